@@ -1,0 +1,47 @@
+// Package memlimit says how much Go memory one request may take. Go cannot
+// recover from running out, so large requests are checked before they are made.
+package memlimit
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// assumedMemory stands in where the system does not say how much it has.
+const assumedMemory = 8 << 30
+
+var machineMemory = sync.OnceValue(systemMemory)
+
+// Default returns the limit in bytes for a user who has set none: half of the
+// machine's or the container's memory, whichever is less, because the collector
+// lets the heap grow to twice what is live. It is never more than the runtime's
+// own limit, from GOMEMLIMIT or [debug.SetMemoryLimit].
+func Default() int64 {
+	return min(machineMemory()/2, debug.SetMemoryLimit(-1))
+}
+
+// Check refuses a request for more than limit bytes. A limit of 0 stands for
+// [Default]. The format and its arguments name what the memory is for.
+func Check(bytes, limit int64, format string, args ...any) error {
+	if limit == 0 {
+		limit = Default()
+	}
+	if bytes <= limit {
+		return nil
+	}
+	return errs.OutOfMemory("%s needs %s, the memory limit is %s",
+		fmt.Sprintf(format, args...), Format(bytes), Format(limit))
+}
+
+// Format writes a number of bytes for people, such as "1.5 GiB".
+func Format(bytes int64) string {
+	units := []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
+	size := float64(bytes)
+	for size >= 1024 {
+		size, units = size/1024, units[1:]
+	}
+	return fmt.Sprintf("%.4g %s", size, units[0])
+}
