@@ -1,0 +1,28 @@
+//go:build !linux || !amd64 || cpuonly
+
+package cpupeer
+
+import "fmt"
+
+// MKL is left out of this build.
+type MKL struct{}
+
+// NewMKL returns an error that wraps [ErrNoMKL].
+func NewMKL(Problem, []float32) (*MKL, error) {
+	return nil, fmt.Errorf("%w: it needs linux/amd64 and a build without the cpuonly tag", ErrNoMKL)
+}
+
+// Mul returns [ErrNoMKL].
+func (*MKL) Mul() error { return ErrNoMKL }
+
+// Result returns nil.
+func (*MKL) Result() []float32 { return nil }
+
+// Version returns "".
+func (*MKL) Version() string { return "" }
+
+// Rest does nothing.
+func (*MKL) Rest() {}
+
+// Close does nothing.
+func (*MKL) Close() {}
