@@ -1,100 +1,86 @@
 // Package host is the engine of the CPU back end: threaded products on Go
 // slices.
 //
-// It trusts its arguments. Work is cut at places that depend on the operands
-// alone, and partial sums are added in order, so the number of threads never
+// It trusts its arguments. Sums are cut at places that depend on the operands
+// alone, and their parts are added in order, so the number of threads never
 // changes a result. With beta == 0 a destination is not read, and with
 // alpha == 0 the operands are not.
 package host
 
 import (
+	"sync"
+	"unsafe"
+
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
+	"github.com/edgewise-go/edgewise/internal/simd"
 )
 
-// Dense is a row-major matrix: element (i,j) is Data[i*Stride+j]. The Stride of
-// an input may be anything from 0 up.
-type Dense[F num.Native] struct {
-	Data   []F
-	Stride int
+type (
+	// Dense is a row-major matrix: element (i,j) is Data[i*Stride+j]. The
+	// Stride of an input may be anything from 0 up.
+	Dense[F num.Native] = simd.Dense[F]
+
+	// Strided is a matrix whose element (i,j) is Data[i*RowStride+j*ColStride].
+	Strided[F num.Native] = simd.Strided[F]
+
+	// Sparse is a CSR matrix: RowPtr, ColIdx and Values. With nil Values every
+	// entry is 1.
+	Sparse[F num.Native] = simd.Sparse[F]
+)
+
+// pieceWork is the number of elements that is worth handing to another thread.
+const pieceWork = 1 << 17
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func roundUp(a, b int) int { return ceilDiv(a, b) * b }
+
+func strided[F num.Native](d Dense[F]) Strided[F] {
+	return Strided[F]{Data: d.Data, RowStride: d.Stride, ColStride: 1}
 }
 
-// Strided is a matrix whose element (i,j) is Data[i*RowStride+j*ColStride].
-type Strided[F num.Native] struct {
-	Data                 []F
-	RowStride, ColStride int
-}
-
-// Sparse is a CSR matrix. With nil Values every entry is 1.
-type Sparse[F num.Native] struct {
-	RowPtr, ColIdx []int32
-	Values         []F
-}
-
-// ForRows runs body over ranges of rows of about equal work, on several threads.
-func ForRows(rowPtr []int32, width int, body func(lo, hi int)) {
-	parallel.For(len(rowPtr)-1, max(1, 4096/(width+1)), body)
-}
-
-func blend[F num.Native](dst *F, alpha, sum, beta F) {
-	var v F
-	if alpha != 0 {
-		v = alpha * sum
+// sumParts computes c = alpha·sum + beta·c, where the sum is of the m×n
+// matrices that fill parts, in order. With no parts it is c = beta·c.
+func sumParts[F num.Native](c Strided[F], alpha F, parts []F, beta F, m, n int) {
+	size := m * n
+	if size == 0 {
+		return
 	}
-	if beta != 0 {
-		v += beta * *dst
+	parallel.For(m, pieceWork/(n+len(parts)/m), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			row := c.From(i, 0).Data
+			if len(parts) == 0 {
+				for j := range n {
+					simd.Blend(&row[j*c.ColStride], 0, beta)
+				}
+				continue
+			}
+			sums := parts[i*n:][:n]
+			for at := size + i*n; at < len(parts); at += size {
+				for j, v := range parts[at:][:n] {
+					sums[j] += v
+				}
+			}
+			for j, sum := range sums {
+				simd.Blend(&row[j*c.ColStride], alpha*sum, beta)
+			}
+		}
+	})
+}
+
+// scratch is working memory that is reused from call to call.
+type scratch struct{ words []uint64 }
+
+var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
+
+// borrow returns n elements that may hold anything, and last until release.
+func borrow[F num.Native](n int) ([]F, *scratch) {
+	s := scratchPool.Get().(*scratch)
+	if words := ceilDiv(n*simd.SizeOf[F](), 8); len(s.words) < words {
+		s.words = make([]uint64, words)
 	}
-	*dst = v
+	return unsafe.Slice((*F)(unsafe.Pointer(unsafe.SliceData(s.words))), n), s
 }
 
-// SpMM computes y = alpha·a·x + beta·y.
-func SpMM[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, width int) {
-	ForRows(a.RowPtr, width, func(lo, hi int) {
-		sum := make([]F, width)
-		for i := lo; i < hi; i++ {
-			clear(sum)
-			for e := a.RowPtr[i]; e < a.RowPtr[i+1]; e++ {
-				v := F(1)
-				if a.Values != nil {
-					v = a.Values[e]
-				}
-				for j, u := range x.Data[int(a.ColIdx[e])*x.Stride:][:width] {
-					sum[j] += v * u
-				}
-			}
-			for j, s := range sum {
-				blend(&y.Data[i*y.Stride+j], alpha, s, beta)
-			}
-		}
-	})
-}
-
-// SDDMM computes s.Values[e] = alpha·dot(a[row(e)], b[col(e)]) + beta·s.Values[e].
-func SDDMM[F num.Native](s Sparse[F], alpha F, a, b Dense[F], beta F, width int) {
-	ForRows(s.RowPtr, width, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			for e := s.RowPtr[i]; e < s.RowPtr[i+1]; e++ {
-				var sum F
-				for j := range width {
-					sum += a.Data[i*a.Stride+j] * b.Data[int(s.ColIdx[e])*b.Stride+j]
-				}
-				blend(&s.Values[e], alpha, sum, beta)
-			}
-		}
-	})
-}
-
-// Gemm computes c = alpha·a·b + beta·c, where a is m×k and b is k×n.
-func Gemm[F num.Native](c Strided[F], alpha F, a, b Strided[F], beta F, m, n, k int) {
-	parallel.For(m, 16, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			for j := range n {
-				var sum F
-				for p := range k {
-					sum += a.Data[i*a.RowStride+p*a.ColStride] * b.Data[p*b.RowStride+j*b.ColStride]
-				}
-				blend(&c.Data[i*c.RowStride+j*c.ColStride], alpha, sum, beta)
-			}
-		}
-	})
-}
+func (s *scratch) release() { scratchPool.Put(s) }

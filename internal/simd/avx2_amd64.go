@@ -1,0 +1,106 @@
+//go:build !purego
+
+package simd
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+
+// These match the kernels in gen.
+const (
+	vectorBytes = 32
+	lineBytes   = 64
+	spmmBytes   = 12 * vectorBytes // the widest row that is summed in registers
+	dotGroup    = 4
+)
+
+// lookAhead returns how many entries early a row of n bytes is prefetched, given
+// how many entries follow. About 8 KiB on its way covers the latency of memory
+// and leaves room in the first-level cache.
+func lookAhead(n, following int) int { return min(8192/n, 64, following) }
+
+var masks = [32]int32{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}
+
+// mask returns a mask of panelBytes bytes, of which the first n are set.
+func mask(n int) *int32 { return &masks[(panelBytes-n)/4] }
+
+func addr[F num.Native](s []F) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
+
+func spmmAVX2[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, width int, stream bool) {
+	size, rows := SizeOf[F](), len(a.RowPtr)-1
+	values, valueStep := []F{1}, 0
+	if a.Values != nil {
+		values, valueStep = a.Values[a.RowPtr[0]:], size
+	}
+	// Streaming pays only for whole cache lines.
+	stream = stream && (uintptr(unsafe.Pointer(addr(y.Data)))|uintptr((y.Stride|width)*size))%lineBytes == 0
+
+	for j := 0; j < width; j += spmmBytes / size {
+		n := min((width-j)*size, spmmBytes)
+		ahead := lookAhead(n, len(a.ColIdx)-int(a.RowPtr[rows]))
+		if size == 4 {
+			spmmF32(addr(y.Data[j:]), y.Stride*size, &a.RowPtr[0], rows, &a.ColIdx[0], addr(values), valueStep,
+				addr(x.Data[j:]), x.Stride*size, n, mask(n%vectorBytes), float64(alpha), float64(beta), ahead, stream)
+		} else {
+			spmmF64(addr(y.Data[j:]), y.Stride*size, &a.RowPtr[0], rows, &a.ColIdx[0], addr(values), valueStep,
+				addr(x.Data[j:]), x.Stride*size, n, mask(n%vectorBytes), float64(alpha), float64(beta), ahead, stream)
+		}
+	}
+}
+
+func dotsAVX2[F num.Native](out []F, alpha F, a Dense[F], rowIdx []int32, b Dense[F], colIdx []int32, beta F, width int) {
+	size, n := SizeOf[F](), len(out)&^(dotGroup-1)
+	if n < len(out) {
+		// Fill up the last group, so that an entry's bits do not depend on its place.
+		var last [dotGroup]F
+		var rows, cols [dotGroup]int32
+		for i := range last {
+			e := min(n+i, len(out)-1)
+			rows[i], cols[i] = rowIdx[e], colIdx[e]
+		}
+		if beta != 0 {
+			copy(last[:], out[n:])
+		}
+		dotsAVX2(last[:], alpha, a, rows[:], b, cols[:], beta, width)
+		copy(out[n:], last[:])
+	}
+	if n == 0 {
+		return
+	}
+	ahead, tail := lookAhead(width*size, len(colIdx)-n), mask(width*size%vectorBytes)
+	if size == 4 {
+		dotsF32(addr(out), n, addr(a.Data), a.Stride*size, &rowIdx[0], addr(b.Data), b.Stride*size, &colIdx[0],
+			width*size, tail, float64(alpha), float64(beta), ahead)
+	} else {
+		dotsF64(addr(out), n, addr(a.Data), a.Stride*size, &rowIdx[0], addr(b.Data), b.Stride*size, &colIdx[0],
+			width*size, tail, float64(alpha), float64(beta), ahead)
+	}
+}
+
+func packAVX2[F num.Native](dst []F, b Strided[F], k, n int) {
+	size := SizeOf[F]()
+	packRows(addr(dst), addr(b.Data), b.RowStride*size, k, n*size, mask(n*size%panelBytes))
+}
+
+func gemmAVX2[F num.Native](c Dense[F], alpha F, a Strided[F], b []F, beta F, m, n, k int) {
+	size := SizeOf[F]()
+	tail := mask(n * size % vectorBytes)
+	// The next tile, which in a transposed a shares its cache lines with this one.
+	ahead := max(TileRows*a.RowStride*size, 2*lineBytes)
+	for i := 0; i < m; i += TileRows {
+		to, from, rows := addr(c.Data[i*c.Stride:]), addr(a.Data[i*a.RowStride:]), min(TileRows, m-i)
+		if size == 4 {
+			gemmF32(to, c.Stride*size, rows, n*size, from, a.RowStride*size, a.ColStride*size,
+				addr(b), k, tail, float64(alpha), float64(beta), ahead)
+		} else {
+			gemmF64(to, c.Stride*size, rows, n*size, from, a.RowStride*size, a.ColStride*size,
+				addr(b), k, tail, float64(alpha), float64(beta), ahead)
+		}
+	}
+}

@@ -1,0 +1,16 @@
+//go:build !amd64 || purego
+
+package simd
+
+import "github.com/edgewise-go/edgewise/internal/num"
+
+// The functions below are named only in branches that this constant rules out.
+const hasAVX2 = false
+
+func spmmAVX2[F num.Native](Dense[F], F, Sparse[F], Dense[F], F, int, bool) {}
+
+func dotsAVX2[F num.Native]([]F, F, Dense[F], []int32, Dense[F], []int32, F, int) {}
+
+func packAVX2[F num.Native]([]F, Strided[F], int, int) {}
+
+func gemmAVX2[F num.Native](Dense[F], F, Strided[F], []F, F, int, int, int) {}

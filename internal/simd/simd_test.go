@@ -1,0 +1,140 @@
+package simd
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// A trial compares a loop with its twin. The values are small integers, whose
+// sums are exact in any order, and what must not be read is NaN.
+type trial[F num.Native] struct {
+	*testing.T
+	width, gap int // gap is the number of elements between rows
+	beta       F
+	atStart    bool
+}
+
+// eachTrial covers every number of vectors and every tail, past the first cut
+// of a wide row.
+func eachTrial[F num.Native](t *testing.T, run func(trial[F])) {
+	if !hasAVX2 {
+		t.Skip("only the Go twins run here")
+	}
+	for width := 1; width*SizeOf[F]() <= 520; width++ {
+		t.Run(fmt.Sprintf("%T/%d", F(0), width), func(t *testing.T) {
+			for _, beta := range []F{0, F(math.Copysign(0, -1)), 0.5} {
+				for _, gap := range []int{0, 3} {
+					run(trial[F]{t, width, gap, beta, false})
+					run(trial[F]{t, width, gap, beta, true})
+				}
+			}
+		})
+	}
+}
+
+func (t trial[F]) matrix(m, n int, filler F, value func() F) Dense[F] {
+	stride := n + t.gap
+	data := slices.Repeat([]F{filler}, (m-1)*stride+n)
+	for i := range m {
+		for j := range n {
+			data[i*stride+j] = value()
+		}
+	}
+	return Dense[F]{fenced(t.T, data, t.atStart), stride}
+}
+
+func (t trial[F]) input(m, n int) Dense[F] {
+	return t.matrix(m, n, F(math.NaN()), func() F { return F(rand.IntN(9) - 4) })
+}
+
+// output returns two equal destinations.
+func (t trial[F]) output(m, n int) (got, want Dense[F]) {
+	got = t.matrix(m, n, 99, func() F {
+		if t.beta == 0 {
+			return F(math.NaN())
+		}
+		return F(rand.IntN(9) - 4)
+	})
+	return got, Dense[F]{slices.Clone(got.Data), got.Stride}
+}
+
+func (t trial[F]) indices(n, limit int) []int32 {
+	idx := make([]int32, n)
+	for i := range idx {
+		idx[i] = rand.Int32N(int32(limit))
+	}
+	return fenced(t.T, idx, t.atStart)
+}
+
+func (t trial[F]) compare(got, want []F) {
+	t.Helper()
+	for i := range want {
+		if got[i] != want[i] {
+			t.Fatalf("gap %d, beta %v: element %d of %d is %v, want %v", t.gap, t.beta, i, len(want), got[i], want[i])
+		}
+	}
+}
+
+func TestSpMM(t *testing.T) {
+	eachTrial(t, checkSpMM[float32])
+	eachTrial(t, checkSpMM[float64])
+}
+
+func checkSpMM[F num.Native](t trial[F]) {
+	rowPtr := fenced(t.T, []int32{2, 2, 3, 20, 20, 25, 25}, t.atStart)
+	x := t.input(3, t.width)
+	for _, entries := range []int{25, 27, 100} { // with none, a few and many to prefetch
+		for _, values := range [][]F{nil, t.input(1, 25).Data} {
+			a := Sparse[F]{rowPtr, t.indices(entries, 3), values}
+			got, want := t.output(len(rowPtr)-1, t.width)
+			SpMM(got, -2, a, x, t.beta, t.width, entries != 27)
+			spmmGo(want, -2, a, x, t.beta, t.width)
+			t.compare(got.Data, want.Data)
+		}
+	}
+}
+
+func TestDots(t *testing.T) {
+	eachTrial(t, checkDots[float32])
+	eachTrial(t, checkDots[float64])
+}
+
+func checkDots[F num.Native](t trial[F]) {
+	a, b := t.input(2, t.width), t.input(3, t.width)
+	for _, n := range []int{1, 4, 6, 11, 24} {
+		rowIdx, colIdx := t.indices(n, 2), t.indices(n+t.gap, 3)
+		got, want := t.output(1, n)
+		Dots(got.Data, -2, a, rowIdx, b, colIdx, t.beta, t.width)
+		dotsGo(want.Data, -2, a, rowIdx, b, colIdx, t.beta, t.width)
+		t.compare(got.Data, want.Data)
+	}
+}
+
+func TestPackAndGemm(t *testing.T) {
+	eachTrial(t, checkGemm[float32])
+	eachTrial(t, checkGemm[float64])
+}
+
+func checkGemm[F num.Native](t trial[F]) {
+	strided := func(d Dense[F]) Strided[F] { return Strided[F]{d.Data, d.Stride, 1} }
+	n, k, cols := t.width, 1+rand.IntN(9), PanelCols[F]()
+	b := strided(t.input(k, n))
+	packed, wantPacked := t.output(1, (n+cols-1)/cols*cols*k)
+	Pack(packed.Data, b, k, n)
+	packGo(wantPacked.Data, b, k, n)
+	t.compare(packed.Data, wantPacked.Data)
+
+	for m := 1; m <= TileRows+2; m++ {
+		for _, a := range []Strided[F]{strided(t.input(m, k)), strided(t.input(k, m)).T()} {
+			got, want := t.output(m, n)
+			Gemm(got, -2, a, packed.Data, t.beta, m, n, k)
+			gemmGo(want, -2, a, packed.Data, t.beta, m, n, k)
+			t.compare(got.Data, want.Data)
+		}
+	}
+}
