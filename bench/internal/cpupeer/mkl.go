@@ -20,7 +20,8 @@ const (
 const expectedCalls = 1 << 20
 
 // MKL multiplies with mkl_sparse_s_mm on GOMAXPROCS threads, after MKL has
-// optimised the matrix for that product.
+// optimised the matrix for that product. MKL picks its own kernels, and on an
+// AMD processor may take its generic ones, so name the processor with a figure.
 //
 // Use and close it on the goroutine that made it. That goroutine stays on its
 // thread meanwhile, because OpenMP starts a new team for each thread that calls.
