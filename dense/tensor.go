@@ -1,0 +1,127 @@
+package dense
+
+import (
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+// Float is a type that real values are stored in.
+type Float interface {
+	float32 | float64 | half.Float16 | half.BFloat16
+}
+
+// Elem is a type that a tensor can hold: a Float, or int32 for indices and labels.
+type Elem interface{ Float | int32 }
+
+// Tensor is a strided array of up to 8 axes on a device.
+type Tensor[T Elem] core.Tensor[T]
+
+func wrap[T Elem](a core.Array) *Tensor[T] { return (*Tensor[T])(core.Wrap[T](a)) }
+
+// create makes a row-major tensor and has fill queue its first contents.
+func create[T Elem](h *handle.Handle, name string, shape []int, fill func(c *core.Call, dst core.View)) (*Tensor[T], error) {
+	var a core.Array
+	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
+		var v core.View
+		if a, v = c.Alloc(num.TypeOf[T](), shape...); c.Err() == nil {
+			fill(c, v)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return wrap[T](a), nil
+}
+
+// Zeros makes a row-major tensor of zeros. Without a shape it is a scalar. The
+// caller closes it.
+func Zeros[T Elem](h *handle.Handle, shape ...int) (*Tensor[T], error) {
+	return create[T](h, "dense.Zeros", shape, (*core.Call).Clear)
+}
+
+// FromSlice makes a row-major tensor of a copy of data. Without a shape it is a
+// scalar. The caller closes it.
+func FromSlice[T Elem](h *handle.Handle, data []T, shape ...int) (*Tensor[T], error) {
+	const name = "dense.FromSlice"
+	if core.CheckShape(shape) == nil { // Or else create says what is wrong with it.
+		if err := checkLength(data, core.RowMajor(shape...)); err != nil {
+			return nil, errs.In(name, err)
+		}
+	}
+	return create[T](h, name, shape, func(c *core.Call, dst core.View) { core.Upload(c, dst, data) })
+}
+
+func checkLength[T any](data []T, l core.Layout) error {
+	if len(data) != l.Len() {
+		return errs.Shape("data has %d elements, and %v has %d", len(data), l, l.Len())
+	}
+	return nil
+}
+
+// SetSlice overwrites t with data, in row-major order.
+func (t *Tensor[T]) SetSlice(h *handle.Handle, data []T) error {
+	return core.Do((*core.Stream)(h), "Tensor.SetSlice", func(c *core.Call) error {
+		dst := core.In(c, "the tensor", t)
+		c.Distinct(dst)
+		c.Fail(checkLength(data, dst.Layout))
+		if dst.Contiguous() {
+			core.Upload(c, dst, data)
+			return nil
+		}
+		packed := c.Scratch(dst.Type, dst.Dims()...)
+		core.Upload(c, packed, data)
+		pointwise.Copy(c, dst, packed)
+		return nil
+	})
+}
+
+// ToSlice waits for the queued work and returns t's elements in row-major order.
+func (t *Tensor[T]) ToSlice(h *handle.Handle) ([]T, error) {
+	var data []T
+	err := core.Do((*core.Stream)(h), "Tensor.ToSlice", func(c *core.Call) error {
+		c.Immediate("a download")
+		src := pointwise.Packed(c, core.In(c, "the tensor", t))
+		if c.Wait(); c.Err() == nil {
+			data = make([]T, src.Len())
+			core.Download(c, data, src)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// Shape returns the length of each axis. It is nil where [Tensor.Err] is not.
+func (t *Tensor[T]) Shape() []int {
+	a := core.Unwrap(t)
+	if a.Err != nil {
+		return nil
+	}
+	return a.Dims()
+}
+
+// Len returns the number of elements. It is 0 where [Tensor.Err] is not nil.
+func (t *Tensor[T]) Len() int {
+	a := core.Unwrap(t)
+	if a.Err != nil {
+		return 0
+	}
+	return a.Len()
+}
+
+// Err returns why t is not a valid view, or nil. Any call given t returns it too.
+func (t *Tensor[T]) Err() error { return core.Unwrap(t).Err }
+
+// Close gives t's memory back to the pool, after which its views are errors
+// too. On a view it does nothing. It is safe twice, and on nil.
+func (t *Tensor[T]) Close() error {
+	core.Unwrap(t).Close()
+	return nil
+}

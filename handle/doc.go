@@ -1,0 +1,31 @@
+// Package handle opens a device: an NVIDIA GPU, or the CPU.
+//
+// # A handle is a stream
+//
+// Calls made on one [Handle] take effect in order. On a GPU they return once
+// queued, and reading a result waits; on the CPU the work is done within the
+// call. Any goroutine may make any call. Handles on one device can share graphs
+// and tensors, and [Handle.WaitFor] orders one after another.
+//
+// # Memory
+//
+// Tensors and matrices take their memory from the pool of the handle that made
+// them, and give it back on Close. Work that is queued or recorded keeps what
+// it uses alive, on every handle, so Close is safe at any time. A cleanup
+// catches what is never closed, but only when the collector runs, and the
+// collector does not see device memory.
+//
+// # Errors
+//
+// No call panics on a caller's mistake, and one that is refused for its
+// arguments changes nothing. An error names the call, the operand and the
+// values, and wraps one of the sentinels below. An index tensor with a value
+// out of range touches no memory, and the next call that waits reports it.
+// After a kernel faults, every handle on that GPU returns [ErrDevice].
+//
+// # Repeatability
+//
+// The same calls give the same bits on every run, on the same kind of device
+// with the same release of this library and of cuBLAS. On the CPU the number
+// of threads makes no difference.
+package handle

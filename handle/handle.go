@@ -1,0 +1,126 @@
+package handle
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Backend is a kind of device.
+type Backend int
+
+const (
+	// Auto takes a GPU where one works, and else the CPU.
+	Auto Backend = iota
+	// CPU is the host's processors.
+	CPU
+	// CUDA is an NVIDIA GPU.
+	CUDA
+)
+
+// String returns "auto", "cpu" or "cuda".
+func (b Backend) String() string {
+	if b < Auto || b > CUDA {
+		return fmt.Sprintf("Backend(%d)", int(b))
+	}
+	return [...]string{"auto", "cpu", "cuda"}[b]
+}
+
+// Options configure a handle. The zero value is the common case.
+type Options struct {
+	// Device insists on one back end: if that is missing, New fails.
+	Device Backend
+	// GPU is the ordinal of the GPU to take. Any but 0 insists on CUDA too.
+	GPU int
+	// MemoryLimit caps the pool, in bytes. The default is the GPU's memory; on
+	// the CPU it follows the machine's, the container's and GOMEMLIMIT.
+	MemoryLimit int64
+	// NoCuBLAS keeps dense products on our own kernels where cuBLAS is installed.
+	NoCuBLAS bool
+	// TF32 lets float32 dense products round their operands to 10 bits of
+	// fraction, which tensor cores multiply faster.
+	TF32 bool
+}
+
+// Handle is a stream of work on one device, with a pool of memory.
+type Handle core.Stream
+
+func (h *Handle) stream() *core.Stream { return (*core.Stream)(h) }
+
+// New opens a device. The caller closes the handle.
+func New(options Options) (*Handle, error) {
+	config, err := configure(options)
+	if err != nil {
+		return nil, errs.In("handle.New", err)
+	}
+	s, err := core.NewStream(config)
+	return (*Handle)(s), errs.In("handle.New", err)
+}
+
+func configure(o Options) (config core.Config, err error) {
+	config = core.Config{Reason: "it was asked for", MemoryLimit: o.MemoryLimit, NoCuBLAS: o.NoCuBLAS, TF32: o.TF32}
+	switch {
+	case o.Device < Auto || o.Device > CUDA:
+		return config, errs.Argument("Device is %v", o.Device)
+	case o.MemoryLimit < 0:
+		return config, errs.Argument("MemoryLimit is %d", o.MemoryLimit)
+	case o.GPU < 0 || o.GPU > 0 && o.Device == CPU:
+		return config, errs.Argument("GPU is %d, and Device is %v", o.GPU, o.Device)
+	case o.Device == CPU:
+		return config, nil
+	}
+	config.GPU, err = cuda.Open(o.GPU)
+	switch {
+	case o.Device == CUDA || o.GPU > 0:
+		return config, err
+	case err != nil:
+		config.Reason = strings.TrimSuffix(err.Error(), ": "+ErrDevice.Error())
+	default:
+		config.Reason = "it is the first GPU"
+	}
+	return config, nil
+}
+
+// Backend returns CPU or CUDA.
+func (h *Handle) Backend() Backend {
+	if h.stream().Config().GPU != nil {
+		return CUDA
+	}
+	return CPU
+}
+
+// Info describes the device of a handle.
+type Info struct {
+	// Name is the GPU's name, or the CPU's architecture and number of threads.
+	Name string
+	// Reason says why this device was taken.
+	Reason string
+	// MemoryLimit is the most bytes that the pool reserves.
+	MemoryLimit int64
+}
+
+// Info says which device h took, and why.
+func (h *Handle) Info() Info {
+	config := h.stream().Config()
+	name := fmt.Sprintf("%s, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0))
+	if config.GPU != nil {
+		name = config.GPU.Name
+	}
+	return Info{Name: name, Reason: config.Reason, MemoryLimit: config.MemoryLimit}
+}
+
+// Sync waits for the queued work, and reports what went wrong in it.
+func (h *Handle) Sync() error {
+	return core.Do(h.stream(), "handle.Sync", func(c *core.Call) error {
+		c.Wait()
+		return nil
+	})
+}
+
+// Close waits for the queued work, and closes h with every tensor, matrix and
+// recording made on it. It is safe twice, and on nil.
+func (h *Handle) Close() error { return errs.In("handle.Close", h.stream().Close()) }

@@ -1,0 +1,243 @@
+package core
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// Call is one public call in progress. It keeps its first error, and from then
+// on its methods do nothing, so an operation need not check each of them.
+type Call struct {
+	name    string
+	queue   *queue
+	capture *recording // nil when work runs at once
+	home    *Stream    // whose pool Alloc takes from
+	err     error
+	held    []*block
+	made    []Array
+}
+
+// Do runs body as the named call on s, which is locked meanwhile.
+func Do(s *Stream, name string, body func(c *Call) error) error {
+	if err := s.enter(); err != nil {
+		return errs.In(name, err)
+	}
+	defer s.queue.mu.Unlock()
+	c := &Call{name: name, queue: s.queue, capture: s.capture, home: s}
+	if s.parent != nil {
+		c.home = s.parent
+	}
+	defer runtime.KeepAlive(s)
+	return errs.In(name, c.run(body))
+}
+
+func (c *Call) run(body func(c *Call) error) error {
+	c.Fail(body(c))
+	if c.err != nil {
+		for _, a := range c.made {
+			a.Close()
+		}
+	}
+	memory.Lock()
+	defer memory.Unlock()
+	for _, b := range c.held {
+		b.release()
+	}
+	// Recorded work may refer to c, and must not keep its user's objects alive.
+	c.home, c.made = nil, nil
+	return c.err
+}
+
+// Build runs body at once, even under capture, and waits for it. It is for
+// what is computed once and then shared between streams, such as a plan. What
+// body allocates comes from the pool of beside, and lives as long as that may.
+func (c *Call) Build(beside Array, body func(c *Call) error) {
+	if c.err == nil {
+		inner := &Call{name: c.name, queue: c.queue, home: beside.storage.home}
+		c.Fail(inner.run(func(inner *Call) error { return firstOf(body(inner), inner.err, c.queue.drain()) }))
+	}
+}
+
+// Err returns the call's first error.
+func (c *Call) Err() error { return c.err }
+
+// Fail keeps err if it is the first. A nil err is fine.
+func (c *Call) Fail(err error) { c.err = firstOf(c.err, err) }
+
+// GPU returns the device, or nil on the CPU.
+func (c *Call) GPU() *cuda.Device { return c.queue.config.GPU }
+
+// Config returns the stream's settings.
+func (c *Call) Config() Config { return c.queue.config }
+
+// In holds a, which may be the zero Array, as the named operand.
+func (c *Call) In(name string, a Array) View {
+	if c.err != nil || !a.Present() {
+		return View{}
+	}
+	if a.Err != nil {
+		c.Fail(fmt.Errorf("%s: %w", name, a.Err))
+		return View{}
+	}
+	memory.Lock()
+	defer memory.Unlock()
+	switch b := a.storage.lease.block; {
+	case b == nil:
+		c.Fail(errs.Closed("%s is closed", name))
+	case b.pool.gpu != c.GPU():
+		c.Fail(errs.Argument("%s is on another device than the handle", name))
+	default:
+		b.hold(c.queue.pool)
+		c.keep(b)
+		return View{Layout: a.Layout, Type: a.Type, Name: name, block: b}
+	}
+	return View{}
+}
+
+// keep takes over one hold on b, and has a recording add its own.
+func (c *Call) keep(b *block) {
+	c.held = append(c.held, b)
+	if c.capture != nil {
+		c.capture.hold(b)
+	}
+}
+
+// Distinct fails the call if dst overlaps itself or an operand.
+func (c *Call) Distinct(dst View, operands ...View) {
+	if dst.overlapsItself() {
+		c.Fail(errs.Argument("%s overlaps itself", dst.Name))
+	}
+	for _, operand := range operands {
+		if dst.Overlaps(operand) {
+			c.Fail(errs.Argument("%s overlaps %s", dst.Name, operand.Name))
+		}
+	}
+}
+
+// InPlace is like Distinct, but lets an operand be the very same view as dst.
+func (c *Call) InPlace(dst View, operands ...View) {
+	c.Distinct(dst)
+	for _, operand := range operands {
+		if !dst.Same(operand) {
+			c.Distinct(dst, operand)
+		}
+	}
+}
+
+// Scratch returns a contiguous array for the length of the call. It holds
+// anything.
+func (c *Call) Scratch(t num.Type, shape ...int) View { return c.take(c.queue.pool, t, shape) }
+
+// Alloc is like Scratch, but also returns an Array that owns the memory past the
+// call. If the call fails, the array is closed.
+func (c *Call) Alloc(t num.Type, shape ...int) (Array, View) {
+	v := c.take(c.home.queue.pool, t, shape)
+	if c.err != nil {
+		return Array{}, v
+	}
+	a := Array{Layout: v.Layout, Type: t, storage: newStorage(c.home, v.block), owner: true}
+	c.made = append(c.made, a)
+	return a, v
+}
+
+func (c *Call) take(p *pool, t num.Type, shape []int) View {
+	if err := CheckShape(shape); err != nil {
+		c.Fail(err)
+		return View{Type: t}
+	}
+	v := View{Layout: RowMajor(shape...), Type: t}
+	if c.err != nil {
+		return v
+	}
+	if c.capture != nil {
+		v.block, c.err = c.capture.temporary(v.Len() * t.Size())
+	} else {
+		v.block, c.err = p.get(v.Len() * t.Size())
+	}
+	if c.err != nil {
+		return v
+	}
+	memory.Lock()
+	defer memory.Unlock()
+	c.keep(v.block)
+	if own := c.queue.pool; p != own && p.gpu != nil && !p.closed {
+		// The block's last user may still be at work on the other stream.
+		v.block.readers = append(v.block.readers, own)
+		c.Fail(own.stream.Follow(p.stream))
+	}
+	return v
+}
+
+// Queue does work on the stream, or records it under capture.
+func (c *Call) Queue(work func(cuda.Stream) error) {
+	switch {
+	case c.err != nil:
+	case c.capture != nil:
+		c.capture.steps = append(c.capture.steps, work)
+	default:
+		c.err = work(c.queue.pool.stream)
+	}
+}
+
+// Run is Queue for the CPU.
+func (c *Call) Run(work func()) {
+	c.Queue(func(cuda.Stream) error {
+		work()
+		return nil
+	})
+}
+
+// Launch queues the named kernel of a module. An empty grid is fine.
+func Launch[A any](c *Call, module *cuda.Module, name string, grid cuda.Grid, args A) {
+	if c.err != nil || grid.Blocks == 0 {
+		return
+	}
+	if grid.Blocks > math.MaxInt32 {
+		c.Fail(errs.Shape("the work needs %d blocks, and the limit is %d", grid.Blocks, math.MaxInt32))
+		return
+	}
+	kernel, err := module.Kernel(c.GPU(), name)
+	c.Fail(err)
+	c.Queue(func(s cuda.Stream) error { return cuda.Launch(s, kernel, grid, &args) })
+}
+
+// Resource returns what the stream keeps under key, such as a library's handle,
+// and makes it at first use. The stream closes it.
+func Resource[R io.Closer](c *Call, key any, create func() (R, error)) (resource R) {
+	if c.err != nil {
+		return resource
+	}
+	if kept, ok := c.queue.resources[key]; ok {
+		return kept.(R)
+	}
+	if resource, c.err = create(); c.err == nil {
+		c.queue.resources[key] = resource
+	}
+	return resource
+}
+
+// Wait waits for the queued work, and fails the call if that work failed.
+func (c *Call) Wait() {
+	if c.Immediate("waiting for the device"); c.err == nil {
+		c.err = c.queue.wait()
+	}
+}
+
+// Immediate fails the call under capture, where what it names cannot be done.
+func (c *Call) Immediate(what string) {
+	if c.capture != nil {
+		c.Fail(errs.Argument("%s cannot be captured", what))
+	}
+}
+
+// Trim gives the pool's free memory back to the device.
+func (c *Call) Trim() { c.Fail(c.queue.pool.trim()) }
+
+// CeilDiv returns a/b, rounded up.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }

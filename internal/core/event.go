@@ -1,0 +1,98 @@
+package core
+
+import (
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Event is what handle.Event is defined over.
+type Event struct {
+	gpu     *cuda.Device
+	mark    cuda.Event // on a GPU
+	time    time.Time  // on the CPU
+	open    bool       // guarded by events
+	cleanup runtime.Cleanup
+}
+
+// events is read-locked while events are in use, and locked to close one.
+var events sync.RWMutex
+
+// Event marks the present end of the stream.
+func (c *Call) Event() *Event {
+	if c.Immediate("an event"); c.err != nil {
+		return nil
+	}
+	e := &Event{gpu: c.GPU(), time: time.Now(), open: true}
+	if e.gpu != nil {
+		if e.mark, c.err = e.gpu.NewEvent(); c.err != nil {
+			return nil
+		}
+		e.cleanup = runtime.AddCleanup(e, func(mark cuda.Event) { _ = mark.Close() }, e.mark)
+		if c.err = c.queue.pool.stream.Record(e.mark); c.err != nil {
+			return nil
+		}
+	}
+	return e
+}
+
+// use runs f while the events of list, which must be on gpu, stay open.
+func use(gpu *cuda.Device, f func() error, list ...*Event) error {
+	events.RLock()
+	defer events.RUnlock()
+	for _, e := range list {
+		switch {
+		case e == nil:
+			return errs.Argument("the event is nil")
+		case !e.open:
+			return errs.Closed("the event is closed")
+		case e.gpu != gpu:
+			return errs.Argument("the event is on another device")
+		}
+	}
+	defer runtime.KeepAlive(list)
+	return f()
+}
+
+// WaitFor holds back later work until e has passed.
+func (c *Call) WaitFor(e *Event) error {
+	if c.Immediate("waiting for an event"); c.err != nil {
+		return c.err
+	}
+	return use(c.GPU(), func() error {
+		if e.gpu == nil {
+			return nil
+		}
+		return c.queue.pool.stream.Wait(e.mark)
+	}, e)
+}
+
+// Since waits for both events, and returns the time from start to e.
+func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
+	var gpu *cuda.Device
+	if e != nil {
+		gpu = e.gpu
+	}
+	err = use(gpu, func() (err error) {
+		if elapsed = e.time.Sub(start.time); gpu != nil {
+			elapsed, err = e.mark.Since(start.mark)
+		}
+		return err
+	}, e, start)
+	return elapsed, err
+}
+
+// Close frees e.
+func (e *Event) Close() error {
+	events.Lock()
+	defer events.Unlock()
+	if e == nil || !e.open {
+		return nil
+	}
+	e.open = false
+	e.cleanup.Stop()
+	return e.mark.Close()
+}

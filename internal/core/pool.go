@@ -1,0 +1,219 @@
+package core
+
+import (
+	"errors"
+	"math/bits"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// memory guards every pool, block and lease. One lock serves all because blocks
+// are shared between streams, and it is held only for book-keeping.
+var memory sync.Mutex
+
+// block is one allocation from the device.
+type block struct {
+	pool *pool
+	size int
+	ptr  cuda.Ptr // on a GPU
+	host []byte   // on the CPU
+
+	holds   int     // by a lease, calls and recordings
+	readers []*pool // those of the other streams that have used it
+}
+
+// MemoryStats is what handle.MemoryStats converts from.
+type MemoryStats struct {
+	InUse, Peak, Reserved, Allocations int64
+}
+
+// pool keeps freed blocks for reuse. All work on a freed block was queued on
+// the pool's stream, or is waited for there, so the next user needs no wait.
+type pool struct {
+	gpu    *cuda.Device // nil on the CPU
+	stream cuda.Stream
+	limit  int64
+
+	closed bool
+	free   map[int][]*block // by size
+	leases map[*lease]struct{}
+	stats  MemoryStats
+}
+
+// blockSize rounds up to one of eight sizes in each octave, so that similar
+// requests share blocks and at most an eighth is wasted.
+func blockSize(bytes int) int {
+	const smallest = 512
+	unit := max(smallest, 1<<bits.Len(uint(bytes))>>4)
+	return (max(bytes, 1) + unit - 1) / unit * unit
+}
+
+// get returns a block, held once.
+func (p *pool) get(bytes int) (*block, error) {
+	size := blockSize(bytes)
+	if b := p.reuse(size); b != nil {
+		return b, nil
+	}
+	b, err := p.allocate(size)
+	if errors.Is(err, errs.ErrOutOfMemory) {
+		if err = p.trim(); err == nil {
+			b, err = p.allocate(size)
+		}
+	}
+	if errors.Is(err, errs.ErrOutOfMemory) {
+		err = errs.OutOfMemory("%d bytes are asked for, %d are in use, and the limit is %d", bytes, p.figures().InUse, p.limit)
+	}
+	return b, err
+}
+
+func (p *pool) reuse(size int) *block {
+	memory.Lock()
+	defer memory.Unlock()
+	list := p.free[size]
+	if len(list) == 0 {
+		return nil
+	}
+	b := list[len(list)-1]
+	p.free[size] = slices.Delete(list, len(list)-1, len(list))
+	p.lend(b)
+	return b
+}
+
+func (p *pool) allocate(size int) (*block, error) {
+	if !p.reserve(size) {
+		return nil, errs.ErrOutOfMemory
+	}
+	b := &block{pool: p, size: size}
+	var err error
+	if p.gpu == nil {
+		b.host = hostBytes(size)
+	} else if b.ptr, err = p.gpu.Alloc(size); err != nil {
+		p.reserve(-size)
+		return nil, err
+	}
+	memory.Lock()
+	defer memory.Unlock()
+	p.stats.Allocations++
+	p.lend(b)
+	return b, nil
+}
+
+// hostBytes allocates memory that starts on a cache line.
+func hostBytes(size int) []byte {
+	const line = 64
+	raw := make([]byte, size+line)
+	skip := int(-uintptr(unsafe.Pointer(&raw[0])) % line)
+	return raw[skip : skip+size]
+}
+
+func (p *pool) reserve(size int) bool {
+	memory.Lock()
+	defer memory.Unlock()
+	if p.stats.Reserved+int64(size) > p.limit {
+		return false
+	}
+	p.stats.Reserved += int64(size)
+	return true
+}
+
+func (p *pool) lend(b *block) {
+	b.holds = 1
+	p.stats.InUse += int64(b.size)
+	p.stats.Peak = max(p.stats.Peak, p.stats.InUse)
+}
+
+// hold holds b for work on the stream of user.
+func (b *block) hold(user *pool) {
+	b.holds++
+	if user != b.pool && !slices.Contains(b.readers, user) {
+		b.readers = append(slices.DeleteFunc(b.readers, func(p *pool) bool { return p.closed }), user)
+	}
+}
+
+// release drops one hold. Errors of the driver are dropped here: they come from
+// a failed device, which every later call reports.
+func (b *block) release() {
+	if b.holds--; b.holds > 0 {
+		return
+	}
+	p := b.pool
+	for _, reader := range b.readers {
+		switch {
+		case p.gpu == nil || reader.closed:
+		case p.closed:
+			_ = reader.stream.Sync()
+		default:
+			_ = p.stream.Follow(reader.stream)
+		}
+	}
+	b.readers = nil
+	p.stats.InUse -= int64(b.size)
+	if p.closed {
+		p.stats.Reserved -= int64(b.size)
+		_ = b.destroy()
+		return
+	}
+	p.free[b.size] = append(p.free[b.size], b)
+}
+
+func (b *block) destroy() error {
+	if b.pool.gpu == nil {
+		b.host = nil
+		return nil
+	}
+	return b.pool.gpu.Free(b.ptr)
+}
+
+// trim gives the free blocks back to the device.
+func (p *pool) trim() error {
+	memory.Lock()
+	defer memory.Unlock()
+	return p.trimLocked()
+}
+
+func (p *pool) trimLocked() error {
+	var err error
+	if p.gpu != nil && !p.closed {
+		err = p.stream.Sync()
+	}
+	for size, list := range p.free {
+		for _, b := range list {
+			p.stats.Reserved -= int64(size)
+			err = firstOf(err, b.destroy())
+		}
+	}
+	clear(p.free)
+	return err
+}
+
+// close ends every lease and frees all that no other stream holds.
+func (p *pool) close() error {
+	memory.Lock()
+	defer memory.Unlock()
+	for l := range p.leases {
+		l.endLocked()
+	}
+	err := p.trimLocked()
+	p.closed = true
+	return err
+}
+
+func (p *pool) figures() MemoryStats {
+	memory.Lock()
+	defer memory.Unlock()
+	return p.stats
+}
+
+// firstOf returns the first error. A failed device fails every call alike.
+func firstOf(list ...error) error {
+	for _, err := range list {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,178 @@
+// Package core is what the public packages are defined over: streams, their
+// memory, tensors, and the Call through which every operation reaches them.
+//
+// An operation reads
+//
+//	return core.Do((*core.Stream)(h), "pkg.Op", func(c *core.Call) error {
+//		y, x := core.In(c, "y", y), core.In(c, "x", x)
+//		if c.Distinct(y, x); c.Err() != nil {
+//			return c.Err()
+//		}
+//		// Check the shapes, then:
+//		if c.GPU() != nil {
+//			core.Launch(c, &opKernels, "op_"+x.Type.String(), grid, args)
+//		} else {
+//			c.Run(func() { … core.Slice[float32](y) … })
+//		}
+//		return nil
+//	})
+//
+// The body only describes the work. Under capture the work is done later, and
+// many times, so the body must not touch the contents of an array itself.
+package core
+
+import (
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
+)
+
+// Config is the settings of a stream.
+type Config struct {
+	GPU         *cuda.Device // nil for the CPU
+	Reason      string       // why this device was taken
+	MemoryLimit int64        // 0 for the device's own
+	NoCuBLAS    bool
+	TF32        bool
+}
+
+// Stream is what handle.Handle is defined over.
+type Stream struct {
+	queue *queue
+	// capture is set on the stream that Capture passes on, and parent is then
+	// the stream that made it.
+	capture *recording
+	parent  *Stream
+}
+
+// queue is the state behind a Stream, apart from it so that a cleanup can close
+// the one when the other is unreachable.
+type queue struct {
+	config Config
+	pool   *pool
+
+	mu         sync.Mutex // held through a call
+	closed     bool
+	recordings map[*recording]struct{}
+	resources  map[any]io.Closer
+}
+
+// NewStream makes a stream.
+func NewStream(config Config) (*Stream, error) {
+	p := &pool{gpu: config.GPU, free: map[int][]*block{}, leases: map[*lease]struct{}{}}
+	if p.gpu == nil {
+		p.limit = memlimit.Default()
+	} else {
+		var err error
+		if p.stream, err = p.gpu.NewStream(); err != nil {
+			return nil, err
+		}
+		p.limit = p.gpu.Memory
+	}
+	if config.MemoryLimit > 0 {
+		p.limit = config.MemoryLimit
+	}
+	config.MemoryLimit = p.limit
+	s := &Stream{queue: &queue{config: config, pool: p, recordings: map[*recording]struct{}{}, resources: map[any]io.Closer{}}}
+	// Closing waits for the device, which a cleanup itself must not do.
+	runtime.AddCleanup(s, func(q *queue) { go func() { _ = q.close() }() }, s.queue)
+	return s, nil
+}
+
+func (s *Stream) valid() bool { return s != nil && s.queue != nil }
+
+// Config returns the settings, with the memory limit that is in force.
+func (s *Stream) Config() Config {
+	if !s.valid() {
+		return Config{}
+	}
+	return s.queue.config
+}
+
+// Memory returns the pool's figures.
+func (s *Stream) Memory() MemoryStats {
+	if !s.valid() {
+		return MemoryStats{}
+	}
+	return s.queue.pool.figures()
+}
+
+// ResetPeak lowers the peak to what is in use.
+func (s *Stream) ResetPeak() {
+	if s.valid() {
+		memory.Lock()
+		defer memory.Unlock()
+		s.queue.pool.stats.Peak = s.queue.pool.stats.InUse
+	}
+}
+
+// Close waits for the queued work and frees everything. The stream of a capture
+// only borrows, so on that one it does nothing.
+func (s *Stream) Close() error {
+	if !s.valid() || s.capture != nil {
+		return nil
+	}
+	return s.queue.close()
+}
+
+func (q *queue) close() error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.closed {
+		return nil
+	}
+	q.closed = true
+	err := q.wait()
+	for r := range q.recordings {
+		err = firstOf(err, r.closeLocked())
+	}
+	for _, resource := range q.resources {
+		err = firstOf(err, resource.Close())
+	}
+	clear(q.resources)
+	err = firstOf(err, q.pool.close())
+	if q.pool.gpu != nil {
+		err = firstOf(err, q.pool.stream.Close())
+	}
+	return err
+}
+
+// drain waits for the queued work. The CPU has done its work in the call.
+func (q *queue) drain() error {
+	if q.pool.gpu == nil {
+		return nil
+	}
+	return q.pool.stream.Sync()
+}
+
+// wait drains the queue and reports what went wrong in it.
+func (q *queue) wait() error {
+	if err := q.drain(); err != nil {
+		return err
+	}
+	if log, ok := q.resources[indexLogKey{}]; ok {
+		return log.(*indexLog).take()
+	}
+	return nil
+}
+
+// enter locks the stream for a call.
+func (s *Stream) enter() error {
+	if !s.valid() {
+		return errs.Argument("the handle is nil, or was not made by handle.New")
+	}
+	s.queue.mu.Lock()
+	switch {
+	case s.queue.closed:
+		s.queue.mu.Unlock()
+		return errs.Closed("the handle is closed")
+	case s.capture != nil && s.capture.ended:
+		s.queue.mu.Unlock()
+		return errs.Closed("the handle's capture has ended")
+	}
+	return nil
+}

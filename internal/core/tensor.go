@@ -1,0 +1,118 @@
+package core
+
+import (
+	"runtime"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// storage is memory that is its user's until Close. Every view points to it, so
+// it becomes unreachable, and is cleaned up, only when they all have.
+type storage struct {
+	lease   *lease
+	home    *Stream // keeps the stream from its own cleanup
+	cleanup runtime.Cleanup
+}
+
+// lease is a storage's hold on its block. The pool lists these, not the
+// storages, which it would keep from the collector.
+type lease struct {
+	block *block // nil once closed; guarded by memory
+}
+
+func newStorage(home *Stream, b *block) *storage {
+	s := &storage{lease: &lease{b}, home: home}
+	memory.Lock()
+	defer memory.Unlock()
+	if b.pool.closed { // A plan's home was closed while the plan was being built.
+		s.lease.block = nil
+		return s
+	}
+	b.holds++
+	b.pool.leases[s.lease] = struct{}{}
+	s.cleanup = runtime.AddCleanup(s, (*lease).end, s.lease)
+	return s
+}
+
+func (l *lease) end() {
+	memory.Lock()
+	defer memory.Unlock()
+	l.endLocked()
+}
+
+func (l *lease) endLocked() {
+	if b := l.block; b != nil {
+		l.block = nil
+		delete(b.pool.leases, l)
+		b.release()
+	}
+}
+
+// Array is a tensor without its element type: what outlives a call.
+type Array struct {
+	Layout
+	Type num.Type
+	// Err is why a view could not be made. The next call returns it.
+	Err     error
+	storage *storage
+	owner   bool
+}
+
+// Present tells an array, even a failed view, from the zero Array.
+func (a Array) Present() bool { return a.storage != nil || a.Err != nil }
+
+// Borrow returns a view of a's memory, on which Close does nothing.
+func (a Array) Borrow(l Layout) Array {
+	a.Layout, a.owner = l, false
+	return a
+}
+
+// Close gives the memory back if a owns it. Calls and recordings that hold it
+// keep it until they are done.
+func (a Array) Close() {
+	if a.owner {
+		a.storage.cleanup.Stop()
+		a.storage.lease.end()
+	}
+}
+
+// Tensor is what dense.Tensor is defined over. The element type is part of the
+// struct so that tensors of different types do not convert to each other.
+type Tensor[T num.Elem] struct {
+	_     [0]T
+	array Array
+}
+
+// TensorOf matches dense.Tensor[T], which this package cannot name.
+type TensorOf[T num.Elem] interface {
+	~struct {
+		_     [0]T
+		array Array
+	}
+}
+
+// Wrap makes a tensor of a, whose type is T.
+func Wrap[T num.Elem](a Array) *Tensor[T] { return &Tensor[T]{array: a} }
+
+// Unwrap returns the array of t. For a nil or zero t it carries an error.
+func Unwrap[T num.Elem, P TensorOf[T]](t *P) Array {
+	if t == nil {
+		return Array{Err: errs.Argument("the tensor is nil")}
+	}
+	if a := Tensor[T](*t).array; a.Present() {
+		return a
+	}
+	return Array{Err: errs.Argument("the tensor was not made by package dense")}
+}
+
+// In holds t for the call, as an operand.
+func In[T num.Elem, P TensorOf[T]](c *Call, name string, t *P) View { return c.In(name, Unwrap(t)) }
+
+// Optional is like In, but a nil t gives the zero View.
+func Optional[T num.Elem, P TensorOf[T]](c *Call, name string, t *P) View {
+	if t == nil {
+		return View{}
+	}
+	return In(c, name, t)
+}

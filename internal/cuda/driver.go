@@ -1,0 +1,101 @@
+// Package cuda binds the part of the CUDA driver that the library uses. The
+// driver is loaded at run time, so building needs neither cgo nor a toolkit.
+//
+// Any goroutine may call any method: each makes the device's primary context
+// current for the length of the call, and then restores the thread's own.
+package cuda
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/dl"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Version is a CUDA version as the driver gives it: 12040 is 12.4.
+type Version int32
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", v/1000, v%1000/10) }
+
+// oldestDriver is the first that reads the compression of our kernel images.
+const oldestDriver Version = 12040
+
+// entry is a function of the driver.
+type entry struct {
+	name string
+	f    dl.Func
+}
+
+var entries = map[string]*dl.Func{}
+
+func declare(name string) *entry {
+	e := &entry{name: name}
+	entries[name] = &e.f
+	return e
+}
+
+var (
+	cuInit             = declare("cuInit")
+	cuDriverGetVersion = declare("cuDriverGetVersion")
+	cuGetErrorString   = declare("cuGetErrorString")
+)
+
+// Load loads and starts the driver, once, and returns its version.
+var Load = sync.OnceValues(func() (Version, error) {
+	name := "libcuda.so.1"
+	if runtime.GOOS == "windows" {
+		name = "nvcuda.dll"
+	}
+	library, err := dl.Open(name)
+	if err != nil {
+		return 0, errs.Device("no NVIDIA driver (%v)", err)
+	}
+	// An old driver lacks some of the entries, so its version is read first.
+	var version Version
+	if library.Bind(map[string]*dl.Func{cuDriverGetVersion.name: &cuDriverGetVersion.f}) == nil {
+		cuDriverGetVersion.f.Call(uintptr(unsafe.Pointer(&version)))
+	}
+	if version < oldestDriver {
+		return 0, errs.Device("the NVIDIA driver is too old: it has CUDA %v, and %v is needed", version, oldestDriver)
+	}
+	if err := library.Bind(entries); err != nil {
+		return 0, errs.Device("%v", err)
+	}
+	return version, cuInit.call(0)
+})
+
+// call calls e without a context.
+//
+//go:uintptrescapes
+func (e *entry) call(args ...uintptr) error {
+	const outOfMemory, unsupportedPTX = 2, 222
+	switch code := e.f.Call(args...); code {
+	case 0:
+		return nil
+	case outOfMemory:
+		return errs.OutOfMemory("%s", e.name)
+	case unsupportedPTX:
+		return errs.Device("the NVIDIA driver is too old: this card needs one with CUDA 12.9")
+	default:
+		return errs.Device("%s: %s (CUDA error %d)", e.name, describe(code), code)
+	}
+}
+
+func describe(code int32) string {
+	var text *byte
+	if cuGetErrorString.f.Call(uintptr(code), uintptr(unsafe.Pointer(&text))) != 0 {
+		return "unknown error"
+	}
+	return goString(text)
+}
+
+func goString(text *byte) string {
+	n := 0
+	for *(*byte)(unsafe.Add(unsafe.Pointer(text), n)) != 0 {
+		n++
+	}
+	return string(unsafe.Slice(text, n))
+}

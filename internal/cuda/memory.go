@@ -1,0 +1,80 @@
+package cuda
+
+import "unsafe"
+
+var (
+	cuMemAlloc        = declare("cuMemAlloc_v2")
+	cuMemFree         = declare("cuMemFree_v2")
+	cuMemHostAlloc    = declare("cuMemHostAlloc")
+	cuMemFreeHost     = declare("cuMemFreeHost")
+	cuMemHostPointer  = declare("cuMemHostGetDevicePointer_v2")
+	cuMemcpyHtoDAsync = declare("cuMemcpyHtoDAsync_v2")
+	cuMemcpyDtoHAsync = declare("cuMemcpyDtoHAsync_v2")
+	cuMemcpyDtoDAsync = declare("cuMemcpyDtoDAsync_v2")
+	cuMemsetD8Async   = declare("cuMemsetD8Async")
+)
+
+// Ptr is an address on the device.
+type Ptr uint64
+
+// Alloc allocates device memory.
+func (d *Device) Alloc(bytes int) (Ptr, error) {
+	var p Ptr
+	err := d.call(cuMemAlloc, uintptr(unsafe.Pointer(&p)), uintptr(bytes))
+	return p, err
+}
+
+// Free frees what Alloc returned. No queued work may still use it.
+func (d *Device) Free(p Ptr) error { return d.call(cuMemFree, uintptr(p)) }
+
+// Pinned is page-locked host memory, which the device can address too.
+type Pinned struct {
+	Bytes []byte
+	Ptr   Ptr
+}
+
+// AllocPinned allocates pinned memory.
+func (d *Device) AllocPinned(bytes int) (Pinned, error) {
+	const deviceMap = 2
+	var host *byte
+	if err := d.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&host)), uintptr(bytes), deviceMap); err != nil {
+		return Pinned{}, err
+	}
+	p := Pinned{Bytes: unsafe.Slice(host, bytes)}
+	if err := d.call(cuMemHostPointer, uintptr(unsafe.Pointer(&p.Ptr)), uintptr(unsafe.Pointer(host)), 0); err != nil {
+		_ = d.FreePinned(p) // The first error says more.
+		return Pinned{}, err
+	}
+	return p, nil
+}
+
+// FreePinned frees what AllocPinned returned. The zero value is fine.
+func (d *Device) FreePinned(p Pinned) error {
+	if p.Bytes == nil {
+		return nil
+	}
+	return d.call(cuMemFreeHost, uintptr(unsafe.Pointer(&p.Bytes[0])))
+}
+
+// Upload queues a copy from pinned memory.
+func (s Stream) Upload(dst Ptr, pinned []byte) error {
+	return s.device.call(cuMemcpyHtoDAsync, uintptr(dst), uintptr(unsafe.Pointer(&pinned[0])), uintptr(len(pinned)), s.handle)
+}
+
+// Download copies to Go memory, after the queued work.
+func (s Stream) Download(dst []byte, src Ptr) error {
+	if err := s.device.call(cuMemcpyDtoHAsync, uintptr(unsafe.Pointer(&dst[0])), uintptr(src), uintptr(len(dst)), s.handle); err != nil {
+		return err
+	}
+	return s.Sync()
+}
+
+// Copy queues a copy within the device.
+func (s Stream) Copy(dst, src Ptr, bytes int) error {
+	return s.device.call(cuMemcpyDtoDAsync, uintptr(dst), uintptr(src), uintptr(bytes), s.handle)
+}
+
+// Clear queues the zeroing of memory.
+func (s Stream) Clear(dst Ptr, bytes int) error {
+	return s.device.call(cuMemsetD8Async, uintptr(dst), 0, uintptr(bytes), s.handle)
+}

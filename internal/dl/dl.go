@@ -1,0 +1,53 @@
+// Package dl loads shared libraries at run time and calls into them, without
+// cgo.
+package dl
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Library is a loaded shared library. It stays loaded for good.
+type Library struct {
+	// Name is the name or path that the library was found under.
+	Name   string
+	handle uintptr
+}
+
+// Func is the address of a C function whose arguments and result are all
+// integers or pointers.
+type Func uintptr
+
+// Open loads the first of names that the system's loader finds. Its error is
+// that of the first name.
+func Open(names ...string) (*Library, error) {
+	first := errors.New("no name for this system")
+	for i, name := range names {
+		handle, err := open(name)
+		if err == nil {
+			return &Library{Name: name, handle: handle}, nil
+		}
+		if i == 0 {
+			first = err
+		}
+	}
+	return nil, first
+}
+
+// Bind looks up each name and stores its address.
+func (l *Library) Bind(funcs map[string]*Func) error {
+	for name, f := range funcs {
+		address, err := lookup(l.handle, name)
+		if err != nil {
+			return fmt.Errorf("%s has no %s", l.Name, name)
+		}
+		*f = Func(address)
+	}
+	return nil
+}
+
+// Call calls f and returns its result as a C int. A Go pointer must be
+// converted to uintptr in the argument list itself.
+//
+//go:uintptrescapes
+func (f Func) Call(args ...uintptr) int32 { return int32(call(uintptr(f), args)) }

@@ -1,0 +1,16 @@
+//go:build !cpuonly && (amd64 || arm64)
+
+package dl
+
+import "github.com/ebitengine/purego"
+
+func open(name string) (uintptr, error) {
+	return purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_LOCAL)
+}
+
+func lookup(library uintptr, name string) (uintptr, error) { return purego.Dlsym(library, name) }
+
+func call(f uintptr, args []uintptr) uintptr {
+	result, _, _ := purego.SyscallN(f, args...)
+	return result
+}
