@@ -1,0 +1,66 @@
+package fileio
+
+import (
+	"cmp"
+	"crypto/rand"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// WriteFile makes a file of what write writes, compressed if the path ends in
+// ".gz". The file takes its name only once it is complete, so a failure or a
+// crash leaves whatever had that name before.
+func WriteFile(path string, write func(io.Writer) error) error {
+	if strings.EqualFold(filepath.Ext(path), ".gz") {
+		write = compressed(write)
+	}
+	// Renaming over a link would replace the link and not the file.
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	draft := filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp")
+	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		err = cmp.Or(copyMode(f, path), write(f), f.Sync(), f.Close())
+	}
+	if err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft) // The first error is the one to report.
+		return Failure(&fs.PathError{Op: "write", Path: path, Err: cause(err)})
+	}
+	return nil
+}
+
+// copyMode gives f the permissions of the file that it will replace, if any.
+func copyMode(f *os.File, path string) error {
+	old, err := os.Stat(path)
+	if err != nil {
+		return nil
+	}
+	return f.Chmod(old.Mode().Perm())
+}
+
+// cause leaves out the name of the draft, which means nothing to the user.
+func cause(err error) error {
+	switch err := err.(type) {
+	case *fs.PathError:
+		return err.Err
+	case *os.LinkError:
+		return err.Err
+	}
+	return err
+}
+
+func compressed(write func(io.Writer) error) func(io.Writer) error {
+	return func(w io.Writer) error {
+		zipped := gzip.NewWriter(w)
+		return cmp.Or(write(zipped), zipped.Close())
+	}
+}
