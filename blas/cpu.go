@@ -1,0 +1,46 @@
+package blas
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+func gemmCPU(call *core.Call, p product) {
+	switch p.c.Type {
+	case num.Float64:
+		call.Run(func() { gemmItems[float64](p) })
+	case num.Float32:
+		call.Run(func() { gemmItems[float32](p) })
+	default:
+		wide := p
+		wide.a, wide.b = copyAs(call, num.Float32, p.a), copyAs(call, num.Float32, p.b)
+		wide.c = call.Scratch(num.Float32, p.c.Dims()...)
+		if p.beta != 0 {
+			pointwise.Copy(call, wide.c, p.c)
+		}
+		gemmCPU(call, wide)
+		pointwise.Copy(call, p.c, wide.c)
+	}
+}
+
+// gemmItems gives each thread runs of small items. The threads share a large
+// item too, within host.Gemm.
+func gemmItems[F num.Native](p product) {
+	const runWork, itemWork = 1 << 18, 1 << 10 // in multiplications; an item costs some to set up
+	m, n, k := p.sizes()
+	parallel.For(p.items(), runWork/(m*n+itemWork/max(k, 1))/max(k, 1), func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			host.Gemm(hostItem[F](p.c, i), F(p.alpha), hostItem[F](p.a, i), hostItem[F](p.b, i), F(p.beta), m, n, k)
+		}
+	})
+}
+
+func hostItem[F num.Native](v core.View, item int) host.Strided[F] {
+	if v.Len() == 0 {
+		return host.Strided[F]{}
+	}
+	return host.Strided[F]{Data: core.Slice[F](v.With(v.Item(2, item))), RowStride: v.Step(-2), ColStride: v.Step(-1)}
+}

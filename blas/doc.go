@@ -1,0 +1,34 @@
+// Package blas multiplies dense matrices.
+//
+// # Views replace flags
+//
+// A transpose, a leading dimension, a column-major matrix and a broadcast are
+// all views of a [dense.Tensor], so no call has arguments for them. Any stride,
+// offset and alignment works. The last two axes of a tensor are its rows and
+// columns, and those before them are batches.
+//
+// # Edges
+//
+//   - With beta = 0 the destination is not read, and with alpha = 0 the
+//     operands are not: they may hold NaN.
+//   - An empty sum is 0, and beta still applies. Empty shapes are legal.
+//   - A destination that overlaps an operand or itself is an error. Operands may
+//     overlap each other.
+//   - A call that is refused for its arguments changes nothing.
+//
+// # Precision
+//
+// Sums are kept in float64 for float64, and in float32 for the other types;
+// alpha and beta are rounded to that type. A half result is rounded once, to
+// nearest even. float32 operands keep all their bits unless
+// [handle.Options.TF32] is set. The order of a sum depends on the shapes, the
+// strides, the alignment and the device, and is the same on every run.
+//
+// # cuBLAS
+//
+// On a GPU, large products go to cuBLAS 12 or 13 where that is installed,
+// unless [handle.Options.NoCuBLAS] is set. It is looked for on the system's
+// library path, then under $CUDA_HOME, $CUDA_PATH and /usr/local/cuda. A handle
+// that has used it keeps a workspace of up to 32 MiB outside its pool. All other
+// products run on this package's own kernels, which do not use TF32.
+package blas

@@ -1,0 +1,82 @@
+package blas
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+// product is c = alpha·a·b + beta·c.
+type product struct {
+	c, a, b     core.View
+	alpha, beta float64
+}
+
+func (p product) sizes() (m, n, k int) { return p.c.Size(-2), p.c.Size(-1), p.a.Size(-1) }
+
+// items returns the number of matrices in c.
+func (p product) items() int { return p.c.Leading(2).Len() }
+
+// transposed returns the same product as cᵀ = alpha·bᵀ·aᵀ + beta·cᵀ.
+func (p product) transposed() product {
+	p.c, p.a, p.b = transpose(p.c), transpose(p.b), transpose(p.a)
+	return p
+}
+
+func transpose(v core.View) core.View { return v.With(v.Swap(-1, -2)) }
+
+// simplified returns a checked p, whose c is not empty, as the back ends take
+// it: all three have the same batch axes, and if the sum plays no part then
+// both alpha and k are 0.
+func (p product) simplified() product {
+	if p.c.Type.Compute() == num.Float32 {
+		p.alpha, p.beta = float64(float32(p.alpha)), float64(float32(p.beta))
+	}
+	if p.alpha == 0 || p.a.Size(-1) == 0 {
+		p.alpha, p.a.Layout, p.b.Layout = 0, p.a.Narrow(-1, 0, 0), p.b.Narrow(-2, 0, 0)
+	}
+	batch := p.c.Leading(2)
+	p.a.Layout, _ = p.a.Broadcast(append(batch.Dims(), p.a.Size(-2), p.a.Size(-1))...)
+	p.b.Layout, _ = p.b.Broadcast(append(batch.Dims(), p.b.Size(-2), p.b.Size(-1))...)
+	return p.stacked()
+}
+
+// stacked turns batch axes into more rows while their items share b and follow
+// one another in a and c. One tall product is faster than many short ones.
+func (p product) stacked() product {
+	for p.c.Rank > 2 && (p.b.Size(-3) == 1 || p.b.Step(-3) == 0) {
+		c, cOK := stack(p.c.Layout)
+		a, aOK := stack(p.a.Layout)
+		if !cOK || !aOK {
+			break
+		}
+		p.c.Layout, p.a.Layout, p.b.Layout = c, a, p.b.Drop(-3)
+	}
+	return p
+}
+
+// stack merges the last batch axis of l with its rows, if strides can say that.
+func stack(l core.Layout) (core.Layout, bool) {
+	items, rows := l.Size(-3), l.Size(-2)
+	if rows == 1 {
+		return l.Drop(-2), true
+	}
+	merged := l.Drop(-3)
+	merged.Shape[merged.Rank-2] *= items
+	return merged, items == 1 || l.Step(-3) == rows*l.Step(-2)
+}
+
+// copyAs returns a row-major copy of v in scratch of the given type. What v
+// repeats by broadcasting is stored once.
+func copyAs(call *core.Call, t num.Type, v core.View) core.View {
+	distinct := v
+	for axis := range v.Rank {
+		if v.Stride[axis] == 0 {
+			distinct.Shape[axis] = min(v.Shape[axis], 1)
+		}
+	}
+	scratch := call.Scratch(t, distinct.Dims()...)
+	pointwise.Copy(call, scratch, distinct)
+	scratch.Layout, _ = scratch.Broadcast(v.Dims()...)
+	return scratch
+}
