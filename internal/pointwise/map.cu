@@ -1,0 +1,170 @@
+// map: dst = op(a, b), element by element, over views of any strides.
+// convert: dst = a, from one type to another.
+//
+// Block:  kThreads * kUnits consecutive units, in the order of dst's memory.
+// Thread: kUnits of them, kThreads apart. It loads all before it stores any,
+//         which keeps enough bytes in flight, and lets dst be an operand.
+// Unit:   one element, or in a wide kernel a pack along the last axis.
+//
+// Bound by memory. The operation, and the types of a conversion, are chosen at
+// run time by a branch that the whole grid takes alike, so a new operation adds
+// no kernel.
+//
+// Trusts cuda.go: in a wide kernel every pack is aligned, unless its operand
+// has stride 0 along the last axis.
+#include "internal/pointwise/round.cuh"
+
+constexpr int kThreads = 256;
+constexpr int kMaxViews = 3;
+template <int N> constexpr int kUnits = N == 1 ? 4 : 2;
+
+enum Op : int32_t { kFill, kCopy, kScale, kAddScaled, kReLU, kAdd, kSub, kMul, kDiv, kReLUGrad };
+
+struct MapArgs {
+  void* data[kMaxViews];
+  int64_t rank, units;
+  int64_t shape[kMaxRank];
+  uint64_t inverse[kMaxRank];  // (2^64 - 1) / shape
+  int64_t stride[kMaxViews][kMaxRank];
+  double alpha, beta;
+  Op op;
+  int32_t to, from;
+};
+
+// Units is where a thread's units of N elements are in each view.
+template <int N, int Views> struct Units {
+  static constexpr int kCount = kUnits<N>;
+  const MapArgs& args;
+  int64_t first, offset[Views][kCount];
+
+  DEVICE Units(const MapArgs& args) : args(args), first(int64_t(blockIdx.x) * (kThreads * kCount) + threadIdx.x) {
+    int64_t rest[kCount];
+#pragma unroll
+    for (int u = 0; u < kCount; u++) {
+      // Past the end a thread loads the last unit again, and stores nothing.
+      rest[u] = inside(u) ? first + u * kThreads : args.units - 1;
+#pragma unroll
+      for (int v = 0; v < Views; v++) offset[v][u] = 0;
+    }
+#pragma unroll 1
+    for (int axis = args.rank - 1; axis > 0; axis--) {
+#pragma unroll
+      for (int u = 0; u < kCount; u++) {
+        // A division costs more than a unit's memory does. This is at most 1 short.
+        int64_t quotient = __umul64hi(rest[u], args.inverse[axis]);
+        int64_t index = rest[u] - quotient * args.shape[axis];
+        if (index >= args.shape[axis]) quotient++, index -= args.shape[axis];
+        rest[u] = quotient;
+        step(u, axis, index);
+      }
+    }
+#pragma unroll
+    for (int u = 0; u < kCount; u++) step(u, 0, rest[u]);
+  }
+
+  DEVICE bool inside(int u) const { return first + u * kThreads < args.units; }
+
+  DEVICE void step(int u, int axis, int64_t index) {
+#pragma unroll
+    for (int v = 0; v < Views; v++) offset[v][u] += index * args.stride[v][axis];
+  }
+
+  template <class T> DEVICE void load(int view, Pack<T, N> (&to)[kCount]) const {
+    const T* data = static_cast<const T*>(args.data[view]);
+    if (N > 1 && args.stride[view][args.rank - 1] == 0) {
+      each([&](int u, int i) { to[u].at[i] = data[offset[view][u]]; });
+      return;
+    }
+#pragma unroll
+    for (int u = 0; u < kCount; u++) to[u] = *reinterpret_cast<const Pack<T, N>*>(data + offset[view][u]);
+  }
+
+  template <class T> DEVICE void store(const Pack<T, N> (&from)[kCount]) const {
+#pragma unroll
+    for (int u = 0; u < kCount; u++) {
+      if (inside(u)) *reinterpret_cast<Pack<T, N>*>(static_cast<T*>(args.data[0]) + offset[0][u]) = from[u];
+    }
+  }
+
+  template <class Body> static DEVICE void each(Body body) {
+#pragma unroll
+    for (int u = 0; u < kCount; u++) {
+#pragma unroll
+      for (int i = 0; i < N; i++) body(u, i);
+    }
+  }
+};
+
+template <class T> DEVICE T result(float v) { return narrow<T>(v); }
+template <class T> DEVICE T result(double v) { return nearest<T>(v); }
+
+template <class T, int N, int Operands> DEVICE void map(const MapArgs& args) {
+  using F = Compute<T>;
+  const Units<N, Operands + 1> units(args);
+  const F alpha = args.alpha, beta = args.beta;
+  Pack<T, N> a[kUnits<N>], b[kUnits<N>];  // The result replaces a.
+  if constexpr (Operands == 0) {
+    units.each([&](int u, int i) { a[u].at[i] = result<T>(alpha); });
+  } else if constexpr (Operands == 1) {
+    units.load(1, a);
+    auto set = [&](auto f) { units.each([&](int u, int i) { a[u].at[i] = result<T>(f(widen(a[u].at[i]))); }); };
+    switch (args.op) {
+      case kScale: set([&](F x) { return alpha * x; }); break;
+      case kReLU: set([](F x) { return x <= 0 ? F(0) : x; }); break;
+      default: break;
+    }
+  } else {
+    units.load(1, a);
+    units.load(2, b);
+    auto set = [&](auto f) {
+      units.each([&](int u, int i) { a[u].at[i] = result<T>(f(widen(a[u].at[i]), widen(b[u].at[i]))); });
+    };
+    switch (args.op) {
+      case kAddScaled: set([&](F x, F y) { return fma(alpha, x, beta * y); }); break;
+      case kAdd: set([](F x, F y) { return x + y; }); break;
+      case kSub: set([](F x, F y) { return x - y; }); break;
+      case kMul: set([](F x, F y) { return x * y; }); break;
+      case kDiv: set([](F x, F y) { return x / y; }); break;
+      case kReLUGrad: set([](F x, F y) { return y <= 0 ? F(0) : x; }); break;
+      default: break;
+    }
+  }
+  units.store(a);
+}
+
+// withType calls body with a value of the type that num.Type gives this number.
+template <class Body> DEVICE void withType(int32_t type, Body body) {
+  switch (type) {
+    case 0: body(f32()); break;
+    case 1: body(f64()); break;
+    case 2: body(f16()); break;
+    case 3: body(bf16()); break;
+    default: body(i32());
+  }
+}
+
+template <int N> DEVICE void convertUnits(const MapArgs& args) {
+  const Units<N, 2> units(args);
+  double exact[kUnits<N>][N];
+  withType(args.from, [&](auto type) {
+    Pack<decltype(type), N> from[kUnits<N>];
+    units.load(1, from);
+    units.each([&](int u, int i) { exact[u][i] = widen(from[u].at[i]); });
+  });
+  withType(args.to, [&](auto type) {
+    using T = decltype(type);
+    Pack<T, N> to[kUnits<N>];
+    units.each([&](int u, int i) { to[u].at[i] = nearest<T>(exact[u][i]); });
+    units.store(to);
+  });
+}
+
+#define MAP(operands, T)                                                             \
+  KERNEL(map##operands##_##T, MapArgs, kThreads, 4) { map<T, 1, operands>(args); } \
+  KERNEL(map##operands##_##T##_wide, MapArgs, kThreads, 4) { map<T, kPack<T>, operands>(args); }
+#define MAPS(T) MAP(0, T) MAP(1, T) MAP(2, T)
+FOR_EACH_FLOAT(MAPS)
+MAPS(i32)
+
+KERNEL(convert, MapArgs, kThreads, 4) { convertUnits<1>(args); }
+KERNEL(convert_wide, MapArgs, kThreads, 4) { convertUnits<4>(args); }

@@ -1,0 +1,9 @@
+// nearest is the twin of num.Round: it rounds a double to any element type, once.
+#pragma once
+
+#include "internal/kernel/common.cuh"
+
+template <class T> DEVICE T nearest(double v) { return T(v); }
+template <> DEVICE f16 nearest<f16>(double v) { return __double2half(v); }
+template <> DEVICE bf16 nearest<bf16>(double v) { return __double2bfloat16(v); }
+template <> DEVICE i32 nearest<i32>(double v) { return v == v ? __double2int_rz(v) : 0; }
