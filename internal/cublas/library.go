@@ -1,0 +1,77 @@
+// Package cublas binds the matrix products of cuBLAS, which is loaded at run
+// time and need not be installed.
+package cublas
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/dl"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// function is the name of a function of cuBLAS.
+type function string
+
+const (
+	getProperty    function = "cublasGetProperty"
+	create         function = "cublasCreate_v2"
+	setMathMode    function = "cublasSetMathMode"
+	setAtomicsMode function = "cublasSetAtomicsMode"
+	setStream      function = "cublasSetStream_v2"
+	setWorkspace   function = "cublasSetWorkspace_v2"
+	gemm           function = "cublasGemmEx"
+	gemmBatched    function = "cublasGemmStridedBatchedEx"
+)
+
+// addresses is filled by Load.
+var addresses = map[string]*dl.Func{}
+
+// Library describes the cuBLAS that is in use.
+type Library struct {
+	Name    string // the name or path that it was found under
+	Version string // such as 13.1.0
+}
+
+// Load loads, once, the newest cuBLAS that the driver can run.
+var Load = sync.OnceValues(func() (Library, error) {
+	driver, err := cuda.Load()
+	if err != nil {
+		return Library{}, err
+	}
+	majors := []int{13, 12}
+	if driver < 13000 {
+		majors = majors[1:]
+	}
+	library, err := cuda.OpenToolkit("cublas", majors...)
+	if err == nil {
+		for _, f := range []function{getProperty, create, setMathMode, setAtomicsMode, setStream, setWorkspace, gemm, gemmBatched} {
+			addresses[string(f)] = new(dl.Func)
+		}
+		err = library.Bind(addresses)
+	}
+	if err != nil {
+		return Library{}, errs.Device("no cuBLAS (%v)", err)
+	}
+	var version [3]int32 // major, minor and patch, as cuBLAS numbers them
+	for i := range version {
+		err = errors.Join(err, getProperty.call(uintptr(i), uintptr(unsafe.Pointer(&version[i]))))
+	}
+	return Library{Name: library.Name, Version: fmt.Sprintf("%d.%d.%d", version[0], version[1], version[2])}, err
+})
+
+//go:uintptrescapes
+func (f function) call(args ...uintptr) error {
+	const allocFailed = 3
+	switch status := addresses[string(f)].Call(args...); status {
+	case 0:
+		return nil
+	case allocFailed:
+		return errs.OutOfMemory("%s", f)
+	default:
+		return errs.Device("%s: cuBLAS status %d (handle.Options.NoCuBLAS does without cuBLAS)", f, status)
+	}
+}

@@ -1,0 +1,40 @@
+package cuda
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/edgewise-go/edgewise/internal/dl"
+)
+
+// OpenToolkit loads a library of the CUDA toolkit, such as "cublas", in the
+// first of the given major versions that is installed. It looks on the system's
+// library path, then under $CUDA_HOME, $CUDA_PATH and /usr/local/cuda.
+func OpenToolkit(base string, majors ...int) (*dl.Library, error) {
+	return dl.Open(toolkitNames(runtime.GOOS, base, majors)...)
+}
+
+func toolkitNames(system, base string, majors []int) (names []string) {
+	format, folders := "lib%s.so.%d", []string{"lib64", "lib"}
+	roots := []string{os.Getenv("CUDA_HOME"), os.Getenv("CUDA_PATH")}
+	if system == "windows" {
+		format, folders = "%s64_%d.dll", []string{"bin/x64", "bin"}
+	} else {
+		roots = append(roots, "/usr/local/cuda")
+	}
+	for _, major := range majors {
+		file := fmt.Sprintf(format, base, major)
+		names = append(names, file)
+		for _, root := range roots {
+			if root == "" {
+				continue
+			}
+			for _, folder := range folders {
+				names = append(names, filepath.Join(root, folder, file))
+			}
+		}
+	}
+	return names
+}
