@@ -29,9 +29,9 @@ func gemmCPU(call *core.Call, p product) {
 // gemmItems gives each thread runs of small items. The threads share a large
 // item too, within host.Gemm.
 func gemmItems[F num.Native](p product) {
-	const runWork, itemWork = 1 << 18, 1 << 10 // in multiplications; an item costs some to set up
+	const runWork, longestRun = 1 << 18, 256 // multiplications, and items
 	m, n, k := p.sizes()
-	parallel.For(p.items(), runWork/(m*n+itemWork/max(k, 1))/max(k, 1), func(lo, hi int) {
+	parallel.For(p.items(), min(runWork/(m*n)/max(k, 1), longestRun), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			host.Gemm(hostItem[F](p.c, i), F(p.alpha), hostItem[F](p.a, i), hostItem[F](p.b, i), F(p.beta), m, n, k)
 		}
@@ -43,4 +43,19 @@ func hostItem[F num.Native](v core.View, item int) host.Strided[F] {
 		return host.Strided[F]{}
 	}
 	return host.Strided[F]{Data: core.Slice[F](v.With(v.Item(2, item))), RowStride: v.Step(-2), ColStride: v.Step(-1)}
+}
+
+// copyAs returns a row-major copy of v in scratch of the given type. What v
+// repeats by broadcasting is stored once.
+func copyAs(call *core.Call, t num.Type, v core.View) core.View {
+	distinct := v
+	for axis := range v.Rank {
+		if v.Stride[axis] == 0 {
+			distinct.Shape[axis] = min(v.Shape[axis], 1)
+		}
+	}
+	scratch := call.Scratch(t, distinct.Dims()...)
+	pointwise.Copy(call, scratch, distinct)
+	scratch.Layout, _ = scratch.Broadcast(v.Dims()...)
+	return scratch
 }

@@ -3,7 +3,6 @@ package blas
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
 // product is c = alpha·a·b + beta·c.
@@ -26,8 +25,8 @@ func (p product) transposed() product {
 func transpose(v core.View) core.View { return v.With(v.Swap(-1, -2)) }
 
 // simplified returns a checked p, whose c is not empty, as the back ends take
-// it: all three have the same batch axes, and if the sum plays no part then
-// both alpha and k are 0.
+// it: all three have the same batch axes, c is stored by rows, and if the sum
+// plays no part then both alpha and k are 0.
 func (p product) simplified() product {
 	if p.c.Type.Compute() == num.Float32 {
 		p.alpha, p.beta = float64(float32(p.alpha)), float64(float32(p.beta))
@@ -38,7 +37,18 @@ func (p product) simplified() product {
 	batch := p.c.Leading(2)
 	p.a.Layout, _ = p.a.Broadcast(append(batch.Dims(), p.a.Size(-2), p.a.Size(-1))...)
 	p.b.Layout, _ = p.b.Broadcast(append(batch.Dims(), p.b.Size(-2), p.b.Size(-1))...)
-	return p.stacked()
+	if p = p.stacked(); !rowMajor(p.c) {
+		return p.transposed()
+	}
+	return p
+}
+
+// rowMajor tells whether v is better walked along its rows than down its columns.
+func rowMajor(v core.View) bool {
+	if v.Size(-2) == 1 || v.Step(-2) == 0 {
+		return true
+	}
+	return v.Size(-1) > 1 && v.Step(-1) > 0 && v.Step(-1) <= v.Step(-2)
 }
 
 // stacked turns batch axes into more rows while their items share b and follow
@@ -64,19 +74,4 @@ func stack(l core.Layout) (core.Layout, bool) {
 	merged := l.Drop(-3)
 	merged.Shape[merged.Rank-2] *= items
 	return merged, items == 1 || l.Step(-3) == rows*l.Step(-2)
-}
-
-// copyAs returns a row-major copy of v in scratch of the given type. What v
-// repeats by broadcasting is stored once.
-func copyAs(call *core.Call, t num.Type, v core.View) core.View {
-	distinct := v
-	for axis := range v.Rank {
-		if v.Stride[axis] == 0 {
-			distinct.Shape[axis] = min(v.Shape[axis], 1)
-		}
-	}
-	scratch := call.Scratch(t, distinct.Dims()...)
-	pointwise.Copy(call, scratch, distinct)
-	scratch.Layout, _ = scratch.Broadcast(v.Dims()...)
-	return scratch
 }
