@@ -13,6 +13,9 @@ import (
 
 var mapKernels, transposeKernels cuda.Module
 
+// mostUnits bounds one launch. Tests lower it.
+var mostUnits = math.MaxInt32
+
 // These are the kernels' own figures.
 const (
 	threads     = 256
@@ -24,9 +27,9 @@ const (
 
 type mapArgs struct {
 	data        [maxViews]cuda.Ptr
-	rank, units int64
-	shape       [core.MaxRank]int64
-	inverse     [core.MaxRank]uint64
+	rank, units uint32
+	shape       [core.MaxRank]uint32
+	inverse     [core.MaxRank]uint32
 	stride      [maxViews][core.MaxRank]int64
 	alpha, beta float64
 	op          Op
@@ -34,23 +37,39 @@ type mapArgs struct {
 }
 
 func mapCUDA(c *core.Call, f formula, views []core.View) {
-	// Below this many elements a second launch costs more than packs save.
+	// In shorter rows than this, a second launch for their ends costs more than packs save.
 	const worthTwoLaunches = 1 << 20
 	dst := views[0]
+	if dst.Len() > mostUnits {
+		halve(c, f, views)
+		return
+	}
 	name, pack := "map"+strconv.Itoa(len(views)-1)+"_"+dst.Type.String(), 16/dst.Type.Size()
 	if views[len(views)-1].Type != dst.Type {
 		name, pack = "convert", convertPack
 	}
 	width := dst.Size(-1)
 	body := width - width%pack
-	switch {
-	case slices.ContainsFunc(views, func(v core.View) bool { return v.Step(-1) != 0 && !v.Aligned(pack*v.Type.Size()) }),
-		body < width && (dst.Rank > 1 || width < worthTwoLaunches), dst.Step(-1) != 1:
+	unaligned := func(v core.View) bool { return v.Step(-1) != 0 && !v.Aligned(pack*v.Type.Size()) }
+	if slices.ContainsFunc(views, unaligned) || body < width && width < worthTwoLaunches {
 		body = 0
-	default:
-		launchMap(c, name+"_wide", f, views, 0, body, pack)
 	}
+	launchMap(c, name+"_wide", f, views, 0, body, pack)
 	launchMap(c, name, f, views, body, width, 1)
+}
+
+// halve evaluates f in two parts. It cuts a long axis where packs stay aligned.
+func halve(c *core.Call, f formula, views []core.View) {
+	axis := slices.IndexFunc(views[0].Dims(), func(n int) bool { return n > 1 })
+	end := views[0].Shape[axis]
+	middle := 1 << (bits.Len(uint(end-1)) - 1)
+	for _, part := range [][2]int{{0, middle}, {middle, end}} {
+		parts := slices.Clone(views)
+		for i, v := range views {
+			parts[i].Layout = v.Narrow(axis, part[0], part[1])
+		}
+		mapCUDA(c, f, parts)
+	}
 }
 
 // launchMap evaluates f for a range of the last axis, in units of pack elements.
@@ -62,11 +81,11 @@ func launchMap(c *core.Call, name string, f formula, views []core.View, lo, hi, 
 	last, units := dst.Rank-1, dst.Len()/pack
 	dst.Shape[last] /= pack
 	args := mapArgs{
-		rank: int64(dst.Rank), units: int64(units), alpha: f.alpha, beta: f.beta, op: f.op,
+		rank: uint32(dst.Rank), units: uint32(units), alpha: f.alpha, beta: f.beta, op: f.op,
 		to: views[0].Type, from: views[len(views)-1].Type,
 	}
 	for axis, n := range dst.Dims() {
-		args.shape[axis], args.inverse[axis] = int64(n), math.MaxUint64/uint64(n)
+		args.shape[axis], args.inverse[axis] = uint32(n), math.MaxUint32/uint32(n)
 	}
 	for i, v := range views {
 		args.data[i] = v.With(v.Narrow(-1, lo, hi)).Ptr()

@@ -10,8 +10,9 @@
 // run time by a branch that the whole grid takes alike, so a new operation adds
 // no kernel.
 //
-// Trusts cuda.go: in a wide kernel every pack is aligned, unless its operand
-// has stride 0 along the last axis.
+// Trusts cuda.go: a launch has at most 2^31 units, since 64-bit indices would
+// cost more time than the memory does; offsets are 64-bit. In a wide kernel
+// every pack is aligned, unless its operand has stride 0 along the last axis.
 #include "internal/pointwise/round.cuh"
 
 constexpr int kThreads = 256;
@@ -22,9 +23,9 @@ enum Op : int32_t { kFill, kCopy, kScale, kAddScaled, kReLU, kAdd, kSub, kMul, k
 
 struct MapArgs {
   void* data[kMaxViews];
-  int64_t rank, units;
-  int64_t shape[kMaxRank];
-  uint64_t inverse[kMaxRank];  // (2^64 - 1) / shape
+  uint32_t rank, units;
+  uint32_t shape[kMaxRank];
+  uint32_t inverse[kMaxRank];  // (2^32 - 1) / shape
   int64_t stride[kMaxViews][kMaxRank];
   double alpha, beta;
   Op op;
@@ -35,10 +36,11 @@ struct MapArgs {
 template <int N, int Views> struct Units {
   static constexpr int kCount = kUnits<N>;
   const MapArgs& args;
-  int64_t first, offset[Views][kCount];
+  uint32_t first;
+  int64_t offset[Views][kCount];
 
-  DEVICE Units(const MapArgs& args) : args(args), first(int64_t(blockIdx.x) * (kThreads * kCount) + threadIdx.x) {
-    int64_t rest[kCount];
+  DEVICE Units(const MapArgs& args) : args(args), first(blockIdx.x * (kThreads * kCount) + threadIdx.x) {
+    uint32_t rest[kCount];
 #pragma unroll
     for (int u = 0; u < kCount; u++) {
       // Past the end a thread loads the last unit again, and stores nothing.
@@ -50,9 +52,9 @@ template <int N, int Views> struct Units {
     for (int axis = args.rank - 1; axis > 0; axis--) {
 #pragma unroll
       for (int u = 0; u < kCount; u++) {
-        // A division costs more than a unit's memory does. This is at most 1 short.
-        int64_t quotient = __umul64hi(rest[u], args.inverse[axis]);
-        int64_t index = rest[u] - quotient * args.shape[axis];
+        // Cheaper than a division, and at most 1 short.
+        uint32_t quotient = __umulhi(rest[u], args.inverse[axis]);
+        uint32_t index = rest[u] - quotient * args.shape[axis];
         if (index >= args.shape[axis]) quotient++, index -= args.shape[axis];
         rest[u] = quotient;
         step(u, axis, index);
@@ -64,7 +66,7 @@ template <int N, int Views> struct Units {
 
   DEVICE bool inside(int u) const { return first + u * kThreads < args.units; }
 
-  DEVICE void step(int u, int axis, int64_t index) {
+  DEVICE void step(int u, int axis, uint32_t index) {
 #pragma unroll
     for (int v = 0; v < Views; v++) offset[v][u] += index * args.stride[v][axis];
   }
@@ -160,7 +162,7 @@ template <int N> DEVICE void convertUnits(const MapArgs& args) {
 }
 
 #define MAP(operands, T)                                                             \
-  KERNEL(map##operands##_##T, MapArgs, kThreads, 4) { map<T, 1, operands>(args); } \
+  KERNEL(map##operands##_##T, MapArgs, kThreads, operands < 2 ? 6 : 4) { map<T, 1, operands>(args); } \
   KERNEL(map##operands##_##T##_wide, MapArgs, kThreads, 4) { map<T, kPack<T>, operands>(args); }
 #define MAPS(T) MAP(0, T) MAP(1, T) MAP(2, T)
 FOR_EACH_FLOAT(MAPS)

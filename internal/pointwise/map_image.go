@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 00c570a3684ecc2c3d848d53e2182b6c02c0e3ea0ee3f471498a86b951793076
+// Source digest: 85b3d5e6017df27e6cf61c6efbe542f9de266f1e34e94ba11ae3d384590dae54
 
 //go:build !cpuonly
 

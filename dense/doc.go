@@ -1,0 +1,37 @@
+// Package dense provides [Tensor], a strided array on a device, with its views,
+// element-wise work, reductions and random numbers.
+//
+// # Axes
+//
+// A tensor has up to 8 axes, and a new one is row-major. With none it is a
+// scalar, and an axis may be empty. By convention the axes are
+// [batch…, heads, rows, width]. Wherever a call takes an axis, a negative one
+// counts from the end: −1 is the last.
+//
+// # Views
+//
+// A leading dimension, an increment, a transpose, a column-major matrix and a
+// broadcast are all views, and every call takes any view. A view copies nothing
+// and borrows its owner's memory: it needs no Close, and after its owner's it
+// is an error. View methods chain. A bad one gives a tensor that carries its
+// error, which [Tensor.Err] and any call that is given the tensor return.
+//
+// # Broadcasting
+//
+// The operands of an element-wise call broadcast to its destination by NumPy's
+// rule: shapes are matched from the last axis, and an axis that is missing or
+// has length 1 repeats. The destination never broadcasts.
+//
+// # Aliasing
+//
+// The destination of an element-wise call may be the very same view as an
+// operand. Any other overlap, and a destination that overlaps itself, is an
+// error. Views that only interleave, such as two ranges of columns of a matrix,
+// do not overlap.
+//
+// # Rounding
+//
+// The halves are computed in float32, and rounded once, to nearest even. A
+// reduction takes its terms in an order that depends only on the back end and
+// on the operand's shape and strides.
+package dense

@@ -1,0 +1,105 @@
+package dense
+
+import (
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+// write runs body as the named call, with dst checked as its destination.
+func write[T Elem](h *handle.Handle, name string, dst *Tensor[T], body func(c *core.Call, dst core.View)) error {
+	return core.Do((*core.Stream)(h), name, func(c *core.Call) error {
+		dst := core.In(c, "dst", dst)
+		if c.Distinct(dst); c.Err() == nil {
+			body(c, dst)
+		}
+		return nil
+	})
+}
+
+// operand holds t, broadcast to dst, which it may be but must not overlap otherwise.
+func operand[T Elem](c *core.Call, dst core.View, name string, t *Tensor[T]) core.View {
+	v := core.In(c, name, t)
+	l, ok := v.Broadcast(dst.Dims()...)
+	if !ok {
+		c.Fail(errs.Shape("%s is %v, which does not broadcast to dst, %v", name, v.Layout, dst.Layout))
+	}
+	v.Layout = l
+	c.InPlace(dst, v)
+	return v
+}
+
+// Fill sets every element of dst to v, rounded as by [Convert].
+func Fill[T Elem](h *handle.Handle, dst *Tensor[T], v float64) error {
+	return write(h, "dense.Fill", dst, func(c *core.Call, dst core.View) { pointwise.Fill(c, dst, v) })
+}
+
+// Copy sets dst = src, bit for bit.
+func Copy[T Elem](h *handle.Handle, dst, src *Tensor[T]) error {
+	return convert(h, "dense.Copy", dst, src)
+}
+
+// Convert sets dst = src, from one type to another. To a float it rounds once,
+// to nearest even. To int32 it truncates and saturates, and NaN gives 0.
+func Convert[To, From Elem](h *handle.Handle, dst *Tensor[To], src *Tensor[From]) error {
+	return convert(h, "dense.Convert", dst, src)
+}
+
+func convert[To, From Elem](h *handle.Handle, name string, dst *Tensor[To], src *Tensor[From]) error {
+	return write(h, name, dst, func(c *core.Call, dst core.View) { pointwise.Copy(c, dst, operand(c, dst, "src", src)) })
+}
+
+// Clone makes a row-major copy of src. The caller closes it.
+func Clone[T Elem](h *handle.Handle, src *Tensor[T]) (*Tensor[T], error) {
+	return create[T](h, "dense.Clone", src.Shape(), func(c *core.Call, dst core.View) {
+		pointwise.Copy(c, dst, core.In(c, "src", src))
+	})
+}
+
+// Add sets dst = a + b.
+func Add[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
+	return binary(h, "dense.Add", pointwise.Add, dst, a, b)
+}
+
+// Sub sets dst = a − b.
+func Sub[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
+	return binary(h, "dense.Sub", pointwise.Sub, dst, a, b)
+}
+
+// Mul sets dst = a·b, element by element.
+func Mul[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
+	return binary(h, "dense.Mul", pointwise.Mul, dst, a, b)
+}
+
+// Div sets dst = a/b, element by element.
+func Div[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
+	return binary(h, "dense.Div", pointwise.Div, dst, a, b)
+}
+
+func binary[T Float](h *handle.Handle, name string, op pointwise.Op, dst, a, b *Tensor[T]) error {
+	return write(h, name, dst, func(c *core.Call, dst core.View) {
+		pointwise.Map(c, op, dst, operand(c, dst, "a", a), operand(c, dst, "b", b))
+	})
+}
+
+// Scale sets dst = alpha·x. With alpha 0 it never reads x.
+func Scale[T Float](h *handle.Handle, dst *Tensor[T], alpha float64, x *Tensor[T]) error {
+	return write(h, "dense.Scale", dst, func(c *core.Call, dst core.View) {
+		pointwise.Scale(c, dst, alpha, operand(c, dst, "x", x))
+	})
+}
+
+// AddScaled sets dst = alpha·x + beta·y. It never reads an operand whose scalar is 0.
+func AddScaled[T Float](h *handle.Handle, dst *Tensor[T], alpha float64, x *Tensor[T], beta float64, y *Tensor[T]) error {
+	return write(h, "dense.AddScaled", dst, func(c *core.Call, dst core.View) {
+		pointwise.AddScaled(c, dst, alpha, operand(c, dst, "x", x), beta, operand(c, dst, "y", y))
+	})
+}
+
+// ReLU sets dst = max(x, 0). A NaN passes through.
+func ReLU[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
+	return write(h, "dense.ReLU", dst, func(c *core.Call, dst core.View) {
+		pointwise.Map(c, pointwise.ReLU, dst, operand(c, dst, "x", x))
+	})
+}
