@@ -1,0 +1,49 @@
+package num_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// testType checks T, in which 1.01 becomes rounded.
+func testType[T num.Elem](t *testing.T, name string, compute num.Type, rounded float64) {
+	var zero T
+	if got := num.TypeOf[T](); got.String() != name || got.Size() != int(unsafe.Sizeof(zero)) || got.Compute() != compute {
+		t.Errorf("%T is %v, of %d bytes, computed in %v", zero, got, got.Size(), got.Compute())
+	}
+	if got := num.Widen(num.Round[T](1.01)); got != rounded {
+		t.Errorf("%s: 1.01 rounds to %v, want %v", name, got, rounded)
+	}
+
+	stored := make([]T, 5)
+	num.Store(stored, 2, []float32{1, -2, 3})
+	for stride, want := range [][]float64{{1, 1}, {1, 0, -2, 0, 3}, {1, -2, 3}} {
+		got := make([]float64, len(want))
+		if num.Load(got, stored, stride); !slices.Equal(got, want) {
+			t.Errorf("%s: stride %d loads %v, want %v", name, stride, got, want)
+		}
+	}
+}
+
+func TestEveryType(t *testing.T) {
+	testType[float32](t, "f32", num.Float32, float64(float32(1.01)))
+	testType[float64](t, "f64", num.Float64, 1.01)
+	testType[half.Float16](t, "f16", num.Float32, 1+10.0/1024)
+	testType[half.BFloat16](t, "bf16", num.Float32, 1+1.0/128)
+	testType[int32](t, "i32", num.Float64, 1)
+}
+
+func TestInt32TruncatesAndSaturates(t *testing.T) {
+	for v, want := range map[float64]int32{
+		2.9: 2, -2.9: -2, 1<<24 + 1: 1<<24 + 1, 1 << 31: math.MaxInt32, math.Inf(-1): math.MinInt32, math.NaN(): 0,
+	} {
+		if got := num.Round[int32](v); got != want {
+			t.Errorf("%v gives %d, want %d", v, got, want)
+		}
+	}
+}
