@@ -15,7 +15,7 @@ const (
 	generatedWords   = 200
 
 	edgesPerNode   = 4
-	sameClassShare = 0.75 // of the edges; the rest go to any node
+	sameClassShare = 0.65 // of the edges; the rest go to any node
 	wordsPerNode   = 12
 	topicShare     = 0.25 // of a node's words; the rest are any words
 

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,8 +90,13 @@ func (g *Graph) split(name string) *[]int32 {
 	return nil
 }
 
-// wholeNumber takes "3.0" too, which pandas writes in a column that has gaps.
+// wholeNumber also takes "3.0", which pandas writes in a column that has gaps,
+// and NumPy's "3.000e+00". It refuses "3.000", which may mean three thousand.
 func wholeNumber(text string) (int, bool) {
+	if strings.ContainsAny(text, "eE") {
+		v, err := strconv.ParseFloat(text, 64)
+		return int(v), err == nil && v == math.Trunc(v) && math.Abs(v) <= math.MaxInt32
+	}
 	n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
 	return n, err == nil
 }
