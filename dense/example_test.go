@@ -22,7 +22,7 @@ func must[V any](v V, err error) V {
 // Add a bias to each row, clip at zero, and sum the columns.
 func Example() {
 	h := must(handle.New(handle.Options{}))
-	defer h.Close()
+	defer func() { check(h.Close()) }()
 	x := must(dense.FromSlice(h, []float32{1, -2, 3, -4, 5, -6}, 2, 3))
 	bias := must(dense.FromSlice(h, []float32{1, 1, 1}, 3))
 	sums := must(dense.Zeros[float32](h, 3))
@@ -36,7 +36,7 @@ func Example() {
 
 func ExampleTensor_Slice() {
 	h := must(handle.New(handle.Options{}))
-	defer h.Close()
+	defer func() { check(h.Close()) }()
 	x := must(dense.FromSlice(h, []int32{1, 2, 3, 4, 5, 6}, 2, 3))
 
 	fmt.Println(must(x.Slice(1, 1, 3).T().ToSlice(h)))
@@ -49,7 +49,7 @@ func ExampleTensor_Slice() {
 // Each replay of a captured draw gives fresh numbers.
 func ExampleRandom() {
 	h := must(handle.New(handle.Options{}))
-	defer h.Close()
+	defer func() { check(h.Close()) }()
 	r := must(dense.NewRandom(h, 0))
 	x := must(dense.Zeros[float32](h, 4))
 

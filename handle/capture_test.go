@@ -1,0 +1,151 @@
+package handle_test
+
+import (
+	"errors"
+	"math"
+	"runtime"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/handle"
+)
+
+func record(c *gputest.Case, h *handle.Handle, body func(h *handle.Handle) error) *handle.Recording {
+	c.Helper()
+	r, err := h.Capture(body)
+	c.Must(err)
+	return r
+}
+
+func TestAReplayReadsWhatTheTensorsHoldNow(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 0)
+		x, total := filled(c, h, 2, 1), filled(c, h, 2, 0)
+		r := record(c, h, func(h *handle.Handle) error { return dense.Add(h, total, total, x) })
+		wantAll(c, h, total, 0)
+		c.Must(r.Replay())
+		c.Must(x.SetSlice(h, []float32{10, 10}))
+		c.Must(errors.Join(r.Replay(), r.Replay(), r.Close(), r.Close()))
+		wantAll(c, h, total, 21)
+		wantError(c, r.Replay(), handle.ErrClosed, "Recording.Replay: the recording is closed")
+		c.Must(record(c, h, func(*handle.Handle) error { return nil }).Replay())
+	})
+}
+
+func TestARecordingKeepsItsMemory(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h, owner := open(c, 0), open(c, 0)
+		own, shared, y := filled(c, h, 128, 2), filled(c, owner, 128, 3), filled(c, h, 128, 0)
+		r := record(c, h, func(h *handle.Handle) error { return dense.Mul(h, y, own, shared) })
+		c.Must(errors.Join(own.Close(), owner.Close()))
+		runtime.GC()
+		c.Must(filled(c, h, 128, math.NaN()).Close())
+		c.Must(r.Replay())
+		c.Must(r.Close())
+		wantAll(c, h, y, 6)
+		if h.Memory().InUse != 512 || owner.Memory().Reserved != 0 {
+			c.Errorf("afterwards the handles have %+v and %+v", h.Memory(), owner.Memory())
+		}
+		runtime.KeepAlive(y)
+	})
+}
+
+func TestTemporariesAreReusedWithinARecordingOnly(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 0)
+		var x tensor
+		r := record(c, h, func(h *handle.Handle) error {
+			x = filled(c, h, 1024, 1)
+			for range 10 {
+				next, err := dense.Zeros[float32](h, 1024)
+				c.Must(errors.Join(err, dense.Add(h, next, next, x), dense.Add(h, next, next, x), x.Close()))
+				x = next
+			}
+			return nil
+		})
+		if got := h.Memory().InUse; got != 2*4096 {
+			c.Errorf("the recording holds %d bytes, want two tensors' worth", got)
+		}
+		bystander, warm := filled(c, h, 1024, 7), h.Memory()
+		for range 2 {
+			c.Must(r.Replay())
+			wantAll(c, h, x, 1024)
+		}
+		if h.Memory() != warm {
+			c.Errorf("replays changed the pool from %+v to %+v", warm, h.Memory())
+		}
+		c.Must(r.Close())
+		wantAll(c, h, x, 1024)
+		wantAll(c, h, bystander, 7)
+	})
+}
+
+func TestARecordedUploadRepeatsItsData(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h, data := open(c, 0), []float32{3, 3}
+		var x tensor
+		r := record(c, h, func(h *handle.Handle) (err error) {
+			c.Must(filled(c, h, 2, 5).Close())
+			x, err = dense.FromSlice(h, data, 2)
+			clear(data)
+			return errors.Join(err, dense.Mul(h, x, x, x), filled(c, h, 2, 6).Close())
+		})
+		for range 2 {
+			c.Must(r.Replay())
+			wantAll(c, h, x, 9)
+		}
+	})
+}
+
+func TestWhatCannotBeCaptured(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		x, e := gputest.Output[float32](c, gputest.Contiguous, []float64{1}, 1), mark(c, c.H)
+		var escaped *handle.Handle
+		_, err := c.H.Capture(func(h *handle.Handle) error {
+			escaped = h
+			c.Must(errors.Join(dense.Fill(h, x, 2), filled(c, h, 1, 0).Close(), h.Close()))
+			_, nested := h.Capture(func(*handle.Handle) error { return nil })
+			_, event := h.Event()
+			for _, err := range []error{nested, event, h.Sync(), h.WaitFor(e)} {
+				wantError(c, err, handle.ErrArgument, "cannot be captured")
+			}
+			_, err := x.ToSlice(h)
+			return err
+		})
+		wantError(c, err, handle.ErrArgument, "handle.Capture: Tensor.ToSlice: a download cannot be captured")
+		wantError(c, dense.Fill(escaped, x, 3), handle.ErrClosed, "capture has ended")
+		_, err = c.H.Capture(nil)
+		wantError(c, err, handle.ErrArgument, "the function is nil")
+		wantAll(c, c.H, x, 1)
+	})
+}
+
+func TestAPanicEndsACapture(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) { // The harness checks that the temporary is freed.
+		defer func() {
+			if recover() == nil {
+				c.Error("the panic was swallowed")
+			}
+		}()
+		record(c, c.H, func(h *handle.Handle) error {
+			c.Must(filled(c, h, 1, 0).Close())
+			panic("in the body")
+		})
+	})
+}
+
+func TestOtherGoroutinesAreNotRecorded(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 0)
+		recorded, plain, one := filled(c, h, 4, 0), filled(c, h, 4, 0), filled(c, h, 4, 1)
+		r := record(c, h, func(recorder *handle.Handle) error {
+			done := make(chan error)
+			go func() { done <- errors.Join(dense.Add(h, plain, plain, one), square(h, 3)) }()
+			return errors.Join(dense.Add(recorder, recorded, recorded, one), <-done)
+		})
+		c.Must(errors.Join(r.Replay(), r.Replay()))
+		wantAll(c, h, recorded, 2)
+		wantAll(c, h, plain, 1)
+	})
+}
