@@ -1,0 +1,64 @@
+package autograd
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/reduce"
+)
+
+// backward names the calls that a backward pass makes for itself.
+const backward = "Tape.Backward"
+
+// do runs body as the named call, unless t has failed.
+func (t *Tape) do(name string, body func(c *core.Call)) bool {
+	if t.err == nil {
+		t.err = core.Do((*core.Stream)(t.h), name, func(c *core.Call) error {
+			body(c)
+			return nil
+		})
+	}
+	return t.err == nil
+}
+
+// applyCall is Apply for work that has no public call.
+func applyCall[T dense.Elem](t *Tape, name string, shape []int, forward func(c *core.Call, y core.View), inputs ...Variable) *Var[T] {
+	y := Apply[T](t, name, shape, nil, inputs...)
+	if y == nil || !t.do(name, func(c *core.Call) { forward(c, core.In(c, "the result", y.Value())) }) {
+		return nil
+	}
+	return y
+}
+
+// deriveCall is Derive for work that has no public call.
+func deriveCall(y, x Variable, gradient func(c *core.Call, dx, dy core.View), reads ...Variable) {
+	n := x.node()
+	y.node().derive(n, func(dy share) {
+		n.receive(n.shape(), func(dx core.Array) {
+			n.tape.do(backward, func(c *core.Call) { gradient(c, c.In("dx", dx), c.In("dy", dy.Array)) })
+		})
+	}, reads...)
+}
+
+func (t *Tape) fill(dst core.Array, v float64) {
+	t.do(backward, func(c *core.Call) { pointwise.Fill(c, c.In("a gradient", dst), v) })
+}
+
+func (t *Tape) copy(dst, src core.Array) {
+	t.do(backward, func(c *core.Call) { pointwise.Copy(c, c.In("a gradient", dst), c.In("dy", src)) })
+}
+
+func (t *Tape) add(dst, a, b core.Array) {
+	t.do(backward, func(c *core.Call) {
+		pointwise.Map(c, pointwise.Add, c.In("a gradient", dst), c.In("a gradient", a), c.In("dy", b))
+	})
+}
+
+// sum undoes a broadcast of dst to the shape of src.
+func (t *Tape) sum(dst, src core.Array) {
+	ones := slices.Repeat([]int{1}, src.Rank-dst.Rank)
+	dst.Layout, _ = dst.Broadcast(batched(ones, dst.Dims()...)...)
+	t.do(backward, func(c *core.Call) { reduce.Sum(c, c.In("a gradient", dst), c.In("dy", src)) })
+}

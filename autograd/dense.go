@@ -1,0 +1,151 @@
+package autograd
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/blas"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+// MatMul returns a·b, as [blas.Gemm] computes it. Leading axes are batches.
+func MatMul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
+	batch := broadcast(leading(a.Shape(), 2), leading(b.Shape(), 2))
+	m, k, n := a.Size(-2), a.Size(-1), b.Size(-1)
+	y := Apply(t, "autograd.MatMul", batched(batch, m, n), func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return blas.Gemm(h, y, 1, a.Value(), b.Value(), 0)
+	}, a, b)
+	deriveAdding(y, a, batched(batch, m, k), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
+		return blas.Gemm(h, da, 1, dy, b.Value().T(), beta)
+	}, b)
+	deriveAdding(y, b, batched(batch, k, n), func(h *handle.Handle, db, dy *dense.Tensor[T], beta float64) error {
+		return blas.Gemm(h, db, 1, a.Value().T(), dy, beta)
+	}, a)
+	return y
+}
+
+func binary[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, a, b *dense.Tensor[T]) error, a, b *Var[T]) *Var[T] {
+	return Apply(t, name, broadcast(a.Shape(), b.Shape()), func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return op(h, y, a.Value(), b.Value())
+	}, a, b)
+}
+
+// deriveLinear gives y the gradient for an x that it holds alpha times.
+func deriveLinear[T dense.Float](y, x *Var[T], alpha float64) {
+	if alpha == 1 {
+		y.node().derive(x.node(), x.node().pass)
+		return
+	}
+	deriveAdding(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+		return dense.AddScaled(h, dx, alpha, dy, beta, dx)
+	})
+}
+
+// Add returns a + b.
+func Add[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
+	y := binary(t, "autograd.Add", dense.Add[T], a, b)
+	deriveLinear(y, a, 1)
+	deriveLinear(y, b, 1)
+	return y
+}
+
+// Sub returns a − b.
+func Sub[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
+	y := binary(t, "autograd.Sub", dense.Sub[T], a, b)
+	deriveLinear(y, a, 1)
+	deriveLinear(y, b, -1)
+	return y
+}
+
+// AddScaled returns alpha·a + beta·b.
+func AddScaled[T dense.Float](t *Tape, alpha float64, a *Var[T], beta float64, b *Var[T]) *Var[T] {
+	y := binary(t, "autograd.AddScaled", func(h *handle.Handle, y, a, b *dense.Tensor[T]) error {
+		return dense.AddScaled(h, y, alpha, a, beta, b)
+	}, a, b)
+	deriveLinear(y, a, alpha)
+	deriveLinear(y, b, beta)
+	return y
+}
+
+// Scale returns alpha·x.
+func Scale[T dense.Float](t *Tape, alpha float64, x *Var[T]) *Var[T] {
+	y := Apply(t, "autograd.Scale", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return dense.Scale(h, y, alpha, x.Value())
+	}, x)
+	deriveLinear(y, x, alpha)
+	return y
+}
+
+// deriveFactor gives y the gradient for an x that it holds times other.
+func deriveFactor[T dense.Float](y, x, other *Var[T]) {
+	deriveAs(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
+		return dense.Mul(h, dx, dy, other.Value())
+	}, other)
+}
+
+// Mul returns the element-wise product of a and b.
+func Mul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
+	y := binary(t, "autograd.Mul", dense.Mul[T], a, b)
+	deriveFactor(y, a, b)
+	deriveFactor(y, b, a)
+	return y
+}
+
+// Div returns the element-wise quotient of a and b.
+func Div[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
+	y := binary(t, "autograd.Div", dense.Div[T], a, b)
+	deriveAs(y, a, y.Shape(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
+		return dense.Div(h, da, dy, b.Value())
+	}, b)
+	deriveAs(y, b, y.Shape(), func(h *handle.Handle, db, dy *dense.Tensor[T]) error {
+		return cmp.Or(dense.Div(h, db, y.Value(), b.Value()), dense.Mul(h, db, db, dy), dense.Scale(h, db, -1, db))
+	}, y, b)
+	return y
+}
+
+// ReLU returns max(x, 0). Its gradient at 0 is 0.
+func ReLU[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
+	y := Apply(t, "autograd.ReLU", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return dense.ReLU(h, y, x.Value())
+	}, x)
+	// Reading y, which the next operation is likely to hold anyway, lets x go.
+	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
+		pointwise.Map(c, pointwise.ReLUGrad, dx, dy, core.In(c, "y", y.Value()))
+	}, y)
+	return y
+}
+
+// Sum returns the sums of x along the given axes, or along all if none is given.
+// The result lacks those axes.
+func Sum[T dense.Float](t *Tape, x *Var[T], axes ...int) *Var[T] {
+	var with, without []int // the result's shape, with 1 for a summed axis or not
+	for axis, n := range x.Shape() {
+		if len(axes) == 0 || slices.Contains(axes, axis) || slices.Contains(axes, axis-len(x.Shape())) {
+			with = append(with, 1)
+		} else {
+			with, without = append(with, n), append(without, n)
+		}
+	}
+	y := Apply(t, "autograd.Sum", without, func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return dense.Sum(h, y, x.Value(), axes...)
+	}, x)
+	y.node().derive(x.node(), func(dy share) {
+		x.n.take(dy.as(core.Unwrap(tensor[T](dy.Array).Reshape(with...).Broadcast(x.Shape()...))))
+	})
+	return y
+}
+
+// Convert returns a row-major copy of x, rounded to the type To.
+func Convert[To, From dense.Elem](t *Tape, x *Var[From]) *Var[To] {
+	y := Apply(t, "autograd.Convert", x.Shape(), func(h *handle.Handle, y *dense.Tensor[To]) error {
+		return dense.Convert(h, y, x.Value())
+	}, x)
+	if num.TypeOf[To]() != num.Int32 {
+		deriveCall(y, x, pointwise.Copy)
+	}
+	return y
+}

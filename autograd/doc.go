@@ -1,0 +1,49 @@
+// Package autograd computes gradients by reverse-mode differentiation.
+//
+// # A tape is one pass
+//
+// Operations are functions that take a [Tape] and variables, queue their work
+// on the tape's handle at once, and return a variable. [Watch] brings in a
+// tensor whose gradient is wanted, and [Const] one whose gradient is not.
+// [Tape.Backward] then computes the wanted gradients, and no others.
+//
+//	t := autograd.NewTape(h, autograd.Options{})
+//	defer t.Close()
+//	y := autograd.SpMM(t, autograd.ConstSparse(t, a), autograd.Watch(t, x, dx))
+//	err := t.Backward(autograd.Sum(t, y))
+//
+// Only one goroutine at a time may use a tape. Many tapes may share constants.
+// Nothing here waits for the device, except [TopK] and [FromDense],
+// so a tape on the handle of [handle.Handle.Capture] records a whole step.
+//
+// # Errors
+//
+// A tape keeps its first error. From then on operations do nothing and return
+// nil, which every function and method here accepts. So a model needs no checks,
+// and its caller makes one, on [Tape.Backward] or [Tape.Err].
+//
+// # Memory
+//
+// The tape owns every result, and [Tape.Close] frees them all. Backward frees
+// them sooner: first those that no gradient reads, and then each value and
+// gradient after its last use. Only the loss and the variables marked with
+// [Var.Keep] can be read afterwards. [Var.Close] lets go of one sooner still.
+//
+// Tensors, matrices and patterns that are brought in are borrowed. They must
+// stay open and unchanged until Backward returns.
+//
+// # Shapes
+//
+// An operation means what the call of the same name means in package dense, csr,
+// spmm or sddmm. Its result has the shape that its operands broadcast to, and
+// the gradient of a broadcast operand is summed to that operand's shape.
+//
+// A [Sparse] variable is a fixed pattern and a variable of values. So work on
+// the entries is dense work on [Sparse.Values], and the gradient of a sparse
+// matrix has one number for each of its values.
+//
+// # New operations
+//
+// [Apply] makes a result from any calls, and [Derive] gives its gradient for one
+// input. The operations of this package are made in the same way.
+package autograd

@@ -1,0 +1,154 @@
+package autograd
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// node is a variable without its element type.
+type node struct {
+	tape  *Tape
+	name  string // of the operation that made it
+	index int    // in the tape's nodes
+	value share
+
+	closed bool // value is no longer held, except by the rules that read it
+	kept   bool // Backward leaves it open
+	wanted bool // it is watched, or depends on a node that is
+
+	rules []rule
+	grad  share      // the sum of the contributions so far
+	sink  core.Array // where the gradient of a watched tensor goes
+}
+
+// rule passes a node's gradient on to one of its inputs.
+type rule struct {
+	run   func(dy share)
+	reads []share
+}
+
+func (t *Tape) newNode(name string, value share) *node {
+	n := &node{tape: t, name: name, index: len(t.nodes), value: value}
+	t.nodes = append(t.nodes, n)
+	return n
+}
+
+func (n *node) shape() []int { return n.value.Dims() }
+
+// close lets go of the value, unless that is only borrowed.
+func (n *node) close() {
+	if !n.closed && n.value.buffer != nil {
+		n.closed = true
+		n.value.release()
+	}
+}
+
+// derive records run as the rule from n to x, if x needs one.
+func (n *node) derive(x *node, run func(dy share), reads ...Variable) {
+	if n == nil || !n.tape.accepts(n.name, x) || !n.tape.accepts(n.name, reads...) {
+		return
+	}
+	if x.index >= n.index {
+		n.tape.check(n.name, errs.Argument("a gradient is given for the result of %s, which is not older", x.name))
+		return
+	}
+	if !x.wanted || n.tape.spent {
+		return
+	}
+	r := rule{run: run}
+	for _, v := range reads {
+		value := v.node().value
+		r.reads = append(r.reads, value.as(value.Array))
+	}
+	n.wanted, n.rules = true, append(n.rules, r)
+}
+
+// propagate runs n's rules. Every later node has run its own.
+func (n *node) propagate() {
+	if n.sink.Present() && !n.grad.Present() {
+		n.tape.fill(n.sink, 0)
+	}
+	for i := range n.rules {
+		if n.grad.Present() && n.tape.err == nil {
+			n.rules[i].run(n.grad)
+		}
+		n.rules[i].release()
+	}
+	n.forget()
+}
+
+// forget lets go of what n holds for the backward pass.
+func (n *node) forget() {
+	for i := range n.rules {
+		n.rules[i].release()
+	}
+	n.grad.release()
+	n.rules, n.grad = nil, share{}
+}
+
+func (r *rule) release() {
+	for _, s := range r.reads {
+		s.release()
+	}
+	r.reads = nil
+}
+
+// accumulate adds a contribution to n's gradient, for which compute sets
+// dx = contribution + beta·dx. It has the given shape, to which n broadcasts.
+func (n *node) accumulate(shape []int, compute func(dx core.Array, beta float64)) {
+	if n.grad.Present() && n.grad.writable() && slices.Equal(shape, n.shape()) {
+		compute(n.grad.Array, 1)
+		return
+	}
+	n.receive(shape, func(dx core.Array) { compute(dx, 0) })
+}
+
+// receive is accumulate for a compute that can only overwrite.
+func (n *node) receive(shape []int, compute func(dx core.Array)) {
+	var part share
+	switch {
+	case !slices.Equal(shape, n.shape()):
+		part = n.tape.alloc(backward, n.value.Type, shape)
+	case n.sink.Present() && !n.grad.Present():
+		n.grad = share{Array: n.sink}
+		compute(n.sink)
+		return
+	default:
+		part = n.tape.allocLike(backward, n.value.Array)
+	}
+	if n.tape.err == nil {
+		compute(part.Array)
+		n.take(part)
+	}
+}
+
+// take adds part, to whose shape n broadcasts, to n's gradient, and releases it.
+func (n *node) take(part share) {
+	defer part.release()
+	t := n.tape
+	if part.Len() == n.value.Len() { // At most axes of length 1 were added.
+		if l, ok := part.Reshape(n.shape()...); ok && !part.SameShape(n.value.Layout) {
+			part.Layout = l
+		}
+	}
+	switch {
+	case !part.SameShape(n.value.Layout):
+		n.receive(n.shape(), func(dx core.Array) { t.sum(dx, part.Array) })
+	case !n.grad.Present() && n.sink.Present():
+		n.receive(n.shape(), func(dx core.Array) { t.copy(dx, part.Array) })
+	case !n.grad.Present():
+		n.grad = part.as(part.Array)
+	case n.grad.writable():
+		t.add(n.grad.Array, n.grad.Array, part.Array)
+	default:
+		earlier := n.grad
+		defer earlier.release()
+		n.grad = share{}
+		n.receive(n.shape(), func(dx core.Array) { t.add(dx, earlier.Array, part.Array) })
+	}
+}
+
+// pass is the rule of an input whose gradient is the result's own.
+func (n *node) pass(dy share) { n.take(dy.as(dy.Array)) }

@@ -1,0 +1,119 @@
+package autograd
+
+import (
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Sparse is a sparse matrix on a tape.
+type Sparse[T dense.Float] struct {
+	matrix *csr.Matrix[T]
+	// values stands for the matrix on the tape, even where it has no values.
+	// It is then a constant without a tensor.
+	values *Var[T]
+}
+
+func (a *Sparse[T]) node() *node { return a.variable().node() }
+
+func (a *Sparse[T]) variable() *Var[T] {
+	if a == nil {
+		return nil
+	}
+	return a.values
+}
+
+// ConstSparse brings in a matrix whose gradient is not wanted.
+func ConstSparse[T dense.Float](t *Tape, m *csr.Matrix[T]) *Sparse[T] {
+	const name = "autograd.ConstSparse"
+	if m == nil {
+		t.check(name, errs.Argument("the matrix is nil"))
+		return nil
+	}
+	var values *Var[T]
+	if m.Values() != nil {
+		values = Const(t, m.Values())
+	}
+	return newSparse(t, name, m.Pattern(), values)
+}
+
+// NewSparse puts values, [heads…, entries], on a pattern. With nil values every
+// entry is 1. For a matrix whose gradient is wanted, [Watch] its values.
+func NewSparse[T dense.Float](t *Tape, p *csr.Pattern, values *Var[T]) *Sparse[T] {
+	return newSparse(t, "autograd.NewSparse", p, values)
+}
+
+func newSparse[T dense.Float](t *Tape, name string, p *csr.Pattern, values *Var[T]) *Sparse[T] {
+	var v *dense.Tensor[T]
+	switch {
+	case !t.accepts(name):
+		return nil
+	case values == nil:
+		values = &Var[T]{n: t.newNode(name, share{})}
+	case t.accepts(name, values):
+		v = values.Value()
+	default:
+		return nil
+	}
+	m, err := csr.New(p, v)
+	if !t.check(name, err) {
+		return nil
+	}
+	t.matrices = append(t.matrices, m)
+	return &Sparse[T]{m, values}
+}
+
+// applySparse is Apply for a result on the pattern p.
+func applySparse[T dense.Float](t *Tape, name string, p *csr.Pattern, heads []int, forward func(h *handle.Handle, s *csr.Matrix[T]) error, inputs ...Variable) *Sparse[T] {
+	s := newSparse(t, name, p, Apply[T](t, name, batched(heads, p.Entries()), nil, inputs...))
+	if s == nil || !t.check(name, forward(t.h, s.matrix)) {
+		return nil
+	}
+	return s
+}
+
+// on returns a matrix of values on a's pattern, for a gradient to pass to a call.
+// If that fails the tape has the error, and the call refuses the nil.
+func (a *Sparse[T]) on(values *dense.Tensor[T]) *csr.Matrix[T] {
+	t := a.node().tape
+	m, err := csr.New(a.Pattern(), values)
+	t.check(backward, err)
+	t.matrices = append(t.matrices, m)
+	return m
+}
+
+// heads returns the leading axes of a's values.
+func (a *Sparse[T]) heads() []int { return leading(a.variable().Shape(), 1) }
+
+// Value returns a view of a's matrix, which must not be written, or nil if a is.
+func (a *Sparse[T]) Value() *csr.Matrix[T] {
+	if a.node() == nil {
+		return nil
+	}
+	return a.matrix.T().T() // Unlike the matrix itself, a view cannot be closed.
+}
+
+// Pattern returns a view of a's pattern.
+func (a *Sparse[T]) Pattern() *csr.Pattern { return a.Value().Pattern() }
+
+// Values returns a's values, [heads…, entries]. If a has none they are a constant
+// of ones. Keeping or closing them does the same to a.
+func (a *Sparse[T]) Values() *Var[T] {
+	if n := a.node(); n != nil && !n.value.Present() {
+		return scalar[T](n.tape, "Sparse.Values", 1).Broadcast(a.matrix.Entries())
+	}
+	return a.variable()
+}
+
+// T returns the transposed view, which has the same values.
+func (a *Sparse[T]) T() *Sparse[T] {
+	if a.node() == nil {
+		return nil
+	}
+	return &Sparse[T]{a.matrix.T(), a.values}
+}
+
+func scalar[T dense.Float](t *Tape, name string, v float64) *Var[T] {
+	return Apply(t, name, nil, func(h *handle.Handle, y *dense.Tensor[T]) error { return dense.Fill(h, y, v) })
+}

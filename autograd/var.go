@@ -1,0 +1,124 @@
+package autograd
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Variable is a [Var] or a [Sparse] of any element type. Nothing else can be one.
+type Variable interface{ node() *node }
+
+func nodeOf(v Variable) *node {
+	if v == nil {
+		return nil
+	}
+	return v.node()
+}
+
+func (n *node) node() *node { return n }
+
+// Var is a dense tensor on a tape. One of int32 has no gradient.
+type Var[T dense.Elem] struct {
+	_ [0]T
+	n *node
+}
+
+func (x *Var[T]) node() *node {
+	if x == nil {
+		return nil
+	}
+	return x.n
+}
+
+// Const brings in a tensor whose gradient is not wanted. Given the value of a
+// variable, which must then be kept, it cuts the gradient off there.
+func Const[T dense.Elem](t *Tape, x *dense.Tensor[T]) *Var[T] {
+	const name = "autograd.Const"
+	if !t.accepts(name) || !t.check(name, x.Err()) {
+		return nil
+	}
+	return &Var[T]{n: t.newNode(name, share{Array: borrow(x)})}
+}
+
+// Watch brings in a tensor whose gradient [Tape.Backward] writes to grad, which
+// has its shape and overlaps nothing else on the tape. Watching the same pair
+// again gives the same variable, so layers can share a weight. On a tape for
+// inference Watch is [Const].
+func Watch[T dense.Float](t *Tape, x, grad *dense.Tensor[T]) *Var[T] {
+	const name = "autograd.Watch"
+	if t.Inference() {
+		return Const(t, x)
+	}
+	value, sink := borrow(x), borrow(grad)
+	ok := t.accepts(name) && t.do(name, func(c *core.Call) {
+		x, grad := c.In("x", value), c.In("grad", sink)
+		if c.Distinct(grad, x); !x.SameShape(grad.Layout) {
+			c.Fail(errs.Shape("x is %v, grad is %v", x, grad))
+		}
+		if n := t.watched[sink]; n != nil && n.value.Array != value {
+			c.Fail(errs.Argument("grad is the gradient of another tensor already"))
+		}
+	})
+	if !ok {
+		return nil
+	}
+	if t.watched[sink] == nil {
+		n := t.newNode(name, share{Array: value})
+		n.sink, n.wanted = sink, true
+		t.watched[sink] = n
+	}
+	return &Var[T]{n: t.watched[sink]}
+}
+
+// Value returns a view of x's tensor, which must not be written. If x is nil
+// the view carries an error, as it does once its memory has been freed.
+func (x *Var[T]) Value() *dense.Tensor[T] {
+	if x.node() == nil {
+		return tensor[T](core.Array{Err: errs.Argument("the variable is nil: see the error of its tape")})
+	}
+	return tensor[T](x.n.value.Array)
+}
+
+// Shape returns the length of each axis, or nil if x is nil.
+func (x *Var[T]) Shape() []int {
+	if x.node() == nil {
+		return nil
+	}
+	return x.n.shape()
+}
+
+// Size returns the length of an axis, which counts from the end if negative. It
+// is 0 if there is no such axis, so unlike an index into [Var.Shape] it is safe
+// after an error.
+func (x *Var[T]) Size(axis int) int {
+	shape := x.Shape()
+	if axis < -len(shape) || axis >= len(shape) {
+		return 0
+	}
+	return shape[(axis+len(shape))%len(shape)]
+}
+
+// Keep leaves x readable after [Tape.Backward], until the tape is closed.
+func (x *Var[T]) Keep() {
+	if x.node() != nil {
+		x.n.kept = true
+	}
+}
+
+// Close says that no later operation takes x. Its memory is then freed as soon
+// as no view and no gradient needs it. This is optional, and lowers the peak of a
+// pass. It is safe twice, and on nil, and does nothing to what was brought in.
+func (x *Var[T]) Close() error {
+	if x.node() != nil {
+		x.n.close()
+	}
+	return nil
+}
+
+// wanted tells whether the gradient of any of the variables is.
+func wanted(variables ...Variable) bool {
+	return slices.ContainsFunc(variables, func(v Variable) bool { return v.node() != nil && v.node().wanted })
+}
