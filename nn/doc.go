@@ -1,0 +1,21 @@
+// Package nn holds layers, and the parameters that they learn.
+//
+// A [Model] owns parameters and a random generator. A layer is made on a model,
+// and its Forward method is a few operations of package autograd. Like a tape, a
+// model keeps its first error, so building one needs a single check:
+//
+//	m := nn.NewModel[float32](h, seed)
+//	defer m.Close()
+//	first := nn.NewGCN(m, "first", features, 16, nn.GCNOptions{})
+//	second := nn.NewGCN(m, "second", 16, classes, nn.GCNOptions{})
+//	if err := m.Err(); err != nil {
+//		return err
+//	}
+//
+// After an error the constructors return nil, and a nil layer fails the tape that
+// it is given.
+//
+// The same seed, with layers made and run in the same order, gives the same
+// weights and the same dropout. One goroutine at a time may build or train a
+// model. Any number may run it at once, each on its own tape for inference.
+package nn
