@@ -1,0 +1,30 @@
+// Edgewise trains graph neural networks, on a GPU where there is one.
+//
+// Run "edgewise -h" for its commands. Results go to standard output, and progress
+// to standard error. It exits with 0 on success, 1 on a failure and 2 on a wrong
+// call.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/edgewise-go/edgewise/internal/cli"
+)
+
+var commands = []cli.Command{
+	{Name: "train", Summary: "Train a model to classify the nodes of a graph", Run: runTrain},
+	{Name: "info", Operands: "[FILE]", Summary: "Show the devices and libraries, or describe a matrix file", Run: runInfo},
+}
+
+func main() { os.Exit(cli.Main(context.Background(), commands, os.Args[1:], os.Stdout, os.Stderr)) }
+
+// interruptible returns a context that the first interrupt ends, for work that can
+// stop in good order. A second one ends the process.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+)
+
+// Float is a number whose JSON is a string where JSON has no number for it: "NaN",
+// "Infinity" or "-Infinity", which most languages parse as floats.
+type Float float64
+
+// MarshalJSON implements [json.Marshaler].
+func (f Float) MarshalJSON() ([]byte, error) {
+	switch v := float64(f); {
+	case math.IsNaN(v):
+		return json.Marshal("NaN")
+	case math.IsInf(v, 1):
+		return json.Marshal("Infinity")
+	case math.IsInf(v, -1):
+		return json.Marshal("-Infinity")
+	default:
+		return json.Marshal(v)
+	}
+}
+
+// PrintJSON prints v as one line.
+func (c *Call) PrintJSON(v any) error { return json.NewEncoder(c.Stdout).Encode(v) }
+
+// Bytes writes a size for people: 1.5 GiB.
+func Bytes(n int64) string {
+	if n < 1<<30 {
+		return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20))
+	}
+	return fmt.Sprintf("%.1f GiB", float64(n)/(1<<30))
+}
