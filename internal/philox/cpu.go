@@ -25,7 +25,7 @@ func (d draw) onCPU() {
 }
 
 func fill[F num.Native](d *draw, state []int32) {
-	dst, key := pointwise.Flatten[F](d.dst), [2]uint32{uint32(state[0]), uint32(state[1])}
+	dst := pointwise.Flatten[F](d.dst)
 	var x pointwise.Flat[F]
 	if d.kind == dropout {
 		x = pointwise.Flatten[F](d.x)
@@ -37,12 +37,14 @@ func fill[F num.Native](d *draw, state []int32) {
 			n := min(len(words), hi-lo)
 			for i := 0; i < n; i += 4 {
 				at := uint64(lo+i) / 4
-				*(*[4]uint32)(words[i:]) = Block([4]uint32{uint32(at), uint32(at >> 32), uint32(state[2]), uint32(state[3])}, key)
+				words[i], words[i+1], words[i+2], words[i+3] = rounds(
+					uint32(at), uint32(at>>32), uint32(state[2]), uint32(state[3]), uint32(state[0]), uint32(state[1]))
 			}
 			out := dst.Room(lo, spare[:n])
 			if d.kind == dropout {
+				scale := F(d.scale)
 				for i, v := range x.Read(lo, spare[:n]) {
-					out[i] = pointwise.Unless(uint64(words[i]) < d.threshold, F(d.scale)*v)
+					out[i] = pointwise.Unless(uint64(words[i]) < d.threshold, scale*v)
 				}
 			} else {
 				for i := range out {
