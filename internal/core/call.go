@@ -56,12 +56,20 @@ func (c *Call) run(body func(c *Call) error) error {
 
 // Build runs body at once, even under capture, and waits for it. It is for
 // what is computed once and then shared between streams, such as a plan. What
-// body allocates comes from the pool of beside, and lives as long as that may.
+// body allocates comes from the pool of beside, if that is present, and so lives
+// as long as that may.
 func (c *Call) Build(beside Array, body func(c *Call) error) {
-	if c.err == nil {
-		inner := &Call{name: c.name, queue: c.queue, home: beside.storage.home}
-		c.Fail(inner.run(func(inner *Call) error { return firstOf(body(inner), inner.err, c.queue.drain()) }))
+	if c.err != nil {
+		return
 	}
+	inner := &Call{name: c.name, queue: c.queue, home: c.home}
+	if beside.Present() {
+		inner.home = beside.storage.home
+	}
+	c.Fail(inner.run(func(inner *Call) error {
+		inner.Fail(body(inner))
+		return c.queue.drain()
+	}))
 }
 
 // Err returns the call's first error.

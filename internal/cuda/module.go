@@ -89,6 +89,7 @@ func (m *loadedModule) find(d *Device, name string) (Kernel, error) {
 type Grid struct {
 	Blocks  int // at most 2³¹−1, so every kernel numbers its blocks along one axis
 	Threads int // in a block
+	Shared  int // bytes of dynamic shared memory for a block, at most 48 KiB
 }
 
 // Launch queues k on s. The layout of A must be that of the kernel's struct.
@@ -98,5 +99,5 @@ func Launch[A any](s Stream, k Kernel, grid Grid, args *A) error {
 	}
 	params := [1]unsafe.Pointer{unsafe.Pointer(args)}
 	return s.device.call(cuLaunchKernel, k.handle, uintptr(grid.Blocks), 1, 1, uintptr(grid.Threads), 1, 1,
-		0, s.handle, uintptr(unsafe.Pointer(&params)), 0)
+		uintptr(grid.Shared), s.handle, uintptr(unsafe.Pointer(&params)), 0)
 }

@@ -1,0 +1,141 @@
+// Patterns from edge lists and from dense matrices, and values to and from
+// dense matrices.
+
+#include "internal/sparse/rows.cuh"
+
+// Twin of edgeArgs. The edges_ kernels have a thread for each edge, and one more.
+struct EdgeArgs {
+  const int32_t *i, *j;
+  const int32_t* order;  // the edges, as sorted so far
+  const int32_t* sortedRows;
+  int32_t* firsts;  // 1 where a sorted edge differs from the one before; then scanned
+  int32_t *entryRows, *entryCols, *entries;
+  int64_t n;
+  IndexCheck rowCheck, colCheck;
+};
+
+KERNEL(edges_check, EdgeArgs, kEachThreads, 1) {
+  const int64_t k = eachIndex();
+  if (k < args.n && args.rowCheck.allows(args.i[k])) args.colCheck.allows(args.j[k]);
+}
+
+// edges_rows gathers the keys of the second sort, into the memory of firsts.
+KERNEL(edges_rows, EdgeArgs, kEachThreads, 1) {
+  const int64_t k = eachIndex();
+  if (k < args.n) args.firsts[k] = args.i[args.order[k]];
+}
+
+KERNEL(edges_firsts, EdgeArgs, kEachThreads, 1) {
+  const int64_t k = eachIndex();
+  if (k > args.n) return;
+  args.firsts[k] = k < args.n && (k == 0 || args.sortedRows[k] != args.sortedRows[k - 1] ||
+                                  args.j[args.order[k]] != args.j[args.order[k - 1]]);
+}
+
+KERNEL(edges_keep, EdgeArgs, kEachThreads, 1) {
+  const int64_t k = eachIndex();
+  if (k >= args.n) return;
+  const int32_t entry = args.firsts[k + 1] - 1, edge = args.order[k];
+  args.entries[edge] = entry;
+  if (entry == args.firsts[k]) args.entryRows[entry] = args.sortedRows[k], args.entryCols[entry] = args.j[edge];
+}
+
+// Twin of pickArgs.
+template <class T> struct PickArgs {
+  Dense<T> x;
+  int32_t* pointers;
+  int32_t* columns;  // if null, each row's count replaces its pointer
+  int64_t rows, cols;
+  int64_t k;  // 0 picks the non-zeros
+};
+
+// orderedKey maps a value to an integer of the same order, with NaN the largest
+// and −0 equal to 0.
+DEVICE uint32_t orderedKey(float v) {
+  const uint32_t bits = __float_as_uint(v == 0 ? 0 : v);
+  return v != v ? UINT32_MAX : v < 0 ? ~bits : bits | 1u << 31;
+}
+DEVICE uint64_t orderedKey(double v) {
+  const uint64_t bits = __double_as_longlong(v == 0 ? 0 : v);
+  return v != v ? UINT64_MAX : v < 0 ? ~bits : bits | 1ull << 63;
+}
+
+// kthKey returns the key of a row's k-th largest element, which it finds a byte
+// at a time. It lowers k to the number of elements with that key that are wanted.
+template <class T> DEVICE auto kthKey(const PickArgs<T>& args, int32_t row, int32_t& k) {
+  constexpr int kDigits = 256;
+  __shared__ int32_t allCounts[kEachThreads / kWarp][kDigits];
+  int32_t(&counts)[kDigits] = allCounts[threadIdx.x / kWarp];
+  const int lane = threadIdx.x % kWarp;
+  decltype(orderedKey(Compute<T>())) found = 0, known = 0;
+  for (int shift = 8 * sizeof(found) - 8; shift >= 0; shift -= 8) {
+    for (int digit = lane; digit < kDigits; digit += kWarp) counts[digit] = 0;
+    __syncwarp();
+#pragma unroll 4
+    for (int64_t col = lane; col < args.cols; col += kWarp) {
+      const auto key = orderedKey(widen(args.x.at(row, col)));
+      if ((key & known) == found) atomicAdd(&counts[key >> shift & (kDigits - 1)], 1);
+    }
+    __syncwarp();
+    int digit = kDigits - 1;
+    for (; counts[digit] < k; digit--) k -= counts[digit];
+    __syncwarp();
+    found |= decltype(found)(digit) << shift;
+    known |= decltype(found)(kDigits - 1) << shift;
+  }
+  return found;
+}
+
+// pick gives a warp a row, whose picked columns it writes in order.
+template <class T> DEVICE void pick(const PickArgs<T>& args) {
+  const int64_t row = eachIndex() / kWarp;
+  if (row >= args.rows) return;
+  const int lane = threadIdx.x % kWarp;
+  const unsigned below = (1u << lane) - 1;
+  int32_t ties = args.k, next = args.columns ? args.pointers[row] : 0;
+  const auto threshold = args.k ? kthKey(args, row, ties) : 0;
+  for (int64_t first = 0; first < args.cols; first += kWarp) {
+    const bool real = first + lane < args.cols;
+    const Compute<T> v = real ? widen(args.x.at(row, first + lane)) : 0;
+    bool picked = v != 0;
+    if (args.k) {
+      const bool tie = real && orderedKey(v) == threshold;
+      const unsigned tied = __ballot_sync(kAllLanes, tie);
+      picked = tie ? __popc(tied & below) < ties : real && orderedKey(v) > threshold;
+      ties -= __popc(tied);
+    }
+    const unsigned pickers = __ballot_sync(kAllLanes, picked);
+    if (picked && args.columns) args.columns[next + __popc(pickers & below)] = first + lane;
+    next += __popc(pickers);
+  }
+  if (!args.columns && lane == 0) args.pointers[row] = next;
+}
+
+// Twin of moveArgs.
+template <class T> struct MoveArgs {
+  Rows rows;
+  Values<T> values;
+  Dense<T> grid;
+  Batch<2> batch;  // of the two above
+  int32_t blocks;  // for an item
+  int32_t toDense;
+};
+
+// move has a thread for each entry.
+template <class T> DEVICE void move(const MoveArgs<T>& args) {
+  const uint32_t item = blockIdx.x / args.blocks, e = blockIdx.x % args.blocks * kEachThreads + threadIdx.x;
+  if (e >= args.rows.entries) return;
+  const Values<T> values = args.values.from(args.batch.offset(0, item));
+  T& element = args.grid.from(args.batch.offset(1, item)).at(args.rows.rowOf(e), args.rows.col[e]);
+  if (args.toDense) {
+    element = values.data ? values[e] : narrow<T>(1);
+  } else {
+    values[e] = element;
+  }
+}
+
+#define BUILD_KERNELS(T)                                         \
+  KERNEL(pick_##T, PickArgs<T>, kEachThreads, 1) { pick(args); } \
+  KERNEL(move_##T, MoveArgs<T>, kEachThreads, 1) { move(args); }
+
+FOR_EACH_FLOAT(BUILD_KERNELS)

@@ -1,0 +1,104 @@
+package csr
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+func (e edges) buildCPU(c *core.Call) (rowPtr, colIdx core.Array) {
+	i, j := core.Slice[int32](e.i), core.Slice[int32](e.j)
+	m, err := hostcsr.FromCOO[float32](e.rows, e.cols, i, j, nil)
+	if c.Fail(err); err != nil {
+		return rowPtr, colIdx
+	}
+	entries, err := hostcsr.EntryIndices(m, i, j)
+	c.Fail(err)
+	core.Upload(c, e.entries, entries)
+	pointers, columns, _ := m.Raw()
+	return upload(c, pointers), upload(c, columns)
+}
+
+// pickCPU writes the picked columns of each row from its pointer on. Without
+// columns it writes their number in place of the pointer.
+func (s selection) pickCPU(c *core.Call, pointers, columns core.View) {
+	x, cols := sparse.Stage(c, s.x), s.x.Size(1)
+	c.Run(func() {
+		starts, dst := core.Slice[int32](pointers), core.Slice[int32](columns)
+		parallel.For(x.Size(0), 1+(1<<14)/(cols+1), func(lo, hi int) {
+			picked := make([]int32, 0, cols)
+			for row := lo; row < hi; row++ {
+				if x.Type == num.Float64 {
+					picked = pickRow(s, picked[:0], sparse.Vector[float64](x, row))
+				} else {
+					picked = pickRow(s, picked[:0], sparse.Vector[float32](x, row))
+				}
+				if columns.Present() {
+					copy(dst[starts[row]:], picked)
+				} else {
+					starts[row] = int32(len(picked))
+				}
+			}
+		})
+	})
+}
+
+func pickRow[F num.Native](s selection, picked []int32, row []F) []int32 {
+	// cmp puts NaN first, so it is given the negated values.
+	better := func(a, b int32) int { return cmp.Or(cmp.Compare(-row[a], -row[b]), cmp.Compare(a, b)) }
+	keepBest := func() {
+		slices.SortFunc(picked, better)
+		picked = picked[:s.k]
+	}
+	full := false // picked starts with k columns in order, the last of which is to be beaten
+	for col, v := range row {
+		if s.nonZeros && v == 0 || full && !sparse.Beats(v, row[picked[s.k-1]]) {
+			continue
+		}
+		if picked = append(picked, int32(col)); !s.nonZeros && len(picked) == 2*s.k {
+			keepBest()
+			full = true
+		}
+	}
+	if !s.nonZeros {
+		keepBest()
+		slices.Sort(picked)
+	}
+	return picked
+}
+
+func (m move) queueCPU(c *core.Call, s sparse.Structure) {
+	c.Run(func() {
+		for item := range m.items.Len() {
+			movers[m.grid.Type](m, s.Host(), item)
+		}
+	})
+}
+
+var movers = [...]func(move, sparse.HostRows, int){
+	num.Float32: moveItem[float32], num.Float64: moveItem[float64],
+	num.Float16: moveItem[half.Float16], num.BFloat16: moveItem[half.BFloat16],
+}
+
+func moveItem[T num.Float](m move, rows sparse.HostRows, item int) {
+	grid, rowStep, colStep := core.Slice[T](m.grid.With(m.grid.Item(2, item))), m.grid.Step(-2), m.grid.Step(-1)
+	values, step := []T{num.Round[T](1)}, 0
+	if m.a.Values.Present() {
+		values, step = sparse.Vector[T](m.a.Values, item), m.a.Values.Step(-1)
+	}
+	rows.Each(1, func(row int, lo, hi int32) {
+		for e := int(lo); e < int(hi); e++ {
+			if element := &grid[row*rowStep+int(rows.ColIdx[e])*colStep]; m.toDense {
+				*element = values[e*step]
+			} else {
+				values[e*step] = *element
+			}
+		}
+	})
+}

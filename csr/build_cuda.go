@@ -1,0 +1,80 @@
+package csr
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+var buildKernels cuda.Module
+
+type edgeArgs struct {
+	i, j, order, sortedRows, firsts, entryRows, entryCols, entries cuda.Ptr
+	n                                                              int64
+	rowCheck, colCheck                                             core.IndexCheck
+}
+
+// buildCUDA sorts the edges by column and then, stably, by row, and keeps the
+// first of each run of equal ones.
+func (e edges) buildCUDA(c *core.Call) (rowPtr, colIdx core.Array) {
+	n := e.i.Len()
+	keys, byColumn, sortedRows, order := c.Scratch(num.Int32, n+1), c.Scratch(num.Int32, n), c.Scratch(num.Int32, n), c.Scratch(num.Int32, n)
+	args := edgeArgs{
+		i: e.i.Ptr(), j: e.j.Ptr(), n: int64(n), sortedRows: sortedRows.Ptr(), firsts: keys.Ptr(), entries: e.entries.Ptr(),
+		rowCheck: c.CheckIndex("i", e.rows), colCheck: c.CheckIndex("j", e.cols),
+	}
+	launch := func(name string) { core.Launch(c, &buildKernels, name, sparse.EachOf(n+1), args) }
+	launch("edges_check")
+	c.Wait()
+
+	sparse.Sort(c, sortedRows, byColumn, e.j, core.View{}, e.cols)
+	args.order = byColumn.Ptr()
+	launch("edges_rows")
+	sparse.Sort(c, sortedRows, order, keys.With(keys.Narrow(0, 0, n)), byColumn, e.rows)
+	args.order = order.Ptr()
+	launch("edges_firsts")
+	sparse.Scan(c, keys)
+
+	var count [1]int32
+	core.Download(c, count[:], keys.With(keys.Narrow(0, n, n+1)))
+	rowPtr, pointers := c.Alloc(num.Int32, e.rows+1)
+	colIdx, columns := c.Alloc(num.Int32, int(count[0]))
+	entryRows := byColumn.With(byColumn.Narrow(0, 0, int(count[0])))
+	args.entryRows, args.entryCols = entryRows.Ptr(), columns.Ptr()
+	launch("edges_keep")
+	sparse.RowPointers(c, pointers, entryRows)
+	return rowPtr, colIdx
+}
+
+type pickArgs struct {
+	x                 sparse.Dense
+	pointers, columns cuda.Ptr
+	rows, cols, k     int64
+}
+
+// pickCUDA is like pickCPU.
+func (s selection) pickCUDA(c *core.Call, pointers, columns core.View) {
+	const warp = 32
+	rows := s.x.Size(0)
+	core.Launch(c, &buildKernels, "pick_"+s.x.Type.String(), sparse.EachOf(rows*warp),
+		pickArgs{sparse.DenseOf(s.x), pointers.Ptr(), columns.Ptr(), int64(rows), int64(s.x.Size(1)), int64(s.k)})
+}
+
+type moveArgs struct {
+	rows            sparse.Rows
+	values          sparse.Values
+	grid            sparse.Dense
+	batch           core.Batch[[2][core.MaxRank]int64]
+	blocks, toDense int32
+}
+
+func (m move) queueCUDA(c *core.Call, s sparse.Structure) {
+	grid := sparse.EachOf(s.Entries)
+	args := moveArgs{
+		s.Device(), sparse.ValuesOf(m.a.Values), sparse.DenseOf(m.grid),
+		core.NewBatch[[2][core.MaxRank]int64](m.items.Layouts(m.a.Values, m.grid)...), int32(grid.Blocks), sparse.Flag(m.toDense),
+	}
+	grid.Blocks *= m.items.Len()
+	core.Launch(c, &buildKernels, "move_"+m.grid.Type.String(), grid, args)
+}

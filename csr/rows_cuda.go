@@ -1,0 +1,59 @@
+package csr
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+var rowsKernels cuda.Module
+
+type rowArgs struct {
+	walk                       sparse.Walk
+	dst, a, b, perRow, winners sparse.Values
+	batch                      core.Batch[[5][core.MaxRank]int64]
+	stats                      cuda.Ptr
+	statRows                   int64
+	blocks                     uint32
+	op                         rowOp
+	transposed, _              int32
+}
+
+// The twins of the constants in rows.cu.
+const (
+	rowThreads    = 256
+	rowBatch      = 4
+	spreadEntries = 4
+)
+
+func (w rowWork) queueCUDA(c *core.Call, pattern sparse.Operand) {
+	t := w.perRow.Type
+	if w.dst.Values.Present() {
+		t = w.dst.Values.Type
+	}
+	args := rowArgs{
+		dst: sparse.ValuesOf(w.dst.Values), a: sparse.ValuesOf(w.a.Values), b: sparse.ValuesOf(w.b.Values),
+		perRow: sparse.ValuesOf(w.perRow), winners: sparse.ValuesOf(w.winners),
+		batch:    core.NewBatch[[5][core.MaxRank]int64](w.items.Layouts(w.dst.Values, w.a.Values, w.b.Values, w.perRow, w.winners)...),
+		statRows: int64(pattern.Rows), op: w.op, transposed: sparse.Flag(pattern.Transposed()),
+	}
+	if w.op == softmax || w.op == softmaxGrad {
+		args.stats = c.Scratch(t.Compute(), w.items.Len(), pattern.Rows, 2).Ptr()
+	}
+
+	if name, ok := reductions[w.op]; ok {
+		schedule := sparse.Schedule{Lanes: 1, Batch: rowBatch, Threads: rowThreads, Tiles: 1, Items: w.items.Len(), Chunk: 1024, Together: true}
+		var grid cuda.Grid
+		args.walk, grid = schedule.Walk(c, pattern.Structure(c), 2*t.Compute().Size())
+		core.Launch(c, &rowsKernels, name+t.String(), grid, args)
+	}
+	if w.dst.Values.Present() {
+		grid := sparse.EachOf(core.CeilDiv(pattern.Entries, spreadEntries))
+		args.walk, args.blocks = sparse.Walk{Rows: pattern.Direct().Structure(c).Device()}, uint32(grid.Blocks)
+		grid.Blocks *= w.items.Len()
+		core.Launch(c, &rowsKernels, "rows_spread_"+t.String(), grid, args)
+	}
+}
+
+// reductions names the kernel of each op that first reduces the rows.
+var reductions = map[rowOp]string{rowSums: "rows_dot_", softmaxGrad: "rows_dot_", rowMax: "rows_max_", softmax: "rows_exp_"}

@@ -1,0 +1,69 @@
+package csr
+
+import (
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+// Upload copies m to the device, on a new pattern. The caller closes the matrix.
+func Upload[T dense.Float](h *handle.Handle, m *hostcsr.Matrix[T]) (*Matrix[T], error) {
+	return create[T](h, "csr.Upload", func(c *core.Call) (parts sparse.Parts) {
+		rowPtr, colIdx, values := m.Raw()
+		if len(rowPtr) == 0 {
+			c.Fail(errs.Argument("m is nil, or was not made by package hostcsr"))
+			return parts
+		}
+		_, cols := m.Dims()
+		parts.Pattern = sparse.BuildPattern(c, cols, func(c *core.Call) (core.Array, core.Array) {
+			return upload(c, rowPtr), upload(c, colIdx)
+		})
+		if values != nil {
+			parts.Values = upload(c, values)
+		}
+		return parts
+	})
+}
+
+func upload[T num.Elem](c *core.Call, data []T) core.Array {
+	a, v := c.Alloc(num.TypeOf[T](), len(data))
+	core.Upload(c, v, data)
+	return a
+}
+
+func download[T num.Elem](c *core.Call, v core.View) []T {
+	if !v.Present() {
+		return nil
+	}
+	data := make([]T, v.Len())
+	core.Download(c, data, v)
+	return data
+}
+
+// Download waits for the queued work and copies m to Go memory. A matrix with
+// several heads has no such form: download its Values.
+func (m *Matrix[T]) Download(h *handle.Handle) (out *hostcsr.Matrix[T], err error) {
+	err = core.Do((*core.Stream)(h), "Matrix.Download", func(c *core.Call) error {
+		c.Immediate("a download")
+		a := sparse.In(c, "the matrix", m)
+		if core.RowMajor(a.Heads()...).Len() != 1 {
+			return errs.Shape("the matrix is %v, and a host matrix has one value an entry", a)
+		}
+		s, values := a.Direct().Structure(c), pointwise.Packed(c, a.Values)
+		c.Wait()
+		rowPtr, colIdx, data := download[int32](c, s.RowPtr), download[int32](c, s.ColIdx), download[T](c, values)
+		if c.Err() != nil {
+			return nil
+		}
+		if out, err = hostcsr.New(s.Rows, s.Cols, rowPtr, colIdx, data); err == nil && a.Transposed() {
+			out, err = out.Transpose()
+		}
+		return err
+	})
+	return out, err
+}

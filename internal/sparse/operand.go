@@ -1,0 +1,160 @@
+package sparse
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// Parts is a matrix without its element type.
+type Parts struct {
+	Pattern Pattern
+	// Values is [heads…, entries], or absent if every entry is 1.
+	Values core.Array
+}
+
+// Matrix is what csr.Matrix is defined over.
+type Matrix[T num.Float] struct {
+	_     [0]T
+	parts Parts
+}
+
+// MatrixOf matches csr.Matrix[T], which this package cannot name.
+type MatrixOf[T num.Float] interface {
+	~struct {
+		_     [0]T
+		parts Parts
+	}
+}
+
+// Wrap makes a matrix of parts whose values are of type T.
+func Wrap[T num.Float](parts Parts) *Matrix[T] { return &Matrix[T]{parts: parts} }
+
+// Unwrap returns the parts of m, which may be nil.
+func Unwrap[T num.Float, M MatrixOf[T]](m *M) Parts {
+	if m == nil {
+		return Parts{}
+	}
+	return Matrix[T](*m).parts
+}
+
+// Operand is a sparse matrix that a call has checked.
+type Operand struct {
+	Name                string
+	Rows, Cols, Entries int
+	// Values is [heads…, entries], or absent if every entry is 1.
+	Values  core.View
+	pattern Pattern
+}
+
+// In holds m for the call, as an operand.
+func In[T num.Float, M MatrixOf[T]](c *core.Call, name string, m *M) Operand {
+	parts := Unwrap(m)
+	a := InPattern(c, name, &parts.Pattern)
+	a.Values = c.In(name, parts.Values)
+	return a
+}
+
+// Out is like In, for a matrix whose values the call writes.
+func Out[T num.Float, M MatrixOf[T]](c *core.Call, name string, m *M) Operand {
+	a := In(c, name, m)
+	if !a.Values.Present() {
+		c.Fail(errs.Argument("%s has no values to write", name))
+	}
+	return a
+}
+
+// InPattern is like In, for a pattern, which may be nil.
+func InPattern(c *core.Call, name string, p *Pattern) Operand {
+	a := Operand{Name: name}
+	if p != nil {
+		a.pattern = *p
+	}
+	a.Rows, a.Cols = a.pattern.Dims()
+	a.Entries = a.pattern.Entries()
+	c.Fail(a.pattern.whileOpen(name, func() { c.In(name, a.pattern.count.direct.rowPtr) }))
+	return a
+}
+
+// Heads returns the leading axes of the values.
+func (a Operand) Heads() []int { return a.Values.Shape[:max(a.Values.Rank-1, 0)] }
+
+// String returns the shape, with the heads, as error messages show it.
+func (a Operand) String() string { return core.FormatShape(append(a.Heads(), a.Rows, a.Cols)) }
+
+// Transposed tells whether a's rows are the columns of the stored structure.
+func (a Operand) Transposed() bool { return a.pattern.transposed }
+
+// T returns the transposed view.
+func (a Operand) T() Operand {
+	a.Rows, a.Cols, a.pattern = a.Cols, a.Rows, a.pattern.T()
+	return a
+}
+
+// Direct returns a or its transpose, whichever has its values in row order.
+func (a Operand) Direct() Operand {
+	if a.Transposed() {
+		return a.T()
+	}
+	return a
+}
+
+// CheckSamePattern refuses another pattern than a's, even an equal one.
+func (a Operand) CheckSamePattern(b Operand) error {
+	if a.pattern.count.shared != b.pattern.count.shared || a.Transposed() != b.Transposed() {
+		return errs.Shape("%s is %v, %s is %v, and they do not share one pattern", a.Name, a, b.Name, b)
+	}
+	return nil
+}
+
+// Structure is the CSR arrays of an operand, held by a call.
+type Structure struct {
+	Rows, Cols, Entries int
+	RowPtr, ColIdx      core.View
+	// Number is each entry's place among the values. It is absent where that is
+	// the entry's own place, as in all but a transposed view.
+	Number core.View
+
+	// The plan, on a GPU.
+	marks, order core.View
+	filled       int
+	// Local tells that most entries lie near the diagonal, so that neighbouring
+	// rows gather the same rows.
+	Local bool
+}
+
+// Structure returns a by rows. It builds the transpose, and on a GPU the plan,
+// the first time that they are needed.
+func (a Operand) Structure(c *core.Call) Structure {
+	s := Structure{Rows: a.Rows, Cols: a.Cols, Entries: a.Entries}
+	if c.Err() != nil {
+		return s
+	}
+	c.Fail(a.pattern.whileOpen(a.Name, func() {
+		shared := a.pattern.count.shared
+		side := &shared.direct
+		if a.Transposed() {
+			side = &shared.transpose
+			if !side.rowPtr.Present() {
+				shared.buildTranspose(c)
+			}
+		}
+		s = side.hold(c, a.Name, a.Cols)
+	}))
+	return s
+}
+
+// hold plans the side if need be, and holds its arrays for the call.
+func (s *side) hold(c *core.Call, name string, cols int) Structure {
+	held := Structure{
+		Rows: s.rowPtr.Len() - 1, Cols: cols, Entries: s.colIdx.Len(),
+		RowPtr: c.In(name, s.rowPtr), ColIdx: c.In(name, s.colIdx), Number: c.In(name, s.number),
+	}
+	if c.GPU() != nil && s.plan == nil {
+		s.plan = buildPlan(c, s.rowPtr, held)
+	}
+	if p := s.plan; p != nil {
+		held.marks, held.order, held.filled, held.Local = c.In(name, p.marks), c.In(name, p.order), p.filled, p.local
+	}
+	return held
+}

@@ -1,0 +1,74 @@
+package sparse
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+var planKernels cuda.Module
+
+// plan lets a kernel start at any entry and know its row, so that work is cut
+// by entries whatever the rows' lengths. It takes two bits an entry, and a word
+// a row if some are empty. See Rows in rows.cuh.
+type plan struct {
+	marks  core.Array // the ends, the ranks, and the count of rows that are local
+	order  core.Array // absent if no row is empty
+	filled int        // rows with entries
+	local  bool
+}
+
+// Rows is the twin of the kernels' Rows: a planned structure.
+type Rows struct {
+	rowPtr, colIdx, number, ends, ranks, order cuda.Ptr
+	count, filled, entries, _                  int32
+}
+
+// words is the length of ends and of ranks, which go one word past the entries.
+func (s Structure) words() int { return core.CeilDiv(s.Entries, warp) + 1 }
+
+// Device returns s for the arguments of a kernel.
+func (s Structure) Device() Rows {
+	return Rows{
+		rowPtr: s.RowPtr.Ptr(), colIdx: s.ColIdx.Ptr(), number: s.Number.Ptr(),
+		ends: s.marks.Ptr(), ranks: s.marks.Ptr() + cuda.Ptr(4*s.words()), order: s.order.Ptr(),
+		count: int32(s.Rows), filled: int32(s.filled), entries: int32(s.Entries),
+	}
+}
+
+type planArgs struct {
+	rows Rows
+	cols int64
+}
+
+// buildPlan plans s, in memory from the pool of beside. It returns nil if c fails.
+func buildPlan(c *core.Call, beside core.Array, s Structure) *plan {
+	var p plan
+	c.Build(beside, func(c *core.Call) error {
+		words := s.words()
+		p.marks, s.marks = c.Alloc(num.Int32, 2*words+1)
+		c.Clear(s.marks)
+		core.Launch(c, &planKernels, "plan_marks", EachOf(s.Rows), planArgs{s.Device(), int64(s.Cols)})
+		Scan(c, s.marks.With(s.marks.Narrow(0, words, 2*words)))
+
+		var counts [2]int32 // The last rank counts the filled rows.
+		core.Download(c, counts[:], s.marks.With(s.marks.Narrow(0, 2*words-1, 2*words+1)))
+		s.filled = int(counts[0])
+		p.filled, p.local = s.filled, 2*int(counts[1]) > s.filled
+		if s.filled < s.Rows {
+			p.order, s.order = c.Alloc(num.Int32, s.Rows)
+			core.Launch(c, &planKernels, "plan_order", EachOf(s.Rows), planArgs{rows: s.Device()})
+		}
+		return nil
+	})
+	if c.Err() != nil {
+		return nil
+	}
+	return &p
+}
+
+// EachOf is the grid of a kernel that has a thread for each of n things.
+func EachOf(n int) cuda.Grid {
+	const threads = 256
+	return cuda.Grid{Blocks: core.CeilDiv(n, threads), Threads: threads}
+}

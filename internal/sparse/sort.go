@@ -1,0 +1,64 @@
+package sparse
+
+import (
+	"math/bits"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+var sortKernels cuda.Module
+
+// The twins of the constants in sort.cu.
+const (
+	sortThreads = 256
+	scanTile    = 4096
+	sortTile    = 4096
+	digitBits   = 8
+)
+
+// Scan queues, on a GPU, the replacing of each int32 of the contiguous v by the
+// sum of those before it.
+func Scan(c *core.Call, v core.View) {
+	args := struct {
+		data, tileSums cuda.Ptr
+		n              int64
+	}{data: v.Ptr(), n: int64(v.Len())}
+	grid := cuda.Grid{Blocks: core.CeilDiv(v.Len(), scanTile), Threads: sortThreads}
+	if grid.Blocks > 1 {
+		sums := c.Scratch(num.Int32, grid.Blocks)
+		args.tileSums = sums.Ptr()
+		core.Launch(c, &sortKernels, "scan_sums", grid, args)
+		Scan(c, sums)
+	}
+	core.Launch(c, &sortKernels, "scan_tiles", grid, args)
+}
+
+type sortArgs struct {
+	keys, values, sortedKeys, sortedValues, counts cuda.Ptr
+	n, shift                                       int64
+}
+
+// Sort queues, on a GPU, a stable sort of keys in [0, bound), with their values,
+// into other arrays. All are contiguous int32. Absent values are 0, 1, 2, ….
+func Sort(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound int) {
+	n := keys.Len()
+	grid := cuda.Grid{Blocks: core.CeilDiv(n, sortTile), Threads: sortThreads}
+	counts := c.Scratch(num.Int32, grid.Blocks<<digitBits)
+	passes := core.CeilDiv(bits.Len(uint(max(bound-1, 1))), digitBits)
+
+	// The passes write to these by turns, and the last to the first.
+	targets := [2][2]core.View{{sortedKeys, sortedValues}}
+	if passes > 1 {
+		targets[1] = [2]core.View{c.Scratch(num.Int32, n), c.Scratch(num.Int32, n)}
+	}
+	for pass := range passes {
+		to := targets[(passes-1-pass)%2]
+		args := sortArgs{keys.Ptr(), values.Ptr(), to[0].Ptr(), to[1].Ptr(), counts.Ptr(), int64(n), int64(pass * digitBits)}
+		core.Launch(c, &sortKernels, "sort_count", grid, args)
+		Scan(c, counts)
+		core.Launch(c, &sortKernels, "sort_move", grid, args)
+		keys, values = to[0], to[1]
+	}
+}

@@ -1,0 +1,303 @@
+// reduceRows: one sum for each row of a structure, whatever the rows' lengths.
+//
+// Sweep: one pass over all entries, for one tile of columns of one batch item.
+// Block: a range of consecutive entries, the same number for every block. The
+//        rows of a block are neighbours, so they share gathered rows in L1.
+// Warp:  an equal share of that range, in rounds.
+// Group: `lanes` lanes that take kBatch consecutive entries in each round, and
+//        have all their gathers in flight at once.
+// Lane:  some columns of the tile, summed in registers.
+//
+// A row may start and end anywhere. Its parts are joined across groups by
+// shuffles, across warps in shared memory, and across blocks by the last of
+// them to finish. Each join has a fixed order, so results repeat bit for bit.
+//
+// An Op says what is summed:
+//
+//   kBatch, kOwn    entries in a batch, and how many of them each lane fetches
+//   Sum             a lane's part of a row, in whole 32-bit words
+//   zero()          the sum of nothing
+//   merge(a, b)     a += b
+//   fetch(e)        the lane's kOwn entries from e on; asked for a round early
+//   gather(keys, e) issues the loads for the group's batch, which starts at e
+//   add(sum, t, j)  sum += term j of what was gathered
+//   store(row, sum), storeEmpty(row)
+#pragma once
+
+#include "internal/sparse/rows.cuh"
+
+extern __shared__ int4 dynamicShared[];
+
+// Split is the twin of sparse.Split: how a sweep's entries are shared out.
+struct Split {
+  uint32_t lanes;   // in a group; a power of two
+  uint32_t chunk;   // entries for a warp; whole rounds
+  uint32_t blocks;  // in a sweep
+  uint32_t tiles;   // sweeps in a batch item
+
+  DEVICE uint32_t block() const { return blockIdx.x % blocks; }
+  DEVICE uint32_t tile() const { return blockIdx.x / blocks % tiles; }
+  DEVICE uint32_t item() const { return blockIdx.x / blocks / tiles; }
+  // The lane's place in its group, and the warp's lane where the group starts.
+  DEVICE int member() const { return threadIdx.x & (lanes - 1); }
+  DEVICE int leader() const { return threadIdx.x % kWarp - member(); }
+  DEVICE uint32_t blockEntries() const { return blockDim.x / kWarp * chunk; }
+  // The first entry of the block's warp, or the end of all if there are fewer.
+  DEVICE uint32_t start(uint32_t warp, uint32_t entries) const {
+    const uint64_t first = uint64_t(block()) * blockEntries() + warp * chunk;
+    return first < entries ? first : entries;
+  }
+};
+
+// Walk is the twin of sparse.Walk.
+struct Walk {
+  Rows rows;
+  Split split;
+  void* parts;         // [grid][2][lanes] of Sum: what a block has of its first and last row
+  uint32_t* arrivals;  // [grid] of zeros: the blocks of the row that ends there
+};
+
+// Best is a Sum that keeps the largest value and its entry. NaN is the largest
+// of all, and in a tie the first entry wins.
+template <class F> struct Best {
+  F value;
+  uint32_t entry;
+
+  DEVICE static Best none() { return {F(-INFINITY), UINT32_MAX}; }
+  DEVICE void merge(const Best& other) {
+    const bool ahead = other.value > value || other.value != other.value;
+    const bool behind = value > other.value || value != value;
+    if (ahead == behind ? other.entry < entry : ahead) *this = other;
+  }
+};
+
+// eachWord applies f to each 32-bit word of v.
+template <class V, class F> DEVICE V eachWord(const V& v, F f) {
+  static_assert(sizeof(V) % 4 == 0, "a shuffle moves whole words");
+  uint32_t words[sizeof(V) / 4];
+  memcpy(words, &v, sizeof(V));
+#pragma unroll
+  for (uint32_t& word : words) word = f(word);
+  V out;
+  memcpy(&out, words, sizeof(V));
+  return out;
+}
+
+// fromLane returns the v of a lane, which is taken modulo the warp.
+template <class V> DEVICE V fromLane(const V& v, int lane) {
+  return eachWord(v, [=](uint32_t word) { return __shfl_sync(kAllLanes, word, lane); });
+}
+
+// ofBatch returns entry j of the group's batch, whose lanes hold K each.
+template <int Batch, class V, int K> DEVICE V ofBatch(const V (&own)[K], int j, int leader) {
+  if constexpr (Batch == K) {
+    return own[j];
+  } else {
+    return fromLane(own[j % K], leader + j / K);
+  }
+}
+
+template <class Op> class RowReducer {
+  using Sum = typename Op::Sum;
+  static constexpr int kBatch = Op::kBatch, kOwn = Op::kOwn;
+  static_assert(kWarp % kBatch == 0 && kBatch % kOwn == 0, "a batch lies within one mark");
+
+  // Crossing is a row that several blocks have entries of.
+  struct Crossing {
+    int32_t row;  // negative if there is none
+    uint32_t firstBlock, lastBlock;
+  };
+  enum End { kFirstRow, kLastRow };
+  struct Shared {
+    Crossing crossing[2];
+    int32_t firstRow[kWarp];  // the first to end in each warp; negative if none does
+  };
+
+  const Op& op;
+  const Walk& walk;
+  const Rows& rows = walk.rows;
+  const Split& split = walk.split;
+  const int lanes = split.lanes, member = split.member(), leader = split.leader();
+  const int lane = threadIdx.x % kWarp, warp = threadIdx.x / kWarp;
+
+  DEVICE static Shared& shared() {
+    __shared__ Shared memory;
+    return memory;
+  }
+  // What a warp has of the first row that ends in it, and of the one left open.
+  DEVICE Sum& warpPart(int w, End end) const {
+    return reinterpret_cast<Sum*>(dynamicShared)[(2 * w + end) * lanes + member];
+  }
+  DEVICE Sum* blockPart(uint32_t block, End end) const {
+    const uint64_t inGrid = blockIdx.x - split.block() + block;
+    return static_cast<Sum*>(walk.parts) + (2 * inGrid + end) * lanes + member;
+  }
+
+  // joinGroups gives the first group the sum of all groups, and the others zero.
+  DEVICE void joinGroups(Sum& sum) const {
+    for (int d = kWarp / 2; d >= lanes; d /= 2) op.merge(sum, fromLane(sum, lane + d));
+    if (leader > 0) sum = op.zero();
+  }
+
+  // findCrossing looks for a row that has entries on both sides of a block's edge.
+  DEVICE Crossing findCrossing(uint32_t edge) const {
+    if (edge == 0 || edge >= rows.entries) return {-1, 0, 0};
+    const int32_t row = rows.rowOf(edge);
+    const uint32_t first = rows.ptr[row], last = rows.ptr[row + 1] - 1;
+    return {first < edge ? row : -1, first / split.blockEntries(), last / split.blockEntries()};
+  }
+
+  // endRows adds a round in which rows end. Of the groups only the first holds a
+  // sum, before and after. `seen` tells that a row has ended in this warp before.
+  template <class Terms>
+  DEVICE void endRows(Sum& sum, const Terms& terms, uint32_t ends, const int32_t (&ownRows)[kOwn], bool seen) const {
+    // A group's first row may have started in the groups before it.
+    Sum first = op.zero();
+    int32_t firstRow = -1;
+#pragma unroll
+    for (int j = 0; j < kBatch; j++) {
+      const int32_t row = ofBatch<kBatch>(ownRows, j, leader);
+      op.add(sum, terms, j);
+      if (ends >> j & 1) {
+        if (j == 0 || firstRow < 0) {
+          first = sum, firstRow = row;
+        } else {
+          op.store(row, sum);
+        }
+        sum = op.zero();
+      }
+    }
+    // Scan the open sums, starting again at each group where a row ends.
+    const unsigned enders = __ballot_sync(kAllLanes, ends && member == 0) & ((2u << leader) - 1);
+    const int reach = leader - (enders ? 31 - __clz(enders) : 0);
+    for (int d = lanes; d < kWarp; d *= 2) {
+      const Sum before = fromLane(sum, lane - d);
+      if (d <= reach) op.merge(sum, before);
+    }
+    // The last group's sum comes round to the first, for the next round.
+    sum = fromLane(sum, lane - lanes);
+    if (leader > 0) {
+      op.merge(first, sum);
+      sum = op.zero();
+    }
+    if (ends && (seen || enders != 1u << leader)) {
+      op.store(firstRow, first);
+    } else if (ends) {
+      warpPart(warp, kFirstRow) = first;
+      if (member == 0) shared().firstRow[warp] = firstRow;
+    }
+  }
+
+  DEVICE void walkChunk() const {
+    const uint32_t stop = split.start(warp + 1, rows.entries), round = kWarp / lanes * kBatch;
+    const uint32_t inRound = leader / lanes * kBatch, inBatch = member * kOwn % kBatch;
+    uint32_t e = split.start(warp, rows.entries);
+    Sum sum = op.zero();
+    bool seen = false, spread = false;  // spread: every group holds a part of sum
+    if (e < stop) {
+      auto keys = op.fetch(e + inRound + inBatch);
+      Mark next = rows.mark(e + inRound);
+      for (; e < stop; e += round) {
+        const uint32_t batch = e + inRound;
+        const Mark mark = next;
+        const auto terms = op.gather(keys, batch);
+        keys = op.fetch(batch + round + inBatch);
+        next = rows.mark(batch + round);
+
+        const uint32_t ends = mark.ends >> batch % kWarp & ((1u << kBatch) - 1);
+        if (!__any_sync(kAllLanes, ends)) {
+#pragma unroll
+          for (int j = 0; j < kBatch; j++) op.add(sum, terms, j);
+          spread = true;
+          continue;
+        }
+        int32_t ownRows[kOwn];
+#pragma unroll
+        for (int k = 0; k < kOwn; k++) {
+          ownRows[k] = ends >> (inBatch + k) & 1 ? rows.rowOfRank(mark.rankOf(batch + inBatch + k)) : 0;
+        }
+        if (spread) joinGroups(sum);
+        endRows(sum, terms, ends, ownRows, seen);
+        seen = true, spread = false;
+      }
+    }
+    if (spread) joinGroups(sum);
+    if (leader == 0) warpPart(warp, kLastRow) = sum;
+    if (!seen && lane == 0) shared().firstRow[warp] = -1;
+  }
+
+  // openBefore adds what the warps before w have of the row that is open there.
+  // It tells whether that row reaches back to the start of the block.
+  DEVICE bool openBefore(int w, Sum& sum) const {
+    while (--w >= 0) {
+      op.merge(sum, warpPart(w, kLastRow));
+      if (shared().firstRow[w] >= 0) return false;
+    }
+    return true;
+  }
+
+  // handOver leaves the block's part of a crossing row for the last of its
+  // blocks to finish, which adds them all.
+  DEVICE void handOver(End end, const Sum& part) const {
+    const Crossing crossing = shared().crossing[end];
+    if (leader == 0) *blockPart(split.block(), end) = part;
+    __threadfence();
+    __syncwarp();
+    const uint32_t others = crossing.lastBlock - crossing.firstBlock;
+    uint32_t* arrivals = walk.arrivals + (blockIdx.x - split.block() + crossing.lastBlock);
+    // The last arrival wraps the counter back to zero.
+    if (!__any_sync(kAllLanes, lane == 0 && atomicInc(arrivals, others) == others)) return;
+    __threadfence();
+    Sum sum = op.zero();
+#pragma unroll 4
+    for (uint32_t b = crossing.firstBlock + leader / lanes; b <= crossing.lastBlock; b += kWarp / lanes) {
+      const uint32_t* word = reinterpret_cast<const uint32_t*>(blockPart(b, b == crossing.lastBlock ? kFirstRow : kLastRow));
+      op.merge(sum, eachWord(sum, [&](uint32_t) { return __ldcg(word++); }));
+    }
+    joinGroups(sum);
+    if (leader == 0) op.store(crossing.row, sum);
+  }
+
+  DEVICE void joinWarps() const {
+    const int warps = blockDim.x / kWarp;
+    // A warp finishes the first row that ends in it. The last warp then hands
+    // over the row that is left open.
+    for (int w = warp; w <= (warp == warps - 1 ? warps : warp); w++) {
+      const End end = w < warps ? kFirstRow : kLastRow;
+      const int32_t row = end == kFirstRow ? shared().firstRow[w] : shared().crossing[end].row;
+      if (row < 0) continue;
+      Sum sum = end == kFirstRow ? warpPart(w, kFirstRow) : op.zero();
+      const bool fromStart = openBefore(w, sum);
+      if (end == kLastRow || (fromStart && shared().crossing[kFirstRow].row >= 0)) {
+        handOver(end, sum);
+      } else if (leader == 0) {
+        op.store(row, sum);
+      }
+    }
+  }
+
+  DEVICE void storeEmptyRows() const {
+    const uint32_t groups = blockDim.x / lanes;
+#pragma unroll 2
+    for (int64_t i = rows.filled + int64_t(split.block()) * groups + threadIdx.x / lanes; i < rows.count;
+         i += int64_t(split.blocks) * groups) {
+      op.storeEmpty(rows.rowOfRank(i));
+    }
+  }
+
+ public:
+  DEVICE RowReducer(const Op& op, const Walk& walk) : op(op), walk(walk) {}
+
+  DEVICE void run() const {
+    if (threadIdx.x < 2) {
+      shared().crossing[threadIdx.x] = findCrossing(split.start(threadIdx.x * (blockDim.x / kWarp), rows.entries));
+    }
+    __syncwarp();
+    walkChunk();
+    storeEmptyRows();
+    __syncthreads();
+    joinWarps();
+  }
+};
+
+template <class Op> DEVICE void reduceRows(const Op& op, const Walk& walk) { RowReducer<Op>(op, walk).run(); }

@@ -1,0 +1,86 @@
+package spmm
+
+import (
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+func hold[T dense.Float](c *core.Call, yName string, y *dense.Tensor[T], a *csr.Matrix[T], x *dense.Tensor[T], options Options[T]) product {
+	return product{
+		y: core.In(c, yName, y), a: sparse.In(c, "a", a), x: core.In(c, "x", x),
+		edges: core.Optional(c, "Edges", options.Edges), winners: core.Optional(c, "Winners", options.Winners),
+		reduction: options.Reduction, combine: options.Combine,
+	}
+}
+
+// check fails c unless p is well formed, and broadcasts the operands.
+func (p *product) check(c *core.Call) {
+	if c.Err() != nil {
+		return
+	}
+	if c.Fail(p.checkOptions()); p.y.Rank == 0 || p.x.Rank == 0 || (p.x.Rank == 1) != (p.y.Rank == 1) {
+		c.Fail(errs.Shape("%s is %v, x is %v, and both must be vectors or else matrices", p.y.Name, p.y.Layout, p.x.Layout))
+		return
+	}
+	given := *p
+	if p.y.Rank == 1 {
+		asColumns(&p.y, &p.x, &p.edges, &p.winners)
+	}
+	switch {
+	case p.x.Size(-2) != p.a.Cols:
+		c.Fail(errs.Shape("x is %v, a is %v", given.x.Layout, p.a))
+	case p.y.Size(-2) != p.a.Rows || p.width() != p.x.Size(-1):
+		c.Fail(errs.Shape("%s is %v, a is %v, x is %v", p.y.Name, given.y.Layout, p.a, given.x.Layout))
+	}
+	p.items = sparse.ItemsOf(c, p.y, 2)
+	p.a.Values = p.items.Broadcast(p.a.Values, p.a.Entries)
+	p.x = p.items.Broadcast(p.x, p.a.Cols, p.width())
+	p.edges = p.items.Broadcast(p.edges, p.a.Entries, p.width())
+	p.items.Exactly(p.winners, p.a.Rows, p.width())
+}
+
+func (p *product) checkOptions() error {
+	switch {
+	case p.reduction < Sum || p.reduction > Min:
+		return errs.Argument("Reduction is %d", p.reduction)
+	case p.combine < Add || p.combine > Multiply:
+		return errs.Argument("Combine is %d", p.combine)
+	case p.winners.Present() && !p.reduction.picks():
+		return errs.Argument("Winners is set, and Reduction is not Max or Min")
+	}
+	return nil
+}
+
+// asColumns turns vectors into matrices of one column.
+func asColumns(views ...*core.View) {
+	for _, v := range views {
+		if v.Present() && v.Rank < core.MaxRank {
+			v.Layout = v.Insert(v.Rank)
+		}
+	}
+}
+
+func (g *gradient) check(c *core.Call) {
+	destinations := []core.View{g.dx, g.dValues, g.dEdges}
+	for i, dst := range destinations {
+		c.Distinct(dst, append([]core.View{g.y, g.a.Values, g.x, g.edges}, destinations[:i]...)...)
+	}
+	if g.y.Rank == 1 {
+		asColumns(&g.dx, &g.dEdges)
+	}
+	if g.product.check(c); c.Err() != nil {
+		return
+	}
+	if g.reduction.picks() && !g.winners.Present() {
+		c.Fail(errs.Argument("Winners is nil, and the gradient of Max or Min needs it"))
+	}
+	if g.dEdges.Present() && !g.edges.Present() {
+		c.Fail(errs.Argument("Grads.Edges is set, and Edges is nil"))
+	}
+	g.items.Exactly(g.dx, g.a.Cols, g.width())
+	g.items.Exactly(g.dValues, g.a.Entries)
+	g.items.Exactly(g.dEdges, g.a.Entries, g.width())
+}

@@ -1,0 +1,72 @@
+package spmm
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+var sumKernels, messageKernels cuda.Module
+
+type productArgs struct {
+	walk                              sparse.Walk
+	values                            sparse.Values
+	y, x, edges, winners              sparse.Dense
+	batch                             core.Batch[[5][core.MaxRank]int64]
+	senderPtr                         cuda.Ptr
+	width                             int64
+	alpha, beta                       sparse.Scalar
+	mean, minimum, multiply, alignedY int32
+}
+
+func (p product) queueCUDA(c *core.Call) {
+	s := p.a.Structure(c)
+	var senders sparse.Structure
+	if p.backward && p.reduction == Mean {
+		senders = p.a.T().Structure(c)
+	}
+	if c.Err() != nil {
+		return
+	}
+	k := p.prepare(c, s)
+	walk, grid := k.schedule.Walk(c, s, k.sumBytes)
+	core.Launch(c, k.module, "spmm_"+k.name+"_"+p.y.Type.String(), grid, productArgs{
+		walk: walk, values: sparse.ValuesOf(p.a.Values),
+		y: sparse.DenseOf(p.y), x: sparse.DenseOf(p.x), edges: sparse.DenseOf(p.edges), winners: sparse.DenseOf(p.winners),
+		batch:     core.NewBatch[[5][core.MaxRank]int64](p.items.Layouts(p.a.Values, p.y, p.x, p.edges, p.winners)...),
+		senderPtr: senders.RowPtr.Ptr(), width: int64(p.width()),
+		alpha: sparse.ScalarOf(p.alpha), beta: sparse.ScalarOf(p.beta),
+		mean: sparse.Flag(p.reduction == Mean && !p.backward), minimum: sparse.Flag(p.reduction == Min),
+		multiply: sparse.Flag(p.combine == Multiply), alignedY: sparse.Flag(sparse.InPacks(p.y)),
+	})
+}
+
+type entryGradArgs struct {
+	rows                          sparse.Rows
+	values, dValues               sparse.Values
+	dy, x, edges, dEdges, winners sparse.Dense
+	batch                         core.Batch[[7][core.MaxRank]int64]
+	meanPtr                       cuda.Ptr
+	width                         int64
+	blocks, lanes                 uint32
+	multiply, transposed          int32
+}
+
+func (g gradient) entriesCUDA(c *core.Call) {
+	var receivers sparse.Structure
+	if g.reduction == Mean {
+		receivers = g.a.Structure(c)
+	}
+	lanes := sparse.LanesFor(g.width(), 4, 1, 32)
+	grid := sparse.EachOf(g.a.Entries * lanes)
+	args := entryGradArgs{
+		rows: g.a.Direct().Structure(c).Device(), values: sparse.ValuesOf(g.a.Values), dValues: sparse.ValuesOf(g.dValues),
+		dy: sparse.DenseOf(g.y), x: sparse.DenseOf(g.x), edges: sparse.DenseOf(g.edges), dEdges: sparse.DenseOf(g.dEdges),
+		winners: sparse.DenseOf(g.winners),
+		batch:   core.NewBatch[[7][core.MaxRank]int64](g.items.Layouts(g.a.Values, g.dValues, g.y, g.x, g.edges, g.dEdges, g.winners)...),
+		meanPtr: receivers.RowPtr.Ptr(), width: int64(g.width()), blocks: uint32(grid.Blocks), lanes: uint32(lanes),
+		multiply: sparse.Flag(g.combine == Multiply), transposed: sparse.Flag(g.a.Transposed()),
+	}
+	grid.Blocks *= g.items.Len()
+	core.Launch(c, &messageKernels, "spmm_entry_grad_"+g.y.Type.String(), grid, args)
+}

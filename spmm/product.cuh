@@ -1,0 +1,138 @@
+// The SpMM operations for reduceRows, which says how the work is shared out.
+//
+// Bound by the gather of rows of x: an entry costs a tile's bytes from L1, L2 or
+// memory, for one multiply-add a column. So a lane loads 16 bytes at a time
+// where it can, and the lanes of a group fetch one entry each and pass it round.
+#pragma once
+
+#include "internal/sparse/columns.cuh"
+#include "internal/sparse/walk.cuh"
+
+// Twin of productArgs.
+template <class T> struct ProductArgs {
+  Walk walk;
+  Values<T> values;
+  Dense<T> y, x, edges;
+  Dense<int32_t> winners;
+  Batch<5> batch;            // of the five above
+  const int32_t* senderPtr;  // if set, a value is divided by the length of its column's row there
+  int64_t width;
+  Scalar alpha, beta;
+  int32_t mean, minimum, multiply, alignedY;
+};
+
+// quotient divides by a count. It is exact where the quotient is, as / is, but
+// in float32 needs no call, which would be inlined for each entry.
+DEVICE double quotient(double v, double count) { return v / count; }
+DEVICE float quotient(float v, float count) {
+  const float inverse = __fdividef(1, count), near = v * inverse;
+  return isfinite(near) ? fmaf(fmaf(-near, count, v), inverse, near) : near;
+}
+
+// Gatherer fetches entries and gathers their rows of x. Operations build on it.
+template <class T, class Columns, int Batch, int Own> struct Gatherer {
+  using F = Compute<T>;
+  static constexpr int kBatch = Batch, kOwn = Own, V = Columns::kCount;
+
+  struct Keys {
+    Pack<int32_t, Own> cols;
+    Pack<T, Own> values;
+  };
+  struct Terms {
+    Pack<T, V> x[Batch];
+    F weights[Own];
+  };
+
+  const ProductArgs<T>& args;
+  const Rows& rows = args.walk.rows;
+  const Split& split = args.walk.split;
+  const int leader = split.leader();
+  const Columns columns{split.tile(), int(split.lanes), split.member(), args.width};
+  const Values<T> values = args.values.from(args.batch.offset(0, split.item()));
+  const Dense<T> y = columns.from(args.y.from(args.batch.offset(1, split.item())));
+  const Dense<T> x = columns.from(args.x.from(args.batch.offset(2, split.item())));
+
+  DEVICE explicit Gatherer(const ProductArgs<T>& args) : args(args) {}
+
+  DEVICE Keys fetch(uint32_t e) const { return {loadRun<Own>(rows.col, e, rows.entries), values.template run<Own>(rows, e)}; }
+
+  DEVICE Terms gather(const Keys& keys, uint32_t) const {
+    Terms terms;
+#pragma unroll
+    for (int j = 0; j < Batch; j++) terms.x[j] = columns.load(x, ofBatch<Batch>(keys.cols.at, j, leader));
+#pragma unroll
+    for (int k = 0; k < Own; k++) terms.weights[k] = widen(keys.values.at[k]);
+    return terms;
+  }
+
+  DEVICE F weight(const Terms& terms, int j) const { return ofBatch<Batch>(terms.weights, j, leader); }
+
+  // at is column k of the lane in a matrix that columns.from has moved.
+  template <class U> DEVICE U& at(const Dense<U>& moved, uint32_t row, int k) const { return moved.at(row, columns[k] - columns[0]); }
+
+  DEVICE void write(int32_t row, const Pack<T, V>& pack, bool aligned) const {
+    if constexpr (Columns::kAdjacent) {
+      if (aligned) return columns.store(y, row, pack);
+    }
+#pragma unroll
+    for (int k = 0; k < V; k++) {
+      if (columns.has(k)) at(y, row, k) = pack.at[k];
+    }
+  }
+};
+
+// Plain is y = alpha·a·x for aligned rows of whole packs: the common case, which
+// has a kernel to itself because a row's store is inlined for each entry.
+template <class T, class Columns, int Batch, int Own = 1> struct Plain : Gatherer<T, Columns, Batch, Own> {
+  using Base = Gatherer<T, Columns, Batch, Own>;
+  using Base::Base, Base::V, typename Base::F;
+  struct Sum {
+    F at[V];
+  };
+
+  DEVICE Sum zero() const { return {}; }
+  DEVICE void merge(Sum& sum, const Sum& other) const {
+#pragma unroll
+    for (int k = 0; k < V; k++) sum.at[k] += other.at[k];
+  }
+  DEVICE void add(Sum& sum, const typename Base::Terms& terms, int j) const {
+    const F weight = this->weight(terms, j);
+#pragma unroll
+    for (int k = 0; k < V; k++) sum.at[k] += weight * widen(terms.x[j].at[k]);
+  }
+  DEVICE void store(int32_t row, const Sum& sum) const {
+    Pack<T, V> pack;
+#pragma unroll
+    for (int k = 0; k < V; k++) pack.at[k] = narrow<T>(this->args.alpha.template as<F>() * sum.at[k]);
+    this->write(row, pack, true);
+  }
+  DEVICE void storeEmpty(int32_t row) const { store(row, zero()); }
+};
+
+// Summed adds beta, the mean and any layout of y.
+template <class T, class Columns, int Batch, int Own = 1> struct Summed : Plain<T, Columns, Batch, Own> {
+  using Base = Plain<T, Columns, Batch, Own>;
+  using Base::Base, Base::V, typename Base::F, typename Base::Sum;
+
+  DEVICE void store(int32_t row, const Sum& sum) const {
+    const auto& args = this->args;
+    const F beta = args.beta.template as<F>();
+    F out[V];
+#pragma unroll
+    for (int k = 0; k < V; k++) out[k] = args.alpha.template as<F>() * sum.at[k];
+    if (args.mean) {
+      const F length = max(this->rows.lengthOf(row), 1);
+#pragma unroll
+      for (int k = 0; k < V; k++) out[k] = quotient(out[k], length);
+    }
+    if (beta != 0) {
+#pragma unroll
+      for (int k = 0; k < V; k++) out[k] += this->columns.has(k) ? beta * widen(this->at(this->y, row, k)) : 0;
+    }
+    Pack<T, V> pack;
+#pragma unroll
+    for (int k = 0; k < V; k++) pack.at[k] = narrow<T>(out[k]);
+    this->write(row, pack, args.alignedY);
+  }
+  DEVICE void storeEmpty(int32_t row) const { store(row, this->zero()); }
+};
