@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/edgewise-go/edgewise/bench"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/cli"
@@ -101,6 +102,9 @@ func describeMachine() (r machineReport, err error) {
 	driver, driverErr := cuda.Load()
 	blas, blasErr := cublas.Load()
 	r.Libraries = []libraryReport{library("CUDA driver", driver.String(), driverErr), library("cuBLAS", blas.Version, blasErr)}
+	for _, peer := range bench.Libraries() {
+		r.Libraries = append(r.Libraries, library(peer.Name, peer.Version, peer.Err))
+	}
 	return r, nil
 }
 

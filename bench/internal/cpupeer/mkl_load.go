@@ -72,3 +72,12 @@ func (l *library) version() string {
 	l.describe(text, int32(len(text)))
 	return string(bytes.TrimRight(text, "\x00 "))
 }
+
+// MKLVersion loads MKL and returns its description of itself.
+func MKLVersion() (string, error) {
+	lib, err := loadMKL()
+	if err != nil {
+		return "", err
+	}
+	return lib.version(), nil
+}

@@ -7,10 +7,13 @@ import "fmt"
 // MKL is left out of this build.
 type MKL struct{}
 
+var errLeftOut = fmt.Errorf("%w: it needs linux/amd64 and a build without the cpuonly tag", ErrNoMKL)
+
 // NewMKL returns an error that wraps [ErrNoMKL].
-func NewMKL(Problem, []float32) (*MKL, error) {
-	return nil, fmt.Errorf("%w: it needs linux/amd64 and a build without the cpuonly tag", ErrNoMKL)
-}
+func NewMKL(Problem, []float32) (*MKL, error) { return nil, errLeftOut }
+
+// MKLVersion returns an error that wraps [ErrNoMKL].
+func MKLVersion() (string, error) { return "", errLeftOut }
 
 // Mul returns [ErrNoMKL].
 func (*MKL) Mul() error { return ErrNoMKL }

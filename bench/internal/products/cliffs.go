@@ -1,0 +1,54 @@
+package products
+
+import (
+	"github.com/edgewise-go/edgewise/bench/internal/measure"
+	"github.com/edgewise-go/edgewise/bench/internal/result"
+	"github.com/edgewise-go/edgewise/internal/graphgen"
+)
+
+// timeOddWidth sets a width that suits no load beside the next round one.
+func (s Suite) timeOddWidth(c *measure.Case, g graph) {
+	const odd, round = 41, 64
+	line := s.product(c, g, odd, judge).beside(c, s.product(c, g, round, judge), caseName("ours", round))
+	line.Op += result.WidthCliff
+	c.Emit(line)
+}
+
+// extremeSizes are those of a true star, with one hub, and of the arxiv shape.
+var extremeSizes = []struct {
+	name          string
+	rows, entries int
+}{{"1M", 1_000_000, 1_999_998}, {"arxiv", 169_343, 2_315_598}}
+
+// timeShapes sets extreme graphs beside regular ones of the same size.
+func (s Suite) timeShapes(r *measure.Run) {
+	for _, size := range extremeSizes {
+		r.Do("shapes of size "+size.name, func(c *measure.Case) {
+			var graphs []graph
+			for _, shape := range []source{
+				{name: "regular", make: func() (*hostMatrix, error) { return graphgen.Regular(size.rows, size.entries, 1) }},
+				{name: "star", make: func() (*hostMatrix, error) { return graphgen.Star(size.rows, size.entries) }},
+				{name: "mostly-empty", make: func() (*hostMatrix, error) { return graphgen.MostlyEmpty(size.rows, size.entries, 1) }},
+			} {
+				shape.name += "-" + size.name
+				g, err := shape.load()
+				if !c.Check(err) {
+					return
+				}
+				graphs = append(graphs, upload(c, g))
+			}
+			for _, g := range graphs[1:] {
+				s.timeShape(r, g, graphs[0], 32)
+				s.timeShape(r, g, graphs[0], 128)
+			}
+		})
+	}
+}
+
+func (s Suite) timeShape(r *measure.Run, extreme, regular graph, width int) {
+	r.Do(caseName(extreme.name, width), func(c *measure.Case) {
+		line := s.product(c, extreme, width, judge).beside(c, s.product(c, regular, width, judge), "ours, regular")
+		line.Op += result.ShapeCliff
+		c.Emit(line)
+	})
+}

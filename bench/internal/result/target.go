@@ -1,0 +1,117 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Target is a claim about the lines with an op, and if those are set, with a
+// type and a peer.
+type Target struct {
+	Name            string
+	Op, DType, Peer string
+	// Mean and Worst are the least speed-ups: the geometric mean, and of any case.
+	Mean, Worst float64
+	// Cost, if set instead, is the most that a case may take, in times its peer.
+	Cost float64
+}
+
+// Targets lists the targets of all suites.
+var Targets = []Target{
+	{Name: "SpMM f32 against cuSPARSE", Op: SpMM, DType: "f32", Peer: CuSPARSESpMM, Mean: 1.5, Worst: 1},
+	{Name: "SpMM bf16 against cuSPARSE", Op: SpMM, DType: "bf16", Peer: CuSPARSESpMM, Mean: 1.5, Worst: 1},
+	{Name: "SDDMM f32 against cuSPARSE", Op: SDDMM, DType: "f32", Peer: CuSPARSESDDMM, Mean: 2.5, Worst: 1},
+	{Name: "Vector f32 against cuSPARSE", Op: SpMM, DType: "f32", Peer: CuSPARSESpMV, Mean: 1.1, Worst: 0.8},
+	{Name: "Vector f64 against cuSPARSE", Op: SpMM, DType: "f64", Peer: CuSPARSESpMV, Mean: 1.1, Worst: 0.8},
+	{Name: "SpMM f32 against james-bowman/sparse", Op: SpMM, DType: "f32", Peer: Bowman, Mean: 15, Worst: 5},
+	{Name: "SpMM f32 against MKL", Op: SpMM, DType: "f32", Peer: MKL, Mean: 1, Worst: 0.7},
+	{Name: "SpMM cost, width 41 over 64", Op: SpMM + WidthCliff, Cost: 1},
+	{Name: "SDDMM cost, width 41 over 64", Op: SDDMM + WidthCliff, Cost: 1},
+	{Name: "SpMM cost, extreme over regular", Op: SpMM + ShapeCliff, Cost: 2},
+	{Name: "SDDMM cost, extreme over regular", Op: SDDMM + ShapeCliff, Cost: 2},
+	{Name: "Planning cost, in products", Op: Plan, Cost: 5},
+}
+
+func (t Target) covers(l Line) bool {
+	return l.Op == t.Op && (t.DType == "" || l.DType == t.DType) && (t.Peer == "" || l.Peer == t.Peer) && l.PeerMS > 0
+}
+
+// Ratio returns what t limits: l's speed-up, or its cost.
+func (t Target) Ratio(l Line) float64 {
+	if t.Cost > 0 {
+		return l.MS / l.PeerMS
+	}
+	return l.Speedup()
+}
+
+// Summary is how one device fares against a target.
+type Summary struct {
+	Target     Target
+	DeviceName string
+	Lines      []Line
+	Mean       float64 // geometric, of the ratios
+	Worst      Line
+}
+
+// Summarize returns a summary for each device and target that has lines.
+func Summarize(lines []Line) (summaries []Summary) {
+	for _, device := range Distinct(lines, func(l Line) string { return l.DeviceName }) {
+		for _, t := range Targets {
+			s := Summary{Target: t, DeviceName: device}
+			if s.Lines = Filter(lines, func(l Line) bool { return l.DeviceName == device && t.covers(l) }); len(s.Lines) == 0 {
+				continue
+			}
+			var logs float64
+			s.Worst = s.Lines[0]
+			for _, l := range s.Lines {
+				if logs += math.Log(t.Ratio(l)); l.Speedup() < s.Worst.Speedup() {
+					s.Worst = l
+				}
+			}
+			s.Mean = math.Exp(logs / float64(len(s.Lines)))
+			summaries = append(summaries, s)
+		}
+	}
+	return summaries
+}
+
+// Met tells whether the target holds on these lines.
+func (s Summary) Met() bool {
+	t := s.Target
+	if t.Cost > 0 {
+		return t.Ratio(s.Worst) <= t.Cost
+	}
+	return s.Mean >= t.Mean && t.Ratio(s.Worst) >= t.Worst
+}
+
+// SummaryHeader names the cells of [Summary.Cells].
+var SummaryHeader = []string{"target", "cases", "geomean", "worst", "worst case", "goal", "met"}
+
+// Cells returns s as a row of a table.
+func (s Summary) Cells() []string {
+	t := s.Target
+	goal, met := fmt.Sprintf("geomean ≥ %g, worst ≥ %g", t.Mean, t.Worst), "no"
+	if t.Cost > 0 {
+		goal = fmt.Sprintf("worst ≤ %g", t.Cost)
+	}
+	if s.Met() {
+		met = "yes"
+	}
+	return []string{t.Name, fmt.Sprint(len(s.Lines)), fmt.Sprintf("%.2f", s.Mean), fmt.Sprintf("%.2f", t.Ratio(s.Worst)), s.Worst.Case, goal, met}
+}
+
+// Filter returns the lines that keep is true of.
+func Filter(lines []Line, keep func(Line) bool) []Line {
+	return slices.DeleteFunc(slices.Clone(lines), func(l Line) bool { return !keep(l) })
+}
+
+// Distinct returns the keys of the lines, in the order of their first use.
+func Distinct[K comparable](lines []Line, key func(Line) K) (keys []K) {
+	for _, l := range lines {
+		if k := key(l); !slices.Contains(keys, k) {
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}

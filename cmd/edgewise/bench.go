@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/bench"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/cli"
+)
+
+func runBench(_ context.Context, c *cli.Call) error {
+	var o bench.Options
+	device, asJSON := c.DeviceFlag(), c.JSONFlag()
+	c.Flags.StringVar(&o.Graph, "graph", "", "time the matrix in this `file` instead of the suite's graphs")
+	c.Flags.Func("only", "the `graphs` of the suite to time, such as arxiv,reddit+c", commaList(&o.Only, asString))
+	c.Flags.Func("widths", "the `widths` of the parts f32 and bf16 (default 16,32,64,128,256)", commaList(&o.Widths, strconv.Atoi))
+	c.Flags.Func("parts", "the `parts` to run, of f32,width,shape, and for spmm also bf16,vector,plan,transpose,order", commaList(&o.Parts, asString))
+	operands, err := c.Parse(1, 1)
+	if err != nil {
+		return err
+	}
+	o.Suite, o.JSON = operands[0], *asJSON
+	if err := o.Check(); err != nil {
+		return cli.Usagef("%w", err)
+	}
+	h, err := handle.New(handle.Options{Device: *device})
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	return bench.Run(h, o, c.Stdout, c.Stderr)
+}
+
+// commaList returns the parser of a flag that appends its items to list.
+func commaList[T any](list *[]T, parse func(string) (T, error)) func(string) error {
+	return func(value string) error {
+		for item := range strings.SplitSeq(value, ",") {
+			parsed, err := parse(item)
+			if err != nil {
+				return errors.New("cannot read " + strconv.Quote(item))
+			}
+			*list = append(*list, parsed)
+		}
+		return nil
+	}
+}
+
+func asString(s string) (string, error) { return s, nil }
