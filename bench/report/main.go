@@ -1,0 +1,103 @@
+// Report turns the JSON lines of "edgewise bench" into the tables and the chart
+// of docs/performance.md.
+//
+// Usage:
+//
+//	go run ./bench/report [-doc FILE] RESULTS.jsonl...
+//
+// It rewrites what stands between <!-- begin NAME --> and <!-- end NAME --> in the
+// document, and draws speedup.png beside it. Give it the files of every device at
+// once. Of two lines for the same case, the later counts.
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/bench/internal/result"
+)
+
+func main() {
+	doc := flag.String("doc", "docs/performance.md", "the `file` to rewrite")
+	if flag.Parse(); flag.NArg() == 0 {
+		fmt.Fprintln(os.Stderr, "usage: report [-doc FILE] RESULTS.jsonl...")
+		os.Exit(2)
+	}
+	if err := report(*doc, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "report:", err)
+		os.Exit(1)
+	}
+}
+
+func report(doc string, files []string) error {
+	lines, err := read(files)
+	if err != nil {
+		return err
+	}
+	old, err := os.ReadFile(doc)
+	if err != nil {
+		return err
+	}
+	text := string(old)
+	for _, s := range sections {
+		if text, err = replace(text, s.name, s.render(lines)); err != nil {
+			return fmt.Errorf("%s: %w", doc, err)
+		}
+	}
+	if err := drawChart(filepath.Join(filepath.Dir(doc), chartFile), lines); err != nil {
+		return err
+	}
+	return os.WriteFile(doc, []byte(text), 0o644)
+}
+
+// read returns the lines of the files. It passes over those that are not JSON
+// objects, such as the notes in a log.
+func read(files []string) (lines []result.Line, err error) {
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		for i, text := range bytes.Split(data, []byte("\n")) {
+			if !bytes.HasPrefix(text, []byte("{")) {
+				continue
+			}
+			var l result.Line
+			if err := json.Unmarshal(text, &l); err != nil {
+				return nil, fmt.Errorf("%s:%d: %w", file, i+1, err)
+			}
+			if l.Op == "" || l.MS <= 0 {
+				return nil, fmt.Errorf("%s:%d: the line has no op, or no time", file, i+1)
+			}
+			if at := slices.IndexFunc(lines, func(old result.Line) bool { return identity(old) == identity(l) }); at >= 0 {
+				lines[at] = l
+			} else {
+				lines = append(lines, l)
+			}
+		}
+	}
+	if len(lines) == 0 {
+		return nil, errors.New("the files hold no results")
+	}
+	return lines, nil
+}
+
+func identity(l result.Line) [5]string { return [5]string{l.DeviceName, l.Op, l.Case, l.DType, l.Peer} }
+
+// replace puts body between the markers of the named section.
+func replace(text, name, body string) (string, error) {
+	begin, end := "<!-- begin "+name+" -->", "<!-- end "+name+" -->"
+	before, rest, _ := strings.Cut(text, begin)
+	_, after, found := strings.Cut(rest, end)
+	if !found {
+		return "", fmt.Errorf("there is no %s followed by %s", begin, end)
+	}
+	return before + begin + "\n" + body + end + after, nil
+}

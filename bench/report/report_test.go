@@ -1,0 +1,79 @@
+package main
+
+import (
+	"image/png"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const results = `a note that is not JSON
+{"op":"spmm","case":"a/16","dtype":"f32","ms":9,"peer":"MKL","peer_ms":1,"graph":"a","width":16,"device_name":"D"}
+{"op":"spmm","case":"b/16","dtype":"f32","ms":0.5,"peer":"MKL","peer_ms":4,"graph":"b","width":16,"device_name":"D"}
+{"op":"spmm","case":"a/16","dtype":"f32","ms":1,"peer":"MKL","peer_ms":2,"graph":"a","width":16,"device_name":"D"}
+{"op":"plan","case":"a/128","dtype":"f32","ms":6,"peer":"ours","peer_ms":1,"graph":"a","width":128,"device_name":"D"}
+`
+
+func write(t *testing.T, dir, name, text string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func contents(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestReport(t *testing.T) {
+	dir := t.TempDir()
+	doc := write(t, dir, "doc.md", contents(t, "../../docs/performance.md")+"The last words.\n")
+	files := []string{write(t, dir, "results.jsonl", results)}
+	var texts [2]string
+	for i := range texts {
+		if err := report(doc, files); err != nil {
+			t.Fatal(err)
+		}
+		texts[i] = contents(t, doc)
+	}
+	if texts[0] != texts[1] {
+		t.Error("a second run changes the document")
+	}
+	for _, want := range []string{
+		"| SpMM f32 against MKL | 2 | 4.00 | 2.00 | a/16 | geomean ≥ 1, worst ≥ 0.7 | yes |",
+		"| Planning cost, in products | 1 | 6.00 | 6.00 | a/128 | worst ≤ 5 | no |",
+		"| b | 0.500 (8.00×) |",
+		"The last words.",
+	} {
+		if !strings.Contains(texts[0], want) {
+			t.Errorf("the document lacks %q", want)
+		}
+	}
+	if _, err := png.DecodeConfig(strings.NewReader(contents(t, filepath.Join(dir, chartFile)))); err != nil {
+		t.Errorf("the chart: %v", err)
+	}
+}
+
+func TestBadInputLeavesTheDocument(t *testing.T) {
+	whole := contents(t, "../../docs/performance.md")
+	for name, c := range map[string]struct{ doc, results string }{
+		"no marker":  {"<!-- begin summary -->\n", results},
+		"no results": {whole, "\n"},
+		"cut short":  {whole, `{"op":"spmm","ms"`},
+		"no time":    {whole, `{"op":"spmm"}`},
+	} {
+		dir := t.TempDir()
+		doc := write(t, dir, "doc.md", c.doc)
+		if err := report(doc, []string{write(t, dir, "results.jsonl", c.results)}); err == nil || contents(t, doc) != c.doc {
+			t.Errorf("%s: the error is %v, or the document has changed", name, err)
+		}
+	}
+}
