@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -30,8 +31,7 @@ func runBench(_ context.Context, c *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	defer h.Close()
-	return bench.Run(h, o, c.Stdout, c.Stderr)
+	return cmp.Or(bench.Run(h, o, c.Stdout, c.Stderr), h.Close())
 }
 
 // commaList returns the parser of a flag that appends its items to list.

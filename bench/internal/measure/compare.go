@@ -48,12 +48,11 @@ func Compare[T dense.Float](h *handle.Handle, got, want *dense.Tensor[T]) error 
 }
 
 // blockSquares squares t in place, and returns the sum of each block.
-func blockSquares[T dense.Float](h *handle.Handle, t *dense.Tensor[T]) ([]float64, error) {
+func blockSquares[T dense.Float](h *handle.Handle, t *dense.Tensor[T]) (_ []float64, err error) {
 	flat, whole := t.Reshape(t.Len()), t.Len()/block
 	sums, sumsErr := dense.Zeros[T](h, whole+1)
-	defer sums.Close()
 	wide, wideErr := dense.Zeros[float64](h, whole+1)
-	defer wide.Close()
+	defer func() { err = errors.Join(err, sums.Close(), wide.Close()) }()
 	if err := cmp.Or(sumsErr, wideErr,
 		dense.Mul(h, flat, flat, flat),
 		dense.Sum(h, sums.Slice(0, 0, whole), flat.Slice(0, 0, whole*block).Reshape(whole, block), 1),

@@ -78,11 +78,11 @@ func shuffle(shape graphgen.Shape) (*hostMatrix, error) {
 // sources returns the graphs that o asks for, less the real ones that are absent.
 func (o Options) sources(r *measure.Run) []source {
 	if o.File != "" {
-		return []source{fileSource(o.File)}
+		return slices.DeleteFunc([]source{fileSource(o.File)}, func(s source) bool { return !o.needs(s) })
 	}
 	return slices.DeleteFunc(suiteSources(), func(s source) bool {
 		switch named := slices.Contains(o.Only, s.name); {
-		case !named && (len(o.Only) > 0 || s.large && !r.GPU()):
+		case !o.needs(s), !named && (len(o.Only) > 0 || s.large && !r.GPU()):
 			return true
 		case !slices.Contains(realGraphs, s.name):
 			return false

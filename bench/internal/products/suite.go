@@ -77,7 +77,7 @@ func (o Options) needs(s source) bool {
 // large one while the long calls of the one before it run.
 func (s Suite) Run(r *measure.Run, o Options) {
 	o = s.withDefaults(o, r.GPU())
-	sources := slices.DeleteFunc(o.sources(r), func(s source) bool { return !o.needs(s) })
+	sources := o.sources(r)
 	loaders := make([]func() (*hostGraph, error), len(sources))
 	for i, source := range sources {
 		loaders[i] = source.loader(o.has(partOrder) && !source.large)

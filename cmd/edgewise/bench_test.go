@@ -1,0 +1,83 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/internal/cli"
+)
+
+// callBench runs "edgewise bench" on the CPU.
+func callBench(t *testing.T, args ...string) (code int, stdout, stderr string) {
+	var out, log strings.Builder
+	code = cli.Main(t.Context(), commands, append([]string{"bench", "-device", "cpu"}, args...), &out, &log)
+	return code, out.String(), log.String()
+}
+
+func tinyGraph(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "tiny.mtx")
+	if err := os.WriteFile(path, []byte("%%MatrixMarket matrix coordinate pattern general\n4 4 5\n1 1\n1 3\n3 2\n4 1\n4 2\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestBenchLines(t *testing.T) {
+	for suite, want := range map[string][]string{
+		"spmm":  {"transpose", "transposed", "spmm", "spmm-width", "order"},
+		"sddmm": {"sddmm", "sddmm-width"},
+	} {
+		code, stdout, stderr := callBench(t, suite, "-graph", tinyGraph(t), "-widths", "3,16", "-json")
+		if code != 0 {
+			t.Fatalf("%s exits with %d: %s", suite, code, stderr)
+		}
+		var ops []string
+		for text := range strings.Lines(stdout) {
+			var l struct {
+				Op, Case, DType, Peer, Graph string
+				MS                           *float64
+				PeerMS                       *float64 `json:"peer_ms"`
+			}
+			if err := json.Unmarshal([]byte(text), &l); err != nil || l.Case == "" || l.DType != "f32" || l.Peer == "" || l.Graph != "tiny" || l.MS == nil || l.PeerMS == nil {
+				t.Errorf("%s prints %s (%v)", suite, text, err)
+			}
+			ops = append(ops, l.Op)
+		}
+		if ops = slices.Compact(ops); !slices.Equal(ops, want) {
+			t.Errorf("%s prints the ops %v, want %v", suite, ops, want)
+		}
+	}
+}
+
+func TestBenchTable(t *testing.T) {
+	code, stdout, stderr := callBench(t, "spmm", "-graph", tinyGraph(t), "-widths", "8", "-parts", "f32")
+	if code != 0 || !strings.Contains(stdout, "tiny/8") || !strings.Contains(stdout, "geomean") {
+		t.Errorf("it exits with %d, and prints:\n%s%s", code, stdout, stderr)
+	}
+}
+
+func TestBenchRefuses(t *testing.T) {
+	t.Setenv("EDGEWISE_DATA", t.TempDir())
+	for _, c := range []struct {
+		args, says string
+		code       int
+	}{
+		{"", "missing", 2},
+		{"spam", "sddmm, spmm", 2},
+		{"sddmm -parts plan", "f32, width, shape", 2},
+		{"spmm -only cora", "arxiv+c", 2},
+		{"spmm -only arxiv -graph a.mtx", "exclude", 2},
+		{"spmm -widths 0", "width", 2},
+		{"spmm -widths 8,x", `"x"`, 2},
+		{"spmm -graph absent.mtx", "absent.mtx", 1},
+		{"spmm -only road-FLA", "road-FLA is left out", 1},
+	} {
+		if code, stdout, stderr := callBench(t, strings.Fields(c.args)...); code != c.code || stdout != "" || !strings.Contains(stderr, c.says) {
+			t.Errorf("%q exits with %d, want %d, and prints:\n%s%s", c.args, code, c.code, stdout, stderr)
+		}
+	}
+}
