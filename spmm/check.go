@@ -25,21 +25,29 @@ func (p *product) check(c *core.Call) {
 		c.Fail(errs.Shape("%s is %v, x is %v, and both must be vectors or else matrices", p.y.Name, p.y.Layout, p.x.Layout))
 		return
 	}
-	given := *p
+	inner := min(p.y.Rank, 2)
+	switch {
+	case p.x.Size(-inner) != p.a.Cols:
+		c.Fail(errs.Shape("x is %v, a is %v", p.x.Layout, p.a))
+	case p.y.Size(-inner) != p.a.Rows || inner == 2 && p.width() != p.x.Size(-1):
+		c.Fail(errs.Shape("%s is %v, a is %v, x is %v", p.y.Name, p.y.Layout, p.a, p.x.Layout))
+	}
+	p.items = sparse.ItemsOf(c, p.y, inner)
+	p.a.Values = p.items.Broadcast(p.a.Values, p.a.Entries)
+	p.x = p.items.Broadcast(p.x, p.dims(p.a.Cols)...)
+	p.edges = p.items.Broadcast(p.edges, p.dims(p.a.Entries)...)
+	p.items.Exactly(p.winners, p.dims(p.a.Rows)...)
 	if p.y.Rank == 1 {
 		asColumns(&p.y, &p.x, &p.edges, &p.winners)
 	}
-	switch {
-	case p.x.Size(-2) != p.a.Cols:
-		c.Fail(errs.Shape("x is %v, a is %v", given.x.Layout, p.a))
-	case p.y.Size(-2) != p.a.Rows || p.width() != p.x.Size(-1):
-		c.Fail(errs.Shape("%s is %v, a is %v, x is %v", p.y.Name, given.y.Layout, p.a, given.x.Layout))
+}
+
+// dims returns the last axes of a dense operand with the given rows.
+func (p *product) dims(rows int) []int {
+	if p.y.Rank == 1 {
+		return []int{rows}
 	}
-	p.items = sparse.ItemsOf(c, p.y, 2)
-	p.a.Values = p.items.Broadcast(p.a.Values, p.a.Entries)
-	p.x = p.items.Broadcast(p.x, p.a.Cols, p.width())
-	p.edges = p.items.Broadcast(p.edges, p.a.Entries, p.width())
-	p.items.Exactly(p.winners, p.a.Rows, p.width())
+	return []int{rows, p.width()}
 }
 
 func (p *product) checkOptions() error {
@@ -68,9 +76,7 @@ func (g *gradient) check(c *core.Call) {
 	for i, dst := range destinations {
 		c.Distinct(dst, append([]core.View{g.y, g.a.Values, g.x, g.edges}, destinations[:i]...)...)
 	}
-	if g.y.Rank == 1 {
-		asColumns(&g.dx, &g.dEdges)
-	}
+	given := g.product
 	if g.product.check(c); c.Err() != nil {
 		return
 	}
@@ -80,7 +86,10 @@ func (g *gradient) check(c *core.Call) {
 	if g.dEdges.Present() && !g.edges.Present() {
 		c.Fail(errs.Argument("Grads.Edges is set, and Edges is nil"))
 	}
-	g.items.Exactly(g.dx, g.a.Cols, g.width())
+	g.items.Exactly(g.dx, given.dims(g.a.Cols)...)
 	g.items.Exactly(g.dValues, g.a.Entries)
-	g.items.Exactly(g.dEdges, g.a.Entries, g.width())
+	g.items.Exactly(g.dEdges, given.dims(g.a.Entries)...)
+	if given.y.Rank == 1 {
+		asColumns(&g.dx, &g.dEdges)
+	}
 }

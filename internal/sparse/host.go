@@ -87,12 +87,20 @@ func Restride(c *core.Call, v core.View, t num.Type, pitch int, cleared bool) co
 	return dst
 }
 
+// memoryOf returns the memory of the last inner axes of an item of v.
+func memoryOf[F num.Elem](v core.View, inner, item int) []F {
+	if v.Len() == 0 { // The offsets of empty items may lie past the storage.
+		return core.Slice[F](v)
+	}
+	return core.Slice[F](v.With(v.Item(inner, item)))
+}
+
 // Vector returns the last axis of an item of a staged v, or nil if v is absent.
 func Vector[F num.Elem](v core.View, item int) []F {
 	if !v.Present() {
 		return nil
 	}
-	return core.Slice[F](v.With(v.Item(1, item)))
+	return memoryOf[F](v, 1, item)
 }
 
 // Table returns the last two axes of an item of a staged v, which may be absent.
@@ -100,7 +108,7 @@ func Table[F num.Native](v core.View, item int) host.Dense[F] {
 	if !v.Present() {
 		return host.Dense[F]{}
 	}
-	return host.Dense[F]{Data: core.Slice[F](v.With(v.Item(2, item))), Stride: v.Step(-2)}
+	return host.Dense[F]{Data: memoryOf[F](v, 2, item), Stride: v.Step(-2)}
 }
 
 // Row returns a row of t.
@@ -117,7 +125,7 @@ func IndicesOf(v core.View, item int) Indices {
 	if !v.Present() {
 		return Indices{}
 	}
-	return Indices{core.Slice[int32](v.With(v.Item(2, item))), v.Step(-2), v.Step(-1)}
+	return Indices{memoryOf[int32](v, 2, item), v.Step(-2), v.Step(-1)}
 }
 
 // Present tells whether the view was.
