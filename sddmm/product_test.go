@@ -8,12 +8,6 @@ import (
 	"github.com/edgewise-go/edgewise/sddmm"
 )
 
-// operand is the leading axes and the layout of a tensor.
-type operand struct {
-	items  []int
-	layout gputest.Layout
-}
-
 // form is which call computes a product.
 type form int
 
@@ -25,16 +19,26 @@ const (
 	mulScaledByOnes
 )
 
-var formNames = [...]string{"Mul", "MulAdd", "MulScaled", "MulScaled in place", "MulScaled without values"}
+var forms = []form{mul, mulAdd, mulScaled, mulScaledInPlace, mulScaledByOnes}
+
+func (f form) String() string {
+	return [...]string{"Mul", "MulAdd", "MulScaled", "MulScaled in place", "MulScaled without values"}[f]
+}
+
+func (f form) scalars() (alpha, beta float64) {
+	if f == mulAdd {
+		return -1.5, 0.25
+	}
+	return 1, 0
+}
 
 // product describes a call. The layout of b is that of its transpose, as in q·kᵀ.
 type product struct {
-	graph       sparsetest.Graph
-	width       int
-	form        form
-	s, w, a, b  operand
-	alpha, beta float64 // of mulAdd
-	replay      bool
+	graph      sparsetest.Graph
+	width      int
+	form       form
+	s, w, a, b sparsetest.Operand
+	mode       sparsetest.Mode
 }
 
 func transposed[T dense.Float](t *dense.Tensor[T]) *dense.Tensor[T] {
@@ -49,37 +53,32 @@ func transposed[T dense.Float](t *dense.Tensor[T]) *dense.Tensor[T] {
 
 // checkProduct compares p with the oracle.
 func checkProduct[T dense.Float](c *gputest.Case, p product) {
-	g, items := p.graph, p.s.items
-	a := gputest.Input[T](c, p.a.layout, nil, sparsetest.Shape(p.a.items, g.Rows, p.width)...)
-	b := gputest.Input[T](c, p.b.layout, nil, sparsetest.Shape(p.b.items, g.Cols, p.width)...)
-	if p.form != mulAdd {
-		p.alpha, p.beta = 1, 0
-	}
+	g, items := p.graph, p.s.Items
+	a := gputest.Input[T](c, p.a.Layout, nil, sparsetest.Shape(p.a.Items, g.Rows, p.width)...)
+	b := gputest.Input[T](c, p.b.Layout, nil, sparsetest.Shape(p.b.Items, g.Cols, p.width)...)
+	alpha, beta := p.form.scalars()
 	var start []float64
-	if p.beta != 0 || p.form == mulScaledInPlace {
+	if beta != 0 || p.form == mulScaledInPlace {
 		start = sparsetest.Coarse(c, sparsetest.Count(items...)*g.Entries())
 	}
-	values := gputest.Output[T](c, p.s.layout, start, sparsetest.Shape(items, g.Entries())...)
+	values := gputest.Output[T](c, p.s.Layout, start, sparsetest.Shape(items, g.Entries())...)
 	var scales *dense.Tensor[T]
 	switch p.form {
 	case mulScaled:
-		scales = gputest.Input[T](c, p.w.layout, nil, sparsetest.Shape(p.w.items, g.Entries())...)
+		scales = gputest.Input[T](c, p.w.Layout, nil, sparsetest.Shape(p.w.Items, g.Entries())...)
 	case mulScaledInPlace:
 		scales = values
 	}
 	want := p.oracle(sparsetest.Repeated(c, scales, items, 1), sparsetest.Repeated(c, a, items, 2), sparsetest.Repeated(c, b, items, 2), start)
 
-	pattern, call := sparsetest.Pattern(c, g), c.Call
+	pattern := sparsetest.Pattern(c, g)
 	s, w := sparsetest.On(c, pattern, values), sparsetest.On(c, pattern, scales)
-	if p.replay {
-		call = c.CallAndReplay
-	}
-	call(func(h *handle.Handle) error {
+	p.mode.Call(c, func(h *handle.Handle) error {
 		switch p.form {
 		case mul:
 			return sddmm.Mul(h, s, a, transposed(b))
 		case mulAdd:
-			return sddmm.MulAdd(h, s, p.alpha, a, transposed(b), p.beta)
+			return sddmm.MulAdd(h, s, alpha, a, transposed(b), beta)
 		default:
 			return sddmm.MulScaled(h, s, w, a, transposed(b))
 		}
@@ -90,9 +89,10 @@ func checkProduct[T dense.Float](c *gputest.Case, p product) {
 // oracle returns alpha·scales ⊙ (a·bᵀ) + beta·start, where scales may be nil.
 func (p product) oracle(scales, a, b, start []float64) gputest.Want {
 	g := p.graph
-	sums := sparsetest.NewSums(sparsetest.Count(p.s.items...)*g.Entries(), p.width)
+	alpha, beta := p.form.scalars()
+	sums := sparsetest.NewSums(sparsetest.Count(p.s.Items...)*g.Entries(), p.width)
 	for at := range sums.Values {
-		item, e, scale := at/g.Entries(), at%g.Entries(), p.alpha
+		item, e, scale := at/g.Entries(), at%g.Entries(), alpha
 		if scales != nil {
 			scale *= scales[at]
 		}
@@ -100,8 +100,8 @@ func (p product) oracle(scales, a, b, start []float64) gputest.Want {
 		for k := range p.width {
 			sums.Add(at, scale*left[k]*right[k])
 		}
-		if p.beta != 0 {
-			sums.Add(at, p.beta*start[at])
+		if beta != 0 {
+			sums.Add(at, beta*start[at])
 		}
 	}
 	return sums.Want

@@ -12,23 +12,17 @@ import (
 // vector is the width of a product whose x and y have no last axis.
 const vector = -1
 
-// operand is the leading axes and the layout of a tensor.
-type operand struct {
-	items  []int
-	layout gputest.Layout
-}
-
 // product describes a call. Gradients take the layouts of their operands.
 type product struct {
 	graph               sparsetest.Graph
 	width               int
-	y, x, values, edges operand
+	y, x, values, edges sparsetest.Operand
 	noValues, hasEdges  bool
 	reduction           spmm.Reduction
 	combine             spmm.Combine
 	// scales, if set, is the alpha and beta of MulAdd.
 	scales []float64
-	replay bool
+	mode   sparsetest.Mode
 }
 
 // shape returns that of a dense tensor with the given items and rows.
@@ -37,15 +31,6 @@ func (p product) shape(items []int, rows int) []int {
 		return sparsetest.Shape(items, rows)
 	}
 	return sparsetest.Shape(items, rows, p.width)
-}
-
-func (p product) call(c *gputest.Case, call func(h *handle.Handle) error) {
-	c.Helper()
-	if p.replay {
-		c.CallAndReplay(call)
-	} else {
-		c.Call(call)
-	}
 }
 
 // operands are those of a product, on the device and in the oracle.
@@ -64,26 +49,26 @@ func upload[T dense.Float](c *gputest.Case, p product) operands[T] {
 		return gputest.Input[T](c, layout, nil, shape...)
 	}
 	g, inner := p.graph, len(p.shape(nil, 0))
-	in := operands[T]{x: input(p.x.layout, p.shape(p.x.items, g.Cols)), options: spmm.Options[T]{Reduction: p.reduction, Combine: p.combine}}
+	in := operands[T]{x: input(p.x.Layout, p.shape(p.x.Items, g.Cols)), options: spmm.Options[T]{Reduction: p.reduction, Combine: p.combine}}
 	var values *dense.Tensor[T]
 	if !p.noValues {
-		values = input(p.values.layout, sparsetest.Shape(p.values.items, g.Entries()))
+		values = input(p.values.Layout, sparsetest.Shape(p.values.Items, g.Entries()))
 	}
 	if p.hasEdges {
-		in.options.Edges = input(p.edges.layout, p.shape(p.edges.items, g.Entries()))
+		in.options.Edges = input(p.edges.Layout, p.shape(p.edges.Items, g.Entries()))
 	}
 	in.a = sparsetest.On(c, sparsetest.Pattern(c, g), values)
 	in.oracle = oracle{
-		Graph: g, items: sparsetest.Count(p.y.items...), width: sparsetest.Count(p.shape(nil, 1)...),
-		values: sparsetest.Repeated(c, values, p.y.items, 1), x: sparsetest.Repeated(c, in.x, p.y.items, inner),
-		edges: sparsetest.Repeated(c, in.options.Edges, p.y.items, inner), reduction: p.reduction, combine: p.combine,
+		Graph: g, items: sparsetest.Count(p.y.Items...), width: sparsetest.Count(p.shape(nil, 1)...),
+		values: sparsetest.Repeated(c, values, p.y.Items, 1), x: sparsetest.Repeated(c, in.x, p.y.Items, inner),
+		edges: sparsetest.Repeated(c, in.options.Edges, p.y.Items, inner), reduction: p.reduction, combine: p.combine,
 	}
 	return in
 }
 
 // checkProduct compares the simplest call that can compute p with the oracle.
 func checkProduct[T dense.Float](c *gputest.Case, p product) {
-	in, shape := upload[T](c, p), p.shape(p.y.items, p.graph.Rows)
+	in, shape := upload[T](c, p), p.shape(p.y.Items, p.graph.Rows)
 	var start []float64
 	alpha, beta := 1.0, 0.0
 	if p.scales != nil {
@@ -92,11 +77,11 @@ func checkProduct[T dense.Float](c *gputest.Case, p product) {
 	if beta != 0 {
 		start = sparsetest.Coarse(c, sparsetest.Count(shape...))
 	}
-	y := gputest.Output[T](c, p.y.layout, start, shape...)
+	y := gputest.Output[T](c, p.y.Layout, start, shape...)
 	if picks(p.reduction) {
-		in.options.Winners = gputest.Output[int32](c, p.y.layout, nil, shape...)
+		in.options.Winners = gputest.Output[int32](c, p.y.Layout, nil, shape...)
 	}
-	p.call(c, func(h *handle.Handle) error {
+	p.mode.Call(c, func(h *handle.Handle) error {
 		switch {
 		case p.scales != nil:
 			return spmm.MulAdd(h, y, alpha, in.a, in.x, beta)
@@ -117,21 +102,21 @@ func checkProduct[T dense.Float](c *gputest.Case, p product) {
 
 // checkGradients compares all that ReduceGrad can compute for p with the oracle.
 func checkGradients[T dense.Float](c *gputest.Case, p product) {
-	g, items := p.graph, p.y.items
-	in, dy := upload[T](c, p), gputest.Input[T](c, p.y.layout, nil, p.shape(items, g.Rows)...)
+	g, items := p.graph, p.y.Items
+	in, dy := upload[T](c, p), gputest.Input[T](c, p.y.Layout, nil, p.shape(items, g.Rows)...)
 	var winners []float64
 	if picks(p.reduction) {
 		_, winners = in.pick()
-		in.options.Winners = gputest.Input[int32](c, p.y.layout, winners, dy.Shape()...)
+		in.options.Winners = gputest.Input[int32](c, p.y.Layout, winners, dy.Shape()...)
 	}
 	grads := spmm.Grads[T]{
-		X:      gputest.Output[T](c, p.x.layout, nil, p.shape(items, g.Cols)...),
-		Values: gputest.Output[T](c, p.values.layout, nil, sparsetest.Shape(items, g.Entries())...),
+		X:      gputest.Output[T](c, p.x.Layout, nil, p.shape(items, g.Cols)...),
+		Values: gputest.Output[T](c, p.values.Layout, nil, sparsetest.Shape(items, g.Entries())...),
 	}
 	if p.hasEdges {
-		grads.Edges = gputest.Output[T](c, p.edges.layout, nil, p.shape(items, g.Entries())...)
+		grads.Edges = gputest.Output[T](c, p.edges.Layout, nil, p.shape(items, g.Entries())...)
 	}
-	p.call(c, func(h *handle.Handle) error { return spmm.ReduceGrad(h, grads, dy, in.a, in.x, in.options) })
+	p.mode.Call(c, func(h *handle.Handle) error { return spmm.ReduceGrad(h, grads, dy, in.a, in.x, in.options) })
 	dx, dValues, dEdges := in.gradients(gputest.Values(c, dy), winners)
 	gputest.Expect(c, grads.X, dx)
 	gputest.Expect(c, grads.Values, dValues)

@@ -3,6 +3,7 @@
 package sparsetest
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 )
@@ -16,6 +17,11 @@ type Graph struct {
 
 // Entries returns the number of entries.
 func (g Graph) Entries() int { return len(g.Row) }
+
+// String gives the sizes, and not the entries.
+func (g Graph) String() string {
+	return fmt.Sprintf("%dx%d with %d entries (transposed: %t)", g.Rows, g.Cols, g.Entries(), g.transposed)
+}
 
 // T returns the transposed view, which keeps the order of the entries.
 func (g Graph) T() Graph { return Graph{g.Cols, g.Rows, g.Col, g.Row, !g.transposed} }
@@ -104,3 +110,6 @@ func Structures() []Named {
 		{"scattered", Scattered(20000, Cycle(1500, 2, 5, 0, 9)...)},
 	}
 }
+
+// Threaded is a graph with work for many threads, and a row that they must share.
+func Threaded() Graph { return Scattered(21000, append(Cycle(3000, 9, 0, 2, 30), 20001, 5)...) }

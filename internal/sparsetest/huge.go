@@ -1,0 +1,60 @@
+package sparsetest
+
+import (
+	"testing"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
+)
+
+// Past32Bits is the first offset that an int32 cannot hold.
+const Past32Bits = 1 << 31
+
+// Huge runs body on a GPU that has the memory, unless the run is short.
+func Huge(t *testing.T, body func(c *gputest.Case)) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs gigabytes")
+	}
+	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
+		if c.H.Info().MemoryLimit < 10<<30 {
+			c.Skip("the GPU has less than 10 GiB")
+		}
+		body(c)
+	})
+}
+
+// Zeros makes a tensor without guards, on the device. The case closes it.
+func Zeros[T dense.Elem](c *gputest.Case, shape ...int) *dense.Tensor[T] {
+	c.Helper()
+	t, err := dense.Zeros[T](c.H, shape...)
+	return Own(c, t, err)
+}
+
+// Randomize fills t, on the device, with numbers between −1 and 1, and returns it.
+func Randomize[T dense.Float](c *gputest.Case, t *dense.Tensor[T], seed uint64) *dense.Tensor[T] {
+	c.Helper()
+	r, err := dense.NewRandom(c.H, seed)
+	c.Must(dense.Uniform(c.H, t, Own(c, r, err), -1, 1))
+	return t
+}
+
+// FarRows returns four random matrices of 5×width that share one allocation, and
+// whose last rows start at or just past element 2³¹. The first two are aligned.
+func FarRows(c *gputest.Case, width int) (matrices [4]*dense.Tensor[half.BFloat16]) {
+	c.Helper()
+	memory := Zeros[half.BFloat16](c, Past32Bits+4*width+1)
+	for i := range matrices {
+		view := memory.Strided(i*width+i/2, []int{5, width}, []int{Past32Bits / 4, 1})
+		matrices[i] = Randomize(c, view, uint64(i))
+	}
+	return matrices
+}
+
+// RowOf returns a row of a matrix.
+func RowOf[T dense.Float](c *gputest.Case, t *dense.Tensor[T], row int32) []float64 {
+	c.Helper()
+	return gputest.Values(c, t.Index(0, int(row)))
+}
