@@ -11,12 +11,16 @@ struct EdgeArgs {
   int32_t* firsts;  // 1 where a sorted edge differs from the one before; then scanned
   int32_t *entryRows, *entryCols, *entries;
   int64_t n;
-  IndexCheck rowCheck, colCheck;
+  uint32_t rows, cols;
 };
 
+// edges_check raises firsts[0], from zero, to n − k for the first edge k that is
+// outside the matrix.
 KERNEL(edges_check, EdgeArgs, kEachThreads, 1) {
   const int64_t k = eachIndex();
-  if (k < args.n && args.rowCheck.allows(args.i[k])) args.colCheck.allows(args.j[k]);
+  if (k < args.n && (uint32_t(args.i[k]) >= args.rows || uint32_t(args.j[k]) >= args.cols)) {
+    atomicMax(args.firsts, int32_t(args.n - k));
+  }
 }
 
 // edges_rows gathers the keys of the second sort, into the memory of firsts.

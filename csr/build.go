@@ -12,7 +12,8 @@ import (
 
 // FromEdges makes, on the device, the pattern with the entries (i[k], j[k]). They
 // may come in any order, and one that is repeated counts once. For messages from
-// source to target, i holds the targets.
+// source to target, i holds the targets. The first edge that is outside the matrix
+// is an error.
 //
 // entries, if it is not nil, is as long as i and j, and gets the number of the
 // entry that each edge became, for data on the edges.
@@ -26,7 +27,7 @@ func FromEdges(h *handle.Handle, entries *dense.Tensor[int32], rows, cols int, i
 		if c.Immediate("building a pattern"); c.Err() != nil {
 			return nil
 		}
-		for _, v := range []core.View{e.i, e.j, dst} {
+		for _, v := range []core.View{e.j, dst} {
 			if v.Present() && (v.Rank != 1 || !v.SameShape(e.i.Layout)) {
 				return errs.Shape("i is %v, %s is %v, and they must be vectors of one length", e.i.Layout, v.Name, v.Layout)
 			}
@@ -54,6 +55,11 @@ func FromEdges(h *handle.Handle, entries *dense.Tensor[int32], rows, cols int, i
 type edges struct {
 	rows, cols    int
 	i, j, entries core.View
+}
+
+// outside refuses edge k, whose ends are i and j.
+func (e edges) outside(k int, i, j int32) error {
+	return errs.Argument("i[%d], j[%d] is (%d, %d), outside the %dx%d matrix", k, k, i, j, e.rows, e.cols)
 }
 
 // FromDense makes, on the device, a matrix of the elements of x that are not zero.

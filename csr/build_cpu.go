@@ -14,6 +14,12 @@ import (
 
 func (e edges) buildCPU(c *core.Call) (rowPtr, colIdx core.Array) {
 	i, j := core.Slice[int32](e.i), core.Slice[int32](e.j)
+	for k := range i {
+		if uint(i[k]) >= uint(e.rows) || uint(j[k]) >= uint(e.cols) {
+			c.Fail(e.outside(k, i[k], j[k]))
+			return rowPtr, colIdx
+		}
+	}
 	m, err := hostcsr.FromCOO[float32](e.rows, e.cols, i, j, nil)
 	if c.Fail(err); err != nil {
 		return rowPtr, colIdx

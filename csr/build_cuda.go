@@ -12,7 +12,7 @@ var buildKernels cuda.Module
 type edgeArgs struct {
 	i, j, order, sortedRows, firsts, entryRows, entryCols, entries cuda.Ptr
 	n                                                              int64
-	rowCheck, colCheck                                             core.IndexCheck
+	rows, cols                                                     uint32
 }
 
 // buildCUDA sorts the edges by column and then, stably, by row, and keeps the
@@ -22,11 +22,14 @@ func (e edges) buildCUDA(c *core.Call) (rowPtr, colIdx core.Array) {
 	keys, byColumn, sortedRows, order := c.Scratch(num.Int32, n+1), c.Scratch(num.Int32, n), c.Scratch(num.Int32, n), c.Scratch(num.Int32, n)
 	args := edgeArgs{
 		i: e.i.Ptr(), j: e.j.Ptr(), n: int64(n), sortedRows: sortedRows.Ptr(), firsts: keys.Ptr(), entries: e.entries.Ptr(),
-		rowCheck: c.CheckIndex("i", e.rows), colCheck: c.CheckIndex("j", e.cols),
+		rows: uint32(e.rows), cols: uint32(e.cols),
 	}
 	launch := func(name string) { core.Launch(c, &buildKernels, name, sparse.EachOf(n+1), args) }
+	c.Clear(keys.With(keys.Narrow(0, 0, 1)))
 	launch("edges_check")
-	c.Wait()
+	if k := n - int(element(c, keys, 0)); k < n {
+		c.Fail(e.outside(k, element(c, e.i, k), element(c, e.j, k)))
+	}
 
 	sparse.Sort(c, sortedRows, byColumn, e.j, core.View{}, e.cols)
 	args.order = byColumn.Ptr()
@@ -36,15 +39,21 @@ func (e edges) buildCUDA(c *core.Call) (rowPtr, colIdx core.Array) {
 	launch("edges_firsts")
 	sparse.Scan(c, keys)
 
-	var count [1]int32
-	core.Download(c, count[:], keys.With(keys.Narrow(0, n, n+1)))
+	count := int(element(c, keys, n))
 	rowPtr, pointers := c.Alloc(num.Int32, e.rows+1)
-	colIdx, columns := c.Alloc(num.Int32, int(count[0]))
-	entryRows := byColumn.With(byColumn.Narrow(0, 0, int(count[0])))
+	colIdx, columns := c.Alloc(num.Int32, count)
+	entryRows := byColumn.With(byColumn.Narrow(0, 0, count))
 	args.entryRows, args.entryCols = entryRows.Ptr(), columns.Ptr()
 	launch("edges_keep")
 	sparse.RowPointers(c, pointers, entryRows)
 	return rowPtr, colIdx
+}
+
+// element downloads one element of a vector. It is 0 if c has failed.
+func element(c *core.Call, v core.View, k int) int32 {
+	var value [1]int32
+	core.Download(c, value[:], v.With(v.Narrow(0, k, k+1)))
+	return value[0]
 }
 
 type pickArgs struct {
