@@ -26,6 +26,11 @@ func TestHugeOffsets(t *testing.T) {
 			c.Must(sddmm.Edgewise(c.H, out, sddmm.Subtract, s.Pattern(), a, b))
 			gputest.Expect(c, out, gputest.Want{Values: joined(g, 1, width, sddmm.Subtract, gputest.Values(c, a), gputest.Values(c, b))})
 		}
+		// The first and the last row are 4 GiB apart.
+		a, b, pair := far[0].Step(0, 4), far[1].Step(0, 4), sparsetest.Scattered(2, 2, 2)
+		s = sparsetest.Matrix[bf16](c, pair, make(list, pair.Entries()))
+		c.Must(sddmm.Mul(c.H, s, a, b.T()))
+		gputest.Expect(c, s.Values(), product{graph: pair, width: width}.oracle(nil, gputest.Values(c, a), gputest.Values(c, b), nil))
 	})
 }
 

@@ -21,14 +21,51 @@ func TestWidths(t *testing.T) {
 func widths[T dense.Float](c *gputest.Case) {
 	list := []int{0, 1, 2, 4, 7, 8, 16, 24, 32, 41, 64, 128, 200, 602, 1433}
 	if testing.Short() {
-		list = []int{0, 7, 8, 16, 32, 41, 128}
+		list = []int{0, 7, 8, 41, 128}
 	}
 	for i, width := range list {
 		c.Run(fmt.Sprint(width), func(c *gputest.Case) { checkProduct[T](c, product{graph: sparsetest.Thin(), width: width}) })
+		c.Run(fmt.Sprint(width, " long rows"), func(c *gputest.Case) {
+			checkProduct[T](c, product{graph: sparsetest.Broad(), width: width, form: mulAdd})
+		})
 		// Here a width that is not whole packs makes the operands worth padding.
 		p := product{graph: sparsetest.Thick(), width: width, form: forms[i%len(forms)]}
 		c.Run(fmt.Sprint(width, " thick ", p.form), func(c *gputest.Case) { checkProduct[T](c, p) })
 	}
+	c.Run("too few entries to copy a stepped b", func(c *gputest.Case) {
+		checkProduct[T](c, product{graph: sparsetest.Scattered(90, 5, 0, 38), width: 19, b: sparsetest.Laid(gputest.Stepped)})
+	})
+}
+
+func TestOperandsLargerThanL2(t *testing.T) {
+	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
+		// With rows this short, b is read in one pass, by the widest groups.
+		few := sparsetest.Scattered(100_000, sparsetest.Cycle(30, 3, 0, 9)...)
+		c.Run("f32", func(c *gputest.Case) { vast[float32](c, few, 264, 4) })
+		c.Run("f64", func(c *gputest.Case) { vast[float64](c, few, 264, 2) })
+		c.Run("f16", func(c *gputest.Case) { vast[half.Float16](c, few, 264, 8) })
+		c.Run("bf16", func(c *gputest.Case) { vast[half.BFloat16](c, few, 264, 8) })
+		for _, g := range sparsetest.Stepping(6, sparsetest.Vast()) {
+			c.Run(g.Name+" in packs", func(c *gputest.Case) { vast[float32](c, g.Graph, 264, 4) })
+			c.Run(g.Name+" by elements", func(c *gputest.Case) { vast[float64](c, g.Graph, 73, 1) })
+		}
+	})
+}
+
+func vast[T dense.Float](c *gputest.Case, g sparsetest.Graph, width, step int) {
+	b, gathered := sparsetest.Sliding[T](c, g, width, step)
+	a, start := gputest.Input[T](c, gputest.Contiguous, nil, g.Rows, width), sparsetest.Coarse(c, g.Entries())
+	s := sparsetest.On(c, sparsetest.Pattern(c, g), gputest.Output[T](c, gputest.Contiguous, start, g.Entries()))
+	p := product{graph: g.Gathered(), width: width, form: mulAdd}
+	alpha, beta := p.form.scalars()
+	c.Call(func(h *handle.Handle) error { return sddmm.MulAdd(h, s, alpha, a, b.T(), beta) })
+	want := p.oracle(nil, gputest.Values(c, a), gathered, start)
+	gputest.Expect(c, s.Values(), want)
+
+	scales := gputest.Values(c, s.Values())
+	c.Call(func(h *handle.Handle) error { return sddmm.MulScaled(h, s, s, a, b.T()) })
+	p.form = mulScaledInPlace
+	gputest.Expect(c, s.Values(), p.oracle(scales, gputest.Values(c, a), gathered, nil))
 }
 
 func TestForms(t *testing.T) {

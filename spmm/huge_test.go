@@ -59,6 +59,10 @@ func TestHugeOffsets(t *testing.T) {
 				checkRows(c, y, g, x, reduction, 0, 1, 2, 3, 4)
 			}
 		}
+		// The first and the last row are 4 GiB apart.
+		pair := sparsetest.Listed(2, columns{1}, columns{0, 1})
+		c.Must(spmm.Mul(c.H, far[1].Step(0, 4), sparsetest.Matrix[bf16](c, pair, nil), far[0].Step(0, 4)))
+		checkRows(c, far[1].Step(0, 4), pair, far[0].Step(0, 4), spmm.Sum, 0, 1)
 		// The same rows serve as five items of 8×8, the last of which starts at 2³¹.
 		x, y, eight := far[0].Reshape(5, 8, 8), far[1].Reshape(5, 8, 8), sparsetest.Scattered(8, sparsetest.Cycle(8, 3, 0, 8)...)
 		c.Must(spmm.Mul(c.H, y, sparsetest.Matrix[bf16](c, eight, nil), x))
@@ -66,18 +70,17 @@ func TestHugeOffsets(t *testing.T) {
 	})
 }
 
-// x has 128 MB, which is more than any L2, and each warp has many rounds.
+// x has more than any L2 holds, each warp has many rounds, and the width leaves a
+// last tile that is mostly empty.
 func TestHugeGather(t *testing.T) {
 	sparsetest.Huge(t, func(c *gputest.Case) {
-		const nodes, width = 250_000, 256
-		lengths := sparsetest.Cycle(nodes, 3, 0, 12, 9)
+		const nodes, width = 250_000, 160
+		g := sparsetest.Scattered(nodes, sparsetest.Cycle(nodes, 3, 0, 100, 33)...)
 		x, y := sparsetest.Randomize(c, sparsetest.Zeros[bf16](c, nodes, width), 1), sparsetest.Zeros[bf16](c, nodes, width)
-		for _, g := range []sparsetest.Graph{sparsetest.Scattered(nodes, lengths...), sparsetest.Banded(nodes, 500, lengths...)} {
-			c.Must(dense.Fill(c.H, y, nan))
-			c.Must(spmm.Mul(c.H, y, sparsetest.Matrix[bf16](c, g, nil), x))
-			for i := nodes - 1; i >= 0; i -= 4999 {
-				checkRows(c, y, g, x, spmm.Sum, i)
-			}
+		c.Must(dense.Fill(c.H, y, nan))
+		c.Must(spmm.Mul(c.H, y, sparsetest.Matrix[bf16](c, g, nil), x))
+		for i := nodes - 1; i >= 0; i -= 4999 {
+			checkRows(c, y, g, x, spmm.Sum, i)
 		}
 	})
 }

@@ -190,6 +190,7 @@ func TestThePlanAndTheScratchAreSmall(t *testing.T) {
 	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
 		const nodes = 2000
 		for name, lengths := range map[string][]int{
+			"thick":        sparsetest.Cycle(nodes, 130),
 			"regular":      sparsetest.Cycle(nodes, 20),
 			"mostly empty": append(sparsetest.Cycle(nodes-1, 0), 5),
 			"star":         append(sparsetest.Cycle(nodes-1, 1), nodes),

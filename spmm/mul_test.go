@@ -60,12 +60,15 @@ func TestWidths(t *testing.T) {
 }
 
 func widths[T dense.Float](c *gputest.Case) {
-	list := []int{vector, 0, 1, 2, 4, 7, 8, 16, 24, 32, 41, 64, 128, 200, 602, 1433}
+	list := []int{vector, 0, 1, 2, 4, 7, 8, 16, 19, 24, 32, 41, 64, 128, 200, 602, 1433}
 	if testing.Short() {
-		list = []int{vector, 4, 7, 8, 16, 32, 128}
+		list = []int{vector, 4, 7, 8, 16, 19, 32, 41, 64, 128}
 	}
 	for i, width := range list {
 		c.Run(fmt.Sprint(width), func(c *gputest.Case) { checkProduct[T](c, product{graph: sparsetest.Thin(), width: width}) })
+		c.Run(fmt.Sprint(width, " transposed with beta"), func(c *gputest.Case) {
+			checkProduct[T](c, product{graph: sparsetest.Thin().T(), width: width, scales: []float64{2, -0.5}})
+		})
 		// Here a width that is not whole packs makes x worth repacking.
 		v := walks[i%len(walks)]
 		c.Run(fmt.Sprint(width, " thick ", v.name), func(c *gputest.Case) {
@@ -81,7 +84,7 @@ func TestVariants(t *testing.T) {
 
 func eachVariant[T dense.Float](c *gputest.Case) {
 	if testing.Short() {
-		for _, v := range walks[1:] {
+		for _, v := range walks[1:4] {
 			c.Run(v.name, func(c *gputest.Case) { checkBoth[T](c, v.on(sparsetest.Thin(), 8)) })
 		}
 		return
@@ -103,8 +106,8 @@ func TestStructures(t *testing.T) {
 }
 
 func structure(c *gputest.Case, g sparsetest.Graph) {
-	// These widths give groups of 1, 2, 4 and 8 lanes.
-	for _, width := range sparsetest.Stepping(4, []int{8, vector, 16, 32}) {
+	// These widths give groups of every size.
+	for _, width := range sparsetest.Stepping(6, []int{8, vector, 7, 16, 32, 36}) {
 		c.Run(fmt.Sprint(width), func(c *gputest.Case) { checkProduct[float32](c, product{graph: g, width: width}) })
 	}
 	if testing.Short() {
@@ -123,11 +126,31 @@ func structure(c *gputest.Case, g sparsetest.Graph) {
 func TestLongRowsInTilesAndHeads(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, v := range sparsetest.Stepping(3, walks) {
-			p := v.on(sparsetest.Scattered(1300, 2, 1300, 0, 1100, 1), 36)
+			p := v.on(sparsetest.Scattered(1300, 2, 1300, 0, 1100, 1), 68)
 			p.y, p.values = sparsetest.Of(2), sparsetest.Of(2)
 			c.Run(v.name, func(c *gputest.Case) { checkProduct[float32](c, p) })
 		}
 	})
+}
+
+func TestOperandsLargerThanL2(t *testing.T) {
+	sparsetest.Long(t)
+	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
+		for _, g := range sparsetest.Vast() {
+			c.Run(g.Name+" in packs", func(c *gputest.Case) { vast[float32](c, g.Graph, 136, 4) })
+			c.Run(g.Name+" by elements", func(c *gputest.Case) { vast[half.BFloat16](c, g.Graph, 137, 1) })
+		}
+	})
+}
+
+func vast[T dense.Float](c *gputest.Case, g sparsetest.Graph, width, step int) {
+	x, gathered := sparsetest.Sliding[T](c, g, width, step)
+	a, y := sparsetest.Matrix[T](c, g, c.Random(g.Entries())), gputest.Output[T](c, gputest.Contiguous, nil, g.Rows, width)
+	for _, reduction := range []spmm.Reduction{spmm.Sum, spmm.Mean} {
+		c.Call(func(h *handle.Handle) error { return spmm.Reduce(h, y, a, x, spmm.Options[T]{Reduction: reduction}) })
+		o := oracle{Graph: g.Gathered(), items: 1, width: width, values: gputest.Values(c, a.Values()), x: gathered, reduction: reduction}
+		gputest.Expect(c, y, o.sum(1, 0, nil))
+	}
 }
 
 func TestLayouts(t *testing.T) {

@@ -35,6 +35,15 @@ func (g Graph) Lengths() []int {
 	return lengths
 }
 
+// Gathered returns g with a column of its own for each entry.
+func (g Graph) Gathered() Graph {
+	g.Cols, g.Col = g.Entries(), make([]int32, g.Entries())
+	for e := range g.Col {
+		g.Col[e] = int32(e)
+	}
+	return g
+}
+
 // Longest returns the most entries in a row.
 func (g Graph) Longest() int { return slices.Max(append(g.Lengths(), 0)) }
 
@@ -76,8 +85,14 @@ func Cycle(n int, lengths ...int) []int { return slices.Repeat(lengths, n/len(le
 // operand to be worth packing. Its rows are empty, short and longer than a warp.
 func Thin() Graph { return Scattered(53, Cycle(29, 3, 0, 1, 37, 2, 0, 0, 8, 5)...) }
 
-// Thick is a small graph with so many entries that operands are worth packing.
-func Thick() Graph { return Scattered(19, Cycle(23, 19, 18, 17, 19, 19, 18, 19, 19, 0, 19, 19)...) }
+// Thick is a small graph with so many entries in a column that operands are worth
+// packing. Its transpose has only long rows.
+func Thick() Graph {
+	return Scattered(3, slices.Concat(Cycle(100, 3), []int{0, 1, 2}, Cycle(37, 3))...)
+}
+
+// Broad is like Thin, with rows that are long on average.
+func Broad() Graph { return Scattered(71, 70, 33, 0, 64, 1, 45) }
 
 // Named is a graph with a name for a subtest.
 type Named struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // Past32Bits is the first offset that an int32 cannot hold.
@@ -57,4 +58,33 @@ func FarRows(c *gputest.Case, width int) (matrices [4]*dense.Tensor[half.BFloat1
 func RowOf[T dense.Float](c *gputest.Case, t *dense.Tensor[T], row int32) []float64 {
 	c.Helper()
 	return gputest.Values(c, t.Index(0, int(row)))
+}
+
+// Vast returns small graphs with so many columns that two cache lines of each
+// outgrow an L2 of 50 MiB, where one line may not.
+func Vast() []Named {
+	short, long := Cycle(40, 9, 0, 30), Cycle(8, 70, 33, 0, 64)
+	return []Named{
+		{"short rows", Scattered(300_000, short...)},
+		{"long rows", Scattered(300_000, long...)},
+		{"short local rows", Banded(300_000, 100, short...)},
+		{"long local rows", Banded(300_000, 100, long...)},
+		{"fewer columns", Scattered(100_000, short...)},
+		{"more columns", Scattered(500_000, short...)},
+	}
+}
+
+// Sliding returns a random matrix with a row for each column of g. The rows
+// overlap, step elements apart, so it takes little memory. gathered has the row
+// of each entry, for an oracle on [Graph.Gathered].
+func Sliding[T dense.Float](c *gputest.Case, g Graph, width, step int) (t *dense.Tensor[T], gathered []float64) {
+	c.Helper()
+	memory := Randomize(c, Zeros[T](c, g.Cols*step+width), 1)
+	data, err := memory.ToSlice(c.H)
+	c.Must(err)
+	gathered = make([]float64, g.Entries()*width)
+	for e, col := range g.Col {
+		num.Load(gathered[e*width:][:width], data[int(col)*step:], 1)
+	}
+	return memory.Strided(0, []int{g.Cols, width}, []int{step, 1}), gathered
 }
