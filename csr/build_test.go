@@ -105,6 +105,7 @@ func TestFromEdges(t *testing.T) {
 }
 
 func TestRandomEdges(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	sparsetest.Property(t, func(r *rapid.T) edgeList {
 		return edgeList{
@@ -231,6 +232,7 @@ func TestSelectionLiterals(t *testing.T) {
 }
 
 func TestRandomSelections(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	sparsetest.Property(t, func(r *rapid.T) selection {
 		cols := rapid.IntRange(0, 200).Draw(r, "cols")

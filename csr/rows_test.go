@@ -14,6 +14,7 @@ import (
 )
 
 func TestTypes(t *testing.T) {
+	t.Parallel()
 	gputest.RunFloats(t, eachForm[float32], eachForm[float64], eachForm[half.Float16], eachForm[half.BFloat16])
 }
 
@@ -28,6 +29,7 @@ func eachForm[T dense.Float](c *gputest.Case) {
 }
 
 func TestStructures(t *testing.T) {
+	t.Parallel()
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, s := range sparsetest.Stepping(3, sparsetest.Structures()) {
 			c.Run(s.Name, func(c *gputest.Case) { checkRows[float32](c, work{graph: s.Graph}) })
@@ -62,6 +64,7 @@ func TestViews(t *testing.T) {
 }
 
 func TestMoreHeadsThanAGridAxis(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	heads := sparsetest.Of(70000)
 	w := work{graph: sparsetest.Scattered(2, 2), dst: heads, a: heads, b: heads}
@@ -88,6 +91,7 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 }
 
 func TestRandomWork(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	sparsetest.Property(t, func(r *rapid.T) work {
 		w := work{graph: sparsetest.DrawGraph(r), dst: sparsetest.DrawResult(r), inPlace: rapid.Bool().Draw(r, "in place")}

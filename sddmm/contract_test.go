@@ -51,6 +51,7 @@ var literals = []struct {
 }
 
 func TestLiterals(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	gputest.RunFloats(t, eachLiteral[float32], eachLiteral[float64], eachLiteral[half.Float16], eachLiteral[half.BFloat16])
 }

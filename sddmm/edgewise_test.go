@@ -47,6 +47,7 @@ func checkOp[T dense.Float](c *gputest.Case, p product, op sddmm.Op) {
 }
 
 func TestEdgewise(t *testing.T) {
+	t.Parallel()
 	gputest.RunFloats(t, eachOp[float32], eachOp[float64], eachOp[half.Float16], eachOp[half.BFloat16])
 }
 
@@ -85,5 +86,6 @@ func TestEdgewiseStructuresAndViews(t *testing.T) {
 }
 
 func TestRandomEdgewise(t *testing.T) {
+	t.Parallel()
 	sparsetest.Property(t, drawProduct, checkEdgewise[float32], checkEdgewise[float64], checkEdgewise[half.Float16], checkEdgewise[half.BFloat16])
 }

@@ -55,6 +55,7 @@ func TestHugeEdgewise(t *testing.T) {
 
 // Each operand has 128 MB, which is more than any L2, and each warp has many rounds.
 func TestHugeGather(t *testing.T) {
+	t.Parallel()
 	sparsetest.Huge(t, func(c *gputest.Case) {
 		const nodes, width = 250_000, 256
 		g := sparsetest.Scattered(nodes, sparsetest.Cycle(nodes, 3, 0, 12, 9)...)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestWidths(t *testing.T) {
+	t.Parallel()
 	gputest.RunFloats(t, widths[float32], widths[float64], widths[half.Float16], widths[half.BFloat16])
 }
 
@@ -38,6 +39,7 @@ func widths[T dense.Float](c *gputest.Case) {
 }
 
 func TestOperandsLargerThanL2(t *testing.T) {
+	t.Parallel()
 	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
 		// With rows this short, b is read in one pass, by the widest groups.
 		few := sparsetest.Scattered(100_000, sparsetest.Cycle(30, 3, 0, 9)...)
@@ -69,6 +71,7 @@ func vast[T dense.Float](c *gputest.Case, g sparsetest.Graph, width, step int) {
 }
 
 func TestForms(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	gputest.RunFloats(t, eachForm[float32], eachForm[float64], eachForm[half.Float16], eachForm[half.BFloat16])
 }
@@ -94,6 +97,7 @@ func TestVeryWide(t *testing.T) {
 }
 
 func TestStructures(t *testing.T) {
+	t.Parallel()
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, s := range sparsetest.Structures() {
 			for _, p := range sparsetest.Stepping(4, []product{
@@ -109,6 +113,7 @@ func TestStructures(t *testing.T) {
 }
 
 func TestLayouts(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	gputest.Run(t, func(c *gputest.Case) {
 		c.Run("f32", layouts[float32])
@@ -166,6 +171,7 @@ func TestManyEmptyItems(t *testing.T) {
 }
 
 func TestMoreHeadsThanAGridAxis(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	heads := sparsetest.Of(70000)
 	p := product{graph: sparsetest.Scattered(2, 2, 1), width: 1, s: heads, a: heads, b: heads}
@@ -203,6 +209,7 @@ func drawProduct(r *rapid.T) product {
 }
 
 func TestRandomProducts(t *testing.T) {
+	t.Parallel()
 	sparsetest.Property(t, drawProduct, checkProduct[float32], checkProduct[float64], checkProduct[half.Float16], checkProduct[half.BFloat16])
 }
 

@@ -73,6 +73,7 @@ func TestHugeOffsets(t *testing.T) {
 // x has more than any L2 holds, each warp has many rounds, and the width leaves a
 // last tile that is mostly empty.
 func TestHugeGather(t *testing.T) {
+	t.Parallel()
 	sparsetest.Huge(t, func(c *gputest.Case) {
 		const nodes, width = 250_000, 160
 		g := sparsetest.Scattered(nodes, sparsetest.Cycle(nodes, 3, 0, 100, 33)...)

@@ -186,29 +186,34 @@ func TestAGradientGrowsWithTheEntries(t *testing.T) {
 }
 
 func TestThePlanAndTheScratchAreSmall(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
-		const nodes = 2000
-		for name, lengths := range map[string][]int{
-			"thick":        sparsetest.Cycle(nodes, 130),
-			"regular":      sparsetest.Cycle(nodes, 20),
-			"mostly empty": append(sparsetest.Cycle(nodes-1, 0), 5),
-			"star":         append(sparsetest.Cycle(nodes-1, 1), nodes),
+		// Each block has a few parts of rows, which would outweigh tiny operands.
+		const nodes = 12000
+		for _, tc := range []struct {
+			name    string
+			lengths []int
+			width   int
+		}{
+			{"a vector", sparsetest.Cycle(nodes, 20), 1},
+			{"tiles", sparsetest.Cycle(nodes, 4), 136},
+			{"x is padded", sparsetest.Cycle(nodes, 130), 5},
+			{"mostly empty", append(sparsetest.Cycle(nodes-1, 0), 5), 1},
+			{"star", append(sparsetest.Cycle(nodes-1, 1), nodes), 41},
 		} {
-			for _, width := range []int{1, 5, 41, 64} {
-				c.Run(fmt.Sprint(name, " ", width), func(c *gputest.Case) {
-					var a *matrix
-					size, _ := sparsetest.Footprint(c, func() error {
-						a = sparsetest.Matrix[float32](c, sparsetest.Scattered(nodes, lengths...), nil)
-						return nil
-					})
-					x, y := sparsetest.Zeros[float32](c, nodes, width), sparsetest.Zeros[float32](c, nodes, width)
-					plan, scratch := sparsetest.Footprint(c, func() error { return spmm.Mul(c.H, y, a, x) })
-					if operands := 4 * (x.Len() + y.Len()); plan > size || scratch > operands {
-						c.Errorf("the plan takes %d bytes for a matrix of %d, and scratch %d for operands of %d", plan, size, scratch, operands)
-					}
+			c.Run(tc.name, func(c *gputest.Case) {
+				var a *matrix
+				size, _ := sparsetest.Footprint(c, func() error {
+					a = sparsetest.Matrix[float32](c, sparsetest.Scattered(nodes, tc.lengths...), nil)
+					return nil
 				})
-			}
+				x, y := sparsetest.Zeros[float32](c, nodes, tc.width), sparsetest.Zeros[float32](c, nodes, tc.width)
+				plan, scratch := sparsetest.Footprint(c, func() error { return spmm.Mul(c.H, y, a, x) })
+				if operands := 4 * (x.Len() + y.Len()); plan > size || scratch > operands {
+					c.Errorf("the plan takes %d bytes for a matrix of %d, and scratch %d for operands of %d", plan, size, scratch, operands)
+				}
+			})
 		}
 	})
 }

@@ -56,6 +56,7 @@ func checkBoth[T dense.Float](c *gputest.Case, p product) {
 }
 
 func TestWidths(t *testing.T) {
+	t.Parallel()
 	gputest.RunFloats(t, widths[float32], widths[float64], widths[half.Float16], widths[half.BFloat16])
 }
 
@@ -79,6 +80,7 @@ func widths[T dense.Float](c *gputest.Case) {
 }
 
 func TestVariants(t *testing.T) {
+	t.Parallel()
 	gputest.RunFloats(t, eachVariant[float32], eachVariant[float64], eachVariant[half.Float16], eachVariant[half.BFloat16])
 }
 
@@ -98,11 +100,13 @@ func eachVariant[T dense.Float](c *gputest.Case) {
 }
 
 func TestStructures(t *testing.T) {
-	gputest.Run(t, func(c *gputest.Case) {
-		for _, s := range sparsetest.Structures() {
-			c.Run(s.Name, func(c *gputest.Case) { structure(c, s.Graph) })
-		}
-	})
+	t.Parallel()
+	for _, s := range sparsetest.Structures() {
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			gputest.Run(t, func(c *gputest.Case) { structure(c, s.Graph) })
+		})
+	}
 }
 
 func structure(c *gputest.Case, g sparsetest.Graph) {
@@ -134,6 +138,7 @@ func TestLongRowsInTilesAndHeads(t *testing.T) {
 }
 
 func TestOperandsLargerThanL2(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
 		for _, g := range sparsetest.Vast() {
@@ -154,6 +159,7 @@ func vast[T dense.Float](c *gputest.Case, g sparsetest.Graph, width, step int) {
 }
 
 func TestLayouts(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	gputest.Run(t, func(c *gputest.Case) {
 		c.Run("f32", layouts[float32])
@@ -224,6 +230,7 @@ func TestManyEmptyItems(t *testing.T) {
 }
 
 func TestMoreHeadsThanAGridAxis(t *testing.T) {
+	t.Parallel()
 	sparsetest.Long(t)
 	heads := sparsetest.Of(70000)
 	gputest.Run(t, func(c *gputest.Case) {
@@ -255,6 +262,7 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 }
 
 func TestRandomProducts(t *testing.T) {
+	t.Parallel()
 	sparsetest.Property(t, func(r *rapid.T) product {
 		p := rapid.SampledFrom(variants).Draw(r, "variant").on(sparsetest.DrawGraph(r), sparsetest.DrawWidth(r))
 		p.y = sparsetest.DrawResult(r)
