@@ -111,7 +111,8 @@ func TestLargeProducts(t *testing.T) {
 		checkLarge[float32](c, hasCuBLAS, problem{m: 331, n: 323, k: 317, alpha: 1, b: padded})
 		checkLarge[float32](c, hasCuBLAS, problem{m: 136, n: 120, k: 2100, alpha: 0.5, beta: 2, a: columns})
 		checkLarge[float64](c, hasCuBLAS, problem{m: 331, n: 323, k: 317, alpha: 0.1, beta: 0.3, c: columns, b: columns})
-		checkLarge[half.Float16](c, hasCuBLAS, problem{m: 328, n: 320, k: 336, alpha: 1, beta: 1, c: padded, a: columns, b: columns})
+		checkLarge[half.Float16](c, hasCuBLAS, problem{m: 328, n: 320, k: 336, alpha: 0.5, c: padded, a: columns, b: columns})
+		checkLarge[half.Float16](c, false, problem{m: 328, n: 320, k: 336, alpha: 1, beta: 1, c: padded, a: columns, b: columns})
 		checkLarge[half.BFloat16](c, hasCuBLAS && computeCapability(c) >= 8,
 			problem{m: 232, n: 224, k: 216, alpha: 1, c: permuted, b: permuted, batch: three, bBatch: three})
 		checkLarge[float32](c, false, problem{m: 331, n: 323, k: 317, alpha: 1, a: gputest.Stepped})
@@ -123,7 +124,7 @@ func computeCapability(c *gputest.Case) int { return (*core.Stream)(c.H).Config(
 func checkLarge[T dense.Float](c *gputest.Case, byCuBLAS bool, p problem) {
 	c.Run(p.String(), func(c *gputest.Case) {
 		dst, a, b, want := operands[T](c, p)
-		if goes, err := blas.GoesToCuBLAS(c.H, dst, a, b); goes != byCuBLAS {
+		if goes, err := blas.GoesToCuBLAS(c.H, dst, a, b, p.beta); goes != byCuBLAS {
 			c.Errorf("it goes to cuBLAS: %v, want %v (%v)", goes, byCuBLAS, err)
 		}
 		c.CallAndReplay(func(h *handle.Handle) error { return blas.Gemm(h, dst, p.alpha, a, b, p.beta) })

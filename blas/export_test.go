@@ -28,10 +28,10 @@ func GemmByTile[T dense.Float](h *handle.Handle, t Tile, c *dense.Tensor[T], alp
 	})
 }
 
-// GoesToCuBLAS tells whether Gemm gives c = a·b to cuBLAS.
-func GoesToCuBLAS[T dense.Float](h *handle.Handle, c, a, b *dense.Tensor[T]) (goes bool, err error) {
+// GoesToCuBLAS tells whether Gemm gives c = a·b + beta·c to cuBLAS.
+func GoesToCuBLAS[T dense.Float](h *handle.Handle, c, a, b *dense.Tensor[T], beta float64) (goes bool, err error) {
 	err = core.Do((*core.Stream)(h), "GoesToCuBLAS", func(call *core.Call) error {
-		p := product{core.In(call, "c", c), core.In(call, "a", a), core.In(call, "b", b), 1, 0}
+		p := product{core.In(call, "c", c), core.In(call, "a", a), core.In(call, "b", b), 1, beta}
 		_, goes = forCuBLAS(call.Config(), p.simplified())
 		return nil
 	})

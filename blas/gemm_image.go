@@ -1,5 +1,5 @@
 // Code generated from gemm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: ead5c13c5fbeae0f56db1c193e5152f418eeadc9c72b6a27e9df653314a3bd50
+// Source digest: 9c2bf7cdea4d56a0add0dee281e309daa1c425cb03e6b807a9a0d63f605a9599
 
 //go:build !cpuonly
 

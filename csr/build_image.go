@@ -1,5 +1,5 @@
 // Code generated from build.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 30b167e2d663408293ad126237ca12f0e86473442e5032dbe76b909e2b9ced48
+// Source digest: 86e1626f66a9900668e3b24063a642341e62f4e523c9bd2bdd1931fbcd9bc002
 
 //go:build !cpuonly
 

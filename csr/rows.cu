@@ -9,7 +9,7 @@
 
 #include "internal/sparse/walk.cuh"
 
-constexpr int kRowThreads = 256;
+constexpr int kRowResident = 768;
 constexpr int kRowBatch = 4;
 constexpr int kSpreadEntries = 4;
 
@@ -45,7 +45,7 @@ template <class T> struct Item {
 // Reader fetches the values of a and b. The reductions build on it.
 template <class T> struct Reader : Item<T> {
   using F = Compute<T>;
-  static constexpr int kBatch = kRowBatch, kOwn = kRowBatch;
+  static constexpr int kBatch = kRowBatch, kOwn = kRowBatch, kLanes = 1;
   struct Terms {
     Pack<T, kBatch> a, b;
     uint32_t first;
@@ -148,9 +148,9 @@ template <class T> DEVICE void spread(const RowArgs<T>& args) {
 }
 
 #define ROW_KERNELS(T)                                                                     \
-  KERNEL(rows_dot_##T, RowArgs<T>, kRowThreads, 1) { reduceRows(Dot<T>(args), args.walk); } \
-  KERNEL(rows_max_##T, RowArgs<T>, kRowThreads, 1) { reduceRows(Max<T>(args), args.walk); } \
-  KERNEL(rows_exp_##T, RowArgs<T>, kRowThreads, 1) { reduceRows(Exp<T>(args), args.walk); } \
+  KERNEL(rows_dot_##T, RowArgs<T>, kRowResident, 1) { reduceRows(Dot<T>(args), args.walk); } \
+  KERNEL(rows_max_##T, RowArgs<T>, kRowResident, 1) { reduceRows(Max<T>(args), args.walk); } \
+  KERNEL(rows_exp_##T, RowArgs<T>, kRowResident, 1) { reduceRows(Exp<T>(args), args.walk); } \
   KERNEL(rows_spread_##T, RowArgs<T>, kEachThreads, 1) { spread(args); }
 
 FOR_EACH_FLOAT(ROW_KERNELS)

@@ -21,7 +21,7 @@ type rowArgs struct {
 
 // The twins of the constants in rows.cu.
 const (
-	rowThreads    = 256
+	rowResident   = 768
 	rowBatch      = 4
 	spreadEntries = 4
 )
@@ -42,7 +42,7 @@ func (w rowWork) queueCUDA(c *core.Call, pattern sparse.Operand) {
 	}
 
 	if name, ok := reductions[w.op]; ok {
-		schedule := sparse.Schedule{Lanes: 1, Batch: rowBatch, Threads: rowThreads, Tiles: 1, Items: w.items.Len(), Chunk: 1024, Together: true}
+		schedule := sparse.Schedule{Lanes: 1, Batch: rowBatch, Threads: 256, WarpBytes: 8 << 10, Resident: rowResident, Tiles: 1, Items: w.items.Len(), RowBytes: t.Size()}
 		var grid cuda.Grid
 		args.walk, grid = schedule.Walk(c, pattern.Structure(c), 2*t.Compute().Size())
 		core.Launch(c, &rowsKernels, name+t.String(), grid, args)

@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: d6f4c34c3a93a91c80154a2007fa6ae79e6818a4278ef1f5859975d3734677ca
+// Source digest: 049a25ba3c23213a66a65898e219e1f64aeb5be4ee783d64c0a41ce745ac633d
 
 //go:build !cpuonly
 

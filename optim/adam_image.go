@@ -1,5 +1,5 @@
 // Code generated from adam.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7483d17ffa6d57826b639518bfb8ac6e40cc97f1abcc265d0520a93b8828a094
+// Source digest: dd3425d33f0a2713f4c943bd2d9ad6cd1902e63ccccd67abb6e8be698cb37375
 
 //go:build !cpuonly
 

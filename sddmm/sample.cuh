@@ -8,9 +8,9 @@
 //
 // Bound by the gather of rows of b. A row of a is read once for a run of
 // entries in the batch, and otherwise comes from L1.
-//
-// Trusts cuda.go: with V > 1, rows are whole, aligned packs.
 #pragma once
+
+#include <type_traits>
 
 #include "internal/sparse/columns.cuh"
 #include "internal/sparse/walk.cuh"
@@ -41,25 +41,116 @@ template <class F, int N> DEVICE F sumAcross(F (&values)[N], int lanes) {
   return values[0];
 }
 
-template <class T, int V, int Batch> DEVICE void sample(const SampleArgs<T>& args) {
+// A reader loads a lane's V columns of a row, from first on.
+
+// Packs reads whole, aligned packs.
+template <class T> struct Packs {
+  static constexpr int V = kPack<T>;
+  using Index = uint32_t;
+  Index first;
+
+  DEVICE Packs(int, int member, Index) : first(member * V) {}
+  DEVICE Pack<T, V> load(const Dense<T>& m, uint32_t row) const { return loadColumns<V>(m, row, first); }
+};
+
+// Elements reads columns a group's width apart, on the terms of Spaced.
+template <class T, int Count, bool Near> struct Elements {
+  static constexpr int V = Count;
+  using Index = std::conditional_t<Near, uint32_t, int64_t>;
+  Index first, width;
+  int lanes;
+
+  DEVICE Elements(int lanes, int member, Index width) : first(member), width(width), lanes(lanes) {}
+  DEVICE Pack<T, V> load(const Dense<T>& m, uint32_t row) const {
+    const T* start = Near ? m.nearRow(row, first) : &m.at(row, first);
+    Pack<T, V> pack;
+#pragma unroll
+    for (int k = 0; k < V; k++) {
+      pack.at[k] = k == 0 || first + k * lanes < width ? start[k * lanes * (Near ? 1 : m.colStride)] : T(0.f);
+    }
+    return pack;
+  }
+};
+
+template <class T, int V> DEVICE void addProducts(Compute<T>& dot, const Pack<T, V>& left, const Pack<T, V>& right) {
+#pragma unroll
+  for (int v = 0; v < V; v++) dot += widen(left.at[v]) * widen(right.at[v]);
+}
+
+// ShortRows has the loads of all rows of a in flight at once.
+template <int Batch> struct ShortRows {
+  int32_t row[Batch];
+
+  DEVICE explicit ShortRows(int32_t ownRow) {
+#pragma unroll
+    for (int j = 0; j < Batch; j++) row[j] = __shfl_sync(kAllLanes, ownRow, j, Batch);
+  }
+  template <class T, int V, class Reader>
+  DEVICE void multiply(Compute<T> (&dots)[Batch], const Dense<T>& a, const Reader& reader, const Pack<T, V> (&right)[Batch]) const {
+    Pack<T, V> left[Batch];
+#pragma unroll
+    for (int j = 0; j < Batch; j++) left[j] = reader.load(a, row[j]);
+#pragma unroll
+    for (int j = 0; j < Batch; j++) addProducts(dots[j], left[j], right[j]);
+  }
+};
+
+// LongRows expects a batch to lie in one row or two, and so spends its registers
+// on b. Any rows between those two are read as they come.
+template <int Batch> struct LongRows {
+  int32_t row[Batch];
+  bool mixed;
+
+  DEVICE explicit LongRows(int32_t ownRow) {
+    row[0] = __shfl_sync(kAllLanes, ownRow, 0, Batch);
+    mixed = __any_sync(kAllLanes, ownRow != row[0]);
+    if (mixed) {
+#pragma unroll
+      for (int j = 1; j < Batch; j++) row[j] = __shfl_sync(kAllLanes, ownRow, j, Batch);
+    }
+  }
+  template <class T, int V, class Reader>
+  DEVICE void multiply(Compute<T> (&dots)[Batch], const Dense<T>& a, const Reader& reader, const Pack<T, V> (&right)[Batch]) const {
+    const Pack<T, V> first = reader.load(a, row[0]);
+    if (!mixed) {
+#pragma unroll
+      for (int j = 0; j < Batch; j++) addProducts(dots[j], first, right[j]);
+      return;
+    }
+    const Pack<T, V> last = reader.load(a, row[Batch - 1]);
+#pragma unroll
+    for (int j = 0; j < Batch; j++) {
+      Pack<T, V> left = row[j] == row[0] ? first : last;
+      if (row[j] != row[0] && row[j] != row[Batch - 1]) left = reader.load(a, row[j]);
+      addProducts(dots[j], left, right[j]);
+    }
+  }
+};
+
+template <class Reader, template <int> class Receivers, int Batch, int Lanes, class T>
+DEVICE void sample(const SampleArgs<T>& args) {
+  constexpr int V = Reader::V;
   using F = Compute<T>;
   const Rows& rows = args.rows;
   const Split& split = args.split;
-  const int lanes = split.lanes, member = split.member(), leader = split.leader(), warp = threadIdx.x / kWarp;
+  const Place<Lanes> place(split);
+  const int lanes = place.lanes, member = place.member, warp = ownWarp();
   const auto ofItem = [&](int operand, auto array) { return array.from(args.batch.offset(operand, split.item())); };
   const Values<T> s = ofItem(0, args.s), scales = ofItem(1, args.scales);
   const Dense<T> a = ofItem(2, args.a), b = ofItem(3, args.b);
   const F alpha = args.alpha.template as<F>(), beta = args.beta.template as<F>();
 
   const uint32_t stop = split.start(warp + 1, rows.entries), round = kWarp / lanes * Batch;
-  const uint32_t inRound = leader / lanes * Batch + member % Batch, last = rows.entries - 1;
+  const uint32_t inRound = place.leader / lanes * Batch + member % Batch, last = rows.entries - 1;
   uint32_t e = split.start(warp, rows.entries);
-  if (e >= stop) return;
+  if (e >= stop) return awaitEarlier();
   int32_t ownCol = loadOnce(rows.col + min(e + inRound, last)), ownRow = rows.rowOf(min(e + inRound, last));
+  awaitEarlier();
   for (; e < stop; e += round) {
-    int32_t row[Batch], col[Batch];
+    const Receivers<Batch> receivers(ownRow);
+    int32_t col[Batch];
 #pragma unroll
-    for (int j = 0; j < Batch; j++) row[j] = fromLane(ownRow, leader + j), col[j] = fromLane(ownCol, leader + j);
+    for (int j = 0; j < Batch; j++) col[j] = __shfl_sync(kAllLanes, ownCol, j, Batch);
 
     const uint32_t own = e + inRound, next = min(own + round, last);
     const bool stores = member < Batch && own <= last;
@@ -68,21 +159,13 @@ template <class T, int V, int Batch> DEVICE void sample(const SampleArgs<T>& arg
     const Mark mark = rows.mark(next);
 
     F dots[Batch] = {};
-#pragma unroll(V == 1 ? 2 : 1)
-    for (int64_t k = member * V; k < args.width; k += lanes * V) {
-      Pack<T, V> left[Batch], right[Batch];
+    const typename Reader::Index width = args.width;
+#pragma unroll 1
+    for (Reader reader(lanes, member, width); reader.first < width; reader.first += lanes * V) {
+      Pack<T, V> right[Batch];
 #pragma unroll
-      for (int j = 0; j < Batch; j++) right[j] = loadColumns<V>(b, col[j], k);
-#pragma unroll
-      for (int j = 0; j < Batch; j++) {
-        if (j == 0 || row[j] != row[j - 1]) left[j] = loadColumns<V>(a, row[j], k);
-      }
-#pragma unroll
-      for (int j = 0; j < Batch; j++) {
-        if (j > 0 && row[j] == row[j - 1]) left[j] = left[j - 1];
-#pragma unroll
-        for (int v = 0; v < V; v++) dots[j] += widen(left[j].at[v]) * widen(right[j].at[v]);
-      }
+      for (int j = 0; j < Batch; j++) right[j] = reader.load(b, col[j]);
+      receivers.multiply(dots, a, reader, right);
     }
     ownRow = rows.rowOfRank(mark.rankOf(next));
     const F dot = sumAcross(dots, lanes);

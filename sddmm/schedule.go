@@ -1,7 +1,12 @@
 package sddmm
 
 import (
+	"math/bits"
+	"strconv"
+
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -15,14 +20,51 @@ type kernel struct {
 // prepare picks the kernel for p, and may replace p.a and p.b by copies that are
 // faster to gather.
 func (p *product) prepare(c *core.Call, s sparse.Structure) kernel {
-	k := kernel{name: "spaced", schedule: sparse.Schedule{Batch: 4, Threads: 1024, Tiles: 1, Items: p.items.Len(), Chunk: 2048}}
-	columns, size := 2, p.a.Type.Size()
-	if p.pack(c, s.Entries) {
-		k.name, columns = "aligned", sparse.PackBytes/size
+	packed := p.pack(c, s.Entries)
+	k := kernel{passWidth: p.passWidth(c.GPU(), s)}
+	passBytes := k.passWidth * p.a.Type.Size()
+	k.schedule = sparse.Schedule{Batch: 4, Resident: 768, Threads: 128, WarpBytes: 2 << 10, Tiles: 1, Items: p.items.Len(), RowBytes: passBytes}
+	lanes, longLanes := 8, 0
+	switch {
+	case packed:
+		// Sixteen lanes pay for their longer butterfly only on wide rows.
+		k.name, lanes, longLanes = "packs", sparse.LanesFor(passBytes, sparse.PackBytes, 4, 8), 8
+		if passBytes >= 4*sparse.LineBytes && !s.FitsL2(c.GPU(), passBytes) {
+			lanes = 16
+		}
+	case sparse.Near(p.a) && sparse.Near(p.b):
+		k.name, lanes, longLanes = "near", 4, 16
+		if k.passWidth > 24 {
+			lanes = 16
+		}
+	default:
+		k.name = "strided"
 	}
-	k.schedule.Lanes = sparse.LanesFor(p.width(), columns, 4, 8)
-	k.passWidth = max(p.width(), 1)
+	if lanes == longLanes && s.Degree() >= sparse.LongRow {
+		k.name, k.schedule.Batch, k.schedule.Resident = "long_"+k.name, 8, 512
+		if p.a.Type == num.Float32 {
+			k.schedule.Resident = 640
+		}
+	}
+	k.name, k.schedule.Lanes = k.name+strconv.Itoa(lanes), lanes
 	return k
+}
+
+// passWidth returns how many columns a launch takes. Where b outgrows L2 and a
+// part of its columns does not, several passes are faster. They add up in s,
+// which takes a type that does not round, and no scales.
+func (p *product) passWidth(gpu *cuda.Device, s sparse.Structure) int {
+	whole, size := max(p.width(), 1), p.a.Type.Size()
+	bytes := gpu.L2 / max(s.Cols, 1)
+	if s.Local { // L1 then takes most of the gathers, and short rows gain nothing.
+		if bytes *= 2; s.Degree() < sparse.LongRow {
+			return whole
+		}
+	}
+	if bytes < sparse.LineBytes || bytes >= whole*size || s.Degree() < 8 || p.a.Type != p.a.Type.Compute() || p.scales.Present() {
+		return whole
+	}
+	return 1 << (bits.Len(uint(bytes)) - 1) / size
 }
 
 // pack copies the operands for which that pays, and tells whether both are then

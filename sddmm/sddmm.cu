@@ -35,10 +35,22 @@ template <class T, int V> DEVICE void edgewise(const EdgewiseArgs<T>& args) {
   }
 }
 
-#define SDDMM_KERNELS(T)                                                                                 \
-  KERNEL(sddmm_aligned_##T, SampleArgs<T>, 1024, 1) { sample<T, kPack<T>, 4>(args); }                    \
-  KERNEL(sddmm_spaced_##T, SampleArgs<T>, 1024, 1) { sample<T, 1, 4>(args); }                            \
-  KERNEL(edgewise_aligned_##T, EdgewiseArgs<T>, kEachThreads, 1) { edgewise<T, kPack<T>>(args); }        \
+template <class T> constexpr int kLongThreads = sizeof(T) == 4 ? 640 : 512;
+
+// The name, lanes, batch and threads of each are repeated in schedule.go.
+#define SAMPLE_KERNEL(name, T, lanes, Receivers, batch, threads, ...) \
+  KERNEL(sddmm_##name##lanes##_##T, SampleArgs<T>, threads, 1) { sample<__VA_ARGS__, Receivers, batch, lanes>(args); }
+
+#define SDDMM_KERNELS(T)                                                                          \
+  SAMPLE_KERNEL(packs, T, 4, ShortRows, 4, 768, Packs<T>)                                         \
+  SAMPLE_KERNEL(packs, T, 8, ShortRows, 4, 768, Packs<T>)                                         \
+  SAMPLE_KERNEL(packs, T, 16, ShortRows, 4, 768, Packs<T>)                                        \
+  SAMPLE_KERNEL(long_packs, T, 8, LongRows, 8, kLongThreads<T>, Packs<T>)                            \
+  SAMPLE_KERNEL(near, T, 4, ShortRows, 4, 768, Elements<T, 3, true>)                              \
+  SAMPLE_KERNEL(near, T, 16, ShortRows, 4, 768, Elements<T, 3, true>)                             \
+  SAMPLE_KERNEL(long_near, T, 16, LongRows, 8, kLongThreads<T>, Elements<T, 3, true>)              \
+  SAMPLE_KERNEL(strided, T, 8, ShortRows, 4, 768, Elements<T, 1, false>)                          \
+  KERNEL(edgewise_aligned_##T, EdgewiseArgs<T>, kEachThreads, 1) { edgewise<T, kPack<T>>(args); } \
   KERNEL(edgewise_spaced_##T, EdgewiseArgs<T>, kEachThreads, 1) { edgewise<T, 1>(args); }
 
 FOR_EACH_FLOAT(SDDMM_KERNELS)

@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: a2f6e958a7e0abaccd8c46d44507e9011ab4c608b965bc76146ebc3c8447b54c
+// Source digest: 9603f82d77317cd9e7e2b724d5edefd460e06ab85fe4189409a583c6793a34d0
 
 //go:build !cpuonly
 

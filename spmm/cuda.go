@@ -6,7 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-var sumKernels, messageKernels cuda.Module
+var plainKernels, sumKernels, messageKernels cuda.Module
 
 type productArgs struct {
 	walk                              sparse.Walk
@@ -28,7 +28,37 @@ func (p product) queueCUDA(c *core.Call) {
 	if c.Err() != nil {
 		return
 	}
-	k := p.prepare(c, s)
+	p.orderValues(c, &s)
+	for _, part := range p.prepare(c, s) {
+		part.launch(c, s, senders)
+	}
+}
+
+// orderValues replaces the values of a transposed view by a copy in the order of
+// its rows, where several sweeps would each gather them at random.
+func (p *product) orderValues(c *core.Call, s *sparse.Structure) {
+	values := p.a.Values
+	switch {
+	case !s.Number.Present() || !values.Present() || values.Leading(1).Span() != 1:
+	case p.edges.Present() || p.winners.Present(): // Those go by the entries' numbers too.
+	case p.items.Len()*p.width()*p.x.Type.Size() <= sparse.LineBytes:
+	case s.Entries > p.y.Len()+p.x.Len() || !sparse.InPacks(p.x): // Scratch stays within the dense operands.
+	default:
+		ordered := c.Scratch(values.Type, s.Entries)
+		core.Launch(c, &sumKernels, "spmm_order_"+values.Type.String(), sparse.EachOf(s.Entries),
+			orderArgs{s.Device(), sparse.ValuesOf(values), ordered.Ptr()})
+		p.a.Values, s.Number = p.items.Broadcast(ordered, s.Entries), core.View{}
+	}
+}
+
+type orderArgs struct {
+	rows   sparse.Rows
+	values sparse.Values
+	dst    cuda.Ptr
+}
+
+func (k kernel) launch(c *core.Call, s, senders sparse.Structure) {
+	p := k.product
 	walk, grid := k.schedule.Walk(c, s, k.sumBytes)
 	core.Launch(c, k.module, "spmm_"+k.name+"_"+p.y.Type.String(), grid, productArgs{
 		walk: walk, values: sparse.ValuesOf(p.a.Values),

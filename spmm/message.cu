@@ -50,7 +50,7 @@ template <class T> struct Masked : Messages<T, Summed<T, Spaced<T, 4>, kBatchSiz
     if (this->winners.data) {
 #pragma unroll
       for (int j = 0; j < kBatchSize; j++) {
-        terms.winners[j] = this->columns.load(this->winners, ofBatch<kBatchSize>(keys.cols.at, j, this->leader));
+        terms.winners[j] = this->columns.load(this->winners, ofBatch<kBatchSize>(keys.cols.at, j));
       }
     }
     if (const int32_t* ptr = this->args.senderPtr) {
@@ -71,8 +71,8 @@ template <class T> struct Masked : Messages<T, Summed<T, Spaced<T, 4>, kBatchSiz
 };
 
 // Extreme keeps the largest message, or the largest negated one, with its entry.
-template <class T, class Columns> struct Extreme : Messages<T, Gatherer<T, Columns, kBatchSize, 1>> {
-  using Base = Messages<T, Gatherer<T, Columns, kBatchSize, 1>>;
+template <class T, class Columns> struct Extreme : Messages<T, Gatherer<T, Columns, kBatchSize>> {
+  using Base = Messages<T, Gatherer<T, Columns, kBatchSize>>;
   using Base::Base, Base::V, typename Base::F, typename Base::Terms;
   static constexpr bool kEdges = !Columns::kAdjacent;
 
@@ -105,7 +105,7 @@ template <class T, class Columns> struct Extreme : Messages<T, Gatherer<T, Colum
     for (int k = 0; k < V; k++) {
       pack.at[k] = narrow<T>(kEmpty ? 0 : sign() * sum.at[k].value);
       if (this->winners.data && this->columns.has(k)) {
-        this->at(this->winners, row, k) = kEmpty ? -1 : int32_t(this->rows.numberOf(sum.at[k].entry));
+        this->columns.at(this->winners, row, k) = kEmpty ? -1 : int32_t(this->rows.numberOf(sum.at[k].entry));
       }
     }
     this->write(row, pack, this->args.alignedY);
@@ -158,13 +158,10 @@ template <class T> DEVICE void entryGrad(const EntryGradArgs<T>& args) {
   if (dValues.data && member == 0 && e < args.rows.entries) dValues[e] = narrow<T>(dValue);
 }
 
-#define MESSAGE_KERNEL(name, T, ...) \
-  KERNEL(spmm_##name##_##T, ProductArgs<T>, kThreads, 1) { reduceRows(__VA_ARGS__(args), args.walk); }
-
-#define MESSAGE_KERNELS(T)                                    \
-  MESSAGE_KERNEL(masked, T, Masked<T>)                        \
-  MESSAGE_KERNEL(extreme_aligned, T, Extreme<T, Adjacent<T>>) \
-  MESSAGE_KERNEL(extreme_spaced, T, Extreme<T, Spaced<T, 4>>) \
+#define MESSAGE_KERNELS(T)                                               \
+  PRODUCT_KERNEL(masked, T, kThreads, Masked<T>)                         \
+  PRODUCT_KERNEL(extreme_packs, T, kThreads, Extreme<T, Adjacent<T>>)    \
+  PRODUCT_KERNEL(extreme_strided, T, kThreads, Extreme<T, Spaced<T, 4>>) \
   KERNEL(spmm_entry_grad_##T, EntryGradArgs<T>, kEachThreads, 1) { entryGrad(args); }
 
 FOR_EACH_FLOAT(MESSAGE_KERNELS)

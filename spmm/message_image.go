@@ -1,5 +1,5 @@
 // Code generated from message.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: fe47a60863ba82e36785269b10d152cdcb53bea5213eed478cfda66d9c978d79
+// Source digest: 756c2d52192f40d2fbfaad37ca25b0349cf774fcbede406980847dce81225138
 
 //go:build !cpuonly
 

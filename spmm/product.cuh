@@ -30,9 +30,11 @@ DEVICE float quotient(float v, float count) {
 }
 
 // Gatherer fetches entries and gathers their rows of x. Operations build on it.
-template <class T, class Columns, int Batch, int Own> struct Gatherer {
+// With Lanes 0 the launch says how many a group has: at least Batch.
+template <class T, class Columns, int Batch, int Lanes = 0> struct Gatherer {
   using F = Compute<T>;
-  static constexpr int kBatch = Batch, kOwn = Own, V = Columns::kCount;
+  static constexpr int Own = Lanes && Lanes < Batch ? Batch / Lanes : 1;
+  static constexpr int kBatch = Batch, kOwn = Own, kLanes = Lanes, V = Columns::kCount;
 
   struct Keys {
     Pack<int32_t, Own> cols;
@@ -46,8 +48,8 @@ template <class T, class Columns, int Batch, int Own> struct Gatherer {
   const ProductArgs<T>& args;
   const Rows& rows = args.walk.rows;
   const Split& split = args.walk.split;
-  const int leader = split.leader();
-  const Columns columns{split.tile(), int(split.lanes), split.member(), args.width};
+  const Place<Lanes> place{split};
+  const Columns columns{split.tile(), place.lanes, place.member, args.width};
   const Values<T> values = args.values.from(args.batch.offset(0, split.item()));
   const Dense<T> y = columns.from(args.y.from(args.batch.offset(1, split.item())));
   const Dense<T> x = columns.from(args.x.from(args.batch.offset(2, split.item())));
@@ -59,16 +61,13 @@ template <class T, class Columns, int Batch, int Own> struct Gatherer {
   DEVICE Terms gather(const Keys& keys, uint32_t) const {
     Terms terms;
 #pragma unroll
-    for (int j = 0; j < Batch; j++) terms.x[j] = columns.load(x, ofBatch<Batch>(keys.cols.at, j, leader));
+    for (int j = 0; j < Batch; j++) terms.x[j] = columns.load(x, ofBatch<Batch>(keys.cols.at, j));
 #pragma unroll
     for (int k = 0; k < Own; k++) terms.weights[k] = widen(keys.values.at[k]);
     return terms;
   }
 
-  DEVICE F weight(const Terms& terms, int j) const { return ofBatch<Batch>(terms.weights, j, leader); }
-
-  // at is column k of the lane in a matrix that columns.from has moved.
-  template <class U> DEVICE U& at(const Dense<U>& moved, uint32_t row, int k) const { return moved.at(row, columns[k] - columns[0]); }
+  DEVICE F weight(const Terms& terms, int j) const { return ofBatch<Batch>(terms.weights, j); }
 
   DEVICE void write(int32_t row, const Pack<T, V>& pack, bool aligned) const {
     if constexpr (Columns::kAdjacent) {
@@ -76,15 +75,15 @@ template <class T, class Columns, int Batch, int Own> struct Gatherer {
     }
 #pragma unroll
     for (int k = 0; k < V; k++) {
-      if (columns.has(k)) at(y, row, k) = pack.at[k];
+      if (columns.has(k)) columns.at(y, row, k) = pack.at[k];
     }
   }
 };
 
-// Plain is y = alpha·a·x for aligned rows of whole packs: the common case, which
+// Plain is y = a·x where y is laid out as its Columns want: the common case, which
 // has a kernel to itself because a row's store is inlined for each entry.
-template <class T, class Columns, int Batch, int Own = 1> struct Plain : Gatherer<T, Columns, Batch, Own> {
-  using Base = Gatherer<T, Columns, Batch, Own>;
+template <class T, class Columns, int Batch, int Lanes = 0> struct Plain : Gatherer<T, Columns, Batch, Lanes> {
+  using Base = Gatherer<T, Columns, Batch, Lanes>;
   using Base::Base, Base::V, typename Base::F;
   struct Sum {
     F at[V];
@@ -103,15 +102,15 @@ template <class T, class Columns, int Batch, int Own = 1> struct Plain : Gathere
   DEVICE void store(int32_t row, const Sum& sum) const {
     Pack<T, V> pack;
 #pragma unroll
-    for (int k = 0; k < V; k++) pack.at[k] = narrow<T>(this->args.alpha.template as<F>() * sum.at[k]);
+    for (int k = 0; k < V; k++) pack.at[k] = narrow<T>(sum.at[k]);
     this->write(row, pack, true);
   }
   DEVICE void storeEmpty(int32_t row) const { store(row, zero()); }
 };
 
 // Summed adds beta, the mean and any layout of y.
-template <class T, class Columns, int Batch, int Own = 1> struct Summed : Plain<T, Columns, Batch, Own> {
-  using Base = Plain<T, Columns, Batch, Own>;
+template <class T, class Columns, int Batch, int Lanes = 0> struct Summed : Plain<T, Columns, Batch, Lanes> {
+  using Base = Plain<T, Columns, Batch, Lanes>;
   using Base::Base, Base::V, typename Base::F, typename Base::Sum;
 
   DEVICE void store(int32_t row, const Sum& sum) const {
@@ -127,7 +126,7 @@ template <class T, class Columns, int Batch, int Own = 1> struct Summed : Plain<
     }
     if (beta != 0) {
 #pragma unroll
-      for (int k = 0; k < V; k++) out[k] += this->columns.has(k) ? beta * widen(this->at(this->y, row, k)) : 0;
+      for (int k = 0; k < V; k++) out[k] += this->columns.has(k) ? beta * widen(this->columns.at(this->y, row, k)) : 0;
     }
     Pack<T, V> pack;
 #pragma unroll
@@ -136,3 +135,6 @@ template <class T, class Columns, int Batch, int Own = 1> struct Summed : Plain<
   }
   DEVICE void storeEmpty(int32_t row) const { store(row, this->zero()); }
 };
+
+#define PRODUCT_KERNEL(name, T, threads, ...) \
+  KERNEL(spmm_##name##_##T, ProductArgs<T>, (threads), 1) { reduceRows(__VA_ARGS__(args), args.walk); }

@@ -8,56 +8,104 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// kernel is a kernel of sum.cu or message.cu, and how to launch it.
+// kernel is a kernel of plain.cu, sum.cu or message.cu, how to launch it, and
+// the product, or range of its columns, that it is to compute.
 type kernel struct {
+	product  product
 	module   *cuda.Module
 	name     string
-	sumBytes int
+	sumBytes int // of a lane
 	schedule sparse.Schedule
 }
 
-// spacedColumns is how many columns a lane of the kernels for any strides has.
-const spacedColumns = 4
-
-// prepare picks the kernel for p, and may replace p.x by a copy that is faster
-// to gather.
-func (p *product) prepare(c *core.Call, s sparse.Structure) kernel {
-	masked := !p.picks() && (p.edges.Present() || p.backward && p.reduction != Sum)
-	aligned := sparse.InPacks(p.x)
-	if !aligned && sparse.WorthPacking(p.x, s.Entries) {
-		p.x, aligned = sparse.Repack(c, p.x, false), true
+// prepare picks the kernels for p. It may copy x to gather it faster.
+func (p product) prepare(c *core.Call, s sparse.Structure) []kernel {
+	packs := sparse.InPacks(p.x)
+	if !packs && sparse.WorthPacking(p.x, s.Entries) {
+		p.x, packs = sparse.Repack(c, p.x, false), true
 	}
-	aligned = aligned && !masked && !p.edges.Present()
+	whole := p.pick(c.GPU(), s, packs)
 
-	k := kernel{module: &sumKernels, name: "spaced", schedule: sparse.Schedule{Batch: 4, Threads: 1024, Items: p.items.Len(), Chunk: 2048}}
-	columns, leastLanes := spacedColumns, 4
-	if aligned {
-		columns = sparse.PackBytes / p.x.Type.Size()
+	// A last tile that is half empty is cheaper in narrower groups, once the work
+	// outweighs a second launch.
+	const manyEntries = 1 << 23
+	tile := whole.schedule.RowBytes / p.x.Type.Size()
+	cut := p.width() / tile * tile
+	if cut == 0 || cut == p.width() || 2*(p.width()-cut) > tile || s.Entries < manyEntries {
+		return []kernel{whole}
 	}
-	sumBytes := p.x.Type.Compute().Size()
+	return []kernel{p.columns(0, cut).pick(c.GPU(), s, packs), p.columns(cut, p.width()).pick(c.GPU(), s, packs)}
+}
+
+func (p product) columns(lo, hi int) product {
+	for _, v := range []*core.View{&p.y, &p.x, &p.edges, &p.winners} {
+		if v.Present() {
+			v.Layout = v.Narrow(-1, lo, hi)
+		}
+	}
+	return p
+}
+
+// pick picks one kernel. packs tells that x can be read in aligned packs.
+func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
+	size := p.x.Type.Size()
+	bySize := func(half, single, double int) int { return [...]int{2: half, 4: single, 8: double}[size] }
+	plain := p.alpha == 1 && p.beta == 0 && p.reduction == Sum
+	near := sparse.Near(p.x) && sparse.Near(p.y)
+
+	k := kernel{product: p, module: &sumKernels, name: "sum_strided", schedule: sparse.Schedule{Batch: 4, Resident: 768, Threads: 256, WarpBytes: 8 << 10}}
+	plan, columns, words := &k.schedule, 4, 1
+	// group gives a lane the given columns, and takes the group that suits them.
+	group := func(laneColumns, least int) string {
+		columns = laneColumns
+		plan.Lanes = sparse.LanesFor(p.width(), columns, least, mostLanes(gpu, s, columns*size))
+		return strconv.Itoa(plan.Lanes)
+	}
+	group(columns, 4)
 	switch {
-	case masked:
-		k.module, k.name, k.schedule.Threads = &messageKernels, "masked", 512
 	case p.picks():
-		k.module, k.name, k.schedule.Threads, sumBytes = &messageKernels, "extreme_spaced", 512, 2*sumBytes
-		if aligned {
-			k.name = "extreme_aligned"
+		k.module, k.name, plan.Resident, words = &messageKernels, "extreme_strided", 512, 2
+		if packs && !p.edges.Present() {
+			k.name = "extreme_packs"
+			group(sparse.PackBytes/size, 4)
 		}
-	case p.width() == 1:
-		k.name, columns, leastLanes = "vector", 1, 1
-	case aligned && p.beta == 0 && p.reduction == Sum && sparse.InPacks(p.y):
-		k.name, leastLanes = "plain", 2
-	case aligned:
-		k.name = "aligned"
-	}
-	k.sumBytes = columns * sumBytes
-	k.schedule.Lanes = sparse.LanesFor(p.width(), columns, leastLanes, 8*sparse.PackBytes/p.x.Type.Size()/columns)
-	k.schedule.Tiles = core.CeilDiv(p.width(), k.schedule.Lanes*columns)
-	if k.name == "plain" {
-		k.name += strconv.Itoa(min(k.schedule.Lanes, 8))
-		if k.schedule.Lanes >= 8 {
-			k.schedule.Batch = 8
+	case p.edges.Present() || p.backward && p.reduction != Sum:
+		k.module, k.name, plan.Resident = &messageKernels, "masked", 512
+	case p.width() == 1 && near:
+		k.name, columns, plan.Lanes, plan.Batch, plan.Resident = "sum_vector", 1, 1, bySize(4, 4, 2), 1024
+		if plain {
+			k.module, k.name = &plainKernels, "plain_vector"
+		}
+	case packs && plain && sparse.InPacks(p.y):
+		k.module, k.name = &plainKernels, "plain_packs"+group(sparse.PackBytes/size, 2)
+		if plan.Lanes == 16 {
+			plan.Batch, plan.Resident = bySize(4, 16, 16), bySize(768, 512, 512)
+		} else if plan.Lanes > 2 {
+			plan.Batch = bySize(4, 8, 8)
+		}
+	case packs:
+		if k.name = "sum_packs" + group(sparse.PackBytes/size, 4); plan.Lanes > 4 {
+			plan.Batch = bySize(4, 8, 4)
+		}
+	case plain && near:
+		columns, plan.Lanes = 3, sparse.LanesFor(p.width(), 3, 4, 16)
+		if k.module, k.name = &plainKernels, "plain_near"+strconv.Itoa(plan.Lanes); plan.Lanes > 4 {
+			plan.Batch = bySize(8, 8, 4)
 		}
 	}
+	k.sumBytes = words * columns * p.x.Type.Compute().Size()
+	plan.Tiles, plan.Items = core.CeilDiv(p.width(), plan.Lanes*columns), p.items.Len()
+	plan.RowBytes = min(plan.Lanes*columns, p.width()) * size
 	return k
+}
+
+// mostLanes returns the widest group whose lanes load the given bytes. Two cache
+// lines of a row halve the reads of the entries, but one is better if only then
+// the tile of x stays in L2, and that is where gathers are served from.
+func mostLanes(gpu *cuda.Device, s sparse.Structure, laneBytes int) int {
+	onlyNarrowFits := s.FitsL2(gpu, 8*laneBytes) && !s.FitsL2(gpu, 16*laneBytes)
+	if onlyNarrowFits && (!s.Local || s.Degree() >= sparse.LongRow) {
+		return 8
+	}
+	return 16
 }

@@ -1,21 +1,32 @@
-// The kernels for sums and means. product.cuh has the operations.
+// The kernels for sums with alpha and beta, and for means. product.cuh has the
+// operations, and schedule.go repeats the numbers here.
 //
-// spmm_plainN:  aligned operands and no beta, in groups of at least N lanes.
-// spmm_aligned: an aligned x, and any y.
-// spmm_spaced:  any strides.
-// spmm_vector:  one column. A lane is a group of its own.
+// spmm_sum_packs:   an x of aligned packs, and any y.
+// spmm_sum_strided: any strides.
+// spmm_sum_vector:  one column. A lane is a group of its own.
 
 #include "spmm/product.cuh"
 
-#define SUM_KERNEL(name, T, ...) \
-  KERNEL(spmm_##name##_##T, ProductArgs<T>, 1024, 1) { reduceRows(__VA_ARGS__(args), args.walk); }
+template <class T> struct OrderArgs {
+  Rows rows;
+  Values<T> values;
+  T* dst;
+};
 
-#define SUM_KERNELS(T)                                \
-  SUM_KERNEL(plain8, T, Plain<T, Adjacent<T>, 8>)     \
-  SUM_KERNEL(plain4, T, Plain<T, Adjacent<T>, 4>)     \
-  SUM_KERNEL(plain2, T, Plain<T, Adjacent<T>, 4, 2>)  \
-  SUM_KERNEL(aligned, T, Summed<T, Adjacent<T>, 4>)   \
-  SUM_KERNEL(spaced, T, Summed<T, Spaced<T, 4>, 4>)   \
-  SUM_KERNEL(vector, T, Summed<T, Spaced<T, 1>, 4, 4>)
+// order copies the values of a transposed view in the order of its rows.
+template <class T> DEVICE void order(const OrderArgs<T>& args) {
+  const int64_t e = eachIndex();
+  if (e < args.rows.entries) args.dst[e] = args.values[args.rows.number[e]];
+}
+
+#define SUM_KERNELS(T)                                                           \
+  PRODUCT_KERNEL(sum_packs4, T, 768, Summed<T, Adjacent<T>, 4, 4>)               \
+  PRODUCT_KERNEL(sum_packs8, T, 768, Summed<T, Adjacent<T>, kSumBatch<T>, 8>)    \
+  PRODUCT_KERNEL(sum_packs16, T, 768, Summed<T, Adjacent<T>, kSumBatch<T>, 16>)  \
+  PRODUCT_KERNEL(sum_strided, T, 768, Summed<T, Spaced<T, 4>, 4>)                \
+  PRODUCT_KERNEL(sum_vector, T, 1024, Summed<T, Single<T>, sizeof(T) == 8 ? 2 : 4, 1>) \
+  KERNEL(spmm_order_##T, OrderArgs<T>, kEachThreads, 1) { order(args); }
+
+template <class T> constexpr int kSumBatch = sizeof(T) == 4 ? 8 : 4;
 
 FOR_EACH_FLOAT(SUM_KERNELS)

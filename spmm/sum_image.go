@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: bb728ecccd0d78f80b20cb79ba885c5302a81cc7850d014a565a2934910263cd
+// Source digest: 8ae6bdaed769e751b025026cd0b1e9c3a9d7c0bd6f913ebc7df9c4afbce429f6
 
 //go:build !cpuonly
 

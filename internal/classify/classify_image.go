@@ -1,5 +1,5 @@
 // Code generated from classify.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5ae39edb0e650e42665b98988d0739f91513635127890c533e5c0780a01c058f
+// Source digest: 1215be4b61ec352e10ac3d64d1526a1d7db7384e44f853d267135e81750d24b9
 
 //go:build !cpuonly
 

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"unsafe"
@@ -12,7 +13,8 @@ var (
 	cuModuleLoadData    = declare("cuModuleLoadData")
 	cuModuleGetFunction = declare("cuModuleGetFunction")
 	cuFuncGetParamInfo  = declare("cuFuncGetParamInfo")
-	cuLaunchKernel      = declare("cuLaunchKernel")
+	cuFuncGetAttribute  = declare("cuFuncGetAttribute")
+	cuLaunchKernelEx    = declare("cuLaunchKernelEx")
 )
 
 // Module is the kernels of one .cu file. It is loaded on a device at first use.
@@ -34,6 +36,7 @@ type Kernel struct {
 	name     string
 	handle   uintptr
 	argBytes uintptr
+	target   int32 // the compute capability that it was compiled for, times ten
 }
 
 // Kernel returns the named kernel on d.
@@ -80,8 +83,11 @@ func (m *loadedModule) find(d *Device, name string) (Kernel, error) {
 	if err := d.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.handle)), m.handle, uintptr(unsafe.Pointer(&text[0]))); err != nil {
 		return k, err
 	}
+	const ptxVersion = 5
 	var offset uintptr
-	err := d.call(cuFuncGetParamInfo, k.handle, 0, uintptr(unsafe.Pointer(&offset)), uintptr(unsafe.Pointer(&k.argBytes)))
+	err := errors.Join(
+		d.call(cuFuncGetParamInfo, k.handle, 0, uintptr(unsafe.Pointer(&offset)), uintptr(unsafe.Pointer(&k.argBytes))),
+		d.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&k.target)), ptxVersion, k.handle))
 	return k, err
 }
 
@@ -90,14 +96,41 @@ type Grid struct {
 	Blocks  int // at most 2³¹−1, so every kernel numbers its blocks along one axis
 	Threads int // in a block
 	Shared  int // bytes of dynamic shared memory for a block, at most 48 KiB
+	// Early lets the blocks start while the kernel before them ends, on cards that
+	// can. The kernel must call awaitEarlier before it touches what may change.
+	Early bool
 }
+
+// launchConfig is CUlaunchConfig.
+type launchConfig struct {
+	grid, block [3]uint32
+	shared      uint32
+	stream      uintptr
+	attributes  *launchAttribute
+	count       uint32
+}
+
+type launchAttribute struct {
+	id    int64
+	value [16]int32
+}
+
+// startEarly is CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, set.
+var startEarly = launchAttribute{id: 6, value: [16]int32{1}}
 
 // Launch queues k on s. The layout of A must be that of the kernel's struct.
 func Launch[A any](s Stream, k Kernel, grid Grid, args *A) error {
 	if size := unsafe.Sizeof(*args); size != k.argBytes {
 		return errs.Device("kernel %s takes %d bytes, and is given %d", k.name, k.argBytes, size)
 	}
+	config := launchConfig{
+		grid: [3]uint32{uint32(grid.Blocks), 1, 1}, block: [3]uint32{uint32(grid.Threads), 1, 1},
+		shared: uint32(grid.Shared), stream: s.handle,
+	}
+	// In code for older cards awaitEarlier is empty, whichever card runs it.
+	if grid.Early && k.target >= 90 {
+		config.attributes, config.count = &startEarly, 1
+	}
 	params := [1]unsafe.Pointer{unsafe.Pointer(args)}
-	return s.device.call(cuLaunchKernel, k.handle, uintptr(grid.Blocks), 1, 1, uintptr(grid.Threads), 1, 1,
-		uintptr(grid.Shared), s.handle, uintptr(unsafe.Pointer(&params)), 0)
+	return s.device.call(cuLaunchKernelEx, uintptr(unsafe.Pointer(&config)), k.handle, uintptr(unsafe.Pointer(&params)), 0)
 }

@@ -46,7 +46,7 @@ template <> DEVICE f16 narrow<f16>(float v) { return __float2half_rn(v); }
 template <> DEVICE bf16 narrow<bf16>(float v) { return __float2bfloat16_rn(v); }
 
 // Pack is N adjacent elements that move in one access.
-template <class T, int N> struct alignas(sizeof(T) * N) Pack { T at[N]; };
+template <class T, int N> struct alignas(sizeof(T) * (N & -N)) Pack { T at[N]; };
 
 // kPack<T> elements make 16 bytes, the widest access that a lane has.
 template <class T> constexpr int kPack = 16 / sizeof(T);
@@ -60,6 +60,7 @@ template <int N> struct Batch {
   // offset is where the given item of an operand starts, in elements.
   DEVICE int64_t offset(int operand, int64_t item) const {
     int64_t sum = 0;
+#pragma unroll 1
     for (int axis = rank - 1; axis > 0; axis--) {
       sum += item % shape[axis] * stride[operand][axis];
       item /= shape[axis];

@@ -1,5 +1,5 @@
 // Code generated from draw.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e301a6229c17e3d7305c549317c4db6f753704b835a4fdd285111882c638b6bd
+// Source digest: 261c67e80fd67c6fd4e649caa099dc432992e8121f73b5649385ceeebc881311
 
 //go:build !cpuonly
 

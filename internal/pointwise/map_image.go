@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 85b3d5e6017df27e6cf61c6efbe542f9de266f1e34e94ba11ae3d384590dae54
+// Source digest: 211a7bbc285406d9b56f2a0626bffbc9062cc11dc21e128f69b06f284df7174c
 
 //go:build !cpuonly
 

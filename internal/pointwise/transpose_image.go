@@ -1,5 +1,5 @@
 // Code generated from transpose.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 93cbe92c50d05e185c40b094fcccc10fe41e065b2cc6d6f1eb21624989f0a86a
+// Source digest: c71d2f5a0be6a989bf02ef87db284333ebe9cf7532477cbd8d7407adb40d5602
 
 //go:build !cpuonly
 

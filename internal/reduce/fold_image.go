@@ -1,5 +1,5 @@
 // Code generated from fold.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: c73b9870f675c4b90712b7c1822e8cf63755d5daa30162091f761e79aa10e2fb
+// Source digest: 5f5656bc4d21ad29f3a272d32f3a009e1592466a299a782a6d2818926fdda727
 
 //go:build !cpuonly
 

@@ -5,13 +5,19 @@ import "github.com/edgewise-go/edgewise/internal/core"
 const (
 	// PackBytes is the widest load of a lane.
 	PackBytes = 16
-	// lineBytes is a line of the GPU's caches.
-	lineBytes = 128
+	// LineBytes is a line of the GPU's caches.
+	LineBytes = 128
 )
 
-// InPacks tells whether the rows of v are whole, aligned packs.
+// Near tells whether the rows of v are contiguous, and they and the distances
+// between them are under 4 GiB, so that kernels address them in 32 bits.
+func Near(v core.View) bool {
+	return v.Aligned(v.Type.Size()) && int64(max(v.Step(-2), v.Size(-1))*v.Type.Size()) < 1<<32
+}
+
+// InPacks tells whether the rows of v are near, and are whole, aligned packs.
 func InPacks(v core.View) bool {
-	return v.Aligned(PackBytes) && v.Size(-1)*v.Type.Size()%PackBytes == 0
+	return Near(v) && v.Aligned(PackBytes) && v.Size(-1)*v.Type.Size()%PackBytes == 0
 }
 
 // WorthPacking tells whether gathering the rows of v so many times in all is
@@ -24,7 +30,7 @@ func WorthPacking(v core.View, gathers int) bool {
 	case v.Step(-1) > 1: // Each element of a row would cost a whole sector.
 		return 2*gathers >= rows
 	default:
-		return gathers >= 16*rows
+		return gathers >= 128*rows
 	}
 }
 
@@ -33,6 +39,6 @@ func WorthPacking(v core.View, gathers int) bool {
 // padding is zeros if cleared is set, and else anything.
 func Repack(c *core.Call, v core.View, cleared bool) core.View {
 	size := v.Type.Size()
-	pitch := PackBytes * LanesFor(v.Size(-1)*size, PackBytes, 1, lineBytes/PackBytes)
+	pitch := PackBytes * LanesFor(v.Size(-1)*size, PackBytes, 1, LineBytes/PackBytes)
 	return Restride(c, v, v.Type, core.CeilDiv(v.Size(-1)*size, pitch)*pitch/size, cleared)
 }

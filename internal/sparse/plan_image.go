@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 224b6140afc6131e601d3bb0d9681c392eaa9f4dbd148b99e36aac4e6baf4335
+// Source digest: 7fbab33f176d6da6e5eb156a0a1c1119d5b75051d9086832bce7d58399d34926
 
 //go:build !cpuonly
 

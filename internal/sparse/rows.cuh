@@ -38,19 +38,42 @@ struct Rows {
   DEVICE int32_t lengthOf(int32_t row) const { return __ldg(ptr + row + 1) - __ldg(ptr + row); }
 };
 
-// loadOnce reads what no other warp will, and so keeps it out of L1, which is
-// better spent on gathered rows. It has L2 fetch what follows.
-DEVICE int32_t loadOnce(const int32_t* p) {
-#if __CUDA_ARCH__ >= 800
-  int32_t v;
-  asm("ld.global.nc.L1::no_allocate.L2::256B.b32 %0, [%1];" : "=r"(v) : "l"(p));
-  return v;
-#else
-  return __ldg(p);
+// awaitEarlier is for a kernel launched with Grid.Early. Before it only the
+// structure may be read, which never changes, and for the same reason only that
+// may be read by __ldg, which the compiler is free to move. It also lets the next
+// such kernel start as this one's blocks end.
+DEVICE void awaitEarlier() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
-DEVICE f32 loadOnce(const f32* p) { return __int_as_float(loadOnce(reinterpret_cast<const int32_t*>(p))); }
-template <class T> DEVICE T loadOnce(const T* p) { return __ldg(p); }
+
+template <class To, class From> DEVICE To sameBits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From), "only the type changes");
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+// loadOnce reads what no other warp will, and so keeps it out of L1, which is
+// better spent on gathered rows. It has L2 fetch what follows.
+template <class V> DEVICE V loadOnce(const V* p) {
+#if __CUDA_ARCH__ >= 800
+#define LOAD_ONCE "ld.global.L1::no_allocate.L2::256B"
+  [[maybe_unused]] int4 v;
+  if constexpr (sizeof(V) == 4) {
+    asm volatile(LOAD_ONCE ".b32 %0, [%1];" : "=r"(v.x) : "l"(p));
+    return sameBits<V>(v.x);
+  } else if constexpr (sizeof(V) == 8) {
+    asm volatile(LOAD_ONCE ".v2.b32 {%0, %1}, [%2];" : "=r"(v.x), "=r"(v.y) : "l"(p));
+    return sameBits<V>(make_int2(v.x, v.y));
+  } else if constexpr (sizeof(V) == 16) {
+    asm volatile(LOAD_ONCE ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(p));
+    return sameBits<V>(v);
+  } else
+#endif
+    return *p;
+}
 
 // loadRun reads the K elements of an array of n from e on, where K divides e.
 // Past the end it repeats the last.
@@ -58,7 +81,7 @@ template <int K, class T> DEVICE Pack<T, K> loadRun(const T* p, uint32_t e, uint
   if constexpr (K == 1) {
     return {loadOnce(p + min(e, n - 1))};
   } else {
-    if (e + K <= n && uintptr_t(p) % sizeof(Pack<T, K>) == 0) return *reinterpret_cast<const Pack<T, K>*>(p + e);
+    if (e + K <= n && uintptr_t(p) % sizeof(Pack<T, K>) == 0) return loadOnce(reinterpret_cast<const Pack<T, K>*>(p + e));
     Pack<T, K> run;
 #pragma unroll
     for (int k = 0; k < K; k++) run.at[k] = p[min(e + k, n - 1)];
@@ -89,9 +112,14 @@ template <class T> struct Values {
 template <class T> struct Dense {
   T* data;
   int64_t rowStride, colStride;
+  uint32_t pitch, unused;  // rowStride in bytes, where that fits
 
-  DEVICE Dense from(int64_t offset) const { return {data ? data + offset : nullptr, rowStride, colStride}; }
+  DEVICE Dense from(int64_t offset) const { return {data ? data + offset : nullptr, rowStride, colStride, pitch}; }
   DEVICE T* row(uint32_t i) const { return data + i * rowStride; }
+  // nearRow is row(i) + j in one instruction, where rows are under 4 GiB apart.
+  DEVICE T* nearRow(uint32_t i, int64_t j = 0) const {
+    return reinterpret_cast<T*>(reinterpret_cast<char*>(data + j) + uint64_t(i) * pitch);
+  }
   DEVICE T& at(uint32_t i, int64_t j) const { return row(i)[j * colStride]; }
 };
 

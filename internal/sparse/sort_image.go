@@ -1,5 +1,5 @@
 // Code generated from sort.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7621e594a87355df7c88da4f5cd8436541cbab2e59a6d5a5df7e81a6fc78955c
+// Source digest: 1c7ff80b035aa9c4f2c154ebb06b400b6b78b12409006207614ec8d70c080a1f
 
 //go:build !cpuonly
 

@@ -23,6 +23,7 @@ func ValuesOf(v core.View) Values {
 type Dense struct {
 	data                 cuda.Ptr
 	rowStride, colStride int64
+	pitch, _             uint32
 }
 
 // DenseOf returns the last two axes of v, which may be absent, for a kernel.
@@ -30,7 +31,7 @@ func DenseOf(v core.View) Dense {
 	if !v.Present() {
 		return Dense{}
 	}
-	return Dense{v.Ptr(), int64(v.Step(-2)), int64(v.Step(-1))}
+	return Dense{data: v.Ptr(), rowStride: int64(v.Step(-2)), colStride: int64(v.Step(-1)), pitch: uint32(v.Step(-2) * v.Type.Size())}
 }
 
 // Scalar is the twin of the kernels' Scalar.

@@ -15,6 +15,7 @@
 // An Op says what is summed:
 //
 //   kBatch, kOwn    entries in a batch, and how many of them each lane fetches
+//   kLanes          split.lanes, if that is known at compile time, or else 0
 //   Sum             a lane's part of a row, in whole 32-bit words
 //   zero()          the sum of nothing
 //   merge(a, b)     a += b
@@ -38,9 +39,6 @@ struct Split {
   DEVICE uint32_t block() const { return blockIdx.x % blocks; }
   DEVICE uint32_t tile() const { return blockIdx.x / blocks % tiles; }
   DEVICE uint32_t item() const { return blockIdx.x / blocks / tiles; }
-  // The lane's place in its group, and the warp's lane where the group starts.
-  DEVICE int member() const { return threadIdx.x & (lanes - 1); }
-  DEVICE int leader() const { return threadIdx.x % kWarp - member(); }
   DEVICE uint32_t blockEntries() const { return blockDim.x / kWarp * chunk; }
   // The first entry of the block's warp, or the end of all if there are fewer.
   DEVICE uint32_t start(uint32_t warp, uint32_t entries) const {
@@ -48,6 +46,19 @@ struct Split {
     return first < entries ? first : entries;
   }
 };
+
+// Place is where a thread stands. Lanes is split.lanes, or 0 to read that.
+template <int Lanes> struct Place {
+  int lanes;
+  int lane = threadIdx.x % kWarp;
+  int member = lane & (lanes - 1);  // in its group
+  int leader = lane - member;       // the lane where the group starts
+
+  DEVICE explicit Place(const Split& split) : lanes(Lanes ? Lanes : split.lanes) {}
+};
+
+// ownWarp shuffles so that the compiler sees that what depends on it is uniform.
+DEVICE int ownWarp() { return __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0); }
 
 // Walk is the twin of sparse.Walk.
 struct Walk {
@@ -83,21 +94,31 @@ template <class V, class F> DEVICE V eachWord(const V& v, F f) {
   return out;
 }
 
+// either is ?: by words, which compiles to selects where a struct's would branch.
+template <class V> DEVICE V either(bool condition, const V& yes, const V& no) {
+  uint32_t words[sizeof(V) / 4], i = 0;
+  memcpy(words, &yes, sizeof(V));
+  return eachWord(no, [&](uint32_t word) { return i++, condition ? words[i - 1] : word; });
+}
+
 // fromLane returns the v of a lane, which is taken modulo the warp.
 template <class V> DEVICE V fromLane(const V& v, int lane) {
   return eachWord(v, [=](uint32_t word) { return __shfl_sync(kAllLanes, word, lane); });
 }
 
-// ofBatch returns entry j of the group's batch, whose lanes hold K each.
-template <int Batch, class V, int K> DEVICE V ofBatch(const V (&own)[K], int j, int leader) {
+// ofBatch returns entry j of the group's batch, of which a lane holds K. In a
+// wide group the lanes hold the batch several times over.
+template <int Batch, class V, int K> DEVICE V ofBatch(const V (&own)[K], int j) {
   if constexpr (Batch == K) {
     return own[j];
   } else {
-    return fromLane(own[j % K], leader + j / K);
+    return __shfl_sync(kAllLanes, own[j % K], j / K, Batch / K);
   }
 }
 
-template <class Op> class RowReducer {
+template <class Op> class RowReducer : Place<Op::kLanes> {
+  using Base = Place<Op::kLanes>;
+  using Base::lanes, Base::lane, Base::member, Base::leader;
   using Sum = typename Op::Sum;
   static constexpr int kBatch = Op::kBatch, kOwn = Op::kOwn;
   static_assert(kWarp % kBatch == 0 && kBatch % kOwn == 0, "a batch lies within one mark");
@@ -117,8 +138,7 @@ template <class Op> class RowReducer {
   const Walk& walk;
   const Rows& rows = walk.rows;
   const Split& split = walk.split;
-  const int lanes = split.lanes, member = split.member(), leader = split.leader();
-  const int lane = threadIdx.x % kWarp, warp = threadIdx.x / kWarp;
+  const int warp = ownWarp();
 
   DEVICE static Shared& shared() {
     __shared__ Shared memory;
@@ -135,7 +155,11 @@ template <class Op> class RowReducer {
 
   // joinGroups gives the first group the sum of all groups, and the others zero.
   DEVICE void joinGroups(Sum& sum) const {
-    for (int d = kWarp / 2; d >= lanes; d /= 2) op.merge(sum, fromLane(sum, lane + d));
+#pragma unroll
+    for (int d = kWarp / 2; d > 0; d /= 2) {
+      if (d < lanes) break;
+      op.merge(sum, fromLane(sum, lane + d));
+    }
     if (leader > 0) sum = op.zero();
   }
 
@@ -152,25 +176,25 @@ template <class Op> class RowReducer {
   template <class Terms>
   DEVICE void endRows(Sum& sum, const Terms& terms, uint32_t ends, const int32_t (&ownRows)[kOwn], bool seen) const {
     // A group's first row may have started in the groups before it.
+    const uint32_t laterEnds = ends & (ends - 1), firstEnd = ends ^ laterEnds;
+    const int32_t firstRow = ofBatch<kBatch>(ownRows, 0);
     Sum first = op.zero();
-    int32_t firstRow = -1;
 #pragma unroll
     for (int j = 0; j < kBatch; j++) {
-      const int32_t row = ofBatch<kBatch>(ownRows, j, leader);
       op.add(sum, terms, j);
-      if (ends >> j & 1) {
-        if (j == 0 || firstRow < 0) {
-          first = sum, firstRow = row;
-        } else {
-          op.store(row, sum);
-        }
-        sum = op.zero();
+      if (j > 0) {
+        const int32_t row = ofBatch<kBatch>(ownRows, j);
+        if (laterEnds >> j & 1) op.store(row, sum);
       }
+      first = either(j == 0 || firstEnd >> j & 1, sum, first);
+      sum = either(ends >> j & 1, op.zero(), sum);
     }
     // Scan the open sums, starting again at each group where a row ends.
     const unsigned enders = __ballot_sync(kAllLanes, ends && member == 0) & ((2u << leader) - 1);
     const int reach = leader - (enders ? 31 - __clz(enders) : 0);
-    for (int d = lanes; d < kWarp; d *= 2) {
+#pragma unroll
+    for (int d = 1; d < kWarp; d *= 2) {
+      if (d < lanes) continue;
       const Sum before = fromLane(sum, lane - d);
       if (d <= reach) op.merge(sum, before);
     }
@@ -213,9 +237,7 @@ template <class Op> class RowReducer {
         }
         int32_t ownRows[kOwn];
 #pragma unroll
-        for (int k = 0; k < kOwn; k++) {
-          ownRows[k] = ends >> (inBatch + k) & 1 ? rows.rowOfRank(mark.rankOf(batch + inBatch + k)) : 0;
-        }
+        for (int k = 0; k < kOwn; k++) ownRows[k] = rows.rowOfRank(min(mark.rankOf(batch + inBatch + k), rows.count - 1));
         if (spread) joinGroups(sum);
         endRows(sum, terms, ends, ownRows, seen);
         seen = true, spread = false;
@@ -286,13 +308,14 @@ template <class Op> class RowReducer {
   }
 
  public:
-  DEVICE RowReducer(const Op& op, const Walk& walk) : op(op), walk(walk) {}
+  DEVICE RowReducer(const Op& op, const Walk& walk) : Base(walk.split), op(op), walk(walk) {}
 
   DEVICE void run() const {
     if (threadIdx.x < 2) {
       shared().crossing[threadIdx.x] = findCrossing(split.start(threadIdx.x * (blockDim.x / kWarp), rows.entries));
     }
     __syncwarp();
+    awaitEarlier();
     walkChunk();
     storeEmptyRows();
     __syncthreads();

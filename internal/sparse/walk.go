@@ -10,42 +10,81 @@ import (
 
 const warp = 32
 
-// Schedule is how a kernel of walk.cuh is to go over a structure.
+// Schedule describes a launch of a kernel that shares out entries by a Split.
 type Schedule struct {
-	Lanes   int // in a group; a power of two
-	Batch   int // entries that a group takes in a round
-	Threads int // in a block
-	Tiles   int // of columns
-	Items   int // in the batch of operands
-	// Chunk is the most entries for a warp. Fewer are taken to fill the GPU.
-	Chunk int
-	// Together lets all sweeps share the GPU. Otherwise each fills it alone, so
-	// that only one tile of the gathered operand competes for L2.
-	Together bool
+	// These repeat how the kernel was compiled.
+	Lanes    int // in a group; a power of two
+	Batch    int // entries that a group takes in a round
+	Resident int // threads that fit on an SM, and the most in a block
+
+	Tiles    int // of columns
+	Items    int // in the batch of operands
+	RowBytes int // that a sweep gathers for an entry
+
+	// These are found by measurement.
+	Threads   int // in a block, unless one block for each SM is better
+	WarpBytes int // of the rows that a warp takes, where the gathered ones outgrow L2
 }
 
 // Split is the twin of the kernels' Split.
 type Split struct{ lanes, chunk, blocks, tiles uint32 }
 
-// residentThreads is how many threads of these kernels fit on an SM.
-const residentThreads = 1024
+// Degree returns the mean length of a row, rounded up.
+func (s Structure) Degree() int { return core.CeilDiv(max(s.Entries, 1), max(s.Rows, 1)) }
 
-// Split shares out the entries of s so that the blocks make whole waves.
-func (plan Schedule) Split(gpu *cuda.Device, s Structure) (Split, cuda.Grid) {
-	sweeps, warps := plan.Tiles*plan.Items, plan.Threads/warp
-	round := warp / plan.Lanes * plan.Batch
-	wave, sharers := gpu.SMs*max(residentThreads/plan.Threads, 1), 1
-	if plan.Together {
-		sharers = max(sweeps, 1)
+// LongRow is the mean length from which most batches lie within one row.
+const LongRow = 32
+
+// FitsL2 tells whether the gathered rows, of the given bytes each, stay in L2
+// beside what streams through it.
+func (s Structure) FitsL2(gpu *cuda.Device, rowBytes int) bool { return s.Cols*rowBytes <= gpu.L2/5*4 }
+
+// shape chooses the most entries for a warp, and the threads of a block.
+func (plan Schedule) shape(gpu *cuda.Device, s Structure) (chunk, threads int) {
+	const longChunk = 4096
+	chunk = longChunk
+	if !s.FitsL2(gpu, plan.RowBytes) {
+		// Only the neighbours of the rows in flight can stay in L2, so those must
+		// be few. Short blocks also even out what the rows' stores cost.
+		least := max(plan.WarpBytes/64, 64)
+		most := min(max(8*s.Degree(), 1024), longChunk)
+		chunk = min(max(s.Degree()*plan.WarpBytes/plan.RowBytes, least), most)
 	}
-	waves := core.CeilDiv(max(s.Entries, 1)*sharers, wave*warps*plan.Chunk)
+	// With one block an SM, neighbouring rows share an L1. But the SM idles while
+	// a block ends, so that takes long blocks, and locality or a single wave.
+	if chunk >= longChunk/2 && (s.Local || s.Entries <= gpu.SMs*plan.Resident/warp*chunk) {
+		return chunk, plan.Resident
+	}
+	return chunk, plan.Threads
+}
+
+// split shares out the entries of s so that the blocks make whole waves.
+func (plan Schedule) split(gpu *cuda.Device, s Structure, mostThreads int) (Split, cuda.Grid) {
+	most, threads := plan.shape(gpu, s)
+	if threads > mostThreads {
+		threads = plan.Threads
+	}
+	sweeps, warps, round := plan.Tiles*plan.Items, threads/warp, warp/plan.Lanes*plan.Batch
+	// Sweeps share the GPU if all their gathered rows fit in L2, and else each
+	// fills it in its turn.
+	wave, sharers := gpu.SMs*(plan.Resident/threads), 1
+	if s.Cols*plan.RowBytes <= gpu.L2/sweeps {
+		sharers = sweeps
+	}
+	entries := max(s.Entries, 1)
+	waves := core.CeilDiv(entries*sharers, wave*warps*most)
 	blocks := max(waves*wave/sharers, 1)
-	chunk := core.CeilDiv(max(s.Entries, 1), blocks*warps*round) * round
+	chunk := core.CeilDiv(entries, blocks*warps*round) * round
 	// Empty rows need blocks too, each of whose groups clears a few.
-	empty := min(blocks, core.CeilDiv((s.Rows-s.filled)*plan.Lanes, 4*plan.Threads))
+	empty := min(blocks, core.CeilDiv((s.Rows-s.filled)*plan.Lanes, 4*threads))
 	blocks = max(core.CeilDiv(s.Entries, warps*chunk), empty)
 	return Split{uint32(plan.Lanes), uint32(chunk), uint32(blocks), uint32(plan.Tiles)},
-		cuda.Grid{Blocks: blocks * sweeps, Threads: plan.Threads}
+		cuda.Grid{Blocks: blocks * sweeps, Threads: threads, Early: true}
+}
+
+// Split prepares a launch of a kernel that works on each entry by itself.
+func (plan Schedule) Split(gpu *cuda.Device, s Structure) (Split, cuda.Grid) {
+	return plan.split(gpu, s, plan.Resident)
 }
 
 // Walk is the twin of the kernels' Walk.
@@ -57,11 +96,10 @@ type Walk struct {
 
 // Walk prepares a launch of reduceRows, whose lanes each sum sumBytes.
 func (plan Schedule) Walk(c *core.Call, s Structure, sumBytes int) (Walk, cuda.Grid) {
-	const mostShared = 32 << 10
+	const mostShared = 40 << 10
 	partBytes := 2 * plan.Lanes * sumBytes
-	plan.Threads = min(plan.Threads, warp<<(bits.Len(uint(mostShared/partBytes))-1))
-	split, grid := plan.Split(c.GPU(), s)
-	grid.Shared = plan.Threads / warp * partBytes
+	split, grid := plan.split(c.GPU(), s, mostShared/partBytes*warp)
+	grid.Shared = grid.Threads / warp * partBytes
 	w := Walk{Rows: s.Device(), split: split}
 	if split.blocks > 1 {
 		w.parts, w.arrivals = c.Scratch(num.Int32, grid.Blocks, partBytes/4).Ptr(), c.Counters(grid.Blocks)
