@@ -46,7 +46,7 @@ func BenchmarkGemm(b *testing.B) {
 				}
 				b.ReportMetric(ns, "ns/op")
 				b.ReportMetric(2*float64(layer.nodes*layer.in*layer.out)/ns/1e3, "TFLOP/s")
-				if goes, _ := blas.GoesToCuBLAS(peer, dst, p.left, p.right); goes {
+				if goes, _ := blas.GoesToCuBLAS(peer, dst, p.left, p.right, 0); goes {
 					b.ReportMetric(peerNs, "cublas-ns/op")
 					b.ReportMetric(peerNs/ns, "of-cublas")
 				}

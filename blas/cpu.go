@@ -39,9 +39,6 @@ func gemmItems[F num.Native](p product) {
 }
 
 func hostItem[F num.Native](v core.View, item int) host.Strided[F] {
-	if v.Len() == 0 {
-		return host.Strided[F]{}
-	}
 	return host.Strided[F]{Data: core.Slice[F](v.With(v.Item(2, item))), RowStride: v.Step(-2), ColStride: v.Step(-1)}
 }
 

@@ -20,8 +20,16 @@ type kernel struct {
 // prepare picks the kernel for p, and may replace p.a and p.b by copies that are
 // faster to gather.
 func (p *product) prepare(c *core.Call, s sparse.Structure) kernel {
-	packed := p.pack(c, s.Entries)
+	for _, v := range []*core.View{&p.a, &p.b} {
+		if sparse.Scattered(*v, s.Entries) {
+			*v = sparse.Restride(c, *v, v.Type, p.width())
+		}
+	}
+	packed := sparse.InPacks(p.a) && sparse.InPacks(p.b)
 	k := kernel{passWidth: p.passWidth(c.GPU(), s)}
+	if !packed { // Whole steps of sixteen lanes with three columns each.
+		k.passWidth = min(core.CeilDiv(k.passWidth, 48)*48, max(p.width(), 1))
+	}
 	passBytes := k.passWidth * p.a.Type.Size()
 	k.schedule = sparse.Schedule{Batch: 4, Resident: 768, Threads: 128, WarpBytes: 2 << 10, Tiles: 1, Items: p.items.Len(), RowBytes: passBytes}
 	lanes, longLanes := 8, 0
@@ -65,27 +73,4 @@ func (p *product) passWidth(gpu *cuda.Device, s sparse.Structure) int {
 		return whole
 	}
 	return 1 << (bits.Len(uint(bytes)) - 1) / size
-}
-
-// pack copies the operands for which that pays, and tells whether both are then
-// in packs. A width that is not whole packs is made so with zeros.
-func (p *product) pack(c *core.Call, entries int) bool {
-	operands := []*core.View{&p.a, &p.b}
-	ready, worth := true, false
-	for _, v := range operands {
-		if !sparse.InPacks(*v) {
-			ready, worth = false, worth || sparse.WorthPacking(*v, entries)
-		}
-	}
-	if ready || !worth {
-		return ready
-	}
-	for _, v := range operands {
-		if !sparse.InPacks(*v) {
-			pack := sparse.PackBytes / v.Type.Size()
-			*v = sparse.Repack(c, *v, true)
-			v.Layout = v.Narrow(-1, 0, core.CeilDiv(v.Size(-1), pack)*pack)
-		}
-	}
-	return true
 }

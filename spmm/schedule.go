@@ -20,10 +20,7 @@ type kernel struct {
 
 // prepare picks the kernels for p. It may copy x to gather it faster.
 func (p product) prepare(c *core.Call, s sparse.Structure) []kernel {
-	packs := sparse.InPacks(p.x)
-	if !packs && sparse.WorthPacking(p.x, s.Entries) {
-		p.x, packs = sparse.Repack(c, p.x, false), true
-	}
+	packs := sparse.InPacks(p.x) || p.repack(c, s)
 	whole := p.pick(c.GPU(), s, packs)
 
 	// A last tile that is half empty is cheaper in narrower groups, once the work
@@ -35,6 +32,27 @@ func (p product) prepare(c *core.Call, s sparse.Structure) []kernel {
 		return []kernel{whole}
 	}
 	return []kernel{p.columns(0, cut).pick(c.GPU(), s, packs), p.columns(cut, p.width()).pick(c.GPU(), s, packs)}
+}
+
+// repack copies x to scratch where that pays, and tells whether x can then be
+// read in aligned packs. Scratch stays within the size of the dense operands.
+func (p *product) repack(c *core.Call, s sparse.Structure) bool {
+	// A row that is gathered this often is worth aligning.
+	const manyGathers = 128
+	size, width := p.x.Type.Size(), p.width()
+	// A padded row straddles no more cache lines than it must.
+	unit := sparse.LanesFor(width*size, 1, sparse.PackBytes, sparse.LineBytes) / size
+	pitch := core.CeilDiv(width, unit) * unit
+	scattered := sparse.Scattered(p.x, s.Entries)
+	often := s.Entries >= manyGathers*s.Cols && width > 1 && p.x.Step(-1) == 1 && p.x.Step(-2) != 0
+	switch {
+	case (scattered || often) && s.Cols*pitch <= (s.Cols+s.Rows)*width:
+		p.x = sparse.Restride(c, p.x, p.x.Type, pitch)
+		return sparse.Near(p.x)
+	case scattered:
+		p.x = sparse.Restride(c, p.x, p.x.Type, width)
+	}
+	return sparse.InPacks(p.x)
 }
 
 func (p product) columns(lo, hi int) product {

@@ -249,9 +249,9 @@ func (l Layout) Leading(inner int) Layout {
 // counted in row-major order.
 func (l Layout) Item(inner, item int) Layout {
 	for axis := l.Rank - inner - 1; axis >= 0; axis-- {
-		l.Offset += item % l.Shape[axis] * l.Stride[axis]
+		i := item % l.Shape[axis]
 		item /= l.Shape[axis]
-		l = l.Drop(axis)
+		l = l.Narrow(axis, i, i+1).Drop(axis)
 	}
 	return l
 }

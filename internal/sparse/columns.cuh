@@ -3,11 +3,6 @@
 
 #include "internal/sparse/rows.cuh"
 
-// Bits<N> is a type of N bytes that the cache-hinted accesses take.
-template <int N> struct BitsOf { using Type = int4; };
-template <> struct BitsOf<8> { using Type = int2; };
-template <int N> using Bits = typename BitsOf<N>::Type;
-
 template <int V, class T> DEVICE auto* packAt(const Dense<T>& m, uint32_t row, int64_t k) {
   return reinterpret_cast<Bits<sizeof(T) * V>*>(m.nearRow(row, k));
 }

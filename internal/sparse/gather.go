@@ -20,25 +20,8 @@ func InPacks(v core.View) bool {
 	return Near(v) && v.Aligned(PackBytes) && v.Size(-1)*v.Type.Size()%PackBytes == 0
 }
 
-// WorthPacking tells whether gathering the rows of v so many times in all is
-// faster from a copy in packs, counting the copy.
-func WorthPacking(v core.View, gathers int) bool {
-	rows, width := v.Size(-2), v.Size(-1)
-	switch {
-	case width*v.Type.Size() < PackBytes/2 || width == 1 || v.Step(-1) == 0 || v.Step(-2) == 0:
-		return false
-	case v.Step(-1) > 1: // Each element of a row would cost a whole sector.
-		return 2*gathers >= rows
-	default:
-		return gathers >= 128*rows
-	}
-}
-
-// Repack copies v to scratch whose rows are padded to whole packs, and straddle
-// no more cache lines than they must. That is at most twice its size. The
-// padding is zeros if cleared is set, and else anything.
-func Repack(c *core.Call, v core.View, cleared bool) core.View {
-	size := v.Type.Size()
-	pitch := PackBytes * LanesFor(v.Size(-1)*size, PackBytes, 1, LineBytes/PackBytes)
-	return Restride(c, v, v.Type, core.CeilDiv(v.Size(-1)*size, pitch)*pitch/size, cleared)
+// Scattered tells whether gathering the rows of v so many times in all is faster
+// from a copy, because each element of a row would cost a whole sector.
+func Scattered(v core.View, gathers int) bool {
+	return v.Size(-1) > 1 && v.Step(-1) > 1 && v.Step(-2) != 0 && 2*gathers >= v.Size(-2)
 }

@@ -44,7 +44,7 @@ func Stage(c *core.Call, v core.View) core.View {
 	if !v.Present() || isStaged(v) {
 		return v
 	}
-	return Restride(c, v, v.Type.Compute(), v.Size(-1), false)
+	return Restride(c, v, v.Type.Compute(), v.Size(-1))
 }
 
 // StageResult is like Stage, for a destination, whose contents it copies only if
@@ -66,9 +66,9 @@ func isStaged(v core.View) bool {
 }
 
 // Restride copies v to scratch of type t, in which each run along the last axis
-// is contiguous and takes pitch elements. The padding is zeros if cleared is
-// set, and else anything. Axes that v is broadcast along stay so.
-func Restride(c *core.Call, v core.View, t num.Type, pitch int, cleared bool) core.View {
+// is contiguous and takes pitch elements. The padding holds anything. Axes that
+// v is broadcast along stay so.
+func Restride(c *core.Call, v core.View, t num.Type, pitch int) core.View {
 	source := v.Layout
 	for axis := range v.Rank - 1 {
 		if v.Stride[axis] == 0 {
@@ -78,21 +78,10 @@ func Restride(c *core.Call, v core.View, t num.Type, pitch int, cleared bool) co
 	padded := source
 	padded.Shape[v.Rank-1] = pitch
 	dst := c.Scratch(t, padded.Dims()...)
-	if cleared && pitch > v.Size(-1) {
-		c.Clear(dst)
-	}
 	dst.Layout, dst.Name = dst.Narrow(-1, 0, v.Size(-1)), v.Name
 	pointwise.Copy(c, dst, v.With(source))
 	dst.Layout, _ = dst.Broadcast(v.Dims()...)
 	return dst
-}
-
-// memoryOf returns the memory of the last inner axes of an item of v.
-func memoryOf[F num.Elem](v core.View, inner, item int) []F {
-	if v.Len() == 0 { // The offsets of empty items may lie past the storage.
-		return core.Slice[F](v)
-	}
-	return core.Slice[F](v.With(v.Item(inner, item)))
 }
 
 // Vector returns the last axis of an item of a staged v, or nil if v is absent.
@@ -100,7 +89,7 @@ func Vector[F num.Elem](v core.View, item int) []F {
 	if !v.Present() {
 		return nil
 	}
-	return memoryOf[F](v, 1, item)
+	return core.Slice[F](v.With(v.Item(1, item)))
 }
 
 // Table returns the last two axes of an item of a staged v, which may be absent.
@@ -108,7 +97,7 @@ func Table[F num.Native](v core.View, item int) host.Dense[F] {
 	if !v.Present() {
 		return host.Dense[F]{}
 	}
-	return host.Dense[F]{Data: memoryOf[F](v, 2, item), Stride: v.Step(-2)}
+	return host.Dense[F]{Data: core.Slice[F](v.With(v.Item(2, item))), Stride: v.Step(-2)}
 }
 
 // Row returns a row of t.
@@ -125,7 +114,7 @@ func IndicesOf(v core.View, item int) Indices {
 	if !v.Present() {
 		return Indices{}
 	}
-	return Indices{memoryOf[int32](v, 2, item), v.Step(-2), v.Step(-1)}
+	return Indices{core.Slice[int32](v.With(v.Item(2, item))), v.Step(-2), v.Step(-1)}
 }
 
 // Present tells whether the view was.

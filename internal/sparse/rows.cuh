@@ -55,24 +55,21 @@ template <class To, class From> DEVICE To sameBits(const From& from) {
   return to;
 }
 
-// loadOnce reads what no other warp will, and so keeps it out of L1, which is
-// better spent on gathered rows. It has L2 fetch what follows.
+// Bits<N> is a type of N bytes that the cache-hinted accesses take.
+template <int N> struct BitsOf { using Type = int4; };
+template <> struct BitsOf<8> { using Type = int2; };
+template <> struct BitsOf<4> { using Type = int; };
+template <> struct BitsOf<2> { using Type = short; };
+template <int N> using Bits = typename BitsOf<N>::Type;
+
+// loadOnce reads what no other warp will, and marks it as the first to leave the
+// caches, which are better spent on gathered rows.
 template <class V> DEVICE V loadOnce(const V* p) {
-#if __CUDA_ARCH__ >= 800
-#define LOAD_ONCE "ld.global.L1::no_allocate.L2::256B"
-  [[maybe_unused]] int4 v;
-  if constexpr (sizeof(V) == 4) {
-    asm volatile(LOAD_ONCE ".b32 %0, [%1];" : "=r"(v.x) : "l"(p));
-    return sameBits<V>(v.x);
-  } else if constexpr (sizeof(V) == 8) {
-    asm volatile(LOAD_ONCE ".v2.b32 {%0, %1}, [%2];" : "=r"(v.x), "=r"(v.y) : "l"(p));
-    return sameBits<V>(make_int2(v.x, v.y));
-  } else if constexpr (sizeof(V) == 16) {
-    asm volatile(LOAD_ONCE ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(p));
-    return sameBits<V>(v);
-  } else
-#endif
+  if constexpr (sizeof(V) > sizeof(int4)) {
     return *p;
+  } else {
+    return sameBits<V>(__ldcs(reinterpret_cast<const Bits<sizeof(V)>*>(p)));
+  }
 }
 
 // loadRun reads the K elements of an array of n from e on, where K divides e.
