@@ -1,5 +1,5 @@
 // Code generated from build.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 86e1626f66a9900668e3b24063a642341e62f4e523c9bd2bdd1931fbcd9bc002
+// Source digest: 6ba1c80da72877b07531d0112d490b4f6422c748f83cbf9af3fbc74796060cc0
 
 //go:build !cpuonly
 

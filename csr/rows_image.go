@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 049a25ba3c23213a66a65898e219e1f64aeb5be4ee783d64c0a41ce745ac633d
+// Source digest: cc18870160b59436a2ec05cab68107935bbccef80aa255584b039943e09412b3
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9603f82d77317cd9e7e2b724d5edefd460e06ab85fe4189409a583c6793a34d0
+// Source digest: 6fa55515a72e688d35cb0e2d204d6b17c2af68d5ed059bab32d5fea579ec2d03
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from message.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 756c2d52192f40d2fbfaad37ca25b0349cf774fcbede406980847dce81225138
+// Source digest: 21ee59e84bf21cbf41f077460d45e2e5a7370c2a020907970a02f26e1de16ef8
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7627217956c0307fbd3438e922045c3025d695100bcf43472dc76b49b5fd1155
+// Source digest: c11b11a55b249dccf44050dad64f3af9c63f2df2425b3a830f3eec0dddf6be27
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8ae6bdaed769e751b025026cd0b1e9c3a9d7c0bd6f913ebc7df9c4afbce429f6
+// Source digest: 02c4f14fe6e7f25c2dc23b0674e9371626005bed6dc2d252e0beb5af690f0e2a
 
 //go:build !cpuonly
 

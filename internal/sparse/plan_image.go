@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7fbab33f176d6da6e5eb156a0a1c1119d5b75051d9086832bce7d58399d34926
+// Source digest: 0e2f65c59bf08e57b66d2d9316449aac2483e48b54bcef6f2fd7c3345c03dfb8
 
 //go:build !cpuonly
 
