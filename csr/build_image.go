@@ -1,5 +1,5 @@
 // Code generated from build.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 6ba1c80da72877b07531d0112d490b4f6422c748f83cbf9af3fbc74796060cc0
+// Source digest: 7ce1041b5c8aa6f4fdc506a70d3e8763b6424722d90971686b8b5984ec29cb47
 
 //go:build !cpuonly
 

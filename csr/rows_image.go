@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: cc18870160b59436a2ec05cab68107935bbccef80aa255584b039943e09412b3
+// Source digest: 8f8a04e6c7acb4d4376b4bd0ad27ea43c6dde531b1230c4fa24304d127465f73
 
 //go:build !cpuonly
 

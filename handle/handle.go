@@ -2,8 +2,10 @@ package handle
 
 import (
 	"fmt"
+	"os"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
@@ -95,7 +97,7 @@ func (h *Handle) Backend() Backend {
 
 // Info describes the device of a handle.
 type Info struct {
-	// Name is the GPU's name, or the CPU's architecture and number of threads.
+	// Name is the GPU's name, or the CPU's with its number of threads.
 	Name string
 	// Reason says why this device was taken.
 	Reason string
@@ -106,12 +108,23 @@ type Info struct {
 // Info says which device h took, and why.
 func (h *Handle) Info() Info {
 	config := h.stream().Config()
-	name := fmt.Sprintf("%s, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0))
+	name := fmt.Sprintf("%s, %d threads", processor(), runtime.GOMAXPROCS(0))
 	if config.GPU != nil {
 		name = config.GPU.Name
 	}
 	return Info{Name: name, Reason: config.Reason, MemoryLimit: config.MemoryLimit}
 }
+
+// processor is the CPU's model where the system tells it, and else its architecture.
+var processor = sync.OnceValue(func() string {
+	text, _ := os.ReadFile("/proc/cpuinfo")
+	for line := range strings.Lines(string(text)) {
+		if key, model, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
+			return strings.TrimSpace(model)
+		}
+	}
+	return runtime.GOARCH
+})
 
 // Sync waits for the queued work, and reports what went wrong in it.
 func (h *Handle) Sync() error {

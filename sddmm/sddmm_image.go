@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 6fa55515a72e688d35cb0e2d204d6b17c2af68d5ed059bab32d5fea579ec2d03
+// Source digest: 5df07151c46efb2feed9621874e0783af6b1255e6554e9f50f26a9da2a0782f0
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from message.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 21ee59e84bf21cbf41f077460d45e2e5a7370c2a020907970a02f26e1de16ef8
+// Source digest: 502a4ee413e685192fc845f80c1c030c654486284e3127ab4a6b1a3ca236e101
 
 //go:build !cpuonly
 

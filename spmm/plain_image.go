@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: c11b11a55b249dccf44050dad64f3af9c63f2df2425b3a830f3eec0dddf6be27
+// Source digest: aa41389a5d2c1dea1f9a17c2f3dd269234f5c368b3da666d9a17a9958c602ca7
 
 //go:build !cpuonly
 

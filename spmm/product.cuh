@@ -136,5 +136,10 @@ template <class T, class Columns, int Batch, int Lanes = 0> struct Summed : Plai
   DEVICE void storeEmpty(int32_t row) const { store(row, this->zero()); }
 };
 
+// bySize picks a kernel's setting for the halves, for float32 or for float64.
+template <class T> __host__ __device__ constexpr int bySize(int half, int single, int twice) {
+  return sizeof(T) == 2 ? half : sizeof(T) == 4 ? single : twice;
+}
+
 #define PRODUCT_KERNEL(name, T, threads, ...) \
   KERNEL(spmm_##name##_##T, ProductArgs<T>, (threads), 1) { reduceRows(__VA_ARGS__(args), args.walk); }

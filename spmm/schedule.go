@@ -90,16 +90,19 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 	case p.edges.Present() || p.backward && p.reduction != Sum:
 		k.module, k.name, plan.Resident = &messageKernels, "masked", 512
 	case p.width() == 1 && near:
-		k.name, columns, plan.Lanes, plan.Batch, plan.Resident = "sum_vector", 1, 1, bySize(4, 4, 2), 1024
+		k.name, columns, plan.Lanes, plan.Resident = "sum_vector", 1, 1, bySize(1024, 1024, 768)
 		if plain {
 			k.module, k.name = &plainKernels, "plain_vector"
 		}
 	case packs && plain && sparse.InPacks(p.y):
 		k.module, k.name = &plainKernels, "plain_packs"+group(sparse.PackBytes/size, 2)
-		if plan.Lanes == 16 {
-			plan.Batch, plan.Resident = bySize(4, 16, 16), bySize(768, 512, 512)
-		} else if plan.Lanes > 2 {
+		switch plan.Lanes {
+		case 4:
 			plan.Batch = bySize(4, 8, 8)
+		case 8:
+			plan.Batch, plan.Resident = 8, bySize(640, 768, 768)
+		case 16:
+			plan.Batch, plan.Resident = bySize(8, 16, 16), bySize(640, 512, 512)
 		}
 	case packs:
 		if k.name = "sum_packs" + group(sparse.PackBytes/size, 4); plan.Lanes > 4 {
@@ -110,6 +113,9 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 		if k.module, k.name = &plainKernels, "plain_near"+strconv.Itoa(plan.Lanes); plan.Lanes > 4 {
 			plan.Batch = bySize(8, 8, 4)
 		}
+	}
+	if plan.Resident%plan.Threads != 0 {
+		plan.Threads = plan.Resident / 2
 	}
 	k.sumBytes = words * columns * p.x.Type.Compute().Size()
 	plan.Tiles, plan.Items = core.CeilDiv(p.width(), plan.Lanes*columns), p.items.Len()

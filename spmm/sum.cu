@@ -19,14 +19,12 @@ template <class T> DEVICE void order(const OrderArgs<T>& args) {
   if (e < args.rows.entries) args.dst[e] = args.values[args.rows.number[e]];
 }
 
-#define SUM_KERNELS(T)                                                           \
-  PRODUCT_KERNEL(sum_packs4, T, 768, Summed<T, Adjacent<T>, 4, 4>)               \
-  PRODUCT_KERNEL(sum_packs8, T, 768, Summed<T, Adjacent<T>, kSumBatch<T>, 8>)    \
-  PRODUCT_KERNEL(sum_packs16, T, 768, Summed<T, Adjacent<T>, kSumBatch<T>, 16>)  \
-  PRODUCT_KERNEL(sum_strided, T, 768, Summed<T, Spaced<T, 4>, 4>)                \
-  PRODUCT_KERNEL(sum_vector, T, 1024, Summed<T, Single<T>, sizeof(T) == 8 ? 2 : 4, 1>) \
+#define SUM_KERNELS(T)                                                                 \
+  PRODUCT_KERNEL(sum_packs4, T, 768, Summed<T, Adjacent<T>, 4, 4>)                     \
+  PRODUCT_KERNEL(sum_packs8, T, 768, Summed<T, Adjacent<T>, bySize<T>(4, 8, 4), 8>)    \
+  PRODUCT_KERNEL(sum_packs16, T, 768, Summed<T, Adjacent<T>, bySize<T>(4, 8, 4), 16>)  \
+  PRODUCT_KERNEL(sum_strided, T, 768, Summed<T, Spaced<T, 4>, 4>)                      \
+  PRODUCT_KERNEL(sum_vector, T, bySize<T>(1024, 1024, 768), Summed<T, Single<T>, 4, 1>) \
   KERNEL(spmm_order_##T, OrderArgs<T>, kEachThreads, 1) { order(args); }
-
-template <class T> constexpr int kSumBatch = sizeof(T) == 4 ? 8 : 4;
 
 FOR_EACH_FLOAT(SUM_KERNELS)

@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 02c4f14fe6e7f25c2dc23b0674e9371626005bed6dc2d252e0beb5af690f0e2a
+// Source digest: d22b54a4aaffdd9dc230b49017a7c741c79795da2c1884083c9367bd84ca4709
 
 //go:build !cpuonly
 

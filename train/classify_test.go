@@ -97,6 +97,9 @@ func TestMemoryStaysFlat(t *testing.T) {
 }
 
 func TestBestEpoch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("repeats the same kernels for 23 epochs")
+	}
 	gputest.Run(t, func(c *gputest.Case) {
 		g := train.Ring(c, 3)
 		var seen []train.Epoch

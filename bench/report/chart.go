@@ -26,7 +26,7 @@ var shades = []color.RGBA{
 // drawChart draws a panel for each device and target against a library, but for
 // the vectors. Without any it draws nothing.
 func drawChart(path string, lines []result.Line) error {
-	const panelWidth, panelHeight, pad = 10 * vg.Inch, 2.3 * vg.Inch, vg.Inch / 8
+	const panelWidth, panelHeight, pad = 11 * vg.Inch, 2.3 * vg.Inch, vg.Inch / 8
 	var panels [][]*plot.Plot
 	for _, s := range result.Summarize(lines) {
 		if s.Target.Mean > 0 && s.Target.Peer != result.CuSPARSESpMV {
@@ -63,7 +63,7 @@ func panel(s result.Summary) (*plot.Plot, error) {
 	p.Title.Text = fmt.Sprintf("%s on %s: geometric mean %.2f×", s.Target.Name, s.DeviceName, s.Mean)
 	p.Y.Label.Text = "speed-up"
 	p.NominalX(graphs...)
-	p.X.Tick.Label.Font.Size = 8
+	p.X.Tick.Label.Font.Size = 7
 	p.Legend.Top, p.Legend.TextStyle.Font.Size = true, 9
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{0xe0}

@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0e2f65c59bf08e57b66d2d9316449aac2483e48b54bcef6f2fd7c3345c03dfb8
+// Source digest: 3dffe2f3bcf844dc31a8fe24298dc7fe606b47b3cd335c08e5d02b9ad08172ce
 
 //go:build !cpuonly
 

@@ -66,7 +66,8 @@ template <int N> using Bits = typename BitsOf<N>::Type;
 // caches, which are better spent on gathered rows.
 template <class V> DEVICE V loadOnce(const V* p) {
   if constexpr (sizeof(V) > sizeof(int4)) {
-    return *p;
+    const int4* halves = reinterpret_cast<const int4*>(p);
+    return sameBits<V>(Pack<int4, 2>{__ldcs(halves), __ldcs(halves + 1)});
   } else {
     return sameBits<V>(__ldcs(reinterpret_cast<const Bits<sizeof(V)>*>(p)));
   }

@@ -116,6 +116,29 @@ template <int Batch, class V, int K> DEVICE V ofBatch(const V (&own)[K], int j) 
   }
 }
 
+// arrive counts a block in, after its earlier stores, and tells whether all the
+// others had arrived. The last arrival wraps the counter back to zero. Unlike
+// __threadfence it leaves L1 alone, which other blocks on the SM are using.
+DEVICE bool arrive(uint32_t* arrivals, uint32_t others) {
+  uint32_t before;
+#if __CUDA_ARCH__ >= 800
+  asm volatile("atom.release.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(arrivals), "r"(others) : "memory");
+#else
+  __threadfence();
+  before = atomicInc(arrivals, others);
+#endif
+  return before == others;
+}
+
+// acquire lets the last arrival see the stores of the others.
+DEVICE void acquire() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("fence.acquire.gpu;" ::: "memory");
+#else
+  __threadfence();
+#endif
+}
+
 template <class Op> class RowReducer : Place<Op::kLanes> {
   using Base = Place<Op::kLanes>;
   using Base::lanes, Base::lane, Base::member, Base::leader;
@@ -263,13 +286,12 @@ template <class Op> class RowReducer : Place<Op::kLanes> {
   DEVICE void handOver(End end, const Sum& part) const {
     const Crossing crossing = shared().crossing[end];
     if (leader == 0) *blockPart(split.block(), end) = part;
-    __threadfence();
     __syncwarp();
     const uint32_t others = crossing.lastBlock - crossing.firstBlock;
     uint32_t* arrivals = walk.arrivals + (blockIdx.x - split.block() + crossing.lastBlock);
-    // The last arrival wraps the counter back to zero.
-    if (!__any_sync(kAllLanes, lane == 0 && atomicInc(arrivals, others) == others)) return;
-    __threadfence();
+    if (!__any_sync(kAllLanes, lane == 0 && arrive(arrivals, others))) return;
+    acquire();
+    __syncwarp();
     Sum sum = op.zero();
 #pragma unroll 4
     for (uint32_t b = crossing.firstBlock + leader / lanes; b <= crossing.lastBlock; b += kWarp / lanes) {
