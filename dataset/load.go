@@ -86,7 +86,7 @@ func withFile(path string, read func(io.Reader) error) error {
 	if err != nil {
 		return fileio.Failure(err)
 	}
-	defer f.Close() //nolint:errcheck // Nothing was written.
+	defer f.Close()
 	return read(f)
 }
 

@@ -34,7 +34,7 @@ func ReadFile[T Float](path string) (*Matrix[T], error) {
 	if err != nil {
 		return nil, errs.In(call, fileio.Failure(err))
 	}
-	defer f.Close() //nolint:errcheck // Nothing was written.
+	defer f.Close()
 	m, err := read[T](f, ReadOptions{})
 	return m, errs.In(call, errs.In(path, err))
 }

@@ -126,7 +126,7 @@ func (t *textReader) Read(p []byte) (int, error) {
 	if ended {
 		t.line = n - 1 - bytes.LastIndexByte(text, '\n')
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = readFailure(err)
 	}
 	return n, err

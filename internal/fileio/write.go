@@ -3,6 +3,7 @@ package fileio
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -49,11 +50,11 @@ func copyMode(f *os.File, path string) error {
 
 // cause leaves out the name of the draft, which means nothing to the user.
 func cause(err error) error {
-	switch err := err.(type) {
-	case *fs.PathError:
-		return err.Err
-	case *os.LinkError:
-		return err.Err
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		return path.Err
+	}
+	if link, ok := errors.AsType[*os.LinkError](err); ok {
+		return link.Err
 	}
 	return err
 }

@@ -9,6 +9,7 @@ package mtx
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"runtime"
 
@@ -76,7 +77,7 @@ func (b *block[T]) fill(r *bufio.Reader, firstLine int) error {
 		text.Write(rest)
 	}
 	*b = block[T]{text: text.Bytes(), firstLine: firstLine, lines: bytes.Count(text.Bytes(), []byte{'\n'})}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return fileio.AtLine(firstLine+b.lines, err)
 	}
 	return err
@@ -91,7 +92,7 @@ func (p parser[T]) readData(r *bufio.Reader, sizeLine int) ([]coo.Triplets[T, in
 		n := 0
 		for ; n < len(blocks) && !end; n++ {
 			err := blocks[n].fill(r, line)
-			if end = err == io.EOF; err != nil && !end {
+			if end = errors.Is(err, io.EOF); err != nil && !end {
 				return nil, err
 			}
 			line += blocks[n].lines

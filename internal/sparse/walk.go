@@ -65,11 +65,11 @@ func (plan Schedule) split(gpu *cuda.Device, s Structure, mostThreads int) (Spli
 		threads = plan.Threads
 	}
 	sweeps, warps, round := plan.Tiles*plan.Items, threads/warp, warp/plan.Lanes*plan.Batch
-	// Sweeps share the GPU if all their gathered rows fit in L2, and else each
-	// fills it in its turn.
-	wave, sharers := gpu.SMs*(plan.Resident/threads), 1
-	if s.Cols*plan.RowBytes <= gpu.L2/sweeps {
-		sharers = sweeps
+	// Sweeps share the GPU as far as their gathered rows fit in L2. If they take
+	// turns, half of it is left for those that follow.
+	wave, sharers := gpu.SMs*(plan.Resident/threads), sweeps
+	if fit := gpu.L2 / max(s.Cols*plan.RowBytes, 1); fit < sweeps {
+		sharers = max(fit/2, 1)
 	}
 	entries := max(s.Entries, 1)
 	waves := core.CeilDiv(entries*sharers, wave*warps*most)

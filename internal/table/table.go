@@ -39,7 +39,7 @@ func Read(r io.Reader, names []string, visit func(cells []string) error) error {
 	cells := make([]string, len(names))
 	for line := h.line; ; {
 		row, err := rows.Read()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
@@ -73,7 +73,7 @@ func findHeader(r *bufio.Reader, names []string) (header, error) {
 	var first []byte
 	for line := 1; line <= headerLines; line++ {
 		text, err := r.ReadBytes('\n')
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return header{}, fileio.AtLine(line, err)
 		}
 		if len(first) == 0 {
