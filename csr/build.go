@@ -24,7 +24,8 @@ func FromEdges(h *handle.Handle, entries *dense.Tensor[int32], rows, cols int, i
 	err := core.Do((*core.Stream)(h), "csr.FromEdges", func(c *core.Call) error {
 		e := edges{rows: rows, cols: cols, i: core.In(c, "i", i), j: core.In(c, "j", j)}
 		dst := core.Optional(c, "entries", entries)
-		if c.Immediate("building a pattern"); c.Err() != nil {
+		c.Immediate("building a pattern")
+		if c.Wait(); c.Err() != nil {
 			return nil
 		}
 		for _, v := range []core.View{e.j, dst} {
@@ -85,7 +86,8 @@ type selection struct {
 func choose[T dense.Float](h *handle.Handle, name string, x *dense.Tensor[T], s selection) (*Matrix[T], error) {
 	return create[T](h, name, func(c *core.Call) (parts sparse.Parts) {
 		s.x = core.In(c, "x", x)
-		if c.Immediate("building a pattern"); c.Err() == nil {
+		c.Immediate("building a pattern")
+		if c.Wait(); c.Err() == nil {
 			c.Fail(s.check())
 		}
 		if c.Err() != nil {

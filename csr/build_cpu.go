@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
@@ -19,6 +20,12 @@ func (e edges) buildCPU(c *core.Call) (rowPtr, colIdx core.Array) {
 			c.Fail(e.outside(k, i[k], j[k]))
 			return rowPtr, colIdx
 		}
+	}
+	// The sort works in Go memory, outside the pool.
+	const rowBytes, edgeBytes = 12, 12
+	need := rowBytes*int64(e.rows) + edgeBytes*int64(len(i))
+	if c.Fail(memlimit.Check(need, c.Config().MemoryLimit, "sorting %d edges into %d rows", len(i), e.rows)); c.Err() != nil {
+		return rowPtr, colIdx
 	}
 	m, err := hostcsr.FromCOO[float32](e.rows, e.cols, i, j, nil)
 	if c.Fail(err); err != nil {

@@ -2,9 +2,11 @@ package csr_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -241,4 +243,14 @@ func TestRandomSelections(t *testing.T) {
 			rapid.SampledFrom(gputest.Layouts()).Draw(r, "layout"), rapid.Bool().Draw(r, "coarse"),
 		}
 	}, checkSelection[float32], checkSelection[float64], checkSelection[half.Float16], checkSelection[half.BFloat16])
+}
+
+func TestFromEdgesKeepsToTheMemoryLimit(t *testing.T) {
+	gputest.RunWith(t, handle.Options{Device: handle.CPU, MemoryLimit: 1 << 20}, func(c *gputest.Case) {
+		zero := gputest.Input[int32](c, gputest.Contiguous, []float64{0}, 1)
+		_, err := csr.FromEdges(c.H, nil, 20_000_000, 1, zero, zero)
+		if !errors.Is(err, handle.ErrOutOfMemory) || !strings.Contains(err.Error(), "sorting 1 edges into 20000000 rows") {
+			c.Errorf("got %v", err)
+		}
+	})
 }

@@ -39,7 +39,8 @@ type Options struct {
 	// GPU is the ordinal of the GPU to take. Any but 0 insists on CUDA too.
 	GPU int
 	// MemoryLimit caps the pool, in bytes. The default is the GPU's memory; on
-	// the CPU it follows the machine's, the container's and GOMEMLIMIT.
+	// the CPU it follows the machine's, the container's and GOMEMLIMIT, and
+	// no more than the first two is taken.
 	MemoryLimit int64
 	// NoCuBLAS keeps dense products on our own kernels where cuBLAS is installed.
 	NoCuBLAS bool

@@ -126,3 +126,10 @@ func TestASliceMayBeReusedAtOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestALimitPastTheMachineIsNoPromise(t *testing.T) {
+	gputest.RunWith(t, handle.Options{MemoryLimit: math.MaxInt64}, func(c *gputest.Case) {
+		_, err := dense.Zeros[float32](c.H, 1<<25, 1<<25)
+		wantError(c, err, handle.ErrOutOfMemory, "4503599627370496 bytes are asked for")
+	})
+}

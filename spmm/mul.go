@@ -54,7 +54,7 @@ func (p product) picks() bool { return p.reduction.picks() && !p.backward }
 func (p product) queue(c *core.Call) {
 	switch {
 	case p.y.Len() == 0:
-	case p.alpha == 0:
+	case p.alpha == 0 || p.a.Entries == 0 && !p.picks():
 		pointwise.Scale(c, p.y, p.beta, p.y)
 	case c.GPU() != nil:
 		p.queueCUDA(c)

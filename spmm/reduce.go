@@ -42,7 +42,8 @@ type Options[T dense.Float] struct {
 	Combine Combine
 	// Winners has y's shape, and is for Max and Min alone. Reduce, if it is not
 	// nil, writes the number of the winning entry, or −1 for an empty row.
-	// [ReduceGrad] needs those.
+	// [ReduceGrad] needs those. They are compared, not followed, so one that is no
+	// entry of its row selects nothing.
 	Winners *dense.Tensor[int32]
 }
 

@@ -244,8 +244,12 @@ func (c *Call) Immediate(what string) {
 	}
 }
 
-// Trim gives the pool's free memory back to the device.
-func (c *Call) Trim() { c.Fail(c.queue.pool.trim()) }
+// Trim waits, and gives the pool's free memory back to the device.
+func (c *Call) Trim() {
+	if c.Wait(); c.err == nil {
+		c.err = c.queue.pool.trim()
+	}
+}
 
 // CeilDiv returns a/b, rounded up.
 func CeilDiv(a, b int) int { return (a + b - 1) / b }

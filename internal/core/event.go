@@ -14,12 +14,13 @@ type Event struct {
 	gpu     *cuda.Device
 	mark    cuda.Event // on a GPU
 	time    time.Time  // on the CPU
-	open    bool       // guarded by events
+	open    bool       // guarded by events, as is users
+	users   int
 	cleanup runtime.Cleanup
 }
 
-// events is read-locked while events are in use, and locked to close one.
-var events sync.RWMutex
+// events is never held while an event is waited for.
+var events sync.Mutex
 
 // Event marks the present end of the stream.
 func (c *Call) Event() *Event {
@@ -39,10 +40,10 @@ func (c *Call) Event() *Event {
 	return e
 }
 
-// use runs f while the events of list, which must be on gpu, stay open.
+// use runs f while the events of list, which must be on gpu, stay alive.
 func use(gpu *cuda.Device, f func() error, list ...*Event) error {
-	events.RLock()
-	defer events.RUnlock()
+	events.Lock()
+	defer events.Unlock()
 	for _, e := range list {
 		switch {
 		case e == nil:
@@ -53,8 +54,24 @@ func use(gpu *cuda.Device, f func() error, list ...*Event) error {
 			return errs.Argument("the event is on another device")
 		}
 	}
-	defer runtime.KeepAlive(list)
-	return f()
+	for _, e := range list {
+		e.users++
+	}
+	events.Unlock()
+	err := f()
+	events.Lock()
+	for _, e := range list {
+		e.users--
+		err = firstOf(err, e.destroyIfDone())
+	}
+	return err
+}
+
+func (e *Event) destroyIfDone() error {
+	if e.open || e.users > 0 {
+		return nil
+	}
+	return e.mark.Close()
 }
 
 // WaitFor holds back later work until e has passed.
@@ -94,5 +111,5 @@ func (e *Event) Close() error {
 	}
 	e.open = false
 	e.cleanup.Stop()
-	return e.mark.Close()
+	return e.destroyIfDone()
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // memory guards every pool, block and lease. One lock serves all because blocks
-// are shared between streams, and it is held only for book-keeping.
+// are shared between streams, and it is not held while a live stream is waited for.
 var memory sync.Mutex
 
 // block is one allocation from the device.
@@ -64,10 +64,14 @@ func (p *pool) get(bytes int) (*block, error) {
 			b, err = p.allocate(size)
 		}
 	}
-	if errors.Is(err, errs.ErrOutOfMemory) {
-		err = errs.OutOfMemory("%d bytes are asked for, %d are in use, and the limit is %d", bytes, p.figures().InUse, p.limit)
+	switch inUse := p.figures().InUse; {
+	case !errors.Is(err, errs.ErrOutOfMemory):
+		return b, err
+	case inUse+int64(size) > p.limit:
+		return nil, errs.OutOfMemory("%d bytes are asked for, %d are in use, and the limit is %d", bytes, inUse, p.limit)
+	default:
+		return nil, errs.OutOfMemory("%d bytes are asked for, %d are in use, and other handles or programs hold the rest of the device", bytes, inUse)
 	}
-	return b, err
 }
 
 func (p *pool) reuse(size int) *block {
@@ -169,37 +173,43 @@ func (b *block) destroy() error {
 }
 
 // trim gives the free blocks back to the device.
-func (p *pool) trim() error {
-	memory.Lock()
-	defer memory.Unlock()
-	return p.trimLocked()
-}
+func (p *pool) trim() error { return p.drop(false) }
 
-func (p *pool) trimLocked() error {
-	var err error
-	if p.gpu != nil && !p.closed {
-		err = p.stream.Sync()
+// close ends every lease and frees all that no other stream holds.
+func (p *pool) close() error { return p.drop(true) }
+
+// drop frees the free blocks once the stream is done with them. It waits without
+// the lock, which every other stream needs.
+func (p *pool) drop(closing bool) (err error) {
+	var done cuda.Event
+	memory.Lock()
+	if closing {
+		for l := range p.leases {
+			l.endLocked()
+		}
 	}
-	for size, list := range p.free {
+	waits := p.gpu != nil && !p.closed
+	if waits {
+		if done, err = p.gpu.NewEvent(); err == nil {
+			err = p.stream.Record(done)
+		}
+	}
+	free := p.free
+	p.free, p.closed = map[int][]*block{}, p.closed || closing
+	for size, list := range free {
+		p.stats.Reserved -= int64(size * len(list))
+	}
+	memory.Unlock()
+
+	if waits && err == nil {
+		err = done.Sync()
+	}
+	for _, list := range free {
 		for _, b := range list {
-			p.stats.Reserved -= int64(size)
 			err = firstOf(err, b.destroy())
 		}
 	}
-	clear(p.free)
-	return err
-}
-
-// close ends every lease and frees all that no other stream holds.
-func (p *pool) close() error {
-	memory.Lock()
-	defer memory.Unlock()
-	for l := range p.leases {
-		l.endLocked()
-	}
-	err := p.trimLocked()
-	p.closed = true
-	return err
+	return firstOf(err, done.Close())
 }
 
 func (p *pool) figures() MemoryStats {

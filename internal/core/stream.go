@@ -76,6 +76,9 @@ func NewStream(config Config) (*Stream, error) {
 	if config.MemoryLimit > 0 {
 		p.limit = config.MemoryLimit
 	}
+	if p.gpu == nil { // Go cannot recover from an allocation that fails.
+		p.limit = min(p.limit, memlimit.Machine())
+	}
 	config.MemoryLimit = p.limit
 	s := &Stream{queue: &queue{config: config, pool: p, recordings: map[*recording]struct{}{}, resources: map[any]io.Closer{}}}
 	// Closing waits for the device, which a cleanup itself must not do.

@@ -13,14 +13,15 @@ import (
 // assumedMemory stands in where the system does not say how much it has.
 const assumedMemory = 8 << 30
 
-var machineMemory = sync.OnceValue(systemMemory)
+// Machine returns the machine's or the container's memory, whichever is less.
+var Machine = sync.OnceValue(systemMemory)
 
 // Default returns the limit in bytes for a user who has set none: half of the
 // machine's or the container's memory, whichever is less, because the collector
 // lets the heap grow to twice what is live. It is never more than the runtime's
 // own limit, from GOMEMLIMIT or [debug.SetMemoryLimit].
 func Default() int64 {
-	return min(machineMemory()/2, debug.SetMemoryLimit(-1))
+	return min(Machine()/2, debug.SetMemoryLimit(-1))
 }
 
 // Check refuses a request for more than limit bytes. A limit of 0 stands for

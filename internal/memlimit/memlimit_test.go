@@ -10,8 +10,8 @@ import (
 
 func TestDefaultFollowsTheRuntime(t *testing.T) {
 	const limit = 64 << 20
-	if got := Default(); got <= limit || got >= machineMemory() {
-		t.Errorf("Default() = %d with %d bytes of memory", got, machineMemory())
+	if got := Default(); got <= limit || got >= Machine() {
+		t.Errorf("Default() = %d with %d bytes of memory", got, Machine())
 	}
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(limit))
 	if got := Default(); got != limit {
