@@ -1,0 +1,198 @@
+// matvec: y = alpha·a·x + beta·y for a batch, over a band of a's diagonals.
+//
+// Lane: a tile of a at a time: kLines packs of 16 bytes, all in flight at once.
+//       They lie along rows in matvec_rows, and down columns in matvec_cols. A
+//       tile meets kVectors vectors, which is 1, or kShared where they share a.
+// Team: a strip of rows, one tile high, over one piece of the columns. Its lanes
+//       take tiles in turn, and add up by shuffles.
+// Warp: neighbouring strips, of one matrix or of several small ones. Warps that
+//       have the same strips and other vectors are adjacent, so that the caches
+//       serve all but the first.
+//
+// With `parts` the sums go there, and matvec_finish adds the pieces in order.
+// That is also what lets y be x. Nothing is atomic, so results repeat bit for bit.
+//
+// Bound by reads of a. A tile that is unaligned, or cut by an edge or by the
+// band, is read by elements, and what is outside is neither read nor multiplied.
+#include "blas/team.cuh"
+
+#ifndef LINES
+#define LINES 4
+#endif
+#ifndef BLOCKS
+#define BLOCKS 8
+#endif
+constexpr int kLines = LINES;
+constexpr int kShared = 4;
+
+enum { kY, kA, kX };
+
+struct MatvecArgs {
+  void* y;
+  const void *a, *x;
+  void* parts;  // [pieces, results, rows] of the compute type, or null
+  Axes<3> axes;
+  int64_t y_step, row_step, col_step, x_step;
+  int64_t results, cols, depth;  // depth is the columns of a piece
+  int64_t low, high;             // the band is low ≤ column − row ≤ high
+  Divisor rows, strips, pieces, turns;  // a matrix meets its vectors in turns
+  Teams teams;
+  double alpha, beta;
+  bool a_packed, x_packed;
+};
+
+template <class T> DEVICE void blend(const MatvecArgs& args, T* y, Compute<T> sum) {
+  const Compute<T> alpha = args.alpha, beta = args.beta;
+  *y = narrow<T>(beta == 0 ? alpha * sum : fma(alpha, sum, beta * widen(*y)));
+}
+
+// within clamps n to the range from 0 to limit.
+DEVICE int within(int64_t n, int limit) { return n < 0 ? 0 : n > limit ? limit : int(n); }
+
+// Strip is one lane's sums for a strip of rows.
+template <class T, bool kAlongRows, int kVectors> struct Strip {
+  using F = Compute<T>;
+  static constexpr int kRows = kAlongRows ? kLines : kPack<T>, kCols = kAlongRows ? kPack<T> : kLines;
+  static constexpr int kRun = kCols < kPack<T> ? kCols : kPack<T>;  // of x, in one load
+  using Line = Pack<T, kPack<T>>;
+  using Run = Pack<T, kRun>;
+
+  const MatvecArgs& args;
+  const T *a, *x[kVectors];
+  int64_t row;
+  int rows;
+  F sums[kVectors * kRows];
+
+  // add_whole adds a tile that is aligned, and wholly within a and the band,
+  // except that lines which are rows may be missing.
+  DEVICE void add_whole(int64_t col) {
+    const T* corner = a + col * (kAlongRows ? 1 : args.col_step);
+    Line lines[kLines] = {};
+#pragma unroll
+    for (int l = 0; l < kLines; l++) {
+      if (!kAlongRows || l < rows) lines[l] = *reinterpret_cast<const Line*>(corner + l * (kAlongRows ? args.row_step : args.col_step));
+    }
+#pragma unroll
+    for (int v = 0; v < kVectors; v++) {
+      Run runs[kCols / kRun];
+      if (args.x_packed) {
+#pragma unroll
+        for (int j = 0; j < kCols; j += kRun) runs[j / kRun] = *reinterpret_cast<const Run*>(x[v] + col + j);
+      } else {
+#pragma unroll
+        for (int j = 0; j < kCols; j++) runs[j / kRun].at[j % kRun] = x[v][(col + j) * args.x_step];
+      }
+#pragma unroll
+      for (int j = 0; j < kCols; j++) {
+#pragma unroll
+        for (int i = 0; i < kRows; i++) {
+          F& sum = sums[v * kRows + i];
+          sum = fma(widen(kAlongRows ? lines[i].at[j] : lines[j].at[i]), widen(runs[j / kRun].at[j % kRun]), sum);
+        }
+      }
+    }
+  }
+
+  // add_any adds the terms of a tile that are in the band and before column end.
+  DEVICE void add_any(int64_t col, int64_t end) {
+    const int cols = within(end - col, kCols);
+    // Row i meets column j if first ≤ i − j + kCols < last.
+    const int first = within(col - row - args.high + kCols, kRows + kCols), last = within(col - row - args.low + kCols + 1, kRows + kCols);
+    constexpr int kAtOnce = kVectors > 1 ? 1 : kRows * kCols > 16 ? 16 / kRows : kCols;
+#pragma unroll 1
+    for (int from = 0; from < cols; from += kAtOnce) {
+      F terms[kAtOnce][kRows], factors[kAtOnce][kVectors];
+      auto counts = [&](int i, int j) { return j < cols && i < rows && i - j + kCols >= first && i - j + kCols < last; };
+#pragma unroll
+      for (int j = 0; j < kAtOnce; j++) {
+        const T* column = a + (col + from + j) * args.col_step;
+#pragma unroll
+        for (int i = 0; i < kRows; i++) terms[j][i] = counts(i, from + j) ? widen(column[i * args.row_step]) : 0;
+#pragma unroll
+        for (int v = 0; v < kVectors; v++) factors[j][v] = from + j < cols ? widen(x[v][(col + from + j) * args.x_step]) : 0;
+      }
+#pragma unroll
+      for (int j = 0; j < kAtOnce; j++) {
+#pragma unroll
+        for (int n = 0; n < kVectors * kRows; n++) {
+          if (counts(n % kRows, from + j)) sums[n] = fma(terms[j][n % kRows], factors[j][n / kRows], sums[n]);
+        }
+      }
+    }
+  }
+
+  // add adds this lane's tiles of the columns from begin to end.
+  DEVICE void add(int64_t begin, int64_t end) {
+    begin = max(begin, (row + args.low) & -int64_t(kCols));
+    end = min(end, row + rows + args.high);
+    const bool aligned = args.a_packed && (kAlongRows || rows == kRows);
+    const int64_t first_whole = row + rows - 1 + args.low, last_whole = aligned ? min(end, row + args.high + 1) - kCols : -1;
+    for (int64_t col = begin + args.teams.lane() * kCols; col < end; col += args.teams.lanes() * kCols) {
+      if (col >= first_whole && col <= last_whole) {
+        add_whole(col);
+      } else {
+        add_any(col, end);
+      }
+    }
+  }
+};
+
+template <class T, bool kAlongRows, int kVectors> DEVICE void matvec(const MatvecArgs& args) {
+  using S = Strip<T, kAlongRows, kVectors>;
+  int64_t warp = Teams::warp();
+  const int64_t skipped = kVectors == 1 ? 0 : args.turns.take(warp) * kVectors, group = args.axes.group[kA].value;
+  int64_t matrix = args.teams.team(warp);
+  const int64_t row = args.strips.take(matrix) * S::kRows, piece = args.pieces.take(matrix), result = matrix * group + skipped;
+  const int vectors = result >= args.results ? 0 : kVectors == 1 ? 1 : within(group - skipped, kVectors);
+
+  S strip{args, static_cast<const T*>(args.a) + args.axes.offset(kA, result) + row * args.row_step, {}, row, within(args.rows.value - row, S::kRows), {}};
+#pragma unroll
+  for (int v = 0; v < kVectors; v++) strip.x[v] = static_cast<const T*>(args.x) + args.axes.offset(kX, result + (v < vectors ? v : 0));
+  awaitEarlier();
+  if (vectors > 0) strip.add(piece * args.depth, min((piece + 1) * args.depth, args.cols));
+  args.teams.add_up(strip.sums);
+
+#pragma unroll
+  for (int v = 0; v < kVectors; v++) {
+    if (v >= vectors) return;
+    T* y = static_cast<T*>(args.y) + args.axes.offset(kY, result + v) + row * args.y_step;
+    const int64_t part = (piece * args.results + result + v) * args.rows.value + row;
+    // Lanes take the rows in turn. Indexing the sums by a variable would spill them.
+#pragma unroll 1
+    for (int i = args.teams.lane(); i < strip.rows; i += args.teams.lanes()) {
+      Compute<T> sum = strip.sums[v * S::kRows];
+#pragma unroll
+      for (int other = 1; other < S::kRows; other++) sum = i == other ? strip.sums[v * S::kRows + other] : sum;
+      if (args.parts) {
+        static_cast<Compute<T>*>(args.parts)[part + i] = sum;
+      } else {
+        blend(args, y + i * args.y_step, sum);
+      }
+    }
+  }
+}
+
+// finish gives a team to each element of y.
+template <class T> DEVICE void finish(const MatvecArgs& args) {
+  const int64_t element = args.teams.team(Teams::warp()), elements = args.results * args.rows.value;
+  Compute<T> sum[1] = {};
+  awaitEarlier();
+  if (element < elements) {
+    const Compute<T>* parts = static_cast<const Compute<T>*>(args.parts) + element;
+#pragma unroll 8
+    for (int piece = args.teams.lane(); piece < int(args.pieces.value); piece += args.teams.lanes()) sum[0] += parts[piece * elements];
+  }
+  args.teams.add_up(sum);
+  if (element >= elements || args.teams.lane() > 0) return;
+  int64_t result = element;
+  const int64_t row = args.rows.take(result);
+  blend(args, static_cast<T*>(args.y) + args.axes.offset(kY, result) + row * args.y_step, sum[0]);
+}
+
+#define MATVECS(T)                                                                                 \
+  KERNEL(matvec_rows_##T, MatvecArgs, kThreads, BLOCKS) { matvec<T, true, 1>(args); }              \
+  KERNEL(matvec_cols_##T, MatvecArgs, kThreads, BLOCKS) { matvec<T, false, 1>(args); }             \
+  KERNEL(matvec_rows_shared_##T, MatvecArgs, kThreads, 4) { matvec<T, true, kShared>(args); }  \
+  KERNEL(matvec_cols_shared_##T, MatvecArgs, kThreads, 4) { matvec<T, false, kShared>(args); } \
+  KERNEL(matvec_finish_##T, MatvecArgs, kThreads, 8) { finish<T>(args); }
+FOR_EACH_FLOAT(MATVECS)
