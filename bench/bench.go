@@ -12,6 +12,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/bench/internal/cpupeer"
 	"github.com/edgewise-go/edgewise/bench/internal/cusparse"
+	"github.com/edgewise-go/edgewise/bench/internal/linalg"
 	"github.com/edgewise-go/edgewise/bench/internal/measure"
 	"github.com/edgewise-go/edgewise/bench/internal/products"
 	"github.com/edgewise-go/edgewise/handle"
@@ -20,7 +21,7 @@ import (
 
 // Options say what to time and how to print it.
 type Options struct {
-	// Suite is "spmm" or "sddmm".
+	// Suite is "spmm", "sddmm" or "blas".
 	Suite string
 	// Graph is a matrix file to take instead of the suite's graphs.
 	Graph string
@@ -38,7 +39,11 @@ type suite struct {
 	run   func(r *measure.Run, o Options)
 }
 
-var suites = map[string]suite{"spmm": productSuite(products.SpMM), "sddmm": productSuite(products.SDDMM)}
+var suites = map[string]suite{
+	"spmm":  productSuite(products.SpMM),
+	"sddmm": productSuite(products.SDDMM),
+	"blas":  {linalg.Parts(), func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
+}
 
 func productSuite(s products.Suite) suite {
 	return suite{s.Parts, func(r *measure.Run, o Options) {
@@ -51,6 +56,8 @@ func (o Options) Check() error {
 	switch {
 	case o.Graph != "" && len(o.Only) > 0:
 		return errs.Argument("a graph file and names of graphs exclude each other")
+	case o.Suite == "blas" && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
+		return errs.Argument("the suite blas takes no graphs and no widths")
 	case len(o.Widths) > 0 && slices.Min(o.Widths) < 1:
 		return errs.Argument("a width is %d", slices.Min(o.Widths))
 	}

@@ -23,13 +23,13 @@ var shades = []color.RGBA{
 	{0x9e, 0xca, 0xe1, 0xff}, {0x6b, 0xae, 0xd6, 0xff}, {0x31, 0x82, 0xbd, 0xff}, {0x08, 0x51, 0x9c, 0xff}, {0x06, 0x25, 0x55, 0xff},
 }
 
-// drawChart draws a panel for each device and target against a library, but for
-// the vectors. Without any it draws nothing.
+// drawChart draws a panel for each device and target of a sparse product against a
+// library, but for the vectors. Without any it draws nothing.
 func drawChart(path string, lines []result.Line) error {
 	const panelWidth, panelHeight, pad = 10 * vg.Inch, 2.3 * vg.Inch, vg.Inch / 8
 	var panels [][]*plot.Plot
 	for _, s := range result.Summarize(lines) {
-		if s.Target.Mean > 0 && s.Target.Peer != result.CuSPARSESpMV {
+		if s.Lines[0].Graph != "" && s.Target.Mean > 0 && s.Target.Peer != result.CuSPARSESpMV {
 			p, err := panel(s)
 			if err != nil {
 				return err

@@ -47,7 +47,11 @@ func report(doc string, files []string) error {
 	}
 	text := string(old)
 	for _, s := range sections {
-		if text, err = replace(text, s.name, s.render(lines)); err != nil {
+		body := s.render(lines)
+		if body == "" && !strings.Contains(text, marker("begin", s.name)) {
+			continue
+		}
+		if text, err = replace(text, s.name, body); err != nil {
 			return fmt.Errorf("%s: %w", doc, err)
 		}
 	}
@@ -91,9 +95,11 @@ func read(files []string) (lines []result.Line, err error) {
 
 func identity(l result.Line) [5]string { return [5]string{l.DeviceName, l.Op, l.Case, l.DType, l.Peer} }
 
+func marker(side, name string) string { return "<!-- " + side + " " + name + " -->" }
+
 // replace puts body between the markers of the named section.
 func replace(text, name, body string) (string, error) {
-	begin, end := "<!-- begin "+name+" -->", "<!-- end "+name+" -->"
+	begin, end := marker("begin", name), marker("end", name)
 	before, rest, _ := strings.Cut(text, begin)
 	_, after, found := strings.Cut(rest, end)
 	if !found {

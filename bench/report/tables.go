@@ -25,6 +25,8 @@ var sections = []section{
 	}, cliffTables},
 	{"planning", []string{result.Plan, result.Transpose, result.Transposed}, planningTable},
 	{"ordering", []string{result.Order}, orderingTable},
+	{"trmv", []string{result.Trmv}, floorTable},
+	{"gemv", []string{result.Gemv}, floorTable},
 }
 
 func (s section) render(lines []result.Line) (text string) {
@@ -141,6 +143,23 @@ func planningTable(lines []result.Line) string {
 	names := map[string]string{result.Plan: "planning, once", result.Transpose: "transposing, once", result.Transposed: "aᵀ·x"}
 	caption := fmt.Sprintf("**%s.** Time in ms, and its ratio to that of a·x at width %d.", lines[0].DeviceName, lines[0].Width)
 	return pivot(caption, "graph", lines, graphOf, func(l result.Line) string { return names[l.Op] }, costCell)
+}
+
+// floorTable has a row for each case, beside its peer and its floor.
+func floorTable(lines []result.Line) string {
+	var rows [][]string
+	for _, l := range lines {
+		row := []string{l.Case, l.DType, ms(l.MS), "", "", "", "", ""}
+		if l.PeerMS > 0 {
+			copy(row[3:], []string{l.Peer, ms(l.PeerMS), times(l.Speedup())})
+		}
+		if l.FloorMS > 0 {
+			copy(row[6:], []string{ms(l.FloorMS), times(l.MS / l.FloorMS)})
+		}
+		rows = append(rows, row)
+	}
+	header := []string{"case", "type", "ours", "peer", "its time", "speed-up", "floor", "ours over floor"}
+	return table("**"+lines[0].DeviceName+".** Times in ms.", header, rows)
 }
 
 func orderingTable(lines []result.Line) (text string) {

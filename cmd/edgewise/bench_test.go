@@ -71,6 +71,8 @@ func TestBenchRefuses(t *testing.T) {
 		{"sddmm -parts plan", "f32, width, shape", 2},
 		{"spmm -only cora", "arxiv+c", 2},
 		{"spmm -only arxiv -graph a.mtx", "exclude", 2},
+		{"blas -parts f32", "trmv, gemv", 2},
+		{"blas -widths 8", "no widths", 2},
 		{"spmm -widths 0", "width", 2},
 		{"spmm -widths 8,x", `"x"`, 2},
 		{"spmm -graph absent.mtx", "absent.mtx", 1},

@@ -4,10 +4,12 @@ package result
 
 import "time"
 
-// The values of [Line.Op]. Only the first two are held to a peer library.
+// The values of [Line.Op]. Only the first group is held to a peer library.
 const (
 	SpMM  = "spmm"
 	SDDMM = "sddmm"
+	Trmv  = "trmv"
+	Gemv  = "gemv"
 
 	// Plan and Transpose are one-off costs, beside a product.
 	Plan      = "plan"
@@ -29,6 +31,7 @@ const (
 	CuSPARSESpMM  = "cuSPARSE SpMM"
 	CuSPARSESpMV  = "cuSPARSE SpMV"
 	CuSPARSESDDMM = "cuSPARSE SDDMM"
+	CuBLAS        = "cuBLAS"
 	Bowman        = "james-bowman/sparse"
 	MKL           = "MKL"
 )
@@ -46,7 +49,8 @@ type Line struct {
 	Algorithm string  `json:"peer_algorithm,omitempty"`
 
 	Graph string `json:"graph,omitempty"`
-	Width int    `json:"width,omitempty"`
+	// Width is the columns of the dense operand.
+	Width int `json:"width,omitempty"`
 	// Device is "cpu" or "cuda".
 	Device     string `json:"device"`
 	DeviceName string `json:"device_name"`

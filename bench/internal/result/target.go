@@ -11,10 +11,14 @@ import (
 type Target struct {
 	Name            string
 	Op, DType, Peer string
+	// MinWidth leaves out the narrower cases.
+	MinWidth int
 	// Mean and Worst are the least speed-ups: the geometric mean, and of any case.
 	Mean, Worst float64
 	// Cost, if set instead, is the most that a case may take, in times its peer.
 	Cost float64
+	// OverFloor counts that cost in times the case's floor.
+	OverFloor bool
 }
 
 // Targets lists the targets of all suites.
@@ -31,18 +35,32 @@ var Targets = []Target{
 	{Name: "SpMM cost, extreme over regular", Op: SpMM + ShapeCliff, Cost: 2},
 	{Name: "SDDMM cost, extreme over regular", Op: SDDMM + ShapeCliff, Cost: 2},
 	{Name: "Planning cost, in products", Op: Plan, Cost: 5},
+	{Name: "Trmv against cuBLAS, n ≥ 4,096", Op: Trmv, Peer: CuBLAS, MinWidth: 4096, Mean: 10, Worst: 10},
+	{Name: "Trmv cost over the floor, n = 16,384", Op: Trmv, MinWidth: 16384, Cost: 1.5, OverFloor: true},
+	{Name: "Batched Gemv cost over the floor", Op: Gemv, Cost: 1.3, OverFloor: true},
 }
 
 func (t Target) covers(l Line) bool {
-	return l.Op == t.Op && (t.DType == "" || l.DType == t.DType) && (t.Peer == "" || l.Peer == t.Peer) && l.PeerMS > 0
+	return l.Op == t.Op && (t.DType == "" || l.DType == t.DType) && (t.Peer == "" || l.Peer == t.Peer) &&
+		l.Width >= t.MinWidth && t.reference(l) > 0
 }
+
+// reference returns the time that t sets l beside, or 0 if l has none.
+func (t Target) reference(l Line) float64 {
+	if t.OverFloor {
+		return l.FloorMS
+	}
+	return l.PeerMS
+}
+
+func (t Target) speedup(l Line) float64 { return t.reference(l) / l.MS }
 
 // Ratio returns what t limits: l's speed-up, or its cost.
 func (t Target) Ratio(l Line) float64 {
 	if t.Cost > 0 {
-		return l.MS / l.PeerMS
+		return l.MS / t.reference(l)
 	}
-	return l.Speedup()
+	return t.speedup(l)
 }
 
 // Summary is how one device fares against a target.
@@ -65,7 +83,7 @@ func Summarize(lines []Line) (summaries []Summary) {
 			var logs float64
 			s.Worst = s.Lines[0]
 			for _, l := range s.Lines {
-				if logs += math.Log(t.Ratio(l)); l.Speedup() < s.Worst.Speedup() {
+				if logs += math.Log(t.Ratio(l)); t.speedup(l) < t.speedup(s.Worst) {
 					s.Worst = l
 				}
 			}
