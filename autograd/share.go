@@ -1,8 +1,6 @@
 package autograd
 
 import (
-	"slices"
-
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -36,13 +34,8 @@ func (t *Tape) alloc(name string, kind num.Type, shape []int) share {
 // for the tensor behind the view.
 func (t *Tape) allocLike(name string, like core.Array) share {
 	s := t.alloc(name, like.Type, like.Dims())
-	if repeats(like.Layout) {
-		return s
-	}
-	stride := 1
-	for _, axis := range slices.Backward(pointwise.AxesByStride(like.Layout)) {
-		s.Stride[axis] = stride
-		stride *= max(like.Shape[axis], 1)
+	if !repeats(like.Layout) {
+		s.Stride = pointwise.PackedLike(like.Layout, like.Dims()...).Stride
 	}
 	return s
 }

@@ -77,7 +77,7 @@ func Div[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Div", pointwise.Div, dst, a, b)
 }
 
-func binary[T Float](h *handle.Handle, name string, op pointwise.Op, dst, a, b *Tensor[T]) error {
+func binary[T Elem](h *handle.Handle, name string, op pointwise.Op, dst, a, b *Tensor[T]) error {
 	return write(h, name, dst, func(c *core.Call, dst core.View) {
 		pointwise.Map(c, op, dst, operand(c, dst, "a", a), operand(c, dst, "b", b))
 	})
@@ -99,7 +99,39 @@ func AddScaled[T Float](h *handle.Handle, dst *Tensor[T], alpha float64, x *Tens
 
 // ReLU sets dst = max(x, 0). A NaN passes through.
 func ReLU[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
-	return write(h, "dense.ReLU", dst, func(c *core.Call, dst core.View) {
-		pointwise.Map(c, pointwise.ReLU, dst, operand(c, dst, "x", x))
-	})
+	return unary(h, "dense.ReLU", pointwise.ReLU, dst, x)
+}
+
+// Abs sets dst = |x|. For int32 it saturates.
+func Abs[T Elem](h *handle.Handle, dst, x *Tensor[T]) error {
+	return unary(h, "dense.Abs", pointwise.Abs, dst, x)
+}
+
+// Sqrt sets dst = √x, which is NaN below 0.
+func Sqrt[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
+	return unary(h, "dense.Sqrt", pointwise.Sqrt, dst, x)
+}
+
+// Exp sets dst = eˣ.
+func Exp[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
+	return unary(h, "dense.Exp", pointwise.Exp, dst, x)
+}
+
+// Log sets dst = ln x, which is −Inf at 0 and NaN below.
+func Log[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
+	return unary(h, "dense.Log", pointwise.Log, dst, x)
+}
+
+// Sin sets dst = sin x, for x in radians.
+func Sin[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
+	return unary(h, "dense.Sin", pointwise.Sin, dst, x)
+}
+
+// Cos sets dst = cos x, for x in radians.
+func Cos[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
+	return unary(h, "dense.Cos", pointwise.Cos, dst, x)
+}
+
+func unary[T Elem](h *handle.Handle, name string, op pointwise.Op, dst, x *Tensor[T]) error {
+	return write(h, name, dst, func(c *core.Call, dst core.View) { pointwise.Map(c, op, dst, operand(c, dst, "x", x)) })
 }

@@ -3,7 +3,6 @@ package dense_test
 import (
 	"fmt"
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -21,6 +20,10 @@ type formula[T dense.Float] struct {
 
 func formulas[T dense.Float]() []formula[T] {
 	type tensor = *dense.Tensor[T]
+	unary := func(name string, call func(h *handle.Handle, dst, x tensor) error, value func(float64) float64, exact bool) formula[T] {
+		return formula[T]{name, func(h *handle.Handle, dst, a, _ tensor) error { return call(h, dst, a) },
+			func(a, _ float64) float64 { return value(a) }, exact}
+	}
 	return []formula[T]{
 		{"Sub", dense.Sub[T], func(a, b float64) float64 { return a - b }, true},
 		{"Add", dense.Add[T], func(a, b float64) float64 { return a + b }, true},
@@ -36,6 +39,14 @@ func formulas[T dense.Float]() []formula[T] {
 			func(a, _ float64) float64 { return -0.7 * a }, false},
 		{"AddScaled", func(h *handle.Handle, dst, a, b tensor) error { return dense.AddScaled(h, dst, 0.3, a, -0.6, b) },
 			func(a, b float64) float64 { return 0.3*a - 0.6*b }, false},
+		unary("Abs", dense.Abs[T], math.Abs, true),
+		unary("Sqrt", dense.Sqrt[T], math.Sqrt, true),
+		unary("Exp", dense.Exp[T], math.Exp, false),
+		unary("Log", dense.Log[T], math.Log, false),
+		unary("Sin", dense.Sin[T], math.Sin, false),
+		unary("Cos", dense.Cos[T], math.Cos, false),
+		unary("Clamp", func(h *handle.Handle, dst, x tensor) error { return dense.Clamp(h, dst, x, -0.3, 0.6) },
+			func(x float64) float64 { return min(max(x, -0.3), 0.6) }, true),
 	}
 }
 
@@ -49,7 +60,11 @@ func (f formula[T]) check(c *gputest.Case, dst, a, b *dense.Tensor[T]) {
 	if f.exact {
 		gputest.Equal(c, dst, want)
 	} else {
-		gputest.Expect(c, dst, gputest.Want{Values: want, Magnitudes: slices.Repeat([]float64{1}, len(want))})
+		magnitudes := make([]float64, len(want))
+		for i, v := range want {
+			magnitudes[i] = max(math.Abs(v), 1)
+		}
+		gputest.Expect(c, dst, gputest.Want{Values: want, Magnitudes: magnitudes})
 	}
 }
 

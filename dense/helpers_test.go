@@ -9,6 +9,29 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 )
 
+// runElems is [gputest.RunFloats] with int32 too.
+func runElems(t *testing.T, f32, f64, f16, bf16, i32 func(c *gputest.Case)) {
+	gputest.RunFloats(t, f32, f64, f16, bf16)
+	t.Run("i32", func(t *testing.T) { gputest.Run(t, i32) })
+}
+
+// whole returns n random integers from lo up to, but not including, hi.
+func whole(c *gputest.Case, n, lo, hi int) []float64 {
+	values := c.Random(n)
+	for i, v := range values {
+		values[i] = float64(lo + int((v+1)/2*float64(hi-lo)))
+	}
+	return values
+}
+
+// owned has the case close a tensor that a call made, unless that failed.
+func owned[T dense.Elem](c *gputest.Case, t *dense.Tensor[T], err error) *dense.Tensor[T] {
+	c.Helper()
+	c.Must(err)
+	c.Cleanup(func() { c.Must(t.Close()) })
+	return t
+}
+
 func size(shape []int) int {
 	n := 1
 	for _, length := range shape {

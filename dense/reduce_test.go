@@ -1,6 +1,7 @@
 package dense_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -25,6 +26,7 @@ func folded(shape []int, axes ...int) (with, without []int) {
 	return with, without
 }
 
+// checkSum checks the sum, the mean and the maximum.
 func checkSum[T dense.Float](c *gputest.Case, layout gputest.Layout, shape []int, axes ...int) {
 	c.Run(fmt.Sprint(layout, shape, axes), func(c *gputest.Case) {
 		with, without := folded(shape, axes...)
@@ -40,7 +42,85 @@ func checkSum[T dense.Float](c *gputest.Case, layout gputest.Layout, shape []int
 		}
 		c.Call(func(h *handle.Handle) error { return dense.Sum(h, dst, x, axes...) })
 		gputest.Expect(c, dst, want)
+
+		for i := range n {
+			want.Values[i] /= float64(max(want.Terms, 1))
+			want.Magnitudes[i] /= float64(max(want.Terms, 1))
+		}
+		c.Must(dense.Mean(c.H, dst, x, axes...))
+		gputest.Expect(c, dst, want)
+
+		largest, seen := make([]float64, n), make([]bool, n)
+		for i, v := range gputest.Values(c, x) {
+			if at := project(i, shape, with); !seen[at] || v > largest[at] {
+				largest[at], seen[at] = v, true
+			}
+		}
+		c.Must(dense.Max(c.H, dst, x, axes...))
+		gputest.Equal(c, dst, largest)
 	})
+}
+
+func TestAMeanIsRoundedOnce(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		x := gputest.Input[half.Float16](c, gputest.Contiguous, []float64{40000, 40000}, 2)
+		mean := gputest.Output[half.Float16](c, gputest.Contiguous, nil)
+		c.CallAndReplay(func(h *handle.Handle) error { return dense.Mean(h, mean, x) })
+		gputest.Equal(c, mean, []float64{40000})
+	})
+}
+
+func TestMaxOfWhatIsNotFinite(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		nan, inf := math.NaN(), math.Inf(1)
+		x := gputest.Input[float32](c, gputest.Transposed, []float64{1, nan, inf, -inf, -inf, -inf, -4, -2, -3}, 3, 3)
+		largest := gputest.Output[float32](c, gputest.Stepped, nil, 3)
+		c.CallAndReplay(func(h *handle.Handle) error { return dense.Max(h, largest, x, 1) })
+		gputest.Equal(c, largest, []float64{nan, -inf, -2})
+	})
+}
+
+func TestReductionsOfIntegers(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		const n, big = 20000, 1 << 30
+		values := slices.Repeat([]float64{1}, 2*n)
+		values[7], values[9000], values[n+3], values[n+4] = big, big+1, big+1, -big
+		x := gputest.Input[int32](c, gputest.Padded, values, 2, n)
+		dst := gputest.Output[int32](c, gputest.Transposed, nil, 3, 2)
+		c.Call(func(h *handle.Handle) error {
+			return errors.Join(dense.Sum(h, dst.Index(0, 0), x, 1), dense.Max(h, dst.Index(0, 1), x, 1), dense.ArgMax(h, dst.Index(0, 2), x, 1))
+		})
+		gputest.Equal(c, dst, []float64{math.MaxInt32, n - 1, big + 1, big + 1, 9000, 3})
+	})
+}
+
+func TestSoftmax(t *testing.T) {
+	gputest.RunFloats(t, testSoftmax[float32], testSoftmax[float64], testSoftmax[half.Float16], testSoftmax[half.BFloat16])
+}
+
+func testSoftmax[T dense.Float](c *gputest.Case) {
+	for i, layout := range gputest.Layouts() {
+		c.Run(layout.String(), func(c *gputest.Case) {
+			shape, axis := []int{3, 21, 16}, i%3-i%2*3
+			x, dst := gputest.Input[T](c, layout, nil, shape...), gputest.Output[T](c, gputest.Layouts()[i/2], nil, shape...)
+			lines, _ := folded(shape, axis)
+			want, sums := gputest.Values(c, x), make([]float64, size(lines))
+			for i, v := range want {
+				sums[project(i, shape, lines)] += math.Exp(v)
+			}
+			for i, v := range want {
+				want[i] = math.Exp(v) / sums[project(i, shape, lines)]
+			}
+			c.CallAndReplay(func(h *handle.Handle) error { return dense.Softmax(h, dst, x, axis) })
+			gputest.Expect(c, dst, gputest.Want{Values: want, Terms: 21})
+		})
+	}
+	nan, masked, low := math.NaN(), math.Inf(-1), 1/(1+math.Exp(8))
+	x := gputest.Output[T](c, gputest.Contiguous, []float64{1000, 1008, -1008, -1000, masked, masked, masked, 0, nan, 0}, 5, 2)
+	c.Call(func(h *handle.Handle) error {
+		return errors.Join(dense.Softmax(h, x, x, -1), dense.Softmax(h, x.Slice(1, 0, 0), x.Slice(1, 0, 0), 1))
+	})
+	gputest.Expect(c, x, gputest.Want{Values: []float64{low, 1 - low, low, 1 - low, 0, 0, 0, 1, nan, nan}, Terms: 2})
 }
 
 func TestSumAlongAnyAxes(t *testing.T) {
@@ -143,6 +223,10 @@ func TestRefusedReductions(t *testing.T) {
 			wantError(c, dense.Sum(h, y, nil, 0), handle.ErrArgument, "x: the tensor is nil")
 			wantError(c, dense.ArgMax(h, at, x.Slice(0, 0, 0), 0), handle.ErrShape, "x is 0x3")
 			wantError(c, dense.ArgMax(h, at, y.Broadcast(1<<31, 3), 0), handle.ErrShape, "2147483647")
+			wantError(c, dense.Mean(h, y, x, 1), handle.ErrShape, "dense.Mean: dst is 3")
+			wantError(c, dense.Max(h, y, x, 2), handle.ErrShape, "dense.Max: x: 2x3 has no axis 2")
+			wantError(c, dense.Softmax(h, y, y, 1), handle.ErrShape, "dense.Softmax: dst: 3 has no axis 1")
+			wantError(c, dense.Softmax(h, y, x, 0), handle.ErrShape, "x is 2x3")
 			wantError(c, dense.ArgMax(h, at, x, -3), handle.ErrShape, "no axis -3")
 			return nil
 		})

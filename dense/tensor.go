@@ -65,7 +65,41 @@ func checkLength[T any](data []T, l core.Layout) error {
 
 // SetSlice overwrites t with data, in row-major order.
 func (t *Tensor[T]) SetSlice(h *handle.Handle, data []T) error {
-	return core.Do((*core.Stream)(h), "Tensor.SetSlice", func(c *core.Call) error {
+	return t.upload(h, "Tensor.SetSlice", data)
+}
+
+// Set overwrites the element of t with the given index on each axis.
+func (t *Tensor[T]) Set(h *handle.Handle, v T, index ...int) error {
+	return t.element(index).upload(h, "Tensor.Set", []T{v})
+}
+
+// At waits for the queued work and returns the element of t with the given index
+// on each axis. To read many, [Tensor.ToSlice] of a view is far faster.
+func (t *Tensor[T]) At(h *handle.Handle, index ...int) (v T, err error) {
+	data, err := t.element(index).download(h, "Tensor.At")
+	if err != nil {
+		return v, err
+	}
+	return data[0], nil
+}
+
+// element returns a view of one element of t.
+func (t *Tensor[T]) element(index []int) *Tensor[T] {
+	a := core.Unwrap(t)
+	l, ok := a.Layout, len(index) == a.Rank
+	for _, i := range index {
+		if ok = ok && i >= 0 && i < l.Shape[0]; ok {
+			l = l.Narrow(0, i, i+1).Drop(0)
+		}
+	}
+	if !ok && a.Err == nil {
+		a.Err = errs.Shape("%v has no element %v", a.Layout, index)
+	}
+	return wrap[T](a.Borrow(l))
+}
+
+func (t *Tensor[T]) upload(h *handle.Handle, name string, data []T) error {
+	return core.Do((*core.Stream)(h), name, func(c *core.Call) error {
 		dst := core.In(c, "the tensor", t)
 		c.Distinct(dst)
 		c.Fail(checkLength(data, dst.Layout))
@@ -81,9 +115,11 @@ func (t *Tensor[T]) SetSlice(h *handle.Handle, data []T) error {
 }
 
 // ToSlice waits for the queued work and returns t's elements in row-major order.
-func (t *Tensor[T]) ToSlice(h *handle.Handle) ([]T, error) {
+func (t *Tensor[T]) ToSlice(h *handle.Handle) ([]T, error) { return t.download(h, "Tensor.ToSlice") }
+
+func (t *Tensor[T]) download(h *handle.Handle, name string) ([]T, error) {
 	var data []T
-	err := core.Do((*core.Stream)(h), "Tensor.ToSlice", func(c *core.Call) error {
+	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
 		c.Immediate("a download")
 		src := pointwise.Packed(c, core.In(c, "the tensor", t))
 		if c.Wait(); c.Err() == nil {

@@ -87,6 +87,23 @@ func (t *Tensor[T]) Index(axis, i int) *Tensor[T] {
 	})
 }
 
+// Diagonal keeps the elements (i, i) of each matrix, in place of the last two
+// axes. The matrices need not be square.
+func (t *Tensor[T]) Diagonal() *Tensor[T] {
+	return t.view("Diagonal", func(l core.Layout) (core.Layout, error) {
+		if l.Rank < 2 {
+			return l, errs.Shape("%v has fewer than two axes", l)
+		}
+		return diagonal(l), nil
+	})
+}
+
+func diagonal(l core.Layout) core.Layout {
+	out := l.Drop(-1)
+	out.Shape[out.Rank-1], out.Stride[out.Rank-1] = min(l.Size(-2), l.Size(-1)), l.Step(-2)+l.Step(-1)
+	return out
+}
+
 // Step keeps the indices 0, step, 2·step, … of an axis.
 func (t *Tensor[T]) Step(axis, step int) *Tensor[T] {
 	return t.view("Step", func(l core.Layout) (core.Layout, error) {

@@ -1,6 +1,8 @@
 package pointwise
 
 import (
+	"math"
+
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -37,18 +39,23 @@ func mapAs[F num.Native](f formula, views []core.View) {
 				chunks[i] = flats[i].Read(lo, spare[i][:n])
 			}
 			out := flats[0].Room(lo, spare[0][:n])
-			evaluate(f, out, chunks[1], chunks[2])
+			switch len(views) - 1 {
+			case 3:
+				choose(out, chunks[1], chunks[2], chunks[3])
+			case 2:
+				binary(f, out, chunks[1], chunks[2])
+			default:
+				unary(f, out, chunks[1])
+			}
 			flats[0].Write(lo, out)
 		}
 	})
 }
 
-func evaluate[F num.Native](f formula, out, a, b []F) {
+var elementary = [...]func(float64) float64{Sqrt: math.Sqrt, Exp: math.Exp, Log: math.Log, Sin: math.Sin, Cos: math.Cos}
+
+func unary[F num.Native](f formula, out, a []F) {
 	alpha, beta := F(f.alpha), F(f.beta)
-	if b != nil {
-		binary(f.op, out, alpha, a, beta, b)
-		return
-	}
 	switch f.op {
 	case opFill:
 		for i := range out {
@@ -64,12 +71,26 @@ func evaluate[F num.Native](f formula, out, a, b []F) {
 		for i, v := range a[:len(out)] {
 			out[i] = max(v, 0)
 		}
+	case Abs:
+		for i, v := range a[:len(out)] {
+			out[i] = max(v, -v)
+		}
+	case opClamp:
+		for i, v := range a[:len(out)] {
+			out[i] = min(max(v, alpha), beta)
+		}
+	default:
+		function := elementary[f.op]
+		for i, v := range a[:len(out)] {
+			out[i] = F(function(float64(v)))
+		}
 	}
 }
 
-func binary[F num.Native](op Op, out []F, alpha F, a []F, beta F, b []F) {
+func binary[F num.Native](f formula, out, a, b []F) {
+	alpha, beta := F(f.alpha), F(f.beta)
 	a, b = a[:len(out)], b[:len(out)]
-	switch op {
+	switch f.op {
 	case opAddScaled:
 		for i := range out {
 			out[i] = alpha*a[i] + beta*b[i]
@@ -93,6 +114,48 @@ func binary[F num.Native](op Op, out []F, alpha F, a []F, beta F, b []F) {
 	case ReLUGrad:
 		for i := range out {
 			out[i] = Unless(b[i] <= 0, a[i])
+		}
+	case AbsGrad:
+		for i := range out {
+			out[i] = Unless(!(b[i] > 0), a[i]) - Unless(!(b[i] < 0), a[i])
+		}
+	case opClampGrad:
+		for i := range out {
+			out[i] = Unless(b[i] < alpha || b[i] > beta, a[i])
+		}
+	case Less:
+		for i := range out {
+			out[i] = Unless[F](!(a[i] < b[i]), 1)
+		}
+	case LessEqual:
+		for i := range out {
+			out[i] = Unless[F](!(a[i] <= b[i]), 1)
+		}
+	case Equal:
+		for i := range out {
+			out[i] = Unless[F](a[i] != b[i], 1)
+		}
+	case NotEqual:
+		for i := range out {
+			out[i] = Unless[F](a[i] == b[i], 1)
+		}
+	case ExpShifted:
+		for i := range out {
+			out[i] = Unless(math.IsInf(float64(a[i]), -1), F(math.Exp(float64(a[i]-b[i]))))
+		}
+	case DivOrZero:
+		for i := range out {
+			out[i] = Unless(b[i] == 0, a[i]/b[i])
+		}
+	}
+}
+
+func choose[F num.Native](out, condition, a, b []F) {
+	for i, v := range condition[:len(out)] {
+		if v != 0 {
+			out[i] = a[i]
+		} else {
+			out[i] = b[i]
 		}
 	}
 }

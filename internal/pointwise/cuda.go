@@ -47,6 +47,8 @@ func mapCUDA(c *core.Call, f formula, views []core.View) {
 	name, pack := "map"+strconv.Itoa(len(views)-1)+"_"+dst.Type.String(), 16/dst.Type.Size()
 	if views[len(views)-1].Type != dst.Type {
 		name, pack = "convert", convertPack
+	} else if f.op >= Sqrt {
+		name = "elementary_" + dst.Type.String()
 	}
 	width := dst.Size(-1)
 	body := width - width%pack

@@ -1,4 +1,5 @@
-// map: dst = op(a, b), element by element, over views of any strides.
+// map: dst = op(a, b, c), element by element, over views of any strides.
+// elementary: dst = sqrt(a) and the like, kept apart for their long code.
 // convert: dst = a, from one type to another.
 //
 // Block:  kThreads * kUnits consecutive units, in the order of dst's memory.
@@ -16,10 +17,14 @@
 #include "internal/pointwise/round.cuh"
 
 constexpr int kThreads = 256;
-constexpr int kMaxViews = 3;
+constexpr int kMaxViews = 4;
 template <int N> constexpr int kUnits = N == 1 ? 4 : 2;
 
-enum Op : int32_t { kFill, kCopy, kScale, kAddScaled, kReLU, kAdd, kSub, kMul, kDiv, kReLUGrad };
+enum Op : int32_t {
+  kFill, kCopy, kScale, kAddScaled, kReLU, kAdd, kSub, kMul, kDiv, kReLUGrad,
+  kAbs, kAbsGrad, kClamp, kClampGrad, kLess, kLessEqual, kEqual, kNotEqual, kExpShifted, kDivOrZero, kSelect,
+  kSqrt, kExp, kLog, kSin, kCos
+};
 
 struct MapArgs {
   void* data[kMaxViews];
@@ -113,8 +118,16 @@ template <class T, int N, int Operands> DEVICE void map(const MapArgs& args) {
     switch (args.op) {
       case kScale: set([&](F x) { return alpha * x; }); break;
       case kReLU: set([](F x) { return x <= 0 ? F(0) : x; }); break;
+      case kAbs: set([](F x) { return fabs(x); }); break;
+      case kClamp: set([&](F x) { return x < alpha ? alpha : x > beta ? beta : x; }); break;
       default: break;
     }
+  } else if constexpr (Operands == 3) {
+    Pack<T, N> c[kUnits<N>];
+    units.load(1, a);
+    units.load(2, b);
+    units.load(3, c);
+    units.each([&](int u, int i) { a[u].at[i] = widen(a[u].at[i]) != 0 ? T(b[u].at[i]) : T(c[u].at[i]); });
   } else {
     units.load(1, a);
     units.load(2, b);
@@ -128,9 +141,37 @@ template <class T, int N, int Operands> DEVICE void map(const MapArgs& args) {
       case kMul: set([](F x, F y) { return x * y; }); break;
       case kDiv: set([](F x, F y) { return x / y; }); break;
       case kReLUGrad: set([](F x, F y) { return y <= 0 ? F(0) : x; }); break;
+      case kAbsGrad: set([](F x, F y) { return y > 0 ? x : y < 0 ? -x : F(0); }); break;
+      case kClampGrad: set([&](F x, F y) { return y < alpha || y > beta ? F(0) : x; }); break;
+      case kLess: set([](F x, F y) { return F(x < y); }); break;
+      case kLessEqual: set([](F x, F y) { return F(x <= y); }); break;
+      case kEqual: set([](F x, F y) { return F(x == y); }); break;
+      case kNotEqual: set([](F x, F y) { return F(x != y); }); break;
       default: break;
     }
+    if constexpr (sizeof(T) == sizeof(F)) {  // Softmax works in the compute types.
+      if (args.op == kExpShifted) set([](F x, F y) { return x == -INFINITY ? F(0) : exp(x - y); });
+      if (args.op == kDivOrZero) set([](F x, F y) { return y == 0 ? F(0) : x / y; });
+    }
   }
+  units.store(a);
+}
+
+template <class F> __device__ __noinline__ F evaluate(Op op, F x) {
+  switch (op) {
+    case kSqrt: return sqrt(x);
+    case kExp: return exp(x);
+    case kLog: return log(x);
+    case kSin: return sin(x);
+    default: return cos(x);
+  }
+}
+
+template <class T, int N> DEVICE void elementary(const MapArgs& args) {
+  const Units<N, 2> units(args);
+  Pack<T, N> a[kUnits<N>];
+  units.load(1, a);
+  units.each([&](int u, int i) { a[u].at[i] = narrow<T>(evaluate(args.op, widen(a[u].at[i]))); });
   units.store(a);
 }
 
@@ -164,9 +205,14 @@ template <int N> DEVICE void convertUnits(const MapArgs& args) {
 #define MAP(operands, T)                                                             \
   KERNEL(map##operands##_##T, MapArgs, kThreads, operands < 2 ? 6 : 4) { map<T, 1, operands>(args); } \
   KERNEL(map##operands##_##T##_wide, MapArgs, kThreads, 4) { map<T, kPack<T>, operands>(args); }
-#define MAPS(T) MAP(0, T) MAP(1, T) MAP(2, T)
+#define MAPS(T) MAP(0, T) MAP(1, T) MAP(2, T) MAP(3, T)
 FOR_EACH_FLOAT(MAPS)
 MAPS(i32)
+
+#define ELEMENTARY(T)                                                      \
+  KERNEL(elementary_##T, MapArgs, kThreads, 4) { elementary<T, 1>(args); } \
+  KERNEL(elementary_##T##_wide, MapArgs, kThreads, 4) { elementary<T, kPack<T>>(args); }
+FOR_EACH_FLOAT(ELEMENTARY)
 
 KERNEL(convert, MapArgs, kThreads, 4) { convertUnits<1>(args); }
 KERNEL(convert_wide, MapArgs, kThreads, 4) { convertUnits<4>(args); }

@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 211a7bbc285406d9b56f2a0626bffbc9062cc11dc21e128f69b06f284df7174c
+// Source digest: aabd5d14dd3a9e0b67d8b812c85692d7499814bb98ee67eef88d9e5158dcb5dc
 
 //go:build !cpuonly
 

@@ -16,7 +16,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// Op is a function of operands a and b, and of scalars alpha and beta. The
+// Op is a function of operands a, b and c, and of scalars alpha and beta. The
 // numbers are those in map.cu.
 type Op int32
 
@@ -32,10 +32,28 @@ const (
 	Mul                   // a·b
 	Div                   // a/b
 	ReLUGrad              // 0 where b ≤ 0, and a elsewhere
+	Abs                   // |a|
+	AbsGrad               // a where b > 0, −a where b < 0, and 0 elsewhere
+	opClamp               // a, brought into [alpha, beta]
+	opClampGrad           // 0 where b is outside [alpha, beta], and a elsewhere
+	Less                  // 1 where a < b, and 0 elsewhere
+	LessEqual             // likewise for a ≤ b
+	Equal                 // likewise for a = b
+	NotEqual              // likewise for a ≠ b
+	ExpShifted            // 0 where a is −Inf, and exp(a − b) elsewhere; in a compute type
+	DivOrZero             // 0 where b is 0, and a/b elsewhere; in a compute type
+	Select                // b where a ≠ 0, and c elsewhere
+
+	// The elementary functions of a are for floats only, and come last.
+	Sqrt
+	Exp
+	Log
+	Sin
+	Cos
 )
 
 // maxViews counts the destination and the most operands that an Op has.
-const maxViews = 3
+const maxViews = 4
 
 type formula struct {
 	op          Op
@@ -92,6 +110,16 @@ func AddScaled(c *core.Call, dst core.View, alpha float64, x core.View, beta flo
 	}
 }
 
+// Clamp sets dst = min(max(x, lo), hi).
+func Clamp(c *core.Call, dst, x core.View, lo, hi float64) {
+	apply(c, formula{opClamp, lo, hi}, dst, x)
+}
+
+// ClampGrad sets dx to 0 where [Clamp] changes x, and to dy elsewhere.
+func ClampGrad(c *core.Call, dx, dy, x core.View, lo, hi float64) {
+	apply(c, formula{opClampGrad, lo, hi}, dx, dy, x)
+}
+
 // Packed returns v if it is contiguous, and else a contiguous copy in scratch.
 func Packed(c *core.Call, v core.View) core.View {
 	if c.Err() != nil || v.Contiguous() {
@@ -142,6 +170,17 @@ func AxesByStride(l core.Layout) []int {
 	}
 	slices.SortStableFunc(axes, func(a, b int) int { return cmp.Compare(l.Stride[b], l.Stride[a]) })
 	return axes
+}
+
+// PackedLike returns a layout of the given shape without gaps, whose axes are in
+// the same order in memory as those of like, which has as many.
+func PackedLike(like core.Layout, shape ...int) core.Layout {
+	out, stride := core.RowMajor(shape...), 1
+	for _, axis := range slices.Backward(AxesByStride(like)) {
+		out.Stride[axis] = stride
+		stride *= max(shape[axis], 1)
+	}
+	return out
 }
 
 // Pick returns the layout of the given axes of l, in that order.

@@ -73,6 +73,11 @@ func onCPU[F num.Native, R folder[F]](c *core.Call, p problem) {
 				reduction.merge(all.slice(piece*outputs, outputs), all.slice((piece+gap)*outputs, outputs))
 			}
 		}
+		if p.divisor != 1 {
+			for i, v := range all.values[:outputs] {
+				all.values[i] = F(float64(v) / p.divisor)
+			}
+		}
 	})
 	pointwise.Copy(c, p.dst, result.With(core.RowMajor(p.dst.Dims()...)))
 }
@@ -98,6 +103,22 @@ func (sum[F]) fold(p partial[F], terms []F, _ int) {
 }
 
 func (s sum[F]) merge(p, later partial[F]) { s.fold(p, later.values, 0) }
+
+type largest[F num.Native] struct{}
+
+func (largest[F]) indexed() bool { return false }
+
+func (largest[F]) fold(p partial[F], terms []F, _ int) {
+	for ; len(terms) > 0; terms = terms[len(p.values):] {
+		for i, v := range terms[:len(p.values)] {
+			if beats(v, p.values[i]) {
+				p.values[i] = v
+			}
+		}
+	}
+}
+
+func (l largest[F]) merge(p, later partial[F]) { l.fold(p, later.values, 0) }
 
 type argMax[F num.Native] struct{}
 

@@ -10,7 +10,7 @@
 // those in the same way. Nothing is atomic, so results repeat bit for bit.
 //
 // Bound by reads of x.
-#include "internal/kernel/common.cuh"
+#include "internal/pointwise/round.cuh"
 
 constexpr int kThreads = 256;
 constexpr int kInFlight = 8;
@@ -21,6 +21,7 @@ struct FoldArgs {
   void* partials;  // [outputs, pieces] of State, or null
   Batch<2> batch;  // dst, and the first term
   int64_t outputs, length, step, pieceLength;
+  double divisor;  // of a sum
   uint32_t pieces, group, lanes, interleaved;
 };
 
@@ -31,7 +32,20 @@ template <class T> struct Sum {
   static DEVICE State empty() { return 0; }
   static DEVICE State of(T term, int64_t) { return widen(term); }
   static DEVICE State merge(State a, State b) { return a + b; }
-  static DEVICE Result result(State s) { return narrow<T>(s); }
+  static DEVICE Result result(State s, double divisor) { return nearest<T>(divisor == 1 ? s : s / divisor); }
+};
+
+// beats orders NaN above every number.
+template <class F> DEVICE bool beats(F a, F b) { return a > b || (a != a && b == b); }
+
+template <class T> struct Max {
+  using Term = T;
+  using Result = T;
+  using State = Compute<T>;
+  static DEVICE State empty() { return -INFINITY; }
+  static DEVICE State of(T term, int64_t) { return widen(term); }
+  static DEVICE State merge(State a, State b) { return beats(b, a) ? b : a; }
+  static DEVICE Result result(State s, double) { return narrow<T>(s); }
 };
 
 template <class T> struct ArgMax {
@@ -43,11 +57,10 @@ template <class T> struct ArgMax {
   };
   static DEVICE State empty() { return {-INFINITY, INT32_MAX}; }
   static DEVICE State of(T term, int64_t index) { return {widen(term), i32(index)}; }
-  static DEVICE bool beats(Compute<T> a, Compute<T> b) { return a > b || (a != a && b == b); }
   static DEVICE State merge(State a, State b) {
     return beats(b.value, a.value) || (!beats(a.value, b.value) && b.index < a.index) ? b : a;
   }
-  static DEVICE Result result(State s) { return s.index; }
+  static DEVICE Result result(State s, double) { return s.index; }
 };
 
 // Merging is R over its own partial results.
@@ -109,12 +122,13 @@ template <class R, bool merging> DEVICE void fold(const FoldArgs& args) {
   if (args.partials) {
     static_cast<State*>(args.partials)[output * args.pieces + piece] = state;
   } else {
-    static_cast<typename R::Result*>(args.dst)[args.batch.offset(0, output)] = R::result(state);
+    static_cast<typename R::Result*>(args.dst)[args.batch.offset(0, output)] = R::result(state, args.divisor);
   }
 }
 
 #define FOLD(name, R, T)                                                         \
   KERNEL(fold_##name##_##T, FoldArgs, kThreads, 4) { fold<R<T>, false>(args); } \
   KERNEL(fold_##name##_##T##_merge, FoldArgs, kThreads, 2) { fold<Merging<R<T>>, true>(args); }
-#define FOLDS(T) FOLD(sum, Sum, T) FOLD(argmax, ArgMax, T)
+#define FOLDS(T) FOLD(sum, Sum, T) FOLD(max, Max, T) FOLD(argmax, ArgMax, T)
 FOR_EACH_FLOAT(FOLDS)
+FOLDS(i32)

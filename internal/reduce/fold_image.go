@@ -1,5 +1,5 @@
 // Code generated from fold.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5f5656bc4d21ad29f3a272d32f3a009e1592466a299a782a6d2818926fdda727
+// Source digest: df82add0deac8dac5379daa62db7acf50c00cbbed2c57596bfc99c96b892ca65
 
 //go:build !cpuonly
 

@@ -2,7 +2,8 @@
 // shape and strides.
 //
 // The functions trust their arguments, and do nothing once the call has failed.
-// The destination has the rank of x, with length 1 on the axes to fold.
+// The destination has the rank of x, with length 1 on the axes to fold. The
+// fold of no terms is 0.
 //
 // A new reduction needs a folder in cpu.go and its twin in fold.cu.
 package reduce
@@ -15,30 +16,42 @@ import (
 	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
-// Sum sets dst to the sums of x, accumulated in x's compute type. Both are
-// floats of one type. An empty sum is 0.
-func Sum(c *core.Call, dst, x core.View) {
-	if x.Len() == 0 {
-		pointwise.Fill(c, dst, 0)
-		return
-	}
-	run(c, dst, x, "sum", onCPU[float32, sum[float32]], onCPU[float64, sum[float64]])
+// Sum sets dst to the sums of x, accumulated in x's compute type. Both have one
+// type.
+func Sum(c *core.Call, dst, x core.View) { sumOver(c, dst, x, 1) }
+
+// Mean is [Sum] divided by the number of terms, before it is rounded.
+func Mean(c *core.Call, dst, x core.View) { sumOver(c, dst, x, x.Len()/max(dst.Len(), 1)) }
+
+func sumOver(c *core.Call, dst, x core.View, divisor int) {
+	run(c, dst, x, divisor, "sum", onCPU[float32, sum[float32]], onCPU[float64, sum[float64]])
+}
+
+// Max sets dst to the largest elements of x, which has its type. A NaN is largest.
+func Max(c *core.Call, dst, x core.View) {
+	run(c, dst, x, 1, "max", onCPU[float32, largest[float32]], onCPU[float64, largest[float64]])
 }
 
 // ArgMax sets the int32 dst to where x is largest along its one folded axis,
 // which is not empty. A NaN is largest, and in a tie the lowest index wins.
 func ArgMax(c *core.Call, dst, x core.View) {
-	run(c, dst, x, "argmax", onCPU[float32, argMax[float32]], onCPU[float64, argMax[float64]])
+	run(c, dst, x, 1, "argmax", onCPU[float32, argMax[float32]], onCPU[float64, argMax[float64]])
 }
 
-func run(c *core.Call, dst, x core.View, kernel string, float32s, float64s func(*core.Call, problem)) {
+func run(c *core.Call, dst, x core.View, divisor int, kernel string, float32s, float64s func(*core.Call, problem)) {
 	if c.Err() != nil || dst.Len() == 0 {
 		return
 	}
-	switch p := arrange(c, dst, x); {
+	if x.Len() == 0 {
+		pointwise.Fill(c, dst, 0)
+		return
+	}
+	p := arrange(c, dst, x)
+	p.divisor = float64(divisor)
+	switch {
 	case c.GPU() != nil:
 		onCUDA(c, kernel, p)
-	case x.Type == num.Float64:
+	case x.Type.Compute() == num.Float64:
 		float64s(c, p)
 	default:
 		float32s(c, p)
@@ -50,6 +63,7 @@ type problem struct {
 	dst, first   core.View // the outputs, and the first term of each, in the order of x's memory
 	length, step int       // of the folded axis
 	inner        int       // how many of the last axes of first have a shorter stride than step
+	divisor      float64   // of a sum
 }
 
 // width returns how many outputs have their terms interleaved in memory.
