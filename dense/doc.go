@@ -1,5 +1,5 @@
 // Package dense provides [Tensor], a strided array on a device, with its views,
-// element-wise work, reductions and random numbers.
+// element-wise work, reductions, gathers and scatters, and random numbers.
 //
 // # Axes
 //
@@ -16,11 +16,16 @@
 // is an error. View methods chain. A bad one gives a tensor that carries its
 // error, which [Tensor.Err] and any call that is given the tensor return.
 //
+// So a column is [Tensor.Index], a range of them [Tensor.Slice] and the diagonal
+// [Tensor.Diagonal], and to read, set or add one is [Copy] or [Add] of the view.
+//
 // # Broadcasting
 //
 // The operands of an element-wise call broadcast to its destination by NumPy's
 // rule: shapes are matched from the last axis, and an axis that is missing or
-// has length 1 repeats. The destination never broadcasts.
+// has length 1 repeats. The destination never broadcasts. An operand with g
+// batches serves b results if it is reshaped to [g, 1, …], and the destination to
+// [g, b/g, …].
 //
 // # Aliasing
 //
@@ -33,5 +38,12 @@
 //
 // The halves are computed in float32, and rounded once, to nearest even. A
 // reduction takes its terms in an order that depends only on the back end and
-// on the operand's shape and strides.
+// on the operand's shape and strides. The last bits of [Exp], [Log], [Sin] and
+// [Cos] may differ between the back ends.
+//
+// # Waiting
+//
+// Calls queue their work and can be captured. Only those that return elements or
+// indices to Go wait, and cannot: [Tensor.ToSlice], [Tensor.At],
+// [Tensor.ToTriplets] and [Tensor.Nonzero].
 package dense

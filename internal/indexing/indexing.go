@@ -1,0 +1,185 @@
+// Package indexing moves elements between items and the places in a table that
+// an index names.
+//
+// The items and the int32 index have one shape, which is also the table's except
+// along one axis. An item belongs at its own position in the table, but with its
+// index in place of its position along that axis. An index out of range moves
+// nothing, and the next wait reports it.
+//
+// The functions trust their arguments, and do nothing once the call has failed.
+package indexing
+
+import (
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+// Spread broadcasts an index to the shape of the items, if it can be. It must
+// have as many axes, or be a vector, which then lies along the given axis.
+func Spread(index core.View, shape []int, axis int) (core.View, bool) {
+	l := index.Layout
+	if l.Rank == 1 {
+		for range len(shape) - 1 - axis {
+			l = l.Insert(l.Rank)
+		}
+	} else if l.Rank != len(shape) {
+		return index, false
+	}
+	l, ok := l.Broadcast(shape...)
+	return index.With(l), ok
+}
+
+// problem is the operands of any of the functions.
+type problem struct {
+	table, items, index core.View
+	axis                int
+}
+
+// Gather copies each item from the table.
+func Gather(c *core.Call, items, table, index core.View, axis int) {
+	if p := (problem{table, items, index, axis}); p.hasWork(c) {
+		p.move(c, false, false)
+	}
+}
+
+// Scatter copies each item to the table. Of those that belong in one place, the
+// last wins.
+func Scatter(c *core.Call, table, items, index core.View, axis int) {
+	problem{table, items, index, axis}.moveWinners(c, true)
+}
+
+// GatherWinners is [Gather] for only the items that would win in [Scatter].
+func GatherWinners(c *core.Call, items, table, index core.View, axis int) {
+	problem{table, items, index, axis}.moveWinners(c, false)
+}
+
+// ScatterAdd adds each item to the table, and rounds each place once. The order
+// of a sum depends only on the back end and the index.
+func ScatterAdd(c *core.Call, table, items, index core.View, axis int) {
+	p := problem{table, items, index, axis}
+	if !p.hasWork(c) {
+		return
+	}
+	switch s := p.sort(c); {
+	case c.Err() != nil:
+	case c.GPU() != nil:
+		s.addCUDA(c)
+	default:
+		s.addCPU(c)
+	}
+}
+
+func (p problem) hasWork(c *core.Call) bool { return c.Err() == nil && p.items.Len() > 0 }
+
+// bound is the first index that is out of range.
+func (p problem) bound() int { return min(p.table.Shape[p.axis], math.MaxInt32) }
+
+func (p problem) moveWinners(c *core.Call, toTable bool) {
+	if !p.hasWork(c) {
+		return
+	}
+	contested := p.items.Shape[p.axis] > 1
+	if contested {
+		p.index = p.sort(c).winners(c)
+	}
+	p.move(c, toTable, contested)
+}
+
+// movement is a copy of each item to or from the table.
+type movement struct {
+	problem
+	// The layouts of the items, of their places at index 0, and of the index, with
+	// the fewest axes, in the order of the items' memory.
+	layouts [3]core.Layout
+	toTable bool
+	vetted  bool // the index is in range, or else −1 for an item to leave out
+}
+
+func (p problem) move(c *core.Call, toTable, vetted bool) {
+	places := p.table.Layout
+	places.Shape[p.axis], places.Stride[p.axis] = p.items.Shape[p.axis], 0
+	m := movement{p, [...]core.Layout{p.items.Layout, places, p.index.Layout}, toTable, vetted}
+	order := pointwise.AxesByStride(p.items.Layout)
+	for i, l := range m.layouts {
+		m.layouts[i] = pointwise.Pick(l, order)
+	}
+	switch core.CoalesceAll(m.layouts[:]); {
+	case c.Err() != nil:
+	case c.GPU() != nil:
+		m.onCUDA(c)
+	default:
+		m.onCPU(c)
+	}
+}
+
+// sorted is a problem whose index has been taken as lists along the axis, and
+// sorted stably. So the entries of one list that are equal are adjacent.
+type sorted struct {
+	problem
+	outer []int // the other axes along which the index varies: they number the lists
+	inner []int // those along which it repeats: they number the columns of an entry
+
+	keys  core.View // the entries' values, with bound for those out of range
+	order core.View // where each was: list·length + its position in the list
+}
+
+// length is that of a list.
+func (s sorted) length() int { return s.items.Shape[s.axis] }
+
+func (p problem) sort(c *core.Call) sorted {
+	s := sorted{problem: p}
+	for _, axis := range pointwise.AxesByStride(p.items.Layout) {
+		switch {
+		case axis == p.axis:
+		case p.index.Stride[axis] == 0:
+			s.inner = append(s.inner, axis)
+		default:
+			s.outer = append(s.outer, axis)
+		}
+	}
+	lists := p.index.With(pointwise.Pick(p.index.Layout, s.listAxes()))
+	if lists.Len() > math.MaxInt32 {
+		c.Fail(errs.Shape("index has %d elements, and the limit is %d", lists.Len(), math.MaxInt32))
+	}
+	lists = pointwise.Packed(c, lists)
+	s.keys, s.order = c.Scratch(num.Int32, lists.Len()), c.Scratch(num.Int32, lists.Len())
+	switch {
+	case c.Err() != nil:
+	case c.GPU() != nil:
+		s.sortCUDA(c, lists)
+	default:
+		s.sortCPU(c, lists)
+	}
+	return s
+}
+
+func (s sorted) listAxes() []int { return slices.Concat(s.outer, []int{s.axis}) }
+
+// layouts returns the table's and the items' layouts of some axes, coalesced.
+func (s sorted) layouts(axes []int) []core.Layout {
+	both := []core.Layout{pointwise.Pick(s.table.Layout, axes), pointwise.Pick(s.items.Layout, axes)}
+	core.CoalesceAll(both)
+	return both
+}
+
+// winners returns the index with −1 for each entry that is out of range, or
+// that a later one of its list repeats.
+func (s sorted) winners(c *core.Call) core.View {
+	winners := c.Scratch(num.Int32, s.keys.Len())
+	if c.GPU() != nil {
+		s.winnersCUDA(c, winners)
+	} else {
+		c.Run(func() { s.winnersCPU(core.Slice[int32](winners)) })
+	}
+	l, stride := core.Layout{Rank: s.index.Rank, Shape: s.index.Shape}, 1
+	for _, axis := range slices.Backward(s.listAxes()) {
+		l.Stride[axis] = stride
+		stride *= l.Shape[axis]
+	}
+	return winners.With(l)
+}
