@@ -2,12 +2,10 @@ package autograd
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/edgewise-go/edgewise/blas"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
@@ -104,38 +102,6 @@ func Div[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 	deriveAs(y, b, y.Shape(), func(h *handle.Handle, db, dy *dense.Tensor[T]) error {
 		return cmp.Or(dense.Div(h, db, y.Value(), b.Value()), dense.Mul(h, db, db, dy), dense.Scale(h, db, -1, db))
 	}, y, b)
-	return y
-}
-
-// ReLU returns max(x, 0). Its gradient at 0 is 0.
-func ReLU[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
-	y := Apply(t, "autograd.ReLU", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return dense.ReLU(h, y, x.Value())
-	}, x)
-	// Reading y, which the next operation is likely to hold anyway, lets x go.
-	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
-		pointwise.Map(c, pointwise.ReLUGrad, dx, dy, core.In(c, "y", y.Value()))
-	}, y)
-	return y
-}
-
-// Sum returns the sums of x along the given axes, or along all if none is given.
-// The result lacks those axes.
-func Sum[T dense.Float](t *Tape, x *Var[T], axes ...int) *Var[T] {
-	var with, without []int // the result's shape, with 1 for a summed axis or not
-	for axis, n := range x.Shape() {
-		if len(axes) == 0 || slices.Contains(axes, axis) || slices.Contains(axes, axis-len(x.Shape())) {
-			with = append(with, 1)
-		} else {
-			with, without = append(with, n), append(without, n)
-		}
-	}
-	y := Apply(t, "autograd.Sum", without, func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return dense.Sum(h, y, x.Value(), axes...)
-	}, x)
-	y.node().derive(x.node(), func(dy share) {
-		x.n.take(dy.as(core.Unwrap(tensor[T](dy.Array).Reshape(with...).Broadcast(x.Shape()...))))
-	})
 	return y
 }
 

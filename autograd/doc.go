@@ -29,8 +29,8 @@
 // gradient after its last use. Only the loss and the variables marked with
 // [Var.Keep] can be read afterwards. [Var.Close] lets go of one sooner still.
 //
-// Tensors, matrices and patterns that are brought in are borrowed. They must
-// stay open and unchanged until Backward returns.
+// Tensors, indices, matrices and patterns that are brought in are borrowed. They
+// must stay open and unchanged until Backward returns.
 //
 // # Shapes
 //

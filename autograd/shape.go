@@ -27,3 +27,12 @@ func leading(shape []int, inner int) []int { return shape[:max(len(shape)-inner,
 
 // batched returns the axes of batch followed by the inner ones.
 func batched(batch []int, inner ...int) []int { return slices.Concat(batch, inner) }
+
+// resized returns shape with length n along an axis, if it has that axis.
+func resized(shape []int, axis, n int) []int {
+	shape = slices.Clone(shape)
+	if axis >= -len(shape) && axis < len(shape) {
+		shape[(axis+len(shape))%len(shape)] = n
+	}
+	return shape
+}

@@ -1,8 +1,14 @@
 package autograd
 
 import (
+	"math"
+
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/indexing"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
 // view returns a variable for v, a view of x's value, with its rule.
@@ -79,6 +85,48 @@ func (x *Var[T]) Index(axis, i int) *Var[T] {
 // Step keeps the indices 0, step, 2·step, … of an axis.
 func (x *Var[T]) Step(axis, step int) *Var[T] {
 	return x.part("Var.Step", func(v *dense.Tensor[T]) *dense.Tensor[T] { return v.Step(axis, step) })
+}
+
+// Diagonal keeps the elements (i, i) of each matrix, in place of the last two axes.
+func (x *Var[T]) Diagonal() *Var[T] { return x.part("Var.Diagonal", (*dense.Tensor[T]).Diagonal) }
+
+// Strided views a contiguous x with any strides that are not negative. The
+// gradient needs both x and the view to have fewer than 2³¹ elements.
+func (x *Var[T]) Strided(offset int, shape, strides []int) *Var[T] {
+	v := x.Value().Strided(offset, shape, strides)
+	return x.view("Var.Strided", v, func(dy share) {
+		l := core.Unwrap(v).Layout
+		l.Offset = offset
+		x.n.receive(x.Shape(), func(dx core.Array) {
+			x.n.tape.do(backward, func(c *core.Call) { sumStrided(c, c.In("dx", dx), c.In("dy", dy.Array), l) })
+		})
+	})
+}
+
+// sumStrided sets each element of dx to the sum of those of dy that l, a layout
+// within the row-major dx, places on it.
+func sumStrided(c *core.Call, dx, dy core.View, l core.Layout) {
+	if dx.Len() > math.MaxInt32 {
+		c.Fail(errs.Shape("Var.Strided has no gradient for %v, with more than %d elements", dx.Layout, math.MaxInt32))
+	}
+	sums, numbers := c.Scratch(dx.Type, dx.Len()), c.Scratch(num.Int32, dx.Len())
+	if c.Err() != nil {
+		return
+	}
+	count := make([]int32, dx.Len())
+	for i := range count {
+		count[i] = int32(i)
+	}
+	core.Upload(c, numbers, count)
+	flat := func(v core.View) core.View {
+		v = pointwise.Packed(c, v)
+		return v.With(core.Coalesce(v.Layout))
+	}
+	c.Clear(sums)
+	if dy.Len() > 0 {
+		indexing.ScatterAdd(c, sums, flat(dy), flat(numbers.With(l)), 0)
+	}
+	pointwise.Copy(c, dx, sums.With(core.RowMajor(dx.Dims()...)))
 }
 
 // part returns the view of some of x's elements that pick makes.

@@ -1,0 +1,66 @@
+package autograd
+
+import (
+	"cmp"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/indexing"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+// Gather returns what index picks from x along an axis, as in [dense.Gather].
+func Gather[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int32]) *Var[T] {
+	shape := picked(x.Shape(), axis, index)
+	if len(index.Shape()) == len(shape) {
+		shape = broadcast(shape, index.Shape())
+	}
+	y := Apply(t, "autograd.Gather", shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return dense.Gather(h, y, x.Value(), axis, index)
+	}, x)
+	deriveAdding(y, x, resized(shape, axis, x.Size(axis)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+		return cmp.Or(dense.Scale(h, dx, beta, dx), dense.ScatterAdd(h, dx, axis, index, dy))
+	})
+	return y
+}
+
+// Scatter returns a copy of x into which [dense.Scatter] has written src. Where
+// an index repeats, the winner takes the whole gradient.
+func Scatter[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int32], src *Var[T]) *Var[T] {
+	y := Apply(t, "autograd.Scatter", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return cmp.Or(dense.Copy(h, y, x.Value()), dense.Scatter(h, y, axis, index, src.Value()))
+	}, x, src)
+	Derive(y, x, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
+		zero, err := dense.Zeros[T](h)
+		defer zero.Close()
+		return cmp.Or(err, dense.Copy(h, dx, dy), dense.Scatter(h, dx, axis, index, zero))
+	})
+	deriveCallAs(y, src, picked(x.Shape(), axis, index), func(c *core.Call, dsrc, dy core.View) {
+		axis := (axis + len(y.Shape())) % len(y.Shape())
+		spread, _ := indexing.Spread(core.In(c, "index", index), dsrc.Dims(), axis)
+		pointwise.Fill(c, dsrc, 0)
+		indexing.GatherWinners(c, dsrc, dy, spread, axis)
+	})
+	return y
+}
+
+// ScatterAdd returns a copy of x to which [dense.ScatterAdd] has added src.
+func ScatterAdd[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int32], src *Var[T]) *Var[T] {
+	y := Apply(t, "autograd.ScatterAdd", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return cmp.Or(dense.Copy(h, y, x.Value()), dense.ScatterAdd(h, y, axis, index, src.Value()))
+	}, x, src)
+	deriveLinear(y, x, 1)
+	deriveAs(y, src, picked(x.Shape(), axis, index), func(h *handle.Handle, dsrc, dy *dense.Tensor[T]) error {
+		return dense.Gather(h, dsrc, dy, axis, index)
+	})
+	return y
+}
+
+// picked returns shape with the length that index has along an axis.
+func picked(shape []int, axis int, index *dense.Tensor[int32]) []int {
+	if lengths := index.Shape(); len(lengths) == len(shape) && axis >= -len(shape) && axis < len(shape) {
+		return resized(shape, axis, lengths[(axis+len(shape))%len(shape)])
+	}
+	return resized(shape, axis, index.Len())
+}

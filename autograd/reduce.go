@@ -1,0 +1,74 @@
+package autograd
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/reduce"
+)
+
+// fold applies a reduction, and also returns the result's shape with 1 in place
+// of each folded axis.
+func fold[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, x *dense.Tensor[T], axes ...int) error, x *Var[T], axes ...int) (y *Var[T], with []int) {
+	var without []int
+	for axis, n := range x.Shape() {
+		if len(axes) == 0 || slices.Contains(axes, axis) || slices.Contains(axes, axis-len(x.Shape())) {
+			with = append(with, 1)
+		} else {
+			with, without = append(with, n), append(without, n)
+		}
+	}
+	return Apply(t, name, without, func(h *handle.Handle, y *dense.Tensor[T]) error { return op(h, y, x.Value(), axes...) }, x), with
+}
+
+// Sum returns the sums of x along the given axes, or along all if none is given.
+// The result lacks those axes.
+func Sum[T dense.Float](t *Tape, x *Var[T], axes ...int) *Var[T] {
+	y, with := fold(t, "autograd.Sum", dense.Sum[T], x, axes...)
+	y.node().derive(x.node(), func(dy share) {
+		x.n.take(dy.as(core.Unwrap(tensor[T](dy.Array).Reshape(with...).Broadcast(x.Shape()...))))
+	})
+	return y
+}
+
+// Mean is like [Sum], but returns the means.
+func Mean[T dense.Float](t *Tape, x *Var[T], axes ...int) *Var[T] {
+	y, with := fold(t, "autograd.Mean", dense.Mean[T], x, axes...)
+	deriveAdding(y, x, x.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+		return dense.AddScaled(h, dx, float64(dy.Len())/float64(max(dx.Len(), 1)), dy.Reshape(with...), beta, dx)
+	})
+	return y
+}
+
+// Max returns the largest elements of x along an axis, which the result lacks.
+// In a tie the lowest index takes the whole gradient.
+func Max[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
+	const name = "autograd.Max"
+	y, with := fold(t, name, dense.Max[T], x, axis)
+	if y == nil || !wanted(x) || x.Value().Len() == 0 {
+		return y
+	}
+	winners := Apply(t, name, with, func(h *handle.Handle, winners *dense.Tensor[int32]) error {
+		return dense.ArgMax(h, winners, x.Value(), axis)
+	}, x)
+	defer winners.Close()
+	Derive(y, x, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
+		return cmp.Or(dense.Fill(h, dx, 0), dense.Scatter(h, dx, axis, winners.Value(), dy.Reshape(with...)))
+	}, winners)
+	return y
+}
+
+// SoftmaxAlong returns the softmax of x along an axis, as [dense.Softmax]
+// computes it. [Softmax] is that of the rows of a sparse matrix.
+func SoftmaxAlong[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
+	y := unary(t, "autograd.SoftmaxAlong", func(h *handle.Handle, y, x *dense.Tensor[T]) error {
+		return dense.Softmax(h, y, x, axis)
+	}, x)
+	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
+		reduce.SoftmaxGrad(c, dx, dy, core.In(c, "y", y.Value()), axis)
+	}, y)
+	return y
+}
