@@ -97,6 +97,8 @@ func TestIndexingOfAnyView(t *testing.T) {
 			{[]int{3, 600}, []int{35}, 0},
 			{[]int{5000}, []int{4200}, 0},
 			{[]int{2, 9, 6}, []int{33}, 1},
+			{[]int{2, 900, 3}, []int{2, 150, 1}, 1},
+			{[]int{9, 2, 20}, []int{1500}, 0},
 		} {
 			checkRandomIndex[float32](c, p, layouts[i%len(layouts)])
 		}
@@ -128,9 +130,9 @@ func TestScatterAddRoundsOnce(t *testing.T) {
 func TestThreadsDoNotChangeAScatterAdd(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	gputest.Run(t, func(c *gputest.Case) {
-		const n = 9000
-		index, src := gputest.Input[int32](c, gputest.Contiguous, whole(c, n, 0, 5), n), gputest.Input[float64](c, gputest.Contiguous, nil, n, 7)
-		sums := gputest.Output[float64](c, gputest.Contiguous, c.Random(5*7), 5, 7)
+		const n, width = 4000, 17
+		index, src := gputest.Input[int32](c, gputest.Contiguous, whole(c, n, 0, 5), n), gputest.Input[float64](c, gputest.Contiguous, nil, n, width)
+		sums := gputest.Output[float64](c, gputest.Contiguous, c.Random(5*width), 5, width)
 		runtime.GOMAXPROCS(1)
 		c.Call(func(h *handle.Handle) error {
 			defer runtime.GOMAXPROCS(5)
@@ -151,6 +153,7 @@ func TestAnIndexOutOfRangeMovesNothing(t *testing.T) {
 			}
 			rows := slices.Repeat([]float64{3, bad, 0, bad}, 20)
 			checkIndexed[float32](c, indexed{[]int{4, 4}, []int{len(rows)}, 0}, gputest.Contiguous, rows, reported)
+			checkIndexed[float32](c, indexed{[]int{4, 17}, []int{len(rows)}, 0}, gputest.Transposed, rows, reported)
 			checkIndexed[float32](c, indexed{[]int{2, 4}, []int{2, 1}, 1}, gputest.Stepped, rows[:2], reported)
 		}
 	})

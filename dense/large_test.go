@@ -36,6 +36,13 @@ func TestMoreThanTwoBillionElements(t *testing.T) {
 		c.Must(dense.ArgMax(c.H, row, x.Index(1, 5), 0))
 		gputest.Equal(c, row, []float64{rows - 1})
 
+		last := gputest.Input[int32](c, gputest.Contiguous, []float64{rows - 1, rows - 1}, 2)
+		picked := gputest.Output[half.BFloat16](c, gputest.Contiguous, nil, 2, cols)
+		c.Must(dense.Gather(c.H, picked, x, 0, last))
+		c.Must(dense.ScatterAdd(c.H, x, 0, last, picked))
+		c.Must(dense.MulColumns(c.H, x.Slice(1, 0, 2), []float64{0, 1, 1, 0}))
+		gputest.Equal(c, x.Index(0, rows-1).Slice(0, 0, 3), []float64{12, 6, 12})
+
 		r := newRandom(c, 1)
 		c.Must(dense.Dropout(c.H, x, x, r, 1))
 		gputest.Equal(c, x.Index(0, rows-1), make([]float64, cols))

@@ -45,6 +45,11 @@ func testMatrices[T dense.Elem](c *gputest.Case) {
 			gputest.Equal(c, owned(c, square, err), []float64{0, 0, 0, 4, 6, 0, 0, 10})
 		})
 	}
+	c.Run("Fill", func(c *gputest.Case) {
+		a := gputest.Output[T](c, gputest.Padded, nil, 2, 8)
+		c.Call(func(h *handle.Handle) error { return dense.Fill(h, a, 3) })
+		gputest.Equal(c, a, slices.Repeat([]float64{3}, 16))
+	})
 	c.Run("triplets", func(c *gputest.Case) {
 		a, err := dense.FromTriplets(c.H, []int32{1, 0, 1}, []int32{2, 1, 2}, gputest.Round[T]([]float64{1, 2, 3, 4, 0, 6}), 2, 2, 3)
 		gputest.Equal(c, owned(c, a, err), []float64{0, 2, 0, 0, 0, 4, 0, 0, 0, 0, 0, 10})

@@ -62,10 +62,43 @@ func moveAs[T num.Elem](m *movement, check core.HostIndexCheck) {
 	})
 }
 
+// thin tells whether sorting the entries would cost more than adding them on one
+// thread, to a copy of the whole table.
+func (l lists) thin() bool {
+	return l.items.Len()/l.entries.Len() < 16 && l.table.Len() <= 4*l.items.Len()
+}
+
+// addInTurn gives the sums that addAs does, without sorting.
+func (p problem) addInTurn(c *core.Call) {
+	table := p.table
+	p.table = c.Scratch(num.Float64, table.Dims()...)
+	pointwise.Copy(c, p.table, table)
+	m, check := p.arrange(), c.CheckHostIndex(p.index.Name, p.bound())
+	c.Run(func() {
+		sums, index := core.Slice[float64](m.table), core.Slice[int32](m.index)
+		items := pointwise.Flatten[float64](m.items.With(m.layouts[0]))
+		width, step, placeStep, indexStep := m.layouts[0].Size(-1), m.table.Stride[m.axis], m.layouts[1].Step(-1), m.layouts[2].Step(-1)
+		var spare [pointwise.Chunk]float64
+		place, entry, left := 0, 0, 0 // of the run along the last axis
+		for lo, end := 0, m.items.Len(); lo < end; lo += len(spare) {
+			for i, v := range items.Read(lo, spare[:min(len(spare), end-lo)]) {
+				if left == 0 {
+					place, entry, left = offset(&m.layouts[1], lo+i), offset(&m.layouts[2], lo+i), width
+				}
+				if row := index[entry]; check.Allows(row) {
+					sums[place+int(row)*step] += v
+				}
+				place, entry, left = place+placeStep, entry+indexStep, left-1
+			}
+		}
+	})
+	pointwise.Copy(c, table, p.table)
+}
+
 // sortCPU is a radix sort, from the lowest digit.
-func (s sorted) sortCPU(c *core.Call, lists core.View) {
+func (s sorted) sortCPU(c *core.Call, entries core.View) {
 	const digitBits, digitMask = 11, 1<<11 - 1
-	check, spare := c.CheckHostIndex(s.index.Name, s.bound()), c.Scratch(num.Int32, 2, lists.Len())
+	check, spare := c.CheckHostIndex(s.index.Name, s.bound()), c.Scratch(num.Int32, 2, entries.Len())
 	passes := core.CeilDiv(bits.Len(uint(s.bound())), digitBits)
 	c.Run(func() {
 		keys, order, room := core.Slice[int32](s.keys), core.Slice[int32](s.order), core.Slice[int32](spare)
@@ -73,7 +106,7 @@ func (s sorted) sortCPU(c *core.Call, lists core.View) {
 		if passes%2 == 1 { // The last pass must write to s.
 			keys, order, nextKeys, nextOrder = nextKeys, nextOrder, keys, order
 		}
-		for i, key := range core.Slice[int32](lists) {
+		for i, key := range core.Slice[int32](entries) {
 			if keys[i], order[i] = key, int32(i); !check.Allows(key) {
 				keys[i] = int32(s.bound())
 			}
@@ -96,23 +129,23 @@ func (s sorted) sortCPU(c *core.Call, lists core.View) {
 	})
 }
 
-// entries is a sorted index in Go memory.
-type entries struct {
+// runs is a sorted index in Go memory.
+type runs struct {
 	keys, order   []int32
 	length, bound int32
 }
 
-func (s sorted) entries() entries {
-	return entries{core.Slice[int32](s.keys), core.Slice[int32](s.order), int32(s.length()), int32(s.bound())}
+func (s sorted) runs() runs {
+	return runs{core.Slice[int32](s.keys), core.Slice[int32](s.order), int32(s.length()), int32(s.bound())}
 }
 
 // last tells whether the next entry belongs in another place than entry i.
-func (e *entries) last(i int) bool {
+func (e *runs) last(i int) bool {
 	return i+1 == len(e.keys) || e.keys[i] != e.keys[i+1] || e.order[i]/e.length != e.order[i+1]/e.length
 }
 
 func (s sorted) winnersCPU(winners []int32) {
-	e := s.entries()
+	e := s.runs()
 	parallel.For(len(winners), pointwise.Grain, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			if winners[e.order[i]] = -1; e.keys[i] < e.bound && e.last(i) {
@@ -133,7 +166,7 @@ func (s sorted) addCPU(c *core.Call) {
 // addAs gives each place to the thread that has its first entry. That adds them
 // one by one, in float64, which keeps a long sum accurate.
 func addAs[T num.Elem](s sorted) {
-	e, table, items := s.entries(), core.Slice[T](s.table), core.Slice[T](s.items)
+	e, table, items := s.runs(), core.Slice[T](s.table), core.Slice[T](s.items)
 	outer, inner := s.layouts(s.outer), s.layouts(s.inner)
 	columns, width, tableStep, itemStep := inner[0].Len(), inner[0].Size(-1), inner[0].Step(-1), inner[1].Step(-1)
 	parallel.For(len(e.keys), pointwise.Grain/columns, func(lo, hi int) {

@@ -50,13 +50,13 @@ func (m movement) inPacks(pack int) bool {
 		m.items.With(m.layouts[0]).Aligned(sparse.PackBytes) && m.table.With(m.layouts[1]).Aligned(sparse.PackBytes)
 }
 
-func (s sorted) sortCUDA(c *core.Call, lists core.View) {
-	keys := c.Scratch(num.Int32, lists.Len())
-	core.Launch(c, &indexKernels, "index_keys", sparse.EachOf(lists.Len()), struct {
+func (s sorted) sortCUDA(c *core.Call, entries core.View) {
+	keys := c.Scratch(num.Int32, entries.Len())
+	core.Launch(c, &indexKernels, "index_keys", sparse.EachOf(entries.Len()), struct {
 		keys, index cuda.Ptr
 		entries     int64
 		check       core.IndexCheck
-	}{keys.Ptr(), lists.Ptr(), int64(lists.Len()), c.CheckIndex(s.index.Name, s.bound())})
+	}{keys.Ptr(), entries.Ptr(), int64(entries.Len()), c.CheckIndex(s.index.Name, s.bound())})
 	sparse.Sort(c, s.keys, s.order, keys, core.View{}, s.bound()+1)
 }
 

@@ -65,12 +65,14 @@ func ScatterAdd(c *core.Call, table, items, index core.View, axis int) {
 	if !p.hasWork(c) {
 		return
 	}
-	switch s := p.sort(c); {
+	switch l := p.lists(c); {
 	case c.Err() != nil:
 	case c.GPU() != nil:
-		s.addCUDA(c)
+		l.sort(c).addCUDA(c)
+	case l.thin():
+		p.addInTurn(c)
 	default:
-		s.addCPU(c)
+		l.sort(c).addCPU(c)
 	}
 }
 
@@ -85,7 +87,7 @@ func (p problem) moveWinners(c *core.Call, toTable bool) {
 	}
 	contested := p.items.Shape[p.axis] > 1
 	if contested {
-		p.index = p.sort(c).winners(c)
+		p.index = p.lists(c).sort(c).winners(c)
 	}
 	p.move(c, toTable, contested)
 }
@@ -100,15 +102,22 @@ type movement struct {
 	vetted  bool // the index is in range, or else −1 for an item to leave out
 }
 
-func (p problem) move(c *core.Call, toTable, vetted bool) {
+func (p problem) arrange() movement {
 	places := p.table.Layout
 	places.Shape[p.axis], places.Stride[p.axis] = p.items.Shape[p.axis], 0
-	m := movement{p, [...]core.Layout{p.items.Layout, places, p.index.Layout}, toTable, vetted}
+	m := movement{problem: p, layouts: [...]core.Layout{p.items.Layout, places, p.index.Layout}}
 	order := pointwise.AxesByStride(p.items.Layout)
 	for i, l := range m.layouts {
 		m.layouts[i] = pointwise.Pick(l, order)
 	}
-	switch core.CoalesceAll(m.layouts[:]); {
+	core.CoalesceAll(m.layouts[:])
+	return m
+}
+
+func (p problem) move(c *core.Call, toTable, vetted bool) {
+	m := p.arrange()
+	m.toTable, m.vetted = toTable, vetted
+	switch {
 	case c.Err() != nil:
 	case c.GPU() != nil:
 		m.onCUDA(c)
@@ -117,54 +126,63 @@ func (p problem) move(c *core.Call, toTable, vetted bool) {
 	}
 }
 
-// sorted is a problem whose index has been taken as lists along the axis, and
-// sorted stably. So the entries of one list that are equal are adjacent.
-type sorted struct {
+// lists is a problem whose index is taken as lists of entries along the axis.
+type lists struct {
 	problem
-	outer []int // the other axes along which the index varies: they number the lists
-	inner []int // those along which it repeats: they number the columns of an entry
-
-	keys  core.View // the entries' values, with bound for those out of range
-	order core.View // where each was: list·length + its position in the list
+	outer   []int     // the other axes along which the index varies: they number the lists
+	inner   []int     // those along which it repeats: they number the columns of an entry
+	entries core.View // the index, without the inner axes and with its own last
 }
 
-// length is that of a list.
-func (s sorted) length() int { return s.items.Shape[s.axis] }
-
-func (p problem) sort(c *core.Call) sorted {
-	s := sorted{problem: p}
+func (p problem) lists(c *core.Call) lists {
+	l := lists{problem: p}
 	for _, axis := range pointwise.AxesByStride(p.items.Layout) {
 		switch {
 		case axis == p.axis:
 		case p.index.Stride[axis] == 0:
-			s.inner = append(s.inner, axis)
+			l.inner = append(l.inner, axis)
 		default:
-			s.outer = append(s.outer, axis)
+			l.outer = append(l.outer, axis)
 		}
 	}
-	lists := p.index.With(pointwise.Pick(p.index.Layout, s.listAxes()))
-	if lists.Len() > math.MaxInt32 {
-		c.Fail(errs.Shape("index has %d elements, and the limit is %d", lists.Len(), math.MaxInt32))
+	l.entries = p.index.With(pointwise.Pick(p.index.Layout, l.entryAxes()))
+	if l.entries.Len() > math.MaxInt32 {
+		c.Fail(errs.Shape("index has %d elements, and the limit is %d", l.entries.Len(), math.MaxInt32))
 	}
-	lists = pointwise.Packed(c, lists)
-	s.keys, s.order = c.Scratch(num.Int32, lists.Len()), c.Scratch(num.Int32, lists.Len())
+	return l
+}
+
+func (l lists) entryAxes() []int { return slices.Concat(l.outer, []int{l.axis}) }
+
+// length is that of a list.
+func (l lists) length() int { return l.items.Shape[l.axis] }
+
+// layouts returns the table's and the items' layouts of some axes, coalesced.
+func (l lists) layouts(axes []int) []core.Layout {
+	both := []core.Layout{pointwise.Pick(l.table.Layout, axes), pointwise.Pick(l.items.Layout, axes)}
+	core.CoalesceAll(both)
+	return both
+}
+
+// sorted is the entries of all lists, sorted stably by their values. So those
+// that belong in one place are adjacent.
+type sorted struct {
+	lists
+	keys  core.View // the values, with bound for those out of range
+	order core.View // where each was: list·length + its position in the list
+}
+
+func (l lists) sort(c *core.Call) sorted {
+	entries := pointwise.Packed(c, l.entries)
+	s := sorted{l, c.Scratch(num.Int32, entries.Len()), c.Scratch(num.Int32, entries.Len())}
 	switch {
 	case c.Err() != nil:
 	case c.GPU() != nil:
-		s.sortCUDA(c, lists)
+		s.sortCUDA(c, entries)
 	default:
-		s.sortCPU(c, lists)
+		s.sortCPU(c, entries)
 	}
 	return s
-}
-
-func (s sorted) listAxes() []int { return slices.Concat(s.outer, []int{s.axis}) }
-
-// layouts returns the table's and the items' layouts of some axes, coalesced.
-func (s sorted) layouts(axes []int) []core.Layout {
-	both := []core.Layout{pointwise.Pick(s.table.Layout, axes), pointwise.Pick(s.items.Layout, axes)}
-	core.CoalesceAll(both)
-	return both
 }
 
 // winners returns the index with −1 for each entry that is out of range, or
@@ -177,7 +195,7 @@ func (s sorted) winners(c *core.Call) core.View {
 		c.Run(func() { s.winnersCPU(core.Slice[int32](winners)) })
 	}
 	l, stride := core.Layout{Rank: s.index.Rank, Shape: s.index.Shape}, 1
-	for _, axis := range slices.Backward(s.listAxes()) {
+	for _, axis := range slices.Backward(s.entryAxes()) {
 		l.Stride[axis] = stride
 		stride *= l.Shape[axis]
 	}
