@@ -144,3 +144,13 @@ func TestRefusedDrawsKeepTheState(t *testing.T) {
 		c.Must((*dense.Random)(nil).Close())
 	})
 }
+
+func BenchmarkDropoutOnTheCPU(b *testing.B) {
+	h := must(handle.New(handle.Options{Device: handle.CPU}))
+	defer func() { check(h.Close()) }()
+	x, r := must(dense.Zeros[float32](h, 1<<20)), must(dense.NewRandom(h, 1))
+	for b.Loop() {
+		check(dense.Dropout(h, x, x, r, 0.5))
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N*x.Len()), "ns/element")
+}

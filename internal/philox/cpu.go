@@ -35,11 +35,7 @@ func fill[F num.Native](d *draw, state []int32) {
 		var spare [pointwise.Chunk]F
 		for ; lo < hi; lo += len(words) {
 			n := min(len(words), hi-lo)
-			for i := 0; i < n; i += 4 {
-				at := uint64(lo+i) / 4
-				words[i], words[i+1], words[i+2], words[i+3] = rounds(
-					uint32(at), uint32(at>>32), uint32(state[2]), uint32(state[3]), uint32(state[0]), uint32(state[1]))
-			}
+			blocks(words[:(n+3)&^3], uint64(lo)/4, state)
 			out := dst.Room(lo, spare[:n])
 			if d.kind == dropout {
 				scale := F(d.scale)
@@ -55,6 +51,28 @@ func fill[F num.Native](d *draw, state []int32) {
 			dst.Write(lo, out)
 		}
 	})
+}
+
+// blocks fills words with the blocks from first on. It is [Block] unrolled, so
+// that the processor overlaps one block's chain of products with the next's.
+func blocks(words []uint32, first uint64, state []int32) {
+	var k [10][2]uint32
+	for i := range k {
+		k[i] = [2]uint32{uint32(state[0]) + uint32(i)*weyl0, uint32(state[1]) + uint32(i)*weyl1}
+	}
+	low, high := uint32(state[2]), uint32(state[3])
+	for at := first; len(words) >= 4; at, words = at+1, words[4:] {
+		a, b, c, d := round(uint32(at), uint32(at>>32), low, high, k[0][0], k[0][1])
+		a, b, c, d = round(a, b, c, d, k[1][0], k[1][1])
+		a, b, c, d = round(a, b, c, d, k[2][0], k[2][1])
+		a, b, c, d = round(a, b, c, d, k[3][0], k[3][1])
+		a, b, c, d = round(a, b, c, d, k[4][0], k[4][1])
+		a, b, c, d = round(a, b, c, d, k[5][0], k[5][1])
+		a, b, c, d = round(a, b, c, d, k[6][0], k[6][1])
+		a, b, c, d = round(a, b, c, d, k[7][0], k[7][1])
+		a, b, c, d = round(a, b, c, d, k[8][0], k[8][1])
+		words[0], words[1], words[2], words[3] = round(a, b, c, d, k[9][0], k[9][1])
+	}
 }
 
 // variate returns the standard number for word i. Normal ones come in pairs, by

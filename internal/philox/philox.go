@@ -25,18 +25,20 @@ func Seed(seed uint64) []int32 { return []int32{int32(seed), int32(seed >> 32), 
 
 // Block returns the four random words for a counter and a key.
 func Block(counter [4]uint32, key [2]uint32) [4]uint32 {
-	a, b, c, d := rounds(counter[0], counter[1], counter[2], counter[3], key[0], key[1])
+	a, b, c, d, k0, k1 := counter[0], counter[1], counter[2], counter[3], key[0], key[1]
+	for range 10 {
+		a, b, c, d = round(a, b, c, d, k0, k1)
+		k0, k1 = k0+weyl0, k1+weyl1
+	}
 	return [4]uint32{a, b, c, d}
 }
 
-// rounds is Block on words, which stay in registers where arrays would not.
-func rounds(a, b, c, d, k0, k1 uint32) (uint32, uint32, uint32, uint32) {
-	for range 10 {
-		p, q := 0xd2511f53*uint64(a), 0xcd9e8d57*uint64(c)
-		a, b, c, d = uint32(q>>32)^b^k0, uint32(q), uint32(p>>32)^d^k1, uint32(p)
-		k0, k1 = k0+0x9e3779b9, k1+0xbb67ae85
-	}
-	return a, b, c, d
+// These are added to the key after each round.
+const weyl0, weyl1 = 0x9e3779b9, 0xbb67ae85
+
+func round(a, b, c, d, k0, k1 uint32) (uint32, uint32, uint32, uint32) {
+	p, q := 0xd2511f53*uint64(a), 0xcd9e8d57*uint64(c)
+	return uint32(q>>32) ^ (b ^ k0), uint32(q), uint32(p>>32) ^ (d ^ k1), uint32(p)
 }
 
 // kind is what a draw makes of its words. The numbers are those in draw.cu.
