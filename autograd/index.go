@@ -33,8 +33,11 @@ func Scatter[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[in
 	}, x, src)
 	Derive(y, x, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
 		zero, err := dense.Zeros[T](h)
+		if err != nil {
+			return err
+		}
 		defer zero.Close()
-		return cmp.Or(err, dense.Copy(h, dx, dy), dense.Scatter(h, dx, axis, index, zero))
+		return cmp.Or(dense.Copy(h, dx, dy), dense.Scatter(h, dx, axis, index, zero))
 	})
 	deriveCallAs(y, src, picked(x.Shape(), axis, index), func(c *core.Call, dsrc, dy core.View) {
 		axis := (axis + len(y.Shape())) % len(y.Shape())

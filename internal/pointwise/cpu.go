@@ -117,7 +117,7 @@ func binary[F num.Native](f formula, out, a, b []F) {
 		}
 	case AbsGrad:
 		for i := range out {
-			out[i] = Unless(!(b[i] > 0), a[i]) - Unless(!(b[i] < 0), a[i])
+			out[i] = when(b[i] > 0, a[i]) - when(b[i] < 0, a[i])
 		}
 	case opClampGrad:
 		for i := range out {
@@ -125,19 +125,19 @@ func binary[F num.Native](f formula, out, a, b []F) {
 		}
 	case Less:
 		for i := range out {
-			out[i] = Unless[F](!(a[i] < b[i]), 1)
+			out[i] = when[F](a[i] < b[i], 1)
 		}
 	case LessEqual:
 		for i := range out {
-			out[i] = Unless[F](!(a[i] <= b[i]), 1)
+			out[i] = when[F](a[i] <= b[i], 1)
 		}
 	case Equal:
 		for i := range out {
-			out[i] = Unless[F](a[i] != b[i], 1)
+			out[i] = when[F](a[i] == b[i], 1)
 		}
 	case NotEqual:
 		for i := range out {
-			out[i] = Unless[F](a[i] == b[i], 1)
+			out[i] = when[F](a[i] != b[i], 1)
 		}
 	case ExpShifted:
 		for i := range out {
@@ -159,6 +159,8 @@ func choose[F num.Native](out, condition, a, b []F) {
 		}
 	}
 }
+
+func when[F num.Native](keep bool, v F) F { return Unless(!keep, v) }
 
 // Unless returns v, or 0 if drop is set, without a branch to mispredict.
 func Unless[F num.Native](drop bool, v F) F {
