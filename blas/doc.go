@@ -1,11 +1,15 @@
-// Package blas multiplies dense matrices.
+// Package blas multiplies dense matrices and vectors.
+//
+// [Gemm] multiplies matrices, [Gemv] a matrix and a vector, and [Trmv] a triangle
+// and a vector. [Dot] and [Norm] leave their results on the device, so a step of
+// an iterative method can be captured whole.
 //
 // # Views replace flags
 //
 // A transpose, a leading dimension, a column-major matrix and a broadcast are
 // all views of a [dense.Tensor], so no call has arguments for them. Any stride,
 // offset and alignment works. The last two axes of a tensor are its rows and
-// columns, and those before them are batches.
+// columns, and those before them are batches. A vector is the last axis.
 //
 // # Edges
 //
@@ -13,7 +17,7 @@
 //     operands are not: they may hold NaN.
 //   - An empty sum is 0, and beta still applies. Empty shapes are legal.
 //   - A destination that overlaps an operand or itself is an error. Operands may
-//     overlap each other.
+//     overlap each other. Only [Trmv] works in place.
 //   - A call that is refused for its arguments changes nothing.
 //
 // # Precision

@@ -63,6 +63,7 @@ func TestGemvShapes(t *testing.T) {
 func gemvLayouts[T dense.Float](c *gputest.Case) {
 	for _, l := range gputest.Layouts() {
 		checkGemv[T](c, gemvCase{3, 3, 3, 13, 35, l, gputest.Padded}, 1, 0)
+		checkGemv[T](c, gemvCase{6, 2, 6, 13, 35, l, gputest.Padded}, 1, 0)
 		checkGemv[T](c, gemvCase{6, 2, 6, 8, 24, gputest.Contiguous, l}, 2, 1)
 		checkGemv[T](c, gemvCase{2, 2, 2, 16, 19, gputest.Transposed, l}, 2, 1)
 	}

@@ -12,17 +12,15 @@
 // With `parts` the sums go there, and matvec_finish adds the pieces in order.
 // That is also what lets y be x. Nothing is atomic, so results repeat bit for bit.
 //
-// Bound by reads of a. A tile that is unaligned, or cut by an edge or by the
-// band, is read by elements, and what is outside is neither read nor multiplied.
+// Bound by reads of a. The _packed kernels trust that its lines are aligned, and
+// the others load them by elements. A tile that is strided, or cut by an edge or
+// by the band, is slower: what is outside is neither read nor multiplied.
+//
+// kLines = 4   With 8, fewer warps fit, and small matrices leave lines empty.
+// kShared = 4  Down columns of halves, that is already 32 sums in a lane.
 #include "blas/team.cuh"
 
-#ifndef LINES
-#define LINES 4
-#endif
-#ifndef BLOCKS
-#define BLOCKS 8
-#endif
-constexpr int kLines = LINES;
+constexpr int kLines = 4;
 constexpr int kShared = 4;
 
 enum { kY, kA, kX };
@@ -38,7 +36,7 @@ struct MatvecArgs {
   Divisor rows, strips, pieces, turns;  // a matrix meets its vectors in turns
   Teams teams;
   double alpha, beta;
-  bool a_packed, x_packed;
+  bool x_packed;
 };
 
 template <class T> DEVICE void blend(const MatvecArgs& args, T* y, Compute<T> sum) {
@@ -50,7 +48,7 @@ template <class T> DEVICE void blend(const MatvecArgs& args, T* y, Compute<T> su
 DEVICE int within(int64_t n, int limit) { return n < 0 ? 0 : n > limit ? limit : int(n); }
 
 // Strip is one lane's sums for a strip of rows.
-template <class T, bool kAlongRows, int kVectors> struct Strip {
+template <class T, bool kAlongRows, int kVectors, bool kPacked> struct Strip {
   using F = Compute<T>;
   static constexpr int kRows = kAlongRows ? kLines : kPack<T>, kCols = kAlongRows ? kPack<T> : kLines;
   static constexpr int kRun = kCols < kPack<T> ? kCols : kPack<T>;  // of x, in one load
@@ -63,14 +61,21 @@ template <class T, bool kAlongRows, int kVectors> struct Strip {
   int rows;
   F sums[kVectors * kRows];
 
-  // add_whole adds a tile that is aligned, and wholly within a and the band,
+  // add_whole adds a tile whose lines are contiguous, and within a and the band,
   // except that lines which are rows may be missing.
   DEVICE void add_whole(int64_t col) {
     const T* corner = a + col * (kAlongRows ? 1 : args.col_step);
     Line lines[kLines] = {};
 #pragma unroll
     for (int l = 0; l < kLines; l++) {
-      if (!kAlongRows || l < rows) lines[l] = *reinterpret_cast<const Line*>(corner + l * (kAlongRows ? args.row_step : args.col_step));
+      const T* line = corner + l * (kAlongRows ? args.row_step : args.col_step);
+      if (kAlongRows && l >= rows) continue;
+      if constexpr (kPacked) {
+        lines[l] = *reinterpret_cast<const Line*>(line);
+      } else {
+#pragma unroll
+        for (int e = 0; e < kPack<T>; e++) lines[l].at[e] = line[e];
+      }
     }
 #pragma unroll
     for (int v = 0; v < kVectors; v++) {
@@ -125,8 +130,8 @@ template <class T, bool kAlongRows, int kVectors> struct Strip {
   DEVICE void add(int64_t begin, int64_t end) {
     begin = max(begin, (row + args.low) & -int64_t(kCols));
     end = min(end, row + rows + args.high);
-    const bool aligned = args.a_packed && (kAlongRows || rows == kRows);
-    const int64_t first_whole = row + rows - 1 + args.low, last_whole = aligned ? min(end, row + args.high + 1) - kCols : -1;
+    const bool whole_lines = kAlongRows ? args.col_step == 1 : args.row_step == 1 && rows == kRows;
+    const int64_t first_whole = row + rows - 1 + args.low, last_whole = whole_lines ? min(end, row + args.high + 1) - kCols : -1;
     for (int64_t col = begin + args.teams.lane() * kCols; col < end; col += args.teams.lanes() * kCols) {
       if (col >= first_whole && col <= last_whole) {
         add_whole(col);
@@ -137,8 +142,8 @@ template <class T, bool kAlongRows, int kVectors> struct Strip {
   }
 };
 
-template <class T, bool kAlongRows, int kVectors> DEVICE void matvec(const MatvecArgs& args) {
-  using S = Strip<T, kAlongRows, kVectors>;
+template <class T, bool kAlongRows, int kVectors, bool kPacked> DEVICE void matvec(const MatvecArgs& args) {
+  using S = Strip<T, kAlongRows, kVectors, kPacked>;
   int64_t warp = Teams::warp();
   const int64_t skipped = kVectors == 1 ? 0 : args.turns.take(warp) * kVectors, group = args.axes.group[kA].value;
   int64_t matrix = args.teams.team(warp);
@@ -189,10 +194,14 @@ template <class T> DEVICE void finish(const MatvecArgs& args) {
   blend(args, static_cast<T*>(args.y) + args.axes.offset(kY, result) + row * args.y_step, sum[0]);
 }
 
-#define MATVECS(T)                                                                                 \
-  KERNEL(matvec_rows_##T, MatvecArgs, kThreads, BLOCKS) { matvec<T, true, 1>(args); }              \
-  KERNEL(matvec_cols_##T, MatvecArgs, kThreads, BLOCKS) { matvec<T, false, 1>(args); }             \
-  KERNEL(matvec_rows_shared_##T, MatvecArgs, kThreads, 4) { matvec<T, true, kShared>(args); }  \
-  KERNEL(matvec_cols_shared_##T, MatvecArgs, kThreads, 4) { matvec<T, false, kShared>(args); } \
+// The numbers of blocks leave a lane the registers that it needs.
+#define MATVEC(name, T, along_rows, vectors, blocks, packed_blocks)                                          \
+  KERNEL(matvec_##name##_##T, MatvecArgs, kThreads, blocks) { matvec<T, along_rows, vectors, false>(args); } \
+  KERNEL(matvec_##name##_packed_##T, MatvecArgs, kThreads, packed_blocks) { matvec<T, along_rows, vectors, true>(args); }
+#define MATVECS(T)                                     \
+  MATVEC(rows, T, true, 1, 6, 8)                       \
+  MATVEC(cols, T, false, 1, 6, sizeof(T) == 8 ? 6 : 8) \
+  MATVEC(rows_shared, T, true, kShared, 4, 4)          \
+  MATVEC(cols_shared, T, false, kShared, 4, 4)         \
   KERNEL(matvec_finish_##T, MatvecArgs, kThreads, 8) { finish<T>(args); }
 FOR_EACH_FLOAT(MATVECS)

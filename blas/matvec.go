@@ -35,6 +35,9 @@ func newMatvec(y core.View, alpha float64, a, x core.View, beta float64, hasRows
 
 func (p *matvec) results() int { return p.ys.Len() }
 
+// banded tells whether only a part of a counts, so that its sums differ in length.
+func (p *matvec) banded() bool { return p.low > -p.rows || p.high < p.cols }
+
 // alongRows tells whether a is better read along its rows than down its columns.
 func (p *matvec) alongRows() bool {
 	return p.rows == 1 || p.rowStep == 0 || p.cols > 1 && p.colStep <= p.rowStep

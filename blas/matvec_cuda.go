@@ -9,17 +9,8 @@ var matvecKernels cuda.Module
 
 // These are the kernels' own figures.
 const (
-	matvecShared = 4 // vectors that meet a tile
-)
-
-var (
-	matvecLines  = 4
-	tuneWarps    = 256
-	tuneRounds   = 8
-	tuneRowTiles = 2
-	tuneColLanes = 4
-	tuneEnough   = 32
-	tuneMod      = &matvecKernels
+	matvecLines  = 4 // packs in a tile
+	matvecShared = 4 // vectors that meet a tile, where they share a matrix
 )
 
 type matvecArgs struct {
@@ -31,49 +22,58 @@ type matvecArgs struct {
 	rows, strips, pieces, turns    divisor
 	teams                          teams
 	alpha, beta                    float64
-	aPacked, xPacked               bool
+	xPacked                        bool
 }
 
 func matvecCUDA(call *core.Call, p *matvec) {
-	args, pack := newMatvecArgs(p), packBytes/p.a.Type.Size()
-	kernel, tileRows, tileCols := "matvec_rows_", matvecLines, pack
-	args.teams = adjacentTeams(core.CeilDiv(p.cols, tuneRowTiles*pack))
-	if !p.alongRows() {
-		kernel, tileRows, tileCols = "matvec_cols_", pack, matvecLines
-		// Short columns lie side by side, so more lanes still read whole cache lines.
-		lanes := max(tuneColLanes, warpLanes/core.CeilDiv(p.rows, pack))
-		args.teams = wovenTeams(min(lanes, p.cols/(tuneRowTiles*tileCols)))
-	}
-	if p.as.group > 1 {
-		kernel += "shared_"
-	}
-	args.strips, args.turns = newDivisor(core.CeilDiv(p.rows, tileRows)), newDivisor(core.CeilDiv(p.as.group, matvecShared))
+	const piecesPerLane = 8 // that matvec_finish loads at once
+	args, shape, inPlace := newMatvecArgs(p), chooseMatvec(p), p.y.Same(p.x)
+	args.teams = shape.teams
+	args.strips, args.turns = newDivisor(core.CeilDiv(p.rows, shape.rows)), newDivisor(core.CeilDiv(p.as.group, matvecShared))
 	strips := p.results() / p.as.group * args.strips.value
-	warps := func(pieces int) int { return args.teams.warps(strips*pieces) * args.turns.value }
+	warps := func(pieces int) int { return shape.teams.warps(strips*pieces) * args.turns.value }
 
-	args.depth = pieceDepth(call.GPU(), warps(1), p.cols, args.teams.lanes()*tileCols, p.y.Same(p.x))
+	args.depth = pieceDepth(call.GPU(), warps(1), p.cols, shape.teams.lanes()*shape.cols, p.banded())
 	pieces := core.CeilDiv(p.cols, args.depth)
 	args.pieces = newDivisor(pieces)
-	twoSteps := pieces > 1 || p.y.Same(p.x)
-	if twoSteps {
+	if pieces > 1 || inPlace {
 		args.parts = call.Scratch(p.y.Type.Compute(), pieces, p.y.Len()).Ptr()
 	}
-	core.Launch(call, tuneMod, kernel+p.y.Type.String(), warpGrid(warps(pieces)), args)
-	if twoSteps {
-		args.teams = wovenTeams(pieces / 8)
-		core.Launch(call, tuneMod, "matvec_finish_"+p.y.Type.String(), warpGrid(args.teams.warps(p.y.Len())), args)
+	core.Launch(call, &matvecKernels, shape.kernel+p.y.Type.String(), warpGrid(warps(pieces)), args)
+	if args.parts != 0 {
+		args.teams = wovenTeams(pieces / piecesPerLane)
+		core.Launch(call, &matvecKernels, "matvec_finish_"+p.y.Type.String(), warpGrid(args.teams.warps(p.y.Len())), args)
 	}
 }
 
-// pieceDepth returns how much of a sum of the given length a team takes. Uncut,
-// the sums would occupy so many warps, which take round terms at a time.
-func pieceDepth(gpu *cuda.Device, warps, length, round int, uneven bool) int {
-	const mostPieces = 4096
-	pieces := min(core.CeilDiv(gpu.SMs*tuneWarps, warps), mostPieces)
-	if !uneven && warps >= gpu.SMs*tuneEnough {
-		pieces = 1
+// matvecShape is a kernel, the size of its tiles, and the teams that take them.
+type matvecShape struct {
+	kernel     string
+	rows, cols int
+	teams      teams
+}
+
+// chooseMatvec takes teams whose loads fill cache lines, and otherwise small ones,
+// as each doubling costs a shuffle for every sum.
+func chooseMatvec(p *matvec) matvecShape {
+	const packsPerLine = 8
+	pack, variant, tilesPerLane := packBytes/p.a.Type.Size(), "", 2
+	if p.as.group > 1 {
+		variant, tilesPerLane = "shared_", 4
 	}
-	return max(core.CeilDiv(length, pieces*round), tuneRounds) * round
+	if p.packed() {
+		variant += "packed_"
+	}
+	if p.alongRows() {
+		tiles := core.CeilDiv(p.cols, pack)
+		lanes := max(min(tiles, packsPerLine), tiles/tilesPerLane)
+		return matvecShape{"matvec_rows_" + variant, matvecLines, pack, adjacentTeams(lanes)}
+	}
+	lanes := warpLanes / min(core.CeilDiv(p.rows, pack), packsPerLine)
+	if p.banded() { // More lanes share the slow tiles on the diagonal.
+		lanes *= 2
+	}
+	return matvecShape{"matvec_cols_" + variant, pack, matvecLines, wovenTeams(min(lanes, p.cols/matvecLines))}
 }
 
 func newMatvecArgs(p *matvec) matvecArgs {
@@ -85,11 +85,15 @@ func newMatvecArgs(p *matvec) matvecArgs {
 	for i, b := range []batching{p.ys, p.as, p.xs} {
 		args.axes.group[i], args.axes.stride[i] = b.forKernel()
 	}
-	pack, along, across := packBytes/p.a.Type.Size(), p.colStep, p.rowStep
-	if !p.alongRows() {
-		along, across = across, along
-	}
-	args.aPacked = along == 1 && (across%pack == 0 || p.rows == 1 || p.cols == 1) && args.a%packBytes == 0 && p.as.aligned(pack)
-	args.xPacked = p.xStep == 1 && args.x%packBytes == 0 && p.xs.aligned(pack)
+	args.xPacked = p.xStep == 1 && args.x%packBytes == 0 && p.xs.aligned(packBytes/p.x.Type.Size())
 	return args
+}
+
+// packed tells whether each line that a is read along starts a pack.
+func (p *matvec) packed() bool {
+	pack, lines, across := packBytes/p.a.Type.Size(), p.rows, p.rowStep
+	if !p.alongRows() {
+		lines, across = p.cols, p.colStep
+	}
+	return (lines == 1 || across%pack == 0) && p.a.Ptr()%packBytes == 0 && p.as.aligned(pack)
 }

@@ -1,5 +1,5 @@
 // Code generated from matvec.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5f4e507a8e8a1efac435d81e2b8dc944abbb4cc80dfcb437d09c3b6454921423
+// Source digest: 02e1615da18fa6b06f5f7708731ea22043028f2537a50ab66147dd253d2de746
 
 //go:build !cpuonly
 

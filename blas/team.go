@@ -40,6 +40,24 @@ func warpGrid(warps int) cuda.Grid {
 	return cuda.Grid{Blocks: core.CeilDiv(warps, teamThreads/warpLanes), Threads: teamThreads, Early: true}
 }
 
+// pieceDepth returns how many of a sum's terms one team takes, round at a time.
+// Uncut, the sums would occupy the given warps. They are cut if those are too few
+// to keep the memory busy, or if the sums are uneven, and then more finely.
+func pieceDepth(gpu *cuda.Device, warps, terms, round int, uneven bool) int {
+	const (
+		enough, wanted, wantedIfUneven = 16, 64, 192 // warps for each SM
+		fewestRounds                   = 8
+		mostPieces                     = 4096 // which one warp has to add up
+	)
+	pieces := 1
+	if uneven {
+		pieces = core.CeilDiv(gpu.SMs*wantedIfUneven, warps)
+	} else if warps < gpu.SMs*enough {
+		pieces = core.CeilDiv(gpu.SMs*wanted, warps)
+	}
+	return max(core.CeilDiv(terms, min(pieces, mostPieces)*round), fewestRounds) * round
+}
+
 // divisor lets a kernel divide by a multiplication.
 type divisor struct {
 	value   int
