@@ -62,6 +62,32 @@ func TestReport(t *testing.T) {
 	}
 }
 
+func TestFloorTargets(t *testing.T) {
+	const lines = `{"op":"trmv","case":"small","dtype":"f32","ms":1,"peer":"cuBLAS","peer_ms":2,"floor_ms":0.1,"width":1024,"device_name":"D"}
+{"op":"trmv","case":"large","dtype":"f32","ms":2,"peer":"cuBLAS","peer_ms":24,"floor_ms":1,"width":16384,"device_name":"D"}
+{"op":"gemv","case":"near","dtype":"f32","ms":1,"peer":"cuBLAS","peer_ms":0.5,"floor_ms":1,"device_name":"D"}
+{"op":"gemv","case":"far","dtype":"f32","ms":1.21,"peer":"cuBLAS","peer_ms":9,"floor_ms":1,"device_name":"D"}
+`
+	dir, text := t.TempDir(), ""
+	for _, name := range []string{"summary", "trmv", "gemv"} {
+		text += marker("begin", name) + marker("end", name)
+	}
+	doc := write(t, dir, "doc.md", text)
+	if err := report(doc, []string{write(t, dir, "results.jsonl", lines)}); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"| 1 | 12.00 | 12.00 | large | geomean ≥ 10, worst ≥ 10 | yes |",
+		"| 1 | 2.00 | 2.00 | large | worst ≤ 1.5 | no |",
+		"| 2 | 1.10 | 1.21 | far | worst ≤ 1.3 | yes |",
+		"| large | f32 | 2.00 | cuBLAS | 24.0 | 12.00× | 1.00 | 2.00× |",
+	} {
+		if !strings.Contains(contents(t, doc), want) {
+			t.Errorf("the document lacks %q", want)
+		}
+	}
+}
+
 func TestBadInputLeavesTheDocument(t *testing.T) {
 	whole := contents(t, "../../docs/performance.md")
 	for name, c := range map[string]struct{ doc, results string }{

@@ -36,8 +36,8 @@ var Targets = []Target{
 	{Name: "SDDMM cost, extreme over regular", Op: SDDMM + ShapeCliff, Cost: 2},
 	{Name: "Planning cost, in products", Op: Plan, Cost: 5},
 	{Name: "Trmv against cuBLAS, n ≥ 4,096", Op: Trmv, Peer: CuBLAS, MinWidth: 4096, Mean: 10, Worst: 10},
-	{Name: "Trmv cost over the floor, n = 16,384", Op: Trmv, MinWidth: 16384, Cost: 1.5, OverFloor: true},
-	{Name: "Batched Gemv cost over the floor", Op: Gemv, Cost: 1.3, OverFloor: true},
+	{Name: "Trmv cost over the floor, n = 16,384", Op: Trmv, Peer: CuBLAS, MinWidth: 16384, Cost: 1.5, OverFloor: true},
+	{Name: "Batched Gemv cost over the floor", Op: Gemv, Peer: CuBLAS, Cost: 1.3, OverFloor: true},
 }
 
 func (t Target) covers(l Line) bool {
