@@ -56,11 +56,9 @@ func laplacian(side int) (*hostcsr.Matrix[float64], error) {
 func solve(h *handle.Handle, matrix *hostcsr.Matrix[float64], b []float64) ([]float64, error) {
 	const tolerance = 1e-10
 	a, aErr := csr.Upload(h, matrix)
-	defer a.Close()
 	vectors, vectorsErr := dense.Zeros[float64](h, 5, len(b))
-	defer vectors.Close()
 	scalars, scalarsErr := dense.Zeros[float64](h, 3)
-	defer scalars.Close()
+	defer func() { _ = errors.Join(a.Close(), vectors.Close(), scalars.Close()) }() // Close is safe on nil.
 	x, r, p, ap, move := vectors.Index(0, 0), vectors.Index(0, 1), vectors.Index(0, 2), vectors.Index(0, 3), vectors.Index(0, 4)
 	rr, alpha, beta := scalars.Index(0, 0), scalars.Index(0, 1), scalars.Index(0, 2)
 	if err := cmp.Or(aErr, vectorsErr, scalarsErr, r.SetSlice(h, b), dense.Copy(h, p, r), blas.Dot(h, rr, r, r)); err != nil {

@@ -52,13 +52,10 @@ func pageRank(h *handle.Handle, n int, sources, targets []int) ([]float64, error
 		return nil, err
 	}
 	links, linksErr := csr.Upload(h, matrix)
-	defer links.Close()
 	dead, deadErr := dense.FromSlice(h, deadEnds, n)
-	defer dead.Close()
 	vectors, vectorsErr := dense.Zeros[float64](h, 2, n)
-	defer vectors.Close()
 	scalars, scalarsErr := dense.FromSlice(h, []float64{1, 0, 0}, 3)
-	defer scalars.Close()
+	defer func() { _ = errors.Join(links.Close(), dead.Close(), vectors.Close(), scalars.Close()) }() // Close is safe on nil.
 	rank, next := vectors.Index(0, 0), vectors.Index(0, 1)
 	one, stuck, change := scalars.Index(0, 0), scalars.Index(0, 1), scalars.Index(0, 2)
 	if err := cmp.Or(linksErr, deadErr, vectorsErr, scalarsErr, dense.Fill(h, rank, 1/float64(n))); err != nil {
