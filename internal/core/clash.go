@@ -1,0 +1,103 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+)
+
+// DistinctAll fails the call if a destination overlaps itself, another one or an
+// operand. Views that are blocks of a matrix, or lie apart, are told apart by
+// sorting; only those tangled in other ways are compared in pairs.
+func (c *Call) DistinctAll(dsts, operands []View) {
+	var groups [][]claim
+	groupOf := map[*block]int{}
+	for i := range dsts {
+		dst := &dsts[i]
+		if c.Distinct(*dst); dst.block == nil || dst.Len() == 0 {
+			continue
+		}
+		if _, ok := groupOf[dst.block]; !ok {
+			groupOf[dst.block], groups = len(groups), append(groups, nil)
+		}
+		group := &groups[groupOf[dst.block]]
+		*group = append(*group, claim{View: dst, written: true})
+	}
+	for i := range operands {
+		if group, ok := groupOf[operands[i].block]; ok && operands[i].Len() > 0 {
+			groups[group] = append(groups[group], claim{View: &operands[i]})
+		}
+	}
+	for _, group := range groups {
+		suspects(group, func(dst, other *View) bool {
+			c.Distinct(*dst, *other)
+			return c.err == nil
+		})
+	}
+}
+
+// claim is a view that is not empty, with its extent in some direction.
+type claim struct {
+	*View
+	written bool
+	lo, hi  int
+}
+
+// suspects yields the pairs of views of one block, the first of them written,
+// that it cannot tell apart. It returns false as soon as yield has.
+func suspects(claims []claim, yield func(dst, other *View) bool) bool {
+	written := slices.IndexFunc(claims, func(c claim) bool { return c.written })
+	if written < 0 || len(claims) == 1 {
+		return true
+	}
+	pitch := slices.Max(claims[written].Stride[:])
+	for i := range claims {
+		c := &claims[i]
+		c.lo, c.hi = c.Offset, c.Offset+c.Span()
+	}
+	runs := separate(claims)
+	if len(runs) == 1 && pitch > 0 {
+		origin := claims[0].Offset
+		for i := range claims {
+			claims[i].lo, claims[i].hi = claims[i].columns(origin, pitch)
+		}
+		runs = separate(claims)
+	}
+	if len(runs) > 1 {
+		return !slices.ContainsFunc(runs, func(run []claim) bool { return !suspects(run, yield) })
+	}
+	for i, dst := range claims {
+		for j := 0; dst.written && j < len(claims); j++ {
+			if (j > i || !claims[j].written) && !yield(dst.View, claims[j].View) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// columns returns a range that holds the columns of l, in a matrix that starts at
+// origin and has rows of the given pitch.
+func (l Layout) columns(origin, pitch int) (lo, hi int) {
+	lo = (l.Offset - origin) % pitch
+	hi = lo + 1
+	for axis := range l.Rank {
+		hi += (l.Shape[axis] - 1) * (l.Stride[axis] % pitch)
+	}
+	if hi > pitch {
+		return 0, pitch
+	}
+	return lo, hi
+}
+
+// separate sorts the claims, and cuts them wherever no extent spans the cut.
+func separate(claims []claim) (runs [][]claim) {
+	slices.SortStableFunc(claims, func(a, b claim) int { return cmp.Compare(a.lo, b.lo) })
+	first, reach := 0, claims[0].hi
+	for i, c := range claims {
+		if c.lo >= reach {
+			runs, first = append(runs, claims[first:i]), i
+		}
+		reach = max(reach, c.hi)
+	}
+	return append(runs, claims[first:])
+}
