@@ -3,6 +3,7 @@ package blas
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
 var gemmKernels cuda.Module
@@ -10,28 +11,39 @@ var gemmKernels cuda.Module
 // packBytes is the widest access that a lane has.
 const packBytes = 16
 
-// gemmArgs, operand and result are the twins of the kernels' structs.
+// gemmArgs and the types in it are the twins of the kernels' structs.
 type gemmArgs struct {
-	a, b            operand
-	c               result
-	batch           core.Batch[[3][core.MaxRank]int64]
-	parts, counters cuda.Ptr
-	k               int
-	down, across    uint32
-	splits, depth   uint32
+	product cutProduct
+	parts   cuda.Ptr
+	team    int
+	batch   core.Batch[[3][core.MaxRank]int64]
+}
+
+type cutProduct struct {
+	a, b          operand
+	c             result
+	k             int
+	down, across  uint32
+	splits, depth uint32
 }
 
 type operand struct {
 	data                 cuda.Ptr
 	rows, rowStep, kStep int
-	alongK, packed       bool
+	alongK               bool
+	alignment            uint8
+	packed               bool
 }
 
 type result struct {
+	to, addend  resultMatrix
+	alpha, beta float64
+	width       uint8
+}
+
+type resultMatrix struct {
 	data             cuda.Ptr
 	rowStep, colStep int
-	packed           bool
-	alpha, beta      float64
 }
 
 func gemmCUDA(call *core.Call, p product) {
@@ -39,37 +51,95 @@ func gemmCUDA(call *core.Call, p product) {
 		gemmCuBLAS(call, plain)
 		return
 	}
-	if m, n, _ := p.sizes(); m <= thin && n > thin {
-		p = p.transposed()
+	p = p.upright()
+	if m, n, _ := p.sizes(); isHalf(p.c.Type) {
+		p.a, p.b = realigned(call, p.a, n), transpose(realigned(call, transpose(p.b), m))
 	}
 	launchGemm(call, p, planProduct(call.GPU().SMs, p))
 }
 
+// realigned returns v, or a copy whose rows start on packs if that pays: the
+// tensor cores are fed several times faster from those. Each element of v takes
+// part in so many sums.
+func realigned(call *core.Call, v core.View, uses int) core.View {
+	const leastUses = 4096
+	if uses < leastUses || v.Rank > 2 || v.Len() == 0 || newOperand(v).alignment == uint8(packLen(v)) {
+		return v
+	}
+	rows, k := v.Size(0), v.Size(1)
+	aligned := call.Scratch(v.Type, rows, core.CeilDiv(k, packLen(v))*packLen(v))
+	aligned.Layout = aligned.Narrow(1, 0, k)
+	pointwise.Copy(call, aligned, v)
+	return aligned
+}
+
 func launchGemm(call *core.Call, p product, plan plan) {
 	args := gemmArgs{
-		a: newOperand(p.a), b: newOperand(transpose(p.b)),
-		c:     result{p.c.Ptr(), p.c.Step(-2), p.c.Step(-1), packed(p.c), p.alpha, p.beta},
-		batch: core.NewBatch[[3][core.MaxRank]int64](p.c.Leading(2), p.a.Leading(2), p.b.Leading(2)),
-		k:     p.a.Size(-1),
-		down:  uint32(plan.down), across: uint32(plan.across),
-		splits: uint32(plan.splits), depth: uint32(plan.depth),
+		product: newCutProduct(p, plan),
+		batch:   core.NewBatch[[3][core.MaxRank]int64](p.c.Leading(2), p.a.Leading(2), p.b.Leading(2)),
 	}
 	if plan.splits > 1 {
 		args.parts = call.Scratch(p.c.Type.Compute(), plan.blocks, plan.rows, plan.cols).Ptr()
-		args.counters = call.Counters(plan.blocks)
 	}
-	core.Launch(call, &gemmKernels, plan.kernel+p.c.Type.String(), cuda.Grid{Blocks: plan.blocks, Threads: plan.threads}, args)
+	core.Launch(call, &gemmKernels, plan.kernel("gemm", p.c.Type), cuda.Grid{Blocks: plan.blocks, Threads: plan.threads}, args)
+	if plan.splits > 1 {
+		launchTotal(call, p, plan, args)
+	}
+}
+
+// launchTotal adds up the splits. Many of them mean few sums, too few to fill the
+// GPU with one thread for each.
+func launchTotal(call *core.Call, p product, plan plan, args gemmArgs) {
+	const threads, warps, manySplits = 256, 8, 64
+	if args.team = 1; plan.splits >= manySplits {
+		args.team = warps
+	}
+	sums := plan.blocks / plan.splits * plan.rows * plan.cols
+	core.Launch(call, &gemmKernels, plan.kernel("gemm_total", p.c.Type), cuda.Grid{Blocks: sums * args.team / threads, Threads: threads}, args)
+}
+
+func newCutProduct(p product, plan plan) cutProduct {
+	matrix := func(v core.View) resultMatrix { return resultMatrix{v.Ptr(), v.Step(-2), v.Step(-1)} }
+	addend := p.added()
+	return cutProduct{
+		a: newOperand(p.a), b: newOperand(transpose(p.b)),
+		c:    result{matrix(p.c), matrix(addend), p.alpha, p.beta, uint8(min(runWidth(p.c), runWidth(addend)))},
+		k:    p.a.Size(-1),
+		down: uint32(plan.down), across: uint32(plan.across),
+		splits: uint32(plan.splits), depth: uint32(plan.depth),
+	}
 }
 
 // newOperand describes v, which is rows×k.
 func newOperand(v core.View) operand {
 	o := operand{data: v.Ptr(), rows: v.Size(-2), rowStep: v.Step(-2), kStep: v.Step(-1), alongK: rowMajor(v)}
-	o.packed = packed(v)
 	if !o.alongK {
-		o.packed = packed(transpose(v))
+		v = transpose(v)
 	}
+	o.alignment, o.packed = uint8(rowAlignment(v)), runWidth(v) == packLen(v)
 	return o
 }
 
-// packed tells whether each row of v is a whole number of aligned packs.
-func packed(v core.View) bool { return v.Aligned(packBytes) && v.Size(-1)*v.Type.Size()%packBytes == 0 }
+func packLen(v core.View) int { return packBytes / v.Type.Size() }
+
+// rowAlignment returns the longest run of adjacent elements, a pack, 2 or 1, that
+// every row of v starts on.
+func rowAlignment(v core.View) int {
+	switch {
+	case v.Aligned(packBytes):
+		return packLen(v)
+	case v.Aligned(2 * v.Type.Size()):
+		return 2
+	default:
+		return 1
+	}
+}
+
+// runWidth is rowAlignment for runs that also make up whole rows.
+func runWidth(v core.View) int {
+	run := rowAlignment(v)
+	if v.Size(-1)%run == 0 {
+		return run
+	}
+	return 2 - v.Size(-1)%2
+}

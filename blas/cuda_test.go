@@ -31,25 +31,47 @@ func TestEveryKernel(t *testing.T) {
 }
 
 func everyKernel[T dense.Float](c *gputest.Case) {
-	const columns, stepped = gputest.Transposed, gputest.Stepped
 	two := []int{2}
-	for _, tile := range blas.Tiles() {
-		m, n := tile.Rows, tile.Cols
-		problems := []problem{
-			{m: m + 8, n: n + 8, k: 40, alpha: 1},                                 // packs, in both orders
-			{m: 9, n: n + 1, k: 1153, alpha: 1, beta: 1, a: columns, b: columns},  // elements; the last of nine splits is alone
-			{m: m + 8, n: 24, k: 32, alpha: 2, beta: 0.5, a: columns, b: columns}, // the other order of each
-			{m: m + 3, n: n + 5, k: 37, alpha: 1, c: stepped, a: stepped},
-			{m: m - 1, n: n - 1, k: 3, alpha: 1, beta: -1, a: columns, b: columns},
-			{m: 8, n: 8, k: 264, alpha: 1, batch: two, aBatch: two, bBatch: two}, // a short last split
-		}
+	for _, tile := range blas.Tiles[T]() {
+		problems := append(tileProblems(tile), problem{m: 8, n: 8, k: 264, alpha: 1, batch: two, aBatch: two, bBatch: two})
 		if testing.Short() {
-			problems = problems[:2]
+			problems = problems[:3]
 		}
 		for _, p := range problems {
 			checkTile[T](c, tile, p)
 		}
 	}
+	for _, tile := range blas.GroupedTiles[T]() {
+		c.Run(fmt.Sprintf("grouped %dx%d", tile.Rows, tile.Cols), func(c *gputest.Case) {
+			run := func(h *handle.Handle, group []blas.Problem[T]) error { return blas.GroupedGemmByTile(h, tile, group) }
+			checkGroup(c, run, tileProblems(tile)...)
+		})
+	}
+}
+
+// tileProblems has each way to load an operand and to store a result.
+func tileProblems(tile blas.Tile) []problem {
+	const columns, stepped, padded = gputest.Transposed, gputest.Stepped, gputest.Padded
+	m, n := tile.Rows, tile.Cols
+	return []problem{
+		{m: m + 8, n: n + 8, k: 168, alpha: 1},                                // packs, in both orders
+		{m: 9, n: n + 1, k: 1153, alpha: 1, beta: 1, a: columns, b: columns},  // elements; the last of nine splits is alone
+		{m: m + 2, n: n + 6, k: 70, alpha: 1, beta: 2},                        // pairs
+		{m: m + 8, n: 24, k: 32, alpha: 2, beta: 0.5, a: columns, b: columns}, // the other order of each
+		{m: m - 2, n: n - 2, k: 38, alpha: 1, a: columns, b: columns},
+		{m: m + 3, n: n + 5, k: 37, alpha: 1, c: stepped, a: stepped},
+		{m: m - 1, n: n - 1, k: 3, alpha: 1, beta: -1, a: columns, b: columns},
+		{m: m - 3, n: n - 5, k: 43, alpha: 1, beta: 1, c: padded, a: padded, b: padded}, // rows that end within a pack
+		{m: 16, n: 8, k: 264, alpha: 1, a: columns},                                     // a short last split
+		{m: 16, n: 8, k: 40, alpha: 1, b: columns},
+	}
+}
+
+func TestRealignedOperands(t *testing.T) {
+	gputest.RunWith(t, withoutCuBLAS, func(c *gputest.Case) {
+		check[half.BFloat16](c, problem{m: 4100, n: 7, k: 9, alpha: 1})
+		check[half.Float16](c, problem{m: 65, n: 4100, k: 3, alpha: 1, a: gputest.Transposed})
+	})
 }
 
 func checkTile[T dense.Float](c *gputest.Case, tile blas.Tile, p problem) {
@@ -60,11 +82,17 @@ func checkTile[T dense.Float](c *gputest.Case, tile blas.Tile, p problem) {
 	})
 }
 
-// 74 splits merge in three levels, each with a node that is not full.
+// Alone, 74 splits are added by teams of warps. In a group they merge in three
+// levels, each with a node that is not full.
 func TestDeepMerge(t *testing.T) {
 	gputest.RunWith(t, withoutCuBLAS, func(c *gputest.Case) {
-		tile := blas.Tiles()[len(blas.Tiles())-1]
-		checkTile[float32](c, tile, problem{m: tile.Rows + 4, n: 4, k: 74 * 128, alpha: 1, a: gputest.Transposed})
+		tile := blas.GroupedTiles[float32]()[1]
+		p := problem{m: tile.Rows + 4, n: 4, k: 74 * 128, alpha: 1, a: gputest.Transposed}
+		checkTile[float32](c, tile, p)
+		checkTile[half.BFloat16](c, blas.Tiles[half.BFloat16]()[1], p)
+		checkGroup(c, func(h *handle.Handle, group []blas.Problem[float32]) error {
+			return blas.GroupedGemmByTile(h, tile, group)
+		}, p)
 	})
 }
 

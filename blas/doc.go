@@ -2,7 +2,8 @@
 //
 // [Gemm] multiplies matrices, [Gemv] a matrix and a vector, and [Trmv] a triangle
 // and a vector. [Dot] and [Norm] leave their results on the device, so a step of
-// an iterative method can be captured whole.
+// an iterative method can be captured whole. [GroupedGemm] computes a list of
+// unlike products at once, and [SegmentedGemm] gives each run of rows its own weight.
 //
 // # Views replace flags
 //
@@ -17,7 +18,7 @@
 //     operands are not: they may hold NaN.
 //   - An empty sum is 0, and beta still applies. Empty shapes are legal.
 //   - A destination that overlaps an operand or itself is an error. Operands may
-//     overlap each other. Only [Trmv] works in place.
+//     overlap each other. Only [Trmv] works in place, and a [Problem]'s C may be its D.
 //   - A call that is refused for its arguments changes nothing.
 //
 // # Precision
@@ -34,5 +35,6 @@
 // unless [handle.Options.NoCuBLAS] is set. It is looked for on the system's
 // library path, then under $CUDA_HOME, $CUDA_PATH and /usr/local/cuda. A handle
 // that has used it keeps a workspace of up to 32 MiB outside its pool. All other
-// products run on this package's own kernels, which do not use TF32.
+// products run on this package's own kernels, which do not use TF32. Those that
+// multiply matrices of halves use tensor cores at compute capability 8.x and 9.0.
 package blas

@@ -4,6 +4,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // Tile lets tests reach each kernel, whichever the plan would take on their GPU.
@@ -12,7 +13,10 @@ type Tile struct {
 	tile       tile
 }
 
-func Tiles() (list []Tile) {
+func Tiles[T dense.Float]() []Tile        { return exported(gemmTiles[num.TypeOf[T]()]) }
+func GroupedTiles[T dense.Float]() []Tile { return exported(groupedTiles[num.TypeOf[T]()]) }
+
+func exported(tiles []tile) (list []Tile) {
 	for _, t := range tiles {
 		list = append(list, Tile{t.rows, t.cols, t})
 	}
@@ -22,8 +26,17 @@ func Tiles() (list []Tile) {
 // GemmByTile is Gemm on a GPU so large that k is split as far as it may be.
 func GemmByTile[T dense.Float](h *handle.Handle, t Tile, c *dense.Tensor[T], alpha float64, a, b *dense.Tensor[T], beta float64) error {
 	return core.Do((*core.Stream)(h), "GemmByTile", func(call *core.Call) error {
-		p := product{core.In(call, "c", c), core.In(call, "a", a), core.In(call, "b", b), alpha, beta}.simplified()
+		p := product{c: core.In(call, "c", c), a: core.In(call, "a", a), b: core.In(call, "b", b), alpha: alpha, beta: beta}.simplified()
 		launchGemm(call, p, t.tile.plan(1<<16, p))
+		return nil
+	})
+}
+
+// GroupedGemmByTile is the same for GroupedGemm.
+func GroupedGemmByTile[T dense.Float](h *handle.Handle, t Tile, problems []Problem[T]) error {
+	return core.Do((*core.Stream)(h), "GroupedGemmByTile", func(call *core.Call) error {
+		group := simplifiedGroup(checkProblems(call, problems))
+		launchGrouped(call, group, t.tile.planGroup(1<<16, group))
 		return nil
 	})
 }
@@ -31,7 +44,7 @@ func GemmByTile[T dense.Float](h *handle.Handle, t Tile, c *dense.Tensor[T], alp
 // GoesToCuBLAS tells whether Gemm gives c = a·b + beta·c to cuBLAS.
 func GoesToCuBLAS[T dense.Float](h *handle.Handle, c, a, b *dense.Tensor[T], beta float64) (goes bool, err error) {
 	err = core.Do((*core.Stream)(h), "GoesToCuBLAS", func(call *core.Call) error {
-		p := product{core.In(call, "c", c), core.In(call, "a", a), core.In(call, "b", b), 1, beta}
+		p := product{c: core.In(call, "c", c), a: core.In(call, "a", a), b: core.In(call, "b", b), alpha: 1, beta: beta}
 		_, goes = forCuBLAS(call.Config(), p.simplified())
 		return nil
 	})

@@ -1,5 +1,5 @@
 // Code generated from gemm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9c2bf7cdea4d56a0add0dee281e309daa1c425cb03e6b807a9a0d63f605a9599
+// Source digest: 26785958cbc97ca559cfcc8ef98146d5018dd83242a15a72423693a121c7bb94
 
 //go:build !cpuonly
 

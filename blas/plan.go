@@ -4,28 +4,16 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// tile is a shape that gemm.cu has kernels for.
-type tile struct {
-	kernel              string // the name, less the type
-	rows, cols, threads int
-	resident            int     // blocks on a multiprocessor; half as many in float64
-	cost                float64 // of a multiply-add: smaller tiles load more for each
+// upright returns p, or its transpose if that suits the tall tiles better.
+func (p product) upright() product {
+	const thin = 64 // the width of the widest tall tile
+	if m, n, _ := p.sizes(); m <= thin && n > thin {
+		return p.transposed()
+	}
+	return p
 }
-
-var tiles = [...]tile{
-	{"gemm_128x128_", 128, 128, 256, 2, 1},
-	{"gemm_128x64_", 128, 64, 128, 3, 1.1},
-	{"gemm_128x32_", 128, 32, 128, 4, 1.4},
-	{"gemm_128x16_", 128, 16, 128, 4, 1.9},
-	{"gemm_32x32_", 32, 32, 64, 8, 2},
-}
-
-// thin is the width of the widest tall tile. A c of no more rows is computed as
-// its transpose.
-const thin = 64
 
 // Depths are in terms of the sum.
 const (
@@ -48,34 +36,73 @@ type plan struct {
 // It never times anything, so the order of a sum is the same on every run.
 func planProduct(multiprocessors int, p product) (best plan) {
 	least := math.Inf(1)
-	for _, t := range tiles {
+	for _, t := range gemmTiles[p.c.Type] {
 		cut := t.plan(multiprocessors, p)
-		depth := cut.depth + blockDepth
-		if cut.splits > 1 {
-			depth += mergeDepth
-		}
-		if cost := float64(core.CeilDiv(cut.blocks, multiprocessors)*t.rows*t.cols) * float64(depth) * t.cost; cost < least {
+		if cost := float64(core.CeilDiv(cut.blocks, multiprocessors)) * cut.blockCost(); cost < least {
 			best, least = cut, cost
 		}
 	}
 	return best
 }
 
+func (p plan) blockCost() float64 {
+	depth := p.depth + blockDepth
+	if p.splits > 1 {
+		depth += mergeDepth
+	}
+	return float64(p.rows*p.cols) * float64(depth) * p.cost
+}
+
 // plan splits k only as far as it takes to fill the GPU once.
 func (t tile) plan(multiprocessors int, p product) plan {
 	m, n, k := p.sizes()
+	whole := t.cut(p.items(), m, n, k, 1)
+	return t.cut(p.items(), m, n, k, multiprocessors*t.resident/(whole.blocks/whole.splits))
+}
+
+// cut comes as near to the wanted number of splits as the depths allow.
+func (t tile) cut(items, m, n, k, wanted int) plan {
 	cut := plan{tile: t, down: core.CeilDiv(m, t.rows), across: core.CeilDiv(n, t.cols), splits: 1}
-	cut.blocks = p.items() * cut.down * cut.across
-	if k == 0 {
-		return cut
+	if k > 0 {
+		wanted = max(min(wanted, k/leastDepth), core.CeilDiv(k, mostDepth))
+		cut.depth = core.CeilDiv(k, wanted*slabDepth) * slabDepth
+		cut.splits = core.CeilDiv(k, cut.depth)
 	}
-	resident := t.resident
-	if p.c.Type == num.Float64 {
-		resident = core.CeilDiv(resident, 2)
-	}
-	wanted := max(min(multiprocessors*resident/cut.blocks, k/leastDepth), core.CeilDiv(k, mostDepth))
-	cut.depth = core.CeilDiv(k, wanted*slabDepth) * slabDepth
-	cut.splits = core.CeilDiv(k, cut.depth)
-	cut.blocks *= cut.splits
+	cut.blocks = items * cut.down * cut.across * cut.splits
 	return cut
+}
+
+// planGroup cuts products that share a launch, and so a tile. It takes the tile
+// that leaves least to do.
+func planGroup(multiprocessors int, group []product) (best []plan) {
+	least := math.Inf(1)
+	for _, t := range groupedTiles[group[0].c.Type] {
+		cuts := t.planGroup(multiprocessors, group)
+		var total, longest float64
+		for _, cut := range cuts {
+			cost := cut.blockCost()
+			total, longest = total+float64(cut.blocks)*cost, max(longest, cost)
+		}
+		if cost := max(total/float64(multiprocessors), longest); cost < least {
+			best, least = cuts, cost
+		}
+	}
+	return best
+}
+
+// planGroup splits the sums that would keep a block busy for more than half of
+// the launch, so that blocks of unequal length still end together.
+func (t tile) planGroup(multiprocessors int, group []product) []plan {
+	var terms float64
+	for i := range group {
+		m, n, k := group[i].sizes()
+		terms += float64(core.CeilDiv(m, t.rows)*core.CeilDiv(n, t.cols)) * float64(k)
+	}
+	depth := max(terms/float64(2*multiprocessors*t.resident), 1)
+	cuts := make([]plan, len(group))
+	for i := range group {
+		m, n, k := group[i].sizes()
+		cuts[i] = t.cut(1, m, n, k, int(math.Ceil(float64(k)/depth)))
+	}
+	return cuts
 }

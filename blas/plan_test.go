@@ -61,3 +61,21 @@ func TestColumnMajor(t *testing.T) {
 		}
 	}
 }
+
+func TestPlansOfGroupsOnAnH100(t *testing.T) {
+	const multiprocessors, width = 132, 64
+	var forward, gradient []product
+	for _, rows := range []int{400_000, 100_000, 200} {
+		x, w := view(rows, width), view(width, width)
+		forward, gradient = append(forward, product{c: x, a: x, b: w}), append(gradient, product{c: w, a: transpose(x), b: x})
+	}
+	for _, p := range planGroup(multiprocessors, forward) {
+		if p.rows != 128 || p.cols != width || p.splits != 1 {
+			t.Errorf("a tall product gets %+v", p)
+		}
+	}
+	plans := planGroup(multiprocessors, gradient)
+	if long, short := plans[0], plans[2]; long.blocks < multiprocessors*long.resident || short.splits != 1 {
+		t.Errorf("a long sum gets %+v, and a short one %+v", long, short)
+	}
+}

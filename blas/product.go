@@ -9,7 +9,18 @@ import (
 type product struct {
 	c, a, b     core.View
 	alpha, beta float64
+	addend      core.View // if present, beta multiplies this instead of c; there is then no batch
 }
+
+// added returns what beta multiplies.
+func (p product) added() core.View {
+	if p.addend.Present() {
+		return p.addend
+	}
+	return p.c
+}
+
+func isHalf(t num.Type) bool { return t != t.Compute() }
 
 func (p product) sizes() (m, n, k int) { return p.c.Size(-2), p.c.Size(-1), p.a.Size(-1) }
 
@@ -19,6 +30,9 @@ func (p product) items() int { return p.c.Leading(2).Len() }
 // transposed returns the same product as cᵀ = alpha·bᵀ·aᵀ + beta·cᵀ.
 func (p product) transposed() product {
 	p.c, p.a, p.b = transpose(p.c), transpose(p.b), transpose(p.a)
+	if p.addend.Present() {
+		p.addend = transpose(p.addend)
+	}
 	return p
 }
 

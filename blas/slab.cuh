@@ -11,8 +11,14 @@
 template <class T> struct Operand {
   const T* data;
   int64_t rows, row_step, k_step;
-  bool along_k;  // adjacent lanes read along k, and not down the rows
-  bool packed;   // and what they read is whole, aligned packs of 16 bytes
+  bool along_k;       // adjacent lanes read along k, and not down the rows,
+  uint8_t alignment;  // in lines that start on a run of kPack<T>, 2 or 1 adjacent elements
+  bool packed;        // and are whole packs
+};
+
+// Corner is where a tile's sums start in an operand.
+struct Corner {
+  int64_t item, row;  // the offset of the matrix, and a row of it
 };
 
 // store_shared stores a pack in one access. The compiler splits a plain store

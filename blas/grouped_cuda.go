@@ -1,0 +1,55 @@
+package blas
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+var groupedKernels cuda.Module
+
+// groupedArgs and groupedEntry are the twins of the kernels' structs.
+type groupedArgs struct {
+	entries, owners, parts, counters cuda.Ptr
+}
+
+type groupedEntry struct {
+	product               cutProduct
+	firstBlock, firstPart uint32
+}
+
+func groupedCUDA(call *core.Call, group []product) {
+	for i := range group {
+		group[i] = group[i].upright()
+	}
+	launchGrouped(call, group, planGroup(call.GPU().SMs, group))
+}
+
+func launchGrouped(call *core.Call, group []product, plans []plan) {
+	entries := make([]groupedEntry, len(group))
+	var blocks, splitBlocks int
+	for i, plan := range plans {
+		entries[i] = groupedEntry{newCutProduct(group[i], plan), uint32(blocks), uint32(splitBlocks)}
+		if blocks += plan.blocks; plan.splits > 1 {
+			splitBlocks += plan.blocks
+		}
+	}
+	// The table is the entries and then the owners, so that one copy sends both.
+	entryBytes := len(entries) * int(unsafe.Sizeof(entries[0]))
+	words := slices.Grow(unsafe.Slice((*int32)(unsafe.Pointer(&entries[0])), entryBytes/num.Int32.Size()), blocks)
+	for i, plan := range plans {
+		for range plan.blocks {
+			words = append(words, int32(i))
+		}
+	}
+	table := core.Constant(call, words).Ptr()
+
+	args, tile, of := groupedArgs{entries: table, owners: table + cuda.Ptr(entryBytes)}, plans[0].tile, group[0].c.Type
+	if splitBlocks > 0 {
+		args.parts, args.counters = call.Scratch(of.Compute(), splitBlocks, tile.rows, tile.cols).Ptr(), call.Counters(splitBlocks)
+	}
+	core.Launch(call, &groupedKernels, tile.kernel("grouped", of), cuda.Grid{Blocks: blocks, Threads: tile.threads}, args)
+}

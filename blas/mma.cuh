@@ -1,0 +1,158 @@
+// A tile of a product of halves, on the tensor cores of sm_80 and later.
+#pragma once
+
+#include "blas/result.cuh"
+#include "blas/stage.cuh"
+
+// mma adds the product of 16×16 and 16×8 halves to a warp's 16×8 sums.
+template <class T> DEVICE void mma(float (&sums)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
+#define MMA(type)                                                                                                        \
+  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "        \
+      "{%0, %1, %2, %3};"                                                                                                \
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1))
+  if constexpr (std::is_same_v<T, f16>) {
+    MMA("f16");
+  } else {
+    MMA("bf16");
+  }
+#undef MMA
+}
+
+// MmaTile is a thread's sums of a Rows×Cols tile. A warp takes up to 64 columns,
+// so that it stores whole cache lines. A run is the sums of one instruction.
+template <class T, int Rows, int Cols, int Threads> class MmaTile {
+  static constexpr int kWarpCols = Cols < 64 ? Cols : 64, kWarpRows = Rows * Cols / kWarpCols / (Threads / kWarp);
+  static constexpr int kDown = kWarpRows / 16, kAcross = kWarpCols / 8;  // instructions
+  static_assert(kWarpRows % 16 == 0 && kWarpCols % 16 == 0, "a warp reads whole squares");
+
+  static constexpr int kBytesOfA = Rows * kStageDepth * sizeof(T), kStageBytes = kBytesOfA + Cols * kStageDepth * sizeof(T);
+  static constexpr int kMostBytes = 48 << 10;  // that a kernel may declare
+  static constexpr int kStages = 4 * kStageBytes <= kMostBytes ? 4 : 3;
+
+ public:
+  using F = float;
+  static constexpr int kRows = Rows, kCols = Cols, kThreads = Threads;
+  static constexpr int kRun = 4, kRuns = kDown * kAcross;
+  static constexpr bool kFillsShared = true;
+
+  Pack<F, kRun> sums[kRuns] = {};
+
+  // accumulate adds the terms from k to k+depth. While it multiplies one stage
+  // all the others are on their way, and a step has one barrier.
+  DEVICE void accumulate(const Operand<T>& a, Corner in_a, const Operand<T>& b, Corner in_b, int64_t k, int depth) {
+    constexpr int kAhead = (kStages - 1) * kStageDepth;
+    StageLoader<T, Rows, Threads> from_a(a, in_a, k, depth);
+    StageLoader<T, Cols, Threads> from_b(b, in_b, k, depth);
+    const bool a_along_k = a.along_k, b_along_k = b.along_k;
+    const ReaderA as(a_along_k, warp_row());
+    const ReaderB bs(b_along_k, warp_col());
+    const uint32_t first = __cvta_generic_to_shared(memory());
+    uint32_t stage = first;
+#pragma unroll 1
+    for (int done = -kAhead; done < depth; done += kStageDepth) {
+      if (done >= 0) {
+        asm volatile("cp.async.wait_group %0;" ::"n"(kStages - 2) : "memory");
+        __syncthreads();
+      }
+      if (done + kAhead < depth) from_a.fetch(stage), from_b.fetch(stage + kBytesOfA);
+      asm volatile("cp.async.commit_group;");
+      stage = stage == first + (kStages - 1) * kStageBytes ? first : stage + kStageBytes;
+      if (done < 0) continue;
+      if (a_along_k) {
+        b_along_k ? multiply<true, true>(as, bs, stage) : multiply<true, false>(as, bs, stage);
+      } else {
+        b_along_k ? multiply<false, true>(as, bs, stage) : multiply<false, false>(as, bs, stage);
+      }
+    }
+  }
+
+  // row and col say where sum i of a thread is in the tile.
+  static DEVICE int row(int i, uint32_t thread) { return warp_row(thread) + i / kRun / kAcross * 16 + i % kRun / 2 * 8 + thread % kWarp / 4; }
+  static DEVICE int col(int i, uint32_t thread) { return warp_col(thread) + i / kRun % kAcross * 8 + thread % 4 * 2 + i % 2; }
+
+  // store blends the window's part of the tile into c.
+  DEVICE void store(const Result<T>& c, const Window& window) const {
+    __syncthreads();
+    with_blender(c, window, [&](const auto& blender) {
+      if (c.width == kPack<T>) {
+        store_bands<kPack<T>>(blender, window);
+      } else if (c.width == 2) {
+        store_bands<2>(blender, window);
+      } else {
+        store_bands<1>(blender, window);
+      }
+    });
+  }
+
+ private:
+  using ReaderA = StageReader<Rows, true>;
+  using ReaderB = StageReader<Cols, false>;
+
+  // A Band is 16 rows of a warp's sums. A row has the first four of every eight
+  // columns, then the second four. With the padding, packs move without conflicts.
+  using Band = F[16][kWarpCols + 8];
+  static DEVICE uint32_t in_band(uint32_t col) { return col % 8 / 4 * (kWarpCols / 2 + 4) + col / 8 * 4 + col % 4; }
+
+  static DEVICE char* memory() {
+    __shared__ __align__(128) char bytes[kStages * kStageBytes];
+    return bytes;
+  }
+
+  static DEVICE int warp_row(uint32_t thread = threadIdx.x) { return thread / kWarp / (Cols / kWarpCols) * kWarpRows; }
+  static DEVICE int warp_col(uint32_t thread = threadIdx.x) { return thread / kWarp % (Cols / kWarpCols) * kWarpCols; }
+
+  template <bool AAlongK, bool BAlongK> DEVICE void multiply(const ReaderA& as, const ReaderB& bs, uint32_t stage) {
+#pragma unroll
+    for (int k = 0; k < kStageDepth; k += 16) {
+      uint32_t u[kDown][4], v[4];
+#pragma unroll
+      for (int i = 0; i < kDown; i++) as.template read<AAlongK>(u[i], stage, 16 * i, k);
+#pragma unroll
+      for (int j = 0; j < kAcross; j += 2) {
+        bs.template read<BAlongK>(v, stage + kBytesOfA, 8 * j, k);
+#pragma unroll
+        for (int i = 0; i < kDown; i++) {
+          mma<T>(sums[i * kAcross + j].at, u[i], v[0], v[1]);
+          mma<T>(sums[i * kAcross + j + 1].at, u[i], v[2], v[3]);
+        }
+      }
+    }
+  }
+
+  // A lane holds only pairs of columns, so the sums pass through shared memory,
+  // and leave in runs of Width.
+  template <int Width, class Blender> DEVICE void store_bands(const Blender& blender, const Window& window) const {
+    constexpr int kLanes = kWarpCols / Width < kWarp ? kWarpCols / Width : kWarp;  // in a row
+    constexpr int kPiece = Width < 4 ? Width : 4, kUnroll = Width == kPack<T> ? 4 : 2;
+    static_assert(Threads / kWarp * sizeof(Band) <= kStages * kStageBytes, "the bands fit where the stages were");
+    Band& band = reinterpret_cast<Band*>(memory())[threadIdx.x / kWarp];
+    const uint32_t lane = threadIdx.x % kWarp;
+    const int rows = window.rows, cols = window.cols;
+#pragma unroll
+    for (int i = 0; i < kDown; i++) {
+      F* const own = &band[lane / 4][in_band(lane % 4 * 2)];
+#pragma unroll
+      for (int j = 0; j < kAcross; j++) {
+        const F* four = sums[i * kAcross + j].at;
+        *reinterpret_cast<float2*>(own + in_band(8 * j)) = {four[0], four[1]};
+        *reinterpret_cast<float2*>(own + in_band(8 * j) + sizeof(Band) / sizeof(F) / 2) = {four[2], four[3]};
+      }
+      __syncwarp();
+#pragma unroll kUnroll
+      for (int first = 0; first < 16; first += kWarp / kLanes) {
+#pragma unroll
+        for (int left = 0; left < kWarpCols; left += kLanes * Width) {
+          const int line = first + lane / kLanes, along = left + lane % kLanes * Width;
+          Pack<F, kPiece> run[Width / kPiece];
+#pragma unroll
+          for (int piece = 0; piece < Width / kPiece; piece++) {
+            run[piece] = *reinterpret_cast<const Pack<F, kPiece>*>(&band[line][in_band(along) + in_band(piece * kPiece)]);
+          }
+          const int row = warp_row() + 16 * i + line, col = warp_col() + along;
+          if (row < rows && col < cols) blender.template blend<Width>(row, col, reinterpret_cast<const F*>(run));
+        }
+      }
+      __syncwarp();
+    }
+  }
+};
