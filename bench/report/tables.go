@@ -27,6 +27,9 @@ var sections = []section{
 	{"ordering", []string{result.Order}, orderingTable},
 	{"trmv", []string{result.Trmv}, floorTable},
 	{"gemv", []string{result.Gemv}, floorTable},
+	{"gemm", []string{result.Gemm}, floorTable},
+	{"grouped", []string{result.Grouped}, floorTable},
+	{"grouped-dw", []string{result.GroupedGradient}, floorTable},
 }
 
 func (s section) render(lines []result.Line) (text string) {

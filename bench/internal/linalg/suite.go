@@ -18,6 +18,8 @@ type part struct {
 var parts = []part{
 	{name: "trmv", run: timeTrmvs},
 	{name: "gemv", run: timeGemvs},
+	{name: "gemm", run: timeGemms, onCPU: true},
+	{name: "grouped", run: timeGroups},
 }
 
 // Parts names the groups of cases.

@@ -10,6 +10,10 @@ const (
 	SDDMM = "sddmm"
 	Trmv  = "trmv"
 	Gemv  = "gemv"
+	Gemm  = "gemm"
+	// Grouped is a list of products, and GroupedGradient that of their weights' gradients.
+	Grouped         = "grouped"
+	GroupedGradient = "grouped-dw"
 
 	// Plan and Transpose are one-off costs, beside a product.
 	Plan      = "plan"
@@ -32,6 +36,8 @@ const (
 	CuSPARSESpMV  = "cuSPARSE SpMV"
 	CuSPARSESDDMM = "cuSPARSE SDDMM"
 	CuBLAS        = "cuBLAS"
+	PyTorch       = "PyTorch"
+	Gonum         = "gonum"
 	Bowman        = "james-bowman/sparse"
 	MKL           = "MKL"
 )

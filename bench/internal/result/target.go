@@ -38,6 +38,11 @@ var Targets = []Target{
 	{Name: "Trmv against cuBLAS, n ≥ 4,096", Op: Trmv, Peer: CuBLAS, MinWidth: 4096, Mean: 10, Worst: 10},
 	{Name: "Trmv cost over the floor, n = 16,384", Op: Trmv, Peer: CuBLAS, MinWidth: 16384, Cost: 1.5, OverFloor: true},
 	{Name: "Batched Gemv cost over the floor", Op: Gemv, Peer: CuBLAS, Cost: 1.3, OverFloor: true},
+	{Name: "Grouped f32 against cuBLAS", Op: Grouped, DType: "f32", Peer: CuBLAS, Mean: 1.5},
+	{Name: "Grouped bf16 against PyTorch", Op: Grouped, DType: "bf16", Peer: PyTorch, Mean: 1.5},
+	{Name: "Own Gemm f32 against cuBLAS", Op: Gemm, DType: "f32", Peer: CuBLAS, Mean: 0.8, Worst: 0.8},
+	{Name: "Own Gemm bf16 against cuBLAS", Op: Gemm, DType: "bf16", Peer: CuBLAS, Mean: 0.7, Worst: 0.7},
+	{Name: "Gemm f32 against gonum", Op: Gemm, DType: "f32", Peer: Gonum, Mean: 5, Worst: 5},
 }
 
 func (t Target) covers(l Line) bool {
