@@ -4,10 +4,16 @@ package result
 
 import "time"
 
-// The values of [Line.Op]. Only the first two are held to a peer library.
+// The values of [Line.Op]. Only the first group is held to a peer library.
 const (
 	SpMM  = "spmm"
 	SDDMM = "sddmm"
+	Trmv  = "trmv"
+	Gemv  = "gemv"
+	Gemm  = "gemm"
+	// Grouped is a list of products, and GroupedGradient that of their weights' gradients.
+	Grouped         = "grouped"
+	GroupedGradient = "grouped-dw"
 
 	// Plan and Transpose are one-off costs, beside a product.
 	Plan      = "plan"
@@ -29,6 +35,9 @@ const (
 	CuSPARSESpMM  = "cuSPARSE SpMM"
 	CuSPARSESpMV  = "cuSPARSE SpMV"
 	CuSPARSESDDMM = "cuSPARSE SDDMM"
+	CuBLAS        = "cuBLAS"
+	PyTorch       = "PyTorch"
+	Gonum         = "gonum"
 	Bowman        = "james-bowman/sparse"
 	MKL           = "MKL"
 )
@@ -46,7 +55,8 @@ type Line struct {
 	Algorithm string  `json:"peer_algorithm,omitempty"`
 
 	Graph string `json:"graph,omitempty"`
-	Width int    `json:"width,omitempty"`
+	// Width is the columns of the dense operand.
+	Width int `json:"width,omitempty"`
 	// Device is "cpu" or "cuda".
 	Device     string `json:"device"`
 	DeviceName string `json:"device_name"`
