@@ -13,17 +13,21 @@ import (
 // MatMul returns a·b, as [blas.Gemm] computes it. Leading axes are batches.
 func MatMul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 	batch := broadcast(leading(a.Shape(), 2), leading(b.Shape(), 2))
-	m, k, n := a.Size(-2), a.Size(-1), b.Size(-1)
-	y := Apply(t, "autograd.MatMul", batched(batch, m, n), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := Apply(t, "autograd.MatMul", batched(batch, a.Size(-2), b.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return blas.Gemm(h, y, 1, a.Value(), b.Value(), 0)
 	}, a, b)
+	deriveMatMul(y, a, b, batch)
+	return y
+}
+
+func deriveMatMul[T dense.Float](y, a, b *Var[T], batch []int) {
+	m, k, n := a.Size(-2), a.Size(-1), b.Size(-1)
 	deriveAdding(y, a, batched(batch, m, k), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
 		return blas.Gemm(h, da, 1, dy, b.Value().T(), beta)
 	}, b)
 	deriveAdding(y, b, batched(batch, k, n), func(h *handle.Handle, db, dy *dense.Tensor[T], beta float64) error {
 		return blas.Gemm(h, db, 1, a.Value().T(), dy, beta)
 	}, a)
-	return y
 }
 
 func binary[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, a, b *dense.Tensor[T]) error, a, b *Var[T]) *Var[T] {

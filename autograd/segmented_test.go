@@ -1,10 +1,12 @@
 package autograd_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/handle"
 )
 
 func TestSegmented(t *testing.T) {
@@ -19,5 +21,21 @@ func TestSegmented(t *testing.T) {
 			defer clear(sizes)
 			return autograd.SegmentedOuter(t, x[0], x[1], sizes)
 		}, shape{3, 3, 2}, shape{4, 3}, shape{4, 2})
+	})
+}
+
+func TestGroupedMatMul(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		differentiate(c, "a shared operand", func(t tape, x []variable) variable {
+			y := autograd.GroupedMatMul(t, []variable{x[0], x[1].T()}, []variable{x[1], x[2]})
+			return autograd.MatMul(t, y[0], y[1])
+		}, shape{2, 5}, shape{2, 3}, shape{3, 4}, shape{3, 5})
+
+		t := autograd.NewTape(c.H, autograd.Options{})
+		defer t.Close()
+		x := autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, nil, 2, 3))
+		if y := autograd.GroupedMatMul(t, []variable{x, x}, []variable{x.T(), x}); y[0] != nil || !errors.Is(t.Err(), handle.ErrShape) {
+			c.Errorf("2x3 times 2x3 gives %v, %v", y, t.Err())
+		}
 	})
 }
