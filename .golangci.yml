@@ -6,11 +6,12 @@ run:
 linters:
   default: standard
   enable: [copyloopvar, errorlint, intrange, misspell, nolintlint, revive, unconvert]
-  settings:
-    misspell:
-      ignore-rules: [synchronise]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # avo's instructions are meant to read as assembly.
+      - path: simd/gen/
+        text: dot-imports
 
 formatters:
   enable: [gofmt, goimports]

@@ -16,17 +16,17 @@ func TestSpMM(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, width := range []int{0, 1, 7, 16, 41, 130} {
 				for _, s := range scalars {
-					checkSpMM(t, lengths, width, float32(s[0]), float32(s[1]))
-					checkSpMM(t, lengths, width, s[0], s[1])
+					checkSpMM(t, lengths, testCols, width, float32(s[0]), float32(s[1]))
+					checkSpMM(t, lengths, testCols, width, s[0], s[1])
 				}
 			}
 		})
 	}
 }
 
-func checkSpMM[F num.Native](t *testing.T, lengths []int, width int, alpha, beta F) {
-	a := sparse[F](lengths, testCols, unless(alpha == 0))
-	x := dense[F](testCols, width, width+3, unless(alpha == 0), nan)
+func checkSpMM[F num.Native](t *testing.T, lengths []int, cols, width int, alpha, beta F) {
+	a := sparse[F](lengths, cols, unless(alpha == 0))
+	x := dense[F](cols, width, width+3, unless(alpha == 0), nan)
 	y := dense[F](len(lengths), width, width+1, unless(beta == 0), 99)
 	want := slices.Clone(y.Data)
 	for i := range lengths {
@@ -42,6 +42,16 @@ func checkSpMM[F num.Native](t *testing.T, lengths []int, width int, alpha, beta
 	if i := difference(y.Data, want); i >= 0 {
 		t.Fatalf("%T, width %d, alpha %v, beta %v: y[%d] = %v, want %v", alpha, width, alpha, beta, i, y.Data[i], want[i])
 	}
+}
+
+func TestSpMMInTilesOfColumns(t *testing.T) {
+	const cols, width = 7000, 133
+	lengths := slices.Repeat([]int{2500, 0}, 100)
+	if tile := tileWidth[float32](250_000, cols); tile != 32 {
+		t.Fatalf("the tile has %d columns", tile)
+	}
+	checkSpMM[float32](t, lengths, cols, width, 2, 0)
+	checkSpMM[float64](t, lengths, cols, width, 1, 0.5)
 }
 
 func TestSpMMCountsEntriesWithoutValues(t *testing.T) {

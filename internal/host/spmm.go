@@ -25,6 +25,40 @@ func SpMM[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, wi
 		sumParts(strided(y), 0, nil, beta, rows, width)
 		return
 	}
+	cols := (len(x.Data)-width)/max(x.Stride, 1) + 1
+	tile := tileWidth[F](int(a.RowPtr[rows]-a.RowPtr[0]), cols)
+	if tile == 0 || width < 4*tile { // Fewer tiles lose more to the copy than they gain.
+		spmmRows(y, alpha, a, x, beta, width)
+		return
+	}
+	// The tile is copied because its rows, far apart in x, would share few of
+	// the cache's sets.
+	packed, s := borrow[F](cols * tile)
+	defer s.release()
+	for first := 0; first < width; first += tile {
+		n := min(tile, width-first)
+		parallel.For(cols, 1024, func(lo, hi int) {
+			for j := lo; j < hi; j++ {
+				copy(packed[j*tile:][:n], x.Data[j*x.Stride+first:])
+			}
+		})
+		spmmRows(y.From(0, first), alpha, a, Dense[F]{Data: packed, Stride: tile}, beta, n)
+	}
+}
+
+// tileWidth returns how many columns of x fit in a core's own cache, in whole
+// pairs of lines. It is 0 if the rows of x are gathered too seldom to repay a copy.
+func tileWidth[F num.Native](entries, cols int) int {
+	const cacheBytes, pairBytes, manyGathers = 3 << 19, 128, 32
+	if entries < manyGathers*cols {
+		return 0
+	}
+	return cacheBytes / pairBytes / cols * pairBytes / simd.SizeOf[F]()
+}
+
+// spmmRows is SpMM, by ranges of rows, for a matrix with entries.
+func spmmRows[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, width int) {
+	rows := len(a.RowPtr) - 1
 	stream := beta == 0 && rows*width*simd.SizeOf[F]() >= streamBytes
 
 	var long struct {

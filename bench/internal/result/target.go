@@ -114,7 +114,10 @@ var SummaryHeader = []string{"target", "cases", "geomean", "worst", "worst case"
 // Cells returns s as a row of a table.
 func (s Summary) Cells() []string {
 	t := s.Target
-	goal, met := fmt.Sprintf("geomean ≥ %g, worst ≥ %g", t.Mean, t.Worst), "no"
+	goal, met := fmt.Sprintf("geomean ≥ %g", t.Mean), "no"
+	if t.Worst > 0 {
+		goal += fmt.Sprintf(", worst ≥ %g", t.Worst)
+	}
 	if t.Cost > 0 {
 		goal = fmt.Sprintf("worst ≤ %g", t.Cost)
 	}
