@@ -15,6 +15,7 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // StateLen is the number of int32 in a state.
@@ -93,6 +94,13 @@ func DropoutAgain(c *core.Call, dst, x, used core.View, rate float64) {
 	d := dropping(dst, x, used, rate)
 	d.again = true
 	d.run(c)
+}
+
+// Take counts a draw and stores in used the state that it starts from, for an
+// operation that makes its own blocks.
+func Take(c *core.Call, used, state core.View) {
+	nothing := c.Scratch(num.Float32, 0)
+	Dropout(c, nothing, nothing, state, used, 0)
 }
 
 func dropping(dst, x, state core.View, rate float64) draw {

@@ -1,0 +1,10 @@
+package attention
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+func (p *problem) forwardOnCPU(c *core.Call) { c.Fail(errs.Device("not implemented")) }
+
+func (p *problem) backwardOnCPU(c *core.Call, _ *gradients) { c.Fail(errs.Device("not implemented")) }

@@ -1,0 +1,60 @@
+package attention
+
+import "github.com/edgewise-go/edgewise/dense"
+
+// Options are the settings of [Forward]. The zero value is scaled dot-product
+// attention. [Backward] takes the same, with what Forward wrote in them.
+type Options[T dense.Float] struct {
+	Score Score
+	// Weights is the vector of [GATv2], [batch…, heads, width]. It broadcasts.
+	Weights *dense.Tensor[T]
+	// Bias is added to the scores: [batch…, heads, entries], in the order of the
+	// values of [Mask.Pattern]. It broadcasts. −Inf takes an entry out.
+	Bias *dense.Tensor[T]
+
+	// Dropout is the rate, from 0 to 1, at which probabilities are set to 0. The
+	// others are divided by 1−Dropout. It takes one draw from Random. What is
+	// dropped depends on that draw and on each entry's item, row and column: not
+	// on the type, the layout, the back end or how the mask was made.
+	Dropout float64
+	Random  *dense.Random
+	// Draw, of 4 words, receives the state that Random had. Backward needs it
+	// to drop the same entries.
+	Draw *dense.Tensor[int32]
+
+	// LogSumExp, [batch…, heads, queries], receives log Σ exp(score) of each row.
+	// Backward needs it. It is float64 so that one type serves every T.
+	LogSumExp *dense.Tensor[float64]
+	// Probabilities, [batch…, heads, entries], receives the softmax of the scores,
+	// before dropout.
+	Probabilities *dense.Tensor[T]
+}
+
+// Score is how query q and key k are compared. The zero value is [Dot] with a
+// scale of 1/√width.
+type Score struct {
+	form   form
+	factor float64 // the scale, or the slope below zero
+	given  bool
+}
+
+// form is the formula of a Score. The kernels have the same numbers.
+type form int32
+
+const (
+	dot form = iota
+	gat
+	gatv2
+)
+
+// Dot is scale·q·k + bias.
+func Dot(scale float64) Score { return Score{dot, scale, true} }
+
+// GAT is LeakyReLU(q + k + bias), with the given slope below zero, which is
+// commonly 0.2. The width of q and k is 1: they are the products of a node's
+// features with the two halves of the attention vector. The derivative at zero
+// is the slope, and a bias of −Inf gives −Inf whatever the slope is.
+func GAT(slope float64) Score { return Score{gat, slope, true} }
+
+// GATv2 is Weights·LeakyReLU(q + k) + bias, with a slope as in [GAT].
+func GATv2(slope float64) Score { return Score{gatv2, slope, true} }
