@@ -1,6 +1,7 @@
 package attention
 
 import (
+	"math"
 	"sync"
 
 	"github.com/edgewise-go/edgewise/csr"
@@ -18,16 +19,52 @@ type Mask struct {
 	queries, keys, entries int
 	// anchor ties the mask to its device and its pool, and is closed with it.
 	anchor core.Array
+	// listed tells that the mask was made from a pattern, and not as tiles.
+	listed bool
 
-	mu      sync.Mutex
-	pattern sparse.Pattern
-	listed  bool // whether there is a pattern
-	tiles   [2]*tiling.Tiles
-	derived map[any][]core.Array
+	// mu guards what is made at first use. It is taken after a handle's lock.
+	mu       sync.Mutex
+	pattern  sparse.Pattern
+	tiles    [2]*tiling.Tiles // of the mask, and of its transpose
+	examined bool             // whether a listed mask has been tiled, or found scattered
+	derived  map[any][]core.Array
+}
+
+// NewMask makes the mask of a rule. The caller closes it.
+//
+// The mask is built and kept in tiles of 32×32, of which equal ones are stored
+// once. It costs time, and 8 bytes, for each tile that the rule can reach. More
+// than 2³¹−1 tiles are refused, and so is more than half of the machine's memory,
+// or GOMEMLIMIT.
+func NewMask(h *handle.Handle, queries, keys int, rule Rule) (*Mask, error) {
+	const name = "attention.NewMask"
+	if min(queries, keys) < 0 || max(queries, keys) > math.MaxInt32 {
+		return nil, errs.In(name, errs.Shape("the mask is %dx%d, and each side must be from 0 to %d", queries, keys, math.MaxInt32))
+	}
+	set, err := rule.in(frame{h: h, queries: queries, keys: keys, first: keys - queries})
+	if err != nil {
+		return nil, errs.In(name, err)
+	}
+	tiles, err := tiling.Build(queries, keys, set)
+	if err != nil {
+		return nil, errs.In(name, err)
+	}
+	m := &Mask{queries: queries, keys: keys, entries: int(tiles.Entries), tiles: [2]*tiling.Tiles{tiles}}
+	err = core.Do((*core.Stream)(h), name, func(c *core.Call) error {
+		m.anchor, _ = c.Alloc(num.Int32, 1)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
 }
 
 // FromPattern makes the mask that has the entries of p. It shares p's memory,
 // and stays valid after p is closed. The caller closes it.
+//
+// If p is a transposed view, Bias and Probabilities are in the order of the values
+// of a matrix on p, which is that of the pattern that p is a view of.
 func FromPattern(h *handle.Handle, p *csr.Pattern) (*Mask, error) {
 	m := &Mask{listed: true}
 	err := core.Do((*core.Stream)(h), "attention.FromPattern", func(c *core.Call) (err error) {
@@ -45,10 +82,49 @@ func FromPattern(h *handle.Handle, p *csr.Pattern) (*Mask, error) {
 }
 
 // Dims returns the numbers of queries and keys.
-func (m *Mask) Dims() (queries, keys int) { return m.queries, m.keys }
+func (m *Mask) Dims() (queries, keys int) {
+	if m == nil {
+		return 0, 0
+	}
+	return m.queries, m.keys
+}
 
 // Entries returns the number of pairs that m allows.
-func (m *Mask) Entries() int { return m.entries }
+func (m *Mask) Entries() int {
+	if m == nil {
+		return 0
+	}
+	return m.entries
+}
+
+// Density returns the share of all pairs that m allows, or 0 if there are none.
+func (m *Mask) Density() float64 {
+	if m.Entries() == 0 {
+		return 0
+	}
+	return float64(m.entries) / (float64(m.queries) * float64(m.keys))
+}
+
+// Pattern returns the entries of m, which give Bias and Probabilities their order.
+// For a mask of a rule that is row by row, and they are listed at first use, in 4
+// bytes each; more than 2³¹−1 are refused. The caller closes the pattern, which
+// stays valid after m is closed.
+func (m *Mask) Pattern(h *handle.Handle) (*csr.Pattern, error) {
+	var p sparse.Pattern
+	err := core.Do((*core.Stream)(h), "attention.Mask.Pattern", func(c *core.Call) (err error) {
+		if m.hold(c); c.Err() == nil {
+			m.operand(c)
+		}
+		if c.Err() == nil {
+			p, err = m.pattern.Share("mask")
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return (*csr.Pattern)(&p), nil
+}
 
 // Close frees m. It is safe twice, and on nil.
 func (m *Mask) Close() error {
@@ -59,6 +135,7 @@ func (m *Mask) Close() error {
 	defer m.mu.Unlock()
 	m.anchor.Close()
 	m.pattern.Close()
+	m.tiles = [2]*tiling.Tiles{}
 	for _, arrays := range m.derived {
 		for _, a := range arrays {
 			a.Close()
@@ -78,19 +155,6 @@ func (m *Mask) hold(c *core.Call) {
 
 // byTiles tells whether m was made as tiles, and lists its entries only on demand.
 func (m *Mask) byTiles() bool { return !m.listed }
-
-// clustered tells whether the tiles of m are full enough for the tensor cores.
-// It can be so of a mask that was made from a pattern.
-func (m *Mask) clustered(*core.Call) bool { return false }
-
-// tiled returns the tiles of a mask that is byTiles or clustered, or of its
-// transpose. It returns nil if c has failed.
-func (m *Mask) tiled(_ *core.Call, transposed bool) *tiling.Tiles {
-	return m.tiles[sparse.Flag(transposed)]
-}
-
-// operand returns m entry by entry. A mask that is byTiles lists them at first use.
-func (m *Mask) operand(c *core.Call) sparse.Operand { return sparse.InPattern(c, "mask", &m.pattern) }
 
 // derive returns the device arrays that m keeps under key, held by the call. At
 // first use build allocates and fills them, at once, even under capture. It must
