@@ -3,7 +3,6 @@ package attention
 import (
 	"math"
 
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/philox"
 )
@@ -29,8 +28,7 @@ func (p *problem) dropoutArgs() dropoutArgs {
 // columns apart, share a block of Philox, because a lane of the tensor cores
 // holds just those, whether it works by rows or by columns. The key is the
 // complement of the seed, so that no other draw has the same blocks.
-func dropoutWord(draw core.View, item int, row, col int32) uint32 {
-	state := core.Slice[int32](draw)
+func dropoutWord(state []int32, item int, row, col int32) uint32 {
 	counter := [4]uint32{uint32(row &^ 8), uint32(col &^ 8), uint32(item), uint32(state[2])}
 	return philox.Block(counter, [2]uint32{uint32(^state[0]), uint32(^state[1] + state[3])})[row>>2&2|col>>3&1]
 }

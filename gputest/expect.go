@@ -16,11 +16,15 @@ type Want struct {
 	Magnitudes []float64
 	// Terms is the length of the longest sum.
 	Terms int
+	// Slack is, for each value, a further error that a result of several steps
+	// inherits from the earlier ones. Nil stands for none.
+	Slack []float64
 }
 
 // Expect fails the test unless got is as near to want as rounding allows. That
 // is one rounding to T, and (4 + 2·√Terms) roundings of the magnitude in the
-// type that T accumulates in. A NaN or an infinity must be matched exactly.
+// type that T accumulates in, and the slack. A NaN or an infinity must be matched
+// exactly.
 func Expect[T dense.Float](c *Case, got *dense.Tensor[T], want Want) {
 	c.Helper()
 	if want.Magnitudes == nil {
@@ -29,11 +33,22 @@ func Expect[T dense.Float](c *Case, got *dense.Tensor[T], want Want) {
 	if len(want.Magnitudes) != len(want.Values) {
 		c.Fatalf("want has %d values and %d magnitudes", len(want.Values), len(want.Magnitudes))
 	}
+	if want.Slack == nil {
+		want.Slack = make([]float64, len(want.Values))
+	}
+	if len(want.Slack) != len(want.Values) {
+		c.Fatalf("want has %d values and slack for %d", len(want.Values), len(want.Slack))
+	}
 	stored := num.TypeOf[T]()
-	summing := (4 + 2*math.Sqrt(float64(want.Terms))) * roundoff[stored.Compute()]
+	summing := sumError(stored, want.Terms)
 	compare(c, got, want.Values, func(i int) float64 {
-		return roundoff[stored]*math.Abs(want.Values[i]) + summing*math.Abs(want.Magnitudes[i]) + underflow[stored]
+		return roundoff[stored]*math.Abs(want.Values[i]) + summing*math.Abs(want.Magnitudes[i]) + underflow[stored] + want.Slack[i]
 	})
+}
+
+// sumError is the error allowed to a sum of terms of type t, relative to its magnitude.
+func sumError(t num.Type, terms int) float64 {
+	return (4 + 2*math.Sqrt(float64(terms))) * roundoff[t.Compute()]
 }
 
 // Equal fails the test unless got holds exactly want, rounded to T. Any NaN
