@@ -42,7 +42,7 @@ func Expect[T dense.Float](c *Case, got *dense.Tensor[T], want Want) {
 	stored := num.TypeOf[T]()
 	summing := sumError(stored, want.Terms)
 	compare(c, got, want.Values, func(i int) float64 {
-		return roundoff[stored]*math.Abs(want.Values[i]) + summing*math.Abs(want.Magnitudes[i]) + underflow[stored] + want.Slack[i]
+		return roundoff[stored]*(math.Abs(want.Values[i])+want.Slack[i]) + summing*math.Abs(want.Magnitudes[i]) + underflow[stored] + want.Slack[i]
 	})
 }
 

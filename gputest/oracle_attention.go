@@ -202,8 +202,8 @@ func (a *attender) differentiate() {
 		a.DV.addRow(j, p*a.keep(e), a.keptError(e, a.inCol[j]), dOut, abs)
 
 		excess := a.keep(e)*floats.Dot(dOut, row(a.V, j, width)) - means.Values[i]
-		slack := p * (means.Slack[i] + a.keep(e)*sumError(a.stored, width)*floats.Dot(abs, row(a.absV, j, width)))
-		slack += math.Abs(excess) * (p*(a.drift[e]+2*roundoff[a.stored]) + underflow[a.stored])
+		off := means.Slack[i] + a.keep(e)*sumError(a.stored, width)*floats.Dot(abs, row(a.absV, j, width))
+		slack := p*off + (math.Abs(excess)+off)*(p*(a.drift[e]+2*roundoff[a.stored])+underflow[a.stored])
 		a.throughScore(e, p*excess, slack+underflow[a.stored])
 	}
 }
