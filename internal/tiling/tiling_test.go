@@ -1,11 +1,15 @@
 package tiling
 
 import (
+	"errors"
+	"math"
+	"runtime/debug"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/property"
 )
 
@@ -109,5 +113,33 @@ func check(t *rapid.T, tiles *Tiles, rows, cols int, has oracle) {
 	}
 	if len(distinct) != len(tiles.Shapes) || tiles.Shapes[Empty].Entries() != 0 || tiles.Shapes[Full].Entries() != Side*Side {
 		t.Fatal("the shapes repeat, or do not start with Empty and Full")
+	}
+}
+
+// noise has a shape of its own in each tile.
+type noise struct{ Diagonals }
+
+func (noise) keep(s *Shape, band, col int) { s[0], s[1] = uint32(band), uint32(col) }
+
+// watched counts the bands that are looked at.
+type watched struct {
+	Diagonals
+	bands *int
+}
+
+func (w watched) spans(dst []span, band int, within span) []span {
+	*w.bands++
+	return w.Diagonals.spans(dst, band, within)
+}
+
+func TestLimits(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(16 << 20))
+	if _, err := Build(8192, 8192, noise{Diagonals{-8192, 8192, 2}}); !errors.Is(err, errs.ErrOutOfMemory) {
+		t.Errorf("too many shapes give %v", err)
+	}
+	var bands int
+	_, err := Build(math.MaxInt32, math.MaxInt32, watched{Diagonals{0, math.MaxInt32, 1 << 20}, &bands})
+	if !errors.Is(err, errs.ErrOutOfMemory) || bands > 1000 {
+		t.Errorf("too many tiles give %v, after %d bands", err, bands)
 	}
 }
