@@ -1,6 +1,8 @@
 package autograd
 
 import (
+	"slices"
+
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -56,6 +58,34 @@ func deriveAdding[T dense.Float](y, x *Var[T], shape []int, gradient func(h *han
 			y.n.failGradient(gradient(y.n.tape.h, tensor[T](dx), tensor[T](dy.Array), beta))
 		})
 	}, reads...)
+}
+
+// target is an input of an operation that computes all its gradients at once.
+type target[T dense.Float] struct {
+	x     *Var[T]
+	shape []int             // that the operation broadcast x to
+	dx    **dense.Tensor[T] // is set to where the gradient goes, if that is wanted
+}
+
+// deriveTogether is deriveAs for one call that overwrites the dx of every target
+// that is wanted. Several may have the same x.
+func deriveTogether[T dense.Float](y *Var[T], targets []target[T], gradients func(dy *dense.Tensor[T]) error, reads ...Variable) {
+	targets = slices.DeleteFunc(targets, func(to target[T]) bool { return !wanted(to.x) })
+	// Each receive makes room before it goes on to the next, and adds up after.
+	var receive func(rest []target[T], dy share)
+	receive = func(rest []target[T], dy share) {
+		if len(rest) == 0 {
+			y.n.failGradient(gradients(tensor[T](dy.Array)))
+			return
+		}
+		rest[0].x.n.receive(rest[0].shape, func(dx core.Array) {
+			*rest[0].dx = tensor[T](dx)
+			receive(rest[1:], dy)
+		})
+	}
+	if len(targets) > 0 {
+		y.n.derive(targets[0].x.n, func(dy share) { receive(targets, dy) }, reads...)
+	}
 }
 
 func (n *node) failGradient(err error) {

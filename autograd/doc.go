@@ -29,14 +29,14 @@
 // gradient after its last use. Only the loss and the variables marked with
 // [Var.Keep] can be read afterwards. [Var.Close] lets go of one sooner still.
 //
-// Tensors, indices, matrices and patterns that are brought in are borrowed. They
-// must stay open and unchanged until Backward returns.
+// Tensors, indices, matrices, patterns and masks that are brought in are borrowed.
+// They must stay open and unchanged until Backward returns.
 //
 // # Shapes
 //
 // An operation means what the call of the same name means in package dense, csr,
-// spmm or sddmm. Its result has the shape that its operands broadcast to, and
-// the gradient of a broadcast operand is summed to that operand's shape.
+// spmm, sddmm or attention. Its result has the shape that its operands broadcast to,
+// and the gradient of a broadcast operand is summed to that operand's shape.
 //
 // A [Sparse] variable is a fixed pattern and a variable of values. So work on
 // the entries is dense work on [Sparse.Values], and the gradient of a sparse

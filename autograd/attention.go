@@ -1,0 +1,106 @@
+package autograd
+
+import (
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/philox"
+)
+
+// AttentionOptions are the settings of [Attention], as in [attention.Options].
+type AttentionOptions[T dense.Float] struct {
+	Score attention.Score
+	// Weights and Bias may be nil.
+	Weights, Bias *Var[T]
+
+	// Dropout applies on a tape for inference too.
+	Dropout float64
+	Random  *dense.Random
+
+	// LogSumExp and Probabilities are filled, unless they are nil. They have no
+	// gradient, and the tape does not read them again.
+	LogSumExp     *dense.Tensor[float64]
+	Probabilities *dense.Tensor[T]
+}
+
+// Attention returns softmax(score(q, k) + bias)·v over the entries of mask, as
+// [attention.Forward] computes it. The mask must stay open until [Tape.Backward]
+// returns. Beyond the result and the operands, the gradients hold one float64 for
+// each row and head.
+//
+// If q or v has its heads side by side in memory, so has the result. Then neither
+// direction copies anything to take the heads apart, or to join them:
+//
+//	heads := x.Reshape(rows, n, width).Permute(1, 0, 2)
+//	y := autograd.Attention(t, mask, heads, heads, heads, options).Permute(1, 0, 2).Reshape(rows, n*width)
+func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], options AttentionOptions[T]) *Var[T] {
+	const name = "autograd.Attention"
+	bias, weights := options.Bias, options.Weights
+	// The key heads come last, as they count only where all else has one head.
+	batch := broadcast(leading(q.Shape(), 2), leading(bias.Shape(), 1), leading(weights.Shape(), 1), leading(k.Shape(), 2), leading(v.Shape(), 2))
+	keyAxes := broadcast([]int{1}, leading(k.Shape(), 2), leading(v.Shape(), 2))
+	keyBatch := resized(batch, -1, keyAxes[len(keyAxes)-1])
+	queries, keys := mask.Dims()
+
+	var grads attention.Gradients[T]
+	inner := attention.Options[T]{
+		Score: options.Score, Dropout: options.Dropout, Random: options.Random,
+		LogSumExp: options.LogSumExp, Probabilities: options.Probabilities,
+	}
+	reads := []Variable{q, k, v}
+	targets := []target[T]{
+		{q, batched(batch, queries, q.Size(-1)), &grads.Q},
+		{k, batched(keyBatch, keys, k.Size(-1)), &grads.K},
+		{v, batched(keyBatch, keys, v.Size(-1)), &grads.V},
+	}
+	if bias != nil {
+		reads, inner.Bias = append(reads, bias), bias.Value()
+		targets = append(targets, target[T]{bias, batched(batch, mask.Entries()), &grads.Bias})
+	}
+	if weights != nil {
+		reads, inner.Weights = append(reads, weights), weights.Value()
+		targets = append(targets, target[T]{weights, batched(batch, q.Size(-1)), &grads.Weights})
+	}
+
+	y := Apply[T](t, name, batched(batch, q.Size(-2), v.Size(-1)), nil, reads...)
+	if y == nil {
+		return nil
+	}
+	if headsInside(q.n.value.Layout) || headsInside(v.n.value.Layout) {
+		out := &y.n.value.Layout
+		*out = core.RowMajor(out.Swap(-2, -3).Dims()...).Swap(-2, -3)
+	}
+	if wanted(reads...) {
+		logSumExp := Apply[float64](t, name, batched(batch, queries), nil)
+		defer logSumExp.Close()
+		reads, inner.LogSumExp = append(reads, logSumExp), logSumExp.Value()
+		if options.Dropout > 0 {
+			draw := Apply[int32](t, name, []int{philox.StateLen}, nil)
+			defer draw.Close()
+			reads, inner.Draw = append(reads, draw), draw.Value()
+		}
+	}
+	if t.err != nil || !t.check(name, attendKeeping(t, y, mask, q, k, v, inner, options.LogSumExp)) {
+		return nil
+	}
+	deriveTogether(y, targets, func(dy *dense.Tensor[T]) error {
+		return attention.Backward(t.h, grads, dy, y.Value(), mask, q.Value(), k.Value(), v.Value(), inner)
+	}, append(reads, y)...)
+	return y
+}
+
+// headsInside tells whether the heads of l are closer in memory than its rows.
+func headsInside(l core.Layout) bool { return l.Rank > 2 && l.Step(-3) > 0 && l.Step(-3) < l.Step(-2) }
+
+// attendKeeping is [attention.Forward] with the log-sum-exp going to the caller's
+// tensor, if there is one, as well as to that of options.
+func attendKeeping[T dense.Float](t *Tape, y *Var[T], mask *attention.Mask, q, k, v *Var[T], options attention.Options[T], callers *dense.Tensor[float64]) error {
+	kept := options.LogSumExp
+	if callers != nil {
+		options.LogSumExp = callers
+	}
+	if err := attention.Forward(t.h, y.Value(), mask, q.Value(), k.Value(), v.Value(), options); err != nil || options.LogSumExp == kept {
+		return err
+	}
+	return dense.Copy(t.h, kept, callers)
+}
