@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edgewise-go/edgewise/bench/internal/attend"
 	"github.com/edgewise-go/edgewise/bench/internal/cpupeer"
 	"github.com/edgewise-go/edgewise/bench/internal/cusparse"
+	"github.com/edgewise-go/edgewise/bench/internal/graphs"
 	"github.com/edgewise-go/edgewise/bench/internal/linalg"
 	"github.com/edgewise-go/edgewise/bench/internal/measure"
 	"github.com/edgewise-go/edgewise/bench/internal/products"
@@ -21,32 +23,39 @@ import (
 
 // Options say what to time and how to print it.
 type Options struct {
-	// Suite is "spmm", "sddmm" or "blas".
+	// Suite is "spmm", "sddmm", "blas" or "attention".
 	Suite string
 	// Graph is a matrix file to take instead of the suite's graphs.
 	Graph string
 	// Only names some of the suite's graphs, and Parts some of its groups of
 	// cases. The default is all that have a target on the device.
 	Only, Parts []string
-	// Widths replaces the widths 16, 32, 64, 128 and 256.
+	// Widths replaces the widths 16, 32, 64, 128 and 256, or for attention on
+	// sequences, the heads of 64 and 128.
 	Widths []int
+	// Alone leaves out the peers of attention, which take long to compile.
+	Alone bool
 	// JSON prints an object on a line for each case, instead of tables.
 	JSON bool
 }
 
 type suite struct {
-	parts []string
-	run   func(r *measure.Run, o Options)
+	parts  []string
+	graphs []graphs.Source
+	run    func(r *measure.Run, o Options)
 }
 
 var suites = map[string]suite{
 	"spmm":  productSuite(products.SpMM),
 	"sddmm": productSuite(products.SDDMM),
-	"blas":  {linalg.Parts(), func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
+	"blas":  {linalg.Parts(), nil, func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
+	"attention": {attend.Parts, graphs.Suite(), func(r *measure.Run, o Options) {
+		attend.Run(r, attend.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
+	}},
 }
 
 func productSuite(s products.Suite) suite {
-	return suite{s.Parts, func(r *measure.Run, o Options) {
+	return suite{s.Parts, products.Graphs(), func(r *measure.Run, o Options) {
 		s.Run(r, products.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths})
 	}}
 }
@@ -58,13 +67,15 @@ func (o Options) Check() error {
 		return errs.Argument("a graph file and names of graphs exclude each other")
 	case o.Suite == "blas" && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
 		return errs.Argument("the suite blas takes no graphs and no widths")
+	case o.Alone && o.Suite != "attention":
+		return errs.Argument("only the suite attention can run alone")
 	case len(o.Widths) > 0 && slices.Min(o.Widths) < 1:
 		return errs.Argument("a width is %d", slices.Min(o.Widths))
 	}
 	return cmp.Or(
 		among("suite", []string{o.Suite}, slices.Sorted(maps.Keys(suites))),
 		among("part", o.Parts, suites[o.Suite].parts),
-		among("graph", o.Only, products.GraphNames()),
+		among("graph", o.Only, graphs.Names(suites[o.Suite].graphs)),
 	)
 }
 

@@ -20,20 +20,24 @@ type printer struct {
 }
 
 func (p *printer) line(l result.Line) {
-	const row = "%-11s %-24s %-5s %9s %9s %9s %8s  %s\n"
+	const row = "%-*s %-24s %-5s %9s %9s %9s %8s  %s\n"
+	const opWidth = len(result.SequenceAttention + result.Forward)
 	p.lines = append(p.lines, l)
 	if p.json {
 		p.err = cmp.Or(p.err, json.NewEncoder(p.out).Encode(l))
 		return
 	}
 	if len(p.lines) == 1 {
-		p.printf(row, "op", "case", "dtype", "ms", "floor ms", "peer ms", "peer/ms", "peer")
+		p.printf(row, opWidth, "op", "case", "dtype", "ms", "floor ms", "peer ms", "peer/ms", "peer")
 	}
 	peer := strings.TrimSpace(l.Peer + " " + l.Algorithm)
 	if l.BeforeMS > 0 {
 		peer += fmt.Sprintf(" (ordering gains us %.2f×)", l.BeforeMS/l.MS)
 	}
-	p.printf(row, l.Op, l.Case, l.DType, figure(l.MS, 4), figure(l.FloorMS, 4), figure(l.PeerMS, 4), figure(l.Speedup(), 2), peer)
+	if l.ExtraBytes > 0 || l.PeerExtraBytes > 0 {
+		peer += fmt.Sprintf(" (extra MiB: ours %.1f, its %s)", result.MiB(l.ExtraBytes), figure(result.MiB(l.PeerExtraBytes), 1))
+	}
+	p.printf(row, opWidth, l.Op, l.Case, l.DType, figure(l.MS, 4), figure(l.FloorMS, 4), figure(l.PeerMS, 4), figure(l.Speedup(), 2), peer)
 }
 
 // figure writes a dash for 0, which stands for what was not measured.

@@ -16,7 +16,7 @@ import (
 
 var commands = []cli.Command{
 	{Name: "train", Summary: "Train a model to classify the nodes of a graph", Run: runTrain},
-	{Name: "bench", Operands: "SUITE", Summary: "Time a suite, spmm, sddmm or blas, beside its peers", Run: runBench},
+	{Name: "bench", Operands: "SUITE", Summary: "Time a suite, spmm, sddmm, blas or attention, beside its peers", Run: runBench},
 	{Name: "info", Operands: "[FILE]", Summary: "Show the devices and libraries, or describe a matrix file", Run: runInfo},
 }
 

@@ -86,11 +86,11 @@ func timeWeightGradients[T dense.Float](r *measure.Run) {
 // raceCuBLAS times the problems that write a result of the given shape.
 func raceCuBLAS[T dense.Float](c *measure.Case, op string, g grouping, shape []int, problems func(dst *dense.Tensor[T]) []blas.Problem[T]) {
 	got, want := measure.Zeros[T](c, shape...), measure.Zeros[T](c, shape...)
-	ours := replayed(c, func(h *handle.Handle) error { return blas.GroupedGemm(h, problems(got)) })
+	ours := c.Replayed(func(h *handle.Handle) error { return blas.GroupedGemm(h, problems(got)) })
 	var peer []measure.Work
 	if hasCuBLAS(c) {
 		products := columnMajor(c, problems(want))
-		peer = []measure.Work{{Name: "loop of cublasGemmEx", Run: replayed(c, func(h *handle.Handle) error { return gemmLoop(h, products) })}}
+		peer = []measure.Work{{Name: "loop of cublasGemmEx", Run: c.Replayed(func(h *handle.Handle) error { return gemmLoop(h, products) })}}
 		if num.TypeOf[T]() == num.Float32 {
 			peer = append(peer, groupedBatched(c, products)...)
 		}
@@ -103,7 +103,7 @@ func raceTorch(c *measure.Case, peer *torch, g grouping) {
 	type T = half.BFloat16
 	x, w := measure.Random[T](c, groupedRows, g.width), measure.Random[T](c, g.groups, g.width, g.width)
 	got, want := measure.Zeros[T](c, groupedRows, g.width), measure.Zeros[T](c, groupedRows, g.width)
-	ours := replayed(c, func(h *handle.Handle) error { return blas.GroupedGemm(h, forward(g, got, x, w)) })
+	ours := c.Replayed(func(h *handle.Handle) error { return blas.GroupedGemm(h, forward(g, got, x, w)) })
 	line := productLine[T](c, result.Grouped, g.String(), result.NoPeer, g.elements())
 	line.MS = result.MS(c.Fastest([]measure.Work{{Run: ours}})[0].Time)
 	if peer != nil && c.OK() {
@@ -116,14 +116,4 @@ func raceTorch(c *measure.Case, peer *torch, g grouping) {
 		}
 	}
 	c.Emit(line)
-}
-
-// replayed runs work once, and returns the replay of its recording. That leaves
-// out the host's share, which for hundreds of products is more than the device's.
-func replayed(c *measure.Case, work func(h *handle.Handle) error) func() error {
-	c.Check(work(c.H))
-	recording, err := c.H.Capture(work)
-	c.Check(err)
-	c.Defer(recording.Close)
-	return recording.Replay
 }

@@ -25,6 +25,11 @@ var tolerances = [...]float64{num.Float32: 1e-3, num.Float64: 1e-10, num.Float16
 // both. In each block the norm of the difference must be small beside that of
 // want, there or on average. A NaN never passes.
 func Compare[T dense.Float](h *handle.Handle, got, want *dense.Tensor[T]) error {
+	return CompareWithin(h, got, want, tolerances[num.TypeOf[T]()])
+}
+
+// CompareWithin is [Compare] with another tolerance than that of T.
+func CompareWithin[T dense.Float](h *handle.Handle, got, want *dense.Tensor[T], tolerance float64) error {
 	if err := dense.Sub(h, got, got, want); err != nil {
 		return err
 	}
@@ -37,7 +42,6 @@ func Compare[T dense.Float](h *handle.Handle, got, want *dense.Tensor[T]) error 
 	for _, size := range sizes {
 		mean += size / float64(len(sizes))
 	}
-	tolerance := tolerances[num.TypeOf[T]()]
 	for i := range wrong {
 		if size := sizes[i] + mean; !(wrong[i] <= tolerance*tolerance*size) || math.IsInf(size, 0) {
 			return fmt.Errorf("the relative error is %.3g in the block from element %d, and the limit is %g: %w",

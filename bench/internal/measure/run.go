@@ -107,6 +107,16 @@ func (c *Case) Fastest(groups ...[]Work) []Timing {
 	return make([]Timing, len(groups))
 }
 
+// Replayed runs work once, and returns the replay of its recording. That leaves
+// out the host's share, which for many short launches is more than the device's.
+func (c *Case) Replayed(work func(h *handle.Handle) error) func() error {
+	c.Check(work(c.H))
+	recording, err := c.H.Capture(work)
+	c.Check(err)
+	c.Defer(recording.Close)
+	return recording.Replay
+}
+
 // Emit fills in the device of l and passes it on.
 func (c *Case) Emit(l result.Line) {
 	if c.OK() {

@@ -1,6 +1,7 @@
 package products
 
 import (
+	"github.com/edgewise-go/edgewise/bench/internal/graphs"
 	"github.com/edgewise-go/edgewise/bench/internal/measure"
 	"github.com/edgewise-go/edgewise/bench/internal/result"
 	"github.com/edgewise-go/edgewise/internal/graphgen"
@@ -24,22 +25,22 @@ var extremeSizes = []struct {
 func (s Suite) timeShapes(r *measure.Run) {
 	for _, size := range extremeSizes {
 		r.Do("shapes of size "+size.name, func(c *measure.Case) {
-			var graphs []graph
-			for _, shape := range []source{
-				{name: "regular", make: func() (*hostMatrix, error) { return graphgen.Regular(size.rows, size.entries, 1) }},
-				{name: "star", make: func() (*hostMatrix, error) { return graphgen.Star(size.rows, size.entries) }},
-				{name: "mostly-empty", make: func() (*hostMatrix, error) { return graphgen.MostlyEmpty(size.rows, size.entries, 1) }},
+			var shapes []graph
+			for _, shape := range []graphs.Source{
+				{Name: "regular", Make: func() (*graphs.Matrix, error) { return graphgen.Regular(size.rows, size.entries, 1) }},
+				{Name: "star", Make: func() (*graphs.Matrix, error) { return graphgen.Star(size.rows, size.entries) }},
+				{Name: "mostly-empty", Make: func() (*graphs.Matrix, error) { return graphgen.MostlyEmpty(size.rows, size.entries, 1) }},
 			} {
-				shape.name += "-" + size.name
-				g, err := shape.load()
+				shape.Name += "-" + size.name
+				g, err := load(shape)
 				if !c.Check(err) {
 					return
 				}
-				graphs = append(graphs, upload(c, g))
+				shapes = append(shapes, upload(c, g))
 			}
-			for _, g := range graphs[1:] {
-				s.timeShape(r, g, graphs[0], 32)
-				s.timeShape(r, g, graphs[0], 128)
+			for _, g := range shapes[1:] {
+				s.timeShape(r, g, shapes[0], 32)
+				s.timeShape(r, g, shapes[0], 128)
 			}
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/bench/internal/graphs"
 	"github.com/edgewise-go/edgewise/bench/internal/measure"
 	"github.com/edgewise-go/edgewise/bench/internal/result"
 	"github.com/edgewise-go/edgewise/handle"
@@ -18,7 +19,7 @@ func TestWrongResultGivesNoLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = h.Close() })
-	host, err := source{name: "tiny", make: func() (*hostMatrix, error) { return graphgen.Regular(20, 60, 1) }}.load()
+	host, err := load(graphs.Source{Name: "tiny", Make: func() (*graphs.Matrix, error) { return graphgen.Regular(20, 60, 1) }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/edgewise-go/edgewise/bench/internal/graphs"
 	"github.com/edgewise-go/edgewise/bench/internal/measure"
 	"github.com/edgewise-go/edgewise/bench/internal/result"
 	"github.com/edgewise-go/edgewise/half"
@@ -61,12 +62,12 @@ func (s Suite) withDefaults(o Options, gpu bool) Options {
 func (o Options) has(part string) bool { return slices.Contains(o.Parts, part) }
 
 // needs tells whether any part runs on a graph.
-func (o Options) needs(s source) bool {
+func (o Options) needs(s graphs.Source) bool {
 	return slices.ContainsFunc(o.Parts, func(part string) bool {
 		if part == partOrder {
-			return !s.large
+			return !s.Large
 		}
-		return part != partShape && s.name != shuffled
+		return part != partShape && s.Name != shuffled
 	})
 }
 
@@ -80,7 +81,7 @@ func (s Suite) Run(r *measure.Run, o Options) {
 	sources := o.sources(r)
 	loaders := make([]func() (*hostGraph, error), len(sources))
 	for i, source := range sources {
-		loaders[i] = source.loader(o.has(partOrder) && !source.large)
+		loaders[i] = loader(source, o.has(partOrder) && !source.Large)
 	}
 	var background sync.WaitGroup
 	prefetch := func(i int) {
@@ -90,13 +91,13 @@ func (s Suite) Run(r *measure.Run, o Options) {
 		}
 	}
 	for i, source := range sources {
-		if prefetch(i); source.large {
+		if prefetch(i); source.Large {
 			break
 		}
 	}
 	for i, source := range sources {
 		background.Wait()
-		r.Do(source.name, func(c *measure.Case) {
+		r.Do(source.Name, func(c *measure.Case) {
 			c.Defer(r.H.Trim)
 			host, err := loaders[i]()
 			if loaders[i] = nil; !c.Check(err) {
@@ -109,7 +110,7 @@ func (s Suite) Run(r *measure.Run, o Options) {
 			r.Notef("%s: %d rows, %d entries", g.name, g.rows, g.pattern.Entries())
 			if g.name != shuffled {
 				timeShortCalls(r, o, g)
-				if source.large {
+				if source.Large {
 					prefetch(i + 1)
 				}
 				s.timeWidths(r, o, g)

@@ -14,6 +14,13 @@ const (
 	// Grouped is a list of products, and GroupedGradient that of their weights' gradients.
 	Grouped         = "grouped"
 	GroupedGradient = "grouped-dw"
+	// These are attention's forward pass with its backward pass.
+	GraphAttention    = "graph-attention"
+	SequenceAttention = "sequence-attention"
+	TileAttention     = "tile-attention"
+	GAT               = "gat"
+	// Decode is one query against a cache of keys. It has only a forward pass.
+	Decode = "decode"
 
 	// Plan and Transpose are one-off costs, beside a product.
 	Plan      = "plan"
@@ -22,6 +29,13 @@ const (
 	Transposed = "transposed"
 	// Order is a product after the locality ordering.
 	Order = "order"
+	// Mask is the building of a mask.
+	Mask = "mask"
+
+	// Forward follows the name of an attention, for its forward pass alone.
+	Forward = "-forward"
+	// Backward follows it for its backward pass, beside our forward pass.
+	Backward = "-backward"
 
 	// WidthCliff follows the name of a product, for an odd width beside a round one.
 	WidthCliff = "-width"
@@ -37,6 +51,8 @@ const (
 	CuSPARSESDDMM = "cuSPARSE SDDMM"
 	CuBLAS        = "cuBLAS"
 	PyTorch       = "PyTorch"
+	PyG           = "PyG compiled"
+	Flex          = "FlexAttention"
 	Gonum         = "gonum"
 	Bowman        = "james-bowman/sparse"
 	MKL           = "MKL"
@@ -53,15 +69,20 @@ type Line struct {
 	Peer      string  `json:"peer"`
 	PeerMS    float64 `json:"peer_ms"`
 	Algorithm string  `json:"peer_algorithm,omitempty"`
+	// PeerFailure is why a peer that is installed did not run this case.
+	PeerFailure string `json:"peer_failure,omitempty"`
 
 	Graph string `json:"graph,omitempty"`
-	// Width is the columns of the dense operand.
+	// Width is the columns of the dense operand, or of a head.
 	Width int `json:"width,omitempty"`
 	// Device is "cpu" or "cuda".
 	Device     string `json:"device"`
 	DeviceName string `json:"device_name"`
 	// FloorMS is the bytes that must move over the measured copy bandwidth.
 	FloorMS float64 `json:"floor_ms,omitempty"`
+	// The peak of device memory in a warm call, beyond the operands and results.
+	ExtraBytes     int64 `json:"extra_bytes,omitempty"`
+	PeerExtraBytes int64 `json:"peer_extra_bytes,omitempty"`
 
 	// The times in the graph's own order, for [Order].
 	BeforeMS     float64 `json:"before_ms,omitempty"`
@@ -73,3 +94,6 @@ func (l Line) Speedup() float64 { return l.PeerMS / l.MS }
 
 // MS returns d in milliseconds.
 func MS(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+// MiB returns bytes in units of 2²⁰.
+func MiB(bytes int64) float64 { return float64(bytes) / (1 << 20) }

@@ -43,6 +43,10 @@ var Targets = []Target{
 	{Name: "Own Gemm f32 against cuBLAS", Op: Gemm, DType: "f32", Peer: CuBLAS, Mean: 0.8, Worst: 0.8},
 	{Name: "Own Gemm bf16 against cuBLAS", Op: Gemm, DType: "bf16", Peer: CuBLAS, Mean: 0.7, Worst: 0.7},
 	{Name: "Gemm f32 against gonum", Op: Gemm, DType: "f32", Peer: Gonum, Mean: 5, Worst: 5},
+	{Name: "Graph attention against PyG", Op: GraphAttention, Peer: PyG, Mean: 3},
+	{Name: "Sequence attention against FlexAttention", Op: SequenceAttention, Peer: Flex, Mean: 1.3, Worst: 0.9},
+	{Name: "Scattered tiles against FlexAttention, forward", Op: TileAttention + Forward, Peer: Flex, Mean: 1.3},
+	{Name: "Scattered tiles cost, backward over forward", Op: TileAttention + Backward, Cost: 3},
 }
 
 func (t Target) covers(l Line) bool {

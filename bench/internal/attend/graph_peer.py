@@ -1,0 +1,45 @@
+"""Times the message passing of PyG's TransformerConv and GATConv, compiled.
+
+The layers' own code runs, from after their linear maps.
+"""
+
+import contest
+import peer
+import torch
+import torch_geometric
+from torch import Tensor
+from torch_geometric.nn import GATConv, TransformerConv
+
+
+def algorithms(request: contest.Request) -> list[contest.Algorithm]:
+    """Read the graph, and return the layer that has the problem's scores."""
+    problem = request["problem"]
+    rows, (cols, heads, width) = problem["q"][0], problem["v"]
+    row_ptr = peer.read(torch.int32, rows + 1)
+    col_idx = peer.read(torch.int32, int(row_ptr[-1]))
+    layer = (GATConv if problem["gat"] else TransformerConv)(1, width, heads)
+
+    def edge_index() -> Tensor:
+        targets = torch.repeat_interleave(row_ptr.cuda().long().diff())
+        return torch.stack([col_idx.cuda().long(), targets])
+
+    def dot(q: Tensor, k: Tensor, v: Tensor, edges: Tensor) -> Tensor:
+        out = layer.propagate(
+            edges, query=q, key=k, value=v, edge_attr=None, size=(cols, rows)
+        )
+        layer._alpha = None  # As its forward does, or they would be a result too.
+        return out
+
+    def gat(q: Tensor, k: Tensor, v: Tensor, edges: Tensor) -> Tensor:
+        alpha = layer.edge_updater(
+            edges, alpha=(k[..., 0], q[..., 0]), edge_attr=None, size=(cols, rows)
+        )
+        return layer.propagate(edges, x=(v, None), alpha=alpha, size=(cols, rows))
+
+    attend = peer.Compiled(gat if problem["gat"] else dot)
+    return [contest.Algorithm(type(layer).__name__, attend, edge_index)]
+
+
+if __name__ == "__main__":
+    peer.start(f"PyG {torch_geometric.__version__}")
+    contest.serve(algorithms)

@@ -1,0 +1,115 @@
+"""Times FlexAttention on a mask, and scaled_dot_product_attention without one."""
+
+import dataclasses
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+from unittest import mock
+
+import contest
+import peer
+import torch
+from torch import Tensor
+from torch._inductor.choices import InductorChoices
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.attention.flex_attention import create_block_mask, flex_attention
+from torch.nn.functional import scaled_dot_product_attention
+
+Allows = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
+
+
+def tiling(block: int, step: int, stages: int, warps: int) -> dict[str, int]:
+    """Return kernel options for a smaller block, which backward crosses in steps."""
+    return {
+        "fwd_BLOCK_M": block,
+        "fwd_BLOCK_N": block,
+        "bwd_BLOCK_M1": step,
+        "bwd_BLOCK_N1": block,
+        "bwd_BLOCK_M2": block,
+        "bwd_BLOCK_N2": step,
+        "num_stages": stages,
+        "num_warps": warps,
+    }
+
+
+class Retiled(peer.Compiled):
+    """A function whose kernel options set the tiles of FlexAttention's backward pass.
+
+    Inductor drops its default tiles if they do not divide the block, before it reads
+    the options that replace them, and then has no kernel. So they are made small.
+    """
+
+    def prepare(self, *args: object) -> None:
+        """Compile a call with small defaults."""
+        defaults = InductorChoices.get_flex_attention_bwd_configs
+        tiles = dict.fromkeys(["block_m1", "block_n1", "block_m2", "block_n2"], 16)
+
+        def small(*args: object) -> list[Any]:
+            return [dataclasses.replace(defaults(*args)[0], **tiles)]
+
+        with mock.patch.object(InductorChoices, defaults.__name__, small):
+            super().prepare(*args)
+
+
+def mask_function(problem: dict[str, Any], tile: int) -> Allows:
+    """Return the cheapest test of whether query i attends to key j."""
+    if "window" in problem:
+        keys = problem["window"]
+        return lambda batch, head, i, j: (j <= i) & (j > i - keys)
+    if "documents" in problem:
+        lengths = torch.tensor(problem["documents"], device="cuda")
+        first = (lengths.cumsum(0) - lengths).repeat_interleave(lengths).int()
+        return lambda batch, head, i, j: (j <= i) & (j >= first[i])
+    rows = problem["tiles"]
+    layout = torch.tensor([[j in row for j in range(len(rows))] for row in rows]).cuda()
+    return lambda batch, head, i, j: layout[i // tile, j // tile]
+
+
+def flex(allows: Allows, tokens: int, block: int, *tiles: int) -> contest.Algorithm:
+    """Return FlexAttention with its default kernels, or with those of a tiling."""
+    options = tiling(block, *tiles) if tiles else None
+
+    def attend(q: Tensor, k: Tensor, v: Tensor, mask: object) -> Tensor:
+        return flex_attention(q, k, v, block_mask=mask, kernel_options=options)
+
+    mask = cache(
+        partial(create_block_mask, allows, 1, 1, tokens, tokens, "cuda", block)
+    )
+    if not tiles:
+        return contest.Algorithm(f"blocks of {block}", peer.Compiled(attend), mask)
+    name = "blocks of {}, steps of {}, {} stages, {} warps".format(block, *tiles)
+    return contest.Algorithm(name, Retiled(attend), mask)
+
+
+def unmasked(backend: SDPBackend, as_queries: bool) -> contest.Algorithm:
+    """Return a back end, which may take the heads of a group as one head's queries."""
+
+    def attend(q: Tensor, k: Tensor, v: Tensor, mask: None) -> Tensor:
+        rows = q.view(*k.shape[:2], -1, q.shape[-1]) if as_queries else q
+        with sdpa_kernel(backend):
+            out = scaled_dot_product_attention(rows, k, v, enable_gqa=not as_queries)
+        return out.reshape(q.shape)
+
+    name = f"SDPA {backend.name}" + (", a group as queries" if as_queries else "")
+    return contest.Algorithm(name, attend, lambda: None)
+
+
+def algorithms(request: contest.Request) -> list[contest.Algorithm]:
+    """Return the ways to compute the problem."""
+    problem, tile = request["problem"], request["tile"]
+    if not problem.keys() & {"window", "documents", "tiles"}:
+        backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.CUDNN_ATTENTION]
+        return [unmasked(b, grouped) for b in backends for grouped in (False, True)]
+    masked = partial(flex, mask_function(problem, tile), problem["q"][-2])
+    if "tiles" in problem:
+        return [
+            masked(tile, tile, 3, 4),
+            masked(tile, tile, 3, 2),
+            masked(tile, tile, 2, 1),
+        ]
+    return [masked(128), masked(64, 64, 3, 4), masked(64, 32, 2, 4)]
+
+
+if __name__ == "__main__":
+    peer.start()
+    contest.serve(algorithms)

@@ -1,0 +1,113 @@
+"""What the Python peers of `edgewise bench` share: messages, timing and compiling.
+
+A message is a line of JSON followed by the bytes of any number of arrays.
+"""
+
+import json
+import math
+import os
+import statistics
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+# Messages get standard output to themselves, whatever a library prints.
+MESSAGES = os.fdopen(os.dup(1), "wb")
+os.dup2(2, 1)
+
+
+def send(value: object, *arrays: torch.Tensor) -> None:
+    """Write a message, with each array in row-major order."""
+    MESSAGES.write(json.dumps(value).encode() + b"\n")
+    for array in arrays:
+        MESSAGES.write(array.contiguous().view(torch.uint8).cpu().numpy().data)
+    MESSAGES.flush()
+
+
+def receive() -> Any:
+    """Read the line of a message. If the input has ended, so does the process."""
+    line = sys.stdin.buffer.readline()
+    if not line:
+        os._exit(0)  # An orderly exit from PyTorch takes seconds.
+    return json.loads(line)
+
+
+def read(dtype: torch.dtype, *shape: int) -> torch.Tensor:
+    """Read an array of a message to the host."""
+    data = bytearray(sys.stdin.buffer.read(dtype.itemsize * math.prod(shape)))
+    return torch.frombuffer(data, dtype=dtype).reshape(shape)
+
+
+def start(*versions: str) -> None:
+    """Send the first message, which names the peer, or fail if there is no GPU."""
+    # Autograd goes back to the streams that it has seen, and the default stream
+    # cannot be captured.
+    torch.cuda.set_stream(torch.cuda.Stream())
+    send(", ".join([f"PyTorch {torch.__version__}", *versions]))
+
+
+def replay_ms(work: Callable[[], object], calls: int, samples: int) -> float:
+    """Return the median time of a call, over replays of a graph of several."""
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=torch.cuda.current_stream()):
+        for _ in range(calls):
+            work()
+    marks = [torch.cuda.Event(enable_timing=True) for _ in range(samples + 1)]
+    for mark in marks:
+        graph.replay()
+        mark.record()
+    torch.cuda.synchronize()
+    times: list[float] = [marks[i].elapsed_time(marks[i + 1]) for i in range(samples)]
+    return statistics.median(times) / calls
+
+
+def median_ms(work: Callable[[], object]) -> float:
+    """Time warm calls in a replayed graph, which leaves out the host's share."""
+    long_ms = 2
+    work()
+    ms = replay_ms(work, calls=1, samples=3)
+    return ms if ms > long_ms else replay_ms(work, calls=8, samples=9)
+
+
+class Compiled:
+    """A function under torch.compile, which can be compiled without being run.
+
+    That lets many processes compile at once. Inductor tunes a kernel when it first
+    runs, and must then have the GPU to itself.
+    """
+
+    class _Ready(Exception):
+        """Ends a call between compiling and running."""
+
+    def __init__(self, function: Callable[..., torch.Tensor]) -> None:
+        self._runs = True
+        self._function = torch.compile(
+            function, backend=self._inductor, fullgraph=True, dynamic=False
+        )
+
+    def __call__(self, *args: object) -> torch.Tensor:
+        return self._function(*args)
+
+    def prepare(self, *args: object) -> None:
+        """Compile a call, and its backward pass if it has one."""
+        self._runs = False
+        try:
+            with torch._functorch.config.patch(force_non_lazy_backward_lowering=True):
+                self._function(*args)
+        except self._Ready:
+            pass
+        finally:
+            self._runs = True
+
+    def _inductor(self, graph: object, inputs: object) -> Callable[..., object]:
+        torch._inductor.config.compile_threads = 1  # The processes fill the cores.
+        kernels = torch._dynamo.lookup_backend("inductor")(graph, inputs)
+
+        def run(*args: object) -> object:
+            if not self._runs:
+                raise self._Ready
+            return kernels(*args)
+
+        return run

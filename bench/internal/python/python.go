@@ -1,0 +1,106 @@
+// Package python runs the peers that are Python scripts, and talks with them.
+//
+// A message, either way, is a line of JSON followed by the bytes of any number of
+// arrays. The script's side is the module peer, which it can import.
+package python
+
+import (
+	"bufio"
+	"cmp"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"unsafe"
+)
+
+//go:embed peer.py
+var library embed.FS
+
+// Peer is a script at work. Once a call has failed, the script has been stopped.
+type Peer struct {
+	dir     string
+	command *exec.Cmd
+	in      io.WriteCloser
+	out     *bufio.Reader
+	log     strings.Builder
+}
+
+// Start runs the script named main, one of files, with the python3 on the PATH.
+// The caller stops it.
+func Start(files fs.FS, main string) (*Peer, error) {
+	dir, err := os.MkdirTemp("", "edgewise-peer-")
+	if err != nil {
+		return nil, err
+	}
+	p := &Peer{dir: dir, command: exec.Command("python3", filepath.Join(dir, main))}
+	// If this were set, a script could not import from its own folder.
+	p.command.Env = append(os.Environ(), "PYTHONSAFEPATH=")
+	p.command.Stderr = &p.log
+	in, inErr := p.command.StdinPipe()
+	out, outErr := p.command.StdoutPipe()
+	if err = cmp.Or(inErr, outErr, os.CopyFS(dir, library), os.CopyFS(dir, files)); err == nil {
+		err = p.command.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	p.in, p.out = in, bufio.NewReader(out)
+	return p, nil
+}
+
+// Send writes a message.
+func (p *Peer) Send(value any, arrays ...[]byte) error {
+	err := json.NewEncoder(p.in).Encode(value)
+	for i := 0; i < len(arrays) && err == nil; i++ {
+		_, err = p.in.Write(arrays[i])
+	}
+	return p.check(err)
+}
+
+// Receive reads a message into value and the arrays.
+func (p *Peer) Receive(value any, arrays ...[]byte) error {
+	line, err := p.out.ReadBytes('\n')
+	err = cmp.Or(err, json.Unmarshal(line, value))
+	for i := 0; i < len(arrays) && err == nil; i++ {
+		_, err = io.ReadFull(p.out, arrays[i])
+	}
+	return p.check(err)
+}
+
+// check prefers the script's own failure to the broken pipe that it causes.
+func (p *Peer) check(err error) error {
+	if err == nil {
+		return nil
+	}
+	return cmp.Or(p.Stop(), err)
+}
+
+// Stop ends the script's input and waits for it. If the script has failed, the
+// error is the last thing it said. Stop is safe twice.
+func (p *Peer) Stop() error {
+	if p.command.ProcessState != nil {
+		return nil
+	}
+	_ = p.in.Close() // Wait reports how the script took it.
+	_, _ = io.Copy(io.Discard, p.out)
+	err := p.command.Wait()
+	if err != nil {
+		log := strings.TrimSpace(p.log.String())
+		err = fmt.Errorf("%w: %s", err, log[strings.LastIndexByte(log, '\n')+1:])
+	}
+	return errors.Join(err, os.RemoveAll(p.dir))
+}
+
+// Bytes returns the memory of values, which must hold no pointers, as an array of
+// a message.
+func Bytes[T any](values []T) []byte {
+	var one T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(one)))
+}
