@@ -1,7 +1,18 @@
 package attention
 
-import "github.com/edgewise-go/edgewise/internal/core"
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
 
-func (p *problem) forwardOnCUDA(c *core.Call) { p.forwardByEntries(c) }
+func (p *problem) forwardOnCUDA(c *core.Call) {
+	if p.probabilities.Present() && !p.logSumExp.Present() {
+		p.logSumExp = c.Scratch(num.Float64, p.shape(p.heads, p.queries)...)
+	}
+	p.forwardByEntries(c)
+	if p.probabilities.Present() {
+		p.probabilitiesByEntries(c)
+	}
+}
 
 func (p *problem) backwardOnCUDA(c *core.Call, d *gradients) { p.backwardByEntries(c, d) }
