@@ -79,6 +79,7 @@ func TestHeadsAndBatches(t *testing.T) {
 
 func TestManyHeads(t *testing.T) {
 	sparsetest.Long(t)
+	t.Parallel()
 	pair := trial{mask: ofGraph("pair", sparsetest.Listed(2, []int32{0, 1})), items: []int{70_000}, width: 1, valueWidth: 1}
 	gputest.Run(t, func(c *gputest.Case) {
 		c.Run("f32", tryEach[float32]([]trial{pair.with(func(tr *trial) { tr.score, tr.bias, tr.dropout = gatv2Scoring, true, 0.5 })}))

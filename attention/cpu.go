@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/host"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -114,7 +115,7 @@ func (h head[F]) softmax(ch *chunk[F], p, slopes []F) {
 	for e, query := range queries {
 		p[e] = F(float64(p[e]) - shift(*logSumExp.at(int(query))))
 	}
-	exp(p)
+	simd.Exp(p)
 }
 
 // shift returns what to subtract from scores whose maximum, or log-sum-exp, is top.
@@ -123,12 +124,6 @@ func shift[F num.Native](top F) F {
 		return 0
 	}
 	return top
-}
-
-func exp[F num.Native](x []F) {
-	for i, v := range x {
-		x[i] = F(math.Exp(float64(v)))
-	}
 }
 
 // drop returns p after dropout: in room, which may be p, or without dropout p itself.

@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
+	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 	"github.com/edgewise-go/edgewise/internal/tiling"
 )
@@ -98,7 +99,7 @@ func (r running[F]) attend(h head[F], w *walk, s span) {
 				scores[e] -= top
 			}
 		}
-		exp(weights)
+		simd.Exp(weights)
 		for i, end := range ch.rowPtr[1:] {
 			sums[ch.first+i] += total(weights[ch.rowPtr[i]:end])
 		}

@@ -63,7 +63,7 @@ func (tr trial) String() string {
 	add(tr.bias, "bias")
 	add(tr.dropout > 0, fmt.Sprintf("dropout%v", tr.dropout))
 	add(tr.probabilities, "probabilities")
-	add(tr.omit != nil, "no-"+strings.Join(tr.omit, "-"))
+	add(len(tr.omit) > 0, "no-"+strings.Join(tr.omit, "-"))
 	add(tr.layout != gputest.Contiguous, tr.layout.String())
 	add(tr.note != "", tr.note)
 	return strings.Join(words, ",")
@@ -87,6 +87,7 @@ func (s scoring) score() attention.Score {
 // tryAll runs trials in each type. Under -short it runs every fifth.
 func tryAll(t *testing.T, trials []trial) {
 	t.Helper()
+	t.Parallel()
 	trials = sparsetest.Stepping(5, trials)
 	gputest.RunFloats(t, tryEach[float32](trials), tryEach[float64](trials), tryEach[half.Float16](trials), tryEach[half.BFloat16](trials))
 }
@@ -94,6 +95,7 @@ func tryAll(t *testing.T, trials []trial) {
 // tryInTurns runs each trial in one half type and in one other.
 func tryInTurns(t *testing.T, trials []trial) {
 	t.Helper()
+	t.Parallel()
 	var turns [2][]trial
 	for i, tr := range sparsetest.Stepping(5, trials) {
 		turn := (i + i/2 + i/4) % 2 // so that no factor of a list stays with one type

@@ -104,3 +104,15 @@ func gemmAVX2[F num.Native](c Dense[F], alpha F, a Strided[F], b []F, beta F, m,
 		}
 	}
 }
+
+func expAVX2[F num.Native](x []F) {
+	var last [vectorBytes / 4]F
+	whole := len(x) / len(last)
+	if whole > 0 {
+		expF32(addr(x), whole)
+	}
+	if rest := x[whole*len(last):]; copy(last[:], rest) > 0 {
+		expF32(addr(last[:]), 1)
+		copy(rest, last[:])
+	}
+}

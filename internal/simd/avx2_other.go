@@ -14,3 +14,5 @@ func dotsAVX2[F num.Native]([]F, F, Dense[F], []int32, Dense[F], []int32, F, int
 func packAVX2[F num.Native]([]F, Strided[F], int, int) {}
 
 func gemmAVX2[F num.Native](Dense[F], F, Strided[F], []F, F, int, int, int) {}
+
+func expAVX2[F num.Native]([]F) {}

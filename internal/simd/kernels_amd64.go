@@ -24,3 +24,6 @@ func gemmF64(c *byte, cStride int, rows int, width int, a *byte, aRowStride int,
 
 //go:noescape
 func packRows(dst *byte, src *byte, stride int, k int, width int, mask *int32)
+
+//go:noescape
+func expF32(x *byte, vectors int)

@@ -24,6 +24,7 @@ func main() {
 		gemm(t)
 	}
 	pack()
+	exp()
 	Generate()
 }
 

@@ -1,0 +1,134 @@
+package attention_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/sparsetest"
+)
+
+func TestDecoding(t *testing.T) {
+	t.Parallel()
+	gputest.RunFloats(t, decoding[float32], decoding[float64], decoding[half.Float16], decoding[half.BFloat16])
+}
+
+// decoding takes k and v from the start of caches, whose rest is NaN.
+func decoding[T dense.Float](c *gputest.Case) {
+	inference := []string{"lse"}
+	for _, tr := range sparsetest.Stepping(3, []trial{
+		{mask: causalOf(1, 2501), items: []int{4}, keyHeads: 1, width: 128, omit: inference},
+		{mask: causalOf(1, 9001), items: []int{1}, width: 16, probabilities: true},
+		{mask: causalOf(3, 2100), items: []int{6}, keyHeads: 2, width: 32, omit: inference, layout: gputest.Permuted},
+		{mask: causalOf(8, 2051), items: []int{2}, keyHeads: 1, width: 64},
+		{mask: causalOf(1, 1), items: []int{2, 8}, keyHeads: 2, width: 64},
+		{mask: windowOf(2, 3000, 1023, 0), items: []int{2, 3}, keyHeads: 1, width: 32, dropout: 0.25},
+		{mask: causalOf(5, 2200).asPattern(), items: []int{2}, width: 16, bias: true},
+	}) {
+		tr.valueWidth = tr.width
+		c.Run(tr.String(), func(c *gputest.Case) {
+			items, _ := tr.shapeOf("k")
+			used, room := tr.mask.Cols*tr.width, tr.mask.Cols+37
+			cache := func() *dense.Tensor[T] {
+				values := c.Random(sparsetest.Count(items...) * room * tr.width)
+				for i := range values {
+					if i%(room*tr.width) >= used {
+						values[i] = notANumber
+					}
+				}
+				return gputest.Input[T](c, tr.layout, values, sparsetest.Shape(items, room, tr.width)...).Slice(len(items), 0, tr.mask.Cols)
+			}
+			tryOn(c, tr, map[string]*dense.Tensor[T]{"k": cache(), "v": cache()})
+		})
+	}
+}
+
+func TestDecodingCopiesNoCache(t *testing.T) {
+	const keys, width = 20_000, 64
+	gputest.Run(t, func(c *gputest.Case) {
+		mask, cache := causalOf(1, keys).make(c), sparsetest.Zeros[float32](c, 2, keys+9, width).Slice(1, 0, keys)
+		q, out := sparsetest.Zeros[float32](c, 4, 1, width), sparsetest.Zeros[float32](c, 4, 1, width)
+		kept, scratch := sparsetest.Footprint(c, func() error {
+			return attention.Forward(c.H, out, mask, q, cache, cache, attention.Options[float32]{})
+		})
+		if head := 4 * keys * width; kept+scratch > head/4 {
+			c.Errorf("the call keeps %d bytes and borrows %d, and a head of the cache has %d", kept, scratch, head)
+		}
+	})
+}
+
+func TestFootprint(t *testing.T) {
+	sparsetest.Long(t)
+	t.Parallel()
+	gputest.Run(t, func(c *gputest.Case) {
+		const nodes = 1024
+		scattered := ofGraph("scattered", sparsetest.Scattered(nodes, sparsetest.Cycle(nodes, 400)...))
+		c.Run("f32", func(c *gputest.Case) { footprint[float32](c, trial{mask: scattered, width: 1, score: gatScoring}) })
+		c.Run("f16", func(c *gputest.Case) { footprint[half.Float16](c, trial{mask: scattered, width: 8, bias: true}) })
+		c.Run("bf16", func(c *gputest.Case) { footprint[half.BFloat16](c, trial{mask: causalOf(nodes, nodes), width: 8}) })
+	})
+}
+
+// footprint allows twelve float32 copies of out. A half for each score takes twice that.
+func footprint[T dense.Float](c *gputest.Case, tr trial) {
+	const heads = 3
+	mask := tr.mask.make(c)
+	run := func(heads int) (most int) {
+		tr.items, tr.valueWidth = []int{heads}, 8
+		zeros := func(name string) *dense.Tensor[T] {
+			items, inner := tr.shapeOf(name)
+			return sparsetest.Zeros[T](c, sparsetest.Shape(items, inner...)...)
+		}
+		q, k, v, out := zeros("q"), zeros("k"), zeros("v"), zeros("out")
+		options := attention.Options[T]{Score: tr.score.score(), LogSumExp: sparsetest.Zeros[float64](c, heads, tr.mask.Rows)}
+		grads := attention.Gradients[T]{Q: zeros("dQ"), K: zeros("dK"), V: zeros("dV")}
+		if tr.bias {
+			options.Bias, grads.Bias = zeros("bias"), zeros("dBias")
+		}
+		kept, scratch := sparsetest.Footprint(c, func() error {
+			c.Must(attention.Forward(c.H, out, mask, q, k, v, options))
+			return attention.Backward(c.H, grads, out, out, mask, q, k, v, options)
+		})
+		return kept + scratch
+	}
+	run(1) // The mask may keep its transpose, which all heads share.
+	if used, limit := run(heads), 12*4*heads*tr.mask.Rows*8; used > limit {
+		c.Errorf("%v takes %d bytes, and the limit is %d", tr, used, limit)
+	}
+}
+
+func TestFarRows(t *testing.T) {
+	sparsetest.Huge(t, func(c *gputest.Case) { farApart(c, sparsetest.Past32Bits) })
+}
+
+// The CPU has no limit at 2³¹, so this tests the views of TestFarRows.
+func TestInterleavedTensors(t *testing.T) {
+	gputest.RunWith(t, handle.Options{Device: handle.CPU}, func(c *gputest.Case) { farApart(c, 1<<18) })
+}
+
+// farApart interleaves all tensors in one allocation, so that their last row, or
+// their last head, starts at or past element reach.
+func farApart(c *gputest.Case, reach int) {
+	const width, tokens = 64, 161
+	names := []string{"q", "k", "v", "dOut", "out", "dQ", "dK", "dV"}
+	near := len(names) * width
+	memory := sparsetest.Zeros[half.BFloat16](c, reach+4*tokens*near)
+	far := int(math.Ceil(float64(reach)/float64(2*near*(tokens-1)))) * 2 * near
+	for _, mask := range []specimen{causalOf(tokens, tokens), ofGraph("scattered", sparsetest.Scattered(tokens, sparsetest.Cycle(tokens, 3, 0, 1, 9)...))} {
+		for _, strides := range [][]int{{near, far, 1}, {reach, near, 1}} {
+			tr := over(mask, width).with(func(tr *trial) { tr.note = fmt.Sprint("strides", strides) })
+			c.Run(tr.String(), func(c *gputest.Case) {
+				tensors := map[string]*dense.Tensor[half.BFloat16]{}
+				for i, name := range names {
+					tensors[name] = sparsetest.Randomize(c, memory.Strided(i*width, []int{2, tokens, width}, strides), uint64(i))
+				}
+				tryOn(c, tr, tensors)
+			})
+		}
+	}
+}

@@ -1,0 +1,19 @@
+package simd
+
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// Exp replaces each element of x, which is at most 88 or NaN, by its exponential,
+// to within two roundings. A result near or below the least normal number may be 0.
+func Exp[F num.Native](x []F) {
+	if hasAVX2 && SizeOf[F]() == 4 {
+		expAVX2(x)
+		return
+	}
+	for i, v := range x {
+		x[i] = F(math.Exp(float64(v)))
+	}
+}
