@@ -153,10 +153,13 @@ func (a *attender) softmax() {
 		score, magnitude := a.score(e)
 		a.scores[e], a.drift[e], tops[i] = score, sumError(a.stored, a.Width)*magnitude, max(tops[i], score)
 	}
+	lost := make([]float64, a.Queries) // Many equal terms would all round the same way.
 	for e, i := range a.Row {
 		if !a.masked(e) {
 			p.Values[e] = math.Exp(a.scores[e] - tops[i])
-			sums[i] += p.Values[e]
+			term := p.Values[e] + lost[i]
+			sum := sums[i] + term
+			sums[i], lost[i] = sum, term-(sum-sums[i])
 			logSumExp.Slack[i] += p.Values[e] * a.drift[e]
 		}
 	}

@@ -108,9 +108,12 @@ func TestAttentionSlackIsTight(t *testing.T) {
 				"out": {right.Out, wrong.Out}, "lse": {right.LogSumExp, wrong.LogSumExp},
 				"dQ": {right.DQ, wrong.DQ}, "dK": {right.DK, wrong.DK}, "dV": {right.DV, wrong.DV},
 			} {
-				seen := false
+				seen, rounding := false, 0x1p-8
+				if name == "lse" { // It is a float64.
+					rounding = 0
+				}
 				for i, v := range pair[0].Values {
-					seen = seen || math.Abs(pair[1].Values[i]-v) > pair[0].Slack[i]+0x1p-8*math.Abs(v)
+					seen = seen || math.Abs(pair[1].Values[i]-v) > pair[0].Slack[i]+rounding*math.Abs(v)
 				}
 				if !seen {
 					c.Errorf("%s is within its slack without key %d", name, key)

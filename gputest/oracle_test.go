@@ -50,5 +50,5 @@ func TestOracles(t *testing.T) {
 // The terms of this product cancel, so its rounding error is large beside it.
 func ExampleGemm() {
 	fmt.Printf("%+v\n", gputest.Gemm(1, 1, 2, 1, []float64{100, -99}, []float64{1, 1}, 0, nil))
-	// Output: {Values:[1] Magnitudes:[199] Terms:2}
+	// Output: {Values:[1] Magnitudes:[199] Terms:2 Slack:[]}
 }

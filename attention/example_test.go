@@ -1,0 +1,93 @@
+package attention_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
+)
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[V any](v V, err error) V {
+	check(err)
+	return v
+}
+
+// With equal scores, each token takes the mean of the values up to its own.
+func ExampleForward() {
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	mask := must(attention.NewMask(h, 3, 3, attention.Causal()))
+	q, k := must(dense.Zeros[float32](h, 3, 8)), must(dense.Zeros[float32](h, 3, 8))
+	v := must(dense.FromSlice(h, []float32{3, 6, 12}, 3, 1))
+	out := must(dense.Zeros[float32](h, 3, 1))
+
+	check(attention.Forward(h, out, mask, q, k, v, attention.Options[float32]{}))
+	fmt.Printf("%.2f\n", must(out.ToSlice(h)))
+	// Output: [3.00 4.50 7.00]
+}
+
+// A layer of GAT on the edges 0→2, 1→2 and 2→0. Node 1 receives nothing.
+func ExampleForward_graph() {
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	sources, targets := []int{0, 1, 2}, []int{2, 2, 0}
+	graph := must(csr.Upload(h, must(hostcsr.FromCOO[float32](3, 3, targets, sources, nil))))
+	mask := must(attention.FromPattern(h, graph.Pattern()))
+	asTarget := must(dense.Zeros[float32](h, 3, 1))
+	asSource := must(dense.FromSlice(h, []float32{0, 1, 2}, 3, 1))
+	features := must(dense.FromSlice(h, []float32{10, 20, 30}, 3, 1))
+	out, perEdge := must(dense.Zeros[float32](h, 3, 1)), must(dense.Zeros[float32](h, mask.Entries()))
+
+	options := attention.Options[float32]{Score: attention.GAT(0.2), Probabilities: perEdge}
+	check(attention.Forward(h, out, mask, asTarget, asSource, features, options))
+	fmt.Printf("%.2f\n%.2f\n", must(out.ToSlice(h)), must(perEdge.ToSlice(h)))
+	// Output:
+	// [30.00 0.00 17.31]
+	// [1.00 0.27 0.73]
+}
+
+// A step of decoding: four query heads share two key heads, whose caches hold
+// three tokens so far, and have room for four.
+func ExampleForward_decoding() {
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	const tokens = 3
+	keys := must(dense.Zeros[float32](h, 2, 4, 8))
+	values := must(dense.FromSlice(h, []float32{1, 2, 3, 0, 10, 20, 30, 0}, 2, 4, 1))
+	q, out := must(dense.Zeros[float32](h, 4, 1, 8)), must(dense.Zeros[float32](h, 4, 1, 1))
+	mask := must(attention.NewMask(h, 1, tokens, attention.Causal()))
+
+	k, v := keys.Slice(1, 0, tokens), values.Slice(1, 0, tokens)
+	check(attention.Forward(h, out, mask, q, k, v, attention.Options[float32]{}))
+	fmt.Printf("%.2f\n", must(out.ToSlice(h)))
+	// Output: [2.00 2.00 20.00 20.00]
+}
+
+// Backward takes the options of Forward, with the log-sum-exp that it wrote.
+func ExampleBackward() {
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	mask := must(attention.NewMask(h, 2, 2, attention.Causal()))
+	q := must(dense.FromSlice(h, []float32{1, 1}, 2, 1))
+	k := must(dense.Zeros[float32](h, 2, 1))
+	v := must(dense.FromSlice(h, []float32{2, 6}, 2, 1))
+	out := must(dense.Zeros[float32](h, 2, 1))
+	options := attention.Options[float32]{LogSumExp: must(dense.Zeros[float64](h, 2))}
+	check(attention.Forward(h, out, mask, q, k, v, options))
+
+	dOut := must(dense.FromSlice(h, []float32{1, 1}, 2, 1))
+	grads := attention.Gradients[float32]{K: must(dense.Zeros[float32](h, 2, 1)), V: must(dense.Zeros[float32](h, 2, 1))}
+	check(attention.Backward(h, grads, dOut, out, mask, q, k, v, options))
+	fmt.Printf("%.2f %.2f\n", must(grads.K.ToSlice(h)), must(grads.V.ToSlice(h)))
+	// Output: [-1.00 1.00] [1.50 0.50]
+}
