@@ -22,7 +22,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := cmp.Or(run(h), h.Close()); err != nil { // Close frees the models too.
+	if err := cmp.Or(run(h), h.Close()); err != nil { // Close frees the models and tensors too.
 		log.Fatal(err)
 	}
 }
@@ -61,15 +61,10 @@ func train(h *handle.Handle, m *model, period int) (accuracy float64, err error)
 		}
 	}
 	rows, rowsErr := dense.FromSlice(h, repeats, len(repeats))
-	defer rows.Close()
 	tokens, tokensErr := dense.Zeros[int32](h, texts, length)
-	defer tokens.Close()
 	labels, labelsErr := dense.Zeros[int32](h, texts*length)
-	defer labels.Close()
 	mask, maskErr := newMask(h, length, length)
-	defer mask.Close()
 	adam, adamErr := optim.NewAdam(h, []optim.Group[float32]{{Params: m.Params()}}, optim.AdamOptions{Rate: 0.01})
-	defer adam.Close()
 	err = cmp.Or(rowsErr, tokensErr, labelsErr, maskErr, adamErr)
 
 	random, counted := rand.New(rand.NewPCG(1, 2)), autograd.LossOptions{Rows: rows}

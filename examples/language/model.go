@@ -66,12 +66,18 @@ func (m *model) forward(t *autograd.Tape, mask *attention.Mask, tokens *dense.Te
 // predict returns the logits for the tokens of one text that end at the position
 // end, and updates its cache.
 func (m *model) predict(h *handle.Handle, tokens []int32, end int, cache *dense.Tensor[float32]) ([]float32, error) {
-	mask, maskErr := newMask(h, len(tokens), end)
+	mask, err := newMask(h, len(tokens), end)
+	if err != nil {
+		return nil, err
+	}
 	defer mask.Close()
-	input, inputErr := dense.FromSlice(h, tokens, 1, len(tokens))
+	input, err := dense.FromSlice(h, tokens, 1, len(tokens))
+	if err != nil {
+		return nil, err
+	}
 	defer input.Close()
 	t := autograd.NewTape(h, autograd.Options{Inference: true})
 	defer t.Close()
 	logits, err := m.forward(t, mask, input, cache).Value().ToSlice(h)
-	return logits, cmp.Or(maskErr, inputErr, t.Err(), err)
+	return logits, cmp.Or(t.Err(), err)
 }
