@@ -67,7 +67,6 @@ func (l line[T]) at(i int) *T { return &l.data[i*l.step] }
 // scores fills s. For GAT it also fills slopes, with the derivatives of LeakyReLU.
 func (h head[F]) scores(ch *chunk[F], s, slopes []F) {
 	queries, keys := ch.pairs()
-	leak := [2]F{F(h.slope), 1}
 	switch h.form {
 	case dot:
 		ch.dots(s, F(h.scale), h.query, h.key, h.width)
@@ -76,14 +75,10 @@ func (h head[F]) scores(ch *chunk[F], s, slopes []F) {
 			s[e] = h.query.Data[int(queries[e])*h.query.Stride] + h.key.Data[int(keys[e])*h.key.Stride]
 		}
 	case gatv2:
-		for e := range s {
-			q, k := sparse.Row(h.query, int(queries[e]), h.width), sparse.Row(h.key, int(keys[e]), h.width)
-			var sum F
-			for j, w := range h.vector[:len(q)] {
-				z := q[j] + k[j]
-				sum += w * z * leak[positive(z)]
-			}
-			s[e] = sum
+		if h.width == 0 {
+			clear(s)
+		} else {
+			simd.LeakyDots(s, h.sums(ch), h.vector)
 		}
 	}
 	if h.bias.Present() {
@@ -91,19 +86,17 @@ func (h head[F]) scores(ch *chunk[F], s, slopes []F) {
 	}
 	if h.form == gat {
 		for e, z := range s {
-			if slopes[e] = leak[positive(z)]; !math.IsInf(float64(z), -1) {
+			if slopes[e] = simd.Leak(z, F(h.slope)); !math.IsInf(float64(z), -1) {
 				s[e] *= slopes[e]
 			}
 		}
 	}
 }
 
-// positive is an index, because a branch on a sign would be mispredicted.
-func positive[F num.Native](z F) int {
-	if z > 0 {
-		return 1
-	}
-	return 0
+// sums returns q + k of each entry, for GATv2.
+func (h head[F]) sums(ch *chunk[F]) simd.Pairs[F] {
+	own, other := ch.sides(h.query, h.key)
+	return simd.Pairs[F]{A: own, B: other, RowIdx: ch.rows, ColIdx: ch.onward, Width: h.width, Slope: F(h.slope)}
 }
 
 // softmax fills p with the probabilities, once the log-sum-exp is known, and

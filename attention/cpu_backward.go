@@ -5,6 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/host"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
+	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -87,7 +88,7 @@ func (b *backwardPass[F]) byQueries(c *core.Call) {
 					h.addGradient(ch, dQ, dScores)
 				}
 				if share.Data != nil {
-					h.addShares(ch, share, dScores)
+					simd.LeakySums(share, dScores, h.sums(ch), nil)
 				}
 			})
 		})
@@ -148,37 +149,16 @@ func (b *backwardPass[F]) recompute(h head[F], ch *chunk[F]) (kept, dScores []F)
 
 // addGradient adds to the gradient of q, or if ch is transposed to that of k.
 func (h head[F]) addGradient(ch *chunk[F], grad host.Dense[F], dScores []F) {
-	own, other := h.query, h.key
-	if ch.transposed {
-		own, other = other, own
-	}
 	switch h.form {
 	case dot:
+		_, other := ch.sides(h.query, h.key)
 		ch.addProduct(grad, F(h.scale), dScores, other, h.width)
 	case gat:
 		for i, end := range ch.rowPtr[1:] {
 			grad.Data[(ch.first+i)*grad.Stride] += total(dScores[ch.rowPtr[i]:end])
 		}
 	case gatv2:
-		for e, g := range dScores {
-			row, leak := int(ch.rows[e]), [2]F{g * F(h.slope), g}
-			sums, x, y := sparse.Row(grad, row, h.width), sparse.Row(own, row, h.width), sparse.Row(other, int(ch.cols[e]), h.width)
-			for j, w := range h.vector[:len(sums)] {
-				sums[j] += w * leak[positive(x[j]+y[j])]
-			}
-		}
-	}
-}
-
-// addShares adds to each query's share of the gradient of the weights of GATv2.
-func (h head[F]) addShares(ch *chunk[F], shares host.Dense[F], dScores []F) {
-	for e, g := range dScores {
-		row, leak := int(ch.rows[e]), [2]F{g * F(h.slope), g}
-		sums, q, k := sparse.Row(shares, row, h.width), sparse.Row(h.query, row, h.width), sparse.Row(h.key, int(ch.cols[e]), h.width)
-		for j := range sums {
-			z := q[j] + k[j]
-			sums[j] += z * leak[positive(z)]
-		}
+		simd.LeakySums(grad, dScores, h.sums(ch), h.vector)
 	}
 }
 

@@ -72,6 +72,7 @@ type chunk[F num.Native] struct {
 	first      int     // the first row
 	rowPtr     []int32 // starts at 0
 	rows, cols []int32 // of each entry
+	onward     []int32 // cols, and any that follow, whose rows are worth prefetching
 	transposed bool    // whether the rows are keys
 	full       bool    // whether every row has the same consecutive columns
 
@@ -100,7 +101,7 @@ func chunks[F num.Native](w *walk, s span, f func(*chunk[F])) {
 	} else {
 		ch.overEntries(w.structure.Host(), s, f)
 	}
-	ch.structure, ch.cols = sparse.HostRows{}, nil // The pool must not keep a mask alive.
+	ch.structure, ch.cols, ch.onward = sparse.HostRows{}, nil, nil // The pool must not keep a mask alive.
 	pool.Put(ch)
 }
 
@@ -113,7 +114,7 @@ func (ch *chunk[F]) overEntries(r sparse.HostRows, s span, f func(*chunk[F])) {
 		for int(r.RowPtr[row+1]) <= lo {
 			row++
 		}
-		ch.first, ch.start, ch.cols = row, int32(lo), r.ColIdx[lo:hi]
+		ch.first, ch.start, ch.cols, ch.onward = row, int32(lo), r.ColIdx[lo:hi], r.ColIdx[lo:]
 		ch.rowPtr = append(ch.rowPtr[:0], 0)
 		for next := row; int(r.RowPtr[next]) < hi; next++ {
 			ch.rowPtr = append(ch.rowPtr, min(r.RowPtr[next+1], int32(hi))-int32(lo))
@@ -155,7 +156,7 @@ func (ch *chunk[F]) listColumns(shapes []tiling.Shape, tiles []tiling.Tile, rows
 		}
 		ch.rowPtr = append(ch.rowPtr, int32(len(cols)))
 	}
-	ch.cols = cols
+	ch.cols, ch.onward = cols, cols
 }
 
 func (ch *chunk[F]) listRows() {
@@ -176,6 +177,14 @@ func (ch *chunk[F]) pairs() (queries, keys []int32) {
 	return ch.rows, ch.cols
 }
 
+// sides returns the table that the rows of ch index, and the one that its columns do.
+func (ch *chunk[F]) sides(byQuery, byKey host.Dense[F]) (byRow, byCol host.Dense[F]) {
+	if ch.transposed {
+		return byKey, byQuery
+	}
+	return byQuery, byKey
+}
+
 // number returns the place of entry e among the values of the mask's pattern.
 func (ch *chunk[F]) number(e int) int { return ch.structure.Number(ch.start + int32(e)) }
 
@@ -185,10 +194,7 @@ func (ch *chunk[F]) values(which int) []F { return ch.room[which][:len(ch.cols)]
 // dots sets each entry of out to alpha times the product of its query's row of
 // byQuery and its key's row of byKey.
 func (ch *chunk[F]) dots(out []F, alpha F, byQuery, byKey host.Dense[F], width int) {
-	a, b := byQuery, byKey
-	if ch.transposed {
-		a, b = b, a
-	}
+	a, b := ch.sides(byQuery, byKey)
 	switch n := int(ch.rowPtr[1]); {
 	case width == 0:
 		clear(out)
@@ -196,7 +202,7 @@ func (ch *chunk[F]) dots(out []F, alpha F, byQuery, byKey host.Dense[F], width i
 		simd.Pack(ch.packed[:], strided(b, int(ch.cols[0])).T(), width, n)
 		simd.Gemm(host.Dense[F]{Data: out, Stride: n}, alpha, strided(a, ch.first), ch.packed[:], 0, tiling.Side, n, width)
 	default:
-		simd.Dots(out, alpha, a, ch.rows, b, ch.cols, 0, width)
+		simd.Dots(out, alpha, a, ch.rows, b, ch.onward, 0, width)
 	}
 }
 
@@ -208,7 +214,7 @@ func (ch *chunk[F]) addProduct(y host.Dense[F], alpha F, values []F, x host.Dens
 		simd.Pack(ch.packed[:], strided(x, int(ch.cols[0])), n, width)
 		simd.Gemm(y.From(ch.first, 0), alpha, host.Strided[F]{Data: values, RowStride: n, ColStride: 1}, ch.packed[:], 1, tiling.Side, width, n)
 	default:
-		simd.SpMM(y.From(ch.first, 0), alpha, host.Sparse[F]{RowPtr: ch.rowPtr, ColIdx: ch.cols, Values: values}, x, 1, width, false)
+		simd.SpMM(y.From(ch.first, 0), alpha, host.Sparse[F]{RowPtr: ch.rowPtr, ColIdx: ch.onward, Values: values}, x, 1, width, false)
 	}
 }
 

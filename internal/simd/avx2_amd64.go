@@ -116,3 +116,21 @@ func expAVX2[F num.Native](x []F) {
 		copy(rest, last[:])
 	}
 }
+
+func leakyDotsAVX2[F num.Native](out []F, p Pairs[F], w []F) {
+	size, n, kernel := SizeOf[F](), len(p.RowIdx), leakyDotsF32
+	if size == 8 {
+		kernel = leakyDotsF64
+	}
+	kernel(addr(out), n, addr(p.A.Data), p.A.Stride*size, &p.RowIdx[0], addr(p.B.Data), p.B.Stride*size, &p.ColIdx[0],
+		addr(w), p.Width*size, mask(p.Width*size%vectorBytes), 1, float64(p.Slope), lookAhead(p.Width*size, len(p.ColIdx)-n))
+}
+
+func leakySumsAVX2[F num.Native](y Dense[F], g []F, p Pairs[F], w []F) {
+	size, n, kernel := SizeOf[F](), len(p.RowIdx), leakySumsF32
+	if size == 8 {
+		kernel = leakySumsF64
+	}
+	kernel(addr(y.Data), y.Stride*size, addr(g), n, addr(p.A.Data), p.A.Stride*size, &p.RowIdx[0], addr(p.B.Data), p.B.Stride*size, &p.ColIdx[0],
+		addr(w), p.Width*size, mask(p.Width*size%vectorBytes), 1, float64(p.Slope), lookAhead(p.Width*size, len(p.ColIdx)-n))
+}

@@ -16,3 +16,7 @@ func packAVX2[F num.Native]([]F, Strided[F], int, int) {}
 func gemmAVX2[F num.Native](Dense[F], F, Strided[F], []F, F, int, int, int) {}
 
 func expAVX2[F num.Native]([]F) {}
+
+func leakyDotsAVX2[F num.Native]([]F, Pairs[F], []F) {}
+
+func leakySumsAVX2[F num.Native](Dense[F], []F, Pairs[F], []F) {}

@@ -14,6 +14,12 @@ func dotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bSt
 func gemmF32(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, mask *int32, alpha float64, beta float64, ahead int)
 
 //go:noescape
+func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+
+//go:noescape
+func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+
+//go:noescape
 func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool)
 
 //go:noescape
@@ -21,6 +27,12 @@ func dotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bSt
 
 //go:noescape
 func gemmF64(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, mask *int32, alpha float64, beta float64, ahead int)
+
+//go:noescape
+func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+
+//go:noescape
+func leakySumsF64(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
 
 //go:noescape
 func packRows(dst *byte, src *byte, stride int, k int, width int, mask *int32)

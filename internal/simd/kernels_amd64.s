@@ -2106,6 +2106,212 @@ done:
 	VZEROUPPER
 	RET
 
+// func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·leakyDotsF32(SB), NOSPLIT, $16-112
+	XORL         AX, AX
+	MOVQ         width+72(FP), CX
+	MOVQ         mask+80(FP), DX
+	VMOVUPS      (DX), Y0
+	VXORPS       Y1, Y1, Y1
+	ANDQ         $-32, CX
+	VMOVSD       one+88(FP), X2
+	VCVTSD2SS    X2, X2, X2
+	VMOVSD       X2, (SP)
+	VBROADCASTSS (SP), Y2
+	VMOVSD       slope+96(FP), X3
+	VCVTSD2SS    X3, X3, X3
+	VMOVSD       X3, 8(SP)
+	VBROADCASTSS 8(SP), Y3
+
+entry:
+	MOVQ       ahead+104(FP), DX
+	ADDQ       AX, DX
+	MOVQ       colIdx+56(FP), BX
+	MOVLQSX    (BX)(DX*4), DX
+	IMULQ      bStride+48(FP), DX
+	ADDQ       b+40(FP), DX
+	MOVQ       width+72(FP), BX
+	DECQ       BX
+	PREFETCHT0 (DX)(BX*1)
+	XORL       BX, BX
+
+prefetch:
+	PREFETCHT0 (DX)(BX*1)
+	ADDQ       $0x40, BX
+	CMPQ       BX, width+72(FP)
+	JLT        prefetch
+	MOVQ       w+64(FP), DX
+	VXORPS     Y4, Y4, Y4
+	MOVQ       rowIdx+32(FP), BX
+	MOVLQSX    (BX)(AX*4), BX
+	IMULQ      aStride+24(FP), BX
+	ADDQ       a+16(FP), BX
+	MOVQ       colIdx+56(FP), SI
+	MOVLQSX    (SI)(AX*4), SI
+	IMULQ      bStride+48(FP), SI
+	ADDQ       b+40(FP), SI
+	XORL       DI, DI
+	TESTQ      CX, CX
+	JZ         tail
+
+vector:
+	VMOVUPS     (BX)(DI*1), Y5
+	VMOVUPS     (SI)(DI*1), Y6
+	VADDPS      Y6, Y5, Y5
+	VCMPPS      $0x01, Y5, Y1, Y6
+	VBLENDVPS   Y6, Y2, Y3, Y6
+	VMULPS      Y6, Y5, Y5
+	VMOVUPS     (DX)(DI*1), Y6
+	VFMADD231PS Y6, Y5, Y4
+	ADDQ        $0x20, DI
+	CMPQ        DI, CX
+	JNE         vector
+
+tail:
+	CMPQ        DI, width+72(FP)
+	JEQ         done
+	VMASKMOVPS  (BX)(DI*1), Y0, Y5
+	VMASKMOVPS  (SI)(DI*1), Y0, Y6
+	VADDPS      Y6, Y5, Y5
+	VCMPPS      $0x01, Y5, Y1, Y6
+	VBLENDVPS   Y6, Y2, Y3, Y6
+	VMULPS      Y6, Y5, Y5
+	VMASKMOVPS  (DX)(DI*1), Y0, Y6
+	VFMADD231PS Y6, Y5, Y4
+
+done:
+	MOVQ         out+0(FP), DX
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPS       X5, X4, X5
+	VHADDPS      X5, X5, X5
+	VHADDPS      X5, X5, X5
+	VMOVSS       X5, (DX)(AX*4)
+	INCQ         AX
+	CMPQ         AX, n+8(FP)
+	JNE          entry
+	VZEROUPPER
+	RET
+
+// func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·leakySumsF32(SB), NOSPLIT, $16-128
+	XORL         AX, AX
+	MOVQ         width+88(FP), CX
+	MOVQ         mask+96(FP), DX
+	VMOVUPS      (DX), Y0
+	VXORPS       Y1, Y1, Y1
+	ANDQ         $-32, CX
+	VMOVSD       one+104(FP), X2
+	VCVTSD2SS    X2, X2, X2
+	VMOVSD       X2, (SP)
+	VBROADCASTSS (SP), Y2
+	VMOVSD       slope+112(FP), X3
+	VCVTSD2SS    X3, X3, X3
+	VMOVSD       X3, 8(SP)
+	VBROADCASTSS 8(SP), Y3
+
+entry:
+	MOVQ       ahead+120(FP), DX
+	ADDQ       AX, DX
+	MOVQ       colIdx+72(FP), BX
+	MOVLQSX    (BX)(DX*4), DX
+	IMULQ      bStride+64(FP), DX
+	ADDQ       b+56(FP), DX
+	MOVQ       width+88(FP), BX
+	DECQ       BX
+	PREFETCHT0 (DX)(BX*1)
+	XORL       BX, BX
+
+prefetch:
+	PREFETCHT0   (DX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, width+88(FP)
+	JLT          prefetch
+	MOVQ         rowIdx+48(FP), DX
+	MOVLQSX      (DX)(AX*4), DX
+	IMULQ        yStride+8(FP), DX
+	ADDQ         y+0(FP), DX
+	MOVQ         w+80(FP), BX
+	MOVQ         grads+16(FP), SI
+	VBROADCASTSS (SI)(AX*4), Y4
+	MOVQ         rowIdx+48(FP), SI
+	MOVLQSX      (SI)(AX*4), SI
+	IMULQ        aStride+40(FP), SI
+	ADDQ         a+32(FP), SI
+	MOVQ         colIdx+72(FP), DI
+	MOVLQSX      (DI)(AX*4), DI
+	IMULQ        bStride+64(FP), DI
+	ADDQ         b+56(FP), DI
+	XORL         R8, R8
+	TESTQ        CX, CX
+	JZ           tail
+
+vector:
+	VMOVUPS   (SI)(R8*1), Y5
+	VMOVUPS   (DI)(R8*1), Y6
+	VADDPS    Y6, Y5, Y5
+	VCMPPS    $0x01, Y5, Y1, Y6
+	VBLENDVPS Y6, Y2, Y3, Y6
+	TESTQ     BX, BX
+	JZ        add
+	VMOVUPS   (BX)(R8*1), Y5
+	VMOVAPS   Y5, Y5
+
+add:
+	VMULPS      Y6, Y5, Y5
+	VMOVUPS     (DX)(R8*1), Y6
+	VFMADD231PS Y4, Y5, Y6
+	VMOVUPS     Y6, (DX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, CX
+	JNE         vector
+
+tail:
+	CMPQ       R8, width+88(FP)
+	JEQ        done
+	VMASKMOVPS (SI)(R8*1), Y0, Y5
+	VMASKMOVPS (DI)(R8*1), Y0, Y6
+	VADDPS     Y6, Y5, Y5
+	VCMPPS     $0x01, Y5, Y1, Y6
+	VBLENDVPS  Y6, Y2, Y3, Y6
+	TESTQ      BX, BX
+	JZ         add_tail
+	VMASKMOVPS (BX)(R8*1), Y0, Y5
+	VMOVAPS    Y5, Y5
+
+add_tail:
+	VMULPS       Y6, Y5, Y5
+	VMASKMOVPS   (DX)(R8*1), Y0, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	MOVQ         width+88(FP), BX
+	LEAQ         (DX)(R8*1), DX
+	TESTQ        $0x00000010, BX
+	JZ           store_8
+	VMOVUPS      X6, (DX)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, DX
+
+store_8:
+	TESTQ   $0x00000008, BX
+	JZ      store_4
+	VMOVSD  X6, (DX)
+	VPSRLDQ $0x08, X6, X6
+	ADDQ    $0x08, DX
+
+store_4:
+	TESTQ  $0x00000004, BX
+	JZ     store_0
+	VMOVSS X6, (DX)
+
+store_0:
+done:
+	INCQ AX
+	CMPQ AX, n+24(FP)
+	JNE  entry
+	VZEROUPPER
+	RET
+
 // func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool)
 // Requires: AVX, FMA3, MMX+
 TEXT ·spmmF64(SB), NOSPLIT, $16-113
@@ -4199,6 +4405,207 @@ narrow5_4:
 narrow5_0:
 narrow_stored:
 done:
+	VZEROUPPER
+	RET
+
+// func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·leakyDotsF64(SB), NOSPLIT, $16-112
+	XORL         AX, AX
+	MOVQ         width+72(FP), CX
+	MOVQ         mask+80(FP), DX
+	VMOVUPS      (DX), Y0
+	VXORPS       Y1, Y1, Y1
+	ANDQ         $-32, CX
+	VMOVSD       one+88(FP), X2
+	VMOVSD       X2, (SP)
+	VBROADCASTSD (SP), Y2
+	VMOVSD       slope+96(FP), X3
+	VMOVSD       X3, 8(SP)
+	VBROADCASTSD 8(SP), Y3
+
+entry:
+	MOVQ       ahead+104(FP), DX
+	ADDQ       AX, DX
+	MOVQ       colIdx+56(FP), BX
+	MOVLQSX    (BX)(DX*4), DX
+	IMULQ      bStride+48(FP), DX
+	ADDQ       b+40(FP), DX
+	MOVQ       width+72(FP), BX
+	DECQ       BX
+	PREFETCHT0 (DX)(BX*1)
+	XORL       BX, BX
+
+prefetch:
+	PREFETCHT0 (DX)(BX*1)
+	ADDQ       $0x40, BX
+	CMPQ       BX, width+72(FP)
+	JLT        prefetch
+	MOVQ       w+64(FP), DX
+	VXORPS     Y4, Y4, Y4
+	MOVQ       rowIdx+32(FP), BX
+	MOVLQSX    (BX)(AX*4), BX
+	IMULQ      aStride+24(FP), BX
+	ADDQ       a+16(FP), BX
+	MOVQ       colIdx+56(FP), SI
+	MOVLQSX    (SI)(AX*4), SI
+	IMULQ      bStride+48(FP), SI
+	ADDQ       b+40(FP), SI
+	XORL       DI, DI
+	TESTQ      CX, CX
+	JZ         tail
+
+vector:
+	VMOVUPS     (BX)(DI*1), Y5
+	VMOVUPS     (SI)(DI*1), Y6
+	VADDPD      Y6, Y5, Y5
+	VCMPPD      $0x01, Y5, Y1, Y6
+	VBLENDVPS   Y6, Y2, Y3, Y6
+	VMULPD      Y6, Y5, Y5
+	VMOVUPS     (DX)(DI*1), Y6
+	VFMADD231PD Y6, Y5, Y4
+	ADDQ        $0x20, DI
+	CMPQ        DI, CX
+	JNE         vector
+
+tail:
+	CMPQ        DI, width+72(FP)
+	JEQ         done
+	VMASKMOVPS  (BX)(DI*1), Y0, Y5
+	VMASKMOVPS  (SI)(DI*1), Y0, Y6
+	VADDPD      Y6, Y5, Y5
+	VCMPPD      $0x01, Y5, Y1, Y6
+	VBLENDVPS   Y6, Y2, Y3, Y6
+	VMULPD      Y6, Y5, Y5
+	VMASKMOVPS  (DX)(DI*1), Y0, Y6
+	VFMADD231PD Y6, Y5, Y4
+
+done:
+	MOVQ         out+0(FP), DX
+	VEXTRACTF128 $0x01, Y4, X5
+	VADDPD       X5, X4, X5
+	VHADDPD      X5, X5, X5
+	VMOVSD       X5, (DX)(AX*8)
+	INCQ         AX
+	CMPQ         AX, n+8(FP)
+	JNE          entry
+	VZEROUPPER
+	RET
+
+// func leakySumsF64(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·leakySumsF64(SB), NOSPLIT, $16-128
+	XORL         AX, AX
+	MOVQ         width+88(FP), CX
+	MOVQ         mask+96(FP), DX
+	VMOVUPS      (DX), Y0
+	VXORPS       Y1, Y1, Y1
+	ANDQ         $-32, CX
+	VMOVSD       one+104(FP), X2
+	VMOVSD       X2, (SP)
+	VBROADCASTSD (SP), Y2
+	VMOVSD       slope+112(FP), X3
+	VMOVSD       X3, 8(SP)
+	VBROADCASTSD 8(SP), Y3
+
+entry:
+	MOVQ       ahead+120(FP), DX
+	ADDQ       AX, DX
+	MOVQ       colIdx+72(FP), BX
+	MOVLQSX    (BX)(DX*4), DX
+	IMULQ      bStride+64(FP), DX
+	ADDQ       b+56(FP), DX
+	MOVQ       width+88(FP), BX
+	DECQ       BX
+	PREFETCHT0 (DX)(BX*1)
+	XORL       BX, BX
+
+prefetch:
+	PREFETCHT0   (DX)(BX*1)
+	ADDQ         $0x40, BX
+	CMPQ         BX, width+88(FP)
+	JLT          prefetch
+	MOVQ         rowIdx+48(FP), DX
+	MOVLQSX      (DX)(AX*4), DX
+	IMULQ        yStride+8(FP), DX
+	ADDQ         y+0(FP), DX
+	MOVQ         w+80(FP), BX
+	MOVQ         grads+16(FP), SI
+	VBROADCASTSD (SI)(AX*8), Y4
+	MOVQ         rowIdx+48(FP), SI
+	MOVLQSX      (SI)(AX*4), SI
+	IMULQ        aStride+40(FP), SI
+	ADDQ         a+32(FP), SI
+	MOVQ         colIdx+72(FP), DI
+	MOVLQSX      (DI)(AX*4), DI
+	IMULQ        bStride+64(FP), DI
+	ADDQ         b+56(FP), DI
+	XORL         R8, R8
+	TESTQ        CX, CX
+	JZ           tail
+
+vector:
+	VMOVUPS   (SI)(R8*1), Y5
+	VMOVUPS   (DI)(R8*1), Y6
+	VADDPD    Y6, Y5, Y5
+	VCMPPD    $0x01, Y5, Y1, Y6
+	VBLENDVPS Y6, Y2, Y3, Y6
+	TESTQ     BX, BX
+	JZ        add
+	VMOVUPS   (BX)(R8*1), Y5
+	VMOVAPS   Y5, Y5
+
+add:
+	VMULPD      Y6, Y5, Y5
+	VMOVUPS     (DX)(R8*1), Y6
+	VFMADD231PD Y4, Y5, Y6
+	VMOVUPS     Y6, (DX)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, CX
+	JNE         vector
+
+tail:
+	CMPQ       R8, width+88(FP)
+	JEQ        done
+	VMASKMOVPS (SI)(R8*1), Y0, Y5
+	VMASKMOVPS (DI)(R8*1), Y0, Y6
+	VADDPD     Y6, Y5, Y5
+	VCMPPD     $0x01, Y5, Y1, Y6
+	VBLENDVPS  Y6, Y2, Y3, Y6
+	TESTQ      BX, BX
+	JZ         add_tail
+	VMASKMOVPS (BX)(R8*1), Y0, Y5
+	VMOVAPS    Y5, Y5
+
+add_tail:
+	VMULPD       Y6, Y5, Y5
+	VMASKMOVPS   (DX)(R8*1), Y0, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	MOVQ         width+88(FP), BX
+	LEAQ         (DX)(R8*1), DX
+	TESTQ        $0x00000010, BX
+	JZ           store_8
+	VMOVUPS      X6, (DX)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, DX
+
+store_8:
+	TESTQ   $0x00000008, BX
+	JZ      store_4
+	VMOVSD  X6, (DX)
+	VPSRLDQ $0x08, X6, X6
+	ADDQ    $0x08, DX
+
+store_4:
+	TESTQ  $0x00000004, BX
+	JZ     store_0
+	VMOVSS X6, (DX)
+
+store_0:
+done:
+	INCQ AX
+	CMPQ AX, n+24(FP)
+	JNE  entry
 	VZEROUPPER
 	RET
 

@@ -138,3 +138,26 @@ func checkGemm[F num.Native](t trial[F]) {
 		}
 	}
 }
+
+func TestLeaky(t *testing.T) {
+	eachTrial(t, checkLeaky[float32])
+	eachTrial(t, checkLeaky[float64])
+}
+
+func checkLeaky[F num.Native](t trial[F]) {
+	const n = 7
+	p := Pairs[F]{t.input(2, t.width), t.input(3, t.width), t.indices(n, 2), t.indices(n+t.gap, 3), t.width, -0.5}
+	w, g := t.input(1, t.width).Data, t.input(1, n).Data
+	got, want := t.output(1, n)
+	LeakyDots(got.Data, p, w)
+	leakyDotsGo(want.Data, p, w)
+	t.compare(got.Data, want.Data)
+
+	t.beta = 1 // The sums are always added to.
+	for _, w := range [][]F{w, nil} {
+		got, want = t.output(2, t.width)
+		LeakySums(got, g, p, w)
+		leakySumsGo(want, g, p, w)
+		t.compare(got.Data, want.Data)
+	}
+}

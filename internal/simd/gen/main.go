@@ -22,6 +22,8 @@ func main() {
 		spmm(t)
 		dots(t)
 		gemm(t)
+		leakyDots(t)
+		leakySums(t)
 	}
 	pack()
 	exp()
