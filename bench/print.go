@@ -34,8 +34,11 @@ func (p *printer) line(l result.Line) {
 	if l.BeforeMS > 0 {
 		peer += fmt.Sprintf(" (ordering gains us %.2f×)", l.BeforeMS/l.MS)
 	}
-	if l.ExtraBytes > 0 || l.PeerExtraBytes > 0 {
-		peer += fmt.Sprintf(" (extra MiB: ours %.1f, its %s)", result.MiB(l.ExtraBytes), figure(result.MiB(l.PeerExtraBytes), 1))
+	if l.ExtraBytes > 0 {
+		peer += fmt.Sprintf("; our extra MiB %.1f", result.MiB(l.ExtraBytes))
+	}
+	if l.PeerExtraBytes > 0 {
+		peer += fmt.Sprintf("; its extra MiB %.1f", result.MiB(l.PeerExtraBytes))
 	}
 	p.printf(row, opWidth, l.Op, l.Case, l.DType, figure(l.MS, 4), figure(l.FloorMS, 4), figure(l.PeerMS, 4), figure(l.Speedup(), 2), peer)
 }

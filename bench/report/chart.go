@@ -29,7 +29,7 @@ func drawChart(path string, lines []result.Line) error {
 	const panelWidth, panelHeight, pad = 11 * vg.Inch, 2.3 * vg.Inch, vg.Inch / 8
 	var panels [][]*plot.Plot
 	for _, s := range result.Summarize(lines) {
-		if s.Lines[0].Graph != "" && s.Target.Mean > 0 && s.Target.Peer != result.CuSPARSESpMV {
+		if (s.Target.Op == result.SpMM || s.Target.Op == result.SDDMM) && s.Target.Peer != result.CuSPARSESpMV {
 			p, err := panel(s)
 			if err != nil {
 				return err

@@ -6,8 +6,10 @@
 //	go run ./bench/report [-doc FILE] RESULTS.jsonl...
 //
 // It rewrites what stands between <!-- begin NAME --> and <!-- end NAME --> in the
-// document, and draws speedup.png beside it. Give it the files of every device at
-// once. Of two lines for the same case, the later counts.
+// document, and draws speedup.png beside it. A section for which there are no lines
+// is left as it is, and so are the chart and each row of the summary. For a section
+// that has lines, give it those of every device at once. Of two lines for the same
+// case, the later counts.
 package main
 
 import (
@@ -45,15 +47,14 @@ func report(doc string, files []string) error {
 	if err != nil {
 		return err
 	}
-	text := string(old)
+	text, err := rewrite(string(old), "summary", func(old string) string { return summaryTables(old, lines) })
 	for _, s := range sections {
-		body := s.render(lines)
-		if body == "" && !strings.Contains(text, marker("begin", s.name)) {
-			continue
+		if body := s.render(lines); body != "" && err == nil {
+			text, err = rewrite(text, s.name, func(string) string { return body })
 		}
-		if text, err = replace(text, s.name, body); err != nil {
-			return fmt.Errorf("%s: %w", doc, err)
-		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", doc, err)
 	}
 	if err := drawChart(filepath.Join(filepath.Dir(doc), chartFile), lines); err != nil {
 		return err
@@ -97,13 +98,13 @@ func identity(l result.Line) [5]string { return [5]string{l.DeviceName, l.Op, l.
 
 func marker(side, name string) string { return "<!-- " + side + " " + name + " -->" }
 
-// replace puts body between the markers of the named section.
-func replace(text, name, body string) (string, error) {
+// rewrite changes what stands between the markers of the named section.
+func rewrite(text, name string, change func(old string) string) (string, error) {
 	begin, end := marker("begin", name), marker("end", name)
 	before, rest, _ := strings.Cut(text, begin)
-	_, after, found := strings.Cut(rest, end)
+	old, after, found := strings.Cut(rest, end)
 	if !found {
 		return "", fmt.Errorf("there is no %s followed by %s", begin, end)
 	}
-	return before + begin + "\n" + body + end + after, nil
+	return before + begin + "\n" + change(old) + end + after, nil
 }

@@ -88,6 +88,33 @@ func TestFloorTargets(t *testing.T) {
 	}
 }
 
+func TestOneSuiteLeavesTheOthers(t *testing.T) {
+	const lines = `{"op":"graph-attention-forward","case":"a","dtype":"f32","ms":1,"peer":"PyG compiled","peer_ms":2,"graph":"a","device_name":"D"}
+{"op":"graph-attention","case":"a","dtype":"f32","ms":2,"peer":"PyG compiled","peer_ms":8,"graph":"a","extra_bytes":1048576,"peer_extra_bytes":3145728,"device_name":"D"}
+{"op":"graph-attention","case":"b","dtype":"f32","ms":5,"peer":"none","peer_failure":"out of memory","graph":"b","device_name":"D"}
+`
+	dir := t.TempDir()
+	doc := write(t, dir, "doc.md", contents(t, "../../docs/performance.md"))
+	if err := report(doc, []string{write(t, dir, "first.jsonl", results)}); err != nil {
+		t.Fatal(err)
+	}
+	chart := write(t, dir, chartFile, "as it was")
+	before, _ := rewrite(contents(t, doc), "graph-attention", func(string) string { return "" })
+	if err := report(doc, []string{write(t, dir, "second.jsonl", lines)}); err != nil {
+		t.Fatal(err)
+	}
+	const row = "| Graph attention against PyG | 1 | 4.00 | 4.00 | a | geomean ≥ 3 | yes |\n"
+	for _, want := range []string{row, "| a | 1.00 | 2.00 | 2.00× | 2.00 | 8.00 | 4.00× | 1.0 | 3.0 |", "does not run on b: `out of memory`"} {
+		if !strings.Contains(contents(t, doc), want) {
+			t.Errorf("the document lacks %q", want)
+		}
+	}
+	after, _ := rewrite(contents(t, doc), "graph-attention", func(string) string { return "" })
+	if strings.Replace(after, row, "", 1) != before || contents(t, chart) != "as it was" {
+		t.Error("another section, another row of the summary, or the chart has changed")
+	}
+}
+
 func TestBadInputLeavesTheDocument(t *testing.T) {
 	whole := contents(t, "../../docs/performance.md")
 	for name, c := range map[string]struct{ doc, results string }{

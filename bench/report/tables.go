@@ -12,12 +12,11 @@ import (
 // section is a part of the document, made from the lines with some ops.
 type section struct {
 	name   string
-	ops    []string                         // nil for all
+	ops    []string
 	tables func(lines []result.Line) string // given the lines of one device
 }
 
 var sections = []section{
-	{"summary", nil, summaryTable},
 	{"spmm", []string{result.SpMM}, productTables},
 	{"sddmm", []string{result.SDDMM}, productTables},
 	{"cliffs", []string{
@@ -30,10 +29,16 @@ var sections = []section{
 	{"gemm", []string{result.Gemm}, floorTable},
 	{"grouped", []string{result.Grouped}, floorTable},
 	{"grouped-dw", []string{result.GroupedGradient}, floorTable},
+	{"graph-attention", bothPasses(result.GraphAttention), attentionTable},
+	{"sequence-attention", bothPasses(result.SequenceAttention), attentionTable},
+	{"tile-attention", bothPasses(result.TileAttention), attentionTable},
+	{"gat", bothPasses(result.GAT), attentionTable},
+	{"decode", []string{result.Decode}, floorTable},
+	{"mask", []string{result.Mask}, maskTable},
 }
 
 func (s section) render(lines []result.Line) (text string) {
-	lines = result.Filter(lines, func(l result.Line) bool { return s.ops == nil || slices.Contains(s.ops, l.Op) })
+	lines = result.Filter(lines, func(l result.Line) bool { return slices.Contains(s.ops, l.Op) })
 	for _, group := range groups(lines, func(l result.Line) string { return l.DeviceName }) {
 		text += s.tables(group)
 	}
@@ -94,14 +99,6 @@ func speedupCell(l result.Line) string {
 		return ms(l.MS)
 	}
 	return ms(l.MS) + " (" + times(l.Speedup()) + ")"
-}
-
-func summaryTable(lines []result.Line) string {
-	var rows [][]string
-	for _, s := range result.Summarize(lines) {
-		rows = append(rows, s.Cells())
-	}
-	return table("**"+lines[0].DeviceName+"**", result.SummaryHeader, rows)
 }
 
 func productTables(lines []result.Line) (text string) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,6 +54,27 @@ func TestBenchLines(t *testing.T) {
 	}
 }
 
+func TestBenchAttention(t *testing.T) {
+	code, stdout, stderr := callBench(t, "attention", "-graph", tinyGraph(t), "-parts", "graph,gat,sequence,tiles", "-widths", "4", "-json")
+	if code != 0 || !strings.Contains(stderr, "timed alone") {
+		t.Fatalf("it exits with %d: %s", code, stderr)
+	}
+	counts := map[string]int{}
+	for text := range strings.Lines(stdout) {
+		var l struct{ Op string }
+		if err := json.Unmarshal([]byte(text), &l); err != nil {
+			t.Fatal(err)
+		}
+		counts[l.Op]++
+	}
+	if want := (map[string]int{
+		"graph-attention": 1, "graph-attention-forward": 1, "gat": 1, "gat-forward": 1, "sequence-attention": 3, "sequence-attention-forward": 3,
+		"tile-attention": 1, "tile-attention-forward": 1, "tile-attention-backward": 1,
+	}); !maps.Equal(counts, want) {
+		t.Errorf("it prints the ops %v, want %v", counts, want)
+	}
+}
+
 func TestBenchTable(t *testing.T) {
 	code, stdout, stderr := callBench(t, "spmm", "-graph", tinyGraph(t), "-widths", "8", "-parts", "f32")
 	if code != 0 || !strings.Contains(stdout, "tiny/8") || !strings.Contains(stdout, "geomean") {
@@ -73,6 +95,9 @@ func TestBenchRefuses(t *testing.T) {
 		{"spmm -only arxiv -graph a.mtx", "exclude", 2},
 		{"blas -parts f32", "trmv, gemv", 2},
 		{"blas -widths 8", "no widths", 2},
+		{"spmm -alone", "only the suite attention", 2},
+		{"attention -only arxiv+c-shuffled", "arxiv+c, reddit", 2},
+		{"attention -graph absent.mtx", "absent.mtx", 1},
 		{"spmm -widths 0", "width", 2},
 		{"spmm -widths 8,x", `"x"`, 2},
 		{"spmm -graph absent.mtx", "absent.mtx", 1},

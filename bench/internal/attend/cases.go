@@ -146,20 +146,18 @@ func (s size) decode() *contest {
 	return onSequence(result.Decode, fmt.Sprint("cache-", s.cache), result.PyTorch, p)
 }
 
-// timeMask builds a long window, which is mostly the host's work.
+// timeMask builds a long window, which is the host's work.
 func timeMask(c *measure.Case) {
 	const tokens, keys, builds = 1_000_000, 1024, 3
 	line := result.Line{Op: result.Mask, Case: fmt.Sprintf("window-%d of 1M", keys), DType: "none", Peer: result.NoPeer}
 	var times []time.Duration
 	for range builds {
 		var m *attention.Mask
-		before := c.H.Memory().InUse
-		c.H.ResetPeak()
 		elapsed, err := c.Clock.Once(func() (err error) {
 			m, err = attention.NewMask(c.H, tokens, tokens, attention.Window(keys-1, 0))
 			return err
 		})
-		times, line.ExtraBytes = append(times, elapsed), c.H.Memory().Peak-before
+		times = append(times, elapsed)
 		c.Check(err)
 		c.Check(m.Close())
 	}

@@ -7,6 +7,7 @@ Its answer is a list of attempts, {"algorithm"} with {"failure"} or with {"ms",
 "extra_bytes"}, and unless all have failed, the fastest again with its folded results.
 """
 
+import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -92,13 +93,11 @@ def serve(algorithms_for: Callable[[Request], list[Algorithm]]) -> None:
     request = peer.receive()
     contest = Contest(request)
     algorithms = algorithms_for(request)
-    failures: dict[tuple[str, bool], str] = {}
     for algorithm in algorithms:
         for backward in sorted({False, request["problem"]["backward"]}):
-            try:
+            # Other peers may have filled the GPU. What fails is tried again alone.
+            with contextlib.suppress(RuntimeError):
                 contest.compile(algorithm, backward)
-            except RuntimeError as error:
-                failures[algorithm.name, backward] = describe(error)
             torch.cuda.empty_cache()
     peer.send(True)
 
@@ -108,10 +107,8 @@ def serve(algorithms_for: Callable[[Request], list[Algorithm]]) -> None:
         for algorithm in algorithms:
             attempt: Attempt = {"algorithm": algorithm.name}
             attempts.append(attempt)
-            if failure := failures.get((algorithm.name, backward)):
-                attempt["failure"] = failure
-                continue
             try:
+                contest.compile(algorithm, backward)
                 figures, results = contest.time(algorithm, backward)
                 attempt |= figures
                 successes.append((attempt, results))

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import contest
@@ -18,18 +18,27 @@ from torch.nn.functional import scaled_dot_product_attention
 Allows = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 
 
-def tiling(block: int, step: int, stages: int, warps: int) -> dict[str, int]:
-    """Return kernel options for a smaller block, which backward crosses in steps."""
-    return {
-        "fwd_BLOCK_M": block,
-        "fwd_BLOCK_N": block,
-        "bwd_BLOCK_M1": step,
-        "bwd_BLOCK_N1": block,
-        "bwd_BLOCK_M2": block,
-        "bwd_BLOCK_N2": step,
-        "num_stages": stages,
-        "num_warps": warps,
-    }
+class Tiling(NamedTuple):
+    """The kernels for a block that is smaller than the default."""
+
+    step: int  # in which the backward pass crosses a block
+    forward_stages: int
+    backward_stages: int
+    warps: int
+
+    def options(self, block: int) -> dict[str, int]:
+        """Return the kernel options."""
+        return {
+            "fwd_BLOCK_M": block,
+            "fwd_BLOCK_N": block,
+            "fwd_num_stages": self.forward_stages,
+            "bwd_BLOCK_M1": self.step,
+            "bwd_BLOCK_N1": block,
+            "bwd_BLOCK_M2": block,
+            "bwd_BLOCK_N2": self.step,
+            "bwd_num_stages": self.backward_stages,
+            "num_warps": self.warps,
+        }
 
 
 class Retiled(peer.Compiled):
@@ -65,9 +74,11 @@ def mask_function(problem: dict[str, Any], tile: int) -> Allows:
     return lambda batch, head, i, j: layout[i // tile, j // tile]
 
 
-def flex(allows: Allows, tokens: int, block: int, *tiles: int) -> contest.Algorithm:
+def flex(
+    allows: Allows, tokens: int, block: int, tiling: Tiling | None
+) -> contest.Algorithm:
     """Return FlexAttention with its default kernels, or with those of a tiling."""
-    options = tiling(block, *tiles) if tiles else None
+    options = tiling.options(block) if tiling else None
 
     def attend(q: Tensor, k: Tensor, v: Tensor, mask: object) -> Tensor:
         return flex_attention(q, k, v, block_mask=mask, kernel_options=options)
@@ -75,9 +86,9 @@ def flex(allows: Allows, tokens: int, block: int, *tiles: int) -> contest.Algori
     mask = cache(
         partial(create_block_mask, allows, 1, 1, tokens, tokens, "cuda", block)
     )
-    if not tiles:
+    if not tiling:
         return contest.Algorithm(f"blocks of {block}", peer.Compiled(attend), mask)
-    name = "blocks of {}, steps of {}, {} stages, {} warps".format(block, *tiles)
+    name = "blocks of {}, steps of {}, {}+{} stages, {} warps".format(block, *tiling)
     return contest.Algorithm(name, Retiled(attend), mask)
 
 
@@ -102,12 +113,10 @@ def algorithms(request: contest.Request) -> list[contest.Algorithm]:
         return [unmasked(b, grouped) for b in backends for grouped in (False, True)]
     masked = partial(flex, mask_function(problem, tile), problem["q"][-2])
     if "tiles" in problem:
-        return [
-            masked(tile, tile, 3, 4),
-            masked(tile, tile, 3, 2),
-            masked(tile, tile, 2, 1),
-        ]
-    return [masked(128), masked(64, 64, 3, 4), masked(64, 32, 2, 4)]
+        tilings = [Tiling(32, 2, 2, 1), Tiling(32, 3, 3, 1), Tiling(16, 1, 2, 1)]
+        return [masked(tile, t) for t in tilings]
+    tilings = [Tiling(64, 3, 3, 4), Tiling(64, 3, 2, 4), Tiling(32, 2, 2, 4)]
+    return [masked(128, None)] + [masked(64, t) for t in tilings]
 
 
 if __name__ == "__main__":
