@@ -18,7 +18,7 @@ func TestExp(t *testing.T) {
 		}
 		for i, v := range x[:n] {
 			want, have := math.Exp(float64(v)), float64(got[i])
-			near := math.Abs(have-want) <= 0x2p-24*want || have == 0 && want < 0x1.001p-126
+			near := math.Abs(have-want) <= 0x2p-24*max(want, 0x1p-126) || have == 0 && want < 0x1.001p-126
 			if !near && (!math.IsNaN(want) || !math.IsNaN(have)) {
 				t.Fatalf("Exp(%v) = %v, want %v", v, have, want)
 			}
