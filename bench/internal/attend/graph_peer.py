@@ -10,6 +10,9 @@ import torch_geometric
 from torch import Tensor
 from torch_geometric.nn import GATConv, TransformerConv
 
+# With more, the kernels that Inductor tiles by default fail to launch.
+TILED_ENTRIES = 65_535 * 1024
+
 
 def algorithms(request: contest.Request) -> list[contest.Algorithm]:
     """Read the graph, and return the layer that has the problem's scores."""
@@ -36,8 +39,11 @@ def algorithms(request: contest.Request) -> list[contest.Algorithm]:
         )
         return layer.propagate(edges, x=(v, None), alpha=alpha, size=(cols, rows))
 
-    attend = peer.Compiled(gat if problem["gat"] else dot)
-    return [contest.Algorithm(type(layer).__name__, attend, edge_index)]
+    name, attend = type(layer).__name__, gat if problem["gat"] else dot
+    ways = {f"{name}, untiled": peer.Compiled(attend, {"triton.max_tiles": 1})}
+    if len(col_idx) < TILED_ENTRIES:
+        ways[name] = peer.Compiled(attend)
+    return [contest.Algorithm(name, way, edge_index) for name, way in ways.items()]
 
 
 if __name__ == "__main__":

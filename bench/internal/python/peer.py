@@ -81,7 +81,12 @@ class Compiled:
     class _Ready(Exception):
         """Ends a call between compiling and running."""
 
-    def __init__(self, function: Callable[..., torch.Tensor]) -> None:
+    def __init__(
+        self,
+        function: Callable[..., torch.Tensor],
+        options: dict[str, object] | None = None,
+    ) -> None:
+        self._options = options  # Inductor's
         self._runs = True
         self._function = torch.compile(
             function, backend=self._inductor, fullgraph=True, dynamic=False
@@ -103,7 +108,8 @@ class Compiled:
 
     def _inductor(self, graph: object, inputs: object) -> Callable[..., object]:
         torch._inductor.config.compile_threads = 1  # The processes fill the cores.
-        kernels = torch._dynamo.lookup_backend("inductor")(graph, inputs)
+        inductor = torch._dynamo.lookup_backend("inductor")
+        kernels = inductor(graph, inputs, config_patches=self._options)
 
         def run(*args: object) -> object:
             if not self._runs:
