@@ -2,11 +2,13 @@
 //
 // plain:            dot products of packed rows on a pattern, with no bias or dropout.
 // dot, gat, gatv2:  that score of packed rows, with every option.
+// widegat:          two packs a lane, which halves the draws and the scalar work.
 // any:              any score and width, any alignment, and float64.
 
 #include "attention/entries_passes.cuh"
 
-// The three numbers are the blocks that an SM is to hold of each pass.
+// The three numbers are the blocks that an SM is to hold of each pass, found by
+// measurement. The rest is the Variant.
 #define PASSES(name, T, forward, rows, columns, ...)                                        \
   KERNEL(attention_forward_##name##_##T, EntryArgs, kEntryThreads, forward) {               \
     Forward<Variant<T, __VA_ARGS__>>(args).run();                                           \
@@ -18,25 +20,21 @@
     Backward<Variant<T, __VA_ARGS__>, true>(args).run();                                    \
   }
 
-#ifndef X
-#define X 0
-#endif
-PASSES(plain, f32, 8+X, 7+X, 6+X, kDot, true, true, 4)
-PASSES(dot, f32, 6+X, 6+X, 5+X, kDot, true, false, 4)
-PASSES(gat, f32, 6+X, 6+X, 5+X, kGAT, true, false, 8)
-PASSES(gatv2, f32, 6+X, 5+X, 5+X, kGATv2, true, false, 4)
-PASSES(any, f32, 3, 3, 3, kAnyForm, false, false, 4)
+PASSES(plain, f32, 8, 7, 6, kDot, 4, 1, 4, true)
+PASSES(dot, f32, 6, 6, 5, kDot, 4, 1, 4)
+PASSES(gat, f32, 8, 7, 5, kGAT, 4, 1, 8)
+PASSES(widegat, f32, 7, 6, 5, kGAT, 4, 2, 4)
+PASSES(gatv2, f32, 6, 4, 5, kGATv2, 4, 1, 4)
+PASSES(any, f32, 3, 3, 3, kAnyForm, 1, 8, 4)
 
 #define HALF_PASSES(T)                           \
-  PASSES(plain, T, 6+X, 5+X, 4+X, kDot, true, true, 4) \
-  PASSES(dot, T, 5+X, 5+X, 4+X, kDot, true, false, 4)  \
-  PASSES(gat, T, 6+X, 5+X, 4+X, kGAT, true, false, 8)  \
-  PASSES(gatv2, T, 4, 4, 4, kGATv2, true, false, 4) \
-  PASSES(any, T, 3, 3, 3, kAnyForm, false, false, 4)
+  PASSES(plain, T, 6, 5, 4, kDot, 8, 1, 4, true) \
+  PASSES(dot, T, 5, 4, 4, kDot, 8, 1, 4)         \
+  PASSES(gat, T, 7, 7, 4, kGAT, 8, 1, 8)         \
+  PASSES(gatv2, T, 4, 3, 4, kGATv2, 8, 1, 4)     \
+  PASSES(any, T, 3, 3, 3, kAnyForm, 1, 8, 4)
 
-HALF_PASSES(bf16)
-#ifndef QUICK
 HALF_PASSES(f16)
+HALF_PASSES(bf16)
 
-PASSES(any, f64, 2, 2, 2, kAnyForm, false, false, 2)
-#endif
+PASSES(any, f64, 2, 2, 2, kAnyForm, 1, 8, 2)

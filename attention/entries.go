@@ -58,7 +58,7 @@ func (p *problem) backwardByEntries(c *core.Call, d *gradients) {
 	views[roleV], views[roleOut], views[roleDOut] = gatherable(c, p.v), gatherable(c, p.out), gatherable(c, d.out)
 	byColumns := d.k.Present() || d.v.Present()
 	if byColumns {
-		views[roleSummary] = p.summaries(c, views[roleDOut])
+		views[roleSummary] = p.summaries(c, p.headsTogether(c.GPU(), columnPass, p.structureFor(c, columnPass, &views)) > 1)
 	}
 
 	rows := views
@@ -94,11 +94,11 @@ func gatherable(c *core.Call, v core.View) core.View {
 }
 
 // summaries returns scratch for the kernels' Summary of each row. Heads are
-// neighbours in it if they are in dOut, which is gathered with it.
-func (p *problem) summaries(c *core.Call, dOut core.View) core.View {
+// neighbours in it if they share a sweep.
+func (p *problem) summaries(c *core.Call, together bool) core.View {
 	const words = 4
 	v := c.Scratch(p.q.Type.Compute(), p.shape(p.heads, p.queries, words)...)
-	if c.Err() == nil && v.Rank > 2 && dOut.Step(-3) < dOut.Step(-2) && int64(p.heads*words*v.Type.Size()) < 1<<32 {
+	if c.Err() == nil && v.Rank > 2 && together && int64(p.heads*words*v.Type.Size()) < 1<<32 {
 		v.Stride[v.Rank-3], v.Stride[v.Rank-2] = words, p.heads*words
 	}
 	return v

@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 977161fd20fb6493f0369ac17903db6e2ebaa2c7a9af9b7c67b313d79ae2520a
+// Source digest: 61bc499b41fdaddbb8113aa314d6d928cd838badd126f39b93b3bbd58fd6f9e7
 
 //go:build !cpuonly
 

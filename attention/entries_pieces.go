@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/sparse"
 	"github.com/edgewise-go/edgewise/internal/tiling"
 )
 
@@ -27,44 +28,69 @@ type partJoin struct{ first, count, counter, part int32 }
 
 const wholeRow = -1
 
-// pieceKey says how a mask is cut. The mask keeps the pieces under it.
-type pieceKey struct {
-	fromTiles, transposed bool
-	length                int // the most entries in a piece
-	window                int
+// entryStructure is a mask, or its transpose, in the form that a pass walks.
+type entryStructure struct {
+	rows          int
+	transposed    bool
+	tiles         *tiling.Tiles // if nil, the pattern is walked
+	pattern       sparse.Structure
+	shortAndLocal bool // whether rows are short, and gather what their neighbours do
 }
 
-// entrySource returns m cut into pieces. It has at least one row.
-func (m *Mask) entrySource(c *core.Call, key pieceKey) (source entrySource) {
-	var cut func(c *core.Call) *pieceList
-	if key.fromTiles {
-		t := m.tiled(c, key.transposed)
-		tiles := m.derive(c, tileListKey{key.transposed}, func(c *core.Call) []core.Array {
-			return []core.Array{uploadWords(c, t.List), uploadWords(c, t.Shapes)}
+// structureFor walks tiles where they are full enough, and the entries need no numbers.
+func (p *problem) structureFor(c *core.Call, pass entryPass, views *entryViews) entryStructure {
+	s := entryStructure{rows: p.queries, transposed: pass == columnPass}
+	if s.transposed {
+		s.rows = p.keys
+	}
+	if p.mask.byTiles() && !views.numbered() && p.mask.clustered(c) {
+		s.tiles = p.mask.tiled(c, s.transposed)
+		return s
+	}
+	a := p.mask.operand(c)
+	if s.transposed {
+		a = a.T()
+	}
+	s.pattern = a.Structure(c)
+	s.shortAndLocal = s.pattern.Local && s.pattern.Degree() < sparse.LongRow
+	return s
+}
+
+// cut cuts the rows into pieces of at most the given entries.
+func (s entryStructure) cut(c *core.Call, length int) *pieceList {
+	// Neighbours that gather the same rows stay together. Otherwise all rows are
+	// sorted, so that those in flight pass over the columns in step.
+	const neighbours = 512
+	if t := s.tiles; t != nil {
+		return cutRows(s.rows, core.CeilDiv(length, tiling.Side), neighbours, func(row int) []int32 { return t.BandPtr[row/tiling.Side:] })
+	}
+	ptr, window := make([]int32, s.rows+1), s.rows
+	if core.Download(c, ptr, s.pattern.RowPtr); s.pattern.Local {
+		window = neighbours
+	}
+	return cutRows(s.rows, length, window, func(row int) []int32 { return ptr[row:] })
+}
+
+// pieceKey is what a mask keeps its pieces under.
+type pieceKey struct {
+	fromTiles, transposed bool
+	length                int
+}
+
+// entrySource returns s, which has a row, cut into pieces of at most the given entries.
+func (m *Mask) entrySource(c *core.Call, s entryStructure, length int) entrySource {
+	source := entrySource{col: s.pattern.ColIdx.Ptr(), number: s.pattern.Number.Ptr()}
+	if s.tiles != nil {
+		tiles := m.derive(c, tileListKey{s.transposed}, func(c *core.Call) []core.Array {
+			return []core.Array{uploadWords(c, s.tiles.List), uploadWords(c, s.tiles.Shapes)}
 		})
 		if c.Err() != nil {
 			return source
 		}
 		source.tiles, source.shapes = tiles[0].Ptr(), tiles[1].Ptr()
-		cut = func(*core.Call) *pieceList {
-			return cutRows(t.Rows, core.CeilDiv(key.length, tiling.Side), key.window, func(row int) []int32 { return t.BandPtr[row/tiling.Side:] })
-		}
-	} else {
-		a := m.operand(c)
-		if key.transposed {
-			a = a.T()
-		}
-		s := a.Structure(c)
-		source.col, source.number = s.ColIdx.Ptr(), s.Number.Ptr()
-		cut = func(c *core.Call) *pieceList {
-			ptr := make([]int32, s.Rows+1)
-			core.Download(c, ptr, s.RowPtr)
-			return cutRows(s.Rows, key.length, key.window, func(row int) []int32 { return ptr[row:] })
-		}
 	}
-
-	lists := m.derive(c, key, func(c *core.Call) []core.Array {
-		l := cut(c)
+	lists := m.derive(c, pieceKey{s.tiles != nil, s.transposed, length}, func(c *core.Call) []core.Array {
+		l := s.cut(c, length)
 		return []core.Array{uploadWords(c, l.pieces), uploadWords(c, l.joins)}
 	})
 	if c.Err() != nil {
@@ -98,21 +124,21 @@ type pieceList struct {
 // elements of bounds(row) are where a row begins and ends.
 //
 // The pieces of long rows come first, so that their joins hold nothing up. The
-// other rows are sorted by length, so that the groups of a warp end together, but
-// only within windows, because neighbours often gather the same rows.
+// other rows are sorted by length within windows, so that the groups of a warp
+// end together.
 func cutRows(rows, length, window int, bounds func(row int) []int32) *pieceList {
 	l := &pieceList{}
-	whole := make([]rowPiece, 0, rows)
+	whole, longest := make([]rowPiece, 0, rows), 0
 	for row := range rows {
 		b := bounds(row)
 		if piece := (rowPiece{int32(row), b[0], b[1], wholeRow}); piece.len() <= length {
-			whole = append(whole, piece)
+			whole, longest = append(whole, piece), max(longest, piece.len())
 		} else {
 			l.cut(piece, core.CeilDiv(piece.len(), length))
 		}
 	}
 	l.pieces = slices.Grow(l.pieces, len(whole))
-	starts := make([]int, length/shortestBatch+2)
+	starts := make([]int, core.CeilDiv(longest, shortestBatch)+1)
 	for pieces := range slices.Chunk(whole, window) {
 		l.appendLongestFirst(pieces, starts)
 	}

@@ -65,7 +65,7 @@ func (p *problem) pickEntryKernel(views *entryViews, fromTiles bool) entryKernel
 	if p.form != gat {
 		widest, inPacks = max(widest, p.width), append(inPacks, roleQ, roleK, roleWeights, roleDQ, roleDK)
 	}
-	packed := p.q.Type != num.Float64 && widest*size <= mostLanes*sparse.PackBytes
+	packed := p.q.Type != num.Float64 && (p.form == gat || widest*size <= mostLanes*sparse.PackBytes)
 	for _, r := range inPacks {
 		packed = packed && (!views[r].Present() || sparse.InPacks(views[r]))
 	}
@@ -76,6 +76,8 @@ func (p *problem) pickEntryKernel(views *entryViews, fromTiles bool) entryKernel
 		if k.name, k.columns = "any", 8; p.q.Type == num.Float64 {
 			k.batch = 2
 		}
+	case p.form == gat && p.q.Type == num.Float32 && widest > 8*k.columns:
+		k.name, k.columns = "widegat", 8
 	case p.form == gat:
 		k.name, k.batch = "gat", 8
 	case p.form == gatv2:
@@ -94,40 +96,43 @@ func (views *entryViews) numbered() bool {
 	return views[roleBias].Present() || views[roleProbabilities].Present()
 }
 
-// pieceLength returns the most entries that a group takes: so few that a piece is
-// a small part of the time that the GPU needs for all.
-func (k entryKernel) pieceLength(gpu *cuda.Device, entries, items int) int {
-	const threadsPerSM, least, most = 768, 16, 4096
-	share := float64(entries) * float64(items*k.lanes) / float64(gpu.SMs*threadsPerSM*entryTuning.Waves)
-	return 1 << int(math.Log2(min(max(share, float64(entryTuning.Least)), most)))
+// partLen is the room for the sum of a piece: no pass sums more than two rows.
+func (k entryKernel) partLen() int { return k.lanes * 2 * k.columns }
+
+// pieceLength returns the most entries that a group takes. It is a power of two,
+// so that a mask is cut in few ways.
+func (p *problem) pieceLength(gpu *cuda.Device, k entryKernel, rows, items int) int {
+	const threadsPerSM = 768
+	entries := float64(p.mask.Entries())
+	share := entries * float64(items*k.lanes) / float64(gpu.SMs*threadsPerSM)
+	// Short pieces cost joins, and long ones leave the GPU idle at the end. The best
+	// lie near the root of a group's share of all, and spare a mean row if it is short.
+	fastest := max(5*math.Sqrt(share), share/16, min(entries/float64(rows), 64), 16)
+	// The sums of the pieces take about twice the operands at most.
+	operands := (p.queries + p.keys) * max(p.width+p.valueWidth, 1) * p.q.Type.Size()
+	leanest := entries * float64(k.partLen()*p.q.Type.Compute().Size()) / float64(2*operands)
+	return 1 << min(int(math.Round(math.Log2(max(fastest, leanest)))), 30)
 }
 
-var entryTuning = struct{ Waves, Least, Window, Together int }{4, 32, 512, 0}
-
-// headsTogether returns how many of a pass's heads share a sweep. All of them
-// read the indices once, and the whole of node-major rows. But fewer are better if
-// only then the gathered rows stay in L2.
-func (p *problem) headsTogether(gpu *cuda.Device, pass entryPass, pieces int) int {
+// headsTogether returns how many of a pass's heads share a sweep. The fewest that
+// use whole cache lines leave the most gathered rows in the caches. Where none
+// stay, or neighbours keep them there anyway, all heads read the indices once.
+func (p *problem) headsTogether(gpu *cuda.Device, pass entryPass, s entryStructure) int {
 	heads, sharing, gathered := p.heads, p.group(), p.keys
 	if pass == columnPass {
 		heads, sharing, gathered = p.keyHeads, 1, p.queries*p.group()
 	}
-	if int64(pieces)*int64(heads) > math.MaxInt32 {
+	if int64(s.rows)*int64(heads) > math.MaxInt32 {
 		return 1
 	}
-	if entryTuning.Together > 0 {
-		return min(entryTuning.Together, heads)
+	size, fewest := p.q.Type.Size(), 1
+	for fewest*p.valueWidth*size%sparse.LineBytes != 0 {
+		fewest *= 2
 	}
-	rowBytes := (p.width + p.valueWidth) * p.q.Type.Size()
-	fit := gpu.L2 / max(gathered*rowBytes, 1)
-	if fit == 0 || rowBytes < sparse.LineBytes {
+	if heads%(fewest*sharing) != 0 || s.shortAndLocal || gathered*fewest*(p.width+p.valueWidth)*size > 4*gpu.L2 {
 		return heads
 	}
-	together := min(fit*sharing, heads)
-	for heads%together != 0 {
-		together--
-	}
-	return together
+	return fewest * sharing
 }
 
 // launchEntries queues a pass.
@@ -139,16 +144,16 @@ func (p *problem) launchEntries(c *core.Call, pass entryPass, views *entryViews)
 	if rows == 0 || c.Err() != nil {
 		return
 	}
-	fromTiles := p.mask.byTiles() && !views.numbered() && p.mask.clustered(c)
-	k, items := p.pickEntryKernel(views, fromTiles), p.items()/p.heads*heads
-	source := p.mask.entrySource(c, pieceKey{fromTiles, pass == columnPass, k.pieceLength(c.GPU(), p.mask.Entries(), items), entryTuning.Window})
+	s := p.structureFor(c, pass, views)
+	k, items := p.pickEntryKernel(views, s.tiles != nil), p.items()/p.heads*heads
+	source := p.mask.entrySource(c, s, p.pieceLength(c.GPU(), k, rows, items))
 	if c.Err() != nil {
 		return
 	}
-	if !views.numbered() {
+	if !views.numbered() { // Reading the numbers would be a waste.
 		source.number = 0
 	}
-	together := p.headsTogether(c.GPU(), pass, int(source.pieceCount))
+	together := p.headsTogether(c.GPU(), pass, s)
 	blocks := core.CeilDiv(int(source.pieceCount)*together*k.lanes, entryThreads)
 
 	args := entryArgs{
@@ -158,8 +163,8 @@ func (p *problem) launchEntries(c *core.Call, pass entryPass, views *entryViews)
 	}
 	args.gain = sparse.ScalarOf(args.dropout.gain)
 	args.operands, args.batch = views.device()
-	if source.partCount > 0 { // No pass sums more than two rows.
-		args.parts = c.Scratch(p.q.Type.Compute(), items, int(source.partCount), k.lanes, 2*k.columns).Ptr()
+	if source.partCount > 0 {
+		args.parts = c.Scratch(p.q.Type.Compute(), items, int(source.partCount), k.partLen()).Ptr()
 		args.arrivals = c.Counters(items * int(source.counterCount))
 	}
 	grid := cuda.Grid{Blocks: blocks * (items / together), Threads: entryThreads, Early: true}

@@ -10,80 +10,22 @@
 // in order, by the last of its children to finish. So results repeat bit for bit.
 #pragma once
 
-#include "attention/dropout.cuh"
+#include "attention/entries_args.cuh"
 #include "internal/sparse/walk.cuh"
-
-// Twins of form. A kernel for kAnyForm reads the form from its arguments.
-enum Form : int32_t { kDot, kGAT, kGATv2, kAnyForm };
-
-// Twins of role.
-enum Role { kQ, kK, kV, kOut, kBias, kWeights, kLogSumExp, kSummary, kDOut, kDQ, kDK, kDV, kDBias, kDWeights, kProbabilities, kRoles };
-
-// Twin of entryOperand.
-struct Operand {
-  char* data;                                // null if absent
-  int64_t headStride, rowStride, colStride;  // in bytes
-  uint32_t pitch, size;                      // rowStride, where that fits; the bytes of an element
-};
-
-// Twin of rowPiece.
-struct alignas(16) Piece {
-  int32_t row;
-  uint32_t begin, end;  // entries, or tiles
-  int32_t part;         // where its sum goes; negative if the piece is the whole row
-};
-
-// Twin of partJoin.
-struct alignas(16) Join {
-  int32_t first, count, counter;
-  int32_t part;  // where their sum goes; negative if that is the whole row
-};
-
-// Twin of divisor.
-struct Divisor {
-  uint32_t value, inverse, shift, unused;
-
-  DEVICE uint32_t divide(uint32_t n) const { return (uint64_t(__umulhi(n, inverse)) + n) >> shift; }
-};
-
-// Twin of entrySource. It has col, or else tiles.
-struct Source {
-  const Piece* pieces;
-  const Join* joins;  // of each part
-  const int32_t *col, *number;
-  const int2* tiles;
-  const uint32_t* shapes;
-  uint32_t pieceCount, partCount, counterCount, unused;
-};
-
-// Twin of entryArgs.
-struct EntryArgs {
-  Source source;
-  void* parts;         // [items][parts][lanes] of a pass's Sum
-  uint32_t* arrivals;  // [items][counters] of zeros
-  Operand operands[kRoles];
-  Batch<kRoles> batch;
-  DropoutArgs dropout;
-  Scalar scale, slope, gain;
-  Divisor blocks, sweeps, together;  // in a sweep; in a batch item; heads in a sweep
-  Divisor group;
-  uint32_t lanes, laneBits, width, valueWidth;
-  Form form;
-};
 
 constexpr int kEntryThreads = 128;
 
 // A Variant is what a kernel knows when it is compiled.
 //
-// Packed: a lane has 16 adjacent bytes of each row, which must be whole, aligned
-//         packs. Otherwise it has 8 columns, a group's width apart.
-// Plain:  there is no bias and no dropout, and the mask is a pattern.
-template <class Element, Form Formula, bool Packed, bool Plain, int Entries> struct Variant {
+// Run, Runs: a lane has Runs runs of Run adjacent columns, a group's width apart.
+//            Run is 1, or makes 16 bytes; then rows must be whole, aligned runs.
+// Plain:     there is no bias and no dropout, and the mask is a pattern.
+template <class Element, Form Formula, int Run, int Runs, int Batch, bool Plain = false> struct Variant {
   using T = Element;
   using F = Compute<T>;
   static constexpr Form kForm = Formula;
-  static constexpr bool kPacked = Packed, kPlain = Plain;
-  static constexpr int kBatch = Entries, V = Packed ? kPack<T> : 8;
+  static constexpr int kRun = Run, kRuns = Runs, V = Run * Runs, kBatch = Batch;
+  static constexpr bool kPlain = Plain;
 };
 
 // Entries is a batch, as one lane sees it.
@@ -93,6 +35,20 @@ template <int Batch> struct Entries {
   uint32_t number;        // its place in a bias
 
   DEVICE bool listed() const { return other >= 0; }
+};
+
+// Stored is a lane's columns of a row, as they were loaded.
+template <class T, int V> struct Stored {
+  Pack<T, V> pack;
+
+  DEVICE Compute<T> operator[](int i) const { return widen(pack.at[i]); }
+};
+
+// The upper bfloat16 of a word takes one instruction this way, and two by widen.
+template <int V> struct Stored<bf16, V> {
+  uint32_t words[V / 2];
+
+  DEVICE float operator[](int i) const { return sameBits<float>(i % 2 ? words[i / 2] & 0xffff0000u : words[i / 2] << 16); }
 };
 
 // Gathered is a matrix whose rows are contiguous, and under 4 GiB apart.
@@ -108,17 +64,27 @@ template <class U> DEVICE U& stepped(U* first, uint32_t i, int64_t stride) {
   return *reinterpret_cast<U*>(reinterpret_cast<char*>(first) + i * stride);
 }
 
+// storeOnce marks what it writes as the first to leave L2, which gathers need more.
+template <class U, int N> DEVICE void storeOnce(U* p, const Pack<U, N>& run) {
+  using Word = Bits<sizeof(run)>;
+  const auto words = sameBits<Pack<Word, sizeof(run) / sizeof(Word)>>(run);
+  Word* place = reinterpret_cast<Word*>(p);
+#pragma unroll
+  for (const Word& word : words.at) __stcs(place++, word);
+}
+
 template <class Variant> struct Walker : Variant {
   using typename Variant::F, typename Variant::T;
-  using Variant::kBatch, Variant::kPacked, Variant::kPlain, Variant::V;
-  using Columns = Pack<T, V>;
+  using Variant::kBatch, Variant::kRun, Variant::kRuns, Variant::kPlain, Variant::V;
+  using Columns = Stored<T, V>;
+  using RunBits = Bits<sizeof(T) * kRun>;
   struct Wide {
     F at[V];
   };
 
   const EntryArgs& args;
   const uint32_t lanes = args.lanes, member = threadIdx.x & (lanes - 1), slot = threadIdx.x % kBatch;
-  const uint32_t firstColumn = kPacked ? member * V : member;
+  const uint32_t firstColumn = member * kRun;
   uint32_t head, item;  // The heads are those that the pass writes.
   Piece piece;
   bool active;  // A group past the last piece only keeps its warp company.
@@ -153,23 +119,25 @@ template <class Variant> struct Walker : Variant {
     return {at<U>(role, ofHead, 0) + column, args.operands[role].pitch};
   }
 
-  // load reads the lane's columns, which start at p. Past the width they are zero.
-  DEVICE Columns load(const T* p, uint32_t width, bool wanted = true) const {
-    Columns columns;
-    if constexpr (kPacked) {
-      columns = sameBits<Columns>(wanted & (firstColumn < width) ? *reinterpret_cast<const int4*>(p) : make_int4(0, 0, 0, 0));
-    } else {
+  // load reads the lane's columns, which start at p, if bit j of voted is set.
+  // Otherwise, and past the width, they are zero.
+  template <bool Once> DEVICE Columns load(const T* p, uint32_t width, uint32_t voted, int j) const {
+    RunBits runs[kRuns];
 #pragma unroll
-      for (int i = 0; i < V; i++) columns.at[i] = wanted & (firstColumn + i * lanes < width) ? p[i * lanes] : T(0.f);
+    for (int r = 0; r < kRuns; r++) {
+      const RunBits* run = reinterpret_cast<const RunBits*>(p) + r * lanes;
+      const uint32_t wanted = firstColumn + r * lanes * kRun < width ? voted : 0;
+      runs[r] = wanted & 1 << j ? (Once ? loadOnce(run) : *run) : RunBits{};
     }
-    return columns;
+    return sameBits<Columns>(runs);
   }
 
+  // loadRow reads a row that is not gathered, and so need not stay in the caches.
   DEVICE Wide loadRow(Role role, uint32_t ofHead, uint32_t row, uint32_t width) const {
-    const Columns columns = load(at(role, ofHead, row) + firstColumn, width);
+    const Columns columns = load<true>(at(role, ofHead, row) + firstColumn, width, 1, 0);
     Wide wide;
 #pragma unroll
-    for (int i = 0; i < V; i++) wide.at[i] = widen(columns.at[i]);
+    for (int i = 0; i < V; i++) wide.at[i] = columns[i];
     return wide;
   }
 
@@ -177,27 +145,24 @@ template <class Variant> struct Walker : Variant {
   template <class U = T> DEVICE void storeRow(Role role, uint32_t width, const F* values, F factor) const {
     if (!has(role)) return;
     U* row = at<U>(role, head, piece.row);
-    if constexpr (kPacked && sizeof(U) == sizeof(T)) {
-      Columns columns;
 #pragma unroll
-      for (int i = 0; i < V; i++) columns.at[i] = narrow<T>(factor * values[i]);
-      if (firstColumn < width) __stcs(reinterpret_cast<int4*>(row + firstColumn), sameBits<int4>(columns));
-    } else {
+    for (int r = 0; r < kRuns; r++) {
+      const uint32_t column = firstColumn + r * lanes * kRun;
+      Pack<U, kRun> run;
 #pragma unroll
-      for (int i = 0; i < V; i++) {
-        const uint32_t column = firstColumn + (kPacked ? i : i * lanes);
-        if (column < width) stepped(row, column, args.operands[role].colStride) = narrow<U>(factor * values[i]);
-      }
+      for (int i = 0; i < kRun; i++) run.at[i] = narrow<U>(factor * values[r * kRun + i]);
+      U* place = kRun > 1 ? row + column : &stepped(row, column, args.operands[role].colStride);
+      if (column < width) storeOnce(place, run);
     }
   }
 
   // vote has bit j set if the condition holds of entry j of the batch.
   DEVICE uint32_t vote(bool condition) const { return __ballot_sync(kAllLanes, condition) >> (threadIdx.x % kWarp - slot); }
 
-  // gather reads the rows of the listed entries that were voted for. The others are zero.
-  DEVICE void gather(Columns (&rows)[kBatch], const Gathered<T>& from, uint32_t width, const Entries<kBatch>& entries, uint32_t voted = kAllLanes) const {
+  // gather reads the rows of the entries that were voted for. The others are zero.
+  DEVICE void gather(Columns (&rows)[kBatch], const Gathered<T>& from, uint32_t width, const Entries<kBatch>& entries, uint32_t voted) const {
 #pragma unroll
-    for (int j = 0; j < kBatch; j++) rows[j] = load(from.row(entries.others[j]), width, (entries.others[j] >= 0) & (voted >> j & 1));
+    for (int j = 0; j < kBatch; j++) rows[j] = load<false>(from.row(entries.others[j]), width, voted, j);
   }
 
   // Cursor is what is left of the piece.
@@ -219,7 +184,7 @@ template <class Variant> struct Walker : Variant {
       while (!cursor.bits && cursor.next < piece.end) {
         const int2 tile = __ldg(source.tiles + cursor.next++);
         cursor.firstOfTile = tile.x * kWarp;
-        cursor.bits = __ldg(source.shapes + size_t(tile.y) * kWarp + piece.row % kWarp);
+        cursor.bits = __ldg(source.shapes + size_t(tile.y) * kWarp + uint32_t(piece.row) % kWarp);
       }
       uint32_t own = 0;
 #pragma unroll
