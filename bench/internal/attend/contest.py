@@ -11,7 +11,6 @@ import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import peer
@@ -28,6 +27,11 @@ class Algorithm:
     name: str
     attend: Callable[..., torch.Tensor]
     mask: Callable[[], object]
+
+    def prepare(self, *arguments: object) -> None:
+        """Compile a call, if that is needed and has not been done."""
+        if isinstance(self.attend, peer.Compiled):
+            self.attend.prepare(*arguments)
 
 
 def describe(error: Exception) -> str:
@@ -64,22 +68,19 @@ class Contest:
             sums[: len(part)] += part
         return sums.cpu()
 
-    def compile(self, algorithm: Algorithm, backward: bool) -> None:
-        """Compile an algorithm, if it is one that needs it."""
-        if isinstance(algorithm.attend, peer.Compiled):
-            algorithm.attend.prepare(*self.operands(backward)[:3], algorithm.mask())
-
     def time(
         self, algorithm: Algorithm, backward: bool
     ) -> tuple[Attempt, list[torch.Tensor]]:
         """Return an algorithm's figures and its folded results."""
         *inputs, d_out = self.operands(backward)
-        forward = partial(algorithm.attend, *inputs, algorithm.mask())
+        arguments = [*inputs, algorithm.mask()]
+        algorithm.prepare(*arguments)
 
         def work() -> list[torch.Tensor]:
-            out = forward()
+            out = algorithm.attend(*arguments)
             return [out, *(torch.autograd.grad(out, inputs, d_out) if backward else ())]
 
+        peer.make_room_for_tuning()
         ms = peer.median_ms(work)
         torch.cuda.empty_cache()
         torch.cuda.reset_peak_memory_stats()
@@ -97,7 +98,7 @@ def serve(algorithms_for: Callable[[Request], list[Algorithm]]) -> None:
         for backward in sorted({False, request["problem"]["backward"]}):
             # Other peers may have filled the GPU. What fails is tried again alone.
             with contextlib.suppress(RuntimeError):
-                contest.compile(algorithm, backward)
+                algorithm.prepare(*contest.operands(backward)[:3], algorithm.mask())
             torch.cuda.empty_cache()
     peer.send(True)
 
@@ -108,7 +109,6 @@ def serve(algorithms_for: Callable[[Request], list[Algorithm]]) -> None:
             attempt: Attempt = {"algorithm": algorithm.name}
             attempts.append(attempt)
             try:
-                contest.compile(algorithm, backward)
                 figures, results = contest.time(algorithm, backward)
                 attempt |= figures
                 successes.append((attempt, results))

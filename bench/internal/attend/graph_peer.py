@@ -10,7 +10,8 @@ import torch_geometric
 from torch import Tensor
 from torch_geometric.nn import GATConv, TransformerConv
 
-# With more, the kernels that Inductor tiles by default fail to launch.
+# Inductor's default kernels fail to launch on the largest graphs. This is the most
+# that the last axis of a grid can cover.
 TILED_ENTRIES = 65_535 * 1024
 
 

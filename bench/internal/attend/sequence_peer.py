@@ -113,7 +113,7 @@ def algorithms(request: contest.Request) -> list[contest.Algorithm]:
         return [unmasked(b, grouped) for b in backends for grouped in (False, True)]
     masked = partial(flex, mask_function(problem, tile), problem["q"][-2])
     if "tiles" in problem:
-        tilings = [Tiling(32, 2, 2, 1), Tiling(32, 3, 3, 1), Tiling(16, 1, 2, 1)]
+        tilings = [Tiling(32, 2, 2, 1), Tiling(32, 3, 2, 1), Tiling(32, 4, 1, 1)]
         return [masked(tile, t) for t in tilings]
     tilings = [Tiling(64, 3, 3, 4), Tiling(64, 3, 2, 4), Tiling(32, 2, 2, 4)]
     return [masked(128, None)] + [masked(64, t) for t in tilings]

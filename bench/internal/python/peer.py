@@ -71,6 +71,18 @@ def median_ms(work: Callable[[], object]) -> float:
     return ms if ms > long_ms else replay_ms(work, calls=8, samples=9)
 
 
+def make_room_for_tuning() -> None:
+    """Raise the recorded peak of memory.
+
+    While Inductor tunes a kernel, it keeps a copy of what the kernel overwrites. If
+    that would pass the peak it keeps the copy on the host, which takes far longer.
+    """
+    free, _ = torch.cuda.mem_get_info()
+    room = min(3 * torch.cuda.memory_allocated(), free // 2)
+    torch.empty(room, dtype=torch.uint8, device="cuda")
+    torch.cuda.empty_cache()
+
+
 class Compiled:
     """A function under torch.compile, which can be compiled without being run.
 
