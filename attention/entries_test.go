@@ -24,11 +24,13 @@ func runningMean(c *gputest.Case, tokens int) {
 	v, dOut := make([]float64, tokens*width), make([]float64, tokens*width)
 	wantOut := gputest.Want{Values: make([]float64, tokens*width), Terms: tokens}
 	wantDV := gputest.Want{Values: make([]float64, tokens*width), Terms: tokens}
-	var later float64
-	for token := tokens - 1; token >= 0; token-- {
-		later += 1 / float64(token+1)
-		for i := token * width; i < (token+1)*width; i++ {
-			v[i], dOut[i], wantOut.Values[i], wantDV.Values[i] = float64(token), 1, float64(token)/2, later
+	for col := range width {
+		var earlier, later float64
+		for token := range tokens {
+			i, last := token*width+col, tokens-1-token
+			v[i], dOut[i] = float64((token+col)%13), 1 // Their sums are exact in float32.
+			earlier, later = earlier+v[i], later+1/float64(last+1)
+			wantOut.Values[i], wantDV.Values[last*width+col] = earlier/float64(token+1), later
 		}
 	}
 
