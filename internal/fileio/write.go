@@ -36,7 +36,17 @@ func WriteFile(path string, write func(io.Writer) error) error {
 		_ = os.Remove(draft) // The first error is the one to report.
 		return Failure(&fs.PathError{Op: "write", Path: path, Err: cause(err)})
 	}
+	syncFolder(filepath.Dir(path))
 	return nil
+}
+
+// syncFolder makes a new name outlast a loss of power. Windows and some file
+// systems cannot, and the file is in place by now, so failing is not an error.
+func syncFolder(dir string) {
+	if f, err := os.Open(dir); err == nil {
+		_ = f.Sync()
+		_ = f.Close()
+	}
 }
 
 // copyMode gives f the permissions of the file that it will replace, if any.
