@@ -48,7 +48,7 @@ func (p *problem) structureFor(c *core.Call, pass entryPass, views *entryViews) 
 		return s
 	}
 	a := p.mask.operand(c)
-	if s.transposed {
+	if s.transposed = s.transposed && (views.numbered() || !a.Symmetric(c)); s.transposed {
 		a = a.T()
 	}
 	s.pattern = a.Structure(c)

@@ -5,6 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 // Sparse is a sparse matrix on a tape.
@@ -24,18 +25,22 @@ func (a *Sparse[T]) variable() *Var[T] {
 	return a.values
 }
 
-// ConstSparse brings in a matrix whose gradient is not wanted.
+// ConstSparse brings in a matrix whose gradient is not wanted. If its values
+// never change, [csr.Matrix.Freeze] makes the gradients of its products faster.
 func ConstSparse[T dense.Float](t *Tape, m *csr.Matrix[T]) *Sparse[T] {
 	const name = "autograd.ConstSparse"
 	if m == nil {
 		t.check(name, errs.Argument("the matrix is nil"))
 		return nil
 	}
-	var values *Var[T]
-	if m.Values() != nil {
-		values = Const(t, m.Values())
+	if m.Values() == nil {
+		return newSparse[T](t, name, m.Pattern(), nil)
 	}
-	return newSparse(t, name, m.Pattern(), values)
+	a := newSparse(t, name, m.Pattern(), Const(t, m.Values()))
+	if a != nil && sparse.Unwrap(m).Frozen {
+		a.matrix = m.T().T()
+	}
+	return a
 }
 
 // NewSparse puts values, [heads…, entries], on a pattern. With nil values every

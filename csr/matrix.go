@@ -90,7 +90,9 @@ func (m *Matrix[T]) Values() *dense.Tensor[T] {
 // T returns the transposed view.
 func (m *Matrix[T]) T() *Matrix[T] {
 	parts := sparse.Unwrap(m)
-	return wrap[T](parts.Pattern.T(), parts.Values.Borrow(parts.Values.Layout))
+	parts.Pattern = parts.Pattern.T()
+	parts.Values, parts.ByColumns = parts.Values.Borrow(parts.Values.Layout), parts.ByColumns.Borrow(parts.ByColumns.Layout)
+	return (*Matrix[T])(sparse.Wrap[T](parts))
 }
 
 // Close drops m's count of its pattern, and frees the values if they are its
@@ -99,5 +101,6 @@ func (m *Matrix[T]) Close() error {
 	parts := sparse.Unwrap(m)
 	parts.Pattern.Close()
 	parts.Values.Close()
+	parts.ByColumns.Close()
 	return nil
 }

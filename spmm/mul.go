@@ -52,8 +52,13 @@ func (p product) width() int { return p.y.Size(-1) }
 func (p product) picks() bool { return p.reduction.picks() && !p.backward }
 
 func (p product) queue(c *core.Call) {
+	// These go by the numbers of the entries, or walk both ways.
+	if numbered := p.edges.Present() || p.winners.Present() || p.backward && p.reduction == Mean; !numbered {
+		p.a = p.a.Unnumbered(c)
+		p.a.Values = p.items.Broadcast(p.a.Values, p.a.Entries)
+	}
 	switch {
-	case p.y.Len() == 0:
+	case c.Err() != nil || p.y.Len() == 0:
 	case p.alpha == 0 || p.a.Entries == 0 && !p.picks():
 		pointwise.Scale(c, p.y, p.beta, p.y)
 	case c.GPU() != nil:

@@ -5,6 +5,9 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 // Reduction is how a row joins its messages, column by column.
@@ -84,12 +87,32 @@ type gradient struct {
 	dx, dValues, dEdges core.View
 }
 
+// shares returns dy with each row divided by the length of that of a. What an empty
+// row gets is never read.
+func shares(c *core.Call, dy core.View, a sparse.Operand) core.View {
+	ptr := a.Structure(c).RowPtr
+	counts, lengths, shared := c.Scratch(num.Int32, a.Rows, 1), c.Scratch(dy.Type, a.Rows, 1), c.Scratch(dy.Type, dy.Dims()...)
+	if c.Err() != nil {
+		return dy
+	}
+	ptr.Layout = ptr.Insert(1)
+	pointwise.Map(c, pointwise.Sub, counts, ptr.With(ptr.Narrow(0, 1, a.Rows+1)), ptr.With(ptr.Narrow(0, 0, a.Rows)))
+	pointwise.Copy(c, lengths, counts)
+	lengths.Layout, _ = lengths.Broadcast(dy.Dims()...)
+	pointwise.Map(c, pointwise.Div, shared, dy, lengths)
+	return shared
+}
+
 func (g gradient) queue(c *core.Call) {
 	if g.dx.Present() {
 		back := g.product
 		back.a, back.y, back.x, back.alpha, back.backward = g.a.T(), g.dx, g.y, 1, true
 		if g.combine == Add {
 			back.edges = core.View{}
+		}
+		// A mean's is a plain product of the shares of dy, unless those would be rounded.
+		if g.reduction == Mean && g.y.Type == g.y.Type.Compute() {
+			back.x, back.reduction = shares(c, g.y, g.a), Sum
 		}
 		back.queue(c)
 	}

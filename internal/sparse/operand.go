@@ -11,6 +11,10 @@ type Parts struct {
 	Pattern Pattern
 	// Values is [heads…, entries], or absent if every entry is 1.
 	Values core.Array
+	// Frozen values never change. ByColumns then has them in the order of the stored
+	// transpose, or is absent if the matrix is symmetric.
+	Frozen    bool
+	ByColumns core.Array
 }
 
 // Matrix is what csr.Matrix is defined over.
@@ -45,6 +49,12 @@ type Operand struct {
 	// Values is [heads…, entries], or absent if every entry is 1.
 	Values  core.View
 	pattern Pattern
+
+	// As in Parts.
+	frozen    bool
+	byColumns core.View
+	// inOrder tells that Values are in the order of a's rows, though it is transposed.
+	inOrder bool
 }
 
 // In holds m for the call, as an operand.
@@ -52,6 +62,7 @@ func In[T num.Float, M MatrixOf[T]](c *core.Call, name string, m *M) Operand {
 	parts := Unwrap(m)
 	a := InPattern(c, name, &parts.Pattern)
 	a.Values = c.In(name, parts.Values)
+	a.frozen, a.byColumns = parts.Frozen, c.In(name, parts.ByColumns)
 	return a
 }
 
@@ -60,6 +71,9 @@ func Out[T num.Float, M MatrixOf[T]](c *core.Call, name string, m *M) Operand {
 	a := In(c, name, m)
 	if !a.Values.Present() {
 		c.Fail(errs.Argument("%s has no values to write", name))
+	}
+	if a.frozen {
+		c.Fail(errs.Argument("%s is frozen", name))
 	}
 	return a
 }
@@ -141,6 +155,9 @@ func (a Operand) Structure(c *core.Call) Structure {
 		}
 		s = side.hold(c, a.Name, a.Cols)
 	}))
+	if a.inOrder {
+		s.Number = core.View{}
+	}
 	return s
 }
 

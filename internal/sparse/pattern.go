@@ -17,6 +17,8 @@ type shared struct {
 	counts int
 	// The structure as it was made, and its transpose once that was needed.
 	direct, transpose side
+	// Whether those two are the same, once that was asked.
+	symmetric, symmetryKnown bool
 }
 
 // side is a structure by rows, or by columns.
@@ -90,6 +92,9 @@ func (p Pattern) Borrow() Pattern {
 	p.owner = false
 	return p
 }
+
+// Owner tells whether p has a count of its own, unlike a view.
+func (p Pattern) Owner() bool { return p.owner }
 
 // T returns the transposed view.
 func (p Pattern) T() Pattern {
