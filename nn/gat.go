@@ -1,0 +1,139 @@
+package nn
+
+import (
+	"cmp"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+)
+
+// GATOptions configure a GAT or a GATv2 layer. The zero value is one head.
+type GATOptions struct {
+	// Heads is the number of heads, each of out features; 0 stands for 1. Their
+	// results are concatenated, or with Average averaged.
+	Heads   int
+	Average bool
+	// AttentionDropout is the rate at which attention weights are dropped in training.
+	AttentionDropout float64
+	// Slope is that of the LeakyReLU below zero; 0 stands for 0.2.
+	Slope  float64
+	NoBias bool
+	// TargetFeatures, if it is not 0, is the width of the targets, and gives them a
+	// weight of their own in a GAT layer.
+	TargetFeatures int
+	// EdgeFeatures, if it is not 0, is the width of [Extras.Edges], which the layer
+	// then needs.
+	EdgeFeatures int
+}
+
+func (o GATOptions) widths(in int) widths {
+	return widths{source: in, target: cmp.Or(o.TargetFeatures, in), edge: o.EdgeFeatures, attends: true}
+}
+
+// GAT is the graph attention of Veličković and others. In each head, with z = x·Weight,
+//
+//	score[i,j] = LeakyReLU(z[j]·Attention[0] + z[i]·Attention[1] + e[i,j]·EdgeWeight·EdgeAttention)
+//	y[i]       = Σ softmax(score[i])[j]·z[j]
+//
+// and Bias is added after the heads are joined. A head is at most 256 wide.
+//
+// It uses the mask as it is. The usual one has self-loops, which PyG's layer adds
+// itself. Bias starts at zero, and the rest is drawn by [Glorot].
+type GAT[T dense.Float] struct {
+	Weight    *Param[T] // in×(heads·out), named NAME.weight
+	Attention *Param[T] // 2×heads×out, for the source and the target, named NAME.attention
+	Bias      *Param[T] // named NAME.bias; nil if there is none
+
+	// These are nil unless the options ask for them.
+	TargetWeight  *Param[T] // takes the place of Weight in z[i], named NAME.target_weight
+	EdgeWeight    *Param[T] // edge features×(heads·out), named NAME.edge_weight
+	EdgeAttention *Param[T] // 1×heads×out, named NAME.edge_attention
+
+	widths widths
+	heads  heads[T]
+	slope  float64
+	extras Extras[T]
+}
+
+// NewGAT adds a layer from in features to out in each head to m.
+func NewGAT[T dense.Float](m *Model[T], name string, in, out int, options GATOptions) *GAT[T] {
+	w := options.widths(in)
+	h := newHeads(m, "nn.NewGAT: "+name, w, cmp.Or(options.Heads, 1), out, options.Average, options.AttentionDropout)
+	l := &GAT[T]{
+		Weight:    m.NewParam(name+".weight", Glorot[T], in, h.inner()),
+		Attention: m.NewParam(name+".attention", Glorot[T], 2, h.count, out),
+		widths:    w,
+		heads:     h,
+		slope:     cmp.Or(options.Slope, 0.2),
+	}
+	if !options.NoBias {
+		l.Bias = m.NewParam(name+".bias", nil, h.outer())
+	}
+	if options.TargetFeatures > 0 {
+		l.TargetWeight = m.NewParam(name+".target_weight", Glorot[T], w.target, h.inner())
+	}
+	if w.edge > 0 {
+		l.EdgeWeight = m.NewParam(name+".edge_weight", Glorot[T], w.edge, h.inner())
+		l.EdgeAttention = m.NewParam(name+".edge_attention", Glorot[T], 1, h.count, out)
+	}
+	return unlessFailed(m, l)
+}
+
+// With returns a copy of l that uses extras.
+func (l *GAT[T]) With(extras Extras[T]) *GAT[T] {
+	return changed(l, func(l *GAT[T]) { l.extras = extras })
+}
+
+// Forward applies l to x, which has a row for each column of mask.
+func (l *GAT[T]) Forward(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T]) *autograd.Var[T] {
+	return l.forward(t, mask, nodeFeatures[T]{dense: x})
+}
+
+// ForwardSparse is Forward for sparse features.
+func (l *GAT[T]) ForwardSparse(t *autograd.Tape, mask *attention.Mask, x *autograd.Sparse[T]) *autograd.Var[T] {
+	return l.forward(t, mask, nodeFeatures[T]{sparse: x})
+}
+
+func (l *GAT[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[T]) *autograd.Var[T] {
+	if !present(t, "nn.GAT", l, mask) || !l.extras.fit(t, "nn.GAT", shapeOf(mask), x, l.widths) {
+		return nil
+	}
+	rows, cols := mask.Dims()
+	n := l.heads.count
+	z, vectors := x.times(t, cols, l.Weight.Var(t)), byHead(t, l.Attention.Var(t))
+
+	// One thin product gives the terms of both ends in every head.
+	terms := autograd.MatMul(t, z, vectors)
+	defer terms.Close()
+	source, target := terms.Slice(1, 0, n), firstRows(terms.Slice(1, n, 2*n), rows)
+	if l.TargetWeight != nil || l.extras.Targets != nil {
+		folded := autograd.MatMul(t, cmp.Or(l.TargetWeight, l.Weight).Var(t), vectors.Slice(1, n, 2*n))
+		target = l.extras.targets(x).times(t, rows, folded)
+	}
+	options := autograd.AttentionOptions[T]{Score: attention.GAT(l.slope), Probabilities: l.extras.Attention}
+	if l.EdgeWeight != nil {
+		folded := autograd.MatMul(t, l.EdgeWeight.Var(t), byHead(t, l.EdgeAttention.Var(t)))
+		options.Bias = autograd.MatMul(t, l.extras.Edges, folded).T()
+	}
+	scalars := heads[T]{count: n, width: 1}
+	y := l.heads.attend(t, mask, scalars.split(target), scalars.split(source), l.heads.split(z), options)
+	return plusBias(t, y, l.Bias)
+}
+
+// byHead lays vectors, [sets, heads, width], out as the (heads·width)×(sets·heads)
+// matrix whose product with a row of heads is each head's dot product with its
+// vector of each set.
+func byHead[T dense.Float](t *autograd.Tape, vectors *autograd.Var[T]) *autograd.Var[T] {
+	sets, heads, width := vectors.Size(0), vectors.Size(1), vectors.Size(2)
+	if heads == 1 {
+		return vectors.Reshape(sets, width).T()
+	}
+	places := func(m *dense.Tensor[T]) *dense.Tensor[T] { return m.Permute(2, 1, 0, 3).Diagonal().Permute(0, 2, 1) }
+	y := autograd.Apply(t, "nn.GAT", []int{heads, width, sets, heads}, func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return cmp.Or(dense.Fill(h, y, 0), dense.Copy(h, places(y), vectors.Value()))
+	}, vectors)
+	autograd.Derive(y, vectors, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error { return dense.Copy(h, dx, places(dy)) })
+	return y.Reshape(heads*width, sets*heads)
+}

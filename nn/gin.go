@@ -1,0 +1,108 @@
+package nn
+
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/sddmm"
+	"github.com/edgewise-go/edgewise/spmm"
+)
+
+// GINOptions configure a GIN layer. The zero value is the common case, GIN-0.
+type GINOptions struct {
+	// Epsilon is ε, and with LearnEpsilon its first value.
+	Epsilon      float64
+	LearnEpsilon bool
+}
+
+// GIN is the graph isomorphism network of Xu and others:
+//
+//	y[i] = network((1+ε)·x[i] + Σ a[i,j]·x[j])
+//
+// The graph needs no self-loops. Given [Extras.Edges] it is GINE, and sums
+// a[i,j]·ReLU(x[j] + e[i,j]). They have the width of x, as a [Linear] can give them.
+type GIN[T dense.Float] struct {
+	Epsilon *Param[T] // one number, named NAME.epsilon; nil unless it is learned
+
+	epsilon float64
+	network func(*autograd.Tape, *autograd.Var[T]) *autograd.Var[T]
+	extras  Extras[T]
+}
+
+// NewGIN adds a layer to m. The network is any function of a row for each target,
+// commonly two [Linear] layers.
+func NewGIN[T dense.Float](m *Model[T], name string, network func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T], options GINOptions) *GIN[T] {
+	if network == nil {
+		m.Fail(errs.In("nn.NewGIN: "+name, errs.Argument("the network is nil")))
+	}
+	if math.IsNaN(options.Epsilon) || math.IsInf(options.Epsilon, 0) {
+		m.Fail(errs.In("nn.NewGIN: "+name, errs.Argument("Epsilon is %v", options.Epsilon)))
+	}
+	l := &GIN[T]{epsilon: options.Epsilon, network: network}
+	if options.LearnEpsilon {
+		l.Epsilon = m.NewParam(name+".epsilon", func(h *handle.Handle, value *dense.Tensor[T], _ *dense.Random) error {
+			return dense.Fill(h, value, options.Epsilon)
+		}, 1)
+	}
+	return unlessFailed(m, l)
+}
+
+// With returns a copy of l that uses extras. It takes Targets and Edges, both of
+// the width of x.
+func (l *GIN[T]) With(extras Extras[T]) *GIN[T] {
+	return changed(l, func(l *GIN[T]) { l.extras = extras })
+}
+
+// Forward applies l to x, which has a row for each column of a.
+func (l *GIN[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
+	if !present(t, "nn.GIN", l, a) {
+		return nil
+	}
+	w := widths{source: x.Size(-1), target: x.Size(-1)}
+	if l.extras.Edges != nil {
+		w.edge = w.source
+	}
+	if !l.extras.fit(t, "nn.GIN", shapeOf(a.Value()), nodeFeatures[T]{dense: x}, w) {
+		return nil
+	}
+	rows, _ := a.Value().Dims()
+	self := firstRows(l.extras.targets(nodeFeatures[T]{dense: x}).dense, rows)
+	neighbors := l.neighbors(t, a, x)
+	if l.Epsilon != nil {
+		neighbors = plus(t, neighbors, autograd.Mul(t, self, l.Epsilon.Var(t)))
+	}
+	var sum *autograd.Var[T]
+	if l.Epsilon == nil && l.epsilon != 0 {
+		sum = autograd.AddScaled(t, 1+l.epsilon, self, 1, neighbors)
+	} else {
+		sum = autograd.Add(t, self, neighbors)
+	}
+	closeVars(self, neighbors)
+	y := l.network(t, sum)
+	if y != sum {
+		closeVars(sum)
+	}
+	return y
+}
+
+// ForwardSparse is Forward for sparse features, which it makes dense.
+func (l *GIN[T]) ForwardSparse(t *autograd.Tape, a, x *autograd.Sparse[T]) *autograd.Var[T] {
+	full := autograd.ToDense(t, x)
+	defer full.Close()
+	return l.Forward(t, a, full)
+}
+
+func (l *GIN[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
+	if l.extras.Edges == nil {
+		return autograd.SpMM(t, a, x)
+	}
+	rows, cols := a.Value().Dims()
+	senders := autograd.Edgewise(t, sddmm.Add, a.Pattern(), filled[T](t, 0, rows, x.Size(1)), x)
+	sums := autograd.Add(t, senders, l.extras.Edges)
+	messages := autograd.ReLU(t, sums)
+	defer closeVars(senders, sums, messages)
+	return autograd.Reduce(t, a, filled[T](t, 1, cols, x.Size(1)), autograd.ReduceOptions[T]{Edges: messages, Combine: spmm.Multiply})
+}

@@ -1,0 +1,171 @@
+package nn
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// TypedEdges is a graph whose every edge belongs to a relation. Edge k goes from
+// Source[k] to Target[k]. One that is listed twice counts twice.
+type TypedEdges struct {
+	// Sources and Targets are the numbers of nodes, equal unless the graph is bipartite.
+	Sources, Targets, Relations int
+	Source, Target, Relation    []int32
+	// Weight, if it is not nil, multiplies each edge's message.
+	Weight []float64
+}
+
+// Relations is a graph of [TypedEdges], prepared on a device for [RGCN]. It is
+// immutable, and its memory grows with the edges and the nodes, not with
+// nodes × relations.
+type Relations[T dense.Float] struct {
+	sources, targets, count int
+	bySource, byTarget      route[T]
+	// byBoth has a column for each relation and source, or is nil if those are too many.
+	byBoth *csr.Matrix[T]
+}
+
+// route takes messages by way of the pairs of a relation and a node that have an
+// edge, so that a pair meets the weight of its relation once.
+type route[T dense.Float] struct {
+	in    *csr.Matrix[T] // pairs×sources
+	out   *csr.Matrix[T] // targets×pairs
+	sizes []int          // the pairs of each relation, which are consecutive
+}
+
+func (r route[T]) pairs() int {
+	pairs, _ := r.in.Dims()
+	return pairs
+}
+
+func (r route[T]) apply(t *autograd.Tape, x, weights *autograd.Var[T]) *autograd.Var[T] {
+	gathered := autograd.SpMM(t, autograd.ConstSparse(t, r.in), x)
+	messages := autograd.SegmentedMatMul(t, gathered, weights, r.sizes)
+	defer closeVars(gathered, messages)
+	return autograd.SpMM(t, autograd.ConstSparse(t, r.out), messages)
+}
+
+// NewRelations prepares e on h's device. It adds no inverse relations. The caller
+// closes the result.
+func NewRelations[T dense.Float](h *handle.Handle, e TypedEdges) (*Relations[T], error) {
+	r := &Relations[T]{sources: e.Sources, targets: e.Targets, count: e.Relations}
+	err := e.check()
+	if err == nil {
+		err = r.upload(h, e)
+	}
+	if err != nil {
+		return nil, errs.In("nn.NewRelations", errors.Join(err, r.Close()))
+	}
+	return r, nil
+}
+
+// maxRelations keeps the lists with a number for each relation small.
+const maxRelations = 1 << 24
+
+func (e TypedEdges) check() error {
+	n := len(e.Source)
+	if len(e.Target) != n || len(e.Relation) != n || e.Weight != nil && len(e.Weight) != n {
+		return errs.Shape("there are %d sources, %d targets, %d relations and %d weights", n, len(e.Target), len(e.Relation), len(e.Weight))
+	}
+	if min(e.Sources, e.Targets) < 0 || max(e.Sources, e.Targets) > math.MaxInt32 || e.Relations < 1 || e.Relations > maxRelations {
+		return errs.Shape("Sources is %d and Targets %d, and Relations is %d, which must be from 1 to %d", e.Sources, e.Targets, e.Relations, maxRelations)
+	}
+	for k := range n {
+		s, t, r := int(e.Source[k]), int(e.Target[k]), int(e.Relation[k])
+		if min(s, t, r) < 0 || s >= e.Sources || t >= e.Targets || r >= e.Relations {
+			return errs.Argument("edge %d goes from %d to %d in relation %d, with %d sources, %d targets and %d relations", k, s, t, r, e.Sources, e.Targets, e.Relations)
+		}
+	}
+	return nil
+}
+
+func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
+	from, to := e.pairUp(e.Source), e.pairUp(e.Target)
+	degrees := make([]float64, len(to.nodes))
+	for _, pair := range to.ofEdge {
+		degrees[pair]++
+	}
+	means := make([]T, len(e.Source))
+	for k, pair := range to.ofEdge {
+		weight := 1.0
+		if e.Weight != nil {
+			weight = e.Weight[k]
+		}
+		means[k] = num.Round[T](weight / degrees[pair])
+	}
+	matrix := func(rows, cols int, i, j []int32, values []T) (a *csr.Matrix[T]) {
+		var m *hostcsr.Matrix[T]
+		if err == nil {
+			m, err = hostcsr.FromCOO(rows, cols, i, j, values)
+		}
+		if err == nil {
+			a, err = csr.Upload(h, m)
+		}
+		return a
+	}
+	r.bySource = route[T]{
+		matrix(len(from.nodes), e.Sources, upTo(len(from.nodes)), from.nodes, nil),
+		matrix(e.Targets, len(from.nodes), e.Target, from.ofEdge, means),
+		from.sizes,
+	}
+	r.byTarget = route[T]{
+		matrix(len(to.nodes), e.Sources, to.ofEdge, e.Source, means),
+		matrix(e.Targets, len(to.nodes), to.nodes, upTo(len(to.nodes)), nil),
+		to.sizes,
+	}
+	if e.Sources <= math.MaxInt32/e.Relations {
+		columns := make([]int32, len(e.Source))
+		for k, s := range e.Source {
+			columns[k] = e.Relation[k]*int32(e.Sources) + s
+		}
+		r.byBoth = matrix(e.Targets, e.Relations*e.Sources, e.Target, columns, means)
+	}
+	return err
+}
+
+// pairing numbers the distinct pairs of an edge's relation and one of its ends, by
+// relation first.
+type pairing struct {
+	ofEdge []int32 // the pair of each edge
+	nodes  []int32 // the node of each pair
+	sizes  []int   // the pairs of each relation
+}
+
+func (e TypedEdges) pairUp(ends []int32) pairing {
+	type keyed struct {
+		key  int64
+		edge int
+	}
+	edges := make([]keyed, len(ends))
+	for k, node := range ends {
+		edges[k] = keyed{int64(e.Relation[k])<<32 | int64(node), k}
+	}
+	slices.SortFunc(edges, func(a, b keyed) int { return cmp.Compare(a.key, b.key) })
+	p := pairing{ofEdge: make([]int32, len(ends)), sizes: make([]int, e.Relations)}
+	for i, k := range edges {
+		if i == 0 || k.key != edges[i-1].key {
+			p.nodes = append(p.nodes, ends[k.edge])
+			p.sizes[e.Relation[k.edge]]++
+		}
+		p.ofEdge[k.edge] = int32(len(p.nodes) - 1)
+	}
+	return p
+}
+
+// Close frees r. It is safe twice, and on nil.
+func (r *Relations[T]) Close() error {
+	if r == nil {
+		return nil
+	}
+	return errors.Join(r.bySource.in.Close(), r.bySource.out.Close(), r.byTarget.in.Close(), r.byTarget.out.Close(), r.byBoth.Close())
+}

@@ -1,0 +1,95 @@
+package nn
+
+import (
+	"cmp"
+
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/spmm"
+)
+
+// SAGEOptions configure a SAGE layer. The zero value is the common case.
+type SAGEOptions struct {
+	// Max takes the largest of the neighbours' features in place of their mean.
+	Max    bool
+	NoBias bool
+	// TargetFeatures is the width of [Extras.Targets], if that is not in.
+	TargetFeatures int
+}
+
+// SAGE is GraphSAGE, of Hamilton, Ying and Leskovec:
+//
+//	y[i] = mean(a[i,j]·x[j])·Neighbor + x[i]·Self + Bias
+//
+// The mean, or the maximum, is over the entries of row i, and is 0 if it has none.
+// The graph needs no self-loops and no normalising. All parameters start uniform in
+// ±1/√in.
+type SAGE[T dense.Float] struct {
+	Neighbor *Param[T] // in×out, named NAME.neighbor
+	Self     *Param[T] // in×out, named NAME.self
+	Bias     *Param[T] // out, named NAME.bias; nil if there is none
+
+	widths widths
+	max    bool
+	extras Extras[T]
+}
+
+// NewSAGE adds a layer from in to out features to m.
+func NewSAGE[T dense.Float](m *Model[T], name string, in, out int, options SAGEOptions) *SAGE[T] {
+	w := widths{source: in, target: cmp.Or(options.TargetFeatures, in)}
+	if !m.checkSizes("nn.NewSAGE: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"TargetFeatures", w.target, 1}) {
+		return nil
+	}
+	l := &SAGE[T]{
+		Neighbor: m.NewParam(name+".neighbor", byFanIn[T](in), in, out),
+		Self:     m.NewParam(name+".self", byFanIn[T](w.target), w.target, out),
+		widths:   w,
+		max:      options.Max,
+	}
+	if !options.NoBias {
+		l.Bias = m.NewParam(name+".bias", byFanIn[T](in), out)
+	}
+	return unlessFailed(m, l)
+}
+
+// With returns a copy of l that uses extras. It takes Targets.
+func (l *SAGE[T]) With(extras Extras[T]) *SAGE[T] {
+	return changed(l, func(l *SAGE[T]) { l.extras = extras })
+}
+
+// Forward applies l to x, which has a row for each column of a.
+func (l *SAGE[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
+	return l.forward(t, a, nodeFeatures[T]{dense: x})
+}
+
+// ForwardSparse is Forward for sparse features. For the maximum it makes them dense.
+func (l *SAGE[T]) ForwardSparse(t *autograd.Tape, a, x *autograd.Sparse[T]) *autograd.Var[T] {
+	return l.forward(t, a, nodeFeatures[T]{sparse: x})
+}
+
+func (l *SAGE[T]) forward(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatures[T]) *autograd.Var[T] {
+	if !present(t, "nn.SAGE", l, a) || !l.extras.fit(t, "nn.SAGE", shapeOf(a.Value()), x, l.widths) {
+		return nil
+	}
+	rows, _ := a.Value().Dims()
+	y := plus(t, l.extras.targets(x).times(t, rows, l.Self.Var(t)), l.neighbors(t, a, x))
+	return plusBias(t, y, l.Bias)
+}
+
+func (l *SAGE[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatures[T]) *autograd.Var[T] {
+	w, reduce := l.Neighbor.Var(t), autograd.ReduceOptions[T]{Reduction: spmm.Mean}
+	if l.max {
+		reduce.Reduction = spmm.Max
+	} else if x.sparse != nil || w.Size(1) < w.Size(0) { // The mean is linear, so it takes the narrower side of w.
+		xw := x.times(t, x.shape()[0], w)
+		defer xw.Close()
+		return autograd.Reduce(t, a, xw, reduce)
+	}
+	if x.sparse != nil {
+		x.dense = autograd.ToDense(t, x.sparse)
+		defer x.dense.Close()
+	}
+	ax := autograd.Reduce(t, a, x.dense, reduce)
+	defer ax.Close()
+	return autograd.MatMul(t, ax, w)
+}
