@@ -33,9 +33,6 @@ func (m *Model[T]) Save(path string) error {
 // Load overwrites m's parameters with the tensors of their names in a safetensors
 // file, from [Model.Save] or from another program, rounding any float type to T.
 // A missing, extra or misshapen tensor is an error, and then m is as it was.
-//
-// An optimiser that was made earlier for a model of halves has its own copy of
-// the weights: call its Sync afterwards.
 func (m *Model[T]) Load(path string) error {
 	const call = "Model.Load"
 	if err := m.Err(); err != nil {

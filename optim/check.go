@@ -3,38 +3,37 @@ package optim
 import (
 	"math"
 
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
-// within tells whether v is in [0, limit), which NaN is not.
-func within(v, limit float64) bool { return v >= 0 && v < limit }
+// These refuse negative numbers and NaN too.
+func finite(v float64) bool   { return v >= 0 && v < math.Inf(1) }
+func fraction(v float64) bool { return v >= 0 && v <= 1 }
+func belowOne(v float64) bool { return v >= 0 && v < 1 }
 
-func checkGroups[T Float](c *core.Call, groups []Group[T]) {
-	var seen []core.View
-	for i, group := range groups {
-		if !within(group.WeightDecay, math.Inf(1)) {
-			c.Fail(errs.Argument("WeightDecay of group %d is %v", i, group.WeightDecay))
-		}
-		for _, p := range group.Params {
-			if p == nil {
-				c.Fail(errs.Argument("a parameter of group %d is nil", i))
-				return
-			}
-			for _, v := range checkParam(c, p) {
-				c.Distinct(v, seen...)
-				seen = append(seen, v)
-			}
-		}
+func (s settings) check(rate float64) error {
+	switch {
+	case !finite(rate):
+		return errs.Argument("Rate is %v", rate)
+	case !belowOne(s.momentum):
+		return errs.Argument("Momentum is %v, not in [0, 1)", s.momentum)
+	case s.rule == nesterovSGD && s.momentum == 0:
+		return errs.Argument("Nesterov needs a Momentum")
+	case !belowOne(s.betas[0]) || !belowOne(s.betas[1]):
+		return errs.Argument("Betas are %v, not in [0, 1)", s.betas)
+	case !finite(s.epsilon):
+		return errs.Argument("Epsilon is %v", s.epsilon)
+	case !finite(s.clip.Norm) || !finite(s.clip.Value):
+		return errs.Argument("Clip is %+v", s.clip)
 	}
-	if seen == nil {
-		c.Fail(errs.Argument("there are no parameters"))
-	}
+	return s.schedule.check()
 }
 
 // checkParam returns the value and the gradient of p.
-func checkParam[T Float](c *core.Call, p *nn.Param[T]) [2]core.View {
+func checkParam[T dense.Float](c *core.Call, p *nn.Param[T]) []core.View {
 	value, grad := core.In(c, p.Name, p.Value), core.In(c, "the gradient of "+p.Name, p.Grad)
 	switch {
 	case !value.SameShape(grad.Layout):
@@ -42,5 +41,5 @@ func checkParam[T Float](c *core.Call, p *nn.Param[T]) [2]core.View {
 	case !value.Contiguous() || !grad.Contiguous():
 		c.Fail(errs.Argument("%s or its gradient is not contiguous", p.Name))
 	}
-	return [2]core.View{value, grad}
+	return []core.View{value, grad}
 }

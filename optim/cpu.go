@@ -4,28 +4,153 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
-func adamCPU[T Float](s adamStep) {
+const (
+	grain = 1 << 13 // elements that a thread takes at a time
+	chunk = 1 << 9  // elements that are widened at a time
+)
+
+// update is a step's numbers for one parameter, in the type of the arithmetic.
+type update[F num.Native] struct {
+	rule         rule
+	scale, bound F // of the gradient
+	decay, keep  F // w's share in the gradient, and what stays of w
+	stride, root F // the rate and the second moment's scale, corrected for bias
+	momentum     F
+	betas, rests [2]F // a rest is 1 − β
+	epsilon      F
+}
+
+func stepCPU[T num.Float, F num.Native](s step) {
 	steps := &core.Slice[int32](s.steps)[0]
 	n := float64(*steps) + 1
+	rate := core.Slice[float64](s.rate)[0] * s.schedule.Factor(int(*steps))
 	*steps = int32(min(n, math.MaxInt32))
 
-	stride := T(core.Slice[float64](s.rate)[0] / (1 - math.Pow(s.betas[0], n)))
-	root := T(math.Sqrt(1 - math.Pow(s.betas[1], n)))
-	beta1, beta2, rest1, rest2 := T(s.betas[0]), T(s.betas[1]), T(1-s.betas[0]), T(1-s.betas[1])
+	u := update[F]{
+		rule: s.rule, scale: 1, bound: F(s.clip.Value), keep: 1, momentum: F(s.momentum), epsilon: F(s.epsilon),
+		stride: F(rate / (1 - math.Pow(s.betas[0], n))), root: F(math.Sqrt(1 - math.Pow(s.betas[1], n))),
+		betas: [2]F{F(s.betas[0]), F(s.betas[1])}, rests: [2]F{F(1 - s.betas[0]), F(1 - s.betas[1])},
+	}
+	if s.clip.Norm > 0 {
+		u.scale = F(min(1, s.clip.Norm/(gradientNorm[T](s.params)+1e-6)))
+	}
 	for _, p := range s.params {
-		value, grad, moments := core.Slice[T](p.value), core.Slice[T](p.grad), core.Slice[T](p.moments)
-		first, second := moments[:len(value)], moments[len(value):]
-		decay, epsilon := T(p.decay), T(s.epsilon)
-		parallel.For(len(value), 1<<13, func(lo, hi int) {
-			for i := lo; i < hi; i++ {
-				g := grad[i] + decay*value[i]
-				first[i] = beta1*first[i] + rest1*g
-				second[i] = beta2*second[i] + rest2*g*g
-				value[i] -= stride * first[i] / (T(math.Sqrt(float64(second[i])))/root + epsilon)
+		if s.rule == adamW {
+			u.keep = F(1 - rate*p.decay)
+		} else {
+			u.decay = F(p.decay)
+		}
+		value, grad, state := core.Slice[T](p.value), core.Slice[T](p.grad), core.Slice[F](p.state)
+		parallel.For(len(value), grain, func(lo, hi int) {
+			for ; lo < hi; lo += chunk {
+				updateChunk(&u, value, grad, state, lo, min(lo+chunk, hi))
 			}
 		})
+	}
+}
+
+func gradientNorm[T num.Float](params []param[core.View]) float64 {
+	total := 0.0
+	for _, p := range params {
+		grad := core.Slice[T](p.grad)
+		sums := make([]float64, core.CeilDiv(len(grad), grain))
+		parallel.For(len(grad), grain, func(lo, hi int) {
+			var room [chunk]float64
+			sum := 0.0
+			for at := lo; at < hi; at += chunk {
+				wide := room[:min(chunk, hi-at)]
+				num.Load(wide, grad[at:], 1)
+				for _, g := range wide {
+					sum += g * g
+				}
+			}
+			sums[lo/grain] = sum
+		})
+		for _, sum := range sums {
+			total += sum
+		}
+	}
+	return math.Sqrt(total)
+}
+
+// updateChunk updates the elements from lo up to hi of one parameter.
+func updateChunk[T num.Float, F num.Native](u *update[F], value, grad []T, state []F, lo, hi int) {
+	var room [chunk]F
+	g := room[:hi-lo]
+	w, native := any(value).([]F)
+	if !native {
+		w, state = state[:len(value)], state[len(value):]
+		followParam(w[lo:hi], value[lo:hi], g)
+	}
+	w = w[lo:hi]
+	num.Load(g, grad[lo:], 1)
+	u.prepare(g, w)
+	switch u.rule {
+	case plainSGD:
+		u.descend(w, g)
+	case momentumSGD, nesterovSGD:
+		u.accelerate(g, state[lo:hi])
+		u.descend(w, g)
+	default:
+		u.adam(w, g, state[lo:hi], state[len(value):][lo:hi])
+	}
+	if !native {
+		num.Store(value[lo:], 1, w)
+	}
+}
+
+// followParam resets the master weights that no longer round to their parameter.
+func followParam[T num.Float, F num.Native](master []F, value []T, wide []F) {
+	var rounded [chunk]T
+	num.Store(rounded[:], 1, master)
+	num.Load(wide, value, 1)
+	for i, v := range value {
+		if v != rounded[i] {
+			master[i] = wide[i]
+		}
+	}
+}
+
+// prepare clips the gradient and adds the decay.
+func (u *update[F]) prepare(g, w []F) {
+	scale, bound, decay := u.scale, u.bound, u.decay
+	if scale == 1 && bound == 0 && decay == 0 {
+		return
+	}
+	for i, v := range g {
+		if v *= scale; bound > 0 {
+			v = min(max(v, -bound), bound)
+		}
+		g[i] = v + decay*w[i]
+	}
+}
+
+// accelerate turns the gradient into the direction of a step with momentum.
+func (u *update[F]) accelerate(g, m []F) {
+	for i := range g {
+		if m[i] = u.momentum*m[i] + g[i]; u.rule == nesterovSGD {
+			g[i] += u.momentum * m[i]
+		} else {
+			g[i] = m[i]
+		}
+	}
+}
+
+func (u *update[F]) descend(w, direction []F) {
+	for i, d := range direction {
+		w[i] -= u.stride * d
+	}
+}
+
+func (u *update[F]) adam(w, grad, first, second []F) {
+	for i, g := range grad {
+		m := u.betas[0]*first[i] + u.rests[0]*g
+		v := u.betas[1]*second[i] + u.rests[1]*g*g
+		first[i], second[i] = m, v
+		w[i] = u.keep*w[i] - u.stride*m/(F(math.Sqrt(float64(v)))/u.root+u.epsilon)
 	}
 }

@@ -5,9 +5,10 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-var adamKernels cuda.Module
+var stepKernels cuda.Module
 
 const (
 	threads        = 256
@@ -15,36 +16,57 @@ const (
 	slotsPerLaunch = 32
 )
 
-type adamSlot struct {
-	value, grad, moments cuda.Ptr
-	size, firstBlock     int64
-	decay                float64
+type slot struct {
+	value, grad, state cuda.Ptr
+	size, firstBlock   int64
+	decay              float64
 }
 
-type adamArgs struct {
-	beta1, beta2, epsilon float64
-	rate, steps, finished cuda.Ptr
-	used                  int64
-	slots                 [slotsPerLaunch]adamSlot
+type stepArgs struct {
+	rule                            rule
+	momentum, beta1, beta2, epsilon float64
+	warmup, decayEvery, cosine      int64
+	decayBy, cosineFloor            float64
+	clipNorm, clipValue             float64
+	rate, steps, sums, finished     cuda.Ptr
+	earlierBlocks, used             int64
+	slots                           [slotsPerLaunch]slot
 }
 
-func (s adamStep) cuda(c *core.Call) {
+func (s step) cuda(c *core.Call) {
+	args := stepArgs{
+		rule: s.rule, momentum: s.momentum, beta1: s.betas[0], beta2: s.betas[1], epsilon: s.epsilon,
+		warmup: int64(s.schedule.Warmup), decayEvery: int64(s.schedule.DecayEvery), cosine: int64(s.schedule.Cosine),
+		decayBy: s.schedule.DecayBy, cosineFloor: s.schedule.CosineFloor,
+		clipNorm: s.clip.Norm, clipValue: s.clip.Value, rate: s.rate.Ptr(), steps: s.steps.Ptr(),
+	}
+	if s.clip.Norm > 0 {
+		sums := 1
+		for _, p := range s.params {
+			sums += max(core.CeilDiv(p.value.Len(), tile), 1) // at least the blocks of all launches
+		}
+		args.sums = c.Scratch(num.Float64, sums).Ptr()
+		s.launch(c, "optim_norm_", args)
+	}
+	s.launch(c, "optim_step_", args)
+}
+
+// launch runs a kernel over all the parameters.
+func (s step) launch(c *core.Call, kernel string, args stepArgs) {
 	left := len(s.params)
 	for params := range slices.Chunk(s.params, slotsPerLaunch) {
-		args := adamArgs{
-			beta1: s.betas[0], beta2: s.betas[1], epsilon: s.epsilon,
-			rate: s.rate.Ptr(), steps: s.steps.Ptr(), used: int64(len(params)),
-		}
 		if left -= len(params); left == 0 {
 			args.finished = c.Counters(1)
 		}
+		args.used = int64(len(params))
 		blocks := 0
 		for i, p := range params {
-			args.slots[i] = adamSlot{p.value.Ptr(), p.grad.Ptr(), p.moments.Ptr(), int64(p.value.Len()), int64(blocks), p.decay}
+			args.slots[i] = slot{p.value.Ptr(), p.grad.Ptr(), p.state.Ptr(), int64(p.value.Len()), int64(blocks), p.decay}
 			blocks += core.CeilDiv(p.value.Len(), tile)
 		}
 		// Even a launch without elements may have to count the step.
 		grid := cuda.Grid{Blocks: max(blocks, 1), Threads: threads}
-		core.Launch(c, &adamKernels, "adam_"+params[0].value.Type.String(), grid, args)
+		core.Launch(c, &stepKernels, kernel+params[0].value.Type.String(), grid, args)
+		args.earlierBlocks += int64(grid.Blocks)
 	}
 }

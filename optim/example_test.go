@@ -19,7 +19,7 @@ func must[T any](v T, err error) T {
 }
 
 // Adam finds the w that minimises |w − target|².
-func ExampleAdam() {
+func ExampleNewAdam() {
 	h := must(handle.New(handle.Options{}))
 	defer h.Close()
 	target := must(dense.FromSlice(h, []float32{3, -2}, 2))

@@ -17,7 +17,7 @@ type learner struct {
 	graph   graph
 	model   *nn.Model[float32]
 	network network
-	adam    *optim.Adam[float32]
+	adam    *optim.Optimizer
 
 	loss       *dense.Tensor[float32] // of the last step
 	accuracies *dense.Tensor[float64] // of the last evaluation: validation, then test

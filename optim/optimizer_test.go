@@ -8,13 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )
 
-func newParam[T optim.Float](c *gputest.Case, layout gputest.Layout, n int) *nn.Param[T] {
+func newParam[T dense.Float](c *gputest.Case, layout gputest.Layout, n int) *nn.Param[T] {
 	return &nn.Param[T]{Name: "w", Value: gputest.Output[T](c, layout, c.Random(n), n), Grad: gputest.Output[T](c, layout, nil, n)}
 }
 
@@ -36,7 +37,7 @@ func (o *oracle) step(n int, rate float64, options optim.AdamOptions, grad []flo
 }
 
 // replaySteps holds a captured step against the oracle, under a falling rate.
-func replaySteps[T optim.Float](c *gputest.Case, given, meant optim.AdamOptions, sizes []int) {
+func replaySteps[T dense.Float](c *gputest.Case, given, meant optim.AdamOptions, sizes []int) {
 	const steps = 3
 	groups := []optim.Group[T]{{WeightDecay: 0.25}, {}}
 	var params []*nn.Param[T]
@@ -67,7 +68,7 @@ func replaySteps[T optim.Float](c *gputest.Case, given, meant optim.AdamOptions,
 	}
 }
 
-func testAdam[T optim.Float](c *gputest.Case) {
+func testAdam[T dense.Float](c *gputest.Case) {
 	defaults := optim.AdamOptions{Rate: 1e-3, Betas: [2]float64{0.9, 0.999}, Epsilon: 1e-8}
 	replaySteps[T](c, optim.AdamOptions{}, defaults, []int{5, 3})
 	options := optim.AdamOptions{Rate: 0.1, Betas: [2]float64{0, 0.75}, Epsilon: 0.05}
@@ -107,7 +108,7 @@ func TestMistakes(t *testing.T) {
 			"is nil":                 refusal(groups{{Params: params{nil}}}, none),
 			"w overlaps w":           refusal(slices.Concat(fine, fine), none),
 			"not contiguous":         refusal(groups{{Params: params{newParam[float32](c, gputest.Stepped, 4)}}}, none),
-			"the optimiser is nil":   (*optim.Adam[float32])(nil).Step(c.H),
+			"the optimiser is nil":   (*optim.Optimizer)(nil).Step(c.H),
 		} {
 			expect(err, handle.ErrArgument, want)
 		}
@@ -116,6 +117,6 @@ func TestMistakes(t *testing.T) {
 
 		adam, err := optim.NewAdam(c.H, fine, none)
 		c.Must(errors.Join(err, adam.Close(), adam.Close()))
-		expect(adam.Step(c.H), handle.ErrClosed, "Adam.Step: the optimiser is closed")
+		expect(adam.Step(c.H), handle.ErrClosed, "Optimizer.Step: the optimiser is closed")
 	})
 }

@@ -1,0 +1,176 @@
+package optim
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/nn"
+)
+
+// Group is parameters that share their settings. Their tensors must be
+// contiguous, and none may overlap another of the same optimiser.
+type Group[T dense.Float] struct {
+	Params []*nn.Param[T]
+	// WeightDecay pulls the parameters towards zero, as each optimiser's formula says.
+	WeightDecay float64
+}
+
+// Clip bounds the gradients as a step reads them, before weight decay. Their
+// tensors are not changed, and a NaN stays one. Zeros stand for no bound.
+type Clip struct {
+	// Norm scales all gradients by min(1, Norm/(n + 1e-6)), where n is the
+	// Euclidean norm of all of them together.
+	Norm float64
+	// Value then brings each element within ±Value.
+	Value float64
+}
+
+// rule is a formula of the update. The kernel uses the same numbers.
+type rule int64
+
+const (
+	plainSGD rule = iota
+	momentumSGD
+	nesterovSGD
+	adam
+	adamW
+)
+
+// settings are what stays the same in every step.
+type settings struct {
+	rule     rule
+	momentum float64
+	betas    [2]float64
+	epsilon  float64
+	schedule Schedule
+	clip     Clip
+}
+
+// Optimizer updates parameters. Make one with [NewSGD], [NewAdam] or [NewAdamW].
+type Optimizer struct {
+	settings
+	rate, steps core.Array
+	params      []param[core.Array]
+	stepCPU     func(step) // for the parameters' type
+}
+
+// param is a parameter with its state: arrays between calls, views in one.
+type param[A any] struct {
+	name        string
+	value, grad A
+	state       A // a row for each of the rule's parts
+	decay       float64
+}
+
+// step is the operands of one step.
+type step struct {
+	settings
+	rate, steps core.View
+	params      []param[core.View]
+}
+
+func newOptimizer[T dense.Float](h *handle.Handle, call string, groups []Group[T], rate float64, s settings) (*Optimizer, error) {
+	o := &Optimizer{settings: s, stepCPU: stepCPU[T, float32]}
+	if num.TypeOf[T]() == num.Float64 {
+		o.stepCPU = stepCPU[T, float64]
+	}
+	err := core.Do((*core.Stream)(h), call, func(c *core.Call) error {
+		c.Immediate("making an optimiser") // Each replay would reset it.
+		c.Fail(s.check(rate))
+		if o.params = collect(c, groups); c.Err() != nil {
+			return nil
+		}
+		var v core.View
+		o.rate, v = c.Alloc(num.Float64)
+		core.Upload(c, v, []float64{cmp.Or(rate, 1e-3)})
+		o.steps, v = c.Alloc(num.Int32)
+		c.Clear(v)
+		for i := range o.params {
+			o.allocate(c, &o.params[i])
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+// allocate gives p its state.
+func (o *Optimizer) allocate(c *core.Call, p *param[core.Array]) {
+	t := p.value.Type
+	var state core.View
+	p.state, state = c.Alloc(t.Compute(), len(o.rule.parts(t)), p.value.Len())
+	if c.Clear(state); hasMaster(t) && c.Err() == nil {
+		pointwise.Copy(c, state.With(part(state.Layout, 0, p.value.Layout)), c.In(p.name, p.value))
+	}
+}
+
+// collect checks the groups, and lists their parameters that have a gradient.
+func collect[T dense.Float](c *core.Call, groups []Group[T]) (params []param[core.Array]) {
+	var views []core.View
+	taken := map[string]bool{}
+	for i, group := range groups {
+		if !finite(group.WeightDecay) {
+			c.Fail(errs.Argument("WeightDecay of group %d is %v", i, group.WeightDecay))
+		}
+		for _, p := range group.Params {
+			if p == nil {
+				c.Fail(errs.Argument("a parameter of group %d is nil", i))
+				return nil
+			}
+			if p.Grad == nil {
+				continue
+			}
+			views = append(views, checkParam(c, p)...)
+			name := p.Name
+			for k := 2; taken[name]; k++ {
+				name = fmt.Sprintf("%s#%d", p.Name, k)
+			}
+			taken[name] = true
+			params = append(params, param[core.Array]{name: name, value: core.Unwrap(p.Value), grad: core.Unwrap(p.Grad), decay: group.WeightDecay})
+		}
+	}
+	if c.DistinctAll(views, nil); params == nil {
+		c.Fail(errs.Argument("there are no parameters with a gradient"))
+	}
+	return params
+}
+
+// Step updates the parameters from their gradients. On a GPU it is one launch
+// for every 32 parameters, and with [Clip.Norm] two.
+func (o *Optimizer) Step(h *handle.Handle) error {
+	return core.Do((*core.Stream)(h), "Optimizer.Step", func(c *core.Call) error {
+		if o == nil || o.params == nil {
+			return errs.Argument("the optimiser is nil, or was not made by package optim")
+		}
+		s := step{o.settings, c.In("the optimiser", o.rate), c.In("the optimiser", o.steps), make([]param[core.View], len(o.params))}
+		for i, p := range o.params {
+			s.params[i] = param[core.View]{p.name, c.In(p.name, p.value), c.In(p.name, p.grad), c.In(p.name, p.state), p.decay}
+		}
+		if c.GPU() != nil {
+			s.cuda(c)
+		} else {
+			c.Run(func() { o.stepCPU(s) })
+		}
+		return nil
+	})
+}
+
+// Close frees the optimiser's state. It is safe twice, and on nil.
+func (o *Optimizer) Close() error {
+	if o != nil {
+		o.rate.Close()
+		o.steps.Close()
+		for _, p := range o.params {
+			p.state.Close()
+		}
+	}
+	return nil
+}
