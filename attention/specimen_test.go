@@ -94,12 +94,22 @@ func graphSpecimens() []specimen {
 	for row := range ramp {
 		ramp[row] = row
 	}
+	// A symmetric mask is walked by rows for its columns too. Node 0 is a hub.
+	undirected := make([][]int32, 600)
+	for row := range undirected {
+		for col := range undirected {
+			if row*col == 0 || row*col%97 == 1 {
+				undirected[row] = append(undirected[row], int32(col))
+			}
+		}
+	}
 	return []specimen{
 		thinMask, scatteredMask, scatteredMask.asView(), long, long.asView(),
 		ofGraph("long-column", sparsetest.Listed(60, hub...)),
 		ofGraph("every-length", sparsetest.Scattered(600, ramp...)),
 		ofGraph("mostly-empty", sparsetest.Scattered(90, slices.Concat(sparsetest.Cycle(700, 0), []int{70, 0, 1}, sparsetest.Cycle(300, 0))...)),
 		ofGraph("one-entry", sparsetest.Scattered(7, 0, 0, 1, 0)),
+		ofGraph("undirected", sparsetest.Listed(len(undirected), undirected...)),
 	}
 }
 

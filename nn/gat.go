@@ -102,14 +102,12 @@ func (l *GAT[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[
 	}
 	rows, cols := mask.Dims()
 	n := l.heads.count
-	z, vectors := x.times(t, cols, l.Weight.Var(t)), byHead(t, l.Attention.Var(t))
-
-	// One thin product gives the terms of both ends in every head.
-	terms := autograd.MatMul(t, z, vectors)
-	defer terms.Close()
-	source, target := terms.Slice(1, 0, n), firstRows(terms.Slice(1, n, 2*n), rows)
+	z, vectors := x.times(t, cols, l.Weight.Var(t)), l.Attention.Var(t)
+	source, all := autograd.GATTerms(t, z, vectors)
+	defer all.Close()
+	target := firstRows(all, rows)
 	if l.TargetWeight != nil || l.extras.Targets != nil {
-		folded := autograd.MatMul(t, cmp.Or(l.TargetWeight, l.Weight).Var(t), vectors.Slice(1, n, 2*n))
+		folded := autograd.MatMul(t, cmp.Or(l.TargetWeight, l.Weight).Var(t), byHead(t, vectors.Slice(0, 1, 2)))
 		target = l.extras.targets(x).times(t, rows, folded)
 	}
 	options := autograd.AttentionOptions[T]{Score: attention.GAT(l.slope), Probabilities: l.extras.Attention}
