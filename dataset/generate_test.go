@@ -56,7 +56,7 @@ func accuracy(g *dataset.Graph, features *hostcsr.Matrix[float32]) float64 {
 func TestGeneratedEdgesHelp(t *testing.T) {
 	g := must(dataset.Generate(1))
 	a := must(must(g.Adjacency.AddSelfLoops()).NormalizeSymmetric())
-	alone, propagated := accuracy(g, g.Features), accuracy(g, must(hostcsr.Mul(a, must(hostcsr.Mul(a, g.Features)))))
+	alone, propagated := accuracy(g, g.Features.Sparse), accuracy(g, must(hostcsr.Mul(a, must(hostcsr.Mul(a, g.Features.Sparse)))))
 	t.Logf("accuracy: %.3f from features alone, %.3f after two hops", alone, propagated)
 	if alone < 0.3 || alone > 0.6 || propagated < 0.85 {
 		t.Error("want 0.3 to 0.6 from features alone, and at least 0.85 after two hops")

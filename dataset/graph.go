@@ -2,7 +2,7 @@ package dataset
 
 import "github.com/edgewise-go/edgewise/hostcsr"
 
-// NoLabel is the label of a node whose class is not known.
+// NoLabel is the label of a node or a graph whose class is not known.
 const NoLabel = -1
 
 // Graph is a graph whose nodes are to be classified.
@@ -13,14 +13,20 @@ type Graph struct {
 	// not normalised.
 	Adjacency *hostcsr.Matrix[float32]
 
-	// Features is nodes×features, with values, and is not normalised.
-	Features *hostcsr.Matrix[float32]
+	// Relations is nil unless the edges are of several kinds. Adjacency then has
+	// the edges of all kinds, once each.
+	Relations *Relations
+
+	// Features has a row for each node, and is not normalised. It is nil if there
+	// are none.
+	Features *Features
 
 	// Labels holds the class of each node, or NoLabel.
 	Labels []int32
 
-	// Classes is one more than the greatest label.
-	Classes int
+	// Classes is the number of classes, and LabelNames what the files call each.
+	Classes    int
+	LabelNames []string
 
 	// Train, Val and Test list the nodes of each split in rising order. They
 	// share no node, all their nodes have labels, and any of them may be empty.
@@ -33,4 +39,13 @@ func (g *Graph) Nodes() int {
 		return 0
 	}
 	return len(g.Labels)
+}
+
+// Relations lists directed edges that each have a kind: edge k goes from Source[k]
+// to Target[k], and is of the relation Names[Relation[k]]. Two nodes can be joined
+// by several relations. The edges are distinct, and sorted by relation, target and
+// source. No inverse edges are added, whatever [Options] says.
+type Relations struct {
+	Source, Target, Relation []int32
+	Names                    []string
 }

@@ -1,19 +1,15 @@
 package dataset
 
 import (
-	"io"
-	"math"
-	"os"
-	"path/filepath"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
 )
 
-// Options adjusts [Load].
+// Options adjusts [Load] and [LoadCollection].
 type Options struct {
 	// Directed sends messages along an edge only from its source to its target.
 	Directed bool
@@ -21,6 +17,25 @@ type Options struct {
 	// MemoryLimit is the most bytes that reading one file may take. Zero stands
 	// for the memory limit of package hostcsr.
 	MemoryLimit int64
+
+	// NodeLabelNames and EdgeLabelNames, if not nil, fix the one-hot columns of a
+	// collection, so that it fits a model that was trained on another. A kind that
+	// they lack is an error.
+	NodeLabelNames, EdgeLabelNames []string
+}
+
+// open lists dir, which must have the given layout.
+func (o Options) open(dir string, want Layout) (folder, error) {
+	f, err := openFolder(dir)
+	switch {
+	case o.MemoryLimit < 0:
+		return f, errs.Argument("MemoryLimit is %d, which is negative", o.MemoryLimit)
+	case err != nil || f.layout == want:
+		return f, err
+	case f.layout == TU:
+		return f, errs.Argument("%s is a collection of graphs in the TU layout, not a data folder with one graph", dir)
+	}
+	return f, errs.Argument("%s is a data folder with one graph, not a collection in the TU layout", dir)
 }
 
 // Load reads the data folder dir.
@@ -33,61 +48,44 @@ func Load(dir string, options Options) (*Graph, error) {
 }
 
 func load(dir string, options Options) (*Graph, error) {
-	files, err := findFiles(dir)
+	f, err := options.open(dir, DataFolder)
 	if err != nil {
 		return nil, err
 	}
-	g := &Graph{}
-	if g.Adjacency, err = readEdges(files.edges, options); err != nil {
-		return nil, err
+	featuresPath, nodesPath := f.find("features.*"), f.find("nodes.*")
+	if f.err != nil {
+		return nil, f.err
 	}
-	if g.Features, err = readMatrix(files.features, hostcsr.ReadOptions{MemoryLimit: options.MemoryLimit}); err != nil {
+	g := &Graph{}
+	if featuresPath != "" {
+		if g.Features, err = readFeatures(featuresPath, options); err != nil {
+			return nil, err
+		}
+	}
+	rows, cols := g.Features.Dims()
+	if strings.HasSuffix(plainName(f.edges), ".csv") {
+		// A list of edges does not show the isolated nodes at the end.
+		known := nodeCount{rows, cmp.Or(featuresPath, nodesPath)}
+		if featuresPath == "" && nodesPath != "" {
+			known.nodes, err = countNodes(nodesPath)
+		}
+		if err == nil {
+			err = g.readRelations(f.edges, known, options)
+		}
+	} else {
+		g.Adjacency, err = readEdges(f.edges, options)
+	}
+	if err != nil {
 		return nil, err
 	}
 	nodes, _ := g.Adjacency.Dims()
-	if rows, cols := g.Features.Dims(); rows != nodes {
-		return nil, errs.Shape("%s is %dx%d, want a row for each of the %d nodes of %s", files.features, rows, cols, nodes, files.edges)
+	if g.Features != nil && rows != nodes {
+		return nil, errs.Shape("%s is %dx%d, want a row for each of the %d nodes of %s", featuresPath, rows, cols, nodes, f.edges)
 	}
-	return g, withFile(files.nodes, func(r io.Reader) error { return errs.In(files.nodes, g.readNodes(r, nodes)) })
-}
-
-// folder holds the paths of the files of a data folder.
-type folder struct{ edges, features, nodes string }
-
-func findFiles(dir string) (folder, error) {
-	listing, err := os.ReadDir(dir)
-	if err != nil {
-		return folder{}, fileio.Failure(err)
+	if g.Labels = slices.Repeat([]int32{NoLabel}, nodes); nodesPath == "" {
+		return g, nil
 	}
-	var f folder
-	for _, want := range []struct {
-		path   *string
-		prefix string
-	}{{&f.edges, "edges."}, {&f.features, "features."}, {&f.nodes, "nodes."}} {
-		var names []string
-		for _, file := range listing {
-			if !file.IsDir() && strings.HasPrefix(strings.ToLower(file.Name()), want.prefix) {
-				names = append(names, file.Name())
-			}
-		}
-		switch {
-		case len(names) == 0:
-			return f, errs.Argument("%s has no %s* file; a data folder holds edges.*, features.* and nodes.csv", dir, want.prefix)
-		case len(names) > 1:
-			return f, errs.Argument("%s has %s; keep only one", dir, strings.Join(names, " and "))
-		}
-		*want.path = filepath.Join(dir, names[0])
-	}
-	return f, nil
-}
-
-func withFile(path string, read func(io.Reader) error) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return fileio.Failure(err)
-	}
-	defer f.Close()
-	return read(f)
+	return g, g.readNodes(nodesPath)
 }
 
 // readEdges returns the adjacency matrix. A file has the source as the row.
@@ -105,22 +103,11 @@ func readEdges(path string, options Options) (*hostcsr.Matrix[float32], error) {
 	return edges.Symmetrize()
 }
 
-// readMatrix refuses NaN and infinity: one of them would spread to every weight
-// of a model, far from its cause.
-func readMatrix(path string, options hostcsr.ReadOptions) (m *hostcsr.Matrix[float32], err error) {
-	err = withFile(path, func(r io.Reader) error {
-		m, err = hostcsr.Read[float32](r, options)
-		return err
-	})
-	if err != nil {
-		return nil, err
+// connect returns the adjacency matrix of a list of edges.
+func connect(nodes int, source, target []int32, options Options) (*hostcsr.Matrix[float32], error) {
+	m, err := hostcsr.FromCOO[float32](nodes, nodes, target, source, nil)
+	if err != nil || options.Directed {
+		return m, err
 	}
-	rowPtr, colIdx, values := m.Raw()
-	for e, v := range values {
-		if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
-			row, _ := slices.BinarySearch(rowPtr, int32(e+1))
-			return nil, errs.Argument("%s has %v at row %d, column %d, counted from 1", path, v, row, colIdx[e]+1)
-		}
-	}
-	return m, nil
+	return m.Symmetrize()
 }

@@ -20,6 +20,7 @@ import (
 const (
 	pattern  = "%%MatrixMarket matrix coordinate pattern general\n"
 	weighted = "%%MatrixMarket matrix coordinate real general\n"
+	array    = "%%MatrixMarket matrix array real general\n"
 	header   = "node,label,split\n"
 )
 
@@ -28,8 +29,14 @@ type files map[string]string
 // load reads testdata/tiny with some files replaced, or removed if given as "".
 func load(t *testing.T, changes files, options dataset.Options) (*dataset.Graph, error) {
 	t.Helper()
+	return dataset.Load(changed(t, "tiny", changes), options)
+}
+
+// changed returns a changed copy of a folder of testdata.
+func changed(t *testing.T, name string, changes files) string {
+	t.Helper()
 	dir := t.TempDir()
-	err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "tiny")))
+	err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name)))
 	for name, text := range changes {
 		path := filepath.Join(dir, name)
 		if err = errors.Join(err, os.WriteFile(path, []byte(text), 0o600)); text == "" {
@@ -39,7 +46,7 @@ func load(t *testing.T, changes files, options dataset.Options) (*dataset.Graph,
 	if err != nil {
 		t.Fatal(err)
 	}
-	return dataset.Load(dir, options)
+	return dir
 }
 
 func TestMessagesGoFromSourceToTarget(t *testing.T) {
@@ -67,7 +74,7 @@ func TestMessagesGoFromSourceToTarget(t *testing.T) {
 }
 
 func TestNodesAsPeopleSaveThem(t *testing.T) {
-	want := &dataset.Graph{Labels: []int32{2, dataset.NoLabel, 0}, Classes: 3, Val: []int32{0, 2}}
+	want := &dataset.Graph{Labels: []int32{1, dataset.NoLabel, 0}, Classes: 2, LabelNames: []string{"0", "2"}, Val: []int32{0, 2}}
 	for name, text := range map[string]string{
 		"clean":       header + "0,2,val\n1,,\n2,0,val\n",
 		"Windows":     "\ufeffNODE,Label,SPLIT\r\n0,2,VAL\r\n1,,\r\n2,0,Val",
@@ -93,14 +100,16 @@ func TestBrokenFoldersAreExplained(t *testing.T) {
 		want       string
 	}{
 		{"edges.mtx", "", errs.ErrArgument, "has no edges.* file"},
-		{"features.mtx", "", errs.ErrArgument, "has no features.* file"},
-		{"nodes.csv", "", errs.ErrArgument, "has no nodes.* file"},
 		{"edges.txt", "0 1\n", errs.ErrArgument, "edges.mtx and edges.txt; keep only one"},
 		{"edges.mtx", pattern + "3 4 0\n", errs.ErrShape, "edges.mtx is 3x4, not square"},
 		{"edges.mtx", pattern + "3 3 1\n1 4\n", errs.ErrArgument, "edges.mtx: line 3: the column"},
 		{"features.mtx", pattern + "2 5 0\n", errs.ErrShape, "features.mtx is 2x5, want a row for each of the 3 nodes"},
 		{"features.mtx", weighted + "3 2 1\n2 1 nan\n", errs.ErrArgument, "features.mtx has NaN at row 2, column 1"},
-		{"nodes.csv", "id,class\n", errs.ErrArgument, `nodes.csv: no header names the columns node, label, split; the file starts with "id,class"`},
+		{"features.mtx", weighted + "3 9 1\n3 2 inf\n", errs.ErrArgument, "features.mtx has +Inf at row 3, column 2"},
+		{"features.mtx", array + "3 2\n1\n2\n3\n4\nnan\n6\n", errs.ErrArgument, "features.mtx has NaN at row 2, column 2"},
+		{"features.mtx", array + "3 100000\n1\n", errs.ErrArgument, "features.mtx: line 2: the size line promises 300000 entries"},
+		{"features.mtx", array + "2000000000 2000000000\n1\n", errs.ErrOutOfMemory, "features.mtx: line 2: a dense 2000000000x2000000000 matrix"},
+		{"nodes.csv", "id,class\n", errs.ErrArgument, `nodes.csv: no header names the columns node; the file starts with "id,class"`},
 		{"nodes.csv", "node,label,split,label\n", errs.ErrArgument, "line 1: two columns are named label"},
 		{"nodes.csv", header + "0,1,\n2,1,\n", errs.ErrShape, "node 1 has no line"},
 		{"nodes.csv", header + "\n3,1,\n", errs.ErrShape, "nodes.csv: line 3: there is no node 3"},
@@ -109,8 +118,7 @@ func TestBrokenFoldersAreExplained(t *testing.T) {
 		{"nodes.csv", header + "0,1.5,\n", errs.ErrArgument, `line 2: the label is "1.5"`},
 		{"nodes.csv", header + "0,1.5e0,\n", errs.ErrArgument, `the label is "1.5e0"`},
 		{"nodes.csv", header + "1.000,1,\n", errs.ErrArgument, `the node is "1.000"`},
-		{"nodes.csv", header + "0,-2,\n", errs.ErrArgument, `the label is "-2"`},
-		{"nodes.csv", header + "0,2000000000,\n", errs.ErrArgument, `the label is "2000000000"`},
+		{"nodes.csv", header + "0,caf\xe9,\n", errs.ErrArgument, `line 2: the label "caf\xe9" is not UTF-8`},
 		{"nodes.csv", header + "0,1,tset\n", errs.ErrArgument, `line 2: the split is "tset"`},
 		{"nodes.csv", header + "0,,train\n", errs.ErrArgument, "node 0 is in the train split and has no label"},
 		{"nodes.csv", header + "0,1,5,train\n", errs.ErrArgument, "line 2: the row has 4 cells"},

@@ -25,7 +25,7 @@ func Example() {
 	defer h.Close() // It closes all that is made on it.
 	g := must(dataset.Generate(1))
 	a := must(csr.Upload(h, must(must(g.Adjacency.AddSelfLoops()).NormalizeSymmetric())))
-	x := must(csr.Upload(h, g.Features))
+	x := must(csr.Upload(h, g.Features.Sparse))
 	labels := must(dense.FromSlice(h, g.Labels, g.Nodes()))
 	train := autograd.LossOptions{Rows: must(dense.FromSlice(h, g.Train, len(g.Train)))}
 	test := autograd.LossOptions{Rows: must(dense.FromSlice(h, g.Test, len(g.Test)))}

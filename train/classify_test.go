@@ -156,11 +156,11 @@ func TestFailures(t *testing.T) {
 			{"node 24", handle.ErrArgument, func(g graph, _ options) { g.Test[0] = 24 }},
 			{"label -1", handle.ErrArgument, func(g graph, _ options) { g.Labels[0] = dataset.NoLabel }},
 			{"first.weight", handle.ErrOutOfMemory, func(g graph, _ options) {
-				g.Features = must(hostcsr.FromCOO(24, math.MaxInt32, []int{0}, []int{0}, []float32{1}))
+				g.Features.Sparse = must(hostcsr.FromCOO(24, math.MaxInt32, []int{0}, []int{0}, []float32{1}))
 			}},
 			{"the loss is NaN in epoch 1", train.ErrDiverged, func(g graph, _ options) {
 				nans := slices.Repeat([]float32{float32(math.NaN())}, len(g.Train))
-				g.Features = must(hostcsr.FromCOO(24, 24, g.Train, g.Train, nans))
+				g.Features.Sparse = must(hostcsr.FromCOO(24, 24, g.Train, g.Train, nans))
 			}},
 		} {
 			g, options := train.Ring(c, 1), train.Options{}

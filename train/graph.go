@@ -67,7 +67,28 @@ func (d *graph) upload(h *handle.Handle, g *dataset.Graph, r recipe) error {
 	if err != nil {
 		return err
 	}
-	return d.features.upload(h, g.Features)
+	if g.Features.Dense != nil {
+		return d.features.uploadDense(h, g.Features.Dense)
+	}
+	return d.features.upload(h, g.Features.Sparse)
+}
+
+func (x *features) uploadDense(h *handle.Handle, m *dataset.Dense) (err error) {
+	values := m.Values
+	if len(values) == m.Rows*m.Cols && m.Cols > 0 && !slices.ContainsFunc(values, func(v float32) bool { return v < 0 }) {
+		values = slices.Clone(values)
+		for row := range slices.Chunk(values, m.Cols) {
+			sum := 0.0
+			for _, v := range row {
+				sum += float64(v)
+			}
+			for j := 0; j < len(row) && sum > 0; j++ {
+				row[j] = float32(float64(row[j]) / sum)
+			}
+		}
+	}
+	x.dense, err = dense.FromSlice(h, values, m.Rows, m.Cols)
+	return err
 }
 
 func (x *features) upload(h *handle.Handle, m *hostcsr.Matrix[float32]) (err error) {

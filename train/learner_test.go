@@ -13,7 +13,7 @@ import (
 // few are stored as a sparse matrix and many as a dense one.
 func Ring(t testing.TB, featuresEach int) *dataset.Graph {
 	const nodes, classes = 24, 3
-	g := &dataset.Graph{Classes: classes}
+	g := &dataset.Graph{Classes: classes, Features: &dataset.Features{}}
 	var sources, targets, rows, cols []int32
 	for node := range int32(nodes) {
 		label := node * classes / nodes
@@ -28,7 +28,7 @@ func Ring(t testing.TB, featuresEach int) *dataset.Graph {
 	if g.Adjacency, err = hostcsr.FromCOO[float32](nodes, nodes, targets, sources, nil); err != nil {
 		t.Fatal(err)
 	}
-	if g.Features, err = hostcsr.FromCOO(nodes, 8, rows, cols, slices.Repeat([]float32{2}, len(rows))); err != nil {
+	if g.Features.Sparse, err = hostcsr.FromCOO(nodes, 8, rows, cols, slices.Repeat([]float32{2}, len(rows))); err != nil {
 		t.Fatal(err)
 	}
 	return g

@@ -17,26 +17,35 @@ import (
 // headerLines is how far down the header may be, below titles and blank lines.
 const headerLines = 20
 
-// Read calls visit for each row of the table in r, with its cells in the named
-// columns, trimmed. The slice is reused. Errors, visit's too, name the line.
+// Row is a row's cells in the columns that were asked for.
+type Row struct {
+	Cells   []string // trimmed, and reused for the next row
+	columns []int
+}
+
+// Has tells whether the table has the k-th of the columns. If not, its cell is empty.
+func (r Row) Has(k int) bool { return r.columns[k] >= 0 }
+
+// Read calls visit for each row of the table in r, with its cells in the required
+// columns and then the optional ones. Errors, visit's too, name the line.
 //
-// The header is the first line that has all the names, which are given in lower
-// case and may be written in any. It also shows whether commas, semicolons or
-// tabs part the cells. Blank rows and lines that start with # are skipped, and
+// The header is the first line that has all the required names, which are given in
+// lower case and may be written in any. It also shows whether commas, semicolons
+// or tabs part the cells. Blank rows and lines that start with # are skipped, and
 // the empty cells at the end of a row may be left out.
-func Read(r io.Reader, names []string, visit func(cells []string) error) error {
+func Read(r io.Reader, required, optional []string, visit func(Row) error) error {
 	text, err := fileio.Text(r)
 	if err != nil {
 		return err
 	}
 	lines := bufio.NewReader(text)
-	h, err := findHeader(lines, names)
+	h, err := findHeader(lines, required, optional)
 	if err != nil {
 		return err
 	}
 	rows := newReader(lines, h.separator)
 	rows.Comment = '#'
-	cells := make([]string, len(names))
+	cells := make([]string, len(h.columns))
 	for line := h.line; ; {
 		row, err := rows.Read()
 		if errors.Is(err, io.EOF) {
@@ -54,7 +63,7 @@ func Read(r io.Reader, names []string, visit func(cells []string) error) error {
 			continue
 		}
 		if err = h.pick(cells, row); err == nil {
-			err = visit(cells)
+			err = visit(Row{cells, h.columns})
 		}
 		if err != nil {
 			return fileio.AtLine(line, err)
@@ -66,10 +75,10 @@ type header struct {
 	line      int
 	separator rune
 	width     int
-	columns   []int // of the names that were asked for
+	columns   []int // of the names that were asked for, or -1
 }
 
-func findHeader(r *bufio.Reader, names []string) (header, error) {
+func findHeader(r *bufio.Reader, required, optional []string) (header, error) {
 	var first []byte
 	for line := 1; line <= headerLines; line++ {
 		text, err := r.ReadBytes('\n')
@@ -83,21 +92,21 @@ func findHeader(r *bufio.Reader, names []string) (header, error) {
 			// A line that does not parse is a title, and not an error.
 			row, _ := newReader(bytes.NewReader(bytes.ToLower(text)), separator).Read()
 			h := header{line: line, separator: separator, width: len(trim(row))}
-			for _, name := range names {
+			for _, name := range slices.Concat(required, optional) {
 				h.columns = append(h.columns, slices.Index(row, name))
 			}
-			if !slices.Contains(h.columns, -1) {
+			if !slices.Contains(h.columns[:len(required)], -1) {
 				return h, h.checkDistinct(row)
 			}
 		}
 	}
 	return header{}, errs.Argument("no header names the columns %s; the file starts with %s",
-		strings.Join(names, ", "), fileio.Quote(first))
+		strings.Join(required, ", "), fileio.Quote(first))
 }
 
 func (h header) checkDistinct(row []string) error {
 	for _, column := range h.columns {
-		if slices.Contains(row[column+1:], row[column]) {
+		if column >= 0 && slices.Contains(row[column+1:], row[column]) {
 			return fileio.AtLine(h.line, errs.Argument("two columns are named %s", row[column]))
 		}
 	}
@@ -111,7 +120,7 @@ func (h header) pick(cells, row []string) error {
 	}
 	clear(cells)
 	for k, column := range h.columns {
-		if column < len(row) {
+		if column >= 0 && column < len(row) {
 			cells[k] = row[column]
 		}
 	}

@@ -1,0 +1,167 @@
+package dataset
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/coo"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Collection is graphs that are to be classified, held as one graph in which the
+// nodes of each follow those of the one before.
+type Collection struct {
+	// Adjacency is block-diagonal, and otherwise as in [Graph].
+	Adjacency *hostcsr.Matrix[float32]
+
+	// GraphOf holds the number of each node's graph, and never falls.
+	GraphOf []int32
+
+	// Features has a row for each node: its attributes, then a one-hot column for
+	// each of NodeLabelNames. It is nil if there is neither.
+	Features       *Dense
+	NodeLabelNames []string
+
+	// EdgeFeatures is the same for each entry of Adjacency.
+	EdgeFeatures   *Dense
+	EdgeLabelNames []string
+
+	// Labels holds the class of each graph, or NoLabel.
+	Labels []int32
+
+	// Classes is the number of classes, and LabelNames what the files call each.
+	Classes    int
+	LabelNames []string
+}
+
+// Graphs returns the number of graphs.
+func (c *Collection) Graphs() int {
+	if c == nil {
+		return 0
+	}
+	return len(c.Labels)
+}
+
+// Batch returns a collection of the given graphs, numbered in that order. They may
+// repeat. Its time grows with them, and not with c.
+func (c *Collection) Batch(graphs []int32) (*Collection, error) {
+	b, err := c.batch(graphs)
+	if err != nil {
+		return nil, errs.In("Collection.Batch", err)
+	}
+	return b, nil
+}
+
+func (c *Collection) batch(graphs []int32) (*Collection, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	if err := c.checkBatch(graphs); err != nil {
+		return nil, err
+	}
+	b := &Collection{NodeLabelNames: c.NodeLabelNames, EdgeLabelNames: c.EdgeLabelNames, Classes: c.Classes, LabelNames: c.LabelNames}
+	oldPtr, oldIdx, oldValues := c.Adjacency.Raw()
+	var nodes, entries, colIdx []int32
+	var values []float32
+	rowPtr := []int32{0}
+	for k, graph := range graphs {
+		first, end := c.span(graph)
+		shift := int32(len(nodes)) - first
+		for node := first; node < end; node++ {
+			for e := oldPtr[node]; e < oldPtr[node+1]; e++ {
+				if oldIdx[e] < first || oldIdx[e] >= end {
+					return nil, errs.Argument("node %d of graph %d has an edge from node %d of another", node, graph, oldIdx[e])
+				}
+				entries, colIdx = append(entries, e), append(colIdx, oldIdx[e]+shift)
+			}
+			nodes, rowPtr, b.GraphOf = append(nodes, node), append(rowPtr, int32(len(colIdx))), append(b.GraphOf, int32(k))
+		}
+		if oldValues != nil {
+			values = append(values, oldValues[oldPtr[first]:oldPtr[end]]...)
+		}
+		b.Labels = append(b.Labels, c.Labels[graph])
+	}
+	b.Features, b.EdgeFeatures = c.Features.selectRows(nodes), c.EdgeFeatures.selectRows(entries)
+	var err error
+	b.Adjacency, err = hostcsr.New(len(nodes), len(nodes), rowPtr, colIdx, values)
+	return b, err
+}
+
+// span returns the range of a graph's nodes.
+func (c *Collection) span(graph int32) (first, end int32) {
+	lo, _ := slices.BinarySearch(c.GraphOf, graph)
+	n, _ := slices.BinarySearch(c.GraphOf[lo:], graph+1)
+	return int32(lo), int32(lo + n)
+}
+
+func (c *Collection) check() error {
+	if c == nil || c.Adjacency == nil {
+		return errs.Argument("the collection or its Adjacency is nil")
+	}
+	rows, cols := c.Adjacency.Dims()
+	if rowPtr, _, _ := c.Adjacency.Raw(); rowPtr == nil || rows != cols || rows != len(c.GraphOf) {
+		return errs.Shape("Adjacency is %dx%d, and GraphOf has %d nodes", rows, cols, len(c.GraphOf))
+	}
+	return cmp.Or(checkRows("Features", c.Features, rows), checkRows("EdgeFeatures", c.EdgeFeatures, c.Adjacency.Entries()))
+}
+
+func checkRows(name string, d *Dense, rows int) error {
+	if d != nil && (d.Rows != rows || len(d.Values) != rows*d.Cols) {
+		return errs.Shape("%s is %dx%d with %d values, want %d full rows", name, d.Rows, d.Cols, len(d.Values), rows)
+	}
+	return nil
+}
+
+func (c *Collection) checkBatch(graphs []int32) error {
+	rowPtr, _, _ := c.Adjacency.Raw()
+	size := coo.Size{EntryBytes: 16}
+	for _, graph := range graphs {
+		if graph < 0 || int(graph) >= c.Graphs() {
+			return errs.Argument("there is no graph %d: the collection has %d, counted from 0", graph, c.Graphs())
+		}
+		first, end := c.span(graph)
+		size.Rows += int64(end - first)
+		size.Entries += int64(rowPtr[end] - rowPtr[first])
+	}
+	size.Cols = size.Rows
+	return size.Check(0)
+}
+
+// Fold is one round of cross-validation. It lists graphs in rising order.
+type Fold struct{ Train, Test []int32 }
+
+// Folds parts the graphs that have a label into k test sets, whose sizes differ by
+// at most one, as do their shares of each class. A fold trains on the other sets.
+// The same seed gives the same folds.
+func (c *Collection) Folds(k int, seed uint64) ([]Fold, error) {
+	var labelled []int32
+	for graph := range int32(c.Graphs()) {
+		if c.Labels[graph] != NoLabel {
+			labelled = append(labelled, graph)
+		}
+	}
+	if k < 2 || k > len(labelled) {
+		return nil, errs.In("Collection.Folds", errs.Argument("k is %d, want from 2 to the %d graphs that have a label", k, len(labelled)))
+	}
+	// Shuffled within its class, each graph is dealt to the next fold in turn.
+	deck := slices.Clone(labelled)
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
+	slices.SortStableFunc(deck, func(a, b int32) int { return cmp.Compare(c.Labels[a], c.Labels[b]) })
+	testedIn := make([]int, c.Graphs())
+	for i, graph := range deck {
+		testedIn[graph] = i % k
+	}
+	folds := make([]Fold, k)
+	for i := range folds {
+		for _, graph := range labelled {
+			if testedIn[graph] == i {
+				folds[i].Test = append(folds[i].Test, graph)
+			} else {
+				folds[i].Train = append(folds[i].Train, graph)
+			}
+		}
+	}
+	return folds, nil
+}

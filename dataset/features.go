@@ -1,0 +1,122 @@
+package dataset
+
+import (
+	"io"
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
+	"github.com/edgewise-go/edgewise/internal/mtx"
+)
+
+// denseShare is how full a matrix must be to be kept dense. From there a sparse
+// one and its transpose take the more memory.
+const denseShare = 0.25
+
+// Features is a matrix in one of two forms, of which exactly one is set. [Load]
+// keeps it dense if the file is, or if it is at least a quarter full.
+type Features struct {
+	Sparse *hostcsr.Matrix[float32] // with values
+	Dense  *Dense
+}
+
+// Dense is a row-major matrix.
+type Dense struct {
+	Rows, Cols int
+	Values     []float32
+}
+
+// Dims returns the size of f, which is 0×0 if f is nil.
+func (f *Features) Dims() (rows, cols int) {
+	switch {
+	case f != nil && f.Dense != nil:
+		return f.Dense.Rows, f.Dense.Cols
+	case f != nil && f.Sparse != nil:
+		return f.Sparse.Dims()
+	}
+	return 0, 0
+}
+
+func (d *Dense) row(i int) []float32 { return d.Values[i*d.Cols:][:d.Cols] }
+
+// selectRows returns nil for a nil d.
+func (d *Dense) selectRows(rows []int32) *Dense {
+	if d == nil {
+		return nil
+	}
+	values := make([]float32, 0, len(rows)*d.Cols)
+	for _, i := range rows {
+		values = append(values, d.row(int(i))...)
+	}
+	return &Dense{len(rows), d.Cols, values}
+}
+
+// encode returns rows of the attributes followed by a one-hot kind, or nil if there
+// is neither.
+func encode(rows int, attributes *Dense, kinds []int32, kindCount int, memoryLimit int64) (*Dense, error) {
+	if kindCount == 0 {
+		return attributes, nil
+	}
+	if attributes == nil {
+		attributes = &Dense{}
+	}
+	d := &Dense{Rows: rows, Cols: attributes.Cols + kindCount}
+	if err := memlimit.Check(4*int64(rows)*int64(d.Cols), memoryLimit, "a one-hot matrix of %d rows and %d kinds", rows, kindCount); err != nil {
+		return nil, err
+	}
+	d.Values = make([]float32, rows*d.Cols)
+	for i, kind := range kinds {
+		copy(d.row(i), attributes.row(i))
+		d.row(i)[attributes.Cols+int(kind)] = 1
+	}
+	return d, nil
+}
+
+func readFeatures(path string, options Options) (*Features, error) {
+	var dense *mtx.Dense
+	err := withFile(path, func(r io.Reader) error {
+		text, err := fileio.Text(r)
+		if err == nil {
+			dense, err = mtx.ReadDense(text, denseShare, options.MemoryLimit)
+		}
+		return errs.In(path, err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if dense == nil {
+		sparse, err := readMatrix(path, hostcsr.ReadOptions{MemoryLimit: options.MemoryLimit})
+		return &Features{Sparse: sparse}, err
+	}
+	if k := slices.IndexFunc(dense.Values, notFinite); k >= 0 {
+		return nil, refuseValue(path, dense.Values[k], k/dense.Cols, k%dense.Cols)
+	}
+	return &Features{Dense: (*Dense)(dense)}, nil
+}
+
+func readMatrix(path string, options hostcsr.ReadOptions) (m *hostcsr.Matrix[float32], err error) {
+	err = withFile(path, func(r io.Reader) error {
+		m, err = hostcsr.Read[float32](r, options)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	rowPtr, colIdx, values := m.Raw()
+	if e := slices.IndexFunc(values, notFinite); e >= 0 {
+		next, _ := slices.BinarySearch(rowPtr, int32(e+1))
+		return nil, refuseValue(path, values[e], next-1, int(colIdx[e]))
+	}
+	return m, nil
+}
+
+// notFinite values are refused: one of them would spread to every weight of a
+// model, far from its cause.
+func notFinite(v float32) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }
+
+func refuseValue(path string, v float32, row, col int) error {
+	return errs.Argument("%s has %v at row %d, column %d, counted from 1", path, v, row+1, col+1)
+}
