@@ -20,14 +20,6 @@ func deriveMap[T dense.Float](y, x *Var[T], op pointwise.Op, operand *Var[T]) {
 	}, operand)
 }
 
-// ReLU returns max(x, 0). Its gradient at 0 is 0.
-func ReLU[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
-	y := unary(t, "autograd.ReLU", dense.ReLU[T], x)
-	// Reading y, which the next operation is likely to hold anyway, lets x go.
-	deriveMap(y, x, pointwise.ReLUGrad, y)
-	return y
-}
-
 // Abs returns |x|. Its gradient at 0 is 0.
 func Abs[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 	y := unary(t, "autograd.Abs", dense.Abs[T], x)

@@ -12,13 +12,17 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
-// Param is a tensor that is learned.
+// Param is a tensor that is learned, or without a Grad, one that is only kept.
 type Param[T dense.Float] struct {
 	// Name is unique in its model. Dots part it from the name of its layer.
 	Name  string
 	Value *dense.Tensor[T]
-	// Grad has the shape of Value. A backward pass that used p overwrites it.
+	// Grad has the shape of Value, or is nil: see [Model.NewState]. A backward pass
+	// that used any parameter of the model overwrites it: with the sum over all
+	// the uses of this one, or with zeros if the loss does not depend on it.
 	Grad *dense.Tensor[T]
+
+	model *Model[T]
 }
 
 // Var returns p as a variable on t.
@@ -27,7 +31,32 @@ func (p *Param[T]) Var(t *autograd.Tape) *autograd.Var[T] {
 		t.Fail(errs.In("Param.Var", errs.Argument("the parameter is nil")))
 		return nil
 	}
+	if p.Grad == nil {
+		return autograd.Const(t, p.Value)
+	}
+	p.model.watchAll(t)
 	return autograd.Watch(t, p.Value, p.Grad)
+}
+
+// optional is Var for a parameter that a layer may lack.
+func (p *Param[T]) optional(t *autograd.Tape) *autograd.Var[T] {
+	if p == nil {
+		return nil
+	}
+	return p.Var(t)
+}
+
+// watchAll has t overwrite every gradient, so that none is left from an earlier pass.
+func (m *Model[T]) watchAll(t *autograd.Tape) {
+	if m == nil || t.Inference() || m.watcher == t {
+		return
+	}
+	m.watcher = t
+	for _, p := range m.params {
+		if p.Grad != nil {
+			autograd.Watch(t, p.Value, p.Grad)
+		}
+	}
 }
 
 // Model owns parameters, and the generator that initialises them and drives
@@ -37,6 +66,8 @@ type Model[T dense.Float] struct {
 	random *dense.Random
 	params []*Param[T]
 	err    error
+
+	watcher *autograd.Tape // the last to watch all the parameters
 }
 
 // NewModel starts an empty model on h. The caller closes it.
@@ -61,6 +92,14 @@ func (m *Model[T]) Fail(err error) {
 	}
 }
 
+// Random returns m's generator, which m closes. A checkpoint holds its state.
+func (m *Model[T]) Random() *dense.Random {
+	if m == nil {
+		return nil
+	}
+	return m.random
+}
+
 // Init gives a parameter, which holds zeros, its first values.
 type Init[T dense.Float] func(h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error
 
@@ -75,16 +114,48 @@ func Glorot[T dense.Float](h *handle.Handle, value *dense.Tensor[T], random *den
 	return dense.Uniform(h, value, random, -bound, bound)
 }
 
+// fanIn returns the Init of PyTorch's linear layer: uniform in ±1/√in.
+func fanIn[T dense.Float](in int) Init[T] {
+	bound := 1 / math.Sqrt(float64(max(in, 1)))
+	return func(h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error {
+		return dense.Uniform(h, value, random, -bound, bound)
+	}
+}
+
+func fillOnes[T dense.Float](h *handle.Handle, value *dense.Tensor[T], _ *dense.Random) error {
+	return dense.Fill(h, value, 1)
+}
+
 // NewParam adds a parameter to m. With a nil init it starts at zero.
 func (m *Model[T]) NewParam(name string, init Init[T], shape ...int) *Param[T] {
+	const call = "Model.NewParam: "
+	p := m.newValue(call, name, init, shape)
+	if p != nil {
+		var err error
+		p.Grad, err = dense.Zeros[T](m.h, shape...)
+		m.Fail(errs.In(call+name, err))
+	}
 	if m.Err() != nil {
 		return nil
 	}
-	if err := m.add(&Param[T]{Name: name}, init, shape); err != nil {
-		m.err = errs.In("Model.NewParam: "+name, err)
+	return p
+}
+
+// NewState is NewParam for what is not learned, such as a running mean. Its Grad
+// is nil. It is saved with the model, and optimisers skip it.
+func (m *Model[T]) NewState(name string, init Init[T], shape ...int) *Param[T] {
+	return m.newValue("Model.NewState: ", name, init, shape)
+}
+
+func (m *Model[T]) newValue(call, name string, init Init[T], shape []int) *Param[T] {
+	if m.Err() != nil {
 		return nil
 	}
-	return m.params[len(m.params)-1]
+	p := &Param[T]{Name: name, model: m}
+	if m.err = errs.In(call+name, m.add(p, init, shape)); m.err != nil {
+		return nil
+	}
+	return p
 }
 
 func (m *Model[T]) add(p *Param[T], init Init[T], shape []int) (err error) {
@@ -94,9 +165,9 @@ func (m *Model[T]) add(p *Param[T], init Init[T], shape []int) (err error) {
 	if p.Value, err = dense.Zeros[T](m.h, shape...); err != nil {
 		return err
 	}
-	m.params = append(m.params, p)
-	if p.Grad, err = dense.Zeros[T](m.h, shape...); err != nil || init == nil {
-		return err
+	m.params, m.watcher = append(m.params, p), nil
+	if init == nil {
+		return nil
 	}
 	return init(m.h, p.Value, m.random)
 }

@@ -35,7 +35,7 @@ func fill[F num.Native](d *draw, state []int32) {
 		var spare [pointwise.Chunk]F
 		for ; lo < hi; lo += len(words) {
 			n := min(len(words), hi-lo)
-			blocks(words[:(n+3)&^3], uint64(lo)/4, state)
+			Blocks(words[:(n+3)&^3], uint64(lo)/4, state)
 			out := dst.Room(lo, spare[:n])
 			if d.kind == dropout {
 				scale := F(d.scale)
@@ -53,9 +53,9 @@ func fill[F num.Native](d *draw, state []int32) {
 	})
 }
 
-// blocks fills words with the blocks from first on. It is [Block] unrolled, so
+// Blocks fills words with the blocks from first on. It is [Block] unrolled, so
 // that the processor overlaps one block's chain of products with the next's.
-func blocks(words []uint32, first uint64, state []int32) {
+func Blocks(words []uint32, first uint64, state []int32) {
 	var k [10][2]uint32
 	for i := range k {
 		k[i] = [2]uint32{uint32(state[0]) + uint32(i)*weyl0, uint32(state[1]) + uint32(i)*weyl1}

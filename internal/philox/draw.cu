@@ -9,7 +9,7 @@
 // that every type rounds the same numbers.
 //
 // Trusts cuda.go: dst and x are contiguous, and aligned to 16 bytes.
-#include "internal/philox/philox.cuh"
+#include "internal/philox/draw.cuh"
 #include "internal/pointwise/round.cuh"
 
 constexpr int kThreads = 256;
@@ -29,31 +29,6 @@ struct DrawArgs {
   Kind kind;
 };
 
-struct Draw {
-  uint32_t state[4];
-
-  DEVICE Draw(const DrawArgs& args) {
-    __shared__ uint32_t start[4];
-    if (threadIdx.x == 0) {
-      for (int i = 0; i < 4; i++) start[i] = args.state[i];
-      __threadfence();
-      if (args.arrivals && atomicInc(args.arrivals, gridDim.x - 1) == gridDim.x - 1) {
-        __threadfence();
-        args.state[2] = start[2] + 1;
-        args.state[3] = start[3] + (start[2] == UINT32_MAX);
-        for (int i = 0; args.used && i < 4; i++) args.used[i] = start[i];
-      }
-    }
-    __syncthreads();
-    for (int i = 0; i < 4; i++) state[i] = start[i];
-  }
-
-  // words returns those of four elements, from a multiple of four on.
-  DEVICE Pack<uint32_t, 4> words(uint64_t first) const {
-    return philox(first >> 2, first >> 34, state[2], state[3], state[0], state[1]);
-  }
-};
-
 template <int N, class Body> DEVICE void forGroups(int64_t size, Body body) {
   const int64_t step = int64_t(gridDim.x) * kThreads * N;
 #pragma unroll 1
@@ -61,7 +36,7 @@ template <int N, class Body> DEVICE void forGroups(int64_t size, Body body) {
 }
 
 template <class T> DEVICE void fill(const DrawArgs& args) {
-  const Draw draw(args);
+  const Draw draw(args.state, args.used, args.arrivals);
   forGroups<4>(args.size, [&](int64_t first) {
     const auto words = draw.words(first);
 #pragma unroll 1
@@ -79,7 +54,7 @@ template <class T> DEVICE void fill(const DrawArgs& args) {
 template <class T> DEVICE void dropout(const DrawArgs& args) {
   constexpr int N = kPack<T> > 4 ? kPack<T> : 4;
   using Packs = Pack<T, kPack<T>>;
-  const Draw draw(args);
+  const Draw draw(args.state, args.used, args.arrivals);
   const Compute<T> scale = args.scale;
   forGroups<N>(args.size, [&](int64_t first) {
     const T* x = static_cast<const T*>(args.x) + first;

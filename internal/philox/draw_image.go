@@ -1,5 +1,5 @@
 // Code generated from draw.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 261c67e80fd67c6fd4e649caa099dc432992e8121f73b5649385ceeebc881311
+// Source digest: fc8699b5d7318b57e180c8f8c3584cb67655903ef24b4aad8132a8e82a8b1d05
 
 //go:build !cpuonly
 

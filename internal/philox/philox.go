@@ -104,8 +104,11 @@ func Take(c *core.Call, used, state core.View) {
 }
 
 func dropping(dst, x, state core.View, rate float64) draw {
-	return draw{kind: dropout, dst: dst, x: x, state: state, scale: 1 / (1 - rate), threshold: uint64(math.Round(rate * 0x1p32))}
+	return draw{kind: dropout, dst: dst, x: x, state: state, scale: 1 / (1 - rate), threshold: Threshold(rate)}
 }
+
+// Threshold returns the least word that dropout keeps.
+func Threshold(rate float64) uint64 { return uint64(math.Round(rate * 0x1p32)) }
 
 func (d draw) run(c *core.Call) {
 	if c.GPU() == nil {

@@ -1,0 +1,105 @@
+package autograd
+
+import (
+	"github.com/edgewise-go/edgewise/activation"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/activate"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/philox"
+)
+
+// ActivateOptions are what [Activate] does besides. The zero value is nothing.
+type ActivateOptions[T dense.Float] struct {
+	// Bias is added first. It is a vector that lies along the last axis.
+	Bias *Var[T]
+	// Dropout comes last. It is the rate of a [Dropout] that draws from Random,
+	// also on a tape for inference. At 0 nothing is drawn.
+	Dropout float64
+	Random  *dense.Random
+}
+
+// Activate returns dropout(f(x + bias)), rounded once.
+//
+// That is one pass over memory, and the gradients of x and the bias together are
+// another. They need no mask, and hold on to the result alone, or for GELU and
+// SiLU to x alone.
+func Activate[T dense.Float](t *Tape, x *Var[T], f activation.Func, options ActivateOptions[T]) *Var[T] {
+	return activateAs(t, "autograd.Activate", x, f, options)
+}
+
+// ReLU is short for [Activate] with [activation.ReLU] and no options.
+func ReLU[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
+	return activateAs(t, "autograd.ReLU", x, activation.ReLU(), ActivateOptions[T]{})
+}
+
+func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Func, options ActivateOptions[T]) *Var[T] {
+	pass, bias := activate.Pass{Func: activate.Func(f), Rate: options.Dropout}, options.Bias
+	if !t.accepts(name, given(x, bias)...) || !t.check(name, pass.Check()) {
+		return nil
+	}
+	linear := pass == activate.Pass{}
+	if linear && bias == nil {
+		return x.view(name, x.Value(), x.n.pass)
+	}
+	var used *Var[int32]
+	var state *dense.Tensor[int32]
+	if pass.Rate > 0 {
+		used, state = Apply[int32](t, name, []int{philox.StateLen}, nil), options.Random.State()
+		defer used.Close()
+	}
+	y := applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
+		pass.Forward(c, y, x.in(c, "x"), bias.in(c, "bias"), core.Optional(c, "Random", state), used.in(c, "the state"))
+	})
+	switch {
+	case y == nil:
+	case linear:
+		deriveLinear(y, x, 1)
+		deriveLinear(y, bias, 1)
+	default:
+		deriveActivation(y, x, bias, used, pass)
+	}
+	return y
+}
+
+func deriveActivation[T dense.Float](y, x, bias *Var[T], used *Var[int32], pass activate.Pass) {
+	if !wanted(x, bias) {
+		return
+	}
+	var saved, shift *Var[T]
+	if pass.ReadsInput() {
+		saved, shift = x, bias
+	} else if pass.Func != (activate.Func{}) {
+		saved = y
+	}
+	if !pass.Redraws() {
+		used = nil
+	}
+	t, input := y.n.tape, x.n
+	if !input.wanted {
+		input = bias.n
+	}
+	y.n.derive(input, func(dy share) {
+		// Nothing else reads a gradient that has one share, so dx can take its place.
+		dx := dy.as(dy.Array)
+		if dy.buffer == nil || dy.buffer.shares > 2 || !dy.Contiguous() {
+			dx.release()
+			dx = t.alloc(backward, dy.Type, dy.Dims())
+		}
+		run := func(dbias core.Array) {
+			t.do(backward, func(c *core.Call) {
+				pass.Backward(c, c.In("dx", dx.Array), c.In("dbias", dbias), c.In("dy", dy.Array),
+					saved.in(c, "an operand"), shift.in(c, "bias"), used.in(c, "the state"))
+			})
+		}
+		if wanted(bias) {
+			bias.n.receive(bias.Shape(), run)
+		} else {
+			run(core.Array{})
+		}
+		if x.n.wanted && t.err == nil {
+			x.n.take(dx)
+		} else {
+			dx.release()
+		}
+	}, present(saved, shift, used)...)
+}

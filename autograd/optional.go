@@ -1,0 +1,25 @@
+package autograd
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+)
+
+// present returns the variables that are not nil.
+func present(variables ...Variable) []Variable {
+	return slices.DeleteFunc(variables, func(v Variable) bool { return v.node() == nil })
+}
+
+// given returns the inputs of an operation that needs x, and can do without the others.
+func given(x Variable, others ...Variable) []Variable {
+	return append([]Variable{x}, present(others...)...)
+}
+
+// in holds x's value as the named operand, which is absent if x is nil.
+func (x *Var[T]) in(c *core.Call, name string) core.View {
+	if x == nil {
+		return core.View{}
+	}
+	return core.In(c, name, x.Value())
+}

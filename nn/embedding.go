@@ -1,0 +1,38 @@
+package nn
+
+import (
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Embedding is a learned vector for each id. To take all of them in order, as for
+// the nodes of a graph without features, use Weight.Var, which copies nothing.
+type Embedding[T dense.Float] struct {
+	Weight *Param[T] // ids×width, named NAME.weight; standard normal at first, as in PyTorch
+}
+
+// NewEmbedding adds to m a vector of the given width for each of so many ids.
+func NewEmbedding[T dense.Float](m *Model[T], name string, ids, width int) *Embedding[T] {
+	normal := func(h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error {
+		return dense.Normal(h, value, random, 0, 1)
+	}
+	return built(m, &Embedding[T]{m.NewParam(name+".weight", normal, ids, width)})
+}
+
+// Forward returns the vectors of ids, of any shape, along a new last axis. The
+// next call that waits for the device reports an id that is out of range.
+//
+// The gradient of a repeated id is summed in a fixed order, and costs no more than
+// that of distinct ones.
+func (l *Embedding[T]) Forward(t *autograd.Tape, ids *dense.Tensor[int32]) *autograd.Var[T] {
+	if t.Fail(errs.In("nn.Embedding: ids", ids.Err())); !usable(t, "nn.Embedding", l) {
+		return nil
+	}
+	w, list := l.Weight.Var(t), autograd.Const(t, ids).Reshape(ids.Len())
+	list.Keep() // It may be a copy, and the gradient reads it.
+	rows := autograd.Gather(t, w, 0, list.Value())
+	defer rows.Close()
+	return rows.Reshape(append(ids.Shape(), w.Size(1))...)
+}
