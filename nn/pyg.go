@@ -1,0 +1,154 @@
+package nn
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/tensorfile"
+)
+
+// LoadPyG is [Model.Load] for the state_dict of a PyG model, as Python saves it with
+//
+//	safetensors.torch.save_file(model.state_dict(), path)
+//
+// Give each layer the name of its module, such as "conv1" or "convs.0". [GCN], [SAGE],
+// [GAT], [GATv2], [GIN], [RGCN], [Transformer] and [Linear] take the weights of
+// GCNConv, SAGEConv, GATConv, GATv2Conv, GINConv, RGCNConv, TransformerConv and
+// Linear, also under the names that GCNConv and GATConv had in older releases. Any
+// other parameter takes the tensor of its own name, as it is.
+//
+// What a file does not say must agree too: the mean or maximum of SAGE, and the slope
+// of GAT. By default PyG adds self-loops in GCNConv, GATConv and GATv2Conv, and
+// normalises in GCNConv; here that is done to the graph, with package hostcsr.
+func (m *Model[T]) LoadPyG(path string) error {
+	const call = "Model.LoadPyG"
+	if err := m.Err(); err != nil {
+		return errs.In(call, err)
+	}
+	f, err := tensorfile.Read(path)
+	if err != nil {
+		return errs.In(call, err)
+	}
+	d := &stateDict[T]{file: f.Tensors, places: tensorfile.Arrays{}, placed: map[*Param[T]]bool{}}
+	for _, l := range slices.Backward(m.layers) { // A layer comes after its parts, and renames them.
+		d.prefix = l.name + "."
+		d.placeLayer(l.layer)
+	}
+	d.prefix = ""
+	for _, p := range m.params {
+		d.place(p.Name, p)
+	}
+	if d.err == nil {
+		d.err = d.places.Restore((*core.Stream)(m.h), d.file)
+	}
+	return errs.In(call, errs.In(path, d.err))
+}
+
+// stateDict gives the tensors of a file their places in a model's parameters.
+type stateDict[T dense.Float] struct {
+	file   map[string]tensorfile.Tensor
+	prefix string // of the names in the current layer
+	places tensorfile.Arrays
+	placed map[*Param[T]]bool
+	err    error
+}
+
+func (d *stateDict[T]) placeLayer(layer any) {
+	switch l := layer.(type) {
+	case *Linear[T]:
+		d.placeLinear("", l)
+	case *GCN[T]:
+		if d.has("weight") { // as in PyG 1
+			d.place("weight", l.Weight)
+		}
+		d.placeTransposed("lin.weight", l.Weight)
+	case *SAGE[T]:
+		d.placeTransposed("lin_l.weight", l.Neighbor)
+		d.place("lin_l.bias", l.Bias)
+		d.placeTransposed("lin_r.weight", l.Self)
+	case *GAT[T]:
+		d.placeGAT(l)
+	case *GATv2[T]:
+		d.placeLinear("lin_l.", l.Source)
+		d.placeLinear("lin_r.", l.Target)
+		d.placeLinear("lin_edge.", l.Edge)
+		d.placeView("att", l.Attention, l.Attention.Value.Reshape(1, l.heads.count, l.heads.width))
+	case *Transformer[T]:
+		d.placeLinear("lin_query.", l.Query)
+		d.placeLinear("lin_key.", l.Key)
+		d.placeLinear("lin_value.", l.Value)
+		d.placeLinear("lin_skip.", l.Self)
+		d.placeLinear("lin_edge.", l.Edge)
+	case *RGCN[T]:
+		d.place("comp", l.Coefficients)
+		d.place("root", l.Self)
+	case *GIN[T]:
+		if d.place("eps", l.Epsilon); l.Epsilon == nil && d.has("eps") {
+			d.expect("eps", []float32{num.Round[float32](l.epsilon)}, "the layer's Epsilon")
+		}
+	}
+}
+
+func (d *stateDict[T]) placeGAT(l *GAT[T]) {
+	source, target := "src", "dst"
+	if d.has("att_l") { // as in PyG 1
+		source, target = "l", "r"
+	}
+	d.placeView("att_"+source, l.Attention, l.Attention.Value.Slice(0, 0, 1))
+	d.placeView("att_"+target, l.Attention, l.Attention.Value.Slice(0, 1, 2))
+	d.placeTransposed("lin_edge.weight", l.EdgeWeight)
+	d.place("att_edge", l.EdgeAttention)
+
+	source, target = "lin_"+source+".weight", "lin_"+target+".weight"
+	if l.TargetWeight == nil && !d.has(source) {
+		source = "lin.weight"
+	}
+	d.placeTransposed(source, l.Weight)
+	d.placeTransposed(target, l.TargetWeight)
+	// Older releases list a weight that both ends share under both names.
+	if l.TargetWeight == nil && d.has(source) && d.has(target) {
+		d.expect(target, tensorfile.Values[float32](d.file[d.prefix+source]), source+", so the layer needs TargetFeatures")
+	}
+}
+
+func (d *stateDict[T]) has(name string) bool {
+	_, ok := d.file[d.prefix+name]
+	return ok
+}
+
+// expect takes a tensor that has no place out of the file. It must hold want.
+func (d *stateDict[T]) expect(name string, want []float32, what string) {
+	if !slices.Equal(tensorfile.Values[float32](d.file[d.prefix+name]), want) {
+		d.err = errs.Argument("%s differs from %s", d.prefix+name, what)
+	}
+	delete(d.file, d.prefix+name)
+}
+
+func (d *stateDict[T]) placeView(name string, p *Param[T], view *dense.Tensor[T]) {
+	tensorfile.Add(d.places, d.prefix+name, view)
+	d.placed[p] = true
+}
+
+// place gives p a name, unless it is nil or has one.
+func (d *stateDict[T]) place(name string, p *Param[T]) {
+	if p != nil && !d.placed[p] {
+		d.placeView(name, p, p.Value)
+	}
+}
+
+// placeTransposed is place for a weight, which PyTorch keeps as out×in.
+func (d *stateDict[T]) placeTransposed(name string, p *Param[T]) {
+	if p != nil && !d.placed[p] {
+		d.placeView(name, p, p.Value.T())
+	}
+}
+
+func (d *stateDict[T]) placeLinear(prefix string, l *Linear[T]) {
+	if l != nil {
+		d.placeTransposed(prefix+"weight", l.Weight)
+		d.place(prefix+"bias", l.Bias)
+	}
+}

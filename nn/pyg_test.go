@@ -1,0 +1,166 @@
+package nn_test
+
+import (
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/nn"
+)
+
+// bench/fixtures/pyg_layers.py writes these.
+const pygWeights, pygResults = "testdata/pyg_weights.safetensors", "testdata/pyg_results.safetensors"
+
+type (
+	var32     = *autograd.Var[float32]
+	fileState = map[string]tensorfile.Tensor
+)
+
+// newPyGModel makes the layers of the script. Its function runs them on the script's inputs.
+func newPyGModel(c *gputest.Case) (*nn.Model[float32], func() map[string]var32) {
+	m := closing(c, nn.NewModel[float32](c.H, 1))
+	network := func(name string) func(*autograd.Tape, var32) var32 {
+		first, second := nn.NewLinear(m, name+".nn.0", 3, 3, nn.LinearOptions{}), nn.NewLinear(m, name+".nn.2", 3, 2, nn.LinearOptions{})
+		return func(t *autograd.Tape, x var32) var32 { return second.Forward(t, autograd.ReLU(t, first.Forward(t, x))) }
+	}
+	gcn := nn.NewGCN(m, "gcn", 3, 3, nn.GCNOptions{})
+	sage := nn.NewSAGE(m, "sage", 3, 3, nn.SAGEOptions{})
+	sageMax := nn.NewSAGE(m, "sage_max", 3, 2, nn.SAGEOptions{Max: true, TargetFeatures: 5})
+	gat := nn.NewGAT(m, "gat", 3, 2, nn.GATOptions{Heads: 3})
+	gatPair := nn.NewGAT(m, "gat_pair", 3, 2, nn.GATOptions{Heads: 2, Average: true, TargetFeatures: 5})
+	gatEdges := nn.NewGAT(m, "gat_edges", 3, 2, nn.GATOptions{Heads: 2, EdgeFeatures: 3})
+	gatv2 := nn.NewGATv2(m, "gatv2", 3, 2, nn.GATOptions{Heads: 2})
+	gatv2Edges := nn.NewGATv2(m, "gatv2_edges", 3, 2, nn.GATOptions{Heads: 2, EdgeFeatures: 3})
+	transformer := nn.NewTransformer(m, "transformer", 3, 2, nn.TransformerOptions{Heads: 2, Average: true})
+	transformerEdges := nn.NewTransformer(m, "transformer_edges", 3, 2, nn.TransformerOptions{Heads: 2, EdgeFeatures: 3})
+	gin := nn.NewGIN(m, "gin", network("gin"), nn.GINOptions{Epsilon: 0.1})
+	gine := nn.NewGIN(m, "gine", network("gine"), nn.GINOptions{LearnEpsilon: true})
+	rgcn := nn.NewRGCN(m, "rgcn", 3, 2, 4, nn.RGCNOptions{Bases: 2})
+	featureless := nn.NewRGCN(m, "rgcn_featureless", 6, 2, 4, nn.RGCNOptions{})
+	c.Must(m.Err())
+
+	return m, func() map[string]var32 {
+		t, file := newTape(c, autograd.Options{Inference: true}), must(tensorfile.Read(pygResults)).Tensors
+		input := func(name string) var32 {
+			return autograd.Const(t, gputest.Input[float32](c, gputest.Contiguous, tensorfile.Values[float64](file[name]), file[name].Shape...))
+		}
+		list := func(name string) []int32 { return tensorfile.Values[int32](file[name]) }
+		matrix := func(g *hostcsr.Matrix[float32]) *autograd.Sparse[float32] {
+			return autograd.ConstSparse(t, closing(c, must(csr.Upload(c.H, g))))
+		}
+		mask := func(g *hostcsr.Matrix[float32]) *attention.Mask {
+			return closing(c, must(attention.FromPattern(c.H, matrix(g).Pattern())))
+		}
+		graph := must(hostcsr.FromCOO[float32](6, 6, list("target"), list("source"), nil))
+		bipartite := must(hostcsr.FromCOO[float32](4, 6, list("target"), list("source"), nil))
+		looped := must(graph.AddSelfLoops())
+		relations := closing(c, must(nn.NewRelations[float32](c.H, nn.TypedEdges{
+			Sources: 6, Targets: 6, Relations: 4, Source: list("source"), Target: list("target"), Relation: list("relation"),
+		})))
+		x, pair, edges := input("x"), nn.Extras[float32]{Targets: input("targets")}, nn.Extras[float32]{Edges: input("edges")}
+		defer func() { c.Must(t.Err()) }()
+		return map[string]var32{
+			"gcn":               gcn.Forward(t, matrix(must(looped.NormalizeSymmetric())), x),
+			"sage":              sage.Forward(t, matrix(graph), x),
+			"sage_max":          sageMax.With(pair).Forward(t, matrix(bipartite), x),
+			"gat":               gat.Forward(t, mask(looped), x),
+			"gat_pair":          gatPair.With(pair).Forward(t, mask(bipartite), x),
+			"gat_edges":         gatEdges.With(edges).Forward(t, mask(graph), x),
+			"gatv2":             gatv2.Forward(t, mask(looped), x),
+			"gatv2_edges":       gatv2Edges.With(edges).Forward(t, mask(graph), x),
+			"transformer":       transformer.Forward(t, mask(graph), x),
+			"transformer_edges": transformerEdges.With(edges).Forward(t, mask(graph), x),
+			"gin":               gin.Forward(t, matrix(graph), x),
+			"gine":              gine.With(edges).Forward(t, matrix(graph), x),
+			"rgcn":              rgcn.Forward(t, relations, x),
+			"rgcn_featureless":  featureless.ForwardFeatureless(t, relations),
+		}
+	}
+}
+
+// editedWeights returns the path of a changed copy of PyG's weights.
+func editedWeights(c *gputest.Case, edit func(fileState)) string {
+	f, path := must(tensorfile.Read(pygWeights)), filepath.Join(c.TempDir(), "edited.safetensors")
+	edit(f.Tensors)
+	c.Must(tensorfile.Write(path, f))
+	return path
+}
+
+func rename(f fileState, from string, to ...string) {
+	for _, name := range to {
+		f[name] = f[from]
+	}
+	delete(f, from)
+}
+
+func TestPyGsWeightsGivePyGsResults(t *testing.T) {
+	want := must(tensorfile.Read(pygResults)).Tensors
+	gputest.Run(t, func(c *gputest.Case) {
+		for release, path := range map[string]string{
+			"current": pygWeights,
+			"2.0":     editedWeights(c, func(f fileState) { rename(f, "gat.lin.weight", "gat.lin_src.weight", "gat.lin_dst.weight") }),
+			"1.7": editedWeights(c, func(f fileState) {
+				rename(f, "gat.lin.weight", "gat.lin_l.weight", "gat.lin_r.weight")
+				rename(f, "gat.att_src", "gat.att_l")
+				rename(f, "gat.att_dst", "gat.att_r")
+				w := tensorfile.Values[float32](f["gcn.lin.weight"])
+				f["gcn.weight"] = tensorfile.New([]float32{w[0], w[3], w[6], w[1], w[4], w[7], w[2], w[5], w[8]}, 3, 3)
+				delete(f, "gcn.lin.weight")
+			}),
+		} {
+			m, run := newPyGModel(c)
+			c.Must(m.LoadPyG(path))
+			for name, y := range run() {
+				expectNear[float32](c, release+": "+name, gputest.Values(c, y.Value()), tensorfile.Values[float64](want[name]))
+			}
+		}
+	})
+}
+
+func TestLoadPyGRefusesAndChangesNothing(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		m, _ := newPyGModel(c)
+		weights := func() map[string][]float64 {
+			all := map[string][]float64{}
+			for _, p := range m.Params() {
+				all[p.Name] = gputest.Values(c, p.Value)
+			}
+			return all
+		}
+		before := weights()
+		for _, test := range []struct {
+			want string
+			kind error
+			edit func(f fileState)
+		}{
+			{`lacks "sage.lin_r.weight"`, handle.ErrArgument, func(f fileState) { delete(f, "sage.lin_r.weight") }},
+			{`has "gat.res.weight"`, handle.ErrArgument, func(f fileState) { f["gat.res.weight"] = f["gat.lin.weight"] }},
+			{"transformer.lin_key.weight is 3x3 in the file, want 4x3", handle.ErrShape, func(f fileState) { f["transformer.lin_key.weight"] = f["gcn.lin.weight"] }},
+			{"gin.eps differs", handle.ErrArgument, func(f fileState) { f["gin.eps"] = f["gine.eps"] }},
+			{"needs TargetFeatures", handle.ErrArgument, func(f fileState) {
+				rename(f, "gat.lin.weight", "gat.lin_src.weight")
+				f["gat.lin_dst.weight"] = tensorfile.New(make([]float32, 18), 6, 3)
+			}},
+		} {
+			if err := m.LoadPyG(editedWeights(c, test.edit)); !errors.Is(err, test.kind) || !strings.Contains(err.Error(), test.want) {
+				c.Errorf("got %v, want %q and %v", err, test.want, test.kind)
+			}
+		}
+		if m.LoadPyG("pyg_test.go") == nil || m.LoadPyG("testdata/absent") == nil {
+			c.Error("what is not a file of tensors loads")
+		}
+		if !maps.EqualFunc(before, weights(), slices.Equal) {
+			c.Error("a refused file changed the weights")
+		}
+	})
+}
