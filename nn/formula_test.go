@@ -52,7 +52,9 @@ func sumOf(vectors ...[]float64) []float64 {
 	return sum
 }
 
-func scaled(alpha float64, v []float64) []float64 { return floats.ScaleTo(make([]float64, len(v)), alpha, v) }
+func scaled(alpha float64, v []float64) []float64 {
+	return floats.ScaleTo(make([]float64, len(v)), alpha, v)
+}
 
 func leaky(slope float64, v ...float64) (bent []float64) {
 	for _, x := range v {

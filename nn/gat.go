@@ -2,11 +2,13 @@ package nn
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
 // GATOptions configure a GAT or a GATv2 layer. The zero value is one head.
@@ -26,10 +28,18 @@ type GATOptions struct {
 	// EdgeFeatures, if it is not 0, is the width of [Extras.Edges], which the layer
 	// then needs.
 	EdgeFeatures int
+	Finish
 }
 
 func (o GATOptions) widths(in int) widths {
 	return widths{source: in, target: cmp.Or(o.TargetFeatures, in), edge: o.EdgeFeatures, attends: true}
+}
+
+func slopeOf[T dense.Float](m *Model[T], call string, slope float64) float64 {
+	if math.IsNaN(slope) || math.IsInf(slope, 0) {
+		m.Fail(errs.In(call, errs.Argument("Slope is %v", slope)))
+	}
+	return cmp.Or(slope, 0.2)
 }
 
 // GAT is the graph attention of Veličković and others. In each head, with z = x·Weight,
@@ -51,22 +61,24 @@ type GAT[T dense.Float] struct {
 	EdgeWeight    *Param[T] // edge features×(heads·out), named NAME.edge_weight
 	EdgeAttention *Param[T] // 1×heads×out, named NAME.edge_attention
 
-	widths widths
-	heads  heads[T]
-	slope  float64
-	extras Extras[T]
+	widths   widths
+	heads    heads[T]
+	slope    float64
+	finisher *Finisher[T]
+	extras   Extras[T]
 }
 
 // NewGAT adds a layer from in features to out in each head to m.
 func NewGAT[T dense.Float](m *Model[T], name string, in, out int, options GATOptions) *GAT[T] {
-	w := options.widths(in)
-	h := newHeads(m, "nn.NewGAT: "+name, w, cmp.Or(options.Heads, 1), out, options.Average, options.AttentionDropout)
+	call, w := "nn.NewGAT: "+name, options.widths(in)
+	h := newHeads(m, call, w, cmp.Or(options.Heads, 1), out, options.Average, options.AttentionDropout)
 	l := &GAT[T]{
 		Weight:    m.NewParam(name+".weight", Glorot[T], in, h.inner()),
 		Attention: m.NewParam(name+".attention", Glorot[T], 2, h.count, out),
 		widths:    w,
+		finisher:  NewFinisher(m, options.Finish),
 		heads:     h,
-		slope:     cmp.Or(options.Slope, 0.2),
+		slope:     slopeOf(m, call, options.Slope),
 	}
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", nil, h.outer())
@@ -78,7 +90,7 @@ func NewGAT[T dense.Float](m *Model[T], name string, in, out int, options GATOpt
 		l.EdgeWeight = m.NewParam(name+".edge_weight", Glorot[T], w.edge, h.inner())
 		l.EdgeAttention = m.NewParam(name+".edge_attention", Glorot[T], 1, h.count, out)
 	}
-	return unlessFailed(m, l)
+	return listed(m, name, l)
 }
 
 // With returns a copy of l that uses extras.
@@ -117,7 +129,7 @@ func (l *GAT[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[
 	}
 	scalars := heads[T]{count: n, width: 1}
 	y := l.heads.attend(t, mask, scalars.split(target), scalars.split(source), l.heads.split(z), options)
-	return plusBias(t, y, l.Bias)
+	return l.finisher.consume(t, y, l.Bias)
 }
 
 // byHead lays vectors, [sets, heads, width], out as the (heads·width)×(sets·heads)

@@ -47,7 +47,7 @@ func NewGIN[T dense.Float](m *Model[T], name string, network func(t *autograd.Ta
 			return dense.Fill(h, value, options.Epsilon)
 		}, 1)
 	}
-	return unlessFailed(m, l)
+	return listed(m, name, l)
 }
 
 // With returns a copy of l that uses extras. It takes Targets and Edges, both of

@@ -45,6 +45,13 @@ func (x nodeFeatures[T]) times(t *autograd.Tape, rows int, w *autograd.Var[T]) *
 		func(x *autograd.Sparse[T]) *autograd.Var[T] { return autograd.SpMM(t, x, w) })
 }
 
+// through returns the first rows of what l makes of x.
+func (x nodeFeatures[T]) through(t *autograd.Tape, rows int, l *Linear[T]) *autograd.Var[T] {
+	return x.mapped(rows,
+		func(x *autograd.Var[T]) *autograd.Var[T] { return l.Forward(t, x) },
+		func(x *autograd.Sparse[T]) *autograd.Var[T] { return l.ForwardSparse(t, x) })
+}
+
 func (x nodeFeatures[T]) mapped(rows int, ofDense func(*autograd.Var[T]) *autograd.Var[T], ofSparse func(*autograd.Sparse[T]) *autograd.Var[T]) *autograd.Var[T] {
 	if x.sparse != nil {
 		all := ofSparse(x.sparse)
@@ -125,10 +132,7 @@ func (e Extras[T]) fit(t *autograd.Tape, layer string, g graphShape, x nodeFeatu
 // present tells whether the named layer and its graph are not nil, and t is free of
 // errors. If they are nil, t has the error.
 func present[L, G any](t *autograd.Tape, layer string, l *L, graph *G) bool {
-	if l == nil {
-		t.Fail(errs.In(layer, errs.Argument("the layer is nil: see the error of its model")))
-	}
-	if graph == nil {
+	if usable(t, layer, l) && graph == nil {
 		t.Fail(errs.In(layer, errs.Argument("the graph is nil")))
 	}
 	return t.Err() == nil
@@ -162,22 +166,6 @@ func plus[T dense.Float](t *autograd.Tape, a, b *autograd.Var[T]) *autograd.Var[
 	defer a.Close()
 	defer b.Close()
 	return autograd.Add(t, a, b)
-}
-
-// plusBias returns y + bias, where bias may be nil. It takes y over.
-func plusBias[T dense.Float](t *autograd.Tape, y *autograd.Var[T], bias *Param[T]) *autograd.Var[T] {
-	if bias == nil {
-		return y
-	}
-	return plus(t, y, bias.Var(t))
-}
-
-// unlessFailed returns the new layer l, or nil if m has an error.
-func unlessFailed[T dense.Float, L any](m *Model[T], l *L) *L {
-	if m.Err() != nil {
-		return nil
-	}
-	return l
 }
 
 // changed returns a changed copy of the layer l, or nil if l is.

@@ -33,7 +33,9 @@ func TestGraphLayersRefuseBadOptions(t *testing.T) {
 			{"too many", handle.ErrShape, func(m model) bool { return nn.NewGAT(m, "l", 2, 4, nn.GATOptions{Heads: 1 << 62}) == nil }},
 			{"Slope is NaN", handle.ErrArgument, func(m model) bool { return nn.NewGAT(m, "l", 2, 2, nn.GATOptions{Slope: math.NaN()}) == nil }},
 			{"AttentionDropout is 2", handle.ErrArgument, func(m model) bool { return nn.NewGATv2(m, "l", 2, 2, nn.GATOptions{AttentionDropout: 2}) == nil }},
-			{"EdgeFeatures is -1", handle.ErrShape, func(m model) bool { return nn.NewTransformer(m, "l", 2, 2, nn.TransformerOptions{EdgeFeatures: -1}) == nil }},
+			{"EdgeFeatures is -1", handle.ErrShape, func(m model) bool {
+				return nn.NewTransformer(m, "l", 2, 2, nn.TransformerOptions{EdgeFeatures: -1}) == nil
+			}},
 			{"the network is nil", handle.ErrArgument, func(m model) bool { return nn.NewGIN(m, "l", nil, nn.GINOptions{}) == nil }},
 			{"Epsilon is +Inf", handle.ErrArgument, func(m model) bool { return nn.NewGIN(m, "l", same, nn.GINOptions{Epsilon: math.Inf(1)}) == nil }},
 			{"relations is 0", handle.ErrShape, func(m model) bool { return nn.NewRGCN(m, "l", 2, 2, 0, nn.RGCNOptions{}) == nil }},
@@ -92,7 +94,9 @@ func TestGraphLayersRefuseBadInputs(t *testing.T) {
 		refused(handle.ErrArgument, "takes no edge features", func() vector { return gat.With(extras{Edges: input(7, 2)}).Forward(t, s.mask, input(6, 3)) })
 		refused(handle.ErrArgument, "has no attention", func() vector { return sage.With(extras{Attention: weights}).Forward(t, a(), input(6, 3)) })
 		refused(handle.ErrShape, "must be [7 2]", func() vector { return edged.Forward(t, s.mask, input(6, 3)) })
-		refused(handle.ErrShape, "must be [2 7]", func() vector { return edged.With(extras{Edges: input(7, 2), Attention: weights}).Forward(t, s.mask, input(6, 3)) })
+		refused(handle.ErrShape, "must be [2 7]", func() vector {
+			return edged.With(extras{Edges: input(7, 2), Attention: weights}).Forward(t, s.mask, input(6, 3))
+		})
 		refused(handle.ErrShape, "give Targets", func() vector { return wide.Forward(t, a(), input(6, 3)) })
 		refused(handle.ErrShape, "give Targets", func() vector { return sage.Forward(t, a().T(), input(4, 3)) })
 		refused(handle.ErrShape, "4 relations", func() vector { return few.Forward(t, s.relations, input(6, 3)) })

@@ -1,6 +1,8 @@
 package nn
 
 import (
+	"math"
+
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
@@ -19,7 +21,16 @@ type heads[T dense.Float] struct {
 func newHeads[T dense.Float](m *Model[T], call string, w widths, count, width int, average bool, dropout float64) heads[T] {
 	m.checkSizes(call, size{"in", w.source, 1}, size{"out", width, 1}, size{"Heads", count, 1},
 		size{"TargetFeatures", w.target, 1}, size{"EdgeFeatures", w.edge, 0})
+	checkHeads(m, call, count, width)
 	return heads[T]{count, width, average, attentionDropout(m, call, dropout)}
+}
+
+// checkHeads refuses heads that attention could not run, or whose widths would overflow.
+func checkHeads[T dense.Float](m *Model[T], call string, count, width int) {
+	const widest = 256
+	if width > widest || count > math.MaxInt32/widest {
+		m.Fail(errs.In(call, errs.Shape("%d heads of %d features are too many, or wider than %d", count, width, widest)))
+	}
 }
 
 func attentionDropout[T dense.Float](m *Model[T], call string, rate float64) *Dropout[T] {

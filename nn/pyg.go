@@ -47,6 +47,20 @@ func (m *Model[T]) LoadPyG(path string) error {
 	return errs.In(call, errs.In(path, d.err))
 }
 
+// namedLayer is a layer whose parameters PyG names or lays out in another way.
+type namedLayer struct {
+	name  string
+	layer any
+}
+
+// listed is built for such a layer.
+func listed[T dense.Float, Layer any](m *Model[T], name string, l *Layer) *Layer {
+	if m.Err() == nil {
+		m.layers = append(m.layers, namedLayer{name, l})
+	}
+	return built(m, l)
+}
+
 // stateDict gives the tensors of a file their places in a model's parameters.
 type stateDict[T dense.Float] struct {
 	file   map[string]tensorfile.Tensor

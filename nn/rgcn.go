@@ -16,6 +16,7 @@ type RGCNOptions struct {
 	NoBias bool
 	// TargetFeatures is the width of [Extras.Targets], if that is not in.
 	TargetFeatures int
+	Finish
 }
 
 // RGCN is the relational graph convolution of Schlichtkrull and others:
@@ -35,6 +36,7 @@ type RGCN[T dense.Float] struct {
 
 	widths         widths
 	relations, out int
+	finisher       *Finisher[T]
 	extras         Extras[T]
 }
 
@@ -44,7 +46,7 @@ func NewRGCN[T dense.Float](m *Model[T], name string, in, out, relations int, op
 	w := widths{source: in, target: cmp.Or(options.TargetFeatures, in)}
 	m.checkSizes("nn.NewRGCN: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"relations", relations, 1},
 		size{"Bases", options.Bases, 0}, size{"TargetFeatures", w.target, 1})
-	l := &RGCN[T]{widths: w, relations: relations, out: out}
+	l := &RGCN[T]{widths: w, relations: relations, out: out, finisher: NewFinisher(m, options.Finish)}
 	l.Weight = m.NewParam(name+".weight", Glorot[T], cmp.Or(options.Bases, relations), in, out)
 	if options.Bases > 0 {
 		l.Coefficients = m.NewParam(name+".coefficients", Glorot[T], relations, options.Bases)
@@ -53,7 +55,7 @@ func NewRGCN[T dense.Float](m *Model[T], name string, in, out, relations int, op
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", nil, out)
 	}
-	return unlessFailed(m, l)
+	return listed(m, name, l)
 }
 
 // With returns a copy of l that uses extras. It takes Targets.
@@ -78,7 +80,7 @@ func (l *RGCN[T]) Forward(t *autograd.Tape, r *Relations[T], x *autograd.Var[T])
 		route = r.bySource
 	}
 	y := plus(t, l.extras.targets(features).times(t, r.targets, l.Self.Var(t)), route.apply(t, x, w))
-	return plusBias(t, y, l.Bias)
+	return l.finisher.consume(t, y, l.Bias)
 }
 
 // ForwardSparse is Forward for sparse features, which it makes dense.
@@ -106,7 +108,7 @@ func (l *RGCN[T]) ForwardFeatureless(t *autograd.Tape, r *Relations[T]) *autogra
 	if t.Fail(errs.In("nn.RGCN", err)); err != nil {
 		return nil
 	}
-	return plusBias(t, plus(t, l.vectors(t, r), firstRows(l.Self.Var(t), r.targets)), l.Bias)
+	return l.finisher.consume(t, plus(t, l.vectors(t, r), firstRows(l.Self.Var(t), r.targets)), l.Bias)
 }
 
 // vectors returns the sum of the relations' means of their sources' vectors.

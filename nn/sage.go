@@ -15,6 +15,7 @@ type SAGEOptions struct {
 	NoBias bool
 	// TargetFeatures is the width of [Extras.Targets], if that is not in.
 	TargetFeatures int
+	Finish
 }
 
 // SAGE is GraphSAGE, of Hamilton, Ying and Leskovec:
@@ -29,9 +30,10 @@ type SAGE[T dense.Float] struct {
 	Self     *Param[T] // in×out, named NAME.self
 	Bias     *Param[T] // out, named NAME.bias; nil if there is none
 
-	widths widths
-	max    bool
-	extras Extras[T]
+	widths   widths
+	max      bool
+	finisher *Finisher[T]
+	extras   Extras[T]
 }
 
 // NewSAGE adds a layer from in to out features to m.
@@ -41,15 +43,16 @@ func NewSAGE[T dense.Float](m *Model[T], name string, in, out int, options SAGEO
 		return nil
 	}
 	l := &SAGE[T]{
-		Neighbor: m.NewParam(name+".neighbor", byFanIn[T](in), in, out),
-		Self:     m.NewParam(name+".self", byFanIn[T](w.target), w.target, out),
+		Neighbor: m.NewParam(name+".neighbor", fanIn[T](in), in, out),
+		Self:     m.NewParam(name+".self", fanIn[T](w.target), w.target, out),
 		widths:   w,
+		finisher: NewFinisher(m, options.Finish),
 		max:      options.Max,
 	}
 	if !options.NoBias {
-		l.Bias = m.NewParam(name+".bias", byFanIn[T](in), out)
+		l.Bias = m.NewParam(name+".bias", fanIn[T](in), out)
 	}
-	return unlessFailed(m, l)
+	return listed(m, name, l)
 }
 
 // With returns a copy of l that uses extras. It takes Targets.
@@ -73,7 +76,7 @@ func (l *SAGE[T]) forward(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeature
 	}
 	rows, _ := a.Value().Dims()
 	y := plus(t, l.extras.targets(x).times(t, rows, l.Self.Var(t)), l.neighbors(t, a, x))
-	return plusBias(t, y, l.Bias)
+	return l.finisher.consume(t, y, l.Bias)
 }
 
 func (l *SAGE[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatures[T]) *autograd.Var[T] {
