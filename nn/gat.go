@@ -7,7 +7,6 @@ import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -36,8 +35,8 @@ func (o GATOptions) widths(in int) widths {
 }
 
 func slopeOf[T dense.Float](m *Model[T], call string, slope float64) float64 {
-	if math.IsNaN(slope) || math.IsInf(slope, 0) {
-		m.Fail(errs.In(call, errs.Argument("Slope is %v", slope)))
+	if valid := slope >= 0 && slope <= math.MaxFloat32; !valid {
+		m.Fail(errs.In(call, errs.Argument("Slope is %v, which is negative or not finite", slope)))
 	}
 	return cmp.Or(slope, 0.2)
 }
@@ -113,37 +112,21 @@ func (l *GAT[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[
 		return nil
 	}
 	rows, cols := mask.Dims()
-	n := l.heads.count
 	z, vectors := x.times(t, cols, l.Weight.Var(t)), l.Attention.Var(t)
 	source, all := autograd.GATTerms(t, z, vectors)
 	defer all.Close()
-	target := firstRows(all, rows)
-	if l.TargetWeight != nil || l.extras.Targets != nil {
-		folded := autograd.MatMul(t, cmp.Or(l.TargetWeight, l.Weight).Var(t), byHead(t, vectors.Slice(0, 1, 2)))
-		target = l.extras.targets(x).times(t, rows, folded)
+	// Where only a term is wanted of a product, its weight is folded with the vectors first.
+	var target *autograd.Var[T]
+	if l.TargetWeight == nil && l.extras.Targets == nil {
+		target = firstRows(all, rows)
+	} else {
+		target = l.extras.targets(x).times(t, rows, l.heads.dot(t, cmp.Or(l.TargetWeight, l.Weight).Var(t), vectors.Index(0, 1)))
 	}
 	options := autograd.AttentionOptions[T]{Score: attention.GAT(l.slope), Probabilities: l.extras.Attention}
 	if l.EdgeWeight != nil {
-		folded := autograd.MatMul(t, l.EdgeWeight.Var(t), byHead(t, l.EdgeAttention.Var(t)))
-		options.Bias = autograd.MatMul(t, l.extras.Edges, folded).T()
+		options.Bias = autograd.MatMul(t, l.extras.Edges, l.heads.dot(t, l.EdgeWeight.Var(t), l.EdgeAttention.Var(t))).T()
 	}
-	scalars := heads[T]{count: n, width: 1}
+	scalars := heads[T]{count: l.heads.count, width: 1}
 	y := l.heads.attend(t, mask, scalars.split(target), scalars.split(source), l.heads.split(z), options)
 	return l.finisher.consume(t, y, l.Bias)
-}
-
-// byHead lays vectors, [sets, heads, width], out as the (heads·width)×(sets·heads)
-// matrix whose product with a row of heads is each head's dot product with its
-// vector of each set.
-func byHead[T dense.Float](t *autograd.Tape, vectors *autograd.Var[T]) *autograd.Var[T] {
-	sets, heads, width := vectors.Size(0), vectors.Size(1), vectors.Size(2)
-	if heads == 1 {
-		return vectors.Reshape(sets, width).T()
-	}
-	places := func(m *dense.Tensor[T]) *dense.Tensor[T] { return m.Permute(2, 1, 0, 3).Diagonal().Permute(0, 2, 1) }
-	y := autograd.Apply(t, "nn.GAT", []int{heads, width, sets, heads}, func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return cmp.Or(dense.Fill(h, y, 0), dense.Copy(h, places(y), vectors.Value()))
-	}, vectors)
-	autograd.Derive(y, vectors, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error { return dense.Copy(h, dx, places(dy)) })
-	return y.Reshape(heads*width, sets*heads)
 }

@@ -3,6 +3,7 @@ package nn
 import (
 	"cmp"
 
+	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
@@ -100,7 +101,7 @@ func (l *GATv2[T]) scores(t *autograd.Tape, mask *attention.Mask, target, source
 	ends := autograd.Edgewise(t, sddmm.Add, entriesOf[T](t, mask).Pattern(), target, source)
 	sum := plus(t, ends, l.Edge.Forward(t, l.extras.Edges))
 	defer sum.Close()
-	bent := autograd.LeakyReLU(t, sum, l.slope)
+	bent := autograd.Activate(t, sum, activation.LeakyReLU(l.slope), autograd.ActivateOptions[T]{})
 	defer bent.Close()
-	return autograd.MatMul(t, bent, byHead(t, l.Attention.Var(t).Reshape(1, l.heads.count, l.heads.width))).T()
+	return l.heads.dot(t, bent, l.Attention.Var(t)).T()
 }

@@ -29,7 +29,7 @@ func NewGCN[T dense.Float](m *Model[T], name string, in, out int, options GCNOpt
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", nil, out)
 	}
-	return built(m, l)
+	return listed(m, name, l)
 }
 
 // Forward applies l to x, which has a row for each column of a.

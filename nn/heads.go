@@ -59,6 +59,14 @@ func (h heads[T]) split(x *autograd.Var[T]) *autograd.Var[T] {
 	return apart.Permute(1, 0, 2)
 }
 
+// dot returns the product of each head of x, [rows, heads·width], with its own of
+// the vectors, [heads, width], as [rows, heads].
+func (h heads[T]) dot(t *autograd.Tape, x, vectors *autograd.Var[T]) *autograd.Var[T] {
+	apart := x.Reshape(x.Size(0), h.count, h.width)
+	defer apart.Close()
+	return autograd.Dot(t, apart, vectors)
+}
+
 // join concatenates or averages the heads of y. It takes y over.
 func (h heads[T]) join(t *autograd.Tape, y *autograd.Var[T]) *autograd.Var[T] {
 	defer y.Close()

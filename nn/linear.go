@@ -27,7 +27,7 @@ func NewLinear[T dense.Float](m *Model[T], name string, in, out int, options Lin
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", fanIn[T](in), out)
 	}
-	return built(m, l)
+	return listed(m, name, l)
 }
 
 // Forward applies l to the last axis of x, which may have any others.

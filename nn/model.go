@@ -65,6 +65,7 @@ type Model[T dense.Float] struct {
 	h      *handle.Handle
 	random *dense.Random
 	params []*Param[T]
+	layers []namedLayer // for LoadPyG
 	err    error
 
 	watcher *autograd.Tape // the last to watch all the parameters

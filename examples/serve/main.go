@@ -31,7 +31,7 @@ func newService(h *handle.Handle, g *dataset.Graph) (*service, error) {
 	_, features := g.Features.Dims()
 	m := nn.NewModel[float32](h, 1)
 	a, aErr := csr.Upload(h, g.Adjacency)
-	x, xErr := csr.Upload(h, g.Features)
+	x, xErr := csr.Upload(h, g.Features.Sparse)
 	first := nn.NewSAGE(m, "first", features, 16, nn.SAGEOptions{Finish: nn.Finish{Activation: activation.ReLU(), Dropout: 0.5}})
 	second := nn.NewSAGE(m, "second", 16, g.Classes, nn.SAGEOptions{})
 	// Other streams may read all this once h has finished writing it.

@@ -33,7 +33,7 @@ type graph struct {
 func upload(h *handle.Handle, g *dataset.Graph) graph {
 	looped := must(csr.Upload(h, must(g.Adjacency.AddSelfLoops())))
 	mask := must(attention.FromPattern(h, looped.Pattern()))
-	return graph{g, must(csr.Upload(h, g.Adjacency)), must(csr.Upload(h, g.Features)), mask}
+	return graph{g, must(csr.Upload(h, g.Adjacency)), must(csr.Upload(h, g.Features.Sparse)), mask}
 }
 
 type model struct {
