@@ -1,0 +1,126 @@
+package nn
+
+import (
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/normalize"
+)
+
+// NormOptions configure [LayerNorm] and [RMSNorm]. The zero value is the common case.
+type NormOptions struct {
+	// Epsilon is added under the root. Zero stands for 1e-5.
+	Epsilon float64
+	// Finish takes a pass of its own here.
+	Finish
+}
+
+// norm is what the norms have besides parameters.
+type norm[T dense.Float] struct {
+	epsilon  float64
+	finisher *Finisher[T]
+}
+
+func newNorm[T dense.Float](m *Model[T], call string, epsilon, momentum float64, finish Finish) norm[T] {
+	m.Fail(errs.In(call, normalize.CheckSettings(epsilon, momentum)))
+	return norm[T]{epsilon, NewFinisher(m, finish)}
+}
+
+func (n norm[T]) options(t *autograd.Tape, weight, bias *Param[T]) autograd.NormOptions[T] {
+	return autograd.NormOptions[T]{Weight: weight.Var(t), Bias: bias.optional(t), Epsilon: n.epsilon}
+}
+
+// LayerNorm is [autograd.LayerNorm] with a learned weight and bias.
+type LayerNorm[T dense.Float] struct {
+	Weight *Param[T] // width, named NAME.weight, one at first
+	Bias   *Param[T] // width, named NAME.bias, zero at first
+
+	norm norm[T]
+}
+
+// NewLayerNorm adds to m a layer for a last axis of the given width.
+func NewLayerNorm[T dense.Float](m *Model[T], name string, width int, options NormOptions) *LayerNorm[T] {
+	return built(m, &LayerNorm[T]{
+		Weight: m.NewParam(name+".weight", fillOnes[T], width),
+		Bias:   m.NewParam(name+".bias", nil, width),
+		norm:   newNorm(m, "nn.NewLayerNorm", options.Epsilon, 0, options.Finish),
+	})
+}
+
+// Forward applies l to x.
+func (l *LayerNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {
+	if !usable(t, "nn.LayerNorm", l) {
+		return nil
+	}
+	return l.norm.finisher.consume(t, autograd.LayerNorm(t, x, l.norm.options(t, l.Weight, l.Bias)), nil)
+}
+
+// RMSNorm is [autograd.RMSNorm] with a learned weight.
+type RMSNorm[T dense.Float] struct {
+	Weight *Param[T] // width, named NAME.weight, one at first
+
+	norm norm[T]
+}
+
+// NewRMSNorm adds to m a layer for a last axis of the given width.
+func NewRMSNorm[T dense.Float](m *Model[T], name string, width int, options NormOptions) *RMSNorm[T] {
+	return built(m, &RMSNorm[T]{
+		Weight: m.NewParam(name+".weight", fillOnes[T], width),
+		norm:   newNorm(m, "nn.NewRMSNorm", options.Epsilon, 0, options.Finish),
+	})
+}
+
+// Forward applies l to x.
+func (l *RMSNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {
+	if !usable(t, "nn.RMSNorm", l) {
+		return nil
+	}
+	return l.norm.finisher.consume(t, autograd.RMSNorm(t, x, l.norm.options(t, l.Weight, nil)), nil)
+}
+
+// BatchNormOptions configure [BatchNorm]. The zero value is the common case.
+type BatchNormOptions struct {
+	// Epsilon is added under the root. Zero stands for 1e-5.
+	Epsilon float64
+	// Momentum is the share of each pass in the running statistics. Zero stands for 0.1.
+	Momentum float64
+	// Finish takes a pass of its own here.
+	Finish
+}
+
+// BatchNorm is [autograd.BatchNorm] with a learned weight and bias. Training moves
+// the running statistics, and a tape for inference uses them.
+//
+// They have the model's type. In bfloat16 small moves are rounded away,
+// so with the usual momentum they can settle up to 4% from a steady target.
+type BatchNorm[T dense.Float] struct {
+	Weight   *Param[T] // width, named NAME.weight, one at first
+	Bias     *Param[T] // width, named NAME.bias, zero at first
+	Mean     *Param[T] // width, named NAME.running_mean, zero at first; not learned
+	Variance *Param[T] // width, named NAME.running_var, one at first; not learned
+
+	norm     norm[T]
+	momentum float64
+}
+
+// NewBatchNorm adds to m a layer for a last axis of the given width.
+func NewBatchNorm[T dense.Float](m *Model[T], name string, width int, options BatchNormOptions) *BatchNorm[T] {
+	return built(m, &BatchNorm[T]{
+		Weight:   m.NewParam(name+".weight", fillOnes[T], width),
+		Bias:     m.NewParam(name+".bias", nil, width),
+		Mean:     m.NewState(name+".running_mean", nil, width),
+		Variance: m.NewState(name+".running_var", fillOnes[T], width),
+		norm:     newNorm(m, "nn.NewBatchNorm", options.Epsilon, options.Momentum, options.Finish),
+		momentum: options.Momentum,
+	})
+}
+
+// Forward applies l to x. In training it refuses a single row.
+func (l *BatchNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {
+	if !usable(t, "nn.BatchNorm", l) {
+		return nil
+	}
+	return l.norm.finisher.consume(t, autograd.BatchNorm(t, x, autograd.BatchNormOptions[T]{
+		NormOptions: l.norm.options(t, l.Weight, l.Bias), Mean: l.Mean.Value, Variance: l.Variance.Value, Momentum: l.momentum,
+	}), nil)
+}
