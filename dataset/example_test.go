@@ -30,3 +30,16 @@ func ExampleGenerate() {
 	// 2000 200
 	// 200 500 1300
 }
+
+func ExampleCollection_Batch() {
+	c, err := dataset.LoadCollection("testdata/collection", dataset.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	batch, err := c.Batch([]int32{1, 0})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("graph of each node", batch.GraphOf, "labels", batch.Labels, "named", batch.LabelNames)
+	// Output: graph of each node [0 0 0 1 1] labels [0 1] named [-1 1]
+}

@@ -37,3 +37,22 @@ func ExampleNewAdam() {
 	fmt.Printf("%.1f\n", must(w.Value.ToSlice(h)))
 	// Output: [3.0 -2.0]
 }
+
+func ExampleSchedule() {
+	s := optim.Schedule{Warmup: 2, Cosine: 4, CosineFloor: 0.1}
+	for steps := range 8 {
+		fmt.Printf("%.2f ", s.Factor(steps))
+	}
+	// Output: 0.50 1.00 1.00 0.87 0.55 0.23 0.10 0.10
+}
+
+func ExampleEarlyStopping() {
+	stopping := optim.EarlyStopping{Patience: 2}
+	for _, loss := range []float64{0.9, 0.6, 0.7, 0.5, 0.6, 0.8, 0.4} {
+		if stopping.Observe(loss); stopping.Stop() {
+			break
+		}
+	}
+	fmt.Println("stopped after epoch", stopping.Seen, "with the best at", stopping.BestAt)
+	// Output: stopped after epoch 6 with the best at 4
+}

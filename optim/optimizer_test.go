@@ -8,16 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )
-
-func newParam[T dense.Float](c *gputest.Case, layout gputest.Layout, n int) *nn.Param[T] {
-	return &nn.Param[T]{Name: "w", Value: gputest.Output[T](c, layout, c.Random(n), n), Grad: gputest.Output[T](c, layout, nil, n)}
-}
 
 // oracle is Adam for one parameter, as its paper writes it.
 type oracle struct {
@@ -25,10 +24,10 @@ type oracle struct {
 	w, m, v []float64
 }
 
-func (o *oracle) step(n int, rate float64, options optim.AdamOptions, grad []float64) {
+func (o *oracle) step(n int, rate float64, options optim.AdamOptions, scale float64, grad []float64) {
 	beta1, beta2 := options.Betas[0], options.Betas[1]
 	for i, g := range grad {
-		g += o.decay * o.w[i]
+		g = scale*g + o.decay*o.w[i]
 		o.m[i] = beta1*o.m[i] + (1-beta1)*g
 		o.v[i] = beta2*o.v[i] + (1-beta2)*g*g
 		m, v := o.m[i]/(1-math.Pow(beta1, float64(n))), o.v[i]/(1-math.Pow(beta2, float64(n)))
@@ -36,87 +35,150 @@ func (o *oracle) step(n int, rate float64, options optim.AdamOptions, grad []flo
 	}
 }
 
-// replaySteps holds a captured step against the oracle, under a falling rate.
-func replaySteps[T dense.Float](c *gputest.Case, given, meant optim.AdamOptions, sizes []int) {
+// replaySteps holds a captured step against the oracle, under a rate that is set from Go.
+func replaySteps[T dense.Float](c *gputest.Case, options optim.AdamOptions, sizes []int) {
 	const steps = 3
 	groups := []optim.Group[T]{{WeightDecay: 0.25}, {}}
 	var params []*nn.Param[T]
 	var oracles []oracle
 	for i, n := range sizes {
-		p, group := newParam[T](c, gputest.Misaligned, n), &groups[i%2]
+		p, group := newParam[T](c, gputest.Misaligned, c.Random(n)), &groups[i%2]
 		params, group.Params = append(params, p), append(group.Params, p)
 		oracles = append(oracles, oracle{group.WeightDecay, gputest.Values(c, p.Value), make([]float64, n), make([]float64, n)})
 	}
-	adam, err := optim.NewAdam(c.H, groups, given)
-	c.Must(err)
-	defer adam.Close()
-	step, err := c.H.Capture(adam.Step)
-	c.Must(err)
-	defer step.Close()
-
-	for n, rate := 1, meant.Rate; n <= steps; n, rate = n+1, rate/2 {
+	o := adam[T](options).on(c, groups...)
+	step := capture(c, o)
+	for n, rate := 1, options.Rate; n <= steps; n, rate = n+1, rate/2 {
+		grads, scale := make([][]float64, len(params)), 1.0
 		for i, p := range params {
 			c.Must(p.Grad.SetSlice(c.H, gputest.Round[T](c.Random(sizes[i]))))
-			oracles[i].step(n, rate, meant, gputest.Values(c, p.Grad))
+			grads[i] = gputest.Values(c, p.Grad)
 		}
-		c.Must(step.Replay())
-		c.Must(adam.Rate().SetSlice(c.H, []float64{rate / 2}))
+		if options.Clip.Norm > 0 {
+			scale = min(1, options.Clip.Norm/(floats.Norm(slices.Concat(grads...), 2)+1e-6))
+		}
+		for i := range oracles {
+			oracles[i].step(n, rate, options, scale, grads[i])
+		}
+		step()
+		c.Must(o.Rate().SetSlice(c.H, []float64{rate / 2}))
 	}
-	gputest.Equal(c, adam.Steps(), []float64{steps})
+	gputest.Equal(c, o.Steps(), []float64{steps})
 	for i, p := range params {
 		gputest.Expect(c, p.Value, gputest.Want{Values: oracles[i].w, Magnitudes: slices.Repeat([]float64{4}, sizes[i]), Terms: steps})
 	}
 }
 
-func testAdam[T dense.Float](c *gputest.Case) {
-	defaults := optim.AdamOptions{Rate: 1e-3, Betas: [2]float64{0.9, 0.999}, Epsilon: 1e-8}
-	replaySteps[T](c, optim.AdamOptions{}, defaults, []int{5, 3})
-	options := optim.AdamOptions{Rate: 0.1, Betas: [2]float64{0, 0.75}, Epsilon: 0.05}
-	for _, sizes := range [][]int{{0}, {1024, 0, 1025, 1, 9000}, slices.Repeat([]int{2, 0, 7}, 23)} {
-		c.Run(fmt.Sprint(len(sizes), " parameters"), func(c *gputest.Case) { replaySteps[T](c, options, options, sizes) })
+func testSizes[T dense.Float](c *gputest.Case) {
+	options := optim.AdamOptions{Rate: 0.1, Betas: [2]float64{0.5, 0.75}, Epsilon: 0.05}
+	for _, sizes := range [][]int{{0}, {1024, 0, 1025, 1, 9000}, slices.Repeat([]int{2, 0, 7}, 23), append(make([]int, 64), 3, 0)} {
+		for _, options.Clip.Norm = range []float64{0, 0.5} {
+			c.Run(fmt.Sprint(len(sizes), " parameters, norm ", options.Clip.Norm), func(c *gputest.Case) { replaySteps[T](c, options, sizes) })
+		}
 	}
 }
 
-func TestAdam(t *testing.T) {
-	t.Run("float32", func(t *testing.T) { gputest.Run(t, testAdam[float32]) })
-	t.Run("float64", func(t *testing.T) { gputest.Run(t, testAdam[float64]) })
+func TestSizes(t *testing.T) {
+	gputest.RunFloats(t, testSizes[float32], testSizes[float64], testSizes[half.Float16], testSizes[half.BFloat16])
+}
+
+// The squares of these gradients are past float32, and they fill more blocks than
+// a block has threads.
+func TestClippingAHugeNorm(t *testing.T) {
+	const side = 520
+	gputest.Run(t, func(c *gputest.Case) {
+		p := newParam[float32](c, gputest.Contiguous, make([]float64, side*side))
+		c.Must(dense.Fill(c.H, p.Grad, 0x1p80))
+		c.Must(sgd[float32](optim.SGDOptions{Rate: 1, Clip: optim.Clip{Norm: side}}).on(c, group(p)).Step(c.H))
+		gputest.Equal(c, p.Value, slices.Repeat([]float64{-1}, side*side))
+	})
+}
+
+func TestClippingKeepsNaN(t *testing.T) {
+	nan := math.NaN()
+	gputest.Run(t, func(c *gputest.Case) {
+		for clip, want := range map[optim.Clip][]float64{{Value: 1}: {nan, -1}, {Norm: 1}: {nan, nan}} {
+			p := newParam[float64](c, gputest.Contiguous, []float64{0, 0})
+			c.Must(p.Grad.SetSlice(c.H, []float64{nan, 5}))
+			c.Must(sgd[float64](optim.SGDOptions{Rate: 1, Clip: clip}).on(c, group(p)).Step(c.H))
+			gputest.Equal(c, p.Value, want)
+		}
+	})
+}
+
+func testMaster[T dense.Float](c *gputest.Case) {
+	p := newParam[T](c, gputest.Contiguous, []float64{1, 1})
+	o := sgd[T](optim.SGDOptions{Rate: 0x1p-14}).on(c, group(p))
+	step := capture(c, o)
+	c.Must(dense.Fill(c.H, p.Grad, 1))
+	for range 64 { // Each alone is rounded away.
+		step()
+	}
+	gputest.Equal(c, p.Value, []float64{1 - 0x1p-8, 1 - 0x1p-8})
+
+	step()
+	c.Must(dense.Fill(c.H, p.Value.Slice(0, 0, 1), 3))
+	step()
+	gputest.Equal(c, o.State().Float32["w.master"], []float64{3 - 0x1p-14, 1 - 66*0x1p-14})
+	gputest.Equal(c, p.Value, []float64{3, 1 - 0x1p-8})
+}
+
+func TestMasterWeightsAddUpAndFollowTheParameter(t *testing.T) {
+	t.Run("float16", func(t *testing.T) { gputest.Run(t, testMaster[half.Float16]) })
+	t.Run("bfloat16", func(t *testing.T) { gputest.Run(t, testMaster[half.BFloat16]) })
+}
+
+func TestParametersWithoutGradientAreSkipped(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		learned, fixed := newParam[float32](c, gputest.Contiguous, []float64{4}), newParam[float32](c, gputest.Contiguous, []float64{4})
+		fixed.Grad = nil
+		c.Must(dense.Fill(c.H, learned.Grad, 1))
+		o := sgd[float32](optim.SGDOptions{Rate: 1}).on(c, optim.Group[float32]{Params: []*nn.Param[float32]{fixed, learned}, WeightDecay: 0.5})
+		c.Must(o.Step(c.H))
+		gputest.Equal(c, learned.Value, []float64{1})
+		gputest.Equal(c, fixed.Value, []float64{4})
+	})
 }
 
 func TestMistakes(t *testing.T) {
-	type (
-		params = []*nn.Param[float32]
-		groups = []optim.Group[float32]
-	)
+	type groups = []optim.Group[float32]
 	gputest.Run(t, func(c *gputest.Case) {
 		expect := func(err, kind error, want string) {
 			if !errors.Is(err, kind) || !strings.Contains(err.Error(), want) {
 				c.Errorf("got %v, want %q and %v", err, want, kind)
 			}
 		}
-		refusal := func(groups groups, options optim.AdamOptions) error {
-			_, err := optim.NewAdam(c.H, groups, options)
-			return err
-		}
-		p := newParam[float32](c, gputest.Contiguous, 4)
-		fine, none := groups{{Params: params{p}}}, optim.AdamOptions{}
+		refusal := func(_ *optim.Optimizer, err error) error { return err }
+		p := newParam[float32](c, gputest.Contiguous, c.Random(4))
+		fine := groups{group(p)}
+		withAdam := func(o optim.AdamOptions) error { return refusal(optim.NewAdam(c.H, fine, o)) }
+		withSGD := func(o optim.SGDOptions) error { return refusal(optim.NewSGD(c.H, fine, o)) }
+		withSchedule := func(s optim.Schedule) error { return withSGD(optim.SGDOptions{Schedule: s}) }
+		withGroups := func(g ...optim.Group[float32]) error { return refusal(optim.NewAdamW(c.H, g, optim.AdamOptions{})) }
 		for want, err := range map[string]error{
-			"Rate is -1":             refusal(fine, optim.AdamOptions{Rate: -1}),
-			"Betas are [0.9 1]":      refusal(fine, optim.AdamOptions{Betas: [2]float64{0.9, 1}}),
-			"Epsilon is NaN":         refusal(fine, optim.AdamOptions{Epsilon: math.NaN()}),
-			"WeightDecay of group 0": refusal(groups{{Params: params{p}, WeightDecay: -1}}, none),
-			"no parameters":          refusal(groups{{}}, none),
-			"is nil":                 refusal(groups{{Params: params{nil}}}, none),
-			"w overlaps w":           refusal(slices.Concat(fine, fine), none),
-			"not contiguous":         refusal(groups{{Params: params{newParam[float32](c, gputest.Stepped, 4)}}}, none),
+			"NewAdam: Rate is -1":    withAdam(optim.AdamOptions{Rate: -1}),
+			"Betas are [0.9 1]":      withAdam(optim.AdamOptions{Betas: [2]float64{0.9, 1}}),
+			"Epsilon is NaN":         withAdam(optim.AdamOptions{Epsilon: math.NaN()}),
+			"Clip is {Norm:-1":       withAdam(optim.AdamOptions{Clip: optim.Clip{Norm: -1}}),
+			"NewSGD: Momentum is 1":  withSGD(optim.SGDOptions{Momentum: 1}),
+			"needs a Momentum":       withSGD(optim.SGDOptions{Nesterov: true}),
+			"Warmup:-1":              withSchedule(optim.Schedule{Warmup: -1}),
+			"set both or neither":    withSchedule(optim.Schedule{DecayEvery: 5}),
+			"CosineFloor 2":          withSchedule(optim.Schedule{Cosine: 5, CosineFloor: 2}),
+			"WeightDecay of group 0": withGroups(optim.Group[float32]{Params: fine[0].Params, WeightDecay: -1}),
+			"no parameters":          withGroups(group(&nn.Param[float32]{Name: "w", Value: p.Value})),
+			"is nil":                 withGroups(group[float32](nil)),
+			"w overlaps":             withGroups(group(p), group(p)),
+			"not contiguous":         withGroups(group(newParam[float32](c, gputest.Stepped, c.Random(4)))),
 			"the optimiser is nil":   (*optim.Optimizer)(nil).Step(c.H),
+			"not made by":            new(optim.Optimizer).Step(c.H),
 		} {
 			expect(err, handle.ErrArgument, want)
 		}
-		short := &nn.Param[float32]{Name: "w", Value: p.Value, Grad: p.Grad.Slice(0, 0, 3)}
-		expect(refusal(groups{{Params: params{short}}}, none), handle.ErrShape, "w is 4, its gradient is 3")
+		expect(withGroups(group(&nn.Param[float32]{Name: "w", Value: p.Value, Grad: p.Grad.Slice(0, 0, 3)})), handle.ErrShape, "w is 4, its gradient is 3")
 
-		adam, err := optim.NewAdam(c.H, fine, none)
-		c.Must(errors.Join(err, adam.Close(), adam.Close()))
-		expect(adam.Step(c.H), handle.ErrClosed, "Optimizer.Step: the optimiser is closed")
+		o, err := optim.NewAdam(c.H, fine, optim.AdamOptions{})
+		c.Must(errors.Join(err, o.Close(), o.Close()))
+		expect(o.Step(c.H), handle.ErrClosed, "Optimizer.Step: the optimiser is closed")
 	})
 }
