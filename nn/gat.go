@@ -126,7 +126,6 @@ func (l *GAT[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[
 	if l.EdgeWeight != nil {
 		options.Bias = autograd.MatMul(t, l.extras.Edges, l.heads.dot(t, l.EdgeWeight.Var(t), l.EdgeAttention.Var(t))).T()
 	}
-	scalars := heads[T]{count: l.heads.count, width: 1}
-	y := l.heads.attend(t, mask, scalars.split(target), scalars.split(source), l.heads.split(z), options)
+	y := l.heads.attend(t, mask, splitHeads(target, 1), splitHeads(source, 1), l.heads.split(z), options)
 	return l.finisher.consume(t, y, l.Bias)
 }

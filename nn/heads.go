@@ -2,6 +2,7 @@ package nn
 
 import (
 	"math"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
@@ -51,12 +52,38 @@ func (h heads[T]) outer() int {
 	return h.inner()
 }
 
-// split views x, [rows, heads·width], as [heads, rows, width]. It takes x over.
-func (h heads[T]) split(x *autograd.Var[T]) *autograd.Var[T] {
-	apart := x.Reshape(x.Size(0), h.count, h.width)
-	defer x.Close()
-	defer apart.Close()
-	return apart.Permute(1, 0, 2)
+func (h heads[T]) split(x *autograd.Var[T]) *autograd.Var[T] { return splitHeads(x, h.width) }
+
+// splitHeads views x, [batch…, rows, heads·width], as [batch…, heads, rows, width].
+// It takes x over.
+func splitHeads[T dense.Float](x *autograd.Var[T], width int) *autograd.Var[T] {
+	if x == nil {
+		return nil
+	}
+	shape := x.Shape()
+	apart := x.Reshape(slices.Concat(shape[:len(shape)-1], []int{x.Size(-1) / width, width})...)
+	defer closeVars(x, apart)
+	return swapHeads(apart)
+}
+
+// joinHeads undoes splitHeads. It takes y over.
+func joinHeads[T dense.Float](y *autograd.Var[T]) *autograd.Var[T] {
+	if y == nil {
+		return nil
+	}
+	together := swapHeads(y)
+	defer closeVars(y, together)
+	shape := y.Shape()
+	return together.Reshape(slices.Concat(shape[:len(shape)-3], []int{y.Size(-2), y.Size(-3) * y.Size(-1)})...)
+}
+
+// swapHeads exchanges the two axes before the last.
+func swapHeads[T dense.Float](x *autograd.Var[T]) *autograd.Var[T] {
+	var batch []int
+	for axis := range len(x.Shape()) - 3 {
+		batch = append(batch, axis)
+	}
+	return x.Permute(append(batch, -2, -3, -1)...)
 }
 
 // dot returns the product of each head of x, [rows, heads·width], with its own of
@@ -69,24 +96,25 @@ func (h heads[T]) dot(t *autograd.Tape, x, vectors *autograd.Var[T]) *autograd.V
 
 // join concatenates or averages the heads of y. It takes y over.
 func (h heads[T]) join(t *autograd.Tape, y *autograd.Var[T]) *autograd.Var[T] {
-	defer y.Close()
 	if h.average && h.count > 1 {
+		defer y.Close()
 		return autograd.Mean(t, y, 0)
 	}
-	together := y.Permute(1, 0, 2)
-	defer together.Close()
-	return together.Reshape(y.Size(1), h.inner())
+	return joinHeads(y)
 }
 
-// attend is fused attention with the heads joined. It takes q, k and v over.
+// attend is attendDropping with the heads joined.
 func (h heads[T]) attend(t *autograd.Tape, mask *attention.Mask, q, k, v *autograd.Var[T], options autograd.AttentionOptions[T]) *autograd.Var[T] {
-	defer q.Close()
-	defer k.Close()
-	defer v.Close()
-	if h.dropout.active(t) {
-		options.Dropout, options.Random = h.dropout.rate, h.dropout.random
+	return h.join(t, attendDropping(t, mask, q, k, v, h.dropout, options))
+}
+
+// attendDropping is fused attention with dropout in training. It takes q, k and v over.
+func attendDropping[T dense.Float](t *autograd.Tape, mask *attention.Mask, q, k, v *autograd.Var[T], dropout *Dropout[T], options autograd.AttentionOptions[T]) *autograd.Var[T] {
+	defer closeVars(q, k, v)
+	if dropout.active(t) {
+		options.Dropout, options.Random = dropout.rate, dropout.random
 	}
-	return h.join(t, autograd.Attention(t, mask, q, k, v, options))
+	return autograd.Attention(t, mask, q, k, v, options)
 }
 
 // entriesOf returns a matrix of ones at the entries of mask, which t keeps open.

@@ -57,7 +57,7 @@ func SampleNegatives[T dense.Float](graph *hostcsr.Matrix[T], count int, seed ui
 		free += int64(cols - len(taken(i)))
 	}
 	if count < 0 || int64(count) > min(free, math.MaxInt32) {
-		return nil, errs.In(call, errs.Argument("count is %d, and the graph of %dx%d has %d pairs that are no edge", count, rows, cols, free))
+		return nil, errs.In(call, errs.Argument("count is %d, and the graph of %dx%d leaves room for %d", count, rows, cols, free))
 	}
 	const bytesPerSample = 64 // in the set, the lists and the result
 	if err := memlimit.Check(bytesPerSample*int64(count), 0, "%d samples", count); err != nil {

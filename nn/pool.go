@@ -21,16 +21,16 @@ func Membership[T dense.Float](sizes []int) (*hostcsr.Matrix[T], error) {
 		}
 		starts[i+1] = starts[i] + int32(n)
 	}
-	nodes := upTo(int(starts[len(sizes)]))
+	nodes := countFrom(0, int(starts[len(sizes)]))
 	m, err := hostcsr.New[T](len(sizes), len(nodes), starts, nodes, nil)
 	return m, errs.In("nn.Membership", err)
 }
 
-// upTo returns 0, 1, …, n−1.
-func upTo(n int) []int32 {
+// countFrom returns n consecutive numbers.
+func countFrom(first, n int) []int32 {
 	numbers := make([]int32, n)
 	for i := range numbers {
-		numbers[i] = int32(i)
+		numbers[i] = int32(first + i)
 	}
 	return numbers
 }

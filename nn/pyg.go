@@ -2,6 +2,7 @@ package nn
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -18,7 +19,8 @@ import (
 // [GAT], [GATv2], [GIN], [RGCN], [Transformer] and [Linear] take the weights of
 // GCNConv, SAGEConv, GATConv, GATv2Conv, GINConv, RGCNConv, TransformerConv and
 // Linear, also under the names that GCNConv and GATConv had in older releases. Any
-// other parameter takes the tensor of its own name, as it is.
+// other parameter takes the tensor of its own name, which suits PyTorch's embeddings
+// and norms.
 //
 // What a file does not say must agree too: the mean or maximum of SAGE, and the slope
 // of GAT. By default PyG adds self-loops in GCNConv, GATConv and GATv2Conv, and
@@ -40,6 +42,9 @@ func (m *Model[T]) LoadPyG(path string) error {
 	d.prefix = ""
 	for _, p := range m.params {
 		d.place(p.Name, p)
+		if norm, ok := strings.CutSuffix(p.Name, ".running_mean"); ok {
+			delete(d.file, norm+".num_batches_tracked") // Nothing here depends on it.
+		}
 	}
 	if d.err == nil {
 		d.err = d.places.Restore((*core.Stream)(m.h), d.file)

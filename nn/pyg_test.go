@@ -30,8 +30,11 @@ type (
 func newPyGModel(c *gputest.Case) (*nn.Model[float32], func() map[string]var32) {
 	m := closing(c, nn.NewModel[float32](c.H, 1))
 	network := func(name string) func(*autograd.Tape, var32) var32 {
-		first, second := nn.NewLinear(m, name+".nn.0", 3, 3, nn.LinearOptions{}), nn.NewLinear(m, name+".nn.2", 3, 2, nn.LinearOptions{})
-		return func(t *autograd.Tape, x var32) var32 { return second.Forward(t, autograd.ReLU(t, first.Forward(t, x))) }
+		first, second := nn.NewLinear(m, name+".nn.0", 3, 3, nn.LinearOptions{}), nn.NewLinear(m, name+".nn.3", 3, 2, nn.LinearOptions{})
+		norm := nn.NewBatchNorm(m, name+".nn.1", 3, nn.BatchNormOptions{})
+		return func(t *autograd.Tape, x var32) var32 {
+			return second.Forward(t, autograd.ReLU(t, norm.Forward(t, first.Forward(t, x))))
+		}
 	}
 	gcn := nn.NewGCN(m, "gcn", 3, 3, nn.GCNOptions{})
 	sage := nn.NewSAGE(m, "sage", 3, 3, nn.SAGEOptions{})

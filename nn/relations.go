@@ -114,13 +114,13 @@ func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
 		return a
 	}
 	r.bySource = route[T]{
-		matrix(len(from.nodes), e.Sources, upTo(len(from.nodes)), from.nodes, nil),
+		matrix(len(from.nodes), e.Sources, countFrom(0, len(from.nodes)), from.nodes, nil),
 		matrix(e.Targets, len(from.nodes), e.Target, from.ofEdge, means),
 		from.sizes,
 	}
 	r.byTarget = route[T]{
 		matrix(len(to.nodes), e.Sources, to.ofEdge, e.Source, means),
-		matrix(e.Targets, len(to.nodes), to.nodes, upTo(len(to.nodes)), nil),
+		matrix(e.Targets, len(to.nodes), to.nodes, countFrom(0, len(to.nodes)), nil),
 		to.sizes,
 	}
 	if e.Sources <= math.MaxInt32/e.Relations {

@@ -99,7 +99,7 @@ func draw(random *rand.Rand, texts, period int) (now, next []int32) {
 // whole prompt, and each later one a single token. It also returns the logits after
 // every token but the last.
 func generate(h *handle.Handle, m *model, prompt []int32) (text []int32, logits []float32, err error) {
-	cache, err := dense.Zeros[float32](h, 2, 1, heads, length, width)
+	cache, err := dense.Zeros[float32](h, m.attention.CacheShape(length, 1)...)
 	if err != nil {
 		return nil, nil, err
 	}

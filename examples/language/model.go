@@ -15,24 +15,26 @@ const (
 	length = 24 // of a text
 	window = 8  // the tokens that one sees, itself among them
 
-	heads, width = 2, 16
-	features     = heads * width
+	features, heads = 32, 2
 )
 
 // model is a transformer of one layer of attention.
 type model struct {
 	*nn.Model[float32]
-	token, position, qkv, readout *nn.Param[float32]
+	token     *nn.Embedding[float32]
+	position  *nn.Embedding[float32]
+	attention *nn.MultiHeadAttention[float32]
+	readout   *nn.Linear[float32]
 }
 
 func newModel(h *handle.Handle) (*model, error) {
 	m := nn.NewModel[float32](h, 1)
 	return &model{
-		Model:    m,
-		token:    m.NewParam("token", nn.Glorot, digits, features),
-		position: m.NewParam("position", nn.Glorot, length, features),
-		qkv:      m.NewParam("qkv", nn.Glorot, features, 3*features),
-		readout:  m.NewParam("readout", nn.Glorot, features, digits),
+		Model:     m,
+		token:     nn.NewEmbedding(m, "token", digits, features),
+		position:  nn.NewEmbedding(m, "position", length, features),
+		attention: nn.NewMultiHeadAttention(m, "attention", features, heads, nn.MultiHeadOptions{}),
+		readout:   nn.NewLinear(m, "readout", features, digits, nn.LinearOptions{}),
 	}, m.Err()
 }
 
@@ -43,24 +45,17 @@ func newMask(h *handle.Handle, queries, tokens int) (*attention.Mask, error) {
 
 // forward returns the logits of the digit after each token, [texts·queries, digits].
 // The tokens, [texts, queries], are the last ones of the mask. The keys and values
-// of any before those are in cache, [2, texts, heads, length, width], and the new
-// ones are added to it. It is nil in training.
+// of any before those are in cache, and the new ones are added to it. It is nil in
+// training.
 func (m *model) forward(t *autograd.Tape, mask *attention.Mask, tokens *dense.Tensor[int32], cache *dense.Tensor[float32]) *autograd.Var[float32] {
 	queries, end := mask.Dims()
-	x := autograd.Gather(t, m.token.Var(t), 0, tokens.Reshape(-1)).Reshape(-1, queries, features)
-	x = autograd.Add(t, x, m.position.Var(t).Slice(0, end-queries, end)).Reshape(-1, features)
-
-	// One product makes q, k and v, and views take them and their heads apart.
-	qkv := autograd.MatMul(t, x, m.qkv.Var(t)).Reshape(-1, queries, 3, heads, width).Permute(2, 0, 3, 1, 4)
-	q, kv := qkv.Index(0, 0), qkv.Slice(0, 1, 3)
-	if cache != nil {
-		t.Fail(dense.Copy(t.Handle(), cache.Slice(3, end-queries, end), kv.Value()))
-		kv = autograd.Const(t, cache.Slice(3, 0, end))
+	x := autograd.Add(t, m.token.Forward(t, tokens), m.position.Weight.Var(t).Slice(0, end-queries, end))
+	if cache == nil {
+		x = autograd.Add(t, x, m.attention.Forward(t, mask, x))
+	} else {
+		x = autograd.Add(t, x, m.attention.Decode(t, mask, x, cache))
 	}
-	y := autograd.Attention(t, mask, q, kv.Index(0, 0), kv.Index(0, 1), autograd.AttentionOptions[float32]{})
-
-	x = autograd.Add(t, x, y.Permute(0, 2, 1, 3).Reshape(-1, features))
-	return autograd.MatMul(t, x, m.readout.Var(t))
+	return m.readout.Forward(t, x).Reshape(-1, digits)
 }
 
 // predict returns the logits for the tokens of one text that end at the position

@@ -1,0 +1,164 @@
+package nn
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// MultiHeadOptions configure multi-head attention. The zero value is the common case.
+type MultiHeadOptions struct {
+	// KeyHeads is the number of heads of the keys and values, which divides that of
+	// the queries; 0 stands for as many. Consecutive query heads share one.
+	KeyHeads int
+	// HeadWidth is at most 256; 0 stands for features/heads.
+	HeadWidth int
+	// ContextFeatures is the width of the context in cross attention, if that is not features.
+	ContextFeatures int
+	// Rotary, if it is not nil, turns queries and keys by their positions.
+	Rotary *RotaryOptions
+	// AttentionDropout is the rate at which attention weights are dropped in training.
+	AttentionDropout float64
+	NoBias           bool
+	Finish
+}
+
+// MultiHeadAttention is the attention of a transformer, over the entries of a mask:
+//
+//	y = Output(concat(softmax(Query(x)·Key(x)ᵀ/√width)·Value(x) for each head))
+//
+// Tokens are [batch…, tokens, features], and so is the result. As in the rules of
+// package attention, the last query is at the position of the last key.
+type MultiHeadAttention[T dense.Float] struct {
+	Query, Key, Value, Output *Linear[T] // named NAME.query, .key, .value and .output
+
+	heads, keyHeads, width int
+	rotary                 *Rotary[T]
+	dropout                *Dropout[T]
+}
+
+// NewMultiHeadAttention adds a layer from and to so many features to m.
+func NewMultiHeadAttention[T dense.Float](m *Model[T], name string, features, heads int, options MultiHeadOptions) *MultiHeadAttention[T] {
+	call, context := "nn.NewMultiHeadAttention: "+name, cmp.Or(options.ContextFeatures, features)
+	l := &MultiHeadAttention[T]{heads: heads, keyHeads: cmp.Or(options.KeyHeads, heads)}
+	if !m.checkSizes(call, size{"features", features, 1}, size{"heads", heads, 1}, size{"KeyHeads", l.keyHeads, 1},
+		size{"HeadWidth", options.HeadWidth, 0}, size{"ContextFeatures", context, 1}) {
+		return nil
+	}
+	if heads%l.keyHeads != 0 {
+		m.Fail(errs.In(call, errs.Shape("%d key heads do not divide %d heads", l.keyHeads, heads)))
+	}
+	if options.HeadWidth == 0 && features%heads != 0 {
+		m.Fail(errs.In(call, errs.Shape("%d heads do not divide %d features: give HeadWidth", heads, features)))
+	}
+	l.width = cmp.Or(options.HeadWidth, features/heads)
+	checkHeads(m, call, heads, l.width)
+	l.dropout = attentionDropout(m, call, options.AttentionDropout)
+	if options.Rotary != nil {
+		l.rotary = NewRotary(m, *options.Rotary)
+	}
+	linear := LinearOptions{NoBias: options.NoBias}
+	l.Query = NewLinear(m, name+".query", features, heads*l.width, linear)
+	l.Key = NewLinear(m, name+".key", context, l.keyHeads*l.width, linear)
+	l.Value = NewLinear(m, name+".value", context, l.keyHeads*l.width, linear)
+	l.Output = NewLinear(m, name+".output", heads*l.width, features, LinearOptions{NoBias: options.NoBias, Finish: options.Finish})
+	return built(m, l)
+}
+
+const multiHead = "nn.MultiHeadAttention"
+
+// Forward lets the tokens of x attend to one another.
+func (l *MultiHeadAttention[T]) Forward(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T]) *autograd.Var[T] {
+	return l.ForwardCross(t, mask, x, x)
+}
+
+// ForwardCross lets the tokens of x attend to those of context, whose batch axes
+// broadcast to those of x.
+func (l *MultiHeadAttention[T]) ForwardCross(t *autograd.Tape, mask *attention.Mask, x, context *autograd.Var[T]) *autograd.Var[T] {
+	queries, keys := mask.Dims()
+	if !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) || !hasTokens(t, "the context", context, keys) {
+		return nil
+	}
+	k := l.turn(t, l.split(l.Key.Forward(t, context)), max(queries-keys, 0))
+	return l.attend(t, mask, x, k, l.split(l.Value.Forward(t, context)))
+}
+
+// CacheShape returns the shape of a cache for [MultiHeadAttention.Decode] that has
+// room for so many tokens: [2, batch…, key heads, tokens, width].
+func (l *MultiHeadAttention[T]) CacheShape(tokens int, batch ...int) []int {
+	if l == nil {
+		return nil
+	}
+	return slices.Concat([]int{2}, batch, []int{l.keyHeads, tokens, l.width})
+}
+
+// Decode is Forward for the last tokens of a sequence, on a tape for inference. The
+// mask has a query for each token of x, and a key for each token so far. The keys
+// and values of the earlier ones are read from cache, where earlier calls put them,
+// and those of x are written after them.
+func (l *MultiHeadAttention[T]) Decode(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T], cache *dense.Tensor[T]) *autograd.Var[T] {
+	queries, keys := mask.Dims()
+	if t.Fail(errs.In(multiHead+": the cache", cache.Err())); !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) {
+		return nil
+	}
+	past, whole := keys-queries, autograd.Const(t, cache)
+	room := l.CacheShape(max(whole.Size(-2), keys), x.Shape()[:len(x.Shape())-2]...)
+	switch {
+	case !t.Inference():
+		t.Fail(errs.In(multiHead, errs.Argument("Decode needs a tape for inference")))
+	case past < 0:
+		t.Fail(errs.In(multiHead, errs.Shape("the mask has %d queries, and only %d keys", queries, keys)))
+	case !slices.Equal(cache.Shape(), room):
+		t.Fail(errs.In(multiHead, errs.Shape("the cache is %v, and must be %v or longer", cache.Shape(), room)))
+	}
+	k, v := l.turn(t, l.split(l.Key.Forward(t, x)), past), l.split(l.Value.Forward(t, x))
+	defer closeVars(k, v)
+	if t.Err() != nil {
+		return nil
+	}
+	fresh, held := cache.Slice(-2, past, keys), whole.Slice(-2, 0, keys)
+	t.Fail(errs.In(multiHead, cmp.Or(dense.Copy(t.Handle(), fresh.Index(0, 0), k.Value()), dense.Copy(t.Handle(), fresh.Index(0, 1), v.Value()))))
+	return l.attend(t, mask, x, held.Index(0, 0), held.Index(0, 1))
+}
+
+func hasTokens[T dense.Float](t *autograd.Tape, name string, x *autograd.Var[T], tokens int) bool {
+	if len(x.Shape()) < 2 || x.Size(-2) != tokens {
+		t.Fail(errs.In(multiHead, errs.Shape("%s is %v, and for this mask must be [batch…, %d, features]", name, x.Shape(), tokens)))
+	}
+	return t.Err() == nil
+}
+
+// attend takes k and v over.
+func (l *MultiHeadAttention[T]) attend(t *autograd.Tape, mask *attention.Mask, x, k, v *autograd.Var[T]) *autograd.Var[T] {
+	queries, keys := mask.Dims()
+	q := l.turn(t, l.split(l.Query.Forward(t, x)), max(keys-queries, 0))
+	y := joinHeads(attendDropping(t, mask, q, k, v, l.dropout, autograd.AttentionOptions[T]{}))
+	defer y.Close()
+	return l.Output.Forward(t, y)
+}
+
+func (l *MultiHeadAttention[T]) split(x *autograd.Var[T]) *autograd.Var[T] {
+	return splitHeads(x, l.width)
+}
+
+// turn applies the rotary embedding, if there is one, to tokens from the position
+// first on. It takes x over.
+func (l *MultiHeadAttention[T]) turn(t *autograd.Tape, x *autograd.Var[T], first int) *autograd.Var[T] {
+	if l.rotary == nil {
+		return x
+	}
+	defer x.Close()
+	if first == 0 {
+		return l.rotary.Forward(t, x, nil)
+	}
+	positions := autograd.Apply(t, multiHead, []int{x.Size(-2)}, func(h *handle.Handle, y *dense.Tensor[int32]) error {
+		return y.SetSlice(h, countFrom(first, y.Len()))
+	})
+	positions.Keep() // The gradient reads them.
+	return l.rotary.Forward(t, x, positions.Value())
+}

@@ -1,0 +1,167 @@
+package nn_test
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/nn"
+)
+
+// turned returns heads of the given width with the rotary embedding of a position.
+func turned(v []float64, width, position int) []float64 {
+	for head := range slices.Chunk(v, width) {
+		for i := range width / 2 {
+			sin, cos := math.Sincos(float64(position) * math.Pow(10000, -2*float64(i)/float64(width)))
+			a, b := head[i], head[i+width/2]
+			head[i], head[i+width/2] = a*cos-b*sin, a*sin+b*cos
+		}
+	}
+	return v
+}
+
+// windowFormula is multi-head attention of each token to its own position and the two before.
+func windowFormula[T dense.Float](c *gputest.Case, l *nn.MultiHeadAttention[T], heads int, rotary bool, x, context table) (y []float64) {
+	width := l.Query.Weight.Value.Shape()[1] / heads
+	group := heads * width / l.Key.Weight.Value.Shape()[1]
+	project := func(l *nn.Linear[T], v []float64, position int) []float64 {
+		if !rotary {
+			position = 0
+		}
+		return turned(linearOf(c, l)(v), width, position)
+	}
+	// shared gives each query head its own copy of its key head.
+	shared := func(v []float64) (copies []float64) {
+		for head := range slices.Chunk(v, width) {
+			copies = append(copies, slices.Repeat(head, group)...)
+		}
+		return copies
+	}
+	f := attending{heads: heads, width: width, weights: slices.Repeat(table{{0}}, heads)}
+	for i, token := range x {
+		var r receiver
+		position := i + len(context) - len(x)
+		for j := max(position-2, 0); j <= position; j++ {
+			r.arrivals = append(r.arrivals, arrival{source: j, x: context[j]})
+		}
+		y = append(y, linearOf(c, l.Output)(f.over(r, func(a arrival, h int) float64 {
+			q, k := project(l.Query, token, position), shared(project(l.Key, a.x, a.source))
+			return floats.Dot(f.head(q, h), f.head(k, h)) / math.Sqrt(float64(width))
+		}, func(a arrival) []float64 { return shared(linearOf(c, l.Value)(a.x)) }))...)
+	}
+	return y
+}
+
+func windowMask(c *gputest.Case, queries, keys int) *attention.Mask {
+	return closing(c, must(attention.NewMask(c.H, queries, keys, attention.Window(2, 0))))
+}
+
+func TestMultiHeadAttention(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		c.Run("float64", tryMultiHead[float64])
+		c.Run("float32", tryMultiHead[float32])
+		c.Run("bfloat16", tryMultiHead[half.BFloat16])
+	})
+}
+
+func tryMultiHead[T dense.Float](c *gputest.Case) {
+	const batch, features, keys = 2, 4, 5
+	for i, test := range []struct {
+		heads, queries int
+		nn.MultiHeadOptions
+	}{
+		{2, keys, nn.MultiHeadOptions{}},
+		{4, keys, nn.MultiHeadOptions{KeyHeads: 2, HeadWidth: 4, Rotary: &nn.RotaryOptions{}, NoBias: true}},
+		{2, 2, nn.MultiHeadOptions{KeyHeads: 1, ContextFeatures: 3, Rotary: &nn.RotaryOptions{}}},
+		{1, 7, nn.MultiHeadOptions{ContextFeatures: 3, Rotary: &nn.RotaryOptions{}}},
+	} {
+		c.Run(fmt.Sprint(i), func(c *gputest.Case) {
+			m, mask := closing(c, nn.NewModel[T](c.H, 1)), windowMask(c, test.queries, keys)
+			l := nn.NewMultiHeadAttention(m, "layer", features, test.heads, test.MultiHeadOptions)
+			x := m.NewParam("x", nil, batch, test.queries, features)
+			context := x
+			if test.ContextFeatures > 0 {
+				context = m.NewParam("context", nil, batch, keys, test.ContextFeatures)
+			}
+			checkLayer(c, m, func(t *autograd.Tape) *autograd.Var[T] {
+				if context == x {
+					return l.Forward(t, mask, x.Var(t))
+				}
+				return l.ForwardCross(t, mask, x.Var(t), context.Var(t))
+			}, func() (want []float64) {
+				for b := range batch {
+					want = append(want, windowFormula(c, l, test.heads, test.Rotary != nil, tableOf(c, x.Value.Index(0, b)), tableOf(c, context.Value.Index(0, b)))...)
+				}
+				return want
+			})
+		})
+	}
+}
+
+func TestDecodingAgreesWithTheFullPass(t *testing.T) {
+	const batch, tokens, features = 2, 6, 8
+	gputest.Run(t, func(c *gputest.Case) {
+		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", features, 4, nn.MultiHeadOptions{KeyHeads: 2, Rotary: &nn.RotaryOptions{}, AttentionDropout: 0.5})
+		t := newTape(c, autograd.Options{Inference: true})
+		x := autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, nil, batch, tokens, features))
+		want := l.Forward(t, windowMask(c, tokens, tokens), x)
+		cache := gputest.Output[float64](c, gputest.Contiguous, nil, l.CacheShape(tokens+1, batch)...) // of NaN
+		for _, span := range [][2]int{{0, 3}, {3, 4}, {4, 6}} {
+			got := l.Decode(t, windowMask(c, span[1]-span[0], span[1]), x.Slice(1, span[0], span[1]), cache)
+			c.Must(t.Err())
+			expectNear[float64](c, fmt.Sprint(span), gputest.Values(c, got.Value()), gputest.Values(c, want.Slice(1, span[0], span[1]).Value()))
+		}
+
+		training := newTape(c, autograd.Options{})
+		if y := l.Forward(training, windowMask(c, tokens, tokens), autograd.Const(training, x.Value())); floats.EqualApprox(gputest.Values(c, y.Value()), gputest.Values(c, want.Value()), 1e-9) {
+			c.Error("training drops nothing")
+		}
+	})
+}
+
+func TestMultiHeadAttentionRefuses(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		for want, sizes := range map[string][4]int{
+			"heads is 0":                        {8, 0, 0, 0},
+			"3 key heads do not divide 4 heads": {8, 4, 3, 0},
+			"3 heads do not divide 8 features":  {8, 3, 0, 0},
+			"wider than 256":                    {8, 1, 0, 257},
+		} {
+			m := newModel(c, 1)
+			nn.NewMultiHeadAttention(m, "layer", sizes[0], sizes[1], nn.MultiHeadOptions{KeyHeads: sizes[2], HeadWidth: sizes[3]})
+			expectRefusal(c, m.Err(), handle.ErrShape, want)
+		}
+
+		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", 4, 2, nn.MultiHeadOptions{})
+		cache := gputest.Output[float64](c, gputest.Contiguous, make([]float64, 24), l.CacheShape(3)...)
+		for _, test := range []struct {
+			want          string
+			kind          error
+			queries, keys int
+			x             []int
+		}{
+			{"the cache is [2 2 3 2], and must be [2 2 4 2]", nil, 1, 4, []int{1, 4}},
+			{"must be [2 5 2 3 2]", nil, 1, 2, []int{5, 1, 4}},
+			{"only 1 keys", nil, 2, 1, []int{2, 4}},
+			{"x is [2 4]", nil, 1, 2, []int{2, 4}},
+			{"x is [4]", nil, 1, 2, []int{4}},
+			{"layer.key.weight", nil, 1, 2, []int{1, 5}},
+			{"a tape for inference", handle.ErrArgument, 1, 2, []int{1, 4}},
+		} {
+			t := newTape(c, autograd.Options{Inference: test.kind == nil})
+			l.Decode(t, windowMask(c, test.queries, test.keys), autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, nil, test.x...)), cache)
+			expectRefusal(c, t.Err(), cmp.Or(test.kind, handle.ErrShape), test.want)
+		}
+		gputest.Equal(c, cache, make([]float64, 24))
+	})
+}
