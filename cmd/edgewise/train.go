@@ -1,15 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
+	"path/filepath"
 	"strconv"
 	"strings"
 
-	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/train"
@@ -19,7 +19,9 @@ type trainReport struct {
 	Device       string    `json:"device"`
 	DeviceName   string    `json:"device_name"`
 	Model        string    `json:"model"`
+	DType        string    `json:"dtype"`
 	Seed         uint64    `json:"seed"`
+	Folds        int       `json:"folds,omitempty"`
 	Epochs       int       `json:"epochs"`
 	BestEpoch    int       `json:"best_epoch"`
 	ValAccuracy  cli.Float `json:"val_accuracy"`
@@ -28,43 +30,47 @@ type trainReport struct {
 	EpochMS      cli.Float `json:"epoch_ms"`
 }
 
+// directedKey is where a checkpoint's metadata keeps -directed, so that later calls
+// read their edges in the same way.
+const directedKey = "directed"
+
 func runTrain(ctx context.Context, c *cli.Call) error {
 	var options train.Options
-	models := strings.Join(train.Models(), ", ")
-	dir := c.Flags.String("data", "", "a `folder` with edges.*, features.* and nodes.csv (default a generated graph)")
-	c.Flags.StringVar(&options.Model, "model", "gcn", "the `model` to train: "+models)
-	c.Flags.Func("epochs", "the `number` of epochs (default the model's own)", func(text string) (err error) {
-		if options.Epochs, err = strconv.Atoi(text); err != nil || options.Epochs < 1 {
-			return errors.New("it must be a whole number from 1")
-		}
-		return nil
-	})
-	c.Flags.Uint64Var(&options.Seed, "seed", 1, "the `number` that decides the first weights and the dropout")
+	var data source
+	settingFlags(c.Flags, new(train.Settings))
+	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, or for gin in the TU layout (default generated data)")
+	c.Flags.BoolVar(&data.directed, "directed", false, "send messages along an edge of -data only from its source to its target (not for rgcn and gin)")
+	c.Flags.StringVar(&options.Dir, "out", "", "a `folder` for the checkpoint, metrics.csv and "+curvesFile)
+	c.Flags.BoolVar(&options.Resume, "resume", false, "go on from the checkpoint in -out, whose settings are then the defaults")
+	c.Flags.DurationVar(&options.SaveEvery, "save-every", 0, "the `time` between checkpoints (default 10s, or more if saving is slow)")
 	device, asJSON := c.DeviceFlag(), c.JSONFlag()
 	if _, err := c.Parse(0, 0); err != nil {
 		return err
 	}
-	if !slices.Contains(train.Models(), options.Model) {
-		return cli.Usagef("unknown model %q: the models are %s", options.Model, models)
+	settings, err := settle(givenFlags(c.Flags), options, &data)
+	if err != nil {
+		return err
 	}
+	options.Metadata = map[string]string{directedKey: strconv.FormatBool(data.directed)}
 
-	h, err := handle.New(handle.Options{Device: *device})
+	h, err := openDevice(c, *device)
 	if err != nil {
 		return err
 	}
 	defer h.Close()
-	c.Logf("device: %v (%s): %s", h.Backend(), h.Info().Name, h.Info().Reason)
-	g, err := loadGraph(c, *dir)
-	if err != nil {
-		return err
+	result, err := trainWithProgress(ctx, c, h, data, settings, options)
+	if options.Dir != "" && len(result.Epochs) > 0 {
+		err = cmp.Or(err, writeCurves(filepath.Join(options.Dir, curvesFile), result.Epochs))
+		if errors.Is(err, context.Canceled) {
+			err = fmt.Errorf("%w; the run is saved, and -resume goes on with it", err)
+		}
 	}
-	result, err := trainWithProgress(ctx, c, h, g, options)
 	if err != nil {
 		return err
 	}
 	report := trainReport{
-		Device: h.Backend().String(), DeviceName: h.Info().Name, Model: options.Model, Seed: options.Seed,
-		Epochs: result.Last.Number, BestEpoch: result.Best.Number,
+		Device: h.Backend().String(), DeviceName: h.Info().Name, Model: settings.Model, DType: settings.DType,
+		Seed: settings.Seed, Folds: settings.Folds, Epochs: result.Last.Number, BestEpoch: result.Best.Number,
 		ValAccuracy: cli.Float(result.Best.ValAccuracy), TestAccuracy: cli.Float(result.Best.TestAccuracy),
 		FinalLoss: cli.Float(result.Last.Loss), EpochMS: cli.Float(float64(result.EpochTime.Nanoseconds()) / 1e6),
 	}
@@ -75,41 +81,76 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 	return nil
 }
 
-func loadGraph(c *cli.Call, dir string) (g *dataset.Graph, err error) {
-	if dir == "" {
-		dir = "generated"
-		g, err = dataset.Generate(1) // One graph for every seed, so that runs compare.
-	} else {
-		g, err = dataset.Load(dir, dataset.Options{})
+// settle checks the flags against each other, and fills in those that were not given
+// from the model's recipe, or from the checkpoint to resume.
+func settle(given map[string]string, options train.Options, data *source) (train.Settings, error) {
+	has := func(name string) bool { _, ok := given[name]; return ok }
+	base, err := train.Recipe(cmp.Or(given["model"], "gcn"))
+	switch {
+	case err != nil:
+		return base, cli.Usagef("unknown model %q: the models are %s", given["model"], strings.Join(train.Models(), ", "))
+	case options.Dir == "" && (options.Resume || has("save-every")):
+		return base, cli.Usagef("-resume and -save-every need -out")
+	case has("save-every") && options.SaveEvery <= 0:
+		return base, cli.Usagef("-save-every is %v, and must be above 0", options.SaveEvery)
+	case options.Resume:
+		saved, err := train.Inspect(options.Dir)
+		if err != nil {
+			return base, err
+		}
+		if !has("model") || base.Model == saved.Settings.Model {
+			base = saved.Settings
+		}
+		if !has("directed") {
+			data.directed = saved.Metadata[directedKey] == "true"
+		}
 	}
-	if err != nil {
-		return nil, err
+	if has("directed") && (data.dir == "" || base.Model == "rgcn" || base.Model == "gin") {
+		return base, cli.Usagef("-directed does not apply to rgcn, to gin or to generated data")
 	}
-	_, features := g.Features.Dims()
-	c.Logf("graph: %s: %d nodes (%d train, %d val, %d test), %d directed edges, %d features, %d classes",
-		dir, g.Nodes(), len(g.Train), len(g.Val), len(g.Test), g.Adjacency.Entries(), features, g.Classes)
-	return g, nil
+	return override(base, given)
 }
 
-func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, g *dataset.Graph, options train.Options) (train.Result, error) {
+func openDevice(c *cli.Call, device handle.Backend) (*handle.Handle, error) {
+	h, err := handle.New(handle.Options{Device: device})
+	if err == nil {
+		c.Logf("device: %v (%s): %s", h.Backend(), h.Info().Name, h.Info().Reason)
+	}
+	return h, err
+}
+
+func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data source, s train.Settings, options train.Options) (train.Result, error) {
+	graph, graphs, err := data.load(c, s.Model)
+	if err != nil {
+		return train.Result{}, err
+	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	progress := c.Progress("epoch")
 	defer progress.Close()
-	options.Progress = func(e train.Epoch, epochs int) {
-		progress.Set(e.Number, epochs, fmt.Sprintf("loss %.4f  val %s", e.Loss, accuracy(e.ValAccuracy)))
+	options.Progress = func(e train.Epoch) {
+		progress.Set(e.Number, s.Epochs, fmt.Sprintf("loss %.4f  val %s", e.Loss, accuracy(e.ValAccuracy)))
 	}
-	return train.ClassifyNodes(ctx, h, g, options)
+	if graphs != nil {
+		return train.ClassifyGraphs(ctx, h, graphs, s, options)
+	}
+	return train.ClassifyNodes(ctx, h, graph, s, options)
 }
 
 func (r trainReport) print(c *cli.Call) {
-	c.Printf("test accuracy        %s (epoch %d of %d)\n", accuracy(float64(r.TestAccuracy)), r.BestEpoch, r.Epochs)
+	folds := ""
+	if r.Folds > 1 {
+		folds = fmt.Sprintf(", mean of %d folds", r.Folds)
+	}
+	c.Printf("test accuracy        %s (epoch %d of %d%s)\n", accuracy(float64(r.TestAccuracy)), r.BestEpoch, r.Epochs, folds)
 	c.Printf("validation accuracy  %s\n", accuracy(float64(r.ValAccuracy)))
 	c.Printf("final loss           %.4f\n", r.FinalLoss)
-	c.Printf("time per epoch       %.3f ms on %s\n", r.EpochMS, r.Device)
+	if r.EpochMS > 0 { // A run that was complete when it was resumed times nothing.
+		c.Printf("time per epoch       %.3f ms on %s\n", r.EpochMS, r.Device)
+	}
 }
 
-// accuracy writes that of a split, which is NaN if it has no nodes.
+// accuracy writes that of a split, which is NaN if it is empty.
 func accuracy(v float64) string {
 	if math.IsNaN(v) {
 		return "none"

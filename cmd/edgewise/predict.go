@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"encoding/csv"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/train"
+)
+
+func runPredict(_ context.Context, c *cli.Call) error {
+	var data source
+	dir := c.Flags.String("checkpoint", "", "the `folder` that was given to train as -out")
+	c.Flags.StringVar(&data.dir, "data", "", "a `folder` as for train, which needs no labels (default the generated data)")
+	device := c.DeviceFlag()
+	if _, err := c.Parse(0, 0); err != nil {
+		return err
+	}
+	if *dir == "" {
+		return cli.Usagef("-checkpoint is missing")
+	}
+	saved, err := train.Inspect(*dir)
+	if err != nil {
+		return err
+	}
+	h, err := openDevice(c, *device)
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	data.directed = saved.Metadata[directedKey] == "true"
+	graph, graphs, err := data.load(c, saved.Settings.Model)
+	if err != nil {
+		return err
+	}
+	// The ids are those of the files: a data folder counts from 0, and the TU layout from 1.
+	unit, first := "node", 0
+	var predictions []train.Prediction
+	if graphs != nil {
+		unit, first = "graph", 1
+		predictions, err = train.PredictGraphs(h, *dir, graphs)
+	} else {
+		predictions, err = train.PredictNodes(h, *dir, graph)
+	}
+	if err != nil {
+		return err
+	}
+	w := csv.NewWriter(c.Stdout)
+	_ = w.Write([]string{unit, "label", "probability"}) // Error reports a failure.
+	for i, p := range predictions {
+		_ = w.Write([]string{strconv.Itoa(first + i), asText(p.Label), strconv.FormatFloat(p.Probability, 'f', 6, 64)})
+	}
+	w.Flush()
+	return w.Error()
+}
+
+var signedNumber = regexp.MustCompile(`^[-+][0-9]+(\.[0-9]+)?$`)
+
+// asText puts an apostrophe before a name that a spreadsheet would run as a formula.
+// A number such as −1 is none.
+func asText(name string) string {
+	if start := strings.TrimLeft(name, " "); strings.IndexAny(start, "=+-@\t\r\n") == 0 && !signedNumber.MatchString(start) {
+		return "'" + name
+	}
+	return name
+}

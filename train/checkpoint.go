@@ -1,0 +1,162 @@
+package train
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/tensorfile"
+)
+
+// The files of a run's folder, and what its checkpoint has beyond that of [Save].
+const (
+	checkpointFile = "checkpoint.safetensors"
+	metricsFile    = "metrics.csv"
+
+	runKey        = reserved + "run"
+	metricsTensor = "metrics"
+	bestPrefix    = "best."
+)
+
+// description is what a checkpoint says of its run, as JSON.
+type description struct {
+	Settings learn.Settings `json:"settings"`
+	Sizes    learn.Sizes    `json:"sizes"`
+	Scaling  scaling        `json:"scaling"`
+	// These are the names of the classes, of the relations, and of a collection's
+	// kinds of node, which are the last of its features.
+	Labels    []string `json:"labels"`
+	Relations []string `json:"relations,omitempty"`
+	Kinds     []string `json:"kinds,omitempty"`
+	// Graph is the digest of the edges, and Data that of all the data.
+	Graph string `json:"graph"`
+	Data  string `json:"data"`
+}
+
+// checkpoint is that of a run of this package.
+type checkpoint struct {
+	description
+	path     string
+	epochs   []Epoch
+	tensors  map[string]tensorfile.Tensor // of the models
+	metadata map[string]string            // the user's
+}
+
+// Summary is what the checkpoint of a run says of it.
+type Summary struct {
+	Settings Settings
+	// Epochs are those that were completed.
+	Epochs []Epoch
+	// Metadata is that of the run's [Options].
+	Metadata map[string]string
+}
+
+// Inspect reads the checkpoint that a run left in [Options.Dir].
+func Inspect(dir string) (Summary, error) {
+	c, err := readCheckpoint(dir)
+	if err != nil {
+		return Summary{}, errs.In("train.Inspect", err)
+	}
+	return Summary{Settings(c.Settings), c.epochs, c.metadata}, nil
+}
+
+func readCheckpoint(dir string) (*checkpoint, error) {
+	path := filepath.Join(dir, checkpointFile)
+	f, err := readFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s holds no checkpoint: %w", dir, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c := &checkpoint{path: path, tensors: f.Tensors, metadata: usersMetadata(f)}
+	return c, errs.In(path, c.decode(f.Metadata[runKey]))
+}
+
+func (c *checkpoint) decode(run string) error {
+	if run == "" {
+		return errs.Argument("it was written by train.Save, for a model that only its own program knows")
+	}
+	if err := json.Unmarshal([]byte(run), &c.description); err != nil {
+		return errs.Argument("%s is malformed: %v", runKey, err)
+	}
+	if err := c.Settings.Check(); err != nil {
+		return err
+	}
+	metrics := c.tensors[metricsTensor]
+	if len(c.Labels) != c.Sizes.Classes || len(c.Relations) != c.Sizes.Relations || len(c.Kinds) > c.Sizes.Features ||
+		!c.Scaling.fits(c.Sizes.Features) || len(metrics.Shape) != 2 || metrics.Shape[1] != 3 {
+		return errs.Argument("its names, scaling or metrics have the wrong size")
+	}
+	delete(c.tensors, metricsTensor)
+	for row := range slices.Chunk(tensorfile.Values[float64](metrics), 3) {
+		c.epochs = append(c.epochs, Epoch{len(c.epochs) + 1, row[0], row[1], row[2]})
+	}
+	return nil
+}
+
+// writeCheckpoint adds a run to f, a snapshot of its models, and writes its files.
+func writeCheckpoint(dir string, f tensorfile.File, d description, epochs []Epoch) error {
+	run, err := json.Marshal(d)
+	if err != nil {
+		return errs.Argument("the features cannot be scaled: %v", err)
+	}
+	metrics := make([]float64, 0, 3*len(epochs))
+	for _, e := range epochs {
+		metrics = append(metrics, e.Loss, e.ValAccuracy, e.TestAccuracy)
+	}
+	f.Metadata[runKey], f.Tensors[metricsTensor] = string(run), tensorfile.New(metrics, len(epochs), 3)
+	if err := tensorfile.Write(filepath.Join(dir, checkpointFile), f); err != nil {
+		return err
+	}
+	return fileio.WriteFile(filepath.Join(dir, metricsFile), func(w io.Writer) error { return writeMetrics(w, epochs) })
+}
+
+func writeMetrics(w io.Writer, epochs []Epoch) error {
+	cell := func(v float64) string { return strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "NaN") }
+	buffered := bufio.NewWriter(w)
+	_, _ = buffered.WriteString("epoch,loss,val_accuracy,test_accuracy\n") // Flush reports a failure.
+	for _, e := range epochs {
+		_, _ = fmt.Fprintf(buffered, "%d,%s,%s,%s\n", e.Number, cell(e.Loss), cell(e.ValAccuracy), cell(e.TestAccuracy))
+	}
+	return buffered.Flush()
+}
+
+// foldPrefix starts the names of the tensors of one of a run's models.
+func foldPrefix(s learn.Settings, fold int) string {
+	if s.Folds == 0 {
+		return ""
+	}
+	return fmt.Sprintf("fold%d.", fold+1)
+}
+
+// bestWeights returns those of a fold, by the names of their parameters. Without a
+// validation split the best epoch is the last, and has no copy.
+func (c *checkpoint) bestWeights(fold int) map[string]tensorfile.Tensor {
+	prefix := foldPrefix(c.Settings, fold)
+	if best := c.within(prefix + bestPrefix); len(best) > 0 {
+		return best
+	}
+	return c.within(prefix + modelPrefix)
+}
+
+// within returns the tensors whose names have a prefix, without it.
+func (c *checkpoint) within(prefix string) map[string]tensorfile.Tensor {
+	tensors := map[string]tensorfile.Tensor{}
+	for name, t := range c.tensors {
+		if rest, ok := strings.CutPrefix(name, prefix); ok {
+			tensors[rest] = t
+		}
+	}
+	return tensors
+}

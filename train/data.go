@@ -1,0 +1,159 @@
+package train
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"hash"
+	"slices"
+	"strconv"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
+)
+
+// checkGraph checks all of g but its labels and splits, and returns its nodes.
+func checkGraph(g *dataset.Graph) (nodes int, err error) {
+	if g == nil || g.Adjacency == nil {
+		return 0, errs.Argument("the graph or its Adjacency is nil")
+	}
+	nodes, cols := g.Adjacency.Dims()
+	if nodes != cols {
+		return 0, errs.Shape("Adjacency is %dx%d, not square", nodes, cols)
+	}
+	return nodes, checkFeatures(g.Features, nodes)
+}
+
+func checkFeatures(x *dataset.Features, nodes int) error {
+	if x == nil {
+		return nil
+	}
+	if (x.Sparse == nil) == (x.Dense == nil) {
+		return errs.Argument("the features must be either Sparse or Dense")
+	}
+	rows, cols := x.Dims()
+	if rows != nodes || cols < 1 {
+		return errs.Shape("the features are %dx%d, and there are %d nodes", rows, cols, nodes)
+	}
+	values := storedValues(x)
+	if x.Dense != nil && len(values) != rows*cols || x.Sparse != nil && len(values) != x.Sparse.Entries() {
+		return errs.Shape("the %dx%d features have %d values, and need one for each element or entry", rows, cols, len(values))
+	}
+	if e := slices.IndexFunc(values, func(v float32) bool { return !finite(float64(v)) }); e >= 0 {
+		return errs.Argument("the features hold %v", values[e])
+	}
+	return nil
+}
+
+func storedValues(x *dataset.Features) (values []float32) {
+	if x.Sparse == nil {
+		return x.Dense.Values
+	}
+	_, _, values = x.Sparse.Raw()
+	return values
+}
+
+func checkSplits(g *dataset.Graph, nodes int) error {
+	if len(g.Train) == 0 {
+		return errs.Argument("the graph has no nodes to train on")
+	}
+	if len(g.Labels) != nodes {
+		return errs.Shape("the graph has %d nodes and %d labels", nodes, len(g.Labels))
+	}
+	for _, node := range slices.Concat(g.Train, g.Val, g.Test) {
+		if node < 0 || int(node) >= nodes {
+			return errs.Argument("a split has node %d, and the graph has %d nodes", node, nodes)
+		}
+		if label := g.Labels[node]; label < 0 || int(label) >= g.Classes {
+			return errs.Argument("node %d is in a split with label %d, and there are %d classes", node, label, g.Classes)
+		}
+	}
+	return nil
+}
+
+// checkCollection returns the features of c, which may be nil.
+func checkCollection(c *dataset.Collection) (*dataset.Features, error) {
+	if c == nil || c.Adjacency == nil {
+		return nil, errs.Argument("the collection or its Adjacency is nil")
+	}
+	nodes := len(c.GraphOf)
+	if rows, cols := c.Adjacency.Dims(); rows != nodes || cols != nodes {
+		return nil, errs.Shape("Adjacency is %dx%d, and GraphOf has %d nodes", rows, cols, nodes)
+	}
+	if !slices.IsSorted(c.GraphOf) || nodes > 0 && (c.GraphOf[0] < 0 || int(c.GraphOf[nodes-1]) >= c.Graphs()) {
+		return nil, errs.Argument("GraphOf must rise, within the %d graphs", c.Graphs())
+	}
+	var x *dataset.Features
+	if c.Features != nil {
+		x = &dataset.Features{Dense: c.Features}
+	}
+	if _, cols := x.Dims(); len(c.NodeLabelNames) > cols {
+		return nil, errs.Shape("there are %d NodeLabelNames and %d features", len(c.NodeLabelNames), cols)
+	}
+	return x, checkFeatures(x, nodes)
+}
+
+// labelNames returns the names of so many classes, which without any are their numbers.
+func labelNames(names []string, classes int) ([]string, error) {
+	if err := memlimit.Check(32*int64(classes), 0, "naming %d classes", classes); err != nil {
+		return nil, err
+	}
+	if len(names) == 0 {
+		for class := range classes {
+			names = append(names, strconv.Itoa(class))
+		}
+	}
+	if len(names) != classes {
+		return nil, errs.Shape("there are %d classes and %d LabelNames", classes, len(names))
+	}
+	return names, nil
+}
+
+// digest tells data sets apart. What goes into it is part of the checkpoint format.
+type digest struct{ hash hash.Hash }
+
+func newDigest() digest { return digest{sha256.New()} }
+
+func (d digest) String() string { return fmt.Sprintf("%x", d.hash.Sum(nil)[:16]) }
+
+func addNumbers[N int32 | float32](d digest, lists ...[]N) {
+	for _, list := range lists {
+		_, _ = fmt.Fprintf(d.hash, "%d:", len(list)) // A hash takes every write.
+		for chunk := range slices.Chunk(list, 1<<14) {
+			_ = binary.Write(d.hash, binary.LittleEndian, chunk)
+		}
+	}
+}
+
+func (d digest) addNames(names []string) { _, _ = fmt.Fprintf(d.hash, "%+q", names) }
+
+func (d digest) addMatrix(m *hostcsr.Matrix[float32]) {
+	rowPtr, colIdx, values := m.Raw()
+	addNumbers(d, rowPtr, colIdx)
+	addNumbers(d, values)
+}
+
+func (d digest) addFeatures(x *dataset.Features) {
+	_, cols := x.Dims()
+	addNumbers(d, []int32{int32(cols)})
+	switch {
+	case x == nil:
+	case x.Sparse != nil:
+		d.addMatrix(x.Sparse)
+	default:
+		addNumbers(d, x.Dense.Values)
+	}
+}
+
+// digestEdges starts a digest with g's edges and their relations.
+func digestEdges(g *dataset.Graph) digest {
+	d := newDigest()
+	d.addMatrix(g.Adjacency)
+	r := cmp.Or(g.Relations, new(dataset.Relations))
+	addNumbers(d, r.Source, r.Target, r.Relation)
+	d.addNames(r.Names)
+	return d
+}

@@ -1,0 +1,156 @@
+package train
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/optim"
+)
+
+// keeper is the part of a run that serves its folder.
+type keeper[T dense.Float] struct {
+	arrays tensorfile.Arrays // all that a checkpoint holds of the device
+	best   []weightCopy[T]   // empty where the best epoch is always the last
+	saved  bool              // whether there is a checkpoint
+	due    time.Time         // of the next
+}
+
+type weightCopy[T dense.Float] struct{ best, current *dense.Tensor[T] }
+
+// openDir checks the run's folder, and returns the checkpoint to resume, if any.
+func (r *run[T]) openDir() (*checkpoint, error) {
+	o := r.options
+	switch err := checkMetadata(o.Metadata); {
+	case err != nil:
+		return nil, err
+	case o.SaveEvery < 0:
+		return nil, errs.Argument("SaveEvery is %v", o.SaveEvery)
+	case o.Dir == "" && o.Resume:
+		return nil, errs.Argument("Resume is set, and Dir is empty")
+	case o.Dir == "":
+		return nil, nil
+	case !o.Resume:
+		if _, err := os.Stat(filepath.Join(o.Dir, checkpointFile)); err == nil {
+			return nil, errs.Argument("%s holds a checkpoint already: resume it, remove it, or choose another folder", o.Dir)
+		}
+		return nil, fileio.Failure(os.MkdirAll(o.Dir, 0o777))
+	}
+	c, err := readCheckpoint(o.Dir)
+	if err != nil {
+		return nil, err
+	}
+	switch err = checkResumable(r.Settings, c.Settings); {
+	case err != nil:
+	case c.Data != r.Data:
+		err = errs.Argument("the checkpoint was trained on other data: its edges, features, labels or splits differ")
+	case len(c.epochs) > r.Settings.Epochs:
+		err = errs.Argument("epochs is %d, and the checkpoint has completed %d", r.Settings.Epochs, len(c.epochs))
+	}
+	r.Scaling = c.Scaling
+	return c, errs.In("resuming "+o.Dir, err)
+}
+
+// begin readies the folds' state for saving, and takes it from a checkpoint unless
+// that is nil.
+func (r *run[T]) begin(from *checkpoint) error {
+	r.stopping = optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: true}
+	k := &r.keeper
+	k.arrays = tensorfile.Arrays{}
+	for i, f := range r.folds {
+		prefix := foldPrefix(r.Settings, i)
+		addState(k.arrays, prefix, f.Model, f.Optimizer)
+		if r.options.Dir == "" || !r.validates {
+			continue
+		}
+		for _, p := range f.Model.Params() {
+			best, err := dense.Zeros[T](r.h, p.Value.Shape()...)
+			if r.own(best); err != nil {
+				return err
+			}
+			k.best = append(k.best, weightCopy[T]{best, p.Value})
+			tensorfile.Add(k.arrays, prefix+bestPrefix+p.Name, best)
+		}
+	}
+	if from != nil {
+		return r.restore(from)
+	}
+	return r.h.Sync() // Or the uploads would count as time of the first epoch.
+}
+
+// restore also brings back early stopping, whose state follows from the metrics.
+func (r *run[T]) restore(c *checkpoint) error {
+	if err := r.keeper.arrays.Restore((*core.Stream)(r.h), c.tensors); err != nil {
+		return errs.In(c.path, err)
+	}
+	r.epochs, r.stopping = nil, optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: true}
+	for _, e := range c.epochs {
+		r.record(e)
+	}
+	r.keeper.saved = true
+	return r.h.Sync()
+}
+
+func (r *run[T]) keepBest() error {
+	for _, w := range r.keeper.best {
+		if err := dense.Copy(r.h, w.best, w.current); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run[T]) saveIfDue() error {
+	if time.Now().Before(r.keeper.due) {
+		return nil
+	}
+	return r.save()
+}
+
+func (r *run[T]) save() error {
+	if r.options.Dir == "" {
+		return nil
+	}
+	start := time.Now()
+	f, err := snapshot(r.h, r.keeper.arrays, r.options.Metadata)
+	if err == nil {
+		err = writeCheckpoint(r.options.Dir, f, r.description, r.epochs)
+	}
+	if err != nil {
+		return errs.In(fmt.Sprint("saving epoch ", len(r.epochs)), err)
+	}
+	r.keeper.saved = true
+	r.keeper.due = time.Now().Add(cmp.Or(r.options.SaveEvery, max(10*time.Second, 20*time.Since(start))))
+	return nil
+}
+
+// saveLastGood brings the checkpoint up to the last epoch before the run diverged,
+// and says so in the error. A run repeats itself, so it does the epochs since the
+// last save again, which costs less than a copy of the state in every epoch would.
+func (r *run[T]) saveLastGood(divergence error) error {
+	if !r.keeper.saved {
+		return divergence
+	}
+	good := len(r.epochs)
+	c, err := readCheckpoint(r.options.Dir)
+	if err == nil {
+		err = r.restore(c)
+	}
+	for err == nil && len(r.epochs) < good {
+		err = r.epoch()
+	}
+	if err == nil {
+		err = r.save()
+	}
+	if err != nil {
+		return fmt.Errorf("%w (%s keeps an earlier checkpoint)", divergence, r.options.Dir)
+	}
+	return fmt.Errorf("%w (%s keeps the checkpoint of epoch %d)", divergence, r.options.Dir, good)
+}

@@ -1,0 +1,179 @@
+package train
+
+import (
+	"context"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/nn"
+)
+
+// ClassifyNodes trains a model on g's training nodes, with one step on the whole
+// graph in each epoch, and evaluates it after each. Where g has no features, each node
+// learns its own. It frees all that it allocates.
+//
+// If ctx ends, it stops after the epoch in progress, and its error wraps that of
+// ctx. With any error the result covers the epochs that were completed.
+func ClassifyNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, settings Settings, options Options) (Result, error) {
+	classify := classifyNodes[float32]
+	if settings.DType == "bf16" {
+		classify = classifyNodes[half.BFloat16]
+	}
+	result, err := classify(ctx, h, g, learn.Settings(settings), options)
+	return result, errs.In("train.ClassifyNodes", err)
+}
+
+func classifyNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s learn.Settings, options Options) (Result, error) {
+	d, err := describeGraph(g, s, options.Dir != "")
+	if err != nil {
+		return Result{}, err
+	}
+	r := &run[T]{h: h, description: d, options: options, validates: len(g.Val) > 0}
+	return r.execute(ctx, func() error { return r.addWholeGraph(g) })
+}
+
+func describeGraph(g *dataset.Graph, s learn.Settings, withDigests bool) (d description, err error) {
+	if err := s.Check(); err != nil {
+		return d, err
+	}
+	if s.Model == "gin" {
+		return d, errs.Argument("gin classifies graphs, not nodes")
+	}
+	if d.Sizes.Nodes, err = checkGraph(g); err != nil {
+		return d, err
+	}
+	if err := checkSplits(g, d.Sizes.Nodes); err != nil {
+		return d, err
+	}
+	if d.Labels, err = labelNames(g.LabelNames, g.Classes); err != nil {
+		return d, err
+	}
+	if s.Model == "rgcn" {
+		d.Relations = relationNames(g)
+	}
+	_, d.Sizes.Features = g.Features.Dims()
+	d.Settings, d.Sizes.Classes, d.Sizes.Relations, d.Scaling = s, g.Classes, len(d.Relations), fitScaling(s.Scaling, g.Features)
+	if withDigests {
+		sum := digestEdges(g)
+		d.Graph = sum.String()
+		sum.addFeatures(g.Features)
+		sum.addNames(d.Labels)
+		addNumbers(sum, g.Labels, g.Train, g.Val, g.Test)
+		d.Data = sum.String()
+	}
+	return d, nil
+}
+
+// addWholeGraph adds the only fold, whose step is captured once.
+func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
+	b := new(learn.Batch[T])
+	r.own(b)
+	if err := uploadGraph(r.h, b, r.description, g); err != nil {
+		return err
+	}
+	if b.Labels, err = dense.FromSlice(r.h, g.Labels, len(g.Labels)); err != nil {
+		return err
+	}
+	if b.Rows, err = dense.FromSlice(r.h, g.Train, len(g.Train)); err != nil {
+		return err
+	}
+	l, err := r.newLearner(r.Settings, 1)
+	if err != nil {
+		return err
+	}
+	step, err := r.h.Capture(func(c *handle.Handle) error { return l.Step(c, b) })
+	if r.own(step); err != nil {
+		return err
+	}
+	train := func(int) (float64, error) {
+		if err := step.Replay(); err != nil {
+			return 0, err
+		}
+		return l.ReadLoss(r.h)
+	}
+	evaluate, err := r.evaluator(l.Network, b, g.Val, g.Test)
+	r.folds = append(r.folds, fold[T]{l, train, evaluate})
+	return err
+}
+
+// uploadGraph gives b the edges and the features of g, as the model of d takes them.
+func uploadGraph[T dense.Float](h *handle.Handle, b *learn.Batch[T], d description, g *dataset.Graph) error {
+	x, err := d.Scaling.apply(g.Features)
+	if err != nil {
+		return err
+	}
+	if err := b.UploadFeatures(h, x); err != nil {
+		return err
+	}
+	if d.Settings.Model != "rgcn" {
+		return b.UploadEdges(h, d.Settings.Model, g.Adjacency)
+	}
+	edges, err := typedEdges(g, d.Relations)
+	if err != nil {
+		return err
+	}
+	return b.UploadRelations(h, edges)
+}
+
+// relationNames counts the edges of a graph without relations as one, with no name.
+func relationNames(g *dataset.Graph) []string {
+	if g.Relations == nil {
+		return []string{""}
+	}
+	return g.Relations.Names
+}
+
+// typedEdges returns g's edges, with their relations numbered as they are in known.
+func typedEdges(g *dataset.Graph, known []string) (nn.TypedEdges, error) {
+	nodes, _ := g.Adjacency.Dims()
+	e := nn.TypedEdges{Sources: nodes, Targets: nodes, Relations: len(known)}
+	if (g.Relations == nil) != slices.Equal(known, []string{""}) {
+		return e, errs.Argument("of this graph and the model's own, only one has relations")
+	}
+	if g.Relations == nil {
+		rowPtr, colIdx, values := g.Adjacency.Raw()
+		e.Source, e.Relation = colIdx, make([]int32, len(colIdx))
+		for i := range int32(nodes) {
+			for range rowPtr[i+1] - rowPtr[i] {
+				e.Target = append(e.Target, i)
+			}
+		}
+		for _, v := range values {
+			e.Weight = append(e.Weight, float64(v))
+		}
+		return e, nil
+	}
+	numbers, err := numberAs(known, g.Relations.Names, "relation")
+	if err != nil {
+		return e, err
+	}
+	e.Source, e.Target = g.Relations.Source, g.Relations.Target
+	for k, relation := range g.Relations.Relation {
+		if relation < 0 || int(relation) >= len(numbers) {
+			return e, errs.Argument("edge %d has relation %d, and there are %d Names", k, relation, len(numbers))
+		}
+		e.Relation = append(e.Relation, int32(numbers[relation]))
+	}
+	return e, nil
+}
+
+// numberAs returns the index in known of each of the names.
+func numberAs(known, names []string, what string) ([]int, error) {
+	index := make(map[string]int, len(known))
+	for i, name := range known {
+		index[name] = i
+	}
+	numbers := make([]int, len(names))
+	for i, name := range names {
+		var ok bool
+		if numbers[i], ok = index[name]; !ok {
+			return nil, errs.Argument("the model was not trained on the %s %.100q", what, name)
+		}
+	}
+	return numbers, nil
+}

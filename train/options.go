@@ -1,0 +1,55 @@
+package train
+
+import (
+	"errors"
+	"time"
+)
+
+// ErrDiverged is wrapped by the error of a run whose loss, outputs or weights have
+// become NaN or infinite.
+var ErrDiverged = errors.New("training diverged")
+
+// Options say where a run is kept and who follows it. They do not change its
+// outcome. The zero value saves nothing.
+type Options struct {
+	// Dir is a folder for checkpoint.safetensors and metrics.csv, made if it is
+	// missing. A checkpoint that is there already is an error, unless Resume is set.
+	Dir string
+	// Resume goes on from the checkpoint in Dir. The data must be the same, and so
+	// must the settings, but for Epochs and Patience. [Inspect] gives them.
+	Resume bool
+	// SaveEvery is the time between checkpoints. Zero stands for 10 seconds, or 20
+	// times what a save takes if that is longer. There is also one after the first
+	// epoch, and one when the run ends or is stopped.
+	SaveEvery time.Duration
+	// Metadata is kept in the checkpoint. Its keys must not start with "edgewise.".
+	Metadata map[string]string
+	// Progress, if not nil, is called after each epoch, on the caller's goroutine.
+	Progress func(Epoch)
+}
+
+// Epoch is the outcome of one pass over the training data. With folds its figures
+// are the means over them.
+type Epoch struct {
+	// Number counts from 1.
+	Number int
+	// Loss is on the training data, with dropout and before each update.
+	Loss float64
+	// The accuracies are after the epoch, and from 0 to 1. That of an empty split
+	// is NaN.
+	ValAccuracy, TestAccuracy float64
+}
+
+// Result is the outcome of a run.
+type Result struct {
+	// Epochs are all that were completed, also before the run was resumed.
+	Epochs []Epoch
+	// Best is the first epoch with the best validation accuracy, or the last if
+	// there is no validation split. Its TestAccuracy is the one to report.
+	Best Epoch
+	// Last is the last epoch that was completed.
+	Last Epoch
+	// EpochTime is the mean wall time of this call's epochs, for each fold, until
+	// the loss has been read. It leaves out evaluating and saving.
+	EpochTime time.Duration
+}

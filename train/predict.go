@@ -1,0 +1,163 @@
+package train
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/tensorfile"
+)
+
+// Prediction is the likeliest class of a node or a graph.
+type Prediction struct {
+	// Label is the name that the class had in the training data.
+	Label       string
+	Probability float64
+}
+
+// PredictNodes classifies every node of g with the best epoch's weights of the run
+// that [ClassifyNodes] kept in dir, on any device.
+//
+// g needs no labels or splits. It can be another graph with the same features, which
+// are scaled as in training, and with some of the same relations. A model that was
+// trained without features knows only the nodes of its own graph.
+func PredictNodes(h *handle.Handle, dir string, g *dataset.Graph) ([]Prediction, error) {
+	return predict("train.PredictNodes", h, dir, g, predictNodes[float32], predictNodes[half.BFloat16])
+}
+
+// PredictGraphs is [PredictNodes] for the graphs of c and a run of [ClassifyGraphs].
+// It averages the probabilities that the models of the folds give. Kinds of node are
+// matched by name.
+func PredictGraphs(h *handle.Handle, dir string, c *dataset.Collection) ([]Prediction, error) {
+	return predict("train.PredictGraphs", h, dir, c, predictGraphs[float32], predictGraphs[half.BFloat16])
+}
+
+func predict[D any](call string, h *handle.Handle, dir string, data D, f32, bf16 func(*handle.Handle, *checkpoint, D) ([]Prediction, error)) ([]Prediction, error) {
+	c, err := readCheckpoint(dir)
+	if err == nil && len(c.epochs) == 0 {
+		err = errs.Argument("the run in %s has not completed an epoch", dir)
+	}
+	if err != nil {
+		return nil, errs.In(call, err)
+	}
+	score := f32
+	if c.Settings.DType == "bf16" {
+		score = bf16
+	}
+	predictions, err := score(h, c, data)
+	return predictions, errs.In(call, err)
+}
+
+func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.Graph) ([]Prediction, error) {
+	nodes, err := checkGraph(g)
+	if err != nil {
+		return nil, err
+	}
+	switch _, features := g.Features.Dims(); {
+	case c.Settings.Model == "gin":
+		return nil, errs.Argument("the model is gin, which classifies graphs, not nodes")
+	case features != c.Sizes.Features:
+		return nil, errs.Shape("the graph has %d features, and the model was trained on %d", features, c.Sizes.Features)
+	case features == 0 && digestEdges(g).String() != c.Graph:
+		return nil, errs.Argument("the model had no features and learned an embedding for each of the %d nodes of its own graph, so it cannot score this other one of %d nodes",
+			c.Sizes.Nodes, nodes)
+	}
+	var b learn.Batch[T]
+	defer b.Close()
+	if err := uploadGraph(h, &b, c.description, g); err != nil {
+		return nil, err
+	}
+	return classify(h, c, &b, nodes)
+}
+
+func predictGraphs[T dense.Float](h *handle.Handle, c *checkpoint, graphs *dataset.Collection) ([]Prediction, error) {
+	if _, err := checkCollection(graphs); err != nil {
+		return nil, err
+	}
+	if c.Settings.Model != "gin" {
+		return nil, errs.Argument("the model is %s, which classifies nodes, not graphs", c.Settings.Model)
+	}
+	graphs, err := c.matchKinds(graphs)
+	if err == nil {
+		graphs, err = scaleCollection(graphs, c.Scaling)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var b learn.Batch[T]
+	defer b.Close()
+	if err := b.UploadGraphs(h, graphs); err != nil {
+		return nil, err
+	}
+	return classify(h, c, &b, graphs.Graphs())
+}
+
+// matchKinds returns c with its kinds of node in the columns that they had in training.
+func (d description) matchKinds(c *dataset.Collection) (*dataset.Collection, error) {
+	x := cmp.Or(c.Features, new(dataset.Dense))
+	attributes, want := x.Cols-len(c.NodeLabelNames), d.Sizes.Features-len(d.Kinds)
+	if attributes != want || (len(c.NodeLabelNames) == 0) != (len(d.Kinds) == 0) {
+		return nil, errs.Shape("the nodes have %d attributes and %d kinds, and the model was trained on %d and %d", attributes, len(c.NodeLabelNames), want, len(d.Kinds))
+	}
+	columns, err := numberAs(d.Kinds, c.NodeLabelNames, "kind of node")
+	if err != nil || len(columns) == 0 {
+		return c, err
+	}
+	matched, width := *c, d.Sizes.Features
+	matched.Features = &dataset.Dense{Rows: x.Rows, Cols: width, Values: make([]float32, x.Rows*width)}
+	for i := range x.Rows {
+		from, to := x.Values[i*x.Cols:], matched.Features.Values[i*width:]
+		copy(to, from[:attributes])
+		for k, column := range columns {
+			to[attributes+column] = from[attributes+k]
+		}
+	}
+	return &matched, nil
+}
+
+// classify returns the likeliest class of each row of b's logits, by the mean of the
+// folds' probabilities.
+func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T], rows int) ([]Prediction, error) {
+	n, err := learn.NewNetwork[T](h, c.Settings, c.Sizes)
+	if err != nil {
+		return nil, err
+	}
+	defer n.Model.Close()
+	sums, err := dense.Zeros[float32](h, rows, c.Sizes.Classes)
+	if err != nil {
+		return nil, err
+	}
+	defer sums.Close()
+	weights, folds := tensorfile.Arrays{}, max(c.Settings.Folds, 1)
+	addWeights(weights, "", n.Model)
+	for i := range folds {
+		if err := weights.Restore((*core.Stream)(h), c.bestWeights(i)); err != nil {
+			return nil, errs.In(c.path, err)
+		}
+		t := autograd.NewTape(h, autograd.Options{Inference: true})
+		probabilities := autograd.SoftmaxAlong(t, autograd.Convert[float32](t, n.Logits(t, b)), 1)
+		if err := cmp.Or(t.Err(), dense.Add(h, sums, sums, probabilities.Value()), t.Close()); err != nil {
+			return nil, err
+		}
+	}
+	values, err := sums.ToSlice(h)
+	if err != nil {
+		return nil, err
+	}
+	predictions := make([]Prediction, 0, rows)
+	for row := range slices.Chunk(values, c.Sizes.Classes) {
+		best := slices.Max(row)
+		if !finite(float64(best)) {
+			return nil, errs.Argument("the probabilities of row %d are NaN: look for huge features or edge weights", len(predictions))
+		}
+		predictions = append(predictions, Prediction{c.Labels[slices.Index(row, best)], float64(best) / float64(folds)})
+	}
+	return predictions, nil
+}

@@ -1,0 +1,205 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/optim"
+)
+
+// fold is a model with its share of the data. What it does in an epoch depends only
+// on the epoch's number and the learner's state, so a checkpoint needs no more.
+type fold[T dense.Float] struct {
+	*learn.Learner[T]
+	train    func(epoch int) (loss float64, err error)
+	evaluate func() (val, test float64, err error)
+}
+
+// run is a call that trains. Its folds take each epoch in turn, so that it can be
+// stopped, and given more epochs, as a whole.
+type run[T dense.Float] struct {
+	h *handle.Handle
+	description
+	options   Options
+	validates bool // whether there is a validation split
+
+	folds []fold[T]
+	owned []io.Closer
+
+	epochs   []Epoch
+	stopping optim.EarlyStopping
+	keeper   keeper[T]
+
+	timed    int // epochs of this call
+	training time.Duration
+}
+
+// execute has prepare add the folds, trains them, and frees everything.
+func (r *run[T]) execute(ctx context.Context, prepare func() error) (Result, error) {
+	defer r.close()
+	switch {
+	case ctx == nil:
+		return Result{}, errs.Argument("the context is nil")
+	case r.Settings.Patience > 0 && !r.validates:
+		return Result{}, errs.Argument("patience is %d, and there is no validation split to judge by", r.Settings.Patience)
+	}
+	from, err := r.openDir()
+	if err == nil {
+		err = prepare()
+	}
+	if err == nil {
+		err = r.begin(from)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	switch err = r.loop(ctx); {
+	case errors.Is(err, ErrDiverged):
+		err = r.saveLastGood(err)
+	case err == nil || errors.Is(err, ctx.Err()):
+		err = cmp.Or(r.save(), err)
+	}
+	return r.result(), err
+}
+
+func (r *run[T]) loop(ctx context.Context) error {
+	for len(r.epochs) < r.Settings.Epochs && !r.stopping.Stop() {
+		if err := ctx.Err(); err != nil {
+			return fmt.Errorf("stopped after %d of %d epochs: %w", len(r.epochs), r.Settings.Epochs, err)
+		}
+		if err := r.epoch(); err != nil {
+			return err
+		}
+		if err := r.saveIfDue(); err != nil {
+			return err
+		}
+		if r.options.Progress != nil {
+			r.options.Progress(r.epochs[len(r.epochs)-1])
+		}
+	}
+	return nil
+}
+
+func (r *run[T]) epoch() error {
+	e := Epoch{Number: len(r.epochs) + 1}
+	for _, f := range r.folds {
+		start := time.Now()
+		loss, err := f.train(e.Number)
+		if err != nil {
+			return err
+		}
+		r.training, r.timed = r.training+time.Since(start), r.timed+1
+		if !finite(loss) {
+			return diverged(fmt.Sprint("the loss is ", loss), e.Number)
+		}
+		val, test, err := f.evaluate()
+		if errors.Is(err, ErrDiverged) {
+			return diverged("the outputs are NaN or infinite", e.Number)
+		}
+		if err != nil {
+			return err
+		}
+		e.Loss, e.ValAccuracy, e.TestAccuracy = e.Loss+loss, e.ValAccuracy+val, e.TestAccuracy+test
+	}
+	n := float64(len(r.folds))
+	e.Loss, e.ValAccuracy, e.TestAccuracy = e.Loss/n, e.ValAccuracy/n, e.TestAccuracy/n
+	if r.record(e) {
+		return r.keepBest()
+	}
+	return nil
+}
+
+func diverged(symptom string, epoch int) error {
+	return fmt.Errorf("%w: %s in epoch %d; try a lower rate or clipping, and look for huge features or edge weights", ErrDiverged, symptom, epoch)
+}
+
+// record adds an epoch, and tells whether its validation accuracy is the best so far.
+func (r *run[T]) record(e Epoch) (best bool) {
+	r.epochs = append(r.epochs, e)
+	return r.stopping.Observe(e.ValAccuracy)
+}
+
+func (r *run[T]) result() Result {
+	if len(r.epochs) == 0 {
+		return Result{}
+	}
+	return Result{
+		Epochs:    r.epochs,
+		Best:      r.epochs[cmp.Or(r.stopping.BestAt, len(r.epochs))-1],
+		Last:      r.epochs[len(r.epochs)-1],
+		EpochTime: r.training / time.Duration(max(r.timed, 1)),
+	}
+}
+
+// own has c closed with r.
+func (r *run[T]) own(c io.Closer) { r.owned = append(r.owned, c) }
+
+// close can fail only on a failed device, which the handle goes on reporting.
+func (r *run[T]) close() {
+	for _, c := range slices.Backward(r.owned) {
+		_ = c.Close()
+	}
+}
+
+func (r *run[T]) newLearner(s learn.Settings, stepsPerEpoch int) (*learn.Learner[T], error) {
+	l, err := learn.NewLearner[T](r.h, s, r.Sizes, stepsPerEpoch)
+	r.own(l)
+	return l, err
+}
+
+// evaluator captures a pass without dropout over b. The function that it returns
+// gives the accuracies on two lists of b's rows, or ErrDiverged.
+func (r *run[T]) evaluator(n *learn.Network[T], b *learn.Batch[T], val, test []int32) (func() (val, test float64, err error), error) {
+	rows, err := dense.FromSlice(r.h, slices.Concat(val, test), len(val)+len(test))
+	if r.own(rows); err != nil {
+		return nil, err
+	}
+	figures, err := dense.Zeros[float64](r.h, 3)
+	if r.own(figures); err != nil {
+		return nil, err
+	}
+	splits := []*dense.Tensor[int32]{rows.Slice(0, 0, len(val)), rows.Slice(0, len(val), rows.Len())}
+	pass, err := r.h.Capture(func(c *handle.Handle) error {
+		t := autograd.NewTape(c, autograd.Options{Inference: true})
+		defer t.Close()
+		logits := n.Logits(t, b)
+		for i, split := range splits {
+			accuracy := autograd.Accuracy(t, logits, b.Labels, autograd.LossOptions{Rows: split})
+			t.Fail(dense.Copy(c, figures.Index(0, i), accuracy.Value()))
+		}
+		t.Fail(dense.Convert(c, figures.Index(0, 2), autograd.Sum(t, logits).Value())) // One NaN shows in the sum.
+		return t.Err()
+	})
+	if r.own(pass); err != nil {
+		return nil, err
+	}
+	return func() (float64, float64, error) {
+		if err := pass.Replay(); err != nil {
+			return 0, 0, err
+		}
+		got, err := figures.ToSlice(r.h)
+		if err != nil {
+			return 0, 0, err
+		}
+		if !finite(got[2]) {
+			return 0, 0, ErrDiverged
+		}
+		for i, split := range splits {
+			if split.Len() == 0 {
+				got[i] = math.NaN()
+			}
+		}
+		return got[0], got[1], nil
+	}, nil
+}
