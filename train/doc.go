@@ -1,15 +1,20 @@
-// Package train trains the library's models with their published recipes.
+// Package train trains the library's models by their published recipes, keeps
+// checkpoints, and predicts from them.
 //
-// [ClassifyNodes] learns the classes of a graph's nodes from the whole graph at
-// once. It captures one step and replays it, on either back end, so a warm epoch
-// allocates no device memory. The same graph, options and device give the same
-// bits.
+// [Recipe] gives a model's [Settings]. [ClassifyNodes] learns the classes of a graph's
+// nodes from the whole graph at once: it captures one step and replays it, on either
+// back end, so a warm epoch allocates no device memory. [ClassifyGraphs] learns those
+// of whole graphs, in batches. The same data, settings and device give the same bits.
 //
-// # The recipe of "gcn"
+// # Checkpoints
 //
-// Two [nn.GCN] layers with 16 hidden features and a ReLU between them, on the
-// graph with self-loops added and normalised symmetrically. Each row of the
-// features is scaled to sum to 1, unless some feature is negative. Both layers'
-// inputs have dropout 0.5. Adam runs at a rate of 0.01 for 200 epochs, with a
-// weight decay of 5e-4 on the first layer.
+// Given [Options.Dir], a run keeps a checkpoint and a table of its metrics there. Each
+// file replaces the last only once it is complete. A run that is stopped or killed
+// and then resumed on the same device ends with the same files, byte for byte, as one
+// that was not. A run that diverges stops, and leaves the last good epoch. Only one
+// run at a time may use a folder.
+//
+// [PredictNodes] and [PredictGraphs] need only the folder and the data to score.
+//
+// [Save] and [Restore] keep the state of a model and a loop of your own.
 package train

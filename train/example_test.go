@@ -21,7 +21,9 @@ func ExampleClassifyNodes() {
 	defer h.Close()
 	g := must(dataset.Generate(1)) // or dataset.Load
 
-	result := must(train.ClassifyNodes(context.Background(), h, g, train.Options{Epochs: 50, Seed: 1}))
+	settings := must(train.Recipe("gcn"))
+	settings.Epochs = 50
+	result := must(train.ClassifyNodes(context.Background(), h, g, settings, train.Options{}))
 	fmt.Println("above 0.7:", result.Best.TestAccuracy > 0.7)
 	// Output: above 0.7: true
 }

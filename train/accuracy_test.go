@@ -1,0 +1,102 @@
+package train_test
+
+import (
+	"errors"
+	"flag"
+	"math"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/datadir"
+	"github.com/edgewise-go/edgewise/train"
+)
+
+var full = flag.Bool("full", false, "measure the published accuracies on the CPU too, which takes minutes")
+
+// TestPublishedAccuracy logs the table of docs/performance.md: the mean test accuracy
+// of each recipe over the seeds 1 to 10. A GPU measures all of it. Without -full the
+// CPU measures only the GCN in float32.
+func TestPublishedAccuracy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains many models")
+	}
+	for _, test := range []struct {
+		model, folder, data string
+		least               float64
+	}{
+		{"gcn", "planetoid", "cora", 0.81},
+		{"gcn", "planetoid", "citeseer", 0.70},
+		{"sage", "planetoid", "cora", 0.80},
+		{"gat", "planetoid", "cora", 0.82},
+		{"gat", "planetoid", "citeseer", 0.71},
+		{"rgcn", "relational", "aifb", 0.94},
+		{"gin", "tu", "MUTAG", 0.82},
+	} {
+		t.Run(test.model+"-"+test.data, func(t *testing.T) {
+			dir := datadir.Path(t, test.folder, test.data)
+			gputest.Run(t, func(c *gputest.Case) {
+				everything := *full || c.H.Backend() == handle.CUDA
+				if !everything && test.model != "gcn" {
+					c.Skip("on the CPU this needs -full")
+				}
+				s := must(train.Recipe(test.model))
+				single := meanAccuracy(c, dir, s)
+				if single < test.least {
+					c.Errorf("want at least %v", test.least)
+				}
+				if inBFloat16(&s); everything && math.Abs(meanAccuracy(c, dir, s)-single) > 0.01 {
+					c.Error("want bfloat16 within 0.01 of float32")
+				}
+			})
+		})
+	}
+}
+
+// meanAccuracy trains the seeds side by side, each on a handle of its own.
+func meanAccuracy(c *gputest.Case, dir string, s train.Settings) (mean float64) {
+	const seeds = 10
+	var classify func(h *handle.Handle, s train.Settings) (train.Result, error)
+	if s.Model == "gin" {
+		graphs := must(dataset.LoadCollection(dir, dataset.Options{}))
+		classify = func(h *handle.Handle, s train.Settings) (train.Result, error) {
+			return train.ClassifyGraphs(c.Context(), h, graphs, s, train.Options{})
+		}
+	} else {
+		g := must(dataset.Load(dir, dataset.Options{}))
+		classify = func(h *handle.Handle, s train.Settings) (train.Result, error) {
+			return train.ClassifyNodes(c.Context(), h, g, s, train.Options{})
+		}
+	}
+	var (
+		results  [seeds]train.Result
+		failures [seeds]error
+		running  sync.WaitGroup
+	)
+	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for i := range seeds {
+		running.Go(func() {
+			turns <- struct{}{}
+			defer func() { <-turns }()
+			h, err := handle.New(handle.Options{Device: c.H.Backend()})
+			if s := s; err == nil {
+				s.Seed = uint64(i + 1)
+				results[i], err = classify(h, s)
+			}
+			failures[i] = errors.Join(err, h.Close())
+		})
+	}
+	running.Wait()
+	c.Must(errors.Join(failures[:]...))
+	lowest, highest := 1.0, 0.0
+	for _, result := range results {
+		accuracy := result.Best.TestAccuracy
+		mean, lowest, highest = mean+accuracy/seeds, min(lowest, accuracy), max(highest, accuracy)
+	}
+	c.Logf("| %s | %s | %v | %s | %.4f | %.3f to %.3f |", s.Model, filepath.Base(dir), c.H.Backend(), s.DType, mean, lowest, highest)
+	return mean
+}
