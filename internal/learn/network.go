@@ -132,7 +132,7 @@ func stack[T dense.Float, G any](m *nn.Model[T], s Settings, sizes Sizes, graphO
 		case embedding != nil:
 			x = embedding.Var(t)
 		case sizes.Features == 0:
-			return layers[0].(*nn.RGCN[T]).ForwardFeatureless(t, b.Relations)
+			return any(layers[0]).(*nn.RGCN[T]).ForwardFeatureless(t, b.Relations)
 		default:
 			x = autograd.Const(t, b.Features)
 		}
