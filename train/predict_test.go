@@ -22,7 +22,9 @@ func predict(c *gputest.Case, dir string, g *dataset.Graph) []train.Prediction {
 
 func wantNear(t testing.TB, got, want []train.Prediction) {
 	t.Helper()
-	near := func(a, b train.Prediction) bool { return a.Label == b.Label && math.Abs(a.Probability-b.Probability) < 1e-5 }
+	near := func(a, b train.Prediction) bool {
+		return a.Label == b.Label && math.Abs(a.Probability-b.Probability) < 1e-5
+	}
 	if !slices.EqualFunc(got, want, near) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/nn"
@@ -35,12 +36,10 @@ func gin[T dense.Float](m *nn.Model[T], s Settings, sizes Sizes) logits[T] {
 // a bias.
 func normalized[T dense.Float](m *nn.Model[T], name string, in, out int) func(*autograd.Tape, *autograd.Var[T]) *autograd.Var[T] {
 	linear := nn.NewLinear(m, name, in, out, nn.LinearOptions{NoBias: true})
-	norm := nn.NewBatchNorm(m, name+".norm", out, nn.BatchNormOptions{})
+	norm := nn.NewBatchNorm(m, name+".norm", out, nn.BatchNormOptions{Finish: nn.Finish{Activation: activation.ReLU()}})
 	return func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {
 		y := linear.Forward(t, x)
 		defer y.Close()
-		z := norm.Forward(t, y)
-		defer z.Close()
-		return autograd.ReLU(t, z)
+		return norm.Forward(t, y)
 	}
 }
