@@ -6,7 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-var plainKernels, sumKernels, messageKernels cuda.Module
+var plainKernels, sumKernels, messageKernels, wonKernels cuda.Module
 
 type productArgs struct {
 	walk                              sparse.Walk

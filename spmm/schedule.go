@@ -8,7 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// kernel is a kernel of plain.cu, sum.cu or message.cu, how to launch it, and
+// kernel is a kernel of plain.cu, sum.cu, message.cu or won.cu, how to launch it, and
 // the product, or range of its columns, that it is to compute.
 type kernel struct {
 	product  product
@@ -87,6 +87,8 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 			k.name = "extreme_packs"
 			group(sparse.PackBytes/size, 4)
 		}
+	case p.backward && p.reduction.picks() && !p.edges.Present() && size == 4 && packs && sparse.InPacks(p.y) && sparse.InPacks(p.winners):
+		k.module, k.name, plan.Resident = &wonKernels, "won_packs", 512
 	case p.edges.Present() || p.backward && p.reduction != Sum:
 		k.module, k.name, plan.Resident = &messageKernels, "masked", 512
 	case p.width() == 1 && near:
