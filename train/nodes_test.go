@@ -30,7 +30,7 @@ func TestEveryModelLearns(t *testing.T) {
 							continue
 						}
 						result := classify(c, g, s, train.Options{})
-						if first := result.Epochs[0]; result.Last.Loss > first.Loss/2 || features != "no" && result.Best.TestAccuracy < 0.6 {
+						if first := result.Epochs[0]; result.Last.Loss > first.Loss/2 || features != "no" && result.Last.TestAccuracy < 0.6 {
 							c.Errorf("with %s features it goes from %+v to %+v", features, first, result.Last)
 						}
 					}

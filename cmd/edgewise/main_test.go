@@ -40,7 +40,7 @@ func inFolder(t *testing.T) {
 	for name, text := range map[string]string{
 		"m.mtx": header + "2 3 3\n1 1 1.5\n2 3 2\n1 1 1\n", "-inf.mtx": header + "1 1 1\n1 1 -inf\n", "bad.mtx": header + "1 1 1\n2 1 1\n",
 		"tiny/edges.mtx": edges, "tiny/nodes.csv": nodes, "tiny/features.mtx": header + "3 2 2\n1 1 1\n2 2 1\n",
-		"nan/edges.mtx": edges, "nan/nodes.csv": nodes, "nan/features.mtx": header + "3 1 2\n1 1 3e38\n2 1 -3e38\n",
+		"bare/edges.mtx": edges, "bare/nodes.csv": nodes, "tu/T_A.txt": "1, 2\n3, 4\n", "tu/T_graph_indicator.txt": "1\n1\n2\n2\n2\n", "tu/T_graph_labels.txt": "1\n-1\n",
 	} {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(text), 0o644)); err != nil {
 			t.Fatal(err)
@@ -68,13 +68,26 @@ func TestExitCodesAndStreams(t *testing.T) {
 		{"info bad.mtx", 1, "", "bad.mtx"},
 		{"info missing.mtx", 1, "", "missing.mtx"},
 		{"train tiny", 2, "", `unexpected argument "tiny"`},
-		{"train -rate 1", 2, "", "not defined: -rate"},
+		{"train -speed 1", 2, "", "not defined: -speed"},
+		{"train -rate 0", 2, "", "-rate is 0"},
+		{"train -dtype f16", 2, "", `-dtype is "f16"`},
+		{"train -bases 0", 2, "", "-bases does not apply to gcn"},
+		{"train -model gin -patience 3", 2, "", "-patience does not apply to gin"},
+		{"train -model rgcn -data tiny -directed", 2, "", "-directed does not apply"},
+		{"train -resume", 2, "", "need -out"},
+		{"train -resume -out tiny", 1, "", "tiny holds no checkpoint"},
+		{"train -device cpu -data tiny -out m.mtx", 1, "", "m.mtx"},
+		{"train -device cpu -data tu", 1, "", "which the model gin classifies"},
+		{"train -device cpu -data tiny -model gin", 1, "", "holds one graph"},
+		{"train -device cpu -data bare -epochs 2", 0, "(epoch 2 of 2)", "0 features"},
+		{"predict -data tiny", 2, "", "-checkpoint is missing"},
+		{"predict -checkpoint tiny", 1, "", "tiny holds no checkpoint"},
 		{"train -epochs 0", 2, "", "from 1"},
 		{"train -seed -1", 2, "", "-seed"},
 		{"train -model mlp", 2, "", `unknown model "mlp"`},
 		{"train -device tpu", 2, "", "auto, cpu or cuda"},
 		{"train -device cpu -data missing", 1, "", "missing"},
-		{"train -device cpu -data nan", 1, "", "training diverged"},
+		{"train -device cpu -data tiny -rate 3e38", 1, "", "training diverged"},
 		{"train -device cpu -data tiny", 0, "(epoch 200 of 200)\nvalidation accuracy  none", "\nepoch 180/200  loss"},
 		{"train -device cpu -data tiny -json", 0, `"val_accuracy":"NaN"`, "device: cpu"},
 	} {
