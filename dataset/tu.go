@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -212,7 +213,7 @@ func readLines(path string, width int, visit func(cells []string) error) error {
 		lines := bufio.NewReader(text)
 		for line, end := 1, false; !end; line++ {
 			text, err := lines.ReadString('\n')
-			if end = err == io.EOF; err == nil || end {
+			if end = errors.Is(err, io.EOF); err == nil || end {
 				err = visitLine(text, &width, visit)
 			}
 			if err != nil {
