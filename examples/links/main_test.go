@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: AUC on the hidden edges above 0.7: true
+}
