@@ -6,35 +6,58 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 )
 
-// LossOptions configure a loss or a metric. The zero value takes every row.
+// LossOptions configure a loss or a metric. The zero value takes every row alike.
+//
+// A mean over no rows, or whose divisor is 0, is 0, and so is its gradient. PyTorch
+// gives NaN there. A row or label out of range adds nothing, and the next call that
+// waits for the device reports it.
 type LossOptions struct {
 	// Rows lists the rows that count, such as the nodes of a split. One that is
-	// listed twice counts twice. The labels of the others can be anything.
+	// listed twice counts twice. The others, and their labels, can hold anything.
 	Rows *dense.Tensor[int32]
+	// Weights has a weight w for each row, listed or not, and ClassWeights a weight
+	// c for each column. None should be negative, and nil stands for ones. A row of
+	// weight 0, and its label, can hold anything.
+	Weights, ClassWeights *dense.Tensor[float32]
 }
 
 // CrossEntropy returns the mean over the rows of −log softmax(row)[label], as a
 // scalar. logits is rows×classes, and labels has a class for each row. Each row
-// subtracts its own maximum, and the mean of no rows is 0.
+// subtracts its own maximum.
 //
-// A row or label out of range adds nothing, and the next call that waits for the
-// device reports it.
+// A row weighs w·c[label], and the divisor is the sum of those. With only class
+// weights that is PyTorch's cross_entropy.
 func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) *Var[T] {
-	const name = "autograd.CrossEntropy"
-	reads := []Variable{logits}
-	var counts *dense.Tensor[int32]
-	if options.Rows != nil && wanted(logits) {
-		room := Apply[int32](t, name, []int{logits.Size(0)}, nil)
-		defer room.Close()
-		counts, reads = room.Value(), append(reads, room)
-	}
-	loss := applyCall[T](t, name, nil, func(c *core.Call, loss core.View) {
-		classify.CrossEntropy[T](c, loss, core.Optional(c, "counts", counts), task(c, logits, labels, options))
-	}, logits)
-	deriveCall(loss, logits, func(c *core.Call, dx, dy core.View) {
-		classify.CrossEntropyGrad[T](c, dx, dy, core.Optional(c, "counts", counts), task(c, logits, labels, options))
-	}, reads...)
-	return loss
+	return loss(t, "autograd.CrossEntropy", logits, options.Rows != nil, func(c *core.Call) classify.Task {
+		return labelled(c, classify.CrossEntropy, logits, labels, options)
+	})
+}
+
+// BinaryCrossEntropy returns the mean over the elements x of logits of
+//
+//	−w·(c·y·log σ(x) + (1 − y)·log σ(−x))
+//
+// as a scalar, where σ is the sigmoid and y the target, from 0 to 1. logits is a
+// vector, or rows×classes, and targets has its shape. No logit is too large.
+//
+// As in PyTorch's binary_cross_entropy_with_logits, whose weight and pos_weight are
+// w and c, a class weight counts only for positives, and the divisor is the number
+// of elements in the rows that count, whatever their weights.
+func BinaryCrossEntropy[T dense.Float](t *Tape, logits *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
+	return loss(t, "autograd.BinaryCrossEntropy", logits, options.Rows != nil, func(c *core.Call) classify.Task {
+		return targeted(c, classify.BinaryCrossEntropy, logits.in(c, "logits"), targets, options)
+	})
+}
+
+// MeanSquaredError returns the mean over the elements of (x − target)², as a
+// scalar. x is a vector or a matrix, and targets has its shape.
+//
+// An element weighs w·c, and the divisor is the sum of those, as in PyTorch's
+// mse_loss.
+func MeanSquaredError[T dense.Float](t *Tape, x *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
+	return loss(t, "autograd.MeanSquaredError", x, options.Rows != nil, func(c *core.Call) classify.Task {
+		return targeted(c, classify.SquaredError, x.in(c, "x"), targets, options)
+	})
 }
 
 // Accuracy returns the share of the rows whose greatest logit is at the label, as
@@ -42,14 +65,46 @@ func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[i
 // row that holds a NaN is wrong. Otherwise it is like [CrossEntropy].
 func Accuracy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) *Var[float64] {
 	return applyCall[float64](t, "autograd.Accuracy", nil, func(c *core.Call, accuracy core.View) {
-		classify.Accuracy[T](c, accuracy, task(c, logits, labels, options))
+		classify.Mean[T](c, accuracy, classify.Tally{}, labelled(c, classify.Accuracy, logits, labels, options))
 	}, logits)
 }
 
-func task[T dense.Float](c *core.Call, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) classify.Task {
-	return classify.Task{
-		Logits: core.In(c, "logits", logits.Value()),
-		Labels: core.In(c, "labels", labels),
-		Rows:   core.Optional(c, "rows", options.Rows),
+func loss[T dense.Float](t *Tape, name string, x *Var[T], subset bool, task func(c *core.Call) classify.Task) *Var[T] {
+	var mass *Var[float64]
+	var counts *Var[int32]
+	if wanted(x) {
+		mass = Apply[float64](t, name, nil, nil)
+		defer mass.Close()
 	}
+	if wanted(x) && subset {
+		counts = Apply[int32](t, name, []int{x.Size(0)}, nil)
+		defer counts.Close()
+	}
+	tally := func(c *core.Call) classify.Tally {
+		return classify.Tally{Counts: counts.in(c, "the counts"), Mass: mass.in(c, "the divisor")}
+	}
+	y := applyCall[T](t, name, nil, func(c *core.Call, y core.View) { classify.Mean[T](c, y, tally(c), task(c)) }, x)
+	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
+		classify.Gradient[T](c, dx, dy, tally(c), task(c))
+	}, present(x, mass, counts)...)
+	return y
+}
+
+func (o LossOptions) task(c *core.Call, score classify.Score, logits core.View) classify.Task {
+	return classify.Task{
+		Score: score, Logits: logits, Rows: core.Optional(c, "rows", o.Rows),
+		Weights: core.Optional(c, "Weights", o.Weights), ClassWeights: core.Optional(c, "ClassWeights", o.ClassWeights),
+	}
+}
+
+func labelled[T dense.Float](c *core.Call, score classify.Score, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) classify.Task {
+	task := options.task(c, score, logits.in(c, "logits"))
+	task.Labels = core.In(c, "labels", labels)
+	return task
+}
+
+func targeted[T dense.Float](c *core.Call, score classify.Score, x core.View, targets *dense.Tensor[T], options LossOptions) classify.Task {
+	task := options.task(c, score, x)
+	task.Targets = core.In(c, "targets", targets)
+	return task
 }

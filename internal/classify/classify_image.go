@@ -1,5 +1,5 @@
 // Code generated from classify.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1215be4b61ec352e10ac3d64d1526a1d7db7384e44f853d267135e81750d24b9
+// Source digest: 73aa936bdb5ba8d0079136de09fa7a1e04935a9bc03757bd08decdf2740f8f86
 
 //go:build !cpuonly
 

@@ -29,36 +29,48 @@ type vector struct {
 
 func vectorOf(v core.View) vector { return vector{v.Ptr(), int64(v.Stride[0])} }
 
-type meanArgs struct {
-	logits                       matrix
-	labels, rows                 vector
-	chosen, classes              int64
-	rowCheck, labelCheck         core.IndexCheck
-	counts, sums, finished, mean cuda.Ptr
+type taskArgs struct {
+	logits, targets               matrix
+	labels, weights, classWeights vector
+	classes                       int64
+	counts, mass                  cuda.Ptr
+	score                         Score
+	_                             int32
 }
 
-func meanCUDA(c *core.Call, kernel string, mean, counts core.View, t Task) {
+func (t Task) args(tally Tally) taskArgs {
+	return taskArgs{
+		logits: matrixOf(t.Logits), targets: matrixOf(t.Targets),
+		labels: vectorOf(t.Labels), weights: vectorOf(t.Weights), classWeights: vectorOf(t.ClassWeights),
+		classes: int64(t.classes()), counts: tally.Counts.Ptr(), mass: tally.Mass.Ptr(), score: t.Score,
+	}
+}
+
+type meanArgs struct {
+	task                 taskArgs
+	rows                 vector
+	chosen               int64
+	rowCheck, labelCheck core.IndexCheck
+	sums, finished, mean cuda.Ptr
+}
+
+func meanCUDA(c *core.Call, mean core.View, tally Tally, t Task) {
 	blocks := min(max(core.CeilDiv(t.chosen(), rowsPerBlock), 1), maxBlocks)
-	core.Launch(c, &classifyKernels, kernel+t.Logits.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads}, meanArgs{
-		logits: matrixOf(t.Logits), labels: vectorOf(t.Labels), rows: vectorOf(t.Rows),
-		chosen: int64(t.chosen()), classes: int64(t.classes()),
+	core.Launch(c, &classifyKernels, "classify_mean_"+t.Logits.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads}, meanArgs{
+		task: t.args(tally), rows: vectorOf(t.Rows), chosen: int64(t.chosen()),
 		rowCheck: c.CheckIndex("rows", t.Logits.Size(0)), labelCheck: c.CheckIndex("labels", t.classes()),
-		counts: counts.Ptr(), sums: c.Scratch(num.Float64, blocks).Ptr(), finished: c.Counters(1), mean: mean.Ptr(),
+		sums: c.Scratch(num.Float64, blocks, 2).Ptr(), finished: c.Counters(1), mean: mean.Ptr(),
 	})
 }
 
 type gradArgs struct {
-	grad, logits          matrix
-	labels                vector
-	rows, chosen, classes int64
-	counts, seed          cuda.Ptr
+	task taskArgs
+	grad matrix
+	rows int64
+	seed cuda.Ptr
 }
 
-func entropyGradCUDA(c *core.Call, grad, seed, counts core.View, t Task) {
+func gradientCUDA(c *core.Call, grad, seed core.View, tally Tally, t Task) {
 	grid := cuda.Grid{Blocks: core.CeilDiv(grad.Size(0), rowsPerBlock), Threads: threads}
-	core.Launch(c, &classifyKernels, "classify_entropy_grad_"+grad.Type.String(), grid, gradArgs{
-		grad: matrixOf(grad), logits: matrixOf(t.Logits), labels: vectorOf(t.Labels),
-		rows: int64(grad.Size(0)), chosen: int64(t.chosen()), classes: int64(t.classes()),
-		counts: counts.Ptr(), seed: seed.Ptr(),
-	})
+	core.Launch(c, &classifyKernels, "classify_grad_"+grad.Type.String(), grid, gradArgs{t.args(tally), matrixOf(grad), int64(grad.Size(0)), seed.Ptr()})
 }

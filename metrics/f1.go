@@ -1,0 +1,92 @@
+// Package metrics scores predictions that are in Go memory, as the functions of
+// scikit-learn do. Accuracy is in package autograd, which leaves the logits on the
+// device.
+//
+// Slices of different lengths are an error that wraps handle.ErrShape. Any other
+// input that has no score, such as an empty one, is one that wraps
+// handle.ErrArgument.
+package metrics
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Average is how [F1] makes one number of the classes.
+type Average int
+
+const (
+	// Binary scores class 1 alone. The only other class is 0.
+	Binary Average = iota
+	// Micro pools the counts of all the classes, which gives the accuracy.
+	Micro
+	// Macro is the mean score of the classes that occur as a label or a prediction.
+	Macro
+)
+
+// counts are those of one class.
+type counts struct{ right, wrong int }
+
+func (c counts) f1() float64 { return float64(2*c.right) / float64(max(2*c.right+c.wrong, 1)) }
+
+// F1 returns 2·TP/(2·TP + FP + FN), the harmonic mean of precision and recall. It
+// is 0 for a class that never occurs. No class may be negative.
+func F1(predictions, labels []int32, average Average) (float64, error) {
+	classes, err := confusion(predictions, labels, average)
+	if err != nil {
+		return 0, errs.In("metrics.F1", err)
+	}
+	if average == Binary {
+		return classes[1].f1(), nil
+	}
+	var pooled counts
+	var sum float64
+	for _, class := range slices.Sorted(maps.Keys(classes)) {
+		c := classes[class]
+		pooled, sum = counts{pooled.right + c.right, pooled.wrong + c.wrong}, sum+c.f1()
+	}
+	if average == Micro {
+		return pooled.f1(), nil
+	}
+	return sum / float64(len(classes)), nil
+}
+
+func confusion(predictions, labels []int32, average Average) (map[int32]counts, error) {
+	if average < Binary || average > Macro {
+		return nil, errs.Argument("average is %d, which is none of Binary, Micro and Macro", average)
+	}
+	if err := checkLengths("predictions", len(predictions), len(labels)); err != nil {
+		return nil, err
+	}
+	classes := map[int32]counts{}
+	for i, label := range labels {
+		predicted := predictions[i]
+		switch {
+		case min(label, predicted) < 0:
+			return nil, errs.Argument("example %d has prediction %d and label %d, and no class is negative", i, predicted, label)
+		case average == Binary && max(label, predicted) > 1:
+			return nil, errs.Argument("example %d has prediction %d and label %d, and Binary takes 0 and 1", i, predicted, label)
+		}
+		for _, class := range [...]int32{label, predicted} {
+			c := classes[class]
+			if label == predicted {
+				classes[class] = counts{c.right + 1, c.wrong}
+				break
+			}
+			classes[class] = counts{c.right, c.wrong + 1}
+		}
+	}
+	return classes, nil
+}
+
+func checkLengths(name string, n, labels int) error {
+	switch {
+	case n != labels:
+		return errs.Shape("%s has %d elements, labels has %d", name, n, labels)
+	case n == 0:
+		return errs.Argument("there are no examples")
+	}
+	return nil
+}
