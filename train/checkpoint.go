@@ -94,7 +94,7 @@ func (c *checkpoint) decode(run string) error {
 		return err
 	}
 	metrics := c.tensors[metricsTensor]
-	if len(c.Labels) != c.Sizes.Classes || len(c.Relations) != c.Sizes.Relations || len(c.Kinds) > c.Sizes.Features ||
+	if c.Sizes.Classes < 1 || len(c.Labels) != c.Sizes.Classes || len(c.Relations) != c.Sizes.Relations || len(c.Kinds) > c.Sizes.Features ||
 		!c.Scaling.fits(c.Sizes.Features) || len(metrics.Shape) != 2 || metrics.Shape[1] != 3 {
 		return errs.Argument("its names, scaling or metrics have the wrong size")
 	}

@@ -48,11 +48,11 @@ func checkFeatures(x *dataset.Features, nodes int) error {
 	return nil
 }
 
-func storedValues(x *dataset.Features) (values []float32) {
+func storedValues(x *dataset.Features) []float32 {
 	if x.Sparse == nil {
 		return x.Dense.Values
 	}
-	_, _, values = x.Sparse.Raw()
+	_, _, values := x.Sparse.Raw()
 	return values
 }
 
