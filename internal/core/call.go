@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -76,7 +77,7 @@ func (c *Call) Build(beside Array, body func(c *Call) error) {
 func (c *Call) Err() error { return c.err }
 
 // Fail keeps err if it is the first. A nil err is fine.
-func (c *Call) Fail(err error) { c.err = firstOf(c.err, err) }
+func (c *Call) Fail(err error) { c.err = cmp.Or(c.err, err) }
 
 // GPU returns the device, or nil on the CPU.
 func (c *Call) GPU() *cuda.Device { return c.queue.config.GPU }

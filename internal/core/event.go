@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"time"
@@ -62,7 +63,7 @@ func use(gpu *cuda.Device, f func() error, list ...*Event) error {
 	events.Lock()
 	for _, e := range list {
 		e.users--
-		err = firstOf(err, e.destroyIfDone())
+		err = cmp.Or(err, e.destroyIfDone())
 	}
 	return err
 }

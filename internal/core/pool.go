@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"math/bits"
 	"slices"
@@ -206,24 +207,14 @@ func (p *pool) drop(closing bool) (err error) {
 	}
 	for _, list := range free {
 		for _, b := range list {
-			err = firstOf(err, b.destroy())
+			err = cmp.Or(err, b.destroy())
 		}
 	}
-	return firstOf(err, done.Close())
+	return cmp.Or(err, done.Close())
 }
 
 func (p *pool) figures() MemoryStats {
 	memory.Lock()
 	defer memory.Unlock()
 	return p.stats
-}
-
-// firstOf returns the first error. A failed device fails every call alike.
-func firstOf(list ...error) error {
-	for _, err := range list {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -22,6 +22,7 @@
 package core
 
 import (
+	"cmp"
 	"io"
 	"runtime"
 	"sync"
@@ -131,15 +132,15 @@ func (q *queue) close() error {
 	q.closed = true
 	err := q.wait()
 	for r := range q.recordings {
-		err = firstOf(err, r.closeLocked())
+		err = cmp.Or(err, r.closeLocked())
 	}
 	for _, resource := range q.resources {
-		err = firstOf(err, resource.Close())
+		err = cmp.Or(err, resource.Close())
 	}
 	clear(q.resources)
-	err = firstOf(err, q.pool.close())
+	err = cmp.Or(err, q.pool.close())
 	if q.pool.gpu != nil {
-		err = firstOf(err, q.pool.stream.Close())
+		err = cmp.Or(err, q.pool.stream.Close())
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
@@ -93,7 +94,7 @@ func newStaging(gpu *cuda.Device) (*staging, error) {
 		s.sent[slot], err = gpu.NewEvent()
 	}
 	if err != nil {
-		return nil, firstOf(err, s.Close())
+		return nil, cmp.Or(err, s.Close())
 	}
 	return s, nil
 }
@@ -105,7 +106,7 @@ func (s *staging) upload(stream cuda.Stream, dst cuda.Ptr, src []byte) error {
 		}
 		slot := s.pinned.Bytes[s.next*stagingBytes:][:stagingBytes]
 		n := copy(slot, src)
-		if err := firstOf(stream.Upload(dst, slot[:n]), stream.Record(s.sent[s.next])); err != nil {
+		if err := cmp.Or(stream.Upload(dst, slot[:n]), stream.Record(s.sent[s.next])); err != nil {
 			return err
 		}
 		dst, src = dst+cuda.Ptr(n), src[n:]
@@ -116,7 +117,7 @@ func (s *staging) upload(stream cuda.Stream, dst cuda.Ptr, src []byte) error {
 func (s *staging) Close() error {
 	err := s.gpu.FreePinned(s.pinned)
 	for _, e := range s.sent {
-		err = firstOf(err, e.Close())
+		err = cmp.Or(err, e.Close())
 	}
 	return err
 }
