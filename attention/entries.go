@@ -90,7 +90,7 @@ func gatherable(c *core.Call, v core.View) core.View {
 	if !v.Present() || v.Len() == 0 || sparse.Near(v) {
 		return v
 	}
-	return sparse.Restride(c, v, v.Type, v.Size(-1))
+	return pointwise.Restride(c, v, v.Type, v.Size(-1))
 }
 
 // summaries returns scratch for the kernels' Summary of each row. Heads are

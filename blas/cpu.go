@@ -16,7 +16,7 @@ func gemmCPU(call *core.Call, p product) {
 		call.Run(func() { gemmItems[float32](p) })
 	default:
 		wide := p
-		wide.a, wide.b = copyAs(call, num.Float32, p.a), copyAs(call, num.Float32, p.b)
+		wide.a, wide.b = pointwise.Restride(call, p.a, num.Float32, p.a.Size(-1)), pointwise.Restride(call, p.b, num.Float32, p.b.Size(-1))
 		wide.c = call.Scratch(num.Float32, p.c.Dims()...)
 		if p.beta != 0 {
 			pointwise.Copy(call, wide.c, p.c)
@@ -40,19 +40,4 @@ func gemmItems[F num.Native](p product) {
 
 func hostItem[F num.Native](v core.View, item int) host.Strided[F] {
 	return host.Strided[F]{Data: core.Slice[F](v.With(v.Item(2, item))), RowStride: v.Step(-2), ColStride: v.Step(-1)}
-}
-
-// copyAs returns a row-major copy of v in scratch of the given type. What v
-// repeats by broadcasting is stored once.
-func copyAs(call *core.Call, t num.Type, v core.View) core.View {
-	distinct := v
-	for axis := range v.Rank {
-		if v.Stride[axis] == 0 {
-			distinct.Shape[axis] = min(v.Shape[axis], 1)
-		}
-	}
-	scratch := call.Scratch(t, distinct.Dims()...)
-	pointwise.Copy(call, scratch, distinct)
-	scratch.Layout, _ = scratch.Broadcast(v.Dims()...)
-	return scratch
 }

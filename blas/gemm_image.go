@@ -1,5 +1,5 @@
 // Code generated from gemm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 26785958cbc97ca559cfcc8ef98146d5018dd83242a15a72423693a121c7bb94
+// Source digest: 284aaac7341537389c7e2145d3494de4f7ebefabf4b17ec6da69c1cb46e42a6d
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from grouped.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 4472cc950b4a730c91f949c536be087e2aad3d83571e005409884b6503237200
+// Source digest: caf990a0698982311ca0e47a49ca20e68e157a451daa34ee185740738f6be671
 
 //go:build !cpuonly
 

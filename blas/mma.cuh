@@ -4,20 +4,6 @@
 #include "blas/result.cuh"
 #include "blas/stage.cuh"
 
-// mma adds the product of 16×16 and 16×8 halves to a warp's 16×8 sums.
-template <class T> DEVICE void mma(float (&sums)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
-#define MMA(type)                                                                                                        \
-  asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "        \
-      "{%0, %1, %2, %3};"                                                                                                \
-      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b0), "r"(b1))
-  if constexpr (std::is_same_v<T, f16>) {
-    MMA("f16");
-  } else {
-    MMA("bf16");
-  }
-#undef MMA
-}
-
 // MmaTile is a thread's sums of a Rows×Cols tile. A warp takes up to 64 columns,
 // so that it stores whole cache lines. A run is the sums of one instruction.
 template <class T, int Rows, int Cols, int Threads> class MmaTile {
@@ -51,11 +37,11 @@ template <class T, int Rows, int Cols, int Threads> class MmaTile {
 #pragma unroll 1
     for (int done = -kAhead; done < depth; done += kStageDepth) {
       if (done >= 0) {
-        asm volatile("cp.async.wait_group %0;" ::"n"(kStages - 2) : "memory");
+        await_copies<kStages - 2>();
         __syncthreads();
       }
       if (done + kAhead < depth) from_a.fetch(stage), from_b.fetch(stage + kBytesOfA);
-      asm volatile("cp.async.commit_group;");
+      commit_copies();
       stage = stage == first + (kStages - 1) * kStageBytes ? first : stage + kStageBytes;
       if (done < 0) continue;
       if (a_along_k) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "blas/slab.cuh"
+#include "internal/kernel/ampere.cuh"
 
 constexpr int kStageDepth = 32;
 
@@ -26,15 +27,6 @@ template <int Rows, bool AlongK> struct Stage {
     return (address ^ by % 128) + by / 128 * 128;
   }
 };
-
-// copy_async starts to copy the first bytes of kBytes, and clears the rest.
-template <int kBytes> DEVICE void copy_async(uint32_t to, const void* from, int bytes) {
-  if constexpr (kBytes == 16) {
-    asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(bytes));
-  } else {
-    asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], %3, %2;" ::"r"(to), "l"(from), "r"(bytes), "n"(kBytes));
-  }
-}
 
 // StageLoader is one thread's share of copying an operand's stages, in order of
 // k. What lies outside the operand becomes 0.
@@ -137,12 +129,6 @@ template <int Rows, bool kDownFirst> class StageReader {
   }
 
   template <bool AlongK> DEVICE void read(uint32_t (&to)[4], uint32_t stage, int row, int k) const {
-    if constexpr (AlongK) {
-      asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                   : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(Stage<Rows, true>::moved(stage + place, row, k)));
-    } else {
-      asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-                   : "=r"(to[0]), "=r"(to[1]), "=r"(to[2]), "=r"(to[3]) : "r"(Stage<Rows, false>::moved(stage + place, k, row)));
-    }
+    load_square<!AlongK>(to, Stage<Rows, AlongK>::moved(stage + place, AlongK ? row : k, AlongK ? k : row));
   }
 };

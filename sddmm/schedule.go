@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -22,7 +23,7 @@ type kernel struct {
 func (p *product) prepare(c *core.Call, s sparse.Structure) kernel {
 	for _, v := range []*core.View{&p.a, &p.b} {
 		if sparse.Scattered(*v, s.Entries) {
-			*v = sparse.Restride(c, *v, v.Type, p.width())
+			*v = pointwise.Restride(c, *v, v.Type, p.width())
 		}
 	}
 	packed := sparse.InPacks(p.a) && sparse.InPacks(p.b)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -47,10 +48,10 @@ func (p *product) repack(c *core.Call, s sparse.Structure) bool {
 	often := s.Entries >= manyGathers*s.Cols && width > 1 && p.x.Step(-1) == 1 && p.x.Step(-2) != 0
 	switch {
 	case (scattered || often) && s.Cols*pitch <= (s.Cols+s.Rows)*width:
-		p.x = sparse.Restride(c, p.x, p.x.Type, pitch)
+		p.x = pointwise.Restride(c, p.x, p.x.Type, pitch)
 		return sparse.Near(p.x)
 	case scattered:
-		p.x = sparse.Restride(c, p.x, p.x.Type, width)
+		p.x = pointwise.Restride(c, p.x, p.x.Type, width)
 	}
 	return sparse.InPacks(p.x)
 }

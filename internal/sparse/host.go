@@ -44,7 +44,7 @@ func Stage(c *core.Call, v core.View) core.View {
 	if !v.Present() || isStaged(v) {
 		return v
 	}
-	return Restride(c, v, v.Type.Compute(), v.Size(-1))
+	return pointwise.Restride(c, v, v.Type.Compute(), v.Size(-1))
 }
 
 // StageResult is like Stage, for a destination, whose contents it copies only if
@@ -63,25 +63,6 @@ func StageResult(c *core.Call, v core.View, keep bool) (staged core.View, finish
 
 func isStaged(v core.View) bool {
 	return v.Type == v.Type.Compute() && (v.Size(-1) <= 1 || v.Step(-1) == 1)
-}
-
-// Restride copies v to scratch of type t, in which each run along the last axis
-// is contiguous and takes pitch elements. The padding holds anything. Axes that
-// v is broadcast along stay so.
-func Restride(c *core.Call, v core.View, t num.Type, pitch int) core.View {
-	source := v.Layout
-	for axis := range v.Rank - 1 {
-		if v.Stride[axis] == 0 {
-			source.Shape[axis] = min(source.Shape[axis], 1)
-		}
-	}
-	padded := source
-	padded.Shape[v.Rank-1] = pitch
-	dst := c.Scratch(t, padded.Dims()...)
-	dst.Layout, dst.Name = dst.Narrow(-1, 0, v.Size(-1)), v.Name
-	pointwise.Copy(c, dst, v.With(source))
-	dst.Layout, _ = dst.Broadcast(v.Dims()...)
-	return dst
 }
 
 // Vector returns the last axis of an item of a staged v, or nil if v is absent.
