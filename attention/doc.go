@@ -22,8 +22,8 @@
 //     gradients. Its log-sum-exp is −Inf.
 //   - Each row subtracts its own maximum, so large scores do not overflow.
 //   - A key that no query attends to can hold anything, and so can the query of
-//     an empty row. Otherwise NaN passes through. On the tensor cores, a NaN or
-//     an infinity can also reach other rows that share a tile of the mask.
+//     an empty row. Otherwise NaN passes through, but for the value of a dropped
+//     entry. On the tensor cores a NaN or an infinity can also reach nearby rows.
 //   - Halves accumulate in float32. On the tensor cores the probabilities and the
 //     gradients of the scores are rounded to the half type before their products.
 //   - A destination must overlap no operand, no other destination, and not itself.

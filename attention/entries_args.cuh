@@ -1,6 +1,7 @@
 // The arguments of the entry-wise kernels.
 #pragma once
 
+#include "attention/divisor.cuh"
 #include "attention/dropout.cuh"
 #include "internal/sparse/rows.cuh"
 
@@ -28,13 +29,6 @@ struct alignas(16) Piece {
 struct alignas(16) Join {
   int32_t first, count, counter;
   int32_t part;  // where their sum goes; negative if that is the whole row
-};
-
-// Twin of divisor.
-struct Divisor {
-  uint32_t value, inverse, shift, unused;
-
-  DEVICE uint32_t divide(uint32_t n) const { return (uint64_t(__umulhi(n, inverse)) + n) >> shift; }
 };
 
 // Twin of entrySource. It has col, or else tiles.

@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 61bc499b41fdaddbb8113aa314d6d928cd838badd126f39b93b3bbd58fd6f9e7
+// Source digest: d1659b8b8ceec72bdeccb82b7c5b9246a90ebd2bd0612d32368b13cd70c5af47
 
 //go:build !cpuonly
 

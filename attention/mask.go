@@ -27,7 +27,7 @@ type Mask struct {
 	pattern  sparse.Pattern
 	tiles    [2]*tiling.Tiles // of the mask, and of its transpose
 	examined bool             // whether a listed mask has been tiled, or found scattered
-	derived  map[any][]core.Array
+	derived  map[any]derivation
 }
 
 // NewMask makes the mask of a rule. The caller closes it.
@@ -136,8 +136,8 @@ func (m *Mask) Close() error {
 	m.anchor.Close()
 	m.pattern.Close()
 	m.tiles = [2]*tiling.Tiles{}
-	for _, arrays := range m.derived {
-		for _, a := range arrays {
+	for _, d := range m.derived {
+		for _, a := range d.arrays {
 			a.Close()
 		}
 	}
@@ -160,26 +160,37 @@ func (m *Mask) byTiles() bool { return !m.listed }
 // first use build allocates and fills them, at once, even under capture. It must
 // not call the methods of m. If c fails the result is nil.
 func (m *Mask) derive(c *core.Call, key any, build func(c *core.Call) []core.Array) []core.View {
+	_, views := deriveWith(c, m, key, func(c *core.Call) (struct{}, []core.Array) { return struct{}{}, build(c) })
+	return views
+}
+
+// derivation is what a mask keeps for a kernel: on the device, and in Go memory.
+type derivation struct {
+	arrays []core.Array
+	facts  any
+}
+
+// deriveWith is derive for arrays that come with facts for the launch.
+func deriveWith[F any](c *core.Call, m *Mask, key any, build func(c *core.Call) (F, []core.Array)) (facts F, views []core.View) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.hold(c)
-	arrays, ok := m.derived[key]
+	d, ok := m.derived[key]
 	if !ok {
 		c.Build(m.anchor, func(c *core.Call) error {
-			arrays = build(c)
+			d.facts, d.arrays = build(c)
 			return nil
 		})
 	}
 	if c.Err() != nil {
-		return nil
+		return facts, nil
 	}
 	if m.derived == nil {
-		m.derived = map[any][]core.Array{}
+		m.derived = map[any]derivation{}
 	}
-	m.derived[key] = arrays
-	views := make([]core.View, len(arrays))
-	for i, a := range arrays {
-		views[i] = c.In("mask", a)
+	m.derived[key] = d
+	for _, a := range d.arrays {
+		views = append(views, c.In("mask", a))
 	}
-	return views
+	return d.facts.(F), views
 }

@@ -26,6 +26,7 @@ type Properties struct {
 	Major, Minor int   // compute capability
 	SMs          int   // multiprocessors
 	L2           int   // bytes
+	Shared       int   // bytes of shared memory that a block can have
 	Memory       int64 // bytes
 	id           int32
 }
@@ -49,7 +50,7 @@ var Devices = sync.OnceValues(func() ([]Properties, error) {
 })
 
 func (p *Properties) read(ordinal int) error {
-	const multiprocessors, l2Bytes, major, minor = 16, 38, 75, 76
+	const multiprocessors, l2Bytes, major, minor, shared = 16, 38, 75, 76, 97
 	if err := cuDeviceGet.call(uintptr(unsafe.Pointer(&p.id)), uintptr(ordinal)); err != nil {
 		return err
 	}
@@ -58,7 +59,7 @@ func (p *Properties) read(ordinal int) error {
 		cuDeviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(p.id)),
 		cuDeviceTotalMem.call(uintptr(unsafe.Pointer(&p.Memory)), uintptr(p.id)))
 	p.Name = goString(&name[0])
-	for attribute, field := range map[uintptr]*int{multiprocessors: &p.SMs, l2Bytes: &p.L2, major: &p.Major, minor: &p.Minor} {
+	for attribute, field := range map[uintptr]*int{multiprocessors: &p.SMs, l2Bytes: &p.L2, major: &p.Major, minor: &p.Minor, shared: &p.Shared} {
 		var value int32
 		err = errors.Join(err, cuDeviceGetAttribute.call(uintptr(unsafe.Pointer(&value)), attribute, uintptr(p.id)))
 		*field = int(value)

@@ -14,6 +14,7 @@ var (
 	cuModuleGetFunction = declare("cuModuleGetFunction")
 	cuFuncGetParamInfo  = declare("cuFuncGetParamInfo")
 	cuFuncGetAttribute  = declare("cuFuncGetAttribute")
+	cuFuncSetAttribute  = declare("cuFuncSetAttribute")
 	cuLaunchKernelEx    = declare("cuLaunchKernelEx")
 )
 
@@ -36,8 +37,12 @@ type Kernel struct {
 	name     string
 	handle   uintptr
 	argBytes uintptr
-	target   int32 // the compute capability that it was compiled for, times ten
+	target   int32
 }
+
+// Target returns ten times the compute capability that k was compiled for. It is
+// that of the PTX where the image has no machine code for the card.
+func (k Kernel) Target() int { return int(k.target) }
 
 // Kernel returns the named kernel on d.
 func (m *Module) Kernel(d *Device, name string) (Kernel, error) {
@@ -83,19 +88,25 @@ func (m *loadedModule) find(d *Device, name string) (Kernel, error) {
 	if err := d.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.handle)), m.handle, uintptr(unsafe.Pointer(&text[0]))); err != nil {
 		return k, err
 	}
-	const ptxVersion = 5
+	const staticShared, ptxVersion, mostDynamicShared = 1, 5, 8
 	var offset uintptr
+	var static int32
 	err := errors.Join(
 		d.call(cuFuncGetParamInfo, k.handle, 0, uintptr(unsafe.Pointer(&offset)), uintptr(unsafe.Pointer(&k.argBytes))),
-		d.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&k.target)), ptxVersion, k.handle))
-	return k, err
+		d.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&k.target)), ptxVersion, k.handle),
+		d.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&static)), staticShared, k.handle))
+	if err != nil {
+		return k, err
+	}
+	// Without this a launch may take only 48 KiB.
+	return k, d.call(cuFuncSetAttribute, k.handle, mostDynamicShared, uintptr(d.Shared-int(static)))
 }
 
 // Grid is the shape of a launch.
 type Grid struct {
 	Blocks  int // at most 2³¹−1, so every kernel numbers its blocks along one axis
 	Threads int // in a block
-	Shared  int // bytes of dynamic shared memory for a block, at most 48 KiB
+	Shared  int // bytes of dynamic shared memory for a block
 	// Early lets the blocks start while the kernel before them ends, on cards that
 	// can. The kernel must call awaitEarlier before it touches what may change.
 	Early bool

@@ -77,6 +77,9 @@ func TestTilesHaveTheEntriesOfTheirSet(t *testing.T) {
 			}
 			check(t, tiles, rows, cols, has)
 			check(t, tiles.Transpose(), cols, rows, func(i, j int) bool { return has(j, i) })
+			if rows > 0 && rows <= Side {
+				check(t, tiles.Stack(3), 3*rows, cols, func(i, j int) bool { return has(i%rows, j) })
+			}
 		}
 	})
 }
@@ -141,5 +144,26 @@ func TestLimits(t *testing.T) {
 	_, err := Build(math.MaxInt32, math.MaxInt32, watched{Diagonals{0, math.MaxInt32, 1 << 20}, &bands})
 	if !errors.Is(err, errs.ErrOutOfMemory) || bands > 1000 {
 		t.Errorf("too many tiles give %v, after %d bands", err, bands)
+	}
+}
+
+func TestLiveRowsAndColumns(t *testing.T) {
+	for name, tc := range map[string]struct {
+		set        Set
+		rows, cols []uint32
+		ragged     bool
+	}{
+		"all":          {Intersection(), []uint32{1<<32 - 1, 0xff}, []uint32{1<<32 - 1, 1}, false},
+		"a whole tile": {Predicate(func(i, j int) bool { return i < 32 && j < 32 }), []uint32{1<<32 - 1, 0}, []uint32{1<<32 - 1, 0}, false},
+		"a row":        {Predicate(func(i, _ int) bool { return i == 33 }), []uint32{0, 2}, []uint32{1<<32 - 1, 1}, true},
+		"a column":     {Predicate(func(_, j int) bool { return j == 2 }), []uint32{1<<32 - 1, 0xff}, []uint32{4, 0}, true},
+	} {
+		tiles, err := Build(40, 33, tc.set)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rows, cols := tiles.Live(); !slices.Equal(rows, tc.rows) || !slices.Equal(cols, tc.cols) || tiles.Ragged() != tc.ragged {
+			t.Errorf("%s: rows %x, columns %x, ragged %t", name, rows, cols, tiles.Ragged())
+		}
 	}
 }

@@ -1,0 +1,125 @@
+// Matrices of halves in shared memory, and a team's products with them.
+//
+// A team is four warps with 16 rows each. Of N columns a lane holds N/2 sums.
+// Rounded in pairs, they are the left operand of the next product as they lie.
+//
+// On sm_90a a product only starts, and await ends it. On sm_80 each warp does
+// its rows at once.
+#pragma once
+
+#include "internal/kernel/ampere.cuh"
+#include "internal/sparse/rows.cuh"
+
+#if __CUDA_ARCH__ >= 900 && !defined(WITHOUT_WGMMA)
+#define WITH_WGMMA
+#include "attention/engine.cuh"
+#include "attention/wgmma.cuh"
+#else
+template <int Pending, int N> DEVICE void await(float (&)[N]) {}
+DEVICE void publish() {}
+#endif
+
+constexpr int kTeam = 4 * kWarp, kTeamRows = 64;
+
+// A lane's sum i is in row lane/4 + 8·halfOf(i) of its warp, and in column colOf(i).
+DEVICE int halfOf(int i) { return i / 2 % 2; }
+DEVICE uint32_t colOf(int i) { return i / 4 * 8 + i % 2 + threadIdx.x % 4 * 2; }
+
+extern __shared__ __align__(1024) char panelMemory[];
+DEVICE uint32_t panelBase() { return __cvta_generic_to_shared(panelMemory); }
+
+// Panel is Rows×Cols halves, as slabs of 64 columns. The packs of a row are
+// permuted, so that the same pack of eight rows lies in eight different banks.
+template <int Rows, int Cols> struct Panel {
+  static constexpr int kSlabBytes = Rows * 128, kBytes = Cols / 64 * kSlabBytes;
+
+  uint32_t address;  // a multiple of 1,024
+
+  // at is where the pack from a column on is. For a row that is a multiple of 8
+  // it is also how wgmma names the matrix that starts there.
+  DEVICE uint32_t at(uint32_t row, uint32_t col) const {
+    return address + col / 64 * kSlabBytes + row * 128 + (col / 8 % 8 ^ row % 8) * 16;
+  }
+
+  // square reads 16×16 halves as four quarters: down first, or else across first.
+  template <bool DownFirst, bool Transposed> DEVICE void square(uint32_t (&to)[4], uint32_t row, uint32_t col) const {
+    const uint32_t minor = threadIdx.x & 8, major = threadIdx.x / 2 & 8;
+    load_square<Transposed>(to, at(row + threadIdx.x % 8 + (DownFirst ? minor : major), col + (DownFirst ? major : minor)));
+  }
+};
+
+// roundPair rounds two sums into one register.
+template <class T> DEVICE uint32_t roundPair(float a, float b) {
+  if constexpr (std::is_same_v<T, f16>) {
+    return sameBits<uint32_t>(__floats2half2_rn(a, b));
+  } else {
+    return sameBits<uint32_t>(__floats2bfloat162_rn(a, b));
+  }
+}
+
+// Factor is a team's 64×Depth halves in registers: the left operand of products.
+template <class T, int Depth> struct Factor {
+  uint32_t squares[Depth / 16][4];
+
+  // A Factor rounds what value gives for each index of the sums.
+  template <class Value> DEVICE explicit Factor(Value value) {
+#pragma unroll
+    for (int i = 0; i < Depth / 2; i += 2) squares[i / 8][i / 2 % 4] = roundPair<T>(value(i), value(i + 1));
+  }
+
+  // addProduct starts sums += this·b, for as many columns of b as there are sums.
+  template <int Count, int Cols> DEVICE void addProduct(float (&sums)[Count], Panel<Depth, Cols> b, int firstCol = 0) {
+#ifdef WITH_WGMMA
+    constexpr int kCols = Count < 64 ? 2 * Count : 128;
+    pin(squares), pin(sums), openProduct();
+#pragma unroll
+    for (int k = 0; k < Depth; k += 16) {
+#pragma unroll
+      for (int col = 0; col < 2 * Count; col += kCols) {
+        const uint64_t from = describe(b.at(0, firstCol), b.kSlabBytes) + (k * 128 + col / 64 * b.kSlabBytes) / 16;
+        wgmmaAdd<T, kCols>(sums + col / 2, squares[k / 16], from);
+      }
+    }
+    closeProduct();
+#else
+#pragma unroll
+    for (int k = 0; k < Depth; k += 16) {
+#pragma unroll
+      for (int col = 0; col < 2 * Count; col += 16) {
+        uint32_t right[4];
+        b.template square<true, true>(right, k, firstCol + col);
+        mma<T>(sums + col / 2, squares[k / 16], right[0], right[1]);
+        mma<T>(sums + col / 2 + 4, squares[k / 16], right[2], right[3]);
+      }
+    }
+#endif
+  }
+};
+
+// compareRows starts sums = a·bᵀ, for the rows of a that the team of a warp has.
+template <class T, int Rows, int N, int Cols> DEVICE void compareRows(float (&sums)[N / 2], Panel<Rows, Cols> a, int warp, Panel<N, Cols> b) {
+#ifdef WITH_WGMMA
+  const uint64_t left = describe(a.address + warp / 4 * kTeamRows * 128, 16), right = describe(b.address, 16);
+  openProduct();
+  wgmmaCompare<T, N, false>(sums, left, right);
+#pragma unroll
+  for (int k = 16; k < Cols; k += 16) {
+    wgmmaCompare<T, N, true>(sums, left + Panel<Rows, Cols>{0}.at(0, k) / 16, right + Panel<N, Cols>{0}.at(0, k) / 16);
+  }
+  closeProduct();
+#else
+#pragma unroll
+  for (float& sum : sums) sum = 0;
+#pragma unroll
+  for (int k = 0; k < Cols; k += 16) {
+    uint32_t left[4], right[4];
+    a.template square<true, false>(left, 16 * warp, k);
+#pragma unroll
+    for (int row = 0; row < N; row += 16) {
+      b.template square<false, false>(right, row, k);
+      mma<T>(sums + row / 2, left, right[0], right[1]);
+      mma<T>(sums + row / 2 + 4, left, right[2], right[3]);
+    }
+  }
+#endif
+}

@@ -1,0 +1,207 @@
+// The three passes of attention by tiles. Scores are in base 2, for exp2.
+#pragma once
+
+#include <float.h>
+
+#include "attention/step.cuh"
+
+// A row is spread over a quad of lanes.
+DEVICE float quadSum(float v) {
+  v += __shfl_xor_sync(kAllLanes, v, 1);
+  return v + __shfl_xor_sync(kAllLanes, v, 2);
+}
+
+DEVICE float quadMax(float v) {
+  v = fmaxf(v, __shfl_xor_sync(kAllLanes, v, 1));
+  return fmaxf(v, __shfl_xor_sync(kAllLanes, v, 2));
+}
+
+// A split row has, for each part, its weighted values, its reference and its sum.
+DEVICE uint32_t partFloats(const TileArgs& args) { return args.valueWidth + 2; }
+
+DEVICE double naturalLog(float top, float sum) { return (double(top) + __log2f(sum)) * 0.6931471805599453; }
+
+// forward keeps for each row a reference score and the sum of exp2(score −
+// reference). The reference follows the maximum only once that is kSlack ahead,
+// so most steps neither exchange maxima nor rescale the output.
+template <class T, int Width, int Teams, int Strips, bool General> DEVICE void forward(const TileArgs& args) {
+  using S = Sweep<T, kForward, Width, Teams, Strips, General>;
+  constexpr float kSlack = 6;
+  const S sweep(args, blockIdx.x);
+  float out[S::kWidth / 2] = {}, top[2] = {-FLT_MAX, -FLT_MAX}, sum[2] = {};
+  sweep.template run<Step<S>>([&](Step<S>& step) {
+    float scores[S::kScores], most[2] = {-INFINITY, -INFINITY};
+    step.compare(scores, 0);
+    step.meanwhile();
+    await<0>(scores);
+    const float factor = step.prepare(scores);
+    step.eachScore([&](int i) { most[halfOf(i)] = fmaxf(most[halfOf(i)], scores[i]); });
+    if (__any_sync(kAllLanes, fmaxf(most[0] * factor - top[0], most[1] * factor - top[1]) > kSlack)) {
+      float shrink[2];
+#pragma unroll
+      for (int half = 0; half < 2; half++) {
+        const float next = fmaxf(top[half], quadMax(most[half]) * factor);
+        shrink[half] = fast_exp2(top[half] - next), top[half] = next, sum[half] *= shrink[half];
+      }
+#pragma unroll
+      for (int i = 0; i < S::kWidth / 2; i++) out[i] *= shrink[halfOf(i)];
+    }
+    step.eachScore([&](int i) { sum[halfOf(i)] += scores[i] = fast_exp2(fmaf(scores[i], factor, -top[halfOf(i)])); });
+    typename S::Weights weights([&](int i) { return step.ifKept(i, scores[i]); });
+    weights.addProduct(out, step.panel(1));
+    await<0>(out);
+  });
+
+  const Visit& visit = sweep.visit();
+  float share[2];
+#pragma unroll
+  for (int half = 0; half < 2; half++) {
+    sum[half] = quadSum(sum[half]);
+    share[half] = sum[half] == 0 ? 0 : __fdividef(S::kGeneral ? float(args.dropout.gain) : 1, sum[half]);
+  }
+  if (args.byQueries.parts.value == 1) {
+    sweep.store(kOut, out, share[0], share[1]);
+    const uint32_t half = threadIdx.x % 4, row = sweep.row(half);
+    if (half < 2 && row < args.queries && args.operand[kLogSumExp].data) {
+      args.logSumExp(visit.origin[kLogSumExp], row) = naturalLog(half ? top[1] : top[0], half ? sum[1] : sum[0]);
+    }
+    return;
+  }
+#pragma unroll
+  for (int half = 0; half < 2; half++) {
+    const uint32_t row = sweep.row(half);
+    if (row >= args.queries) continue;
+    float* const part = args.scratch + ((uint64_t(visit.item) * args.queries + row) * args.byQueries.parts.value + visit.part) * partFloats(args);
+#pragma unroll
+    for (int i = 2 * half; i < S::kWidth / 2; i += 4) {
+      if (i / 4 * 8 < args.valueWidth) *reinterpret_cast<float2*>(part + i / 4 * 8 + threadIdx.x % 4 * 2) = {out[i], out[i + 1]};
+    }
+    if (threadIdx.x % 4 == 0) *reinterpret_cast<float2*>(part + args.valueWidth) = {top[half], sum[half]};
+  }
+}
+
+// joinParts has a block for each split row, and a thread for each column.
+template <class T> DEVICE void joinParts(const TileArgs& args) {
+  const uint32_t item = blockIdx.x / args.queries, row = blockIdx.x % args.queries;
+  const float* const parts = args.scratch + uint64_t(blockIdx.x) * args.byQueries.parts.value * partFloats(args);
+  awaitEarlier();
+  float top = -FLT_MAX, total = 0, out = 0;
+  for (uint32_t p = threadIdx.x % kWarp; p < args.byQueries.parts.value; p += kWarp) top = fmaxf(top, parts[p * partFloats(args) + args.valueWidth]);
+#pragma unroll
+  for (int d = 1; d < kWarp; d *= 2) top = fmaxf(top, __shfl_xor_sync(kAllLanes, top, d));
+  if (threadIdx.x >= args.valueWidth) return;
+#pragma unroll 8
+  for (uint32_t p = 0; p < args.byQueries.parts.value; p++) {
+    const float* const part = parts + p * partFloats(args);
+    const float shrink = fast_exp2(part[args.valueWidth] - top);
+    total += shrink * part[args.valueWidth + 1], out += shrink * part[threadIdx.x];
+  }
+  T* const to = reinterpret_cast<T*>(args.rowOf(kOut, args.origin(kOut, item), row));
+  to[threadIdx.x] = narrow<T>(total == 0 ? 0 : out * float(args.dropout.gain) / total);
+  if (threadIdx.x == 0 && args.operand[kLogSumExp].data) args.logSumExp(args.origin(kLogSumExp, item), row) = naturalLog(top, total);
+}
+
+// noteStatistics has a block for each band of queries, and eight lanes for each query.
+// It goes backwards: L2 then has what the forward pass wrote last, and keeps what is read next.
+template <class T> DEVICE void noteStatistics(const TileArgs& args) {
+  using Run = Pack<T, 8>;
+  const uint32_t number = gridDim.x - 1 - blockIdx.x, item = number / args.queryBands(), band = number % args.queryBands();
+  const uint32_t inBand = threadIdx.x / 8, row = min(band * kSide + inBand, args.queries - 1);
+  const Run* const out = reinterpret_cast<const Run*>(args.rowOf(kOut, args.origin(kOut, item), row));
+  const Run* const dOut = reinterpret_cast<const Run*>(args.rowOf(kDOut, args.origin(kDOut, item), row));
+  awaitEarlier();
+  const double natural = args.logSumExp(args.origin(kLogSumExp, item), row);
+  float delta = 0;
+#pragma unroll 2
+  for (uint32_t run = threadIdx.x % 8; run < args.valueWidth / 8; run += 8) {
+    const Run a = loadOnce(out + run), b = sameBits<Run>(__ldcg(reinterpret_cast<const int4*>(dOut + run)));
+#pragma unroll
+    for (int i = 0; i < 8; i++) delta += widen(a.at[i]) * widen(b.at[i]);
+  }
+  delta = quadSum(delta + __shfl_xor_sync(kAllLanes, delta, 4));
+  if (threadIdx.x % 8 > 0) return;
+  const bool zeros = natural == -INFINITY || row != band * kSide + inBand;
+  Statistics& to = args.statistics(item)[band];
+  to.logSumExp[inBand] = zeros ? INFINITY : float(natural * 1.4426950408889634), to.delta[inBand] = zeros ? 0 : delta;
+}
+
+// byQueries sums dQ = dS·k, where dS = p∘(dOut·vᵀ − delta) is also the bias's gradient.
+template <class S> DEVICE void byQueries(const TileArgs& args, uint32_t number) {
+  using T = typename S::T;
+  const float gain = S::kGeneral ? args.dropout.gain : 1;
+  const S sweep(args, number);
+  // A band past the last query has no entries, and stores nothing.
+  const Statistics& band = args.statistics(sweep.visit().item)[min(sweep.row(0) / kSide, args.queryBands() - 1)];
+  const float logSumExp[2] = {band.logSumExp[sweep.inBand(0)], band.logSumExp[sweep.inBand(1)]};
+  const float delta[2] = {band.delta[sweep.inBand(0)], band.delta[sweep.inBand(1)]};
+  float dQ[S::kWidth / 2] = {};
+  sweep.template run<Step<S>>([&](Step<S>& step) {
+    float p[S::kScores], dP[S::kScores];
+    step.compare(p, 0), step.compare(dP, 1);
+    step.meanwhile();
+    await<1>(p);
+    const float factor = step.prepare(p);
+    step.eachScore([&](int i) { p[i] = fast_exp2(fmaf(p[i], factor, -logSumExp[halfOf(i)])); });
+    await<0>(dP);
+    auto dS = [&](int i) { return p[i] * (step.ifKept(i, dP[i] * gain) - delta[halfOf(i)]); };
+    if (S::kGeneral && args.operand[kDBias].data) {
+      step.eachEntry(kDBias, [&](int i, bool present, T* dBias) {
+        if (present) *dBias = narrow<T>(dS(i));
+      });
+    }
+    typename S::Weights(dS).addProduct(dQ, step.panel(0));
+    await<0>(dQ);
+  });
+  sweep.store(kDQ, dQ, args.scale, args.scale);
+}
+
+// byKeys sums dV = pᵀ·dOut and dK = dSᵀ·q over the query heads of a group.
+// Registers hold 128 columns of both, so the widest heads take two parts.
+template <class S> DEVICE void byKeys(const TileArgs& args, uint32_t number) {
+  constexpr int kPartCols = S::kWidth < 128 ? S::kWidth : 128;
+  const float gain = S::kGeneral ? args.dropout.gain : 1;
+  const S sweep(args, number);
+  const uint32_t firstCol = S::kWidth > kPartCols ? sweep.visit().part * kPartCols : 0;
+  float dK[kPartCols / 2] = {}, dV[kPartCols / 2] = {};
+  sweep.template run<Step<S>>([&](Step<S>& step) {
+    float p[S::kScores], dP[S::kScores];
+    step.compare(p, 0), step.compare(dP, 1);
+    step.meanwhile();
+    await<1>(p);
+    const float factor = step.prepare(p);
+    step.eachScore([&](int i) { p[i] = fast_exp2(fmaf(p[i], factor, -step.logSumExp(i))); });
+    typename S::Weights weights([&](int i) { return step.ifKept(i, p[i]); });
+    await<0>(dP);
+    typename S::Weights dS([&](int i) { return p[i] * (step.ifKept(i, dP[i] * gain) - step.delta(i)); });
+    weights.addProduct(dV, step.panel(1), firstCol);
+    dS.addProduct(dK, step.panel(0), firstCol);
+    await<0>(dV), await<0>(dK);
+  });
+  sweep.store(kDK, dK, args.scale, args.scale, firstCol);
+  sweep.store(kDV, dV, gain, gain, firstCol);
+}
+
+// backward has blocks by keys and by queries in turns. Near the diagonal both
+// then read the same rows at the same time, and memory sends them once.
+template <class T, int Width, int Teams, int Strips, bool General> DEVICE void backward(const TileArgs& args) {
+  const uint32_t pairs = min(args.byQueries.visits, args.byKeys.visits);
+  const bool paired = blockIdx.x < 2 * pairs;
+  const uint32_t number = paired ? blockIdx.x / 2 : blockIdx.x - pairs;
+  if (paired ? blockIdx.x % 2 : args.byQueries.visits > pairs) {
+    byQueries<Sweep<T, kByQueries, Width, Teams, Strips, General>>(args, number);
+  } else {
+    byKeys<Sweep<T, kByKeys, Width, Teams, Strips, General>>(args, number);
+  }
+}
+
+// Only sm_80 and later have the instructions. Without wgmma a lane needs more
+// registers than `resident` blocks leave it.
+#if __CUDA_ARCH__ < 800
+#define TILE_KERNEL(...)
+#else
+#define TILE_KERNEL(name, T, pass, width, teams, strips, general, resident)                                        \
+  KERNEL(name##_##pass##_##width##_##teams##_##T, TileArgs, teams * kTeam, __CUDA_ARCH__ >= 900 ? resident : 1) { \
+    pass<T, width, teams, strips, general>(args);                                                                  \
+  }
+#endif
+#define TILE_KERNELS(name, ...) TILE_KERNEL(name, f16, __VA_ARGS__) TILE_KERNEL(name, bf16, __VA_ARGS__)

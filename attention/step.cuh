@@ -1,0 +1,116 @@
+// A warp's view of one step of a sweep: its mask, its bias and its dropout.
+#pragma once
+
+#include "attention/sweep.cuh"
+
+constexpr float kLog2E = 1.4426950408889634f;
+
+// Step is one or two strips whose columns are in shared memory. A lane has 16
+// scores of each.
+template <class S> class Step {
+  using T = typename S::T;
+  static constexpr int kStrips = S::kStrips, kScores = S::kScores;
+
+  const S& sweep;
+  const TileArgs& args = sweep.args;
+  const typename S::Cursor& at;
+  const typename S::Extras& extras = S::notes().extras[at.step % 2];
+  uint32_t shape[kStrips];  // of the warp's tiles
+  uint32_t kept = ~0u;      // a bit for each score that dropout leaves
+
+  static DEVICE int stripOf(int score) { return score / 16; }
+  static DEVICE uint32_t inStrip(int score) { return colOf(score % 16); }
+
+  DEVICE void drawDropout() {
+    const uint32_t item = sweep.visit().item + at.member, row = sweep.row(0);
+    kept = 0;
+#pragma unroll 2
+    for (int pair = 0; pair < kScores / 4; pair++) {
+      const int i = pair / 2 * 8 + pair % 2;
+      const uint32_t col = extras.strips[0][stripOf(i)][0].x + inStrip(i);
+      const auto four = S::kTransposed ? args.dropout.words(item, col, row) : args.dropout.words(item, row, col);
+#pragma unroll
+      for (int w = 0; w < 4; w++) kept |= uint32_t(args.dropout.keeps(four.at[w])) << (S::kTransposed ? 2 * w : w / 2 * 2 + w % 2 * 4) << i;
+    }
+  }
+
+ public:
+  DEVICE Step(const S& sweep, const typename S::Cursor& at) : sweep(sweep), at(at) {}
+
+  // wanted tells whether the team has an entry in this step.
+  DEVICE bool wanted() const {
+    const uint2 shapes = extras.strips[0][threadIdx.x % kStrips][1 + sweep.warp / 4];
+    return __any_sync(kAllLanes, (shapes.x | shapes.y) != kEmptyShape);
+  }
+
+  DEVICE typename S::Streamed panel(int i) const { return S::streamed(at.step % 2, i); }
+  DEVICE float logSumExp(int score) const { return extras.statistics[stripOf(score)].logSumExp[inStrip(score)]; }
+  DEVICE float delta(int score) const { return extras.statistics[stripOf(score)].delta[inStrip(score)]; }
+
+  // compare starts scores = (own panel i)·(streamed panel i)ᵀ.
+  DEVICE void compare(float (&scores)[kScores], int i) const { compareRows<T>(scores, S::own(i), sweep.warp, panel(i)); }
+
+  // meanwhile does what needs no score. Every step calls it, once its products have started.
+  DEVICE void meanwhile() {
+    sweep.fetchAfter(at);
+#pragma unroll
+    for (int s = 0; s < kStrips; s++) shape[s] = (&extras.strips[0][s][1].x)[sweep.warp / 2];
+    if (S::kGeneral && args.dropout.draw) drawDropout();
+  }
+
+  // ifKept returns v, or 0 if dropout takes the score out.
+  DEVICE float ifKept(int score, float v) const { return !S::kGeneral || kept >> score & 1 ? v : 0; }
+
+  // eachEntry calls f with each score, whether it is an entry, and its place in an operand.
+  template <class F> DEVICE void eachEntry(Operand o, F f) const {
+    char* const origin = sweep.visit().origin[o] + at.member * args.operand[o].headStep;
+    const uint2* const entries = S::itinerary(args).entries + (uint64_t(at.strip) * 2 * S::kTeams + sweep.warp / 2) * kSide;
+#pragma unroll
+    for (int i = 0; i < kScores; i++) {
+      const uint32_t own = sweep.inBand(halfOf(i)), query = S::kTransposed ? inStrip(i) : own, key = S::kTransposed ? own : inStrip(i);
+      const auto [before, keys] = __ldg(entries + stripOf(i) * S::kRows + query);
+      const uint32_t entry = before + __popc(keys & ((1u << key) - 1));
+      f(i, keys >> key & 1, reinterpret_cast<T*>(origin + entry * args.operand[o].step));
+    }
+  }
+
+  // eachScore calls f with each score of the tiles that are not empty.
+  template <class F> DEVICE void eachScore(F f) const {
+    auto each = [&](int begin, int end) {
+#pragma unroll
+      for (int i = begin; i < end; i++) f(i);
+    };
+    // Two tiles in one run of code overlap better than one after the other.
+    if (kStrips == 2 && shape[0] != kEmptyShape && shape[kStrips - 1] != kEmptyShape) return each(0, kScores);
+#pragma unroll
+    for (int s = 0; s < kStrips; s++) {
+      if (shape[s] != kEmptyShape) each(16 * s, 16 * s + 16);
+    }
+  }
+
+  // prepare masks the products, and returns what takes them to scores in base 2.
+  // In an empty tile they become 0, which stays when eachScore turns the others into weights.
+  DEVICE float prepare(float (&scores)[kScores]) const {
+    float factor = args.scale * kLog2E;
+    if constexpr (S::kGeneral) {
+#pragma unroll
+      for (float& score : scores) score *= factor;
+      factor = 1;
+      if (args.operand[kBias].data) eachEntry(kBias, [&](int i, bool present, const T* bias) { scores[i] += widen(present ? *bias : T()) * kLog2E; });
+    }
+#pragma unroll
+    for (int s = 0; s < kStrips; s++) {
+      if (shape[s] == kFullShape) continue;
+      if (shape[s] == kEmptyShape) {
+#pragma unroll
+        for (int i = 0; i < 16; i++) scores[16 * s + i] = 0;
+        continue;
+      }
+      const uint32_t* rows = S::itinerary(args).shapes + uint64_t(shape[s]) * kSide + sweep.inBand(0);
+      const uint32_t own[2] = {__ldg(rows) >> colOf(0), __ldg(rows + 8) >> colOf(0)};
+#pragma unroll
+      for (int i = 0; i < 16; i++) scores[16 * s + i] = own[halfOf(i)] >> (i / 4 * 8 + i % 2) & 1 ? scores[16 * s + i] : -INFINITY;
+    }
+    return factor;
+  }
+};

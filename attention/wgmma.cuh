@@ -1,0 +1,65 @@
+// The products of a team of four warps on sm_90a, which run beside its threads.
+#pragma once
+
+#include "internal/kernel/ampere.cuh"
+
+// describe names a matrix in shared memory to wgmma: lines of 128 bytes whose
+// packs are permuted, eight lines to 1,024 bytes, and the next 64 columns a slab on.
+DEVICE uint64_t describe(uint32_t address, uint32_t slabBytes) {
+  constexpr uint64_t kEightLines = 1024 / 16, kPermuted = 1;
+  return (kPermuted << 62) | (kEightLines << 32) | (address / 16 + (slabBytes / 16 << 16));
+}
+
+#define SUMS4(i) "+f"(sums[i]), "+f"(sums[i + 1]), "+f"(sums[i + 2]), "+f"(sums[i + 3])
+#define SUMS16(i) SUMS4(i), SUMS4(i + 4), SUMS4(i + 8), SUMS4(i + 12)
+#define SUMS_32 SUMS16(0)
+#define SUMS_64 SUMS_32, SUMS16(16)
+#define SUMS_128 SUMS_64, SUMS16(32), SUMS16(48)
+#define TEN(t) ", %" #t "0, %" #t "1, %" #t "2, %" #t "3, %" #t "4, %" #t "5, %" #t "6, %" #t "7, %" #t "8, %" #t "9"
+#define FIRST_TEN "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9"
+#define TEXT_32 FIRST_TEN ", %10, %11, %12, %13, %14, %15}, "
+#define TEXT_64 FIRST_TEN TEN(1) TEN(2) ", %30, %31}, "
+#define TEXT_128 FIRST_TEN TEN(1) TEN(2) TEN(3) TEN(4) TEN(5) ", %60, %61, %62, %63}, "
+#define WGMMA_OF(type, n, operands, ...) \
+  asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k16.f32." type "." type " " TEXT_##n operands ";" : SUMS_##n : __VA_ARGS__)
+#define WGMMA(n, ...)                                             \
+  if constexpr (N == n && std::is_same_v<T, f16>) WGMMA_OF("f16", n, __VA_ARGS__); \
+  if constexpr (N == n && std::is_same_v<T, bf16>) WGMMA_OF("bf16", n, __VA_ARGS__)
+
+// wgmmaAdd starts sums += a·b, for a of 64×16 and b of 16×N, whose lines are its rows.
+template <class T, int N> DEVICE void wgmmaAdd(float* sums, const uint32_t (&a)[4], uint64_t b) {
+  WGMMA(64, "{%32, %33, %34, %35}, %36, 1, 1, 1, 1", "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));
+  WGMMA(128, "{%64, %65, %66, %67}, %68, 1, 1, 1, 1", "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b));
+}
+
+// wgmmaCompare starts sums = a·bᵀ, or with Add sums += a·bᵀ, for a of 64×16 and b of N×16.
+// An a that a loop reads must stay in shared memory: held in registers, the
+// assembler of CUDA 12.9 overwrites it after its first use.
+template <class T, int N, bool Add> DEVICE void wgmmaCompare(float* sums, uint64_t a, uint64_t b) {
+  WGMMA(32, "%16, %17, %18, 1, 1, 0, 0", "l"(a), "l"(b), "n"(int(Add)));
+  WGMMA(64, "%32, %33, %34, 1, 1, 0, 0", "l"(a), "l"(b), "n"(int(Add)));
+}
+
+// pin keeps the compiler from moving work on the sums across this point.
+template <int N> DEVICE void pin(float (&sums)[N]) {
+#pragma unroll
+  for (float& sum : sums) asm volatile("" : "+f"(sum)::"memory");
+}
+
+template <int N> DEVICE void pin(uint32_t (&squares)[N][4]) {
+#pragma unroll
+  for (auto& s : squares) asm volatile("" : "+r"(s[0]), "+r"(s[1]), "+r"(s[2]), "+r"(s[3])::"memory");
+}
+
+// A product's instructions go between openProduct and closeProduct.
+DEVICE void openProduct() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+DEVICE void closeProduct() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+
+// await waits for all but the last Pending products, of which sums is one.
+template <int Pending, int N> DEVICE void await(float (&sums)[N]) {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
+  pin(sums);
+}
+
+// publish lets products and the copy engine see what the thread wrote, after the next barrier.
+DEVICE void publish() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
