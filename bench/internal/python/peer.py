@@ -64,11 +64,16 @@ def replay_ms(work: Callable[[], object], calls: int, samples: int) -> float:
 
 
 def median_ms(work: Callable[[], object]) -> float:
-    """Time warm calls in a replayed graph, which leaves out the host's share."""
-    long_ms = 2
+    """Time warm calls in a replayed graph, which leaves out the host's share.
+
+    The burst is about as short as ours: a longer one would meet the card's power limit.
+    """
+    sample_ms, most_calls = 1, 8
     work()
     ms = replay_ms(work, calls=1, samples=3)
-    return ms if ms > long_ms else replay_ms(work, calls=8, samples=9)
+    if ms > 2 * sample_ms:
+        return ms
+    return replay_ms(work, calls=min(1 + int(sample_ms / ms), most_calls), samples=5)
 
 
 def make_room_for_tuning() -> None:
