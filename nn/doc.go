@@ -15,6 +15,12 @@
 // After an error the constructors return nil, and a nil layer fails the tape that
 // it is given.
 //
+// The options of layers embed a [Finish]: an activation and dropout, which take the
+// same pass over memory as the bias. A [Finisher] gives a new layer the same.
+//
+// A backward pass overwrites every gradient of the model, with zeros where the loss
+// does not depend on the parameter.
+//
 // The same seed, with layers made and run in the same order, gives the same
 // weights and the same dropout. One goroutine at a time may build or train a
 // model. Any number may run it at once, each on its own tape for inference.

@@ -1,7 +1,7 @@
 // rotary: turns each pair of features by position * exp(decay * pair).
 //
-// Thread: one pair. Its angle is worked out in double, and loses its whole turns
-//         there, so a large position costs the narrower types no accuracy.
+// Thread: one pair. Its angle is worked out in double, and for narrower types loses
+//         its whole turns there, so a large position costs them no accuracy.
 #include "internal/kernel/common.cuh"
 
 constexpr int kThreads = 256;
@@ -24,7 +24,8 @@ template <class T> DEVICE void turn(const RotaryArgs& a) {
   if (row >= a.allRows) return;
   const double position = a.positions ? a.positions[a.batch.offset(2, row)] : row % a.rows;
   const double whole = a.sign * position * exp(a.decay * pair);
-  const F angle = whole - kTurn * rint(whole * (1 / kTurn)), s = sin(angle), c = cos(angle);
+  const F angle = sizeof(F) == sizeof(double) ? whole : whole - kTurn * rint(whole * (1 / kTurn));
+  const F s = sin(angle), c = cos(angle);
   const T* x = static_cast<const T*>(a.x) + a.batch.offset(1, row) + pair * a.step * a.xStep;
   T* y = static_cast<T*>(a.y) + a.batch.offset(0, row) + pair * a.step * a.yStep;
   const F first = widen(x[0]), second = widen(x[a.gap * a.xStep]);

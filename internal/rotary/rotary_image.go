@@ -1,5 +1,5 @@
 // Code generated from rotary.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: ab2b894264b6951e21adbf28de9d140d135f6d2994e167b265c4f7ad7fa64878
+// Source digest: e5ad4a96a11af8d08b22ef27df6279a33724d1b0615be55dffabb6be0aaae873
 
 //go:build !cpuonly
 

@@ -1,0 +1,86 @@
+package autograd_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/activation"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
+)
+
+var activations = []struct {
+	name         string
+	f            activation.Func
+	at           func(x float64) float64
+	below, above float64 // the values at ∓1e30
+}{
+	{"identity", activation.Func{}, func(x float64) float64 { return x }, -1e30, 1e30},
+	{"ReLU", activation.ReLU(), func(x float64) float64 { return max(x, 0) }, 0, 1e30},
+	{"LeakyReLU", activation.LeakyReLU(0.25), func(x float64) float64 { return max(x, x/4) }, -0.25e30, 1e30},
+	{"ELU", activation.ELU(), func(x float64) float64 { return max(x, 0) + math.Exp(min(x, 0)) - 1 }, -1, 1e30},
+	{"GELU", activation.GELU(), func(x float64) float64 { return x * (1 + math.Erf(x/math.Sqrt2)) / 2 }, 0, 1e30},
+	{"SiLU", activation.SiLU(), func(x float64) float64 { return x / (1 + math.Exp(-x)) }, 0, 1e30},
+	{"Sigmoid", activation.Sigmoid(), func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 0, 1},
+	{"Tanh", activation.Tanh(), math.Tanh, -1, 1},
+	{"Softplus", activation.Softplus(), func(x float64) float64 { return math.Log(1 + math.Exp(x)) }, 0, 1e30},
+}
+
+func testActivate[T dense.Float](c *gputest.Case) {
+	for i, a := range activations {
+		for j, size := range []shape{{140, 136}, {9, 7}, {3, 8}} {
+			c.Run(a.name, func(c *gputest.Case) {
+				n, width, rate, biased := size[0]*size[1], size[1], []float64{0.25, 0.5, 0}[(i+j)%3], (i+j)%4 != 3
+				r := must(dense.NewRandom(c.H, 7))
+				defer r.Close()
+				start := must(dense.Clone(c.H, r.State()))
+				defer start.Close()
+				factors := input(c, tabulate(n, func(int) float64 { return 1 }), size...)
+				dropped := gputest.Output[float64](c, gputest.Contiguous, nil, size...)
+				c.Must(dense.Dropout(c.H, dropped, factors, r, rate))
+				keep, shapes := gputest.Values(c, dropped), []shape{size}
+				if biased {
+					shapes = append(shapes, shape{width})
+				}
+				rewind := func(h *handle.Handle) error { return dense.Copy(h, r.State(), start) }
+				matchFormula(c, gputest.Layouts()[i*j%6], size, shapes, rewind, func(t tape, x []*autograd.Var[T]) *autograd.Var[T] {
+					return autograd.Activate(t, x[0], a.f, autograd.ActivateOptions[T]{Bias: append(x, nil)[1], Dropout: rate, Random: r})
+				}, func(x [][]float64) []float64 {
+					x = append(x, make([]float64, width))
+					return tabulate(n, func(k int) float64 { return keep[k] * a.at(x[0][k]+x[1][k%width]) })
+				})
+				if draws := gputest.Values(c, r.State())[2]; draws != math.Ceil(rate) {
+					c.Errorf("a rate of %v counts %v draws", rate, draws)
+				}
+			})
+		}
+	}
+}
+
+func TestActivate(t *testing.T) {
+	gputest.RunFloats(t, testActivate[float32], testActivate[float64], testActivate[half.Float16], testActivate[half.BFloat16])
+}
+
+func TestActivateAtExtremes(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		t := newTape(c, inference)
+		x := autograd.Const(t, gputest.Input[float32](c, gputest.Contiguous, []float64{-1e30, 1e30, math.NaN()}, 3))
+		for _, a := range activations {
+			gputest.Equal(c, autograd.Activate(t, x, a.f, autograd.ActivateOptions[float32]{}).Value(), []float64{a.below, a.above, math.NaN()})
+		}
+	})
+}
+
+func TestGradientsThatShareMemory(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		differentiate(c, "residual", func(t tape, x []variable) variable {
+			return autograd.Add(t, x[0], autograd.Activate(t, x[0], activation.SiLU(), autograd.ActivateOptions[float64]{Bias: x[1]}))
+		}, shape{3, 2}, shape{3, 2}, shape{2})
+		differentiate(c, "Concat", func(t tape, x []variable) variable {
+			return autograd.Concat(t, -2, x[0], autograd.ReLU(t, x[1]), x[0])
+		}, shape{5, 3}, shape{2, 3}, shape{1, 3})
+	})
+}
