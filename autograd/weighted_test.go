@@ -46,7 +46,7 @@ func testWeightedLosses[T dense.Float](c *gputest.Case) {
 		return -w[i] * (class[j]*y[2*i+j]*math.Log(p) + (1-y[2*i+j])*math.Log(1-p)), 1
 	})
 	try(func(t tape, x variable) variable { return autograd.MeanSquaredError(t, x, targets, options) }, func(x []float64, i, j int) (float64, float64) {
-		return w[i] * class[j] * math.Pow(x[j]-y[2*i+j], 2), w[i] * class[j]
+		return w[i] * class[j] * (x[j] - y[2*i+j]) * (x[j] - y[2*i+j]), w[i] * class[j]
 	})
 }
 

@@ -104,12 +104,12 @@ func apply[F num.Native](f Func, x []F) {
 // chain sets dx to the gradient where nothing was dropped.
 func chain[F num.Native](p Pass, dx, dy, saved []F) {
 	scale := F(p.scale())
-	switch {
-	case p.kind == Identity:
+	switch p.kind {
+	case Identity:
 		for i, g := range dy {
 			dx[i] = scale * g
 		}
-	case p.kind == ReLU:
+	case ReLU:
 		for i, g := range dy {
 			dx[i] = pointwise.Unless(saved[i] <= 0, scale*g)
 		}
