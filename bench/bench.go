@@ -13,6 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/bench/internal/attend"
 	"github.com/edgewise-go/edgewise/bench/internal/cpupeer"
 	"github.com/edgewise-go/edgewise/bench/internal/cusparse"
+	"github.com/edgewise-go/edgewise/bench/internal/epochs"
 	"github.com/edgewise-go/edgewise/bench/internal/graphs"
 	"github.com/edgewise-go/edgewise/bench/internal/linalg"
 	"github.com/edgewise-go/edgewise/bench/internal/measure"
@@ -23,7 +24,7 @@ import (
 
 // Options say what to time and how to print it.
 type Options struct {
-	// Suite is "spmm", "sddmm", "blas" or "attention".
+	// Suite is "spmm", "sddmm", "blas", "attention" or "train".
 	Suite string
 	// Graph is a matrix file to take instead of the suite's graphs.
 	Graph string
@@ -33,7 +34,7 @@ type Options struct {
 	// Widths replaces the widths 16, 32, 64, 128 and 256, or for attention on
 	// sequences, the heads of 64 and 128.
 	Widths []int
-	// Alone leaves out the peers of attention, which take long to compile.
+	// Alone leaves out the peers of attention and train, which take long to compile.
 	Alone bool
 	// JSON prints an object on a line for each case, instead of tables.
 	JSON bool
@@ -52,6 +53,9 @@ var suites = map[string]suite{
 	"attention": {attend.Parts, graphs.Suite(), func(r *measure.Run, o Options) {
 		attend.Run(r, attend.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
 	}},
+	"train": {epochs.Models, epochs.Graphs(), func(r *measure.Run, o Options) {
+		epochs.Run(r, epochs.Options{File: o.Graph, Only: o.Only, Models: o.Parts, Alone: o.Alone})
+	}},
 }
 
 func productSuite(s products.Suite) suite {
@@ -67,8 +71,10 @@ func (o Options) Check() error {
 		return errs.Argument("a graph file and names of graphs exclude each other")
 	case o.Suite == "blas" && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
 		return errs.Argument("the suite blas takes no graphs and no widths")
-	case o.Alone && o.Suite != "attention":
-		return errs.Argument("only the suite attention can run alone")
+	case o.Suite == "train" && len(o.Widths) > 0:
+		return errs.Argument("the suite train takes no widths")
+	case o.Alone && o.Suite != "attention" && o.Suite != "train":
+		return errs.Argument("only the suites attention and train can run alone")
 	case len(o.Widths) > 0 && slices.Min(o.Widths) < 1:
 		return errs.Argument("a width is %d", slices.Min(o.Widths))
 	}

@@ -40,6 +40,12 @@ func (p *printer) line(l result.Line) {
 	if l.PeerExtraBytes > 0 {
 		peer += fmt.Sprintf("; its extra MiB %.1f", result.MiB(l.PeerExtraBytes))
 	}
+	if l.PeakBytes > 0 {
+		peer += fmt.Sprintf("; our peak MiB %.1f", result.MiB(l.PeakBytes))
+	}
+	if l.PeerPeakBytes > 0 {
+		peer += fmt.Sprintf("; its peak MiB %.1f", result.MiB(l.PeerPeakBytes))
+	}
 	p.printf(row, opWidth, l.Op, l.Case, l.DType, figure(l.MS, 4), figure(l.FloorMS, 4), figure(l.PeerMS, 4), figure(l.Speedup(), 2), peer)
 }
 

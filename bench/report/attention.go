@@ -9,11 +9,12 @@ import (
 
 func bothPasses(op string) []string { return []string{op + result.Forward, op} }
 
+func mib(bytes int64) string { return fmt.Sprintf("%.1f", result.MiB(bytes)) }
+
 func caseOf(l result.Line) string { return l.Case }
 
 // attentionTable has a row for each case: forward alone, and with backward.
 func attentionTable(lines []result.Line) string {
-	mib := func(bytes int64) string { return fmt.Sprintf("%.1f", result.MiB(bytes)) }
 	header := []string{"case", "forward", "peer", "speed-up", "with backward", "peer", "speed-up", "our extra MiB", "the peer's"}
 	caption := fmt.Sprintf("**%s, %s.** Times in ms. Memory is that with backward.", lines[0].DeviceName, lines[0].DType)
 	if raced := result.Filter(lines, func(l result.Line) bool { return l.PeerMS > 0 }); len(raced) > 0 {
@@ -37,10 +38,14 @@ func attentionTable(lines []result.Line) string {
 		}
 		rows = append(rows, row)
 	}
-	text := table(caption, header, rows)
+	return table(caption, header, rows) + peerFailures("The peer", lines)
+}
+
+// peerFailures has a paragraph for each reason that the named peer did not run.
+func peerFailures(peer string, lines []result.Line) (text string) {
 	failure := func(l result.Line) string { return l.PeerFailure }
 	for _, group := range groups(result.Filter(lines, func(l result.Line) bool { return failure(l) != "" }), failure) {
-		text += fmt.Sprintf("The peer does not run on %s: `%s`\n\n", strings.Join(result.Distinct(group, caseOf), ", "), failure(group[0]))
+		text += fmt.Sprintf("%s does not run on %s: `%s`\n\n", peer, strings.Join(result.Distinct(group, caseOf), ", "), failure(group[0]))
 	}
 	return text
 }

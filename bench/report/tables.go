@@ -35,6 +35,7 @@ var sections = []section{
 	{"gat", bothPasses(result.GAT), attentionTable},
 	{"decode", []string{result.Decode}, floorTable},
 	{"mask", []string{result.Mask}, maskTable},
+	{"epoch", []string{result.Epoch}, epochTable},
 }
 
 func (s section) render(lines []result.Line) (text string) {

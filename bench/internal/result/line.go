@@ -21,6 +21,8 @@ const (
 	GAT               = "gat"
 	// Decode is one query against a cache of keys. It has only a forward pass.
 	Decode = "decode"
+	// Epoch is a step of training on a whole graph.
+	Epoch = "epoch"
 
 	// Plan and Transpose are one-off costs, beside a product.
 	Plan      = "plan"
@@ -52,6 +54,7 @@ const (
 	CuBLAS        = "cuBLAS"
 	PyTorch       = "PyTorch"
 	PyG           = "PyG compiled"
+	PyGEager      = "PyG eager"
 	Flex          = "FlexAttention"
 	Gonum         = "gonum"
 	Bowman        = "james-bowman/sparse"
@@ -83,6 +86,9 @@ type Line struct {
 	// The peak of device memory in a warm call, beyond the operands and results.
 	ExtraBytes     int64 `json:"extra_bytes,omitempty"`
 	PeerExtraBytes int64 `json:"peer_extra_bytes,omitempty"`
+	// For an [Epoch], the peak of all device memory, the data included.
+	PeakBytes     int64 `json:"peak_bytes,omitempty"`
+	PeerPeakBytes int64 `json:"peer_peak_bytes,omitempty"`
 
 	// The times in the graph's own order, for [Order].
 	BeforeMS     float64 `json:"before_ms,omitempty"`

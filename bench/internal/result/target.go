@@ -11,6 +11,8 @@ import (
 type Target struct {
 	Name            string
 	Op, DType, Peer string
+	// Cases, if set, leaves out the others.
+	Cases []string
 	// MinWidth leaves out the narrower cases.
 	MinWidth int
 	// Mean and Worst are the least speed-ups: the geometric mean, and of any case.
@@ -19,6 +21,8 @@ type Target struct {
 	Cost float64
 	// OverFloor counts that cost in times the case's floor.
 	OverFloor bool
+	// Memory compares the peaks of memory instead of the times.
+	Memory bool
 }
 
 // Targets lists the targets of all suites.
@@ -47,27 +51,43 @@ var Targets = []Target{
 	{Name: "Sequence attention against FlexAttention", Op: SequenceAttention, Peer: Flex, Mean: 1.3, Worst: 0.9},
 	{Name: "Scattered tiles against FlexAttention, forward", Op: TileAttention + Forward, Peer: Flex, Mean: 1.3},
 	{Name: "Scattered tiles cost, backward over forward", Op: TileAttention + Backward, Cost: 3},
+	{Name: "Epoch on Cora against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"cora/gcn", "cora/gat"}, Mean: 20, Worst: 20},
+	{Name: "Epoch of GCN on arxiv against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"arxiv/gcn"}, Mean: 2, Worst: 2},
+	{Name: "Epoch of GAT on arxiv against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"arxiv/gat"}, Mean: 6, Worst: 6},
+	{Name: "Epoch of GCN on reddit against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"reddit/gcn"}, Mean: 2.3, Worst: 2.3},
+	{Name: "Epoch against compiled PyG", Op: Epoch, Peer: PyG, Mean: 1.5, Worst: 1.5},
+	{Name: "Epoch's peak memory over either PyG's", Op: Epoch, Cost: 1, Memory: true},
 }
 
 func (t Target) covers(l Line) bool {
 	return l.Op == t.Op && (t.DType == "" || l.DType == t.DType) && (t.Peer == "" || l.Peer == t.Peer) &&
-		l.Width >= t.MinWidth && t.reference(l) > 0
+		(t.Cases == nil || slices.Contains(t.Cases, l.Case)) && l.Width >= t.MinWidth && t.reference(l) > 0
 }
 
-// reference returns the time that t sets l beside, or 0 if l has none.
+// reference returns the figure that t sets l beside, or 0 if l has none.
 func (t Target) reference(l Line) float64 {
-	if t.OverFloor {
+	switch {
+	case t.Memory:
+		return float64(l.PeerPeakBytes)
+	case t.OverFloor:
 		return l.FloorMS
 	}
 	return l.PeerMS
 }
 
-func (t Target) speedup(l Line) float64 { return t.reference(l) / l.MS }
+func (t Target) ours(l Line) float64 {
+	if t.Memory {
+		return float64(l.PeakBytes)
+	}
+	return l.MS
+}
+
+func (t Target) speedup(l Line) float64 { return t.reference(l) / t.ours(l) }
 
 // Ratio returns what t limits: l's speed-up, or its cost.
 func (t Target) Ratio(l Line) float64 {
 	if t.Cost > 0 {
-		return l.MS / t.reference(l)
+		return t.ours(l) / t.reference(l)
 	}
 	return t.speedup(l)
 }

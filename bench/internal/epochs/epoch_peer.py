@@ -1,0 +1,203 @@
+"""Trains one of the networks of `edgewise bench train` in PyG, in one way.
+
+The first request is {"way", "device"}, and is answered once PyG is ready. The second
+is a problem with its arrays, and is answered once all is compiled. The third is
+{"check"} with the weights. Its answer is {"ms", "peak_bytes"}, and if
+asked to check, {"loss"} with the logits, both without dropout and before any update.
+"""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import peer
+import torch
+import torch_geometric
+from torch import Tensor
+from torch.nn import functional
+from torch_geometric.nn import GATConv, GCNConv
+from torch_geometric.nn.conv.gcn_conv import gcn_norm
+from torch_geometric.utils import add_remaining_self_loops, to_torch_csr_tensor
+
+Request = dict[str, Any]
+
+
+class Network(torch.nn.Module):  # type: ignore[misc, unused-ignore]
+    """Layers that are given their loops and normalisation ready-made."""
+
+    def __init__(self, problem: Request) -> None:
+        super().__init__()
+        settings = problem["settings"]
+        self.gat: bool = settings["model"] == "gat"
+        self.dropout: float = settings["dropout"]
+        self.convs = torch.nn.ModuleList()
+        width = problem["features"]
+        hidden = [(settings["hidden"], max(settings["heads"], 1))]
+        for out, heads in hidden * (settings["layers"] - 1) + [(problem["classes"], 1)]:
+            self.convs.append(
+                GATConv(width, out, heads, dropout=self.dropout, add_self_loops=False)
+                if self.gat
+                else GCNConv(width, out, normalize=False)
+            )
+            width = out * heads
+
+    def forward(self, x: Tensor, graph: list[Tensor]) -> Tensor:
+        for i, conv in enumerate(self.convs):
+            if i > 0:
+                x = functional.elu(x) if self.gat else functional.relu(x)
+            x = conv(functional.dropout(x, self.dropout, self.training), *graph)
+        return x
+
+    def read_weights(self) -> None:
+        """Read each layer's weights, of which the first is in×out."""
+        with torch.no_grad():
+            for conv in self.convs:
+                scores = [conv.att_src, conv.att_dst] if self.gat else []
+                for weight in [conv.lin.weight.T, *scores, conv.bias]:
+                    weight.copy_(peer.read(torch.float32, *weight.shape))
+
+
+@dataclass
+class Data:
+    """A problem's arrays, on the host."""
+
+    row_ptr: Tensor
+    col_idx: Tensor
+    x: Tensor
+    rows: Tensor
+    labels: Tensor
+
+    @classmethod
+    def read(cls, problem: Request) -> "Data":
+        """Read the arrays that follow a problem."""
+        nodes = problem["nodes"]
+        row_ptr = peer.read(torch.int32, nodes + 1)
+        col_idx = peer.read(torch.int32, int(row_ptr[-1]))
+        x = peer.read(torch.float32, nodes, problem["features"])
+        rows = peer.read(torch.int32, problem["rows"]).long()
+        labels = peer.read(torch.int32, nodes)[rows].long()
+        return cls(row_ptr, col_idx, x, rows, labels)
+
+    def graph(self, device: str, gat: bool, csr: bool) -> list[Tensor]:
+        """Return the arguments of a layer that follow its features."""
+        nodes = len(self.x)
+        targets = torch.repeat_interleave(self.row_ptr.to(device).long().diff())
+        edges = torch.stack([self.col_idx.to(device).long(), targets])
+        if gat:
+            return [add_remaining_self_loops(edges, num_nodes=nodes)[0]]
+        edges, weights = gcn_norm(edges, num_nodes=nodes)
+        if csr:
+            return [to_torch_csr_tensor(edges.flip(0), weights, size=(nodes, nodes))]
+        return [edges, weights]
+
+
+def median_ms(epoch: Callable[[], float]) -> float:
+    """Return the median wall time of warm epochs, by the rule that Edgewise has."""
+    window_s, fewest = 0.5, 3
+    times: list[float] = []
+    while len(times) < fewest or sum(times) < window_s:
+        start = time.perf_counter()
+        epoch()
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times)
+
+
+def peak_bytes() -> int:
+    """Return the peak of GPU memory, less the workspaces of cuBLAS."""
+    peak, held = torch.cuda.max_memory_allocated(), torch.cuda.memory_allocated()
+    torch._C._cuda_clearCublasWorkspaces()
+    return int(peak - (held - torch.cuda.memory_allocated()))
+
+
+class Trainer:
+    """A problem. Until it is timed, it keeps its arrays off the GPU."""
+
+    def __init__(self, way: Request, device: str, problem: Request) -> None:
+        self.csr: bool = way["csr"]
+        self.replayed = "triton.cudagraphs" in (way["inductor"] or {})
+        self.device, self.settings = device, problem["settings"]
+        self.data, self.network = Data.read(problem), Network(problem).to(device)
+        self.loss: Callable[..., Tensor] = self.eager_loss
+        if way["compiled"]:
+            self.loss = peer.Compiled(self.loss, way["inductor"])
+
+    def eager_loss(
+        self, x: Tensor, graph: list[Tensor], rows: Tensor, labels: Tensor
+    ) -> Tensor:
+        """Return the loss on the training nodes."""
+        return functional.cross_entropy(self.network(x, graph)[rows], labels)
+
+    def arguments(self) -> tuple[Tensor, list[Tensor], Tensor, Tensor]:
+        """Return those of the loss, on the device."""
+        data, device = self.data, self.device
+        graph = data.graph(device, self.network.gat, self.csr)
+        return data.x.to(device), graph, data.rows.to(device), data.labels.to(device)
+
+    def prepare(self) -> None:
+        """Compile the loss and its gradients, if that is the way."""
+        if isinstance(self.loss, peer.Compiled):
+            self.loss.prepare(*self.arguments())
+            torch.cuda.empty_cache()
+
+    def evaluate(self) -> tuple[float, Tensor]:
+        """Return the loss and the logits, without dropout."""
+        x, graph, rows, labels = self.arguments()
+        with torch.no_grad():
+            logits = self.network.eval()(x, graph)
+        self.network.train()
+        return functional.cross_entropy(logits[rows], labels).item(), logits.cpu()
+
+    def time(self) -> Request:
+        """Return the figures of an epoch."""
+        arguments, gpu = self.arguments(), self.device == "cuda"
+        adam = torch.optim.Adam(
+            self.network.parameters(),
+            lr=self.settings["rate"],
+            weight_decay=self.settings["weight-decay"],
+            fused=True,
+        )
+
+        def epoch() -> float:
+            if self.replayed:
+                torch.compiler.cudagraph_mark_step_begin()
+            adam.zero_grad()
+            loss = self.loss(*arguments)
+            torch.autograd.backward(loss)
+            adam.step()
+            return float(loss.item())
+
+        if not gpu:
+            epoch()
+            return {"ms": median_ms(epoch)}
+        peer.make_room_for_tuning()
+        epoch()
+        torch.cuda.reset_peak_memory_stats()
+        epoch()  # With CUDA graphs this one records, and later ones allocate nothing.
+        return {"ms": median_ms(epoch), "peak_bytes": peak_bytes()}
+
+
+def main() -> None:
+    """Answer the three requests."""
+    request = peer.receive()
+    torch.set_float32_matmul_precision("highest")  # No TF32.
+    torch.empty(1, device=request["device"])  # It fails if there is no such device.
+    peer.send(f"PyTorch {torch.__version__}, PyG {torch_geometric.__version__}")
+    trainer = Trainer(request["way"], request["device"], peer.receive())
+    trainer.prepare()
+    peer.send(True)
+
+    check = peer.receive()["check"]
+    trainer.network.read_weights()
+    answer: Request = {}
+    logits = []
+    if check:
+        answer["loss"], logit = trainer.evaluate()
+        logits.append(logit)
+    peer.send(answer | trainer.time(), *logits)
+    peer.receive()
+
+
+if __name__ == "__main__":
+    main()
