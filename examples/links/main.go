@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
@@ -16,6 +17,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/metrics"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )
@@ -47,11 +49,8 @@ func scores(t *autograd.Tape, z variable, pairs graph) variable {
 	return nn.LinkScores(t, uploaded.Pattern(), z, z)
 }
 
-// loss is the binary cross-entropy of the scores of edges and of other pairs.
-func loss(t *autograd.Tape, edges, others variable) variable {
-	wrong := autograd.Concat(t, 0, autograd.Scale(t, -1, edges), others)
-	return autograd.Mean(t, autograd.Activate(t, wrong, activation.Softplus(), autograd.ActivateOptions[float32]{}))
-}
+// labels returns n ones, for edges, and then n zeros.
+func labels[T int32 | float32](n int) []T { return append(slices.Repeat([]T{1}, n), make([]T, n)...) }
 
 func main() {
 	h := must(handle.New(handle.Options{}))
@@ -73,17 +72,19 @@ func main() {
 	}
 
 	adam := must(optim.NewAdam(h, []optim.Group[float32]{{Params: m.Params()}}, optim.AdamOptions{Rate: 0.01}))
+	targets := must(dense.FromSlice(h, labels[float32](known.Entries()), 2*known.Entries()))
 	for epoch := range uint64(40) {
 		t := autograd.NewTape(h, autograd.Options{})
 		z, others := embed(t), must(nn.SampleNegatives(seen, known.Entries(), epoch, nn.NegativeOptions{}))
-		check(cmp.Or(t.Backward(loss(t, scores(t, z, known), scores(t, z, others))), adam.Step(h), t.Close()))
+		logits := autograd.Concat(t, 0, scores(t, z, known), scores(t, z, others))
+		check(cmp.Or(t.Backward(autograd.BinaryCrossEntropy(t, logits, targets, autograd.LossOptions{})), adam.Step(h), t.Close()))
 	}
 
 	t := autograd.NewTape(h, autograd.Options{Inference: true})
 	defer t.Close()
 	z, others := embed(t), must(nn.SampleNegatives(g.Adjacency, hidden.Entries(), 1000, nn.NegativeOptions{}))
-	wins := autograd.Compare(t, scores(t, z, hidden).Reshape(-1, 1), dense.Greater, scores(t, z, others))
-	auc := must(autograd.Mean(t, wins).Value().At(h))
+	logits := autograd.Concat(t, 0, scores(t, z, hidden), scores(t, z, others))
+	auc := must(metrics.AUC(must(logits.Value().ToSlice(h)), labels[int32](hidden.Entries())))
 	fmt.Println("AUC on the hidden edges above 0.7:", auc > 0.7)
 }
 
