@@ -48,7 +48,7 @@ func Quote[S string | []byte](text S) string {
 // gzip, UTF-16, a byte order mark and bare CRs, all recognised by content. Errors
 // from reading it are marked by [Failure], and a line longer than [MaxLine] is one.
 func Text(r io.Reader) (io.Reader, error) {
-	content, err := decompress(r)
+	content, err := Decompress(r)
 	if err != nil {
 		return nil, err
 	}
@@ -80,14 +80,15 @@ func (s *stickyReader) Read(p []byte) (n int, err error) {
 	return n, s.err
 }
 
-func decompress(r io.Reader) (*bufio.Reader, error) {
+// Decompress returns the content of r, without gzip if it has that, ready for a look ahead.
+func Decompress(r io.Reader) (*bufio.Reader, error) {
 	content := buffer(r)
 	if !startsWith(content, "\x1f\x8b") {
 		return content, nil
 	}
 	unzipped, err := gzip.NewReader(content)
 	if err != nil {
-		return nil, readFailure(err)
+		return nil, ReadFailure(err)
 	}
 	return buffer(unzipped), nil
 }
@@ -127,12 +128,13 @@ func (t *textReader) Read(p []byte) (int, error) {
 		t.line = n - 1 - bytes.LastIndexByte(text, '\n')
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = readFailure(err)
+		err = ReadFailure(err)
 	}
 	return n, err
 }
 
-func readFailure(err error) error {
+// ReadFailure is [Failure] for an error from reading, with plain words for an early end.
+func ReadFailure(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = fmt.Errorf("the file is cut short: %w", err)
 	}

@@ -1,0 +1,80 @@
+package table
+
+import (
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// spaces is the separator that stands for any run of spaces and tabs.
+const spaces = ' '
+
+var (
+	errOpenQuote  = errs.Argument(`extraneous or missing ": a quoted cell never ends`)
+	errAfterQuote = errs.Argument(`extraneous or missing ": text follows a quoted cell`)
+)
+
+// split appends the cells of the first row of text, less the empty ones at its end,
+// and returns the text after the row and how many lines the row has.
+//
+// encoding/csv knows neither runs of spaces nor padding after a quote, and allocates
+// for every row.
+func split(cells []string, text string, separator byte) (row []string, rest string, lines int, err error) {
+	filled, alias := 0, separator
+	if separator == spaces {
+		alias = '\t'
+	}
+	for lines = 1; ; text = text[1:] {
+		var cell string
+		switch text = skipPadding(text, separator); {
+		case strings.HasPrefix(text, `"`):
+			if cell, text, err = cutQuoted(text); err != nil {
+				return nil, "", 0, err
+			}
+			lines += strings.Count(cell, "\n")
+			if separator != spaces || strings.HasPrefix(text, "\r") {
+				text = skipPadding(text, separator)
+			}
+			if text != "" && text[0] != separator && text[0] != alias && text[0] != '\n' {
+				return nil, "", 0, errAfterQuote
+			}
+		case separator == spaces && strings.HasPrefix(text, "# "):
+			_, rest, _ = strings.Cut(text, "\n")
+			return cells[:filled], rest, lines, nil
+		default:
+			k := 0
+			for k < len(text) && text[k] != separator && text[k] != alias && text[k] != '\n' {
+				k++
+			}
+			cell, text = text[:k], text[k:]
+		}
+		if cell = strings.TrimSpace(cell); cell != "" {
+			filled = len(cells) + 1
+		}
+		cells = append(cells, cell)
+		if text == "" || text[0] == '\n' {
+			return cells[:filled], text[min(1, len(text)):], lines, nil
+		}
+	}
+}
+
+// skipPadding leaves a tab that is the separator, since it ends an empty cell.
+func skipPadding(text string, separator byte) string {
+	for text != "" && (text[0] == ' ' || text[0] == '\r' || text[0] == '\t' && separator != '\t') {
+		text = text[1:]
+	}
+	return text
+}
+
+// cutQuoted takes a cell in quotes off text. Within it, two quotes stand for one.
+func cutQuoted(text string) (cell, rest string, err error) {
+	for end := 1; ; end++ {
+		k := strings.IndexByte(text[end:], '"')
+		if k < 0 {
+			return "", "", errOpenQuote
+		}
+		if end += k + 1; !strings.HasPrefix(text[end:], `"`) {
+			return strings.ReplaceAll(text[1:end-1], `""`, `"`), text[end:], nil
+		}
+	}
+}
