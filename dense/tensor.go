@@ -143,6 +143,16 @@ func (t *Tensor[T]) Shape() []int {
 	return a.Dims()
 }
 
+// Strides returns the step along each axis, in elements. It is nil where
+// [Tensor.Err] is not.
+func (t *Tensor[T]) Strides() []int {
+	a := core.Unwrap(t)
+	if a.Err != nil {
+		return nil
+	}
+	return a.Stride[:a.Rank]
+}
+
 // Len returns the number of elements. It is 0 where [Tensor.Err] is not nil.
 func (t *Tensor[T]) Len() int {
 	a := core.Unwrap(t)

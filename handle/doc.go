@@ -15,6 +15,18 @@
 // catches what is never closed, but only when the collector runs, and the
 // collector does not see device memory.
 //
+// # Other CUDA code
+//
+// A handle can work in the caller's context and on the caller's stream (see
+// [Options]), dense.FromPointer makes a tensor of the caller's memory, and
+// [Handle.Queue] runs the caller's kernels. Each context counts as a device.
+//
+// What is the caller's is borrowed, and never freed or destroyed here. A context
+// or stream must last until the handles and events on it are closed. Memory must
+// last until the work on it is done, and the recordings that use it are closed.
+// In the other direction, an address from Tensor.Pointer(h) is good for the work
+// that is queued or recorded on h while the tensor is open.
+//
 // # Errors
 //
 // No call panics on a caller's mistake, and one that is refused for its

@@ -47,6 +47,12 @@ type Options struct {
 	// TF32 lets float32 dense products round their operands to 10 bits of
 	// fraction, which tensor cores multiply faster.
 	TF32 bool
+	// Context is a CUcontext of the caller's to work in, in place of the primary
+	// context of GPU. It insists on CUDA.
+	Context uintptr
+	// Stream is a CUstream of that context to queue on, in place of a new one. The
+	// default stream is 1 here, as CU_STREAM_LEGACY is. It insists on CUDA.
+	Stream uintptr
 }
 
 // Handle is a stream of work on one device, with a pool of memory.
@@ -65,7 +71,7 @@ func New(options Options) (*Handle, error) {
 }
 
 func configure(o Options) (config core.Config, err error) {
-	config = core.Config{Reason: "it was asked for", MemoryLimit: o.MemoryLimit, NoCuBLAS: o.NoCuBLAS, TF32: o.TF32}
+	config = core.Config{Stream: o.Stream, Reason: "it was asked for", MemoryLimit: o.MemoryLimit, NoCuBLAS: o.NoCuBLAS, TF32: o.TF32}
 	switch {
 	case o.Device < Auto || o.Device > CUDA:
 		return config, errs.Argument("Device is %v", o.Device)
@@ -73,12 +79,19 @@ func configure(o Options) (config core.Config, err error) {
 		return config, errs.Argument("MemoryLimit is %d", o.MemoryLimit)
 	case o.GPU < 0 || o.GPU > 0 && o.Device == CPU:
 		return config, errs.Argument("GPU is %d, and Device is %v", o.GPU, o.Device)
+	case o.Device == CPU && (o.Context != 0 || o.Stream != 0):
+		return config, errs.Argument("Context or Stream is set, and Device is %v", o.Device)
 	case o.Device == CPU:
 		return config, nil
+	case o.Context != 0 && o.GPU > 0:
+		return config, errs.Argument("GPU is %d, and Context names a GPU already", o.GPU)
+	case o.Context != 0:
+		config.GPU, err = cuda.OpenContext(o.Context)
+		return config, err
 	}
 	config.GPU, err = cuda.Open(o.GPU)
 	switch {
-	case o.Device == CUDA || o.GPU > 0:
+	case o.Device == CUDA || o.GPU > 0 || o.Stream != 0:
 		return config, err
 	case err != nil:
 		config.Reason = strings.TrimSuffix(err.Error(), ": "+ErrDevice.Error())
@@ -126,6 +139,24 @@ var processor = sync.OnceValue(func() string {
 	}
 	return runtime.GOARCH
 })
+
+// Queue has work put the caller's own CUDA work on the given CUstream, in order
+// with the calls on h. It runs on a locked thread with h's context current, and
+// of the calls that take h it may make only a tensor's Pointer. Under capture it
+// runs once, when the capture ends, and what it queues is recorded.
+func (h *Handle) Queue(work func(stream uintptr) error) error {
+	return core.Do(h.stream(), "handle.Queue", func(c *core.Call) error {
+		gpu := c.GPU()
+		switch {
+		case work == nil:
+			return errs.Argument("the function is nil")
+		case gpu == nil:
+			return errs.Argument("the handle is on the CPU, which has no stream")
+		}
+		c.Queue(func(s cuda.Stream) error { return gpu.With(func() error { return work(s.Handle()) }) })
+		return nil
+	})
+}
 
 // Sync waits for the queued work, and reports what went wrong in it.
 func (h *Handle) Sync() error {

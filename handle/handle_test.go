@@ -53,6 +53,8 @@ func TestBadOptions(t *testing.T) {
 	for text, options := range map[string]handle.Options{
 		"handle.New: Device is Backend(7)": {Device: 7},
 		"MemoryLimit is -1":                {MemoryLimit: -1},
+		"Context or Stream is set":         {Stream: 1, Device: handle.CPU},
+		"Context names a GPU":              {Context: 1, GPU: 1},
 		"GPU is -1":                        {GPU: -1},
 		"GPU is 1, and Device is cpu":      {GPU: 1, Device: handle.CPU},
 	} {

@@ -14,7 +14,7 @@ import (
 func New[T Float, I Index](rows, cols int, rowPtr, colIdx []I, values []T) (*Matrix[T], error) {
 	err := checkInput(rows, cols, len(colIdx), values)
 	if err == nil {
-		err = checkRowPtr(rowPtr, rows, len(colIdx))
+		err = coo.CheckRowPtr(rowPtr, rows, len(colIdx))
 	}
 	if err == nil {
 		err = checkIndices("colIdx", colIdx, cols, "columns")

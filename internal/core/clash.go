@@ -16,14 +16,15 @@ func (c *Call) DistinctAll(dsts, operands []View) {
 		if c.Distinct(*dst); dst.block == nil || dst.Len() == 0 {
 			continue
 		}
-		if _, ok := groupOf[dst.block]; !ok {
-			groupOf[dst.block], groups = len(groups), append(groups, nil)
+		space := dst.block.space()
+		if _, ok := groupOf[space]; !ok {
+			groupOf[space], groups = len(groups), append(groups, nil)
 		}
-		group := &groups[groupOf[dst.block]]
+		group := &groups[groupOf[space]]
 		*group = append(*group, claim{View: dst, written: true})
 	}
 	for i := range operands {
-		if group, ok := groupOf[operands[i].block]; ok && operands[i].Len() > 0 {
+		if group, ok := groupOf[operands[i].block.space()]; ok && operands[i].Present() && operands[i].Len() > 0 {
 			groups[group] = append(groups[group], claim{View: &operands[i]})
 		}
 	}
@@ -35,28 +36,27 @@ func (c *Call) DistinctAll(dsts, operands []View) {
 	}
 }
 
-// claim is a view that is not empty, with its extent in some direction.
+// claim is a view that is not empty, with its extent in bytes in some direction.
 type claim struct {
 	*View
 	written bool
 	lo, hi  int
 }
 
-// suspects yields the pairs of views of one block, the first of them written,
+// suspects yields the pairs of views of one space, the first of them written,
 // that it cannot tell apart. It returns false as soon as yield has.
 func suspects(claims []claim, yield func(dst, other *View) bool) bool {
 	written := slices.IndexFunc(claims, func(c claim) bool { return c.written })
 	if written < 0 || len(claims) == 1 {
 		return true
 	}
-	pitch := slices.Max(claims[written].Stride[:])
+	pitch := slices.Max(claims[written].Stride[:]) * claims[written].Type.Size()
 	for i := range claims {
-		c := &claims[i]
-		c.lo, c.hi = c.Offset, c.Offset+c.Span()
+		claims[i].lo, claims[i].hi = claims[i].extent()
 	}
 	runs := separate(claims)
 	if len(runs) == 1 && pitch > 0 {
-		origin := claims[0].Offset
+		origin := claims[0].lo
 		for i := range claims {
 			claims[i].lo, claims[i].hi = claims[i].columns(origin, pitch)
 		}
@@ -75,13 +75,14 @@ func suspects(claims []claim, yield func(dst, other *View) bool) bool {
 	return true
 }
 
-// columns returns a range that holds the columns of l, in a matrix that starts at
+// columns returns a range that holds the columns of v, in a matrix that starts at
 // origin and has rows of the given pitch.
-func (l Layout) columns(origin, pitch int) (lo, hi int) {
-	lo = (l.Offset - origin) % pitch
-	hi = lo + 1
-	for axis := range l.Rank {
-		hi += (l.Shape[axis] - 1) * (l.Stride[axis] % pitch)
+func (v *View) columns(origin, pitch int) (lo, hi int) {
+	size := v.Type.Size()
+	lo = (int(v.Ptr()) - origin) % pitch
+	hi = lo + size
+	for axis := range v.Rank {
+		hi += (v.Shape[axis] - 1) * (v.Stride[axis] * size % pitch)
 	}
 	if hi > pitch {
 		return 0, pitch

@@ -8,22 +8,45 @@ import (
 // Overlaps tells whether v and other share an element. Interleaved views, such
 // as two ranges of columns of one matrix, do not.
 func (v View) Overlaps(other View) bool {
-	if v.block == nil || v.block != other.block || v.Len() == 0 || other.Len() == 0 {
+	if v.block == nil || other.block == nil || v.block.space() != other.block.space() {
+		return false
+	}
+	lo, hi := v.extent()
+	otherLo, otherHi := other.extent()
+	if max(lo, otherLo) >= min(hi, otherHi) {
 		return false
 	}
 	// Counting other's indices from its far end makes every term positive.
 	var sum indexSum
-	for _, l := range []Layout{v.Layout, other.Layout} {
+	unit := min(v.Type.Size(), other.Type.Size())
+	for _, l := range []*View{&v, &other} {
+		units := l.Type.Size() / unit
+		sum.add(1, units-1)
 		for axis := range l.Rank {
-			sum.add(l.Stride[axis], l.Shape[axis]-1)
+			sum.add(l.Stride[axis]*units, l.Shape[axis]-1)
 		}
 	}
-	return sum.reaches(other.Offset + other.Span() - 1 - v.Offset)
+	return sum.reaches((otherHi-lo)/unit - 1)
+}
+
+// space is the same for blocks whose addresses can be compared. On a GPU that is
+// all of them, as a borrowed block may lie over any other.
+func (b *block) space() *block {
+	if b == nil || b.ptr != 0 {
+		return nil
+	}
+	return b
+}
+
+// extent returns the address of v's first byte, and of that after its last.
+func (v *View) extent() (lo, hi int) {
+	lo = int(v.Ptr())
+	return lo, lo + v.Span()*v.Type.Size()
 }
 
 // Same tells whether v and other are the same elements in the same places.
 func (v View) Same(other View) bool {
-	if v.block != other.block || v.Offset != other.Offset || !v.SameShape(other.Layout) {
+	if v.block.space() != other.block.space() || v.Ptr() != other.Ptr() || v.Type != other.Type || !v.SameShape(other.Layout) {
 		return false
 	}
 	for axis := range v.Rank {

@@ -22,6 +22,8 @@ type block struct {
 	size int
 	ptr  cuda.Ptr // on a GPU
 	host []byte   // on the CPU
+	// borrowed memory is the caller's, which the pool neither counts nor frees.
+	borrowed bool
 
 	holds   int     // by a lease, calls and recordings
 	readers []*pool // those of the other streams that have used it
@@ -142,7 +144,7 @@ func (b *block) hold(user *pool) {
 // release drops one hold. Errors of the driver are dropped here: they come from
 // a failed device, which every later call reports.
 func (b *block) release() {
-	if b.holds--; b.holds > 0 {
+	if b.holds--; b.holds > 0 || b.borrowed {
 		return
 	}
 	p := b.pool

@@ -15,7 +15,7 @@ type Recording struct {
 }
 
 // recording is a list of steps with the memory that they use. A GPU replays
-// them as one graph. Its fields are guarded by the queue's lock.
+// them as one graph. Its fields are guarded by the queue's lock, and held by memory.
 type recording struct {
 	queue         *queue
 	ended, closed bool
@@ -117,8 +117,8 @@ func (r *recording) closeLocked() error {
 	for b := range r.held {
 		b.release()
 	}
-	memory.Unlock()
 	r.steps, r.held, r.temporaries = nil, nil, nil
+	memory.Unlock()
 	return r.graph.Close()
 }
 

@@ -35,6 +35,7 @@ import (
 // Config is the settings of a stream.
 type Config struct {
 	GPU         *cuda.Device // nil for the CPU
+	Stream      uintptr      // the caller's CUstream, or 0 for a new one
 	Reason      string       // why this device was taken
 	MemoryLimit int64        // 0 for the device's own
 	NoCuBLAS    bool
@@ -69,7 +70,12 @@ func NewStream(config Config) (*Stream, error) {
 		p.limit = memlimit.Default()
 	} else {
 		var err error
-		if p.stream, err = p.gpu.NewStream(); err != nil {
+		if config.Stream != 0 {
+			p.stream, err = p.gpu.BorrowStream(config.Stream)
+		} else {
+			p.stream, err = p.gpu.NewStream()
+		}
+		if err != nil {
 			return nil, err
 		}
 		p.limit = p.gpu.Memory
@@ -164,10 +170,12 @@ func (q *queue) wait() error {
 	return nil
 }
 
+var errNoHandle = errs.Argument("the handle is nil, or was not made by handle.New")
+
 // enter locks the stream for a call.
 func (s *Stream) enter() error {
 	if !s.valid() {
-		return errs.Argument("the handle is nil, or was not made by handle.New")
+		return errNoHandle
 	}
 	s.queue.mu.Lock()
 	switch {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
 )

@@ -2,11 +2,8 @@ package cuda
 
 import (
 	"errors"
-	"runtime"
 	"sync"
 	"unsafe"
-
-	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
 var (
@@ -15,9 +12,6 @@ var (
 	cuDeviceGetName      = declare("cuDeviceGetName")
 	cuDeviceTotalMem     = declare("cuDeviceTotalMem_v2")
 	cuDeviceGetAttribute = declare("cuDeviceGetAttribute")
-	cuPrimaryCtxRetain   = declare("cuDevicePrimaryCtxRetain")
-	cuCtxPushCurrent     = declare("cuCtxPushCurrent_v2")
-	cuCtxPopCurrent      = declare("cuCtxPopCurrent_v2")
 )
 
 // Properties describe a GPU.
@@ -65,61 +59,4 @@ func (p *Properties) read(ordinal int) error {
 		*field = int(value)
 	}
 	return err
-}
-
-// Device is a GPU with its primary context, which it shares with any other
-// CUDA code in the process. There is one for each GPU, and it is never closed.
-type Device struct {
-	Properties
-	context uintptr
-}
-
-var opened struct {
-	sync.Mutex
-	devices map[int]*Device
-}
-
-// Open returns the GPU with the given ordinal.
-func Open(ordinal int) (*Device, error) {
-	list, err := Devices()
-	if err != nil {
-		return nil, err
-	}
-	if ordinal >= len(list) {
-		return nil, errs.Device("there is no GPU %d: the driver sees %d", ordinal, len(list))
-	}
-	opened.Lock()
-	defer opened.Unlock()
-	if d := opened.devices[ordinal]; d != nil {
-		return d, nil
-	}
-	d := &Device{Properties: list[ordinal]}
-	if d.Major*10+d.Minor < 75 {
-		return nil, errs.Device("%s has compute capability %d.%d, and 7.5 is needed", d.Name, d.Major, d.Minor)
-	}
-	if err := cuPrimaryCtxRetain.call(uintptr(unsafe.Pointer(&d.context)), uintptr(d.id)); err != nil {
-		return nil, err
-	}
-	if opened.devices == nil {
-		opened.devices = map[int]*Device{}
-	}
-	opened.devices[ordinal] = d
-	return d, nil
-}
-
-// With runs f with d's context current, as calls into CUDA libraries need. A
-// context belongs to an OS thread, so f's goroutine is held on one.
-func (d *Device) With(f func() error) error {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	if err := cuCtxPushCurrent.call(d.context); err != nil {
-		return err
-	}
-	defer cuCtxPopCurrent.f.Call(0)
-	return f()
-}
-
-//go:uintptrescapes
-func (d *Device) call(e *entry, args ...uintptr) error {
-	return d.With(func() error { return e.call(args...) })
 }

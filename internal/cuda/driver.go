@@ -1,7 +1,8 @@
 // Package cuda binds the part of the CUDA driver that the library uses. The
 // driver is loaded at run time, so building needs neither cgo nor a toolkit.
+// With -tags cu, the calls that gorgonia.org/cu has go through that binding.
 //
-// Any goroutine may call any method: each makes the device's primary context
+// Any goroutine may call any method: each makes the device's context
 // current for the length of the call, and then restores the thread's own.
 package cuda
 
@@ -70,9 +71,12 @@ var Load = sync.OnceValues(func() (Version, error) {
 // call calls e without a context.
 //
 //go:uintptrescapes
-func (e *entry) call(args ...uintptr) error {
+func (e *entry) call(args ...uintptr) error { return e.failure(e.invoke(args...)) }
+
+// failure returns the error that a code from e stands for.
+func (e *entry) failure(code int32) error {
 	const outOfMemory, unsupportedPTX = 2, 222
-	switch code := e.f.Call(args...); code {
+	switch code {
 	case 0:
 		return nil
 	case outOfMemory:

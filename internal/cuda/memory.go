@@ -5,6 +5,7 @@ import "unsafe"
 var (
 	cuMemAlloc        = declare("cuMemAlloc_v2")
 	cuMemFree         = declare("cuMemFree_v2")
+	cuMemAddressRange = declare("cuMemGetAddressRange_v2")
 	cuMemHostAlloc    = declare("cuMemHostAlloc")
 	cuMemFreeHost     = declare("cuMemFreeHost")
 	cuMemHostPointer  = declare("cuMemHostGetDevicePointer_v2")
@@ -26,6 +27,28 @@ func (d *Device) Alloc(bytes int) (Ptr, error) {
 
 // Free frees what Alloc returned. No queued work may still use it.
 func (d *Device) Free(p Ptr) error { return d.call(cuMemFree, uintptr(p)) }
+
+// Allocated returns how many of the bytes from p on are allocated, by anyone.
+func (d *Device) Allocated(p Ptr, bytes int) (found int, err error) {
+	const invalidValue, notFound = 1, 500
+	err = d.With(func() error {
+		// Mapped virtual memory is one array to its user, and several to the driver.
+		for found < bytes {
+			var base Ptr
+			var size uint64
+			code := cuMemAddressRange.invoke(uintptr(unsafe.Pointer(&base)), uintptr(unsafe.Pointer(&size)), uintptr(p)+uintptr(found))
+			if code == invalidValue || code == notFound {
+				return nil
+			}
+			if code != 0 || size == 0 {
+				return cuMemAddressRange.failure(code)
+			}
+			found = min(bytes, int(base+Ptr(size)-p))
+		}
+		return nil
+	})
+	return found, err
+}
 
 // Pinned is page-locked host memory, which the device can address too.
 type Pinned struct {

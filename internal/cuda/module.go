@@ -72,7 +72,8 @@ func (m *Module) load(d *Device) (*loadedModule, error) {
 	m.Image = unsafe.Slice((*byte)(unsafe.Pointer(&aligned[0])), len(m.Image))
 
 	module := &loadedModule{kernels: map[string]Kernel{}}
-	if err := d.call(cuModuleLoadData, uintptr(unsafe.Pointer(&module.handle)), uintptr(unsafe.Pointer(&aligned[0]))); err != nil {
+	// The driver ignores the length, which is there for cu.
+	if err := d.call(cuModuleLoadData, uintptr(unsafe.Pointer(&module.handle)), uintptr(unsafe.Pointer(&aligned[0])), uintptr(len(m.Image))); err != nil {
 		return nil, err
 	}
 	if m.loaded == nil {

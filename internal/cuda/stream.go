@@ -4,11 +4,14 @@ import (
 	"errors"
 	"time"
 	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
 var (
 	cuStreamCreate       = declare("cuStreamCreate")
 	cuStreamDestroy      = declare("cuStreamDestroy_v2")
+	cuStreamGetCtx       = declare("cuStreamGetCtx")
 	cuStreamSynchronize  = declare("cuStreamSynchronize")
 	cuStreamWaitEvent    = declare("cuStreamWaitEvent")
 	cuStreamBeginCapture = declare("cuStreamBeginCapture_v2")
@@ -26,8 +29,9 @@ var (
 
 // Stream is an ordered queue of work on a device.
 type Stream struct {
-	device *Device
-	handle uintptr
+	device   *Device
+	handle   uintptr
+	borrowed bool
 }
 
 // NewStream makes a stream that does not wait for the default one.
@@ -38,14 +42,35 @@ func (d *Device) NewStream() (Stream, error) {
 	return s, err
 }
 
+// BorrowStream returns a CUstream of d's context as a stream that Close leaves alone.
+func (d *Device) BorrowStream(handle uintptr) (Stream, error) {
+	const perThread = 2
+	if handle == perThread {
+		return Stream{}, errs.Argument("Stream is CU_STREAM_PER_THREAD, and goroutines change threads")
+	}
+	var context uintptr
+	if err := d.call(cuStreamGetCtx, handle, uintptr(unsafe.Pointer(&context))); err != nil {
+		return Stream{}, err
+	}
+	if context != d.context {
+		return Stream{}, errs.Argument("Stream belongs to the context %#x, so Context must be that", context)
+	}
+	return Stream{device: d, handle: handle, borrowed: true}, nil
+}
+
 // Handle returns the CUstream, for CUDA libraries.
 func (s Stream) Handle() uintptr { return s.handle }
 
 // Sync waits for the queued work.
 func (s Stream) Sync() error { return s.device.call(cuStreamSynchronize, s.handle) }
 
-// Close destroys s.
-func (s Stream) Close() error { return s.device.call(cuStreamDestroy, s.handle) }
+// Close destroys s, unless it is borrowed.
+func (s Stream) Close() error {
+	if s.borrowed {
+		return nil
+	}
+	return s.device.call(cuStreamDestroy, s.handle)
+}
 
 // Record sets e to the present end of s.
 func (s Stream) Record(e Event) error { return s.device.call(cuEventRecord, e.handle, s.handle) }

@@ -1,0 +1,115 @@
+package cuda
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+var (
+	cuPrimaryCtxRetain = declare("cuDevicePrimaryCtxRetain")
+	cuCtxPushCurrent   = declare("cuCtxPushCurrent_v2")
+	cuCtxPopCurrent    = declare("cuCtxPopCurrent_v2")
+	cuCtxGetDevice     = declare("cuCtxGetDevice")
+	cuCtxGetID         = declare("cuCtxGetId")
+)
+
+// Device is a GPU with a context. There is one for each context, and it is never
+// closed: what is loaded on it ends with the context.
+type Device struct {
+	Properties
+	context uintptr
+}
+
+var opened = struct {
+	sync.Mutex
+	primary map[int]*Device // by ordinal
+	// By the context's id, as a new context may get the address of a destroyed one.
+	devices map[uint64]*Device
+}{primary: map[int]*Device{}, devices: map[uint64]*Device{}}
+
+// Open returns the GPU with the given ordinal and its primary context, which it
+// shares with any other CUDA code in the process.
+func Open(ordinal int) (*Device, error) {
+	list, err := Devices()
+	if err != nil {
+		return nil, err
+	}
+	if ordinal >= len(list) {
+		return nil, errs.Device("there is no GPU %d: the driver sees %d", ordinal, len(list))
+	}
+	if err := list[ordinal].check(); err != nil {
+		return nil, err
+	}
+	opened.Lock()
+	defer opened.Unlock()
+	if d := opened.primary[ordinal]; d != nil {
+		return d, nil
+	}
+	var context uintptr
+	if err := cuPrimaryCtxRetain.call(uintptr(unsafe.Pointer(&context)), uintptr(list[ordinal].id)); err != nil {
+		return nil, err
+	}
+	opened.primary[ordinal], err = deviceOf(context, list)
+	return opened.primary[ordinal], err
+}
+
+// OpenContext returns the GPU of a CUcontext, which stays the caller's.
+func OpenContext(context uintptr) (*Device, error) {
+	list, err := Devices()
+	if err != nil {
+		return nil, err
+	}
+	opened.Lock()
+	defer opened.Unlock()
+	return deviceOf(context, list)
+}
+
+// deviceOf finds or makes the device of a context. The caller has locked opened.
+func deviceOf(context uintptr, list []Properties) (*Device, error) {
+	d := &Device{context: context}
+	var id uint64
+	if err := d.call(cuCtxGetID, context, uintptr(unsafe.Pointer(&id))); err != nil {
+		return nil, err
+	}
+	if known := opened.devices[id]; known != nil {
+		return known, nil
+	}
+	var gpu int32
+	if err := d.call(cuCtxGetDevice, uintptr(unsafe.Pointer(&gpu))); err != nil {
+		return nil, err
+	}
+	d.Properties = list[slices.IndexFunc(list, func(p Properties) bool { return p.id == gpu })]
+	if err := d.check(); err != nil {
+		return nil, err
+	}
+	opened.devices[id] = d
+	return d, nil
+}
+
+func (p Properties) check() error {
+	if p.Major*10+p.Minor < 75 {
+		return errs.Device("%s has compute capability %d.%d, and 7.5 is needed", p.Name, p.Major, p.Minor)
+	}
+	return nil
+}
+
+// With runs f with d's context current, as calls into CUDA libraries need. A
+// context belongs to an OS thread, so f's goroutine is held on one.
+func (d *Device) With(f func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := cuCtxPushCurrent.call(d.context); err != nil {
+		return err
+	}
+	defer cuCtxPopCurrent.invoke(0)
+	return f()
+}
+
+//go:uintptrescapes
+func (d *Device) call(e *entry, args ...uintptr) error {
+	return d.With(func() error { return e.call(args...) })
+}
