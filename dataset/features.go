@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
-	"github.com/edgewise-go/edgewise/internal/mtx"
 )
 
 // denseShare is how full a matrix must be to be kept dense. From there a sparse
@@ -76,25 +76,30 @@ func encode(rows int, attributes *Dense, kinds []int32, kindCount int, memoryLim
 }
 
 func readFeatures(path string, options Options) (*Features, error) {
-	var dense *mtx.Dense
-	err := withFile(path, func(r io.Reader) error {
-		text, err := fileio.Text(r)
-		if err == nil {
-			dense, err = mtx.ReadDense(text, denseShare, options.MemoryLimit)
-		}
+	var file matrixfile.File[float32]
+	err := withFile(path, func(r io.Reader) (err error) {
+		file, err = matrixfile.Read[float32](r, coo.Options{MemoryLimit: options.MemoryLimit})
 		return errs.In(path, err)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if dense == nil {
+	if m := file.Sparse; file.Dense == nil && float64(m.Entries()) < denseShare*float64(m.Rows)*float64(m.Cols) {
 		sparse, err := readMatrix(path, hostcsr.ReadOptions{MemoryLimit: options.MemoryLimit})
 		return &Features{Sparse: sparse}, err
+	}
+	array, err := file.ToDense(options.MemoryLimit)
+	if err != nil {
+		return nil, errs.In(path, err)
+	}
+	dense := &Dense{Values: array.Values}
+	if dense.Rows, dense.Cols, err = array.Dims(); err != nil {
+		return nil, errs.In(path, err)
 	}
 	if k := slices.IndexFunc(dense.Values, notFinite); k >= 0 {
 		return nil, refuseValue(path, dense.Values[k], k/dense.Cols, k%dense.Cols)
 	}
-	return &Features{Dense: (*Dense)(dense)}, nil
+	return &Features{Dense: dense}, nil
 }
 
 func readMatrix(path string, options hostcsr.ReadOptions) (m *hostcsr.Matrix[float32], err error) {

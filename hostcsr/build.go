@@ -71,10 +71,7 @@ func countBand[I Index](counts []int32, indices []I, lo, hi int) {
 
 // compress makes a matrix of triplets whose size and indices are checked.
 func compress[T Float, I Index](c coo.Matrix[T, I]) *Matrix[T] {
-	entries := 0
-	for _, part := range c.Parts {
-		entries += len(part.Row)
-	}
+	entries := c.Entries()
 	next := make([]int32, c.Rows)
 	forBands(c.Rows, entries, func(lo, hi int) {
 		for _, part := range c.Parts {

@@ -59,7 +59,7 @@ func TestMalformedInputIsRefused(t *testing.T) {
 		"hostcsr.Read: r is nil":                errOf(hostcsr.Read[float32]((*os.File)(nil), hostcsr.ReadOptions{})),
 		"MemoryLimit is -1":                     errOf(hostcsr.Read[float32](strings.NewReader(""), hostcsr.ReadOptions{MemoryLimit: -1})),
 		"w is nil":                              hostcsr.WriteMatrixMarket(nil, wide),
-		"names no format":                       hostcsr.WriteFile(filepath.Join(t.TempDir(), "m.npz"), wide),
+		"names no format":                       hostcsr.WriteFile(filepath.Join(t.TempDir(), "m.bin"), wide),
 	} {
 		expectError(t, err, errs.ErrArgument, text)
 	}

@@ -3,10 +3,11 @@ package hostcsr
 import (
 	"io"
 	"os"
-	"strings"
 
+	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/mtx"
 )
 
@@ -21,13 +22,19 @@ type ReadOptions struct {
 	KeepPattern bool
 }
 
-// ReadFile reads a Matrix Market file in any of its real forms: coordinate or
-// array; real, integer or pattern; general, symmetric, skew-symmetric or
-// hermitian. The format and gzip are recognised by content, not by name.
+// ReadFile reads a matrix in any of these formats, which are recognised by content
+// and not by name, with or without gzip:
 //
-// The first number of an entry is its row. The matrix always has values: the
-// entries of a pattern are 1, and repeated entries are summed. A finite value
-// that is too large for T is an error. Errors name the file and the line.
+//   - Matrix Market, in all its real forms.
+//   - SciPy's .npz, as CSR, CSC, COO, BSR or DIA.
+//   - NumPy's .npy, and safetensors with one tensor or as [WriteFile] writes it.
+//   - An edge list as SNAP, KONECT, CSV or TSV text. The source is the row and the
+//     target the column, as written, and the size is the largest id plus one.
+//
+// The matrix always has values: the entries of a pattern are 1, and repeated entries
+// are summed. Every position of a dense array is an entry, and a vector is a column.
+// A finite value that is too large for T is an error. Errors name the file, and the
+// line if it is text.
 func ReadFile[T Float](path string) (*Matrix[T], error) {
 	const call = "hostcsr.ReadFile"
 	f, err := os.Open(path)
@@ -57,29 +64,37 @@ func Read[T Float](r io.Reader, options ReadOptions) (*Matrix[T], error) {
 }
 
 func read[T Float](r io.Reader, options ReadOptions) (*Matrix[T], error) {
-	text, err := fileio.Text(r)
+	f, err := matrixfile.Read[T](r, coo.Options{MemoryLimit: options.MemoryLimit, KeepPattern: options.KeepPattern})
 	if err != nil {
 		return nil, err
 	}
-	triplets, err := mtx.Read[T](text, mtx.Options(options))
+	if f.Dense == nil {
+		return compress(f.Sparse), nil
+	}
+	cols, rowPtr, colIdx, err := f.Dense.Pattern(options.MemoryLimit)
 	if err != nil {
 		return nil, err
 	}
-	return compress(triplets), nil
+	return &Matrix[T]{rows: len(rowPtr) - 1, cols: cols, rowPtr: rowPtr, colIdx: colIdx, values: f.Dense.Values}, nil
 }
 
-// WriteFile writes m in the format that the path ends in: ".mtx" for Matrix
-// Market, or ".mtx.gz" for that with gzip. The file appears only once it is
-// complete; after a failure, any earlier one is as it was.
+// WriteFile writes m in the format that the path ends in:
+//
+//   - ".mtx" for Matrix Market.
+//   - ".npz" for SciPy's CSR.
+//   - ".safetensors" for the arrays of m.
+//   - ".csv", ".tsv" or ".txt" for an edge list.
+//   - ".npy" for a dense array, with zeros where m has no entry.
+//
+// Text is compressed if ".gz" follows. Except from .npy, [Read] gives the same matrix
+// back. The file appears only once it is complete; after a failure, any earlier one
+// is as it was.
 func WriteFile[T Float](path string, m *Matrix[T]) error {
 	const call = "hostcsr.WriteFile"
 	if err := m.check("m"); err != nil {
 		return errs.In(call, err)
 	}
-	if !strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".mtx") {
-		return errs.In(call, errs.Argument("the path %q names no format: end it in .mtx or .mtx.gz", path))
-	}
-	return errs.In(call, fileio.WriteFile(path, m.writeMatrixMarket))
+	return errs.In(call, matrixfile.WriteSparse(path, matrixfile.CSR[T]{Cols: m.cols, RowPtr: m.rowPtr, ColIdx: m.colIdx, Values: m.values}))
 }
 
 // WriteMatrixMarket writes m to w as a general matrix in coordinate format, and
@@ -92,9 +107,5 @@ func WriteMatrixMarket[T Float](w io.Writer, m *Matrix[T]) error {
 	if err := m.check("m"); err != nil {
 		return errs.In(call, err)
 	}
-	return errs.In(call, fileio.Failure(m.writeMatrixMarket(w)))
-}
-
-func (m *Matrix[T]) writeMatrixMarket(w io.Writer) error {
-	return mtx.Write(w, m.cols, m.rowPtr, m.colIdx, m.values)
+	return errs.In(call, fileio.Failure(mtx.Write(w, m.cols, m.rowPtr, m.colIdx, m.values)))
 }

@@ -72,7 +72,7 @@ func TestReadNamesTheLineAndTheCause(t *testing.T) {
 		{general + "2 2\n", `line 2: the size line is "2 2"`},
 		{general + "2 -2 0\n", `line 2: the size "-2"`},
 		{general + "2147483648 1 0\n", "limit of 2147483647"},
-		{"array real general\n2147483647 2147483647\n", "entries are past the limit"},
+		{"coordinate real symmetric\n9 9 2147483647\n", "entries are past the limit"},
 		{general + "2 2 1\n\n0 1 1\n", `line 4: the row is "0", want a whole number from 1 to 2`},
 		{general + "2 2 1\n1 3 1\n", `line 3: the column is "3"`},
 		{general + "2 2 1\n1 18446744073709551617 1\n", `the column is "18446744073709551617"`},
@@ -89,9 +89,10 @@ func TestReadNamesTheLineAndTheCause(t *testing.T) {
 	} {
 		expectError(t, errOf(parse[float32](c[0])), errs.ErrArgument, c[1])
 	}
-	for text, want := range map[string]string{"": "the file is empty", "0 1\n": "not a Matrix Market file"} {
+	for text, want := range map[string]string{"": "the file is empty", "% a\n" + banner + general: "not a Matrix Market file"} {
 		expectError(t, errOf(hostcsr.Read[float32](strings.NewReader(text), hostcsr.ReadOptions{})), errs.ErrArgument, want)
 	}
+	expectError(t, errOf(parse[float32]("array real general\n2147483647 2147483647\n")), errs.ErrOutOfMemory, "a dense 2147483647x")
 	expectError(t, errOf(parse[half.Float16](general+"1 1 1\n1 1 7e4\n")), errs.ErrArgument, "too large for half.Float16")
 	expectError(t, errOf(parse[float32]("array real symmetric\n2 3\n")), errs.ErrShape, "must be square")
 }

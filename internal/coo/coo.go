@@ -1,4 +1,4 @@
-// Package coo is the form in which file readers hand a sparse matrix to package
+// Package coo has the forms in which file readers hand a matrix to package
 // hostcsr, and holds the size checks that they share.
 package coo
 

@@ -31,6 +31,9 @@ type Options struct {
 	// appear. Otherwise ids are the numbers of the nodes, as written.
 	Names bool
 
+	// Float32 rounds weights to float32, once.
+	Float32 bool
+
 	// Exact refuses a whole weight that float64 would round.
 	Exact bool
 
@@ -78,7 +81,7 @@ func Read(r io.Reader, options Options) (*List, error) {
 		return nil, err
 	}
 	e.Names, e.RelationNames = e.nodes.names, e.relations.names
-	if err := e.checkFirstRow(); err != nil {
+	if err := cmp.Or(e.checkFirstNames(), e.checkFirstNumbers()); err != nil {
 		return nil, err
 	}
 	return e.List, nil
@@ -157,7 +160,11 @@ func (e *reader) addWeight(cell string) error {
 	if strings.HasPrefix(cell, "{") || len(e.Weight) != len(e.Source)-1 {
 		return errs.Argument("the edges have NetworkX's attributes; save them with write_weighted_edgelist")
 	}
-	weight, err := e.table.Number("weight", cell, 64)
+	bits := 64
+	if e.options.Float32 {
+		bits = 32
+	}
+	weight, err := e.table.Number("weight", cell, bits)
 	if err != nil && !e.table.Numeric[e.columns.weight] && e.table.Header == nil {
 		return errs.Argument("the third column has %s, which is no weight; add a header such as source,target,relation", fileio.Quote(cell))
 	}
@@ -207,9 +214,9 @@ func (e *reader) number(n *numbering, what, name string) (int32, error) {
 	return k, nil
 }
 
-// checkFirstRow refuses a first edge that may as well be a header: in a file of
+// checkFirstNames refuses a first edge that may as well be a header: in a file of
 // nothing but words, one whose two names never come again.
-func (e *reader) checkFirstRow() error {
+func (e *reader) checkFirstNames() error {
 	isFirst := func(node int32) bool { return node < 2 }
 	if !e.options.Names || e.table.Header != nil || slices.Contains(e.table.Numeric, true) || len(e.Source) < 2 ||
 		e.Target[0] == 0 || slices.ContainsFunc(e.Source[1:], isFirst) || slices.ContainsFunc(e.Target[1:], isFirst) {
@@ -217,4 +224,15 @@ func (e *reader) checkFirstRow() error {
 	}
 	return fileio.AtLine(e.firstLine, errs.Argument("%s and %s may be an edge or a header: start the file with the header source,target",
 		fileio.Quote(e.Names[0]), fileio.Quote(e.Names[1])))
+}
+
+// checkFirstNumbers refuses a first edge that may as well be the size line of a Matrix
+// Market file that has lost its banner.
+func (e *reader) checkFirstNumbers() error {
+	within := func(ids []int32) bool { return slices.Min(ids) > 0 && slices.Max(ids) == ids[0] }
+	if e.table.Header != nil || e.sized || len(e.Weight) < 2 || e.Weight[0] != float64(len(e.Weight)-1) || !within(e.Source) || !within(e.Target) {
+		return nil
+	}
+	return fileio.AtLine(e.firstLine, errs.Argument("this may be an edge or the size of a matrix: "+
+		"start the file with the header \"source target weight\" or with a %%%%MatrixMarket banner"))
 }

@@ -34,6 +34,7 @@ var lists = []struct {
 	{"0 1 2\n1 2\n", false, "line 2: the weight is missing"},
 	{"0 1 9007199254740993\n", false, "past 2^53"},
 	{"# size: 1x1\n0 1\n", false, "line 2: the edge from 0 to 1 is outside"},
+	{"3 3 2\n1 2 5\n3 1 6\n", false, "line 1: this may be an edge or the size of a matrix"},
 	{"1 2 3 4\n", false, "4 columns and no header"},
 	{"id,a,b\n0,1,2\n", false, "does not say which columns"},
 	{"src,from,to\n0,1,2\n", false, "the columns src and from mean the same"},

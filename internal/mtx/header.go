@@ -113,10 +113,7 @@ func (h *header) parseSize(text string) error {
 
 // entries bounds the number of entries once the mirror images are added.
 func (h *header) entries() int64 {
-	switch {
-	case h.array:
-		return h.rows * h.cols
-	case h.mirror != 0:
+	if h.mirror != 0 {
 		return 2 * h.listed
 	}
 	return h.listed

@@ -17,7 +17,7 @@ import (
 // because their positions depend on the blocks before.
 type parser[T num.Float] struct {
 	header
-	hasValues bool
+	hasValues, exact bool
 }
 
 // parseBlock parses b.text, which may list at most the given number of entries.
@@ -86,7 +86,7 @@ func (p *parser[T]) parseLine(t *coo.Triplets[T, int32], text []byte, value T) (
 		}
 	}
 	if !p.pattern {
-		if value, text, err = parseValue[T](text); err != nil {
+		if value, text, err = p.parseValue(text); err != nil {
 			return err
 		}
 	}
@@ -124,7 +124,7 @@ func parseIndex(text []byte, name string, n int64) (index int32, rest []byte, er
 var fortranExponent = strings.NewReplacer("D", "e", "d", "e")
 
 // parseValue reads a number off the front of text.
-func parseValue[T num.Float](text []byte) (value T, rest []byte, err error) {
+func (p *parser[T]) parseValue(text []byte) (value T, rest []byte, err error) {
 	word, rest := cutWord(text)
 	if len(word) == 0 {
 		return value, nil, errs.Argument("the value is missing")
@@ -143,6 +143,8 @@ func parseValue[T num.Float](text []byte) (value T, rest []byte, err error) {
 		return value, nil, errs.Argument("the value %s is not a number", fileio.Quote(word))
 	case err != nil, elem.Size() == 2 && math.IsInf(num.Widen(value), 0) && !math.IsInf(v, 0):
 		return value, nil, errs.Argument("the value %s is too large for %T", fileio.Quote(word), value)
+	case p.exact:
+		return value, rest, fileio.CheckExact(word, v)
 	}
 	return value, rest, nil
 }

@@ -2,8 +2,8 @@
 //
 // It reads the coordinate and array formats, with real, integer or pattern
 // fields, that are general, symmetric, skew-symmetric or hermitian. Blank lines
-// and comments may come anywhere after the banner. Every position of an array is
-// an entry, and a symmetric file may list either triangle.
+// and comments may come anywhere after the banner. A symmetric file may list either
+// triangle.
 package mtx
 
 import (
@@ -23,37 +23,27 @@ import (
 // blockBytes is about how much text one thread parses at a time.
 const blockBytes = 1 << 18
 
-// Options adjusts [Read].
-type Options struct {
-	// MemoryLimit bounds the bytes of the triplets together with the CSR matrix
-	// that will be made of them. Zero stands for the default.
-	MemoryLimit int64
-
-	// KeepPattern leaves a pattern file without values, instead of giving it ones.
-	KeepPattern bool
-}
-
 // Read parses text from [fileio.Text]. Memory grows with the entries that are
 // really there, whatever the size line promises. Errors name the line.
-func Read[T num.Float](text io.Reader, options Options) (coo.Matrix[T, int32], error) {
+func Read[T num.Float](text io.Reader, options coo.Options) (c coo.Contents[T], err error) {
 	r := bufio.NewReader(text)
 	h, line, err := readHeader(r)
 	m := coo.Matrix[T, int32]{Rows: int(h.rows), Cols: int(h.cols), HasValues: !h.pattern || !options.KeepPattern}
-	if err == nil {
-		size := coo.Size{Rows: h.rows, Cols: h.cols, Entries: h.entries(), EntryBytes: 12}
-		if m.HasValues {
-			size.EntryBytes += 2 * num.TypeOf[T]().Size()
-		}
-		err = size.Check(options.MemoryLimit)
+	switch {
+	case err != nil:
+	case h.array:
+		err = coo.CheckDense[T](m.Rows, m.Cols, 2, options.MemoryLimit)
+	default:
+		err = coo.CheckTriplets[T](h.rows, h.cols, h.entries(), m.HasValues, options.MemoryLimit)
 	}
 	if err != nil {
-		return m, fileio.AtLine(line, err)
+		return c, fileio.AtLine(line, err)
 	}
-	m.Parts, err = parser[T]{header: h, hasValues: m.HasValues}.readData(r, line)
+	m.Parts, err = parser[T]{header: h, hasValues: m.HasValues, exact: options.Exact}.readData(r, line)
 	if err == nil && h.array {
-		m.Parts = placeArray(h, m.Parts)
+		return coo.Contents[T]{Dense: placeArray(h, m.Parts)}, nil
 	}
-	return m, err
+	return coo.Contents[T]{Sparse: m}, err
 }
 
 // block is a run of whole lines, and what came of parsing it.
@@ -118,10 +108,10 @@ func (p parser[T]) readData(r *bufio.Reader, sizeLine int) ([]coo.Triplets[T, in
 	return parts, nil
 }
 
-// placeArray gives the values of an array their positions, and adds the entries
+// placeArray puts values that are listed by columns in their places, and adds those
 // that a symmetry implies.
-func placeArray[T num.Float](h header, listed []coo.Triplets[T, int32]) []coo.Triplets[T, int32] {
-	firstRow := func(col int32) int32 {
+func placeArray[T num.Float](h header, listed []coo.Triplets[T, int32]) *coo.Dense[T] {
+	firstRow := func(col int) int {
 		switch {
 		case h.mirror > 0:
 			return col
@@ -130,26 +120,20 @@ func placeArray[T num.Float](h header, listed []coo.Triplets[T, int32]) []coo.Tr
 		}
 		return 0
 	}
-	var parts []coo.Triplets[T, int32]
-	i, j := firstRow(0), int32(0)
-	for k := range listed {
-		p := parser[T]{header: h, hasValues: true}
-		part := p.allocate(len(listed[k].Values))
-		for _, value := range listed[k].Values {
-			p.add(&part, i, j, value)
-			if i++; int64(i) == h.rows {
+	rows, cols := int(h.rows), int(h.cols)
+	values := make([]T, rows*cols)
+	i, j := firstRow(0), 0
+	for _, part := range listed {
+		for _, value := range part.Values {
+			if h.mirror != 0 {
+				values[j*cols+i] = num.Round[T](h.mirror * num.Widen(value))
+			}
+			values[i*cols+j] = value
+			if i++; i == rows {
 				j++
 				i = firstRow(j)
 			}
 		}
-		listed[k].Values, parts = nil, append(parts, part)
 	}
-	if h.mirror < 0 {
-		diagonal := make([]int32, h.rows)
-		for i := range diagonal {
-			diagonal[i] = int32(i)
-		}
-		parts = append(parts, coo.Triplets[T, int32]{Row: diagonal, Col: diagonal, Values: make([]T, h.rows)})
-	}
-	return parts
+	return &coo.Dense[T]{Shape: []int{rows, cols}, Values: values}
 }

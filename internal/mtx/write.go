@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 
+	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -15,7 +15,7 @@ const banner = "%%MatrixMarket matrix coordinate "
 // Write writes a CSR matrix in the general coordinate format, as a pattern if
 // values is nil. Each value has the digits that it needs to be read back exactly.
 func Write[T num.Float](w io.Writer, cols int, rowPtr, colIdx []int32, values []T) error {
-	field, bits := "real", 8*num.TypeOf[T]().Compute().Size()
+	field := "real"
 	if values == nil {
 		field = "pattern"
 	}
@@ -30,7 +30,7 @@ func Write[T num.Float](w io.Writer, cols int, rowPtr, colIdx []int32, values []
 			line = strconv.AppendInt(line[:0], int64(i)+1, 10)
 			line = strconv.AppendInt(append(line, ' '), int64(colIdx[e])+1, 10)
 			if values != nil {
-				line = appendValue(append(line, ' '), num.Widen(values[e]), bits)
+				line = fileio.AppendNumber(append(line, ' '), values[e])
 			}
 			line = append(line, '\n')
 			if _, err := out.Write(line); err != nil {
@@ -41,10 +41,17 @@ func Write[T num.Float](w io.Writer, cols int, rowPtr, colIdx []int32, values []
 	return out.Flush()
 }
 
-// appendValue writes +Inf as inf, because not every reader takes the plus sign.
-func appendValue(line []byte, v float64, bits int) []byte {
-	if math.IsInf(v, 1) {
-		return append(line, "inf"...)
+// WriteArray writes row-major values in the general array format.
+func WriteArray[T num.Float](w io.Writer, rows, cols int, values []T) error {
+	out := bufio.NewWriterSize(w, 1<<16)
+	if _, err := fmt.Fprintf(out, "%%%%MatrixMarket matrix array real general\n%d %d\n", rows, cols); err != nil {
+		return err
 	}
-	return strconv.AppendFloat(line, v, 'g', -1, bits)
+	for k := range values {
+		line := fileio.AppendNumber(out.AvailableBuffer(), values[k%rows*cols+k/rows])
+		if _, err := out.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // Magic starts every file.
@@ -39,6 +40,17 @@ func (h Header) Len() int {
 		n *= size
 	}
 	return n
+}
+
+// Type returns the narrowest float type that holds every element, as far as one does.
+func (h Header) Type() num.Type {
+	switch {
+	case h.Kind == 'f' && h.Size == 2:
+		return num.Float16
+	case h.Kind == 'f' && h.Size == 4, h.Size <= 2:
+		return num.Float32
+	}
+	return num.Float64
 }
 
 // The header is a Python dictionary with three keys, in any order.

@@ -36,8 +36,8 @@ func Read[T num.Elem](r io.Reader, options Options) (shape []int, values []T, er
 }
 
 // ReadValues reads all that follows the header, and returns it in row-major order.
-// A finite value that is too large for T is an error, and so is a fraction if T is
-// int32. Memory grows with what is really there, whatever the header promises.
+// It rounds as [Narrow] does. Memory grows with what is really there, whatever the
+// header promises.
 func ReadValues[T num.Elem](r io.Reader, h Header, options Options) ([]T, error) {
 	if h.Kind == 'S' || h.Kind == 'U' {
 		return nil, errs.Argument("the array holds text, want numbers")
@@ -112,8 +112,15 @@ func convert[T num.Elem](dst []T, raw []byte, wide []float64, h Header, exact bo
 	if err := widen(wide, raw, h, exact); err != nil {
 		return err
 	}
-	num.Store(dst, 1, wide)
-	for k, v := range wide {
+	return Narrow(dst, wide)
+}
+
+// Narrow rounds values into dst. A finite value that is too large for T is an error,
+// and so is a fraction if T is int32.
+func Narrow[T num.Elem](dst []T, values []float64) error {
+	num.Store(dst, 1, values)
+	elem := num.TypeOf[T]()
+	for k, v := range values {
 		if elem == num.Int32 && num.Widen(dst[k]) != v {
 			return errs.Argument("the array holds %v, want whole numbers within int32", v)
 		}

@@ -36,14 +36,15 @@ func Read(path string) (File, error) {
 	if err != nil {
 		return File{}, fileio.Failure(err)
 	}
-	f, err := parse(content)
+	f, err := Parse(content)
 	if err != nil {
 		return File{}, errs.In(path, err)
 	}
 	return f, nil
 }
 
-func parse(content []byte) (File, error) {
+// Parse is [Read] for the bytes of a file, which the tensors may share.
+func Parse(content []byte) (File, error) {
 	if len(content) <= lengthBytes || content[lengthBytes] != '{' {
 		return File{}, errs.Argument("not a safetensors file: it has %d bytes, and starts with %s", len(content), fileio.Quote(content))
 	}

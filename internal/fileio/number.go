@@ -6,7 +6,18 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
+
+// AppendNumber appends the digits that value needs to be read back exactly. It writes
+// +Inf as inf, because not every reader takes the plus sign.
+func AppendNumber[T num.Float](text []byte, value T) []byte {
+	v := num.Widen(value)
+	if math.IsInf(v, 1) {
+		return append(text, "inf"...)
+	}
+	return strconv.AppendFloat(text, v, 'g', -1, 8*num.TypeOf[T]().Compute().Size())
+}
 
 // CheckExact refuses text that is a whole number, in digits, other than the v that
 // it was read as.

@@ -1,0 +1,180 @@
+// Package matrixfile reads a matrix or an array from a file of any format, which it
+// knows by content, and writes one in the format that a path names.
+package matrixfile
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/internal/coo"
+	"github.com/edgewise-go/edgewise/internal/edgelist"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
+	"github.com/edgewise-go/edgewise/internal/mtx"
+	"github.com/edgewise-go/edgewise/internal/npy"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// Format is a kind of file.
+type Format string
+
+// The formats.
+const (
+	MatrixMarket Format = "Matrix Market"
+	NPY          Format = "npy"
+	NPZ          Format = "npz"
+	Safetensors  Format = "safetensors"
+	Delimited    Format = "delimited text" // as a matrix, an edge list
+)
+
+// File is what a file holds. A dense one stays dense.
+type File[T num.Float] struct {
+	coo.Contents[T]
+	Type    num.Type // a float type that holds the values as they are stored
+	Ignored []string // the columns of an edge list that were not read
+}
+
+// Source is a file whose format is known.
+type Source struct {
+	Format        Format
+	*bufio.Reader // without gzip, and as UTF-8 if it is text
+}
+
+// A banner below a comment, or in quotes, must not let its file pass for an edge list.
+var banner = regexp.MustCompile(`(?im)^[\s"%#]*matrixmarket\s+(matrix|vector)|\A\s*%*\s*matrixmarket`)
+
+// Open finds the format of r.
+func Open(r io.Reader) (Source, error) {
+	content, err := fileio.Decompress(r)
+	if err != nil {
+		return Source{}, err
+	}
+	// An error comes again to whoever reads that far.
+	switch head, _ := content.Peek(9); {
+	case bytes.HasPrefix(head, []byte(npy.Magic)):
+		return Source{NPY, content}, nil
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return Source{NPZ, content}, nil
+	case len(head) == 9 && string(head[4:]) == "\x00\x00\x00\x00{":
+		return Source{Safetensors, content}, nil
+	}
+	text, err := fileio.Text(content)
+	if err != nil {
+		return Source{}, err
+	}
+	lines := bufio.NewReader(text)
+	switch head, _ := lines.Peek(lines.Size()); {
+	case banner.Match(head):
+		return Source{MatrixMarket, lines}, nil
+	case bytes.IndexByte(head, 0) >= 0:
+		return Source{}, errs.Argument("it starts with %s, and is neither text nor .npy, .npz or safetensors; "+
+			"if it is an archive, or compressed by other means than gzip, unpack it", fileio.Quote(head[:min(len(head), 8)]))
+	}
+	return Source{Delimited, lines}, nil
+}
+
+// Read reads a file of any format. Errors name the line, and the caller adds the file.
+func Read[T num.Float](r io.Reader, options coo.Options) (File[T], error) {
+	s, err := Open(r)
+	if err != nil {
+		return File[T]{}, err
+	}
+	return Decode[T](s, options)
+}
+
+// Decode is [Read] for a file that is open.
+func Decode[T num.Float](s Source, options coo.Options) (File[T], error) {
+	options.MemoryLimit = cmp.Or(options.MemoryLimit, memlimit.Default())
+	switch s.Format {
+	case MatrixMarket:
+		contents, err := mtx.Read[T](s, options)
+		return File[T]{Contents: contents, Type: num.Float64}, err
+	case NPY:
+		return readNPY[T](s, options)
+	case NPZ:
+		return readNPZ[T](s, options)
+	case Safetensors:
+		return readSafetensors[T](s, options)
+	}
+	return readEdgeList[T](s, options)
+}
+
+func readNPY[T num.Float](r io.Reader, options coo.Options) (f File[T], err error) {
+	h, err := npy.ReadHeader(r)
+	if err != nil {
+		return f, err
+	}
+	f.Type, f.Dense = h.Type(), &coo.Dense[T]{Shape: h.Shape}
+	f.Dense.Values, err = npy.ReadValues[T](r, h, npy.Options{MemoryLimit: options.MemoryLimit, Exact: options.Exact})
+	return f, err
+}
+
+func readEdgeList[T num.Float](r io.Reader, options coo.Options) (f File[T], err error) {
+	list, err := edgelist.Read(r, edgelist.Options{
+		Float32: num.TypeOf[T]() == num.Float32, Exact: options.Exact, MemoryLimit: options.MemoryLimit,
+	})
+	if err != nil {
+		return f, err
+	}
+	edges := coo.Triplets[T, int32]{Row: list.Source, Col: list.Target}
+	if list.Weight != nil {
+		edges.Values = make([]T, len(list.Weight))
+		if err := npy.Narrow(edges.Values, list.Weight); err != nil {
+			return f, err
+		}
+	}
+	f.Type, f.Ignored = num.Float64, list.Ignored
+	if list.Relation != nil {
+		f.Ignored = append(f.Ignored, "relation")
+	}
+	f.Sparse, err = assemble(list.Rows, list.Cols, edges, options)
+	return f, err
+}
+
+// assemble checks triplets, which have no values if those are nil, and makes a matrix of them.
+func assemble[T num.Float](rows, cols int, t coo.Triplets[T, int32], options coo.Options) (m coo.Matrix[T, int32], err error) {
+	m = coo.Matrix[T, int32]{Rows: rows, Cols: cols, HasValues: t.Values != nil || !options.KeepPattern}
+	if err := coo.CheckTriplets[T](int64(rows), int64(cols), int64(len(t.Row)), m.HasValues, options.MemoryLimit); err != nil {
+		return m, err
+	}
+	if m.HasValues && t.Values == nil {
+		t.Values = ones[T](len(t.Row))
+	}
+	if len(t.Col) != len(t.Row) || m.HasValues && len(t.Values) != len(t.Row) {
+		return m, errs.Shape("there are %d rows, %d columns and %d values of entries", len(t.Row), len(t.Col), len(t.Values))
+	}
+	for k, i := range t.Row {
+		if j := t.Col[k]; min(i, j) < 0 || int(i) >= rows || int(j) >= cols {
+			return m, errs.Argument("entry %d is at (%d, %d), outside the size %dx%d", k, i, j, rows, cols)
+		}
+	}
+	m.Parts = append(m.Parts, t)
+	return m, nil
+}
+
+func ones[T num.Float](n int) []T { return slices.Repeat([]T{num.Round[T](1)}, n) }
+
+// expand returns the row of each entry, given the row pointers.
+func expand(pointers []int32, rows, entries int) ([]int32, error) {
+	if len(pointers) != rows+1 || pointers[0] != 0 || int(pointers[rows]) != entries || !slices.IsSorted(pointers) {
+		return nil, errs.Argument("the pointers are not %d numbers that rise from 0 to %d", rows+1, entries)
+	}
+	indices := make([]int32, entries)
+	for i := range rows {
+		for e := pointers[i]; e < pointers[i+1]; e++ {
+			indices[e] = int32(i)
+		}
+	}
+	return indices, nil
+}
+
+// readAll takes at most half of the limit, because growing takes as much again.
+func readAll(r io.Reader, limit int64) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(r, limit/2+1))
+	return content, cmp.Or(fileio.ReadFailure(err), memlimit.Check(2*int64(len(content)), limit, "reading the file"))
+}
