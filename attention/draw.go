@@ -1,21 +1,14 @@
 package attention
 
 import (
-	"image"
-	"image/png"
 	"io"
 	"math/bits"
 
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/drawing"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/tiling"
-)
-
-const (
-	maxPixels = 4096
-	// white is no entry, and faintest the shade of the fewest. Black is 0.
-	white, faintest = 255, 223
 )
 
 // WritePNG draws m in grey, with the queries downward and the keys across. Neither
@@ -33,8 +26,8 @@ func (m *Mask) WritePNG(h *handle.Handle, w io.Writer, pixels int) error {
 		case c.Err() != nil:
 		case w == nil:
 			return errs.Argument("w is nil")
-		case pixels < 1 || pixels > maxPixels:
-			return errs.Argument("pixels is %d, which is not from 1 to %d", pixels, maxPixels)
+		case pixels < 1 || pixels > drawing.MaxPixels:
+			return errs.Argument("pixels is %d, which is not from 1 to %d", pixels, drawing.MaxPixels)
 		case m.byTiles():
 			tiles = m.tiled(c, false)
 		default:
@@ -45,52 +38,23 @@ func (m *Mask) WritePNG(h *handle.Handle, w io.Writer, pixels int) error {
 	if err != nil {
 		return err
 	}
-	d := newDrawing(m.queries, m.keys, pixels)
+	d := drawing.New(m.queries, m.keys, pixels)
 	if tiles != nil {
-		d.addTiles(tiles)
+		addTiles(d, tiles)
 	} else {
-		d.addRows(rows.RowPtr, rows.ColIdx)
+		d.AddRows(rows.RowPtr, rows.ColIdx)
 	}
-	return errs.In(name, png.Encode(w, d.image()))
+	return errs.In(name, d.WritePNG(w))
 }
 
-// drawing counts the entries under each pixel.
-type drawing struct {
-	rows, cols    int
-	scale         int // the rows, and the columns, of a pixel
-	height, width int
-	counts        []int
-}
-
-func newDrawing(rows, cols, pixels int) *drawing {
-	// An image cannot be empty, so a mask without rows or columns gets a blank one.
-	d := &drawing{rows: max(rows, 1), cols: max(cols, 1)}
-	d.scale = core.CeilDiv(max(d.rows, d.cols), pixels)
-	d.height, d.width = core.CeilDiv(d.rows, d.scale), core.CeilDiv(d.cols, d.scale)
-	d.counts = make([]int, d.height*d.width)
-	return d
-}
-
-// line returns the counts of the pixels that a row of the mask falls in.
-func (d *drawing) line(row int) []int { return d.counts[row/d.scale*d.width:] }
-
-func (d *drawing) addRows(rowPtr, colIdx []int32) {
-	for row := range len(rowPtr) - 1 {
-		line := d.line(row)
-		for _, col := range colIdx[rowPtr[row]:rowPtr[row+1]] {
-			line[int(col)/d.scale]++
-		}
-	}
-}
-
-func (d *drawing) addTiles(t *tiling.Tiles) {
+func addTiles(d *drawing.Drawing, t *tiling.Tiles) {
 	for band := range t.Bands() {
 		// The band is taken in strips that each fall in one line of pixels.
 		for top, end := band*tiling.Side, min((band+1)*tiling.Side, t.Rows); top < end; {
-			height := min(end-top, d.scale-top%d.scale)
-			line := d.line(top)
+			height := min(end-top, d.Scale-top%d.Scale)
+			line := d.Line(top)
 			for _, tile := range t.Band(band) {
-				d.addStrip(line, int(tile.Col)*tiling.Side, t.Shapes[tile.Shape][top%tiling.Side:][:height], tile.Shape == tiling.Full)
+				addStrip(d, line, int(tile.Col)*tiling.Side, t.Shapes[tile.Shape][top%tiling.Side:][:height], tile.Shape == tiling.Full)
 			}
 			top += height
 		}
@@ -98,10 +62,10 @@ func (d *drawing) addTiles(t *tiling.Tiles) {
 }
 
 // addStrip counts some rows of a tile whose first column is left.
-func (d *drawing) addStrip(line []int, left int, words []uint32, full bool) {
-	for col, end := left, min(left+tiling.Side, d.cols); col < end; {
-		width := min(end-col, d.scale-col%d.scale)
-		count := &line[col/d.scale]
+func addStrip(d *drawing.Drawing, line []int, left int, words []uint32, full bool) {
+	for col, end := left, min(left+tiling.Side, d.Cols); col < end; {
+		width := min(end-col, d.Scale-col%d.Scale)
+		count := &line[col/d.Scale]
 		if full {
 			*count += width * len(words)
 		} else {
@@ -111,15 +75,4 @@ func (d *drawing) addStrip(line []int, left int, words []uint32, full bool) {
 		}
 		col += width
 	}
-}
-
-func (d *drawing) image() *image.Gray {
-	img := image.NewGray(image.Rect(0, 0, d.width, d.height))
-	for i, count := range d.counts {
-		if img.Pix[i] = white; count > 0 {
-			pairs := min(d.scale, d.rows-i/d.width*d.scale) * min(d.scale, d.cols-i%d.width*d.scale)
-			img.Pix[i] = uint8(faintest*(1-float64(count)/float64(pairs)) + 0.5)
-		}
-	}
-	return img
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 )
 
+// The shades of no entry, and of the fewest.
+const white, faintest = 255, 223
+
 func pictureOf(c *gputest.Case, m *Mask, pixels int) *image.Gray {
 	var file bytes.Buffer
 	c.Must(m.WritePNG(c.H, &file, pixels))

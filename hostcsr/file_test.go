@@ -2,6 +2,7 @@ package hostcsr_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"math"
@@ -89,15 +90,17 @@ func readFigures(t *testing.T, name string) map[string][]string {
 
 func TestPublishedFilesGiveSciPysFigures(t *testing.T) {
 	expected, placement := readFigures(t, "expected.tsv"), readFigures(t, "placement.tsv")
-	paths := must(filepath.Glob(filepath.Join(datadir.Path(t, "formats"), "*.mtx*")))
-	if len(paths) == 0 {
-		t.Fatal("found no Matrix Market files")
+	if delete(expected, "file"); len(expected) == 0 {
+		t.Fatal("expected.tsv lists no files")
 	}
-	for _, path := range paths {
-		name := filepath.Base(path)
-		m, err := hostcsr.ReadFile[float64](path)
+	ourWords := map[string]string{
+		"three dimensions, not a matrix":                      "3 dimensions, and is not a matrix",
+		"dimensions too large for compressed rows or columns": "too large for compressed rows",
+	}
+	for name := range expected {
+		m, err := hostcsr.ReadFile[float64](datadir.Path(t, "formats", name))
 		if reason, refused := strings.CutPrefix(expected[name][3], "error: "); refused {
-			expectError(t, err, errs.ErrArgument, reason)
+			expectError(t, err, errs.ErrArgument, cmp.Or(ourWords[reason], reason))
 			continue
 		}
 		rows, cols := must(m, err).Dims()
@@ -118,6 +121,10 @@ func FuzzRead(f *testing.F) {
 	for _, form := range forms {
 		f.Add([]byte(banner + form.text))
 	}
+	for _, path := range must(filepath.Glob("testdata/small*")) {
+		f.Add(must(os.ReadFile(path)))
+	}
+	f.Add([]byte("# size: 3x4\nsource;target;weight\n0;1;2,5\n"))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		m, err := hostcsr.Read[float32](bytes.NewReader(file), hostcsr.ReadOptions{MemoryLimit: 1 << 20})
 		switch {

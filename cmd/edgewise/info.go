@@ -7,23 +7,30 @@ import (
 
 	"github.com/edgewise-go/edgewise/bench"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/internal/cublas"
 	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/drawing"
 )
 
 func runInfo(_ context.Context, c *cli.Call) error {
 	asJSON := c.JSONFlag()
+	picture := c.Flags.String("png", "", "draw the pattern of FILE in this `file`")
+	pixels := c.Flags.Int("pixels", 1024, "the greatest `number` of pixels on a side of the drawing")
 	files, err := c.Parse(0, 1)
 	if err != nil {
 		return err
 	}
 	var report interface{ print(c *cli.Call) }
-	if len(files) == 0 {
+	switch {
+	case *pixels < 1 || *pixels > drawing.MaxPixels:
+		return cli.Usagef("-pixels is %d, which is not from 1 to %d", *pixels, drawing.MaxPixels)
+	case len(files) > 0:
+		report, err = describeFile(files[0], *picture, *pixels)
+	case *picture != "":
+		return cli.Usagef("-png needs a FILE to draw")
+	default:
 		report, err = describeMachine()
-	} else {
-		report, err = describeFile(files[0])
 	}
 	switch {
 	case err != nil:
@@ -33,31 +40,6 @@ func runInfo(_ context.Context, c *cli.Call) error {
 	}
 	report.print(c)
 	return nil
-}
-
-type fileReport struct {
-	Rows    int       `json:"rows"`
-	Cols    int       `json:"cols"`
-	Entries int       `json:"entries"`
-	Sum     cli.Float `json:"sum"`
-}
-
-func describeFile(path string) (r fileReport, err error) {
-	m, err := hostcsr.ReadFile[float64](path)
-	if err != nil {
-		return r, err
-	}
-	r.Rows, r.Cols = m.Dims()
-	r.Entries = m.Entries()
-	_, _, values := m.Raw()
-	for _, v := range values {
-		r.Sum += cli.Float(v)
-	}
-	return r, nil
-}
-
-func (r fileReport) print(c *cli.Call) {
-	c.Printf("rows     %d\ncols     %d\nentries  %d\nsum      %.15g\n", r.Rows, r.Cols, r.Entries, r.Sum)
 }
 
 type machineReport struct {

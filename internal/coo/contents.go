@@ -41,7 +41,7 @@ func (d *Dense[T]) Dims() (rows, cols int, err error) {
 	case 2:
 		return d.Shape[0], d.Shape[1], nil
 	}
-	return 0, 0, errs.Shape("the array of shape %v has %d dimensions, and is not a matrix", d.Shape, len(d.Shape))
+	return 0, 0, errs.Argument("the array of shape %v has %d dimensions, and is not a matrix", d.Shape, len(d.Shape))
 }
 
 // Pattern returns d as a CSR pattern in which every position is an entry.

@@ -35,8 +35,11 @@ const (
 // File is what a file holds. A dense one stays dense.
 type File[T num.Float] struct {
 	coo.Contents[T]
-	Type    num.Type // a float type that holds the values as they are stored
-	Ignored []string // the columns of an edge list that were not read
+	Type num.Type // a float type that holds the values as they are stored
+
+	// These are as in [edgelist.List].
+	Ignored   []string
+	Bipartite bool
 }
 
 // Source is a file whose format is known.
@@ -128,7 +131,7 @@ func readEdgeList[T num.Float](r io.Reader, options coo.Options) (f File[T], err
 			return f, err
 		}
 	}
-	f.Type, f.Ignored = num.Float64, list.Ignored
+	f.Type, f.Ignored, f.Bipartite = num.Float64, list.Ignored, list.Bipartite
 	if list.Relation != nil {
 		f.Ignored = append(f.Ignored, "relation")
 	}

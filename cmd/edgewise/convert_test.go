@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/png"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/internal/npy"
+)
+
+func save(t *testing.T, name, content string) {
+	t.Helper()
+	if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func contentOf(t *testing.T, name string) string {
+	t.Helper()
+	content, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// convert returns the notes of a conversion that must succeed.
+func convert(t *testing.T, args ...string) string {
+	t.Helper()
+	code, _, notes := edgewise(t.Context(), append([]string{"convert"}, args...)...)
+	if code != 0 {
+		t.Fatalf("%v exits with %d: %s", args, code, notes)
+	}
+	return notes
+}
+
+func TestConvertLosesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var small bytes.Buffer
+	if err := npy.Write(&small, []float32{0.1, 0, 3, 4, 5, 6}, 3, 2); err != nil {
+		t.Fatal(err)
+	}
+	sparse := []string{"m.mtx.gz", "m.npz", "m.safetensors", "m.csv", "m.TSV", "m.txt.gz"}
+	for _, c := range []struct {
+		name, content string
+		ways          []string
+	}{
+		{"real.mtx", header + "5 4 4\n1 1 0.30000000000000004\n1 3 0\n2 1 9.007199254740992e+15\n3 2 NaN\n", sparse},
+		{"pattern.mtx", "%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n2 1\n", sparse},
+		{"empty.mtx", header + "2 0 0\n", sparse[:5]},
+		{"array.mtx", "%%MatrixMarket matrix array real general\n2 3\n1\n2\n0\n4\n5\n0.1\n", []string{"m.npy", "m.safetensors"}},
+		{"small.npy", small.String(), []string{"m.safetensors", "m.npz"}},
+	} {
+		save(t, c.name, c.content)
+		for _, way := range c.ways {
+			convert(t, c.name, way)
+			if convert(t, way, "back-"+c.name); contentOf(t, "back-"+c.name) != c.content {
+				t.Errorf("%s by way of %s is %q", c.name, way, contentOf(t, "back-"+c.name))
+			}
+		}
+	}
+}
+
+func TestConvertSaysWhatChanges(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct{ in, flag, out, note string }{
+		{"0 1\n", "-undirected=false", "source,target\n0,1\n", ""},
+		{"0 1\n1 0\n1 2\n", "-undirected", "source,target\n0,1\n1,0\n1,2\n2,1\n", ""},
+		{"0 1 2\n1 0 5\n", "-undirected", "source,target,weight\n0,1,5\n1,0,5\n", "greater weight of their reverse: 1"},
+		{"0 1\n0 1\n", "--", "source,target,weight\n0,1,2\n", "repeat an earlier one: 1"},
+		{"0 1 2\n0 1 5\n", "--", "source,target,weight\n0,1,7\n", "added to it: 1"},
+		{"from,to,time,relation\n0,1,9,likes\n", "--", "source,target\n0,1\n", `left out the columns ["time" "relation"]`},
+	} {
+		save(t, "in", c.in)
+		notes := convert(t, c.flag, "in", "out.csv")
+		if got := contentOf(t, "out.csv"); got != c.out || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%q gives %q and the notes %q", c.in, got, notes)
+		}
+	}
+	if save(t, "in", "0 1 0\n"); !strings.Contains(convert(t, "in", "out.npy"), "stored zeros") {
+		t.Error("a stored zero went unremarked")
+	}
+}
+
+func TestFailuresLeaveFilesAlone(t *testing.T) {
+	inFolder(t)
+	save(t, "big.mtx", "%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 9007199254740993\n")
+	save(t, "parts.txt", "% bip unweighted\n1 1\n")
+	before := contentOf(t, "m.mtx")
+	for args, want := range map[string]string{
+		"convert bad.mtx m.mtx":               "1 bad.mtx: line 3",
+		"convert big.mtx m.mtx":               "1 line 3: the whole number 9007199254740993 is past 2^53",
+		"convert parts.txt m.mtx -undirected": "1 bipartite",
+		"convert m.mtx ./m.mtx":               "2 is the file that is read",
+		"convert m.mtx m.npz.gz":              "2 names no format",
+		"info m.mtx -png m.mtx":               "2 is the file that is read",
+		"info m.mtx -png m.png -pixels 0":     "2 -pixels is 0",
+		"info -png m.png":                     "2 needs a FILE",
+	} {
+		code, _, stderr := edgewise(t.Context(), strings.Fields(args)...)
+		if fmt.Sprint(code) != want[:1] || !strings.Contains(stderr, want[2:]) || contentOf(t, "m.mtx") != before {
+			t.Errorf("%s exits with %d: %s", args, code, stderr)
+		}
+	}
+}
+
+func TestInfoGivesDegreesAndSymmetry(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for content, want := range map[string]string{
+		"0 1\n1 0\n1 3\n3 1\n": "0 1 2 1 true true",
+		"0 1 2\n1 0 3\n":       "1 1 1 0 false true",
+		"0 1\n1 2\n2 0\n":      "1 1 1 0 false false",
+		"1 0\n":                "0 0.5 1 1 false false",
+		"# size: 1x2\n0 0\n":   "1 1 1 0 false false",
+		header + "0 0 0\n":     "0 0 0 0 true true",
+		"0 1 nan\n1 0 nan\n":   "1 1 1 0 true true",
+	} {
+		save(t, "in", content)
+		r := report(t, "info", "in", "-json")
+		if got := fmt.Sprint(r["min_degree"], r["mean_degree"], r["max_degree"], r["empty_rows"], r["symmetric"], r["symmetric_pattern"]); got != want {
+			t.Errorf("%q gives %s, want %s", content, got, want)
+		}
+	}
+}
+
+func TestInfoDraws(t *testing.T) {
+	inFolder(t)
+	report(t, "info", "m.mtx", "-json", "-png", "m.png")
+	img, err := png.Decode(strings.NewReader(contentOf(t, "m.png")))
+	if gray, ok := img.(*image.Gray); !ok || gray.Stride != 3 || !slices.Equal(gray.Pix, []byte{0, 255, 255, 255, 255, 0}) {
+		t.Errorf("got %v and %v", img, err)
+	}
+}

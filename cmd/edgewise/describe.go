@@ -1,0 +1,94 @@
+package main
+
+import (
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/internal/drawing"
+	"github.com/edgewise-go/edgewise/internal/fileio"
+)
+
+// fileReport describes a matrix. The degree of a row is its number of entries.
+type fileReport struct {
+	Rows             int       `json:"rows"`
+	Cols             int       `json:"cols"`
+	Entries          int       `json:"entries"`
+	Sum              cli.Float `json:"sum"`
+	MinDegree        int       `json:"min_degree"`
+	MeanDegree       float64   `json:"mean_degree"`
+	MaxDegree        int       `json:"max_degree"`
+	EmptyRows        int       `json:"empty_rows"`
+	Symmetric        bool      `json:"symmetric"`
+	SymmetricPattern bool      `json:"symmetric_pattern"`
+}
+
+// describeFile also draws the pattern in the file picture, unless that is "".
+func describeFile(path, picture string, pixels int) (r fileReport, err error) {
+	if err := checkDistinct(path, picture); err != nil {
+		return r, err
+	}
+	m, err := hostcsr.ReadFile[float64](path)
+	if err != nil {
+		return r, err
+	}
+	r.Rows, r.Cols = m.Dims()
+	r.Entries = m.Entries()
+	rowPtr, colIdx, values := m.Raw()
+	for _, v := range values {
+		r.Sum += cli.Float(v)
+	}
+	r.MinDegree, r.MeanDegree = r.Entries, float64(r.Entries)/float64(max(r.Rows, 1))
+	for i := range r.Rows {
+		degree := int(rowPtr[i+1] - rowPtr[i])
+		r.MinDegree, r.MaxDegree = min(r.MinDegree, degree), max(r.MaxDegree, degree)
+		if degree == 0 {
+			r.EmptyRows++
+		}
+	}
+	r.SymmetricPattern, r.Symmetric = symmetry(m)
+	if picture == "" {
+		return r, nil
+	}
+	d := drawing.New(r.Rows, r.Cols, pixels)
+	d.AddRows(rowPtr, colIdx)
+	return r, fileio.WriteFile(picture, d.WritePNG)
+}
+
+// symmetry tells whether each entry of m has a mirror image, and one of the same value.
+func symmetry(m *hostcsr.Matrix[float64]) (ofPattern, ofValues bool) {
+	rows, cols := m.Dims()
+	if rows != cols {
+		return false, false
+	}
+	rowPtr, colIdx, values := m.Raw()
+	// Going down the rows meets the mirror images in each other row in their order.
+	next, ofValues := slices.Clone(rowPtr), true
+	for i := range rows {
+		for e := rowPtr[i]; e < rowPtr[i+1]; e++ {
+			j := colIdx[e]
+			mirror := next[j]
+			if mirror == rowPtr[j+1] || int(colIdx[mirror]) != i {
+				return false, false
+			}
+			next[j]++
+			ofValues = ofValues && same(values[e], values[mirror])
+		}
+	}
+	return true, ofValues
+}
+
+func same(x, y float64) bool { return x == y || math.IsNaN(x) && math.IsNaN(y) }
+
+func (r fileReport) print(c *cli.Call) {
+	symmetric := "no"
+	if r.Symmetric {
+		symmetric = "yes"
+	} else if r.SymmetricPattern {
+		symmetric = "in pattern, not in values"
+	}
+	c.Printf("rows        %d\ncols        %d\nentries     %d\nsum         %.15g\n", r.Rows, r.Cols, r.Entries, r.Sum)
+	c.Printf("degree      min %d, mean %.2f, max %d\n", r.MinDegree, r.MeanDegree, r.MaxDegree)
+	c.Printf("empty rows  %d\nsymmetric   %s\n", r.EmptyRows, symmetric)
+}
