@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
@@ -136,19 +135,15 @@ type Fold struct{ Train, Test []int32 }
 // at most one, as do their shares of each class. A fold trains on the other sets.
 // The same seed gives the same folds.
 func (c *Collection) Folds(k int, seed uint64) ([]Fold, error) {
-	var labelled []int32
-	for graph := range int32(c.Graphs()) {
-		if c.Labels[graph] != NoLabel {
-			labelled = append(labelled, graph)
-		}
+	var deck []int32
+	if c != nil {
+		deck = shuffleByClass(c.Labels, seed)
 	}
+	labelled := slices.Sorted(slices.Values(deck))
 	if k < 2 || k > len(labelled) {
 		return nil, errs.In("Collection.Folds", errs.Argument("k is %d, want from 2 to the %d graphs that have a label", k, len(labelled)))
 	}
 	// Shuffled within its class, each graph is dealt to the next fold in turn.
-	deck := slices.Clone(labelled)
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
-	slices.SortStableFunc(deck, func(a, b int32) int { return cmp.Compare(c.Labels[a], c.Labels[b]) })
 	testedIn := make([]int, c.Graphs())
 	for i, graph := range deck {
 		testedIn[graph] = i % k

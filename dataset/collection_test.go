@@ -44,19 +44,19 @@ func TestBrokenCollectionsAreExplained(t *testing.T) {
 		kind       error
 		want       string
 	}{
-		{"graph_indicator", "", errs.ErrArgument, "has no *_graph_indicator.txt"},
+		{"graph_indicator", "", errs.ErrArgument, "has no TINY_graph_indicator.txt"},
 		{"graph_indicator", "0\n", errs.ErrArgument, `TINY_graph_indicator.txt: line 1: the graph is "0"`},
 		{"graph_indicator", "1\n2\n1\n", errs.ErrArgument, `line 3: the graph is "1" after 2`},
-		{"graph_indicator", "1\n2000000000\n", errs.ErrArgument, "without gaps"},
+		{"graph_indicator", "1\n3000000000\n", errs.ErrArgument, `the graph is "3000000000"`},
 		{"A", "1, 2\n0, 1\n", errs.ErrArgument, `TINY_A.txt: line 2: the source is "0"`},
 		{"A", "1, 7\n", errs.ErrShape, "line 1: there is no node 7"},
 		{"A", "2, 3\n", errs.ErrArgument, "line 1: the edge joins graph 1 to graph 2"},
-		{"A", "1 2\n", errs.ErrArgument, "line 1: the line has 1 values, want 2"},
+		{"A", "1\n", errs.ErrArgument, "line 1: the line has 1 values, want 2"},
 		{"graph_labels", "1\n1\n", errs.ErrShape, "TINY_graph_labels.txt has 2 lines, want one for each of the 3 graphs"},
 		{"graph_labels", "0.25\n", errs.ErrArgument, `line 1: the label is "0.25"`},
 		{"edge_labels", "0\n0\n0\n0\n0\n", errs.ErrShape, "TINY_edge_labels.txt: line 5: there are more lines than the 4 edges"},
-		{"node_attributes", "1, 2\n3\n", errs.ErrArgument, "TINY_node_attributes.txt: line 2: the line has 1 values, want 2"},
-		{"node_attributes", "nan\n", errs.ErrArgument, `line 1: the attribute "nan"`},
+		{"node_attributes", "1, 2\n3\n", errs.ErrArgument, "TINY_node_attributes.txt: line 2: the feature is missing"},
+		{"node_attributes", "nan\n", errs.ErrArgument, `line 1: the feature is "nan"`},
 	} {
 		_, err := loadCollection(t, files{"TINY_" + c.part + ".txt": c.text}, dataset.Options{})
 		expectError(t, err, c.kind, c.want)

@@ -17,7 +17,7 @@ import (
 const denseShare = 0.25
 
 // Features is a matrix in one of two forms, of which exactly one is set. [Load]
-// keeps it dense if the file is, or if it is at least a quarter full.
+// keeps it dense if the file is, or if a matrix of a data folder is a quarter full.
 type Features struct {
 	Sparse *hostcsr.Matrix[float32] // with values
 	Dense  *Dense
@@ -54,8 +54,8 @@ func (d *Dense) selectRows(rows []int32) *Dense {
 	return &Dense{len(rows), d.Cols, values}
 }
 
-// encode returns rows of the attributes followed by a one-hot kind, or nil if there
-// is neither.
+// encode returns rows of the attributes followed by one-hot kinds, of which each row
+// has equally many, or nil if there is neither.
 func encode(rows int, attributes *Dense, kinds []int32, kindCount int, memoryLimit int64) (*Dense, error) {
 	if kindCount == 0 {
 		return attributes, nil
@@ -68,14 +68,27 @@ func encode(rows int, attributes *Dense, kinds []int32, kindCount int, memoryLim
 		return nil, err
 	}
 	d.Values = make([]float32, rows*d.Cols)
-	for i, kind := range kinds {
+	for i := range rows {
 		copy(d.row(i), attributes.row(i))
-		d.row(i)[attributes.Cols+int(kind)] = 1
+		each := len(kinds) / rows
+		for _, kind := range kinds[i*each:][:each] {
+			d.row(i)[attributes.Cols+int(kind)] = 1
+		}
 	}
 	return d, nil
 }
 
-func readFeatures(path string, options Options) (*Features, error) {
+// isTable tells delimited text from the formats of matrices.
+func isTable(path string) (text bool, err error) {
+	err = withFile(path, func(r io.Reader) error {
+		source, err := matrixfile.Open(r)
+		text = source.Format == matrixfile.Delimited
+		return errs.In(path, err)
+	})
+	return text, err
+}
+
+func readFeatureMatrix(path string, options Options) (*Features, error) {
 	var file matrixfile.File[float32]
 	err := withFile(path, func(r io.Reader) (err error) {
 		file, err = matrixfile.Read[float32](r, coo.Options{MemoryLimit: options.MemoryLimit})
@@ -85,8 +98,15 @@ func readFeatures(path string, options Options) (*Features, error) {
 		return nil, err
 	}
 	if m := file.Sparse; file.Dense == nil && float64(m.Entries()) < denseShare*float64(m.Rows)*float64(m.Cols) {
-		sparse, err := readMatrix(path, hostcsr.ReadOptions{MemoryLimit: options.MemoryLimit})
-		return &Features{Sparse: sparse}, err
+		all := coo.Triplets[float32, int32]{Values: []float32{}}
+		for _, part := range m.Parts {
+			all.Row, all.Col, all.Values = append(all.Row, part.Row...), append(all.Col, part.Col...), append(all.Values, part.Values...)
+		}
+		sparse, err := hostcsr.FromCOO(m.Rows, m.Cols, all.Row, all.Col, all.Values)
+		if err != nil {
+			return nil, errs.In(path, err)
+		}
+		return &Features{Sparse: sparse}, checkFinite(path, sparse)
 	}
 	array, err := file.ToDense(options.MemoryLimit)
 	if err != nil {
@@ -102,20 +122,13 @@ func readFeatures(path string, options Options) (*Features, error) {
 	return &Features{Dense: dense}, nil
 }
 
-func readMatrix(path string, options hostcsr.ReadOptions) (m *hostcsr.Matrix[float32], err error) {
-	err = withFile(path, func(r io.Reader) error {
-		m, err = hostcsr.Read[float32](r, options)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
+func checkFinite(path string, m *hostcsr.Matrix[float32]) error {
 	rowPtr, colIdx, values := m.Raw()
 	if e := slices.IndexFunc(values, notFinite); e >= 0 {
 		next, _ := slices.BinarySearch(rowPtr, int32(e+1))
-		return nil, refuseValue(path, values[e], next-1, int(colIdx[e]))
+		return refuseValue(path, values[e], next-1, int(colIdx[e]))
 	}
-	return m, nil
+	return nil
 }
 
 // notFinite values are refused: one of them would spread to every weight of a

@@ -1,9 +1,12 @@
 package dataset
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -18,12 +21,28 @@ type Layout int
 const (
 	DataFolder Layout = iota + 1 // one graph, for [Load]
 	TU                           // many graphs, for [LoadCollection]
+	Planetoid                    // one graph, for [Load]
+	OGB                          // one graph, for [Load]
 )
+
+// signs are the names of the files that show a layout, with the name of the set.
+var signs = []struct {
+	layout Layout
+	file   *regexp.Regexp
+}{
+	{DataFolder, regexp.MustCompile(`(?i)^edges\.()`)},
+	{Planetoid, regexp.MustCompile(`(?i)^ind\.(.+)\.(?:graph|allx)(?:\.gz)?$`)},
+	{TU, regexp.MustCompile(`(?i)^(.+)_a\.txt(?:\.gz)?$`)},
+	{OGB, regexp.MustCompile(`(?i)^(?:num-node-(?:list|dict)\.csv(?:\.gz)?|data\.npz)()$`)},
+}
 
 // Detect tells from the names of its files which layout the folder dir has.
 func Detect(dir string) (Layout, error) {
 	f, err := openFolder(dir)
-	return f.layout, errs.In("dataset.Detect", err)
+	if err != nil {
+		return 0, errs.In("dataset.Detect", err)
+	}
+	return f.layout, nil
 }
 
 // folder is a listing of files. It keeps the first error in finding one.
@@ -31,53 +50,114 @@ type folder struct {
 	dir    string
 	names  []string
 	layout Layout
-	edges  string // the path of the file that shows the layout
+	sets   []string // the data sets in it, or for OGB the splits
+	set    string   // the one to read
 	err    error
 }
 
-func openFolder(dir string) (folder, error) {
-	listing, err := os.ReadDir(dir)
-	if err != nil {
-		return folder{}, fileio.Failure(err)
+// openFolder lists path, or the folder above it if its last element names a set.
+func openFolder(path string) (*folder, error) {
+	f, err := findLayout(path)
+	switch {
+	case err != nil:
+		above, aboveErr := findLayout(filepath.Dir(filepath.Clean(path)))
+		if aboveErr != nil || len(above.sets) == 0 {
+			return nil, err
+		}
+		return above, above.choose(filepath.Base(path))
+	case f.layout == 0:
+		return nil, errs.Argument("%s has no edges.* file, as a data folder has, nor the ind.*.graph of Planetoid, "+
+			"the num-node-list.csv.gz of OGB or the *_A.txt of the TU layout", path)
+	case len(f.sets) > 1:
+		return nil, errs.Argument("%s holds %s; name one, as in %s", path, strings.Join(f.sets, " and "), filepath.Join(path, f.sets[0]))
+	case len(f.sets) == 1:
+		f.set = f.sets[0]
 	}
-	f := folder{dir: dir}
+	return f, nil
+}
+
+// choose takes the name of a set, also as the names of Planetoid's files start.
+func (f *folder) choose(name string) error {
+	for _, set := range f.sets {
+		if strings.EqualFold(name, set) || strings.EqualFold(strings.TrimSuffix(name, "."), "ind."+set) {
+			f.set = set
+			return nil
+		}
+	}
+	return errs.Argument("%s holds %s, and no set named %s", f.dir, strings.Join(f.sets, " and "), name)
+}
+
+// findLayout lists dir or, if that shows no layout, its folder raw.
+func findLayout(dir string) (*folder, error) {
+	f, err := list(dir)
+	if err != nil || f.recognize() {
+		return f, err
+	}
+	if raw, err := list(filepath.Join(dir, "raw")); err == nil && raw.recognize() {
+		return raw, nil
+	}
+	return f, nil
+}
+
+func list(dir string) (*folder, error) {
+	listing, err := os.ReadDir(dir)
+	f := &folder{dir: dir}
 	for _, file := range listing {
 		// Hidden files include the "._" twins that macOS leaves in archives.
 		if !file.IsDir() && !strings.HasPrefix(file.Name(), ".") {
 			f.names = append(f.names, file.Name())
 		}
 	}
-	if f.edges, f.layout = f.find("edges.*"), DataFolder; f.edges == "" {
-		f.edges, f.layout = f.find("*_a.txt"), TU
-	}
-	switch {
-	case f.err != nil:
-		return folder{}, f.err
-	case f.edges == "":
-		return folder{}, errs.Argument("%s has no edges.* file, as a data folder has, and no *_A.txt, as the TU layout has", dir)
-	}
-	return f, nil
+	return f, fileio.Failure(err)
 }
 
-// find returns the path of the file that matches a lower-case pattern, in any case
-// and with or without .gz, or "" if none does.
-func (f *folder) find(pattern string) string {
+func (f *folder) recognize() bool {
+	for _, sign := range signs {
+		for _, name := range f.names {
+			if match := sign.file.FindStringSubmatch(name); match != nil {
+				if f.layout = sign.layout; match[1] != "" && !slices.Contains(f.sets, match[1]) {
+					f.sets = append(f.sets, match[1])
+				}
+			}
+		}
+		if f.layout == OGB {
+			f.sets = f.ogbSplits()
+		}
+		if f.layout != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// find returns the path of the file with a name, in any case and with or without .gz,
+// or "" if there is none. A name that ends in ".*" has any extension.
+func (f *folder) find(name string) string {
 	var found []string
-	for _, name := range f.names {
-		if ok, _ := filepath.Match(pattern, plainName(name)); ok {
-			found = append(found, name)
+	stem, anyExtension := strings.CutSuffix(strings.ToLower(name), "*")
+	for _, file := range f.names {
+		plain := strings.TrimSuffix(strings.ToLower(file), ".gz")
+		if plain == stem || anyExtension && strings.HasPrefix(strings.ToLower(file), stem) {
+			found = append(found, file)
 		}
 	}
 	if len(found) == 0 {
 		return ""
 	}
-	if len(found) > 1 && f.err == nil {
-		f.err = errs.Argument("%s has %s; keep only one", f.dir, strings.Join(found, " and "))
+	if len(found) > 1 {
+		f.err = cmp.Or(f.err, errs.Argument("%s has %s; keep only one", f.dir, strings.Join(found, " and ")))
 	}
 	return filepath.Join(f.dir, found[0])
 }
 
-func plainName(name string) string { return strings.TrimSuffix(strings.ToLower(name), ".gz") }
+// need is find for a file that must be there.
+func (f *folder) need(name string) string {
+	path := f.find(name)
+	if path == "" {
+		f.err = cmp.Or(f.err, errs.Argument("%s has no %s", f.dir, name))
+	}
+	return path
+}
 
 func withFile(path string, read func(io.Reader) error) error {
 	f, err := os.Open(path)
@@ -88,6 +168,13 @@ func withFile(path string, read func(io.Reader) error) error {
 	return read(f)
 }
 
-func readTable(path string, required, optional []string, visit func(table.Row) error) error {
-	return withFile(path, func(r io.Reader) error { return errs.In(path, table.Read(r, required, optional, visit)) })
+// withTable puts the path in front of any error.
+func withTable(path string, isHeader func([]string) bool, read func(*table.Table) error) error {
+	return withFile(path, func(r io.Reader) error {
+		t, err := table.Open(r, isHeader)
+		if err == nil {
+			err = read(t)
+		}
+		return errs.In(path, err)
+	})
 }

@@ -39,7 +39,7 @@ func TestLabelNames(t *testing.T) {
 		header + "0,1a,\n1,10,\n2,2,\n":           {Labels: []int32{2, 1, 0}, LabelNames: []string{"2", "10", "1a"}},
 		header + "0,-1,\n1,NA,\n2,4,test\n":       {Labels: []int32{-1, -1, 0}, LabelNames: []string{"4"}, Test: []int32{2}},
 		header + "0,-1,\n1,1,\n2,-1,test\n":       {Labels: []int32{0, 1, 0}, LabelNames: []string{"-1", "1"}, Test: []int32{2}},
-		"node,label\n0,b\n1,\n2,a\n":              {Labels: []int32{1, -1, 0}, LabelNames: []string{"a", "b"}},
+		"node,label\n0,b\n1,\n2,a\n":              {Labels: []int32{1, -1, 0}, LabelNames: []string{"a", "b"}, Train: []int32{0, 2}, RandomSplit: true},
 		"node,split\n0,test\n1,\n2,test\n":        {Labels: []int32{-1, -1, -1}},
 		"":                                        {Labels: []int32{-1, -1, -1}}, // no file
 	} {
@@ -99,18 +99,20 @@ func TestRelations(t *testing.T) {
 		kind error
 		want string
 	}{
-		{"from,to\n", errs.ErrArgument, "edges.csv: no header names the columns source, target, relation"},
-		{start + "0,1,a\n-1,1,a\n", errs.ErrArgument, `edges.csv: line 3: the source is "-1"`},
-		{start + "0,1\n", errs.ErrArgument, `line 2: the relation is ""`},
-		{start + "0,3,a\n", errs.ErrShape, "line 2: there is no node 3: "},
+		{"from,to\n", errs.ErrArgument, "edges.csv: it lists no edges"},
+		{start + "0,1,a\n-1,1,a\n", errs.ErrShape, `edges.csv: line 3: there is no node "-1"`},
+		{start + "0,1\n", errs.ErrArgument, `line 2: the relation is missing`},
+		{start + "0,3,a\n", errs.ErrShape, `line 2: there is no node "3"`},
+		{start + "0,1,0.5\n", errs.ErrArgument, `edges.csv: the relation is "0.5"`},
 	} {
 		_, err := load(t, files{"edges.mtx": "", "edges.csv": c.text}, dataset.Options{})
 		expectError(t, err, c.kind, c.want)
 	}
-	for text, want := range map[string]string{"0,2000000000,a\n": "edges.csv: a 2000000001x", strings.Repeat("0,1,a\n", 99): "edges.csv: line 27: "} {
-		_, err := load(t, files{"edges.mtx": "", "features.mtx": "", "nodes.csv": "", "edges.csv": start + text}, dataset.Options{MemoryLimit: 1000})
-		expectError(t, err, errs.ErrOutOfMemory, want)
-	}
+	alone := files{"edges.mtx": "", "features.mtx": "", "nodes.csv": "", "edges.csv": start + "0,2000000000,a\n"}
+	expect(t, "a gap", must(load(t, alone, dataset.Options{MemoryLimit: 1000})).NodeNames, []string{"0", "2000000000"})
+	alone["edges.csv"] += strings.Repeat("0,1,a\n", 99)
+	_, err := load(t, alone, dataset.Options{MemoryLimit: 1000})
+	expectError(t, err, errs.ErrOutOfMemory, "edges.csv: line ")
 }
 
 func TestAIFBHasItsPublishedSizes(t *testing.T) {

@@ -21,6 +21,10 @@ type Graph struct {
 	// are none.
 	Features *Features
 
+	// NodeNames holds the id that the files give each node. It is nil if those are
+	// the nodes' numbers.
+	NodeNames []string
+
 	// Labels holds the class of each node, or NoLabel.
 	Labels []int32
 
@@ -31,6 +35,14 @@ type Graph struct {
 	// Train, Val and Test list the nodes of each split in rising order. They
 	// share no node, all their nodes have labels, and any of them may be empty.
 	Train, Val, Test []int32
+
+	// RandomSplit tells that the files have no split, and that this one was drawn
+	// from [Options.SplitSeed].
+	RandomSplit bool
+
+	// Notes are sentences for the user on how the files were read, where they could
+	// have meant something else.
+	Notes []string
 }
 
 // Nodes returns the number of nodes.

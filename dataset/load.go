@@ -1,10 +1,6 @@
 package dataset
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
@@ -13,6 +9,9 @@ import (
 type Options struct {
 	// Directed sends messages along an edge only from its source to its target.
 	Directed bool
+
+	// SplitSeed decides the split of a graph whose files have none.
+	SplitSeed uint64
 
 	// MemoryLimit is the most bytes that reading one file may take. Zero stands
 	// for the memory limit of package hostcsr.
@@ -24,21 +23,21 @@ type Options struct {
 	NodeLabelNames, EdgeLabelNames []string
 }
 
-// open lists dir, which must have the given layout.
-func (o Options) open(dir string, want Layout) (folder, error) {
+// open lists dir, which must hold a collection or else one graph.
+func (o Options) open(dir string, collection bool) (*folder, error) {
 	f, err := openFolder(dir)
 	switch {
 	case o.MemoryLimit < 0:
-		return f, errs.Argument("MemoryLimit is %d, which is negative", o.MemoryLimit)
-	case err != nil || f.layout == want:
+		return nil, errs.Argument("MemoryLimit is %d, which is negative", o.MemoryLimit)
+	case err != nil || collection == (f.layout == TU):
 		return f, err
 	case f.layout == TU:
-		return f, errs.Argument("%s is a collection of graphs in the TU layout, not a data folder with one graph", dir)
+		return nil, errs.Argument("%s is a collection of graphs in the TU layout, not a data folder with one graph", dir)
 	}
-	return f, errs.Argument("%s is a data folder with one graph, not a collection in the TU layout", dir)
+	return nil, errs.Argument("%s is a data folder with one graph, not a collection in the TU layout", dir)
 }
 
-// Load reads the data folder dir.
+// Load reads the graph in dir: a data folder, or a set of Planetoid or of OGB.
 func Load(dir string, options Options) (*Graph, error) {
 	g, err := load(dir, options)
 	if err != nil {
@@ -48,64 +47,21 @@ func Load(dir string, options Options) (*Graph, error) {
 }
 
 func load(dir string, options Options) (*Graph, error) {
-	f, err := options.open(dir, DataFolder)
-	if err != nil {
+	f, err := options.open(dir, false)
+	switch {
+	case err != nil:
 		return nil, err
+	case f.layout == Planetoid:
+		return loadPlanetoid(f, options)
+	case f.layout == OGB:
+		return loadOGB(f, options)
 	}
-	featuresPath, nodesPath := f.find("features.*"), f.find("nodes.*")
-	if f.err != nil {
-		return nil, f.err
-	}
-	g := &Graph{}
-	if featuresPath != "" {
-		if g.Features, err = readFeatures(featuresPath, options); err != nil {
-			return nil, err
-		}
-	}
-	rows, cols := g.Features.Dims()
-	if strings.HasSuffix(plainName(f.edges), ".csv") {
-		// A list of edges does not show the isolated nodes at the end.
-		known := nodeCount{rows, cmp.Or(featuresPath, nodesPath)}
-		if featuresPath == "" && nodesPath != "" {
-			known.nodes, err = countNodes(nodesPath)
-		}
-		if err == nil {
-			err = g.readRelations(f.edges, known, options)
-		}
-	} else {
-		g.Adjacency, err = readEdges(f.edges, options)
-	}
-	if err != nil {
-		return nil, err
-	}
-	nodes, _ := g.Adjacency.Dims()
-	if g.Features != nil && rows != nodes {
-		return nil, errs.Shape("%s is %dx%d, want a row for each of the %d nodes of %s", featuresPath, rows, cols, nodes, f.edges)
-	}
-	if g.Labels = slices.Repeat([]int32{NoLabel}, nodes); nodesPath == "" {
-		return g, nil
-	}
-	return g, g.readNodes(nodesPath)
-}
-
-// readEdges returns the adjacency matrix. A file has the source as the row.
-func readEdges(path string, options Options) (*hostcsr.Matrix[float32], error) {
-	edges, err := readMatrix(path, hostcsr.ReadOptions{MemoryLimit: options.MemoryLimit, KeepPattern: true})
-	if err != nil {
-		return nil, err
-	}
-	if rows, cols := edges.Dims(); rows != cols {
-		return nil, errs.Shape("%s is %dx%d, not square", path, rows, cols)
-	}
-	if options.Directed {
-		return edges.Transpose()
-	}
-	return edges.Symmetrize()
+	return loadDataFolder(f, options)
 }
 
 // connect returns the adjacency matrix of a list of edges.
-func connect(nodes int, source, target []int32, options Options) (*hostcsr.Matrix[float32], error) {
-	m, err := hostcsr.FromCOO[float32](nodes, nodes, target, source, nil)
+func connect(nodes int, source, target []int32, weights []float32, options Options) (*hostcsr.Matrix[float32], error) {
+	m, err := hostcsr.FromCOO(nodes, nodes, target, source, weights)
 	if err != nil || options.Directed {
 		return m, err
 	}

@@ -39,7 +39,7 @@ func changed(t *testing.T, name string, changes files) string {
 	err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name)))
 	for name, text := range changes {
 		path := filepath.Join(dir, name)
-		if err = errors.Join(err, os.WriteFile(path, []byte(text), 0o600)); text == "" {
+		if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); text == "" {
 			err = errors.Join(err, os.Remove(path))
 		}
 	}
@@ -87,7 +87,7 @@ func TestNodesAsPeopleSaveThem(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		if g.Adjacency, g.Features = nil, nil; !reflect.DeepEqual(g, want) {
+		if g.Adjacency, g.Features, g.Notes = nil, nil, nil; !reflect.DeepEqual(g, want) {
 			t.Errorf("%s: got %+v", name, g)
 		}
 	}
@@ -109,18 +109,18 @@ func TestBrokenFoldersAreExplained(t *testing.T) {
 		{"features.mtx", array + "3 2\n1\n2\n3\n4\nnan\n6\n", errs.ErrArgument, "features.mtx has NaN at row 2, column 2"},
 		{"features.mtx", array + "3 100000\n1\n", errs.ErrArgument, "features.mtx: line 2: the size line promises 300000 entries"},
 		{"features.mtx", array + "2000000000 2000000000\n1\n", errs.ErrOutOfMemory, "features.mtx: line 2: a dense 2000000000x2000000000 matrix"},
-		{"nodes.csv", "id,class\n", errs.ErrArgument, `nodes.csv: no header names the columns node; the file starts with "id,class"`},
+		{"nodes.csv", "who,what\n0,1\n", errs.ErrArgument, "nodes.csv: no header names the columns"},
 		{"nodes.csv", "node,label,split,label\n", errs.ErrArgument, "line 1: two columns are named label"},
 		{"nodes.csv", header + "0,1,\n2,1,\n", errs.ErrShape, "node 1 has no line"},
-		{"nodes.csv", header + "\n3,1,\n", errs.ErrShape, "nodes.csv: line 3: there is no node 3"},
-		{"nodes.csv", header + "a,1,\n", errs.ErrArgument, `line 2: the node is "a"`},
-		{"nodes.csv", header + "0,,\n0,1,\n", errs.ErrArgument, "line 3: node 0 is listed twice"},
+		{"nodes.csv", header + "\n3,1,\n", errs.ErrShape, `nodes.csv: line 3: there is no node "3"`},
+		{"nodes.csv", header + "a,1,\n", errs.ErrShape, `line 2: there is no node "a"`},
+		{"nodes.csv", header + "0,,\n0,1,\n", errs.ErrArgument, `line 3: node "0" is listed twice`},
 		{"nodes.csv", header + "0,1.5,\n", errs.ErrArgument, `line 2: the label is "1.5"`},
 		{"nodes.csv", header + "0,1.5e0,\n", errs.ErrArgument, `the label is "1.5e0"`},
-		{"nodes.csv", header + "1.000,1,\n", errs.ErrArgument, `the node is "1.000"`},
+		{"nodes.csv", header + "1.000,1,\n", errs.ErrShape, `there is no node "1.000"`},
 		{"nodes.csv", header + "0,caf\xe9,\n", errs.ErrArgument, `line 2: the label "caf\xe9" is not UTF-8`},
 		{"nodes.csv", header + "0,1,tset\n", errs.ErrArgument, `line 2: the split is "tset"`},
-		{"nodes.csv", header + "0,,train\n", errs.ErrArgument, "node 0 is in the train split and has no label"},
+		{"nodes.csv", header + "0,,train\n", errs.ErrArgument, `node "0" is in the train split and has no label`},
 		{"nodes.csv", header + "0,1,5,train\n", errs.ErrArgument, "line 2: the row has 4 cells"},
 		{"nodes.csv", header + "0,\"1,train\n1,1,\n", errs.ErrArgument, `line 2: extraneous or missing "`},
 	} {

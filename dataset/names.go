@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/table"
 )
 
 // vocabulary numbers names as they come.
@@ -23,17 +23,30 @@ func (v *vocabulary) number(what, text string) (int32, error) {
 	if k, ok := v.numbers[text]; ok {
 		return k, nil
 	}
+	name, err := canonical(what, text)
+	if err != nil {
+		return 0, err
+	}
+	return v.add(name), nil
+}
+
+// canonical returns a word as it is, and a whole number in its shortest form.
+func canonical(what, text string) (string, error) {
 	if n, ok := wholeNumber(text); ok {
-		return v.add(strconv.Itoa(n)), nil
+		return strconv.Itoa(n), nil
 	}
 	// A fraction is a quantity, and a class for each value is never what is meant.
-	if _, err := strconv.ParseFloat(text, 64); text == "" || err == nil && strings.ContainsAny(text, "0123456789") {
-		return 0, errs.Argument("the %s is %s, want a word or a whole number", what, fileio.Quote(text))
+	if _, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); text == "" || err == nil && strings.ContainsAny(text, "0123456789") {
+		return "", errs.Argument("the %s is %s, want a word or a whole number", what, fileio.Quote(text))
 	}
+	return text, checkUTF8(what, text)
+}
+
+func checkUTF8(what, text string) error {
 	if !utf8.ValidString(text) {
-		return 0, errs.Argument("the %s %s is not UTF-8; save the file as that", what, fileio.Quote(text))
+		return errs.Argument("the %s %s is not UTF-8; save the file as that", what, fileio.Quote(text))
 	}
-	return v.add(text), nil
+	return nil
 }
 
 func (v *vocabulary) add(name string) int32 {
@@ -50,19 +63,26 @@ func (v *vocabulary) add(name string) int32 {
 
 // sorted returns the names in their stable order.
 func (v *vocabulary) sorted() []string {
-	return slices.SortedFunc(slices.Values(v.names), func(a, b string) int {
-		m, aIsNumber := wholeNumber(a)
-		n, bIsNumber := wholeNumber(b)
-		switch {
-		case aIsNumber && bIsNumber:
-			return cmp.Compare(m, n)
-		case aIsNumber:
-			return -1
-		case bIsNumber:
-			return 1
+	type key struct {
+		word  int // 0 for a number
+		value int64
+		name  string
+	}
+	keys := make([]key, len(v.names))
+	for k, name := range v.names {
+		keys[k] = key{1, 0, name}
+		if value, ok := table.Whole(name); ok {
+			keys[k] = key{0, value, name}
 		}
-		return strings.Compare(a, b)
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		return cmp.Or(a.word-b.word, cmp.Compare(a.value, b.value), strings.Compare(a.name, b.name))
 	})
+	var names []string
+	for _, key := range keys {
+		names = append(names, key.name)
+	}
+	return names
 }
 
 // renumber turns v's numbers into places in names, or NoLabel for those not there.
@@ -80,13 +100,8 @@ func (v *vocabulary) renumber(numbers []int32, names []string) {
 	}
 }
 
-// wholeNumber also takes "3.0", which pandas writes in a column that has gaps,
-// and NumPy's "3.000e+00". It refuses "3.000", which may mean three thousand.
+// wholeNumber is table.Whole for a number that fits an int.
 func wholeNumber(text string) (int, bool) {
-	if strings.ContainsAny(text, "eE") {
-		v, err := strconv.ParseFloat(text, 64)
-		return int(v), err == nil && v == math.Trunc(v) && math.Abs(v) <= math.MaxInt32
-	}
-	n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
-	return n, err == nil
+	n, ok := table.Whole(text)
+	return int(n), ok && int64(int(n)) == n
 }

@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,89 +11,168 @@ import (
 	"github.com/edgewise-go/edgewise/internal/table"
 )
 
-// unlisted is the label of a node whose line has not come yet.
-const unlisted = NoLabel - 1
+// What a header may call each column, in order of preference, without punctuation.
+var (
+	nodeColumn  = strings.Fields("node nodeid id vertex vertexid nodename name")
+	labelColumn = strings.Fields("label labels class category target y")
+	splitColumn = strings.Fields("split set subset partition")
 
-// unknownMarks are what programs write for a missing label. They can be classes too.
-var unknownMarks = []string{"-1", "NA", "NaN", "nan"}
+	punctuation = strings.NewReplacer(" ", "", "_", "", "-", "", ":", "", ".", "")
+)
 
-func countNodes(path string) (nodes int, err error) {
-	err = readTable(path, []string{"node"}, nil, func(table.Row) error {
-		nodes++
-		return nil
-	})
-	return nodes, err
+// noSplit is the split of a node that is in none. The others are places in Graph.splits.
+const noSplit = -1
+
+var splitNames = map[string]int8{
+	"train": 0, "training": 0, "val": 1, "valid": 1, "validation": 1, "dev": 1, "test": 2, "testing": 2,
+	"": noSplit, "none": noSplit, "na": noSplit, "nan": noSplit, "null": noSplit, "unlabeled": noSplit, "unlabelled": noSplit,
 }
 
-// readNodes sets the labels, of which g has one for each node, and the splits.
-func (g *Graph) readNodes(path string) error {
-	for node := range g.Labels {
-		g.Labels[node] = unlisted
-	}
-	var labels vocabulary
-	err := readTable(path, []string{"node"}, []string{"label", "split"}, func(row table.Row) error {
-		if !row.Has(1) {
-			return g.addNode(&labels, row.Cells[0], "", "")
+// unknownMarks are what programs write for a missing label. They can be classes too.
+var unknownMarks = strings.Fields("-1 NA N/A #N/A NaN nan null NULL None ?")
+
+// findColumn returns the column with the first of the names that any has, or -1.
+func findColumn(header, names []string) int {
+	for _, name := range names {
+		if k := slices.IndexFunc(header, func(h string) bool { return punctuation.Replace(h) == name }); k >= 0 {
+			return k
 		}
-		return g.addNode(&labels, row.Cells[0], row.Cells[1], row.Cells[2])
+	}
+	return -1
+}
+
+// isUnnamed tells whether a column is the index that pandas or R writes.
+func isUnnamed(name string) bool { return name == "" || strings.HasPrefix(name, "unnamed") }
+
+// nodeTable is the file of labels and splits, with an element for each line.
+type nodeTable struct {
+	idList
+	labels []int32 // as names numbers them
+	names  vocabulary
+	splits []int8 // nil if there is no such column
+	notes  []string
+}
+
+func isNodeHeader(names []string) bool {
+	// A row of data can have one of these words, but hardly in the column of another.
+	return findColumn(names, nodeColumn[:3]) >= 0 || findColumn(names, labelColumn[:3]) >= 0 || findColumn(names, splitColumn[:1]) >= 0 ||
+		findColumn(names, nodeColumn) >= 0 && findColumn(names, labelColumn) >= 0
+}
+
+// columns returns those of the node, the label and the split, or -1.
+func (n *nodeTable) columns(t *table.Table) (node, label, split int, err error) {
+	switch {
+	case t.Header == nil && slices.Contains(t.Numeric, true) && t.Width == 2:
+		return 0, 1, -1, nil
+	case t.Header == nil && slices.Contains(t.Numeric, true) && t.Width == 3:
+		return 0, 1, 2, nil
+	case t.Header == nil || findColumn(t.Header, slices.Concat(nodeColumn, labelColumn, splitColumn)) < 0:
+		return 0, 0, 0, errs.Argument("no header names the columns: start the file with one such as node,label,split")
+	}
+	node, label, split = findColumn(t.Header, nodeColumn), findColumn(t.Header, labelColumn), findColumn(t.Header, splitColumn)
+	if label >= 0 && t.Header[label] == "y" && slices.Contains(t.Header, "x") {
+		label = -1 // a coordinate
+	}
+	var others []string
+	for k, name := range t.Header {
+		switch {
+		case k == node || k == label || k == split:
+			_, twice := t.Column(name)
+			err = cmp.Or(err, twice)
+		case isUnnamed(name):
+		case node < 0 && (k == 0 || k == 1 && isUnnamed(t.Header[0])):
+			node = k
+		default:
+			others = append(others, fileio.Quote(name))
+		}
+	}
+	if node < 0 && isUnnamed(t.Header[0]) {
+		node = 0
+	}
+	if node < 0 {
+		err = cmp.Or(err, errs.Argument("no column has the nodes' ids: add one named node"))
+	}
+	if others != nil {
+		n.notes = append(n.notes, fmt.Sprintf("%s: these columns are not read: %.200s", n.path, strings.Join(others, ", ")))
+	}
+	return node, label, split, err
+}
+
+func (n *nodeTable) read(options Options) error {
+	memory := newBudget(options)
+	err := withTable(n.path, isNodeHeader, func(t *table.Table) error {
+		node, label, split, err := n.columns(t)
+		if err != nil {
+			return err
+		}
+		return t.Each(func(cells []string) (err error) {
+			n.add(cells[node], t.Line)
+			if label >= 0 {
+				err = n.addLabel(cells[label])
+			}
+			if label >= 0 && split >= 0 && err == nil {
+				err = n.addSplit(cells[split])
+			}
+			return cmp.Or(err, memory.take(idBytes+len(cells[node])))
+		})
 	})
 	if err != nil {
 		return err
 	}
-	if node := slices.Index(g.Labels, unlisted); node >= 0 {
-		return errs.Shape("%s: node %d has no line, and the graph has %d nodes", path, node, g.Nodes())
+	if n.ids == nil {
+		return errs.Argument("%s lists no nodes", n.path)
 	}
-	inSplit := make([]bool, len(labels.names))
-	for _, split := range [][]int32{g.Train, g.Val, g.Test} {
-		slices.Sort(split)
-		for _, node := range split {
-			inSplit[g.Labels[node]] = true
+	return n.checkOneLineEach()
+}
+
+func (n *nodeTable) addLabel(text string) (err error) {
+	label := int32(NoLabel)
+	if text != "" {
+		label, err = n.names.number("label", text)
+	}
+	n.labels = append(n.labels, label)
+	return err
+}
+
+func (n *nodeTable) addSplit(text string) error {
+	split, ok := splitNames[strings.ToLower(text)]
+	switch last := len(n.splits); {
+	case !ok:
+		return errs.Argument("the split is %s, want train, val, test or nothing", fileio.Quote(text))
+	case split != noSplit && n.labels[last] == NoLabel:
+		return errs.Argument("node %s is in the %s split and has no label", fileio.Quote(n.ids[last]), text)
+	}
+	n.splits = append(n.splits, split)
+	return nil
+}
+
+// apply gives g its labels and splits, once the nodes are matched.
+func (n *nodeTable) apply(g *Graph, seed uint64) {
+	for k, label := range n.labels {
+		g.Labels[n.nodes[k]] = label
+	}
+	inSplit := make([]bool, len(n.names.names))
+	for k, split := range n.splits {
+		if split != noSplit {
+			nodes := g.splits()[split]
+			*nodes, inSplit[n.labels[k]] = append(*nodes, n.nodes[k]), true
 		}
 	}
-	g.LabelNames = slices.DeleteFunc(labels.sorted(), func(name string) bool {
-		return slices.Contains(unknownMarks, name) && !inSplit[labels.numbers[name]]
-	})
-	labels.renumber(g.Labels, g.LabelNames)
-	g.Classes = len(g.LabelNames)
-	return nil
-}
-
-func (g *Graph) addNode(labels *vocabulary, nodeText, labelText, splitText string) (err error) {
-	node, ok := wholeNumber(nodeText)
-	switch {
-	case !ok || node < 0:
-		return errs.Argument("the node is %s, want a whole number from 0", fileio.Quote(nodeText))
-	case node >= g.Nodes():
-		return errs.Shape("there is no node %d: the graph has %d, counted from 0", node, g.Nodes())
-	case g.Labels[node] != unlisted:
-		return errs.Argument("node %d is listed twice", node)
+	names := n.names.sorted()
+	signs := n.splits == nil && slices.Equal(names, []string{"-1", "1"})
+	for _, name := range names {
+		switch {
+		case signs || inSplit[n.names.numbers[name]] || !slices.Contains(unknownMarks, name):
+			g.LabelNames = append(g.LabelNames, name)
+		case n.splits == nil:
+			g.Notes = append(g.Notes, fmt.Sprintf("%s: the label %s is taken for unknown; if it is a class, rename it", n.path, name))
+		}
 	}
-	if g.Labels[node] = NoLabel; labelText != "" {
-		g.Labels[node], err = labels.number("label", labelText)
+	n.names.renumber(g.Labels, g.LabelNames)
+	if g.Classes = len(g.LabelNames); n.splits == nil {
+		g.drawSplit(seed)
 	}
-	if err != nil || splitText == "" {
-		return err
+	for _, split := range g.splits() {
+		slices.Sort(*split)
 	}
-	split := g.split(splitText)
-	switch {
-	case split == nil:
-		return errs.Argument("the split is %s, want train, val, test or nothing", fileio.Quote(splitText))
-	case labelText == "":
-		return errs.Argument("node %d is in the %s split and has no label", node, splitText)
-	}
-	*split = append(*split, int32(node))
-	return nil
-}
-
-// split returns the list of nodes with the given name, or nil.
-func (g *Graph) split(name string) *[]int32 {
-	switch strings.ToLower(name) {
-	case "train":
-		return &g.Train
-	case "val", "valid", "validation":
-		return &g.Val
-	case "test":
-		return &g.Test
-	}
-	return nil
 }

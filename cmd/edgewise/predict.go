@@ -31,12 +31,12 @@ func runPredict(_ context.Context, c *cli.Call) error {
 		return err
 	}
 	defer h.Close()
-	data.directed = saved.Metadata[directedKey] == "true"
+	data.directed, data.seed = saved.Metadata[directedKey] == "true", saved.Settings.Seed
 	graph, graphs, err := data.load(c, saved.Settings.Model)
 	if err != nil {
 		return err
 	}
-	// The ids are those of the files: a data folder counts from 0, and the TU layout from 1.
+	// The ids are those of the files: nodes without names count from 0, and graphs from 1.
 	unit, first := "node", 0
 	var predictions []train.Prediction
 	if graphs != nil {
@@ -51,18 +51,22 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	w := csv.NewWriter(c.Stdout)
 	_ = w.Write([]string{unit, "label", "probability"}) // Error reports a failure.
 	for i, p := range predictions {
-		_ = w.Write([]string{strconv.Itoa(first + i), asText(p.Label), strconv.FormatFloat(p.Probability, 'f', 6, 64)})
+		id := strconv.Itoa(first + i)
+		if graph != nil && graph.NodeNames != nil {
+			id = asText(graph.NodeNames[i])
+		}
+		_ = w.Write([]string{id, asText(p.Label), strconv.FormatFloat(p.Probability, 'f', 6, 64)})
 	}
 	w.Flush()
 	return w.Error()
 }
 
-var signedNumber = regexp.MustCompile(`^[-+][0-9]+(\.[0-9]+)?$`)
+var negativeNumber = regexp.MustCompile(`^-[1-9][0-9]{0,14}$`)
 
 // asText puts an apostrophe before a name that a spreadsheet would run as a formula.
-// A number such as −1 is none.
+// A short number such as −1 is none, and shows there as it is written.
 func asText(name string) string {
-	if start := strings.TrimLeft(name, " "); strings.IndexAny(start, "=+-@\t\r\n") == 0 && !signedNumber.MatchString(start) {
+	if start := strings.TrimLeft(name, " "); strings.IndexAny(start, "=+-@\t\r\n") == 0 && !negativeNumber.MatchString(start) {
 		return "'" + name
 	}
 	return name

@@ -18,7 +18,7 @@ func settingFlags(f *flag.FlagSet, s *train.Settings) {
 	}
 	word(&s.Model, "model", "the `model` to train, whose recipe gives the defaults of the other flags (default gcn)")
 	word(&s.DType, "dtype", "the `type` of the weights and activations (default f32)")
-	f.Uint64Var(&s.Seed, "seed", 0, "the `number` that decides the first weights, the dropout, the folds and the batches (default 1)")
+	f.Uint64Var(&s.Seed, "seed", 0, "the `number` that decides the first weights, the dropout, the folds, the batches and any split that -data lacks (default 1)")
 	word(&s.Scaling, "scaling", "the `way` to scale the features (default auto)")
 	f.IntVar(&s.Layers, "layers", 0, "the `number` of graph layers")
 	f.IntVar(&s.Hidden, "hidden", 0, "the `width` between the layers, or that of each head")

@@ -12,6 +12,7 @@ import (
 type source struct {
 	dir      string
 	directed bool
+	seed     uint64 // of a split that the files lack
 }
 
 // generatedSeed does not follow -seed, so that runs compare.
@@ -25,7 +26,7 @@ func (s source) load(c *cli.Call, model string) (g *dataset.Graph, graphs *datas
 			return nil, nil, err
 		}
 	}
-	options := dataset.Options{Directed: s.directed}
+	options := dataset.Options{Directed: s.directed, SplitSeed: s.seed}
 	switch gin := model == "gin"; {
 	case s.dir == "" && gin:
 		graphs, err = dataset.GenerateCollection(generatedSeed)
@@ -48,6 +49,9 @@ func (s source) load(c *cli.Call, model string) (g *dataset.Graph, graphs *datas
 		c.Logf("graphs: %s: %d graphs, %d nodes, %d directed edges, %d classes",
 			name, graphs.Graphs(), len(graphs.GraphOf), graphs.Adjacency.Entries(), graphs.Classes)
 		return nil, graphs, nil
+	}
+	for _, note := range g.Notes {
+		c.Logf("note: %s", note)
 	}
 	_, features := g.Features.Dims()
 	c.Logf("graph: %s: %d nodes (%d train, %d val, %d test), %d directed edges, %d features, %d classes",

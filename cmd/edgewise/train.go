@@ -38,7 +38,7 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 	var options train.Options
 	var data source
 	settingFlags(c.Flags, new(train.Settings))
-	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, or for gin in the TU layout (default generated data)")
+	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, a set of Planetoid or OGB, or for gin one in the TU layout (default generated data)")
 	c.Flags.BoolVar(&data.directed, "directed", false, "send messages along an edge of -data only from its source to its target (not for rgcn and gin)")
 	c.Flags.StringVar(&options.Dir, "out", "", "a `folder` for the checkpoint, metrics.csv and "+curvesFile)
 	c.Flags.BoolVar(&options.Resume, "resume", false, "go on from the checkpoint in -out, whose settings are then the defaults")
@@ -120,9 +120,13 @@ func openDevice(c *cli.Call, device handle.Backend) (*handle.Handle, error) {
 }
 
 func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data source, s train.Settings, options train.Options) (train.Result, error) {
+	data.seed = s.Seed
 	graph, graphs, err := data.load(c, s.Model)
 	if err != nil {
 		return train.Result{}, err
+	}
+	if graph != nil && graph.RandomSplit {
+		c.Logf("note: %s has no split, so one was drawn with seed %d: of each class 60%% train, 20%% val and 20%% test", data.dir, s.Seed)
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()

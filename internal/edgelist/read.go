@@ -48,6 +48,7 @@ type List struct {
 	Relation       []int32   // places in RelationNames, or nil if the file has none
 
 	Names         []string // of the nodes, with Options.Names
+	NameLines     []int    // where each of Names first appears
 	RelationNames []string // in the order that they appear
 
 	// Rows and Cols are both one more than the largest id, unless a comment such as
@@ -80,7 +81,7 @@ func Read(r io.Reader, options Options) (*List, error) {
 	if err := t.Each(e.add); err != nil {
 		return nil, err
 	}
-	e.Names, e.RelationNames = e.nodes.names, e.relations.names
+	e.Names, e.NameLines, e.RelationNames = e.nodes.names, e.nodes.lines, e.relations.names
 	if err := cmp.Or(e.checkFirstNames(), e.checkFirstNumbers()); err != nil {
 		return nil, err
 	}
@@ -192,6 +193,7 @@ func (e *reader) node(what, cell string) (int32, error) {
 // numbering numbers names as they come.
 type numbering struct {
 	names   []string
+	lines   []int
 	numbers map[string]int32
 }
 
@@ -210,6 +212,7 @@ func (e *reader) number(n *numbering, what, name string) (int32, error) {
 	}
 	k, name = int32(len(n.names)), strings.Clone(name)
 	n.numbers[name], n.names = k, append(n.names, name)
+	n.lines = append(n.lines, e.table.Line)
 	e.bytes += nameBytes + int64(len(name))
 	return k, nil
 }

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -55,43 +54,46 @@ func (b *budget) take(bytes int) error {
 	return memlimit.Check(b.used, b.limit, "the file up to here")
 }
 
-// readRelations sets the relations and the adjacency matrix.
-func (g *Graph) readRelations(path string, known nodeCount, options Options) error {
-	edges := edgeList{budget: newBudget(options)}
-	var kinds []int32
-	var names vocabulary
-	err := readTable(path, []string{"source", "target", "relation"}, nil, func(row table.Row) error {
-		kind, err := names.number("relation", row.Cells[2])
-		kinds = append(kinds, kind)
-		return cmp.Or(edges.add(known, row.Cells[0], row.Cells[1], 0), err)
+// readNumbers reads a matrix with a line for each of count items.
+func readNumbers(path, item string, count int, options Options) (*Dense, error) {
+	d, memory := &Dense{Rows: count}, newBudget(options)
+	return d, readItems(path, item, count, 0, func(t *table.Table, cells []string) error {
+		d.Cols = len(cells)
+		for _, cell := range cells {
+			v, err := feature(t, cell)
+			if err != nil {
+				return err
+			}
+			d.Values = append(d.Values, v)
+		}
+		return memory.take(4 * len(cells))
 	})
-	if err != nil {
-		return err
-	}
-	nodes := int64(known.nodes)
-	for k := range kinds {
-		nodes = max(nodes, int64(edges.source[k])+1, int64(edges.target[k])+1)
-	}
-	size := coo.Size{Rows: nodes, Cols: nodes, Entries: int64(len(kinds)), EntryBytes: edgeBytes}
-	if err := size.Check(options.MemoryLimit); err != nil {
-		return errs.In(path, err)
-	}
-	r := &Relations{Source: edges.source, Target: edges.target, Relation: kinds, Names: names.sorted()}
-	names.renumber(r.Relation, r.Names)
-	r.sortDistinct()
-	g.Relations = r
-	g.Adjacency, err = connect(int(nodes), r.Source, r.Target, options)
-	return errs.In(path, err)
 }
 
-func (r *Relations) sortDistinct() {
-	edges := make([][3]int32, len(r.Relation))
-	for k := range edges {
-		edges[k] = [3]int32{r.Relation[k], r.Target[k], r.Source[k]}
+// readItems is readLines for a file with a line for each of count items.
+func readItems(path, item string, count, width int, visit func(t *table.Table, cells []string) error) error {
+	seen := 0
+	err := readLines(path, width, func(t *table.Table, cells []string) error {
+		if seen++; seen > count {
+			return errs.Shape("there are more lines than the %d %ss", count, item)
+		}
+		return visit(t, cells)
+	})
+	if err == nil && seen < count {
+		return errs.Shape("%s has %d lines, want one for each of the %d %ss", path, seen, count, item)
 	}
-	slices.SortFunc(edges, func(a, b [3]int32) int { return slices.Compare(a[:], b[:]) })
-	r.Relation, r.Target, r.Source = r.Relation[:0], r.Target[:0], r.Source[:0]
-	for _, e := range slices.Compact(edges) {
-		r.Relation, r.Target, r.Source = append(r.Relation, e[0]), append(r.Target, e[1]), append(r.Source, e[2])
-	}
+	return err
+}
+
+// readLines calls visit for each row of a table whose columns go by their places.
+// There are width of them, unless that is 0.
+func readLines(path string, width int, visit func(t *table.Table, cells []string) error) error {
+	return withTable(path, nil, func(t *table.Table) error {
+		return t.Each(func(cells []string) error {
+			if width != 0 && len(cells) != width {
+				return errs.Argument("the line has %d values, want %d", len(cells), width)
+			}
+			return visit(t, cells)
+		})
+	})
 }

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestPublishedSetsTrainAndPredict(t *testing.T) {
+	testdata := must(filepath.Abs("../../dataset/testdata"))
+	t.Chdir(t.TempDir())
+	if err := os.CopyFS("data", os.DirFS(testdata)); err != nil {
+		t.Fatal(err)
+	}
+	for set, nodes := range map[string]int{"planetoid/toy": 6, "ogb": 4} {
+		succeed(t, "train -device cpu -epochs 1 -data data/"+set+" -out run/"+set)
+		if got := succeed(t, "predict -device cpu -data data/"+set+" -checkpoint run/"+set); strings.Count(got, "\n") != 1+nodes {
+			t.Errorf("%s: got %q", set, got)
+		}
+	}
+}
+
+func TestOwnFolderKeepsItsNamesAndItsSplit(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"edges.csv": "from,to\n007,=A1\n=A1,+49\n@me,-x\n-x,\"Doe, J\"\n",
+		"nodes.csv": "id,class,age\n007,spy,1\n=A1,spy,1\n+49,spy,1\n@me,spy,1\n-x,spy,1\n\"Doe, J\",cook,1\n",
+	} {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, flags := range []string{"-seed 7 -epochs 1", "-resume -epochs 2"} {
+		code, _, stderr := edgewise(t.Context(), strings.Fields("train -device cpu -data . -out run "+flags)...)
+		if code != 0 || !strings.Contains(stderr, "has no split, so one was drawn with seed 7") || !strings.Contains(stderr, `not read: "age"`) {
+			t.Errorf("%s exits with %d and says %q", flags, code, stderr)
+		}
+	}
+	lines := strings.Split(succeed(t, "predict -device cpu -data . -checkpoint run"), "\n")
+	for k, want := range []string{"node,", "007,", "'+49,", "'-x,", "'=A1,", "'@me,", `"Doe, J",`} {
+		if !strings.HasPrefix(lines[k], want) {
+			t.Errorf("line %d is %q, want %q first", k+1, lines[k], want)
+		}
+	}
+}
