@@ -59,8 +59,7 @@ func (d *dataFolder) readFeatures() error {
 	switch {
 	case err != nil:
 	case text:
-		d.x = &Features{}
-		d.x.Dense, err = readFeatureTable(&d.matching, d.options)
+		d.x, err = readFeatureTable(&d.matching, d.options)
 	default:
 		d.x, err = readFeatureMatrix(path, d.options)
 	}

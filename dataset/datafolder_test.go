@@ -117,7 +117,7 @@ func TestMessyFoldersEqualTheCleanOne(t *testing.T) {
 				t.Errorf("%s with the ids %s: %v", form, ids, err)
 				continue
 			}
-			g.Notes = nil
+			g.Notes, g.Features.Names = nil, nil
 			expect(t, fmt.Sprint(form, " with the ids ", ids), g, want)
 		}
 	}
@@ -131,6 +131,7 @@ func TestIDsAreMatched(t *testing.T) {
 		note    string
 	}{
 		"UTF-16":        {files{"nodes.csv": utf16}, []string{"Ann", "Bo", "Cy", "Dee"}, `such as "Dee" of line 5; they have no edges`},
+		"accents":       {files{"edges.csv": "Ann,Bo\nBo,Ce\u0301\nCe\u0301,Ann\n"}, []string{"Ann", "Bo", "C\u00e9", "Dee"}, "no edges"},
 		"both listed":   {nil, []string{"007", "7", "ANN", "ann"}, "no edges"},
 		"floats":        {files{"edges.csv": "Ann.0,Bo.0\nBo.0,Cy.0\nCy.0,Ann.0\n"}, []string{"5", "6", "70", "80"}, "no edges"},
 		"order of rows": {files{"features.csv": "0.5,1\n1.5,0\n2.5,1\n-3.5,0\n"}, []string{"z", "31336", "a", "35"}, "its rows are the nodes in the order of"},
@@ -147,8 +148,21 @@ func TestIDsAreMatched(t *testing.T) {
 		if !strings.Contains(strings.Join(g.Notes, "\n"), c.note) {
 			t.Errorf("%s: the notes %q lack %q", name, g.Notes, c.note)
 		}
-		g.Notes = nil
+		g.Notes, g.Features.Names = nil, nil
 		expect(t, name, g, peopleGraph(c.ids...))
+	}
+}
+
+func TestOdditiesAreNoted(t *testing.T) {
+	for want, changes := range map[string]files{
+		`such as "Total" of line 6, are in no other file`: {"features.csv": people["features.csv"] + "Total,1,2\n"},
+		`the labels "Cat" and "cat" are two classes`:      {"nodes.csv": header + "Ann,cat,\nBo,Cat,\n"},
+		`these columns are not read: ["time"]`:            {"edges.csv": "source,target,time\nAnn,Bo,5\n"},
+		"labels.csv is not read":                          {"labels.csv": header},
+	} {
+		if notes := must(dataset.Load(write(t, changes), dataset.Options{})).Notes; !strings.Contains(fmt.Sprint(notes), want) {
+			t.Errorf("the notes %q lack %q", notes, want)
+		}
 	}
 }
 

@@ -42,7 +42,7 @@
 //
 // # Ids
 //
-// An id is any text; in a file whose ids are all whole numbers, 7.0 is 7. Ids that
+// An id is any text, with its accents composed; in a file whose ids are all whole numbers, 7.0 is 7. Ids that
 // differ only in case or in leading zeros are refused, unless the nodes or the features
 // list both. If every file has ids, the nodes are all that any of them has, in the order
 // of names. One that the table of nodes lacks has no label.

@@ -45,7 +45,7 @@ func (d *dataFolder) readEdgeList(r io.Reader) error {
 		d.notef("%s: these columns are not read: %.40q", d.edges.path, list.Ignored)
 	}
 	d.edgeList, d.edges.ids, d.edges.lines = list, list.Names, list.NameLines
-	dropDecimals(d.edges.ids)
+	tidyIDs(d.edges.ids)
 	return nil
 }
 

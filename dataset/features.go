@@ -21,6 +21,9 @@ const denseShare = 0.25
 type Features struct {
 	Sparse *hostcsr.Matrix[float32] // with values
 	Dense  *Dense
+
+	// Names has those of the columns, in lower case, if the file has a header.
+	Names []string
 }
 
 // Dense is a row-major matrix.

@@ -20,7 +20,8 @@ type featureTable struct {
 	*idList
 	Dense
 	header []string
-	unsure bool // the first column is both in ids and in Dense
+	names  []string // of the columns of Dense, if there is a header
+	unsure bool     // the first column is both in ids and in Dense
 }
 
 // isFeatureHeader also knows ",0,1,2", which pandas writes for columns without names.
@@ -29,7 +30,7 @@ func isFeatureHeader(names []string) bool {
 }
 
 // readFeatureTable leaves the ids, if there are any, in m.features.
-func readFeatureTable(m *matching, options Options) (*Dense, error) {
+func readFeatureTable(m *matching, options Options) (*Features, error) {
 	known := m.distinct().names
 	if known == nil {
 		known = numerals(m.rows.nodes)
@@ -41,19 +42,20 @@ func readFeatureTable(m *matching, options Options) (*Dense, error) {
 	if f.Rows == 0 || f.Cols == 0 {
 		return nil, errs.Argument("%s has no features", f.path)
 	}
-	dropDecimals(f.ids)
+	tidyIDs(f.ids)
 	switch {
 	case f.unsure && f.firstHoldsIDs(known):
 		m.notef("%s: the first column is taken for the nodes' ids, which it matches", f.path)
 		f.dropFirstColumn()
 	case f.unsure:
-		err := f.dropNumberedHeader(len(known))
+		if err := f.dropNumberedHeader(len(known)); err != nil {
+			return nil, err
+		}
 		f.ids = nil
-		return &f.Dense, err
 	case f.header != nil && findColumn(f.header, nodeColumn) < 0 && isUnnamed(f.header[0]) && countsUp(f.ids):
 		f.ids = nil // They only number the rows.
 	}
-	return &f.Dense, f.checkOneLineEach()
+	return &Features{Dense: &f.Dense, Names: f.names}, f.checkOneLineEach()
 }
 
 func (f *featureTable) read(t *table.Table, options Options) error {
@@ -70,7 +72,9 @@ func (f *featureTable) read(t *table.Table, options Options) error {
 	var columns []int
 	for k := range t.Width {
 		if f.unsure || k != id && (k > 0 || !index) {
-			columns = append(columns, k)
+			if columns = append(columns, k); t.Header != nil {
+				f.names = append(f.names, strings.Clone(t.Header[k]))
+			}
 		}
 	}
 	f.Cols = len(columns)
@@ -111,10 +115,10 @@ func (f *featureTable) firstHoldsIDs(known []string) bool {
 	}
 	plain, found := map[string]bool{}, 0
 	for _, id := range f.ids {
-		plain[plainID(id)] = true
+		plain[plainName(id)] = true
 	}
 	for _, id := range known {
-		if plain[plainID(id)] {
+		if plain[plainName(id)] {
 			found++
 		}
 	}
@@ -127,7 +131,7 @@ func (f *featureTable) dropFirstColumn() {
 	for i := range f.Rows {
 		values = append(values, f.row(i)[1:]...)
 	}
-	f.Values, f.Cols = values, f.Cols-1
+	f.Values, f.Cols, f.names = values, f.Cols-1, f.names[min(1, len(f.names)):]
 }
 
 // dropNumberedHeader drops a first row "0,1,2", as pandas writes it, if it is one too many.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/table"
@@ -42,8 +44,11 @@ func numbers(ids []string) []int64 {
 	return values
 }
 
-// dropDecimals turns 7.0 into 7 if all the ids are whole numbers.
-func dropDecimals(ids []string) {
+// tidyIDs composes accents, and turns 7.0 into 7 if all the ids are whole numbers.
+func tidyIDs(ids []string) {
+	for k, id := range ids {
+		ids[k] = norm.NFC.String(id)
+	}
 	for k, n := range numbers(ids) {
 		if strings.ContainsAny(ids[k], ".,eE") {
 			ids[k] = strconv.FormatInt(n, 10)
@@ -53,7 +58,7 @@ func dropDecimals(ids []string) {
 
 // checkOneLineEach is for a file with a line for each node.
 func (l *idList) checkOneLineEach() error {
-	dropDecimals(l.ids)
+	tidyIDs(l.ids)
 	first := make(map[string]int, len(l.ids))
 	for k, id := range l.ids {
 		if id == "" {
@@ -93,9 +98,6 @@ func (l *idList) missingFrom(other *idList) (first, missing int) {
 	return first, missing
 }
 
-// plainID drops what spreadsheets and people change in an id without meaning to.
-func plainID(id string) string { return strings.ToLower(strings.TrimLeft(id, "+0")) }
-
 // checkSpellings refuses ids such as 007 and 7, or Ann and ann, unless a file other
 // than the edges, which come last, shows that they are two nodes by listing both.
 func checkSpellings(lists ...*idList) error {
@@ -103,7 +105,7 @@ func checkSpellings(lists ...*idList) error {
 	first, seen := map[string]place{}, map[string]bool{}
 	for i, l := range lists {
 		for k, id := range l.ids {
-			plain := plainID(id)
+			plain := plainName(id)
 			p, ok := first[plain]
 			switch {
 			case !ok:
@@ -172,6 +174,12 @@ func (m *matching) checkAgreement() error {
 	if err == nil && m.features.ids != nil {
 		const what = "must give every node its features"
 		err = cmp.Or(m.nodes.checkWithin(m.features, what), m.edges.checkWithin(m.features, what))
+	}
+	if err == nil && m.features.ids != nil && m.edges.ids != nil {
+		if first, alone := m.features.missingFrom(&idList{ids: slices.Concat(m.nodes.ids, m.edges.ids)}); alone > 0 {
+			m.notef("%d of the nodes of %s, such as %s of line %d, are in no other file",
+				alone, m.features.path, fileio.Quote(m.features.ids[first]), m.features.lines[first])
+		}
 	}
 	if err != nil || m.nodes.ids == nil || m.edges.ids == nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/table"
@@ -39,7 +41,12 @@ func canonical(what, text string) (string, error) {
 	if _, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); text == "" || err == nil && strings.ContainsAny(text, "0123456789") {
 		return "", errs.Argument("the %s is %s, want a word or a whole number", what, fileio.Quote(text))
 	}
-	return text, checkUTF8(what, text)
+	return norm.NFC.String(text), checkUTF8(what, text)
+}
+
+// plainName drops what spreadsheets and people change in a name without meaning to.
+func plainName(name string) string {
+	return strings.ToLower(strings.TrimLeft(strings.TrimSuffix(norm.NFKC.String(name), "."), "+0"))
 }
 
 func checkUTF8(what, text string) error {

@@ -168,6 +168,7 @@ func (n *nodeTable) apply(g *Graph, seed uint64) {
 			g.Notes = append(g.Notes, fmt.Sprintf("%s: the label %s is taken for unknown; if it is a class, rename it", n.path, name))
 		}
 	}
+	g.Notes = append(g.Notes, n.noteLookalikes(g.LabelNames)...)
 	n.names.renumber(g.Labels, g.LabelNames)
 	if g.Classes = len(g.LabelNames); n.splits == nil {
 		g.drawSplit(seed)
@@ -175,4 +176,16 @@ func (n *nodeTable) apply(g *Graph, seed uint64) {
 	for _, split := range g.splits() {
 		slices.Sort(*split)
 	}
+}
+
+// noteLookalikes tells of the first two classes that may be one.
+func (n *nodeTable) noteLookalikes(names []string) []string {
+	first := map[string]string{}
+	for _, name := range names {
+		if other, ok := first[plainName(name)]; ok {
+			return []string{fmt.Sprintf("%s: the labels %s and %s are two classes", n.path, fileio.Quote(other), fileio.Quote(name))}
+		}
+		first[plainName(name)] = name
+	}
+	return nil
 }

@@ -38,6 +38,8 @@ type description struct {
 	Labels    []string `json:"labels"`
 	Relations []string `json:"relations,omitempty"`
 	Kinds     []string `json:"kinds,omitempty"`
+	// Columns are the names of a graph's features, if it has any.
+	Columns []string `json:"columns,omitempty"`
 	// Graph is the digest of the edges, and Data that of all the data.
 	Graph string `json:"graph"`
 	Data  string `json:"data"`

@@ -56,7 +56,9 @@ func describeGraph(g *dataset.Graph, s learn.Settings, withDigests bool) (d desc
 	if s.Model == "rgcn" {
 		d.Relations = relationNames(g)
 	}
-	_, d.Sizes.Features = g.Features.Dims()
+	if _, d.Sizes.Features = g.Features.Dims(); g.Features != nil {
+		d.Columns = g.Features.Names
+	}
 	d.Settings, d.Sizes.Classes, d.Sizes.Relations, d.Scaling = s, g.Classes, len(d.Relations), fitScaling(s.Scaling, g.Features)
 	if withDigests {
 		sum := digestEdges(g)

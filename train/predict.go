@@ -68,6 +68,10 @@ func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.Gra
 	case features == 0 && digestEdges(g).String() != c.Graph:
 		return nil, errs.Argument("the model had no features and learned an embedding for each of the %d nodes of its own graph, so it cannot score this other one of %d nodes",
 			c.Sizes.Nodes, nodes)
+	case features > 0:
+		if err := checkColumns(g.Features.Names, c.Columns); err != nil {
+			return nil, err
+		}
 	}
 	var b learn.Batch[T]
 	defer b.Close()
@@ -75,6 +79,19 @@ func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.Gra
 		return nil, err
 	}
 	return classify(h, c, &b, nodes)
+}
+
+// checkColumns refuses features that have moved since training. New names are no fault.
+func checkColumns(names, trained []string) error {
+	for k, name := range names[:min(len(names), len(trained))] {
+		if name == trained[k] {
+			continue
+		}
+		if was := slices.Index(trained, name); was >= 0 {
+			return errs.Argument("%.100q is feature %d, and in training it was feature %d: put the columns in that order", name, k+1, was+1)
+		}
+	}
+	return nil
 }
 
 func predictGraphs[T dense.Float](h *handle.Handle, c *checkpoint, graphs *dataset.Collection) ([]Prediction, error) {

@@ -23,14 +23,10 @@ func TestPublishedSetsTrainAndPredict(t *testing.T) {
 
 func TestOwnFolderKeepsItsNamesAndItsSplit(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{
+	writeFiles(t, map[string]string{
 		"edges.csv": "from,to\n007,=A1\n=A1,+49\n@me,-x\n-x,\"Doe, J\"\n",
 		"nodes.csv": "id,class,age\n007,spy,1\n=A1,spy,1\n+49,spy,1\n@me,spy,1\n-x,spy,1\n\"Doe, J\",cook,1\n",
-	} {
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 	for _, flags := range []string{"-seed 7 -epochs 1", "-resume -epochs 2"} {
 		code, _, stderr := edgewise(t.Context(), strings.Fields("train -device cpu -data . -out run "+flags)...)
 		if code != 0 || !strings.Contains(stderr, "has no split, so one was drawn with seed 7") || !strings.Contains(stderr, `not read: "age"`) {
@@ -41,6 +37,28 @@ func TestOwnFolderKeepsItsNamesAndItsSplit(t *testing.T) {
 	for k, want := range []string{"node,", "007,", "'+49,", "'-x,", "'=A1,", "'@me,", `"Doe, J",`} {
 		if !strings.HasPrefix(lines[k], want) {
 			t.Errorf("line %d is %q, want %q first", k+1, lines[k], want)
+		}
+	}
+}
+
+func TestFeaturesKeepTheirOrder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	features := func(header string) {
+		writeFiles(t, map[string]string{"edges.txt": "0 1\n", "labels.txt": "0 0\n1 1\n", "features.csv": header + "\n0,1,5\n1,2,7\n"})
+	}
+	features("id,age,posts")
+	succeed(t, "train -device cpu -epochs 1 -data . -out run")
+	features("id,years,POSTS")
+	succeed(t, "predict -device cpu -data . -checkpoint run")
+	features("id,posts,age")
+	wantFailure(t, "predict -device cpu -data . -checkpoint run", `"posts" is feature 1, and in training it was feature 2`)
+}
+
+func writeFiles(t *testing.T, files map[string]string) {
+	t.Helper()
+	for name, text := range files {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
