@@ -1,8 +1,10 @@
 package hostcsr_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"strings"
 	"testing"
@@ -130,4 +132,19 @@ func TestReadTakesNoMemoryForAPromise(t *testing.T) {
 
 	_, err = hostcsr.Read[float32](strings.NewReader(text), hostcsr.ReadOptions{MemoryLimit: 1 << 20})
 	expectError(t, err, errs.ErrOutOfMemory, "needs 2.608 GiB, the memory limit is 1 MiB")
+}
+
+// BenchmarkReadMatrixMarket reads 10 million real entries in random order.
+func BenchmarkReadMatrixMarket(b *testing.B) {
+	const side, n = 1_000_000, 10_000_000
+	random := rand.New(rand.NewPCG(1, 2))
+	file := fmt.Appendf(nil, "%s%s%d %d %d\n", banner, general, side, side, n)
+	for range n {
+		file = fmt.Appendln(file, 1+random.IntN(side), 1+random.IntN(side), random.NormFloat64())
+	}
+	b.SetBytes(int64(len(file)))
+	b.ReportAllocs()
+	for b.Loop() {
+		must(hostcsr.Read[float64](bytes.NewReader(file), hostcsr.ReadOptions{}))
+	}
 }

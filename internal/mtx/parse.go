@@ -18,14 +18,24 @@ import (
 type parser[T num.Float] struct {
 	header
 	hasValues, exact bool
+	elem             num.Type
 }
 
 // parseBlock parses b.text, which may list at most the given number of entries.
 func (p parser[T]) parseBlock(b *block[T], most int64) {
 	b.entries, b.listed, b.err = coo.Triplets[T, int32]{}, 0, nil
 	line, one := b.firstLine-1, num.Round[T](1)
-	for text := range bytes.Lines(b.text) {
+	for rest := b.text; len(rest) > 0; {
 		line++
+		if b.listed > 0 && b.listed < most {
+			if length := p.parsePlain(&b.entries, rest, one); length > 0 {
+				rest = rest[length:]
+				b.listed++
+				continue
+			}
+		}
+		var text []byte
+		text, rest, _ = bytes.Cut(rest, []byte{'\n'})
 		if text = skipSpace(text); len(text) == 0 || text[0] == '%' {
 			continue
 		}
@@ -72,6 +82,59 @@ func (p *parser[T]) add(t *coo.Triplets[T, int32], i, j int32, value T) {
 	if p.hasValues {
 		t.Values = append(t.Values, value)
 	}
+}
+
+// parsePlain is a short cut past parseLine, for an entry as programs write it: usual
+// numbers, single spaces and no comment. It returns the length of the line at the
+// front of text, or 0, having added nothing, if that is any other.
+func (p *parser[T]) parsePlain(t *coo.Triplets[T, int32], text []byte, value T) (k int) {
+	var i, j uint64
+	if !p.array {
+		if i, k = cutDigits(text, 0, 0); k == len(text) || text[k] != ' ' || k > maxDigits {
+			return 0
+		}
+		j, k = cutDigits(text, k+1, 0)
+		if k > maxDigits || i-1 >= uint64(p.rows) || j-1 >= uint64(p.cols) || p.mirror < 0 && i == j {
+			return 0
+		}
+		if !p.pattern && k < len(text) && text[k] == ' ' {
+			k++
+		} else if !p.pattern {
+			return 0
+		}
+	}
+	if !p.pattern {
+		v, length := cutDecimal(text[k:], p.elem == num.Float32)
+		// Below this no type overflows, and no whole number is rounded.
+		safe := float64(1 << 53)
+		if p.elem == num.Float16 {
+			safe = 65504
+		}
+		if length == 0 || math.Abs(v) >= safe {
+			return 0
+		}
+		switch to := any(&value).(type) {
+		case *float64:
+			*to = v
+		case *float32:
+			*to = float32(v)
+		default:
+			value = num.Round[T](v)
+		}
+		k += length
+	}
+	if k < len(text) && text[k] == '\r' {
+		k++
+	}
+	if k == len(text) || text[k] != '\n' {
+		return 0
+	}
+	if p.array {
+		t.Values = append(t.Values, value)
+	} else {
+		p.add(t, int32(i-1), int32(j-1), value)
+	}
+	return k + 1
 }
 
 // parseLine adds the entry on a line to t. In a pattern it takes the given value.
@@ -129,8 +192,8 @@ func (p *parser[T]) parseValue(text []byte) (value T, rest []byte, err error) {
 	if len(word) == 0 {
 		return value, nil, errs.Argument("the value is missing")
 	}
-	elem, bits := num.TypeOf[T](), 64
-	if elem == num.Float32 {
+	bits := 64
+	if p.elem == num.Float32 {
 		bits = 32 // A way through float64 would round twice.
 	}
 	v, err := strconv.ParseFloat(string(word), bits)
@@ -141,7 +204,7 @@ func (p *parser[T]) parseValue(text []byte) (value T, rest []byte, err error) {
 	switch {
 	case errors.Is(err, strconv.ErrSyntax):
 		return value, nil, errs.Argument("the value %s is not a number", fileio.Quote(word))
-	case err != nil, elem.Size() == 2 && math.IsInf(num.Widen(value), 0) && !math.IsInf(v, 0):
+	case err != nil, p.elem.Size() == 2 && math.IsInf(num.Widen(value), 0) && !math.IsInf(v, 0):
 		return value, nil, errs.Argument("the value %s is too large for %T", fileio.Quote(word), value)
 	case p.exact:
 		return value, rest, fileio.CheckExact(word, v)

@@ -39,7 +39,7 @@ func Read[T num.Float](text io.Reader, options coo.Options) (c coo.Contents[T], 
 	if err != nil {
 		return c, fileio.AtLine(line, err)
 	}
-	m.Parts, err = parser[T]{header: h, hasValues: m.HasValues, exact: options.Exact}.readData(r, line)
+	m.Parts, err = parser[T]{header: h, hasValues: m.HasValues, exact: options.Exact, elem: num.TypeOf[T]()}.readData(r, line)
 	if err == nil && h.array {
 		return coo.Contents[T]{Dense: placeArray(h, m.Parts)}, nil
 	}
