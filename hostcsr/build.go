@@ -4,15 +4,11 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
 // taskEntries is about as many entries as are worth handing to another thread.
 const taskEntries = 1 << 15
-
-// batch is how many indices a band picks its own from at a time.
-const batch = 1 << 10
 
 // allocate returns a matrix with the given row pointers and room for its entries.
 func allocate[T Float](cols int, rowPtr []int32, hasValues bool) *Matrix[T] {
@@ -63,67 +59,13 @@ func forBands(rows, entries int, body func(lo, hi int)) {
 // inBand reports whether lo <= i < hi, with one branch for the processor to guess.
 func inBand[I Index](i I, lo, hi int) bool { return uint(int(i)-lo) < uint(hi-lo) }
 
-// pickBand returns, in picked, the places in indices of those that are in a band.
-// It has no branch that depends on them: in random order every other one would be
-// guessed wrong, and the cache misses of what follows would come one at a time.
-func pickBand[I Index](picked *[batch]int32, indices []I, lo, hi int) []int32 {
-	n := 0
-	for k, i := range indices {
-		picked[n] = int32(k)
-		n += int(uint64((int(i)-hi)&^(int(i)-lo)) >> 63)
-	}
-	return picked[:n]
-}
-
 // countBand adds to counts[i] how often each i of a band occurs in indices.
 func countBand[I Index](counts []int32, indices []I, lo, hi int) {
-	var picked [batch]int32
-	for some := range slices.Chunk(indices, batch) {
-		for _, k := range pickBand(&picked, some, lo, hi) {
-			counts[some[k]]++
+	for _, i := range indices {
+		if inBand(i, lo, hi) {
+			counts[i]++
 		}
 	}
-}
-
-// scatterBand puts the triplets of a band of rows in m, each at next[i] of its row i.
-func scatterBand[T Float, I Index](m *Matrix[T], next []int32, t coo.Triplets[T, I], lo, hi int) {
-	var picked, places [batch]int32
-	for first := 0; first < len(t.Row); first += batch {
-		some := pickBand(&picked, t.Row[first:min(first+batch, len(t.Row))], lo, hi)
-		for n, k := range some {
-			i := t.Row[first+int(k)]
-			places[n] = next[i]
-			next[i]++
-		}
-		for n, k := range some {
-			m.colIdx[places[n]] = int32(t.Col[first+int(k)])
-		}
-		if m.hasValues() {
-			for n, k := range some {
-				m.values[places[n]] = t.Values[first+int(k)]
-			}
-		}
-	}
-}
-
-// compress makes a matrix of triplets whose size and indices are checked.
-func compress[T Float, I Index](c coo.Matrix[T, I]) *Matrix[T] {
-	entries := c.Entries()
-	next := make([]int32, c.Rows)
-	forBands(c.Rows, entries, func(lo, hi int) {
-		for _, part := range c.Parts {
-			countBand(next, part.Row, lo, hi)
-		}
-	})
-	m := allocate[T](c.Cols, offsets(next), c.HasValues)
-	copy(next, m.rowPtr)
-	forBands(c.Rows, entries, func(lo, hi int) {
-		for _, part := range c.Parts {
-			scatterBand(m, next, part, lo, hi)
-		}
-	})
-	m.sortAndSum()
-	return m
 }
 
 // sortAndSum gives a matrix under construction sorted columns and no duplicates.
