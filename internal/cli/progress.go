@@ -2,9 +2,7 @@ package cli
 
 import (
 	"os"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
 
@@ -14,14 +12,19 @@ type Progress struct {
 	call     *Call
 	unit     string
 	terminal bool
-	bar      *progressbar.ProgressBar
+	bar      bar
+}
+
+type bar interface {
+	Describe(note string)
+	Set(done int) error
 }
 
 // Progress starts showing work that is counted in the named unit. The caller
 // closes it before it prints anything else.
 func (c *Call) Progress(unit string) *Progress {
 	f, ok := c.Stderr.(*os.File)
-	return &Progress{call: c, unit: unit, terminal: ok && term.IsTerminal(int(f.Fd()))}
+	return &Progress{call: c, unit: unit, terminal: hasBar && ok && term.IsTerminal(int(f.Fd()))}
 }
 
 // Set says that done units of total are complete, with a note on the last.
@@ -33,11 +36,7 @@ func (p *Progress) Set(done, total int, note string) {
 		return
 	}
 	if p.bar == nil {
-		p.bar = progressbar.NewOptions(total,
-			progressbar.OptionSetWriter(p.call.Stderr),
-			progressbar.OptionSetWidth(20),
-			progressbar.OptionShowCount(),
-			progressbar.OptionThrottle(50*time.Millisecond))
+		p.bar = newBar(p.call.Stderr, total)
 	}
 	p.bar.Describe(note)
 	_ = p.bar.Set(done) // Work goes on even if it cannot be shown.

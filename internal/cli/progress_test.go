@@ -7,6 +7,9 @@ import (
 
 func TestProgress(t *testing.T) {
 	for terminal, lines := range map[bool]int{false: 11, true: 1} {
+		if terminal && !hasBar {
+			continue
+		}
 		var log strings.Builder
 		p := (&Call{Stderr: &log}).Progress("epoch")
 		p.terminal = terminal
