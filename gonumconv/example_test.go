@@ -21,16 +21,19 @@ func Example() {
 	for _, edge := range [][2]simple.Node{{10, 20}, {10, 70}, {20, 70}} {
 		g.SetEdge(simple.Edge{F: edge[0], T: edge[1]})
 	}
-	m, ids, noMatrix := gonumconv.FromGraph[float32](g)
-	h, noHandle := handle.New(handle.Options{})
+	h, err := handle.New(handle.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
 	defer h.Close()
 
+	m, ids, noMatrix := gonumconv.FromGraph[float32](g)
 	a, noA := csr.Upload(h, m)
 	x, noX := gonumconv.Upload[float32](h, mat.NewDense(3, 1, []float64{1, 10, 100}))
 	y, noY := dense.Zeros[float32](h, 3, 1)
 	noProduct := spmm.Mul(h, y, a, x)
 	sums, err := gonumconv.DownloadDense(h, y)
-	if err := cmp.Or(noMatrix, noHandle, noA, noX, noY, noProduct, err); err != nil {
+	if err := cmp.Or(noMatrix, noA, noX, noY, noProduct, err); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(ids, mat.Formatted(sums.T()))
