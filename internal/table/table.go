@@ -8,6 +8,7 @@ package table
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -104,7 +105,7 @@ func (t *Table) fill() error {
 		text.Write(rest)
 	}
 	switch t.text = text.String(); {
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		t.r = nil
 	case err != nil:
 		return fileio.AtLine(t.lines+1+strings.Count(t.text, "\n"), err)
@@ -126,7 +127,7 @@ func (t *Table) cutRow(cells []string) ([]string, error) {
 		case err == nil:
 			t.text, t.lines = rest, t.lines+lines
 			return row, nil
-		case err != errOpenQuote || t.r == nil || len(t.text) > fileio.MaxLine:
+		case !errors.Is(err, errOpenQuote) || t.r == nil || len(t.text) > fileio.MaxLine:
 			return nil, fileio.AtLine(t.lines+1, err)
 		}
 		if err := t.fill(); err != nil {
