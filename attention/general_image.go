@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 237de844b6234055301911a84ccf17b6a88aa16483d00bc59fa1bf4e1d328ef9
+// Source digest: f17035207388d540898167cad7cd31aed44e688070306718ba57a247cedb41b5
 
 //go:build !cpuonly
 

@@ -96,30 +96,55 @@ template <class T, int Depth> struct Factor {
   }
 };
 
-// compareRows starts sums = a·bᵀ, for the rows of a that the team of a warp has.
-template <class T, int Rows, int N, int Cols> DEVICE void compareRows(float (&sums)[N / 2], Panel<Rows, Cols> a, int warp, Panel<N, Cols> b) {
-#ifdef WITH_WGMMA
-  const uint64_t left = describe(a.address + warp / 4 * kTeamRows * 128, 16), right = describe(b.address, 16);
-  openProduct();
-  wgmmaCompare<T, N, false>(sums, left, right);
+// OwnRows is a team's 64 rows of a panel, which it compares with the rows of many
+// others. wgmma is faster on the first Held columns, which are in registers.
+template <class T, int Rows, int Cols, int Held> struct OwnRows {
+  const Panel<Rows, Cols> panel;
+  const int warp;
+  uint32_t squares[Held ? Held / 16 : 1][4];
+
+  DEVICE void load() {
 #pragma unroll
-  for (int k = 16; k < Cols; k += 16) {
-    wgmmaCompare<T, N, true>(sums, left + Panel<Rows, Cols>{0}.at(0, k) / 16, right + Panel<N, Cols>{0}.at(0, k) / 16);
+    for (int k = 0; k < Held; k += 16) panel.template square<true, false>(squares[k / 16], 16 * warp, k);
   }
-  closeProduct();
+
+  // keep is for each turn of a loop that load is not in.
+  DEVICE void keep() {
+#ifdef WITH_WGMMA
+    if constexpr (Held > 0) keepAlive(squares);
+#endif
+  }
+
+  // compare starts sums = this·bᵀ.
+  template <int N> DEVICE void compare(float (&sums)[N / 2], Panel<N, Cols> b) {
+#ifdef WITH_WGMMA
+    const uint64_t left = describe(panel.address + warp / 4 * kTeamRows * 128, 16), right = describe(b.address, 16);
+    if constexpr (Held > 0) pin(squares);
+    openProduct();
+#pragma unroll
+    for (int k = 0; k < Cols; k += 16) {
+      auto multiply = [&](const auto& a) {
+        const uint64_t from = right + Panel<N, Cols>{0}.at(0, k) / 16;
+        k ? wgmmaCompare<T, N, true>(sums, a, from) : wgmmaCompare<T, N, false>(sums, a, from);
+      };
+      k < Held ? multiply(squares[k < Held ? k / 16 : 0]) : multiply(left + Panel<Rows, Cols>{0}.at(0, k) / 16);
+    }
+    closeProduct();
 #else
 #pragma unroll
-  for (float& sum : sums) sum = 0;
+    for (float& sum : sums) sum = 0;
 #pragma unroll
-  for (int k = 0; k < Cols; k += 16) {
-    uint32_t left[4], right[4];
-    a.template square<true, false>(left, 16 * warp, k);
+    for (int k = 0; k < Cols; k += 16) {
+      uint32_t left[4], right[4];
+      if (k >= Held) panel.template square<true, false>(left, 16 * warp, k);
+      const auto& a = k < Held ? squares[k < Held ? k / 16 : 0] : left;
 #pragma unroll
-    for (int row = 0; row < N; row += 16) {
-      b.template square<false, false>(right, row, k);
-      mma<T>(sums + row / 2, left, right[0], right[1]);
-      mma<T>(sums + row / 2 + 4, left, right[2], right[3]);
+      for (int row = 0; row < N; row += 16) {
+        b.template square<false, false>(right, row, k);
+        mma<T>(sums + row / 2, a, right[0], right[1]);
+        mma<T>(sums + row / 2 + 4, a, right[2], right[3]);
+      }
     }
-  }
 #endif
-}
+  }
+};

@@ -28,10 +28,11 @@ template <class T, int Width, int Teams, int Strips, bool General> DEVICE void f
   using S = Sweep<T, kForward, Width, Teams, Strips, General>;
   constexpr float kSlack = 6;
   const S sweep(args, blockIdx.x);
+  auto q = sweep.template ownRows<0>(0);
   float out[S::kWidth / 2] = {}, top[2] = {-FLT_MAX, -FLT_MAX}, sum[2] = {};
   sweep.template run<Step<S>>([&](Step<S>& step) {
     float scores[S::kScores], most[2] = {-INFINITY, -INFINITY};
-    step.compare(scores, 0);
+    q.compare(scores, step.panel(0));
     step.meanwhile();
     await<0>(scores);
     const float factor = step.prepare(scores);
@@ -134,10 +135,13 @@ template <class S> DEVICE void byQueries(const TileArgs& args, uint32_t number) 
   const Statistics& band = args.statistics(sweep.visit().item)[min(sweep.row(0) / kSide, args.queryBands() - 1)];
   const float logSumExp[2] = {band.logSumExp[sweep.inBand(0)], band.logSumExp[sweep.inBand(1)]};
   const float delta[2] = {band.delta[sweep.inBand(0)], band.delta[sweep.inBand(1)]};
+  auto q = sweep.template ownRows<S::kWidth>(0), dOut = sweep.template ownRows<S::kWidth>(1);
+  sweep.awaitOwn(), q.load(), dOut.load();
   float dQ[S::kWidth / 2] = {};
   sweep.template run<Step<S>>([&](Step<S>& step) {
     float p[S::kScores], dP[S::kScores];
-    step.compare(p, 0), step.compare(dP, 1);
+    q.keep(), dOut.keep();
+    q.compare(p, step.panel(0)), dOut.compare(dP, step.panel(1));
     step.meanwhile();
     await<1>(p);
     const float factor = step.prepare(p);
@@ -162,10 +166,11 @@ template <class S> DEVICE void byKeys(const TileArgs& args, uint32_t number) {
   const float gain = S::kGeneral ? args.dropout.gain : 1;
   const S sweep(args, number);
   const uint32_t firstCol = S::kWidth > kPartCols ? sweep.visit().part * kPartCols : 0;
+  auto k = sweep.template ownRows<0>(0), v = sweep.template ownRows<0>(1);
   float dK[kPartCols / 2] = {}, dV[kPartCols / 2] = {};
   sweep.template run<Step<S>>([&](Step<S>& step) {
     float p[S::kScores], dP[S::kScores];
-    step.compare(p, 0), step.compare(dP, 1);
+    k.compare(p, step.panel(0)), v.compare(dP, step.panel(1));
     step.meanwhile();
     await<1>(p);
     const float factor = step.prepare(p);

@@ -47,9 +47,6 @@ template <class S> class Step {
   DEVICE float logSumExp(int score) const { return extras.statistics[stripOf(score)].logSumExp[inStrip(score)]; }
   DEVICE float delta(int score) const { return extras.statistics[stripOf(score)].delta[inStrip(score)]; }
 
-  // compare starts scores = (own panel i)·(streamed panel i)ᵀ.
-  DEVICE void compare(float (&scores)[kScores], int i) const { compareRows<T>(scores, S::own(i), sweep.warp, panel(i)); }
-
   // meanwhile does what needs no score. Every step calls it, once its products have started.
   DEVICE void meanwhile() {
     sweep.fetchAfter(at);

@@ -55,6 +55,14 @@ template <class Elem, Pass ThePass, int Width, int Teams, int Strips, bool Gener
     feed.fetch(0, leg.begin, 0, [&](int s) { return leg.columns[s]; });
   }
 
+  // ownRows returns an own panel, with Held columns in registers where the kernel is not General.
+  template <int Held> DEVICE auto ownRows(int i) const { return OwnRows<T, R::kRows, Width, General ? 0 : Held>{R::own(i), warp}; }
+
+  // awaitOwn returns once the own panels are there, if the visit has any step.
+  DEVICE void awaitOwn() const {
+    if (!General && !uniform(visit().leg.begin == visit().leg.end)) feed.await(0);
+  }
+
   // A lane has two rows, 8 apart. inBand and row give the first or the second.
   DEVICE uint32_t inBand(int half) const { return threadIdx.x / kWarp % 2 * 16 + threadIdx.x % kWarp / 4 + 8 * half; }
   DEVICE uint32_t row(int half) const { return visit().leg.row + threadIdx.x / kWarp / 2 * kSide + inBand(half); }

@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 886656a90c47258a959174e4f9105e8870285cd47b4efbd2c3efd68610889fe1
+// Source digest: 6f3ca9ff1e2cc00f0490e017be62c76f089e8809c632b34a8f5f51659b262945
 
 //go:build !cpuonly
 

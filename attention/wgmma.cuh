@@ -33,11 +33,13 @@ template <class T, int N> DEVICE void wgmmaAdd(float* sums, const uint32_t (&a)[
 }
 
 // wgmmaCompare starts sums = a·bᵀ, or with Add sums += a·bᵀ, for a of 64×16 and b of N×16.
-// An a that a loop reads must stay in shared memory: held in registers, the
-// assembler of CUDA 12.9 overwrites it after its first use.
 template <class T, int N, bool Add> DEVICE void wgmmaCompare(float* sums, uint64_t a, uint64_t b) {
   WGMMA(32, "%16, %17, %18, 1, 1, 0, 0", "l"(a), "l"(b), "n"(int(Add)));
   WGMMA(64, "%32, %33, %34, 1, 1, 0, 0", "l"(a), "l"(b), "n"(int(Add)));
+}
+
+template <class T, int N, bool Add> DEVICE void wgmmaCompare(float* sums, const uint32_t (&a)[4], uint64_t b) {
+  WGMMA(64, "{%32, %33, %34, %35}, %36, %37, 1, 1, 0", "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(int(Add)));
 }
 
 // pin keeps the compiler from moving work on the sums across this point.
@@ -49,6 +51,15 @@ template <int N> DEVICE void pin(float (&sums)[N]) {
 template <int N> DEVICE void pin(uint32_t (&squares)[N][4]) {
 #pragma unroll
   for (auto& s : squares) asm volatile("" : "+r"(s[0]), "+r"(s[1]), "+r"(s[2]), "+r"(s[3])::"memory");
+}
+
+// keepAlive is for an operand that a loop reads and never writes. The assembler
+// of CUDA 12.9 gives such registers away after their first use, so they are
+// written here, in a branch that no launch takes.
+template <int N> DEVICE void keepAlive(uint32_t (&squares)[N][4]) {
+  if (gridDim.y == 1) return;
+#pragma unroll
+  for (int i = 0; i < 4 * N; i++) squares[i / 4][i % 4] = __shfl_xor_sync(kAllLanes, squares[i / 4][i % 4], 1);
 }
 
 // A product's instructions go between openProduct and closeProduct.
