@@ -3,6 +3,8 @@ package train
 import (
 	"errors"
 	"time"
+
+	"github.com/edgewise-go/edgewise/dist"
 )
 
 // ErrDiverged is wrapped by the error of a run whose loss, outputs or weights have
@@ -26,6 +28,8 @@ type Options struct {
 	Metadata map[string]string
 	// Progress, if not nil, is called after each epoch, on the caller's goroutine.
 	Progress func(Epoch)
+	// Group shares each step among its ranks. Nil is one process.
+	Group *dist.Group
 }
 
 // Epoch is the outcome of one pass over the training data. With folds its figures

@@ -31,6 +31,9 @@ type Batch[T dense.Float] struct {
 	// Labels has the class of each node or graph. Rows lists those that the loss
 	// counts, or is nil for all.
 	Labels, Rows *dense.Tensor[int32]
+	// Total is the number of rows that the loss counts on all ranks together, of which
+	// this batch may have none. Zero means that it has them all.
+	Total int
 }
 
 // UploadEdges gives b the form of an adjacency matrix that a model takes. For "rgcn"
