@@ -42,13 +42,14 @@ func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Fun
 		return x.view(name, x.Value(), x.n.pass)
 	}
 	var used *Var[int32]
-	var state *dense.Tensor[int32]
+	var state, keys *dense.Tensor[int32]
 	if pass.Rate > 0 {
 		used, state = Apply[int32](t, name, []int{philox.StateLen}, nil), options.Random.State()
 		defer used.Close()
+		keys = t.keysOf(name, x.Shape())
 	}
 	y := applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
-		pass.Forward(c, y, x.in(c, "x"), bias.in(c, "bias"), core.Optional(c, "Random", state), used.in(c, "the state"))
+		pass.Forward(c, y, x.in(c, "x"), bias.in(c, "bias"), core.Optional(c, "Random", state), used.in(c, "the state"), core.Optional(c, "Nodes", keys))
 	})
 	switch {
 	case y == nil:
@@ -56,12 +57,12 @@ func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Fun
 		deriveLinear(y, x, 1)
 		deriveLinear(y, bias, 1)
 	default:
-		deriveActivation(y, x, bias, used, pass)
+		deriveActivation(y, x, bias, used, keys, pass)
 	}
 	return y
 }
 
-func deriveActivation[T dense.Float](y, x, bias *Var[T], used *Var[int32], pass activate.Pass) {
+func deriveActivation[T dense.Float](y, x, bias *Var[T], used *Var[int32], keys *dense.Tensor[int32], pass activate.Pass) {
 	if !wanted(x, bias) {
 		return
 	}
@@ -72,7 +73,7 @@ func deriveActivation[T dense.Float](y, x, bias *Var[T], used *Var[int32], pass 
 		saved = y
 	}
 	if !pass.Redraws() {
-		used = nil
+		used, keys = nil, nil
 	}
 	t, input := y.n.tape, x.n
 	if !input.wanted {
@@ -88,7 +89,7 @@ func deriveActivation[T dense.Float](y, x, bias *Var[T], used *Var[int32], pass 
 		run := func(dbias core.Array) {
 			t.do(backward, func(c *core.Call) {
 				pass.Backward(c, c.In("dx", dx.Array), c.In("dbias", dbias), c.In("dy", dy.Array),
-					saved.in(c, "an operand"), shift.in(c, "bias"), used.in(c, "the state"))
+					saved.in(c, "an operand"), shift.in(c, "bias"), used.in(c, "the state"), core.Optional(c, "Nodes", keys))
 			})
 		}
 		if wanted(bias) {

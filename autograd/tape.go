@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -14,6 +15,12 @@ type Options struct {
 	// Inference records nothing: no variable has a gradient, and none is held
 	// for one. Layers such as dropout take it as the sign to switch off.
 	Inference bool
+	// Nodes, if not nil, has the distinct ids of the nodes whose rows the matrices
+	// hold, as a sampled batch has. [Dropout] and [Activate] then drop in row i what
+	// they would in row Nodes[i] of the whole graph's matrix, so a node is treated
+	// alike in whichever part of a batch it is. That leaves out what is not a matrix
+	// or has more rows than Nodes, and the dropout within [Attention].
+	Nodes *dense.Tensor[int32]
 }
 
 // Tape records the operations of one forward pass, and owns their results.

@@ -16,6 +16,7 @@ struct ActivateArgs {
   const void* bias;  // may be null
   void* dbias;       // may be null
   uint32_t *state, *used, *arrivals;  // without a state nothing is dropped
+  const uint32_t* keys;  // the row that each row draws as; null for itself
   uint64_t threshold;
   double scale, slope;
   Kind kind;
@@ -74,6 +75,12 @@ template <class F, int N> DEVICE void drop(const Draw& draw, uint64_t threshold,
   }
 }
 
+// drawnAs returns the place of an element in the draw. The wait for a key overlaps
+// that for the next row.
+DEVICE uint64_t drawnAs(const ActivateArgs& a, int64_t row, int64_t column) {
+  return (a.keys ? a.keys[row] : row) * a.tiling.width + column;
+}
+
 template <class T, int N> DEVICE void forward(const ActivateArgs& a) {
   using F = Compute<T>;
   const Tiling& t = a.tiling;
@@ -90,7 +97,7 @@ template <class T, int N> DEVICE void forward(const ActivateArgs& a) {
     EACH(i, N) x[i] = widen(next.at[i]) + bias[i];
     if (row + w.step < t.rows) next = a.src.at<T, N>(row + w.step, w.column);
     apply(a.kind, slope, x);
-    if (a.state) drop(draw, a.threshold, row * t.width + w.column, x);
+    if (a.state) drop(draw, a.threshold, drawnAs(a, row, w.column), x);
     Pack<T, N> y;
     EACH(i, N) y.at[i] = narrow<T>(scale * x[i]);
     a.dst.at<T, N>(row, w.column) = y;
@@ -118,7 +125,7 @@ template <class T, int N> DEVICE void backward(const ActivateArgs& a) {
     EACH(i, N) g[i] = scale * widen(dy.at[i]), v[i] = unscale * widen(saved.at[i]) + widen(bias.at[i]);
     load(row + w.step);
     chain(a.kind, slope, v, g);
-    if (a.state) drop(draw, a.threshold, row * t.width + w.column, g);
+    if (a.state) drop(draw, a.threshold, drawnAs(a, row, w.column), g);
     Pack<T, N> dx;
     EACH(i, N) dx.at[i] = narrow<T>(g[i]), sums[i].at[0] += g[i];
     a.dst.at<T, N>(row, w.column) = dx;

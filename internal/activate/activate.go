@@ -1,7 +1,8 @@
 // Package activate computes dropout(f(x + bias)) in one pass, and its gradients
 // in another. Package autograd states the contract.
 //
-// The dropout is that of [philox.Dropout], from the same draw.
+// The dropout is that of [philox.Dropout], from the same draw. Given keys, row i of
+// a matrix drops what row keys[i] of a taller one would.
 package activate
 
 import (
@@ -11,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/philox"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
 // Kind is a family of functions. The numbers are those in activate.cu.
@@ -71,27 +73,29 @@ func (p Pass) scale() float64 {
 }
 
 // Forward sets y = dropout(f(x + bias)). The bias, which lies along the last
-// axis, may be absent. So are state and used, unless the rate is positive.
-func (p Pass) Forward(c *core.Call, y, x, bias, state, used core.View) {
+// axis, may be absent. So are state and used, unless the rate is positive. Keys,
+// if present, are a vector with one for each row of the matrix x, or more. y may be x.
+func (p Pass) Forward(c *core.Call, y, x, bias, state, used, keys core.View) {
+	w := work{Pass: p, dst: y, src: x, bias: bias, used: used, keys: pointwise.Packed(c, keys)}
 	switch {
 	case c.Err() != nil:
 	case bias.Present() && (x.Rank == 0 || bias.Rank != 1 || bias.Len() != x.Size(-1)):
 		c.Fail(errs.Shape("bias is %v, x is %v", bias, x))
 	case c.GPU() != nil && x.Len() > 0:
-		p.forwardCUDA(c, y, x, bias, state, used)
+		w.forwardCUDA(c, state)
 	default:
 		if state.Present() {
 			philox.Take(c, used, state)
 		}
-		columnwise.Run(c, x, forwardCPU[float32], forwardCPU[float64], work{Pass: p, dst: y, src: x, bias: bias, used: used})
+		columnwise.Run(c, x, forwardCPU[float32], forwardCPU[float64], w)
 	}
 }
 
 // Backward overwrites dx, which may be dy, and dbias if that is present. Saved is
 // x if the function [Func.ReadsInput], absent for the identity, and else y. Bias
-// is present only with x, and used only if the pass [Pass.Redraws].
-func (p Pass) Backward(c *core.Call, dx, dbias, dy, saved, bias, used core.View) {
-	w := work{Pass: p, dst: dx, src: dy, saved: saved, bias: bias, dbias: dbias, used: used}
+// is present only with x, and used and keys only if the pass [Pass.Redraws].
+func (p Pass) Backward(c *core.Call, dx, dbias, dy, saved, bias, used, keys core.View) {
+	w := work{Pass: p, dst: dx, src: dy, saved: saved, bias: bias, dbias: dbias, used: used, keys: pointwise.Packed(c, keys)}
 	switch {
 	case c.Err() != nil:
 	case dy.Len() == 0:
@@ -106,13 +110,13 @@ func (p Pass) Backward(c *core.Call, dx, dbias, dy, saved, bias, used core.View)
 // work is the operands of either direction.
 type work struct {
 	Pass
-	dst, src, saved, bias, dbias, used core.View
+	dst, src, saved, bias, dbias, used, keys core.View
 }
 
 // width returns the length of the rows that the elements are taken in. Without a
-// bias any will do that divides their number.
+// bias or keys any will do that divides their number.
 func (w work) width() int {
-	if w.bias.Present() || w.dbias.Present() {
+	if w.bias.Present() || w.dbias.Present() || w.keys.Present() {
 		return w.src.Size(-1)
 	}
 	if w.src.Rank > 0 && !w.src.Contiguous() {

@@ -1,5 +1,5 @@
 // Code generated from activate.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 415ffb651bad80f72575f0338a36bcd1e34203fe1bbbef29a69c5cf480c9b942
+// Source digest: e92e95c8b018284f6586ac8fab6cdf9c0581c2ae469d6bc16c39718c6ad90042
 
 //go:build !cpuonly
 

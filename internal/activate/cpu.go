@@ -80,9 +80,22 @@ func (w work) roomForWords(piece columnwise.Piece) []uint32 {
 
 // drop thins and scales the elements from start on.
 func drop[F num.Native](w work, x []F, scale F, start int, words []uint32) {
-	philox.Blocks(words[:(start%4+len(x)+3)&^3], uint64(start/4), core.Slice[int32](w.used))
+	if !w.keys.Present() {
+		dropAs(w, x, scale, uint64(start), words)
+		return
+	}
+	width := w.width()
+	for i, key := range core.Slice[int32](w.keys)[start/width:][:len(x)/width] {
+		dropAs(w, x[i*width:][:width], scale, uint64(uint32(key))*uint64(width), words)
+	}
+}
+
+// dropAs takes x for the elements of the draw from first on.
+func dropAs[F num.Native](w work, x []F, scale F, first uint64, words []uint32) {
+	skipped := int(first % 4)
+	philox.Blocks(words[:(skipped+len(x)+3)&^3], first/4, core.Slice[int32](w.used))
 	threshold := philox.Threshold(w.Rate)
-	for i, word := range words[start%4:][:len(x)] {
+	for i, word := range words[skipped:][:len(x)] {
 		x[i] = pointwise.Unless(uint64(word) < threshold, scale*x[i])
 	}
 }

@@ -15,6 +15,7 @@ type activateArgs struct {
 	dst, src, saved       columnwise.Matrix
 	bias, dbias           cuda.Ptr
 	state, used, arrivals cuda.Ptr
+	keys                  cuda.Ptr
 	threshold             uint64
 	scale, slope          float64
 	kind                  Kind
@@ -23,16 +24,15 @@ type activateArgs struct {
 func (w work) args(c *core.Call, l *columnwise.Launcher) activateArgs {
 	return activateArgs{
 		dst: l.Out(w.dst), src: l.In(w.src), saved: l.In(w.saved), bias: pointwise.Packed(c, w.bias).Ptr(),
-		threshold: philox.Threshold(w.Rate), scale: w.scale(), slope: w.slope, kind: w.kind,
+		keys: w.keys.Ptr(), threshold: philox.Threshold(w.Rate), scale: w.scale(), slope: w.slope, kind: w.kind,
 	}
 }
 
-func (p Pass) forwardCUDA(c *core.Call, y, x, bias, state, used core.View) {
-	w := work{Pass: p, dst: y, src: x, bias: bias}
-	l := columnwise.NewLauncher(c, x, w.width())
+func (w work) forwardCUDA(c *core.Call, state core.View) {
+	l := columnwise.NewLauncher(c, w.src, w.width())
 	args := w.args(c, l)
 	if state.Present() {
-		args.state, args.used, args.arrivals = state.Ptr(), used.Ptr(), c.Counters(1)
+		args.state, args.used, args.arrivals = state.Ptr(), w.used.Ptr(), c.Counters(1)
 	}
 	args.tiling = l.Tiling(0)
 	core.Launch(c, &activateKernels, l.Name("activate"), args.tiling.Grid(), args)
