@@ -1,8 +1,11 @@
 package dataset
 
 import (
+	"errors"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/edgelist"
@@ -39,10 +42,14 @@ func loadDataFolder(f *folder, options Options) (*Graph, error) {
 	if err == nil && d.features.path != "" {
 		err = d.readFeatures()
 	}
-	if err != nil {
-		return nil, err
+	var g *Graph
+	if err == nil {
+		g, err = d.graph()
 	}
-	return d.graph()
+	if err != nil {
+		return nil, errors.Join(err, d.x.Close())
+	}
+	return g, nil
 }
 
 func (d *dataFolder) setRows(rows int, path string) error {
@@ -55,9 +62,16 @@ const rowBytes = 32
 
 func (d *dataFolder) readFeatures() error {
 	path := d.features.path
+	if d.options.MapFeatures {
+		if d.x = mapFeatures(path); d.x == nil && strings.Contains(strings.ToLower(filepath.Base(path)), ".npy") {
+			d.notef("%s is read into memory: to be mapped it must hold a matrix of float32 in C order, and not be compressed", path)
+		}
+	}
 	text, err := isTable(path)
 	switch {
 	case err != nil:
+	case d.x.Mapped():
+		err = d.x.Dense.checkFinite(path)
 	case text:
 		d.x, err = readFeatureTable(&d.matching, d.options)
 	default:

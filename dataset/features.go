@@ -8,8 +8,10 @@ import (
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/host"
 	"github.com/edgewise-go/edgewise/internal/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
+	"github.com/edgewise-go/edgewise/internal/npy"
 )
 
 // denseShare is how full a matrix must be to be kept dense. From there a sparse
@@ -24,6 +26,8 @@ type Features struct {
 
 	// Names has those of the columns, in lower case, if the file has a header.
 	Names []string
+
+	file *npy.Mapped // that Dense lies in
 }
 
 // Dense is a row-major matrix.
@@ -119,15 +123,19 @@ func readFeatureMatrix(path string, options Options) (*Features, error) {
 	if dense.Rows, dense.Cols, err = array.Dims(); err != nil {
 		return nil, errs.In(path, err)
 	}
-	if k := slices.IndexFunc(dense.Values, notFinite); k >= 0 {
-		return nil, refuseValue(path, dense.Values[k], k/dense.Cols, k%dense.Cols)
+	return &Features{Dense: dense}, dense.checkFinite(path)
+}
+
+func (d *Dense) checkFinite(path string) error {
+	if k := host.FirstNotFinite(d.Values); k >= 0 {
+		return refuseValue(path, d.Values[k], k/d.Cols, k%d.Cols)
 	}
-	return &Features{Dense: dense}, nil
+	return nil
 }
 
 func checkFinite(path string, m *hostcsr.Matrix[float32]) error {
 	rowPtr, colIdx, values := m.Raw()
-	if e := slices.IndexFunc(values, notFinite); e >= 0 {
+	if e := host.FirstNotFinite(values); e >= 0 {
 		next, _ := slices.BinarySearch(rowPtr, int32(e+1))
 		return refuseValue(path, values[e], next-1, int(colIdx[e]))
 	}

@@ -17,6 +17,12 @@ type Options struct {
 	// for the memory limit of package hostcsr.
 	MemoryLimit int64
 
+	// MapFeatures leaves the features of a data folder in their file, if that is a
+	// .npy of float32 in C order, and not compressed. They can then be larger than
+	// the memory, and processes share them. The caller closes [Graph.Features], and
+	// until then must change neither their values nor the file.
+	MapFeatures bool
+
 	// NodeLabelNames and EdgeLabelNames, if not nil, fix the one-hot columns of a
 	// collection, so that it fits a model that was trained on another. A kind that
 	// they lack is an error.

@@ -1,0 +1,40 @@
+package dataset
+
+import (
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/npy"
+)
+
+// mapFeatures returns nil if path cannot be mapped. Reading it then tells whether
+// anything is wrong with it.
+func mapFeatures(path string) *Features {
+	m, err := npy.Map(path)
+	if err != nil {
+		return nil
+	}
+	if m.Kind != 'f' || m.Size != 4 || len(m.Shape) != 2 || m.Len() == 0 {
+		_ = m.Close() // Nothing was written.
+		return nil
+	}
+	values := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(m.Data))), m.Len())
+	return &Features{Dense: &Dense{m.Shape[0], m.Shape[1], values}, file: m}
+}
+
+// Mapped tells whether the values of f are still in their file: see
+// [Options.MapFeatures].
+func (f *Features) Mapped() bool { return f != nil && f.file != nil }
+
+// Close unmaps features that are [Features.Mapped], which leaves them without values,
+// and does nothing to others. It is safe twice, and on nil.
+func (f *Features) Close() error {
+	if !f.Mapped() {
+		return nil
+	}
+	file := f.file
+	if f.file = nil; f.Dense != nil {
+		f.Dense.Values = nil
+	}
+	return errs.In("Features.Close", file.Close())
+}
