@@ -37,9 +37,8 @@ func (l *GCN[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Va
 	if !usable(t, "nn.GCN", l) {
 		return nil
 	}
-	// The sparse product is the dear one, so it takes the narrower side of w.
 	w := l.Weight.Var(t)
-	if w.Size(0) >= w.Size(1) {
+	if savedByWeighingFirst(a, w) >= 0 {
 		return l.propagate(t, a, autograd.MatMul(t, x, w))
 	}
 	ax := autograd.SpMM(t, a, x)

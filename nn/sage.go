@@ -83,7 +83,7 @@ func (l *SAGE[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatu
 	w, reduce := l.Neighbor.Var(t), autograd.ReduceOptions[T]{Reduction: spmm.Mean}
 	if l.max {
 		reduce.Reduction = spmm.Max
-	} else if x.sparse != nil || w.Size(1) < w.Size(0) { // The mean is linear, so it takes the narrower side of w.
+	} else if x.sparse != nil || savedByWeighingFirst(a, w) > 0 { // The mean is linear.
 		xw := x.times(t, x.shape()[0], w)
 		defer xw.Close()
 		return autograd.Reduce(t, a, xw, reduce)
