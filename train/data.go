@@ -12,7 +12,9 @@ import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/host"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
+	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
 // checkGraph checks all of g but its labels and splits, and returns its nodes.
@@ -42,7 +44,7 @@ func checkFeatures(x *dataset.Features, nodes int) error {
 	if x.Dense != nil && len(values) != rows*cols || x.Sparse != nil && len(values) != x.Sparse.Entries() {
 		return errs.Shape("the %dx%d features have %d values, and need one for each element or entry", rows, cols, len(values))
 	}
-	if e := slices.IndexFunc(values, func(v float32) bool { return !finite(float64(v)) }); e >= 0 {
+	if e := host.FirstNotFinite(values); e >= 0 {
 		return errs.Argument("the features hold %v", values[e])
 	}
 	return nil
@@ -146,6 +148,24 @@ func (d digest) addFeatures(x *dataset.Features) {
 	default:
 		addNumbers(d, x.Dense.Values)
 	}
+}
+
+// addLargeFeatures is addFeatures on all threads, for the sampled runs. It adds the
+// digests of pieces of dense features.
+func (d digest) addLargeFeatures(x *dataset.Features) {
+	const piece = 1 << 20
+	if x == nil || x.Dense == nil {
+		d.addFeatures(x)
+		return
+	}
+	values := x.Dense.Values
+	sums := make([]string, (len(values)+piece-1)/piece)
+	parallel.For(len(values), piece, func(lo, hi int) {
+		sum := newDigest()
+		addNumbers(sum, values[lo:hi])
+		sums[lo/piece] = sum.String()
+	})
+	d.addNames(sums)
 }
 
 // digestEdges starts a digest with g's edges and their relations.

@@ -1,6 +1,9 @@
 package train
 
 import (
+	"math"
+	"reflect"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -26,21 +29,52 @@ func TestScaling(t *testing.T) {
 		full := &dataset.Features{Dense: &dataset.Dense{Rows: rows, Cols: test.cols, Values: test.x}}
 		var is, js []int
 		var values []float32
-		eachNonzero(full, func(i, j int, v float64) { is, js, values = append(is, i), append(js, j), append(values, float32(v)) })
+		for i := range rows {
+			eachNonzero(full, i, i+1, func(j int, v float64) { is, js, values = append(is, i), append(js, j), append(values, float32(v)) })
+		}
 		entries, err := hostcsr.FromCOO(rows, test.cols, is, js, values)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for form, x := range map[string]*dataset.Features{"dense": full, "sparse": {Sparse: entries}} {
-			scaled, err := fitScaling(test.kind, x).apply(x)
+			s := fitScaling(test.kind, x)
+			scaled, err := s.apply(x)
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := make([]float32, len(test.x))
-			eachStored(scaled, func(i, j int, v float64) { got[i*test.cols+j] = float32(v) })
-			if !slices.Equal(got, test.want) {
-				t.Errorf("%s, %s: got %v, want %v", test.name, form, got, test.want)
+			got, fetched := make([]float32, len(test.x)), slices.Repeat([]float32{9}, len(test.x))
+			for i := range rows {
+				eachNonzero(scaled, i, i+1, func(j int, v float64) { got[i*test.cols+j] = float32(v) })
+				rowReader[float32](s, x)(fetched[i*test.cols:][:test.cols], i)
+			}
+			if !slices.Equal(got, test.want) || !slices.Equal(fetched, test.want) {
+				t.Errorf("%s, %s: got %v, and by rows %v, want %v", test.name, form, got, fetched, test.want)
 			}
 		}
+	}
+}
+
+func TestLargeFeaturesOnAnyNumberOfThreads(t *testing.T) {
+	const rows, cols = 1 << 19, 3
+	x := &dataset.Features{Dense: &dataset.Dense{Rows: rows, Cols: cols, Values: make([]float32, rows*cols)}}
+	for k := range x.Dense.Values {
+		x.Dense.Values[k] = float32(k/cols) * float32(k%cols)
+	}
+	describe := func(threads int) (scaling, string) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
+		sum := newDigest()
+		sum.addLargeFeatures(x)
+		return fitScaling("columns", x), sum.String()
+	}
+	s, sum := describe(1)
+	if s.Mean[2] != rows-1 || math.Abs(s.Deviation[1]/math.Sqrt((rows*rows-1)/12.0)-1) > 1e-12 {
+		t.Errorf("got %+v, which is not the mean and the deviation of the numbers below %d", s, rows)
+	}
+	if again, sumAgain := describe(5); !reflect.DeepEqual(s, again) || sum != sumAgain {
+		t.Errorf("one thread gives %v and %s, and five give %v and %s", s, sum, again, sumAgain)
+	}
+	x.Dense.Values[rows*cols-1]++
+	if _, other := describe(2); other == sum {
+		t.Error("the digest misses the last value")
 	}
 }
