@@ -35,7 +35,7 @@ func (e edges) buildCPU(c *core.Call) (rowPtr, colIdx core.Array) {
 	c.Fail(err)
 	core.Upload(c, e.entries, entries)
 	pointers, columns, _ := m.Raw()
-	return upload(c, pointers), upload(c, columns)
+	return core.UploadNew(c, pointers), core.UploadNew(c, columns)
 }
 
 // pickCPU writes the picked columns of each row from its pointer on. Without

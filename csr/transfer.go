@@ -21,19 +21,13 @@ func Upload[T dense.Float](h *handle.Handle, m *hostcsr.Matrix[T]) (*Matrix[T], 
 		}
 		_, cols := m.Dims()
 		parts.Pattern = sparse.BuildPattern(c, cols, func(c *core.Call) (core.Array, core.Array) {
-			return upload(c, rowPtr), upload(c, colIdx)
+			return core.UploadNew(c, rowPtr), core.UploadNew(c, colIdx)
 		})
 		if values != nil {
-			parts.Values = upload(c, values)
+			parts.Values = core.UploadNew(c, values)
 		}
 		return parts
 	})
-}
-
-func upload[T num.Elem](c *core.Call, data []T) core.Array {
-	a, v := c.Alloc(num.TypeOf[T](), len(data))
-	core.Upload(c, v, data)
-	return a
 }
 
 func download[T num.Elem](c *core.Call, v core.View) []T {

@@ -47,6 +47,7 @@ func (c *Call) run(body func(c *Call) error) error {
 	}
 	memory.Lock()
 	defer memory.Unlock()
+	c.queue.pool.ended++
 	for _, b := range c.held {
 		b.release()
 	}

@@ -34,17 +34,51 @@ type MemoryStats struct {
 	InUse, Peak, Reserved, Allocations int64
 }
 
+// account is what the pools of a stream and of its sides share: one limit, and
+// one set of figures.
+type account struct {
+	limit  int64
+	stats  MemoryStats
+	queues []*queue // that are open
+}
+
+// open lists the queues that share a.
+func (a *account) open() []*queue {
+	memory.Lock()
+	defer memory.Unlock()
+	return slices.Clone(a.queues)
+}
+
 // pool keeps freed blocks for reuse. All work on a freed block was queued on
 // the pool's stream, or is waited for there, so the next user needs no wait.
 type pool struct {
+	*account
 	gpu    *cuda.Device // nil on the CPU
 	stream cuda.Stream
-	limit  int64
 
 	closed bool
 	free   map[int][]*block // by size
 	leases map[*lease]struct{}
-	stats  MemoryStats
+
+	ended    int64    // calls on the stream so far
+	followed progress // of another stream, which this one has last waited for
+}
+
+// progress is the work of a stream's first so many calls.
+type progress struct {
+	pool  *pool
+	calls int64
+}
+
+// follow holds back p's stream until the work of the calls that have ended on
+// other's is done. Blocks that are released together thus share one wait.
+func (p *pool) follow(other *pool) error {
+	now := progress{other, other.ended}
+	if p.followed == now && !other.stream.Borrowed() { // Its owner queues work without calls.
+		return nil
+	}
+	p.followed = now
+	return p.stream.Follow(other.stream)
 }
 
 // blockSize rounds up to one of eight sizes in each octave, so that similar
@@ -154,7 +188,7 @@ func (b *block) release() {
 		case p.closed:
 			_ = reader.stream.Sync()
 		default:
-			_ = p.stream.Follow(reader.stream)
+			_ = p.follow(reader)
 		}
 	}
 	b.readers = nil
@@ -176,7 +210,12 @@ func (b *block) destroy() error {
 }
 
 // trim gives the free blocks back to the device.
-func (p *pool) trim() error { return p.drop(false) }
+func (a *account) trim() (err error) {
+	for _, q := range a.open() {
+		err = cmp.Or(err, q.pool.drop(false))
+	}
+	return err
+}
 
 // close ends every lease and frees all that no other stream holds.
 func (p *pool) close() error { return p.drop(true) }
@@ -190,6 +229,7 @@ func (p *pool) drop(closing bool) (err error) {
 		for l := range p.leases {
 			l.endLocked()
 		}
+		p.queues = slices.DeleteFunc(p.queues, func(q *queue) bool { return q.pool == p })
 	}
 	waits := p.gpu != nil && !p.closed
 	if waits {

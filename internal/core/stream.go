@@ -56,6 +56,7 @@ type Stream struct {
 type queue struct {
 	config Config
 	pool   *pool
+	side   bool
 
 	mu         sync.Mutex // held through a call
 	closed     bool
@@ -65,32 +66,51 @@ type queue struct {
 
 // NewStream makes a stream.
 func NewStream(config Config) (*Stream, error) {
-	p := &pool{gpu: config.GPU, free: map[int][]*block{}, leases: map[*lease]struct{}{}}
-	if p.gpu == nil {
-		p.limit = memlimit.Default()
-	} else {
-		var err error
-		if config.Stream != 0 {
-			p.stream, err = p.gpu.BorrowStream(config.Stream)
-		} else {
-			p.stream, err = p.gpu.NewStream()
-		}
-		if err != nil {
-			return nil, err
-		}
-		p.limit = p.gpu.Memory
+	var stream cuda.Stream
+	var err error
+	switch gpu := config.GPU; {
+	case gpu == nil: // Go cannot recover from an allocation that fails.
+		config.MemoryLimit = min(cmp.Or(config.MemoryLimit, memlimit.Default()), memlimit.Machine())
+	case config.Stream != 0:
+		stream, err = gpu.BorrowStream(config.Stream)
+	default:
+		stream, err = gpu.NewStream()
 	}
-	if config.MemoryLimit > 0 {
-		p.limit = config.MemoryLimit
+	if err != nil {
+		return nil, err
 	}
-	if p.gpu == nil { // Go cannot recover from an allocation that fails.
-		p.limit = min(p.limit, memlimit.Machine())
+	if config.MemoryLimit == 0 {
+		config.MemoryLimit = config.GPU.Memory
 	}
-	config.MemoryLimit = p.limit
+	return newStream(config, &account{limit: config.MemoryLimit}, stream), nil
+}
+
+// Side makes a stream that prepares work for the call's own, and whose kernels
+// therefore go first. It shares that stream's memory limit, and is closed with it.
+func (c *Call) Side() *Stream {
+	config := c.queue.config
+	config.Stream = 0
+	var stream cuda.Stream
+	if c.Immediate("making a stream"); c.err == nil && config.GPU != nil {
+		stream, c.err = config.GPU.NewUrgentStream()
+	}
+	if c.err != nil {
+		return nil
+	}
+	side := newStream(config, c.queue.pool.account, stream)
+	side.queue.side = true
+	return side
+}
+
+func newStream(config Config, a *account, stream cuda.Stream) *Stream {
+	p := &pool{account: a, gpu: config.GPU, stream: stream, free: map[int][]*block{}, leases: map[*lease]struct{}{}}
 	s := &Stream{queue: &queue{config: config, pool: p, recordings: map[*recording]struct{}{}, resources: map[any]io.Closer{}}}
+	memory.Lock()
+	defer memory.Unlock()
+	a.queues = append(a.queues, s.queue)
 	// Closing waits for the device, which a cleanup itself must not do.
 	runtime.AddCleanup(s, func(q *queue) { go func() { _ = q.close() }() }, s.queue)
-	return s, nil
+	return s
 }
 
 func (s *Stream) valid() bool { return s != nil && s.queue != nil }
@@ -137,6 +157,11 @@ func (q *queue) close() error {
 	}
 	q.closed = true
 	err := q.wait()
+	for _, other := range q.pool.open() {
+		if other.side && !q.side {
+			err = cmp.Or(err, other.close())
+		}
+	}
 	for r := range q.recordings {
 		err = cmp.Or(err, r.closeLocked())
 	}

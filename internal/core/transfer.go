@@ -11,6 +11,13 @@ import (
 // at once; under capture, every replay copies what it holds now.
 func Upload[T num.Elem](c *Call, dst View, src []T) { c.upload(dst, as[byte](src)) }
 
+// UploadNew is Upload into a new vector, which the caller owns.
+func UploadNew[T num.Elem](c *Call, src []T) Array {
+	a, v := c.Alloc(num.TypeOf[T](), len(src))
+	Upload(c, v, src)
+	return a
+}
+
 func (c *Call) upload(dst View, src []byte) {
 	switch {
 	case c.err != nil || len(src) == 0:

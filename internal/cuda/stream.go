@@ -10,6 +10,7 @@ import (
 
 var (
 	cuStreamCreate       = declare("cuStreamCreate")
+	cuStreamCreateRanked = declare("cuStreamCreateWithPriority")
 	cuStreamDestroy      = declare("cuStreamDestroy_v2")
 	cuStreamGetCtx       = declare("cuStreamGetCtx")
 	cuStreamSynchronize  = declare("cuStreamSynchronize")
@@ -34,11 +35,21 @@ type Stream struct {
 	borrowed bool
 }
 
-// NewStream makes a stream that does not wait for the default one.
+// nonBlocking streams do not wait for the default one.
+const nonBlocking = 1
+
+// NewStream makes a stream.
 func (d *Device) NewStream() (Stream, error) {
-	const nonBlocking = 1
 	s := Stream{device: d}
 	err := d.call(cuStreamCreate, uintptr(unsafe.Pointer(&s.handle)), nonBlocking)
+	return s, err
+}
+
+// NewUrgentStream is NewStream for kernels that take the next free place on the
+// device, though those of other streams have waited longer.
+func (d *Device) NewUrgentStream() (Stream, error) {
+	s, priority := Stream{device: d}, -1
+	err := d.call(cuStreamCreateRanked, uintptr(unsafe.Pointer(&s.handle)), nonBlocking, uintptr(priority))
 	return s, err
 }
 
@@ -60,6 +71,9 @@ func (d *Device) BorrowStream(handle uintptr) (Stream, error) {
 
 // Handle returns the CUstream, for CUDA libraries.
 func (s Stream) Handle() uintptr { return s.handle }
+
+// Borrowed tells whether s is the caller's.
+func (s Stream) Borrowed() bool { return s.borrowed }
 
 // Sync waits for the queued work.
 func (s Stream) Sync() error { return s.device.call(cuStreamSynchronize, s.handle) }

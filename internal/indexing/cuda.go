@@ -24,7 +24,11 @@ type moveArgs struct {
 
 func (m movement) onCUDA(c *core.Call) {
 	unit, step := m.items.Type.Size(), m.table.Stride[m.axis]
-	if pack := sparse.PackBytes / unit; m.inPacks(pack) {
+	pack := sparse.PackBytes / unit
+	for pack > 1 && !m.inPacks(pack) {
+		pack /= 2
+	}
+	if pack > 1 {
 		last := m.layouts[0].Rank - 1
 		for i := range m.layouts {
 			m.layouts[i].Shape[last] /= pack
@@ -33,7 +37,7 @@ func (m movement) onCUDA(c *core.Call) {
 			m.layouts[0].Stride[axis] /= pack
 			m.layouts[1].Stride[axis] /= pack
 		}
-		unit, step = sparse.PackBytes, step/pack
+		unit, step = unit*pack, step/pack
 	}
 	units := m.layouts[0].Len()
 	core.Launch(c, &indexKernels, "index_move_"+strconv.Itoa(unit), sparse.EachOf(units), moveArgs{
@@ -46,8 +50,9 @@ func (m movement) onCUDA(c *core.Call) {
 
 // inPacks tells whether each index moves whole, aligned packs of so many elements.
 func (m movement) inPacks(pack int) bool {
+	bytes := pack * m.items.Type.Size()
 	return m.layouts[2].Step(-1) == 0 && m.layouts[0].Size(-1)%pack == 0 && m.table.Stride[m.axis]%pack == 0 &&
-		m.items.With(m.layouts[0]).Aligned(sparse.PackBytes) && m.table.With(m.layouts[1]).Aligned(sparse.PackBytes)
+		m.items.With(m.layouts[0]).Aligned(bytes) && m.table.With(m.layouts[1]).Aligned(bytes)
 }
 
 func (s sorted) sortCUDA(c *core.Call, entries core.View) {

@@ -102,6 +102,12 @@ func (p Pattern) T() Pattern {
 	return p.Borrow()
 }
 
+// HasTranspose tells whether a call has needed the transpose of p's structure.
+func (p Pattern) HasTranspose() (has bool) {
+	_ = p.whileOpen("", func() { has = p.count.transpose.rowPtr.Present() }) // A closed one has none.
+	return has
+}
+
 // Share returns p with a count of its own.
 func (p Pattern) Share(name string) (shared Pattern, err error) {
 	err = p.whileOpen(name, func() {

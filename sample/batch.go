@@ -1,0 +1,138 @@
+package sample
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+// All is the fan-out that takes every neighbour.
+const All = -1
+
+// Batch is the part of a graph that a model needs for some seed nodes.
+type Batch[T dense.Float] struct {
+	// Blocks are in the order of the layers. The rows of one are the columns of the
+	// next, and those of the last are the seeds.
+	Blocks []Block[T]
+	// Nodes has the id in the graph of each column of the first block. Seeds is a
+	// view of its start.
+	Nodes, Seeds *dense.Tensor[int32]
+	// Features has a row for each of Nodes, or is nil if none were given. It is a
+	// copy, which the caller may overwrite.
+	Features *dense.Tensor[T]
+	// Total is the number of seeds in this batch of all ranks together.
+	Total int
+}
+
+// Block is the edges that one layer uses.
+type Block[T dense.Float] struct {
+	// Matrix is targets×sources. It has values if the graph has, or rescales.
+	Matrix *csr.Matrix[T]
+	// Edges has the number of each entry among those of the graph.
+	Edges *dense.Tensor[int32]
+}
+
+// Close frees b. It is safe twice, and on nil.
+func (b *Batch[T]) Close() error {
+	if b == nil {
+		return nil
+	}
+	err := cmp.Or(b.Nodes.Close(), b.Features.Close())
+	for _, block := range b.Blocks {
+		err = cmp.Or(err, block.Matrix.Close(), block.Edges.Close())
+	}
+	return err
+}
+
+// Sample draws the batch of some distinct nodes, without features. It waits for the
+// device, so it cannot be captured. The caller closes the batch.
+func (g *Graph[T]) Sample(h *handle.Handle, nodes []int32, fanout []int, seed uint64) (*Batch[T], error) {
+	var b *Batch[T]
+	err := core.Do((*core.Stream)(h), "Graph.Sample", func(c *core.Call) error {
+		if err := g.checkRequest(nodes, fanout); err != nil {
+			return err
+		}
+		b, _ = g.draw(c, nodes, g.hops(fanout, seed))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func (g *Graph[T]) checkRequest(seeds []int32, fanout []int) error {
+	if err := g.check(); err != nil {
+		return err
+	}
+	if len(fanout) == 0 || slices.Min(fanout) < All {
+		return errs.Argument("the fan-out is %v, and needs for each layer a number from 0, or All", fanout)
+	}
+	if err := checkRange(seeds, g.nodes()); err != nil {
+		return err
+	}
+	sorted := slices.Clone(seeds)
+	slices.Sort(sorted)
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] == sorted[i-1] {
+			return errs.Argument("node %d is listed twice", sorted[i])
+		}
+	}
+	return nil
+}
+
+func checkRange(list []int32, nodes int) error {
+	if i := slices.IndexFunc(list, func(node int32) bool { return node < 0 || int(node) >= nodes }); i >= 0 {
+		return errs.Argument("nodes[%d] is %d, and there are %d nodes", i, list[i], nodes)
+	}
+	return nil
+}
+
+func (g *Graph[T]) hops(fanout []int, seed uint64) []hop {
+	hops := make([]hop, len(fanout))
+	for i, n := range fanout {
+		hops[i] = hop{key: scramble(seed, uint64(i)), fanout: int32(min(uint(n), math.MaxInt32)), keepLoops: g.options.KeepLoops, rescale: g.options.Rescale}
+	}
+	return hops
+}
+
+// blockArrays is a block as a sampler leaves it. The values may be absent.
+type blockArrays struct {
+	rowPtr, colIdx, edges, values core.Array
+	cols                          int
+}
+
+// draw trusts its arguments. It also returns the batch's nodes, if the CPU has found
+// them. If c fails, that closes what was made.
+func (g *Graph[T]) draw(c *core.Call, seeds []int32, hops []hop) (b *Batch[T], onHost []int32) {
+	c.Immediate("sampling")
+	if c.Fail(g.check()); c.Err() != nil {
+		return nil, nil
+	}
+	var nodes core.Array
+	var blocks []blockArrays
+	if g.Place() == Device {
+		nodes, blocks = g.drawCUDA(c, seeds, hops)
+	} else {
+		onHost, blocks = g.drawCPU(c, seeds, hops)
+		nodes = core.UploadNew(c, onHost)
+	}
+	b = &Batch[T]{Nodes: tensor[int32](nodes), Total: len(seeds)}
+	b.Seeds = b.Nodes.Slice(0, 0, len(seeds))
+	for _, a := range slices.Backward(blocks) {
+		pattern := sparse.BuildPattern(c, a.cols, func(*core.Call) (core.Array, core.Array) { return a.rowPtr, a.colIdx })
+		matrix := sparse.Wrap[T](sparse.Parts{Pattern: pattern, Values: a.values})
+		b.Blocks = append(b.Blocks, Block[T]{(*csr.Matrix[T])(matrix), tensor[int32](a.edges)})
+	}
+	return b, onHost
+}
+
+func tensor[T num.Elem](a core.Array) *dense.Tensor[T] { return (*dense.Tensor[T])(core.Wrap[T](a)) }

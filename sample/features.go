@@ -1,0 +1,195 @@
+package sample
+
+import (
+	"cmp"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/npy"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// Features have a row for each node, on the device or on the host. Any goroutine may
+// use them.
+type Features[T dense.Float] struct {
+	nodes, width int
+	// Either the rows are a tensor, or read gives them.
+	tensor *dense.Tensor[T]
+	read   func(row []T, node int) error
+
+	mu     sync.RWMutex // held for reading while rows are read
+	owned  io.Closer    // may be nil
+	lender *Features[T] // whose rows these are, or nil
+	closed bool
+}
+
+// FromTensor makes features of the rows of a matrix, which they borrow.
+func FromTensor[T dense.Float](x *dense.Tensor[T]) (*Features[T], error) {
+	a := core.Unwrap(x)
+	if a.Err == nil && a.Rank != 2 {
+		a.Err = errs.Shape("x is %v, and must be nodes×width", a.Layout)
+	}
+	return newFeatures("sample.FromTensor", a.Err, &Features[T]{nodes: a.Shape[0], width: a.Shape[1], tensor: x})
+}
+
+// FromSlice makes features on the host of row-major values, which they borrow.
+func FromSlice[T dense.Float](values []T, nodes, width int) (*Features[T], error) {
+	var err error
+	if len(values) != nodes*width {
+		err = errs.Shape("there are %d values for %d nodes of width %d", len(values), nodes, width)
+	}
+	return newFeatures("sample.FromSlice", err, inSlice(values, nodes, width))
+}
+
+func inSlice[T dense.Float](values []T, nodes, width int) *Features[T] {
+	return &Features[T]{nodes: nodes, width: width, read: func(row []T, node int) error {
+		copy(row, values[node*width:])
+		return nil
+	}}
+}
+
+// FromFunc makes features on the host whose rows come from read. It must set all of
+// row, and make no call on a handle. Many goroutines call it at once, and its error
+// becomes that of the batch.
+func FromFunc[T dense.Float](nodes, width int, read func(row []T, node int) error) (*Features[T], error) {
+	var err error
+	if read == nil {
+		err = errs.Argument("read is nil")
+	}
+	return newFeatures("sample.FromFunc", err, &Features[T]{nodes: nodes, width: width, read: read})
+}
+
+// MapFile makes features on the host of a .npy file, which can be larger than memory:
+// only the rows that are used are read, and rounded to T. It must hold a little-endian
+// matrix in C order, not compressed. The caller closes the features.
+func MapFile[T dense.Float](path string) (*Features[T], error) {
+	const name = "sample.MapFile"
+	m, err := npy.Map(path)
+	if err != nil {
+		return nil, errs.In(name, err)
+	}
+	x := &Features[T]{owned: m, read: func(row []T, node int) error {
+		npy.Decode(row, m, node*len(row))
+		return nil
+	}}
+	if len(m.Shape) == 2 {
+		x.nodes, x.width = m.Shape[0], m.Shape[1]
+	} else {
+		err = errs.Shape("%s has the shape %v, and must be nodes×width", path, m.Shape)
+	}
+	return newFeatures(name, err, x)
+}
+
+func newFeatures[T dense.Float](call string, err error, x *Features[T]) (*Features[T], error) {
+	if min(x.nodes, x.width) < 0 || max(x.nodes, x.width) > math.MaxInt32 {
+		err = errs.Shape("the features are %dx%d, and each side must be from 0 to %d", x.nodes, x.width, math.MaxInt32)
+	}
+	if err != nil {
+		return nil, errs.In(call, cmp.Or(err, x.Close()))
+	}
+	return x, nil
+}
+
+// Dims returns the numbers of nodes and of features.
+func (x *Features[T]) Dims() (nodes, width int) {
+	if x == nil {
+		return 0, 0
+	}
+	return x.nodes, x.width
+}
+
+// Place returns a copy of x on the device, if x is on the host and place says so.
+// Otherwise the result borrows x. The caller closes it.
+func (x *Features[T]) Place(h *handle.Handle, place Place) (*Features[T], error) {
+	const name = "Features.Place"
+	if err := x.whileOpen(func() error { return nil }); err != nil {
+		return nil, errs.In(name, err)
+	}
+	var copied core.Array
+	onDevice, err := place.put(h, x.bytes(x.nodes), func() error {
+		if x.tensor != nil {
+			return nil
+		}
+		return core.Do((*core.Stream)(h), "uploading", func(c *core.Call) error {
+			copied = x.fetch(c, consecutive(0, x.nodes))
+			return nil
+		})
+	})
+	switch {
+	case err != nil:
+		return nil, errs.In(name, err)
+	case onDevice && x.tensor == nil:
+		return owning(tensor[T](copied)), nil
+	}
+	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, lender: x}, nil
+}
+
+func owning[T dense.Float](t *dense.Tensor[T]) *Features[T] {
+	shape := t.Shape()
+	return &Features[T]{nodes: shape[0], width: shape[1], tensor: t, owned: t}
+}
+
+// Gather returns the rows of some nodes on h's device. The caller closes the tensor.
+func (x *Features[T]) Gather(h *handle.Handle, nodes []int32) (*dense.Tensor[T], error) {
+	var rows core.Array
+	err := core.Do((*core.Stream)(h), "Features.Gather", func(c *core.Call) error {
+		if err := x.whileOpen(func() error { return checkRange(nodes, x.nodes) }); err != nil {
+			return err
+		}
+		if x.tensor == nil {
+			rows = x.fetch(c, nodes)
+			return nil
+		}
+		index := c.Scratch(num.Int32, len(nodes))
+		core.Upload(c, index, nodes)
+		rows = x.gather(c, index)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return tensor[T](rows), nil
+}
+
+// Close frees what x owns. It is safe twice, and on nil.
+func (x *Features[T]) Close() error {
+	if x == nil {
+		return nil
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.closed = true; x.owned == nil {
+		return nil
+	}
+	return errs.In("Features.Close", x.owned.Close())
+}
+
+func (x *Features[T]) whileOpen(f func() error) error {
+	if x == nil || x.tensor == nil && x.read == nil {
+		return errs.Argument("the features are nil, or were not made by this package")
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	switch {
+	case x.closed:
+		return errs.Closed("the features are closed")
+	case x.lender != nil:
+		return x.lender.whileOpen(f)
+	}
+	return f()
+}
+
+func (x *Features[T]) bytes(rows int) int { return rows * x.width * num.TypeOf[T]().Size() }
+
+func consecutive(lo, hi int) []int32 {
+	nodes := make([]int32, hi-lo)
+	for i := range nodes {
+		nodes[i] = int32(lo + i)
+	}
+	return nodes
+}

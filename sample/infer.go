@@ -1,0 +1,134 @@
+package sample
+
+import (
+	"cmp"
+	"math"
+	"sort"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// InferOptions configure [Infer]. The zero value is the common case.
+type InferOptions struct {
+	// Place is that of the result.
+	Place Place
+	// Chunk is the most nodes and edges together that a batch has, unless it is one
+	// node. Zero stands for as many as fit the handle's memory. It changes the
+	// result only by rounding.
+	Chunk int
+}
+
+// Infer applies one layer to every node of g with all its neighbours, and returns
+// the results, of the given width. Going through a model layer by layer computes each
+// row once, where batches of several hops would compute it many times.
+//
+// It calls layer for chunks of consecutive nodes, as batches of one block, with the
+// features x, which may be nil. That must set y, which is seeds×width. The caller
+// closes the result.
+func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width int, layer func(y *dense.Tensor[T], b *Batch[T]) error, options InferOptions) (*Features[T], error) {
+	const name = "sample.Infer"
+	err := g.check()
+	switch {
+	case err != nil:
+	case layer == nil:
+		err = errs.Argument("layer is nil")
+	case width < 0 || width > math.MaxInt32 || options.Chunk < 0:
+		err = errs.Argument("width is %d, and Chunk is %d", width, options.Chunk)
+	}
+	var y results[T]
+	if err == nil {
+		y, err = newResults[T](h, g.nodes(), width, options.Place)
+	}
+	if err != nil {
+		return nil, errs.In(name, err)
+	}
+	_, in := x.Dims()
+	starts := g.chunks(cmp.Or(options.Chunk, g.chunkFor(room(h), in, width)))
+	p, err := newPipeline(name, h, g, x, 1, min(defaultAhead+1, len(starts)-1))
+	if err != nil {
+		return nil, cmp.Or(err, y.Close())
+	}
+	var failure error
+	done := 0
+	err = p.run(len(starts)-1, func(i int) request {
+		return request{consecutive(starts[i], starts[i+1]), g.hops([]int{All}, 0), starts[i+1] - starts[i]}
+	}, func(b *Batch[T]) bool {
+		lo := done
+		done += b.Total
+		failure = y.fill(h, lo, done, func(rows *dense.Tensor[T]) error { return layer(rows, b) })
+		return failure == nil
+	})
+	if err = cmp.Or(err, errs.In(name, failure), errs.In(name, p.close())); err != nil {
+		return nil, cmp.Or(err, y.Close())
+	}
+	return y.Features, nil
+}
+
+// chunkFor returns the size of the chunks that take half of so many bytes.
+func (g *Graph[T]) chunkFor(bytes int64, in, out int) int {
+	// An entry takes this much while it is sampled, and a layer may make two
+	// results for each source. There are no more sources than nodes.
+	const entryBytes = 64
+	rowBytes, budget := (in+2*out)*num.TypeOf[T]().Size(), int(bytes/2/(defaultAhead+1))
+	return max(budget/(entryBytes+rowBytes), (budget-min(budget/max(rowBytes, 1), g.nodes())*rowBytes)/entryBytes, 1)
+}
+
+// chunks returns the first node of each chunk, and then the number of nodes.
+func (g *Graph[T]) chunks(size int) []int {
+	starts := []int{0}
+	for lo := 0; lo < g.nodes(); starts = append(starts, lo) {
+		lo += max(1, sort.Search(g.nodes()-lo, func(n int) bool { return n+1+int(g.rowPtr[lo+n+1]-g.rowPtr[lo]) > size }))
+	}
+	return starts
+}
+
+// results are features that are being computed.
+type results[T dense.Float] struct {
+	*Features[T]
+	values []T // if they are on the host
+}
+
+func newResults[T dense.Float](h *handle.Handle, nodes, width int, place Place) (y results[T], err error) {
+	if err := core.CheckShape([]int{nodes, width}); err != nil {
+		return y, err
+	}
+	bytes := nodes * width * num.TypeOf[T]().Size()
+	var t *dense.Tensor[T]
+	onDevice, err := place.put(h, bytes, func() (err error) {
+		t, err = dense.Zeros[T](h, nodes, width)
+		return err
+	})
+	if onDevice {
+		return results[T]{Features: owning(t)}, nil
+	}
+	if err := cmp.Or(err, memlimit.Check(int64(bytes), 0, "a result of %dx%d on the host", nodes, width)); err != nil {
+		return y, err
+	}
+	y.values = make([]T, nodes*width)
+	y.Features = inSlice(y.values, nodes, width)
+	return y, nil
+}
+
+// fill has compute set the rows from lo to hi.
+func (y results[T]) fill(h *handle.Handle, lo, hi int, compute func(rows *dense.Tensor[T]) error) error {
+	if y.tensor != nil {
+		return compute(y.tensor.Slice(0, lo, hi))
+	}
+	rows, err := dense.Zeros[T](h, hi-lo, y.width)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	if err := compute(rows); err != nil {
+		return err
+	}
+	return core.Do((*core.Stream)(h), "keeping the result", func(c *core.Call) error {
+		core.Download(c, y.values[lo*y.width:hi*y.width], core.In(c, "y", rows))
+		return nil
+	})
+}

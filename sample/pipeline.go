@@ -1,0 +1,182 @@
+package sample
+
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+// pipeline makes batches ahead of their use.
+//
+// Each batch that is open has a stream to itself. Closing the batch has that stream wait
+// for the work which used it, so that its memory can be taken again. That wait must not
+// hold up the batches which come next, and it keeps the program from running further
+// ahead of the device.
+type pipeline[T dense.Float] struct {
+	name     string
+	h        *handle.Handle
+	graph    *Graph[T]
+	features *Features[T] // may be nil
+	streams  []*core.Stream
+	// transposes tells for each block whether the model has needed its transpose. Making
+	// one waits for the device, which is better done ahead.
+	transposes []atomic.Bool
+}
+
+// request is a batch to make.
+type request struct {
+	seeds []int32
+	hops  []hop
+	total int
+}
+
+// made is a batch, whose features may still be in pinned memory.
+type made[T dense.Float] struct {
+	batch  *Batch[T]
+	unsent *pinnedRows[T]
+	err    error
+}
+
+// newPipeline prepares for so many batches at once. One alone needs no stream but h.
+func newPipeline[T dense.Float](name string, h *handle.Handle, g *Graph[T], x *Features[T], layers, atOnce int) (*pipeline[T], error) {
+	p := &pipeline[T]{name: name, h: h, graph: g, features: x, transposes: make([]atomic.Bool, layers)}
+	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
+		if c.Immediate("sampling"); x != nil {
+			c.Fail(x.whileOpen(func() error { return nil }))
+			if x.nodes != g.nodes() {
+				return errs.Shape("the features are %dx%d, and the graph has %d nodes", x.nodes, x.width, g.nodes())
+			}
+			core.Optional(c, "the features", x.tensor)
+		}
+		c.In("the graph", g.onGPU.rowPtr)
+		for atOnce > 1 && len(p.streams) < atOnce && c.Err() == nil {
+			p.streams = append(p.streams, c.Side())
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, cmp.Or(err, p.close())
+	}
+	return p, nil
+}
+
+func (p *pipeline[T]) close() (err error) {
+	for _, s := range p.streams {
+		err = cmp.Or(err, s.Close())
+	}
+	return err
+}
+
+// run passes n batches to use, until that returns false, and closes each afterwards.
+func (p *pipeline[T]) run(n int, requestOf func(i int) request, use func(*Batch[T]) bool) error {
+	if err := p.followHandle(); err != nil {
+		return err
+	}
+	atOnce := max(len(p.streams), 1)
+	var coming []chan made[T]
+	defer func() {
+		for _, next := range coming {
+			_ = (<-next).batch.Close() // It cannot fail.
+		}
+	}()
+	for i := range n {
+		for ahead := i + len(coming); ahead < min(i+atOnce, n); ahead++ {
+			next := make(chan made[T], 1)
+			go func() { next <- p.make(ahead, requestOf(ahead)) }()
+			coming = append(coming, next)
+		}
+		m := <-coming[0]
+		coming = coming[1:]
+		if more, err := p.handOver(m, use); !more {
+			return err
+		}
+	}
+	return nil
+}
+
+// followHandle has the streams wait for what h has queued, which may write the features.
+func (p *pipeline[T]) followHandle() error {
+	queued, err := p.h.Event()
+	defer queued.Close()
+	for _, s := range p.streams {
+		err = cmp.Or(err, (*handle.Handle)(s).WaitFor(queued))
+	}
+	return errs.In(p.name, err)
+}
+
+// make returns once batch i is complete on the device, so any stream can use it.
+func (p *pipeline[T]) make(i int, r request) (m made[T]) {
+	s := (*core.Stream)(p.h)
+	if len(p.streams) > 0 {
+		s = p.streams[i%len(p.streams)]
+	}
+	m.err = core.Do(s, p.name, func(c *core.Call) error {
+		b, nodes := p.graph.draw(c, r.seeds, r.hops)
+		if c.Err() != nil {
+			return nil
+		}
+		for layer, block := range b.Blocks {
+			a := sparse.In(c, "a block", block.Matrix)
+			if a.Structure(c); p.transposes[layer].Load() {
+				a.T().Structure(c)
+			}
+		}
+		if m.batch, b.Total = b, r.total; p.features != nil {
+			p.addFeatures(c, &m, nodes)
+		}
+		c.Wait()
+		return nil
+	})
+	return m
+}
+
+// addFeatures takes the batch's nodes, or nil if only the device has them.
+func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
+	x, index := p.features, core.In(c, "the nodes", m.batch.Nodes)
+	if x.tensor != nil {
+		m.batch.Features = tensor[T](x.gather(c, index))
+		return
+	}
+	if nodes == nil {
+		nodes = make([]int32, index.Len())
+		core.Download(c, nodes, index)
+	}
+	if c.GPU() == nil || len(p.streams) == 0 {
+		m.batch.Features = tensor[T](x.fetch(c, nodes))
+		return
+	}
+	// Batches that wait may take a quarter of the device. Larger ones wait on the host.
+	m.unsent = x.pin(c, nodes)
+	if c.Err() == nil && int64(x.bytes(len(nodes))*len(p.streams)) <= c.Config().MemoryLimit/4 {
+		m.batch.Features, m.unsent = tensor[T](m.unsent.send(c)), nil
+	}
+}
+
+func (p *pipeline[T]) handOver(m made[T], use func(*Batch[T]) bool) (more bool, err error) {
+	b := m.batch
+	defer b.Close()
+	if m.err == nil && m.unsent != nil {
+		m.err = core.Do((*core.Stream)(p.h), p.name, func(c *core.Call) error {
+			b.Features = tensor[T](m.unsent.send(c))
+			return nil
+		})
+	}
+	if m.err != nil {
+		return false, m.err
+	}
+	given := *b // The caller may change the fields.
+	given.Blocks = slices.Clone(b.Blocks)
+	more = use(&given)
+	for layer, block := range b.Blocks {
+		if sparse.Unwrap(block.Matrix).Pattern.HasTranspose() {
+			p.transposes[layer].Store(true)
+		}
+	}
+	return more, nil
+}

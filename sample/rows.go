@@ -1,0 +1,149 @@
+package sample
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/indexing"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+)
+
+// gather copies rows of features that are on the device.
+func (x *Features[T]) gather(c *core.Call, nodes core.View) core.Array {
+	var table core.View
+	c.Fail(x.whileOpen(func() error {
+		table = core.In(c, "the features", x.tensor)
+		return nil
+	}))
+	array, rows := c.Alloc(num.TypeOf[T](), nodes.Len(), x.width)
+	if c.Err() == nil {
+		nodes, _ = indexing.Spread(nodes, rows.Dims(), 0)
+		indexing.Gather(c, rows, table, nodes, 0)
+	}
+	return array
+}
+
+// fetch brings rows of features that are on the host to the device, a part at a time.
+func (x *Features[T]) fetch(c *core.Call, nodes []int32) core.Array {
+	const partBytes = 16 << 20
+	c.Immediate("reading features on the host")
+	array, rows := c.Alloc(num.TypeOf[T](), len(nodes), x.width)
+	if c.Err() == nil && c.GPU() == nil {
+		c.Fail(x.readRows(core.Slice[T](rows), nodes))
+		return array
+	}
+	most := min(len(nodes), partBytes/max(x.bytes(1), 1)+1)
+	part := make([]T, most*x.width)
+	for lo := 0; lo < len(nodes) && c.Err() == nil; lo += most {
+		hi := min(lo+most, len(nodes))
+		c.Fail(x.readRows(part, nodes[lo:hi]))
+		core.Upload(c, rows.With(rows.Narrow(0, lo, hi)), part[:(hi-lo)*x.width])
+	}
+	return array
+}
+
+// readRows reads on several threads.
+func (x *Features[T]) readRows(dst []T, nodes []int32) error {
+	const pieceBytes = 256 << 10
+	return x.whileOpen(func() error {
+		var failure atomic.Pointer[error]
+		parallel.For(len(nodes), pieceBytes/max(x.bytes(1), 1), func(lo, hi int) {
+			if failure.Load() != nil {
+				return
+			}
+			if err := x.readPiece(dst[lo*x.width:], nodes[lo:hi]); err != nil {
+				failure.Store(&err)
+			}
+		})
+		return *cmp.Or(failure.Load(), new(error))
+	})
+}
+
+// readPiece survives a mapped file that has shrunk, or whose disk fails.
+func (x *Features[T]) readPiece(dst []T, nodes []int32) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = errs.Argument("the features cannot be read: their file was cut short, or its disk has failed")
+		default:
+			panic(cause)
+		}
+	}()
+	for i, node := range nodes {
+		if err := x.read(dst[i*x.width:][:x.width:x.width], int(node)); err != nil {
+			return errs.In(fmt.Sprint("reading node ", node), err)
+		}
+	}
+	return nil
+}
+
+// pinnedRows is the features of a batch in pinned memory, which a GPU copies from at
+// the full speed of its bus while it computes.
+type pinnedRows[T dense.Float] struct {
+	gpu  *cuda.Device
+	sent cuda.Event // passes when the GPU has the rows
+
+	mu          sync.Mutex // The stream that sends the rows need not be the one that closes them.
+	memory      cuda.Pinned
+	rows, width int
+}
+
+type pinnedKey struct{}
+
+// pin reads rows into the pinned memory of the call's stream, which serves one T.
+func (x *Features[T]) pin(c *core.Call, nodes []int32) *pinnedRows[T] {
+	p := core.Resource(c, pinnedKey{}, func() (*pinnedRows[T], error) {
+		sent, err := c.GPU().NewEvent()
+		return &pinnedRows[T]{gpu: c.GPU(), sent: sent}, err
+	})
+	if c.Err() != nil {
+		return nil
+	}
+	c.Fail(p.sent.Sync())
+	if bytes := x.bytes(len(nodes)); c.Err() == nil && bytes > len(p.memory.Bytes) {
+		c.Fail(p.gpu.FreePinned(p.memory))
+		var err error
+		p.memory, err = p.gpu.AllocPinned(bytes + bytes/16) // Batches vary a little, and pinning is slow.
+		c.Fail(errs.In("pinning "+memlimit.Format(int64(bytes)), err))
+	}
+	if c.Err() == nil {
+		p.rows, p.width = len(nodes), x.width
+		c.Fail(x.readRows(unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p.memory.Bytes))), p.rows*p.width), nodes))
+	}
+	return p
+}
+
+// send queues the copy of the rows to the device.
+func (p *pinnedRows[T]) send(c *core.Call) core.Array {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	array, rows := c.Alloc(num.TypeOf[T](), p.rows, p.width)
+	switch bytes := rows.Len() * rows.Type.Size(); {
+	case bytes > len(p.memory.Bytes):
+		c.Fail(errs.Closed("the loader is closed"))
+	case bytes > 0:
+		c.Queue(func(s cuda.Stream) error {
+			return cmp.Or(s.Upload(rows.Ptr(), p.memory.Bytes[:bytes]), s.Record(p.sent))
+		})
+	}
+	return array
+}
+
+func (p *pinnedRows[T]) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer func() { p.memory = cuda.Pinned{} }()
+	return cmp.Or(p.sent.Sync(), p.gpu.FreePinned(p.memory), p.sent.Close())
+}
