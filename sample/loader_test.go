@@ -189,7 +189,8 @@ func TestLeavingAnEpochEarly(t *testing.T) {
 		all := slices.Sorted(slices.Values(some(100, 100)))
 		l := loaderOf(c, graphOf(c, stars[float64](c, 100, 0), sample.Options{}), x, all, sample.LoaderOptions{Fanout: []int{1}, Batch: 10, InOrder: true})
 		before := c.H.Memory().InUse
-		for range l.Epoch(0) {
+		for _, err := range l.Epoch(0) {
+			c.Must(err)
 			for _, err := range l.Epoch(1) {
 				if !errors.Is(err, handle.ErrArgument) {
 					c.Errorf("a loop within a loop gives %v", err)

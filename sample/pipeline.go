@@ -103,6 +103,9 @@ func (p *pipeline[T]) run(n int, requestOf func(i int) request, use func(*Batch[
 // followHandle has the streams wait for what h has queued, which may write the features.
 func (p *pipeline[T]) followHandle() error {
 	queued, err := p.h.Event()
+	if err != nil {
+		return errs.In(p.name, err)
+	}
 	defer queued.Close()
 	for _, s := range p.streams {
 		err = cmp.Or(err, (*handle.Handle)(s).WaitFor(queued))
