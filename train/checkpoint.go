@@ -81,6 +81,10 @@ func readCheckpoint(dir string) (*checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decodeCheckpoint(path, f)
+}
+
+func decodeCheckpoint(path string, f tensorfile.File) (*checkpoint, error) {
 	c := &checkpoint{path: path, tensors: f.Tensors, metadata: usersMetadata(f)}
 	return c, errs.In(path, c.decode(f.Metadata[runKey]))
 }

@@ -17,4 +17,11 @@
 // [PredictNodes] and [PredictGraphs] need only the folder and the data to score.
 //
 // [Save] and [Restore] keep the state of a model and a loop of your own.
+//
+// # Several ranks
+//
+// Given [Options.Group], each rank takes a share of every batch, and all apply the
+// gradient of the whole. Rank 0 alone evaluates and uses [Options.Dir], which on the
+// others must only be set or empty alike. All get the same epochs, and all stop if the
+// context of any ends. A run can be resumed on another number of ranks.
 package train

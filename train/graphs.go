@@ -8,6 +8,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -119,7 +120,7 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 		order := slices.Clone(split.Train)
 		rand.New(rand.NewPCG(s.Seed, uint64(epoch))).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		for graphs := range slices.Chunk(order, s.Batch) {
-			loss, err := stepOn(r.h, l, c, graphs)
+			loss, err := stepOn(r.h, r.options.Group, l, c, graphs)
 			if err != nil {
 				return 0, err
 			}
@@ -139,9 +140,19 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 	return err
 }
 
-func stepOn[T dense.Float](h *handle.Handle, l *learn.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
-	var b learn.Batch[T]
+// stepOn takes a step on a batch of graphs, of which each rank has a share.
+func stepOn[T dense.Float](h *handle.Handle, g *dist.Group, l *learn.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
+	b := learn.Batch[T]{Total: len(graphs)}
 	defer b.Close()
+	if len(graphs) >= 2*g.Size() {
+		graphs = shareOf(g, graphs)
+	} else if g.Size() > 1 {
+		// A share could be too small for batch norm, so only the loss is shared out.
+		rows := shareOf(g, upTo(len(graphs)))
+		if b.Rows, err = dense.FromSlice(h, rows, len(rows)); err != nil {
+			return 0, err
+		}
+	}
 	if err := uploadGraphs(h, &b, c, graphs); err != nil {
 		return 0, err
 	}

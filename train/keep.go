@@ -54,7 +54,6 @@ func (r *run[T]) openDir() (*checkpoint, error) {
 	case len(c.epochs) > r.Settings.Epochs:
 		err = errs.Argument("epochs is %d, and the checkpoint has completed %d", r.Settings.Epochs, len(c.epochs))
 	}
-	r.Scaling = c.Scaling
 	return c, errs.In("resuming "+o.Dir, err)
 }
 
@@ -107,17 +106,27 @@ func (r *run[T]) keepBest() error {
 	return nil
 }
 
-func (r *run[T]) saveIfDue() error {
-	if time.Now().Before(r.keeper.due) {
-		return nil
-	}
-	return r.save()
+func (r *run[T]) save() error {
+	r.keeper.due = time.Time{}
+	return r.saveIfDue()
 }
 
-func (r *run[T]) save() error {
+// saveIfDue leaves that to rank 0 and its clock. The first call always saves.
+func (r *run[T]) saveIfDue() error {
 	if r.options.Dir == "" {
 		return nil
 	}
+	_, err := r.job().Lead("saving", func() ([]byte, error) {
+		if time.Now().Before(r.keeper.due) {
+			return nil, nil
+		}
+		return nil, r.write()
+	}, ErrDiverged)
+	r.keeper.saved = r.keeper.saved || err == nil
+	return err
+}
+
+func (r *run[T]) write() error {
 	start := time.Now()
 	f, err := snapshot(r.h, r.keeper.arrays, r.options.Metadata)
 	if err == nil {
@@ -126,7 +135,6 @@ func (r *run[T]) save() error {
 	if err != nil {
 		return errs.In(fmt.Sprint("saving epoch ", len(r.epochs)), err)
 	}
-	r.keeper.saved = true
 	r.keeper.due = time.Now().Add(cmp.Or(r.options.SaveEvery, max(10*time.Second, 20*time.Since(start))))
 	return nil
 }
@@ -136,10 +144,10 @@ func (r *run[T]) save() error {
 // last save again, which costs less than a copy of the state in every epoch would.
 func (r *run[T]) saveLastGood(divergence error) error {
 	if !r.keeper.saved {
-		return divergence
+		return r.job().Shared(divergence)
 	}
 	good := len(r.epochs)
-	c, err := readCheckpoint(r.options.Dir)
+	c, err := r.fetchCheckpoint(func() (*checkpoint, error) { return readCheckpoint(r.options.Dir) })
 	if err == nil {
 		err = r.restore(c)
 	}
@@ -152,5 +160,5 @@ func (r *run[T]) saveLastGood(divergence error) error {
 	if err != nil {
 		return fmt.Errorf("%w (%s keeps an earlier checkpoint)", divergence, r.options.Dir)
 	}
-	return fmt.Errorf("%w (%s keeps the checkpoint of epoch %d)", divergence, r.options.Dir, good)
+	return r.job().Shared(fmt.Errorf("%w (%s keeps the checkpoint of epoch %d)", divergence, r.options.Dir, good))
 }

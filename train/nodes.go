@@ -29,7 +29,7 @@ func ClassifyNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, sett
 }
 
 func classifyNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s learn.Settings, options Options) (Result, error) {
-	d, err := describeGraph(g, s, options.Dir != "")
+	d, err := describeGraph(g, s, options.Dir != "" || options.Group.Size() > 1)
 	if err != nil {
 		return Result{}, err
 	}
@@ -81,7 +81,9 @@ func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
 	if b.Labels, err = dense.FromSlice(r.h, g.Labels, len(g.Labels)); err != nil {
 		return err
 	}
-	if b.Rows, err = dense.FromSlice(r.h, g.Train, len(g.Train)); err != nil {
+	rows := shareOf(r.options.Group, g.Train)
+	b.Total = len(g.Train)
+	if b.Rows, err = dense.FromSlice(r.h, rows, len(rows)); err != nil {
 		return err
 	}
 	l, err := r.newLearner(r.Settings, 1)

@@ -11,8 +11,8 @@ import (
 // become NaN or infinite.
 var ErrDiverged = errors.New("training diverged")
 
-// Options say where a run is kept and who follows it. They do not change its
-// outcome. The zero value saves nothing.
+// Options say where a run is kept, who follows it and who shares its work. But for
+// Group they do not change its outcome. The zero value saves nothing.
 type Options struct {
 	// Dir is a folder for checkpoint.safetensors and metrics.csv, made if it is
 	// missing. A checkpoint that is there already is an error, unless Resume is set.
@@ -28,7 +28,8 @@ type Options struct {
 	Metadata map[string]string
 	// Progress, if not nil, is called after each epoch, on the caller's goroutine.
 	Progress func(Epoch)
-	// Group shares each step among its ranks. Nil is one process.
+	// Group shares each step among its ranks, which all make the call with the same
+	// data and settings, on the same kind of device. Nil is one process.
 	Group *dist.Group
 }
 

@@ -54,7 +54,13 @@ func (r *run[T]) execute(ctx context.Context, prepare func() error) (Result, err
 	case r.Settings.Patience > 0 && !r.validates:
 		return Result{}, errs.Argument("patience is %d, and there is no validation split to judge by", r.Settings.Patience)
 	}
-	from, err := r.openDir()
+	if err := r.checkRanks(); err != nil {
+		return Result{}, err
+	}
+	from, err := r.fetchCheckpoint(r.openDir)
+	if from != nil {
+		r.Scaling = from.Scaling
+	}
 	if err == nil {
 		err = prepare()
 	}
@@ -67,7 +73,7 @@ func (r *run[T]) execute(ctx context.Context, prepare func() error) (Result, err
 	switch err = r.loop(ctx); {
 	case errors.Is(err, ErrDiverged):
 		err = r.saveLastGood(err)
-	case err == nil || errors.Is(err, ctx.Err()):
+	case err == nil || errors.As(err, new(stopError)):
 		err = cmp.Or(r.save(), err)
 	}
 	return r.result(), err
@@ -75,8 +81,8 @@ func (r *run[T]) execute(ctx context.Context, prepare func() error) (Result, err
 
 func (r *run[T]) loop(ctx context.Context) error {
 	for len(r.epochs) < r.Settings.Epochs && !r.stopping.Stop() {
-		if err := ctx.Err(); err != nil {
-			return fmt.Errorf("stopped after %d of %d epochs: %w", len(r.epochs), r.Settings.Epochs, err)
+		if err := r.stopped(ctx); err != nil {
+			return err
 		}
 		if err := r.epoch(); err != nil {
 			return err
@@ -103,7 +109,7 @@ func (r *run[T]) epoch() error {
 		if !finite(loss) {
 			return diverged(fmt.Sprint("the loss is ", loss), e.Number)
 		}
-		val, test, err := f.evaluate()
+		val, test, err := r.evaluate(f)
 		if errors.Is(err, ErrDiverged) {
 			return diverged("the outputs are NaN or infinite", e.Number)
 		}
@@ -154,8 +160,10 @@ func (r *run[T]) close() {
 
 func (r *run[T]) newLearner(s learn.Settings, stepsPerEpoch int) (*learn.Learner[T], error) {
 	l, err := learn.NewLearner[T](r.h, s, r.Sizes, stepsPerEpoch)
-	r.own(l)
-	return l, err
+	if r.own(l); err != nil {
+		return nil, err
+	}
+	return l, l.Share(r.h, r.options.Group)
 }
 
 // evaluator captures a pass without dropout over b. The function that it returns

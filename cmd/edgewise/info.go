@@ -11,6 +11,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cublas"
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/drawing"
+	"github.com/edgewise-go/edgewise/internal/mpi"
+	"github.com/edgewise-go/edgewise/internal/nccl"
 )
 
 func runInfo(_ context.Context, c *cli.Call) error {
@@ -83,7 +85,12 @@ func describeMachine() (r machineReport, err error) {
 	}
 	driver, driverErr := cuda.Load()
 	blas, blasErr := cublas.Load()
-	r.Libraries = []libraryReport{library("CUDA driver", driver.String(), driverErr), library("cuBLAS", blas.Version, blasErr)}
+	mpiVersion, mpiErr := mpi.Load()
+	ncclVersion, ncclErr := nccl.Load()
+	r.Libraries = []libraryReport{
+		library("CUDA driver", driver.String(), driverErr), library("cuBLAS", blas.Version, blasErr),
+		library("MPI", mpiVersion, mpiErr), library("NCCL", ncclVersion, ncclErr),
+	}
 	for _, peer := range bench.Libraries() {
 		r.Libraries = append(r.Libraries, library(peer.Name, peer.Version, peer.Err))
 	}

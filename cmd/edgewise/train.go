@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/train"
@@ -18,6 +19,7 @@ import (
 type trainReport struct {
 	Device       string    `json:"device"`
 	DeviceName   string    `json:"device_name"`
+	Ranks        int       `json:"ranks"`
 	Model        string    `json:"model"`
 	DType        string    `json:"dtype"`
 	Seed         uint64    `json:"seed"`
@@ -47,19 +49,26 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 	if _, err := c.Parse(0, 0); err != nil {
 		return err
 	}
+	return onEachRank(c, func(g *dist.Group) error {
+		options.Group = g
+		return trainAndReport(ctx, c, *device, *asJSON, data, options)
+	})
+}
+
+func trainAndReport(ctx context.Context, c *cli.Call, device handle.Backend, asJSON bool, data source, options train.Options) error {
 	settings, err := settle(givenFlags(c.Flags), options, &data)
 	if err != nil {
 		return err
 	}
 	options.Metadata = map[string]string{directedKey: strconv.FormatBool(data.directed)}
 
-	h, err := openDevice(c, *device)
+	h, err := openRankDevice(c, options.Group, device)
 	if err != nil {
 		return err
 	}
 	defer h.Close()
 	result, err := trainWithProgress(ctx, c, h, data, settings, options)
-	if options.Dir != "" && len(result.Epochs) > 0 {
+	if options.Dir != "" && len(result.Epochs) > 0 && options.Group.Rank() == 0 {
 		err = cmp.Or(err, writeCurves(filepath.Join(options.Dir, curvesFile), result.Epochs))
 		if errors.Is(err, context.Canceled) {
 			err = fmt.Errorf("%w; the run is saved, and -resume goes on with it", err)
@@ -69,12 +78,12 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 		return err
 	}
 	report := trainReport{
-		Device: h.Backend().String(), DeviceName: h.Info().Name, Model: settings.Model, DType: settings.DType,
+		Device: h.Backend().String(), DeviceName: h.Info().Name, Ranks: options.Group.Size(), Model: settings.Model, DType: settings.DType,
 		Seed: settings.Seed, Folds: settings.Folds, Epochs: result.Last.Number, BestEpoch: result.Best.Number,
 		ValAccuracy: cli.Float(result.Best.ValAccuracy), TestAccuracy: cli.Float(result.Best.TestAccuracy),
 		FinalLoss: cli.Float(result.Last.Loss), EpochMS: cli.Float(float64(result.EpochTime.Nanoseconds()) / 1e6),
 	}
-	if *asJSON {
+	if asJSON {
 		return c.PrintJSON(report)
 	}
 	report.print(c)
@@ -94,7 +103,7 @@ func settle(given map[string]string, options train.Options, data *source) (train
 	case has("save-every") && options.SaveEvery <= 0:
 		return base, cli.Usagef("-save-every is %v, and must be above 0", options.SaveEvery)
 	case options.Resume:
-		saved, err := train.Inspect(options.Dir)
+		saved, err := inspect(options.Group, options.Dir)
 		if err != nil {
 			return base, err
 		}

@@ -124,13 +124,13 @@ func content(path ...string) string { return string(must(os.ReadFile(filepath.Jo
 
 const childArgs = "EDGEWISE_TEST_CHILD"
 
-// TestChild is the command, in the process that TestSignals starts.
+// TestChild is the command, in a process that another test starts.
 func TestChild(t *testing.T) {
 	args, ok := os.LookupEnv(childArgs)
 	if !ok {
-		t.Skip("runs only as a child of TestSignals")
+		t.Skip("runs only as a child of another test")
 	}
-	os.Args = append(os.Args[:1], strings.Fields(args)...)
+	os.Args = append(os.Args[:1], strings.Fields(os.ExpandEnv(args))...)
 	main()
 }
 

@@ -38,6 +38,9 @@ func (v View) Ptr() cuda.Ptr {
 // if v is not present.
 func Slice[T num.Elem](v View) []T { return as[T](v.bytes()) }
 
+// Bytes is [Slice] for code that only moves the elements.
+func Bytes(v View) []byte { return v.bytes() }
+
 func (v View) bytes() []byte {
 	if v.block == nil {
 		return nil

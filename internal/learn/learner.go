@@ -16,6 +16,8 @@ type Learner[T dense.Float] struct {
 	Optimizer *optim.Optimizer
 	// Loss is that of the last step, a scalar.
 	Loss *dense.Tensor[float32]
+
+	exchange exchange[T]
 }
 
 // NewLearner makes the network and the optimiser of s, whose schedule counts in
@@ -69,7 +71,14 @@ func (l *Learner[T]) Step(h *handle.Handle, b *Batch[T]) error {
 	if err := t.Backward(loss); err != nil {
 		return err
 	}
-	return cmp.Or(dense.Convert(h, l.Loss, loss.Value()), l.Optimizer.Step(h))
+	err := dense.Convert(h, l.Loss, loss.Value())
+	if err == nil && l.exchange.group != nil && b.Total > 0 {
+		err = l.exchange.average(h, l.Loss, float64(cmp.Or(b.Rows, b.Labels).Len())/float64(b.Total))
+	}
+	if err != nil {
+		return err
+	}
+	return l.Optimizer.Step(h)
 }
 
 // ReadLoss waits for the queued work, and returns the loss of the last step.
@@ -86,5 +95,5 @@ func (l *Learner[T]) Close() error {
 	if l == nil {
 		return nil
 	}
-	return errors.Join(l.Model.Close(), l.Optimizer.Close(), l.Loss.Close())
+	return errors.Join(l.Model.Close(), l.Optimizer.Close(), l.Loss.Close(), l.exchange.flat.Close())
 }

@@ -1,0 +1,135 @@
+package dist
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+// Op is the way in which [AllReduce] joins the elements of the ranks.
+type Op int
+
+// A Sum of int32 wraps around. With a NaN among the terms, Max and Min give NaN on
+// the CPU, but NCCL may pass over it.
+const (
+	Sum Op = iota
+	Max
+	Min
+)
+
+// String returns "sum", "max" or "min".
+func (op Op) String() string {
+	if op < Sum || op > Min {
+		return fmt.Sprintf("Op(%d)", int(op))
+	}
+	return [...]string{"sum", "max", "min"}[op]
+}
+
+// AllReduce sets dst = x₀ op x₁ op …, element by element, where xᵣ is the x of rank r.
+// Both have one shape, and dst may be the very same view as x.
+func AllReduce[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group, op Op) error {
+	return core.Do((*core.Stream)(h), "dist.AllReduce", func(c *core.Call) error {
+		dst, x := core.In(c, "dst", dst), core.In(c, "x", x)
+		switch c.InPlace(dst, x); {
+		case c.Err() != nil:
+			return c.Err()
+		case op < Sum || op > Min:
+			return errs.Argument("op is %v", op)
+		case !dst.SameShape(x.Layout):
+			return errs.Shape("dst is %v, x is %v", dst.Layout, x.Layout)
+		case g.Size() == 1:
+			pointwise.Copy(c, dst, x)
+			return nil
+		}
+		wide := x.Type
+		if wide != num.Int32 {
+			wide = wide.Compute()
+		}
+		link := g.meet(c, fmt.Sprintf("AllReduce (%v)", op), x)
+		result := packedFor(c, dst, wide)
+		if x.Type != wide || !x.Contiguous() {
+			pointwise.Copy(c, result, x)
+			x = result
+		}
+		link.allReduce(c, result, x, op)
+		pointwise.Copy(c, dst, result)
+		return nil
+	})
+}
+
+// Broadcast overwrites x with the x of the rank root.
+func Broadcast[T dense.Elem](h *handle.Handle, x *dense.Tensor[T], g *Group, root int) error {
+	return core.Do((*core.Stream)(h), "dist.Broadcast", func(c *core.Call) error {
+		x := core.In(c, "x", x)
+		switch c.Distinct(x); {
+		case c.Err() != nil:
+			return c.Err()
+		case root < 0 || root >= g.Size():
+			return errs.Argument("root is %d, and the group has %d ranks", root, g.Size())
+		case g.Size() == 1:
+			return nil
+		}
+		link := g.meet(c, fmt.Sprintf("Broadcast (from %d)", root), x)
+		packed := pointwise.Packed(c, x)
+		link.broadcast(c, packed, root)
+		pointwise.Copy(c, x, packed)
+		return nil
+	})
+}
+
+// AllGather sets dst[r] to the x of rank r. So dst has the shape of x, after a first
+// axis for the ranks. They must not overlap.
+func AllGather[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group) error {
+	return core.Do((*core.Stream)(h), "dist.AllGather", func(c *core.Call) error {
+		dst, x := core.In(c, "dst", dst), core.In(c, "x", x)
+		switch c.Distinct(dst, x); {
+		case c.Err() != nil:
+			return c.Err()
+		case !slices.Equal(dst.Dims(), append([]int{g.Size()}, x.Dims()...)):
+			return errs.Shape("dst is %v, x is %v, and the group has %d ranks", dst.Layout, x.Layout, g.Size())
+		case g.Size() == 1:
+			pointwise.Copy(c, dst.With(dst.Drop(0)), x)
+			return nil
+		}
+		link := g.meet(c, "AllGather", x)
+		result := packedFor(c, dst, dst.Type)
+		link.allGather(c, result, pointwise.Packed(c, x))
+		pointwise.Copy(c, dst, result)
+		return nil
+	})
+}
+
+// transport queues collectives on contiguous views of one type.
+type transport interface {
+	allReduce(c *core.Call, dst, x core.View, op Op)
+	broadcast(c *core.Call, x core.View, root int)
+	allGather(c *core.Call, dst, x core.View)
+}
+
+// meet queues the check that all ranks make this call, and returns what carries it.
+func (g *Group) meet(c *core.Call, call string, x core.View) transport {
+	link, device := transport(overMPI{g.job().World()}), handle.CPU
+	if gpu := c.GPU(); gpu != nil {
+		communicator, err := g.job().Connect(gpu)
+		c.Fail(err)
+		link, device = overNCCL{communicator}, handle.CUDA
+	}
+	step := fmt.Sprintf("%s of %v %v on %v", call, x.Layout, x.Type, device)
+	c.Queue(func(cuda.Stream) error { return g.job().Meet(step) })
+	return link
+}
+
+// packedFor returns dst if it is contiguous and of type t, and else such scratch.
+func packedFor(c *core.Call, dst core.View, t num.Type) core.View {
+	if dst.Type == t && dst.Contiguous() {
+		return dst
+	}
+	return c.Scratch(t, dst.Dims()...)
+}

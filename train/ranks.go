@@ -1,0 +1,105 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dist"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/job"
+	"github.com/edgewise-go/edgewise/internal/tensorfile"
+)
+
+func (r *run[T]) job() *job.Group { return (*job.Group)(r.options.Group) }
+
+// shareOf returns this rank's part of items. The first ranks have one more if they do
+// not divide evenly.
+func shareOf(g *dist.Group, items []int32) []int32 {
+	start := func(rank int) int { return rank*(len(items)/g.Size()) + min(rank, len(items)%g.Size()) }
+	return items[start(g.Rank()):start(g.Rank()+1)]
+}
+
+// checkRanks refuses ranks that would not train one model.
+func (r *run[T]) checkRanks() error {
+	settings, _ := json.Marshal(r.Settings) // They have been checked, so all are finite.
+	for _, same := range [][2]string{
+		{"devices", r.h.Backend().String()},
+		{"settings", string(settings)},
+		{"options", fmt.Sprintf("a folder: %v, resuming: %v", r.options.Dir != "", r.options.Resume)},
+		{"data", "the digest " + r.Data},
+	} {
+		switch rank, first, other, err := r.job().Differ("the start of training", same[1]); {
+		case err != nil:
+			return err
+		case rank > 0:
+			return r.job().Shared(errs.Argument("the ranks differ in their %s: rank 0 has %s, and rank %d has %s", same[0], first, rank, other))
+		}
+	}
+	return nil
+}
+
+// stopped returns an error on all ranks if ctx has ended on any.
+func (r *run[T]) stopped(ctx context.Context) error {
+	cause, mark := ctx.Err(), ""
+	if cause != nil {
+		mark = "stop"
+	}
+	marks, err := r.job().Gather("the start of an epoch", mark)
+	if err != nil || !slices.Contains(marks, "stop") {
+		return err
+	}
+	return r.job().Shared(stopError{len(r.epochs), r.Settings.Epochs, cmp.Or(cause, context.Canceled)})
+}
+
+// stopError is that of a run which was stopped between epochs, and so can be saved.
+type stopError struct {
+	done, epochs int
+	cause        error
+}
+
+func (e stopError) Error() string {
+	return fmt.Sprintf("stopped after %d of %d epochs: %v", e.done, e.epochs, e.cause)
+}
+
+func (e stopError) Unwrap() error { return e.cause }
+
+// evaluate leaves that to rank 0, so that all decide by the same figures, and one copy
+// of the layers' outputs is enough.
+func (r *run[T]) evaluate(f fold[T]) (val, test float64, err error) {
+	encoded, err := r.job().Lead("evaluating", func() ([]byte, error) {
+		val, test, err := f.evaluate()
+		if err != nil {
+			return nil, err
+		}
+		return binary.Append(nil, binary.LittleEndian, []float64{val, test})
+	}, ErrDiverged)
+	var figures [2]float64
+	if err == nil {
+		_, err = binary.Decode(encoded, binary.LittleEndian, &figures)
+	}
+	return figures[0], figures[1], err
+}
+
+// fetchCheckpoint has rank 0 call read, and gives the others a copy of the checkpoint
+// that it returns, if any. So they need not see its folder.
+func (r *run[T]) fetchCheckpoint(read func() (*checkpoint, error)) (c *checkpoint, err error) {
+	content, err := r.job().Lead("opening the run's folder", func() (content []byte, err error) {
+		if c, err = read(); err != nil || c == nil || r.job().Alone() {
+			return nil, err
+		}
+		return os.ReadFile(c.path)
+	})
+	if err != nil || c != nil || len(content) == 0 {
+		return c, err
+	}
+	f, err := tensorfile.Parse(content)
+	if err != nil {
+		return nil, err
+	}
+	return decodeCheckpoint("the checkpoint of rank 0", f)
+}
