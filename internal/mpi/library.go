@@ -3,6 +3,7 @@
 package mpi
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,15 +65,21 @@ var Load = sync.OnceValues(func() (string, error) {
 	return name, err
 })
 
-// places puts first the library that Open MPI 5's launcher names as its own.
+// places lists the library of the launcher before the system's, as it must match.
 func places() (paths []string) {
-	if folder := os.Getenv("OMPI_LIBDIR_LOC"); folder != "" {
-		paths = append(paths, filepath.Join(folder, file))
+	add := func(folder, within string) {
+		path := filepath.Join(folder, within, file)
+		if _, err := os.Stat(path); err == nil && folder != "" {
+			paths = append(paths, path)
+		}
 	}
+	// One that is not found is empty.
+	parent, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", os.Getppid()))
+	onPath, _ := exec.LookPath("mpirun")
+	add(os.Getenv("OMPI_LIBDIR_LOC"), ".")
+	add(parent, "../../lib")
 	paths = append(paths, file)
-	if launcher, err := exec.LookPath("mpirun"); err == nil {
-		paths = append(paths, filepath.Join(launcher, "../../lib", file))
-	}
+	add(onPath, "../../lib")
 	return paths
 }
 
