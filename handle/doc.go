@@ -33,7 +33,8 @@
 // arguments changes nothing. An error names the call, the operand and the
 // values, and wraps one of the sentinels below. An index tensor with a value
 // out of range touches no memory, and the next call that waits reports it.
-// After a kernel faults, every handle on that GPU returns [ErrDevice].
+// So it is with a kernel that faults, after which every handle on that GPU
+// returns [ErrDevice]. [Options.Debug] finds the call that caused either.
 //
 // # Repeatability
 //

@@ -47,6 +47,10 @@ type Options struct {
 	// TF32 lets float32 dense products round their operands to 10 bits of
 	// fraction, which tensor cores multiply faster.
 	TF32 bool
+	// Debug has every call wait for each of its kernels, also in a replay, so that
+	// the error of a fault or of a bad index names the call that caused it. That is
+	// slow. EDGEWISE_DEBUG=1 in the environment sets it for all handles.
+	Debug bool
 	// Context is a CUcontext of the caller's to work in, in place of the primary
 	// context of GPU. It insists on CUDA.
 	Context uintptr
@@ -72,6 +76,7 @@ func New(options Options) (*Handle, error) {
 
 func configure(o Options) (config core.Config, err error) {
 	config = core.Config{Stream: o.Stream, Reason: "it was asked for", MemoryLimit: o.MemoryLimit, NoCuBLAS: o.NoCuBLAS, TF32: o.TF32}
+	config.Debug = o.Debug || os.Getenv("EDGEWISE_DEBUG") == "1"
 	switch {
 	case o.Device < Auto || o.Device > CUDA:
 		return config, errs.Argument("Device is %v", o.Device)
@@ -141,9 +146,10 @@ var processor = sync.OnceValue(func() string {
 })
 
 // Queue has work put the caller's own CUDA work on the given CUstream, in order
-// with the calls on h. It runs on a locked thread with h's context current, and
-// of the calls that take h it may make only a tensor's Pointer. Under capture it
-// runs once, when the capture ends, and what it queues is recorded.
+// with the calls on h. It runs on a locked thread with h's context current. Of the
+// calls that take h it may make only a tensor's Pointer: the others give an error.
+// Under capture it runs once, when the capture ends, and what it queues is recorded;
+// with [Options.Debug] it runs in every replay instead.
 func (h *Handle) Queue(work func(stream uintptr) error) error {
 	return core.Do(h.stream(), "handle.Queue", func(c *core.Call) error {
 		gpu := c.GPU()
@@ -153,7 +159,9 @@ func (h *Handle) Queue(work func(stream uintptr) error) error {
 		case gpu == nil:
 			return errs.Argument("the handle is on the CPU, which has no stream")
 		}
-		c.Queue(func(s cuda.Stream) error { return gpu.With(func() error { return work(s.Handle()) }) })
+		c.Queue(func(s cuda.Stream) error {
+			return gpu.With(func() error { return c.AsGuest(func() error { return work(s.Handle()) }) })
+		})
 		return nil
 	})
 }

@@ -80,3 +80,20 @@ func TestQueueRefuses(t *testing.T) {
 		}
 	})
 }
+
+func TestACallWithinQueueIsRefused(t *testing.T) {
+	gputest.RunWith(t, onGPU, func(c *gputest.Case) {
+		h := open(c, 0)
+		x := filled(c, h, 4, 3)
+		meddle := func(uintptr) error {
+			for _, err := range []error{dense.Fill(h, x, 1), h.Sync(), h.Close()} {
+				wantError(c, err, handle.ErrArgument, "in use by the Queue call")
+			}
+			return nil
+		}
+		c.Must(h.Queue(meddle))
+		_, err := h.Capture(func(h *handle.Handle) error { return h.Queue(meddle) })
+		c.Must(err)
+		wantAll(c, h, x, 3)
+	})
+}

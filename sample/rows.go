@@ -13,7 +13,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/indexing"
-	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
@@ -116,7 +115,7 @@ func (x *Features[T]) pin(c *core.Call, nodes []int32) *pinnedRows[T] {
 		c.Fail(p.gpu.FreePinned(p.memory))
 		var err error
 		p.memory, err = p.gpu.AllocPinned(bytes + bytes/16) // Batches vary a little, and pinning is slow.
-		c.Fail(errs.In("pinning "+memlimit.Format(int64(bytes)), err))
+		c.Fail(err)
 	}
 	if c.Err() == nil {
 		p.rows, p.width = len(nodes), x.width

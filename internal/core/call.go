@@ -35,11 +35,24 @@ func Do(s *Stream, name string, body func(c *Call) error) error {
 		c.home = s.parent
 	}
 	defer runtime.KeepAlive(s)
+	if c.queue.config.Debug && c.capture == nil {
+		return errs.In(name, c.run(func(c *Call) error {
+			if c.Fail(body(c)); c.err == nil {
+				c.Wait()
+			}
+			return nil
+		}))
+	}
 	return errs.In(name, c.run(body))
 }
 
 func (c *Call) run(body func(c *Call) error) error {
+	defer c.end() // Also when a user's function panics.
 	c.Fail(body(c))
+	return c.err
+}
+
+func (c *Call) end() {
 	if c.err != nil {
 		for _, a := range c.made {
 			a.Close()
@@ -53,7 +66,6 @@ func (c *Call) run(body func(c *Call) error) error {
 	}
 	// Recorded work may refer to c, and must not keep its user's objects alive.
 	c.home, c.made = nil, nil
-	return c.err
 }
 
 // Build runs body at once, even under capture, and waits for it. It is for
@@ -188,6 +200,10 @@ func (c *Call) take(p *pool, t num.Type, shape []int) View {
 func (c *Call) Queue(work func(cuda.Stream) error) {
 	switch {
 	case c.err != nil:
+	case c.capture != nil && c.queue.config.Debug:
+		c.capture.steps = append(c.capture.steps, func(s cuda.Stream) error {
+			return errs.In(c.name, cmp.Or(work(s), c.queue.wait()))
+		})
 	case c.capture != nil:
 		c.capture.steps = append(c.capture.steps, work)
 	default:
@@ -214,7 +230,13 @@ func Launch[A any](c *Call, module *cuda.Module, name string, grid cuda.Grid, ar
 	}
 	kernel, err := module.Kernel(c.GPU(), name)
 	c.Fail(err)
-	c.Queue(func(s cuda.Stream) error { return cuda.Launch(s, kernel, grid, &args) })
+	c.Queue(func(s cuda.Stream) error {
+		err := cuda.Launch(s, kernel, grid, &args)
+		if c.queue.config.Debug {
+			return errs.In("kernel "+name, cmp.Or(err, s.Sync()))
+		}
+		return err
+	})
 }
 
 // Resource returns what the stream keeps under key, such as a library's handle,
@@ -226,7 +248,9 @@ func Resource[R io.Closer](c *Call, key any, create func() (R, error)) (resource
 	if kept, ok := c.queue.resources[key]; ok {
 		return kept.(R)
 	}
-	if resource, c.err = create(); c.err == nil {
+	if p := c.queue.pool; p.failsNow() {
+		c.err = p.refusal(1)
+	} else if resource, c.err = makingRoom(p.account, create); c.err == nil {
 		c.queue.resources[key] = resource
 	}
 	return resource

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/cuda"
@@ -40,6 +41,8 @@ type account struct {
 	limit  int64
 	stats  MemoryStats
 	queues []*queue // that are open
+
+	untilFailure atomic.Int64 // see FailAllocation
 }
 
 // open lists the queues that share a.
@@ -92,23 +95,36 @@ func blockSize(bytes int) int {
 // get returns a block, held once.
 func (p *pool) get(bytes int) (*block, error) {
 	size := blockSize(bytes)
+	if p.failsNow() {
+		return nil, p.refusal(bytes)
+	}
 	if b := p.reuse(size); b != nil {
 		return b, nil
 	}
-	b, err := p.allocate(size)
+	b, err := makingRoom(p.account, func() (*block, error) { return p.allocate(size) })
 	if errors.Is(err, errs.ErrOutOfMemory) {
-		if err = p.trim(); err == nil {
-			b, err = p.allocate(size)
+		err = p.refusal(bytes)
+	}
+	return b, err
+}
+
+// makingRoom calls allocate again, without the free blocks, if it runs out of memory.
+func makingRoom[R any](a *account, allocate func() (R, error)) (R, error) {
+	made, err := allocate()
+	if errors.Is(err, errs.ErrOutOfMemory) {
+		if err = a.trim(); err == nil {
+			return allocate()
 		}
 	}
-	switch inUse := p.figures().InUse; {
-	case !errors.Is(err, errs.ErrOutOfMemory):
-		return b, err
-	case inUse+int64(size) > p.limit:
-		return nil, errs.OutOfMemory("%d bytes are asked for, %d are in use, and the limit is %d", bytes, inUse, p.limit)
-	default:
-		return nil, errs.OutOfMemory("%d bytes are asked for, %d are in use, and other handles or programs hold the rest of the device", bytes, inUse)
+	return made, err
+}
+
+func (p *pool) refusal(bytes int) error {
+	inUse := p.figures().InUse
+	if inUse+int64(blockSize(bytes)) > p.limit {
+		return errs.OutOfMemory("%d bytes are asked for, %d are in use, and the limit is %d", bytes, inUse, p.limit)
 	}
+	return errs.OutOfMemory("%d bytes are asked for, %d are in use, and other handles or programs hold the rest of the device", bytes, inUse)
 }
 
 func (p *pool) reuse(size int) *block {

@@ -59,12 +59,15 @@ func (s *Stream) Capture(body func(*Stream) error) (*Recording, error) {
 
 func (r *recording) end() (err error) {
 	r.ended = true
-	if gpu := r.queue.config.GPU; gpu != nil {
+	if gpu := r.queue.config.GPU; r.isGraph() {
 		r.graph, err = gpu.Capture(r.play)
 		r.steps = nil
 	}
 	return err
 }
+
+// isGraph is false where the steps are played one by one.
+func (r *recording) isGraph() bool { return r.queue.config.GPU != nil && !r.queue.config.Debug }
 
 func (r *recording) play(s cuda.Stream) error {
 	for _, step := range r.steps {
@@ -102,7 +105,9 @@ func (r *recording) temporary(bytes int) (*block, error) {
 }
 
 func (r *recording) close() error {
-	r.queue.mu.Lock()
+	if err := r.queue.lock(); err != nil {
+		return err
+	}
 	defer r.queue.mu.Unlock()
 	return r.closeLocked()
 }
@@ -133,10 +138,10 @@ func (r *Recording) Replay() error {
 		switch {
 		case r.state.closed:
 			return errs.Closed("the recording is closed")
-		case c.GPU() != nil:
+		case r.state.isGraph():
 			return c.queue.pool.stream.Replay(r.state.graph)
 		default:
-			return r.state.play(cuda.Stream{})
+			return r.state.play(c.queue.pool.stream)
 		}
 	})
 }

@@ -26,6 +26,7 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -40,6 +41,7 @@ type Config struct {
 	MemoryLimit int64        // 0 for the device's own
 	NoCuBLAS    bool
 	TF32        bool
+	Debug       bool
 }
 
 // Stream is what handle.Handle is defined over.
@@ -58,7 +60,8 @@ type queue struct {
 	pool   *pool
 	side   bool
 
-	mu         sync.Mutex // held through a call
+	mu         sync.Mutex   // held through a call
+	guest      atomic.Int64 // the goroutine that is in AsGuest, or 0
 	closed     bool
 	recordings map[*recording]struct{}
 	resources  map[any]io.Closer
@@ -150,7 +153,9 @@ func (s *Stream) Close() error {
 }
 
 func (q *queue) close() error {
-	q.mu.Lock()
+	if err := q.lock(); err != nil {
+		return err
+	}
 	defer q.mu.Unlock()
 	if q.closed {
 		return nil
@@ -202,7 +207,9 @@ func (s *Stream) enter() error {
 	if !s.valid() {
 		return errNoHandle
 	}
-	s.queue.mu.Lock()
+	if err := s.queue.lock(); err != nil {
+		return err
+	}
 	switch {
 	case s.queue.closed:
 		s.queue.mu.Unlock()

@@ -24,6 +24,13 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d", v/1000, v%1000/10
 // oldestDriver is the first that reads the compression of our kernel images.
 const oldestDriver Version = 12040
 
+func (v Version) check() error {
+	if v < oldestDriver {
+		return errs.Device("the NVIDIA driver is too old: it has CUDA %v, and %v is needed", v, oldestDriver)
+	}
+	return nil
+}
+
 // entry is a function of the driver.
 type entry struct {
 	name string
@@ -59,8 +66,8 @@ var Load = sync.OnceValues(func() (Version, error) {
 	if library.Bind(map[string]*dl.Func{cuDriverGetVersion.name: &cuDriverGetVersion.f}) == nil {
 		cuDriverGetVersion.f.Call(uintptr(unsafe.Pointer(&version)))
 	}
-	if version < oldestDriver {
-		return 0, errs.Device("the NVIDIA driver is too old: it has CUDA %v, and %v is needed", version, oldestDriver)
+	if err := version.check(); err != nil {
+		return 0, err
 	}
 	if err := library.Bind(entries); err != nil {
 		return 0, errs.Device("%v", err)

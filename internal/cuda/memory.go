@@ -1,6 +1,11 @@
 package cuda
 
-import "unsafe"
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
 
 var (
 	cuMemAlloc        = declare("cuMemAlloc_v2")
@@ -22,7 +27,7 @@ type Ptr uint64
 func (d *Device) Alloc(bytes int) (Ptr, error) {
 	var p Ptr
 	err := d.call(cuMemAlloc, uintptr(unsafe.Pointer(&p)), uintptr(bytes))
-	return p, err
+	return p, errs.In(fmt.Sprint(bytes, " bytes are asked for"), err)
 }
 
 // Free frees what Alloc returned. No queued work may still use it.
@@ -61,7 +66,7 @@ func (d *Device) AllocPinned(bytes int) (Pinned, error) {
 	const deviceMap = 2
 	var host *byte
 	if err := d.call(cuMemHostAlloc, uintptr(unsafe.Pointer(&host)), uintptr(bytes), deviceMap); err != nil {
-		return Pinned{}, err
+		return Pinned{}, errs.In(fmt.Sprint(bytes, " bytes of pinned memory are asked for"), err)
 	}
 	p := Pinned{Bytes: unsafe.Slice(host, bytes)}
 	if err := d.call(cuMemHostPointer, uintptr(unsafe.Pointer(&p.Ptr)), uintptr(unsafe.Pointer(host)), 0); err != nil {
