@@ -24,7 +24,7 @@ import (
 
 // Options say what to time and how to print it.
 type Options struct {
-	// Suite is "spmm", "sddmm", "blas", "attention" or "train".
+	// Suite is "spmm", "sddmm", "blas", "attention", "train" or "sample".
 	Suite string
 	// Graph is a matrix file to take instead of the suite's graphs.
 	Graph string
@@ -54,7 +54,10 @@ var suites = map[string]suite{
 		attend.Run(r, attend.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
 	}},
 	"train": {epochs.Models, epochs.Graphs(), func(r *measure.Run, o Options) {
-		epochs.Run(r, epochs.Options{File: o.Graph, Only: o.Only, Models: o.Parts, Alone: o.Alone})
+		epochs.Run(r, epochs.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Alone: o.Alone})
+	}},
+	"sample": {epochs.SampledParts, epochs.SampledGraphs(), func(r *measure.Run, o Options) {
+		epochs.RunSampled(r, epochs.Options{File: o.Graph, Only: o.Only, Parts: o.Parts})
 	}},
 }
 
@@ -71,8 +74,8 @@ func (o Options) Check() error {
 		return errs.Argument("a graph file and names of graphs exclude each other")
 	case o.Suite == "blas" && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
 		return errs.Argument("the suite blas takes no graphs and no widths")
-	case o.Suite == "train" && len(o.Widths) > 0:
-		return errs.Argument("the suite train takes no widths")
+	case (o.Suite == "train" || o.Suite == "sample") && len(o.Widths) > 0:
+		return errs.Argument("the suite %s takes no widths", o.Suite)
 	case o.Alone && o.Suite != "attention" && o.Suite != "train":
 		return errs.Argument("only the suites attention and train can run alone")
 	case len(o.Widths) > 0 && slices.Min(o.Widths) < 1:

@@ -57,6 +57,23 @@ func TestPublishedAccuracy(t *testing.T) {
 	}
 }
 
+// TestSampledAccuracy holds GraphSAGE on batches against its recipe on the whole graph.
+// With four steps in an epoch, a quarter of the epochs are as many steps.
+func TestSampledAccuracy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains many models")
+	}
+	dir := datadir.Path(t, "planetoid", "cora")
+	gputest.Run(t, func(c *gputest.Case) {
+		s := must(train.Recipe("sage"))
+		whole := meanAccuracy(c, dir, s)
+		s.Fanout, s.Batch, s.Epochs = "5,5", 35, s.Epochs/4
+		if sampled := meanAccuracy(c, dir, s); math.Abs(sampled-whole) > 0.015 {
+			c.Errorf("the accuracy is %v, and on the whole graph %v", sampled, whole)
+		}
+	})
+}
+
 // meanAccuracy trains the seeds side by side, each on a handle of its own.
 func meanAccuracy(c *gputest.Case, dir string, s train.Settings) (mean float64) {
 	const seeds = 10

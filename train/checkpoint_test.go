@@ -21,9 +21,11 @@ import (
 
 func TestResumingGivesTheSameFiles(t *testing.T) {
 	cases := map[string]train.Settings{
-		"bf16":     small("gat", 5, inBFloat16, func(s *train.Settings) { s.Schedule, s.Clip, s.Optimizer = "cosine", 0.1, "adamw" }),
-		"gin bf16": small("gin", 5, inBFloat16),
-		"patience": small("gcn", 100, func(s *train.Settings) { s.Patience, s.Optimizer = 3, "sgd" }),
+		"bf16":         small("gat", 5, inBFloat16, func(s *train.Settings) { s.Schedule, s.Clip, s.Optimizer = "cosine", 0.1, "adamw" }),
+		"gin bf16":     small("gin", 5, inBFloat16),
+		"patience":     small("gcn", 100, func(s *train.Settings) { s.Patience, s.Optimizer = 3, "sgd" }),
+		"sampled":      small("sage", 5, inBatches("1,1", 3), func(s *train.Settings) { s.Schedule = "cosine" }),
+		"sampled bf16": small("gat", 5, inBatches("1,1", 3), inBFloat16),
 	}
 	for _, model := range train.Models() {
 		cases[model] = small(model, 5)

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -30,7 +31,7 @@ func ClassifyGraphs(ctx context.Context, h *handle.Handle, c *dataset.Collection
 
 func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dataset.Collection, s learn.Settings, options Options) (Result, error) {
 	d, err := describeCollection(c, s)
-	if err != nil {
+	if err = cmp.Or(err, checkPlace(options.Place, false, "gin has no fanout")); err != nil {
 		return Result{}, err
 	}
 	splits, err := splitCollection(c, s)

@@ -20,6 +20,7 @@ type keeper[T dense.Float] struct {
 	arrays tensorfile.Arrays // all that a checkpoint holds of the device
 	best   []weightCopy[T]   // empty where the best epoch is always the last
 	saved  bool              // whether there is a checkpoint
+	epochs int               // in the checkpoint that this process wrote or read last
 	due    time.Time         // of the next
 }
 
@@ -93,7 +94,7 @@ func (r *run[T]) restore(c *checkpoint) error {
 	for _, e := range c.epochs {
 		r.record(e)
 	}
-	r.keeper.saved = true
+	r.keeper.saved, r.keeper.epochs = true, len(r.epochs)
 	return r.h.Sync()
 }
 
@@ -135,6 +136,7 @@ func (r *run[T]) write() error {
 	if err != nil {
 		return errs.In(fmt.Sprint("saving epoch ", len(r.epochs)), err)
 	}
+	r.keeper.epochs = len(r.epochs)
 	r.keeper.due = time.Now().Add(cmp.Or(r.options.SaveEvery, max(10*time.Second, 20*time.Since(start))))
 	return nil
 }

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,11 +15,13 @@ import (
 )
 
 // ClassifyNodes trains a model on g's training nodes, with one step on the whole
-// graph in each epoch, and evaluates it after each. Where g has no features, each node
-// learns its own. It frees all that it allocates.
+// graph in each epoch or with a [Settings.Fanout] in batches, and evaluates it after each
+// with all the neighbours. Where g has no features, each node learns its own. It frees
+// all that it allocates.
 //
 // If ctx ends, it stops after the epoch in progress, and its error wraps that of
-// ctx. With any error the result covers the epochs that were completed.
+// ctx. In batches, one process gives that epoch up if the one before is saved or there is
+// no folder. With any error the result covers the epochs that were completed.
 func ClassifyNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, settings Settings, options Options) (Result, error) {
 	classify := classifyNodes[float32]
 	if settings.DType == "bf16" {
@@ -30,10 +33,13 @@ func ClassifyNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, sett
 
 func classifyNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s learn.Settings, options Options) (Result, error) {
 	d, err := describeGraph(g, s, options.Dir != "" || options.Group.Size() > 1)
-	if err != nil {
+	if err = cmp.Or(err, checkPlace(options.Place, s.Fanout != "", "without a fanout each step takes the whole graph")); err != nil {
 		return Result{}, err
 	}
 	r := &run[T]{h: h, description: d, options: options, validates: len(g.Val) > 0}
+	if s.Fanout != "" {
+		return r.execute(ctx, func() error { return r.addSampled(ctx, g) })
+	}
 	return r.execute(ctx, func() error { return r.addWholeGraph(g) })
 }
 
@@ -63,7 +69,11 @@ func describeGraph(g *dataset.Graph, s learn.Settings, withDigests bool) (d desc
 	if withDigests {
 		sum := digestEdges(g)
 		d.Graph = sum.String()
-		sum.addFeatures(g.Features)
+		if s.Fanout == "" {
+			sum.addFeatures(g.Features)
+		} else {
+			sum.addLargeFeatures(g.Features)
+		}
 		sum.addNames(d.Labels)
 		addNumbers(sum, g.Labels, g.Train, g.Val, g.Test)
 		d.Data = sum.String()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/edgewise-go/edgewise/dist"
+	"github.com/edgewise-go/edgewise/sample"
 )
 
 // ErrDiverged is wrapped by the error of a run whose loss, outputs or weights have
@@ -26,6 +27,9 @@ type Options struct {
 	SaveEvery time.Duration
 	// Metadata is kept in the checkpoint. Its keys must not start with "edgewise.".
 	Metadata map[string]string
+	// Place is where a run with a [Settings.Fanout] keeps the graph and the features.
+	// With [sample.Host] the results of the layers in an evaluation stay there too.
+	Place sample.Place
 	// Progress, if not nil, is called after each epoch, on the caller's goroutine.
 	Progress func(Epoch)
 	// Group shares each step among its ranks, which all make the call with the same

@@ -13,6 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/learn"
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/sample"
 )
 
 // Prediction is the likeliest class of a node or a graph.
@@ -22,14 +23,24 @@ type Prediction struct {
 	Probability float64
 }
 
+// PredictOptions configure [PredictNodes]. The zero value is the common case.
+type PredictOptions struct {
+	// Place is where the graph and the features are kept, as in [Options]. With
+	// [sample.Host] a model that was trained on the whole graph goes layer by layer
+	// too, unless it is "rgcn", which cannot.
+	Place sample.Place
+}
+
 // PredictNodes classifies every node of g with the best epoch's weights of the run
-// that [ClassifyNodes] kept in dir, on any device.
+// that [ClassifyNodes] kept in dir, on any device. A model that was trained with a
+// [Settings.Fanout] takes all the neighbours here, a layer at a time and in chunks, so
+// the graph need not fit the device.
 //
 // g needs no labels or splits. It can be another graph with the same features, which
 // are scaled as in training, and with some of the same relations. A model that was
 // trained without features knows only the nodes of its own graph.
-func PredictNodes(h *handle.Handle, dir string, g *dataset.Graph) ([]Prediction, error) {
-	return predict("train.PredictNodes", h, dir, g, predictNodes[float32], predictNodes[half.BFloat16])
+func PredictNodes(h *handle.Handle, dir string, g *dataset.Graph, options PredictOptions) ([]Prediction, error) {
+	return predict("train.PredictNodes", h, dir, nodeTask{g, options}, predictNodes[float32], predictNodes[half.BFloat16])
 }
 
 // PredictGraphs is [PredictNodes] for the graphs of c and a run of [ClassifyGraphs].
@@ -55,9 +66,15 @@ func predict[D any](call string, h *handle.Handle, dir string, data D, f32, bf16
 	return predictions, errs.In(call, err)
 }
 
-func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.Graph) ([]Prediction, error) {
+type nodeTask struct {
+	graph *dataset.Graph
+	PredictOptions
+}
+
+func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, task nodeTask) ([]Prediction, error) {
+	g := task.graph
 	nodes, err := checkGraph(g)
-	if err != nil {
+	if err = cmp.Or(err, checkPlace(task.Place, c.Settings.Model != "rgcn", "rgcn takes the whole graph at once")); err != nil {
 		return nil, err
 	}
 	switch _, features := g.Features.Dims(); {
@@ -72,6 +89,9 @@ func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.Gra
 		if err := checkColumns(g.Features.Names, c.Columns); err != nil {
 			return nil, err
 		}
+	}
+	if c.Settings.Fanout != "" || task.Place == sample.Host {
+		return predictByLayers[T](h, c, g, task.Place)
 	}
 	var b learn.Batch[T]
 	defer b.Close()
@@ -152,11 +172,9 @@ func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T],
 		return nil, err
 	}
 	defer sums.Close()
-	weights, folds := tensorfile.Arrays{}, max(c.Settings.Folds, 1)
-	addWeights(weights, "", n.Model)
-	for i := range folds {
-		if err := weights.Restore((*core.Stream)(h), c.bestWeights(i)); err != nil {
-			return nil, errs.In(c.path, err)
+	for i := range max(c.Settings.Folds, 1) {
+		if err := restoreBest(h, n, c, i); err != nil {
+			return nil, err
 		}
 		t := autograd.NewTape(h, autograd.Options{Inference: true})
 		probabilities := autograd.SoftmaxAlong(t, autograd.Convert[float32](t, n.Logits(t, b)), 1)
@@ -168,13 +186,27 @@ func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T],
 	if err != nil {
 		return nil, err
 	}
-	predictions := make([]Prediction, 0, rows)
-	for row := range slices.Chunk(values, c.Sizes.Classes) {
-		best := slices.Max(row)
-		if !finite(float64(best)) {
-			return nil, errs.Argument("the probabilities of row %d are NaN: look for huge features or edge weights", len(predictions))
+	predictions := make([]Prediction, rows)
+	for i := range predictions {
+		if predictions[i], err = c.likeliest(values[i*c.Sizes.Classes:][:c.Sizes.Classes], i); err != nil {
+			return nil, err
 		}
-		predictions = append(predictions, Prediction{c.Labels[slices.Index(row, best)], float64(best) / float64(folds)})
 	}
 	return predictions, nil
+}
+
+// restoreBest gives n the best weights of a fold.
+func restoreBest[T dense.Float](h *handle.Handle, n *learn.Network[T], c *checkpoint, fold int) error {
+	weights := tensorfile.Arrays{}
+	addWeights(weights, "", n.Model)
+	return errs.In(c.path, weights.Restore((*core.Stream)(h), c.bestWeights(fold)))
+}
+
+// likeliest returns the prediction of a row, from the sums of the folds' probabilities.
+func (d *description) likeliest(sums []float32, row int) (Prediction, error) {
+	best := slices.Max(sums)
+	if !finite(float64(best)) {
+		return Prediction{}, errs.Argument("the probabilities of row %d are NaN: look for huge features or edge weights", row)
+	}
+	return Prediction{d.Labels[slices.Index(sums, best)], float64(best) / float64(max(d.Settings.Folds, 1))}, nil
 }

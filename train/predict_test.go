@@ -17,7 +17,7 @@ func predict(c *gputest.Case, dir string, g *dataset.Graph) []train.Prediction {
 	if must(train.Inspect(dir)).Settings.Model == "gin" {
 		return must(train.PredictGraphs(c.H, dir, paths()))
 	}
-	return must(train.PredictNodes(c.H, dir, g))
+	return must(train.PredictNodes(c.H, dir, g, train.PredictOptions{}))
 }
 
 func wantNear(t testing.TB, got, want []train.Prediction) {
@@ -48,7 +48,7 @@ func TestPredictionsAreThoseOfTheBestEpoch(t *testing.T) {
 
 		cpu := must(handle.New(handle.Options{Device: handle.CPU}))
 		defer cpu.Close()
-		wantNear(c, must(train.PredictNodes(cpu, dir, g)), got)
+		wantNear(c, must(train.PredictNodes(cpu, dir, g, train.PredictOptions{})), got)
 	})
 }
 
@@ -114,7 +114,7 @@ func TestGraphsThatCannotBeScored(t *testing.T) {
 			{"rgcn", ring(), plain, handle.ErrArgument, "only one has relations"},
 			{"gin", nil, ring(), handle.ErrArgument, "classifies graphs"},
 		} {
-			_, err := train.PredictNodes(c.H, saved(c, test.trained, small(test.model, 1)), test.scored)
+			_, err := train.PredictNodes(c.H, saved(c, test.trained, small(test.model, 1)), test.scored, train.PredictOptions{})
 			wantError(c, err, test.kind, test.want)
 		}
 	})

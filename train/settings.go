@@ -1,8 +1,11 @@
 package train
 
 import (
+	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/learn"
@@ -16,7 +19,8 @@ type Settings struct {
 	Model string
 	// DType is "f32", or "bf16" for bfloat16 with float32 master weights.
 	DType string
-	// Seed decides the first weights, the dropout, and the folds and batches.
+	// Seed decides the first weights, the dropout, the folds and batches, and the
+	// sampled neighbours.
 	Seed uint64
 	// Scaling is that of the features. With "rows" each node's have absolute values
 	// that sum to 1. With "columns" each feature has a root mean square of 1, and
@@ -25,6 +29,11 @@ type Settings struct {
 	// Features count as sparse when under a quarter of them are not 0.
 	Scaling string
 
+	// Fanout, unless it is empty, trains on batches of sampled neighbours in place of
+	// the whole graph. It lists how many are drawn for each of the Layers, those of the
+	// batch's own nodes first, such as "15,10,5". "all" or -1 takes every one. "rgcn"
+	// and "gin" have none.
+	Fanout string
 	// Layers is the number of graph layers.
 	Layers int
 	// Hidden is the width between the layers, or with Heads that of each head.
@@ -59,7 +68,8 @@ type Settings struct {
 	// Patience, unless it is 0, ends the run after so many epochs without a better
 	// validation accuracy. "gin" has none.
 	Patience int
-	// Batch is the number of graphs in a step of "gin".
+	// Batch is the number of graphs in a step of "gin", or with a Fanout that of the
+	// training nodes in a step, over all the ranks.
 	Batch int
 	// Folds is the number of models that "gin" trains, each without a fold of the
 	// graphs that then tests it. With 1 it trains on all graphs, and tests on none.
@@ -80,10 +90,12 @@ func Recipe(model string) (Settings, error) {
 // can change.
 func checkResumable(s, saved learn.Settings) error {
 	saved.Epochs, saved.Patience = s.Epochs, s.Patience
+	shown := func(v reflect.Value) string { return cmp.Or(fmt.Sprint(v), "none") }
 	now, then := reflect.ValueOf(s), reflect.ValueOf(saved)
 	for i := range now.NumField() {
 		if !now.Field(i).Equal(then.Field(i)) {
-			return errs.Argument("%s is %v, and the checkpoint was trained with %v", now.Type().Field(i).Tag.Get("json"), now.Field(i), then.Field(i))
+			name, _, _ := strings.Cut(now.Type().Field(i).Tag.Get("json"), ",")
+			return errs.Argument("%s is %v, and the checkpoint was trained with %v", name, shown(now.Field(i)), shown(then.Field(i)))
 		}
 	}
 	return nil

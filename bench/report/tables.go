@@ -36,6 +36,7 @@ var sections = []section{
 	{"decode", []string{result.Decode}, floorTable},
 	{"mask", []string{result.Mask}, maskTable},
 	{"epoch", []string{result.Epoch}, epochTable},
+	{"sampled-epoch", []string{result.SampledEpoch, result.Loader}, sampledTable},
 }
 
 func (s section) render(lines []result.Line) (text string) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/internal/cli"
 )
 
@@ -73,6 +75,26 @@ func TestBenchAttention(t *testing.T) {
 	}); !maps.Equal(counts, want) {
 		t.Errorf("it prints the ops %v, want %v", counts, want)
 	}
+}
+
+func TestBenchSample(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		code, stdout, stderr := callBench(t, "sample", "-device", c.H.Backend().String(), "-graph", tinyGraph(t), "-parts", "bf16,host", "-json")
+		var got []string
+		for text := range strings.Lines(stdout) {
+			var l struct {
+				Op, Case, DType string
+				MS              float64
+				PeerMS          float64 `json:"peer_ms"`
+			}
+			c.Must(json.Unmarshal([]byte(text), &l))
+			got = append(got, fmt.Sprintln(l.Op, l.Case, l.DType, l.MS > 0, l.PeerMS > 0))
+		}
+		want := []string{"sampled-epoch tiny/100/device bf16 true true\n", "loader tiny/100/device bf16 true false\n", "sampled-epoch tiny/1000/host f32 true false\n"}
+		if code != 0 || !slices.Equal(got, want) {
+			c.Errorf("it exits with %d, and prints:\n%s%s", code, stdout, stderr)
+		}
+	})
 }
 
 func TestBenchTable(t *testing.T) {

@@ -7,7 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -15,6 +18,9 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	var data source
 	dir := c.Flags.String("checkpoint", "", "the `folder` that was given to train as -out")
 	c.Flags.StringVar(&data.dir, "data", "", "a `folder` as for train, which needs no labels (default the generated data)")
+	var options train.PredictOptions
+	var memory int64
+	memoryFlags(c.Flags, &memory, &options.Place)
 	device := c.DeviceFlag()
 	if _, err := c.Parse(0, 0); err != nil {
 		return err
@@ -26,12 +32,16 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	h, err := openDevice(c, *device)
+	if options.Place == sample.Host && !learn.Applies(saved.Settings.Model, "fanout") {
+		return cli.Usagef("-place host does not apply to %s", saved.Settings.Model)
+	}
+	h, err := openDevice(c, handle.Options{Device: *device, MemoryLimit: memory})
 	if err != nil {
 		return err
 	}
 	defer h.Close()
 	data.directed, data.seed = saved.Metadata[directedKey] == "true", saved.Settings.Seed
+	data.mapped = saved.Settings.Fanout != "" || options.Place == sample.Host
 	graph, graphs, err := data.load(c, saved.Settings.Model)
 	if err != nil {
 		return err
@@ -43,7 +53,8 @@ func runPredict(_ context.Context, c *cli.Call) error {
 		unit, first = "graph", 1
 		predictions, err = train.PredictGraphs(h, *dir, graphs)
 	} else {
-		predictions, err = train.PredictNodes(h, *dir, graph)
+		defer graph.Features.Close()
+		predictions, err = train.PredictNodes(h, *dir, graph, options)
 	}
 	if err != nil {
 		return err

@@ -52,7 +52,7 @@ func inspect(g *dist.Group, dir string) (saved train.Summary, err error) {
 }
 
 // openRankDevice gives each rank of a machine its own GPU, or its share of the cores.
-func openRankDevice(c *cli.Call, g *dist.Group, device handle.Backend) (*handle.Handle, error) {
+func openRankDevice(c *cli.Call, g *dist.Group, options handle.Options) (*handle.Handle, error) {
 	group := (*job.Group)(g)
 	own, launcher := job.Cores()
 	local := group.World().LocalSize
@@ -60,10 +60,9 @@ func openRankDevice(c *cli.Call, g *dist.Group, device handle.Backend) (*handle.
 		c.Logf("note: the launcher has pinned this rank to %d of %d processors; mpirun --bind-to none lets it use more", own, launcher)
 	}
 	if group.Alone() {
-		return openDevice(c, device)
+		return openDevice(c, options)
 	}
-	options := handle.Options{Device: device}
-	if device != handle.CPU {
+	if options.Device != handle.CPU {
 		// A launcher may show each rank only its own GPU. Connecting finds any that is shared.
 		gpus, _ := cuda.Devices() // Opening the handle says why there are none.
 		options.GPU = g.LocalRank() % max(len(gpus), 1)

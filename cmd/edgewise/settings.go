@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"flag"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +12,9 @@ import (
 	"github.com/edgewise-go/edgewise/internal/learn"
 	"github.com/edgewise-go/edgewise/train"
 )
+
+// defaultBatch is that of -fanout.
+const defaultBatch = 1024
 
 // settingFlags declares a flag for each field of s.
 func settingFlags(f *flag.FlagSet, s *train.Settings) {
@@ -33,7 +38,8 @@ func settingFlags(f *flag.FlagSet, s *train.Settings) {
 	f.Float64Var(&s.Clip, "clip", 0, "the greatest `norm` of the gradients, or 0 for no limit")
 	f.IntVar(&s.Epochs, "epochs", 0, "the `number` of epochs, counting those before -resume")
 	f.IntVar(&s.Patience, "patience", 0, "stop after this `number` of epochs without a better validation accuracy, or with 0 never")
-	f.IntVar(&s.Batch, "batch", 0, "the `number` of graphs in a step")
+	f.IntVar(&s.Batch, "batch", 0, fmt.Sprintf("the `number` of graphs in a step of gin, or with -fanout of training nodes, by default %d", defaultBatch))
+	f.StringVar(&s.Fanout, "fanout", "", "train on batches, and sample these `numbers` of neighbours, or all, for each layer from the batch's own nodes on, such as 15,10,5")
 	f.IntVar(&s.Folds, "folds", 0, "the `number` of folds, or 1 to train on all the graphs")
 	for name, models := range learn.OnlyFor {
 		f.Lookup(name).Usage += " (for " + strings.Join(models, ", ") + ")"
@@ -62,6 +68,14 @@ func override(base train.Settings, given map[string]string) (train.Settings, err
 		}
 		if err := f.Set(name, given[name]); err != nil {
 			return s, err
+		}
+	}
+	if s.Fanout != "" {
+		if given["layers"] == "" {
+			s.Layers = strings.Count(s.Fanout, ",") + 1
+		}
+		if given["batch"] == "" {
+			s.Batch = cmp.Or(s.Batch, defaultBatch)
 		}
 	}
 	if err := learn.Settings(s).Check(); err != nil {

@@ -13,6 +13,7 @@ type source struct {
 	dir      string
 	directed bool
 	seed     uint64 // of a split that the files lack
+	mapped   bool   // whether features may stay in their file, until they are closed
 }
 
 // generatedSeed does not follow -seed, so that runs compare.
@@ -26,7 +27,7 @@ func (s source) load(c *cli.Call, model string) (g *dataset.Graph, graphs *datas
 			return nil, nil, err
 		}
 	}
-	options := dataset.Options{Directed: s.directed, SplitSeed: s.seed}
+	options := dataset.Options{Directed: s.directed, SplitSeed: s.seed, MapFeatures: s.mapped}
 	switch gin := model == "gin"; {
 	case s.dir == "" && gin:
 		graphs, err = dataset.GenerateCollection(generatedSeed)

@@ -45,17 +45,19 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 	c.Flags.StringVar(&options.Dir, "out", "", "a `folder` for the checkpoint, metrics.csv and "+curvesFile)
 	c.Flags.BoolVar(&options.Resume, "resume", false, "go on from the checkpoint in -out, whose settings are then the defaults")
 	c.Flags.DurationVar(&options.SaveEvery, "save-every", 0, "the `time` between checkpoints (default 10s, or more if saving is slow)")
+	var memory int64
+	memoryFlags(c.Flags, &memory, &options.Place)
 	device, asJSON := c.DeviceFlag(), c.JSONFlag()
 	if _, err := c.Parse(0, 0); err != nil {
 		return err
 	}
 	return onEachRank(c, func(g *dist.Group) error {
 		options.Group = g
-		return trainAndReport(ctx, c, *device, *asJSON, data, options)
+		return trainAndReport(ctx, c, handle.Options{Device: *device, MemoryLimit: memory}, *asJSON, data, options)
 	})
 }
 
-func trainAndReport(ctx context.Context, c *cli.Call, device handle.Backend, asJSON bool, data source, options train.Options) error {
+func trainAndReport(ctx context.Context, c *cli.Call, device handle.Options, asJSON bool, data source, options train.Options) error {
 	settings, err := settle(givenFlags(c.Flags), options, &data)
 	if err != nil {
 		return err
@@ -117,11 +119,15 @@ func settle(given map[string]string, options train.Options, data *source) (train
 	if has("directed") && (data.dir == "" || base.Model == "rgcn" || base.Model == "gin") {
 		return base, cli.Usagef("-directed does not apply to rgcn, to gin or to generated data")
 	}
-	return override(base, given)
+	s, err := override(base, given)
+	if err == nil && has("place") && s.Fanout == "" {
+		return s, cli.Usagef("-place needs -fanout")
+	}
+	return s, err
 }
 
-func openDevice(c *cli.Call, device handle.Backend) (*handle.Handle, error) {
-	h, err := handle.New(handle.Options{Device: device})
+func openDevice(c *cli.Call, options handle.Options) (*handle.Handle, error) {
+	h, err := handle.New(options)
 	if err == nil {
 		c.Logf("device: %v (%s): %s", h.Backend(), h.Info().Name, h.Info().Reason)
 	}
@@ -129,7 +135,7 @@ func openDevice(c *cli.Call, device handle.Backend) (*handle.Handle, error) {
 }
 
 func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data source, s train.Settings, options train.Options) (train.Result, error) {
-	data.seed = s.Seed
+	data.seed, data.mapped = s.Seed, s.Fanout != ""
 	graph, graphs, err := data.load(c, s.Model)
 	if err != nil {
 		return train.Result{}, err
@@ -147,6 +153,7 @@ func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data 
 	if graphs != nil {
 		return train.ClassifyGraphs(ctx, h, graphs, s, options)
 	}
+	defer graph.Features.Close()
 	return train.ClassifyNodes(ctx, h, graph, s, options)
 }
 

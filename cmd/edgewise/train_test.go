@@ -75,7 +75,7 @@ func TestEachSettingHasAFlag(t *testing.T) {
 	}
 	help := succeed(t, "help train")
 	for field := range reflect.TypeFor[learn.Settings]().Fields() {
-		if !strings.Contains(help, "\n  -"+field.Tag.Get("json")+" ") {
+		if !strings.Contains(help, "\n  -"+strings.TrimSuffix(field.Tag.Get("json"), ",omitempty")+" ") {
 			t.Errorf("%s has no flag", field.Name)
 		}
 	}

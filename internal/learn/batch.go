@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
@@ -12,6 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/nn"
+	"github.com/edgewise-go/edgewise/sample"
 )
 
 // Batch is what a pass takes, on a device: a whole graph, or several side by side.
@@ -34,20 +36,46 @@ type Batch[T dense.Float] struct {
 	// Total is the number of rows that the loss counts on all ranks together, of which
 	// this batch may have none. Zero means that it has them all.
 	Total int
+
+	// A sampled batch takes the place of the edges and the features. It is borrowed.
+	sampled *sample.Batch[T]
+	masks   []*attention.Mask // of its blocks, if the model attends
+}
+
+func (b *Batch[T]) adjacency(t *autograd.Tape, block int) *autograd.Sparse[T] {
+	if b.sampled != nil {
+		return autograd.ConstSparse(t, b.sampled.Blocks[block].Matrix)
+	}
+	return autograd.ConstSparse(t, b.Adjacency)
+}
+
+func (b *Batch[T]) mask(_ *autograd.Tape, block int) *attention.Mask {
+	if b.sampled != nil {
+		return b.masks[block]
+	}
+	return b.Mask
+}
+
+func (b *Batch[T]) relations(*autograd.Tape, int) *nn.Relations[T] { return b.Relations }
+
+func hasLoops(model string) bool { return model == "gcn" || model == "gat" || model == "gatv2" }
+
+// edgesFor returns the adjacency matrix with the loops and the values that a model needs.
+func edgesFor(model string, a *hostcsr.Matrix[float32]) (_ *hostcsr.Matrix[float32], err error) {
+	if hasLoops(model) {
+		a, err = a.AddSelfLoops()
+	}
+	if err != nil || model != "gcn" {
+		return a, err
+	}
+	return a.NormalizeSymmetric()
 }
 
 // UploadEdges gives b the form of an adjacency matrix that a model takes. For "rgcn"
 // see [Batch.UploadRelations].
 func (b *Batch[T]) UploadEdges(h *handle.Handle, model string, a *hostcsr.Matrix[float32]) (err error) {
-	if model == "gcn" || model == "gat" || model == "gatv2" {
-		if a, err = a.AddSelfLoops(); err != nil {
-			return err
-		}
-	}
-	if model == "gcn" {
-		if a, err = a.NormalizeSymmetric(); err != nil {
-			return err
-		}
+	if a, err = edgesFor(model, a); err != nil {
+		return err
 	}
 	edges, err := upload[T](h, a)
 	if err != nil {
@@ -85,7 +113,7 @@ func (b *Batch[T]) UploadFeatures(h *handle.Handle, x *dataset.Features) (err er
 	case x.Sparse != nil:
 		b.SparseFeatures, err = upload[T](h, x.Sparse)
 	default:
-		b.Features, err = dense.FromSlice(h, rounded[T](x.Dense.Values), x.Dense.Rows, x.Dense.Cols)
+		b.Features, err = dense.FromSlice(h, Rounded[T](x.Dense.Values), x.Dense.Rows, x.Dense.Cols)
 	}
 	return err
 }
@@ -114,26 +142,34 @@ func (b *Batch[T]) UploadGraphs(h *handle.Handle, c *dataset.Collection) error {
 }
 
 // Close frees b's parts.
-func (b *Batch[T]) Close() error {
-	return errors.Join(b.Adjacency.Close(), b.Mask.Close(), b.Relations.Close(), b.Members.Close(),
+func (b *Batch[T]) Close() (err error) {
+	for _, mask := range b.masks {
+		err = errors.Join(err, mask.Close())
+	}
+	return errors.Join(err, b.Adjacency.Close(), b.Mask.Close(), b.Relations.Close(), b.Members.Close(),
 		b.Features.Close(), b.SparseFeatures.Close(), b.Labels.Close(), b.Rows.Close())
 }
 
 // upload is [csr.Upload] with the values rounded to T.
 func upload[T dense.Float](h *handle.Handle, m *hostcsr.Matrix[float32]) (*csr.Matrix[T], error) {
-	if same, ok := any(m).(*hostcsr.Matrix[T]); ok {
-		return csr.Upload(h, same)
-	}
-	rows, cols := m.Dims()
-	rowPtr, colIdx, values := m.Raw()
-	converted, err := hostcsr.New(rows, cols, rowPtr, colIdx, rounded[T](values))
+	rounded, err := converted[T](m)
 	if err != nil {
 		return nil, err
 	}
-	return csr.Upload(h, converted)
+	return csr.Upload(h, rounded)
 }
 
-func rounded[T dense.Float](values []float32) []T {
+func converted[T dense.Float](m *hostcsr.Matrix[float32]) (*hostcsr.Matrix[T], error) {
+	if same, ok := any(m).(*hostcsr.Matrix[T]); ok {
+		return same, nil
+	}
+	rows, cols := m.Dims()
+	rowPtr, colIdx, values := m.Raw()
+	return hostcsr.New(rows, cols, rowPtr, colIdx, Rounded[T](values))
+}
+
+// Rounded returns the values in the type T, which for float32 is no copy.
+func Rounded[T dense.Float](values []float32) []T {
 	if same, ok := any(values).([]T); ok || values == nil {
 		return same
 	}

@@ -65,7 +65,7 @@ func (l *Learner[T]) newOptimizer(h *handle.Handle, s Settings, stepsPerEpoch in
 
 // Step queues a forward pass over b, a backward pass and an update. It can be captured.
 func (l *Learner[T]) Step(h *handle.Handle, b *Batch[T]) error {
-	t := autograd.NewTape(h, autograd.Options{})
+	t := autograd.NewTape(h, b.tapeOptions())
 	defer t.Close()
 	loss := autograd.CrossEntropy(t, l.Logits(t, b), b.Labels, autograd.LossOptions{Rows: b.Rows})
 	if err := t.Backward(loss); err != nil {

@@ -24,6 +24,7 @@ type Settings struct {
 	DType       string  `json:"dtype"`
 	Seed        uint64  `json:"seed"`
 	Scaling     string  `json:"scaling"`
+	Fanout      string  `json:"fanout,omitempty"`
 	Layers      int     `json:"layers"`
 	Hidden      int     `json:"hidden"`
 	Heads       int     `json:"heads"`
@@ -57,7 +58,8 @@ var OnlyFor = map[string][]string{
 	"bases":      {"rgcn"},
 	"aggregator": {"sage"},
 	"patience":   {"gcn", "sage", "gat", "gatv2", "transformer", "rgcn"},
-	"batch":      {"gin"},
+	"batch":      {"gcn", "sage", "gat", "gatv2", "transformer", "gin"},
+	"fanout":     {"gcn", "sage", "gat", "gatv2", "transformer"},
 	"folds":      {"gin"},
 }
 
@@ -104,15 +106,22 @@ func (s Settings) Check() error {
 			return errs.Argument("%s is %q, which is not one of %q", name, value, Choices[name])
 		}
 	}
+	if err := s.checkFanout(); err != nil {
+		return err
+	}
 	// The bounds keep the products of sizes, and the Go memory of the layers, in reach.
 	const many, wide = 1 << 10, 1 << 20
+	leastBatch := 1
+	if s.Fanout == "" && s.Model != "gin" {
+		leastBatch = 0
+	}
 	for _, count := range []struct {
 		name               string
 		value, least, most int
 	}{
 		{"layers", s.Layers, 1, many}, {"hidden", s.Hidden, 1, wide}, {"heads", s.Heads, 1, many}, {"bases", s.Bases, 0, wide},
 		{"epochs", s.Epochs, 1, math.MaxInt32}, {"patience", s.Patience, 0, math.MaxInt32},
-		{"batch", s.Batch, 1, math.MaxInt32}, {"folds", s.Folds, 1, many},
+		{"batch", s.Batch, leastBatch, math.MaxInt32}, {"folds", s.Folds, 1, many},
 	} {
 		switch {
 		case !Applies(s.Model, count.name):

@@ -78,7 +78,7 @@ func (o Options) tasks(r *measure.Run) (tasks []task) {
 			t.load = func() (*data, error) { return generate(source, learn.Sizes{Features: 128, Classes: 40}) }
 		}
 		for _, model := range models {
-			if len(o.Models) == 0 || slices.Contains(o.Models, model) {
+			if len(o.Parts) == 0 || slices.Contains(o.Parts, model) {
 				t.networks = append(t.networks, network(model, t.size))
 			}
 		}

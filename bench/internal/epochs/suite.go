@@ -1,4 +1,5 @@
-// Package epochs holds the suite train: the wall time of an epoch on a whole graph.
+// Package epochs holds the suites train and sample: the wall time of an epoch on a
+// whole graph, and on sampled batches.
 package epochs
 
 import (
@@ -15,9 +16,9 @@ import (
 
 // Options narrow the suite. The zero value runs all of it.
 type Options struct {
-	File         string // a graph to take instead of the suite's
-	Only, Models []string
-	Alone        bool // without the peers
+	File        string // a graph to take instead of the suite's
+	Only, Parts []string
+	Alone       bool // without the peers
 }
 
 // contest is one network on one graph, for us and for each way of the peer.

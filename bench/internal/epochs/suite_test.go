@@ -27,7 +27,7 @@ func TestAloneAndCompared(t *testing.T) {
 	}
 
 	t.Setenv("EDGEWISE_DATA", "")
-	Run(r, Options{Only: []string{cora}, Models: []string{gat}, Alone: true})
+	Run(r, Options{Only: []string{cora}, Parts: []string{gat}, Alone: true})
 	if len(lines) != 1 || lines[0].Case != "cora/gat" || lines[0].Op != result.Epoch || lines[0].Peer != result.NoPeer || lines[0].MS <= 0 {
 		t.Errorf("the lines are %+v", lines)
 	}

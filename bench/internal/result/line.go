@@ -24,6 +24,10 @@ const (
 	// Epoch is a step of training on a whole graph.
 	Epoch = "epoch"
 
+	// SampledEpoch is an epoch on sampled batches, and Loader the making of those alone.
+	SampledEpoch = "sampled-epoch"
+	Loader       = "loader"
+
 	// Plan and Transpose are one-off costs, beside a product.
 	Plan      = "plan"
 	Transpose = "transpose"
@@ -61,6 +65,9 @@ const (
 	MKL           = "MKL"
 )
 
+// StepsAlone is the peer of a [SampledEpoch]: the device's time for its steps.
+const StepsAlone = "our steps alone"
+
 // Line is one case beside one peer. Times are in milliseconds.
 type Line struct {
 	Op    string  `json:"op"`
@@ -86,7 +93,7 @@ type Line struct {
 	// The peak of device memory in a warm call, beyond the operands and results.
 	ExtraBytes     int64 `json:"extra_bytes,omitempty"`
 	PeerExtraBytes int64 `json:"peer_extra_bytes,omitempty"`
-	// For an [Epoch], the peak of all device memory, the data included.
+	// For an [Epoch] or a [SampledEpoch], the peak of all device memory, the data included.
 	PeakBytes     int64 `json:"peak_bytes,omitempty"`
 	PeerPeakBytes int64 `json:"peer_peak_bytes,omitempty"`
 

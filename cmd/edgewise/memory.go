@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/sample"
+)
+
+// memoryFlags declares -memory and -place.
+func memoryFlags(f *flag.FlagSet, limit *int64, place *sample.Place) {
+	f.Func("memory", "the most `bytes` of the device to use, such as 6GiB or 500MB (default all)", func(text string) (err error) {
+		*limit, err = parseBytes(text)
+		return err
+	})
+	f.Func("place", "`where` the graph and the features stay while batches are drawn from them: auto, device or host (default auto: the device if they fit)", func(name string) error {
+		var ok bool
+		if *place, ok = map[string]sample.Place{"auto": sample.Auto, "device": sample.Device, "host": sample.Host}[name]; !ok {
+			return errors.New("it must be auto, device or host")
+		}
+		return nil
+	})
+}
+
+var byteCount = regexp.MustCompile(`^([0-9.]+) ?(b|[kmgt]i?b?)$`)
+
+// parseBytes reads a size with its unit. G alone is GiB, as it is in a shell's tools.
+func parseBytes(text string) (int64, error) {
+	if m := byteCount.FindStringSubmatch(strings.ToLower(text)); m != nil {
+		bytes, err := strconv.ParseFloat(m[1], 64)
+		unit, base := m[2], 1024.0
+		if unit[1:] == "b" {
+			base = 1000
+		}
+		for range strings.IndexByte("bkmgt", unit[0]) {
+			bytes *= base
+		}
+		if err == nil && bytes >= 1 && bytes < 1<<62 {
+			return int64(bytes), nil
+		}
+	}
+	return 0, errors.New("it must be a size above 0 with a unit, such as 6GiB or 500MB")
+}

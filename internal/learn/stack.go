@@ -1,0 +1,111 @@
+package learn
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/edgewise-go/edgewise/activation"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/activate"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/philox"
+	"github.com/edgewise-go/edgewise/nn"
+)
+
+// embeddingWidth is that of the vectors that stand in for missing features.
+const embeddingWidth = 64
+
+// layer is one that takes its graph as a G.
+type layer[T dense.Float, G any] interface {
+	Forward(t *autograd.Tape, graph G, x *autograd.Var[T]) *autograd.Var[T]
+	ForwardSparse(t *autograd.Tape, graph G, x *autograd.Sparse[T]) *autograd.Var[T]
+}
+
+// stage is a layer of any kind. It takes the given block of a batch that has them.
+type stage[T dense.Float] struct {
+	forward func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T]
+	width   int // of its result
+}
+
+// place is what differs between the layers of a stack.
+type place struct {
+	name           string
+	in, out, heads int
+	finish         nn.Finish
+}
+
+func layerName(i int) string { return fmt.Sprint("layer", i+1) }
+
+// stack gives n layers that follow one another, with an activation between them and
+// dropout before each. The last has one head, and gives the logits.
+func stack[T dense.Float, G any](n *Network[T], s Settings, sizes Sizes, graphOf func(b *Batch[T], t *autograd.Tape, block int) G, newLayer func(place) layer[T, G]) {
+	p := place{in: sizes.Features, out: s.Hidden, heads: cmp.Or(s.Heads, 1), finish: nn.Finish{Activation: activation.ReLU(), Dropout: s.Dropout}}
+	if s.Heads > 0 {
+		p.finish.Activation = activation.ELU()
+	}
+	switch {
+	case sizes.Features > 0:
+	case s.Model == "rgcn": // Its first layer has a vector for each node and relation.
+		p.in = sizes.Nodes
+	default: // Small at first, or the nodes without labels would stay noise.
+		p.in, n.embedding = embeddingWidth, n.Model.NewParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
+	}
+	layers := make([]layer[T, G], s.Layers)
+	for i := range layers {
+		if p.name = layerName(i); i == len(layers)-1 {
+			p.out, p.heads, p.finish = sizes.Classes, 1, nn.Finish{}
+		}
+		layers[i] = newLayer(p)
+		p.in = p.out * p.heads
+		n.layers = append(n.layers, stage[T]{func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T] {
+			return layers[i].Forward(t, graphOf(b, t, block), x)
+		}, p.in})
+	}
+	drop := nn.NewDropout(n.Model, s.Dropout)
+
+	first := func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
+		var x *autograd.Var[T]
+		switch {
+		case b.SparseFeatures != nil:
+			return layers[0].ForwardSparse(t, graphOf(b, t, 0), drop.ForwardSparse(t, autograd.ConstSparse(t, b.SparseFeatures)))
+		case n.embedding != nil && b.sampled != nil:
+			rows := autograd.Gather(t, n.embedding.Var(t), 0, b.sampled.Nodes)
+			defer rows.Close()
+			x = drop.Forward(t, rows)
+		case n.embedding != nil:
+			x = drop.Forward(t, n.embedding.Var(t))
+		case sizes.Features == 0:
+			return any(layers[0]).(*nn.RGCN[T]).ForwardFeatureless(t, b.Relations)
+		case b.sampled != nil:
+			dropInPlace(t, b.sampled.Features, b.sampled.Nodes, n.Model.Random(), s.Dropout)
+			x = autograd.Const(t, b.sampled.Features)
+		default:
+			x = drop.Forward(t, autograd.Const(t, b.Features))
+		}
+		defer x.Close()
+		return n.layers[0].forward(t, b, 0, x)
+	}
+	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
+		x := first(t, b)
+		for i := 1; i < len(n.layers); i++ {
+			y := n.layers[i].forward(t, b, i, x)
+			t.Fail(x.Close())
+			x = y
+		}
+		return x
+	}
+}
+
+// dropInPlace is the dropout of a batch's features, which can be too large to hold twice.
+func dropInPlace[T dense.Float](t *autograd.Tape, x *dense.Tensor[T], nodes *dense.Tensor[int32], r *dense.Random, rate float64) {
+	if rate == 0 || t.Inference() || t.Err() != nil {
+		return
+	}
+	t.Fail(core.Do((*core.Stream)(t.Handle()), "dropout", func(c *core.Call) error {
+		x, used := core.In(c, "the features", x), c.Scratch(num.Int32, philox.StateLen)
+		activate.Pass{Rate: rate}.Forward(c, x, x, core.View{}, core.In(c, "r", r.State()), used, core.In(c, "the nodes", nodes))
+		return nil
+	}))
+}
