@@ -87,6 +87,10 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 			flags     string
 			tolerance float64
 		}{
+			// There are 200 training nodes, so the last batch leaves a rank without any.
+			{"sampled sage", 2, "-model sage -fanout 4,3 -batch 199 -epochs 3" + bySGD, 1e-5},
+			{"sampled gcn", 3, "-model gcn -fanout 4,3 -batch 11 -place host -epochs 2" + bySGD, 1e-5},
+			{"sampled gat", 2, "-model gat -heads 2 -dropout 0 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"whole graph", 3, "-model gat -heads 2 -epochs 5" + bySGD, 1e-5},
 			{"empty share", 3, "-data tiny -epochs 5" + bySGD, 1e-5},
 			{"bfloat16", 2, "-data tiny -dtype bf16 -epochs 5" + bySGD, 1.0 / 64},
@@ -98,6 +102,9 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 				output := succeedOn(c, test.ranks, test.flags+" -json -out "+many)
 				if strings.Count(output, fmt.Sprintf(`"ranks":%d`, test.ranks)) != 1 || strings.Count(output, "epoch 1/") != 1 {
 					c.Errorf("the job prints %q", output)
+				}
+				if noted := strings.Contains(output, "only -fanout"); noted == (strings.Contains(test.flags, "-fanout") || strings.Contains(test.flags, "gin")) {
+					c.Errorf("the note on -fanout is missing or out of place: %s", output)
 				}
 				succeed(c, "train -device "+c.H.Backend().String()+" "+test.flags+" -out "+one)
 				wantSameRun(c, many, one, test.tolerance)
@@ -130,7 +137,7 @@ func signalRank(c *gputest.Case, job *exec.Cmd, signal os.Signal) (output string
 func TestAKilledRankEndsTheJobAndItResumes(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for signal, flags := range map[syscall.Signal]string{
-			syscall.SIGKILL: "-model sage -save-every 1ns" + bySGD,
+			syscall.SIGKILL: "-model sage -fanout 4,3 -batch 199 -save-every 1ns" + bySGD,
 			syscall.SIGTERM: "-model gin -layers 1 -hidden 8 -folds 2 -batch 59",
 		} {
 			c.Run(signal.String(), func(c *gputest.Case) {

@@ -143,6 +143,9 @@ func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data 
 	if graph != nil && graph.RandomSplit {
 		c.Logf("note: %s has no split, so one was drawn with seed %d: of each class 60%% train, 20%% val and 20%% test", data.dir, s.Seed)
 	}
+	if graph != nil && s.Fanout == "" && options.Group.Size() > 1 {
+		c.Logf("note: every rank computes the whole graph; only -fanout lets more ranks train faster")
+	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	progress := c.Progress("epoch")

@@ -6,8 +6,8 @@ import (
 )
 
 // keepSignalHandlers returns a function that puts back the present handlers. The
-// network libraries that Open MPI loads install their own, without the SA_ONSTACK that
-// a goroutine's small stack needs, and would turn a panic or an interrupt into a crash.
+// network libraries that Open MPI loads may install their own, and one without the
+// SA_ONSTACK that a goroutine's small stack needs turns a signal into a crash.
 func keepSignalHandlers() (restore func()) {
 	const maskBytes = 8
 	type action [4]uint64 // the kernel's struct sigaction
