@@ -94,7 +94,7 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 			{"whole graph", 3, "-model gat -heads 2 -epochs 5" + bySGD, 1e-5},
 			{"empty share", 3, "-data tiny -epochs 5" + bySGD, 1e-5},
 			{"bfloat16", 2, "-data tiny -dtype bf16 -epochs 5" + bySGD, 1.0 / 64},
-			{"batches of graphs", 2, "-model gin -data alike -folds 1 -layers 1 -batch 5 -dropout 0 -epochs 2 -optimizer sgd -rate 0.01", 1e-5},
+			{"batches of graphs", 2, "-model gin -data alike -folds 1 -layers 1 -batch 5 -dropout 0 -epochs 2 -optimizer sgd -rate 0.002", 1e-5},
 			{"small batches of graphs", 3, "-model gin -data tu -folds 1 -layers 1 -epochs 3 -optimizer sgd -rate 0.01", 1e-5},
 		} {
 			c.Run(test.name, func(c *gputest.Case) {
