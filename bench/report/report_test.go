@@ -13,8 +13,8 @@ const results = `a note that is not JSON
 {"op":"spmm","case":"b/16","dtype":"f32","ms":0.5,"peer":"MKL","peer_ms":4,"graph":"b","width":16,"device_name":"D"}
 {"op":"spmm","case":"a/16","dtype":"f32","ms":1,"peer":"MKL","peer_ms":2,"graph":"a","width":16,"device_name":"D"}
 {"op":"plan","case":"a/128","dtype":"f32","ms":6,"peer":"ours","peer_ms":1,"graph":"a","width":128,"device_name":"D"}
-{"op":"sampled-epoch","case":"a/100/device","dtype":"f32","ms":12,"peer":"our steps alone","peer_ms":10,"peak_bytes":1048576,"device_name":"D"}
-{"op":"loader","case":"a/100/device","dtype":"f32","ms":3,"peer":"none","device_name":"D"}
+{"op":"sampled-epoch","case":"products/100/device","dtype":"f32","ms":12,"peer":"our steps alone","peer_ms":10,"peak_bytes":1048576,"device_name":"D"}
+{"op":"loader","case":"products/100/device","dtype":"f32","ms":3,"peer":"none","device_name":"D"}
 `
 
 func write(t *testing.T, dir, name, text string) string {
@@ -53,8 +53,8 @@ func TestReport(t *testing.T) {
 		"| SpMM f32 against MKL | 2 | 4.00 | 2.00 | a/16 | geomean ≥ 1, worst ≥ 0.7 | yes |",
 		"| Planning cost, in products | 1 | 6.00 | 6.00 | a/128 | worst ≤ 5 | no |",
 		"| b | 0.500 (8.00×) |",
-		"| a/100/device | f32 | 12.0 | 10.0 | 1.20× | 3.00 | 1.0 |",
-		"| 1 | 1.20 | 1.20 | a/100/device | worst ≤ 1.5 | yes |",
+		"| products/100/device | f32 | 12.0 | 10.0 | 1.20× | 3.00 | 1.0 |",
+		"| 1 | 1.20 | 1.20 | products/100/device | worst ≤ 1.5 | yes |",
 		"The last words.",
 	} {
 		if !strings.Contains(texts[0], want) {

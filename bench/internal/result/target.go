@@ -57,7 +57,7 @@ var Targets = []Target{
 	{Name: "Epoch of GCN on reddit against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"reddit/gcn"}, Mean: 2.3, Worst: 2.3},
 	{Name: "Epoch against compiled PyG", Op: Epoch, Peer: PyG, Mean: 1.5, Worst: 1.5},
 	{Name: "Epoch's peak memory over either PyG's", Op: Epoch, Cost: 1, Memory: true},
-	{Name: "Sampled epoch's cost, over its steps alone", Op: SampledEpoch, DType: "f32", Peer: StepsAlone, Cost: 1.5},
+	{Name: "Sampled epoch's cost, over its steps alone", Op: SampledEpoch, DType: "f32", Cases: []string{"products/100/device"}, Cost: 1.5},
 }
 
 func (t Target) covers(l Line) bool {
