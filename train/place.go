@@ -1,0 +1,75 @@
+package train
+
+import (
+	"errors"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/sample"
+)
+
+// placedGraph is a graph and its features, ready to be drawn from. It must be closed
+// even if opening it fails.
+type placedGraph[T dense.Float] struct {
+	edges            *sample.Graph[T]
+	features, source *sample.Features[T] // nil if there are none; the first may borrow the second
+}
+
+// open gives p the edges and the features of g, as the model of d takes them.
+func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph, place sample.Place) (err error) {
+	if p.edges, err = learn.NewGraph[T](h, d.Settings.Model, g.Adjacency, place); err != nil || g.Features == nil {
+		return err
+	}
+	if p.source, err = scaledFeatures[T](d.Scaling, g.Features); err != nil {
+		return err
+	}
+	p.features, err = p.source.Place(h, place)
+	return err
+}
+
+func (p *placedGraph[T]) Close() error {
+	return errors.Join(p.features.Close(), p.source.Close(), p.edges.Close())
+}
+
+// scaledFeatures scales x once if it is dense and in memory. Otherwise a dense copy
+// may not fit, so each row is made as it is fetched.
+func scaledFeatures[T dense.Float](s scaling, x *dataset.Features) (*sample.Features[T], error) {
+	rows, cols := x.Dims()
+	if values, same := any(storedValues(x)).([]T); same && x.Dense != nil && s.changesNothing() {
+		return sample.FromSlice(values, rows, cols)
+	}
+	if x.Sparse != nil || x.Mapped() {
+		read := rowReader[T](s, x)
+		return sample.FromFunc(rows, cols, func(row []T, node int) error {
+			read(row, node)
+			return nil
+		})
+	}
+	values, err := scaleAll[T](s, x)
+	if err != nil {
+		return nil, err
+	}
+	return sample.FromSlice(values, rows, cols)
+}
+
+// checkPlace refuses the host unless the work goes in pieces, for the given reason.
+func checkPlace(place sample.Place, inPieces bool, reason string) error {
+	switch {
+	case place != sample.Auto && place != sample.Device && place != sample.Host:
+		return errs.Argument("Place is %d, which is none of Auto, Device and Host", int(place))
+	case place == sample.Host && !inPieces:
+		return errs.Argument("the data cannot stay on the host: %s", reason)
+	}
+	return nil
+}
+
+// resultPlace is where the layers' results go. Only the data is forced onto the device.
+func resultPlace(data sample.Place) sample.Place {
+	if data == sample.Host {
+		return sample.Host
+	}
+	return sample.Auto
+}
