@@ -3,6 +3,7 @@ package sample
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"sort"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -69,13 +70,15 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 	return y.Features, nil
 }
 
-// chunkFor returns the size of the chunks that take half of so many bytes.
+// chunkFor returns the size of the chunks that take at most half of so many bytes. It
+// is a power of two, so that what else the handle holds seldom changes the rounding.
 func (g *Graph[T]) chunkFor(bytes int64, in, out int) int {
 	// An entry takes this much while it is sampled, and a layer may make two
 	// results for each source. There are no more sources than nodes.
 	const entryBytes = 64
 	rowBytes, budget := (in+2*out)*num.TypeOf[T]().Size(), int(bytes/2/(defaultAhead+1))
-	return max(budget/(entryBytes+rowBytes), (budget-min(budget/max(rowBytes, 1), g.nodes())*rowBytes)/entryBytes, 1)
+	most := max(budget/(entryBytes+rowBytes), (budget-min(budget/max(rowBytes, 1), g.nodes())*rowBytes)/entryBytes, 1)
+	return 1 << (bits.Len(uint(most)) - 1)
 }
 
 // chunks returns the first node of each chunk, and then the number of nodes.

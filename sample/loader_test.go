@@ -160,8 +160,7 @@ func TestALoaderStaysWithinTheHandlesLimit(t *testing.T) {
 	gputest.RunWith(t, handle.Options{MemoryLimit: limit}, func(c *gputest.Case) {
 		g, x := graphOf(c, stars[float64](c, nodes, 0), sample.Options{}), placed(c, numbered(c, nodes, width), sample.Auto)
 		before := c.H.Memory().InUse
-		// A GPU has room for one such batch. The CPU has no other place to keep those ahead.
-		batch := map[handle.Backend]int{handle.CUDA: 700, handle.CPU: 250}[c.H.Backend()]
+		const batch = 700 // There is room for one.
 		l := loaderOf(c, g, x, some(nodes, nodes), sample.LoaderOptions{Fanout: []int{2}, Batch: batch})
 		for _, b := range epochOf(c, l, 0) {
 			if !slices.Equal(b.Features, rowsOf(b.Nodes, width)) {

@@ -36,11 +36,12 @@ type request struct {
 	total int
 }
 
-// made is a batch, whose features may still be in pinned memory.
+// made is a batch that waits for its turn.
 type made[T dense.Float] struct {
-	batch  *Batch[T]
-	unsent *pinnedRows[T]
-	err    error
+	batch *Batch[T]
+	// features, unless nil, gives the batch's, which were too large to wait on the device.
+	features func(c *core.Call) core.Array
+	err      error
 }
 
 // newPipeline prepares for so many batches at once. One alone needs no stream but h.
@@ -141,32 +142,31 @@ func (p *pipeline[T]) make(i int, r request) (m made[T]) {
 
 // addFeatures takes the batch's nodes, or nil if only the device has them.
 func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
-	x, index := p.features, core.In(c, "the nodes", m.batch.Nodes)
-	if x.tensor != nil {
-		m.batch.Features = tensor[T](x.gather(c, index))
-		return
-	}
-	if nodes == nil {
+	x, index := p.features, m.batch.Nodes
+	if nodes == nil && x.tensor == nil {
 		nodes = make([]int32, index.Len())
-		core.Download(c, nodes, index)
+		core.Download(c, nodes, core.In(c, "the nodes", index))
 	}
-	if c.GPU() == nil || len(p.streams) == 0 {
-		m.batch.Features = tensor[T](x.fetch(c, nodes))
-		return
+	switch {
+	case x.tensor != nil:
+		m.features = func(c *core.Call) core.Array { return x.gather(c, core.In(c, "the nodes", index)) }
+	case c.GPU() == nil || len(p.streams) == 0:
+		m.features = func(c *core.Call) core.Array { return x.fetch(c, nodes) }
+	default:
+		m.features = x.pin(c, nodes).send
 	}
-	// Batches that wait may take a quarter of the device. Larger ones wait on the host.
-	m.unsent = x.pin(c, nodes)
-	if c.Err() == nil && int64(x.bytes(len(nodes))*len(p.streams)) <= c.Config().MemoryLimit/4 {
-		m.batch.Features, m.unsent = tensor[T](m.unsent.send(c)), nil
+	// The batches that are open may take a quarter of the device.
+	if c.Err() == nil && int64(x.bytes(index.Len())*len(p.streams)) <= c.Config().MemoryLimit/4 {
+		m.batch.Features, m.features = tensor[T](m.features(c)), nil
 	}
 }
 
 func (p *pipeline[T]) handOver(m made[T], use func(*Batch[T]) bool) (more bool, err error) {
 	b := m.batch
 	defer b.Close()
-	if m.err == nil && m.unsent != nil {
+	if m.err == nil && m.features != nil {
 		m.err = core.Do((*core.Stream)(p.h), p.name, func(c *core.Call) error {
-			b.Features = tensor[T](m.unsent.send(c))
+			b.Features = tensor[T](m.features(c))
 			return nil
 		})
 	}
