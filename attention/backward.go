@@ -8,16 +8,16 @@ import (
 	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
-// Gradients are the destinations of [Backward]. Those that are nil are skipped.
+// Grads are the destinations of [Backward]. Those that are nil are skipped.
 //
 // Each has the shape that its operand is broadcast to, so the gradient of a
 // broadcast operand is still to be summed. K and V have the key heads, and are
 // summed over the query heads that share one.
-type Gradients[T dense.Float] struct {
+type Grads[T dense.Float] struct {
 	Q, K, V, Bias, Weights *dense.Tensor[T]
 }
 
-// gradients is Gradients, held by a call, with the gradient of the result.
+// gradients is Grads, held by a call, with the gradient of the result.
 type gradients struct {
 	q, k, v, bias, weights core.View // any may be absent
 	out                    core.View
@@ -26,7 +26,7 @@ type gradients struct {
 // Backward overwrites grads with the gradients of Σ dOut∘out, where out, mask, q,
 // k, v and options are those of a [Forward] call, unchanged since. That call must
 // have been given LogSumExp, and with dropout Draw. The scores are computed again.
-func Backward[T dense.Float](h *handle.Handle, grads Gradients[T], dOut, out *dense.Tensor[T], mask *Mask, q, k, v *dense.Tensor[T], options Options[T]) error {
+func Backward[T dense.Float](h *handle.Handle, grads Grads[T], dOut, out *dense.Tensor[T], mask *Mask, q, k, v *dense.Tensor[T], options Options[T]) error {
 	return core.Do((*core.Stream)(h), "attention.Backward", func(c *core.Call) error {
 		p := newProblem(c, out, mask, q, k, v, options)
 		d := &gradients{

@@ -36,7 +36,7 @@ func BenchmarkCPU(b *testing.B) {
 			}
 			mask, q, k, v, out, dOut := tr.mask.make(c), random("q"), random("k"), random("v"), random("out"), random("dOut")
 			options := attention.Options[float32]{Score: tr.score.score(), LogSumExp: sparsetest.Zeros[float64](c, heads, tr.mask.Rows)}
-			grads := attention.Gradients[float32]{Q: random("dQ"), K: random("dK"), V: random("dV")}
+			grads := attention.Grads[float32]{Q: random("dQ"), K: random("dK"), V: random("dV")}
 			if tr.score == gatv2Scoring {
 				options.Weights, grads.Weights = random("weights"), random("dWeights")
 			}

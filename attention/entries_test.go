@@ -41,7 +41,7 @@ func runningMean(c *gputest.Case, tokens int) {
 	options := attention.Options[float32]{LogSumExp: sparsetest.Zeros[float64](c, tokens)}
 	kept, _ := sparsetest.Footprint(c, func() error {
 		c.Must(attention.Forward(c.H, out, mask, zeros, zeros, values, options))
-		return attention.Backward(c.H, attention.Gradients[float32]{V: dV}, ones, out, mask, zeros, zeros, values, options)
+		return attention.Backward(c.H, attention.Grads[float32]{V: dV}, ones, out, mask, zeros, zeros, values, options)
 	})
 	if kept > mask.Entries() {
 		c.Errorf("a mask of %d entries keeps %d bytes", mask.Entries(), kept)

@@ -86,7 +86,7 @@ func ExampleBackward() {
 	check(attention.Forward(h, out, mask, q, k, v, options))
 
 	dOut := must(dense.FromSlice(h, []float32{1, 1}, 2, 1))
-	grads := attention.Gradients[float32]{K: must(dense.Zeros[float32](h, 2, 1)), V: must(dense.Zeros[float32](h, 2, 1))}
+	grads := attention.Grads[float32]{K: must(dense.Zeros[float32](h, 2, 1)), V: must(dense.Zeros[float32](h, 2, 1))}
 	check(attention.Backward(h, grads, dOut, out, mask, q, k, v, options))
 	fmt.Printf("%.2f %.2f\n", must(grads.K.ToSlice(h)), must(grads.V.ToSlice(h)))
 	// Output: [-1.00 1.00] [1.50 0.50]

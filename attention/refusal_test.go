@@ -15,7 +15,7 @@ import (
 type arguments struct {
 	dOut, out, q, k, v *dense.Tensor[float64]
 	mask               *attention.Mask
-	grads              attention.Gradients[float64]
+	grads              attention.Grads[float64]
 	attention.Options[float64]
 }
 
@@ -28,7 +28,7 @@ func TestCallsRefuse(t *testing.T) {
 		random := seeded(c, 1)
 		good := arguments{
 			dOut: of(4, 3, 2), out: of(4, 3, 2), q: of(4, 3, 6), k: of(2, 5, 6), v: of(2, 5, 2), mask: causalOf(3, 5).make(c),
-			grads:   attention.Gradients[float64]{Q: of(4, 3, 6), K: of(2, 5, 6), V: of(2, 5, 2)},
+			grads:   attention.Grads[float64]{Q: of(4, 3, 6), K: of(2, 5, 6), V: of(2, 5, 2)},
 			Options: attention.Options[float64]{Dropout: 0.5, Random: random, Draw: words(4), LogSumExp: of(4, 3)},
 		}
 		forward := func(change func(*arguments)) func() error {

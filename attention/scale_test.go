@@ -86,7 +86,7 @@ func footprint[T dense.Float](c *gputest.Case, tr trial) {
 		}
 		q, k, v, out := zeros("q"), zeros("k"), zeros("v"), zeros("out")
 		options := attention.Options[T]{Score: tr.score.score(), LogSumExp: sparsetest.Zeros[float64](c, heads, tr.mask.Rows)}
-		grads := attention.Gradients[T]{Q: zeros("dQ"), K: zeros("dK"), V: zeros("dV")}
+		grads := attention.Grads[T]{Q: zeros("dQ"), K: zeros("dK"), V: zeros("dV")}
 		if tr.bias {
 			options.Bias, grads.Bias = zeros("bias"), zeros("dBias")
 		}

@@ -192,7 +192,7 @@ func (a *attempt[T]) forward() func(*handle.Handle) error {
 
 // backward makes the gradients, and returns the call.
 func (a *attempt[T]) backward() func(*handle.Handle) error {
-	grads := attention.Gradients[T]{Q: a.output("dQ"), K: a.output("dK"), V: a.output("dV")}
+	grads := attention.Grads[T]{Q: a.output("dQ"), K: a.output("dK"), V: a.output("dV")}
 	if a.bias {
 		grads.Bias = a.output("dBias")
 	}

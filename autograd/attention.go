@@ -42,7 +42,7 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 	keyBatch := resized(batch, -1, keyAxes[len(keyAxes)-1])
 	queries, keys := mask.Dims()
 
-	var grads attention.Gradients[T]
+	var grads attention.Grads[T]
 	inner := attention.Options[T]{
 		Score: options.Score, Dropout: options.Dropout, Random: options.Random,
 		LogSumExp: options.LogSumExp, Probabilities: options.Probabilities,

@@ -8,9 +8,9 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 )
 
-// Softmax returns the softmax over the entries of each row of s.
-func Softmax[T dense.Float](t *Tape, s *Sparse[T]) *Sparse[T] {
-	p := applySparse(t, "autograd.Softmax", s.Pattern(), s.heads(), func(h *handle.Handle, p *csr.Matrix[T]) error {
+// RowSoftmax returns the softmax over the entries of each row of s.
+func RowSoftmax[T dense.Float](t *Tape, s *Sparse[T]) *Sparse[T] {
+	p := applySparse(t, "autograd.RowSoftmax", s.Pattern(), s.heads(), func(h *handle.Handle, p *csr.Matrix[T]) error {
 		return csr.Softmax(h, p, s.Value())
 	}, s)
 	Derive(p.variable(), s.variable(), func(h *handle.Handle, ds, dp *dense.Tensor[T]) error {
@@ -25,10 +25,10 @@ func (a *Sparse[T]) rowShape() []int {
 	return batched(a.heads(), rows)
 }
 
-// RowSums returns the sum of each row of a, as [heads…, rows].
-func RowSums[T dense.Float](t *Tape, a *Sparse[T]) *Var[T] {
-	y := Apply(t, "autograd.RowSums", a.rowShape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return csr.RowSums(h, y, a.Value())
+// RowSum returns the sum of each row of a, as [heads…, rows].
+func RowSum[T dense.Float](t *Tape, a *Sparse[T]) *Var[T] {
+	y := Apply(t, "autograd.RowSum", a.rowShape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return csr.RowSum(h, y, a.Value())
 	}, a)
 	Derive(y, a.variable(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
 		return csr.ScaleRows(h, a.on(da), a.on(nil), dy)
@@ -63,12 +63,12 @@ func ScaleRows[T dense.Float](t *Tape, a *Sparse[T], v *Var[T]) *Sparse[T] {
 	}, v)
 	deriveAs(y, v, s.rowShape(), func(h *handle.Handle, dv, ds *dense.Tensor[T]) error {
 		if a.Value().Values() == nil {
-			return csr.RowSums(h, dv, a.on(ds))
+			return csr.RowSum(h, dv, a.on(ds))
 		}
 		room := t.alloc(backward, y.n.value.Type, y.Shape())
 		defer room.release()
 		product := tensor[T](room.Array)
-		return cmp.Or(dense.Mul(h, product, ds, a.Value().Values()), csr.RowSums(h, dv, a.on(product)))
+		return cmp.Or(dense.Mul(h, product, ds, a.Value().Values()), csr.RowSum(h, dv, a.on(product)))
 	}, a)
 	return s
 }

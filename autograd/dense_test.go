@@ -66,7 +66,7 @@ func TestUnary(t *testing.T) {
 			{"Max", shape{2, 2}, func(t tape, x variable) variable { return autograd.Max(t, x, -2) }},
 			{"Max of a vector", nil, func(t tape, x variable) variable { return autograd.Max(t, x.Reshape(-1), 0) }},
 			{"Max of nothing", shape{2, 2}, func(t tape, x variable) variable { return autograd.Max(t, x.Slice(1, 0, 0), 1) }},
-			{"SoftmaxAlong", shape{2, 3, 2}, func(t tape, x variable) variable { return autograd.SoftmaxAlong(t, x, -2) }},
+			{"Softmax", shape{2, 3, 2}, func(t tape, x variable) variable { return autograd.Softmax(t, x, -2) }},
 			{"MulColumns", shape{2, 3, 2}, func(t tape, x variable) variable { return autograd.MulColumns(t, x, []float64{1, 2, -3, 4}) }},
 			{"CombineColumns", shape{2, 2}, func(t tape, x variable) variable { return autograd.CombineColumns(t, x.T(), []float64{1, 2, -3}) }},
 			{"Resize up", shape{2, 3, 5}, func(t tape, x variable) variable { return autograd.Resize(t, x, -1, 5) }},
@@ -167,7 +167,7 @@ func TestGradientsAtKinks(t *testing.T) {
 			"Abs":   {autograd.Abs[float64], []float64{-2, 0, 3}, []float64{-1, 0, 1}},
 			"Clamp": {func(t tape, x variable) variable { return autograd.Clamp(t, x, 0, 1) }, []float64{0, 1, 2}, []float64{1, 1, 0}},
 			"Max":   {func(t tape, x variable) variable { return autograd.Max(t, x, 0) }, []float64{1, 5, 5}, []float64{0, 1, 0}},
-			"masked softmax": {func(t tape, x variable) variable { return autograd.SoftmaxAlong(t, x, 0).Index(0, 0) },
+			"masked softmax": {func(t tape, x variable) variable { return autograd.Softmax(t, x, 0).Index(0, 0) },
 				[]float64{math.Inf(-1), math.Inf(-1), math.Inf(-1)}, []float64{0, 0, 0}},
 		} {
 			c.Run(name, func(c *gputest.Case) {
@@ -185,7 +185,7 @@ func TestSoftmaxGradientInAHalf(t *testing.T) {
 		x := gputest.Input[half.BFloat16](c, gputest.Transposed, []float64{3, 3, -1, -1}, 2, 2)
 		dx := gputest.Output[half.BFloat16](c, gputest.Padded, nil, 2, 2)
 		t := newTape(c, autograd.Options{})
-		c.Must(t.Backward(autograd.Sum(t, autograd.SoftmaxAlong(t, autograd.Watch(t, x, dx), 1).Diagonal())))
+		c.Must(t.Backward(autograd.Sum(t, autograd.Softmax(t, autograd.Watch(t, x, dx), 1).Diagonal())))
 		gputest.Equal(c, dx, []float64{0.25, -0.25, -0.25, 0.25})
 	})
 }
@@ -198,7 +198,7 @@ func TestRefusedDenseOperations(t *testing.T) {
 			"autograd.Scatter":           func(t tape, x variable) variable { return autograd.Scatter(t, x, 0, nil, x) },
 			"autograd.ScatterAdd":        func(t tape, x variable) variable { return autograd.ScatterAdd(t, x, -3, index, x) },
 			"autograd.Max":               func(t tape, x variable) variable { return autograd.Max(t, x, 2) },
-			"autograd.SoftmaxAlong":      func(t tape, x variable) variable { return autograd.SoftmaxAlong(t, x, 2) },
+			"autograd.Softmax":      func(t tape, x variable) variable { return autograd.Softmax(t, x, 2) },
 			"autograd.Resize":            func(t tape, x variable) variable { return autograd.Resize(t, x, 2, 1) },
 			"autograd.MulColumns":        func(t tape, x variable) variable { return autograd.MulColumns(t, x, []float64{1}) },
 			"autograd.CombineColumns":    func(t tape, x variable) variable { return autograd.CombineColumns(t, x, nil) },

@@ -56,7 +56,7 @@ func pattern(c *gputest.Case, rows, cols int, i, j []int) *csr.Pattern {
 	t := autograd.NewTape(c.H, inference)
 	defer t.Close()
 	ones := autograd.ConstSparse(t, a)
-	autograd.SpMM(t, ones, autograd.SpMM(t, ones.T(), autograd.RowSums(t, ones)))
+	autograd.SpMM(t, ones, autograd.SpMM(t, ones.T(), autograd.RowSum(t, ones)))
 	c.Must(t.Err())
 	return a.Pattern()
 }

@@ -61,10 +61,10 @@ func Max[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
 	return y
 }
 
-// SoftmaxAlong returns the softmax of x along an axis, as [dense.Softmax]
-// computes it. [Softmax] is that of the rows of a sparse matrix.
-func SoftmaxAlong[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
-	y := unary(t, "autograd.SoftmaxAlong", func(h *handle.Handle, y, x *dense.Tensor[T]) error {
+// Softmax returns the softmax of x along an axis, as [dense.Softmax]
+// computes it. [RowSoftmax] is that of the rows of a sparse matrix.
+func Softmax[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
+	y := unary(t, "autograd.Softmax", func(h *handle.Handle, y, x *dense.Tensor[T]) error {
 		return dense.Softmax(h, y, x, axis)
 	}, x)
 	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {

@@ -106,8 +106,8 @@ func TestRows(t *testing.T) {
 			result shape
 			op     func(t tape, a sparse) variable
 		}{
-			{"Softmax", shape{entries}, func(t tape, a sparse) variable { return autograd.Softmax(t, a).Values() }},
-			{"RowSums", shape{rows}, autograd.RowSums[float64]},
+			{"RowSoftmax", shape{entries}, func(t tape, a sparse) variable { return autograd.RowSoftmax(t, a).Values() }},
+			{"RowSum", shape{rows}, autograd.RowSum[float64]},
 			{"RowMax", shape{rows}, autograd.RowMax[float64]},
 			{"ToDense", shape{rows, cols}, autograd.ToDense[float64]},
 		} {
@@ -133,7 +133,7 @@ func TestAttention(t *testing.T) {
 	onPatterns(t, func(c *gputest.Case, p *csr.Pattern) {
 		differentiate(c, "node-major", func(t tape, x []variable) variable {
 			q, k := x[0].Permute(1, 0, 2), x[1].Permute(1, 0, 2)
-			weights := autograd.Softmax(t, autograd.SDDMM(t, p, q, k.T()))
+			weights := autograd.RowSoftmax(t, autograd.SDDMM(t, p, q, k.T()))
 			return autograd.SpMM(t, weights, k).Permute(1, 0, 2).Reshape(rows, -1)
 		}, shape{rows, 2 * width}, shape{rows, 2, width}, shape{cols, 2, width})
 	})
@@ -176,7 +176,7 @@ func TestMaskedRowsHaveZeroGradients(t *testing.T) {
 		masked := math.Inf(-1)
 		scores, dscores := watch(c, t, []float64{0, 0, masked, masked, masked, 0}, 6)
 		v, dv := watch(c, t, []float64{2, 6}, 2)
-		y := autograd.SpMM(t, autograd.Softmax(t, autograd.NewSparse(t, p, scores)), v)
+		y := autograd.SpMM(t, autograd.RowSoftmax(t, autograd.NewSparse(t, p, scores)), v)
 		y.Keep()
 		c.Must(t.Backward(autograd.Sum(t, y)))
 		gputest.Equal(c, y.Value(), []float64{4, 0, 0, 6})

@@ -95,7 +95,7 @@ func TestForwardPassesHoldNothing(t *testing.T) {
 		for step := 1; step <= steps; step++ {
 			t := autograd.NewTape(c.H, autograd.Options{})
 			v := autograd.Watch(t, x, dx)
-			autograd.SpMM(t, autograd.Softmax(t, autograd.SDDMM(t, p, v, v.T())), v)
+			autograd.SpMM(t, autograd.RowSoftmax(t, autograd.SDDMM(t, p, v, v.T())), v)
 			if c.Must(errors.Join(t.Err(), t.Close())); step == 10 {
 				warm = c.H.Memory()
 			}
@@ -185,8 +185,8 @@ func TestMistakes(t *testing.T) {
 func useEverything(t tape, x variable) {
 	x = autograd.Div(t, autograd.Sub(t, x, x), autograd.MatMul(t, x, autograd.Convert[float64](t, x)))
 	x = x.T().Permute(1, 0).Reshape(-1, x.Size(-1)).Slice(0, 0, 1).Index(0, 0).Step(0, 1).Broadcast(2)
-	a := autograd.Softmax(t, autograd.ScaleRows(t, autograd.TopK(t, x, 1).T(), x))
-	a = autograd.SDDMMScaled(t, autograd.SDDMM(t, a.Pattern(), x, x), autograd.RowMax(t, a), autograd.RowSums(t, a))
+	a := autograd.RowSoftmax(t, autograd.ScaleRows(t, autograd.TopK(t, x, 1).T(), x))
+	a = autograd.SDDMMScaled(t, autograd.SDDMM(t, a.Pattern(), x, x), autograd.RowMax(t, a), autograd.RowSum(t, a))
 	x = autograd.Reduce(t, a, autograd.SpMM(t, a, a.Values()), reduceOptions{Edges: autograd.ToDense(t, a)})
 	x = autograd.Edgewise(t, sddmm.Add, a.Pattern(), x, autograd.Dropout(t, x, nil, 0))
 	x.Keep()

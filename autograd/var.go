@@ -93,13 +93,7 @@ func (x *Var[T]) Shape() []int {
 // Size returns the length of an axis, which counts from the end if negative. It
 // is 0 if there is no such axis, so unlike an index into [Var.Shape] it is safe
 // after an error.
-func (x *Var[T]) Size(axis int) int {
-	shape := x.Shape()
-	if axis < -len(shape) || axis >= len(shape) {
-		return 0
-	}
-	return shape[(axis+len(shape))%len(shape)]
-}
+func (x *Var[T]) Size(axis int) int { return x.Value().Size(axis) }
 
 // Keep leaves x readable after [Tape.Backward], until the tape is closed.
 func (x *Var[T]) Keep() {

@@ -100,7 +100,7 @@ func among(kind string, names, known []string) error {
 // Run times a suite on h. It prints the results to out as they come, and notes to
 // log. A case that fails, as when our result is not the peer's, prints nothing;
 // the others still run, and the error lists all that failed.
-func Run(h *handle.Handle, o Options, out, log io.Writer) error {
+func Run(h *handle.Handle, out, log io.Writer, o Options) error {
 	if err := o.Check(); err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func reductions[T dense.Float](c *gputest.Case) {
 	winners, dy := gputest.Output[int32](c, gputest.Contiguous, nil, g.Rows), gputest.Input[T](c, gputest.Contiguous, times(g.Rows, 6), g.Rows)
 	da := sparsetest.On(c, a.Pattern(), output(g.Entries()))
 	c.Call(func(h *handle.Handle) error {
-		return errors.Join(csr.RowSums(h, sum, a), csr.RowMax(h, alone, nil, a), csr.RowMax(h, largest, winners, a), csr.RowMaxGrad(h, da, winners, dy))
+		return errors.Join(csr.RowSum(h, sum, a), csr.RowMax(h, alone, nil, a), csr.RowMax(h, largest, winners, a), csr.RowMaxGrad(h, da, winners, dy))
 	})
 	gputest.Equal(c, sum, sums)
 	gputest.Equal(c, alone, maxima)

@@ -18,7 +18,7 @@
 // The methods T, Pattern and Values give views, which need no Close, and which
 // are errors after their owner's. A transposed view keeps the numbers of the
 // entries, so it has the same values. Each call on rows works on columns when it
-// is given transposed views: RowSums(h, y, a.T()) sums the columns of a.
+// is given transposed views: RowSum(h, y, a.T()) sums the columns of a.
 //
 // # Edge cases
 //

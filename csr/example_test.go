@@ -29,8 +29,8 @@ func Example() {
 	defer func() { check(a.Close()) }()
 	rows, cols := must(dense.Zeros[float32](h, 2)), must(dense.Zeros[float32](h, 3))
 
-	check(csr.RowSums(h, rows, a))
-	check(csr.RowSums(h, cols, a.T()))
+	check(csr.RowSum(h, rows, a))
+	check(csr.RowSum(h, cols, a.T()))
 	fmt.Println(must(rows.ToSlice(h)), must(cols.ToSlice(h)))
 	// Output: [3 7] [1 3 6]
 }

@@ -106,7 +106,7 @@ func TestTheLastCountFreesThePattern(t *testing.T) {
 		expectMatrix(c, first, small, list{1, 2, 3, 4})
 
 		c.Must(errors.Join(first.Close(), first.Close(), third.Close(), third.Close()))
-		c.Must(csr.RowSums(c.H, y, second))
+		c.Must(csr.RowSum(c.H, y, second))
 		gputest.Equal(c, y, list{1, 1, 2})
 
 		c.Must(second.Close())
@@ -149,7 +149,7 @@ func TestMatricesMadeInsideACapture(t *testing.T) {
 				return err
 			}
 			zeros, err := csr.Zeros[float32](h, a.Pattern())
-			return errors.Join(err, csr.RowSums(h, y.Index(0, 0), a.T()), csr.RowSums(h, y.Index(0, 1), zeros.T()), zeros.Close(), a.Close())
+			return errors.Join(err, csr.RowSum(h, y.Index(0, 0), a.T()), csr.RowSum(h, y.Index(0, 1), zeros.T()), zeros.Close(), a.Close())
 		})
 		gputest.Equal(c, y, list{1, 3, 6, 0, 0, 0})
 	})

@@ -7,9 +7,9 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// RowSums sets y, [heads…, rows], to the sum of each row of a.
-func RowSums[T dense.Float](h *handle.Handle, y *dense.Tensor[T], a *Matrix[T]) error {
-	return core.Do((*core.Stream)(h), "csr.RowSums", func(c *core.Call) error {
+// RowSum sets y, [heads…, rows], to the sum of each row of a.
+func RowSum[T dense.Float](h *handle.Handle, y *dense.Tensor[T], a *Matrix[T]) error {
+	return core.Do((*core.Stream)(h), "csr.RowSum", func(c *core.Call) error {
 		rowWork{op: rowSums, perRow: core.In(c, "y", y), a: sparse.In(c, "a", a)}.reduce(c)
 		return nil
 	})

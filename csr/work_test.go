@@ -81,7 +81,7 @@ func checkRowSums[T dense.Float](c *gputest.Case, w work) {
 	f := newFixture[T](c, w)
 	a, values := f.operand()
 	y := f.output(nil, w.graph.Rows)
-	w.mode.Call(c, func(h *handle.Handle) error { return csr.RowSums(h, y, a) })
+	w.mode.Call(c, func(h *handle.Handle) error { return csr.RowSum(h, y, a) })
 	want := sparsetest.NewSums(y.Len(), w.graph.Longest())
 	for at, row := range w.entries {
 		want.Add(row, values[at])
@@ -174,7 +174,7 @@ func checkSoftmaxGrad[T dense.Float](c *gputest.Case, w work) {
 
 // checkRows checks every call on rows.
 func checkRows[T dense.Float](c *gputest.Case, w work) {
-	c.Run("RowSums", func(c *gputest.Case) { checkRowSums[T](c, w) })
+	c.Run("RowSum", func(c *gputest.Case) { checkRowSums[T](c, w) })
 	c.Run("RowMax", func(c *gputest.Case) { checkRowMax[T](c, w) })
 	c.Run("ScaleRows", func(c *gputest.Case) { checkScaleRows[T](c, w) })
 	c.Run("Softmax", func(c *gputest.Case) { checkSoftmax[T](c, w) })

@@ -47,7 +47,7 @@ func loadDataFolder(f *folder, options Options) (*Graph, error) {
 		g, err = d.graph()
 	}
 	if err != nil {
-		return nil, errors.Join(err, d.x.Close())
+		return nil, errors.Join(err, d.x.unmap())
 	}
 	return g, nil
 }

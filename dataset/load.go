@@ -19,7 +19,7 @@ type Options struct {
 
 	// MapFeatures leaves the features of a data folder in their file, if that is a
 	// .npy of float32 in C order, and not compressed. They can then be larger than
-	// the memory, and processes share them. The caller closes [Graph.Features], and
+	// the memory, and processes share them. The caller closes the graph, and
 	// until then must change neither their values nor the file.
 	MapFeatures bool
 

@@ -26,9 +26,16 @@ func mapFeatures(path string) *Features {
 // [Options.MapFeatures].
 func (f *Features) Mapped() bool { return f != nil && f.file != nil }
 
-// Close unmaps features that are [Features.Mapped], which leaves them without values,
-// and does nothing to others. It is safe twice, and on nil.
-func (f *Features) Close() error {
+// Close unmaps g's features if they are [Features.Mapped], which leaves them without
+// values. Any other graph needs no Close. It is safe twice, and on nil.
+func (g *Graph) Close() error {
+	if g == nil {
+		return nil
+	}
+	return errs.In("Graph.Close", g.Features.unmap())
+}
+
+func (f *Features) unmap() error {
 	if !f.Mapped() {
 		return nil
 	}
@@ -36,5 +43,5 @@ func (f *Features) Close() error {
 	if f.file = nil; f.Dense != nil {
 		f.Dense.Values = nil
 	}
-	return errs.In("Features.Close", file.Close())
+	return file.Close()
 }

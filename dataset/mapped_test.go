@@ -20,7 +20,7 @@ func TestMappedFeatures(t *testing.T) {
 	g := must(dataset.Load(write(t, files{"features.npy": npyFile(values, 4, width)}), options))
 	expect(t, "Mapped", g.Features.Mapped(), true)
 	expect(t, "the features", g.Features.Dense, rows(width, values...))
-	expect(t, "two Closes", []error{g.Features.Close(), g.Features.Close()}, []error{nil, nil})
+	expect(t, "two Closes", []error{g.Close(), g.Close()}, []error{nil, nil})
 	expect(t, "the values after Close", g.Features.Dense.Values, nil)
 
 	values[2*width+5], values[3*width] = float32(math.Inf(-1)), float32(math.NaN())
@@ -39,7 +39,7 @@ func TestFeaturesThatCannotBeMappedAreRead(t *testing.T) {
 		g, read := must(dataset.Load(dir, dataset.Options{MapFeatures: true})), must(dataset.Load(dir, dataset.Options{}))
 		expect(t, "the features", g.Features, read.Features)
 		expect(t, "the new notes", len(g.Notes)-len(read.Notes), 1)
-		expect(t, "Close", g.Features.Close(), nil)
+		expect(t, "Close", g.Close(), nil)
 		expect(t, "the values after Close", len(g.Features.Dense.Values), 8)
 	}
 }

@@ -143,6 +143,16 @@ func (t *Tensor[T]) Shape() []int {
 	return a.Dims()
 }
 
+// Size returns the length of an axis, which counts from the end if negative. It is 0
+// if there is no such axis, or [Tensor.Err] is not nil.
+func (t *Tensor[T]) Size(axis int) int {
+	shape := t.Shape()
+	if axis < -len(shape) || axis >= len(shape) {
+		return 0
+	}
+	return shape[(axis+len(shape))%len(shape)]
+}
+
 // Strides returns the step along each axis, in elements. It is nil where
 // [Tensor.Err] is not.
 func (t *Tensor[T]) Strides() []int {

@@ -1,22 +1,31 @@
 package nn
 
 import (
+	"cmp"
+
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
+// EmbeddingOptions configure an embedding. The zero value is the common case.
+type EmbeddingOptions struct {
+	// Deviation is that of the normal distribution of the first weights. Zero stands
+	// for 1, as in PyTorch.
+	Deviation float64
+}
+
 // Embedding is a learned vector for each id. To take all of them in order, as for
 // the nodes of a graph without features, use Weight.Var, which copies nothing.
 type Embedding[T dense.Float] struct {
-	Weight *Param[T] // ids×width, named NAME.weight; standard normal at first, as in PyTorch
+	Weight *Param[T] // ids×width, named NAME.weight
 }
 
 // NewEmbedding adds to m a vector of the given width for each of so many ids.
-func NewEmbedding[T dense.Float](m *Model[T], name string, ids, width int) *Embedding[T] {
+func NewEmbedding[T dense.Float](m *Model[T], name string, ids, width int, options EmbeddingOptions) *Embedding[T] {
 	normal := func(h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error {
-		return dense.Normal(h, value, random, 0, 1)
+		return dense.Normal(h, value, random, 0, cmp.Or(options.Deviation, 1))
 	}
 	return built(m, &Embedding[T]{m.NewParam(name+".weight", normal, ids, width)})
 }

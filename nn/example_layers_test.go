@@ -91,7 +91,7 @@ func ExampleRGCN() {
 func ExampleMultiHeadAttention_Decode() {
 	h := must(handle.New(handle.Options{}))
 	defer h.Close()
-	layer := nn.NewMultiHeadAttention(nn.NewModel[float32](h, 1), "attention", 32, 4, nn.MultiHeadOptions{KeyHeads: 2})
+	layer := nn.NewMultiHeadAttention(nn.NewModel[float32](h, 1), "attention", 32, 4, nn.MultiHeadAttentionOptions{KeyHeads: 2})
 	cache := must(dense.Zeros[float32](h, layer.CacheShape(100)...))
 
 	t := autograd.NewTape(h, autograd.Options{Inference: true})

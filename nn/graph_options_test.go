@@ -56,7 +56,7 @@ func TestEveryLayerFinishes(t *testing.T) {
 				nn.NewTransformer(m, "d", 4, 2, nn.TransformerOptions{Finish: f}).Forward(t, s.mask, x),
 				nn.NewRGCN(m, "e", 4, 2, sceneRelations, nn.RGCNOptions{Finish: f}).Forward(t, s.relations, x),
 				nn.NewRGCN(m, "f", sceneNodes, 2, sceneRelations, nn.RGCNOptions{Finish: f}).ForwardFeatureless(t, s.relations),
-				nn.NewMultiHeadAttention(m, "g", 4, 2, nn.MultiHeadOptions{Finish: f}).Forward(t, s.mask, x),
+				nn.NewMultiHeadAttention(m, "g", 4, 2, nn.MultiHeadAttentionOptions{Finish: f}).Forward(t, s.mask, x),
 			} {
 				y = append(y, gputest.Values(c, v.Value())...)
 			}

@@ -44,11 +44,14 @@ func TestSAGE(t *testing.T) {
 }
 
 func trySAGE[T dense.Float](s *scene[T], variant int) {
-	options := nn.SAGEOptions{Max: variant == 2, NoBias: variant == 1, TargetFeatures: s.target}
+	options := nn.SAGEOptions{NoBias: variant == 1, TargetFeatures: s.target}
+	if variant == 2 {
+		options.Aggregator = nn.MaxAggregator
+	}
 	l := nn.NewSAGE(s.m, "layer", s.in, []int{2, 4, 2}[variant], options)
 	s.check(func(t *autograd.Tape) *autograd.Var[T] {
 		return feed(s, t, l.With(s.extras(t, nil)), autograd.ConstSparse(t, s.graph))
-	}, func(r receiver) []float64 { return sageFormula(s.c, l, options.Max, r) })
+	}, func(r receiver) []float64 { return sageFormula(s.c, l, variant == 2, r) })
 }
 
 func TestGIN(t *testing.T) {

@@ -174,16 +174,24 @@ func (m *Model[T]) add(p *Param[T], init Init[T], shape []int) (err error) {
 }
 
 // Params returns m's parameters in the order they were made. Given names, it
-// returns only the parameters and those of the layers that have one of them.
+// returns only the parameters and those of the layers that have one of them. If a
+// name has none it returns nil, which an optimiser refuses.
 func (m *Model[T]) Params(names ...string) []*Param[T] {
 	if m == nil {
 		return nil
 	}
+	for _, name := range names {
+		if !slices.ContainsFunc(m.params, func(p *Param[T]) bool { return p.under(name) }) {
+			return nil
+		}
+	}
 	return slices.DeleteFunc(slices.Clone(m.params), func(p *Param[T]) bool {
-		named := func(name string) bool { return strings.HasPrefix(p.Name+".", name+".") }
-		return len(names) > 0 && !slices.ContainsFunc(names, named)
+		return len(names) > 0 && !slices.ContainsFunc(names, p.under)
 	})
 }
+
+// under tells whether p or a layer that it belongs to has the name.
+func (p *Param[T]) under(name string) bool { return strings.HasPrefix(p.Name+".", name+".") }
 
 // Close frees the parameters and the generator. It is safe twice, and on nil.
 func (m *Model[T]) Close() error {

@@ -11,7 +11,7 @@ import (
 func TestGradientsAreSummedAndNeverStale(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		m := newModel(c, 1)
-		table, other := nn.NewEmbedding(m, "table", 3, 1), m.NewParam("other", nil)
+		table, other := nn.NewEmbedding(m, "table", 3, 1, nn.EmbeddingOptions{}), m.NewParam("other", nil)
 		ids := gputest.Input[int32](c, gputest.Transposed, []float64{2, 0, 2, 2}, 2, 2)
 		t := newTape(c, autograd.Options{})
 		c.Must(t.Backward(autograd.Sum(t, autograd.Add(t, table.Forward(t, ids), table.Forward(t, ids)))))

@@ -11,8 +11,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
-// MultiHeadOptions configure multi-head attention. The zero value is the common case.
-type MultiHeadOptions struct {
+// MultiHeadAttentionOptions configure multi-head attention. The zero value is the common case.
+type MultiHeadAttentionOptions struct {
 	// KeyHeads is the number of heads of the keys and values, which divides that of
 	// the queries; 0 stands for as many. Consecutive query heads share one.
 	KeyHeads int
@@ -43,7 +43,7 @@ type MultiHeadAttention[T dense.Float] struct {
 }
 
 // NewMultiHeadAttention adds a layer from and to so many features to m.
-func NewMultiHeadAttention[T dense.Float](m *Model[T], name string, features, heads int, options MultiHeadOptions) *MultiHeadAttention[T] {
+func NewMultiHeadAttention[T dense.Float](m *Model[T], name string, features, heads int, options MultiHeadAttentionOptions) *MultiHeadAttention[T] {
 	call, context := "nn.NewMultiHeadAttention: "+name, cmp.Or(options.ContextFeatures, features)
 	l := &MultiHeadAttention[T]{heads: heads, keyHeads: cmp.Or(options.KeyHeads, heads)}
 	if !m.checkSizes(call, size{"features", features, 1}, size{"heads", heads, 1}, size{"KeyHeads", l.keyHeads, 1},

@@ -78,16 +78,16 @@ func tryMultiHead[T dense.Float](c *gputest.Case) {
 	const batch, features, keys = 2, 4, 5
 	for i, test := range []struct {
 		heads, queries int
-		nn.MultiHeadOptions
+		nn.MultiHeadAttentionOptions
 	}{
-		{2, keys, nn.MultiHeadOptions{}},
-		{4, keys, nn.MultiHeadOptions{KeyHeads: 2, HeadWidth: 4, Rotary: &nn.RotaryOptions{}, NoBias: true}},
-		{2, 2, nn.MultiHeadOptions{KeyHeads: 1, ContextFeatures: 3, Rotary: &nn.RotaryOptions{}}},
-		{1, 7, nn.MultiHeadOptions{ContextFeatures: 3, Rotary: &nn.RotaryOptions{}}},
+		{2, keys, nn.MultiHeadAttentionOptions{}},
+		{4, keys, nn.MultiHeadAttentionOptions{KeyHeads: 2, HeadWidth: 4, Rotary: &nn.RotaryOptions{}, NoBias: true}},
+		{2, 2, nn.MultiHeadAttentionOptions{KeyHeads: 1, ContextFeatures: 3, Rotary: &nn.RotaryOptions{}}},
+		{1, 7, nn.MultiHeadAttentionOptions{ContextFeatures: 3, Rotary: &nn.RotaryOptions{}}},
 	} {
 		c.Run(fmt.Sprint(i), func(c *gputest.Case) {
 			m, mask := closing(c, nn.NewModel[T](c.H, 1)), windowMask(c, test.queries, keys)
-			l := nn.NewMultiHeadAttention(m, "layer", features, test.heads, test.MultiHeadOptions)
+			l := nn.NewMultiHeadAttention(m, "layer", features, test.heads, test.MultiHeadAttentionOptions)
 			x := m.NewParam("x", nil, batch, test.queries, features)
 			context := x
 			if test.ContextFeatures > 0 {
@@ -111,7 +111,7 @@ func tryMultiHead[T dense.Float](c *gputest.Case) {
 func TestDecodingAgreesWithTheFullPass(t *testing.T) {
 	const batch, tokens, features = 2, 6, 8
 	gputest.Run(t, func(c *gputest.Case) {
-		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", features, 4, nn.MultiHeadOptions{KeyHeads: 2, Rotary: &nn.RotaryOptions{}, AttentionDropout: 0.5})
+		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", features, 4, nn.MultiHeadAttentionOptions{KeyHeads: 2, Rotary: &nn.RotaryOptions{}, AttentionDropout: 0.5})
 		t := newTape(c, autograd.Options{Inference: true})
 		x := autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, nil, batch, tokens, features))
 		want := l.Forward(t, windowMask(c, tokens, tokens), x)
@@ -138,11 +138,11 @@ func TestMultiHeadAttentionRefuses(t *testing.T) {
 			"wider than 256":                    {8, 1, 0, 257},
 		} {
 			m := newModel(c, 1)
-			nn.NewMultiHeadAttention(m, "layer", sizes[0], sizes[1], nn.MultiHeadOptions{KeyHeads: sizes[2], HeadWidth: sizes[3]})
+			nn.NewMultiHeadAttention(m, "layer", sizes[0], sizes[1], nn.MultiHeadAttentionOptions{KeyHeads: sizes[2], HeadWidth: sizes[3]})
 			expectRefusal(c, m.Err(), handle.ErrShape, want)
 		}
 
-		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", 4, 2, nn.MultiHeadOptions{})
+		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", 4, 2, nn.MultiHeadAttentionOptions{})
 		cache := gputest.Output[float64](c, gputest.Contiguous, make([]float64, 24), l.CacheShape(3)...)
 		for _, test := range []struct {
 			want          string

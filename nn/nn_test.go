@@ -132,6 +132,7 @@ func TestParamsByName(t *testing.T) {
 			"conv1":             "conv1.weight conv1.bias",
 			"conv10 conv1.bias": "conv1.bias conv10.weight",
 			"conv":              "",
+			"conv1 conv2":       "",
 		} {
 			var got []string
 			for _, p := range m.Params(strings.Fields(query)...) {

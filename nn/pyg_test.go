@@ -38,7 +38,7 @@ func newPyGModel(c *gputest.Case) (*nn.Model[float32], func() map[string]var32) 
 	}
 	gcn := nn.NewGCN(m, "gcn", 3, 3, nn.GCNOptions{})
 	sage := nn.NewSAGE(m, "sage", 3, 3, nn.SAGEOptions{})
-	sageMax := nn.NewSAGE(m, "sage_max", 3, 2, nn.SAGEOptions{Max: true, TargetFeatures: 5})
+	sageMax := nn.NewSAGE(m, "sage_max", 3, 2, nn.SAGEOptions{Aggregator: nn.MaxAggregator, TargetFeatures: 5})
 	gat := nn.NewGAT(m, "gat", 3, 2, nn.GATOptions{Heads: 3})
 	gatPair := nn.NewGAT(m, "gat_pair", 3, 2, nn.GATOptions{Heads: 2, Average: true, TargetFeatures: 5})
 	gatEdges := nn.NewGAT(m, "gat_edges", 3, 2, nn.GATOptions{Heads: 2, EdgeFeatures: 3})

@@ -5,14 +5,23 @@ import (
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/spmm"
+)
+
+// Aggregator is how a [SAGE] layer joins the features of a node's neighbours.
+type Aggregator int
+
+// The aggregators.
+const (
+	MeanAggregator Aggregator = iota
+	MaxAggregator
 )
 
 // SAGEOptions configure a SAGE layer. The zero value is the common case.
 type SAGEOptions struct {
-	// Max takes the largest of the neighbours' features in place of their mean.
-	Max    bool
-	NoBias bool
+	Aggregator Aggregator
+	NoBias     bool
 	// TargetFeatures is the width of [Extras.Targets], if that is not in.
 	TargetFeatures int
 	Finish
@@ -38,6 +47,9 @@ type SAGE[T dense.Float] struct {
 
 // NewSAGE adds a layer from in to out features to m.
 func NewSAGE[T dense.Float](m *Model[T], name string, in, out int, options SAGEOptions) *SAGE[T] {
+	if a := options.Aggregator; a != MeanAggregator && a != MaxAggregator {
+		m.Fail(errs.In("nn.NewSAGE: "+name, errs.Argument("Aggregator is %d, which is neither the mean nor the maximum", a)))
+	}
 	w := widths{source: in, target: cmp.Or(options.TargetFeatures, in)}
 	if !m.checkSizes("nn.NewSAGE: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"TargetFeatures", w.target, 1}) {
 		return nil
@@ -47,7 +59,7 @@ func NewSAGE[T dense.Float](m *Model[T], name string, in, out int, options SAGEO
 		Self:     m.NewParam(name+".self", fanIn[T](w.target), w.target, out),
 		widths:   w,
 		finisher: NewFinisher(m, options.Finish),
-		max:      options.Max,
+		max:      options.Aggregator == MaxAggregator,
 	}
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", fanIn[T](in), out)

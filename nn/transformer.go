@@ -107,7 +107,7 @@ func (l *Transformer[T]) attendWithEdges(t *autograd.Tape, a *autograd.Sparse[T]
 	ofNodes, ofEdges := autograd.SDDMM(t, a.Pattern(), q, keys).Values(), autograd.Dot(t, queries, edges)
 	scale := 1 / math.Sqrt(float64(l.heads.width))
 	scores := autograd.AddScaled(t, scale, ofNodes, scale, ofEdges)
-	weights := autograd.Softmax(t, autograd.NewSparse(t, a.Pattern(), scores))
+	weights := autograd.RowSoftmax(t, autograd.NewSparse(t, a.Pattern(), scores))
 	if to := l.extras.Attention; to != nil && t.Err() == nil {
 		t.Fail(copyAttention(t, to, weights.Values()))
 	}

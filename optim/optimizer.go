@@ -13,8 +13,8 @@ import (
 	"github.com/edgewise-go/edgewise/nn"
 )
 
-// Group is parameters that share their settings. Their tensors must be
-// contiguous, and none may overlap another of the same optimiser.
+// Group is parameters that share their settings. There is at least one, their tensors
+// must be contiguous, and none may overlap another of the same optimiser.
 type Group[T dense.Float] struct {
 	Params []*nn.Param[T]
 	// WeightDecay pulls the parameters towards zero, as each optimiser's formula says.
@@ -119,6 +119,9 @@ func collect[T dense.Float](c *core.Call, groups []Group[T]) (params []param[cor
 	for i, group := range groups {
 		if !finite(group.WeightDecay) {
 			c.Fail(errs.Argument("WeightDecay of group %d is %v", i, group.WeightDecay))
+		}
+		if len(group.Params) == 0 { // As after a misspelt name, when a layer would silently not learn.
+			c.Fail(errs.Argument("group %d has no parameters", i))
 		}
 		for _, p := range group.Params {
 			if p == nil {

@@ -167,6 +167,7 @@ func TestMistakes(t *testing.T) {
 			"CosineFloor 2":          withSchedule(optim.Schedule{Cosine: 5, CosineFloor: 2}),
 			"WeightDecay of group 0": withGroups(optim.Group[float32]{Params: fine[0].Params, WeightDecay: -1}),
 			"no parameters":          withGroups(group(&nn.Param[float32]{Name: "w", Value: p.Value})),
+			"group 1 has no":         withGroups(group(p), group[float32]()),
 			"is nil":                 withGroups(group[float32](nil)),
 			"w overlaps":             withGroups(group(p), group(p)),
 			"not contiguous":         withGroups(group(newParam[float32](c, gputest.Stepped, c.Random(4)))),

@@ -18,7 +18,7 @@ func Example() {
 
 	// A ring, in which each node hears from the next.
 	a, _ := hostcsr.FromCOO[float32](6, 6, []int{0, 1, 2, 3, 4, 5}, []int{1, 2, 3, 4, 5, 0}, nil)
-	g, _ := sample.NewGraph(h, a, sample.Options{})
+	g, _ := sample.NewGraph(h, a, sample.GraphOptions{})
 	x, _ := sample.FromSlice([]float32{0, 10, 20, 30, 40, 50}, 6, 1)
 	loader, _ := sample.NewLoader(h, g, x, []int32{3, 0, 5}, sample.LoaderOptions{Fanout: []int{5, 5}, Batch: 2, InOrder: true})
 

@@ -103,10 +103,10 @@ func (x *Features[T]) Dims() (nodes, width int) {
 	return x.nodes, x.width
 }
 
-// Place returns a copy of x on the device, if x is on the host and place says so.
+// To returns a copy of x on the device, if x is on the host and place says so.
 // Otherwise the result borrows x. The caller closes it.
-func (x *Features[T]) Place(h *handle.Handle, place Place) (*Features[T], error) {
-	const name = "Features.Place"
+func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
+	const name = "Features.To"
 	if err := x.whileOpen(func() error { return nil }); err != nil {
 		return nil, errs.In(name, err)
 	}

@@ -83,7 +83,7 @@ func TestInferGivesTheWholeProduct(t *testing.T) {
 		a, all := skewed[float64](c, nodes, false), slices.Sorted(slices.Values(some(nodes, nodes)))
 		want := gputest.SpMM(width, 1, a, gputest.SpMM(width, 1, a, rowsOf(all, width), 0, nil).Values, 0, nil).Values
 		for _, place := range places {
-			g := graphOf(c, a, sample.Options{Place: place})
+			g := graphOf(c, a, sample.GraphOptions{Place: place})
 			for _, chunk := range []int{0, 150} {
 				x, calls := numbered(c, nodes, width), 0
 				for range 2 {
@@ -108,7 +108,7 @@ func TestInferFitsItsChunksToTheLimit(t *testing.T) {
 	const nodes, width = 1500, 200 // Both tables are larger than the handle.
 	sparsetest.Long(t)
 	gputest.RunWith(t, handle.Options{MemoryLimit: 2 << 20}, func(c *gputest.Case) {
-		g, before := graphOf(c, stars[float64](c, nodes, 2), sample.Options{}), c.H.Memory().InUse
+		g, before := graphOf(c, stars[float64](c, nodes, 2), sample.GraphOptions{}), c.H.Memory().InUse
 		failure := error(nil)
 		layer := func(y *dense.Tensor[float64], b *sample.Batch[float64]) error {
 			return errors.Join(failure, dense.Copy(c.H, y, b.Features.Slice(0, 0, b.Total)))

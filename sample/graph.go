@@ -41,8 +41,8 @@ func (p Place) put(h *handle.Handle, bytes int, toDevice func() error) (onDevice
 
 func room(h *handle.Handle) int64 { return h.Info().MemoryLimit - h.Memory().InUse }
 
-// Options configure a graph. The zero value is the common case.
-type Options struct {
+// GraphOptions configure a graph. The zero value is the common case.
+type GraphOptions struct {
 	Place Place
 	// KeepLoops has a node take its own loop, if it has one, beside the neighbours
 	// that it draws. GCN and GAT want that.
@@ -55,7 +55,7 @@ type Options struct {
 
 // Graph is an adjacency matrix to sample from. Any goroutine may use it.
 type Graph[T dense.Float] struct {
-	options        Options
+	options        GraphOptions
 	rowPtr, colIdx []int32 // If the graph is on a GPU, only rowPtr is kept here.
 	values         []T
 	onGPU          struct{ rowPtr, colIdx, values core.Array }
@@ -67,7 +67,7 @@ type Graph[T dense.Float] struct {
 
 // NewGraph prepares a square matrix for sampling. On the host, and for a handle on
 // the CPU, it shares a's memory. The caller closes the graph.
-func NewGraph[T dense.Float](h *handle.Handle, a *hostcsr.Matrix[T], options Options) (*Graph[T], error) {
+func NewGraph[T dense.Float](h *handle.Handle, a *hostcsr.Matrix[T], options GraphOptions) (*Graph[T], error) {
 	const name = "sample.NewGraph"
 	g := &Graph[T]{options: options}
 	g.rowPtr, g.colIdx, g.values = a.Raw()

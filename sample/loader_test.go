@@ -35,7 +35,7 @@ func rowsOf(nodes []int32, width int) []float64 {
 }
 
 func placed[T dense.Float](c *gputest.Case, x *sample.Features[T], place sample.Place) *sample.Features[T] {
-	x, err := x.Place(c.H, place)
+	x, err := x.To(c.H, place)
 	return sparsetest.Own(c, x, err)
 }
 
@@ -68,10 +68,10 @@ func TestAnEpochIsTheSameWhereverItsDataAre(t *testing.T) {
 	const nodes, width = 400, 5
 	gputest.Run(t, func(c *gputest.Case) {
 		a, train, o := skewed[float64](c, nodes, true), some(nodes, 100), sample.LoaderOptions{Fanout: []int{3, 2}, Batch: 16, Seed: 5}
-		l := loaderOf(c, graphOf(c, a, sample.Options{}), numbered(c, nodes, width), train, o)
+		l := loaderOf(c, graphOf(c, a, sample.GraphOptions{}), numbered(c, nodes, width), train, o)
 		want := epochOf(c, l, 1)
 		for _, b := range want {
-			if checkBatch(c, b, a, sample.Options{}, b.Seeds, o.Fanout); !slices.Equal(b.Features, rowsOf(b.Nodes, width)) || b.Total != len(b.Seeds) {
+			if checkBatch(c, b, a, sample.GraphOptions{}, b.Seeds, o.Fanout); !slices.Equal(b.Features, rowsOf(b.Nodes, width)) || b.Total != len(b.Seeds) {
 				c.Fatalf("the nodes %v, of a batch of %d, have the features %v", b.Nodes, b.Total, b.Features)
 			}
 		}
@@ -82,7 +82,7 @@ func TestAnEpochIsTheSameWhereverItsDataAre(t *testing.T) {
 		for _, graphPlace := range places {
 			for _, featurePlace := range places {
 				o.Ahead = (o.Ahead + 1) % 4
-				l := loaderOf(c, graphOf(c, a, sample.Options{Place: graphPlace}), placed(c, numbered(c, nodes, width), featurePlace), train, o)
+				l := loaderOf(c, graphOf(c, a, sample.GraphOptions{Place: graphPlace}), placed(c, numbered(c, nodes, width), featurePlace), train, o)
 				if !reflect.DeepEqual(epochOf(c, l, 1), want) {
 					c.Errorf("with the graph at %d and the features at %d the batches differ", graphPlace, featurePlace)
 				}
@@ -94,7 +94,7 @@ func TestAnEpochIsTheSameWhereverItsDataAre(t *testing.T) {
 func TestRanksTogetherComputeWhatOneDoes(t *testing.T) {
 	const nodes, ranks = 300, 3
 	gputest.Run(t, func(c *gputest.Case) {
-		g, x := graphOf(c, skewed[float64](c, nodes, false), sample.Options{}), numbered(c, nodes, 2)
+		g, x := graphOf(c, skewed[float64](c, nodes, false), sample.GraphOptions{}), numbered(c, nodes, 2)
 		o := sample.LoaderOptions{Fanout: []int{4, 2}, Batch: 10, InOrder: true}
 		train := some(nodes, 41) // The last batch leaves two ranks without a seed.
 		results := func(o sample.LoaderOptions) (y [][]float64, totals []int) {
@@ -126,7 +126,7 @@ func TestQueuedWorkOutlivesItsBatch(t *testing.T) {
 	const nodes, width = 2000, 64
 	sparsetest.Long(t)
 	gputest.Run(t, func(c *gputest.Case) {
-		g := graphOf(c, skewed[float64](c, nodes, false), sample.Options{})
+		g := graphOf(c, skewed[float64](c, nodes, false), sample.GraphOptions{})
 		for name, place := range places {
 			c.Run(name, func(c *gputest.Case) {
 				l := loaderOf(c, g, placed(c, numbered(c, nodes, width), place), some(nodes, 640), sample.LoaderOptions{Fanout: []int{5}, Batch: 32})
@@ -158,7 +158,7 @@ func TestQueuedWorkOutlivesItsBatch(t *testing.T) {
 func TestALoaderStaysWithinTheHandlesLimit(t *testing.T) {
 	const nodes, width, limit = 3000, 256, 2 << 20
 	gputest.RunWith(t, handle.Options{MemoryLimit: limit}, func(c *gputest.Case) {
-		g, x := graphOf(c, stars[float64](c, nodes, 0), sample.Options{}), placed(c, numbered(c, nodes, width), sample.Auto)
+		g, x := graphOf(c, stars[float64](c, nodes, 0), sample.GraphOptions{}), placed(c, numbered(c, nodes, width), sample.Auto)
 		before := c.H.Memory().InUse
 		const batch = 700 // There is room for one.
 		l := loaderOf(c, g, x, some(nodes, nodes), sample.LoaderOptions{Fanout: []int{2}, Batch: batch})
@@ -186,7 +186,7 @@ func TestLeavingAnEpochEarly(t *testing.T) {
 		x, err := sample.FromFunc(100, 1, func(_ []float64, node int) error { return map[int]error{57: broken}[node] })
 		c.Must(err)
 		all := slices.Sorted(slices.Values(some(100, 100)))
-		l := loaderOf(c, graphOf(c, stars[float64](c, 100, 0), sample.Options{}), x, all, sample.LoaderOptions{Fanout: []int{1}, Batch: 10, InOrder: true})
+		l := loaderOf(c, graphOf(c, stars[float64](c, 100, 0), sample.GraphOptions{}), x, all, sample.LoaderOptions{Fanout: []int{1}, Batch: 10, InOrder: true})
 		before := c.H.Memory().InUse
 		for _, err := range l.Epoch(0) {
 			c.Must(err)
@@ -212,7 +212,7 @@ func TestClosingUnderALoop(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, what := range []string{"handle", "graph", "features", "loader"} {
 			h := sparsetest.Another(c, c.H.Backend())
-			g, err := sample.NewGraph(h, skewed[float64](c, 200, false), sample.Options{})
+			g, err := sample.NewGraph(h, skewed[float64](c, 200, false), sample.GraphOptions{})
 			c.Must(err)
 			x := numbered(c, 200, 4)
 			l, err := sample.NewLoader(h, g, placed(c, x, sample.Host), some(200, 200), sample.LoaderOptions{Fanout: []int{2}, Batch: 10})
@@ -232,7 +232,7 @@ func TestClosingUnderALoop(t *testing.T) {
 
 func TestLoaderRefusals(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
-		g := graphOf(c, stars[float64](c, 6, 2), sample.Options{})
+		g := graphOf(c, stars[float64](c, 6, 2), sample.GraphOptions{})
 		load := func(x *sample.Features[float64], nodes []int32, o sample.LoaderOptions) func() error {
 			o.Fanout = []int{1}
 			return func() error { _, err := sample.NewLoader(c.H, g, x, nodes, o); return err }

@@ -30,7 +30,7 @@ func skewed[T dense.Float](c *gputest.Case, nodes int, weighted bool) *hostcsr.M
 	return sparsetest.Host[T](c, g, c.Random(g.Entries()))
 }
 
-func graphOf[T dense.Float](c *gputest.Case, a *hostcsr.Matrix[T], options sample.Options) *sample.Graph[T] {
+func graphOf[T dense.Float](c *gputest.Case, a *hostcsr.Matrix[T], options sample.GraphOptions) *sample.Graph[T] {
 	c.Helper()
 	g, err := sample.NewGraph(c.H, a, options)
 	return sparsetest.Own(c, g, err)
@@ -93,7 +93,7 @@ func drawn[T dense.Float](c *gputest.Case, g *sample.Graph[T], seeds []int32, fa
 }
 
 // checkBatch fails the test unless got is a batch that the package's doc allows.
-func checkBatch[T dense.Float](c *gputest.Case, got contents, a *hostcsr.Matrix[T], o sample.Options, seeds []int32, fanout []int) {
+func checkBatch[T dense.Float](c *gputest.Case, got contents, a *hostcsr.Matrix[T], o sample.GraphOptions, seeds []int32, fanout []int) {
 	c.Helper()
 	rowPtr, colIdx, values := a.Raw()
 	nodes := slices.Clone(seeds)

@@ -22,7 +22,7 @@ import (
 type request struct {
 	nodes, seeds int
 	weighted     bool
-	options      sample.Options
+	options      sample.GraphOptions
 	fanout       []int
 	seed         uint64
 }
@@ -44,7 +44,7 @@ func TestRandomRequests(t *testing.T) {
 		nodes := rapid.OneOf(rapid.IntRange(0, 70), rapid.IntRange(200, 600)).Draw(r, "nodes")
 		return request{
 			nodes: nodes, seeds: rapid.IntRange(0, min(nodes, 50)).Draw(r, "seeds"), weighted: rapid.Bool().Draw(r, "weighted"),
-			options: sample.Options{KeepLoops: rapid.Bool().Draw(r, "loops"), Rescale: rapid.Bool().Draw(r, "rescale")},
+			options: sample.GraphOptions{KeepLoops: rapid.Bool().Draw(r, "loops"), Rescale: rapid.Bool().Draw(r, "rescale")},
 			fanout:  rapid.SliceOfN(rapid.SampledFrom([]int{2, 5, 1, sample.All, 0, 16, 33, 129, math.MaxInt}), 1, 3).Draw(r, "fanout"),
 			seed:    rapid.Uint64().Draw(r, "seed"),
 		}
@@ -55,7 +55,7 @@ func TestLargeRequests(t *testing.T) {
 	sparsetest.Long(t)
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, fanout := range [][]int{{15, 10, 5}, {300, 128}} {
-			checkRequest[float32](c, request{nodes: 9000, seeds: 4500, options: sample.Options{KeepLoops: true, Rescale: true}, fanout: fanout})
+			checkRequest[float32](c, request{nodes: 9000, seeds: 4500, options: sample.GraphOptions{KeepLoops: true, Rescale: true}, fanout: fanout})
 		}
 	})
 }
@@ -87,7 +87,7 @@ func TestEachNeighbourAndEachSetIsEquallyLikely(t *testing.T) {
 	const draws = 10000
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, test := range []struct{ neighbours, fanout, sets int }{{5, 2, 10}, {7, 3, 35}, {6, 5, 6}, {3, 1, 3}, {40, 25, 0}} {
-			g := graphOf(c, stars[float32](c, draws, test.neighbours), sample.Options{})
+			g := graphOf(c, stars[float32](c, draws, test.neighbours), sample.GraphOptions{})
 			got := drawn(c, g, some(draws, draws), []int{test.fanout}, 7)
 			each, sets := map[int32]int{}, map[uint64]int{}
 			for row := range slices.Chunk(got.Blocks[0].ColIdx, test.fanout) {
@@ -109,7 +109,7 @@ func TestEachNeighbourAndEachSetIsEquallyLikely(t *testing.T) {
 func TestOneNodeDrawsEvenlyOverSeedsAndHops(t *testing.T) {
 	const draws = 10000
 	gputest.RunWith(t, handle.Options{Device: handle.CPU}, func(c *gputest.Case) {
-		g := graphOf(c, stars[float32](c, 6, 5), sample.Options{})
+		g := graphOf(c, stars[float32](c, 6, 5), sample.GraphOptions{})
 		each, pairs := map[int32]int{}, map[[2]int32]int{}
 		for seed := range uint64(draws) {
 			got := drawn(c, g, []int32{5}, []int{2, 1, 1}, seed)
@@ -152,7 +152,7 @@ func TestAFanoutAboveEveryDegreeGivesTheWholeGraphsProduct(t *testing.T) {
 		for name, place := range places {
 			for _, fanout := range []int{nodes, sample.All} {
 				c.Run(fmt.Sprint(name, fanout), func(c *gputest.Case) {
-					b, err := graphOf(c, a, sample.Options{Place: place, Rescale: true}).Sample(c.H, seeds, []int{fanout, fanout}, 1)
+					b, err := graphOf(c, a, sample.GraphOptions{Place: place, Rescale: true}).Sample(c.H, seeds, []int{fanout, fanout}, 1)
 					b = sparsetest.Own(c, b, err)
 					b.Features, err = x.Gather(c.H, read(c, b).Nodes)
 					c.Must(err)
@@ -166,7 +166,7 @@ func TestAFanoutAboveEveryDegreeGivesTheWholeGraphsProduct(t *testing.T) {
 // A resumed run should go on with the draws that it would have had.
 func TestDrawsAreStable(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
-		got := drawn(c, graphOf(c, stars[float32](c, 100, 100), sample.Options{}), []int32{42}, []int{4}, 1).Nodes
+		got := drawn(c, graphOf(c, stars[float32](c, 100, 100), sample.GraphOptions{}), []int32{42}, []int{4}, 1).Nodes
 		if want := []int32{42, 39, 43, 76, 96}; !slices.Equal(got, want) {
 			c.Errorf("the nodes are %#v, want %v", got, want)
 		}
@@ -176,13 +176,13 @@ func TestDrawsAreStable(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		a := stars[float32](c, 6, 5)
-		g, closed := graphOf(c, a, sample.Options{}), graphOf(c, a, sample.Options{})
+		g, closed := graphOf(c, a, sample.GraphOptions{}), graphOf(c, a, sample.GraphOptions{})
 		c.Must(closed.Close())
 		draw := func(g *sample.Graph[float32], nodes []int32, fanout ...int) func() error {
 			return func() error { _, err := g.Sample(c.H, nodes, fanout, 0); return err }
 		}
 		prepare := func(a *hostcsr.Matrix[float32], place sample.Place) func() error {
-			return func() error { _, err := sample.NewGraph(c.H, a, sample.Options{Place: place}); return err }
+			return func() error { _, err := sample.NewGraph(c.H, a, sample.GraphOptions{Place: place}); return err }
 		}
 		sparsetest.Refuse(c, handle.ErrArgument, sparsetest.Refusals{
 			"Graph.Sample: node 2 is listed twice":                                                  draw(g, []int32{2, 1, 2}, 1),
@@ -207,7 +207,7 @@ func TestRefusals(t *testing.T) {
 
 func TestAGraphThatDoesNotFitStaysOnTheHost(t *testing.T) {
 	gputest.RunWith(t, handle.Options{MemoryLimit: 1 << 20}, func(c *gputest.Case) {
-		small, large := graphOf(c, stars[float32](c, 100, 100), sample.Options{}), graphOf(c, stars[float32](c, 600, 600), sample.Options{})
+		small, large := graphOf(c, stars[float32](c, 100, 100), sample.GraphOptions{}), graphOf(c, stars[float32](c, 600, 600), sample.GraphOptions{})
 		if onGPU := c.H.Backend() == handle.CUDA; (small.Place() == sample.Device) != onGPU || large.Place() != sample.Host {
 			c.Errorf("the small graph is at %d, and the large one at %d", small.Place(), large.Place())
 		}

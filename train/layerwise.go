@@ -76,7 +76,7 @@ func predictByLayers[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.
 	nodes, _ := logits.Dims()
 	predictions := make([]Prediction, nodes)
 	softmax := func(t *autograd.Tape, x *autograd.Var[float32]) *autograd.Var[float32] {
-		return autograd.SoftmaxAlong(t, x, 1)
+		return autograd.Softmax(t, x, 1)
 	}
 	err = eachRow(h, logits, upTo(nodes), softmax, func(node int32, row []float32) (err error) {
 		predictions[node], err = c.likeliest(row, int(node))

@@ -26,7 +26,7 @@ func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph,
 	if p.source, err = scaledFeatures[T](d.Scaling, g.Features); err != nil {
 		return err
 	}
-	p.features, err = p.source.Place(h, place)
+	p.features, err = p.source.To(h, place)
 	return err
 }
 

@@ -23,11 +23,12 @@ type Prediction struct {
 	Probability float64
 }
 
-// PredictOptions configure [PredictNodes]. The zero value is the common case.
+// PredictOptions configure [PredictNodes] and [PredictGraphs]. The zero value is the
+// common case.
 type PredictOptions struct {
 	// Place is where the graph and the features are kept, as in [Options]. With
 	// [sample.Host] a model that was trained on the whole graph goes layer by layer
-	// too, unless it is "rgcn", which cannot.
+	// too, unless it is "rgcn" or "gin", which cannot.
 	Place sample.Place
 }
 
@@ -46,8 +47,12 @@ func PredictNodes(h *handle.Handle, dir string, g *dataset.Graph, options Predic
 // PredictGraphs is [PredictNodes] for the graphs of c and a run of [ClassifyGraphs].
 // It averages the probabilities that the models of the folds give. Kinds of node are
 // matched by name.
-func PredictGraphs(h *handle.Handle, dir string, c *dataset.Collection) ([]Prediction, error) {
-	return predict("train.PredictGraphs", h, dir, c, predictGraphs[float32], predictGraphs[half.BFloat16])
+func PredictGraphs(h *handle.Handle, dir string, c *dataset.Collection, options PredictOptions) ([]Prediction, error) {
+	const name = "train.PredictGraphs"
+	if err := checkPlace(options.Place, false, "gin takes all the graphs at once"); err != nil {
+		return nil, errs.In(name, err)
+	}
+	return predict(name, h, dir, c, predictGraphs[float32], predictGraphs[half.BFloat16])
 }
 
 func predict[D any](call string, h *handle.Handle, dir string, data D, f32, bf16 func(*handle.Handle, *checkpoint, D) ([]Prediction, error)) ([]Prediction, error) {
@@ -177,7 +182,7 @@ func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T],
 			return nil, err
 		}
 		t := autograd.NewTape(h, autograd.Options{Inference: true})
-		probabilities := autograd.SoftmaxAlong(t, autograd.Convert[float32](t, n.Logits(t, b)), 1)
+		probabilities := autograd.Softmax(t, autograd.Convert[float32](t, n.Logits(t, b)), 1)
 		if err := cmp.Or(t.Err(), dense.Add(h, sums, sums, probabilities.Value()), t.Close()); err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 // predict scores g, or with gin the paths.
 func predict(c *gputest.Case, dir string, g *dataset.Graph) []train.Prediction {
 	if must(train.Inspect(dir)).Settings.Model == "gin" {
-		return must(train.PredictGraphs(c.H, dir, paths()))
+		return must(train.PredictGraphs(c.H, dir, paths(), train.PredictOptions{}))
 	}
 	return must(train.PredictNodes(c.H, dir, g, train.PredictOptions{}))
 }
@@ -88,10 +88,10 @@ func TestKindsOfNodeAreMatchedByName(t *testing.T) {
 		first := must(paths().Batch([]int32{0}))
 		first.Labels, first.NodeLabelNames = []int32{dataset.NoLabel}, []string{"O", "C"}
 		first.Features = &dataset.Dense{Rows: 3, Cols: 2, Values: []float32{0, 1, 1, 0, 1, 0}}
-		wantNear(c, must(train.PredictGraphs(c.H, dir, first)), want)
+		wantNear(c, must(train.PredictGraphs(c.H, dir, first, train.PredictOptions{})), want)
 
 		first.NodeLabelNames[0] = "Xe"
-		_, err := train.PredictGraphs(c.H, dir, first)
+		_, err := train.PredictGraphs(c.H, dir, first, train.PredictOptions{})
 		wantError(c, err, handle.ErrArgument, `not trained on the kind of node "Xe"`)
 	})
 }

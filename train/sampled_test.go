@@ -129,12 +129,12 @@ func mapped(t testing.TB, x *dataset.Dense) *dataset.Features {
 	if err := errors.Join(npy.Write(file, x.Values, x.Rows, x.Cols), file.Close(), os.WriteFile(filepath.Join(dir, "edges.mtx"), []byte(edges), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	features := must(dataset.Load(dir, dataset.Options{MapFeatures: true})).Features
-	t.Cleanup(func() { _ = features.Close() })
-	if !features.Mapped() {
+	g := must(dataset.Load(dir, dataset.Options{MapFeatures: true}))
+	t.Cleanup(func() { _ = g.Close() })
+	if !g.Features.Mapped() {
 		t.Fatal("the features are not mapped")
 	}
-	return features
+	return g.Features
 }
 
 func TestEveryPlaceGivesTheSameFiles(t *testing.T) {

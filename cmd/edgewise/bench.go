@@ -32,7 +32,7 @@ func runBench(_ context.Context, c *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(bench.Run(h, o, c.Stdout, c.Stderr), h.Close())
+	return cmp.Or(bench.Run(h, c.Stdout, c.Stderr, o), h.Close())
 }
 
 // commaList returns the parser of a flag that appends its items to list.

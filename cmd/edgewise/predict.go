@@ -51,9 +51,9 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	var predictions []train.Prediction
 	if graphs != nil {
 		unit, first = "graph", 1
-		predictions, err = train.PredictGraphs(h, *dir, graphs)
+		predictions, err = train.PredictGraphs(h, *dir, graphs, options)
 	} else {
-		defer graph.Features.Close()
+		defer graph.Close()
 		predictions, err = train.PredictNodes(h, *dir, graph, options)
 	}
 	if err != nil {

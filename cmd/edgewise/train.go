@@ -156,7 +156,7 @@ func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data 
 	if graphs != nil {
 		return train.ClassifyGraphs(ctx, h, graphs, s, options)
 	}
-	defer graph.Features.Close()
+	defer graph.Close()
 	return train.ClassifyNodes(ctx, h, graph, s, options)
 }
 

@@ -31,9 +31,9 @@ func newModel(h *handle.Handle) (*model, error) {
 	m := nn.NewModel[float32](h, 1)
 	return &model{
 		Model:     m,
-		token:     nn.NewEmbedding(m, "token", digits, features),
-		position:  nn.NewEmbedding(m, "position", length, features),
-		attention: nn.NewMultiHeadAttention(m, "attention", features, heads, nn.MultiHeadOptions{}),
+		token:     nn.NewEmbedding(m, "token", digits, features, nn.EmbeddingOptions{}),
+		position:  nn.NewEmbedding(m, "position", length, features, nn.EmbeddingOptions{}),
+		attention: nn.NewMultiHeadAttention(m, "attention", features, heads, nn.MultiHeadAttentionOptions{}),
 		readout:   nn.NewLinear(m, "readout", features, digits, nn.LinearOptions{}),
 	}, m.Err()
 }

@@ -21,7 +21,7 @@ func main() {
 	h := must(handle.New(handle.Options{}))
 	defer h.Close() // It closes all that is made on it.
 	data := must(dataset.Generate(1))
-	g := must(sample.NewGraph(h, data.Adjacency, sample.Options{}))
+	g := must(sample.NewGraph(h, data.Adjacency, sample.GraphOptions{}))
 	labels := must(dense.FromSlice(h, data.Labels, data.Nodes()))
 
 	// These features are sparse, so a row is made when a batch needs it.

@@ -94,7 +94,7 @@ func serve(h *handle.Handle, m model, g graph) http.HandlerFunc {
 		}
 		t := autograd.NewTape(h, autograd.Options{Inference: true})
 		defer t.Close()
-		chances, err := autograd.SoftmaxAlong(t, m.logits(t, g).Index(0, node), 0).Value().ToSlice(h)
+		chances, err := autograd.Softmax(t, m.logits(t, g).Index(0, node), 0).Value().ToSlice(h)
 		if err = cmp.Or(t.Err(), err); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return

@@ -113,7 +113,7 @@ func (c Command) synopsis() string { return strings.TrimSpace(c.Name + " " + c.O
 func overview(commands []Command) string {
 	text := "Edgewise runs graph neural networks on a GPU or the CPU.\n\nUsage: edgewise COMMAND [flags]\n\nCommands:\n"
 	for _, c := range commands {
-		text += fmt.Sprintf("  %-13s %s\n", c.synopsis(), c.Summary)
+		text += fmt.Sprintf("  %-15s %s\n", c.synopsis(), c.Summary)
 	}
 	return text + "\nRun 'edgewise COMMAND -h' for its flags.\n"
 }

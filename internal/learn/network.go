@@ -59,7 +59,11 @@ func (n *Network[T]) build(s Settings, sizes Sizes) {
 		})
 	case "sage":
 		stack(n, s, sizes, (*Batch[T]).adjacency, func(p place) layer[T, *autograd.Sparse[T]] {
-			return nn.NewSAGE(m, p.name, p.in, p.out, nn.SAGEOptions{Max: s.Aggregator == "max", Finish: p.finish})
+			options := nn.SAGEOptions{Finish: p.finish}
+			if s.Aggregator == "max" {
+				options.Aggregator = nn.MaxAggregator
+			}
+			return nn.NewSAGE(m, p.name, p.in, p.out, options)
 		})
 	case "gat":
 		stack(n, s, sizes, (*Batch[T]).mask, func(p place) layer[T, *attention.Mask] {

@@ -23,7 +23,7 @@ func NewGraph[T dense.Float](h *handle.Handle, model string, a *hostcsr.Matrix[f
 	if err != nil {
 		return nil, err
 	}
-	return sample.NewGraph(h, edges, sample.Options{Place: place, KeepLoops: hasLoops(model), Rescale: model == "gcn"})
+	return sample.NewGraph(h, edges, sample.GraphOptions{Place: place, KeepLoops: hasLoops(model), Rescale: model == "gcn"})
 }
 
 // borrow gives b the blocks and the features of a sampled batch. Unless labels, those

@@ -143,7 +143,7 @@ func (s *side[T]) forward(h *handle.Handle) error {
 }
 
 func (s *side[T]) backward(h *handle.Handle) error {
-	grads := attention.Gradients[T]{Q: s.view(s.dq), K: s.view(s.dk), V: s.view(s.dv)}
+	grads := attention.Grads[T]{Q: s.view(s.dq), K: s.view(s.dk), V: s.view(s.dv)}
 	return attention.Backward(h, grads, s.view(s.dOut), s.view(s.out), s.mask, s.view(s.q), s.view(s.k), s.view(s.v), s.options)
 }
 

@@ -43,7 +43,7 @@ func newTraining[T dense.Float](c *measure.Case, h *handle.Handle, load func() (
 	c.Defer(g.Close)
 	source, err := sample.FromSlice(learn.Rounded[T](d.features), len(d.labels), d.Features)
 	c.Check(err)
-	x, err := source.Place(h, place)
+	x, err := source.To(h, place)
 	c.Check(err)
 	c.Defer(x.Close)
 	t.labels, err = dense.FromSlice(h, d.labels, len(d.labels))
