@@ -46,7 +46,7 @@ func replaySteps[T dense.Float](c *gputest.Case, options optim.AdamOptions, size
 		params, group.Params = append(params, p), append(group.Params, p)
 		oracles = append(oracles, oracle{group.WeightDecay, gputest.Values(c, p.Value), make([]float64, n), make([]float64, n)})
 	}
-	o := adam[T](options).on(c, groups...)
+	o := adam[T](options).on(c, groups[:min(len(sizes), 2)]...)
 	step := capture(c, o)
 	for n, rate := 1, options.Rate; n <= steps; n, rate = n+1, rate/2 {
 		grads, scale := make([][]float64, len(params)), 1.0
