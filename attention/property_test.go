@@ -1,38 +1,86 @@
 package attention_test
 
 import (
+	"fmt"
+	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
+	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/property"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 	"github.com/edgewise-go/edgewise/sddmm"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
-func TestAnyTrial(t *testing.T) {
+func TestRandomTrials(t *testing.T) {
+	t.Parallel()
 	sparsetest.Property(t, drawTrial, tryNamed[float32], tryNamed[half.BFloat16], tryNamed[float64], tryNamed[half.Float16])
 }
 
-func drawSpecimen(r *rapid.T) specimen {
+func drawSpecimen(r *rapid.T, budget int) specimen {
 	if rapid.Bool().Draw(r, "scattered") {
-		return ofGraph("graph", sparsetest.DrawGraph(r))
+		return ofGraph("graph", sparsetest.DrawGraph(r, budget))
 	}
-	size := rapid.OneOf(rapid.IntRange(0, 70), rapid.IntRange(60, 140))
-	s := windowOf(size.Draw(r, "queries"), size.Draw(r, "keys"), size.Draw(r, "before"), rapid.SampledFrom([]int{0, 0, 5, 200}).Draw(r, "after"))
-	return rapid.SampledFrom([]specimen{s, s, s.asPattern(), s.asView()}).Draw(r, "form")
+	// A quarter of the time the queries are few, as in decoding.
+	side := max(int(math.Sqrt(float64(budget)))/2, 140)
+	queries, keys := property.Below(r, side), property.Below(r, side)
+	if property.Below(r, 4) == 0 {
+		queries, keys = queries%9, keys*max(side/140, 1)
+	}
+	s := drawSequence(r, property.OneOf(r, queries, min(keys, side)), keys)
+	return property.OneOf(r, s, s, s.asPattern(), s.asView())
+}
+
+// drawSequence draws a mask from a rule of any kind.
+func drawSequence(r *rapid.T, queries, keys int) specimen {
+	reach, step := property.Below(r, keys+1), 2+property.Below(r, 5)
+	past := func(at, key int) bool { return key <= at && at-key <= reach }
+	switch first := keys - queries; property.Below(r, 9) {
+	case 0:
+		return fullOf(queries, keys)
+	case 1:
+		return causalOf(queries, keys)
+	case 2:
+		return ofRule("causal-from-first", queries, keys, attention.Causal().FromFirstKey(), func(at, key int) bool { return key <= at-first })
+	case 3:
+		return ofRule(fmt.Sprint("dilated", reach, "by", step), queries, keys, attention.Dilated(reach, 0, step),
+			func(at, key int) bool { return past(at, key) && (at-key)%step == 0 })
+	case 4:
+		return ofRule(fmt.Sprint("global", step, "window", reach), queries, keys, attention.Union(attention.Global(step), attention.Window(reach, 0)),
+			func(at, key int) bool { return at == step || key == step || past(at, key) })
+	case 5:
+		return ofRule(fmt.Sprint("documents", reach), queries, keys, attention.Intersection(attention.Documents(reach, queries+keys), attention.Causal()).FromFirstKey(),
+			func(at, key int) bool { return key <= at-first && at-first < reach == (key < reach) })
+	case 6:
+		side, layout := 8*step, make([][]int, max(queries, keys)/(8*step)+1)
+		for i := range layout {
+			layout[i] = []int{i, property.Below(r, len(layout))}[:property.Below(r, 3)]
+		}
+		return ofRule(fmt.Sprint("blocks", side), queries, keys, attention.Blocks(side, side, layout).FromFirstKey(),
+			func(at, key int) bool { return slices.Contains(layout[(at-first)/side], key/side) })
+	case 7:
+		holed := func(row, key int) bool { return row%13 != step && key%11 != step && past(row+first, key) }
+		return ofRule(fmt.Sprint("holed", reach, "at", step), queries, keys, attention.Predicate(holed).FromFirstKey(),
+			func(at, key int) bool { return holed(at-first, key) })
+	}
+	return windowOf(queries, keys, reach, property.OneOf(r, 0, 0, 5, 200))
 }
 
 func drawTrial(r *rapid.T) trial {
-	result := sparsetest.DrawResult(r)
+	budget, items, group := property.Budget(r), sparsetest.DrawResult(r).Items, rapid.IntRange(1, 3).Draw(r, "group")
+	mask := drawSpecimen(r, budget/4)
+	rows := group * mask.Load(items) / 2
 	tr := trial{
-		mask: drawSpecimen(r), items: result.Items, width: sparsetest.DrawWidth(r), valueWidth: sparsetest.DrawWidth(r),
+		mask: mask, items: items, width: sparsetest.DrawWidth(r, budget, rows), valueWidth: sparsetest.DrawWidth(r, budget, rows),
 		score:   rapid.SampledFrom([]scoring{{}, {}, {"dot", -0.3}, gatScoring, gatv2Scoring}).Draw(r, "score"),
 		bias:    rapid.Bool().Draw(r, "bias"),
 		dropout: rapid.SampledFrom([]float64{0, 0, 0.4}).Draw(r, "dropout"), probabilities: rapid.Bool().Draw(r, "probabilities"),
@@ -40,12 +88,15 @@ func drawTrial(r *rapid.T) trial {
 		mode:    sparsetest.Mode(rapid.IntRange(0, int(sparsetest.OtherThreads)).Draw(r, "mode")),
 		layouts: map[string]gputest.Layout{}, axes: map[string][]int{},
 	}
+	if rapid.Bool().Draw(r, "one width") {
+		tr.valueWidth = tr.width
+	}
 	if tr.score == gatScoring {
 		tr.width = 1
 	}
 	if last := len(tr.items) - 1; last >= 0 && tr.items[last] > 0 {
 		tr.keyHeads = tr.items[last]
-		tr.items = sparsetest.Shape(tr.items[:last], tr.keyHeads*rapid.IntRange(1, 3).Draw(r, "group"))
+		tr.items = sparsetest.Shape(tr.items[:last], tr.keyHeads*group)
 	}
 	if rapid.Bool().Draw(r, "views") {
 		for _, name := range tensorNames {

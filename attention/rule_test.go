@@ -122,7 +122,7 @@ func combined(name string, join func(...Rule) Rule, decisive bool, parts []defin
 	}}
 }
 
-func TestRulesMeanWhatTheySay(t *testing.T) {
+func TestRandomRulesMeanWhatTheySay(t *testing.T) {
 	sparsetest.Property(t, func(t *rapid.T) ruleProblem {
 		side := rapid.SampledFrom([]int{150, 97, 64, 33, 5, 1, 0})
 		queries, keys := side.Draw(t, "queries"), side.Draw(t, "keys")

@@ -12,21 +12,40 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 )
 
+func sigmoid(x float64) float64   { return 1 / (1 + math.Exp(-x)) }
+func normalCDF(x float64) float64 { return (1 + math.Erf(x/math.Sqrt2)) / 2 }
+func positive(x float64) float64  { return min(math.Ceil(max(x, 0)), 1) }
+
 var activations = []struct {
 	name         string
 	f            activation.Func
-	at           func(x float64) float64
+	at, slope    func(x float64) float64
 	below, above float64 // the values at ∓1e30
 }{
-	{"identity", activation.Func{}, func(x float64) float64 { return x }, -1e30, 1e30},
-	{"ReLU", activation.ReLU(), func(x float64) float64 { return max(x, 0) }, 0, 1e30},
-	{"LeakyReLU", activation.LeakyReLU(0.25), func(x float64) float64 { return max(x, x/4) }, -0.25e30, 1e30},
-	{"ELU", activation.ELU(), func(x float64) float64 { return max(x, 0) + math.Exp(min(x, 0)) - 1 }, -1, 1e30},
-	{"GELU", activation.GELU(), func(x float64) float64 { return x * (1 + math.Erf(x/math.Sqrt2)) / 2 }, 0, 1e30},
-	{"SiLU", activation.SiLU(), func(x float64) float64 { return x / (1 + math.Exp(-x)) }, 0, 1e30},
-	{"Sigmoid", activation.Sigmoid(), func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 0, 1},
-	{"Tanh", activation.Tanh(), math.Tanh, -1, 1},
-	{"Softplus", activation.Softplus(), func(x float64) float64 { return math.Log(1 + math.Exp(x)) }, 0, 1e30},
+	{"identity", activation.Func{}, func(x float64) float64 { return x }, func(float64) float64 { return 1 }, -1e30, 1e30},
+	{"ReLU", activation.ReLU(), func(x float64) float64 { return max(x, 0) }, positive, 0, 1e30},
+	{"LeakyReLU", activation.LeakyReLU(0.25), func(x float64) float64 { return max(x, x/4) },
+		func(x float64) float64 { return max(positive(x), 0.25) }, -0.25e30, 1e30},
+	{"ELU", activation.ELU(), func(x float64) float64 { return max(x, 0) + math.Exp(min(x, 0)) - 1 },
+		func(x float64) float64 { return math.Exp(min(x, 0)) }, -1, 1e30},
+	{"GELU", activation.GELU(), func(x float64) float64 { return x * normalCDF(x) },
+		func(x float64) float64 { return normalCDF(x) + x*math.Exp(-x*x/2)/math.Sqrt(2*math.Pi) }, 0, 1e30},
+	{"SiLU", activation.SiLU(), func(x float64) float64 { return x * sigmoid(x) },
+		func(x float64) float64 { return sigmoid(x) * (1 + x*sigmoid(-x)) }, 0, 1e30},
+	{"Sigmoid", activation.Sigmoid(), sigmoid, func(x float64) float64 { return sigmoid(x) * sigmoid(-x) }, 0, 1},
+	{"Tanh", activation.Tanh(), math.Tanh, func(x float64) float64 { return 1 / math.Cosh(x) / math.Cosh(x) }, -1, 1},
+	{"Softplus", activation.Softplus(), func(x float64) float64 { return math.Log(1 + math.Exp(x)) }, sigmoid, 0, 1e30},
+}
+
+// nextDropout returns a generator, and the factors of its draw after each rewind.
+func nextDropout(c *gputest.Case, rate float64, size shape) (r *dense.Random, rewind func(*handle.Handle) error, factors []float64) {
+	r = must(dense.NewRandom(c.H, 7))
+	c.Cleanup(func() { c.Must(r.Close()) })
+	start := gputest.Input[int32](c, gputest.Contiguous, gputest.Values(c, r.State()), r.State().Shape()...)
+	dropped := must(dense.Zeros[float64](c.H, size...))
+	defer dropped.Close()
+	c.Must(dense.Dropout(c.H, dropped, input(c, []float64{1}), r, rate))
+	return r, func(h *handle.Handle) error { return dense.Copy(h, r.State(), start) }, gputest.Values(c, dropped)
 }
 
 func testActivate[T dense.Float](c *gputest.Case) {
@@ -34,18 +53,11 @@ func testActivate[T dense.Float](c *gputest.Case) {
 		for j, size := range []shape{{140, 136}, {9, 7}, {3, 8}} {
 			c.Run(a.name, func(c *gputest.Case) {
 				n, width, rate, biased := size[0]*size[1], size[1], []float64{0.25, 0.5, 0}[(i+j)%3], (i+j)%4 != 3
-				r := must(dense.NewRandom(c.H, 7))
-				defer r.Close()
-				start := must(dense.Clone(c.H, r.State()))
-				defer start.Close()
-				factors := input(c, tabulate(n, func(int) float64 { return 1 }), size...)
-				dropped := gputest.Output[float64](c, gputest.Contiguous, nil, size...)
-				c.Must(dense.Dropout(c.H, dropped, factors, r, rate))
-				keep, shapes := gputest.Values(c, dropped), []shape{size}
+				r, rewind, keep := nextDropout(c, rate, size)
+				shapes := []shape{size}
 				if biased {
 					shapes = append(shapes, shape{width})
 				}
-				rewind := func(h *handle.Handle) error { return dense.Copy(h, r.State(), start) }
 				matchFormula(c, gputest.Layouts()[i*j%6], size, shapes, rewind, func(t tape, x []*autograd.Var[T]) *autograd.Var[T] {
 					return autograd.Activate(t, x[0], a.f, autograd.ActivateOptions[T]{Bias: append(x, nil)[1], Dropout: rate, Random: r})
 				}, func(x [][]float64) []float64 {

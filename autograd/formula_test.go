@@ -16,12 +16,11 @@ import (
 // roundoff is the relative error of one rounding to each type.
 var roundoff = map[num.Type]float64{num.Float64: 0x1p-53, num.Float32: 0x1p-24, num.Float16: 0x1p-11, num.BFloat16: 0x1p-8}
 
-// matchFormula holds op against a formula in float64, and its gradients against
-// that formula's finite differences. Prepare, unless nil, precedes each run.
-func matchFormula[T dense.Float](c *gputest.Case, layout gputest.Layout, result shape, shapes []shape, prepare func(h *handle.Handle) error,
-	op func(t tape, x []*autograd.Var[T]) *autograd.Var[T], exact func(x [][]float64) []float64) {
-	var inputs, grads []*dense.Tensor[T]
-	var values [][]float64
+// runFormula runs op on random inputs, and differentiates the sum of its result under
+// random weights. Prepare, unless nil, precedes each run.
+func runFormula[T dense.Float](c *gputest.Case, layout gputest.Layout, result shape, shapes []shape, prepare func(h *handle.Handle) error,
+	op func(t tape, x []*autograd.Var[T]) *autograd.Var[T]) (values [][]float64, weights []float64, y *dense.Tensor[T], grads []*dense.Tensor[T]) {
+	var inputs []*dense.Tensor[T]
 	for i, s := range shapes {
 		inputs, grads = append(inputs, gputest.Input[T](c, layout, nil, s...)), append(grads, gputest.Output[T](c, layout, nil, s...))
 		values = append(values, gputest.Values(c, inputs[i]))
@@ -41,11 +40,18 @@ func matchFormula[T dense.Float](c *gputest.Case, layout gputest.Layout, result 
 		t.Fail(dense.Copy(h, y, out.Value()))
 		return t.Backward(autograd.Sum(t, autograd.Mul(t, out, autograd.Const(t, dy))))
 	})
+	return values, gputest.Values(c, dy), y, grads
+}
+
+// matchFormula holds op against a formula in float64, and its gradients against
+// that formula's finite differences.
+func matchFormula[T dense.Float](c *gputest.Case, layout gputest.Layout, result shape, shapes []shape, prepare func(h *handle.Handle) error,
+	op func(t tape, x []*autograd.Var[T]) *autograd.Var[T], exact func(x [][]float64) []float64) {
+	values, weights, y, grads := runFormula(c, layout, result, shapes, prepare, op)
 	want := exact(values)
 	gputest.Expect(c, y, gputest.Want{Values: want, Magnitudes: slices.Repeat([]float64{1 + floats.Norm(want, math.Inf(1))}, len(want)), Terms: 64})
 
 	const step = 1e-7
-	weights := gputest.Values(c, dy)
 	for i, x := range values {
 		got := gputest.Values(c, grads[i])
 		// Each term of a gradient may inherit a few roundings from a stored result.

@@ -31,37 +31,41 @@ func TestGATTermsOfManyNodes(t *testing.T) {
 	gputest.RunFloats(t, manyTerms[float32], manyTerms[float64], manyTerms[half.Float16], manyTerms[half.BFloat16])
 }
 
-// manyTerms has sums that are exact until they are rounded. The loss is
-// Σ source + 2·Σ target + Σ z, so dz is added to.
 func manyTerms[T dense.Float](c *gputest.Case) {
-	for _, size := range [][3]int{{333, 3, 21}, {40, 1, 7}, {0, 2, 4}, {5, 2, 0}} {
-		nodes, heads, width := size[0], size[1], size[2]
-		inner := heads * width
-		zs, vs := sparsetest.Coarse(c, nodes*inner), sparsetest.Coarse(c, 2*inner)
-		wantTerms, wantDZ, wantDV := make([]float64, 2*nodes*heads), make([]float64, nodes*inner), make([]float64, 2*inner)
-		for i, v := range zs {
-			wantDZ[i] = 1
-			for set := range 2 {
-				k := set*inner + i%inner
-				wantTerms[set*nodes*heads+i/width] += v * vs[k]
-				wantDZ[i] += float64(set+1) * vs[k]
-				wantDV[k] += float64(set+1) * v
-			}
+	for _, size := range []shape{{333, 3, 21}, {40, 1, 7}, {0, 2, 4}, {5, 2, 0}} {
+		checkTerms[T](c, size)
+	}
+}
+
+// checkTerms has sums that are exact until they are rounded. The loss is
+// Σ source + 2·Σ target + Σ z, so dz is added to.
+func checkTerms[T dense.Float](c *gputest.Case, size shape) {
+	nodes, heads, width := size[0], size[1], size[2]
+	inner := heads * width
+	zs, vs := sparsetest.Coarse(c, nodes*inner), sparsetest.Coarse(c, 2*inner)
+	wantTerms, wantDZ, wantDV := make([]float64, 2*nodes*heads), make([]float64, nodes*inner), make([]float64, 2*inner)
+	for i, v := range zs {
+		wantDZ[i] = 1
+		for set := range 2 {
+			k := set*inner + i%inner
+			wantTerms[set*nodes*heads+i/width] += v * vs[k]
+			wantDZ[i] += float64(set+1) * vs[k]
+			wantDV[k] += float64(set+1) * v
 		}
-		z, vectors := gputest.Input[T](c, gputest.Contiguous, zs, nodes, inner), gputest.Input[T](c, gputest.Contiguous, vs, 2, heads, width)
-		dz, dv := gputest.Output[T](c, gputest.Contiguous, nil, nodes, inner), gputest.Output[T](c, gputest.Contiguous, nil, 2, heads, width)
-		terms := gputest.Output[T](c, gputest.Contiguous, nil, 2, nodes, heads)
-		c.CallAndReplay(func(h *handle.Handle) error {
-			t := autograd.NewTape(h, autograd.Options{})
-			defer t.Close()
-			x := autograd.Watch(t, z, dz)
-			source, target := autograd.GATTerms(t, x, autograd.Watch(t, vectors, dv))
-			t.Fail(errors.Join(dense.Copy(h, terms.Index(0, 0), source.Value()), dense.Copy(h, terms.Index(0, 1), target.Value())))
-			return t.Backward(autograd.Add(t, autograd.Sum(t, autograd.AddScaled(t, 1, source, 2, target)), autograd.Sum(t, x)))
-		})
-		for got, want := range map[*dense.Tensor[T]][]float64{terms: wantTerms, dz: wantDZ, dv: wantDV} {
-			gputest.Equal(c, got, gputest.Values(c, gputest.Input[T](c, gputest.Contiguous, want, got.Shape()...)))
-		}
+	}
+	z, vectors := gputest.Input[T](c, gputest.Contiguous, zs, nodes, inner), gputest.Input[T](c, gputest.Contiguous, vs, 2, heads, width)
+	dz, dv := gputest.Output[T](c, gputest.Contiguous, nil, nodes, inner), gputest.Output[T](c, gputest.Contiguous, nil, 2, heads, width)
+	terms := gputest.Output[T](c, gputest.Contiguous, nil, 2, nodes, heads)
+	c.CallAndReplay(func(h *handle.Handle) error {
+		t := autograd.NewTape(h, autograd.Options{})
+		defer t.Close()
+		x := autograd.Watch(t, z, dz)
+		source, target := autograd.GATTerms(t, x, autograd.Watch(t, vectors, dv))
+		t.Fail(errors.Join(dense.Copy(h, terms.Index(0, 0), source.Value()), dense.Copy(h, terms.Index(0, 1), target.Value())))
+		return t.Backward(autograd.Add(t, autograd.Sum(t, autograd.AddScaled(t, 1, source, 2, target)), autograd.Sum(t, x)))
+	})
+	for got, want := range map[*dense.Tensor[T]][]float64{terms: wantTerms, dz: wantDZ, dv: wantDV} {
+		gputest.Equal(c, got, gputest.Values(c, gputest.Input[T](c, gputest.Contiguous, want, got.Shape()...)))
 	}
 }
 

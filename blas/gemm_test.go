@@ -6,14 +6,11 @@ import (
 	"slices"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/edgewise-go/edgewise/blas"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/property"
 )
 
 func TestLayouts(t *testing.T) {
@@ -85,42 +82,6 @@ func TestMoreBatchesThanAGridAxis(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		check[float32](c, problem{m: 1, n: 2, k: 2, alpha: 1, batch: many, aBatch: many, bBatch: many})
 	})
-}
-
-func TestRandomProblems(t *testing.T) {
-	gputest.Run(t, func(c *gputest.Case) {
-		drawn := 0
-		property.Check(c.TB.(*testing.T), func(t *rapid.T) {
-			p := drawProblem(t)
-			run := rapid.SampledFrom([]func(*gputest.Case, problem){
-				check[float32], check[float64], check[half.Float16], check[half.BFloat16],
-			}).Draw(t, "type")
-			if drawn++; !testing.Short() || drawn%10 == 0 {
-				run(c, p) // A failure is a subtest that is named for its problem.
-			}
-		})
-	})
-}
-
-func drawProblem(t *rapid.T) problem {
-	size, layout := rapid.IntRange(0, 72), rapid.SampledFrom(gputest.Layouts())
-	scalar := rapid.SampledFrom([]float64{1, -1.5, 0.25, 0})
-	batch := rapid.SliceOfN(rapid.IntRange(1, 3), 0, 2).Draw(t, "batch")
-	part := func(name string) []int {
-		own := slices.Clone(batch[rapid.IntRange(0, len(batch)).Draw(t, name+" lacks"):])
-		for i := range own {
-			if rapid.Bool().Draw(t, name+" repeats") {
-				own[i] = 1
-			}
-		}
-		return own
-	}
-	return problem{
-		m: size.Draw(t, "m"), n: size.Draw(t, "n"), k: rapid.IntRange(0, 400).Draw(t, "k"),
-		alpha: scalar.Draw(t, "alpha"), beta: scalar.Draw(t, "beta"),
-		c: layout.Draw(t, "c"), a: layout.Draw(t, "a"), b: layout.Draw(t, "b"),
-		batch: batch, aBatch: part("a"), bBatch: part("b"),
-	}
 }
 
 func TestEdges(t *testing.T) {

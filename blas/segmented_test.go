@@ -30,13 +30,23 @@ func segments[T dense.Float](c *gputest.Case) {
 		gputest.Equal(c, dw, []float64{3, 0, 3})
 	})
 	for _, layout := range []gputest.Layout{gputest.Contiguous, gputest.Transposed, gputest.OddPitch} {
-		c.Run(layout.String(), func(c *gputest.Case) { randomSegments[T](c, layout) })
+		c.Run(layout.String(), func(c *gputest.Case) { checkSegments[T](c, segmented{[]int{0, 700, 1, 0, 299, 0}, 24, 10, layout}) })
 	}
 }
 
-func randomSegments[T dense.Float](c *gputest.Case, layout gputest.Layout) {
-	const m, k, n, alpha, beta = 1000, 24, 10, 0.5, -2
-	sizes := []int{0, 700, 1, 0, 299, 0}
+// segmented is runs of rows, each with a k×n weight.
+type segmented struct {
+	sizes  []int
+	k, n   int
+	layout gputest.Layout
+}
+
+func checkSegments[T dense.Float](c *gputest.Case, p segmented) {
+	const alpha, beta = 0.5, -2
+	sizes, m, k, n, layout := p.sizes, 0, p.k, p.n, p.layout
+	for _, size := range sizes {
+		m += size
+	}
 	x, dy := gputest.Input[T](c, layout, nil, m, k), gputest.Input[T](c, layout, nil, m, n)
 	w := gputest.Input[T](c, layout, nil, len(sizes), k, n)
 	y, dw := gputest.Output[T](c, layout, c.Random(m*n), m, n), gputest.Output[T](c, layout, c.Random(w.Len()), len(sizes), k, n)

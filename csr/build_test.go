@@ -16,6 +16,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/property"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 )
 
@@ -110,10 +111,8 @@ func TestRandomEdges(t *testing.T) {
 	t.Parallel()
 	sparsetest.Long(t)
 	sparsetest.Property(t, func(r *rapid.T) edgeList {
-		return edgeList{
-			rapid.IntRange(1, 600).Draw(r, "rows"), rapid.IntRange(1, 1<<26).Draw(r, "cols"), rapid.IntRange(0, 5000).Draw(r, "edges"),
-			rapid.SampledFrom(gputest.Layouts()).Draw(r, "layout"),
-		}
+		budget := property.Budget(r)
+		return edgeList{1 + property.Below(r, budget/16), rapid.IntRange(1, 1<<26).Draw(r, "cols"), property.Sizes(r, 1, max(budget/8, 5000))[0], sparsetest.DrawLayout(r)}
 	}, checkFromEdges)
 }
 
@@ -237,11 +236,8 @@ func TestRandomSelections(t *testing.T) {
 	t.Parallel()
 	sparsetest.Long(t)
 	sparsetest.Property(t, func(r *rapid.T) selection {
-		cols := rapid.IntRange(0, 200).Draw(r, "cols")
-		return selection{
-			rapid.IntRange(0, 20).Draw(r, "rows"), cols, rapid.IntRange(nonZeros, cols).Draw(r, "k"),
-			rapid.SampledFrom(gputest.Layouts()).Draw(r, "layout"), rapid.Bool().Draw(r, "coarse"),
-		}
+		sizes := property.Sizes(r, 2, max(property.Budget(r)/8, 4000))
+		return selection{sizes[0], sizes[1], rapid.IntRange(nonZeros, sizes[1]).Draw(r, "k"), sparsetest.DrawLayout(r), rapid.Bool().Draw(r, "coarse")}
 	}, checkSelection[float32], checkSelection[float64], checkSelection[half.Float16], checkSelection[half.BFloat16])
 }
 

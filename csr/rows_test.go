@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/property"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 )
 
@@ -94,7 +95,7 @@ func TestRandomWork(t *testing.T) {
 	t.Parallel()
 	sparsetest.Long(t)
 	sparsetest.Property(t, func(r *rapid.T) work {
-		w := work{graph: sparsetest.DrawGraph(r), dst: sparsetest.DrawResult(r), inPlace: rapid.Bool().Draw(r, "in place")}
+		w := work{graph: sparsetest.DrawGraph(r, property.Budget(r)), dst: sparsetest.DrawResult(r), inPlace: rapid.Bool().Draw(r, "in place")}
 		w.a, w.b, w.noValues = sparsetest.DrawOperand(r, w.dst), sparsetest.DrawOperand(r, w.dst), rapid.IntRange(0, 5).Draw(r, "values") == 5
 		return w
 	}, checkAll[float32], checkAll[float64], checkAll[half.Float16], checkAll[half.BFloat16])

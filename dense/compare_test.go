@@ -16,33 +16,39 @@ func TestCompareAndSelect(t *testing.T) {
 	runElems(t, testCompare[float32], testCompare[float64], testCompare[half.Float16], testCompare[half.BFloat16], testCompare[int32])
 }
 
+var relations = map[dense.Relation]func(a, b float64) bool{
+	dense.Equal:        func(a, b float64) bool { return a == b },
+	dense.NotEqual:     func(a, b float64) bool { return a != b },
+	dense.Less:         func(a, b float64) bool { return a < b },
+	dense.LessEqual:    func(a, b float64) bool { return a <= b },
+	dense.Greater:      func(a, b float64) bool { return a > b },
+	dense.GreaterEqual: func(a, b float64) bool { return a >= b },
+}
+
 func testCompare[T dense.Elem](c *gputest.Case) {
-	for relation, holds := range map[dense.Relation]func(a, b float64) bool{
-		dense.Equal:        func(a, b float64) bool { return a == b },
-		dense.NotEqual:     func(a, b float64) bool { return a != b },
-		dense.Less:         func(a, b float64) bool { return a < b },
-		dense.LessEqual:    func(a, b float64) bool { return a <= b },
-		dense.Greater:      func(a, b float64) bool { return a > b },
-		dense.GreaterEqual: func(a, b float64) bool { return a >= b },
-	} {
+	for relation := range relations {
 		c.Run(fmt.Sprint(relation), func(c *gputest.Case) {
 			layout, shape := gputest.Layouts()[relation], []int{3, 16}
 			a := gputest.Input[T](c, layout, append(whole(c, 47, -2, 3), math.NaN()), shape...)
 			b := gputest.Input[T](c, layout, whole(c, 16, -2, 3), 16)
-			mask, chosen := gputest.Output[T](c, layout, nil, shape...), gputest.Output[T](c, layout, nil, shape...)
-			c.CallAndReplay(func(h *handle.Handle) error {
-				return errors.Join(dense.Compare(h, mask, a, relation, b), dense.Select(h, chosen, mask, a, b))
-			})
-			wantMask, want := make([]float64, size(shape)), stretch(c, b, shape)
-			for i, v := range gputest.Values(c, a) {
-				if holds(v, want[i]) {
-					wantMask[i], want[i] = 1, v
-				}
-			}
-			gputest.Equal(c, mask, wantMask)
-			gputest.Equal(c, chosen, want)
+			checkCompare(c, relation, gputest.Output[T](c, layout, nil, shape...), gputest.Output[T](c, layout, nil, shape...), a, b)
 		})
 	}
+}
+
+// checkCompare chooses a where the relation holds, and b elsewhere.
+func checkCompare[T dense.Elem](c *gputest.Case, relation dense.Relation, mask, chosen, a, b *dense.Tensor[T]) {
+	c.CallAndReplay(func(h *handle.Handle) error {
+		return errors.Join(dense.Compare(h, mask, a, relation, b), dense.Select(h, chosen, mask, a, b))
+	})
+	holds, wantMask, want := relations[relation], make([]float64, mask.Len()), stretch(c, b, mask.Shape())
+	for i, v := range stretch(c, a, mask.Shape()) {
+		if holds(v, want[i]) {
+			wantMask[i], want[i] = 1, v
+		}
+	}
+	gputest.Equal(c, mask, wantMask)
+	gputest.Equal(c, chosen, want)
 }
 
 func TestAbsAndClampOfIntegers(t *testing.T) {

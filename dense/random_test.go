@@ -43,6 +43,39 @@ func rewinding(c *gputest.Case, r *dense.Random, draw func(h *handle.Handle) err
 	}
 }
 
+// These three expect r to be at the given draw of its seed.
+
+func checkUniform[T dense.Float](c *gputest.Case, y *dense.Tensor[T], r *dense.Random, seed uint64, draw int) {
+	c.Call(rewinding(c, r, func(h *handle.Handle) error { return dense.Uniform(h, y, r, -0.25, 3) }))
+	want := units(seed, draw, y.Len())
+	for i, u := range want {
+		want[i] = -0.25 + float64(3.25*u)
+	}
+	gputest.Equal(c, y, want)
+}
+
+func checkDropout[T dense.Float](c *gputest.Case, y, x *dense.Tensor[T], r *dense.Random, seed uint64, draw int) {
+	want := stretch(c, x, y.Shape())
+	for i, u := range units(seed, draw, y.Len()) {
+		if want[i] *= 4; u < 0.75 {
+			want[i] = 0
+		}
+	}
+	c.Call(rewinding(c, r, func(h *handle.Handle) error { return dense.Dropout(h, y, x, r, 0.75) }))
+	gputest.Equal(c, y, want)
+}
+
+func checkNormal[T dense.Float](c *gputest.Case, y *dense.Tensor[T], r *dense.Random, seed uint64, draw int) {
+	c.Call(rewinding(c, r, func(h *handle.Handle) error { return dense.Normal(h, y, r, 10, 2) }))
+	want, u := gputest.Want{Values: make([]float64, y.Len()), Magnitudes: make([]float64, y.Len())}, units(seed, draw, y.Len()+1)
+	for i := range want.Values {
+		sin, cos := math.Sincos(2 * math.Pi * u[i|1])
+		radius := 2 * math.Sqrt(-2*math.Log(u[i&^1]+0x1p-32))
+		want.Values[i], want.Magnitudes[i] = 10+radius*[]float64{cos, sin}[i%2], 10+2*math.Pi*radius // The angle is rounded.
+	}
+	gputest.Expect(c, y, want)
+}
+
 func TestDrawsFollowTheSeed(t *testing.T) {
 	gputest.RunFloats(t, testDraws[float32], testDraws[float64], testDraws[half.Float16], testDraws[half.BFloat16])
 }
@@ -52,23 +85,10 @@ func testDraws[T dense.Float](c *gputest.Case) {
 	for _, layout := range []gputest.Layout{gputest.Contiguous, gputest.Transposed, gputest.Misaligned} {
 		c.Run(fmt.Sprint(layout), func(c *gputest.Case) {
 			r, y := newRandom(c, seed), gputest.Output[T](c, layout, nil, rows, cols)
-			c.Call(rewinding(c, r, func(h *handle.Handle) error { return dense.Uniform(h, y, r, -0.25, 3) }))
-			want := units(seed, 0, rows*cols)
-			for i, u := range want {
-				want[i] = -0.25 + float64(3.25*u)
-			}
-			gputest.Equal(c, y, want)
-
+			checkUniform(c, y, r, seed, 0)
 			c.Must(dense.Normal(c.H, y.Slice(0, 0, 0), r, 0, 1)) // An empty draw counts too.
 			for i, x := range []*dense.Tensor[T]{y, gputest.Input[T](c, gputest.Contiguous, nil, rows, cols), gputest.Input[T](c, layout, nil, cols)} {
-				want := stretch(c, x, y.Shape())
-				for k, u := range units(seed, 2+i, rows*cols) {
-					if want[k] *= 4; u < 0.75 {
-						want[k] = 0
-					}
-				}
-				c.Call(rewinding(c, r, func(h *handle.Handle) error { return dense.Dropout(h, y, x, r, 0.75) }))
-				gputest.Equal(c, y, want)
+				checkDropout(c, y, x, r, seed, 2+i)
 			}
 		})
 	}
@@ -78,14 +98,7 @@ func TestNormal(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		const n = 20001
 		r, y := newRandom(c, 5), gputest.Output[float32](c, gputest.Contiguous, nil, n)
-		c.Call(rewinding(c, r, func(h *handle.Handle) error { return dense.Normal(h, y, r, 10, 2) }))
-		want, u := make([]float64, n), units(5, 0, n+1)
-		for i := range want {
-			sin, cos := math.Sincos(2 * math.Pi * u[i|1])
-			want[i] = 10 + 2*math.Sqrt(-2*math.Log(u[i&^1]+0x1p-32))*[]float64{cos, sin}[i%2]
-		}
-		gputest.Expect(c, y, gputest.Want{Values: want})
-
+		checkNormal(c, y, r, 5, 0)
 		got := gputest.Values(c, y)
 		if r := stat.Correlation(got[1:], got[:n-1], nil); math.Abs(r) > 0.03 {
 			c.Errorf("neighbours have correlation %v", r)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
@@ -18,62 +16,11 @@ import (
 	"github.com/edgewise-go/edgewise/optim"
 )
 
-// oracle is Adam for one parameter, as its paper writes it.
-type oracle struct {
-	decay   float64
-	w, m, v []float64
-}
-
-func (o *oracle) step(n int, rate float64, options optim.AdamOptions, scale float64, grad []float64) {
-	beta1, beta2 := options.Betas[0], options.Betas[1]
-	for i, g := range grad {
-		g = scale*g + o.decay*o.w[i]
-		o.m[i] = beta1*o.m[i] + (1-beta1)*g
-		o.v[i] = beta2*o.v[i] + (1-beta2)*g*g
-		m, v := o.m[i]/(1-math.Pow(beta1, float64(n))), o.v[i]/(1-math.Pow(beta2, float64(n)))
-		o.w[i] -= rate * m / (math.Sqrt(v) + options.Epsilon)
-	}
-}
-
-// replaySteps holds a captured step against the oracle, under a rate that is set from Go.
-func replaySteps[T dense.Float](c *gputest.Case, options optim.AdamOptions, sizes []int) {
-	const steps = 3
-	groups := []optim.Group[T]{{WeightDecay: 0.25}, {}}
-	var params []*nn.Param[T]
-	var oracles []oracle
-	for i, n := range sizes {
-		p, group := newParam[T](c, gputest.Misaligned, c.Random(n)), &groups[i%2]
-		params, group.Params = append(params, p), append(group.Params, p)
-		oracles = append(oracles, oracle{group.WeightDecay, gputest.Values(c, p.Value), make([]float64, n), make([]float64, n)})
-	}
-	o := adam[T](options).on(c, groups[:min(len(sizes), 2)]...)
-	step := capture(c, o)
-	for n, rate := 1, options.Rate; n <= steps; n, rate = n+1, rate/2 {
-		grads, scale := make([][]float64, len(params)), 1.0
-		for i, p := range params {
-			c.Must(p.Grad.SetSlice(c.H, gputest.Round[T](c.Random(sizes[i]))))
-			grads[i] = gputest.Values(c, p.Grad)
-		}
-		if options.Clip.Norm > 0 {
-			scale = min(1, options.Clip.Norm/(floats.Norm(slices.Concat(grads...), 2)+1e-6))
-		}
-		for i := range oracles {
-			oracles[i].step(n, rate, options, scale, grads[i])
-		}
-		step()
-		c.Must(o.Rate().SetSlice(c.H, []float64{rate / 2}))
-	}
-	gputest.Equal(c, o.Steps(), []float64{steps})
-	for i, p := range params {
-		gputest.Expect(c, p.Value, gputest.Want{Values: oracles[i].w, Magnitudes: slices.Repeat([]float64{4}, sizes[i]), Terms: steps})
-	}
-}
-
 func testSizes[T dense.Float](c *gputest.Case) {
-	options := optim.AdamOptions{Rate: 0.1, Betas: [2]float64{0.5, 0.75}, Epsilon: 0.05}
 	for _, sizes := range [][]int{{0}, {1024, 0, 1025, 1, 9000}, slices.Repeat([]int{2, 0, 7}, 23), append(make([]int, 64), 3, 0)} {
-		for _, options.Clip.Norm = range []float64{0, 0.5} {
-			c.Run(fmt.Sprint(len(sizes), " parameters, norm ", options.Clip.Norm), func(c *gputest.Case) { replaySteps[T](c, options, sizes) })
+		for _, norm := range []float64{0, 0.5} {
+			p := descent{"Adam", optim.Clip{Norm: norm}, sizes, gputest.Misaligned}
+			c.Run(fmt.Sprint(len(sizes), " parameters, norm ", norm), func(c *gputest.Case) { replaySteps[T](c, p) })
 		}
 	}
 }

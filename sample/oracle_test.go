@@ -15,15 +15,22 @@ import (
 
 var places = map[string]sample.Place{"device": sample.Device, "host": sample.Host}
 
-// skewed returns a directed graph with a few hubs, some isolated nodes and some loops.
-func skewed[T dense.Float](c *gputest.Case, nodes int, weighted bool) *hostcsr.Matrix[T] {
+// skewedGraph returns a directed graph with a few hubs, some isolated nodes and some loops.
+func skewedGraph(nodes int) sparsetest.Graph {
 	lengths := sparsetest.Cycle(nodes, 3, 0, 1, 17, 2, 6, 0, 40, 5, 9)
 	for i := range lengths {
 		if lengths[i] = min(lengths[i], nodes); i%97 == 4 {
 			lengths[i] = nodes * 3 / 4
 		}
 	}
-	g := sparsetest.Scattered(nodes, lengths...)
+	return sparsetest.Scattered(nodes, lengths...)
+}
+
+func skewed[T dense.Float](c *gputest.Case, nodes int, weighted bool) *hostcsr.Matrix[T] {
+	return onHost[T](c, skewedGraph(nodes), weighted)
+}
+
+func onHost[T dense.Float](c *gputest.Case, g sparsetest.Graph, weighted bool) *hostcsr.Matrix[T] {
 	if !weighted {
 		return sparsetest.Host[T](c, g, nil)
 	}

@@ -14,22 +14,24 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/property"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
 type request struct {
-	nodes, seeds int
-	weighted     bool
-	options      sample.GraphOptions
-	fanout       []int
-	seed         uint64
+	graph    sparsetest.Graph
+	seeds    int
+	weighted bool
+	options  sample.GraphOptions
+	fanout   []int
+	seed     uint64
 }
 
 // checkRequest also has the device and the host agree.
 func checkRequest[T dense.Float](c *gputest.Case, r request) {
-	a, seeds := skewed[T](c, r.nodes, r.weighted), some(r.nodes, r.seeds)
+	a, seeds := onHost[T](c, r.graph, r.weighted), some(r.graph.Rows, r.seeds)
 	r.options.Place = sample.Device
 	got := drawn(c, graphOf(c, a, r.options), seeds, r.fanout, r.seed)
 	checkBatch(c, got, a, r.options, seeds, r.fanout)
@@ -41,9 +43,12 @@ func checkRequest[T dense.Float](c *gputest.Case, r request) {
 
 func TestRandomRequests(t *testing.T) {
 	sparsetest.Property(t, func(r *rapid.T) request {
-		nodes := rapid.OneOf(rapid.IntRange(0, 70), rapid.IntRange(200, 600)).Draw(r, "nodes")
+		g := sparsetest.DrawGraph(r, property.Budget(r)/4)
+		if g.Rows, g.Cols = max(g.Rows, g.Cols), max(g.Rows, g.Cols); property.Below(r, 4) == 0 {
+			g = skewedGraph(property.Below(r, 600))
+		}
 		return request{
-			nodes: nodes, seeds: rapid.IntRange(0, min(nodes, 50)).Draw(r, "seeds"), weighted: rapid.Bool().Draw(r, "weighted"),
+			graph: g, seeds: property.Sizes(r, 1, g.Rows)[0], weighted: rapid.Bool().Draw(r, "weighted"),
 			options: sample.GraphOptions{KeepLoops: rapid.Bool().Draw(r, "loops"), Rescale: rapid.Bool().Draw(r, "rescale")},
 			fanout:  rapid.SliceOfN(rapid.SampledFrom([]int{2, 5, 1, sample.All, 0, 16, 33, 129, math.MaxInt}), 1, 3).Draw(r, "fanout"),
 			seed:    rapid.Uint64().Draw(r, "seed"),
@@ -55,7 +60,7 @@ func TestLargeRequests(t *testing.T) {
 	sparsetest.Long(t)
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, fanout := range [][]int{{15, 10, 5}, {300, 128}} {
-			checkRequest[float32](c, request{nodes: 9000, seeds: 4500, options: sample.GraphOptions{KeepLoops: true, Rescale: true}, fanout: fanout})
+			checkRequest[float32](c, request{graph: skewedGraph(9000), seeds: 4500, options: sample.GraphOptions{KeepLoops: true, Rescale: true}, fanout: fanout})
 		}
 	})
 }

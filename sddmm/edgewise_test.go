@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/property"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 	"github.com/edgewise-go/edgewise/sddmm"
 )
@@ -87,5 +90,7 @@ func TestEdgewiseStructuresAndViews(t *testing.T) {
 
 func TestRandomEdgewise(t *testing.T) {
 	t.Parallel()
-	sparsetest.Property(t, drawProduct, checkEdgewise[float32], checkEdgewise[float64], checkEdgewise[half.Float16], checkEdgewise[half.BFloat16])
+	// Each entry has a whole row of results.
+	draw := func(r *rapid.T) product { return drawWithin(r, property.Budget(r)/8) }
+	sparsetest.Property(t, draw, checkEdgewise[float32], checkEdgewise[float64], checkEdgewise[half.Float16], checkEdgewise[half.BFloat16])
 }

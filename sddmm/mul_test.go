@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/property"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 	"github.com/edgewise-go/edgewise/sddmm"
 )
@@ -202,8 +203,11 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 	})
 }
 
-func drawProduct(r *rapid.T) product {
-	p := product{graph: sparsetest.DrawGraph(r), width: sparsetest.DrawWidth(r), form: rapid.SampledFrom(forms).Draw(r, "form"), s: sparsetest.DrawResult(r)}
+func drawProduct(r *rapid.T) product { return drawWithin(r, property.Budget(r)) }
+
+func drawWithin(r *rapid.T, budget int) product {
+	p := product{graph: sparsetest.DrawGraph(r, budget), form: property.OneOf(r, forms...), s: sparsetest.DrawResult(r)}
+	p.width = sparsetest.DrawWidth(r, budget, p.graph.Load(p.s.Items))
 	p.w, p.a, p.b = sparsetest.DrawOperand(r, p.s), sparsetest.DrawOperand(r, p.s), sparsetest.DrawOperand(r, p.s)
 	return p
 }

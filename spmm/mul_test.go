@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/property"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 	"github.com/edgewise-go/edgewise/spmm"
 )
@@ -264,8 +265,14 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 func TestRandomProducts(t *testing.T) {
 	t.Parallel()
 	sparsetest.Property(t, func(r *rapid.T) product {
-		p := rapid.SampledFrom(variants).Draw(r, "variant").on(sparsetest.DrawGraph(r), sparsetest.DrawWidth(r))
-		p.y = sparsetest.DrawResult(r)
+		budget := property.Budget(r)
+		g, y := sparsetest.DrawGraph(r, budget), sparsetest.DrawResult(r)
+		p := property.OneOf(r, variants...).on(g, 0)
+		rows := g.Load(y.Items)
+		if p.hasEdges {
+			rows += sparsetest.Count(y.Items...) * g.Entries()
+		}
+		p.y, p.width = y, sparsetest.DrawWidth(r, budget, rows)
 		if p.y.Items == nil && rapid.Bool().Draw(r, "vector") {
 			p.width = vector
 		}
