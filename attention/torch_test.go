@@ -9,6 +9,7 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"os"
 	"os/exec"
 	"slices"
 	"testing"
@@ -94,6 +95,7 @@ func askTorch(c *gputest.Case, problems []torchProblem) (results []figures) {
 	c.Must(err)
 	var log bytes.Buffer
 	python := exec.Command("python3", "testdata/pytorch.py")
+	python.Env = append(os.Environ(), "CUDA_FORCE_PTX_JIT=0") // That setting is for our kernels.
 	python.Stdin, python.Stderr = bytes.NewReader(request), &log
 	answer, err := python.Output()
 	switch {

@@ -58,7 +58,7 @@ func figure(v float64, decimals int) string {
 }
 
 func (p *printer) summary() {
-	summaries := result.Summarize(p.lines)
+	summaries := result.Summarize(p.lines, result.Targets)
 	if p.json || len(summaries) == 0 {
 		return
 	}

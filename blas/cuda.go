@@ -68,6 +68,8 @@ func realigned(call *core.Call, v core.View, uses int) core.View {
 	}
 	rows, k := v.Size(0), v.Size(1)
 	aligned := call.Scratch(v.Type, rows, core.CeilDiv(k, packLen(v))*packLen(v))
+	// The padding adds nothing, but compute-sanitizer counts a whole pack as read.
+	pointwise.Fill(call, aligned.With(aligned.Narrow(1, k, aligned.Size(1))), 0)
 	aligned.Layout = aligned.Narrow(1, 0, k)
 	pointwise.Copy(call, aligned, v)
 	return aligned

@@ -28,7 +28,7 @@ var shades = []color.RGBA{
 func drawChart(path string, lines []result.Line) error {
 	const panelWidth, panelHeight, pad = 11 * vg.Inch, 2.3 * vg.Inch, vg.Inch / 8
 	var panels [][]*plot.Plot
-	for _, s := range result.Summarize(lines) {
+	for _, s := range result.Summarize(lines, result.Targets) {
 		if (s.Target.Op == result.SpMM || s.Target.Op == result.SDDMM) && s.Target.Peer != result.CuSPARSESpMV {
 			p, err := panel(s)
 			if err != nil {
@@ -45,6 +45,10 @@ func drawChart(path string, lines []result.Line) error {
 	for i, canvases := range plot.Align(panels, tiles, draw.New(image)) {
 		panels[i][0].Draw(canvases[0])
 	}
+	return savePNG(path, image)
+}
+
+func savePNG(path string, image *vgimg.Canvas) error {
 	var png bytes.Buffer
 	if _, err := (vgimg.PngCanvas{Canvas: image}).WriteTo(&png); err != nil {
 		return err

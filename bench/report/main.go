@@ -1,4 +1,4 @@
-// Report turns the JSON lines of "edgewise bench" into the tables and the chart
+// Report turns the JSON lines of "edgewise bench" into the tables and the charts
 // of docs/performance.md.
 //
 // Usage:
@@ -6,9 +6,10 @@
 //	go run ./bench/report [-doc FILE] RESULTS.jsonl...
 //
 // It rewrites what stands between <!-- begin NAME --> and <!-- end NAME --> in the
-// document, and draws speedup.png beside it. A section for which there are no lines
-// is left as it is, and so are the chart and each row of the summary. For a section
-// that has lines, give it those of every device at once. Of two lines for the same
+// document, and draws speedup.png and headline.png beside it. A section for which there are no lines
+// is left as it is, and so are the charts and each row of the summary. For a section
+// that has lines, give it those of every device at once, and for the cases that we lose,
+// those of every suite. Of two lines for the same
 // case, the later counts.
 package main
 
@@ -56,7 +57,8 @@ func report(doc string, files []string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", doc, err)
 	}
-	if err := drawChart(filepath.Join(filepath.Dir(doc), chartFile), lines); err != nil {
+	dir := filepath.Dir(doc)
+	if err := errors.Join(drawChart(filepath.Join(dir, chartFile), lines), drawHeadline(filepath.Join(dir, headlineFile), lines)); err != nil {
 		return err
 	}
 	return os.WriteFile(doc, []byte(text), 0o644)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/edgewise-go/edgewise/bench/internal/result"
 )
 
 const results = `a note that is not JSON
@@ -73,7 +75,7 @@ func TestFloorTargets(t *testing.T) {
 {"op":"gemv","case":"far","dtype":"f32","ms":1.21,"peer":"cuBLAS","peer_ms":9,"floor_ms":1,"device_name":"D"}
 `
 	dir, text := t.TempDir(), ""
-	for _, name := range []string{"summary", "trmv", "gemv"} {
+	for _, name := range []string{"summary", "losses", "trmv", "gemv"} {
 		text += marker("begin", name) + marker("end", name)
 	}
 	doc := write(t, dir, "doc.md", text)
@@ -84,11 +86,29 @@ func TestFloorTargets(t *testing.T) {
 		"| 1 | 12.00 | 12.00 | large | geomean ≥ 10, worst ≥ 10 | yes |",
 		"| 1 | 2.00 | 2.00 | large | worst ≤ 1.5 | no |",
 		"| 2 | 1.10 | 1.21 | far | worst ≤ 1.3 | yes |",
+		"| gemv | f32 | cuBLAS | 1 of 2 | near 0.500 |",
 		"| large | f32 | 2.00 | cuBLAS | 24.0 | 12.00× | 1.00 | 2.00× |",
 	} {
 		if !strings.Contains(contents(t, doc), want) {
 			t.Errorf("the document lacks %q", want)
 		}
+	}
+}
+
+func TestTheHeadlineNeedsEveryRow(t *testing.T) {
+	var lines []result.Line
+	for i, row := range headlines {
+		lines = append(lines, result.Line{Op: row.Op, DType: row.DType, Peer: row.Peer, MS: 2, PeerMS: float64(1 + i*i), DeviceName: "D"})
+	}
+	path := write(t, t.TempDir(), headlineFile, "as it was")
+	if err := drawHeadline(path, lines[1:]); err != nil || contents(t, path) != "as it was" {
+		t.Errorf("without a row the chart changes, or fails with %v", err)
+	}
+	if err := drawHeadline(path, lines); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := png.DecodeConfig(strings.NewReader(contents(t, path))); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -26,7 +26,7 @@ func summaryTables(old string, lines []result.Line) (text string) {
 			keep(device, strings.Split(strings.Trim(line, "| \r\n"), " | "))
 		}
 	}
-	for _, s := range result.Summarize(lines) {
+	for _, s := range result.Summarize(lines, result.Targets) {
 		keep(s.DeviceName, s.Cells())
 	}
 

@@ -17,6 +17,10 @@ type section struct {
 }
 
 var sections = []section{
+	{"losses", slices.Concat(
+		[]string{result.SpMM, result.SDDMM, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Decode, result.Epoch},
+		bothPasses(result.GraphAttention), bothPasses(result.SequenceAttention), bothPasses(result.TileAttention), bothPasses(result.GAT),
+	), lossesTable},
 	{"spmm", []string{result.SpMM}, productTables},
 	{"sddmm", []string{result.SDDMM}, productTables},
 	{"cliffs", []string{

@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,10 +10,16 @@ import (
 	"github.com/edgewise-go/edgewise/internal/dl"
 )
 
+// OnlyPTX tells whether the driver has been told to pass over all machine code.
+func OnlyPTX() bool { return os.Getenv("CUDA_FORCE_PTX_JIT") == "1" }
+
 // OpenToolkit loads a library of the CUDA toolkit, such as "cublas", in the
 // first of the given major versions that is installed. It looks on the system's
 // library path, then under $CUDA_HOME, $CUDA_PATH and /usr/local/cuda.
 func OpenToolkit(base string, majors ...int) (*dl.Library, error) {
+	if OnlyPTX() {
+		return nil, errors.New("CUDA_FORCE_PTX_JIT is set, and it has machine code, not PTX, for most cards")
+	}
 	return dl.Open(toolkitNames(runtime.GOOS, base, majors)...)
 }
 

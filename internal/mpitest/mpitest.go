@@ -13,11 +13,13 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"testing"
 	"time"
 
 	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/mpi"
 	"github.com/edgewise-go/edgewise/internal/nccl"
 )
@@ -55,6 +57,9 @@ var launcherFlags = sync.OnceValues(func() ([]string, error) {
 // prints "rank R is process P". A job that hangs is ended, and fails the test.
 func Command(c *gputest.Case, ranks int, test string) *exec.Cmd {
 	c.Helper()
+	if c.H.Backend() == handle.CUDA && (testing.Short() || cuda.OnlyPTX()) {
+		c.Skip("NCCL's kernels run neither under a sanitizer nor from PTX")
+	}
 	flags, err := launcherFlags()
 	if err == nil && c.H.Backend() == handle.CUDA {
 		_, err = nccl.Load()

@@ -35,7 +35,7 @@ const file = "libnccl.so.2"
 // Load loads the library, once, and returns its version.
 var Load = sync.OnceValues(func() (string, error) {
 	library, err := cuda.OpenToolkit("nccl", 2)
-	if err != nil {
+	if err != nil && !cuda.OnlyPTX() {
 		if found, failure := dl.Open(besidePython()...); failure == nil {
 			library, err = found, nil
 		}

@@ -103,9 +103,9 @@ type Summary struct {
 }
 
 // Summarize returns a summary for each device and target that has lines.
-func Summarize(lines []Line) (summaries []Summary) {
+func Summarize(lines []Line, targets []Target) (summaries []Summary) {
 	for _, device := range Distinct(lines, func(l Line) string { return l.DeviceName }) {
-		for _, t := range Targets {
+		for _, t := range targets {
 			s := Summary{Target: t, DeviceName: device}
 			if s.Lines = Filter(lines, func(l Line) bool { return l.DeviceName == device && t.covers(l) }); len(s.Lines) == 0 {
 				continue
