@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/tensorfile"
 )
 
 // Save embeddings for NumPy, and read them back as another type.
@@ -24,6 +26,29 @@ func ExampleWriteFile() {
 	x := must(dense.ReadFile[float64](h, path))
 	fmt.Println(x.Shape(), must(x.ToSlice(h)))
 	// Output: [2 3] [1 2 3 4 5 6]
+}
+
+// The file is of version 1, and is never made again.
+func TestAStoredTensorStaysReadable(t *testing.T) {
+	const stored = "testdata/tensor-v1.safetensors"
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	x := must(dense.ReadFile[float32](h, stored))
+	if got := must(x.ToSlice(h)); !slices.Equal(x.Shape(), []int{2, 3}) || !slices.Equal(got, []float32{1, -2, 3, 0.5, 0, 6}) {
+		t.Errorf("got the shape %v and %v", x.Shape(), got)
+	}
+
+	path := filepath.Join(t.TempDir(), "again.safetensors")
+	check(dense.WriteFile(h, path, x))
+	f := must(tensorfile.Read(path))
+	if version := f.Metadata["edgewise.tensor"]; version != "1" {
+		t.Errorf("the version that is written is %q", version)
+	}
+	f.Metadata["edgewise.tensor"] = "2"
+	check(tensorfile.Write(path, f))
+	if _, err := dense.ReadFile[float32](h, path); !errors.Is(err, handle.ErrArgument) || !strings.Contains(err.Error(), "use a newer Edgewise") {
+		t.Errorf("a later version gives %v", err)
+	}
 }
 
 func TestFiles(t *testing.T) {

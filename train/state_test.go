@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
@@ -48,6 +50,17 @@ func (m *ownModel[T]) weightsAfter(c *gputest.Case, steps int) []float64 {
 
 func TestSaveAndRestore(t *testing.T) {
 	gputest.RunFloats(t, saveAndRestore[float32], saveAndRestore[float64], saveAndRestore[half.Float16], saveAndRestore[half.BFloat16])
+}
+
+// The file is of version 1, after three steps, and is never made again.
+func TestAStoredStateGoesOn(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		stored, fresh := newOwnModel[float32](c, 2, 5), newOwnModel[float32](c, 1, 5)
+		metadata := must(train.Restore(c.H, "testdata/v1/own.safetensors", stored.Model, stored.adam))
+		if got, want := stored.weightsAfter(c, 4), fresh.weightsAfter(c, 7); !floats.EqualApprox(got, want, 1e-5) || metadata["epoch"] != "3" {
+			c.Errorf("got %v and %v, want %v", metadata, got, want)
+		}
+	})
 }
 
 func saveAndRestore[T dense.Float](c *gputest.Case) {

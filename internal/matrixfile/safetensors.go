@@ -17,6 +17,10 @@ import (
 // int32 tensors shape, row_ptr and col_idx, and values unless the matrix has none.
 const csrKey = "edgewise.csr"
 
+// tensorKey is the same for a dense array. Version 1 has one tensor, of any name, as a
+// file without the key has.
+const tensorKey = "edgewise.tensor"
+
 func readSafetensors[T num.Float](r io.Reader, options coo.Options) (f File[T], err error) {
 	content, err := readAll(r, options.MemoryLimit)
 	if err != nil {
@@ -27,6 +31,9 @@ func readSafetensors[T num.Float](r io.Reader, options coo.Options) (f File[T], 
 		return f, err
 	}
 	version, err := stored.Version(csrKey, 1)
+	if err == nil {
+		_, err = stored.Version(tensorKey, 1)
+	}
 	names := slices.Sorted(maps.Keys(stored.Tensors))
 	switch {
 	case err != nil:
@@ -100,5 +107,6 @@ func writeCSR[T num.Float](path string, m CSR[T]) error {
 }
 
 func writeTensor[T num.Float](path string, d *coo.Dense[T]) error {
-	return tensorfile.Write(path, tensorfile.File{Tensors: map[string]tensorfile.Tensor{"tensor": tensorfile.New(d.Values, d.Shape...)}})
+	tensors := map[string]tensorfile.Tensor{"tensor": tensorfile.New(d.Values, d.Shape...)}
+	return tensorfile.Write(path, tensorfile.File{Tensors: tensors, Metadata: map[string]string{tensorKey: "1"}})
 }
