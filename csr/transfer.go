@@ -48,13 +48,14 @@ func (m *Matrix[T]) Download(h *handle.Handle) (out *hostcsr.Matrix[T], err erro
 		if core.RowMajor(a.Heads()...).Len() != 1 {
 			return errs.Shape("the matrix is %v, and a host matrix has one value an entry", a)
 		}
-		s, values := a.Direct().Structure(c), pointwise.Packed(c, a.Values)
+		starts, columns := a.Stored(c)
+		values, stored := pointwise.Packed(c, a.Values), a.Direct()
 		c.Wait()
-		rowPtr, colIdx, data := download[int32](c, s.RowPtr), download[int32](c, s.ColIdx), download[T](c, values)
+		rowPtr, colIdx, data := download[int32](c, starts), download[int32](c, columns), download[T](c, values)
 		if c.Err() != nil {
 			return nil
 		}
-		if out, err = hostcsr.New(s.Rows, s.Cols, rowPtr, colIdx, data); err == nil && a.Transposed() {
+		if out, err = hostcsr.New(stored.Rows, stored.Cols, rowPtr, colIdx, data); err == nil && a.Transposed() {
 			out, err = out.Transpose()
 		}
 		return err

@@ -137,6 +137,16 @@ type Structure struct {
 	Local bool
 }
 
+// Stored returns the arrays of a as it was made, whether or not it is a transposed
+// view. Unlike [Operand.Structure] it builds nothing.
+func (a Operand) Stored(c *core.Call) (rowPtr, colIdx core.View) {
+	c.Fail(a.pattern.whileOpen(a.Name, func() {
+		direct := &a.pattern.count.direct
+		rowPtr, colIdx = c.In(a.Name, direct.rowPtr), c.In(a.Name, direct.colIdx)
+	}))
+	return rowPtr, colIdx
+}
+
 // Structure returns a by rows. It builds the transpose, and on a GPU the plan,
 // the first time that they are needed.
 func (a Operand) Structure(c *core.Call) Structure {
