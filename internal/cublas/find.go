@@ -24,7 +24,8 @@ func Find(name string) (Function, error) {
 	if err != nil {
 		return f, err
 	}
-	err = library.Bind(map[string]*dl.Func{name: &f.address})
+	found, err := dl.Find(library, name)
+	f.address = found[name]
 	return f, err
 }
 

@@ -3,10 +3,7 @@
 package cublas
 
 import (
-	"errors"
-	"fmt"
 	"sync"
-	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/dl"
@@ -28,7 +25,7 @@ const (
 )
 
 // addresses is filled by Load.
-var addresses = map[string]*dl.Func{}
+var addresses map[function]dl.Func
 
 // Library describes the cuBLAS that is in use.
 type Library struct {
@@ -48,25 +45,19 @@ var Load = sync.OnceValues(func() (Library, error) {
 	}
 	library, err := cuda.OpenToolkit("cublas", majors...)
 	if err == nil {
-		for _, f := range []function{getProperty, create, setMathMode, setAtomicsMode, setStream, setWorkspace, gemm, gemmBatched} {
-			addresses[string(f)] = new(dl.Func)
-		}
-		err = library.Bind(addresses)
+		addresses, err = dl.Find(library, getProperty, create, setMathMode, setAtomicsMode, setStream, setWorkspace, gemm, gemmBatched)
 	}
 	if err != nil {
 		return Library{}, errs.Device("no cuBLAS (%v)", err)
 	}
-	var version [3]int32 // major, minor and patch, as cuBLAS numbers them
-	for i := range version {
-		err = errors.Join(err, getProperty.call(uintptr(i), uintptr(unsafe.Pointer(&version[i]))))
-	}
-	return Library{Name: library.Name, Version: fmt.Sprintf("%d.%d.%d", version[0], version[1], version[2])}, err
+	version, err := cuda.ToolkitVersion(addresses[getProperty])
+	return Library{Name: library.Name, Version: version}, err
 })
 
 //go:uintptrescapes
 func (f function) call(args ...uintptr) error {
 	const allocFailed = 3
-	switch status := addresses[string(f)].Call(args...); status {
+	switch status := addresses[f].Call(args...); status {
 	case 0:
 		return nil
 	case allocFailed:

@@ -6,8 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/dl"
+	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
 // OnlyPTX tells whether the driver has been told to pass over all machine code.
@@ -44,4 +46,16 @@ func toolkitNames(system, base string, majors []int) (names []string) {
 		}
 	}
 	return names
+}
+
+// ToolkitVersion asks a library of the toolkit for its version, such as 13.1.0, through
+// the function of the form that they all have, such as cublasGetProperty.
+func ToolkitVersion(getProperty dl.Func) (string, error) {
+	var version [3]int32 // major, minor and patch
+	for i := range version {
+		if status := getProperty.Call(uintptr(i), uintptr(unsafe.Pointer(&version[i]))); status != 0 {
+			return "", errs.Device("asking for the version gives status %d", status)
+		}
+	}
+	return fmt.Sprintf("%d.%d.%d", version[0], version[1], version[2]), nil
 }

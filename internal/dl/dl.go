@@ -46,6 +46,19 @@ func (l *Library) Bind(funcs map[string]*Func) error {
 	return nil
 }
 
+// Find looks up each name, and returns the addresses by name.
+func Find[Name ~string](l *Library, names ...Name) (map[Name]Func, error) {
+	found := make(map[Name]Func, len(names))
+	for _, name := range names {
+		address, err := lookup(l.handle, string(name))
+		if err != nil {
+			return nil, fmt.Errorf("%s has no %s", l.Name, name)
+		}
+		found[name] = Func(address)
+	}
+	return found, nil
+}
+
 // Call calls f and returns its result as a C int. A Go pointer must be
 // converted to uintptr in the argument list itself.
 //

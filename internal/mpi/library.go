@@ -39,7 +39,7 @@ const (
 )
 
 // addresses is filled by Load.
-var addresses = map[string]*dl.Func{}
+var addresses map[symbol]dl.Func
 
 const file = "libmpi.so.40"
 
@@ -48,13 +48,9 @@ var Load = sync.OnceValues(func() (string, error) {
 	defer keepSignalHandlers()()
 	library, err := dl.Open(places()...)
 	if err == nil {
-		for _, s := range []symbol{
+		addresses, err = dl.Find(library,
 			libraryVersion, errorString, initThread, finalize, setErrhandler, commRank, commSize, splitType,
-			bcast, allgather, alltoall, commWorld, typeByte, infoNull, errorsReturn,
-		} {
-			addresses[string(s)] = new(dl.Func)
-		}
-		err = library.Bind(addresses)
+			bcast, allgather, alltoall, commWorld, typeByte, infoNull, errorsReturn)
 	}
 	if err != nil {
 		return "", errs.Device("no Open MPI 4 or 5 (%v): install Debian's openmpi-bin or conda-forge's openmpi, or add the folder of %s to LD_LIBRARY_PATH", err, file)
@@ -91,15 +87,15 @@ type text struct {
 
 func (t *text) String() string { return strings.TrimRight(string(t.bytes[:t.length]), "\x00") }
 
-func (s symbol) handle() uintptr { return uintptr(*addresses[string(s)]) }
+func (s symbol) handle() uintptr { return uintptr(addresses[s]) }
 
 //go:uintptrescapes
 func (s symbol) call(args ...uintptr) error {
-	status := addresses[string(s)].Call(args...)
+	status := addresses[s].Call(args...)
 	if status == 0 {
 		return nil
 	}
 	var reason text
-	addresses[string(errorString)].Call(uintptr(status), uintptr(unsafe.Pointer(&reason.bytes)), uintptr(unsafe.Pointer(&reason.length)))
+	addresses[errorString].Call(uintptr(status), uintptr(unsafe.Pointer(&reason.bytes)), uintptr(unsafe.Pointer(&reason.length)))
 	return errs.Device("%s: %v", s, &reason)
 }

@@ -28,7 +28,7 @@ const (
 )
 
 // addresses is filled by Load.
-var addresses = map[string]*dl.Func{}
+var addresses map[function]dl.Func
 
 const file = "libnccl.so.2"
 
@@ -41,10 +41,7 @@ var Load = sync.OnceValues(func() (string, error) {
 		}
 	}
 	if err == nil {
-		for _, f := range []function{getVersion, getUniqueID, initRank, allReduce, broadcast, allGather} {
-			addresses[string(f)] = new(dl.Func)
-		}
-		err = library.Bind(addresses)
+		addresses, err = dl.Find(library, getVersion, getUniqueID, initRank, allReduce, broadcast, allGather)
 	}
 	if err != nil {
 		return "", errs.Device("no NCCL (%v): install NVIDIA's libnccl2, conda-forge's nccl or pip's nvidia-nccl-cu12 or -cu13, or add the folder of %s to LD_LIBRARY_PATH", err, file)
@@ -76,7 +73,7 @@ func besidePython() (paths []string) {
 
 //go:uintptrescapes
 func (f function) call(args ...uintptr) error {
-	if status := addresses[string(f)].Call(args...); status != 0 {
+	if status := addresses[f].Call(args...); status != 0 {
 		return errs.Device("%s: NCCL status %d (NCCL_DEBUG=WARN prints the cause)", f, status)
 	}
 	return nil

@@ -43,7 +43,7 @@ const (
 )
 
 // addresses is filled by Load.
-var addresses = map[string]*dl.Func{}
+var addresses map[function]dl.Func
 
 // Load loads cuSPARSE, once, and returns its version. It needs that of CUDA 12.4
 // or later, which can preprocess for every product.
@@ -55,27 +55,20 @@ var Load = sync.OnceValues(func() (string, error) {
 	for _, product := range []function{spMM, spMV, sdDMM} {
 		functions = append(functions, product, product+bufferSize, product+preprocess)
 	}
-	for _, f := range functions {
-		addresses[string(f)] = new(dl.Func)
-	}
 	library, err := cuda.OpenToolkit("cusparse", 12) // also in CUDA 13
 	if err == nil {
-		err = library.Bind(addresses)
+		addresses, err = dl.Find(library, functions...)
 	}
 	if err != nil {
 		return "", errs.Device("no cuSPARSE (%v)", err)
 	}
-	var version [3]int32 // major, minor and patch
-	for i := range version {
-		err = errors.Join(err, getProperty.call(uintptr(i), uintptr(unsafe.Pointer(&version[i]))))
-	}
-	return fmt.Sprintf("%d.%d.%d", version[0], version[1], version[2]), err
+	return cuda.ToolkitVersion(addresses[getProperty])
 })
 
 //go:uintptrescapes
 func (f function) call(args ...uintptr) error {
 	const allocFailed, invalidValue, archMismatch, typeNotSupported, notSupported = 2, 3, 4, 8, 10
-	switch status := addresses[string(f)].Call(args...); status {
+	switch status := addresses[f].Call(args...); status {
 	case 0:
 		return nil
 	case allocFailed:
