@@ -32,7 +32,7 @@ var headlines = []result.Target{
 	{Name: "Trmv · cuBLAS", Op: result.Trmv, Peer: result.CuBLAS},
 	{Name: "Batched gemv · cuBLAS", Op: result.Gemv, Peer: result.CuBLAS},
 	{Name: "Grouped gemm · cuBLAS or PyTorch", Op: result.Grouped},
-	{Name: "Gemm where there is no cuBLAS · cuBLAS", Op: result.Gemm, Peer: result.CuBLAS},
+	{Name: "Our fall-back gemm · cuBLAS", Op: result.Gemm, Peer: result.CuBLAS},
 }
 
 var (
@@ -87,8 +87,8 @@ func headline(rows []result.Summary) (*plot.Plot, error) {
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{0xe0}, color.Gray{0xf0}
 
 	p := plot.New()
-	p.Title.Text = "Speed-up over each peer on " + rows[0].DeviceName
-	p.X.Label.Text = "A dot is a case, in red where we lose. A ring is the geometric mean."
+	p.Title.Text = "Speed-up on " + rows[0].DeviceName + ". A dot is a case, in red where we lose; a ring is the geometric mean."
+	p.Title.Padding = 8
 	p.Add(grid, parity, dots, marks)
 	p.NominalY(names...)
 	p.X.Scale, p.X.Min, p.X.Max = plot.LogScale{}, math.Exp2(math.Floor(math.Log2(p.X.Min))), math.Exp2(math.Ceil(math.Log2(p.X.Max)))
