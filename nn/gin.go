@@ -58,6 +58,9 @@ func (l *GIN[T]) With(extras Extras[T]) *GIN[T] {
 
 // Forward applies l to x, which has a row for each column of a.
 func (l *GIN[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
+	if l != nil && l.network == nil {
+		t.Fail(errs.In("nn.GIN", errs.Argument("the layer was not made by NewGIN")))
+	}
 	if !present(t, "nn.GIN", l, a) {
 		return nil
 	}

@@ -36,7 +36,7 @@ func (l *Linear[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[
 		return nil
 	}
 	w, shape := l.Weight.Var(t), x.Shape()
-	if x != nil && (len(shape) == 0 || x.Size(-1) != w.Size(0)) {
+	if t.Err() == nil && x != nil && (len(shape) == 0 || x.Size(-1) != w.Size(0)) {
 		t.Fail(errs.In("nn.Linear", errs.Shape("x is %s, %s is %s", core.FormatShape(shape), l.Weight.Name, core.FormatShape(w.Shape()))))
 	}
 	if len(shape) == 0 || len(shape) == 2 {

@@ -79,8 +79,8 @@ func NewModel[T dense.Float](h *handle.Handle, seed uint64) *Model[T] {
 
 // Err returns the first error in building m.
 func (m *Model[T]) Err() error {
-	if m == nil {
-		return errs.In("nn", errs.Argument("the model is nil"))
+	if m == nil || m.err == nil && m.random == nil {
+		return errs.In("nn", errs.Argument("the model is nil, or was not made by NewModel"))
 	}
 	return m.err
 }

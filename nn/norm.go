@@ -121,6 +121,6 @@ func (l *BatchNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.V
 		return nil
 	}
 	return l.norm.finisher.consume(t, autograd.BatchNorm(t, x, autograd.BatchNormOptions[T]{
-		NormOptions: l.norm.options(t, l.Weight, l.Bias), Mean: l.Mean.Value, Variance: l.Variance.Value, Momentum: l.momentum,
+		NormOptions: l.norm.options(t, l.Weight, l.Bias), Mean: l.Mean.Var(t).Value(), Variance: l.Variance.Var(t).Value(), Momentum: l.momentum,
 	}), nil)
 }
