@@ -100,7 +100,7 @@ func (t *Tape) accepts(name string, inputs ...Variable) bool {
 // It returns the tape's first error, and can be called once.
 func (t *Tape) Backward(loss Variable) error {
 	const name = "Tape.Backward"
-	if !t.accepts(name, loss) || !t.check(name, t.checkLoss(loss.node())) {
+	if !t.accepts(name, loss) || !t.check(name, t.checkLoss(loss.node())) || !t.checkSinks(name) {
 		return t.Err()
 	}
 	t.spent = true
@@ -130,6 +130,34 @@ func (t *Tape) checkLoss(loss *node) error {
 		return errs.Shape("the loss is %v, not one element", loss.value)
 	}
 	return nil
+}
+
+// checkSinks tells whether each gradient overlaps no other, and nothing that was brought in.
+func (t *Tape) checkSinks(name string) bool {
+	whole := func(a core.Array) core.Array { return a.Borrow(core.Layout{}) }
+	written := make(map[core.Array]bool, len(t.watched))
+	for sink := range t.watched {
+		written[whole(sink)] = true
+	}
+	var beside []core.Array
+	for _, n := range t.nodes {
+		if n.value.buffer == nil && written[whole(n.value.Array)] {
+			beside = append(beside, n.value.Array)
+		}
+	}
+	if len(written) == len(t.watched) && beside == nil { // Each has a tensor to itself.
+		return true
+	}
+	return t.do(name, func(c *core.Call) {
+		var sinks, values []core.View
+		for sink := range t.watched {
+			sinks = append(sinks, c.In("a gradient", sink))
+		}
+		for _, a := range beside {
+			values = append(values, c.In("a tensor on the tape", a))
+		}
+		c.DistinctAll(sinks, values)
+	})
 }
 
 // Close frees all that t owns. It is safe twice, and on nil.
