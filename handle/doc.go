@@ -15,6 +15,12 @@
 // catches what is never closed, but only when the collector runs, and the
 // collector does not see device memory.
 //
+// A call that cannot have the memory that it needs returns [ErrOutOfMemory], with
+// the sizes. It leaks nothing and leaves its inputs as they were, and the handle
+// still works. Its destinations may be partly written, also one that it was to
+// update in place, and a random generator may have moved on. Only a step of an
+// optimiser, the loading of saved state and a capture then change nothing at all.
+//
 // # Other CUDA code
 //
 // A handle can work in the caller's context and on the caller's stream (see

@@ -245,11 +245,10 @@ func Resource[R io.Closer](c *Call, key any, create func() (R, error)) (resource
 	if c.err != nil {
 		return resource
 	}
-	if kept, ok := c.queue.resources[key]; ok {
-		return kept.(R)
-	}
-	if p := c.queue.pool; p.failsNow() {
+	if p := c.queue.pool; p.resourceFailsNow(key) {
 		c.err = p.refusal(1)
+	} else if kept, ok := c.queue.resources[key]; ok {
+		return kept.(R)
 	} else if resource, c.err = makingRoom(p.account, create); c.err == nil {
 		c.queue.resources[key] = resource
 	}

@@ -42,7 +42,9 @@ type account struct {
 	stats  MemoryStats
 	queues []*queue // that are open
 
-	untilFailure atomic.Int64 // see FailAllocation
+	// See FailAllocation.
+	untilFailure atomic.Int64
+	counted      sync.Map // of the resources that have been asked for
 }
 
 // open lists the queues that share a.

@@ -1,0 +1,209 @@
+package faults_test
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/activation"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/nn"
+	"github.com/edgewise-go/edgewise/optim"
+	"github.com/edgewise-go/edgewise/train"
+)
+
+type model = nn.Model[f32]
+
+// method is a use of a layer.
+type method[L any] struct {
+	name    string
+	forward func(s *scene, l *L) *variable
+}
+
+// layer returns calls for the constructor of nn.NAME and for its methods.
+func layer[L any](name string, build func(m *model) *L, methods []method[L]) []call {
+	all := []call{steps("nn.New"+name, func(s *scene) error {
+		m := nn.NewModel[f32](s.h, 1)
+		s.later(m)
+		m = made(s, m)
+		build(m)
+		return s.got(m, m.Err())
+	})}
+	for _, method := range methods {
+		all = append(all, taped("nn."+name+"."+method.name, func(s *scene) *variable {
+			l := s.ask(weights, func() (any, any) {
+				m := nn.NewModel[f32](s.home, 1)
+				return must(build(m), m.Err()), m
+			}).(*L)
+			if o := s.operands[s.asked-1]; o.owner != nil && len(o.owner.(*model).Params()) == 0 {
+				o.optional = true // Its zero value works.
+			}
+			return method.forward(s, l)
+		}))
+	}
+	return all
+}
+
+// graphLayer is layer for one on a graph of type G.
+func graphLayer[L, G any, P interface {
+	*L
+	Forward(t *autograd.Tape, graph *G, x *variable) *variable
+	ForwardSparse(t *autograd.Tape, graph *G, x *autograd.Sparse[f32]) *variable
+}](name string, build func(m *model) P, graph func(s *scene) *G, more ...method[L]) []call {
+	return layer(name, func(m *model) *L { return build(m) }, append(more,
+		method[L]{"Forward", func(s *scene, l *L) *variable { return P(l).Forward(s.t, graph(s), s.x(n, n)) }},
+		method[L]{"ForwardSparse", func(s *scene, l *L) *variable { return P(l).ForwardSparse(s.t, graph(s), s.a()) }},
+	))
+}
+
+// rowLayer is layer for one that takes only rows.
+func rowLayer[L any, P interface {
+	*L
+	Forward(t *autograd.Tape, x *variable) *variable
+}](name string, build func(m *model) P, more ...method[L]) []call {
+	return layer(name, func(m *model) *L { return build(m) }, append(more,
+		method[L]{"Forward", func(s *scene, l *L) *variable { return P(l).Forward(s.t, s.x(w, n)) }}))
+}
+
+var typedEdges = nn.TypedEdges{Sources: n, Targets: n, Relations: 2, Source: []int32{0, 1, 2, 5}, Target: []int32{1, 1, 3, 0}, Relation: []int32{0, 1, 1, 0}}
+
+func (s *scene) relations() *nn.Relations[f32] {
+	return take(s, input, func() (*nn.Relations[f32], error) { return nn.NewRelations[f32](s.home, typedEdges) })
+}
+
+// linear returns a model whose gradients are not zero.
+func linear(h *handle.Handle, seed uint64) *model {
+	m := nn.NewModel[f32](h, seed)
+	nn.NewLinear(m, "linear", n, w, nn.LinearOptions{})
+	for _, p := range m.Params() {
+		m.Fail(dense.Fill(h, p.Grad, 3))
+	}
+	return m
+}
+
+func (s *scene) model() *model {
+	return take(s, output, func() (*model, error) { return linear(s.home, 1), nil })
+}
+
+func groups(m *model) []optim.Group[f32] {
+	return []optim.Group[f32]{{Params: m.Params(), WeightDecay: 0.1}}
+}
+
+var adam = optim.AdamOptions{Clip: optim.Clip{Norm: 1}}
+
+// optimizer returns one for m.
+func (s *scene) optimizer(m *model) *optim.Optimizer {
+	return take(s, output, func() (*optim.Optimizer, error) { return optim.NewAdam(s.home, groups(m), adam) })
+}
+
+// newModel returns a model on the call's handle, for the calls that take theirs from it.
+func (s *scene) newModel(seed uint64) *model {
+	m := linear(s.h, seed)
+	s.later(m)
+	return made(s, m)
+}
+
+var gatOptions = nn.GATOptions{Heads: 2, AttentionDropout: 0.5}
+
+var modelCalls = slices.Concat(
+	rowLayer("BatchNorm", func(m *model) *nn.BatchNorm[f32] { return nn.NewBatchNorm(m, "l", n, nn.BatchNormOptions{}) }),
+	rowLayer("LayerNorm", func(m *model) *nn.LayerNorm[f32] { return nn.NewLayerNorm(m, "l", n, nn.NormOptions{}) }),
+	rowLayer("RMSNorm", func(m *model) *nn.RMSNorm[f32] { return nn.NewRMSNorm(m, "l", n, nn.NormOptions{}) }),
+	rowLayer("Linear", func(m *model) *nn.Linear[f32] { return nn.NewLinear(m, "l", n, w, nn.LinearOptions{}) },
+		method[nn.Linear[f32]]{"ForwardSparse", func(s *scene, l *nn.Linear[f32]) *variable { return l.ForwardSparse(s.t, s.a()) }}),
+	rowLayer("Dropout", func(m *model) *nn.Dropout[f32] { return nn.NewDropout(m, 0.5) },
+		method[nn.Dropout[f32]]{"ForwardSparse", func(s *scene, l *nn.Dropout[f32]) *variable {
+			return autograd.RowSum(s.t, l.ForwardSparse(s.t, s.a()))
+		}}),
+	layer("Embedding", func(m *model) *nn.Embedding[f32] { return nn.NewEmbedding(m, "l", 3, w, nn.EmbeddingOptions{}) }, []method[nn.Embedding[f32]]{
+		{"Forward", func(s *scene, l *nn.Embedding[f32]) *variable { return l.Forward(s.t, s.index(n)) }},
+	}),
+	layer("Finisher", func(m *model) *nn.Finisher[f32] {
+		return nn.NewFinisher(m, nn.Finish{Activation: activation.ELU(), Dropout: 0.5})
+	}, []method[nn.Finisher[f32]]{
+		{"Forward", func(s *scene, l *nn.Finisher[f32]) *variable { return l.Forward(s.t, s.x(n, w), nil) }},
+	}),
+	layer("Rotary", func(m *model) *nn.Rotary[f32] { return nn.NewRotary(m, nn.RotaryOptions{Width: 2}) }, []method[nn.Rotary[f32]]{
+		{"Forward", func(s *scene, l *nn.Rotary[f32]) *variable {
+			return portable(s, l).Forward(s.t, s.x(n, w), optional(s, s.index(n)))
+		}},
+	}),
+	layer("MultiHeadAttention", func(m *model) *nn.MultiHeadAttention[f32] {
+		return nn.NewMultiHeadAttention(m, "l", w, 2, nn.MultiHeadAttentionOptions{KeyHeads: 1, Rotary: &nn.RotaryOptions{}})
+	}, []method[nn.MultiHeadAttention[f32]]{
+		{"Forward", func(s *scene, l *nn.MultiHeadAttention[f32]) *variable {
+			return l.Forward(s.t, s.causal(n, n), s.x(n, w))
+		}},
+		{"ForwardCross", func(s *scene, l *nn.MultiHeadAttention[f32]) *variable {
+			return l.ForwardCross(s.t, s.causal(3, n), s.x(3, w), s.x(n, w))
+		}},
+		{"Decode", func(s *scene, l *nn.MultiHeadAttention[f32]) *variable {
+			t := autograd.NewTape(s.h, autograd.Options{Inference: true})
+			s.later(t)
+			y := l.Decode(t, s.causal(1, 3), made(s, autograd.Const(t, s.in(1, w))), s.out(l.CacheShape(n)...))
+			s.t.Fail(t.Err())
+			return autograd.Const(s.t, y.Value())
+		}},
+	}),
+	graphLayer("GCN", func(m *model) *nn.GCN[f32] { return nn.NewGCN(m, "l", n, w, nn.GCNOptions{}) }, (*scene).a),
+	graphLayer("SAGE", func(m *model) *nn.SAGE[f32] { return nn.NewSAGE(m, "l", n, w, nn.SAGEOptions{}) }, (*scene).a),
+	graphLayer("GIN", func(m *model) *nn.GIN[f32] {
+		return nn.NewGIN(m, "l", autograd.ReLU[f32], nn.GINOptions{LearnEpsilon: true})
+	}, (*scene).a),
+	graphLayer("GAT", func(m *model) *nn.GAT[f32] { return nn.NewGAT(m, "l", n, w, gatOptions) }, (*scene).mask),
+	graphLayer("GATv2", func(m *model) *nn.GATv2[f32] { return nn.NewGATv2(m, "l", n, w, gatOptions) }, (*scene).mask),
+	graphLayer("Transformer", func(m *model) *nn.Transformer[f32] {
+		return nn.NewTransformer(m, "l", n, w, nn.TransformerOptions{Heads: 2, Average: true})
+	}, (*scene).mask),
+	graphLayer("RGCN", func(m *model) *nn.RGCN[f32] { return nn.NewRGCN(m, "l", n, w, 2, nn.RGCNOptions{Bases: 2}) }, (*scene).relations,
+		method[nn.RGCN[f32]]{"ForwardFeatureless", func(s *scene, l *nn.RGCN[f32]) *variable { return l.ForwardFeatureless(s.t, s.relations()) }}),
+	[]call{
+		taped("nn.LinkScores", func(s *scene) *variable { return nn.LinkScores(s.t, s.pattern(), s.x(n, w), s.x(n, w)) }),
+		taped("nn.MaxPool", func(s *scene) *variable { return nn.MaxPool(s.t, s.a(), s.x(n, w)) }),
+		taped("nn.MeanPool", func(s *scene) *variable { return nn.MeanPool(s.t, s.a(), s.x(n, w)) }),
+		taped("nn.SumPool", func(s *scene) *variable { return nn.SumPool(s.t, s.a(), s.x(n, w)) }),
+		taped("nn.Param.Var", func(s *scene) *variable {
+			return made(s, &nn.Param[f32]{Value: s.in(n), Grad: optional(s, s.out(n))}).Var(s.t)
+		}),
+		one("nn.Glorot", func(s *scene) error { return nn.Glorot(s.h, s.out(n, w), s.random()) }),
+		one("nn.NewRelations", func(s *scene) error { return s.got(nn.NewRelations[f32](s.h, typedEdges)) }),
+		steps("nn.NewModel nn.Model.NewParam nn.Model.NewState", func(s *scene) error {
+			m := s.newModel(1)
+			m.NewParam("p", nn.Glorot, n, w)
+			m.NewState("s", nil, w)
+			return s.got(m, m.Err())
+		}),
+		steps("nn.Model.Save nn.Model.Load", func(s *scene) error {
+			from, to := s.newModel(1), s.newModel(2)
+			if err := from.Save(s.file("weights")); err != nil {
+				return err
+			}
+			return s.got(to, to.Load(s.file("weights")))
+		}),
+
+		one("optim.NewAdam", func(s *scene) error { return s.got(optim.NewAdam(s.h, groups(s.model()), adam)) }),
+		one("optim.NewAdamW", func(s *scene) error { return s.got(optim.NewAdamW(s.h, groups(s.model()), adam)) }),
+		one("optim.NewSGD", func(s *scene) error {
+			return s.got(optim.NewSGD(s.h, groups(s.model()), optim.SGDOptions{Momentum: 0.9}))
+		}),
+		allOrNothing("optim.Optimizer.Step", func(s *scene) error {
+			s.ask(output, func() (any, any) { return nil, linear(s.home, 1) }) // The call does not take the model.
+			return s.optimizer(s.operands[0].owner.(*model)).Step(s.h)
+		}),
+		one("train.Save", func(s *scene) error {
+			m := s.model()
+			return train.Save(s.h, s.file("state"), m, s.optimizer(m), nil)
+		}),
+		allOrNothing("train.Restore", func(s *scene) error {
+			s.once(func() error {
+				m := linear(s.home, 2)
+				defer m.Close()
+				o := must(optim.NewAdam(s.home, groups(m), adam))
+				defer o.Close()
+				return train.Save(s.home, s.file("state"), m, o, nil)
+			})
+			m := s.model()
+			return s.got(train.Restore(s.h, s.file("state"), m, s.optimizer(m)))
+		}),
+	},
+)

@@ -1,0 +1,115 @@
+package faults_test
+
+import (
+	"bytes"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/sddmm"
+	"github.com/edgewise-go/edgewise/spmm"
+)
+
+// rowsCall is a call that writes one matrix and reads another of the same pattern.
+func rowsCall(name string, f func(s *scene, dst, a *csr.Matrix[f32]) error) call {
+	return one(name, func(s *scene) error {
+		p := s.pattern()
+		return f(s, s.on(p, s.out(entries)), s.on(p, s.in(entries)))
+	})
+}
+
+func (s *scene) outGraph() *csr.Matrix[f32] { return s.on(s.pattern(), s.out(entries)) }
+
+// attend is both passes of attention, on two heads that share their keys.
+func attend[T dense.Float](s *scene, mask *attention.Mask, queries, keys, width int, options attention.Options[T]) error {
+	in := func(heads, rows int) *dense.Tensor[T] { return filled[T](s, input, heads, rows, width) }
+	out := func(heads, rows int) *dense.Tensor[T] { return filled[T](s, output, heads, rows, width) }
+	y, q, k, v, dy := out(2, queries), in(2, queries), in(1, keys), in(1, keys), in(2, queries)
+	grads := attention.Grads[T]{Q: optional(s, out(2, queries)), K: optional(s, out(1, keys)), V: optional(s, out(1, keys))}
+	options.LogSumExp = filled[float64](s, output, 2, queries)
+	if err := attention.Forward(s.h, y, mask, q, k, v, options); err != nil {
+		return err
+	}
+	return attention.Backward(s.h, grads, dy, y, mask, q, k, v, options)
+}
+
+var sparseCalls = []call{
+	one("csr.Upload", func(s *scene) error { return s.got(csr.Upload(s.h, small)) }),
+	one("csr.Zeros", func(s *scene) error { return s.got(csr.Zeros[f32](s.h, s.pattern())) }),
+	one("csr.FromDense", func(s *scene) error { return s.got(csr.FromDense(s.h, s.in(n, w).T())) }),
+	one("csr.TopK", func(s *scene) error { return s.got(csr.TopK(s.h, s.in(n, w), 2)) }),
+	one("csr.FromEdges", func(s *scene) error {
+		return s.got(csr.FromEdges(s.h, optional(s, s.outIndex(n, 2)).Index(1, 0), 3, 3, s.index(n).Step(0, 1), s.index(n)))
+	}),
+	one("csr.FromArrays", func(s *scene) error {
+		rowPtr, colIdx, _ := small.Raw()
+		return s.got(csr.FromArrays(s.h, n, n, s.list(rowPtr), s.list(colIdx)))
+	}),
+	one("csr.Matrix.Download", func(s *scene) error { return s.got(s.graph().T().Download(s.h)) }),
+	one("csr.Matrix.Freeze", func(s *scene) error { return s.upload(output, small).Freeze(s.h) }),
+	one("csr.RowSum", func(s *scene) error { return csr.RowSum(s.h, s.out(many), s.upload(input, large).T()) }),
+	one("csr.RowMax", func(s *scene) error { return csr.RowMax(s.h, s.out(n), optional(s, s.outIndex(n)), s.graph()) }),
+	one("csr.RowMaxGrad", func(s *scene) error { return csr.RowMaxGrad(s.h, s.outGraph(), s.index(n), s.in(n)) }),
+	one("csr.Sample", func(s *scene) error { return csr.Sample(s.h, s.outGraph(), s.in(n, n)) }),
+	one("csr.ToDense", func(s *scene) error { return csr.ToDense(s.h, s.out(n, n), s.graph().T()) }),
+	rowsCall("csr.ScaleRows", func(s *scene, dst, a *csr.Matrix[f32]) error { return csr.ScaleRows(s.h, dst, a, s.in(n)) }),
+	rowsCall("csr.Softmax", func(s *scene, dst, a *csr.Matrix[f32]) error { return csr.Softmax(s.h, dst.T(), a.T()) }),
+	rowsCall("csr.SoftmaxGrad", func(s *scene, dst, a *csr.Matrix[f32]) error { return csr.SoftmaxGrad(s.h, dst, a, a) }),
+
+	one("spmm.Mul", func(s *scene) error { return spmm.Mul(s.h, s.out(n, w), s.graph(), s.in(n, w)) }),
+	one("spmm.MulAdd", func(s *scene) error {
+		return spmm.MulAdd(s.h, s.out(w, many).T(), 2, s.upload(input, large).T(), s.in(w, many).T(), 3)
+	}),
+	one("spmm.Reduce", func(s *scene) error {
+		options := spmm.Options[f32]{Reduction: spmm.Max, Edges: optional(s, s.in(entries, w)), Winners: optional(s, s.outIndex(n, w))}
+		return spmm.Reduce(s.h, s.out(n, w), s.graph(), s.in(n, w), options)
+	}),
+	one("spmm.ReduceGrad", func(s *scene) error {
+		grads := spmm.Grads[f32]{X: optional(s, s.out(n, w)), Values: optional(s, s.out(entries)), Edges: optional(s, s.out(entries, w))}
+		return spmm.ReduceGrad(s.h, grads, s.in(n, w), s.graph(), s.in(n, w), spmm.Options[f32]{Reduction: spmm.Mean, Edges: s.in(entries, w)})
+	}),
+
+	one("sddmm.Mul", func(s *scene) error { return sddmm.Mul(s.h, s.outGraph(), s.in(n, w), s.in(w, n)) }),
+	one("sddmm.MulAdd", func(s *scene) error { return sddmm.MulAdd(s.h, s.outGraph().T(), 2, s.in(w, n).T(), s.in(n, w).T(), 3) }),
+	rowsCall("sddmm.MulScaled", func(s *scene, dst, a *csr.Matrix[f32]) error {
+		return sddmm.MulScaled(s.h, dst, a, s.in(n, w), s.in(w, n))
+	}),
+	one("sddmm.Edgewise", func(s *scene) error {
+		return sddmm.Edgewise(s.h, s.out(entries, w), sddmm.Multiply, s.pattern().T(), s.in(n, w), s.in(n, w))
+	}),
+
+	one("attention.FromPattern", func(s *scene) error { return s.got(attention.FromPattern(s.h, s.pattern().T())) }),
+	one("attention.NewMask", func(s *scene) error {
+		return s.got(attention.NewMask(s.h, n, n, attention.Union(attention.Window(1, 1), attention.Entries(s.pattern()))))
+	}),
+	one("attention.Mask.Pattern", func(s *scene) error { return s.got(s.causal(n, n).Pattern(s.h)) }),
+	one("attention.Mask.WritePNG", func(s *scene) error {
+		var picture bytes.Buffer
+		err := s.mask().WritePNG(s.h, &picture, 8)
+		return s.got(picture.String(), err)
+	}),
+	one("attention.Forward", func(s *scene) error {
+		return attention.Forward(s.h, s.out(2, n, w), s.mask(), s.in(2, n, w), s.in(2, n, w), s.in(2, n, w), attention.Options[f32]{
+			Score: attention.GATv2(0.2), Weights: s.in(2, w), Bias: optional(s, s.in(2, entries)),
+			Dropout: 0.5, Random: s.random(), Draw: optional(s, s.outIndex(4)),
+			LogSumExp: optional(s, filled[float64](s, output, 2, n)), Probabilities: optional(s, s.out(2, entries)),
+		})
+	}),
+	one("attention.Backward", func(s *scene) error {
+		grads := attention.Grads[f32]{
+			Q: optional(s, s.out(n, w)), K: optional(s, s.out(n, w)), V: optional(s, s.out(n, w)),
+			Weights: optional(s, s.out(w)), Bias: optional(s, s.out(entries)),
+		}
+		return attention.Backward(s.h, grads, s.in(n, w), s.in(n, w), s.mask(), s.in(n, w), s.in(n, w), s.in(n, w), attention.Options[f32]{
+			Score: attention.GATv2(0.2), Weights: s.in(w), Bias: s.in(entries), Dropout: 0.5, Draw: s.index(4), LogSumExp: filled[float64](s, input, n),
+		})
+	}),
+	steps("attention.Forward attention.Backward: a hub", func(s *scene) error {
+		return attend(s, s.maskOf(large), many, many, 1, attention.Options[f32]{Score: attention.GAT(0.2)})
+	}),
+	steps("attention.Forward attention.Backward: a rule", func(s *scene) error { return attend(s, s.causal(n, n), n, n, w, attention.Options[f32]{}) }),
+	steps("attention.Forward attention.Backward: tiles", func(s *scene) error {
+		return attend(s, s.causal(64, 96), 64, 96, 32, attention.Options[half.BFloat16]{})
+	}),
+}
