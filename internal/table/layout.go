@@ -36,7 +36,6 @@ func (t *Table) findLayout(isHeader func([]string) bool) error {
 		t.separator = candidates[0]
 		return err
 	}
-	t.start = strings.TrimSpace(sample[0].text)
 	first, hasHeader := t.findNamedHeader(sample, candidates, isHeader)
 	if !hasHeader {
 		t.separator = chooseSeparator(sample, candidates)

@@ -29,8 +29,7 @@ type Table struct {
 	Line     int      // where the row that is being visited starts
 
 	separator byte
-	start     string // the first line that is not blank, for messages
-	firstLine int    // of the header, or else of the first row
+	firstLine int // of the header, or else of the first row
 	marks     decimalMarks
 
 	r     *bufio.Reader // nil once it has ended
