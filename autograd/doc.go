@@ -27,7 +27,8 @@
 // The tape owns every result, and [Tape.Close] frees them all. Backward frees
 // them sooner: first those that no gradient reads, and then each value and
 // gradient after its last use. Only the loss and the variables marked with
-// [Var.Keep] can be read afterwards. [Var.Close] lets go of one sooner still.
+// [Var.Keep] can be read afterwards. [Var.Close] lets go of one sooner still. To read
+// a loss after each replay, copy its [Var.Value] to a tensor within the capture.
 //
 // Tensors, indices, matrices, patterns and masks that are brought in are borrowed.
 // They must stay open and unchanged until Backward returns.
@@ -35,8 +36,9 @@
 // # Shapes
 //
 // An operation means what the call of the same name means in package dense, csr,
-// spmm, sddmm or attention. Its result has the shape that its operands broadcast to,
-// and the gradient of a broadcast operand is summed to that operand's shape.
+// spmm, sddmm or attention; [RowSoftmax] is csr.Softmax. Its result has the shape that
+// its operands broadcast to, and the gradient of a broadcast operand is summed to that
+// operand's shape.
 //
 // A [Sparse] variable is a fixed pattern and a variable of values. So work on
 // the entries is dense work on [Sparse.Values], and the gradient of a sparse

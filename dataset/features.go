@@ -20,6 +20,7 @@ const denseShare = 0.25
 
 // Features is a matrix in one of two forms, of which exactly one is set. [Load]
 // keeps it dense if the file is, or if a matrix of a data folder is a quarter full.
+// For a model of your own, give Sparse to csr.Upload, or Dense to dense.FromSlice.
 type Features struct {
 	Sparse *hostcsr.Matrix[float32] // with values
 	Dense  *Dense
