@@ -33,6 +33,9 @@ func (m *Model[T]) Save(path string) error {
 // Load overwrites m's parameters with the tensors of their names in a safetensors
 // file, from [Model.Save] or from another program, rounding any float type to T.
 // A missing, extra or misshapen tensor is an error, and then m is as it was.
+//
+// From a checkpoint of package train it takes the weights alone: those of the best
+// epoch if it has them, and else the last.
 func (m *Model[T]) Load(path string) error {
 	const call = "Model.Load"
 	if err := m.Err(); err != nil {
@@ -42,10 +45,24 @@ func (m *Model[T]) Load(path string) error {
 	if err != nil {
 		return errs.In(call, err)
 	}
-	if _, err = f.Version(weightsKey, weightsVersion); err == nil {
-		err = m.weights().Restore((*core.Stream)(m.h), f.Tensors)
+	tensors, err := weightsIn(f)
+	if err == nil {
+		err = m.weights().Restore((*core.Stream)(m.h), tensors)
 	}
 	return errs.In(call, errs.In(path, err))
+}
+
+func weightsIn(f tensorfile.File) (map[string]tensorfile.Tensor, error) {
+	if _, err := f.Version(weightsKey, weightsVersion); err != nil {
+		return nil, err
+	}
+	switch version, err := f.Version(tensorfile.CheckpointKey, tensorfile.CheckpointVersion); {
+	case err != nil || version == 0:
+		return f.Tensors, err
+	case len(tensorfile.BestWeights(f.Tensors, tensorfile.FoldPrefix(0))) > 0:
+		return nil, errs.Argument("the checkpoint has a model for each fold, and not one to load")
+	}
+	return tensorfile.BestWeights(f.Tensors, ""), nil
 }
 
 func (m *Model[T]) weights() tensorfile.Arrays {

@@ -25,7 +25,6 @@ const (
 
 	runKey        = reserved + "run"
 	metricsTensor = "metrics"
-	bestPrefix    = "best."
 )
 
 // description is what a checkpoint says of its run, as JSON.
@@ -143,26 +142,5 @@ func foldPrefix(s learn.Settings, fold int) string {
 	if s.Folds == 0 {
 		return ""
 	}
-	return fmt.Sprintf("fold%d.", fold+1)
-}
-
-// bestWeights returns those of a fold, by the names of their parameters. Without a
-// validation split the best epoch is the last, and has no copy.
-func (c *checkpoint) bestWeights(fold int) map[string]tensorfile.Tensor {
-	prefix := foldPrefix(c.Settings, fold)
-	if best := c.within(prefix + bestPrefix); len(best) > 0 {
-		return best
-	}
-	return c.within(prefix + modelPrefix)
-}
-
-// within returns the tensors whose names have a prefix, without it.
-func (c *checkpoint) within(prefix string) map[string]tensorfile.Tensor {
-	tensors := map[string]tensorfile.Tensor{}
-	for name, t := range c.tensors {
-		if rest, ok := strings.CutPrefix(name, prefix); ok {
-			tensors[rest] = t
-		}
-	}
-	return tensors
+	return tensorfile.FoldPrefix(fold)
 }

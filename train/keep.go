@@ -2,7 +2,9 @@ package train
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -26,7 +28,7 @@ type keeper[T dense.Float] struct {
 
 type weightCopy[T dense.Float] struct{ best, current *dense.Tensor[T] }
 
-// openDir checks the run's folder, and returns the checkpoint to resume, if any.
+// openDir locks and checks the run's folder, and returns the checkpoint to resume, if any.
 func (r *run[T]) openDir() (*checkpoint, error) {
 	o := r.options
 	switch err := checkMetadata(o.Metadata); {
@@ -39,10 +41,19 @@ func (r *run[T]) openDir() (*checkpoint, error) {
 	case o.Dir == "":
 		return nil, nil
 	case !o.Resume:
+		if err := os.MkdirAll(o.Dir, 0o777); err != nil {
+			return nil, fileio.Failure(err)
+		}
+	}
+	lock, err := fileio.LockFolder(o.Dir)
+	if r.own(lock); err != nil && !errors.Is(err, fs.ErrNotExist) { // Reading explains a missing folder.
+		return nil, err
+	}
+	if !o.Resume {
 		if _, err := os.Stat(filepath.Join(o.Dir, checkpointFile)); err == nil {
 			return nil, errs.Argument("%s holds a checkpoint already: resume it, remove it, or choose another folder", o.Dir)
 		}
-		return nil, fileio.Failure(os.MkdirAll(o.Dir, 0o777))
+		return nil, nil
 	}
 	c, err := readCheckpoint(o.Dir)
 	if err != nil {
@@ -76,7 +87,7 @@ func (r *run[T]) begin(from *checkpoint) error {
 				return err
 			}
 			k.best = append(k.best, weightCopy[T]{best, p.Value})
-			tensorfile.Add(k.arrays, prefix+bestPrefix+p.Name, best)
+			tensorfile.Add(k.arrays, prefix+tensorfile.BestPrefix+p.Name, best)
 		}
 	}
 	if from != nil {

@@ -17,6 +17,7 @@ var ErrDiverged = errors.New("training diverged")
 type Options struct {
 	// Dir is a folder for checkpoint.safetensors and metrics.csv, made if it is
 	// missing. A checkpoint that is there already is an error, unless Resume is set.
+	// So is a folder that another run is using.
 	Dir string
 	// Resume goes on from the checkpoint in Dir. The data must be the same, and so
 	// must the settings, but for Epochs and Patience. [Inspect] gives them.

@@ -17,15 +17,9 @@ import (
 	"github.com/edgewise-go/edgewise/optim"
 )
 
-// The format of a checkpoint. docs/training.md describes it, and testdata holds
-// files of each version, which must open for ever.
-const (
-	version    = 1
-	reserved   = "edgewise." // starts the keys of our own metadata
-	versionKey = reserved + "checkpoint"
-
-	modelPrefix = "model."
-)
+// reserved starts the keys of our own metadata. docs/training.md describes the format of a
+// checkpoint, and testdata holds files of each version, which must open for ever.
+const reserved = "edgewise."
 
 // Save waits for the queued work, and writes all that a loop of your own needs to go
 // on to a safetensors file: m's parameters and random state, o's state, and the
@@ -78,7 +72,7 @@ func stateOf[T dense.Float](m *nn.Model[T], o *optim.Optimizer) (tensorfile.Arra
 
 // addState names all the tensors that a step changes, but for the gradients.
 func addState[T dense.Float](arrays tensorfile.Arrays, prefix string, m *nn.Model[T], o *optim.Optimizer) {
-	addWeights(arrays, prefix+modelPrefix, m)
+	addWeights(arrays, prefix+tensorfile.ModelPrefix, m)
 	tensorfile.Add(arrays, prefix+"random", m.Random().State())
 	state := o.State()
 	tensorfile.AddAll(arrays, prefix+"optimizer.", state.Int32)
@@ -103,7 +97,7 @@ func snapshot(h *handle.Handle, arrays tensorfile.Arrays, metadata map[string]st
 	if err := checkWeights(f.Tensors); err != nil {
 		return f, err
 	}
-	f.Metadata = map[string]string{versionKey: strconv.Itoa(version)}
+	f.Metadata = map[string]string{tensorfile.CheckpointKey: strconv.Itoa(tensorfile.CheckpointVersion)}
 	maps.Copy(f.Metadata, metadata)
 	return f, nil
 }
@@ -119,7 +113,7 @@ func checkMetadata(metadata map[string]string) error {
 
 func checkWeights(tensors map[string]tensorfile.Tensor) error {
 	for _, name := range slices.Sorted(maps.Keys(tensors)) {
-		if !strings.Contains("."+name, "."+modelPrefix) {
+		if !strings.Contains("."+name, "."+tensorfile.ModelPrefix) {
 			continue
 		}
 		for _, v := range tensorfile.Values[float32](tensors[name]) {
@@ -139,9 +133,9 @@ func readFile(path string) (tensorfile.File, error) {
 	if err != nil {
 		return f, err
 	}
-	n, err := f.Version(versionKey, version)
+	n, err := f.Version(tensorfile.CheckpointKey, tensorfile.CheckpointVersion)
 	if err == nil && n == 0 {
-		err = errs.Argument("it is not a checkpoint: its metadata lacks %s", versionKey)
+		err = errs.Argument("it is not a checkpoint: its metadata lacks %s", tensorfile.CheckpointKey)
 	}
 	return f, errs.In(path, err)
 }

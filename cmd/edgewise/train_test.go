@@ -156,6 +156,9 @@ func TestSignals(t *testing.T) {
 			}
 			epochs := " -epochs " + strconv.Itoa(must(strconv.Atoi(done))+2)
 			succeed(c, call+" -out parts -resume"+epochs)
+			if left := must(os.ReadDir("parts")); len(left) != 3 {
+				c.Errorf("after %v and resuming the folder has %v", signal, left)
+			}
 			succeed(c, call+" -out whole "+flags+epochs)
 			for _, name := range []string{"checkpoint.safetensors", "metrics.csv", curvesFile} {
 				if content("parts", name) != content("whole", name) {

@@ -2,8 +2,8 @@ package fileio
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -15,7 +15,8 @@ import (
 
 // WriteFile makes a file of what write writes, compressed if the path ends in
 // ".gz". The file takes its name only once it is complete, so a failure or a
-// crash leaves whatever had that name before.
+// crash leaves whatever had that name before. The hidden draft that a crash also
+// leaves is removed by the next write in that folder.
 func WriteFile(path string, write func(io.Writer) error) error {
 	if strings.EqualFold(filepath.Ext(path), ".gz") {
 		write = compressed(write)
@@ -24,20 +25,44 @@ func WriteFile(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	draft := filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp")
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := newDraft(filepath.Dir(path))
 	if err == nil {
-		err = cmp.Or(copyMode(f, path), write(f), f.Sync(), f.Close())
-	}
-	if err == nil {
-		err = os.Rename(draft, path)
+		defer f.Close() // It stays claimed until it has its name, and Sync has reported any failure.
+		if err = cmp.Or(copyMode(f, path), write(f), f.Sync()); err == nil {
+			err = os.Rename(f.Name(), path)
+		}
+		if err != nil {
+			_ = os.Remove(f.Name()) // The first error is the one to report.
+		}
 	}
 	if err != nil {
-		_ = os.Remove(draft) // The first error is the one to report.
 		return Failure(&fs.PathError{Op: "write", Path: path, Err: cause(err)})
 	}
 	syncFolder(filepath.Dir(path))
 	return nil
+}
+
+// newDraft claims the first of a folder's numbered drafts that no writer holds, and
+// removes the abandoned ones that follow it.
+func newDraft(dir string) (*os.File, error) {
+	name := func(n int) string { return filepath.Join(dir, fmt.Sprintf(".edgewise.%d.tmp", n)) }
+	for n := 0; ; n++ {
+		f, err := claim(name(n))
+		if errors.Is(err, errClaimed) || errors.Is(err, errNoLocks) {
+			continue
+		}
+		for n++; err == nil && exists(name(n)); n++ {
+			if abandoned, err := claim(name(n)); err == nil {
+				_ = release(abandoned) // The next write tries again.
+			}
+		}
+		return f, err
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // syncFolder makes a new name outlast a loss of power. Windows and some file
