@@ -9,7 +9,6 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
-	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 )
 
@@ -103,21 +102,16 @@ func footprint[T dense.Float](c *gputest.Case, tr trial) {
 }
 
 func TestFarRows(t *testing.T) {
-	sparsetest.Huge(t, func(c *gputest.Case) { farApart(c, sparsetest.Past32Bits) })
-}
-
-// The CPU has no limit at 2³¹, so this tests the views of TestFarRows.
-func TestInterleavedTensors(t *testing.T) {
-	gputest.RunWith(t, handle.Options{Device: handle.CPU}, func(c *gputest.Case) { farApart(c, 1<<18) })
+	gputest.Run(t, farApart)
 }
 
 // farApart interleaves all tensors in one allocation, so that their last row, or
-// their last head, starts at or past element reach.
-func farApart(c *gputest.Case, reach int) {
-	const width, tokens = 64, 161
+// their last head, starts at or past element 2³¹.
+func farApart(c *gputest.Case) {
+	const width, tokens, reach = 64, 161, sparsetest.Past32Bits
 	names := []string{"q", "k", "v", "dOut", "out", "dQ", "dK", "dV"}
 	near := len(names) * width
-	memory := sparsetest.Zeros[half.BFloat16](c, reach+4*tokens*near)
+	memory := sparsetest.Far[half.BFloat16](c, reach+4*tokens*near)
 	far := int(math.Ceil(float64(reach)/float64(2*near*(tokens-1)))) * 2 * near
 	for _, mask := range []specimen{causalOf(tokens, tokens), ofGraph("scattered", sparsetest.Scattered(tokens, sparsetest.Cycle(tokens, 3, 0, 1, 9)...))} {
 		for _, strides := range [][]int{{near, far, 1}, {reach, near, 1}} {

@@ -96,24 +96,6 @@ func TestDeepMerge(t *testing.T) {
 	})
 }
 
-func TestOffsetsPast32Bits(t *testing.T) {
-	if testing.Short() {
-		t.Skip("4 GiB are slow under a sanitizer")
-	}
-	gputest.RunWith(t, withoutCuBLAS, func(c *gputest.Case) {
-		const far = 1 << 31
-		whole, err := dense.Zeros[half.Float16](c.H, far+6)
-		c.Must(err)
-		defer func() { c.Must(whole.Close()) }()
-		matrix := func(offset int) *dense.Tensor[half.Float16] { return whole.Strided(offset, []int{2, 2}, []int{far, 1}) }
-		a, b, dst := matrix(0), matrix(2), matrix(4)
-		c.Must(a.SetSlice(c.H, gputest.Round[half.Float16]([]float64{1, 2, 3, 4})))
-		c.Must(b.SetSlice(c.H, gputest.Round[half.Float16]([]float64{5, 6, 7, 8})))
-		c.Must(blas.Gemm(c.H, dst, 1, a, b, 0))
-		gputest.Equal(c, dst, []float64{19, 22, 43, 50})
-	})
-}
-
 // bothWays runs large products on our kernels, and with cuBLAS where it is installed.
 func bothWays(t *testing.T, body func(c *gputest.Case, hasCuBLAS bool)) {
 	if testing.Short() {

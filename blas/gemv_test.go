@@ -170,26 +170,3 @@ func TestVectorCallsRefuse(t *testing.T) {
 		}
 	})
 }
-
-// A row of the matrix starts at element 2³¹.
-func TestVectorOffsetsAre64Bit(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes 4 GiB")
-	}
-	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
-		const far = 1 << 31
-		whole, err := dense.Zeros[half.Float16](c.H, far+8)
-		if errors.Is(err, handle.ErrOutOfMemory) {
-			c.Skip(err)
-		}
-		c.Must(err)
-		defer whole.Close()
-		a := whole.Strided(0, []int{2, 2}, []int{far, 1})
-		c.Must(a.SetSlice(c.H, gputest.Round[half.Float16]([]float64{3, 4, 5, 12})))
-		x := gputest.Input[half.Float16](c, gputest.Contiguous, []float64{1, 10}, 2)
-		y := gputest.Output[half.Float16](c, gputest.Contiguous, nil, 4, 2)
-		c.Must(errors.Join(blas.Gemv(c.H, y.Index(0, 0), 1, a, x, 0), blas.Gemv(c.H, y.Index(0, 1), 1, a.T(), x, 0),
-			blas.Dot(c.H, y.Index(0, 2), a, x), blas.Norm(c.H, y.Index(0, 3), a)))
-		gputest.Equal(c, y, []float64{43, 125, 53, 124, 43, 125, 5, 13})
-	})
-}

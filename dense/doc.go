@@ -6,7 +6,8 @@
 // A tensor has up to 8 axes, and a new one is row-major. With none it is a
 // scalar, and an axis may be empty. By convention the axes are
 // [batch…, heads, rows, width]. Wherever a call takes an axis, a negative one
-// counts from the end: −1 is the last.
+// counts from the end: −1 is the last. Offsets are 64-bit, and no count of batches,
+// heads or groups is bound by the size of a GPU's grid.
 //
 // # Views
 //
@@ -14,7 +15,8 @@
 // broadcast are all views, and every call takes any view. A view copies nothing
 // and borrows its owner's memory: it needs no Close, and after its owner's it
 // is an error. View methods chain. A bad one gives a tensor that carries its
-// error, which [Tensor.Err] and any call that is given the tensor return.
+// error, which [Tensor.Err] and any call that is given the tensor return. A view
+// keeps an owner that is never closed from the collector.
 //
 // So a column is [Tensor.Index], a range of them [Tensor.Slice] and the diagonal
 // [Tensor.Diagonal], and to read, set or add one is [Copy] or [Add] of the view.

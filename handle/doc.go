@@ -4,8 +4,9 @@
 //
 // Calls made on one [Handle] take effect in order. On a GPU they return once
 // queued, and reading a result waits; on the CPU the work is done within the
-// call. Any goroutine may make any call. Handles on one device can share graphs
-// and tensors, and [Handle.WaitFor] orders one after another.
+// call. Every step of a call is on the stream, also the plans, transposes and
+// clears that it needs. Any goroutine may make any call. Handles on one device can
+// share graphs and tensors, and [Handle.WaitFor] orders one after another.
 //
 // # Memory
 //
@@ -13,7 +14,8 @@
 // them, and give it back on Close. Work that is queued or recorded keeps what
 // it uses alive, on every handle, so Close is safe at any time. A cleanup
 // catches what is never closed, but only when the collector runs, and the
-// collector does not see device memory.
+// collector does not see device memory. A Go slice may be reused as soon as the
+// call that took it returns.
 //
 // A call that cannot have the memory that it needs returns [ErrOutOfMemory], with
 // the sizes. It leaks nothing and leaves its inputs as they were, and the handle
@@ -36,8 +38,8 @@
 // # Errors
 //
 // No call panics on a caller's mistake, and one that is refused for its
-// arguments changes nothing. An error names the call, the operand and the
-// values, and wraps one of the sentinels below. An index tensor with a value
+// arguments changes nothing. No call changes its inputs. An error names the call,
+// the operand and the values, and wraps one of the sentinels below. An index tensor with a value
 // out of range touches no memory, and the next call that waits reports it.
 // So it is with a kernel that faults, after which every handle on that GPU
 // returns [ErrDevice]. [Options.Debug] finds the call that caused either.

@@ -25,8 +25,8 @@
 // Errors wrap handle.ErrShape, handle.ErrArgument or handle.ErrOutOfMemory. A
 // nil or zero Matrix is an error for every call that returns one.
 //
-// Rows, columns and entries are limited to 2³¹−1 each. A matrix that would pass
-// the memory limit is refused before it is made. That limit is half of the
-// machine's or the container's memory, and at most GOMEMLIMIT; for reading,
-// [ReadOptions] can set another.
+// Rows, columns and entries are limited to 2³¹−1 each, and a line of text to
+// 16 MiB. A matrix that would pass the memory limit is refused before it is made.
+// That limit is half of the machine's or the container's memory, and at most
+// GOMEMLIMIT; for reading, [ReadOptions] can set another.
 package hostcsr

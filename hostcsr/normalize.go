@@ -22,7 +22,7 @@ func (m *Matrix[T]) NormalizeRows() (*Matrix[T], error) {
 // NormalizeSymmetric returns D^(−½)·m·D^(−½), where D holds the sums of the rows
 // of the square matrix m. After [Matrix.AddSelfLoops] that is the propagation
 // matrix of a GCN. The entries in the row and the column of a node of degree 0
-// become 0. A negative degree is an error.
+// become 0. A negative degree is an error that names the node.
 func (m *Matrix[T]) NormalizeSymmetric() (*Matrix[T], error) {
 	const call = "hostcsr.NormalizeSymmetric"
 	if err := m.checkSquare(); err != nil {

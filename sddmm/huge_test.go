@@ -15,7 +15,7 @@ import (
 type bf16 = half.BFloat16
 
 func TestHugeOffsets(t *testing.T) {
-	sparsetest.Huge(t, func(c *gputest.Case) {
+	gputest.Run(t, func(c *gputest.Case) {
 		const width = 64
 		far, g := sparsetest.FarRows(c, width), sparsetest.Listed(5, columns{4}, nil, columns{0, 2, 4}, columns{1}, columns{3, 4})
 		s, out := sparsetest.Matrix[bf16](c, g, make(list, g.Entries())), sparsetest.Zeros[bf16](c, g.Entries(), width)

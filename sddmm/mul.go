@@ -14,7 +14,8 @@ func Mul[T dense.Float](h *handle.Handle, s *csr.Matrix[T], a, b *dense.Tensor[T
 	return multiply(h, "sddmm.Mul", s, 1, a, b, 0)
 }
 
-// MulAdd computes s = alpha·a·b + beta·s at the entries of s.
+// MulAdd computes s = alpha·a·b + beta·s at the entries of s. Their values are
+// added, and never multiply the product: for that see [MulScaled].
 func MulAdd[T dense.Float](h *handle.Handle, s *csr.Matrix[T], alpha float64, a, b *dense.Tensor[T], beta float64) error {
 	return multiply(h, "sddmm.MulAdd", s, alpha, a, b, beta)
 }

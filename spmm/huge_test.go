@@ -49,7 +49,7 @@ func TestHugeOutput(t *testing.T) {
 }
 
 func TestHugeOffsets(t *testing.T) {
-	sparsetest.Huge(t, func(c *gputest.Case) {
+	gputest.Run(t, func(c *gputest.Case) {
 		far, g := sparsetest.FarRows(c, 64), sparsetest.Listed(5, columns{4}, nil, columns{0, 2, 4}, columns{1}, columns{3, 4})
 		a := sparsetest.Matrix[bf16](c, g, nil)
 		for _, operands := range [][]*dense.Tensor[bf16]{far[:2], far[2:], {far[0].Slice(1, 0, 1), far[1].Slice(1, 0, 1)}} {

@@ -34,6 +34,13 @@ func (c *Call) Adopt(ptr cuda.Ptr, t num.Type, shape ...int) (Array, error) {
 	return Array{Layout: l, Type: t, storage: newStorage(c.home, b), owner: true}, nil
 }
 
+// AdoptHost is [Call.Adopt] for a vector on the CPU. With it tests reach far offsets
+// in memory that is only reserved.
+func (c *Call) AdoptHost(memory []byte, t num.Type) Array {
+	b := &block{pool: c.home.queue.pool, host: memory, borrowed: true}
+	return Array{Layout: RowMajor(len(memory) / t.Size()), Type: t, storage: newStorage(c.home, b), owner: true}
+}
+
 // Address returns where a starts, and notes that work on s may use it. It does
 // not lock s, so that work which s is queueing can ask.
 func (s *Stream) Address(name string, a Array) (cuda.Ptr, error) {

@@ -3,10 +3,13 @@ package sparsetest
 import (
 	"testing"
 
+	"github.com/edsrzf/mmap-go"
+
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -16,15 +19,41 @@ const Past32Bits = 1 << 31
 // Huge runs body on a GPU that has the memory, unless the run is short.
 func Huge(t *testing.T, body func(c *gputest.Case)) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("it needs gigabytes")
-	}
 	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
-		if c.H.Info().MemoryLimit < 10<<30 {
-			c.Skip("the GPU has less than 10 GiB")
-		}
+		needGigabytes(c)
 		body(c)
 	})
+}
+
+func needGigabytes(c *gputest.Case) {
+	c.Helper()
+	if testing.Short() {
+		c.Skip("it needs gigabytes")
+	}
+	if c.H.Info().MemoryLimit < 10<<30 {
+		c.Skip("the GPU has less than 10 GiB")
+	}
+}
+
+// Far is [Zeros] for a vector of gigabytes, of which a test uses little. On the CPU
+// the rest takes no memory. It skips the test where there is no room.
+func Far[T dense.Elem](c *gputest.Case, n int) *dense.Tensor[T] {
+	c.Helper()
+	if c.H.Backend() == handle.CUDA {
+		needGigabytes(c)
+		return Zeros[T](c, n)
+	}
+	memory, err := mmap.MapRegion(nil, n*num.TypeOf[T]().Size(), mmap.RDWR, mmap.ANON, 0)
+	if err != nil {
+		c.Skipf("cannot reserve %d elements: %v", n, err)
+	}
+	c.Cleanup(func() { c.Must(memory.Unmap()) })
+	var a core.Array
+	err = core.Do((*core.Stream)(c.H), "Far", func(call *core.Call) error {
+		a = call.AdoptHost(memory, num.TypeOf[T]())
+		return nil
+	})
+	return Own(c, (*dense.Tensor[T])(core.Wrap[T](a)), err)
 }
 
 // Zeros makes a tensor without guards, on the device. The case closes it.
@@ -46,7 +75,7 @@ func Randomize[T dense.Float](c *gputest.Case, t *dense.Tensor[T], seed uint64) 
 // whose last rows start at or just past element 2³¹. The first two are aligned.
 func FarRows(c *gputest.Case, width int) (matrices [4]*dense.Tensor[half.BFloat16]) {
 	c.Helper()
-	memory := Zeros[half.BFloat16](c, Past32Bits+4*width+1)
+	memory := Far[half.BFloat16](c, Past32Bits+4*width+1)
 	for i := range matrices {
 		view := memory.Strided(i*width+i/2, []int{5, width}, []int{Past32Bits / 4, 1})
 		matrices[i] = Randomize(c, view, uint64(i))
