@@ -1,5 +1,3 @@
-//go:build gpu
-
 package sddmm_test
 
 import (

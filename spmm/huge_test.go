@@ -1,5 +1,3 @@
-//go:build gpu
-
 package spmm_test
 
 import (
