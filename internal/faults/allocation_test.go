@@ -49,8 +49,8 @@ func capturable(c *gputest.Case, call call) bool {
 // time the operands are new, as a plan that was kept would hide the allocations that made it.
 func sweep(c *gputest.Case, call call, want bits, captured bool) {
 	step := 1
-	if testing.Short() {
-		step = [...]int{single: 2, atomic: 2, pass: 7, sequence: 7, program: 151}[call.kind]
+	if testing.Short() && call.kind > atomic {
+		step = 7
 	}
 	fresh := func() *scene { return newScene(c, call, c.H) }
 	if call.kind == program { // Its operands are not on the device.

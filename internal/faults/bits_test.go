@@ -40,14 +40,15 @@ func (s *scene) inputBits() uint64 {
 	return s.hash(inputs)
 }
 
-func (s *scene) outputBits() uint64 {
-	var outputs []any
+func (s *scene) outputBits() uint64 { return s.hash(s.outputs()) }
+
+func (s *scene) outputs() (outputs []any) {
 	for _, o := range s.operands {
 		if o.role == output || o.role == weights && !s.inference {
 			outputs = append(outputs, o.owner)
 		}
 	}
-	return s.hash(append(outputs, s.results...))
+	return append(outputs, s.results...)
 }
 
 func (s *scene) hash(values []any) uint64 {

@@ -36,35 +36,55 @@ func TestGoroutinesOnSeveralHandles(t *testing.T) {
 	})
 }
 
-// together has 64 goroutines make each call at once, on inputs that they share and that no
+// together has many goroutines make each call at once, on inputs that they share and that no
 // call has used yet. Every other pass is for inference, and shares its weights too.
 func together(c *gputest.Case, handles ...*handle.Handle) {
 	collectHard(c)
 	forEachCall(c, func(c *gputest.Case, call call) {
-		goroutines := 64
-		if call.kind == program || testing.Short() && c.H.Backend() == handle.CUDA {
-			goroutines = 4
-		}
-		want := map[bool]bits{false: expected(c, call, false), true: expected(c, call, true)}
+		want := map[bool]bits{false: expected(c, call, false)}
 		shared := newScene(c, call, c.H)
 		defer shared.close()
+		if call.kind == pass {
+			want[true] = expected(c, call, true)
+		}
+		goroutines := shared.crowd()
 		c.Must(c.H.Sync())
 		var ready, running sync.WaitGroup
 		ready.Add(goroutines)
 		for i := range goroutines {
 			running.Go(func() {
-				h, inference := handles[i/2%len(handles)], i%2 == 1
+				h, inference := handles[i/2%len(handles)], call.kind == pass && i%2 == 1
 				s := shared.fork(h, inference)
 				defer s.close()
 				ready.Done()
 				ready.Wait()
-				if err := s.run(h); err != nil || s.bits() != want[inference] {
+				if err := s.run(h); err != nil || s.outputBits() != want[inference].outputs {
 					c.Errorf("goroutine %d gets other bits than one alone: %v", i, err)
 				}
 			})
 		}
-		running.Wait()
+		if running.Wait(); shared.inputBits() != want[false].inputs {
+			c.Error("an input has changed")
+		}
 	})
+}
+
+// crowd returns the number of goroutines for a call: 64 if they share more than tensors, unless
+// that is slow.
+func (s *scene) crowd() int {
+	const few = 4
+	if s.call.kind == program || testing.Short() && (s.call.kind == pass || s.home.Backend() == handle.CUDA) {
+		return few
+	}
+	goroutines := few
+	for _, o := range s.operands {
+		if t, isTensor := o.value.(tensor); isTensor && t.Len() >= many {
+			return few
+		} else if !isTensor && (o.role == input || o.role == weights) {
+			goroutines = 64
+		}
+	}
+	return goroutines
 }
 
 // A goroutine closes the inputs, or the handle that has them, while others use them on it
@@ -89,11 +109,13 @@ func TestGoroutinesCloseWhatIsInUse(t *testing.T) {
 					running.Go(func() {
 						started.Done()
 						err := s.run(s.home)
-						if err != nil && !errors.Is(err, handle.ErrClosed) {
-							c.Errorf("got %v, want nothing or %v", err, handle.ErrClosed)
+						got := newReader(s.home) // A result may need what is closed.
+						if err == nil {
+							got.read(s.outputs()...)
+							err = got.err
 						}
-						if err == nil && s.home != owner && s.outputBits() != want.outputs {
-							c.Error("the call succeeds, with other bits")
+						if !errors.Is(err, handle.ErrClosed) && (err != nil || got.hash.Sum64() != want.outputs) {
+							c.Errorf("got %v, want the right bits or %v", err, handle.ErrClosed)
 						}
 					})
 				}

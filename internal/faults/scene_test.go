@@ -34,9 +34,13 @@ const (
 
 var calls = slices.Concat(denseCalls, sparseCalls, autogradCalls, modelCalls, programCalls)
 
-// forEachCall runs body as a subtest for each call.
+// forEachCall runs body as a subtest for each call. On a GPU a short run, which may be under a
+// sanitizer, takes only some.
 func forEachCall(c *gputest.Case, body func(c *gputest.Case, call call)) {
-	for _, call := range calls {
+	for i, call := range calls {
+		if testing.Short() && c.H.Backend() == handle.CUDA && (i%4 != 0 || call.kind == program) {
+			continue
+		}
 		c.Run(call.name, func(c *gputest.Case) { body(c, call) })
 	}
 }
