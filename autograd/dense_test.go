@@ -198,7 +198,7 @@ func TestRefusedDenseOperations(t *testing.T) {
 			"autograd.Scatter":           func(t tape, x variable) variable { return autograd.Scatter(t, x, 0, nil, x) },
 			"autograd.ScatterAdd":        func(t tape, x variable) variable { return autograd.ScatterAdd(t, x, -3, index, x) },
 			"autograd.Max":               func(t tape, x variable) variable { return autograd.Max(t, x, 2) },
-			"autograd.Softmax":      func(t tape, x variable) variable { return autograd.Softmax(t, x, 2) },
+			"autograd.Softmax":           func(t tape, x variable) variable { return autograd.Softmax(t, x, 2) },
 			"autograd.Resize":            func(t tape, x variable) variable { return autograd.Resize(t, x, 2, 1) },
 			"autograd.MulColumns":        func(t tape, x variable) variable { return autograd.MulColumns(t, x, []float64{1}) },
 			"autograd.CombineColumns":    func(t tape, x variable) variable { return autograd.CombineColumns(t, x, nil) },

@@ -59,7 +59,7 @@ func TestRefusesArguments(t *testing.T) {
 			"csr.FromDense: x: the tensor is nil":                                func() error { return failure(csr.FromDense[float32](h, nil)) },
 			"csr.TopK: x: the tensor was not made by package dense":              func() error { return failure(csr.TopK(h, new(tensor), 1)) },
 
-			"csr.RowSum: y: the tensor is nil":                          func() error { return csr.RowSum(h, nil, a) },
+			"csr.RowSum: y: the tensor is nil":                           func() error { return csr.RowSum(h, nil, a) },
 			"csr.RowMax: a is nil, or was not made by package csr":       func() error { return csr.RowMax(h, y, nil, nil) },
 			"csr.RowMaxGrad: winners: the tensor is nil":                 func() error { return csr.RowMaxGrad(h, a, nil, y) },
 			"csr.ScaleRows: v: the tensor is nil":                        func() error { return csr.ScaleRows(h, a, a, nil) },
@@ -72,7 +72,7 @@ func TestRefusesArguments(t *testing.T) {
 			"csr.ScaleRows: dst has no values to write": func() error { return csr.ScaleRows(h, bare, bare, y) },
 			"csr.Sample: s has no values to write":      func() error { return csr.Sample(h, bare, grid) },
 
-			"csr.RowSum: y overlaps a":           func() error { return csr.RowSum(h, five.Slice(0, 3, 5), early) },
+			"csr.RowSum: y overlaps a":            func() error { return csr.RowSum(h, five.Slice(0, 3, 5), early) },
 			"csr.RowMax: winners overlaps itself": func() error { return csr.RowMax(h, y, two.Slice(0, 0, 1).Broadcast(2), a) },
 			"csr.RowMaxGrad: da overlaps dy":      func() error { return csr.RowMaxGrad(h, early, two, five.Slice(0, 0, 2)) },
 			"csr.ScaleRows: dst overlaps v":       func() error { return csr.ScaleRows(h, early, a, five.Slice(0, 0, 2)) },
@@ -102,9 +102,9 @@ func TestRefusesShapes(t *testing.T) {
 			"csr.Zeros: 1x1x1x1x1x1x1x1x4 has 9 axes, and the limit is 8":                    func() error { return failure(csr.Zeros[float32](h, p, 1, 1, 1, 1, 1, 1, 1, 1)) },
 			"Matrix.Download: the matrix is 3x2x3, and a host matrix has one value an entry": func() error { return failure(heads.Download(h)) },
 
-			"csr.RowSum: y is 3, a is 2x3":                                         func() error { return csr.RowSum(h, long, a) },
-			"csr.RowSum: y is a scalar, a is 3x2":                                  func() error { return csr.RowSum(h, scalar, a.T()) },
-			"csr.RowSum: a is 3x4, and with y of 2 it must broadcast to 4":         func() error { return csr.RowSum(h, y, heads) },
+			"csr.RowSum: y is 3, a is 2x3":                                          func() error { return csr.RowSum(h, long, a) },
+			"csr.RowSum: y is a scalar, a is 3x2":                                   func() error { return csr.RowSum(h, scalar, a.T()) },
+			"csr.RowSum: a is 3x4, and with y of 2 it must broadcast to 4":          func() error { return csr.RowSum(h, y, heads) },
 			"csr.RowMax: winners is 3, and with y of 2 it must be 2":                func() error { return csr.RowMax(h, y, three, a) },
 			"csr.RowMaxGrad: winners is 3, and with da of 4 it must broadcast to 2": func() error { return csr.RowMaxGrad(h, a, three, y) },
 			"csr.ScaleRows: v is 2, and with dst of 4 it must broadcast to 3":       func() error { return csr.ScaleRows(h, a.T(), a.T(), y) },
@@ -182,7 +182,7 @@ func TestRefusesWhatIsClosed(t *testing.T) {
 			"csr.Zeros: p is closed":                func() error { return failure(csr.Zeros[float32](h, pattern.T())) },
 			"Matrix.Download: the matrix is closed": func() error { return failure(transposed.Download(h)) },
 			"csr.Softmax: p is closed":              func() error { return csr.Softmax(h, closed, borrower) },
-			"csr.RowSum: a is closed":              func() error { return csr.RowSum(h, y, borrower) },
+			"csr.RowSum: a is closed":               func() error { return csr.RowSum(h, y, borrower) },
 			"csr.RowMax: a is closed":               func() error { return csr.RowMax(h, y, nil, orphan) },
 			"csr.Zeros: the handle is closed":       func() error { return failure(csr.Zeros[float32](other, o.a.Pattern())) },
 		})
@@ -213,8 +213,8 @@ func TestRefusesAnotherDevice(t *testing.T) {
 		y, err := dense.Zeros[float32](cpu, 2)
 		c.Must(err)
 		sparsetest.Refuse(c, handle.ErrArgument, sparsetest.Refusals{
-			"csr.RowSum: y is on another device than the handle":              func() error { return csr.RowSum(c.H, y, o.a) },
-			"csr.RowSum: a is on another device than the handle":              func() error { return csr.RowSum(cpu, y, o.a) },
+			"csr.RowSum: y is on another device than the handle":               func() error { return csr.RowSum(c.H, y, o.a) },
+			"csr.RowSum: a is on another device than the handle":               func() error { return csr.RowSum(cpu, y, o.a) },
 			"csr.Zeros: p is on another device than the handle":                func() error { return failure(csr.Zeros[float32](cpu, o.a.Pattern())) },
 			"Matrix.Download: the matrix is on another device than the handle": func() error { return failure(o.a.Download(cpu)) },
 		})
