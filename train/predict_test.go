@@ -9,6 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -89,6 +90,8 @@ func TestKindsOfNodeAreMatchedByName(t *testing.T) {
 		first.Labels, first.NodeLabelNames = []int32{dataset.NoLabel}, []string{"O", "C"}
 		first.Features = &dataset.Dense{Rows: 3, Cols: 2, Values: []float32{0, 1, 1, 0, 1, 0}}
 		wantNear(c, must(train.PredictGraphs(c.H, dir, first, train.PredictOptions{})), want)
+		_, onHost := train.PredictGraphs(c.H, dir, first, train.PredictOptions{Place: sample.Host})
+		wantError(c, onHost, handle.ErrArgument, "cannot stay on the host")
 
 		first.NodeLabelNames[0] = "Xe"
 		_, err := train.PredictGraphs(c.H, dir, first, train.PredictOptions{})
