@@ -49,7 +49,7 @@ func sampling(remark string, place sample.Place) []call {
 		}),
 		steps("sample.NewLoader sample.Loader.Epoch"+remark, func(s *scene) error {
 			loader, err := sample.NewLoader(s.h, s.sampler(place), optional(s, s.features(place)), seeds, sample.LoaderOptions{Fanout: []int{2}, Batch: 2, Ahead: 1})
-			defer loader.Close()
+			s.later(loader)
 			if loader = made(s, loader); err != nil {
 				return err
 			}

@@ -37,7 +37,8 @@ func TestGoroutinesOnSeveralHandles(t *testing.T) {
 }
 
 // together has many goroutines make each call at once, on inputs that they share and that no
-// call has used yet. Every other pass is for inference, and shares its weights too.
+// call has used yet. Every other pass is for inference, and shares its weights too. Some
+// goroutines capture the call and replay it.
 func together(c *gputest.Case, handles ...*handle.Handle) {
 	collectHard(c)
 	forEachCall(c, func(c *gputest.Case, call call) {
@@ -47,7 +48,7 @@ func together(c *gputest.Case, handles ...*handle.Handle) {
 		if call.kind == pass {
 			want[true] = expected(c, call, true)
 		}
-		goroutines := shared.crowd()
+		goroutines, captures := shared.crowd(), call.kind != program && capturable(c, call)
 		c.Must(c.H.Sync())
 		var ready, running sync.WaitGroup
 		ready.Add(goroutines)
@@ -56,9 +57,13 @@ func together(c *gputest.Case, handles ...*handle.Handle) {
 				h, inference := handles[i/2%len(handles)], call.kind == pass && i%2 == 1
 				s := shared.fork(h, inference)
 				defer s.close()
+				run := s.run
+				if captures && i%16 == 2 {
+					run = s.replay
+				}
 				ready.Done()
 				ready.Wait()
-				if err := s.run(h); err != nil || s.outputBits() != want[inference].outputs {
+				if err := run(h); err != nil || s.outputBits() != want[inference].outputs {
 					c.Errorf("goroutine %d gets other bits than one alone: %v", i, err)
 				}
 			})
