@@ -58,7 +58,7 @@ type Stream struct {
 type queue struct {
 	config Config
 	pool   *pool
-	side   bool
+	side   bool // not the first of its account
 
 	mu         sync.Mutex   // held through a call
 	guest      atomic.Int64 // the goroutine that is in AsGuest, or 0
@@ -100,9 +100,7 @@ func (c *Call) Side() *Stream {
 	if c.err != nil {
 		return nil
 	}
-	side := newStream(config, c.queue.pool.account, stream)
-	side.queue.side = true
-	return side
+	return newStream(config, c.queue.pool.account, stream)
 }
 
 func newStream(config Config, a *account, stream cuda.Stream) *Stream {
@@ -110,6 +108,7 @@ func newStream(config Config, a *account, stream cuda.Stream) *Stream {
 	s := &Stream{queue: &queue{config: config, pool: p, recordings: map[*recording]struct{}{}, resources: map[any]io.Closer{}}}
 	memory.Lock()
 	defer memory.Unlock()
+	s.queue.side = len(a.queues) > 0
 	a.queues = append(a.queues, s.queue)
 	// Closing waits for the device, which a cleanup itself must not do.
 	runtime.AddCleanup(s, func(q *queue) { go func() { _ = q.close() }() }, s.queue)
