@@ -111,10 +111,13 @@ func anyReduction[T dense.Float](c *gputest.Case, p operands) {
 	values := sparsetest.Coarse(c, size(shape))
 	lines, _ := folded(shape, p.axis)
 	sums, best, winners := make([]float64, size(lines)), slices.Repeat([]float64{-2}, size(lines)), make([]float64, size(lines))
-	inner := size(shape[p.axis+1:])
+	// Equal terms round alike, so a plain sum would be further out than float64's results are.
+	inner, lost := size(shape[p.axis+1:]), make([]float64, len(sums))
 	for i, v := range values {
 		line := project(i, shape, lines)
-		if sums[line] += math.Exp(v); v > best[line] {
+		term := math.Exp(v) + lost[line]
+		sum := sums[line] + term
+		if sums[line], lost[line] = sum, term-(sum-sums[line]); v > best[line] {
 			best[line], winners[line] = v, float64(i/inner%shape[p.axis])
 		}
 	}

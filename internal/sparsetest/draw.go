@@ -1,7 +1,9 @@
 package sparsetest
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -37,13 +39,16 @@ func PropertyWith[P any](t *testing.T, options handle.Options, draw func(*rapid.
 	t.Helper()
 	for seed, p := range property.Cases(t, 60, draw) {
 		if !t.Run(strconv.Itoa(seed), func(t *testing.T) {
-			t.Logf("%+v", p)
+			t.Log(longList.ReplaceAllString(fmt.Sprintf("%+v", p), "[…]"))
 			gputest.RunWith(t, options, func(c *gputest.Case) { checks[uint(seed)%uint(len(checks))](c, p) })
 		}) {
 			return
 		}
 	}
 }
+
+// longList matches the entries of a graph, which its seed gives again.
+var longList = regexp.MustCompile(`\[[0-9 ]{80,}\]`)
 
 // DrawGraph draws a graph, which may be transposed, with even, skewed or mostly
 // empty rows. It leaves room for a width within a [property.Budget].
