@@ -17,6 +17,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/mpitest"
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
 	"github.com/edgewise-go/edgewise/train"
@@ -186,6 +187,9 @@ func TestRanksFailTogether(t *testing.T) {
 			job := trainOn(c, 2, "-data tiny")
 			job.Env = append(job.Env, "NCCL_HOSTID=same", "CUDA_VISIBLE_DEVICES=0")
 			fails(c, job, "ranks 0 and 1 have the same GPU")
+			if cuda.NeedsGPU {
+				return
+			}
 			job = trainOn(c, 2, "-data tiny -device auto")
 			job.Args[slices.Index(job.Args, "-c")+1] = `CUDA_VISIBLE_DEVICES=${OMPI_COMM_WORLD_RANK%1} exec "$@"`
 			fails(c, job, "rank 0 runs on cuda, and rank 1 on cpu")

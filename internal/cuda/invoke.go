@@ -2,6 +2,9 @@
 
 package cuda
 
+// NeedsGPU tells whether the binding ends a process that has no GPU.
+const NeedsGPU = false
+
 // invoke calls e, and returns the driver's code.
 //
 //go:uintptrescapes

@@ -9,6 +9,9 @@ import (
 	"gorgonia.org/cu"
 )
 
+// NeedsGPU tells whether the binding ends a process that has no GPU.
+const NeedsGPU = true
+
 // invoke calls e through cu if that has it, and returns the driver's code. Both
 // ways lead to the one driver of the process, so they share contexts and streams.
 //
