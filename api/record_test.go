@@ -74,7 +74,8 @@ func TestTheCommandIsAsRecorded(t *testing.T) {
 }
 
 func help(command ...string) string {
-	return string(must(goCommand(nil, slices.Concat([]string{"run", "./cmd/edgewise"}, command, []string{"-h"})...)))
+	native := []string{"GOARCH="} // The tests themselves may be those of another processor, under QEMU.
+	return string(must(goCommand(native, slices.Concat([]string{"run", "./cmd/edgewise"}, command, []string{"-h"})...)))
 }
 
 // find returns the first group of each match.
