@@ -28,7 +28,7 @@ type LossOptions struct {
 // A row weighs w·c[label], and the divisor is the sum of those. With only class
 // weights that is PyTorch's cross_entropy.
 func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) *Var[T] {
-	return loss(t, "autograd.CrossEntropy", logits, options.Rows != nil, func(c *core.Call) classify.Task {
+	return loss(t, "autograd.CrossEntropy", logits, nil, options, func(c *core.Call) classify.Task {
 		return labelled(c, classify.CrossEntropy, logits, labels, options)
 	})
 }
@@ -44,7 +44,7 @@ func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[i
 // w and c, a class weight counts only for positives, and the divisor is the number
 // of elements in the rows that count, whatever their weights.
 func BinaryCrossEntropy[T dense.Float](t *Tape, logits *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
-	return loss(t, "autograd.BinaryCrossEntropy", logits, options.Rows != nil, func(c *core.Call) classify.Task {
+	return loss(t, "autograd.BinaryCrossEntropy", logits, targets, options, func(c *core.Call) classify.Task {
 		return targeted(c, classify.BinaryCrossEntropy, logits.in(c, "logits"), targets, options)
 	})
 }
@@ -55,7 +55,7 @@ func BinaryCrossEntropy[T dense.Float](t *Tape, logits *Var[T], targets *dense.T
 // An element weighs w·c, and the divisor is the sum of those, as in PyTorch's
 // mse_loss.
 func MeanSquaredError[T dense.Float](t *Tape, x *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
-	return loss(t, "autograd.MeanSquaredError", x, options.Rows != nil, func(c *core.Call) classify.Task {
+	return loss(t, "autograd.MeanSquaredError", x, targets, options, func(c *core.Call) classify.Task {
 		return targeted(c, classify.SquaredError, x.in(c, "x"), targets, options)
 	})
 }
@@ -69,14 +69,14 @@ func Accuracy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[int32
 	}, logits)
 }
 
-func loss[T dense.Float](t *Tape, name string, x *Var[T], subset bool, task func(c *core.Call) classify.Task) *Var[T] {
+func loss[T dense.Float](t *Tape, name string, x *Var[T], targets *dense.Tensor[T], options LossOptions, task func(c *core.Call) classify.Task) *Var[T] {
 	var mass *Var[float64]
 	var counts *Var[int32]
 	if wanted(x) {
 		mass = Apply[float64](t, name, nil, nil)
 		defer mass.Close()
 	}
-	if wanted(x) && subset {
+	if wanted(x) && options.Rows != nil {
 		counts = Apply[int32](t, name, []int{x.Size(0)}, nil)
 		defer counts.Close()
 	}
@@ -84,6 +84,9 @@ func loss[T dense.Float](t *Tape, name string, x *Var[T], subset bool, task func
 		return classify.Tally{Counts: counts.in(c, "the counts"), Mass: mass.in(c, "the divisor")}
 	}
 	y := applyCall[T](t, name, nil, func(c *core.Call, y core.View) { classify.Mean[T](c, y, tally(c), task(c)) }, x)
+	if wanted(x) && y != nil {
+		t.plain = append(t.plain, borrow(targets), borrow(options.Weights), borrow(options.ClassWeights))
+	}
 	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
 		classify.Gradient[T](c, dx, dy, tally(c), task(c))
 	}, present(x, mass, counts)...)

@@ -33,6 +33,7 @@ type Tape struct {
 
 	nodes    []*node // in the order they were made
 	watched  map[core.Array]*node
+	plain    []core.Array // what gradients read that is no variable
 	matrices []io.Closer
 }
 
@@ -145,6 +146,11 @@ func (t *Tape) checkSinks(name string) bool {
 			beside = append(beside, n.value.Array)
 		}
 	}
+	for _, a := range t.plain {
+		if written[whole(a)] {
+			beside = append(beside, a)
+		}
+	}
 	if len(written) == len(t.watched) && beside == nil { // Each has a tensor to itself.
 		return true
 	}
@@ -172,6 +178,6 @@ func (t *Tape) Close() error {
 	for _, m := range t.matrices {
 		_ = m.Close() // It only gives memory back to the pool.
 	}
-	t.closed, t.nodes, t.watched, t.matrices = true, nil, nil, nil
+	t.closed, t.nodes, t.watched, t.plain, t.matrices = true, nil, nil, nil, nil
 	return nil
 }

@@ -3,6 +3,7 @@ package autograd_test
 import (
 	"errors"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -200,4 +201,23 @@ func TestNilTapeAndHandle(t *testing.T) {
 			t.Errorf("got %v, want an invalid argument", err)
 		}
 	}
+}
+
+// Another gradient could overwrite these before that of the loss has read them.
+func TestAGradientMayNotOverlapWhatALossReads(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		for overlapped, name := range []string{"targets", "Weights", "ClassWeights", "nothing"} {
+			memory := gputest.Input[float32](c, gputest.Contiguous, slices.Repeat([]float64{1}, 4), 4, 1, 1)
+			dx, t := memory.Index(0, overlapped), newTape(c, autograd.Options{})
+			x := autograd.Watch(t, gputest.Input[float32](c, gputest.Contiguous, []float64{4}, 1, 1), dx)
+			options := autograd.LossOptions{Weights: memory.Index(0, 1).Reshape(1), ClassWeights: memory.Index(0, 2).Reshape(1)}
+			err := t.Backward(autograd.MeanSquaredError(t, x, memory.Index(0, 0), options))
+			if name == "nothing" {
+				c.Must(err)
+				gputest.Equal(c, dx, []float64{6})
+			} else if !errors.Is(err, handle.ErrArgument) || !strings.Contains(err.Error(), "overlaps") {
+				c.Errorf("a gradient on the %s gives the error %v", name, err)
+			}
+		}
+	})
 }
