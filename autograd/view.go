@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/indexing"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/pointwise"
@@ -113,11 +114,7 @@ func sumStrided(c *core.Call, dx, dy core.View, l core.Layout) {
 	if c.Err() != nil {
 		return
 	}
-	count := make([]int32, dx.Len())
-	for i := range count {
-		count[i] = int32(i)
-	}
-	core.Upload(c, numbers, count)
+	core.Upload(c, numbers, ids.Range(0, dx.Len()))
 	flat := func(v core.View) core.View {
 		v = pointwise.Packed(c, v)
 		return v.With(core.Coalesce(v.Layout))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 )
 
 func errOf[V any](_ V, err error) error { return err }
@@ -116,7 +117,7 @@ func TestLimitsAreKept(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(256 << 20))
 	const n = 10_000
 	wide := must(hostcsr.New[float64](1, math.MaxInt32, []int{0, 0}, nil, nil))
-	column := must(hostcsr.FromCOO[float64](n, 1, sequence(n), make([]int32, n), nil))
+	column := must(hostcsr.FromCOO[float64](n, 1, ids.Range(0, n), make([]int32, n), nil))
 	row := must(column.Transpose())
 
 	for text, err := range map[string]error{

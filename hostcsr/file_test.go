@@ -18,6 +18,7 @@ import (
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/datadir"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/property"
 )
@@ -43,7 +44,7 @@ func expectRoundTrip[T hostcsr.Float](t rapid.TB, m *hostcsr.Matrix[T]) {
 func rowOf[T hostcsr.Float](values []float64) *hostcsr.Matrix[T] {
 	rounded := make([]T, len(values))
 	num.Store(rounded, 1, values)
-	return must(hostcsr.New(1, len(values), []int32{0, int32(len(values))}, sequence(len(values)), rounded))
+	return must(hostcsr.New(1, len(values), []int32{0, int32(len(values))}, ids.Range(0, len(values)), rounded))
 }
 
 func TestWrittenValuesComeBackExactly(t *testing.T) {

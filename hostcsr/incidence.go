@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 )
 
 // Incidence returns the two incidence matrices of the edges source[e] →
@@ -28,7 +29,7 @@ func Incidence[T Float, I Index](nodes int, source, target []I) (gather, scatter
 	); err != nil {
 		return nil, nil, errs.In(call, err)
 	}
-	rowPtr := sequence(edges + 1)
+	rowPtr := ids.Range(0, edges+1)
 	ends := func(end []I) *Matrix[T] {
 		return &Matrix[T]{rows: edges, cols: nodes, rowPtr: rowPtr, colIdx: narrow(end)}
 	}

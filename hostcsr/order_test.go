@@ -9,6 +9,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/graphgen"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/property"
 )
 
@@ -16,7 +17,7 @@ func TestLocalityOrderIsAPermutation(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(0, 30).Draw(t, "nodes")
 		order := must(drawMatrix(t, n, n).LocalityOrder())
-		if !slices.Equal(slices.Sorted(slices.Values(order)), sequence(n)) {
+		if !slices.Equal(slices.Sorted(slices.Values(order)), ids.Range(0, n)) {
 			t.Fatalf("got %v for %d nodes", order, n)
 		}
 	})
@@ -26,7 +27,7 @@ func TestLocalityOrderIsAPermutation(t *testing.T) {
 // id of the node at each place.
 func reorder(m *hostcsr.Matrix[float32]) []int32 {
 	n, _ := m.Dims()
-	shuffle := sequence(n)
+	shuffle := ids.Range(0, n)
 	rand.New(rand.NewPCG(3, 4)).Shuffle(n, func(a, b int) { shuffle[a], shuffle[b] = shuffle[b], shuffle[a] })
 	order := must(must(m.Permute(shuffle)).LocalityOrder())
 	for place, node := range order {

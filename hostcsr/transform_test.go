@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/property"
 )
 
@@ -20,14 +21,6 @@ func transposed(list entries) entries {
 		want[[2]int{at[1], at[0]}] = v
 	}
 	return want
-}
-
-func sequence(n int) []int32 {
-	s := make([]int32, n)
-	for i := range s {
-		s[i] = int32(i)
-	}
-	return s
 }
 
 func TestTranspose(t *testing.T) {
@@ -131,13 +124,13 @@ func TestSelections(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		height, n := drawSize(t), drawSize(t)
 		m, square := drawMatrix(t, height, n), drawMatrix(t, n, n)
-		rows, order := drawIndices(t, height), rapid.Permutation(sequence(n)).Draw(t, "order")
+		rows, order := drawIndices(t, height), rapid.Permutation(ids.Range(0, n)).Draw(t, "order")
 		cols := order[:rapid.IntRange(0, n).Draw(t, "columns")]
 
 		sub := must(m.Submatrix(rows, cols))
 		expect(t, sub, len(rows), len(cols), picked(entriesOf(t, m), rows, cols))
 		expectValues(t, sub, hasValues(m))
-		expect(t, must(m.SelectRows(rows)), len(rows), n, picked(entriesOf(t, m), rows, sequence(n)))
+		expect(t, must(m.SelectRows(rows)), len(rows), n, picked(entriesOf(t, m), rows, ids.Range(0, n)))
 		expect(t, must(square.Permute(order)), n, n, picked(entriesOf(t, square), order, order))
 	})
 }
@@ -168,7 +161,7 @@ func TestIncidenceKeepsParallelEdges(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		edges := sequence(len(source))
+		edges := ids.Range(0, len(source))
 		expect(t, gather, len(edges), n, sumTriplets(edges, source, nil))
 		expect(t, scatter, n, len(edges), sumTriplets(target, edges, nil))
 	})

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -44,19 +45,10 @@ func (m *Matrix[T]) AddSelfLoops() (*Matrix[T], error) {
 	if err := m.checkSquare(); err != nil {
 		return nil, errs.In(call, err)
 	}
-	steps := sequence(m.rows + 1)
+	steps := ids.Range(0, m.rows+1)
 	identity := &Matrix[T]{rows: m.rows, cols: m.cols, rowPtr: steps, colIdx: steps[:m.rows]}
 	looped, err := union(m, identity, m.hasValues(), func(x, _ float64) float64 { return x })
 	return looped, errs.In(call, err)
-}
-
-// sequence returns 0, 1, …, n−1.
-func sequence(n int) []int32 {
-	s := make([]int32, n)
-	for i := range s {
-		s[i] = int32(i)
-	}
-	return s
 }
 
 // union returns the matrix with the entries of a and those of b. The value is

@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/npy"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
@@ -116,7 +117,7 @@ func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 			return nil
 		}
 		return core.Do((*core.Stream)(h), "uploading", func(c *core.Call) error {
-			copied = x.fetch(c, consecutive(0, x.nodes))
+			copied = x.fetch(c, ids.Range(0, x.nodes))
 			return nil
 		})
 	})
@@ -185,11 +186,3 @@ func (x *Features[T]) whileOpen(f func() error) error {
 }
 
 func (x *Features[T]) bytes(rows int) int { return rows * x.width * num.TypeOf[T]().Size() }
-
-func consecutive(lo, hi int) []int32 {
-	nodes := make([]int32, hi-lo)
-	for i := range nodes {
-		nodes[i] = int32(lo + i)
-	}
-	return nodes
-}

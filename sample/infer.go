@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
@@ -57,7 +58,7 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 	var failure error
 	done := 0
 	err = p.run(len(starts)-1, func(i int) request {
-		return request{consecutive(starts[i], starts[i+1]), g.hops([]int{All}, 0), starts[i+1] - starts[i]}
+		return request{ids.Range(starts[i], starts[i+1]), g.hops([]int{All}, 0), starts[i+1] - starts[i]}
 	}, func(b *Batch[T]) bool {
 		lo := done
 		done += b.Total

@@ -11,6 +11,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 )
 
 // LoaderOptions configure a loader. Fanout and Batch must be set.
@@ -116,8 +117,7 @@ func (l *Loader[T]) epoch(number int, use func(*Batch[T]) bool) error {
 	}
 	return l.pipeline.run(l.Len(), func(i int) request {
 		all := nodes[i*o.Batch : min((i+1)*o.Batch, len(nodes))]
-		own := all[len(all)*o.Rank/o.Ranks : len(all)*(o.Rank+1)/o.Ranks]
-		return request{own, l.pipeline.graph.hops(o.Fanout, scramble(key, uint64(i))), len(all)}
+		return request{ids.Share(all, o.Rank, o.Ranks), l.pipeline.graph.hops(o.Fanout, scramble(key, uint64(i))), len(all)}
 	}, use)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/learn"
 )
 
@@ -135,7 +136,7 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 		if err := uploadGraphs(r.h, b, c, split.Test); err != nil {
 			return err
 		}
-		f.evaluate, err = r.evaluator(l.Network, b, nil, upTo(len(split.Test)))
+		f.evaluate, err = r.evaluator(l.Network, b, nil, ids.Range(0, len(split.Test)))
 	}
 	r.folds = append(r.folds, f)
 	return err
@@ -146,10 +147,10 @@ func stepOn[T dense.Float](h *handle.Handle, g *dist.Group, l *learn.Learner[T],
 	b := learn.Batch[T]{Total: len(graphs)}
 	defer b.Close()
 	if len(graphs) >= 2*g.Size() {
-		graphs = shareOf(g, graphs)
+		graphs = ids.Share(graphs, g.Rank(), g.Size())
 	} else if g.Size() > 1 {
 		// A share could be too small for batch norm, so only the loss is shared out.
-		rows := shareOf(g, upTo(len(graphs)))
+		rows := ids.Share(ids.Range(0, len(graphs)), g.Rank(), g.Size())
 		if b.Rows, err = dense.FromSlice(h, rows, len(rows)); err != nil {
 			return 0, err
 		}
@@ -173,13 +174,4 @@ func uploadGraphs[T dense.Float](h *handle.Handle, b *learn.Batch[T], c *dataset
 		return err
 	}
 	return b.UploadGraphs(h, part)
-}
-
-// upTo returns 0, 1, …, n−1.
-func upTo(n int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/learn"
 	"github.com/edgewise-go/edgewise/sample"
 )
@@ -78,7 +79,7 @@ func predictByLayers[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.
 	softmax := func(t *autograd.Tape, x *autograd.Var[float32]) *autograd.Var[float32] {
 		return autograd.Softmax(t, x, 1)
 	}
-	err = eachRow(h, logits, upTo(nodes), softmax, func(node int32, row []float32) (err error) {
+	err = eachRow(h, logits, ids.Range(0, nodes), softmax, func(node int32, row []float32) (err error) {
 		predictions[node], err = c.likeliest(row, int(node))
 		return err
 	})

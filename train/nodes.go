@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/learn"
 	"github.com/edgewise-go/edgewise/nn"
 )
@@ -91,7 +92,7 @@ func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
 	if b.Labels, err = dense.FromSlice(r.h, g.Labels, len(g.Labels)); err != nil {
 		return err
 	}
-	rows := shareOf(r.options.Group, g.Train)
+	rows := ids.Share(g.Train, r.options.Group.Rank(), r.options.Group.Size())
 	b.Total = len(g.Train)
 	if b.Rows, err = dense.FromSlice(r.h, rows, len(rows)); err != nil {
 		return err

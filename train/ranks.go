@@ -9,20 +9,12 @@ import (
 	"os"
 	"slices"
 
-	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/job"
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
 )
 
 func (r *run[T]) job() *job.Group { return (*job.Group)(r.options.Group) }
-
-// shareOf returns this rank's part of items. The first ranks have one more if they do
-// not divide evenly.
-func shareOf(g *dist.Group, items []int32) []int32 {
-	start := func(rank int) int { return rank*(len(items)/g.Size()) + min(rank, len(items)%g.Size()) }
-	return items[start(g.Rank()):start(g.Rank()+1)]
-}
 
 // checkRanks refuses ranks that would not train one model.
 func (r *run[T]) checkRanks() error {
