@@ -10,14 +10,19 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+var (
+	hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	// Only SpMM uses AVX-512. It sums each column by itself, so the bits are those of AVX2.
+	hasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ
+)
 
 // These match the kernels in gen.
 const (
-	vectorBytes = 32
-	lineBytes   = 64
-	spmmBytes   = 12 * vectorBytes // the widest row that is summed in registers
-	dotGroup    = 4
+	vectorBytes  = 32
+	lineBytes    = 64
+	spmmBytes    = 12 * vectorBytes // the widest row that is summed in registers
+	spmmBytes512 = 16 * lineBytes
+	dotGroup     = 4
 )
 
 // lookAhead returns how many entries early a row of n bytes is prefetched, given
@@ -41,15 +46,19 @@ func spmmAVX2[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F
 	// Streaming pays only for whole cache lines.
 	stream = stream && (uintptr(unsafe.Pointer(addr(y.Data)))|uintptr((y.Stride|width)*size))%lineBytes == 0
 
-	for j := 0; j < width; j += spmmBytes / size {
-		n := min((width-j)*size, spmmBytes)
-		ahead := lookAhead(n, len(a.ColIdx)-int(a.RowPtr[rows]))
+	most := spmmBytes
+	if hasAVX512 {
+		most = spmmBytes512
+	}
+	for j := 0; j < width; j += most / size {
+		n := min((width-j)*size, most)
+		ahead, wide := lookAhead(n, len(a.ColIdx)-int(a.RowPtr[rows])), hasAVX512 && n >= lineBytes
 		if size == 4 {
 			spmmF32(addr(y.Data[j:]), y.Stride*size, &a.RowPtr[0], rows, &a.ColIdx[0], addr(values), valueStep,
-				addr(x.Data[j:]), x.Stride*size, n, mask(n%vectorBytes), float64(alpha), float64(beta), ahead, stream)
+				addr(x.Data[j:]), x.Stride*size, n, mask(n%vectorBytes), float64(alpha), float64(beta), ahead, stream, wide)
 		} else {
 			spmmF64(addr(y.Data[j:]), y.Stride*size, &a.RowPtr[0], rows, &a.ColIdx[0], addr(values), valueStep,
-				addr(x.Data[j:]), x.Stride*size, n, mask(n%vectorBytes), float64(alpha), float64(beta), ahead, stream)
+				addr(x.Data[j:]), x.Stride*size, n, mask(n%vectorBytes), float64(alpha), float64(beta), ahead, stream, wide)
 		}
 	}
 }

@@ -5,7 +5,7 @@
 package simd
 
 //go:noescape
-func spmmF32(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool)
+func spmmF32(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
 
 //go:noescape
 func dotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, mask *int32, alpha float64, beta float64, ahead int)
@@ -20,7 +20,7 @@ func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte
 func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
 
 //go:noescape
-func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool)
+func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
 
 //go:noescape
 func dotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, mask *int32, alpha float64, beta float64, ahead int)

@@ -19,13 +19,15 @@ type trial[F num.Native] struct {
 	atStart    bool
 }
 
-// eachTrial covers every number of vectors and every tail, past the first cut
+// rowBytes covers every number of AVX2's vectors and every tail, past the first cut
 // of a wide row.
-func eachTrial[F num.Native](t *testing.T, run func(trial[F])) {
+const rowBytes = 520
+
+func eachTrial[F num.Native](t *testing.T, mostBytes int, run func(trial[F])) {
 	if !hasAVX2 {
 		t.Skip("only the Go twins run here")
 	}
-	for width := 1; width*SizeOf[F]() <= 520; width++ {
+	for width := 1; width*SizeOf[F]() <= mostBytes; width++ {
 		t.Run(fmt.Sprintf("%T/%d", F(0), width), func(t *testing.T) {
 			for _, beta := range []F{0, F(math.Copysign(0, -1)), 0.5} {
 				for _, gap := range []int{0, 3} {
@@ -81,8 +83,8 @@ func (t trial[F]) compare(got, want []F) {
 }
 
 func TestSpMM(t *testing.T) {
-	eachTrial(t, checkSpMM[float32])
-	eachTrial(t, checkSpMM[float64])
+	eachTrial(t, rowBytes, checkSpMM[float32])
+	eachTrial(t, rowBytes, checkSpMM[float64])
 }
 
 func checkSpMM[F num.Native](t trial[F]) {
@@ -100,8 +102,8 @@ func checkSpMM[F num.Native](t trial[F]) {
 }
 
 func TestDots(t *testing.T) {
-	eachTrial(t, checkDots[float32])
-	eachTrial(t, checkDots[float64])
+	eachTrial(t, rowBytes, checkDots[float32])
+	eachTrial(t, rowBytes, checkDots[float64])
 }
 
 func checkDots[F num.Native](t trial[F]) {
@@ -116,8 +118,8 @@ func checkDots[F num.Native](t trial[F]) {
 }
 
 func TestPackAndGemm(t *testing.T) {
-	eachTrial(t, checkGemm[float32])
-	eachTrial(t, checkGemm[float64])
+	eachTrial(t, rowBytes, checkGemm[float32])
+	eachTrial(t, rowBytes, checkGemm[float64])
 }
 
 func checkGemm[F num.Native](t trial[F]) {
@@ -140,8 +142,8 @@ func checkGemm[F num.Native](t trial[F]) {
 }
 
 func TestLeaky(t *testing.T) {
-	eachTrial(t, checkLeaky[float32])
-	eachTrial(t, checkLeaky[float64])
+	eachTrial(t, rowBytes, checkLeaky[float32])
+	eachTrial(t, rowBytes, checkLeaky[float64])
 }
 
 func checkLeaky[F num.Native](t trial[F]) {

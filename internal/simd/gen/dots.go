@@ -40,7 +40,7 @@ func dots(t elem) {
 
 	Label("multiply")
 	a, b := group("rowIdx", e, "a"), group("colIdx", e, "b")
-	acc, offset := accumulators(dotGroup), zeroed()
+	acc, offset := accumulators(YMM, dotGroup), zeroed()
 	at := func(row Register) Mem { return Mem{Base: row, Index: offset, Scale: 1} }
 	TESTQ(whole, whole)
 	JZ(LabelRef("tail"))

@@ -80,7 +80,7 @@ func (k gemmKernel) tile(name string, n int, part bool) {
 		ADDQ(param("cStride"), row)
 	}
 
-	acc, offset, count := accumulators(tileRows*n), zeroed(), load("k")
+	acc, offset, count := accumulators(YMM, tileRows*n), zeroed(), load("k")
 	Label(name + "_k")
 	PREFETCHT0(Mem{Base: k.later, Index: offset, Scale: 1})
 	b := make([]VecVirtual, n)

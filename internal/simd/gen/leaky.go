@@ -18,7 +18,7 @@ type leakyPairs struct {
 func newLeakyPairs(t elem, name, params string) leakyPairs {
 	function(name+t.name, "func("+params+`, n int, a *byte, aStride int, rowIdx *int32,
 		b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one, slope float64, ahead int)`)
-	l := leakyPairs{t, zeroed(), load("width"), loadMask(), accumulators(1)[0], YMM(), YMM()}
+	l := leakyPairs{t, zeroed(), load("width"), loadMask(), accumulators(YMM, 1)[0], YMM(), YMM()}
 	ANDQ(I8(-vector), l.whole)
 	t.broadcast(t.scalar("one"), l.one)
 	t.broadcast(t.scalar("slope"), l.slope)
@@ -89,7 +89,7 @@ func (l leakyPairs) end() {
 // leakyDots emits out[e] = dot(w, LeakyReLU(z)).
 func leakyDots(t elem) {
 	l := newLeakyPairs(t, "leakyDots", "out *byte")
-	w, sum := load("w"), accumulators(1)[0]
+	w, sum := load("w"), accumulators(YMM, 1)[0]
 	l.each(func(p piece) {
 		t.mul(p.derivative, p.z, p.z)
 		t.fma(p.read(w), p.z, sum)

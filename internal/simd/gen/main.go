@@ -1,4 +1,4 @@
-// Gen writes the AVX2 kernels of package simd. It is a module of its own so
+// Gen writes the assembly of package simd. It is a module of its own so
 // that users of the library do not depend on avo.
 //
 // Every kernel has one signature for both element types: pointers are *byte,
@@ -82,10 +82,10 @@ func zeroed() GPVirtual {
 }
 
 // accumulators returns n new vectors of zeros.
-func accumulators(n int) []VecVirtual {
+func accumulators(vector func() VecVirtual, n int) []VecVirtual {
 	acc := make([]VecVirtual, n)
 	for i := range acc {
-		acc[i] = YMM()
+		acc[i] = vector()
 		VXORPS(acc[i], acc[i], acc[i])
 	}
 	return acc

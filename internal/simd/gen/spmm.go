@@ -8,11 +8,21 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-const spmmVectors = 12
+// registers are the vectors that a row of y can be summed in.
+type registers struct {
+	name        string
+	bytes, most int
+	new         func() VecVirtual
+}
 
-// spmm emits y = alpha·a·x + beta·y for rows > 0 rows of up to spmmVectors
-// vectors. A row of y is summed in registers and stored once, by a loop made
-// for its number of vectors.
+var (
+	avx2   = registers{"v", vector, 12, YMM}
+	avx512 = registers{"z", line, 16, ZMM}
+)
+
+// spmm emits y = alpha·a·x + beta·y for rows > 0 rows that fit the registers: those
+// of AVX-512 if wide is set, and then a row has a whole vector. A row of y is summed
+// in them and stored once, by a loop made for its number of vectors.
 //
 // The last vector ends where the row does, overlapping the one before, so only
 // a row shorter than one vector needs a mask. Each entry prefetches the row of
@@ -22,7 +32,7 @@ const spmmVectors = 12
 func spmm(t elem) {
 	function("spmm"+t.name, `func(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32,
 		values *byte, valueStep int, x *byte, xStride, width int, mask *int32,
-		alpha, beta float64, ahead int, stream bool)`)
+		alpha, beta float64, ahead int, stream, wide bool)`)
 	k := spmmKernel{
 		elem: t, alpha: t.scalar("alpha"), beta: t.scalar("beta"),
 		y: load("y"), rowPtr: load("rowPtr"), rows: load("rows"), colIdx: load("colIdx"),
@@ -32,18 +42,15 @@ func spmm(t elem) {
 	MOVLQSX(Mem{Base: k.rowPtr}, k.entry)
 	LEAQ(Mem{Base: k.colIdx, Index: k.entry, Scale: 4}, k.entry)
 
+	CMPB(param("wide"), U8(0))
+	JNE(LabelRef("wide"))
 	CMPQ(k.width, U32(vector))
 	JLT(LabelRef("part"))
-	for n := 1; n < spmmVectors; n++ {
-		CMPQ(k.width, U32(n*vector))
-		JLE(LabelRef(fmt.Sprint("v", n)))
-	}
-	for n := spmmVectors; n > 0; n-- {
-		Label(fmt.Sprint("v", n))
-		k.loop(fmt.Sprint("v", n), n, nil)
-	}
+	k.loops(avx2)
 	Label("part")
-	k.loop("part", 1, loadMask())
+	k.loop("part", avx2, 1, loadMask())
+	Label("wide")
+	k.loops(avx512)
 }
 
 type spmmKernel struct {
@@ -53,16 +60,28 @@ type spmmKernel struct {
 	x, xStride, width, ahead, entry GPVirtual
 }
 
+// loops emits a loop for each number of vectors, and the choice among them.
+func (k spmmKernel) loops(r registers) {
+	for n := 1; n < r.most; n++ {
+		CMPQ(k.width, U32(n*r.bytes))
+		JLE(LabelRef(fmt.Sprint(r.name, n)))
+	}
+	for n := r.most; n > 0; n-- {
+		Label(fmt.Sprint(r.name, n))
+		k.loop(fmt.Sprint(r.name, n), r, n, nil)
+	}
+}
+
 // loop emits the whole product for rows of n vectors, or of a masked one.
-func (k spmmKernel) loop(name string, n int, mask VecVirtual) {
+func (k spmmKernel) loop(name string, r registers, n int, mask VecVirtual) {
 	at := func(row Register, i int) Mem {
 		if i < n-1 || n == 1 {
-			return Mem{Base: row, Disp: i * vector}
+			return Mem{Base: row, Disp: i * r.bytes}
 		}
-		return Mem{Base: row, Index: k.width, Scale: 1, Disp: -vector}
+		return Mem{Base: row, Index: k.width, Scale: 1, Disp: -r.bytes}
 	}
 	addRow := func(acc []VecVirtual, factor Mem, row Register) {
-		f := YMM()
+		f := r.new()
 		k.broadcast(factor, f)
 		for i, sum := range acc {
 			if mask != nil {
@@ -74,7 +93,7 @@ func (k spmmKernel) loop(name string, n int, mask VecVirtual) {
 	}
 
 	Label(name + "_row")
-	acc := accumulators(n)
+	acc := accumulators(r.new, n)
 	end := GP64()
 	MOVLQSX(Mem{Base: k.rowPtr, Disp: 4}, end)
 	LEAQ(Mem{Base: k.colIdx, Index: end, Scale: 4}, end)
@@ -82,14 +101,14 @@ func (k spmmKernel) loop(name string, n int, mask VecVirtual) {
 	JEQ(LabelRef(name + "_beta"))
 
 	Label(name + "_entry")
-	k.prefetch(name, n)
+	k.prefetch(name, n*r.bytes)
 	addRow(acc, Mem{Base: k.values}, rowOf(Mem{Base: k.entry}, k.x, k.xStride))
 	ADDQ(param("valueStep"), k.values)
 	ADDQ(U8(4), k.entry)
 	CMPQ(k.entry, end)
 	JNE(LabelRef(name + "_entry"))
 
-	alpha := YMM()
+	alpha := r.new()
 	k.broadcast(k.alpha, alpha)
 	for _, sum := range acc {
 		k.mul(alpha, sum, sum)
@@ -123,11 +142,11 @@ func (k spmmKernel) loop(name string, n int, mask VecVirtual) {
 	RET()
 }
 
-func (k spmmKernel) prefetch(name string, n int) {
+func (k spmmKernel) prefetch(name string, bytes int) {
 	TESTQ(k.ahead, k.ahead)
 	JZ(LabelRef(name + "_add"))
 	row := rowOf(Mem{Base: k.entry, Index: k.ahead, Scale: 4}, k.x, k.xStride)
-	for offset := 0; offset < n*vector; offset += line {
+	for offset := 0; offset < bytes; offset += line {
 		PREFETCHT0(Mem{Base: row, Disp: offset})
 	}
 	PREFETCHT0(Mem{Base: row, Index: k.width, Scale: 1, Disp: -1})
