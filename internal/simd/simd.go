@@ -2,6 +2,7 @@
 //
 // Each has a plain Go twin, which says what it computes and runs where there is
 // no AVX2 and FMA, or under the build tag purego. The two may round differently.
+// SpMM uses AVX-512 where it can, which does not change its bits.
 //
 // The loops check nothing, touch only the elements they are given, and never
 // read a destination when beta == 0. Assembly cannot be preempted, so callers
