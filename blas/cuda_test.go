@@ -3,6 +3,7 @@
 package blas_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -112,6 +113,26 @@ func needCuBLAS(t testing.TB) {
 	if _, err := cublas.Load(); err != nil {
 		t.Skip(err)
 	}
+}
+
+// The products of internal/faults are too small for cuBLAS.
+func TestTheWorkspaceOfCuBLASMayFail(t *testing.T) {
+	const n = 328
+	needCuBLAS(t)
+	gputest.RunWith(t, withCuBLAS, func(c *gputest.Case) {
+		all := func(v float64) []float64 { return slices.Repeat([]float64{v}, n*n) }
+		a, dst := gputest.Input[float32](c, gputest.Contiguous, all(1), n, n), gputest.Output[float32](c, gputest.Contiguous, all(7), n, n)
+		if goes, err := blas.GoesToCuBLAS(c.H, dst, a, a, 0); !goes {
+			c.Fatalf("the product does not go to cuBLAS: %v", err)
+		}
+		happened := (*core.Stream)(c.H).FailAllocation(1)
+		if err := blas.Gemm(c.H, dst, 1, a, a, 0); !happened() || !errors.Is(err, handle.ErrOutOfMemory) {
+			c.Errorf("got %v, want %v", err, handle.ErrOutOfMemory)
+		}
+		gputest.Equal(c, dst, all(7))
+		c.Must(blas.Gemm(c.H, dst, 1, a, a, 0))
+		gputest.Equal(c, dst, all(n))
+	})
 }
 
 func TestLargeProducts(t *testing.T) {
