@@ -1,27 +1,13 @@
 // The rule by which the targets of a block draw: the twin of hop.go.
 #pragma once
 
-#include "internal/kernel/common.cuh"
+#include "internal/sparse/bisect.cuh"
 
 DEVICE uint64_t scramble(uint64_t key, uint64_t n) {
   uint64_t z = key + (n + 1) * 0x9e3779b97f4a7c15ull;
   z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9ull;
   z = (z ^ z >> 27) * 0x94d049bb133111ebull;
   return z ^ z >> 31;
-}
-
-// firstFrom returns the first place in [lo, hi) of a rising list that holds at
-// least value, or else hi.
-DEVICE int32_t firstFrom(const int32_t* list, uint32_t lo, uint32_t hi, int32_t value) {
-  while (lo < hi) {
-    const uint32_t middle = (lo + hi) / 2;
-    if (list[middle] < value) {
-      lo = middle + 1;
-    } else {
-      hi = middle;
-    }
-  }
-  return lo;
 }
 
 struct Choice {

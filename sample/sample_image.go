@@ -1,5 +1,5 @@
 // Code generated from sample.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 133e1726f0c03130ecd045769bbb973caaadcee3a4cfcbc14e5655204f8cf81d
+// Source digest: ebb4e020a8932936685020faef6908fdd98b777aa1767048a3519fd02bf630f8
 
 //go:build !cpuonly
 

@@ -37,12 +37,23 @@ type entry struct {
 	f    dl.Func
 }
 
-var entries = map[string]*dl.Func{}
+var entries []*entry
 
 func declare(name string) *entry {
 	e := &entry{name: name}
-	entries[name] = &e.f
+	entries = append(entries, e)
 	return e
+}
+
+func bind(library *dl.Library, wanted ...*entry) error {
+	for _, e := range wanted {
+		found, err := dl.Find(library, e.name)
+		if err != nil {
+			return err
+		}
+		e.f = found[e.name]
+	}
+	return nil
 }
 
 var (
@@ -63,13 +74,13 @@ var Load = sync.OnceValues(func() (Version, error) {
 	}
 	// An old driver lacks some of the entries, so its version is read first.
 	var version Version
-	if library.Bind(map[string]*dl.Func{cuDriverGetVersion.name: &cuDriverGetVersion.f}) == nil {
+	if bind(library, cuDriverGetVersion) == nil {
 		cuDriverGetVersion.f.Call(uintptr(unsafe.Pointer(&version)))
 	}
 	if err := version.check(); err != nil {
 		return 0, err
 	}
-	if err := library.Bind(entries); err != nil {
+	if err := bind(library, entries...); err != nil {
 		return 0, errs.Device("%v", err)
 	}
 	return version, cuInit.call(0)

@@ -26,8 +26,10 @@ type Ptr uint64
 // Alloc allocates device memory.
 func (d *Device) Alloc(bytes int) (Ptr, error) {
 	var p Ptr
-	err := d.call(cuMemAlloc, uintptr(unsafe.Pointer(&p)), uintptr(bytes))
-	return p, errs.In(fmt.Sprint(bytes, " bytes are asked for"), err)
+	if err := d.call(cuMemAlloc, uintptr(unsafe.Pointer(&p)), uintptr(bytes)); err != nil {
+		return 0, errs.In(fmt.Sprint(bytes, " bytes are asked for"), err)
+	}
+	return p, nil
 }
 
 // Free frees what Alloc returned. No queued work may still use it.

@@ -34,18 +34,6 @@ func Open(names ...string) (*Library, error) {
 	return nil, first
 }
 
-// Bind looks up each name and stores its address.
-func (l *Library) Bind(funcs map[string]*Func) error {
-	for name, f := range funcs {
-		address, err := lookup(l.handle, name)
-		if err != nil {
-			return fmt.Errorf("%s has no %s", l.Name, name)
-		}
-		*f = Func(address)
-	}
-	return nil
-}
-
 // Find looks up each name, and returns the addresses by name.
 func Find[Name ~string](l *Library, names ...Name) (map[Name]Func, error) {
 	found := make(map[Name]Func, len(names))

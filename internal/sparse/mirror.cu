@@ -1,6 +1,7 @@
 // The test for symmetry. A thread takes an entry (i, j), and looks for (j, i) by
 // bisection, so no transpose is built.
 
+#include "internal/sparse/bisect.cuh"
 #include "internal/sparse/rows.cuh"
 
 struct MirrorArgs {
@@ -15,19 +16,10 @@ KERNEL(find_mirrors, MirrorArgs, kEachThreads, 1) {
   const int64_t e = eachIndex();
   if (e >= rows.entries) return;
   const int32_t i = rows.rowOf(e), j = rows.col[e];
-  const uint32_t end = rows.ptr[j + 1];
-  uint32_t lo = rows.ptr[j], hi = end;
-  while (lo < hi) {
-    const uint32_t middle = (lo + hi) / 2;
-    if (rows.col[middle] < i) {
-      lo = middle + 1;
-    } else {
-      hi = middle;
-    }
-  }
-  bool mirrored = lo < end && rows.col[lo] == i;
+  const int32_t end = rows.ptr[j + 1], mirror = firstFrom(rows.col, rows.ptr[j], end, i);
+  bool mirrored = mirror < end && rows.col[mirror] == i;
   for (int k = 0; mirrored && args.values && k < args.words; k++) {
-    mirrored = args.values[e * args.words + k] == args.values[lo * args.words + k];
+    mirrored = args.values[e * args.words + k] == args.values[mirror * args.words + k];
   }
   if (!mirrored) *args.lopsided = 1;
 }

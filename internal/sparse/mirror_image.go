@@ -1,5 +1,5 @@
 // Code generated from mirror.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5e479e9a12cb6131c922772357eaed5eb80402523452527885de7fa483f06083
+// Source digest: 3e88de9241fc1717ff5fd3d1c045a9c705ea6e80d64efcc35ee7783b07757856
 
 //go:build !cpuonly
 

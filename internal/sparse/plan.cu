@@ -1,6 +1,7 @@
 // The plan of a structure, and the last steps of its transpose. Each kernel has
 // a thread for each row or entry, and is bound by memory.
 
+#include "internal/sparse/bisect.cuh"
 #include "internal/sparse/rows.cuh"
 
 struct PlanArgs {
@@ -59,15 +60,5 @@ struct RowPointersArgs {
 // row_pointers finds where each row starts, by bisection.
 KERNEL(row_pointers, RowPointersArgs, kEachThreads, 1) {
   const int64_t row = eachIndex();
-  if (row > args.rows) return;
-  uint32_t lo = 0, hi = args.entries;
-  while (lo < hi) {
-    const uint32_t middle = (lo + hi) / 2;
-    if (args.sortedRows[middle] < row) {
-      lo = middle + 1;
-    } else {
-      hi = middle;
-    }
-  }
-  args.ptr[row] = lo;
+  if (row <= args.rows) args.ptr[row] = firstFrom(args.sortedRows, 0, args.entries, int32_t(row));
 }

@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3dffe2f3bcf844dc31a8fe24298dc7fe606b47b3cd335c08e5d02b9ad08172ce
+// Source digest: 30c4cf953b561a14f3a014010a93f9bfb89d78d30f491b20e53d982b11637972
 
 //go:build !cpuonly
 
