@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -163,12 +164,14 @@ func checkLayer[T dense.Float](c *gputest.Case, m *nn.Model[T], forward func(*au
 	c.Must(closing(c, must(c.H.Capture(step))).Replay())
 	replayed := takeGradients()
 	c.Must(step(c.H))
+	// Finite differences only repeat the forward pass, which takes a sanitizer minutes.
+	differences := !testing.Short() || c.H.Backend() == handle.CPU
 	for i, grad := range takeGradients() {
 		p := m.Params()[i]
 		if !slices.Equal(grad, replayed[i]) {
 			c.Errorf("the gradient of %s is %v, and in a replay %v", p.Name, grad, replayed[i])
 		}
-		if value, ok := any(p.Value).(*dense.Tensor[float64]); ok {
+		if value, ok := any(p.Value).(*dense.Tensor[float64]); ok && differences {
 			// The squares keep the scale of a gradient that is 0, as that of a key's bias is.
 			for k, v := range gputest.Values(c, value) {
 				grad[k] += v
