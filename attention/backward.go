@@ -53,7 +53,7 @@ func Backward[T dense.Float](h *handle.Handle, grads Grads[T], dOut, out *dense.
 		p.exactly(c, d.bias, p.heads, mask.Entries())
 		p.exactly(c, d.weights, p.heads, p.width)
 		wanted := present(d.q, d.k, d.v, d.bias, d.weights)
-		c.DistinctAll(wanted, present(d.out, p.out, p.q, p.k, p.v, p.bias, p.weights, p.logSumExp))
+		c.DistinctAll(wanted, present(d.out, p.out, p.q, p.k, p.v, p.bias, p.weights, p.logSumExp, p.nodes))
 		switch {
 		case c.Err() != nil || len(wanted) == 0:
 		case p.items() == 0:

@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/host"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
 	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
@@ -16,6 +17,7 @@ import (
 func (p *problem) staged(c *core.Call) *problem {
 	s := *p
 	s.q, s.k, s.v, s.weights = sparse.Stage(c, p.q), sparse.Stage(c, p.k), sparse.Stage(c, p.v), sparse.Stage(c, p.weights)
+	s.nodes = pointwise.Packed(c, p.nodes)
 	return &s
 }
 
@@ -125,10 +127,14 @@ func (h head[F]) drop(ch *chunk[F], room, p []F) []F {
 		return p
 	}
 	queries, keys := ch.pairs()
-	args, state := h.dropoutArgs(), core.Slice[int32](h.draw)
+	args, state, nodes := h.dropoutArgs(), core.Slice[int32](h.draw), core.Slice[int32](h.nodes)
 	for e, query := range queries {
+		key := keys[e]
+		if len(nodes) > 0 {
+			query, key = nodes[query], nodes[key]
+		}
 		var gain F
-		if uint64(dropoutWord(state, h.item, query, keys[e])) >= args.threshold {
+		if uint64(dropoutWord(state, h.item, query, key)) >= args.threshold {
 			gain = F(args.gain)
 		}
 		room[e] = gain * p[e]

@@ -116,3 +116,14 @@ func TestDropoutIsTheSameEverywhere(t *testing.T) {
 		}
 	})
 }
+
+func TestDropoutByNodes(t *testing.T) {
+	var trials []trial
+	for _, mask := range []specimen{scatteredMask, scatteredMask.asView(), shortCausal} {
+		base := over(mask, 8).with(func(tr *trial) { tr.dropout, tr.nodes = 0.4, true })
+		trials = append(trials, base,
+			base.with(func(tr *trial) { tr.width, tr.score = 1, gatScoring }),
+			base.with(func(tr *trial) { tr.score, tr.keyHeads, tr.layout = gatv2Scoring, 1, gputest.Stepped }))
+	}
+	tryInTurns(t, trials)
+}

@@ -27,7 +27,7 @@ func Forward[T dense.Float](h *handle.Handle, out *dense.Tensor[T], mask *Mask, 
 			return c.Err()
 		}
 		p.exactly(c, p.probabilities, p.heads, mask.Entries())
-		c.DistinctAll(present(p.out, p.logSumExp, p.probabilities, p.draw, state), present(p.q, p.k, p.v, p.bias, p.weights))
+		c.DistinctAll(present(p.out, p.logSumExp, p.probabilities, p.draw, state), present(p.q, p.k, p.v, p.bias, p.weights, p.nodes))
 		if c.Err() != nil {
 			return c.Err()
 		}

@@ -82,7 +82,7 @@ func (a *attempt[T]) keeps() func(item int) []float64 {
 	return func(item int) []float64 {
 		keep := make([]float64, a.mask.Entries())
 		for e := range keep {
-			if attention.Keeps(draw, a.dropout, item, a.mask.Row[e], a.mask.Col[e]) {
+			if attention.Keeps(draw, a.dropout, item, a.nodeID(a.mask.Row[e]), a.nodeID(a.mask.Col[e])) {
 				keep[e] = 1 / (1 - a.dropout)
 			}
 		}

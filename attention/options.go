@@ -21,6 +21,10 @@ type Options[T dense.Float] struct {
 	// Draw, of 4 words, receives the state that Random had. Backward needs it
 	// to drop the same entries.
 	Draw *dense.Tensor[int32]
+	// Nodes, if not nil, makes dropout treat entry (i, j) as it would the entry
+	// (Nodes[i], Nodes[j]) of a larger mask, so that an edge of a graph is treated
+	// alike in every sampled batch. It has an id for each row and each column.
+	Nodes *dense.Tensor[int32]
 
 	// LogSumExp, [batch…, heads, queries], receives log Σ exp(score) of each row.
 	// Backward needs it. It is float64 so that one type serves every T.

@@ -23,6 +23,7 @@ type problem struct {
 	logSumExp             core.View
 	probabilities         core.View
 	draw                  core.View // present if dropout is not 0
+	nodes                 core.View // may be absent
 	heads, keyHeads       int
 	queries, keys         int
 	width, valueWidth     int
@@ -35,7 +36,7 @@ func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q
 		mask: mask, out: core.In(c, "out", out), q: core.In(c, "q", q), k: core.In(c, "k", k), v: core.In(c, "v", v),
 		bias: core.Optional(c, "Bias", options.Bias), weights: core.Optional(c, "Weights", options.Weights),
 		logSumExp: core.Optional(c, "LogSumExp", options.LogSumExp), draw: core.Optional(c, "Draw", options.Draw),
-		dropout: options.Dropout,
+		nodes: core.Optional(c, "Nodes", options.Nodes), dropout: options.Dropout,
 	}
 	if mask.hold(c); c.Err() == nil {
 		c.Fail(p.readShapes(c))
@@ -79,6 +80,9 @@ func (p *problem) readShapes(c *core.Call) error {
 	p.exactly(c, p.logSumExp, p.heads, p.queries)
 	if p.draw.Present() && (p.draw.Rank != 1 || p.draw.Len() != philox.StateLen || !p.draw.Contiguous()) {
 		return errs.Shape("Draw is %v, and must be %d contiguous words", p.draw.Layout, philox.StateLen)
+	}
+	if p.nodes.Present() && (p.nodes.Rank != 1 || p.nodes.Len() < max(p.queries, p.keys)) {
+		return errs.Shape("Nodes is %v, and must be a vector with an id for each row and column of the %dx%d mask", p.nodes.Layout, p.queries, p.keys)
 	}
 	return nil
 }

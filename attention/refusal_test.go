@@ -62,6 +62,8 @@ func TestCallsRefuse(t *testing.T) {
 			b + "grads.V is 2x5x6, and must be 2x5x2":                backward(func(a *arguments) { a.grads.V = of(2, 5, 6) }),
 			b + "grads.Bias is 12, and must be 4x12":                 backward(func(a *arguments) { a.Bias, a.grads.Bias = of(12), of(12) }),
 
+			f + "Nodes is 4, and must be a vector with an id for each row and column of the 3x5 mask": forward(func(a *arguments) { a.Nodes = words(4) }),
+
 			f + "k is 3x5x6, v is 2x5x2, and their heads do not divide those of out, 4x3x2": forward(func(a *arguments) { a.k = of(3, 5, 6) }),
 			f + "k is 0x5x6, v is 2x5x2, and their heads do not divide those of out, 4x3x2": forward(func(a *arguments) { a.k = of(0, 5, 6) }),
 		})

@@ -17,6 +17,10 @@ func (p *problem) suitsTiles(c *core.Call, of pass) bool {
 		!p.mask.clustered(c) || tileTarget(c) < 80 {
 		return false
 	}
+	// A lane draws for four entries at once, by their places in a tile.
+	if p.dropout > 0 && p.nodes.Present() {
+		return false
+	}
 	// The kernels number a bias's entries by rows, in 32 bits.
 	return !p.bias.Present() || p.mask.Entries() <= math.MaxInt32 && (p.mask.byTiles() || !p.mask.operand(c).Transposed())
 }

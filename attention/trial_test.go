@@ -28,6 +28,7 @@ type trial struct {
 	score             scoring
 	bias              bool
 	dropout           float64
+	nodes             bool // whether dropout draws by nodeID
 	probabilities     bool
 	omit              []string // destinations; without lse there is no Backward
 
@@ -62,6 +63,7 @@ func (tr trial) String() string {
 	add(tr.score.name != "", fmt.Sprintf("%s(%v)", tr.score.name, tr.score.factor))
 	add(tr.bias, "bias")
 	add(tr.dropout > 0, fmt.Sprintf("dropout%v", tr.dropout))
+	add(tr.nodes, "nodes")
 	add(tr.probabilities, "probabilities")
 	add(len(tr.omit) > 0, "no-"+strings.Join(tr.omit, "-"))
 	add(tr.layout != gputest.Contiguous, tr.layout.String())
@@ -166,7 +168,22 @@ func prepare[T dense.Float](c *gputest.Case, tr trial, tensors map[string]*dense
 	if tr.dropout > 0 {
 		a.options.Random, a.options.Draw = seeded(c, 1<<40+7), gputest.Output[int32](c, gputest.Contiguous, nil, 4)
 	}
+	if tr.nodes {
+		ids := make([]float64, max(tr.mask.Rows, tr.mask.Cols))
+		for i := range ids {
+			ids[i] = float64(tr.nodeID(int32(i)))
+		}
+		a.options.Nodes = gputest.Input[int32](c, tr.layout, ids, len(ids))
+	}
 	return a
+}
+
+// nodeID returns what dropout knows a row or a column by.
+func (tr trial) nodeID(i int32) int32 {
+	if tr.nodes {
+		return i * 7919 % 100_003
+	}
+	return i
 }
 
 func seeded(c *gputest.Case, seed uint64) *dense.Random {

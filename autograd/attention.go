@@ -13,7 +13,8 @@ type AttentionOptions[T dense.Float] struct {
 	// Weights and Bias may be nil.
 	Weights, Bias *Var[T]
 
-	// Dropout applies on a tape for inference too.
+	// Dropout applies on a tape for inference too. It draws by the tape's [Options.Nodes]
+	// if the result has no batch axis but the heads, and they cover the mask's rows and columns.
 	Dropout float64
 	Random  *dense.Random
 
@@ -46,6 +47,9 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 	inner := attention.Options[T]{
 		Score: options.Score, Dropout: options.Dropout, Random: options.Random,
 		LogSumExp: options.LogSumExp, Probabilities: options.Probabilities,
+	}
+	if options.Dropout > 0 && len(batch) <= 1 {
+		inner.Nodes = t.keysOf(name, []int{max(queries, keys), 1})
 	}
 	reads := []Variable{q, k, v}
 	targets := []target[T]{

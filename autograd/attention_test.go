@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -198,6 +199,35 @@ func TestAttentionMistakes(t *testing.T) {
 		t := newTape(c, autograd.Options{})
 		if autograd.Attention(t, mask, nil, nil, nil, attentionOptions{}) != nil || !errors.Is(t.Err(), handle.ErrArgument) {
 			c.Errorf("nil operands give %v", t.Err())
+		}
+	})
+}
+
+// Node 2 attends to all of 6 nodes, in the whole graph and in a batch that lists them in another order.
+func TestAttentionDropsByNodes(t *testing.T) {
+	const nodes, heads = 6, 8
+	gputest.Run(t, func(c *gputest.Case) {
+		// With equal scores and one-hot values, the result and the gradient show what was kept.
+		attend := func(options autograd.Options, ids []float64, queries, row int) (y, dv []float64) {
+			t, oneHot := newTape(c, options), make([]float64, nodes*nodes)
+			for i, id := range ids {
+				oneHot[i*nodes+int(id)] = 1
+			}
+			table, grad := watch(c, t, slices.Repeat([]float64{1}, heads*nodes), heads, 1, nodes)
+			v, zeros := autograd.Mul(t, table, autograd.Const(t, input(c, oneHot, nodes, nodes))), autograd.Const(t, input(c, make([]float64, nodes), nodes, 1))
+			random, err := dense.NewRandom(c.H, 7)
+			dropping := attentionOptions{Dropout: 0.5, Random: sparsetest.Own(c, random, err)}
+			out := autograd.Attention(t, newMask(c, queries, nodes, attention.Full()), zeros.Slice(0, 0, queries), zeros, v, dropping).Index(1, row)
+			c.Must(t.Err())
+			y = gputest.Values(c, out.Value())
+			c.Must(t.Backward(autograd.Sum(t, out)))
+			return y, gputest.Values(c, grad)
+		}
+		wantY, wantDV := attend(autograd.Options{}, []float64{0, 1, 2, 3, 4, 5}, nodes, 2)
+		ids := []float64{2, 5, 0, 4, 1, 3}
+		y, dv := attend(autograd.Options{Nodes: gputest.Input[int32](c, gputest.Stepped, ids, nodes)}, ids, 1, 0)
+		if !slices.Equal(y, wantY) || !slices.Equal(dv, wantDV) {
+			c.Errorf("the batch gives %v and the gradient %v, the whole graph %v and %v", y, dv, wantY, wantDV)
 		}
 	})
 }
