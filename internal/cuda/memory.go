@@ -10,6 +10,7 @@ import (
 var (
 	cuMemAlloc        = declare("cuMemAlloc_v2")
 	cuMemFree         = declare("cuMemFree_v2")
+	cuMemGetInfo      = declare("cuMemGetInfo_v2")
 	cuMemAddressRange = declare("cuMemGetAddressRange_v2")
 	cuMemHostAlloc    = declare("cuMemHostAlloc")
 	cuMemFreeHost     = declare("cuMemFreeHost")
@@ -34,6 +35,13 @@ func (d *Device) Alloc(bytes int) (Ptr, error) {
 
 // Free frees what Alloc returned. No queued work may still use it.
 func (d *Device) Free(p Ptr) error { return d.call(cuMemFree, uintptr(p)) }
+
+// FreeMemory returns how many bytes of the GPU no process holds at this moment.
+func (d *Device) FreeMemory() (int64, error) {
+	var free, total int64
+	err := d.call(cuMemGetInfo, uintptr(unsafe.Pointer(&free)), uintptr(unsafe.Pointer(&total)))
+	return free, err
+}
 
 // Allocated returns how many of the bytes from p on are allocated, by anyone.
 func (d *Device) Allocated(p Ptr, bytes int) (found int, err error) {
