@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: d1659b8b8ceec72bdeccb82b7c5b9246a90ebd2bd0612d32368b13cd70c5af47
+// Source digest: e14a6e042bc410af92158240aecd8cd4b9daab38e31d8a5289f44d539225daa6
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package attention
 import _ "embed"
 
 //go:embed entries.fatbin
-var entriesImage []byte
+var entriesFatbin []byte
 
-func init() { entriesKernels.Image = entriesImage }
+//go:embed entries.ptx.zst
+var entriesPTX []byte
+
+func init() { entriesKernels.Fatbin, entriesKernels.PTX = entriesFatbin, entriesPTX }

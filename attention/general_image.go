@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: f17035207388d540898167cad7cd31aed44e688070306718ba57a247cedb41b5
+// Source digest: fa5ed83aa120c122f2e9f0f17aa9a4018de0ca1cf00259c4fa158f2af04fa429
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package attention
 import _ "embed"
 
 //go:embed general.fatbin
-var generalImage []byte
+var generalFatbin []byte
 
-func init() { generalKernels.Image = generalImage }
+//go:embed general.ptx.zst
+var generalPTX []byte
+
+func init() { generalKernels.Fatbin, generalKernels.PTX = generalFatbin, generalPTX }

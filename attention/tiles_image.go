@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 6f3ca9ff1e2cc00f0490e017be62c76f089e8809c632b34a8f5f51659b262945
+// Source digest: 1b6fbd0aff2ebf1c7d669c53cf58035258b6bbb989cb00d871d926342f2479a4
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package attention
 import _ "embed"
 
 //go:embed tiles.fatbin
-var tilesImage []byte
+var tilesFatbin []byte
 
-func init() { tilesKernels.Image = tilesImage }
+//go:embed tiles.ptx.zst
+var tilesPTX []byte
+
+func init() { tilesKernels.Fatbin, tilesKernels.PTX = tilesFatbin, tilesPTX }

@@ -1,5 +1,5 @@
 // Code generated from gemm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 284aaac7341537389c7e2145d3494de4f7ebefabf4b17ec6da69c1cb46e42a6d
+// Source digest: 783ce7cb223350b39767cd6e562526e3369e199572bf29fbb34efc99976f8546
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package blas
 import _ "embed"
 
 //go:embed gemm.fatbin
-var gemmImage []byte
+var gemmFatbin []byte
 
-func init() { gemmKernels.Image = gemmImage }
+//go:embed gemm.ptx.zst
+var gemmPTX []byte
+
+func init() { gemmKernels.Fatbin, gemmKernels.PTX = gemmFatbin, gemmPTX }

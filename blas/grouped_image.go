@@ -1,5 +1,5 @@
 // Code generated from grouped.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: caf990a0698982311ca0e47a49ca20e68e157a451daa34ee185740738f6be671
+// Source digest: 3763e4beeeab4c609489eac127d2e308a5fb3cf1c3f692c84fe6f2d4969e6156
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package blas
 import _ "embed"
 
 //go:embed grouped.fatbin
-var groupedImage []byte
+var groupedFatbin []byte
 
-func init() { groupedKernels.Image = groupedImage }
+//go:embed grouped.ptx.zst
+var groupedPTX []byte
+
+func init() { groupedKernels.Fatbin, groupedKernels.PTX = groupedFatbin, groupedPTX }

@@ -1,5 +1,5 @@
 // Code generated from matvec.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 02e1615da18fa6b06f5f7708731ea22043028f2537a50ab66147dd253d2de746
+// Source digest: a17d554b1f5c66b2c4b2d60d373e4546be47a987a1fced0e93df9aee851f9751
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package blas
 import _ "embed"
 
 //go:embed matvec.fatbin
-var matvecImage []byte
+var matvecFatbin []byte
 
-func init() { matvecKernels.Image = matvecImage }
+//go:embed matvec.ptx.zst
+var matvecPTX []byte
+
+func init() { matvecKernels.Fatbin, matvecKernels.PTX = matvecFatbin, matvecPTX }

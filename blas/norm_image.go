@@ -1,5 +1,5 @@
 // Code generated from norm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 51d68559101f644f55e2feb3035eaf8f58feac483b1991ed0eb7debf60e99718
+// Source digest: 3f12ba85df5d38891d9d9a43121343cceb6ce806ca170509ee78c12548b94e8f
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package blas
 import _ "embed"
 
 //go:embed norm.fatbin
-var normImage []byte
+var normFatbin []byte
 
-func init() { normKernels.Image = normImage }
+//go:embed norm.ptx.zst
+var normPTX []byte
+
+func init() { normKernels.Fatbin, normKernels.PTX = normFatbin, normPTX }

@@ -1,5 +1,5 @@
 // Code generated from build.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7ce1041b5c8aa6f4fdc506a70d3e8763b6424722d90971686b8b5984ec29cb47
+// Source digest: cdf3b601d518d627d4dd96e1c2f3887ddfe6ff79e69a761bc51d3b39edfa891e
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package csr
 import _ "embed"
 
 //go:embed build.fatbin
-var buildImage []byte
+var buildFatbin []byte
 
-func init() { buildKernels.Image = buildImage }
+//go:embed build.ptx.zst
+var buildPTX []byte
+
+func init() { buildKernels.Fatbin, buildKernels.PTX = buildFatbin, buildPTX }

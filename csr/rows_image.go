@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8f8a04e6c7acb4d4376b4bd0ad27ea43c6dde531b1230c4fa24304d127465f73
+// Source digest: 5d70ec5f0a22617d0bd2eb652926231efdce9037f2f7bfbdfeebab89cb0ef434
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package csr
 import _ "embed"
 
 //go:embed rows.fatbin
-var rowsImage []byte
+var rowsFatbin []byte
 
-func init() { rowsKernels.Image = rowsImage }
+//go:embed rows.ptx.zst
+var rowsPTX []byte
+
+func init() { rowsKernels.Fatbin, rowsKernels.PTX = rowsFatbin, rowsPTX }

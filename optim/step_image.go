@@ -1,5 +1,5 @@
 // Code generated from step.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e449cedd8f5fa5826e4b0a965c66b825d534cc0e9014e4489f1580d61190b5aa
+// Source digest: 06f3635d067a425976315ecc2dc62fab2d675485c77a90a009ff76abfeb2e657
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package optim
 import _ "embed"
 
 //go:embed step.fatbin
-var stepImage []byte
+var stepFatbin []byte
 
-func init() { stepKernels.Image = stepImage }
+//go:embed step.ptx.zst
+var stepPTX []byte
+
+func init() { stepKernels.Fatbin, stepKernels.PTX = stepFatbin, stepPTX }

@@ -1,5 +1,5 @@
 // Code generated from sample.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: ebb4e020a8932936685020faef6908fdd98b777aa1767048a3519fd02bf630f8
+// Source digest: aab2a3916d1ed65a670b5a5be6c4c671613c743e42275a4c4eb0481001bd2ebe
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package sample
 import _ "embed"
 
 //go:embed sample.fatbin
-var sampleImage []byte
+var sampleFatbin []byte
 
-func init() { sampleKernels.Image = sampleImage }
+//go:embed sample.ptx.zst
+var samplePTX []byte
+
+func init() { sampleKernels.Fatbin, sampleKernels.PTX = sampleFatbin, samplePTX }

@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5df07151c46efb2feed9621874e0783af6b1255e6554e9f50f26a9da2a0782f0
+// Source digest: 5694e2215ad791bbf45c81c0a802e7616a24a7aedd7b86d94a33fff662fe6993
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package sddmm
 import _ "embed"
 
 //go:embed sddmm.fatbin
-var sddmmImage []byte
+var sddmmFatbin []byte
 
-func init() { sddmmKernels.Image = sddmmImage }
+//go:embed sddmm.ptx.zst
+var sddmmPTX []byte
+
+func init() { sddmmKernels.Fatbin, sddmmKernels.PTX = sddmmFatbin, sddmmPTX }

@@ -1,5 +1,5 @@
 // Code generated from message.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 502a4ee413e685192fc845f80c1c030c654486284e3127ab4a6b1a3ca236e101
+// Source digest: 68a9c8e553d0426332c7e0823cc9de88ded9822ff12223ceb7cb655b1b83ffc6
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package spmm
 import _ "embed"
 
 //go:embed message.fatbin
-var messageImage []byte
+var messageFatbin []byte
 
-func init() { messageKernels.Image = messageImage }
+//go:embed message.ptx.zst
+var messagePTX []byte
+
+func init() { messageKernels.Fatbin, messageKernels.PTX = messageFatbin, messagePTX }

@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: aa41389a5d2c1dea1f9a17c2f3dd269234f5c368b3da666d9a17a9958c602ca7
+// Source digest: 805ad34a2a368ceaac2efec2192c3445bc8b9b48a0e83454cb40cb77731a7e7d
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package spmm
 import _ "embed"
 
 //go:embed plain.fatbin
-var plainImage []byte
+var plainFatbin []byte
 
-func init() { plainKernels.Image = plainImage }
+//go:embed plain.ptx.zst
+var plainPTX []byte
+
+func init() { plainKernels.Fatbin, plainKernels.PTX = plainFatbin, plainPTX }

@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: d22b54a4aaffdd9dc230b49017a7c741c79795da2c1884083c9367bd84ca4709
+// Source digest: cc8e91005a2e10178863fb2d56207646b07965a541f24b499d3c027d07309aac
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package spmm
 import _ "embed"
 
 //go:embed sum.fatbin
-var sumImage []byte
+var sumFatbin []byte
 
-func init() { sumKernels.Image = sumImage }
+//go:embed sum.ptx.zst
+var sumPTX []byte
+
+func init() { sumKernels.Fatbin, sumKernels.PTX = sumFatbin, sumPTX }

@@ -1,5 +1,5 @@
 // Code generated from won.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b484ebf58f5f392e14ce28dc1b658a140fc8c0474e40d68d20b614bbbb20d9ae
+// Source digest: e6e5358c569b11536d24693fa45b70d7066c90196b358a973af944bd9139cbf7
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package spmm
 import _ "embed"
 
 //go:embed won.fatbin
-var wonImage []byte
+var wonFatbin []byte
 
-func init() { wonKernels.Image = wonImage }
+//go:embed won.ptx.zst
+var wonPTX []byte
+
+func init() { wonKernels.Fatbin, wonKernels.PTX = wonFatbin, wonPTX }

@@ -1,5 +1,5 @@
 // Code generated from activate.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e92e95c8b018284f6586ac8fab6cdf9c0581c2ae469d6bc16c39718c6ad90042
+// Source digest: 869623ae696857a3e76da8e1babd264791f2d1bb21c8b2c7cb65d63206689e0c
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package activate
 import _ "embed"
 
 //go:embed activate.fatbin
-var activateImage []byte
+var activateFatbin []byte
 
-func init() { activateKernels.Image = activateImage }
+//go:embed activate.ptx.zst
+var activatePTX []byte
+
+func init() { activateKernels.Fatbin, activateKernels.PTX = activateFatbin, activatePTX }

@@ -1,5 +1,5 @@
 // Code generated from classify.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 73aa936bdb5ba8d0079136de09fa7a1e04935a9bc03757bd08decdf2740f8f86
+// Source digest: f48eb874f492703613cf9b51767cd8ca3bae086d3b1721d25add7be84da91228
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package classify
 import _ "embed"
 
 //go:embed classify.fatbin
-var classifyImage []byte
+var classifyFatbin []byte
 
-func init() { classifyKernels.Image = classifyImage }
+//go:embed classify.ptx.zst
+var classifyPTX []byte
+
+func init() { classifyKernels.Fatbin, classifyKernels.PTX = classifyFatbin, classifyPTX }

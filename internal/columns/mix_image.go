@@ -1,5 +1,5 @@
 // Code generated from mix.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: c77cc61915f0b44c2d1ba5447ff1e398483e77dfd343766398ebfdda8de2b76a
+// Source digest: 4078010a2d7886a42e87e9146aaa1c8b428e93a9fee4373c0f005cf64cdb6aee
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package columns
 import _ "embed"
 
 //go:embed mix.fatbin
-var mixImage []byte
+var mixFatbin []byte
 
-func init() { mixKernels.Image = mixImage }
+//go:embed mix.ptx.zst
+var mixPTX []byte
+
+func init() { mixKernels.Fatbin, mixKernels.PTX = mixFatbin, mixPTX }

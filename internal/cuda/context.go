@@ -10,11 +10,12 @@ import (
 )
 
 var (
-	cuPrimaryCtxRetain = declare("cuDevicePrimaryCtxRetain")
-	cuCtxPushCurrent   = declare("cuCtxPushCurrent_v2")
-	cuCtxPopCurrent    = declare("cuCtxPopCurrent_v2")
-	cuCtxGetDevice     = declare("cuCtxGetDevice")
-	cuCtxGetID         = declare("cuCtxGetId")
+	cuPrimaryCtxRetain  = declare("cuDevicePrimaryCtxRetain")
+	cuPrimaryCtxRelease = declare("cuDevicePrimaryCtxRelease_v2")
+	cuCtxPushCurrent    = declare("cuCtxPushCurrent_v2")
+	cuCtxPopCurrent     = declare("cuCtxPopCurrent_v2")
+	cuCtxGetDevice      = declare("cuCtxGetDevice")
+	cuCtxGetID          = declare("cuCtxGetId")
 )
 
 // Device is a GPU with a context. There is one for each context, and it is never
@@ -24,6 +25,8 @@ type Device struct {
 	context uintptr
 }
 
+var probeKernels Module
+
 var opened = struct {
 	sync.Mutex
 	primary map[int]*Device // by ordinal
@@ -32,7 +35,7 @@ var opened = struct {
 }{primary: map[int]*Device{}, devices: map[uint64]*Device{}}
 
 // Open returns the GPU with the given ordinal and its primary context, which it
-// shares with any other CUDA code in the process.
+// shares with any other CUDA code in the process. It fails unless a kernel loads.
 func Open(ordinal int) (*Device, error) {
 	list, err := Devices()
 	if err != nil {
@@ -53,8 +56,13 @@ func Open(ordinal int) (*Device, error) {
 	if err := cuPrimaryCtxRetain.call(uintptr(unsafe.Pointer(&context)), uintptr(list[ordinal].id)); err != nil {
 		return nil, err
 	}
-	opened.primary[ordinal], err = deviceOf(context, list)
-	return opened.primary[ordinal], err
+	d, err := deviceOf(context, list)
+	if err != nil {
+		cuPrimaryCtxRelease.invoke(uintptr(list[ordinal].id)) // A context holds hundreds of MiB.
+		return nil, err
+	}
+	opened.primary[ordinal] = d
+	return d, nil
 }
 
 // OpenContext returns the GPU of a CUcontext, which stays the caller's.
@@ -86,12 +94,15 @@ func deviceOf(context uintptr, list []Properties) (*Device, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
+	if _, err := probeKernels.Kernel(d, "probe"); err != nil {
+		return nil, errs.In("the driver cannot load our kernels on "+d.Name, err)
+	}
 	opened.devices[id] = d
 	return d, nil
 }
 
 func (p Properties) check() error {
-	if p.Major*10+p.Minor < 75 {
+	if p.capability() < 75 {
 		return errs.Device("%s has compute capability %d.%d, and 7.5 is needed", p.Name, p.Major, p.Minor)
 	}
 	return nil

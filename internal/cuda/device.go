@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"errors"
+	"os"
 	"sync"
 	"unsafe"
 )
@@ -24,7 +25,10 @@ type Properties struct {
 	Memory       int64  // bytes
 	PCI          [3]int // domain, bus and device
 	id           int32
+	emulated     bool // see emulate
 }
+
+func (p Properties) capability() int { return p.Major*10 + p.Minor }
 
 // Devices lists the GPUs, by ordinal.
 var Devices = sync.OnceValues(func() ([]Properties, error) {
@@ -38,6 +42,9 @@ var Devices = sync.OnceValues(func() ([]Properties, error) {
 	list := make([]Properties, count)
 	for ordinal := range list {
 		if err := list[ordinal].read(ordinal); err != nil {
+			return nil, err
+		}
+		if err := list[ordinal].emulate(os.Getenv("EDGEWISE_EMULATE")); err != nil {
 			return nil, err
 		}
 	}

@@ -60,7 +60,7 @@ func TestRefusalsLeaveTheDeviceWorking(t *testing.T) {
 	if _, err := d.Alloc(2 * int(d.Memory)); !errors.Is(err, errs.ErrOutOfMemory) {
 		t.Errorf("twice the GPU's memory gives %v", err)
 	}
-	if _, err := (&cuda.Module{Image: []byte("not a kernel image")}).Kernel(d, "name"); !errors.Is(err, errs.ErrDevice) {
+	if _, err := (&cuda.Module{Fatbin: []byte("not a kernel image")}).Kernel(d, "name"); !errors.Is(err, errs.ErrDevice) {
 		t.Errorf("a bad image gives %v", err)
 	}
 	cause := errors.New("cause")

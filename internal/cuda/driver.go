@@ -21,7 +21,7 @@ type Version int32
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v/1000, v%1000/10) }
 
-// oldestDriver is the first that reads the compression of our kernel images.
+// oldestDriver is the first that reads our kernel images: their compression, and their PTX.
 const oldestDriver Version = 12040
 
 func (v Version) check() error {
@@ -91,16 +91,18 @@ var Load = sync.OnceValues(func() (Version, error) {
 //go:uintptrescapes
 func (e *entry) call(args ...uintptr) error { return e.failure(e.invoke(args...)) }
 
+var errNoMachineCode = errs.Device("the driver has no code for this card")
+
 // failure returns the error that a code from e stands for.
 func (e *entry) failure(code int32) error {
-	const outOfMemory, unsupportedPTX = 2, 222
+	const outOfMemory, noBinary = 2, 209
 	switch code {
 	case 0:
 		return nil
 	case outOfMemory:
 		return errs.OutOfMemory("%s", e.name)
-	case unsupportedPTX:
-		return errs.Device("the NVIDIA driver is too old: this card needs one with CUDA 12.9")
+	case noBinary:
+		return errNoMachineCode
 	default:
 		return errs.Device("%s: %s (CUDA error %d)", e.name, describe(code), code)
 	}

@@ -3,10 +3,12 @@ package cuda
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ptx"
 )
 
 var (
@@ -18,18 +20,20 @@ var (
 	cuLaunchKernelEx    = declare("cuLaunchKernelEx")
 )
 
-// Module is the kernels of one .cu file. It is loaded on a device at first use.
+// Module is the kernels of one .cu file. Each is loaded on a device at first use:
+// from the machine code if the card can run that, and else from the PTX.
 type Module struct {
-	// Image is the fatbin. The generated file beside the source sets it.
-	Image []byte
+	// The generated file beside the source sets these. PTX is packed by package ptx.
+	Fatbin, PTX []byte
 
-	mu     sync.Mutex
-	loaded map[*Device]*loadedModule
+	mu       sync.Mutex
+	loaded   map[*Device]*loadedModule
+	unpacked []ptx.Module
 }
 
 type loadedModule struct {
-	handle  uintptr
-	kernels map[string]Kernel
+	machineCode uintptr // 0 if there is none for the card
+	kernels     map[string]Kernel
 }
 
 // Kernel is a loaded kernel, which takes one struct.
@@ -54,7 +58,7 @@ func (m *Module) Kernel(d *Device, name string) (Kernel, error) {
 	}
 	k, ok := module.kernels[name]
 	if !ok {
-		if k, err = module.find(d, name); err != nil {
+		if k, err = m.prepare(d, module.machineCode, name); err != nil {
 			return Kernel{}, fmt.Errorf("kernel %s: %w", name, err)
 		}
 		module.kernels[name] = k
@@ -66,15 +70,19 @@ func (m *Module) load(d *Device) (*loadedModule, error) {
 	if module := m.loaded[d]; module != nil {
 		return module, nil
 	}
-	// The driver wants the image aligned, and embedded bytes need not be.
-	aligned := make([]uint64, len(m.Image)/8+1)
-	copy(unsafe.Slice((*byte)(unsafe.Pointer(&aligned[0])), len(m.Image)), m.Image)
-	m.Image = unsafe.Slice((*byte)(unsafe.Pointer(&aligned[0])), len(m.Image))
-
 	module := &loadedModule{kernels: map[string]Kernel{}}
-	// The driver ignores the length, which is there for cu.
-	if err := d.call(cuModuleLoadData, uintptr(unsafe.Pointer(&module.handle)), uintptr(unsafe.Pointer(&aligned[0])), uintptr(len(m.Image))); err != nil {
-		return nil, err
+	if !d.emulated {
+		// The driver wants the image aligned, and embedded bytes need not be. It
+		// may read them again when a kernel is first used, so they are kept.
+		if uintptr(unsafe.Pointer(unsafe.SliceData(m.Fatbin)))%8 != 0 {
+			aligned := unsafe.Slice((*byte)(unsafe.Pointer(&make([]uint64, len(m.Fatbin)/8+1)[0])), len(m.Fatbin))
+			copy(aligned, m.Fatbin)
+			m.Fatbin = aligned
+		}
+		var err error
+		if module.machineCode, err = d.loadModule(m.Fatbin); err != nil && !errors.Is(err, errNoMachineCode) {
+			return nil, err
+		}
 	}
 	if m.loaded == nil {
 		m.loaded = map[*Device]*loadedModule{}
@@ -83,10 +91,48 @@ func (m *Module) load(d *Device) (*loadedModule, error) {
 	return module, nil
 }
 
-func (m *loadedModule) find(d *Device, name string) (Kernel, error) {
+// prepare takes a kernel from the machine code, or without that has the driver
+// compile it alone, from the newest PTX that the card can run.
+func (m *Module) prepare(d *Device, machineCode uintptr, name string) (k Kernel, err error) {
+	if machineCode != 0 {
+		// A driver that loads lazily may find out only now.
+		if k, err := d.find(machineCode, name); !errors.Is(err, errNoMachineCode) {
+			return k, err
+		}
+	}
+	if m.unpacked == nil {
+		if m.unpacked, err = ptx.Unpack(m.PTX); err != nil {
+			return k, errs.Device("%v", err)
+		}
+	}
+	for _, source := range slices.Backward(m.unpacked) {
+		if source.Target > d.capability() {
+			continue
+		}
+		if text, ok := source.Kernel(name); ok {
+			module, err := d.loadModule(append([]byte(text), 0))
+			if err != nil {
+				return k, err
+			}
+			return d.find(module, name)
+		}
+	}
+	return k, errs.Device("there is no code for compute capability %d.%d", d.Major, d.Minor)
+}
+
+// loadModule loads a fatbin, or PTX that ends in a zero.
+func (d *Device) loadModule(image []byte) (module uintptr, err error) {
+	// The driver ignores the length, which is there for cu.
+	if err := d.call(cuModuleLoadData, uintptr(unsafe.Pointer(&module)), uintptr(unsafe.Pointer(unsafe.SliceData(image))), uintptr(len(image))); err != nil {
+		return 0, err
+	}
+	return module, nil
+}
+
+func (d *Device) find(module uintptr, name string) (Kernel, error) {
 	k := Kernel{name: name}
 	text := append([]byte(name), 0)
-	if err := d.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.handle)), m.handle, uintptr(unsafe.Pointer(&text[0]))); err != nil {
+	if err := d.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.handle)), module, uintptr(unsafe.Pointer(&text[0]))); err != nil {
 		return k, err
 	}
 	const staticShared, ptxVersion, mostDynamicShared = 1, 5, 8

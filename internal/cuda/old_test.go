@@ -8,10 +8,8 @@ import (
 )
 
 func TestWhatIsTooOldSaysSo(t *testing.T) {
-	const unsupportedPTX = 222
 	for want, err := range map[string]error{
 		"the NVIDIA driver is too old: it has CUDA 12.2, and 12.4 is needed": Version(12020).check(),
-		"the NVIDIA driver is too old: this card needs one with CUDA 12.9":   cuModuleLoadData.failure(unsupportedPTX),
 		"Tesla V100 has compute capability 7.0, and 7.5 is needed":           Properties{Name: "Tesla V100", Major: 7}.check(),
 	} {
 		if !errors.Is(err, errs.ErrDevice) || err.Error() != want+": device error" {

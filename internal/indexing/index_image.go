@@ -1,5 +1,5 @@
 // Code generated from index.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: da82ad01ca3b17f6f7de78b929584e5e4ec37db3ffc7d00cdb39833a6834f28b
+// Source digest: 3ef7fbfcdeeff69864ed37363f64fc3421cd083dfd9b0804f986d9232029c070
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package indexing
 import _ "embed"
 
 //go:embed index.fatbin
-var indexImage []byte
+var indexFatbin []byte
 
-func init() { indexKernels.Image = indexImage }
+//go:embed index.ptx.zst
+var indexPTX []byte
+
+func init() { indexKernels.Fatbin, indexKernels.PTX = indexFatbin, indexPTX }

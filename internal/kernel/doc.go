@@ -1,8 +1,9 @@
 // Package kernel holds the CUDA headers that all kernels share, and knows
 // which images the kernel sources need.
 //
-// Each NAME.cu in the module is compiled to NAME.fatbin beside it. The
-// generated NAME_image.go embeds that into the package's own variable,
+// Each NAME.cu in the module is compiled to an image beside it: machine code in
+// NAME.fatbin, and PTX for the other cards in NAME.ptx.zst. The generated
+// NAME_image.go embeds both into the package's own variable,
 //
 //	var nameKernels cuda.Module
 //

@@ -8,18 +8,21 @@ import (
 	"os"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/ptx"
 )
 
-// Flags are the compiler's options for every image: machine code for Ampere
-// and Hopper, and PTX for every other card.
-var Flags = []string{
-	"-fatbin", "-std=c++17", "-O3", "-I.", "--Werror=all-warnings",
-	"-Xfatbin=-compress-all", "--compress-mode=size",
-	"-gencode=arch=compute_75,code=compute_75",
-	"-gencode=arch=compute_80,code=sm_80",
-	"-gencode=arch=compute_90a,code=sm_90a",
-}
+// The compiler's options: Flags for every run, and MachineFlags for that which
+// makes the machine code for Ampere and Hopper.
+var (
+	Flags        = []string{"-std=c++17", "-O3", "-I.", "--Werror=all-warnings"}
+	MachineFlags = []string{
+		"-fatbin", "-Xfatbin=-compress-all", "--compress-mode=size",
+		"-gencode=arch=compute_80,code=sm_80", "-gencode=arch=compute_90a,code=sm_90a",
+	}
+)
 
 // Source is the path of a .cu file from the module's root, with slashes.
 type Source string
@@ -41,34 +44,53 @@ func Sources(root string) ([]Source, error) {
 	return list, err
 }
 
-// Image is the path of the compiled s.
-func (s Source) Image() string { return s.stem() + ".fatbin" }
+// Fatbin is the path of the machine code of s.
+func (s Source) Fatbin() string { return s.stem() + ".fatbin" }
+
+// PTX is the path of the packed PTX of s.
+func (s Source) PTX() string { return s.stem() + ".ptx.zst" }
 
 // GoFile is the path of the file that embeds the image.
 func (s Source) GoFile() string { return s.stem() + "_image.go" }
 
 func (s Source) stem() string { return strings.TrimSuffix(string(s), ".cu") }
 
-// GoText returns what GoFile must hold for the present source.
-func (s Source) GoText(root string) ([]byte, error) {
-	digest := sha256.New()
-	_, _ = fmt.Fprintln(digest, Flags)
-	seen := map[string]bool{}
-	for queue := []string{string(s)}; len(queue) > 0; queue = queue[1:] {
-		if seen[queue[0]] {
-			continue
-		}
-		seen[queue[0]] = true
-		text, err := readText(root, queue[0])
+// files returns s and the headers that it includes, with their joined text.
+func (s Source) files(root string) (names []string, joined []byte, err error) {
+	names = []string{string(s)}
+	for i := 0; i < len(names); i++ {
+		text, err := readText(root, names[i])
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		digest.Write(text)
+		joined = append(joined, text...)
 		for _, match := range include.FindAllSubmatch(text, -1) {
-			queue = append(queue, string(match[1]))
+			if header := string(match[1]); !slices.Contains(names, header) {
+				names = append(names, header)
+			}
 		}
 	}
-	return fmt.Appendf(nil, goTemplate, path.Base(s.stem()), digest.Sum(nil), path.Base(path.Dir(string(s)))), nil
+	return names, joined, nil
+}
+
+// Targets lists the compute capabilities, times ten, for which s needs PTX: that
+// of Turing, and that of Ampere too if it uses the tensor cores.
+func (s Source) Targets(root string) ([]int, error) {
+	names, _, err := s.files(root)
+	if slices.Contains(names, "internal/kernel/ampere.cuh") {
+		return []int{75, 80}, err
+	}
+	return []int{75}, err
+}
+
+// GoText returns what GoFile must hold for the present source.
+func (s Source) GoText(root string) ([]byte, error) {
+	_, text, err := s.files(root)
+	if err != nil {
+		return nil, err
+	}
+	digest := sha256.Sum256(fmt.Append(text, Flags, MachineFlags, ptx.Version))
+	return fmt.Appendf(nil, goTemplate, path.Base(s.stem()), digest, path.Base(path.Dir(string(s)))), nil
 }
 
 // Fresh tells whether the image was compiled from the present source.
@@ -78,8 +100,9 @@ func (s Source) Fresh(root string) (bool, error) {
 		return false, err
 	}
 	got, _ := readText(root, s.GoFile()) // A missing file differs too.
-	_, err = fs.Stat(os.DirFS(root), s.Image())
-	return err == nil && bytes.Equal(got, want), nil
+	_, noFatbin := fs.Stat(os.DirFS(root), s.Fatbin())
+	_, noPTX := fs.Stat(os.DirFS(root), s.PTX())
+	return noFatbin == nil && noPTX == nil && bytes.Equal(got, want), nil
 }
 
 // readText reads a file, undoing the line endings of a Windows checkout.
@@ -100,7 +123,10 @@ package %[3]s
 import _ "embed"
 
 //go:embed %[1]s.fatbin
-var %[1]sImage []byte
+var %[1]sFatbin []byte
 
-func init() { %[1]sKernels.Image = %[1]sImage }
+//go:embed %[1]s.ptx.zst
+var %[1]sPTX []byte
+
+func init() { %[1]sKernels.Fatbin, %[1]sKernels.PTX = %[1]sFatbin, %[1]sPTX }
 `

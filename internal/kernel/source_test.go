@@ -8,18 +8,28 @@ import (
 	"github.com/edgewise-go/edgewise/internal/kernel"
 )
 
-func TestImagesAreFreshAndSmall(t *testing.T) {
-	const root, limit = "../..", 8 << 20
-	sources, err := kernel.Sources(root)
-	if err != nil || len(sources) == 0 {
-		t.Fatalf("found %d sources: %v", len(sources), err)
+const root = "../.."
+
+func sources(t *testing.T) []kernel.Source {
+	t.Helper()
+	list, err := kernel.Sources(root)
+	if err != nil || len(list) == 0 {
+		t.Fatalf("found %d sources: %v", len(list), err)
 	}
+	return list
+}
+
+func TestImagesAreFreshAndSmall(t *testing.T) {
+	const limit = 12 << 20
 	var total int64
-	for _, source := range sources {
+	for _, source := range sources(t) {
 		if fresh, err := source.Fresh(root); !fresh {
-			t.Errorf("%s is older than its source: run go generate ./internal/kernel (%v)", source.Image(), err)
-		} else if info, err := os.Stat(filepath.Join(root, source.Image())); err == nil {
-			total += info.Size()
+			t.Errorf("the image of %s is older than its source: run go generate ./internal/kernel (%v)", source, err)
+		}
+		for _, name := range []string{source.Fatbin(), source.PTX()} {
+			if info, err := os.Stat(filepath.Join(root, name)); err == nil {
+				total += info.Size()
+			}
 		}
 	}
 	if total > limit {
@@ -42,7 +52,8 @@ func TestAChangedHeaderMakesAnImageStale(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(source.GoFile(), text)
-	write(source.Image(), nil)
+	write(source.Fatbin(), nil)
+	write(source.PTX(), nil)
 	if fresh, err := source.Fresh(root); !fresh {
 		t.Fatalf("stale at once: %v", err)
 	}

@@ -1,5 +1,5 @@
 // Code generated from normalize.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0717819969efe29f0e97056e77e0f8ae6529a35ce60f27e504e0331a6489542a
+// Source digest: 06ef2a71bc34a84012eb0e596b49f04d86d24d8a35ee5ba5f083b5056c2a4c85
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package normalize
 import _ "embed"
 
 //go:embed normalize.fatbin
-var normalizeImage []byte
+var normalizeFatbin []byte
 
-func init() { normalizeKernels.Image = normalizeImage }
+//go:embed normalize.ptx.zst
+var normalizePTX []byte
+
+func init() { normalizeKernels.Fatbin, normalizeKernels.PTX = normalizeFatbin, normalizePTX }

@@ -1,5 +1,5 @@
 // Code generated from draw.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: fc8699b5d7318b57e180c8f8c3584cb67655903ef24b4aad8132a8e82a8b1d05
+// Source digest: f3ab1011a30cd52d9c305ba68dbcff0d48b1b1fff21abc1a97909eca9ca34341
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package philox
 import _ "embed"
 
 //go:embed draw.fatbin
-var drawImage []byte
+var drawFatbin []byte
 
-func init() { drawKernels.Image = drawImage }
+//go:embed draw.ptx.zst
+var drawPTX []byte
+
+func init() { drawKernels.Fatbin, drawKernels.PTX = drawFatbin, drawPTX }

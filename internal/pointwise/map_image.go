@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: aabd5d14dd3a9e0b67d8b812c85692d7499814bb98ee67eef88d9e5158dcb5dc
+// Source digest: 0d287d07392d5170094aba7b1036b26583f8b0a37bd82381e8d966217d1f255d
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package pointwise
 import _ "embed"
 
 //go:embed map.fatbin
-var mapImage []byte
+var mapFatbin []byte
 
-func init() { mapKernels.Image = mapImage }
+//go:embed map.ptx.zst
+var mapPTX []byte
+
+func init() { mapKernels.Fatbin, mapKernels.PTX = mapFatbin, mapPTX }

@@ -1,5 +1,5 @@
 // Code generated from transpose.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: c71d2f5a0be6a989bf02ef87db284333ebe9cf7532477cbd8d7407adb40d5602
+// Source digest: cacd11a6a241f947f2785615cacea2c4a4e086ff5f07a9da2f48287f3339cf88
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package pointwise
 import _ "embed"
 
 //go:embed transpose.fatbin
-var transposeImage []byte
+var transposeFatbin []byte
 
-func init() { transposeKernels.Image = transposeImage }
+//go:embed transpose.ptx.zst
+var transposePTX []byte
+
+func init() { transposeKernels.Fatbin, transposeKernels.PTX = transposeFatbin, transposePTX }

@@ -1,5 +1,5 @@
 // Code generated from fold.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: df82add0deac8dac5379daa62db7acf50c00cbbed2c57596bfc99c96b892ca65
+// Source digest: f0e4cec1f3eb13361be19e1e74cd2130a37e3bc18d7d2012be7914d4a6c438aa
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package reduce
 import _ "embed"
 
 //go:embed fold.fatbin
-var foldImage []byte
+var foldFatbin []byte
 
-func init() { foldKernels.Image = foldImage }
+//go:embed fold.ptx.zst
+var foldPTX []byte
+
+func init() { foldKernels.Fatbin, foldKernels.PTX = foldFatbin, foldPTX }

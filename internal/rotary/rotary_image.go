@@ -1,5 +1,5 @@
 // Code generated from rotary.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e5ad4a96a11af8d08b22ef27df6279a33724d1b0615be55dffabb6be0aaae873
+// Source digest: 088548149a95393cd9208fff47a6ed3187ccb821628168fcb663d599253bdfa3
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package rotary
 import _ "embed"
 
 //go:embed rotary.fatbin
-var rotaryImage []byte
+var rotaryFatbin []byte
 
-func init() { rotaryKernels.Image = rotaryImage }
+//go:embed rotary.ptx.zst
+var rotaryPTX []byte
+
+func init() { rotaryKernels.Fatbin, rotaryKernels.PTX = rotaryFatbin, rotaryPTX }

@@ -1,5 +1,5 @@
 // Code generated from mirror.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3e88de9241fc1717ff5fd3d1c045a9c705ea6e80d64efcc35ee7783b07757856
+// Source digest: 3902db541305cf0775e4f3ada91cb141c2728d3f5a1138b87570ed44b7dc4d25
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package sparse
 import _ "embed"
 
 //go:embed mirror.fatbin
-var mirrorImage []byte
+var mirrorFatbin []byte
 
-func init() { mirrorKernels.Image = mirrorImage }
+//go:embed mirror.ptx.zst
+var mirrorPTX []byte
+
+func init() { mirrorKernels.Fatbin, mirrorKernels.PTX = mirrorFatbin, mirrorPTX }

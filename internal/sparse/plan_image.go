@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 30c4cf953b561a14f3a014010a93f9bfb89d78d30f491b20e53d982b11637972
+// Source digest: f46ce019231236953986e422ca7a86c0c5631e0d04735e52e9efbe5385a6d3a0
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package sparse
 import _ "embed"
 
 //go:embed plan.fatbin
-var planImage []byte
+var planFatbin []byte
 
-func init() { planKernels.Image = planImage }
+//go:embed plan.ptx.zst
+var planPTX []byte
+
+func init() { planKernels.Fatbin, planKernels.PTX = planFatbin, planPTX }

@@ -1,5 +1,5 @@
 // Code generated from sort.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1c7ff80b035aa9c4f2c154ebb06b400b6b78b12409006207614ec8d70c080a1f
+// Source digest: 849201c95cdad02e3eace9721ae7ca5565ead6a844ea768ab440e67b72670dba
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package sparse
 import _ "embed"
 
 //go:embed sort.fatbin
-var sortImage []byte
+var sortFatbin []byte
 
-func init() { sortKernels.Image = sortImage }
+//go:embed sort.ptx.zst
+var sortPTX []byte
+
+func init() { sortKernels.Fatbin, sortKernels.PTX = sortFatbin, sortPTX }

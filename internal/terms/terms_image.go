@@ -1,5 +1,5 @@
 // Code generated from terms.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8c0e64c71a80e0cdc7005cf1f769e45c335cc712798104bad252677a843f607d
+// Source digest: 20f54528aaf67905be90569a4c230017bc9d49345de2e45ae886e54761bb1771
 
 //go:build !cpuonly
 
@@ -8,6 +8,9 @@ package terms
 import _ "embed"
 
 //go:embed terms.fatbin
-var termsImage []byte
+var termsFatbin []byte
 
-func init() { termsKernels.Image = termsImage }
+//go:embed terms.ptx.zst
+var termsPTX []byte
+
+func init() { termsKernels.Fatbin, termsKernels.PTX = termsFatbin, termsPTX }

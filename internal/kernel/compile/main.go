@@ -21,6 +21,7 @@ import (
 	"sync"
 
 	"github.com/edgewise-go/edgewise/internal/kernel"
+	"github.com/edgewise-go/edgewise/internal/ptx"
 )
 
 var (
@@ -69,16 +70,69 @@ func compile(root string, source kernel.Source) error {
 	if err != nil {
 		return err
 	}
-	args := slices.Concat(kernel.Flags, []string{"-o", source.Image(), string(source)})
+	work, err := os.MkdirTemp("", "kernel")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(work) }()
+	args := slices.Concat(kernel.Flags, kernel.MachineFlags, []string{"--keep", "--keep-dir", work, "-o", source.Fatbin(), string(source)})
 	if *verbose {
 		args = append(args, "--resource-usage")
 	}
-	nvcc := exec.Command("nvcc", args...)
-	nvcc.Dir = root
-	output, err := nvcc.CombinedOutput()
+	output, err := tool(root, "nvcc", args...)
 	if err != nil {
-		return fmt.Errorf("%s: %w\n%s", source, err, output)
+		return err
+	}
+	packed, err := packPTX(root, work, source)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(root, source.PTX()), packed, 0o644); err != nil {
+		return err
 	}
 	log.Printf("%s\n%s", source, output)
 	return os.WriteFile(filepath.Join(root, source.GoFile()), text, 0o644)
+}
+
+// packPTX uses the PTX that the machine code's run has left in work, and compiles the rest.
+func packPTX(root, work string, source kernel.Source) ([]byte, error) {
+	targets, err := source.Targets(root)
+	if err != nil {
+		return nil, err
+	}
+	modules := make([]ptx.Module, len(targets))
+	for i, target := range targets {
+		arch := fmt.Sprint("compute_", target)
+		file := filepath.Join(work, strings.TrimSuffix(filepath.Base(string(source)), "cu")+arch+".ptx")
+		if _, err := os.Stat(file); err != nil {
+			if _, err := tool(root, "nvcc", slices.Concat(kernel.Flags, []string{"-ptx", "-arch=" + arch, "-o", file, string(source)})...); err != nil {
+				return nil, err
+			}
+		}
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		if modules[i], err = ptx.Arrange(string(text)); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(file, []byte(modules[i].Text), 0o644); err != nil {
+			return nil, err
+		}
+		// For a virtual architecture ptxas only checks the instructions, against the version too.
+		if _, err := tool(work, "ptxas", "-arch="+arch, file); err != nil {
+			return nil, err
+		}
+	}
+	return ptx.Pack(modules)
+}
+
+func tool(dir, name string, args ...string) ([]byte, error) {
+	command := exec.Command(name, args...)
+	command.Dir = dir
+	output, err := command.CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w\n%s", name, args[len(args)-1], err, output)
+	}
+	return output, nil
 }

@@ -1,0 +1,105 @@
+// Package ptx stores the PTX of a source so that one kernel can be taken out of
+// it. The driver compiles all of the text that it is given, and a program uses
+// few of a source's kernels.
+//
+// The packed form is Zstandard over one module for each target, from the oldest
+// target on. In a module the declarations and functions come before the kernels.
+package ptx
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// Version is the line that starts every module. A driver refuses an ISA that is
+// newer than itself, so this is that of the oldest driver that the library accepts.
+const Version = ".version 8.4\n"
+
+const entry = ".visible .entry "
+
+// Module is the PTX of a source for one target.
+type Module struct {
+	Target int // ten times the compute capability
+	// Text is the whole of it, which an assembler accepts.
+	Text string
+}
+
+// Arrange makes a module of what nvcc wrote. It replaces the version, and it is
+// for an assembler to tell whether the instructions are that old.
+func Arrange(compiled string) (Module, error) {
+	var shared, kernels strings.Builder
+	shared.WriteString(Version)
+	to, depth := &shared, 0
+	for line := range strings.Lines(compiled) {
+		line, _, _ = strings.Cut(line, "//")
+		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, ".version ") {
+			continue
+		}
+		if strings.HasPrefix(line, entry) {
+			to = &kernels
+		}
+		to.WriteString(line + "\n")
+		if depth += strings.Count(line, "{") - strings.Count(line, "}"); depth == 0 && line == "}" {
+			to = &shared
+		}
+	}
+	return parse(shared.String() + kernels.String())
+}
+
+func parse(text string) (Module, error) {
+	m := Module{Text: text}
+	if _, err := fmt.Sscanf(text, Version+".target sm_%d", &m.Target); err != nil {
+		return m, fmt.Errorf("the PTX starts with %.40q: %w", text, err)
+	}
+	return m, nil
+}
+
+// Kernel returns a module's text with only the named kernel, if it has that.
+func (m Module) Kernel(name string) (text string, ok bool) {
+	shared, _, _ := strings.Cut(m.Text, entry)
+	start := entry + name + "("
+	_, rest, ok := strings.Cut(m.Text, start)
+	body, _, _ := strings.Cut(rest, entry)
+	return shared + start + body, ok
+}
+
+// Pack compresses the modules of a source.
+func Pack(modules []Module) ([]byte, error) {
+	var text []byte
+	for _, m := range modules {
+		text = append(text, m.Text...)
+	}
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(32<<20), zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	return encoder.EncodeAll(text, nil), nil
+}
+
+// Unpack undoes Pack.
+func Unpack(packed []byte) ([]Module, error) {
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	defer decoder.Close()
+	bytes, err := decoder.DecodeAll(packed, nil)
+	if err != nil {
+		return nil, err
+	}
+	var modules []Module
+	for text := string(bytes); text != ""; {
+		end := len(text)
+		if next := strings.Index(text, "\n.version "); next >= 0 {
+			end = next + 1
+		}
+		m, err := parse(text[:end])
+		if err != nil {
+			return nil, err
+		}
+		modules, text = append(modules, m), text[end:]
+	}
+	return modules, nil
+}
