@@ -22,9 +22,10 @@ import (
 // other parameter takes the tensor of its own name, which suits PyTorch's embeddings
 // and norms.
 //
-// What a file does not say must agree too: the mean or maximum of SAGE, and the slope
-// of GAT. By default PyG adds self-loops in GCNConv, GATConv and GATv2Conv, and
-// normalises in GCNConv; here that is done to the graph, with package hostcsr.
+// A file does not hold the options of the modules, so give each layer and its graph
+// those that match. docs/porting.md has the table. By default PyG adds self-loops in
+// GCNConv, GATConv and GATv2Conv, and normalises in GCNConv; here that is done to the
+// graph, with package hostcsr.
 func (m *Model[T]) LoadPyG(path string) error {
 	const call = "Model.LoadPyG"
 	if err := m.Err(); err != nil {
@@ -33,6 +34,9 @@ func (m *Model[T]) LoadPyG(path string) error {
 	f, err := tensorfile.Read(path)
 	if err != nil {
 		return errs.In(call, err)
+	}
+	if !f.Foreign() {
+		return errs.In(call, errs.Argument("%s has Edgewise's own layout, which Model.Load reads", path))
 	}
 	d := &stateDict[T]{file: f.Tensors, places: tensorfile.Arrays{}, placed: map[*Param[T]]bool{}}
 	for _, l := range slices.Backward(m.layers) { // A layer comes after its parts, and renames them.
@@ -101,6 +105,10 @@ func (d *stateDict[T]) placeLayer(layer any) {
 		d.placeLinear("lin_value.", l.Value)
 		d.placeLinear("lin_skip.", l.Self)
 		d.placeLinear("lin_edge.", l.Edge)
+		if l.Self == nil { // PyG keeps the weights that it does not use.
+			delete(d.file, d.prefix+"lin_skip.weight")
+			delete(d.file, d.prefix+"lin_skip.bias")
+		}
 	case *RGCN[T]:
 		d.place("comp", l.Coefficients)
 		d.place("root", l.Self)

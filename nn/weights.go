@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -8,15 +9,10 @@ import (
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
 )
 
-// The format version of a file of weights, and its key in the metadata.
-const (
-	weightsKey     = "edgewise.weights"
-	weightsVersion = 1
-)
-
 // Save waits for the queued work and writes m's parameters, each under its name,
 // to a safetensors file. The file appears only once it is complete, and the same
-// weights give the same bytes.
+// weights give the same bytes. If a parameter is NaN or infinite nothing is written,
+// and the error wraps train.ErrDiverged.
 func (m *Model[T]) Save(path string) error {
 	const call = "Model.Save"
 	if err := m.Err(); err != nil {
@@ -26,13 +22,17 @@ func (m *Model[T]) Save(path string) error {
 	if err != nil {
 		return errs.In(call, err)
 	}
-	metadata := map[string]string{weightsKey: strconv.Itoa(weightsVersion)}
+	metadata := map[string]string{tensorfile.WeightsKey: strconv.Itoa(tensorfile.WeightsVersion)}
 	return errs.In(call, tensorfile.Write(path, tensorfile.File{Tensors: tensors, Metadata: metadata}))
 }
 
 // Load overwrites m's parameters with the tensors of their names in a safetensors
-// file, from [Model.Save] or from another program, rounding any float type to T.
-// A missing, extra or misshapen tensor is an error, and then m is as it was.
+// file, rounding any float type to theirs. A missing, extra or misshapen tensor is an
+// error, as is a number that would round to an infinity, and then m is as it was.
+//
+// A weight is in×out here, and out×in in PyTorch, whose files [Model.LoadPyG] reads.
+// A square matrix does not show which it is. So a file of another program may hold
+// one only if its metadata sets "edgewise.weights" to "1", which stands for in×out.
 //
 // From a checkpoint of package train it takes the weights alone: those of the best
 // epoch if it has them, and else the last.
@@ -46,14 +46,29 @@ func (m *Model[T]) Load(path string) error {
 		return errs.In(call, err)
 	}
 	tensors, err := weightsIn(f)
+	if err == nil && f.Foreign() {
+		err = m.checkNoneSquare()
+	}
 	if err == nil {
 		err = m.weights().Restore((*core.Stream)(m.h), tensors)
+	}
+	if err != nil && f.Foreign() {
+		err = fmt.Errorf("%w (Model.LoadPyG reads the weights of PyTorch and PyG)", err)
 	}
 	return errs.In(call, errs.In(path, err))
 }
 
+func (m *Model[T]) checkNoneSquare() error {
+	for _, p := range m.params {
+		if s := p.Value.Shape(); len(s) == 2 && s[0] == s[1] && s[0] > 1 {
+			return errs.Argument("%s is square, and the file does not say whether it is transposed: if it is in×out, set the metadata %q to \"1\"", p.Name, tensorfile.WeightsKey)
+		}
+	}
+	return nil
+}
+
 func weightsIn(f tensorfile.File) (map[string]tensorfile.Tensor, error) {
-	if _, err := f.Version(weightsKey, weightsVersion); err != nil {
+	if _, err := f.Version(tensorfile.WeightsKey, tensorfile.WeightsVersion); err != nil {
 		return nil, err
 	}
 	switch version, err := f.Version(tensorfile.CheckpointKey, tensorfile.CheckpointVersion); {

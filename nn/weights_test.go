@@ -3,8 +3,11 @@ package nn_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +15,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
 	"github.com/edgewise-go/edgewise/nn"
 )
@@ -77,5 +81,62 @@ func TestRefusedWeightsChangeNothing(t *testing.T) {
 		if err := errors.Join(m.Save(path), (*nn.Model[float32])(nil).Load(path)); !errors.Is(err, handle.ErrClosed) || !errors.Is(err, handle.ErrArgument) {
 			c.Errorf("with a closed model and a nil one: %v", err)
 		}
+	})
+}
+
+func TestSaveKeepsGoodWeights(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		m, weight, scale := storedModel[float64](c)
+		path := filepath.Join(c.TempDir(), "weights.safetensors")
+		c.Must(errors.Join(scale.Value.Set(c.H, 1e300), m.Save(path)))
+		good := must(os.ReadFile(path))
+		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+			c.Must(weight.Value.Set(c.H, bad, 1, 2))
+			expectRefusal(c, m.Save(path), errs.ErrDiverged, fmt.Sprint("layer.weight holds ", bad))
+		}
+		if !bytes.Equal(must(os.ReadFile(path)), good) {
+			c.Error("the file has changed")
+		}
+	})
+}
+
+// foreignFile returns the path of a file with one tensor, "l.weight".
+func foreignFile(c *gputest.Case, weight tensorfile.Tensor, metadata map[string]string) string {
+	path := filepath.Join(c.TempDir(), "foreign.safetensors")
+	c.Must(tensorfile.Write(path, tensorfile.File{Tensors: fileState{"l.weight": weight}, Metadata: metadata}))
+	return path
+}
+
+func TestLoadMakesNoInfinity(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		const n = 3000
+		m := closing(c, nn.NewModel[half.Float16](c.H, 1))
+		weight, values := m.NewParam("l.weight", nil, n), slices.Repeat([]float32{65519}, n)
+		c.Must(m.Load(foreignFile(c, tensorfile.New(values, n), nil)))
+		values[0], values[n-1] = 1, -65520
+		for _, load := range []func(string) error{m.Load, m.LoadPyG} {
+			expectRefusal(c, load(foreignFile(c, tensorfile.New(values, n), nil)), handle.ErrArgument, "l.weight holds -65520")
+		}
+		gputest.Equal(c, weight.Value, slices.Repeat([]float64{65504}, n))
+	})
+}
+
+func TestLoadNeverGuessesALayout(t *testing.T) {
+	square := tensorfile.New([]float64{1, 2, 3, 4}, 2, 2)
+	gputest.Run(t, func(c *gputest.Case) {
+		m := newModel(c, 1)
+		l := nn.NewLinear(m, "l", 2, 2, nn.LinearOptions{NoBias: true})
+		pyTorchs, ours := foreignFile(c, square, map[string]string{"format": "pt"}), foreignFile(c, square, map[string]string{"edgewise.weights": "1"})
+		c.Must(m.LoadPyG(pyTorchs))
+		expectRefusal(c, m.Load(pyTorchs), handle.ErrArgument, "Model.LoadPyG")
+		expectRefusal(c, m.LoadPyG(ours), handle.ErrArgument, "Model.Load reads")
+		gputest.Equal(c, l.Weight.Value, []float64{1, 3, 2, 4})
+		c.Must(m.Load(ours))
+		gputest.Equal(c, l.Weight.Value, []float64{1, 2, 3, 4})
+
+		oblong := newModel(c, 1)
+		nn.NewLinear(oblong, "l", 2, 1, nn.LinearOptions{NoBias: true})
+		c.Must(oblong.Load(foreignFile(c, tensorfile.New([]float64{1, 2}, 2, 1), nil)))
+		expectRefusal(c, oblong.Load(foreignFile(c, tensorfile.New([]float64{1, 2}, 1, 2), nil)), handle.ErrShape, "Model.LoadPyG")
 	})
 }

@@ -1,16 +1,16 @@
 package train
 
 import (
-	"errors"
 	"time"
 
 	"github.com/edgewise-go/edgewise/dist"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
 // ErrDiverged is wrapped by the error of a run whose loss, outputs or weights have
 // become NaN or infinite.
-var ErrDiverged = errors.New("training diverged")
+var ErrDiverged = errs.ErrDiverged
 
 // Options say where a run is kept, who follows it and who shares its work. But for
 // Group they do not change its outcome. The zero value saves nothing.

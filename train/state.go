@@ -1,10 +1,8 @@
 package train
 
 import (
-	"fmt"
 	"maps"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -86,15 +84,12 @@ func addWeights[T dense.Float](arrays tensorfile.Arrays, prefix string, m *nn.Mo
 	}
 }
 
-// snapshot makes a checkpoint of the arrays, unless a weight is not finite.
+// snapshot makes a checkpoint of the arrays.
 func snapshot(h *handle.Handle, arrays tensorfile.Arrays, metadata map[string]string) (f tensorfile.File, err error) {
 	if err := checkMetadata(metadata); err != nil {
 		return f, err
 	}
 	if f.Tensors, err = arrays.Gather((*core.Stream)(h)); err != nil {
-		return f, err
-	}
-	if err := checkWeights(f.Tensors); err != nil {
 		return f, err
 	}
 	f.Metadata = map[string]string{tensorfile.CheckpointKey: strconv.Itoa(tensorfile.CheckpointVersion)}
@@ -106,20 +101,6 @@ func checkMetadata(metadata map[string]string) error {
 	for key := range metadata {
 		if strings.HasPrefix(key, reserved) {
 			return errs.Argument("the metadata has the key %q, and those that start with %q are reserved", key, reserved)
-		}
-	}
-	return nil
-}
-
-func checkWeights(tensors map[string]tensorfile.Tensor) error {
-	for _, name := range slices.Sorted(maps.Keys(tensors)) {
-		if !strings.Contains("."+name, "."+tensorfile.ModelPrefix) {
-			continue
-		}
-		for _, v := range tensorfile.Values[float32](tensors[name]) {
-			if !finite(float64(v)) {
-				return fmt.Errorf("%s holds %v: %w", name, v, ErrDiverged)
-			}
 		}
 	}
 	return nil

@@ -16,6 +16,9 @@ var (
 	ErrClosed      = errors.New("use after close")
 )
 
+// ErrDiverged reports weights or a loss that are not finite. Package train exports it.
+var ErrDiverged = errors.New("training diverged")
+
 // Shape reports sizes that do not fit together.
 func Shape(format string, args ...any) error { return wrap(ErrShape, format, args) }
 

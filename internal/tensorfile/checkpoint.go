@@ -2,6 +2,7 @@ package tensorfile
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -14,6 +15,22 @@ const (
 	ModelPrefix = "model."
 	BestPrefix  = "best."
 )
+
+// The format version of a file of weights alone, and its key in the metadata.
+const (
+	WeightsKey     = "edgewise.weights"
+	WeightsVersion = 1
+)
+
+// Foreign tells whether f is neither a file of weights nor a checkpoint of this library.
+func (f File) Foreign() bool { return f.Metadata[WeightsKey] == "" && f.Metadata[CheckpointKey] == "" }
+
+var checkpointWeight = regexp.MustCompile(`^(fold\d+\.)?(` + regexp.QuoteMeta(ModelPrefix) + `|` + regexp.QuoteMeta(BestPrefix) + `)`)
+
+// isWeight tells whether the named tensor of f belongs to a model.
+func (f File) isWeight(name string) bool {
+	return f.Metadata[WeightsKey] != "" || f.Metadata[CheckpointKey] != "" && checkpointWeight.MatchString(name)
+}
 
 // FoldPrefix starts the names of the tensors of one of several models, counted from 0.
 func FoldPrefix(fold int) string { return fmt.Sprintf("fold%d.", fold+1) }

@@ -49,7 +49,8 @@ func (a Arrays) Gather(s *core.Stream) (map[string]Tensor, error) {
 }
 
 // Restore overwrites each array with the tensor of its name, converting between
-// float types. A missing, extra or misshapen tensor is an error that changes nothing.
+// float types. A missing, extra or misshapen tensor is an error that changes nothing,
+// and so is an element that is too large for its array's type.
 func (a Arrays) Restore(s *core.Stream, tensors map[string]Tensor) error {
 	return core.Do(s, "restoring tensors", func(c *core.Call) error {
 		c.Immediate("restoring")
@@ -108,5 +109,5 @@ func checkFit(dst core.View, src Tensor) error {
 	case (dst.Type == num.Int32) != (src.Type == num.Int32):
 		return errs.Argument("%s is %v in the file, want %v", dst.Name, src.Type, dst.Type)
 	}
-	return nil
+	return src.checkRange(dst.Name, dst.Type)
 }

@@ -11,6 +11,7 @@ import (
 // element is what depends on an element type that is known only at run time.
 type element interface {
 	widen(dst []float64, src []byte)
+	round(v float64) float64
 	download(c *core.Call, src core.View) Tensor
 	upload(c *core.Call, dst core.View, src Tensor)
 }
@@ -24,6 +25,8 @@ var (
 type typed[T num.Elem] struct{}
 
 func (typed[T]) widen(dst []float64, src []byte) { num.Load(dst, as[T](src), 1) }
+
+func (typed[T]) round(v float64) float64 { return num.Widen(num.Round[T](v)) }
 
 func (typed[T]) download(c *core.Call, src core.View) Tensor {
 	values := make([]T, src.Len())

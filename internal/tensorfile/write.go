@@ -17,7 +17,7 @@ import (
 )
 
 // Write stores f at path, whole or not at all. The same content gives the same
-// bytes. Errors name the file.
+// bytes. It refuses a model's weights that are not finite. Errors name the file.
 func Write(path string, f File) error {
 	if strings.EqualFold(filepath.Ext(path), ".gz") {
 		return errs.Argument("%s: a safetensors file is not compressed, so its name must not end in .gz", path)
@@ -37,7 +37,7 @@ func Write(path string, f File) error {
 	})
 }
 
-// check refuses what would not read back as it was.
+// check refuses what would not read back as it was, or must not be stored.
 func (f File) check() error {
 	for _, key := range sortedKeys(f.Metadata) {
 		if key == checksumKey || !utf8.ValidString(key) || !utf8.ValidString(f.Metadata[key]) {
@@ -56,7 +56,7 @@ func (f File) check() error {
 			return errs.Shape("%s is %v, and has %d elements", name, l, n)
 		}
 	}
-	return nil
+	return f.checkWeights()
 }
 
 // view stands in for safetensors.TensorView, whose constructor refuses scalars.

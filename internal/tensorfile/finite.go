@@ -1,0 +1,62 @@
+package tensorfile
+
+import (
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// all yields the exact elements of t, without a wide copy of them all.
+func (t Tensor) all() iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		size := t.Type.Size()
+		room := make([]float64, min(len(t.data)/size, 1024))
+		for rest := t.data; len(rest) > 0; rest = rest[len(room)*size:] {
+			room = room[:min(len(room), len(rest)/size)]
+			elements[t.Type].widen(room, rest)
+			for _, v := range room {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// checkWeights refuses a model's weights that are NaN or infinite, which must not
+// replace good ones.
+func (f File) checkWeights() error {
+	for _, name := range sortedKeys(f.Tensors) {
+		if !f.isWeight(name) {
+			continue
+		}
+		for v := range f.Tensors[name].all() {
+			if !finite(v) {
+				return fmt.Errorf("%s holds %v: %w", name, v, errs.ErrDiverged)
+			}
+		}
+	}
+	return nil
+}
+
+// checkRange refuses a finite element that would round to an infinity in another type.
+func (t Tensor) checkRange(name string, to num.Type) error {
+	if t.Type == to {
+		return nil
+	}
+	var largest float64
+	for v := range t.all() {
+		if finite(v) && math.Abs(v) > math.Abs(largest) {
+			largest = v
+		}
+	}
+	if !finite(elements[to].round(largest)) {
+		return errs.Argument("%s holds %v in the file, which is too large for %v", name, largest, to)
+	}
+	return nil
+}
