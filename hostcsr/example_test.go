@@ -42,6 +42,18 @@ func ExampleFromCOO() {
 }
 
 // Data on the edges follows them into the order of the entries.
+func ExampleFromEdges() {
+	source, target, features := []int{0, 2, 1}, []int{2, 0, 0}, []float32{100, 20, 10}
+	a, features, err := hostcsr.FromEdges(3, 3, target, source, features, 1, hostcsr.EdgeOptions{MeanLoops: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	rowPtr, colIdx, _ := a.Raw()
+	fmt.Println(rowPtr, colIdx, features)
+	// Output: [0 3 4 6] [0 1 2 1 0 2] [15 10 20 0 100 100]
+}
+
+// The indices serve data that is not numbers.
 func ExampleEntryIndices() {
 	i, j, kinds := []int{1, 0, 0}, []int{0, 2, 0}, []string{"cites", "likes", "is"}
 	a, err := hostcsr.FromCOO(2, 3, i, j, []float64{5, 1, 2})

@@ -33,7 +33,7 @@ func New[T Float, I Index](rows, cols int, rowPtr, colIdx []I, values []T) (*Mat
 
 // FromCOO returns the rows×cols matrix with the entries (i[k], j[k], values[k]),
 // which may come in any order and may repeat. Nil values give a matrix without
-// values. [EntryIndices] says where each triplet went.
+// values. [FromEdges] also takes data on the edges.
 func FromCOO[T Float, I Index](rows, cols int, i, j []I, values []T) (*Matrix[T], error) {
 	err := checkInput(rows, cols, len(i), values)
 	if err == nil {
@@ -49,9 +49,9 @@ func FromCOO[T Float, I Index](rows, cols int, i, j []I, values []T) (*Matrix[T]
 }
 
 // EntryIndices returns, for each k, the index of m's entry at row i[k] and
-// column j[k]. Given the arguments of [FromCOO], that is the permutation which
-// takes data on the edges to the order of the entries; repeated edges share an
-// entry. A position without an entry is an error.
+// column j[k]. Given the arguments of [FromCOO] or [FromEdges], that is where a
+// result on the entries, such as an attention weight, has each edge. Repeated edges
+// share an entry. A position without an entry is an error.
 func EntryIndices[T Float, I Index](m *Matrix[T], i, j []I) ([]int32, error) {
 	const call = "hostcsr.EntryIndices"
 	if err := m.check("m"); err != nil {

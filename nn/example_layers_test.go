@@ -2,6 +2,7 @@ package nn_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
@@ -45,6 +46,26 @@ func ExampleGAT() {
 	y := layer.With(nn.Extras[float32]{Attention: weights}).Forward(t, mask, autograd.Const(t, x))
 	fmt.Printf("%v %.2f\n", y.Shape(), must(weights.Index(0, 0).ToSlice(h)))
 	// Output: [3 32] [0.50 0.50 1.00 1.00]
+}
+
+// Features of edges, from a list in any order.
+func ExampleExtras() {
+	h := must(handle.New(handle.Options{}))
+	defer h.Close()
+	source, target, features := []int{0, 2, 1}, []int{2, 0, 0}, []float32{100, 20, 10}
+	graph, features, err := hostcsr.FromEdges(3, 3, target, source, features, 1, hostcsr.EdgeOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	a, edges := must(csr.Upload(h, graph)), must(dense.FromSlice(h, features, graph.Entries(), 1))
+
+	layer := nn.NewGIN(nn.NewModel[float32](h, 1), "gine", autograd.ReLU[float32], nn.GINOptions{})
+	t := autograd.NewTape(h, autograd.Options{Inference: true})
+	defer t.Close()
+	x := autograd.Const(t, must(dense.Zeros[float32](h, 3, 1)))
+	y := layer.With(nn.Extras[float32]{Edges: autograd.Const(t, edges)}).Forward(t, autograd.ConstSparse(t, a), x)
+	fmt.Println(must(y.Value().ToSlice(h)))
+	// Output: [30 0 100]
 }
 
 // A batch of two graphs, of two nodes and of three, with one result for each.

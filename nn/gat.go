@@ -49,7 +49,8 @@ func slopeOf[T dense.Float](m *Model[T], call string, slope float64) float64 {
 // and Bias is added after the heads are joined. A head is at most 256 wide.
 //
 // It uses the mask as it is. The usual one has self-loops, which PyG's layer adds
-// itself. Bias starts at zero, and the rest is drawn by [Glorot].
+// itself; with edge features, hostcsr.EdgeOptions.MeanLoops adds the same. Bias starts
+// at zero, and the rest is drawn by [Glorot].
 type GAT[T dense.Float] struct {
 	Weight    *Param[T] // in×(heads·out), named NAME.weight
 	Attention *Param[T] // 2×heads×out, for the source and the target, named NAME.attention

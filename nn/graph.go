@@ -17,8 +17,8 @@ type Extras[T dense.Float] struct {
 	// Targets are the features of the rows of a bipartite graph. If they are nil
 	// the targets are the first rows of x, as in a sampled block.
 	Targets *autograd.Var[T]
-	// Edges are [entries, features], in the order of the graph's entries.
-	// hostcsr.EntryIndices gives that order.
+	// Edges are [entries, features], in the order of the graph's entries, which is
+	// not that of an edge list. hostcsr.FromEdges gives the graph and them together.
 	Edges *autograd.Var[T]
 	// Attention, [heads, entries], receives the attention weights before dropout.
 	Attention *dense.Tensor[T]
