@@ -17,10 +17,24 @@ import (
 // LinkScores returns targets[i]·sources[j] for each entry (i, j) of pairs, in the
 // order of the entries. They are the logits of those links. Unless the graph is
 // bipartite, targets and sources are the same embeddings.
+//
+// A pattern is sorted and has no repeats. For a list of pairs, use [PairScores].
 func LinkScores[T dense.Float](t *autograd.Tape, pairs *csr.Pattern, targets, sources *autograd.Var[T]) *autograd.Var[T] {
 	columns := sources.T()
 	defer columns.Close()
 	return autograd.SDDMM(t, pairs, targets, columns).Values()
+}
+
+// PairScores returns targets[i[k]]·sources[j[k]] for each k: [LinkScores] for a list of
+// pairs, whose order and repeats it keeps. The vectors i and j may be refilled between
+// replays. Unlike LinkScores, it stores both embeddings of each pair.
+func PairScores[T dense.Float](t *autograd.Tape, i, j *dense.Tensor[int32], targets, sources *autograd.Var[T]) *autograd.Var[T] {
+	receivers, senders := autograd.Gather(t, targets, -2, i), autograd.Gather(t, sources, -2, j)
+	defer closeVars(receivers, senders)
+	if t.Err() == nil && (len(i.Shape()) != 1 || !slices.Equal(i.Shape(), j.Shape())) {
+		t.Fail(errs.In("nn.PairScores", errs.Shape("i is %v and j is %v, and they must be vectors of one length", i.Shape(), j.Shape())))
+	}
+	return autograd.Dot(t, receivers, senders)
 }
 
 // NegativeOptions configure [SampleNegatives]. The zero value is the common case.

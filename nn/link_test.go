@@ -30,6 +30,25 @@ func TestLinkScores(t *testing.T) {
 	})
 }
 
+func TestPairScoresKeepOrderAndRepeats(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		t := newTape(c, autograd.Options{})
+		i, j := gputest.Input[int32](c, gputest.Contiguous, []float64{1, 0, 1, 1}, 4), gputest.Input[int32](c, gputest.Stepped, []float64{2, 2, 0, 2}, 4)
+		targets := autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, []float64{1, 2, 3, 4}, 2, 2))
+		grad := gputest.Output[float64](c, gputest.Contiguous, nil, 3, 2)
+		sources := autograd.Watch(t, gputest.Input[float64](c, gputest.Contiguous, []float64{1, 10, 0, 0, 100, 1000}, 3, 2), grad)
+		scores := nn.PairScores(t, i, j, targets, sources)
+		gputest.Equal(c, scores.Value(), []float64{4300, 2100, 43, 4300})
+		c.Must(t.Backward(autograd.Sum(t, scores)))
+		gputest.Equal(c, grad, []float64{3, 4, 0, 0, 7, 10})
+
+		t = newTape(c, autograd.Options{})
+		z := autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, nil, 3, 2))
+		nn.PairScores(t, i, j.Slice(0, 0, 1), z, z)
+		expectRefusal(c, t.Err(), handle.ErrShape, "vectors of one length")
+	})
+}
+
 func TestNegativesAreTheFreePairs(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		rows, cols := rapid.IntRange(0, 4).Draw(t, "rows"), rapid.IntRange(0, 4).Draw(t, "cols")

@@ -27,26 +27,35 @@ type (
 	variable = *autograd.Var[float32]
 )
 
+// pairs is a list of edges (i[k], j[k]).
+type pairs struct{ i, j []int32 }
+
 // holdOut parts an undirected graph's edges, each listed once, into nine tenths and the rest.
-func holdOut(g graph) (known, hidden graph) {
-	var rows, cols [2][]int32
+func holdOut(g graph) (known, hidden pairs) {
+	var parts [2]pairs
 	random := rand.New(rand.NewPCG(1, 2))
 	nodes, _ := g.Dims()
 	starts, columns, _ := g.Raw()
 	for i := range int32(nodes) {
 		for _, j := range columns[starts[i]:starts[i+1]] {
-			if part := random.IntN(10) / 9; j < i {
-				rows[part], cols[part] = append(rows[part], i), append(cols[part], j)
+			if p := &parts[random.IntN(10)/9]; j < i {
+				p.i, p.j = append(p.i, i), append(p.j, j)
 			}
 		}
 	}
-	return must(hostcsr.FromCOO[float32](nodes, nodes, rows[0], cols[0], nil)), must(hostcsr.FromCOO[float32](nodes, nodes, rows[1], cols[1], nil))
+	return parts[0], parts[1]
 }
 
-func scores(t *autograd.Tape, z variable, pairs graph) variable {
-	uploaded := must(csr.Upload(t.Handle(), pairs))
-	defer uploaded.Close() // The tape keeps what it needs of the pattern.
-	return nn.LinkScores(t, uploaded.Pattern(), z, z)
+// scorer returns a function that scores the edges, in the order of their list, and then
+// as many pairs that g does not have, which it draws anew from each seed.
+func scorer(h *handle.Handle, edges pairs, g graph) func(t *autograd.Tape, z variable, seed uint64) variable {
+	n := len(edges.i)
+	i, j := must(dense.FromSlice(h, edges.i, n)), must(dense.FromSlice(h, edges.j, n))
+	return func(t *autograd.Tape, z variable, seed uint64) variable {
+		others := must(csr.Upload(h, must(nn.SampleNegatives(g, n, seed, nn.NegativeOptions{}))))
+		defer others.Close() // The tape keeps what it needs of the pattern.
+		return autograd.Concat(t, 0, nn.PairScores(t, i, j, z, z), nn.LinkScores(t, others.Pattern(), z, z))
+	}
 }
 
 // labels returns n ones, for edges, and then n zeros.
@@ -57,7 +66,7 @@ func main() {
 	defer h.Close() // It closes all that is made on it.
 	g := must(dataset.Generate(1))
 	known, hidden := holdOut(g.Adjacency)
-	seen := must(known.Symmetrize())
+	seen := must(must(hostcsr.FromCOO[float32](g.Nodes(), g.Nodes(), known.i, known.j, nil)).Symmetrize())
 	a := must(csr.Upload(h, must(must(seen.AddSelfLoops()).NormalizeSymmetric())))
 	x := must(csr.Upload(h, g.Features.Sparse))
 
@@ -72,19 +81,17 @@ func main() {
 	}
 
 	adam := must(optim.NewAdam(h, []optim.Group[float32]{{Params: m.Params()}}, optim.AdamOptions{Rate: 0.01}))
-	targets := must(dense.FromSlice(h, labels[float32](known.Entries()), 2*known.Entries()))
+	score, targets := scorer(h, known, seen), must(dense.FromSlice(h, labels[float32](len(known.i)), 2*len(known.i)))
 	for epoch := range uint64(40) {
 		t := autograd.NewTape(h, autograd.Options{})
-		z, others := embed(t), must(nn.SampleNegatives(seen, known.Entries(), epoch, nn.NegativeOptions{}))
-		logits := autograd.Concat(t, 0, scores(t, z, known), scores(t, z, others))
+		logits := score(t, embed(t), epoch)
 		check(cmp.Or(t.Backward(autograd.BinaryCrossEntropy(t, logits, targets, autograd.LossOptions{})), adam.Step(h), t.Close()))
 	}
 
 	t := autograd.NewTape(h, autograd.Options{Inference: true})
 	defer t.Close()
-	z, others := embed(t), must(nn.SampleNegatives(g.Adjacency, hidden.Entries(), 1000, nn.NegativeOptions{}))
-	logits := autograd.Concat(t, 0, scores(t, z, hidden), scores(t, z, others))
-	auc := must(metrics.AUC(must(logits.Value().ToSlice(h)), labels[int32](hidden.Entries())))
+	logits := scorer(h, hidden, g.Adjacency)(t, embed(t), 1000)
+	auc := must(metrics.AUC(must(logits.Value().ToSlice(h)), labels[int32](len(hidden.i))))
 	fmt.Println("AUC on the hidden edges above 0.7:", auc > 0.7)
 }
 

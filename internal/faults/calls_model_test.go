@@ -159,6 +159,7 @@ var modelCalls = slices.Concat(
 		method[nn.RGCN[f32]]{"ForwardFeatureless", func(s *scene, l *nn.RGCN[f32]) *variable { return l.ForwardFeatureless(s.t, s.relations()) }}),
 	[]call{
 		taped("nn.LinkScores", func(s *scene) *variable { return nn.LinkScores(s.t, s.pattern(), s.x(n, w), s.x(n, w)) }),
+		taped("nn.PairScores", func(s *scene) *variable { return nn.PairScores(s.t, s.index(n), s.index(n), s.x(n, w), s.x(n, w)) }),
 		taped("nn.MaxPool", func(s *scene) *variable { return nn.MaxPool(s.t, s.a(), s.x(n, w)) }),
 		taped("nn.MeanPool", func(s *scene) *variable { return nn.MeanPool(s.t, s.a(), s.x(n, w)) }),
 		taped("nn.SumPool", func(s *scene) *variable { return nn.SumPool(s.t, s.a(), s.x(n, w)) }),
