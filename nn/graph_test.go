@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
@@ -52,6 +54,20 @@ func trySAGE[T dense.Float](s *scene[T], variant int) {
 	s.check(func(t *autograd.Tape) *autograd.Var[T] {
 		return feed(s, t, l.With(s.extras(t, nil)), autograd.ConstSparse(t, s.graph))
 	}, func(r receiver) []float64 { return sageFormula(s.c, l, variant == 2, r) })
+}
+
+func TestNormalizedSAGE(t *testing.T) {
+	inEachType(t, plainForms[:4], tryUnitSAGE[float64], tryUnitSAGE[float32], tryUnitSAGE[half.BFloat16], 1)
+}
+
+func tryUnitSAGE[T dense.Float](s *scene[T], _ int) {
+	l := nn.NewSAGE(s.m, "layer", s.in, 5, nn.SAGEOptions{Normalize: true})
+	s.check(func(t *autograd.Tape) *autograd.Var[T] {
+		return feed(s, t, l, autograd.ConstSparse(t, s.graph))
+	}, func(r receiver) []float64 {
+		y := sageFormula(s.c, l, false, r)
+		return scaled(1/floats.Norm(y, 2), y)
+	})
 }
 
 func TestGIN(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
@@ -25,6 +26,31 @@ type (
 	var32     = *autograd.Var[float32]
 	fileState = map[string]tensorfile.Tensor
 )
+
+// pygInputs puts the inputs that the script stored on a tape for inference.
+type pygInputs struct {
+	c    *gputest.Case
+	t    *autograd.Tape
+	file fileState
+}
+
+func newPyGInputs(c *gputest.Case, path string) pygInputs {
+	return pygInputs{c, newTape(c, autograd.Options{Inference: true}), must(tensorfile.Read(path)).Tensors}
+}
+
+func (in pygInputs) input(name string) var32 {
+	return autograd.Const(in.t, gputest.Input[float32](in.c, gputest.Contiguous, tensorfile.Values[float64](in.file[name]), in.file[name].Shape...))
+}
+
+func (in pygInputs) list(name string) []int32 { return tensorfile.Values[int32](in.file[name]) }
+
+func (in pygInputs) matrix(g *hostcsr.Matrix[float32]) *autograd.Sparse[float32] {
+	return autograd.ConstSparse(in.t, closing(in.c, must(csr.Upload(in.c.H, g))))
+}
+
+func (in pygInputs) mask(g *hostcsr.Matrix[float32]) *attention.Mask {
+	return closing(in.c, must(attention.FromPattern(in.c.H, in.matrix(g).Pattern())))
+}
 
 // newPyGModel makes the layers of the script. Its function runs them on the script's inputs.
 func newPyGModel(c *gputest.Case) (*nn.Model[float32], func() map[string]var32) {
@@ -53,17 +79,8 @@ func newPyGModel(c *gputest.Case) (*nn.Model[float32], func() map[string]var32) 
 	c.Must(m.Err())
 
 	return m, func() map[string]var32 {
-		t, file := newTape(c, autograd.Options{Inference: true}), must(tensorfile.Read(pygResults)).Tensors
-		input := func(name string) var32 {
-			return autograd.Const(t, gputest.Input[float32](c, gputest.Contiguous, tensorfile.Values[float64](file[name]), file[name].Shape...))
-		}
-		list := func(name string) []int32 { return tensorfile.Values[int32](file[name]) }
-		matrix := func(g *hostcsr.Matrix[float32]) *autograd.Sparse[float32] {
-			return autograd.ConstSparse(t, closing(c, must(csr.Upload(c.H, g))))
-		}
-		mask := func(g *hostcsr.Matrix[float32]) *attention.Mask {
-			return closing(c, must(attention.FromPattern(c.H, matrix(g).Pattern())))
-		}
+		in := newPyGInputs(c, pygResults)
+		t, input, list, matrix, mask := in.t, in.input, in.list, in.matrix, in.mask
 		graph := must(hostcsr.FromCOO[float32](6, 6, list("target"), list("source"), nil))
 		bipartite := must(hostcsr.FromCOO[float32](4, 6, list("target"), list("source"), nil))
 		looped := must(graph.AddSelfLoops())
@@ -126,6 +143,58 @@ func TestPyGsWeightsGivePyGsResults(t *testing.T) {
 			for name, y := range run() {
 				expectNear[float32](c, release+": "+name, gputest.Values(c, y.Value()), tensorfile.Values[float64](want[name]))
 			}
+		}
+	})
+}
+
+func TestPyGsOptionsGivePyGsResults(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		m := closing(c, nn.NewModel[float32](c.H, 1))
+		sageSum := nn.NewSAGE(m, "sage_sum", 3, 2, nn.SAGEOptions{Aggregator: nn.SumAggregator})
+		sageMin := nn.NewSAGE(m, "sage_min", 3, 3, nn.SAGEOptions{Aggregator: nn.MinAggregator})
+		sageUnit := nn.NewSAGE(m, "sage_unit", 3, 3, nn.SAGEOptions{Normalize: true})
+		sageBare := nn.NewSAGE(m, "sage_bare", 3, 3, nn.SAGEOptions{Normalize: true, NoBias: true, NoSelf: true})
+		gat := nn.NewGAT(m, "gat", 3, 2, nn.GATOptions{Heads: 2, EdgeFeatures: 3, Slope: 0.5})
+		gatv2 := nn.NewGATv2(m, "gatv2", 3, 2, nn.GATOptions{Heads: 2, EdgeFeatures: 3})
+		shared := nn.NewGATv2(m, "gatv2_shared", 3, 2, nn.GATOptions{Heads: 2})
+		undirected := nn.NewGAT(m, "gat_undirected", 3, 2, nn.GATOptions{Heads: 2, EdgeFeatures: 3})
+		transformer := nn.NewTransformer(m, "transformer", 3, 2, nn.TransformerOptions{Heads: 2, NoSelf: true})
+		transformerEdges := nn.NewTransformer(m, "transformer_edges", 3, 2, nn.TransformerOptions{Heads: 2, EdgeFeatures: 3, NoBias: true, NoSelf: true})
+		gin := nn.NewGIN(m, "gin_mean", nn.NewLinear(m, "gin_mean.nn", 3, 3, nn.LinearOptions{}).Forward, nn.GINOptions{})
+		rgcn := nn.NewRGCN(m, "rgcn_sum", 3, 2, 4, nn.RGCNOptions{})
+		c.Must(m.LoadPyG("testdata/pyg_options_weights.safetensors"))
+
+		in := newPyGInputs(c, "testdata/pyg_options_results.safetensors")
+		t, x, target, source := in.t, in.input("x"), in.list("target"), in.list("source")
+		withEdges := func(options hostcsr.EdgeOptions) (*attention.Mask, nn.Extras[float32]) {
+			g, data, err := hostcsr.FromEdges(6, 6, target, source, tensorfile.Values[float32](in.file["edges"]), 3, options)
+			c.Must(err)
+			return in.mask(g), nn.Extras[float32]{Edges: autograd.Const(t, closing(c, must(dense.FromSlice(c.H, data, g.Entries(), 3))))}
+		}
+		listed, edges := withEdges(hostcsr.EdgeOptions{})
+		looped, loopedEdges := withEdges(hostcsr.EdgeOptions{MeanLoops: true})
+		bothWays, order, err := hostcsr.EdgeOrder[float32](6, 6, target, source, hostcsr.EdgeOptions{MeanLoops: true, Undirected: true, Repeats: hostcsr.SumRepeats})
+		c.Must(err)
+		graph := must(hostcsr.FromCOO[float32](6, 6, target, source, nil))
+		sums := closing(c, must(nn.NewRelations[float32](c.H, nn.TypedEdges{
+			Sources: 6, Targets: 6, Relations: 4, Source: source, Target: target, Relation: in.list("relation"), Sum: true,
+		})))
+		for name, y := range map[string]var32{
+			"sage_sum":          sageSum.Forward(t, in.matrix(graph), x),
+			"sage_min":          sageMin.Forward(t, in.matrix(graph), x),
+			"sage_unit":         sageUnit.Forward(t, in.matrix(graph), x),
+			"sage_bare":         sageBare.Forward(t, in.matrix(graph), x),
+			"gat":               gat.With(loopedEdges).Forward(t, looped, x),
+			"gatv2":             gatv2.With(loopedEdges).Forward(t, looped, x),
+			"gatv2_shared":      shared.Forward(t, looped, x),
+			"gat_undirected":    undirected.With(nn.Extras[float32]{Edges: autograd.SpMM(t, in.matrix(order), in.input("edges"))}).Forward(t, in.mask(bothWays), x),
+			"transformer":       transformer.Forward(t, listed, x),
+			"transformer_edges": transformerEdges.With(edges).Forward(t, listed, x),
+			"gin_mean":          gin.Forward(t, in.matrix(must(graph.NormalizeRows())), x),
+			"rgcn_sum":          rgcn.Forward(t, sums, x),
+		} {
+			c.Must(t.Err())
+			expectNear[float32](c, name, gputest.Values(c, y.Value()), tensorfile.Values[float64](in.file[name]))
 		}
 	})
 }

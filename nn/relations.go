@@ -23,6 +23,9 @@ type TypedEdges struct {
 	Source, Target, Relation    []int32
 	// Weight, if it is not nil, multiplies each edge's message.
 	Weight []float64
+	// Sum adds the messages of a relation to a node in place of averaging them, as
+	// PyG's aggr="sum" does.
+	Sum bool
 }
 
 // Relations is a graph of [TypedEdges], prepared on a device for [RGCN]. It is
@@ -95,13 +98,16 @@ func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
 	for _, pair := range to.ofEdge {
 		degrees[pair]++
 	}
-	means := make([]T, len(e.Source))
+	shares := make([]T, len(e.Source))
 	for k, pair := range to.ofEdge {
 		weight := 1.0
 		if e.Weight != nil {
 			weight = e.Weight[k]
 		}
-		means[k] = num.Round[T](weight / degrees[pair])
+		if !e.Sum {
+			weight /= degrees[pair]
+		}
+		shares[k] = num.Round[T](weight)
 	}
 	matrix := func(rows, cols int, i, j []int32, values []T) (a *csr.Matrix[T]) {
 		var m *hostcsr.Matrix[T]
@@ -115,11 +121,11 @@ func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
 	}
 	r.bySource = route[T]{
 		matrix(len(from.nodes), e.Sources, countFrom(0, len(from.nodes)), from.nodes, nil),
-		matrix(e.Targets, len(from.nodes), e.Target, from.ofEdge, means),
+		matrix(e.Targets, len(from.nodes), e.Target, from.ofEdge, shares),
 		from.sizes,
 	}
 	r.byTarget = route[T]{
-		matrix(len(to.nodes), e.Sources, to.ofEdge, e.Source, means),
+		matrix(len(to.nodes), e.Sources, to.ofEdge, e.Source, shares),
 		matrix(e.Targets, len(to.nodes), to.nodes, countFrom(0, len(to.nodes)), nil),
 		to.sizes,
 	}
@@ -128,7 +134,7 @@ func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
 		for k, s := range e.Source {
 			columns[k] = e.Relation[k]*int32(e.Sources) + s
 		}
-		r.byBoth = matrix(e.Targets, e.Relations*e.Sources, e.Target, columns, means)
+		r.byBoth = matrix(e.Targets, e.Relations*e.Sources, e.Target, columns, shares)
 	}
 	return err
 }

@@ -2,7 +2,9 @@ package nn
 
 import (
 	"cmp"
+	"math"
 
+	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -16,12 +18,21 @@ type Aggregator int
 const (
 	MeanAggregator Aggregator = iota
 	MaxAggregator
+	SumAggregator
+	MinAggregator
 )
+
+var reductions = map[Aggregator]spmm.Reduction{MeanAggregator: spmm.Mean, MaxAggregator: spmm.Max, SumAggregator: spmm.Sum, MinAggregator: spmm.Min}
 
 // SAGEOptions configure a SAGE layer. The zero value is the common case.
 type SAGEOptions struct {
 	Aggregator Aggregator
 	NoBias     bool
+	// NoSelf leaves out the term x[i]·Self, as PyG's root_weight=False does.
+	NoSelf bool
+	// Normalize scales each y[i] to a Euclidean norm of 1, before the Finish. A row
+	// of zeros stays so.
+	Normalize bool
 	// TargetFeatures is the width of [Extras.Targets], if that is not in.
 	TargetFeatures int
 	Finish
@@ -31,35 +42,40 @@ type SAGEOptions struct {
 //
 //	y[i] = mean(a[i,j]·x[j])·Neighbor + x[i]·Self + Bias
 //
-// The mean, or the maximum, is over the entries of row i, and is 0 if it has none.
+// The mean, or another [Aggregator], is over the entries of row i, and is 0 if it has none.
 // The graph needs no self-loops and no normalising. All parameters start uniform in
 // ±1/√in.
 type SAGE[T dense.Float] struct {
 	Neighbor *Param[T] // in×out, named NAME.neighbor
-	Self     *Param[T] // in×out, named NAME.self
+	Self     *Param[T] // in×out, named NAME.self; nil with NoSelf
 	Bias     *Param[T] // out, named NAME.bias; nil if there is none
 
-	widths   widths
-	max      bool
-	finisher *Finisher[T]
-	extras   Extras[T]
+	widths    widths
+	reduction spmm.Reduction
+	normalize bool
+	finisher  *Finisher[T]
+	extras    Extras[T]
 }
 
 // NewSAGE adds a layer from in to out features to m.
 func NewSAGE[T dense.Float](m *Model[T], name string, in, out int, options SAGEOptions) *SAGE[T] {
-	if a := options.Aggregator; a != MeanAggregator && a != MaxAggregator {
-		m.Fail(errs.In("nn.NewSAGE: "+name, errs.Argument("Aggregator is %d, which is neither the mean nor the maximum", a)))
+	reduction, ok := reductions[options.Aggregator]
+	if !ok {
+		m.Fail(errs.In("nn.NewSAGE: "+name, errs.Argument("Aggregator is %d, which is none of its constants", options.Aggregator)))
 	}
 	w := widths{source: in, target: cmp.Or(options.TargetFeatures, in)}
 	if !m.checkSizes("nn.NewSAGE: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"TargetFeatures", w.target, 1}) {
 		return nil
 	}
 	l := &SAGE[T]{
-		Neighbor: m.NewParam(name+".neighbor", fanIn[T](in), in, out),
-		Self:     m.NewParam(name+".self", fanIn[T](w.target), w.target, out),
-		widths:   w,
-		finisher: NewFinisher(m, options.Finish),
-		max:      options.Aggregator == MaxAggregator,
+		Neighbor:  m.NewParam(name+".neighbor", fanIn[T](in), in, out),
+		widths:    w,
+		finisher:  NewFinisher(m, options.Finish),
+		reduction: reduction,
+		normalize: options.Normalize,
+	}
+	if !options.NoSelf {
+		l.Self = m.NewParam(name+".self", fanIn[T](w.target), w.target, out)
 	}
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", fanIn[T](in), out)
@@ -77,7 +93,8 @@ func (l *SAGE[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.V
 	return l.forward(t, a, nodeFeatures[T]{dense: x})
 }
 
-// ForwardSparse is Forward for sparse features. For the maximum it makes them dense.
+// ForwardSparse is Forward for sparse features. For the maximum and the minimum it
+// makes them dense.
 func (l *SAGE[T]) ForwardSparse(t *autograd.Tape, a, x *autograd.Sparse[T]) *autograd.Var[T] {
 	return l.forward(t, a, nodeFeatures[T]{sparse: x})
 }
@@ -87,15 +104,32 @@ func (l *SAGE[T]) forward(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeature
 		return nil
 	}
 	rows, _ := a.Value().Dims()
-	y := plus(t, l.extras.targets(x).times(t, rows, l.Self.Var(t)), l.neighbors(t, a, x))
+	var y *autograd.Var[T]
+	if l.Self == nil {
+		y = l.neighbors(t, a, x)
+	} else {
+		y = plus(t, l.extras.targets(x).times(t, rows, l.Self.Var(t)), l.neighbors(t, a, x))
+	}
+	if l.normalize {
+		return l.finisher.consume(t, unitRows(t, y, l.Bias.optional(t)), nil)
+	}
 	return l.finisher.consume(t, y, l.Bias)
 }
 
+// unitRows scales each row of y + bias to a norm of 1. The bias may be nil. It closes y.
+func unitRows[T dense.Float](t *autograd.Tape, y, bias *autograd.Var[T]) *autograd.Var[T] {
+	const leastNorm = 1e-12 // as in PyTorch
+	width := float64(y.Size(-1))
+	biased := autograd.Activate(t, y, activation.Func{}, autograd.ActivateOptions[T]{Bias: bias})
+	scaled := autograd.RMSNorm(t, biased, autograd.NormOptions[T]{Epsilon: leastNorm * leastNorm / width})
+	defer closeVars(y, biased, scaled)
+	return autograd.Scale(t, 1/math.Sqrt(width), scaled)
+}
+
 func (l *SAGE[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatures[T]) *autograd.Var[T] {
-	w, reduce := l.Neighbor.Var(t), autograd.ReduceOptions[T]{Reduction: spmm.Mean}
-	if l.max {
-		reduce.Reduction = spmm.Max
-	} else if x.sparse != nil || savedByWeighingFirst(a, w) > 0 { // The mean is linear.
+	w, reduce := l.Neighbor.Var(t), autograd.ReduceOptions[T]{Reduction: l.reduction}
+	linear := l.reduction == spmm.Mean || l.reduction == spmm.Sum
+	if linear && (x.sparse != nil || savedByWeighingFirst(a, w) > 0) {
 		xw := x.times(t, x.shape()[0], w)
 		defer xw.Close()
 		return autograd.Reduce(t, a, xw, reduce)

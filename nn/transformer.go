@@ -20,6 +20,8 @@ type TransformerOptions struct {
 	// AttentionDropout is the rate at which attention weights are dropped in training.
 	AttentionDropout float64
 	NoBias           bool
+	// NoSelf leaves out the term Self(x[i]), as PyG's root_weight=False does.
+	NoSelf bool
 	// TargetFeatures is the width of [Extras.Targets], if that is not in.
 	TargetFeatures int
 	// EdgeFeatures, if it is not 0, is the width of [Extras.Edges], which the layer
@@ -39,7 +41,7 @@ type TransformerOptions struct {
 // anything for each edge.
 type Transformer[T dense.Float] struct {
 	Query, Key, Value *Linear[T] // to heads·out features, named NAME.query, .key and .value
-	Self              *Linear[T] // named NAME.self
+	Self              *Linear[T] // named NAME.self; nil with NoSelf
 	Edge              *Linear[T] // without a bias, named NAME.edge; nil without EdgeFeatures
 
 	widths   widths
@@ -57,10 +59,12 @@ func NewTransformer[T dense.Float](m *Model[T], name string, in, out int, option
 		Query:    NewLinear(m, name+".query", w.target, h.inner(), linear),
 		Key:      NewLinear(m, name+".key", in, h.inner(), linear),
 		Value:    NewLinear(m, name+".value", in, h.inner(), linear),
-		Self:     NewLinear(m, name+".self", w.target, h.outer(), linear),
 		widths:   w,
 		finisher: NewFinisher(m, options.Finish),
 		heads:    h,
+	}
+	if !options.NoSelf {
+		l.Self = NewLinear(m, name+".self", w.target, h.outer(), linear)
 	}
 	if w.edge > 0 {
 		l.Edge = NewLinear(m, name+".edge", w.edge, h.inner(), LinearOptions{NoBias: true})
@@ -96,7 +100,10 @@ func (l *Transformer[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeF
 	} else {
 		y = l.attendWithEdges(t, entriesOf[T](t, mask), q, k, v)
 	}
-	return l.finisher.consume(t, plus(t, y, targets.through(t, rows, l.Self)), nil)
+	if l.Self != nil {
+		y = plus(t, y, targets.through(t, rows, l.Self))
+	}
+	return l.finisher.consume(t, y, nil)
 }
 
 // attendWithEdges is attention in separate steps, as the fused one has no place for
