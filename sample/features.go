@@ -56,7 +56,8 @@ func inSlice[T dense.Float](values []T, nodes, width int) *Features[T] {
 
 // FromFunc makes features on the host whose rows come from read. It must set all of
 // row, and make no call on a handle. Many goroutines call it at once, and its error
-// becomes that of the batch.
+// becomes that of the batch. If it panics or calls [runtime.Goexit], so does the call
+// or the loop that asked for the rows, on its own goroutine.
 func FromFunc[T dense.Float](nodes, width int, read func(row []T, node int) error) (*Features[T], error) {
 	var err error
 	if read == nil {

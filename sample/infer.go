@@ -49,12 +49,19 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 	if err != nil {
 		return nil, errs.In(name, err)
 	}
+	complete := false
+	defer func() { // Also when layer, or the reader of x, panics.
+		if !complete {
+			_ = y.Close() // The first error is the one to report.
+		}
+	}()
 	_, in := x.Dims()
 	starts := g.chunks(cmp.Or(options.Chunk, g.chunkFor(room(h), in, width)))
 	p, err := newPipeline(name, h, g, x, 1, min(defaultAhead+1, len(starts)-1))
 	if err != nil {
-		return nil, cmp.Or(err, y.Close())
+		return nil, err
 	}
+	defer p.close()
 	var failure error
 	done := 0
 	err = p.run(len(starts)-1, func(i int) request {
@@ -66,8 +73,9 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 		return failure == nil
 	})
 	if err = cmp.Or(err, errs.In(name, failure), errs.In(name, p.close())); err != nil {
-		return nil, cmp.Or(err, y.Close())
+		return nil, err
 	}
+	complete = true
 	return y.Features, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -42,6 +43,7 @@ type made[T dense.Float] struct {
 	// features, unless nil, gives the batch's, which were too large to wait on the device.
 	features func(c *core.Call) core.Array
 	err      error
+	escape   *parallel.Escape // of the reader of the features
 }
 
 // newPipeline prepares for so many batches at once. One alone needs no stream but h.
@@ -75,26 +77,36 @@ func (p *pipeline[T]) close() (err error) {
 }
 
 // run passes n batches to use, until that returns false, and closes each afterwards.
+// A panic in making a batch goes on here, at that batch's turn or when the loop is left.
 func (p *pipeline[T]) run(n int, requestOf func(i int) request, use func(*Batch[T]) bool) error {
 	if err := p.followHandle(); err != nil {
 		return err
 	}
 	atOnce := max(len(p.streams), 1)
 	var coming []chan made[T]
-	defer func() {
-		for _, next := range coming {
-			_ = (<-next).batch.Close() // It cannot fail.
+	drain := func() (escape *parallel.Escape) {
+		for ; len(coming) > 0; coming = coming[1:] {
+			m := <-coming[0]
+			_ = m.batch.Close() // It cannot fail.
+			escape = cmp.Or(escape, m.escape)
 		}
-	}()
+		return escape
+	}
+	defer drain()
 	for i := range n {
 		for ahead := i + len(coming); ahead < min(i+atOnce, n); ahead++ {
 			next := make(chan made[T], 1)
-			go func() { next <- p.make(ahead, requestOf(ahead)) }()
+			var m made[T]
+			go parallel.Guard(func() { p.make(&m, ahead, requestOf(ahead)) }, func(e *parallel.Escape) {
+				m.escape = e
+				next <- m
+			})
 			coming = append(coming, next)
 		}
 		m := <-coming[0]
 		coming = coming[1:]
 		if more, err := p.handOver(m, use); !more {
+			drain().Resume()
 			return err
 		}
 	}
@@ -115,7 +127,7 @@ func (p *pipeline[T]) followHandle() error {
 }
 
 // make returns once batch i is complete on the device, so any stream can use it.
-func (p *pipeline[T]) make(i int, r request) (m made[T]) {
+func (p *pipeline[T]) make(m *made[T], i int, r request) {
 	s := (*core.Stream)(p.h)
 	if len(p.streams) > 0 {
 		s = p.streams[i%len(p.streams)]
@@ -132,12 +144,11 @@ func (p *pipeline[T]) make(i int, r request) (m made[T]) {
 			}
 		}
 		if m.batch, b.Total = b, r.total; p.features != nil {
-			p.addFeatures(c, &m, nodes)
+			p.addFeatures(c, m, nodes)
 		}
 		c.Wait()
 		return nil
 	})
-	return m
 }
 
 // addFeatures takes the batch's nodes, or nil if only the device has them.
@@ -164,6 +175,7 @@ func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
 func (p *pipeline[T]) handOver(m made[T], use func(*Batch[T]) bool) (more bool, err error) {
 	b := m.batch
 	defer b.Close()
+	m.escape.Resume()
 	if m.err == nil && m.features != nil {
 		m.err = core.Do((*core.Stream)(p.h), p.name, func(c *core.Call) error {
 			b.Features = tensor[T](m.features(c))

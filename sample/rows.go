@@ -2,6 +2,7 @@ package sample
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -38,23 +39,27 @@ func (x *Features[T]) fetch(c *core.Call, nodes []int32) core.Array {
 	c.Immediate("reading features on the host")
 	array, rows := c.Alloc(num.TypeOf[T](), len(nodes), x.width)
 	if c.Err() == nil && c.GPU() == nil {
-		c.Fail(x.readRows(core.Slice[T](rows), nodes))
+		x.readRows(c, core.Slice[T](rows), nodes)
 		return array
 	}
 	most := min(len(nodes), partBytes/max(x.bytes(1), 1)+1)
 	part := make([]T, most*x.width)
 	for lo := 0; lo < len(nodes) && c.Err() == nil; lo += most {
 		hi := min(lo+most, len(nodes))
-		c.Fail(x.readRows(part, nodes[lo:hi]))
+		x.readRows(c, part, nodes[lo:hi])
 		core.Upload(c, rows.With(rows.Narrow(0, lo, hi)), part[:(hi-lo)*x.width])
 	}
 	return array
 }
 
-// readRows reads on several threads.
-func (x *Features[T]) readRows(dst []T, nodes []int32) error {
+var errNoReturn = errors.New("the reader of the features did not return")
+
+// readRows reads on several threads. A panic fails c too, so that it closes what it made.
+func (x *Features[T]) readRows(c *core.Call, dst []T, nodes []int32) {
 	const pieceBytes = 256 << 10
-	return x.whileOpen(func() error {
+	err := errNoReturn
+	defer func() { c.Fail(err) }()
+	err = x.whileOpen(func() error {
 		var failure atomic.Pointer[error]
 		parallel.For(len(nodes), pieceBytes/max(x.bytes(1), 1), func(lo, hi int) {
 			if failure.Load() != nil {
@@ -119,7 +124,7 @@ func (x *Features[T]) pin(c *core.Call, nodes []int32) *pinnedRows[T] {
 	}
 	if c.Err() == nil {
 		p.rows, p.width = len(nodes), x.width
-		c.Fail(x.readRows(unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p.memory.Bytes))), p.rows*p.width), nodes))
+		x.readRows(c, unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(p.memory.Bytes))), p.rows*p.width), nodes)
 	}
 	return p
 }

@@ -28,6 +28,9 @@ var (
 //
 // The pieces run in any order on up to GOMAXPROCS threads, the caller's among
 // them. For may be called from many goroutines at once, and from a body.
+//
+// If a body panics or calls Goexit, no more pieces start. For waits for those that
+// have, and then does the same on the caller's goroutine.
 func For(n, grain int, body func(lo, hi int)) {
 	if n <= 0 {
 		return
@@ -48,11 +51,14 @@ func For(n, grain int, body func(lo, hi int)) {
 			go help()
 		}
 	}
-	if !l.work() {
-		poll(func() bool { return int(l.finished.Load()) == l.pieces })
-		l.done.Wait()
-	}
-	l.body = nil // An unread invitation must not keep the operands alive.
+	l.work(func(last bool) {
+		if !last {
+			poll(func() bool { return int(l.finished.Load()) == l.pieces })
+			l.done.Wait()
+		}
+		l.body = nil // An unread invitation must not keep the operands alive.
+	})
+	l.escape.Load().Resume()
 }
 
 type loop struct {
@@ -60,21 +66,27 @@ type loop struct {
 	body             func(lo, hi int)
 	taken, finished  atomic.Int64
 	done             sync.WaitGroup
+	escape           atomic.Pointer[Escape] // the first of a body
 }
 
-// work runs pieces until none is left to take, and reports whether it was the
-// last to finish one.
-func (l *loop) work() bool {
-	ran := 0
-	for ; ; ran++ {
-		i := int(l.taken.Add(1) - 1)
-		if i >= l.pieces {
-			break
+// work runs pieces until none is left to take, and tells done whether it was the
+// last to finish one. It calls done also if a body ends the goroutine.
+func (l *loop) work(done func(last bool)) {
+	var own int64 // the pieces that no other goroutine will count
+	pieces := int64(l.pieces)
+	Guard(func() {
+		for i := l.taken.Add(1) - 1; i < pieces; i = l.taken.Add(1) - 1 {
+			own++
+			lo := int(i) * l.grain
+			l.body(lo, lo+min(l.grain, l.n-lo))
 		}
-		lo := i * l.grain
-		l.body(lo, lo+min(l.grain, l.n-lo))
-	}
-	return ran > 0 && int(l.finished.Add(int64(ran))) == l.pieces
+	}, func(e *Escape) {
+		if e != nil {
+			l.escape.CompareAndSwap(nil, e)
+			own += max(pieces-l.taken.Swap(pieces), 0)
+		}
+		done(own > 0 && l.finished.Add(own) == pieces)
+	})
 }
 
 // enlist counts one more helper, unless every thread but one has its own.
@@ -92,20 +104,24 @@ func enlist() bool {
 
 func help() {
 	invited := func() bool { return len(invitations) > 0 }
+	defer func() { // A body may end the goroutine.
+		helpers.Add(-1)
+		// A caller may have counted on this helper just before it left.
+		if invited() && enlist() {
+			go help()
+		}
+	}()
 	for {
 		select {
 		case l := <-invitations:
-			if l.work() {
-				l.done.Done()
-				runtime.Gosched() // A caller that slept is now queued behind us.
-			}
+			l.work(func(last bool) {
+				if last {
+					l.done.Done()
+					runtime.Gosched() // A caller that slept is now queued behind us.
+				}
+			})
 		default:
-			if poll(invited) {
-				continue
-			}
-			helpers.Add(-1)
-			// A caller may have counted on this helper just before it left.
-			if !invited() || !enlist() {
+			if !poll(invited) {
 				return
 			}
 		}

@@ -3,6 +3,7 @@ package parallel
 import (
 	"math"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -76,6 +77,54 @@ func TestHelpersEndWhenIdle(t *testing.T) {
 	setThreads(t, 4)
 	For(100, 1, func(_, _ int) {})
 	for helpers.Load() != 0 {
+		time.Sleep(linger)
+	}
+}
+
+// All the threads are in a piece when each in turn leaves it, and the others are slow.
+func TestAnEscapeReachesTheCaller(t *testing.T) {
+	const threads = 4
+	setThreads(t, threads)
+	var none []int
+	for name, test := range map[string]struct {
+		leave func()
+		is    func(value any) bool
+	}{
+		"a panic": {func() { panic(t) }, func(value any) bool { return value == t }},
+		"Goexit":  {runtime.Goexit, func(value any) bool { return value == nil }},
+		"a nested run-time error": {func() { For(2, 1, func(lo, _ int) { none[lo]++ }) }, func(value any) bool {
+			err, ok := value.(runtime.Error)
+			return ok && strings.Contains(err.Error(), "parallel_test.go") && strings.Count(err.Error(), "[running]") == 1
+		}},
+	} {
+		for leaver := range threads {
+			var arrived, caller sync.WaitGroup
+			var running atomic.Int32
+			arrived.Add(threads)
+			caller.Go(func() {
+				defer func() {
+					if value := recover(); !test.is(value) || running.Load() != 0 {
+						t.Errorf("%s gives %v, while %d pieces run", name, value, running.Load())
+					}
+				}()
+				For(1000, 1, func(lo, _ int) {
+					running.Add(1)
+					defer running.Add(-1)
+					if lo < threads {
+						arrived.Done()
+						arrived.Wait()
+					}
+					if lo == leaver {
+						test.leave()
+					}
+					time.Sleep(10 * linger)
+				})
+				t.Errorf("For returns after %s", name)
+			})
+			caller.Wait()
+		}
+	}
+	for helpers.Load() != 0 { // One that is still counted hangs the test.
 		time.Sleep(linger)
 	}
 }
