@@ -31,7 +31,11 @@ func claim(path string) (*os.File, error) {
 
 // removeAbandoned does not reuse the file, which may be another user's.
 func removeAbandoned(path string) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
+	const flags = unix.O_NOFOLLOW | unix.O_NONBLOCK
+	f, err := os.OpenFile(path, os.O_WRONLY|flags, 0) // NFS locks only what is open for writing.
+	if errors.Is(err, fs.ErrPermission) {
+		f, err = os.OpenFile(path, os.O_RDONLY|flags, 0)
+	}
 	if err == nil {
 		defer f.Close()
 		err = hold(f)
