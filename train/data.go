@@ -65,12 +65,22 @@ func checkSplits(g *dataset.Graph, nodes int) error {
 	if len(g.Labels) != nodes {
 		return errs.Shape("the graph has %d nodes and %d labels", nodes, len(g.Labels))
 	}
-	for _, node := range slices.Concat(g.Train, g.Val, g.Test) {
-		if node < 0 || int(node) >= nodes {
-			return errs.Argument("a split has node %d, and the graph has %d nodes", node, nodes)
-		}
-		if label := g.Labels[node]; label < 0 || int(label) >= g.Classes {
-			return errs.Argument("node %d is in a split with label %d, and there are %d classes", node, label, g.Classes)
+	names := []string{1: "Train", 2: "Val", 3: "Test"}
+	splitOf := make([]uint8, nodes)
+	for split, list := range [][]int32{1: g.Train, 2: g.Val, 3: g.Test} {
+		for _, node := range list {
+			if node < 0 || int(node) >= nodes {
+				return errs.Argument("a split has node %d, and the graph has %d nodes", node, nodes)
+			}
+			switch label, other := g.Labels[node], int(splitOf[node]); {
+			case label < 0 || int(label) >= g.Classes:
+				return errs.Argument("node %d is in a split with label %d, and there are %d classes", node, label, g.Classes)
+			case other == split:
+				return errs.Argument("node %d is twice in %s", node, names[split])
+			case other != 0:
+				return errs.Argument("node %d is in both %s and %s, and the splits must share no node", node, names[other], names[split])
+			}
+			splitOf[node] = uint8(split)
 		}
 	}
 	return nil

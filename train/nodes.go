@@ -17,8 +17,8 @@ import (
 
 // ClassifyNodes trains a model on g's training nodes, with one step on the whole
 // graph in each epoch or with a [Settings.Fanout] in batches, and evaluates it after each
-// with all the neighbours. Where g has no features, each node learns its own. It frees
-// all that it allocates.
+// with all the neighbours. Where g has no features, each node learns its own. A node
+// may be in one split at most, and only once. It frees all that it allocates.
 //
 // If ctx ends, it stops after the epoch in progress, and its error wraps that of
 // ctx. In batches, one process gives that epoch up if the one before is saved or there is

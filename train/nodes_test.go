@@ -215,3 +215,22 @@ func TestFailures(t *testing.T) {
 		wantError(c, err, handle.ErrArgument, "15")
 	})
 }
+
+func TestSplitsShareNoNode(t *testing.T) {
+	onCPU(t, func(c *gputest.Case) {
+		for want, spoil := range map[string]func(g *dataset.Graph){
+			"node 0 is in both Train and Test": func(g *dataset.Graph) { g.Test = g.Train },
+			"node 3 is in both Train and Val":  func(g *dataset.Graph) { g.Val = append(g.Val, 3) },
+			"node 4 is in both Val and Test":   func(g *dataset.Graph) { g.Test = append(g.Test, 4) },
+			"node 6 is twice in Train":         func(g *dataset.Graph) { g.Train = append(g.Train, 6) },
+			"node 2 is twice in Test":          func(g *dataset.Graph) { g.Test = append(g.Test, 2) },
+		} {
+			g := ring()
+			spoil(g)
+			for _, s := range []train.Settings{small("gcn", 1), small("gcn", 1, inBatches("2,2", 4))} {
+				_, err := try(c.Context(), c.H, g, s, train.Options{})
+				wantError(c, err, handle.ErrArgument, want)
+			}
+		}
+	})
+}
