@@ -119,11 +119,13 @@ func TestLimitsAreKept(t *testing.T) {
 	wide := must(hostcsr.New[float64](1, math.MaxInt32, []int{0, 0}, nil, nil))
 	column := must(hostcsr.FromCOO[float64](n, 1, ids.Range(0, n), make([]int32, n), nil))
 	row := must(column.Transpose())
+	broad := must(hostcsr.New[float64](1, n*n, []int32{0, n}, ids.Range(0, n), nil))
+	must(wide.Submatrix(nil, nil)) // It needs no map of all the columns.
 
 	for text, err := range map[string]error{
 		"2147483647x1 matrix with 0 entries needs 16 GiB": errOf(hostcsr.FromCOO[float32](math.MaxInt32, 1, []int{}, nil, nil)),
 		"hostcsr.Transpose: a 2147483647x1 matrix":        errOf(wide.Transpose()),
-		"2147483647 columns needs 8 GiB":                  errOf(wide.Submatrix(nil, nil)),
+		"100000000 columns needs 381.5 MiB":               errOf(broad.Submatrix(make([]int32, n), nil)),
 		"hostcsr.Mul: the product is too large":           errOf(hostcsr.Mul(column, row)),
 		"100000000 entries needs 381.5 MiB":               errOf(row.SelectRows(make([]int32, n))),
 	} {
