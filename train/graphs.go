@@ -9,7 +9,6 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -20,7 +19,8 @@ import (
 // ClassifyGraphs cross-validates "gin" on the graphs of c that have labels. It trains
 // a model for each of the stratified folds, on batches that are drawn anew in each
 // epoch, and reports their means. No fold is held out for validation, so the best
-// epoch is the last. Otherwise it is like [ClassifyNodes].
+// epoch is the last. Several ranks deal out the folds, and give the bits of one process.
+// Otherwise it is like [ClassifyNodes].
 func ClassifyGraphs(ctx context.Context, h *handle.Handle, c *dataset.Collection, settings Settings, options Options) (Result, error) {
 	classify := classifyGraphs[float32]
 	if settings.DType == "bf16" {
@@ -122,7 +122,7 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 		order := slices.Clone(split.Train)
 		rand.New(rand.NewPCG(s.Seed, uint64(epoch))).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		for graphs := range slices.Chunk(order, s.Batch) {
-			loss, err := stepOn(r.h, r.options.Group, l, c, graphs)
+			loss, err := stepOn(r.h, l, c, graphs)
 			if err != nil {
 				return 0, err
 			}
@@ -130,7 +130,7 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 		}
 		return mean, nil
 	}
-	if len(split.Test) > 0 {
+	if len(split.Test) > 0 && r.trains(len(r.folds)) {
 		b := new(learn.Batch[T])
 		r.own(b)
 		if err := uploadGraphs(r.h, b, c, split.Test); err != nil {
@@ -142,19 +142,10 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 	return err
 }
 
-// stepOn takes a step on a batch of graphs, of which each rank has a share.
-func stepOn[T dense.Float](h *handle.Handle, g *dist.Group, l *learn.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
-	b := learn.Batch[T]{Total: len(graphs)}
+// stepOn takes a step on a batch of graphs.
+func stepOn[T dense.Float](h *handle.Handle, l *learn.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
+	var b learn.Batch[T]
 	defer b.Close()
-	if len(graphs) >= 2*g.Size() {
-		graphs = ids.Share(graphs, g.Rank(), g.Size())
-	} else if g.Size() > 1 {
-		// A share could be too small for batch norm, so only the loss is shared out.
-		rows := ids.Share(ids.Range(0, len(graphs)), g.Rank(), g.Size())
-		if b.Rows, err = dense.FromSlice(h, rows, len(rows)); err != nil {
-			return 0, err
-		}
-	}
 	if err := uploadGraphs(h, &b, c, graphs); err != nil {
 		return 0, err
 	}

@@ -128,12 +128,19 @@ func (r *run[T]) saveIfDue() error {
 	if r.options.Dir == "" {
 		return nil
 	}
-	_, err := r.job().Lead("saving", func() ([]byte, error) {
+	due, err := r.job().Lead("deciding whether to save", func() ([]byte, error) {
 		if time.Now().Before(r.keeper.due) {
 			return nil, nil
 		}
-		return nil, r.write()
-	}, ErrDiverged)
+		return []byte{1}, nil
+	})
+	if err != nil || len(due) == 0 {
+		return err
+	}
+	if err := r.shareFolds(); err != nil {
+		return err
+	}
+	_, err = r.job().Lead("saving", func() ([]byte, error) { return nil, r.write() }, ErrDiverged)
 	r.keeper.saved = r.keeper.saved || err == nil
 	return err
 }

@@ -60,10 +60,10 @@ func (e stopError) Error() string {
 
 func (e stopError) Unwrap() error { return e.cause }
 
-// evaluate leaves that to rank 0, so that all decide by the same figures, and one copy
-// of the layers' outputs is enough.
+// evaluate leaves that to the first rank that trains f, so that all decide by the same
+// figures, and one copy of the layers' outputs is enough.
 func (r *run[T]) evaluate(f fold[T]) (val, test float64, err error) {
-	encoded, err := r.job().Lead("evaluating", func() ([]byte, error) {
+	encoded, err := (*job.Group)(r.stepGroup()).Lead("evaluating", func() ([]byte, error) {
 		val, test, err := f.evaluate()
 		if err != nil {
 			return nil, err

@@ -98,25 +98,27 @@ func (r *run[T]) loop(ctx context.Context) error {
 }
 
 func (r *run[T]) epoch() error {
-	e := Epoch{Number: len(r.epochs) + 1}
-	for _, f := range r.folds {
-		start := time.Now()
-		loss, err := f.train(e.Number)
-		if err != nil {
+	e, outcomes := Epoch{Number: len(r.epochs) + 1}, make([]outcome, len(r.folds))
+	for i, f := range r.folds {
+		if !r.trains(i) {
+			continue
+		}
+		var err error
+		if outcomes[i], err = r.advance(f, e.Number); err != nil {
 			return err
 		}
-		r.training, r.timed = r.training+time.Since(start), r.timed+1
-		if !finite(loss) {
-			return diverged(fmt.Sprint("the loss is ", loss), e.Number)
-		}
-		val, test, err := r.evaluate(f)
-		if errors.Is(err, ErrDiverged) {
+	}
+	if err := r.shareOutcomes(outcomes); err != nil {
+		return err
+	}
+	for _, o := range outcomes {
+		switch {
+		case !finite(o.Loss):
+			return diverged(fmt.Sprint("the loss is ", o.Loss), e.Number)
+		case o.Diverged:
 			return diverged("the outputs are NaN or infinite", e.Number)
 		}
-		if err != nil {
-			return err
-		}
-		e.Loss, e.ValAccuracy, e.TestAccuracy = e.Loss+loss, e.ValAccuracy+val, e.TestAccuracy+test
+		e.Loss, e.ValAccuracy, e.TestAccuracy = e.Loss+o.Loss, e.ValAccuracy+o.Val, e.TestAccuracy+o.Test
 	}
 	n := float64(len(r.folds))
 	e.Loss, e.ValAccuracy, e.TestAccuracy = e.Loss/n, e.ValAccuracy/n, e.TestAccuracy/n
@@ -124,6 +126,29 @@ func (r *run[T]) epoch() error {
 		return r.keepBest()
 	}
 	return nil
+}
+
+// outcome is that of one fold in one epoch.
+type outcome struct {
+	Loss, Val, Test float64
+	Diverged        bool // in the outputs
+}
+
+// advance trains f for an epoch, and evaluates it if its loss is finite.
+func (r *run[T]) advance(f fold[T], epoch int) (o outcome, err error) {
+	start := time.Now()
+	if o.Loss, err = f.train(epoch); err != nil {
+		return o, err
+	}
+	r.training, r.timed = r.training+time.Since(start), r.timed+1
+	if !finite(o.Loss) {
+		return o, nil
+	}
+	o.Val, o.Test, err = r.evaluate(f)
+	if o.Diverged = errors.Is(err, ErrDiverged); o.Diverged {
+		return o, nil
+	}
+	return o, err
 }
 
 func diverged(symptom string, epoch int) error {
@@ -163,7 +188,7 @@ func (r *run[T]) newLearner(s learn.Settings, stepsPerEpoch int) (*learn.Learner
 	if r.own(l); err != nil {
 		return nil, err
 	}
-	return l, l.Share(r.h, r.options.Group)
+	return l, l.Share(r.h, r.stepGroup())
 }
 
 // evaluator captures a pass without dropout over b. The function that it returns

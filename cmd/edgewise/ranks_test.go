@@ -13,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"testing/fstest"
 
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
@@ -48,7 +47,7 @@ func wantSameRun(c *gputest.Case, got, want string, tolerance float64) {
 	}
 	tensors, worst := read(got), 0.0
 	for name, t := range read(want) {
-		if strings.Contains(name, "model.") && !strings.HasSuffix(name, "running_var") { // That depends on the size of a share.
+		if strings.Contains(name, "model.") {
 			values := tensorfile.Values[float64](tensors[name])
 			for i, v := range tensorfile.Values[float64](t) {
 				worst = max(worst, math.Abs(values[i]-v)/max(1, math.Abs(v)))
@@ -69,18 +68,7 @@ const bySGD = " -optimizer sgd -rate 0.1 "
 
 func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 	inFolder(t)
-	// Batch norm finds the same statistics in every share of these graphs, which are alike.
-	var edges, members strings.Builder
-	for graph := range 7 {
-		fmt.Fprintf(&edges, "%d, %d\n", 3*graph+1, 3*graph+2)
-		members.WriteString(strings.Repeat(fmt.Sprintln(graph+1), 3))
-	}
-	if err := os.CopyFS("alike", fstest.MapFS{
-		"T_A.txt": {Data: []byte(edges.String())}, "T_graph_indicator.txt": {Data: []byte(members.String())},
-		"T_graph_labels.txt": {Data: []byte("1\n2\n2\n3\n1\n1\n1\n")},
-	}); err != nil {
-		t.Fatal(err)
-	}
+	writeMolecules(t, "odd", 37)
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, test := range []struct {
 			name      string
@@ -91,12 +79,19 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 			// There are 200 training nodes, so the last batch leaves a rank without any.
 			{"sampled sage", 2, "-model sage -fanout 4,3 -batch 199 -epochs 3" + bySGD, 1e-5},
 			{"sampled gcn", 3, "-model gcn -fanout 4,3 -batch 11 -place host -epochs 2" + bySGD, 1e-5},
-			{"sampled gat", 2, "-model gat -heads 2 -dropout 0 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
+			{"sampled gat", 2, "-model gat -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
+			{"sampled gat on 3", 3, "-model gat -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
+			{"sampled gatv2", 2, "-model gatv2 -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
+			{"sampled gatv2 on 3", 3, "-model gatv2 -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
+			{"sampled transformer", 2, "-model transformer -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
+			{"sampled transformer on 3", 3, "-model transformer -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
+			{"sampled maximum", 3, "-model sage -aggregator max -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"whole graph", 3, "-model gat -heads 2 -epochs 5" + bySGD, 1e-5},
 			{"empty share", 3, "-data tiny -epochs 5" + bySGD, 1e-5},
 			{"bfloat16", 2, "-data tiny -dtype bf16 -epochs 5" + bySGD, 1.0 / 64},
-			{"batches of graphs", 2, "-model gin -data alike -folds 1 -layers 1 -batch 5 -dropout 0 -epochs 2 -optimizer sgd -rate 0.002", 1e-5},
-			{"small batches of graphs", 3, "-model gin -data tu -folds 1 -layers 1 -epochs 3 -optimizer sgd -rate 0.01", 1e-5},
+			{"folds", 2, "-model gin -data odd -folds 3 -layers 2 -batch 5 -epochs 3", 0},
+			{"ten folds", 3, "-model gin -data odd -layers 1 -batch 12 -epochs 2", 0},
+			{"fewer folds than ranks", 3, "-model gin -data tu -folds 1 -layers 1 -epochs 3", 0},
 		} {
 			c.Run(test.name, func(c *gputest.Case) {
 				one, many := c.TempDir(), c.TempDir()
@@ -107,8 +102,13 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 				if noted := strings.Contains(output, "only -fanout"); noted == (strings.Contains(test.flags, "-fanout") || strings.Contains(test.flags, "gin")) {
 					c.Errorf("the note on -fanout is missing or out of place: %s", output)
 				}
+				if strings.Contains(output, "only 1 of the 3 ranks") != strings.Contains(test.flags, "-folds 1") {
+					c.Errorf("the note on idle ranks is missing or out of place: %s", output)
+				}
 				succeed(c, "train -device "+c.H.Backend().String()+" "+test.flags+" -out "+one)
-				wantSameRun(c, many, one, test.tolerance)
+				if wantSameRun(c, many, one, test.tolerance); test.tolerance == 0 && content(many, "checkpoint.safetensors") != content(one, "checkpoint.safetensors") {
+					c.Error("the checkpoints differ")
+				}
 			})
 		}
 	})
@@ -160,10 +160,8 @@ func TestAKilledRankEndsTheJobAndItResumes(t *testing.T) {
 				if _, err := os.Stat("parts1"); err == nil {
 					c.Error("rank 1 has made a folder")
 				}
-				if signal == syscall.SIGKILL {
-					succeedOn(c, 3, "-resume -out three$RANK"+epochs)
-					wantSameRun(c, "three0", "whole", 1e-5)
-				}
+				succeedOn(c, 3, "-resume -out three$RANK"+epochs)
+				wantSameRun(c, "three0", "whole", 1e-5)
 			})
 		}
 	})
@@ -201,6 +199,7 @@ func TestRanksFailTogether(t *testing.T) {
 			"-data data$RANK":                                   "edgewise train: rank 1: ",
 			"-data tiny -out missing -resume":                   "missing holds no checkpoint",
 			"-data tiny -out diverged -optimizer sgd -rate 1e6": "keeps the checkpoint of epoch",
+			"-model gin -folds 2 -layers 1 -out folds -optimizer sgd -rate 1e6 -batch 1000": "keeps the checkpoint of epoch",
 		} {
 			fails(c, trainOn(c, 2, flags), want)
 		}

@@ -146,6 +146,9 @@ func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data 
 	if graph != nil && s.Fanout == "" && options.Group.Size() > 1 {
 		c.Logf("note: every rank computes the whole graph; only -fanout lets more ranks train faster")
 	}
+	if ranks := options.Group.Size(); graphs != nil && ranks > s.Folds {
+		c.Logf("note: each rank trains whole folds, so only %d of the %d ranks have work", s.Folds, ranks)
+	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	progress := c.Progress("epoch")

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"image/png"
 	"io"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/edgewise-go/edgewise/gputest"
@@ -186,4 +188,22 @@ func stopChild(c *gputest.Case, args string, signal os.Signal) (stderr string, c
 	stderr += string(must(io.ReadAll(log)))
 	_ = child.Wait() // The code tells.
 	return stderr, child.ProcessState.ExitCode()
+}
+
+// writeMolecules writes a set in the TU layout, of paths of 1 to 4 nodes.
+func writeMolecules(t *testing.T, dir string, graphs int) {
+	var edges, members, labels []byte
+	node := 0
+	for graph := range graphs {
+		for k := range 1 + graph%4 {
+			if node++; k > 0 {
+				edges = fmt.Appendf(edges, "%d, %d\n%[2]d, %[1]d\n", node-1, node)
+			}
+			members = fmt.Appendln(members, graph+1)
+		}
+		labels = fmt.Appendln(labels, graph%2)
+	}
+	if err := os.CopyFS(dir, fstest.MapFS{"T_A.txt": {Data: edges}, "T_graph_indicator.txt": {Data: members}, "T_graph_labels.txt": {Data: labels}}); err != nil {
+		t.Fatal(err)
+	}
 }

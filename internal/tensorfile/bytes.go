@@ -1,0 +1,4 @@
+package tensorfile
+
+// Bytes returns the memory of t's elements, which it shares.
+func (t Tensor) Bytes() []byte { return t.data }
