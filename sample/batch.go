@@ -28,6 +28,10 @@ type Batch[T dense.Float] struct {
 	// Features has a row for each of Nodes, or is nil if none were given. It is a
 	// copy, which the caller may overwrite.
 	Features *dense.Tensor[T]
+	// SparseFeatures takes the place of Features if they come from [FromSparse].
+	// FeatureEntries then has the number of each entry among those of all the features.
+	SparseFeatures *csr.Matrix[T]
+	FeatureEntries *dense.Tensor[int32]
 	// Total is the number of seeds in this batch of all ranks together.
 	Total int
 }
@@ -45,7 +49,7 @@ func (b *Batch[T]) Close() error {
 	if b == nil {
 		return nil
 	}
-	err := cmp.Or(b.Nodes.Close(), b.Features.Close())
+	err := cmp.Or(b.Nodes.Close(), b.Features.Close(), b.SparseFeatures.Close(), b.FeatureEntries.Close())
 	for _, block := range b.Blocks {
 		err = cmp.Or(err, block.Matrix.Close(), block.Edges.Close())
 	}
@@ -128,11 +132,25 @@ func (g *Graph[T]) draw(c *core.Call, seeds []int32, hops []hop) (b *Batch[T], o
 	b = &Batch[T]{Nodes: tensor[int32](nodes), Total: len(seeds)}
 	b.Seeds = b.Nodes.Slice(0, 0, len(seeds))
 	for _, a := range slices.Backward(blocks) {
-		pattern := sparse.BuildPattern(c, a.cols, func(*core.Call) (core.Array, core.Array) { return a.rowPtr, a.colIdx })
-		matrix := sparse.Wrap[T](sparse.Parts{Pattern: pattern, Values: a.values})
-		b.Blocks = append(b.Blocks, Block[T]{(*csr.Matrix[T])(matrix), tensor[int32](a.edges)})
+		b.Blocks = append(b.Blocks, Block[T]{matrixOf[T](c, a), tensor[int32](a.edges)})
 	}
 	return b, onHost
+}
+
+func matrixOf[T dense.Float](c *core.Call, a blockArrays) *csr.Matrix[T] {
+	pattern := sparse.BuildPattern(c, a.cols, func(*core.Call) (core.Array, core.Array) { return a.rowPtr, a.colIdx })
+	return (*csr.Matrix[T])(sparse.Wrap[T](sparse.Parts{Pattern: pattern, Values: a.values}))
+}
+
+// matrices returns those of the blocks, and then the sparse features, if b has any.
+func (b *Batch[T]) matrices() (all []*csr.Matrix[T]) {
+	for _, block := range b.Blocks {
+		all = append(all, block.Matrix)
+	}
+	if b.SparseFeatures != nil {
+		all = append(all, b.SparseFeatures)
+	}
+	return all
 }
 
 func tensor[T num.Elem](a core.Array) *dense.Tensor[T] { return (*dense.Tensor[T])(core.Wrap[T](a)) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/ids"
@@ -22,6 +23,7 @@ type Features[T dense.Float] struct {
 	// Either the rows are a tensor, or read gives them.
 	tensor *dense.Tensor[T]
 	read   func(row []T, node int) error
+	matrix *hostcsr.Matrix[T] // what read reads, if the features are sparse
 
 	mu     sync.RWMutex // held for reading while rows are read
 	owned  io.Closer    // may be nil
@@ -105,7 +107,7 @@ func (x *Features[T]) Dims() (nodes, width int) {
 	return x.nodes, x.width
 }
 
-// To returns a copy of x on the device, if x is on the host and place says so.
+// To returns a copy of x on the device, if x is dense and on the host, and place says so.
 // Otherwise the result borrows x. The caller closes it.
 func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 	const name = "Features.To"
@@ -114,7 +116,7 @@ func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 	}
 	var copied core.Array
 	onDevice, err := place.put(h, x.bytes(x.nodes), func() error {
-		if x.tensor != nil {
+		if x.tensor != nil || x.matrix != nil {
 			return nil
 		}
 		return core.Do((*core.Stream)(h), "uploading", func(c *core.Call) error {
@@ -125,10 +127,10 @@ func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 	switch {
 	case err != nil:
 		return nil, errs.In(name, err)
-	case onDevice && x.tensor == nil:
+	case onDevice && copied.Present():
 		return owning(tensor[T](copied)), nil
 	}
-	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, lender: x}, nil
+	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, matrix: x.matrix, lender: x}, nil
 }
 
 func owning[T dense.Float](t *dense.Tensor[T]) *Features[T] {

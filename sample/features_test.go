@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
@@ -122,5 +123,45 @@ func TestInferFitsItsChunksToTheLimit(t *testing.T) {
 		list := some(nodes, 20)
 		got, err := y.Gather(c.H, list)
 		gputest.Equal(c, sparsetest.Own(c, got, err), rowsOf(list, width))
+	})
+}
+
+func TestBatchesKeepSparseFeaturesSparse(t *testing.T) {
+	const nodes = 120
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, weighted := range []bool{false, true} {
+			m := skewed[float64](c, nodes, weighted)
+			x, err := sample.FromSparse(m)
+			x = sparsetest.Own(c, x, err)
+			rowPtr, _, _ := m.Raw()
+			for _, place := range places {
+				g := graphOf(c, m, sample.GraphOptions{Place: place})
+				for b, err := range loaderOf(c, g, placed(c, x, place), some(nodes, 20), sample.LoaderOptions{Fanout: []int{2}, Batch: 7}).Epoch(0) {
+					c.Must(err)
+					list, err := b.Nodes.ToSlice(c.H)
+					c.Must(err)
+					var entries, full []float64
+					for _, node := range list {
+						for e := rowPtr[node]; e < rowPtr[node+1]; e++ {
+							entries = append(entries, float64(e))
+						}
+						for j := range nodes {
+							full = append(full, m.At(int(node), j))
+						}
+					}
+					got := sparsetest.Zeros[float64](c, len(list), nodes)
+					c.Must(csr.ToDense(c.H, got, b.SparseFeatures))
+					gputest.Equal(c, got, full)
+					gputest.Equal(c, b.FeatureEntries, entries)
+					rows, err := x.Gather(c.H, list)
+					if gputest.Equal(c, sparsetest.Own(c, rows, err), full); b.Features != nil {
+						c.Error("the batch has dense features too")
+					}
+				}
+			}
+		}
+		if _, err := sample.FromSparse[float32](nil); !errors.Is(err, handle.ErrArgument) {
+			c.Errorf("a nil matrix gives %v", err)
+		}
 	})
 }

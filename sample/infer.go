@@ -55,8 +55,7 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 			_ = y.Close() // The first error is the one to report.
 		}
 	}()
-	_, in := x.Dims()
-	starts := g.chunks(cmp.Or(options.Chunk, g.chunkFor(room(h), in, width)))
+	starts := g.chunks(cmp.Or(options.Chunk, g.chunkFor(room(h), x, width)))
 	p, err := newPipeline(name, h, g, x, 1, min(defaultAhead+1, len(starts)-1))
 	if err != nil {
 		return nil, err
@@ -81,10 +80,14 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 
 // chunkFor returns the size of the chunks that take at most half of so many bytes. It
 // is a power of two, so that what else the handle holds seldom changes the rounding.
-func (g *Graph[T]) chunkFor(bytes int64, in, out int) int {
+func (g *Graph[T]) chunkFor(bytes int64, x *Features[T], out int) int {
 	// An entry takes this much while it is sampled, and a layer may make two
 	// results for each source. There are no more sources than nodes.
-	const entryBytes = 64
+	entryBytes := 64
+	_, in := x.Dims()
+	if x != nil && x.matrix != nil { // A layer may list a source's entries for each of its edges.
+		entryBytes, in = entryBytes+32*core.CeilDiv(x.matrix.Entries(), max(x.nodes, 1)), 0
+	}
 	rowBytes, budget := (in+2*out)*num.TypeOf[T]().Size(), int(bytes/2/(defaultAhead+1))
 	most := max(budget/(entryBytes+rowBytes), (budget-min(budget/max(rowBytes, 1), g.nodes())*rowBytes)/entryBytes, 1)
 	return 1 << (bits.Len(uint(most)) - 1)

@@ -25,8 +25,8 @@ type pipeline[T dense.Float] struct {
 	graph    *Graph[T]
 	features *Features[T] // may be nil
 	streams  []*core.Stream
-	// transposes tells for each block whether the model has needed its transpose. Making
-	// one waits for the device, which is better done ahead.
+	// transposes tells for each of a batch's matrices whether the model has needed its
+	// transpose. Making one waits for the device, which is better done ahead.
 	transposes []atomic.Bool
 }
 
@@ -48,7 +48,7 @@ type made[T dense.Float] struct {
 
 // newPipeline prepares for so many batches at once. One alone needs no stream but h.
 func newPipeline[T dense.Float](name string, h *handle.Handle, g *Graph[T], x *Features[T], layers, atOnce int) (*pipeline[T], error) {
-	p := &pipeline[T]{name: name, h: h, graph: g, features: x, transposes: make([]atomic.Bool, layers)}
+	p := &pipeline[T]{name: name, h: h, graph: g, features: x, transposes: make([]atomic.Bool, layers+1)}
 	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
 		if c.Immediate("sampling"); x != nil {
 			c.Fail(x.whileOpen(func() error { return nil }))
@@ -137,13 +137,21 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 		if c.Err() != nil {
 			return nil
 		}
-		for layer, block := range b.Blocks {
-			a := sparse.In(c, "a block", block.Matrix)
-			if a.Structure(c); p.transposes[layer].Load() {
+		x := p.features
+		if x != nil && x.tensor == nil && nodes == nil {
+			nodes = make([]int32, b.Nodes.Len())
+			core.Download(c, nodes, core.In(c, "the nodes", b.Nodes))
+		}
+		if x != nil && x.matrix != nil {
+			b.SparseFeatures, b.FeatureEntries = x.fetchSparse(c, nodes)
+		}
+		for k, matrix := range b.matrices() {
+			a := sparse.In(c, "a block", matrix)
+			if a.Structure(c); p.transposes[k].Load() {
 				a.T().Structure(c)
 			}
 		}
-		if m.batch, b.Total = b, r.total; p.features != nil {
+		if m.batch, b.Total = b, r.total; x != nil && x.matrix == nil {
 			p.addFeatures(c, m, nodes)
 		}
 		c.Wait()
@@ -151,13 +159,9 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 	})
 }
 
-// addFeatures takes the batch's nodes, or nil if only the device has them.
+// addFeatures is for dense ones. It needs the batch's nodes only if those are on the host.
 func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
 	x, index := p.features, m.batch.Nodes
-	if nodes == nil && x.tensor == nil {
-		nodes = make([]int32, index.Len())
-		core.Download(c, nodes, core.In(c, "the nodes", index))
-	}
 	switch {
 	case x.tensor != nil:
 		m.features = func(c *core.Call) core.Array { return x.gather(c, core.In(c, "the nodes", index)) }
@@ -188,9 +192,9 @@ func (p *pipeline[T]) handOver(m made[T], use func(*Batch[T]) bool) (more bool, 
 	given := *b // The caller may change the fields.
 	given.Blocks = slices.Clone(b.Blocks)
 	more = use(&given)
-	for layer, block := range b.Blocks {
-		if sparse.Unwrap(block.Matrix).Pattern.HasTranspose() {
-			p.transposes[layer].Store(true)
+	for k, matrix := range b.matrices() {
+		if sparse.Unwrap(matrix).Pattern.HasTranspose() {
+			p.transposes[k].Store(true)
 		}
 	}
 	return more, nil

@@ -126,7 +126,10 @@ func uploadGraph[T dense.Float](h *handle.Handle, b *learn.Batch[T], d descripti
 		return err
 	}
 	if d.Settings.Model != "rgcn" {
-		return b.UploadEdges(h, d.Settings.Model, g.Adjacency)
+		if err := b.UploadEdges(h, d.Settings.Model, g.Adjacency); err != nil || d.Settings.Aggregator != "max" {
+			return err
+		}
+		return b.PlanMaximum(h)
 	}
 	edges, err := typedEdges(g, d.Relations)
 	if err != nil {

@@ -12,8 +12,8 @@ import (
 // become NaN or infinite.
 var ErrDiverged = errs.ErrDiverged
 
-// Options say where a run is kept, who follows it and who shares its work. But for
-// Group they do not change its outcome. The zero value saves nothing.
+// Options say where a run is kept, who follows it and who shares its work. They change
+// its outcome by rounding at most. The zero value saves nothing.
 type Options struct {
 	// Dir is a folder for checkpoint.safetensors and metrics.csv, made if it is
 	// missing. A checkpoint that is there already is an error, unless Resume is set.
@@ -30,10 +30,11 @@ type Options struct {
 	Metadata map[string]string
 	// Place is where a run with a [Settings.Fanout] keeps the graph and the features.
 	// With [sample.Host] the results of the layers in an evaluation stay there too.
+	// Sparse features are always on the host, and only a batch's reach the device.
 	Place sample.Place
 	// Progress, if not nil, is called after each epoch, on the caller's goroutine.
 	Progress func(Epoch)
-	// Group shares each step among its ranks, which all make the call with the same
+	// Group shares the work among its ranks, which all make the call with the same
 	// data and settings, on the same kind of device. Nil is one process.
 	Group *dist.Group
 }

@@ -34,9 +34,16 @@ func (p *placedGraph[T]) Close() error {
 	return errors.Join(p.features.Close(), p.source.Close(), p.edges.Close())
 }
 
-// scaledFeatures scales x once if it is dense and in memory. Otherwise a dense copy
-// may not fit, so each row is made as it is fetched.
+// scaledFeatures scales x once if it stays sparse, or is dense and in memory. Otherwise a
+// dense copy may not fit, so each row is made as it is fetched.
 func scaledFeatures[T dense.Float](s scaling, x *dataset.Features) (*sample.Features[T], error) {
+	if s.keepsSparse(x) {
+		scaled, err := s.apply(x)
+		if err != nil {
+			return nil, err
+		}
+		return learn.NewSparseFeatures[T](scaled.Sparse)
+	}
 	rows, cols := x.Dims()
 	if values, same := any(storedValues(x)).([]T); same && x.Dense != nil && s.changesNothing() {
 		return sample.FromSlice(values, rows, cols)

@@ -54,7 +54,6 @@ func withFeatures(g *dataset.Graph, x *dataset.Features) *dataset.Graph {
 	return &changed
 }
 
-// Dropout is on where it follows the nodes: not in attention, nor on sparse features.
 func TestAllNeighboursInOneBatchAreTheWholeGraph(t *testing.T) {
 	g := tangle(60, 5)
 	for _, model := range sampledModels {
@@ -62,9 +61,6 @@ func TestAllNeighboursInOneBatchAreTheWholeGraph(t *testing.T) {
 			t.Run(model+"/"+features, func(t *testing.T) {
 				gputest.Run(t, func(c *gputest.Case) {
 					s := small(model, 3, func(s *train.Settings) { s.Optimizer, s.Rate = "sgd", 0.3 })
-					if s.Heads > 0 || features == "sparse" {
-						s.Dropout = 0
-					}
 					whole, sampled := train.Options{Dir: c.TempDir()}, train.Options{Dir: c.TempDir()}
 					want := classify(c, g, s, whole).Epochs
 					inBatches("all,9", 1000)(&s)

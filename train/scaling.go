@@ -29,13 +29,15 @@ func (s scaling) fits(features int) bool {
 
 func (s scaling) changesNothing() bool { return !s.Rows && s.Deviation == nil }
 
-// apply returns x scaled. That is sparse if x is, unless s has a Mean.
+func (s scaling) keepsSparse(x *dataset.Features) bool { return x.Sparse != nil && s.Mean == nil }
+
+// apply returns x scaled.
 func (s scaling) apply(x *dataset.Features) (*dataset.Features, error) {
 	if x == nil || s.changesNothing() {
 		return x, nil
 	}
 	rows, cols := x.Dims()
-	if x.Sparse != nil && s.Mean == nil {
+	if s.keepsSparse(x) {
 		rowPtr, colIdx, _ := x.Sparse.Raw()
 		values := make([]float32, 0, len(colIdx))
 		for i := range rows {

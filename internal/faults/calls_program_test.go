@@ -127,6 +127,11 @@ func training(model, remark string, predict bool, change func(*train.Settings)) 
 var programCalls = slices.Concat(
 	sampling(": on the device", sample.Device),
 	sampling(": on the host", sample.Host),
+	[]call{steps("sample.FromSparse", func(s *scene) error {
+		return s.gather(sample.Infer(s.h, s.sampler(sample.Device), must(sample.FromSparse(small)), 1, func(y *dense.Tensor[f32], b *sample.Batch[f32]) error {
+			return dense.Convert(s.h, y, b.FeatureEntries.Slice(0, 0, 1).Broadcast(b.Total, 1))
+		}, sample.InferOptions{Chunk: 25}))
+	})},
 	training("gcn", "", true, func(*train.Settings) {}),
 	training("gat", " in halves", false, func(s *train.Settings) { s.DType = "bf16" }),
 	training("rgcn", "", false, func(*train.Settings) {}),

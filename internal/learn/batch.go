@@ -29,6 +29,7 @@ type Batch[T dense.Float] struct {
 	// The features are in one of two forms, or in neither if there are none.
 	Features       *dense.Tensor[T]
 	SparseFeatures *csr.Matrix[T]
+	maximum        maximumPlan[T] // may be empty
 
 	// Labels has the class of each node or graph. Rows lists those that the loss
 	// counts, or is nil for all.
@@ -147,7 +148,7 @@ func (b *Batch[T]) Close() (err error) {
 		err = errors.Join(err, mask.Close())
 	}
 	return errors.Join(err, b.Adjacency.Close(), b.Mask.Close(), b.Relations.Close(), b.Members.Close(),
-		b.Features.Close(), b.SparseFeatures.Close(), b.Labels.Close(), b.Rows.Close())
+		b.Features.Close(), b.SparseFeatures.Close(), b.maximum.close(), b.Labels.Close(), b.Rows.Close())
 }
 
 // upload is [csr.Upload] with the values rounded to T.

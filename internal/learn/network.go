@@ -29,9 +29,11 @@ type Network[T dense.Float] struct {
 	// "gin" for each graph.
 	Logits logits[T]
 
-	kind      string       // the model of the settings
+	settings  Settings
 	layers    []stage[T]   // none in "gin"
 	embedding *nn.Param[T] // stands in for missing features
+	// firstOfSparse is the first layer, for sparse features.
+	firstOfSparse func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T]
 }
 
 type logits[T dense.Float] func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T]
@@ -42,7 +44,7 @@ func NewNetwork[T dense.Float](h *handle.Handle, s Settings, sizes Sizes) (*Netw
 		return nil, err
 	}
 	m := nn.NewModel[T](h, s.Seed)
-	n := &Network[T]{Model: m, kind: s.Model}
+	n := &Network[T]{Model: m, settings: s}
 	n.build(s, sizes)
 	if err := m.Err(); err != nil {
 		return nil, errors.Join(err, m.Close())

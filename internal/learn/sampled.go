@@ -26,16 +26,30 @@ func NewGraph[T dense.Float](h *handle.Handle, model string, a *hostcsr.Matrix[f
 	return sample.NewGraph(h, edges, sample.GraphOptions{Place: place, KeepLoops: hasLoops(model), Rescale: model == "gcn"})
 }
 
+// NewSparseFeatures returns x, rounded to T, to draw batches from.
+func NewSparseFeatures[T dense.Float](x *hostcsr.Matrix[float32]) (*sample.Features[T], error) {
+	rounded, err := converted[T](x)
+	if err != nil {
+		return nil, err
+	}
+	return sample.FromSparse(rounded)
+}
+
 // borrow gives b the blocks and the features of a sampled batch. Unless labels, those
 // of all the nodes, are nil, it takes those of the seeds.
-func (b *Batch[T]) borrow(h *handle.Handle, model string, from *sample.Batch[T], labels *dense.Tensor[int32]) (err error) {
+func (b *Batch[T]) borrow(h *handle.Handle, s Settings, from *sample.Batch[T], labels *dense.Tensor[int32]) (err error) {
 	b.sampled, b.Total = from, from.Total
-	for i := 0; Applies(model, "heads") && i < len(from.Blocks); i++ {
+	for i := 0; Applies(s.Model, "heads") && i < len(from.Blocks); i++ {
 		mask, err := attention.FromPattern(h, from.Blocks[i].Matrix.Pattern())
 		if err != nil {
 			return err
 		}
 		b.masks = append(b.masks, mask)
+	}
+	if s.Aggregator == "max" {
+		if err := b.PlanMaximum(h); err != nil {
+			return err
+		}
 	}
 	if labels == nil {
 		return nil
@@ -84,7 +98,7 @@ func (l *Learner[T]) Epoch(h *handle.Handle, batches iter.Seq2[*sample.Batch[T],
 // StepOn is [Learner.Step] on a sampled batch, whose features it overwrites.
 func (l *Learner[T]) StepOn(h *handle.Handle, batch *sample.Batch[T], labels *dense.Tensor[int32]) error {
 	var b Batch[T]
-	err := b.borrow(h, l.kind, batch, labels)
+	err := b.borrow(h, l.settings, batch, labels)
 	if err == nil {
 		err = l.Step(h, &b)
 	}
@@ -125,9 +139,14 @@ func (n *Network[T]) inferChunk(h *handle.Handle, l stage[T], y *dense.Tensor[T]
 	defer b.Close()
 	t := autograd.NewTape(h, autograd.Options{Inference: true})
 	defer t.Close()
-	if err := b.borrow(h, n.kind, chunk, nil); err != nil {
+	if err := b.borrow(h, n.settings, chunk, nil); err != nil {
 		return err
 	}
-	out := l.forward(t, &b, 0, autograd.Const(t, chunk.Features))
+	var out *autograd.Var[T]
+	if chunk.SparseFeatures != nil {
+		out = n.firstOfSparse(t, &b, autograd.ConstSparse(t, chunk.SparseFeatures))
+	} else {
+		out = l.forward(t, &b, 0, autograd.Const(t, chunk.Features))
+	}
 	return cmp.Or(t.Err(), dense.Copy(h, y, out.Value()))
 }

@@ -57,7 +57,9 @@ func stack[T dense.Float, G any](n *Network[T], s Settings, sizes Sizes, graphOf
 		if p.name = layerName(i); i == len(layers)-1 {
 			p.out, p.heads, p.finish = sizes.Classes, 1, nn.Finish{}
 		}
-		layers[i] = newLayer(p)
+		if layers[i] = newLayer(p); i == 0 {
+			n.firstOfSparse = ofSparse(n.Model, layers[0], p.finish, graphOf)
+		}
 		p.in = p.out * p.heads
 		n.layers = append(n.layers, stage[T]{func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T] {
 			return layers[i].Forward(t, graphOf(b, t, block), x)
@@ -69,7 +71,12 @@ func stack[T dense.Float, G any](n *Network[T], s Settings, sizes Sizes, graphOf
 		var x *autograd.Var[T]
 		switch {
 		case b.SparseFeatures != nil:
-			return layers[0].ForwardSparse(t, graphOf(b, t, 0), drop.ForwardSparse(t, autograd.ConstSparse(t, b.SparseFeatures)))
+			return n.firstOfSparse(t, b, drop.ForwardSparse(t, autograd.ConstSparse(t, b.SparseFeatures)))
+		case b.sampled != nil && b.sampled.SparseFeatures != nil:
+			if values := b.sampled.SparseFeatures.Values(); values != nil {
+				dropInPlace(t, values.Reshape(values.Len(), 1), b.sampled.FeatureEntries, n.Model.Random(), s.Dropout)
+			}
+			return n.firstOfSparse(t, b, autograd.ConstSparse(t, b.sampled.SparseFeatures))
 		case n.embedding != nil && b.sampled != nil:
 			rows := autograd.Gather(t, n.embedding.Var(t), 0, b.sampled.Nodes)
 			defer rows.Close()
@@ -98,14 +105,26 @@ func stack[T dense.Float, G any](n *Network[T], s Settings, sizes Sizes, graphOf
 	}
 }
 
+// ofSparse returns the pass of a first layer over sparse features.
+func ofSparse[T dense.Float, G any](m *nn.Model[T], l layer[T, G], finish nn.Finish, graphOf func(*Batch[T], *autograd.Tape, int) G) func(*autograd.Tape, *Batch[T], *autograd.Sparse[T]) *autograd.Var[T] {
+	finisher := nn.NewFinisher(m, finish)
+	return func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {
+		if b.maximum.terms != nil {
+			return b.maximum.forward(t, any(l).(*nn.SAGE[T]), finisher, x)
+		}
+		return l.ForwardSparse(t, graphOf(b, t, 0), x)
+	}
+}
+
 // dropInPlace is the dropout of a batch's features, which can be too large to hold twice.
-func dropInPlace[T dense.Float](t *autograd.Tape, x *dense.Tensor[T], nodes *dense.Tensor[int32], r *dense.Random, rate float64) {
+// Row i drops what row keys[i] of the whole graph's would.
+func dropInPlace[T dense.Float](t *autograd.Tape, x *dense.Tensor[T], keys *dense.Tensor[int32], r *dense.Random, rate float64) {
 	if rate == 0 || t.Inference() || t.Err() != nil {
 		return
 	}
 	t.Fail(core.Do((*core.Stream)(t.Handle()), "dropout", func(c *core.Call) error {
 		x, used := core.In(c, "the features", x), c.Scratch(num.Int32, philox.StateLen)
-		activate.Pass{Rate: rate}.Forward(c, x, x, core.View{}, core.In(c, "r", r.State()), used, core.In(c, "the nodes", nodes))
+		activate.Pass{Rate: rate}.Forward(c, x, x, core.View{}, core.In(c, "r", r.State()), used, core.In(c, "the keys", keys))
 		return nil
 	}))
 }
