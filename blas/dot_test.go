@@ -72,3 +72,14 @@ func TestNormRange(t *testing.T) {
 	gputest.RunFloats(t, normRange[float32](-149, 128), normRange[float64](-1074, 1024),
 		normRange[half.Float16](-24, 16), normRange[half.BFloat16](-133, 128))
 }
+
+// Equal terms all round the same way, so a plain sum of them would drift.
+func TestTheNormOfALongVectorIsAccurate(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		const n, element = 1 << 24, float32(0.1)
+		x := gputest.Input[float32](c, gputest.Contiguous, []float64{float64(element)}, 1).Broadcast(n)
+		dst := gputest.Output[float32](c, gputest.Contiguous, nil)
+		c.Must(blas.Norm(c.H, dst, x))
+		gputest.Expect(c, dst, gputest.Want{Values: []float64{math.Sqrt(n) * float64(element)}, Terms: 1})
+	})
+}

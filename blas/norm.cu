@@ -17,48 +17,67 @@ enum { kSmall, kMedium, kLarge, kRanges };
 struct NormArgs {
   void* dst;
   const void* x;
-  double* parts;  // [vectors, pieces, kRanges], or null
+  void* parts;  // [vectors, pieces, kRanges] of the compute type, or null
   Axes<2> axes;
   int64_t vectors, length, step, depth;  // depth is the elements of a piece
   Divisor pieces;
   Teams teams;
 };
 
-// Squares is the twin of squares in norm_cpu.go, which explains it.
-struct Squares {
-  static constexpr double kBound = 0x1p450, kScale = 0x1p600;
-  double sums[kRanges] = {};
+// Squares is Blue's algorithm, as squares in norm_cpu.go is, in the compute type.
+// In float a scaled square lies from 2^-122 to 2^88, so 2^39 of them have a sum.
+template <class F> struct Squares {
+  static constexpr F kBound = sizeof(F) == 8 ? 0x1p450 : 0x1p44, kScale = sizeof(F) == 8 ? 0x1p600 : 0x1p88;
+  F sums[kRanges] = {};
+  F excess = 0;  // of the medium sum, by Kahan's method, so that long vectors lose no accuracy
 
-  DEVICE void add(float v) { sums[kMedium] = fma(double(v), double(v), sums[kMedium]); }
-
-  DEVICE void add(double v) {
-    if (fabs(v) > kBound) {
-      sums[kLarge] = fma(v / kScale, v / kScale, sums[kLarge]);
-    } else if (fabs(v) < 1 / kBound) {
-      sums[kSmall] = fma(v * kScale, v * kScale, sums[kSmall]);
-    } else {
-      sums[kMedium] = fma(v, v, sums[kMedium]);
+  // of sorts the terms into ranges only if their plain sum is not medium.
+  template <class T> static DEVICE Squares of(const T (&terms)[kInFlight]) {
+    Squares plain, sorted;
+#pragma unroll
+    for (int k = 0; k < kInFlight; k++) plain.add(kMedium, widen(terms[k]));
+    if (plain.sums[kMedium] >= 1 / (kBound * kBound) && plain.sums[kMedium] <= kBound * kBound) return plain;
+#pragma unroll
+    for (int k = 0; k < kInFlight; k++) {
+      const F v = widen(terms[k]);
+      if (fabs(v) > kBound) {
+        sorted.add(kLarge, v * (1 / kScale));
+      } else if (fabs(v) < 1 / kBound) {
+        sorted.add(kSmall, v * kScale);
+      } else {
+        sorted.add(kMedium, v);
+      }
     }
+    return sorted;
   }
 
-  DEVICE double root() const {
+  DEVICE void add(int range, F v) { sums[range] = fma(v, v, sums[range]); }
+
+  DEVICE void join(const F* other) {
+    const F term = other[kMedium] - excess, sum = sums[kMedium] + term;
+    excess = (sum - sums[kMedium]) - term;
+    sums[kSmall] += other[kSmall], sums[kMedium] = sum, sums[kLarge] += other[kLarge];
+  }
+
+  DEVICE F root() const {
     if (sums[kLarge] > 0) return sqrt(sums[kLarge] + sums[kMedium] / kScale / kScale) * kScale;
     if (sums[kMedium] == 0) return sqrt(sums[kSmall]) / kScale;
     return sqrt(sums[kMedium] + sums[kSmall] / kScale / kScale);
   }
 };
 
-template <class T> DEVICE void store(const NormArgs& args, int64_t vector, const Squares& squares) {
+template <class T> DEVICE void store(const NormArgs& args, int64_t vector, const Squares<Compute<T>>& squares) {
   static_cast<T*>(args.dst)[args.axes.offset(kDst, vector)] = narrow<T>(squares.root());
 }
 
 template <class T> DEVICE void norm(const NormArgs& args) {
+  using F = Compute<T>;
   const int64_t team = args.teams.team(Teams::warp());
   int64_t vector = team;
   const int64_t begin = args.pieces.take(vector) * args.depth, end = vector < args.vectors ? min(begin + args.depth, args.length) : 0;
   const T* x = static_cast<const T*>(args.x) + args.axes.offset(kX, vector);
   const int lanes = args.teams.lanes();
-  Squares squares;
+  Squares<F> squares;
   awaitEarlier();
   for (int64_t i = begin + args.teams.lane(); i < end; i += kInFlight * lanes) {
     T terms[kInFlight] = {};
@@ -66,26 +85,25 @@ template <class T> DEVICE void norm(const NormArgs& args) {
     for (int k = 0; k < kInFlight; k++) {
       if (i + k * lanes < end) terms[k] = x[(i + k * lanes) * args.step];
     }
-#pragma unroll
-    for (int k = 0; k < kInFlight; k++) squares.add(widen(terms[k]));
+    squares.join(Squares<F>::of(terms).sums);
   }
   args.teams.add_up(squares.sums);
   if (vector >= args.vectors || args.teams.lane() > 0) return;
   if (!args.parts) return store<T>(args, vector, squares);
 #pragma unroll
-  for (int range = 0; range < kRanges; range++) args.parts[team * kRanges + range] = squares.sums[range];
+  for (int range = 0; range < kRanges; range++) static_cast<F*>(args.parts)[team * kRanges + range] = squares.sums[range];
 }
 
 // finish gives a team to each vector.
 template <class T> DEVICE void finish(const NormArgs& args) {
+  using F = Compute<T>;
   const int64_t vector = args.teams.team(Teams::warp());
   const int pieces = vector < args.vectors ? args.pieces.value : 0;
-  Squares squares;
+  Squares<F> squares;
   awaitEarlier();
 #pragma unroll 8
   for (int piece = args.teams.lane(); piece < pieces; piece += args.teams.lanes()) {
-#pragma unroll
-    for (int range = 0; range < kRanges; range++) squares.sums[range] += args.parts[(vector * pieces + piece) * kRanges + range];
+    squares.join(static_cast<const F*>(args.parts) + (vector * pieces + piece) * kRanges);
   }
   args.teams.add_up(squares.sums);
   if (pieces > 0 && args.teams.lane() == 0) store<T>(args, vector, squares);

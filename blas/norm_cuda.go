@@ -3,7 +3,6 @@ package blas
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 var normKernels cuda.Module
@@ -30,7 +29,7 @@ func normCUDA(call *core.Call, p *norms) {
 	pieces := core.CeilDiv(args.length, args.depth)
 	args.pieces = newDivisor(pieces)
 	if pieces > 1 {
-		args.parts = call.Scratch(num.Float64, args.vectors, pieces, len(squares{})).Ptr()
+		args.parts = call.Scratch(p.x.Type.Compute(), args.vectors, pieces, len(squares{})).Ptr()
 	}
 	core.Launch(call, &normKernels, "norm_"+p.x.Type.String(), warpGrid(args.teams.warps(args.vectors*pieces)), args)
 	if pieces > 1 {

@@ -1,5 +1,5 @@
 // Code generated from norm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3f12ba85df5d38891d9d9a43121343cceb6ce806ca170509ee78c12548b94e8f
+// Source digest: 4b0d2a4b33113f354880e7041812791ce38fc6fc3cf348775a38aff32b9231e5
 
 //go:build !cpuonly
 

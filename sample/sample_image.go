@@ -1,5 +1,5 @@
 // Code generated from sample.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: aab2a3916d1ed65a670b5a5be6c4c671613c743e42275a4c4eb0481001bd2ebe
+// Source digest: e5c2a5d78cd4e41daff7248bca37545e7105799142651128a6ee2d2fade79162
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from index.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3ef7fbfcdeeff69864ed37363f64fc3421cd083dfd9b0804f986d9232029c070
+// Source digest: faf438224d41d62639bc911d0b5feeb3015420176ddd42ec010d5b47ac661449
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from draw.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: f3ab1011a30cd52d9c305ba68dbcff0d48b1b1fff21abc1a97909eca9ca34341
+// Source digest: d574793e1e866801493a43f5df96cf322bef6b1affafa8dd4fafefc34589ce81
 
 //go:build !cpuonly
 

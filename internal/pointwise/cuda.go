@@ -45,8 +45,11 @@ func mapCUDA(c *core.Call, f formula, views []core.View) {
 		return
 	}
 	name, pack := "map"+strconv.Itoa(len(views)-1)+"_"+dst.Type.String(), 16/dst.Type.Size()
-	if views[len(views)-1].Type != dst.Type {
-		name, pack = "convert", convertPack
+	if from := views[len(views)-1].Type; from != dst.Type {
+		name, pack = "convert_f32", convertPack
+		if from == num.Float64 || dst.Type == num.Float64 {
+			name = "convert_f64"
+		}
 	} else if f.op >= Sqrt {
 		name = "elementary_" + dst.Type.String()
 	}

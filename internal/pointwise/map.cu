@@ -1,6 +1,6 @@
 // map: dst = op(a, b, c), element by element, over views of any strides.
 // elementary: dst = sqrt(a) and the like, kept apart for their long code.
-// convert: dst = a, from one type to another.
+// convert: dst = a, from one type to another, by way of float unless one is double.
 //
 // Block:  kThreads * kUnits consecutive units, in the order of dst's memory.
 // Thread: kUnits of them, kThreads apart. It loads all before it stores any,
@@ -102,19 +102,16 @@ template <int N, int Views> struct Units {
   }
 };
 
-template <class T> DEVICE T result(float v) { return narrow<T>(v); }
-template <class T> DEVICE T result(double v) { return nearest<T>(v); }
-
 template <class T, int N, int Operands> DEVICE void map(const MapArgs& args) {
   using F = Compute<T>;
   const Units<N, Operands + 1> units(args);
   const F alpha = args.alpha, beta = args.beta;
   Pack<T, N> a[kUnits<N>], b[kUnits<N>];  // The result replaces a.
   if constexpr (Operands == 0) {
-    units.each([&](int u, int i) { a[u].at[i] = result<T>(alpha); });
+    units.each([&](int u, int i) { a[u].at[i] = nearest<T>(alpha); });
   } else if constexpr (Operands == 1) {
     units.load(1, a);
-    auto set = [&](auto f) { units.each([&](int u, int i) { a[u].at[i] = result<T>(f(widen(a[u].at[i]))); }); };
+    auto set = [&](auto f) { units.each([&](int u, int i) { a[u].at[i] = nearest<T>(f(widen(a[u].at[i]))); }); };
     switch (args.op) {
       case kScale: set([&](F x) { return alpha * x; }); break;
       case kReLU: set([](F x) { return x <= 0 ? F(0) : x; }); break;
@@ -132,7 +129,7 @@ template <class T, int N, int Operands> DEVICE void map(const MapArgs& args) {
     units.load(1, a);
     units.load(2, b);
     auto set = [&](auto f) {
-      units.each([&](int u, int i) { a[u].at[i] = result<T>(f(widen(a[u].at[i]), widen(b[u].at[i]))); });
+      units.each([&](int u, int i) { a[u].at[i] = nearest<T>(f(widen(a[u].at[i]), widen(b[u].at[i]))); });
     };
     switch (args.op) {
       case kAddScaled: set([&](F x, F y) { return fma(alpha, x, beta * y); }); break;
@@ -175,29 +172,42 @@ template <class T, int N> DEVICE void elementary(const MapArgs& args) {
   units.store(a);
 }
 
-// withType calls body with a value of the type that num.Type gives this number.
-template <class Body> DEVICE void withType(int32_t type, Body body) {
+// withType calls body with a value of the type that num.Type gives this number,
+// which is no wider than Via.
+template <class Via, class Body> DEVICE void withType(int32_t type, Body body) {
   switch (type) {
     case 0: body(f32()); break;
-    case 1: body(f64()); break;
+    case 1: body(Via()); break;
     case 2: body(f16()); break;
     case 3: body(bf16()); break;
     default: body(i32());
   }
 }
 
-template <int N> DEVICE void convertUnits(const MapArgs& args) {
+// carry returns v as a Via, from which it rounds to the destination as v itself would.
+template <class Via, class T> DEVICE Via carry(T v, bool) { return widen(v); }
+
+// On the way to half precision an integer is rounded to odd, so that it does not
+// become a tie.
+template <> DEVICE float carry<float, i32>(i32 v, bool toHalf) {
+  if (!toHalf) return __int2float_rn(v);
+  const float truncated = __int2float_rz(v);
+  return __uint_as_float(__float_as_uint(truncated) | (__float2int_rz(truncated) != v));
+}
+
+template <class Via, int N> DEVICE void convertUnits(const MapArgs& args) {
   const Units<N, 2> units(args);
-  double exact[kUnits<N>][N];
-  withType(args.from, [&](auto type) {
+  const bool toHalf = args.to == 2 || args.to == 3;
+  Via carried[kUnits<N>][N];
+  withType<Via>(args.from, [&](auto type) {
     Pack<decltype(type), N> from[kUnits<N>];
     units.load(1, from);
-    units.each([&](int u, int i) { exact[u][i] = widen(from[u].at[i]); });
+    units.each([&](int u, int i) { carried[u][i] = carry<Via>(from[u].at[i], toHalf); });
   });
-  withType(args.to, [&](auto type) {
+  withType<Via>(args.to, [&](auto type) {
     using T = decltype(type);
     Pack<T, N> to[kUnits<N>];
-    units.each([&](int u, int i) { to[u].at[i] = nearest<T>(exact[u][i]); });
+    units.each([&](int u, int i) { to[u].at[i] = nearest<T>(carried[u][i]); });
     units.store(to);
   });
 }
@@ -214,5 +224,8 @@ MAPS(i32)
   KERNEL(elementary_##T##_wide, MapArgs, kThreads, 4) { elementary<T, kPack<T>>(args); }
 FOR_EACH_FLOAT(ELEMENTARY)
 
-KERNEL(convert, MapArgs, kThreads, 4) { convertUnits<1>(args); }
-KERNEL(convert_wide, MapArgs, kThreads, 4) { convertUnits<4>(args); }
+#define CONVERT(Via)                                                            \
+  KERNEL(convert_##Via, MapArgs, kThreads, 4) { convertUnits<Via, 1>(args); } \
+  KERNEL(convert_##Via##_wide, MapArgs, kThreads, 4) { convertUnits<Via, 4>(args); }
+CONVERT(f32)
+CONVERT(f64)

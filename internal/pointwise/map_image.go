@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0d287d07392d5170094aba7b1036b26583f8b0a37bd82381e8d966217d1f255d
+// Source digest: 16ce098c915c18d13d6463df70a22dd252612bdcd6da86ba970b60bfa704f853
 
 //go:build !cpuonly
 

@@ -22,7 +22,7 @@ type foldArgs struct {
 	batch                 core.Batch[[2][core.MaxRank]int64]
 	outputs, length, step int64
 	pieceLength           int64
-	divisor               float64
+	divisor               int64
 	pieces, group, lanes  int32
 	interleaved           int32
 }
@@ -33,7 +33,7 @@ func onCUDA(c *core.Call, kernel string, p problem) {
 	args := foldArgs{
 		dst: p.dst.Ptr(), x: p.first.Ptr(),
 		batch:   core.NewBatch[[2][core.MaxRank]int64](p.dst.Layout, p.first.Layout),
-		outputs: int64(p.dst.Len()), step: int64(p.step), divisor: p.divisor,
+		outputs: int64(p.dst.Len()), step: int64(p.step), divisor: int64(p.divisor),
 	}
 	groups := args.share(p.length, p.width())
 	round := int(args.lanes) * inFlight

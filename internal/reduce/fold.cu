@@ -21,7 +21,7 @@ struct FoldArgs {
   void* partials;  // [outputs, pieces] of State, or null
   Batch<2> batch;  // dst, and the first term
   int64_t outputs, length, step, pieceLength;
-  double divisor;  // of a sum
+  int64_t divisor;  // of a sum
   uint32_t pieces, group, lanes, interleaved;
 };
 
@@ -32,7 +32,10 @@ template <class T> struct Sum {
   static DEVICE State empty() { return 0; }
   static DEVICE State of(T term, int64_t) { return widen(term); }
   static DEVICE State merge(State a, State b) { return a + b; }
-  static DEVICE Result result(State s, double divisor) { return nearest<T>(divisor == 1 ? s : s / divisor); }
+  static DEVICE Result result(State s, int64_t divisor) {
+    if (divisor > 1 << 24) return nearest<T>(s / double(divisor));  // A float cannot hold it.
+    return nearest<T>(divisor == 1 ? s : s / State(int32_t(divisor)));
+  }
 };
 
 // beats orders NaN above every number.
@@ -45,7 +48,7 @@ template <class T> struct Max {
   static DEVICE State empty() { return -INFINITY; }
   static DEVICE State of(T term, int64_t) { return widen(term); }
   static DEVICE State merge(State a, State b) { return beats(b, a) ? b : a; }
-  static DEVICE Result result(State s, double) { return narrow<T>(s); }
+  static DEVICE Result result(State s, int64_t) { return narrow<T>(s); }
 };
 
 template <class T> struct ArgMax {
@@ -60,7 +63,7 @@ template <class T> struct ArgMax {
   static DEVICE State merge(State a, State b) {
     return beats(b.value, a.value) || (!beats(a.value, b.value) && b.index < a.index) ? b : a;
   }
-  static DEVICE Result result(State s, double) { return s.index; }
+  static DEVICE Result result(State s, int64_t) { return s.index; }
 };
 
 // Merging is R over its own partial results.

@@ -1,5 +1,5 @@
 // Code generated from fold.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: f0e4cec1f3eb13361be19e1e74cd2130a37e3bc18d7d2012be7914d4a6c438aa
+// Source digest: bc867914597f9bc413b496a99210e36c5d5df45964aa51ffc2c3fa5f0ab45051
 
 //go:build !cpuonly
 

@@ -1,11 +1,12 @@
 // rotary: turns each pair of features by position * exp(decay * pair).
 //
-// Thread: one pair. Its angle is worked out in double, and for narrower types loses
-//         its whole turns there, so a large position costs them no accuracy.
+// Thread: one pair. For types narrower than double its angle is a 64-bit fraction of
+//         a turn. Whole turns overflow, so a large position costs no accuracy.
 #include "internal/kernel/common.cuh"
 
 constexpr int kThreads = 256;
-constexpr double kTurn = 6.283185307179586;
+constexpr int kPairBits = 40;
+constexpr uint64_t kRadian = 0x28be60db9391054a;  // 2^64 / (2 pi)
 
 struct RotaryArgs {
   void* y;
@@ -15,17 +16,32 @@ struct RotaryArgs {
   int64_t allRows, rows, pairs;
   int64_t yStep, xStep;  // along the last axis
   int64_t step, gap;     // from pair to pair, and within one
-  double decay, sign;
+  int64_t sign;
+  double decay;
+  uint64_t ratios[kPairBits];  // 2^64 * exp(decay * 2^bit)
 };
+
+DEVICE void sinCos(const RotaryArgs& a, int64_t position, int64_t pair, double& s, double& c) {
+  sincos(position * exp(a.decay * pair), &s, &c);
+}
+
+DEVICE void sinCos(const RotaryArgs& a, int64_t position, int64_t pair, float& s, float& c) {
+  uint64_t speed = kRadian;
+#pragma unroll 1
+  for (int bit = 0; pair >> bit != 0; bit++) {
+    if (pair >> bit & 1) speed = __umul64hi(speed, a.ratios[bit]);
+  }
+  const uint64_t angle = uint64_t(position) * speed;
+  sincospif(fmaf(float(uint32_t(angle)), 0x1p-63f, float(int32_t(angle >> 32)) * 0x1p-31f), &s, &c);
+}
 
 template <class T> DEVICE void turn(const RotaryArgs& a) {
   using F = Compute<T>;
   const int64_t thread = int64_t(blockIdx.x) * kThreads + threadIdx.x, row = thread / a.pairs, pair = thread % a.pairs;
   if (row >= a.allRows) return;
-  const double position = a.positions ? a.positions[a.batch.offset(2, row)] : row % a.rows;
-  const double whole = a.sign * position * exp(a.decay * pair);
-  const F angle = sizeof(F) == sizeof(double) ? whole : whole - kTurn * rint(whole * (1 / kTurn));
-  const F s = sin(angle), c = cos(angle);
+  const int64_t position = a.positions ? a.positions[a.batch.offset(2, row)] : row % a.rows;
+  F s, c;
+  sinCos(a, a.sign * position, pair, s, c);
   const T* x = static_cast<const T*>(a.x) + a.batch.offset(1, row) + pair * a.step * a.xStep;
   T* y = static_cast<T*>(a.y) + a.batch.offset(0, row) + pair * a.step * a.yStep;
   const F first = widen(x[0]), second = widen(x[a.gap * a.xStep]);

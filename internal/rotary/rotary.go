@@ -4,6 +4,7 @@ package rotary
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/edgewise-go/edgewise/internal/columnwise"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -107,7 +108,21 @@ type rotaryArgs struct {
 	batch                   core.Batch[[3][core.MaxRank]int64]
 	allRows, rows, pairs    int64
 	yStep, xStep, step, gap int64
-	decay, sign             float64
+	sign                    int64
+	decay                   float64
+	ratios                  [pairBits]uint64
+}
+
+// pairBits is the twin of kPairBits in rotary.cu. No device holds a row of more pairs.
+const pairBits = 40
+
+// ratios returns, as fractions of 2⁶⁴, the factor that each bit of a pair's number
+// gives its angle.
+func (t Turn) ratios(width int) (ratios [pairBits]uint64) {
+	for bit := range min(bits.Len(uint(width/2)), pairBits) {
+		ratios[bit] = uint64(min(math.Exp(math.Ldexp(t.decay(width), bit)), 1-0x1p-53) * 0x1p64)
+	}
+	return ratios
 }
 
 func (t Turn) onCUDA(c *core.Call, y, x, positions core.View) {
@@ -119,6 +134,6 @@ func (t Turn) onCUDA(c *core.Call, y, x, positions core.View) {
 		batch:   core.NewBatch[[3][core.MaxRank]int64](y.Leading(1), x.Leading(1), positions.Layout),
 		allRows: int64(x.Len() / width), rows: int64(x.Size(-2)), pairs: int64(width / 2),
 		yStep: int64(y.Step(-1)), xStep: int64(x.Step(-1)), step: int64(step), gap: int64(gap),
-		decay: t.decay(width), sign: t.sign(),
+		sign: int64(t.sign()), decay: t.decay(width), ratios: t.ratios(width),
 	})
 }

@@ -1,5 +1,5 @@
 // Code generated from rotary.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 088548149a95393cd9208fff47a6ed3187ccb821628168fcb663d599253bdfa3
+// Source digest: 538f72e94accc569d3040f580885ab24ee13d180961598e0d1b87cc78e649e2a
 
 //go:build !cpuonly
 
