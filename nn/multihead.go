@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -101,6 +102,9 @@ func (l *MultiHeadAttention[T]) CacheShape(tokens int, batch ...int) []int {
 // mask has a query for each token of x, and a key for each token so far. The keys
 // and values of the earlier ones are read from cache, where earlier calls put them,
 // and those of x are written after them.
+//
+// It cannot be captured: the mask fixes the position, so every replay would write
+// the same places of the cache.
 func (l *MultiHeadAttention[T]) Decode(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T], cache *dense.Tensor[T]) *autograd.Var[T] {
 	queries, keys := mask.Dims()
 	if t.Fail(errs.In(multiHead+": the cache", cache.Err())); !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) {
@@ -116,6 +120,10 @@ func (l *MultiHeadAttention[T]) Decode(t *autograd.Tape, mask *attention.Mask, x
 	case !slices.Equal(cache.Shape(), room):
 		t.Fail(errs.In(multiHead, errs.Shape("the cache is %v, and must be %v or longer", cache.Shape(), room)))
 	}
+	t.Fail(core.Do((*core.Stream)(t.Handle()), multiHead, func(c *core.Call) error {
+		c.Immediate("Decode writes the cache at a position that the mask fixes, so it")
+		return nil
+	}))
 	k, v := l.turn(t, l.split(l.Key.Forward(t, x)), past), l.split(l.Value.Forward(t, x))
 	defer closeVars(k, v)
 	if t.Err() != nil {
@@ -133,7 +141,7 @@ func hasTokens[T dense.Float](t *autograd.Tape, name string, x *autograd.Var[T],
 	return t.Err() == nil
 }
 
-// attend takes k and v over.
+// attend closes k and v.
 func (l *MultiHeadAttention[T]) attend(t *autograd.Tape, mask *attention.Mask, x, k, v *autograd.Var[T]) *autograd.Var[T] {
 	queries, keys := mask.Dims()
 	q := l.turn(t, l.split(l.Query.Forward(t, x)), max(keys-queries, 0))
@@ -147,7 +155,7 @@ func (l *MultiHeadAttention[T]) split(x *autograd.Var[T]) *autograd.Var[T] {
 }
 
 // turn applies the rotary embedding, if there is one, to tokens from the position
-// first on. It takes x over.
+// first on. It closes x.
 func (l *MultiHeadAttention[T]) turn(t *autograd.Tape, x *autograd.Var[T], first int) *autograd.Var[T] {
 	if l.rotary == nil {
 		return x

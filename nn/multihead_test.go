@@ -129,6 +129,22 @@ func TestDecodingAgreesWithTheFullPass(t *testing.T) {
 	})
 }
 
+func TestDecodeCannotBeCaptured(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", 4, 2, nn.MultiHeadAttentionOptions{})
+		x, mask := gputest.Input[float64](c, gputest.Contiguous, nil, 1, 4), windowMask(c, 1, 1)
+		cache := gputest.Output[float64](c, gputest.Contiguous, nil, l.CacheShape(3)...)
+		recording, err := c.H.Capture(func(h *handle.Handle) error {
+			t := autograd.NewTape(h, autograd.Options{Inference: true})
+			defer t.Close()
+			l.Decode(t, mask, autograd.Const(t, x), cache)
+			return t.Err()
+		})
+		c.Must(recording.Close())
+		expectRefusal(c, err, handle.ErrArgument, "a position that the mask fixes, so it cannot be captured")
+	})
+}
+
 func TestMultiHeadAttentionRefuses(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for want, sizes := range map[string][4]int{
