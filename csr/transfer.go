@@ -12,6 +12,8 @@ import (
 )
 
 // Upload copies m to the device, on a new pattern. The caller closes the matrix.
+// If m has no entries the matrix gets an empty tensor of values, even from a nil slice,
+// so that it can be a destination.
 func Upload[T dense.Float](h *handle.Handle, m *hostcsr.Matrix[T]) (*Matrix[T], error) {
 	return create[T](h, "csr.Upload", func(c *core.Call) (parts sparse.Parts) {
 		rowPtr, colIdx, values := m.Raw()
@@ -23,7 +25,7 @@ func Upload[T dense.Float](h *handle.Handle, m *hostcsr.Matrix[T]) (*Matrix[T], 
 		parts.Pattern = sparse.BuildPattern(c, cols, func(c *core.Call) (core.Array, core.Array) {
 			return core.UploadNew(c, rowPtr), core.UploadNew(c, colIdx)
 		})
-		if values != nil {
+		if values != nil || len(colIdx) == 0 {
 			parts.Values = core.UploadNew(c, values)
 		}
 		return parts

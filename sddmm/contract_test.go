@@ -1,16 +1,21 @@
 package sddmm_test
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
 	"github.com/edgewise-go/edgewise/sddmm"
+	"github.com/edgewise-go/edgewise/spmm"
 )
 
 type (
@@ -72,6 +77,29 @@ func eachLiteral[T dense.Float](c *gputest.Case) {
 			gputest.Equal(c, values, l.want)
 		})
 	}
+}
+
+// A loop that appends no entry leaves nil slices, and nil values otherwise stand for ones.
+func TestNoEntriesFromNilSlices(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		host, err := hostcsr.FromCOO[float32, int](2, 2, nil, nil, nil)
+		c.Must(err)
+		s, err := csr.Upload(c.H, host)
+		sparsetest.Own(c, s, err)
+		x, y := gputest.Input[float32](c, gputest.Contiguous, nil, 2, 2), gputest.Output[float32](c, gputest.Contiguous, nil, 2, 2)
+		c.Must(errors.Join(
+			sddmm.Mul(c.H, s, x, x), sddmm.MulAdd(c.H, s.T(), 2, x, x, 0.5), sddmm.MulScaled(c.H, s, s, x, x),
+			csr.Sample(c.H, s, x), csr.ScaleRows(c.H, s, s, x.Index(0, 0)), csr.Softmax(c.H, s, s), csr.SoftmaxGrad(c.H, s, s, s),
+			dense.Fill(c.H, s.Values(), 1), spmm.Mul(c.H, y, s, x),
+		))
+		gputest.Equal(c, y, list{0, 0, 0, 0})
+
+		mask, err := attention.FromPattern(c.H, s.Pattern())
+		sparsetest.Own(c, mask, err)
+		c.Must(dense.Fill(c.H, y, nan))
+		c.Must(attention.Forward(c.H, y, mask, x, x, x, attention.Options[float32]{Bias: s.Values()}))
+		gputest.Equal(c, y, list{0, 0, 0, 0})
+	})
 }
 
 // One operand is worth copying here, and the other is a view without memory to match.
