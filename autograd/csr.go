@@ -102,8 +102,8 @@ func FromDense[T dense.Float](t *Tape, x *Var[T]) *Sparse[T] {
 	return choose(t, "autograd.FromDense", x, csr.FromDense[T])
 }
 
-// TopK returns the k greatest elements of each row of the matrix x. The others
-// get no gradient.
+// TopK returns the k greatest elements of each row of the matrix x, but never
+// −Inf, as [csr.TopK] selects them. The others get no gradient.
 func TopK[T dense.Float](t *Tape, x *Var[T], k int) *Sparse[T] {
 	return choose(t, "autograd.TopK", x, func(h *handle.Handle, x *dense.Tensor[T]) (*csr.Matrix[T], error) { return csr.TopK(h, x, k) })
 }

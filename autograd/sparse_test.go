@@ -154,6 +154,11 @@ func TestChosenPatterns(t *testing.T) {
 		}
 		check(autograd.FromDense[float64], 1, 0, 3, 0, 5, 6)
 		check(func(t tape, x variable) sparse { return autograd.TopK(t, x, 1) }, 1, 0, 0, 0, 0, 6)
+		never := math.Inf(-1)
+		causal := input(c, []float64{0, never, never, 0, 0, never}, 2, 3)
+		check(func(t tape, x variable) sparse {
+			return autograd.TopK(t, autograd.Add(t, x, autograd.Const(t, causal)), 2)
+		}, 1, 0, 0, 4, 5, 0)
 	})
 }
 

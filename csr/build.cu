@@ -90,29 +90,31 @@ template <class T> DEVICE auto kthKey(const PickArgs<T>& args, int32_t row, int3
   return found;
 }
 
-// pick gives a warp a row, whose picked columns it writes in order.
+// pick gives a warp a row, whose picked columns it writes in order. To count the k
+// largest it need not know which they are.
 template <class T> DEVICE void pick(const PickArgs<T>& args) {
   const int64_t row = eachIndex() / kWarp;
   if (row >= args.rows) return;
   const int lane = threadIdx.x % kWarp;
   const unsigned below = (1u << lane) - 1;
   int32_t ties = args.k, next = args.columns ? args.pointers[row] : 0;
-  const auto threshold = args.k ? kthKey(args, row, ties) : 0;
-  for (int64_t first = 0; first < args.cols; first += kWarp) {
+  const bool ranks = args.k && args.columns, countsToK = args.k && !args.columns;
+  const auto threshold = ranks ? kthKey(args, row, ties) : 0;
+  for (int64_t first = 0; first < args.cols && !(countsToK && next >= args.k); first += kWarp) {
     const bool real = first + lane < args.cols;
     const Compute<T> v = real ? widen(args.x.at(row, first + lane)) : 0;
-    bool picked = v != 0;
-    if (args.k) {
+    bool picked = args.k ? real && v != -INFINITY : v != 0;
+    if (ranks) {
       const bool tie = real && orderedKey(v) == threshold;
       const unsigned tied = __ballot_sync(kAllLanes, tie);
-      picked = tie ? __popc(tied & below) < ties : real && orderedKey(v) > threshold;
+      picked = picked && (tie ? __popc(tied & below) < ties : orderedKey(v) > threshold);
       ties -= __popc(tied);
     }
     const unsigned pickers = __ballot_sync(kAllLanes, picked);
     if (picked && args.columns) args.columns[next + __popc(pickers & below)] = first + lane;
     next += __popc(pickers);
   }
-  if (!args.columns && lane == 0) args.pointers[row] = next;
+  if (!args.columns && lane == 0) args.pointers[row] = countsToK ? min(next, int32_t(args.k)) : next;
 }
 
 // Twin of moveArgs.

@@ -70,13 +70,15 @@ func FromDense[T dense.Float](h *handle.Handle, x *dense.Tensor[T]) (*Matrix[T],
 }
 
 // TopK makes, on the device, a matrix of the k largest elements of each row of x.
-// NaN is the largest, and in a tie the lowest columns win. It waits for the
-// device, so it cannot be captured. The caller closes the matrix.
+// NaN is the largest, and in a tie the lowest columns win. −Inf is never selected,
+// so a row that it masks can have fewer than k entries.
+//
+// It waits for the device, so it cannot be captured. The caller closes the matrix.
 func TopK[T dense.Float](h *handle.Handle, x *dense.Tensor[T], k int) (*Matrix[T], error) {
 	return choose(h, "csr.TopK", x, selection{k: k})
 }
 
-// selection picks from each row of x its non-zeros, or else its k largest.
+// selection picks from each row of x its non-zeros, or else its k largest above −Inf.
 type selection struct {
 	x        core.View
 	nonZeros bool
@@ -112,9 +114,10 @@ func (s selection) check() error {
 }
 
 func (s selection) build(c *core.Call) (rowPtr, colIdx core.Array) {
-	pick := s.pickCPU
-	if c.GPU() != nil {
-		pick = s.pickCUDA
+	pick := s.pickCUDA
+	if c.GPU() == nil {
+		s.x = sparse.Stage(c, s.x)
+		pick = s.pickCPU
 	}
 	rows := s.x.Size(0)
 	rowPtr, pointers := c.Alloc(num.Int32, rows+1)
@@ -123,12 +126,12 @@ func (s selection) build(c *core.Call) (rowPtr, colIdx core.Array) {
 	}
 	// The lengths are added up here, where a total past int32 can be seen.
 	starts, total := make([]int32, rows+1), 0
-	if s.nonZeros {
+	if s.nonZeros || s.k > 0 {
 		pick(c, pointers, core.View{})
 		core.Download(c, starts[:rows], pointers)
 	}
 	for row := range rows {
-		starts[row], total = int32(total), total+int(starts[row])+s.k
+		starts[row], total = int32(total), total+int(starts[row])
 	}
 	starts[rows] = int32(total)
 	c.Fail(checkSize(rows, s.x.Size(1), total))

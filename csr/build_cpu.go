@@ -2,6 +2,7 @@ package csr
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/half"
@@ -39,18 +40,18 @@ func (e edges) buildCPU(c *core.Call) (rowPtr, colIdx core.Array) {
 }
 
 // pickCPU writes the picked columns of each row from its pointer on. Without
-// columns it writes their number in place of the pointer.
+// columns it writes their number in place of the pointer. x is staged.
 func (s selection) pickCPU(c *core.Call, pointers, columns core.View) {
-	x, cols := sparse.Stage(c, s.x), s.x.Size(1)
+	x, cols := s.x, s.x.Size(1)
 	c.Run(func() {
 		starts, dst := core.Slice[int32](pointers), core.Slice[int32](columns)
 		parallel.For(x.Size(0), 1+(1<<14)/(cols+1), func(lo, hi int) {
 			picked := make([]int32, 0, cols)
 			for row := lo; row < hi; row++ {
 				if x.Type == num.Float64 {
-					picked = pickRow(s, picked[:0], sparse.Vector[float64](x, row))
+					picked = pickRow(s, picked[:0], sparse.Vector[float64](x, row), !columns.Present())
 				} else {
-					picked = pickRow(s, picked[:0], sparse.Vector[float32](x, row))
+					picked = pickRow(s, picked[:0], sparse.Vector[float32](x, row), !columns.Present())
 				}
 				if columns.Present() {
 					copy(dst[starts[row]:], picked)
@@ -62,24 +63,32 @@ func (s selection) pickCPU(c *core.Call, pointers, columns core.View) {
 	})
 }
 
-func pickRow[F num.Native](s selection, picked []int32, row []F) []int32 {
+// pickRow appends the picked columns of a row, or if it is only counting, as many of any.
+func pickRow[F num.Native](s selection, picked []int32, row []F, counting bool) []int32 {
 	// cmp puts NaN first, so it is given the negated values.
 	better := func(a, b int32) int { return cmp.Or(cmp.Compare(-row[a], -row[b]), cmp.Compare(a, b)) }
 	keepBest := func() {
 		slices.SortFunc(picked, better)
-		picked = picked[:s.k]
+		picked = picked[:min(s.k, len(picked))]
 	}
 	full := false // picked starts with k columns in order, the last of which is to be beaten
+	never := F(math.Inf(-1))
+	if s.nonZeros {
+		never = 0
+	}
 	for col, v := range row {
-		if s.nonZeros && v == 0 || full && !sparse.Beats(v, row[picked[s.k-1]]) {
+		if v == never || full && !sparse.Beats(v, row[picked[s.k-1]]) {
 			continue
 		}
-		if picked = append(picked, int32(col)); !s.nonZeros && len(picked) == 2*s.k {
+		if picked = append(picked, int32(col)); counting && len(picked) == s.k {
+			break
+		}
+		if len(picked) == 2*s.k {
 			keepBest()
 			full = true
 		}
 	}
-	if !s.nonZeros {
+	if !s.nonZeros && !counting {
 		keepBest()
 		slices.Sort(picked)
 	}

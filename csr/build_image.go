@@ -1,5 +1,5 @@
 // Code generated from build.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: cdf3b601d518d627d4dd96e1c2f3887ddfe6ff79e69a761bc51d3b39edfa891e
+// Source digest: 25449c9d01a98e134fad796730697aee4e08f6569c523691801b3fdf2772af64
 
 //go:build !cpuonly
 

@@ -130,7 +130,7 @@ type selection struct {
 // picked returns the columns of a row that s keeps.
 func (s selection) picked(row list) (picked columns) {
 	for col, v := range row {
-		if s.k != nonZeros || v != 0 {
+		if s.k == nonZeros && v != 0 || s.k != nonZeros && v != -inf {
 			picked = append(picked, int32(col))
 		}
 	}
@@ -143,7 +143,7 @@ func (s selection) picked(row list) (picked columns) {
 		}
 		return cmp.Compare(row[b], row[a])
 	})
-	return slices.Sorted(slices.Values(picked[:s.k]))
+	return slices.Sorted(slices.Values(picked[:min(s.k, len(picked))]))
 }
 
 func choose[T dense.Float](c *gputest.Case, x *dense.Tensor[T], k int) (m *csr.Matrix[T]) {
@@ -219,6 +219,8 @@ func TestSelectionLiterals(t *testing.T) {
 			{"the lowest columns win a tie", list{1, 5, 7, 5, 5}, 3, columns{1, 2, 3}},
 			{"NaN is the largest", list{inf, nan, 3, nan}, 1, columns{1}},
 			{"negative numbers", list{-3, -inf, -1, -2}, 2, columns{2, 3}},
+			{"−Inf is never selected", list{-inf, 1, -inf, nan}, 3, columns{1, 3}},
+			{"only −Inf", list{-inf, -inf}, 1, nil},
 			{"the zeros tie, and are stored", list{-1, minusZero, 0, minusZero}, 1, columns{1}},
 			{"neighbouring numbers", list{1, 1 + 0x1p-23, 1}, 1, columns{1}},
 			{"all but the zeros", list{0, nan, minusZero, 0x1p-149, -inf}, nonZeros, columns{1, 3, 4}},
