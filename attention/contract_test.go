@@ -55,9 +55,19 @@ func workedExamples[T dense.Float](c *gputest.Case) {
 	worked[T](c, "own maximum", trial{mask: fullOf(2, 2)},
 		figures{"q": {1000, -1000}, "k": {1, 1}, "bias": {0, 1, -1, 0}, "v": {0, 1}},
 		figures{"out": {0.731059, 0.731059}, "probabilities": {0.268941, 0.731059, 0.268941, 0.731059}})
+	// A float32 of 10⁹ cannot hold the logarithm of a sum beside the maximum.
+	worked[T](c, "ties among very large scores", trial{mask: fullOf(4, 3)},
+		figures{"q": {30000, 41000, 52000, 63000}, "k": {30000, 30000, 20000}, "v": {2, 6, 100}, "dOut": {1, 1, 1, 1}},
+		figures{"out": {4, 4, 4, 4}, "dV": {2, 2, 0}})
+	worked[T](c, "ties among very small scores", trial{mask: fullOf(4, 3)},
+		figures{"q": {30000, 41000, 52000, 63000}, "k": {-30000, -30000, -40000}, "bias": {0}, "v": {2, 6, 100}, "dOut": {1, 1, 1, 1}},
+		figures{"out": {4, 4, 4, 4}, "dV": {2, 2, 0}})
 	worked[T](c, "unattended key", trial{mask: ofGraph("", sparsetest.Listed(3, both))},
 		figures{"v": {2, 6, notANumber}, "k": {0, 0, notANumber}, "dOut": {1}},
 		figures{"out": {4}, "dQ": {0}, "dK": {0, 0, 0}, "dV": {0.5, 0.5, 0}})
+	worked[T](c, "NaN under a bias of −Inf", trial{mask: fullOf(1, 2)},
+		figures{"v": {1, notANumber}, "k": {0, notANumber}, "bias": {0, minusInf}, "dOut": {1}},
+		figures{"out": {1}, "probabilities": {1, 0}, "dQ": {0}, "dK": {0, 0}, "dV": {1, 0}, "dBias": {0, 0}})
 	worked[T](c, "groups", trial{mask: fullOf(1, 1), items: []int{6}, keyHeads: 2},
 		figures{"v": {10, 20}, "dOut": {1, 1, 1, 1, 1, 1}},
 		figures{"out": {10, 10, 10, 20, 20, 20}, "dV": {3, 3}})

@@ -66,7 +66,7 @@ func lineOf[T num.Float](v core.View, item int) line[T] {
 
 func (l line[T]) at(i int) *T { return &l.data[i*l.step] }
 
-// scores fills s. For GAT it also fills slopes, with the derivatives of LeakyReLU.
+// scores fills s and ch.masked. For GAT it also fills slopes, with the derivatives of LeakyReLU.
 func (h head[F]) scores(ch *chunk[F], s, slopes []F) {
 	queries, keys := ch.pairs()
 	switch h.form {
@@ -93,6 +93,13 @@ func (h head[F]) scores(ch *chunk[F], s, slopes []F) {
 			}
 		}
 	}
+	masked, never := ch.gapRoom[0][:0], F(math.Inf(-1))
+	for e, score := range s {
+		if score <= never {
+			masked = append(masked, int32(e))
+		}
+	}
+	ch.masked = masked
 }
 
 // sums returns q + k of each entry, for GATv2.
@@ -111,6 +118,7 @@ func (h head[F]) softmax(ch *chunk[F], p, slopes []F) {
 		p[e] = F(float64(p[e]) - shift(*logSumExp.at(int(query))))
 	}
 	simd.Exp(p)
+	clearAt(p, ch.masked) // The log-sum-exp may be NaN.
 }
 
 // shift returns what to subtract from scores whose maximum, or log-sum-exp, is top.
@@ -122,23 +130,29 @@ func shift[F num.Native](top F) F {
 }
 
 // drop returns p after dropout: in room, which may be p, or without dropout p itself.
+// It fills ch.unheard.
 func (h head[F]) drop(ch *chunk[F], room, p []F) []F {
-	if h.dropout == 0 {
+	if ch.unheard = ch.masked; h.dropout == 0 {
 		return p
 	}
 	queries, keys := ch.pairs()
 	args, state, nodes := h.dropoutArgs(), core.Slice[int32](h.draw), core.Slice[int32](h.nodes)
+	masked, unheard := ch.masked, ch.gapRoom[1][:0]
 	for e, query := range queries {
-		key := keys[e]
+		key, isMasked := keys[e], len(masked) > 0 && int(masked[0]) == e
+		if isMasked {
+			masked = masked[1:]
+		}
 		if len(nodes) > 0 {
 			query, key = nodes[query], nodes[key]
 		}
-		var gain F
-		if uint64(dropoutWord(state, h.item, query, key)) >= args.threshold {
-			gain = F(args.gain)
+		if isMasked || uint64(dropoutWord(state, h.item, query, key)) < args.threshold {
+			room[e], unheard = 0, append(unheard, int32(e))
+		} else {
+			room[e] = F(args.gain) * p[e]
 		}
-		room[e] = gain * p[e]
 	}
+	ch.unheard = unheard
 	return room
 }
 
@@ -163,8 +177,10 @@ func exchangeWith[F num.Native, T num.Float](ch *chunk[F], values []F, l line[T]
 	for e := range values {
 		if at := l.at(ch.number(e)); d == storeTo {
 			*at = num.Round[T](float64(values[e]))
+		} else if term := num.Widen(*at); term < -math.MaxFloat64 { // −Inf prevails over NaN.
+			values[e] = F(term)
 		} else {
-			values[e] += F(num.Widen(*at))
+			values[e] += F(term)
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (b *backwardPass[F]) byQueries(c *core.Call) {
 					h.addGradient(ch, dQ, dScores)
 				}
 				if share.Data != nil {
-					simd.LeakySums(share, dScores, h.sums(ch), nil)
+					h.addLeakySums(ch, share, dScores, nil)
 				}
 			})
 		})
@@ -116,7 +116,7 @@ func (b *backwardPass[F]) byKeys(c *core.Call) {
 						h.addGradient(ch, dK, dScores)
 					}
 					if dV.Data != nil {
-						ch.addProduct(dV, 1, kept, table[F](b.d.out, item), b.valueWidth)
+						ch.addProduct(dV, 1, kept, ch.unheard, table[F](b.d.out, item), b.valueWidth)
 					}
 				}
 			})
@@ -134,6 +134,7 @@ func (b *backwardPass[F]) recompute(h head[F], ch *chunk[F]) (kept, dScores []F)
 		return kept, nil
 	}
 	ch.dots(dScores, 1, table[F](b.d.out, h.item), h.val, b.valueWidth)
+	clearAt(dScores, ch.unheard)
 	queries, _ := ch.pairs()
 	means := sparse.Vector[F](b.means, h.item)
 	for e, query := range queries {
@@ -144,6 +145,7 @@ func (b *backwardPass[F]) recompute(h head[F], ch *chunk[F]) (kept, dScores []F)
 			dScores[e] *= slope
 		}
 	}
+	clearAt(dScores, ch.masked)
 	return kept, dScores
 }
 
@@ -152,13 +154,20 @@ func (h head[F]) addGradient(ch *chunk[F], grad host.Dense[F], dScores []F) {
 	switch h.form {
 	case dot:
 		_, other := ch.sides(h.query, h.key)
-		ch.addProduct(grad, F(h.scale), dScores, other, h.width)
+		ch.addProduct(grad, F(h.scale), dScores, ch.masked, other, h.width)
 	case gat:
 		for i, end := range ch.rowPtr[1:] {
 			grad.Data[(ch.first+i)*grad.Stride] += total(dScores[ch.rowPtr[i]:end])
 		}
 	case gatv2:
-		simd.LeakySums(grad, dScores, h.sums(ch), h.vector)
+		h.addLeakySums(ch, grad, dScores, h.vector)
+	}
+}
+
+// addLeakySums is [simd.LeakySums] over the entries that are not masked.
+func (h head[F]) addLeakySums(ch *chunk[F], sums host.Dense[F], dScores, vector []F) {
+	if ch, dScores = ch.without(ch.masked, dScores); len(dScores) > 0 {
+		simd.LeakySums(sums, dScores, h.sums(ch), vector)
 	}
 }
 

@@ -79,7 +79,13 @@ type chunk[F num.Native] struct {
 	structure sparse.HostRows // unless the walk is by tiles
 	start     int32           // of the chunk, in structure
 
+	masked  gaps      // the entries whose score is −Inf
+	unheard gaps      // those, and the ones that dropout takes out
+	spare   *chunk[F] // for what is left of this one without some gaps
+
 	rowRoom, colRoom [chunkEntries]int32
+	gapRoom          [2][chunkEntries]int32
+	before           [chunkEntries + 1]int32
 	room             [4][chunkEntries]F
 	packed           [chunkEntries / tiling.Side * maxWidth]F
 }
@@ -206,14 +212,16 @@ func (ch *chunk[F]) dots(out []F, alpha F, byQuery, byKey host.Dense[F], width i
 	}
 }
 
-// addProduct adds alpha·a·x to y, where a has the entries of ch and the given values.
-func (ch *chunk[F]) addProduct(y host.Dense[F], alpha F, values []F, x host.Dense[F], width int) {
+// addProduct adds alpha·a·x to y, where a has the entries of ch and the given values,
+// but for the gaps, whose values are 0.
+func (ch *chunk[F]) addProduct(y host.Dense[F], alpha F, values []F, g gaps, x host.Dense[F], width int) {
 	switch n := int(ch.rowPtr[1]); {
-	case width == 0:
-	case ch.full:
+	case width == 0 || len(g) == len(values):
+	case ch.full && (len(g) == 0 || finiteRows(x, ch.cols[:n], width)):
 		simd.Pack(ch.packed[:], strided(x, int(ch.cols[0])), n, width)
 		simd.Gemm(y.From(ch.first, 0), alpha, host.Strided[F]{Data: values, RowStride: n, ColStride: 1}, ch.packed[:], 1, tiling.Side, width, n)
 	default:
+		ch, values = ch.without(g, values)
 		simd.SpMM(y.From(ch.first, 0), alpha, host.Sparse[F]{RowPtr: ch.rowPtr, ColIdx: ch.onward, Values: values}, x, 1, width, false)
 	}
 }

@@ -103,7 +103,8 @@ func (r running[F]) attend(h head[F], w *walk, s span) {
 		for i, end := range ch.rowPtr[1:] {
 			sums[ch.first+i] += total(weights[ch.rowPtr[i]:end])
 		}
-		ch.addProduct(out, 1, h.drop(ch, weights, weights), h.val, h.valueWidth)
+		kept := h.drop(ch, weights, weights)
+		ch.addProduct(out, 1, kept, ch.unheard, h.val, h.valueWidth)
 	})
 }
 

@@ -21,9 +21,10 @@
 //   - An empty row, and one whose scores are all −Inf, gives zeros and zero
 //     gradients. Its log-sum-exp is −Inf.
 //   - Each row subtracts its own maximum, so large scores do not overflow.
-//   - A key that no query attends to can hold anything, and so can the query of
-//     an empty row. Otherwise NaN passes through, but for the value of a dropped
-//     entry. On the tensor cores a NaN or an infinity can also reach nearby rows.
+//   - A score of −Inf counts as no entry, and a bias of −Inf makes any score −Inf.
+//   - A NaN or an infinity reaches only the results whose sums hold it. So a key
+//     that a query does not attend to can hold anything, whoever else attends to it,
+//     and so can the query of an empty row. A dropped entry's value is in no sum.
 //   - Halves accumulate in float32. On the tensor cores the probabilities and the
 //     gradients of the scores are rounded to the half type before their products.
 //   - A destination must overlap no operand, no other destination, and not itself.

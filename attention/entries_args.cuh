@@ -49,6 +49,7 @@ struct EntryArgs {
   Operand operands[kRoles];
   Batch<kRoles> batch;
   DropoutArgs dropout;
+  const int32_t* nodes;  // what dropout knows the rows and columns by; null for their numbers
   Scalar scale, slope, gain;
   Divisor blocks, sweeps, together;  // in a sweep; in a batch item; heads in a sweep
   Divisor group;

@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e14a6e042bc410af92158240aecd8cd4b9daab38e31d8a5289f44d539225daa6
+// Source digest: 657d4a0b07eff497f6098f67670cdbb5095343a45a150a37ab590c6ed232f133
 
 //go:build !cpuonly
 

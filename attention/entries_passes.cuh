@@ -54,7 +54,7 @@ template <class Variant> struct Forward : Scorer<Variant> {
       sum.raise(this->overBatch(score, [](F a, F b) { return fmax(a, b); }));
       const F weight = sum.weigh(score);
       sum.total += weight;
-      this->spread(weight, Base::kPlain ? kAllLanes : this->vote(kept && score != kNever), [&](int j, int i, F w) { sum.values[i] += w * values[j][i]; });
+      this->spread(weight, this->vote(kept && score != kNever), [&](int j, int i, F w) { sum.values[i] += w * values[j][i]; });
     });
     sum.total = this->sumOverBatch(sum.total);
 

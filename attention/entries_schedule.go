@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -30,6 +31,7 @@ type entryArgs struct {
 	operands                           [roles]entryOperand
 	batch                              core.Batch[[roles][core.MaxRank]int64]
 	dropout                            dropoutArgs
+	nodes                              cuda.Ptr
 	scale, slope, gain                 sparse.Scalar
 	blocks, sweeps, together, group    divisor
 	lanes, laneBits, width, valueWidth int32
@@ -162,6 +164,7 @@ func (p *problem) launchEntries(c *core.Call, pass entryPass, views *entryViews)
 		lanes: int32(k.lanes), laneBits: int32(bits.TrailingZeros(uint(k.lanes))), width: int32(p.width), valueWidth: int32(p.valueWidth), form: p.form,
 	}
 	args.gain = sparse.ScalarOf(args.dropout.gain)
+	args.nodes = pointwise.Packed(c, p.nodes).Ptr()
 	args.operands, args.batch = views.device()
 	if source.partCount > 0 {
 		args.parts = c.Scratch(p.q.Type.Compute(), items, int(source.partCount), k.partLen()).Ptr()

@@ -29,7 +29,9 @@ template <class Variant> struct Scorer : Walker<Variant> {
 
   // keeps tells whether dropout leaves an entry in.
   DEVICE bool keeps(uint32_t item, uint32_t row, uint32_t col) const {
-    return kPlain || !args.dropout.draw || args.dropout.keeps(item, row, col);
+    if (kPlain || !args.dropout.draw) return true;
+    if (args.nodes) row = args.nodes[row], col = args.nodes[col];
+    return args.dropout.keeps(item, row, col);
   }
   DEVICE F gain() const { return kPlain ? 1 : args.gain.template as<F>(); }
 

@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: fa5ed83aa120c122f2e9f0f17aa9a4018de0ca1cf00259c4fa158f2af04fa429
+// Source digest: e797cb93c9f56e4a2f2833887077d6991180d81d1bedc2ec43d1f9b8c3e07f02
 
 //go:build !cpuonly
 

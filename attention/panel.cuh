@@ -3,8 +3,8 @@
 // A team is four warps with 16 rows each. Of N columns a lane holds N/2 sums.
 // Rounded in pairs, they are the left operand of the next product as they lie.
 //
-// On sm_90a a product only starts, and await ends it. On sm_80 each warp does
-// its rows at once.
+// On sm_90a a product only starts, and await ends it. On sm_80, and in a product
+// "by warp", each warp does its rows at once.
 #pragma once
 
 #include "internal/kernel/ampere.cuh"
@@ -46,6 +46,10 @@ template <int Rows, int Cols> struct Panel {
     const uint32_t minor = threadIdx.x & 8, major = threadIdx.x / 2 & 8;
     load_square<Transposed>(to, at(row + threadIdx.x % 8 + (DownFirst ? minor : major), col + (DownFirst ? major : minor)));
   }
+
+  template <class T> DEVICE T element(uint32_t row, uint32_t col) const {
+    return reinterpret_cast<const T*>(panelMemory + (at(row, col) - panelBase()))[col % 8];
+  }
 };
 
 // roundPair rounds two sums into one register.
@@ -68,7 +72,7 @@ template <class T, int Depth> struct Factor {
   }
 
   // addProduct starts sums += this·b, for as many columns of b as there are sums.
-  template <int Count, int Cols> DEVICE void addProduct(float (&sums)[Count], Panel<Depth, Cols> b, int firstCol = 0) {
+  template <int Count, int Cols> DEVICE void addProduct(float (&sums)[Count], Panel<Depth, Cols> b, int firstCol) {
 #ifdef WITH_WGMMA
     constexpr int kCols = Count < 64 ? 2 * Count : 128;
     pin(squares), pin(sums), openProduct();
@@ -82,23 +86,63 @@ template <class T, int Depth> struct Factor {
     }
     closeProduct();
 #else
+    addByWarp(sums, b, firstCol, [](uint32_t pair) { return pair; });
+#endif
+  }
+
+  // addGuarded is addProduct, but a NaN or an infinity in b meets only the factors
+  // whose bits are set in `present`. The others must be 0. The finite elements of b
+  // take the usual way, so a sum that holds no other has its usual value.
+  template <int Count, int Cols> DEVICE void addGuarded(float (&sums)[Count], Panel<Depth, Cols> b, int firstCol, uint32_t present) const {
+    constexpr uint32_t kExponents = std::is_same_v<T, f16> ? 0x7c007c00 : 0x7f807f80;
+    uint32_t leftOut = 0;
+    addByWarp(sums, b, firstCol, [&](uint32_t pair) {
+      const uint32_t notFinite = __vcmpeq2(pair & kExponents, kExponents);
+      leftOut |= notFinite;
+      return pair & ~notFinite;
+    });
+    if (!__any_sync(kAllLanes, leftOut)) return;
+#pragma unroll 1
+    for (int k = 0; k < Depth; k++) {
+      // Column k is factors `first` and `first` + 2 of the quad's lane `owner`.
+      const int first = k / 8 * 4 + k % 2, owner = k % 8 / 2;
+      const uint32_t inRows = __shfl_sync(kAllLanes, present, owner, 4) >> first;
+      const float factors[2] = {__shfl_sync(kAllLanes, factor(first), owner, 4), __shfl_sync(kAllLanes, factor(first + 2), owner, 4)};
+#pragma unroll
+      for (int i = 0; i < Count; i++) {
+        const float x = widen(b.template element<T>(k, firstCol + colOf(i)));
+        if (!isfinite(x) && inRows >> 2 * halfOf(i) & 1) sums[i] += factors[halfOf(i)] * x;
+      }
+    }
+  }
+
+ private:
+  // factor picks by comparisons, since an index would move the squares out of the registers.
+  DEVICE float factor(int index) const {
+    uint32_t pair = 0;
+#pragma unroll
+    for (int i = 0; i < Depth / 4; i++) pair = i == index / 2 ? squares[i / 4][i % 4] : pair;
+    return widen(sameBits<T>(uint16_t(pair >> index % 2 * 16)));
+  }
+
+  // addByWarp passes each pair of elements of b through a filter.
+  template <int Count, int Cols, class Filter> DEVICE void addByWarp(float (&sums)[Count], Panel<Depth, Cols> b, int firstCol, Filter filter) const {
 #pragma unroll
     for (int k = 0; k < Depth; k += 16) {
 #pragma unroll
       for (int col = 0; col < 2 * Count; col += 16) {
         uint32_t right[4];
         b.template square<true, true>(right, k, firstCol + col);
-        mma<T>(sums + col / 2, squares[k / 16], right[0], right[1]);
-        mma<T>(sums + col / 2 + 4, squares[k / 16], right[2], right[3]);
+        mma<T>(sums + col / 2, squares[k / 16], filter(right[0]), filter(right[1]));
+        mma<T>(sums + col / 2 + 4, squares[k / 16], filter(right[2]), filter(right[3]));
       }
     }
-#endif
   }
 };
 
 // OwnRows is a team's 64 rows of a panel, which it compares with the rows of many
 // others. wgmma is faster on the first Held columns, which are in registers.
-template <class T, int Rows, int Cols, int Held> struct OwnRows {
+template <class T, int Rows, int Cols, int Held, bool ByWarp> struct OwnRows {
   const Panel<Rows, Cols> panel;
   const int warp;
   uint32_t squares[Held ? Held / 16 : 1][4];
@@ -118,6 +162,7 @@ template <class T, int Rows, int Cols, int Held> struct OwnRows {
   // compare starts sums = this·bᵀ.
   template <int N> DEVICE void compare(float (&sums)[N / 2], Panel<N, Cols> b) {
 #ifdef WITH_WGMMA
+    if constexpr (ByWarp) return compareByWarp(sums, b);
     const uint64_t left = describe(panel.address + warp / 4 * kTeamRows * 128, 16), right = describe(b.address, 16);
     if constexpr (Held > 0) pin(squares);
     openProduct();
@@ -131,6 +176,11 @@ template <class T, int Rows, int Cols, int Held> struct OwnRows {
     }
     closeProduct();
 #else
+    compareByWarp(sums, b);
+#endif
+  }
+
+  template <int N> DEVICE void compareByWarp(float (&sums)[N / 2], Panel<N, Cols> b) {
 #pragma unroll
     for (float& sum : sums) sum = 0;
 #pragma unroll
@@ -145,6 +195,5 @@ template <class T, int Rows, int Cols, int Held> struct OwnRows {
         mma<T>(sums + row / 2 + 4, a, right[2], right[3]);
       }
     }
-#endif
   }
 };

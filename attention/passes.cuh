@@ -1,4 +1,5 @@
 // The three passes of attention by tiles. Scores are in base 2, for exp2.
+// A pass returns false, and stores no sums, if it must be done again with guards.
 #pragma once
 
 #include <float.h>
@@ -16,18 +17,25 @@ DEVICE float quadMax(float v) {
   return fmaxf(v, __shfl_xor_sync(kAllLanes, v, 2));
 }
 
+// totalOf is not finite if one of the sums is not. Four chains of additions overlap.
+template <int Count> DEVICE float totalOf(const float (&sums)[Count]) {
+  float chains[4] = {sums[0], sums[1], sums[2], sums[3]};
+#pragma unroll
+  for (int i = 4; i < Count; i++) chains[i % 4] += sums[i];
+  return (chains[0] + chains[1]) + (chains[2] + chains[3]);
+}
+
 // A split row has, for each part, its weighted values, its reference and its sum.
 DEVICE uint32_t partFloats(const TileArgs& args) { return args.valueWidth + 2; }
 
-DEVICE double naturalLog(float top, float sum) { return (double(top) + __log2f(sum)) * 0.6931471805599453; }
+DEVICE double naturalLog(float top, float sum) { return (double(top) + __log2f(sum)) * (1 / kPreciseLog2E); }
 
-// forward keeps for each row a reference score and the sum of exp2(score −
+// attend keeps for each row a reference score and the sum of exp2(score −
 // reference). The reference follows the maximum only once that is kSlack ahead,
 // so most steps neither exchange maxima nor rescale the output.
-template <class T, int Width, int Teams, int Strips, bool General> DEVICE void forward(const TileArgs& args) {
-  using S = Sweep<T, kForward, Width, Teams, Strips, General>;
+template <class S> DEVICE bool attend(const TileArgs& args, uint32_t number) {
   constexpr float kSlack = 6;
-  const S sweep(args, blockIdx.x);
+  const S sweep(args, number);
   auto q = sweep.template ownRows<0>(0);
   float out[S::kWidth / 2] = {}, top[2] = {-FLT_MAX, -FLT_MAX}, sum[2] = {};
   sweep.template run<Step<S>>([&](Step<S>& step) {
@@ -47,11 +55,14 @@ template <class T, int Width, int Teams, int Strips, bool General> DEVICE void f
 #pragma unroll
       for (int i = 0; i < S::kWidth / 2; i++) out[i] *= shrink[halfOf(i)];
     }
-    step.eachScore([&](int i) { sum[halfOf(i)] += scores[i] = fast_exp2(fmaf(scores[i], factor, -top[halfOf(i)])); });
+    step.eachScore([&](int i) { sum[halfOf(i)] += scores[i] = step.weight(scores[i], factor, top[halfOf(i)]); });
     typename S::Weights weights([&](int i) { return step.ifKept(i, scores[i]); });
-    weights.addProduct(out, step.panel(1));
+    step.addWeights(out, weights);
     await<0>(out);
   });
+  // A general sweep scales its scores before it subtracts.
+  auto precise = [&](int half) { return S::kGeneral || top[half] == -FLT_MAX || !isLarge(top[half]); };
+  if (!sweep.finish(isfinite(totalOf(out) + (sum[0] + sum[1])) && precise(0) && precise(1))) return false;
 
   const Visit& visit = sweep.visit();
   float share[2];
@@ -66,7 +77,7 @@ template <class T, int Width, int Teams, int Strips, bool General> DEVICE void f
     if (half < 2 && row < args.queries && args.operand[kLogSumExp].data) {
       args.logSumExp(visit.origin[kLogSumExp], row) = naturalLog(half ? top[1] : top[0], half ? sum[1] : sum[0]);
     }
-    return;
+    return true;
   }
 #pragma unroll
   for (int half = 0; half < 2; half++) {
@@ -79,6 +90,7 @@ template <class T, int Width, int Teams, int Strips, bool General> DEVICE void f
     }
     if (threadIdx.x % 4 == 0) *reinterpret_cast<float2*>(part + args.valueWidth) = {top[half], sum[half]};
   }
+  return true;
 }
 
 // joinParts has a block for each split row, and a thread for each column.
@@ -123,11 +135,12 @@ template <class T> DEVICE void noteStatistics(const TileArgs& args) {
   if (threadIdx.x % 8 > 0) return;
   const bool zeros = natural == -INFINITY || row != band * kSide + inBand;
   Statistics& to = args.statistics(item)[band];
-  to.logSumExp[inBand] = zeros ? INFINITY : float(natural * 1.4426950408889634), to.delta[inBand] = zeros ? 0 : delta;
+  const float logSumExp = natural * kPreciseLog2E;
+  to.logSumExp[inBand] = zeros ? INFINITY : isLarge(logSumExp) ? NAN : logSumExp, to.delta[inBand] = zeros ? 0 : delta;
 }
 
 // byQueries sums dQ = dS·k, where dS = p∘(dOut·vᵀ − delta) is also the bias's gradient.
-template <class S> DEVICE void byQueries(const TileArgs& args, uint32_t number) {
+template <class S> DEVICE bool byQueries(const TileArgs& args, uint32_t number) {
   using T = typename S::T;
   const float gain = S::kGeneral ? args.dropout.gain : 1;
   const S sweep(args, number);
@@ -145,23 +158,26 @@ template <class S> DEVICE void byQueries(const TileArgs& args, uint32_t number) 
     step.meanwhile();
     await<1>(p);
     const float factor = step.prepare(p);
-    step.eachScore([&](int i) { p[i] = fast_exp2(fmaf(p[i], factor, -logSumExp[halfOf(i)])); });
+    step.eachScore([&](int i) { p[i] = step.probability(i, p[i], factor, logSumExp[halfOf(i)]); });
     await<0>(dP);
-    auto dS = [&](int i) { return p[i] * (step.ifKept(i, dP[i] * gain) - delta[halfOf(i)]); };
+    auto dS = [&](int i) { return step.ifCounted(i, p[i] * (step.ifKept(i, dP[i] * gain) - delta[halfOf(i)])); };
     if (S::kGeneral && args.operand[kDBias].data) {
       step.eachEntry(kDBias, [&](int i, bool present, T* dBias) {
         if (present) *dBias = narrow<T>(dS(i));
       });
     }
-    typename S::Weights(dS).addProduct(dQ, step.panel(0));
+    typename S::Weights rounded(dS);
+    step.addGradients(dQ, rounded);
     await<0>(dQ);
   });
+  if (!sweep.finish(isfinite(totalOf(dQ)))) return false;
   sweep.store(kDQ, dQ, args.scale, args.scale);
+  return true;
 }
 
 // byKeys sums dV = pᵀ·dOut and dK = dSᵀ·q over the query heads of a group.
 // Registers hold 128 columns of both, so the widest heads take two parts.
-template <class S> DEVICE void byKeys(const TileArgs& args, uint32_t number) {
+template <class S> DEVICE bool byKeys(const TileArgs& args, uint32_t number) {
   constexpr int kPartCols = S::kWidth < 128 ? S::kWidth : 128;
   const float gain = S::kGeneral ? args.dropout.gain : 1;
   const S sweep(args, number);
@@ -174,16 +190,39 @@ template <class S> DEVICE void byKeys(const TileArgs& args, uint32_t number) {
     step.meanwhile();
     await<1>(p);
     const float factor = step.prepare(p);
-    step.eachScore([&](int i) { p[i] = fast_exp2(fmaf(p[i], factor, -step.logSumExp(i))); });
-    typename S::Weights weights([&](int i) { return step.ifKept(i, p[i]); });
+    step.eachScore([&](int i) { p[i] = step.probability(i, p[i], factor, step.logSumExp(i)); });
+    typename S::Weights weights([&](int i) { return step.ifCounted(i, step.ifKept(i, p[i])); });
     await<0>(dP);
-    typename S::Weights dS([&](int i) { return p[i] * (step.ifKept(i, dP[i] * gain) - step.delta(i)); });
-    weights.addProduct(dV, step.panel(1), firstCol);
-    dS.addProduct(dK, step.panel(0), firstCol);
+    typename S::Weights dS([&](int i) { return step.ifCounted(i, p[i] * (step.ifKept(i, dP[i] * gain) - step.delta(i))); });
+    step.addWeights(dV, weights, firstCol);
+    step.addGradients(dK, dS, firstCol);
     await<0>(dV), await<0>(dK);
   });
+  if (!sweep.finish(isfinite(totalOf(dK) + totalOf(dV)))) return false;
   sweep.store(kDK, dK, args.scale, args.scale, firstCol);
   sweep.store(kDV, dV, gain, gain, firstCol);
+  return true;
+}
+
+template <class S> DEVICE bool runPass(const TileArgs& args, uint32_t number) {
+  if constexpr (S::kPass == kForward) {
+    return attend<S>(args, number);
+  } else if constexpr (S::kPass == kByQueries) {
+    return byQueries<S>(args, number);
+  } else {
+    return byKeys<S>(args, number);
+  }
+}
+
+// runGuarded is a call, so that its needs do not weigh on the registers of the first try.
+template <class S> __device__ __noinline__ void runGuarded(const TileArgs& args, uint32_t number) { runPass<typename S::WithGuards>(args, number); }
+
+template <class S> DEVICE void runBlock(const TileArgs& args, uint32_t number) {
+  if (!runPass<S>(args, number)) runGuarded<S>(args, number);
+}
+
+template <class T, int Width, int Teams, int Strips, bool General> DEVICE void forward(const TileArgs& args) {
+  runBlock<Sweep<T, kForward, Width, Teams, Strips, General>>(args, blockIdx.x);
 }
 
 // backward has blocks by keys and by queries in turns. Near the diagonal both
@@ -193,9 +232,9 @@ template <class T, int Width, int Teams, int Strips, bool General> DEVICE void b
   const bool paired = blockIdx.x < 2 * pairs;
   const uint32_t number = paired ? blockIdx.x / 2 : blockIdx.x - pairs;
   if (paired ? blockIdx.x % 2 : args.byQueries.visits > pairs) {
-    byQueries<Sweep<T, kByQueries, Width, Teams, Strips, General>>(args, number);
+    runBlock<Sweep<T, kByQueries, Width, Teams, Strips, General>>(args, number);
   } else {
-    byKeys<Sweep<T, kByKeys, Width, Teams, Strips, General>>(args, number);
+    runBlock<Sweep<T, kByKeys, Width, Teams, Strips, General>>(args, number);
   }
 }
 

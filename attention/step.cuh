@@ -3,12 +3,19 @@
 
 #include "attention/sweep.cuh"
 
-constexpr float kLog2E = 1.4426950408889634f;
+constexpr double kPreciseLog2E = 1.4426950408889634;
+constexpr float kLog2E = kPreciseLog2E;
+
+// A score is scaled and has its row's reference subtracted in one rounding, so the
+// top score gives what the reference lost to its own rounding, and not 0. That is
+// too much if the reference is large, and such a row takes a guarded sweep.
+DEVICE bool isLarge(float reference) { return fabsf(reference) > 0x1p20f; }
 
 // Step is one or two strips whose columns are in shared memory. A lane has 16
 // scores of each.
 template <class S> class Step {
   using T = typename S::T;
+  using Weights = typename S::Weights;
   static constexpr int kStrips = S::kStrips, kScores = S::kScores;
 
   const S& sweep;
@@ -17,9 +24,12 @@ template <class S> class Step {
   const typename S::Extras& extras = S::notes().extras[at.step % 2];
   uint32_t shape[kStrips];  // of the warp's tiles
   uint32_t kept = ~0u;      // a bit for each score that dropout leaves
+  uint32_t counted = ~0u;   // and, in a guarded sweep, for each that is an entry above −Inf
 
   static DEVICE int stripOf(int score) { return score / 16; }
   static DEVICE uint32_t inStrip(int score) { return colOf(score % 16); }
+
+  DEVICE char* originOf(Operand o) const { return sweep.visit().origin[o] + at.member * args.operand[o].headStep; }
 
   DEVICE void drawDropout() {
     const uint32_t item = sweep.visit().item + at.member, row = sweep.row(0);
@@ -31,6 +41,14 @@ template <class S> class Step {
       const auto four = S::kTransposed ? args.dropout.words(item, col, row) : args.dropout.words(item, row, col);
 #pragma unroll
       for (int w = 0; w < 4; w++) kept |= uint32_t(args.dropout.keeps(four.at[w])) << (S::kTransposed ? 2 * w : w / 2 * 2 + w % 2 * 4) << i;
+    }
+  }
+
+  template <int Count> DEVICE void add(float (&sums)[Count], Weights& factors, int i, int firstCol, uint32_t present) const {
+    if constexpr (S::kGuarded) {
+      factors.addGuarded(sums, panel(i), firstCol, present);
+    } else {
+      factors.addProduct(sums, panel(i), firstCol);
     }
   }
 
@@ -58,9 +76,35 @@ template <class S> class Step {
   // ifKept returns v, or 0 if dropout takes the score out.
   DEVICE float ifKept(int score, float v) const { return !S::kGeneral || kept >> score & 1 ? v : 0; }
 
+  // ifCounted returns v. In a guarded sweep it returns 0 for a score that takes no part.
+  DEVICE float ifCounted(int score, float v) const { return !S::kGuarded || counted >> score & 1 ? v : 0; }
+
+  // weight is exp2(score·factor − reference).
+  DEVICE float weight(float score, float factor, float reference) const {
+    return fast_exp2(S::kGuarded && isLarge(reference) ? __fmul_rn(score, factor) - reference : fmaf(score, factor, -reference));
+  }
+
+  // probability is the weight of score i, given its row's Statistics::logSumExp.
+  // For a large one a float is too coarse, so a guarded sweep goes back to the double.
+  DEVICE float probability(int i, float score, float factor, float logSumExp) const {
+    if (!S::kGuarded || !isnan(logSumExp) || !(counted >> i & 1)) return fast_exp2(fmaf(score, factor, -logSumExp));
+    const uint32_t query = S::kTransposed ? extras.strips[0][stripOf(i)][0].x + inStrip(i) : sweep.row(halfOf(i));
+    const double precise = args.logSumExp(originOf(kLogSumExp), query) * kPreciseLog2E;
+    const float high = precise, low = fabsf(high) < 0x1p44f ? precise - high : 0;  // Past that the rest is noise.
+    return fast_exp2(__fmul_rn(score, factor) - high - low);
+  }
+
+  // addWeights starts sums += weights·panel(1), for probabilities after dropout.
+  template <int Count> DEVICE void addWeights(float (&sums)[Count], Weights& weights, int firstCol = 0) const {
+    add(sums, weights, 1, firstCol, counted & kept);
+  }
+
+  // addGradients starts sums += dS·panel(0), for the gradients of the scores.
+  template <int Count> DEVICE void addGradients(float (&sums)[Count], Weights& dS, int firstCol = 0) const { add(sums, dS, 0, firstCol, counted); }
+
   // eachEntry calls f with each score, whether it is an entry, and its place in an operand.
   template <class F> DEVICE void eachEntry(Operand o, F f) const {
-    char* const origin = sweep.visit().origin[o] + at.member * args.operand[o].headStep;
+    char* const origin = originOf(o);
     const uint2* const entries = S::itinerary(args).entries + (uint64_t(at.strip) * 2 * S::kTeams + sweep.warp / 2) * kSide;
 #pragma unroll
     for (int i = 0; i < kScores; i++) {
@@ -87,13 +131,18 @@ template <class S> class Step {
 
   // prepare masks the products, and returns what takes them to scores in base 2.
   // In an empty tile they become 0, which stays when eachScore turns the others into weights.
-  DEVICE float prepare(float (&scores)[kScores]) const {
+  DEVICE float prepare(float (&scores)[kScores]) {
     float factor = args.scale * kLog2E;
     if constexpr (S::kGeneral) {
 #pragma unroll
       for (float& score : scores) score *= factor;
       factor = 1;
-      if (args.operand[kBias].data) eachEntry(kBias, [&](int i, bool present, const T* bias) { scores[i] += widen(present ? *bias : T()) * kLog2E; });
+      if (args.operand[kBias].data) {
+        eachEntry(kBias, [&](int i, bool present, const T* at) {
+          const float bias = widen(present ? *at : T());
+          scores[i] = S::kGuarded && bias == -INFINITY ? bias : fmaf(bias, kLog2E, scores[i]);
+        });
+      }
     }
 #pragma unroll
     for (int s = 0; s < kStrips; s++) {
@@ -107,6 +156,11 @@ template <class S> class Step {
       const uint32_t own[2] = {__ldg(rows) >> colOf(0), __ldg(rows + 8) >> colOf(0)};
 #pragma unroll
       for (int i = 0; i < 16; i++) scores[16 * s + i] = own[halfOf(i)] >> (i / 4 * 8 + i % 2) & 1 ? scores[16 * s + i] : -INFINITY;
+    }
+    if constexpr (S::kGuarded) {
+      counted = 0;
+#pragma unroll
+      for (int i = 0; i < kScores; i++) counted |= uint32_t(shape[stripOf(i)] != kEmptyShape && scores[i] != -INFINITY) << i;
     }
     return factor;
   }

@@ -6,15 +6,23 @@
 
 // Sweep is a thread's view of its block's work. General is with bias, dropout, a
 // scale of any sign, and operands that the copy engine cannot take.
-template <class Elem, Pass ThePass, int Width, int Teams, int Strips, bool General> class Sweep : public Room<ThePass, Width, Teams, Strips> {
+//
+// A pair that is no entry has the weight 0, and 0 times a NaN or an infinity is NaN.
+// A Guarded sweep keeps such pairs out of its sums. It is several times slower, so
+// a block takes it only after sums that were not all finite, or for very large scores.
+template <class Elem, Pass ThePass, int Width, int Teams, int Strips, bool General, bool Guarded = false>
+class Sweep : public Room<ThePass, Width, Teams, Strips> {
   using R = Room<ThePass, Width, Teams, Strips>;
+  static constexpr bool kByThreads = General || Guarded;
 
  public:
   using R::kTransposed, R::visit;
   using T = Elem;
   using Weights = Factor<T, R::kCols>;
+  using WithGuards = Sweep<T, ThePass, Width, Teams, Strips, General, true>;
+  static constexpr Pass kPass = ThePass;
   static constexpr int kScores = R::kCols / 2;
-  static constexpr bool kGeneral = General;
+  static constexpr bool kGeneral = General, kGuarded = Guarded;
 
   const TileArgs& args;
   const int warp = uniform(threadIdx.x / kWarp);
@@ -25,7 +33,7 @@ template <class Elem, Pass ThePass, int Width, int Teams, int Strips, bool Gener
   };
 
  private:
-  const std::conditional_t<General, ThreadFeed<R>, EngineFeed<R>> feed{args, warp};
+  const std::conditional_t<kByThreads, ThreadFeed<R>, EngineFeed<R>> feed{args, warp};
 
   static DEVICE uint32_t uniform(uint32_t v) { return __shfl_sync(kAllLanes, v, 0); }
   DEVICE uint32_t members() const { return kTransposed ? args.group : 1; }
@@ -55,12 +63,12 @@ template <class Elem, Pass ThePass, int Width, int Teams, int Strips, bool Gener
     feed.fetch(0, leg.begin, 0, [&](int s) { return leg.columns[s]; });
   }
 
-  // ownRows returns an own panel, with Held columns in registers where the kernel is not General.
-  template <int Held> DEVICE auto ownRows(int i) const { return OwnRows<T, R::kRows, Width, General ? 0 : Held>{R::own(i), warp}; }
+  // ownRows returns an own panel, with Held columns in registers where the copy engine feeds it.
+  template <int Held> DEVICE auto ownRows(int i) const { return OwnRows<T, R::kRows, Width, kByThreads ? 0 : Held, Guarded>{R::own(i), warp}; }
 
   // awaitOwn returns once the own panels are there, if the visit has any step.
   DEVICE void awaitOwn() const {
-    if (!General && !uniform(visit().leg.begin == visit().leg.end)) feed.await(0);
+    if (!kByThreads && !uniform(visit().leg.begin == visit().leg.end)) feed.await(0);
   }
 
   // A lane has two rows, 8 apart. inBand and row give the first or the second.
@@ -95,11 +103,14 @@ template <class Elem, Pass ThePass, int Width, int Teams, int Strips, bool Gener
         }
       }
     }
-    __syncthreads();
   }
 
+  // finish follows run, and frees the stages. It tells whether the block's sums
+  // stand, given whether each lane's are sound.
+  DEVICE bool finish(bool sound) const { return __syncthreads_and(Guarded || sound); }
+
   // store writes a warp's sums, times a factor for each of a lane's rows. They
-  // pass through a stage, which run has freed, and leave in whole lines.
+  // pass through a stage, which finish has freed, and leave in whole lines.
   template <int Count> DEVICE void store(Operand o, const float (&sums)[Count], float factor0, float factor1, uint32_t firstCol = 0) const {
     using Rows = Panel<16, 2 * Count>;
     static_assert(4 * Teams * Rows::kBytes <= R::kStageBytes, "all warps have room");

@@ -22,7 +22,7 @@ KERNEL(tiles_statistics_f16, TileArgs, 8 * kSide, 4) { noteStatistics<f16>(args)
 KERNEL(tiles_statistics_bf16, TileArgs, 8 * kSide, 4) { noteStatistics<bf16>(args); }
 
 // The twin of tileKernels: the parameters of Sweep, and the resident blocks.
-TILE_KERNELS(tiles, forward, 64, 1, 2, false, 4)
+TILE_KERNELS(tiles, forward, 64, 1, 2, false, 5)
 TILE_KERNELS(tiles, backward, 64, 1, 2, false, 3)
 TILE_KERNELS(tiles, forward, 128, 2, 2, false, 2)
 TILE_KERNELS(tiles, backward, 128, 1, 2, false, 2)

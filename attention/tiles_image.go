@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1b6fbd0aff2ebf1c7d669c53cf58035258b6bbb989cb00d871d926342f2479a4
+// Source digest: aef690e1ad3faba9ca932467aa3203e9edf0c4f3d1a171acb68b8f7ccbf95cc4
 
 //go:build !cpuonly
 

@@ -37,7 +37,7 @@ struct Itinerary {
 
 // Statistics is what the backward pass needs of a band of queries.
 struct alignas(16) Statistics {
-  float logSumExp[kSide];  // in base 2; +Inf for a row of zeros
+  float logSumExp[kSide];  // in base 2; +Inf for a row of zeros, and NaN if it is large
   float delta[kSide];      // Σ dOut∘out
 };
 

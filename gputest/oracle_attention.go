@@ -38,7 +38,7 @@ type Attended struct {
 }
 
 // Attention returns softmax(score)·v over the entries of h, and its gradients.
-// An entry whose score is −Inf takes no part.
+// An entry whose score is −Inf takes no part, nor does the value of one whose Keep is 0.
 //
 // The slack follows each rounding of a computation in T through the later steps.
 // It lets the probabilities and the gradients of the scores be rounded to T
@@ -62,7 +62,7 @@ func Attention[T dense.Float](h Head) Attended {
 	}
 	a.softmax()
 	for e, p := range a.Probabilities.Values {
-		if i, j := int(h.Row[e]), int(h.Col[e]); !a.masked(e) {
+		if i, j := int(h.Row[e]), int(h.Col[e]); !a.masked(e) && a.keep(e) != 0 {
 			a.Attended.Out.addRow(i, p*a.keep(e), a.keptError(e, a.inRow[i]), row(h.V, j, h.ValueWidth), row(a.absV, j, h.ValueWidth))
 		}
 	}
@@ -202,10 +202,12 @@ func (a *attender) differentiate() {
 		}
 		i, j := int(a.Row[e]), int(a.Col[e])
 		dOut, abs := row(a.DOut, i, width), row(absDOut, i, width)
-		a.DV.addRow(j, p*a.keep(e), a.keptError(e, a.inCol[j]), dOut, abs)
-
-		excess := a.keep(e)*floats.Dot(dOut, row(a.V, j, width)) - means.Values[i]
-		off := means.Slack[i] + a.keep(e)*sumError(a.stored, width)*floats.Dot(abs, row(a.absV, j, width))
+		excess, off := -means.Values[i], means.Slack[i]
+		if keep := a.keep(e); keep != 0 {
+			a.DV.addRow(j, p*keep, a.keptError(e, a.inCol[j]), dOut, abs)
+			excess += keep * floats.Dot(dOut, row(a.V, j, width))
+			off += keep * sumError(a.stored, width) * floats.Dot(abs, row(a.absV, j, width))
+		}
 		slack := p*off + (math.Abs(excess)+off)*(p*(a.drift[e]+2*roundoff[a.stored])+underflow[a.stored])
 		a.throughScore(e, p*excess, slack+underflow[a.stored])
 	}

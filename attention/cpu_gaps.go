@@ -1,0 +1,60 @@
+package attention
+
+import (
+	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+// gaps lists, in order, the entries of a chunk that take no part in a sum. A factor
+// of 0 is not enough for them, since the row that it multiplies can hold NaN.
+type gaps []int32
+
+// clearAt zeroes the values of the gaps.
+func clearAt[F num.Native](values []F, g gaps) {
+	for _, e := range g {
+		values[e] = 0
+	}
+}
+
+// without returns ch and its values, less the gaps. The result lasts until the next
+// call, and may be empty.
+func (ch *chunk[F]) without(g gaps, values []F) (*chunk[F], []F) {
+	if len(g) == 0 {
+		return ch, values
+	}
+	if ch.spare == nil {
+		ch.spare = new(chunk[F])
+	}
+	// before[e] counts the entries ahead of e that stay. It spares the loops a
+	// branch that dropout would make unpredictable.
+	rest, before := ch.spare, ch.before[:len(values)+1]
+	for e := range before {
+		before[e] = 1
+	}
+	for _, e := range g {
+		before[e] = 0
+	}
+	n := int32(0)
+	for e, v := range values {
+		rest.rowRoom[n], rest.colRoom[n], rest.room[0][n] = ch.rows[e], ch.cols[e], v
+		before[e], n = n, n+before[e]
+	}
+	before[len(values)] = n
+	rest.first, rest.transposed, rest.rowPtr = ch.first, ch.transposed, rest.rowPtr[:0]
+	for _, end := range ch.rowPtr {
+		rest.rowPtr = append(rest.rowPtr, before[end])
+	}
+	rest.rows, rest.cols, rest.onward = rest.rowRoom[:n], rest.colRoom[:n], rest.colRoom[:n]
+	return rest, rest.values(0)
+}
+
+// finiteRows tells whether the given rows of x are finite.
+func finiteRows[F num.Native](x host.Dense[F], rows []int32, width int) bool {
+	for _, row := range rows {
+		if sum := total(sparse.Row(x, int(row), width)); sum*0 != 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,125 @@
+package attention_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/half"
+)
+
+// twoDocuments has documents of 100 and 200 tokens, which share a tile.
+var twoDocuments = ofRule("two-documents", 300, 300, attention.Documents(100, 200), func(at, key int) bool { return at < 100 == (key < 100) })
+
+// spoiled puts a value in the last column of one row of an operand, in every head.
+func spoiled(tr trial, operand string, row int, value float64) trial {
+	tr.note = fmt.Sprintf("%s[%d]=%v", operand, row, value)
+	tr.edit = editRows(tr, func(name string, i int, values []float64) {
+		if name == operand && i == row {
+			values[len(values)-1] = value
+		}
+	})
+	return tr
+}
+
+// The oracle says which results are NaN, +Inf and −Inf, and what the others are.
+func TestNonFiniteReachesOnlyItsSums(t *testing.T) {
+	var trials []trial
+	// Between them these take every kernel of the tensor cores.
+	shapes := []trial{
+		{width: 24, valueWidth: 40}, {width: 128, valueWidth: 72}, {width: 16, valueWidth: 8, items: []int{4}, keyHeads: 2},
+		{width: 8, valueWidth: 64, dropout: 0.3}, {width: 72, valueWidth: 8, bias: true}, {width: 136, valueWidth: 136},
+	}
+	for i, place := range []struct {
+		mask       specimen
+		query, key int
+	}{{twoDocuments, 99, 99}, {causalOf(150, 150), 0, 149}, {windowOf(170, 170, 40, 0), 77, 70}, {causalOf(3, 3000), 0, 2999}} {
+		for j, operand := range []string{"q", "k", "v", "dOut"} {
+			row := map[string]int{"q": place.query, "dOut": place.query, "k": place.key, "v": place.key}[operand]
+			for k, tr := range shapes {
+				tr.mask = place.mask
+				trials = append(trials, spoiled(tr, operand, row, []float64{notANumber, -minusInf, minusInf}[(i+j+k)%3]))
+			}
+		}
+	}
+	tryInTurns(t, trials)
+}
+
+// Key 5 has a bias of −Inf for all queries, key 40 for the even ones, and query 3 for all keys.
+func TestAnythingLiesUnderAMaskingBias(t *testing.T) {
+	var trials []trial
+	for _, mask := range []specimen{shortCausal, causalOf(4, 2500), windowOf(90, 90, 1, 0).asPattern()} {
+		for _, tr := range []trial{
+			{width: 32}, {width: 3, probabilities: true}, {width: 128, dropout: 0.25},
+			{width: 1, score: gatScoring, probabilities: true}, {width: 8, score: gatv2Scoring},
+		} {
+			tr.mask, tr.valueWidth, tr.bias = mask, 8, true
+			rows := editRows(tr, func(name string, row int, values []float64) {
+				if ofKeys := name == "k" || name == "v"; ofKeys && row == 5 || !ofKeys && row == 3 || name == "v" && row == 40 {
+					values[0] = notANumber
+				}
+			})
+			tr.edit = func(name string, values []float64) {
+				rows(name, values)
+				for e := 0; name == "bias" && e < len(values); e++ {
+					if row, col := mask.Row[e], mask.Col[e]; col == 5 || col == 40 && row%2 == 0 || row == 3 {
+						values[e] = minusInf
+					}
+				}
+			}
+			trials = append(trials, tr)
+		}
+	}
+	tryInTurns(t, trials)
+}
+
+// With no bias, key 7 makes its own scores −Inf.
+func TestAnythingLiesUnderAScoreOfMinusInfinity(t *testing.T) {
+	var trials []trial
+	for _, mask := range []specimen{fullOf(64, 64), shortCausal, windowOf(90, 90, 1, 0).asPattern()} {
+		tr := over(mask, 8)
+		tr.edit = editRows(tr, func(name string, row int, values []float64) {
+			if name == "q" || row == 7 && name != "dOut" {
+				values[0] = map[string]float64{"q": 1, "k": minusInf, "v": notANumber}[name]
+			}
+		})
+		trials = append(trials, tr)
+	}
+	tryAll(t, trials)
+}
+
+func TestNaNInOneDocumentChangesNoBitOfAnother(t *testing.T) {
+	gputest.RunFloats(t, sameBitsBesideNaN[float32], sameBitsBesideNaN[float64], sameBitsBesideNaN[half.Float16], sameBitsBesideNaN[half.BFloat16])
+}
+
+func sameBitsBesideNaN[T dense.Float](c *gputest.Case) {
+	for _, tr := range []trial{{width: 64, valueWidth: 64}, {width: 128, valueWidth: 128}, {width: 8, valueWidth: 8, bias: true, dropout: 0.25}} {
+		tr.mask = twoDocuments
+		a := prepare(c, tr, map[string]*dense.Tensor[T]{})
+		forward, backward := a.forward(), a.backward()
+		second := func() (values []float64) {
+			c.Must(forward(c.H))
+			c.Must(backward(c.H))
+			for _, name := range []string{"out", "dQ", "dK", "dV"} {
+				values = append(values, gputest.Values(c, a.tensors[name].Slice(0, 100, 300))...)
+			}
+			return values
+		}
+		want, clean := second(), a.tensors["v"]
+		values := gputest.Values(c, clean)
+		for j := range tr.valueWidth {
+			values[99*tr.valueWidth+j] = notANumber
+		}
+		a.tensors["v"] = gputest.Input[T](c, gputest.Contiguous, values, clean.Shape()...)
+		if !slices.Equal(second(), want) {
+			c.Errorf("%v: the second document has changed", tr)
+		}
+		if !slices.ContainsFunc(gputest.Values(c, a.tensors["out"]), math.IsNaN) {
+			c.Errorf("%v: the first document has no NaN", tr)
+		}
+	}
+}
