@@ -10,6 +10,7 @@ func checkProduct(call *core.Call, p product) {
 	if call.Err() == nil {
 		call.Fail(checkShapes(p.c, p.a, p.b))
 		call.Distinct(p.c, p.a, p.b)
+		call.Accumulates(p.c, p.beta)
 	}
 }
 

@@ -25,6 +25,7 @@ func SegmentedGemm[T dense.Float](h *handle.Handle, y *dense.Tensor[T], alpha fl
 		y, x, w := core.In(call, "y", y), core.In(call, "x", x), core.In(call, "w", w)
 		call.Fail(checkSegments(x, w, y, sizes))
 		call.Distinct(y, x, w)
+		call.Accumulates(y, beta)
 		bySegment(call, x, w, y, sizes, func(x, w, y core.View) product {
 			return product{c: y, a: x, b: w, alpha: alpha, beta: beta}
 		})
@@ -42,6 +43,7 @@ func SegmentedOuter[T dense.Float](h *handle.Handle, w *dense.Tensor[T], alpha f
 		w, x, y := core.In(call, "w", w), core.In(call, "x", x), core.In(call, "y", y)
 		call.Fail(checkSegments(x, w, y, sizes))
 		call.Distinct(w, x, y)
+		call.Accumulates(w, beta)
 		bySegment(call, x, w, y, sizes, func(x, w, y core.View) product {
 			return product{c: w, a: transpose(x), b: y, alpha: alpha, beta: beta}
 		})

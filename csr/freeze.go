@@ -13,9 +13,9 @@ import (
 // out to be symmetric that takes no memory, not even for a transpose. Otherwise m
 // keeps a second copy of its values. Without values there is nothing to do.
 //
-// Calls refuse a frozen matrix as their destination, and its Values must not be
-// written either. Freeze waits for the device, so it cannot be captured, and no
-// other goroutine may use m meanwhile. m must not be a view.
+// Until m is closed, calls and replays refuse to write its values, through any matrix
+// or tensor. Freeze waits for the device, so it cannot be captured, and no other
+// goroutine may use m meanwhile. m must not be a view.
 func (m *Matrix[T]) Freeze(h *handle.Handle) error {
 	parts := sparse.Unwrap(m)
 	return core.Do((*core.Stream)(h), "Matrix.Freeze", func(c *core.Call) error {
@@ -31,6 +31,7 @@ func (m *Matrix[T]) Freeze(h *handle.Handle) error {
 			parts.ByColumns = byColumns(c, a)
 		}
 		if c.Wait(); c.Err() == nil {
+			parts.Freeze = c.Freeze(a.Values)
 			*m = Matrix[T](*sparse.Wrap[T](parts))
 		}
 		return nil

@@ -92,6 +92,7 @@ func (m *Matrix[T]) T() *Matrix[T] {
 	parts := sparse.Unwrap(m)
 	parts.Pattern = parts.Pattern.T()
 	parts.Values, parts.ByColumns = parts.Values.Borrow(parts.Values.Layout), parts.ByColumns.Borrow(parts.ByColumns.Layout)
+	parts.Freeze = nil
 	return (*Matrix[T])(sparse.Wrap[T](parts))
 }
 
@@ -99,6 +100,7 @@ func (m *Matrix[T]) T() *Matrix[T] {
 // own. On a view it does nothing. It is safe twice, and on nil.
 func (m *Matrix[T]) Close() error {
 	parts := sparse.Unwrap(m)
+	parts.Freeze.Release()
 	parts.Pattern.Close()
 	parts.Values.Close()
 	parts.ByColumns.Close()

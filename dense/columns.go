@@ -19,6 +19,7 @@ func MulColumns[T Float](h *handle.Handle, dst *Tensor[T], m []float64) error {
 		if k > len(m) || len(m) != k*k {
 			c.Fail(errs.Shape("dst is %v, and m has %d elements, not %dx%d", dst.Layout, len(m), k, k))
 		}
+		c.Updates(dst)
 		columns.Mix(c, dst, 1, dst, m, 0)
 	})
 }
@@ -37,6 +38,7 @@ func CombineColumns[T Float](h *handle.Handle, dst *Tensor[T], alpha float64, a 
 			c.Fail(errs.Shape("a is %v, and x has %d elements", a.Layout, len(x)))
 		}
 		c.Fail(core.CheckShape(shape))
+		c.Accumulates(dst, beta)
 		if c.Distinct(dst, a); c.Err() == nil {
 			columns.Mix(c, dst.With(dst.Insert(dst.Rank)), alpha, stretched(c, a, shape), x, beta)
 		}
@@ -65,6 +67,7 @@ func UpdateDifferences[T Float](h *handle.Handle, dst, d *Tensor[T], q int) erro
 		}
 		dst.Layout = dst.Narrow(-1, 0, q+3)
 		c.Distinct(dst, d)
+		c.Updates(dst)
 		columns.UpdateDifferences(c, dst, stretched(c, d, dst.Leading(1).Dims()))
 	})
 }

@@ -16,8 +16,8 @@ import (
 // dst, and it broadcasts to dst. x has as many axes as dst too, and broadcasts to
 // it along the others. dst overlaps neither.
 //
-// An index that is negative or too large leaves its part of dst as it was, and
-// the next call that waits reports it.
+// An index that is negative or too large gives zeros, and is an error of the call that
+// reads dst, or anything computed from it: see package [handle].
 func Gather[T Elem](h *handle.Handle, dst, x *Tensor[T], axis int, index *Tensor[int32]) error {
 	return write(h, "dense.Gather", dst, func(c *core.Call, dst core.View) {
 		x, index, axis := core.In(c, "x", x), core.In(c, "index", index), axisOf(c, dst, axis)
@@ -44,8 +44,8 @@ func Gather[T Elem](h *handle.Handle, dst, x *Tensor[T], axis int, index *Tensor
 //
 // Both index, which is as for Gather, and src broadcast to the shape of dst with
 // the length of index along the axis. dst overlaps neither. index has fewer than
-// 2³¹ elements. One that is negative or too large writes nothing, and the next
-// call that waits reports it.
+// 2³¹ elements. One that is negative or too large writes nothing, and is
+// reported as for Gather.
 func Scatter[T Elem](h *handle.Handle, dst *Tensor[T], axis int, index *Tensor[int32], src *Tensor[T]) error {
 	return scatter(h, "dense.Scatter", indexing.Scatter, dst, axis, index, src)
 }
@@ -62,6 +62,7 @@ func scatter[T Elem](h *handle.Handle, name string, run func(c *core.Call, table
 	return write(h, name, dst, func(c *core.Call, dst core.View) {
 		index, src, axis := core.In(c, "index", index), core.In(c, "src", src), axisOf(c, dst, axis)
 		c.Distinct(dst, index, src)
+		c.Updates(dst)
 		shape := dst.Dims()
 		if c.Err() != nil {
 			return

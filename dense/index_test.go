@@ -45,7 +45,7 @@ func checkIndexed[T dense.Elem](c *gputest.Case, p indexed, layout gputest.Layou
 	c.Run(fmt.Sprint(p, layout), func(c *gputest.Case) {
 		shape, places := p.places(rows)
 		start, values := whole(c, size(p.table), -99, 99), whole(c, size(shape), -9, 10)
-		gathered, scattered, added := slices.Clone(values), slices.Clone(start), slices.Clone(start)
+		gathered, scattered, added := make([]float64, len(values)), slices.Clone(start), slices.Clone(start)
 		for i, place := range places {
 			if place >= 0 {
 				gathered[i], scattered[place] = start[place], values[i]
@@ -141,14 +141,13 @@ func TestThreadsDoNotChangeAScatterAdd(t *testing.T) {
 	})
 }
 
-func TestAnIndexOutOfRangeMovesNothing(t *testing.T) {
-	gputest.Run(t, func(c *gputest.Case) {
+func TestAnIndexOutOfRangeGathersZerosAndScattersNothing(t *testing.T) {
+	gputest.RunWith(t, handle.Options{Debug: true}, func(c *gputest.Case) {
 		for _, bad := range []float64{-1, 4, math.MinInt32, math.MaxInt32} {
 			reported := func(c *gputest.Case, call func(*handle.Handle) error) {
 				c.Call(func(h *handle.Handle) error {
-					err := call(h)
-					wantError(c, h.Sync(), handle.ErrArgument, fmt.Sprintf("index holds %d, which is not in [0, 4)", int(bad)))
-					return err
+					wantError(c, call(h), handle.ErrArgument, fmt.Sprintf("index holds %d, which is not in [0, 4)", int(bad)))
+					return nil
 				})
 			}
 			rows := slices.Repeat([]float64{3, bad, 0, bad}, 20)

@@ -68,6 +68,7 @@ func AllReduce[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group
 func Broadcast[T dense.Elem](h *handle.Handle, x *dense.Tensor[T], g *Group, root int) error {
 	return core.Do((*core.Stream)(h), "dist.Broadcast", func(c *core.Call) error {
 		x := core.In(c, "x", x)
+		c.Updates(x)
 		switch c.Distinct(x); {
 		case c.Err() != nil:
 			return c.Err()

@@ -9,8 +9,12 @@ import (
 // one launch.
 type Recording core.Recording
 
-// Capture records the calls that body makes on c, and runs none of them. Calls
-// on h itself, from any goroutine, run as usual. The caller closes the recording.
+// Capture records the calls that body makes on c, and runs none of them. The caller
+// closes the recording.
+//
+// Calls on h itself, from any goroutine, run at once. One that should have been made on c
+// fails, and so does Capture: that is a call which takes a tensor made on c, or which takes
+// one that the recording writes and itself writes a tensor older than the capture.
 //
 // A replay does the same work on the same memory, with the same scalars. What
 // changes between replays (inputs, a step count, a learning rate, a random

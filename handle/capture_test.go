@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"strconv"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -148,4 +149,83 @@ func TestOtherGoroutinesAreNotRecorded(t *testing.T) {
 		wantAll(c, h, recorded, 2)
 		wantAll(c, h, plain, 1)
 	})
+}
+
+func TestACallOnTheWrongHandleFailsTheCapture(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 0)
+		x, y, z := filled(c, h, 4, 1), filled(c, h, 4, 2), filled(c, h, 4, 3)
+		for name, stray := range map[string]func(made tensor) error{
+			"an operand":    func(tensor) error { return dense.Add(h, z, x, y) },
+			"a destination": func(tensor) error { return dense.Fill(h, y, 9) },
+			"a new tensor":  func(made tensor) error { _, err := made.ToSlice(h); return err },
+		} {
+			_, err := h.Capture(func(recorder *handle.Handle) error {
+				c.Must(dense.Scale(recorder, y, 5, x))
+				made := filled(c, recorder, 4, 7)
+				wantError(c, stray(made), handle.ErrArgument, "must take the handle that Capture passes")
+				return made.Close() // The capture fails though its function does not.
+			})
+			if !errors.Is(err, handle.ErrArgument) {
+				c.Errorf("with %s Capture gives %v", name, err)
+			}
+		}
+		wantAll(c, h, y, 2)
+		wantAll(c, h, z, 3)
+	})
+}
+
+func TestWhatACaptureWritesCanBeServedMeanwhile(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 0)
+		weights := filled(c, h, 4, 2)
+		record(c, h, func(recorder *handle.Handle) error {
+			c.Must(dense.Fill(recorder, weights, 9))
+			result := filled(c, h, 4, 0)
+			c.Must(dense.Mul(h, result, weights, weights))
+			wantAll(c, h, result, 4)
+			return nil
+		})
+	})
+}
+
+func TestARecordingSplitsItsTemporaries(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 0)
+		var a, b tensor
+		r := record(c, h, func(h *handle.Handle) error {
+			c.Must(filled(c, h, 4096, 1).Close())
+			a, b = filled(c, h, 1024, 2), filled(c, h, 2048, 3)
+			return nil
+		})
+		if got := h.Memory().InUse; got != 4*4096 {
+			c.Errorf("the recording holds %d bytes, want those of its first tensor", got)
+		}
+		c.Must(errors.Join(r.Replay(), r.Close(), a.Close()))
+		filled(c, h, 4096, math.NaN())
+		wantAll(c, h, b, 3)
+	})
+}
+
+// BenchmarkLongCapture keeps every tensor that it makes, as a tape does.
+func BenchmarkLongCapture(b *testing.B) {
+	for _, calls := range []int{10_000, 100_000} {
+		b.Run(strconv.Itoa(calls), func(b *testing.B) {
+			for b.Loop() {
+				h, err := handle.New(handle.Options{})
+				if err == nil {
+					_, err = h.Capture(func(h *handle.Handle) (err error) {
+						kept := make([]tensor, calls)
+						for i := 0; i < calls && err == nil; i++ {
+							kept[i], err = dense.Zeros[float32](h, 8)
+						}
+						return err
+					})
+				}
+				if err = errors.Join(err, h.Close()); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

@@ -33,16 +33,22 @@
 // or stream must last until the handles and events on it are closed. Memory must
 // last until the work on it is done, and the recordings that use it are closed.
 // In the other direction, an address from Tensor.Pointer(h) is good for the work
-// that is queued or recorded on h while the tensor is open.
+// that is queued or recorded on h while the tensor is open. The library cannot see what
+// other code writes: an optimiser applies a gradient whose address is known at every step.
 //
 // # Errors
 //
 // No call panics on a caller's mistake, and one that is refused for its
 // arguments changes nothing. No call changes its inputs. An error names the call,
-// the operand and the values, and wraps one of the sentinels below. An index tensor with a value
-// out of range touches no memory, and the next call that waits reports it.
-// So it is with a kernel that faults, after which every handle on that GPU
-// returns [ErrDevice]. [Options.Debug] finds the call that caused either.
+// the operand and the values, and wraps one of the sentinels below.
+//
+// A value out of range in an index tensor is found only when the work runs, and touches
+// no memory. The first call that reads the result, or anything computed from it, returns
+// the error, so goroutines that share a handle each get their own. [Handle.Sync] and
+// [Handle.Close] answer for the whole handle, and report those that no read has.
+//
+// After a kernel faults, every handle on that GPU returns [ErrDevice]. [Options.Debug]
+// finds the call that caused it.
 //
 // # Repeatability
 //

@@ -159,17 +159,16 @@ func (h *Handle) Queue(work func(stream uintptr) error) error {
 		case gpu == nil:
 			return errs.Argument("the handle is on the CPU, which has no stream")
 		}
-		c.Queue(func(s cuda.Stream) error {
-			return gpu.With(func() error { return c.AsGuest(func() error { return work(s.Handle()) }) })
-		})
+		c.QueueGuest(func(s cuda.Stream) error { return gpu.With(func() error { return work(s.Handle()) }) })
 		return nil
 	})
 }
 
-// Sync waits for the queued work, and reports what went wrong in it.
+// Sync waits for the queued work of all goroutines, and reports what went wrong in it:
+// a fault of the device, or a bad index that no read of a result has reported.
 func (h *Handle) Sync() error {
 	return core.Do(h.stream(), "handle.Sync", func(c *core.Call) error {
-		c.Wait()
+		c.Sync()
 		return nil
 	})
 }

@@ -9,7 +9,8 @@ type MemoryStats struct {
 	InUse int64
 	// Peak is the most that was in use, scratch included.
 	Peak int64
-	// Reserved is InUse and what the pool keeps for reuse.
+	// Reserved is InUse and what the pool keeps for reuse. The pool splits and joins
+	// what it keeps, and gives idle memory back before it grows far past Peak.
 	Reserved int64
 	// Allocations counts the times that the pool took memory from the device.
 	Allocations int64

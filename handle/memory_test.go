@@ -1,7 +1,9 @@
 package handle_test
 
 import (
+	"errors"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
 	"testing"
@@ -131,5 +133,78 @@ func TestALimitPastTheMachineIsNoPromise(t *testing.T) {
 	gputest.RunWith(t, handle.Options{MemoryLimit: math.MaxInt64}, func(c *gputest.Case) {
 		_, err := dense.Zeros[float32](c.H, 1<<25, 1<<25)
 		wantError(c, err, handle.ErrOutOfMemory, "4503599627370496 bytes are asked for")
+	})
+}
+
+func TestThePoolStaysNearItsPeakWhenSizesVary(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		random := rand.New(rand.NewPCG(1, 2))
+		for name, size := range map[string]func(step int) int{
+			"growing":   func(step int) int { return (step + 1) << 13 },
+			"shrinking": func(step int) int { return (100 - step) << 13 },
+			"random":    func(int) int { return 1 + random.IntN(100<<13) },
+		} {
+			h, most := open(c, 0), int64(0)
+			for step := range 100 {
+				x, y := filled(c, h, size(step), 1), filled(c, h, size(step)/3, 2)
+				c.Must(errors.Join(x.Close(), y.Close()))
+				most = max(most, h.Memory().Reserved)
+			}
+			if peak := h.Memory().Peak; most > 2*peak {
+				c.Errorf("with %s sizes the pool has reserved %d bytes for a peak of %d", name, most, peak)
+			}
+		}
+	})
+}
+
+func TestThePoolSplitsAndJoinsBlocks(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 0)
+		c.Must(filled(c, h, 4096, 0).Close())
+		parts := []tensor{filled(c, h, 1024, 1), filled(c, h, 2048, 2), filled(c, h, 1024, 3)}
+		for _, i := range []int{0, 2, 1} {
+			wantAll(c, h, parts[i], float32(i+1))
+			c.Must(parts[i].Close())
+		}
+		wantAll(c, h, filled(c, h, 4096, 4), 4)
+		if m := h.Memory(); m.Allocations != 1 || m.Reserved != 4*4096 {
+			c.Errorf("the pool has %+v, want one block", m)
+		}
+	})
+}
+
+func TestASmallTensorDoesNotPinALargeBlock(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 1<<20)
+		c.Must(filled(c, h, 1<<17, 0).Close())
+		kept := filled(c, h, 1<<14, 1)
+		filled(c, h, 7<<15, 2)
+		wantAll(c, h, kept, 1)
+	})
+}
+
+// Steps of many sizes may cost a few rounds of allocation, and then none.
+func TestARepeatedStepStopsAllocating(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		for seed := range uint64(5) {
+			h, warm := open(c, 0), int64(0)
+			for step := range 12 {
+				random, live := rand.New(rand.NewPCG(seed, 0)), make([]tensor, 8)
+				for range 60 {
+					i := random.IntN(len(live))
+					c.Must(live[i].Close())
+					live[i] = filled(c, h, int(math.Exp2(7+11*random.Float64())), 0)
+				}
+				for _, x := range live {
+					c.Must(x.Close())
+				}
+				if step == 7 {
+					warm = h.Memory().Allocations
+				}
+			}
+			if now := h.Memory().Allocations; now != warm {
+				c.Errorf("seed %d has made %d allocations after 8 steps, and %d after 12", seed, warm, now)
+			}
+		}
 	})
 }

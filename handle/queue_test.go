@@ -97,3 +97,46 @@ func TestACallWithinQueueIsRefused(t *testing.T) {
 		wantAll(c, h, x, 3)
 	})
 }
+
+// A tape that is closed by defer closes its tensors before the capture ends.
+func TestARecordedFunctionFindsTensorsThatWereClosedAfterIt(t *testing.T) {
+	for _, debug := range []bool{false, true} {
+		gputest.RunWith(t, handle.Options{Device: handle.CUDA, Debug: debug}, func(c *gputest.Case) {
+			outer, y, z := filled(c, c.H, 100, 5), filled(c, c.H, 100, 0), filled(c, c.H, 100, 0)
+			r := record(c, c.H, func(h *handle.Handle) error {
+				made := filled(c, h, 100, 3)
+				return errors.Join(queueCopy(c, h, y, made), queueCopy(c, h, z, outer), made.Close(), outer.Close(), filled(c, h, 100, 8).Close())
+			})
+			c.Must(filled(c, c.H, 100, 9).Close())
+			c.Must(r.Replay())
+			wantAll(c, c.H, y, 3)
+			wantAll(c, c.H, z, 5)
+			c.Must(errors.Join(r.Close(), y.Close(), z.Close()))
+		})
+	}
+}
+
+func TestARecordedFunctionIsRefusedWhatWasClosedBeforeIt(t *testing.T) {
+	gputest.RunWith(t, onGPU, func(c *gputest.Case) {
+		h := open(c, 0)
+		x, y := filled(c, h, 100, 5), filled(c, h, 100, 0)
+		_, err := h.Capture(func(h *handle.Handle) error {
+			return errors.Join(queueCopy(c, h, y, x), x.Close(), queueCopy(c, h, y, x))
+		})
+		wantError(c, err, handle.ErrClosed, "Tensor.Pointer")
+	})
+}
+
+// The memory of a closed handle is freed by its last reader, which waits for its own work.
+func TestFreeingSharedMemoryWaitsForItsReader(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h, owner := open(c, 0), open(c, 0)
+		shared, y := filled(c, owner, 1<<16, 3), filled(c, h, 1<<16, 0)
+		r := record(c, h, func(h *handle.Handle) error { return dense.Copy(h, y, shared) })
+		c.Must(owner.Close())
+		stall(c, h)
+		c.Must(errors.Join(r.Replay(), r.Close()))
+		filled(c, open(c, 0), 1<<16, 9)
+		wantAll(c, h, y, 3)
+	})
+}

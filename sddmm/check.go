@@ -23,6 +23,7 @@ func (p *product) check(c *core.Call) {
 	}
 	c.Distinct(p.s.Values, p.a, p.b)
 	c.InPlace(p.s.Values, p.scales)
+	c.Accumulates(p.s.Values, p.beta)
 	p.items = sparse.ItemsOf(c, p.s.Values, 1)
 	p.scales = p.items.Broadcast(p.scales, p.s.Entries)
 	p.a = p.items.Broadcast(p.a, p.s.Rows, p.width())

@@ -1,9 +1,12 @@
 package spmm_test
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/sparsetest"
@@ -76,5 +79,31 @@ func TestAFrozenMatrixIsNotWritten(t *testing.T) {
 		sparsetest.Refuse(c, handle.ErrArgument, sparsetest.Refusals{
 			"csr.Softmax: p is frozen": func() error { return csr.Softmax(c.H, a, a) },
 		})
+	})
+}
+
+func TestFrozenValuesAreNotWrittenThroughAnyView(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		all := gputest.Output[float32](c, gputest.Contiguous, list{1, 2, 3, 4}, 4)
+		p, values := sparsetest.Pattern(c, upper), all.Slice(0, 0, 3)
+		a, twin := sparsetest.On(c, p, values), sparsetest.On(c, p, values)
+		double := func(h *handle.Handle) error { return dense.Scale(h, values, 2, values) }
+		recording, err := c.H.Capture(double)
+		c.Must(err)
+		defer recording.Close()
+		c.Must(errors.Join(a.Freeze(c.H), a.T().Close()))
+		for want, write := range map[string]func() error{
+			"dense.Scale: dst holds values of a frozen matrix":            func() error { return double(c.H) },
+			"Tensor.SetSlice: the tensor holds values of a frozen matrix": func() error { return a.Values().SetSlice(c.H, []float32{0, 0, 0}) },
+			"dense.Fill: dst holds values of a frozen matrix":             func() error { return dense.Fill(c.H, all.Slice(0, 2, 4), 0) },
+			"csr.Softmax: p holds values of a frozen matrix":              func() error { return csr.Softmax(c.H, twin, twin) },
+			"Recording.Replay: dst holds values of a frozen matrix":       recording.Replay,
+		} {
+			if err := write(); !errors.Is(err, handle.ErrArgument) || !strings.Contains(err.Error(), want) {
+				c.Errorf("got %v, want %q", err, want)
+			}
+		}
+		c.Must(errors.Join(all.Set(c.H, 5, 3), a.Close(), recording.Replay()))
+		gputest.Equal(c, all, list{2, 4, 6, 5})
 	})
 }

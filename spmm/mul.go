@@ -25,6 +25,7 @@ func multiply[T dense.Float](h *handle.Handle, name string, y *dense.Tensor[T], 
 		p.alpha, p.beta = alpha, beta
 		c.Distinct(p.y, p.a.Values, p.x, p.edges)
 		c.Distinct(p.winners)
+		c.Accumulates(p.y, beta)
 		if p.check(c); c.Err() == nil {
 			p.queue(c)
 		}

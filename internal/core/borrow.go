@@ -30,14 +30,14 @@ func (c *Call) Adopt(ptr cuda.Ptr, t num.Type, shape ...int) (Array, error) {
 	// Operations judge alignment by the offset, so the block starts as the pool's do.
 	const alignment = 256
 	l.Offset = int(ptr%alignment) / t.Size()
-	b := &block{pool: c.home.queue.pool, ptr: ptr - ptr%alignment, borrowed: true}
+	b := &block{pool: c.home.queue.pool, ptr: ptr - ptr%alignment, contents: contents{exposed: true}}
 	return Array{Layout: l, Type: t, storage: newStorage(c.home, b), owner: true}, nil
 }
 
 // AdoptHost is [Call.Adopt] for a vector on the CPU. With it tests reach far offsets
 // in memory that is only reserved.
 func (c *Call) AdoptHost(memory []byte, t num.Type) Array {
-	b := &block{pool: c.home.queue.pool, host: memory, borrowed: true}
+	b := &block{pool: c.home.queue.pool, host: memory}
 	return Array{Layout: RowMajor(len(memory) / t.Size()), Type: t, storage: newStorage(c.home, b), owner: true}
 }
 
@@ -50,18 +50,27 @@ func (s *Stream) Address(name string, a Array) (cuda.Ptr, error) {
 	case s.queue.config.GPU == nil:
 		return 0, errNoAddresses
 	}
-	c := &Call{queue: s.queue}
+	c := &Call{queue: s.queue, internal: true}
 	var v View
 	err := c.run(func(c *Call) error {
-		v = c.In(name, a)
+		if v = s.queue.closedSinceQueued(a); !v.Present() {
+			v = c.In(name, a)
+		}
 		memory.Lock()
 		defer memory.Unlock()
-		if s.queue.pool.closed || s.capture != nil && s.capture.held == nil {
+		r := s.capture
+		if guest := s.queue.recordedGuest; guest != nil {
+			r = guest.capture
+		}
+		switch {
+		case s.queue.pool.closed || r != nil && r.held == nil:
 			return errs.Closed("the handle is closed")
+		case !v.Present():
+			return nil
+		case r != nil:
+			r.hold(v.block)
 		}
-		if s.capture != nil && v.Present() {
-			s.capture.hold(v.block)
-		}
+		v.block.exposed = true
 		return nil
 	})
 	if err != nil {

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -20,8 +21,16 @@ type Call struct {
 	capture *recording // nil when work runs at once
 	home    *Stream    // whose pool Alloc takes from
 	err     error
-	held    []*block
+	uses    []*use   // of the operands and the results, which it holds
+	scratch []*block // which it holds too
 	made    []Array
+	check   *check // of its own indices
+
+	// awaited is an open capture that writes the named operand. An internal call works
+	// for another one, which has been checked.
+	awaited     *recording
+	awaitedName string
+	internal    bool
 }
 
 // Do runs body as the named call on s, which is locked meanwhile.
@@ -58,14 +67,23 @@ func (c *Call) end() {
 			a.Close()
 		}
 	}
+	if c.GPU() == nil { // Its work is done.
+		c.queue.log.settle()
+	}
 	memory.Lock()
 	defer memory.Unlock()
 	c.queue.pool.ended++
-	for _, b := range c.held {
+	if c.err == nil || errors.Is(c.err, errs.ErrOutOfMemory) { // A refusal has written nothing.
+		c.noteWrites()
+	}
+	for _, u := range c.uses {
+		u.block.release()
+	}
+	for _, b := range c.scratch {
 		b.release()
 	}
 	// Recorded work may refer to c, and must not keep its user's objects alive.
-	c.home, c.made = nil, nil
+	c.home, c.made, c.uses, c.scratch = nil, nil, nil, nil
 }
 
 // Build runs body at once, even under capture, and waits for it. It is for
@@ -76,7 +94,7 @@ func (c *Call) Build(beside Array, body func(c *Call) error) {
 	if c.err != nil {
 		return
 	}
-	inner := &Call{name: c.name, queue: c.queue, home: c.home}
+	inner := &Call{name: c.name, queue: c.queue, home: c.home, internal: true}
 	if beside.Present() {
 		inner.home = beside.storage.home
 	}
@@ -115,23 +133,34 @@ func (c *Call) In(name string, a Array) View {
 	case b.pool.gpu != c.GPU():
 		c.Fail(errs.Argument("%s is on another device than the handle", name))
 	default:
-		b.hold(c.queue.pool)
-		c.keep(b)
-		return View{Layout: a.Layout, Type: a.Type, Name: name, block: b}
+		return c.hold(View{Layout: a.Layout, Type: a.Type, Name: name, block: b})
 	}
 	return View{}
 }
 
-// keep takes over one hold on b, and has a recording add its own.
-func (c *Call) keep(b *block) {
-	c.held = append(c.held, b)
+// hold holds v until the call ends, and under capture until the recording is closed.
+// The caller has locked memory.
+func (c *Call) hold(v View) View {
+	v.block.hold(c.queue.pool)
 	if c.capture != nil {
-		c.capture.hold(b)
+		c.capture.hold(v.block)
 	}
+	v.use = &use{region: regionOf(v)}
+	c.uses = append(c.uses, v.use)
+	c.refuseStrayUse(v.use)
+	return v
 }
 
-// Distinct fails the call if dst overlaps itself or an operand.
+// Distinct declares dst a destination of the call, which fails if dst is frozen, or
+// overlaps itself or an operand. Each operand that a call writes is declared by this,
+// by [Call.InPlace], by [Call.DistinctAll] or by [Call.Out].
 func (c *Call) Distinct(dst View, operands ...View) {
+	c.Apart(dst, operands...)
+	c.writes(dst)
+}
+
+// Apart checks the overlaps as [Call.Distinct] does, for a dst that a later call writes.
+func (c *Call) Apart(dst View, operands ...View) {
 	if dst.overlapsItself() {
 		c.Fail(errs.Argument("%s overlaps itself", dst.Name))
 	}
@@ -165,6 +194,10 @@ func (c *Call) Alloc(t num.Type, shape ...int) (Array, View) {
 	}
 	a := Array{Layout: v.Layout, Type: t, storage: newStorage(c.home, v.block), owner: true}
 	c.made = append(c.made, a)
+	memory.Lock()
+	defer memory.Unlock()
+	v = c.hold(v)
+	v.use.written = true
 	return a, v
 }
 
@@ -187,7 +220,7 @@ func (c *Call) take(p *pool, t num.Type, shape []int) View {
 	}
 	memory.Lock()
 	defer memory.Unlock()
-	c.keep(v.block)
+	c.scratch = append(c.scratch, v.block)
 	if own := c.queue.pool; p != own && p.gpu != nil && !p.closed {
 		// The block's last user may still be at work on the other stream.
 		v.block.readers = append(v.block.readers, own)
@@ -202,7 +235,11 @@ func (c *Call) Queue(work func(cuda.Stream) error) {
 	case c.err != nil:
 	case c.capture != nil && c.queue.config.Debug:
 		c.capture.steps = append(c.capture.steps, func(s cuda.Stream) error {
-			return errs.In(c.name, cmp.Or(work(s), c.queue.wait()))
+			err := cmp.Or(work(s), c.queue.drain())
+			if report := c.capture.report; err == nil && report != nil {
+				err = c.queue.log.take(report)
+			}
+			return errs.In(c.name, err)
 		})
 	case c.capture != nil:
 		c.capture.steps = append(c.capture.steps, work)
@@ -255,10 +292,21 @@ func Resource[R io.Closer](c *Call, key any, create func() (R, error)) (resource
 	return resource
 }
 
-// Wait waits for the queued work, and fails the call if that work failed.
+// Wait waits for the queued work. It fails the call if the device has failed, or if an
+// operand that it holds depends on a bad index.
 func (c *Call) Wait() {
 	if c.Immediate("waiting for the device"); c.err == nil {
-		c.err = c.queue.wait()
+		c.err = c.queue.drain()
+	}
+	if c.err == nil {
+		c.err = c.badIndex()
+	}
+}
+
+// Sync is [Call.Wait] for the whole stream: it reports any bad index that no call has.
+func (c *Call) Sync() {
+	if c.Wait(); c.err == nil {
+		c.err = c.queue.log.untold()
 	}
 }
 

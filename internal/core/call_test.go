@@ -58,15 +58,16 @@ func TestBuildRunsAtOnceUnderCapture(t *testing.T) {
 	})
 }
 
-func TestTheNextWaitReportsABadIndex(t *testing.T) {
+func TestAReadOfTheResultOrASyncReportsABadIndex(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
-		y := gputest.Input[float32](c, gputest.Contiguous, nil, 4)
+		y := gputest.Output[float32](c, gputest.Contiguous, nil, 4)
 		download := func() error {
 			_, err := y.ToSlice(c.H)
 			return err
 		}
 		for index, wait := range map[int32]func() error{-1: c.H.Sync, 5: download} {
 			c.Must(do(c.H, func(call *core.Call) {
+				call.Out("y", core.Unwrap(y))
 				if check := call.CheckHostIndex("labels", 5); !check.Allows(0) || !check.Allows(4) || check.Allows(index) {
 					c.Errorf("the range is wrong about 0, 4 or %d", index)
 				}

@@ -5,15 +5,23 @@ import (
 	"slices"
 )
 
-// DistinctAll fails the call if a destination overlaps itself, another one or an
-// operand. Views that are blocks of a matrix, or lie apart, are told apart by
-// sorting; only those tangled in other ways are compared in pairs.
+// DistinctAll is [Call.Distinct] for many destinations, which must not overlap each other.
 func (c *Call) DistinctAll(dsts, operands []View) {
+	c.AllApart(dsts, operands)
+	for _, dst := range dsts {
+		c.writes(dst)
+	}
+}
+
+// AllApart is [Call.Apart] for many destinations. Views that are blocks of a matrix, or
+// lie apart, are told apart by sorting; only those tangled in other ways are compared
+// in pairs.
+func (c *Call) AllApart(dsts, operands []View) {
 	var groups [][]claim
 	groupOf := map[*block]int{}
 	for i := range dsts {
 		dst := &dsts[i]
-		if c.Distinct(*dst); dst.block == nil || dst.Len() == 0 {
+		if c.Apart(*dst); dst.block == nil || dst.Len() == 0 {
 			continue
 		}
 		space := dst.block.space()
@@ -29,8 +37,8 @@ func (c *Call) DistinctAll(dsts, operands []View) {
 		}
 	}
 	for _, group := range groups {
-		suspects(group, func(dst, other *View) bool {
-			c.Distinct(*dst, *other)
+		doubtfulPairs(group, func(dst, other *View) bool {
+			c.Apart(*dst, *other)
 			return c.err == nil
 		})
 	}
@@ -43,9 +51,9 @@ type claim struct {
 	lo, hi  int
 }
 
-// suspects yields the pairs of views of one space, the first of them written,
+// doubtfulPairs yields the pairs of views of one space, the first of them written,
 // that it cannot tell apart. It returns false as soon as yield has.
-func suspects(claims []claim, yield func(dst, other *View) bool) bool {
+func doubtfulPairs(claims []claim, yield func(dst, other *View) bool) bool {
 	written := slices.IndexFunc(claims, func(c claim) bool { return c.written })
 	if written < 0 || len(claims) == 1 {
 		return true
@@ -63,7 +71,7 @@ func suspects(claims []claim, yield func(dst, other *View) bool) bool {
 		runs = separate(claims)
 	}
 	if len(runs) > 1 {
-		return !slices.ContainsFunc(runs, func(run []claim) bool { return !suspects(run, yield) })
+		return !slices.ContainsFunc(runs, func(run []claim) bool { return !doubtfulPairs(run, yield) })
 	}
 	for i, dst := range claims {
 		for j := 0; dst.written && j < len(claims); j++ {

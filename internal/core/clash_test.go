@@ -64,7 +64,7 @@ func TestBlocksOfAMatrixAreNotComparedInPairs(t *testing.T) {
 		row, col := i/n*3, i%n*2
 		claims = append(claims, claim{View: &View{Layout: RowMajor(3*n, 2*n).Narrow(0, row, row+3).Narrow(1, col, col+2), block: matrix}, written: i%2 == 0})
 	}
-	suspects(claims, func(dst, other *View) bool {
+	doubtfulPairs(claims, func(dst, other *View) bool {
 		t.Errorf("the blocks at %d and %d are compared", dst.Offset, other.Offset)
 		return false
 	})

@@ -41,8 +41,8 @@ func (c *Call) Event() *Event {
 	return e
 }
 
-// use runs f while the events of list, which must be on gpu, stay alive.
-func use(gpu *cuda.Device, f func() error, list ...*Event) error {
+// withEvents runs f while the events of list, which must be on gpu, stay alive.
+func withEvents(gpu *cuda.Device, f func() error, list ...*Event) error {
 	events.Lock()
 	defer events.Unlock()
 	for _, e := range list {
@@ -80,7 +80,7 @@ func (c *Call) WaitFor(e *Event) error {
 	if c.Immediate("waiting for an event"); c.err != nil {
 		return c.err
 	}
-	return use(c.GPU(), func() error {
+	return withEvents(c.GPU(), func() error {
 		if e.gpu == nil {
 			return nil
 		}
@@ -94,7 +94,7 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 	if e != nil {
 		gpu = e.gpu
 	}
-	err = use(gpu, func() (err error) {
+	err = withEvents(gpu, func() (err error) {
 		if elapsed = e.time.Sub(start.time); gpu != nil {
 			elapsed, err = e.mark.Since(start.mark)
 		}

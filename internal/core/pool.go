@@ -3,7 +3,7 @@ package core
 import (
 	"cmp"
 	"errors"
-	"math/bits"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,23 +12,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
-
-// memory guards every pool, block and lease. One lock serves all because blocks
-// are shared between streams, and it is not held while a live stream is waited for.
-var memory sync.Mutex
-
-// block is one allocation from the device.
-type block struct {
-	pool *pool
-	size int
-	ptr  cuda.Ptr // on a GPU
-	host []byte   // on the CPU
-	// borrowed memory is the caller's, which the pool neither counts nor frees.
-	borrowed bool
-
-	holds   int     // by a lease, calls and recordings
-	readers []*pool // those of the other streams that have used it
-}
 
 // MemoryStats is what handle.MemoryStats converts from.
 type MemoryStats struct {
@@ -42,6 +25,10 @@ type account struct {
 	stats  MemoryStats
 	queues []*queue // that are open
 
+	// See overgrown.
+	trimmedAtPeak int64
+	repeatedTrims int64
+
 	// See FailAllocation.
 	untilFailure atomic.Int64
 	counted      sync.Map // of the resources that have been asked for
@@ -54,7 +41,7 @@ func (a *account) open() []*queue {
 	return slices.Clone(a.queues)
 }
 
-// pool keeps freed blocks for reuse. All work on a freed block was queued on
+// pool keeps freed memory for reuse. All work on a freed block was queued on
 // the pool's stream, or is waited for there, so the next user needs no wait.
 type pool struct {
 	*account
@@ -62,7 +49,7 @@ type pool struct {
 	stream cuda.Stream
 
 	closed bool
-	free   map[int][]*block // by size
+	free   arena
 	leases map[*lease]struct{}
 
 	ended    int64    // calls on the stream so far
@@ -86,31 +73,56 @@ func (p *pool) follow(other *pool) error {
 	return p.stream.Follow(other.stream)
 }
 
-// blockSize rounds up to one of eight sizes in each octave, so that similar
-// requests share blocks and at most an eighth is wasted.
-func blockSize(bytes int) int {
-	const smallest = 512
-	unit := max(smallest, 1<<bits.Len(uint(bytes))>>4)
-	return (max(bytes, 1) + unit - 1) / unit * unit
-}
-
 // get returns a block, held once.
 func (p *pool) get(bytes int) (*block, error) {
 	size := blockSize(bytes)
 	if p.failsNow() {
 		return nil, p.refusal(bytes)
 	}
-	if b := p.reuse(size); b != nil {
+	if b := p.reuse(size, p.largestSlabFor(size)); b != nil {
 		return b, nil
 	}
-	b, err := makingRoom(p.account, func() (*block, error) { return p.allocate(size) })
-	if errors.Is(err, errs.ErrOutOfMemory) {
-		err = p.refusal(bytes)
+	if p.overgrown(size) {
+		if err := p.trim(); err != nil {
+			return nil, err
+		}
 	}
-	return b, err
+	b, err := makingRoom(p.account, func() (*block, error) { return p.allocate(size) })
+	if !errors.Is(err, errs.ErrOutOfMemory) {
+		return b, err
+	}
+	if b := p.reuse(size, math.MaxInt); b != nil {
+		return b, nil
+	}
+	return nil, p.refusal(bytes)
 }
 
-// makingRoom calls allocate again, without the free blocks, if it runs out of memory.
+// largestSlabFor bounds the slab that a request splits, since none of a slab can go
+// back to the device while a part of it is lent. That costs most near the limit.
+func (a *account) largestSlabFor(size int) int {
+	return max(size+size/2, 16*min(size, int(a.limit/128)))
+}
+
+// overgrown tells whether the idle slabs should go before one of size bytes is added:
+// when sizes grow, each slab is too small for the next request. If that happens again
+// at the same peak the work needs those slabs, so the pool may then keep more.
+func (a *account) overgrown(size int) bool {
+	memory.Lock()
+	defer memory.Unlock()
+	const slack = 1 << 20 // Less is not worth a wait for the device.
+	peak := max(a.stats.Peak, a.stats.InUse+int64(size))
+	if peak != a.trimmedAtPeak {
+		a.repeatedTrims = 0
+	}
+	if a.stats.Reserved+int64(size)-peak <= slack+peak/4*(2+a.repeatedTrims) {
+		return false
+	}
+	a.trimmedAtPeak = peak
+	a.repeatedTrims++
+	return true
+}
+
+// makingRoom calls allocate again, without the idle slabs, if it runs out of memory.
 func makingRoom[R any](a *account, allocate func() (R, error)) (R, error) {
 	made, err := allocate()
 	if errors.Is(err, errs.ErrOutOfMemory) {
@@ -122,43 +134,42 @@ func makingRoom[R any](a *account, allocate func() (R, error)) (R, error) {
 }
 
 func (p *pool) refusal(bytes int) error {
-	inUse := p.figures().InUse
-	if inUse+int64(blockSize(bytes)) > p.limit {
-		return errs.OutOfMemory("%d bytes are asked for, %d are in use, and the limit is %d", bytes, inUse, p.limit)
+	stats, size := p.figures(), int64(blockSize(bytes))
+	cause := "other handles or programs hold the rest of the device"
+	switch {
+	case stats.InUse+size > p.limit:
+		return errs.OutOfMemory("%d bytes are asked for, %d are in use, and the limit is %d", bytes, stats.InUse, p.limit)
+	case stats.Reserved+size > p.limit:
+		cause = "what is free below the limit is in smaller pieces"
 	}
-	return errs.OutOfMemory("%d bytes are asked for, %d are in use, and other handles or programs hold the rest of the device", bytes, inUse)
+	return errs.OutOfMemory("%d bytes are asked for, %d are in use, and %s", bytes, stats.InUse, cause)
 }
 
-func (p *pool) reuse(size int) *block {
+func (p *pool) reuse(size, largestSlab int) *block {
 	memory.Lock()
 	defer memory.Unlock()
-	list := p.free[size]
-	if len(list) == 0 {
-		return nil
+	if s := p.free.take(size, largestSlab); s != nil {
+		return p.lend(s)
 	}
-	b := list[len(list)-1]
-	p.free[size] = slices.Delete(list, len(list)-1, len(list))
-	p.lend(b)
-	return b
+	return nil
 }
 
 func (p *pool) allocate(size int) (*block, error) {
 	if !p.reserve(size) {
 		return nil, errs.ErrOutOfMemory
 	}
-	b := &block{pool: p, size: size}
+	s := &slab{size: size}
 	var err error
 	if p.gpu == nil {
-		b.host = hostBytes(size)
-	} else if b.ptr, err = p.gpu.Alloc(size); err != nil {
+		s.host = hostBytes(size)
+	} else if s.ptr, err = p.gpu.Alloc(size); err != nil {
 		p.reserve(-size)
 		return nil, err
 	}
 	memory.Lock()
 	defer memory.Unlock()
 	p.stats.Allocations++
-	p.lend(b)
-	return b, nil
+	return p.lend(&span{slab: s, size: size}), nil
 }
 
 // hostBytes allocates memory that starts on a cache line.
@@ -179,55 +190,57 @@ func (p *pool) reserve(size int) bool {
 	return true
 }
 
-func (p *pool) lend(b *block) {
-	b.holds = 1
-	p.stats.InUse += int64(b.size)
+func (p *pool) lend(s *span) *block {
+	p.stats.InUse += int64(s.size)
 	p.stats.Peak = max(p.stats.Peak, p.stats.InUse)
+	return newBlock(p, s)
 }
 
-// hold holds b for work on the stream of user.
-func (b *block) hold(user *pool) {
-	b.holds++
-	if user != b.pool && !slices.Contains(b.readers, user) {
-		b.readers = append(slices.DeleteFunc(b.readers, func(p *pool) bool { return p.closed }), user)
-	}
-}
-
-// release drops one hold. Errors of the driver are dropped here: they come from
-// a failed device, which every later call reports.
-func (b *block) release() {
-	if b.holds--; b.holds > 0 || b.borrowed {
-		return
-	}
-	p := b.pool
+// put takes back a block that nothing holds. Errors of the driver are dropped here:
+// they come from a failed device, which every later call reports.
+func (p *pool) put(b *block) {
+	slab := b.span.slab
 	for _, reader := range b.readers {
 		switch {
 		case p.gpu == nil || reader.closed:
 		case p.closed:
-			_ = reader.stream.Sync()
+			end, _ := reader.mark()
+			slab.busy = append(slab.busy, end)
 		default:
 			_ = p.follow(reader)
 		}
 	}
-	b.readers = nil
-	p.stats.InUse -= int64(b.size)
-	if p.closed {
-		p.stats.Reserved -= int64(b.size)
-		_ = b.destroy()
-		return
+	p.stats.InUse -= int64(b.span.size)
+	b.host = nil
+	if s := p.free.put(b.span); p.closed && s.whole() {
+		p.free.remove(s)
+		p.stats.Reserved -= int64(slab.size)
+		memory.after = append(memory.after, func() { _ = p.destroy(slab) })
 	}
-	p.free[b.size] = append(p.free[b.size], b)
 }
 
-func (b *block) destroy() error {
-	if b.pool.gpu == nil {
-		b.host = nil
+// mark returns an event at the present end of p's stream.
+func (p *pool) mark() (cuda.Event, error) {
+	end, err := p.gpu.NewEvent()
+	if err != nil {
+		return end, err
+	}
+	return end, p.stream.Record(end)
+}
+
+// destroy waits for the device, so memory must not be locked.
+func (p *pool) destroy(s *slab) (err error) {
+	if p.gpu == nil {
+		s.host = nil
 		return nil
 	}
-	return b.pool.gpu.Free(b.ptr)
+	for _, end := range s.busy {
+		err = cmp.Or(err, end.Sync(), end.Close())
+	}
+	return cmp.Or(err, p.gpu.Free(s.ptr))
 }
 
-// trim gives the free blocks back to the device.
+// trim gives the idle slabs back to the device.
 func (a *account) trim() (err error) {
 	for _, q := range a.open() {
 		err = cmp.Or(err, q.pool.drop(false))
@@ -238,8 +251,7 @@ func (a *account) trim() (err error) {
 // close ends every lease and frees all that no other stream holds.
 func (p *pool) close() error { return p.drop(true) }
 
-// drop frees the free blocks once the stream is done with them. It waits without
-// the lock, which every other stream needs.
+// drop frees the idle slabs once the stream is done with them.
 func (p *pool) drop(closing bool) (err error) {
 	var done cuda.Event
 	memory.Lock()
@@ -249,26 +261,22 @@ func (p *pool) drop(closing bool) (err error) {
 		}
 		p.queues = slices.DeleteFunc(p.queues, func(q *queue) bool { return q.pool == p })
 	}
-	waits := p.gpu != nil && !p.closed
+	idle := p.free.evict()
+	waits := p.gpu != nil && !p.closed && (closing || len(idle) > 0)
 	if waits {
-		if done, err = p.gpu.NewEvent(); err == nil {
-			err = p.stream.Record(done)
-		}
+		done, err = p.mark()
 	}
-	free := p.free
-	p.free, p.closed = map[int][]*block{}, p.closed || closing
-	for size, list := range free {
-		p.stats.Reserved -= int64(size * len(list))
+	p.closed = p.closed || closing
+	for _, s := range idle {
+		p.stats.Reserved -= int64(s.size)
 	}
 	memory.Unlock()
 
 	if waits && err == nil {
 		err = done.Sync()
 	}
-	for _, list := range free {
-		for _, b := range list {
-			err = cmp.Or(err, b.destroy())
-		}
+	for _, s := range idle {
+		err = cmp.Or(err, p.destroy(s))
 	}
 	return cmp.Or(err, done.Close())
 }

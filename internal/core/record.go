@@ -15,14 +15,33 @@ type Recording struct {
 }
 
 // recording is a list of steps with the memory that they use. A GPU replays
-// them as one graph. Its fields are guarded by the queue's lock, and held by memory.
+// them as one graph. Its fields are guarded by the queue's lock, and from held on by memory.
 type recording struct {
 	queue         *queue
 	ended, closed bool
 	steps         []func(cuda.Stream) error
 	graph         cuda.Graph
-	held          map[*block]struct{}
-	temporaries   []*block // the held blocks that were allocated under capture
+	report        *report // of its bad indices, if it has any to check
+	check         *check  // of its last replay
+
+	held map[*block]struct{}
+	// temporaries is held memory that has done its part in the steps so far. It is nil
+	// once the capture has ended.
+	temporaries *arena
+	late        map[*lease]lateLease // see keepForGuests
+
+	began   int64 // by the clock
+	err     error // of a stray call
+	written map[*block][]*region
+	inputs  []*region // what it reads of what was there before
+	effects []effect
+}
+
+// effect is what a replay has to do on the host, in the order of the recorded calls:
+// note a write, or else call a function.
+type effect struct {
+	write *region
+	run   func(replay *Call)
 }
 
 // Capture records the calls that body makes on the stream it is given.
@@ -31,8 +50,7 @@ func (s *Stream) Capture(body func(*Stream) error) (*Recording, error) {
 	var r *recording
 	err := Do(s, name, func(c *Call) error {
 		if c.Immediate("a capture"); c.err == nil {
-			r = &recording{queue: c.queue, held: map[*block]struct{}{}}
-			c.queue.recordings[r] = struct{}{}
+			r = newRecording(c.queue)
 		}
 		return nil
 	})
@@ -57,13 +75,34 @@ func (s *Stream) Capture(body func(*Stream) error) (*Recording, error) {
 	return public, nil
 }
 
-func (r *recording) end() (err error) {
-	r.ended = true
-	if gpu := r.queue.config.GPU; r.isGraph() {
-		r.graph, err = gpu.Capture(r.play)
+func newRecording(q *queue) *recording {
+	r := &recording{queue: q, held: map[*block]struct{}{}, temporaries: &arena{}, written: map[*block][]*region{}}
+	q.recordings[r] = struct{}{}
+	memory.Lock()
+	defer memory.Unlock()
+	r.began, capturing = tick(), append(capturing, r)
+	return r
+}
+
+func (r *recording) end() error {
+	memory.Lock()
+	r.stopCapturing()
+	err := r.err
+	r.effects = slices.DeleteFunc(r.effects, func(e effect) bool { return e.write != nil && e.write.block.holds == 0 })
+	memory.Unlock()
+	if err == nil && r.isGraph() {
+		r.graph, err = r.queue.config.GPU.Capture(r.play)
 		r.steps = nil
+		memory.Lock()
+		defer memory.Unlock()
+		r.dropLate()
 	}
 	return err
+}
+
+func (r *recording) stopCapturing() {
+	r.ended, r.temporaries, r.written = true, nil, nil
+	capturing = slices.DeleteFunc(capturing, func(other *recording) bool { return other == r })
 }
 
 // isGraph is false where the steps are played one by one.
@@ -80,28 +119,101 @@ func (r *recording) play(s cuda.Stream) error {
 
 // hold keeps b until the recording is closed. The caller has locked memory.
 func (r *recording) hold(b *block) {
-	if _, ok := r.held[b]; !ok {
+	if _, ok := r.held[b]; !ok && b.recording != r {
 		r.held[b] = struct{}{}
 		b.holds++
 	}
 }
 
-// temporary returns a block, held once more, for a recorded step to write. One
-// that only the recording still holds has done its part in the earlier steps.
+// temporary returns a block, held once, for a recorded step to write.
 func (r *recording) temporary(bytes int) (*block, error) {
-	size := blockSize(bytes)
+	p, size := r.queue.pool, blockSize(bytes)
 	memory.Lock()
-	if i := slices.IndexFunc(r.temporaries, func(b *block) bool { return b.size == size && b.holds == 1 }); i >= 0 {
+	defer memory.Unlock()
+	s := r.temporaries.take(size, p.largestSlabFor(size))
+	if s == nil {
+		memory.Unlock()
+		backing, err := p.get(bytes)
+		if memory.Lock(); err != nil {
+			return nil, err
+		}
+		r.held[backing] = struct{}{}
+		s = &span{slab: &slab{size: size, ptr: backing.ptr, host: backing.host, backing: backing}, size: size}
+	}
+	s.slab.backing.holds++ // A tensor may outlive the recording that made it.
+	b := newBlock(p, s)
+	b.recording = r
+	return b, nil
+}
+
+// put takes back a temporary that nothing holds.
+func (r *recording) put(b *block) {
+	if r.temporaries != nil {
+		r.temporaries.put(b.span)
+	}
+	b.span.slab.backing.release()
+}
+
+// note keeps what a recorded call reads and writes. The caller has locked memory.
+func (r *recording) note(uses []*use) {
+	for _, u := range uses {
+		earlier := r.written[u.block]
+		if u.read() && u.block.recording != r && (earlier == nil || !earlier[len(earlier)-1].covers(&u.region)) {
+			r.inputs = append(r.inputs, &u.region)
+		}
+	}
+	for _, u := range uses {
+		if u.written && u.lo < u.hi {
+			u.breakGuards(r)
+			r.written[u.block] = append(r.written[u.block], &u.region)
+			r.effects = append(r.effects, effect{write: &u.region})
+		}
+	}
+}
+
+// onHost calls f now, or under capture before the device's part of each replay.
+func (c *Call) onHost(f func(now *Call)) {
+	switch {
+	case c.err != nil:
+	case c.capture == nil:
+		f(c)
+	default:
+		memory.Lock()
 		defer memory.Unlock()
-		r.temporaries[i].holds++
-		return r.temporaries[i], nil
+		c.capture.effects = append(c.capture.effects, effect{run: f})
 	}
-	memory.Unlock()
-	b, err := r.queue.pool.get(bytes)
-	if err == nil {
-		r.temporaries = append(r.temporaries, b)
+}
+
+// noteReplay does the host's part of the replay that c is about to queue. All that the
+// recording writes counts as depending on all that it reads.
+func (r *recording) noteReplay(c *Call) {
+	own := r.checkReplay(c)
+	memory.Lock()
+	defer memory.Unlock()
+	var causes checks
+	if own != nil {
+		causes = checks{own}
 	}
-	return b, err
+	for _, input := range r.inputs {
+		causes = causes.with(input.causes())
+	}
+	for _, k := range causes {
+		k.spread = k.spread || k != own
+	}
+	for _, e := range r.effects {
+		if e.write != nil {
+			c.Fail(e.write.checkWritable())
+		}
+	}
+	for i := 0; i < len(r.effects) && c.err == nil; i++ {
+		if e := r.effects[i]; e.write != nil {
+			e.write.noteWrite(causes)
+		} else {
+			memory.Unlock()
+			e.run(c)
+			memory.Lock()
+		}
+	}
 }
 
 func (r *recording) close() error {
@@ -116,13 +228,16 @@ func (r *recording) closeLocked() error {
 	if r.closed {
 		return nil
 	}
-	r.ended, r.closed = true, true
+	r.closed = true
 	delete(r.queue.recordings, r)
 	memory.Lock()
+	r.stopCapturing()
+	r.dropLate()
+	r.dropReport()
 	for b := range r.held {
 		b.release()
 	}
-	r.steps, r.held, r.temporaries = nil, nil, nil
+	r.steps, r.held, r.inputs, r.effects = nil, nil, nil, nil
 	memory.Unlock()
 	return r.graph.Close()
 }
@@ -135,9 +250,13 @@ func (r *Recording) Replay() error {
 	}
 	defer runtime.KeepAlive(r)
 	return Do(r.stream, name, func(c *Call) error {
-		switch {
-		case r.state.closed:
+		if r.state.closed {
 			return errs.Closed("the recording is closed")
+		}
+		r.state.noteReplay(c)
+		switch {
+		case c.err != nil:
+			return nil
 		case r.state.isGraph():
 			return c.queue.pool.stream.Replay(r.state.graph)
 		default:

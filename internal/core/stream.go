@@ -18,7 +18,8 @@
 //	})
 //
 // The body only describes the work. Under capture the work is done later, and
-// many times, so the body must not touch the contents of an array itself.
+// many times, so the body must not touch the contents of an array itself. It declares
+// each operand that it writes, as by Distinct, and by Updates those that it also reads.
 package core
 
 import (
@@ -61,10 +62,13 @@ type queue struct {
 	side   bool // not the first of its account
 
 	mu         sync.Mutex   // held through a call
-	guest      atomic.Int64 // the goroutine that is in AsGuest, or 0
+	guest      atomic.Int64 // the goroutine that runs a guest, or 0
 	closed     bool
 	recordings map[*recording]struct{}
 	resources  map[any]io.Closer
+	log        *indexLog // one of the resources, or nil
+
+	recordedGuest *guest // that is running, or nil; guarded by memory
 }
 
 // NewStream makes a stream.
@@ -104,7 +108,7 @@ func (c *Call) Side() *Stream {
 }
 
 func newStream(config Config, a *account, stream cuda.Stream) *Stream {
-	p := &pool{account: a, gpu: config.GPU, stream: stream, free: map[int][]*block{}, leases: map[*lease]struct{}{}}
+	p := &pool{account: a, gpu: config.GPU, stream: stream, leases: map[*lease]struct{}{}}
 	s := &Stream{queue: &queue{config: config, pool: p, recordings: map[*recording]struct{}{}, resources: map[any]io.Closer{}}}
 	memory.Lock()
 	defer memory.Unlock()
@@ -131,6 +135,19 @@ func (s *Stream) Memory() MemoryStats {
 		return MemoryStats{}
 	}
 	return s.queue.pool.figures()
+}
+
+// Room returns how many more bytes the pool could lend now: what its limit leaves or,
+// if that is less, what it keeps and other programs have left free on the GPU.
+func (s *Stream) Room() int64 {
+	config, stats := s.Config(), s.Memory()
+	room := config.MemoryLimit - stats.InUse
+	if config.GPU != nil {
+		if free, err := config.GPU.FreeMemory(); err == nil { // The next call reports a failed device.
+			room = min(room, free+stats.Reserved-stats.InUse)
+		}
+	}
+	return room
 }
 
 // ResetPeak lowers the peak to what is in use.
@@ -160,7 +177,7 @@ func (q *queue) close() error {
 		return nil
 	}
 	q.closed = true
-	err := q.wait()
+	err := cmp.Or(q.drain(), q.log.untold())
 	for _, other := range q.pool.open() {
 		if other.side && !q.side {
 			err = cmp.Or(err, other.close())
@@ -182,20 +199,12 @@ func (q *queue) close() error {
 
 // drain waits for the queued work. The CPU has done its work in the call.
 func (q *queue) drain() error {
-	if q.pool.gpu == nil {
-		return nil
+	if q.pool.gpu != nil {
+		if err := q.pool.stream.Sync(); err != nil {
+			return err
+		}
 	}
-	return q.pool.stream.Sync()
-}
-
-// wait drains the queue and reports what went wrong in it.
-func (q *queue) wait() error {
-	if err := q.drain(); err != nil {
-		return err
-	}
-	if log, ok := q.resources[indexLogKey{}]; ok {
-		return log.(*indexLog).take()
-	}
+	q.log.settle()
 	return nil
 }
 

@@ -45,6 +45,7 @@ func (l *lease) endLocked() {
 	if b := l.block; b != nil {
 		l.block = nil
 		delete(b.pool.leases, l)
+		keepForGuests(l, b)
 		b.release()
 	}
 }

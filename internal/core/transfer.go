@@ -35,7 +35,7 @@ func (c *Call) upload(dst View, src []byte) {
 // constant uploads src now, into memory that the recording holds and no step
 // overwrites.
 func (c *Call) constant(like View, src []byte) (v View) {
-	now := &Call{name: c.name, queue: c.queue}
+	now := &Call{name: c.name, queue: c.queue, internal: true}
 	c.Fail(now.run(func(now *Call) error {
 		v = now.Scratch(like.Type, like.Len())
 		if now.upload(v, src); now.err == nil {

@@ -15,6 +15,7 @@ type View struct {
 	// Name is what error messages call the operand.
 	Name  string
 	block *block
+	use   *use // nil for scratch
 }
 
 // Present tells an array from an operand that was left out.

@@ -48,6 +48,9 @@ func moveAs[T num.Elem](m *movement, check core.HostIndexCheck) {
 			for i := 0; i < n; i += atOnce {
 				row := index[entry+i*indexStep]
 				if m.vetted && row < 0 || !check.Allows(row) {
+					if !m.toTable {
+						clear(items[item+i*itemStep:][:atOnce])
+					}
 					continue
 				}
 				dst, src := items[item+i*itemStep:], table[place+i*placeStep+int(row)*step:]

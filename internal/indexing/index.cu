@@ -35,8 +35,11 @@ template <class Unit> DEVICE void moveUnit(const MoveArgs& args) {
   const int64_t unit = threadNumber();
   if (unit >= args.units) return;
   const int32_t row = args.index[args.batch.offset(2, unit)];
-  if ((args.vetted && row < 0) || !args.check.allows(row)) return;
   Unit* item = static_cast<Unit*>(args.items) + args.batch.offset(0, unit);
+  if ((args.vetted && row < 0) || !args.check.allows(row)) {
+    if (!args.toTable) *item = Unit{};
+    return;
+  }
   Unit* place = static_cast<Unit*>(args.table) + args.batch.offset(1, unit) + row * args.step;
   *(args.toTable ? place : item) = *(args.toTable ? item : place);
 }

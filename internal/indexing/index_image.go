@@ -1,5 +1,5 @@
 // Code generated from index.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: faf438224d41d62639bc911d0b5feeb3015420176ddd42ec010d5b47ac661449
+// Source digest: ffb479ef01f3507323a49233f9b70f6ab6094021d222a099c0e5959d39f39b13
 
 //go:build !cpuonly
 

@@ -3,8 +3,8 @@
 //
 // The items and the int32 index have one shape, which is also the table's except
 // along one axis. An item belongs at its own position in the table, but with its
-// index in place of its position along that axis. An index out of range moves
-// nothing, and the next wait reports it.
+// index in place of its position along that axis. An index out of range is
+// reported: it gathers zeros, and scatters nothing.
 //
 // The functions trust their arguments, and do nothing once the call has failed.
 package indexing
@@ -53,7 +53,7 @@ func Scatter(c *core.Call, table, items, index core.View, axis int) {
 	problem{table, items, index, axis}.moveWinners(c, true)
 }
 
-// GatherWinners is [Gather] for only the items that would win in [Scatter].
+// GatherWinners is [Gather] for the items that would win in [Scatter]. The others are zero.
 func GatherWinners(c *core.Call, items, table, index core.View, axis int) {
 	problem{table, items, index, axis}.moveWinners(c, false)
 }

@@ -81,6 +81,8 @@ func (n Norm) Forward(c *core.Call, y core.View) {
 	if c.Err() == nil && n.Kind == Batch && n.Mean.Present() {
 		c.Distinct(n.Mean, n.Variance, n.X, n.Weight, n.Bias)
 		c.Distinct(n.Variance, n.X, n.Weight, n.Bias)
+		c.Updates(n.Mean)
+		c.Updates(n.Variance)
 	}
 	switch {
 	case c.Err() != nil || n.X.Len() == 0:

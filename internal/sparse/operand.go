@@ -15,6 +15,8 @@ type Parts struct {
 	// transpose, or is absent if the matrix is symmetric.
 	Frozen    bool
 	ByColumns core.Array
+	// Freeze refuses writes to the frozen values. Only their matrix has it, and no view.
+	Freeze *core.Guard
 }
 
 // Matrix is what csr.Matrix is defined over.

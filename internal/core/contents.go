@@ -1,0 +1,202 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// contents is what the host knows of a block's elements. It follows the calls as they
+// are queued or replayed, so it never waits for the device. It is guarded by memory.
+type contents struct {
+	lentAt, writtenAt int64 // by the clock
+	exposed           bool  // other CUDA code has its address, and may write it unseen
+
+	guards           []*Guard
+	guardLo, guardHi int // an extent that holds those of the guards
+	frozen           []*Guard
+	suspects         []suspect
+	gradients        map[Layout]*gradient
+}
+
+// clock orders what happens to blocks. It is guarded by memory.
+var clock int64
+
+func tick() int64 {
+	clock++
+	return clock
+}
+
+// region is a view with its extent, which tells most others from it at once.
+type region struct {
+	View
+	lo, hi int
+}
+
+func regionOf(v View) region {
+	v.use = nil
+	lo, hi := v.extent()
+	return region{v, lo, hi}
+}
+
+func (r *region) meets(other *region) bool {
+	return max(r.lo, other.lo) < min(r.hi, other.hi) && (r.Layout == other.Layout || r.Overlaps(other.View))
+}
+
+// covers tells whether r is known to have all the elements of other.
+func (r *region) covers(other *region) bool {
+	return r.lo <= other.lo && other.hi <= r.hi && (r.hi-r.lo == r.Len()*r.Type.Size() || r.Layout == other.Layout)
+}
+
+// use is what a call does to an operand, or to an array that it makes.
+type use struct {
+	region
+	written bool
+	kept    bool // it is written, and what it held still counts afterwards
+}
+
+func (u *use) read() bool { return !u.written || u.kept }
+
+// Out is [Call.In] for a destination that needs no check of overlaps.
+func (c *Call) Out(name string, a Array) View {
+	v := c.In(name, a)
+	c.writes(v)
+	return v
+}
+
+// writes notes that the call writes the operand which dst is a view of.
+func (c *Call) writes(dst View) {
+	if c.err != nil || dst.use == nil || dst.use.written {
+		return
+	}
+	memory.Lock()
+	defer memory.Unlock()
+	dst.use.written = true
+	c.Fail(dst.use.checkWritable())
+	c.refuseStrayWrite(dst.use)
+}
+
+// Updates notes that the call reads the destination dst too, or leaves a part of it
+// as it was. Without that, a destination owes nothing to what it held.
+func (c *Call) Updates(dst View) {
+	if dst.use != nil {
+		dst.use.kept = true
+	}
+}
+
+// Accumulates is [Call.Updates] for a result to which beta·dst is added.
+func (c *Call) Accumulates(dst View, beta float64) {
+	if beta != 0 {
+		c.Updates(dst)
+	}
+}
+
+func (r *region) checkWritable() error {
+	if slices.ContainsFunc(r.block.frozen, func(g *Guard) bool { return g.meets(r) }) {
+		return errs.Argument("%s holds values of a frozen matrix", r.Name)
+	}
+	return nil
+}
+
+// noteWrites brings the contents up to date with the work that c has queued.
+func (c *Call) noteWrites() {
+	if c.capture != nil {
+		c.capture.note(c.uses)
+		return
+	}
+	causes := c.causes()
+	for _, u := range c.uses {
+		if u.written {
+			u.noteWrite(causes)
+		}
+	}
+}
+
+// noteWrite notes a write whose result depends on the given checks of indices.
+func (r *region) noteWrite(causes checks) {
+	if r.lo < r.hi {
+		r.block.writtenAt = tick()
+		r.breakGuards(nil)
+		r.setSuspects(causes)
+	}
+}
+
+// Guard tells whether any element of an array has been written since a moment.
+type Guard struct {
+	region
+	capture *recording // whose writes count, or nil for those that take effect
+	place   int        // among the block's guards, or −1
+	broken  bool
+}
+
+// Guard starts to guard a against the calls that are queued from now on or, on the
+// stream of a capture, against those that it records. The caller releases the guard.
+// It is nil, and never broken, if a is absent or closed.
+func (s *Stream) Guard(a Array) *Guard {
+	if s == nil || a.storage == nil || a.Err != nil {
+		return nil
+	}
+	memory.Lock()
+	defer memory.Unlock()
+	if a.storage.lease.block == nil {
+		return nil
+	}
+	return newGuard(regionOf(View{Layout: a.Layout, Type: a.Type, block: a.storage.lease.block}), s.capture)
+}
+
+func newGuard(r region, capture *recording) *Guard {
+	b := r.block
+	if len(b.guards) == 0 {
+		b.guardLo, b.guardHi = r.lo, r.hi
+	}
+	g := &Guard{region: r, capture: capture, place: len(b.guards)}
+	b.guards, b.guardLo, b.guardHi = append(b.guards, g), min(b.guardLo, r.lo), max(b.guardHi, r.hi)
+	return g
+}
+
+// breakGuards breaks the guards of r against the writes of a capture, or of none.
+func (r *region) breakGuards(capture *recording) {
+	b := r.block
+	if r.hi <= b.guardLo || r.lo >= b.guardHi {
+		return
+	}
+	for i := len(b.guards) - 1; i >= 0; i-- {
+		if g := b.guards[i]; g.capture == capture && g.meets(r) {
+			g.broken = true
+			g.remove()
+		}
+	}
+}
+
+func (g *Guard) remove() {
+	if g.place < 0 {
+		return
+	}
+	guards, last := g.block.guards, len(g.block.guards)-1
+	guards[last].place, guards[g.place] = g.place, guards[last]
+	guards[last], g.block.guards, g.place = nil, guards[:last], -1
+}
+
+// Release ends g, and tells whether its array was written. It is safe twice, and on nil.
+func (g *Guard) Release() (written bool) {
+	if g == nil {
+		return false
+	}
+	memory.Lock()
+	defer memory.Unlock()
+	g.remove()
+	g.block.frozen = slices.DeleteFunc(g.block.frozen, func(other *Guard) bool { return other == g })
+	return g.broken
+}
+
+// Freeze has every call and replay refuse to write v, until the guard is released.
+func (c *Call) Freeze(v View) *Guard {
+	if c.err != nil {
+		return nil
+	}
+	memory.Lock()
+	defer memory.Unlock()
+	g := &Guard{region: regionOf(v), place: -1}
+	v.block.frozen = append(v.block.frozen, g)
+	return g
+}
