@@ -12,8 +12,8 @@ import (
 type ActivateOptions[T dense.Float] struct {
 	// Bias is added first. It is a vector that lies along the last axis.
 	Bias *Var[T]
-	// Dropout comes last. It is the rate of a [Dropout] that draws from Random,
-	// also on a tape for inference. At 0 nothing is drawn.
+	// Dropout comes last. It is the rate of a [Dropout] that draws from Random.
+	// At 0, or on a tape that is not for training, nothing is drawn.
 	Dropout float64
 	Random  *dense.Random
 }
@@ -36,6 +36,9 @@ func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Fun
 	pass, bias := activate.Pass{Func: activate.Func(f), Rate: options.Dropout}, options.Bias
 	if !t.accepts(name, given(x, bias)...) || !t.check(name, pass.Check()) {
 		return nil
+	}
+	if !t.Training() {
+		pass.Rate = 0
 	}
 	linear := pass == activate.Pass{}
 	if linear && bias == nil {
@@ -103,4 +106,5 @@ func deriveActivation[T dense.Float](y, x, bias *Var[T], used *Var[int32], keys 
 			dx.release()
 		}
 	}, present(saved, shift, used)...)
+	alsoReads(y, keys)
 }

@@ -31,7 +31,8 @@ func Apply[T dense.Elem](t *Tape, name string, shape []int, forward func(h *hand
 // for each input, before y is used.
 //
 // If the gradient of x is needed, [Tape.Backward] calls gradient, which must
-// overwrite dx given dy. These have the shapes of x and y, and any strides.
+// overwrite dx given dy. These have the shapes of x and y, and any strides, and
+// both have the factor of [Options.LossScale].
 // The variables whose values gradient reads must be listed: others may be freed
 // by then.
 func Derive[Y, X dense.Float](y *Var[Y], x *Var[X], gradient func(h *handle.Handle, dx *dense.Tensor[X], dy *dense.Tensor[Y]) error, reads ...Variable) {

@@ -13,7 +13,7 @@ type AttentionOptions[T dense.Float] struct {
 	// Weights and Bias may be nil.
 	Weights, Bias *Var[T]
 
-	// Dropout applies on a tape for inference too. It draws by the tape's [Options.Nodes]
+	// Dropout applies only on a tape for training. It draws by the tape's [Options.Nodes]
 	// if the result has no batch axis but the heads, and they cover the mask's rows and columns.
 	Dropout float64
 	Random  *dense.Random
@@ -43,6 +43,9 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 	keyBatch := resized(batch, -1, keyAxes[len(keyAxes)-1])
 	queries, keys := mask.Dims()
 
+	if valid := options.Dropout >= 0 && options.Dropout <= 1; valid && !t.Training() {
+		options.Dropout = 0
+	}
 	var grads attention.Grads[T]
 	inner := attention.Options[T]{
 		Score: options.Score, Dropout: options.Dropout, Random: options.Random,
@@ -90,6 +93,7 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 	deriveTogether(y, targets, func(dy *dense.Tensor[T]) error {
 		return attention.Backward(t.h, grads, dy, y.Value(), mask, q.Value(), k.Value(), v.Value(), inner)
 	}, append(reads, y)...)
+	alsoReads(y, inner.Nodes)
 	return y
 }
 

@@ -26,7 +26,7 @@ func (t *Tape) do(name string, body func(c *core.Call)) bool {
 // applyCall is Apply for work that has no public call.
 func applyCall[T dense.Elem](t *Tape, name string, shape []int, forward func(c *core.Call, y core.View), inputs ...Variable) *Var[T] {
 	y := Apply[T](t, name, shape, nil, inputs...)
-	if y == nil || !t.do(name, func(c *core.Call) { forward(c, core.In(c, "the result", y.Value())) }) {
+	if y == nil || !t.do(name, func(c *core.Call) { forward(c, c.Out("the result", y.n.value.Array)) }) {
 		return nil
 	}
 	return y
@@ -44,22 +44,22 @@ func deriveCallAs(y, x Variable, shape []int, gradient func(c *core.Call, dx, dy
 	n := x.node()
 	y.node().derive(n, func(dy share) {
 		n.receive(shape, func(dx core.Array) {
-			n.tape.do(backward, func(c *core.Call) { gradient(c, c.In("dx", dx), c.In("dy", dy.Array)) })
+			n.tape.do(backward, func(c *core.Call) { gradient(c, c.Out("dx", dx), c.In("dy", dy.Array)) })
 		})
 	}, reads...)
 }
 
 func (t *Tape) fill(dst core.Array, v float64) {
-	t.do(backward, func(c *core.Call) { pointwise.Fill(c, c.In("a gradient", dst), v) })
+	t.do(backward, func(c *core.Call) { pointwise.Fill(c, c.Out("a gradient", dst), v) })
 }
 
 func (t *Tape) copy(dst, src core.Array) {
-	t.do(backward, func(c *core.Call) { pointwise.Copy(c, c.In("a gradient", dst), c.In("dy", src)) })
+	t.do(backward, func(c *core.Call) { pointwise.Copy(c, c.Out("a gradient", dst), c.In("dy", src)) })
 }
 
 func (t *Tape) add(dst, a, b core.Array) {
 	t.do(backward, func(c *core.Call) {
-		pointwise.Map(c, pointwise.Add, c.In("a gradient", dst), c.In("a gradient", a), c.In("dy", b))
+		pointwise.Map(c, pointwise.Add, c.Out("a gradient", dst), c.In("a gradient", a), c.In("dy", b))
 	})
 }
 
@@ -67,5 +67,5 @@ func (t *Tape) add(dst, a, b core.Array) {
 func (t *Tape) sum(dst, src core.Array) {
 	ones := slices.Repeat([]int{1}, src.Rank-dst.Rank)
 	dst.Layout, _ = dst.Broadcast(batched(ones, dst.Dims()...)...)
-	t.do(backward, func(c *core.Call) { reduce.Sum(c, c.In("a gradient", dst), c.In("dy", src)) })
+	t.do(backward, func(c *core.Call) { reduce.Sum(c, c.Out("a gradient", dst), c.In("dy", src)) })
 }

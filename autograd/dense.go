@@ -2,6 +2,7 @@ package autograd
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/edgewise-go/edgewise/blas"
 	"github.com/edgewise-go/edgewise/dense"
@@ -45,6 +46,9 @@ func deriveLinear[T dense.Float](y, x *Var[T], alpha float64) {
 	deriveAdding(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
 		return dense.AddScaled(h, dx, alpha, dy, beta, dx)
 	})
+	if alpha != 0 {
+		y.node().shrinks(x.node(), 1/math.Abs(alpha))
+	}
 }
 
 // Add returns a + b.
@@ -87,6 +91,7 @@ func deriveFactor[T dense.Float](y, x, other *Var[T]) {
 	deriveAs(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
 		return dense.Mul(h, dx, dy, other.Value())
 	}, other)
+	y.node().shrinksByData(x.node())
 }
 
 // Mul returns the element-wise product of a and b.
@@ -106,6 +111,7 @@ func Div[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 	deriveAs(y, b, y.Shape(), func(h *handle.Handle, db, dy *dense.Tensor[T]) error {
 		return cmp.Or(dense.Div(h, db, y.Value(), b.Value()), dense.Mul(h, db, db, dy), dense.Scale(h, db, -1, db))
 	}, y, b)
+	y.node().shrinksByData(a.node())
 	return y
 }
 

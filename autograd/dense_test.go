@@ -242,7 +242,7 @@ func TestDropoutMatchesDense(t *testing.T) {
 			generators[i] = r
 		}
 		x, want := input(c, nil, 50), gputest.Output[float64](c, gputest.Contiguous, nil, 50)
-		t := newTape(c, inference)
+		t := newTape(c, autograd.Options{})
 		for range 2 {
 			c.Must(dense.Dropout(c.H, want, x, generators[0], 0.4))
 			gputest.Equal(c, autograd.Dropout(t, autograd.Const(t, x), generators[1], 0.4).Value(), gputest.Values(c, want))

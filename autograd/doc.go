@@ -31,7 +31,16 @@
 // a loss after each replay, copy its [Var.Value] to a tensor within the capture.
 //
 // Tensors, indices, matrices, patterns and masks that are brought in are borrowed.
-// They must stay open and unchanged until Backward returns.
+// They must stay open until Backward returns. If one that a gradient reads has been
+// written since its operation, Backward fails.
+//
+// # float16
+//
+// The gradient of a mean over a million rows is too small for float16. So Backward
+// multiplies the loss by a power of two, which it chooses on the device from the size
+// of the mean and of the loss, and divides the gradients of the watched tensors by it.
+// Should that overflow they are not finite, and an optimiser of package optim skips
+// the step and lowers the scale of the next passes. See [Options.LossScale].
 //
 // # Shapes
 //

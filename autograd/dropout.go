@@ -8,14 +8,14 @@ import (
 	"github.com/edgewise-go/edgewise/internal/philox"
 )
 
-// Dropout returns what [dense.Dropout] makes of x, also on a tape for inference.
-// It stores no mask: the gradient draws the same numbers again.
+// Dropout returns what [dense.Dropout] makes of x, or x as it is on a tape that is not
+// for training. It stores no mask: the gradient draws the same numbers again.
 func Dropout[T dense.Float](t *Tape, x *Var[T], r *dense.Random, rate float64) *Var[T] {
 	const name = "autograd.Dropout"
 	if valid := rate >= 0 && rate <= 1; !valid {
 		t.check(name, errs.Argument("rate is %v, which is not from 0 to 1", rate))
 	}
-	if rate > 0 && t.keysOf(name, x.Shape()) != nil {
+	if !t.Training() || rate > 0 && t.keysOf(name, x.Shape()) != nil {
 		return activateAs(t, name, x, activation.Func{}, ActivateOptions[T]{Dropout: rate, Random: r})
 	}
 	used := Apply[int32](t, name, []int{philox.StateLen}, nil)

@@ -114,7 +114,7 @@ func (p problem) backward(h *handle.Handle, uses, only int) error {
 }
 
 func (p problem) forward(c *gputest.Case) []float64 {
-	t := autograd.NewTape(c.H, inference)
+	t := autograd.NewTape(c.H, autograd.Options{})
 	defer t.Close()
 	var x []variable
 	for _, value := range p.inputs {

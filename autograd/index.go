@@ -7,7 +7,6 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/indexing"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
 // Gather returns what index picks from x along an axis, as in [dense.Gather].
@@ -22,6 +21,7 @@ func Gather[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int
 	deriveAdding(y, x, resized(shape, axis, x.Size(axis)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
 		return cmp.Or(dense.Scale(h, dx, beta, dx), dense.ScatterAdd(h, dx, axis, index, dy))
 	})
+	alsoReads(y, index)
 	return y
 }
 
@@ -42,9 +42,9 @@ func Scatter[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[in
 	deriveCallAs(y, src, picked(x.Shape(), axis, index), func(c *core.Call, dsrc, dy core.View) {
 		axis := (axis + len(y.Shape())) % len(y.Shape())
 		spread, _ := indexing.Spread(core.In(c, "index", index), dsrc.Dims(), axis)
-		pointwise.Fill(c, dsrc, 0)
 		indexing.GatherWinners(c, dsrc, dy, spread, axis)
 	})
+	alsoReads(y, index)
 	return y
 }
 
@@ -57,6 +57,7 @@ func ScatterAdd[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor
 	deriveAs(y, src, picked(x.Shape(), axis, index), func(h *handle.Handle, dsrc, dy *dense.Tensor[T]) error {
 		return dense.Gather(h, dsrc, dy, axis, index)
 	})
+	alsoReads(y, index)
 	return y
 }
 

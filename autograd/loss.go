@@ -9,8 +9,8 @@ import (
 // LossOptions configure a loss or a metric. The zero value takes every row alike.
 //
 // A mean over no rows, or whose divisor is 0, is 0, and so is its gradient. PyTorch
-// gives NaN there. A row or label out of range adds nothing, and the next call that
-// waits for the device reports it.
+// gives NaN there. A row or label out of range adds nothing, and is an error of the call
+// that reads the loss, or anything computed from it.
 type LossOptions struct {
 	// Rows lists the rows that count, such as the nodes of a split. One that is
 	// listed twice counts twice. The others, and their labels, can hold anything.
@@ -28,9 +28,11 @@ type LossOptions struct {
 // A row weighs w·c[label], and the divisor is the sum of those. With only class
 // weights that is PyTorch's cross_entropy.
 func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) *Var[T] {
-	return loss(t, "autograd.CrossEntropy", logits, nil, options, func(c *core.Call) classify.Task {
+	y := loss(t, "autograd.CrossEntropy", logits, nil, options, func(c *core.Call) classify.Task {
 		return labelled(c, classify.CrossEntropy, logits, labels, options)
 	})
+	alsoReads(y, labels)
+	return y
 }
 
 // BinaryCrossEntropy returns the mean over the elements x of logits of
@@ -84,12 +86,13 @@ func loss[T dense.Float](t *Tape, name string, x *Var[T], targets *dense.Tensor[
 		return classify.Tally{Counts: counts.in(c, "the counts"), Mass: mass.in(c, "the divisor")}
 	}
 	y := applyCall[T](t, name, nil, func(c *core.Call, y core.View) { classify.Mean[T](c, y, tally(c), task(c)) }, x)
-	if wanted(x) && y != nil {
-		t.plain = append(t.plain, borrow(targets), borrow(options.Weights), borrow(options.ClassWeights))
-	}
 	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
 		classify.Gradient[T](c, dx, dy, tally(c), task(c))
 	}, present(x, mass, counts)...)
+	alsoReads(y, targets)
+	alsoReads(y, options.Rows)
+	alsoReads(y, options.Weights, options.ClassWeights)
+	y.node().shrinks(x.node(), float64(x.Value().Len()))
 	return y
 }
 

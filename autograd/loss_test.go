@@ -140,8 +140,8 @@ func TestIndexOutOfRange(t *testing.T) {
 			t := newTape(c, autograd.Options{})
 			x, dx := watch(c, t, []float64{0, 0, 0, 0}, 2, 2)
 			c.Must(t.Backward(autograd.CrossEntropy(t, x, test.labels, autograd.LossOptions{Rows: test.rows})))
-			if err := c.H.Sync(); !errors.Is(err, handle.ErrArgument) || !strings.Contains(err.Error(), "autograd.CrossEntropy: "+test.want) {
-				c.Errorf("Sync gives %v, want that %s", err, test.want)
+			if _, err := dx.ToSlice(c.H); !errors.Is(err, handle.ErrArgument) || !strings.Contains(err.Error(), "autograd.CrossEntropy: "+test.want) {
+				c.Errorf("reading the gradient gives %v, want that %s", err, test.want)
 			}
 			gputest.Equal(c, dx, []float64{-0.25, 0.25, 0, 0})
 		}

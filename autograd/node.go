@@ -3,6 +3,7 @@ package autograd
 import (
 	"slices"
 
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
@@ -21,6 +22,8 @@ type node struct {
 	rules []rule
 	grad  share      // the sum of the contributions so far
 	sink  core.Array // where the gradient of a watched tensor goes
+
+	divisor float64 // the most that a gradient shrinks by from here down; see shrinks
 }
 
 // rule passes a node's gradient on to one of its inputs.
@@ -61,15 +64,24 @@ func (n *node) derive(x *node, run func(dy share), reads ...Variable) {
 	for _, v := range reads {
 		value := v.node().value
 		r.reads = append(r.reads, value.as(value.Array))
+		n.tape.guard(n.name, value.Array)
 	}
-	n.wanted, n.rules = true, append(n.rules, r)
+	n.wanted, n.rules, n.divisor = true, append(n.rules, r), max(n.divisor, x.divisor)
+}
+
+// alsoReads notes tensors that y's rules read, and that are no variables. A nil one is fine.
+func alsoReads[T dense.Elem](y Variable, tensors ...*dense.Tensor[T]) {
+	n := y.node()
+	for _, x := range tensors {
+		if n != nil && n.wanted && x != nil {
+			n.tape.plain = append(n.tape.plain, borrow(x))
+			n.tape.guard(n.name, borrow(x))
+		}
+	}
 }
 
 // propagate runs n's rules. Every later node has run its own.
 func (n *node) propagate() {
-	if n.sink.Present() && !n.grad.Present() {
-		n.tape.fill(n.sink, 0)
-	}
 	for i := range n.rules {
 		if n.grad.Present() && n.tape.err == nil {
 			n.rules[i].run(n.grad)
@@ -105,13 +117,18 @@ func (n *node) accumulate(shape []int, compute func(dx core.Array, beta float64)
 	n.receive(shape, func(dx core.Array) { compute(dx, 0) })
 }
 
+// startsInSink tells whether the next contribution is the first, and can overwrite the sink.
+func (n *node) startsInSink() bool {
+	return n.sink.Present() && !n.grad.Present() && !n.tape.options.Accumulate
+}
+
 // receive is accumulate for a compute that can only overwrite.
 func (n *node) receive(shape []int, compute func(dx core.Array)) {
 	var part share
 	switch {
 	case !slices.Equal(shape, n.shape()):
 		part = n.tape.alloc(backward, n.value.Type, shape)
-	case n.sink.Present() && !n.grad.Present():
+	case n.startsInSink():
 		n.grad = share{Array: n.sink}
 		compute(n.sink)
 		return
@@ -136,7 +153,7 @@ func (n *node) take(part share) {
 	switch {
 	case !part.SameShape(n.value.Layout):
 		n.receive(n.shape(), func(dx core.Array) { t.sum(dx, part.Array) })
-	case !n.grad.Present() && n.sink.Present():
+	case n.startsInSink():
 		n.receive(n.shape(), func(dx core.Array) { t.copy(dx, part.Array) })
 	case !n.grad.Present():
 		n.grad = part.as(part.Array)

@@ -51,7 +51,7 @@ type BatchNormOptions[T dense.Float] struct {
 // it refuses a single row. No rows leave the running statistics as they are.
 func BatchNorm[T dense.Float](t *Tape, x *Var[T], options BatchNormOptions[T]) *Var[T] {
 	kind := normalize.Batch
-	if options.Frozen || t.Inference() && options.Mean != nil {
+	if options.Frozen || !t.Training() && options.Mean != nil {
 		kind = normalize.Frozen
 	}
 	return normalized(t, "autograd.BatchNorm", kind, x, options)

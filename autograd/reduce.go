@@ -40,6 +40,7 @@ func Mean[T dense.Float](t *Tape, x *Var[T], axes ...int) *Var[T] {
 	deriveAdding(y, x, x.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
 		return dense.AddScaled(h, dx, float64(dy.Len())/float64(max(dx.Len(), 1)), dy.Reshape(with...), beta, dx)
 	})
+	y.node().shrinks(x.node(), float64(x.Value().Len()/max(y.Value().Len(), 1)))
 	return y
 }
 

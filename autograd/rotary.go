@@ -32,5 +32,6 @@ func Rotary[T dense.Float](t *Tape, x *Var[T], positions *dense.Tensor[int32], o
 		turn.Apply(c, y, x.in(c, "x"), core.Optional(c, "positions", positions))
 	}, x)
 	deriveCall(y, x, func(c *core.Call, dx, dy core.View) { back.Apply(c, dx, dy, core.Optional(c, "positions", positions)) })
+	alsoReads(y, positions)
 	return y
 }

@@ -26,8 +26,11 @@ func (t *Tape) alloc(name string, kind num.Type, shape []int) share {
 	if !t.do(name, func(c *core.Call) { a, _ = c.Alloc(kind, shape...) }) {
 		return share{}
 	}
-	return share{a.Borrow(a.Layout), &buffer{a, 1}}
+	return own(a)
 }
+
+// own returns the first share of a, which it closes with the last.
+func own(a core.Array) share { return share{a.Borrow(a.Layout), &buffer{a, 1}} }
 
 // allocLike is alloc with the axes in the same order in memory as those of
 // like. So the gradient of a transposed view is one too, and is contiguous again

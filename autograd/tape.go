@@ -2,7 +2,6 @@ package autograd
 
 import (
 	"io"
-	"slices"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
@@ -13,13 +12,26 @@ import (
 // Options configure a tape. The zero value is for training.
 type Options struct {
 	// Inference records nothing: no variable has a gradient, and none is held
-	// for one. Layers such as dropout take it as the sign to switch off.
+	// for one. It implies Eval.
 	Inference bool
+	// Eval runs a model as it is served, and still records: nothing is dropped out, and
+	// batch norm uses its running statistics and leaves them as they are.
+	Eval bool
+	// InputsOnly takes the parameters of package nn as constants, so that only what the
+	// caller gives to [Watch] gets a gradient. With Eval too a pass changes nothing of a
+	// model, and many goroutines can make one at once.
+	InputsOnly bool
+	// Accumulate has [Tape.Backward] add to the gradients, for a step over several passes.
+	// One that an optimiser's step has used counts as zero, so all passes can have it set.
+	Accumulate bool
+	// LossScale is the power of two, up to 32768, that the gradients have as a factor within
+	// the backward pass. Zero has the device choose one where there is float16 on the tape.
+	LossScale float64
 	// Nodes, if not nil, has the distinct ids of the nodes whose rows the matrices
 	// hold, as a sampled batch has. [Dropout] and [Activate] then drop in row i what
-	// they would in row Nodes[i] of the whole graph's matrix, so a node is treated
-	// alike in whichever part of a batch it is. That leaves out what is not a matrix
-	// or has more rows than Nodes, and the dropout within [Attention].
+	// they would in row Nodes[i] of the whole graph's matrix, and [Attention] drops the
+	// edges that it would there. So a node is treated alike in whichever part of a batch
+	// it is. That leaves out what is not a matrix, or has more rows than Nodes.
 	Nodes *dense.Tensor[int32]
 }
 
@@ -31,8 +43,10 @@ type Tape struct {
 	spent   bool // by Backward
 	closed  bool
 
-	nodes    []*node // in the order they were made
-	watched  map[core.Array]*node
+	nodes    []*node              // in the order they were made
+	sinks    []*node              // those of watched tensors
+	watched  map[core.Array]*node // by their sinks
+	guards   []guard
 	plain    []core.Array // what gradients read that is no variable
 	matrices []io.Closer
 }
@@ -52,6 +66,13 @@ func (t *Tape) Handle() *handle.Handle {
 
 // Inference tells whether t was made with [Options.Inference].
 func (t *Tape) Inference() bool { return t != nil && t.options.Inference }
+
+// Training tells whether layers drop out and move their running statistics: t is neither
+// for inference nor for evaluation.
+func (t *Tape) Training() bool { return t != nil && !t.options.Inference && !t.options.Eval }
+
+// WatchesParams tells whether the parameters of a model get their gradients from t.
+func (t *Tape) WatchesParams() bool { return t != nil && !t.options.Inference && !t.options.InputsOnly }
 
 // Err returns the first error of t's operations.
 func (t *Tape) Err() error {
@@ -96,76 +117,6 @@ func (t *Tape) accepts(name string, inputs ...Variable) bool {
 	return true
 }
 
-// Backward overwrites the gradient of every watched tensor with that of loss,
-// which has one element. Where loss does not depend on a tensor that is zero.
-// It returns the tape's first error, and can be called once.
-func (t *Tape) Backward(loss Variable) error {
-	const name = "Tape.Backward"
-	if !t.accepts(name, loss) || !t.check(name, t.checkLoss(loss.node())) || !t.checkSinks(name) {
-		return t.Err()
-	}
-	t.spent = true
-	root := loss.node()
-	root.kept = true
-	for _, n := range t.nodes {
-		if !n.kept {
-			n.close()
-		}
-	}
-	if root.wanted {
-		root.receive(root.shape(), func(dx core.Array) { t.fill(dx, 1) })
-	}
-	for _, n := range slices.Backward(t.nodes) {
-		n.propagate()
-	}
-	return t.err
-}
-
-func (t *Tape) checkLoss(loss *node) error {
-	switch {
-	case t.options.Inference:
-		return errs.Argument("the tape is for inference")
-	case t.spent:
-		return errs.Argument("the tape has been run backward already")
-	case !loss.value.Present() || loss.value.Len() != 1:
-		return errs.Shape("the loss is %v, not one element", loss.value)
-	}
-	return nil
-}
-
-// checkSinks tells whether each gradient overlaps no other, and nothing that was brought in.
-func (t *Tape) checkSinks(name string) bool {
-	whole := func(a core.Array) core.Array { return a.Borrow(core.Layout{}) }
-	written := make(map[core.Array]bool, len(t.watched))
-	for sink := range t.watched {
-		written[whole(sink)] = true
-	}
-	var beside []core.Array
-	for _, n := range t.nodes {
-		if n.value.buffer == nil && written[whole(n.value.Array)] {
-			beside = append(beside, n.value.Array)
-		}
-	}
-	for _, a := range t.plain {
-		if written[whole(a)] {
-			beside = append(beside, a)
-		}
-	}
-	if len(written) == len(t.watched) && beside == nil { // Each has a tensor to itself.
-		return true
-	}
-	return t.do(name, func(c *core.Call) {
-		var sinks, values []core.View
-		for sink := range t.watched {
-			sinks = append(sinks, c.In("a gradient", sink))
-		}
-		for _, a := range beside {
-			values = append(values, c.In("a tensor on the tape", a))
-		}
-		c.DistinctAll(sinks, values)
-	})
-}
-
 // Close frees all that t owns. It is safe twice, and on nil.
 func (t *Tape) Close() error {
 	if t == nil {
@@ -178,6 +129,9 @@ func (t *Tape) Close() error {
 	for _, m := range t.matrices {
 		_ = m.Close() // It only gives memory back to the pool.
 	}
-	t.closed, t.nodes, t.watched, t.plain, t.matrices = true, nil, nil, nil, nil
+	for _, g := range t.guards {
+		g.Release()
+	}
+	t.closed, t.nodes, t.sinks, t.watched, t.guards, t.plain, t.matrices = true, nil, nil, nil, nil, nil, nil
 	return nil
 }

@@ -22,7 +22,7 @@ func GATTerms[T dense.Float](t *Tape, z, vectors *Var[T]) (source, target *Var[T
 	shape := []int{z.Size(0), vectors.Size(1)}
 	source = Apply[T](t, name, shape, nil, z, vectors)
 	target = applyCall[T](t, name, shape, func(c *core.Call, target core.View) {
-		terms.Forward(c, core.In(c, "source", source.Value()), target, core.In(c, "z", z.Value()), core.In(c, "vectors", vectors.Value()))
+		terms.Forward(c, c.Out("source", source.n.value.Array), target, core.In(c, "z", z.Value()), core.In(c, "vectors", vectors.Value()))
 	})
 	if target == nil {
 		return nil, nil

@@ -55,7 +55,7 @@ func Watch[T dense.Float](t *Tape, x, grad *dense.Tensor[T]) *Var[T] {
 	value, sink := borrow(x), borrow(grad)
 	ok := t.accepts(name) && t.do(name, func(c *core.Call) {
 		x, grad := c.In("x", value), c.In("grad", sink)
-		if c.Distinct(grad, x); !x.SameShape(grad.Layout) {
+		if c.Apart(grad, x); !x.SameShape(grad.Layout) {
 			c.Fail(errs.Shape("x is %v, grad is %v", x, grad))
 		}
 		if n := t.watched[sink]; n != nil && n.value.Array != value {
@@ -68,12 +68,12 @@ func Watch[T dense.Float](t *Tape, x, grad *dense.Tensor[T]) *Var[T] {
 	if t.watched[sink] == nil {
 		n := t.newNode(name, share{Array: value})
 		n.sink, n.wanted = sink, true
-		t.watched[sink] = n
+		t.watched[sink], t.sinks = n, append(t.sinks, n)
 	}
 	return &Var[T]{n: t.watched[sink]}
 }
 
-// Value returns a view of x's tensor, which must not be written. If x is nil
+// Value returns a view of x's tensor, which is for reading. If x is nil
 // the view carries an error, as it does once its memory has been freed.
 func (x *Var[T]) Value() *dense.Tensor[T] {
 	if x.node() == nil {

@@ -18,10 +18,11 @@
 // The options of layers embed a [Finish]: an activation and dropout, which take the
 // same pass over memory as the bias. A [Finisher] gives a new layer the same.
 //
-// A backward pass overwrites every gradient of the model, with zeros where the loss
-// does not depend on the parameter.
+// A backward pass that uses a model overwrites all its gradients, with zeros where the
+// loss does not depend on the parameter.
 //
 // The same seed, with layers made and run in the same order, gives the same
 // weights and the same dropout. One goroutine at a time may build or train a
-// model. Any number may run it at once, each on its own tape for inference.
+// model. Any number may run it at once, each on its own tape for inference,
+// or with the options Eval and InputsOnly for the gradients of its inputs.
 package nn

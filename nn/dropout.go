@@ -8,7 +8,7 @@ import (
 
 // Dropout zeroes each element with a probability, and scales the others to keep
 // the mean. Every use draws afresh, so one layer can serve a whole model. On a
-// tape for inference it returns its input.
+// tape that is not for training it returns its input.
 type Dropout[T dense.Float] struct {
 	rate   float64
 	random *dense.Random
@@ -46,5 +46,5 @@ func (l *Dropout[T]) active(t *autograd.Tape) bool {
 		t.Fail(errs.In("nn.Dropout", errs.Argument("the layer is nil: see the error of its model")))
 		return false
 	}
-	return l.rate > 0 && !t.Inference()
+	return l.rate > 0 && t.Training()
 }

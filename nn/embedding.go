@@ -30,8 +30,8 @@ func NewEmbedding[T dense.Float](m *Model[T], name string, ids, width int, optio
 	return built(m, &Embedding[T]{m.NewParam(name+".weight", normal, ids, width)})
 }
 
-// Forward returns the vectors of ids, of any shape, along a new last axis. The
-// next call that waits for the device reports an id that is out of range.
+// Forward returns the vectors of ids, of any shape, along a new last axis. An id that is
+// out of range gives zeros, and is an error of the call that reads what is computed from them.
 //
 // The gradient of a repeated id is summed in a fixed order, and costs no more than
 // that of distinct ones.

@@ -15,7 +15,7 @@ import (
 type Finish struct {
 	Activation activation.Func
 	// Dropout is the rate at which elements are dropped after the activation, by
-	// the model's generator. It is off on a tape for inference.
+	// the model's generator. It is off on a tape that is not for training.
 	Dropout float64
 }
 
@@ -40,10 +40,7 @@ func (l *Finisher[T]) Forward(t *autograd.Tape, x *autograd.Var[T], bias *Param[
 	if !usable(t, "nn.Finisher", l) {
 		return nil
 	}
-	options := autograd.ActivateOptions[T]{Bias: bias.optional(t), Random: l.random}
-	if !t.Inference() {
-		options.Dropout = l.finish.Dropout
-	}
+	options := autograd.ActivateOptions[T]{Bias: bias.optional(t), Dropout: l.finish.Dropout, Random: l.random}
 	return autograd.Activate(t, x, l.finish.Activation, options)
 }
 

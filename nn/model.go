@@ -9,6 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -20,6 +21,7 @@ type Param[T dense.Float] struct {
 	// Grad has the shape of Value, or is nil: see [Model.NewState]. A backward pass
 	// that used any parameter of the model overwrites it: with the sum over all
 	// the uses of this one, or with zeros if the loss does not depend on it.
+	// An optimiser's step applies it once, and leaves the parameter alone for those zeros.
 	Grad *dense.Tensor[T]
 
 	model *Model[T]
@@ -31,7 +33,7 @@ func (p *Param[T]) Var(t *autograd.Tape) *autograd.Var[T] {
 		t.Fail(errs.In("Param.Var", errs.Argument("the parameter is nil")))
 		return nil
 	}
-	if p.Grad == nil {
+	if p.Grad == nil || !t.WatchesParams() {
 		return autograd.Const(t, p.Value)
 	}
 	p.model.watchAll(t)
@@ -48,7 +50,7 @@ func (p *Param[T]) optional(t *autograd.Tape) *autograd.Var[T] {
 
 // watchAll has t overwrite every gradient, so that none is left from an earlier pass.
 func (m *Model[T]) watchAll(t *autograd.Tape) {
-	if m == nil || t.Inference() || m.watcher == t {
+	if m == nil || m.watcher == t {
 		return
 	}
 	m.watcher = t
@@ -135,6 +137,10 @@ func (m *Model[T]) NewParam(name string, init Init[T], shape ...int) *Param[T] {
 		var err error
 		p.Grad, err = dense.Zeros[T](m.h, shape...)
 		m.Fail(errs.In(call+name, err))
+		m.Fail(core.Do((*core.Stream)(m.h), call+name, func(c *core.Call) error {
+			c.Spend(core.In(c, "the gradient", p.Grad)) // Its zeros are none that a step should apply.
+			return nil
+		}))
 	}
 	if m.Err() != nil {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/lossscale"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
@@ -24,21 +25,56 @@ type update[F num.Native] struct {
 	epsilon      F
 }
 
+// hasGradient tells whether parameter i has one. It is for the CPU.
+func (s step) hasGradient(i int) bool {
+	return !s.unspent.Present() || core.Slice[int32](s.unspent)[i] != 0
+}
+
+// overflowed tells whether the step is to be skipped for the norm of its gradients, and
+// moves the boost of the loss scale.
+func (s step) overflowed(norm float64) bool {
+	if !s.boost.Present() {
+		return false
+	}
+	boost, control := &core.Slice[float32](s.boost)[0], lossscale.Boosting
+	if !finite(norm) && *boost > control.Least {
+		*boost = max(float32(math.Floor(float64(*boost)))-control.Fall, control.Least)
+		return true
+	}
+	*boost = min(*boost+control.Rise, control.Most)
+	return false
+}
+
 func stepCPU[T num.Float, F num.Native](s step) {
-	steps := &core.Slice[int32](s.steps)[0]
-	n := float64(*steps) + 1
-	rate := core.Slice[float64](s.rate)[0] * s.schedule.Factor(int(*steps))
-	*steps = int32(min(n, math.MaxInt32))
+	norm := 0.0
+	if s.needsNorm() {
+		norm = gradientNorm[T](s)
+	}
+	if !s.hasGradient(len(s.params)) || s.overflowed(norm) { // The last flag counts the others.
+		return
+	}
+	steps, idle := &core.Slice[int32](s.steps)[0], core.Slice[int32](s.idle)
+	done, rate := *steps, core.Slice[float64](s.rate)[0]*s.schedule.Factor(int(*steps))
+	counted := int32(0)
+	if done < math.MaxInt32 {
+		counted = 1
+	}
+	*steps += counted
 
 	u := update[F]{
 		rule: s.rule, scale: 1, bound: F(s.clip.Value), keep: 1, momentum: F(s.momentum), epsilon: F(s.epsilon),
-		stride: F(rate / (1 - math.Pow(s.betas[0], n))), root: F(math.Sqrt(1 - math.Pow(s.betas[1], n))),
 		betas: [2]F{F(s.betas[0]), F(s.betas[1])}, rests: [2]F{F(1 - s.betas[0]), F(1 - s.betas[1])},
 	}
 	if s.clip.Norm > 0 {
-		u.scale = F(min(1, s.clip.Norm/(gradientNorm[T](s.params)+1e-6)))
+		u.scale = F(min(1, s.clip.Norm/(norm+1e-6)))
 	}
-	for _, p := range s.params {
+	for i, p := range s.params {
+		if !s.hasGradient(i) {
+			idle[i] += counted
+			continue
+		}
+		n := float64(max(done-idle[i], 0)) + 1
+		u.stride, u.root = F(rate/(1-math.Pow(s.betas[0], n))), F(math.Sqrt(1-math.Pow(s.betas[1], n)))
 		if s.rule == adamW {
 			u.keep = F(1 - rate*p.decay)
 		} else {
@@ -53,9 +89,12 @@ func stepCPU[T num.Float, F num.Native](s step) {
 	}
 }
 
-func gradientNorm[T num.Float](params []param[core.View]) float64 {
+func gradientNorm[T num.Float](s step) float64 {
 	total := 0.0
-	for _, p := range params {
+	for i, p := range s.params {
+		if !s.hasGradient(i) {
+			continue
+		}
 		grad := core.Slice[T](p.grad)
 		sums := make([]float64, core.CeilDiv(len(grad), grain))
 		parallel.For(len(grad), grain, func(lo, hi int) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/lossscale"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -29,6 +30,9 @@ type stepArgs struct {
 	decayBy, cosineFloor            float64
 	clipNorm, clipValue             float64
 	rate, steps, sums, finished     cuda.Ptr
+	unspent, idle, boost            cuda.Ptr
+	control                         lossscale.Control
+	params, earlierParams           int64
 	earlierBlocks, used             int64
 	slots                           [slotsPerLaunch]slot
 }
@@ -39,8 +43,9 @@ func (s step) cuda(c *core.Call) {
 		warmup: int64(s.schedule.Warmup), decayEvery: int64(s.schedule.DecayEvery), cosine: int64(s.schedule.Cosine),
 		decayBy: s.schedule.DecayBy, cosineFloor: s.schedule.CosineFloor,
 		clipNorm: s.clip.Norm, clipValue: s.clip.Value, rate: s.rate.Ptr(), steps: s.steps.Ptr(),
+		unspent: s.unspent.Ptr(), idle: s.idle.Ptr(), boost: s.boost.Ptr(), control: lossscale.Boosting, params: int64(len(s.params)),
 	}
-	if s.clip.Norm > 0 {
+	if s.needsNorm() {
 		sums := 1
 		for _, p := range s.params {
 			sums += max(core.CeilDiv(p.value.Len(), tile), 1) // at least the blocks of all launches
@@ -68,5 +73,6 @@ func (s step) launch(c *core.Call, kernel string, args stepArgs) {
 		grid := cuda.Grid{Blocks: max(blocks, 1), Threads: threads}
 		core.Launch(c, &stepKernels, kernel+params[0].value.Type.String(), grid, args)
 		args.earlierBlocks += int64(grid.Blocks)
+		args.earlierParams += args.used
 	}
 }

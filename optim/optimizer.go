@@ -55,9 +55,16 @@ type settings struct {
 // Optimizer updates parameters. Make one with [NewSGD], [NewAdam] or [NewAdamW].
 type Optimizer struct {
 	settings
-	rate, steps core.Array
-	params      []param[core.Array]
-	stepCPU     func(step) // for the parameters' type
+	progress[core.Array]
+	params  []param[core.Array]
+	stepCPU func(step) // for the parameters' type
+}
+
+// progress is the state that is not a parameter's own: arrays between calls, views in one.
+type progress[A any] struct {
+	rate, steps A
+	idle        A // for each parameter, the steps that it had no gradient for
+	boost       A // of the loss scale
 }
 
 // param is a parameter with its state: arrays between calls, views in one.
@@ -71,8 +78,9 @@ type param[A any] struct {
 // step is the operands of one step.
 type step struct {
 	settings
-	rate, steps core.View
-	params      []param[core.View]
+	progress[core.View] // with boost absent if no gradient can have overflowed by a loss scale
+	params              []param[core.View]
+	unspent             core.View // as from [core.Call.Unspent]
 }
 
 func newOptimizer[T dense.Float](h *handle.Handle, call string, groups []Group[T], rate float64, s settings) (*Optimizer, error) {
@@ -91,9 +99,14 @@ func newOptimizer[T dense.Float](h *handle.Handle, call string, groups []Group[T
 		core.Upload(c, v, []float64{cmp.Or(rate, 1e-3)})
 		o.steps, v = c.Alloc(num.Int32)
 		c.Clear(v)
+		o.idle, v = c.Alloc(num.Int32, len(o.params))
+		c.Clear(v)
+		o.boost, v = c.Alloc(num.Float32)
+		c.Clear(v)
 		for i := range o.params {
 			o.allocate(c, &o.params[i])
 		}
+		c.OfferBoost(o.boost, o.gradients(c)...)
 		return nil
 	})
 	if err != nil {
@@ -140,37 +153,67 @@ func collect[T dense.Float](c *core.Call, groups []Group[T]) (params []param[cor
 			params = append(params, param[core.Array]{name: name, value: core.Unwrap(p.Value), grad: core.Unwrap(p.Grad), decay: group.WeightDecay})
 		}
 	}
-	if c.DistinctAll(views, nil); params == nil {
+	if c.AllApart(views, nil); params == nil {
 		c.Fail(errs.Argument("there are no parameters with a gradient"))
 	}
 	return params
 }
 
-// Step updates the parameters from their gradients. On a GPU it is one launch
-// for every 32 parameters, and with [Clip.Norm] two.
+// Step updates the parameters from their gradients, and uses each gradient once. A
+// parameter has one if its Grad has been written since the last step, by a backward pass
+// whose loss depends on it or by any other call. The others are left alone, with their
+// state. A replay finds out anew which those are. If no parameter has a gradient, or if a
+// scaled float16 gradient has overflowed, the step does not count.
+//
+// On a GPU it is one launch for every 32 parameters, and with [Clip.Norm] or float16 two.
 func (o *Optimizer) Step(h *handle.Handle) error {
 	return core.Do((*core.Stream)(h), "Optimizer.Step", func(c *core.Call) error {
 		if o == nil || o.params == nil {
 			return errs.Argument("the optimiser is nil, or was not made by package optim")
 		}
-		s := step{o.settings, c.In("the optimiser", o.rate), c.In("the optimiser", o.steps), make([]param[core.View], len(o.params))}
-		for i, p := range o.params {
-			s.params[i] = param[core.View]{p.name, c.In(p.name, p.value), c.In(p.name, p.grad), c.In(p.name, p.state), p.decay}
+		update := func(name string, a core.Array) core.View {
+			v := c.Out(name, a)
+			c.Updates(v)
+			return v
 		}
-		if c.GPU() != nil {
+		const own = "the optimiser"
+		s := step{settings: o.settings, params: make([]param[core.View], len(o.params))}
+		s.rate, s.steps, s.idle = c.In(own, o.rate), update(own, o.steps), update(own, o.idle)
+		grads := o.gradients(c)
+		for i, p := range o.params {
+			s.params[i] = param[core.View]{p.name, update(p.name, p.value), grads[i], update(p.name, p.state), p.decay}
+		}
+		if grads[0].Type == num.Float16 || c.LossScaled(grads...) {
+			s.boost = update(own, o.boost)
+		}
+		if s.unspent = c.Unspent(grads...); c.GPU() != nil {
 			s.cuda(c)
 		} else {
 			c.Run(func() { o.stepCPU(s) })
 		}
+		c.Spend(grads...)
 		return nil
 	})
 }
+
+func (o *Optimizer) gradients(c *core.Call) []core.View {
+	grads := make([]core.View, len(o.params))
+	for i, p := range o.params {
+		grads[i] = c.In("a gradient", p.grad)
+	}
+	return grads
+}
+
+// needsNorm tells whether the step takes the norm of the gradients, to clip or to find an overflow.
+func (s step) needsNorm() bool { return s.clip.Norm > 0 || s.boost.Present() }
 
 // Close frees the optimiser's state. It is safe twice, and on nil.
 func (o *Optimizer) Close() error {
 	if o != nil {
 		o.rate.Close()
 		o.steps.Close()
+		o.idle.Close()
+		o.boost.Close()
 		for _, p := range o.params {
 			p.state.Close()
 		}

@@ -56,8 +56,11 @@ func TestClippingKeepsNaN(t *testing.T) {
 func testMaster[T dense.Float](c *gputest.Case) {
 	p := newParam[T](c, gputest.Contiguous, []float64{1, 1})
 	o := sgd[T](optim.SGDOptions{Rate: 0x1p-14}).on(c, group(p))
-	step := capture(c, o)
-	c.Must(dense.Fill(c.H, p.Grad, 1))
+	replay := capture(c, o)
+	step := func() {
+		c.Must(dense.Fill(c.H, p.Grad, 1))
+		replay()
+	}
 	for range 64 { // Each alone is rounded away.
 		step()
 	}

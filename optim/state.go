@@ -10,9 +10,11 @@ import (
 // have one name. An optimiser made with the same groups and options, and given
 // these values and the parameters', goes on with the same bits.
 //
-// The names are "steps", "rate" and, for a parameter w, those that apply of
-// "w.master", "w.momentum", "w.first_moment" and "w.second_moment". Where models
-// share an optimiser, a second parameter named w is "w#2".
+// The names are "steps" and "rate"; "idle_steps", which counts for each parameter the
+// steps that it had no gradient for; "loss_scale_boost", the doublings that correct the
+// loss scale of float16; and for a parameter w those that apply of "w.master",
+// "w.momentum", "w.first_moment" and "w.second_moment". Where models share an
+// optimiser, a second parameter named w is "w#2".
 type State struct {
 	Int32   map[string]*dense.Tensor[int32]
 	Float32 map[string]*dense.Tensor[float32]
@@ -25,8 +27,8 @@ func (o *Optimizer) State() State {
 		return State{}
 	}
 	s := State{
-		Int32:   map[string]*dense.Tensor[int32]{"steps": o.Steps()},
-		Float32: map[string]*dense.Tensor[float32]{},
+		Int32:   map[string]*dense.Tensor[int32]{"steps": o.Steps(), "idle_steps": borrow[int32](o.idle, o.idle.Layout)},
+		Float32: map[string]*dense.Tensor[float32]{"loss_scale_boost": borrow[float32](o.boost, o.boost.Layout)},
 		Float64: map[string]*dense.Tensor[float64]{"rate": o.Rate()},
 	}
 	for _, p := range o.params {

@@ -58,7 +58,7 @@ func TestStateNames(t *testing.T) {
 		p.Value, p.Grad = p.Value.Reshape(2, 3), p.Grad.Reshape(2, 3)
 		s := adam[half.BFloat16](optim.AdamOptions{}).on(c, group(p, q)).State()
 		got := slices.Concat(slices.Sorted(maps.Keys(s.Int32)), slices.Sorted(maps.Keys(s.Float64)), slices.Sorted(maps.Keys(s.Float32)))
-		want := []string{"steps", "rate", "w#2.first_moment", "w#2.master", "w#2.second_moment", "w.first_moment", "w.master", "w.second_moment"}
+		want := []string{"idle_steps", "steps", "rate", "loss_scale_boost", "w#2.first_moment", "w#2.master", "w#2.second_moment", "w.first_moment", "w.master", "w.second_moment"}
 		if shape := s.Float32["w.second_moment"].Shape(); !slices.Equal(got, want) || !slices.Equal(shape, []int{2, 3}) {
 			c.Errorf("got %q, and a moment of %v", got, shape)
 		}

@@ -1,5 +1,5 @@
 // optim_step: one step of an optimiser for up to kSlots parameters, in one launch.
-// optim_norm: the norm of their gradients, for a step that clips by it.
+// optim_norm: the norm of their gradients, for a step that clips by it or looks for overflow.
 //
 // Block:  kTile consecutive elements of one parameter, which it finds by search.
 // Thread: every kThreads-th of those.
@@ -36,9 +36,14 @@ struct StepArgs {
   double clipNorm, clipValue;
   const double* rate;
   i32* steps;
-  double* sums;           // the norm, then a sum of squares for each block; null without clipNorm
+  double* sums;           // the norm, then a sum of squares for each block; null without clipNorm and boost
   unsigned* finished;     // null unless this launch is the last of its kind in the step
-  int64_t earlierBlocks;  // of the launches before it
+  const i32* unspent;     // for each parameter whether it has a gradient, then how many have; null for all
+  i32* idle;              // for each parameter, the steps that it had no gradient for
+  float* boost;           // of the loss scale; null if there is none
+  float boostRise, boostFall, leastBoost, mostBoost;
+  int64_t params;
+  int64_t earlierParams, earlierBlocks;  // of the launches before it
   int64_t used;
   Slot slots[kSlots];
 };
@@ -48,6 +53,10 @@ DEVICE const Slot& findSlot(const StepArgs& a) {
   while (index + 1 < a.used && a.slots[index + 1].firstBlock <= blockIdx.x) index++;
   return a.slots[index];
 }
+
+DEVICE int64_t paramOf(const StepArgs& a, const Slot& slot) { return a.earlierParams + (&slot - a.slots); }
+
+DEVICE bool hasGradient(const StepArgs& a, const Slot& slot) { return !a.unspent || a.unspent[paramOf(a, slot)]; }
 
 DEVICE int64_t firstElement(const Slot& slot) { return (blockIdx.x - slot.firstBlock) * kTile + threadIdx.x; }
 
@@ -72,10 +81,11 @@ DEVICE double blockSum(double v) {
 template <class T> DEVICE void gradientNorm(const StepArgs& a) {
   const Slot& slot = findSlot(a);
   const int64_t start = firstElement(slot);
+  const int64_t size = hasGradient(a, slot) ? slot.size : 0;
   double sum = 0;
 #pragma unroll
   for (int k = 0; k < kEach; k++) {
-    if (const int64_t i = start + k * kThreads; i < slot.size) {
+    if (const int64_t i = start + k * kThreads; i < size) {
       const double g = widen(static_cast<const T*>(slot.grad)[i]);
       sum += g * g;
     }
@@ -119,6 +129,19 @@ DEVICE double scheduled(const StepArgs& a, int steps) {
   return factor;
 }
 
+// count records a step, after every block has read what it changes.
+DEVICE void count(const StepArgs& a, i32 done, bool overflowed) {
+  const int64_t updated = a.unspent ? a.unspent[a.params] : a.params;
+  if (updated == 0) return;
+  if (a.boost) {
+    *a.boost = overflowed ? fmaxf(floorf(*a.boost) - a.boostFall, a.leastBoost) : fminf(*a.boost + a.boostRise, a.mostBoost);
+  }
+  if (overflowed || done == INT32_MAX) return;
+  *a.steps = done + 1;
+#pragma unroll 1
+  for (int64_t param = 0; updated < a.params && param < a.params; param++) a.idle[param] += !a.unspent[param];
+}
+
 template <class T> DEVICE void step(const StepArgs& a) {
   using F = Compute<T>;
   constexpr bool kHasMaster = sizeof(T) < sizeof(F);
@@ -127,17 +150,21 @@ template <class T> DEVICE void step(const StepArgs& a) {
 
   __shared__ F stride, root;  // the rate and the second moment's scale, corrected for bias
   __shared__ F scale, keep;   // of the gradient, and of the weight
+  __shared__ bool skipped;
   if (threadIdx.x == 0) {
-    const i32 done = *a.steps;
+    const i32 done = *a.steps, own = max(done - a.idle[paramOf(a, slot)], 0);
+    const bool overflowed = a.boost && !isfinite(a.sums[0]) && *a.boost > a.leastBoost;
+    skipped = overflowed || !hasGradient(a, slot);
     const double rate = *a.rate * scheduled(a, done);
-    stride = rate / (1 - power(a.beta1, done + 1u));
-    root = sqrt(1 - power(a.beta2, done + 1u));
+    stride = rate / (1 - power(a.beta1, own + 1u));
+    root = sqrt(1 - power(a.beta2, own + 1u));
     keep = rule == kAdamW ? 1 - rate * slot.decay : 1.0;
-    const double ratio = a.sums ? a.clipNorm / (a.sums[0] + 1e-6) : 1.0;
+    const double ratio = a.clipNorm > 0 ? a.clipNorm / (a.sums[0] + 1e-6) : 1.0;
     scale = ratio > 1 ? 1.0 : ratio;  // unlike fmin, it keeps a NaN
-    if (arrivesLast(a) && done < INT32_MAX) *a.steps = done + 1;
+    if (arrivesLast(a)) count(a, done, overflowed);
   }
   __syncthreads();
+  if (skipped) return;
 
   T* __restrict__ value = static_cast<T*>(slot.value);
   const T* __restrict__ grad = static_cast<const T*>(slot.grad);

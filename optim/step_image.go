@@ -1,5 +1,5 @@
 // Code generated from step.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 06f3635d067a425976315ecc2dc62fab2d675485c77a90a009ff76abfeb2e657
+// Source digest: 1112ea363ee2a7108bc7f9923d1263a182d3236104ecf29b2a919c8eea5547a1
 
 //go:build !cpuonly
 

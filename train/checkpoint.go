@@ -47,10 +47,9 @@ type description struct {
 // checkpoint is that of a run of this package.
 type checkpoint struct {
 	description
-	path     string
-	epochs   []Epoch
-	tensors  map[string]tensorfile.Tensor // of the models
-	metadata map[string]string            // the user's
+	path   string
+	epochs []Epoch
+	file   tensorfile.File // with the tensors of the models alone
 }
 
 // Summary is what the checkpoint of a run says of it.
@@ -68,7 +67,7 @@ func Inspect(dir string) (Summary, error) {
 	if err != nil {
 		return Summary{}, errs.In("train.Inspect", err)
 	}
-	return Summary{Settings(c.Settings), c.epochs, c.metadata}, nil
+	return Summary{Settings(c.Settings), c.epochs, usersMetadata(c.file)}, nil
 }
 
 func readCheckpoint(dir string) (*checkpoint, error) {
@@ -84,7 +83,7 @@ func readCheckpoint(dir string) (*checkpoint, error) {
 }
 
 func decodeCheckpoint(path string, f tensorfile.File) (*checkpoint, error) {
-	c := &checkpoint{path: path, tensors: f.Tensors, metadata: usersMetadata(f)}
+	c := &checkpoint{path: path, file: f}
 	return c, errs.In(path, c.decode(f.Metadata[runKey]))
 }
 
@@ -98,12 +97,12 @@ func (c *checkpoint) decode(run string) error {
 	if err := c.Settings.Check(); err != nil {
 		return err
 	}
-	metrics := c.tensors[metricsTensor]
+	metrics := c.file.Tensors[metricsTensor]
 	if c.Sizes.Classes < 1 || len(c.Labels) != c.Sizes.Classes || len(c.Relations) != c.Sizes.Relations || len(c.Kinds) > c.Sizes.Features ||
 		!c.Scaling.fits(c.Sizes.Features) || len(metrics.Shape) != 2 || metrics.Shape[1] != 3 {
 		return errs.Argument("its names, scaling or metrics have the wrong size")
 	}
-	delete(c.tensors, metricsTensor)
+	delete(c.file.Tensors, metricsTensor)
 	for row := range slices.Chunk(tensorfile.Values[float64](metrics), 3) {
 		c.epochs = append(c.epochs, Epoch{len(c.epochs) + 1, row[0], row[1], row[2]})
 	}

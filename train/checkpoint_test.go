@@ -181,7 +181,7 @@ func TestVersion1OpensForEver(t *testing.T) {
 
 func TestUnreadableCheckpoints(t *testing.T) {
 	for want, spoil := range map[string]func(f tensorfile.File){
-		"version is 2, and this release reads up to 1": func(f tensorfile.File) { f.Metadata["edgewise.checkpoint"] = "2" },
+		"version is 3, and this release reads up to 2": func(f tensorfile.File) { f.Metadata["edgewise.checkpoint"] = "3" },
 		"not a checkpoint":      func(f tensorfile.File) { delete(f.Metadata, "edgewise.checkpoint") },
 		"written by train.Save": func(f tensorfile.File) { delete(f.Metadata, "edgewise.run") },
 		"malformed":             func(f tensorfile.File) { f.Metadata["edgewise.run"] = "{" },

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
@@ -98,7 +97,7 @@ func (r *run[T]) begin(from *checkpoint) error {
 
 // restore also brings back early stopping, whose state follows from the metrics.
 func (r *run[T]) restore(c *checkpoint) error {
-	if err := r.keeper.arrays.Restore((*core.Stream)(r.h), c.tensors); err != nil {
+	if err := restore(r.h, r.keeper.arrays, c.file); err != nil {
 		return errs.In(c.path, err)
 	}
 	r.epochs, r.stopping = nil, optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: true}

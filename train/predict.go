@@ -204,7 +204,7 @@ func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T],
 func restoreBest[T dense.Float](h *handle.Handle, n *learn.Network[T], c *checkpoint, fold int) error {
 	weights := tensorfile.Arrays{}
 	addWeights(weights, "", n.Model)
-	return errs.In(c.path, weights.Restore((*core.Stream)(h), tensorfile.BestWeights(c.tensors, foldPrefix(c.Settings, fold))))
+	return errs.In(c.path, weights.Restore((*core.Stream)(h), tensorfile.BestWeights(c.file.Tensors, foldPrefix(c.Settings, fold))))
 }
 
 // likeliest returns the prediction of a row, from the sums of the folds' probabilities.

@@ -48,12 +48,27 @@ func Restore[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *op
 		f, err = readFile(path)
 	}
 	if err == nil {
-		err = errs.In(path, arrays.Restore((*core.Stream)(h), f.Tensors))
+		err = errs.In(path, restore(h, arrays, f))
 	}
 	if err != nil {
 		return nil, errs.In("train.Restore", err)
 	}
 	return usersMetadata(f), nil
+}
+
+// restore overwrites the arrays with the tensors of a checkpoint of any version.
+func restore(h *handle.Handle, arrays tensorfile.Arrays, f tensorfile.File) error {
+	if f.Metadata[tensorfile.CheckpointKey] == "1" { // Every step moved every parameter, and scaled no loss.
+		for name, a := range arrays {
+			switch _, own, _ := strings.Cut(name, "optimizer."); own {
+			case "idle_steps":
+				f.Tensors[name] = tensorfile.New(make([]int32, a.Len()), a.Len())
+			case "loss_scale_boost":
+				f.Tensors[name] = tensorfile.New([]float32{0})
+			}
+		}
+	}
+	return arrays.Restore((*core.Stream)(h), f.Tensors)
 }
 
 func stateOf[T dense.Float](m *nn.Model[T], o *optim.Optimizer) (tensorfile.Arrays, error) {

@@ -52,13 +52,16 @@ func TestSaveAndRestore(t *testing.T) {
 	gputest.RunFloats(t, saveAndRestore[float32], saveAndRestore[float64], saveAndRestore[half.Float16], saveAndRestore[half.BFloat16])
 }
 
-// The file is of version 1, after three steps, and is never made again.
+// Each file is from after three steps, and is never made again.
 func TestAStoredStateGoesOn(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
-		stored, fresh := newOwnModel[float32](c, 2, 5), newOwnModel[float32](c, 1, 5)
-		metadata := must(train.Restore(c.H, "testdata/v1/own.safetensors", stored.Model, stored.adam))
-		if got, want := stored.weightsAfter(c, 4), fresh.weightsAfter(c, 7); !floats.EqualApprox(got, want, 1e-5) || metadata["epoch"] != "3" {
-			c.Errorf("got %v and %v, want %v", metadata, got, want)
+		for _, version := range []string{"v1", "v2"} {
+			stored, fresh := newOwnModel[float32](c, 2, 5), newOwnModel[float32](c, 1, 5)
+			c.Must(dense.Fill(c.H, stored.adam.State().Int32["idle_steps"], 2))
+			metadata := must(train.Restore(c.H, filepath.Join("testdata", version, "own.safetensors"), stored.Model, stored.adam))
+			if got, want := stored.weightsAfter(c, 4), fresh.weightsAfter(c, 7); !floats.EqualApprox(got, want, 1e-5) || metadata["epoch"] != "3" {
+				c.Errorf("%s gives %v and %v, want %v", version, metadata, got, want)
+			}
 		}
 	})
 }

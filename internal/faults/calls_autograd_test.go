@@ -25,6 +25,9 @@ func taped(name string, forward func(s *scene) *variable) call {
 		if err := s.got(dense.Clone(s.h, y.Value())); err != nil || s.inference {
 			return err
 		}
+		if s.beforeBackward != nil {
+			s.beforeBackward()
+		}
 		return s.t.Backward(autograd.Sum(s.t, y))
 	}, pass}
 }

@@ -83,6 +83,8 @@ type scene struct {
 	results   []any
 	leftovers []io.Closer
 	folder    string
+
+	beforeBackward func() // of a pass; it may be nil
 }
 
 // newScene makes the operands of a call on home, and leaves them unused.

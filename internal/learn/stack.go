@@ -119,7 +119,7 @@ func ofSparse[T dense.Float, G any](m *nn.Model[T], l layer[T, G], finish nn.Fin
 // dropInPlace is the dropout of a batch's features, which can be too large to hold twice.
 // Row i drops what row keys[i] of the whole graph's would.
 func dropInPlace[T dense.Float](t *autograd.Tape, x *dense.Tensor[T], keys *dense.Tensor[int32], r *dense.Random, rate float64) {
-	if rate == 0 || t.Inference() || t.Err() != nil {
+	if rate == 0 || !t.Training() || t.Err() != nil {
 		return
 	}
 	t.Fail(core.Do((*core.Stream)(t.Handle()), "dropout", func(c *core.Call) error {

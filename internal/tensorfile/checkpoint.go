@@ -10,7 +10,7 @@ import (
 // docs/training.md describes it.
 const (
 	CheckpointKey     = "edgewise.checkpoint"
-	CheckpointVersion = 1
+	CheckpointVersion = 2
 
 	ModelPrefix = "model."
 	BestPrefix  = "best."

@@ -1,0 +1,190 @@
+package autograd
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/pointwise"
+)
+
+// Backward overwrites the gradient of every watched tensor with that of loss, which has
+// one element, or with [Options.Accumulate] adds to it. It returns the tape's first
+// error, and can be called once.
+//
+// A tensor that loss does not depend on gets zeros, which an optimiser takes for no
+// gradient. After an error none of the watched tensors has a gradient.
+func (t *Tape) Backward(loss Variable) error {
+	if t == nil || t.spent {
+		t.check(backward, errs.Argument("the tape has been run backward already"))
+		return t.Err()
+	}
+	if t.accepts(backward, loss) && t.check(backward, t.checkLoss(loss.node())) && t.checkGuards() && t.checkSinks() {
+		t.backward(loss.node())
+	}
+	if t.err != nil {
+		for _, n := range t.sinks {
+			_ = core.Do((*core.Stream)(t.h), backward, func(c *core.Call) error { // It fails if no step can read the sink.
+				c.Spend(c.In("a gradient", n.sink))
+				return nil
+			})
+		}
+	}
+	return t.err
+}
+
+func (t *Tape) backward(root *node) {
+	t.spent, root.kept = true, true
+	for _, n := range t.nodes {
+		if !n.kept {
+			n.close()
+		}
+	}
+	scale := t.scaleLoss(root)
+	defer scale.release()
+	if root.wanted {
+		root.receive(root.shape(), scale.seed)
+	}
+	if t.options.Accumulate {
+		t.clearSpent()
+	}
+	var reached, missed []core.Array
+	for _, n := range slices.Backward(t.nodes) {
+		switch {
+		case !n.sink.Present():
+		case n.grad.Present():
+			reached = append(reached, n.sink)
+			t.deliver(n, scale)
+		case !t.options.Accumulate:
+			missed = append(missed, n.sink)
+			t.fill(n.sink, 0)
+		}
+		n.propagate()
+	}
+	t.do(backward, func(c *core.Call) {
+		c.In("the loss", root.value.Array) // The gradients depend on every index that it does.
+		for _, sink := range reached {
+			c.Updates(c.Out("a gradient", sink))
+		}
+		c.Spend(holdAll(c, missed)...)
+	})
+}
+
+// deliver leaves the complete gradient of a watched tensor in its sink.
+func (t *Tape) deliver(n *node, scale *lossScale) {
+	if !t.options.Accumulate {
+		scale.undo(n.sink, n.sink)
+		return
+	}
+	part := n.grad.Array
+	if scale.Present() {
+		unscaled := t.allocLike(backward, n.sink)
+		defer unscaled.release()
+		scale.undo(unscaled.Array, part)
+		part = unscaled.Array
+	}
+	t.add(n.sink, n.sink, part)
+}
+
+// clearSpent zeroes the sinks that hold no gradient to add to. A replay finds out anew
+// which they are.
+func (t *Tape) clearSpent() {
+	t.do(backward, func(c *core.Call) {
+		sinks := holdAll(c, t.sinkArrays())
+		unspent := c.Unspent(sinks...)
+		if !unspent.Present() {
+			return
+		}
+		flags := map[num.Type]core.View{}
+		for i, sink := range sinks {
+			if !flags[sink.Type].Present() {
+				flags[sink.Type] = c.Scratch(sink.Type, unspent.Len())
+				pointwise.Copy(c, flags[sink.Type], unspent)
+			}
+			flag := flags[sink.Type]
+			flag.Layout, _ = flag.Narrow(0, i, i+1).Drop(0).Broadcast(sink.Dims()...)
+			pointwise.Map(c, pointwise.ReLUGrad, sink, sink, flag) // 0 where the flag is, whatever sink holds
+		}
+	})
+}
+
+func (t *Tape) sinkArrays() []core.Array {
+	sinks := make([]core.Array, len(t.sinks))
+	for i, n := range t.sinks {
+		sinks[i] = n.sink
+	}
+	return sinks
+}
+
+func holdAll(c *core.Call, gradients []core.Array) []core.View {
+	views := make([]core.View, len(gradients))
+	for i, a := range gradients {
+		views[i] = c.In("a gradient", a)
+	}
+	return views
+}
+
+func (t *Tape) checkLoss(loss *node) error {
+	switch {
+	case t.options.Inference:
+		return errs.Argument("the tape is for inference")
+	case !loss.value.Present() || loss.value.Len() != 1:
+		return errs.Shape("the loss is %v, not one element", loss.value)
+	}
+	return checkLossScale(t.options.LossScale)
+}
+
+// guard is on a tensor that the gradient of an operation reads.
+type guard struct {
+	*core.Guard
+	reader string
+}
+
+// guard has Backward refuse to run if a is written from now on.
+func (t *Tape) guard(reader string, a core.Array) {
+	if g := (*core.Stream)(t.h).Guard(a); g != nil {
+		t.guards = append(t.guards, guard{g, reader})
+	}
+}
+
+// checkGuards releases the guards, and tells whether all that they guard is unchanged.
+func (t *Tape) checkGuards() bool {
+	for _, g := range t.guards {
+		if g.Release() {
+			t.check(backward, errs.Argument("the gradient of %s reads a tensor that has been written since: give the operation a copy, or write after Backward", g.reader))
+		}
+	}
+	t.guards = nil
+	return t.err == nil
+}
+
+// checkSinks tells whether each gradient overlaps no other, and nothing that was brought in.
+func (t *Tape) checkSinks() bool {
+	whole := func(a core.Array) core.Array { return a.Borrow(core.Layout{}) }
+	written := make(map[core.Array]bool, len(t.sinks))
+	for _, n := range t.sinks {
+		written[whole(n.sink)] = true
+	}
+	var beside []core.Array
+	for _, n := range t.nodes {
+		if n.value.buffer == nil && written[whole(n.value.Array)] {
+			beside = append(beside, n.value.Array)
+		}
+	}
+	for _, a := range t.plain {
+		if written[whole(a)] {
+			beside = append(beside, a)
+		}
+	}
+	if len(written) == len(t.sinks) && beside == nil { // Each has a tensor to itself.
+		return true
+	}
+	return t.do(backward, func(c *core.Call) {
+		var values []core.View
+		for _, a := range beside {
+			values = append(values, c.In("a tensor on the tape", a))
+		}
+		c.AllApart(holdAll(c, t.sinkArrays()), values)
+	})
+}

@@ -1,0 +1,17 @@
+// loss_scale: lowers *scale to the power of two that suits a loss. It is one thread, and
+// the twin of the CPU's code in Choose.
+#include "internal/kernel/common.cuh"
+
+struct ScaleArgs {
+  float* scale;
+  const float* loss;
+  const float* boost;  // or null
+  float bound, mostLoss, leastLoss;
+};
+
+KERNEL(loss_scale, ScaleArgs, 1, 1) {
+  const float size = fmaxf(fabsf(*args.loss), args.leastLoss);
+  int doublings = ilogbf(fmaxf(fminf(args.bound, args.mostLoss / size), 1));
+  if (args.boost) doublings += int(floorf(*args.boost));
+  *args.scale = fminf(*args.scale, ldexpf(1, max(doublings, 0)));
+}
