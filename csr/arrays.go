@@ -13,9 +13,9 @@ import (
 // those of [dense.FromPointer]; [New] puts values on it. Row i has the columns
 // colIdx[rowPtr[i]:rowPtr[i+1]], which must rise. Both are contiguous vectors.
 //
-// The pattern is a view of them, so they must stay open and unchanged. They are
-// read back once to be checked, so the call waits for the device and cannot be
-// captured. The caller closes the pattern.
+// The pattern is a view of them, so they must stay open, and calls refuse to write them
+// until it and its matrices are closed. They are read back once to be checked, so the
+// call waits for the device and cannot be captured. The caller closes the pattern.
 func FromArrays(h *handle.Handle, rows, cols int, rowPtr, colIdx *dense.Tensor[int32]) (*Pattern, error) {
 	var p sparse.Pattern
 	err := core.Do((*core.Stream)(h), "csr.FromArrays", func(c *core.Call) error {
@@ -37,6 +37,7 @@ func FromArrays(h *handle.Handle, rows, cols int, rowPtr, colIdx *dense.Tensor[i
 		p = sparse.BuildPattern(c, cols, func(*core.Call) (core.Array, core.Array) {
 			return core.Unwrap(rowPtr).Borrow(pointers.Layout), core.Unwrap(colIdx).Borrow(columns.Layout)
 		})
+		p.Freeze(c, pointers, columns)
 		return nil
 	})
 	if err != nil {

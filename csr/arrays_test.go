@@ -85,3 +85,19 @@ func TestAPatternIsClosedWithItsArrays(t *testing.T) {
 		}
 	})
 }
+
+func TestTheArraysOfAPatternAreNotWritten(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		rowPtr, colIdx := unaligned(c, 0, 1), unaligned(c, 0)
+		p, err := csr.FromArrays(c.H, 1, 2, rowPtr, colIdx)
+		c.Must(err)
+		a, err := csr.New[float32](p, nil)
+		c.Must(errors.Join(err, p.Close()))
+		for _, array := range []*dense.Tensor[int32]{rowPtr, colIdx} {
+			if err := dense.Fill(c.H, array, 1); !errors.Is(err, handle.ErrArgument) {
+				c.Errorf("a write gives %v", err)
+			}
+		}
+		c.Must(errors.Join(a.Close(), dense.Fill(c.H, colIdx, 1)))
+	})
+}

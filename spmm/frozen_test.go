@@ -93,11 +93,11 @@ func TestFrozenValuesAreNotWrittenThroughAnyView(t *testing.T) {
 		defer recording.Close()
 		c.Must(errors.Join(a.Freeze(c.H), a.T().Close()))
 		for want, write := range map[string]func() error{
-			"dense.Scale: dst holds values of a frozen matrix":            func() error { return double(c.H) },
-			"Tensor.SetSlice: the tensor holds values of a frozen matrix": func() error { return a.Values().SetSlice(c.H, []float32{0, 0, 0}) },
-			"dense.Fill: dst holds values of a frozen matrix":             func() error { return dense.Fill(c.H, all.Slice(0, 2, 4), 0) },
-			"csr.Softmax: p holds values of a frozen matrix":              func() error { return csr.Softmax(c.H, twin, twin) },
-			"Recording.Replay: dst holds values of a frozen matrix":       recording.Replay,
+			"dense.Scale: dst is a frozen part of a sparse matrix":            func() error { return double(c.H) },
+			"Tensor.SetSlice: the tensor is a frozen part of a sparse matrix": func() error { return a.Values().SetSlice(c.H, []float32{0, 0, 0}) },
+			"dense.Fill: dst is a frozen part of a sparse matrix":             func() error { return dense.Fill(c.H, all.Slice(0, 2, 4), 0) },
+			"csr.Softmax: p is a frozen part of a sparse matrix":              func() error { return csr.Softmax(c.H, twin, twin) },
+			"Recording.Replay: dst is a frozen part of a sparse matrix":       recording.Replay,
 		} {
 			if err := write(); !errors.Is(err, handle.ErrArgument) || !strings.Contains(err.Error(), want) {
 				c.Errorf("got %v, want %q", err, want)

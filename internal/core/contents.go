@@ -93,7 +93,7 @@ func (c *Call) Accumulates(dst View, beta float64) {
 
 func (r *region) checkWritable() error {
 	if slices.ContainsFunc(r.block.frozen, func(g *Guard) bool { return g.meets(r) }) {
-		return errs.Argument("%s holds values of a frozen matrix", r.Name)
+		return errs.Argument("%s is a frozen part of a sparse matrix", r.Name)
 	}
 	return nil
 }

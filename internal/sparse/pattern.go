@@ -27,11 +27,15 @@ type side struct {
 	// number is each entry's place in the direct side, which has none.
 	number core.Array
 	plan   *plan
+	frozen []*core.Guard // on arrays that are the caller's
 }
 
 func (s *side) close() {
 	for _, a := range []core.Array{s.rowPtr, s.colIdx, s.number} {
 		a.Close()
+	}
+	for _, g := range s.frozen {
+		g.Release()
 	}
 	if s.plan != nil {
 		s.plan.marks.Close()
@@ -65,6 +69,14 @@ func BuildPattern(c *core.Call, cols int, build func(c *core.Call) (rowPtr, colI
 	}
 	s.rows, s.entries = s.direct.rowPtr.Len()-1, s.direct.colIdx.Len()
 	return Pattern{count: &count{shared: s}, owner: true}
+}
+
+// Freeze has calls refuse to write the caller's arrays that the new p is made of, until
+// the last count of it is closed.
+func (p Pattern) Freeze(c *core.Call, rowPtr, colIdx core.View) {
+	if c.Err() == nil {
+		p.count.direct.frozen = []*core.Guard{c.Freeze(rowPtr), c.Freeze(colIdx)}
+	}
 }
 
 // Dims returns the rows and the columns.
