@@ -25,7 +25,7 @@ func missing(a, b []string) []string {
 func checkRecord(t *testing.T, file string, present []string) {
 	recorded := strings.FieldsFunc(string(must(os.ReadFile(file))), func(r rune) bool { return r == '\n' || r == '\r' })
 	if gone := missing(recorded, present); len(gone) > 0 {
-		t.Errorf("these are supported for good, and have changed or gone:\n%s", strings.Join(gone, "\n"))
+		t.Errorf("these have changed or gone; if users gain by that, give the upgrade step in CHANGELOG.md and take the lines out:\n%s", strings.Join(gone, "\n"))
 	}
 	switch added := missing(present, recorded); {
 	case len(added) == 0:
@@ -35,7 +35,7 @@ func checkRecord(t *testing.T, file string, present []string) {
 			t.Fatal(err)
 		}
 	default:
-		t.Errorf("these are not in api/%s; to support them for good, run go test ./api -update:\n%s", file, strings.Join(added, "\n"))
+		t.Errorf("these are not in api/%s; to record them, run go test ./api -update:\n%s", file, strings.Join(added, "\n"))
 	}
 }
 
