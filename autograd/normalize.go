@@ -5,6 +5,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/normalize"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
@@ -39,22 +40,40 @@ type BatchNormOptions[T dense.Float] struct {
 	// (1 − Momentum)·running + Momentum·present, with the unbiased variance. It does
 	// so on the device, so every replay does too.
 	Mean, Variance *dense.Tensor[T]
+	// Mean32 and Variance32 take their place for an x in half precision, which is too
+	// coarse for running statistics: there Mean and Variance are an error.
+	Mean32, Variance32 *dense.Tensor[float32]
 	// Momentum is at most 1. Zero stands for 0.1.
 	Momentum float64
 	// Frozen takes the running statistics in place of those of x, and leaves them as
-	// they are. If they are given, a tape for inference implies it.
+	// they are. If they are given, a tape that is not training implies it.
 	Frozen bool
 }
 
 // BatchNorm returns (x − mean)/√(variance + ε), with the mean and the biased
-// variance over the rows, which are all the axes but the last. Unless it is frozen
-// it refuses a single row. No rows leave the running statistics as they are.
+// variance over the rows, which are all the axes but the last. No rows leave the
+// running statistics as they are. A single row has no variance to learn from, so it
+// takes them as if they were frozen; without them it normalises to zeros.
 func BatchNorm[T dense.Float](t *Tape, x *Var[T], options BatchNormOptions[T]) *Var[T] {
 	kind := normalize.Batch
-	if options.Frozen || !t.Training() && options.Mean != nil {
+	running := options.Mean != nil || options.Mean32 != nil
+	if options.Frozen || running && (!t.Training() || rowsOf(x) == 1) {
 		kind = normalize.Frozen
 	}
 	return normalized(t, "autograd.BatchNorm", kind, x, options)
+}
+
+func rowsOf[T dense.Float](x *Var[T]) int { return core.RowMajor(leading(x.Shape(), 1)...).Len() }
+
+// running holds the running statistics that are given.
+func (o BatchNormOptions[T]) running(c *core.Call) (mean, variance core.View) {
+	if o.Mean32 == nil && o.Variance32 == nil {
+		return core.Optional(c, "Mean", o.Mean), core.Optional(c, "Variance", o.Variance)
+	}
+	if o.Mean != nil || o.Variance != nil {
+		c.Fail(errs.Argument("give Mean and Variance, or Mean32 and Variance32, and not both"))
+	}
+	return core.In(c, "Mean32", o.Mean32), core.In(c, "Variance32", o.Variance32)
 }
 
 func normalized[T dense.Float](t *Tape, name string, kind normalize.Kind, x *Var[T], options BatchNormOptions[T]) *Var[T] {
@@ -62,7 +81,7 @@ func normalized[T dense.Float](t *Tape, name string, kind normalize.Kind, x *Var
 	if !t.accepts(name, given(x, weight, bias)...) {
 		return nil
 	}
-	groups := core.RowMajor(leading(x.Shape(), 1)...).Len()
+	groups := rowsOf(x)
 	if kind.ByColumn() {
 		groups = x.Size(-1)
 	}
@@ -74,7 +93,7 @@ func normalized[T dense.Float](t *Tape, name string, kind normalize.Kind, x *Var
 	y := applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
 		n := norm(c)
 		n.Bias, n.Epsilon, n.Momentum = bias.in(c, "Bias"), cmp.Or(options.Epsilon, 1e-5), cmp.Or(options.Momentum, 0.1)
-		n.Mean, n.Variance = core.Optional(c, "Mean", options.Mean), core.Optional(c, "Variance", options.Variance)
+		n.Mean, n.Variance = options.running(c)
 		n.Forward(c, y)
 	})
 	if y == nil {

@@ -1,14 +1,18 @@
 package autograd_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
 )
 
 // normFormula takes x, the weight and the bias. Element k is in group(k).
@@ -70,6 +74,67 @@ func TestRunningStatistics(t *testing.T) {
 	})
 }
 
+func TestRunningStatisticsOfHalfPrecision(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		testStatistics32[half.Float16](c)
+		testStatistics32[half.BFloat16](c)
+	})
+}
+
+func testStatistics32[T dense.Float](c *gputest.Case) {
+	for _, width := range []int{1, 8} {
+		x := gputest.Input[T](c, gputest.Contiguous, append(slices.Repeat([]float64{-256}, width), slices.Repeat([]float64{258}, width)...), 2, width)
+		mean, variance := gputest.Output[float32](c, gputest.Stepped, make([]float64, width), width), gputest.Output[float32](c, gputest.Stepped, make([]float64, width), width)
+		options := autograd.BatchNormOptions[T]{Mean32: mean, Variance32: variance, Momentum: 0.5}
+		for _, inference := range []bool{false, true} {
+			t := newTape(c, autograd.Options{Inference: inference})
+			y := autograd.BatchNorm(t, autograd.Const(t, x), options)
+			c.Must(t.Err())
+			gputest.Equal(c, mean, slices.Repeat([]float64{0.5}, width))
+			gputest.Equal(c, variance, slices.Repeat([]float64{257 * 257}, width))
+			if inference {
+				gputest.Expect(c, y.Value().Index(1, width-1), gputest.Want{Values: []float64{-256.5 / 257, 257.5 / 257}})
+			}
+		}
+		narrow := gputest.Output[T](c, gputest.Contiguous, nil, 2, width)
+		for want, options := range map[string]autograd.BatchNormOptions[T]{
+			"Mean32 and Variance32 are for half precision": {Mean: narrow.Index(0, 0), Variance: narrow.Index(0, 1)},
+			"not both":   {Mean: narrow.Index(0, 0), Mean32: mean, Variance32: variance},
+			"Variance32": {Mean32: mean},
+		} {
+			t := newTape(c, autograd.Options{})
+			autograd.BatchNorm(t, autograd.Const(t, x), options)
+			if err := t.Err(); !errors.Is(err, handle.ErrArgument) || !strings.Contains(err.Error(), want) {
+				c.Errorf("got %v, want %q", err, want)
+			}
+		}
+	}
+}
+
+func TestBatchNormOfOneRow(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		mean, variance := gputest.Output[float64](c, gputest.Contiguous, []float64{1, 2}, 2), gputest.Output[float64](c, gputest.Contiguous, []float64{3, 15}, 2)
+		for _, test := range []struct {
+			options autograd.BatchNormOptions[float64]
+			y, dx   []float64
+		}{
+			{autograd.BatchNormOptions[float64]{Mean: mean, Variance: variance}, []float64{2, 1}, []float64{0.5, 0.25}},
+			{autograd.BatchNormOptions[float64]{}, []float64{0, 0}, []float64{0, 0}},
+		} {
+			t := newTape(c, autograd.Options{})
+			x, dx := watch(c, t, []float64{5, 6}, 1, 2)
+			test.options.Epsilon = 1
+			y := autograd.BatchNorm(t, x, test.options)
+			c.Must(t.Err())
+			gputest.Equal(c, y.Value(), test.y)
+			c.Must(t.Backward(autograd.Sum(t, y)))
+			gputest.Equal(c, dx, test.dx)
+		}
+		gputest.Equal(c, mean, []float64{1, 2})
+		gputest.Equal(c, variance, []float64{3, 15})
+	})
+}
+
 func testRotary[T dense.Float](c *gputest.Case) {
 	size, places := shape{2, 3, 4}, []float64{100_000, 0, 7}
 	positions := indices(c, places...)
@@ -90,6 +155,20 @@ func testRotary[T dense.Float](c *gputest.Case) {
 			})
 		})
 	}
+}
+
+func TestRotaryAtFarPositions(t *testing.T) {
+	const pairs = 100
+	places := []float64{-3, 1 << 24, -1 << 20}
+	gputest.Run(t, func(c *gputest.Case) {
+		t, x := newTape(c, autograd.Options{}), gputest.Input[float32](c, gputest.Contiguous, slices.Repeat([]float64{1, 0}, 3*pairs), 3, 2*pairs)
+		y := autograd.Rotary(t, autograd.Const(t, x), indices(c, places...), autograd.RotaryOptions{Interleaved: true, Base: 1e4})
+		c.Must(t.Err())
+		gputest.Expect(c, y.Value(), gputest.Want{Magnitudes: slices.Repeat([]float64{1}, x.Len()), Terms: 2, Values: tabulate(x.Len(), func(k int) float64 {
+			sin, cos := math.Sincos(places[k/2/pairs] * math.Pow(1e4, -float64(k/2%pairs)/pairs))
+			return []float64{cos, sin}[k%2]
+		})})
+	})
 }
 
 func TestRotary(t *testing.T) {

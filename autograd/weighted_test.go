@@ -76,7 +76,7 @@ func TestDenseLayerRefusals(t *testing.T) {
 			"bias is 1x3":      func(t tape, x variable) { autograd.Activate(t, x, activation.ELU(), options{Bias: x}) },
 			"part 2 is 3x1":    func(t tape, x variable) { autograd.Concat(t, 0, x, x.T()) },
 			"Weight is 1x3":    func(t tape, x variable) { autograd.LayerNorm(t, x, autograd.NormOptions[float64]{Weight: x}) },
-			"one row":          func(t tape, x variable) { autograd.BatchNorm(t, x, autograd.BatchNormOptions[float64]{}) },
+			"Variance is nil":  func(t tape, x variable) { autograd.BatchNorm(t, x, autograd.BatchNormOptions[float64]{Frozen: true}) },
 			"even width":       func(t tape, x variable) { autograd.Rotary(t, x, nil, autograd.RotaryOptions{}) },
 			"targets is 3x1":   func(t tape, x variable) { autograd.MeanSquaredError(t, x, x.Value().T(), autograd.LossOptions{}) },
 		} {

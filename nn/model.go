@@ -64,11 +64,12 @@ func (m *Model[T]) watchAll(t *autograd.Tape) {
 // Model owns parameters, and the generator that initialises them and drives
 // dropout.
 type Model[T dense.Float] struct {
-	h      *handle.Handle
-	random *dense.Random
-	params []*Param[T]
-	layers []namedLayer // for LoadPyG
-	err    error
+	h       *handle.Handle
+	random  *dense.Random
+	params  []*Param[T]
+	state32 []*Param[float32]
+	layers  []namedLayer // for LoadPyG
+	err     error
 
 	watcher *autograd.Tape // the last to watch all the parameters
 }
@@ -148,8 +149,8 @@ func (m *Model[T]) NewParam(name string, init Init[T], shape ...int) *Param[T] {
 	return p
 }
 
-// NewState is NewParam for what is not learned, such as a running mean. Its Grad
-// is nil. It is saved with the model, and optimisers skip it.
+// NewState is NewParam for what is not learned, such as a fixed table. Its Grad
+// is nil. It is saved with the model, and optimisers skip it. See also [Model.NewState32].
 func (m *Model[T]) NewState(name string, init Init[T], shape ...int) *Param[T] {
 	return m.newValue("Model.NewState: ", name, init, shape)
 }
@@ -159,24 +160,29 @@ func (m *Model[T]) newValue(call, name string, init Init[T], shape []int) *Param
 		return nil
 	}
 	p := &Param[T]{Name: name, model: m}
-	if m.err = errs.In(call+name, m.add(p, init, shape)); m.err != nil {
+	if m.err = errs.In(call+name, add(m, &m.params, p, init, shape)); m.err != nil {
 		return nil
 	}
 	return p
 }
 
-func (m *Model[T]) add(p *Param[T], init Init[T], shape []int) (err error) {
-	if p.Name == "" || slices.ContainsFunc(m.params, func(other *Param[T]) bool { return other.Name == p.Name }) {
+// add gives p its value, and appends it to one of m's lists.
+func add[T, U dense.Float](m *Model[T], list *[]*Param[U], p *Param[U], init Init[U], shape []int) (err error) {
+	if p.Name == "" || named(m.params, p.Name) || named(m.state32, p.Name) {
 		return errs.Argument("the name is empty, or taken")
 	}
-	if p.Value, err = dense.Zeros[T](m.h, shape...); err != nil {
+	if p.Value, err = dense.Zeros[U](m.h, shape...); err != nil {
 		return err
 	}
-	m.params, m.watcher = append(m.params, p), nil
+	*list, m.watcher = append(*list, p), nil
 	if init == nil {
 		return nil
 	}
 	return init(m.h, p.Value, m.random)
+}
+
+func named[T dense.Float](params []*Param[T], name string) bool {
+	return slices.ContainsFunc(params, func(p *Param[T]) bool { return p.Name == name })
 }
 
 // Params returns m's parameters in the order they were made. Given names, it
@@ -208,6 +214,9 @@ func (m *Model[T]) Close() error {
 	err := m.random.Close()
 	for _, p := range m.params {
 		err = errors.Join(err, p.Value.Close(), p.Grad.Close())
+	}
+	for _, p := range m.state32 {
+		err = errors.Join(err, p.Value.Close())
 	}
 	return err
 }

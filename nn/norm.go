@@ -5,6 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/normalize"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // NormOptions configure [LayerNorm] and [RMSNorm]. The zero value is the common case.
@@ -89,15 +90,16 @@ type BatchNormOptions struct {
 }
 
 // BatchNorm is [autograd.BatchNorm] with a learned weight and bias. Training moves
-// the running statistics, and a tape for inference uses them.
-//
-// They have the model's type. In bfloat16 small moves are rounded away,
-// so with the usual momentum they can settle up to 4% from a steady target.
+// the running statistics, and any other tape uses them. So does a batch of one row,
+// which has no variance of its own.
 type BatchNorm[T dense.Float] struct {
 	Weight   *Param[T] // width, named NAME.weight, one at first
 	Bias     *Param[T] // width, named NAME.bias, zero at first
 	Mean     *Param[T] // width, named NAME.running_mean, zero at first; not learned
 	Variance *Param[T] // width, named NAME.running_var, one at first; not learned
+	// In half precision Mean and Variance are nil, and these take their place and
+	// their names. They are listed by [Model.State32], and are nil in other models.
+	Mean32, Variance32 *Param[float32]
 
 	norm     norm[T]
 	momentum float64
@@ -105,22 +107,31 @@ type BatchNorm[T dense.Float] struct {
 
 // NewBatchNorm adds to m a layer for a last axis of the given width.
 func NewBatchNorm[T dense.Float](m *Model[T], name string, width int, options BatchNormOptions) *BatchNorm[T] {
-	return built(m, &BatchNorm[T]{
+	l := &BatchNorm[T]{
 		Weight:   m.NewParam(name+".weight", fillOnes[T], width),
 		Bias:     m.NewParam(name+".bias", nil, width),
-		Mean:     m.NewState(name+".running_mean", nil, width),
-		Variance: m.NewState(name+".running_var", fillOnes[T], width),
 		norm:     newNorm(m, "nn.NewBatchNorm", options.Epsilon, options.Momentum, options.Finish),
 		momentum: options.Momentum,
-	})
+	}
+	mean, variance := name+".running_mean", name+".running_var"
+	if t := num.TypeOf[T](); t == t.Compute() {
+		l.Mean, l.Variance = m.NewState(mean, nil, width), m.NewState(variance, fillOnes[T], width)
+	} else {
+		l.Mean32, l.Variance32 = m.NewState32(mean, nil, width), m.NewState32(variance, fillOnes[float32], width)
+	}
+	return built(m, l)
 }
 
-// Forward applies l to x. In training it refuses a single row.
+// Forward applies l to x.
 func (l *BatchNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {
 	if !usable(t, "nn.BatchNorm", l) {
 		return nil
 	}
-	return l.norm.finisher.consume(t, autograd.BatchNorm(t, x, autograd.BatchNormOptions[T]{
-		NormOptions: l.norm.options(t, l.Weight, l.Bias), Mean: l.Mean.Var(t).Value(), Variance: l.Variance.Var(t).Value(), Momentum: l.momentum,
-	}), nil)
+	options := autograd.BatchNormOptions[T]{NormOptions: l.norm.options(t, l.Weight, l.Bias), Momentum: l.momentum}
+	if l.Mean32 == nil {
+		options.Mean, options.Variance = l.Mean.Var(t).Value(), l.Variance.Var(t).Value()
+	} else {
+		options.Mean32, options.Variance32 = l.Mean32.Var(t).Value(), l.Variance32.Var(t).Value()
+	}
+	return l.norm.finisher.consume(t, autograd.BatchNorm(t, x, options), nil)
 }

@@ -46,7 +46,12 @@ func (m *Model[T]) LoadPyG(path string) error {
 	d.prefix = ""
 	for _, p := range m.params {
 		d.place(p.Name, p)
-		if norm, ok := strings.CutSuffix(p.Name, ".running_mean"); ok {
+	}
+	for _, p := range m.state32 {
+		tensorfile.Add(d.places, p.Name, p.Value)
+	}
+	for name := range d.places {
+		if norm, ok := strings.CutSuffix(name, ".running_mean"); ok {
 			delete(d.file, norm+".num_batches_tracked") // Nothing here depends on it.
 		}
 	}

@@ -85,5 +85,8 @@ func (m *Model[T]) weights() tensorfile.Arrays {
 	for _, p := range m.params {
 		tensorfile.Add(arrays, p.Name, p.Value)
 	}
+	for _, p := range m.state32 {
+		tensorfile.Add(arrays, p.Name, p.Value)
+	}
 	return arrays
 }

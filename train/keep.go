@@ -13,19 +13,18 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )
 
 // keeper is the part of a run that serves its folder.
-type keeper[T dense.Float] struct {
+type keeper struct {
 	arrays tensorfile.Arrays // all that a checkpoint holds of the device
-	best   []weightCopy[T]   // empty where the best epoch is always the last
+	best   []func() error    // each copies a weight; none where the best epoch is always the last
 	saved  bool              // whether there is a checkpoint
 	epochs int               // in the checkpoint that this process wrote or read last
 	due    time.Time         // of the next
 }
-
-type weightCopy[T dense.Float] struct{ best, current *dense.Tensor[T] }
 
 // openDir locks and checks the run's folder, and returns the checkpoint to resume, if any.
 func (r *run[T]) openDir() (*checkpoint, error) {
@@ -80,19 +79,28 @@ func (r *run[T]) begin(from *checkpoint) error {
 		if r.options.Dir == "" || !r.validates {
 			continue
 		}
-		for _, p := range f.Model.Params() {
-			best, err := dense.Zeros[T](r.h, p.Value.Shape()...)
-			if r.own(best); err != nil {
-				return err
-			}
-			k.best = append(k.best, weightCopy[T]{best, p.Value})
-			tensorfile.Add(k.arrays, prefix+tensorfile.BestPrefix+p.Name, best)
+		prefix += tensorfile.BestPrefix
+		if err := errors.Join(addBest(r, prefix, f.Model.Params()), addBest(r, prefix, f.Model.State32())); err != nil {
+			return err
 		}
 	}
 	if from != nil {
 		return r.restore(from)
 	}
 	return r.h.Sync() // Or the uploads would count as time of the first epoch.
+}
+
+// addBest makes room for the values that the parameters had in the best epoch.
+func addBest[T, U dense.Float](r *run[T], prefix string, params []*nn.Param[U]) error {
+	for _, p := range params {
+		best, err := dense.Zeros[U](r.h, p.Value.Shape()...)
+		if r.own(best); err != nil {
+			return err
+		}
+		r.keeper.best = append(r.keeper.best, func() error { return dense.Copy(r.h, best, p.Value) })
+		tensorfile.Add(r.keeper.arrays, prefix+p.Name, best)
+	}
+	return nil
 }
 
 // restore also brings back early stopping, whose state follows from the metrics.
@@ -109,8 +117,8 @@ func (r *run[T]) restore(c *checkpoint) error {
 }
 
 func (r *run[T]) keepBest() error {
-	for _, w := range r.keeper.best {
-		if err := dense.Copy(r.h, w.best, w.current); err != nil {
+	for _, keep := range r.keeper.best {
+		if err := keep(); err != nil {
 			return err
 		}
 	}

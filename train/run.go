@@ -39,7 +39,7 @@ type run[T dense.Float] struct {
 
 	epochs   []Epoch
 	stopping optim.EarlyStopping
-	keeper   keeper[T]
+	keeper   keeper
 
 	timed    int // epochs of this call
 	training time.Duration

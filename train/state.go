@@ -97,6 +97,9 @@ func addWeights[T dense.Float](arrays tensorfile.Arrays, prefix string, m *nn.Mo
 	for _, p := range m.Params() {
 		tensorfile.Add(arrays, prefix+p.Name, p.Value)
 	}
+	for _, p := range m.State32() {
+		tensorfile.Add(arrays, prefix+p.Name, p.Value)
+	}
 }
 
 // snapshot makes a checkpoint of the arrays.

@@ -168,10 +168,11 @@ var modelCalls = slices.Concat(
 		}),
 		one("nn.Glorot", func(s *scene) error { return nn.Glorot(s.h, s.out(n, w), s.random()) }),
 		one("nn.NewRelations", func(s *scene) error { return s.got(nn.NewRelations[f32](s.h, typedEdges)) }),
-		steps("nn.NewModel nn.Model.NewParam nn.Model.NewState", func(s *scene) error {
+		steps("nn.NewModel nn.Model.NewParam nn.Model.NewState nn.Model.NewState32", func(s *scene) error {
 			m := s.newModel(1)
 			m.NewParam("p", nn.Glorot, n, w)
 			m.NewState("s", nil, w)
+			m.NewState32("s32", nil, w)
 			return s.got(m, m.Err())
 		}),
 		steps("nn.Model.Save nn.Model.Load", func(s *scene) error {

@@ -24,7 +24,7 @@ struct NormArgs {
   void* stats;          // a Stats for each row or column
   void* sums;           // a Sums<F, 2> for each column
   void *dweight, *dbias;
-  void *mean, *variance;  // the running ones
+  void *mean, *variance;  // the running ones, of the compute type
   int64_t meanStep, varianceStep;
   double epsilon, momentum;
   Kind kind;
@@ -139,7 +139,7 @@ template <class F> struct Moments : Sums<F, 3> {
   }
 };
 
-template <class T> DEVICE T& running(void* vector, int64_t at) { return static_cast<T*>(vector)[at]; }
+template <class F> DEVICE F& running(void* vector, int64_t at) { return static_cast<F*>(vector)[at]; }
 
 template <class T, int N> DEVICE void moments(const NormArgs& a) {
   using F = Compute<T>;
@@ -161,9 +161,9 @@ template <class T, int N> DEVICE void moments(const NormArgs& a) {
     const F rows = a.tiling.rows, momentum = a.momentum;
     static_cast<Stats<F>*>(a.stats)[column] = Stats<F>::of(all.at[1], all.at[2] / rows, a.epsilon);
     if (!a.mean) return;
-    T &mean = running<T>(a.mean, column * a.meanStep), &variance = running<T>(a.variance, column * a.varianceStep);
-    mean = narrow<T>((1 - momentum) * widen(mean) + momentum * all.at[1]);
-    variance = narrow<T>((1 - momentum) * widen(variance) + momentum * all.at[2] / (rows - 1));
+    F &mean = running<F>(a.mean, column * a.meanStep), &variance = running<F>(a.variance, column * a.varianceStep);
+    mean = (1 - momentum) * mean + momentum * all.at[1];
+    variance = (1 - momentum) * variance + momentum * all.at[2] / (rows - 1);
   });
 }
 
@@ -176,7 +176,7 @@ template <class T, int N> DEVICE void columns(const NormArgs& a) {
   EACH(i, N) {
     if (a.kind == kFrozen) {
       const int64_t column = w.column + i;
-      stats[i] = Stats<F>::of(widen(running<T>(a.mean, column * a.meanStep)), widen(running<T>(a.variance, column * a.varianceStep)), a.epsilon);
+      stats[i] = Stats<F>::of(running<F>(a.mean, column * a.meanStep), running<F>(a.variance, column * a.varianceStep), a.epsilon);
       if (w.first == 0) kept[i] = stats[i];
     } else {
       stats[i] = kept[i];

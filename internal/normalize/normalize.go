@@ -31,8 +31,8 @@ type Norm struct {
 	// each row or column. Forward writes it, and Backward reads it.
 	Stats        core.View
 	Weight, Bias core.View // may be absent
-	// The running statistics may be absent, unless the kind is Frozen. Batch moves
-	// them by Momentum.
+	// The running statistics are of the compute type. They may be absent, unless the
+	// kind is Frozen. Batch moves them by Momentum, and then needs more than one row.
 	Mean, Variance core.View
 	Momentum       float64
 }
@@ -56,8 +56,8 @@ func (n Norm) check() error {
 	switch {
 	case n.Mean.Present() != n.Variance.Present() || n.Kind == Frozen && !n.Mean.Present():
 		return errs.Argument("Mean or Variance is nil")
-	case n.Kind == Batch && n.rows() == 1:
-		return errs.Shape("x is %v, and one row has no variance", n.X)
+	case n.Mean.Present() && n.Mean.Type != n.Stats.Type:
+		return errs.Argument("%s is %v, and the running statistics of %v are %v: Mean32 and Variance32 are for half precision", n.Mean.Name, n.Mean.Type, n.X.Type, n.Stats.Type)
 	}
 	return CheckSettings(n.Epsilon, n.Momentum)
 }

@@ -1,5 +1,5 @@
 // Code generated from normalize.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 06ef2a71bc34a84012eb0e596b49f04d86d24d8a35ee5ba5f083b5056c2a4c85
+// Source digest: 4e216f00e2315f34338706cf49ef430fb0d4800d9ed001a2dac9b1a0e3a85a9b
 
 //go:build !cpuonly
 
