@@ -24,9 +24,9 @@ type RGCNOptions struct {
 //	y[i] = Σ mean(x[j])·W[r] + x[i]·Self + Bias
 //
 // The sum is over the relations r, and the mean over the edges of r from any j to i;
-// [TypedEdges.Sum] makes that a sum too.
-// W is Weight, or with bases W[r] = Σ Coefficients[r,b]·Weight[b]. Its time and the
-// memory beyond its weights grow with the edges, not with nodes × relations.
+// [TypedEdges.Sum] makes that a sum too. W is Weight, or with bases
+// W[r] = Σ Coefficients[r,b]·Weight[b]. Its time and the memory beyond its weights
+// grow with the edges, not with nodes × relations.
 //
 // Bias starts at zero, and the rest is drawn by [Glorot].
 type RGCN[T dense.Float] struct {

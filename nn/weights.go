@@ -9,8 +9,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
 )
 
-// Save waits for the queued work and writes m's parameters, each under its name,
-// to a safetensors file. The file appears only once it is complete, and the same
+// Save waits for the queued work and writes m's parameters and state, each under its
+// name, to a safetensors file. The file appears only once it is complete, and the same
 // weights give the same bytes. If a parameter is NaN or infinite nothing is written,
 // and the error wraps train.ErrDiverged.
 func (m *Model[T]) Save(path string) error {
