@@ -2,6 +2,7 @@ package attention
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -93,13 +94,7 @@ func (h head[F]) scores(ch *chunk[F], s, slopes []F) {
 			}
 		}
 	}
-	masked, never := ch.gapRoom[0][:0], F(math.Inf(-1))
-	for e, score := range s {
-		if score <= never {
-			masked = append(masked, int32(e))
-		}
-	}
-	ch.masked = masked
+	ch.findMasked(s)
 }
 
 // sums returns q + k of each entry, for GATv2.
@@ -137,22 +132,21 @@ func (h head[F]) drop(ch *chunk[F], room, p []F) []F {
 	}
 	queries, keys := ch.pairs()
 	args, state, nodes := h.dropoutArgs(), core.Slice[int32](h.draw), core.Slice[int32](h.nodes)
-	masked, unheard := ch.masked, ch.gapRoom[1][:0]
+	unheard := ch.gapRoom[1][:len(p)]
 	for e, query := range queries {
-		key, isMasked := keys[e], len(masked) > 0 && int(masked[0]) == e
-		if isMasked {
-			masked = masked[1:]
-		}
+		key := keys[e]
 		if len(nodes) > 0 {
 			query, key = nodes[query], nodes[key]
 		}
-		if isMasked || uint64(dropoutWord(state, h.item, query, key)) < args.threshold {
-			room[e], unheard = 0, append(unheard, int32(e))
-		} else {
-			room[e] = F(args.gain) * p[e]
-		}
+		// The borrow is 1 for a dropped entry. A branch on it could not be predicted.
+		_, dropped := bits.Sub64(uint64(dropoutWord(state, h.item, query, key)), args.threshold, 0)
+		room[e], unheard[e] = F(args.gain)*p[e], int32(dropped)
 	}
-	ch.unheard = unheard
+	for _, e := range ch.masked {
+		unheard[e] = 1
+	}
+	ch.unheard = listFlagged(unheard)
+	clearAt(room, ch.unheard)
 	return room
 }
 

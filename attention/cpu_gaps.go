@@ -1,14 +1,41 @@
 package attention
 
 import (
+	"math"
+
 	"github.com/edgewise-go/edgewise/internal/host"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 // gaps lists, in order, the entries of a chunk that take no part in a sum. A factor
 // of 0 is not enough for them, since the row that it multiplies can hold NaN.
 type gaps []int32
+
+// listFlagged turns a 0 or a 1 for each entry into the list of those with a 1, in place.
+func listFlagged(flags []int32) gaps {
+	n := int32(0)
+	for e, flag := range flags {
+		flags[n] = int32(e)
+		n += flag
+	}
+	return flags[:n]
+}
+
+// findMasked fills ch.masked.
+func (ch *chunk[F]) findMasked(scores []F) {
+	if ch.masked = nil; finite(scores) {
+		return
+	}
+	flags, never := ch.gapRoom[0][:len(scores)], F(math.Inf(-1))
+	for e, score := range scores {
+		if flags[e] = 0; score == never {
+			flags[e] = 1
+		}
+	}
+	ch.masked = listFlagged(flags)
+}
 
 // clearAt zeroes the values of the gaps.
 func clearAt[F num.Native](values []F, g gaps) {
@@ -49,12 +76,21 @@ func (ch *chunk[F]) without(g gaps, values []F) (*chunk[F], []F) {
 	return rest, rest.values(0)
 }
 
-// finiteRows tells whether the given rows of x are finite.
+// finiteRows is finite for the given rows of x.
 func finiteRows[F num.Native](x host.Dense[F], rows []int32, width int) bool {
 	for _, row := range rows {
-		if sum := total(sparse.Row(x, int(row), width)); sum*0 != 0 {
+		if !finite(sparse.Row(x, int(row), width)) {
 			return false
 		}
 	}
 	return true
+}
+
+// finite is false if x has a NaN or an infinity, and also if its squares overflow.
+// It takes the product of x with itself, because that is a vector loop.
+func finite[F num.Native](x []F) bool {
+	var squares [1]F
+	first, row := [1]int32{}, host.Dense[F]{Data: x, Stride: len(x)}
+	simd.Dots(squares[:], 1, row, first[:], row, first[:], 0, len(x))
+	return squares[0]*0 == 0
 }
