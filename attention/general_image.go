@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e797cb93c9f56e4a2f2833887077d6991180d81d1bedc2ec43d1f9b8c3e07f02
+// Source digest: b644662d9d0a3e1d422bb239cadfc1aff7c88b5ce78a739ed828c491ae91e305
 
 //go:build !cpuonly
 

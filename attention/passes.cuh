@@ -239,12 +239,13 @@ template <class T, int Width, int Teams, int Strips, bool General> DEVICE void b
 }
 
 // Only sm_80 and later have the instructions. Without wgmma a lane needs more
-// registers than `resident` blocks leave it.
+// registers, so a multiprocessor holds a block less than `resident`.
 #if __CUDA_ARCH__ < 800
 #define TILE_KERNEL(...)
 #else
+__host__ __device__ constexpr int residentHere(int resident) { return __CUDA_ARCH__ >= 900 || resident == 1 ? resident : resident - 1; }
 #define TILE_KERNEL(name, T, pass, width, teams, strips, general, resident)                                        \
-  KERNEL(name##_##pass##_##width##_##teams##_##T, TileArgs, teams * kTeam, __CUDA_ARCH__ >= 900 ? resident : 1) { \
+  KERNEL(name##_##pass##_##width##_##teams##_##T, TileArgs, teams * kTeam, residentHere(resident)) {               \
     pass<T, width, teams, strips, general>(args);                                                                  \
   }
 #endif

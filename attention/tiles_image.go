@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: aef690e1ad3faba9ca932467aa3203e9edf0c4f3d1a171acb68b8f7ccbf95cc4
+// Source digest: 0b7752d4f5bcfd0f222ca3097afe41452ff156fa30353a9e0508528f672c639e
 
 //go:build !cpuonly
 
