@@ -30,6 +30,9 @@ func roundTrip[T dense.Float](c *gputest.Case) {
 	for _, g := range []sparsetest.Graph{sparsetest.Thin(), sparsetest.Scattered(0), sparsetest.Scattered(4, 0, 0)} {
 		for _, values := range []list{c.Random(g.Entries()), nil} {
 			m := upload[T](c, g, values)
+			if g.Entries() == 0 { // Nil is then an empty list, and does not stand for ones.
+				values = list{}
+			}
 			if rows, cols := m.Dims(); rows != g.Rows || cols != g.Cols || m.Entries() != g.Entries() || (m.Values() == nil) != (values == nil) {
 				c.Errorf("%v became %dx%d with %d entries and the values %v", g, rows, cols, m.Entries(), m.Values())
 			}
