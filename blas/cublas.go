@@ -31,8 +31,8 @@ func forCuBLAS(config core.Config, p product) (cublas.Product, bool) {
 		return plain, false
 	}
 	plain.TF32 = config.TF32
-	_, err := cublas.Load()
-	return plain, err == nil
+	library, err := cublas.Load()
+	return plain, err == nil && library.Suits(config.GPU.Properties)
 }
 
 // columnMajor states p, whose c is row-major, as the column-major cᵀ = bᵀ·aᵀ, if

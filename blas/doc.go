@@ -33,8 +33,8 @@
 //
 // On a GPU, large products go to cuBLAS 12 or 13 where that is installed,
 // unless [handle.Options.NoCuBLAS] is set. It is looked for on the system's
-// library path, then under $CUDA_HOME, $CUDA_PATH and /usr/local/cuda. A handle
+// library path, in the CUDA toolkit, and where conda and pip install it. A handle
 // that has used it keeps a workspace of up to 32 MiB outside its pool. All other
 // products run on this package's own kernels, which do not use TF32. Those that
-// multiply matrices of halves use tensor cores at compute capability 8.x and 9.0.
+// multiply matrices of halves use tensor cores from compute capability 8.0 on.
 package blas

@@ -3,6 +3,7 @@
 package cublas
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/edgewise-go/edgewise/internal/cuda"
@@ -33,7 +34,15 @@ type Library struct {
 	Version string // such as 13.1.0
 }
 
-// Load loads, once, the newest cuBLAS that the driver can run.
+// Suits tells whether l has machine code for a card. One from before Blackwell, as
+// an old PyTorch brings, would have the driver compile it there, or fail.
+func (l Library) Suits(gpu cuda.Properties) bool {
+	var major, minor int
+	_, _ = fmt.Sscanf(l.Version, "%d.%d", &major, &minor) // Load wrote it so.
+	return gpu.Major < 10 || major > 12 || minor >= 8
+}
+
+// Load loads, once, a cuBLAS that the driver can run.
 var Load = sync.OnceValues(func() (Library, error) {
 	driver, err := cuda.Load()
 	if err != nil {

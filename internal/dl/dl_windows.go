@@ -2,10 +2,25 @@
 
 package dl
 
-import "syscall"
+import (
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
 
 func open(name string) (uintptr, error) {
-	library, err := syscall.LoadLibrary(name)
+	var flags uintptr
+	if filepath.Base(name) != name {
+		// Only so does Windows look beside a library for those that it needs, as
+		// cuBLAS needs cuBLASLt. The flag requires a full path.
+		full, err := filepath.Abs(name)
+		if err != nil {
+			return 0, err
+		}
+		name, flags = full, windows.LOAD_WITH_ALTERED_SEARCH_PATH
+	}
+	library, err := windows.LoadLibraryEx(name, 0, flags)
 	return uintptr(library), err
 }
 

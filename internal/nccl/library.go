@@ -4,9 +4,6 @@ package nccl
 
 import (
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"sync"
 	"unsafe"
 
@@ -35,11 +32,6 @@ const file = "libnccl.so.2"
 // Load loads the library, once, and returns its version.
 var Load = sync.OnceValues(func() (string, error) {
 	library, err := cuda.OpenToolkit("nccl", 2)
-	if err != nil && !cuda.OnlyPTX() {
-		if found, failure := dl.Open(besidePython()...); failure == nil {
-			library, err = found, nil
-		}
-	}
 	if err == nil {
 		addresses, err = dl.Find(library, getVersion, getUniqueID, initRank, allReduce, broadcast, allGather)
 	}
@@ -55,21 +47,6 @@ var Load = sync.OnceValues(func() (string, error) {
 	}
 	return fmt.Sprintf("%d.%d.%d", version/10000, version/100%100, version%100), nil
 })
-
-// besidePython returns where conda and pip have put the library in the active environment.
-func besidePython() (paths []string) {
-	roots := []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")}
-	if python, err := exec.LookPath("python3"); err == nil {
-		roots = append(roots, filepath.Join(python, "../.."))
-	}
-	for _, root := range roots {
-		if root != "" {
-			wheels, _ := filepath.Glob(filepath.Join(root, "lib/python3*/*-packages/nvidia/nccl/lib", file))
-			paths = append(append(paths, filepath.Join(root, "lib", file)), wheels...)
-		}
-	}
-	return paths
-}
 
 //go:uintptrescapes
 func (f function) call(args ...uintptr) error {
