@@ -64,7 +64,7 @@ type Handle core.Stream
 
 func (h *Handle) stream() *core.Stream { return (*core.Stream)(h) }
 
-// New opens a device. The caller closes the handle.
+// New opens a device. A GPU counts as working once a kernel has loaded on it. The caller closes the handle.
 func New(options Options) (*Handle, error) {
 	config, err := configure(options)
 	if err != nil {

@@ -11,6 +11,7 @@ var (
 	cuDeviceGetCount     = declare("cuDeviceGetCount")
 	cuDeviceGet          = declare("cuDeviceGet")
 	cuDeviceGetName      = declare("cuDeviceGetName")
+	cuDeviceGetUUID      = declare("cuDeviceGetUuid_v2") // The first version gives the whole card's.
 	cuDeviceTotalMem     = declare("cuDeviceTotalMem_v2")
 	cuDeviceGetAttribute = declare("cuDeviceGetAttribute")
 )
@@ -18,12 +19,12 @@ var (
 // Properties describe a GPU.
 type Properties struct {
 	Name         string
-	Major, Minor int    // compute capability
-	SMs          int    // multiprocessors
-	L2           int    // bytes
-	Shared       int    // bytes of shared memory that a block can have
-	Memory       int64  // bytes
-	PCI          [3]int // domain, bus and device
+	Major, Minor int      // compute capability
+	SMs          int      // multiprocessors
+	L2           int      // bytes
+	Shared       int      // bytes of shared memory that a block can have
+	Memory       int64    // bytes
+	UUID         [16]byte // of the slice, if MIG divides the card
 	id           int32
 	emulated     bool // see emulate
 }
@@ -53,18 +54,17 @@ var Devices = sync.OnceValues(func() ([]Properties, error) {
 
 func (p *Properties) read(ordinal int) error {
 	const multiprocessors, l2Bytes, major, minor, shared = 16, 38, 75, 76, 97
-	const pciDomain, pciBus, pciDevice = 50, 33, 34
 	if err := cuDeviceGet.call(uintptr(unsafe.Pointer(&p.id)), uintptr(ordinal)); err != nil {
 		return err
 	}
 	var name [256]byte
 	err := errors.Join(
 		cuDeviceGetName.call(uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(p.id)),
+		cuDeviceGetUUID.call(uintptr(unsafe.Pointer(&p.UUID)), uintptr(p.id)),
 		cuDeviceTotalMem.call(uintptr(unsafe.Pointer(&p.Memory)), uintptr(p.id)))
 	p.Name = goString(&name[0])
 	for attribute, field := range map[uintptr]*int{
 		multiprocessors: &p.SMs, l2Bytes: &p.L2, major: &p.Major, minor: &p.Minor, shared: &p.Shared,
-		pciDomain: &p.PCI[0], pciBus: &p.PCI[1], pciDevice: &p.PCI[2],
 	} {
 		var value int32
 		err = errors.Join(err, cuDeviceGetAttribute.call(uintptr(unsafe.Pointer(&value)), attribute, uintptr(p.id)))

@@ -27,13 +27,25 @@ func open(t *testing.T) *cuda.Device {
 
 func TestThereIsOneDeviceForEachGPU(t *testing.T) {
 	d := open(t)
-	if d != open(t) || d.Name == "" || d.Major < 7 || d.SMs <= 0 || d.L2 <= 0 || d.Memory < 1<<30 {
+	if d != open(t) || d.Name == "" || d.Major < 7 || d.SMs <= 0 || d.L2 <= 0 || d.Memory < 1<<30 || d.UUID == [16]byte{} {
 		t.Errorf("got %+v", d.Properties)
 	}
 	list, err := cuda.Devices()
 	must(t, err)
 	if _, err := cuda.Open(len(list)); !errors.Is(err, errs.ErrDevice) {
 		t.Errorf("one past the last GPU gives %v", err)
+	}
+}
+
+func TestFreeMemoryLeavesOutWhatIsAllocated(t *testing.T) {
+	const bytes = 1 << 30
+	d := open(t)
+	memory, err := d.Alloc(bytes)
+	must(t, err)
+	free, err := d.FreeMemory()
+	must(t, err, d.Free(memory))
+	if free <= 0 || free > d.Memory-bytes {
+		t.Errorf("%d of %d bytes are free", free, d.Memory)
 	}
 }
 

@@ -73,9 +73,16 @@ var Load = sync.OnceValues(func() (Version, error) {
 		return 0, errs.Device("no NVIDIA driver (%v)", err)
 	}
 	// An old driver lacks some of the entries, so its version is read first.
+	if err := bind(library, cuDriverGetVersion); err != nil {
+		return 0, errs.Device("no NVIDIA driver (%v)", err)
+	}
+	const stubLibrary = 34
 	var version Version
-	if bind(library, cuDriverGetVersion) == nil {
-		cuDriverGetVersion.f.Call(uintptr(unsafe.Pointer(&version)))
+	switch code := cuDriverGetVersion.f.Call(uintptr(unsafe.Pointer(&version))); {
+	case code == stubLibrary:
+		return 0, errs.Device("no NVIDIA driver (%s is the toolkit's stub, which is only for linking: take its folder, often named stubs, off the library path)", name)
+	case code != 0 || version == 0:
+		return 0, errs.Device("no NVIDIA driver (%s tells no version, with CUDA error %d)", name, code)
 	}
 	if err := version.check(); err != nil {
 		return 0, err

@@ -76,6 +76,10 @@ var throughCu = map[*entry]func(words) error{
 
 	cuMemAlloc: result(func(a words) (cu.DevicePtr, error) { return cu.MemAlloc(int64(a[1])) }),
 	cuMemFree:  func(a words) error { return cu.MemFree(a.ptr(0)) },
+	cuMemGetInfo: func(a words) (err error) {
+		*as[*int64](a[0]), *as[*int64](a[1]), err = cu.MemInfo()
+		return err
+	},
 	cuMemAddressRange: func(a words) (err error) {
 		*as[*int64](a[1]), *as[*cu.DevicePtr](a[0]), err = a.ptr(2).AddressRange()
 		return err

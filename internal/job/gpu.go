@@ -21,7 +21,7 @@ func (g *Group) Connect(gpu *cuda.Device) (*nccl.Communicator, error) {
 	}
 	const step = "connecting its GPU"
 	// NCCL takes ranks with different host ids to be on different machines.
-	places, err := g.Gather(step, fmt.Sprint(g.world.Machine, gpu.PCI, os.Getenv("NCCL_HOSTID")))
+	places, err := g.Gather(step, fmt.Sprint(g.world.Machine, gpu.UUID, os.Getenv("NCCL_HOSTID")))
 	if err != nil {
 		return nil, err
 	}
