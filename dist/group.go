@@ -12,7 +12,8 @@ func (g *Group) job() *job.Group { return (*job.Group)(g) }
 
 // Run calls body with the ranks that mpirun or srun has started, or with a group of one
 // if neither has, and returns its error. A process that is one of several can call it
-// once, and the group ends when it returns.
+// once, and the group ends when it returns. A launcher whose processes could not find each
+// other, such as torchrun, is an error.
 //
 // If body succeeds, Run waits for the other ranks. If it fails or panics they may be
 // waiting for this one, so Run leaves without them, and the program should then exit.

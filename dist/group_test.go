@@ -19,8 +19,10 @@ func TestOtherLaunchers(t *testing.T) {
 		{"SLURM_STEP_NUM_TASKS", "1", ""},
 		{"SLURM_STEP_NUM_TASKS", "4", "--mpi=pmix"},
 		{"PMI_SIZE", "4", "Open MPI 4 or 5"},
+		{"WORLD_SIZE", "4", "torchrun"},
 	} {
 		t.Run(test.variable, func(t *testing.T) {
+			t.Setenv("RANK", "0")
 			t.Setenv(test.variable, test.value)
 			ranks := 0
 			err := dist.Run(func(g *dist.Group) error { ranks = g.Size(); return nil })

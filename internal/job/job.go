@@ -5,7 +5,6 @@ package job
 import (
 	"cmp"
 	"os"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -60,7 +59,7 @@ func Run(body func(*Group) error) error {
 var joined atomic.Bool
 
 func join() (*Group, error) {
-	size, err := launched(os.Getenv)
+	size, err := launched(os.Getenv, processGroup())
 	switch {
 	case err != nil || size == 1:
 		return new(Group), err
@@ -76,24 +75,4 @@ func join() (*Group, error) {
 		return nil, errs.Device("the launcher started %d processes, and MPI sees %d: put the library of the launcher's own Open MPI first in LD_LIBRARY_PATH", size, world.Size)
 	}
 	return &Group{world: world, communicators: map[*cuda.Device]*nccl.Communicator{}}, nil
-}
-
-// launched returns the number of processes that the environment tells of, or 0 if only
-// MPI knows it. It refuses a launcher under which each would think itself alone.
-func launched(getenv func(string) string) (size int, err error) {
-	number := func(name string) int {
-		n, _ := strconv.Atoi(getenv(name))
-		return max(n, 0)
-	}
-	switch tasks := number("SLURM_STEP_NUM_TASKS"); {
-	case number("OMPI_COMM_WORLD_SIZE") > 0:
-		return number("OMPI_COMM_WORLD_SIZE"), nil
-	case getenv("PMIX_RANK") != "":
-		return tasks, nil
-	case tasks > 1:
-		return 0, errs.Device("srun started %d tasks that cannot find each other: give it --mpi=pmix, or use Open MPI's mpirun", tasks)
-	case number("PMI_SIZE") > 1:
-		return 0, errs.Device("the launcher is that of another MPI, such as MPICH: use the mpirun of Open MPI 4 or 5 (Debian's openmpi-bin or conda-forge's openmpi)")
-	}
-	return 1, nil
 }

@@ -7,6 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+func processGroup() int { return unix.Getpgrp() }
+
 // Cores returns the number of processors that this process may run on, and that of the
 // mpirun which started it, or 0 if none did.
 func Cores() (own, launcher int) {
