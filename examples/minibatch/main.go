@@ -24,16 +24,8 @@ func main() {
 	g := must(sample.NewGraph(h, data.Adjacency, sample.GraphOptions{}))
 	labels := must(dense.FromSlice(h, data.Labels, data.Nodes()))
 
-	// These features are sparse, so a row is made when a batch needs it.
-	nodes, features := data.Features.Dims()
-	starts, columns, values := data.Features.Sparse.Raw()
-	x := must(sample.FromFunc(nodes, features, func(row []float32, node int) error {
-		clear(row)
-		for e := starts[node]; e < starts[node+1]; e++ {
-			row[columns[e]] = values[e]
-		}
-		return nil
-	}))
+	_, features := data.Features.Dims()
+	x := must(sample.FromSparse(data.Features.Sparse))
 
 	m, widths := nn.NewModel[float32](h, 1), []int{32, data.Classes}
 	layers := []*nn.SAGE[float32]{
@@ -49,10 +41,7 @@ func main() {
 		for batch, err := range loader.Epoch(epoch) {
 			check(err)
 			t := autograd.NewTape(h, autograd.Options{Nodes: batch.Nodes})
-			y := autograd.Const(t, batch.Features)
-			for i, layer := range layers {
-				y = layer.Forward(t, autograd.ConstSparse(t, batch.Blocks[i].Matrix), y)
-			}
+			y := layers[1].Forward(t, autograd.ConstSparse(t, batch.Blocks[1].Matrix), onFeatures(t, layers[0], batch))
 			wanted := labelsOf(h, labels, batch.Seeds)
 			check(cmp.Or(t.Backward(autograd.CrossEntropy(t, y, wanted, autograd.LossOptions{})), adam.Step(h), t.Close(), wanted.Close()))
 		}
@@ -62,7 +51,7 @@ func main() {
 		next := must(sample.Infer(h, g, x, widths[i], func(y *dense.Tensor[float32], chunk *sample.Batch[float32]) error {
 			t := autograd.NewTape(h, autograd.Options{Inference: true})
 			defer t.Close()
-			rows := layer.Forward(t, autograd.ConstSparse(t, chunk.Blocks[0].Matrix), autograd.Const(t, chunk.Features))
+			rows := onFeatures(t, layer, chunk)
 			return cmp.Or(t.Err(), dense.Copy(h, y, rows.Value()))
 		}, sample.InferOptions{}))
 		check(x.Close())
@@ -74,6 +63,15 @@ func main() {
 	logits := autograd.Const(t, must(x.Gather(h, data.Test)))
 	accuracy := autograd.Accuracy(t, logits, labelsOf(h, labels, must(dense.FromSlice(h, data.Test, len(data.Test)))), autograd.LossOptions{})
 	fmt.Println("test accuracy above 0.7:", must(accuracy.Value().ToSlice(h))[0] > 0.7)
+}
+
+// onFeatures applies a layer to a batch's first block and its features, sparse or dense.
+func onFeatures(t *autograd.Tape, layer *nn.SAGE[float32], b *sample.Batch[float32]) *autograd.Var[float32] {
+	a := autograd.ConstSparse(t, b.Blocks[0].Matrix)
+	if b.SparseFeatures != nil {
+		return layer.ForwardSparse(t, a, autograd.ConstSparse(t, b.SparseFeatures))
+	}
+	return layer.Forward(t, a, autograd.Const(t, b.Features))
 }
 
 // labelsOf returns the labels of some nodes, which the caller closes.
