@@ -165,3 +165,28 @@ func TestBatchesKeepSparseFeaturesSparse(t *testing.T) {
 		}
 	})
 }
+
+func TestChunksDoNotFollowSmallChangesInMemory(t *testing.T) {
+	const nodes, limit = 4000, 1 << 20
+	gputest.RunWith(t, handle.Options{MemoryLimit: limit}, func(c *gputest.Case) {
+		g := graphOf(c, stars[float64](c, nodes, 2), sample.GraphOptions{Place: sample.Host})
+		chunks := func() (counts []int) {
+			for width := 20; width < 40; width += 2 {
+				calls := 0
+				y, err := sample.Infer(c.H, g, nil, width, func(*dense.Tensor[float64], *sample.Batch[float64]) error { calls++; return nil }, sample.InferOptions{Place: sample.Host})
+				c.Must(errors.Join(err, y.Close()))
+				counts = append(counts, calls)
+			}
+			return counts
+		}
+		want := chunks()
+		sparsetest.Zeros[float64](c, limit/5/8)
+		if got := chunks(); !slices.Equal(got, want) {
+			c.Errorf("with a fifth of the memory taken there are %v chunks, and before there were %v", got, want)
+		}
+		sparsetest.Zeros[float64](c, limit/2/8)
+		if got := chunks(); got[0] <= want[0] {
+			c.Errorf("with little memory left there are still %v chunks", got)
+		}
+	})
+}

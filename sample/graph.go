@@ -17,7 +17,8 @@ import (
 type Place int
 
 const (
-	// Auto is the device if the data take at most half of what the handle has left.
+	// Auto is the device if the data take at most half of what is left of the handle's
+	// limit, and of the memory that other programs have left free.
 	Auto Place = iota
 	// Device is the memory of the handle.
 	Device
@@ -33,13 +34,13 @@ func (p Place) put(h *handle.Handle, bytes int, toDevice func() error) (onDevice
 	case p == Host || p == Auto && int64(bytes) > room(h)/2:
 		return false, nil
 	}
-	if err = toDevice(); p == Auto && errors.Is(err, errs.ErrOutOfMemory) { // Other programs hold the rest.
+	if err = toDevice(); p == Auto && errors.Is(err, errs.ErrOutOfMemory) { // Another program has just taken it.
 		return false, nil
 	}
 	return err == nil, err
 }
 
-func room(h *handle.Handle) int64 { return h.Info().MemoryLimit - h.Memory().InUse }
+func room(h *handle.Handle) int64 { return (*core.Stream)(h).Room() }
 
 // GraphOptions configure a graph. The zero value is the common case.
 type GraphOptions struct {

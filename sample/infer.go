@@ -20,7 +20,7 @@ type InferOptions struct {
 	// Place is that of the result.
 	Place Place
 	// Chunk is the most nodes and edges together that a batch has, unless it is one
-	// node. Zero stands for as many as fit the handle's memory. It changes the
+	// node. Zero stands for as many as fit the memory that is free. It changes the
 	// result only by rounding.
 	Chunk int
 }
@@ -55,7 +55,9 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 			_ = y.Close() // The first error is the one to report.
 		}
 	}()
-	starts := g.chunks(cmp.Or(options.Chunk, g.chunkFor(room(h), x, width)))
+	// While at most a quarter of the limit is taken, by whomever, the chunks are the same.
+	bytes := min(room(h), h.Info().MemoryLimit/4*3)
+	starts := g.chunks(cmp.Or(options.Chunk, g.chunkFor(bytes, x, width)))
 	p, err := newPipeline(name, h, g, x, 1, min(defaultAhead+1, len(starts)-1))
 	if err != nil {
 		return nil, err
@@ -79,7 +81,7 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 }
 
 // chunkFor returns the size of the chunks that take at most half of so many bytes. It
-// is a power of two, so that what else the handle holds seldom changes the rounding.
+// is the whole graph or a power of two, so that what else is held seldom changes the rounding.
 func (g *Graph[T]) chunkFor(bytes int64, x *Features[T], out int) int {
 	// An entry takes this much while it is sampled, and a layer may make two
 	// results for each source. There are no more sources than nodes.
@@ -89,6 +91,9 @@ func (g *Graph[T]) chunkFor(bytes int64, x *Features[T], out int) int {
 		entryBytes, in = entryBytes+32*core.CeilDiv(x.matrix.Entries(), max(x.nodes, 1)), 0
 	}
 	rowBytes, budget := (in+2*out)*num.TypeOf[T]().Size(), int(bytes/2/(defaultAhead+1))
+	if whole := g.nodes() + int(g.rowPtr[g.nodes()]); float64(whole)*float64(entryBytes)+float64(g.nodes())*float64(rowBytes) <= float64(bytes/2) {
+		return whole // No other is made ahead.
+	}
 	most := max(budget/(entryBytes+rowBytes), (budget-min(budget/max(rowBytes, 1), g.nodes())*rowBytes)/entryBytes, 1)
 	return 1 << (bits.Len(uint(most)) - 1)
 }

@@ -38,8 +38,8 @@ const defaultAhead, mostAhead = 2, 64
 //
 // It makes them on streams of its own, whose memory counts as the handle's. Features
 // on the host reach a GPU through pinned memory, of which it keeps enough for Ahead+1
-// batches. If so many would take over a quarter of the handle's limit, the device gets
-// a batch's features only at its turn.
+// batches. If so many would take over a quarter of the memory that is free at the start
+// of an epoch, the device gets a batch's features only at its turn.
 type Loader[T dense.Float] struct {
 	pipeline *pipeline[T]
 	nodes    []int32

@@ -248,3 +248,16 @@ func TestLoaderRefusals(t *testing.T) {
 		})
 	})
 }
+
+func TestALoaderHeedsWhatIsTaken(t *testing.T) {
+	const nodes, width, batch, limit = 3000, 256, 600, 16 << 20 // Three batches take 3.5 MiB.
+	gputest.RunWith(t, handle.Options{MemoryLimit: limit}, func(c *gputest.Case) {
+		sparsetest.Zeros[float64](c, 13<<20/8)
+		g, before := graphOf(c, stars[float64](c, nodes, 0), sample.GraphOptions{}), c.H.Memory().InUse
+		c.H.ResetPeak()
+		epochOf(c, loaderOf(c, g, numbered(c, nodes, width), some(nodes, nodes), sample.LoaderOptions{Fanout: []int{2}, Batch: batch}), 0)
+		if used := c.H.Memory().Peak - before; used >= 2*batch*width*8 {
+			c.Errorf("the batches take %d bytes at once", used)
+		}
+	})
+}

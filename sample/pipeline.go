@@ -25,6 +25,7 @@ type pipeline[T dense.Float] struct {
 	graph    *Graph[T]
 	features *Features[T] // may be nil
 	streams  []*core.Stream
+	room     int64 // on the device, at the start of a run
 	// transposes tells for each of a batch's matrices whether the model has needed its
 	// transpose. Making one waits for the device, which is better done ahead.
 	transposes []atomic.Bool
@@ -82,6 +83,7 @@ func (p *pipeline[T]) run(n int, requestOf func(i int) request, use func(*Batch[
 	if err := p.followHandle(); err != nil {
 		return err
 	}
+	p.room = room(p.h)
 	atOnce := max(len(p.streams), 1)
 	var coming []chan made[T]
 	drain := func() (escape *parallel.Escape) {
@@ -170,8 +172,8 @@ func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
 	default:
 		m.features = x.pin(c, nodes).send
 	}
-	// The batches that are open may take a quarter of the device.
-	if c.Err() == nil && int64(x.bytes(index.Len())*len(p.streams)) <= c.Config().MemoryLimit/4 {
+	// The batches that are open may take a quarter of the room.
+	if c.Err() == nil && int64(x.bytes(index.Len())*len(p.streams)) <= p.room/4 {
 		m.batch.Features, m.features = tensor[T](m.features(c)), nil
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/ids"
 	"github.com/edgewise-go/edgewise/internal/learn"
 	"github.com/edgewise-go/edgewise/sample"
@@ -34,7 +35,7 @@ func accuracyOf[T dense.Float](h *handle.Handle, logits *sample.Features[T], nod
 func eachRow[T dense.Float](h *handle.Handle, logits *sample.Features[T], nodes []int32,
 	f func(*autograd.Tape, *autograd.Var[float32]) *autograd.Var[float32], visit func(node int32, row []float32) error) error {
 	_, classes := logits.Dims()
-	elements := int(min(h.Info().MemoryLimit/256, 1<<22))
+	elements := int(min((*core.Stream)(h).Room()/256, 1<<22))
 	for some := range slices.Chunk(nodes, max(elements/classes, 1)) {
 		rows, err := logits.Gather(h, some)
 		if err != nil {
