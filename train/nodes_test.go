@@ -234,3 +234,19 @@ func TestSplitsShareNoNode(t *testing.T) {
 		}
 	})
 }
+
+// A batch of one graph then has no row for batch norm, or one.
+func TestGraphsWithoutNodesOrEdgesTrain(t *testing.T) {
+	graphs := &dataset.Collection{
+		Adjacency: must(hostcsr.FromCOO[float32](3, 3, []int{}, []int{}, nil)), GraphOf: []int32{1, 3, 3}, Labels: []int32{0, 1, 0, 1}, Classes: 2,
+	}
+	gputest.Run(t, func(c *gputest.Case) {
+		for batch := range 4 {
+			dir := c.TempDir()
+			_, err := train.ClassifyGraphs(c.Context(), c.H, graphs, small("gin", 2, inBatches("", batch+1)), train.Options{Dir: dir})
+			c.Must(err)
+			_, err = train.PredictGraphs(c.H, dir, graphs, train.PredictOptions{})
+			c.Must(err)
+		}
+	})
+}

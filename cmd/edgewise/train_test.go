@@ -207,3 +207,17 @@ func writeMolecules(t *testing.T, dir string, graphs int) {
 		t.Fatal(err)
 	}
 }
+
+// A quarter of the graphs are single nodes. The last batch has one graph, or all do.
+func TestABatchOfAnySizeTrains(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeMolecules(t, "odd", 37)
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, flags := range []string{"-folds 1 -batch 36 -epochs 20", "-folds 1 -batch 1 -epochs 2", "-folds 2 -batch 1 -epochs 1 -dtype bf16", "-layers 1 -epochs 2"} {
+			fields := report(c, strings.Fields("train -model gin -data odd -json -device "+c.H.Backend().String()+" "+flags)...)
+			if _, finite := fields["final_loss"].(float64); !finite {
+				c.Errorf("with %s the report is %v", flags, fields)
+			}
+		}
+	})
+}
