@@ -49,8 +49,8 @@ func TestSparseFeaturesStaySparse(t *testing.T) {
 		"sampled maximum":    {weighted, small("sage", 2, byMaximum, inBatches("4,4", 99))},
 	} {
 		t.Run(name, func(t *testing.T) {
-			// Under this limit a GPU makes nothing dense for the sake of speed.
-			gputest.RunWith(t, handle.Options{MemoryLimit: 32 << 20, NoCuBLAS: true}, func(c *gputest.Case) {
+			// Under this limit a GPU makes only a few rows dense for the sake of speed.
+			gputest.RunWith(t, handle.Options{MemoryLimit: 16 << 20, NoCuBLAS: true}, func(c *gputest.Case) {
 				s := test.s
 				s.Hidden, s.Dropout, s.Optimizer, s.Rate, s.Scaling = 2, 0, "sgd", 0.3, "none"
 				run := func(x *dataset.Features) (train.Result, []train.Prediction) {
@@ -75,7 +75,7 @@ func TestSparseFeaturesStaySparse(t *testing.T) {
 func TestTheMaximumDropsTheSameInBatches(t *testing.T) {
 	sparse, _ := fewOfMany(60, 2000)
 	g := withFeatures(tangle(60, 1), sparse)
-	gputest.RunWith(t, handle.Options{MemoryLimit: 32 << 20, NoCuBLAS: true}, func(c *gputest.Case) {
+	gputest.RunWith(t, handle.Options{MemoryLimit: 16 << 20, NoCuBLAS: true}, func(c *gputest.Case) {
 		loss := func(change func(*train.Settings)) float64 {
 			return classify(c, g, small("sage", 3, byMaximum, change), train.Options{}).Last.Loss
 		}
