@@ -50,7 +50,7 @@ func TestALockThatCannotBeWrittenStillHolds(t *testing.T) {
 			if test.held {
 				var lock fileio.FolderLock
 				lock, err = fileio.LockFolder(dir)
-				defer lock.Close()
+				t.Cleanup(func() { _ = lock.Close() })
 			} else {
 				err = os.WriteFile(path, nil, 0o600)
 			}
