@@ -49,25 +49,25 @@ func (t *Tape) backward(root *node) {
 	if t.options.Accumulate {
 		t.clearSpent()
 	}
-	var reached, missed []core.Array
+	reached, missed := make([]*node, 0, len(t.sinks)), []*node(nil)
 	for _, n := range slices.Backward(t.nodes) {
 		switch {
 		case !n.sink.Present():
 		case n.grad.Present():
-			reached = append(reached, n.sink)
+			reached = append(reached, n)
 			t.deliver(n, scale)
 		case !t.options.Accumulate:
-			missed = append(missed, n.sink)
+			missed = append(missed, n)
 			t.fill(n.sink, 0)
 		}
 		n.propagate()
 	}
 	t.do(backward, func(c *core.Call) {
 		c.In("the loss", root.value.Array) // The gradients depend on every index that it does.
-		for _, sink := range reached {
-			c.Updates(c.Out("a gradient", sink))
+		for _, n := range reached {
+			c.Updates(c.Out("a gradient", n.sink))
 		}
-		c.Spend(holdAll(c, missed)...)
+		c.Spend(holdSinks(c, missed)...)
 	})
 }
 
@@ -91,7 +91,7 @@ func (t *Tape) deliver(n *node, scale *lossScale) {
 // which they are.
 func (t *Tape) clearSpent() {
 	t.do(backward, func(c *core.Call) {
-		sinks := holdAll(c, t.sinkArrays())
+		sinks := holdSinks(c, t.sinks)
 		unspent := c.Unspent(sinks...)
 		if !unspent.Present() {
 			return
@@ -109,18 +109,10 @@ func (t *Tape) clearSpent() {
 	})
 }
 
-func (t *Tape) sinkArrays() []core.Array {
-	sinks := make([]core.Array, len(t.sinks))
-	for i, n := range t.sinks {
-		sinks[i] = n.sink
-	}
-	return sinks
-}
-
-func holdAll(c *core.Call, gradients []core.Array) []core.View {
-	views := make([]core.View, len(gradients))
-	for i, a := range gradients {
-		views[i] = c.In("a gradient", a)
+func holdSinks(c *core.Call, watched []*node) []core.View {
+	views := make([]core.View, len(watched))
+	for i, n := range watched {
+		views[i] = c.In("a gradient", n.sink)
 	}
 	return views
 }
@@ -161,19 +153,18 @@ func (t *Tape) checkGuards() bool {
 
 // checkSinks tells whether each gradient overlaps no other, and nothing that was brought in.
 func (t *Tape) checkSinks() bool {
-	whole := func(a core.Array) core.Array { return a.Borrow(core.Layout{}) }
-	written := make(map[core.Array]bool, len(t.sinks))
+	written := make(map[any]bool, len(t.sinks))
 	for _, n := range t.sinks {
-		written[whole(n.sink)] = true
+		written[n.sink.Storage()] = true
 	}
 	var beside []core.Array
 	for _, n := range t.nodes {
-		if n.value.buffer == nil && written[whole(n.value.Array)] {
+		if n.value.buffer == nil && written[n.value.Storage()] {
 			beside = append(beside, n.value.Array)
 		}
 	}
 	for _, a := range t.plain {
-		if written[whole(a)] {
+		if written[a.Storage()] {
 			beside = append(beside, a)
 		}
 	}
@@ -185,6 +176,6 @@ func (t *Tape) checkSinks() bool {
 		for _, a := range beside {
 			values = append(values, c.In("a tensor on the tape", a))
 		}
-		c.AllApart(holdAll(c, t.sinkArrays()), values)
+		c.AllApart(holdSinks(c, t.sinks), values)
 	})
 }

@@ -56,7 +56,7 @@ func (t *Tape) scaleLoss(loss *node) *lossScale {
 		return s
 	}
 	t.do(backward, func(c *core.Call) {
-		boosts, terms := c.ScaleLoss(holdAll(c, t.sinkArrays())...), min(loss.divisor, float64(largest))
+		boosts, terms := c.ScaleLoss(holdSinks(c, t.sinks)...), min(loss.divisor, float64(largest))
 		if fixed == 0 && boosts == nil && !lossscale.Needed(terms) {
 			return
 		}

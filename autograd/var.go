@@ -53,24 +53,28 @@ func Watch[T dense.Float](t *Tape, x, grad *dense.Tensor[T]) *Var[T] {
 		return Const(t, x)
 	}
 	value, sink := borrow(x), borrow(grad)
-	ok := t.accepts(name) && t.do(name, func(c *core.Call) {
+	if !t.accepts(name) {
+		return nil
+	}
+	if n := t.watched[sink]; n != nil && n.value.Array == value {
+		return &Var[T]{n: n}
+	}
+	ok := t.do(name, func(c *core.Call) {
 		x, grad := c.In("x", value), c.In("grad", sink)
 		if c.Apart(grad, x); !x.SameShape(grad.Layout) {
 			c.Fail(errs.Shape("x is %v, grad is %v", x, grad))
 		}
-		if n := t.watched[sink]; n != nil && n.value.Array != value {
+		if t.watched[sink] != nil {
 			c.Fail(errs.Argument("grad is the gradient of another tensor already"))
 		}
 	})
 	if !ok {
 		return nil
 	}
-	if t.watched[sink] == nil {
-		n := t.newNode(name, share{Array: value})
-		n.sink, n.wanted = sink, true
-		t.watched[sink], t.sinks = n, append(t.sinks, n)
-	}
-	return &Var[T]{n: t.watched[sink]}
+	n := t.newNode(name, share{Array: value})
+	n.sink, n.wanted = sink, true
+	t.watched[sink], t.sinks = n, append(t.sinks, n)
+	return &Var[T]{n: n}
 }
 
 // Value returns a view of x's tensor, which is for reading. If x is nil

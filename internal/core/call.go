@@ -22,6 +22,7 @@ type Call struct {
 	home    *Stream    // whose pool Alloc takes from
 	err     error
 	uses    []*use   // of the operands and the results, which it holds
+	fewUses [8]*use  // room for them
 	scratch []*block // which it holds too
 	made    []Array
 	check   *check // of its own indices
@@ -40,6 +41,7 @@ func Do(s *Stream, name string, body func(c *Call) error) error {
 	}
 	defer s.queue.mu.Unlock()
 	c := &Call{name: name, queue: s.queue, capture: s.capture, home: s}
+	c.uses = c.fewUses[:0]
 	if s.parent != nil {
 		c.home = s.parent
 	}
@@ -81,6 +83,9 @@ func (c *Call) end() {
 	}
 	for _, b := range c.scratch {
 		b.release()
+	}
+	if c.capture == nil && !c.internal { // Only then does no view outlive the call.
+		c.queue.recycle(c.uses)
 	}
 	// Recorded work may refer to c, and must not keep its user's objects alive.
 	c.home, c.made, c.uses, c.scratch = nil, nil, nil, nil
@@ -133,22 +138,25 @@ func (c *Call) In(name string, a Array) View {
 	case b.pool.gpu != c.GPU():
 		c.Fail(errs.Argument("%s is on another device than the handle", name))
 	default:
-		return c.hold(View{Layout: a.Layout, Type: a.Type, Name: name, block: b})
+		v := View{Layout: a.Layout, Type: a.Type, Name: name, block: b}
+		c.hold(&v)
+		return v
 	}
 	return View{}
 }
 
 // hold holds v until the call ends, and under capture until the recording is closed.
 // The caller has locked memory.
-func (c *Call) hold(v View) View {
+func (c *Call) hold(v *View) {
 	v.block.hold(c.queue.pool)
 	if c.capture != nil {
 		c.capture.hold(v.block)
 	}
-	v.use = &use{region: regionOf(v)}
-	c.uses = append(c.uses, v.use)
-	c.refuseStrayUse(v.use)
-	return v
+	u := c.queue.newUse()
+	u.View = *v
+	u.lo, u.hi = v.extent()
+	v.use, c.uses = u, append(c.uses, u)
+	c.refuseStrayUse(u)
 }
 
 // Distinct declares dst a destination of the call, which fails if dst is frozen, or
@@ -196,7 +204,7 @@ func (c *Call) Alloc(t num.Type, shape ...int) (Array, View) {
 	c.made = append(c.made, a)
 	memory.Lock()
 	defer memory.Unlock()
-	v = c.hold(v)
+	c.hold(&v)
 	v.use.written = true
 	return a, v
 }

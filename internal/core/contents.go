@@ -16,7 +16,9 @@ type contents struct {
 	guardLo, guardHi int // an extent that holds those of the guards
 	frozen           []*Guard
 	suspects         []suspect
-	gradients        map[Layout]*gradient
+
+	gradient      *gradient // most blocks have at most one
+	moreGradients map[Layout]*gradient
 }
 
 // clock orders what happens to blocks. It is guarded by memory.
@@ -53,6 +55,26 @@ type use struct {
 	region
 	written bool
 	kept    bool // it is written, and what it held still counts afterwards
+}
+
+// mostSpareUses are kept by a stream, as allocating them would be a tenth of a small call.
+const mostSpareUses = 256
+
+func (q *queue) newUse() *use {
+	last := len(q.spareUses) - 1
+	if last < 0 {
+		return new(use)
+	}
+	u := q.spareUses[last]
+	q.spareUses = q.spareUses[:last]
+	return u
+}
+
+func (q *queue) recycle(uses []*use) {
+	for _, u := range uses[:min(len(uses), mostSpareUses-len(q.spareUses))] {
+		u.block, u.written, u.kept = nil, false, false
+		q.spareUses = append(q.spareUses, u)
+	}
 }
 
 func (u *use) read() bool { return !u.written || u.kept }
@@ -92,7 +114,7 @@ func (c *Call) Accumulates(dst View, beta float64) {
 }
 
 func (r *region) checkWritable() error {
-	if slices.ContainsFunc(r.block.frozen, func(g *Guard) bool { return g.meets(r) }) {
+	if len(r.block.frozen) > 0 && slices.ContainsFunc(r.block.frozen, func(g *Guard) bool { return g.meets(r) }) {
 		return errs.Argument("%s is a frozen part of a sparse matrix", r.Name)
 	}
 	return nil
@@ -145,13 +167,18 @@ func (s *Stream) Guard(a Array) *Guard {
 }
 
 func newGuard(r region, capture *recording) *Guard {
-	b := r.block
-	if len(b.guards) == 0 {
-		b.guardLo, b.guardHi = r.lo, r.hi
-	}
-	g := &Guard{region: r, capture: capture, place: len(b.guards)}
-	b.guards, b.guardLo, b.guardHi = append(b.guards, g), min(b.guardLo, r.lo), max(b.guardHi, r.hi)
+	g := &Guard{region: r, capture: capture}
+	g.start()
 	return g
+}
+
+func (g *Guard) start() {
+	b := g.block
+	if len(b.guards) == 0 {
+		b.guardLo, b.guardHi = g.lo, g.hi
+	}
+	g.place, g.broken = len(b.guards), false
+	b.guards, b.guardLo, b.guardHi = append(b.guards, g), min(b.guardLo, g.lo), max(b.guardHi, g.hi)
 }
 
 // breakGuards breaks the guards of r against the writes of a capture, or of none.

@@ -40,8 +40,16 @@ func (b *block) space() *block {
 
 // extent returns the address of v's first byte, and of that after its last.
 func (v *View) extent() (lo, hi int) {
-	lo = int(v.Ptr())
-	return lo, lo + v.Span()*v.Type.Size()
+	size := v.Type.Size()
+	lo = int(v.block.ptr) + v.Offset*size
+	hi = lo + size
+	for axis := range v.Rank { // This is Span, without copies of the layout: every operand takes it.
+		if v.Shape[axis] == 0 {
+			return lo, lo
+		}
+		hi += (v.Shape[axis] - 1) * v.Stride[axis] * size
+	}
+	return lo, hi
 }
 
 // Same tells whether v and other are the same elements in the same places.

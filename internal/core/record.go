@@ -33,15 +33,17 @@ type recording struct {
 	began   int64 // by the clock
 	err     error // of a stray call
 	written map[*block][]*region
-	inputs  []*region // what it reads of what was there before
+	spentAt map[*gradient]int // after how many of the writes to its block
+	inputs  []*region         // what it reads of what was there before
 	effects []effect
 }
 
-// effect is what a replay has to do on the host, in the order of the recorded calls:
-// note a write, or else call a function.
+// effect is what a replay has to do on the host, in the order of the recorded calls.
+// One of its fields is set.
 type effect struct {
-	write *region
-	run   func(replay *Call)
+	write   *region
+	note    func()             // with memory locked
+	prepare func(replay *Call) // what the device's part reads
 }
 
 // Capture records the calls that body makes on the stream it is given.
@@ -76,7 +78,7 @@ func (s *Stream) Capture(body func(*Stream) error) (*Recording, error) {
 }
 
 func newRecording(q *queue) *recording {
-	r := &recording{queue: q, held: map[*block]struct{}{}, temporaries: &arena{}, written: map[*block][]*region{}}
+	r := &recording{queue: q, held: map[*block]struct{}{}, temporaries: &arena{}, written: map[*block][]*region{}, spentAt: map[*gradient]int{}}
 	q.recordings[r] = struct{}{}
 	memory.Lock()
 	defer memory.Unlock()
@@ -101,7 +103,7 @@ func (r *recording) end() error {
 }
 
 func (r *recording) stopCapturing() {
-	r.ended, r.temporaries, r.written = true, nil, nil
+	r.ended, r.temporaries, r.written, r.spentAt = true, nil, nil, nil
 	capturing = slices.DeleteFunc(capturing, func(other *recording) bool { return other == r })
 }
 
@@ -171,51 +173,6 @@ func (r *recording) note(uses []*use) {
 	}
 }
 
-// onHost calls f now, or under capture before the device's part of each replay.
-func (c *Call) onHost(f func(now *Call)) {
-	switch {
-	case c.err != nil:
-	case c.capture == nil:
-		f(c)
-	default:
-		memory.Lock()
-		defer memory.Unlock()
-		c.capture.effects = append(c.capture.effects, effect{run: f})
-	}
-}
-
-// noteReplay does the host's part of the replay that c is about to queue. All that the
-// recording writes counts as depending on all that it reads.
-func (r *recording) noteReplay(c *Call) {
-	own := r.checkReplay(c)
-	memory.Lock()
-	defer memory.Unlock()
-	var causes checks
-	if own != nil {
-		causes = checks{own}
-	}
-	for _, input := range r.inputs {
-		causes = causes.with(input.causes())
-	}
-	for _, k := range causes {
-		k.spread = k.spread || k != own
-	}
-	for _, e := range r.effects {
-		if e.write != nil {
-			c.Fail(e.write.checkWritable())
-		}
-	}
-	for i := 0; i < len(r.effects) && c.err == nil; i++ {
-		if e := r.effects[i]; e.write != nil {
-			e.write.noteWrite(causes)
-		} else {
-			memory.Unlock()
-			e.run(c)
-			memory.Lock()
-		}
-	}
-}
-
 func (r *recording) close() error {
 	if err := r.queue.lock(); err != nil {
 		return err
@@ -240,29 +197,6 @@ func (r *recording) closeLocked() error {
 	r.steps, r.held, r.inputs, r.effects = nil, nil, nil, nil
 	memory.Unlock()
 	return r.graph.Close()
-}
-
-// Replay queues the recorded work on the stream that captured it.
-func (r *Recording) Replay() error {
-	const name = "Recording.Replay"
-	if r == nil || r.state == nil {
-		return errs.In(name, errs.Argument("the recording is nil, or was not made by Capture"))
-	}
-	defer runtime.KeepAlive(r)
-	return Do(r.stream, name, func(c *Call) error {
-		if r.state.closed {
-			return errs.Closed("the recording is closed")
-		}
-		r.state.noteReplay(c)
-		switch {
-		case c.err != nil:
-			return nil
-		case r.state.isGraph():
-			return c.queue.pool.stream.Replay(r.state.graph)
-		default:
-			return r.state.play(c.queue.pool.stream)
-		}
-	})
 }
 
 // Close lets go of the recording's memory.

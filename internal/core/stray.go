@@ -54,8 +54,6 @@ func (c *Call) stray(r *recording, operand string) {
 
 // refuseStrayGradients fails a recorded call whose gradients were computed beside the capture.
 func (c *Call) refuseStrayGradients(grads []View) {
-	memory.Lock()
-	defer memory.Unlock()
 	for _, v := range grads {
 		if r := c.capture; v.block.writtenAt > r.began && r.written[v.block] == nil && !v.isSpent() {
 			c.Fail(errs.Argument("%s was written during the capture but not recorded: its tape must take the handle that Capture passes to its function", v.Name))

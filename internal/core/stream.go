@@ -68,7 +68,9 @@ type queue struct {
 	resources  map[any]io.Closer
 	log        *indexLog // one of the resources, or nil
 
-	recordedGuest *guest // that is running, or nil; guarded by memory
+	// These are guarded by memory.
+	recordedGuest *guest // that is running, or nil
+	spareUses     []*use
 }
 
 // NewStream makes a stream.

@@ -88,6 +88,9 @@ func (c *Call) causes() (all checks) {
 // setSuspects notes that the elements of r now depend on the given checks alone.
 func (r *region) setSuspects(causes checks) {
 	b := r.block
+	if len(b.suspects) == 0 && len(causes) == 0 {
+		return
+	}
 	b.suspects = slices.DeleteFunc(b.suspects, func(s suspect) bool {
 		return !s.rough && r.covers(&s.region) || !slices.ContainsFunc(s.causes, (*check).matters)
 	})

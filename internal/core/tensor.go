@@ -63,6 +63,9 @@ type Array struct {
 // Present tells an array, even a failed view, from the zero Array.
 func (a Array) Present() bool { return a.storage != nil || a.Err != nil }
 
+// Storage is the same for all the views of one tensor.
+func (a *Array) Storage() any { return a.storage }
+
 // Borrow returns a view of a's memory, on which Close does nothing.
 func (a Array) Borrow(l Layout) Array {
 	a.Layout, a.owner = l, false
