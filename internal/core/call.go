@@ -58,10 +58,19 @@ func Do(s *Stream, name string, body func(c *Call) error) error {
 }
 
 func (c *Call) run(body func(c *Call) error) error {
-	defer c.end() // Also when a user's function panics.
+	returned := false
+	defer func() {
+		if !returned { // A user's function has panicked.
+			c.Fail(errPanic)
+		}
+		c.end()
+	}()
 	c.Fail(body(c))
+	returned = true
 	return c.err
 }
+
+var errPanic = errors.New("panic")
 
 func (c *Call) end() {
 	if c.err != nil {

@@ -80,3 +80,20 @@ func TestAReadOfTheResultOrASyncReportsABadIndex(t *testing.T) {
 		}
 	})
 }
+
+func TestACallThatPanicsKeepsNoMemory(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) { // The harness checks that.
+		defer func() {
+			if recover() == nil {
+				c.Error("the panic was swallowed")
+			}
+		}()
+		c.Must(do(c.H, func(call *core.Call) {
+			kept, _ = call.Alloc(num.Float32, 100)
+			panic("in the body")
+		}))
+	})
+}
+
+// kept is out of the collector's reach.
+var kept core.Array
