@@ -25,7 +25,12 @@ type Features struct {
 	Sparse *hostcsr.Matrix[float32] // with values
 	Dense  *Dense
 
-	// Names has those of the columns, in lower case, if the file has a header.
+	// Columns are those of the files that the features encode, in their order: first
+	// those of the features' own file. It is nil for a matrix alone.
+	Columns []Column
+
+	// Names has one for each column of the encoding, in lower case, such as "age" or
+	// "city=oslo". It is nil for a matrix alone.
 	Names []string
 
 	file *npy.Mapped // that Dense lies in

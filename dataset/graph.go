@@ -13,6 +13,14 @@ type Graph struct {
 	// not normalised.
 	Adjacency *hostcsr.Matrix[float32]
 
+	// Directed tells that Adjacency has the edges only as they were listed, even if
+	// each of them happens to have its reverse.
+	Directed bool
+
+	// EdgeFeatures has a row for each entry of Adjacency, from the further columns of
+	// the edges: the mean of the lines that make the entry. It is nil if there are none.
+	EdgeFeatures *Features
+
 	// Relations is nil unless the edges are of several kinds. Adjacency then has
 	// the edges of all kinds, once each.
 	Relations *Relations
@@ -40,8 +48,14 @@ type Graph struct {
 	// from [Options.SplitSeed].
 	RandomSplit bool
 
-	// Notes are sentences for the user on how the files were read, where they could
-	// have meant something else.
+	// Columns lists every column of the files of a data folder, with its role.
+	Columns []Column
+
+	// Description is a graph.yaml that reads the data folder in the same way. It is
+	// empty for a published set, and for files that graph.yaml cannot describe.
+	Description string
+
+	// Notes are sentences for the user on what the files lack or leave unused.
 	Notes []string
 }
 

@@ -23,6 +23,13 @@ type Options struct {
 	// until then must change neither their values nor the file.
 	MapFeatures bool
 
+	// Columns, if not nil, are the features that a model was trained on. Columns of
+	// those names are read as the same kinds, however few rows there are.
+	Columns []Column
+
+	// NoLabels leaves labels and splits unread and unchecked, as prediction needs none.
+	NoLabels bool
+
 	// NodeLabelNames and EdgeLabelNames, if not nil, fix the one-hot columns of a
 	// collection, so that it fits a model that was trained on another. A kind that
 	// they lack is an error.
@@ -49,6 +56,7 @@ func Load(dir string, options Options) (*Graph, error) {
 	if err != nil {
 		return nil, errs.In("dataset.Load", err)
 	}
+	g.Directed = options.Directed
 	return g, nil
 }
 
