@@ -44,6 +44,9 @@ func (t *Table) findLayout(isHeader func([]string) bool) error {
 	if !hasHeader {
 		first, hasHeader = findFirstRow(rows)
 	}
+	for _, line := range sample[:first] {
+		t.Title = append(t.Title, strings.TrimRight(line.text, "\r\n"))
+	}
 	t.firstLine = sample[first].number
 	for t.lines+1 < t.firstLine {
 		t.cutLine()
@@ -53,11 +56,10 @@ func (t *Table) findLayout(isHeader func([]string) bool) error {
 		if err != nil {
 			return err
 		}
-		t.Header, t.Width, rows = lower(names), len(names), rows[1:]
+		t.Header, t.Width = names, len(names)
 	} else {
 		t.Width = max(len(rows[0]), usualWidth(rows))
 	}
-	t.Numeric = numericColumns(rows, t.Width)
 	return nil
 }
 
@@ -128,7 +130,7 @@ func (t *Table) findNamedHeader(sample []sampleLine, candidates string, isHeader
 			if len(cells) == 0 || separator == spaces && (usual != spaces || len(cells) != usualWidth(splitAll(sample[k:], spaces))) {
 				continue
 			}
-			if isHeader(lower(cells)) {
+			if isHeader(cells) {
 				t.separator = separator
 				return k, true
 			}
@@ -199,8 +201,8 @@ func numericColumns(rows [][]string, width int) []bool {
 		numbers, words := 0, 0
 		for _, row := range rows {
 			switch {
-			case column >= len(row) || row[column] == "":
-			case isNumber(row[column]):
+			case column >= len(row) || IsMissing(row[column]):
+			case IsNumber(row[column]):
 				numbers++
 			default:
 				words++
@@ -251,12 +253,4 @@ func countsColumns(row []string) bool {
 		}
 	}
 	return true
-}
-
-func lower(cells []string) []string {
-	names := make([]string, len(cells))
-	for k, cell := range cells {
-		names[k] = strings.ToLower(cell)
-	}
-	return names
 }

@@ -26,7 +26,7 @@ func (t *Table) Number(what, cell string, bits int) (float64, error) {
 	case err != nil:
 		return 0, errs.Argument("the %s is %s, want a number, without units or marks for thousands", what, fileio.Quote(cell))
 	}
-	return v, t.marks.note(cell, t.Line, t.separator)
+	return v, t.strict.note(cell, t.Line, t.separator)
 }
 
 func parseNumber(cell string, bits int) (float64, error) {

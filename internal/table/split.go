@@ -38,6 +38,9 @@ func split(cells []string, text string, separator byte) (row []string, rest stri
 			if text != "" && text[0] != separator && text[0] != alias && text[0] != '\n' {
 				return nil, "", 0, errAfterQuote
 			}
+		case len(cells) > 0 && isDictionary(text):
+			cell, _, _ = strings.Cut(text, "\n")
+			text = text[len(cell):]
 		case separator == spaces && strings.HasPrefix(text, "# "):
 			_, rest, _ = strings.Cut(text, "\n")
 			return cells[:filled], rest, lines, nil
@@ -51,7 +54,7 @@ func split(cells []string, text string, separator byte) (row []string, rest stri
 		if cell = strings.TrimSpace(cell); cell != "" {
 			filled = len(cells) + 1
 		}
-		cells = append(cells, cell)
+		cells = append(cells, fromText(cell))
 		if text == "" || text[0] == '\n' {
 			return cells[:filled], text[min(1, len(text)):], lines, nil
 		}
@@ -77,4 +80,14 @@ func cutQuoted(text string) (cell, rest string, err error) {
 			return strings.ReplaceAll(text[1:end-1], `""`, `"`), text[end:], nil
 		}
 	}
+}
+
+// isDictionary reports whether the rest of the line is the attributes that NetworkX
+// writes after an edge. An id in braces is not.
+func isDictionary(text string) bool {
+	if len(text) < 2 || text[0] != '{' || !strings.Contains(`'"}`, text[1:2]) {
+		return false
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.HasSuffix(strings.TrimRight(line, " \t\r"), "}")
 }

@@ -13,11 +13,11 @@ import (
 
 // read returns the header and the rows, with the last column read as a number.
 func read(text string) (string, error) {
-	t, err := table.Open(strings.NewReader(text), func(names []string) bool { return slices.Contains(names, "name") })
+	t, err := table.Open(strings.NewReader(text), func(names []string) bool { return slices.Contains(names, "name") || slices.Contains(names, "Name") })
 	if err != nil {
 		return "", err
 	}
-	got := []byte(strings.Join(t.Header, "|"))
+	got := []byte(strings.ToLower(strings.Join(t.Header, "|")))
 	err = t.Each(func(cells []string) error {
 		v, err := t.Number("value", cells[t.Width-1], 64)
 		got = fmt.Appendf(got, "/%s=%v", strings.Join(cells[:t.Width-1], "|"), v)
