@@ -76,7 +76,7 @@ func TestAPackageImportsOnlyFromItsRowAndThoseAbove(t *testing.T) {
 func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
 	for pkg, unwanted := range map[string][]string{
 		"spmm": {
-			"gonum.org/v1/plot", "gonum/graph", "james-bowman", "progressbar", "gorgonia.org", "gopickle",
+			"gonum.org/v1/plot", "gonum/graph", "james-bowman", "progressbar", "gorgonia.org", "gopickle", "parquet", "encoding/xml",
 			module + "train", module + "autograd", module + "attention", module + "dataset",
 		},
 		// The oracles must not share a bug with an operation.

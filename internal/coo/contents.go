@@ -19,6 +19,9 @@ type Options struct {
 
 	// Exact refuses a whole number that float64 would round.
 	Exact bool
+
+	// Words accepts an array of strings, which is otherwise refused.
+	Words bool
 }
 
 // Contents is what a file holds: an array if Dense is set, and otherwise triplets.

@@ -3,11 +3,8 @@
 package matrixfile
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"io"
-	"regexp"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/coo"
@@ -20,65 +17,17 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// Format is a kind of file.
-type Format string
-
-// The formats.
-const (
-	MatrixMarket Format = "Matrix Market"
-	NPY          Format = "npy"
-	NPZ          Format = "npz"
-	Safetensors  Format = "safetensors"
-	Delimited    Format = "delimited text" // as a matrix, an edge list
-)
-
 // File is what a file holds. A dense one stays dense.
 type File[T num.Float] struct {
 	coo.Contents[T]
 	Type num.Type // a float type that holds the values as they are stored
 
+	Whole bool     // the dense array is stored as integers or booleans
+	Words []string // under [coo.Options.Words], an array of strings, for which Dense has only the shape
+
 	// These are as in [edgelist.List].
 	Ignored   []string
 	Bipartite bool
-}
-
-// Source is a file whose format is known.
-type Source struct {
-	Format        Format
-	*bufio.Reader // without gzip, and as UTF-8 if it is text
-}
-
-// A banner below a comment, or in quotes, must not let its file pass for an edge list.
-var banner = regexp.MustCompile(`(?im)^[\s"%#]*matrixmarket\s+(matrix|vector)|\A\s*%*\s*matrixmarket`)
-
-// Open finds the format of r.
-func Open(r io.Reader) (Source, error) {
-	content, err := fileio.Decompress(r)
-	if err != nil {
-		return Source{}, err
-	}
-	// An error comes again to whoever reads that far.
-	switch head, _ := content.Peek(9); {
-	case bytes.HasPrefix(head, []byte(npy.Magic)):
-		return Source{NPY, content}, nil
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		return Source{NPZ, content}, nil
-	case len(head) == 9 && string(head[4:]) == "\x00\x00\x00\x00{":
-		return Source{Safetensors, content}, nil
-	}
-	text, err := fileio.Text(content)
-	if err != nil {
-		return Source{}, err
-	}
-	lines := bufio.NewReader(text)
-	switch head, _ := lines.Peek(lines.Size()); {
-	case banner.Match(head):
-		return Source{MatrixMarket, lines}, nil
-	case bytes.IndexByte(head, 0) >= 0:
-		return Source{}, errs.Argument("it starts with %s, and is neither text nor .npy, .npz or safetensors; "+
-			"if it is an archive, or compressed by other means than gzip, unpack it", fileio.Quote(head[:min(len(head), 8)]))
-	}
-	return Source{Delimited, lines}, nil
 }
 
 // Read reads a file of any format. Errors name the line, and the caller adds the file.
@@ -95,7 +44,11 @@ func Decode[T num.Float](s Source, options coo.Options) (File[T], error) {
 	options.MemoryLimit = cmp.Or(options.MemoryLimit, memlimit.Default())
 	switch s.Format {
 	case MatrixMarket:
-		contents, err := mtx.Read[T](s, options)
+		text, err := fileio.Text(s)
+		if err != nil {
+			return File[T]{}, err
+		}
+		contents, err := mtx.Read[T](text, options)
 		return File[T]{Contents: contents, Type: num.Float64}, err
 	case NPY:
 		return readNPY[T](s, options)
@@ -103,6 +56,9 @@ func Decode[T num.Float](s Source, options coo.Options) (File[T], error) {
 		return readNPZ[T](s, options)
 	case Safetensors:
 		return readSafetensors[T](s, options)
+	case Parquet, GraphML:
+		return File[T]{}, errs.Argument("it is %s, which this call does not read; "+
+			"load it with dataset.Load, or make a matrix of its edges with edgewise convert", s.Format)
 	}
 	return readEdgeList[T](s, options)
 }
@@ -112,7 +68,11 @@ func readNPY[T num.Float](r io.Reader, options coo.Options) (f File[T], err erro
 	if err != nil {
 		return f, err
 	}
-	f.Type, f.Dense = h.Type(), &coo.Dense[T]{Shape: h.Shape}
+	f.Type, f.Whole, f.Dense = h.Type(), h.Whole(), &coo.Dense[T]{Shape: h.Shape}
+	if h.Text() && options.Words {
+		f.Words, err = npy.ReadWords(r, h, options.MemoryLimit)
+		return f, err
+	}
 	f.Dense.Values, err = npy.ReadValues[T](r, h, npy.Options{MemoryLimit: options.MemoryLimit, Exact: options.Exact})
 	return f, err
 }

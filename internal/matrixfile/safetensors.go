@@ -44,7 +44,7 @@ func readSafetensors[T num.Float](r io.Reader, options coo.Options) (f File[T], 
 		return f, errs.Argument("it holds %d tensors, %.40q, want just one", len(names), names[:min(len(names), 8)])
 	}
 	t := stored.Tensors[names[0]]
-	f.Type, f.Dense = floatType(t), &coo.Dense[T]{Shape: t.Shape}
+	f.Type, f.Whole, f.Dense = floatType(t), t.Type == num.Int32, &coo.Dense[T]{Shape: t.Shape}
 	f.Dense.Values, err = valuesOf[T](t, options.MemoryLimit-int64(len(content)))
 	return f, err
 }

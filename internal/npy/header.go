@@ -1,7 +1,7 @@
 // Package npy reads and writes NumPy's .npy files, of format versions 1 to 3.
 //
-// It reads booleans, integers and floats of up to 64 bits, in either byte order, in
-// C or Fortran order and of any rank. It never unpickles.
+// It reads booleans, strings, and integers and floats of up to 64 bits, in either byte
+// order, in C or Fortran order and of any rank. It never unpickles.
 package npy
 
 import (
@@ -41,6 +41,12 @@ func (h Header) Len() int {
 	}
 	return n
 }
+
+// Text reports whether the elements are strings.
+func (h Header) Text() bool { return h.Kind == 'S' || h.Kind == 'U' }
+
+// Whole reports whether the elements are integers or booleans.
+func (h Header) Whole() bool { return h.Kind != 'f' && !h.Text() }
 
 // Type returns the narrowest float type that holds every element, as far as one does.
 func (h Header) Type() num.Type {
@@ -109,7 +115,7 @@ func parseHeader(text string) (h Header, err error) {
 	case h.Kind == 'c':
 		return h, errs.Argument("complex values are not supported")
 	case h.Kind == 'O':
-		return h, errs.Argument("the array holds pickled Python objects; save numbers, or a sparse matrix with scipy.sparse.save_npz")
+		return h, errs.Argument("the array holds pickled Python objects; save numbers, strings by astype(str), or a sparse matrix with scipy.sparse.save_npz")
 	case h.Kind == 'U':
 		h.Size *= 4
 	case h.Kind != 'S' && !strings.Contains(" b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 ", " "+dtype+" "):

@@ -43,7 +43,7 @@ func mapFile(f *os.File) (*Mapped, error) {
 	switch {
 	case err != nil || statErr != nil:
 		return nil, fileio.Failure(cmp.Or(err, statErr))
-	case h.Kind == 'S' || h.Kind == 'U':
+	case h.Text():
 		return nil, errs.Argument("the array holds text, want numbers")
 	case h.BigEndian && h.Size > 1 || h.Fortran && len(h.Shape) > 1 || start%int64(h.Size) != 0:
 		return nil, errs.Argument("only an aligned, little-endian array in C order can be mapped")

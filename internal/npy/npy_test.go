@@ -73,3 +73,24 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestReadWords(t *testing.T) {
+	for content, want := range map[string]string{
+		file("'|S2'", "True", "2, 2", "a\x00c\xebb\x00\x00\x00"):         `["a" "b" "c\xeb" ""]`,
+		file("'<U2'", "False", "1,", "\xeb\x00\x00\x00\x00\x00\x00\x00"): `["ë"]`,
+		file("'>U1'", "False", "2,", "\x00\x00\x67\x71\x00\x00\x00a"):    `["東" "a"]`,
+		file("'<U1'", "False", "2,", "a\x00\x00\x00"):                    "cut short",
+		file("'<U9999'", "False", "72057594037927936,", ""):              "the memory limit",
+		file("'|i1'", "False", "1,", "a"):                                "want text",
+	} {
+		r := strings.NewReader(content)
+		h, err := npy.ReadHeader(r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		words, err := npy.ReadWords(r, h, 0)
+		if err == nil && fmt.Sprintf("%q", words) != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %q %v, want %s", content, words, err, want)
+		}
+	}
+}

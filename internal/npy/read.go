@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/half"
@@ -39,7 +38,7 @@ func Read[T num.Elem](r io.Reader, options Options) (shape []int, values []T, er
 // It rounds as [Narrow] does. Memory grows with what is really there, whatever the
 // header promises.
 func ReadValues[T num.Elem](r io.Reader, h Header, options Options) ([]T, error) {
-	if h.Kind == 'S' || h.Kind == 'U' {
+	if h.Text() {
 		return nil, errs.Argument("the array holds text, want numbers")
 	}
 	n, reorder := h.Len(), h.Fortran && len(h.Shape) > 1
@@ -190,20 +189,6 @@ func rowMajor[T any](values []T, shape []int) []T {
 		}
 	}
 	return ordered
-}
-
-// ReadWord reads an array that is one short string of ASCII.
-func ReadWord(r io.Reader) (string, error) {
-	h, err := ReadHeader(r)
-	if err != nil {
-		return "", err
-	}
-	if h.Kind != 'S' && h.Kind != 'U' || h.Len() != 1 {
-		return "", errs.Argument("the array is not one string")
-	}
-	raw := make([]byte, h.Size)
-	err = readFull(r, raw)
-	return strings.ReplaceAll(string(raw), "\x00", ""), err
 }
 
 // bytesOf relies on every supported processor being little-endian.
