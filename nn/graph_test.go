@@ -10,9 +10,11 @@ import (
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
@@ -67,6 +69,30 @@ func tryUnitSAGE[T dense.Float](s *scene[T], _ int) {
 	}, func(r receiver) []float64 {
 		y := sageFormula(s.c, l, false, r)
 		return scaled(1/floats.Norm(y, 2), y)
+	})
+}
+
+// Node 0 receives from node 1, which receives nothing.
+func TestNormalizedSAGETakesARowOfZerosInFloat16(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		m := closing(c, nn.NewModel[half.Float16](c.H, 1))
+		l := nn.NewSAGE(m, "layer", 1, 2, nn.SAGEOptions{Normalize: true, NoBias: true})
+		c.Must(dense.Fill(c.H, l.Self.Value, 0))
+		c.Must(dense.Copy(c.H, l.Neighbor.Value, gputest.Input[half.Float16](c, gputest.Contiguous, []float64{2, 0}, 1, 2)))
+		edge, err := hostcsr.FromCOO[half.Float16](2, 2, []int32{0}, []int32{1}, nil)
+		c.Must(err)
+		a, err := csr.Upload(c.H, edge)
+		c.Must(err)
+		defer a.Close()
+		x := gputest.Input[half.Float16](c, gputest.Contiguous, []float64{0, 1}, 2, 1)
+
+		t := autograd.NewTape(c.H, autograd.Options{})
+		defer t.Close()
+		y := l.Forward(t, autograd.ConstSparse(t, a), autograd.Const(t, x))
+		gputest.Equal(c, y.Value(), []float64{1, 0, 0, 0})
+		c.Must(t.Backward(autograd.Sum(t, y)))
+		gputest.Expect(c, l.Neighbor.Grad, gputest.Want{Values: []float64{0, 0.5}, Magnitudes: []float64{1, 1}, Terms: 2})
+		gputest.Equal(c, l.Self.Grad, []float64{1, 1})
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
@@ -123,7 +124,14 @@ func unitRows[T dense.Float](t *autograd.Tape, y, bias *autograd.Var[T]) *autogr
 	biased := autograd.Activate(t, y, activation.Func{}, autograd.ActivateOptions[T]{Bias: bias})
 	scaled := autograd.RMSNorm(t, biased, autograd.NormOptions[T]{Epsilon: leastNorm * leastNorm / width})
 	defer closeVars(y, biased, scaled)
-	return autograd.Scale(t, 1/math.Sqrt(width), scaled)
+	unit := autograd.Scale(t, 1/math.Sqrt(width), scaled)
+	if num.TypeOf[T]() != num.Float16 {
+		return unit
+	}
+	// The gradient of a row of zeros is 1/leastNorm, which overflows, so such rows go round.
+	norms := autograd.Norm(t, biased)
+	defer closeVars(unit, norms)
+	return autograd.Select(t, norms.Reshape(append(norms.Shape(), 1)...), unit, biased)
 }
 
 func (l *SAGE[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatures[T]) *autograd.Var[T] {
