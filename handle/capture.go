@@ -14,7 +14,8 @@ type Recording core.Recording
 //
 // Calls on h itself, from any goroutine, run at once. One that should have been made on c
 // fails, and so does Capture: that is a call which takes a tensor made on c, or which takes
-// one that the recording writes and itself writes a tensor older than the capture.
+// one that the recording writes and itself writes a tensor older than the capture. Capture
+// also fails if body makes all its calls on h.
 //
 // A replay does the same work on the same memory, with the same scalars. What
 // changes between replays (inputs, a step count, a learning rate, a random

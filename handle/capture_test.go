@@ -175,6 +175,17 @@ func TestACallOnTheWrongHandleFailsTheCapture(t *testing.T) {
 	})
 }
 
+func TestACaptureWithEveryCallOnTheWrongHandleFails(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		h := open(c, 0)
+		x := filled(c, h, 4, 1)
+		_, err := h.Capture(func(*handle.Handle) error { return dense.Scale(h, x, 2, x) })
+		wantError(c, err, handle.ErrArgument, "must take the handle that Capture passes")
+		c.Must(record(c, h, func(*handle.Handle) error { return nil }).Replay())
+		wantAll(c, h, x, 2)
+	})
+}
+
 func TestWhatACaptureWritesCanBeServedMeanwhile(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		h := open(c, 0)

@@ -130,6 +130,7 @@ func (c *Call) noteWrites() {
 	for _, u := range c.uses {
 		if u.written {
 			u.noteWrite(causes)
+			c.queue.writtenAt = clock
 		}
 	}
 }

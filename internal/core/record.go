@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 
@@ -89,7 +90,7 @@ func newRecording(q *queue) *recording {
 func (r *recording) end() error {
 	memory.Lock()
 	r.stopCapturing()
-	err := r.err
+	err := cmp.Or(r.err, r.checkNotAllStray())
 	r.effects = slices.DeleteFunc(r.effects, func(e effect) bool { return e.write != nil && e.write.block.holds == 0 })
 	memory.Unlock()
 	if err == nil && r.isGraph() {

@@ -60,3 +60,11 @@ func (c *Call) refuseStrayGradients(grads []View) {
 		}
 	}
 }
+
+// checkNotAllStray refuses a capture that has recorded nothing while its handle did work.
+func (r *recording) checkNotAllStray() error {
+	if len(r.held) == 0 && len(r.steps) == 0 && r.queue.writtenAt > r.began {
+		return errs.Argument("nothing was recorded, and the work has run once: its calls must take the handle that Capture passes to its function")
+	}
+	return nil
+}

@@ -71,6 +71,7 @@ type queue struct {
 	// These are guarded by memory.
 	recordedGuest *guest // that is running, or nil
 	spareUses     []*use
+	writtenAt     int64 // when a call last wrote, by the clock
 }
 
 // NewStream makes a stream.
