@@ -31,7 +31,11 @@ func (d *dataFolder) readEdges() error {
 }
 
 func (d *dataFolder) readEdgeList(r io.Reader) error {
-	list, err := edgelist.Read(r, edgelist.Options{Names: true, MemoryLimit: d.options.MemoryLimit})
+	content, err := fileio.Decompress(r)
+	if err != nil {
+		return err
+	}
+	list, err := edgelist.Read(content, edgelist.Options{Names: true, MemoryLimit: d.options.MemoryLimit})
 	if err != nil {
 		return err
 	}

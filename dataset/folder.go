@@ -171,7 +171,11 @@ func withFile(path string, read func(io.Reader) error) error {
 // withTable puts the path in front of any error.
 func withTable(path string, isHeader func([]string) bool, read func(*table.Table) error) error {
 	return withFile(path, func(r io.Reader) error {
-		t, err := table.Open(r, isHeader)
+		content, err := fileio.Decompress(r)
+		if err != nil {
+			return errs.In(path, err)
+		}
+		t, err := table.Open(content, isHeader)
 		if err == nil {
 			err = read(t)
 		}

@@ -19,11 +19,11 @@ import (
 )
 
 func readText(r io.Reader) (string, error) {
-	text, err := fileio.Text(r)
+	content, err := fileio.Decompress(r)
 	if err != nil {
 		return "", err
 	}
-	all, err := io.ReadAll(text)
+	all, err := io.ReadAll(fileio.Text(content))
 	return string(all), err
 }
 
@@ -55,6 +55,15 @@ func TestTextUndoesHowAFileWasSaved(t *testing.T) {
 	} {
 		if got, err := readText(iotest.OneByteReader(strings.NewReader(file))); got != want || err != nil {
 			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestTextKeepsBytesAndMendsOnlyBareCRs(t *testing.T) {
+	const file, want = "Zo\xeb\xa0\r\n\x80\r\r1\n2\r", "Zo\xeb\xa0\r\n\x80\n\n1\n2\n"
+	for _, r := range []io.Reader{strings.NewReader(file), iotest.OneByteReader(strings.NewReader(file))} {
+		if got, err := io.ReadAll(fileio.Text(r)); string(got) != want || err != nil {
+			t.Errorf("got %q, %v", got, err)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
@@ -44,24 +45,17 @@ func Quote[S string | []byte](text S) string {
 	return fmt.Sprintf("%q", text)
 }
 
-// Text returns the text in r as UTF-8 whose lines end in LF or CRLF. It undoes
-// gzip, UTF-16, a byte order mark and bare CRs, all recognised by content. Errors
-// from reading it are marked by [Failure], and a line longer than [MaxLine] is one.
-func Text(r io.Reader) (io.Reader, error) {
-	content, err := Decompress(r)
-	if err != nil {
-		return nil, err
+// Decompress returns the content of r, without gzip if it has that, ready for a look ahead.
+func Decompress(r io.Reader) (*bufio.Reader, error) {
+	content := buffer(r)
+	if head, _ := content.Peek(2); string(head) != "\x1f\x8b" {
+		return content, nil
 	}
-	content = toUTF8(content)
-	head, _ := content.Peek(content.Size())
-	bareCR := bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head[:max(len(head)-1, 0)], '\r') >= 0
-	return &textReader{r: content, bareCR: bareCR}, nil
-}
-
-// startsWith reports whether prefix comes next in r.
-func startsWith(r *bufio.Reader, prefix string) bool {
-	head, _ := r.Peek(len(prefix))
-	return string(head) == prefix
+	unzipped, err := gzip.NewReader(content)
+	if err != nil {
+		return nil, ReadFailure(err)
+	}
+	return buffer(unzipped), nil
 }
 
 // buffer allows a look ahead in r. Peek reports an error only once, so r is made
@@ -80,52 +74,42 @@ func (s *stickyReader) Read(p []byte) (n int, err error) {
 	return n, s.err
 }
 
-// Decompress returns the content of r, without gzip if it has that, ready for a look ahead.
-func Decompress(r io.Reader) (*bufio.Reader, error) {
-	content := buffer(r)
-	if !startsWith(content, "\x1f\x8b") {
-		return content, nil
-	}
-	unzipped, err := gzip.NewReader(content)
-	if err != nil {
-		return nil, ReadFailure(err)
-	}
-	return buffer(unzipped), nil
+// Text returns content from [Decompress] as lines that end in LF or CRLF. Behind a byte
+// order mark UTF-16 becomes UTF-8, and any other bytes pass as they are. Errors from
+// reading it are marked by [Failure], and a line longer than [MaxLine] is one.
+func Text(content io.Reader) io.Reader {
+	return &lineReader{r: bufio.NewReader(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))}
 }
 
-func toUTF8(r *bufio.Reader) *bufio.Reader {
-	const mark = "\ufeff"
-	if startsWith(r, "\xff\xfe") || startsWith(r, "\xfe\xff") {
-		r = buffer(unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Reader(r))
-	}
-	for startsWith(r, mark) {
-		_, _ = r.Discard(len(mark)) // It cannot fail: the bytes are in the buffer.
-	}
-	return r
+// lineReader turns a bare CR into LF, and limits the length of a line.
+type lineReader struct {
+	r    *bufio.Reader
+	line int // the bytes read of the line that has not ended yet
 }
 
-type textReader struct {
-	r      io.Reader
-	bareCR bool
-	line   int // the bytes read of the line that has not ended yet
-}
-
-func (t *textReader) Read(p []byte) (int, error) {
-	n, err := t.r.Read(p[:min(len(p), MaxLine)])
+func (l *lineReader) Read(p []byte) (int, error) {
+	n, err := l.r.Read(p[:min(len(p), MaxLine)])
 	text := p[:n]
-	if t.bareCR {
-		for k, c := range text {
-			if c == '\r' {
-				text[k] = '\n'
-			}
+	for rest := text; ; {
+		k := bytes.IndexByte(rest, '\r')
+		if k < 0 {
+			break
 		}
+		next := rest[k+1:]
+		if len(next) == 0 {
+			next, _ = l.r.Peek(1) // An error comes again.
+		}
+		if len(next) == 0 || next[0] != '\n' {
+			rest[k] = '\n'
+		}
+		rest = rest[k+1:]
 	}
 	rest, _, ended := bytes.Cut(text, []byte{'\n'})
-	if t.line += len(rest); t.line > MaxLine {
+	if l.line += len(rest); l.line > MaxLine {
 		return 0, errs.Argument("the line is longer than the limit of %d MiB", MaxLine>>20)
 	}
 	if ended {
-		t.line = n - 1 - bytes.LastIndexByte(text, '\n')
+		l.line = n - 1 - bytes.LastIndexByte(text, '\n')
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = ReadFailure(err)

@@ -86,11 +86,7 @@ func Open(r io.Reader) (Source, error) {
 		return Source{}, err
 	}
 	head, _ := content.Peek(4096) // An error comes again to whoever reads that far.
-	decoder, err := fileio.Text(bytes.NewReader(head))
-	if err != nil {
-		return Source{}, err
-	}
-	text, _ := io.ReadAll(decoder)
+	text, _ := io.ReadAll(fileio.Text(bytes.NewReader(head)))
 	asBytes, asText := runePerByte(head), runePerByte(text)
 	for _, s := range signatures {
 		switch {

@@ -44,11 +44,7 @@ func Decode[T num.Float](s Source, options coo.Options) (File[T], error) {
 	options.MemoryLimit = cmp.Or(options.MemoryLimit, memlimit.Default())
 	switch s.Format {
 	case MatrixMarket:
-		text, err := fileio.Text(s)
-		if err != nil {
-			return File[T]{}, err
-		}
-		contents, err := mtx.Read[T](text, options)
+		contents, err := mtx.Read[T](s, options)
 		return File[T]{Contents: contents, Type: num.Float64}, err
 	case NPY:
 		return readNPY[T](s, options)

@@ -23,10 +23,10 @@ import (
 // blockBytes is about how much text one thread parses at a time.
 const blockBytes = 1 << 18
 
-// Read parses text from [fileio.Text]. Memory grows with the entries that are
+// Read parses content without gzip. Memory grows with the entries that are
 // really there, whatever the size line promises. Errors name the line.
-func Read[T num.Float](text io.Reader, options coo.Options) (c coo.Contents[T], err error) {
-	r := bufio.NewReader(text)
+func Read[T num.Float](content io.Reader, options coo.Options) (c coo.Contents[T], err error) {
+	r := bufio.NewReader(fileio.Text(content))
 	h, line, err := readHeader(r)
 	m := coo.Matrix[T, int32]{Rows: int(h.rows), Cols: int(h.cols), HasValues: !h.pattern || !options.KeepPattern}
 	switch {

@@ -49,16 +49,12 @@ type Table struct {
 	lines int           // the number of lines before text
 }
 
-// Open reads as far as the first rows of data.
+// Open reads content without gzip as far as the first rows of data.
 //
 // The header is the first line whose cells isHeader accepts; it may be
 // nil. Failing that, a first row of words above columns of numbers is the header.
 func Open(r io.Reader, isHeader func(names []string) bool) (*Table, error) {
-	text, err := fileio.Text(r)
-	if err != nil {
-		return nil, err
-	}
-	t := &Table{r: bufio.NewReader(text)}
+	t := &Table{r: bufio.NewReader(fileio.Text(r))}
 	if err := t.findLayout(isHeader); err != nil {
 		return nil, err
 	}
