@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
 )
 
 // Column returns the column that has one of the given lower-case names, or -1. It
@@ -17,9 +16,9 @@ func (t *Table) Column(names ...string) (int, error) {
 		case column < 0:
 			column = k
 		case name == t.Header[column]:
-			return -1, fileio.AtLine(t.firstLine, errs.Argument("two columns are named %s", name))
+			return -1, errs.Argument("two columns are named %s", name)
 		default:
-			return -1, fileio.AtLine(t.firstLine, errs.Argument("the columns %s and %s mean the same; rename one", t.Header[column], name))
+			return -1, errs.Argument("the columns %s and %s mean the same; rename one", t.Header[column], name)
 		}
 	}
 	return column, nil

@@ -1,256 +1,244 @@
 package table
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
 )
 
-const (
-	sampleLines = 64 // show the layout
-	titleLines  = 20 // is how far down the header may be
-	maxComments = 20
-)
+const maxComments = 20
 
-// separators are in order of preference: a file with semicolons or tabs may have
-// decimal commas, and any file may have spaces in its cells.
-const separators = "\t;,| "
+// layout is how a text holds a table.
+type layout struct {
+	separator byte
+	width     int
+	values    []bool // for each column, whether it holds mostly values
+	top       int    // the first line that is neither blank nor marked
+	firstLine int    // of the header, or else of the first row
 
-var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t;,| ])"?[\t;,|]*\r?$`)
-
-// sampleLine is a line that is neither blank nor a comment.
-type sampleLine struct {
-	text   string
-	number int
+	header, title, comments []string
 }
 
-// findLayout sets the separator, the header and the width, and skips to the data.
-func (t *Table) findLayout(isHeader func([]string) bool) error {
-	candidates, err := t.skipPreamble()
+// findLayout moves s past the title and the header.
+func findLayout(s *scanner, isHeader func([]string) bool) (layout, error) {
+	p, err := readPreview(s)
 	if err != nil {
-		return err
+		return layout{}, err
 	}
-	sample, err := t.sample()
-	if err != nil || len(sample) == 0 {
-		t.separator = candidates[0]
-		return err
+	if p.lines == nil {
+		*s = scanner{}
+		return layout{comments: comments(p.marked)}, nil
 	}
-	first, hasHeader := t.findNamedHeader(sample, candidates, isHeader)
+	l, rows, first := p.findNamedHeader(isHeader)
+	hasHeader := first >= 0
 	if !hasHeader {
-		t.separator = chooseSeparator(sample, candidates)
-	}
-	rows := splitAll(sample, t.separator)
-	if !hasHeader {
-		first, hasHeader = findFirstRow(rows)
-	}
-	for _, line := range sample[:first] {
-		t.Title = append(t.Title, strings.TrimRight(line.text, "\r\n"))
-	}
-	t.firstLine = sample[first].number
-	for t.lines+1 < t.firstLine {
-		t.cutLine()
-	}
-	if rows = rows[first:]; hasHeader {
-		names, err := t.cutRow(nil)
-		if err != nil {
-			return err
+		if first, hasHeader, err = l.findFirstRow(rows, isHeader); err != nil {
+			return l, err
 		}
-		t.Header, t.Width = names, len(names)
+	}
+	start := p.start
+	for _, r := range rows[:first] {
+		l.title, start = append(l.title, r.text), r.rest
+	}
+	l.top, l.firstLine = rows[0].line, rows[first].line
+	if hasHeader {
+		l.header, l.width, start = rows[first].cells, len(rows[first].cells), rows[first].rest
 	} else {
-		t.Width = max(len(rows[0]), usualWidth(rows))
+		l.width = max(len(rows[first].cells), usualWidth(cellsOf(rows[first:])))
+		if k, names := l.findMarkedHeader(p.marked, isHeader); k >= 0 && first == 0 {
+			l.header, l.firstLine, start = names, p.marked[k].line, p.marked[k].rest
+			p.marked = slices.Delete(p.marked, k, k+1)
+		}
 	}
-	return nil
+	l.comments = comments(p.marked)
+	s.text, s.lines = start.text, start.lines
+	return l, nil
 }
 
-// skipPreamble skips blank lines and comments, and returns the separators that the
-// file may have, which are fewer if it has a sep= line.
-func (t *Table) skipPreamble() (candidates string, err error) {
-	for candidates = separators; t.text != "" || t.r != nil; {
-		if t.text == "" {
-			if err := t.fill(); err != nil {
-				return "", err
-			}
-		}
-		line, _, _ := strings.Cut(t.text, "\n")
-		switch {
-		case isBlank(line):
-		case isComment(line):
-			if len(t.Comments) < maxComments {
-				t.Comments = append(t.Comments, strings.Clone(strings.Trim(line, "#% \t\r")))
-			}
-		case separatorLine.MatchString(line):
-			candidates = separatorLine.FindStringSubmatch(line)[1]
-		default:
-			return candidates, nil
-		}
-		t.cutLine()
+func comments(marked []row) (texts []string) {
+	for _, r := range marked[:min(len(marked), maxComments)] {
+		texts = append(texts, strings.Clone(unmark(r.text)))
 	}
-	return candidates, nil
+	return texts
 }
 
-func isBlank(line string) bool { return strings.TrimLeft(line, separators+"\"\r\n") == "" }
-
-// sample returns the first lines without using them up. Of long ones it takes fewer.
-func (t *Table) sample() ([]sampleLine, error) {
-	for {
-		var sample []sampleLine
-		number := t.lines
-		for line := range strings.Lines(t.text) {
-			if number++; !isBlank(line) && !isComment(line) {
-				if sample = append(sample, sampleLine{line, number}); len(sample) == sampleLines {
-					return sample, nil
-				}
-			}
-		}
-		if t.r == nil || len(t.text) > 16*blockBytes {
-			return sample, nil
-		}
-		if err := t.fill(); err != nil {
-			return nil, err
-		}
+func cellsOf(rows []row) [][]string {
+	cells := make([][]string, len(rows))
+	for k, r := range rows {
+		cells[k] = r.cells
 	}
+	return cells
 }
 
-// findNamedHeader returns the first line that isHeader accepts under some separator,
-// which it sets. A header is never below a row that starts with a number.
-func (t *Table) findNamedHeader(sample []sampleLine, candidates string, isHeader func([]string) bool) (int, bool) {
-	if isHeader == nil {
-		return 0, false
-	}
-	// With a single column every separator fits, and commas are the likeliest.
-	usual := chooseSeparator(sample, candidates)
-	for k, line := range sample[:min(len(sample), titleLines)] {
-		for _, separator := range []byte(strings.ReplaceAll(string(usual)+candidates, " ", "") + " ") {
-			cells, _, _, _ := split(nil, line.text, separator)
-			if len(cells) > 1 && isNumber(cells[0]) && isNumber(cells[1]) {
-				return 0, false
-			}
-			// Under spaces, a title that mentions the columns would pass for a header.
-			if len(cells) == 0 || separator == spaces && (usual != spaces || len(cells) != usualWidth(splitAll(sample[k:], spaces))) {
-				continue
-			}
-			if isHeader(cells) {
-				t.separator = separator
-				return k, true
-			}
-		}
-	}
-	return 0, false
+// measure takes the width and the columns of values from the rows that are well below any title.
+func (p preview) measure(separator byte) (layout, []row) {
+	rows := p.rows(separator)
+	body := cellsOf(rows[len(rows)/2:])
+	width := usualWidth(body)
+	return layout{separator: separator, width: width, values: mostly(isValue, body, width)}, rows
 }
 
-// chooseSeparator returns the first candidate that parts most lines, unless spaces
-// alone part the lines into numbers, as in "1 2 0,5" or with a mix of tabs and spaces.
-func chooseSeparator(sample []sampleLine, candidates string) byte {
-	if len(candidates) == 1 {
-		return candidates[0]
-	}
-	for _, separator := range []byte(candidates) {
-		rows := splitAll(sample, separator)
-		if usualWidth(rows) < 2 {
+func isValue(cell string) bool {
+	_, isBoolean := Boolean(cell)
+	return isBoolean || IsNumber(cell) || IsDate(cell)
+}
+
+// findNamedHeader returns the row that isHeader accepts, or -1. The header decides the
+// separator, which the rows may hide behind lists in their cells or by being short.
+func (p preview) findNamedHeader(isHeader func([]string) bool) (usual layout, rows []row, header int) {
+	usual, rows = p.measure(p.usualSeparator())
+	// In one column of words, spaces are part of the cells.
+	oneColumn := usual.width == 1 || usual.separator == spaces && !usual.holdsValues(0)
+	data := usual.findData(rows)
+	for _, separator := range []byte(strings.ReplaceAll(string(usual.separator)+",", " ", "") + p.separators) {
+		if !strings.Contains(p.separators, string(separator)) || separator == spaces && usual.separator != spaces {
 			continue
 		}
-		bySpaces := splitAll(sample, spaces)
-		if n := countNumeric(bySpaces); n > countNumeric(rows) && 2*n > len(rows) {
-			return spaces
-		}
-		return separator
-	}
-	if strings.Contains(sample[0].text, ";") {
-		return ';'
-	}
-	return ','
-}
-
-// splitAll gives no cells for a line that does not parse.
-func splitAll(sample []sampleLine, separator byte) [][]string {
-	rows := make([][]string, len(sample))
-	for k, line := range sample {
-		rows[k], _, _, _ = split(nil, line.text, separator)
-	}
-	return rows
-}
-
-// usualWidth returns the commonest number of cells, and of two the greater.
-func usualWidth(rows [][]string) (width int) {
-	counts := map[int]int{}
-	for _, row := range rows {
-		n := len(row)
-		if counts[n]++; n > 0 && (width == 0 || counts[n] > counts[width] || counts[n] == counts[width] && n > width) {
-			width = n
-		}
-	}
-	return width
-}
-
-// countNumeric counts the rows that have several cells, and no word.
-func countNumeric(rows [][]string) (n int) {
-	for _, row := range rows {
-		if len(row) > 1 && !slices.ContainsFunc(row, isWord) {
-			n++
-		}
-	}
-	return n
-}
-
-func isWord(cell string) bool { return cell != "" && !isNumber(cell) }
-
-func numericColumns(rows [][]string, width int) []bool {
-	numeric := make([]bool, width)
-	for column := range numeric {
-		numbers, words := 0, 0
-		for _, row := range rows {
-			switch {
-			case column >= len(row) || IsMissing(row[column]):
-			case IsNumber(row[column]):
-				numbers++
-			default:
-				words++
+		for k, r := range rows[:min(data+1, len(rows))] {
+			names := r.cells
+			if separator != usual.separator {
+				names = splitLine(r.text, separator)
+			}
+			// Under spaces, a title that mentions the columns would pass for a header.
+			if len(names) == 0 || len(names) == 1 && !oneColumn || separator == spaces && len(names) < usual.width || !isHeader(names) ||
+				separator == spaces && len(names) > usual.width && !hasWidth(rows[k+1:], len(names)) {
+				continue
+			}
+			if separator == usual.separator {
+				return usual, rows, k
+			}
+			l, others := p.measure(separator)
+			if k = slices.IndexFunc(others, func(other row) bool { return other.line == r.line }); k >= 0 {
+				return l, others, k
 			}
 		}
-		numeric[column] = numbers > 0 && numbers >= words
 	}
-	return numeric
+	return usual, rows, -1
 }
 
-// findFirstRow skips titles, and tells whether the row that it comes to is a header.
-func findFirstRow(rows [][]string) (first int, isHeader bool) {
-	width := usualWidth(rows[len(rows)/2:])
-	numeric := numericColumns(rows[len(rows)/2:], width)
-	if !slices.Contains(numeric, true) {
-		// Among words, only a lone cell stands out.
-		for width > 1 && first < min(titleLines, len(rows)-1) && len(rows[first]) == 1 {
-			first++
+func hasWidth(rows []row, width int) bool {
+	return slices.ContainsFunc(rows, func(r row) bool { return len(r.cells) == width })
+}
+
+// findData returns the first row that may be data.
+func (l *layout) findData(rows []row) int {
+	hasValues := slices.Contains(l.values, true)
+	for k, r := range rows {
+		values, words := l.count(r.cells)
+		// One value under another separator is too little: "Report 2024" has that.
+		if !hasValues && len(r.cells) >= l.width || values > 0 && words == 0 && len(r.cells) >= min(2, l.width) || l.valuesOtherwise(r) > 1 {
+			return k
 		}
-		return first, false
 	}
-	isText := func(row []string) bool {
-		for column, cell := range row[:min(len(row), width)] {
-			if numeric[column] && isNumber(cell) {
+	return len(rows)
+}
+
+// valuesOtherwise returns the most values that another separator would put in their columns, with no word there.
+func (l *layout) valuesOtherwise(r row) (most int) {
+	for _, separator := range []byte(separators) {
+		if values, words := l.count(splitLine(r.text, separator)); words == 0 && separator != l.separator {
+			most = max(most, values)
+		}
+	}
+	return most
+}
+
+// findFirstRow finds where the table starts if no header is known by its names.
+func (l *layout) findFirstRow(rows []row, isHeader func([]string) bool) (first int, hasHeader bool, err error) {
+	data := l.findData(rows)
+	for k := data + 1; k < len(rows); k++ {
+		if afterGap := rows[k].line > rows[k-1].rest.lines+1; (afterGap || l.isNames(rows[k].cells)) && len(rows[k].cells) >= l.width && isHeader(rows[k].cells) {
+			return 0, false, fileio.AtLine(rows[data].line, errs.Argument("this may be a row, or a title above the header in line %d: delete the title or that header", rows[k].line))
+		}
+	}
+	for k := min(data, len(rows)-2); k >= 0 && !hasHeader; k-- {
+		if hasHeader = l.countsColumns(rows[k].cells) || l.mayBeHeader(rows[k].cells, rows[k+1:]); hasHeader {
+			first = k
+		}
+	}
+	for !hasHeader && first < len(rows)-1 && l.isNames(rows[first].cells) && len(rows[first].cells) != l.width && l.valuesOtherwise(rows[first]) == 0 {
+		first++
+	}
+	for _, r := range rows[:first] {
+		if len(r.cells) == l.width && !slices.Contains(r.cells, "") {
+			return 0, false, mayBeTitle(r)
+		}
+	}
+	if r := rows[first]; !hasHeader && l.width > 1 && len(r.cells) == 1 && !IsNumber(r.cells[0]) && !strings.Contains(r.text, string(l.separator)) {
+		return 0, false, mayBeTitle(r)
+	}
+	return first, hasHeader, nil
+}
+
+func mayBeTitle(r row) error {
+	return fileio.AtLine(r.line, errs.Argument("%s may be a title or a row: delete a title, and write every row like the last", fileio.Quote(r.text)))
+}
+
+// mayBeHeader reports whether names stand above the values, and come nowhere in their own columns.
+func (l *layout) mayBeHeader(names []string, below []row) bool {
+	// A header may name more columns than the rows fill, but spaces part any title.
+	if !l.isNames(names) || len(names) < min(2, l.width) || l.separator == spaces && len(names) != l.width && !hasWidth(below, len(names)) {
+		return false
+	}
+	for _, r := range below {
+		if slices.Equal(r.cells, names) {
+			continue
+		}
+		for column, cell := range r.cells[:min(len(r.cells), len(names))] {
+			if cell == names[column] && !IsMissing(cell) {
 				return false
 			}
 		}
-		return len(row) > 0
 	}
-	for first < min(titleLines, len(rows)-1) && isText(rows[first]) && len(rows[first]) != width {
-		// A header may name more columns than most rows fill.
-		if len(rows[first]) > width && !isText(rows[first+1]) && slices.ContainsFunc(rows[first+1:], func(row []string) bool { return len(row) == len(rows[first]) }) {
-			break
-		}
-		first++
-	}
-	return first, first < len(rows)-1 && (isText(rows[first]) || numeric[0] && countsColumns(rows[first]))
+	return true
 }
 
-// countsColumns tells whether a row is a header such as pandas writes: "id,0,1,2".
-func countsColumns(row []string) bool {
-	if len(row) < 3 || isNumber(row[0]) {
+// countsColumns reports whether a row is a header such as pandas writes: ",0,1,2" or "id,0,1,2".
+func (l *layout) countsColumns(cells []string) bool {
+	if len(cells) < 2 || cells[0] != "" && (len(cells) < 3 || !l.holdsValues(0) || IsNumber(cells[0]) || IsMissing(cells[0])) {
 		return false
 	}
-	for k, cell := range row[1:] {
+	for k, cell := range cells[1:] {
 		if cell != strconv.Itoa(k) {
 			return false
 		}
 	}
 	return true
+}
+
+// findMarkedHeader returns the last comment that is a header, as SNAP and NumPy write it, or -1.
+func (l *layout) findMarkedHeader(marked []row, isHeader func([]string) bool) (int, []string) {
+	for k, r := range slices.Backward(marked) {
+		for _, separator := range []byte{l.separator, spaces, ','} {
+			if names := splitLine(unmark(r.text), separator); len(names) == l.width && l.width > 0 && isHeader(names) {
+				return k, names
+			}
+		}
+	}
+	return -1, nil
+}
+
+func (l *layout) holdsValues(column int) bool { return column < len(l.values) && l.values[column] }
+
+// count counts what a row has in the columns of values, but for missing cells.
+func (l *layout) count(cells []string) (values, words int) {
+	for column, cell := range cells {
+		switch {
+		case !l.holdsValues(column) || IsMissing(cell):
+		case isValue(cell):
+			values++
+		default:
+			words++
+		}
+	}
+	return values, words
+}
+
+// isNames reports whether a row has words, and only words, in the columns of values.
+func (l *layout) isNames(cells []string) bool {
+	values, words := l.count(cells)
+	return values == 0 && words > 0
 }

@@ -134,6 +134,8 @@ func parseAffixes(before, after string) (sign, unit string, ok bool) {
 		sign, before, after = "-", strings.Replace(before, "(", "", 1), strings.Replace(after, ")", "", 1)
 	case strings.Contains(before, "-"):
 		sign, before = "-", strings.Replace(before, "-", "", 1)
+	case strings.HasSuffix(after, "-"):
+		sign, after = "-", strings.TrimSuffix(after, "-")
 	case strings.Contains(before, "−"):
 		sign, before = "-", strings.Replace(before, "−", "", 1)
 	default:

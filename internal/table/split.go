@@ -17,16 +17,22 @@ var (
 // split appends the cells of the first row of text, less the empty ones at its end,
 // and returns the text after the row and how many lines the row has.
 //
-// encoding/csv knows neither runs of spaces nor padding after a quote, and allocates
-// for every row.
+// encoding/csv takes about 1.5 times as long on BenchmarkEdgeList, as it allocates for every
+// row, and it knows neither a mix of tabs and spaces nor padding after a quote.
 func split(cells []string, text string, separator byte) (row []string, rest string, lines int, err error) {
 	filled, alias := 0, separator
+	braces := true // The end of the line is tested once, so that a wide row costs linear time.
 	if separator == spaces {
 		alias = '\t'
 	}
 	for lines = 1; ; text = text[1:] {
 		var cell string
-		switch text = skipPadding(text, separator); {
+		text = skipPadding(text, separator)
+		dictionary := false
+		if braces && len(cells) > 0 && opensDictionary(text) {
+			dictionary, braces = closesDictionary(text), false
+		}
+		switch {
 		case strings.HasPrefix(text, `"`):
 			if cell, text, err = cutQuoted(text); err != nil {
 				return nil, "", 0, err
@@ -38,10 +44,10 @@ func split(cells []string, text string, separator byte) (row []string, rest stri
 			if text != "" && text[0] != separator && text[0] != alias && text[0] != '\n' {
 				return nil, "", 0, errAfterQuote
 			}
-		case len(cells) > 0 && isDictionary(text):
+		case dictionary:
 			cell, _, _ = strings.Cut(text, "\n")
 			text = text[len(cell):]
-		case separator == spaces && strings.HasPrefix(text, "# "):
+		case separator == spaces && len(cells) > 0 && strings.HasPrefix(text, "# "):
 			_, rest, _ = strings.Cut(text, "\n")
 			return cells[:filled], rest, lines, nil
 		default:
@@ -82,12 +88,13 @@ func cutQuoted(text string) (cell, rest string, err error) {
 	}
 }
 
-// isDictionary reports whether the rest of the line is the attributes that NetworkX
-// writes after an edge. An id in braces is not.
-func isDictionary(text string) bool {
-	if len(text) < 2 || text[0] != '{' || !strings.Contains(`'"}`, text[1:2]) {
-		return false
-	}
+// opensDictionary and closesDictionary report whether the rest of the line is the
+// attributes that NetworkX writes after an edge. An id in braces is not.
+func opensDictionary(text string) bool {
+	return len(text) > 1 && text[0] == '{' && (text[1] == '\'' || text[1] == '"' || text[1] == '}')
+}
+
+func closesDictionary(text string) bool {
 	line, _, _ := strings.Cut(text, "\n")
 	return strings.HasSuffix(strings.TrimRight(line, " \t\r"), "}")
 }

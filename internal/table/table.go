@@ -1,26 +1,14 @@
-// Package table reads delimited text as people and spreadsheets save it.
-//
-// Commas, semicolons, tabs, bars or spaces part the cells, which may be quoted and
-// padded. Blank rows, rows of empty cells and lines that start with # or % are
-// skipped, as are a title above the table and Excel's sep= line. The bytes become
-// text through [fileio.Text]. Errors name the line, and the caller adds the file.
 package table
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
-	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 )
-
-// blockBytes is about how much text is read at a time.
-const blockBytes = 1 << 16
 
 // Table is a table whose rows are yet to be read.
 type Table struct {
@@ -37,28 +25,24 @@ type Table struct {
 	stop        func() // nil for text
 	sampleLines []int
 	sampleErr   error // that ended the sample
-	marks       mark  // the decimal marks that columns of Numbers have shown
-	strict      decimalMarks
 
 	separator byte
-	firstLine int // of the header, or else of the first row
-	cells     []string
-
-	r     *bufio.Reader // nil once it has ended
-	text  string        // whole lines that are read and not yet used
-	lines int           // the number of lines before text
+	marks     mark // the decimal marks that columns of Numbers have shown
+	strict    decimalMarks
 }
 
-// Open reads content without gzip as far as the first rows of data.
-//
-// The header is the first line whose cells isHeader accepts; it may be
-// nil. Failing that, a first row of words above columns of numbers is the header.
+// Open reads delimited text, without gzip, as far as the first rows of data.
+// isHeader, which may be nil, knows a header by its names.
 func Open(r io.Reader, isHeader func(names []string) bool) (*Table, error) {
-	t := &Table{r: bufio.NewReader(fileio.Text(r))}
-	if err := t.findLayout(isHeader); err != nil {
+	if isHeader == nil {
+		isHeader = func([]string) bool { return false }
+	}
+	text := newScanner(r)
+	l, err := findLayout(text, isHeader)
+	if err != nil {
 		return nil, err
 	}
-	t.next = t.nextRow
+	t := &Table{Header: l.header, Width: l.width, Title: l.title, Comments: l.comments, separator: l.separator, next: newRowReader(text, l).next}
 	t.takeSample()
 	return t, nil
 }
@@ -126,7 +110,7 @@ func (t *Table) takeSample() {
 		}
 		t.Sample, t.sampleLines = append(t.Sample, kept), append(t.sampleLines, line)
 	}
-	t.Numeric = numericColumns(t.Sample, t.Width)
+	t.Numeric = mostly(IsNumber, t.Sample, t.Width)
 }
 
 // Each calls visit for each row of data, with Width trimmed cells: the empty ones at
@@ -156,97 +140,23 @@ func (t *Table) Each(visit func(cells []string) error) error {
 	}
 }
 
-func (t *Table) nextRow() ([]string, int, error) {
-	for {
-		if t.text == "" {
-			if t.r == nil {
-				return nil, t.lines, io.EOF
+// mostly reports for each column whether at least half of its cells that are not missing pass the test.
+func mostly(test func(cell string) bool, rows [][]string, width int) []bool {
+	passed, failed := make([]int, width), make([]int, width)
+	for _, row := range rows {
+		for column, cell := range row[:min(len(row), width)] {
+			switch {
+			case IsMissing(cell):
+			case test(cell):
+				passed[column]++
+			default:
+				failed[column]++
 			}
-			if err := t.fill(); err != nil {
-				return nil, 0, err
-			}
-			continue
-		}
-		line := t.lines + 1
-		if isComment(t.text) {
-			if err := t.checkComment(t.cutLine()); err != nil {
-				return nil, 0, fileio.AtLine(line, err)
-			}
-			continue
-		}
-		row, err := t.cutRow(t.cells)
-		switch {
-		case err != nil:
-			return nil, 0, err
-		case len(row) > t.Width:
-			return nil, 0, fileio.AtLine(line, errs.Argument("the row has %d cells, and line %d has %d", len(row), t.firstLine, t.Width))
-		case len(row) > 0:
-			t.cells = row
-			return row, line, nil
 		}
 	}
-}
-
-// fill adds whole lines to the text, at least as much as it has.
-func (t *Table) fill() error {
-	var text strings.Builder
-	more := max(blockBytes, len(t.text))
-	text.Grow(len(t.text) + more + 256)
-	text.WriteString(t.text)
-	_, err := io.CopyN(&text, t.r, int64(more))
-	if err == nil {
-		var rest []byte
-		rest, err = t.r.ReadBytes('\n')
-		text.Write(rest)
+	columns := make([]bool, width)
+	for column, n := range passed {
+		columns[column] = n > 0 && n >= failed[column]
 	}
-	switch t.text = text.String(); {
-	case errors.Is(err, io.EOF):
-		t.r = nil
-	case err != nil:
-		return fileio.AtLine(t.lines+1+strings.Count(t.text, "\n"), err)
-	}
-	return nil
-}
-
-func (t *Table) cutLine() (line string) {
-	line, t.text, _ = strings.Cut(t.text, "\n")
-	t.lines++
-	return line
-}
-
-// cutRow takes a row off the text. One with a quoted cell may span lines.
-func (t *Table) cutRow(cells []string) ([]string, error) {
-	for {
-		row, rest, lines, err := split(cells[:0], t.text, t.separator)
-		switch {
-		case err == nil:
-			t.text, t.lines = rest, t.lines+lines
-			return row, nil
-		case !errors.Is(err, errOpenQuote) || t.r == nil || len(t.text) > fileio.MaxLine:
-			return nil, fileio.AtLine(t.lines+1, err)
-		}
-		if err := t.fill(); err != nil {
-			return nil, err
-		}
-	}
-}
-
-// failedFormula matches what a spreadsheet saves for a cell such as #N/A or #REF!.
-var failedFormula = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])([,;|\t\r\n]|$)`)
-
-func isComment(text string) bool {
-	text = skipPadding(text, 0)
-	return text != "" && (text[0] == '%' || text[0] == '#' && !failedFormula.MatchString(text))
-}
-
-// checkComment refuses a comment that may as well be a row about "#golang".
-func (t *Table) checkComment(line string) error {
-	if t.Width < 2 || len(t.Sample) > 0 && isNumber(t.Sample[0][0]) {
-		return nil
-	}
-	cells, _, _, _ := split(nil, line, t.separator)
-	if len(cells) == t.Width && len(cells[0]) > 1 && !strings.ContainsAny(cells[0][1:2], " #%") {
-		return errs.Argument("%s may be a comment or a name: put a space after the %c, or the name in quotes", fileio.Quote(cells[0]), cells[0][0])
-	}
-	return nil
+	return columns
 }

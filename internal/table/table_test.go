@@ -3,6 +3,8 @@ package table_test
 import (
 	"errors"
 	"fmt"
+	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +19,7 @@ func read(text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	got := []byte(strings.ToLower(strings.Join(t.Header, "|")))
+	got := []byte(strings.Join(t.Header, "|"))
 	err = t.Each(func(cells []string) error {
 		v, err := t.Number("value", cells[t.Width-1], 64)
 		got = fmt.Appendf(got, "/%s=%v", strings.Join(cells[:t.Width-1], "|"), v)
@@ -42,11 +44,11 @@ var tables = map[string][]string{
 	},
 	"a|b|c/1|2=0.5/3|4=6": {
 		"a,b,c\n1,2,0.5\n3,4,6\n",
-		"Edges, by year;;\n;;\n A ;\"B\";C;\n1;2;0,5;\n3;4;6;\n",
+		"Edges, by year;;\n;;\n a ;\"b\";c;\n1;2;0,5;\n3;4;6;\n",
 		"The edges of it all\na b c\n1 2 0.5\n3 4 6\n",
 	},
 	"|0|1/0|2=3/1|4=5":                  {",0,1\n0,2,3\n1,4,5\n"},
-	"name|x/New York=1/say \"a,\nb\"=2": {"A name\nName,x\nNew York,1\n\"say \"\"a,\nb\"\"\",2\n"},
+	"Name|x/New York=1/say \"a,\nb\"=2": {"A name\nName,x\nNew York,1\n\"say \"\"a,\nb\"\"\",2\n"},
 	"/a|=1/#b|c=2":                      {"a\t\t1\n\"#b\"\tc\t2\n"},
 	"/1=1.234/2=0.5":                    {"1\t1,234\n2\t0,5\n", "1;1.234\n2;0.5\n"},
 	"/=7/=8":                            {"7\n8\n"},
@@ -90,6 +92,69 @@ func TestRowsCrossBlocks(t *testing.T) {
 	}
 }
 
+func TestSampleIsVisitedToo(t *testing.T) {
+	tab, err := table.Open(strings.NewReader("a,b,c\n\nNA,x\n"+strings.Repeat("\"1,250.5\",y,2\n", 300)), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []int
+	err = tab.Each(func(cells []string) error {
+		lines, cells[1] = append(lines, tab.Line), "changed"
+		return nil
+	})
+	if got := fmt.Sprint(len(tab.Sample), tab.Sample[:2], tab.Numeric); got != "200 [[NA x ] [1,250.5 y 2]] [true false true]" {
+		t.Errorf("got %s", got)
+	}
+	if err != nil || len(lines) != 301 || lines[0] != 3 || lines[200] != 203 {
+		t.Errorf("visited the lines %v, and got %v", lines, err)
+	}
+}
+
+func TestWideTableTakesLinearMemory(t *testing.T) {
+	allocated := func(width int) uint64 {
+		text := "name" + strings.Repeat(",x", width) + strings.Repeat("\na"+strings.Repeat(",0.5", width), 6)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		tab, err := table.Open(strings.NewReader(text), nil)
+		if err != nil || tab.Width != width+1 || tab.Header == nil || !tab.Numeric[width] {
+			t.Fatalf("%d columns: %v", width, err)
+		}
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if narrow, wide := allocated(10_000), allocated(100_000); wide > 15*narrow {
+		t.Errorf("10,000 columns take %d bytes, and 100,000 take %d", narrow, wide)
+	}
+}
+
+func TestNewCountsRows(t *testing.T) {
+	stopped := false
+	tab, err := table.New([]string{"a", "b"}, func(yield func([]string, error) bool) {
+		row := []string{""}
+		for k := 1; !stopped; k++ {
+			row[0] = fmt.Sprint(k)
+			stopped = !yield(row, nil)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = tab.Each(func(cells []string) error {
+		if cells[0] != fmt.Sprint(tab.Line) || tab.Line == 250 {
+			return table.NewNumbers[float32](tab, "b").Add(cells[1], tab.Line)
+		}
+		return nil
+	})
+	if tab.Close(); !stopped || !errors.Is(err, errs.ErrArgument) || !strings.HasPrefix(err.Error(), "row 250: ") || strings.Count(err.Error(), "row") != 1 {
+		t.Errorf("got %v, and stopped is %v", err, stopped)
+	}
+
+	_, err = table.New([]string{"a"}, func(yield func([]string, error) bool) { yield(nil, fmt.Errorf("page: %w", io.EOF)) })
+	if !errors.Is(err, io.EOF) {
+		t.Errorf("a failure of the source gives %v", err)
+	}
+}
+
 func TestWhole(t *testing.T) {
 	for cell, want := range map[string]bool{
 		"3": true, "3.0": true, "3,00": true, "3.000e+00": true, "3e0": true,
@@ -107,9 +172,16 @@ func FuzzTable(f *testing.F) {
 			f.Add(text)
 		}
 	}
+	for text := range layouts {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := read(text); err != nil && !errors.Is(err, errs.ErrArgument) {
-			t.Error(err)
+		_, err := read(text)
+		_, layoutErr := show(text)
+		for _, err := range []error{err, layoutErr} {
+			if err != nil && !errors.Is(err, errs.ErrArgument) {
+				t.Error(err)
+			}
 		}
 	})
 }
