@@ -23,6 +23,7 @@ const (
 	TU                           // many graphs, for [LoadCollection]
 	Planetoid                    // one graph, for [Load]
 	OGB                          // one graph, for [Load]
+	NPZ                          // one graph in one file of NumPy's, for [Load]
 )
 
 // signs are the names of the files that show a layout, with the name of the set.
@@ -36,7 +37,7 @@ var signs = []struct {
 	{OGB, regexp.MustCompile(`(?i)^(?:num-node-(?:list|dict)\.csv(?:\.gz)?|data\.npz)()$`)},
 }
 
-// Detect tells from the names of its files which layout the folder dir has.
+// Detect tells from the names of its files which layout the folder dir has, or that it is a .npz.
 func Detect(dir string) (Layout, error) {
 	f, err := openFolder(dir)
 	if err != nil {
@@ -57,6 +58,9 @@ type folder struct {
 
 // openFolder lists path, or the folder above it if its last element names a set.
 func openFolder(path string) (*folder, error) {
+	if f := findNPZ(path); f != nil {
+		return f, nil
+	}
 	f, err := findLayout(path)
 	switch {
 	case err != nil:
@@ -67,7 +71,7 @@ func openFolder(path string) (*folder, error) {
 		return above, above.choose(filepath.Base(path))
 	case f.layout == 0:
 		return nil, errs.Argument("%s has no edges.* file, as a data folder has, nor the ind.*.graph of Planetoid, "+
-			"the num-node-list.csv.gz of OGB or the *_A.txt of the TU layout", path)
+			"the num-node-list.csv.gz of OGB or the *_A.txt of the TU layout, and is no lone .npz", path)
 	case len(f.sets) > 1:
 		return nil, errs.Argument("%s holds %s; name one, as in %s", path, strings.Join(f.sets, " and "), filepath.Join(path, f.sets[0]))
 	case len(f.sets) == 1:

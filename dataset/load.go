@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"path/filepath"
+
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
@@ -50,7 +52,7 @@ func (o Options) open(dir string, collection bool) (*folder, error) {
 	return nil, errs.Argument("%s is a data folder with one graph, not a collection in the TU layout", dir)
 }
 
-// Load reads the graph in dir: a data folder, or a set of Planetoid or of OGB.
+// Load reads the graph in dir: a data folder, a set of Planetoid or of OGB, or one .npz file.
 func Load(dir string, options Options) (*Graph, error) {
 	g, err := load(dir, options)
 	if err != nil {
@@ -69,6 +71,8 @@ func load(dir string, options Options) (*Graph, error) {
 		return loadPlanetoid(f, options)
 	case f.layout == OGB:
 		return loadOGB(f, options)
+	case f.layout == NPZ:
+		return loadNPZ(filepath.Join(f.dir, f.names[0]), f.set, options)
 	}
 	return loadDataFolder(f, options)
 }

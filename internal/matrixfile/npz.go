@@ -1,12 +1,10 @@
 package matrixfile
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/klauspost/compress/zip"
@@ -21,102 +19,44 @@ import (
 // patternMember marks a matrix without values, whose data are ones only for SciPy's sake.
 const patternMember = "edgewise_pattern"
 
-// archive is the arrays of a .npz file. It keeps the first error in reading one.
-type archive struct {
-	members map[string]*zip.File
-	options coo.Options
-	left    int64 // of the memory limit
-	err     error
-}
-
 func readNPZ[T num.Float](r io.Reader, options coo.Options) (f File[T], err error) {
-	content, err := readAll(r, options.MemoryLimit)
-	if err != nil {
-		return f, err
-	}
-	z, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
-	if err != nil {
-		return f, errs.Argument("the file is cut short or corrupt (%v)", err)
-	}
-	a := &archive{members: map[string]*zip.File{}, options: options, left: options.MemoryLimit - int64(len(content))}
-	var names []string
-	for _, member := range z.File {
-		names = append(names, member.Name)
-		if name, ok := strings.CutSuffix(member.Name, ".npy"); ok {
-			a.members[name] = member
-		}
-	}
+	a, err := OpenArchive(r, options)
 	switch {
+	case err != nil:
+		return f, err
 	case a.members["format"] != nil:
-		return readSciPy[T](a)
-	case len(names) == 1 && len(a.members) == 1:
-		a.open(strings.TrimSuffix(names[0], ".npy"), func(r io.Reader) (err error) {
+		var format string
+		a.open("format", func(r io.Reader) (err error) {
+			format, err = npy.ReadWord(r)
+			return err
+		})
+		return SciPy[T](a, "", format)
+	case len(a.Names) == 1:
+		a.open(a.Names[0], func(r io.Reader) (err error) {
 			options.MemoryLimit = a.left
 			f, err = readNPY[T](r, options)
 			return err
 		})
-		return f, a.err
+		return f, a.Err
 	}
-	return f, errs.Argument("the zip archive holds %.40q, want a matrix from scipy.sparse.save_npz or a single array", names[:min(len(names), 8)])
-}
-
-func (a *archive) open(name string, read func(io.Reader) error) {
-	if a.err != nil {
-		return
-	}
-	if a.members[name] == nil {
-		a.err = errs.Argument("the archive has no %s.npy", name)
-		return
-	}
-	r, err := a.members[name].Open()
-	if err = fileio.Failure(err); err == nil {
-		err = cmp.Or(read(r), fileio.Failure(r.Close()))
-	}
-	a.err = errs.In(fileio.Quote(name+".npy"), err)
-}
-
-func (a *archive) header(name string) (h npy.Header) {
-	a.open(name, func(r io.Reader) (err error) {
-		h, err = npy.ReadHeader(r)
-		return err
-	})
-	return h
-}
-
-// array reads a member that must have n elements, which is checked before it is unpacked.
-func array[T num.Elem](a *archive, name string, n int) (values []T) {
-	a.open(name, func(r io.Reader) error {
-		h, err := npy.ReadHeader(r)
-		if err != nil {
-			return err
-		}
-		if h.Len() != n {
-			return errs.Shape("it has the shape %v, want %d elements", h.Shape, n)
-		}
-		values, err = npy.ReadValues[T](r, h, npy.Options{MemoryLimit: max(a.left, 1), Exact: a.options.Exact})
-		a.left -= int64(n) * int64(num.TypeOf[T]().Size())
-		return err
-	})
-	return values
+	return f, errs.Argument("the zip archive holds %.40q, want a matrix from scipy.sparse.save_npz or a single array; "+
+		"a whole data set is for edgewise train and dataset.Load", a.Names[:min(len(a.Names), 8)])
 }
 
 // expand reads the pointers, and returns the row, or the column, of each entry.
-func (a *archive) expand(rows, entries int) (indices []int32) {
-	if pointers := array[int32](a, "indptr", rows+1); a.err == nil {
-		indices, a.err = expand(pointers, rows, entries)
+func (a *Archive) expand(prefix string, rows, entries int) (indices []int32) {
+	if pointers := Array[int32](a, prefix+"indptr", rows+1); a.Err == nil {
+		indices, a.Err = expand(pointers, rows, entries)
 	}
 	return indices
 }
 
-func readSciPy[T num.Float](a *archive) (f File[T], err error) {
-	var format string
-	a.open("format", func(r io.Reader) (err error) {
-		format, err = npy.ReadWord(r)
-		return err
-	})
-	shape, data := array[float64](a, "shape", 2), a.header("data")
-	if a.err != nil {
-		return f, a.err
+// SciPy reads a sparse matrix in a format such as "csr", from arrays whose names start with prefix.
+func SciPy[T num.Float](a *Archive, prefix, format string) (f File[T], err error) {
+	shape := Array[float64](a, prefix+"shape", 2)
+	data, err := a.Header(prefix + "data")
+	if err := cmp.Or(a.Err, err); err != nil {
+		return f, err
 	}
 	if !(min(shape[0], shape[1]) >= 0 && max(shape[0], shape[1]) <= coo.MaxCount) {
 		return f, errs.Argument("the size %.0fx%.0f is negative, or too large for compressed rows: the limit is %d", shape[0], shape[1], coo.MaxCount)
@@ -125,28 +65,28 @@ func readSciPy[T num.Float](a *archive) (f File[T], err error) {
 	if err := coo.CheckTriplets[T](int64(rows), int64(cols), int64(n), true, a.options.MemoryLimit); err != nil {
 		return f, err
 	}
-	t := coo.Triplets[T, int32]{Values: array[T](a, "data", n)}
+	t := coo.Triplets[T, int32]{Values: Array[T](a, prefix+"data", n)}
 	switch {
-	case a.err != nil:
+	case a.Err != nil:
 	case format == "csr":
-		t.Row, t.Col = a.expand(rows, n), array[int32](a, "indices", n)
+		t.Row, t.Col = a.expand(prefix, rows, n), Array[int32](a, prefix+"indices", n)
 	case format == "csc":
-		t.Row, t.Col = array[int32](a, "indices", n), a.expand(cols, n)
-	case format == "coo" && a.members["coords"] != nil:
-		if coords := array[int32](a, "coords", 2*n); a.err == nil {
+		t.Row, t.Col = Array[int32](a, prefix+"indices", n), a.expand(prefix, cols, n)
+	case format == "coo" && a.members[prefix+"coords"] != nil:
+		if coords := Array[int32](a, prefix+"coords", 2*n); a.Err == nil {
 			t.Row, t.Col = coords[:n], coords[n:]
 		}
 	case format == "coo":
-		t.Row, t.Col = array[int32](a, "row", n), array[int32](a, "col", n)
+		t.Row, t.Col = Array[int32](a, prefix+"row", n), Array[int32](a, prefix+"col", n)
 	case format == "bsr" && len(data.Shape) == 3 && min(data.Shape[1], data.Shape[2]) > 0:
-		t.Row, t.Col = a.placeBlocks(rows, data.Shape[0], data.Shape[1], data.Shape[2])
+		t.Row, t.Col = a.placeBlocks(prefix, rows, data.Shape[0], data.Shape[1], data.Shape[2])
 	case format == "dia" && len(data.Shape) == 2:
-		t = placeDiagonals(t.Values, array[int32](a, "offsets", data.Shape[0]), data.Shape[1], rows, cols)
+		t = placeDiagonals(t.Values, Array[int32](a, prefix+"offsets", data.Shape[0]), data.Shape[1], rows, cols)
 	default:
 		return f, errs.Argument("the format is %s with data of shape %v, want csr, csc, coo, bsr or dia", fileio.Quote(format), data.Shape)
 	}
-	if a.err != nil {
-		return f, a.err
+	if a.Err != nil {
+		return f, a.Err
 	}
 	if a.members[patternMember] != nil && !slices.ContainsFunc(t.Values, func(v T) bool { return num.Widen(v) != 1 }) {
 		t.Values = nil
@@ -157,9 +97,9 @@ func readSciPy[T num.Float](a *archive) (f File[T], err error) {
 }
 
 // placeBlocks returns the positions of the values of row-major blocks.
-func (a *archive) placeBlocks(rows, blocks, height, width int) (row, col []int32) {
-	blockRows, blockCols := a.expand(rows/height, blocks), array[int32](a, "indices", blocks)
-	if a.err != nil {
+func (a *Archive) placeBlocks(prefix string, rows, blocks, height, width int) (row, col []int32) {
+	blockRows, blockCols := a.expand(prefix, rows/height, blocks), Array[int32](a, prefix+"indices", blocks)
+	if a.Err != nil {
 		return nil, nil
 	}
 	size := height * width

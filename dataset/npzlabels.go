@@ -1,0 +1,207 @@
+package dataset
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/table"
+)
+
+var npzLabels = []string{"y", "labels", "node_labels"}
+
+// npzSplits are what the names of the arrays call each of Graph.splits.
+var npzSplits = [3][]string{{"train"}, {"val", "valid"}, {"test"}}
+
+func (s *npzSet) readLabels() {
+	g, name, sparse := s.g, s.find(npzLabels...), s.find("labels_indptr", "labels.indptr")
+	g.Labels = slices.Repeat([]int32{NoLabel}, s.nodes)
+	if s.options.NoLabels || name == "" && sparse == "" {
+		s.find("class_names")
+		return
+	}
+	if sparse != "" {
+		s.fail(errs.Argument("the labels are a sparse matrix, which is for several labels a node; give each node one class in an array y"))
+		return
+	}
+	switch h := s.header(name); {
+	case h.Text() && h.Len() == s.nodes:
+		g.LabelNames = numberClasses(g.Labels, s.Words(name), table.IsMissing)
+	case h.Len() == s.nodes:
+		s.nameClasses(name, matrixfile.Array[float64](s.Archive, name, s.nodes))
+	case len(h.Shape) == 2:
+		s.nameClasses(name, s.readOneHot(name, h.Shape[1]))
+	default:
+		s.fail(errs.Shape("%s has the shape %v, want a label for each of the %d nodes", name, h.Shape, s.nodes))
+	}
+	if g.Classes = len(g.LabelNames); !s.known["class_names"] && g.Classes > 50 && g.Classes > s.nodes/4 {
+		s.fail(errs.Argument("%s has %d different values for %d nodes, which are quantities or names; if they are classes, number them and list their names in class_names", name, g.Classes, s.nodes))
+	}
+}
+
+// numberClasses gives each distinct value a class, in rising order, and returns those values.
+func numberClasses[V cmp.Ordered](labels []int32, values []V, missing func(V) bool) []V {
+	classes := slices.DeleteFunc(slices.Clone(values), missing)
+	slices.Sort(classes)
+	classes = slices.Compact(classes)
+	for node, v := range values {
+		if class, found := slices.BinarySearch(classes, v); found {
+			labels[node] = int32(class)
+		}
+	}
+	return slices.Clone(classes)
+}
+
+// readOneHot returns the class of each node, or NaN.
+func (s *npzSet) readOneHot(name string, classes int) []float64 {
+	labels := slices.Repeat([]float64{math.NaN()}, s.nodes)
+	for k, v := range matrixfile.Array[float32](s.Archive, name, s.nodes*classes) {
+		if node := k / classes; v == 1 && math.IsNaN(labels[node]) {
+			labels[node] = float64(k % classes)
+		} else if v != 0 {
+			s.fail(errs.Argument("%s gives node %d several labels, or one that is no class; give each node one class", name, node))
+			break
+		}
+	}
+	return labels
+}
+
+// nameClasses takes −1 for a missing label where class_names has no place for it.
+// Otherwise readSplit settles what it is.
+func (s *npzSet) nameClasses(name string, values []float64) {
+	if node := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) || math.Abs(v-math.Trunc(v)) > 0 }); node >= 0 {
+		s.fail(errs.Argument("%s gives node %d the label %v, which is a quantity and no class", name, node, values[node]))
+		return
+	}
+	names := s.names("class_names")
+	classes := numberClasses(s.g.Labels, values, func(v float64) bool { return math.IsNaN(v) || v == -1 && names != nil })
+	for _, class := range classes {
+		switch {
+		case names == nil:
+			s.g.LabelNames = append(s.g.LabelNames, strconv.FormatFloat(class+0, 'f', 0, 64)) // The sum turns −0 into 0.
+		case class >= 0 && class < float64(len(names)):
+			s.g.LabelNames = append(s.g.LabelNames, names[int(class)])
+		default:
+			s.fail(errs.Argument("%s has the label %v, and class_names has %d names", name, class, len(names)))
+		}
+	}
+}
+
+// readSplit takes the given one of several splits, or else the first.
+func (s *npzSet) readSplit(which string) {
+	g, chosen, splits := s.g, 0, 0
+	if which != "" {
+		var err error
+		if chosen, err = strconv.Atoi(which); err != nil || chosen < 0 {
+			s.fail(errs.Argument("%q follows the file's name, want the number of a split, from 0", which))
+			return
+		}
+	}
+	taken := make([]bool, s.nodes)
+	for k, split := range g.splits() {
+		var names []string
+		for _, part := range npzSplits[k] {
+			names = append(names, part+"_mask", part+"_masks", part+"_idx", part+"_index", "idx_"+part)
+		}
+		name := s.find(names...)
+		if name == "" || g.Classes == 0 {
+			continue
+		}
+		nodes, count := s.readPart(name, chosen)
+		if count > 1 && splits > 1 && count != splits {
+			s.fail(errs.Shape("%s has %d splits, and an array before it has %d", name, count, splits))
+		}
+		*split, splits = nodes, max(splits, count)
+		s.checkPart(name, nodes, taken)
+	}
+	switch {
+	case s.Err != nil || g.Classes == 0:
+		return
+	case which != "" && chosen >= splits:
+		s.fail(errs.Argument("it has %d splits, numbered from 0, and none is %d", splits, chosen))
+	case which == "" && splits > 1:
+		s.notef("the first of its %d splits is used; name another, as in %s/%d", splits, s.path, splits-1)
+	}
+	if s.settleMinusOne(taken, splits > 0); splits == 0 {
+		g.drawSplit(s.options.SplitSeed)
+	}
+}
+
+// readPart returns the sorted nodes of a mask or of a list, and the number of splits that the
+// array has. Those are its rows or, in the masks of PyTorch Geometric, its columns.
+func (s *npzSet) readPart(name string, chosen int) (nodes []int32, splits int) {
+	h := s.header(name)
+	values := matrixfile.Array[int32](s.Archive, name, h.Len())
+	mask := h.Kind == 'b' || strings.Contains(name, "mask")
+	splits, length, start, step := 1, len(values), 0, 1
+	switch {
+	case len(h.Shape) != 2 || h.Shape[1] == 1:
+	case mask && h.Shape[0] == s.nodes && (h.Shape[1] != s.nodes || strings.HasSuffix(name, "mask")):
+		splits, length, start, step = h.Shape[1], s.nodes, chosen, h.Shape[1]
+	case h.Shape[0] != 1:
+		splits, length, start = h.Shape[0], h.Shape[1], chosen*h.Shape[1]
+	}
+	if len(h.Shape) > 2 || mask && length != s.nodes || splits == 0 {
+		s.fail(errs.Shape("%s has the shape %v, and there are %d nodes", name, h.Shape, s.nodes))
+	}
+	if s.Err != nil || splits > 1 && chosen >= splits {
+		return nil, splits
+	}
+	for k := range length {
+		switch v := values[start+k*step]; {
+		case !mask:
+			nodes = append(nodes, v)
+		case v == 1:
+			nodes = append(nodes, int32(k))
+		case v != 0:
+			s.fail(errs.Argument("%s holds %d, and a mask has only 0 and 1", name, v))
+			return nil, splits
+		}
+	}
+	slices.Sort(nodes)
+	return nodes, splits
+}
+
+func (s *npzSet) checkPart(name string, nodes []int32, taken []bool) {
+	for _, node := range nodes {
+		switch {
+		case s.Err != nil:
+			return
+		case node < 0 || int(node) >= s.nodes:
+			s.fail(errs.Argument("%s has node %d, and the %d nodes are numbered from 0", name, node, s.nodes))
+		case taken[node]:
+			s.fail(errs.Argument("%s has node %d, which is in a split already", name, node))
+		case s.g.Labels[node] == NoLabel:
+			s.fail(errs.Argument("%s has node %d, which has no label", name, node))
+		default:
+			taken[node] = true
+		}
+	}
+}
+
+// settleMinusOne makes −1 a missing label if a given split has no such node. It stays a
+// class where the labels are −1 and 1, and may otherwise be either.
+func (s *npzSet) settleMinusOne(inSplit []bool, given bool) {
+	g := s.g
+	class := int32(slices.Index(g.LabelNames, "-1"))
+	if class < 0 || slices.Equal(g.LabelNames, []string{"-1", "1"}) {
+		return
+	}
+	for node, label := range g.Labels {
+		switch {
+		case label == class && (!given || inSplit[node]):
+			s.fail(errs.Argument("the label -1 of node %d may be a class or a missing label; number the classes from 0, "+
+				"and write NaN for a missing label, or give a split without such nodes", node))
+			return
+		case label == class:
+			g.Labels[node] = NoLabel
+		case label > class:
+			g.Labels[node]--
+		}
+	}
+	g.LabelNames, g.Classes = slices.Delete(g.LabelNames, int(class), int(class)+1), g.Classes-1
+}
