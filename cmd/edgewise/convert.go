@@ -17,6 +17,7 @@ import (
 
 func runConvert(_ context.Context, c *cli.Call) error {
 	undirected := c.Flags.Bool("undirected", false, "add the reverse of each edge; by default edges are directed, as written")
+	force := c.ForceFlag()
 	paths, err := c.Parse(2, 2)
 	if err != nil {
 		return err
@@ -26,11 +27,14 @@ func runConvert(_ context.Context, c *cli.Call) error {
 	if err != nil {
 		return cli.Usagef("%v", err)
 	}
-	if err := checkDistinct(in, out); err != nil {
+	if err := checkOutput(in, out, *force); err != nil {
 		return err
 	}
 	v := conversion{format: format, undirected: *undirected}
 	if err := v.read(in); err != nil {
+		return err
+	}
+	if err := force.Check(out); err != nil { // It may have appeared during a long read.
 		return err
 	}
 	if err := v.write(out); err != nil {
@@ -42,14 +46,14 @@ func runConvert(_ context.Context, c *cli.Call) error {
 	return nil
 }
 
-// checkDistinct refuses an output that would replace the input, under any name.
-func checkDistinct(in, out string) error {
+// checkOutput refuses an output that exists. Even force does not let it replace the input, under any name.
+func checkOutput(in, out string, force cli.Force) error {
 	inInfo, inErr := os.Stat(in)
 	outInfo, outErr := os.Stat(out)
 	if inErr == nil && outErr == nil && os.SameFile(inInfo, outInfo) {
 		return cli.Usagef("%s is the file that is read; write to another", out)
 	}
-	return nil
+	return force.Check(out)
 }
 
 // conversion is a matrix on its way to another format. It is dense or sparse.

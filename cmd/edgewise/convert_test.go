@@ -58,8 +58,8 @@ func TestConvertLosesNothing(t *testing.T) {
 	} {
 		save(t, c.name, c.content)
 		for _, way := range c.ways {
-			convert(t, c.name, way)
-			if convert(t, way, "back-"+c.name); contentOf(t, "back-"+c.name) != c.content {
+			convert(t, "-force", c.name, way)
+			if convert(t, "-force", way, "back-"+c.name); contentOf(t, "back-"+c.name) != c.content {
 				t.Errorf("%s by way of %s is %q", c.name, way, contentOf(t, "back-"+c.name))
 			}
 		}
@@ -77,7 +77,7 @@ func TestConvertSaysWhatChanges(t *testing.T) {
 		{"from,to,time,relation\n0,1,9,likes\n", "--", "source,target\n0,1\n", `left out the columns ["time" "relation"]`},
 	} {
 		save(t, "in", c.in)
-		notes := convert(t, c.flag, "in", "out.csv")
+		notes := convert(t, "-force", c.flag, "in", "out.csv")
 		if got := contentOf(t, "out.csv"); got != c.out || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%q gives %q and the notes %q", c.in, got, notes)
 		}
@@ -91,19 +91,25 @@ func TestFailuresLeaveFilesAlone(t *testing.T) {
 	inFolder(t)
 	save(t, "big.mtx", "%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 9007199254740993\n")
 	save(t, "parts.txt", "% bip unweighted\n1 1\n")
-	before := contentOf(t, "m.mtx")
+	save(t, "matrix.png", "0 1\n")
+	contents := func() string { return contentOf(t, "m.mtx") + contentOf(t, "matrix.png") }
+	before := contents()
 	for args, want := range map[string]string{
-		"convert bad.mtx m.mtx":               "1 bad.mtx: line 3",
-		"convert big.mtx m.mtx":               "1 line 3: the whole number 9007199254740993 is past 2^53",
-		"convert parts.txt m.mtx -undirected": "1 bipartite",
-		"convert m.mtx ./m.mtx":               "2 is the file that is read",
-		"convert m.mtx m.npz.gz":              "2 names no format",
-		"info m.mtx -png m.mtx":               "2 is the file that is read",
-		"info m.mtx -png m.png -pixels 0":     "2 -pixels is 0",
-		"info -png m.png":                     "2 needs a FILE",
+		"convert -force bad.mtx m.mtx":               "1 bad.mtx: line 3",
+		"convert -force big.mtx m.mtx":               "1 line 3: the whole number 9007199254740993 is past 2^53",
+		"convert -force parts.txt m.mtx -undirected": "1 bipartite",
+		"convert m.mtx ./m.mtx":                      "2 is the file that is read",
+		"convert m.mtx m.npz.gz":                     "2 names no format",
+		"convert m.mtx ./m.mtx -force":               "2 is the file that is read",
+		"convert matrix.png m.mtx":                   "2 m.mtx already exists; choose another name, or add -force",
+		"info -png m.mtx matrix.png -force":          "2 does not end in .png",
+		"info m.mtx -png matrix.png":                 "2 matrix.png already exists",
+		"info matrix.png -png matrix.png -force":     "2 is the file that is read",
+		"info m.mtx -png m.png -pixels 0":            "2 -pixels is 0",
+		"info -png m.png":                            "2 needs a FILE",
 	} {
 		code, _, stderr := edgewise(t.Context(), strings.Fields(args)...)
-		if fmt.Sprint(code) != want[:1] || !strings.Contains(stderr, want[2:]) || contentOf(t, "m.mtx") != before {
+		if fmt.Sprint(code) != want[:1] || !strings.Contains(stderr, want[2:]) || contents() != before {
 			t.Errorf("%s exits with %d: %s", args, code, stderr)
 		}
 	}
@@ -130,7 +136,8 @@ func TestInfoGivesDegreesAndSymmetry(t *testing.T) {
 
 func TestInfoDraws(t *testing.T) {
 	inFolder(t)
-	report(t, "info", "m.mtx", "-json", "-png", "m.png")
+	save(t, "m.png", "an earlier picture")
+	report(t, "info", "m.mtx", "-json", "-png", "m.png", "-force")
 	img, err := png.Decode(strings.NewReader(contentOf(t, "m.png")))
 	if gray, ok := img.(*image.Gray); !ok || gray.Stride != 3 || !slices.Equal(gray.Pix, []byte{0, 255, 255, 255, 255, 0}) {
 		t.Errorf("got %v and %v", img, err)

@@ -2,7 +2,9 @@ package main
 
 import (
 	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/cli"
@@ -24,9 +26,49 @@ type fileReport struct {
 	SymmetricPattern bool      `json:"symmetric_pattern"`
 }
 
-// describeFile also draws the pattern in the file picture, unless that is "".
-func describeFile(path, picture string, pixels int) (r fileReport, err error) {
-	if err := checkDistinct(path, picture); err != nil {
+// picture is a drawing of a pattern that the user may ask for.
+type picture struct {
+	path   string // or ""
+	pixels int
+	force  *cli.Force
+}
+
+func pictureFlags(c *cli.Call) *picture {
+	p := &picture{force: c.ForceFlag()}
+	c.Flags.StringVar(&p.path, "png", "", "draw the pattern of FILE in this `file`")
+	c.Flags.IntVar(&p.pixels, "pixels", 1024, "the greatest `number` of pixels on a side of the drawing")
+	return p
+}
+
+// check comes before the file at path is read.
+func (p *picture) check(path string) error {
+	switch {
+	case p.pixels < 1 || p.pixels > drawing.MaxPixels:
+		return cli.Usagef("-pixels is %d, which is not from 1 to %d", p.pixels, drawing.MaxPixels)
+	case p.path == "":
+		return nil
+	case !strings.EqualFold(filepath.Ext(p.path), ".png"):
+		return cli.Usagef("-png names the picture to write, and %s does not end in .png", p.path)
+	}
+	return checkOutput(path, p.path, *p.force)
+}
+
+func (p *picture) draw(m *hostcsr.Matrix[float64]) error {
+	if p.path == "" {
+		return nil
+	}
+	rows, cols := m.Dims()
+	rowPtr, colIdx, _ := m.Raw()
+	d := drawing.New(rows, cols, p.pixels)
+	d.AddRows(rowPtr, colIdx)
+	if err := p.force.Check(p.path); err != nil { // It may have appeared during a long read.
+		return err
+	}
+	return fileio.WriteFile(p.path, d.WritePNG)
+}
+
+func describeFile(path string, p *picture) (r fileReport, err error) {
+	if err := p.check(path); err != nil {
 		return r, err
 	}
 	m, err := hostcsr.ReadFile[float64](path)
@@ -35,7 +77,7 @@ func describeFile(path, picture string, pixels int) (r fileReport, err error) {
 	}
 	r.Rows, r.Cols = m.Dims()
 	r.Entries = m.Entries()
-	rowPtr, colIdx, values := m.Raw()
+	rowPtr, _, values := m.Raw()
 	for _, v := range values {
 		r.Sum += cli.Float(v)
 	}
@@ -48,12 +90,7 @@ func describeFile(path, picture string, pixels int) (r fileReport, err error) {
 		}
 	}
 	r.SymmetricPattern, r.Symmetric = symmetry(m)
-	if picture == "" {
-		return r, nil
-	}
-	d := drawing.New(r.Rows, r.Cols, pixels)
-	d.AddRows(rowPtr, colIdx)
-	return r, fileio.WriteFile(picture, d.WritePNG)
+	return r, p.draw(m)
 }
 
 // symmetry tells whether each entry of m has a mirror image, and one of the same value.

@@ -10,26 +10,22 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/internal/cublas"
 	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/drawing"
 	"github.com/edgewise-go/edgewise/internal/mpi"
 	"github.com/edgewise-go/edgewise/internal/nccl"
 )
 
 func runInfo(_ context.Context, c *cli.Call) error {
 	asJSON := c.JSONFlag()
-	picture := c.Flags.String("png", "", "draw the pattern of FILE in this `file`")
-	pixels := c.Flags.Int("pixels", 1024, "the greatest `number` of pixels on a side of the drawing")
+	picture := pictureFlags(c)
 	files, err := c.Parse(0, 1)
 	if err != nil {
 		return err
 	}
 	var report interface{ print(c *cli.Call) }
 	switch {
-	case *pixels < 1 || *pixels > drawing.MaxPixels:
-		return cli.Usagef("-pixels is %d, which is not from 1 to %d", *pixels, drawing.MaxPixels)
 	case len(files) > 0:
-		report, err = describeFile(files[0], *picture, *pixels)
-	case *picture != "":
+		report, err = describeFile(files[0], picture)
+	case picture.path != "":
 		return cli.Usagef("-png needs a FILE to draw")
 	default:
 		report, err = describeMachine()
