@@ -3,6 +3,8 @@
 // A list of numbers of one length, such as an embedding, becomes the columns name_0,
 // name_1 and so on. Other nesting is refused. The index of a pandas DataFrame comes
 // first, as it does in CSV, and has the empty name if it had none.
+//
+// The library allocates a page at the size that the file states, which may be up to 4 GiB.
 package parquet
 
 import (

@@ -76,12 +76,12 @@ func TestRefusals(t *testing.T) {
 // Parquet has no checksums by default, so a changed value can pass. A lost row cannot.
 func TestDamageIsAnError(t *testing.T) {
 	dir := t.TempDir()
-	for _, name := range []string{"lists", "types"} {
+	for name, c := range map[string]struct{ lines, step int }{"lists": {4, 1}, "types": {4, 3}, "codecs": {251, 23}} {
 		content, err := os.ReadFile(fixture(name))
 		if err != nil {
 			t.Fatal(err)
 		}
-		for k := range content {
+		for k := 0; k < len(content); k += c.step {
 			changed := slices.Clone(content)
 			changed[k] ^= 1 << (k % 8)
 			if k%16 == 0 {
@@ -91,7 +91,7 @@ func TestDamageIsAnError(t *testing.T) {
 			if err := os.WriteFile(path, changed, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if lines, err := read(path); err == nil && len(lines) != 4 || err != nil && !errors.Is(err, errs.ErrArgument) {
+			if lines, err := read(path); err == nil && len(lines) != c.lines || err != nil && !errors.Is(err, errs.ErrArgument) {
 				t.Errorf("%s, damaged at byte %d, gives %q, %v", name, k, lines, err)
 			}
 		}
