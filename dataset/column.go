@@ -36,6 +36,8 @@ const (
 	Weight      Role = "weight"
 	Relation    Role = "relation"
 	EdgeFeature Role = "edge feature"
+	Direction   Role = "direction" // whether an edge is directed, as Gephi writes it
+	Edges       Role = "edges"     // a matrix of them
 	Ignored     Role = "ignored"
 )
 

@@ -1,58 +1,96 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/edgelist"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
+	"github.com/edgewise-go/edgewise/internal/role"
 )
 
-// dataFolder is the files of a user's graph, before their nodes are matched.
+// dataFolder is the files of a user's graph, on their way to a [Graph].
 type dataFolder struct {
-	matching
-	options Options
+	*contents
+	matching // of the main type of node
+	dir      string
+	options  Options
 
-	edgeMatrix *hostcsr.Matrix[float32] // with the source as the row
-	edgeList   *edgelist.List           // if there is no matrix
-	nodeTable  nodeTable
-	x          *Features
+	edgeMatrix  *hostcsr.Matrix[float32] // with the source as the row
+	edgeColumns []Column                 // of the matrix
+	edgeFiles   []*edgeFile              // if there is no matrix
+	edgeIDs     map[string][]*idList     // by their type of node
+	nodeFiles   []*nodeFile              // the features' own file is last
+	mapped      *Features
 }
 
 func loadDataFolder(f *folder, options Options) (*Graph, error) {
-	d := &dataFolder{options: options}
-	d.edges, d.features, d.nodes = &idList{path: f.need("edges.*")}, &idList{path: f.find("features.*")}, &d.nodeTable.idList
-	if d.nodes.path = f.find("nodes.*"); d.nodes.path == "" {
-		d.nodes.path = f.find("labels.*")
-	} else if unread := f.find("labels.*"); unread != "" {
-		d.notef("%s is not read: the labels come from %s", unread, d.nodes.path)
-	}
-	if f.err != nil {
-		return nil, f.err
-	}
-	err := d.readEdges()
-	if err == nil && d.nodes.path != "" {
-		err = d.nodeTable.read(options)
-	}
-	if err == nil && d.features.path != "" {
-		err = d.readFeatures()
-	}
-	var g *Graph
-	if err == nil {
-		g, err = d.graph()
-	}
+	c, err := findContents(f)
 	if err != nil {
-		return nil, errors.Join(err, d.x.unmap())
+		return nil, err
 	}
+	d := &dataFolder{contents: c, dir: f.dir, options: options, edgeIDs: map[string][]*idList{}}
+	g, err := d.load()
+	if err != nil {
+		return nil, errors.Join(err, d.mapped.unmap())
+	}
+	if d.mapped.Mapped() && g.Features != d.mapped {
+		g.Notes = append(g.Notes, d.path(d.contents.features)+" is read into memory, to be joined with further features or nodes")
+		err = d.mapped.unmap()
+	}
+	return g, err
+}
+
+func (d *dataFolder) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(d.dir, name)
+}
+
+func (d *dataFolder) load() (*Graph, error) {
+	if err := d.readEdgeFiles(); err != nil {
+		return nil, err
+	}
+	if err := d.readNodeFiles(); err != nil {
+		return nil, err
+	}
+	names, err := d.matchNodes()
+	if err != nil {
+		return nil, err
+	}
+	g := &Graph{Labels: slices.Repeat([]int32{NoLabel}, len(names))}
+	for node, name := range names {
+		if name != strconv.Itoa(node) {
+			g.NodeNames = names
+			break
+		}
+	}
+	labels, err := d.label(g)
+	if err != nil {
+		return nil, err
+	}
+	if g.Features, err = d.nodeFeatures(g, labels); err != nil {
+		return nil, err
+	}
+	if err := d.connect(g); err != nil {
+		return nil, errs.In(d.dir, err)
+	}
+	g.Columns, g.Description, g.Notes = d.allColumns(), d.describe().String(), slices.Concat(d.contents.notes, d.matching.notes)
 	return g, nil
 }
 
+// setRows takes note of a file that has a row for each node, and no ids.
 func (d *dataFolder) setRows(rows int, path string) error {
+	if d.rows.file != "" && rows != d.rows.nodes {
+		return errs.Shape("%s has %d rows, want one for each of the %d nodes of %s", path, rows, d.rows.nodes, d.rows.file)
+	}
 	d.rows = nodeCount{rows, path}
 	return errs.In(path, memlimit.Check(int64(rows)*rowBytes, d.options.MemoryLimit, "a graph of %d nodes", rows))
 }
@@ -60,63 +98,131 @@ func (d *dataFolder) setRows(rows int, path string) error {
 // rowBytes is about the memory that a row takes to be named and labelled.
 const rowBytes = 32
 
-func (d *dataFolder) readFeatures() error {
-	path := d.features.path
-	if d.options.MapFeatures {
-		if d.x = mapFeatures(path); d.x == nil && strings.Contains(strings.ToLower(filepath.Base(path)), ".npy") {
-			d.notef("%s is read into memory: to be mapped it must hold a matrix of float32 in C order, and not be compressed", path)
+// matchNodes returns the names of the main type's nodes, and after them those of the other types.
+func (d *dataFolder) matchNodes() ([]string, error) {
+	main := d.Nodes[d.main]
+	d.edges, d.matching.features = d.edgeIDs[d.main], &idList{}
+	for _, f := range d.nodeFiles {
+		switch {
+		case f.ids == nil:
+			if err := d.setRows(f.rows, f.path); err != nil {
+				return nil, err
+			}
+			d.followLines, d.rowsOfNodes = d.followLines || f.holds == role.Feature && main.Features != "" && main.File != "", true
+		case f.holds == role.Feature:
+			d.matching.features = &f.idList
+		default:
+			d.listed = append(d.listed, &f.idList)
 		}
 	}
-	text, err := isTable(path)
-	switch {
-	case err != nil:
-	case d.x.Mapped():
-		err = d.x.Dense.checkFinite(path)
-	case text:
-		d.x, err = readFeatureTable(&d.matching, d.options)
-	default:
-		d.x, err = readFeatureMatrix(path, d.options)
+	main.Features = d.contents.features
+	d.settleOrder = description{Nodes: map[string]nodeType{d.main: main}}.settling()
+	if len(d.edgeFiles) > 0 {
+		d.settleBase = description{Edges: d.describe().Edges}.settling()
 	}
-	if err != nil || d.features.ids != nil {
-		return err
+	names, err := d.match()
+	for _, kind := range slices.Sorted(maps.Keys(d.edgeIDs)) {
+		if kind == d.main || err != nil {
+			continue
+		}
+		other := matching{edges: d.edgeIDs[kind], features: &idList{}}
+		var ids []string
+		ids, err = other.match()
+		for _, l := range other.edges {
+			for k := range l.nodes {
+				l.nodes[k] += int32(len(names))
+			}
+		}
+		for _, id := range ids {
+			names = append(names, kind+":"+id)
+		}
 	}
-	rows, cols := d.x.Dims()
-	if d.edgeMatrix == nil {
-		return d.setRows(rows, path)
-	}
-	if rows != d.rows.nodes {
-		return errs.Shape("%s is %dx%d, want a row for each of the %d nodes of %s", path, rows, cols, d.rows.nodes, d.edges.path)
-	}
-	return nil
+	return names, err
 }
 
-func (d *dataFolder) graph() (*Graph, error) {
-	names, err := d.match()
-	if err != nil {
-		return nil, err
+// nodeFeatures joins those of all the files, starting with the features' own.
+func (d *dataFolder) nodeFeatures(g *Graph, labels *labelColumn) (*Features, error) {
+	files := slices.Clone(d.nodeFiles)
+	if last := len(files) - 1; d.contents.features != "" {
+		files = append([]*nodeFile{files[last]}, files[:last]...)
 	}
-	g := &Graph{Features: d.x, Labels: slices.Repeat([]int32{NoLabel}, len(names)), Notes: slices.Concat(d.nodeTable.notes, d.notes)}
-	for node, name := range names {
-		if name != strconv.Itoa(node) {
-			g.NodeNames = names
-			break
+	var features []*feature
+	first := map[string]*nodeFile{}
+	for _, file := range files {
+		rows := file.rowsOf(g.Nodes())
+		for _, f := range file.features {
+			name := role.Lower(f.Name)
+			if other := first[name]; other != nil && f.Kind != Matrix {
+				d.notef("the column %s is read from %s, and not from %s", fileio.Quote(f.Name), other.path, file.path)
+				f.Role = Ignored
+				continue
+			}
+			f.rows, first[name], features = rows, file, append(features, f)
+			if err := labels.checkNoCopy(g, file, f); err != nil {
+				return nil, err
+			}
 		}
 	}
-	if d.features.ids != nil && !slices.IsSorted(d.features.nodes) {
-		rows := make([]int32, len(names))
-		for row, node := range d.features.nodes {
-			rows[node] = int32(row)
+	x, err := encodeFeatures(g.Nodes(), features, d.options.MemoryLimit)
+	return x, errs.In(d.dir, err)
+}
+
+func (d *dataFolder) allColumns() []Column {
+	all := d.edgeColumns
+	add := func(columns []Column, features []*feature) {
+		for _, f := range features {
+			columns[f.place] = f.Column
 		}
-		g.Features.Dense = g.Features.Dense.selectRows(rows)
+		all = append(all, columns...)
 	}
-	d.nodeTable.apply(g, d.options.SplitSeed)
-	switch {
-	case d.edgeList != nil:
-		err = d.connectList(g)
-	case d.options.Directed:
-		g.Adjacency, err = d.edgeMatrix.Transpose()
-	default:
-		g.Adjacency, err = d.edgeMatrix.Symmetrize()
+	for _, e := range d.edgeFiles {
+		add(e.columns, e.features)
 	}
-	return g, errs.In(d.edges.path, err)
+	for _, f := range d.nodeFiles {
+		add(f.columns, f.features)
+	}
+	return all
+}
+
+// describe returns the description with the roles that were found.
+func (d *dataFolder) describe() description {
+	name := func(s *sheet, r role.Role) string {
+		if k := s.Of(r); k >= 0 {
+			return s.Name(k)
+		}
+		return ""
+	}
+	found := description{Nodes: maps.Clone(d.Nodes), Edges: maps.Clone(d.Edges)}
+	for _, e := range d.edgeFiles {
+		s := e.sheet
+		found.Edges[e.name] = d.Edges[e.name].with(role.Given{
+			Source: name(s, role.Source), Target: name(s, role.Target), Weight: name(s, role.Weight), Relation: name(s, role.Relation),
+		}, e.types)
+	}
+	main := d.Nodes[d.main]
+	for i, f := range d.nodeFiles {
+		// A column's number means one of the first file.
+		if s := f.sheet; s != nil && (i == 0 || s.Header != nil) {
+			given := role.Given{Label: name(s, role.Label)}
+			if i == 0 {
+				given.ID = name(s, role.ID)
+			}
+			if k := s.Of(role.Split); k >= 0 && s.Mask(k) == role.NoSplit {
+				given.Split = s.Name(k)
+			}
+			main = main.with(given)
+		}
+	}
+	if d.followed {
+		main.Features = cmp.Or(main.Features, d.contents.features)
+	}
+	found.Nodes[d.main] = main
+	return found
+}
+
+func (g *Graph) nodeName(node int) string {
+	if g.NodeNames == nil {
+		return strconv.Itoa(node)
+	}
+	return g.NodeNames[node]
 }

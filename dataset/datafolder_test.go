@@ -27,6 +27,14 @@ var people = files{
 	"features.csv": "node,a,b\nAnn,0.5,1\nBo,1.5,0\nCy,2.5,1\nDee,-3.5,0\n",
 }
 
+const graphML = `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="l" for="node" attr.name="label" attr.type="string"/><key id="s" for="node" attr.name="split" attr.type="string"/>
+<graph edgedefault="directed">
+<node id="Ann"><data key="l">cat</data><data key="s">train</data></node><node id="Bo"><data key="l">dog</data><data key="s">val</data></node>
+<node id="Cy"/><node id="Dee"><data key="l">cat</data><data key="s">test</data></node>
+<edge source="Ann" target="Bo"/><edge source="Bo" target="Cy"/><edge source="Cy" target="Ann"/>
+</graph></graphml>`
+
 func peopleGraph(names ...string) *dataset.Graph {
 	return &dataset.Graph{
 		Adjacency: adjacency(4, []int{0, 1, 2}, []int{1, 2, 0}), NodeNames: names,
@@ -36,9 +44,17 @@ func peopleGraph(names ...string) *dataset.Graph {
 	}
 }
 
+// bare drops what a graph says about its files.
+func bare(g *dataset.Graph) *dataset.Graph {
+	if g.Notes, g.Columns, g.Description, g.Directed = nil, nil, "", false; g.Features != nil {
+		g.Features.Names, g.Features.Columns = nil, nil
+	}
+	return g
+}
+
 // write makes a folder of people, in which each of the changes stands in for the file
 // with its stem, and the names are replaced by any ids.
-func write(t *testing.T, changes files, ids ...string) string {
+func write(t testing.TB, changes files, ids ...string) string {
 	t.Helper()
 	dir, all := t.TempDir(), maps.Clone(people)
 	for name := range changes {
@@ -64,6 +80,15 @@ func write(t *testing.T, changes files, ids ...string) string {
 	return dir
 }
 
+// describe writes a folder's graph.yaml.
+func describe(t *testing.T, dir, description string) string {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(dir, "graph.yaml"), []byte(description), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
 func npyFile(values []float32, shape ...int) string {
 	var b bytes.Buffer
 	return must(&b, npy.Write(&b, values, shape...)).String()
@@ -79,14 +104,35 @@ func TestMessyFoldersEqualTheCleanOne(t *testing.T) {
 	x := must(hostcsr.FromCOO(4, 2, []int{0, 0, 1, 1, 2, 2, 3, 3}, []int{0, 1, 0, 1, 0, 1, 0, 1}, values))
 	a := must(peopleGraph().Adjacency.Transpose())
 	forms := map[string]files{
-		"clean":            nil,
-		"SNAP":             {"edges.txt": "# FromNodeId\tToNodeId\nCy\tAnn\nAnn\tBo\n# more\nBo\tCy\nAnn\tBo\n"},
-		"spaces":           {"Edges.TXT.gz": "Ann Bo\nBo Cy\nCy Ann"},
-		"columns swapped":  {"edges.csv": "Target;Source;Note\r\nBo;Ann;x\r\nCy;Bo;y\r\nAnn;Cy;z\r\n"},
-		"edge matrix":      {"edges.mtx": pattern + "4 4 3\n1 2\n2 3\n3 1\n"},
-		"edge npz":         {"edges.npz": matrixFile(t, ".npz", a)},
-		"dense edges":      {"edges.npy": matrixFile(t, ".npy", a)},
-		"spellings":        {"nodes.tsv": "Class\tNode ID\tSET\tage\ncat\tDee\tTesting\t1\ndog\tBo\tVALIDATION\t2\nNA\tCy\tnone\t3\ncat\tAnn\tTraining\t4\n"},
+		"clean":           nil,
+		"SNAP":            {"edges.txt": "# FromNodeId\tToNodeId\nCy\tAnn\nAnn\tBo\n# more\nBo\tCy\nAnn\tBo\n"},
+		"spaces":          {"Edges.TXT.gz": "Ann Bo\nBo Cy\nCy Ann"},
+		"columns swapped": {"edges.csv": "Target;Source;Note\r\nBo;Ann;x\r\nCy;Bo;y\r\nAnn;Cy;z\r\n"},
+		"edge matrix":     {"edges.mtx": pattern + "4 4 3\n1 2\n2 3\n3 1\n"},
+		"edge npz":        {"edges.npz": matrixFile(t, ".npz", a)},
+		"dense edges":     {"edges.npy": matrixFile(t, ".npy", a)},
+		"spellings":       {"nodes.tsv": "Class\tNode ID\tSET\ncat\tDee\tTesting\ndog\tBo\tVALIDATION\nNA\tCy\tnone\ncat\tAnn\tTraining\n"},
+		"masks":           {"nodes.csv": "node,label,train_mask,val_mask,test_mask\nAnn,cat,True,False,False\nBo,dog,0,1,0\nCy,,0,0,0\nDee,cat,0,0,1\n"},
+		"split file":      {"nodes.csv": "node,label\nAnn,cat\nBo,dog\nCy,\nDee,cat\n", "split.csv": "node,split\nDee,test\nAnn,train\nBo,val\n"},
+		"split by values": {"nodes.csv": strings.Replace(people["nodes.csv"], "split", "usage", 1)},
+		"three files":     {"nodes.csv": "node,split\nAnn,train\nBo,val\nCy,\nDee,test\n", "labels.csv": "node,label\nDee,cat\nBo,dog\nAnn,cat\n"},
+		"one table":       {"features.csv": "", "nodes.csv": "a,label,b,split,node\n0.5,cat,1,train,Ann\n1.5,dog,0,val,Bo\n2.5,,1,,Cy\n-3.5,cat,0,test,Dee\n"},
+		"longer names":    {"features.csv": "", "node_features.csv": people["features.csv"], "edges.csv": "", "Our [Edges].csv": people["edges.csv"], "README.txt": "Hello"},
+		"NetworkX":        {"edges.txt": "Ann Bo {}\nBo Cy {'color': 'light red'}\nCy Ann {}\n"},
+		"times":           {"edges.csv": "source,target,created_at\nAnn,Bo,1500000000\nBo,Cy,1500000001\nCy,Ann,1500000002\n"},
+		"Neo4j": {
+			"edges.csv": "", "relationships.csv": ":END_ID(P),years:int,:START_ID(P)\nBo,3,Ann\nCy,4,Bo\nAnn,5,Cy\n",
+			"nodes.csv": ":LABEL,personId:ID(P),split,x:IGNORE\ncat,Ann,train,1\ndog,Bo,val,2\n,Cy,,3\ncat,Dee,test,4\n",
+		},
+		"GraphML": {"edges.csv": "", "nodes.csv": "", "people.graphml": graphML},
+		"described": {
+			"edges.csv": "", "nodes.csv": "", "dump.csv": "x",
+			"knows.csv": "whom,n,who\nBo,1,Ann\nCy,2,Bo\nAnn,3,Cy\n", "people.csv": "pet,person,use,label\ncat,Ann,train,w\ndog,Bo,val,x\n,Cy,,y\ncat,Dee,test,z\n",
+			"graph.yaml": "nodes:\n  person: {file: people.csv, id: person, label: pet, split: use, ignore: [label]}\n" +
+				"edges:\n  knows: {file: knows.csv, source: person.who, target: person.whom}\n",
+		},
+		"pandas with ids":  {"features.csv": ",a,user_id,b\n0,2.5,Cy,1\n1,0.5,Ann,1\n2,1.5,Bo,0\n3,-3.5,Dee,0\n"},
+		"index and ids":    {"nodes.csv": "index,user_id,label,split\n0,Dee,cat,test\n1,Ann,cat,train\n2,Bo,dog,val\n3,Cy,,\n"},
 		"own name for ids": {"nodes.csv": ",person,label,split\n0,Ann,cat,train\n1,Bo,dog,valid\n2,Cy,,\n3,Dee,cat,test\n"},
 		"labels file":      {"nodes.csv": "", "labels.csv": people["nodes.csv"]},
 		"partial nodes":    {"nodes.csv": header + "Dee,cat,test\nBo,dog,val\nAnn,cat,train\n"},
@@ -112,13 +158,19 @@ func TestMessyFoldersEqualTheCleanOne(t *testing.T) {
 			want.NodeNames = nil
 		}
 		for form, changes := range forms {
-			g, err := dataset.Load(write(t, changes, ids...), dataset.Options{Directed: true})
+			dir := write(t, changes, ids...)
+			g, err := dataset.Load(dir, dataset.Options{Directed: true})
+			if err == nil { // The description reads the same again.
+				g.Notes = nil
+				again := must(dataset.Load(describe(t, dir, g.Description), dataset.Options{Directed: true}))
+				again.Notes = nil
+				expect(t, form+", described", again, g)
+			}
 			if err != nil {
 				t.Errorf("%s with the ids %s: %v", form, ids, err)
 				continue
 			}
-			g.Notes, g.Features.Names = nil, nil
-			expect(t, fmt.Sprint(form, " with the ids ", ids), g, want)
+			expect(t, fmt.Sprint(form, " with the ids ", ids), bare(g), want)
 		}
 	}
 }
@@ -131,15 +183,12 @@ func TestIDsAreMatched(t *testing.T) {
 		note    string
 	}{
 		"UTF-16":        {files{"nodes.csv": utf16}, []string{"Ann", "Bo", "Cy", "Dee"}, `such as "Dee" of line 5; they have no edges`},
-		"accents":       {files{"edges.csv": "Ann,Bo\nBo,Ce\u0301\nCe\u0301,Ann\n"}, []string{"Ann", "Bo", "C\u00e9", "Dee"}, "no edges"},
+		"Windows-1252":  {nil, []string{"Zo\xe9", "Zo\xeb", "\xc5sa", "\xd8ya"}, "no edges"},
 		"both listed":   {nil, []string{"007", "7", "ANN", "ann"}, "no edges"},
 		"floats":        {files{"edges.csv": "Ann.0,Bo.0\nBo.0,Cy.0\nCy.0,Ann.0\n"}, []string{"5", "6", "70", "80"}, "no edges"},
 		"order of rows": {files{"features.csv": "0.5,1\n1.5,0\n2.5,1\n-3.5,0\n"}, []string{"z", "31336", "a", "35"}, "its rows are the nodes in the order of"},
-		"rows by id": {
-			files{"features.csv": "0.5,1\n1.5,0\n2.5,1\n-3.5,0\n", "nodes.csv": header + "4,cat,test\n3,,\n2,dog,val\n1,cat,train\n"},
-			[]string{"1", "2", "3", "4"}, "are the nodes from 1 up, and do not follow the lines of",
-		},
-		"unlisted": {files{"nodes.csv": header + "Ann,cat,train\nBo,dog,val\nDee,cat,test\n"}, []string{"Ann", "Bo", "Cy", "Dee"}, `such as "Cy" of line 3; they have no label`},
+		"rows by id":    {files{"features.csv": "0.5,1\n1.5,0\n2.5,1\n-3.5,0\n", "nodes.csv": header + "4,cat,test\n2,dog,val\n1,cat,train\n"}, []string{"1", "2", "3", "4"}, "they have no label"},
+		"unlisted":      {files{"nodes.csv": header + "Ann,cat,train\nBo,dog,val\nDee,cat,test\n"}, []string{"Ann", "Bo", "Cy", "Dee"}, `such as "Cy" of line 3; they have no label`},
 	} {
 		g, err := dataset.Load(write(t, c.changes, c.ids...), dataset.Options{Directed: true})
 		if err != nil {
@@ -148,17 +197,15 @@ func TestIDsAreMatched(t *testing.T) {
 		if !strings.Contains(strings.Join(g.Notes, "\n"), c.note) {
 			t.Errorf("%s: the notes %q lack %q", name, g.Notes, c.note)
 		}
-		g.Notes, g.Features.Names = nil, nil
-		expect(t, name, g, peopleGraph(c.ids...))
+		expect(t, name, bare(g), peopleGraph(c.ids...))
 	}
 }
 
 func TestOdditiesAreNoted(t *testing.T) {
 	for want, changes := range map[string]files{
-		`such as "Total" of line 6, are in no other file`: {"features.csv": people["features.csv"] + "Total,1,2\n"},
-		`the labels "Cat" and "cat" are two classes`:      {"nodes.csv": header + "Ann,cat,\nBo,Cat,\n"},
-		`these columns are not read: ["time"]`:            {"edges.csv": "source,target,time\nAnn,Bo,5\n"},
-		"labels.csv is not read":                          {"labels.csv": header},
+		`such as "Eve" of line 6, are in no other file`: {"features.csv": people["features.csv"] + "Eve,1,2\n"},
+		`the column "a" is read from`:                   {"nodes.csv": "node,label,a\nAnn,cat,7\n"},
+		`which are not read: ["dump.csv"]`:              {"graph.yaml": "# Nothing to say.\n", "dump.csv": "x"},
 	} {
 		if notes := must(dataset.Load(write(t, changes), dataset.Options{})).Notes; !strings.Contains(fmt.Sprint(notes), want) {
 			t.Errorf("the notes %q lack %q", notes, want)
@@ -195,28 +242,35 @@ var refusedFolders = []struct {
 	{files{"edges.csv": "1 2\n3 4\n", "features.csv": ""}, "0 1 2 3", errs.ErrShape, "one file seems to count from 0 and the other from 1"},
 	{files{"edges.csv": "source,target\nAnn,\n"}, "", errs.ErrArgument, "edges.csv: line 2: the target is missing"},
 	{files{"edges.csv": "source,target,weight\nAnn,Bo,nan\n"}, "", errs.ErrArgument, `the edge from "Ann" to "Bo" has the weight NaN`},
-	{files{"edges.txt": "% bip unweighted\n1 1\n"}, "", errs.ErrArgument, "numbered apart"},
+	{files{"edges.txt": "% bip unweighted\n1 1\n"}, "", errs.ErrArgument, "source: left.1, target: right.2"},
 	{files{"edges.npy": npyFile(make([]float32, 6), 2, 3)}, "", errs.ErrShape, "edges.npy is 2x3, not square"},
 	{files{"edges.mtx": pattern + "5 5 0\n"}, "", errs.ErrShape, `there is no node "Ann" among the 5 rows`},
 	{files{"edges.mtx": pattern + "4 4 0\n"}, "0 1 2 9", errs.ErrShape, `line 5: there is no node "9" among the 4 rows`},
 	{files{"edges.mtx": pattern + "4 4 0\n", "features.csv": "node,a\n0,1\n1,1\n3,1\n", "nodes.csv": ""}, "", errs.ErrShape, "features.csv: node 2 has no line"},
 	{files{"nodes.csv": header + "Ann,cat,\nBo,cat,\nAnn,dog,\n"}, "", errs.ErrArgument, `nodes.csv: line 4: node "Ann" is listed twice, first on line 2`},
 	{files{"nodes.csv": header + ",cat,\n"}, "", errs.ErrArgument, "nodes.csv: line 2: the node is missing"},
-	{files{"nodes.csv": "person,pet\nAnn,cat\n"}, "", errs.ErrArgument, "no header names the columns"},
-	{files{"nodes.csv": "label,split\ncat,train\n"}, "", errs.ErrArgument, "no column has the nodes' ids"},
+	{files{"nodes.csv": "person,pet\nAnn,cat\n"}, "", errs.ErrArgument, "no header such as node,label,split names the columns"},
+	{files{"nodes.csv": "label,split\ncat,train\n"}, "", errs.ErrShape, "among the 1 rows"},
 	{files{"nodes.csv": header}, "", errs.ErrArgument, "lists no nodes"},
 	{files{"features.csv": "node,a\nAnn,1\nBo,1\nCy,1\n"}, "", errs.ErrShape, `nodes.csv: line 5: there is no node "Dee" in `},
 	{files{"features.csv": "Ann,1\nBo,1\nCy,1\nDee,1\nBo,2\n"}, "0 1 2 3", errs.ErrArgument, `features.csv: line 5: node "1" is listed twice`},
-	{files{"features.csv": "node,a,b\nAnn,1,2\nBo,,2\n"}, "", errs.ErrArgument, "features.csv: line 3: column 2: the feature is missing"},
-	{files{"features.csv": "node,a,b\nAnn,1,2\nBo,1\n"}, "", errs.ErrArgument, "line 3: column 3: the feature is missing"},
-	{files{"features.csv": "node,a\nAnn,NaN\n"}, "", errs.ErrArgument, `line 2: column 2: the feature is "NaN"`},
-	{files{"features.csv": "node,a,Label\nAnn,1,0\n"}, "", errs.ErrArgument, "the column label is no feature"},
+	{files{"features.csv": "node,a,b\nAnn,1,2.5\nBo,1,inf\n"}, "", errs.ErrArgument, `features.csv: line 3: the feature "b" is +Inf`},
+	{files{"features.csv": "node,a,Label\nAnn,1,0\n"}, "", errs.ErrArgument, `features.csv have the column "label"`},
+	{files{"edges.csv": "source,target\nAnn,Ce\u0301\n"}, "Ann Bo C\u00e9 Dee", errs.ErrArgument, "may be"},
+	{files{"edges.csv": "source,target\nAnn,Zo\xeb\n"}, "Ann Bo Zo\u00eb Dee", errs.ErrArgument, "save both files alike"},
+	{files{"nodes.csv": "node,label,train_mask,test_mask\nAnn,cat,1,1\n"}, "", errs.ErrArgument, `line 2: node "Ann" is in both the train and the test split`},
+	{files{"nodes.csv": "node,label,train_mask_0\nAnn,cat,1\n"}, "", errs.ErrArgument, "one of several splits"},
+	{files{"graph.yaml": "nodes:\n  a: {lable: x}\n"}, "", errs.ErrArgument, "graph.yaml: line 2: the key lable is unknown"},
+	{files{"graph.yaml": "nodes:\n  a: {label: x}\n"}, "", errs.ErrArgument, `nodes.csv: there is no column "x" among`},
+	{files{"graph.yaml": "nodes:\n  a: {label: [x, y]}\n"}, "", errs.ErrArgument, "-task multilabel"},
+	{files{"graph.yaml": "nodes:\n  a: {file: nodes.csv}\n  b: {file: features.csv}\n"}, "", errs.ErrArgument, "only one type of node can have them"},
+	{files{"graph.yaml": "edges:\n  a: {file: none.csv}\n"}, "", errs.ErrArgument, "none.csv"},
 	{files{"features.csv": "node\nAnn\n"}, "", errs.ErrArgument, "has no features"},
 	{files{"features.csv": "0,1\n" + strings.Repeat("0.5,1\n", 4)}, "0 1 2 3", errs.ErrArgument, "line 1: this may be a header"},
 	{files{"features.csv": strings.Repeat("0.5\n", 5)}, "0 1 2 3", errs.ErrShape, "features.csv has 5 rows, and the other files do not name both"},
 	{files{"features.csv": strings.Repeat("0.5\n", 3)}, "0 1 2 3", errs.ErrShape, `nodes.csv: line 5: there is no node "3" among the 3 rows`},
 	{files{"features.csv": strings.Repeat("0.5\n", 4), "nodes.csv": ""}, "", errs.ErrShape, `edges.csv: line 2: there is no node "Ann" among the 4 rows`},
-	{files{"features.csv": strings.Repeat("0.5\n", 4), "nodes.csv": ""}, "1 2 3", errs.ErrShape, "do not name both the first and the last"},
+	{files{"features.csv": strings.Repeat("0.5\n", 4), "nodes.csv": ""}, "1 2 3", errs.ErrArgument, "has no node 0"},
 	{files{"features.csv": strings.Repeat("0.5\n", 4), "edges.csv": "1 2\n3 4\n"}, "0 1 2 3", errs.ErrShape, "seems to count from 0"},
 	{files{"features.csv": strings.Repeat("0.5\n", 4), "edges.csv": "source,target\nAnn,Eve\n"}, "", errs.ErrShape, "which names the rows of"},
 }
@@ -236,8 +290,7 @@ func TestSplitIsDrawnByClassAndSeed(t *testing.T) {
 	split := func(seed uint64) *dataset.Graph {
 		dir := write(t, files{"edges.csv": "0,1\n", "features.csv": "", "nodes.csv": "node,label\n" + strings.Join(lines, "")})
 		g := must(dataset.Load(dir, dataset.Options{SplitSeed: seed}))
-		g.Notes = nil
-		return g
+		return bare(g)
 	}
 	g := split(1)
 	var counts [3][3]int
@@ -252,14 +305,6 @@ func TestSplitIsDrawnByClassAndSeed(t *testing.T) {
 	slices.Reverse(lines)
 	if !g.RandomSplit || !reflect.DeepEqual(g, split(1)) || slices.Equal(g.Train, split(2).Train) {
 		t.Error("the split is not reported, or not a function of the seed alone")
-	}
-}
-
-func TestSignsAreClasses(t *testing.T) {
-	for text, want := range map[string][]string{"0 -1\n1 1\n": {"-1", "1"}, "0 -1\n1 1\n2 0\n": {"0", "1"}} {
-		g := must(dataset.Load(write(t, files{"nodes.txt": text}, "0", "1", "2", "3"), dataset.Options{}))
-		expect(t, text, g.LabelNames, want)
-		expect(t, "a note", strings.Contains(fmt.Sprint(g.Notes), "the label -1 is taken for unknown"), want[0] == "0")
 	}
 }
 

@@ -9,48 +9,70 @@
 //
 // # A data folder
 //
-// [Load] reads these files, of which only the first must be there:
+// A file's name says what it holds by its last word, as in "node_features.csv", and
+// graph.yaml can name any other. Only the edges must be there.
 //
-//	edges.*     a list of edges as text, or a square matrix in any other format of
-//	            [hostcsr.ReadFile], whose entry (i, j) is an edge from i to j
-//	features.*  a table of numbers as text, or a matrix, with a row for each node
-//	nodes.*     a table with a line for each node; or labels.*
+//	edges     a table with an edge in each row; a 2×E or E×2 array of integers; or a
+//	          square matrix, whose entry (i, j) is an edge from i to j. Also edgelist,
+//	          edge_index, relationships, and LINQS's .cites
+//	nodes     a table with a row for each node; also vertices, and LINQS's .content
+//	labels    the same, or an array of classes, which may be one-hot; also y
+//	split     the same, or arrays such as train_mask.npy
+//	features  the same, or a matrix; also x
 //
-// A list of edges has the columns source, target and perhaps weight. With a header it
-// can have relation too, a word or a whole number. The zeros of a dense matrix are no
-// edges. Edges are undirected unless [Options] says otherwise. An edge without a
-// weight counts once however often it is listed. Weights that are listed twice for
-// one direction are summed, and an undirected edge whose two directions differ takes
-// the greater weight.
+// A table is delimited text or Parquet, and a .graphml file has both the nodes and the
+// edges. Without graph.yaml, any other data file in the folder is an error.
 //
-// The table of nodes has these columns, in any order and any case. It needs a header
-// unless they are in this order and one of them holds numbers.
+// The zeros of a dense matrix are no edges. Edges are undirected unless [Options] says
+// otherwise. An edge without a weight counts once however often it is listed. Weights
+// that are listed twice for one direction are summed, and an undirected edge whose two
+// directions differ takes the greater weight.
 //
-//	node   its id; or node_id, id, vertex, name, or else the first column
-//	label  its class, a word or a whole number; or class, category, target, y
-//	split  train, val (valid, validation, dev), test or empty; or set, subset
+// # Roles
 //
-// Only node must be there, and without label the split is ignored. A node in a split
-// needs a label. An empty label is unknown. So are -1, NA, N/A, NaN, null, None and ?,
-// unless a node in a split has them, or there is no split and the labels are -1 and 1.
-// Without a column split, a fifth of each class is drawn for Val, a fifth for Test and
-// the rest for Train, and [Graph.RandomSplit] is set.
+// A column's role comes from graph.yaml, from its name, or from values that prove it.
+// Where these leave a doubt, the error shows the lines of graph.yaml that settle it.
+// [Graph.Columns] tells what was read. Names match in any case and with any punctuation,
+// and Neo4j's headers are understood.
 //
-// A table of features has ids if a column is named as for node, or if its first holds
-// words or nearly all the ids of the other files. It must then have every node. An
-// unnamed first column that only counts the rows is skipped. No cell may be empty.
+//	source, target  a pair of names such as src and dst, from_node and to_node, or
+//	                user_a and user_b; or else the only two columns that can be
+//	weight          weight, w or value; without a header, a third column
+//	relation        relation, rel, predicate or edge_type: a word or a whole number
+//	id              the column that holds the ids of the other files; or node, node_id,
+//	                vertex, id or name
+//	label           label; or the one column named class, target, category or y
+//	split           the column that holds train, val (valid, validation, dev) and test;
+//	                or train_mask, val_mask and test_mask
+//
+// Without a header, a table of nodes is the id, the label and perhaps the split. An index
+// that pandas or R wrote is left out. Every other column is a feature, of the [Kind] that
+// most of its cells have. A cell that is empty or has NA, NaN, null, None or the like is
+// missing, but in a column that graph.yaml calls categorical only an empty one is.
+//
+// Those marks, and unknown and -1, stand for no label, unless the nodes that have them
+// are in a split or the other labels suggest a class, as 0 and 1 do for -1. That is an
+// error, as are labels that are quantities, lists or names, and a feature that copies the
+// label. A label that graph.yaml calls categorical is always a class. A node in a split
+// needs a label. Without a split, a fifth of each class is drawn for Val, a fifth for
+// Test and the rest for Train, and [Graph.RandomSplit] is set.
 //
 // # Ids
 //
-// An id is any text, with its accents composed; in a file whose ids are all whole numbers, 7.0 is 7. Ids that
-// differ only in case or in leading zeros are refused, unless the nodes or the features
-// list both. If every file has ids, the nodes are all that any of them has, in the order
-// of names. One that the table of nodes lacks has no label.
+// An id is any text, compared as bytes; in a file whose ids are all whole numbers, 7.0 is
+// 7. Ids that differ only in case, in leading zeros or in how accents are composed are
+// refused, unless a table of nodes lists both. If every file has ids, the nodes are all
+// that any of them has, in the order of names. The features' own file must have every
+// node. One that another table lacks has no label, and its features there are missing.
 //
-// A matrix, or features without ids, has only rows. These are the nodes, and the other
-// files must show which is which: their ids are the numbers of the rows, from 0 or from
-// 1, or else the table of nodes has a line for each row, in the same order. With a matrix
-// of edges, every file must have every node.
+// A matrix, or a table without ids, has only rows. These are the nodes, and the other
+// files must leave only one way to tell which is which: their ids are the numbers of the
+// rows, from 0 or from 1, or else the table of nodes has a line for each row, in the same
+// order. With a matrix of edges, the table of nodes must have every node.
+//
+// graph.yaml may have further types of node, without files. Each has its own ids, and its
+// nodes come after the others, with names such as "item:7". Several types of edge become
+// [Graph.Relations].
 //
 // # Planetoid
 //

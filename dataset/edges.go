@@ -2,125 +2,207 @@ package dataset
 
 import (
 	"cmp"
-	"io"
+	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/edgelist"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/role"
 )
 
-func (d *dataFolder) readEdges() error {
-	path := d.edges.path
-	text, err := isTable(path)
-	if err != nil {
-		return err
-	}
-	if text {
-		return errs.In(path, withFile(path, d.readEdgeList))
-	}
-	if d.edgeMatrix, err = readEdgeMatrix(path, d.options); err != nil {
-		return err
-	}
-	rows, cols := d.edgeMatrix.Dims()
-	if rows != cols {
-		return errs.Shape("%s is %dx%d, not square; a list of edges must be text, with one on each line", path, rows, cols)
-	}
-	return d.setRows(rows, path)
+// edgeFile is a table with the edges of one type.
+type edgeFile struct {
+	*edgelist.List
+	name     string // of the type
+	sheet    *sheet
+	types    [2]string  // of node, at the two ends
+	ends     [2]*idList // which are one if the types are
+	places   [2][]int32 // of each of Names in ends
+	columns  []Column
+	features []*feature
 }
 
-func (d *dataFolder) readEdgeList(r io.Reader) error {
-	content, err := fileio.Decompress(r)
-	if err != nil {
-		return err
+func (d *dataFolder) readEdgeFiles() error {
+	for _, name := range slices.Sorted(maps.Keys(d.Edges)) {
+		if err := d.readEdgeFile(name); err != nil {
+			return err
+		}
 	}
-	list, err := edgelist.Read(content, edgelist.Options{Names: true, MemoryLimit: d.options.MemoryLimit})
-	if err != nil {
-		return err
-	}
-	if len(list.Source) == 0 {
-		return errs.Argument("it lists no edges")
-	}
-	if list.Bipartite {
-		return errs.Argument("its header says that sources and targets are numbered apart: give them different ids, and remove it")
-	}
-	if list.Ignored != nil {
-		d.notef("%s: these columns are not read: %.40q", d.edges.path, list.Ignored)
-	}
-	d.edgeList, d.edges.ids, d.edges.lines = list, list.Names, list.NameLines
-	tidyIDs(d.edges.ids)
 	return nil
 }
 
-// readEdgeMatrix leaves out the zeros of a matrix that has every position, as a dense
-// one has: attention would take them for edges.
-func readEdgeMatrix(path string, options Options) (m *hostcsr.Matrix[float32], err error) {
-	err = withFile(path, func(r io.Reader) error {
-		m, err = hostcsr.Read[float32](r, hostcsr.ReadOptions{MemoryLimit: options.MemoryLimit, KeepPattern: true})
+func (d *dataFolder) readEdgeFile(name string) error {
+	path := d.path(d.Edges[name].File)
+	given, types, err := d.columns(d.Edges[name])
+	if err != nil {
+		return errs.In(d.path(descriptionFile), err)
+	}
+	in, err := openInput(path, true, role.IsEdgeHeader(given), d.options)
+	if err != nil {
 		return err
-	})
+	}
+	defer in.close()
+	// An array's ids are indices, and the user has said that those of a described end are the nodes'.
+	d.fromZero = d.fromZero || in.table == nil || given.Source != ""
+	switch _, extension := splitName(path); {
+	case extension == ".cites" && given.Source == "": // LINQS puts the cited paper first.
+		given.Source, given.Target = "2", "1"
+	case in.table != nil:
+	case in.isEdgeIndex():
+		err = in.tabulateEdges(d.options)
+	case len(d.Edges) > 1 || len(d.Nodes) > 1:
+		err = errs.Argument("it is a matrix, and with several types of node or edge each file of edges must be a table")
+	default:
+		return d.readEdgeMatrix(in)
+	}
+	e := &edgeFile{name: name, types: types}
+	if err == nil {
+		err = d.readEdgeTable(e, in, given)
+	}
+	d.edgeFiles = append(d.edgeFiles, e)
+	return errs.In(path, err)
+}
+
+func (d *dataFolder) readEdgeTable(e *edgeFile, in *input, given role.Given) (err error) {
+	c := role.New(in.table)
+	c.Settle = func(fix role.Given) string {
+		return description{Edges: map[string]edgeType{e.name: d.Edges[e.name].with(fix, e.types)}}.settling()
+	}
+	if err := edgelist.FindRoles(c, given); err != nil {
+		return err
+	}
+	e.sheet = newSheet(in.path, c, Options{MemoryLimit: d.options.MemoryLimit})
+	var visit func([]string) error
+	if d.options.EdgeFeatures && c.Of(role.Feature) >= 0 {
+		e.sheet.keep(func(r role.Role) bool { return r == role.Feature })
+		visit = e.sheet.add
+	}
+	e.List, err = edgelist.ReadColumns(c, edgelist.Options{Columns: given, Names: true, Undirected: in.undirected, MemoryLimit: d.options.MemoryLimit}, visit)
+	switch {
+	case err != nil:
+		return err
+	case len(e.Source) == 0:
+		return errs.Argument("it lists no edges")
+	case e.Bipartite && given.Source == "":
+		return d.doubtTwoKinds(e)
+	}
+	if k := slices.IndexFunc(e.Weight, func(w float64) bool { return notFinite(float32(w)) }); k >= 0 {
+		return errs.Argument("the edge from %s to %s has the weight %v, want a finite float32", fileio.Quote(e.Names[e.Source[k]]), fileio.Quote(e.Names[e.Target[k]]), e.Weight[k])
+	}
+	e.listEnds()
+	for k, l := range e.ends {
+		if !slices.Contains(d.edgeIDs[e.types[k]], l) {
+			d.edgeIDs[e.types[k]] = append(d.edgeIDs[e.types[k]], l)
+		}
+	}
+	return e.readFeatures(visit != nil)
+}
+
+// doubtTwoKinds shows the description for two types of node, and that for one.
+func (d *dataFolder) doubtTwoKinds(e *edgeFile) error {
+	c := e.sheet
+	ends := role.Given{Source: c.Name(c.Of(role.Source)), Target: c.Name(c.Of(role.Target))}
+	var types [2]string
+	for k, column := range []string{ends.Source, ends.Target} {
+		types[k] = strings.Join(slices.DeleteFunc(role.Words(column), func(w string) bool { return w == "id" }), "_")
+	}
+	if c.Header == nil || types[0] == types[1] || types[0] == "" || types[1] == "" {
+		types = [2]string{"left", "right"}
+	}
+	two := description{
+		Nodes: map[string]nodeType{types[0]: d.Nodes[d.main], types[1]: {}},
+		Edges: map[string]edgeType{e.name: d.Edges[e.name].with(ends, types)},
+	}
+	return fileio.Failure(fmt.Errorf("the columns %s and %s have numbers in common, and may be two kinds of id that are numbered apart. If so, put %s\nIf they are one kind, put %s",
+		fileio.Quote(ends.Source), fileio.Quote(ends.Target), two.settling(), c.Settle(ends)))
+}
+
+// listEnds parts the names between the types of node at the two ends.
+func (e *edgeFile) listEnds() {
+	for k, ends := range [][]int32{e.Source, e.Target} {
+		if k == 1 && e.types[0] == e.types[1] {
+			e.ends[1], e.places[1] = e.ends[0], e.places[0]
+		} else {
+			e.ends[k], e.places[k] = &idList{path: e.sheet.path, locate: e.sheet.At}, slices.Repeat([]int32{-1}, len(e.Names))
+		}
+		for _, name := range ends {
+			e.places[k][name] = 0
+		}
+	}
+	for k, l := range slices.Compact(slices.Clone(e.ends[:])) {
+		for name, used := range e.places[k] {
+			if used == 0 {
+				e.places[k][name] = int32(len(l.ids))
+				l.ids, l.lines = append(l.ids, e.Names[name]), append(l.lines, e.NameLines[name])
+			}
+		}
+		tidyIDs(l.ids)
+	}
+}
+
+// readFeatures takes the kinds from the first rows, if the values were not kept.
+func (e *edgeFile) readFeatures(kept bool) (err error) {
+	if kept {
+		e.columns, e.features, err = e.sheet.features()
+		for _, f := range e.features {
+			f.Role = EdgeFeature
+		}
+		return err
+	}
+	for k, r := range e.sheet.Roles {
+		column := e.sheet.column(k)
+		if r == role.Feature {
+			column.Role, column.Kind = EdgeFeature, cmp.Or(e.sheet.statedKind(k), kindOf(e.sheet.Sampled(k)))
+		}
+		e.columns = append(e.columns, column)
+	}
+	return nil
+}
+
+func (d *dataFolder) readEdgeMatrix(in *input) (err error) {
+	if d.edgeMatrix, err = decodeEdgeMatrix(in, d.options); err != nil {
+		return errs.In(in.path, err)
+	}
+	rows, cols := d.edgeMatrix.Dims()
+	if rows != cols {
+		return errs.Shape("%s is %dx%d, not square, nor a 2xE array of integers", in.path, rows, cols)
+	}
+	d.edgeColumns = []Column{{File: filepath.Base(in.path), Name: "matrix", Role: Edges, Kind: Matrix, Size: cols}}
+	return cmp.Or(checkFinite(in.path, d.edgeMatrix), d.setRows(rows, in.path))
+}
+
+// decodeEdgeMatrix leaves out the zeros of a matrix that has every position, as a dense
+// one has: attention would take them for edges.
+func decodeEdgeMatrix(in *input, options Options) (*hostcsr.Matrix[float32], error) {
+	file, err := matrixfile.Decode[float32](in.Source, coo.Options{MemoryLimit: options.MemoryLimit, KeepPattern: true})
 	if err != nil {
 		return nil, err
 	}
-	rows, cols := m.Dims()
-	_, _, values := m.Raw()
-	if err := checkFinite(path, m); err != nil || int64(len(values)) != int64(rows)*int64(cols) {
-		return m, err
+	if m := file.Sparse; file.Dense == nil && (!m.HasValues || int64(m.Entries()) != int64(m.Rows)*int64(m.Cols)) {
+		t := m.Joined()
+		return hostcsr.FromCOO(m.Rows, m.Cols, t.Row, t.Col, t.Values)
 	}
-	var i, j []int32
-	var weights []float32
-	for k, v := range values {
-		if v != 0 {
-			i, j, weights = append(i, int32(k/cols)), append(j, int32(k%cols)), append(weights, v)
-		}
+	array, err := file.ToDense(options.MemoryLimit)
+	if err != nil {
+		return nil, err
 	}
-	if !slices.ContainsFunc(weights, func(v float32) bool { return v != 1 }) {
-		weights = nil
+	rows, cols, err := array.Dims()
+	if err != nil {
+		return nil, err
 	}
-	return hostcsr.FromCOO(rows, cols, i, j, weights)
-}
-
-// connectList gives g its adjacency matrix, and any relations.
-func (d *dataFolder) connectList(g *Graph) error {
-	list := d.edgeList
-	var weights []float32
-	for k, w := range list.Weight {
-		if weights = append(weights, float32(w)); notFinite(weights[k]) {
-			return errs.Argument("the edge from %s to %s has the weight %v, want a finite float32",
-				fileio.Quote(list.Names[list.Source[k]]), fileio.Quote(list.Names[list.Target[k]]), w)
-		}
+	var edges triplets
+	for k, v := range array.Values {
+		edges.add(k/cols, k%cols, v)
 	}
-	for k := range list.Source {
-		list.Source[k], list.Target[k] = d.edges.nodes[list.Source[k]], d.edges.nodes[list.Target[k]]
+	if !slices.ContainsFunc(edges.values, func(v float32) bool { return v != 1 }) {
+		edges.values = nil
 	}
-	var err, relationsErr error
-	g.Adjacency, err = connect(g.Nodes(), list.Source, list.Target, weights, d.options)
-	if list.Relation != nil {
-		g.Relations, relationsErr = relationsOf(list)
-	}
-	return cmp.Or(err, relationsErr)
-}
-
-// relationsOf takes over the slices of list.
-func relationsOf(list *edgelist.List) (*Relations, error) {
-	var names vocabulary
-	numbers := make([]int32, len(list.RelationNames))
-	for k, name := range list.RelationNames {
-		var err error
-		if numbers[k], err = names.number("relation", name); err != nil {
-			return nil, err
-		}
-	}
-	r := &Relations{Source: list.Source[:0], Target: list.Target[:0], Relation: list.Relation[:0], Names: names.sorted()}
-	names.renumber(numbers, r.Names)
-	edges := make([][3]int32, len(list.Relation))
-	for k := range edges {
-		edges[k] = [3]int32{numbers[list.Relation[k]], list.Target[k], list.Source[k]}
-	}
-	slices.SortFunc(edges, func(a, b [3]int32) int { return slices.Compare(a[:], b[:]) })
-	for _, e := range slices.Compact(edges) {
-		r.Relation, r.Target, r.Source = append(r.Relation, e[0]), append(r.Target, e[1]), append(r.Source, e[2])
-	}
-	return r, nil
+	return edges.matrix(rows, cols)
 }

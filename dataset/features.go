@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"io"
 	"math"
 	"slices"
 
@@ -91,30 +90,14 @@ func encode(rows int, attributes *Dense, kinds []int32, kindCount int, memoryLim
 	return d, nil
 }
 
-// isTable tells delimited text from the formats of matrices.
-func isTable(path string) (text bool, err error) {
-	err = withFile(path, func(r io.Reader) error {
-		source, err := matrixfile.Open(r)
-		text = source.Format == matrixfile.Delimited
-		return errs.In(path, err)
-	})
-	return text, err
-}
-
-func readFeatureMatrix(path string, options Options) (*Features, error) {
-	var file matrixfile.File[float32]
-	err := withFile(path, func(r io.Reader) (err error) {
-		file, err = matrixfile.Read[float32](r, coo.Options{MemoryLimit: options.MemoryLimit})
-		return errs.In(path, err)
-	})
+func readFeatureMatrix(in *input, options Options) (*Features, error) {
+	path := in.path
+	file, err := matrixfile.Decode[float32](in.Source, coo.Options{MemoryLimit: options.MemoryLimit})
 	if err != nil {
-		return nil, err
+		return nil, errs.In(path, err)
 	}
 	if m := file.Sparse; file.Dense == nil && float64(m.Entries()) < denseShare*float64(m.Rows)*float64(m.Cols) {
-		all := coo.Triplets[float32, int32]{Values: []float32{}}
-		for _, part := range m.Parts {
-			all.Row, all.Col, all.Values = append(all.Row, part.Row...), append(all.Col, part.Col...), append(all.Values, part.Values...)
-		}
+		all := m.Joined()
 		sparse, err := hostcsr.FromCOO(m.Rows, m.Cols, all.Row, all.Col, all.Values)
 		if err != nil {
 			return nil, errs.In(path, err)

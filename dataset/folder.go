@@ -31,7 +31,7 @@ var signs = []struct {
 	layout Layout
 	file   *regexp.Regexp
 }{
-	{DataFolder, regexp.MustCompile(`(?i)^edges\.()`)},
+	{DataFolder, regexp.MustCompile(`(?i)^(?:edges\.|graph\.ya?ml$)()`)},
 	{Planetoid, regexp.MustCompile(`(?i)^ind\.(.+)\.(?:graph|allx)(?:\.gz)?$`)},
 	{TU, regexp.MustCompile(`(?i)^(.+)_a\.txt(?:\.gz)?$`)},
 	{OGB, regexp.MustCompile(`(?i)^(?:num-node-(?:list|dict)\.csv(?:\.gz)?|data\.npz)()$`)},
@@ -70,7 +70,7 @@ func openFolder(path string) (*folder, error) {
 		}
 		return above, above.choose(filepath.Base(path))
 	case f.layout == 0:
-		return nil, errs.Argument("%s has no edges.* file, as a data folder has, nor the ind.*.graph of Planetoid, "+
+		return nil, errs.Argument("%s has no edges.* file or graph.yaml, as a data folder has, nor the ind.*.graph of Planetoid, "+
 			"the num-node-list.csv.gz of OGB or the *_A.txt of the TU layout, and is no lone .npz", path)
 	case len(f.sets) > 1:
 		return nil, errs.Argument("%s holds %s; name one, as in %s", path, strings.Join(f.sets, " and "), filepath.Join(path, f.sets[0]))
@@ -131,17 +131,18 @@ func (f *folder) recognize() bool {
 			return true
 		}
 	}
-	return false
+	if slices.ContainsFunc(f.names, func(name string) bool { return holds(name) == edgesFile || holds(name) == graphFile }) {
+		f.layout = DataFolder
+	}
+	return f.layout != 0
 }
 
 // find returns the path of the file with a name, in any case and with or without .gz,
-// or "" if there is none. A name that ends in ".*" has any extension.
+// or "" if there is none.
 func (f *folder) find(name string) string {
 	var found []string
-	stem, anyExtension := strings.CutSuffix(strings.ToLower(name), "*")
 	for _, file := range f.names {
-		plain := strings.TrimSuffix(strings.ToLower(file), ".gz")
-		if plain == stem || anyExtension && strings.HasPrefix(strings.ToLower(file), stem) {
+		if strings.TrimSuffix(strings.ToLower(file), ".gz") == strings.ToLower(name) {
 			found = append(found, file)
 		}
 	}

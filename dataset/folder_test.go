@@ -34,17 +34,21 @@ func adjacency(nodes int, source, target []int) *hostcsr.Matrix[float32] {
 
 func TestLabelNames(t *testing.T) {
 	for text, want := range map[string]dataset.Graph{
-		header + "0,pear,\n1,Fig,\n2,pear,\n":     {Labels: []int32{1, 0, 1}, LabelNames: []string{"Fig", "pear"}},
-		header + "0,2000000000,\n1,9.0,\n2,-7,\n": {Labels: []int32{2, 1, 0}, LabelNames: []string{"-7", "9", "2000000000"}},
-		header + "0,1a,\n1,10,\n2,2,\n":           {Labels: []int32{2, 1, 0}, LabelNames: []string{"2", "10", "1a"}},
-		header + "0,-1,\n1,NA,\n2,4,test\n":       {Labels: []int32{-1, -1, 0}, LabelNames: []string{"4"}, Test: []int32{2}},
-		header + "0,-1,\n1,1,\n2,-1,test\n":       {Labels: []int32{0, 1, 0}, LabelNames: []string{"-1", "1"}, Test: []int32{2}},
-		"node,label\n0,b\n1,\n2,a\n":              {Labels: []int32{1, -1, 0}, LabelNames: []string{"a", "b"}, Train: []int32{0, 2}, RandomSplit: true},
-		"node,split\n0,test\n1,\n2,test\n":        {Labels: []int32{-1, -1, -1}},
-		"":                                        {Labels: []int32{-1, -1, -1}}, // no file
+		header + "0,pear,\n1,Fig,\n2,pear,\n":      {Labels: []int32{1, 0, 1}, LabelNames: []string{"Fig", "pear"}},
+		header + "0,2000000000,\n1,9.0,\n2,-7,\n":  {Labels: []int32{2, 1, 0}, LabelNames: []string{"-7", "9", "2000000000"}},
+		header + "0,1a,\n1,10,\n2,2,\n":            {Labels: []int32{2, 1, 0}, LabelNames: []string{"2", "10", "1a"}},
+		header + "0,007,\n1,@a,\n2,'@a,\n":         {Labels: []int32{0, 1, 1}, LabelNames: []string{"007", "@a"}},
+		"0 -1\n1 1\n2 1\n":                         {Labels: []int32{0, 1, 1}, LabelNames: []string{"-1", "1"}, Train: []int32{0, 2}, Test: []int32{1}, RandomSplit: true},
+		header + "0,-1,test\n1,0,test\n2,1,test\n": {Labels: []int32{0, 1, 2}, LabelNames: []string{"-1", "0", "1"}, Test: []int32{0, 1, 2}},
+		"node,label\n0,b\n1,unknown\n2,NA\n":       {Labels: []int32{0, -1, -1}, LabelNames: []string{"b"}, Train: []int32{0}, RandomSplit: true},
+		header + "0,-1,\n1,NA,\n2,4,test\n":        {Labels: []int32{-1, -1, 0}, LabelNames: []string{"4"}, Test: []int32{2}},
+		header + "0,-1,\n1,1,\n2,-1,test\n":        {Labels: []int32{0, 1, 0}, LabelNames: []string{"-1", "1"}, Test: []int32{2}},
+		"node,label\n0,b\n1,\n2,a\n":               {Labels: []int32{1, -1, 0}, LabelNames: []string{"a", "b"}, Train: []int32{0, 2}, RandomSplit: true},
+		"node,split\n0,test\n1,\n2,test\n":         {Labels: []int32{-1, -1, -1}},
+		"":                                         {Labels: []int32{-1, -1, -1}}, // no file
 	} {
 		g := must(load(t, files{"nodes.csv": text}, dataset.Options{}))
-		g.Adjacency, g.Features, want.Classes = nil, nil, len(want.LabelNames)
+		bare(g).Adjacency, g.Features, want.Classes = nil, nil, len(want.LabelNames)
 		expect(t, text, *g, want)
 	}
 }

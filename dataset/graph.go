@@ -18,7 +18,8 @@ type Graph struct {
 	Directed bool
 
 	// EdgeFeatures has a row for each entry of Adjacency, from the further columns of
-	// the edges: the mean of the lines that make the entry. It is nil if there are none.
+	// the edges: the mean of the lines that make the entry. It is nil if there are none,
+	// and without [Options.EdgeFeatures].
 	EdgeFeatures *Features
 
 	// Relations is nil unless the edges are of several kinds. Adjacency then has
@@ -52,7 +53,7 @@ type Graph struct {
 	Columns []Column
 
 	// Description is a graph.yaml that reads the data folder in the same way. It is
-	// empty for a published set, and for files that graph.yaml cannot describe.
+	// empty for a published set.
 	Description string
 
 	// Notes are sentences for the user on what the files lack or leave unused.

@@ -60,11 +60,14 @@ func readNumbers(path, item string, count int, options Options) (*Dense, error) 
 	return d, readItems(path, item, count, 0, func(t *table.Table, cells []string) error {
 		d.Cols = len(cells)
 		for _, cell := range cells {
-			v, err := feature(t, cell)
+			v, err := t.Number("feature", cell, 32)
 			if err != nil {
 				return err
 			}
-			d.Values = append(d.Values, v)
+			if notFinite(float32(v)) {
+				return errs.Argument("the feature is %s, want a finite number", fileio.Quote(cell))
+			}
+			d.Values = append(d.Values, float32(v))
 		}
 		return memory.take(4 * len(cells))
 	})

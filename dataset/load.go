@@ -29,6 +29,9 @@ type Options struct {
 	// those names are read as the same kinds, however few rows there are.
 	Columns []Column
 
+	// EdgeFeatures reads the further columns of the edges into [Graph.EdgeFeatures].
+	EdgeFeatures bool
+
 	// NoLabels leaves labels and splits unread and unchecked, as prediction needs none.
 	NoLabels bool
 

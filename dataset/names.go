@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/role"
 	"github.com/edgewise-go/edgewise/internal/table"
 )
 
@@ -41,19 +41,29 @@ func canonical(what, text string) (string, error) {
 	if _, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); text == "" || err == nil && strings.ContainsAny(text, "0123456789") {
 		return "", errs.Argument("the %s is %s, want a word or a whole number", what, fileio.Quote(text))
 	}
-	return norm.NFC.String(text), checkUTF8(what, text)
+	return text, nil
+}
+
+// tidy writes a whole number such as 7.0 as 7. Anything else, 007 too, stays as it is.
+func tidy(name string) string {
+	if strings.ContainsAny(name, ".,eE") {
+		if n, ok := table.Whole(name); ok {
+			return strconv.FormatInt(n, 10)
+		}
+	}
+	return name
 }
 
 // plainName drops what spreadsheets and people change in a name without meaning to.
 func plainName(name string) string {
-	return strings.ToLower(strings.TrimLeft(strings.TrimSuffix(norm.NFKC.String(name), "."), "+0"))
+	return role.Lower(strings.TrimLeft(strings.TrimSuffix(norm.NFKC.String(name), "."), "+0"))
 }
 
-func checkUTF8(what, text string) error {
-	if !utf8.ValidString(text) {
-		return errs.Argument("the %s %s is not UTF-8; save the file as that", what, fileio.Quote(text))
+func plainID(cell string) string {
+	if cell == "" {
+		return "\n" // which no id is, where the plain form of 0 is empty
 	}
-	return nil
+	return plainName(tidy(cell))
 }
 
 func (v *vocabulary) add(name string) int32 {

@@ -104,7 +104,7 @@ func (g *Graph) readOGBLabels(path string) error {
 				return errs.Argument("a node has %d labels; only OGB sets with one class for each node can be loaded", len(cells))
 			case t.Line > g.Nodes():
 				return errs.Shape("there are more lines than the %d nodes", g.Nodes())
-			case !slices.Contains(unknownMarks, cells[0]):
+			case !mayBeMissing(cells[0]):
 				g.Labels[t.Line-1], err = names.number("label", cells[0])
 			}
 			return err

@@ -95,7 +95,7 @@ func TestBrokenPlanetoidIsExplained(t *testing.T) {
 func TestPublishedPlanetoidEqualsItsConversion(t *testing.T) {
 	for _, name := range []string{"cora", "citeseer"} {
 		got := must(dataset.Load(filepath.Join(datadir.Path(t, "planetoid-raw"), name), dataset.Options{}))
-		if !reflect.DeepEqual(got, must(dataset.Load(datadir.Path(t, "planetoid", name), dataset.Options{}))) {
+		if !reflect.DeepEqual(got, bare(must(dataset.Load(datadir.Path(t, "planetoid", name), dataset.Options{})))) {
 			t.Errorf("%s differs", name)
 		}
 	}
@@ -103,7 +103,7 @@ func TestPublishedPlanetoidEqualsItsConversion(t *testing.T) {
 
 func TestOGB(t *testing.T) {
 	want := &dataset.Graph{
-		Adjacency: adjacency(4, []int{0, 3}, []int{1, 1}),
+		Adjacency: adjacency(4, []int{0, 3}, []int{1, 1}), Directed: true,
 		Features:  &dataset.Features{Dense: rows(2, 0.5, 1, -0.1, 2, 0, 3, 4, 4)},
 		Labels:    []int32{1, 0, dataset.NoLabel, 1}, Classes: 2, LabelNames: []string{"0", "3"},
 		Train: []int32{1, 3}, Test: []int32{0},

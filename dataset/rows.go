@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -12,28 +13,14 @@ import (
 // nameRows returns the id of each row of the file that has none, given all the ids of
 // the other files. They are numbers of rows, or else one file lists them in order.
 func (m *matching) nameRows(ids []string) ([]string, error) {
-	order := m.nodes
-	if order.ids == nil {
-		order = m.features
-	}
-	n := m.rows.nodes
-	if names := m.countRows(ids); names != nil {
-		for _, l := range []*idList{m.nodes, m.features} {
-			if l.ids == nil || len(l.ids) == n || m.edges.ids != nil {
-				continue
-			}
-			k, _ := (&idList{ids: names}).missingFrom(l)
-			return nil, errs.Shape("%s: node %s has no line, and %s has %d nodes", l.path, names[k], m.rows.file, n)
+	order, n := m.order(), m.rows.nodes
+	if m.followLines && order.ids != nil {
+		if len(order.ids) != n {
+			return nil, errs.Shape("%s has %d rows, which are to follow the %d lines of %s", m.rows.file, n, len(order.ids), order.path)
 		}
-		if len(ids) > 0 && len(ids) < n {
-			m.notef("%d of the %d rows of %s are nodes without edges or labels", n-len(ids), n, m.rows.file)
-		}
-		if len(order.ids) == n && !slices.Equal(order.ids, names) {
-			m.notef("the rows of %s are the nodes from %s up, and do not follow the lines of %s", m.rows.file, names[0], order.path)
-		}
-		return names, nil
-	}
-	if len(order.ids) != n || m.nearlyRows(order) {
+	} else if names := m.countRows(ids); names != nil {
+		return names, m.checkCountedRows(names, len(ids))
+	} else if len(order.ids) != n || m.nearlyRows(order) {
 		return nil, m.explainRows()
 	}
 	for _, l := range m.lists() {
@@ -41,8 +28,29 @@ func (m *matching) nameRows(ids []string) ([]string, error) {
 			return nil, err
 		}
 	}
-	m.notef("%s has no ids, so its rows are the nodes in the order of %s", m.rows.file, order.path)
+	if m.followed = true; !m.followLines {
+		m.notef("%s has no ids, so its rows are the nodes in the order of %s", m.rows.file, order.path)
+	}
 	return order.ids, nil
+}
+
+// checkCountedRows is for rows that are named by their numbers, of which the other files have so many.
+func (m *matching) checkCountedRows(names []string, known int) error {
+	order, n := m.order(), m.rows.nodes
+	for _, l := range []*idList{order, m.features} {
+		if l.ids != nil && len(l.ids) != n && m.edges == nil {
+			k, _ := (&idList{ids: names}).missingFrom(l)
+			return errs.Shape("%s: node %s has no line, and %s has %d nodes", l.path, names[k], m.rows.file, n)
+		}
+	}
+	if len(order.ids) == n && m.rowsOfNodes && !slices.Equal(order.ids, names) {
+		return fileio.Failure(fmt.Errorf("%s has no ids, and its rows may be the nodes from %s up or follow the lines of %s. "+
+			"If they are by number, sort the lines by id. If they follow the lines, put %s", m.rows.file, names[0], order.path, m.settleOrder))
+	}
+	if known > 0 && known < n {
+		m.notef("%d of the %d rows of %s are in no file that has ids", n-known, n, m.rows.file)
+	}
+	return nil
 }
 
 // countRows returns nil unless the ids are the numbers of rows, from 0 or from 1.
@@ -54,9 +62,12 @@ func (m *matching) countRows(ids []string) []string {
 	if values == nil || len(slices.Compact(slices.Sorted(slices.Values(values)))) < len(ids) {
 		return nil
 	}
-	// Rows to spare are more likely a mistake than nodes, if a file lists those.
 	first, last := slices.Min(values), slices.Max(values)
-	mayEndEarly := first == 0 && (m.nodes.ids == nil || m.edges.ids == nil)
+	if m.fromZero && m.order().ids == nil && first > 0 && last < n {
+		first = 0
+	}
+	// Rows to spare are more likely a mistake than nodes, if a file lists those.
+	mayEndEarly := first == 0 && (m.listed == nil || m.edges == nil)
 	if first != 0 && first != 1 || last >= first+n || last < first+n-1 && !mayEndEarly {
 		return nil
 	}
@@ -73,7 +84,7 @@ func (m *matching) countRows(ids []string) []string {
 // nearlyRows tells whether ids are more likely numbers of rows, with a mistake, than
 // names. Rising ones, which a list of edges bears out, can only have gaps.
 func (m *matching) nearlyRows(l *idList) bool {
-	if values := numbers(l.ids); values != nil && slices.IsSorted(values) && m.edges.ids != nil {
+	if values := numbers(l.ids); values != nil && slices.IsSorted(values) && m.edges != nil {
 		return false
 	}
 	within := 0
@@ -97,6 +108,9 @@ func (m *matching) explainRows() error {
 		if k := slices.IndexFunc(l.ids, func(id string) bool { return !m.isRow(id) }); k >= 0 {
 			return l.at(k, errs.Shape("there is no node %s among the %d rows of %s; %s", fileio.Quote(l.ids[k]), m.rows.nodes, m.rows.file, fix))
 		}
+	}
+	if m.order().ids == nil {
+		return m.doubtBase(m.rows.file)
 	}
 	return errs.Shape("%s has %d rows, and the other files do not name both the first and the last; give nodes.csv a line for each row", m.rows.file, m.rows.nodes)
 }

@@ -1,9 +1,5 @@
-// Package edgelist reads and writes lists of edges, one on each line: SNAP and KONECT
-// text, CSV and TSV.
-//
-// Without a header the columns are the source, the target and perhaps the weight. A
-// header may put them in any order and add a relation; if it has other words for
-// them, they go by their places.
+// Package edgelist reads and writes lists of edges, one in each row of a table: SNAP,
+// KONECT and NetworkX text, CSV and TSV. Package role tells which column is which.
 package edgelist
 
 import (
@@ -13,23 +9,31 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
+	"github.com/edgewise-go/edgewise/internal/role"
 	"github.com/edgewise-go/edgewise/internal/table"
 )
 
 // ErrNotIndex is wrapped by the error about an id that only [Options.Names] can read.
 var ErrNotIndex = errors.New("want a whole number from 0 to 2147483646")
 
+// Columns is what the user says of the columns.
+type Columns = role.Given
+
 // Options adjusts [Read].
 type Options struct {
+	Columns Columns
+
 	// Names takes each id as text, and numbers the nodes in the order that they
 	// appear. Otherwise ids are the numbers of the nodes, as written.
 	Names bool
+
+	// Undirected tells that the file's format says so of all its edges.
+	Undirected bool
 
 	// Float32 rounds weights to float32, once.
 	Float32 bool
@@ -41,139 +45,165 @@ type Options struct {
 	MemoryLimit int64
 }
 
-// List is the edges of a file, in its order and with its repeats.
+// List is the edges of a file, in its order and with its repeats. After them come the
+// reverses of those that the file calls undirected.
 type List struct {
 	Source, Target []int32
 	Weight         []float64 // nil if the file has none
 	Relation       []int32   // places in RelationNames, or nil if the file has none
+	Reversed       []int32   // for each of the reverses, the edge that it comes from
 
 	Names         []string // of the nodes, with Options.Names
 	NameLines     []int    // where each of Names first appears
 	RelationNames []string // in the order that they appear
 
-	// Rows and Cols are both one more than the largest id, unless a comment such as
-	// "# size: 3x4" gives them.
+	// Rows and Cols are both one more than the largest id, unless a comment gives them
+	// or calls the graph bipartite.
 	Rows, Cols int
 
-	Bipartite bool     // KONECT's header says that sources and targets are counted apart
+	// Bipartite tells that one id may mean two nodes, a source and a target: the file
+	// says so, or the columns have numbers in common and names such as user and item.
+	Bipartite bool
 	Ignored   []string // the columns that were not read
 }
 
-// Read reads the edge list in r. Errors name the line.
+// Read reads the edge list in r, which is not compressed. Errors name the line.
 func Read(r io.Reader, options Options) (*List, error) {
-	t, err := table.Open(r, isHeader)
+	t, err := table.Open(r, role.IsEdgeHeader(options.Columns))
 	if err != nil {
 		return nil, err
 	}
-	c, err := findColumns(t)
-	if err != nil {
+	return ReadTable(t, options)
+}
+
+// ReadTable is [Read] for a table that is open.
+func ReadTable(t *table.Table, options Options) (*List, error) {
+	c := role.New(t)
+	if err := FindRoles(c, options.Columns); err != nil {
 		return nil, err
 	}
+	if err := c.CheckNoWeightIsLost(); err != nil {
+		return nil, err
+	}
+	return ReadColumns(c, options, nil)
+}
+
+// FindRoles gives the columns of an edge list their roles.
+func FindRoles(c *role.Columns, given Columns) error {
+	if c.Width == 0 {
+		return nil
+	}
+	if konectFormat(c.Comments) != "" && c.Header == nil && c.Width == 4 {
+		given = Columns{Ignore: []string{"4"}}.With(given) // a time
+		if !slices.Contains(given.Ignore, "3") {
+			given.Weight = cmp.Or(given.Weight, "3")
+		}
+	}
+	return c.AsEdges(given)
+}
+
+// ReadColumns reads the edges, after [FindRoles]. It also gives each row to visit, unless that is nil.
+func ReadColumns(c *role.Columns, options Options, visit func(cells []string) error) (*List, error) {
 	options.MemoryLimit = cmp.Or(options.MemoryLimit, memlimit.Default())
-	e := reader{List: &List{Ignored: c.ignored}, table: t, columns: c, options: options}
+	e := reader{
+		List: &List{}, columns: c, options: options, visit: visit, weights: newWeights(c, options),
+		source: c.Of(role.Source), target: c.Of(role.Target), relation: c.Of(role.Relation), direction: c.Of(role.Direction),
+	}
 	e.readComments()
-	if t.Width == 0 && !e.sized {
+	if c.Width == 0 && !e.sized {
 		return nil, errs.Argument("the file is empty, or has only comments")
 	}
-	if t.Header != nil && c.weight >= 0 {
-		e.Weight = []float64{}
+	err := c.Each(e.add)
+	if err == nil {
+		e.Weight, err = e.weights.values()
 	}
-	if err := t.Each(e.add); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	e.Names, e.NameLines, e.RelationNames = e.nodes.names, e.nodes.lines, e.relations.names
-	if err := cmp.Or(e.checkFirstNames(), e.checkFirstNumbers()); err != nil {
+	if err := cmp.Or(e.checkFirstNames(), e.checkFirstNumbers(), e.checkNoTimes(), e.findSize()); err != nil {
 		return nil, err
 	}
+	for k, r := range c.Roles {
+		if r == role.Feature || r == role.Split {
+			e.Ignored = append(e.Ignored, c.Name(k))
+		}
+	}
+	e.Ignored = append(e.Ignored, e.weights.others...)
+	e.Bipartite = e.Bipartite || e.mayBeTwoKinds()
+	e.addReverses()
 	return e.List, nil
 }
 
 type reader struct {
 	*List
-	table            *table.Table
-	columns          columns
-	options          Options
+	columns                             *role.Columns
+	source, target, relation, direction int // or -1
+	weights                             *weights
+	options                             Options
+	visit                               func(cells []string) error
+
 	nodes, relations numbering
 	sized            bool // by a comment
 	firstLine        int
 	bytes            int64
 }
 
-func (e *reader) readComments() {
-	for _, comment := range e.table.Comments {
-		var rows, cols int32
-		if _, err := fmt.Sscanf(comment, sizeComment, &rows, &cols); err == nil && min(rows, cols) >= 0 && !e.options.Names {
-			e.Rows, e.Cols, e.sized = int(rows), int(cols), true
-		}
-		e.Bipartite = e.Bipartite || konect.MatchString(comment) && strings.HasPrefix(comment, "bip")
-	}
-}
-
-// sizeComment gives a size that the ids do not show.
-const sizeComment = "size: %dx%d"
-
 func (e *reader) add(cells []string) error {
-	c := &e.columns
-	source, sourceErr := e.node("source", cells[c.source])
-	target, targetErr := e.node("target", cells[c.target])
+	source, sourceErr := e.node("source", cells[e.source])
+	target, targetErr := e.node("target", cells[e.target])
 	if err := cmp.Or(sourceErr, targetErr); err != nil {
 		return err
 	}
-	if !e.sized {
-		e.Rows = max(e.Rows, int(source)+1, int(target)+1)
-		e.Cols = e.Rows
-	} else if int(source) >= e.Rows || int(target) >= e.Cols {
+	if e.sized && (int(source) >= e.Rows || int(target) >= e.Cols) {
 		return errs.Shape("the edge from %d to %d is outside the size %dx%d that a comment gives", source, target, e.Rows, e.Cols)
 	}
-	e.Source, e.Target = push(e, e.Source, source, 4), push(e, e.Target, target, 4)
-	e.firstLine = cmp.Or(e.firstLine, e.table.Line)
-	if c.weight >= 0 {
-		if err := e.addWeight(cells[c.weight]); err != nil {
+	if source != target && (e.options.Undirected || e.direction >= 0 && role.IsUndirected(cells[e.direction])) {
+		e.Reversed, e.bytes = e.push(e.Reversed, int32(len(e.Source))), e.bytes+40
+	}
+	e.Source, e.Target = e.push(e.Source, source), e.push(e.Target, target)
+	e.firstLine = cmp.Or(e.firstLine, e.columns.Line)
+	if e.weights.column >= 0 {
+		if err := e.weights.add(cells[e.weights.column]); err != nil {
 			return err
 		}
+		e.bytes += 16
 	}
-	if c.relation >= 0 {
-		relation, err := e.number(&e.relations, "relation", cells[c.relation])
+	if e.relation >= 0 {
+		relation, err := e.number(&e.relations, "relation", cells[e.relation])
 		if err != nil {
 			return err
 		}
-		e.Relation = push(e, e.Relation, relation, 4)
+		e.Relation = e.push(e.Relation, relation)
 	}
-	if e.bytes > e.options.MemoryLimit {
+	switch {
+	case e.bytes > e.options.MemoryLimit:
 		return memlimit.Check(e.bytes, e.options.MemoryLimit, "the file up to here")
+	case e.visit != nil:
+		return e.visit(cells)
 	}
 	return nil
 }
 
 // push is append that counts the memory, with room for the copy as the slice grows.
-func push[E any](e *reader, s []E, v E, bytes int64) []E {
-	e.bytes += 2 * bytes
+func (e *reader) push(s []int32, v int32) []int32 {
+	e.bytes += 8
 	if len(s) == cap(s) {
 		s = slices.Grow(s, len(s)/2)
 	}
 	return append(s, v)
 }
 
-func (e *reader) addWeight(cell string) error {
-	if cell == "{}" && e.Weight == nil {
-		return nil // NetworkX writes this for an edge without attributes.
+func (e *reader) addReverses() {
+	for _, k := range e.Reversed {
+		e.Source, e.Target = append(e.Source, e.Target[k]), append(e.Target, e.Source[k])
+		if e.Weight != nil {
+			e.Weight = append(e.Weight, e.Weight[k])
+		}
+		if e.Relation != nil {
+			e.Relation = append(e.Relation, e.Relation[k])
+		}
 	}
-	if strings.HasPrefix(cell, "{") || len(e.Weight) != len(e.Source)-1 {
-		return errs.Argument("the edges have NetworkX's attributes; save them with write_weighted_edgelist")
-	}
-	bits := 64
-	if e.options.Float32 {
-		bits = 32
-	}
-	weight, err := e.table.Number("weight", cell, bits)
-	if err != nil && !e.table.Numeric[e.columns.weight] && e.table.Header == nil {
-		return errs.Argument("the third column has %s, which is no weight; add a header such as source,target,relation", fileio.Quote(cell))
-	}
-	if err == nil && e.options.Exact {
-		err = fileio.CheckExact(cell, weight)
-	}
-	e.Weight = push(e, e.Weight, weight, 8)
-	return err
 }
 
 func (e *reader) node(what, cell string) (int32, error) {
@@ -205,37 +235,12 @@ func (e *reader) number(n *numbering, what, name string) (int32, error) {
 		return k, nil
 	case name == "":
 		return 0, errs.Argument("the %s is missing", what)
-	case !utf8.ValidString(name):
-		return 0, errs.Argument("the %s %s is not UTF-8; save the file as that", what, fileio.Quote(name))
 	case n.numbers == nil:
 		n.numbers = map[string]int32{}
 	}
 	k, name = int32(len(n.names)), strings.Clone(name)
 	n.numbers[name], n.names = k, append(n.names, name)
-	n.lines = append(n.lines, e.table.Line)
+	n.lines = append(n.lines, e.columns.Line)
 	e.bytes += nameBytes + int64(len(name))
 	return k, nil
-}
-
-// checkFirstNames refuses a first edge that may as well be a header: in a file of
-// nothing but words, one whose two names never come again.
-func (e *reader) checkFirstNames() error {
-	isFirst := func(node int32) bool { return node < 2 }
-	if !e.options.Names || e.table.Header != nil || slices.Contains(e.table.Numeric, true) || len(e.Source) < 2 ||
-		e.Target[0] == 0 || slices.ContainsFunc(e.Source[1:], isFirst) || slices.ContainsFunc(e.Target[1:], isFirst) {
-		return nil
-	}
-	return fileio.AtLine(e.firstLine, errs.Argument("%s and %s may be an edge or a header: start the file with the header source,target",
-		fileio.Quote(e.Names[0]), fileio.Quote(e.Names[1])))
-}
-
-// checkFirstNumbers refuses a first edge that may as well be the size line of a Matrix
-// Market file that has lost its banner.
-func (e *reader) checkFirstNumbers() error {
-	within := func(ids []int32) bool { return slices.Min(ids) > 0 && slices.Max(ids) == ids[0] }
-	if e.table.Header != nil || e.sized || len(e.Weight) < 2 || e.Weight[0] != float64(len(e.Weight)-1) || !within(e.Source) || !within(e.Target) {
-		return nil
-	}
-	return fileio.AtLine(e.firstLine, errs.Argument("this may be an edge or the size of a matrix: "+
-		"start the file with the header \"source target weight\" or with a %%%%MatrixMarket banner"))
 }

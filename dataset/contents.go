@@ -1,0 +1,221 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/role"
+)
+
+// What a file of a data folder holds, by its name.
+const (
+	edgesFile    = "edges"
+	nodesFile    = "nodes"
+	labelsFile   = "labels"
+	splitFile    = "split"
+	maskFile     = "mask"
+	featuresFile = "features"
+	graphFile    = "graph" // nodes and edges
+	otherData    = "other"
+)
+
+// lastWords are those with which the name of a file says what it holds.
+var lastWords = map[string]string{
+	"edges": edgesFile, "edgelist": edgesFile, "relationships": edgesFile, "nodes": nodesFile, "vertices": nodesFile,
+	"labels": labelsFile, "label": labelsFile, "y": labelsFile, "split": splitFile, "splits": splitFile, "mask": maskFile,
+	"features": featuresFile, "feats": featuresFile, "feat": featuresFile, "x": featuresFile,
+}
+
+var (
+	byExtension     = map[string]string{".cites": edgesFile, ".content": nodesFile, ".graphml": graphFile, ".edgelist": edgesFile, ".edges": edgesFile}
+	dataExtensions  = strings.Fields(".csv .tsv .tab .txt .npy .npz .mtx .safetensors .parquet .xlsx .xls .ods .pt .pkl .h5 .feather")
+	otherExtensions = strings.Fields(".png .jpg .svg .pdf .md .py .ipynb .go .sh .log .bak .orig")
+	aboutData       = strings.Fields("readme license licence citation notes requirements metrics checkpoint predictions predicted pred")
+)
+
+// splitName returns the words and the extension of a file's name, without any .gz.
+func splitName(name string) (words []string, extension string) {
+	if strings.EqualFold(filepath.Ext(name), ".gz") {
+		name = name[:len(name)-len(".gz")]
+	}
+	extension = filepath.Ext(name)
+	return role.Words(strings.TrimSuffix(name, extension)), strings.ToLower(extension)
+}
+
+// holds returns what a file has by its name, or "" if that is no data.
+func holds(name string) string {
+	words, extension := splitName(name)
+	has := func(known ...string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(known, w) })
+	}
+	last, isData := "", slices.Contains(dataExtensions, extension)
+	if len(words) > 0 {
+		last = words[len(words)-1]
+	}
+	switch joined := strings.Join(words, ""); {
+	case extension == "", slices.Contains(otherExtensions, extension), has(aboutData...), strings.ContainsAny(name, "~:"):
+		return ""
+	case byExtension[extension] != "":
+		return byExtension[extension]
+	case strings.HasSuffix(joined, "edgeindex"), strings.HasSuffix(joined, "edgelist"):
+		return edgesFile
+	case lastWords[last] != "" && (isData || len(words) == 1) && (lastWords[last] == edgesFile || !has("edge", "edges")):
+		return lastWords[last]
+	case isData:
+		return otherData
+	}
+	return ""
+}
+
+// contents says which files of a data folder are read, and how.
+type contents struct {
+	description        // with every file that it leaves out filled in
+	main        string // the type of node that the files of nodes are about
+	more        []string
+	features    string
+	notes       []string
+}
+
+// The types of a folder that does not name them.
+const (
+	defaultNodeType = "node"
+	defaultEdgeType = "edge"
+)
+
+// findContents reads any graph.yaml, and adds the files whose names say what they hold.
+func findContents(f *folder) (*contents, error) {
+	c := &contents{}
+	described := cmp.Or(f.find(descriptionFile), f.find("graph.yml"))
+	if described != "" {
+		var err error
+		if c.description, err = readDescription(described); err != nil {
+			return nil, err
+		}
+	}
+	files := c.unnamedFiles(f)
+	for _, kind := range []string{edgesFile, nodesFile, labelsFile, splitFile, featuresFile} {
+		if len(files[kind]) > 1 {
+			return nil, errs.Argument("%s has %s; keep only one, or name the one to read in %s", f.dir, strings.Join(files[kind], " and "), descriptionFile)
+		}
+	}
+	if err := c.fill(files); err != nil {
+		return nil, errs.In(cmp.Or(described, f.dir), err)
+	}
+	unread := slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(files))...)))
+	switch {
+	case unread == nil:
+	case described != "":
+		c.notes = append(c.notes, fmt.Sprintf("%s does not name these files, which are not read: %.60q", described, unread))
+	default:
+		return nil, errs.Argument("%s has %.60q, whose name does not say what it holds. Rename it as edges, nodes, labels, split or features, or move it. "+
+			"To leave it unread, put %s\n", f.dir, unread[0], c.settling())
+	}
+	return c, f.err
+}
+
+// unnamedFiles returns the data files that the description does not name, by what they hold.
+func (c *contents) unnamedFiles(f *folder) map[string][]string {
+	var named []string
+	for _, t := range c.Nodes {
+		named = append(named, filepath.Clean(t.File), filepath.Clean(t.Features))
+	}
+	for _, t := range c.Edges {
+		named = append(named, filepath.Clean(t.File))
+	}
+	files := map[string][]string{}
+	for _, name := range f.names {
+		kind := holds(name)
+		if kind == "" || slices.Contains(named, name) && kind != graphFile {
+			continue
+		}
+		// A shell makes the file for a command's output before the command runs.
+		if info, err := os.Stat(filepath.Join(f.dir, name)); err == nil && info.Size() == 0 && kind != edgesFile && kind != featuresFile && kind != nodesFile {
+			continue
+		}
+		if kind == graphFile {
+			files[edgesFile], kind = append(files[edgesFile], name), nodesFile
+		}
+		files[kind] = append(files[kind], name)
+	}
+	// Where the description has chosen, the others are only left over.
+	leave := func(kind string) { files[otherData], files[kind] = append(files[otherData], files[kind]...), nil }
+	for _, t := range c.Nodes {
+		if t.File != "" {
+			leave(nodesFile)
+		}
+		if t.Features != "" {
+			leave(featuresFile)
+		}
+	}
+	for _, t := range c.Edges {
+		if t.File != "" {
+			leave(edgesFile)
+		}
+	}
+	files[otherData] = slices.DeleteFunc(files[otherData], func(name string) bool { return slices.Contains(named, name) })
+	return files
+}
+
+// fill takes out of files those that it has a use for.
+func (c *contents) fill(files map[string][]string) error {
+	take := func(kind string) (name string) {
+		name = strings.Join(files[kind], "")
+		delete(files, kind)
+		return name
+	}
+	if len(c.Nodes) == 0 {
+		c.Nodes = map[string]nodeType{defaultNodeType: {}}
+	}
+	if len(c.Edges) == 0 {
+		c.Edges = map[string]edgeType{defaultEdgeType: {}}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Edges)) {
+		t := c.Edges[name]
+		if t.File == "" {
+			t.File = take(edgesFile)
+		}
+		if c.Edges[name] = t; t.File == "" {
+			return errs.Argument("there is no file for the edges %q", name)
+		}
+	}
+	if err := c.findMain(); err != nil {
+		return err
+	}
+	t := c.Nodes[c.main]
+	if len(c.Nodes) > 1 && t.File == "" && t.Features == "" {
+		if names := slices.Concat(files[nodesFile], files[labelsFile], files[featuresFile]); names != nil {
+			return errs.Argument("no type of node has a file, so %s may be about any of them: give one its file or its features", names[0])
+		}
+	}
+	for _, kind := range []string{nodesFile, labelsFile} {
+		if t.File == "" {
+			t.File = take(kind)
+		}
+	}
+	c.more = slices.Concat(files[labelsFile], files[splitFile], files[maskFile])
+	files[labelsFile], files[splitFile], files[maskFile] = nil, nil, nil
+	c.Nodes[c.main], c.features = t, cmp.Or(t.Features, take(featuresFile))
+	return nil
+}
+
+// findMain takes the type of node that has files, or else that of the first edges' sources.
+func (c *contents) findMain() error {
+	for _, name := range slices.Sorted(maps.Keys(c.Nodes)) {
+		switch t := c.Nodes[name]; {
+		case t.File == "" && t.Features == "":
+		case c.main != "":
+			return errs.Argument("both %q and %q have files, and only one type of node can have them; the others are written as %s: {}", c.main, name, name)
+		default:
+			c.main = name
+		}
+	}
+	_, ends, err := c.columns(c.Edges[slices.Min(slices.Collect(maps.Keys(c.Edges)))])
+	c.main = cmp.Or(c.main, ends[0])
+	return err
+}

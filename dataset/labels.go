@@ -1,0 +1,207 @@
+package dataset
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/role"
+	"github.com/edgewise-go/edgewise/internal/table"
+)
+
+// needsTask ends a sentence about labels that are no classes.
+func needsTask(task string) string {
+	return "which needs -task " + task + ", and this version only classifies"
+}
+
+// labelColumn is the column of labels, with what is known of each distinct one.
+type labelColumn struct {
+	*nodeFile
+	column int
+	names  vocabulary
+	uses   []labelUse
+}
+
+type labelUse struct {
+	nodes   int
+	first   int // row
+	inSplit int // the first row that is in a split, or -1
+}
+
+// label gives g its labels and its split.
+func (d *dataFolder) label(g *Graph) (*labelColumn, error) {
+	i := slices.IndexFunc(d.nodeFiles, func(f *nodeFile) bool { return f.sheet != nil && f.sheet.Of(role.Label) >= 0 })
+	if i < 0 || d.options.NoLabels {
+		return nil, nil
+	}
+	parts, err := d.readSplit(g)
+	if err != nil {
+		return nil, err
+	}
+	l := &labelColumn{nodeFile: d.nodeFiles[i], column: d.nodeFiles[i].sheet.Of(role.Label)}
+	l.read(g.Labels, parts)
+	if g.LabelNames, err = l.classes(parts != nil); err != nil {
+		return nil, errs.In(l.path, err)
+	}
+	l.names.renumber(g.Labels, g.LabelNames)
+	if g.Classes = len(g.LabelNames); parts == nil {
+		g.drawSplit(d.options.SplitSeed)
+	}
+	for node, part := range parts {
+		if part == role.NoSplit {
+			continue
+		}
+		if g.Labels[node] == NoLabel {
+			return nil, errs.Argument("%s: node %s is in the %s split and has no label", l.path, fileio.Quote(g.nodeName(node)), splitNames[part])
+		}
+		*g.splits()[part] = append(*g.splits()[part], int32(node))
+	}
+	return l, nil
+}
+
+func (l *labelColumn) read(labels []int32, parts []int8) {
+	row := 0
+	for cell := range l.sheet.cells(l.column) {
+		if node := l.nodeOf(row); cell != "" {
+			if labels[node] = l.names.add(tidy(cell)); len(l.uses) < len(l.names.names) {
+				l.uses = append(l.uses, labelUse{first: row, inSplit: -1})
+			}
+			use := &l.uses[labels[node]]
+			if use.nodes++; use.inSplit < 0 && parts != nil && parts[node] != role.NoSplit {
+				use.inSplit = row
+			}
+		}
+		row++
+	}
+}
+
+// doubt is the error about a label that is a class only if the user says so.
+func (l *labelColumn) doubt(row int, reason string, fixes ...role.Given) error {
+	fixes = append(fixes, role.Given{Categorical: []string{l.sheet.Name(l.column)}})
+	return l.sheet.At(l.sheet.lines[row], l.sheet.Doubt(reason, fixes...))
+}
+
+func (l *labelColumn) use(name string) labelUse { return l.uses[l.names.numbers[name]] }
+
+// classes returns the labels that do not stand for a missing one, in their order.
+func (l *labelColumn) classes(hasSplit bool) ([]string, error) {
+	names := l.names.sorted()
+	if l.sheet.Categorical[l.column] {
+		return names, nil
+	}
+	others := slices.DeleteFunc(slices.Clone(names), mayBeMissing)
+	var classes []string
+	for _, name := range names {
+		use := l.use(name)
+		class, sure := !mayBeMissing(name), true
+		if !class {
+			class, sure = isClass(name, others, hasSplit, use.inSplit >= 0)
+		}
+		if !sure {
+			return nil, l.doubt(max(use.first, use.inSplit), fmt.Sprintf("the label %s may be a class or stand for none; "+
+				"if it is none, leave it and any split of its nodes empty", fileio.Quote(name)))
+		}
+		if class {
+			classes = append(classes, name)
+		}
+	}
+	return classes, l.checkClasses(classes)
+}
+
+func mayBeMissing(label string) bool {
+	return table.IsMissing(label) || label == "-1" || slices.Contains([]string{"unknown", "unlabeled", "unlabelled", "missing"}, strings.ToLower(label))
+}
+
+// isClass decides about a label that may be missing, given those that cannot be.
+func isClass(label string, others []string, hasSplit, inSplit bool) (class, sure bool) {
+	values := numbers(others)
+	switch {
+	case hasSplit && !inSplit:
+		return false, true
+	case label == "-1" && len(values) > 0 && (values[0] < 0 || slices.Equal(values, []int64{1})):
+		return true, true
+	case label == "-1" && slices.Equal(values, []int64{0, 1}):
+		return true, inSplit
+	}
+	return false, !inSplit && (label != "None" || values != nil) // as in None, Low, High
+}
+
+// checkClasses refuses labels that are quantities, lists or names.
+func (l *labelColumn) checkClasses(classes []string) error {
+	labelled, lone, alike := 0, 0, map[string]string{}
+	for _, name := range classes {
+		use := l.use(name)
+		_, whole := table.Whole(name)
+		piece, _, hasComma := strings.Cut(name, ",")
+		_, pieceIsLabel := l.names.numbers[piece]
+		other, hasTwin := alike[plainName(name)]
+		switch quoted := fileio.Quote(name); {
+		case !whole && table.IsNumber(name) && strings.ContainsAny(name, "0123456789"):
+			return l.doubt(use.first, fmt.Sprintf("the label is %s, a quantity, %s", quoted, needsTask("regress")))
+		case strings.ContainsAny(name, "|;") || name[0] == '[' || hasComma && pieceIsLabel:
+			return l.doubt(use.first, fmt.Sprintf("the label is %s, a list, %s", quoted, needsTask("multilabel")))
+		case hasTwin:
+			return l.doubt(use.first, fmt.Sprintf("the labels %s and %s may be one class or two; if one, write them alike", fileio.Quote(other), quoted))
+		}
+		if alike[plainName(name)], labelled = name, labelled+use.nodes; use.nodes == 1 {
+			lone++
+		}
+	}
+	n, values := len(classes), numbers(classes)
+	gephi := len(l.sheet.Header) > 1 && l.sheet.Header[0] == "Id" && l.sheet.Name(l.column) == "Label"
+	switch scattered := labelled >= 20 && 2*n > labelled; {
+	case n < 2:
+	case values != nil && (scattered || n > 500 || n > 50 && (values[n-1]-values[0] >= int64(n+n/10) || values[0] > 1 || 10*lone > n)):
+		return l.doubt(0, fmt.Sprintf("the labels are %d different numbers, so they seem to be a quantity, %s", n, needsTask("regress")))
+	case values == nil && (scattered || n == labelled && (n >= textRows || gephi)):
+		return l.doubt(0, fmt.Sprintf("%d nodes have %d different labels, so these seem to be names; a graph without classes is one %s", labelled, n, needsTask("link")), l.otherLabel())
+	}
+	return nil
+}
+
+// otherLabel proposes to leave the labels out, and to take the last feature for them.
+func (l *labelColumn) otherLabel() role.Given {
+	fix := role.Given{Ignore: []string{l.sheet.Name(l.column)}}
+	if n := len(l.features); n > 0 && l.features[n-1].Kind != Matrix {
+		fix.Label = l.features[n-1].Name
+	}
+	return fix
+}
+
+// chanceNodes is from how many labelled nodes on a feature does not equal the label by chance.
+const chanceNodes = 20
+
+// checkNoCopy refuses a feature of a file that gives the answer away: one that equals
+// the label, or that is named like it and tells the classes apart one for one.
+func (l *labelColumn) checkNoCopy(g *Graph, file *nodeFile, f *feature) error {
+	if l == nil || f.Kind != Number && f.Kind != Category || g.Classes < 2 {
+		return nil
+	}
+	named := role.MayBeLabel(f.Name) || slices.Contains(role.Words(f.Name), role.Lower(l.sheet.Name(l.column)))
+	equal, labelled := true, 0
+	classOf, valueOf := map[string]int32{}, map[int32]string{}
+	for node, class := range g.Labels {
+		v, code, present := f.at(node)
+		if class == NoLabel || !present {
+			continue
+		}
+		value := strconv.FormatFloat(float64(v), 'f', -1, 32)
+		if f.Kind == Category {
+			value = f.Categories[code]
+		}
+		c, seen := classOf[value]
+		w, met := valueOf[class]
+		if equal = equal && value == g.LabelNames[class]; !equal && (!named || seen && c != class || met && w != value) {
+			return nil
+		}
+		classOf[value], valueOf[class], labelled = class, value, labelled+1
+	}
+	if len(valueOf) < 2 || labelled < chanceNodes && (!named || !equal && labelled == len(valueOf)) {
+		return nil
+	}
+	return errs.In(file.path, file.sheet.Doubt(fmt.Sprintf("the column %s is a copy of the label, and would give the answer away", fileio.Quote(f.Name)),
+		role.Given{Ignore: []string{f.Name}}))
+}

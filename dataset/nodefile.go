@@ -1,0 +1,224 @@
+package dataset
+
+import (
+	"cmp"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/role"
+)
+
+// nodeFile is a file with a row for each node: a table, or a matrix of features.
+type nodeFile struct {
+	idList
+	holds    role.Role
+	sheet    *sheet // nil for a matrix
+	rows     int
+	columns  []Column
+	features []*feature
+}
+
+// readNodeFiles opens all before it reads any, as the label and the split may be in either.
+func (d *dataFolder) readNodeFiles() error {
+	var tables []role.NodeFile
+	main := d.Nodes[d.main]
+	given := main.given()
+	for _, column := range d.options.Columns {
+		given.Features = append(given.Features, column.Name)
+	}
+	for _, name := range slices.Concat([]string{main.File}, d.more, []string{d.contents.features}) {
+		if name == "" {
+			continue
+		}
+		f := &nodeFile{idList: idList{path: d.path(name)}, holds: d.roleOf(name)}
+		in, err := openInput(f.path, false, role.IsNodeHeader(given), d.options)
+		if err != nil {
+			return err
+		}
+		defer in.close()
+		if err := d.open(f, in); err != nil {
+			return err
+		}
+		if d.nodeFiles = append(d.nodeFiles, f); f.sheet == nil {
+			continue
+		}
+		tables = append(tables, role.NodeFile{Columns: f.sheet.Columns, Path: f.path, Holds: f.holds})
+		if _, extension := splitName(name); extension == ".content" && f.sheet.Header == nil { // LINQS
+			given = role.Given{ID: "1", Label: strconv.Itoa(f.sheet.Width), Features: given.Features}.With(given)
+		}
+	}
+	if err := role.AsNodes(tables, given, d.options.NoLabels); err != nil {
+		return err
+	}
+	for _, f := range d.nodeFiles {
+		if err := d.read(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *dataFolder) roleOf(name string) role.Role {
+	if name == d.contents.features {
+		return role.Feature
+	}
+	return cmp.Or(map[string]role.Role{labelsFile: role.Label, splitFile: role.Split, maskFile: role.Split}[holds(filepath.Base(name))], role.ID)
+}
+
+// open reads a matrix of features whole, and of anything else the header.
+func (d *dataFolder) open(f *nodeFile, in *input) (err error) {
+	switch words, _ := splitName(filepath.Base(f.path)); {
+	case in.table != nil:
+	case f.holds == role.Feature:
+		return d.readMatrix(f, in)
+	case f.holds == role.Split:
+		err = in.tabulateColumn(strings.Join(words[max(0, len(words)-2):], "_"), d.options)
+	default:
+		err = in.tabulateColumn("label", d.options)
+	}
+	if err != nil {
+		return errs.In(f.path, err)
+	}
+	c := role.New(in.table)
+	c.Settle = func(fix role.Given) string {
+		return description{Nodes: map[string]nodeType{d.main: d.Nodes[d.main].with(fix)}}.settling()
+	}
+	f.sheet, f.locate = newSheet(f.path, c, d.options), c.At
+	return nil
+}
+
+func (d *dataFolder) readMatrix(f *nodeFile, in *input) (err error) {
+	if d.options.MapFeatures {
+		if d.mapped = mapFeatures(f.path); d.mapped == nil && in.Format == matrixfile.NPY {
+			d.notef("%s is read into memory: to be mapped it must hold a matrix of float32 in C order, and not be compressed", f.path)
+		}
+	}
+	x := d.mapped
+	if x != nil {
+		err = x.Dense.checkFinite(f.path)
+	} else {
+		x, err = readFeatureMatrix(in, d.options)
+	}
+	if err == nil {
+		f.setMatrix(x)
+	}
+	return err
+}
+
+// setMatrix puts x in the place of any columns that are features.
+func (f *nodeFile) setMatrix(x *Features) {
+	matrix := Column{File: filepath.Base(f.path), Name: "matrix", Role: Feature, Kind: Matrix}
+	f.rows, matrix.Size = x.Dims()
+	f.columns = append(slices.DeleteFunc(f.columns, func(c Column) bool { return c.Role == Feature }), matrix)
+	f.features = []*feature{{Column: matrix, matrix: x, place: len(f.columns) - 1}}
+}
+
+// read takes the rows of a table, and finds its ids among those of the files before it.
+func (d *dataFolder) read(f *nodeFile) error {
+	s := f.sheet
+	if s == nil {
+		return nil
+	}
+	s.keep(func(r role.Role) bool { return r != role.Ignored })
+	if err := s.Each(s.add); err != nil {
+		return errs.In(f.path, err)
+	}
+	if f.rows = len(s.lines); f.rows == 0 {
+		return errs.Argument("%s lists no nodes", f.path)
+	}
+	known, nodes := d.knownIDs()
+	err := role.NodeFile{Columns: s.Columns, Holds: f.holds}.FindID(role.Values{Rows: f.rows, Cells: s.cells, Known: known, Plain: plainID})
+	if err == nil {
+		f.columns, f.features, err = s.features()
+	}
+	switch {
+	case err != nil:
+		return errs.In(f.path, err)
+	case f.holds == role.Feature && f.features == nil && s.Of(role.Label) < 0:
+		return errs.Argument("%s has no features", f.path)
+	case s.Header == nil:
+		f.joinNumbers()
+	}
+	id := s.Of(role.ID)
+	if id < 0 {
+		return f.dropNumberedHeader(nodes)
+	}
+	if err := s.memory.take(idBytes * f.rows); err != nil {
+		return errs.In(f.path, err)
+	}
+	f.ids, f.lines = slices.Collect(s.cells(id)), s.lines
+	return f.checkOneLineEach()
+}
+
+// knownIDs returns those of the files that have been read, and about how many nodes they are.
+func (d *dataFolder) knownIDs() (known map[string]bool, nodes int) {
+	known = map[string]bool{}
+	add := func(ids []string) {
+		for _, id := range ids {
+			known[plainID(id)] = true
+		}
+	}
+	for _, l := range d.edgeIDs[d.main] {
+		add(l.ids)
+	}
+	for _, f := range d.nodeFiles {
+		add(f.ids)
+	}
+	if len(known) > 0 {
+		return known, len(known)
+	}
+	add(numerals(d.rows.nodes + 1)) // The rows of a matrix count from 0 or from 1.
+	return known, d.rows.nodes
+}
+
+// joinNumbers makes one matrix of columns that have no names, if they are all numbers.
+func (f *nodeFile) joinNumbers() {
+	isNaN := func(v float32) bool { return math.IsNaN(float64(v)) }
+	if f.features == nil || slices.ContainsFunc(f.features, func(c *feature) bool {
+		return c.values == nil || c.Kind == Date || slices.ContainsFunc(c.values, isNaN)
+	}) {
+		return
+	}
+	x := &Dense{f.rows, len(f.features), make([]float32, f.rows*len(f.features))}
+	for j, c := range f.features {
+		for i, v := range c.values {
+			x.Values[i*x.Cols+j] = v
+		}
+	}
+	f.setMatrix(&Features{Dense: x})
+}
+
+// dropNumberedHeader drops a first row "0,1,2", as pandas writes it, if it is one too many.
+func (f *nodeFile) dropNumberedHeader(nodes int) error {
+	if len(f.features) != 1 || f.features[0].Kind != Matrix || f.rows <= nodes || !slices.Equal(f.sheet.Sample[0], numerals(f.sheet.Width)) {
+		return nil
+	}
+	x := f.features[0].matrix.Dense
+	if x.Cols < 3 || f.rows > nodes+1 {
+		return errs.In(f.path, f.sheet.At(f.sheet.lines[0], errs.Argument("this may be a header or a node's features: start the file with a header such as f0,f1")))
+	}
+	f.rows, x.Rows, x.Values = f.rows-1, x.Rows-1, x.Values[x.Cols:]
+	return nil
+}
+
+// nodeOf returns the node of a row, once the ids are matched.
+func (f *nodeFile) nodeOf(row int) int32 {
+	if f.ids == nil {
+		return int32(row)
+	}
+	return f.nodes[row]
+}
+
+// rowsOf returns the row of each node, or -1.
+func (f *nodeFile) rowsOf(nodes int) []int32 {
+	rows := slices.Repeat([]int32{-1}, nodes)
+	for row := range f.rows {
+		rows[f.nodeOf(row)] = int32(row)
+	}
+	return rows
+}
