@@ -29,10 +29,10 @@ var (
 
 // IsDate reports whether a cell is a date, perhaps with a time, in some order of day and month.
 func IsDate(cell string) bool {
-	// A date has two numbers or more, and is longer than a short word.
-	const digits = "0123456789"
-	first := strings.IndexAny(cell, digits)
-	if len(cell) < 6 || len(cell) > 64 || first < 0 || !strings.ContainsAny(strings.TrimLeft(cell[first:], digits), digits) || IsNumber(cell) {
+	// Trying every layout is slow, so most cells are told by how they start.
+	const words = "jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun"
+	if len(cell) < 6 || len(cell) > 64 || !strings.ContainsAny(cell, " -/.") ||
+		!isDigit(cell[0]) && !strings.Contains(words, strings.ToLower(cell[:3])) || IsNumber(cell) {
 		return false
 	}
 	cells := []string{cell}

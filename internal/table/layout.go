@@ -102,9 +102,10 @@ func (p preview) findNamedHeader(isHeader func([]string) bool) (usual layout, ro
 			if separator != usual.separator {
 				names = splitLine(r.text, separator)
 			}
-			// Under spaces, a title that mentions the columns would pass for a header.
-			if len(names) == 0 || len(names) == 1 && !oneColumn || separator == spaces && len(names) < usual.width || !isHeader(names) ||
-				separator == spaces && len(names) > usual.width && !hasWidth(rows[k+1:], len(names)) {
+			// Spaces part any title, and one that mentions the columns would pass for a header.
+			// A header that is one name short is kept, so that its rows are refused.
+			fits := separator != spaces || len(names) == usual.width || hasWidth(rows[k+1:], len(names)) || len(names) == usual.width-1 && k == data-1
+			if len(names) == 0 || len(names) == 1 && !oneColumn || !fits || !isHeader(names) {
 				continue
 			}
 			if separator == usual.separator {
@@ -128,8 +129,9 @@ func (l *layout) findData(rows []row) int {
 	hasValues := slices.Contains(l.values, true)
 	for k, r := range rows {
 		values, words := l.count(r.cells)
+		wideEnough := len(r.cells) == l.width || len(r.cells) > l.width && l.separator != spaces
 		// One value under another separator is too little: "Report 2024" has that.
-		if !hasValues && len(r.cells) >= l.width || values > 0 && words == 0 && len(r.cells) >= min(2, l.width) || l.valuesOtherwise(r) > 1 {
+		if !hasValues && wideEnough || values > 0 && words == 0 && len(r.cells) >= min(2, l.width) || l.valuesOtherwise(r) > 1 {
 			return k
 		}
 	}
@@ -162,15 +164,26 @@ func (l *layout) findFirstRow(rows []row, isHeader func([]string) bool) (first i
 	for !hasHeader && first < len(rows)-1 && l.isNames(rows[first].cells) && len(rows[first].cells) != l.width && l.valuesOtherwise(rows[first]) == 0 {
 		first++
 	}
-	for _, r := range rows[:first] {
+	return first, hasHeader, l.checkTitle(rows[:first], rows[first:], hasHeader)
+}
+
+// checkTitle refuses a title that may be something else, and a first row that may be a title.
+func (l *layout) checkTitle(title, rows []row, hasHeader bool) error {
+	for _, r := range title {
 		if len(r.cells) == l.width && !slices.Contains(r.cells, "") {
-			return 0, false, mayBeTitle(r)
+			return mayBeTitle(r)
 		}
 	}
-	if r := rows[first]; !hasHeader && l.width > 1 && len(r.cells) == 1 && !IsNumber(r.cells[0]) && !strings.Contains(r.text, string(l.separator)) {
-		return 0, false, mayBeTitle(r)
+	switch r := rows[0]; {
+	case hasHeader:
+	case l.width > 1 && len(r.cells) == 1 && !IsNumber(r.cells[0]) && !strings.Contains(r.text, string(l.separator)):
+		return mayBeTitle(r)
+	case len(title) == 1 && !strings.ContainsAny(title[0].text, separators) && l.separator == ',' &&
+		!slices.ContainsFunc(rows, func(r row) bool { return !IsNumber(r.text) }):
+		return fileio.AtLine(title[0].line, errs.Argument("%s may be a title, or name one column with decimal commas: delete a title, or write decimal points",
+			fileio.Quote(title[0].text)))
 	}
-	return first, hasHeader, nil
+	return nil
 }
 
 func mayBeTitle(r row) error {

@@ -47,6 +47,7 @@ var layouts = map[string]string{
 	"Report 2024 / source target / 0 1 / 1 2":                  "[Report 2024] <source|target> 0|1 / 1|2",
 	"Edges from here to there / 0 1 / 1 2":                     "[Edges from here to there] 0|1 / 1|2",
 	"Report 2024 / who,label / ann,0":                          "[Report 2024] <who|label> ann|0",
+	"Edges from here to there / from to / a b / b c":           "[Edges from here to there] <from|to> a|b / b|c",
 	"2024 / source,target / 0,1":                               "[2024] <source|target> 0|1",
 	"Nevada report, / , / source,target / ann,bob / bob,cy":    "[Nevada report,] <source|target> ann|bob / bob|cy",
 	"Edges, by year / source,target / 0,1 / 1,2":               "[Edges, by year] <source|target> 0|1 / 1|2",
@@ -110,6 +111,8 @@ func TestWhatMayBeDataIsNotDropped(t *testing.T) {
 	for text, want := range map[string]string{
 		"0 1 / 0 2 / 1,2 / 2,3 / 3,0":                        `line 1: "0 1" may be a title or a row`,
 		"0 cat / 1,dog / 2,cat":                              `line 1: "0 cat" may be a title or a row`,
+		"income / 0,5 / 12,25 / 1,5":                         `line 1: "income" may be a title, or name one column with decimal commas`,
+		"source target / 1 5 6 / 2 7 8":                      "line 2: the row has 3 cells, and line 1 has 2",
 		"a b / b,c / c,d / d,a":                              `line 1: "a b" may be a title or a row`,
 		"ann / bob,1 / cy,2":                                 `line 1: "ann" may be a title or a row`,
 		"a,b / c,d / 1,2 / 2,3 / 3,4":                        `line 1: "a,b" may be a title or a row`,

@@ -52,6 +52,10 @@ func NewNumbers[F float32 | float64](t *Table, what string) *Numbers[F] {
 
 // Add reads a cell of the given line, which its error names.
 func (c *Numbers[F]) Add(cell string, line int) error {
+	if v, ok := c.parsePlain(cell); ok {
+		c.values = append(c.values, v)
+		return nil
+	}
 	n, ok := parseNumeral(cell)
 	v, err := parseFloat[F](n.plain, n.unit)
 	if !ok || err != nil {
@@ -76,6 +80,21 @@ func (c *Numbers[F]) Add(cell string, line int) error {
 	}
 	c.values = append(c.values, v)
 	return nil
+}
+
+// parsePlain reads a cell that needs only strconv, and shows nothing new about the column.
+func (c *Numbers[F]) parsePlain(cell string) (F, bool) {
+	if !c.hasUnit || c.unit != "" || c.mark == comma {
+		return 0, false
+	}
+	for k := range len(cell) {
+		// Letters are left out because Go alone reads hexadecimal floats and underscores.
+		if b := cell[k]; b > '9' || b < '-' || c.mark != point && b == '.' {
+			return 0, false
+		}
+	}
+	v, err := strconv.ParseFloat(cell, bitsOf[F]())
+	return F(v), err == nil
 }
 
 // AddMissing appends NaN.

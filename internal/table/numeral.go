@@ -50,7 +50,7 @@ func parseNumeral(cell string) (n numeral, ok bool) {
 		}
 	}
 	switch {
-	case points > 1:
+	case points > 1 || strings.HasSuffix(cell, "-"):
 		return parseFormatted(cell)
 	case points == 1:
 		return numeral{plain: cell, mark: point, ambiguous: mayBeThousands(cell)}, digits > 0

@@ -1,8 +1,8 @@
 package table
 
 import (
+	"cmp"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,18 +14,9 @@ import (
 type rowReader struct {
 	*scanner
 	layout
-	names  map[string]bool // of the header
 	cells  []string
 	rows   int // returned so far
 	totals int // the line of the last row, if that looks like totals
-}
-
-func newRowReader(s *scanner, l layout) *rowReader {
-	r := &rowReader{scanner: s, layout: l, names: make(map[string]bool, len(l.header))}
-	for _, name := range l.header {
-		r.names[name] = true
-	}
-	return r
 }
 
 func (r *rowReader) next() (cells []string, line int, err error) {
@@ -109,7 +100,7 @@ func (r *rowReader) isComment(line int) (bool, error) {
 
 // repeatsHeader reports whether the row has the names of the header, in any order.
 func (r *rowReader) repeatsHeader() bool {
-	return len(r.cells) == len(r.header) && !slices.ContainsFunc(r.cells, func(cell string) bool { return !r.names[cell] }) &&
+	return len(r.cells) == len(r.header) && slices.Contains(r.header, r.cells[0]) &&
 		slices.Equal(slices.Sorted(slices.Values(r.cells)), slices.Sorted(slices.Values(r.header)))
 }
 
@@ -123,14 +114,12 @@ func (r *rowReader) mayBeUnits() bool {
 	return r.header != nil && r.width > 1
 }
 
-var total = regexp.MustCompile(`^(?i:(grand )?totals?|sum):?$`)
-
 // mayBeTotals reports whether the row starts with a word for them, and has a number where others do.
 func (r *rowReader) mayBeTotals() bool {
-	first := r.cells[slices.IndexFunc(r.cells, func(cell string) bool { return cell != "" })]
-	if c := first[0] | ' '; c != 't' && c != 's' && c != 'g' || !total.MatchString(first) {
-		return false
+	switch strings.TrimSuffix(cmp.Or(r.cells...), ":") {
+	case "Total", "total", "TOTAL", "Totals", "totals", "TOTALS", "Grand Total", "Grand total", "Sum", "sum", "SUM":
+		values, _ := r.count(r.cells)
+		return values > 0
 	}
-	values, _ := r.count(r.cells)
-	return values > 0
+	return false
 }

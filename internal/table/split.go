@@ -17,7 +17,7 @@ var (
 // split appends the cells of the first row of text, less the empty ones at its end,
 // and returns the text after the row and how many lines the row has.
 //
-// encoding/csv takes about 1.5 times as long on BenchmarkEdgeList, as it allocates for every
+// encoding/csv takes about 1.7 times as long on BenchmarkEdgeList, as it allocates for every
 // row, and it knows neither a mix of tabs and spaces nor padding after a quote.
 func split(cells []string, text string, separator byte) (row []string, rest string, lines int, err error) {
 	filled, alias := 0, separator

@@ -42,7 +42,8 @@ func Open(r io.Reader, isHeader func(names []string) bool) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Header: l.header, Width: l.width, Title: l.title, Comments: l.comments, separator: l.separator, next: newRowReader(text, l).next}
+	rows := &rowReader{scanner: text, layout: l}
+	t := &Table{Header: l.header, Width: l.width, Title: l.title, Comments: l.comments, separator: l.separator, next: rows.next}
 	t.takeSample()
 	return t, nil
 }
