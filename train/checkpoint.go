@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,6 +16,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/rawjson"
 	"github.com/edgewise-go/edgewise/internal/tensorfile"
 )
 
@@ -29,19 +31,19 @@ const (
 
 // description is what a checkpoint says of its run, as JSON.
 type description struct {
-	Settings learn.Settings `json:"settings"`
-	Sizes    learn.Sizes    `json:"sizes"`
-	Scaling  scaling        `json:"scaling"`
+	Settings    learn.Settings `json:"settings"`
+	Sizes       learn.Sizes    `json:"sizes"`
+	Preparation preparation    `json:"preparation"`
 	// These are the names of the classes, of the relations, and of a collection's
 	// kinds of node, which are the last of its features.
-	Labels    []string `json:"labels"`
-	Relations []string `json:"relations,omitempty"`
-	Kinds     []string `json:"kinds,omitempty"`
-	// Columns are the names of a graph's features, if it has any.
-	Columns []string `json:"columns,omitempty"`
-	// Graph is the digest of the edges, and Data that of all the data.
+	Labels    rawjson.Strings `json:"labels"`
+	Relations rawjson.Strings `json:"relations,omitempty"`
+	Kinds     rawjson.Strings `json:"kinds,omitempty"`
+	// Graph is the digest of the edges, and Data that of all the data. Nodes is that of
+	// the nodes' ids, if each learns an embedding. Version 1 lacks it.
 	Graph string `json:"graph"`
 	Data  string `json:"data"`
+	Nodes string `json:"nodes,omitempty"`
 }
 
 // checkpoint is that of a run of this package.
@@ -59,6 +61,8 @@ type Summary struct {
 	Epochs []Epoch
 	// Metadata is that of the run's [Options].
 	Metadata map[string]string
+	// Preparation is what the run did to its data, and prediction does to any other.
+	Preparation *Preparation
 }
 
 // Inspect reads the checkpoint that a run left in [Options.Dir].
@@ -67,7 +71,7 @@ func Inspect(dir string) (Summary, error) {
 	if err != nil {
 		return Summary{}, errs.In("train.Inspect", err)
 	}
-	return Summary{Settings(c.Settings), c.epochs, usersMetadata(c.file)}, nil
+	return Summary{Settings(c.Settings), c.epochs, usersMetadata(c.file), &Preparation{c.Preparation}}, nil
 }
 
 func readCheckpoint(dir string) (*checkpoint, error) {
@@ -91,7 +95,11 @@ func (c *checkpoint) decode(run string) error {
 	if run == "" {
 		return errs.Argument("it was written by train.Save, for a model that only its own program knows")
 	}
-	if err := json.Unmarshal([]byte(run), &c.description); err != nil {
+	err := json.Unmarshal([]byte(run), &c.description)
+	if err == nil && c.file.Metadata[tensorfile.CheckpointKey] == "1" {
+		c.Preparation, err = migrate([]byte(run), c.Sizes.Features, c.file.Metadata)
+	}
+	if err != nil {
 		return errs.Argument("%s is malformed: %v", runKey, err)
 	}
 	if err := c.Settings.Check(); err != nil {
@@ -99,7 +107,7 @@ func (c *checkpoint) decode(run string) error {
 	}
 	metrics := c.file.Tensors[metricsTensor]
 	if c.Sizes.Classes < 1 || len(c.Labels) != c.Sizes.Classes || len(c.Relations) != c.Sizes.Relations || len(c.Kinds) > c.Sizes.Features ||
-		!c.Scaling.fits(c.Sizes.Features) || len(metrics.Shape) != 2 || metrics.Shape[1] != 3 {
+		!c.Preparation.settle() || widthOf(c.Preparation.Columns) != c.Sizes.Features || len(metrics.Shape) != 2 || metrics.Shape[1] != 3 {
 		return errs.Argument("its names, scaling or metrics have the wrong size")
 	}
 	delete(c.file.Tensors, metricsTensor)
@@ -124,6 +132,26 @@ func writeCheckpoint(dir string, f tensorfile.File, d description, epochs []Epoc
 		return err
 	}
 	return fileio.WriteFile(filepath.Join(dir, metricsFile), func(w io.Writer) error { return writeMetrics(w, epochs) })
+}
+
+// checkMetricsFile refuses a file that is not the table of c, which may be nil. The table can
+// lag behind, since it is written after the checkpoint.
+func checkMetricsFile(dir string, c *checkpoint) error {
+	path := filepath.Join(dir, metricsFile)
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	var own strings.Builder
+	if c != nil {
+		_ = writeMetrics(&own, c.epochs) // A builder takes every write.
+	}
+	if err == nil && info.Mode().IsRegular() && info.Size() <= int64(own.Len()) {
+		if text, _ := os.ReadFile(path); strings.HasSuffix(string(text), "\n") && strings.HasPrefix(own.String(), string(text)) {
+			return nil
+		}
+	}
+	return errs.Argument("%s is not a file of this run: move it, choose another folder, or replace it with -force (Options.Force)", path)
 }
 
 func writeMetrics(w io.Writer, epochs []Epoch) error {

@@ -6,12 +6,14 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash"
+	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/host"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/parallel"
@@ -26,10 +28,41 @@ func checkGraph(g *dataset.Graph) (nodes int, err error) {
 	if nodes != cols {
 		return 0, errs.Shape("Adjacency is %dx%d, not square", nodes, cols)
 	}
-	return nodes, checkFeatures(g.Features, nodes)
+	if len(g.NodeNames) != 0 && len(g.NodeNames) != nodes {
+		return 0, errs.Shape("the graph has %d nodes and %d NodeNames", nodes, len(g.NodeNames))
+	}
+	rowPtr, colIdx, weights := g.Adjacency.Raw()
+	if e := host.FirstNotFinite(weights); e >= 0 {
+		return 0, errs.Argument("the edge from %s to %s has the weight %v", nodeName(g, int(colIdx[e])), nodeName(g, rowOf(rowPtr, e)), weights[e])
+	}
+	return nodes, checkFeatures(g, nodes)
 }
 
-func checkFeatures(x *dataset.Features, nodes int) error {
+func rowOf(rowPtr []int32, entry int) int {
+	next, _ := slices.BinarySearch(rowPtr, int32(entry+1))
+	return next - 1
+}
+
+// nodeName returns what the user calls a node, for a message.
+func nodeName(g *dataset.Graph, node int) string {
+	if len(g.NodeNames) == 0 {
+		return strconv.Itoa(node)
+	}
+	return shown(g.NodeNames[node])
+}
+
+var word = regexp.MustCompile(`^\w{1,40}$`)
+
+// shown quotes a name unless it is one short word.
+func shown(name string) string {
+	if word.MatchString(name) {
+		return name
+	}
+	return fileio.Quote(name)
+}
+
+func checkFeatures(g *dataset.Graph, nodes int) error {
+	x := g.Features
 	if x == nil {
 		return nil
 	}
@@ -45,7 +78,15 @@ func checkFeatures(x *dataset.Features, nodes int) error {
 		return errs.Shape("the %dx%d features have %d values, and need one for each element or entry", rows, cols, len(values))
 	}
 	if e := host.FirstNotFinite(values); e >= 0 {
-		return errs.Argument("the features hold %v", values[e])
+		node := e / cols
+		if x.Sparse != nil {
+			rowPtr, _, _ := x.Sparse.Raw()
+			node = rowOf(rowPtr, e)
+		}
+		return errs.Argument("the features hold %v, at node %s", values[e], nodeName(g, node))
+	}
+	if width := place(columnsOf(x)); width != cols {
+		return errs.Shape("there are %d features, and their Columns encode %d", cols, width)
 	}
 	return nil
 }
@@ -74,11 +115,11 @@ func checkSplits(g *dataset.Graph, nodes int) error {
 			}
 			switch label, other := g.Labels[node], int(splitOf[node]); {
 			case label < 0 || int(label) >= g.Classes:
-				return errs.Argument("node %d is in a split with label %d, and there are %d classes", node, label, g.Classes)
+				return errs.Argument("node %s is in a split with label %d, and there are %d classes", nodeName(g, int(node)), label, g.Classes)
 			case other == split:
-				return errs.Argument("node %d is twice in %s", node, names[split])
+				return errs.Argument("node %s is twice in %s", nodeName(g, int(node)), names[split])
 			case other != 0:
-				return errs.Argument("node %d is in both %s and %s, and the splits must share no node", node, names[other], names[split])
+				return errs.Argument("node %s is in both %s and %s, and the splits must share no node", nodeName(g, int(node)), names[other], names[split])
 			}
 			splitOf[node] = uint8(split)
 		}
@@ -105,7 +146,8 @@ func checkCollection(c *dataset.Collection) (*dataset.Features, error) {
 	if _, cols := x.Dims(); len(c.NodeLabelNames) > cols {
 		return nil, errs.Shape("there are %d NodeLabelNames and %d features", len(c.NodeLabelNames), cols)
 	}
-	return x, checkFeatures(x, nodes)
+	_, err := checkGraph(&dataset.Graph{Adjacency: c.Adjacency, Features: x})
+	return x, err
 }
 
 // labelNames returns the names of so many classes, which without any are their numbers.
@@ -186,4 +228,18 @@ func digestEdges(g *dataset.Graph) digest {
 	addNumbers(d, r.Source, r.Target, r.Relation)
 	d.addNames(r.Names)
 	return d
+}
+
+// digestNodes returns that of the nodes' ids, which without names are their numbers.
+func digestNodes(g *dataset.Graph) string {
+	d := newDigest()
+	nodes, _ := g.Adjacency.Dims()
+	for node := range nodes {
+		name := strconv.Itoa(node)
+		if len(g.NodeNames) > 0 {
+			name = g.NodeNames[node]
+		}
+		_, _ = fmt.Fprintf(d.hash, "%d:%s", len(name), name)
+	}
+	return d.String()
 }

@@ -8,6 +8,13 @@
 // device. [ClassifyGraphs] learns the classes of whole graphs, in batches. The same data,
 // settings and device give the same bits.
 //
+// # Preparation
+//
+// A [Preparation] is fitted to the training graph: its columns, their scaling and the values
+// of missing cells, the direction of its edges and the unit of their weights. Prediction
+// applies the same one, and refuses a graph that does not fit it. The models do not use
+// [dataset.Graph.EdgeFeatures].
+//
 // # Checkpoints
 //
 // Given [Options.Dir], a run keeps a checkpoint and a table of its metrics there. Each

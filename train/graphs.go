@@ -40,8 +40,14 @@ func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dat
 		return Result{}, err
 	}
 	r := &run[T]{h: h, description: d, options: options}
+	r.matchData = func(saved *description) error {
+		if saved.Data != d.Data {
+			return errOtherData
+		}
+		return nil
+	}
 	return r.execute(ctx, func() error {
-		scaled, err := scaleCollection(c, r.Scaling)
+		scaled, err := r.Preparation.applyToCollection(c)
 		for i := 0; i < len(splits) && err == nil; i++ {
 			err = r.addFold(scaled, splits[i])
 		}
@@ -69,7 +75,10 @@ func describeCollection(c *dataset.Collection, s learn.Settings) (d description,
 		return d, err
 	}
 	_, d.Sizes.Features = x.Dims()
-	d.Settings, d.Sizes.Classes, d.Kinds, d.Scaling = s, c.Classes, c.NodeLabelNames, fitScaling(s.Scaling, x)
+	d.Settings, d.Sizes.Classes, d.Kinds = s, c.Classes, c.NodeLabelNames
+	if d.Preparation, err = fitPreparation(&dataset.Graph{Adjacency: c.Adjacency, Features: x}, s.Scaling); err != nil {
+		return d, err
+	}
 	sum := newDigest()
 	sum.addMatrix(c.Adjacency)
 	sum.addFeatures(x)
@@ -95,18 +104,22 @@ func splitCollection(c *dataset.Collection, s learn.Settings) ([]dataset.Fold, e
 	return c.Folds(s.Folds, s.Seed)
 }
 
-// scaleCollection returns a copy of c with only the features that "gin" reads, scaled.
-func scaleCollection(c *dataset.Collection, s scaling) (*dataset.Collection, error) {
-	scaled := *c
-	if scaled.EdgeFeatures = nil; c.Features == nil {
-		return &scaled, nil
+// applyToCollection returns a copy of c with only the features that "gin" reads. Its kinds of
+// node must be in the columns of training.
+func (p preparation) applyToCollection(c *dataset.Collection) (*dataset.Collection, error) {
+	g := &dataset.Graph{Adjacency: c.Adjacency, Directed: p.directed()} // A collection cannot say so itself.
+	if c.Features != nil {
+		g.Features = &dataset.Features{Dense: c.Features}
 	}
-	x, err := s.apply(&dataset.Features{Dense: c.Features})
+	g, err := p.apply(g)
 	if err != nil {
 		return nil, err
 	}
-	scaled.Features = x.Dense
-	return &scaled, nil
+	prepared := *c
+	if prepared.Adjacency, prepared.EdgeFeatures = g.Adjacency, nil; g.Features != nil {
+		prepared.Features = g.Features.Dense
+	}
+	return &prepared, nil
 }
 
 // addFold adds a model that trains in batches, which differ too much to be captured.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -47,25 +48,57 @@ func (r *run[T]) openDir() (*checkpoint, error) {
 	if r.own(lock); err != nil && !errors.Is(err, fs.ErrNotExist) { // Reading explains a missing folder.
 		return nil, err
 	}
-	if !o.Resume {
-		if _, err := os.Stat(filepath.Join(o.Dir, checkpointFile)); err == nil {
-			return nil, errs.Argument("%s holds a checkpoint already: resume it, remove it, or choose another folder", o.Dir)
-		}
+	switch _, err := os.Stat(filepath.Join(o.Dir, checkpointFile)); {
+	case o.Resume:
+		return r.openCheckpoint()
+	case o.Force:
 		return nil, nil
+	case err == nil:
+		return nil, errs.Argument("%s holds a checkpoint already: resume it, choose another folder, or replace it with -force (Options.Force)", o.Dir)
 	}
-	c, err := readCheckpoint(o.Dir)
+	return nil, checkMetricsFile(o.Dir, nil)
+}
+
+// openCheckpoint checks all but the data, which each rank does.
+func (r *run[T]) openCheckpoint() (*checkpoint, error) {
+	c, err := readCheckpoint(r.options.Dir)
 	if err != nil {
 		return nil, err
 	}
 	switch err = checkResumable(r.Settings, c.Settings); {
 	case err != nil:
-	case c.Data != r.Data:
-		err = errs.Argument("the checkpoint was trained on other data: its edges, features, labels or splits differ")
 	case len(c.epochs) > r.Settings.Epochs:
 		err = errs.Argument("epochs is %d, and the checkpoint has completed %d", r.Settings.Epochs, len(c.epochs))
+	case !r.options.Force:
+		err = checkMetricsFile(r.options.Dir, c)
 	}
-	return c, errs.In("resuming "+o.Dir, err)
+	return c, errs.In("resuming "+r.options.Dir, err)
 }
+
+// adopt has the run go on as c describes it, unless its data is refused.
+func (r *run[T]) adopt(c *checkpoint) error {
+	refusal := r.matchData(&c.description)
+	if errors.Is(refusal, errs.ErrShape) {
+		refusal = errOtherData
+	}
+	refusals, err := r.job().Gather("comparing the data with the checkpoint", fmt.Sprint(refusal))
+	if err != nil {
+		return err
+	}
+	if refusal != nil {
+		err = fmt.Errorf("resuming %s: the checkpoint was trained on other data: %w", r.options.Dir, refusal)
+		if len(slices.Compact(refusals)) == 1 { // The ranks' digests agree, but their names may not.
+			return r.job().Shared(err)
+		}
+		return err
+	}
+	settings := r.Settings
+	r.description = c.description
+	r.Settings = settings
+	return nil
+}
+
+var errOtherData = errs.Argument("its edges, features, labels or splits differ")
 
 // begin readies the folds' state for saving, and takes it from a checkpoint unless
 // that is nil.

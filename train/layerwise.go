@@ -80,8 +80,9 @@ func predictByLayers[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.
 	softmax := func(t *autograd.Tape, x *autograd.Var[float32]) *autograd.Var[float32] {
 		return autograd.Softmax(t, x, 1)
 	}
+	name := func(node int) string { return "node " + nodeName(g, node) }
 	err = eachRow(h, logits, ids.Range(0, nodes), softmax, func(node int32, row []float32) (err error) {
-		predictions[node], err = c.likeliest(row, int(node))
+		predictions[node], err = c.likeliest(row, int(node), name)
 		return err
 	})
 	if err != nil {

@@ -38,6 +38,10 @@ func classifyNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *data
 		return Result{}, err
 	}
 	r := &run[T]{h: h, description: d, options: options, validates: len(g.Val) > 0}
+	r.matchData = func(saved *description) (err error) {
+		g, err = saved.matchTrainingGraph(g, d)
+		return err
+	}
 	if s.Fanout != "" {
 		return r.execute(ctx, func() error { return r.addSampled(ctx, g) })
 	}
@@ -63,23 +67,56 @@ func describeGraph(g *dataset.Graph, s learn.Settings, withDigests bool) (d desc
 	if s.Model == "rgcn" {
 		d.Relations = relationNames(g)
 	}
-	if _, d.Sizes.Features = g.Features.Dims(); g.Features != nil {
-		d.Columns = g.Features.Names
-	}
-	d.Settings, d.Sizes.Classes, d.Sizes.Relations, d.Scaling = s, g.Classes, len(d.Relations), fitScaling(s.Scaling, g.Features)
+	_, d.Sizes.Features = g.Features.Dims()
+	d.Settings, d.Sizes.Classes, d.Sizes.Relations = s, g.Classes, len(d.Relations)
 	if withDigests {
-		sum := digestEdges(g)
-		d.Graph = sum.String()
-		if s.Fanout == "" {
-			sum.addFeatures(g.Features)
-		} else {
-			sum.addLargeFeatures(g.Features)
+		d.Graph, d.Data = d.digests(g)
+		if g.Features == nil {
+			d.Nodes = digestNodes(g)
 		}
-		sum.addNames(d.Labels)
-		addNumbers(sum, g.Labels, g.Train, g.Val, g.Test)
-		d.Data = sum.String()
 	}
-	return d, nil
+	d.Preparation, err = fitPreparation(g, s.Scaling)
+	return d, err
+}
+
+// digests returns that of g's edges, and that of all its data.
+func (d *description) digests(g *dataset.Graph) (edges, data string) {
+	sum := digestEdges(g)
+	if edges = sum.String(); d.Settings.Fanout == "" {
+		sum.addFeatures(g.Features)
+	} else {
+		sum.addLargeFeatures(g.Features)
+	}
+	sum.addNames(d.Labels)
+	addNumbers(sum, g.Labels, g.Train, g.Val, g.Test)
+	return edges, sum.String()
+}
+
+// matchTrainingGraph returns g, which own describes, as the run of d had it.
+func (d *description) matchTrainingGraph(g *dataset.Graph, own description) (*dataset.Graph, error) {
+	matched, err := d.Preparation.match(g)
+	if err = cmp.Or(err, d.checkFormerWeight(g), d.checkIDs(g)); err != nil {
+		return nil, err
+	}
+	isIt := func(g *dataset.Graph) bool { _, data := d.digests(g); return data == d.Data }
+	switch {
+	case !slices.EqualFunc(own.Labels, d.Labels, func(a, b string) bool { return a == b || d.beganInVersion1() && plain(a) == plain(b) }):
+	case matched.Features == g.Features && own.Data == d.Data || isIt(matched):
+		return matched, nil
+	case d.beganInVersion1() && own.Graph == d.Graph && matched.Features != nil && !matched.Features.Mapped():
+		if other, err := inOtherForm(matched); err == nil && isIt(other) {
+			return other, nil
+		}
+	}
+	return nil, errOtherData
+}
+
+// checkIDs refuses other nodes than those that have learned an embedding.
+func (d *description) checkIDs(g *dataset.Graph) error {
+	if d.Nodes != "" && digestNodes(g) != d.Nodes {
+		return errs.Argument("the model had no features and learned an embedding for each of the %d nodes of its own graph, and the nodes of this one have other ids", d.Sizes.Nodes)
+	}
+	return nil
 }
 
 // addWholeGraph adds the only fold, whose step is captured once.
@@ -118,20 +155,24 @@ func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
 
 // uploadGraph gives b the edges and the features of g, as the model of d takes them.
 func uploadGraph[T dense.Float](h *handle.Handle, b *learn.Batch[T], d description, g *dataset.Graph) error {
-	x, err := d.Scaling.apply(g.Features)
+	x, err := d.Preparation.Scaling.apply(g.Features)
 	if err != nil {
 		return err
 	}
 	if err := b.UploadFeatures(h, x); err != nil {
 		return err
 	}
+	a, err := d.adjacency(g)
+	if err != nil {
+		return err
+	}
 	if d.Settings.Model != "rgcn" {
-		if err := b.UploadEdges(h, d.Settings.Model, g.Adjacency); err != nil || d.Settings.Aggregator != "max" {
+		if err := b.UploadEdges(h, d.Settings.Model, a); err != nil || d.Settings.Aggregator != "max" {
 			return err
 		}
 		return b.PlanMaximum(h)
 	}
-	edges, err := typedEdges(g, d.Relations)
+	edges, err := typedEdges(&dataset.Graph{Adjacency: a, Relations: g.Relations}, d.Relations)
 	if err != nil {
 		return err
 	}

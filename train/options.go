@@ -16,9 +16,11 @@ var ErrDiverged = errs.ErrDiverged
 // its outcome by rounding at most. The zero value saves nothing.
 type Options struct {
 	// Dir is a folder for checkpoint.safetensors and metrics.csv, made if it is
-	// missing. A checkpoint that is there already is an error, unless Resume is set.
-	// So is a folder that another run is using.
+	// missing. Either file being there already is an error, unless Resume is set and they
+	// are the run's own. So is a folder that another run is using.
 	Dir string
+	// Force lets the run replace files of those names that it did not write.
+	Force bool
 	// Resume goes on from the checkpoint in Dir. The data must be the same, and so
 	// must the settings, but for Epochs and Patience. [Inspect] gives them.
 	Resume bool

@@ -19,11 +19,15 @@ type placedGraph[T dense.Float] struct {
 }
 
 // open gives p the edges and the features of g, as the model of d takes them.
-func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph, place sample.Place) (err error) {
-	if p.edges, err = learn.NewGraph[T](h, d.Settings.Model, g.Adjacency, place); err != nil || g.Features == nil {
+func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph, place sample.Place) error {
+	a, err := d.adjacency(g)
+	if err != nil {
 		return err
 	}
-	if p.source, err = scaledFeatures[T](d.Scaling, g.Features); err != nil {
+	if p.edges, err = learn.NewGraph[T](h, d.Settings.Model, a, place); err != nil || g.Features == nil {
+		return err
+	}
+	if p.source, err = scaledFeatures[T](d.Preparation.Scaling, g.Features); err != nil {
 		return err
 	}
 	p.features, err = p.source.To(h, place)

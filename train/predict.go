@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/autograd"
@@ -37,9 +38,9 @@ type PredictOptions struct {
 // [Settings.Fanout] takes all the neighbours here, a layer at a time and in chunks, so
 // the graph need not fit the device.
 //
-// g needs no labels or splits. It can be another graph with the same features, which
-// are scaled as in training, and with some of the same relations. A model that was
-// trained without features knows only the nodes of its own graph.
+// g needs no labels or splits, and [Preparation.LoadOptions] say how to load it. It can be
+// another graph that passes [Preparation.Check], with some of the same relations. A model that
+// was trained without features knows only the nodes of its own graph, with their ids.
 func PredictNodes(h *handle.Handle, dir string, g *dataset.Graph, options PredictOptions) ([]Prediction, error) {
 	return predict("train.PredictNodes", h, dir, nodeTask{g, options}, predictNodes[float32], predictNodes[half.BFloat16])
 }
@@ -77,23 +78,12 @@ type nodeTask struct {
 }
 
 func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, task nodeTask) ([]Prediction, error) {
-	g := task.graph
-	nodes, err := checkGraph(g)
-	if err = cmp.Or(err, checkPlace(task.Place, c.Settings.Model != "rgcn", "rgcn takes the whole graph at once")); err != nil {
+	if err := checkPlace(task.Place, c.Settings.Model != "rgcn", "rgcn takes the whole graph at once"); err != nil {
 		return nil, err
 	}
-	switch _, features := g.Features.Dims(); {
-	case c.Settings.Model == "gin":
-		return nil, errs.Argument("the model is gin, which classifies graphs, not nodes")
-	case features != c.Sizes.Features:
-		return nil, errs.Shape("the graph has %d features, and the model was trained on %d", features, c.Sizes.Features)
-	case features == 0 && digestEdges(g).String() != c.Graph:
-		return nil, errs.Argument("the model had no features and learned an embedding for each of the %d nodes of its own graph, so it cannot score this other one of %d nodes",
-			c.Sizes.Nodes, nodes)
-	case features > 0:
-		if err := checkColumns(g.Features.Names, c.Columns); err != nil {
-			return nil, err
-		}
+	g, err := c.matchGraph(task.graph)
+	if err != nil {
+		return nil, err
 	}
 	if c.Settings.Fanout != "" || task.Place == sample.Host {
 		return predictByLayers[T](h, c, g, task.Place)
@@ -103,20 +93,28 @@ func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, task nodeTask)
 	if err := uploadGraph(h, &b, c.description, g); err != nil {
 		return nil, err
 	}
-	return classify(h, c, &b, nodes)
+	nodes, _ := g.Adjacency.Dims()
+	return classify(h, c, &b, nodes, func(node int) string { return "node " + nodeName(g, node) })
 }
 
-// checkColumns refuses features that have moved since training. New names are no fault.
-func checkColumns(names, trained []string) error {
-	for k, name := range names[:min(len(names), len(trained))] {
-		if name == trained[k] {
-			continue
-		}
-		if was := slices.Index(trained, name); was >= 0 {
-			return errs.Argument("%.100q is feature %d, and in training it was feature %d: put the columns in that order", name, k+1, was+1)
-		}
+// matchGraph returns g with the columns of training, if the model can score it.
+func (d *description) matchGraph(g *dataset.Graph) (*dataset.Graph, error) {
+	if d.Settings.Model == "gin" {
+		return nil, errs.Argument("the model is gin, which classifies graphs, not nodes")
 	}
-	return nil
+	g, err := d.Preparation.match(g)
+	if err == nil && (d.usesWeights(g) || g.Features == nil) {
+		err = d.checkFormerWeight(g)
+	}
+	switch {
+	case err != nil || g.Features != nil:
+		return g, err
+	case digestEdges(g).String() != d.Graph:
+		nodes, _ := g.Adjacency.Dims()
+		return nil, errs.Argument("the model had no features and learned an embedding for each of the %d nodes of its own graph, so it cannot score this other one of %d nodes",
+			d.Sizes.Nodes, nodes)
+	}
+	return g, d.checkIDs(g)
 }
 
 func predictGraphs[T dense.Float](h *handle.Handle, c *checkpoint, graphs *dataset.Collection) ([]Prediction, error) {
@@ -128,7 +126,7 @@ func predictGraphs[T dense.Float](h *handle.Handle, c *checkpoint, graphs *datas
 	}
 	graphs, err := c.matchKinds(graphs)
 	if err == nil {
-		graphs, err = scaleCollection(graphs, c.Scaling)
+		graphs, err = c.Preparation.applyToCollection(graphs)
 	}
 	if err != nil {
 		return nil, err
@@ -138,11 +136,11 @@ func predictGraphs[T dense.Float](h *handle.Handle, c *checkpoint, graphs *datas
 	if err := b.UploadGraphs(h, graphs); err != nil {
 		return nil, err
 	}
-	return classify(h, c, &b, graphs.Graphs())
+	return classify(h, c, &b, graphs.Graphs(), func(graph int) string { return fmt.Sprintf("graph %d, counted from 1,", graph+1) })
 }
 
 // matchKinds returns c with its kinds of node in the columns that they had in training.
-func (d description) matchKinds(c *dataset.Collection) (*dataset.Collection, error) {
+func (d *description) matchKinds(c *dataset.Collection) (*dataset.Collection, error) {
 	x := cmp.Or(c.Features, new(dataset.Dense))
 	attributes, want := x.Cols-len(c.NodeLabelNames), d.Sizes.Features-len(d.Kinds)
 	if attributes != want || (len(c.NodeLabelNames) == 0) != (len(d.Kinds) == 0) {
@@ -166,7 +164,7 @@ func (d description) matchKinds(c *dataset.Collection) (*dataset.Collection, err
 
 // classify returns the likeliest class of each row of b's logits, by the mean of the
 // folds' probabilities.
-func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T], rows int) ([]Prediction, error) {
+func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T], rows int, name func(row int) string) ([]Prediction, error) {
 	n, err := learn.NewNetwork[T](h, c.Settings, c.Sizes)
 	if err != nil {
 		return nil, err
@@ -193,7 +191,7 @@ func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T],
 	}
 	predictions := make([]Prediction, rows)
 	for i := range predictions {
-		if predictions[i], err = c.likeliest(values[i*c.Sizes.Classes:][:c.Sizes.Classes], i); err != nil {
+		if predictions[i], err = c.likeliest(values[i*c.Sizes.Classes:][:c.Sizes.Classes], i, name); err != nil {
 			return nil, err
 		}
 	}
@@ -208,10 +206,10 @@ func restoreBest[T dense.Float](h *handle.Handle, n *learn.Network[T], c *checkp
 }
 
 // likeliest returns the prediction of a row, from the sums of the folds' probabilities.
-func (d *description) likeliest(sums []float32, row int) (Prediction, error) {
+func (d *description) likeliest(sums []float32, row int, name func(row int) string) (Prediction, error) {
 	best := slices.Max(sums)
 	if !finite(float64(best)) {
-		return Prediction{}, errs.Argument("the probabilities of row %d are NaN: look for huge features or edge weights", row)
+		return Prediction{}, errs.Argument("the probabilities of %s are NaN: look for huge features or edge weights", name(row))
 	}
 	return Prediction{d.Labels[slices.Index(sums, best)], float64(best) / float64(max(d.Settings.Folds, 1))}, nil
 }

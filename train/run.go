@@ -33,6 +33,8 @@ type run[T dense.Float] struct {
 	description
 	options   Options
 	validates bool // whether there is a validation split
+	// matchData refuses data that is not that of a run to resume, and else readies it for that.
+	matchData func(saved *description) error
 
 	folds []fold[T]
 	owned []io.Closer
@@ -58,8 +60,8 @@ func (r *run[T]) execute(ctx context.Context, prepare func() error) (Result, err
 		return Result{}, err
 	}
 	from, err := r.fetchCheckpoint(r.openDir)
-	if from != nil {
-		r.Scaling = from.Scaling
+	if err == nil && from != nil {
+		err = r.adopt(from)
 	}
 	if err == nil {
 		err = prepare()

@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
@@ -12,8 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
-// scaling is what is done to features before a model sees them. It is fitted to the
-// training graph and saved, so that any other graph is treated alike.
+// scaling is the part of a preparation that scales the features.
 type scaling struct {
 	// Rows divides each row by the sum of its absolute values.
 	Rows bool `json:"rows,omitempty"`
@@ -29,29 +29,62 @@ func (s scaling) fits(features int) bool {
 
 func (s scaling) changesNothing() bool { return !s.Rows && s.Deviation == nil }
 
-func (s scaling) keepsSparse(x *dataset.Features) bool { return x.Sparse != nil && s.Mean == nil }
+// centred lists the columns whose zeros do not stay zeros.
+func (s scaling) centred() (columns []int32) {
+	for j, mean := range s.Mean {
+		if mean != 0 {
+			columns = append(columns, int32(j))
+		}
+	}
+	return columns
+}
+
+func (s scaling) keepsSparse(x *dataset.Features) bool {
+	return x.Sparse != nil && 2*len(s.centred()) <= len(s.Mean)
+}
 
 // apply returns x scaled.
-func (s scaling) apply(x *dataset.Features) (*dataset.Features, error) {
+func (s scaling) apply(x *dataset.Features) (_ *dataset.Features, err error) {
 	if x == nil || s.changesNothing() {
 		return x, nil
 	}
-	rows, cols := x.Dims()
+	scaled := &dataset.Features{Columns: x.Columns, Names: x.Names}
 	if s.keepsSparse(x) {
-		rowPtr, colIdx, _ := x.Sparse.Raw()
-		values := make([]float32, 0, len(colIdx))
-		for i := range rows {
-			stored, columns := storedRow(x, i)
-			divisor := s.divisor(stored)
-			for e, v := range stored {
-				values = append(values, s.scale(v, int(columns[e]), divisor))
+		scaled.Sparse, err = s.scaleSparse(x)
+		return scaled, err
+	}
+	scaled.Dense = new(dataset.Dense)
+	scaled.Dense.Rows, scaled.Dense.Cols = x.Dims()
+	scaled.Dense.Values, err = scaleAll[float32](s, x)
+	return scaled, err
+}
+
+// scaleSparse returns the entries of x scaled, and one more for each zero that is centred.
+func (s scaling) scaleSparse(x *dataset.Features) (*hostcsr.Matrix[float32], error) {
+	rows, cols := x.Dims()
+	centred := s.centred()
+	most := int64(x.Sparse.Entries()) + int64(rows)*int64(len(centred))
+	if err := memlimit.Check(24*most, 0, "scaling %dx%d features", rows, cols); err != nil {
+		return nil, err
+	}
+	rowPtr, colIdx, values := make([]int, rows+1), make([]int, 0, most), make([]float32, 0, most)
+	for i := range rows {
+		stored, columns := storedRow(x, i)
+		divisor := s.divisor(stored)
+		add := func(j int32, v float32) {
+			colIdx, values = append(colIdx, int(j)), append(values, s.scale(v, int(j), divisor))
+		}
+		for e, j := range columns {
+			add(j, stored[e])
+		}
+		for _, j := range centred {
+			if _, found := slices.BinarySearch(columns, j); !found {
+				add(j, 0)
 			}
 		}
-		scaled, err := hostcsr.New(rows, cols, rowPtr, colIdx, values)
-		return &dataset.Features{Sparse: scaled}, err
+		rowPtr[i+1] = len(values)
 	}
-	values, err := scaleAll[float32](s, x)
-	return &dataset.Features{Dense: &dataset.Dense{Rows: rows, Cols: cols, Values: values}}, err
+	return hostcsr.New(rows, cols, rowPtr, colIdx, values)
 }
 
 // scaleAll returns x scaled and dense.

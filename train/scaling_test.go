@@ -23,6 +23,11 @@ func TestScaling(t *testing.T) {
 		{"sparse and signed", "auto", 2, []float32{0: -6, 7: 0}, []float32{0: -2, 7: 0}},
 		{"signed rows", "rows", 2, []float32{-1, 3}, []float32{-0.25, 0.75}},
 		{"binary columns", "columns", 1, []float32{0, 1}, []float32{-1, 1}},
+		{"a measure beside an indicator", "auto", 2, []float32{10, 1, 30, 0}, []float32{-1, 1, 1, 0}},
+		{"a small measure among one-hot columns", "auto", 9, []float32{0: 2, 1: 1, 9: 4, 17: 1}, []float32{0: -1, 1: 1, 9: 1, 17: 1}},
+		{"a rare and large measure", "auto", 3, []float32{0: 900, 4: 1, 8: 1, 13: 0, 14: 0, 47: 0}, []float32{0: 4, 4: 1, 8: 1, 47: 0}},
+		{"counts of a common word", "auto", 9, []float32{0: 3, 1: 1, 9: 2, 11: 2, 21: 4, 26: 0}, []float32{0: 0.75, 1: 0.25, 9: 0.5, 11: 0.5, 21: 1, 26: 0}},
+		{"a constant among measures", "auto", 2, []float32{1, 2, 1, 4}, []float32{0, -1, 0, 1}},
 		{"untouched", "none", 2, []float32{-1, 3}, []float32{-1, 3}},
 	} {
 		rows := len(test.x) / test.cols
@@ -37,7 +42,10 @@ func TestScaling(t *testing.T) {
 			t.Fatal(err)
 		}
 		for form, x := range map[string]*dataset.Features{"dense": full, "sparse": {Sparse: entries}} {
-			s := fitScaling(test.kind, x)
+			s, err := fitScaling(test.kind, x, columnsOf(x))
+			if err != nil {
+				t.Fatal(err)
+			}
 			scaled, err := s.apply(x)
 			if err != nil {
 				t.Fatal(err)
@@ -64,7 +72,11 @@ func TestLargeFeaturesOnAnyNumberOfThreads(t *testing.T) {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 		sum := newDigest()
 		sum.addLargeFeatures(x)
-		return fitScaling("columns", x), sum.String()
+		s, err := fitScaling("columns", x, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return s, sum.String()
 	}
 	s, sum := describe(1)
 	if s.Mean[2] != rows-1 || math.Abs(s.Deviation[1]/math.Sqrt((rows*rows-1)/12.0)-1) > 1e-12 {

@@ -24,8 +24,8 @@ type Settings struct {
 	Seed uint64
 	// Scaling is that of the features. With "rows" each node's have absolute values
 	// that sum to 1. With "columns" each feature has a root mean square of 1, and
-	// unless they are sparse a mean of 0. "none" leaves them. "auto" is "rows" for
-	// features that are all 0 or 1, or sparse and not negative, and else "columns".
+	// unless they are sparse a mean of 0. "none" leaves them. "auto" is "rows" for a
+	// bag of words, and else standardises numbers and dates, and leaves columns of 0 and 1.
 	// Features count as sparse when under a quarter of them are not 0.
 	Scaling string
 

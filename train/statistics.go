@@ -3,47 +3,157 @@ package train
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
 // fitScaling makes the scaling that [Settings.Scaling] names.
-func fitScaling(kind string, x *dataset.Features) scaling {
-	switch {
-	case x == nil || kind == "none":
-		return scaling{}
-	case kind == "rows":
-		return scaling{Rows: true}
+func fitScaling(kind string, x *dataset.Features, columns []column) (s scaling, err error) {
+	if x == nil || kind == "none" || kind == "rows" {
+		return scaling{Rows: x != nil && kind == "rows"}, nil
 	}
 	rows, cols := x.Dims()
 	filled, negative, binary := survey(storedValues(x))
 	sparse := 4*filled < rows*cols
-	if kind == "auto" && (binary || sparse && !negative) {
-		return scaling{Rows: true}
+	mayBeWords := kind == "auto" && !slices.ContainsFunc(columns, func(c column) bool {
+		return c.Missing || c.Kind == dataset.Category || c.Kind == dataset.Date
+	})
+	if mayBeWords && binary {
+		return scaling{Rows: true}, nil
+	}
+	if err := memlimit.Check(64*int64(cols), 0, "measuring %d features", cols); err != nil {
+		return s, err
+	}
+	t := newTally(x)
+	if mayBeWords && sparse && !negative && t.countsWords() {
+		return scaling{Rows: true}, nil
 	}
 
-	var s scaling
-	mean := make([]float64, cols)
-	if !sparse { // Centring would fill the zeros in.
-		mean = sumColumns(x, cols, func(lo, hi int, sums []float64) {
-			eachNonzero(x, lo, hi, func(j int, v float64) { sums[j] += v })
-		})
-		for j := range mean {
-			mean[j] /= float64(rows)
+	left, mean := make([]bool, cols), make([]float64, cols)
+	if kind == "auto" {
+		if left = t.indicators(columns); !slices.Contains(left, false) {
+			return s, nil
 		}
-		s.Mean = mean
 	}
-	sums := sumColumns(x, 2*cols, func(lo, hi int, sums []float64) {
-		squares, seen := sums[:cols], sums[cols:]
-		eachNonzero(x, lo, hi, func(j int, v float64) { squares[j], seen[j] = squares[j]+(v-mean[j])*(v-mean[j]), seen[j]+1 })
+	for j := range mean {
+		// Centring fills the zeros in.
+		if !left[j] && (!sparse || kind == "auto" && t.mostlyFilled(j)) {
+			s.Mean, mean[j] = mean, t.sums[j]/t.rows
+		}
+	}
+	squares := sumColumns(x, 2*cols, func(lo, hi int, sums []float64) { // Their number decides the pieces, and so the rounding.
+		eachNonzero(x, lo, hi, func(j int, v float64) { sums[j] += (v - mean[j]) * (v - mean[j]) })
 	})
-	for j, seen := range sums[cols:] {
-		squares := sums[j] + (float64(rows)-seen)*mean[j]*mean[j]
-		s.Deviation = append(s.Deviation, cmp.Or(math.Sqrt(squares/float64(rows)), 1))
+	s.Deviation = slices.Repeat([]float64{1}, cols)
+	for j := range cols {
+		if !left[j] {
+			s.Deviation[j] = cmp.Or(math.Sqrt((squares[j]+(t.rows-t.filled[j])*mean[j]*mean[j])/t.rows), 1)
+		}
 	}
-	return s
+	return s, nil
+}
+
+// tally has the sum of each column, and how many of its elements are not 0, and are 1.
+type tally struct {
+	rows               float64
+	sums, filled, ones []float64
+}
+
+func newTally(x *dataset.Features) tally {
+	rows, cols := x.Dims()
+	counts := sumColumns(x, 2*cols, func(lo, hi int, counts []float64) {
+		eachNonzero(x, lo, hi, func(j int, v float64) {
+			if counts[j]++; v == 1 {
+				counts[cols+j]++
+			}
+		})
+	})
+	return tally{float64(rows), columnSums(x), counts[:cols], counts[cols:]}
+}
+
+func (t tally) mostlyFilled(j int) bool { return 2*t.filled[j] > t.rows }
+
+// isIndicator tells whether a column holds only 0 and 1, and is not all ones.
+func (t tally) isIndicator(j int) bool { return t.ones[j] == t.filled[j] && t.ones[j] < t.rows }
+
+// indicators marks the columns of an encoding that say yes or no, by their kind or their values.
+func (t tally) indicators(columns []column) []bool {
+	marks := make([]bool, len(t.sums))
+	for _, c := range columns {
+		for j := c.at; j < c.at+c.Width(); j++ {
+			marks[j] = c.Kind == dataset.Category || c.Kind == dataset.Boolean || c.Kind != dataset.Date && t.isIndicator(j)
+		}
+	}
+	return marks
+}
+
+// countsWords tells sparse counts or tf-idf from a table in which one-hot columns make the
+// zeros. There most of the other columns are filled, or a few of another size would
+// outweigh the rest in a row's sum.
+func (t tally) countsWords() bool {
+	var indicators, measures, others int
+	var sizes []float64
+	for j, filled := range t.filled {
+		switch {
+		case filled == 0:
+			continue
+		case t.isIndicator(j):
+			indicators++
+		case t.mostlyFilled(j):
+			measures++
+		default:
+			others++
+		}
+		sizes = append(sizes, t.sums[j]/filled)
+	}
+	slices.Sort(sizes)
+	var all, outsized float64
+	for j, sum := range t.sums {
+		if all += sum; sum > 20*sizes[(len(sizes)-1)/2]*t.filled[j] {
+			outsized += sum
+		}
+	}
+	return (indicators == 0 || measures == 0 || measures < others) && 4*outsized < all
+}
+
+// fitFills gives each number, boolean and date the value that its missing cells have, or
+// else its mean.
+func fitFills(columns []column, x *dataset.Features) {
+	if !slices.ContainsFunc(columns, column.isScalar) {
+		return
+	}
+	rows, _ := x.Dims()
+	sums, flags := columnSums(x), map[int]*float64{}
+	for k, c := range columns {
+		if c.isScalar() {
+			if columns[k].fill = new(sums[c.at] / float64(max(rows, 1))); c.Missing {
+				flags[c.flag()] = columns[k].fill
+			}
+		}
+	}
+	for i := 0; i < rows && len(flags) > 0; i++ {
+		last, value := -1, 0.0
+		eachNonzero(x, i, i+1, func(j int, v float64) {
+			if fill, ok := flags[j]; ok {
+				if *fill = 0; last == j-1 {
+					*fill = value
+				}
+				delete(flags, j)
+			}
+			last, value = j, v
+		})
+	}
+}
+
+func columnSums(x *dataset.Features) []float64 {
+	_, cols := x.Dims()
+	return sumColumns(x, cols, func(lo, hi int, sums []float64) {
+		eachNonzero(x, lo, hi, func(j int, v float64) { sums[j] += v })
+	})
 }
 
 // survey counts the values that are not 0, and tells whether any is negative, and

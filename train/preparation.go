@@ -1,0 +1,187 @@
+package train
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/learn"
+)
+
+// Preparation is what is done to a graph before a model sees it. It is fitted to the
+// training graph and kept in the checkpoint, so that every other graph is treated alike.
+// [Inspect] gives that of a run, and [FitPreparation] one for a model of your own, which
+// package encoding/json can store. It never changes, and goroutines may share it.
+type Preparation struct{ fitted preparation }
+
+// preparation is part of the checkpoint format.
+type preparation struct {
+	// Columns are the features, in the order in which the model takes them.
+	Columns []column `json:"columns"`
+	Scaling scaling  `json:"scaling"`
+	// Directed and Weighted are nil where a checkpoint of version 1 does not tell.
+	Directed *bool `json:"directed,omitempty"`
+	Weighted *bool `json:"weighted,omitempty"`
+	// WeightUnit divides the weights of the edges.
+	WeightUnit float64 `json:"weight_unit"`
+}
+
+// FitPreparation fits a preparation to all the nodes of g, which needs no labels.
+// The scaling is one that [Settings.Scaling] takes.
+func FitPreparation(g *dataset.Graph, scaling string) (*Preparation, error) {
+	const call = "train.FitPreparation"
+	if choices := learn.Choices["scaling"]; !slices.Contains(choices, scaling) {
+		return nil, errs.In(call, errs.Argument("scaling is %q, which is not one of %q", scaling, choices))
+	}
+	if _, err := checkGraph(g); err != nil {
+		return nil, errs.In(call, err)
+	}
+	p, err := fitPreparation(g, scaling)
+	if err != nil {
+		return nil, errs.In(call, err)
+	}
+	return &Preparation{p}, nil
+}
+
+func fitPreparation(g *dataset.Graph, kind string) (p preparation, err error) {
+	p = preparation{Columns: columnsOf(g.Features), Directed: new(isDirected(g)), Weighted: new(isWeighted(g.Adjacency)), WeightUnit: meanWeight(g.Adjacency)}
+	fitFills(p.Columns, g.Features)
+	p.Scaling, err = fitScaling(kind, g.Features, p.Columns)
+	return p, err
+}
+
+// LoadOptions returns the options with which to load a graph for prediction.
+func (p *Preparation) LoadOptions() dataset.Options {
+	options := dataset.Options{Directed: p.fitted.directed(), Columns: []dataset.Column{}, NoLabels: true}
+	for _, c := range p.Columns() {
+		options.Columns = append(options.Columns, c.Column)
+	}
+	return options
+}
+
+// Check returns the error that [Preparation.Apply] would, or else sentences for the user on
+// the columns that are left out, and the cells that count as missing.
+//
+// Columns are matched by name, in any order, whatever their case and padding. One that g
+// lacks, or has as another kind, is an error. Columns without names go by position, if their
+// counts agree. A category that training never saw counts as missing, unless it is another
+// spelling of a known one, which is an error. So is a column with no known value, and a graph
+// that differs from training in having directions or weights.
+func (p *Preparation) Check(g *dataset.Graph) (notes []string, err error) {
+	a, err := p.fitted.check(g)
+	return a.notes, errs.In("Preparation.Check", err)
+}
+
+// Apply returns g as a model takes it: with the columns of training in their order, filled and
+// scaled, and the weights divided by [Preparation.WeightUnit]. Those of [Preparation.Check] are
+// added to its Notes. It does not change g, and shares with it all that stays the same.
+//
+// Sparse features stay sparse, unless most columns are centred. Mapped features that need
+// scaling are copied into memory here, which [ClassifyNodes] and [PredictNodes] avoid in batches.
+func (p *Preparation) Apply(g *dataset.Graph) (*dataset.Graph, error) {
+	prepared, err := p.fitted.apply(g)
+	if err != nil {
+		return nil, errs.In("Preparation.Apply", err)
+	}
+	return prepared, nil
+}
+
+// WeightUnit returns the number that divides the weights of the edges. It is their mean
+// absolute value in training, so a model learns the same from weights of any scale.
+func (p *Preparation) WeightUnit() float64 { return p.fitted.WeightUnit }
+
+// PreparedColumn is a feature, and what a [Preparation] does to it.
+type PreparedColumn struct {
+	dataset.Column
+	// Fill takes the place of a missing number, boolean or date, before scaling. It is NaN
+	// for other kinds, and where a checkpoint of version 1 has none.
+	Fill float64
+	// ByRows tells that each node's features are divided by the sum of their absolute values.
+	ByRows bool
+	// Mean is taken from each column of the encoding, which is then divided by its
+	// Deviation. Either is nil if it would change nothing.
+	Mean, Deviation []float64
+}
+
+// Columns returns the features in the order in which the model takes them.
+func (p *Preparation) Columns() []PreparedColumn {
+	var columns []PreparedColumn
+	s := p.fitted.Scaling
+	for _, c := range p.fitted.Columns {
+		part := func(all []float64, neutral float64) []float64 {
+			if all == nil || !slices.ContainsFunc(all[c.at:][:c.Width()], func(v float64) bool { return v != neutral }) {
+				return nil
+			}
+			return slices.Clone(all[c.at:][:c.Width()])
+		}
+		c.Categories = slices.Clone(c.Categories)
+		columns = append(columns, PreparedColumn{c.Column, *cmp.Or(c.fill, new(math.NaN())), s.Rows, part(s.Mean, 0), part(s.Deviation, 1)})
+	}
+	return columns
+}
+
+// MarshalJSON implements [json.Marshaler], in the form that a checkpoint has.
+func (p *Preparation) MarshalJSON() ([]byte, error) { return json.Marshal(p.fitted) }
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (p *Preparation) UnmarshalJSON(text []byte) error {
+	var read preparation
+	if err := json.Unmarshal(text, &read); err != nil {
+		return errs.Argument("the preparation is malformed: %v", err)
+	}
+	if !read.settle() {
+		return errs.Argument("the preparation's columns, scaling or unit have the wrong size")
+	}
+	p.fitted = read
+	return nil
+}
+
+// settle places the columns of a preparation that was read, and tells whether it is sound.
+func (p *preparation) settle() bool {
+	features := place(p.Columns)
+	return features >= 0 && p.Scaling.fits(features) && p.WeightUnit > 0
+}
+
+func (p preparation) directed() bool { return p.Directed != nil && *p.Directed }
+
+// check returns how g's features become those of training.
+func (p preparation) check(g *dataset.Graph) (arrangement, error) {
+	if p.WeightUnit == 0 {
+		return arrangement{}, errs.Argument("the preparation was never fitted")
+	}
+	if _, err := checkGraph(g); err != nil {
+		return arrangement{}, err
+	}
+	if err := p.checkEdges(g); err != nil {
+		return arrangement{}, err
+	}
+	return p.arrangementOf(g.Features)
+}
+
+// match returns g with the columns of training. Nothing is scaled yet, since features
+// that are drawn in batches are scaled as they are fetched.
+func (p preparation) match(g *dataset.Graph) (*dataset.Graph, error) {
+	a, err := p.check(g)
+	if err != nil {
+		return nil, err
+	}
+	matched := *g
+	matched.Notes = slices.Concat(g.Notes, a.notes)
+	matched.Features, err = a.apply(g.Features)
+	return &matched, err
+}
+
+func (p preparation) apply(g *dataset.Graph) (*dataset.Graph, error) {
+	g, err := p.match(g)
+	if err != nil {
+		return nil, err
+	}
+	if g.Adjacency, err = p.weigh(g.Adjacency); err != nil {
+		return nil, err
+	}
+	g.Features, err = p.Scaling.apply(g.Features)
+	return g, err
+}

@@ -1,0 +1,66 @@
+package train
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// migrate returns the preparation that a checkpoint of version 1 stands for. That has
+// numbers for features, and weights as they are. Only the command noted the direction.
+func migrate(run []byte, features int, metadata map[string]string) (p preparation, err error) {
+	var old struct {
+		Scaling scaling  `json:"scaling"`
+		Columns []string `json:"columns"`
+	}
+	err = json.Unmarshal(run, &old)
+	p = preparation{Columns: numberColumns(old.Columns, max(features, 0)), Scaling: old.Scaling, WeightUnit: 1}
+	if directed, unknown := strconv.ParseBool(metadata["directed"]); unknown == nil {
+		p.Directed = &directed
+	}
+	return p, err
+}
+
+// beganInVersion1 stays true when such a run is resumed and saved again.
+func (d *description) beganInVersion1() bool { return d.Preparation.Weighted == nil }
+
+// The release that wrote version 1 took the first of these columns of the edges for the weight,
+// and also a lone further column of numbers, unless it was one of the second.
+var (
+	wasWeight   = regexp.MustCompile(`^(weights|edgeweight|w|value)$`)
+	neverWeight = regexp.MustCompile(`^(|unnamed\d*|id|edgeid|index|key|label|class|type|kind|ts|time|timestamp|date|year)$`)
+	punctuation = regexp.MustCompile(`[ _:.-]`)
+)
+
+// checkFormerWeight refuses a graph with a column that such a run may have had as its weights.
+func (d *description) checkFormerWeight(g *dataset.Graph) error {
+	if _, _, weights := g.Adjacency.Raw(); !d.beganInVersion1() || weights != nil {
+		return nil
+	}
+	further := slices.DeleteFunc(slices.Clone(g.Columns), func(c dataset.Column) bool { return c.Role != dataset.EdgeFeature })
+	for _, c := range further {
+		name := punctuation.ReplaceAllString(plain(c.Name), "")
+		if c.Kind != dataset.Category && (wasWeight.MatchString(name) || len(further) == 1 && !neverWeight.MatchString(name)) && digestEdges(g).String() != d.Graph {
+			return errs.Argument("the release that began this run may have taken the column %[1]s of the edges for their weight, and it is now a feature: "+
+				"give the edges `weight: %[1]s` in graph.yaml if the model was trained with it, and else `ignore: [%[1]s]`", shown(c.Name))
+		}
+	}
+	return nil
+}
+
+// inOtherForm returns g with dense features for sparse ones, or the reverse. Columns that
+// version 1 left unread can decide the form in which a folder's features are loaded.
+func inOtherForm(g *dataset.Graph) (_ *dataset.Graph, err error) {
+	_, width := g.Features.Dims()
+	moves := make([]move, width)
+	for j := range moves {
+		moves[j].to = j
+	}
+	other := *g
+	other.Features, err = rebuild(g.Features, width, g.Features.Sparse == nil, moves)
+	return &other, err
+}
