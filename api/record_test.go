@@ -66,6 +66,8 @@ func TestTheCommandIsAsRecorded(t *testing.T) {
 		"train":     {"cmd/edgewise", "trainReport"},
 		"info":      {"cmd/edgewise", "machineReport"},
 		"info FILE": {"cmd/edgewise", "fileReport"},
+		"info DIR":  {"cmd/edgewise", "folderReport"},
+		"predict":   {"cmd/edgewise", "predictReport"},
 		"bench":     {"bench/internal/result", "Line"},
 	} {
 		present = append(present, jsonFields("edgewise "+call+", json ", must(load())[report[0]].Scope().Lookup(report[1]).Type())...)

@@ -62,3 +62,30 @@ func TestAModelLoadsTheBestEpochOfARun(t *testing.T) {
 		}
 	})
 }
+
+func TestARunReplacesNoFileOfTheUsers(t *testing.T) {
+	onCPU(t, func(c *gputest.Case) {
+		for _, resume := range []bool{false, true} {
+			options := train.Options{Dir: c.TempDir(), Resume: resume}
+			if resume {
+				options.Dir = saved(c, ring(), small("gcn", 2))
+			}
+			path := filepath.Join(options.Dir, "metrics.csv")
+			own, _ := os.ReadFile(path)
+			for _, text := range []string{"", "epoch,loss\n", string(own) + "my note\n"} {
+				c.Must(os.WriteFile(path, []byte(text), 0o600))
+				result, err := try(c.Context(), c.H, ring(), small("gcn", 3), options)
+				if wantError(c, err, handle.ErrArgument, path+" is not a file of this run"); len(result.Epochs) > 0 || string(must(os.ReadFile(path))) != text {
+					c.Errorf("it trains %d epochs, or replaces %q", len(result.Epochs), text)
+				}
+			}
+			options.Force = true
+			classify(c, ring(), small("gcn", 3), options)
+
+			// A run that was killed between its two files leaves the table behind.
+			lines := strings.SplitAfter(files(options.Dir)[1], "\n")
+			c.Must(os.WriteFile(path, []byte(lines[0]+lines[1]), 0o600))
+			classify(c, ring(), small("gcn", 4), train.Options{Dir: options.Dir, Resume: true})
+		}
+	})
+}

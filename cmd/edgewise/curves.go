@@ -1,9 +1,17 @@
 package main
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
 	"image/color"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -12,13 +20,67 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 
 	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/job"
 	"github.com/edgewise-go/edgewise/train"
 )
 
 const curvesFile = "curves.png"
 
-// writeCurves draws the loss and the accuracies of the epochs, side by side.
+// checkCurves refuses, for all ranks, a run whose picture would replace a file of the user's.
+func checkCurves(options train.Options) error {
+	if options.Dir == "" {
+		return nil
+	}
+	_, err := (*job.Group)(options.Group).Lead("looking for the picture", func() ([]byte, error) { return nil, checkPicture(options) })
+	return err
+}
+
+func checkPicture(options train.Options) error {
+	path := filepath.Join(options.Dir, curvesFile)
+	if _, err := os.Stat(path); err != nil || options.Force {
+		return nil //nolint:nilerr // Saving reports what is wrong with the folder.
+	}
+	old, _ := os.ReadFile(path) // What cannot be read is not ours.
+	if start := len(old) - signatureBytes - len(imageEnd); start > 0 && bytes.Equal(old, signed(old[:start])) {
+		return nil
+	}
+	// The pictures beside checkpoints of version 1 have no signature.
+	if saved, err := train.Inspect(options.Dir); err == nil && len(saved.Epochs) > 0 {
+		if own, err := drawCurves(saved.Epochs); err == nil && bytes.Equal(old, own) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s is not a picture that train drew: move it, choose another folder, or replace it with -force", path)
+}
+
+// A picture is signed by a PNG chunk of text before its last one. That holds a digest of all
+// before it, so a picture that the user has edited is theirs.
+const (
+	signatureStart = "tEXtedgewise\x00"
+	signatureBytes = 4 + len(signatureStart) + 2*sha256.Size + 4
+	imageEnd       = "\x00\x00\x00\x00IEND\xae\x42\x60\x82"
+)
+
+// signed completes a picture that lacks its end.
+func signed(picture []byte) []byte {
+	chunk := fmt.Appendf(nil, "%s%x", signatureStart, sha256.Sum256(picture))
+	length, sum := binary.BigEndian.AppendUint32(nil, uint32(len(chunk)-4)), binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(chunk))
+	return slices.Concat(picture, length, chunk, sum, []byte(imageEnd))
+}
+
 func writeCurves(path string, epochs []train.Epoch) error {
+	picture, err := drawCurves(epochs)
+	if err != nil {
+		return err
+	}
+	return fileio.WriteFile(path, func(w io.Writer) error {
+		_, err := w.Write(signed(bytes.TrimSuffix(picture, []byte(imageEnd))))
+		return err
+	})
+}
+
+// drawCurves returns a PNG of the loss and the accuracies of the epochs, side by side.
+func drawCurves(epochs []train.Epoch) ([]byte, error) {
 	loss, accuracy := plot.New(), plot.New()
 	loss.Title.Text, accuracy.Title.Text = "Loss", "Accuracy"
 	loss.Legend.Top = true
@@ -42,7 +104,7 @@ func writeCurves(path string, epochs []train.Epoch) error {
 		}
 		line, err := plotter.NewLine(points)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		line.Color = curve.color
 		curve.panel.Add(line)
@@ -61,8 +123,7 @@ func writeCurves(path string, epochs []train.Epoch) error {
 	for i, canvas := range plot.Align([][]*plot.Plot{panels}, tiles, draw.New(image))[0] {
 		panels[i].Draw(canvas)
 	}
-	return fileio.WriteFile(path, func(w io.Writer) error {
-		_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(w)
-		return err
-	})
+	var picture bytes.Buffer
+	_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(&picture)
+	return picture.Bytes(), err
 }

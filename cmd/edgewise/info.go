@@ -17,12 +17,22 @@ import (
 func runInfo(_ context.Context, c *cli.Call) error {
 	asJSON := c.JSONFlag()
 	picture := pictureFlags(c)
+	asYAML := c.Flags.Bool("yaml", false, "print the graph.yaml that says how a data folder is read")
+	write := c.Flags.Bool("write", false, "write that graph.yaml into the folder")
 	files, err := c.Parse(0, 1)
 	if err != nil {
 		return err
 	}
 	var report interface{ print(c *cli.Call) }
-	switch {
+	switch folder := len(files) > 0 && isFolder(files[0]); {
+	case (*asYAML || *write) && (!folder || *asJSON || *asYAML && *write):
+		return cli.Usagef("-yaml and -write each need a data folder, and go with neither the other nor -json")
+	case folder && picture.path != "":
+		return cli.Usagef("-png needs a FILE to draw, and %s is a folder", files[0])
+	case *asYAML || *write:
+		return showDescription(c, files[0], *write, *picture.force)
+	case folder:
+		report, err = describeFolder(files[0])
 	case len(files) > 0:
 		report, err = describeFile(files[0], picture)
 	case picture.path != "":

@@ -3,13 +3,14 @@ package main
 import (
 	"context"
 	"encoding/csv"
-	"regexp"
 	"strconv"
-	"strings"
 
+	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/rawjson"
+	"github.com/edgewise-go/edgewise/internal/table"
 	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/train"
 )
@@ -21,7 +22,7 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	var options train.PredictOptions
 	var memory int64
 	memoryFlags(c.Flags, &memory, &options.Place)
-	device := c.DeviceFlag()
+	device, asJSON := c.DeviceFlag(), c.JSONFlag()
 	if _, err := c.Parse(0, 0); err != nil {
 		return err
 	}
@@ -40,17 +41,14 @@ func runPredict(_ context.Context, c *cli.Call) error {
 		return err
 	}
 	defer h.Close()
-	data.directed, data.seed = saved.Metadata[directedKey] == "true", saved.Settings.Seed
-	data.mapped = saved.Settings.Fanout != "" || options.Place == sample.Host
+	data.preparation, data.Options = saved.Preparation, saved.Preparation.LoadOptions()
+	data.MapFeatures = saved.Settings.Fanout != "" || options.Place == sample.Host
 	graph, graphs, err := data.load(c, saved.Settings.Model)
 	if err != nil {
 		return err
 	}
-	// The ids are those of the files: nodes without names count from 0, and graphs from 1.
-	unit, first := "node", 0
 	var predictions []train.Prediction
 	if graphs != nil {
-		unit, first = "graph", 1
 		predictions, err = train.PredictGraphs(h, *dir, graphs, options)
 	} else {
 		defer graph.Close()
@@ -59,26 +57,47 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	if err != nil {
 		return err
 	}
+	report := reportPredictions(predictions, graph)
+	if *asJSON {
+		return c.PrintJSON(report)
+	}
+	unit := "node"
+	if graphs != nil {
+		unit = "graph"
+	}
 	w := csv.NewWriter(c.Stdout)
 	_ = w.Write([]string{unit, "label", "probability"}) // Error reports a failure.
-	for i, p := range predictions {
-		id := strconv.Itoa(first + i)
-		if graph != nil && graph.NodeNames != nil {
-			id = asText(graph.NodeNames[i])
-		}
-		_ = w.Write([]string{id, asText(p.Label), strconv.FormatFloat(p.Probability, 'f', 6, 64)})
+	for _, p := range report.Predictions {
+		_ = w.Write([]string{table.AsText(string(p.Node + p.Graph)), table.AsText(string(p.Label)), strconv.FormatFloat(p.Probability, 'f', 6, 64)})
 	}
 	w.Flush()
 	return w.Error()
 }
 
-var negativeNumber = regexp.MustCompile(`^-[1-9][0-9]{0,14}$`)
+type predictReport struct {
+	Predictions []predictionReport `json:"predictions"`
+}
 
-// asText puts an apostrophe before a name that a spreadsheet would run as a formula.
-// A short number such as −1 is none, and shows there as it is written.
-func asText(name string) string {
-	if start := strings.TrimLeft(name, " "); strings.IndexAny(start, "=+-@\t\r\n") == 0 && !negativeNumber.MatchString(start) {
-		return "'" + name
+type predictionReport struct {
+	Node        rawjson.String `json:"node,omitempty"`
+	Graph       rawjson.String `json:"graph,omitempty"`
+	Label       rawjson.String `json:"label"`
+	Probability float64        `json:"probability"`
+}
+
+// reportPredictions gives them the ids of the files: nodes without names count from 0, and
+// graphs, for which g is nil, from 1.
+func reportPredictions(predictions []train.Prediction, g *dataset.Graph) predictReport {
+	reports := make([]predictionReport, len(predictions))
+	for i, p := range predictions {
+		switch reports[i] = (predictionReport{Label: rawjson.String(p.Label), Probability: p.Probability}); {
+		case g == nil:
+			reports[i].Graph = rawjson.String(strconv.Itoa(i + 1))
+		case g.NodeNames == nil:
+			reports[i].Node = rawjson.String(strconv.Itoa(i))
+		default:
+			reports[i].Node = rawjson.String(g.NodeNames[i])
+		}
 	}
-	return name
+	return predictReport{reports}
 }

@@ -3,17 +3,22 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/train"
 )
 
 // source is where a command's data comes from: a folder, or without one a generator.
 type source struct {
-	dir      string
-	directed bool
-	seed     uint64 // of a split that the files lack
-	mapped   bool   // whether features may stay in their file, until they are closed
+	dir string
+	dataset.Options
+	// preparation is that of the checkpoint that the data is for, if there is one.
+	preparation *train.Preparation
 }
 
 // generatedSeed does not follow -seed, so that runs compare.
@@ -27,35 +32,84 @@ func (s source) load(c *cli.Call, model string) (g *dataset.Graph, graphs *datas
 			return nil, nil, err
 		}
 	}
-	options := dataset.Options{Directed: s.directed, SplitSeed: s.seed, MapFeatures: s.mapped}
 	switch gin := model == "gin"; {
 	case s.dir == "" && gin:
 		graphs, err = dataset.GenerateCollection(generatedSeed)
 	case s.dir == "":
 		g, err = dataset.Generate(generatedSeed)
 	case layout == dataset.TU && gin:
-		graphs, err = dataset.LoadCollection(s.dir, options)
+		graphs, err = dataset.LoadCollection(s.dir, s.Options)
 	case layout == dataset.TU:
 		err = fmt.Errorf("%s holds many graphs in the TU layout, which the model gin classifies, and %s does not", s.dir, model)
 	case gin:
 		err = fmt.Errorf("%s holds one graph, and gin classifies many, in the TU layout", s.dir)
 	default:
-		g, err = dataset.Load(s.dir, options)
+		g, err = dataset.Load(s.dir, s.Options)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	name := cmp.Or(s.dir, "generated")
+	name, notes := cmp.Or(s.dir, "generated"), []string(nil)
 	if graphs != nil {
-		c.Logf("graphs: %s: %d graphs, %d nodes, %d directed edges, %d classes",
-			name, graphs.Graphs(), len(graphs.GraphOf), graphs.Adjacency.Entries(), graphs.Classes)
-		return nil, graphs, nil
+		c.Logf("graphs: %s: %s", name, sizesOfCollection(graphs).sizes())
+		notes = notesOf(asGraph(graphs))
+	} else {
+		c.Logf("graph: %s: %s", name, sizesOf(g).sizes())
+		for _, file := range runs(g.Columns, func(c dataset.Column) string { return c.File }) {
+			c.Logf("  %s: %s", printable(file[0].File), summarize(file))
+		}
+		if notes = notesOf(g); s.preparation != nil {
+			more, _ := s.preparation.Check(g) // The call that takes the graph refuses it.
+			notes = append(notes, more...)
+		}
 	}
-	for _, note := range g.Notes {
-		c.Logf("note: %s", note)
+	for _, note := range notes {
+		c.Logf("note: %s", printable(note))
 	}
-	_, features := g.Features.Dims()
-	c.Logf("graph: %s: %d nodes (%d train, %d val, %d test), %d directed edges, %d features, %d classes",
-		name, g.Nodes(), len(g.Train), len(g.Val), len(g.Test), g.Adjacency.Entries(), features, g.Classes)
-	return g, nil, nil
+	return g, graphs, nil
+}
+
+// summarize names the first columns of each role in a file.
+func summarize(file []dataset.Column) string {
+	const most = 4
+	var roles []dataset.Role
+	names := map[dataset.Role][]string{}
+	for _, c := range file {
+		if names[c.Role] == nil {
+			roles = append(roles, c.Role)
+		}
+		name := nameOf(c.Name)
+		switch {
+		case c.Kind == dataset.Matrix:
+			name += fmt.Sprintf(" (%d columns)", c.Size)
+		case c.Kind != "":
+			name += fmt.Sprintf(" (%s)", c.Kind)
+		}
+		names[c.Role] = append(names[c.Role], name)
+	}
+	var parts []string
+	for _, role := range roles {
+		part := string(role) + " = " + strings.Join(names[role][:min(len(names[role]), most)], ", ")
+		if more := len(names[role]) - most; more > 0 {
+			part += fmt.Sprintf(" and %d more", more)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// printable quotes text from a file unless a terminal would show it as it is.
+func printable(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+// nameOf quotes the name of a column unless it is one short and printable word.
+func nameOf(name string) string {
+	if quoted := fileio.Quote(name); name == "" || quoted != `"`+name+`"` || strings.ContainsAny(name, " ,;") {
+		return quoted
+	}
+	return name
 }

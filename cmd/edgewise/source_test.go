@@ -41,17 +41,21 @@ func TestOwnFolderKeepsItsNamesAndItsSplit(t *testing.T) {
 	}
 }
 
-func TestFeaturesKeepTheirOrder(t *testing.T) {
+func TestFeaturesAreMatchedByName(t *testing.T) {
 	t.Chdir(t.TempDir())
-	features := func(header string) {
-		writeFiles(t, map[string]string{"edges.txt": "0 1\n", "labels.txt": "0 0\n1 1\n", "features.csv": header + "\n0,1,5\n1,2,7\n"})
+	features := func(text string) {
+		writeFiles(t, map[string]string{"edges.txt": "0 1\n", "labels.txt": "0 0\n1 1\n", "features.csv": text})
 	}
-	features("id,age,posts")
-	succeed(t, "train -device cpu -epochs 1 -data . -out run")
-	features("id,years,POSTS")
-	succeed(t, "predict -device cpu -data . -checkpoint run")
-	features("id,posts,age")
-	wantFailure(t, "predict -device cpu -data . -checkpoint run", `"posts" is feature 1, and in training it was feature 2`)
+	const predict = "predict -device cpu -data . -checkpoint run"
+	features("id,age,posts\n0,1,5\n1,2,9\n")
+	succeed(t, "train -device cpu -model sage -epochs 1 -data . -out run")
+	want := succeed(t, predict)
+	features("id,POSTS,shoe,age\n0,5,40,1\n1,9,44,2\n")
+	if _, got, said := edgewise(t.Context(), strings.Fields(predict)...); got != want || !strings.Contains(said, `not trained on them: "shoe"`) {
+		t.Errorf("got %q and %q, want %q", got, said, want)
+	}
+	features("id,years,posts\n0,1,5\n1,2,9\n")
+	wantFailure(t, predict, `trained on: "age"; it has others: "years"`)
 }
 
 func writeFiles(t *testing.T, files map[string]string) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/edgewise-go/edgewise/dist"
@@ -32,27 +31,23 @@ type trainReport struct {
 	EpochMS      cli.Float `json:"epoch_ms"`
 }
 
-// directedKey is where a checkpoint's metadata keeps -directed, so that later calls
-// read their edges in the same way.
-const directedKey = "directed"
-
 func runTrain(ctx context.Context, c *cli.Call) error {
 	var options train.Options
 	var data source
 	settingFlags(c.Flags, new(train.Settings))
 	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, a set of Planetoid or OGB, or for gin one in the TU layout (default generated data)")
-	c.Flags.BoolVar(&data.directed, "directed", false, "send messages along an edge of -data only from its source to its target (not for rgcn and gin)")
+	c.Flags.BoolVar(&data.Directed, "directed", false, "send messages along an edge of -data only from its source to its target (not for rgcn and gin)")
 	c.Flags.StringVar(&options.Dir, "out", "", "a `folder` for the checkpoint, metrics.csv and "+curvesFile)
 	c.Flags.BoolVar(&options.Resume, "resume", false, "go on from the checkpoint in -out, whose settings are then the defaults")
 	c.Flags.DurationVar(&options.SaveEvery, "save-every", 0, "the `time` between checkpoints (default 10s, or more if saving is slow)")
 	var memory int64
 	memoryFlags(c.Flags, &memory, &options.Place)
-	device, asJSON := c.DeviceFlag(), c.JSONFlag()
+	device, asJSON, force := c.DeviceFlag(), c.JSONFlag(), c.ForceFlag()
 	if _, err := c.Parse(0, 0); err != nil {
 		return err
 	}
 	return onEachRank(c, func(g *dist.Group) error {
-		options.Group = g
+		options.Group, options.Force = g, bool(*force)
 		return trainAndReport(ctx, c, handle.Options{Device: *device, MemoryLimit: memory}, *asJSON, data, options)
 	})
 }
@@ -62,8 +57,9 @@ func trainAndReport(ctx context.Context, c *cli.Call, device handle.Options, asJ
 	if err != nil {
 		return err
 	}
-	options.Metadata = map[string]string{directedKey: strconv.FormatBool(data.directed)}
-
+	if err := checkCurves(options); err != nil {
+		return err
+	}
 	h, err := openRankDevice(c, options.Group, device)
 	if err != nil {
 		return err
@@ -102,6 +98,8 @@ func settle(given map[string]string, options train.Options, data *source) (train
 		return base, cli.Usagef("unknown model %q: the models are %s", given["model"], strings.Join(train.Models(), ", "))
 	case options.Dir == "" && (options.Resume || has("save-every")):
 		return base, cli.Usagef("-resume and -save-every need -out")
+	case options.Dir == "" && options.Force:
+		return base, cli.Usagef("-force needs -out")
 	case has("save-every") && options.SaveEvery <= 0:
 		return base, cli.Usagef("-save-every is %v, and must be above 0", options.SaveEvery)
 	case options.Resume:
@@ -112,8 +110,9 @@ func settle(given map[string]string, options train.Options, data *source) (train
 		if !has("model") || base.Model == saved.Settings.Model {
 			base = saved.Settings
 		}
-		if !has("directed") {
-			data.directed = saved.Metadata[directedKey] == "true"
+		trained := saved.Preparation.LoadOptions()
+		if data.preparation, data.Columns = saved.Preparation, trained.Columns; !has("directed") {
+			data.Directed = trained.Directed
 		}
 	}
 	if has("directed") && (data.dir == "" || base.Model == "rgcn" || base.Model == "gin") {
@@ -135,7 +134,7 @@ func openDevice(c *cli.Call, options handle.Options) (*handle.Handle, error) {
 }
 
 func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data source, s train.Settings, options train.Options) (train.Result, error) {
-	data.seed, data.mapped = s.Seed, s.Fanout != ""
+	data.SplitSeed, data.MapFeatures = s.Seed, s.Fanout != ""
 	graph, graphs, err := data.load(c, s.Model)
 	if err != nil {
 		return train.Result{}, err

@@ -221,3 +221,29 @@ func TestABatchOfAnySizeTrains(t *testing.T) {
 		}
 	})
 }
+
+func TestOutReplacesNoFileOfTheUsers(t *testing.T) {
+	inFolder(t)
+	const call = "train -device cpu -data tiny -out run -epochs 2"
+	must(0, os.Mkdir("run", 0o755))
+	for _, flags := range []string{"", " -resume"} {
+		for _, name := range []string{"run/metrics.csv", "run/" + curvesFile} {
+			own, _ := os.ReadFile(name)
+			mine := strings.Replace(string(own), "e", "E", 1) + strings.Repeat("mine\n", 1-min(len(own), 1))
+			writeFiles(t, map[string]string{name: mine})
+			if code, _, stderr := edgewise(t.Context(), strings.Fields(call+flags)...); code != 1 || !strings.Contains(stderr, filepath.FromSlash(name)) ||
+				!strings.Contains(stderr, "-force") || strings.Contains(stderr, "\nepoch") || content(name) != mine {
+				t.Errorf("with the user's %s%s it exits with %d: %s", name, flags, code, stderr)
+			}
+			if succeed(t, call+flags+" -force"); content(name) == mine {
+				t.Errorf("-force leaves %s", name)
+			}
+			if flags == "" && name == "run/metrics.csv" {
+				must(0, errors.Join(os.RemoveAll("run"), os.Mkdir("run", 0o755)))
+			}
+		}
+	}
+	// A picture from version 1 has no signature.
+	writeFiles(t, map[string]string{"run/" + curvesFile: string(must(drawCurves(must(train.Inspect("run")).Epochs)))})
+	succeed(t, call+" -resume")
+}

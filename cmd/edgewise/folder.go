@@ -1,0 +1,260 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/rawjson"
+	"github.com/edgewise-go/edgewise/train"
+)
+
+// folderReport is a folder as train reads it, with the default scaling.
+type folderReport struct {
+	Graphs     int             `json:"graphs,omitempty"`
+	Nodes      int             `json:"nodes"`
+	Edges      int             `json:"edges"`
+	Features   int             `json:"features"`
+	Classes    int             `json:"classes"`
+	Train      int             `json:"train"`
+	Val        int             `json:"val"`
+	Test       int             `json:"test"`
+	WeightUnit float64         `json:"weight_unit"`
+	Columns    []columnReport  `json:"columns"`
+	Notes      rawjson.Strings `json:"notes"`
+}
+
+type columnReport struct {
+	File       rawjson.String  `json:"file"`
+	Name       rawjson.String  `json:"name"`
+	Role       dataset.Role    `json:"role"`
+	Kind       dataset.Kind    `json:"kind,omitempty"`
+	Categories rawjson.Strings `json:"categories,omitempty"`
+	Size       int             `json:"size,omitempty"`
+	Missing    bool            `json:"missing,omitempty"`
+	Scaling    string          `json:"scaling,omitempty"`
+}
+
+func sizesOf(g *dataset.Graph) folderReport {
+	_, features := g.Features.Dims()
+	return folderReport{Nodes: g.Nodes(), Edges: g.Adjacency.Entries(), Features: features, Classes: g.Classes, Train: len(g.Train), Val: len(g.Val), Test: len(g.Test)}
+}
+
+func sizesOfCollection(c *dataset.Collection) folderReport {
+	features := cmp.Or(c.Features, new(dataset.Dense)).Cols
+	return folderReport{Graphs: c.Graphs(), Nodes: len(c.GraphOf), Edges: c.Adjacency.Entries(), Features: features, Classes: c.Classes}
+}
+
+func (r folderReport) sizes() string {
+	text := fmt.Sprintf("%d nodes", r.Nodes)
+	if r.Graphs > 0 {
+		text = fmt.Sprintf("%d graphs, %s", r.Graphs, text)
+	}
+	if r.Train+r.Val+r.Test > 0 {
+		text += fmt.Sprintf(" (%d train, %d val, %d test)", r.Train, r.Val, r.Test)
+	}
+	if text += fmt.Sprintf(", %d directed edges, %d features", r.Edges, r.Features); r.Classes > 0 {
+		text += fmt.Sprintf(", %d classes", r.Classes)
+	}
+	return text
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func describeFolder(dir string) (r folderReport, err error) {
+	layout, err := dataset.Detect(dir)
+	if err != nil {
+		return r, err
+	}
+	var g *dataset.Graph
+	if layout == dataset.TU {
+		c, err := dataset.LoadCollection(dir, dataset.Options{})
+		if err != nil {
+			return r, err
+		}
+		r, g = sizesOfCollection(c), asGraph(c)
+	} else {
+		if g, err = dataset.Load(dir, asTrainLoads); err != nil {
+			return r, err
+		}
+		defer g.Close()
+		if r = sizesOf(g); g.RandomSplit {
+			g.Notes = append(g.Notes, "the files have no split, so train draws one from its -seed")
+		}
+	}
+	p, err := train.FitPreparation(g, "auto")
+	if err != nil {
+		return r, err
+	}
+	r.WeightUnit, r.Columns, r.Notes = p.WeightUnit(), reportColumns(g, p), notesOf(g)
+	return r, nil
+}
+
+var asTrainLoads = dataset.Options{SplitSeed: 1, MapFeatures: true}
+
+// asGraph returns what a preparation is fitted to in a collection, with names for its columns.
+func asGraph(c *dataset.Collection) *dataset.Graph {
+	g := &dataset.Graph{Adjacency: c.Adjacency}
+	if c.EdgeFeatures != nil {
+		g.EdgeFeatures = &dataset.Features{Dense: c.EdgeFeatures}
+	}
+	if c.Features == nil {
+		return g
+	}
+	var columns []dataset.Column
+	for name, size := range []int{c.Features.Cols - len(c.NodeLabelNames), len(c.NodeLabelNames)} {
+		if size > 0 {
+			columns = append(columns, dataset.Column{Name: []string{"attributes", "kinds"}[name], Role: dataset.Feature, Kind: dataset.Matrix, Size: size})
+		}
+	}
+	g.Features = &dataset.Features{Dense: c.Features, Columns: columns}
+	return g
+}
+
+func notesOf(g *dataset.Graph) []string {
+	if g.EdgeFeatures == nil {
+		return g.Notes
+	}
+	return append(slices.Clone(g.Notes), "the models of train do not use the features of the edges")
+}
+
+// reportColumns gives a published set, whose files list no columns, those of its features.
+func reportColumns(g *dataset.Graph, p *train.Preparation) []columnReport {
+	key := func(c dataset.Column) [2]string {
+		if c.Kind == dataset.Matrix { // A matrix alone does not know its file.
+			c.File = ""
+		}
+		return [2]string{c.File, c.Name}
+	}
+	columns, scalings := g.Columns, map[[2]string]string{}
+	for _, c := range p.Columns() {
+		if scalings[key(c.Column)] = scalingOf(c); g.Columns == nil {
+			columns = append(columns, c.Column)
+		}
+	}
+	reports := make([]columnReport, len(columns))
+	for k, c := range columns {
+		reports[k] = columnReport{rawjson.String(c.File), rawjson.String(c.Name), c.Role, c.Kind, c.Categories, c.Size, c.Missing, ""}
+		switch {
+		case c.Role == dataset.Feature:
+			reports[k].Scaling = scalings[key(c)]
+		case c.Role == dataset.Weight && p.WeightUnit() != 1:
+			reports[k].Scaling = fmt.Sprintf("divided by %.6g", p.WeightUnit())
+		}
+	}
+	return reports
+}
+
+func scalingOf(c train.PreparedColumn) string {
+	if c.ByRows {
+		return "by rows"
+	}
+	ways, counts := []string{"standardised", "scaled without centring", "left as it is"}, make([]int, 3)
+	for j := range max(c.Size, 1) {
+		switch {
+		case c.Mean != nil && c.Mean[j] != 0:
+			counts[0]++
+		case c.Deviation != nil && c.Deviation[j] != 1:
+			counts[1]++
+		default:
+			counts[2]++
+		}
+	}
+	var parts []string
+	for way, n := range counts {
+		if n == max(c.Size, 1) {
+			return ways[way]
+		}
+		if n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", ways[way]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// holds says what a column's cells are.
+func (c columnReport) holds() string {
+	text := string(c.Kind)
+	if n := max(c.Size, len(c.Categories)); n > 0 {
+		text += fmt.Sprint(" of ", n)
+	}
+	if c.Missing {
+		text += ", some missing"
+	}
+	return text
+}
+
+func (r folderReport) print(c *cli.Call) {
+	const fewest = 6 // like columns that share a line
+	c.Printf("%s\n", r.sizes())
+	var table strings.Builder
+	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	for _, file := range runs(r.Columns, func(c columnReport) rawjson.String { return c.File }) {
+		_, _ = fmt.Fprintf(w, "\n%s\n", printable(cmp.Or(string(file[0].File), "features"))) // A builder takes every write.
+		describe := func(c columnReport) string { return fmt.Sprintf("%s\t%s\t%s", c.Role, c.holds(), c.Scaling) }
+		for _, like := range runs(file, describe) {
+			if len(like) >= fewest {
+				_, _ = fmt.Fprintf(w, "  %s to %s (%d columns)\t%s\n", nameOf(string(like[0].Name)), nameOf(string(like[len(like)-1].Name)), len(like), describe(like[0]))
+				continue
+			}
+			for _, c := range like {
+				_, _ = fmt.Fprintf(w, "  %s\t%s\n", nameOf(string(c.Name)), describe(c))
+			}
+		}
+	}
+	_ = w.Flush()
+	for line := range strings.Lines(table.String()) {
+		c.Printf("%s\n", strings.TrimRight(line, " \n"))
+	}
+	if len(r.Notes) > 0 {
+		c.Printf("\n")
+	}
+	for _, note := range r.Notes {
+		c.Printf("note: %s\n", printable(note))
+	}
+}
+
+// runs cuts a list wherever the key changes.
+func runs[E any, K comparable](list []E, key func(E) K) (parts [][]E) {
+	for start, end := 0, 1; end <= len(list); end++ {
+		if end == len(list) || key(list[end]) != key(list[start]) {
+			parts, start = append(parts, list[start:end]), end
+		}
+	}
+	return parts
+}
+
+// showDescription prints a folder's graph.yaml, or writes it there.
+func showDescription(c *cli.Call, dir string, write bool, force cli.Force) error {
+	path := filepath.Join(dir, "graph.yaml")
+	if err := force.Check(path); err != nil && write {
+		return err
+	}
+	g, err := dataset.Load(dir, asTrainLoads)
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	describe := func(w io.Writer) error {
+		_, err := io.WriteString(w, g.Description)
+		return err
+	}
+	switch {
+	case g.Description == "":
+		return fmt.Errorf("%s has a layout of its own, which graph.yaml does not describe", dir)
+	case write:
+		return fileio.WriteFile(path, describe)
+	}
+	return describe(c.Stdout)
+}
