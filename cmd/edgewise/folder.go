@@ -123,7 +123,7 @@ func asGraph(c *dataset.Collection) *dataset.Graph {
 }
 
 func notesOf(g *dataset.Graph) []string {
-	if g.EdgeFeatures == nil {
+	if g.EdgeFeatures == nil && !slices.ContainsFunc(g.Columns, func(c dataset.Column) bool { return c.Role == dataset.EdgeFeature }) {
 		return g.Notes
 	}
 	return append(slices.Clone(g.Notes), "the models of train do not use the features of the edges")
