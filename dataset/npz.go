@@ -158,12 +158,8 @@ func (s *npzSet) readEdgeList(name string) {
 	case s.Err != nil:
 	case len(h.Shape) != 2 || !slices.Contains(h.Shape, 2):
 		s.fail(errs.Shape("%s has the shape %v, want 2×E or E×2", name, h.Shape))
-	case h.Shape[1] != 2 || h.Shape[0] == 2 && name == "edge_index":
-		s.source, s.target = ends[:len(ends)/2], ends[len(ends)/2:]
-	default:
-		for edge := range slices.Chunk(ends, 2) {
-			s.source, s.target = append(s.source, edge[0]), append(s.target, edge[1])
-		}
+	default: // A 2×2 array goes by the custom of its name.
+		s.source, s.target = matrixfile.Ends(ends, h.Shape[1] != 2 || h.Shape[0] == 2 && name == "edge_index")
 	}
 	if name := s.find("edge_weight", "edge_weights"); name != "" {
 		s.weights = matrixfile.Array[float32](s.Archive, name, len(s.source))

@@ -3,8 +3,10 @@ package hostcsr
 import (
 	"io"
 	"os"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/coo"
+	"github.com/edgewise-go/edgewise/internal/edgelist"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/matrixfile"
@@ -20,6 +22,12 @@ type ReadOptions struct {
 	// KeepPattern gives a matrix without values for a file that has none. An
 	// entry that such a file lists twice then counts once.
 	KeepPattern bool
+
+	// Source, Target and Weight are the columns of an edge list, each by its name or
+	// its number from 1, where the header does not show them. Ignore lists columns to
+	// leave out, with commas between them. An error that shows a flag of the command,
+	// such as -weight, is settled by the field of that name.
+	Source, Target, Weight, Ignore string
 }
 
 // ReadFile reads a matrix in any of these formats, which are recognised by content
@@ -64,7 +72,15 @@ func Read[T Float](r io.Reader, options ReadOptions) (*Matrix[T], error) {
 }
 
 func read[T Float](r io.Reader, options ReadOptions) (*Matrix[T], error) {
-	f, err := matrixfile.Read[T](r, coo.Options{MemoryLimit: options.MemoryLimit, KeepPattern: options.KeepPattern})
+	source, err := matrixfile.Open(r)
+	if err != nil {
+		return nil, err
+	}
+	source.Columns = edgelist.Columns{Source: options.Source, Target: options.Target, Weight: options.Weight}
+	if options.Ignore != "" {
+		source.Columns.Ignore = strings.Split(options.Ignore, ",")
+	}
+	f, err := matrixfile.Decode[T](source, coo.Options{MemoryLimit: options.MemoryLimit, KeepPattern: options.KeepPattern})
 	if err != nil {
 		return nil, err
 	}

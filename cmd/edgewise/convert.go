@@ -17,7 +17,7 @@ import (
 
 func runConvert(_ context.Context, c *cli.Call) error {
 	undirected := c.Flags.Bool("undirected", false, "add the reverse of each edge; by default edges are directed, as written")
-	force := c.ForceFlag()
+	file, force := inputFlags(c), c.ForceFlag()
 	paths, err := c.Parse(2, 2)
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func runConvert(_ context.Context, c *cli.Call) error {
 		return err
 	}
 	v := conversion{format: format, undirected: *undirected}
-	if err := v.read(in); err != nil {
+	if err := v.read(file, in); err != nil {
 		return err
 	}
 	if err := force.Check(out); err != nil { // It may have appeared during a long read.
@@ -71,22 +71,17 @@ func (v *conversion) note(format string, args ...any) {
 	v.notes = append(v.notes, fmt.Sprintf(format, args...))
 }
 
-func (v *conversion) read(path string) error {
-	r, err := os.Open(path)
+func (v *conversion) read(file *input, path string) error {
+	f, err := file.read(path, coo.Options{KeepPattern: true, Exact: true})
 	if err != nil {
 		return err
 	}
-	defer r.Close()
-	f, err := matrixfile.Read[float64](r, coo.Options{KeepPattern: true, Exact: true})
-	if err != nil {
-		return errs.In(path, err)
-	}
-	if len(f.Ignored) > 0 {
-		v.note("left out the columns %q: a matrix has only the source, the target and the weight", f.Ignored)
-	}
 	switch v.dense, v.stored = f.Dense, f.Type; {
-	case v.undirected && (f.Dense != nil || f.Bipartite):
-		return fmt.Errorf("%s is dense or bipartite, and -undirected is for edges among one set of nodes", path)
+	case v.undirected && f.Dense != nil:
+		return fmt.Errorf("%s is dense, and -undirected is for edges; if it lists them, add -edges", path)
+	case v.undirected && f.Bipartite:
+		return fmt.Errorf("%s is or may be bipartite, and -undirected is for edges among one set of nodes; "+
+			"if only the columns' names suggest two sets, give -source and -target", path)
 	case f.Dense == nil:
 		err = v.compress(f.Sparse)
 	}

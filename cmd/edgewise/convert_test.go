@@ -87,6 +87,50 @@ func TestConvertSaysWhatChanges(t *testing.T) {
 	}
 }
 
+func TestEdgesInOtherForms(t *testing.T) {
+	parquet := contentOf(t, "../../internal/parquet/testdata/edges.parquet")
+	t.Chdir(t.TempDir())
+	array := func(rows int, values ...int32) string {
+		var b bytes.Buffer
+		if err := npy.Write(&b, values, rows, len(values)/rows); err != nil {
+			t.Fatal(err)
+		}
+		return b.String()
+	}
+	graph := func(edgeDefault string, ids ...any) string {
+		return fmt.Sprintf(`<graphml><graph edgedefault="`+edgeDefault+`"><node id=%q/><node id=%q/><node id=%q/><edge source=%[1]q target=%[2]q/></graph></graphml>`, ids...)
+	}
+	for _, c := range []struct{ in, flags, want string }{
+		{parquet, "", "3 3 3 / 1 2 0.5 / 2 3 2 / 3 1 4"},
+		{parquet, "-source target -target 1 -ignore weight", "3 3 3 / 1 3 / 2 1 / 3 2"},
+		{"a,b,km,weight,value\n0,1,2.5,7,8\n", "-source b -target a -weight km -ignore weight,5", "2 2 1 / 2 1 2.5"},
+		{graph("directed", "1", "0", "3"), "", "4 4 1 / 2 1"},
+		{graph("directed", "b", "a", "c"), "", "3 3 1 / 1 2"},
+		{graph("undirected", "b", "a", "c"), "", "3 3 2 / 1 2 / 2 1"},
+		{array(2, 0, 0, 1, 1, 2, 2), "-edges", "3 3 3 / 1 2 / 1 3 / 2 3"},
+		{array(3, 0, 1, 0, 2, 1, 2), "-edges", "3 3 3 / 1 2 / 1 3 / 2 3"},
+	} {
+		save(t, "in", c.in)
+		convert(t, append(strings.Fields(c.flags), "-force", "in", "out.mtx")...)
+		lines := strings.Split(strings.TrimSpace(contentOf(t, "out.mtx")), "\n")[1:]
+		r := report(t, append([]string{"info", "-json", "in"}, strings.Fields(c.flags)...)...)
+		if got := strings.Join(lines, " / "); got != c.want || fmt.Sprint(r["rows"], r["cols"], r["entries"]) != lines[0] {
+			t.Errorf("%.40q with %q gives %s and %v, want %s", c.in, c.flags, got, r, c.want)
+		}
+	}
+	for want, content := range map[string]string{
+		"its rows or its columns": array(2, 0, 1, 2, 3),
+		"the shape [3 1]":         array(3, 0, 1, 2),
+		"the node -1":             array(1, 0, -1),
+		`"z", which is no node`:   `<graphml><graph><node id="a"/><edge source="a" target="z"/></graph></graphml>`,
+	} {
+		save(t, "in", content)
+		if code, _, stderr := edgewise(t.Context(), "convert", "-edges", "in", "refused.mtx"); code != 1 || !strings.Contains(stderr, want) {
+			t.Errorf("exit code %d and %s, want %s", code, stderr, want)
+		}
+	}
+}
+
 func TestFailuresLeaveFilesAlone(t *testing.T) {
 	inFolder(t)
 	save(t, "big.mtx", "%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 9007199254740993\n")

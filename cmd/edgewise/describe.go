@@ -8,7 +8,9 @@ import (
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/drawing"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 )
 
@@ -67,11 +69,29 @@ func (p *picture) draw(m *hostcsr.Matrix[float64]) error {
 	return fileio.WriteFile(p.path, d.WritePNG)
 }
 
-func describeFile(path string, p *picture) (r fileReport, err error) {
+// readMatrix gives values to a file that has none.
+func readMatrix(file *input, path string) (*hostcsr.Matrix[float64], error) {
+	f, err := file.read(path, coo.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if f.Dense == nil {
+		t := f.Sparse.Joined()
+		m, err := hostcsr.FromCOO(f.Sparse.Rows, f.Sparse.Cols, t.Row, t.Col, t.Values)
+		return m, errs.In(path, err)
+	}
+	cols, rowPtr, colIdx, err := f.Dense.Pattern(0)
+	if err != nil {
+		return nil, errs.In(path, err)
+	}
+	return hostcsr.New(len(rowPtr)-1, cols, rowPtr, colIdx, f.Dense.Values)
+}
+
+func describeFile(file *input, path string, p *picture) (r fileReport, err error) {
 	if err := p.check(path); err != nil {
 		return r, err
 	}
-	m, err := hostcsr.ReadFile[float64](path)
+	m, err := readMatrix(file, path)
 	if err != nil {
 		return r, err
 	}

@@ -16,7 +16,7 @@ import (
 
 func runInfo(_ context.Context, c *cli.Call) error {
 	asJSON := c.JSONFlag()
-	picture := pictureFlags(c)
+	file, picture := inputFlags(c), pictureFlags(c)
 	asYAML := c.Flags.Bool("yaml", false, "print the graph.yaml that says how a data folder is read")
 	write := c.Flags.Bool("write", false, "write that graph.yaml into the folder")
 	files, err := c.Parse(0, 1)
@@ -29,12 +29,14 @@ func runInfo(_ context.Context, c *cli.Call) error {
 		return cli.Usagef("-yaml and -write each need a data folder, and go with neither the other nor -json")
 	case folder && picture.path != "":
 		return cli.Usagef("-png needs a FILE to draw, and %s is a folder", files[0])
+	case file.given() && (folder || len(files) == 0):
+		return cli.Usagef("-source, -target, -weight, -ignore and -edges are for a lone FILE; a folder has graph.yaml")
 	case *asYAML || *write:
 		return showDescription(c, files[0], *write, *picture.force)
 	case folder:
 		report, err = describeFolder(files[0])
 	case len(files) > 0:
-		report, err = describeFile(files[0], picture)
+		report, err = describeFile(file, files[0], picture)
 	case picture.path != "":
 		return cli.Usagef("-png needs a FILE to draw")
 	default:

@@ -6,6 +6,7 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/edgewise-go/edgewise/internal/edgelist"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/fileio"
 )
@@ -77,6 +78,8 @@ var signatures = []struct {
 type Source struct {
 	Format        Format
 	*bufio.Reader // from the first byte, without gzip
+
+	Columns edgelist.Columns // of an edge list, which the caller may set before [Decode]
 }
 
 // Open finds the format of r. It refuses by name one that nothing here reads.
@@ -94,13 +97,13 @@ func Open(r io.Reader) (Source, error) {
 		case s.advice != "":
 			return Source{}, errs.Argument("it is %s, which Edgewise does not read; %s", s.format, s.advice)
 		default:
-			return Source{s.format, content}, nil
+			return Source{Format: s.format, Reader: content}, nil
 		}
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
 		return Source{}, errs.Argument("it starts with %s, and is neither text nor .npy, .npz, safetensors or Parquet", fileio.Quote(head[:min(len(head), 8)]))
 	}
-	return Source{Delimited, content}, nil
+	return Source{Format: Delimited, Reader: content}, nil
 }
 
 // runePerByte lets a regular expression, which reads UTF-8, match any bytes.

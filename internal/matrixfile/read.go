@@ -42,6 +42,9 @@ func Read[T num.Float](r io.Reader, options coo.Options) (File[T], error) {
 // Decode is [Read] for a file that is open.
 func Decode[T num.Float](s Source, options coo.Options) (File[T], error) {
 	options.MemoryLimit = cmp.Or(options.MemoryLimit, memlimit.Default())
+	if !s.Columns.IsZero() && !slices.Contains([]Format{Delimited, Parquet, GraphML}, s.Format) {
+		return File[T]{}, errs.Argument("it is a %s file, which has no columns to choose from", s.Format)
+	}
 	switch s.Format {
 	case MatrixMarket:
 		contents, err := mtx.Read[T](s, options)
@@ -56,7 +59,11 @@ func Decode[T num.Float](s Source, options coo.Options) (File[T], error) {
 		return File[T]{}, errs.Argument("it is %s, which this call does not read; "+
 			"load it with dataset.Load, or make a matrix of its edges with edgewise convert", s.Format)
 	}
-	return readEdgeList[T](s, options)
+	list, err := edgelist.Read(s, listOptions[T](edgelist.Options{Columns: s.Columns}, options))
+	if err != nil {
+		return File[T]{}, err
+	}
+	return fromList[T](list, options)
 }
 
 func readNPY[T num.Float](r io.Reader, options coo.Options) (f File[T], err error) {
@@ -70,28 +77,6 @@ func readNPY[T num.Float](r io.Reader, options coo.Options) (f File[T], err erro
 		return f, err
 	}
 	f.Dense.Values, err = npy.ReadValues[T](r, h, npy.Options{MemoryLimit: options.MemoryLimit, Exact: options.Exact})
-	return f, err
-}
-
-func readEdgeList[T num.Float](r io.Reader, options coo.Options) (f File[T], err error) {
-	list, err := edgelist.Read(r, edgelist.Options{
-		Float32: num.TypeOf[T]() == num.Float32, Exact: options.Exact, MemoryLimit: options.MemoryLimit,
-	})
-	if err != nil {
-		return f, err
-	}
-	edges := coo.Triplets[T, int32]{Row: list.Source, Col: list.Target}
-	if list.Weight != nil {
-		edges.Values = make([]T, len(list.Weight))
-		if err := npy.Narrow(edges.Values, list.Weight); err != nil {
-			return f, err
-		}
-	}
-	f.Type, f.Ignored, f.Bipartite = num.Float64, list.Ignored, list.Bipartite
-	if list.Relation != nil {
-		f.Ignored = append(f.Ignored, "relation")
-	}
-	f.Sparse, err = assemble(list.Rows, list.Cols, edges, options)
 	return f, err
 }
 

@@ -45,6 +45,9 @@ type Given struct {
 	Features                         []string // whatever their names suggest, if they are there
 }
 
+// IsZero reports whether g says nothing.
+func (g Given) IsZero() bool { return len(g.byRole())+len(g.Categorical)+len(g.Features) == 0 }
+
 // With returns g with all that more says.
 func (g Given) With(more Given) Given {
 	for field, value := range map[*string]string{
