@@ -45,7 +45,7 @@ func (c *Columns) edgesByPlace() error {
 	case c.Of(Source) < 0 || c.Of(Target) < 0:
 		return c.findEnds()
 	case c.Of(Weight) >= 0 || len(rest) != 1 || c.Width != 3:
-	case c.Numeric[rest[0]] || len(c.Sample) > 0 && strings.HasPrefix(c.Sample[0][rest[0]], "{"):
+	case c.Numeric[rest[0]] || len(c.Sample) > 0 && (strings.HasPrefix(c.Sample[0][rest[0]], "{") || strings.EqualFold(c.Sample[0][rest[0]], "nan")):
 		c.Roles[rest[0]] = Weight
 	default:
 		return c.Doubt(fmt.Sprintf("column %d holds no weights, and no header such as source,target,relation says what it is", rest[0]+1),
