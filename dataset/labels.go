@@ -152,14 +152,22 @@ func (l *labelColumn) checkClasses(classes []string) error {
 	}
 	n, values := len(classes), numbers(classes)
 	gephi := len(l.sheet.Header) > 1 && l.sheet.Header[0] == "Id" && l.sheet.Name(l.column) == "Label"
-	switch scattered := labelled >= 20 && 2*n > labelled; {
+	switch {
 	case n < 2:
-	case values != nil && (scattered || n > 500 || n > 50 && (values[n-1]-values[0] >= int64(n+n/10) || values[0] > 1 || 10*lone > n)):
+	case seemQuantity(values, labelled, lone):
 		return l.doubt(0, fmt.Sprintf("the labels are %d different numbers, so they seem to be a quantity, %s", n, needsTask("regress")))
-	case values == nil && (scattered || n == labelled && (n >= textRows || gephi)):
+	case values == nil && (scattered(n, labelled) || n == labelled && (n >= textRows || gephi)):
 		return l.doubt(0, fmt.Sprintf("%d nodes have %d different labels, so these seem to be names; a graph without classes is one %s", labelled, n, needsTask("link")), l.otherLabel())
 	}
 	return nil
+}
+
+func scattered(classes, labelled int) bool { return labelled >= 20 && 2*classes > labelled }
+
+// seemQuantity takes the sorted classes, and how many nodes have a label, and one that no other has.
+func seemQuantity(values []int64, labelled, lone int) bool {
+	n := len(values)
+	return scattered(n, labelled) || n > 500 || n > 50 && (values[n-1]-values[0] >= int64(n+n/10) || values[0] > 1 || 10*lone > n)
 }
 
 // otherLabel proposes to leave the labels out, and to take the last feature for them.

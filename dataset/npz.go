@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,9 +16,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/npy"
 )
-
-// notData matches the files that may lie beside a .npz that is the only data of its folder.
-var notData = regexp.MustCompile(`(?i)^(readme|licen[cs]e|thumbs\.db|desktop\.ini)|\.(md|py|ipynb|pdf|png)$`)
 
 // findNPZ returns nil unless path is a .npz file, or a folder with no other data than one.
 // A last element may follow, which names a split.
@@ -34,11 +30,11 @@ func findNPZ(path string) *folder {
 	}
 	f := &folder{dir: filepath.Dir(path), names: []string{info.Name()}}
 	if info.IsDir() {
-		// Anything but a number may be a misspelt file, and edges.npz is a data folder's.
-		if f, _ = list(path); strings.Trim(split, "0123456789") != "" || f.find("edges.*") != "" {
+		// Anything but a number may be a misspelt file.
+		if f, _ = list(path); strings.Trim(split, "0123456789") != "" || f.recognize() && f.layout != OGB {
 			return nil
 		}
-		f.names = slices.DeleteFunc(f.names, notData.MatchString)
+		f.names = slices.DeleteFunc(f.names, func(name string) bool { return holds(name) == "" })
 	}
 	if len(f.names) != 1 || !strings.EqualFold(filepath.Ext(f.names[0]), ".npz") {
 		return nil

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/fileio"
 	"github.com/edgewise-go/edgewise/internal/matrixfile"
-	"github.com/edgewise-go/edgewise/internal/table"
 )
 
 var npzLabels = []string{"y", "labels", "node_labels"}
@@ -30,7 +30,7 @@ func (s *npzSet) readLabels() {
 	}
 	switch h := s.header(name); {
 	case h.Text() && h.Len() == s.nodes:
-		g.LabelNames = numberClasses(g.Labels, s.Words(name), table.IsMissing)
+		g.LabelNames = numberClasses(g.Labels, s.Words(name), func(word string) bool { return word == "" })
 	case h.Len() == s.nodes:
 		s.nameClasses(name, matrixfile.Array[float64](s.Archive, name, s.nodes))
 	case len(h.Shape) == 2:
@@ -38,9 +38,7 @@ func (s *npzSet) readLabels() {
 	default:
 		s.fail(errs.Shape("%s has the shape %v, want a label for each of the %d nodes", name, h.Shape, s.nodes))
 	}
-	if g.Classes = len(g.LabelNames); !s.known["class_names"] && g.Classes > 50 && g.Classes > s.nodes/4 {
-		s.fail(errs.Argument("%s has %d different values for %d nodes, which are quantities or names; if they are classes, number them and list their names in class_names", name, g.Classes, s.nodes))
-	}
+	g.Classes = len(g.LabelNames)
 }
 
 // numberClasses gives each distinct value a class, in rising order, and returns those values.
@@ -71,7 +69,7 @@ func (s *npzSet) readOneHot(name string, classes int) []float64 {
 }
 
 // nameClasses takes −1 for a missing label where class_names has no place for it.
-// Otherwise readSplit settles what it is.
+// Otherwise settleClasses decides what it is.
 func (s *npzSet) nameClasses(name string, values []float64) {
 	if node := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) || math.Abs(v-math.Trunc(v)) > 0 }); node >= 0 {
 		s.fail(errs.Argument("%s gives node %d the label %v, which is a quantity and no class", name, node, values[node]))
@@ -126,7 +124,10 @@ func (s *npzSet) readSplit(which string) {
 	case which == "" && splits > 1:
 		s.notef("the first of its %d splits is used; name another, as in %s/%d", splits, s.path, splits-1)
 	}
-	if s.settleMinusOne(taken, splits > 0); splits == 0 {
+	if !s.known["class_names"] {
+		s.settleClasses(taken, splits > 0)
+	}
+	if splits == 0 {
 		g.drawSplit(s.options.SplitSeed)
 	}
 }
@@ -183,25 +184,38 @@ func (s *npzSet) checkPart(name string, nodes []int32, taken []bool) {
 	}
 }
 
-// settleMinusOne makes −1 a missing label if a given split has no such node. It stays a
-// class where the labels are −1 and 1, and may otherwise be either.
-func (s *npzSet) settleMinusOne(inSplit []bool, given bool) {
+// settleClasses takes out the labels that stand for none, and refuses those that are
+// no classes, by the rules of a data folder.
+func (s *npzSet) settleClasses(taken []bool, hasSplit bool) {
 	g := s.g
-	class := int32(slices.Index(g.LabelNames, "-1"))
-	if class < 0 || slices.Equal(g.LabelNames, []string{"-1", "1"}) {
-		return
-	}
+	nodes, inSplit := make([]int, g.Classes), make([]bool, g.Classes)
 	for node, label := range g.Labels {
-		switch {
-		case label == class && (!given || inSplit[node]):
-			s.fail(errs.Argument("the label -1 of node %d may be a class or a missing label; number the classes from 0, "+
-				"and write NaN for a missing label, or give a split without such nodes", node))
-			return
-		case label == class:
-			g.Labels[node] = NoLabel
-		case label > class:
-			g.Labels[node]--
+		if label != NoLabel {
+			nodes[label], inSplit[label] = nodes[label]+1, inSplit[label] || taken[node]
 		}
 	}
-	g.LabelNames, g.Classes = slices.Delete(g.LabelNames, int(class), int(class)+1), g.Classes-1
+	var all vocabulary
+	var classes []string
+	others, labelled, lone := slices.DeleteFunc(slices.Clone(g.LabelNames), mayBeMissing), 0, 0
+	for k, name := range g.LabelNames {
+		class, sure := !mayBeMissing(name), true
+		if all.add(name); !class {
+			class, sure = isClass(name, others, hasSplit, inSplit[k])
+		}
+		if !sure {
+			s.fail(errs.Argument("the label %s may be a class or stand for none; "+settleLabels+", and leave nodes without a label out of the split", fileio.Quote(name)))
+		}
+		if class {
+			if classes, labelled = append(classes, name), labelled+nodes[k]; nodes[k] == 1 {
+				lone++
+			}
+		}
+	}
+	if seemQuantity(numbers(classes), labelled, lone) || scattered(len(classes), labelled) {
+		s.fail(errs.Argument("%d nodes have %d different labels, which seem to be quantities or names; if they are not, "+settleLabels, labelled, len(classes)))
+	}
+	all.renumber(g.Labels, classes)
+	g.LabelNames, g.Classes = classes, len(classes)
 }
+
+const settleLabels = "number the classes from 0 and list their names in class_names"

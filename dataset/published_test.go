@@ -104,8 +104,8 @@ func TestPublishedPlanetoidEqualsItsConversion(t *testing.T) {
 func TestOGB(t *testing.T) {
 	want := &dataset.Graph{
 		Adjacency: adjacency(4, []int{0, 3}, []int{1, 1}), Directed: true,
-		Features:  &dataset.Features{Dense: rows(2, 0.5, 1, -0.1, 2, 0, 3, 4, 4)},
-		Labels:    []int32{1, 0, dataset.NoLabel, 1}, Classes: 2, LabelNames: []string{"0", "3"},
+		Features: &dataset.Features{Dense: rows(2, 0.5, 1, -0.1, 2, 0, 3, 4, 4)},
+		Labels:   []int32{1, 0, dataset.NoLabel, 1}, Classes: 2, LabelNames: []string{"0", "3"},
 		Train: []int32{1, 3}, Test: []int32{0},
 	}
 	compressed := changed(t, "ogb", files{
