@@ -5,7 +5,6 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
@@ -47,7 +46,7 @@ func (t *Tape) backward(root *node) {
 		root.receive(root.shape(), scale.seed)
 	}
 	if t.options.Accumulate {
-		t.clearSpent()
+		t.do(backward, func(c *core.Call) { pointwise.ClearSpent(c, holdSinks(c, t.sinks)...) })
 	}
 	reached, missed := make([]*node, 0, len(t.sinks)), []*node(nil)
 	for _, n := range slices.Backward(t.nodes) {
@@ -85,28 +84,6 @@ func (t *Tape) deliver(n *node, scale *lossScale) {
 		part = unscaled.Array
 	}
 	t.add(n.sink, n.sink, part)
-}
-
-// clearSpent zeroes the sinks that hold no gradient to add to. A replay finds out anew
-// which they are.
-func (t *Tape) clearSpent() {
-	t.do(backward, func(c *core.Call) {
-		sinks := holdSinks(c, t.sinks)
-		unspent := c.Unspent(sinks...)
-		if !unspent.Present() {
-			return
-		}
-		flags := map[num.Type]core.View{}
-		for i, sink := range sinks {
-			if !flags[sink.Type].Present() {
-				flags[sink.Type] = c.Scratch(sink.Type, unspent.Len())
-				pointwise.Copy(c, flags[sink.Type], unspent)
-			}
-			flag := flags[sink.Type]
-			flag.Layout, _ = flag.Narrow(0, i, i+1).Drop(0).Broadcast(sink.Dims()...)
-			pointwise.Map(c, pointwise.ReLUGrad, sink, sink, flag) // 0 where the flag is, whatever sink holds
-		}
-	})
 }
 
 func holdSinks(c *core.Call, watched []*node) []core.View {

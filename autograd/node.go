@@ -23,7 +23,9 @@ type node struct {
 	grad  share      // the sum of the contributions so far
 	sink  core.Array // where the gradient of a watched tensor goes
 
-	divisor float64 // the most that a gradient shrinks by from here down; see shrinks
+	// The most that a gradient shrinks by from here down is their product; see shrinks.
+	divisor float64 // by the terms of means
+	weight  float64 // by the constants that scalars are multiplied by
 }
 
 // rule passes a node's gradient on to one of its inputs.
@@ -66,7 +68,7 @@ func (n *node) derive(x *node, run func(dy share), reads ...Variable) {
 		r.reads = append(r.reads, value.as(value.Array))
 		n.tape.guard(n.name, value.Array)
 	}
-	n.wanted, n.rules, n.divisor = true, append(n.rules, r), max(n.divisor, x.divisor)
+	n.wanted, n.rules, n.divisor, n.weight = true, append(n.rules, r), max(n.divisor, x.divisor), max(n.weight, x.weight)
 }
 
 // alsoReads notes tensors that y's rules read, and that are no variables. A nil one is fine.

@@ -31,7 +31,11 @@ func (n *node) shrinks(x *node, divisor float64) {
 		return
 	}
 	if n.value.Len() == 1 {
-		divisor *= max(x.divisor, 1)
+		weight := max(x.weight, 1)
+		if x.value.Len() == 1 && !math.IsInf(divisor, 1) {
+			weight, divisor = weight*divisor, 1
+		}
+		n.weight, divisor = max(n.weight, weight), divisor*max(x.divisor, 1)
 	}
 	n.divisor = max(n.divisor, divisor)
 }
@@ -56,7 +60,7 @@ func (t *Tape) scaleLoss(loss *node) *lossScale {
 		return s
 	}
 	t.do(backward, func(c *core.Call) {
-		boosts, terms := c.ScaleLoss(holdSinks(c, t.sinks)...), min(loss.divisor, float64(largest))
+		boosts, terms := c.ScaleLoss(holdSinks(c, t.sinks)...), max(min(loss.divisor, float64(largest)), 1)*max(loss.weight, 1)
 		if fixed == 0 && boosts == nil && !lossscale.Needed(terms) {
 			return
 		}

@@ -2,6 +2,7 @@ package autograd_test
 
 import (
 	"errors"
+	"math"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -106,6 +107,26 @@ func TestAFixedLossScale(t *testing.T) {
 			x, _ := watch(c, t, []float64{3}, 1)
 			if err := t.Backward(x); !errors.Is(err, handle.ErrArgument) {
 				c.Errorf("LossScale %v gives %v", scale, err)
+			}
+		}
+	})
+}
+
+func TestAWeightedLossAndALargeGradientKeepTheirDigits(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, test := range []struct {
+			rows          int
+			input, weight float64
+		}{{1000, 1, 1.0 / 8192}, {1 << 20, 64, 1}} {
+			t := newTape(c, autograd.Options{})
+			constant := func(v float64) *autograd.Var[half.Float16] {
+				return autograd.Const(t, gputest.Input[half.Float16](c, gputest.Contiguous, []float64{v}, 1)).Broadcast(test.rows)
+			}
+			w, dw := gputest.Input[half.Float16](c, gputest.Contiguous, []float64{0}, 1), gputest.Output[half.Float16](c, gputest.Contiguous, []float64{0}, 1)
+			y := autograd.Mul(t, constant(test.input), autograd.Scale(t, 1, autograd.Watch(t, w, dw).Broadcast(test.rows)))
+			c.Must(t.Backward(autograd.Scale(t, test.weight, autograd.MeanSquaredError(t, y, constant(5).Value(), autograd.LossOptions{}))))
+			if got, want := gputest.Values(c, dw)[0], -10*test.input*test.weight; !(math.Abs(got/want-1) < 0.002) {
+				c.Errorf("%+v has the gradient %v, want %v", test, got, want)
 			}
 		}
 	})

@@ -70,5 +70,5 @@ func checkTrmv(call *core.Call, x, a core.View, triangle Triangle, diagonal Diag
 	}
 	checkGroups(call, x, a, 2)
 	call.Distinct(x, a)
-	call.Updates(x)
+	call.Reworks(x)
 }

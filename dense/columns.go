@@ -19,7 +19,7 @@ func MulColumns[T Float](h *handle.Handle, dst *Tensor[T], m []float64) error {
 		if k > len(m) || len(m) != k*k {
 			c.Fail(errs.Shape("dst is %v, and m has %d elements, not %dx%d", dst.Layout, len(m), k, k))
 		}
-		c.Updates(dst)
+		c.Reworks(dst)
 		columns.Mix(c, dst, 1, dst, m, 0)
 	})
 }
@@ -67,7 +67,7 @@ func UpdateDifferences[T Float](h *handle.Handle, dst, d *Tensor[T], q int) erro
 		}
 		dst.Layout = dst.Narrow(-1, 0, q+3)
 		c.Distinct(dst, d)
-		c.Updates(dst)
+		c.Reworks(dst)
 		columns.UpdateDifferences(c, dst, stretched(c, d, dst.Leading(1).Dims()))
 	})
 }

@@ -33,7 +33,9 @@ func (op Op) String() string {
 }
 
 // AllReduce sets dst = x₀ op x₁ op …, element by element, where xᵣ is the x of rank r.
-// Both have one shape, and dst may be the very same view as x.
+// Both have one shape, and dst may be the very same view as x. In place and over several
+// ranks, a gradient that an optimiser has used counts as zeros, and every rank then has a
+// gradient to apply.
 func AllReduce[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group, op Op) error {
 	return core.Do((*core.Stream)(h), "dist.AllReduce", func(c *core.Call) error {
 		dst, x := core.In(c, "dst", dst), core.In(c, "x", x)
@@ -51,6 +53,9 @@ func AllReduce[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group
 		wide := x.Type
 		if wide != num.Int32 {
 			wide = wide.Compute()
+		}
+		if c.Renews(dst); wide != num.Int32 && dst.Overlaps(x) {
+			pointwise.ClearSpent(c, dst)
 		}
 		link := g.meet(c, fmt.Sprintf("AllReduce (%v)", op), x)
 		result := packedFor(c, dst, wide)

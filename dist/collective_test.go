@@ -15,6 +15,8 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/mpi"
 	"github.com/edgewise-go/edgewise/internal/mpitest"
+	"github.com/edgewise-go/edgewise/nn"
+	"github.com/edgewise-go/edgewise/optim"
 )
 
 func TestCollectives(t *testing.T) {
@@ -41,6 +43,7 @@ func TestCollectives(t *testing.T) {
 					}
 					all(c, g)
 					checkRounding(c, g)
+					checkUsedGradient(c, g)
 					checkMismatches(c, g)
 				})
 			})
@@ -118,6 +121,23 @@ func checkCapture(c *gputest.Case, g *dist.Group) {
 		c.Must(recording.Replay())
 		gputest.Equal(c, all, slices.Repeat([]float64{want}, g.Size()))
 	}
+}
+
+// checkUsedGradient has only rank 0 find a gradient for the second step.
+func checkUsedGradient(c *gputest.Case, g *dist.Group) {
+	m := nn.NewModel[float32](c.H, 1)
+	defer m.Close()
+	p := m.NewParam("w", nil, 1)
+	optimizer, err := optim.NewSGD(c.H, []optim.Group[float32]{{Params: m.Params()}}, optim.SGDOptions{Rate: 1})
+	c.Must(err)
+	defer optimizer.Close()
+	for step := range 2 {
+		if step == 0 || g.Rank() == 0 {
+			c.Must(dense.Fill(c.H, p.Grad, 1))
+		}
+		c.Must(errors.Join(dist.AllReduce(c.H, p.Grad, p.Grad, g, dist.Sum), optimizer.Step(c.H)))
+	}
+	gputest.Equal(c, p.Value, []float64{-float64(g.Size() + 1)})
 }
 
 func checkRounding(c *gputest.Case, g *dist.Group) {

@@ -34,7 +34,7 @@
 // last until the work on it is done, and the recordings that use it are closed.
 // In the other direction, an address from Tensor.Pointer(h) is good for the work
 // that is queued or recorded on h while the tensor is open. The library cannot see what
-// other code writes: an optimiser applies a gradient whose address is known at every step.
+// other code writes, so an optimiser zeroes a gradient whose address is known once it has used it.
 //
 // # Errors
 //

@@ -12,7 +12,7 @@ import (
 // Save waits for the queued work and writes m's parameters and state, each under its
 // name, to a safetensors file. The file appears only once it is complete, and the same
 // weights give the same bytes. If a parameter is NaN or infinite nothing is written,
-// and the error wraps train.ErrDiverged.
+// and the error wraps train.ErrDiverged. State may hold −Inf, as a mask does.
 func (m *Model[T]) Save(path string) error {
 	const call = "Model.Save"
 	if err := m.Err(); err != nil {
@@ -23,7 +23,11 @@ func (m *Model[T]) Save(path string) error {
 		return errs.In(call, err)
 	}
 	metadata := map[string]string{tensorfile.WeightsKey: strconv.Itoa(tensorfile.WeightsVersion)}
-	return errs.In(call, tensorfile.Write(path, tensorfile.File{Tensors: tensors, Metadata: metadata}))
+	state := map[string]bool{}
+	for _, p := range m.params {
+		state[p.Name] = p.Grad == nil
+	}
+	return errs.In(call, tensorfile.Write(path, tensorfile.File{Tensors: tensors, Metadata: metadata, State: state}))
 }
 
 // Load overwrites m's parameters with the tensors of their names in a safetensors

@@ -140,3 +140,15 @@ func TestLoadNeverGuessesALayout(t *testing.T) {
 		expectRefusal(c, oblong.Load(foreignFile(c, tensorfile.New([]float64{1, 2}, 1, 2), nil)), handle.ErrShape, "Model.LoadPyG")
 	})
 }
+
+func TestAMaskInTheStateIsSaved(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		m, path := nn.NewModel[float32](c.H, 1), filepath.Join(c.TempDir(), "weights")
+		defer m.Close()
+		mask := m.NewState("mask", nil, 1).Value
+		c.Must(errors.Join(dense.Fill(c.H, mask, math.Inf(-1)), m.Save(path), dense.Fill(c.H, mask, math.NaN())))
+		expectRefusal(c, m.Save(path), errs.ErrDiverged, "mask holds NaN")
+		c.Must(m.Load(path))
+		gputest.Equal(c, mask, []float64{math.Inf(-1)})
+	})
+}

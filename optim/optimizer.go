@@ -161,9 +161,11 @@ func collect[T dense.Float](c *core.Call, groups []Group[T]) (params []param[cor
 
 // Step updates the parameters from their gradients, and uses each gradient once. A
 // parameter has one if its Grad has been written since the last step, by a backward pass
-// whose loss depends on it or by any other call. The others are left alone, with their
-// state. A replay finds out anew which those are. If no parameter has a gradient, or if a
-// scaled float16 gradient has overflowed, the step does not count.
+// whose loss depends on it or by any other call but one that only changes it in place, as
+// scaling and clipping do. The others are left alone, with their state. A replay finds
+// out anew which those are. If no parameter has a gradient, or if a scaled float16 gradient
+// has overflowed, the step does not count. A Grad whose address other CUDA code has is
+// zeroed after each step, since its writes cannot be seen.
 //
 // On a GPU it is one launch for every 32 parameters, and with [Clip.Norm] or float16 two.
 func (o *Optimizer) Step(h *handle.Handle) error {
@@ -190,6 +192,11 @@ func (o *Optimizer) Step(h *handle.Handle) error {
 			s.cuda(c)
 		} else {
 			c.Run(func() { o.stepCPU(s) })
+		}
+		for i := range grads {
+			if grads[i].Exposed() {
+				pointwise.Fill(c, grads[i], 0)
+			}
 		}
 		c.Spend(grads...)
 		return nil

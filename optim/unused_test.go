@@ -58,6 +58,44 @@ func pass[T dense.Float](options autograd.Options, slope float64, params ...*nn.
 	return func(h *handle.Handle) error { return backward(h, options, slope, params...) }
 }
 
+func TestScalingDoesNotBringAGradientBack(t *testing.T) {
+	directlyAndReplayed(t, func(c *gputest.Case, prepare runner) {
+		first, second, unused := scalars[float32](c, 0)[0], scalars[float32](c, 0)[0], scalars[float32](c, 0, 1)
+		params := append([]*nn.Param[float32]{first, second}, unused...)
+		optimizer := sgd[float32](optim.SGDOptions{Rate: 1}).on(c, group(params[:3]...), optim.Group[float32]{Params: params[3:], WeightDecay: 0.1})
+		train := func(used ...*nn.Param[float32]) func() {
+			return prepare(func(h *handle.Handle) error {
+				err := backward(h, autograd.Options{}, 4, used...)
+				for _, p := range params {
+					err = errors.Join(err, dense.Scale(h, p.Grad, 0.25, p.Grad))
+				}
+				return errors.Join(err, optimizer.Step(h))
+			})
+		}
+		both, one := train(first, second, unused[0]), train(first, unused[0])
+		for i, step := range []func(){both, one, one, one} {
+			step()
+			gputest.Equal(c, first.Value, []float64{float64(-1 - i)})
+			gputest.Equal(c, second.Value, []float64{-1})
+			gputest.Equal(c, unused[1].Value, []float64{1})
+		}
+		both()
+		gputest.Equal(c, second.Value, []float64{-2})
+	})
+}
+
+func TestAGradientWhoseAddressIsKnownIsUsedOnce(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		p := scalars[float32](c, 0)[0]
+		if _, err := p.Grad.Pointer(c.H); (err == nil) != (c.H.Backend() == handle.CUDA) {
+			c.Fatal(err)
+		}
+		optimizer := sgd[float32](optim.SGDOptions{Rate: 1}).on(c, group(p))
+		c.Must(errors.Join(backward(c.H, autograd.Options{}, 1, p), optimizer.Step(c.H), optimizer.Step(c.H)))
+		gputest.Equal(c, p.Value, []float64{-1})
+	})
+}
+
 func TestAnIdleModelStaysWhereItIs(t *testing.T) {
 	directlyAndReplayed(t, func(c *gputest.Case, prepare runner) {
 		first, second := scalars[float32](c, 0)[0], scalars[float32](c, 0)[0]

@@ -32,6 +32,10 @@ func Save[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *optim
 		f, err = snapshot(h, arrays, metadata)
 	}
 	if err == nil {
+		f.State = map[string]bool{}
+		for _, p := range m.Params() {
+			f.State[tensorfile.ModelPrefix+p.Name] = p.Grad == nil
+		}
 		err = tensorfile.Write(path, f)
 	}
 	return errs.In("train.Save", err)

@@ -33,12 +33,16 @@ func tick() int64 {
 type region struct {
 	View
 	lo, hi int
+
+	// reworked tells that a write is computed from what the region held, so that a
+	// spent gradient there stays spent.
+	reworked bool
 }
 
 func regionOf(v View) region {
 	v.use = nil
 	lo, hi := v.extent()
-	return region{v, lo, hi}
+	return region{View: v, lo: lo, hi: hi}
 }
 
 func (r *region) meets(other *region) bool {
@@ -55,6 +59,7 @@ type use struct {
 	region
 	written bool
 	kept    bool // it is written, and what it held still counts afterwards
+	renewed bool // it is written, and is a new gradient whatever it is computed from
 }
 
 // mostSpareUses are kept by a stream, as allocating them would be a tenth of a small call.
@@ -72,7 +77,7 @@ func (q *queue) newUse() *use {
 
 func (q *queue) recycle(uses []*use) {
 	for _, u := range uses[:min(len(uses), mostSpareUses-len(q.spareUses))] {
-		u.block, u.written, u.kept = nil, false, false
+		u.block, u.written, u.kept, u.renewed, u.reworked = nil, false, false, false, false
 		q.spareUses = append(q.spareUses, u)
 	}
 }
@@ -106,10 +111,26 @@ func (c *Call) Updates(dst View) {
 	}
 }
 
-// Accumulates is [Call.Updates] for a result to which beta·dst is added.
+// Reworks is [Call.Updates] for a destination whose new elements come from its old ones.
+func (c *Call) Reworks(dst View) {
+	if dst.use != nil {
+		dst.use.kept, dst.use.reworked = true, true
+	}
+}
+
+// Accumulates is [Call.Reworks] for a result to which beta·dst is added.
 func (c *Call) Accumulates(dst View, beta float64) {
 	if beta != 0 {
-		c.Updates(dst)
+		c.Reworks(dst)
+	}
+}
+
+// findReworked marks the destinations that are operands too.
+func (c *Call) findReworked() {
+	for _, u := range c.uses {
+		if u.written && !u.kept && (c.capture != nil || len(u.block.guards) > 0) {
+			u.reworked = !u.renewed && slices.ContainsFunc(c.uses, func(x *use) bool { return x.block == u.block && !x.written && x.meets(&u.region) })
+		}
 	}
 }
 
@@ -122,6 +143,7 @@ func (r *region) checkWritable() error {
 
 // noteWrites brings the contents up to date with the work that c has queued.
 func (c *Call) noteWrites() {
+	c.findReworked()
 	if c.capture != nil {
 		c.capture.note(c.uses)
 		return
@@ -150,6 +172,7 @@ type Guard struct {
 	capture *recording // whose writes count, or nil for those that take effect
 	place   int        // among the block's guards, or −1
 	broken  bool
+	spent   bool // it is that of a spent gradient
 }
 
 // Guard starts to guard a against the calls that are queued from now on or, on the
@@ -189,7 +212,7 @@ func (r *region) breakGuards(capture *recording) {
 		return
 	}
 	for i := len(b.guards) - 1; i >= 0; i-- {
-		if g := b.guards[i]; g.capture == capture && g.meets(r) {
+		if g := b.guards[i]; g.capture == capture && (!g.spent || !r.reworked) && g.meets(r) {
 			g.broken = true
 			g.remove()
 		}

@@ -39,8 +39,9 @@ func (v *View) isSpent() bool {
 
 func (v *View) canBeSpent() bool { return !v.block.exposed && v.Len() > 0 }
 
-// Spend notes that the arrays hold no gradient until they are next written: theirs
-// has been applied, or is not there to apply. The call must not write them itself.
+// Spend notes that the arrays hold no gradient until they are next written, other than
+// from their own elements: theirs has been applied, or is not there to apply. The call
+// must not write them itself.
 func (c *Call) Spend(grads ...View) {
 	if c.err != nil || len(grads) == 0 {
 		return
@@ -50,6 +51,7 @@ func (c *Call) Spend(grads ...View) {
 			switch g := grads[i].gradient(); {
 			case g.spent == nil:
 				g.spent = newGuard(regionOf(grads[i]), nil)
+				g.spent.spent = true
 			case g.spent.broken:
 				g.spent.start()
 			}
@@ -66,6 +68,20 @@ func (c *Call) Spend(grads ...View) {
 	for i := range grads {
 		r.spentAt[grads[i].gradient()] = len(r.written[grads[i].block])
 	}
+}
+
+// Renews notes that dst holds a gradient after the call, though it is an operand too.
+func (c *Call) Renews(dst View) {
+	if dst.use != nil {
+		dst.use.renewed = true
+	}
+}
+
+// Exposed tells whether other CUDA code has v's address, and may write it unseen.
+func (v *View) Exposed() bool {
+	memory.Lock()
+	defer memory.Unlock()
+	return v.block != nil && v.block.exposed
 }
 
 // Unspent returns an int32 vector that has, whenever the call's work runs, 1 for each
@@ -122,7 +138,7 @@ func unspent(grads []View, isSpent func(*View) bool) []int32 {
 func (r *recording) spends(v *View) (spent, decided bool) {
 	since, spent := r.spentAt[v.gradient()]
 	whole := regionOf(*v)
-	if !v.canBeSpent() || slices.ContainsFunc(r.written[v.block][since:], whole.meets) {
+	if !v.canBeSpent() || slices.ContainsFunc(r.written[v.block][since:], func(w *region) bool { return !w.reworked && w.meets(&whole) }) {
 		return false, true
 	}
 	return spent && r.late == nil, spent && r.late == nil // A guest has yet to ask for its addresses.

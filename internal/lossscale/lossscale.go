@@ -29,6 +29,8 @@ const (
 	// The scaled loss is at most mostLoss, a quarter of float16's range. A loss may be
 	// near 0 by cancellation, so none counts as less than leastLoss.
 	mostLoss, leastLoss = 1 << 14, 2
+	// Where no optimiser would correct an overflow, it leaves more room.
+	mostLossAlone = 1 << 10
 )
 
 // Control is how an optimiser moves its boost. It goes into a kernel's arguments.
@@ -57,8 +59,9 @@ func Choose(c *core.Call, scale, loss core.View, terms float64, boosts []core.Vi
 	wide := c.Scratch(num.Float32, loss.Dims()...)
 	pointwise.Copy(c, wide, loss)
 	pointwise.Fill(c, scale, Most)
+	mostLoss := float32(mostLoss)
 	if boosts == nil {
-		boosts = []core.View{{}}
+		boosts, mostLoss = []core.View{{}}, mostLossAlone
 	}
 	bound := float32(min(terms/termsPerUnit, Most))
 	for _, boost := range boosts {

@@ -15,6 +15,10 @@ import (
 type File struct {
 	Tensors  map[string]Tensor
 	Metadata map[string]string
+
+	// State names the tensors of a model that are not learned, and may be masks of −Inf.
+	// It is not stored.
+	State map[string]bool
 }
 
 // checksumKey is added to the metadata by Write, and checked and removed by Read.

@@ -36,7 +36,7 @@ func (f File) checkWeights() error {
 			continue
 		}
 		for v := range f.Tensors[name].all() {
-			if !finite(v) {
+			if !finite(v) && (!f.State[name] || !math.IsInf(v, -1)) {
 				return fmt.Errorf("%s holds %v: %w", name, v, errs.ErrDiverged)
 			}
 		}
