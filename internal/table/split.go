@@ -2,6 +2,7 @@ package table
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
@@ -57,15 +58,20 @@ func split(cells []string, text string, separator byte) (row []string, rest stri
 			}
 			cell, text = text[:k], text[k:]
 		}
-		if cell = strings.TrimSpace(cell); cell != "" {
-			filled = len(cells) + 1
+		if cell != "" && (!isPlain(cell[0]) || !isPlain(cell[len(cell)-1])) {
+			cell = fromText(strings.TrimSpace(cell))
 		}
-		cells = append(cells, fromText(cell))
+		if cells = append(cells, cell); cell != "" {
+			filled = len(cells)
+		}
 		if text == "" || text[0] == '\n' {
 			return cells[:filled], text[min(1, len(text)):], lines, nil
 		}
 	}
 }
+
+// isPlain reports whether a byte is surely no space and no apostrophe.
+func isPlain(c byte) bool { return '\'' < c && c < utf8.RuneSelf }
 
 // skipPadding leaves a tab that is the separator, since it ends an empty cell.
 func skipPadding(text string, separator byte) string {

@@ -40,11 +40,6 @@ func parseNumber(cell string, bits int) (float64, error) {
 	return strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), bits)
 }
 
-func isNumber(cell string) bool {
-	_, err := parseNumber(cell, 64)
-	return !errors.Is(err, strconv.ErrSyntax)
-}
-
 // decimalMarks remembers which decimal mark a file has shown.
 type decimalMarks struct {
 	mark    byte
