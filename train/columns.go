@@ -156,16 +156,17 @@ func firstFile(columns []column) []column {
 	return columns
 }
 
-// pairByName takes the same spelling before another, and namesakes in their order.
+// pairByName takes the same spelling in the same file before another, and namesakes in their order.
 func pairByName(trained, given []column) (pairs []pair, absent, further []column) {
-	for _, key := range []func(string) string{strings.Clone, plain} {
+	exact := func(c column) string { return c.File + "/" + c.Name }
+	for _, key := range []func(column) string{exact, func(c column) string { return plain(c.Name) }} {
 		places, taken := map[string][]int{}, make([]bool, len(given))
 		for k, c := range given {
-			places[key(c.Name)] = append(places[key(c.Name)], k)
+			places[key(c)] = append(places[key(c)], k)
 		}
 		absent, further = nil, nil
 		for _, c := range trained {
-			name := key(c.Name)
+			name := key(c)
 			if ks := places[name]; len(ks) > 0 {
 				pairs, taken[ks[0]], places[name] = append(pairs, pair{c, given[ks[0]]}), true, ks[1:]
 			} else {

@@ -55,9 +55,11 @@ func fitPreparation(g *dataset.Graph, kind string) (p preparation, err error) {
 
 // LoadOptions returns the options with which to load a graph for prediction.
 func (p *Preparation) LoadOptions() dataset.Options {
-	options := dataset.Options{Directed: p.fitted.directed(), Columns: []dataset.Column{}, NoLabels: true}
+	options := dataset.Options{Directed: p.fitted.directed(), NoLabels: true}
 	for _, c := range p.Columns() {
-		options.Columns = append(options.Columns, c.Column)
+		if c.Kind != dataset.Matrix {
+			options.Columns = append(options.Columns, c.Column)
+		}
 	}
 	return options
 }

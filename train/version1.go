@@ -29,23 +29,40 @@ func migrate(run []byte, features int, metadata map[string]string) (p preparatio
 func (d *description) beganInVersion1() bool { return d.Preparation.Weighted == nil }
 
 // The release that wrote version 1 took the first of these columns of the edges for the weight,
-// and also a lone further column of numbers, unless it was one of the second.
+// and also a lone further column of numbers, unless it was one of the second. The third were
+// its names for the relation.
 var (
 	wasWeight   = regexp.MustCompile(`^(weights|edgeweight|w|value)$`)
 	neverWeight = regexp.MustCompile(`^(|unnamed\d*|id|edgeid|index|key|label|class|type|kind|ts|time|timestamp|date|year)$`)
+	wasRelation = regexp.MustCompile(`^(relation|relationtype|rel|predicate|edgetype|etype)$`)
 	punctuation = regexp.MustCompile(`[ _:.-]`)
 )
+
+func formerName(c dataset.Column) string { return punctuation.ReplaceAllString(plain(c.Name), "") }
+
+func isWord(name string) bool {
+	_, err := strconv.ParseFloat(name, 64)
+	return err != nil
+}
 
 // checkFormerWeight refuses a graph with a column that such a run may have had as its weights.
 func (d *description) checkFormerWeight(g *dataset.Graph) error {
 	if _, _, weights := g.Adjacency.Raw(); !d.beganInVersion1() || weights != nil {
 		return nil
 	}
-	further := slices.DeleteFunc(slices.Clone(g.Columns), func(c dataset.Column) bool { return c.Role != dataset.EdgeFeature })
+	var further []dataset.Column
+	for _, c := range g.Columns {
+		if c.Role == dataset.Relation && g.Relations != nil && !slices.ContainsFunc(g.Relations.Names, isWord) {
+			c.Kind = dataset.Number
+		}
+		if c.Role == dataset.EdgeFeature || c.Role == dataset.Relation && c.Kind == dataset.Number && !wasRelation.MatchString(formerName(c)) {
+			further = append(further, c)
+		}
+	}
 	for _, c := range further {
-		name := punctuation.ReplaceAllString(plain(c.Name), "")
-		if c.Kind != dataset.Category && (wasWeight.MatchString(name) || len(further) == 1 && !neverWeight.MatchString(name)) && digestEdges(g).String() != d.Graph {
-			return errs.Argument("the release that began this run may have taken the column %[1]s of the edges for their weight, and it is now a feature: "+
+		name := formerName(c)
+		if c.Kind == dataset.Number && (wasWeight.MatchString(name) || len(further) == 1 && !neverWeight.MatchString(name)) && digestEdges(g).String() != d.Graph {
+			return errs.Argument("the release that began this run may have taken the column %[1]s of the edges for their weight, and this one does not: "+
 				"give the edges `weight: %[1]s` in graph.yaml if the model was trained with it, and else `ignore: [%[1]s]`", shown(c.Name))
 		}
 	}

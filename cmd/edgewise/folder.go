@@ -67,9 +67,24 @@ func (r folderReport) sizes() string {
 	return text
 }
 
+// isFolder also takes the name of a set after its folder, as in planetoid/cora.
 func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+	if info, err := os.Stat(path); err == nil {
+		return info.IsDir()
+	}
+	_, err := dataset.Detect(path)
+	return err == nil
+}
+
+// describeMatrixOrSet takes a file for a matrix, unless it is an .npz that holds a whole set.
+func describeMatrixOrSet(file *input, path string, p *picture) (printer, error) {
+	report, err := describeFile(file, path, p)
+	if layout, _ := dataset.Detect(path); err != nil && layout == dataset.NPZ && p.path == "" && !file.given() {
+		if set, setErr := describeFolder(path); setErr == nil {
+			return set, nil
+		}
+	}
+	return report, err
 }
 
 func describeFolder(dir string) (r folderReport, err error) {

@@ -14,6 +14,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/nccl"
 )
 
+type printer interface{ print(c *cli.Call) }
+
 func runInfo(_ context.Context, c *cli.Call) error {
 	asJSON := c.JSONFlag()
 	file, picture := inputFlags(c), pictureFlags(c)
@@ -23,7 +25,7 @@ func runInfo(_ context.Context, c *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	var report interface{ print(c *cli.Call) }
+	var report printer
 	switch folder := len(files) > 0 && isFolder(files[0]); {
 	case (*asYAML || *write) && (!folder || *asJSON || *asYAML && *write):
 		return cli.Usagef("-yaml and -write each need a data folder, and go with neither the other nor -json")
@@ -36,7 +38,7 @@ func runInfo(_ context.Context, c *cli.Call) error {
 	case folder:
 		report, err = describeFolder(files[0])
 	case len(files) > 0:
-		report, err = describeFile(file, files[0], picture)
+		report, err = describeMatrixOrSet(file, files[0], picture)
 	case picture.path != "":
 		return cli.Usagef("-png needs a FILE to draw")
 	default:

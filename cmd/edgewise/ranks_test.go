@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
@@ -174,6 +175,7 @@ func TestRanksFailTogether(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	must(0, os.CopyFS("mine", fstest.MapFS{"table/metrics.csv": {Data: []byte("mine")}, "picture/" + curvesFile: {Data: []byte("mine")}}))
 	fails := func(c *gputest.Case, job *exec.Cmd, want string) {
 		c.Helper()
 		if output, err := job.CombinedOutput(); err == nil || strings.Count(string(output), want) != 1 {
@@ -197,6 +199,8 @@ func TestRanksFailTogether(t *testing.T) {
 			"-data tiny -seed $RANK":                            "the ranks differ in their settings",
 			"-data other$RANK":                                  "the ranks differ in their data",
 			"-data data$RANK":                                   "edgewise train: rank 1: ",
+			"-data tiny -out mine/table":                        "metrics.csv is not a file of this run",
+			"-data tiny -out mine/picture":                      "is not a picture that train drew",
 			"-data tiny -out missing -resume":                   "missing holds no checkpoint",
 			"-data tiny -out diverged -optimizer sgd -rate 1e6": "keeps the checkpoint of epoch",
 			"-model gin -folds 2 -layers 1 -out folds -optimizer sgd -rate 1e6 -batch 1000": "keeps the checkpoint of epoch",

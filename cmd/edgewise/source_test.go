@@ -29,7 +29,7 @@ func TestOwnFolderKeepsItsNamesAndItsSplit(t *testing.T) {
 	})
 	for _, flags := range []string{"-seed 7 -epochs 1", "-resume -epochs 2"} {
 		code, _, stderr := edgewise(t.Context(), strings.Fields("train -device cpu -data . -out run "+flags)...)
-		if code != 0 || !strings.Contains(stderr, "has no split, so one was drawn with seed 7") || !strings.Contains(stderr, `not read: "age"`) {
+		if code != 0 || !strings.Contains(stderr, "has no split, so one was drawn with seed 7") || !strings.Contains(stderr, "feature = age (number)") {
 			t.Errorf("%s exits with %d and says %q", flags, code, stderr)
 		}
 	}

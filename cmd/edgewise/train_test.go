@@ -85,9 +85,9 @@ func TestEachSettingHasAFlag(t *testing.T) {
 
 func TestOutResumeAndPredict(t *testing.T) {
 	inFolder(t)
-	names := []string{`=HYPERLINK("x"), y`, "-1", "@a"}
+	names := []string{`=HYPERLINK("x"), y`, "-2", "@a"}
 	if err := errors.Join(
-		os.WriteFile("tiny/nodes.csv", []byte("node,label,split\n0,\"=HYPERLINK(\"\"x\"\"), y\",train\n1,-1,train\n2,@a,train\n"), 0o644),
+		os.WriteFile("tiny/nodes.csv", []byte("node,label,split\n0,\"=HYPERLINK(\"\"x\"\"), y\",train\n1,-2,train\n2,@a,train\n"), 0o644),
 		os.CopyFS("new", os.DirFS("tiny")), os.Remove("new/nodes.csv"),
 	); err != nil {
 		t.Fatal(err)

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestInfoShowsHowAFolderIsRead(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{
+		"edges.csv":    "source,target,weight,since\na,b,2,2001\nb,c,2,2002\n",
+		"nodes.csv":    "node,label,age,ci\x1bty\na,x,10,Oslo\nb,y,20,\nc,x,40,Zo\xeb\n",
+		"features.csv": "node,f0,f1,f2,f3,f4,f5\na,1,0,0,1,0,0\nb,0,1,0,0,1,0\nc,0,0,1,0,0,1\n",
+	})
+	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	_, _, short := edgewise(t.Context(), strings.Fields("train -device cpu -data . -epochs 1")...)
+	for got, wants := range map[string][]string{
+		succeed(t, "info ."): {
+			"3 nodes", "4 directed edges, 10 features, 2 classes", "edges.csv source source target target weight weight divided by 2 since edge feature number",
+			"age feature number standardised", `"ci\x1bty" feature category of 2, some missing left as it is`, "f0 to f5 (6 columns) feature number left as it is",
+			"do not use the features of the edges",
+		},
+		succeed(t, "info -json ."): {`"weight_unit":2`, `"role":"feature","kind":"category","categories":["Oslo","Zo\udceb"],"missing":true,"scaling":"left as it is"`},
+		short: {
+			`nodes.csv: id = node; label = label; feature = age (number), "ci\x1bty" (category)`, "f3 (number) and 2 more", "do not use the features of the edges",
+		},
+	} {
+		for _, want := range wants {
+			if !strings.Contains(words(got), want) || strings.Contains(got, "\x1b") {
+				t.Errorf("%q is not in\n%s", want, got)
+			}
+		}
+	}
+
+	before, description := succeed(t, "info ."), succeed(t, "info -yaml .")
+	if succeed(t, "info -write ."); content("graph.yaml") != description || !strings.Contains(description, "edges.csv") || succeed(t, "info .") != before {
+		t.Errorf("graph.yaml is %q, want %q and the same reading", content("graph.yaml"), description)
+	}
+	writeFiles(t, map[string]string{"graph.yaml": "# mine\n" + description})
+	if code, _, said := edgewise(t.Context(), "info", "-write", "."); code == 0 || !strings.Contains(said, "-force") || content("graph.yaml") == description {
+		t.Errorf("it exits with %d, and says %q", code, said)
+	}
+	if succeed(t, "info -write -force ."); content("graph.yaml") != description {
+		t.Errorf("with -force graph.yaml is %q", content("graph.yaml"))
+	}
+}
+
+func TestInfoShowsPublishedSets(t *testing.T) {
+	testdata := must(filepath.Abs("../../dataset/testdata"))
+	inFolder(t)
+	must(0, os.CopyFS("data", os.DirFS(testdata)))
+	for dir, want := range map[string]string{"data/planetoid/toy": "6 nodes", "data/ogb": "matrix of 2  standardised", "tu": "2 graphs, 5 nodes", "tiny": "matrix of 2  by rows"} {
+		if got := succeed(t, "info "+dir); !strings.Contains(got, want) {
+			t.Errorf("%s is shown as %q, want %q", dir, got, want)
+		}
+	}
+	wantFailure(t, "info -yaml data/ogb", "graph.yaml does not describe")
+}

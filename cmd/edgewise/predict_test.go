@@ -1,0 +1,150 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/train"
+)
+
+const (
+	trainHere   = "train -device cpu -data . -out run -model sage "
+	predictHere = "predict -device cpu -data . -checkpoint run"
+)
+
+// inGo is the command's prediction through the library.
+func inGo(t *testing.T) ([]train.Prediction, error) {
+	t.Helper()
+	h := must(handle.New(handle.Options{Device: handle.CPU}))
+	defer h.Close()
+	g, err := dataset.Load(".", must(train.Inspect("run")).Preparation.LoadOptions())
+	if err != nil {
+		return nil, err
+	}
+	return train.PredictNodes(h, "run", g, train.PredictOptions{})
+}
+
+func TestPredictionPreparesDataAsTrainingDid(t *testing.T) {
+	t.Chdir(t.TempDir())
+	folder := map[string]string{
+		"edges.csv":    "source,target\na,b\nc,d\n",
+		"nodes.csv":    "node,label,split\na,x,train\nb,x,train\nc,y,train\nd,y,train\n",
+		"features.csv": "node,age,city,in_rome\na,10,Oslo,1\nb,20,Oslo,0\nc,30,Lima,0\nd,60,,1\n",
+	}
+	writeFiles(t, folder)
+	succeed(t, trainHere+"-directed -epochs 5")
+	want := succeed(t, predictHere)
+	for _, test := range []struct {
+		file, text, says string
+		refused          bool
+	}{
+		{"features.csv", "IN_ROME, City ,node,age\n0,Lima,c,30\n1,NA,d,60\n1,Oslo,a,10\n0,Oslo,b,20\n", "", false},
+		{"features.csv", "node,age,city,in_rome\na,10,Oslo,1\nb,20,Oslo,0\nc,30,Lima,0\nd,60,Kyiv,1\n", `in 1 of its cells the column "city"`, false},
+		{"nodes.csv", "node,label,shoe\na,0.5,40\nb,,41\nc,,42\nd,,43\n", `not trained on them: "shoe"`, false},
+		{"features.csv", strings.Replace(folder["features.csv"], "in_rome", "in_zurich", 1), `trained on: "in_rome"`, true},
+		{"features.csv", strings.Replace(folder["features.csv"], "Lima", "lima", 1), `spelled "Lima"`, true},
+		{"features.csv", "node,age,city,in_rome\na,10,1,1\nb,20,2,0\nc,30,3,0\nd,60,4,1\n", `"city" has no value`, true},
+		{"edges.csv", "source,target,Weight\na,b,2\nc,d,3\n", "`ignore: [Weight]`", true},
+	} {
+		writeFiles(t, folder)
+		writeFiles(t, map[string]string{test.file: test.text})
+		code, got, said := edgewise(t.Context(), strings.Fields(predictHere)...)
+		if !strings.Contains(said, test.says) || test.refused != (code == 1) || !test.refused && got != want {
+			t.Errorf("%q exits with %d, and prints %q and %q; want %q", test.text, code, got, said, test.says)
+		}
+		predictions, err := inGo(t)
+		if test.refused && (err == nil || !strings.Contains(err.Error(), test.says)) ||
+			!test.refused && (err != nil || !strings.HasSuffix(want, fmt.Sprintf("d,%s,%.6f\n", predictions[3].Label, predictions[3].Probability))) {
+			t.Errorf("%q gives %v and %v in Go", test.text, predictions, err)
+		}
+	}
+
+	// 30 is the mean of training, and far from that of this graph.
+	writeFiles(t, folder)
+	writeFiles(t, map[string]string{"features.csv": "node,age,city,in_rome\na,900,Oslo,1\nb,800,Oslo,0\nc,,Lima,0\nd,60,,1\n"})
+	if _, last, _ := strings.Cut(succeed(t, predictHere), "\nc,"); !strings.HasSuffix(want, "\nc,"+last) {
+		t.Errorf("with a missing age it ends in %q, want %q", last, want)
+	}
+}
+
+func TestEmbeddingsKnowOnlyTheirOwnIDs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{"edges.csv": "source,target\na,b\n", "nodes.csv": "node,label\na,x\nb,y\n"})
+	succeed(t, trainHere+"-epochs 1")
+	writeFiles(t, map[string]string{"edges.csv": "source,target\nc,d\n", "nodes.csv": "node,label\nc,x\nd,y\n"})
+	wantFailure(t, predictHere, "other ids")
+	wantFailure(t, trainHere+"-resume", "other ids")
+}
+
+func TestNamesComeBackAsTheyWereWritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{
+		"edges.csv": "source,target\nZo\xeb,Zo\xeb\n@ann,@ann\n",
+		"nodes.csv": "node,label,split,caf\xe9\nZo\xeb,007,train,\xe4\n@ann,=\xe9,train,\xf6\n",
+	})
+	succeed(t, trainHere+"-epochs 30 -dropout 0")
+	for flags, wants := range map[string][]string{
+		"":       {"\nZo\xeb,007,", "\n'@ann,'=\xe9,"},
+		" -json": {`{"node":"Zo\udceb","label":"007","probability":0.`, `{"node":"@ann","label":"=\udce9",`},
+	} {
+		if got := succeed(t, predictHere+flags); !strings.Contains(got, wants[0]) || !strings.Contains(got, wants[1]) {
+			t.Errorf("got %q, want %q", got, wants)
+		}
+	}
+}
+
+func TestWeightsAndScales(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{"edges.csv": "1,2,5\n2,3,-4\n", "nodes.csv": "node,label\n1,x\n2,y\n3,x\n"})
+	wantFailure(t, "train -device cpu -data .", "node 3 has the negative degree -4")
+
+	outcome := func(weight, incomes [2]int, flags string) map[string]any {
+		edges, nodes := "source,target,weight\n", "node,label,income,a,b,c,d,e,f,g,h,i,j\n"
+		for node := range 60 {
+			cities := strings.Repeat(",0", node/6) + ",1" + strings.Repeat(",0", 9-node/6)
+			edges += fmt.Sprintf("%d,%d,%d\n", node, (node+2)%60, weight[node%2])
+			nodes += fmt.Sprintf("%d,class%d,%d%s\n", node, node%2, incomes[node%2], cities)
+		}
+		writeFiles(t, map[string]string{"edges.csv": edges, "nodes.csv": nodes})
+		return report(t, strings.Fields("train -device cpu -data . -json -epochs 30 -model sage "+flags)...)
+	}
+	got, want := outcome([2]int{500, 1500}, [2]int{48000, 52000}, ""), outcome([2]int{1, 3}, [2]int{-1, 1}, "-scaling none")
+	if got["final_loss"] != want["final_loss"] || got["test_accuracy"] != 1.0 {
+		t.Errorf("got %v, and scaled by hand %v", got, want)
+	}
+}
+
+// The runs in testdata/v1, and their predictions, are those of the release that wrote version 1.
+func TestVersion1KeepsItsFolders(t *testing.T) {
+	testdata := must(filepath.Abs("testdata/v1"))
+	for _, name := range []string{"table", "words", "bare", "rating"} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			must(0, os.CopyFS(".", os.DirFS(filepath.Join(testdata, name))))
+			const resume = "train -device cpu -data . -out run -resume -epochs "
+			if name == "rating" {
+				wantFailure(t, predictHere, "`weight: rating` in graph.yaml if the model was trained with it, and else `ignore: [rating]`")
+				wantFailure(t, resume+"6", "`weight: rating`")
+				writeFiles(t, map[string]string{"graph.yaml": "edges:\n  edge: {file: edges.csv, weight: rating}\n"})
+			}
+			for range 2 { // The second time it has been saved as version 2.
+				got, want := strings.Fields(succeed(t, predictHere)), strings.Fields(content("run/predictions.txt"))
+				for k := 1; k < len(want); k++ {
+					var p, q float64
+					cut := strings.LastIndex(want[k], ",") + 1
+					if must(fmt.Sscan(got[k][cut:]+" "+want[k][cut:], &p, &q)); got[k][:cut] != want[k][:cut] || math.Abs(p-q) > 1e-5 {
+						t.Errorf("got %s, and the release %s", got[k], want[k])
+					}
+				}
+				succeed(t, resume+"5")
+			}
+			succeed(t, resume+"6")
+		})
+	}
+}
