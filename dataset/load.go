@@ -26,7 +26,8 @@ type Options struct {
 	MapFeatures bool
 
 	// Columns, if not nil, are the features that a model was trained on. Columns of
-	// those names are read as the same kinds, however few rows there are.
+	// those names are read as the same kinds, however few rows there are, and other
+	// columns are left out unless they are in the features' own file.
 	Columns []Column
 
 	// EdgeFeatures reads the further columns of the edges into [Graph.EdgeFeatures].

@@ -134,6 +134,7 @@ func (d *dataFolder) read(f *nodeFile) error {
 	known, nodes := d.knownIDs()
 	err := role.NodeFile{Columns: s.Columns, Holds: f.holds}.FindID(role.Values{Rows: f.rows, Cells: s.cells, Known: known, Plain: plainID})
 	if err == nil {
+		d.leaveUntrained(f)
 		f.columns, f.features, err = s.features()
 	}
 	switch {
@@ -153,6 +154,24 @@ func (d *dataFolder) read(f *nodeFile) error {
 	}
 	f.ids, f.lines = slices.Collect(s.cells(id)), s.lines
 	return f.checkOneLineEach()
+}
+
+// leaveUntrained leaves out the further columns of the nodes that a model does not know, so
+// that nothing in them can stop a prediction.
+func (d *dataFolder) leaveUntrained(f *nodeFile) {
+	s := f.sheet
+	if d.options.Columns == nil || f.holds == role.Feature || s.Header == nil {
+		return
+	}
+	var left []string
+	for k, r := range s.Roles {
+		if _, trained := s.trained[role.Lower(s.Name(k))]; r == role.Feature && !trained {
+			s.Roles[k], left = role.Ignored, append(left, s.Name(k))
+		}
+	}
+	if left != nil {
+		d.notef("%s: these columns are left out, since the model was not trained on them: %.40q", f.path, left[:min(len(left), 20)])
+	}
 }
 
 // knownIDs returns those of the files that have been read, and about how many nodes they are.

@@ -52,6 +52,8 @@ func TestWordsThatNeverRepeatAreNoCategories(t *testing.T) {
 	folder["graph.yaml"] = ""
 	g = must(dataset.Load(write(t, folder), dataset.Options{Columns: []dataset.Column{{Name: "Email", Kind: dataset.Category}, {Name: "zip", Kind: dataset.Category}}}))
 	expect(t, "width", len(g.Features.Names), 12)
+	g = must(dataset.Load(write(t, ring(3, "node,size", func(i int) string { return []string{"1", "2", "big"}[i] })), dataset.Options{Columns: []dataset.Column{}}))
+	expect(t, "a column that it was not trained on", g.Features, nil)
 }
 
 func TestManyCategoriesStaySparse(t *testing.T) {

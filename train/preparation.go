@@ -55,7 +55,7 @@ func fitPreparation(g *dataset.Graph, kind string) (p preparation, err error) {
 
 // LoadOptions returns the options with which to load a graph for prediction.
 func (p *Preparation) LoadOptions() dataset.Options {
-	options := dataset.Options{Directed: p.fitted.directed(), NoLabels: true}
+	options := dataset.Options{Directed: p.fitted.directed(), NoLabels: true, Columns: []dataset.Column{}}
 	for _, c := range p.Columns() {
 		if c.Kind != dataset.Matrix {
 			options.Columns = append(options.Columns, c.Column)
