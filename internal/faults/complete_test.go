@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -24,7 +25,10 @@ var usesDevice = regexp.MustCompile(`^\*(handle\.Handle|(autograd\.)?Tape|(nn\.)
 func TestEveryCallIsInATable(t *testing.T) {
 	paths := must(filepath.Glob("../../*/*.go"))
 	if !slices.Contains(paths, filepath.FromSlash("../../dense/doc.go")) {
-		t.Skip("the source is not here")
+		if os.Getenv("EDGEWISE_PACKED") != "" {
+			t.Skip("packed tests have no source")
+		}
+		t.Fatalf("the source is not among %q", paths)
 	}
 	listed := slices.Clone(elsewhere)
 	for _, call := range calls {
