@@ -6,7 +6,7 @@
 // limit, and a NaN passes through.
 package activation
 
-import "github.com/edgewise-go/edgewise/internal/activate"
+import "github.com/edgewise-go/edgewise/internal/ops/activate"
 
 // Func is an activation function. The zero value is the identity.
 type Func activate.Func

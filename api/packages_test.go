@@ -65,7 +65,7 @@ func TestAPackageImportsOnlyFromItsRowAndThoseAbove(t *testing.T) {
 			for _, spec := range file.Imports {
 				imported, ours := strings.CutPrefix(must(strconv.Unquote(spec.Path.Value)), module)
 				if other, _ := rows.of(imported); ours && other > row {
-					t.Errorf("%s is in row %d of docs/architecture.md, and imports %s from row %d. An internal package that must do so is named in that row, as internal/learn is",
+					t.Errorf("%s is in row %d of docs/architecture.md, and imports %s from row %d. An internal package that must do so is named in that row, as internal/recipe is",
 						name, row, imported, other)
 				}
 			}
@@ -79,6 +79,7 @@ func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
 			"gonum.org/v1/plot", "gonum/graph", "james-bowman", "progressbar", "gorgonia.org", "gopickle", "parquet", "encoding/xml",
 			module + "train", module + "autograd", module + "attention", module + "dataset",
 		},
+		"dataset": {module + "internal/driver", "purego"},
 		// The oracles must not share a bug with an operation.
 		"gputest": {module + "csr", module + "spmm", module + "sddmm", module + "blas", module + "attention"},
 	} {

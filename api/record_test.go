@@ -68,7 +68,7 @@ func TestTheCommandIsAsRecorded(t *testing.T) {
 		"info FILE": {"cmd/edgewise", "fileReport"},
 		"info DIR":  {"cmd/edgewise", "folderReport"},
 		"predict":   {"cmd/edgewise", "predictReport"},
-		"bench":     {"bench/internal/result", "Line"},
+		"bench":     {"internal/bench/result", "Line"},
 	} {
 		present = append(present, jsonFields("edgewise "+call+", json ", must(load())[report[0]].Scope().Lookup(report[1]).Type())...)
 	}

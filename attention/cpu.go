@@ -6,10 +6,10 @@ import (
 
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
-	"github.com/edgewise-go/edgewise/internal/simd"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -27,7 +27,7 @@ func (p *problem) staged(c *core.Call) *problem {
 type head[F num.Native] struct {
 	*problem
 	item            int
-	query, key, val host.Dense[F]
+	query, key, val cpu.Dense[F]
 	vector          []F // of GATv2
 }
 
@@ -37,15 +37,15 @@ func headOf[F num.Native](p *problem, item int) head[F] {
 }
 
 // table is [sparse.Table], but the rows of an empty view can be taken too.
-func table[F num.Native](v core.View, item int) host.Dense[F] {
+func table[F num.Native](v core.View, item int) cpu.Dense[F] {
 	if v.Len() == 0 {
-		return host.Dense[F]{}
+		return cpu.Dense[F]{}
 	}
 	return sparse.Table[F](v, item)
 }
 
 // clearRows zeroes the rows of s in an item of v, which may be absent.
-func clearRows[F num.Native](v core.View, item int, s span) host.Dense[F] {
+func clearRows[F num.Native](v core.View, item int, s span) cpu.Dense[F] {
 	t := table[F](v, item)
 	if t.Data != nil {
 		for row, width := s.lo, v.Size(-1); row < s.hi; row++ {

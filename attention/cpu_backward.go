@@ -2,10 +2,10 @@ package attention
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
-	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -150,7 +150,7 @@ func (b *backwardPass[F]) recompute(h head[F], ch *chunk[F]) (kept, dScores []F)
 }
 
 // addGradient adds to the gradient of q, or if ch is transposed to that of k.
-func (h head[F]) addGradient(ch *chunk[F], grad host.Dense[F], dScores []F) {
+func (h head[F]) addGradient(ch *chunk[F], grad cpu.Dense[F], dScores []F) {
 	switch h.form {
 	case dot:
 		_, other := ch.sides(h.query, h.key)
@@ -165,14 +165,14 @@ func (h head[F]) addGradient(ch *chunk[F], grad host.Dense[F], dScores []F) {
 }
 
 // addLeakySums is [simd.LeakySums] over the entries that are not masked.
-func (h head[F]) addLeakySums(ch *chunk[F], sums host.Dense[F], dScores, vector []F) {
+func (h head[F]) addLeakySums(ch *chunk[F], sums cpu.Dense[F], dScores, vector []F) {
 	if ch, dScores = ch.without(ch.masked, dScores); len(dScores) > 0 {
 		simd.LeakySums(sums, dScores, h.sums(ch), vector)
 	}
 }
 
 // sumRows sets dst to the sum of the rows of t.
-func sumRows[F num.Native](dst []F, t host.Dense[F], rows int) {
+func sumRows[F num.Native](dst []F, t cpu.Dense[F], rows int) {
 	var sums [maxWidth]float64
 	for row := range rows {
 		for j, v := range sparse.Row(t, row, len(dst)) {

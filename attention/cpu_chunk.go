@@ -4,13 +4,13 @@ import (
 	"math/bits"
 	"sync"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
-	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
-	"github.com/edgewise-go/edgewise/internal/tiling"
 )
 
 const (
@@ -60,7 +60,7 @@ func (w *walk) spans(items, parts int, body func(item int, s span)) {
 			if w.tiles != nil {
 				parallel.For(w.rows, tiling.Side, rows)
 			} else {
-				host.ForRows(core.Slice[int32](w.structure.RowPtr), w.width, rows)
+				cpu.ForRows(core.Slice[int32](w.structure.RowPtr), w.width, rows)
 			}
 		}
 	})
@@ -184,7 +184,7 @@ func (ch *chunk[F]) pairs() (queries, keys []int32) {
 }
 
 // sides returns the table that the rows of ch index, and the one that its columns do.
-func (ch *chunk[F]) sides(byQuery, byKey host.Dense[F]) (byRow, byCol host.Dense[F]) {
+func (ch *chunk[F]) sides(byQuery, byKey cpu.Dense[F]) (byRow, byCol cpu.Dense[F]) {
 	if ch.transposed {
 		return byKey, byQuery
 	}
@@ -199,14 +199,14 @@ func (ch *chunk[F]) values(which int) []F { return ch.room[which][:len(ch.cols)]
 
 // dots sets each entry of out to alpha times the product of its query's row of
 // byQuery and its key's row of byKey.
-func (ch *chunk[F]) dots(out []F, alpha F, byQuery, byKey host.Dense[F], width int) {
+func (ch *chunk[F]) dots(out []F, alpha F, byQuery, byKey cpu.Dense[F], width int) {
 	a, b := ch.sides(byQuery, byKey)
 	switch n := int(ch.rowPtr[1]); {
 	case width == 0:
 		clear(out)
 	case ch.full:
 		simd.Pack(ch.packed[:], strided(b, int(ch.cols[0])).T(), width, n)
-		simd.Gemm(host.Dense[F]{Data: out, Stride: n}, alpha, strided(a, ch.first), ch.packed[:], 0, tiling.Side, n, width)
+		simd.Gemm(cpu.Dense[F]{Data: out, Stride: n}, alpha, strided(a, ch.first), ch.packed[:], 0, tiling.Side, n, width)
 	default:
 		simd.Dots(out, alpha, a, ch.rows, b, ch.onward, 0, width)
 	}
@@ -214,19 +214,19 @@ func (ch *chunk[F]) dots(out []F, alpha F, byQuery, byKey host.Dense[F], width i
 
 // addProduct adds alpha·a·x to y, where a has the entries of ch and the given values,
 // but for the gaps, whose values are 0.
-func (ch *chunk[F]) addProduct(y host.Dense[F], alpha F, values []F, g gaps, x host.Dense[F], width int) {
+func (ch *chunk[F]) addProduct(y cpu.Dense[F], alpha F, values []F, g gaps, x cpu.Dense[F], width int) {
 	switch n := int(ch.rowPtr[1]); {
 	case width == 0 || len(g) == len(values):
 	case ch.full && (len(g) == 0 || finiteRows(x, ch.cols[:n], width)):
 		simd.Pack(ch.packed[:], strided(x, int(ch.cols[0])), n, width)
-		simd.Gemm(y.From(ch.first, 0), alpha, host.Strided[F]{Data: values, RowStride: n, ColStride: 1}, ch.packed[:], 1, tiling.Side, width, n)
+		simd.Gemm(y.From(ch.first, 0), alpha, cpu.Strided[F]{Data: values, RowStride: n, ColStride: 1}, ch.packed[:], 1, tiling.Side, width, n)
 	default:
 		ch, values = ch.without(g, values)
-		simd.SpMM(y.From(ch.first, 0), alpha, host.Sparse[F]{RowPtr: ch.rowPtr, ColIdx: ch.onward, Values: values}, x, 1, width, false)
+		simd.SpMM(y.From(ch.first, 0), alpha, cpu.Sparse[F]{RowPtr: ch.rowPtr, ColIdx: ch.onward, Values: values}, x, 1, width, false)
 	}
 }
 
 // strided returns the rows of d from the given one on.
-func strided[F num.Native](d host.Dense[F], row int) host.Strided[F] {
-	return host.Strided[F]{Data: d.From(row, 0).Data, RowStride: d.Stride, ColStride: 1}
+func strided[F num.Native](d cpu.Dense[F], row int) cpu.Strided[F] {
+	return cpu.Strided[F]{Data: d.From(row, 0).Data, RowStride: d.Stride, ColStride: 1}
 }

@@ -3,12 +3,12 @@ package attention
 import (
 	"math"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
-	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
-	"github.com/edgewise-go/edgewise/internal/tiling"
 )
 
 func (p *problem) forwardOnCPU(c *core.Call) {

@@ -3,9 +3,9 @@ package attention
 import (
 	"math"
 
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/simd"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -77,7 +77,7 @@ func (ch *chunk[F]) without(g gaps, values []F) (*chunk[F], []F) {
 }
 
 // finiteRows is finite for the given rows of x.
-func finiteRows[F num.Native](x host.Dense[F], rows []int32, width int) bool {
+func finiteRows[F num.Native](x cpu.Dense[F], rows []int32, width int) bool {
 	for _, row := range rows {
 		if !finite(sparse.Row(x, int(row), width)) {
 			return false
@@ -90,7 +90,7 @@ func finiteRows[F num.Native](x host.Dense[F], rows []int32, width int) bool {
 // It takes the product of x with itself, because that is a vector loop.
 func finite[F num.Native](x []F) bool {
 	var squares [1]F
-	first, row := [1]int32{}, host.Dense[F]{Data: x, Stride: len(x)}
+	first, row := [1]int32{}, cpu.Dense[F]{Data: x, Stride: len(x)}
 	simd.Dots(squares[:], 1, row, first[:], row, first[:], 0, len(x))
 	return squares[0]*0 == 0
 }

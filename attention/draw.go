@@ -4,11 +4,11 @@ import (
 	"io"
 	"math/bits"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/drawing"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/graph/drawing"
 )
 
 // WritePNG draws m in grey, with the queries downward and the keys across. Neither

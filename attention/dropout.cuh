@@ -1,7 +1,7 @@
 // Which entries dropout takes out. dropout.go has the twin, and the reasons.
 #pragma once
 
-#include "internal/philox/philox.cuh"
+#include "internal/ops/philox/philox.cuh"
 
 // DropoutArgs is the twin of dropoutArgs.
 struct DropoutArgs {

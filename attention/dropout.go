@@ -3,8 +3,8 @@ package attention
 import (
 	"math"
 
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/philox"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
 
 // dropoutArgs is the twin of the kernels' DropoutArgs.

@@ -2,8 +2,8 @@ package attention
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
-	"github.com/edgewise-go/edgewise/internal/reduce"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 

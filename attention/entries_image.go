@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 657d4a0b07eff497f6098f67670cdbb5095343a45a150a37ab590c6ed232f133
+// Source digest: 23499e9f4a0506a8ddec1df10617b4153b559a7aaa5dd4bd34cf6ae651bd9310
 
 //go:build !cpuonly
 

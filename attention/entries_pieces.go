@@ -4,11 +4,11 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
-	"github.com/edgewise-go/edgewise/internal/tiling"
 )
 
 // entrySource is the twin of the kernels' Source: a mask, cut into pieces.
@@ -62,7 +62,7 @@ func (s entryStructure) cut(c *core.Call, length int) *pieceList {
 	// sorted, so that those in flight pass over the columns in step.
 	const neighbours = 512
 	if t := s.tiles; t != nil {
-		return cutRows(s.rows, core.CeilDiv(length, tiling.Side), neighbours, func(row int) []int32 { return t.BandPtr[row/tiling.Side:] })
+		return cutRows(s.rows, num.CeilDiv(length, tiling.Side), neighbours, func(row int) []int32 { return t.BandPtr[row/tiling.Side:] })
 	}
 	ptr, window := make([]int32, s.rows+1), s.rows
 	if core.Download(c, ptr, s.pattern.RowPtr); s.pattern.Local {
@@ -134,11 +134,11 @@ func cutRows(rows, length, window int, bounds func(row int) []int32) *pieceList 
 		if piece := (rowPiece{int32(row), b[0], b[1], wholeRow}); piece.len() <= length {
 			whole, longest = append(whole, piece), max(longest, piece.len())
 		} else {
-			l.cut(piece, core.CeilDiv(piece.len(), length))
+			l.cut(piece, num.CeilDiv(piece.len(), length))
 		}
 	}
 	l.pieces = slices.Grow(l.pieces, len(whole))
-	starts := make([]int, core.CeilDiv(longest, shortestBatch)+1)
+	starts := make([]int, num.CeilDiv(longest, shortestBatch)+1)
 	for pieces := range slices.Chunk(whole, window) {
 		l.appendLongestFirst(pieces, starts)
 	}
@@ -154,7 +154,7 @@ const shortestBatch = 4
 func (l *pieceList) appendLongestFirst(pieces []rowPiece, starts []int) {
 	clear(starts)
 	for _, p := range pieces {
-		starts[core.CeilDiv(p.len(), shortestBatch)]++
+		starts[num.CeilDiv(p.len(), shortestBatch)]++
 	}
 	end := len(l.pieces)
 	for i, count := range slices.Backward(starts) {
@@ -162,7 +162,7 @@ func (l *pieceList) appendLongestFirst(pieces []rowPiece, starts []int) {
 	}
 	l.pieces = l.pieces[:end]
 	for _, p := range pieces {
-		at := &starts[core.CeilDiv(p.len(), shortestBatch)]
+		at := &starts[num.CeilDiv(p.len(), shortestBatch)]
 		l.pieces[*at] = p
 		*at++
 	}
@@ -176,7 +176,7 @@ func (l *pieceList) cut(row rowPiece, n int) {
 		l.pieces = append(l.pieces, rowPiece{row.row, row.begin + edge(i, row.len(), n), row.begin + edge(i+1, row.len(), n), int32(len(l.joins) + i)})
 	}
 	for n > 1 {
-		level, parents := int32(len(l.joins)), core.CeilDiv(n, mostChildren)
+		level, parents := int32(len(l.joins)), num.CeilDiv(n, mostChildren)
 		for i := range parents {
 			first := edge(i, n, parents)
 			join := partJoin{level + first, edge(i+1, n, parents) - first, l.counters, level + int32(n+i)}

@@ -5,9 +5,10 @@ import (
 	"math/bits"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -29,7 +30,7 @@ type entryArgs struct {
 	source                             entrySource
 	parts, arrivals                    cuda.Ptr
 	operands                           [roles]entryOperand
-	batch                              core.Batch[[roles][core.MaxRank]int64]
+	batch                              core.Batch[[roles][layout.MaxRank]int64]
 	dropout                            dropoutArgs
 	nodes                              cuda.Ptr
 	scale, slope, gain                 sparse.Scalar
@@ -156,7 +157,7 @@ func (p *problem) launchEntries(c *core.Call, pass entryPass, views *entryViews)
 		source.number = 0
 	}
 	together := p.headsTogether(c.GPU(), pass, s)
-	blocks := core.CeilDiv(int(source.pieceCount)*together*k.lanes, entryThreads)
+	blocks := num.CeilDiv(int(source.pieceCount)*together*k.lanes, entryThreads)
 
 	args := entryArgs{
 		source: source, dropout: p.dropoutArgs(), scale: sparse.ScalarOf(p.scale), slope: sparse.ScalarOf(p.slope),
@@ -175,8 +176,8 @@ func (p *problem) launchEntries(c *core.Call, pass entryPass, views *entryViews)
 }
 
 // device returns views for the arguments of a kernel.
-func (views *entryViews) device() (operands [roles]entryOperand, batch core.Batch[[roles][core.MaxRank]int64]) {
-	var batches [roles]core.Layout
+func (views *entryViews) device() (operands [roles]entryOperand, batch core.Batch[[roles][layout.MaxRank]int64]) {
+	var batches [roles]layout.Layout
 	for r, v := range views {
 		if !v.Present() {
 			continue
@@ -190,5 +191,5 @@ func (views *entryViews) device() (operands [roles]entryOperand, batch core.Batc
 			operands[r].headStride, batches[r] = int64(v.Step(-3)*size), v.Leading(3)
 		}
 	}
-	return operands, core.NewBatch[[roles][core.MaxRank]int64](batches[:]...)
+	return operands, core.NewBatch[[roles][layout.MaxRank]int64](batches[:]...)
 }

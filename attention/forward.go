@@ -6,7 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/philox"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
 
 // Forward computes out = softmax(score(q, k) + bias)·v, where each row's softmax

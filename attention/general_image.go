@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b644662d9d0a3e1d422bb239cadfc1aff7c88b5ce78a739ed828c491ae91e305
+// Source digest: 3844e106473cee54f72517fa870e2d0bfc1efc48e9c37ca486768cada0c6af3a
 
 //go:build !cpuonly
 

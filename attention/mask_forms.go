@@ -3,12 +3,12 @@ package attention
 import (
 	"math"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
-	"github.com/edgewise-go/edgewise/internal/tiling"
 )
 
 // A mask is made as tiles or as a pattern, and takes the other form on demand.
@@ -85,7 +85,7 @@ func (m *Mask) tilePattern(c *core.Call) *tiling.Tiles {
 
 // mayCluster tells, from a sample, whether all of a pattern is worth a look.
 func (m *Mask) mayCluster(c *core.Call, s sparse.Structure) bool {
-	bands := core.CeilDiv(s.Rows, tiling.Side)
+	bands := num.CeilDiv(s.Rows, tiling.Side)
 	if bands <= sampledBands {
 		return true
 	}

@@ -8,13 +8,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/sparse"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
-	"github.com/edgewise-go/edgewise/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
 func maskOfRule(c *gputest.Case, queries, keys int, rule Rule) *Mask {

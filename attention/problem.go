@@ -7,7 +7,8 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/philox"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
 
 // maxWidth is the most that a lane's registers hold of a row.
@@ -139,7 +140,7 @@ func (p *problem) broadcast(c *core.Call, v core.View, heads int, inner ...int) 
 	want := p.shape(heads, inner...)
 	l, ok := v.Broadcast(want...)
 	if !ok || v.Rank < len(inner) || !slices.Equal(v.Dims()[v.Rank-len(inner):], inner) {
-		c.Fail(errs.Shape("%s is %v, and must broadcast to %s", v.Name, v.Layout, core.FormatShape(want)))
+		c.Fail(errs.Shape("%s is %v, and must broadcast to %s", v.Name, v.Layout, layout.FormatShape(want)))
 		return v
 	}
 	return v.With(l)
@@ -148,7 +149,7 @@ func (p *problem) broadcast(c *core.Call, v core.View, heads int, inner ...int) 
 // exactly checks the shape of a destination, which may be absent.
 func (p *problem) exactly(c *core.Call, v core.View, heads int, inner ...int) {
 	if want := p.shape(heads, inner...); v.Present() && !slices.Equal(v.Dims(), want) {
-		c.Fail(errs.Shape("%s is %v, and must be %s", v.Name, v.Layout, core.FormatShape(want)))
+		c.Fail(errs.Shape("%s is %v, and must be %s", v.Name, v.Layout, layout.FormatShape(want)))
 	}
 }
 

@@ -15,8 +15,8 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/property"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 	"github.com/edgewise-go/edgewise/sddmm"
 	"github.com/edgewise-go/edgewise/spmm"
 )

@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/sparse"
-	"github.com/edgewise-go/edgewise/internal/tiling"
 )
 
 // Rule describes the entries of a mask, for [NewMask], which also reports what is

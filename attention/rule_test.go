@@ -12,7 +12,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
 // definedRule is a rule with its meaning, for a row and a key of a mask whose first

@@ -6,7 +6,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/gputest"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
 // specimen is a mask for tests: its entries, and unless it is made from their

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -46,7 +48,7 @@ func (s *staging) packedOut(v core.View) core.View {
 	return staged
 }
 
-func inPacks(width int) int { return core.CeilDiv(width, packHalves) * packHalves }
+func inPacks(width int) int { return num.CeilDiv(width, packHalves) * packHalves }
 
 // reshapedIn returns the elements of v, or of a copy, in another shape.
 func (s *staging) reshapedIn(v core.View, shape []int) core.View {
@@ -55,7 +57,7 @@ func (s *staging) reshapedIn(v core.View, shape []int) core.View {
 	}
 	staged := s.call.Scratch(v.Type, v.Dims()...)
 	pointwise.Copy(s.call, staged, v)
-	return staged.With(core.RowMajor(shape...))
+	return staged.With(layout.RowMajor(shape...))
 }
 
 // reshapedOut is reshapedIn for a destination, which may be absent.

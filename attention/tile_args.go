@@ -1,9 +1,10 @@
 package attention
 
 import (
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 const (
@@ -79,7 +80,7 @@ func (p *problem) tileArgs(c *core.Call, d *gradients) tileArgs {
 	}
 	views := [tileOperands]core.View{p.q, p.k, p.v, d.out, p.out, d.q, d.k, d.v, p.logSumExp, p.bias, d.bias}
 	rows, even := p.out.Rank-2, true
-	var batches [tileOperands]core.Layout
+	var batches [tileOperands]layout.Layout
 	for i, v := range views {
 		if !v.Present() {
 			continue
@@ -87,7 +88,7 @@ func (p *problem) tileArgs(c *core.Call, d *gradients) tileArgs {
 		o, size := &args.operands[i], v.Type.Size()
 		o.data, o.step = v.Ptr(), v.Stride[rows]*size
 		if rows > 0 {
-			batches[i] = core.Coalesce(v.Leading(v.Rank - rows + 1))
+			batches[i] = layout.Coalesce(v.Leading(v.Rank - rows + 1))
 			o.batchStep, o.headStep, even = batches[i].Stride[0]*size, v.Stride[rows-1]*size, even && batches[i].Rank == 1
 		}
 	}

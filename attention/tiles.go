@@ -3,11 +3,11 @@ package attention
 import (
 	"math"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/tiling"
 )
 
 // suitsTiles tells whether the tensor cores can do a pass of p, and are the better choice.
@@ -55,7 +55,7 @@ func (p *problem) forwardByTiles(c *core.Call) {
 	}
 	args.byQueries = it.visits(c, t.items(), t.group(), parts)
 	if k.launch(c, p.out.Type, args); parts > 1 {
-		grid := cuda.Grid{Blocks: rows, Threads: 32 * core.CeilDiv(p.valueWidth, 32), Early: true}
+		grid := cuda.Grid{Blocks: rows, Threads: 32 * num.CeilDiv(p.valueWidth, 32), Early: true}
 		core.Launch(c, &tilesKernels, "tiles_join_"+p.out.Type.String(), grid, args)
 	}
 }
@@ -70,7 +70,7 @@ func (p *problem) backwardByTiles(c *core.Call, grads *gradients) {
 		return
 	}
 	k, args := t.prepareTiles(c, backward, &d)
-	bands := p.items() * core.CeilDiv(p.queries, tiling.Side)
+	bands := p.items() * num.CeilDiv(p.queries, tiling.Side)
 	args.scratch = c.Scratch(num.Float32, bands, statisticsFloats).Ptr()
 	follow := func(transposed bool) outline {
 		return p.mask.follow(c, route{transposed, k.teams, k.strips, 1, p.bias.Present()})
@@ -80,7 +80,7 @@ func (p *problem) backwardByTiles(c *core.Call, grads *gradients) {
 	}
 	if d.k.Present() || d.v.Present() {
 		const partColumns = 128
-		args.byKeys = follow(true).visits(c, p.items()/p.group(), 1, core.CeilDiv(max(p.width, p.valueWidth), partColumns))
+		args.byKeys = follow(true).visits(c, p.items()/p.group(), 1, num.CeilDiv(max(p.width, p.valueWidth), partColumns))
 	}
 	core.Launch(c, &tilesKernels, "tiles_statistics_"+p.out.Type.String(), cuda.Grid{Blocks: bands, Threads: 8 * tiling.Side, Early: true}, args)
 	k.launch(c, p.out.Type, args)

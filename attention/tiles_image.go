@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0b7752d4f5bcfd0f222ca3097afe41452ff156fa30353a9e0508528f672c639e
+// Source digest: fdc1a37d803de95eb41398376e6e0e7b91d5cd6ee816dac94fe192cd5970ce24
 
 //go:build !cpuonly
 

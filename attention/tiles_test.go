@@ -4,12 +4,12 @@ import (
 	"math"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
-	"github.com/edgewise-go/edgewise/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
 // Every kernel gives right results, so only this shows that the fast ones are used.

@@ -21,7 +21,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
 // torchProblem is a trial that we have computed, for testdata/pytorch.py to repeat.

@@ -3,9 +3,9 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/internal/activate"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/philox"
+	"github.com/edgewise-go/edgewise/internal/ops/activate"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
 
 // ActivateOptions are what [Activate] does besides. The zero value is nothing.

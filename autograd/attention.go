@@ -3,8 +3,8 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/philox"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
 
 // AttentionOptions are the settings of [Attention], as in [attention.Options].
@@ -75,7 +75,7 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 	}
 	if headsInside(q.n.value.Layout) || headsInside(v.n.value.Layout) {
 		out := &y.n.value.Layout
-		*out = core.RowMajor(out.Swap(-2, -3).Dims()...).Swap(-2, -3)
+		*out = layout.RowMajor(out.Swap(-2, -3).Dims()...).Swap(-2, -3)
 	}
 	if wanted(reads...) {
 		logSumExp := Apply[float64](t, name, batched(batch, queries), nil)
@@ -98,7 +98,9 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 }
 
 // headsInside tells whether the heads of l are closer in memory than its rows.
-func headsInside(l core.Layout) bool { return l.Rank > 2 && l.Step(-3) > 0 && l.Step(-3) < l.Step(-2) }
+func headsInside(l layout.Layout) bool {
+	return l.Rank > 2 && l.Step(-3) > 0 && l.Step(-3) < l.Step(-2)
+}
 
 // attendKeeping is [attention.Forward] with the log-sum-exp going to the caller's
 // tensor, if there is one, as well as to that of options.

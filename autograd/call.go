@@ -5,8 +5,8 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
-	"github.com/edgewise-go/edgewise/internal/reduce"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 )
 
 // backward names the calls that a backward pass makes for itself.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/columns"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/ops/columns"
 )
 
 // MulColumns returns a·m, for a small, square, row-major m.

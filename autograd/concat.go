@@ -6,7 +6,8 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // Concat returns the parts one after another along an axis, which counts from the
@@ -44,11 +45,11 @@ func checkParts[T dense.Float](axis int, parts []*Var[T]) error {
 	}
 	first := parts[0].Shape()
 	if axis < -len(first) || axis >= len(first) {
-		return errs.Shape("part 1 is %s, which has no axis %d", core.FormatShape(first), axis)
+		return errs.Shape("part 1 is %s, which has no axis %d", layout.FormatShape(first), axis)
 	}
 	for i, part := range parts {
 		if !slices.Equal(resized(part.Shape(), axis, 0), resized(first, axis, 0)) {
-			return errs.Shape("part %d is %s, part 1 is %s, and the axis is %d", i+1, core.FormatShape(part.Shape()), core.FormatShape(first), axis)
+			return errs.Shape("part %d is %s, part 1 is %s, and the axis is %d", i+1, layout.FormatShape(part.Shape()), layout.FormatShape(first), axis)
 		}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // MatMul returns a·b, as [blas.Gemm] computes it. Leading axes are batches.

@@ -5,7 +5,8 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/philox"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
 
 // Dropout returns what [dense.Dropout] makes of x, or x as it is on a tape that is not
@@ -37,7 +38,7 @@ func (t *Tape) keysOf(name string, shape []int) *dense.Tensor[int32] {
 	}
 	nodes := t.options.Nodes
 	if t.check(name, errs.In("Nodes", nodes.Err())) && len(nodes.Shape()) != 1 {
-		t.check(name, errs.Shape("the tape's Nodes are %s, not a vector", core.FormatShape(nodes.Shape())))
+		t.check(name, errs.Shape("the tape's Nodes are %s, not a vector", layout.FormatShape(nodes.Shape())))
 	}
 	if t.err != nil || len(shape) != 2 || shape[0] > nodes.Len() {
 		return nil

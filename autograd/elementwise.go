@@ -6,7 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 func unary[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, x *dense.Tensor[T]) error, x *Var[T]) *Var[T] {

@@ -1,8 +1,8 @@
 package autograd
 
 import (
+	"github.com/edgewise-go/edgewise/autograd/internal/loss"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/internal/classify"
 	"github.com/edgewise-go/edgewise/internal/core"
 )
 
@@ -28,8 +28,8 @@ type LossOptions struct {
 // A row weighs w·c[label], and the divisor is the sum of those. With only class
 // weights that is PyTorch's cross_entropy.
 func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) *Var[T] {
-	y := loss(t, "autograd.CrossEntropy", logits, nil, options, func(c *core.Call) classify.Task {
-		return labelled(c, classify.CrossEntropy, logits, labels, options)
+	y := lossOf(t, "autograd.CrossEntropy", logits, nil, options, func(c *core.Call) loss.Task {
+		return labelled(c, loss.CrossEntropy, logits, labels, options)
 	})
 	alsoReads(y, labels)
 	return y
@@ -46,8 +46,8 @@ func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[i
 // w and c, a class weight counts only for positives, and the divisor is the number
 // of elements in the rows that count, whatever their weights.
 func BinaryCrossEntropy[T dense.Float](t *Tape, logits *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
-	return loss(t, "autograd.BinaryCrossEntropy", logits, targets, options, func(c *core.Call) classify.Task {
-		return targeted(c, classify.BinaryCrossEntropy, logits.in(c, "logits"), targets, options)
+	return lossOf(t, "autograd.BinaryCrossEntropy", logits, targets, options, func(c *core.Call) loss.Task {
+		return targeted(c, loss.BinaryCrossEntropy, logits.in(c, "logits"), targets, options)
 	})
 }
 
@@ -57,8 +57,8 @@ func BinaryCrossEntropy[T dense.Float](t *Tape, logits *Var[T], targets *dense.T
 // An element weighs w·c, and the divisor is the sum of those, as in PyTorch's
 // mse_loss.
 func MeanSquaredError[T dense.Float](t *Tape, x *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
-	return loss(t, "autograd.MeanSquaredError", x, targets, options, func(c *core.Call) classify.Task {
-		return targeted(c, classify.SquaredError, x.in(c, "x"), targets, options)
+	return lossOf(t, "autograd.MeanSquaredError", x, targets, options, func(c *core.Call) loss.Task {
+		return targeted(c, loss.SquaredError, x.in(c, "x"), targets, options)
 	})
 }
 
@@ -67,11 +67,11 @@ func MeanSquaredError[T dense.Float](t *Tape, x *Var[T], targets *dense.Tensor[T
 // row that holds a NaN is wrong. Otherwise it is like [CrossEntropy].
 func Accuracy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) *Var[float64] {
 	return applyCall[float64](t, "autograd.Accuracy", nil, func(c *core.Call, accuracy core.View) {
-		classify.Mean[T](c, accuracy, classify.Tally{}, labelled(c, classify.Accuracy, logits, labels, options))
+		loss.Mean[T](c, accuracy, loss.Tally{}, labelled(c, loss.Accuracy, logits, labels, options))
 	}, logits)
 }
 
-func loss[T dense.Float](t *Tape, name string, x *Var[T], targets *dense.Tensor[T], options LossOptions, task func(c *core.Call) classify.Task) *Var[T] {
+func lossOf[T dense.Float](t *Tape, name string, x *Var[T], targets *dense.Tensor[T], options LossOptions, task func(c *core.Call) loss.Task) *Var[T] {
 	var mass *Var[float64]
 	var counts *Var[int32]
 	if wanted(x) {
@@ -82,12 +82,12 @@ func loss[T dense.Float](t *Tape, name string, x *Var[T], targets *dense.Tensor[
 		counts = Apply[int32](t, name, []int{x.Size(0)}, nil)
 		defer counts.Close()
 	}
-	tally := func(c *core.Call) classify.Tally {
-		return classify.Tally{Counts: counts.in(c, "the counts"), Mass: mass.in(c, "the divisor")}
+	tally := func(c *core.Call) loss.Tally {
+		return loss.Tally{Counts: counts.in(c, "the counts"), Mass: mass.in(c, "the divisor")}
 	}
-	y := applyCall[T](t, name, nil, func(c *core.Call, y core.View) { classify.Mean[T](c, y, tally(c), task(c)) }, x)
+	y := applyCall[T](t, name, nil, func(c *core.Call, y core.View) { loss.Mean[T](c, y, tally(c), task(c)) }, x)
 	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
-		classify.Gradient[T](c, dx, dy, tally(c), task(c))
+		loss.Gradient[T](c, dx, dy, tally(c), task(c))
 	}, present(x, mass, counts)...)
 	alsoReads(y, targets)
 	alsoReads(y, options.Rows)
@@ -96,20 +96,20 @@ func loss[T dense.Float](t *Tape, name string, x *Var[T], targets *dense.Tensor[
 	return y
 }
 
-func (o LossOptions) task(c *core.Call, score classify.Score, logits core.View) classify.Task {
-	return classify.Task{
+func (o LossOptions) task(c *core.Call, score loss.Score, logits core.View) loss.Task {
+	return loss.Task{
 		Score: score, Logits: logits, Rows: core.Optional(c, "rows", o.Rows),
 		Weights: core.Optional(c, "Weights", o.Weights), ClassWeights: core.Optional(c, "ClassWeights", o.ClassWeights),
 	}
 }
 
-func labelled[T dense.Float](c *core.Call, score classify.Score, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) classify.Task {
+func labelled[T dense.Float](c *core.Call, score loss.Score, logits *Var[T], labels *dense.Tensor[int32], options LossOptions) loss.Task {
 	task := options.task(c, score, logits.in(c, "logits"))
 	task.Labels = core.In(c, "labels", labels)
 	return task
 }
 
-func targeted[T dense.Float](c *core.Call, score classify.Score, x core.View, targets *dense.Tensor[T], options LossOptions) classify.Task {
+func targeted[T dense.Float](c *core.Call, score loss.Score, x core.View, targets *dense.Tensor[T], options LossOptions) loss.Task {
 	task := options.task(c, score, x)
 	task.Targets = core.In(c, "targets", targets)
 	return task

@@ -6,8 +6,9 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/normalize"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/normalize"
 )
 
 // NormOptions configure [LayerNorm], [RMSNorm] and [BatchNorm]. Those keep their
@@ -63,7 +64,7 @@ func BatchNorm[T dense.Float](t *Tape, x *Var[T], options BatchNormOptions[T]) *
 	return normalized(t, "autograd.BatchNorm", kind, x, options)
 }
 
-func rowsOf[T dense.Float](x *Var[T]) int { return core.RowMajor(leading(x.Shape(), 1)...).Len() }
+func rowsOf[T dense.Float](x *Var[T]) int { return layout.RowMajor(leading(x.Shape(), 1)...).Len() }
 
 // running holds the running statistics that are given.
 func (o BatchNormOptions[T]) running(c *core.Call) (mean, variance core.View) {

@@ -7,7 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/reduce"
+	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 )
 
 // fold applies a reduction, and also returns the result's shape with 1 in place

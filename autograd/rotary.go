@@ -5,7 +5,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/rotary"
+	"github.com/edgewise-go/edgewise/internal/ops/rotary"
 )
 
 // RotaryOptions configure [Rotary]. The zero value is the common case.

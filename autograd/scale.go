@@ -5,9 +5,9 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/lossscale"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/lossscale"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // lossScale is the factor that all the gradients within a backward pass have. Its share,

@@ -5,6 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/sddmm"
 	"github.com/edgewise-go/edgewise/spmm"
@@ -33,7 +34,7 @@ func SDDMMScaled[T dense.Float](t *Tape, w *Sparse[T], a, b *Var[T]) *Sparse[T] 
 	shape := batched(heads, w.Value().Entries())
 	// The plain product is never stored. It is on the tape for its gradient, which
 	// those of a and b share.
-	product := &Var[T]{n: t.newNode(name, share{Array: core.Array{Layout: core.RowMajor(shape...), Type: num.TypeOf[T]()}})}
+	product := &Var[T]{n: t.newNode(name, share{Array: core.Array{Layout: layout.RowMajor(shape...), Type: num.TypeOf[T]()}})}
 	s := applySparse(t, name, w.Pattern(), heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
 		return sddmm.MulScaled(h, s, w.Value(), a.Value(), b.Value())
 	})

@@ -3,8 +3,8 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
 // buffer is memory that a tape owns. It is freed with its last share.
@@ -38,7 +38,7 @@ func own(a core.Array) share { return share{a.Borrow(a.Layout), &buffer{a, 1}} }
 func (t *Tape) allocLike(name string, like core.Array) share {
 	s := t.alloc(name, like.Type, like.Dims())
 	if !repeats(like.Layout) {
-		s.Stride = pointwise.PackedLike(like.Layout, like.Dims()...).Stride
+		s.Stride = layout.PackedLike(like.Layout, like.Dims()...).Stride
 	}
 	return s
 }
@@ -64,7 +64,7 @@ func (s share) release() {
 func (s share) writable() bool { return s.buffer == nil || s.buffer.shares == 1 && !repeats(s.Layout) }
 
 // repeats tells whether l is broadcast along an axis.
-func repeats(l core.Layout) bool {
+func repeats(l layout.Layout) bool {
 	for axis, n := range l.Dims() {
 		if n > 1 && l.Stride[axis] == 0 {
 			return true

@@ -3,10 +3,10 @@ package autograd
 import (
 	"math"
 
+	"github.com/edgewise-go/edgewise/autograd/internal/gatscore"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/terms"
 )
 
 // GATTerms returns the keys and the queries for the score [attention.GAT]: the dot
@@ -22,7 +22,7 @@ func GATTerms[T dense.Float](t *Tape, z, vectors *Var[T]) (source, target *Var[T
 	shape := []int{z.Size(0), vectors.Size(1)}
 	source = Apply[T](t, name, shape, nil, z, vectors)
 	target = applyCall[T](t, name, shape, func(c *core.Call, target core.View) {
-		terms.Forward(c, c.Out("source", source.n.value.Array), target, core.In(c, "z", z.Value()), core.In(c, "vectors", vectors.Value()))
+		gatscore.Forward(c, c.Out("source", source.n.value.Array), target, core.In(c, "z", z.Value()), core.In(c, "vectors", vectors.Value()))
 	})
 	if target == nil {
 		return nil, nil
@@ -36,7 +36,7 @@ func GATTerms[T dense.Float](t *Tape, z, vectors *Var[T]) (source, target *Var[T
 	source.n.derive(leader.n, func(dSource share) {
 		run := func(dz core.Array, beta float64, dVectors core.Array) {
 			t.do(backward, func(c *core.Call) {
-				terms.Backward(c, c.In("dz", dz), beta != 0, c.In("dVectors", dVectors), c.In("dSource", dSource.Array), c.In("dTarget", dTarget.Array),
+				gatscore.Backward(c, c.In("dz", dz), beta != 0, c.In("dVectors", dVectors), c.In("dSource", dSource.Array), c.In("dTarget", dTarget.Array),
 					core.In(c, "z", z.Value()), core.In(c, "vectors", vectors.Value()))
 			})
 		}

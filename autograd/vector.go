@@ -8,7 +8,8 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // Gemv returns a·x, as [blas.Gemv] computes it. Along the last batch axis there
@@ -135,7 +136,7 @@ func outerProducts[T dense.Float](h *handle.Handle, da, dy, x *dense.Tensor[T], 
 		return nil
 	}
 	batch, groups := leading(dy.Shape(), 1), leading(da.Shape(), 2)
-	group := core.RowMajor(batch...).Len() / core.RowMajor(groups...).Len()
+	group := layout.RowMajor(batch...).Len() / layout.RowMajor(groups...).Len()
 	byGroup := func(v *dense.Tensor[T]) *dense.Tensor[T] {
 		n := v.Shape()[len(v.Shape())-1]
 		return v.Broadcast(batched(batch, n)...).Reshape(batched(groups, group, n)...)
@@ -150,7 +151,7 @@ func clearUpper(c *core.Call, v core.View, diagonal bool) {
 	if c.Err() != nil || v.Len() == 0 {
 		return
 	}
-	if v.Rank == core.MaxRank { // The squares need an axis.
+	if v.Rank == layout.MaxRank { // The squares need an axis.
 		for i := range v.Size(0) {
 			clearUpper(c, v.With(v.Narrow(0, i, i+1).Drop(0)), diagonal)
 		}
@@ -158,7 +159,7 @@ func clearUpper(c *core.Call, v core.View, diagonal bool) {
 	}
 	n := v.Size(-1)
 	// repeat clears count copies of a block, each gap further along the diagonal.
-	repeat := func(block core.Layout, count, gap int) {
+	repeat := func(block layout.Layout, count, gap int) {
 		block = block.Insert(0)
 		block.Shape[0], block.Stride[0] = count, gap*(v.Step(-2)+v.Step(-1))
 		pointwise.Fill(c, v.With(block), 0)

@@ -6,10 +6,11 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ids"
-	"github.com/edgewise-go/edgewise/internal/indexing"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/indexing"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // view returns a variable for v, a view of x's value, with its rule.
@@ -106,7 +107,7 @@ func (x *Var[T]) Strided(offset int, shape, strides []int) *Var[T] {
 
 // sumStrided sets each element of dx to the sum of those of dy that l, a layout
 // within the row-major dx, places on it.
-func sumStrided(c *core.Call, dx, dy core.View, l core.Layout) {
+func sumStrided(c *core.Call, dx, dy core.View, l layout.Layout) {
 	if dx.Len() > math.MaxInt32 {
 		c.Fail(errs.Shape("Var.Strided has no gradient for %v, with more than %d elements", dx.Layout, math.MaxInt32))
 	}
@@ -117,13 +118,13 @@ func sumStrided(c *core.Call, dx, dy core.View, l core.Layout) {
 	core.Upload(c, numbers, ids.Range(0, dx.Len()))
 	flat := func(v core.View) core.View {
 		v = pointwise.Packed(c, v)
-		return v.With(core.Coalesce(v.Layout))
+		return v.With(layout.Coalesce(v.Layout))
 	}
 	c.Clear(sums)
 	if dy.Len() > 0 {
 		indexing.ScatterAdd(c, sums, flat(dy), flat(numbers.With(l)), 0)
 	}
-	pointwise.Copy(c, dx, sums.With(core.RowMajor(dx.Dims()...)))
+	pointwise.Copy(c, dx, sums.With(layout.RowMajor(dx.Dims()...)))
 }
 
 // part returns the view of some of x's elements that pick makes.

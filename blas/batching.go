@@ -3,18 +3,19 @@ package blas
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // batching says which item of an operand serves each result of a call. Its
 // shape is that of the results, with at least one axis. Along the last, a stride
 // leads from one group of results to the next.
 type batching struct {
-	core.Layout
+	layout.Layout
 	group int
 }
 
 // newBatching takes the batch axes of an operand and of the results.
-func newBatching(items, results core.Layout) batching {
+func newBatching(items, results layout.Layout) batching {
 	if results.Rank == 0 {
 		results = results.Insert(0)
 	}

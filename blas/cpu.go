@@ -2,10 +2,10 @@ package blas
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
 func gemmCPU(call *core.Call, p product) {
@@ -27,17 +27,17 @@ func gemmCPU(call *core.Call, p product) {
 }
 
 // gemmItems gives each thread runs of small items. The threads share a large
-// item too, within host.Gemm.
+// item too, within cpu.Gemm.
 func gemmItems[F num.Native](p product) {
 	const runWork, longestRun = 1 << 18, 256 // multiplications, and items
 	m, n, k := p.sizes()
 	parallel.For(p.items(), min(runWork/(m*n)/max(k, 1), longestRun), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			host.Gemm(hostItem[F](p.c, i), F(p.alpha), hostItem[F](p.a, i), hostItem[F](p.b, i), F(p.beta), m, n, k)
+			cpu.Gemm(hostItem[F](p.c, i), F(p.alpha), hostItem[F](p.a, i), hostItem[F](p.b, i), F(p.beta), m, n, k)
 		}
 	})
 }
 
-func hostItem[F num.Native](v core.View, item int) host.Strided[F] {
-	return host.Strided[F]{Data: core.Slice[F](v.With(v.Item(2, item))), RowStride: v.Step(-2), ColStride: v.Step(-1)}
+func hostItem[F num.Native](v core.View, item int) cpu.Strided[F] {
+	return cpu.Strided[F]{Data: core.Slice[F](v.With(v.Item(2, item))), RowStride: v.Step(-2), ColStride: v.Step(-1)}
 }

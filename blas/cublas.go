@@ -4,8 +4,9 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cublas"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cublas"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -40,8 +41,8 @@ func forCuBLAS(config core.Config, p product) (cublas.Product, bool) {
 func columnMajor(p product) (cublas.Product, bool) {
 	const mostItems = 65535 // the most that every kernel of cuBLAS has room for in its grid
 	m, n, k := p.sizes()
-	batch := []core.Layout{p.c.Leading(2), p.a.Leading(2), p.b.Leading(2)}
-	core.CoalesceAll(batch)
+	batch := []layout.Layout{p.c.Leading(2), p.a.Leading(2), p.b.Leading(2)}
+	layout.CoalesceAll(batch)
 	c, cOK := plainMatrix(p.c, batch[0])
 	a, aOK := plainMatrix(p.a, batch[1])
 	b, bOK := plainMatrix(p.b, batch[2])
@@ -51,7 +52,7 @@ func columnMajor(p product) (cublas.Product, bool) {
 
 // plainMatrix describes vᵀ, if v is aligned and its lines are contiguous, apart,
 // and within the reach of an int32.
-func plainMatrix(v core.View, batch core.Layout) (cublas.Matrix, bool) {
+func plainMatrix(v core.View, batch layout.Layout) (cublas.Matrix, bool) {
 	matrix := cublas.Matrix{Ptr: v.Ptr(), Stride: batch.Stride[0]}
 	item := v.Item(2, 0)
 	if item.Size(-1) > 1 && item.Step(-1) != 1 {

@@ -2,8 +2,10 @@ package blas
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 var gemmKernels cuda.Module
@@ -16,7 +18,7 @@ type gemmArgs struct {
 	product cutProduct
 	parts   cuda.Ptr
 	team    int
-	batch   core.Batch[[3][core.MaxRank]int64]
+	batch   core.Batch[[3][layout.MaxRank]int64]
 }
 
 type cutProduct struct {
@@ -67,7 +69,7 @@ func realigned(call *core.Call, v core.View, uses int) core.View {
 		return v
 	}
 	rows, k := v.Size(0), v.Size(1)
-	aligned := call.Scratch(v.Type, rows, core.CeilDiv(k, packLen(v))*packLen(v))
+	aligned := call.Scratch(v.Type, rows, num.CeilDiv(k, packLen(v))*packLen(v))
 	// The padding adds nothing, but compute-sanitizer counts a whole pack as read.
 	pointwise.Fill(call, aligned.With(aligned.Narrow(1, k, aligned.Size(1))), 0)
 	aligned.Layout = aligned.Narrow(1, 0, k)
@@ -78,7 +80,7 @@ func realigned(call *core.Call, v core.View, uses int) core.View {
 func launchGemm(call *core.Call, p product, plan plan) {
 	args := gemmArgs{
 		product: newCutProduct(p, plan),
-		batch:   core.NewBatch[[3][core.MaxRank]int64](p.c.Leading(2), p.a.Leading(2), p.b.Leading(2)),
+		batch:   core.NewBatch[[3][layout.MaxRank]int64](p.c.Leading(2), p.a.Leading(2), p.b.Leading(2)),
 	}
 	if plan.splits > 1 {
 		args.parts = call.Scratch(p.c.Type.Compute(), plan.blocks, plan.rows, plan.cols).Ptr()

@@ -14,7 +14,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cublas"
+	"github.com/edgewise-go/edgewise/internal/driver/cublas"
 )
 
 var (
@@ -115,7 +115,7 @@ func needCuBLAS(t testing.TB) {
 	}
 }
 
-// The products of internal/faults are too small for cuBLAS.
+// The products of internal/testing/faults are too small for cuBLAS.
 func TestTheWorkspaceOfCuBLASMayFail(t *testing.T) {
 	const n = 328
 	needCuBLAS(t)

@@ -2,9 +2,10 @@ package blas
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
 )
 
 func groupedCPU(call *core.Call, group []product) {
@@ -44,7 +45,7 @@ func groupedHalves(call *core.Call, group []product) {
 	for _, p := range group {
 		used := 0
 		like := func(v core.View) core.View {
-			l := core.RowMajor(v.Dims()...)
+			l := layout.RowMajor(v.Dims()...)
 			l.Offset, used = used, used+v.Len()
 			return scratch.With(l)
 		}

@@ -24,11 +24,11 @@ const (
 // matvecCPU leaves the sums of each piece of the columns in scratch, and only
 // then writes y, which may be x.
 func matvecCPU[T num.Float, F num.Native](call *core.Call, p *matvec) {
-	pieces, height := core.CeilDiv(p.cols, hostDepth), lineLength
+	pieces, height := num.CeilDiv(p.cols, hostDepth), lineLength
 	if p.alongRows() {
 		height = 64
 	}
-	strips, turns := core.CeilDiv(p.rows, height), core.CeilDiv(p.as.group, hostVectors)
+	strips, turns := num.CeilDiv(p.rows, height), num.CeilDiv(p.as.group, hostVectors)
 	work := min(p.rows, height) * min(p.cols, hostDepth) * min(p.as.group, hostVectors)
 	scratch := call.Scratch(num.TypeOf[F](), pieces, p.results(), p.rows)
 	call.Run(func() {

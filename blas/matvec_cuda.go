@@ -2,7 +2,9 @@ package blas
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 var matvecKernels cuda.Module
@@ -15,7 +17,7 @@ const (
 
 type matvecArgs struct {
 	y, a, x, parts                 cuda.Ptr
-	axes                           axes[[3]divisor, [3][core.MaxRank]int]
+	axes                           axes[[3]divisor, [3][layout.MaxRank]int]
 	yStep, rowStep, colStep, xStep int
 	results, cols, depth           int
 	low, high                      int
@@ -29,12 +31,12 @@ func matvecCUDA(call *core.Call, p *matvec) {
 	const piecesPerLane = 8 // that matvec_finish loads at once
 	args, shape, inPlace := newMatvecArgs(p), chooseMatvec(p), p.y.Same(p.x)
 	args.teams = shape.teams
-	args.strips, args.turns = newDivisor(core.CeilDiv(p.rows, shape.rows)), newDivisor(core.CeilDiv(p.as.group, matvecShared))
+	args.strips, args.turns = newDivisor(num.CeilDiv(p.rows, shape.rows)), newDivisor(num.CeilDiv(p.as.group, matvecShared))
 	strips := p.results() / p.as.group * args.strips.value
 	warps := func(pieces int) int { return shape.teams.warps(strips*pieces) * args.turns.value }
 
 	args.depth = pieceDepth(call.GPU(), warps(1), p.cols, shape.teams.lanes()*shape.cols, p.banded())
-	pieces := core.CeilDiv(p.cols, args.depth)
+	pieces := num.CeilDiv(p.cols, args.depth)
 	args.pieces = newDivisor(pieces)
 	if pieces > 1 || inPlace {
 		args.parts = call.Scratch(p.y.Type.Compute(), pieces, p.y.Len()).Ptr()
@@ -65,11 +67,11 @@ func chooseMatvec(p *matvec) matvecShape {
 		variant += "packed_"
 	}
 	if p.alongRows() {
-		tiles := core.CeilDiv(p.cols, pack)
+		tiles := num.CeilDiv(p.cols, pack)
 		lanes := max(min(tiles, packsPerLine), tiles/tilesPerLane)
 		return matvecShape{"matvec_rows_" + variant, matvecLines, pack, adjacentTeams(lanes)}
 	}
-	lanes := warpLanes / min(core.CeilDiv(p.rows, pack), packsPerLine)
+	lanes := warpLanes / min(num.CeilDiv(p.rows, pack), packsPerLine)
 	if p.banded() { // More lanes share the slow tiles on the diagonal.
 		lanes *= 2
 	}
@@ -78,7 +80,7 @@ func chooseMatvec(p *matvec) matvecShape {
 
 func newMatvecArgs(p *matvec) matvecArgs {
 	args := matvecArgs{
-		y: p.y.Ptr(), a: p.a.Ptr(), x: p.x.Ptr(), axes: newAxes[[3]divisor, [3][core.MaxRank]int](p.ys),
+		y: p.y.Ptr(), a: p.a.Ptr(), x: p.x.Ptr(), axes: newAxes[[3]divisor, [3][layout.MaxRank]int](p.ys),
 		yStep: p.yStep, rowStep: p.rowStep, colStep: p.colStep, xStep: p.xStep,
 		results: p.results(), rows: newDivisor(p.rows), cols: p.cols, low: p.low, high: p.high, alpha: p.alpha, beta: p.beta,
 	}

@@ -4,7 +4,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // Norm sets dst to the Euclidean length of x along its last axis. Shapes and

@@ -46,7 +46,7 @@ func (s *squares) root() float64 {
 
 func normCPU[T num.Float](call *core.Call, p *norms) {
 	vectors, length, step := p.dst.Len(), p.x.Size(-1), p.x.Step(-1)
-	pieces := core.CeilDiv(length, hostDepth)
+	pieces := num.CeilDiv(length, hostDepth)
 	call.Run(func() {
 		dst, x := core.Slice[T](p.dst), core.Slice[T](p.x)
 		parallel.For(vectors, threadWork/length, func(lo, hi int) {

@@ -3,7 +3,7 @@ package blas
 import (
 	"math"
 
-	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // upright returns p, or its transpose if that suits the tall tiles better.
@@ -38,7 +38,7 @@ func planProduct(multiprocessors int, p product) (best plan) {
 	least := math.Inf(1)
 	for _, t := range gemmTiles[p.c.Type] {
 		cut := t.plan(multiprocessors, p)
-		if cost := float64(core.CeilDiv(cut.blocks, multiprocessors)) * cut.blockCost(); cost < least {
+		if cost := float64(num.CeilDiv(cut.blocks, multiprocessors)) * cut.blockCost(); cost < least {
 			best, least = cut, cost
 		}
 	}
@@ -62,11 +62,11 @@ func (t tile) plan(multiprocessors int, p product) plan {
 
 // cut comes as near to the wanted number of splits as the depths allow.
 func (t tile) cut(items, m, n, k, wanted int) plan {
-	cut := plan{tile: t, down: core.CeilDiv(m, t.rows), across: core.CeilDiv(n, t.cols), splits: 1}
+	cut := plan{tile: t, down: num.CeilDiv(m, t.rows), across: num.CeilDiv(n, t.cols), splits: 1}
 	if k > 0 {
-		wanted = max(min(wanted, k/leastDepth), core.CeilDiv(k, mostDepth))
-		cut.depth = core.CeilDiv(k, wanted*slabDepth) * slabDepth
-		cut.splits = core.CeilDiv(k, cut.depth)
+		wanted = max(min(wanted, k/leastDepth), num.CeilDiv(k, mostDepth))
+		cut.depth = num.CeilDiv(k, wanted*slabDepth) * slabDepth
+		cut.splits = num.CeilDiv(k, cut.depth)
 	}
 	cut.blocks = items * cut.down * cut.across * cut.splits
 	return cut
@@ -96,7 +96,7 @@ func (t tile) planGroup(multiprocessors int, group []product) []plan {
 	var terms float64
 	for i := range group {
 		m, n, k := group[i].sizes()
-		terms += float64(core.CeilDiv(m, t.rows)*core.CeilDiv(n, t.cols)) * float64(k)
+		terms += float64(num.CeilDiv(m, t.rows)*num.CeilDiv(n, t.cols)) * float64(k)
 	}
 	depth := max(terms/float64(2*multiprocessors*t.resident), 1)
 	cuts := make([]plan, len(group))

@@ -4,10 +4,11 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cublas"
+	"github.com/edgewise-go/edgewise/internal/driver/cublas"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
-func view(shape ...int) core.View { return core.View{Layout: core.RowMajor(shape...)} }
+func view(shape ...int) core.View { return core.View{Layout: layout.RowMajor(shape...)} }
 
 func TestPlansOfLayersOnAnH100(t *testing.T) {
 	const multiprocessors = 132

@@ -2,6 +2,7 @@ package blas
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -80,7 +81,7 @@ func (p product) stacked() product {
 }
 
 // stack merges the last batch axis of l with its rows, if strides can say that.
-func stack(l core.Layout) (core.Layout, bool) {
+func stack(l layout.Layout) (layout.Layout, bool) {
 	items, rows := l.Size(-3), l.Size(-2)
 	if rows == 1 {
 		return l.Drop(-2), true

@@ -11,8 +11,8 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/property"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
 func drawScalar(r *rapid.T) float64 { return property.OneOf(r, 1, 1, -1.5, 0.25, 0) }

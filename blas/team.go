@@ -4,8 +4,9 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // These are the figures of team.cuh.
@@ -34,10 +35,10 @@ func wovenTeams(lanes int) teams {
 func (t teams) lanes() int { return 1 << t.laneBits }
 
 // warps returns how many warps hold n teams.
-func (t teams) warps(n int) int { return core.CeilDiv(n, warpLanes>>t.laneBits) }
+func (t teams) warps(n int) int { return num.CeilDiv(n, warpLanes>>t.laneBits) }
 
 func warpGrid(warps int) cuda.Grid {
-	return cuda.Grid{Blocks: core.CeilDiv(warps, teamThreads/warpLanes), Threads: teamThreads, Early: true}
+	return cuda.Grid{Blocks: num.CeilDiv(warps, teamThreads/warpLanes), Threads: teamThreads, Early: true}
 }
 
 // pieceDepth returns how many of a sum's terms one team takes, round at a time.
@@ -51,11 +52,11 @@ func pieceDepth(gpu *cuda.Device, warps, terms, round int, uneven bool) int {
 	)
 	pieces := 1
 	if uneven {
-		pieces = core.CeilDiv(gpu.SMs*wantedIfUneven, warps)
+		pieces = num.CeilDiv(gpu.SMs*wantedIfUneven, warps)
 	} else if warps < gpu.SMs*enough {
-		pieces = core.CeilDiv(gpu.SMs*wanted, warps)
+		pieces = num.CeilDiv(gpu.SMs*wanted, warps)
 	}
-	return max(core.CeilDiv(terms, min(pieces, mostPieces)*round), fewestRounds) * round
+	return max(num.CeilDiv(terms, min(pieces, mostPieces)*round), fewestRounds) * round
 }
 
 // divisor lets a kernel divide by a multiplication.
@@ -68,10 +69,10 @@ func newDivisor(n int) divisor { return divisor{n, math.MaxUint64 / uint64(n)} }
 
 // axes tells a kernel where the items of its operands start, from the last batch
 // axis to the first. Groups has a divisor for each operand, and Strides a
-// [core.MaxRank]int.
+// [layout.MaxRank]int.
 type axes[Groups, Strides any] struct {
 	rank   int
-	size   [core.MaxRank]divisor
+	size   [layout.MaxRank]divisor
 	group  Groups
 	stride Strides
 }
@@ -86,7 +87,7 @@ func newAxes[Groups, Strides any](b batching) (a axes[Groups, Strides]) {
 }
 
 // forKernel returns the group and the strides of b, for axes.
-func (b batching) forKernel() (group divisor, strides [core.MaxRank]int) {
+func (b batching) forKernel() (group divisor, strides [layout.MaxRank]int) {
 	for axis := range b.Rank {
 		strides[axis] = b.Step(-1 - axis)
 	}

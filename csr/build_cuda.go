@@ -2,7 +2,8 @@ package csr
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
@@ -74,7 +75,7 @@ type moveArgs struct {
 	rows            sparse.Rows
 	values          sparse.Values
 	grid            sparse.Dense
-	batch           core.Batch[[2][core.MaxRank]int64]
+	batch           core.Batch[[2][layout.MaxRank]int64]
 	blocks, toDense int32
 }
 
@@ -82,7 +83,7 @@ func (m move) queueCUDA(c *core.Call, s sparse.Structure) {
 	grid := sparse.EachOf(s.Entries)
 	args := moveArgs{
 		s.Device(), sparse.ValuesOf(m.a.Values), sparse.DenseOf(m.grid),
-		core.NewBatch[[2][core.MaxRank]int64](m.items.Layouts(m.a.Values, m.grid)...), int32(grid.Blocks), sparse.Flag(m.toDense),
+		core.NewBatch[[2][layout.MaxRank]int64](m.items.Layouts(m.a.Values, m.grid)...), int32(grid.Blocks), sparse.Flag(m.toDense),
 	}
 	grid.Blocks *= m.items.Len()
 	core.Launch(c, &buildKernels, "move_"+m.grid.Type.String(), grid, args)

@@ -16,8 +16,8 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/property"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
 // expectMatrix fails the test unless m downloads as g, which is in row order,

@@ -1,9 +1,9 @@
 package csr
 
 import (
-	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 

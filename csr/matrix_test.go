@@ -10,7 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
 // small is [[1 0 2] [0 3 4]] with the values 1, 2, 3 and 4.

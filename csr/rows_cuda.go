@@ -2,7 +2,9 @@ package csr
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -11,7 +13,7 @@ var rowsKernels cuda.Module
 type rowArgs struct {
 	walk                       sparse.Walk
 	dst, a, b, perRow, winners sparse.Values
-	batch                      core.Batch[[5][core.MaxRank]int64]
+	batch                      core.Batch[[5][layout.MaxRank]int64]
 	stats                      cuda.Ptr
 	statRows                   int64
 	blocks                     uint32
@@ -34,7 +36,7 @@ func (w rowWork) queueCUDA(c *core.Call, pattern sparse.Operand) {
 	args := rowArgs{
 		dst: sparse.ValuesOf(w.dst.Values), a: sparse.ValuesOf(w.a.Values), b: sparse.ValuesOf(w.b.Values),
 		perRow: sparse.ValuesOf(w.perRow), winners: sparse.ValuesOf(w.winners),
-		batch:    core.NewBatch[[5][core.MaxRank]int64](w.items.Layouts(w.dst.Values, w.a.Values, w.b.Values, w.perRow, w.winners)...),
+		batch:    core.NewBatch[[5][layout.MaxRank]int64](w.items.Layouts(w.dst.Values, w.a.Values, w.b.Values, w.perRow, w.winners)...),
 		statRows: int64(pattern.Rows), op: w.op, transposed: sparse.Flag(pattern.Transposed()),
 	}
 	if w.op == softmax || w.op == softmaxGrad {
@@ -48,7 +50,7 @@ func (w rowWork) queueCUDA(c *core.Call, pattern sparse.Operand) {
 		core.Launch(c, &rowsKernels, name+t.String(), grid, args)
 	}
 	if w.dst.Values.Present() {
-		grid := sparse.EachOf(core.CeilDiv(pattern.Entries, spreadEntries))
+		grid := sparse.EachOf(num.CeilDiv(pattern.Entries, spreadEntries))
 		args.walk, args.blocks = sparse.Walk{Rows: pattern.Direct().Structure(c).Device()}, uint32(grid.Blocks)
 		grid.Blocks *= w.items.Len()
 		core.Launch(c, &rowsKernels, "rows_spread_"+t.String(), grid, args)

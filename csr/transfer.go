@@ -6,8 +6,9 @@ import (
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -47,7 +48,7 @@ func (m *Matrix[T]) Download(h *handle.Handle) (out *hostcsr.Matrix[T], err erro
 	err = core.Do((*core.Stream)(h), "Matrix.Download", func(c *core.Call) error {
 		c.Immediate("a download")
 		a := sparse.In(c, "the matrix", m)
-		if core.RowMajor(a.Heads()...).Len() != 1 {
+		if layout.RowMajor(a.Heads()...).Len() != 1 {
 			return errs.Shape("the matrix is %v, and a host matrix has one value an entry", a)
 		}
 		starts, columns := a.Stored(c)

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
 )
 
 // Collection is graphs that are to be classified, held as one graph in which the

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
-	"github.com/edgewise-go/edgewise/internal/datadir"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 )
 
 func loadCollection(t *testing.T, changes files, options dataset.Options) (*dataset.Collection, error) {

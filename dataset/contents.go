@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/role"
+	"github.com/edgewise-go/edgewise/internal/format/role"
 )
 
 // What a file of a data folder holds, by its name.

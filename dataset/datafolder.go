@@ -10,9 +10,9 @@ import (
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/role"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
-	"github.com/edgewise-go/edgewise/internal/role"
 )
 
 // dataFolder is the files of a user's graph, on their way to a [Graph].

@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/coo"
-	"github.com/edgewise-go/edgewise/internal/edgelist"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/matrixfile"
-	"github.com/edgewise-go/edgewise/internal/role"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/format/edgelist"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/format/role"
 )
 
 // edgeFile is a table with the edges of one type.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/format/role"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
-	"github.com/edgewise-go/edgewise/internal/role"
 )
 
 // feature is a column of a file with its values, which are in one of three forms.

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/coo"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/host"
-	"github.com/edgewise-go/edgewise/internal/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/format/npy"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
-	"github.com/edgewise-go/edgewise/internal/npy"
 )
 
 // denseShare is how full a matrix must be to be kept dense. From there a sparse
@@ -116,7 +116,7 @@ func readFeatureMatrix(in *input, options Options) (*Features, error) {
 }
 
 func (d *Dense) checkFinite(path string) error {
-	if k := host.FirstNotFinite(d.Values); k >= 0 {
+	if k := cpu.FirstNotFinite(d.Values); k >= 0 {
 		return refuseValue(path, d.Values[k], k/d.Cols, k%d.Cols)
 	}
 	return nil
@@ -124,7 +124,7 @@ func (d *Dense) checkFinite(path string) error {
 
 func checkFinite(path string, m *hostcsr.Matrix[float32]) error {
 	rowPtr, colIdx, values := m.Raw()
-	if e := host.FirstNotFinite(values); e >= 0 {
+	if e := cpu.FirstNotFinite(values); e >= 0 {
 		next, _ := slices.BinarySearch(rowPtr, int32(e+1))
 		return refuseValue(path, values[e], next-1, int(colIdx[e]))
 	}

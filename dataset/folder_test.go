@@ -9,8 +9,8 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/datadir"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 )
 
 func expect[V any](t *testing.T, what string, got, want V) {

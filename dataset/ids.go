@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/table"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
 // idBytes is about the memory that an id takes until its node is found.

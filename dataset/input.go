@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/graphml"
-	"github.com/edgewise-go/edgewise/internal/matrixfile"
-	"github.com/edgewise-go/edgewise/internal/npy"
-	"github.com/edgewise-go/edgewise/internal/parquet"
-	"github.com/edgewise-go/edgewise/internal/table"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/graphml"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/format/npy"
+	"github.com/edgewise-go/edgewise/internal/format/parquet"
+	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
 // input is an open file of a data folder. It is a table or else a matrix.

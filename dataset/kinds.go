@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/role"
-	"github.com/edgewise-go/edgewise/internal/table"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/role"
+	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
 // kindOf returns what most of a column's cells are, or "" if all are missing. Words are a

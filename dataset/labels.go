@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/role"
-	"github.com/edgewise-go/edgewise/internal/table"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/role"
+	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
 // needsTask ends a sentence about labels that are no classes.

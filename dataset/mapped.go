@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/npy"
+	"github.com/edgewise-go/edgewise/internal/format/npy"
 )
 
 // mapFeatures returns nil if path cannot be mapped. Reading it then tells whether

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
 )
 
 // matching finds the node of every id in the files about one type of node.

@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
-	"github.com/edgewise-go/edgewise/internal/datadir"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/npy"
+	"github.com/edgewise-go/edgewise/internal/format/npy"
+	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 )
 
 // arrays maps the name of an array to its .npy file, or to "" to leave it out.

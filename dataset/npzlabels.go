@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
 )
 
 var npzLabels = []string{"y", "labels", "node_labels"}

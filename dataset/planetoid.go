@@ -5,12 +5,12 @@ import (
 	"io"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/dataset/internal/pickle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/table"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
-	"github.com/edgewise-go/edgewise/internal/pickle"
-	"github.com/edgewise-go/edgewise/internal/table"
 )
 
 // planetoidVal is how many nodes after the training nodes are for validation. The

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
-	"github.com/edgewise-go/edgewise/internal/datadir"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 )
 
 // lines returns a header and n rows.

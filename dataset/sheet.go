@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/role"
-	"github.com/edgewise-go/edgewise/internal/table"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/role"
+	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
 // sheet keeps columns of a table until it is known what they hold.

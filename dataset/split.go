@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/role"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/role"
 )
 
 var splitNames = [...]string{role.Train: "train", role.Val: "val", role.Test: "test"}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
-	"github.com/edgewise-go/edgewise/internal/npy"
+	"github.com/edgewise-go/edgewise/internal/format/npy"
 )
 
 func TestEachKindOfColumnIsEncoded(t *testing.T) {

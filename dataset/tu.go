@@ -5,10 +5,10 @@ import (
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/coo"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/table"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
 // LoadCollection reads the folder dir in the TU layout. An edge that is listed

@@ -4,7 +4,8 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // Resize makes a copy of x with length n along an axis, cut short or filled out
@@ -23,7 +24,7 @@ func Resize[T Elem](h *handle.Handle, x *Tensor[T], axis, n int) (*Tensor[T], er
 		if a, dst = c.Alloc(x.Type, shape...); c.Err() != nil {
 			return nil
 		}
-		a.Layout = pointwise.PackedLike(x.Layout, shape...)
+		a.Layout = layout.PackedLike(x.Layout, shape...)
 		kept := min(n, x.Shape[axis])
 		pointwise.Copy(c, dst.With(a.Narrow(axis, 0, kept)), x.With(x.Narrow(axis, 0, kept)))
 		pointwise.Fill(c, dst.With(a.Narrow(axis, kept, n)), 0)

@@ -2,9 +2,10 @@ package dense
 
 import (
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/columns"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/columns"
 )
 
 // MulColumns sets dst = dst·m in place, for each matrix of dst. With k columns
@@ -37,7 +38,7 @@ func CombineColumns[T Float](h *handle.Handle, dst *Tensor[T], alpha float64, a 
 		if k := a.Shape[axisOf(c, a, -1)]; k != len(x) {
 			c.Fail(errs.Shape("a is %v, and x has %d elements", a.Layout, len(x)))
 		}
-		c.Fail(core.CheckShape(shape))
+		c.Fail(layout.CheckShape(shape))
 		c.Accumulates(dst, beta)
 		if c.Distinct(dst, a); c.Err() == nil {
 			columns.Mix(c, dst.With(dst.Insert(dst.Rank)), alpha, stretched(c, a, shape), x, beta)

@@ -4,7 +4,8 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/indexing"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/indexing"
 )
 
 // Gather picks from x along an axis. For a matrix and axis 0,
@@ -70,7 +71,7 @@ func scatter[T Elem](h *handle.Handle, name string, run func(c *core.Call, table
 		if shape[axis] = index.Shape[axis]; index.Rank == 1 {
 			shape[axis] = index.Len()
 		}
-		c.Fail(core.CheckShape(shape))
+		c.Fail(layout.CheckShape(shape))
 		index = spread(c, index, shape, axis)
 		run(c, dst, stretched(c, src, shape), index, axis)
 	})
@@ -79,7 +80,7 @@ func scatter[T Elem](h *handle.Handle, name string, run func(c *core.Call, table
 func spread(c *core.Call, index core.View, shape []int, axis int) core.View {
 	out, ok := indexing.Spread(index, shape, axis)
 	if !ok {
-		c.Fail(errs.Shape("index is %v, which does not fit %s along axis %d", index.Layout, core.FormatShape(shape), axis))
+		c.Fail(errs.Shape("index is %v, which does not fit %s along axis %d", index.Layout, layout.FormatShape(shape), axis))
 	}
 	return out
 }
@@ -88,7 +89,7 @@ func spread(c *core.Call, index core.View, shape []int, axis int) core.View {
 func stretched(c *core.Call, v core.View, shape []int) core.View {
 	l, ok := v.Broadcast(shape...)
 	if !ok {
-		c.Fail(errs.Shape("%s is %v, which does not broadcast to %s", v.Name, v.Layout, core.FormatShape(shape)))
+		c.Fail(errs.Shape("%s is %v, which does not broadcast to %s", v.Name, v.Layout, layout.FormatShape(shape)))
 	}
 	return v.With(l)
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/reduce"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 )
 
 // Sum sets dst to the sums of x along the given axes, or along all if none is
@@ -73,7 +74,7 @@ func axisOf(c *core.Call, v core.View, axis int) int {
 // reduced checks dst as the result of folding axes of x, and returns it with 1
 // in their place.
 func reduced(c *core.Call, dst, x core.View, axes []int) core.View {
-	var folded [core.MaxRank]bool
+	var folded [layout.MaxRank]bool
 	for _, axis := range axes {
 		at := axisOf(c, x, axis)
 		if folded[at] {
@@ -91,7 +92,7 @@ func reduced(c *core.Call, dst, x core.View, axes []int) core.View {
 		with = append(with, n)
 	}
 	if !slices.Equal(dst.Dims(), with) && !slices.Equal(dst.Dims(), without) {
-		c.Fail(errs.Shape("dst is %v, and x, %v, reduces to %s", dst.Layout, x.Layout, core.FormatShape(without)))
+		c.Fail(errs.Shape("dst is %v, and x, %v, reduces to %s", dst.Layout, x.Layout, layout.FormatShape(without)))
 	}
 	if c.Distinct(dst, x); c.Err() == nil {
 		dst.Layout, _ = dst.Reshape(with...) // Axes of length 1 fit any strides.

@@ -5,8 +5,9 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // Float is a type that real values are stored in.
@@ -48,15 +49,15 @@ func Zeros[T Elem](h *handle.Handle, shape ...int) (*Tensor[T], error) {
 // scalar. The caller closes it.
 func FromSlice[T Elem](h *handle.Handle, data []T, shape ...int) (*Tensor[T], error) {
 	const name = "dense.FromSlice"
-	if core.CheckShape(shape) == nil { // Or else create says what is wrong with it.
-		if err := checkLength(data, core.RowMajor(shape...)); err != nil {
+	if layout.CheckShape(shape) == nil { // Or else create says what is wrong with it.
+		if err := checkLength(data, layout.RowMajor(shape...)); err != nil {
 			return nil, errs.In(name, err)
 		}
 	}
 	return create[T](h, name, shape, func(c *core.Call, dst core.View) { core.Upload(c, dst, data) })
 }
 
-func checkLength[T any](data []T, l core.Layout) error {
+func checkLength[T any](data []T, l layout.Layout) error {
 	if len(data) != l.Len() {
 		return errs.Shape("data has %d elements, and %v has %d", len(data), l, l.Len())
 	}

@@ -7,8 +7,9 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/indexing"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/indexing"
 )
 
 // FromTriplets makes a row-major tensor of the given shape, whose last two axes
@@ -29,17 +30,17 @@ func FromTriplets[T Elem](h *handle.Handle, i, j []int32, values []T, shape ...i
 		core.Upload(c, items, values)
 		c.Clear(dst)
 		index.Name = "a triplet"
-		table := dst.With(core.RowMajor(matrices, dst.Size(-2)*dst.Size(-1)))
+		table := dst.With(layout.RowMajor(matrices, dst.Size(-2)*dst.Size(-1)))
 		indexing.ScatterAdd(c, table, items, spread(c, index, items.Dims(), 1), 1)
 	})
 }
 
 // tripletPlaces checks triplets, and returns where in a matrix each one is.
 func tripletPlaces(i, j []int32, values int, shape []int) ([]int32, error) {
-	if err := core.CheckShape(shape); err != nil {
+	if err := layout.CheckShape(shape); err != nil {
 		return nil, err
 	}
-	l := core.RowMajor(shape...)
+	l := layout.RowMajor(shape...)
 	if l.Rank < 2 || l.Size(-2)*l.Size(-1) > math.MaxInt32 {
 		return nil, errs.Shape("%v does not end in a matrix of at most %d elements", l, math.MaxInt32)
 	}
@@ -101,7 +102,7 @@ func (t *Tensor[T]) Nonzero(h *handle.Handle) (nonzero, zero []int32, err error)
 func (t *Tensor[T]) occupancy(h *handle.Handle, name string, axes int) (data []T, used []bool, err error) {
 	a := core.Unwrap(t)
 	item := a.Dims()[max(a.Rank-axes, 0):]
-	places := core.RowMajor(item...).Len()
+	places := layout.RowMajor(item...).Len()
 	if a.Err == nil && (len(item) < axes || places > math.MaxInt32) {
 		a.Err = errs.Shape("%v does not end in %d axes with at most %d elements", a.Layout, axes, math.MaxInt32)
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/mpi"
-	"github.com/edgewise-go/edgewise/internal/mpitest"
+	"github.com/edgewise-go/edgewise/internal/driver/mpi"
+	"github.com/edgewise-go/edgewise/internal/testing/mpitest"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )

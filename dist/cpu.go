@@ -2,8 +2,8 @@ package dist
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/mpi"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/mpi"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -16,7 +16,7 @@ const roundElements = 1 << 17
 // ranks, joins them in order, and sends the result to all.
 func (t overMPI) allReduce(c *core.Call, dst, x core.View, op Op) {
 	ranks := t.world.Size
-	part := core.CeilDiv(min(x.Len(), roundElements), ranks)
+	part := num.CeilDiv(min(x.Len(), roundElements), ranks)
 	whole, terms := c.Scratch(x.Type, ranks, part), c.Scratch(x.Type, ranks, part)
 	join := map[num.Type]func(core.View, Op){num.Float32: joinRows[float32], num.Float64: joinRows[float64], num.Int32: joinRows[int32]}[x.Type]
 	queueUnlessEmpty(c, x, func(cuda.Stream) error {

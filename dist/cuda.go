@@ -2,8 +2,8 @@ package dist
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/nccl"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/nccl"
 )
 
 type overNCCL struct{ communicator *nccl.Communicator }

@@ -10,7 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/mpitest"
+	"github.com/edgewise-go/edgewise/internal/testing/mpitest"
 )
 
 func TestOtherLaunchers(t *testing.T) {

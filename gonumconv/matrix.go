@@ -7,8 +7,8 @@ import (
 
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
@@ -179,7 +179,7 @@ func expand[To, From hostcsr.Float](m *hostcsr.Matrix[From]) ([]To, error) {
 }
 
 func allocate[T num.Elem](rows, cols int) ([]T, error) {
-	if err := core.CheckShape([]int{rows, cols}); err != nil {
+	if err := layout.CheckShape([]int{rows, cols}); err != nil {
 		return nil, err
 	}
 	if err := memlimit.Check(int64(rows*cols*num.TypeOf[T]().Size()), 0, "a dense %dx%d matrix", rows, cols); err != nil {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -98,7 +98,7 @@ func DownloadTriDense[T dense.Float](h *handle.Handle, t *dense.Tensor[T], kind 
 
 func download[T dense.Float](h *handle.Handle, t *dense.Tensor[T], fits bool, wanted string) ([]float64, error) {
 	if t.Err() == nil && !fits {
-		return nil, errs.Shape("t is %s, and must be %s", core.FormatShape(t.Shape()), wanted)
+		return nil, errs.Shape("t is %s, and must be %s", layout.FormatShape(t.Shape()), wanted)
 	}
 	data, err := t.ToSlice(h)
 	return convert[float64](data), err

@@ -14,6 +14,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // witness is a test that keeps its failures to itself.
@@ -57,7 +58,7 @@ type tensor = *dense.Tensor[float32]
 // stray returns the element at an offset from the start of t, inside it or not.
 func stray(t tensor, offset int) tensor {
 	a := core.Unwrap(t)
-	return tensor(core.Wrap[float32](a.Borrow(core.Layout{Offset: a.Offset + offset})))
+	return tensor(core.Wrap[float32](a.Borrow(layout.Layout{Offset: a.Offset + offset})))
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {

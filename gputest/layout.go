@@ -3,7 +3,7 @@ package gputest
 import (
 	"fmt"
 
-	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // Layout is a way to place a tensor in memory. Where a tensor has too few axes
@@ -51,14 +51,14 @@ func (l Layout) String() string {
 const guardBand = 256
 
 // place lays out a shape after a guard band.
-func (l Layout) place(shape []int) core.Layout {
-	out := core.RowMajor(shape...)
+func (l Layout) place(shape []int) layout.Layout {
+	out := layout.RowMajor(shape...)
 	last := out.Rank - 1
-	exchange := func(a, b int) { out = core.RowMajor(out.Swap(a, b).Dims()...).Swap(a, b) }
+	exchange := func(a, b int) { out = layout.RowMajor(out.Swap(a, b).Dims()...).Swap(a, b) }
 	pitch := func(elements int) {
 		wide := out
 		wide.Shape[last] = elements
-		out.Stride = core.RowMajor(wide.Dims()...).Stride
+		out.Stride = layout.RowMajor(wide.Dims()...).Stride
 	}
 	switch {
 	case l == Transposed && out.Rank >= 2:
@@ -80,7 +80,7 @@ func (l Layout) place(shape []int) core.Layout {
 }
 
 // positions lists where the elements of l are, in row-major order.
-func positions(l core.Layout) []int {
+func positions(l layout.Layout) []int {
 	list := []int{l.Offset}
 	for axis, n := range l.Dims() {
 		outer := list

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -26,28 +26,28 @@ type buffer struct {
 
 // Input makes a tensor that no [Case.Call] may change, of the given values
 // rounded to T, or if they are nil, of [Case.Random] ones. The case closes it.
-func Input[T dense.Elem](c *Case, layout Layout, values []float64, shape ...int) *dense.Tensor[T] {
+func Input[T dense.Elem](c *Case, form Layout, values []float64, shape ...int) *dense.Tensor[T] {
 	c.Helper()
-	c.Must(core.CheckShape(shape))
+	c.Must(layout.CheckShape(shape))
 	if values == nil {
-		values = c.Random(core.RowMajor(shape...).Len())
+		values = c.Random(layout.RowMajor(shape...).Len())
 	}
-	return track(c, false, layout, Round[T](values), poison[T](), shape)
+	return track(c, false, form, Round[T](values), poison[T](), shape)
 }
 
 // Output makes a tensor for a [Case.Call] to write, of the given values rounded
 // to T. If they are nil it holds NaN, or for int32 the lowest value. The case
 // closes it.
-func Output[T dense.Elem](c *Case, layout Layout, values []float64, shape ...int) *dense.Tensor[T] {
+func Output[T dense.Elem](c *Case, form Layout, values []float64, shape ...int) *dense.Tensor[T] {
 	// A guard of NaN would look the same after something was added to it.
 	const guard = -77
 	c.Helper()
-	c.Must(core.CheckShape(shape))
+	c.Must(layout.CheckShape(shape))
 	start := Round[T](values)
 	if values == nil {
-		start = slices.Repeat([]T{poison[T]()}, core.RowMajor(shape...).Len())
+		start = slices.Repeat([]T{poison[T]()}, layout.RowMajor(shape...).Len())
 	}
-	return track(c, true, layout, start, num.Round[T](guard), shape)
+	return track(c, true, form, start, num.Round[T](guard), shape)
 }
 
 func poison[T dense.Elem]() T {
@@ -57,9 +57,9 @@ func poison[T dense.Elem]() T {
 	return num.Round[T](math.NaN())
 }
 
-func track[T dense.Elem](c *Case, output bool, layout Layout, values []T, guard T, shape []int) *dense.Tensor[T] {
+func track[T dense.Elem](c *Case, output bool, form Layout, values []T, guard T, shape []int) *dense.Tensor[T] {
 	c.Helper()
-	l := layout.place(shape)
+	l := form.place(shape)
 	if len(values) != l.Len() {
 		c.Fatalf("%d values are given, and %v has %d elements", len(values), l, l.Len())
 	}
@@ -77,7 +77,7 @@ func track[T dense.Elem](c *Case, output bool, layout Layout, values []T, guard 
 		role = "output"
 	}
 	c.buffers = append(c.buffers, buffer{
-		name: fmt.Sprintf("tensor %d (%s, %v, %v)", len(c.buffers)+1, role, l, layout),
+		name: fmt.Sprintf("tensor %d (%s, %v, %v)", len(c.buffers)+1, role, l, form),
 		view: view, output: output, shape: l.Dims(), at: at, size: num.TypeOf[T]().Size(),
 		read: func() ([]byte, error) {
 			data, err := whole.ToSlice(c.H)

@@ -13,6 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // inChild runs the test again in a child, and tells whether this is that child. A
@@ -32,7 +33,7 @@ func inChild(t *testing.T, environment ...string) bool {
 }
 
 func unmappedBeside(x *dense.Tensor[float32]) *dense.Tensor[float32] {
-	return tensor(core.Wrap[float32](core.Unwrap(x).Borrow(core.Layout{Offset: -1 << 40})))
+	return tensor(core.Wrap[float32](core.Unwrap(x).Borrow(layout.Layout{Offset: -1 << 40})))
 }
 
 func TestDebugNamesTheCallOfAFault(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"runtime"
 
-	"github.com/edgewise-go/edgewise/internal/coo"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/property"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
 )
 
 // rowOfEdges returns the data of each column that a row has, and whether an edge repeats.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ids"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 func errOf[V any](_ V, err error) error { return err }

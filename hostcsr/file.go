@@ -5,12 +5,12 @@ import (
 	"os"
 	"strings"
 
-	"github.com/edgewise-go/edgewise/internal/coo"
-	"github.com/edgewise-go/edgewise/internal/edgelist"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/matrixfile"
-	"github.com/edgewise-go/edgewise/internal/mtx"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/format/edgelist"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/format/mtx"
 )
 
 // ReadOptions adjusts [Read]. The zero value reads as [ReadFile] does.

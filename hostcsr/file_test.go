@@ -16,11 +16,11 @@ import (
 
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/datadir"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ids"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/property"
+	"github.com/edgewise-go/edgewise/internal/testing/datadir"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
 )
 
 // expectRoundTrip checks that m is read back exactly as it is written.

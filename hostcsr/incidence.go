@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ids"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // Incidence returns the two incidence matrices of the edges source[e] →

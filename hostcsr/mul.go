@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/graph/tally"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/tally"
 )
 
 // Mul returns a·b, where a is m×k and b is k×n. It has values, and an entry

@@ -10,7 +10,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/property"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
 )
 
 func TestFromCOOSortsAndSums(t *testing.T) {

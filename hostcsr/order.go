@@ -2,7 +2,7 @@ package hostcsr
 
 import (
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/locality"
+	"github.com/edgewise-go/edgewise/internal/graph/ordering"
 )
 
 // LocalityOrder returns an order of the nodes of the square matrix m in which
@@ -24,6 +24,6 @@ func (m *Matrix[T]) LocalityOrder() ([]int32, error) {
 	if err != nil {
 		return nil, errs.In(call, err)
 	}
-	order, err := locality.Order(graph.rowPtr, graph.colIdx)
+	order, err := ordering.Order(graph.rowPtr, graph.colIdx)
 	return order, errs.In(call, err)
 }

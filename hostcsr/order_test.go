@@ -8,9 +8,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/graphgen"
-	"github.com/edgewise-go/edgewise/internal/ids"
-	"github.com/edgewise-go/edgewise/internal/property"
+	"github.com/edgewise-go/edgewise/internal/graph/generate"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
 )
 
 func TestLocalityOrderIsAPermutation(t *testing.T) {
@@ -37,8 +37,8 @@ func reorder(m *hostcsr.Matrix[float32]) []int32 {
 }
 
 func TestLocalityOrderRecoversShuffledCommunities(t *testing.T) {
-	const groups, size = 12, graphgen.CommunitySize
-	m := must(graphgen.Shape{Nodes: groups * size, Entries: 20 * groups * size, Skew: 2, Communities: true}.Generate())
+	const groups, size = 12, generate.CommunitySize
+	m := must(generate.Shape{Nodes: groups * size, Entries: 20 * groups * size, Skew: 2, Communities: true}.Generate())
 	places := make([][]int, groups)
 	for place, node := range reorder(m) {
 		places[node/size] = append(places[node/size], place)

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/ids"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // band has the value j at (i, j), for the ten columns from i on, in a circle.

@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/ids"
-	"github.com/edgewise-go/edgewise/internal/property"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
 )
 
 func transposed(list entries) entries {

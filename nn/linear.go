@@ -3,8 +3,8 @@ package nn
 import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // LinearOptions configure a linear layer. The zero value is the common case.
@@ -37,14 +37,14 @@ func (l *Linear[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[
 	}
 	w, shape := l.Weight.Var(t), x.Shape()
 	if t.Err() == nil && x != nil && (len(shape) == 0 || x.Size(-1) != w.Size(0)) {
-		t.Fail(errs.In("nn.Linear", errs.Shape("x is %s, %s is %s", core.FormatShape(shape), l.Weight.Name, core.FormatShape(w.Shape()))))
+		t.Fail(errs.In("nn.Linear", errs.Shape("x is %s, %s is %s", layout.FormatShape(shape), l.Weight.Name, layout.FormatShape(w.Shape()))))
 	}
 	if len(shape) == 0 || len(shape) == 2 {
 		return l.finisher.consume(t, autograd.MatMul(t, x, w), l.Bias)
 	}
 	// As a batch, the gradient would hold a matrix of weights for each item.
 	leading := shape[:len(shape)-1]
-	rows := x.Reshape(core.RowMajor(leading...).Len(), x.Size(-1))
+	rows := x.Reshape(layout.RowMajor(leading...).Len(), x.Size(-1))
 	defer rows.Close()
 	y := autograd.MatMul(t, rows, w)
 	defer y.Close()

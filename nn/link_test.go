@@ -12,7 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/property"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
 	"github.com/edgewise-go/edgewise/nn"
 )
 

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
 )
 
 // LoadPyG is [Model.Load] for the state_dict of a PyG model, as Python saves it with
@@ -35,10 +36,10 @@ func (m *Model[T]) LoadPyG(path string) error {
 	if err != nil {
 		return errs.In(call, err)
 	}
-	if !f.Foreign() {
+	if !checkpoint.Foreign(f) {
 		return errs.In(call, errs.Argument("%s has Edgewise's own layout, which Model.Load reads", path))
 	}
-	d := &stateDict[T]{file: f.Tensors, places: tensorfile.Arrays{}, placed: map[*Param[T]]bool{}}
+	d := &stateDict[T]{file: f.Tensors, places: checkpoint.Arrays{}, placed: map[*Param[T]]bool{}}
 	for _, l := range slices.Backward(m.layers) { // A layer comes after its parts, and renames them.
 		d.prefix = l.name + "."
 		d.placeLayer(l.layer)
@@ -48,7 +49,7 @@ func (m *Model[T]) LoadPyG(path string) error {
 		d.place(p.Name, p)
 	}
 	for _, p := range m.state32 {
-		tensorfile.Add(d.places, p.Name, p.Value)
+		checkpoint.Add(d.places, p.Name, p.Value)
 	}
 	for name := range d.places {
 		if norm, ok := strings.CutSuffix(name, ".running_mean"); ok {
@@ -79,7 +80,7 @@ func listed[T dense.Float, Layer any](m *Model[T], name string, l *Layer) *Layer
 type stateDict[T dense.Float] struct {
 	file   map[string]tensorfile.Tensor
 	prefix string // of the names in the current layer
-	places tensorfile.Arrays
+	places checkpoint.Arrays
 	placed map[*Param[T]]bool
 	err    error
 }
@@ -160,7 +161,7 @@ func (d *stateDict[T]) expect(name string, want []float32, what string) {
 }
 
 func (d *stateDict[T]) placeView(name string, p *Param[T], view *dense.Tensor[T]) {
-	tensorfile.Add(d.places, d.prefix+name, view)
+	checkpoint.Add(d.places, d.prefix+name, view)
 	d.placed[p] = true
 }
 

@@ -15,11 +15,11 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
-// bench/fixtures/pyg_layers.py writes these.
+// internal/bench/fixtures/pyg_layers.py writes these.
 const pygWeights, pygResults = "testdata/pyg_weights.safetensors", "testdata/pyg_results.safetensors"
 
 type (

@@ -6,7 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/rotary"
+	"github.com/edgewise-go/edgewise/internal/ops/rotary"
 )
 
 // RotaryOptions configure [Rotary]. The zero value turns all the features.

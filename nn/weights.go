@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 )
 
 // Save waits for the queued work and writes m's parameters and state, each under its
@@ -22,12 +23,12 @@ func (m *Model[T]) Save(path string) error {
 	if err != nil {
 		return errs.In(call, err)
 	}
-	metadata := map[string]string{tensorfile.WeightsKey: strconv.Itoa(tensorfile.WeightsVersion)}
+	metadata := map[string]string{checkpoint.WeightsKey: strconv.Itoa(checkpoint.WeightsVersion)}
 	state := map[string]bool{}
 	for _, p := range m.params {
 		state[p.Name] = p.Grad == nil
 	}
-	return errs.In(call, tensorfile.Write(path, tensorfile.File{Tensors: tensors, Metadata: metadata, State: state}))
+	return errs.In(call, checkpoint.Write(path, tensorfile.File{Tensors: tensors, Metadata: metadata}, state))
 }
 
 // Load overwrites m's parameters with the tensors of their names in a safetensors
@@ -50,13 +51,13 @@ func (m *Model[T]) Load(path string) error {
 		return errs.In(call, err)
 	}
 	tensors, err := weightsIn(f)
-	if err == nil && f.Foreign() {
+	if err == nil && checkpoint.Foreign(f) {
 		err = m.checkNoneSquare()
 	}
 	if err == nil {
 		err = m.weights().Restore((*core.Stream)(m.h), tensors)
 	}
-	if err != nil && f.Foreign() {
+	if err != nil && checkpoint.Foreign(f) {
 		err = fmt.Errorf("%w (Model.LoadPyG reads the weights of PyTorch and PyG)", err)
 	}
 	return errs.In(call, errs.In(path, err))
@@ -65,32 +66,32 @@ func (m *Model[T]) Load(path string) error {
 func (m *Model[T]) checkNoneSquare() error {
 	for _, p := range m.params {
 		if s := p.Value.Shape(); len(s) == 2 && s[0] == s[1] && s[0] > 1 {
-			return errs.Argument("%s is square, and the file does not say whether it is transposed: if it is in×out, set the metadata %q to \"1\"", p.Name, tensorfile.WeightsKey)
+			return errs.Argument("%s is square, and the file does not say whether it is transposed: if it is in×out, set the metadata %q to \"1\"", p.Name, checkpoint.WeightsKey)
 		}
 	}
 	return nil
 }
 
 func weightsIn(f tensorfile.File) (map[string]tensorfile.Tensor, error) {
-	if _, err := f.Version(tensorfile.WeightsKey, tensorfile.WeightsVersion); err != nil {
+	if _, err := f.Version(checkpoint.WeightsKey, checkpoint.WeightsVersion); err != nil {
 		return nil, err
 	}
-	switch version, err := f.Version(tensorfile.CheckpointKey, tensorfile.CheckpointVersion); {
+	switch version, err := f.Version(checkpoint.Key, checkpoint.Version); {
 	case err != nil || version == 0:
 		return f.Tensors, err
-	case len(tensorfile.BestWeights(f.Tensors, tensorfile.FoldPrefix(0))) > 0:
+	case len(checkpoint.BestWeights(f.Tensors, checkpoint.FoldPrefix(0))) > 0:
 		return nil, errs.Argument("the checkpoint has a model for each fold, and not one to load")
 	}
-	return tensorfile.BestWeights(f.Tensors, ""), nil
+	return checkpoint.BestWeights(f.Tensors, ""), nil
 }
 
-func (m *Model[T]) weights() tensorfile.Arrays {
-	arrays := tensorfile.Arrays{}
+func (m *Model[T]) weights() checkpoint.Arrays {
+	arrays := checkpoint.Arrays{}
 	for _, p := range m.params {
-		tensorfile.Add(arrays, p.Name, p.Value)
+		checkpoint.Add(arrays, p.Name, p.Value)
 	}
 	for _, p := range m.state32 {
-		tensorfile.Add(arrays, p.Name, p.Value)
+		checkpoint.Add(arrays, p.Name, p.Value)
 	}
 	return arrays
 }

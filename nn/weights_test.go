@@ -16,7 +16,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/nn"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/lossscale"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/lossscale"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
@@ -96,7 +96,7 @@ func gradientNorm[T num.Float](s step) float64 {
 			continue
 		}
 		grad := core.Slice[T](p.grad)
-		sums := make([]float64, core.CeilDiv(len(grad), grain))
+		sums := make([]float64, num.CeilDiv(len(grad), grain))
 		parallel.For(len(grad), grain, func(lo, hi int) {
 			var room [chunk]float64
 			sum := 0.0

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/lossscale"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/lossscale"
 )
 
 var stepKernels cuda.Module
@@ -48,7 +48,7 @@ func (s step) cuda(c *core.Call) {
 	if s.needsNorm() {
 		sums := 1
 		for _, p := range s.params {
-			sums += max(core.CeilDiv(p.value.Len(), tile), 1) // at least the blocks of all launches
+			sums += max(num.CeilDiv(p.value.Len(), tile), 1) // at least the blocks of all launches
 		}
 		args.sums = c.Scratch(num.Float64, sums).Ptr()
 		s.launch(c, "optim_norm_", args)
@@ -67,7 +67,7 @@ func (s step) launch(c *core.Call, kernel string, args stepArgs) {
 		blocks := 0
 		for i, p := range params {
 			args.slots[i] = slot{p.value.Ptr(), p.grad.Ptr(), p.state.Ptr(), int64(p.value.Len()), int64(blocks), p.decay}
-			blocks += core.CeilDiv(p.value.Len(), tile)
+			blocks += num.CeilDiv(p.value.Len(), tile)
 		}
 		// Even a launch without elements may have to count the step.
 		grid := cuda.Grid{Blocks: max(blocks, 1), Threads: threads}

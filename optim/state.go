@@ -3,6 +3,7 @@ package optim
 import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -60,7 +61,7 @@ func (o *Optimizer) Steps() *dense.Tensor[int32] {
 	return borrow[int32](o.steps, o.steps.Layout)
 }
 
-func borrow[T dense.Elem](a core.Array, l core.Layout) *dense.Tensor[T] {
+func borrow[T dense.Elem](a core.Array, l layout.Layout) *dense.Tensor[T] {
 	return (*dense.Tensor[T])(core.Wrap[T](a.Borrow(l)))
 }
 
@@ -81,8 +82,8 @@ func (r rule) parts(t num.Type) (names []string) {
 }
 
 // part returns a row of a parameter's state, in the shape of its value.
-func part(state core.Layout, row int, value core.Layout) core.Layout {
-	l := core.RowMajor(value.Dims()...)
+func part(state layout.Layout, row int, value layout.Layout) layout.Layout {
+	l := layout.RowMajor(value.Dims()...)
 	l.Offset = state.Offset + row*value.Len()
 	return l
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
@@ -44,7 +44,7 @@ func (l *labels) add(nodes []int32) {
 func (g *Graph[T]) drawCPU(c *core.Call, seeds []int32, hops []hop) (nodes []int32, blocks []blockArrays) {
 	l, ok := g.labels.Get().(*labels)
 	if !ok {
-		words := core.CeilDiv(g.nodes(), 64)
+		words := num.CeilDiv(g.nodes(), 64)
 		l = &labels{reached: make([]uint64, words), labelled: make([]uint64, words), of: make([]int32, g.nodes())}
 	}
 	defer g.labels.Put(l)
@@ -70,7 +70,7 @@ func (g *Graph[T]) hopCPU(c *core.Call, l *labels, h hop) blockArrays {
 
 	entries := ptr[len(choices)]
 	col, edges := make([]int32, entries), make([]int32, entries)
-	host.ForRows(ptr, entryWork, func(lo, hi int) {
+	cpu.ForRows(ptr, entryWork, func(lo, hi int) {
 		var work []int32
 		for row := lo; row < hi; row++ {
 			work = choices[row].pick(edges[ptr[row]:], work)
@@ -85,7 +85,7 @@ func (g *Graph[T]) hopCPU(c *core.Call, l *labels, h hop) blockArrays {
 	if g.weighted {
 		values = make([]T, entries)
 	}
-	host.ForRows(ptr, entryWork, func(lo, hi int) {
+	cpu.ForRows(ptr, entryWork, func(lo, hi int) {
 		pairs := make([]int64, ptr[hi]-ptr[lo]) // of a column and an edge, for sorting
 		for i := range pairs {
 			e := ptr[lo] + int32(i)

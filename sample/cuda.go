@@ -2,10 +2,10 @@ package sample
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/indexing"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/indexing"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -35,7 +35,7 @@ type walk struct {
 }
 
 func (g *Graph[T]) drawCUDA(c *core.Call, seeds []int32, hops []hop) (core.Array, []blockArrays) {
-	words := core.CeilDiv(g.nodes(), 32)
+	words := num.CeilDiv(g.nodes(), 32)
 	w := walk{c: c, elem: num.TypeOf[T](), weighted: g.weighted, args: hopArgs{
 		graphPtr: c.In("the graph", g.onGPU.rowPtr).Ptr(), graphCol: c.In("the graph", g.onGPU.colIdx).Ptr(),
 		graphValues: c.In("the graph", g.onGPU.values).Ptr(), words: int64(words), targets: int64(len(seeds)),

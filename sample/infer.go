@@ -10,7 +10,8 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ids"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
@@ -88,7 +89,7 @@ func (g *Graph[T]) chunkFor(bytes int64, x *Features[T], out int) int {
 	entryBytes := 64
 	_, in := x.Dims()
 	if x != nil && x.matrix != nil { // A layer may list a source's entries for each of its edges.
-		entryBytes, in = entryBytes+32*core.CeilDiv(x.matrix.Entries(), max(x.nodes, 1)), 0
+		entryBytes, in = entryBytes+32*num.CeilDiv(x.matrix.Entries(), max(x.nodes, 1)), 0
 	}
 	rowBytes, budget := (in+2*out)*num.TypeOf[T]().Size(), int(bytes/2/(defaultAhead+1))
 	if whole := g.nodes() + int(g.rowPtr[g.nodes()]); float64(whole)*float64(entryBytes)+float64(g.nodes())*float64(rowBytes) <= float64(bytes/2) {
@@ -114,7 +115,7 @@ type results[T dense.Float] struct {
 }
 
 func newResults[T dense.Float](h *handle.Handle, nodes, width int, place Place) (y results[T], err error) {
-	if err := core.CheckShape([]int{nodes, width}); err != nil {
+	if err := layout.CheckShape([]int{nodes, width}); err != nil {
 		return y, err
 	}
 	bytes := nodes * width * num.TypeOf[T]().Size()

@@ -11,7 +11,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ids"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // LoaderOptions configure a loader. Fanout and Batch must be set.

@@ -11,7 +11,7 @@
 // Only bits are set by atomics, so the order of the threads changes nothing. All are
 // bound by the latency of scattered reads.
 
-#include "internal/pointwise/round.cuh"
+#include "internal/ops/pointwise/round.cuh"
 #include "internal/sparse/rows.cuh"
 #include "sample/hop.cuh"
 

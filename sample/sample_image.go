@@ -1,5 +1,5 @@
 // Code generated from sample.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e5c2a5d78cd4e41daff7248bca37545e7105799142651128a6ee2d2fade79162
+// Source digest: c957e108e0c9a104d0eec40ded4043d6a0f643642067fb341604920449d001f9
 
 //go:build !cpuonly
 

@@ -5,8 +5,8 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/host"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -44,7 +44,7 @@ func (x *Features[T]) fetchSparse(c *core.Call, nodes []int32) (*csr.Matrix[T], 
 		ptr[i+1] = ptr[i] + rowPtr[node+1] - rowPtr[node]
 	}
 	entries := make([]int32, ptr[len(nodes)])
-	host.ForRows(ptr, entryWork, func(lo, hi int) {
+	cpu.ForRows(ptr, entryWork, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
 			for k := range ptr[i+1] - ptr[i] {
 				entries[ptr[i]+k] = rowPtr[nodes[i]] + k

@@ -2,7 +2,7 @@ package sddmm
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
@@ -30,11 +30,11 @@ func (p product) queueCPU(c *core.Call) {
 
 func sample[F num.Native](p product, rows sparse.HostRows, scratch core.View, item int) {
 	values := sparse.Vector[F](p.s.Values, item)
-	dots := host.Sparse[F]{RowPtr: rows.RowPtr, ColIdx: rows.ColIdx, Values: values}
+	dots := cpu.Sparse[F]{RowPtr: rows.RowPtr, ColIdx: rows.ColIdx, Values: values}
 	if scratch.Present() {
 		dots.Values = core.Slice[F](scratch)
 	}
-	host.SDDMM(dots, F(p.alpha), sparse.Table[F](p.a, item), sparse.Table[F](p.b, item), F(p.beta), p.width())
+	cpu.SDDMM(dots, F(p.alpha), sparse.Table[F](p.a, item), sparse.Table[F](p.b, item), F(p.beta), p.width())
 	for e, scale := range sparse.Vector[F](p.scales, item) {
 		values[e] = scale * dots.Values[e]
 	}

@@ -2,7 +2,8 @@ package sddmm
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -13,7 +14,7 @@ type sampleArgs struct {
 	split       sparse.Split
 	s, scales   sparse.Values
 	a, b        sparse.Dense
-	batch       core.Batch[[4][core.MaxRank]int64]
+	batch       core.Batch[[4][layout.MaxRank]int64]
 	width       int64
 	alpha, beta sparse.Scalar
 }
@@ -27,7 +28,7 @@ func (p product) queueCUDA(c *core.Call) {
 	split, grid := k.schedule.Split(c.GPU(), s)
 	args := sampleArgs{
 		rows: s.Device(), split: split, s: sparse.ValuesOf(p.s.Values), scales: sparse.ValuesOf(p.scales),
-		batch: core.NewBatch[[4][core.MaxRank]int64](p.items.Layouts(p.s.Values, p.scales, p.a, p.b)...),
+		batch: core.NewBatch[[4][layout.MaxRank]int64](p.items.Layouts(p.s.Values, p.scales, p.a, p.b)...),
 		alpha: sparse.ScalarOf(p.alpha), beta: sparse.ScalarOf(p.beta),
 	}
 	// Each pass after the first adds its columns' part of the products to s.
@@ -43,7 +44,7 @@ func (p product) queueCUDA(c *core.Call) {
 type edgewiseArgs struct {
 	rows           sparse.Rows
 	out, a, b      sparse.Dense
-	batch          core.Batch[[3][core.MaxRank]int64]
+	batch          core.Batch[[3][layout.MaxRank]int64]
 	width          int64
 	blocks, lanes  uint32
 	op, transposed int32
@@ -59,7 +60,7 @@ func (e ends) queueCUDA(c *core.Call) {
 	args := edgewiseArgs{
 		rows: e.p.Direct().Structure(c).Device(),
 		out:  sparse.DenseOf(e.out), a: sparse.DenseOf(e.a), b: sparse.DenseOf(e.b),
-		batch: core.NewBatch[[3][core.MaxRank]int64](e.items.Layouts(e.out, e.a, e.b)...),
+		batch: core.NewBatch[[3][layout.MaxRank]int64](e.items.Layouts(e.out, e.a, e.b)...),
 		width: int64(e.out.Size(-1)), blocks: uint32(grid.Blocks), lanes: uint32(lanes),
 		op: int32(e.op), transposed: sparse.Flag(e.p.Transposed()),
 	}

@@ -5,9 +5,9 @@ import (
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -29,7 +29,7 @@ func (p *product) prepare(c *core.Call, s sparse.Structure) kernel {
 	packed := sparse.InPacks(p.a) && sparse.InPacks(p.b)
 	k := kernel{passWidth: p.passWidth(c.GPU(), s)}
 	if !packed { // Whole steps of sixteen lanes with three columns each.
-		k.passWidth = min(core.CeilDiv(k.passWidth, 48)*48, max(p.width(), 1))
+		k.passWidth = min(num.CeilDiv(k.passWidth, 48)*48, max(p.width(), 1))
 	}
 	passBytes := k.passWidth * p.a.Type.Size()
 	k.schedule = sparse.Schedule{Batch: 4, Resident: 768, Threads: 128, WarpBytes: 2 << 10, Tiles: 1, Items: p.items.Len(), RowBytes: passBytes}

@@ -5,6 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -65,7 +66,7 @@ func (p *product) checkOptions() error {
 // asColumns turns vectors into matrices of one column.
 func asColumns(views ...*core.View) {
 	for _, v := range views {
-		if v.Present() && v.Rank < core.MaxRank {
+		if v.Present() && v.Rank < layout.MaxRank {
 			v.Layout = v.Insert(v.Rank)
 		}
 	}

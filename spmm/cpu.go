@@ -2,7 +2,7 @@ package spmm
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
@@ -51,7 +51,7 @@ type messages[F num.Native] struct {
 	product
 	rows     sparse.HostRows
 	weights  []F // nil if all are 1
-	x, edges host.Dense[F]
+	x, edges cpu.Dense[F]
 	winners  sparse.Indices
 }
 
@@ -98,10 +98,10 @@ func (m *messages[F]) combined(buffer []F, sender int32, number int) []F {
 	return buffer
 }
 
-func (m *messages[F]) reduce(y host.Dense[F]) {
+func (m *messages[F]) reduce(y cpu.Dense[F]) {
 	width := m.width()
 	if m.reduction.picks() || m.edges.Data != nil {
-		host.ForRows(m.rows.RowPtr, width, func(lo, hi int) {
+		cpu.ForRows(m.rows.RowPtr, width, func(lo, hi int) {
 			buffer := make([]F, width)
 			for row := lo; row < hi; row++ {
 				if m.picks() {
@@ -112,7 +112,7 @@ func (m *messages[F]) reduce(y host.Dense[F]) {
 			}
 		})
 	} else {
-		host.SpMM(y, F(m.alpha), host.Sparse[F]{RowPtr: m.rows.RowPtr, ColIdx: m.rows.ColIdx, Values: m.weights}, m.x, F(m.beta), width)
+		cpu.SpMM(y, F(m.alpha), cpu.Sparse[F]{RowPtr: m.rows.RowPtr, ColIdx: m.rows.ColIdx, Values: m.weights}, m.x, F(m.beta), width)
 	}
 	if m.reduction == Mean && !m.backward {
 		m.rows.Each(width, func(row int, lo, hi int32) {
@@ -189,7 +189,7 @@ func entryGrads[F num.Native](g gradient, s sparse.Structure, item int) {
 		clear(dValues)
 		return
 	}
-	host.ForRows(m.rows.RowPtr, width, func(firstRow, endRow int) {
+	cpu.ForRows(m.rows.RowPtr, width, func(firstRow, endRow int) {
 		buffer, unused := make([]F, width), make([]F, width)
 		for row := firstRow; row < endRow; row++ {
 			lo, hi := m.rows.RowPtr[row], m.rows.RowPtr[row+1]

@@ -2,7 +2,8 @@ package spmm
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -12,7 +13,7 @@ type productArgs struct {
 	walk                              sparse.Walk
 	values                            sparse.Values
 	y, x, edges, winners              sparse.Dense
-	batch                             core.Batch[[5][core.MaxRank]int64]
+	batch                             core.Batch[[5][layout.MaxRank]int64]
 	senderPtr                         cuda.Ptr
 	width                             int64
 	alpha, beta                       sparse.Scalar
@@ -63,7 +64,7 @@ func (k kernel) launch(c *core.Call, s, senders sparse.Structure) {
 	core.Launch(c, k.module, "spmm_"+k.name+"_"+p.y.Type.String(), grid, productArgs{
 		walk: walk, values: sparse.ValuesOf(p.a.Values),
 		y: sparse.DenseOf(p.y), x: sparse.DenseOf(p.x), edges: sparse.DenseOf(p.edges), winners: sparse.DenseOf(p.winners),
-		batch:     core.NewBatch[[5][core.MaxRank]int64](p.items.Layouts(p.a.Values, p.y, p.x, p.edges, p.winners)...),
+		batch:     core.NewBatch[[5][layout.MaxRank]int64](p.items.Layouts(p.a.Values, p.y, p.x, p.edges, p.winners)...),
 		senderPtr: senders.RowPtr.Ptr(), width: int64(p.width()),
 		alpha: sparse.ScalarOf(p.alpha), beta: sparse.ScalarOf(p.beta),
 		mean: sparse.Flag(p.reduction == Mean && !p.backward), minimum: sparse.Flag(p.reduction == Min),
@@ -75,7 +76,7 @@ type entryGradArgs struct {
 	rows                          sparse.Rows
 	values, dValues               sparse.Values
 	dy, x, edges, dEdges, winners sparse.Dense
-	batch                         core.Batch[[7][core.MaxRank]int64]
+	batch                         core.Batch[[7][layout.MaxRank]int64]
 	meanPtr                       cuda.Ptr
 	width                         int64
 	blocks, lanes                 uint32
@@ -93,7 +94,7 @@ func (g gradient) entriesCUDA(c *core.Call) {
 		rows: g.a.Direct().Structure(c).Device(), values: sparse.ValuesOf(g.a.Values), dValues: sparse.ValuesOf(g.dValues),
 		dy: sparse.DenseOf(g.y), x: sparse.DenseOf(g.x), edges: sparse.DenseOf(g.edges), dEdges: sparse.DenseOf(g.dEdges),
 		winners: sparse.DenseOf(g.winners),
-		batch:   core.NewBatch[[7][core.MaxRank]int64](g.items.Layouts(g.a.Values, g.dValues, g.y, g.x, g.edges, g.dEdges, g.winners)...),
+		batch:   core.NewBatch[[7][layout.MaxRank]int64](g.items.Layouts(g.a.Values, g.dValues, g.y, g.x, g.edges, g.dEdges, g.winners)...),
 		meanPtr: receivers.RowPtr.Ptr(), width: int64(g.width()), blocks: uint32(grid.Blocks), lanes: uint32(lanes),
 		multiply: sparse.Flag(g.combine == Multiply), transposed: sparse.Flag(g.a.Transposed()),
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/gputest"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 

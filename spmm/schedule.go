@@ -4,8 +4,9 @@ import (
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -43,7 +44,7 @@ func (p *product) repack(c *core.Call, s sparse.Structure) bool {
 	size, width := p.x.Type.Size(), p.width()
 	// A padded row straddles no more cache lines than it must.
 	unit := sparse.LanesFor(width*size, 1, sparse.PackBytes, sparse.LineBytes) / size
-	pitch := core.CeilDiv(width, unit) * unit
+	pitch := num.CeilDiv(width, unit) * unit
 	scattered := sparse.Scattered(p.x, s.Entries)
 	often := s.Entries >= manyGathers*s.Cols && width > 1 && p.x.Step(-1) == 1 && p.x.Step(-2) != 0
 	switch {
@@ -121,7 +122,7 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 		plan.Threads = plan.Resident / 2
 	}
 	k.sumBytes = words * columns * p.x.Type.Compute().Size()
-	plan.Tiles, plan.Items = core.CeilDiv(p.width(), plan.Lanes*columns), p.items.Len()
+	plan.Tiles, plan.Items = num.CeilDiv(p.width(), plan.Lanes*columns), p.items.Len()
 	plan.RowBytes = min(plan.Lanes*columns, p.width()) * size
 	return k
 }

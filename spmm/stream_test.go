@@ -9,7 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/sparsetest"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 

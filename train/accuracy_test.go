@@ -12,7 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/datadir"
+	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 	"github.com/edgewise-go/edgewise/train"
 )
 

@@ -13,11 +13,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/learn"
-	"github.com/edgewise-go/edgewise/internal/rawjson"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/rawjson"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
 // The files of a run's folder, and what its checkpoint has beyond that of [Save].
@@ -31,9 +32,9 @@ const (
 
 // description is what a checkpoint says of its run, as JSON.
 type description struct {
-	Settings    learn.Settings `json:"settings"`
-	Sizes       learn.Sizes    `json:"sizes"`
-	Preparation preparation    `json:"preparation"`
+	Settings    recipe.Settings `json:"settings"`
+	Sizes       recipe.Sizes    `json:"sizes"`
+	Preparation preparation     `json:"preparation"`
 	// These are the names of the classes, of the relations, and of a collection's
 	// kinds of node, which are the last of its features.
 	Labels    rawjson.Strings `json:"labels"`
@@ -46,8 +47,8 @@ type description struct {
 	Nodes string `json:"nodes,omitempty"`
 }
 
-// checkpoint is that of a run of this package.
-type checkpoint struct {
+// savedRun is that of a run of this package.
+type savedRun struct {
 	description
 	path   string
 	epochs []Epoch
@@ -74,7 +75,7 @@ func Inspect(dir string) (Summary, error) {
 	return Summary{Settings(c.Settings), c.epochs, usersMetadata(c.file), &Preparation{c.Preparation}}, nil
 }
 
-func readCheckpoint(dir string) (*checkpoint, error) {
+func readCheckpoint(dir string) (*savedRun, error) {
 	path := filepath.Join(dir, checkpointFile)
 	f, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -86,17 +87,17 @@ func readCheckpoint(dir string) (*checkpoint, error) {
 	return decodeCheckpoint(path, f)
 }
 
-func decodeCheckpoint(path string, f tensorfile.File) (*checkpoint, error) {
-	c := &checkpoint{path: path, file: f}
+func decodeCheckpoint(path string, f tensorfile.File) (*savedRun, error) {
+	c := &savedRun{path: path, file: f}
 	return c, errs.In(path, c.decode(f.Metadata[runKey]))
 }
 
-func (c *checkpoint) decode(run string) error {
+func (c *savedRun) decode(run string) error {
 	if run == "" {
 		return errs.Argument("it was written by train.Save, for a model that only its own program knows")
 	}
 	err := json.Unmarshal([]byte(run), &c.description)
-	if err == nil && c.file.Metadata[tensorfile.CheckpointKey] == "1" {
+	if err == nil && c.file.Metadata[checkpoint.Key] == "1" {
 		c.Preparation, err = migrate([]byte(run), c.Sizes.Features, c.file.Metadata)
 	}
 	if err != nil {
@@ -128,7 +129,7 @@ func writeCheckpoint(dir string, f tensorfile.File, d description, epochs []Epoc
 		metrics = append(metrics, e.Loss, e.ValAccuracy, e.TestAccuracy)
 	}
 	f.Metadata[runKey], f.Tensors[metricsTensor] = string(run), tensorfile.New(metrics, len(epochs), 3)
-	if err := tensorfile.Write(filepath.Join(dir, checkpointFile), f); err != nil {
+	if err := checkpoint.Write(filepath.Join(dir, checkpointFile), f, nil); err != nil {
 		return err
 	}
 	return fileio.WriteFile(filepath.Join(dir, metricsFile), func(w io.Writer) error { return writeMetrics(w, epochs) })
@@ -136,7 +137,7 @@ func writeCheckpoint(dir string, f tensorfile.File, d description, epochs []Epoc
 
 // checkMetricsFile refuses a file that is not the table of c, which may be nil. The table can
 // lag behind, since it is written after the checkpoint.
-func checkMetricsFile(dir string, c *checkpoint) error {
+func checkMetricsFile(dir string, c *savedRun) error {
 	path := filepath.Join(dir, metricsFile)
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -165,9 +166,9 @@ func writeMetrics(w io.Writer, epochs []Epoch) error {
 }
 
 // foldPrefix starts the names of the tensors of one of a run's models.
-func foldPrefix(s learn.Settings, fold int) string {
+func foldPrefix(s recipe.Settings, fold int) string {
 	if s.Folds == 0 {
 		return ""
 	}
-	return tensorfile.FoldPrefix(fold)
+	return checkpoint.FoldPrefix(fold)
 }

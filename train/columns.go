@@ -12,8 +12,8 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/rawjson"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/rawjson"
 )
 
 // column is a feature, and where its encoding starts.

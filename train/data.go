@@ -12,9 +12,9 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
@@ -32,7 +32,7 @@ func checkGraph(g *dataset.Graph) (nodes int, err error) {
 		return 0, errs.Shape("the graph has %d nodes and %d NodeNames", nodes, len(g.NodeNames))
 	}
 	rowPtr, colIdx, weights := g.Adjacency.Raw()
-	if e := host.FirstNotFinite(weights); e >= 0 {
+	if e := cpu.FirstNotFinite(weights); e >= 0 {
 		return 0, errs.Argument("the edge from %s to %s has the weight %v", nodeName(g, int(colIdx[e])), nodeName(g, rowOf(rowPtr, e)), weights[e])
 	}
 	return nodes, checkFeatures(g, nodes)
@@ -77,7 +77,7 @@ func checkFeatures(g *dataset.Graph, nodes int) error {
 	if x.Dense != nil && len(values) != rows*cols || x.Sparse != nil && len(values) != x.Sparse.Entries() {
 		return errs.Shape("the %dx%d features have %d values, and need one for each element or entry", rows, cols, len(values))
 	}
-	if e := host.FirstNotFinite(values); e >= 0 {
+	if e := cpu.FirstNotFinite(values); e >= 0 {
 		node := e / cols
 		if x.Sparse != nil {
 			rowPtr, _, _ := x.Sparse.Raw()

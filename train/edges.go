@@ -8,7 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
 // isDirected also knows a graph that was built by hand, by an edge that lacks its reverse.
@@ -87,7 +87,7 @@ func (p preparation) weigh(a *hostcsr.Matrix[float32]) (*hostcsr.Matrix[float32]
 
 // usesWeights is false for the models that attend, and for a graph's several relations.
 func (d *description) usesWeights(g *dataset.Graph) bool {
-	return !learn.Applies(d.Settings.Model, "heads") && (d.Settings.Model != "rgcn" || g.Relations == nil)
+	return !recipe.Applies(d.Settings.Model, "heads") && (d.Settings.Model != "rgcn" || g.Relations == nil)
 }
 
 // adjacency returns that of g, as the model takes it. The self-loops that some models

@@ -12,8 +12,8 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ids"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
 // ClassifyGraphs cross-validates "gin" on the graphs of c that have labels. It trains
@@ -26,11 +26,11 @@ func ClassifyGraphs(ctx context.Context, h *handle.Handle, c *dataset.Collection
 	if settings.DType == "bf16" {
 		classify = classifyGraphs[half.BFloat16]
 	}
-	result, err := classify(ctx, h, c, learn.Settings(settings), options)
+	result, err := classify(ctx, h, c, recipe.Settings(settings), options)
 	return result, errs.In("train.ClassifyGraphs", err)
 }
 
-func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dataset.Collection, s learn.Settings, options Options) (Result, error) {
+func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dataset.Collection, s recipe.Settings, options Options) (Result, error) {
 	d, err := describeCollection(c, s)
 	if err = cmp.Or(err, checkPlace(options.Place, false, "gin has no fanout")); err != nil {
 		return Result{}, err
@@ -55,7 +55,7 @@ func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dat
 	})
 }
 
-func describeCollection(c *dataset.Collection, s learn.Settings) (d description, err error) {
+func describeCollection(c *dataset.Collection, s recipe.Settings) (d description, err error) {
 	if err := s.Check(); err != nil {
 		return d, err
 	}
@@ -88,7 +88,7 @@ func describeCollection(c *dataset.Collection, s learn.Settings) (d description,
 	return d, nil
 }
 
-func splitCollection(c *dataset.Collection, s learn.Settings) ([]dataset.Fold, error) {
+func splitCollection(c *dataset.Collection, s recipe.Settings) ([]dataset.Fold, error) {
 	var all dataset.Fold
 	for graph, label := range c.Labels {
 		if label != dataset.NoLabel {
@@ -144,7 +144,7 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 		return mean, nil
 	}
 	if len(split.Test) > 0 && r.trains(len(r.folds)) {
-		b := new(learn.Batch[T])
+		b := new(recipe.Batch[T])
 		r.own(b)
 		if err := uploadGraphs(r.h, b, c, split.Test); err != nil {
 			return err
@@ -156,8 +156,8 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 }
 
 // stepOn takes a step on a batch of graphs.
-func stepOn[T dense.Float](h *handle.Handle, l *learn.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
-	var b learn.Batch[T]
+func stepOn[T dense.Float](h *handle.Handle, l *recipe.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
+	var b recipe.Batch[T]
 	defer b.Close()
 	if err := uploadGraphs(h, &b, c, graphs); err != nil {
 		return 0, err
@@ -169,7 +169,7 @@ func stepOn[T dense.Float](h *handle.Handle, l *learn.Learner[T], c *dataset.Col
 }
 
 // uploadGraphs gives b some graphs of c, with their labels.
-func uploadGraphs[T dense.Float](h *handle.Handle, b *learn.Batch[T], c *dataset.Collection, graphs []int32) error {
+func uploadGraphs[T dense.Float](h *handle.Handle, b *recipe.Batch[T], c *dataset.Collection, graphs []int32) error {
 	part, err := c.Batch(graphs)
 	if err != nil {
 		return err

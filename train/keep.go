@@ -11,16 +11,16 @@ import (
 	"time"
 
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )
 
 // keeper is the part of a run that serves its folder.
 type keeper struct {
-	arrays tensorfile.Arrays // all that a checkpoint holds of the device
+	arrays checkpoint.Arrays // all that a checkpoint holds of the device
 	best   []func() error    // each copies a weight; none where the best epoch is always the last
 	saved  bool              // whether there is a checkpoint
 	epochs int               // in the checkpoint that this process wrote or read last
@@ -28,7 +28,7 @@ type keeper struct {
 }
 
 // openDir locks and checks the run's folder, and returns the checkpoint to resume, if any.
-func (r *run[T]) openDir() (*checkpoint, error) {
+func (r *run[T]) openDir() (*savedRun, error) {
 	o := r.options
 	switch err := checkMetadata(o.Metadata); {
 	case err != nil:
@@ -60,7 +60,7 @@ func (r *run[T]) openDir() (*checkpoint, error) {
 }
 
 // openCheckpoint checks all but the data, which each rank does.
-func (r *run[T]) openCheckpoint() (*checkpoint, error) {
+func (r *run[T]) openCheckpoint() (*savedRun, error) {
 	c, err := readCheckpoint(r.options.Dir)
 	if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (r *run[T]) openCheckpoint() (*checkpoint, error) {
 }
 
 // adopt has the run go on as c describes it, unless its data is refused.
-func (r *run[T]) adopt(c *checkpoint) error {
+func (r *run[T]) adopt(c *savedRun) error {
 	refusal := r.matchData(&c.description)
 	if errors.Is(refusal, errs.ErrShape) {
 		refusal = errOtherData
@@ -102,17 +102,17 @@ var errOtherData = errs.Argument("its edges, features, labels or splits differ")
 
 // begin readies the folds' state for saving, and takes it from a checkpoint unless
 // that is nil.
-func (r *run[T]) begin(from *checkpoint) error {
+func (r *run[T]) begin(from *savedRun) error {
 	r.stopping = optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: true}
 	k := &r.keeper
-	k.arrays = tensorfile.Arrays{}
+	k.arrays = checkpoint.Arrays{}
 	for i, f := range r.folds {
 		prefix := foldPrefix(r.Settings, i)
 		addState(k.arrays, prefix, f.Model, f.Optimizer)
 		if r.options.Dir == "" || !r.validates {
 			continue
 		}
-		prefix += tensorfile.BestPrefix
+		prefix += checkpoint.BestPrefix
 		if err := errors.Join(addBest(r, prefix, f.Model.Params()), addBest(r, prefix, f.Model.State32())); err != nil {
 			return err
 		}
@@ -131,13 +131,13 @@ func addBest[T, U dense.Float](r *run[T], prefix string, params []*nn.Param[U]) 
 			return err
 		}
 		r.keeper.best = append(r.keeper.best, func() error { return dense.Copy(r.h, best, p.Value) })
-		tensorfile.Add(r.keeper.arrays, prefix+p.Name, best)
+		checkpoint.Add(r.keeper.arrays, prefix+p.Name, best)
 	}
 	return nil
 }
 
 // restore also brings back early stopping, whose state follows from the metrics.
-func (r *run[T]) restore(c *checkpoint) error {
+func (r *run[T]) restore(c *savedRun) error {
 	if err := restore(r.h, r.keeper.arrays, c.file); err != nil {
 		return errs.In(c.path, err)
 	}
@@ -207,7 +207,7 @@ func (r *run[T]) saveLastGood(divergence error) error {
 		return r.job().Shared(divergence)
 	}
 	good := len(r.epochs)
-	c, err := r.fetchCheckpoint(func() (*checkpoint, error) { return readCheckpoint(r.options.Dir) })
+	c, err := r.fetchCheckpoint(func() (*savedRun, error) { return readCheckpoint(r.options.Dir) })
 	if err == nil {
 		err = r.restore(c)
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/ids"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
@@ -56,10 +56,10 @@ func eachRow[T dense.Float](h *handle.Handle, logits *sample.Features[T], nodes 
 }
 
 // predictByLayers is [classify] for a graph that need not fit the device.
-func predictByLayers[T dense.Float](h *handle.Handle, c *checkpoint, g *dataset.Graph, place sample.Place) ([]Prediction, error) {
+func predictByLayers[T dense.Float](h *handle.Handle, c *savedRun, g *dataset.Graph, place sample.Place) ([]Prediction, error) {
 	var p placedGraph[T]
 	defer p.Close()
-	n, err := learn.NewNetwork[T](h, c.Settings, c.Sizes)
+	n, err := recipe.NewNetwork[T](h, c.Settings, c.Sizes)
 	if err != nil {
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ids"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
@@ -28,11 +28,11 @@ func ClassifyNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, sett
 	if settings.DType == "bf16" {
 		classify = classifyNodes[half.BFloat16]
 	}
-	result, err := classify(ctx, h, g, learn.Settings(settings), options)
+	result, err := classify(ctx, h, g, recipe.Settings(settings), options)
 	return result, errs.In("train.ClassifyNodes", err)
 }
 
-func classifyNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s learn.Settings, options Options) (Result, error) {
+func classifyNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s recipe.Settings, options Options) (Result, error) {
 	d, err := describeGraph(g, s, options.Dir != "" || options.Group.Size() > 1)
 	if err = cmp.Or(err, checkPlace(options.Place, s.Fanout != "", "without a fanout each step takes the whole graph")); err != nil {
 		return Result{}, err
@@ -48,7 +48,7 @@ func classifyNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *data
 	return r.execute(ctx, func() error { return r.addWholeGraph(g) })
 }
 
-func describeGraph(g *dataset.Graph, s learn.Settings, withDigests bool) (d description, err error) {
+func describeGraph(g *dataset.Graph, s recipe.Settings, withDigests bool) (d description, err error) {
 	if err := s.Check(); err != nil {
 		return d, err
 	}
@@ -121,7 +121,7 @@ func (d *description) checkIDs(g *dataset.Graph) error {
 
 // addWholeGraph adds the only fold, whose step is captured once.
 func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
-	b := new(learn.Batch[T])
+	b := new(recipe.Batch[T])
 	r.own(b)
 	if err := uploadGraph(r.h, b, r.description, g); err != nil {
 		return err
@@ -154,7 +154,7 @@ func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
 }
 
 // uploadGraph gives b the edges and the features of g, as the model of d takes them.
-func uploadGraph[T dense.Float](h *handle.Handle, b *learn.Batch[T], d description, g *dataset.Graph) error {
+func uploadGraph[T dense.Float](h *handle.Handle, b *recipe.Batch[T], d description, g *dataset.Graph) error {
 	x, err := d.Preparation.Scaling.apply(g.Features)
 	if err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
@@ -24,7 +24,7 @@ func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph,
 	if err != nil {
 		return err
 	}
-	if p.edges, err = learn.NewGraph[T](h, d.Settings.Model, a, place); err != nil || g.Features == nil {
+	if p.edges, err = recipe.NewGraph[T](h, d.Settings.Model, a, place); err != nil || g.Features == nil {
 		return err
 	}
 	if p.source, err = scaledFeatures[T](d.Preparation.Scaling, g.Features); err != nil {
@@ -46,7 +46,7 @@ func scaledFeatures[T dense.Float](s scaling, x *dataset.Features) (*sample.Feat
 		if err != nil {
 			return nil, err
 		}
-		return learn.NewSparseFeatures[T](scaled.Sparse)
+		return recipe.NewSparseFeatures[T](scaled.Sparse)
 	}
 	rows, cols := x.Dims()
 	if values, same := any(storedValues(x)).([]T); same && x.Dense != nil && s.changesNothing() {

@@ -10,10 +10,10 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/learn"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
@@ -56,7 +56,7 @@ func PredictGraphs(h *handle.Handle, dir string, c *dataset.Collection, options 
 	return predict(name, h, dir, c, predictGraphs[float32], predictGraphs[half.BFloat16])
 }
 
-func predict[D any](call string, h *handle.Handle, dir string, data D, f32, bf16 func(*handle.Handle, *checkpoint, D) ([]Prediction, error)) ([]Prediction, error) {
+func predict[D any](call string, h *handle.Handle, dir string, data D, f32, bf16 func(*handle.Handle, *savedRun, D) ([]Prediction, error)) ([]Prediction, error) {
 	c, err := readCheckpoint(dir)
 	if err == nil && len(c.epochs) == 0 {
 		err = errs.Argument("the run in %s has not completed an epoch", dir)
@@ -77,7 +77,7 @@ type nodeTask struct {
 	PredictOptions
 }
 
-func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, task nodeTask) ([]Prediction, error) {
+func predictNodes[T dense.Float](h *handle.Handle, c *savedRun, task nodeTask) ([]Prediction, error) {
 	if err := checkPlace(task.Place, c.Settings.Model != "rgcn", "rgcn takes the whole graph at once"); err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func predictNodes[T dense.Float](h *handle.Handle, c *checkpoint, task nodeTask)
 	if c.Settings.Fanout != "" || task.Place == sample.Host {
 		return predictByLayers[T](h, c, g, task.Place)
 	}
-	var b learn.Batch[T]
+	var b recipe.Batch[T]
 	defer b.Close()
 	if err := uploadGraph(h, &b, c.description, g); err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (d *description) matchGraph(g *dataset.Graph) (*dataset.Graph, error) {
 	return g, d.checkIDs(g)
 }
 
-func predictGraphs[T dense.Float](h *handle.Handle, c *checkpoint, graphs *dataset.Collection) ([]Prediction, error) {
+func predictGraphs[T dense.Float](h *handle.Handle, c *savedRun, graphs *dataset.Collection) ([]Prediction, error) {
 	if _, err := checkCollection(graphs); err != nil {
 		return nil, err
 	}
@@ -131,7 +131,7 @@ func predictGraphs[T dense.Float](h *handle.Handle, c *checkpoint, graphs *datas
 	if err != nil {
 		return nil, err
 	}
-	var b learn.Batch[T]
+	var b recipe.Batch[T]
 	defer b.Close()
 	if err := b.UploadGraphs(h, graphs); err != nil {
 		return nil, err
@@ -164,8 +164,8 @@ func (d *description) matchKinds(c *dataset.Collection) (*dataset.Collection, er
 
 // classify returns the likeliest class of each row of b's logits, by the mean of the
 // folds' probabilities.
-func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T], rows int, name func(row int) string) ([]Prediction, error) {
-	n, err := learn.NewNetwork[T](h, c.Settings, c.Sizes)
+func classify[T dense.Float](h *handle.Handle, c *savedRun, b *recipe.Batch[T], rows int, name func(row int) string) ([]Prediction, error) {
+	n, err := recipe.NewNetwork[T](h, c.Settings, c.Sizes)
 	if err != nil {
 		return nil, err
 	}
@@ -199,10 +199,10 @@ func classify[T dense.Float](h *handle.Handle, c *checkpoint, b *learn.Batch[T],
 }
 
 // restoreBest gives n the best weights of a fold.
-func restoreBest[T dense.Float](h *handle.Handle, n *learn.Network[T], c *checkpoint, fold int) error {
-	weights := tensorfile.Arrays{}
+func restoreBest[T dense.Float](h *handle.Handle, n *recipe.Network[T], c *savedRun, fold int) error {
+	weights := checkpoint.Arrays{}
 	addWeights(weights, "", n.Model)
-	return errs.In(c.path, weights.Restore((*core.Stream)(h), tensorfile.BestWeights(c.file.Tensors, foldPrefix(c.Settings, fold))))
+	return errs.In(c.path, weights.Restore((*core.Stream)(h), checkpoint.BestWeights(c.file.Tensors, foldPrefix(c.Settings, fold))))
 }
 
 // likeliest returns the prediction of a row, from the sums of the folds' probabilities.

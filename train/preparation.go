@@ -8,7 +8,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
 // Preparation is what is done to a graph before a model sees it. It is fitted to the
@@ -33,7 +33,7 @@ type preparation struct {
 // The scaling is one that [Settings.Scaling] takes.
 func FitPreparation(g *dataset.Graph, scaling string) (*Preparation, error) {
 	const call = "train.FitPreparation"
-	if choices := learn.Choices["scaling"]; !slices.Contains(choices, scaling) {
+	if choices := recipe.Choices["scaling"]; !slices.Contains(choices, scaling) {
 		return nil, errs.In(call, errs.Argument("scaling is %q, which is not one of %q", scaling, choices))
 	}
 	if _, err := checkGraph(g); err != nil {

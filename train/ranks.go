@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/internal/job"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
 )
 
 func (r *run[T]) job() *job.Group { return (*job.Group)(r.options.Group) }
@@ -79,7 +79,7 @@ func (r *run[T]) evaluate(f fold[T]) (val, test float64, err error) {
 
 // fetchCheckpoint has rank 0 call read, and gives the others a copy of the checkpoint
 // that it returns, if any. So they need not see its folder.
-func (r *run[T]) fetchCheckpoint(read func() (*checkpoint, error)) (c *checkpoint, err error) {
+func (r *run[T]) fetchCheckpoint(read func() (*savedRun, error)) (c *savedRun, err error) {
 	content, err := r.job().Lead("opening the run's folder", func() (content []byte, err error) {
 		if c, err = read(); err != nil || c == nil || r.job().Alone() {
 			return nil, err

@@ -14,14 +14,14 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/optim"
 )
 
 // fold is a model with its share of the data. What it does in an epoch depends only
 // on the epoch's number and the learner's state, so a checkpoint needs no more.
 type fold[T dense.Float] struct {
-	*learn.Learner[T]
+	*recipe.Learner[T]
 	train    func(epoch int) (loss float64, err error)
 	evaluate func() (val, test float64, err error)
 }
@@ -185,8 +185,8 @@ func (r *run[T]) close() {
 	}
 }
 
-func (r *run[T]) newLearner(s learn.Settings, stepsPerEpoch int) (*learn.Learner[T], error) {
-	l, err := learn.NewLearner[T](r.h, s, r.Sizes, stepsPerEpoch)
+func (r *run[T]) newLearner(s recipe.Settings, stepsPerEpoch int) (*recipe.Learner[T], error) {
+	l, err := recipe.NewLearner[T](r.h, s, r.Sizes, stepsPerEpoch)
 	if r.own(l); err != nil {
 		return nil, err
 	}
@@ -195,7 +195,7 @@ func (r *run[T]) newLearner(s learn.Settings, stepsPerEpoch int) (*learn.Learner
 
 // evaluator captures a pass without dropout over b. The function that it returns
 // gives the accuracies on two lists of b's rows, or ErrDiverged.
-func (r *run[T]) evaluator(n *learn.Network[T], b *learn.Batch[T], val, test []int32) (func() (val, test float64, err error), error) {
+func (r *run[T]) evaluator(n *recipe.Network[T], b *recipe.Batch[T], val, test []int32) (func() (val, test float64, err error), error) {
 	rows, err := dense.FromSlice(r.h, slices.Concat(val, test), len(val)+len(test))
 	if r.own(rows); err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
@@ -23,7 +23,7 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 	if r.own(labels); err != nil {
 		return err
 	}
-	fanout, _ := learn.ParseFanout(s.Fanout) // The settings have been checked.
+	fanout, _ := recipe.ParseFanout(s.Fanout) // The settings have been checked.
 	loader, err := sample.NewLoader(r.h, p.edges, p.features, g.Train,
 		sample.LoaderOptions{Fanout: fanout, Batch: s.Batch, Seed: s.Seed, Rank: group.Rank(), Ranks: group.Size()})
 	if r.own(loader); err != nil {

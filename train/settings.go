@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
 // Settings are all that decides the outcome of a run, besides its data and device.
@@ -78,17 +78,17 @@ type Settings struct {
 
 // Models lists the names that [Recipe] takes. "gin" is for [ClassifyGraphs], and the
 // others are for [ClassifyNodes].
-func Models() []string { return slices.Clone(learn.Choices["model"]) }
+func Models() []string { return slices.Clone(recipe.Choices["model"]) }
 
 // Recipe returns the default settings of a model, with the seed 1.
 func Recipe(model string) (Settings, error) {
-	s, err := learn.Recipe(model)
+	s, err := recipe.Recipe(model)
 	return Settings(s), errs.In("train.Recipe", err)
 }
 
 // checkResumable refuses s unless it goes on as saved began. Only where the run ends
 // can change.
-func checkResumable(s, saved learn.Settings) error {
+func checkResumable(s, saved recipe.Settings) error {
 	saved.Epochs, saved.Patience = s.Epochs, s.Patience
 	shown := func(v reflect.Value) string { return cmp.Or(fmt.Sprint(v), "none") }
 	now, then := reflect.ValueOf(s), reflect.ValueOf(saved)

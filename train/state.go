@@ -8,9 +8,10 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )
@@ -32,11 +33,11 @@ func Save[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *optim
 		f, err = snapshot(h, arrays, metadata)
 	}
 	if err == nil {
-		f.State = map[string]bool{}
+		state := map[string]bool{}
 		for _, p := range m.Params() {
-			f.State[tensorfile.ModelPrefix+p.Name] = p.Grad == nil
+			state[checkpoint.ModelPrefix+p.Name] = p.Grad == nil
 		}
-		err = tensorfile.Write(path, f)
+		err = checkpoint.Write(path, f, state)
 	}
 	return errs.In("train.Save", err)
 }
@@ -61,8 +62,8 @@ func Restore[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *op
 }
 
 // restore overwrites the arrays with the tensors of a checkpoint of any version.
-func restore(h *handle.Handle, arrays tensorfile.Arrays, f tensorfile.File) error {
-	if f.Metadata[tensorfile.CheckpointKey] == "1" { // Every step moved every parameter, and scaled no loss.
+func restore(h *handle.Handle, arrays checkpoint.Arrays, f tensorfile.File) error {
+	if f.Metadata[checkpoint.Key] == "1" { // Every step moved every parameter, and scaled no loss.
 		for name, a := range arrays {
 			switch _, own, _ := strings.Cut(name, "optimizer."); own {
 			case "idle_steps":
@@ -75,46 +76,46 @@ func restore(h *handle.Handle, arrays tensorfile.Arrays, f tensorfile.File) erro
 	return arrays.Restore((*core.Stream)(h), f.Tensors)
 }
 
-func stateOf[T dense.Float](m *nn.Model[T], o *optim.Optimizer) (tensorfile.Arrays, error) {
+func stateOf[T dense.Float](m *nn.Model[T], o *optim.Optimizer) (checkpoint.Arrays, error) {
 	if err := m.Err(); err != nil {
 		return nil, err
 	}
 	if o == nil {
 		return nil, errs.Argument("the optimiser is nil; Model.Save and Model.Load are for the weights alone")
 	}
-	arrays := tensorfile.Arrays{}
+	arrays := checkpoint.Arrays{}
 	addState(arrays, "", m, o)
 	return arrays, nil
 }
 
 // addState names all the tensors that a step changes, but for the gradients.
-func addState[T dense.Float](arrays tensorfile.Arrays, prefix string, m *nn.Model[T], o *optim.Optimizer) {
-	addWeights(arrays, prefix+tensorfile.ModelPrefix, m)
-	tensorfile.Add(arrays, prefix+"random", m.Random().State())
+func addState[T dense.Float](arrays checkpoint.Arrays, prefix string, m *nn.Model[T], o *optim.Optimizer) {
+	addWeights(arrays, prefix+checkpoint.ModelPrefix, m)
+	checkpoint.Add(arrays, prefix+"random", m.Random().State())
 	state := o.State()
-	tensorfile.AddAll(arrays, prefix+"optimizer.", state.Int32)
-	tensorfile.AddAll(arrays, prefix+"optimizer.", state.Float32)
-	tensorfile.AddAll(arrays, prefix+"optimizer.", state.Float64)
+	checkpoint.AddAll(arrays, prefix+"optimizer.", state.Int32)
+	checkpoint.AddAll(arrays, prefix+"optimizer.", state.Float32)
+	checkpoint.AddAll(arrays, prefix+"optimizer.", state.Float64)
 }
 
-func addWeights[T dense.Float](arrays tensorfile.Arrays, prefix string, m *nn.Model[T]) {
+func addWeights[T dense.Float](arrays checkpoint.Arrays, prefix string, m *nn.Model[T]) {
 	for _, p := range m.Params() {
-		tensorfile.Add(arrays, prefix+p.Name, p.Value)
+		checkpoint.Add(arrays, prefix+p.Name, p.Value)
 	}
 	for _, p := range m.State32() {
-		tensorfile.Add(arrays, prefix+p.Name, p.Value)
+		checkpoint.Add(arrays, prefix+p.Name, p.Value)
 	}
 }
 
 // snapshot makes a checkpoint of the arrays.
-func snapshot(h *handle.Handle, arrays tensorfile.Arrays, metadata map[string]string) (f tensorfile.File, err error) {
+func snapshot(h *handle.Handle, arrays checkpoint.Arrays, metadata map[string]string) (f tensorfile.File, err error) {
 	if err := checkMetadata(metadata); err != nil {
 		return f, err
 	}
 	if f.Tensors, err = arrays.Gather((*core.Stream)(h)); err != nil {
 		return f, err
 	}
-	f.Metadata = map[string]string{tensorfile.CheckpointKey: strconv.Itoa(tensorfile.CheckpointVersion)}
+	f.Metadata = map[string]string{checkpoint.Key: strconv.Itoa(checkpoint.Version)}
 	maps.Copy(f.Metadata, metadata)
 	return f, nil
 }
@@ -136,9 +137,9 @@ func readFile(path string) (tensorfile.File, error) {
 	if err != nil {
 		return f, err
 	}
-	n, err := f.Version(tensorfile.CheckpointKey, tensorfile.CheckpointVersion)
+	n, err := f.Version(checkpoint.Key, checkpoint.Version)
 	if err == nil && n == 0 {
-		err = errs.Argument("it is not a checkpoint: its metadata lacks %s", tensorfile.CheckpointKey)
+		err = errs.Argument("it is not a checkpoint: its metadata lacks %s", checkpoint.Key)
 	}
 	return f, errs.In(path, err)
 }

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/edgewise-go/edgewise/bench"
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/internal/bench"
 )
 
 func runBench(_ context.Context, c *cli.Call) error {

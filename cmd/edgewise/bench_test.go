@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/gputest"
-	"github.com/edgewise-go/edgewise/internal/cli"
 )
 
 // callBench runs "edgewise bench" on the CPU.

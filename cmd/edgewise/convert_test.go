@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edgewise-go/edgewise/internal/npy"
+	"github.com/edgewise-go/edgewise/internal/format/npy"
 )
 
 func save(t *testing.T, name, content string) {
@@ -88,7 +88,7 @@ func TestConvertSaysWhatChanges(t *testing.T) {
 }
 
 func TestEdgesInOtherForms(t *testing.T) {
-	parquet := contentOf(t, "../../internal/parquet/testdata/edges.parquet")
+	parquet := contentOf(t, "../../internal/format/parquet/testdata/edges.parquet")
 	t.Chdir(t.TempDir())
 	array := func(rows int, values ...int32) string {
 		var b bytes.Buffer

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/cli"
-	"github.com/edgewise-go/edgewise/internal/coo"
-	"github.com/edgewise-go/edgewise/internal/drawing"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/graph/drawing"
 )
 
 // fileReport describes a matrix. The degree of a row is its number of entries.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/dataset"
-	"github.com/edgewise-go/edgewise/internal/cli"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/rawjson"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/rawjson"
 	"github.com/edgewise-go/edgewise/train"
 )
 

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/edgewise-go/edgewise/bench"
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/cli"
-	"github.com/edgewise-go/edgewise/internal/cublas"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/mpi"
-	"github.com/edgewise-go/edgewise/internal/nccl"
+	"github.com/edgewise-go/edgewise/internal/bench"
+	"github.com/edgewise-go/edgewise/internal/driver/cublas"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/mpi"
+	"github.com/edgewise-go/edgewise/internal/driver/nccl"
 )
 
 type printer interface{ print(c *cli.Call) }

@@ -7,15 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/edgewise-go/edgewise/internal/cli"
-	"github.com/edgewise-go/edgewise/internal/coo"
-	"github.com/edgewise-go/edgewise/internal/edgelist"
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/fileio"
-	"github.com/edgewise-go/edgewise/internal/graphml"
-	"github.com/edgewise-go/edgewise/internal/matrixfile"
-	"github.com/edgewise-go/edgewise/internal/parquet"
-	"github.com/edgewise-go/edgewise/internal/table"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/format/edgelist"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/graphml"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
+	"github.com/edgewise-go/edgewise/internal/format/parquet"
+	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
 // input reads a lone file as a matrix, with what the flags say of it.

@@ -11,7 +11,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/edgewise-go/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 )
 
 var commands = []cli.Command{

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/cli"
 )
 
 func edgewise(ctx context.Context, args ...string) (code int, stdout, stderr string) {

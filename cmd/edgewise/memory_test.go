@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/gputest"
-	"github.com/edgewise-go/edgewise/internal/npy"
+	"github.com/edgewise-go/edgewise/internal/format/npy"
 	"github.com/edgewise-go/edgewise/train"
 )
 

@@ -5,12 +5,12 @@ import (
 	"encoding/csv"
 	"strconv"
 
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/cli"
-	"github.com/edgewise-go/edgewise/internal/learn"
-	"github.com/edgewise-go/edgewise/internal/rawjson"
-	"github.com/edgewise-go/edgewise/internal/table"
+	"github.com/edgewise-go/edgewise/internal/format/rawjson"
+	"github.com/edgewise-go/edgewise/internal/format/table"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/train"
 )
@@ -33,7 +33,7 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	if options.Place == sample.Host && !learn.Applies(saved.Settings.Model, "fanout") {
+	if options.Place == sample.Host && !recipe.Applies(saved.Settings.Model, "fanout") {
 		return cli.Usagef("-place host does not apply to %s", saved.Settings.Model)
 	}
 	h, err := openDevice(c, handle.Options{Device: *device, MemoryLimit: memory})

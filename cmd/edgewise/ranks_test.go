@@ -17,9 +17,9 @@ import (
 
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/cuda"
-	"github.com/edgewise-go/edgewise/internal/mpitest"
-	"github.com/edgewise-go/edgewise/internal/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/testing/mpitest"
 	"github.com/edgewise-go/edgewise/train"
 )
 

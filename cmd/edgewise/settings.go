@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edgewise-go/edgewise/internal/cli"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -19,7 +19,7 @@ const defaultBatch = 1024
 // settingFlags declares a flag for each field of s.
 func settingFlags(f *flag.FlagSet, s *train.Settings) {
 	word := func(p *string, name, usage string) {
-		f.StringVar(p, name, "", usage+": "+strings.Join(learn.Choices[name], ", "))
+		f.StringVar(p, name, "", usage+": "+strings.Join(recipe.Choices[name], ", "))
 	}
 	word(&s.Model, "model", "the `model` to train, whose recipe gives the defaults of the other flags (default gcn)")
 	word(&s.DType, "dtype", "the `type` of the weights and activations (default f32)")
@@ -41,7 +41,7 @@ func settingFlags(f *flag.FlagSet, s *train.Settings) {
 	f.IntVar(&s.Batch, "batch", 0, fmt.Sprintf("the `number` of graphs in a step of gin, or with -fanout of training nodes, by default %d", defaultBatch))
 	f.StringVar(&s.Fanout, "fanout", "", "train on batches, and sample these `numbers` of neighbours, or all, for each layer from the batch's own nodes on, such as 15,10,5")
 	f.IntVar(&s.Folds, "folds", 0, "the `number` of folds, or 1 to train on all the graphs")
-	for name, models := range learn.OnlyFor {
+	for name, models := range recipe.OnlyFor {
 		f.Lookup(name).Usage += " (for " + strings.Join(models, ", ") + ")"
 	}
 }
@@ -63,8 +63,8 @@ func override(base train.Settings, given map[string]string) (train.Settings, err
 		if f.Lookup(name) == nil {
 			continue
 		}
-		if !learn.Applies(base.Model, name) {
-			return s, cli.Usagef("-%s does not apply to %s: it is for %s", name, base.Model, strings.Join(learn.OnlyFor[name], ", "))
+		if !recipe.Applies(base.Model, name) {
+			return s, cli.Usagef("-%s does not apply to %s: it is for %s", name, base.Model, strings.Join(recipe.OnlyFor[name], ", "))
 		}
 		if err := f.Set(name, given[name]); err != nil {
 			return s, err
@@ -78,7 +78,7 @@ func override(base train.Settings, given map[string]string) (train.Settings, err
 			s.Batch = cmp.Or(s.Batch, defaultBatch)
 		}
 	}
-	if err := learn.Settings(s).Check(); err != nil {
+	if err := recipe.Settings(s).Check(); err != nil {
 		return s, cli.Usagef("-%w", err)
 	}
 	return s, nil

@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/edgewise-go/edgewise/gputest"
-	"github.com/edgewise-go/edgewise/internal/learn"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -76,7 +76,7 @@ func TestEachSettingHasAFlag(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	help := succeed(t, "help train")
-	for field := range reflect.TypeFor[learn.Settings]().Fields() {
+	for field := range reflect.TypeFor[recipe.Settings]().Fields() {
 		if !strings.Contains(help, "\n  -"+strings.TrimSuffix(field.Tag.Get("json"), ",omitempty")+" ") {
 			t.Errorf("%s has no flag", field.Name)
 		}

@@ -3,7 +3,7 @@ package core
 import (
 	"math/bits"
 
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 )
 
 // granule is the smallest block, and what the size of every other is a multiple of.

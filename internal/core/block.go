@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 )
 
 // memory guards every pool, block and lease. One lock serves all because blocks

@@ -1,8 +1,9 @@
 package core
 
 import (
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -14,10 +15,10 @@ func (c *Call) Adopt(ptr cuda.Ptr, t num.Type, shape ...int) (Array, error) {
 	if c.GPU() == nil {
 		return Array{}, errNoAddresses
 	}
-	if err := CheckShape(shape); err != nil {
+	if err := layout.CheckShape(shape); err != nil {
 		return Array{}, err
 	}
-	l := RowMajor(shape...)
+	l := layout.RowMajor(shape...)
 	if ptr%cuda.Ptr(t.Size()) != 0 {
 		return Array{}, errs.Argument("the address %#x is misaligned for elements of %d bytes", ptr, t.Size())
 	}
@@ -38,7 +39,7 @@ func (c *Call) Adopt(ptr cuda.Ptr, t num.Type, shape ...int) (Array, error) {
 // in memory that is only reserved.
 func (c *Call) AdoptHost(memory []byte, t num.Type) Array {
 	b := &block{pool: c.home.queue.pool, host: memory}
-	return Array{Layout: RowMajor(len(memory) / t.Size()), Type: t, storage: newStorage(c.home, b), owner: true}
+	return Array{Layout: layout.RowMajor(len(memory) / t.Size()), Type: t, storage: newStorage(c.home, b), owner: true}
 }
 
 // Address returns where a starts, and notes that work on s may use it. It does

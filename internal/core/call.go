@@ -8,8 +8,9 @@ import (
 	"math"
 	"runtime"
 
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -178,7 +179,7 @@ func (c *Call) Distinct(dst View, operands ...View) {
 
 // Apart checks the overlaps as [Call.Distinct] does, for a dst that a later call writes.
 func (c *Call) Apart(dst View, operands ...View) {
-	if dst.overlapsItself() {
+	if dst.OverlapsItself() {
 		c.Fail(errs.Argument("%s overlaps itself", dst.Name))
 	}
 	for _, operand := range operands {
@@ -219,11 +220,11 @@ func (c *Call) Alloc(t num.Type, shape ...int) (Array, View) {
 }
 
 func (c *Call) take(p *pool, t num.Type, shape []int) View {
-	if err := CheckShape(shape); err != nil {
+	if err := layout.CheckShape(shape); err != nil {
 		c.Fail(err)
 		return View{Type: t}
 	}
-	v := View{Layout: RowMajor(shape...), Type: t}
+	v := View{Layout: layout.RowMajor(shape...), Type: t}
 	if c.err != nil {
 		return v
 	}
@@ -340,6 +341,3 @@ func (c *Call) Trim() {
 		c.err = c.queue.pool.trim()
 	}
 }
-
-// CeilDiv returns a/b, rounded up.
-func CeilDiv(a, b int) int { return (a + b - 1) / b }

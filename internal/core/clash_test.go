@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -29,7 +30,7 @@ func agreeWithPairs(t *testing.T, blocks ...*block) {
 	random, types := rand.New(rand.NewPCG(1, 2)), []num.Type{num.Float16, num.Float32, num.Float32, num.Float64}
 	draw := func(n int) (views []View) {
 		for range n {
-			l := RowMajor(random.IntN(4), 1+random.IntN(3))
+			l := layout.RowMajor(random.IntN(4), 1+random.IntN(3))
 			l.Offset, l.Stride[0], l.Stride[1] = random.IntN(60), 8*(1+random.IntN(2))+random.IntN(8)/7, 1+random.IntN(2)
 			views = append(views, View{Layout: l, Type: types[random.IntN(4)], block: blocks[random.IntN(2)]})
 		}
@@ -62,7 +63,7 @@ func TestBlocksOfAMatrixAreNotComparedInPairs(t *testing.T) {
 	matrix := &block{}
 	for i := range n * n {
 		row, col := i/n*3, i%n*2
-		claims = append(claims, claim{View: &View{Layout: RowMajor(3*n, 2*n).Narrow(0, row, row+3).Narrow(1, col, col+2), block: matrix}, written: i%2 == 0})
+		claims = append(claims, claim{View: &View{Layout: layout.RowMajor(3*n, 2*n).Narrow(0, row, row+3).Narrow(1, col, col+2), block: matrix}, written: i%2 == 0})
 	}
 	doubtfulPairs(claims, func(dst, other *View) bool {
 		t.Errorf("the blocks at %d and %d are compared", dst.Offset, other.Offset)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // contents is what the host knows of a block's elements. It follows the calls as they
@@ -18,7 +19,7 @@ type contents struct {
 	suspects         []suspect
 
 	gradient      *gradient // most blocks have at most one
-	moreGradients map[Layout]*gradient
+	moreGradients map[layout.Layout]*gradient
 }
 
 // clock orders what happens to blocks. It is guarded by memory.

@@ -3,13 +3,14 @@ package core
 import (
 	"slices"
 
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // gradient is what the tape and the optimisers, which never meet, tell each other about
 // an array that gradients are written to.
 type gradient struct {
-	layout Layout
+	layout layout.Layout
 	spent  *Guard // unless it is nil or broken, the array holds no gradient
 	scaled bool   // a backward pass with a scaled loss has written it
 	boost  *lease // of its optimiser's correction to the loss scale
@@ -25,7 +26,7 @@ func (v *View) gradient() *gradient {
 	}
 	if b.moreGradients[v.Layout] == nil {
 		if b.moreGradients == nil {
-			b.moreGradients = map[Layout]*gradient{}
+			b.moreGradients = map[layout.Layout]*gradient{}
 		}
 		b.moreGradients[v.Layout] = &gradient{layout: v.Layout}
 	}

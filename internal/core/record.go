@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 

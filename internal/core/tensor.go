@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -52,7 +53,7 @@ func (l *lease) endLocked() {
 
 // Array is a tensor without its element type: what outlives a call.
 type Array struct {
-	Layout
+	layout.Layout
 	Type num.Type
 	// Err is why a view could not be made. The next call returns it.
 	Err     error
@@ -67,7 +68,7 @@ func (a Array) Present() bool { return a.storage != nil || a.Err != nil }
 func (a *Array) Storage() any { return a.storage }
 
 // Borrow returns a view of a's memory, on which Close does nothing.
-func (a Array) Borrow(l Layout) Array {
+func (a Array) Borrow(l layout.Layout) Array {
 	a.Layout, a.owner = l, false
 	return a
 }

@@ -3,14 +3,15 @@ package core
 import (
 	"unsafe"
 
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // View is an array that a Call holds, and may read or write, until it ends.
 // The zero View stands for an operand that was left out.
 type View struct {
-	Layout
+	layout.Layout
 	Type num.Type
 	// Name is what error messages call the operand.
 	Name  string
@@ -22,7 +23,7 @@ type View struct {
 func (v View) Present() bool { return v.block != nil }
 
 // With returns the same memory under another layout.
-func (v View) With(l Layout) View {
+func (v View) With(l layout.Layout) View {
 	v.Layout = l
 	return v
 }
@@ -72,19 +73,19 @@ func (v View) Aligned(bytes int) bool {
 // array of one [MaxRank]int64 for each operand.
 type Batch[Strides any] struct {
 	rank   int64
-	shape  [MaxRank]int64
+	shape  [layout.MaxRank]int64
 	stride Strides
 }
 
 // NewBatch makes a Batch of layouts that have the shape of the first. One of
 // rank 0, such as that of an absent operand, stays in place.
-func NewBatch[Strides any](layouts ...Layout) Batch[Strides] {
+func NewBatch[Strides any](layouts ...layout.Layout) Batch[Strides] {
 	for i, l := range layouts {
 		layouts[i], _ = l.Broadcast(layouts[0].Dims()...)
 	}
-	CoalesceAll(layouts)
+	layout.CoalesceAll(layouts)
 	b := Batch[Strides]{rank: int64(layouts[0].Rank)}
-	strides := as[[MaxRank]int64](unsafe.Slice(&b.stride, 1))
+	strides := as[[layout.MaxRank]int64](unsafe.Slice(&b.stride, 1))
 	for axis := range layouts[0].Rank {
 		b.shape[axis] = int64(layouts[0].Shape[axis])
 		for i := range layouts {

@@ -6,9 +6,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/nccl"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/nccl"
 )
 
 // Connect returns the communicator that joins gpu to one of each other rank. The

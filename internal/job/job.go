@@ -8,10 +8,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/mpi"
+	"github.com/edgewise-go/edgewise/internal/driver/nccl"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/mpi"
-	"github.com/edgewise-go/edgewise/internal/nccl"
 )
 
 // Group is the processes of a job. Nil and the zero value are one process.

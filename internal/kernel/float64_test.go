@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/edgewise-go/edgewise/internal/ptx"
+	"github.com/edgewise-go/edgewise/internal/driver/ptx"
 )
 
 // Most cards run float64 at 1/64 of the rate, so these families use it only on

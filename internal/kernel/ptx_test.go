@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/internal/driver/ptx"
 	"github.com/edgewise-go/edgewise/internal/kernel"
-	"github.com/edgewise-go/edgewise/internal/ptx"
 )
 
 var ptxas = flag.String("ptxas", "", "the path of the ptxas of CUDA 12.4, to check all PTX with")

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/edgewise-go/edgewise/internal/ptx"
+	"github.com/edgewise-go/edgewise/internal/driver/ptx"
 )
 
 // The compiler's options: Flags for every run, and MachineFlags for that which

@@ -134,3 +134,6 @@ func saturate(v float64) int32 {
 	}
 	return int32(min(max(v, math.MinInt32), math.MaxInt32))
 }
+
+// CeilDiv returns a/b, rounded up.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }

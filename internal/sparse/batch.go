@@ -5,6 +5,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // Items is the leading axes of a call's destination: its heads and batches.
@@ -20,7 +21,7 @@ func ItemsOf(c *core.Call, dst core.View, inner int) Items {
 }
 
 // Len returns the number of items.
-func (it Items) Len() int { return core.RowMajor(it.shape...).Len() }
+func (it Items) Len() int { return layout.RowMajor(it.shape...).Len() }
 
 // Broadcast repeats an operand, which may be absent, over the items. It fails
 // the call unless the operand's last axes are exactly inner.
@@ -29,7 +30,7 @@ func (it Items) Broadcast(v core.View, inner ...int) core.View {
 		return v
 	}
 	want := append(it.shape, inner...)
-	if len(want) <= core.MaxRank && v.Rank >= len(inner) && slices.Equal(v.Dims()[v.Rank-len(inner):], inner) {
+	if len(want) <= layout.MaxRank && v.Rank >= len(inner) && slices.Equal(v.Dims()[v.Rank-len(inner):], inner) {
 		if l, ok := v.Broadcast(want...); ok {
 			return v.With(l)
 		}
@@ -47,12 +48,12 @@ func (it Items) Exactly(v core.View, inner ...int) {
 }
 
 func (it Items) refuse(v core.View, relation string, want []int) {
-	it.call.Fail(errs.Shape("%s is %v, and with %s of %v it must %s %s", v.Name, v.Layout, it.dst.Name, it.dst.Layout, relation, core.FormatShape(want)))
+	it.call.Fail(errs.Shape("%s is %v, and with %s of %v it must %s %s", v.Name, v.Layout, it.dst.Name, it.dst.Layout, relation, layout.FormatShape(want)))
 }
 
 // Layouts returns the items' axes of each broadcast view, for core.NewBatch.
-func (it Items) Layouts(views ...core.View) []core.Layout {
-	layouts := make([]core.Layout, len(views))
+func (it Items) Layouts(views ...core.View) []layout.Layout {
+	layouts := make([]layout.Layout, len(views))
 	for i, v := range views {
 		if v.Present() {
 			layouts[i] = v.Leading(v.Rank - len(it.shape))

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/host"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // HostRows is a structure in CPU memory.
@@ -31,7 +31,7 @@ func (r HostRows) Number(e int32) int {
 // Each calls f with each row's range of entries, on several threads. width is
 // the work for an entry.
 func (r HostRows) Each(width int, f func(row int, lo, hi int32)) {
-	host.ForRows(r.RowPtr, width, func(lo, hi int) {
+	cpu.ForRows(r.RowPtr, width, func(lo, hi int) {
 		for row := lo; row < hi; row++ {
 			f(row, r.RowPtr[row], r.RowPtr[row+1])
 		}
@@ -74,15 +74,15 @@ func Vector[F num.Elem](v core.View, item int) []F {
 }
 
 // Table returns the last two axes of an item of a staged v, which may be absent.
-func Table[F num.Native](v core.View, item int) host.Dense[F] {
+func Table[F num.Native](v core.View, item int) cpu.Dense[F] {
 	if !v.Present() {
-		return host.Dense[F]{}
+		return cpu.Dense[F]{}
 	}
-	return host.Dense[F]{Data: core.Slice[F](v.With(v.Item(2, item))), Stride: v.Step(-2)}
+	return cpu.Dense[F]{Data: core.Slice[F](v.With(v.Item(2, item))), Stride: v.Step(-2)}
 }
 
 // Row returns a row of t.
-func Row[F num.Native](t host.Dense[F], row, width int) []F { return t.Data[row*t.Stride:][:width] }
+func Row[F num.Native](t cpu.Dense[F], row, width int) []F { return t.Data[row*t.Stride:][:width] }
 
 // Indices is Table for int32, with any strides.
 type Indices struct {

@@ -3,6 +3,7 @@ package sparse
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -96,7 +97,7 @@ func InPattern(c *core.Call, name string, p *Pattern) Operand {
 func (a Operand) Heads() []int { return a.Values.Shape[:max(a.Values.Rank-1, 0)] }
 
 // String returns the shape, with the heads, as error messages show it.
-func (a Operand) String() string { return core.FormatShape(append(a.Heads(), a.Rows, a.Cols)) }
+func (a Operand) String() string { return layout.FormatShape(append(a.Heads(), a.Rows, a.Cols)) }
 
 // Transposed tells whether a's rows are the columns of the stored structure.
 func (a Operand) Transposed() bool { return a.pattern.transposed }

@@ -2,7 +2,7 @@ package sparse
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -25,7 +25,7 @@ type Rows struct {
 }
 
 // words is the length of ends and of ranks, which go one word past the entries.
-func (s Structure) words() int { return core.CeilDiv(s.Entries, warp) + 1 }
+func (s Structure) words() int { return num.CeilDiv(s.Entries, warp) + 1 }
 
 // Device returns s for the arguments of a kernel.
 func (s Structure) Device() Rows {
@@ -70,5 +70,5 @@ func buildPlan(c *core.Call, beside core.Array, s Structure) *plan {
 // EachOf is the grid of a kernel that has a thread for each of n things.
 func EachOf(n int) cuda.Grid {
 	const threads = 256
-	return cuda.Grid{Blocks: core.CeilDiv(n, threads), Threads: threads}
+	return cuda.Grid{Blocks: num.CeilDiv(n, threads), Threads: threads}
 }

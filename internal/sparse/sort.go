@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -25,7 +25,7 @@ func Scan(c *core.Call, v core.View) {
 		data, tileSums cuda.Ptr
 		n              int64
 	}{data: v.Ptr(), n: int64(v.Len())}
-	grid := cuda.Grid{Blocks: core.CeilDiv(v.Len(), scanTile), Threads: sortThreads}
+	grid := cuda.Grid{Blocks: num.CeilDiv(v.Len(), scanTile), Threads: sortThreads}
 	if grid.Blocks > 1 {
 		sums := c.Scratch(num.Int32, grid.Blocks)
 		args.tileSums = sums.Ptr()
@@ -44,9 +44,9 @@ type sortArgs struct {
 // into other arrays. All are contiguous int32. Absent values are 0, 1, 2, ….
 func Sort(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound int) {
 	n := keys.Len()
-	grid := cuda.Grid{Blocks: core.CeilDiv(n, sortTile), Threads: sortThreads}
+	grid := cuda.Grid{Blocks: num.CeilDiv(n, sortTile), Threads: sortThreads}
 	counts := c.Scratch(num.Int32, grid.Blocks<<digitBits)
-	passes := core.CeilDiv(bits.Len(uint(max(bound-1, 1))), digitBits)
+	passes := num.CeilDiv(bits.Len(uint(max(bound-1, 1))), digitBits)
 
 	// The passes write to these by turns, and the last to the first.
 	targets := [2][2]core.View{{sortedKeys, sortedValues}}

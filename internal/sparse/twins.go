@@ -2,7 +2,7 @@ package sparse
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 )
 
 // Values is the twin of the kernels' Values.

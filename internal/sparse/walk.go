@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -30,7 +30,7 @@ type Schedule struct {
 type Split struct{ lanes, chunk, blocks, tiles uint32 }
 
 // Degree returns the mean length of a row, rounded up.
-func (s Structure) Degree() int { return core.CeilDiv(max(s.Entries, 1), max(s.Rows, 1)) }
+func (s Structure) Degree() int { return num.CeilDiv(max(s.Entries, 1), max(s.Rows, 1)) }
 
 // LongRow is the mean length from which most batches lie within one row.
 const LongRow = 32
@@ -72,12 +72,12 @@ func (plan Schedule) split(gpu *cuda.Device, s Structure, mostThreads int) (Spli
 		sharers = max(fit/2, 1)
 	}
 	entries := max(s.Entries, 1)
-	waves := core.CeilDiv(entries*sharers, wave*warps*most)
+	waves := num.CeilDiv(entries*sharers, wave*warps*most)
 	blocks := max(waves*wave/sharers, 1)
-	chunk := core.CeilDiv(entries, blocks*warps*round) * round
+	chunk := num.CeilDiv(entries, blocks*warps*round) * round
 	// Empty rows need blocks too, each of whose groups clears a few.
-	empty := min(blocks, core.CeilDiv((s.Rows-s.filled)*plan.Lanes, 4*threads))
-	blocks = max(core.CeilDiv(s.Entries, warps*chunk), empty)
+	empty := min(blocks, num.CeilDiv((s.Rows-s.filled)*plan.Lanes, 4*threads))
+	blocks = max(num.CeilDiv(s.Entries, warps*chunk), empty)
 	return Split{uint32(plan.Lanes), uint32(chunk), uint32(blocks), uint32(plan.Tiles)},
 		cuda.Grid{Blocks: blocks * sweeps, Threads: threads, Early: true}
 }
@@ -110,5 +110,5 @@ func (plan Schedule) Walk(c *core.Call, s Structure, sumBytes int) (Walk, cuda.G
 // LanesFor returns the group, of least to most lanes, that covers a width with
 // the given columns a lane.
 func LanesFor(width, columns, least, most int) int {
-	return min(max(1<<bits.Len(uint(max(core.CeilDiv(width, columns), 1)-1)), least), most)
+	return min(max(1<<bits.Len(uint(max(num.CeilDiv(width, columns), 1)-1)), least), most)
 }

@@ -20,8 +20,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/edgewise-go/edgewise/internal/driver/ptx"
 	"github.com/edgewise-go/edgewise/internal/kernel"
-	"github.com/edgewise-go/edgewise/internal/ptx"
 )
 
 var (

@@ -1,0 +1,166 @@
+package attend
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/internal/bench/graphs"
+	"github.com/edgewise-go/edgewise/internal/bench/measure"
+	"github.com/edgewise-go/edgewise/internal/bench/result"
+)
+
+// problem is what both sides compute. The peers get it as JSON.
+type problem struct {
+	DType string `json:"dtype"`
+	// The operands as they are stored: [rows, heads, width] on a graph, and else
+	// [1, heads, rows, width].
+	Q        []int `json:"q"`
+	K        []int `json:"k"`
+	V        []int `json:"v"`
+	GAT      bool  `json:"gat"`
+	Backward bool  `json:"backward"`
+
+	// The mask is a graph, or one of these, or else full. The first two are causal.
+	Window    int     `json:"window,omitempty"`    // its keys
+	Documents []int   `json:"documents,omitempty"` // their lengths
+	Tiles     [][]int `json:"tiles,omitempty"`     // those of each row of tiles
+	graph     *graphs.Matrix
+}
+
+// tileSize is the side of problem.Tiles.
+const tileSize = 32
+
+func (p *problem) out() []int { return slices.Concat(p.Q[:len(p.Q)-1], p.V[len(p.V)-1:]) }
+
+// mask returns the mask for as long as c lasts.
+func (p *problem) mask(c *measure.Case) *attention.Mask {
+	var m *attention.Mask
+	var err error
+	if p.graph == nil {
+		m, err = attention.NewMask(c.H, p.Q[2], p.K[2], p.rule())
+	} else if a, uploadErr := csr.Upload(c.H, p.graph); c.Check(uploadErr) {
+		c.Defer(a.Close)
+		m, err = attention.FromPattern(c.H, a.Pattern())
+	}
+	c.Check(err)
+	c.Defer(m.Close)
+	return m
+}
+
+func (p *problem) rule() attention.Rule {
+	switch {
+	case p.Window > 0:
+		return attention.Window(p.Window-1, 0)
+	case p.Documents != nil:
+		return attention.Intersection(attention.Documents(p.Documents...), attention.Causal())
+	case p.Tiles != nil:
+		return attention.Blocks(tileSize, tileSize, p.Tiles)
+	}
+	return attention.Full()
+}
+
+func onGraph(s graphs.Source, gat bool) *contest {
+	const heads, width = 4, 32
+	op, scoreWidth := result.GraphAttention, width
+	if gat {
+		op, scoreWidth = result.GAT, 1
+	}
+	return &contest{
+		line:   result.Line{Op: op, Case: s.Name, Graph: s.Name, Width: width, Peer: result.PyG},
+		script: "graph_peer.py",
+		pose: func() (*problem, error) {
+			m, err := s.Load()
+			if err != nil {
+				return nil, err
+			}
+			rows, cols := m.Dims()
+			return &problem{
+				DType: "f32", Q: []int{rows, heads, scoreWidth}, K: []int{cols, heads, scoreWidth}, V: []int{cols, heads, width},
+				GAT: gat, Backward: true, graph: m,
+			}, nil
+		},
+	}
+}
+
+// size is how large the cases on sequences are.
+type size struct{ tokens, heads, cache int }
+
+var (
+	fullSize  = size{tokens: 16_384, heads: 16, cache: 131_072}
+	smallSize = size{tokens: 2048, heads: 2, cache: 4096}
+)
+
+func onSequence(op, name, peer string, p problem) *contest {
+	p.DType, p.V = "bf16", p.K
+	width := p.Q[3]
+	return &contest{
+		line:   result.Line{Op: op, Case: fmt.Sprintf("%s/%d", name, width), Width: width, Peer: peer},
+		script: "sequence_peer.py",
+		pose:   func() (*problem, error) { return &p, nil },
+	}
+}
+
+// masked completes a problem that has only its mask.
+func (s size) masked(op, name string, width int, p problem) *contest {
+	p.Q = []int{1, s.heads, s.tokens, width}
+	p.K, p.Backward = p.Q, true
+	return onSequence(op, name, result.Flex, p)
+}
+
+func (s size) window(keys, width int) *contest {
+	return s.masked(result.SequenceAttention, fmt.Sprint("window-", keys), width, problem{Window: keys})
+}
+
+// documents have uniform lengths, but for the last, which is cut to fit.
+func (s size) documents(width int) *contest {
+	const shortest = 64
+	random, longest := rand.New(rand.NewPCG(1, 1)), s.tokens/4
+	var lengths []int
+	for left := s.tokens; left > 0; left -= lengths[len(lengths)-1] {
+		lengths = append(lengths, min(shortest+random.IntN(longest-shortest+1), left))
+	}
+	return s.masked(result.SequenceAttention, "documents", width, problem{Documents: lengths})
+}
+
+func (s size) tiles() *contest {
+	const share, width = 0.02, 64
+	random, layout := rand.New(rand.NewPCG(1, 2)), make([][]int, s.tokens/tileSize)
+	for i := range layout {
+		layout[i] = []int{} // JSON would make nil a null.
+		for j := range layout {
+			if random.Float64() < share {
+				layout[i] = append(layout[i], j)
+			}
+		}
+	}
+	return s.masked(result.TileAttention, "tiles-2%", width, problem{Tiles: layout})
+}
+
+func (s size) decode() *contest {
+	const heads, keyHeads, width = 32, 8, 128
+	p := problem{Q: []int{1, heads, 1, width}, K: []int{1, keyHeads, s.cache, width}}
+	return onSequence(result.Decode, fmt.Sprint("cache-", s.cache), result.PyTorch, p)
+}
+
+// timeMask builds a long window, which is the host's work.
+func timeMask(c *measure.Case) {
+	const tokens, keys, builds = 1_000_000, 1024, 3
+	line := result.Line{Op: result.Mask, Case: fmt.Sprintf("window-%d of 1M", keys), DType: "none", Peer: result.NoPeer}
+	var times []time.Duration
+	for range builds {
+		var m *attention.Mask
+		elapsed, err := c.Clock.Once(func() (err error) {
+			m, err = attention.NewMask(c.H, tokens, tokens, attention.Window(keys-1, 0))
+			return err
+		})
+		times = append(times, elapsed)
+		c.Check(err)
+		c.Check(m.Close())
+	}
+	line.MS = result.MS(measure.Median(times))
+	c.Emit(line)
+}

@@ -1,0 +1,90 @@
+package epochs
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/bench/measure"
+	"github.com/edgewise-go/edgewise/internal/bench/python"
+	"github.com/edgewise-go/edgewise/internal/bench/result"
+	"github.com/edgewise-go/edgewise/internal/recipe"
+)
+
+// timeOurs times the step of package train. It also returns the weights that it has
+// reached, in the order that the peer reads them, and evaluates those.
+func timeOurs(h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights [][]byte, err error) {
+	others := h.Memory().InUse
+	b := &recipe.Batch[float32]{}
+	l, err := recipe.NewLearner[float32](h, s, d.Sizes, 1)
+	defer func() { err = errors.Join(err, l.Close(), b.Close()) }()
+	if err = cmp.Or(err, d.upload(h, b, s)); err != nil {
+		return o, nil, err
+	}
+	if o.MS, err = timeSteps(h, l, b); err != nil {
+		return o, nil, err
+	}
+	o.PeakBytes = h.Memory().Peak - others
+
+	for _, p := range l.Model.Params() {
+		values, err := p.Value.ToSlice(h)
+		if err != nil {
+			return o, nil, err
+		}
+		weights = append(weights, python.Bytes(values))
+	}
+	t := autograd.NewTape(h, autograd.Options{Inference: true})
+	defer t.Close()
+	logits := l.Logits(t, b)
+	loss, lossErr := autograd.CrossEntropy(t, logits, b.Labels, autograd.LossOptions{Rows: b.Rows}).Value().ToSlice(h)
+	o.logits, err = logits.Value().ToSlice(h)
+	if err = cmp.Or(t.Err(), lossErr, err); err == nil {
+		o.Loss = float64(loss[0])
+	}
+	return o, weights, err
+}
+
+func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Settings) error {
+	var errs [3]error
+	b.Labels, errs[0] = dense.FromSlice(h, d.labels, len(d.labels))
+	b.Rows, errs[1] = dense.FromSlice(h, d.rows, len(d.rows))
+	if d.sparse != nil {
+		errs[2] = b.UploadFeatures(h, &dataset.Features{Sparse: d.sparse})
+	} else {
+		b.Features, errs[2] = dense.FromSlice(h, d.features, len(d.labels), d.Features)
+	}
+	return cmp.Or(cmp.Or(errs[:]...), b.UploadEdges(h, s.Model, d.adjacency))
+}
+
+// timeSteps returns the median wall time of warm epochs, each until its loss has been
+// read. The peak of h's memory is then theirs. epoch_peer.py has the same rule.
+func timeSteps(h *handle.Handle, l *recipe.Learner[float32], b *recipe.Batch[float32]) (ms float64, err error) {
+	const window, fewest = 500 * time.Millisecond, 3
+	step, err := h.Capture(func(c *handle.Handle) error { return l.Step(c, b) })
+	if err != nil {
+		return 0, err
+	}
+	defer step.Close()
+	epoch := func() error {
+		replayErr := step.Replay()
+		_, readErr := l.ReadLoss(h)
+		return cmp.Or(replayErr, readErr)
+	}
+	if err := epoch(); err != nil {
+		return 0, err
+	}
+	h.ResetPeak()
+	var times []time.Duration
+	for total := time.Duration(0); len(times) < fewest || total < window; total += times[len(times)-1] {
+		start := time.Now()
+		if err := epoch(); err != nil {
+			return 0, err
+		}
+		times = append(times, time.Since(start))
+	}
+	return result.MS(measure.Median(times)), nil
+}

@@ -1,0 +1,105 @@
+package epochs
+
+import (
+	"cmp"
+	"embed"
+
+	"github.com/edgewise-go/edgewise/internal/bench/python"
+	"github.com/edgewise-go/edgewise/internal/bench/result"
+	"github.com/edgewise-go/edgewise/internal/recipe"
+)
+
+//go:embed *.py
+var scripts embed.FS
+
+// way is how PyG runs a network.
+type way struct {
+	name     string
+	CSR      bool           `json:"csr"`
+	Compiled bool           `json:"compiled"`
+	Inductor map[string]any `json:"inductor"` // its options
+}
+
+func (w way) peer() string {
+	if w.Compiled {
+		return result.PyG
+	}
+	return result.PyGEager
+}
+
+// waysFor returns the ways that can be the fastest. Only GCN has a form for CSR, which
+// does not compile. Only where launches are the cost can an eager edge list beat it, or
+// CUDA graphs gain. Inductor's default tiling cannot launch on the largest graphs.
+func waysFor(model string, size size) (ways []way) {
+	if model == gcn {
+		ways = append(ways, way{name: "CSR", CSR: true})
+	}
+	if model != gcn || size == small {
+		ways = append(ways, way{name: "edge list"})
+	}
+	if size != huge {
+		ways = append(ways, way{name: "edge list", Compiled: true})
+	}
+	if size == small {
+		return append(ways, way{name: "edge list, CUDA graphs", Compiled: true, Inductor: map[string]any{"triton.cudagraphs": true}})
+	}
+	return append(ways, way{name: "edge list, untiled", Compiled: true, Inductor: map[string]any{"triton.max_tiles": 1}})
+}
+
+// peer is a script that trains one network in one way. epoch_peer.py describes its messages.
+type peer struct {
+	way
+	process *python.Peer // nil if it is missing
+	version string
+	missing error // why python3 cannot run it at all
+	failure error // what has stopped it since
+}
+
+func (p *peer) start(device string) {
+	process, err := python.Start(scripts, "epoch_peer.py")
+	if err == nil {
+		err = cmp.Or(process.Send(map[string]any{"way": p.way, "device": device}), process.Receive(&p.version))
+	}
+	if p.missing = err; err == nil {
+		p.process = process
+	}
+}
+
+// compile returns once the peer is ready to be timed.
+func (p *peer) compile(s recipe.Settings, d *data) {
+	rowPtr, colIdx, _ := d.adjacency.Raw()
+	problem := map[string]any{"settings": s, "nodes": len(d.labels), "features": d.Features, "classes": d.Classes, "rows": len(d.rows)}
+	var ready bool
+	p.failure = cmp.Or(
+		p.process.Send(problem, python.Bytes(rowPtr), python.Bytes(colIdx), python.Bytes(d.features), python.Bytes(d.rows), python.Bytes(d.labels)),
+		p.process.Receive(&ready))
+}
+
+// outcome is how one side has fared.
+type outcome struct {
+	MS        float64
+	PeakBytes int64 `json:"peak_bytes"`
+	// These are without dropout, for the same weights on both sides.
+	Loss   float64
+	logits []float32
+}
+
+// time gives the peer our weights to start from, and then stops it, which frees the
+// GPU. Only the eager ways evaluate them: the others would have to compile again.
+func (p *peer) time(weights [][]byte, logits int) (o outcome) {
+	if p.failure != nil {
+		return o
+	}
+	if !p.Compiled {
+		o.logits = make([]float32, logits)
+	}
+	p.failure = cmp.Or(p.process.Send(map[string]any{"check": !p.Compiled}, weights...), p.process.Receive(&o, python.Bytes(o.logits)), p.process.Stop())
+	return o
+}
+
+// stop is for a peer that is not timed. Its failures are of no interest.
+func (p *peer) stop() {
+	if p.process != nil {
+		_ = p.process.Stop()
+	}
+}

@@ -1,0 +1,136 @@
+package epochs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/bench/graphs"
+	"github.com/edgewise-go/edgewise/internal/bench/measure"
+	"github.com/edgewise-go/edgewise/internal/bench/result"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/recipe"
+	"github.com/edgewise-go/edgewise/sample"
+)
+
+// SampledParts names the parts of the suite sample: all on the device in two types,
+// and wide features on the host.
+var SampledParts = []string{"f32", "bf16", "host"}
+
+// SampledGraphs returns the graphs of the suite sample.
+func SampledGraphs() []graphs.Source {
+	return slices.DeleteFunc(graphs.Suite(), func(s graphs.Source) bool { return s.Name != "arxiv" && s.Name != "products" })
+}
+
+const (
+	narrow, wide = 100, 1000 // features
+	hostCaseCap  = 6 << 30   // bytes of the device
+)
+
+// RunSampled runs the suite sample: epochs of GraphSAGE on batches of sampled neighbours.
+func RunSampled(r *measure.Run, o Options) {
+	names, parts, seeds := []string{"products"}, SampledParts, 200_000
+	if !r.GPU() {
+		names, parts, seeds = []string{"arxiv"}, []string{"f32", "host"}, 2048
+	}
+	if len(o.Only) > 0 {
+		names = o.Only
+	}
+	if len(o.Parts) > 0 {
+		parts = o.Parts
+	}
+	sources := []graphs.Source{graphs.File(o.File)}
+	if o.File == "" {
+		sources = graphs.Select(r, SampledGraphs(), names)
+	}
+	for _, source := range sources {
+		source.Make = sync.OnceValues(source.Make)
+		load := func(features int) (*data, error) {
+			d, err := synthesize(source, recipe.Sizes{Features: features, Classes: 47})
+			if err == nil {
+				d.rows = d.rows[:min(seeds, len(d.rows))]
+			}
+			return d, err
+		}
+		loadNarrow := sync.OnceValues(func() (*data, error) { return load(narrow) })
+		for _, part := range parts {
+			r.Do(fmt.Sprint(result.SampledEpoch, " ", source.Name, " ", part), func(c *measure.Case) {
+				switch part {
+				case "f32":
+					onDevice[float32](c, source.Name, loadNarrow)
+				case "bf16":
+					onDevice[half.BFloat16](c, source.Name, loadNarrow)
+				default:
+					onHost(c, source.Name, func() (*data, error) { return load(wide) })
+				}
+			})
+		}
+	}
+}
+
+// onDevice sets an epoch beside its steps alone, and beside its loader alone.
+func onDevice[T dense.Float](c *measure.Case, graph string, load func() (*data, error)) {
+	others := c.H.Memory().InUse
+	t := newTraining[T](c, c.H, load, sample.Device)
+	if t == nil {
+		return
+	}
+	t.epoch(0, t.loader.Len())
+	c.H.ResetPeak()
+	number, wall := 1, 0.0
+	if c.GPU() {
+		number, wall = t.medianEpoch(3)
+	} else {
+		wall = t.epoch(number, t.loader.Len())
+	}
+	line := t.line(graph, "device", wall, others)
+	loading := t.loaderAlone(number)
+	line.Peer, line.PeerMS = result.StepsAlone, t.stepsAlone(number)
+	t.emit(line, loading)
+}
+
+// onHost times an epoch whose graph and features stay on the host, on a capped handle.
+func onHost(c *measure.Case, graph string, load func() (*data, error)) {
+	c.Check(c.H.Trim())
+	h, err := handle.New(handle.Options{Device: c.H.Backend(), MemoryLimit: hostCaseCap})
+	if !c.Check(err) {
+		return
+	}
+	c.Defer(h.Close)
+	if t := newTraining[float32](c, h, load, sample.Host); t != nil {
+		t.epoch(0, 4) // That reaches every buffer of the loader.
+		t.emit(t.line(graph, "host", t.epoch(1, t.loader.Len()), 0), 0)
+	}
+}
+
+func (t *training[T]) line(graph, place string, ms float64, others int64) result.Line {
+	l := result.Line{
+		Op: result.SampledEpoch, Case: fmt.Sprintf("%s/%d/%s", graph, t.width, place), Graph: graph, Width: t.width,
+		DType: num.TypeOf[T]().String(), MS: ms, Peer: result.NoPeer,
+	}
+	if t.GPU() {
+		l.PeakBytes = t.h.Memory().Peak - others
+	}
+	return l
+}
+
+func (t *training[T]) emit(epoch result.Line, loaderMS float64) {
+	t.Emit(epoch)
+	if loaderMS > 0 {
+		t.Emit(result.Line{Op: result.Loader, Case: epoch.Case, Graph: epoch.Graph, Width: epoch.Width, DType: epoch.DType, MS: loaderMS, Peer: result.NoPeer})
+	}
+}
+
+// medianEpoch times the epochs from 1 to n, and returns the one in the middle.
+func (t *training[T]) medianEpoch(n int) (number int, ms float64) {
+	times, numbers := map[int]float64{}, []int{}
+	for number := 1; number <= n; number++ {
+		times[number], numbers = t.epoch(number, t.loader.Len()), append(numbers, number)
+	}
+	slices.SortFunc(numbers, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
+	return numbers[n/2], times[numbers[n/2]]
+}

@@ -1,0 +1,139 @@
+// Package mtx reads and writes Matrix Market files.
+//
+// It reads the coordinate and array formats, with real, integer or pattern
+// fields, that are general, symmetric, skew-symmetric or hermitian. Blank lines
+// and comments may come anywhere after the banner. A symmetric file may list either
+// triangle.
+package mtx
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"runtime"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+)
+
+// blockBytes is about how much text one thread parses at a time.
+const blockBytes = 1 << 18
+
+// Read parses content without gzip. Memory grows with the entries that are
+// really there, whatever the size line promises. Errors name the line.
+func Read[T num.Float](content io.Reader, options coo.Options) (c coo.Contents[T], err error) {
+	r := bufio.NewReader(fileio.Text(content))
+	h, line, err := readHeader(r)
+	m := coo.Matrix[T, int32]{Rows: int(h.rows), Cols: int(h.cols), HasValues: !h.pattern || !options.KeepPattern}
+	switch {
+	case err != nil:
+	case h.array:
+		err = coo.CheckDense[T](m.Rows, m.Cols, 2, options.MemoryLimit)
+	default:
+		err = coo.CheckTriplets[T](h.rows, h.cols, h.entries(), m.HasValues, options.MemoryLimit)
+	}
+	if err != nil {
+		return c, fileio.AtLine(line, err)
+	}
+	m.Parts, err = parser[T]{header: h, hasValues: m.HasValues, exact: options.Exact, elem: num.TypeOf[T]()}.readData(r, line)
+	if err == nil && h.array {
+		return coo.Contents[T]{Dense: placeArray(h, m.Parts)}, nil
+	}
+	return coo.Contents[T]{Sparse: m}, err
+}
+
+// block is a run of whole lines, and what came of parsing it.
+type block[T num.Float] struct {
+	text      []byte
+	firstLine int
+	lines     int
+
+	entries coo.Triplets[T, int32]
+	listed  int64
+	err     error
+}
+
+// fill reads the next block from r, and returns io.EOF with the last one.
+func (b *block[T]) fill(r *bufio.Reader, firstLine int) error {
+	text := bytes.NewBuffer(b.text[:0])
+	_, err := io.CopyN(text, r, blockBytes)
+	if err == nil {
+		var rest []byte
+		rest, err = r.ReadBytes('\n')
+		text.Write(rest)
+	}
+	*b = block[T]{text: text.Bytes(), firstLine: firstLine, lines: bytes.Count(text.Bytes(), []byte{'\n'})}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return fileio.AtLine(firstLine+b.lines, err)
+	}
+	return err
+}
+
+// readData parses all that follows the size line, a few blocks at a time.
+func (p parser[T]) readData(r *bufio.Reader, sizeLine int) ([]coo.Triplets[T, int32], error) {
+	var parts []coo.Triplets[T, int32]
+	blocks := make([]block[T], 2*runtime.GOMAXPROCS(0))
+	line, left := sizeLine+1, p.listed
+	for end := false; !end; {
+		n := 0
+		for ; n < len(blocks) && !end; n++ {
+			err := blocks[n].fill(r, line)
+			if end = errors.Is(err, io.EOF); err != nil && !end {
+				return nil, err
+			}
+			line += blocks[n].lines
+		}
+		parallel.For(n, 1, func(k, _ int) { p.parseBlock(&blocks[k], left) })
+		for k := range n {
+			b := &blocks[k]
+			if b.err != nil || b.listed > left {
+				// Only now is it known which line is the first one too many.
+				p.parseBlock(b, left)
+				return nil, b.err
+			}
+			left -= b.listed
+			if b.listed > 0 {
+				parts = append(parts, b.entries)
+			}
+		}
+	}
+	if left > 0 {
+		return nil, fileio.AtLine(sizeLine,
+			errs.Argument("the size line promises %d entries, and the file ends after %d", p.listed, p.listed-left))
+	}
+	return parts, nil
+}
+
+// placeArray puts values that are listed by columns in their places, and adds those
+// that a symmetry implies.
+func placeArray[T num.Float](h header, listed []coo.Triplets[T, int32]) *coo.Dense[T] {
+	firstRow := func(col int) int {
+		switch {
+		case h.mirror > 0:
+			return col
+		case h.mirror < 0:
+			return col + 1
+		}
+		return 0
+	}
+	rows, cols := int(h.rows), int(h.cols)
+	values := make([]T, rows*cols)
+	i, j := firstRow(0), 0
+	for _, part := range listed {
+		for _, value := range part.Values {
+			if h.mirror != 0 {
+				values[j*cols+i] = num.Round[T](h.mirror * num.Widen(value))
+			}
+			values[i*cols+j] = value
+			if i++; i == rows {
+				j++
+				i = firstRow(j)
+			}
+		}
+	}
+	return &coo.Dense[T]{Shape: []int{rows, cols}, Values: values}
+}

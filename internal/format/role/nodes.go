@@ -1,0 +1,274 @@
+package role
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/table"
+)
+
+// NodeFile is one of the tables that have a line for each node.
+type NodeFile struct {
+	*Columns
+	Path string
+	// Holds is what the file's name says that it has: ID, Label, Split or Feature.
+	Holds Role
+}
+
+// The parts of a split.
+const (
+	NoSplit int8 = iota - 1
+	Train
+	Val
+	Test
+)
+
+var splitNames = map[string]int8{
+	"train": Train, "training": Train, "val": Val, "valid": Val, "validation": Val, "dev": Val, "test": Test, "testing": Test,
+	"none": NoSplit, "unlabeled": NoSplit, "unlabelled": NoSplit,
+}
+
+// ParseSplit reads a cell that names a part of a split.
+func ParseSplit(cell string) (part int8, ok bool) {
+	if part, ok = splitNames[strings.ToLower(cell)]; ok {
+		return part, true
+	}
+	return NoSplit, table.IsMissing(cell)
+}
+
+// Mask returns the part of a split that a column such as "train_mask" marks, or NoSplit.
+func (c *Columns) Mask(k int) int8 {
+	rest := c.names[k].without("mask", "masks", "is", "in")
+	if part, ok := ParseSplit(strings.Join(rest, " ")); ok {
+		return part
+	}
+	return NoSplit
+}
+
+// labelKeys are in order of certainty. The last may as well be features.
+var labelKeys = [][]string{{"label", "labels"}, {"class", "target", "category", "y"}}
+
+// IsNodeHeader returns a test of whether a row can only be the header of a table of nodes.
+func IsNodeHeader(given Given) func(row []string) bool {
+	return func(row []string) bool {
+		names, _ := parseNames(row)
+		has := func(keys ...string) bool {
+			return slices.ContainsFunc(names, func(n name) bool { return slices.Contains(keys, n.key) })
+		}
+		// A row of data can have one of these words, but hardly in the column of another.
+		return given.namedIn(row) || has("node", "nodeid", "id", "label", "labels", "class", "split", "trainmask") ||
+			has(idKeys...) && has(labelKeys[1]...) ||
+			slices.ContainsFunc(names, func(n name) bool { return n.role == ID || len(n.words) == 2 && n.words[1] == "id" })
+	}
+}
+
+// AsNodes sets the label and the split among the files about one type of node. The ids
+// follow with [NodeFile.FindID], once the values are known. Numbers in given are those of
+// the first file's columns. With noLabels, the label and the split may be absent.
+func AsNodes(files []NodeFile, given Given, noLabels bool) error {
+	absences := map[string]int{}
+	needed := given
+	if noLabels {
+		needed = Given{ID: given.ID}
+	}
+	for i, f := range files {
+		own := given
+		if i > 0 {
+			own = f.byName(given)
+		}
+		if _, err := f.give(own); err != nil {
+			return errs.In(f.Path, err)
+		}
+		for _, column := range slices.Compact(slices.Sorted(slices.Values(needed.columns()))) {
+			if f.Find(column) >= 0 && (i == 0 || f.hasName(column)) {
+				continue
+			}
+			if absences[column]++; absences[column] == len(files) {
+				return errs.In(files[0].Path, files[0].errAbsent(column))
+			}
+		}
+		if f.Header == nil {
+			if err := f.nodesByPlace(); err != nil {
+				return errs.In(f.Path, err)
+			}
+		}
+		f.takeStatedRoles(ID)
+		f.set(Ignored, f.where(func(k int) bool { return f.names[k].key == "probability" && f.hasName("label") && f.Width == 3 })...) // predict's own
+	}
+	if err := findLabel(files); err != nil {
+		return err
+	}
+	return findSplit(files)
+}
+
+func (g Given) columns() []string {
+	columns := slices.Clone(g.Categorical)
+	for _, claim := range g.byRole() {
+		columns = append(columns, claim.column)
+	}
+	return columns
+}
+
+func (c *Columns) hasName(column string) bool {
+	_, ok := c.index[Lower(column)]
+	return ok
+}
+
+// byName returns what given says of the columns that c has by name.
+func (c *Columns) byName(given Given) Given {
+	for _, column := range []*string{&given.ID, &given.Label, &given.Split} {
+		if !c.hasName(*column) {
+			*column = ""
+		}
+	}
+	for _, list := range []*[]string{&given.Categorical, &given.Ignore} {
+		*list = slices.DeleteFunc(slices.Clone(*list), func(column string) bool { return !c.hasName(column) })
+	}
+	return given
+}
+
+func (f NodeFile) nodesByPlace() error {
+	isSplit := func(k int) bool { return f.Width > k && f.holdsSplit(k) }
+	switch {
+	case f.Width == 0 || f.Of(ID) >= 0 || f.Of(Label) >= 0:
+	case f.Holds == Split && f.Width <= 2:
+		f.Roles[f.Width-1] = Split
+	case !slices.Contains(f.Numeric, true) && !isSplit(2):
+		// Among words, a first row may be a header or a node.
+		return f.Doubt("no header such as node,label,split names the columns, or it cannot be told from a row",
+			Given{ID: f.Sample[0][0]}, Given{ID: "1", Label: strconv.Itoa(f.Width)})
+	case f.Holds == Feature:
+	case f.Holds == Label && f.Width == 1:
+		f.Roles[0] = Label
+	case f.Width == 2 || f.Width == 3 && isSplit(2):
+		copy(f.Roles, []Role{ID, Label, Split})
+	default:
+		return f.Doubt("no header such as node,label,split names the columns", Given{ID: "1", Label: strconv.Itoa(f.Width)})
+	}
+	return nil
+}
+
+func (c *Columns) holdsSplit(k int) bool {
+	named := false
+	return c.sampled(k, func(cell string) bool {
+		part, ok := ParseSplit(cell)
+		named = named || part != NoSplit
+		return ok
+	}) && named
+}
+
+// place is a column of one of several files.
+type place struct {
+	NodeFile
+	column int
+}
+
+func (p place) String() string { return p.quote(p.column) + " of " + filepath.Base(p.Path) }
+
+func among(files []NodeFile, find func(f NodeFile) []int) (places []place) {
+	for _, f := range files {
+		for _, k := range find(f) {
+			places = append(places, place{f, k})
+		}
+	}
+	return places
+}
+
+func (c *Columns) all(role Role) (columns []int) {
+	for k, r := range c.Roles {
+		if r == role {
+			columns = append(columns, k)
+		}
+	}
+	return columns
+}
+
+func findLabel(files []NodeFile) error {
+	for _, find := range []func(f NodeFile) []int{
+		func(f NodeFile) []int { return f.all(Label) },
+		func(f NodeFile) []int { return f.called(labelKeys[0]...) },
+		func(f NodeFile) []int {
+			return slices.DeleteFunc(f.called(labelKeys[1]...), func(k int) bool {
+				return f.Holds == Feature || f.names[k].key == "y" && f.hasName("x") // a coordinate
+			})
+		},
+	} {
+		switch found := among(files, find); {
+		case len(found) == 1:
+			found[0].set(Label, found[0].column)
+			return nil
+		case len(found) == 0:
+		case strings.EqualFold(found[0].Name(found[0].column), found[1].Name(found[1].column)):
+			return errs.Argument("both %s and %s have the column %s: take it out of one", found[0].Path, found[1].Path, found[0].quote(found[0].column))
+		default:
+			a, b := found[0], found[1]
+			return errs.In(a.Path, a.Doubt(fmt.Sprintf("the label may be %v or %v", a, b), Given{Label: a.Name(a.column)}, Given{Label: b.Name(b.column)}))
+		}
+	}
+	return nil
+}
+
+// findSplit takes one column that names the parts, or a mask for each part.
+func findSplit(files []NodeFile) error {
+	columns := among(files, func(f NodeFile) []int { return f.all(Split) })
+	if columns != nil {
+		return nil
+	}
+	columns = among(files, func(f NodeFile) []int {
+		return f.where(func(k int) bool {
+			return f.names[k].key == "split" || f.holdsSplit(k) && (f.names[k].has("set", "subset", "partition", "split") || f.hasTraining(k))
+		})
+	})
+	masks := among(files, func(f NodeFile) []int {
+		return f.where(func(k int) bool { return f.Mask(k) != NoSplit && f.sampled(k, isFlag) })
+	})
+	if len(masks) == 1 && len(masks[0].names[masks[0].column].words) == 1 {
+		masks = nil // "train" alone may be a way to travel.
+	}
+	numbered := among(files, func(f NodeFile) []int {
+		return f.where(func(k int) bool {
+			return f.names[k].has("mask", "masks") && f.names[k].has("train", "val", "test") && f.Mask(k) == NoSplit
+		})
+	})
+	switch all := slices.Concat(columns, masks); {
+	case numbered != nil:
+		p := numbered[0]
+		return errs.In(p.Path, p.Doubt(fmt.Sprintf("%v is one of several splits: name the masks to use train_mask, val_mask and test_mask, and leave out the others", p),
+			Given{Ignore: []string{p.Name(p.column)}}))
+	case columns != nil && len(all) > 1:
+		a, b := all[0], all[1]
+		return errs.In(a.Path, a.Doubt(fmt.Sprintf("the split may be %v or %v", a, b), Given{Split: a.Name(a.column), Ignore: []string{b.Name(b.column)}}))
+	default:
+		for _, p := range all {
+			p.set(Split, p.column)
+		}
+	}
+	return nil
+}
+
+func (c *Columns) hasTraining(k int) bool {
+	return slices.ContainsFunc(c.Sample, func(row []string) bool { part, _ := ParseSplit(row[k]); return part == Train })
+}
+
+func isFlag(cell string) bool { _, ok := ParseFlag(cell); return ok }
+
+// ParseFlag reads a cell of a mask.
+func ParseFlag(cell string) (set, ok bool) {
+	if n, whole := table.Whole(cell); whole {
+		return n == 1, n == 0 || n == 1
+	}
+	if table.IsMissing(cell) {
+		return false, true
+	}
+	return table.Boolean(cell)
+}
+
+// MayBeLabel tells whether the name of a column is one for labels, or has such a word.
+func MayBeLabel(column string) bool {
+	n := parseName(column)
+	return n.has("label", "labels", "class", "target") || n.key == "y"
+}

@@ -1,0 +1,45 @@
+package tensorfile
+
+import (
+	"iter"
+	"math"
+
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// All yields the exact elements of t, without a wide copy of them all.
+func (t Tensor) All() iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		size := t.Type.Size()
+		room := make([]float64, min(len(t.data)/size, 1024))
+		for rest := t.data; len(rest) > 0; rest = rest[len(room)*size:] {
+			room = room[:min(len(room), len(rest)/size)]
+			elements[t.Type].widen(room, rest)
+			for _, v := range room {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// CheckRange refuses a finite element that would round to an infinity in another type.
+func (t Tensor) CheckRange(name string, to num.Type) error {
+	if t.Type == to {
+		return nil
+	}
+	var largest float64
+	for v := range t.All() {
+		if finite(v) && math.Abs(v) > math.Abs(largest) {
+			largest = v
+		}
+	}
+	if !finite(elements[to].round(largest)) {
+		return errs.Argument("%s holds %v in the file, which is too large for %v", name, largest, to)
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+// Package tensorfile keeps named tensors in safetensors files.
+package tensorfile
+
+import (
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// Tensor is a row-major array in Go memory. Without a shape it is a scalar.
+type Tensor struct {
+	Type  num.Type
+	Shape []int
+	data  []byte // aligned for Type; like the format, every supported processor is little-endian
+}
+
+// New makes a tensor that shares values, which must fill the shape.
+func New[T num.Elem](values []T, shape ...int) Tensor {
+	return Tensor{num.TypeOf[T](), append([]int{}, shape...), as[byte](values)}
+}
+
+// Values returns the elements of t, rounded to T. If T is t's type they are shared.
+func Values[T num.Elem](t Tensor) []T {
+	if t.Type == num.TypeOf[T]() {
+		return as[T](t.data)
+	}
+	wide := make([]float64, len(t.data)/t.Type.Size())
+	elements[t.Type].widen(wide, t.data)
+	values := make([]T, len(wide))
+	num.Store(values, 1, wide)
+	return values
+}
+
+// Bytes returns the memory of t's elements, which it shares.
+func (t Tensor) Bytes() []byte { return t.data }
+
+func as[To, From any](s []From) []To {
+	var from From
+	var to To
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), uintptr(len(s))*unsafe.Sizeof(from)/unsafe.Sizeof(to))
+}
+
+// aligned returns data, or a copy if it does not start on a multiple of size:
+// not every writer pads its header.
+func aligned(data []byte, size int) []byte {
+	if len(data) > 0 && uintptr(unsafe.Pointer(&data[0]))%uintptr(size) == 0 {
+		return data
+	}
+	return append(as[byte](make([]uint64, len(data)/8+1))[:0], data...)
+}

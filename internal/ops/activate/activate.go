@@ -1,0 +1,127 @@
+// Package activate computes dropout(f(x + bias)) in one pass, and its gradients
+// in another. Package autograd states the contract.
+//
+// The dropout is that of [philox.Dropout], from the same draw. Given keys, row i of
+// a matrix drops what row keys[i] of a taller one would.
+package activate
+
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+)
+
+// Kind is a family of functions. The numbers are those in activate.cu.
+type Kind int32
+
+// The kinds. The result of each one before GELU tells its derivative.
+const (
+	Identity Kind = iota
+	ReLU
+	LeakyReLU
+	ELU
+	Sigmoid
+	Tanh
+	Softplus
+	GELU
+	SiLU
+)
+
+// Func is an activation function.
+type Func struct {
+	kind  Kind
+	slope float64
+}
+
+// New returns a function. Only LeakyReLU has a slope.
+func New(kind Kind, slope float64) Func { return Func{kind, slope} }
+
+// Pass is a function, and the rate of the dropout after it.
+type Pass struct {
+	Func
+	Rate float64
+}
+
+// Check refuses a slope or a rate that is out of range.
+func (p Pass) Check() error {
+	if valid := p.slope >= 0 && p.slope <= math.MaxFloat32; !valid {
+		return errs.Argument("the slope is %v, which is negative or not finite", p.slope)
+	}
+	if valid := p.Rate >= 0 && p.Rate <= 1; !valid {
+		return errs.Argument("the dropout rate is %v, which is not from 0 to 1", p.Rate)
+	}
+	return nil
+}
+
+// ReadsInput tells whether the gradient needs x and the bias in place of y.
+func (f Func) ReadsInput() bool { return f.kind >= GELU }
+
+// Redraws tells whether the gradient needs the draw. That of ReLU is 0 wherever y
+// is, for either reason.
+func (p Pass) Redraws() bool { return p.Rate > 0 && p.kind != ReLU }
+
+// scale is the factor of what is not dropped.
+func (p Pass) scale() float64 {
+	if p.Rate == 1 {
+		return 1
+	}
+	return 1 / (1 - p.Rate)
+}
+
+// Forward sets y = dropout(f(x + bias)). The bias, which lies along the last
+// axis, may be absent. So are state and used, unless the rate is positive. Keys,
+// if present, are a vector with one for each row of the matrix x, or more. y may be x.
+func (p Pass) Forward(c *core.Call, y, x, bias, state, used, keys core.View) {
+	w := work{Pass: p, dst: y, src: x, bias: bias, used: used, keys: pointwise.Packed(c, keys)}
+	switch {
+	case c.Err() != nil:
+	case bias.Present() && (x.Rank == 0 || bias.Rank != 1 || bias.Len() != x.Size(-1)):
+		c.Fail(errs.Shape("bias is %v, x is %v", bias, x))
+	case c.GPU() != nil && x.Len() > 0:
+		w.forwardCUDA(c, state)
+	default:
+		if state.Present() {
+			philox.Take(c, used, state)
+		}
+		columnwise.Run(c, x, forwardCPU[float32], forwardCPU[float64], w)
+	}
+}
+
+// Backward overwrites dx, which may be dy, and dbias if that is present. Saved is
+// x if the function [Func.ReadsInput], absent for the identity, and else y. Bias
+// is present only with x, and used and keys only if the pass [Pass.Redraws].
+func (p Pass) Backward(c *core.Call, dx, dbias, dy, saved, bias, used, keys core.View) {
+	w := work{Pass: p, dst: dx, src: dy, saved: saved, bias: bias, dbias: dbias, used: used, keys: pointwise.Packed(c, keys)}
+	switch {
+	case c.Err() != nil:
+	case dy.Len() == 0:
+		columnwise.Zero(c, dbias)
+	case c.GPU() != nil:
+		w.backwardCUDA(c)
+	default:
+		columnwise.Run(c, dy, backwardCPU[float32], backwardCPU[float64], w)
+	}
+}
+
+// work is the operands of either direction.
+type work struct {
+	Pass
+	dst, src, saved, bias, dbias, used, keys core.View
+}
+
+// width returns the length of the rows that the elements are taken in. Without a
+// bias or keys any will do that divides their number.
+func (w work) width() int {
+	if w.bias.Present() || w.dbias.Present() || w.keys.Present() {
+		return w.src.Size(-1)
+	}
+	if w.src.Rank > 0 && !w.src.Contiguous() {
+		return w.src.Size(-1)
+	}
+	n := w.src.Len()
+	return min(n&-n, 64)
+}

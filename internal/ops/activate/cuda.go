@@ -1,0 +1,51 @@
+package activate
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+)
+
+var activateKernels cuda.Module
+
+type activateArgs struct {
+	tiling                columnwise.Tiling
+	dst, src, saved       columnwise.Matrix
+	bias, dbias           cuda.Ptr
+	state, used, arrivals cuda.Ptr
+	keys                  cuda.Ptr
+	threshold             uint64
+	scale, slope          float64
+	kind                  Kind
+}
+
+func (w work) args(c *core.Call, l *columnwise.Launcher) activateArgs {
+	return activateArgs{
+		dst: l.Out(w.dst), src: l.In(w.src), saved: l.In(w.saved), bias: pointwise.Packed(c, w.bias).Ptr(),
+		keys: w.keys.Ptr(), threshold: philox.Threshold(w.Rate), scale: w.scale(), slope: w.slope, kind: w.kind,
+	}
+}
+
+func (w work) forwardCUDA(c *core.Call, state core.View) {
+	l := columnwise.NewLauncher(c, w.src, w.width())
+	args := w.args(c, l)
+	if state.Present() {
+		args.state, args.used, args.arrivals = state.Ptr(), w.used.Ptr(), c.Counters(1)
+	}
+	args.tiling = l.Tiling(0)
+	core.Launch(c, &activateKernels, l.Name("activate"), args.tiling.Grid(), args)
+	l.Finish()
+}
+
+func (w work) backwardCUDA(c *core.Call) {
+	l := columnwise.NewLauncher(c, w.src, w.width())
+	args, sums := w.args(c, l), 0
+	if w.dbias.Present() {
+		args.dbias, sums = l.OutVector(w.dbias), 1
+	}
+	args.state, args.tiling = w.used.Ptr(), l.Tiling(sums)
+	core.Launch(c, &activateKernels, l.Name("activate_grad"), args.tiling.Grid(), args)
+	l.Finish()
+}

@@ -1,0 +1,104 @@
+// Package columnwise walks views as matrices whose columns have parameters, such
+// as a bias, and sums over the rows in an order that only the shape and the
+// alignment decide.
+package columnwise
+
+import (
+	"iter"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+)
+
+// Run queues the body that suits the compute type of x, unless x is empty.
+func Run[W any](c *core.Call, x core.View, float32s, float64s func(W), work W) {
+	switch {
+	case x.Len() == 0:
+	case x.Type.Compute() == num.Float64:
+		c.Run(func() { float64s(work) })
+	default:
+		c.Run(func() { float32s(work) })
+	}
+}
+
+// Zero fills those of the vectors that are present with the sum of no rows.
+func Zero(c *core.Call, vectors ...core.View) {
+	for _, v := range vectors {
+		if v.Present() {
+			pointwise.Fill(c, v, 0)
+		}
+	}
+}
+
+// Vector returns the elements of v for reading, or nil if v is absent.
+func Vector[F num.Native](v core.View) []F {
+	if !v.Present() {
+		return nil
+	}
+	flat := pointwise.Flatten[F](v)
+	return flat.Read(0, make([]F, v.Len()))
+}
+
+// SetVector stores values in v, if v is present.
+func SetVector(v core.View, values []float64) {
+	if v.Present() {
+		flat := pointwise.Flatten[float64](v)
+		room := flat.Room(0, values)
+		copy(room, values)
+		flat.Write(0, room)
+	}
+}
+
+const (
+	pieceElements = 1 << 14 // are worth handing to another thread
+	runElements   = 1 << 10 // stay in the first cache from one loop to the next
+	maxPieces     = 256     // bounds the memory of partial sums
+)
+
+// Pieces is a matrix cut into ranges of rows, whatever the number of threads.
+type Pieces struct{ rows, width, grain int }
+
+// Cut takes the elements of v, which is not empty, in rows of the given width.
+func Cut(v core.View, width int) Pieces {
+	rows := v.Len() / width
+	return Pieces{rows, width, max(pieceElements/width, num.CeilDiv(rows, maxPieces))}
+}
+
+// For runs body for each piece, on several threads.
+func (p Pieces) For(body func(Piece)) {
+	parallel.For(p.rows, p.grain, func(lo, hi int) { body(Piece{lo, hi, p.width}) })
+}
+
+// Sum has body add to n zeros for each piece, and returns their totals.
+func (p Pieces) Sum(n int, body func(piece Piece, sums []float64)) []float64 {
+	parts := make([][]float64, num.CeilDiv(p.rows, p.grain))
+	p.For(func(piece Piece) {
+		sums := make([]float64, n)
+		body(piece, sums)
+		parts[piece.lo/p.grain] = sums
+	})
+	for _, part := range parts[1:] {
+		for j, v := range part {
+			parts[0][j] += v
+		}
+	}
+	return parts[0]
+}
+
+// Piece is a range of rows.
+type Piece struct{ lo, hi, width int }
+
+// Room returns the length of the longest run.
+func (p Piece) Room() int { return min(max(runElements/p.width, 1), p.hi-p.lo) * p.width }
+
+// Runs yields the first element and the length of each run of a few whole rows.
+func (p Piece) Runs() iter.Seq2[int, int] {
+	return func(yield func(start, n int) bool) {
+		room, end := p.Room(), p.hi*p.width
+		for start := p.lo * p.width; start < end && yield(start, min(room, end-start)); {
+			start += room
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package philox
+
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+)
+
+func (d draw) onCPU() {
+	state := core.Slice[int32](d.state)
+	copy(core.Slice[int32](d.used), state)
+	if d.kind == dropout && d.dst.Type.Compute() == num.Float32 {
+		fill[float32](&d, state)
+	} else {
+		fill[float64](&d, state)
+	}
+	if !d.again {
+		if state[2]++; state[2] == 0 {
+			state[3]++
+		}
+	}
+}
+
+func fill[F num.Native](d *draw, state []int32) {
+	dst := pointwise.Flatten[F](d.dst)
+	var x pointwise.Flat[F]
+	if d.kind == dropout {
+		x = pointwise.Flatten[F](d.x)
+	}
+	parallel.For(d.dst.Len(), pointwise.Grain/4, func(lo, hi int) {
+		var words [pointwise.Chunk]uint32
+		var spare [pointwise.Chunk]F
+		for ; lo < hi; lo += len(words) {
+			n := min(len(words), hi-lo)
+			Blocks(words[:(n+3)&^3], uint64(lo)/4, state)
+			out := dst.Room(lo, spare[:n])
+			if d.kind == dropout {
+				scale := F(d.scale)
+				for i, v := range x.Read(lo, spare[:n]) {
+					out[i] = pointwise.Unless(uint64(words[i]) < d.threshold, scale*v)
+				}
+			} else {
+				for i := range out {
+					// The conversion forbids a fused multiply-add, as draw.cu does.
+					out[i] = F(d.shift + float64(d.scale*d.kind.variate(words[:], i)))
+				}
+			}
+			dst.Write(lo, out)
+		}
+	})
+}
+
+// Blocks fills words with the blocks from first on. It is [Block] unrolled, so
+// that the processor overlaps one block's chain of products with the next's.
+func Blocks(words []uint32, first uint64, state []int32) {
+	var k [10][2]uint32
+	for i := range k {
+		k[i] = [2]uint32{uint32(state[0]) + uint32(i)*weyl0, uint32(state[1]) + uint32(i)*weyl1}
+	}
+	low, high := uint32(state[2]), uint32(state[3])
+	for at := first; len(words) >= 4; at, words = at+1, words[4:] {
+		a, b, c, d := round(uint32(at), uint32(at>>32), low, high, k[0][0], k[0][1])
+		a, b, c, d = round(a, b, c, d, k[1][0], k[1][1])
+		a, b, c, d = round(a, b, c, d, k[2][0], k[2][1])
+		a, b, c, d = round(a, b, c, d, k[3][0], k[3][1])
+		a, b, c, d = round(a, b, c, d, k[4][0], k[4][1])
+		a, b, c, d = round(a, b, c, d, k[5][0], k[5][1])
+		a, b, c, d = round(a, b, c, d, k[6][0], k[6][1])
+		a, b, c, d = round(a, b, c, d, k[7][0], k[7][1])
+		a, b, c, d = round(a, b, c, d, k[8][0], k[8][1])
+		words[0], words[1], words[2], words[3] = round(a, b, c, d, k[9][0], k[9][1])
+	}
+}
+
+// variate returns the standard number for word i. Normal ones come in pairs, by
+// the Box–Muller transform.
+func (k kind) variate(words []uint32, i int) float64 {
+	if k == uniform {
+		return float64(words[i]) * 0x1p-32
+	}
+	radius, angle := math.Sqrt(-2*math.Log((float64(words[i&^1])+1)*0x1p-32)), math.Pi*0x1p-31*float64(words[i|1])
+	if i%2 == 0 {
+		return radius * math.Cos(angle)
+	}
+	return radius * math.Sin(angle)
+}

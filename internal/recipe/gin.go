@@ -1,0 +1,45 @@
+package recipe
+
+import (
+	"github.com/edgewise-go/edgewise/activation"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/nn"
+)
+
+// gin makes a network that classifies graphs, by a linear head on the sums over
+// their nodes of the input and of each layer's result. Without features each node
+// has one, which the batch sets to 1.
+func gin[T dense.Float](m *nn.Model[T], s Settings, sizes Sizes) logits[T] {
+	features := max(sizes.Features, 1)
+	layers, in := make([]*nn.GIN[T], s.Layers), features
+	for i := range layers {
+		name := layerName(i)
+		first, second := normalized(m, name+".first", in, s.Hidden), normalized(m, name+".second", s.Hidden, s.Hidden)
+		mlp := func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] { return second(t, first(t, x)) }
+		layers[i], in = nn.NewGIN(m, name, mlp, nn.GINOptions{}), s.Hidden
+	}
+	drop := nn.NewDropout(m, s.Dropout)
+	head := nn.NewLinear(m, "head", features+s.Layers*s.Hidden, sizes.Classes, nn.LinearOptions{})
+	return func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
+		a, members, x := autograd.ConstSparse(t, b.Adjacency), autograd.ConstSparse(t, b.Members), autograd.Const(t, b.Features)
+		sums := []*autograd.Var[T]{nn.SumPool(t, members, x)}
+		for _, l := range layers {
+			x = l.Forward(t, a, x)
+			sums = append(sums, nn.SumPool(t, members, x))
+		}
+		return head.Forward(t, drop.Forward(t, autograd.Concat(t, 1, sums...)))
+	}
+}
+
+// normalized makes a linear layer with batch norm and a ReLU. The norm would cancel
+// a bias.
+func normalized[T dense.Float](m *nn.Model[T], name string, in, out int) func(*autograd.Tape, *autograd.Var[T]) *autograd.Var[T] {
+	linear := nn.NewLinear(m, name, in, out, nn.LinearOptions{NoBias: true})
+	norm := nn.NewBatchNorm(m, name+".norm", out, nn.BatchNormOptions{Finish: nn.Finish{Activation: activation.ReLU()}})
+	return func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {
+		y := linear.Forward(t, x)
+		defer y.Close()
+		return norm.Forward(t, y)
+	}
+}

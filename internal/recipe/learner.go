@@ -1,0 +1,99 @@
+package recipe
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/optim"
+)
+
+// Learner is a network with its optimiser.
+type Learner[T dense.Float] struct {
+	*Network[T]
+	Optimizer *optim.Optimizer
+	// Loss is that of the last step, a scalar.
+	Loss *dense.Tensor[float32]
+
+	exchange exchange[T]
+}
+
+// NewLearner makes the network and the optimiser of s, whose schedule counts in
+// epochs of so many steps. The caller closes it.
+func NewLearner[T dense.Float](h *handle.Handle, s Settings, sizes Sizes, stepsPerEpoch int) (*Learner[T], error) {
+	n, err := NewNetwork[T](h, s, sizes)
+	if err != nil {
+		return nil, err
+	}
+	l := &Learner[T]{Network: n}
+	if l.Optimizer, err = l.newOptimizer(h, s, stepsPerEpoch); err == nil {
+		l.Loss, err = dense.Zeros[float32](h)
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+func (l *Learner[T]) newOptimizer(h *handle.Handle, s Settings, stepsPerEpoch int) (*optim.Optimizer, error) {
+	params := l.Model.Params()
+	groups := []optim.Group[T]{{Params: params, WeightDecay: s.WeightDecay}}
+	if s.Model == "gcn" && s.Layers > 1 {
+		last := l.Model.Params(layerName(s.Layers - 1))
+		groups[0].Params = params[:len(params)-len(last)]
+		groups = append(groups, optim.Group[T]{Params: last})
+	}
+	var schedule optim.Schedule
+	switch s.Schedule {
+	case "step":
+		schedule.DecayEvery, schedule.DecayBy = 50*stepsPerEpoch, 0.5
+	case "cosine":
+		schedule.Cosine = s.Epochs * stepsPerEpoch
+	}
+	adam := optim.AdamOptions{Rate: s.Rate, Schedule: schedule, Clip: optim.Clip{Norm: s.Clip}}
+	switch s.Optimizer {
+	case "sgd":
+		return optim.NewSGD(h, groups, optim.SGDOptions{Rate: s.Rate, Momentum: 0.9, Schedule: schedule, Clip: adam.Clip})
+	case "adamw":
+		return optim.NewAdamW(h, groups, adam)
+	default:
+		return optim.NewAdam(h, groups, adam)
+	}
+}
+
+// Step queues a forward pass over b, a backward pass and an update. It can be captured.
+func (l *Learner[T]) Step(h *handle.Handle, b *Batch[T]) error {
+	t := autograd.NewTape(h, b.tapeOptions())
+	defer t.Close()
+	loss := autograd.CrossEntropy(t, l.Logits(t, b), b.Labels, autograd.LossOptions{Rows: b.Rows})
+	if err := t.Backward(loss); err != nil {
+		return err
+	}
+	err := dense.Convert(h, l.Loss, loss.Value())
+	if err == nil && l.exchange.group != nil && b.Total > 0 {
+		err = l.exchange.average(h, l.Loss, float64(cmp.Or(b.Rows, b.Labels).Len())/float64(b.Total))
+	}
+	if err != nil {
+		return err
+	}
+	return l.Optimizer.Step(h)
+}
+
+// ReadLoss waits for the queued work, and returns the loss of the last step.
+func (l *Learner[T]) ReadLoss(h *handle.Handle) (float64, error) {
+	loss, err := l.Loss.ToSlice(h)
+	if err != nil {
+		return 0, err
+	}
+	return float64(loss[0]), nil
+}
+
+// Close frees l. It is safe twice, and on nil.
+func (l *Learner[T]) Close() error {
+	if l == nil {
+		return nil
+	}
+	return errors.Join(l.Model.Close(), l.Optimizer.Close(), l.Loss.Close(), l.exchange.flat.Close())
+}
