@@ -6,8 +6,9 @@ import (
 	"math"
 	"path/filepath"
 	"runtime"
-	"sync"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/gputest"
@@ -89,26 +90,20 @@ func meanAccuracy(c *gputest.Case, dir string, s train.Settings) (mean float64) 
 			return train.ClassifyNodes(c.Context(), h, g, s, train.Options{})
 		}
 	}
-	var (
-		results  [seeds]train.Result
-		failures [seeds]error
-		running  sync.WaitGroup
-	)
-	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
+	var results [seeds]train.Result
+	var running errgroup.Group
+	running.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range seeds {
-		running.Go(func() {
-			turns <- struct{}{}
-			defer func() { <-turns }()
+		running.Go(func() error {
 			h, err := handle.New(handle.Options{Device: c.H.Backend()})
 			if s := s; err == nil {
 				s.Seed = uint64(i + 1)
 				results[i], err = classify(h, s)
 			}
-			failures[i] = errors.Join(err, h.Close())
+			return errors.Join(err, h.Close())
 		})
 	}
-	running.Wait()
-	c.Must(errors.Join(failures[:]...))
+	c.Must(running.Wait())
 	lowest, highest := 1.0, 0.0
 	for _, result := range results {
 		accuracy := result.Best.TestAccuracy

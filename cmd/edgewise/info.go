@@ -12,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/driver/mpi"
 	"github.com/edgewise-go/edgewise/internal/driver/nccl"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
 )
 
 type printer interface{ print(c *cli.Call) }
@@ -117,7 +118,7 @@ func library(name, version string, err error) libraryReport {
 func (r machineReport) print(c *cli.Call) {
 	c.Printf("default device: %s: %s\n\ndevices:\n", r.Device, r.Reason)
 	for _, d := range r.Devices {
-		c.Printf("  %-12s %s, up to %s\n", d.Device, d.Name, cli.Bytes(d.Memory))
+		c.Printf("  %-12s %s, up to %s\n", d.Device, d.Name, memlimit.Format(d.Memory))
 	}
 	c.Printf("\nlibraries:\n")
 	for _, l := range r.Libraries {

@@ -3,9 +3,9 @@ package main
 import (
 	"errors"
 	"flag"
-	"regexp"
-	"strconv"
 	"strings"
+
+	"github.com/docker/go-units"
 
 	"github.com/edgewise-go/edgewise/sample"
 )
@@ -25,22 +25,16 @@ func memoryFlags(f *flag.FlagSet, limit *int64, place *sample.Place) {
 	})
 }
 
-var byteCount = regexp.MustCompile(`^([0-9.]+) ?(b|[kmgt]i?b?)$`)
-
 // parseBytes reads a size with its unit. G alone is GiB, as it is in a shell's tools.
 func parseBytes(text string) (int64, error) {
-	if m := byteCount.FindStringSubmatch(strings.ToLower(text)); m != nil {
-		bytes, err := strconv.ParseFloat(m[1], 64)
-		unit, base := m[2], 1024.0
-		if unit[1:] == "b" {
-			base = 1000
-		}
-		for range strings.IndexByte("bkmgt", unit[0]) {
-			bytes *= base
-		}
-		if err == nil && bytes >= 1 && bytes < 1<<62 {
-			return int64(bytes), nil
-		}
+	text = strings.TrimSuffix(strings.ToLower(text), "i")
+	parse := units.RAMInBytes
+	if strings.HasSuffix(text, "b") && !strings.HasSuffix(text, "ib") {
+		parse = units.FromHumanSize
 	}
-	return 0, errors.New("it must be a size above 0 with a unit, such as 6GiB or 500MB")
+	bytes, err := parse(text)
+	if hasUnit := strings.ContainsAny(text, "bkmgt"); err != nil || !hasUnit || bytes < 1 || bytes >= 1<<62 {
+		return 0, errors.New("it must be a size above 0 with a unit, such as 6GiB or 500MB")
+	}
+	return bytes, nil
 }

@@ -13,7 +13,7 @@ import (
 
 func TestParseBytes(t *testing.T) {
 	for text, want := range map[string]int64{
-		"6GiB": 6 << 30, "6g": 6 << 30, "1.5 MiB": 3 << 19, "500MB": 500e6, "2kB": 2000, "9B": 9, "1TB": 1e12,
+		"6GiB": 6 << 30, "6g": 6 << 30, "6Gi": 6 << 30, "1.5 MiB": 3 << 19, "500MB": 500e6, "2kB": 2000, "9B": 9, "1TB": 1e12,
 		"6": 0, "0GiB": 0, "-1GiB": 0, "1.2.3G": 0, "GiB": 0, "99999999TiB": 0, "": 0,
 	} {
 		if got, err := parseBytes(text); got != want || (err == nil) != (want > 0) {

@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"github.com/docker/go-units"
+
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -39,10 +41,5 @@ func Check(bytes, limit int64, format string, args ...any) error {
 
 // Format writes a number of bytes for people, such as "1.5 GiB".
 func Format(bytes int64) string {
-	units := []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
-	size := float64(bytes)
-	for size >= 1024 {
-		size, units = size/1024, units[1:]
-	}
-	return fmt.Sprintf("%.4g %s", size, units[0])
+	return units.CustomSize("%.4g %s", float64(bytes), 1024, []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"})
 }

@@ -2,10 +2,11 @@
 package attend
 
 import (
-	"errors"
 	"runtime"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
@@ -105,24 +106,22 @@ func Run(r *measure.Run, o Options) {
 			if !o.Alone {
 				r.Notef("compiling the peers, which can take minutes")
 			}
-			together(batch, func(k *contest) { k.prepare(o.Alone) })
+			var preparing sync.WaitGroup
+			for _, k := range batch {
+				preparing.Go(func() { k.prepare(o.Alone) })
+			}
+			preparing.Wait()
 			for _, k := range batch {
 				r.Do(k.line.Op+" "+k.line.Case, k.race)
 			}
-			failures := make([]error, len(batch))
-			together(batch, func(k *contest) { failures[slices.Index(batch, k)] = k.close() })
-			c.Check(errors.Join(failures...))
+			var closing errgroup.Group
+			for _, k := range batch {
+				closing.Go(k.close)
+			}
+			c.Check(closing.Wait())
 		})
 	}
 	if o.has(partMask) {
 		r.Do("building a mask", timeMask)
 	}
-}
-
-func together(batch []*contest, do func(*contest)) {
-	var group sync.WaitGroup
-	for _, k := range batch {
-		group.Go(func() { do(k) })
-	}
-	group.Wait()
 }

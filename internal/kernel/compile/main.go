@@ -18,7 +18,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/edgewise-go/edgewise/internal/driver/ptx"
 	"github.com/edgewise-go/edgewise/internal/kernel"
@@ -46,20 +47,14 @@ func run(root, prefix string) error {
 	if err != nil {
 		return err
 	}
-	failures := make([]error, len(sources))
-	slots := make(chan struct{}, runtime.NumCPU())
-	var running sync.WaitGroup
-	for i, source := range sources {
+	var running errgroup.Group
+	running.SetLimit(runtime.NumCPU())
+	for _, source := range sources {
 		if strings.HasPrefix(string(source), prefix) {
-			running.Go(func() {
-				slots <- struct{}{}
-				failures[i] = compile(root, source)
-				<-slots
-			})
+			running.Go(func() error { return compile(root, source) })
 		}
 	}
-	running.Wait()
-	return errors.Join(failures...)
+	return running.Wait()
 }
 
 func compile(root string, source kernel.Source) error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 )
 
@@ -26,11 +25,3 @@ func (f Float) MarshalJSON() ([]byte, error) {
 
 // PrintJSON prints v as one line.
 func (c *Call) PrintJSON(v any) error { return json.NewEncoder(c.Stdout).Encode(v) }
-
-// Bytes writes a size for people: 1.5 GiB.
-func Bytes(n int64) string {
-	if n < 1<<30 {
-		return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20))
-	}
-	return fmt.Sprintf("%.1f GiB", float64(n)/(1<<30))
-}
