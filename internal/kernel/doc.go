@@ -8,7 +8,8 @@
 //	var nameKernels cuda.Module
 //
 // and records a digest of the source and of the headers it includes.
-// Includes are written from the module's root.
+// Includes are written from the module's root. Go is the one source of what both
+// sides share, and package shared generates the FILE.go.cuh headers from it.
 package kernel
 
 //go:generate go run ./compile ../..

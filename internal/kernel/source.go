@@ -29,18 +29,11 @@ type Source string
 
 // Sources lists the module's kernel sources.
 func Sources(root string) ([]Source, error) {
-	var list []Source
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && (name == "build" || name == ".git"):
-			return fs.SkipDir
-		case path.Ext(name) == ".cu":
-			list = append(list, Source(name))
-		}
-		return nil
-	})
+	names, err := find(root, ".cu")
+	list := make([]Source, len(names))
+	for i, name := range names {
+		list[i] = Source(name)
+	}
 	return list, err
 }
 

@@ -22,6 +22,8 @@ type Elem interface{ Float | int32 }
 type Type int32
 
 // The element types.
+//
+//cuda:shared ElementType
 const (
 	Float32 Type = iota
 	Float64

@@ -26,17 +26,24 @@ func (it Items) Len() int { return layout.RowMajor(it.shape...).Len() }
 // Broadcast repeats an operand, which may be absent, over the items. It fails
 // the call unless the operand's last axes are exactly inner.
 func (it Items) Broadcast(v core.View, inner ...int) core.View {
-	if !v.Present() {
-		return v
+	v, ok := BroadcastLeading(v, it.shape, inner)
+	if !ok {
+		it.refuse(v, "broadcast to", append(it.shape, inner...))
 	}
-	want := append(it.shape, inner...)
-	if len(want) <= layout.MaxRank && v.Rank >= len(inner) && slices.Equal(v.Dims()[v.Rank-len(inner):], inner) {
-		if l, ok := v.Broadcast(want...); ok {
-			return v.With(l)
-		}
-	}
-	it.refuse(v, "broadcast to", want)
 	return v
+}
+
+// BroadcastLeading broadcasts the leading axes of v, which may be absent, and whose
+// last axes must be exactly inner. Where it cannot, it returns v and false.
+func BroadcastLeading(v core.View, leading, inner []int) (core.View, bool) {
+	if !v.Present() {
+		return v, true
+	}
+	if len(leading)+len(inner) > layout.MaxRank || v.Rank < len(inner) || !slices.Equal(v.Dims()[v.Rank-len(inner):], inner) {
+		return v, false
+	}
+	l, ok := v.Broadcast(slices.Concat(leading, inner)...)
+	return v.With(l), ok
 }
 
 // Exactly fails the call unless a further destination, which may be absent, has

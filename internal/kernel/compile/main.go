@@ -1,6 +1,7 @@
-// Compile builds the kernel images that are older than their sources.
+// Compile writes the headers that are generated from Go, and then builds the kernel
+// images that are older than their sources.
 //
-//	compile [-all] [-v] ROOT [PREFIX]
+//	compile [-all] [-headers] [-v] ROOT [PREFIX]
 //
 // It needs nvcc 12.9 on the PATH. With PREFIX it builds only the sources whose
 // path from ROOT starts with that.
@@ -23,10 +24,12 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/driver/ptx"
 	"github.com/edgewise-go/edgewise/internal/kernel"
+	"github.com/edgewise-go/edgewise/internal/kernel/shared"
 )
 
 var (
 	all     = flag.Bool("all", false, "build the fresh images too")
+	headers = flag.Bool("headers", false, "write the headers, and build nothing")
 	verbose = flag.Bool("v", false, "print each kernel's registers and spills")
 )
 
@@ -39,6 +42,9 @@ func main() {
 }
 
 func run(root, prefix string) error {
+	if err := writeHeaders(root); err != nil || *headers {
+		return err
+	}
 	// Another release would give other bytes for the same source.
 	if version, _ := exec.Command("nvcc", "--version").Output(); !bytes.Contains(version, []byte("release 12.9,")) {
 		return errors.New("nvcc 12.9 is not on the PATH: see docs/development.md")
@@ -55,6 +61,22 @@ func run(root, prefix string) error {
 		}
 	}
 	return running.Wait()
+}
+
+func writeHeaders(root string) error {
+	module, err := shared.Load(root)
+	if err != nil {
+		return err
+	}
+	stale, err := kernel.StaleHeaders(root, module)
+	for name, text := range stale {
+		if text == nil {
+			err = errors.Join(err, os.Remove(filepath.Join(root, name)))
+		} else {
+			err = errors.Join(err, os.WriteFile(filepath.Join(root, name), text, 0o644))
+		}
+	}
+	return err
 }
 
 func compile(root string, source kernel.Source) error {

@@ -118,35 +118,6 @@ func ClampGrad(c *core.Call, dx, dy, x core.View, lo, hi float64) {
 	apply(c, formula{opClampGrad, lo, hi}, dx, dy, x)
 }
 
-// Packed returns v if it is contiguous, and else a contiguous copy in scratch.
-func Packed(c *core.Call, v core.View) core.View {
-	if c.Err() != nil || v.Contiguous() {
-		return v
-	}
-	packed := c.Scratch(v.Type, v.Dims()...)
-	Copy(c, packed, v)
-	return packed
-}
-
-// Restride copies v to scratch of type t, in which each run along the last axis
-// is contiguous and takes pitch elements. The padding holds anything. Axes that
-// v is broadcast along stay so.
-func Restride(c *core.Call, v core.View, t num.Type, pitch int) core.View {
-	source := v.Layout
-	for axis := range v.Rank - 1 {
-		if v.Stride[axis] == 0 {
-			source.Shape[axis] = min(source.Shape[axis], 1)
-		}
-	}
-	padded := source
-	padded.Shape[v.Rank-1] = pitch
-	dst := c.Scratch(t, padded.Dims()...)
-	dst.Layout, dst.Name = dst.Narrow(-1, 0, v.Size(-1)), v.Name
-	Copy(c, dst, v.With(source))
-	dst.Layout, _ = dst.Broadcast(v.Dims()...)
-	return dst
-}
-
 // apply evaluates f. The destination is the first of the views.
 func apply(c *core.Call, f formula, views ...core.View) {
 	if c.Err() != nil || views[0].Len() == 0 {
