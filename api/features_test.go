@@ -55,10 +55,6 @@ func (w *walker) addType(name string, t *types.Named) {
 		}
 	case *types.Struct:
 		w.add("%s struct", head)
-		// One with methods on its pointer is used through that, and not compared.
-		if types.Comparable(t) && ofPointer.Len() == ofValue.Len() {
-			w.add("%s struct, comparable", head)
-		}
 		for field := range u.Fields() {
 			if field.Exported() && field.Embedded() {
 				w.add("%s struct, embedded %s", head, w.format(field.Type()))

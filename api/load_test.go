@@ -1,5 +1,5 @@
-// Package api_test holds the module to its promises: the record of what is supported
-// for good, the order of imports, and a manual that names only what exists.
+// Package api_test holds the module to its promises: the record of its API, what each
+// package links, and a manual whose names exist and whose code compiles.
 package api_test
 
 import (

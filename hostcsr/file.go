@@ -3,7 +3,6 @@ package hostcsr
 import (
 	"io"
 	"os"
-	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/coo"
@@ -25,9 +24,10 @@ type ReadOptions struct {
 
 	// Source, Target and Weight are the columns of an edge list, each by its name or
 	// its number from 1, where the header does not show them. Ignore lists columns to
-	// leave out, with commas between them. An error that shows a flag of the command,
-	// such as -weight, is settled by the field of that name.
-	Source, Target, Weight, Ignore string
+	// leave out. An error that shows a flag of the command, such as -weight, is settled by
+	// the field of that name.
+	Source, Target, Weight string
+	Ignore                 []string
 }
 
 // ReadFile reads a matrix in any of these formats, which are recognised by content
@@ -76,10 +76,7 @@ func read[T Float](r io.Reader, options ReadOptions) (*Matrix[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	source.Columns = edgelist.Columns{Source: options.Source, Target: options.Target, Weight: options.Weight}
-	if options.Ignore != "" {
-		source.Columns.Ignore = strings.Split(options.Ignore, ",")
-	}
+	source.Columns = edgelist.Columns{Source: options.Source, Target: options.Target, Weight: options.Weight, Ignore: options.Ignore}
 	f, err := matrixfile.Decode[T](source, coo.Options{MemoryLimit: options.MemoryLimit, KeepPattern: options.KeepPattern})
 	if err != nil {
 		return nil, err

@@ -137,7 +137,7 @@ func FuzzArchive(f *testing.F) {
 }
 
 func TestOptionsNameTheColumns(t *testing.T) {
-	options := hostcsr.ReadOptions{Source: "b", Target: "1", Weight: "km", Ignore: "weight,5"}
+	options := hostcsr.ReadOptions{Source: "b", Target: "1", Weight: "km", Ignore: []string{"weight", "5"}}
 	expect(t, must(hostcsr.Read[float32](strings.NewReader("a,b,km,weight,value\n0,1,2.5,7,8\n"), options)), 2, 2, entries{{1, 0}: 2.5})
 	expectError(t, errOf(hostcsr.Read[float32](bytes.NewReader(npz("csr", nil)), options)), errs.ErrArgument, "no columns to choose from")
 }

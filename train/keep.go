@@ -44,7 +44,7 @@ func (r *run[T]) openDir() (*savedRun, error) {
 			return nil, fileio.Failure(err)
 		}
 	}
-	lock, err := fileio.LockFolder(o.Dir)
+	lock, err := fileio.LockFolder(o.Dir, checkpointFile, metricsFile)
 	if r.own(lock); err != nil && !errors.Is(err, fs.ErrNotExist) { // Reading explains a missing folder.
 		return nil, err
 	}

@@ -1,11 +1,10 @@
 package core
 
 import (
-	"bytes"
 	"runtime"
-	"strconv"
 
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/driver/dl"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -39,7 +38,9 @@ func (q *queue) runGuest(recorded *guest, s cuda.Stream, work func(cuda.Stream) 
 		defer memory.Unlock()
 		q.recordedGuest = recorded
 	}
-	set(goroutine(), recorded)
+	runtime.LockOSThread() // The thread then stands for the goroutine.
+	defer runtime.UnlockOSThread()
+	set(dl.Thread(), recorded)
 	defer set(0, nil)
 	return work(s)
 }
@@ -88,17 +89,9 @@ func (q *queue) closedSinceQueued(a Array) View {
 
 // lock locks q, unless this goroutine is its guest.
 func (q *queue) lock() error {
-	if guest := q.guest.Load(); guest != 0 && guest == goroutine() {
+	if guest := q.guest.Load(); guest != 0 && guest == dl.Thread() {
 		return errs.Argument("the handle is in use by the Queue call that runs this function")
 	}
 	q.mu.Lock()
 	return nil
-}
-
-// goroutine returns the number of the calling goroutine, which Go tells only in
-// the first line of a trace: "goroutine 7 [running]:".
-func goroutine() int64 {
-	var trace [40]byte
-	id, _ := strconv.ParseInt(string(bytes.Fields(trace[:runtime.Stack(trace[:], false)])[1]), 10, 64)
-	return id
 }

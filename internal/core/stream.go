@@ -62,7 +62,7 @@ type queue struct {
 	side   bool // not the first of its account
 
 	mu         sync.Mutex   // held through a call
-	guest      atomic.Int64 // the goroutine that runs a guest, or 0
+	guest      atomic.Int64 // the thread that runs a guest, or 0
 	closed     bool
 	recordings map[*recording]struct{}
 	resources  map[any]io.Closer

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/docker/go-units"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -16,7 +17,16 @@ import (
 const assumedMemory = 8 << 30
 
 // Machine returns the machine's or the container's memory, whichever is less.
-var Machine = sync.OnceValue(systemMemory)
+var Machine = sync.OnceValue(func() int64 {
+	memory, err := memlimit.FromSystem()
+	if err != nil {
+		memory = assumedMemory
+	}
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		memory = min(memory, limit)
+	}
+	return int64(memory)
+})
 
 // Default returns the limit in bytes for a user who has set none: half of the
 // machine's or the container's memory, whichever is less, because the collector

@@ -4,6 +4,7 @@ package dl
 
 import (
 	"runtime"
+	"syscall"
 
 	"github.com/ebitengine/purego"
 )
@@ -21,3 +22,6 @@ func call(f uintptr, args []uintptr) uintptr {
 	result, _, _ := purego.SyscallN(f, args...)
 	return result
 }
+
+// Thread returns the id of the calling thread.
+func Thread() int64 { return int64(syscall.Gettid()) }

@@ -24,19 +24,19 @@ func wantFiles(t *testing.T, dir string, n int) {
 
 func TestWhatAKilledProcessLeftIsReplaced(t *testing.T) {
 	dir := t.TempDir()
-	for _, name := range []string{".edgewise.0.tmp", ".edgewise.1.tmp", ".edgewise.lock"} {
+	for _, name := range []string{".out4711", ".out.mine", ".edgewise.lock"} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte("half of a file"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	lock, err := fileio.LockFolder(dir)
+	lock, err := fileio.LockFolder(dir, "out")
 	if err := errors.Join(err, fileio.WriteFile(filepath.Join(dir, "out"), writing("new", nil)), lock.Close()); err != nil {
 		t.Fatal(err)
 	}
 	if got, _ := os.ReadFile(filepath.Join(dir, "out")); string(got) != "new" {
 		t.Errorf("got %q", got)
 	}
-	wantFiles(t, dir, 1)
+	wantFiles(t, dir, 2)
 }
 
 func TestGoroutinesWriteInOneFolder(t *testing.T) {

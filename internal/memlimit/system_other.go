@@ -1,5 +1,0 @@
-//go:build !linux && !darwin && !windows
-
-package memlimit
-
-func systemMemory() int64 { return assumedMemory }
