@@ -43,15 +43,15 @@ func (loaded importer) Import(path string) (*types.Package, error) {
 	return nil, fmt.Errorf("%s is not loaded", path)
 }
 
-// load checks the declarations of the module's packages, and returns them by their path
-// within it. It reads source, so that cuhandle is among them without a CUDA toolkit.
-var load = sync.OnceValues(func() (map[string]*types.Package, error) {
+// load checks the declarations of the module's packages and of all that they import.
+// It reads source, so that cuhandle is among them without a CUDA toolkit.
+var load = sync.OnceValues(func() (importer, error) {
 	listing, err := goCommand([]string{"CGO_ENABLED=1", "GOOS=linux", "GOARCH=amd64"},
 		"list", "-deps", "-tags=cu", "-json=ImportPath,Dir,GoFiles,CgoFiles", "./...")
 	if err != nil {
 		return nil, err
 	}
-	set, loaded, ours := token.NewFileSet(), importer{"unsafe": types.Unsafe}, map[string]*types.Package{}
+	set, loaded := token.NewFileSet(), importer{"unsafe": types.Unsafe}
 	// Errors are passed over: cgo's names are unknown here, and the compiler reports all others.
 	config := types.Config{Importer: loaded, IgnoreFuncBodies: true, FakeImportC: true, Error: func(error) {}}
 	for packages := json.NewDecoder(bytes.NewReader(listing)); packages.More(); {
@@ -74,17 +74,25 @@ var load = sync.OnceValues(func() (map[string]*types.Package, error) {
 			continue
 		}
 		loaded[p.ImportPath], _ = config.Check(p.ImportPath, set, files, nil)
-		if path, ok := strings.CutPrefix(p.ImportPath, module); ok {
-			ours[path] = loaded[p.ImportPath]
+	}
+	return loaded, nil
+})
+
+// ours returns the module's packages, by their paths within it.
+func ours() map[string]*types.Package {
+	packages := map[string]*types.Package{}
+	for path, p := range must(load()) {
+		if path, ok := strings.CutPrefix(path, module); ok {
+			packages[path] = p
 		}
 	}
-	return ours, nil
-})
+	return packages
+}
 
 // public returns the packages that users can import.
 func public() map[string]*types.Package {
 	packages := map[string]*types.Package{}
-	for path, p := range must(load()) {
+	for path, p := range ours() {
 		if p.Name() != "main" && !strings.Contains(path+"/", "internal/") {
 			packages[path] = p
 		}

@@ -25,7 +25,7 @@ func parse(pattern string, mode parser.Mode) map[string]*ast.File {
 // The linter's rules on imports name folders, so a new one needs a place among them.
 func TestEveryFolderHasARuleOnItsImports(t *testing.T) {
 	rules := string(must(os.ReadFile(root + "/.golangci.yml")))
-	for pkg := range must(load()) {
+	for pkg := range ours() {
 		folder := find(`^((?:internal/)?[^/]+)`, pkg)[0]
 		if folder != "api" && !strings.Contains(rules, "}/"+folder+"/**") {
 			t.Errorf(".golangci.yml does not say what %s may import", folder)

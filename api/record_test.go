@@ -69,7 +69,7 @@ func TestTheCommandIsAsRecorded(t *testing.T) {
 		"predict":   {"cmd/edgewise", "predictReport"},
 		"bench":     {"internal/bench/result", "Line"},
 	} {
-		present = append(present, jsonFields("edgewise "+call+", json ", must(load())[report[0]].Scope().Lookup(report[1]).Type())...)
+		present = append(present, jsonFields("edgewise "+call+", json ", ours()[report[0]].Scope().Lookup(report[1]).Type())...)
 	}
 	checkRecord(t, "command.txt", present)
 }

@@ -7,9 +7,10 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/result"
 )
 
-// summaryTables returns a table of the targets for each device. All suites share
-// it, so where the lines say nothing of a target, its row is taken from old.
+// summaryTables returns a table of the comparisons with peers for each device. All suites
+// share it, so where the lines say nothing of a comparison, its row is taken from old.
 func summaryTables(old string, lines []result.Line) (text string) {
+	header := []string{"comparison", "cases", "geomean", "worst", "worst case"}
 	var devices []string
 	cells := map[[2]string][]string{} // by device and target
 	keep := func(device string, row []string) {
@@ -33,11 +34,11 @@ func summaryTables(old string, lines []result.Line) (text string) {
 	for _, device := range devices {
 		var rows [][]string
 		for _, t := range result.Targets {
-			if row, ok := cells[[2]string{device, t.Name}]; ok {
-				rows = append(rows, row)
+			if row, ok := cells[[2]string{device, t.Name}]; ok && (t.Cost == 0 || t.Memory) {
+				rows = append(rows, row[:len(header)])
 			}
 		}
-		text += table("**"+device+"**", result.SummaryHeader, rows)
+		text += table("**"+device+"**", header, rows)
 	}
 	return text
 }
