@@ -1,17 +1,13 @@
 package train
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -47,7 +43,9 @@ type description struct {
 	Nodes string `json:"nodes,omitempty"`
 }
 
-// savedRun is that of a run of this package.
+func (d *description) model() *recipe.Model { return recipe.ModelNamed(d.Settings.Model) }
+
+// savedRun is the checkpoint of a run of this package.
 type savedRun struct {
 	description
 	path   string
@@ -133,36 +131,6 @@ func writeCheckpoint(dir string, f tensorfile.File, d description, epochs []Epoc
 		return err
 	}
 	return fileio.WriteFile(filepath.Join(dir, metricsFile), func(w io.Writer) error { return writeMetrics(w, epochs) })
-}
-
-// checkMetricsFile refuses a file that is not the table of c, which may be nil. The table can
-// lag behind, since it is written after the checkpoint.
-func checkMetricsFile(dir string, c *savedRun) error {
-	path := filepath.Join(dir, metricsFile)
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	var own strings.Builder
-	if c != nil {
-		_ = writeMetrics(&own, c.epochs) // A builder takes every write.
-	}
-	if err == nil && info.Mode().IsRegular() && info.Size() <= int64(own.Len()) {
-		if text, _ := os.ReadFile(path); strings.HasSuffix(string(text), "\n") && strings.HasPrefix(own.String(), string(text)) {
-			return nil
-		}
-	}
-	return errs.Argument("%s is not a file of this run: move it, choose another folder, or replace it with -force (Options.Force)", path)
-}
-
-func writeMetrics(w io.Writer, epochs []Epoch) error {
-	cell := func(v float64) string { return strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "NaN") }
-	buffered := bufio.NewWriter(w)
-	_, _ = buffered.WriteString("epoch,loss,val_accuracy,test_accuracy\n") // Flush reports a failure.
-	for _, e := range epochs {
-		_, _ = fmt.Fprintf(buffered, "%d,%s,%s,%s\n", e.Number, cell(e.Loss), cell(e.ValAccuracy), cell(e.TestAccuracy))
-	}
-	return buffered.Flush()
 }
 
 // foldPrefix starts the names of the tensors of one of a run's models.

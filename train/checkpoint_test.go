@@ -179,6 +179,42 @@ func TestVersion1OpensForEver(t *testing.T) {
 	}
 }
 
+// The first resumption migrates the digest of the data, and the second meets the new one.
+func TestVersion1RefusesOtherFeatures(t *testing.T) {
+	for model, resume := range map[string]func(c *gputest.Case, s train.Settings, o train.Options, change float32) error{
+		"gcn": func(c *gputest.Case, s train.Settings, o train.Options, change float32) error {
+			g := measuredRing()
+			g.Features.Dense.Values[5] += change
+			_, err := train.ClassifyNodes(c.Context(), c.H, g, s, o)
+			return err
+		},
+		"gin": func(c *gputest.Case, s train.Settings, o train.Options, change float32) error {
+			graphs := paths()
+			graphs.Features.Values[5] += change
+			_, err := train.ClassifyGraphs(c.Context(), c.H, graphs, s, o)
+			return err
+		},
+		"sampled": func(c *gputest.Case, s train.Settings, o train.Options, change float32) error {
+			g := ring()
+			_, _, values := g.Features.Sparse.Raw()
+			values[5] += change
+			_, err := train.ClassifyNodes(c.Context(), c.H, g, s, o)
+			return err
+		},
+	} {
+		onCPU(t, func(c *gputest.Case) {
+			options := train.Options{Dir: c.TempDir(), Resume: true}
+			c.Must(os.CopyFS(options.Dir, os.DirFS(filepath.Join("testdata", "v1", model))))
+			s := must(train.Inspect(options.Dir)).Settings
+			for range 2 {
+				s.Epochs++
+				wantError(c, resume(c, s, options, 1), handle.ErrArgument, "other data")
+				c.Must(resume(c, s, options, 0))
+			}
+		})
+	}
+}
+
 func TestUnreadableCheckpoints(t *testing.T) {
 	for want, spoil := range map[string]func(f tensorfile.File){
 		"version is 3, and this release reads up to 2": func(f tensorfile.File) { f.Metadata["edgewise.checkpoint"] = "3" },

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/hostcsr"
@@ -85,9 +86,10 @@ func (p preparation) weigh(a *hostcsr.Matrix[float32]) (*hostcsr.Matrix[float32]
 	return hostcsr.New(rows, cols, rowPtr, colIdx, scaled)
 }
 
-// usesWeights is false for the models that attend, and for a graph's several relations.
+// usesWeights is false for the models with attention, and for a relational model on a graph that has relations.
 func (d *description) usesWeights(g *dataset.Graph) bool {
-	return !recipe.Applies(d.Settings.Model, "heads") && (d.Settings.Model != "rgcn" || g.Relations == nil)
+	form := d.model().Edges.Form
+	return form == recipe.AsMatrix || form == recipe.AsRelations && g.Relations == nil
 }
 
 // adjacency returns that of g, as the model takes it. The self-loops that some models
@@ -96,28 +98,32 @@ func (d *description) adjacency(g *dataset.Graph) (*hostcsr.Matrix[float32], err
 	if !d.usesWeights(g) {
 		return g.Adjacency, nil
 	}
-	if d.Settings.Model == "gcn" {
-		if err := checkDegrees(g, d.beganInVersion1()); err != nil {
+	if d.model().Edges.Normalize {
+		if err := d.checkDegrees(g); err != nil {
 			return nil, err
 		}
 	}
 	return d.Preparation.weigh(g.Adjacency)
 }
 
-// checkDegrees refuses a degree that has no square root. Only withLoops counts the self-loop
-// that a node will get, which would otherwise hide a negative degree at some scales.
-func checkDegrees(g *dataset.Graph, withLoops bool) error {
+// checkDegrees refuses a degree that has no square root. Only a run of version 1 counts the
+// self-loop that a node will get, which would otherwise hide a negative degree at some scales.
+func (d *description) checkDegrees(g *dataset.Graph) error {
 	rowPtr, colIdx, weights := g.Adjacency.Raw()
 	for node := 0; weights != nil && node < len(rowPtr)-1; node++ {
 		var degree float64
 		for _, w := range weights[rowPtr[node]:rowPtr[node+1]] {
 			degree += float64(w)
 		}
-		if withLoops && !slices.Contains(colIdx[rowPtr[node]:rowPtr[node+1]], int32(node)) {
+		if d.beganInVersion1() && !slices.Contains(colIdx[rowPtr[node]:rowPtr[node+1]], int32(node)) {
 			degree++
 		}
 		if degree < 0 {
-			return errs.Argument("node %s has the negative degree %.6g, whose root gcn would take; sage allows such weights", nodeName(g, node), degree)
+			others := recipe.Names(func(m *recipe.Model) bool {
+				return m.Classifies == recipe.Nodes && m.Edges.Form == recipe.AsMatrix && !m.Edges.Normalize
+			})
+			return errs.Argument("node %s has the negative degree %.6g, whose square root %s would take; such weights are allowed in %s",
+				nodeName(g, node), degree, d.Settings.Model, strings.Join(others, ", "))
 		}
 	}
 	return nil

@@ -11,14 +11,14 @@ import (
 )
 
 // Batch norm needs the whole batch, so the ranks of a run that has folds do not share its
-// steps. They deal out the folds, which are independent, and so change no bit.
+// steps. They divide the folds among them, which are independent, and so change no bit.
 
-// dealsFolds tells whether each fold is trained by one of several ranks.
-func (r *run[T]) dealsFolds() bool { return r.Settings.Folds > 0 && r.options.Group.Size() > 1 }
+// dividesFolds tells whether each fold is trained by one of several ranks.
+func (r *run[T]) dividesFolds() bool { return r.Settings.Folds > 0 && r.options.Group.Size() > 1 }
 
 // stepGroup returns the ranks that share each step.
 func (r *run[T]) stepGroup() *dist.Group {
-	if r.dealsFolds() {
+	if r.dividesFolds() {
 		return nil
 	}
 	return r.options.Group
@@ -27,12 +27,12 @@ func (r *run[T]) stepGroup() *dist.Group {
 func (r *run[T]) rankOf(fold int) int { return fold % r.options.Group.Size() }
 
 func (r *run[T]) trains(fold int) bool {
-	return !r.dealsFolds() || r.rankOf(fold) == r.options.Group.Rank()
+	return !r.dividesFolds() || r.rankOf(fold) == r.options.Group.Rank()
 }
 
 // shareOutcomes gives every rank the outcomes of the others' folds.
 func (r *run[T]) shareOutcomes(outcomes []outcome) error {
-	if !r.dealsFolds() {
+	if !r.dividesFolds() {
 		return nil
 	}
 	own, _ := binary.Append(nil, binary.LittleEndian, outcomes) // They have a fixed size.
@@ -46,10 +46,10 @@ func (r *run[T]) shareOutcomes(outcomes []outcome) error {
 
 // shareFolds gives every rank the state of the others' folds, so that rank 0 can save it.
 func (r *run[T]) shareFolds() error {
-	if !r.dealsFolds() {
+	if !r.dividesFolds() {
 		return nil
 	}
-	tensors, err := r.keeper.arrays.Gather((*core.Stream)(r.h))
+	tensors, err := r.checkpointer.arrays.Gather((*core.Stream)(r.h))
 	if err != nil {
 		return err
 	}
@@ -65,5 +65,5 @@ func (r *run[T]) shareFolds() error {
 			}
 		}
 	}
-	return r.keeper.arrays.Restore((*core.Stream)(r.h), tensors)
+	return r.checkpointer.arrays.Restore((*core.Stream)(r.h), tensors)
 }

@@ -16,23 +16,24 @@ import (
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
-// ClassifyGraphs cross-validates "gin" on the graphs of c that have labels. It trains
+// ClassifyGraphs cross-validates a model such as GIN on the graphs of c that have labels. It trains
 // a model for each of the stratified folds, on batches that are drawn anew in each
 // epoch, and reports their means. No fold is held out for validation, so the best
-// epoch is the last. Several ranks deal out the folds, and give the bits of one process.
+// epoch is the last. Several ranks divide the folds among them, and give the bits of one process.
 // Otherwise it is like [ClassifyNodes].
 func ClassifyGraphs(ctx context.Context, h *handle.Handle, c *dataset.Collection, settings Settings, options Options) (Result, error) {
-	classify := classifyGraphs[float32]
-	if settings.DType == "bf16" {
-		classify = classifyGraphs[half.BFloat16]
+	const call = "train.ClassifyGraphs"
+	classify, err := instanceFor(recipe.Settings(settings), recipe.Graphs, classifyGraphs[float32], classifyGraphs[half.BFloat16])
+	if err != nil {
+		return Result{}, errs.In(call, err)
 	}
 	result, err := classify(ctx, h, c, recipe.Settings(settings), options)
-	return result, errs.In("train.ClassifyGraphs", err)
+	return result, errs.In(call, err)
 }
 
 func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dataset.Collection, s recipe.Settings, options Options) (Result, error) {
 	d, err := describeCollection(c, s)
-	if err = cmp.Or(err, checkPlace(options.Place, false, "gin has no fanout")); err != nil {
+	if err = cmp.Or(err, checkPlace(options.Place, false, s.Model+" has no fanout")); err != nil {
 		return Result{}, err
 	}
 	splits, err := splitCollection(c, s)
@@ -41,7 +42,8 @@ func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dat
 	}
 	r := &run[T]{h: h, description: d, options: options}
 	r.matchData = func(saved *description) error {
-		if saved.Data != d.Data {
+		sum := func(add featureHash) string { return saved.digestCollection(c, add) }
+		if !saved.sameNames(d.Labels, saved.Labels) || !saved.sameNames(d.Kinds, saved.Kinds) || !saved.hasData(sum) {
 			return errOtherData
 		}
 		return nil
@@ -56,12 +58,6 @@ func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dat
 }
 
 func describeCollection(c *dataset.Collection, s recipe.Settings) (d description, err error) {
-	if err := s.Check(); err != nil {
-		return d, err
-	}
-	if s.Model != "gin" {
-		return d, errs.Argument("%s classifies nodes, not graphs", s.Model)
-	}
 	x, err := checkCollection(c)
 	if err != nil {
 		return d, err
@@ -79,12 +75,7 @@ func describeCollection(c *dataset.Collection, s recipe.Settings) (d description
 	if d.Preparation, err = fitPreparation(&dataset.Graph{Adjacency: c.Adjacency, Features: x}, s.Scaling); err != nil {
 		return d, err
 	}
-	sum := newDigest()
-	sum.addMatrix(c.Adjacency)
-	sum.addFeatures(x)
-	sum.addNames(slices.Concat(d.Labels, d.Kinds))
-	addNumbers(sum, c.GraphOf, c.Labels)
-	d.Data = sum.String()
+	d.Data = d.digestCollection(c, digest.addFeatures)
 	return d, nil
 }
 
@@ -104,14 +95,11 @@ func splitCollection(c *dataset.Collection, s recipe.Settings) ([]dataset.Fold, 
 	return c.Folds(s.Folds, s.Seed)
 }
 
-// applyToCollection returns a copy of c with only the features that "gin" reads. Its kinds of
+// applyToCollection returns a copy of c with only the features that a model reads. Its kinds of
 // node must be in the columns of training.
 func (p preparation) applyToCollection(c *dataset.Collection) (*dataset.Collection, error) {
-	g := &dataset.Graph{Adjacency: c.Adjacency, Directed: p.directed()} // A collection cannot say so itself.
-	if c.Features != nil {
-		g.Features = &dataset.Features{Dense: c.Features}
-	}
-	g, err := p.apply(g)
+	// A collection cannot say whether it is directed.
+	g, err := p.apply(&dataset.Graph{Adjacency: c.Adjacency, Features: featuresOf(c), Directed: p.directed()})
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +123,7 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 		order := slices.Clone(split.Train)
 		rand.New(rand.NewPCG(s.Seed, uint64(epoch))).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		for graphs := range slices.Chunk(order, s.Batch) {
-			loss, err := stepOn(r.h, l, c, graphs)
+			loss, err := r.stepOn(l, c, graphs)
 			if err != nil {
 				return 0, err
 			}
@@ -146,7 +134,7 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 	if len(split.Test) > 0 && r.trains(len(r.folds)) {
 		b := new(recipe.Batch[T])
 		r.own(b)
-		if err := uploadGraphs(r.h, b, c, split.Test); err != nil {
+		if err := r.uploadGraphs(b, c, split.Test); err != nil {
 			return err
 		}
 		f.evaluate, err = r.evaluator(l.Network, b, nil, ids.Range(0, len(split.Test)))
@@ -156,26 +144,26 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 }
 
 // stepOn takes a step on a batch of graphs.
-func stepOn[T dense.Float](h *handle.Handle, l *recipe.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
+func (r *run[T]) stepOn(l *recipe.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
 	var b recipe.Batch[T]
 	defer b.Close()
-	if err := uploadGraphs(h, &b, c, graphs); err != nil {
+	if err := r.uploadGraphs(&b, c, graphs); err != nil {
 		return 0, err
 	}
-	if err := l.Step(h, &b); err != nil {
+	if err := l.Step(r.h, &b); err != nil {
 		return 0, err
 	}
-	return l.ReadLoss(h)
+	return l.ReadLoss(r.h)
 }
 
 // uploadGraphs gives b some graphs of c, with their labels.
-func uploadGraphs[T dense.Float](h *handle.Handle, b *recipe.Batch[T], c *dataset.Collection, graphs []int32) error {
+func (r *run[T]) uploadGraphs(b *recipe.Batch[T], c *dataset.Collection, graphs []int32) error {
 	part, err := c.Batch(graphs)
 	if err != nil {
 		return err
 	}
-	if b.Labels, err = dense.FromSlice(h, part.Labels, len(graphs)); err != nil {
+	if b.Labels, err = dense.FromSlice(r.h, part.Labels, len(graphs)); err != nil {
 		return err
 	}
-	return b.UploadGraphs(h, part)
+	return b.UploadGraphs(r.h, r.Settings, part)
 }

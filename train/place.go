@@ -24,7 +24,7 @@ func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph,
 	if err != nil {
 		return err
 	}
-	if p.edges, err = recipe.NewGraph[T](h, d.Settings.Model, a, place); err != nil || g.Features == nil {
+	if p.edges, err = recipe.NewGraph[T](h, d.Settings, a, place); err != nil || g.Features == nil {
 		return err
 	}
 	if p.source, err = scaledFeatures[T](d.Preparation.Scaling, g.Features); err != nil {

@@ -29,20 +29,20 @@ type Prediction struct {
 type PredictOptions struct {
 	// Place is where the graph and the features are kept, as in [Options]. With
 	// [sample.Host] a model that was trained on the whole graph goes layer by layer
-	// too, unless it is "rgcn" or "gin", which cannot.
+	// too. That is an error for a model that takes no Fanout.
 	Place sample.Place
 }
 
 // PredictNodes classifies every node of g with the best epoch's weights of the run
 // that [ClassifyNodes] kept in dir, on any device. A model that was trained with a
-// [Settings.Fanout] takes all the neighbours here, a layer at a time and in chunks, so
+// Fanout takes all the neighbours here, a layer at a time and in chunks, so
 // the graph need not fit the device.
 //
 // g needs no labels or splits, and [Preparation.LoadOptions] say how to load it. It can be
 // another graph that passes [Preparation.Check], with some of the same relations. A model that
 // was trained without features knows only the nodes of its own graph, with their ids.
 func PredictNodes(h *handle.Handle, dir string, g *dataset.Graph, options PredictOptions) ([]Prediction, error) {
-	return predict("train.PredictNodes", h, dir, nodeTask{g, options}, predictNodes[float32], predictNodes[half.BFloat16])
+	return predict("train.PredictNodes", h, dir, recipe.Nodes, nodeTask{g, options}, predictNodes[float32], predictNodes[half.BFloat16])
 }
 
 // PredictGraphs is [PredictNodes] for the graphs of c and a run of [ClassifyGraphs].
@@ -50,13 +50,13 @@ func PredictNodes(h *handle.Handle, dir string, g *dataset.Graph, options Predic
 // matched by name.
 func PredictGraphs(h *handle.Handle, dir string, c *dataset.Collection, options PredictOptions) ([]Prediction, error) {
 	const name = "train.PredictGraphs"
-	if err := checkPlace(options.Place, false, "gin takes all the graphs at once"); err != nil {
+	if err := checkPlace(options.Place, false, "all the graphs are taken at once"); err != nil {
 		return nil, errs.In(name, err)
 	}
-	return predict(name, h, dir, c, predictGraphs[float32], predictGraphs[half.BFloat16])
+	return predict(name, h, dir, recipe.Graphs, c, predictGraphs[float32], predictGraphs[half.BFloat16])
 }
 
-func predict[D any](call string, h *handle.Handle, dir string, data D, f32, bf16 func(*handle.Handle, *savedRun, D) ([]Prediction, error)) ([]Prediction, error) {
+func predict[D any](call string, h *handle.Handle, dir string, target recipe.Target, data D, f32, bf16 func(*handle.Handle, *savedRun, D) ([]Prediction, error)) ([]Prediction, error) {
 	c, err := readCheckpoint(dir)
 	if err == nil && len(c.epochs) == 0 {
 		err = errs.Argument("the run in %s has not completed an epoch", dir)
@@ -64,9 +64,9 @@ func predict[D any](call string, h *handle.Handle, dir string, data D, f32, bf16
 	if err != nil {
 		return nil, errs.In(call, err)
 	}
-	score := f32
-	if c.Settings.DType == "bf16" {
-		score = bf16
+	score, err := instanceFor(c.Settings, target, f32, bf16)
+	if err != nil {
+		return nil, errs.In(call, err)
 	}
 	predictions, err := score(h, c, data)
 	return predictions, errs.In(call, err)
@@ -78,7 +78,7 @@ type nodeTask struct {
 }
 
 func predictNodes[T dense.Float](h *handle.Handle, c *savedRun, task nodeTask) ([]Prediction, error) {
-	if err := checkPlace(task.Place, c.Settings.Model != "rgcn", "rgcn takes the whole graph at once"); err != nil {
+	if err := checkPlace(task.Place, c.model().Sampled, c.Settings.Model+" takes the whole graph at once"); err != nil {
 		return nil, err
 	}
 	g, err := c.matchGraph(task.graph)
@@ -97,32 +97,9 @@ func predictNodes[T dense.Float](h *handle.Handle, c *savedRun, task nodeTask) (
 	return classify(h, c, &b, nodes, func(node int) string { return "node " + nodeName(g, node) })
 }
 
-// matchGraph returns g with the columns of training, if the model can score it.
-func (d *description) matchGraph(g *dataset.Graph) (*dataset.Graph, error) {
-	if d.Settings.Model == "gin" {
-		return nil, errs.Argument("the model is gin, which classifies graphs, not nodes")
-	}
-	g, err := d.Preparation.match(g)
-	if err == nil && (d.usesWeights(g) || g.Features == nil) {
-		err = d.checkFormerWeight(g)
-	}
-	switch {
-	case err != nil || g.Features != nil:
-		return g, err
-	case digestEdges(g).String() != d.Graph:
-		nodes, _ := g.Adjacency.Dims()
-		return nil, errs.Argument("the model had no features and learned an embedding for each of the %d nodes of its own graph, so it cannot score this other one of %d nodes",
-			d.Sizes.Nodes, nodes)
-	}
-	return g, d.checkIDs(g)
-}
-
 func predictGraphs[T dense.Float](h *handle.Handle, c *savedRun, graphs *dataset.Collection) ([]Prediction, error) {
 	if _, err := checkCollection(graphs); err != nil {
 		return nil, err
-	}
-	if c.Settings.Model != "gin" {
-		return nil, errs.Argument("the model is %s, which classifies nodes, not graphs", c.Settings.Model)
 	}
 	graphs, err := c.matchKinds(graphs)
 	if err == nil {
@@ -133,33 +110,10 @@ func predictGraphs[T dense.Float](h *handle.Handle, c *savedRun, graphs *dataset
 	}
 	var b recipe.Batch[T]
 	defer b.Close()
-	if err := b.UploadGraphs(h, graphs); err != nil {
+	if err := b.UploadGraphs(h, c.Settings, graphs); err != nil {
 		return nil, err
 	}
 	return classify(h, c, &b, graphs.Graphs(), func(graph int) string { return fmt.Sprintf("graph %d, counted from 1,", graph+1) })
-}
-
-// matchKinds returns c with its kinds of node in the columns that they had in training.
-func (d *description) matchKinds(c *dataset.Collection) (*dataset.Collection, error) {
-	x := cmp.Or(c.Features, new(dataset.Dense))
-	attributes, want := x.Cols-len(c.NodeLabelNames), d.Sizes.Features-len(d.Kinds)
-	if attributes != want || (len(c.NodeLabelNames) == 0) != (len(d.Kinds) == 0) {
-		return nil, errs.Shape("the nodes have %d attributes and %d kinds, and the model was trained on %d and %d", attributes, len(c.NodeLabelNames), want, len(d.Kinds))
-	}
-	columns, err := numberAs(d.Kinds, c.NodeLabelNames, "kind of node")
-	if err != nil || len(columns) == 0 {
-		return c, err
-	}
-	matched, width := *c, d.Sizes.Features
-	matched.Features = &dataset.Dense{Rows: x.Rows, Cols: width, Values: make([]float32, x.Rows*width)}
-	for i := range x.Rows {
-		from, to := x.Values[i*x.Cols:], matched.Features.Values[i*width:]
-		copy(to, from[:attributes])
-		for k, column := range columns {
-			to[attributes+column] = from[attributes+k]
-		}
-	}
-	return &matched, nil
 }
 
 // classify returns the likeliest class of each row of b's logits, by the mean of the
@@ -181,7 +135,10 @@ func classify[T dense.Float](h *handle.Handle, c *savedRun, b *recipe.Batch[T], 
 		}
 		t := autograd.NewTape(h, autograd.Options{Inference: true})
 		probabilities := autograd.Softmax(t, autograd.Convert[float32](t, n.Logits(t, b)), 1)
-		if err := cmp.Or(t.Err(), dense.Add(h, sums, sums, probabilities.Value()), t.Close()); err != nil {
+		if t.Err() == nil {
+			t.Fail(dense.Add(h, sums, sums, probabilities.Value()))
+		}
+		if err := cmp.Or(t.Err(), t.Close()); err != nil {
 			return nil, err
 		}
 	}

@@ -30,11 +30,11 @@ type preparation struct {
 }
 
 // FitPreparation fits a preparation to all the nodes of g, which needs no labels.
-// The scaling is one that [Settings.Scaling] takes.
+// The scaling is one that the Scaling of [Settings] takes.
 func FitPreparation(g *dataset.Graph, scaling string) (*Preparation, error) {
 	const call = "train.FitPreparation"
-	if choices := recipe.Choices["scaling"]; !slices.Contains(choices, scaling) {
-		return nil, errs.In(call, errs.Argument("scaling is %q, which is not one of %q", scaling, choices))
+	if err := recipe.CheckChoice("scaling", scaling); err != nil {
+		return nil, errs.In(call, err)
 	}
 	if _, err := checkGraph(g); err != nil {
 		return nil, errs.In(call, err)

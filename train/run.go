@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"time"
 
-	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -39,9 +37,9 @@ type run[T dense.Float] struct {
 	folds []fold[T]
 	owned []io.Closer
 
-	epochs   []Epoch
-	stopping optim.EarlyStopping
-	keeper   keeper
+	epochs       []Epoch
+	stopping     optim.EarlyStopping
+	checkpointer checkpointer
 
 	timed    int // epochs of this call
 	training time.Duration
@@ -190,51 +188,5 @@ func (r *run[T]) newLearner(s recipe.Settings, stepsPerEpoch int) (*recipe.Learn
 	if r.own(l); err != nil {
 		return nil, err
 	}
-	return l, l.Share(r.h, r.stepGroup())
-}
-
-// evaluator captures a pass without dropout over b. The function that it returns
-// gives the accuracies on two lists of b's rows, or ErrDiverged.
-func (r *run[T]) evaluator(n *recipe.Network[T], b *recipe.Batch[T], val, test []int32) (func() (val, test float64, err error), error) {
-	rows, err := dense.FromSlice(r.h, slices.Concat(val, test), len(val)+len(test))
-	if r.own(rows); err != nil {
-		return nil, err
-	}
-	figures, err := dense.Zeros[float64](r.h, 3)
-	if r.own(figures); err != nil {
-		return nil, err
-	}
-	splits := []*dense.Tensor[int32]{rows.Slice(0, 0, len(val)), rows.Slice(0, len(val), rows.Len())}
-	pass, err := r.h.Capture(func(c *handle.Handle) error {
-		t := autograd.NewTape(c, autograd.Options{Inference: true})
-		defer t.Close()
-		logits := n.Logits(t, b)
-		for i, split := range splits {
-			accuracy := autograd.Accuracy(t, logits, b.Labels, autograd.LossOptions{Rows: split})
-			t.Fail(dense.Copy(c, figures.Index(0, i), accuracy.Value()))
-		}
-		t.Fail(dense.Convert(c, figures.Index(0, 2), autograd.Sum(t, logits).Value())) // One NaN shows in the sum.
-		return t.Err()
-	})
-	if r.own(pass); err != nil {
-		return nil, err
-	}
-	return func() (float64, float64, error) {
-		if err := pass.Replay(); err != nil {
-			return 0, 0, err
-		}
-		got, err := figures.ToSlice(r.h)
-		if err != nil {
-			return 0, 0, err
-		}
-		if !finite(got[2]) {
-			return 0, 0, ErrDiverged
-		}
-		for i, split := range splits {
-			if split.Len() == 0 {
-				got[i] = math.NaN()
-			}
-		}
-		return got[0], got[1], nil
-	}, nil
+	return l, l.Distribute(r.h, r.stepGroup())
 }

@@ -48,9 +48,11 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 			return 0, 0, err
 		}
 		defer logits.Close()
-		val, valErr := accuracyOf(r.h, logits, g.Val, g.Labels)
+		if val, err = accuracyOf(r.h, logits, g.Val, g.Labels); err != nil {
+			return 0, 0, err
+		}
 		test, err = accuracyOf(r.h, logits, g.Test, g.Labels)
-		return val, test, cmp.Or(valErr, err)
+		return val, test, err
 	}
 	r.folds = append(r.folds, fold[T]{l, train, evaluate})
 	return nil
@@ -60,7 +62,7 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 // loses no other. A long epoch follows a save, so it does not hold up a stop. Several
 // ranks could not agree on that without waiting for each other in every step.
 func (r *run[T]) abandonEpoch(ctx context.Context) error {
-	if ctx.Err() == nil || r.options.Group.Size() > 1 || r.options.Dir != "" && r.keeper.epochs != len(r.epochs) {
+	if ctx.Err() == nil || r.options.Group.Size() > 1 || r.options.Dir != "" && r.checkpointer.epochs != len(r.epochs) {
 		return nil
 	}
 	return fmt.Errorf("stopped in epoch %d of %d: %w", len(r.epochs)+1, r.Settings.Epochs, ctx.Err())

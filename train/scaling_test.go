@@ -71,7 +71,7 @@ func TestLargeFeaturesOnAnyNumberOfThreads(t *testing.T) {
 	describe := func(threads int) (scaling, string) {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 		sum := newDigest()
-		sum.addLargeFeatures(x)
+		sum.addFeatures(x)
 		s, err := fitScaling("columns", x, nil)
 		if err != nil {
 			t.Fatal(err)

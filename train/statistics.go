@@ -7,19 +7,32 @@ import (
 	"sync"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/parallel"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
-// fitScaling makes the scaling that [Settings.Scaling] names.
-func fitScaling(kind string, x *dataset.Features, columns []column) (s scaling, err error) {
-	if x == nil || kind == "none" || kind == "rows" {
-		return scaling{Rows: x != nil && kind == "rows"}, nil
+// fitScaling makes the scaling that the setting Scaling names.
+func fitScaling(kind string, x *dataset.Features, columns []column) (scaling, error) {
+	switch {
+	case x == nil || kind == recipe.ScaleNone:
+		return scaling{}, nil
+	case kind == recipe.ScaleRows:
+		return scaling{Rows: true}, nil
+	case kind == recipe.ScaleColumns || kind == recipe.ScaleAuto:
+		return fitToValues(x, columns, kind == recipe.ScaleAuto)
 	}
+	return scaling{}, errs.Argument("scaling %s is not implemented", kind)
+}
+
+// fitToValues standardises the columns. With auto it leaves indicators as they are, and
+// normalises the rows of a bag of words.
+func fitToValues(x *dataset.Features, columns []column, auto bool) (s scaling, err error) {
 	rows, cols := x.Dims()
 	filled, negative, binary := survey(storedValues(x))
 	sparse := 4*filled < rows*cols
-	mayBeWords := kind == "auto" && !slices.ContainsFunc(columns, func(c column) bool {
+	mayBeWords := auto && !slices.ContainsFunc(columns, func(c column) bool {
 		return c.Missing || c.Kind == dataset.Category || c.Kind == dataset.Date
 	})
 	if mayBeWords && binary {
@@ -34,14 +47,14 @@ func fitScaling(kind string, x *dataset.Features, columns []column) (s scaling, 
 	}
 
 	left, mean := make([]bool, cols), make([]float64, cols)
-	if kind == "auto" {
+	if auto {
 		if left = t.indicators(columns); !slices.Contains(left, false) {
 			return s, nil
 		}
 	}
 	for j := range mean {
 		// Centring fills the zeros in.
-		if !left[j] && (!sparse || kind == "auto" && t.mostlyFilled(j)) {
+		if !left[j] && (!sparse || auto && t.mostlyFilled(j)) {
 			s.Mean, mean[j] = mean, t.sums[j]/t.rows
 		}
 	}

@@ -28,6 +28,31 @@ func migrate(run []byte, features int, metadata map[string]string) (p preparatio
 // beganInVersion1 stays true when such a run is resumed and saved again.
 func (d *description) beganInVersion1() bool { return d.Preparation.Weighted == nil }
 
+// sameNames allows for version 1, which stored the labels 007 and +1 as 7 and 1.
+func (d *description) sameNames(given, stored []string) bool {
+	return slices.EqualFunc(given, stored, func(a, b string) bool { return a == b || d.beganInVersion1() && plain(a) == plain(b) })
+}
+
+// hasData tells whether the run was trained on the data that sum makes a digest of. If the run has
+// the digest that version 1 made of that data, it gets today's in its place.
+func (d *description) hasData(sum func(featureHash) string) bool {
+	today := sum(digest.addFeatures)
+	if today != d.Data && d.beganInVersion1() && sum(addFeaturesAsVersion1) == d.Data {
+		d.Data = today
+	}
+	return today == d.Data
+}
+
+// addFeaturesAsVersion1 hashes dense features in one piece, as runs without a fanout did.
+func addFeaturesAsVersion1(d digest, x *dataset.Features) {
+	if x == nil || x.Dense == nil {
+		d.addFeatures(x)
+		return
+	}
+	addNumbers(d, []int32{int32(x.Dense.Cols)})
+	addNumbers(d, x.Dense.Values)
+}
+
 // The release that wrote version 1 took the first of these columns of the edges for the weight,
 // and also a lone further column of numbers, unless it was one of the second. The third were
 // its names for the relation.

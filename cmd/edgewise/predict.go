@@ -33,7 +33,7 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	if err != nil {
 		return err
 	}
-	if options.Place == sample.Host && !recipe.Applies(saved.Settings.Model, "fanout") {
+	if options.Place == sample.Host && !recipe.ModelNamed(saved.Settings.Model).Sampled {
 		return cli.Usagef("-place host does not apply to %s", saved.Settings.Model)
 	}
 	h, err := openDevice(c, handle.Options{Device: *device, MemoryLimit: memory})

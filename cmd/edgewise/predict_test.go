@@ -123,7 +123,7 @@ func TestWeightsAndScales(t *testing.T) {
 // The runs in testdata/v1, and their predictions, are those of the release that wrote version 1.
 func TestVersion1KeepsItsFolders(t *testing.T) {
 	testdata := must(filepath.Abs("testdata/v1"))
-	for _, name := range []string{"table", "words", "bare", "rating"} {
+	for _, name := range []string{"table", "words", "bare", "rating", "sampled"} {
 		t.Run(name, func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			must(0, os.CopyFS(".", os.DirFS(filepath.Join(testdata, name))))
@@ -141,6 +141,12 @@ func TestVersion1KeepsItsFolders(t *testing.T) {
 					if must(fmt.Sscan(got[k][cut:]+" "+want[k][cut:], &p, &q)); got[k][:cut] != want[k][:cut] || math.Abs(p-q) > 1e-5 {
 						t.Errorf("got %s, and the release %s", got[k], want[k])
 					}
+				}
+				if name == "sampled" { // It has dense features, and the labels 007 and +1.
+					features := content("features.csv")
+					writeFiles(t, map[string]string{"features.csv": strings.Replace(features, "1.5", "1.25", 1)})
+					wantFailure(t, resume+"5", "other data")
+					writeFiles(t, map[string]string{"features.csv": features})
 				}
 				succeed(t, resume+"5")
 			}

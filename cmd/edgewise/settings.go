@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
-	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -16,35 +16,67 @@ import (
 // defaultBatch is that of -fanout.
 const defaultBatch = 1024
 
+var defaultModel = recipe.Models[0].Name
+
 // settingFlags declares a flag for each field of s.
-func settingFlags(f *flag.FlagSet, s *train.Settings) {
-	word := func(p *string, name, usage string) {
-		f.StringVar(p, name, "", usage+": "+strings.Join(recipe.Choices[name], ", "))
-	}
-	word(&s.Model, "model", "the `model` to train, whose recipe gives the defaults of the other flags (default gcn)")
-	word(&s.DType, "dtype", "the `type` of the weights and activations (default f32)")
-	f.Uint64Var(&s.Seed, "seed", 0, "the `number` that decides the first weights, the dropout, the folds, the batches and any split that -data lacks (default 1)")
-	word(&s.Scaling, "scaling", "the `way` to scale the features (default auto)")
-	f.IntVar(&s.Layers, "layers", 0, "the `number` of graph layers")
-	f.IntVar(&s.Hidden, "hidden", 0, "the `width` between the layers, or that of each head")
-	f.IntVar(&s.Heads, "heads", 0, "the `number` of heads")
-	f.IntVar(&s.Bases, "bases", 0, "the `number` of matrices that the relations share, or 0 for one each")
-	word(&s.Aggregator, "aggregator", "the `way` to join the neighbours")
-	f.Float64Var(&s.Dropout, "dropout", 0, "the `probability` of dropping an input of a layer, or a weight of attention")
-	word(&s.Optimizer, "optimizer", "the `optimiser`")
-	f.Float64Var(&s.Rate, "rate", 0, "the learning `rate`")
-	f.Float64Var(&s.WeightDecay, "weight-decay", 0, "the `factor` of weight decay")
-	word(&s.Schedule, "schedule", "the `course` of the rate")
-	f.Float64Var(&s.Clip, "clip", 0, "the greatest `norm` of the gradients, or 0 for no limit")
-	f.IntVar(&s.Epochs, "epochs", 0, "the `number` of epochs, counting those before -resume")
-	f.IntVar(&s.Patience, "patience", 0, "stop after this `number` of epochs without a better validation accuracy, or with 0 never")
-	f.IntVar(&s.Batch, "batch", 0, fmt.Sprintf("the `number` of graphs in a step of gin, or with -fanout of training nodes, by default %d", defaultBatch))
-	f.StringVar(&s.Fanout, "fanout", "", "train on batches, and sample these `numbers` of neighbours, or all, for each layer from the batch's own nodes on, such as 15,10,5")
-	f.IntVar(&s.Folds, "folds", 0, "the `number` of folds, or 1 to train on all the graphs")
-	for name, models := range recipe.OnlyFor {
-		f.Lookup(name).Usage += " (for " + strings.Join(models, ", ") + ")"
+func settingFlags(f *flag.FlagSet, s *recipe.Settings) {
+	for _, field := range recipe.Fields {
+		switch p := field.Value(s).Addr().Interface().(type) {
+		case *string:
+			f.StringVar(p, field.Name, "", usageOf(field))
+		case *int:
+			f.IntVar(p, field.Name, 0, usageOf(field))
+		case *uint64:
+			f.Uint64Var(p, field.Name, 0, usageOf(field))
+		case *float64:
+			f.Float64Var(p, field.Name, 0, usageOf(field))
+		default:
+			panic(fmt.Sprintf("there is no flag for a %T", p))
+		}
 	}
 }
+
+func usageOf(field recipe.Field) string {
+	usage := field.Help
+	if choices := field.Choices(); choices != nil {
+		usage += ": " + strings.Join(choices, ", ")
+	}
+	if value := defaultOf(field); value != "" {
+		usage += " (default " + value + ")"
+	}
+	if field.Optional {
+		usage += " (for " + modelsWith(field) + ")"
+	}
+	return usage
+}
+
+// defaultOf is empty if the default is zero, or depends on the model.
+func defaultOf(field recipe.Field) string {
+	switch field.Name {
+	case "model":
+		return defaultModel
+	case "batch":
+		return fmt.Sprint(defaultBatch, " nodes")
+	}
+	valueIn := func(m *recipe.Model) reflect.Value {
+		s, _ := recipe.Defaults(m.Name) // Every model has them.
+		return field.Value(&s)
+	}
+	first := valueIn(recipe.Models[0])
+	if first.IsZero() || slices.ContainsFunc(recipe.Models, func(m *recipe.Model) bool { return !valueIn(m).Equal(first) }) {
+		return ""
+	}
+	return fmt.Sprint(first)
+}
+
+// modelsThat lists the models that pass a test, for a message.
+func modelsThat(test func(*recipe.Model) bool) string { return strings.Join(recipe.Names(test), ", ") }
+
+func modelsWith(field recipe.Field) string {
+	return modelsThat(func(m *recipe.Model) bool { return m.Has(field) })
+}
+
+func classifiesGraphs(m *recipe.Model) bool { return m.Classifies == recipe.Graphs }
 
 // givenFlags returns the values of the flags that the call has.
 func givenFlags(f *flag.FlagSet) map[string]string {
@@ -55,19 +87,20 @@ func givenFlags(f *flag.FlagSet) map[string]string {
 
 // override returns base with the settings that were given as flags.
 func override(base train.Settings, given map[string]string) (train.Settings, error) {
-	var s train.Settings
+	var s recipe.Settings
 	f := flag.NewFlagSet("", flag.ContinueOnError)
 	settingFlags(f, &s)
-	s = base
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if f.Lookup(name) == nil {
+	s = recipe.Settings(base)
+	for _, field := range recipe.Fields {
+		value, ok := given[field.Name]
+		if !ok {
 			continue
 		}
-		if !recipe.Applies(base.Model, name) {
-			return s, cli.Usagef("-%s does not apply to %s: it is for %s", name, base.Model, strings.Join(recipe.OnlyFor[name], ", "))
+		if !recipe.ModelNamed(base.Model).Has(field) {
+			return base, cli.Usagef("-%s does not apply to %s: it is for %s", field.Name, base.Model, modelsWith(field))
 		}
-		if err := f.Set(name, given[name]); err != nil {
-			return s, err
+		if err := f.Set(field.Name, value); err != nil {
+			return base, err
 		}
 	}
 	if s.Fanout != "" {
@@ -78,8 +111,48 @@ func override(base train.Settings, given map[string]string) (train.Settings, err
 			s.Batch = cmp.Or(s.Batch, defaultBatch)
 		}
 	}
-	if err := recipe.Settings(s).Check(); err != nil {
-		return s, cli.Usagef("-%w", err)
+	if err := s.Check(); err != nil {
+		return base, cli.Usagef("-%w", err)
 	}
-	return s, nil
+	return train.Settings(s), nil
+}
+
+// resolveSettings checks the flags against each other, and fills in those that were not given
+// from the model's recipe, or from the checkpoint to resume.
+func resolveSettings(given map[string]string, options train.Options, data *source) (train.Settings, error) {
+	has := func(name string) bool { _, ok := given[name]; return ok }
+	base, err := train.Recipe(cmp.Or(given["model"], defaultModel))
+	switch {
+	case err != nil:
+		return base, cli.Usagef("unknown model %q: the models are %s", given["model"], strings.Join(train.Models(), ", "))
+	case options.Dir == "" && (options.Resume || has("save-every")):
+		return base, cli.Usagef("-resume and -save-every need -out")
+	case options.Dir == "" && options.Force:
+		return base, cli.Usagef("-force needs -out")
+	case has("save-every") && options.SaveEvery <= 0:
+		return base, cli.Usagef("-save-every is %v, and must be above 0", options.SaveEvery)
+	case options.Resume:
+		saved, err := inspect(options.Group, options.Dir)
+		if err != nil {
+			return base, err
+		}
+		if !has("model") || base.Model == saved.Settings.Model {
+			base = saved.Settings
+		}
+		trained := saved.Preparation.LoadOptions()
+		if data.preparation, data.Columns = saved.Preparation, trained.Columns; !has("directed") {
+			data.Directed = trained.Directed
+		}
+	}
+	switch {
+	case has("directed") && data.dir == "":
+		return base, cli.Usagef("-directed does not apply to generated data")
+	case has("directed") && !recipe.ModelNamed(base.Model).FollowsDirection():
+		return base, cli.Usagef("-directed does not apply to %s: it is for %s", base.Model, modelsThat((*recipe.Model).FollowsDirection))
+	}
+	s, err := override(base, given)
+	if err == nil && has("place") && s.Fanout == "" {
+		return s, cli.Usagef("-place needs -fanout")
+	}
+	return s, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -24,7 +25,7 @@ type source struct {
 // generatedSeed does not follow -seed, so that runs compare.
 const generatedSeed = 1
 
-// load returns what the model takes: a collection for gin, and else a graph.
+// load returns what the model takes: a collection or a graph.
 func (s source) load(c *cli.Call, model string) (g *dataset.Graph, graphs *dataset.Collection, err error) {
 	layout := dataset.DataFolder
 	if s.dir != "" {
@@ -32,17 +33,17 @@ func (s source) load(c *cli.Call, model string) (g *dataset.Graph, graphs *datas
 			return nil, nil, err
 		}
 	}
-	switch gin := model == "gin"; {
-	case s.dir == "" && gin:
+	switch many := classifiesGraphs(recipe.ModelNamed(model)); {
+	case s.dir == "" && many:
 		graphs, err = dataset.GenerateCollection(generatedSeed)
 	case s.dir == "":
 		g, err = dataset.Generate(generatedSeed)
-	case layout == dataset.TU && gin:
+	case layout == dataset.TU && many:
 		graphs, err = dataset.LoadCollection(s.dir, s.Options)
 	case layout == dataset.TU:
-		err = fmt.Errorf("%s holds many graphs in the TU layout, which the model gin classifies, and %s does not", s.dir, model)
-	case gin:
-		err = fmt.Errorf("%s holds one graph, and gin classifies many, in the TU layout", s.dir)
+		err = fmt.Errorf("%s holds many graphs in the TU layout, which the model %s classifies, and %s does not", s.dir, modelsThat(classifiesGraphs), model)
+	case many:
+		err = fmt.Errorf("%s holds one graph, and %s classifies many, in the TU layout", s.dir, model)
 	default:
 		g, err = dataset.Load(s.dir, s.Options)
 	}

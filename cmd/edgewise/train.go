@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"strings"
 
 	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -34,9 +34,9 @@ type trainReport struct {
 func runTrain(ctx context.Context, c *cli.Call) error {
 	var options train.Options
 	var data source
-	settingFlags(c.Flags, new(train.Settings))
-	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, a set of Planetoid or OGB, or for gin one in the TU layout (default generated data)")
-	c.Flags.BoolVar(&data.Directed, "directed", false, "send messages along an edge of -data only from its source to its target (not for rgcn and gin)")
+	settingFlags(c.Flags, new(recipe.Settings))
+	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, a set of Planetoid or OGB, or for "+modelsThat(classifiesGraphs)+" one in the TU layout (default generated data)")
+	c.Flags.BoolVar(&data.Directed, "directed", false, "send messages along an edge of -data only from its source to its target (for "+modelsThat((*recipe.Model).FollowsDirection)+")")
 	c.Flags.StringVar(&options.Dir, "out", "", "a `folder` for the checkpoint, metrics.csv and "+curvesFile)
 	c.Flags.BoolVar(&options.Resume, "resume", false, "go on from the checkpoint in -out, whose settings are then the defaults")
 	c.Flags.DurationVar(&options.SaveEvery, "save-every", 0, "the `time` between checkpoints (default 10s, or more if saving is slow)")
@@ -53,7 +53,7 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 }
 
 func trainAndReport(ctx context.Context, c *cli.Call, device handle.Options, asJSON bool, data source, options train.Options) error {
-	settings, err := settle(givenFlags(c.Flags), options, &data)
+	settings, err := resolveSettings(givenFlags(c.Flags), options, &data)
 	if err != nil {
 		return err
 	}
@@ -86,43 +86,6 @@ func trainAndReport(ctx context.Context, c *cli.Call, device handle.Options, asJ
 	}
 	report.print(c)
 	return nil
-}
-
-// settle checks the flags against each other, and fills in those that were not given
-// from the model's recipe, or from the checkpoint to resume.
-func settle(given map[string]string, options train.Options, data *source) (train.Settings, error) {
-	has := func(name string) bool { _, ok := given[name]; return ok }
-	base, err := train.Recipe(cmp.Or(given["model"], "gcn"))
-	switch {
-	case err != nil:
-		return base, cli.Usagef("unknown model %q: the models are %s", given["model"], strings.Join(train.Models(), ", "))
-	case options.Dir == "" && (options.Resume || has("save-every")):
-		return base, cli.Usagef("-resume and -save-every need -out")
-	case options.Dir == "" && options.Force:
-		return base, cli.Usagef("-force needs -out")
-	case has("save-every") && options.SaveEvery <= 0:
-		return base, cli.Usagef("-save-every is %v, and must be above 0", options.SaveEvery)
-	case options.Resume:
-		saved, err := inspect(options.Group, options.Dir)
-		if err != nil {
-			return base, err
-		}
-		if !has("model") || base.Model == saved.Settings.Model {
-			base = saved.Settings
-		}
-		trained := saved.Preparation.LoadOptions()
-		if data.preparation, data.Columns = saved.Preparation, trained.Columns; !has("directed") {
-			data.Directed = trained.Directed
-		}
-	}
-	if has("directed") && (data.dir == "" || base.Model == "rgcn" || base.Model == "gin") {
-		return base, cli.Usagef("-directed does not apply to rgcn, to gin or to generated data")
-	}
-	s, err := override(base, given)
-	if err == nil && has("place") && s.Fanout == "" {
-		return s, cli.Usagef("-place needs -fanout")
-	}
-	return s, err
 }
 
 func openDevice(c *cli.Call, options handle.Options) (*handle.Handle, error) {

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"reflect"
 	"runtime"
 	"strconv"
 	"strings"
@@ -76,8 +75,8 @@ func TestEachSettingHasAFlag(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	help := succeed(t, "help train")
-	for field := range reflect.TypeFor[recipe.Settings]().Fields() {
-		if !strings.Contains(help, "\n  -"+strings.TrimSuffix(field.Tag.Get("json"), ",omitempty")+" ") {
+	for _, field := range recipe.Fields {
+		if !strings.Contains(help, "\n  -"+field.Name+" ") {
 			t.Errorf("%s has no flag", field.Name)
 		}
 	}

@@ -24,13 +24,8 @@ func ParseFanout(list string) (fanout []int, err error) {
 }
 
 func (s Settings) checkFanout() error {
-	switch applies := Applies(s.Model, "fanout"); {
-	case s.Fanout == "" && applies && s.Batch != 0:
-		return errs.Argument("batch is %d, but without a fanout each step takes the whole graph: give one, such as 15,10 or all,all", s.Batch)
-	case s.Fanout == "":
+	if s.Fanout == "" {
 		return nil
-	case !applies:
-		return errs.Argument("fanout is %.100q, but does not apply to %s", s.Fanout, s.Model)
 	}
 	fanout, err := ParseFanout(s.Fanout)
 	if err == nil && len(fanout) != s.Layers {

@@ -4,14 +4,24 @@ import (
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
-// gin makes a network that classifies graphs, by a linear head on the sums over
-// their nodes of the input and of each layer's result. Without features each node
-// has one, which the batch sets to 1.
-func gin[T dense.Float](m *nn.Model[T], s Settings, sizes Sizes) logits[T] {
-	features := max(sizes.Features, 1)
+// gin is the graph isomorphism network of Xu et al.
+var gin = Model{
+	Name: "gin", Classifies: Graphs,
+	Edges: Edges{Form: AsMatrix},
+	defaults: func(s *Settings) {
+		s.Layers, s.Hidden, s.WeightDecay, s.Schedule, s.Epochs, s.Batch, s.Folds = 4, 32, 0, "step", 100, 32, 10
+	},
+	network: builders{buildGIN[float32], buildGIN[half.BFloat16]},
+}
+
+// buildGIN puts a linear head on the sum-pooled input and the sum-pooled output of each
+// layer. Without features each node has one, which the batch sets to 1.
+func buildGIN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
+	m, features := n.Model, max(sizes.Features, 1)
 	layers, in := make([]*nn.GIN[T], s.Layers), features
 	for i := range layers {
 		name := layerName(i)
@@ -21,7 +31,7 @@ func gin[T dense.Float](m *nn.Model[T], s Settings, sizes Sizes) logits[T] {
 	}
 	drop := nn.NewDropout(m, s.Dropout)
 	head := nn.NewLinear(m, "head", features+s.Layers*s.Hidden, sizes.Classes, nn.LinearOptions{})
-	return func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
+	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
 		a, members, x := autograd.ConstSparse(t, b.Adjacency), autograd.ConstSparse(t, b.Members), autograd.Const(t, b.Features)
 		sums := []*autograd.Var[T]{nn.SumPool(t, members, x)}
 		for _, l := range layers {

@@ -17,7 +17,7 @@ type Learner[T dense.Float] struct {
 	// Loss is that of the last step, a scalar.
 	Loss *dense.Tensor[float32]
 
-	exchange exchange[T]
+	bucket gradientBucket[T]
 }
 
 // NewLearner makes the network and the optimiser of s, whose schedule counts in
@@ -28,39 +28,13 @@ func NewLearner[T dense.Float](h *handle.Handle, s Settings, sizes Sizes, stepsP
 		return nil, err
 	}
 	l := &Learner[T]{Network: n}
-	if l.Optimizer, err = l.newOptimizer(h, s, stepsPerEpoch); err == nil {
+	if l.Optimizer, err = n.newOptimizer(h, stepsPerEpoch); err == nil {
 		l.Loss, err = dense.Zeros[float32](h)
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
-}
-
-func (l *Learner[T]) newOptimizer(h *handle.Handle, s Settings, stepsPerEpoch int) (*optim.Optimizer, error) {
-	params := l.Model.Params()
-	groups := []optim.Group[T]{{Params: params, WeightDecay: s.WeightDecay}}
-	if s.Model == "gcn" && s.Layers > 1 {
-		last := l.Model.Params(layerName(s.Layers - 1))
-		groups[0].Params = params[:len(params)-len(last)]
-		groups = append(groups, optim.Group[T]{Params: last})
-	}
-	var schedule optim.Schedule
-	switch s.Schedule {
-	case "step":
-		schedule.DecayEvery, schedule.DecayBy = 50*stepsPerEpoch, 0.5
-	case "cosine":
-		schedule.Cosine = s.Epochs * stepsPerEpoch
-	}
-	adam := optim.AdamOptions{Rate: s.Rate, Schedule: schedule, Clip: optim.Clip{Norm: s.Clip}}
-	switch s.Optimizer {
-	case "sgd":
-		return optim.NewSGD(h, groups, optim.SGDOptions{Rate: s.Rate, Momentum: 0.9, Schedule: schedule, Clip: adam.Clip})
-	case "adamw":
-		return optim.NewAdamW(h, groups, adam)
-	default:
-		return optim.NewAdam(h, groups, adam)
-	}
 }
 
 // Step queues a forward pass over b, a backward pass and an update. It can be captured.
@@ -72,8 +46,8 @@ func (l *Learner[T]) Step(h *handle.Handle, b *Batch[T]) error {
 		return err
 	}
 	err := dense.Convert(h, l.Loss, loss.Value())
-	if err == nil && l.exchange.group != nil && b.Total > 0 {
-		err = l.exchange.average(h, l.Loss, float64(cmp.Or(b.Rows, b.Labels).Len())/float64(b.Total))
+	if err == nil && l.bucket.group != nil && b.Total > 0 {
+		err = l.bucket.average(h, l.Loss, float64(cmp.Or(b.Rows, b.Labels).Len())/float64(b.Total))
 	}
 	if err != nil {
 		return err
@@ -95,5 +69,5 @@ func (l *Learner[T]) Close() error {
 	if l == nil {
 		return nil
 	}
-	return errors.Join(l.Model.Close(), l.Optimizer.Close(), l.Loss.Close(), l.exchange.flat.Close())
+	return errors.Join(l.Model.Close(), l.Optimizer.Close(), l.Loss.Close(), l.bucket.flat.Close())
 }

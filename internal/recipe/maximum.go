@@ -30,14 +30,14 @@ type maximumPlan[T dense.Float] struct {
 // termBytes is about what a term takes on the device, with its share of m and its transpose.
 const termBytes = 32
 
-// PlanMaximum readies b for "sage" with the maximum, once it has its edges and features.
+// planMaximum prepares max aggregation, if s asks for it, once b has its edges and features.
 // It makes no plan for dense features, or where making them dense costs less.
-func (b *Batch[T]) PlanMaximum(h *handle.Handle) error {
+func (b *Batch[T]) planMaximum(h *handle.Handle, s Settings) error {
 	edges, features := b.Adjacency, b.SparseFeatures
 	if b.sampled != nil {
 		edges, features = b.sampled.Blocks[0].Matrix, b.sampled.SparseFeatures
 	}
-	if features == nil {
+	if features == nil || !s.aggregatesByMaximum() {
 		return nil
 	}
 	targets, sources := edges.Dims()

@@ -1,12 +1,14 @@
 package recipe
 
 import (
+	"cmp"
 	"errors"
 
-	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
@@ -21,69 +23,45 @@ type Sizes struct {
 	Classes   int `json:"classes"`
 }
 
-// Network is one of the ready-made models. The names of its parameters are part of
-// the checkpoint format: layer1.weight, layer1.bias and so on.
+// Network is the layers and parameters of a [Model]. The names of its parameters are part
+// of the checkpoint format: layer1.weight, layer1.bias and so on.
 type Network[T dense.Float] struct {
 	Model *nn.Model[T]
-	// Logits returns a row for each node of b, or each seed if it is sampled, or in
-	// "gin" for each graph.
-	Logits logits[T]
+	// Logits returns a row for each node of b, or for each seed if it is sampled, or for
+	// each graph if the model classifies those.
+	Logits func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T]
 
 	settings  Settings
-	layers    []stage[T]   // none in "gin"
+	layers    []layer[T]   // only of a stack
 	embedding *nn.Param[T] // stands in for missing features
-	// firstOfSparse is the first layer, for sparse features.
-	firstOfSparse func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T]
 }
 
-type logits[T dense.Float] func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T]
+// builder makes the parameters of n, and sets its Logits.
+type builder[T dense.Float] func(n *Network[T], s Settings, sizes Sizes)
+
+// builders has one generic builder in each type of weights, since a value cannot be generic.
+type builders struct {
+	float32  builder[float32]
+	bfloat16 builder[half.BFloat16]
+}
 
 // NewNetwork makes the network of s. The caller closes its Model.
 func NewNetwork[T dense.Float](h *handle.Handle, s Settings, sizes Sizes) (*Network[T], error) {
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	m := nn.NewModel[T](h, s.Seed)
-	n := &Network[T]{Model: m, settings: s}
-	n.build(s, sizes)
-	if err := m.Err(); err != nil {
-		return nil, errors.Join(err, m.Close())
+	n := &Network[T]{Model: nn.NewModel[T](h, s.Seed), settings: s}
+	var err error
+	switch typed := any(n).(type) {
+	case *Network[float32]:
+		ModelNamed(s.Model).network.float32(typed, s, sizes)
+	case *Network[half.BFloat16]:
+		ModelNamed(s.Model).network.bfloat16(typed, s, sizes)
+	default:
+		err = errs.Argument("%s has no network with weights of type %T", s.Model, *new(T))
+	}
+	if err = cmp.Or(err, n.Model.Err()); err != nil {
+		return nil, errors.Join(err, n.Model.Close())
 	}
 	return n, nil
-}
-
-func (n *Network[T]) build(s Settings, sizes Sizes) {
-	m := n.Model
-	switch s.Model {
-	case "gcn":
-		stack(n, s, sizes, (*Batch[T]).adjacency, func(p place) layer[T, *autograd.Sparse[T]] {
-			return nn.NewGCN(m, p.name, p.in, p.out, nn.GCNOptions{Finish: p.finish})
-		})
-	case "sage":
-		stack(n, s, sizes, (*Batch[T]).adjacency, func(p place) layer[T, *autograd.Sparse[T]] {
-			options := nn.SAGEOptions{Finish: p.finish}
-			if s.Aggregator == "max" {
-				options.Aggregator = nn.MaxAggregator
-			}
-			return nn.NewSAGE(m, p.name, p.in, p.out, options)
-		})
-	case "gat":
-		stack(n, s, sizes, (*Batch[T]).mask, func(p place) layer[T, *attention.Mask] {
-			return nn.NewGAT(m, p.name, p.in, p.out, nn.GATOptions{Heads: p.heads, AttentionDropout: s.Dropout, Finish: p.finish})
-		})
-	case "gatv2":
-		stack(n, s, sizes, (*Batch[T]).mask, func(p place) layer[T, *attention.Mask] {
-			return nn.NewGATv2(m, p.name, p.in, p.out, nn.GATOptions{Heads: p.heads, AttentionDropout: s.Dropout, Finish: p.finish})
-		})
-	case "transformer":
-		stack(n, s, sizes, (*Batch[T]).mask, func(p place) layer[T, *attention.Mask] {
-			return nn.NewTransformer(m, p.name, p.in, p.out, nn.TransformerOptions{Heads: p.heads, AttentionDropout: s.Dropout, Finish: p.finish})
-		})
-	case "rgcn":
-		stack(n, s, sizes, (*Batch[T]).relations, func(p place) layer[T, *nn.Relations[T]] {
-			return nn.NewRGCN(m, p.name, p.in, p.out, 2*sizes.Relations, nn.RGCNOptions{Bases: s.Bases, Finish: p.finish})
-		})
-	default:
-		n.Logits = gin(m, s, sizes)
-	}
 }

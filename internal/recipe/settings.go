@@ -1,147 +1,98 @@
-// Package recipe has the ready-made networks, their recipes and their training step.
-// Package train puts a loop and checkpoints around them, and the benchmarks time
-// them as they are.
-//
-//	s, _ := recipe.Recipe("gcn")
-//	s.Layers, s.Hidden = 3, 256
-//	b := &recipe.Batch[float32]{Features: x, Labels: labels, Rows: rows}
-//	err := b.UploadEdges(h, s.Model, adjacency)
-//	l, err := recipe.NewLearner[float32](h, s, recipe.Sizes{Features: 128, Classes: 40}, 1)
-//	step, err := h.Capture(func(c *handle.Handle) error { return l.Step(c, b) })
 package recipe
 
 import (
-	"math"
-	"slices"
+	"cmp"
+	"fmt"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
-// Settings converts to and from train.Settings, which documents the fields. The
-// JSON names are those of the command's flags, and part of the checkpoint format.
+// Settings is the struct of train.Settings, whose comment explains the fields to users.
+// [Field] explains the tags. The names and their order are part of the checkpoint format.
 type Settings struct {
-	Model       string  `json:"model"`
-	DType       string  `json:"dtype"`
-	Seed        uint64  `json:"seed"`
-	Scaling     string  `json:"scaling"`
-	Fanout      string  `json:"fanout,omitempty"`
-	Layers      int     `json:"layers"`
-	Hidden      int     `json:"hidden"`
-	Heads       int     `json:"heads"`
-	Bases       int     `json:"bases"`
-	Aggregator  string  `json:"aggregator"`
-	Dropout     float64 `json:"dropout"`
-	Optimizer   string  `json:"optimizer"`
-	Rate        float64 `json:"rate"`
-	WeightDecay float64 `json:"weight-decay"`
-	Schedule    string  `json:"schedule"`
-	Clip        float64 `json:"clip"`
-	Epochs      int     `json:"epochs"`
-	Patience    int     `json:"patience"`
-	Batch       int     `json:"batch"`
-	Folds       int     `json:"folds"`
+	Model       string  `name:"model" help:"the <model> to train, whose recipe gives the defaults of the other flags"`
+	DType       string  `name:"dtype" help:"the <type> of the weights and activations"`
+	Seed        uint64  `name:"seed" help:"the <number> that decides the initial weights, the dropout, the folds, the batches and any split that -data lacks"`
+	Scaling     string  `name:"scaling" help:"the <way> to scale the features"`
+	Fanout      string  `name:"fanout,omitempty" for:"some" help:"train on batches, and sample these <numbers> of neighbours, or all, for each layer from the batch's own nodes on, such as 15,10,5"`
+	Layers      int     `name:"layers" min:"1" max:"1024" help:"the <number> of graph layers"`
+	Hidden      int     `name:"hidden" min:"1" max:"1048576" help:"the <width> between the layers, or that of each head"`
+	Heads       int     `name:"heads" for:"some" min:"1" max:"1024" help:"the <number> of attention heads"`
+	Bases       int     `name:"bases" for:"some" max:"1048576" help:"the <number> of basis matrices that the relations share, or 0 for a matrix each"`
+	Aggregator  string  `name:"aggregator" for:"some" help:"the <way> to aggregate the neighbours"`
+	Dropout     float64 `name:"dropout" below:"1" help:"the <probability> of dropping an input of a layer, or an attention weight"`
+	Optimizer   string  `name:"optimizer" help:"the <optimiser>"`
+	Rate        float64 `name:"rate" above:"0" help:"the learning <rate>"`
+	WeightDecay float64 `name:"weight-decay" help:"the <factor> of weight decay"`
+	Schedule    string  `name:"schedule" help:"the <schedule> of the learning rate"`
+	Clip        float64 `name:"clip" help:"the greatest <norm> of the gradients, or 0 for no limit"`
+	Epochs      int     `name:"epochs" min:"1" help:"the <number> of epochs, counting those before -resume"`
+	Patience    int     `name:"patience" for:"some" help:"stop after this <number> of epochs without a better validation accuracy, or with 0 never"`
+	Batch       int     `name:"batch" for:"some" min:"1" help:"the <number> of graphs in a step, or with -fanout of training nodes"`
+	Folds       int     `name:"folds" for:"some" min:"1" max:"1024" help:"the <number> of folds, or 1 to train on all the graphs"`
 }
 
-// Choices has the values of each setting that is a word.
-var Choices = map[string][]string{
-	"model":      {"gcn", "sage", "gat", "gatv2", "transformer", "rgcn", "gin"},
-	"dtype":      {"f32", "bf16"},
-	"scaling":    {"auto", "rows", "columns", "none"},
-	"aggregator": {"mean", "max"},
-	"optimizer":  {"adam", "adamw", "sgd"},
-	"schedule":   {"constant", "step", "cosine"},
+// The values of the settings DType and Scaling, which package train acts on.
+const (
+	Float32, BFloat16 = "f32", "bf16"
+
+	ScaleAuto, ScaleRows, ScaleColumns, ScaleNone = "auto", "rows", "columns", "none"
+)
+
+// choices has the values of each setting that takes one of a few.
+var choices = map[string][]string{
+	"model":      Names(Any),
+	"dtype":      {Float32, BFloat16},
+	"scaling":    {ScaleAuto, ScaleRows, ScaleColumns, ScaleNone},
+	"aggregator": aggregators.names(),
+	"optimizer":  optimizers[float32]().names(),
+	"schedule":   schedules.names(),
 }
 
-// OnlyFor has the models of each setting that not all models have.
-var OnlyFor = map[string][]string{
-	"heads":      {"gat", "gatv2", "transformer"},
-	"bases":      {"rgcn"},
-	"aggregator": {"sage"},
-	"patience":   {"gcn", "sage", "gat", "gatv2", "transformer", "rgcn"},
-	"batch":      {"gcn", "sage", "gat", "gatv2", "transformer", "gin"},
-	"fanout":     {"gcn", "sage", "gat", "gatv2", "transformer"},
-	"folds":      {"gin"},
-}
-
-// Applies tells whether a model has a setting.
-func Applies(model, setting string) bool {
-	models, some := OnlyFor[setting]
-	return !some || slices.Contains(models, model)
-}
-
-// Recipe returns the default settings of a model.
-func Recipe(model string) (Settings, error) {
+// Defaults returns the default settings of a model.
+func Defaults(model string) (Settings, error) {
+	if err := CheckChoice("model", model); err != nil {
+		return Settings{}, err
+	}
 	s := Settings{
-		Model: model, DType: "f32", Seed: 1, Scaling: "auto", Layers: 2, Hidden: 16, Dropout: 0.5,
+		Model: model, DType: Float32, Seed: 1, Scaling: ScaleAuto, Layers: 2, Hidden: 16, Dropout: 0.5,
 		Optimizer: "adam", Rate: 0.01, WeightDecay: 5e-4, Schedule: "constant", Epochs: 200,
 	}
-	switch model {
-	case "sage":
-		s.Aggregator = "mean"
-	case "gat", "gatv2":
-		s.Heads, s.Hidden, s.Dropout, s.Rate, s.Epochs = 8, 8, 0.6, 0.005, 500
-	case "transformer":
-		s.Heads, s.Hidden, s.Dropout, s.Rate = 4, 8, 0.6, 0.005
-	case "rgcn":
-		s.Dropout, s.WeightDecay, s.Epochs = 0, 0, 50
-	case "gin":
-		s.Layers, s.Hidden, s.WeightDecay, s.Schedule, s.Epochs, s.Batch, s.Folds = 4, 32, 0, "step", 100, 32, 10
+	if change := ModelNamed(model).defaults; change != nil {
+		change(&s)
 	}
 	return s, s.Check()
 }
 
-// Check refuses a value out of range, and one that is set for a model that does
-// not have it.
+// Check refuses a value out of range, and one that is set for a model that does not have it.
 func (s Settings) Check() error {
-	for _, word := range [][2]string{
-		{"model", s.Model}, {"dtype", s.DType}, {"scaling", s.Scaling},
-		{"aggregator", s.Aggregator}, {"optimizer", s.Optimizer}, {"schedule", s.Schedule},
-	} {
-		switch name, value := word[0], word[1]; {
-		case !Applies(s.Model, name):
-			if value != "" {
-				return errs.Argument("%s is %q, but does not apply to %s", name, value, s.Model)
-			}
-		case !slices.Contains(Choices[name], value):
-			return errs.Argument("%s is %q, which is not one of %q", name, value, Choices[name])
-		}
-	}
-	if err := s.checkFanout(); err != nil {
+	if err := CheckChoice("model", s.Model); err != nil {
 		return err
 	}
-	// The bounds keep the products of sizes, and the Go memory of the layers, in reach.
-	const many, wide = 1 << 10, 1 << 20
-	leastBatch := 1
-	if s.Fanout == "" && s.Model != "gin" {
-		leastBatch = 0
+	m := ModelNamed(s.Model)
+	if m.Sampled && s.Fanout == "" {
+		if s.Batch != 0 {
+			return errs.Argument("batch is %d, but without a fanout each step takes the whole graph: give one, such as 15,10 or all,all", s.Batch)
+		}
+		s.Batch = 1 // It is unused, so any value in range will do.
 	}
-	for _, count := range []struct {
-		name               string
-		value, least, most int
-	}{
-		{"layers", s.Layers, 1, many}, {"hidden", s.Hidden, 1, wide}, {"heads", s.Heads, 1, many}, {"bases", s.Bases, 0, wide},
-		{"epochs", s.Epochs, 1, math.MaxInt32}, {"patience", s.Patience, 0, math.MaxInt32},
-		{"batch", s.Batch, leastBatch, math.MaxInt32}, {"folds", s.Folds, 1, many},
-	} {
-		switch {
-		case !Applies(s.Model, count.name):
-			if count.value != 0 {
-				return errs.Argument("%s is %d, but does not apply to %s", count.name, count.value, s.Model)
-			}
-		case count.value < count.least || count.value > count.most:
-			return errs.Argument("%s is %d, which is not from %d to %d", count.name, count.value, count.least, count.most)
+	for _, f := range Fields {
+		if err := f.check(s, m); err != nil {
+			return err
 		}
 	}
-	finite := func(v float64) bool { return v >= 0 && v <= math.MaxFloat32 }
-	switch {
-	case !finite(s.Dropout) || s.Dropout >= 1:
-		return errs.Argument("dropout is %v, which is not in [0, 1)", s.Dropout)
-	case !finite(s.Rate) || s.Rate == 0:
-		return errs.Argument("rate is %v, which is not a finite number above 0", s.Rate)
-	case !finite(s.WeightDecay):
-		return errs.Argument("weight-decay is %v, which is not a finite number from 0", s.WeightDecay)
-	case !finite(s.Clip):
-		return errs.Argument("clip is %v, which is not a finite number from 0", s.Clip)
+	return s.checkFanout()
+}
+
+// CheckResumes refuses s unless it continues the run that saved began. Only where the run
+// ends can change.
+func (s Settings) CheckResumes(saved Settings) error {
+	saved.Epochs, saved.Patience = s.Epochs, s.Patience
+	shown := func(v any) string { return cmp.Or(fmt.Sprint(v), "none") }
+	for _, f := range Fields {
+		if now, then := f.Value(&s), f.Value(&saved); !now.Equal(then) {
+			return errs.Argument("%s is %v, and the checkpoint was trained with %v", f.Name, shown(now), shown(then))
+		}
 	}
 	return nil
 }

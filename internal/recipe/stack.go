@@ -14,23 +14,8 @@ import (
 	"github.com/edgewise-go/edgewise/nn"
 )
 
-// embeddingWidth is that of the vectors that stand in for missing features.
-const embeddingWidth = 64
-
-// layer is one that takes its graph as a G.
-type layer[T dense.Float, G any] interface {
-	Forward(t *autograd.Tape, graph G, x *autograd.Var[T]) *autograd.Var[T]
-	ForwardSparse(t *autograd.Tape, graph G, x *autograd.Sparse[T]) *autograd.Var[T]
-}
-
-// stage is a layer of any kind. It takes the given block of a batch that has them.
-type stage[T dense.Float] struct {
-	forward func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T]
-	width   int // of its result
-}
-
-// place is what differs between the layers of a stack.
-type place struct {
+// layerSpec is what differs between the layers of a stack.
+type layerSpec struct {
 	name           string
 	in, out, heads int
 	finish         nn.Finish
@@ -38,64 +23,34 @@ type place struct {
 
 func layerName(i int) string { return fmt.Sprint("layer", i+1) }
 
+// inputWidth returns the number of features. If there are none it gives n an embedding in
+// their place, which starts small, or the nodes without labels would stay noise.
+func (n *Network[T]) inputWidth(sizes Sizes) int {
+	const embeddingWidth = 64
+	if sizes.Features > 0 {
+		return sizes.Features
+	}
+	n.embedding = n.Model.NewParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
+	return embeddingWidth
+}
+
 // stack gives n layers that follow one another, with an activation between them and
 // dropout before each. The last has one head, and gives the logits.
-func stack[T dense.Float, G any](n *Network[T], s Settings, sizes Sizes, graphOf func(b *Batch[T], t *autograd.Tape, block int) G, newLayer func(place) layer[T, G]) {
-	p := place{in: sizes.Features, out: s.Hidden, heads: cmp.Or(s.Heads, 1), finish: nn.Finish{Activation: activation.ReLU(), Dropout: s.Dropout}}
-	if s.Heads > 0 {
-		p.finish.Activation = activation.ELU()
-	}
-	switch {
-	case sizes.Features > 0:
-	case s.Model == "rgcn": // Its first layer has a vector for each node and relation.
-		p.in = sizes.Nodes
-	default: // Small at first, or the nodes without labels would stay noise.
-		p.in, n.embedding = embeddingWidth, n.Model.NewParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
-	}
-	layers := make([]layer[T, G], s.Layers)
-	for i := range layers {
-		if p.name = layerName(i); i == len(layers)-1 {
-			p.out, p.heads, p.finish = sizes.Classes, 1, nn.Finish{}
+func (n *Network[T]) stack(in, classes int, between activation.Func, newLayer func(layerSpec) layer[T]) {
+	s := n.settings
+	spec := layerSpec{in: in, out: s.Hidden, heads: cmp.Or(s.Heads, 1), finish: nn.Finish{Activation: between, Dropout: s.Dropout}}
+	for i := range s.Layers {
+		spec.name = layerName(i)
+		if i == s.Layers-1 {
+			spec.out, spec.heads, spec.finish = classes, 1, nn.Finish{}
 		}
-		if layers[i] = newLayer(p); i == 0 {
-			n.firstOfSparse = ofSparse(n.Model, layers[0], p.finish, graphOf)
-		}
-		p.in = p.out * p.heads
-		n.layers = append(n.layers, stage[T]{func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T] {
-			return layers[i].Forward(t, graphOf(b, t, block), x)
-		}, p.in})
+		l := newLayer(spec)
+		l.width = spec.out * spec.heads
+		n.layers, spec.in = append(n.layers, l), l.width
 	}
 	drop := nn.NewDropout(n.Model, s.Dropout)
-
-	first := func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
-		var x *autograd.Var[T]
-		switch {
-		case b.SparseFeatures != nil:
-			return n.firstOfSparse(t, b, drop.ForwardSparse(t, autograd.ConstSparse(t, b.SparseFeatures)))
-		case b.sampled != nil && b.sampled.SparseFeatures != nil:
-			if values := b.sampled.SparseFeatures.Values(); values != nil {
-				dropInPlace(t, values.Reshape(values.Len(), 1), b.sampled.FeatureEntries, n.Model.Random(), s.Dropout)
-			}
-			return n.firstOfSparse(t, b, autograd.ConstSparse(t, b.sampled.SparseFeatures))
-		case n.embedding != nil && b.sampled != nil:
-			rows := autograd.Gather(t, n.embedding.Var(t), 0, b.sampled.Nodes)
-			defer rows.Close()
-			x = drop.Forward(t, rows)
-		case n.embedding != nil:
-			x = drop.Forward(t, n.embedding.Var(t))
-		case sizes.Features == 0:
-			return any(layers[0]).(*nn.RGCN[T]).ForwardFeatureless(t, b.Relations)
-		case b.sampled != nil:
-			dropInPlace(t, b.sampled.Features, b.sampled.Nodes, n.Model.Random(), s.Dropout)
-			x = autograd.Const(t, b.sampled.Features)
-		default:
-			x = drop.Forward(t, autograd.Const(t, b.Features))
-		}
-		defer x.Close()
-		return n.layers[0].forward(t, b, 0, x)
-	}
 	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
-		x := first(t, b)
+		x := n.firstLayer(t, b, drop)
 		for i := 1; i < len(n.layers); i++ {
 			y := n.layers[i].forward(t, b, i, x)
 			t.Fail(x.Close())
@@ -105,15 +60,34 @@ func stack[T dense.Float, G any](n *Network[T], s Settings, sizes Sizes, graphOf
 	}
 }
 
-// ofSparse returns the pass of a first layer over sparse features.
-func ofSparse[T dense.Float, G any](m *nn.Model[T], l layer[T, G], finish nn.Finish, graphOf func(*Batch[T], *autograd.Tape, int) G) func(*autograd.Tape, *Batch[T], *autograd.Sparse[T]) *autograd.Var[T] {
-	finisher := nn.NewFinisher(m, finish)
-	return func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {
-		if b.maximum.terms != nil {
-			return b.maximum.forward(t, any(l).(*nn.SAGE[T]), finisher, x)
+// firstLayer applies dropout and the first layer to b's features, in whichever form it has them.
+func (n *Network[T]) firstLayer(t *autograd.Tape, b *Batch[T], drop *nn.Dropout[T]) *autograd.Var[T] {
+	first, rate := n.layers[0], n.settings.Dropout
+	var x *autograd.Var[T]
+	switch {
+	case first.forwardFeatureless != nil:
+		return first.forwardFeatureless(t, b)
+	case b.SparseFeatures != nil:
+		return first.forwardSparse(t, b, drop.ForwardSparse(t, autograd.ConstSparse(t, b.SparseFeatures)))
+	case b.sampled != nil && b.sampled.SparseFeatures != nil:
+		if values := b.sampled.SparseFeatures.Values(); values != nil {
+			dropInPlace(t, values.Reshape(values.Len(), 1), b.sampled.FeatureEntries, n.Model.Random(), rate)
 		}
-		return l.ForwardSparse(t, graphOf(b, t, 0), x)
+		return first.forwardSparse(t, b, autograd.ConstSparse(t, b.sampled.SparseFeatures))
+	case n.embedding != nil && b.sampled != nil:
+		rows := autograd.Gather(t, n.embedding.Var(t), 0, b.sampled.Nodes)
+		defer rows.Close()
+		x = drop.Forward(t, rows)
+	case n.embedding != nil:
+		x = drop.Forward(t, n.embedding.Var(t))
+	case b.sampled != nil:
+		dropInPlace(t, b.sampled.Features, b.sampled.Nodes, n.Model.Random(), rate)
+		x = autograd.Const(t, b.sampled.Features)
+	default:
+		x = drop.Forward(t, autograd.Const(t, b.Features))
 	}
+	defer x.Close()
+	return first.forward(t, b, 0, x)
 }
 
 // dropInPlace is the dropout of a batch's features, which can be too large to hold twice.

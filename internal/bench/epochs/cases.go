@@ -91,7 +91,7 @@ func (o Options) tasks(r *measure.Run) (tasks []task) {
 
 // network returns a model's recipe, or past the small size, three layers of 256 features.
 func network(model string, size size) recipe.Settings {
-	s, _ := recipe.Recipe(model) // Each of Models has one.
+	s, _ := recipe.Defaults(model) // Each of Models has one.
 	if size != small {
 		s.Layers, s.Hidden, s.Dropout = 3, 256, 0.5
 		if model == gat {

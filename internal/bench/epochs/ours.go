@@ -22,7 +22,10 @@ func timeOurs(h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights 
 	b := &recipe.Batch[float32]{}
 	l, err := recipe.NewLearner[float32](h, s, d.Sizes, 1)
 	defer func() { err = errors.Join(err, l.Close(), b.Close()) }()
-	if err = cmp.Or(err, d.upload(h, b, s)); err != nil {
+	if err != nil {
+		return o, nil, err
+	}
+	if err := d.upload(h, b, s); err != nil {
 		return o, nil, err
 	}
 	if o.MS, err = timeSteps(h, l, b); err != nil {
@@ -57,7 +60,10 @@ func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Setti
 	} else {
 		b.Features, errs[2] = dense.FromSlice(h, d.features, len(d.labels), d.Features)
 	}
-	return cmp.Or(cmp.Or(errs[:]...), b.UploadEdges(h, s.Model, d.adjacency))
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	return b.UploadEdges(h, s, d.adjacency)
 }
 
 // timeSteps returns the median wall time of warm epochs, each until its loss has been

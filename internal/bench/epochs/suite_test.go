@@ -48,7 +48,7 @@ func TestAloneAndCompared(t *testing.T) {
 
 func TestAGraphMustBeSquare(t *testing.T) {
 	wide := graphs.Source{Name: "wide", Make: func() (*graphs.Matrix, error) { return hostcsr.FromCOO[float32](1, 2, []int{0}, []int{1}, nil) }}
-	if _, err := generate(wide, recipe.Sizes{Features: 1, Classes: 2}); err == nil {
+	if _, err := synthesize(wide, recipe.Sizes{Features: 1, Classes: 2}); err == nil {
 		t.Error("it is accepted")
 	}
 }

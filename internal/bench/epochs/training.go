@@ -38,7 +38,7 @@ func newTraining[T dense.Float](c *measure.Case, h *handle.Handle, load func() (
 	fanout, _ := recipe.ParseFanout(s.Fanout)
 	t := &training[T]{Case: c, h: h, width: d.Features}
 
-	g, err := recipe.NewGraph[T](h, s.Model, d.adjacency, place)
+	g, err := recipe.NewGraph[T](h, s, d.adjacency, place)
 	c.Check(err)
 	c.Defer(g.Close)
 	source, err := sample.FromSlice(recipe.Rounded[T](d.features), len(d.labels), d.Features)

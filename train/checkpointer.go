@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -18,8 +17,8 @@ import (
 	"github.com/edgewise-go/edgewise/optim"
 )
 
-// keeper is the part of a run that serves its folder.
-type keeper struct {
+// checkpointer is the part of a run that serves its folder.
+type checkpointer struct {
 	arrays checkpoint.Arrays // all that a checkpoint holds of the device
 	best   []func() error    // each copies a weight; none where the best epoch is always the last
 	saved  bool              // whether there is a checkpoint
@@ -59,52 +58,11 @@ func (r *run[T]) openDir() (*savedRun, error) {
 	return nil, checkMetricsFile(o.Dir, nil)
 }
 
-// openCheckpoint checks all but the data, which each rank does.
-func (r *run[T]) openCheckpoint() (*savedRun, error) {
-	c, err := readCheckpoint(r.options.Dir)
-	if err != nil {
-		return nil, err
-	}
-	switch err = checkResumable(r.Settings, c.Settings); {
-	case err != nil:
-	case len(c.epochs) > r.Settings.Epochs:
-		err = errs.Argument("epochs is %d, and the checkpoint has completed %d", r.Settings.Epochs, len(c.epochs))
-	case !r.options.Force:
-		err = checkMetricsFile(r.options.Dir, c)
-	}
-	return c, errs.In("resuming "+r.options.Dir, err)
-}
-
-// adopt has the run go on as c describes it, unless its data is refused.
-func (r *run[T]) adopt(c *savedRun) error {
-	refusal := r.matchData(&c.description)
-	if errors.Is(refusal, errs.ErrShape) {
-		refusal = errOtherData
-	}
-	refusals, err := r.job().Gather("comparing the data with the checkpoint", fmt.Sprint(refusal))
-	if err != nil {
-		return err
-	}
-	if refusal != nil {
-		err = fmt.Errorf("resuming %s: the checkpoint was trained on other data: %w", r.options.Dir, refusal)
-		if len(slices.Compact(refusals)) == 1 { // The ranks' digests agree, but their names may not.
-			return r.job().Shared(err)
-		}
-		return err
-	}
-	settings := r.Settings
-	r.description = c.description
-	r.Settings = settings
-	return nil
-}
-
-var errOtherData = errs.Argument("its edges, features, labels or splits differ")
-
 // begin readies the folds' state for saving, and takes it from a checkpoint unless
 // that is nil.
 func (r *run[T]) begin(from *savedRun) error {
 	r.stopping = optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: true}
-	k := &r.keeper
+	k := &r.checkpointer
 	k.arrays = checkpoint.Arrays{}
 	for i, f := range r.folds {
 		prefix := foldPrefix(r.Settings, i)
@@ -130,27 +88,27 @@ func addBest[T, U dense.Float](r *run[T], prefix string, params []*nn.Param[U]) 
 		if r.own(best); err != nil {
 			return err
 		}
-		r.keeper.best = append(r.keeper.best, func() error { return dense.Copy(r.h, best, p.Value) })
-		checkpoint.Add(r.keeper.arrays, prefix+p.Name, best)
+		r.checkpointer.best = append(r.checkpointer.best, func() error { return dense.Copy(r.h, best, p.Value) })
+		checkpoint.Add(r.checkpointer.arrays, prefix+p.Name, best)
 	}
 	return nil
 }
 
 // restore also brings back early stopping, whose state follows from the metrics.
 func (r *run[T]) restore(c *savedRun) error {
-	if err := restore(r.h, r.keeper.arrays, c.file); err != nil {
+	if err := restore(r.h, r.checkpointer.arrays, c.file); err != nil {
 		return errs.In(c.path, err)
 	}
 	r.epochs, r.stopping = nil, optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: true}
 	for _, e := range c.epochs {
 		r.record(e)
 	}
-	r.keeper.saved, r.keeper.epochs = true, len(r.epochs)
+	r.checkpointer.saved, r.checkpointer.epochs = true, len(r.epochs)
 	return r.h.Sync()
 }
 
 func (r *run[T]) keepBest() error {
-	for _, keep := range r.keeper.best {
+	for _, keep := range r.checkpointer.best {
 		if err := keep(); err != nil {
 			return err
 		}
@@ -159,7 +117,7 @@ func (r *run[T]) keepBest() error {
 }
 
 func (r *run[T]) save() error {
-	r.keeper.due = time.Time{}
+	r.checkpointer.due = time.Time{}
 	return r.saveIfDue()
 }
 
@@ -169,7 +127,7 @@ func (r *run[T]) saveIfDue() error {
 		return nil
 	}
 	due, err := r.job().Lead("deciding whether to save", func() ([]byte, error) {
-		if time.Now().Before(r.keeper.due) {
+		if time.Now().Before(r.checkpointer.due) {
 			return nil, nil
 		}
 		return []byte{1}, nil
@@ -181,21 +139,21 @@ func (r *run[T]) saveIfDue() error {
 		return err
 	}
 	_, err = r.job().Lead("saving", func() ([]byte, error) { return nil, r.write() }, ErrDiverged)
-	r.keeper.saved = r.keeper.saved || err == nil
+	r.checkpointer.saved = r.checkpointer.saved || err == nil
 	return err
 }
 
 func (r *run[T]) write() error {
 	start := time.Now()
-	f, err := snapshot(r.h, r.keeper.arrays, r.options.Metadata)
+	f, err := snapshot(r.h, r.checkpointer.arrays, r.options.Metadata)
 	if err == nil {
 		err = writeCheckpoint(r.options.Dir, f, r.description, r.epochs)
 	}
 	if err != nil {
 		return errs.In(fmt.Sprint("saving epoch ", len(r.epochs)), err)
 	}
-	r.keeper.epochs = len(r.epochs)
-	r.keeper.due = time.Now().Add(cmp.Or(r.options.SaveEvery, max(10*time.Second, 20*time.Since(start))))
+	r.checkpointer.epochs = len(r.epochs)
+	r.checkpointer.due = time.Now().Add(cmp.Or(r.options.SaveEvery, max(10*time.Second, 20*time.Since(start))))
 	return nil
 }
 
@@ -203,7 +161,7 @@ func (r *run[T]) write() error {
 // and says so in the error. A run repeats itself, so it does the epochs since the
 // last save again, which costs less than a copy of the state in every epoch would.
 func (r *run[T]) saveLastGood(divergence error) error {
-	if !r.keeper.saved {
+	if !r.checkpointer.saved {
 		return r.job().Shared(divergence)
 	}
 	good := len(r.epochs)

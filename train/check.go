@@ -1,22 +1,15 @@
 package train
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
-	"hash"
 	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/dataset"
-	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
-	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
 // checkGraph checks all of g but its labels and splits, and returns its nodes.
@@ -127,6 +120,14 @@ func checkSplits(g *dataset.Graph, nodes int) error {
 	return nil
 }
 
+// featuresOf returns nil if c has none.
+func featuresOf(c *dataset.Collection) *dataset.Features {
+	if c.Features == nil {
+		return nil
+	}
+	return &dataset.Features{Dense: c.Features}
+}
+
 // checkCollection returns the features of c, which may be nil.
 func checkCollection(c *dataset.Collection) (*dataset.Features, error) {
 	if c == nil || c.Adjacency == nil {
@@ -139,10 +140,7 @@ func checkCollection(c *dataset.Collection) (*dataset.Features, error) {
 	if !slices.IsSorted(c.GraphOf) || nodes > 0 && (c.GraphOf[0] < 0 || int(c.GraphOf[nodes-1]) >= c.Graphs()) {
 		return nil, errs.Argument("GraphOf must rise, within the %d graphs", c.Graphs())
 	}
-	var x *dataset.Features
-	if c.Features != nil {
-		x = &dataset.Features{Dense: c.Features}
-	}
+	x := featuresOf(c)
 	if _, cols := x.Dims(); len(c.NodeLabelNames) > cols {
 		return nil, errs.Shape("there are %d NodeLabelNames and %d features", len(c.NodeLabelNames), cols)
 	}
@@ -164,82 +162,4 @@ func labelNames(names []string, classes int) ([]string, error) {
 		return nil, errs.Shape("there are %d classes and %d LabelNames", classes, len(names))
 	}
 	return names, nil
-}
-
-// digest tells data sets apart. What goes into it is part of the checkpoint format.
-type digest struct{ hash hash.Hash }
-
-func newDigest() digest { return digest{sha256.New()} }
-
-func (d digest) String() string { return fmt.Sprintf("%x", d.hash.Sum(nil)[:16]) }
-
-func addNumbers[N int32 | float32](d digest, lists ...[]N) {
-	for _, list := range lists {
-		_, _ = fmt.Fprintf(d.hash, "%d:", len(list)) // A hash takes every write.
-		for chunk := range slices.Chunk(list, 1<<14) {
-			_ = binary.Write(d.hash, binary.LittleEndian, chunk)
-		}
-	}
-}
-
-func (d digest) addNames(names []string) { _, _ = fmt.Fprintf(d.hash, "%+q", names) }
-
-func (d digest) addMatrix(m *hostcsr.Matrix[float32]) {
-	rowPtr, colIdx, values := m.Raw()
-	addNumbers(d, rowPtr, colIdx)
-	addNumbers(d, values)
-}
-
-func (d digest) addFeatures(x *dataset.Features) {
-	_, cols := x.Dims()
-	addNumbers(d, []int32{int32(cols)})
-	switch {
-	case x == nil:
-	case x.Sparse != nil:
-		d.addMatrix(x.Sparse)
-	default:
-		addNumbers(d, x.Dense.Values)
-	}
-}
-
-// addLargeFeatures is addFeatures on all threads, for the sampled runs. It adds the
-// digests of pieces of dense features.
-func (d digest) addLargeFeatures(x *dataset.Features) {
-	const piece = 1 << 20
-	if x == nil || x.Dense == nil {
-		d.addFeatures(x)
-		return
-	}
-	values := x.Dense.Values
-	sums := make([]string, (len(values)+piece-1)/piece)
-	parallel.For(len(values), piece, func(lo, hi int) {
-		sum := newDigest()
-		addNumbers(sum, values[lo:hi])
-		sums[lo/piece] = sum.String()
-	})
-	d.addNames(sums)
-}
-
-// digestEdges starts a digest with g's edges and their relations.
-func digestEdges(g *dataset.Graph) digest {
-	d := newDigest()
-	d.addMatrix(g.Adjacency)
-	r := cmp.Or(g.Relations, new(dataset.Relations))
-	addNumbers(d, r.Source, r.Target, r.Relation)
-	d.addNames(r.Names)
-	return d
-}
-
-// digestNodes returns that of the nodes' ids, which without names are their numbers.
-func digestNodes(g *dataset.Graph) string {
-	d := newDigest()
-	nodes, _ := g.Adjacency.Dims()
-	for node := range nodes {
-		name := strconv.Itoa(node)
-		if len(g.NodeNames) > 0 {
-			name = g.NodeNames[node]
-		}
-		_, _ = fmt.Fprintf(d.hash, "%d:%s", len(name), name)
-	}
-	return d.String()
 }

@@ -1,0 +1,108 @@
+package recipe
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/nn"
+	"github.com/edgewise-go/edgewise/sample"
+)
+
+// Edges says how a model prepares the edges of a graph.
+type Edges struct {
+	Form Form
+	// SelfLoops gives one, of weight 1, to each node that has none.
+	SelfLoops bool
+	// Normalize then makes the matrix D^-½·A·D^-½, for which no degree may be negative.
+	Normalize bool
+}
+
+// Form is the type in which a model's layers take the edges.
+type Form int
+
+const (
+	// AsMatrix is an adjacency matrix, with the weights of the edges.
+	AsMatrix Form = iota + 1
+	// AsMask is an attention mask, which has no weights.
+	AsMask
+	// AsRelations is the edges by their relation, and each of them reversed.
+	AsRelations
+)
+
+// prepare returns the adjacency matrix with the self-loops and the values that e asks for.
+func (e Edges) prepare(a *hostcsr.Matrix[float32]) (_ *hostcsr.Matrix[float32], err error) {
+	if e.SelfLoops {
+		a, err = a.AddSelfLoops()
+	}
+	if err != nil || !e.Normalize {
+		return a, err
+	}
+	return a.NormalizeSymmetric()
+}
+
+// UploadEdges gives b, which has its features, the edges of a graph that serves many passes.
+// For a model that takes relations, see [Batch.UploadRelations].
+func (b *Batch[T]) UploadEdges(h *handle.Handle, s Settings, a *hostcsr.Matrix[float32]) error {
+	if err := b.uploadEdges(h, ModelNamed(s.Model).Edges, a); err != nil || b.Adjacency == nil {
+		return err
+	}
+	if err := b.Adjacency.Freeze(h); err != nil {
+		return err
+	}
+	return b.planMaximum(h, s)
+}
+
+func (b *Batch[T]) uploadEdges(h *handle.Handle, e Edges, a *hostcsr.Matrix[float32]) error {
+	a, err := e.prepare(a)
+	if err != nil {
+		return err
+	}
+	edges, err := upload[T](h, a)
+	if err != nil {
+		return err
+	}
+	if e.Form == AsMatrix {
+		b.Adjacency = edges
+		return nil
+	}
+	defer edges.Close()
+	if e.Form != AsMask {
+		return errs.Argument("the model takes its edges neither as a matrix nor as a mask")
+	}
+	b.Mask, err = attention.FromPattern(h, edges.Pattern())
+	return err
+}
+
+// UploadRelations gives b the edges of e, and each of them reversed, in a relation
+// of its own.
+func (b *Batch[T]) UploadRelations(h *handle.Handle, e nn.TypedEdges) (err error) {
+	inverse := slices.Clone(e.Relation)
+	for k := range inverse {
+		inverse[k] += int32(e.Relations)
+	}
+	e.Source, e.Target = slices.Concat(e.Source, e.Target), slices.Concat(e.Target, e.Source)
+	e.Relation, e.Relations = slices.Concat(e.Relation, inverse), 2*e.Relations
+	if e.Weight != nil {
+		e.Weight = slices.Concat(e.Weight, e.Weight)
+	}
+	b.Relations, err = nn.NewRelations[T](h, e)
+	return err
+}
+
+// NewGraph returns the graph that a model samples its batches from. The caller closes it.
+func NewGraph[T dense.Float](h *handle.Handle, s Settings, a *hostcsr.Matrix[float32], place sample.Place) (*sample.Graph[T], error) {
+	e := ModelNamed(s.Model).Edges
+	a, err := e.prepare(a)
+	if err != nil {
+		return nil, err
+	}
+	edges, err := converted[T](a)
+	if err != nil {
+		return nil, err
+	}
+	return sample.NewGraph(h, edges, sample.GraphOptions{Place: place, KeepLoops: e.SelfLoops, Rescale: e.Normalize})
+}

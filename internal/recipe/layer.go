@@ -1,0 +1,47 @@
+package recipe
+
+import (
+	"github.com/edgewise-go/edgewise/attention"
+	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/nn"
+)
+
+// layer is a graph layer that finds its edges in a batch, whatever their form. It takes
+// the given block of a sampled batch.
+type layer[T dense.Float] struct {
+	forward func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T]
+	// These are for a first layer. forwardFeatureless is nil unless it takes no input.
+	forwardSparse      func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T]
+	forwardFeatureless func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T]
+	width              int // of its output
+}
+
+// convolution is a layer of package nn that takes its edges as an E.
+type convolution[T dense.Float, E any] interface {
+	Forward(t *autograd.Tape, edges E, x *autograd.Var[T]) *autograd.Var[T]
+	ForwardSparse(t *autograd.Tape, edges E, x *autograd.Sparse[T]) *autograd.Var[T]
+}
+
+func onMatrix[T dense.Float](conv convolution[T, *autograd.Sparse[T]]) layer[T] {
+	return layerOf(conv, (*Batch[T]).adjacency)
+}
+
+func onMask[T dense.Float](conv convolution[T, *attention.Mask]) layer[T] {
+	return layerOf(conv, (*Batch[T]).mask)
+}
+
+func onRelations[T dense.Float](conv convolution[T, *nn.Relations[T]]) layer[T] {
+	return layerOf(conv, (*Batch[T]).relations)
+}
+
+func layerOf[T dense.Float, E any](conv convolution[T, E], edgesOf func(b *Batch[T], t *autograd.Tape, block int) E) layer[T] {
+	return layer[T]{
+		forward: func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T] {
+			return conv.Forward(t, edgesOf(b, t, block), x)
+		},
+		forwardSparse: func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {
+			return conv.ForwardSparse(t, edgesOf(b, t, 0), x)
+		},
+	}
+}

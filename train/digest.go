@@ -1,0 +1,107 @@
+package train
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"hash"
+	"slices"
+	"strconv"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+)
+
+// digest tells data sets apart. What goes into it is part of the checkpoint format.
+type digest struct{ hash hash.Hash }
+
+func newDigest() digest { return digest{sha256.New()} }
+
+func (d digest) String() string { return fmt.Sprintf("%x", d.hash.Sum(nil)[:16]) }
+
+func addNumbers[N int32 | float32](d digest, lists ...[]N) {
+	for _, list := range lists {
+		_, _ = fmt.Fprintf(d.hash, "%d:", len(list)) // A hash takes every write.
+		for chunk := range slices.Chunk(list, 1<<14) {
+			_ = binary.Write(d.hash, binary.LittleEndian, chunk)
+		}
+	}
+}
+
+func (d digest) addNames(names []string) { _, _ = fmt.Fprintf(d.hash, "%+q", names) }
+
+func (d digest) addMatrix(m *hostcsr.Matrix[float32]) {
+	rowPtr, colIdx, values := m.Raw()
+	addNumbers(d, rowPtr, colIdx)
+	addNumbers(d, values)
+}
+
+// addFeatures hashes dense features in pieces, on all threads, and adds the pieces' digests.
+func (d digest) addFeatures(x *dataset.Features) {
+	const piece = 1 << 20
+	if x == nil || x.Dense == nil {
+		_, cols := x.Dims()
+		addNumbers(d, []int32{int32(cols)})
+		if x != nil {
+			d.addMatrix(x.Sparse)
+		}
+		return
+	}
+	values := x.Dense.Values
+	sums := make([]string, (len(values)+piece-1)/piece)
+	parallel.For(len(values), piece, func(lo, hi int) {
+		sum := newDigest()
+		addNumbers(sum, values[lo:hi])
+		sums[lo/piece] = sum.String()
+	})
+	d.addNames(sums)
+}
+
+// featureHash is [digest.addFeatures], except in the migration of version 1.
+type featureHash func(digest, *dataset.Features)
+
+// digests returns that of g's edges, and that of all its data.
+func (d *description) digests(g *dataset.Graph, addFeatures featureHash) (edges, data string) {
+	sum := digestEdges(g)
+	edges = sum.String()
+	addFeatures(sum, g.Features)
+	sum.addNames(d.Labels)
+	addNumbers(sum, g.Labels, g.Train, g.Val, g.Test)
+	return edges, sum.String()
+}
+
+// digestCollection returns that of all the data of c.
+func (d *description) digestCollection(c *dataset.Collection, addFeatures featureHash) string {
+	sum := newDigest()
+	sum.addMatrix(c.Adjacency)
+	addFeatures(sum, featuresOf(c))
+	sum.addNames(slices.Concat(d.Labels, d.Kinds))
+	addNumbers(sum, c.GraphOf, c.Labels)
+	return sum.String()
+}
+
+// digestEdges starts a digest with g's edges and their relations.
+func digestEdges(g *dataset.Graph) digest {
+	d := newDigest()
+	d.addMatrix(g.Adjacency)
+	r := cmp.Or(g.Relations, new(dataset.Relations))
+	addNumbers(d, r.Source, r.Target, r.Relation)
+	d.addNames(r.Names)
+	return d
+}
+
+// digestNodes returns that of the nodes' ids, which without names are their numbers.
+func digestNodes(g *dataset.Graph) string {
+	d := newDigest()
+	nodes, _ := g.Adjacency.Dims()
+	for node := range nodes {
+		name := strconv.Itoa(node)
+		if len(g.NodeNames) > 0 {
+			name = g.NodeNames[node]
+		}
+		_, _ = fmt.Fprintf(d.hash, "%d:%s", len(name), name)
+	}
+	return d.String()
+}
