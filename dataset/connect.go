@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
@@ -76,8 +75,7 @@ func (d *dataFolder) relations(source, target []int32) (*Relations, error) {
 	return r, nil
 }
 
-// edgeFeatures encodes each listed edge, and averages those that share an entry. The
-// columns of one file are missing in the edges of another.
+// edgeFeatures encodes each listed edge. The columns of one file are missing in the edges of another.
 func (d *dataFolder) edgeFeatures(nodes int, source, target []int32) (*Features, error) {
 	var features []*feature
 	first := 0
@@ -98,16 +96,27 @@ func (d *dataFolder) edgeFeatures(nodes int, source, target []int32) (*Features,
 	if x == nil || err != nil {
 		return nil, err
 	}
+	return x, x.followEntries(nodes, source, target, d.options)
+}
+
+// followEntries turns a row for each listed edge into one for each entry of the adjacency
+// matrix, which is the mean of the edges that share it.
+func (x *Features) followEntries(nodes int, source, target []int32, options Options) error {
 	_, width := x.Dims()
-	options := hostcsr.EdgeOptions{Undirected: !d.options.Directed, Repeats: hostcsr.AverageRepeats}
+	merging := hostcsr.EdgeOptions{Undirected: !options.Directed, Repeats: hostcsr.AverageRepeats}
 	if x.Sparse == nil {
-		m, values, err := hostcsr.FromEdges(nodes, nodes, target, source, x.Dense.Values, width, options)
-		x.Dense = &Dense{m.Entries(), width, values}
-		return x, err
+		m, values, err := hostcsr.FromEdges(nodes, nodes, target, source, x.Dense.Values, width, merging)
+		if err == nil {
+			x.Dense = &Dense{m.Entries(), width, values}
+		}
+		return err
 	}
-	m, order, err := hostcsr.EdgeOrder[float32](nodes, nodes, target, source, options)
-	if err = cmp.Or(err, memlimit.Check(48*int64(x.Sparse.Entries()), d.options.MemoryLimit, "the features of %d edges", len(source))); err != nil {
-		return nil, err
+	if err := memlimit.Check(48*int64(x.Sparse.Entries()), options.MemoryLimit, "the features of %d edges", len(source)); err != nil {
+		return err
+	}
+	m, order, err := hostcsr.EdgeOrder[float32](nodes, nodes, target, source, merging)
+	if err != nil {
+		return err
 	}
 	entries := triplets{values: []float32{}}
 	rowPtr, edges, shares := order.Raw()
@@ -117,5 +126,5 @@ func (d *dataFolder) edgeFeatures(nodes int, source, target []int32) (*Features,
 		}
 	}
 	x.Sparse, err = entries.matrix(m.Entries(), width)
-	return x, err
+	return err
 }

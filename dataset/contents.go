@@ -6,10 +6,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/format/role"
 )
 
@@ -27,7 +29,8 @@ const (
 
 // lastWords are those with which the name of a file says what it holds.
 var lastWords = map[string]string{
-	"edges": edgesFile, "edgelist": edgesFile, "relationships": edgesFile, "nodes": nodesFile, "vertices": nodesFile,
+	"edges": edgesFile, "edgelist": edgesFile, "relationships": edgesFile, "adj": edgesFile, "adjacency": edgesFile,
+	"nodes": nodesFile, "vertices": nodesFile,
 	"labels": labelsFile, "label": labelsFile, "y": labelsFile, "split": splitFile, "splits": splitFile, "mask": maskFile,
 	"features": featuresFile, "feats": featuresFile, "feat": featuresFile, "x": featuresFile,
 }
@@ -35,15 +38,17 @@ var lastWords = map[string]string{
 var (
 	byExtension     = map[string]string{".cites": edgesFile, ".content": nodesFile, ".graphml": graphFile, ".edgelist": edgesFile, ".edges": edgesFile}
 	dataExtensions  = strings.Fields(".csv .tsv .tab .txt .npy .npz .mtx .safetensors .parquet .xlsx .xls .ods .pt .pkl .h5 .feather")
+	maybeExtensions = strings.Fields(".json .jsonl .dat .pickle .pth .mat .hdf5 .arrow") // data only where the name says what it holds
 	otherExtensions = strings.Fields(".png .jpg .svg .pdf .md .py .ipynb .go .sh .log .bak .orig")
 	aboutData       = strings.Fields("readme license licence citation notes requirements metrics checkpoint predictions predicted pred")
+
+	// packed matches a name with a compression after its extension.
+	packed = regexp.MustCompile(`(?i)^(.*)\.gz$|^(.*\..*)\.(?:zip|bz2|xz|zst)$`)
 )
 
-// splitName returns the words and the extension of a file's name, without any .gz.
+// splitName returns the words and the extension of a file's name, without any compression.
 func splitName(name string) (words []string, extension string) {
-	if strings.EqualFold(filepath.Ext(name), ".gz") {
-		name = name[:len(name)-len(".gz")]
-	}
+	name = packed.ReplaceAllString(name, "$1$2")
 	extension = filepath.Ext(name)
 	return role.Words(strings.TrimSuffix(name, extension)), strings.ToLower(extension)
 }
@@ -65,7 +70,7 @@ func holds(name string) string {
 		return byExtension[extension]
 	case strings.HasSuffix(joined, "edgeindex"), strings.HasSuffix(joined, "edgelist"):
 		return edgesFile
-	case lastWords[last] != "" && (isData || len(words) == 1) && (lastWords[last] == edgesFile || !has("edge", "edges")):
+	case lastWords[last] != "" && (isData || len(words) == 1 || slices.Contains(maybeExtensions, extension)) && (lastWords[last] == edgesFile || !has("edge", "edges")):
 		return lastWords[last]
 	case isData:
 		return otherData
@@ -98,6 +103,9 @@ func findContents(f *folder) (*contents, error) {
 			return nil, err
 		}
 	}
+	if f.lone != "" && !slices.Contains(c.files(), f.lone) {
+		c.description, described = description{}, "" // It is about the files beside this one.
+	}
 	files := c.unnamedFiles(f)
 	for _, kind := range []string{edgesFile, nodesFile, labelsFile, splitFile, featuresFile} {
 		if len(files[kind]) > 1 {
@@ -113,29 +121,21 @@ func findContents(f *folder) (*contents, error) {
 	case described != "":
 		c.notes = append(c.notes, fmt.Sprintf("%s does not name these files, which are not read: %.60q", described, unread))
 	default:
-		return nil, errs.Argument("%s has %.60q, whose name does not say what it holds. Rename it as edges, nodes, labels, split or features, or move it. "+
-			"To leave it unread, put %s\n", f.dir, unread[0], c.settling())
+		return nil, fileio.Failure(fmt.Errorf("%s has %.60q, whose name does not say what it holds. Rename it as edges, nodes, labels, split or features, or move it. "+
+			"To leave it unread, put %s", f.dir, unread[0], c.settling()))
 	}
 	return c, f.err
 }
 
 // unnamedFiles returns the data files that the description does not name, by what they hold.
 func (c *contents) unnamedFiles(f *folder) map[string][]string {
-	var named []string
-	for _, t := range c.Nodes {
-		named = append(named, filepath.Clean(t.File), filepath.Clean(t.Features))
-	}
-	for _, t := range c.Edges {
-		named = append(named, filepath.Clean(t.File))
-	}
-	files := map[string][]string{}
+	named, files := c.files(), map[string][]string{}
 	for _, name := range f.names {
 		kind := holds(name)
-		if kind == "" || slices.Contains(named, name) && kind != graphFile {
-			continue
+		if name == f.lone {
+			kind = graphFile
 		}
-		// A shell makes the file for a command's output before the command runs.
-		if info, err := os.Stat(filepath.Join(f.dir, name)); err == nil && info.Size() == 0 && kind != edgesFile && kind != featuresFile && kind != nodesFile {
+		if kind == "" || slices.Contains(named, name) && kind != graphFile || f.isLeftOver(name) {
 			continue
 		}
 		if kind == graphFile {
@@ -160,6 +160,16 @@ func (c *contents) unnamedFiles(f *folder) map[string][]string {
 	}
 	files[otherData] = slices.DeleteFunc(files[otherData], func(name string) bool { return slices.Contains(named, name) })
 	return files
+}
+
+// isLeftOver tells an archive that lies beside its content, and the empty file that a shell
+// makes for a command's output before the command runs.
+func (f *folder) isLeftOver(name string) bool {
+	if content := packed.ReplaceAllString(name, "$2"); content != name && slices.Contains(f.names, content) {
+		return true
+	}
+	info, err := os.Stat(filepath.Join(f.dir, name))
+	return err == nil && info.Size() == 0 && !slices.Contains([]string{edgesFile, nodesFile, featuresFile}, holds(name))
 }
 
 // fill takes out of files those that it has a use for.

@@ -108,7 +108,8 @@ func (d *dataFolder) matchNodes() ([]string, error) {
 			if err := d.setRows(f.rows, f.path); err != nil {
 				return nil, err
 			}
-			d.followLines, d.rowsOfNodes = d.followLines || f.holds == role.Feature && main.Features != "" && main.File != "", true
+			paired := main.Features != "" && main.File != "" && (f.holds == role.Feature || f == d.nodeFiles[0])
+			d.followLines, d.rowsOfNodes = d.followLines || paired, true
 		case f.holds == role.Feature:
 			d.matching.features = &f.idList
 		default:

@@ -118,6 +118,10 @@ func TestMessyFoldersEqualTheCleanOne(t *testing.T) {
 		"three files":     {"nodes.csv": "node,split\nAnn,train\nBo,val\nCy,\nDee,test\n", "labels.csv": "node,label\nDee,cat\nBo,dog\nAnn,cat\n"},
 		"one table":       {"features.csv": "", "nodes.csv": "a,label,b,split,node\n0.5,cat,1,train,Ann\n1.5,dog,0,val,Bo\n2.5,,1,,Cy\n-3.5,cat,0,test,Dee\n"},
 		"longer names":    {"features.csv": "", "node_features.csv": people["features.csv"], "edges.csv": "", "Our [Edges].csv": people["edges.csv"], "README.txt": "Hello"},
+		"archive beside":  {"features.csv": people["features.csv"], "features.csv.zip": "PK\x03\x04", "download.zip": "PK\x03\x04", "result.json": "{}"},
+		"adjacency":       {"edges.csv": "", "adj.npz": matrixFile(t, ".npz", a)},
+		"labels by file":  {"nodes.csv": "", "labels.csv": strings.Replace(people["nodes.csv"], "label", "pet", 1)},
+		"failed formula":  {"nodes.csv": strings.Replace(people["nodes.csv"], "Cy,", "Cy,#REF!", 1)},
 		"NetworkX":        {"edges.txt": "Ann Bo {}\nBo Cy {'color': 'light red'}\nCy Ann {}\n"},
 		"times":           {"edges.csv": "source,target,created_at\nAnn,Bo,1500000000\nBo,Cy,1500000001\nCy,Ann,1500000002\n"},
 		"Neo4j": {
@@ -205,6 +209,7 @@ func TestOdditiesAreNoted(t *testing.T) {
 	for want, changes := range map[string]files{
 		`such as "Eve" of line 6, are in no other file`: {"features.csv": people["features.csv"] + "Eve,1,2\n"},
 		`the column "a" is read from`:                   {"nodes.csv": "node,label,a\nAnn,cat,7\n"},
+		`nodes: {node: {label: "pet"}}`:                 {"nodes.csv": "node,pet,age\nAnn,cat,7\n"},
 		`which are not read: ["dump.csv"]`:              {"graph.yaml": "# Nothing to say.\n", "dump.csv": "x"},
 	} {
 		if notes := must(dataset.Load(write(t, changes), dataset.Options{})).Notes; !strings.Contains(fmt.Sprint(notes), want) {
@@ -265,6 +270,12 @@ var refusedFolders = []struct {
 	{files{"graph.yaml": "nodes:\n  a: {label: [x, y]}\n"}, "", errs.ErrArgument, "-task multilabel"},
 	{files{"graph.yaml": "nodes:\n  a: {file: nodes.csv}\n  b: {file: features.csv}\n"}, "", errs.ErrArgument, "only one type of node can have them"},
 	{files{"graph.yaml": "edges:\n  a: {file: none.csv}\n"}, "", errs.ErrArgument, "none.csv"},
+	{files{"features.csv.bz2": "BZh91AY&SY"}, "", errs.ErrArgument, "bzip2"},
+	{files{"features.csv": "", "node_features.json": `{"Ann": [1]}`}, "", errs.ErrArgument, "JSON"},
+	{files{"nodes.csv": "node,label\nAnn,cat\n", "split.csv": "node,fold\nAnn,0\n"}, "", errs.ErrArgument, "split.csv has no split"},
+	{files{"nodes.csv": "", "features.csv": "", "labels.csv": "0\n1\n0\n1\n"}, "0 1 2 3", errs.ErrArgument, "labels.csv: line 1: the other files have one node fewer"},
+	{files{"nodes.csv": "", "labels.csv": "0\n1\n0\n1\n1\n"}, "0 1 2 3", errs.ErrArgument, "may be a header or a label"},
+	{files{"edges.csv": "0 1 2 0 1\n1 2 0 3 3\n"}, "", errs.ErrArgument, "write one edge in each row"},
 	{files{"features.csv": "node\nAnn\n"}, "", errs.ErrArgument, "has no features"},
 	{files{"features.csv": "0,1\n" + strings.Repeat("0.5,1\n", 4)}, "0 1 2 3", errs.ErrArgument, "line 1: this may be a header"},
 	{files{"features.csv": strings.Repeat("0.5\n", 5)}, "0 1 2 3", errs.ErrShape, "features.csv has 5 rows, and the other files do not name both"},

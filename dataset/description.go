@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,6 +86,17 @@ func readDescription(path string) (d description, err error) {
 		}
 	}
 	return d, nil
+}
+
+// files returns those that d names.
+func (d description) files() (names []string) {
+	for _, t := range d.Nodes {
+		names = append(names, filepath.Clean(t.File), filepath.Clean(t.Features))
+	}
+	for _, t := range d.Edges {
+		names = append(names, filepath.Clean(t.File))
+	}
+	return names
 }
 
 // String writes a line for each type.

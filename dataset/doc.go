@@ -14,14 +14,15 @@
 //
 //	edges     a table with an edge in each row; a 2×E or E×2 array of integers; or a
 //	          square matrix, whose entry (i, j) is an edge from i to j. Also edgelist,
-//	          edge_index, relationships, and LINQS's .cites
+//	          edge_index, relationships, adj, and LINQS's .cites
 //	nodes     a table with a row for each node; also vertices, and LINQS's .content
 //	labels    the same, or an array of classes, which may be one-hot; also y
 //	split     the same, or arrays such as train_mask.npy
 //	features  the same, or a matrix; also x
 //
 // A table is delimited text or Parquet, and a .graphml file has both the nodes and the
-// edges. Without graph.yaml, any other data file in the folder is an error.
+// edges, so it can stand for a folder. Without graph.yaml, any other data file in the
+// folder is an error.
 //
 // The zeros of a dense matrix are no edges. Edges are undirected unless [Options] says
 // otherwise. An edge without a weight counts once however often it is listed. Weights
@@ -41,14 +42,15 @@
 //	relation        relation, rel, predicate or edge_type: a word or a whole number
 //	id              the column that holds the ids of the other files; or node, node_id,
 //	                vertex, id or name
-//	label           label; or the one column named class, target, category or y
+//	label           label; or the one column beside the ids in labels.*; or the one
+//	                named class, target, category or y
 //	split           the column that holds train, val (valid, validation, dev) and test;
 //	                or train_mask, val_mask and test_mask
 //
 // Without a header, a table of nodes is the id, the label and perhaps the split. An index
 // that pandas or R wrote is left out. Every other column is a feature, of the [Kind] that
-// most of its cells have. A cell that is empty or has NA, NaN, null, None or the like is
-// missing, but in a column that graph.yaml calls categorical only an empty one is.
+// most of its cells have. A cell that is empty or has NA, NaN, null, None, #DIV/0! or the
+// like is missing, but in a column that graph.yaml calls categorical only an empty one is.
 //
 // Those marks, and unknown and -1, stand for no label, unless the nodes that have them
 // are in a split or the other labels suggest a class, as 0 and 1 do for -1. That is an

@@ -175,7 +175,10 @@ func (d *dataFolder) readEdgeMatrix(in *input) (err error) {
 		return errs.Shape("%s is %dx%d, not square, nor a 2xE array of integers", in.path, rows, cols)
 	}
 	d.edgeColumns = []Column{{File: filepath.Base(in.path), Name: "matrix", Role: Edges, Kind: Matrix, Size: cols}}
-	return cmp.Or(checkFinite(in.path, d.edgeMatrix), d.setRows(rows, in.path))
+	if err := checkFinite(in.path, d.edgeMatrix); err != nil {
+		return err
+	}
+	return d.setRows(rows, in.path)
 }
 
 // decodeEdgeMatrix leaves out the zeros of a matrix that has every position, as a dense

@@ -11,6 +11,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
@@ -38,6 +39,7 @@ var signs = []struct {
 }
 
 // Detect tells from the names of its files which layout the folder dir has, or that it is a .npz.
+// A lone .graphml file counts as a data folder.
 func Detect(dir string) (Layout, error) {
 	f, err := openFolder(dir)
 	if err != nil {
@@ -53,6 +55,7 @@ type folder struct {
 	layout Layout
 	sets   []string // the data sets in it, or for OGB the splits
 	set    string   // the one to read
+	lone   string   // the file that was given in place of a folder
 	err    error
 }
 
@@ -60,6 +63,9 @@ type folder struct {
 func openFolder(path string) (*folder, error) {
 	if f := findNPZ(path); f != nil {
 		return f, nil
+	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return openLone(path)
 	}
 	f, err := findLayout(path)
 	switch {
@@ -78,6 +84,19 @@ func openFolder(path string) (*folder, error) {
 		f.set = f.sets[0]
 	}
 	return f, nil
+}
+
+// openLone takes a file with both nodes and edges for a folder that has only it and any graph.yaml.
+func openLone(path string) (*folder, error) {
+	name := filepath.Base(path)
+	if _, extension := splitName(name); byExtension[extension] != graphFile {
+		err := withFile(path, func(r io.Reader) error { _, err := matrixfile.Open(r); return err })
+		return nil, errs.In(path, cmp.Or(err, errs.Argument("only a .graphml or .npz file is a whole data set; give the folder with edges.* and nodes.*")))
+	}
+	f, err := list(filepath.Dir(path))
+	f.names = slices.DeleteFunc(f.names, func(other string) bool { return other != name && other != descriptionFile })
+	f.layout, f.lone = DataFolder, name
+	return f, err
 }
 
 // choose takes the name of a set, also as the names of Planetoid's files start.

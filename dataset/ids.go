@@ -36,6 +36,15 @@ func numbers(ids []string) []int64 {
 	return values
 }
 
+// span returns how many rows the ids need if they are numbers of rows, from 0 or else from 1.
+func (l *idList) span() int {
+	values := numbers(l.ids)
+	if len(values) == 0 {
+		return len(l.ids)
+	}
+	return int(slices.Max(values) + 1 - min(slices.Min(values), 1))
+}
+
 // tidyIDs turns 7.0 into 7 if all the ids are whole numbers.
 func tidyIDs(ids []string) {
 	for k := range numbers(ids) {

@@ -17,6 +17,7 @@ import (
 // Category here, however many.
 func kindOf(cells iter.Seq[string]) Kind {
 	var present, booleans, numbers, dates int
+	word, words := "", 0 // the last word, and how often that has changed
 	for cell := range cells {
 		if table.IsMissing(cell) {
 			continue
@@ -28,6 +29,8 @@ func kindOf(cells iter.Seq[string]) Kind {
 			booleans++
 		} else if table.IsDate(cell) {
 			dates++
+		} else if cell != word {
+			word, words = cell, words+1
 		}
 	}
 	switch {
@@ -36,6 +39,8 @@ func kindOf(cells iter.Seq[string]) Kind {
 	case booleans == present:
 		return Boolean
 	case 2*numbers > present, numbers+booleans == present:
+		return Number
+	case words == 1 && numbers > 1: // However often it comes, one word such as "unknown" makes no categories of numbers.
 		return Number
 	case 2*dates > present:
 		return Date
@@ -125,13 +130,16 @@ func (s *sheet) readDates(k int, f *feature) error {
 // textRows is from how many rows on a column can show that its words are no categories.
 const textRows = 8
 
-var withUnit = regexp.MustCompile(`^[-+]?\d[\d.,]* ?[^\d\s]{1,4}$`)
+var (
+	withUnit   = regexp.MustCompile(`^[-+]?\d[\d.,]* ?[^\d\s]{1,4}$`)
+	numberList = regexp.MustCompile(`^\[[-+.,e\d\s]+\]$`) // as Python prints an embedding
+)
 
 func (s *sheet) readCategories(k int, f *feature) error {
 	// Where the user has said that a column is categorical, NA may be North America.
 	stated, trained := s.statedKind(k) == Category, s.trained[role.Lower(s.Name(k))].Categories
 	var names vocabulary
-	present, units := 0, 0
+	present := 0
 	for cell := range s.cells(k) {
 		code := int32(NoLabel)
 		if cell != "" && (!table.IsMissing(cell) || s.Categorical[k] || slices.Contains(trained, cell)) {
@@ -144,13 +152,14 @@ func (s *sheet) readCategories(k int, f *feature) error {
 		names.renumber(f.codes, f.Categories)
 		return nil
 	}
-	for _, name := range names.names {
-		if withUnit.MatchString(name) {
-			units++
-		}
+	all := func(form *regexp.Regexp) bool {
+		return !slices.ContainsFunc(names.names, func(name string) bool { return !form.MatchString(name) })
 	}
-	if units == len(names.names) {
-		return s.doubtKind(k, fmt.Sprintf("the column %s has numbers with units, such as %s: write the numbers alone", fileio.Quote(s.Name(k)), fileio.Quote(names.names[0])))
+	switch column := fileio.Quote(s.Name(k)); {
+	case all(withUnit):
+		return s.doubtKind(k, fmt.Sprintf("the column %s has numbers with units, such as %s: write the numbers alone", column, fileio.Quote(names.names[0])))
+	case all(numberList):
+		return s.Doubt(fmt.Sprintf("the column %s has lists of numbers: give each number a column, or save the table as Parquet", column), role.Given{Ignore: []string{s.Name(k)}})
 	}
 	f.Kind, f.Role = Text, Ignored
 	return nil

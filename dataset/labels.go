@@ -3,7 +3,6 @@ package dataset
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -34,7 +33,11 @@ type labelUse struct {
 // label gives g its labels and its split.
 func (d *dataFolder) label(g *Graph) (*labelColumn, error) {
 	i := slices.IndexFunc(d.nodeFiles, func(f *nodeFile) bool { return f.sheet != nil && f.sheet.Of(role.Label) >= 0 })
-	if i < 0 || d.options.NoLabels {
+	if d.options.NoLabels {
+		return nil, nil
+	}
+	if i < 0 {
+		d.noteNoLabel()
 		return nil, nil
 	}
 	parts, err := d.readSplit(g)
@@ -60,6 +63,33 @@ func (d *dataFolder) label(g *Graph) (*labelColumn, error) {
 		*g.splits()[part] = append(*g.splits()[part], int32(node))
 	}
 	return l, nil
+}
+
+// noteNoLabel shows how to name the label, if a table has a column that could be it.
+func (d *dataFolder) noteNoLabel() {
+	for _, f := range d.nodeFiles {
+		if name := f.likeliestLabel(); name != "" && f.holds != role.Feature {
+			d.notef("no column is the label. To train, name one in %s, as in nodes: {%s: {label: %q}}", descriptionFile, d.main, name)
+			return
+		}
+	}
+}
+
+// likeliestLabel returns the feature that is named like a label, or else the last category,
+// or else the last of all. It is only for examples in messages.
+func (f *nodeFile) likeliestLabel() string {
+	for _, likely := range []func(c *feature) bool{
+		func(c *feature) bool { return role.MayBeLabel(c.Name) },
+		func(c *feature) bool { return c.Kind == Category },
+		func(c *feature) bool { return c.Kind != Matrix },
+	} {
+		for _, c := range slices.Backward(f.features) {
+			if likely(c) {
+				return c.Name
+			}
+		}
+	}
+	return ""
 }
 
 func (l *labelColumn) read(labels []int32, parts []int8) {
@@ -157,7 +187,8 @@ func (l *labelColumn) checkClasses(classes []string) error {
 	case seemQuantity(values, labelled, lone):
 		return l.doubt(0, fmt.Sprintf("the labels are %d different numbers, so they seem to be a quantity, %s", n, needsTask("regress")))
 	case values == nil && (scattered(n, labelled) || n == labelled && (n >= textRows || gephi)):
-		return l.doubt(0, fmt.Sprintf("%d nodes have %d different labels, so these seem to be names; a graph without classes is one %s", labelled, n, needsTask("link")), l.otherLabel())
+		return l.doubt(0, fmt.Sprintf("%d nodes have %d different labels, so these seem to be names; a graph without classes is one %s", labelled, n, needsTask("link")),
+			role.Given{Label: l.likeliestLabel(), Ignore: []string{l.sheet.Name(l.column)}})
 	}
 	return nil
 }
@@ -168,48 +199,4 @@ func scattered(classes, labelled int) bool { return labelled >= 20 && 2*classes 
 func seemQuantity(values []int64, labelled, lone int) bool {
 	n := len(values)
 	return scattered(n, labelled) || n > 500 || n > 50 && (values[n-1]-values[0] >= int64(n+n/10) || values[0] > 1 || 10*lone > n)
-}
-
-// otherLabel proposes to leave the labels out, and to take the last feature for them.
-func (l *labelColumn) otherLabel() role.Given {
-	fix := role.Given{Ignore: []string{l.sheet.Name(l.column)}}
-	if n := len(l.features); n > 0 && l.features[n-1].Kind != Matrix {
-		fix.Label = l.features[n-1].Name
-	}
-	return fix
-}
-
-// chanceNodes is from how many labelled nodes on a feature does not equal the label by chance.
-const chanceNodes = 20
-
-// checkNoCopy refuses a feature of a file that gives the answer away: one that equals
-// the label, or that is named like it and tells the classes apart one for one.
-func (l *labelColumn) checkNoCopy(g *Graph, file *nodeFile, f *feature) error {
-	if l == nil || f.Kind != Number && f.Kind != Category || g.Classes < 2 {
-		return nil
-	}
-	named := role.MayBeLabel(f.Name) || slices.Contains(role.Words(f.Name), role.Lower(l.sheet.Name(l.column)))
-	equal, labelled := true, 0
-	classOf, valueOf := map[string]int32{}, map[int32]string{}
-	for node, class := range g.Labels {
-		v, code, present := f.at(node)
-		if class == NoLabel || !present {
-			continue
-		}
-		value := strconv.FormatFloat(float64(v), 'f', -1, 32)
-		if f.Kind == Category {
-			value = f.Categories[code]
-		}
-		c, seen := classOf[value]
-		w, met := valueOf[class]
-		if equal = equal && value == g.LabelNames[class]; !equal && (!named || seen && c != class || met && w != value) {
-			return nil
-		}
-		classOf[value], valueOf[class], labelled = class, value, labelled+1
-	}
-	if len(valueOf) < 2 || labelled < chanceNodes && (!named || !equal && labelled == len(valueOf)) {
-		return nil
-	}
-	return errs.In(file.path, file.sheet.Doubt(fmt.Sprintf("the column %s is a copy of the label, and would give the answer away", fileio.Quote(f.Name)),
-		role.Given{Ignore: []string{f.Name}}))
 }

@@ -30,7 +30,7 @@ type Options struct {
 	// columns are left out unless they are in the features' own file.
 	Columns []Column
 
-	// EdgeFeatures reads the further columns of the edges into [Graph.EdgeFeatures].
+	// EdgeFeatures reads the further columns of the edges, or the edge_attr of a .npz, into [Graph.EdgeFeatures].
 	EdgeFeatures bool
 
 	// NoLabels leaves labels and splits unread and unchecked, as prediction needs none.
@@ -56,7 +56,7 @@ func (o Options) open(dir string, collection bool) (*folder, error) {
 	return nil, errs.Argument("%s is a data folder with one graph, not a collection in the TU layout", dir)
 }
 
-// Load reads the graph in dir: a data folder, a set of Planetoid or of OGB, or one .npz file.
+// Load reads the graph in dir: a data folder, a set of Planetoid or of OGB, or one .npz or .graphml file.
 func Load(dir string, options Options) (*Graph, error) {
 	g, err := load(dir, options)
 	if err != nil {

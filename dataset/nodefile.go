@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/format/role"
 )
@@ -60,7 +61,36 @@ func (d *dataFolder) readNodeFiles() error {
 			return err
 		}
 	}
+	for _, f := range d.nodeFiles {
+		if err := d.checkFirstLabel(f); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// checkFirstLabel refuses a lone column of labels that starts with 0, as the header of a pandas
+// Series does, unless the other files show that it has no row too many.
+func (d *dataFolder) checkFirstLabel(f *nodeFile) error {
+	s := f.sheet
+	if s == nil || s.Header != nil || s.Width != 1 || s.Roles[0] != role.Label || s.Sample[0][0] != "0" {
+		return nil
+	}
+	nodes := d.rows.nodes
+	for _, other := range d.nodeFiles {
+		if other != f {
+			nodes = max(nodes, other.rows)
+		}
+	}
+	if nodes == 0 {
+		for _, l := range d.edgeIDs[d.main] {
+			nodes = max(nodes, l.span())
+		}
+	}
+	if f.rows != nodes+1 {
+		return nil
+	}
+	return errs.In(f.path, s.At(s.lines[0], errs.Argument("the other files have one node fewer, so this 0 may be a header or a label: start the file with the header label")))
 }
 
 func (d *dataFolder) roleOf(name string) role.Role {
@@ -166,11 +196,11 @@ func (d *dataFolder) leaveUntrained(f *nodeFile) {
 	var left []string
 	for k, r := range s.Roles {
 		if _, trained := s.trained[role.Lower(s.Name(k))]; r == role.Feature && !trained {
-			s.Roles[k], left = role.Ignored, append(left, s.Name(k))
+			s.Roles[k], left = role.Ignored, append(left, fileio.Quote(s.Name(k)))
 		}
 	}
 	if left != nil {
-		d.notef("%s: these columns are left out, since the model was not trained on them: %.40q", f.path, left[:min(len(left), 20)])
+		d.notef("%s: these columns are left out, since the model was not trained on them: %s", f.path, strings.Join(left[:min(len(left), 20)], ", "))
 	}
 }
 

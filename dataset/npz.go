@@ -71,7 +71,10 @@ func loadNPZ(path, split string, options Options) (*Graph, error) {
 	if err != nil {
 		return nil, errs.In(path, err)
 	}
-	for _, step := range []func(){s.readEdges, s.readFeatures, s.countNodes, s.readNodeNames, s.readLabels, func() { s.readSplit(split) }, s.checkRest} {
+	for _, step := range []func(){
+		s.readEdges, s.readFeatures, s.countNodes, s.readNodeNames, s.readLabels, func() { s.readSplit(split) },
+		s.checkNoCopy, s.readEdgeFeatures, s.checkRest,
+	} {
 		if step(); s.Err != nil {
 			return nil, errs.In(path, s.Err)
 		}
@@ -174,14 +177,45 @@ func (s *npzSet) readFeatures() {
 			s.fail(checkFinite(strings.TrimSuffix(name, "indptr")+"data", m))
 		}
 	default:
-		h := s.header(name)
-		array := coo.Dense[float32]{Shape: h.Shape, Values: matrixfile.Array[float32](s.Archive, name, h.Len())}
-		rows, cols, err := array.Dims()
-		s.g.Features = &Features{Dense: &Dense{rows, cols, array.Values}}
-		if s.fail(errs.In(name, err)); s.Err == nil {
-			s.hasRows(name, rows)
-			s.fail(s.g.Features.Dense.checkFinite(name))
-		}
+		x := s.dense(name)
+		s.g.Features = &Features{Dense: x}
+		s.hasRows(name, x.Rows)
+	}
+}
+
+// dense reads a matrix of finite numbers, or a vector as one column.
+func (s *npzSet) dense(name string) *Dense {
+	h := s.header(name)
+	array := coo.Dense[float32]{Shape: h.Shape, Values: matrixfile.Array[float32](s.Archive, name, h.Len())}
+	rows, cols, err := array.Dims()
+	x := &Dense{rows, cols, array.Values}
+	if s.fail(errs.In(name, err)); s.Err == nil {
+		s.fail(x.checkFinite(name))
+	}
+	return x
+}
+
+func (s *npzSet) checkNoCopy() {
+	if s.g.Features != nil {
+		s.fail(checkNoLabelColumn(s.g, s.g.Features, nil))
+	}
+}
+
+func (s *npzSet) readEdgeFeatures() {
+	if !s.options.EdgeFeatures {
+		return
+	}
+	name := s.find("edge_attr", "edge_features")
+	if name == "" {
+		return
+	}
+	x := s.dense(name)
+	if x.Rows != len(s.source) {
+		s.fail(errs.Shape("%s has %d rows, want one for each of the %d edges", name, x.Rows, len(s.source)))
+	}
+	if s.Err == nil {
+		s.g.EdgeFeatures = &Features{Dense: x}
+		s.fail(s.g.EdgeFeatures.followEntries(s.nodes, s.source, s.target, s.options))
 	}
 }
 

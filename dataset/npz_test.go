@@ -129,6 +129,13 @@ func TestNPZ(t *testing.T) {
 	}
 }
 
+func TestNPZHasFeaturesOfEdges(t *testing.T) {
+	path := geometric.with(arrays{"edge_attr": arrayOf("<f4", []float32{1, 2, 3, 4, 5, 6}, 3, 2)}).save(t)
+	expect(t, "undirected", must(dataset.Load(path, dataset.Options{EdgeFeatures: true})).EdgeFeatures.Dense, rows(2, 1, 2, 3, 4, 1, 2, 5, 6, 3, 4, 5, 6))
+	_, err := dataset.Load(geometric.with(arrays{"edge_attr": reals(1, 2)}).save(t), dataset.Options{EdgeFeatures: true})
+	expectError(t, err, errs.ErrShape, "edge_attr has 2 rows, want one for each of the 3 edges")
+}
+
 func TestNPZWithSeveralSplits(t *testing.T) {
 	for _, changes := range []arrays{
 		noSplit.with(arrays{"train_masks": bits("1000 0100", 2, 4), "val_masks": bits("0100 0010", 2, 4), "test_masks": bits("0001 0001", 2, 4)}),

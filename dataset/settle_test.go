@@ -90,6 +90,19 @@ func TestEveryDoubtShowsWhatSettlesIt(t *testing.T) {
 		{ring(40, "node,label,age", func(i int) string { return fmt.Sprint(i%2, ",", i%2) }), `"age" is a copy`, firstRow, []string{"<nil>"}},
 		{ring(6, "node,label,label_name", func(i int) string { return fmt.Sprint(i%2, ",c", i%2) }), `"label_name" is a copy`, firstRow, []string{"<nil>"}},
 		{ring(3, "node,size", func(i int) string { return []string{"1", "2", "big"}[i] }), `line 4: "big" is among the numbers`, firstRow, []string{"[1 0 0]", "<nil>"}},
+		{ring(5, "node,size", func(i int) string { return []string{"1.5", "2", "big", "big", "big"}[i] }), `"big" is among the numbers`, firstRow, []string{"[0 1 0]", "<nil>"}},
+		{ring(8, "node,vector", func(i int) string { return fmt.Sprintf(`"[%d.5, -1e-3]"`, i) }), "lists of numbers", firstRow, []string{"<nil>"}},
+		{ring(2, "node,label,y", func(i int) string { return []string{"True,True", "False,False"}[i] }), `"y" is a copy`, firstRow, []string{"<nil>"}},
+		{ring(6, "node,label,label_b", func(i int) string { return []string{"a,False", "b,True", "c,False"}[i%3] }), `"label_b" is a copy`, firstRow, []string{"<nil>"}},
+		{
+			files{"edges.csv": path, "nodes.csv": "", "features.csv": "", "labels.txt": "red\nblue\ngreen\ngrey\n"},
+			"cannot be told from a row", count, []string{"3", "4"},
+		},
+		{files{"nodes.csv": "person,pet\nAnn,cat\nBo,dog\nCy,dog\nDee,cat\n", "features.csv": ""}, "cannot be told from a row", classes, []string{"[cat dog]", "[cat dog pet]"}},
+		{
+			files{"edges.csv": path, "nodes.csv": "label\na\nb\nb\n", "features.csv": "node,age\n2,30\n0,10\n1,20\n"},
+			"nodes.csv has no ids", func(g *dataset.Graph) any { return fmt.Sprint(g.NodeNames, g.Labels, firstRow(g)) }, []string{"[2 0 1] [0 1 1] [30]"},
+		},
 		{ring(8, "node,mass", func(i int) string { return fmt.Sprint(i, " kg") }), "numbers with units", firstRow, []string{"[1 0 0 0 0 0 0 0]", "<nil>"}},
 	} {
 		dir := write(t, c.changes)

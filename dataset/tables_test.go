@@ -3,11 +3,13 @@ package dataset_test
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/npy"
 )
 
@@ -39,6 +41,64 @@ func TestIDsStandAnywhere(t *testing.T) {
 	g = must(dataset.Load(write(t, folder), dataset.Options{}))
 	expect(t, "names", g.Features.Names, []string{"age"})
 	expect(t, "ages", g.Features.Dense, rows(1, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29))
+}
+
+func TestARankIsNoID(t *testing.T) {
+	const n = 10
+	folder := ring(n, "node,label", func(i int) string { return fmt.Sprint(i % 2) })
+	folder["features.csv"] = lines("rank,age", n, func(i int) string { return fmt.Sprint(i*3%n, ",", 20+i) })
+	g := must(dataset.Load(write(t, folder), dataset.Options{}))
+	expect(t, "the first nodes", g.Features.Dense.Values[:4], []float32{0, 20, 3, 21})
+}
+
+func TestLabelsAsPandasAndNumPySaveThem(t *testing.T) {
+	for _, text := range []string{",0\n0,5\n1,7\n2,5\n", "0\na\nb\na\n", "a\nb\na\n", "0,1\n1,b\n0,a\n2,a\n", "account,club\n1,b\n0,a\n2,a\n", "0\n1\n0\n"} {
+		g, err := dataset.Load(write(t, files{"edges.csv": "0 1\n1 2\n", "nodes.csv": "", "features.csv": "", "labels.csv": text}), dataset.Options{})
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		expect(t, text, []any{g.Labels, g.Features == nil}, []any{[]int32{0, 1, 0}, true})
+	}
+}
+
+func TestAMatrixHoldsNoCopyOfTheLabel(t *testing.T) {
+	const n = 24
+	values, labels := make([]float32, 8*n), make([]int64, n)
+	for i := range n {
+		values[8*i+5], labels[i] = float32(i%3), int64(i%3)
+	}
+	load := func() (failures []error) {
+		sparse := lines(fmt.Sprintf("%s%d 8 %d", weighted, n, n), n, func(i int) string { return fmt.Sprint(i+1, " 6 ", values[8*i+5]) })
+		folder := func(name, content string) string {
+			all := ring(n, "node,label", func(i int) string { return fmt.Sprint(i % 3) })
+			all[name] = content
+			return write(t, all)
+		}
+		for _, path := range []string{
+			folder("features.npy", npyFile(values, n, 8)), folder("features.mtx", sparse),
+			geometric.with(noSplit).with(arrays{"x": npyFile(values, n, 8), "y": integers(labels...)}).save(t),
+		} {
+			_, err := dataset.Load(path, dataset.Options{})
+			failures = append(failures, err)
+		}
+		return failures
+	}
+	for _, err := range load() {
+		expectError(t, err, errs.ErrArgument, "column 6 of the features, counted from 1, is a copy of the label")
+	}
+	values[8*21+5] = 1 // Its label is 0.
+	expect(t, "with one difference", load(), make([]error, 3))
+}
+
+func TestALoneGraphMLFile(t *testing.T) {
+	dir := write(t, files{"people.graphml": graphML, "graph.yaml": "nodes:\n  node: {file: nodes.csv, label: split}\n"})
+	want, path := peopleGraph("Ann", "Bo", "Cy", "Dee"), filepath.Join(dir, "people.graphml")
+	want.Features = nil
+	expect(t, "beside other files", bare(must(dataset.Load(path, dataset.Options{Directed: true}))), want)
+	describe(t, dir, "nodes:\n  node: {file: people.graphml, ignore: split}\n")
+	expect(t, "described", must(dataset.Load(path, dataset.Options{})).RandomSplit, true)
+	_, err := dataset.Load(filepath.Join(dir, "edges.csv"), dataset.Options{})
+	expectError(t, err, errs.ErrArgument, "give the folder")
 }
 
 func TestWordsThatNeverRepeatAreNoCategories(t *testing.T) {

@@ -35,6 +35,8 @@ var forms = []struct {
 	{"pattern", "coordinate pattern general\n2 2 3\n1 2\n2 2\n1 2\n", 2, 2, entries{{0, 1}: 2, {1, 1}: 1}},
 	{"symmetric", "coordinate integer symmetric\n3 3 3\n2 1 4\n2 2 5\n1 3 6\n", 3, 3,
 		entries{{1, 0}: 4, {0, 1}: 4, {1, 1}: 5, {0, 2}: 6, {2, 0}: 6}},
+	{"size behind %", "coordinate pattern symmetric\n% a\n% 3 3 2\n2 1\n3 3", 3, 3, entries{{1, 0}: 1, {0, 1}: 1, {2, 2}: 1}},
+	{"size after numbers", general + "% 9 9 2\n2 2 1\n1 2 5\n", 2, 2, entries{{0, 1}: 5}},
 	{"skew", "coordinate real skew-symmetric\n2 2 1\n2 1 4\n", 2, 2, entries{{1, 0}: 4, {0, 1}: -4}},
 	{"array", "array real general\n2 2\n1\n2\n0\n4\n", 2, 2, entries{{0, 0}: 1, {1, 0}: 2, {0, 1}: 0, {1, 1}: 4}},
 	{"hermitian array", "array real hermitian\n2 2\n1\n2\n3\n", 2, 2, entries{{0, 0}: 1, {1, 0}: 2, {0, 1}: 2, {1, 1}: 3}},

@@ -46,7 +46,7 @@ func TestPredictionPreparesDataAsTrainingDid(t *testing.T) {
 	}{
 		{"features.csv", "IN_ROME, City ,node,age\n0,Lima,c,30\n1,NA,d,60\n1,Oslo,a,10\n0,Oslo,b,20\n", "", false},
 		{"features.csv", "node,age,city,in_rome\na,10,Oslo,1\nb,20,Oslo,0\nc,30,Lima,0\nd,60,Kyiv,1\n", `in 1 of its cells the column "city"`, false},
-		{"nodes.csv", "node,label,shoe\na,0.5,40\nb,,41\nc,,42\nd,,43\n", `not trained on them: ["shoe"]`, false},
+		{"nodes.csv", "node,label,shoe\na,0.5,40\nb,,41\nc,,42\nd,,43\n", `not trained on them: "shoe"`, false},
 		{"features.csv", strings.Replace(folder["features.csv"], "in_rome", "in_zurich", 1), `trained on: "in_rome"`, true},
 		{"features.csv", strings.Replace(folder["features.csv"], "Lima", "lima", 1), `spelled "Lima"`, true},
 		{"features.csv", "node,age,city,in_rome\na,10,1,1\nb,20,2,0\nc,30,3,0\nd,60,4,1\n", `"city" has no value`, true},

@@ -29,27 +29,35 @@ var mirrors = map[string]float64{"general": 0, "symmetric": 1, "hermitian": 1, "
 
 // readHeader reads up to the end of the size line. It returns the number of the
 // last line that it came to, with an error too.
-func readHeader(r *bufio.Reader) (h header, line int, err error) {
+//
+// The Network Repository puts the size line behind a %. That shows only when the next
+// line is no size, and this line is then returned as the first entry.
+func readHeader(r *bufio.Reader) (h header, line int, entry []byte, err error) {
+	var comment string // the last one
 	for sawBanner := false; ; {
 		line++
-		text, err := r.ReadBytes('\n')
+		whole, err := r.ReadBytes('\n')
 		if err != nil && err != io.EOF {
-			return h, line, err
+			return h, line, nil, err
 		}
-		text = bytes.TrimSpace(text)
-		switch {
-		case len(text) > 0 && !sawBanner:
-			if err := h.parseBanner(string(text)); err != nil {
-				return h, line, err
+		switch text := string(bytes.TrimSpace(whole)); {
+		case text != "" && !sawBanner:
+			if err := h.parseBanner(text); err != nil {
+				return h, line, nil, err
 			}
 			sawBanner = true
-		case len(text) > 0 && text[0] != '%':
-			err := h.parseSize(string(text))
-			return h, line, err
+		case text != "" && text[0] != '%':
+			err := h.parseSize(text)
+			if err != nil && h.parseSize(comment) == nil {
+				return h, line - 1, whole, nil
+			}
+			return h, line, nil, err
 		case err == io.EOF && sawBanner:
-			return h, line, errs.Argument("the file ends before its size line")
+			return h, line, nil, errs.Argument("the file ends before its size line")
 		case err == io.EOF:
-			return h, line, errs.Argument("the file is empty")
+			return h, line, nil, errs.Argument("the file is empty")
+		case text != "":
+			comment = strings.TrimLeft(text, "%")
 		}
 	}
 }

@@ -27,7 +27,10 @@ const blockBytes = 1 << 18
 // really there, whatever the size line promises. Errors name the line.
 func Read[T num.Float](content io.Reader, options coo.Options) (c coo.Contents[T], err error) {
 	r := bufio.NewReader(fileio.Text(content))
-	h, line, err := readHeader(r)
+	h, line, entry, err := readHeader(r)
+	if entry != nil {
+		r = bufio.NewReader(io.MultiReader(bytes.NewReader(entry), r))
+	}
 	m := coo.Matrix[T, int32]{Rows: int(h.rows), Cols: int(h.cols), HasValues: !h.pattern || !options.KeepPattern}
 	switch {
 	case err != nil:

@@ -173,6 +173,9 @@ func (c *Columns) doubtEnds(candidates []int) error {
 	if c.Header != nil {
 		reason = fmt.Sprintf("the header %.30q does not say which columns are the source and the target", c.Header[:min(c.Width, 20)])
 	}
+	if c.Width > 8 && !slices.Contains(c.Numeric[1:], false) || c.Header == nil && c.Width > 4 {
+		reason += ". A matrix, a 2×E array or an adjacency list is not read from such text: write one edge in each row"
+	}
 	return c.Doubt(reason, fix)
 }
 

@@ -141,6 +141,8 @@ func (f NodeFile) holdsIDs(e evidence, v Values, columns []int) bool {
 		return false
 	case certainty == someID || e.words:
 		return nearlyAll || onlyIDs
+	case f.names[k].isRank():
+		return false
 	case numberedFeature.MatchString(f.names[k].key) && !(first && v.Rows >= chanceRows), !first && v.Rows < chanceRows:
 		return false
 	}
@@ -159,11 +161,17 @@ func (f NodeFile) likeliestID(columns []evidence, v Values) int {
 	if i := slices.IndexFunc(unique, func(e evidence) bool { return f.certainty(e.column) == someID }); i >= 0 {
 		return unique[i].column
 	}
+	// In a few rows, only exactly the known ids in another order are no chance.
+	for _, e := range unique {
+		if n := f.names[e.column]; v.Rows > 2 && e.known == v.Rows && e.known == len(v.Known) && !e.counts && f.Header != nil && !n.isRank() && !numberedFeature.MatchString(n.key) {
+			return e.column
+		}
+	}
 	for i, e := range columns[:min(2, len(columns))] {
 		switch {
 		case f.isIndex(e.column) && e.counts:
 			continue
-		case f.isIndex(e.column), e.column == i && 4*e.distinct > 3*v.Rows && (f.Holds != Feature || e.words && (e.known > 0 || v.Rows >= chanceRows)):
+		case f.isIndex(e.column), e.column == i && 4*e.distinct > 3*v.Rows && !f.names[e.column].isRank() && (f.Holds != Feature || e.words && (e.known > 0 || v.Rows >= chanceRows)):
 			return e.column
 		}
 		break

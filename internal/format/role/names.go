@@ -56,6 +56,9 @@ func (n name) isTime() bool {
 	return n.has("time", "timestamp", "timeset", "ts", "date", "datetime", "year", "at", "created", "updated", "since")
 }
 
+// isRank tells a feature that has each number once, as ids have.
+func (n name) isRank() bool { return n.has("rank", "ranking", "position") }
+
 // Lower is strings.ToLower that keeps bytes which are not UTF-8.
 func Lower(text string) string {
 	if utf8.ValidString(text) {

@@ -102,7 +102,15 @@ func AsNodes(files []NodeFile, given Given, noLabels bool) error {
 	if err := findLabel(files); err != nil {
 		return err
 	}
-	return findSplit(files)
+	if err := findSplit(files); err != nil || noLabels {
+		return err
+	}
+	for _, f := range files {
+		if f.Holds == Split && f.Of(Split) < 0 && given.Split == "" {
+			return errs.Argument("%s has no split: give it a column split that holds train, val and test, or the columns train_mask, val_mask and test_mask", f.Path)
+		}
+	}
+	return nil
 }
 
 func (g Given) columns() []string {
@@ -137,10 +145,8 @@ func (f NodeFile) nodesByPlace() error {
 	case f.Width == 0 || f.Of(ID) >= 0 || f.Of(Label) >= 0:
 	case f.Holds == Split && f.Width <= 2:
 		f.Roles[f.Width-1] = Split
-	case !slices.Contains(f.Numeric, true) && !isSplit(2):
-		// Among words, a first row may be a header or a node.
-		return f.Doubt("no header such as node,label,split names the columns, or it cannot be told from a row",
-			Given{ID: f.Sample[0][0]}, Given{ID: "1", Label: strconv.Itoa(f.Width)})
+	case !slices.Contains(f.Numeric, true) && !isSplit(2) && !f.firstRecurs(f.Width-1):
+		return f.doubtHeader()
 	case f.Holds == Feature:
 	case f.Holds == Label && f.Width == 1:
 		f.Roles[0] = Label
@@ -150,6 +156,28 @@ func (f NodeFile) nodesByPlace() error {
 		return f.Doubt("no header such as node,label,split names the columns", Given{ID: "1", Label: strconv.Itoa(f.Width)})
 	}
 	return nil
+}
+
+// firstRecurs tells whether a column has its first cell again, which is then no name of it.
+func (c *Columns) firstRecurs(k int) bool {
+	return slices.ContainsFunc(c.Sample[1:], func(row []string) bool { return row[k] == c.Sample[0][k] })
+}
+
+// doubtHeader is for a table of words, whose first row may be a header or a node.
+func (f NodeFile) doubtHeader() error {
+	first, last := f.Sample[0], f.Width-1
+	asHeader, asRow := Given{ID: first[0]}, Given{ID: "1", Label: strconv.Itoa(f.Width)}
+	switch {
+	case f.Holds == Feature:
+		return f.Doubt("its first row may be a header or a node; if it is a node, put a header above it", asHeader)
+	case f.Width == 1 && f.Holds == Label:
+		asHeader, asRow = Given{Label: first[0]}, Given{Label: "1"}
+	case f.Width == 1:
+		asRow.Label = ""
+	default:
+		asHeader.Label = first[last]
+	}
+	return f.Doubt("no header such as node,label,split names the columns, or it cannot be told from a row", asHeader, asRow)
 }
 
 func (c *Columns) holdsSplit(k int) bool {
@@ -191,6 +219,7 @@ func findLabel(files []NodeFile) error {
 	for _, find := range []func(f NodeFile) []int{
 		func(f NodeFile) []int { return f.all(Label) },
 		func(f NodeFile) []int { return f.called(labelKeys[0]...) },
+		NodeFile.labelByFileName,
 		func(f NodeFile) []int {
 			return slices.DeleteFunc(f.called(labelKeys[1]...), func(k int) bool {
 				return f.Holds == Feature || f.names[k].key == "y" && f.hasName("x") // a coordinate
@@ -212,6 +241,22 @@ func findLabel(files []NodeFile) error {
 	return nil
 }
 
+// labelByFileName returns the column beside the ids in a file such as labels.csv.
+func (f NodeFile) labelByFileName() []int {
+	if f.Holds != Label || f.Header == nil {
+		return nil
+	}
+	if named := f.called(labelKeys[1]...); named != nil {
+		return named
+	}
+	rest := f.where(func(k int) bool { return !f.isIndex(k) && !f.holdsSplit(k) && f.Mask(k) == NoSplit })
+	if len(rest) > 2 {
+		return nil
+	}
+	rest = slices.DeleteFunc(rest, func(k int) bool { return f.certainty(k) != plain || slices.Contains(idKeys, f.names[k].key) })
+	return rest[max(0, len(rest)-1):]
+}
+
 // findSplit takes one column that names the parts, or a mask for each part.
 func findSplit(files []NodeFile) error {
 	columns := among(files, func(f NodeFile) []int { return f.all(Split) })
@@ -226,7 +271,7 @@ func findSplit(files []NodeFile) error {
 	masks := among(files, func(f NodeFile) []int {
 		return f.where(func(k int) bool { return f.Mask(k) != NoSplit && f.sampled(k, isFlag) })
 	})
-	if len(masks) == 1 && len(masks[0].names[masks[0].column].words) == 1 {
+	if len(masks) == 1 && masks[0].Holds != Split && len(masks[0].names[masks[0].column].words) == 1 {
 		masks = nil // "train" alone may be a way to travel.
 	}
 	numbered := among(files, func(f NodeFile) []int {

@@ -9,6 +9,7 @@ import (
 func IsMissing(cell string) bool {
 	switch cell {
 	case "", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "<NA>", "NaT", `\N`, "?",
+		"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", // A spreadsheet's formula failed.
 		"-", "–", "—", "\x96", "\x97": // The last two are the dashes of Windows-1252.
 		return true
 	}

@@ -157,7 +157,7 @@ func (l *layout) findFirstRow(rows []row, isHeader func([]string) bool) (first i
 		}
 	}
 	for k := min(data, len(rows)-2); k >= 0 && !hasHeader; k-- {
-		if hasHeader = l.countsColumns(rows[k].cells) || l.mayBeHeader(rows[k].cells, rows[k+1:]); hasHeader {
+		if hasHeader = l.countsColumns(rows[k].cells) || countsWords(rows[k].cells, rows[k+1:]) || l.mayBeHeader(rows[k].cells, rows[k+1:]); hasHeader {
 			first = k
 		}
 	}
@@ -214,7 +214,27 @@ func (l *layout) countsColumns(cells []string) bool {
 	if len(cells) < 2 || cells[0] != "" && (len(cells) < 3 || !l.holdsValues(0) || IsNumber(cells[0]) || IsMissing(cells[0])) {
 		return false
 	}
-	for k, cell := range cells[1:] {
+	return countsFromZero(cells[1:])
+}
+
+// countsWords reports whether a row is the header "0,1,2" that pandas writes without an
+// index. Only a column of words below it can show that it is no data.
+func countsWords(cells []string, below []row) bool {
+	if len(below) < 2 || !countsFromZero(cells) {
+		return false
+	}
+	for column := range cells {
+		hasCell := func(r row) bool { return column < len(r.cells) && !IsMissing(r.cells[column]) }
+		isNumber := func(r row) bool { return hasCell(r) && IsNumber(r.cells[column]) }
+		if slices.ContainsFunc(below, hasCell) && !slices.ContainsFunc(below, isNumber) {
+			return true
+		}
+	}
+	return false
+}
+
+func countsFromZero(cells []string) bool {
+	for k, cell := range cells {
 		if cell != strconv.Itoa(k) {
 			return false
 		}

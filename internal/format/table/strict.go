@@ -80,6 +80,9 @@ func (d *decimalMarks) check() error {
 // that has gaps, and NumPy's "3.000e+00". It refuses "3.000", which may mean three
 // thousand, and "1.23457E+06", which a spreadsheet has rounded.
 func Whole(cell string) (int64, bool) {
+	if cell == "" || cell[0] > '9' {
+		return 0, false // A word would cost an error from strconv.
+	}
 	if n, err := strconv.ParseInt(cell, 10, 64); err == nil {
 		return n, true
 	}
