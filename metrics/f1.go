@@ -26,10 +26,12 @@ const (
 	Macro
 )
 
-// counts are those of one class.
-type counts struct{ right, wrong int }
+// counts are those of one class. Its mistakes are the false positives and the false negatives.
+type counts struct{ truePositives, mistakes int }
 
-func (c counts) f1() float64 { return float64(2*c.right) / float64(max(2*c.right+c.wrong, 1)) }
+func (c counts) f1() float64 {
+	return float64(2*c.truePositives) / float64(max(2*c.truePositives+c.mistakes, 1))
+}
 
 // F1 returns 2·TP/(2·TP + FP + FN), the harmonic mean of precision and recall. It
 // is 0 for a class that never occurs. No class may be negative.
@@ -45,7 +47,7 @@ func F1(predictions, labels []int32, average Average) (float64, error) {
 	var sum float64
 	for _, class := range slices.Sorted(maps.Keys(classes)) {
 		c := classes[class]
-		pooled, sum = counts{pooled.right + c.right, pooled.wrong + c.wrong}, sum+c.f1()
+		pooled, sum = counts{pooled.truePositives + c.truePositives, pooled.mistakes + c.mistakes}, sum+c.f1()
 	}
 	if average == Micro {
 		return pooled.f1(), nil
@@ -72,10 +74,10 @@ func confusion(predictions, labels []int32, average Average) (map[int32]counts, 
 		for _, class := range [...]int32{label, predicted} {
 			c := classes[class]
 			if label == predicted {
-				classes[class] = counts{c.right + 1, c.wrong}
+				classes[class] = counts{c.truePositives + 1, c.mistakes}
 				break
 			}
-			classes[class] = counts{c.right, c.wrong + 1}
+			classes[class] = counts{c.truePositives, c.mistakes + 1}
 		}
 	}
 	return classes, nil

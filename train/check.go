@@ -78,7 +78,7 @@ func checkFeatures(g *dataset.Graph, nodes int) error {
 		}
 		return errs.Argument("the features hold %v, at node %s", values[e], nodeName(g, node))
 	}
-	if width := place(columnsOf(x)); width != cols {
+	if width := layOut(columnsOf(x)); width != cols {
 		return errs.Shape("there are %d features, and their Columns encode %d", cols, width)
 	}
 	return nil

@@ -106,7 +106,7 @@ func (c *savedRun) decode(run string) error {
 	}
 	metrics := c.file.Tensors[metricsTensor]
 	if c.Sizes.Classes < 1 || len(c.Labels) != c.Sizes.Classes || len(c.Relations) != c.Sizes.Relations || len(c.Kinds) > c.Sizes.Features ||
-		!c.Preparation.settle() || widthOf(c.Preparation.Columns) != c.Sizes.Features || len(metrics.Shape) != 2 || metrics.Shape[1] != 3 {
+		!c.Preparation.validate() || widthOf(c.Preparation.Columns) != c.Sizes.Features || len(metrics.Shape) != 2 || metrics.Shape[1] != 3 {
 		return errs.Argument("its names, scaling or metrics have the wrong size")
 	}
 	delete(c.file.Tensors, metricsTensor)

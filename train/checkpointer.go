@@ -17,7 +17,7 @@ import (
 	"github.com/edgewise-go/edgewise/optim"
 )
 
-// checkpointer is the part of a run that serves its folder.
+// checkpointer is the state with which a run saves its checkpoints.
 type checkpointer struct {
 	arrays checkpoint.Arrays // all that a checkpoint holds of the device
 	best   []func() error    // each copies a weight; none where the best epoch is always the last
@@ -44,7 +44,8 @@ func (r *run[T]) openDir() (*savedRun, error) {
 		}
 	}
 	lock, err := fileio.LockFolder(o.Dir, checkpointFile, metricsFile)
-	if r.own(lock); err != nil && !errors.Is(err, fs.ErrNotExist) { // Reading explains a missing folder.
+	r.own(lock)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // Reading explains a missing folder.
 		return nil, err
 	}
 	switch _, err := os.Stat(filepath.Join(o.Dir, checkpointFile)); {
@@ -85,7 +86,8 @@ func (r *run[T]) begin(from *savedRun) error {
 func addBest[T, U dense.Float](r *run[T], prefix string, params []*nn.Param[U]) error {
 	for _, p := range params {
 		best, err := dense.Zeros[U](r.h, p.Value.Shape()...)
-		if r.own(best); err != nil {
+		r.own(best)
+		if err != nil {
 			return err
 		}
 		r.checkpointer.best = append(r.checkpointer.best, func() error { return dense.Copy(r.h, best, p.Value) })

@@ -3,7 +3,7 @@
 //
 // [Recipe] gives a model's [Settings]. [ClassifyNodes] learns the classes of a graph's
 // nodes from the whole graph at once: it captures one step and replays it, on either
-// back end, so a warm epoch allocates no device memory. With a Fanout it learns
+// back end, so a warm epoch allocates no device memory. With a Fanout in its settings it learns
 // from batches of sampled neighbours, and neither the graph nor its features need fit the
 // device. [ClassifyGraphs] learns the classes of whole graphs, in batches. The same data,
 // settings and device give the same bits.

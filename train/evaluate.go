@@ -15,11 +15,13 @@ import (
 // gives the accuracies on two lists of b's rows, or ErrDiverged.
 func (r *run[T]) evaluator(n *recipe.Network[T], b *recipe.Batch[T], val, test []int32) (func() (val, test float64, err error), error) {
 	rows, err := dense.FromSlice(r.h, slices.Concat(val, test), len(val)+len(test))
-	if r.own(rows); err != nil {
+	r.own(rows)
+	if err != nil {
 		return nil, err
 	}
 	figures, err := dense.Zeros[float64](r.h, 3)
-	if r.own(figures); err != nil {
+	r.own(figures)
+	if err != nil {
 		return nil, err
 	}
 	splits := []*dense.Tensor[int32]{rows.Slice(0, 0, len(val)), rows.Slice(0, len(val), rows.Len())}
@@ -34,7 +36,8 @@ func (r *run[T]) evaluator(n *recipe.Network[T], b *recipe.Batch[T], val, test [
 		t.Fail(dense.Convert(c, figures.Index(0, 2), autograd.Sum(t, logits).Value())) // One NaN shows in the sum.
 		return t.Err()
 	})
-	if r.own(pass); err != nil {
+	r.own(pass)
+	if err != nil {
 		return nil, err
 	}
 	return func() (float64, float64, error) {

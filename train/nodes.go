@@ -19,8 +19,8 @@ import (
 // may be in one split at most, and only once. It frees all that it allocates.
 //
 // If ctx ends, it stops after the epoch in progress, and its error wraps that of
-// ctx. In batches, one process gives that epoch up if the one before is saved or there is
-// no folder. With any error the result covers the epochs that were completed.
+// ctx. With a Fanout, a single process abandons that epoch if the one before is saved or there
+// is no folder. With any error the result covers the epochs that were completed.
 func ClassifyNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, settings Settings, options Options) (Result, error) {
 	const call = "train.ClassifyNodes"
 	classify, err := instanceFor(recipe.Settings(settings), recipe.Nodes, classifyNodes[float32], classifyNodes[half.BFloat16])
@@ -93,7 +93,8 @@ func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
 		return err
 	}
 	step, err := r.h.Capture(func(c *handle.Handle) error { return l.Step(c, b) })
-	if r.own(step); err != nil {
+	r.own(step)
+	if err != nil {
 		return err
 	}
 	train := func(int) (float64, error) {

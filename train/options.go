@@ -30,7 +30,7 @@ type Options struct {
 	SaveEvery time.Duration
 	// Metadata is kept in the checkpoint. Its keys must not start with "edgewise.".
 	Metadata map[string]string
-	// Place is where a run with a Fanout keeps the graph and the features.
+	// Place is where a run on sampled batches keeps the graph and the features.
 	// With [sample.Host] the results of the layers in an evaluation stay there too.
 	// Sparse features are always on the host, and only a batch's reach the device.
 	Place sample.Place

@@ -134,16 +134,16 @@ func (p *Preparation) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &read); err != nil {
 		return errs.Argument("the preparation is malformed: %v", err)
 	}
-	if !read.settle() {
+	if !read.validate() {
 		return errs.Argument("the preparation's columns, scaling or unit have the wrong size")
 	}
 	p.fitted = read
 	return nil
 }
 
-// settle places the columns of a preparation that was read, and tells whether it is sound.
-func (p *preparation) settle() bool {
-	features := place(p.Columns)
+// validate lays out the columns of a preparation that was read, and tells whether it is sound.
+func (p *preparation) validate() bool {
+	features := layOut(p.Columns)
 	return features >= 0 && p.Scaling.fits(features) && p.WeightUnit > 0
 }
 

@@ -173,7 +173,7 @@ func (r *run[T]) result() Result {
 	}
 }
 
-// own has c closed with r.
+// own makes r close c when it ends.
 func (r *run[T]) own(c io.Closer) { r.owned = append(r.owned, c) }
 
 // close can fail only on a failed device, which the handle goes on reporting.
@@ -185,7 +185,8 @@ func (r *run[T]) close() {
 
 func (r *run[T]) newLearner(s recipe.Settings, stepsPerEpoch int) (*recipe.Learner[T], error) {
 	l, err := recipe.NewLearner[T](r.h, s, r.Sizes, stepsPerEpoch)
-	if r.own(l); err != nil {
+	r.own(l)
+	if err != nil {
 		return nil, err
 	}
 	return l, l.Distribute(r.h, r.stepGroup())

@@ -20,13 +20,15 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 		return err
 	}
 	labels, err := dense.FromSlice(r.h, g.Labels, len(g.Labels))
-	if r.own(labels); err != nil {
+	r.own(labels)
+	if err != nil {
 		return err
 	}
 	fanout, _ := recipe.ParseFanout(s.Fanout) // The settings have been checked.
 	loader, err := sample.NewLoader(r.h, p.edges, p.features, g.Train,
 		sample.LoaderOptions{Fanout: fanout, Batch: s.Batch, Seed: s.Seed, Rank: group.Rank(), Ranks: group.Size()})
-	if r.own(loader); err != nil {
+	r.own(loader)
+	if err != nil {
 		return err
 	}
 	l, err := r.newLearner(s, loader.Len())
@@ -58,9 +60,10 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 	return nil
 }
 
-// abandonEpoch returns an error if ctx has ended, and giving up the epoch in progress
-// loses no other. A long epoch follows a save, so it does not hold up a stop. Several
-// ranks could not agree on that without waiting for each other in every step.
+// abandonEpoch returns an error if ctx has ended and all the completed epochs are saved, so that
+// only the one in progress is lost. An epoch that takes long is always preceded by a save, so it
+// does not delay a stop. Several ranks finish the epoch, since to agree on abandoning it they
+// would have to synchronise in every step.
 func (r *run[T]) abandonEpoch(ctx context.Context) error {
 	if ctx.Err() == nil || r.options.Group.Size() > 1 || r.options.Dir != "" && r.checkpointer.epochs != len(r.epochs) {
 		return nil

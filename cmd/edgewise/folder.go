@@ -3,16 +3,13 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/dataset"
-	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/format/rawjson"
 	"github.com/edgewise-go/edgewise/train"
 )
@@ -30,17 +27,6 @@ type folderReport struct {
 	WeightUnit float64         `json:"weight_unit"`
 	Columns    []columnReport  `json:"columns"`
 	Notes      rawjson.Strings `json:"notes"`
-}
-
-type columnReport struct {
-	File       rawjson.String  `json:"file"`
-	Name       rawjson.String  `json:"name"`
-	Role       dataset.Role    `json:"role"`
-	Kind       dataset.Kind    `json:"kind,omitempty"`
-	Categories rawjson.Strings `json:"categories,omitempty"`
-	Size       int             `json:"size,omitempty"`
-	Missing    bool            `json:"missing,omitempty"`
-	Scaling    string          `json:"scaling,omitempty"`
 }
 
 func sizesOf(g *dataset.Graph) folderReport {
@@ -144,72 +130,6 @@ func notesOf(g *dataset.Graph) []string {
 	return append(slices.Clone(g.Notes), "the models of train do not use the features of the edges")
 }
 
-// reportColumns gives a published set, whose files list no columns, those of its features.
-func reportColumns(g *dataset.Graph, p *train.Preparation) []columnReport {
-	key := func(c dataset.Column) [2]string {
-		if c.Kind == dataset.Matrix { // A matrix alone does not know its file.
-			c.File = ""
-		}
-		return [2]string{c.File, c.Name}
-	}
-	columns, scalings := g.Columns, map[[2]string]string{}
-	for _, c := range p.Columns() {
-		if scalings[key(c.Column)] = scalingOf(c); g.Columns == nil {
-			columns = append(columns, c.Column)
-		}
-	}
-	reports := make([]columnReport, len(columns))
-	for k, c := range columns {
-		reports[k] = columnReport{rawjson.String(c.File), rawjson.String(c.Name), c.Role, c.Kind, c.Categories, c.Size, c.Missing, ""}
-		switch {
-		case c.Role == dataset.Feature:
-			reports[k].Scaling = scalings[key(c)]
-		case c.Role == dataset.Weight && p.WeightUnit() != 1:
-			reports[k].Scaling = fmt.Sprintf("divided by %.6g", p.WeightUnit())
-		}
-	}
-	return reports
-}
-
-func scalingOf(c train.PreparedColumn) string {
-	if c.ByRows {
-		return "by rows"
-	}
-	ways, counts := []string{"standardised", "scaled without centring", "left as it is"}, make([]int, 3)
-	for j := range max(c.Size, 1) {
-		switch {
-		case c.Mean != nil && c.Mean[j] != 0:
-			counts[0]++
-		case c.Deviation != nil && c.Deviation[j] != 1:
-			counts[1]++
-		default:
-			counts[2]++
-		}
-	}
-	var parts []string
-	for way, n := range counts {
-		if n == max(c.Size, 1) {
-			return ways[way]
-		}
-		if n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", ways[way]))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
-// holds says what a column's cells are.
-func (c columnReport) holds() string {
-	text := string(c.Kind)
-	if n := max(c.Size, len(c.Categories)); n > 0 {
-		text += fmt.Sprint(" of ", n)
-	}
-	if c.Missing {
-		text += ", some missing"
-	}
-	return text
-}
-
 func (r folderReport) print(c *cli.Call) {
 	const fewest = 6 // like columns that share a line
 	c.Printf("%s\n", r.sizes())
@@ -248,28 +168,4 @@ func runs[E any, K comparable](list []E, key func(E) K) (parts [][]E) {
 		}
 	}
 	return parts
-}
-
-// showDescription prints a folder's graph.yaml, or writes it there.
-func showDescription(c *cli.Call, dir string, write bool, force cli.Force) error {
-	path := filepath.Join(dir, "graph.yaml")
-	if err := force.Check(path); err != nil && write {
-		return err
-	}
-	g, err := dataset.Load(dir, asTrainLoads)
-	if err != nil {
-		return err
-	}
-	defer g.Close()
-	describe := func(w io.Writer) error {
-		_, err := io.WriteString(w, g.Description)
-		return err
-	}
-	switch {
-	case g.Description == "":
-		return fmt.Errorf("%s has a layout of its own, which graph.yaml does not describe", dir)
-	case write:
-		return fileio.WriteFile(path, describe)
-	}
-	return describe(c.Stdout)
 }

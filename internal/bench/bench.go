@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/bench/attend"
+	"github.com/edgewise-go/edgewise/internal/bench/attn"
 	"github.com/edgewise-go/edgewise/internal/bench/cpupeer"
 	"github.com/edgewise-go/edgewise/internal/bench/cusparse"
 	"github.com/edgewise-go/edgewise/internal/bench/epochs"
@@ -50,8 +50,8 @@ var suites = map[string]suite{
 	"spmm":  productSuite(products.SpMM),
 	"sddmm": productSuite(products.SDDMM),
 	"blas":  {linalg.Parts(), nil, func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
-	"attention": {attend.Parts, graphs.Suite(), func(r *measure.Run, o Options) {
-		attend.Run(r, attend.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
+	"attention": {attn.Parts, graphs.Suite(), func(r *measure.Run, o Options) {
+		attn.Run(r, attn.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
 	}},
 	"train": {epochs.Models, epochs.Graphs(), func(r *measure.Run, o Options) {
 		epochs.Run(r, epochs.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Alone: o.Alone})

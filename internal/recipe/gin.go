@@ -25,7 +25,7 @@ func buildGIN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 	layers, in := make([]*nn.GIN[T], s.Layers), features
 	for i := range layers {
 		name := layerName(i)
-		first, second := normalized(m, name+".first", in, s.Hidden), normalized(m, name+".second", s.Hidden, s.Hidden)
+		first, second := linearNormReLU(m, name+".first", in, s.Hidden), linearNormReLU(m, name+".second", s.Hidden, s.Hidden)
 		mlp := func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] { return second(t, first(t, x)) }
 		layers[i], in = nn.NewGIN(m, name, mlp, nn.GINOptions{}), s.Hidden
 	}
@@ -42,9 +42,9 @@ func buildGIN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 	}
 }
 
-// normalized makes a linear layer with batch norm and a ReLU. The norm would cancel
+// linearNormReLU makes a linear layer with batch norm and a ReLU. The norm would cancel
 // a bias.
-func normalized[T dense.Float](m *nn.Model[T], name string, in, out int) func(*autograd.Tape, *autograd.Var[T]) *autograd.Var[T] {
+func linearNormReLU[T dense.Float](m *nn.Model[T], name string, in, out int) func(*autograd.Tape, *autograd.Var[T]) *autograd.Var[T] {
 	linear := nn.NewLinear(m, name, in, out, nn.LinearOptions{NoBias: true})
 	norm := nn.NewBatchNorm(m, name+".norm", out, nn.BatchNormOptions{Finish: nn.Finish{Activation: activation.ReLU()}})
 	return func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {

@@ -49,7 +49,7 @@ var (
 
 // Product is a product with its descriptors, its buffer and its preprocessing.
 // The operands must be contiguous, have sizes that fit, and stay open while it
-// is. The sparse one has values. Halves are summed in float32.
+// is. The sparse one has values. Half precision is accumulated in float32.
 type Product struct {
 	stream   *core.Stream
 	library  *libraryContext

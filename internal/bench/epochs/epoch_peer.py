@@ -1,6 +1,6 @@
-"""Trains one of the networks of `edgewise bench train` in PyG, in one way.
+"""Trains one of the networks of `edgewise bench train` with one variant of PyG.
 
-The first request is {"way", "device"}, and is answered once PyG is ready. The second
+The first request is {"variant", "device"}, and is answered once PyG is ready. The second
 is a problem with its arrays, and is answered once all is compiled. The third is
 {"check"} with the weights. Its answer is {"ms", "peak_bytes"}, and if
 asked to check, {"loss"} with the logits, both without dropout and before any update.
@@ -114,14 +114,14 @@ def peak_bytes() -> int:
 class Trainer:
     """A problem. Until it is timed, it keeps its arrays off the GPU."""
 
-    def __init__(self, way: Request, device: str, problem: Request) -> None:
-        self.csr: bool = way["csr"]
-        self.replayed = "triton.cudagraphs" in (way["inductor"] or {})
+    def __init__(self, variant: Request, device: str, problem: Request) -> None:
+        self.csr: bool = variant["csr"]
+        self.replayed = "triton.cudagraphs" in (variant["inductor"] or {})
         self.device, self.settings = device, problem["settings"]
         self.data, self.network = Data.read(problem), Network(problem).to(device)
         self.loss: Callable[..., Tensor] = self.eager_loss
-        if way["compiled"]:
-            self.loss = peer.Compiled(self.loss, way["inductor"])
+        if variant["compiled"]:
+            self.loss = peer.Compiled(self.loss, variant["inductor"])
 
     def eager_loss(
         self, x: Tensor, graph: list[Tensor], rows: Tensor, labels: Tensor
@@ -136,7 +136,7 @@ class Trainer:
         return data.x.to(device), graph, data.rows.to(device), data.labels.to(device)
 
     def prepare(self) -> None:
-        """Compile the loss and its gradients, if that is the way."""
+        """Compile the loss and its gradients, if the variant is compiled."""
         if isinstance(self.loss, peer.Compiled):
             self.loss.prepare(*self.arguments())
             torch.cuda.empty_cache()
@@ -184,7 +184,7 @@ def main() -> None:
     torch.set_float32_matmul_precision("highest")  # No TF32.
     torch.empty(1, device=request["device"])  # It fails if there is no such device.
     peer.send(f"PyTorch {torch.__version__}, PyG {torch_geometric.__version__}")
-    trainer = Trainer(request["way"], request["device"], peer.receive())
+    trainer = Trainer(request["variant"], request["device"], peer.receive())
     trainer.prepare()
     peer.send(True)
 

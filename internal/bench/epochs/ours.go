@@ -76,9 +76,11 @@ func timeSteps(h *handle.Handle, l *recipe.Learner[float32], b *recipe.Batch[flo
 	}
 	defer step.Close()
 	epoch := func() error {
-		replayErr := step.Replay()
-		_, readErr := l.ReadLoss(h)
-		return cmp.Or(replayErr, readErr)
+		if err := step.Replay(); err != nil {
+			return err
+		}
+		_, err := l.ReadLoss(h)
+		return err
 	}
 	if err := epoch(); err != nil {
 		return 0, err

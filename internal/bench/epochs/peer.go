@@ -12,43 +12,43 @@ import (
 //go:embed *.py
 var scripts embed.FS
 
-// way is how PyG runs a network.
-type way struct {
+// variant is how PyG runs a network.
+type variant struct {
 	name     string
 	CSR      bool           `json:"csr"`
 	Compiled bool           `json:"compiled"`
 	Inductor map[string]any `json:"inductor"` // its options
 }
 
-func (w way) peer() string {
+func (w variant) peer() string {
 	if w.Compiled {
 		return result.PyG
 	}
 	return result.PyGEager
 }
 
-// waysFor returns the ways that can be the fastest. Only GCN has a form for CSR, which
+// variantsFor returns the variants that can be the fastest. Only GCN has a form for CSR, which
 // does not compile. Only where launches are the cost can an eager edge list beat it, or
 // CUDA graphs gain. Inductor's default tiling cannot launch on the largest graphs.
-func waysFor(model string, size size) (ways []way) {
+func variantsFor(model string, size size) (variants []variant) {
 	if model == gcn {
-		ways = append(ways, way{name: "CSR", CSR: true})
+		variants = append(variants, variant{name: "CSR", CSR: true})
 	}
 	if model != gcn || size == small {
-		ways = append(ways, way{name: "edge list"})
+		variants = append(variants, variant{name: "edge list"})
 	}
 	if size != huge {
-		ways = append(ways, way{name: "edge list", Compiled: true})
+		variants = append(variants, variant{name: "edge list", Compiled: true})
 	}
 	if size == small {
-		return append(ways, way{name: "edge list, CUDA graphs", Compiled: true, Inductor: map[string]any{"triton.cudagraphs": true}})
+		return append(variants, variant{name: "edge list, CUDA graphs", Compiled: true, Inductor: map[string]any{"triton.cudagraphs": true}})
 	}
-	return append(ways, way{name: "edge list, untiled", Compiled: true, Inductor: map[string]any{"triton.max_tiles": 1}})
+	return append(variants, variant{name: "edge list, untiled", Compiled: true, Inductor: map[string]any{"triton.max_tiles": 1}})
 }
 
-// peer is a script that trains one network in one way. epoch_peer.py describes its messages.
+// peer is a script that trains one network as one variant. epoch_peer.py describes its messages.
 type peer struct {
-	way
+	variant
 	process *python.Peer // nil if it is missing
 	version string
 	missing error // why python3 cannot run it at all
@@ -58,7 +58,7 @@ type peer struct {
 func (p *peer) start(device string) {
 	process, err := python.Start(scripts, "epoch_peer.py")
 	if err == nil {
-		err = cmp.Or(process.Send(map[string]any{"way": p.way, "device": device}), process.Receive(&p.version))
+		err = process.Ask(map[string]any{"variant": p.variant, "device": device}, nil, &p.version)
 	}
 	if p.missing = err; err == nil {
 		p.process = process
@@ -70,12 +70,11 @@ func (p *peer) compile(s recipe.Settings, d *data) {
 	rowPtr, colIdx, _ := d.adjacency.Raw()
 	problem := map[string]any{"settings": s, "nodes": len(d.labels), "features": d.Features, "classes": d.Classes, "rows": len(d.rows)}
 	var ready bool
-	p.failure = cmp.Or(
-		p.process.Send(problem, python.Bytes(rowPtr), python.Bytes(colIdx), python.Bytes(d.features), python.Bytes(d.rows), python.Bytes(d.labels)),
-		p.process.Receive(&ready))
+	arrays := [][]byte{python.Bytes(rowPtr), python.Bytes(colIdx), python.Bytes(d.features), python.Bytes(d.rows), python.Bytes(d.labels)}
+	p.failure = p.process.Ask(problem, arrays, &ready)
 }
 
-// outcome is how one side has fared.
+// outcome is what one side has measured.
 type outcome struct {
 	MS        float64
 	PeakBytes int64 `json:"peak_bytes"`
@@ -85,7 +84,7 @@ type outcome struct {
 }
 
 // time gives the peer our weights to start from, and then stops it, which frees the
-// GPU. Only the eager ways evaluate them: the others would have to compile again.
+// GPU. Only the eager variants evaluate them: the others would have to compile again.
 func (p *peer) time(weights [][]byte, logits int) (o outcome) {
 	if p.failure != nil {
 		return o
@@ -93,7 +92,7 @@ func (p *peer) time(weights [][]byte, logits int) (o outcome) {
 	if !p.Compiled {
 		o.logits = make([]float32, logits)
 	}
-	p.failure = cmp.Or(p.process.Send(map[string]any{"check": !p.Compiled}, weights...), p.process.Receive(&o, python.Bytes(o.logits)), p.process.Stop())
+	p.failure = cmp.Or(p.process.Ask(map[string]any{"check": !p.Compiled}, weights, &o, python.Bytes(o.logits)), p.process.Stop())
 	return o
 }
 

@@ -64,15 +64,17 @@ func RunSampled(r *measure.Run, o Options) {
 					onDevice[float32](c, source.Name, loadNarrow)
 				case "bf16":
 					onDevice[half.BFloat16](c, source.Name, loadNarrow)
-				default:
+				case "host":
 					onHost(c, source.Name, func() (*data, error) { return load(wide) })
+				default:
+					c.Check(fmt.Errorf("the part %s has no case", part))
 				}
 			})
 		}
 	}
 }
 
-// onDevice sets an epoch beside its steps alone, and beside its loader alone.
+// onDevice compares an epoch with its steps alone, and with its loader alone.
 func onDevice[T dense.Float](c *measure.Case, graph string, load func() (*data, error)) {
 	others := c.H.Memory().InUse
 	t := newTraining[T](c, c.H, load, sample.Device)

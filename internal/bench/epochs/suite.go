@@ -21,8 +21,8 @@ type Options struct {
 	Alone       bool // without the peers
 }
 
-// contest is one network on one graph, for us and for each way of the peer.
-type contest struct {
+// comparison is one network on one graph, for us and for each variant of the peer.
+type comparison struct {
 	graph    string
 	settings recipe.Settings
 	load     func() (*data, error)
@@ -33,45 +33,45 @@ type contest struct {
 // longer than timing them, so all do that at once while the graphs are made. Then
 // they are timed one by one, while the others idle.
 func Run(r *measure.Run, o Options) {
-	var contests []contest
+	var comparisons []comparison
 	var preparing sync.WaitGroup
 	for _, t := range o.tasks(r) {
 		load := sync.OnceValues(t.load)
-		preparing.Go(func() { _, _ = load() }) // The race has the error.
+		preparing.Go(func() { _, _ = load() }) // The case reports the error when it runs.
 		for _, s := range t.networks {
-			k := contest{graph: t.graph, settings: s, load: load}
+			k := comparison{graph: t.graph, settings: s, load: load}
 			if !o.Alone {
 				r.Notef("compiling the peers, which can take minutes")
-				for _, w := range waysFor(s.Model, t.size) {
-					p := &peer{way: w}
+				for _, w := range variantsFor(s.Model, t.size) {
+					p := &peer{variant: w}
 					k.peers = append(k.peers, p)
 					preparing.Go(func() { k.prepare(p, r.H.Backend().String()) })
 				}
 			}
-			contests = append(contests, k)
+			comparisons = append(comparisons, k)
 		}
 	}
 	preparing.Wait()
-	for _, k := range contests {
-		r.Do(result.Epoch+" "+k.name(), k.race)
+	for _, k := range comparisons {
+		r.Do(result.Epoch+" "+k.name(), k.run)
 		for _, p := range k.peers {
 			p.stop()
 		}
 	}
 }
 
-func (k contest) name() string { return k.graph + "/" + k.settings.Model }
+func (k comparison) name() string { return k.graph + "/" + k.settings.Model }
 
-func (k contest) prepare(p *peer, device string) {
+func (k comparison) prepare(p *peer, device string) {
 	p.start(device)
 	if d, err := k.load(); err == nil && p.missing == nil {
 		p.compile(k.settings, d)
 	}
 }
 
-// race times us, and then the peers while we hold none of the GPU's memory. It
-// emits a line for the fastest eager way, and one for the fastest compiled way.
-func (k contest) race(c *measure.Case) {
+// run times us, and then the peers while we hold none of the GPU's memory. It
+// emits a line for the fastest eager variant, and one for the fastest compiled variant.
+func (k comparison) run(c *measure.Case) {
 	d, err := k.load()
 	if !c.Check(err) {
 		return

@@ -53,7 +53,7 @@ func TestAGraphMustBeSquare(t *testing.T) {
 	}
 }
 
-func TestTheFastestWayThatRanCounts(t *testing.T) {
+func TestTheFastestVariantThatRanCounts(t *testing.T) {
 	lines := []result.Line{{PeerFailure: "out of memory"}, {PeerMS: 3}, {PeerMS: 2}}
 	for range 2 {
 		if got := fastest(lines); got.PeerMS != 2 {

@@ -53,7 +53,8 @@ func newTraining[T dense.Float](c *measure.Case, h *handle.Handle, load func() (
 	c.Check(err)
 	c.Defer(t.loader.Close)
 	t.learner, err = recipe.NewLearner[T](h, s, d.Sizes, t.loader.Len())
-	if c.Defer(t.learner.Close); !c.Check(err) {
+	c.Defer(t.learner.Close)
+	if !c.Check(err) {
 		return nil
 	}
 	return t

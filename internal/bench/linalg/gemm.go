@@ -69,7 +69,7 @@ func timeGemm[T dense.Float](c *measure.Case, name string, a, b *dense.Tensor[T]
 		products := columnMajor(c, []blas.Problem[T]{{D: want, A: a, B: b}})
 		peer = []measure.Work{{Name: "cublasGemmEx", Run: func() error { return gemmLoop(c.H, products) }}}
 	}
-	race(c, productLine[T](c, result.Gemm, name, result.CuBLAS, m*k+k*n+m*n), ours, peer, agree(c, got, want, ours))
+	timeAndCheck(c, productLine[T](c, result.Gemm, name, result.CuBLAS, m*k+k*n+m*n), ours, peer, agree(c, got, want, ours))
 }
 
 func timeHostGemm(c *measure.Case, name string, m, n, k int) {
@@ -84,7 +84,7 @@ func timeHostGemm(c *measure.Case, name string, m, n, k int) {
 		gonum.Implementation{}.Sgemm(gonumblas.NoTrans, gonumblas.NoTrans, m, n, k, 1, as, k, bs, n, 0, out, n)
 		return nil
 	}}}
-	race(c, productLine[float32](c, result.Gemm, name, result.Gonum, m*k+k*n+m*n), ours, peer, func(func() error) error {
+	timeAndCheck(c, productLine[float32](c, result.Gemm, name, result.Gonum, m*k+k*n+m*n), ours, peer, func(func() error) error {
 		return agree(c, got, want, ours)(func() error { return want.SetSlice(c.H, out) })
 	})
 }

@@ -59,13 +59,13 @@ func timeGroups(r *measure.Run) {
 	for _, g := range groupings {
 		r.Do(fmt.Sprint("grouped ", g), func(c *measure.Case) {
 			x, w := measure.Random[float32](c, groupedRows, g.width), measure.Random[float32](c, g.groups, g.width, g.width)
-			raceCuBLAS(c, result.Grouped, g, x.Shape(), func(y *dense.Tensor[float32]) []blas.Problem[float32] { return forward(g, y, x, w) })
+			timeAgainstCuBLAS(c, result.Grouped, g, x.Shape(), func(y *dense.Tensor[float32]) []blas.Problem[float32] { return forward(g, y, x, w) })
 		})
 	}
 	r.Do("grouped in bfloat16", func(c *measure.Case) {
 		peer := startTorch(c)
 		for _, g := range groupings {
-			c.Do(fmt.Sprint("grouped ", g), func(c *measure.Case) { raceTorch(c, peer, g) })
+			c.Do(fmt.Sprint("grouped ", g), func(c *measure.Case) { timeAgainstTorch(c, peer, g) })
 		}
 	})
 	timeWeightGradients[float32](r)
@@ -76,15 +76,15 @@ func timeWeightGradients[T dense.Float](r *measure.Run) {
 	for _, g := range groupings {
 		r.Do(fmt.Sprint("grouped dw ", g), func(c *measure.Case) {
 			x, dy := measure.Random[T](c, groupedRows, g.width), measure.Random[T](c, groupedRows, g.width)
-			raceCuBLAS(c, result.GroupedGradient, g, []int{g.groups, g.width, g.width}, func(dw *dense.Tensor[T]) []blas.Problem[T] {
+			timeAgainstCuBLAS(c, result.GroupedGradient, g, []int{g.groups, g.width, g.width}, func(dw *dense.Tensor[T]) []blas.Problem[T] {
 				return backward(g, dw, x, dy)
 			})
 		})
 	}
 }
 
-// raceCuBLAS times the problems that write a result of the given shape.
-func raceCuBLAS[T dense.Float](c *measure.Case, op string, g grouping, shape []int, problems func(dst *dense.Tensor[T]) []blas.Problem[T]) {
+// timeAgainstCuBLAS times the problems that write a result of the given shape.
+func timeAgainstCuBLAS[T dense.Float](c *measure.Case, op string, g grouping, shape []int, problems func(dst *dense.Tensor[T]) []blas.Problem[T]) {
 	got, want := measure.Zeros[T](c, shape...), measure.Zeros[T](c, shape...)
 	ours := c.Replayed(func(h *handle.Handle) error { return blas.GroupedGemm(h, problems(got)) })
 	var peer []measure.Work
@@ -95,11 +95,11 @@ func raceCuBLAS[T dense.Float](c *measure.Case, op string, g grouping, shape []i
 			peer = append(peer, groupedBatched(c, products)...)
 		}
 	}
-	race(c, productLine[T](c, op, g.String(), result.CuBLAS, g.elements()), ours, peer, agree(c, got, want, ours))
+	timeAndCheck(c, productLine[T](c, op, g.String(), result.CuBLAS, g.elements()), ours, peer, agree(c, got, want, ours))
 }
 
-// raceTorch times us alone if peer is nil.
-func raceTorch(c *measure.Case, peer *torch, g grouping) {
+// timeAgainstTorch times us alone if peer is nil.
+func timeAgainstTorch(c *measure.Case, peer *torch, g grouping) {
 	type T = half.BFloat16
 	x, w := measure.Random[T](c, groupedRows, g.width), measure.Random[T](c, g.groups, g.width, g.width)
 	got, want := measure.Zeros[T](c, groupedRows, g.width), measure.Zeros[T](c, groupedRows, g.width)

@@ -48,11 +48,8 @@ func (t *torch) multiply(h *handle.Handle, y, x, w *dense.Tensor[half.BFloat16],
 		MS        float64
 		Algorithm string
 	}
-	ys := make([]half.BFloat16, y.Len())
-	if err := cmp.Or(
-		t.Send(map[string]any{"width": x.Shape()[1], "ends": ends}, python.Bytes(xs), python.Bytes(ws)),
-		t.Receive(&answer, python.Bytes(ys)),
-	); err != nil {
+	request, ys := map[string]any{"width": x.Shape()[1], "ends": ends}, make([]half.BFloat16, y.Len())
+	if err := t.Ask(request, [][]byte{python.Bytes(xs), python.Bytes(ws)}, &answer, python.Bytes(ys)); err != nil {
 		return 0, "", err
 	}
 	return answer.MS, answer.Algorithm, y.SetSlice(h, ys)

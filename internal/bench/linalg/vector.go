@@ -63,7 +63,7 @@ func timeTrmv(c *measure.Case, name string, n int, form trmvForm) {
 	ours := func() error { return blas.Trmv(c.H, x, a, form.triangle, blas.NonUnit) }
 	peer := cublasPeer(c, "cublasStrmv_v2", form.fill, form.operation, storedDiagonal, uintptr(n),
 		address(c, stored), uintptr(n), address(c, want), 1)
-	race(c, vectorLine(c, result.Trmv, name, n, n*(n+1)/2+2*n), ours, peer, func(peer func() error) error {
+	timeAndCheck(c, vectorLine(c, result.Trmv, name, n, n*(n+1)/2+2*n), ours, peer, func(peer func() error) error {
 		// Near the identity, a wrong triangle would hardly show.
 		return cmp.Or(dense.Copy(c.H, stored, measure.Random[float32](c, n, n)), dense.Copy(c.H, x, start), dense.Copy(c.H, want, start),
 			ours(), peer(), measure.Compare(c.H, x, want))
@@ -90,7 +90,7 @@ func timeGemv(c *measure.Case, name string, n, batch int, operation uintptr) {
 	peer := cublasPeer(c, "cublasSgemvStridedBatched", operation, size, size,
 		uintptr(unsafe.Pointer(&gemvAlpha)), address(c, stored), size, size*size, address(c, x), 1, size,
 		uintptr(unsafe.Pointer(&gemvBeta)), address(c, want), 1, size, uintptr(batch))
-	race(c, vectorLine(c, result.Gemv, name, n, batch*n*(n+2)), ours, peer, func(peer func() error) error {
+	timeAndCheck(c, vectorLine(c, result.Gemv, name, n, batch*n*(n+2)), ours, peer, func(peer func() error) error {
 		return cmp.Or(dense.Fill(c.H, y, math.NaN()), dense.Fill(c.H, want, 7), ours(), peer(), measure.Compare(c.H, y, want))
 	})
 }

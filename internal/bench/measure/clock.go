@@ -96,8 +96,8 @@ func (c *Clock) Floor(bytes int) time.Duration {
 	return time.Duration(float64(bytes) / c.bandwidth * float64(time.Second))
 }
 
-// entrant is work that is being timed.
-type entrant struct {
+// candidate is work that is being timed.
+type candidate struct {
 	Work
 	estimate time.Duration
 	samples  []time.Duration
@@ -107,15 +107,15 @@ type entrant struct {
 // groups take turns, so that a drift of the machine touches all alike.
 func (c *Clock) Fastest(groups ...[]Work) ([]Timing, error) {
 	const rounds = 3
-	fields := make([][]*entrant, len(groups))
+	shortlists := make([][]*candidate, len(groups))
 	for i, group := range groups {
 		var err error
-		if fields[i], err = c.qualify(group); err != nil {
+		if shortlists[i], err = c.shortlist(group); err != nil {
 			return nil, err
 		}
 	}
 	for range rounds {
-		for _, e := range slices.Concat(fields...) {
+		for _, e := range slices.Concat(shortlists...) {
 			samples, err := c.sample(e.Work, c.batchFor(e.estimate))
 			if err != nil {
 				return nil, err
@@ -124,18 +124,18 @@ func (c *Clock) Fastest(groups ...[]Work) ([]Timing, error) {
 		}
 	}
 	timings := make([]Timing, len(groups))
-	for i, field := range fields {
-		best := slices.MinFunc(field, func(a, b *entrant) int { return cmp.Compare(Median(a.samples), Median(b.samples)) })
+	for i, candidates := range shortlists {
+		best := slices.MinFunc(candidates, func(a, b *candidate) int { return cmp.Compare(Median(a.samples), Median(b.samples)) })
 		timings[i] = Timing{best.Work, Median(best.samples)}
 	}
 	return timings, nil
 }
 
-// qualify warms each work up, times one call, and drops what is clearly slower
+// shortlist warms each work up, times one call, and drops what is clearly slower
 // than the best.
-func (c *Clock) qualify(group []Work) ([]*entrant, error) {
+func (c *Clock) shortlist(group []Work) ([]*candidate, error) {
 	const noise = 100 * time.Microsecond
-	var field []*entrant
+	var candidates []*candidate
 	for _, w := range group {
 		if err := cmp.Or(w.Run(), c.h.Sync()); err != nil {
 			return nil, err
@@ -144,10 +144,10 @@ func (c *Clock) qualify(group []Work) ([]*entrant, error) {
 		if err != nil {
 			return nil, err
 		}
-		field = append(field, &entrant{Work: w, estimate: samples[0]})
+		candidates = append(candidates, &candidate{Work: w, estimate: samples[0]})
 	}
-	best := slices.MinFunc(field, func(a, b *entrant) int { return cmp.Compare(a.estimate, b.estimate) }).estimate
-	return slices.DeleteFunc(field, func(e *entrant) bool { return e.estimate > best*3/2+noise }), nil
+	best := slices.MinFunc(candidates, func(a, b *candidate) int { return cmp.Compare(a.estimate, b.estimate) }).estimate
+	return slices.DeleteFunc(candidates, func(e *candidate) bool { return e.estimate > best*3/2+noise }), nil
 }
 
 // Median returns the middle one of times, which are not none.

@@ -18,7 +18,7 @@ var ErrMismatch = errors.New("the results differ")
 // one sum does not matter, and few enough that one wrong row shows.
 const block = 256
 
-// tolerances leave the halves room for a peer that rounds its partial sums.
+// tolerances leave half precision room for a peer that rounds its partial sums.
 var tolerances = [...]float64{num.Float32: 1e-3, num.Float64: 1e-10, num.Float16: 0.02, num.BFloat16: 0.1}
 
 // Compare checks on the device that two contiguous tensors agree, and overwrites

@@ -12,7 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/result"
 )
 
-// Run is one run of a suite. A case that fails does not end it, unless the
+// Run is the state of a benchmark suite in progress. A case that fails does not end it, unless the
 // device has failed.
 type Run struct {
 	H     *handle.Handle
@@ -77,7 +77,7 @@ func (r *Run) Do(name string, body func(c *Case)) {
 	}
 }
 
-// Case is a case in progress. It keeps its first error, and from then on times
+// Case is one benchmark in progress. It keeps its first error, and from then on times
 // and emits nothing, so a suite need not check each step.
 type Case struct {
 	*Run

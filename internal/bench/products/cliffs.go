@@ -7,10 +7,10 @@ import (
 	"github.com/edgewise-go/edgewise/internal/graph/generate"
 )
 
-// timeOddWidth sets a width that suits no load beside the next round one.
+// timeOddWidth compares a width that suits no vector load with the next round one.
 func (s Suite) timeOddWidth(c *measure.Case, g graph) {
 	const odd, round = 41, 64
-	line := s.product(c, g, odd, judge).beside(c, s.product(c, g, round, judge), caseName("ours", round))
+	line := s.product(c, g, odd, referenceOnly).against(c, s.product(c, g, round, referenceOnly), caseName("ours", round))
 	line.Op += result.WidthCliff
 	c.Emit(line)
 }
@@ -21,7 +21,7 @@ var extremeSizes = []struct {
 	rows, entries int
 }{{"1M", 1_000_000, 1_999_998}, {"arxiv", 169_343, 2_315_598}}
 
-// timeShapes sets extreme graphs beside regular ones of the same size.
+// timeShapes compares extreme graphs with regular ones of the same size.
 func (s Suite) timeShapes(r *measure.Run) {
 	for _, size := range extremeSizes {
 		r.Do("shapes of size "+size.name, func(c *measure.Case) {
@@ -48,7 +48,7 @@ func (s Suite) timeShapes(r *measure.Run) {
 
 func (s Suite) timeShape(r *measure.Run, extreme, regular graph, width int) {
 	r.Do(caseName(extreme.name, width), func(c *measure.Case) {
-		line := s.product(c, extreme, width, judge).beside(c, s.product(c, regular, width, judge), "ours, regular")
+		line := s.product(c, extreme, width, referenceOnly).against(c, s.product(c, regular, width, referenceOnly), "ours, regular")
 		line.Op += result.ShapeCliff
 		c.Emit(line)
 	})

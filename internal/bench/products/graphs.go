@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 )
@@ -95,4 +97,28 @@ func (g *hostGraph) reorder() (*graphs.Matrix, error) {
 		return nil, err
 	}
 	return g.matrix.Permute(order)
+}
+
+// graph is a graph on the device.
+type graph struct {
+	*hostGraph
+	pattern    *csr.Pattern
+	rows, cols int
+}
+
+// upload returns g on the device, for as long as c lasts.
+func upload(c *measure.Case, g *hostGraph) graph {
+	m, err := csr.Upload(c.H, g.matrix)
+	c.Check(err)
+	c.Defer(m.Close)
+	rows, cols := m.Dims()
+	return graph{g, m.Pattern(), rows, cols}
+}
+
+// weighted returns random values on a pattern, for as long as c lasts.
+func weighted[T dense.Float](c *measure.Case, p *csr.Pattern) *csr.Matrix[T] {
+	m, err := csr.New(p, measure.Random[T](c, p.Entries()))
+	c.Check(err)
+	c.Defer(m.Close)
+	return m
 }

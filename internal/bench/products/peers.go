@@ -77,7 +77,7 @@ func gpuPeers(c *measure.Case, as role, name string, algorithms []cusparse.Algor
 		default:
 			c.Defer(product.Close)
 			p.algorithms = append(p.algorithms, measure.Work{Name: alg.Name, Run: product.Run})
-			if as == judge {
+			if as == referenceOnly {
 				return []peer{p}
 			}
 		}
@@ -114,7 +114,7 @@ func cpuPeers(c *measure.Case, as role, y *dense.Tensor[float32], a *csr.Matrix[
 		c.Defer(func() error { mkl.Close(); return nil })
 		mkl.Rest()
 		peers = append(peers, peer{name: result.MKL, algorithms: []measure.Work{{Run: mkl.Mul, Rest: mkl.Rest}}})
-		if as == judge {
+		if as == referenceOnly {
 			return peers
 		}
 	}

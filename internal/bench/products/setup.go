@@ -19,7 +19,7 @@ const usualWidth = 128
 
 var usualProduct = caseName("our product", usualWidth)
 
-// timePlan sets the planning of g's pattern beside a product.
+// timePlan compares the planning of g's pattern with a product.
 func timePlan(c *measure.Case, g graph) {
 	a := weighted[float32](c, g.pattern)
 	x, y := measure.Random[float32](c, g.cols, usualWidth), measure.Zeros[float32](c, g.rows, usualWidth)
@@ -28,7 +28,7 @@ func timePlan(c *measure.Case, g graph) {
 	c.Emit(setupLine(result.Plan, g, firstUse(c, a, mul), direct.Time))
 }
 
-// timeTranspose sets aᵀ·u, and the making of the transpose, beside a·x.
+// timeTranspose compares aᵀ·u, and the making of the transpose, with a·x.
 func timeTranspose(c *measure.Case, g graph) {
 	a := weighted[float32](c, g.pattern)
 	x, y := measure.Random[float32](c, g.cols, usualWidth), measure.Zeros[float32](c, g.rows, usualWidth)

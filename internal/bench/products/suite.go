@@ -34,9 +34,9 @@ type Suite struct {
 var (
 	SpMM = Suite{
 		Parts:   []string{partF32, partBF16, partVector, partPlan, partTranspose, partWidth, partShape, partOrder},
-		product: spmmContest[float32],
+		product: spmmComparison[float32],
 	}
-	SDDMM = Suite{Parts: []string{partF32, partWidth, partShape}, product: sddmmContest}
+	SDDMM = Suite{Parts: []string{partF32, partWidth, partShape}, product: sddmmComparison}
 )
 
 // Options narrow a suite. The zero value runs all that has a meaning on the device.
@@ -91,7 +91,8 @@ func (s Suite) Run(r *measure.Run, o Options) {
 		}
 	}
 	for i, source := range sources {
-		if prefetch(i); source.Large {
+		prefetch(i)
+		if source.Large {
 			break
 		}
 	}
@@ -120,7 +121,8 @@ func (s Suite) Run(r *measure.Run, o Options) {
 			}
 		})
 	}
-	if background.Wait(); o.has(partShape) {
+	background.Wait()
+	if o.has(partShape) {
 		s.timeShapes(r)
 	}
 }
@@ -134,8 +136,8 @@ func timeShortCalls(r *measure.Run, o Options, g graph) {
 		r.Do(g.name+" transpose", func(c *measure.Case) { timeTranspose(c, g) })
 	}
 	if o.has(partVector) {
-		timeProduct(r, spmmContest[float32], "f32", g, 1)
-		timeProduct(r, spmmContest[float64], "f64", g, 1)
+		timeProduct(r, spmmComparison[float32], "f32", g, 1)
+		timeProduct(r, spmmComparison[float64], "f64", g, 1)
 	}
 }
 
@@ -145,7 +147,7 @@ func (s Suite) timeWidths(r *measure.Run, o Options, g graph) {
 			timeProduct(r, s.product, "f32", g, width)
 		}
 		if o.has(partBF16) {
-			timeProduct(r, spmmContest[half.BFloat16], "bf16", g, width)
+			timeProduct(r, spmmComparison[half.BFloat16], "bf16", g, width)
 		}
 	}
 	if o.has(partWidth) {
@@ -155,22 +157,22 @@ func (s Suite) timeWidths(r *measure.Run, o Options, g graph) {
 
 func timeProduct(r *measure.Run, p product, dtype string, g graph, width int) {
 	r.Do(caseName(g.name, width)+" "+dtype, func(c *measure.Case) {
-		for _, line := range p(c, g, width, rivals).race(c) {
+		for _, line := range p(c, g, width, allPeers).run(c) {
 			c.Emit(line)
 		}
 	})
 }
 
-// timeOrder races the peers on g as it is, and then in locality order.
+// timeOrder times us and the peers on g as it is, and then in locality order.
 func (s Suite) timeOrder(r *measure.Run, g graph) {
 	var before []result.Line
 	r.Do(g.name+" before ordering", func(c *measure.Case) {
-		if lines := s.product(c, g, usualWidth, rivals).race(c); c.OK() {
+		if lines := s.product(c, g, usualWidth, allPeers).run(c); c.OK() {
 			before = lines
 		}
 	})
 	r.Do(g.name+" ordered", func(c *measure.Case) {
-		after := s.product(c, upload(c, g.ordered), usualWidth, rivals).race(c)
+		after := s.product(c, upload(c, g.ordered), usualWidth, allPeers).run(c)
 		for i, line := range after[:min(len(before), len(after))] {
 			line.Op, line.BeforeMS, line.PeerBeforeMS = result.Order, before[i].MS, before[i].PeerMS
 			c.Emit(line)

@@ -74,6 +74,14 @@ func (p *Peer) Receive(value any, arrays ...[]byte) error {
 	return p.check(err)
 }
 
+// Ask sends a request with its arrays, and receives the answer.
+func (p *Peer) Ask(request any, arrays [][]byte, answer any, answerArrays ...[]byte) error {
+	if err := p.Send(request, arrays...); err != nil {
+		return err
+	}
+	return p.Receive(answer, answerArrays...)
+}
+
 // check prefers the script's own failure to the broken pipe that it causes.
 func (p *Peer) check(err error) error {
 	if err == nil {

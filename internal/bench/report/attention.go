@@ -17,8 +17,8 @@ func caseOf(l result.Line) string { return l.Case }
 func attentionTable(lines []result.Line) string {
 	header := []string{"case", "forward", "peer", "speed-up", "with backward", "peer", "speed-up", "our extra MiB", "the peer's"}
 	caption := fmt.Sprintf("**%s, %s.** Times in ms. Memory is that with backward.", lines[0].DeviceName, lines[0].DType)
-	if raced := result.Filter(lines, func(l result.Line) bool { return l.PeerMS > 0 }); len(raced) > 0 {
-		caption += " The peer is " + raced[0].Peer + "."
+	if compared := result.Filter(lines, func(l result.Line) bool { return l.PeerMS > 0 }); len(compared) > 0 {
+		caption += " The peer is " + compared[0].Peer + "."
 	}
 	var rows [][]string
 	for _, group := range groups(lines, caseOf) {

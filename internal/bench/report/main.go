@@ -29,7 +29,8 @@ import (
 
 func main() {
 	doc := flag.String("doc", "docs/performance.md", "the `file` to rewrite")
-	if flag.Parse(); flag.NArg() == 0 {
+	flag.Parse()
+	if flag.NArg() == 0 {
 		fmt.Fprintln(os.Stderr, "usage: report [-doc FILE] RESULTS.jsonl...")
 		os.Exit(2)
 	}

@@ -1,5 +1,5 @@
-// Package attend holds the suite of package attention.
-package attend
+// Package attn holds the suite of package attention.
+package attn
 
 import (
 	"runtime"
@@ -52,7 +52,7 @@ func (o Options) sources(r *measure.Run, usual ...string) []graphs.Source {
 	return graphs.Select(r, graphs.Suite(), usual)
 }
 
-func (o Options) contests(r *measure.Run) (all []*contest) {
+func (o Options) comparisons(r *measure.Run) (all []*comparison) {
 	size := fullSize
 	if !r.GPU() {
 		size = smallSize
@@ -101,7 +101,7 @@ func Run(r *measure.Run, o Options) {
 	// An idle peer holds about half a GiB of the GPU, so a batch holds at most a sixth.
 	const memoryPerPeer = 3 << 30
 	batchSize := max(1, min(2*runtime.GOMAXPROCS(0), int(r.H.Info().MemoryLimit/memoryPerPeer)))
-	for batch := range slices.Chunk(o.contests(r), batchSize) {
+	for batch := range slices.Chunk(o.comparisons(r), batchSize) {
 		r.Do("a batch of cases", func(c *measure.Case) {
 			if !o.Alone {
 				r.Notef("compiling the peers, which can take minutes")
@@ -112,7 +112,7 @@ func Run(r *measure.Run, o Options) {
 			}
 			preparing.Wait()
 			for _, k := range batch {
-				r.Do(k.line.Op+" "+k.line.Case, k.race)
+				r.Do(k.line.Op+" "+k.line.Case, k.run)
 			}
 			var closing errgroup.Group
 			for _, k := range batch {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
@@ -14,32 +13,8 @@ import (
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
-// graph is a graph on the device.
-type graph struct {
-	*hostGraph
-	pattern    *csr.Pattern
-	rows, cols int
-}
-
-// upload returns g on the device, for as long as c lasts.
-func upload(c *measure.Case, g *hostGraph) graph {
-	m, err := csr.Upload(c.H, g.matrix)
-	c.Check(err)
-	c.Defer(m.Close)
-	rows, cols := m.Dims()
-	return graph{g, m.Pattern(), rows, cols}
-}
-
-// weighted returns random values on a pattern, for as long as c lasts.
-func weighted[T dense.Float](c *measure.Case, p *csr.Pattern) *csr.Matrix[T] {
-	m, err := csr.New(p, measure.Random[T](c, p.Entries()))
-	c.Check(err)
-	c.Defer(m.Close)
-	return m
-}
-
-// contest is one product, ready to be computed by us and by the peers.
-type contest struct {
+// comparison is one product, ready to be computed by us and by the peers.
+type comparison struct {
 	line  result.Line // without the times
 	ours  []measure.Work
 	peers []peer
@@ -47,18 +22,18 @@ type contest struct {
 	verify func(p peer, algorithm measure.Work) error
 }
 
-// role is what the peers of a contest are for.
+// role is what the peers of a comparison are for.
 type role bool
 
 const (
-	rivals role = false // every peer, with every algorithm
-	judge  role = true  // one algorithm of one peer, to check our result
+	allPeers      role = false // every peer, with every algorithm
+	referenceOnly role = true  // one algorithm of one peer, to check our result
 )
 
-// product makes a contest on g.
-type product func(c *measure.Case, g graph, width int, peers role) contest
+// product makes a comparison on g.
+type product func(c *measure.Case, g graph, width int, peers role) comparison
 
-func spmmContest[T dense.Float](c *measure.Case, g graph, width int, peers role) contest {
+func spmmComparison[T dense.Float](c *measure.Case, g graph, width int, peers role) comparison {
 	shape := func(rows int) []int {
 		if width == 1 {
 			return []int{rows}
@@ -67,24 +42,24 @@ func spmmContest[T dense.Float](c *measure.Case, g graph, width int, peers role)
 	}
 	a, x := weighted[T](c, g.pattern), measure.Random[T](c, shape(g.cols)...)
 	y, want := measure.Zeros[T](c, shape(g.rows)...), measure.Zeros[T](c, shape(g.rows)...)
-	k := newContest(c, y, want, func() error { return spmm.Mul(c.H, y, a, x) })
+	k := newComparison(c, y, want, func() error { return spmm.Mul(c.H, y, a, x) })
 	k.line = describe[T](c, result.SpMM, g, width, g.rows+g.usedCols)
 	k.peers = spmmPeers(c, peers, want, a, x)
 	return k
 }
 
-func sddmmContest(c *measure.Case, g graph, width int, peers role) contest {
+func sddmmComparison(c *measure.Case, g graph, width int, peers role) comparison {
 	q, keys := measure.Random[float32](c, g.rows, width), measure.Random[float32](c, g.cols, width)
 	s, want, b := weighted[float32](c, g.pattern), weighted[float32](c, g.pattern), keys.T()
-	k := newContest(c, s.Values(), want.Values(), func() error { return sddmm.Mul(c.H, s, q, b) })
+	k := newComparison(c, s.Values(), want.Values(), func() error { return sddmm.Mul(c.H, s, q, b) })
 	k.line = describe[float32](c, result.SDDMM, g, width, g.usedRows+g.usedCols)
 	k.peers = sddmmPeers(c, peers, want, q, keys)
 	return k
 }
 
-// newContest makes a contest in which run writes got, and the peers write want.
-func newContest[T dense.Float](c *measure.Case, got, want *dense.Tensor[T], run func() error) contest {
-	return contest{
+// newComparison makes a comparison in which run writes got, and the peers write want.
+func newComparison[T dense.Float](c *measure.Case, got, want *dense.Tensor[T], run func() error) comparison {
+	return comparison{
 		ours: []measure.Work{{Run: run}},
 		verify: func(p peer, algorithm measure.Work) error {
 			// A peer may multiply its destination by 0, which a NaN would survive.
@@ -108,7 +83,7 @@ func describe[T dense.Float](c *measure.Case, op string, g graph, width, denseRo
 func caseName(graph string, width int) string { return fmt.Sprintf("%s/%d", graph, width) }
 
 // check fails c unless our result is that of the algorithm.
-func (k contest) check(c *measure.Case, p peer, algorithm measure.Work) {
+func (k comparison) check(c *measure.Case, p peer, algorithm measure.Work) {
 	if !c.OK() {
 		return
 	}
@@ -120,9 +95,9 @@ func (k contest) check(c *measure.Case, p peer, algorithm measure.Work) {
 	}
 }
 
-// race times us and each peer's best algorithm, checks our result against that,
+// run times us and each peer's best algorithm, checks our result against that,
 // and returns a line for each peer, or one line if there is none.
-func (k contest) race(c *measure.Case) (lines []result.Line) {
+func (k comparison) run(c *measure.Case) (lines []result.Line) {
 	groups := [][]measure.Work{k.ours}
 	for _, p := range k.peers {
 		groups = append(groups, p.algorithms)
@@ -141,10 +116,10 @@ func (k contest) race(c *measure.Case) (lines []result.Line) {
 	return lines
 }
 
-// beside checks our results in two contests, and returns k's line with our time
+// against checks our results in two comparisons, and returns k's line with our time
 // in the other as its peer.
-func (k contest) beside(c *measure.Case, other contest, name string) result.Line {
-	for _, each := range []contest{k, other} {
+func (k comparison) against(c *measure.Case, other comparison, name string) result.Line {
+	for _, each := range []comparison{k, other} {
 		for _, p := range each.peers {
 			each.check(c, p, p.algorithms[0])
 		}

@@ -1,84 +1,26 @@
-package attend
+package attn
 
 import (
 	"cmp"
 	"fmt"
 	"math"
-	"sync"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// gatSlope is PyG's default.
-const gatSlope = 0.2
-
-// contest is one problem, for us and a peer.
-type contest struct {
-	line   result.Line // without the figures
-	script string
-	pose   func() (*problem, error)
-
-	// What prepare makes, or why it could not.
-	problem      *problem
-	peer         *peer
-	err, missing error
-}
-
-// prepare does all that needs no quiet machine. It can run beside that of others.
-func (k *contest) prepare(alone bool) {
-	var starting sync.WaitGroup
-	if !alone {
-		starting.Go(func() { k.peer, k.missing = startPeer(k.script) })
-	}
-	k.problem, k.err = k.pose()
-	if starting.Wait(); k.peer != nil && k.err == nil {
-		k.peer.compile(k.problem)
-	}
-}
-
-func (k *contest) close() error {
-	if k.problem = nil; k.peer == nil {
-		return nil
-	}
-	return k.peer.Stop()
-}
-
-// race times the peer while we hold none of the GPU's memory, and then us.
-func (k *contest) race(c *measure.Case) {
-	if !c.Check(cmp.Or(k.err, c.H.Trim())) {
-		return
-	}
-	var forward, both answer
-	if k.missing != nil {
-		c.Notef("python3 cannot run %s here, so its cases are timed alone and not checked (%v)", k.line.Peer, k.missing)
-	} else if k.peer != nil {
-		c.Notef("a peer is %s", k.peer.version)
-		title := k.line.Peer + " on " + k.line.Case
-		if forward = k.peer.time(c, title+", forward", k.problem, false); k.problem.Backward {
-			both = k.peer.time(c, title+", with backward", k.problem, true)
-		}
-	}
-	if k.problem.DType == num.Float32.String() {
-		timeOurs[float32](c, k.line, k.problem, forward, both)
-	} else {
-		timeOurs[half.BFloat16](c, k.line, k.problem, forward, both)
-	}
-}
-
 // timeOurs emits a line for the forward pass alone, and one with the backward pass.
 func timeOurs[T dense.Float](c *measure.Case, line result.Line, p *problem, forward, both answer) {
-	s := newSide[T](c, p)
+	s := newOperands[T](c, p)
 	if !c.OK() {
 		return
 	}
 	line.DType = p.DType
-	alone := s.race(c, line, s.forward, forward)
+	alone := s.timeAndCheck(c, line, s.forward, forward)
 	if !p.Backward {
 		alone.FloorMS = result.MS(c.Clock.Floor((s.k.Len() + s.v.Len()) * num.TypeOf[T]().Size()))
 		c.Emit(alone)
@@ -89,7 +31,7 @@ func timeOurs[T dense.Float](c *measure.Case, line result.Line, p *problem, forw
 
 	shape := s.view(s.out).Shape()
 	s.options.LogSumExp = measure.Zeros[float64](c, shape[:len(shape)-1]...)
-	c.Emit(s.race(c, line, func(h *handle.Handle) error { return cmp.Or(s.forward(h), s.backward(h)) }, both))
+	c.Emit(s.timeAndCheck(c, line, s.bothPasses, both))
 	if line.Op == result.TileAttention {
 		backward := c.Fastest([]measure.Work{{Run: c.Replayed(s.backward)}})[0]
 		line.Op, line.MS, line.Peer, line.PeerMS = line.Op+result.Backward, result.MS(backward.Time), "our forward", alone.MS
@@ -97,8 +39,8 @@ func timeOurs[T dense.Float](c *measure.Case, line result.Line, p *problem, forw
 	}
 }
 
-// side is our side of a problem. Its tensors are as they are stored.
-type side[T dense.Float] struct {
+// operands are our tensors for a problem, in their stored layout.
+type operands[T dense.Float] struct {
 	nodeMajor       bool
 	mask            *attention.Mask
 	options         attention.Options[T]
@@ -108,7 +50,7 @@ type side[T dense.Float] struct {
 	held int64
 }
 
-func newSide[T dense.Float](c *measure.Case, p *problem) *side[T] {
+func newOperands[T dense.Float](c *measure.Case, p *problem) *operands[T] {
 	// A result starts as NaN, so that an element which is not written shows.
 	blank := func(shape []int) *dense.Tensor[T] {
 		t := measure.Zeros[T](c, shape...)
@@ -116,7 +58,7 @@ func newSide[T dense.Float](c *measure.Case, p *problem) *side[T] {
 		return t
 	}
 	values := series()
-	s := &side[T]{
+	s := &operands[T]{
 		nodeMajor: p.graph != nil, mask: p.mask(c), out: blank(p.out()),
 		q: repeated[T](c, values[0], p.Q), k: repeated[T](c, values[1], p.K), v: repeated[T](c, values[2], p.V),
 	}
@@ -131,26 +73,33 @@ func newSide[T dense.Float](c *measure.Case, p *problem) *side[T] {
 }
 
 // view returns t with its heads before its rows.
-func (s *side[T]) view(t *dense.Tensor[T]) *dense.Tensor[T] {
+func (s *operands[T]) view(t *dense.Tensor[T]) *dense.Tensor[T] {
 	if s.nodeMajor {
 		return t.Permute(1, 0, 2)
 	}
 	return t
 }
 
-func (s *side[T]) forward(h *handle.Handle) error {
+func (s *operands[T]) forward(h *handle.Handle) error {
 	return attention.Forward(h, s.view(s.out), s.mask, s.view(s.q), s.view(s.k), s.view(s.v), s.options)
 }
 
-func (s *side[T]) backward(h *handle.Handle) error {
+func (s *operands[T]) backward(h *handle.Handle) error {
 	grads := attention.Grads[T]{Q: s.view(s.dq), K: s.view(s.dk), V: s.view(s.dv)}
 	return attention.Backward(h, grads, s.view(s.dOut), s.view(s.out), s.mask, s.view(s.q), s.view(s.k), s.view(s.v), s.options)
 }
 
-// race times work, checks its results against the peer's if there are any, and
+func (s *operands[T]) bothPasses(h *handle.Handle) error {
+	if err := s.forward(h); err != nil {
+		return err
+	}
+	return s.backward(h)
+}
+
+// timeAndCheck times work, checks its results against the peer's if there are any, and
 // returns line with the figures. Our extra memory includes what the mask keeps
 // from its first use, such as its transpose.
-func (s *side[T]) race(c *measure.Case, line result.Line, work func(*handle.Handle) error, peer answer) result.Line {
+func (s *operands[T]) timeAndCheck(c *measure.Case, line result.Line, work func(*handle.Handle) error, peer answer) result.Line {
 	c.Check(work(c.H))
 	c.H.ResetPeak()
 	c.Check(work(c.H))

@@ -1,4 +1,4 @@
-package attend
+package attn
 
 import (
 	"fmt"
@@ -63,16 +63,16 @@ func (p *problem) rule() attention.Rule {
 	return attention.Full()
 }
 
-func onGraph(s graphs.Source, gat bool) *contest {
+func onGraph(s graphs.Source, gat bool) *comparison {
 	const heads, width = 4, 32
 	op, scoreWidth := result.GraphAttention, width
 	if gat {
 		op, scoreWidth = result.GAT, 1
 	}
-	return &contest{
+	return &comparison{
 		line:   result.Line{Op: op, Case: s.Name, Graph: s.Name, Width: width, Peer: result.PyG},
 		script: "graph_peer.py",
-		pose: func() (*problem, error) {
+		makeProblem: func() (*problem, error) {
 			m, err := s.Load()
 			if err != nil {
 				return nil, err
@@ -94,29 +94,29 @@ var (
 	smallSize = size{tokens: 2048, heads: 2, cache: 4096}
 )
 
-func onSequence(op, name, peer string, p problem) *contest {
+func onSequence(op, name, peer string, p problem) *comparison {
 	p.DType, p.V = "bf16", p.K
 	width := p.Q[3]
-	return &contest{
-		line:   result.Line{Op: op, Case: fmt.Sprintf("%s/%d", name, width), Width: width, Peer: peer},
-		script: "sequence_peer.py",
-		pose:   func() (*problem, error) { return &p, nil },
+	return &comparison{
+		line:        result.Line{Op: op, Case: fmt.Sprintf("%s/%d", name, width), Width: width, Peer: peer},
+		script:      "sequence_peer.py",
+		makeProblem: func() (*problem, error) { return &p, nil },
 	}
 }
 
 // masked completes a problem that has only its mask.
-func (s size) masked(op, name string, width int, p problem) *contest {
+func (s size) masked(op, name string, width int, p problem) *comparison {
 	p.Q = []int{1, s.heads, s.tokens, width}
 	p.K, p.Backward = p.Q, true
 	return onSequence(op, name, result.Flex, p)
 }
 
-func (s size) window(keys, width int) *contest {
+func (s size) window(keys, width int) *comparison {
 	return s.masked(result.SequenceAttention, fmt.Sprint("window-", keys), width, problem{Window: keys})
 }
 
 // documents have uniform lengths, but for the last, which is cut to fit.
-func (s size) documents(width int) *contest {
+func (s size) documents(width int) *comparison {
 	const shortest = 64
 	random, longest := rand.New(rand.NewPCG(1, 1)), s.tokens/4
 	var lengths []int
@@ -126,7 +126,7 @@ func (s size) documents(width int) *contest {
 	return s.masked(result.SequenceAttention, "documents", width, problem{Documents: lengths})
 }
 
-func (s size) tiles() *contest {
+func (s size) tiles() *comparison {
 	const share, width = 0.02, 64
 	random, layout := rand.New(rand.NewPCG(1, 2)), make([][]int, s.tokens/tileSize)
 	for i := range layout {
@@ -140,7 +140,7 @@ func (s size) tiles() *contest {
 	return s.masked(result.TileAttention, "tiles-2%", width, problem{Tiles: layout})
 }
 
-func (s size) decode() *contest {
+func (s size) decode() *comparison {
 	const heads, keyHeads, width = 32, 8, 128
 	p := problem{Q: []int{1, heads, 1, width}, K: []int{1, keyHeads, s.cache, width}}
 	return onSequence(result.Decode, fmt.Sprint("cache-", s.cache), result.PyTorch, p)

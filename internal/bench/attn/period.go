@@ -1,4 +1,4 @@
-package attend
+package attn
 
 import (
 	"cmp"
@@ -54,7 +54,7 @@ func foldedLen(shape []int) int {
 
 // compareFolded checks a result of ours against the peer's, which is folded.
 func compareFolded[T dense.Float](c *measure.Case, t *dense.Tensor[T], folded []float32) (err error) {
-	// A wrong row is a smaller share of a sum, so the halves get less room than usual.
+	// A wrong row is a smaller share of a sum, so bfloat16 gets less room than usual.
 	tolerance := 1e-3
 	if num.TypeOf[T]() == num.BFloat16 {
 		tolerance = 0.02

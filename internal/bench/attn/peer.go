@@ -1,4 +1,4 @@
-package attend
+package attn
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 //go:embed *.py
 var scripts embed.FS
 
-// peer is a script that computes one problem. contest.py describes its messages.
+// peer is a script that computes one problem. harness.py describes its messages.
 type peer struct {
 	*python.Peer
 	version string
@@ -45,10 +45,10 @@ func (p *peer) compile(problem *problem) {
 		arrays = append(arrays, python.Bytes(rowPtr), python.Bytes(colIdx))
 	}
 	var ready bool
-	p.failure = cmp.Or(p.Send(map[string]any{"problem": problem, "period": period, "tile": tileSize}, arrays...), p.Receive(&ready))
+	p.failure = p.Ask(map[string]any{"problem": problem, "period": period, "tile": tileSize}, arrays, &ready)
 }
 
-// attempt is how one of a peer's algorithms has fared.
+// attempt is the outcome of one of a peer's algorithms.
 type attempt struct {
 	Algorithm, Failure string
 	MS                 float64
@@ -66,7 +66,7 @@ type answer struct {
 func (p *peer) time(c *measure.Case, title string, problem *problem, backward bool) answer {
 	var attempts []attempt
 	if p.failure == nil {
-		p.failure = cmp.Or(p.Send(backward), p.Receive(&attempts))
+		p.failure = p.Ask(backward, nil, &attempts)
 	}
 	var notes []string
 	for _, a := range attempts {

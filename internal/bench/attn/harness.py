@@ -39,7 +39,7 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".splitlines()[0]
 
 
-class Contest:
+class Workload:
     """A problem. Between requests it keeps its operands off the GPU."""
 
     def __init__(self, request: Request) -> None:
@@ -92,13 +92,13 @@ class Contest:
 def serve(algorithms_for: Callable[[Request], list[Algorithm]]) -> None:
     """Compile the algorithms for the problem that comes, and time them on request."""
     request = peer.receive()
-    contest = Contest(request)
+    workload = Workload(request)
     algorithms = algorithms_for(request)
     for algorithm in algorithms:
         for backward in sorted({False, request["problem"]["backward"]}):
             # Other peers may have filled the GPU. What fails is tried again alone.
             with contextlib.suppress(RuntimeError):
-                algorithm.prepare(*contest.operands(backward)[:3], algorithm.mask())
+                algorithm.prepare(*workload.operands(backward)[:3], algorithm.mask())
             torch.cuda.empty_cache()
     peer.send(True)
 
@@ -109,7 +109,7 @@ def serve(algorithms_for: Callable[[Request], list[Algorithm]]) -> None:
             attempt: Attempt = {"algorithm": algorithm.name}
             attempts.append(attempt)
             try:
-                figures, results = contest.time(algorithm, backward)
+                figures, results = workload.time(algorithm, backward)
                 attempt |= figures
                 successes.append((attempt, results))
             except RuntimeError as error:

@@ -7,9 +7,9 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/result"
 )
 
-// race emits line with our time and that of the peer's fastest algorithm, if
+// timeAndCheck emits line with our time and that of the peer's fastest algorithm, if
 // verify finds that its result is ours. Without algorithms we are timed alone.
-func race(c *measure.Case, line result.Line, ours func() error, algorithms []measure.Work, verify func(peer func() error) error) {
+func timeAndCheck(c *measure.Case, line result.Line, ours func() error, algorithms []measure.Work, verify func(peer func() error) error) {
 	us := []measure.Work{{Run: ours}}
 	if len(algorithms) == 0 {
 		line.Peer, line.MS = result.NoPeer, result.MS(c.Fastest(us)[0].Time)

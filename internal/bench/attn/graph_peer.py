@@ -3,7 +3,7 @@
 The layers' own code runs, from after their linear maps.
 """
 
-import contest
+import harness
 import peer
 import torch
 import torch_geometric
@@ -15,7 +15,7 @@ from torch_geometric.nn import GATConv, TransformerConv
 TILED_ENTRIES = 65_535 * 1024
 
 
-def algorithms(request: contest.Request) -> list[contest.Algorithm]:
+def algorithms(request: harness.Request) -> list[harness.Algorithm]:
     """Read the graph, and return the layer that has the problem's scores."""
     problem = request["problem"]
     rows, (cols, heads, width) = problem["q"][0], problem["v"]
@@ -41,12 +41,15 @@ def algorithms(request: contest.Request) -> list[contest.Algorithm]:
         return layer.propagate(edges, x=(v, None), alpha=alpha, size=(cols, rows))
 
     name, attend = type(layer).__name__, gat if problem["gat"] else dot
-    ways = {f"{name}, untiled": peer.Compiled(attend, {"triton.max_tiles": 1})}
+    variants = {f"{name}, untiled": peer.Compiled(attend, {"triton.max_tiles": 1})}
     if len(col_idx) < TILED_ENTRIES:
-        ways[name] = peer.Compiled(attend)
-    return [contest.Algorithm(name, way, edge_index) for name, way in ways.items()]
+        variants[name] = peer.Compiled(attend)
+    return [
+        harness.Algorithm(name, variant, edge_index)
+        for name, variant in variants.items()
+    ]
 
 
 if __name__ == "__main__":
     peer.start(f"PyG {torch_geometric.__version__}")
-    contest.serve(algorithms)
+    harness.serve(algorithms)

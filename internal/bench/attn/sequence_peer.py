@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 from unittest import mock
 
-import contest
+import harness
 import peer
 import torch
 from torch import Tensor
@@ -76,7 +76,7 @@ def mask_function(problem: dict[str, Any], tile: int) -> Allows:
 
 def flex(
     allows: Allows, tokens: int, block: int, tiling: Tiling | None
-) -> contest.Algorithm:
+) -> harness.Algorithm:
     """Return FlexAttention with its default kernels, or with those of a tiling."""
     options = tiling.options(block) if tiling else None
 
@@ -87,12 +87,12 @@ def flex(
         partial(create_block_mask, allows, 1, 1, tokens, tokens, "cuda", block)
     )
     if not tiling:
-        return contest.Algorithm(f"blocks of {block}", peer.Compiled(attend), mask)
+        return harness.Algorithm(f"blocks of {block}", peer.Compiled(attend), mask)
     name = "blocks of {}, steps of {}, {}+{} stages, {} warps".format(block, *tiling)
-    return contest.Algorithm(name, Retiled(attend), mask)
+    return harness.Algorithm(name, Retiled(attend), mask)
 
 
-def unmasked(backend: SDPBackend, as_queries: bool) -> contest.Algorithm:
+def unmasked(backend: SDPBackend, as_queries: bool) -> harness.Algorithm:
     """Return a back end, which may take the heads of a group as one head's queries."""
 
     def attend(q: Tensor, k: Tensor, v: Tensor, mask: None) -> Tensor:
@@ -102,11 +102,11 @@ def unmasked(backend: SDPBackend, as_queries: bool) -> contest.Algorithm:
         return out.reshape(q.shape)
 
     name = f"SDPA {backend.name}" + (", a group as queries" if as_queries else "")
-    return contest.Algorithm(name, attend, lambda: None)
+    return harness.Algorithm(name, attend, lambda: None)
 
 
-def algorithms(request: contest.Request) -> list[contest.Algorithm]:
-    """Return the ways to compute the problem."""
+def algorithms(request: harness.Request) -> list[harness.Algorithm]:
+    """Return the algorithms that compute the problem."""
     problem, tile = request["problem"], request["tile"]
     if not problem.keys() & {"window", "documents", "tiles"}:
         backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.CUDNN_ATTENTION]
@@ -121,4 +121,4 @@ def algorithms(request: contest.Request) -> list[contest.Algorithm]:
 
 if __name__ == "__main__":
     peer.start()
-    contest.serve(algorithms)
+    harness.serve(algorithms)

@@ -29,11 +29,11 @@ func TestWrongResultGivesNoLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	scaled := func(alpha float64) product {
-		return func(c *measure.Case, g graph, width int, _ role) contest {
+		return func(c *measure.Case, g graph, width int, _ role) comparison {
 			a, x := weighted[float32](c, g.pattern), measure.Random[float32](c, g.cols, width)
 			y, want := measure.Zeros[float32](c, g.rows, width), measure.Zeros[float32](c, g.rows, width)
-			k := newContest(c, y, want, func() error { return spmm.MulAdd(h, y, alpha, a, x, 0) })
-			k.line.Width, k.peers = width, spmmPeers(c, judge, want, a, x)
+			k := newComparison(c, y, want, func() error { return spmm.MulAdd(h, y, alpha, a, x, 0) })
+			k.line.Width, k.peers = width, spmmPeers(c, referenceOnly, want, a, x)
 			return k
 		}
 	}
