@@ -122,13 +122,23 @@ func (d *dataFolder) matchNodes() ([]string, error) {
 		d.settleBase = description{Edges: d.describe().Edges}.settling()
 	}
 	names, err := d.match()
+	if err != nil {
+		return nil, err
+	}
+	return d.addOtherTypes(names)
+}
+
+// addOtherTypes numbers the nodes that only the edges know after those of names.
+func (d *dataFolder) addOtherTypes(names []string) ([]string, error) {
 	for _, kind := range slices.Sorted(maps.Keys(d.edgeIDs)) {
-		if kind == d.main || err != nil {
+		if kind == d.main {
 			continue
 		}
 		other := matching{edges: d.edgeIDs[kind], features: &idList{}}
-		var ids []string
-		ids, err = other.match()
+		ids, err := other.match()
+		if err != nil {
+			return nil, err
+		}
 		for _, l := range other.edges {
 			for k := range l.nodes {
 				l.nodes[k] += int32(len(names))
@@ -138,7 +148,7 @@ func (d *dataFolder) matchNodes() ([]string, error) {
 			names = append(names, kind+":"+id)
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 // nodeFeatures joins those of all the files, starting with the features' own.

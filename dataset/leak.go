@@ -49,7 +49,7 @@ func (f *feature) followsLabel(g *Graph, named bool) bool {
 		}
 		valueOf[class], values[value], labelled = value, true, labelled+1
 	}
-	return len(values) > 1 && (labelled >= chanceNodes || named && (equal || labelled > len(valueOf)))
+	return len(values) > 1 && (equal && (named || labelled >= chanceNodes) || named && labelled > len(valueOf))
 }
 
 // classAsFeature returns the name of a class, as a feature of a kind would have it.

@@ -45,7 +45,7 @@ func (m *matching) checkCountedRows(names []string, known int) error {
 	}
 	if len(order.ids) == n && m.rowsOfNodes && !slices.Equal(order.ids, names) {
 		return fileio.Failure(fmt.Errorf("%s has no ids, and its rows may be the nodes from %s up or follow the lines of %s. "+
-			"If they are by number, sort the lines by id. If they follow the lines, put %s", m.rows.file, names[0], order.path, m.settleOrder))
+			"If they are by number, sort %[3]s by id, or give them a column node. Only if they follow its lines, put %[4]s", m.rows.file, names[0], order.path, m.settleOrder))
 	}
 	if known > 0 && known < n {
 		m.notef("%d of the %d rows of %s are in no file that has ids", n-known, n, m.rows.file)

@@ -90,6 +90,19 @@ func TestAMatrixHoldsNoCopyOfTheLabel(t *testing.T) {
 	expect(t, "with one difference", load(), make([]error, 3))
 }
 
+func TestNamesAsClassesAreNoCopyOfAFeature(t *testing.T) {
+	folder := ring(30, "node,label,class_size", func(i int) string { return fmt.Sprint("n", i, ",", i%3) })
+	folder["graph.yaml"] = "nodes: {node: {categorical: label}}"
+	expect(t, "classes", must(dataset.Load(write(t, folder), dataset.Options{})).Classes, 30)
+}
+
+func TestPredictionsBesideTheLabelsStopNoPrediction(t *testing.T) {
+	dir := write(t, files{"labels.csv": "node,label,probability\nAnn,dog,0.5\n"})
+	expect(t, "features", must(dataset.Load(dir, dataset.Options{NoLabels: true})).Features.Names, []string{"a", "b"})
+	_, err := dataset.Load(dir, dataset.Options{})
+	expectError(t, err, errs.ErrArgument, `labels.csv have the column "label"`)
+}
+
 func TestALoneGraphMLFile(t *testing.T) {
 	dir := write(t, files{"people.graphml": graphML, "graph.yaml": "nodes:\n  node: {file: nodes.csv, label: split}\n"})
 	want, path := peopleGraph("Ann", "Bo", "Cy", "Dee"), filepath.Join(dir, "people.graphml")

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
 // NodeFile is one of the tables that have a line for each node.
@@ -17,36 +16,6 @@ type NodeFile struct {
 	Path string
 	// Holds is what the file's name says that it has: ID, Label, Split or Feature.
 	Holds Role
-}
-
-// The parts of a split.
-const (
-	NoSplit int8 = iota - 1
-	Train
-	Val
-	Test
-)
-
-var splitNames = map[string]int8{
-	"train": Train, "training": Train, "val": Val, "valid": Val, "validation": Val, "dev": Val, "test": Test, "testing": Test,
-	"none": NoSplit, "unlabeled": NoSplit, "unlabelled": NoSplit,
-}
-
-// ParseSplit reads a cell that names a part of a split.
-func ParseSplit(cell string) (part int8, ok bool) {
-	if part, ok = splitNames[strings.ToLower(cell)]; ok {
-		return part, true
-	}
-	return NoSplit, table.IsMissing(cell)
-}
-
-// Mask returns the part of a split that a column such as "train_mask" marks, or NoSplit.
-func (c *Columns) Mask(k int) int8 {
-	rest := c.names[k].without("mask", "masks", "is", "in")
-	if part, ok := ParseSplit(strings.Join(rest, " ")); ok {
-		return part
-	}
-	return NoSplit
 }
 
 // labelKeys are in order of certainty. The last may as well be features.
@@ -70,45 +39,57 @@ func IsNodeHeader(given Given) func(row []string) bool {
 // follow with [NodeFile.FindID], once the values are known. Numbers in given are those of
 // the first file's columns. With noLabels, the label and the split may be absent.
 func AsNodes(files []NodeFile, given Given, noLabels bool) error {
-	absences := map[string]int{}
 	needed := given
 	if noLabels {
 		needed = Given{ID: given.ID}
+	}
+	if err := checkPresent(files, needed.columns()); err != nil {
+		return err
 	}
 	for i, f := range files {
 		own := given
 		if i > 0 {
 			own = f.byName(given)
 		}
-		if _, err := f.give(own); err != nil {
+		if err := f.takeOwnRoles(own); err != nil {
 			return errs.In(f.Path, err)
 		}
-		for _, column := range slices.Compact(slices.Sorted(slices.Values(needed.columns()))) {
-			if f.Find(column) >= 0 && (i == 0 || f.hasName(column)) {
-				continue
-			}
-			if absences[column]++; absences[column] == len(files) {
-				return errs.In(files[0].Path, files[0].errAbsent(column))
-			}
-		}
-		if f.Header == nil {
-			if err := f.nodesByPlace(); err != nil {
-				return errs.In(f.Path, err)
-			}
-		}
-		f.takeStatedRoles(ID)
-		f.set(Ignored, f.where(func(k int) bool { return f.names[k].key == "probability" && f.hasName("label") && f.Width == 3 })...) // predict's own
 	}
-	if err := findLabel(files); err != nil {
+	if err := findLabel(files, noLabels); err != nil {
 		return err
 	}
-	if err := findSplit(files); err != nil || noLabels {
+	if err := findSplit(files); err != nil || noLabels || given.Split != "" {
 		return err
 	}
 	for _, f := range files {
-		if f.Holds == Split && f.Of(Split) < 0 && given.Split == "" {
+		if f.Holds == Split && f.Of(Split) < 0 {
 			return errs.Argument("%s has no split: give it a column split that holds train, val and test, or the columns train_mask, val_mask and test_mask", f.Path)
 		}
+	}
+	return nil
+}
+
+// checkPresent refuses a column that no file has. Only those of the first go by number too.
+func checkPresent(files []NodeFile, columns []string) error {
+	for _, column := range columns {
+		if len(files) > 0 && files[0].Find(column) < 0 && !slices.ContainsFunc(files, func(f NodeFile) bool { return f.hasName(column) }) {
+			return errs.In(files[0].Path, files[0].errAbsent(column))
+		}
+	}
+	return nil
+}
+
+// takeOwnRoles sets those that do not depend on the other files.
+func (f NodeFile) takeOwnRoles(given Given) error {
+	if _, err := f.give(given); err != nil {
+		return err
+	}
+	if f.Header == nil {
+		return f.nodesByPlace()
+	}
+	f.takeStatedRoles(ID)
+	if f.hasName("label") && f.Width == 3 { // as predict writes them
+		f.set(Ignored, f.called("probability")...)
 	}
 	return nil
 }
@@ -180,15 +161,6 @@ func (f NodeFile) doubtHeader() error {
 	return f.Doubt("no header such as node,label,split names the columns, or it cannot be told from a row", asHeader, asRow)
 }
 
-func (c *Columns) holdsSplit(k int) bool {
-	named := false
-	return c.sampled(k, func(cell string) bool {
-		part, ok := ParseSplit(cell)
-		named = named || part != NoSplit
-		return ok
-	}) && named
-}
-
 // place is a column of one of several files.
 type place struct {
 	NodeFile
@@ -215,7 +187,8 @@ func (c *Columns) all(role Role) (columns []int) {
 	return columns
 }
 
-func findLabel(files []NodeFile) error {
+// findLabel leaves out columns that it cannot choose between, if the labels are not needed.
+func findLabel(files []NodeFile, noLabels bool) error {
 	for _, find := range []func(f NodeFile) []int{
 		func(f NodeFile) []int { return f.all(Label) },
 		func(f NodeFile) []int { return f.called(labelKeys[0]...) },
@@ -231,6 +204,11 @@ func findLabel(files []NodeFile) error {
 			found[0].set(Label, found[0].column)
 			return nil
 		case len(found) == 0:
+		case noLabels:
+			for _, p := range found {
+				p.set(Ignored, p.column)
+			}
+			return nil
 		case strings.EqualFold(found[0].Name(found[0].column), found[1].Name(found[1].column)):
 			return errs.Argument("both %s and %s have the column %s: take it out of one", found[0].Path, found[1].Path, found[0].quote(found[0].column))
 		default:
@@ -255,61 +233,6 @@ func (f NodeFile) labelByFileName() []int {
 	}
 	rest = slices.DeleteFunc(rest, func(k int) bool { return f.certainty(k) != plain || slices.Contains(idKeys, f.names[k].key) })
 	return rest[max(0, len(rest)-1):]
-}
-
-// findSplit takes one column that names the parts, or a mask for each part.
-func findSplit(files []NodeFile) error {
-	columns := among(files, func(f NodeFile) []int { return f.all(Split) })
-	if columns != nil {
-		return nil
-	}
-	columns = among(files, func(f NodeFile) []int {
-		return f.where(func(k int) bool {
-			return f.names[k].key == "split" || f.holdsSplit(k) && (f.names[k].has("set", "subset", "partition", "split") || f.hasTraining(k))
-		})
-	})
-	masks := among(files, func(f NodeFile) []int {
-		return f.where(func(k int) bool { return f.Mask(k) != NoSplit && f.sampled(k, isFlag) })
-	})
-	if len(masks) == 1 && masks[0].Holds != Split && len(masks[0].names[masks[0].column].words) == 1 {
-		masks = nil // "train" alone may be a way to travel.
-	}
-	numbered := among(files, func(f NodeFile) []int {
-		return f.where(func(k int) bool {
-			return f.names[k].has("mask", "masks") && f.names[k].has("train", "val", "test") && f.Mask(k) == NoSplit
-		})
-	})
-	switch all := slices.Concat(columns, masks); {
-	case numbered != nil:
-		p := numbered[0]
-		return errs.In(p.Path, p.Doubt(fmt.Sprintf("%v is one of several splits: name the masks to use train_mask, val_mask and test_mask, and leave out the others", p),
-			Given{Ignore: []string{p.Name(p.column)}}))
-	case columns != nil && len(all) > 1:
-		a, b := all[0], all[1]
-		return errs.In(a.Path, a.Doubt(fmt.Sprintf("the split may be %v or %v", a, b), Given{Split: a.Name(a.column), Ignore: []string{b.Name(b.column)}}))
-	default:
-		for _, p := range all {
-			p.set(Split, p.column)
-		}
-	}
-	return nil
-}
-
-func (c *Columns) hasTraining(k int) bool {
-	return slices.ContainsFunc(c.Sample, func(row []string) bool { part, _ := ParseSplit(row[k]); return part == Train })
-}
-
-func isFlag(cell string) bool { _, ok := ParseFlag(cell); return ok }
-
-// ParseFlag reads a cell of a mask.
-func ParseFlag(cell string) (set, ok bool) {
-	if n, whole := table.Whole(cell); whole {
-		return n == 1, n == 0 || n == 1
-	}
-	if table.IsMissing(cell) {
-		return false, true
-	}
-	return table.Boolean(cell)
 }
 
 // MayBeLabel tells whether the name of a column is one for labels, or has such a word.
