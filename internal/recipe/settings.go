@@ -34,9 +34,13 @@ type Settings struct {
 
 // The values of the settings DType and Scaling, which package train acts on.
 const (
-	Float32, BFloat16 = "f32", "bf16"
+	Float32  = "f32"
+	BFloat16 = "bf16"
 
-	ScaleAuto, ScaleRows, ScaleColumns, ScaleNone = "auto", "rows", "columns", "none"
+	ScaleAuto    = "auto"
+	ScaleRows    = "rows"
+	ScaleColumns = "columns"
+	ScaleNone    = "none"
 )
 
 // choices has the values of each setting that takes one of a few.
