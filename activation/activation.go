@@ -11,6 +11,9 @@ import "github.com/edgewise-go/edgewise/internal/ops/activate"
 // Func is an activation function. The zero value is the identity.
 type Func activate.Func
 
+// Check returns an error if f cannot be applied, as with a negative slope.
+func (f Func) Check() error { return activate.Pass{Func: activate.Func(f)}.Check() }
+
 // ReLU is max(x, 0). Its gradient at 0 is 0.
 func ReLU() Func { return Func(activate.New(activate.ReLU, 0)) }
 

@@ -32,6 +32,21 @@ func ReLU[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 	return activateAs(t, "autograd.ReLU", x, activation.ReLU(), ActivateOptions[T]{})
 }
 
+// Sigmoid is short for [Activate] with [activation.Sigmoid] and no options.
+func Sigmoid[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
+	return activateAs(t, "autograd.Sigmoid", x, activation.Sigmoid(), ActivateOptions[T]{})
+}
+
+// Tanh is short for [Activate] with [activation.Tanh] and no options.
+func Tanh[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
+	return activateAs(t, "autograd.Tanh", x, activation.Tanh(), ActivateOptions[T]{})
+}
+
+// SiLU is short for [Activate] with [activation.SiLU] and no options.
+func SiLU[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
+	return activateAs(t, "autograd.SiLU", x, activation.SiLU(), ActivateOptions[T]{})
+}
+
 func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Func, options ActivateOptions[T]) *Var[T] {
 	pass, bias := activate.Pass{Func: activate.Func(f), Rate: options.Dropout}, options.Bias
 	if !t.accepts(name, given(x, bias)...) || !t.check(name, pass.Check()) {

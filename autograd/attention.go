@@ -3,6 +3,7 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
@@ -46,7 +47,6 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 	if valid := options.Dropout >= 0 && options.Dropout <= 1; valid && !t.Training() {
 		options.Dropout = 0
 	}
-	var grads attention.Grads[T]
 	inner := attention.Options[T]{
 		Score: options.Score, Dropout: options.Dropout, Random: options.Random,
 		LogSumExp: options.LogSumExp, Probabilities: options.Probabilities,
@@ -55,18 +55,11 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 		inner.Nodes = t.keysOf(name, []int{max(queries, keys), 1})
 	}
 	reads := []Variable{q, k, v}
-	targets := []target[T]{
-		{q, batched(batch, queries, q.Size(-1)), &grads.Q},
-		{k, batched(keyBatch, keys, k.Size(-1)), &grads.K},
-		{v, batched(keyBatch, keys, v.Size(-1)), &grads.V},
-	}
 	if bias != nil {
 		reads, inner.Bias = append(reads, bias), bias.Value()
-		targets = append(targets, target[T]{bias, batched(batch, mask.Entries()), &grads.Bias})
 	}
 	if weights != nil {
 		reads, inner.Weights = append(reads, weights), weights.Value()
-		targets = append(targets, target[T]{weights, batched(batch, q.Size(-1)), &grads.Weights})
 	}
 
 	y := Apply[T](t, name, batched(batch, q.Size(-2), v.Size(-1)), nil, reads...)
@@ -90,8 +83,16 @@ func Attention[T dense.Float](t *Tape, mask *attention.Mask, q, k, v *Var[T], op
 	if t.err != nil || !t.check(name, attendKeeping(t, y, mask, q, k, v, inner, options.LogSumExp)) {
 		return nil
 	}
-	deriveTogether(y, targets, func(dy *dense.Tensor[T]) error {
-		return attention.Backward(t.h, grads, dy, y.Value(), mask, q.Value(), k.Value(), v.Value(), inner)
+	inputs := []Input[T]{
+		{q, batched(batch, queries, q.Size(-1))},
+		{k, batched(keyBatch, keys, k.Size(-1))},
+		{v, batched(keyBatch, keys, v.Size(-1))},
+		{bias, batched(batch, mask.Entries())},
+		{weights, batched(batch, q.Size(-1))},
+	}
+	DeriveJoint(y, inputs, func(h *handle.Handle, d []*dense.Tensor[T], dy *dense.Tensor[T]) error {
+		grads := attention.Grads[T]{Q: d[0], K: d[1], V: d[2], Bias: d[3], Weights: d[4]}
+		return attention.Backward(h, grads, dy, y.Value(), mask, q.Value(), k.Value(), v.Value(), inner)
 	}, append(reads, y)...)
 	alsoReads(y, inner.Nodes)
 	return y

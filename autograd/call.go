@@ -32,23 +32,6 @@ func applyCall[T dense.Elem](t *Tape, name string, shape []int, forward func(c *
 	return y
 }
 
-// deriveCall is Derive for work that has no public call.
-func deriveCall(y, x Variable, gradient func(c *core.Call, dx, dy core.View), reads ...Variable) {
-	if n := x.node(); n != nil {
-		deriveCallAs(y, x, n.shape(), gradient, reads...)
-	}
-}
-
-// deriveCallAs is deriveCall for a dx of the shape that the operation broadcast x to.
-func deriveCallAs(y, x Variable, shape []int, gradient func(c *core.Call, dx, dy core.View), reads ...Variable) {
-	n := x.node()
-	y.node().derive(n, func(dy share) {
-		n.receive(shape, func(dx core.Array) {
-			n.tape.do(backward, func(c *core.Call) { gradient(c, c.Out("dx", dx), c.In("dy", dy.Array)) })
-		})
-	}, reads...)
-}
-
 func (t *Tape) fill(dst core.Array, v float64) {
 	t.do(backward, func(c *core.Call) { pointwise.Fill(c, c.Out("a gradient", dst), v) })
 }

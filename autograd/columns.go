@@ -1,7 +1,6 @@
 package autograd
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -13,7 +12,10 @@ import (
 // MulColumns returns a·m, for a small, square, row-major m.
 func MulColumns[T dense.Float](t *Tape, a *Var[T], m []float64) *Var[T] {
 	y := unary(t, "autograd.MulColumns", func(h *handle.Handle, y, a *dense.Tensor[T]) error {
-		return cmp.Or(dense.Copy(h, y, a), dense.MulColumns(h, y, m))
+		if err := dense.Copy(h, y, a); err != nil {
+			return err
+		}
+		return dense.MulColumns(h, y, m)
 	}, a)
 	if y == nil {
 		return nil
@@ -39,17 +41,26 @@ func CombineColumns[T dense.Float](t *Tape, a *Var[T], x []float64) *Var[T] {
 // UpdateDifferences returns a copy of a that [dense.UpdateDifferences] has updated.
 func UpdateDifferences[T dense.Float](t *Tape, a, d *Var[T], q int) *Var[T] {
 	y := Apply(t, "autograd.UpdateDifferences", a.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return cmp.Or(dense.Copy(h, y, a.Value()), dense.UpdateDifferences(h, y, d.Value(), q))
+		if err := dense.Copy(h, y, a.Value()); err != nil {
+			return err
+		}
+		return dense.UpdateDifferences(h, y, d.Value(), q)
 	}, a, d)
 	Derive(y, a, func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
 		// Column j up to q went into the columns up to j, and column q+1 into q+2.
 		err := dense.Copy(h, da, dy)
-		for j := 1; j <= q; j++ {
-			err = cmp.Or(err, dense.Add(h, da.Index(-1, j), da.Index(-1, j), da.Index(-1, j-1)))
+		for j := 1; j <= q && err == nil; j++ {
+			err = dense.Add(h, da.Index(-1, j), da.Index(-1, j), da.Index(-1, j-1))
 		}
-		return cmp.Or(err, dense.Scale(h, da.Index(-1, q+1), -1, dy.Index(-1, q+2)), dense.Fill(h, da.Index(-1, q+2), 0))
+		if err != nil {
+			return err
+		}
+		if err := dense.Scale(h, da.Index(-1, q+1), -1, dy.Index(-1, q+2)); err != nil {
+			return err
+		}
+		return dense.Fill(h, da.Index(-1, q+2), 0)
 	})
-	deriveAs(y, d, leading(a.Shape(), 1), func(h *handle.Handle, dd, dy *dense.Tensor[T]) error {
+	DeriveBroadcast(y, d, leading(a.Shape(), 1), func(h *handle.Handle, dd, dy *dense.Tensor[T]) error {
 		return dense.Sum(h, dd, dy.Slice(-1, 0, q+3), -1)
 	})
 	return y
@@ -59,7 +70,10 @@ func UpdateDifferences[T dense.Float](t *Tape, a, d *Var[T], q int) *Var[T] {
 func Resize[T dense.Float](t *Tape, x *Var[T], axis, n int) *Var[T] {
 	kept := min(n, x.Size(axis))
 	resize := func(h *handle.Handle, dst, src *dense.Tensor[T]) error {
-		return cmp.Or(dense.Fill(h, dst, 0), dense.Copy(h, dst.Slice(axis, 0, kept), src.Slice(axis, 0, kept)))
+		if err := dense.Fill(h, dst, 0); err != nil {
+			return err
+		}
+		return dense.Copy(h, dst.Slice(axis, 0, kept), src.Slice(axis, 0, kept))
 	}
 	y := Apply(t, "autograd.Resize", resized(x.Shape(), axis, n), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return resize(h, y, x.Value())
@@ -72,7 +86,10 @@ func Resize[T dense.Float](t *Tape, x *Var[T], axis, n int) *Var[T] {
 // with zeros off the diagonal.
 func FromDiagonal[T dense.Float](t *Tape, d *Var[T]) *Var[T] {
 	y := Apply(t, "autograd.FromDiagonal", batched(d.Shape(), d.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return cmp.Or(dense.Fill(h, y, 0), dense.Copy(h, y.Diagonal(), d.Value()))
+		if err := dense.Fill(h, y, 0); err != nil {
+			return err
+		}
+		return dense.Copy(h, y.Diagonal(), d.Value())
 	}, d)
 	Derive(y, d, func(h *handle.Handle, dd, dy *dense.Tensor[T]) error { return dense.Copy(h, dd, dy.Diagonal()) })
 	return y

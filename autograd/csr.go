@@ -1,8 +1,6 @@
 package autograd
 
 import (
-	"cmp"
-
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
@@ -58,17 +56,20 @@ func ScaleRows[T dense.Float](t *Tape, a *Sparse[T], v *Var[T]) *Sparse[T] {
 		return csr.ScaleRows(h, s, a.Value(), v.Value())
 	}, a, v)
 	y := s.variable()
-	deriveAs(y, a.variable(), y.Shape(), func(h *handle.Handle, da, ds *dense.Tensor[T]) error {
+	DeriveBroadcast(y, a.variable(), y.Shape(), func(h *handle.Handle, da, ds *dense.Tensor[T]) error {
 		return csr.ScaleRows(h, a.on(da), a.on(ds), v.Value())
 	}, v)
-	deriveAs(y, v, s.rowShape(), func(h *handle.Handle, dv, ds *dense.Tensor[T]) error {
+	DeriveBroadcast(y, v, s.rowShape(), func(h *handle.Handle, dv, ds *dense.Tensor[T]) error {
 		if a.Value().Values() == nil {
 			return csr.RowSum(h, dv, a.on(ds))
 		}
 		room := t.alloc(backward, y.n.value.Type, y.Shape())
 		defer room.release()
 		product := tensor[T](room.Array)
-		return cmp.Or(dense.Mul(h, product, ds, a.Value().Values()), csr.RowSum(h, dv, a.on(product)))
+		if err := dense.Mul(h, product, ds, a.Value().Values()); err != nil {
+			return err
+		}
+		return csr.RowSum(h, dv, a.on(product))
 	}, a)
 	return s
 }
@@ -90,7 +91,7 @@ func Sample[T dense.Float](t *Tape, p *csr.Pattern, x *Var[T]) *Sparse[T] {
 		return csr.Sample(h, s, x.Value())
 	}, x)
 	rows, cols := p.Dims()
-	deriveAs(s.variable(), x, batched(heads, rows, cols), func(h *handle.Handle, dx, ds *dense.Tensor[T]) error {
+	DeriveBroadcast(s.variable(), x, batched(heads, rows, cols), func(h *handle.Handle, dx, ds *dense.Tensor[T]) error {
 		return csr.ToDense(h, dx, s.on(ds))
 	})
 	return s

@@ -1,7 +1,6 @@
 package autograd
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/edgewise-go/edgewise/blas"
@@ -23,10 +22,10 @@ func MatMul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 
 func deriveMatMul[T dense.Float](y, a, b *Var[T], batch []int) {
 	m, k, n := a.Size(-2), a.Size(-1), b.Size(-1)
-	deriveAdding(y, a, batched(batch, m, k), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, a, batched(batch, m, k), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
 		return blas.Gemm(h, da, 1, dy, b.Value().T(), beta)
 	}, b)
-	deriveAdding(y, b, batched(batch, k, n), func(h *handle.Handle, db, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, b, batched(batch, k, n), func(h *handle.Handle, db, dy *dense.Tensor[T], beta float64) error {
 		return blas.Gemm(h, db, 1, a.Value().T(), dy, beta)
 	}, a)
 }
@@ -43,7 +42,7 @@ func deriveLinear[T dense.Float](y, x *Var[T], alpha float64) {
 		y.node().derive(x.node(), x.node().pass)
 		return
 	}
-	deriveAdding(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
 		return dense.AddScaled(h, dx, alpha, dy, beta, dx)
 	})
 	if alpha != 0 {
@@ -88,7 +87,7 @@ func Scale[T dense.Float](t *Tape, alpha float64, x *Var[T]) *Var[T] {
 
 // deriveFactor gives y the gradient for an x that it holds times other.
 func deriveFactor[T dense.Float](y, x, other *Var[T]) {
-	deriveAs(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
+	DeriveBroadcast(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
 		return dense.Mul(h, dx, dy, other.Value())
 	}, other)
 	y.node().shrinksByData(x.node())
@@ -105,11 +104,17 @@ func Mul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 // Div returns the element-wise quotient of a and b.
 func Div[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 	y := binary(t, "autograd.Div", dense.Div[T], a, b)
-	deriveAs(y, a, y.Shape(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
+	DeriveBroadcast(y, a, y.Shape(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
 		return dense.Div(h, da, dy, b.Value())
 	}, b)
-	deriveAs(y, b, y.Shape(), func(h *handle.Handle, db, dy *dense.Tensor[T]) error {
-		return cmp.Or(dense.Div(h, db, y.Value(), b.Value()), dense.Mul(h, db, db, dy), dense.Scale(h, db, -1, db))
+	DeriveBroadcast(y, b, y.Shape(), func(h *handle.Handle, db, dy *dense.Tensor[T]) error {
+		if err := dense.Div(h, db, y.Value(), b.Value()); err != nil {
+			return err
+		}
+		if err := dense.Mul(h, db, db, dy); err != nil {
+			return err
+		}
+		return dense.Scale(h, db, -1, db)
 	}, y, b)
 	y.node().shrinksByData(a.node())
 	return y

@@ -27,10 +27,14 @@
 // The tape owns every result, and [Tape.Close] frees them all. Backward frees
 // them sooner: first those that no gradient reads, and then each value and
 // gradient after its last use. Only the loss and the variables marked with
-// [Var.Keep] can be read afterwards. [Var.Close] lets go of one sooner still. To read
-// a loss after each replay, copy its [Var.Value] to a tensor within the capture.
+// [Var.Keep] can be read afterwards. To read a loss after each replay, copy its
+// [Var.Value] to a tensor within the capture.
 //
-// Tensors, indices, matrices, patterns and masks that are brought in are borrowed.
+// During the forward pass, a [Scope] frees the steps of a formula once it has the result,
+// and [Var.Close] frees one variable. Neither frees what a gradient reads.
+//
+// [Full], [FromSlice] and [Indices] make constants that the tape owns. Tensors,
+// indices, matrices, patterns and masks that are brought in are borrowed.
 // They must stay open until Backward returns. If one that a gradient reads has been
 // written since its operation, Backward fails.
 //
@@ -56,5 +60,7 @@
 // # New operations
 //
 // [Apply] makes a result from any calls, and [Derive] gives its gradient for one
-// input. The operations of this package are made in the same way.
+// input. [DeriveBroadcast] is for an input that was broadcast, [DeriveAdding] for a
+// gradient that can add to its destination, and [DeriveJoint] for several gradients from
+// one call. The operations of this package are made in the same way.
 package autograd

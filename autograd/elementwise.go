@@ -1,8 +1,6 @@
 package autograd
 
 import (
-	"cmp"
-
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -31,7 +29,10 @@ func Abs[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 func Sqrt[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 	y := unary(t, "autograd.Sqrt", dense.Sqrt[T], x)
 	Derive(y, x, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
-		return cmp.Or(dense.Scale(h, dx, 2, y.Value()), dense.Div(h, dx, dy, dx))
+		if err := dense.Scale(h, dx, 2, y.Value()); err != nil {
+			return err
+		}
+		return dense.Div(h, dx, dy, dx)
 	}, y)
 	return y
 }
@@ -54,7 +55,10 @@ func Log[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 func Sin[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 	y := unary(t, "autograd.Sin", dense.Sin[T], x)
 	Derive(y, x, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
-		return cmp.Or(dense.Cos(h, dx, x.Value()), dense.Mul(h, dx, dx, dy))
+		if err := dense.Cos(h, dx, x.Value()); err != nil {
+			return err
+		}
+		return dense.Mul(h, dx, dx, dy)
 	}, x)
 	return y
 }
@@ -63,7 +67,13 @@ func Sin[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 func Cos[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 	y := unary(t, "autograd.Cos", dense.Cos[T], x)
 	Derive(y, x, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
-		return cmp.Or(dense.Sin(h, dx, x.Value()), dense.Mul(h, dx, dx, dy), dense.Scale(h, dx, -1, dx))
+		if err := dense.Sin(h, dx, x.Value()); err != nil {
+			return err
+		}
+		if err := dense.Mul(h, dx, dx, dy); err != nil {
+			return err
+		}
+		return dense.Scale(h, dx, -1, dx)
 	}, x)
 	return y
 }
@@ -94,11 +104,17 @@ func Select[T dense.Float](t *Tape, mask, a, b *Var[T]) *Var[T] {
 	y := Apply(t, "autograd.Select", shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.Select(h, y, mask.Value(), a.Value(), b.Value())
 	}, mask, a, b)
-	deriveAs(y, a, shape, func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
-		return cmp.Or(dense.Fill(h, da, 0), dense.Select(h, da, mask.Value(), dy, da))
+	DeriveBroadcast(y, a, shape, func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
+		if err := dense.Fill(h, da, 0); err != nil {
+			return err
+		}
+		return dense.Select(h, da, mask.Value(), dy, da)
 	}, mask)
-	deriveAs(y, b, shape, func(h *handle.Handle, db, dy *dense.Tensor[T]) error {
-		return cmp.Or(dense.Fill(h, db, 0), dense.Select(h, db, mask.Value(), db, dy))
+	DeriveBroadcast(y, b, shape, func(h *handle.Handle, db, dy *dense.Tensor[T]) error {
+		if err := dense.Fill(h, db, 0); err != nil {
+			return err
+		}
+		return dense.Select(h, db, mask.Value(), db, dy)
 	}, mask)
 	return y
 }

@@ -1,6 +1,7 @@
 package autograd_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -60,4 +61,93 @@ func ExampleDerive() {
 	err := t.Backward(autograd.Sum(t, square(t, autograd.Watch(t, x, dx))))
 	fmt.Println(must(dx.ToSlice(h)), err)
 	// Output: [2 -4 6] <nil>
+}
+
+// scaledSum returns a·(x + y) for a scalar a. Its gradients for x and y are the same work.
+func scaledSum(t *autograd.Tape, a, x, y *autograd.Var[float32]) *autograd.Var[float32] {
+	type tensor = *dense.Tensor[float32]
+	z := autograd.Apply(t, "scaledSum", x.Shape(), func(h *handle.Handle, z tensor) error {
+		if err := dense.Add(h, z, x.Value(), y.Value()); err != nil {
+			return err
+		}
+		return dense.Mul(h, z, z, a.Value())
+	}, a, x, y)
+	// da has the shape of z, and the tape sums it.
+	autograd.DeriveBroadcast(z, a, z.Shape(), func(h *handle.Handle, da, dz tensor) error {
+		if err := dense.Add(h, da, x.Value(), y.Value()); err != nil {
+			return err
+		}
+		return dense.Mul(h, da, da, dz)
+	}, x, y)
+	autograd.DeriveJoint(z, []autograd.Input[float32]{{Var: x}, {Var: y}}, func(h *handle.Handle, d []tensor, dz tensor) error {
+		first := cmp.Or(d[0], d[1]) // One that is not needed is nil.
+		if err := dense.Mul(h, first, dz, a.Value()); err != nil || d[0] == nil || d[1] == nil {
+			return err
+		}
+		return dense.Copy(h, d[1], d[0])
+	}, a)
+	return z
+}
+
+// An operation with an input that is broadcast, and two whose gradients share their work.
+func ExampleDeriveJoint() {
+	h := must(handle.New(handle.Options{}))
+	defer h.Close()
+	a, da := must(dense.FromSlice(h, []float32{10})), must(dense.Zeros[float32](h))
+	x, dx := must(dense.FromSlice(h, []float32{1, 2, 3}, 3)), must(dense.Zeros[float32](h, 3))
+
+	t := autograd.NewTape(h, autograd.Options{})
+	defer t.Close()
+	twice := autograd.Watch(t, x, dx)
+	err := t.Backward(autograd.Sum(t, scaledSum(t, autograd.Watch(t, a, da), twice, twice)))
+	fmt.Println(must(da.ToSlice(h)), must(dx.ToSlice(h)), err)
+	// Output: [12] [20 20 20] <nil>
+}
+
+// The second use of x adds its gradient to that of the first, in place.
+func ExampleDeriveAdding() {
+	h := must(handle.New(handle.Options{}))
+	defer h.Close()
+	x, dx := must(dense.FromSlice(h, []float32{1, 2}, 2)), must(dense.Zeros[float32](h, 2))
+
+	t := autograd.NewTape(h, autograd.Options{})
+	defer t.Close()
+	triple := func(x *autograd.Var[float32]) *autograd.Var[float32] {
+		y := autograd.Apply(t, "triple", x.Shape(), func(h *handle.Handle, y *dense.Tensor[float32]) error {
+			return dense.Scale(h, y, 3, x.Value())
+		}, x)
+		autograd.DeriveAdding(y, x, nil, func(h *handle.Handle, dx, dy *dense.Tensor[float32], beta float64) error {
+			fmt.Println("beta is", beta)
+			return dense.AddScaled(h, dx, 3, dy, beta, dx)
+		})
+		return y
+	}
+	v := autograd.Watch(t, x, dx)
+	err := t.Backward(autograd.Sum(t, autograd.Add(t, triple(v), triple(v))))
+	fmt.Println(must(dx.ToSlice(h)), err)
+	// Output:
+	// beta is 0
+	// beta is 1
+	// [6 6] <nil>
+}
+
+// A scope frees the steps of a formula, and the tape owns the constants.
+func ExampleScope() {
+	h := must(handle.New(handle.Options{Device: handle.CPU}))
+	defer h.Close()
+	t := autograd.NewTape(h, autograd.Options{Inference: true})
+	defer t.Close()
+
+	x := autograd.FromSlice(t, []float32{1, 2, 3}, 3)
+	var picked *autograd.Var[float32]
+	y := autograd.Scope(t, func() *autograd.Var[float32] {
+		picked = autograd.Gather(t, x, 0, autograd.Indices(t, []int32{2, 0}))
+		return autograd.Add(t, picked, autograd.Full[float32](t, 10))
+	})
+	fmt.Println(picked)
+	fmt.Println(y)
+	// Output:
+	// float32[2] (closed)
+	// float32[2] on CPU
+	// [13 11]
 }

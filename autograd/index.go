@@ -1,8 +1,6 @@
 package autograd
 
 import (
-	"cmp"
-
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -18,8 +16,11 @@ func Gather[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int
 	y := Apply(t, "autograd.Gather", shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.Gather(h, y, x.Value(), axis, index)
 	}, x)
-	deriveAdding(y, x, resized(shape, axis, x.Size(axis)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
-		return cmp.Or(dense.Scale(h, dx, beta, dx), dense.ScatterAdd(h, dx, axis, index, dy))
+	DeriveAdding(y, x, resized(shape, axis, x.Size(axis)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+		if err := dense.Scale(h, dx, beta, dx); err != nil {
+			return err
+		}
+		return dense.ScatterAdd(h, dx, axis, index, dy)
 	})
 	alsoReads(y, index)
 	return y
@@ -29,7 +30,10 @@ func Gather[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int
 // an index repeats, the winner takes the whole gradient.
 func Scatter[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int32], src *Var[T]) *Var[T] {
 	y := Apply(t, "autograd.Scatter", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return cmp.Or(dense.Copy(h, y, x.Value()), dense.Scatter(h, y, axis, index, src.Value()))
+		if err := dense.Copy(h, y, x.Value()); err != nil {
+			return err
+		}
+		return dense.Scatter(h, y, axis, index, src.Value())
 	}, x, src)
 	Derive(y, x, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
 		zero, err := dense.Zeros[T](h)
@@ -37,12 +41,18 @@ func Scatter[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[in
 			return err
 		}
 		defer zero.Close()
-		return cmp.Or(dense.Copy(h, dx, dy), dense.Scatter(h, dx, axis, index, zero))
+		if err := dense.Copy(h, dx, dy); err != nil {
+			return err
+		}
+		return dense.Scatter(h, dx, axis, index, zero)
 	})
-	deriveCallAs(y, src, picked(x.Shape(), axis, index), func(c *core.Call, dsrc, dy core.View) {
-		axis := (axis + len(y.Shape())) % len(y.Shape())
-		spread, _ := indexing.Spread(core.In(c, "index", index), dsrc.Dims(), axis)
-		indexing.GatherWinners(c, dsrc, dy, spread, axis)
+	DeriveBroadcast(y, src, picked(x.Shape(), axis, index), func(_ *handle.Handle, dsrc, dy *dense.Tensor[T]) error {
+		t.do(backward, func(c *core.Call) {
+			axis := (axis + len(y.Shape())) % len(y.Shape())
+			spread, _ := indexing.Spread(core.In(c, "index", index), dsrc.Shape(), axis)
+			indexing.GatherWinners(c, c.Out("dx", core.Unwrap(dsrc)), core.In(c, "dy", dy), spread, axis)
+		})
+		return nil
 	})
 	alsoReads(y, index)
 	return y
@@ -51,10 +61,13 @@ func Scatter[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[in
 // ScatterAdd returns a copy of x to which [dense.ScatterAdd] has added src.
 func ScatterAdd[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int32], src *Var[T]) *Var[T] {
 	y := Apply(t, "autograd.ScatterAdd", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return cmp.Or(dense.Copy(h, y, x.Value()), dense.ScatterAdd(h, y, axis, index, src.Value()))
+		if err := dense.Copy(h, y, x.Value()); err != nil {
+			return err
+		}
+		return dense.ScatterAdd(h, y, axis, index, src.Value())
 	}, x, src)
 	deriveLinear(y, x, 1)
-	deriveAs(y, src, picked(x.Shape(), axis, index), func(h *handle.Handle, dsrc, dy *dense.Tensor[T]) error {
+	DeriveBroadcast(y, src, picked(x.Shape(), axis, index), func(h *handle.Handle, dsrc, dy *dense.Tensor[T]) error {
 		return dense.Gather(h, dsrc, dy, axis, index)
 	})
 	alsoReads(y, index)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
 // node is a variable without its element type.
@@ -48,27 +47,6 @@ func (n *node) close() {
 		n.closed = true
 		n.value.release()
 	}
-}
-
-// derive records run as the rule from n to x, if x needs one.
-func (n *node) derive(x *node, run func(dy share), reads ...Variable) {
-	if n == nil || !n.tape.accepts(n.name, x) || !n.tape.accepts(n.name, reads...) {
-		return
-	}
-	if x.index >= n.index {
-		n.tape.check(n.name, errs.Argument("a gradient is given for the result of %s, which is not older", x.name))
-		return
-	}
-	if !x.wanted || n.tape.spent {
-		return
-	}
-	r := rule{run: run}
-	for _, v := range reads {
-		value := v.node().value
-		r.reads = append(r.reads, value.as(value.Array))
-		n.tape.guard(n.name, value.Array)
-	}
-	n.wanted, n.rules, n.divisor, n.weight = true, append(n.rules, r), max(n.divisor, x.divisor), max(n.weight, x.weight)
 }
 
 // alsoReads notes tensors that y's rules read, and that are no variables. A nil one is fine.

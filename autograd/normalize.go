@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
@@ -21,6 +22,10 @@ type NormOptions[T dense.Float] struct {
 	// Epsilon is added under the root. Zero stands for 1e-5.
 	Epsilon float64
 }
+
+// Check returns the error that an operation would give for Epsilon, so that a layer can
+// refuse it when it is made.
+func (o NormOptions[T]) Check() error { return normalize.CheckSettings(o.Epsilon, 0) }
 
 // LayerNorm returns (x − mean)/√(variance + ε), with the mean and the biased
 // variance along the last axis.
@@ -50,6 +55,9 @@ type BatchNormOptions[T dense.Float] struct {
 	// they are. If they are given, a tape that is not training implies it.
 	Frozen bool
 }
+
+// Check is [NormOptions.Check] for Epsilon and Momentum.
+func (o BatchNormOptions[T]) Check() error { return normalize.CheckSettings(o.Epsilon, o.Momentum) }
 
 // BatchNorm returns (x − mean)/√(variance + ε), with the mean and the biased
 // variance over the rows, which are all the axes but the last. No rows leave the
@@ -100,11 +108,9 @@ func normalized[T dense.Float](t *Tape, name string, kind normalize.Kind, x *Var
 	if y == nil {
 		return nil
 	}
-	var dx, dweight, dbias *dense.Tensor[T]
-	targets := []target[T]{{x, x.Shape(), &dx}, {weight, weight.Shape(), &dweight}, {bias, bias.Shape(), &dbias}}
-	deriveTogether(y, targets, func(dy *dense.Tensor[T]) error {
+	DeriveJoint(y, []Input[T]{{Var: x}, {Var: weight}, {Var: bias}}, func(_ *handle.Handle, grads []*dense.Tensor[T], dy *dense.Tensor[T]) error {
 		t.do(backward, func(c *core.Call) {
-			d := normalize.Gradients{X: core.Optional(c, "dx", dx), Weight: core.Optional(c, "dweight", dweight), Bias: core.Optional(c, "dbias", dbias)}
+			d := normalize.Gradients{X: core.Optional(c, "dx", grads[0]), Weight: core.Optional(c, "dweight", grads[1]), Bias: core.Optional(c, "dbias", grads[2])}
 			norm(c).Backward(c, d, core.In(c, "dy", dy))
 		})
 		return nil

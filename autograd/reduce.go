@@ -1,7 +1,6 @@
 package autograd
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -37,7 +36,7 @@ func Sum[T dense.Float](t *Tape, x *Var[T], axes ...int) *Var[T] {
 // Mean is like [Sum], but returns the means.
 func Mean[T dense.Float](t *Tape, x *Var[T], axes ...int) *Var[T] {
 	y, with := fold(t, "autograd.Mean", dense.Mean[T], x, axes...)
-	deriveAdding(y, x, x.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, x, nil, func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
 		return dense.AddScaled(h, dx, float64(dy.Len())/float64(max(dx.Len(), 1)), dy.Reshape(with...), beta, dx)
 	})
 	y.node().shrinks(x.node(), float64(x.Value().Len()/max(y.Value().Len(), 1)))
@@ -57,7 +56,10 @@ func Max[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
 	}, x)
 	defer winners.Close()
 	Derive(y, x, func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
-		return cmp.Or(dense.Fill(h, dx, 0), dense.Scatter(h, dx, axis, winners.Value(), dy.Reshape(with...)))
+		if err := dense.Fill(h, dx, 0); err != nil {
+			return err
+		}
+		return dense.Scatter(h, dx, axis, winners.Value(), dy.Reshape(with...))
 	}, winners)
 	return y
 }

@@ -17,6 +17,10 @@ type RotaryOptions struct {
 	Interleaved bool
 }
 
+// Check returns the error that [Rotary] would give for o, so that a layer can refuse it
+// when it is made.
+func (o RotaryOptions) Check() error { return rotary.CheckBase(cmp.Or(o.Base, 1)) }
+
 // Rotary returns x, which is […, rows, width], with rotary position embeddings. The
 // width is even, and pair i of a row, (a, b), becomes
 //

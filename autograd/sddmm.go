@@ -40,7 +40,7 @@ func SDDMMScaled[T dense.Float](t *Tape, w *Sparse[T], a, b *Var[T]) *Sparse[T] 
 	})
 	deriveSampled(product, w, a, b)
 	deriveFactor(s.variable(), product, w.variable())
-	deriveAs(s.variable(), w.variable(), shape, func(h *handle.Handle, dw, ds *dense.Tensor[T]) error {
+	DeriveBroadcast(s.variable(), w.variable(), shape, func(h *handle.Handle, dw, ds *dense.Tensor[T]) error {
 		return sddmm.MulScaled(h, w.on(dw), w.on(ds), a.Value(), b.Value())
 	}, a, b)
 	return s
@@ -49,10 +49,10 @@ func SDDMMScaled[T dense.Float](t *Tape, w *Sparse[T], a, b *Var[T]) *Sparse[T] 
 // deriveSampled gives its gradients to y, the values of a·b on the pattern of s.
 func deriveSampled[T dense.Float](y *Var[T], s *Sparse[T], a, b *Var[T]) {
 	heads := leading(y.Shape(), 1)
-	deriveAdding(y, a, batched(heads, a.Size(-2), a.Size(-1)), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, a, batched(heads, a.Size(-2), a.Size(-1)), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
 		return spmm.MulAdd(h, da, 1, s.on(dy), b.Value().T(), beta)
 	}, b)
-	deriveAdding(y, b, batched(heads, b.Size(-2), b.Size(-1)), func(h *handle.Handle, db, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, b, batched(heads, b.Size(-2), b.Size(-1)), func(h *handle.Handle, db, dy *dense.Tensor[T], beta float64) error {
 		return spmm.MulAdd(h, db.T(), 1, s.on(dy).T(), a.Value(), beta)
 	}, a)
 }
@@ -74,10 +74,10 @@ func Edgewise[T dense.Float](t *Tape, op sddmm.Op, p *csr.Pattern, a, b *Var[T])
 		}
 		rows, cols := ones.Value().Dims()
 		if op != sddmm.Multiply {
-			other = Apply(t, name, []int{width}, func(h *handle.Handle, row *dense.Tensor[T]) error { return dense.Fill(h, row, sign) })
+			other = Full[T](t, sign, width)
 			defer other.Close()
 		}
-		deriveAs(y, x, batched(batch, rows, width), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
+		DeriveBroadcast(y, x, batched(batch, rows, width), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
 			derivative := other.Value().Broadcast(batched(batch, cols, width)...)
 			return spmm.Reduce(h, dx, ones.Value(), derivative, spmm.Options[T]{Edges: dy, Combine: spmm.Multiply})
 		}, other)

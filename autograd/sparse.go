@@ -106,7 +106,7 @@ func (a *Sparse[T]) Pattern() *csr.Pattern { return a.Value().Pattern() }
 // of ones. Keeping or closing them does the same to a.
 func (a *Sparse[T]) Values() *Var[T] {
 	if n := a.node(); n != nil && !n.value.Present() {
-		return scalar[T](n.tape, "Sparse.Values", 1).Broadcast(a.matrix.Entries())
+		return Full[T](n.tape, 1).Broadcast(a.matrix.Entries())
 	}
 	return a.variable()
 }
@@ -117,8 +117,4 @@ func (a *Sparse[T]) T() *Sparse[T] {
 		return nil
 	}
 	return &Sparse[T]{a.matrix.T(), a.values}
-}
-
-func scalar[T dense.Float](t *Tape, name string, v float64) *Var[T] {
-	return Apply(t, name, nil, func(h *handle.Handle, y *dense.Tensor[T]) error { return dense.Fill(h, y, v) })
 }

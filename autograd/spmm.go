@@ -18,10 +18,10 @@ func SpMM[T dense.Float](t *Tape, a *Sparse[T], x *Var[T]) *Var[T] {
 	y := Apply(t, "autograd.SpMM", batched(batch, rows, x.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return spmm.Mul(h, y, a.Value(), x.Value())
 	}, a, x)
-	deriveAdding(y, a.variable(), batched(batch, a.Value().Entries()), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, a.variable(), batched(batch, a.Value().Entries()), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
 		return sddmm.MulAdd(h, a.on(da), 1, dy, x.Value().T(), beta)
 	}, x)
-	deriveAdding(y, x, batched(batch, cols, x.Size(-1)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, x, batched(batch, cols, x.Size(-1)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
 		return spmm.MulAdd(h, dx, 1, a.Value().T(), dy, beta)
 	}, a)
 	return y
@@ -74,14 +74,14 @@ func Reduce[T dense.Float](t *Tape, a *Sparse[T], x *Var[T], options ReduceOptio
 		return spmm.Reduce(h, y, a.Value(), x.Value(), inner)
 	}, inputs...)
 
-	deriveAs(y, a.variable(), batched(batch, entries), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
+	DeriveBroadcast(y, a.variable(), batched(batch, entries), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
 		return spmm.ReduceGrad(h, spmm.Grads[T]{Values: da}, dy, a.Value(), x.Value(), inner)
 	}, inputs...)
-	deriveAs(y, x, batched(batch, cols, width), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
+	DeriveBroadcast(y, x, batched(batch, cols, width), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
 		return spmm.ReduceGrad(h, spmm.Grads[T]{X: dx}, dy, a.Value(), x.Value(), inner)
 	}, inputs...)
 	if edges != nil {
-		deriveAs(y, edges, batched(batch, entries, width), func(h *handle.Handle, de, dy *dense.Tensor[T]) error {
+		DeriveBroadcast(y, edges, batched(batch, entries, width), func(h *handle.Handle, de, dy *dense.Tensor[T]) error {
 			return spmm.ReduceGrad(h, spmm.Grads[T]{Edges: de}, dy, a.Value(), x.Value(), inner)
 		}, inputs...)
 	}

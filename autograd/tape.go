@@ -90,6 +90,14 @@ func (t *Tape) Fail(err error) {
 	}
 }
 
+// RefuseCapture fails t if its handle is that of a capture. A layer calls it before work that
+// a replay would get wrong. The error says that what cannot be captured.
+func (t *Tape) RefuseCapture(what string) {
+	if t != nil {
+		t.do("Tape.RefuseCapture", func(c *core.Call) { c.Immediate(what) })
+	}
+}
+
 // check keeps the named call's err, and tells whether t is still free of errors.
 func (t *Tape) check(name string, err error) bool {
 	t.Fail(errs.In(name, err))

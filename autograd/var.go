@@ -99,7 +99,10 @@ func (x *Var[T]) Shape() []int {
 // after an error.
 func (x *Var[T]) Size(axis int) int { return x.Value().Size(axis) }
 
-// Keep leaves x readable after [Tape.Backward], until the tape is closed.
+// String describes x's value, as [dense.Tensor.String] does.
+func (x *Var[T]) String() string { return x.Value().String() }
+
+// Keep leaves x readable after its [Scope] and after [Tape.Backward], until the tape is closed.
 func (x *Var[T]) Keep() {
 	if x.node() != nil {
 		x.n.kept = true
@@ -107,8 +110,8 @@ func (x *Var[T]) Keep() {
 }
 
 // Close says that no later operation takes x. Its memory is then freed as soon
-// as no view and no gradient needs it. This is optional, and lowers the peak of a
-// pass. It is safe twice, and on nil, and does nothing to what was brought in.
+// as no view and no gradient needs it. A [Scope] does this for all the steps of a
+// formula. It is safe twice, and on nil, and does nothing to what was brought in.
 func (x *Var[T]) Close() error {
 	if x.node() != nil {
 		x.n.close()

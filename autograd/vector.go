@@ -1,7 +1,6 @@
 package autograd
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/blas"
@@ -22,10 +21,10 @@ func Gemv[T dense.Float](t *Tape, a, x *Var[T]) *Var[T] {
 	y := Apply(t, "autograd.Gemv", batched(batch, a.Size(-2)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return blas.Gemv(h, y, 1, a.Value(), x.Value(), 0)
 	}, a, x)
-	deriveAdding(y, x, batched(batch, x.Size(-1)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, x, batched(batch, x.Size(-1)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
 		return blas.Gemv(h, dx, 1, a.Value().T(), dy, beta)
 	}, a)
-	deriveAdding(y, a, matricesOf(batch, a.Shape()), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, a, matricesOf(batch, a.Shape()), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
 		return outerProducts(h, da, dy, x.Value(), beta)
 	}, x)
 	return y
@@ -38,13 +37,19 @@ func Trmv[T dense.Float](t *Tape, a, x *Var[T], triangle blas.Triangle, diagonal
 	batch := groupedBatch(a.Shape(), x.Shape())
 	x = ungrouped(x, batch)
 	y := Apply(t, name, batched(batch, x.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return cmp.Or(dense.Copy(h, y, x.Value()), blas.Trmv(h, y, a.Value(), triangle, diagonal))
+		if err := dense.Copy(h, y, x.Value()); err != nil {
+			return err
+		}
+		return blas.Trmv(h, y, a.Value(), triangle, diagonal)
 	}, a, x)
 	other := blas.Lower + blas.Upper - triangle
-	deriveAs(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
-		return cmp.Or(dense.Copy(h, dx, dy), blas.Trmv(h, dx, a.Value().T(), other, diagonal))
+	DeriveBroadcast(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
+		if err := dense.Copy(h, dx, dy); err != nil {
+			return err
+		}
+		return blas.Trmv(h, dx, a.Value().T(), other, diagonal)
 	}, a)
-	deriveAs(y, a, matricesOf(batch, a.Shape()), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
+	DeriveBroadcast(y, a, matricesOf(batch, a.Shape()), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
 		if err := outerProducts(h, da, dy, x.Value(), 0); err != nil {
 			return err
 		}
@@ -64,7 +69,7 @@ func Dot[T dense.Float](t *Tape, x, y *Var[T]) *Var[T] {
 		return blas.Dot(h, dot, x.Value(), y.Value())
 	}, x, y)
 	for _, pair := range [][2]*Var[T]{{x, y}, {y, x}} {
-		deriveAs(dot, pair[0], batched(batch, x.Size(-1)), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
+		DeriveBroadcast(dot, pair[0], batched(batch, x.Size(-1)), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
 			return dense.Mul(h, dx, asColumn(dy), pair[1].Value())
 		}, pair[1])
 	}

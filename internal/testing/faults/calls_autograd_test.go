@@ -1,6 +1,8 @@
 package faults_test
 
 import (
+	"errors"
+
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
@@ -52,6 +54,7 @@ var autogradCalls = []call{
 	ofOne("autograd.Abs", autograd.Abs), ofOne("autograd.Cos", autograd.Cos), ofOne("autograd.Exp", autograd.Exp),
 	ofOne("autograd.Log", autograd.Log), ofOne("autograd.ReLU", autograd.ReLU), ofOne("autograd.Sin", autograd.Sin),
 	ofOne("autograd.Sqrt", autograd.Sqrt), ofOne("autograd.Norm", autograd.Norm), ofOne("autograd.FromDiagonal", autograd.FromDiagonal),
+	ofOne("autograd.Sigmoid", autograd.Sigmoid), ofOne("autograd.Tanh", autograd.Tanh), ofOne("autograd.SiLU", autograd.SiLU),
 	ofTwo("autograd.Add", autograd.Add), ofTwo("autograd.Sub", autograd.Sub), ofTwo("autograd.Mul", autograd.Mul),
 	ofTwo("autograd.Div", autograd.Div), ofTwo("autograd.Dot", autograd.Dot),
 	taped("autograd.NewTape autograd.Watch autograd.Const autograd.Tape.Backward: views, and a variable used often", func(s *scene) *variable {
@@ -64,6 +67,30 @@ var autogradCalls = []call{
 		y := autograd.Apply(s.t, "double", x.Shape(), func(h *handle.Handle, y *matrix) error { return dense.Scale(h, y, 2, x.Value()) }, x)
 		autograd.Derive(y, x, func(h *handle.Handle, dx, dy *matrix) error { return dense.Scale(h, dx, 2, dy) })
 		return y
+	}),
+	taped("autograd.DeriveBroadcast autograd.DeriveAdding autograd.DeriveJoint", func(s *scene) *variable {
+		a, b, c := s.x(w), s.x(n, w), s.x(w)
+		y := autograd.Apply(s.t, "sum", b.Shape(), func(h *handle.Handle, y *matrix) error {
+			return errors.Join(dense.Add(h, y, a.Value(), b.Value()), dense.Add(h, y, y, c.Value()))
+		}, a, b, c)
+		autograd.DeriveBroadcast(y, a, y.Shape(), dense.Copy[f32])
+		autograd.DeriveAdding(y, b, nil, func(h *handle.Handle, db, dy *matrix, beta float64) error {
+			return dense.AddScaled(h, db, 1, dy, beta, db)
+		})
+		autograd.DeriveJoint(y, []autograd.Input[f32]{{Var: c, Shape: y.Shape()}}, func(h *handle.Handle, d []*matrix, dy *matrix) error {
+			return dense.Copy(h, d[0], dy)
+		})
+		return y
+	}),
+	taped("autograd.Scope autograd.Full autograd.FromSlice autograd.Indices", func(s *scene) *variable {
+		return autograd.Scope(s.t, func() *variable {
+			rows := autograd.Gather(s.t, s.x(n, w), 0, autograd.Indices(s.t, []int32{2, 0}))
+			return autograd.Add(s.t, autograd.Mul(s.t, rows, autograd.FromSlice(s.t, numbers[f32](0, w), w)), autograd.Full[f32](s.t, 2))
+		})
+	}),
+	taped("autograd.CrossEntropy: leading axes and an ignored label", func(s *scene) *variable {
+		options := autograd.LossOptions{IgnoreLabels: []int32{1}, Weights: optional(s, s.in(2, n))}
+		return autograd.CrossEntropy(s.t, s.x(2, n, w), s.index(n).Broadcast(2, n), options)
 	}),
 	taped("autograd.Activate", func(s *scene) *variable {
 		return autograd.Activate(s.t, s.x(n, w), activation.GELU(), autograd.ActivateOptions[f32]{Bias: optional(s, s.x(w)), Dropout: 0.5, Random: s.random()})

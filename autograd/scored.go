@@ -1,0 +1,114 @@
+package autograd
+
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/autograd/internal/loss"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
+)
+
+// scored is the operands of a loss or a metric, which takes either labels or targets.
+type scored[T dense.Float] struct {
+	LossOptions
+	score   loss.Score
+	x       *Var[T]
+	labels  *dense.Tensor[int32]
+	targets *dense.Tensor[T]
+	made    []Variable // by prepare, in place of the caller's tensors
+}
+
+func (s *scored[T]) labelled() bool { return s.score == loss.CrossEntropy || s.score == loss.Accuracy }
+
+func (s *scored[T]) nameOfX() string {
+	if s.score == loss.SquaredError {
+		return "x"
+	}
+	return "logits"
+}
+
+// prepare leaves the operands as the kernels take them: with one axis of rows, and with
+// weights in place of ignored labels.
+func (s *scored[T]) prepare(t *Tape, name string) {
+	if !t.accepts(name, s.x) || s.x.n.value.Rank <= 2 && len(s.IgnoreLabels) == 0 || !t.check(name, s.check()) {
+		return
+	}
+	if shape := s.x.Shape(); len(shape) > 2 {
+		rows, classes := layout.RowMajor(leading(shape, 1)...).Len(), s.x.Size(-1)
+		s.x = s.x.Reshape(rows, classes)
+		s.labels = reshaped(t, &s.made, s.labels, rows)
+		s.targets = reshaped(t, &s.made, s.targets, rows, classes)
+		s.Weights = reshaped(t, &s.made, s.Weights, rows)
+	}
+	if len(s.IgnoreLabels) > 0 {
+		weights := Scope(t, func() *Var[float32] { return s.weightsIgnoring(t, name) })
+		s.Weights, s.made = weights.Value(), append(s.made, weights)
+	}
+}
+
+// check refuses what would pass for right once it is reshaped or broadcast.
+func (s *scored[T]) check() error {
+	shape := s.x.Shape()
+	fits := func(name string, a core.Array, want []int) error {
+		if a.Err == nil && !slices.Equal(a.Dims(), want) {
+			return errs.Shape("%s is %v, %s is %s", name, a.Layout, s.nameOfX(), layout.FormatShape(shape))
+		}
+		return errs.In(name, a.Err)
+	}
+	var err error
+	switch {
+	case s.labelled():
+		err = fits("labels", core.Unwrap(s.labels), leading(shape, 1))
+	case len(s.IgnoreLabels) > 0:
+		err = errs.Argument("IgnoreLabels is given, and the loss takes no labels")
+	default:
+		err = fits("targets", core.Unwrap(s.targets), shape)
+	}
+	if err != nil || s.Weights == nil {
+		return err
+	}
+	return fits("Weights", core.Unwrap(s.Weights), leading(shape, 1))
+}
+
+// reshaped returns x, unless it is nil, in another shape. That may be a copy, so its
+// variable is added to made.
+func reshaped[T dense.Elem](t *Tape, made *[]Variable, x *dense.Tensor[T], shape ...int) *dense.Tensor[T] {
+	if x == nil {
+		return nil
+	}
+	v := Const(t, x).Reshape(shape...)
+	*made = append(*made, v)
+	return v.Value()
+}
+
+// weightsIgnoring returns the weights of the rows, with 0 where the label is ignored.
+func (s *scored[T]) weightsIgnoring(t *Tape, name string) *Var[float32] {
+	weights, zero := Full[float32](t, 1), Full[float32](t, 0)
+	if s.Weights != nil {
+		weights = Const(t, s.Weights)
+	}
+	for _, label := range s.IgnoreLabels {
+		label := Full[int32](t, float64(label))
+		ignored := Apply(t, name, s.labels.Shape(), func(h *handle.Handle, y *dense.Tensor[int32]) error {
+			return dense.Compare(h, y, s.labels, dense.Equal, label.Value())
+		})
+		weights = Select(t, Convert[float32](t, ignored), zero, weights)
+	}
+	return weights
+}
+
+func (s *scored[T]) task(c *core.Call) loss.Task {
+	task := loss.Task{
+		Score: s.score, Logits: s.x.in(c, s.nameOfX()), Rows: core.Optional(c, "rows", s.Rows),
+		Weights: core.Optional(c, "Weights", s.Weights), ClassWeights: core.Optional(c, "ClassWeights", s.ClassWeights),
+	}
+	if s.labelled() {
+		task.Labels = core.In(c, "labels", s.labels)
+	} else {
+		task.Targets = core.In(c, "targets", s.targets)
+	}
+	return task
+}
