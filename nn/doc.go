@@ -18,6 +18,10 @@
 // The options of layers embed a [Finish]: an activation and dropout, which take the
 // same pass over memory as the bias. A [Finisher] gives a new layer the same.
 //
+// The layers use public calls only, so each shows how to write one of your own. Their
+// formulas are in an [autograd.Scope], which frees the steps, and they give their names in
+// PyG to [Model.AddPyGNames].
+//
 // A backward pass that uses a model overwrites all its gradients, with zeros where the
 // loss does not depend on the parameter.
 //

@@ -16,13 +16,8 @@ type Dropout[T dense.Float] struct {
 
 // NewDropout makes a layer that drops with probability rate, from m's generator.
 func NewDropout[T dense.Float](m *Model[T], rate float64) *Dropout[T] {
-	if valid := rate >= 0 && rate <= 1; !valid {
-		m.Fail(errs.In("nn.NewDropout", errs.Argument("rate is %v, which is not from 0 to 1", rate)))
-	}
-	if m.Err() != nil {
-		return nil
-	}
-	return &Dropout[T]{rate, m.random}
+	checkRate(m, "nn.NewDropout", "rate", rate)
+	return built(m, &Dropout[T]{rate, m.Random()})
 }
 
 // Forward applies l to x.

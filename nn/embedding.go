@@ -27,7 +27,9 @@ func NewEmbedding[T dense.Float](m *Model[T], name string, ids, width int, optio
 	normal := func(h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error {
 		return dense.Normal(h, value, random, 0, cmp.Or(options.Deviation, 1))
 	}
-	return built(m, &Embedding[T]{m.NewParam(name+".weight", normal, ids, width)})
+	l := &Embedding[T]{m.NewParam(name+".weight", normal, ids, width)}
+	m.AddPyGNames(name, l, func(d *StateDict) { l.Weight.Bind(d, "weight") })
+	return built(m, l)
 }
 
 // Forward returns the vectors of ids, of any shape, along a new last axis. An id that is
@@ -36,12 +38,13 @@ func NewEmbedding[T dense.Float](m *Model[T], name string, ids, width int, optio
 // The gradient of a repeated id is summed in a fixed order, and costs no more than
 // that of distinct ones.
 func (l *Embedding[T]) Forward(t *autograd.Tape, ids *dense.Tensor[int32]) *autograd.Var[T] {
-	if t.Fail(errs.In("nn.Embedding: ids", ids.Err())); !usable(t, "nn.Embedding", l) {
+	t.Fail(errs.In("nn.Embedding: ids", ids.Err()))
+	if !usable(t, "nn.Embedding", l) {
 		return nil
 	}
-	w, list := l.Weight.Var(t), autograd.Const(t, ids).Reshape(ids.Len())
-	list.Keep() // It may be a copy, and the gradient reads it.
-	rows := autograd.Gather(t, w, 0, list.Value())
-	defer rows.Close()
-	return rows.Reshape(append(ids.Shape(), w.Size(1))...)
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		w, list := l.Weight.Var(t), autograd.Const(t, ids).Reshape(ids.Len())
+		list.Keep() // It may be a copy, and the gradient reads it.
+		return autograd.Gather(t, w, 0, list.Value()).Reshape(append(ids.Shape(), w.Size(1))...)
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ops/activate"
 )
 
 // Finish is what a layer does last, in the same pass over memory as its bias. The
@@ -28,11 +27,9 @@ type Finisher[T dense.Float] struct {
 
 // NewFinisher makes a layer that has no parameters, and draws from m's generator.
 func NewFinisher[T dense.Float](m *Model[T], finish Finish) *Finisher[T] {
-	m.Fail(errs.In("nn.Finish", activate.Pass{Func: activate.Func(finish.Activation), Rate: finish.Dropout}.Check()))
-	if m.Err() != nil {
-		return nil
-	}
-	return &Finisher[T]{finish, m.random}
+	m.Fail(errs.In("nn.Finish", finish.Activation.Check()))
+	checkRate(m, "nn.Finish", "the dropout rate", finish.Dropout)
+	return built(m, &Finisher[T]{finish, m.Random()})
 }
 
 // Forward returns dropout(activation(x + bias)). The bias may be nil.
@@ -40,28 +37,12 @@ func (l *Finisher[T]) Forward(t *autograd.Tape, x *autograd.Var[T], bias *Param[
 	if !usable(t, "nn.Finisher", l) {
 		return nil
 	}
-	options := autograd.ActivateOptions[T]{Bias: bias.optional(t), Dropout: l.finish.Dropout, Random: l.random}
+	options := autograd.ActivateOptions[T]{Bias: optional(t, bias), Dropout: l.finish.Dropout, Random: l.random}
 	return autograd.Activate(t, x, l.finish.Activation, options)
 }
 
-// consume is Forward for a layer's own result, which it closes.
-func (l *Finisher[T]) consume(t *autograd.Tape, y *autograd.Var[T], bias *Param[T]) *autograd.Var[T] {
-	defer y.Close()
-	return l.Forward(t, y, bias)
-}
-
-// usable fails t if the named layer is nil, and tells whether the pass can go on.
-func usable[Layer any](t *autograd.Tape, name string, l *Layer) bool {
-	if l == nil {
-		t.Fail(errs.In(name, errs.Argument("the layer is nil: see the error of its model")))
-	}
-	return t.Err() == nil
-}
-
-// built returns l, or nil if m has failed.
-func built[T dense.Float, Layer any](m *Model[T], l *Layer) *Layer {
-	if m.Err() != nil {
-		return nil
-	}
-	return l
+// after is Forward for the result of formula. The steps of formula are freed before the
+// activation needs memory, and its result after that.
+func (l *Finisher[T]) after(t *autograd.Tape, bias *Param[T], formula func() *autograd.Var[T]) *autograd.Var[T] {
+	return autograd.Scope(t, func() *autograd.Var[T] { return l.Forward(t, autograd.Scope(t, formula), bias) })
 }

@@ -90,7 +90,29 @@ func NewGAT[T dense.Float](m *Model[T], name string, in, out int, options GATOpt
 		l.EdgeWeight = m.NewParam(name+".edge_weight", Glorot[T], w.edge, h.inner())
 		l.EdgeAttention = m.NewParam(name+".edge_attention", Glorot[T], 1, h.count, out)
 	}
-	return listed(m, name, l)
+	m.AddPyGNames(name, l, l.pygNames)
+	return built(m, l)
+}
+
+// pygNames are those of GATConv.
+func (l *GAT[T]) pygNames(d *StateDict) {
+	l.Attention.BindView(d, "att_src", func(both *dense.Tensor[T]) *dense.Tensor[T] { return both.Slice(0, 0, 1) })
+	l.Attention.BindView(d, "att_dst", func(both *dense.Tensor[T]) *dense.Tensor[T] { return both.Slice(0, 1, 2) })
+	l.Bias.Bind(d, "bias")
+	l.EdgeWeight.BindTransposed(d, "lin_edge.weight")
+	l.EdgeAttention.Bind(d, "att_edge")
+
+	const source, target = "lin_src.weight", "lin_dst.weight"
+	switch weight := d.Values(source); {
+	case l.TargetWeight != nil:
+		l.Weight.BindTransposed(d, source)
+		l.TargetWeight.BindTransposed(d, target)
+	case weight != nil: // Early releases of PyG 2 list a shared weight under both names.
+		l.Weight.BindTransposed(d, source)
+		d.Expect(target, weight, source+", so the layer needs TargetFeatures")
+	default:
+		l.Weight.BindTransposed(d, "lin.weight")
+	}
 }
 
 // With returns a copy of l that uses extras.
@@ -112,14 +134,20 @@ func (l *GAT[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[
 	if !present(t, "nn.GAT", l, mask) || !l.extras.fit(t, "nn.GAT", shapeOf(mask), x, l.widths) {
 		return nil
 	}
+	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
+		return l.heads.join(t, func() *autograd.Var[T] { return l.attend(t, mask, x) })
+	})
+}
+
+// attend returns y for each head.
+func (l *GAT[T]) attend(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[T]) *autograd.Var[T] {
 	rows, cols := mask.Dims()
 	z, vectors := x.times(t, cols, l.Weight.Var(t)), l.Attention.Var(t)
-	source, all := autograd.GATTerms(t, z, vectors)
-	defer all.Close()
-	// Where only a term is wanted of a product, its weight is folded with the vectors first.
-	var target *autograd.Var[T]
+	source, target := autograd.GATTerms(t, z, vectors)
+	// For targets and edges only the term of the score is needed, so their weights are
+	// multiplied by the attention vectors first.
 	if l.TargetWeight == nil && l.extras.Targets == nil {
-		target = firstRows(all, rows)
+		target = firstRows(target, rows)
 	} else {
 		target = l.extras.targets(x).times(t, rows, l.heads.dot(t, cmp.Or(l.TargetWeight, l.Weight).Var(t), vectors.Index(0, 1)))
 	}
@@ -127,6 +155,5 @@ func (l *GAT[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[
 	if l.EdgeWeight != nil {
 		options.Bias = autograd.MatMul(t, l.extras.Edges, l.heads.dot(t, l.EdgeWeight.Var(t), l.EdgeAttention.Var(t))).T()
 	}
-	y := l.heads.attend(t, mask, splitHeads(target, 1), splitHeads(source, 1), l.heads.split(z), options)
-	return l.finisher.consume(t, y, l.Bias)
+	return l.heads.attend(t, mask, splitHeads(target, 1), splitHeads(source, 1), l.heads.split(z), options)
 }

@@ -52,13 +52,23 @@ func NewGATv2[T dense.Float](m *Model[T], name string, in, out int, options GATO
 	if w.edge > 0 {
 		l.Edge = glorotLinear(m, name+".edge", w.edge, h.inner(), true)
 	}
-	return listed(m, name, l)
+	m.AddPyGNames(name, l, l.pygNames)
+	return built(m, l)
+}
+
+// pygNames are those of GATv2Conv.
+func (l *GATv2[T]) pygNames(d *StateDict) {
+	d.BindLayer("lin_l", l.Source)
+	d.BindLayer("lin_r", l.Target)
+	d.BindLayer("lin_edge", l.Edge)
+	l.Attention.BindView(d, "att", func(v *dense.Tensor[T]) *dense.Tensor[T] { return v.Reshape(1, l.heads.count, l.heads.width) })
+	l.Bias.Bind(d, "bias")
 }
 
 func glorotLinear[T dense.Float](m *Model[T], name string, in, out int, noBias bool) *Linear[T] {
 	l := NewLinear(m, name, in, out, LinearOptions{NoBias: noBias})
 	if l != nil {
-		m.Fail(Glorot(m.h, l.Weight.Value, m.random))
+		m.Fail(Glorot(m.Handle(), l.Weight.Value, m.Random()))
 	}
 	return l
 }
@@ -82,26 +92,32 @@ func (l *GATv2[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeFeature
 	if !present(t, "nn.GATv2", l, mask) || !l.extras.fit(t, "nn.GATv2", shapeOf(mask), x, l.widths) {
 		return nil
 	}
+	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
+		return l.heads.join(t, func() *autograd.Var[T] { return l.attend(t, mask, x) })
+	})
+}
+
+// attend returns y for each head.
+func (l *GATv2[T]) attend(t *autograd.Tape, mask *attention.Mask, x nodeFeatures[T]) *autograd.Var[T] {
 	rows, cols := mask.Dims()
 	source, target := x.through(t, cols, l.Source), l.extras.targets(x).through(t, rows, l.Target)
 	options := autograd.AttentionOptions[T]{Score: attention.GATv2(l.slope), Weights: l.Attention.Var(t), Probabilities: l.extras.Attention}
-	if l.Edge != nil { // The scores come whole, as the bias of a product of zeros.
+	if l.Edge != nil { // The fused score has no edge term, so the scores are the bias, and q·k is 0.
 		options.Score, options.Weights, options.Bias = attention.Dot(1), nil, l.scores(t, mask, target, source)
-		defer target.Close()
-		defer options.Bias.Close()
-		y := l.heads.attend(t, mask, filled[T](t, 0, rows, 1), filled[T](t, 0, cols, 1), l.heads.split(source), options)
-		return l.finisher.consume(t, y, l.Bias)
+		return l.heads.attend(t, mask, filled[T](t, 0, rows, 1), filled[T](t, 0, cols, 1), l.heads.split(source), options)
 	}
 	values := l.heads.split(source)
-	return l.finisher.consume(t, l.heads.attend(t, mask, l.heads.split(target), values, values, options), l.Bias)
+	return l.heads.attend(t, mask, l.heads.split(target), values, values, options)
 }
 
 // scores returns the scores with their edge term, [heads, entries].
 func (l *GATv2[T]) scores(t *autograd.Tape, mask *attention.Mask, target, source *autograd.Var[T]) *autograd.Var[T] {
-	ends := autograd.Edgewise(t, sddmm.Add, entriesOf[T](t, mask).Pattern(), target, source)
-	sum := plus(t, ends, l.Edge.Forward(t, l.extras.Edges))
-	defer sum.Close()
-	bent := autograd.Activate(t, sum, activation.LeakyReLU(l.slope), autograd.ActivateOptions[T]{})
-	defer bent.Close()
-	return l.heads.dot(t, bent, l.Attention.Var(t)).T()
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		sum := autograd.Scope(t, func() *autograd.Var[T] {
+			ends := autograd.Edgewise(t, sddmm.Add, entriesOf[T](t, mask).Pattern(), target, source)
+			return autograd.Add(t, ends, l.Edge.Forward(t, l.extras.Edges))
+		})
+		activated := autograd.Activate(t, sum, activation.LeakyReLU(l.slope), autograd.ActivateOptions[T]{})
+		return l.heads.dot(t, activated, l.Attention.Var(t)).T()
+	})
 }

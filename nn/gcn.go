@@ -20,16 +20,23 @@ type GCN[T dense.Float] struct {
 	Weight *Param[T] // in×out, named NAME.weight, drawn by [Glorot]
 	Bias   *Param[T] // out, named NAME.bias, zero at first; nil if there is none
 
-	finish *Finisher[T]
+	finisher *Finisher[T]
 }
 
 // NewGCN adds a layer from in to out features to m.
 func NewGCN[T dense.Float](m *Model[T], name string, in, out int, options GCNOptions) *GCN[T] {
-	l := &GCN[T]{Weight: m.NewParam(name+".weight", Glorot[T], in, out), finish: NewFinisher(m, options.Finish)}
+	l := &GCN[T]{Weight: m.NewParam(name+".weight", Glorot[T], in, out), finisher: NewFinisher(m, options.Finish)}
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", nil, out)
 	}
-	return listed(m, name, l)
+	m.AddPyGNames(name, l, l.pygNames)
+	return built(m, l)
+}
+
+// pygNames are those of GCNConv.
+func (l *GCN[T]) pygNames(d *StateDict) {
+	l.Weight.BindTransposed(d, "lin.weight")
+	l.Bias.Bind(d, "bias")
 }
 
 // Forward applies l to x, which has a row for each column of a.
@@ -37,13 +44,13 @@ func (l *GCN[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Va
 	if !usable(t, "nn.GCN", l) {
 		return nil
 	}
-	w := l.Weight.Var(t)
-	if savedByWeighingFirst(a, w) >= 0 {
-		return l.propagate(t, a, autograd.MatMul(t, x, w))
-	}
-	ax := autograd.SpMM(t, a, x)
-	defer ax.Close()
-	return l.finish.consume(t, autograd.MatMul(t, ax, w), l.Bias)
+	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
+		w := l.Weight.Var(t)
+		if savedByProjectingFirst(a, w) >= 0 {
+			return autograd.SpMM(t, a, autograd.MatMul(t, x, w))
+		}
+		return autograd.MatMul(t, autograd.SpMM(t, a, x), w)
+	})
 }
 
 // ForwardSparse is Forward for sparse features.
@@ -51,12 +58,7 @@ func (l *GCN[T]) ForwardSparse(t *autograd.Tape, a, x *autograd.Sparse[T]) *auto
 	if !usable(t, "nn.GCN", l) {
 		return nil
 	}
-	return l.propagate(t, a, autograd.SpMM(t, x, l.Weight.Var(t)))
-}
-
-// propagate takes xw over, and frees it before the result needs room.
-func (l *GCN[T]) propagate(t *autograd.Tape, a *autograd.Sparse[T], xw *autograd.Var[T]) *autograd.Var[T] {
-	y := autograd.SpMM(t, a, xw)
-	t.Fail(xw.Close())
-	return l.finish.consume(t, y, l.Bias)
+	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
+		return autograd.SpMM(t, a, autograd.SpMM(t, x, l.Weight.Var(t)))
+	})
 }

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/edgewise-go/edgewise/autograd"
@@ -47,7 +48,16 @@ func NewGIN[T dense.Float](m *Model[T], name string, network func(t *autograd.Ta
 			return dense.Fill(h, value, options.Epsilon)
 		}, 1)
 	}
-	return listed(m, name, l)
+	m.AddPyGNames(name, l, l.pygNames)
+	return built(m, l)
+}
+
+// pygNames are those of GINConv.
+func (l *GIN[T]) pygNames(d *StateDict) {
+	l.Epsilon.Bind(d, "eps")
+	if l.Epsilon == nil {
+		d.Expect("eps", []float32{float32(l.epsilon)}, "the layer's Epsilon")
+	}
 }
 
 // With returns a copy of l that uses extras. It takes Targets and Edges, both of
@@ -58,54 +68,62 @@ func (l *GIN[T]) With(extras Extras[T]) *GIN[T] {
 
 // Forward applies l to x, which has a row for each column of a.
 func (l *GIN[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
+	return l.forward(t, a, nodeFeatures[T]{dense: x}, x.Size(-1))
+}
+
+// ForwardSparse is Forward for sparse features, which it makes dense.
+func (l *GIN[T]) ForwardSparse(t *autograd.Tape, a, x *autograd.Sparse[T]) *autograd.Var[T] {
+	_, width := x.Value().Dims()
+	return l.forward(t, a, nodeFeatures[T]{sparse: x}, width)
+}
+
+func (l *GIN[T]) forward(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatures[T], width int) *autograd.Var[T] {
 	if l != nil && l.network == nil {
 		t.Fail(errs.In("nn.GIN", errs.Argument("the layer was not made by NewGIN")))
 	}
 	if !present(t, "nn.GIN", l, a) {
 		return nil
 	}
-	w := widths{source: x.Size(-1), target: x.Size(-1)}
+	w := widths{source: width, target: width}
 	if l.extras.Edges != nil {
-		w.edge = w.source
+		w.edge = width
 	}
-	if !l.extras.fit(t, "nn.GIN", shapeOf(a.Value()), nodeFeatures[T]{dense: x}, w) {
+	if !l.extras.fit(t, "nn.GIN", shapeOf(a.Value()), x, w) {
 		return nil
 	}
-	rows, _ := a.Value().Dims()
-	self := firstRows(l.extras.targets(nodeFeatures[T]{dense: x}).dense, rows)
-	neighbors := l.neighbors(t, a, x)
-	if l.Epsilon != nil {
-		neighbors = plus(t, neighbors, autograd.Mul(t, self, l.Epsilon.Var(t)))
-	}
-	var sum *autograd.Var[T]
-	if l.Epsilon == nil && l.epsilon != 0 {
-		sum = autograd.AddScaled(t, 1+l.epsilon, self, 1, neighbors)
-	} else {
-		sum = autograd.Add(t, self, neighbors)
-	}
-	closeVars(self, neighbors)
+	// The network is in no scope, since its author may want its steps, as for a second loss.
+	sum := autograd.Scope(t, func() *autograd.Var[T] { return l.sum(t, a, x.toDense(t)) })
 	y := l.network(t, sum)
 	if y != sum {
-		closeVars(sum)
+		t.Fail(sum.Close())
 	}
 	return y
 }
 
-// ForwardSparse is Forward for sparse features, which it makes dense.
-func (l *GIN[T]) ForwardSparse(t *autograd.Tape, a, x *autograd.Sparse[T]) *autograd.Var[T] {
-	full := autograd.ToDense(t, x)
-	defer full.Close()
-	return l.Forward(t, a, full)
+// sum returns what the network takes.
+func (l *GIN[T]) sum(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
+	rows, _ := a.Value().Dims()
+	self := firstRows(cmp.Or(l.extras.Targets, x), rows)
+	switch {
+	case l.Epsilon != nil:
+		return autograd.Add(t, self, autograd.Scope(t, func() *autograd.Var[T] {
+			return autograd.Add(t, l.neighbors(t, a, x), autograd.Mul(t, self, l.Epsilon.Var(t)))
+		}))
+	case l.epsilon != 0:
+		return autograd.AddScaled(t, 1+l.epsilon, self, 1, l.neighbors(t, a, x))
+	default:
+		return autograd.Add(t, self, l.neighbors(t, a, x))
+	}
 }
 
 func (l *GIN[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
 	if l.extras.Edges == nil {
 		return autograd.SpMM(t, a, x)
 	}
-	rows, cols := a.Value().Dims()
-	senders := autograd.Edgewise(t, sddmm.Add, a.Pattern(), filled[T](t, 0, rows, x.Size(1)), x)
-	sums := autograd.Add(t, senders, l.extras.Edges)
-	messages := autograd.ReLU(t, sums)
-	defer closeVars(senders, sums, messages)
-	return autograd.Reduce(t, a, filled[T](t, 1, cols, x.Size(1)), autograd.ReduceOptions[T]{Edges: messages, Combine: spmm.Multiply})
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		rows, cols := a.Value().Dims()
+		sources := autograd.Edgewise(t, sddmm.Add, a.Pattern(), filled[T](t, 0, rows, x.Size(1)), x)
+		messages := autograd.ReLU(t, autograd.Add(t, sources, l.extras.Edges))
+		return autograd.Reduce(t, a, filled[T](t, 1, cols, x.Size(1)), autograd.ReduceOptions[T]{Edges: messages, Combine: spmm.Multiply})
+	})
 }

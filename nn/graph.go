@@ -3,7 +3,6 @@ package nn
 import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -53,17 +52,22 @@ func (x nodeFeatures[T]) through(t *autograd.Tape, rows int, l *Linear[T]) *auto
 }
 
 func (x nodeFeatures[T]) mapped(rows int, ofDense func(*autograd.Var[T]) *autograd.Var[T], ofSparse func(*autograd.Sparse[T]) *autograd.Var[T]) *autograd.Var[T] {
-	if x.sparse != nil {
-		all := ofSparse(x.sparse)
-		defer all.Close()
-		return firstRows(all, rows)
-	}
-	if x.dense.Size(0) == rows { // Even a view would keep the gradient from being added in place.
+	switch {
+	case x.sparse != nil:
+		return firstRows(ofSparse(x.sparse), rows)
+	case x.dense.Size(0) == rows: // Even a view would keep the gradient from being added in place.
 		return ofDense(x.dense)
+	default:
+		return ofDense(x.dense.Slice(0, 0, rows))
 	}
-	first := x.dense.Slice(0, 0, rows)
-	defer first.Close()
-	return ofDense(first)
+}
+
+// toDense returns x as a dense matrix.
+func (x nodeFeatures[T]) toDense(t *autograd.Tape) *autograd.Var[T] {
+	if x.sparse != nil {
+		return autograd.ToDense(t, x.sparse)
+	}
+	return x.dense
 }
 
 // firstRows returns a new view of the first rows of x.
@@ -107,20 +111,20 @@ func (e Extras[T]) fit(t *autograd.Tape, layer string, g graphShape, x nodeFeatu
 		return false
 	}
 	rows, cols := g.rows, g.cols
-	is := func(shape []int, rows, cols int) bool { return len(shape) == 2 && shape[0] == rows && shape[1] == cols }
+	matches := func(shape []int, rows, cols int) bool { return len(shape) == 2 && shape[0] == rows && shape[1] == cols }
 	var err error
 	switch {
 	case x.dense == nil && x.sparse == nil:
 		err = errs.Argument("x is nil")
-	case !is(x.shape(), cols, want.source):
+	case !matches(x.shape(), cols, want.source):
 		err = errs.Shape("x is %v, and must be [%d %d] on a graph of %dx%d", x.shape(), cols, want.source, rows, cols)
-	case e.Targets != nil && !is(e.Targets.Shape(), rows, want.target):
+	case e.Targets != nil && !matches(e.Targets.Shape(), rows, want.target):
 		err = errs.Shape("Targets is %v, and must be [%d %d]", e.Targets.Shape(), rows, want.target)
 	case e.Targets == nil && (rows > cols || want.target != want.source):
 		err = errs.Shape("x is %v and cannot hold the targets, which are [%d %d]: give Targets", x.shape(), rows, want.target)
 	case e.Edges != nil && want.edge == 0:
 		err = errs.Argument("Edges is given, and the layer takes no edge features")
-	case want.edge > 0 && !is(e.Edges.Shape(), g.entries, want.edge):
+	case want.edge > 0 && !matches(e.Edges.Shape(), g.entries, want.edge):
 		err = errs.Shape("Edges is %v, and must be [%d %d]", e.Edges.Shape(), g.entries, want.edge)
 	case e.Attention != nil && !want.attends:
 		err = errs.Argument("Attention is given, and the layer has no attention weights")
@@ -138,48 +142,7 @@ func present[L, G any](t *autograd.Tape, layer string, l *L, graph *G) bool {
 	return t.Err() == nil
 }
 
-// size is a number that a constructor was given, and the least that it may be.
-type size struct {
-	name         string
-	value, least int
-}
-
-// checkSizes tells whether m is free of errors, after giving it one for a size that
-// is too small.
-func (m *Model[T]) checkSizes(call string, sizes ...size) bool {
-	for _, s := range sizes {
-		if s.value < s.least {
-			m.Fail(errs.In(call, errs.Shape("%s is %d, and must be at least %d", s.name, s.value, s.least)))
-		}
-	}
-	return m.Err() == nil
-}
-
 // filled returns a constant of the given shape that holds v, in one row of memory.
 func filled[T dense.Float](t *autograd.Tape, v float64, rows, width int) *autograd.Var[T] {
-	row := autograd.Apply(t, "nn", []int{width}, func(h *handle.Handle, y *dense.Tensor[T]) error { return dense.Fill(h, y, v) })
-	return row.Broadcast(rows, width)
-}
-
-// plus returns a + b, and closes both.
-func plus[T dense.Float](t *autograd.Tape, a, b *autograd.Var[T]) *autograd.Var[T] {
-	defer a.Close()
-	defer b.Close()
-	return autograd.Add(t, a, b)
-}
-
-// changed returns a changed copy of the layer l, or nil if l is.
-func changed[L any](l *L, change func(*L)) *L {
-	if l == nil {
-		return nil
-	}
-	copied := *l
-	change(&copied)
-	return &copied
-}
-
-func closeVars[T dense.Float](vars ...*autograd.Var[T]) {
-	for _, v := range vars {
-		_ = v.Close() // It cannot fail.
-	}
+	return autograd.Full[T](t, v, width).Broadcast(rows, width)
 }

@@ -20,7 +20,7 @@ type heads[T dense.Float] struct {
 
 // newHeads checks the sizes of a layer, for which m keeps the error.
 func newHeads[T dense.Float](m *Model[T], call string, w widths, count, width int, average bool, dropout float64) heads[T] {
-	m.checkSizes(call, size{"in", w.source, 1}, size{"out", width, 1}, size{"Heads", count, 1},
+	checkSizes(m, call, size{"in", w.source, 1}, size{"out", width, 1}, size{"Heads", count, 1},
 		size{"TargetFeatures", w.target, 1}, size{"EdgeFeatures", w.edge, 0})
 	checkHeads(m, call, count, width)
 	return heads[T]{count, width, average, attentionDropout(m, call, dropout)}
@@ -35,9 +35,7 @@ func checkHeads[T dense.Float](m *Model[T], call string, count, width int) {
 }
 
 func attentionDropout[T dense.Float](m *Model[T], call string, rate float64) *Dropout[T] {
-	if valid := rate >= 0 && rate <= 1; !valid {
-		m.Fail(errs.In(call, errs.Argument("AttentionDropout is %v, which is not from 0 to 1", rate)))
-	}
+	checkRate(m, call, "AttentionDropout", rate)
 	return NewDropout(m, rate)
 }
 
@@ -55,26 +53,22 @@ func (h heads[T]) outer() int {
 func (h heads[T]) split(x *autograd.Var[T]) *autograd.Var[T] { return splitHeads(x, h.width) }
 
 // splitHeads views x, [batch…, rows, heads·width], as [batch…, heads, rows, width].
-// It takes x over.
 func splitHeads[T dense.Float](x *autograd.Var[T], width int) *autograd.Var[T] {
 	if x == nil {
 		return nil
 	}
 	shape := x.Shape()
 	apart := x.Reshape(slices.Concat(shape[:len(shape)-1], []int{x.Size(-1) / width, width})...)
-	defer closeVars(x, apart)
 	return swapHeads(apart)
 }
 
-// joinHeads undoes splitHeads. It takes y over.
+// joinHeads undoes splitHeads.
 func joinHeads[T dense.Float](y *autograd.Var[T]) *autograd.Var[T] {
 	if y == nil {
 		return nil
 	}
-	together := swapHeads(y)
-	defer closeVars(y, together)
 	shape := y.Shape()
-	return together.Reshape(slices.Concat(shape[:len(shape)-3], []int{y.Size(-2), y.Size(-3) * y.Size(-1)})...)
+	return swapHeads(y).Reshape(slices.Concat(shape[:len(shape)-3], []int{y.Size(-2), y.Size(-3) * y.Size(-1)})...)
 }
 
 // swapHeads exchanges the two axes before the last.
@@ -89,30 +83,24 @@ func swapHeads[T dense.Float](x *autograd.Var[T]) *autograd.Var[T] {
 // dot returns the product of each head of x, [rows, heads·width], with its own of
 // the vectors, [heads, width], as [rows, heads].
 func (h heads[T]) dot(t *autograd.Tape, x, vectors *autograd.Var[T]) *autograd.Var[T] {
-	apart := x.Reshape(x.Size(0), h.count, h.width)
-	defer apart.Close()
-	return autograd.Dot(t, apart, vectors)
+	return autograd.Dot(t, x.Reshape(x.Size(0), h.count, h.width), vectors)
 }
 
-// join concatenates or averages the heads of y. It takes y over.
-func (h heads[T]) join(t *autograd.Tape, y *autograd.Var[T]) *autograd.Var[T] {
-	if h.average && h.count > 1 {
-		defer y.Close()
-		return autograd.Mean(t, y, 0)
-	}
-	return joinHeads(y)
+// join concatenates or averages the heads of formula's result, once its steps are freed.
+func (h heads[T]) join(t *autograd.Tape, formula func() *autograd.Var[T]) *autograd.Var[T] {
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		y := autograd.Scope(t, formula)
+		if h.average && h.count > 1 {
+			return autograd.Mean(t, y, 0)
+		}
+		return joinHeads(y)
+	})
 }
 
-// attend is attendDropping with the heads joined.
+// attend is fused attention, with dropout in training.
 func (h heads[T]) attend(t *autograd.Tape, mask *attention.Mask, q, k, v *autograd.Var[T], options autograd.AttentionOptions[T]) *autograd.Var[T] {
-	return h.join(t, attendDropping(t, mask, q, k, v, h.dropout, options))
-}
-
-// attendDropping is fused attention with dropout in training. It takes q, k and v over.
-func attendDropping[T dense.Float](t *autograd.Tape, mask *attention.Mask, q, k, v *autograd.Var[T], dropout *Dropout[T], options autograd.AttentionOptions[T]) *autograd.Var[T] {
-	defer closeVars(q, k, v)
-	if dropout.active(t) {
-		options.Dropout, options.Random = dropout.rate, dropout.random
+	if h.dropout.active(t) {
+		options.Dropout, options.Random = h.dropout.rate, h.dropout.random
 	}
 	return autograd.Attention(t, mask, q, k, v, options)
 }

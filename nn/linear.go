@@ -4,7 +4,6 @@ import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // LinearOptions configure a linear layer. The zero value is the common case.
@@ -27,7 +26,14 @@ func NewLinear[T dense.Float](m *Model[T], name string, in, out int, options Lin
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", fanIn[T](in), out)
 	}
-	return listed(m, name, l)
+	m.AddPyGNames(name, l, l.pygNames)
+	return built(m, l)
+}
+
+// pygNames are those of PyTorch's and PyG's Linear.
+func (l *Linear[T]) pygNames(d *StateDict) {
+	l.Weight.BindTransposed(d, "weight")
+	l.Bias.Bind(d, "bias")
 }
 
 // Forward applies l to the last axis of x, which may have any others.
@@ -37,18 +43,19 @@ func (l *Linear[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[
 	}
 	w, shape := l.Weight.Var(t), x.Shape()
 	if t.Err() == nil && x != nil && (len(shape) == 0 || x.Size(-1) != w.Size(0)) {
-		t.Fail(errs.In("nn.Linear", errs.Shape("x is %s, %s is %s", layout.FormatShape(shape), l.Weight.Name, layout.FormatShape(w.Shape()))))
+		t.Fail(errs.In("nn.Linear", errs.Shape("x is %v, %s is %v", shape, l.Weight.Name, w.Shape())))
 	}
-	if len(shape) == 0 || len(shape) == 2 {
-		return l.finisher.consume(t, autograd.MatMul(t, x, w), l.Bias)
-	}
-	// As a batch, the gradient would hold a matrix of weights for each item.
-	leading := shape[:len(shape)-1]
-	rows := x.Reshape(layout.RowMajor(leading...).Len(), x.Size(-1))
-	defer rows.Close()
-	y := autograd.MatMul(t, rows, w)
-	defer y.Close()
-	return l.finisher.consume(t, y.Reshape(append(leading, w.Size(1))...), l.Bias)
+	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
+		if len(shape) == 0 || len(shape) == 2 {
+			return autograd.MatMul(t, x, w)
+		}
+		// As a batch, the gradient would hold a matrix of weights for each item.
+		leading, rows := shape[:len(shape)-1], 1
+		for _, n := range leading {
+			rows *= n
+		}
+		return autograd.MatMul(t, x.Reshape(rows, x.Size(-1)), w).Reshape(append(leading, w.Size(1))...)
+	})
 }
 
 // ForwardSparse is Forward for sparse features.
@@ -56,5 +63,5 @@ func (l *Linear[T]) ForwardSparse(t *autograd.Tape, x *autograd.Sparse[T]) *auto
 	if !usable(t, "nn.Linear", l) {
 		return nil
 	}
-	return l.finisher.consume(t, autograd.SpMM(t, x, l.Weight.Var(t)), l.Bias)
+	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] { return autograd.SpMM(t, x, l.Weight.Var(t)) })
 }

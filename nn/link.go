@@ -1,17 +1,12 @@
 package nn
 
 import (
-	"maps"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/memlimit"
 )
 
 // LinkScores returns targets[i]·sources[j] for each entry (i, j) of pairs, in the
@@ -20,93 +15,17 @@ import (
 //
 // A pattern is sorted and has no repeats. For a list of pairs, use [PairScores].
 func LinkScores[T dense.Float](t *autograd.Tape, pairs *csr.Pattern, targets, sources *autograd.Var[T]) *autograd.Var[T] {
-	columns := sources.T()
-	defer columns.Close()
-	return autograd.SDDMM(t, pairs, targets, columns).Values()
+	return autograd.Scope(t, func() *autograd.Var[T] { return autograd.SDDMM(t, pairs, targets, sources.T()).Values() })
 }
 
 // PairScores returns targets[i[k]]·sources[j[k]] for each k: [LinkScores] for a list of
 // pairs, whose order and repeats it keeps. The vectors i and j may be refilled between
 // replays. Unlike LinkScores, it stores both embeddings of each pair.
 func PairScores[T dense.Float](t *autograd.Tape, i, j *dense.Tensor[int32], targets, sources *autograd.Var[T]) *autograd.Var[T] {
-	receivers, senders := autograd.Gather(t, targets, -2, i), autograd.Gather(t, sources, -2, j)
-	defer closeVars(receivers, senders)
-	if t.Err() == nil && (len(i.Shape()) != 1 || !slices.Equal(i.Shape(), j.Shape())) {
+	if i.Err() == nil && j.Err() == nil && (len(i.Shape()) != 1 || !slices.Equal(i.Shape(), j.Shape())) {
 		t.Fail(errs.In("nn.PairScores", errs.Shape("i is %v and j is %v, and they must be vectors of one length", i.Shape(), j.Shape())))
 	}
-	return autograd.Dot(t, receivers, senders)
-}
-
-// NegativeOptions configure [SampleNegatives]. The zero value is the common case.
-type NegativeOptions struct {
-	// SelfLoops allows the pairs (i, i) of a square matrix. In any other they are
-	// always allowed.
-	SelfLoops bool
-}
-
-// SampleNegatives returns a matrix of graph's shape, without values, that has count
-// entries where graph has none. Every such set is equally likely, and the same seed
-// gives the same one. If there are fewer such pairs than count, that is an error.
-//
-// It never draws again, so its time grows with the rows, the entries and count,
-// however nearly complete the graph is.
-func SampleNegatives[T dense.Float](graph *hostcsr.Matrix[T], count int, seed uint64, options NegativeOptions) (*hostcsr.Matrix[T], error) {
-	const call = "nn.SampleNegatives"
-	starts, columns, _ := graph.Raw()
-	if starts == nil {
-		return nil, errs.In(call, errs.Argument("the graph is nil"))
-	}
-	rows, cols := graph.Dims()
-	var scratch []int32
-	taken := func(i int) []int32 { // the sorted columns that row i may not have
-		row := columns[starts[i]:starts[i+1]]
-		if at, has := slices.BinarySearch(row, int32(i)); !has && rows == cols && !options.SelfLoops {
-			scratch = slices.Insert(append(scratch[:0], row...), at, int32(i))
-			return scratch
-		}
-		return row
-	}
-	var free int64
-	for i := range rows {
-		free += int64(cols - len(taken(i)))
-	}
-	if count < 0 || int64(count) > min(free, math.MaxInt32) {
-		return nil, errs.In(call, errs.Argument("count is %d, and the graph of %dx%d leaves room for %d", count, rows, cols, free))
-	}
-	const bytesPerSample = 64 // in the set, the lists and the result
-	if err := memlimit.Check(bytesPerSample*int64(count), 0, "%d samples", count); err != nil {
-		return nil, errs.In(call, err)
-	}
-
-	// The free pairs are numbered row by row, and each drawn number is turned into its pair.
-	numbers := distinctBelow(free, count, rand.New(rand.NewPCG(seed, 0)))
-	drawnStarts, drawn := make([]int32, rows+1), make([]int32, 0, count)
-	var first int64
-	for i := range rows {
-		row, skipped := taken(i), 0
-		end := first + int64(cols-len(row))
-		for ; len(numbers) > 0 && numbers[0] < end; numbers = numbers[1:] {
-			k := int(numbers[0] - first)
-			for skipped < len(row) && int(row[skipped]) <= k+skipped {
-				skipped++
-			}
-			drawn = append(drawn, int32(k+skipped))
-		}
-		first, drawnStarts[i+1] = end, int32(len(drawn))
-	}
-	m, err := hostcsr.New[T](rows, cols, drawnStarts, drawn, nil)
-	return m, errs.In(call, err)
-}
-
-// distinctBelow draws count distinct numbers below n by Floyd's method, and sorts them.
-func distinctBelow(n int64, count int, random *rand.Rand) []int64 {
-	drawn := make(map[int64]bool, count)
-	for top := n - int64(count); top < n; top++ {
-		if k := random.Int64N(top + 1); drawn[k] {
-			drawn[top] = true
-		} else {
-			drawn[k] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(drawn))
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		return autograd.Dot(t, autograd.Gather(t, targets, -2, i), autograd.Gather(t, sources, -2, j))
+	})
 }

@@ -2,7 +2,6 @@ package nn
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 
 // Param is a tensor that is learned, or without a Grad, one that is only kept.
 type Param[T dense.Float] struct {
-	// Name is unique in its model. Dots part it from the name of its layer.
+	// Name is unique in its model. Dots separate it from the name of its layer.
 	Name  string
 	Value *dense.Tensor[T]
 	// Grad has the shape of Value, or is nil: see [Model.NewState]. A backward pass
@@ -40,14 +39,6 @@ func (p *Param[T]) Var(t *autograd.Tape) *autograd.Var[T] {
 	return autograd.Watch(t, p.Value, p.Grad)
 }
 
-// optional is Var for a parameter that a layer may lack.
-func (p *Param[T]) optional(t *autograd.Tape) *autograd.Var[T] {
-	if p == nil {
-		return nil
-	}
-	return p.Var(t)
-}
-
 // watchAll has t overwrite every gradient, so that none is left from an earlier pass.
 func (m *Model[T]) watchAll(t *autograd.Tape) {
 	if m == nil || m.watcher == t {
@@ -68,7 +59,7 @@ type Model[T dense.Float] struct {
 	random  *dense.Random
 	params  []*Param[T]
 	state32 []*Param[float32]
-	layers  []namedLayer // for LoadPyG
+	layers  []pygLayer
 	err     error
 
 	watcher *autograd.Tape // the last to watch all the parameters
@@ -96,38 +87,20 @@ func (m *Model[T]) Fail(err error) {
 	}
 }
 
+// Handle returns the handle that m's parameters were made on.
+func (m *Model[T]) Handle() *handle.Handle {
+	if m == nil {
+		return nil
+	}
+	return m.h
+}
+
 // Random returns m's generator, which m closes. A checkpoint holds its state.
 func (m *Model[T]) Random() *dense.Random {
 	if m == nil {
 		return nil
 	}
 	return m.random
-}
-
-// Init gives a parameter, which holds zeros, its first values.
-type Init[T dense.Float] func(h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error
-
-// Glorot is an [Init] that draws uniformly from ±√(6/(rows+columns)), where those
-// are the last two axes.
-func Glorot[T dense.Float](h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error {
-	shape := value.Shape()
-	if len(shape) < 2 {
-		return errs.In("nn.Glorot", errs.Shape("the parameter has %d axes, and needs two", len(shape)))
-	}
-	bound := math.Sqrt(6 / float64(max(shape[len(shape)-2]+shape[len(shape)-1], 1)))
-	return dense.Uniform(h, value, random, -bound, bound)
-}
-
-// fanIn returns the Init of PyTorch's linear layer: uniform in ±1/√in.
-func fanIn[T dense.Float](in int) Init[T] {
-	bound := 1 / math.Sqrt(float64(max(in, 1)))
-	return func(h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error {
-		return dense.Uniform(h, value, random, -bound, bound)
-	}
-}
-
-func fillOnes[T dense.Float](h *handle.Handle, value *dense.Tensor[T], _ *dense.Random) error {
-	return dense.Fill(h, value, 1)
 }
 
 // NewParam adds a parameter to m. With a nil init it starts at zero.
@@ -139,7 +112,7 @@ func (m *Model[T]) NewParam(name string, init Init[T], shape ...int) *Param[T] {
 		p.Grad, err = dense.Zeros[T](m.h, shape...)
 		m.Fail(errs.In(call+name, err))
 		m.Fail(core.Do((*core.Stream)(m.h), call+name, func(c *core.Call) error {
-			c.Spend(core.In(c, "the gradient", p.Grad)) // Its zeros are none that a step should apply.
+			c.Spend(core.In(c, "the gradient", p.Grad)) // A step must not take these zeros for a gradient.
 			return nil
 		}))
 	}

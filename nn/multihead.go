@@ -7,8 +7,6 @@ import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -21,7 +19,7 @@ type MultiHeadAttentionOptions struct {
 	HeadWidth int
 	// ContextFeatures is the width of the context in cross attention, if that is not features.
 	ContextFeatures int
-	// Rotary, if it is not nil, turns queries and keys by their positions.
+	// Rotary, if it is not nil, rotates queries and keys by their positions.
 	Rotary *RotaryOptions
 	// AttentionDropout is the rate at which attention weights are dropped in training.
 	AttentionDropout float64
@@ -38,16 +36,16 @@ type MultiHeadAttentionOptions struct {
 type MultiHeadAttention[T dense.Float] struct {
 	Query, Key, Value, Output *Linear[T] // named NAME.query, .key, .value and .output
 
-	heads, keyHeads, width int
-	rotary                 *Rotary[T]
-	dropout                *Dropout[T]
+	heads    heads[T]
+	keyHeads int
+	rotary   *Rotary[T]
 }
 
 // NewMultiHeadAttention adds a layer from and to so many features to m.
 func NewMultiHeadAttention[T dense.Float](m *Model[T], name string, features, heads int, options MultiHeadAttentionOptions) *MultiHeadAttention[T] {
 	call, context := "nn.NewMultiHeadAttention: "+name, cmp.Or(options.ContextFeatures, features)
-	l := &MultiHeadAttention[T]{heads: heads, keyHeads: cmp.Or(options.KeyHeads, heads)}
-	if !m.checkSizes(call, size{"features", features, 1}, size{"heads", heads, 1}, size{"KeyHeads", l.keyHeads, 1},
+	l := &MultiHeadAttention[T]{keyHeads: cmp.Or(options.KeyHeads, heads)}
+	if !checkSizes(m, call, size{"features", features, 1}, size{"heads", heads, 1}, size{"KeyHeads", l.keyHeads, 1},
 		size{"HeadWidth", options.HeadWidth, 0}, size{"ContextFeatures", context, 1}) {
 		return nil
 	}
@@ -57,17 +55,17 @@ func NewMultiHeadAttention[T dense.Float](m *Model[T], name string, features, he
 	if options.HeadWidth == 0 && features%heads != 0 {
 		m.Fail(errs.In(call, errs.Shape("%d heads do not divide %d features: give HeadWidth", heads, features)))
 	}
-	l.width = cmp.Or(options.HeadWidth, features/heads)
-	checkHeads(m, call, heads, l.width)
-	l.dropout = attentionDropout(m, call, options.AttentionDropout)
+	width := cmp.Or(options.HeadWidth, features/heads)
+	checkHeads(m, call, heads, width)
+	l.heads.count, l.heads.width, l.heads.dropout = heads, width, attentionDropout(m, call, options.AttentionDropout)
 	if options.Rotary != nil {
 		l.rotary = NewRotary(m, *options.Rotary)
 	}
 	linear := LinearOptions{NoBias: options.NoBias}
-	l.Query = NewLinear(m, name+".query", features, heads*l.width, linear)
-	l.Key = NewLinear(m, name+".key", context, l.keyHeads*l.width, linear)
-	l.Value = NewLinear(m, name+".value", context, l.keyHeads*l.width, linear)
-	l.Output = NewLinear(m, name+".output", heads*l.width, features, LinearOptions{NoBias: options.NoBias, Finish: options.Finish})
+	l.Query = NewLinear(m, name+".query", features, heads*width, linear)
+	l.Key = NewLinear(m, name+".key", context, l.keyHeads*width, linear)
+	l.Value = NewLinear(m, name+".value", context, l.keyHeads*width, linear)
+	l.Output = NewLinear(m, name+".output", heads*width, features, LinearOptions{NoBias: options.NoBias, Finish: options.Finish})
 	return built(m, l)
 }
 
@@ -85,8 +83,7 @@ func (l *MultiHeadAttention[T]) ForwardCross(t *autograd.Tape, mask *attention.M
 	if !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) || !hasTokens(t, "the context", context, keys) {
 		return nil
 	}
-	k := l.turn(t, l.split(l.Key.Forward(t, context)), max(queries-keys, 0))
-	return l.attend(t, mask, x, k, l.split(l.Value.Forward(t, context)))
+	return l.attend(t, mask, x, func() (k, v *autograd.Var[T]) { return l.keysAndValues(t, context, max(queries-keys, 0)) })
 }
 
 // CacheShape returns the shape of a cache for [MultiHeadAttention.Decode] that has
@@ -95,7 +92,7 @@ func (l *MultiHeadAttention[T]) CacheShape(tokens int, batch ...int) []int {
 	if l == nil {
 		return nil
 	}
-	return slices.Concat([]int{2}, batch, []int{l.keyHeads, tokens, l.width})
+	return slices.Concat([]int{2}, batch, []int{l.keyHeads, tokens, l.heads.width})
 }
 
 // Decode is Forward for the last tokens of a sequence, on a tape for inference. The
@@ -107,7 +104,8 @@ func (l *MultiHeadAttention[T]) CacheShape(tokens int, batch ...int) []int {
 // the same places of the cache.
 func (l *MultiHeadAttention[T]) Decode(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T], cache *dense.Tensor[T]) *autograd.Var[T] {
 	queries, keys := mask.Dims()
-	if t.Fail(errs.In(multiHead+": the cache", cache.Err())); !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) {
+	t.Fail(errs.In(multiHead+": the cache", cache.Err()))
+	if !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) {
 		return nil
 	}
 	past, whole := keys-queries, autograd.Const(t, cache)
@@ -120,18 +118,20 @@ func (l *MultiHeadAttention[T]) Decode(t *autograd.Tape, mask *attention.Mask, x
 	case !slices.Equal(cache.Shape(), room):
 		t.Fail(errs.In(multiHead, errs.Shape("the cache is %v, and must be %v or longer", cache.Shape(), room)))
 	}
-	t.Fail(core.Do((*core.Stream)(t.Handle()), multiHead, func(c *core.Call) error {
-		c.Immediate("Decode writes the cache at a position that the mask fixes, so it")
-		return nil
-	}))
-	k, v := l.turn(t, l.split(l.Key.Forward(t, x)), past), l.split(l.Value.Forward(t, x))
-	defer closeVars(k, v)
-	if t.Err() != nil {
-		return nil
+	t.RefuseCapture(multiHead + ".Decode writes the cache at a position that the mask fixes, so it")
+	return l.attend(t, mask, x, func() (k, v *autograd.Var[T]) {
+		k, v = l.keysAndValues(t, x, past)
+		store(t, cache.Slice(-2, past, keys).Index(0, 0), k)
+		store(t, cache.Slice(-2, past, keys).Index(0, 1), v)
+		held := whole.Slice(-2, 0, keys)
+		return held.Index(0, 0), held.Index(0, 1)
+	})
+}
+
+func store[T dense.Float](t *autograd.Tape, cache *dense.Tensor[T], x *autograd.Var[T]) {
+	if t.Err() == nil {
+		t.Fail(errs.In(multiHead, dense.Copy(t.Handle(), cache, x.Value())))
 	}
-	fresh, held := cache.Slice(-2, past, keys), whole.Slice(-2, 0, keys)
-	t.Fail(errs.In(multiHead, cmp.Or(dense.Copy(t.Handle(), fresh.Index(0, 0), k.Value()), dense.Copy(t.Handle(), fresh.Index(0, 1), v.Value()))))
-	return l.attend(t, mask, x, held.Index(0, 0), held.Index(0, 1))
 }
 
 func hasTokens[T dense.Float](t *autograd.Tape, name string, x *autograd.Var[T], tokens int) bool {
@@ -141,32 +141,36 @@ func hasTokens[T dense.Float](t *autograd.Tape, name string, x *autograd.Var[T],
 	return t.Err() == nil
 }
 
-// attend closes k and v.
-func (l *MultiHeadAttention[T]) attend(t *autograd.Tape, mask *attention.Mask, x, k, v *autograd.Var[T]) *autograd.Var[T] {
+// attend lets x attend to the result of keysAndValues, which is freed before the output
+// projection.
+func (l *MultiHeadAttention[T]) attend(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T], keysAndValues func() (k, v *autograd.Var[T])) *autograd.Var[T] {
 	queries, keys := mask.Dims()
-	q := l.turn(t, l.split(l.Query.Forward(t, x)), max(keys-queries, 0))
-	y := joinHeads(attendDropping(t, mask, q, k, v, l.dropout, autograd.AttentionOptions[T]{}))
-	defer y.Close()
-	return l.Output.Forward(t, y)
-}
-
-func (l *MultiHeadAttention[T]) split(x *autograd.Var[T]) *autograd.Var[T] {
-	return splitHeads(x, l.width)
-}
-
-// turn applies the rotary embedding, if there is one, to tokens from the position
-// first on. It closes x.
-func (l *MultiHeadAttention[T]) turn(t *autograd.Tape, x *autograd.Var[T], first int) *autograd.Var[T] {
-	if l.rotary == nil {
-		return x
-	}
-	defer x.Close()
-	if first == 0 {
-		return l.rotary.Forward(t, x, nil)
-	}
-	positions := autograd.Apply(t, multiHead, []int{x.Size(-2)}, func(h *handle.Handle, y *dense.Tensor[int32]) error {
-		return y.SetSlice(h, countFrom(first, y.Len()))
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		return l.Output.Forward(t, l.heads.join(t, func() *autograd.Var[T] {
+			k, v := keysAndValues()
+			q := l.rotated(t, l.Query, x, max(keys-queries, 0))
+			return l.heads.attend(t, mask, q, k, v, autograd.AttentionOptions[T]{})
+		}))
 	})
-	positions.Keep() // The gradient reads them.
-	return l.rotary.Forward(t, x, positions.Value())
+}
+
+// keysAndValues returns their heads for tokens from the position first on.
+func (l *MultiHeadAttention[T]) keysAndValues(t *autograd.Tape, x *autograd.Var[T], first int) (k, v *autograd.Var[T]) {
+	return l.rotated(t, l.Key, x, first), l.heads.split(l.Value.Forward(t, x))
+}
+
+// rotated returns the heads of a projection of x, with the rotary embedding, if there is
+// one, for tokens from the position first on.
+func (l *MultiHeadAttention[T]) rotated(t *autograd.Tape, projection *Linear[T], x *autograd.Var[T], first int) *autograd.Var[T] {
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		y := l.heads.split(projection.Forward(t, x))
+		switch {
+		case l.rotary == nil:
+			return y
+		case first == 0:
+			return l.rotary.Forward(t, y, nil)
+		default:
+			return l.rotary.Forward(t, y, autograd.Indices(t, countFrom(first, y.Size(-2))))
+		}
+	})
 }

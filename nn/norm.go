@@ -3,9 +3,8 @@ package nn
 import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/ops/normalize"
 )
 
 // NormOptions configure [LayerNorm] and [RMSNorm]. The zero value is the common case.
@@ -23,12 +22,13 @@ type norm[T dense.Float] struct {
 }
 
 func newNorm[T dense.Float](m *Model[T], call string, epsilon, momentum float64, finish Finish) norm[T] {
-	m.Fail(errs.In(call, normalize.CheckSettings(epsilon, momentum)))
+	options := autograd.BatchNormOptions[T]{NormOptions: autograd.NormOptions[T]{Epsilon: epsilon}, Momentum: momentum}
+	m.Fail(errs.In(call, options.Check()))
 	return norm[T]{epsilon, NewFinisher(m, finish)}
 }
 
 func (n norm[T]) options(t *autograd.Tape, weight, bias *Param[T]) autograd.NormOptions[T] {
-	return autograd.NormOptions[T]{Weight: weight.Var(t), Bias: bias.optional(t), Epsilon: n.epsilon}
+	return autograd.NormOptions[T]{Weight: weight.Var(t), Bias: optional(t, bias), Epsilon: n.epsilon}
 }
 
 // LayerNorm is [autograd.LayerNorm] with a learned weight and bias.
@@ -41,11 +41,16 @@ type LayerNorm[T dense.Float] struct {
 
 // NewLayerNorm adds to m a layer for a last axis of the given width.
 func NewLayerNorm[T dense.Float](m *Model[T], name string, width int, options NormOptions) *LayerNorm[T] {
-	return built(m, &LayerNorm[T]{
+	l := &LayerNorm[T]{
 		Weight: m.NewParam(name+".weight", fillOnes[T], width),
 		Bias:   m.NewParam(name+".bias", nil, width),
 		norm:   newNorm(m, "nn.NewLayerNorm", options.Epsilon, 0, options.Finish),
+	}
+	m.AddPyGNames(name, l, func(d *StateDict) {
+		l.Weight.Bind(d, "weight")
+		l.Bias.Bind(d, "bias")
 	})
+	return built(m, l)
 }
 
 // Forward applies l to x.
@@ -53,7 +58,7 @@ func (l *LayerNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.V
 	if !usable(t, "nn.LayerNorm", l) {
 		return nil
 	}
-	return l.norm.finisher.consume(t, autograd.LayerNorm(t, x, l.norm.options(t, l.Weight, l.Bias)), nil)
+	return l.norm.finisher.after(t, nil, func() *autograd.Var[T] { return autograd.LayerNorm(t, x, l.norm.options(t, l.Weight, l.Bias)) })
 }
 
 // RMSNorm is [autograd.RMSNorm] with a learned weight.
@@ -65,10 +70,12 @@ type RMSNorm[T dense.Float] struct {
 
 // NewRMSNorm adds to m a layer for a last axis of the given width.
 func NewRMSNorm[T dense.Float](m *Model[T], name string, width int, options NormOptions) *RMSNorm[T] {
-	return built(m, &RMSNorm[T]{
+	l := &RMSNorm[T]{
 		Weight: m.NewParam(name+".weight", fillOnes[T], width),
 		norm:   newNorm(m, "nn.NewRMSNorm", options.Epsilon, 0, options.Finish),
-	})
+	}
+	m.AddPyGNames(name, l, func(d *StateDict) { l.Weight.Bind(d, "weight") })
+	return built(m, l)
 }
 
 // Forward applies l to x.
@@ -76,7 +83,7 @@ func (l *RMSNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var
 	if !usable(t, "nn.RMSNorm", l) {
 		return nil
 	}
-	return l.norm.finisher.consume(t, autograd.RMSNorm(t, x, l.norm.options(t, l.Weight, nil)), nil)
+	return l.norm.finisher.after(t, nil, func() *autograd.Var[T] { return autograd.RMSNorm(t, x, l.norm.options(t, l.Weight, nil)) })
 }
 
 // BatchNormOptions configure [BatchNorm]. The zero value is the common case.
@@ -114,12 +121,24 @@ func NewBatchNorm[T dense.Float](m *Model[T], name string, width int, options Ba
 		momentum: options.Momentum,
 	}
 	mean, variance := name+".running_mean", name+".running_var"
-	if t := num.TypeOf[T](); t == t.Compute() {
+	if !is[half.Float16, T]() && !is[half.BFloat16, T]() {
 		l.Mean, l.Variance = m.NewState(mean, nil, width), m.NewState(variance, fillOnes[T], width)
 	} else {
 		l.Mean32, l.Variance32 = m.NewState32(mean, nil, width), m.NewState32(variance, fillOnes[float32], width)
 	}
+	m.AddPyGNames(name, l, l.pygNames)
 	return built(m, l)
+}
+
+// pygNames are those of PyTorch's BatchNorm1d.
+func (l *BatchNorm[T]) pygNames(d *StateDict) {
+	l.Weight.Bind(d, "weight")
+	l.Bias.Bind(d, "bias")
+	l.Mean.Bind(d, "running_mean")
+	l.Variance.Bind(d, "running_var")
+	l.Mean32.Bind(d, "running_mean")
+	l.Variance32.Bind(d, "running_var")
+	d.Ignore("num_batches_tracked")
 }
 
 // Forward applies l to x.
@@ -133,5 +152,5 @@ func (l *BatchNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.V
 	} else {
 		options.Mean32, options.Variance32 = l.Mean32.Var(t).Value(), l.Variance32.Var(t).Value()
 	}
-	return l.norm.finisher.consume(t, autograd.BatchNorm(t, x, options), nil)
+	return l.norm.finisher.after(t, nil, func() *autograd.Var[T] { return autograd.BatchNorm(t, x, options) })
 }

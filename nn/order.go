@@ -9,12 +9,12 @@ import (
 // of a sparse product, which must fetch its operand.
 const gatherCost = 32
 
-// savedByWeighingFirst returns how much less a·(x·w) costs than (a·x)·w.
+// savedByProjectingFirst returns how much less a·(x·w) costs than (a·x)·w.
 //
 // On a square graph the sparse product should take the narrower side of w. A sampled
 // block has far fewer rows than columns, so there it pays to gather first, and that
 // also keeps no product of the widest x in memory.
-func savedByWeighingFirst[T dense.Float](a *autograd.Sparse[T], w *autograd.Var[T]) float64 {
+func savedByProjectingFirst[T dense.Float](a *autograd.Sparse[T], w *autograd.Var[T]) float64 {
 	g, in, out := shapeOf(a.Value()), float64(w.Size(0)), float64(w.Size(1))
 	return gatherCost*float64(max(g.entries, 1))*(in-out) - float64(max(g.cols-g.rows, 0))*in*out
 }

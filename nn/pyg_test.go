@@ -129,14 +129,6 @@ func TestPyGsWeightsGivePyGsResults(t *testing.T) {
 		for release, path := range map[string]string{
 			"current": pygWeights,
 			"2.0":     editedWeights(c, func(f fileState) { rename(f, "gat.lin.weight", "gat.lin_src.weight", "gat.lin_dst.weight") }),
-			"1.7": editedWeights(c, func(f fileState) {
-				rename(f, "gat.lin.weight", "gat.lin_l.weight", "gat.lin_r.weight")
-				rename(f, "gat.att_src", "gat.att_l")
-				rename(f, "gat.att_dst", "gat.att_r")
-				w := tensorfile.Values[float32](f["gcn.lin.weight"])
-				f["gcn.weight"] = tensorfile.New([]float32{w[0], w[3], w[6], w[1], w[4], w[7], w[2], w[5], w[8]}, 3, 3)
-				delete(f, "gcn.lin.weight")
-			}),
 		} {
 			m, run := newPyGModel(c)
 			c.Must(m.LoadPyG(path))
@@ -218,6 +210,8 @@ func TestLoadPyGRefusesAndChangesNothing(t *testing.T) {
 			{`lacks "sage.lin_r.weight"`, handle.ErrArgument, func(f fileState) { delete(f, "sage.lin_r.weight") }},
 			{`has "gat.res.weight"`, handle.ErrArgument, func(f fileState) { f["gat.res.weight"] = f["gat.lin.weight"] }},
 			{"transformer.lin_key.weight is 3x3 in the file, want 4x3", handle.ErrShape, func(f fileState) { f["transformer.lin_key.weight"] = f["gcn.lin.weight"] }},
+			{`lacks "gcn.lin.weight"`, handle.ErrArgument, func(f fileState) { rename(f, "gcn.lin.weight", "gcn.weight") }}, // as in PyG 1
+			{`lacks "gat.att_src"`, handle.ErrArgument, func(f fileState) { rename(f, "gat.att_src", "gat.att_l") }},
 			{"gin.eps differs", handle.ErrArgument, func(f fileState) { f["gin.eps"] = f["gine.eps"] }},
 			{"needs TargetFeatures", handle.ErrArgument, func(f fileState) {
 				rename(f, "gat.lin.weight", "gat.lin_src.weight")
@@ -234,5 +228,45 @@ func TestLoadPyGRefusesAndChangesNothing(t *testing.T) {
 		if !maps.EqualFunc(before, weights(), slices.Equal) {
 			c.Error("a refused file changed the weights")
 		}
+	})
+}
+
+// ownConv is a user's layer, with a square weight and a part.
+type ownConv struct {
+	weight *nn.Param[float32]
+	inner  *nn.Linear[float32]
+}
+
+func TestAUsersLayerHasItsOwnNamesInPyG(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		path := filepath.Join(c.TempDir(), "own.safetensors")
+		c.Must(tensorfile.Write(path, tensorfile.File{Tensors: fileState{
+			"own.weight":     tensorfile.New([]float32{1, 2, 3, 4}, 2, 2),
+			"own.lin.weight": tensorfile.New([]float32{5, 6, 7, 8}, 2, 2),
+			"scale":          tensorfile.New([]float32{9}, 1),
+		}}))
+		load := func(bind func(*ownConv, *nn.StateDict)) (*ownConv, error) {
+			m := closing(c, nn.NewModel[float32](c.H, 1))
+			m.NewParam("scale", nil, 1)
+			l := &ownConv{m.NewParam("own.weight", nil, 2, 2), nn.NewLinear(m, "own.inner", 2, 2, nn.LinearOptions{NoBias: true})}
+			m.AddPyGNames("own", l, func(d *nn.StateDict) { bind(l, d) })
+			return l, m.LoadPyG(path)
+		}
+		l, err := load(func(l *ownConv, d *nn.StateDict) {
+			l.weight.BindTransposed(d, "weight")
+			d.BindLayer("lin", l.inner)
+		})
+		c.Must(err)
+		gputest.Equal(c, l.weight.Value, []float64{1, 3, 2, 4})
+		gputest.Equal(c, l.inner.Weight.Value, []float64{5, 7, 6, 8})
+
+		// The file has a tensor of the weight's own name and shape, which would load untransposed.
+		_, err = load(func(l *ownConv, d *nn.StateDict) { d.BindLayer("lin", l.inner) })
+		expectRefusal(c, err, handle.ErrArgument, "gives its parameter own.weight no name")
+		_, err = load(func(l *ownConv, d *nn.StateDict) { d.BindLayer("lin", l.weight) })
+		expectRefusal(c, err, handle.ErrArgument, "has given the model no names")
+		m := closing(c, nn.NewModel[float32](c.H, 1))
+		m.AddPyGNames("own", ownConv{}, func(*nn.StateDict) {})
+		expectRefusal(c, m.Err(), handle.ErrArgument, "no pointer to a struct")
 	})
 }

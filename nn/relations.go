@@ -12,7 +12,6 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // TypedEdges is a graph whose every edge belongs to a relation. Edge k goes from
@@ -38,8 +37,8 @@ type Relations[T dense.Float] struct {
 	byBoth *csr.Matrix[T]
 }
 
-// route takes messages by way of the pairs of a relation and a node that have an
-// edge, so that a pair meets the weight of its relation once.
+// route passes messages through the distinct (relation, node) pairs of the edges, so that
+// each pair, and not each edge, is multiplied by the weight of its relation.
 type route[T dense.Float] struct {
 	in    *csr.Matrix[T] // pairs×sources
 	out   *csr.Matrix[T] // targets×pairs
@@ -52,10 +51,21 @@ func (r route[T]) pairs() int {
 }
 
 func (r route[T]) apply(t *autograd.Tape, x, weights *autograd.Var[T]) *autograd.Var[T] {
-	gathered := autograd.SpMM(t, autograd.ConstSparse(t, r.in), x)
-	messages := autograd.SegmentedMatMul(t, gathered, weights, r.sizes)
-	defer closeVars(gathered, messages)
-	return autograd.SpMM(t, autograd.ConstSparse(t, r.out), messages)
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		gathered := autograd.SpMM(t, autograd.ConstSparse(t, r.in), x)
+		messages := autograd.SegmentedMatMul(t, gathered, weights, r.sizes)
+		return autograd.SpMM(t, autograd.ConstSparse(t, r.out), messages)
+	})
+}
+
+// cheaperRoute chooses for weights of in×out. A route costs a row of in or out features for
+// each entry of its sparse matrices, and a dense product for each pair.
+func (r *Relations[T]) cheaperRoute(in, out int) route[T] {
+	cost := func(r route[T]) int { return r.in.Entries()*in + r.pairs()*in*out/8 + r.out.Entries()*out }
+	if cost(r.bySource) < cost(r.byTarget) {
+		return r.bySource
+	}
+	return r.byTarget
 }
 
 // NewRelations prepares e on h's device. It adds no inverse relations. The caller
@@ -107,7 +117,7 @@ func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
 		if !e.Sum {
 			weight /= degrees[pair]
 		}
-		shares[k] = num.Round[T](weight)
+		shares[k] = dense.Round[T](weight)
 	}
 	matrix := func(rows, cols int, i, j []int32, values []T) (a *csr.Matrix[T]) {
 		var m *hostcsr.Matrix[T]

@@ -45,7 +45,7 @@ type RGCN[T dense.Float] struct {
 // is their number: see [RGCN.ForwardFeatureless].
 func NewRGCN[T dense.Float](m *Model[T], name string, in, out, relations int, options RGCNOptions) *RGCN[T] {
 	w := widths{source: in, target: cmp.Or(options.TargetFeatures, in)}
-	m.checkSizes("nn.NewRGCN: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"relations", relations, 1},
+	checkSizes(m, "nn.NewRGCN: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"relations", relations, 1},
 		size{"Bases", options.Bases, 0}, size{"TargetFeatures", w.target, 1})
 	l := &RGCN[T]{widths: w, relations: relations, out: out, finisher: NewFinisher(m, options.Finish)}
 	l.Weight = m.NewParam(name+".weight", Glorot[T], cmp.Or(options.Bases, relations), in, out)
@@ -56,7 +56,16 @@ func NewRGCN[T dense.Float](m *Model[T], name string, in, out, relations int, op
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", nil, out)
 	}
-	return listed(m, name, l)
+	m.AddPyGNames(name, l, l.pygNames)
+	return built(m, l)
+}
+
+// pygNames are those of RGCNConv.
+func (l *RGCN[T]) pygNames(d *StateDict) {
+	l.Weight.Bind(d, "weight")
+	l.Coefficients.Bind(d, "comp")
+	l.Self.Bind(d, "root")
+	l.Bias.Bind(d, "bias")
 }
 
 // With returns a copy of l that uses extras. It takes Targets.
@@ -66,29 +75,26 @@ func (l *RGCN[T]) With(extras Extras[T]) *RGCN[T] {
 
 // Forward applies l to x, which has a row for each source of r.
 func (l *RGCN[T]) Forward(t *autograd.Tape, r *Relations[T], x *autograd.Var[T]) *autograd.Var[T] {
-	features := nodeFeatures[T]{dense: x}
-	if !l.takes(t, r) || !l.extras.fit(t, "nn.RGCN", graphShape{rows: r.targets, cols: r.sources}, features, l.widths) {
-		return nil
-	}
-	in, w := l.widths.source, l.Weight.Var(t)
-	if l.Coefficients != nil {
-		w = autograd.MatMul(t, l.Coefficients.Var(t), w.Reshape(-1, in*l.out)).Reshape(-1, in, l.out)
-	}
-	// The edges carry rows of one side of w, and the pairs rows of both and a product.
-	cost := func(r route[T]) int { return r.in.Entries()*in + r.pairs()*in*l.out/8 + r.out.Entries()*l.out }
-	route := r.byTarget
-	if cost(r.bySource) < cost(route) {
-		route = r.bySource
-	}
-	y := plus(t, l.extras.targets(features).times(t, r.targets, l.Self.Var(t)), route.apply(t, x, w))
-	return l.finisher.consume(t, y, l.Bias)
+	return l.forward(t, r, nodeFeatures[T]{dense: x})
 }
 
 // ForwardSparse is Forward for sparse features, which it makes dense.
 func (l *RGCN[T]) ForwardSparse(t *autograd.Tape, r *Relations[T], x *autograd.Sparse[T]) *autograd.Var[T] {
-	full := autograd.ToDense(t, x)
-	defer full.Close()
-	return l.Forward(t, r, full)
+	return l.forward(t, r, nodeFeatures[T]{sparse: x})
+}
+
+func (l *RGCN[T]) forward(t *autograd.Tape, r *Relations[T], x nodeFeatures[T]) *autograd.Var[T] {
+	if !l.takes(t, r) || !l.extras.fit(t, "nn.RGCN", graphShape{rows: r.targets, cols: r.sources}, x, l.widths) {
+		return nil
+	}
+	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
+		x := nodeFeatures[T]{dense: x.toDense(t)}
+		in, w := l.widths.source, l.Weight.Var(t)
+		if l.Coefficients != nil {
+			w = autograd.MatMul(t, l.Coefficients.Var(t), w.Reshape(-1, in*l.out)).Reshape(-1, in, l.out)
+		}
+		return autograd.Add(t, l.extras.targets(x).times(t, r.targets, l.Self.Var(t)), r.cheaperRoute(in, l.out).apply(t, x.dense, w))
+	})
 }
 
 // ForwardFeatureless is Forward for an x that is the identity matrix, which it does
@@ -106,10 +112,13 @@ func (l *RGCN[T]) ForwardFeatureless(t *autograd.Tape, r *Relations[T]) *autogra
 	case l.Coefficients == nil && r.byBoth == nil:
 		err = errs.Shape("%d relations of %d nodes are 2³¹ vectors or more: use bases", r.count, r.sources)
 	}
-	if t.Fail(errs.In("nn.RGCN", err)); err != nil {
+	if err != nil {
+		t.Fail(errs.In("nn.RGCN", err))
 		return nil
 	}
-	return l.finisher.consume(t, plus(t, l.vectors(t, r), firstRows(l.Self.Var(t), r.targets)), l.Bias)
+	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
+		return autograd.Add(t, l.vectors(t, r), firstRows(l.Self.Var(t), r.targets))
+	})
 }
 
 // vectors returns the sum of the relations' means of their sources' vectors.

@@ -1,19 +1,24 @@
 package nn
 
 import (
-	"cmp"
-
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/ops/rotary"
 )
 
-// RotaryOptions configure [Rotary]. The zero value turns all the features.
+// RotaryOptions configure [Rotary]. The zero value rotates all the features.
 type RotaryOptions struct {
 	autograd.RotaryOptions
-	// Width, which is even, turns only so many of the first features of each row.
+	// Width, which is even, rotates only so many of the first features of each row.
 	Width int
+}
+
+// Check returns the error that [NewRotary] would give its model for o.
+func (o RotaryOptions) Check() error {
+	if o.Width < 0 || o.Width%2 != 0 {
+		return errs.Argument("Width is %d, which is negative or odd", o.Width)
+	}
+	return o.RotaryOptions.Check()
 }
 
 // Rotary is [autograd.Rotary] for the queries and keys of a model. It has no
@@ -22,11 +27,7 @@ type Rotary[T dense.Float] struct{ options RotaryOptions }
 
 // NewRotary makes a layer. One can serve a whole model.
 func NewRotary[T dense.Float](m *Model[T], options RotaryOptions) *Rotary[T] {
-	err := rotary.CheckBase(cmp.Or(options.Base, 1))
-	if options.Width < 0 || options.Width%2 != 0 {
-		err = errs.Argument("Width is %d, which is negative or odd", options.Width)
-	}
-	m.Fail(errs.In("nn.NewRotary", err))
+	m.Fail(errs.In("nn.NewRotary", options.Check()))
 	return built(m, &Rotary[T]{options})
 }
 
@@ -39,8 +40,8 @@ func (l *Rotary[T]) Forward(t *autograd.Tape, x *autograd.Var[T], positions *den
 	if width == 0 || width == x.Size(-1) {
 		return autograd.Rotary(t, x, positions, l.options.RotaryOptions)
 	}
-	first, rest := x.Slice(-1, 0, width), x.Slice(-1, width, x.Size(-1))
-	turned := autograd.Rotary(t, first, positions, l.options.RotaryOptions)
-	defer closeVars(first, rest, turned)
-	return autograd.Concat(t, -1, turned, rest)
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		first, rest := x.Slice(-1, 0, width), x.Slice(-1, width, x.Size(-1))
+		return autograd.Concat(t, -1, autograd.Rotary(t, first, positions, l.options.RotaryOptions), rest)
+	})
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
@@ -65,7 +65,7 @@ func NewSAGE[T dense.Float](m *Model[T], name string, in, out int, options SAGEO
 		m.Fail(errs.In("nn.NewSAGE: "+name, errs.Argument("Aggregator is %d, which is none of its constants", options.Aggregator)))
 	}
 	w := widths{source: in, target: cmp.Or(options.TargetFeatures, in)}
-	if !m.checkSizes("nn.NewSAGE: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"TargetFeatures", w.target, 1}) {
+	if !checkSizes(m, "nn.NewSAGE: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"TargetFeatures", w.target, 1}) {
 		return nil
 	}
 	l := &SAGE[T]{
@@ -81,7 +81,15 @@ func NewSAGE[T dense.Float](m *Model[T], name string, in, out int, options SAGEO
 	if !options.NoBias {
 		l.Bias = m.NewParam(name+".bias", fanIn[T](in), out)
 	}
-	return listed(m, name, l)
+	m.AddPyGNames(name, l, l.pygNames)
+	return built(m, l)
+}
+
+// pygNames are those of SAGEConv.
+func (l *SAGE[T]) pygNames(d *StateDict) {
+	l.Neighbor.BindTransposed(d, "lin_l.weight")
+	l.Bias.Bind(d, "lin_l.bias")
+	l.Self.BindTransposed(d, "lin_r.weight")
 }
 
 // With returns a copy of l that uses extras. It takes Targets.
@@ -105,48 +113,41 @@ func (l *SAGE[T]) forward(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeature
 		return nil
 	}
 	rows, _ := a.Value().Dims()
-	var y *autograd.Var[T]
-	if l.Self == nil {
-		y = l.neighbors(t, a, x)
-	} else {
-		y = plus(t, l.extras.targets(x).times(t, rows, l.Self.Var(t)), l.neighbors(t, a, x))
+	sum := func() *autograd.Var[T] {
+		if l.Self == nil {
+			return l.neighbors(t, a, x)
+		}
+		return autograd.Add(t, l.extras.targets(x).times(t, rows, l.Self.Var(t)), l.neighbors(t, a, x))
 	}
 	if l.normalize {
-		return l.finisher.consume(t, unitRows(t, y, l.Bias.optional(t)), nil)
+		return l.finisher.after(t, nil, func() *autograd.Var[T] { return unitRows(t, autograd.Scope(t, sum), optional(t, l.Bias)) })
 	}
-	return l.finisher.consume(t, y, l.Bias)
+	return l.finisher.after(t, l.Bias, sum)
 }
 
-// unitRows scales each row of y + bias to a norm of 1. The bias may be nil. It closes y.
+// neighbors returns the aggregate of each target's neighbours, times its weight.
+func (l *SAGE[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatures[T]) *autograd.Var[T] {
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		w, reduce := l.Neighbor.Var(t), autograd.ReduceOptions[T]{Reduction: l.reduction}
+		linear := l.reduction == spmm.Mean || l.reduction == spmm.Sum
+		if linear && (x.sparse != nil || savedByProjectingFirst(a, w) > 0) {
+			return autograd.Reduce(t, a, x.times(t, x.shape()[0], w), reduce)
+		}
+		return autograd.MatMul(t, autograd.Reduce(t, a, x.toDense(t), reduce), w)
+	})
+}
+
+// unitRows scales each row of y + bias to a norm of 1. The bias may be nil.
 func unitRows[T dense.Float](t *autograd.Tape, y, bias *autograd.Var[T]) *autograd.Var[T] {
 	const leastNorm = 1e-12 // as in PyTorch
 	width := float64(y.Size(-1))
 	biased := autograd.Activate(t, y, activation.Func{}, autograd.ActivateOptions[T]{Bias: bias})
 	scaled := autograd.RMSNorm(t, biased, autograd.NormOptions[T]{Epsilon: leastNorm * leastNorm / width})
-	defer closeVars(y, biased, scaled)
 	unit := autograd.Scale(t, 1/math.Sqrt(width), scaled)
-	if num.TypeOf[T]() != num.Float16 {
+	if !is[half.Float16, T]() {
 		return unit
 	}
-	// The gradient of a row of zeros is 1/leastNorm, which overflows, so such rows go round.
+	// The gradient of a row of zeros is 1/leastNorm, which overflows, so such rows skip the scaling.
 	norms := autograd.Norm(t, biased)
-	defer closeVars(unit, norms)
 	return autograd.Select(t, norms.Reshape(append(norms.Shape(), 1)...), unit, biased)
-}
-
-func (l *SAGE[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x nodeFeatures[T]) *autograd.Var[T] {
-	w, reduce := l.Neighbor.Var(t), autograd.ReduceOptions[T]{Reduction: l.reduction}
-	linear := l.reduction == spmm.Mean || l.reduction == spmm.Sum
-	if linear && (x.sparse != nil || savedByWeighingFirst(a, w) > 0) {
-		xw := x.times(t, x.shape()[0], w)
-		defer xw.Close()
-		return autograd.Reduce(t, a, xw, reduce)
-	}
-	if x.sparse != nil {
-		x.dense = autograd.ToDense(t, x.sparse)
-		defer x.dense.Close()
-	}
-	ax := autograd.Reduce(t, a, x.dense, reduce)
-	defer ax.Close()
-	return autograd.MatMul(t, ax, w)
 }

@@ -69,7 +69,20 @@ func NewTransformer[T dense.Float](m *Model[T], name string, in, out int, option
 	if w.edge > 0 {
 		l.Edge = NewLinear(m, name+".edge", w.edge, h.inner(), LinearOptions{NoBias: true})
 	}
-	return listed(m, name, l)
+	m.AddPyGNames(name, l, l.pygNames)
+	return built(m, l)
+}
+
+// pygNames are those of TransformerConv.
+func (l *Transformer[T]) pygNames(d *StateDict) {
+	d.BindLayer("lin_query", l.Query)
+	d.BindLayer("lin_key", l.Key)
+	d.BindLayer("lin_value", l.Value)
+	d.BindLayer("lin_skip", l.Self)
+	d.BindLayer("lin_edge", l.Edge)
+	if l.Self == nil { // PyG keeps the weights that it does not use.
+		d.Ignore("lin_skip.weight", "lin_skip.bias")
+	}
 }
 
 // With returns a copy of l that uses extras.
@@ -93,21 +106,23 @@ func (l *Transformer[T]) forward(t *autograd.Tape, mask *attention.Mask, x nodeF
 	}
 	rows, cols := mask.Dims()
 	h, targets := l.heads, l.extras.targets(x)
-	q, k, v := h.split(targets.through(t, rows, l.Query)), h.split(x.through(t, cols, l.Key)), h.split(x.through(t, cols, l.Value))
-	var y *autograd.Var[T]
-	if l.Edge == nil {
-		y = h.attend(t, mask, q, k, v, autograd.AttentionOptions[T]{Probabilities: l.extras.Attention})
-	} else {
-		y = l.attendWithEdges(t, entriesOf[T](t, mask), q, k, v)
-	}
-	if l.Self != nil {
-		y = plus(t, y, targets.through(t, rows, l.Self))
-	}
-	return l.finisher.consume(t, y, nil)
+	return l.finisher.after(t, nil, func() *autograd.Var[T] {
+		y := h.join(t, func() *autograd.Var[T] {
+			q, k, v := h.split(targets.through(t, rows, l.Query)), h.split(x.through(t, cols, l.Key)), h.split(x.through(t, cols, l.Value))
+			if l.Edge != nil {
+				return l.attendWithEdges(t, entriesOf[T](t, mask), q, k, v)
+			}
+			return h.attend(t, mask, q, k, v, autograd.AttentionOptions[T]{Probabilities: l.extras.Attention})
+		})
+		if l.Self == nil {
+			return y
+		}
+		return autograd.Add(t, y, targets.through(t, rows, l.Self))
+	})
 }
 
 // attendWithEdges is attention in separate steps, as the fused one has no place for
-// a vector on each edge. It takes q, k and v over.
+// a vector on each edge.
 func (l *Transformer[T]) attendWithEdges(t *autograd.Tape, a *autograd.Sparse[T], q, k, v *autograd.Var[T]) *autograd.Var[T] {
 	edges := l.heads.split(l.Edge.Forward(t, l.extras.Edges))
 	queries, keys := atRows(t, a, q), k.T()
@@ -118,9 +133,7 @@ func (l *Transformer[T]) attendWithEdges(t *autograd.Tape, a *autograd.Sparse[T]
 	if to := l.extras.Attention; to != nil && t.Err() == nil {
 		t.Fail(copyAttention(t, to, weights.Values()))
 	}
-	y := autograd.Reduce(t, l.heads.dropout.ForwardSparse(t, weights), v, autograd.ReduceOptions[T]{Edges: edges})
-	closeVars(q, k, v, edges, queries, keys, ofNodes, ofEdges, scores, weights.Values())
-	return l.heads.join(t, y)
+	return autograd.Reduce(t, l.heads.dropout.ForwardSparse(t, weights), v, autograd.ReduceOptions[T]{Edges: edges})
 }
 
 func copyAttention[T dense.Float](t *autograd.Tape, to *dense.Tensor[T], weights *autograd.Var[T]) error {

@@ -183,6 +183,16 @@ var modelCalls = slices.Concat(
 			return s.got(to, to.Load(s.file("weights")))
 		}),
 
+		steps("nn.Model.AddPyGNames nn.Model.Handle", func(s *scene) error {
+			m := s.newModel(1)
+			l := &struct{ weight *nn.Param[f32] }{m.NewParam("own.weight", nil, n, w)}
+			m.AddPyGNames("own", l, func(d *nn.StateDict) { l.weight.BindTransposed(d, "weight") })
+			if err := m.Err(); err != nil {
+				return err
+			}
+			return s.got(m, dense.Fill(m.Handle(), l.weight.Value, 1))
+		}),
+
 		one("optim.NewAdam", func(s *scene) error { return s.got(optim.NewAdam(s.h, groups(s.model()), adam)) }),
 		one("optim.NewAdamW", func(s *scene) error { return s.got(optim.NewAdamW(s.h, groups(s.model()), adam)) }),
 		one("optim.NewSGD", func(s *scene) error {
