@@ -48,8 +48,6 @@ func linearNormReLU[T dense.Float](m *nn.Model[T], name string, in, out int) fun
 	linear := nn.NewLinear(m, name, in, out, nn.LinearOptions{NoBias: true})
 	norm := nn.NewBatchNorm(m, name+".norm", out, nn.BatchNormOptions{Finish: nn.Finish{Activation: activation.ReLU()}})
 	return func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {
-		y := linear.Forward(t, x)
-		defer y.Close()
-		return norm.Forward(t, y)
+		return autograd.Scope(t, func() *autograd.Var[T] { return norm.Forward(t, linear.Forward(t, x)) })
 	}
 }

@@ -50,7 +50,7 @@ func (n *Network[T]) stack(in, classes int, between activation.Func, newLayer fu
 	}
 	drop := nn.NewDropout(n.Model, s.Dropout)
 	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
-		x := n.firstLayer(t, b, drop)
+		x := autograd.Scope(t, func() *autograd.Var[T] { return n.firstLayer(t, b, drop) })
 		for i := 1; i < len(n.layers); i++ {
 			y := n.layers[i].forward(t, b, i, x)
 			t.Fail(x.Close())
@@ -75,9 +75,7 @@ func (n *Network[T]) firstLayer(t *autograd.Tape, b *Batch[T], drop *nn.Dropout[
 		}
 		return first.forwardSparse(t, b, autograd.ConstSparse(t, b.sampled.SparseFeatures))
 	case n.embedding != nil && b.sampled != nil:
-		rows := autograd.Gather(t, n.embedding.Var(t), 0, b.sampled.Nodes)
-		defer rows.Close()
-		x = drop.Forward(t, rows)
+		x = drop.Forward(t, autograd.Gather(t, n.embedding.Var(t), 0, b.sampled.Nodes))
 	case n.embedding != nil:
 		x = drop.Forward(t, n.embedding.Var(t))
 	case b.sampled != nil:
@@ -86,7 +84,6 @@ func (n *Network[T]) firstLayer(t *autograd.Tape, b *Batch[T], drop *nn.Dropout[
 	default:
 		x = drop.Forward(t, autograd.Const(t, b.Features))
 	}
-	defer x.Close()
 	return first.forward(t, b, 0, x)
 }
 
