@@ -261,7 +261,7 @@ var refusedFolders = []struct {
 	{files{"features.csv": "Ann,1\nBo,1\nCy,1\nDee,1\nBo,2\n"}, "0 1 2 3", errs.ErrArgument, `features.csv: line 5: node "1" is listed twice`},
 	{files{"features.csv": "node,a,b\nAnn,1,2.5\nBo,1,inf\n"}, "", errs.ErrArgument, `features.csv: line 3: the feature "b" is +Inf`},
 	{files{"features.csv": "node,a,Label\nAnn,1,0\n"}, "", errs.ErrArgument, `features.csv have the column "label"`},
-	{files{"edges.csv": "source,target\nAnn,Ce\u0301\n"}, "Ann Bo C\u00e9 Dee", errs.ErrArgument, "may be"},
+	{files{"edges.csv": "source,target\nAnn,Ce\u0301\n"}, "Ann Bo C\u00e9 Dee", errs.ErrArgument, "accents are composed differently"},
 	{files{"edges.csv": "source,target\nAnn,Zo\xeb\n"}, "Ann Bo Zo\u00eb Dee", errs.ErrArgument, "save both files alike"},
 	{files{"nodes.csv": "node,label,train_mask,test_mask\nAnn,cat,1,1\n"}, "", errs.ErrArgument, `line 2: node "Ann" is in both the train and the test split`},
 	{files{"nodes.csv": "node,label,train_mask_0\nAnn,cat,1\n"}, "", errs.ErrArgument, "one of several splits"},

@@ -107,8 +107,8 @@ func checkSpellings(lists []*idList, ofNodes int) error {
 				first[plain] = place{i, k}
 			case !seen[id] && (p.list != i || i >= ofNodes):
 				other := lists[p.list]
-				return l.at(k, errs.Argument("the node %s may be %s of %s, line %d: write them alike, or list both in nodes.csv",
-					fileio.Quote(id), fileio.Quote(other.ids[p.k]), other.path, other.lines[p.k]))
+				return l.at(k, errs.Argument("the node %s may be %s of %s, line %d%s: write them alike, or list both in nodes.csv",
+					fileio.Quote(id), fileio.Quote(other.ids[p.k]), other.path, other.lines[p.k], unseenDifference(id, other.ids[p.k])))
 			}
 			seen[id] = true
 		}

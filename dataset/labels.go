@@ -174,7 +174,8 @@ func (l *labelColumn) checkClasses(classes []string) error {
 		case strings.ContainsAny(name, "|;") || name[0] == '[' || hasComma && pieceIsLabel:
 			return l.doubt(use.first, fmt.Sprintf("the label is %s, a list, %s", quoted, needsTask("multilabel")))
 		case hasTwin:
-			return l.doubt(use.first, fmt.Sprintf("the labels %s and %s may be one class or two; if one, write them alike", fileio.Quote(other), quoted))
+			return l.doubt(use.first, fmt.Sprintf("the labels %s and %s may be one class or two%s; if one, write them alike",
+				fileio.Quote(other), quoted, unseenDifference(other, name)))
 		}
 		if alike[plainName(name)], labelled = name, labelled+use.nodes; use.nodes == 1 {
 			lone++

@@ -59,6 +59,14 @@ func plainName(name string) string {
 	return role.Lower(strings.TrimLeft(strings.TrimSuffix(norm.NFKC.String(name), "."), "+0"))
 }
 
+// unseenDifference explains two names that a message would show alike.
+func unseenDifference(a, b string) string {
+	if norm.NFC.String(a) != norm.NFC.String(b) {
+		return ""
+	}
+	return " (their accents are composed differently, as Unicode's NFC and NFD)"
+}
+
 func plainID(cell string) string {
 	if cell == "" {
 		return "\n" // which no id is, where the plain form of 0 is empty

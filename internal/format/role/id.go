@@ -143,7 +143,7 @@ func (f NodeFile) holdsIDs(e evidence, v Values, columns []int) bool {
 		return nearlyAll || onlyIDs
 	case f.names[k].isRank():
 		return false
-	case numberedFeature.MatchString(f.names[k].key) && !(first && v.Rows >= chanceRows), !first && v.Rows < chanceRows:
+	case numberedFeature.MatchString(f.names[k].key) && (!first || v.Rows < chanceRows), !first && v.Rows < chanceRows:
 		return false
 	}
 	return nearlyAll || onlyIDs && 2*e.known > len(v.Known)
