@@ -1,6 +1,8 @@
 package blas
 
 import (
+	"cmp"
+
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
@@ -26,10 +28,14 @@ func checkShapes(c, a, b core.View) error {
 	if c.Size(-2) != a.Size(-2) || c.Size(-1) != b.Size(-1) {
 		return errs.Shape("%s is %v, %s is %v, %s is %v", c.Name, c.Layout, a.Name, a.Layout, b.Name, b.Layout)
 	}
-	for _, v := range []core.View{a, b} {
-		if _, ok := v.Leading(2).Broadcast(c.Leading(2).Dims()...); !ok {
-			return errs.Shape("%s is %v, and its batch does not broadcast to %s, which is %v", v.Name, v.Layout, c.Name, c.Layout)
-		}
+	return cmp.Or(checkBatch(c, 2, a, 2), checkBatch(c, 2, b, 2))
+}
+
+// checkBatch refuses an operand whose batch axes do not broadcast to those of dst.
+// The inner axes of each are the rest.
+func checkBatch(dst core.View, dstInner int, v core.View, inner int) error {
+	if _, ok := v.Leading(inner).Broadcast(dst.Leading(dstInner).Dims()...); !ok {
+		return errs.Shape("%s is %v, and its batch does not broadcast to %s, which is %v", v.Name, v.Layout, dst.Name, dst.Layout)
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package blas
 
 import (
+	"fmt"
+
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -14,15 +16,18 @@ func gemmCPU(call *core.Call, p product) {
 		call.Run(func() { gemmItems[float64](p) })
 	case num.Float32:
 		call.Run(func() { gemmItems[float32](p) })
-	default:
-		wide := p
+	case num.Float16, num.BFloat16:
+		wide, staging := p, pointwise.NewStaging(call)
 		wide.a, wide.b = pointwise.Restride(call, p.a, num.Float32, p.a.Size(-1)), pointwise.Restride(call, p.b, num.Float32, p.b.Size(-1))
-		wide.c = call.Scratch(num.Float32, p.c.Dims()...)
 		if p.beta != 0 {
-			pointwise.Copy(call, wide.c, p.c)
+			wide.c = staging.InOut(p.c, num.Float32)
+		} else {
+			wide.c = staging.Out(p.c, num.Float32)
 		}
 		gemmCPU(call, wide)
-		pointwise.Copy(call, p.c, wide.c)
+		staging.Finish()
+	default:
+		panic(fmt.Sprint("blas: no product of ", p.c.Type))
 	}
 }
 

@@ -21,7 +21,7 @@ const (
 func forCuBLAS(config core.Config, p product) (cublas.Product, bool) {
 	m, n, k := p.sizes()
 	work := float64(m) * float64(n) * float64(k)
-	// cuBLAS may round a product to a half before it adds beta·c.
+	// cuBLAS may round a product to half precision before it adds beta·c.
 	roundsTwice := isHalf(p.c.Type) && p.beta != 0
 	if config.NoCuBLAS || roundsTwice || work < cublasItemWork || work*float64(p.items()) < cublasWork ||
 		p.c.Type == num.BFloat16 && config.GPU.Major < 8 {

@@ -13,12 +13,17 @@ var gemmKernels cuda.Module
 // packBytes is the widest access that a lane has.
 const packBytes = 16
 
-// gemmArgs and the types in it are the twins of the kernels' structs.
+// totalWarps is the warps in a block of gemm_total.
+//
+//cuda:shared
+const totalWarps = 8
+
+//cuda:shared
 type gemmArgs struct {
-	product cutProduct
-	parts   cuda.Ptr
-	team    int
-	batch   core.Batch[[3][layout.MaxRank]int64]
+	product     cutProduct
+	parts       cuda.Ptr
+	warpsPerSum int // in gemm_total
+	batch       core.Batch[[3][layout.MaxRank]int64]
 }
 
 type cutProduct struct {
@@ -94,12 +99,12 @@ func launchGemm(call *core.Call, p product, plan plan) {
 // launchTotal adds up the splits. Many of them mean few sums, too few to fill the
 // GPU with one thread for each.
 func launchTotal(call *core.Call, p product, plan plan, args gemmArgs) {
-	const threads, warps, manySplits = 256, 8, 64
-	if args.team = 1; plan.splits >= manySplits {
-		args.team = warps
+	const threads, manySplits = totalWarps * warpLanes, 64
+	if args.warpsPerSum = 1; plan.splits >= manySplits {
+		args.warpsPerSum = totalWarps
 	}
 	sums := plan.blocks / plan.splits * plan.rows * plan.cols
-	core.Launch(call, &gemmKernels, plan.kernel("gemm_total", p.c.Type), cuda.Grid{Blocks: sums * args.team / threads, Threads: threads}, args)
+	core.Launch(call, &gemmKernels, plan.kernel("gemm_total", p.c.Type), cuda.Grid{Blocks: sums * args.warpsPerSum / threads, Threads: threads}, args)
 }
 
 func newCutProduct(p product, plan plan) cutProduct {

@@ -83,7 +83,7 @@ func checkTile[T dense.Float](c *gputest.Case, tile blas.Tile, p problem) {
 	})
 }
 
-// Alone, 74 splits are added by teams of warps. In a group they merge in three
+// Alone, 74 splits are added by groups of warps. In a group they merge in three
 // levels, each with a node that is not full.
 func TestDeepMerge(t *testing.T) {
 	gputest.RunWith(t, withoutCuBLAS, func(c *gputest.Case) {

@@ -24,7 +24,7 @@
 // # Precision
 //
 // Sums are kept in float64 for float64, and in float32 for the other types;
-// alpha and beta are rounded to that type. A half result is rounded once, to
+// alpha and beta are rounded to that type. A half-precision result is rounded once, to
 // nearest even. float32 operands keep all their bits unless
 // [handle.Options.TF32] is set. The order of a sum depends on the shapes, the
 // strides, the alignment and the device, and is the same on every run.
@@ -36,5 +36,5 @@
 // library path, in the CUDA toolkit, and where conda and pip install it. A handle
 // that has used it keeps a workspace of up to 32 MiB outside its pool. All other
 // products run on this package's own kernels, which do not use TF32. Those that
-// multiply matrices of halves use tensor cores from compute capability 8.0 on.
+// multiply half-precision matrices use tensor cores from compute capability 8.0 on.
 package blas

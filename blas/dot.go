@@ -32,8 +32,6 @@ func checkVectors(call *core.Call, dst, v core.View) {
 	if !checkAxes(call, v, 1) {
 		return
 	}
-	if _, ok := v.Leading(1).Broadcast(dst.Dims()...); !ok {
-		call.Fail(errs.Shape("%s is %v, and its batch does not broadcast to dst, which is %v", v.Name, v.Layout, dst.Layout))
-	}
+	call.Fail(checkBatch(dst, 0, v, 1))
 	call.Distinct(dst, v)
 }

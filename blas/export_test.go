@@ -13,11 +13,11 @@ type Tile struct {
 	tile       tile
 }
 
-func Tiles[T dense.Float]() []Tile        { return exported(gemmTiles[num.TypeOf[T]()]) }
-func GroupedTiles[T dense.Float]() []Tile { return exported(groupedTiles[num.TypeOf[T]()]) }
+func Tiles[T dense.Float]() []Tile        { return exported(gemmTiles, num.TypeOf[T]()) }
+func GroupedTiles[T dense.Float]() []Tile { return exported(groupedTiles, num.TypeOf[T]()) }
 
-func exported(tiles []tile) (list []Tile) {
-	for _, t := range tiles {
+func exported(table []tile, of num.Type) (list []Tile) {
+	for t := range tilesFor(table, of) {
 		list = append(list, Tile{t.rows, t.cols, t})
 	}
 	return list

@@ -14,7 +14,7 @@ import (
 
 func TestOffsetsAre64Bit(t *testing.T) {
 	gputest.RunWith(t, handle.Options{NoCuBLAS: true}, func(c *gputest.Case) {
-		// The CPU widens halves first, so its loops see the offsets only in float32.
+		// The CPU widens half precision first, so its loops see the offsets only in float32.
 		if c.H.Backend() == handle.CPU {
 			farProducts[float32](c)
 		}

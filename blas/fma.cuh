@@ -20,7 +20,7 @@ template <class T, int Rows, int Cols, int ThreadRows, int ThreadCols> class Fma
   // accumulate adds the terms from k to k+depth. While it multiplies one pair of
   // slabs the next is on its way to the other buffer, so a step has one barrier.
   // It has at least one step.
-  DEVICE void accumulate(const Operand<T>& a, Corner in_a, const Operand<T>& b, Corner in_b, int64_t k, int depth) {
+  DEVICE void accumulate(const Operand<T>& a, Corner inA, const Operand<T>& b, Corner inB, int64_t k, int depth) {
     constexpr int kDepth = SlabA::kDepth;
     __shared__ struct {
       SlabA a;
@@ -28,13 +28,13 @@ template <class T, int Rows, int Cols, int ThreadRows, int ThreadCols> class Fma
     } slabs[2];
 
     int terms = (depth - 1) % kDepth + 1;
-    SlabLoader<T, SlabA, kThreads> from_a(a, in_a.item, in_a.row, k, terms);
-    SlabLoader<T, SlabB, kThreads> from_b(b, in_b.item, in_b.row, k, terms);
-    for (int steps_left = (depth - 1) / kDepth; steps_left >= 0; steps_left--, terms = kDepth) {
-      auto& now = slabs[steps_left & 1];
-      from_a.stash(now.a), from_b.stash(now.b);
+    SlabLoader<T, SlabA, kThreads> fromA(a, inA.item, inA.row, k, terms);
+    SlabLoader<T, SlabB, kThreads> fromB(b, inB.item, inB.row, k, terms);
+    for (int stepsLeft = (depth - 1) / kDepth; stepsLeft >= 0; stepsLeft--, terms = kDepth) {
+      auto& now = slabs[stepsLeft & 1];
+      fromA.stash(now.a), fromB.stash(now.b);
       __syncthreads();
-      if (steps_left > 0) from_a.fetch(), from_b.fetch();
+      if (stepsLeft > 0) fromA.fetch(), fromB.fetch();
       if (terms == kDepth) {
         multiply<kDepth>(now.a, now.b, 0);
       } else {
@@ -45,22 +45,22 @@ template <class T, int Rows, int Cols, int ThreadRows, int ThreadCols> class Fma
   }
 
   // row and col say where sum i of a thread is in the tile.
-  static DEVICE int row(int i, uint32_t thread) { return thread_row(i / ThreadCols, thread); }
-  static DEVICE int col(int i, uint32_t thread) { return thread_col(i % ThreadCols, thread) + i % kRun; }
+  static DEVICE int row(int i, uint32_t thread) { return threadRow(i / ThreadCols, thread); }
+  static DEVICE int col(int i, uint32_t thread) { return threadCol(i % ThreadCols, thread) + i % kRun; }
 
   // store blends the window's part of the tile into c.
   DEVICE void store(const Result<T>& c, const Window& window) const {
     const int rows = window.rows, cols = window.cols;
-    auto each_run = [&](auto body) {
+    auto eachRun = [&](auto body) {
 #pragma unroll
       for (int run = 0; run < kRuns; run++) {
         const int i = row(run * kRun, threadIdx.x), j = col(run * kRun, threadIdx.x);
         if (i < rows && j < cols) body(i, j, sums[run].at);
       }
     };
-    with_blender(c, window, [&](const auto& blender) {
-      if (c.width == kPack<T>) return each_run([&](int row, int col, const F* run) { blender.template blend<kRun>(row, col, run); });
-      each_run([&](int row, int col, const F* run) {
+    withBlender(c, window, [&](const auto& blender) {
+      if (c.width == kPack<T>) return eachRun([&](int row, int col, const F* run) { blender.template blend<kRun>(row, col, run); });
+      eachRun([&](int row, int col, const F* run) {
 #pragma unroll
         for (int i = 0; i < kRun; i++) {
           if (col + i < cols) blender.template blend<1>(row, col + i, run + i);
@@ -82,9 +82,9 @@ template <class T, int Rows, int Cols, int ThreadRows, int ThreadCols> class Fma
     for (int k = 0; k < kDepth; k++) {
       Run u[ThreadRows / kRun], v[kRunsAcross];
 #pragma unroll
-      for (int i = 0; i < ThreadRows; i += kRun) u[i / kRun] = *reinterpret_cast<const Run*>(as + SlabA::offset(thread_row(i), k));
+      for (int i = 0; i < ThreadRows; i += kRun) u[i / kRun] = *reinterpret_cast<const Run*>(as + SlabA::offset(threadRow(i), k));
 #pragma unroll
-      for (int j = 0; j < ThreadCols; j += kRun) v[j / kRun] = *reinterpret_cast<const Run*>(bs + SlabB::offset(thread_col(j), k));
+      for (int j = 0; j < ThreadCols; j += kRun) v[j / kRun] = *reinterpret_cast<const Run*>(bs + SlabB::offset(threadCol(j), k));
 #pragma unroll
       for (int j = 0; j < ThreadCols; j++) {
 #pragma unroll
@@ -104,8 +104,8 @@ template <class T, int Rows, int Cols, int ThreadRows, int ThreadCols> class Fma
   // Threads interleave by packs, so a warp reads adjacent banks. Each four lanes
   // form a square: they read two packs of either slab, and shared memory then
   // serves half a warp at a time instead of a quarter.
-  static DEVICE int thread_row(int i, uint32_t thread = threadIdx.x) {
+  static DEVICE int threadRow(int i, uint32_t thread = threadIdx.x) {
     return (i / kRun * kDown + thread / (2 * kAcross) * 2 + thread % 2) * kRun + i % kRun;
   }
-  static DEVICE int thread_col(int j, uint32_t thread = threadIdx.x) { return (j / kRun * kAcross + thread / 2 % kAcross) * kRun; }
+  static DEVICE int threadCol(int j, uint32_t thread = threadIdx.x) { return (j / kRun * kAcross + thread / 2 % kAcross) * kRun; }
 };

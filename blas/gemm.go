@@ -16,7 +16,8 @@ import (
 func Gemm[T dense.Float](h *handle.Handle, c *dense.Tensor[T], alpha float64, a, b *dense.Tensor[T], beta float64) error {
 	return core.Do((*core.Stream)(h), "blas.Gemm", func(call *core.Call) error {
 		p := product{c: core.In(call, "c", c), a: core.In(call, "a", a), b: core.In(call, "b", b), alpha: alpha, beta: beta}
-		if checkProduct(call, p); call.Err() != nil || p.c.Len() == 0 {
+		checkProduct(call, p)
+		if call.Err() != nil || p.c.Len() == 0 {
 			return nil
 		}
 		if call.GPU() != nil {

@@ -21,7 +21,8 @@ import (
 func Gemv[T dense.Float](h *handle.Handle, y *dense.Tensor[T], alpha float64, a, x *dense.Tensor[T], beta float64) error {
 	return core.Do((*core.Stream)(h), "blas.Gemv", func(call *core.Call) error {
 		y, a, x := core.In(call, "y", y), core.In(call, "a", a), core.In(call, "x", x)
-		if checkGemv(call, y, a, x); call.Err() == nil && y.Len() > 0 {
+		checkGemv(call, y, a, x)
+		if call.Err() == nil && y.Len() > 0 {
 			call.Accumulates(y, beta)
 			newMatvec(y, alpha, a, x, beta, true).run(call)
 		}

@@ -43,7 +43,8 @@ func checkProblems[T dense.Float](call *core.Call, problems []Problem[T]) []prod
 			c: core.In(call, name+"D", problem.D), a: core.In(call, name+"A", problem.A), b: core.In(call, name+"B", problem.B),
 			addend: core.Optional(call, name+"C", problem.C), alpha: problem.Alpha, beta: problem.Beta,
 		}
-		if call.Fail(checkProblem(p)); call.Err() != nil {
+		call.Fail(checkProblem(p))
+		if call.Err() != nil {
 			return nil
 		}
 		dsts[i], operands = p.c, append(operands, p.a, p.b)

@@ -1,6 +1,8 @@
 package blas
 
 import (
+	"fmt"
+
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -14,8 +16,10 @@ func groupedCPU(call *core.Call, group []product) {
 		groupedNative[float64](call, group)
 	case num.Float32:
 		groupedNative[float32](call, group)
+	case num.Float16, num.BFloat16:
+		groupedHalfPrecision(call, group)
 	default:
-		groupedHalves(call, group)
+		panic(fmt.Sprint("blas: no product of ", group[0].c.Type))
 	}
 }
 
@@ -35,8 +39,8 @@ func groupedNative[F num.Native](call *core.Call, group []product) {
 	})
 }
 
-// groupedHalves widens one product after another, in the same scratch.
-func groupedHalves(call *core.Call, group []product) {
+// groupedHalfPrecision widens one product after another, in the same scratch.
+func groupedHalfPrecision(call *core.Call, group []product) {
 	most := 0
 	for _, p := range group {
 		most = max(most, p.c.Len()+p.a.Len()+p.b.Len())

@@ -11,11 +11,12 @@ import (
 
 var groupedKernels cuda.Module
 
-// groupedArgs and groupedEntry are the twins of the kernels' structs.
+//cuda:shared
 type groupedArgs struct {
 	entries, owners, parts, counters cuda.Ptr
 }
 
+//cuda:shared
 type groupedEntry struct {
 	product               cutProduct
 	firstBlock, firstPart uint32

@@ -1,27 +1,22 @@
 // matvec: y = alpha·a·x + beta·y for a batch, over a band of a's diagonals.
 //
-// Lane: a tile of a at a time: kLines packs of 16 bytes, all in flight at once.
-//       They lie along rows in matvec_rows, and down columns in matvec_cols. A
-//       tile meets kVectors vectors, which is 1, or kShared where they share a.
-// Team: a strip of rows, one tile high, over one piece of the columns. Its lanes
-//       take tiles in turn, and add up by shuffles.
-// Warp: neighbouring strips, of one matrix or of several small ones. Warps that
-//       have the same strips and other vectors are adjacent, so that the caches
-//       serve all but the first.
+// Lane:  a tile of a at a time: kMatvecLines packs of 16 bytes, all in flight at once.
+//        They lie along rows in matvec_rows, and down columns in matvec_cols. A tile
+//        meets kVectors vectors, which is 1, or kMatvecShared where they share a.
+// Group: a strip of rows, one tile high, over one piece of the columns. Its lanes
+//        take tiles in turn, and add up by shuffles.
+// Warp:  neighbouring strips, of one matrix or of several small ones. Warps that
+//        have the same strips and other vectors are adjacent, so that the caches
+//        serve all but the first.
 //
 // With `parts` the sums go there, and matvec_finish adds the pieces in order.
 // That is also what lets y be x. Nothing is atomic, so results repeat bit for bit.
 //
-// Bound by reads of a. The _packed kernels trust that its lines are aligned, and
+// Bound by reads of a. The _packed kernels are for lines that are aligned, and
 // the others load them by elements. A tile that is strided, or cut by an edge or
 // by the band, is slower: what is outside is neither read nor multiplied.
-//
-// kLines = 4   With 8, fewer warps fit, and small matrices leave lines empty.
-// kShared = 4  Down columns of halves, that is already 32 sums in a lane.
-#include "blas/team.cuh"
-
-constexpr int kLines = 4;
-constexpr int kShared = 4;
+#include "blas/lanegroups.cuh"
+#include "blas/matvec_cuda.go.cuh"
 
 enum { kY, kA, kX };
 
@@ -30,14 +25,15 @@ struct MatvecArgs {
   const void *a, *x;
   void* parts;  // [pieces, results, rows] of the compute type, or null
   Axes<3> axes;
-  int64_t y_step, row_step, col_step, x_step;
+  int64_t yStep, rowStep, colStep, xStep;
   int64_t results, cols, depth;  // depth is the columns of a piece
   int64_t low, high;             // the band is low ≤ column − row ≤ high
-  Divisor rows, strips, pieces, turns;  // a matrix meets its vectors in turns
-  Teams teams;
+  Divisor64 rows, strips, pieces, turns;  // a matrix meets its vectors in turns
+  LaneGroups groups;
   double alpha, beta;
-  bool x_packed;
+  bool xPacked;
 };
+SAME_LAYOUT(matvecArgs, MatvecArgs);
 
 template <class T> DEVICE void blend(const MatvecArgs& args, T* y, Compute<T> sum) {
   const Compute<T> alpha = args.alpha, beta = args.beta;
@@ -50,7 +46,7 @@ DEVICE int within(int64_t n, int limit) { return n < 0 ? 0 : n > limit ? limit :
 // Strip is one lane's sums for a strip of rows.
 template <class T, bool kAlongRows, int kVectors, bool kPacked> struct Strip {
   using F = Compute<T>;
-  static constexpr int kRows = kAlongRows ? kLines : kPack<T>, kCols = kAlongRows ? kPack<T> : kLines;
+  static constexpr int kRows = kAlongRows ? kMatvecLines : kPack<T>, kCols = kAlongRows ? kPack<T> : kMatvecLines;
   static constexpr int kRun = kCols < kPack<T> ? kCols : kPack<T>;  // of x, in one load
   using Line = Pack<T, kPack<T>>;
   using Run = Pack<T, kRun>;
@@ -61,14 +57,14 @@ template <class T, bool kAlongRows, int kVectors, bool kPacked> struct Strip {
   int rows;
   F sums[kVectors * kRows];
 
-  // add_whole adds a tile whose lines are contiguous, and within a and the band,
+  // addWhole adds a tile whose lines are contiguous, and within a and the band,
   // except that lines which are rows may be missing.
-  DEVICE void add_whole(int64_t col) {
-    const T* corner = a + col * (kAlongRows ? 1 : args.col_step);
-    Line lines[kLines] = {};
+  DEVICE void addWhole(int64_t col) {
+    const T* corner = a + col * (kAlongRows ? 1 : args.colStep);
+    Line lines[kMatvecLines] = {};
 #pragma unroll
-    for (int l = 0; l < kLines; l++) {
-      const T* line = corner + l * (kAlongRows ? args.row_step : args.col_step);
+    for (int l = 0; l < kMatvecLines; l++) {
+      const T* line = corner + l * (kAlongRows ? args.rowStep : args.colStep);
       if (kAlongRows && l >= rows) continue;
       if constexpr (kPacked) {
         lines[l] = *reinterpret_cast<const Line*>(line);
@@ -80,12 +76,12 @@ template <class T, bool kAlongRows, int kVectors, bool kPacked> struct Strip {
 #pragma unroll
     for (int v = 0; v < kVectors; v++) {
       Run runs[kCols / kRun];
-      if (args.x_packed) {
+      if (args.xPacked) {
 #pragma unroll
         for (int j = 0; j < kCols; j += kRun) runs[j / kRun] = *reinterpret_cast<const Run*>(x[v] + col + j);
       } else {
 #pragma unroll
-        for (int j = 0; j < kCols; j++) runs[j / kRun].at[j % kRun] = x[v][(col + j) * args.x_step];
+        for (int j = 0; j < kCols; j++) runs[j / kRun].at[j % kRun] = x[v][(col + j) * args.xStep];
       }
 #pragma unroll
       for (int j = 0; j < kCols; j++) {
@@ -98,8 +94,8 @@ template <class T, bool kAlongRows, int kVectors, bool kPacked> struct Strip {
     }
   }
 
-  // add_any adds the terms of a tile that are in the band and before column end.
-  DEVICE void add_any(int64_t col, int64_t end) {
+  // addAny adds the terms of a tile that are in the band and before column end.
+  DEVICE void addAny(int64_t col, int64_t end) {
     const int cols = within(end - col, kCols);
     // Row i meets column j if first ≤ i − j + kCols < last.
     const int first = within(col - row - args.high + kCols, kRows + kCols), last = within(col - row - args.low + kCols + 1, kRows + kCols);
@@ -110,11 +106,11 @@ template <class T, bool kAlongRows, int kVectors, bool kPacked> struct Strip {
       auto counts = [&](int i, int j) { return j < cols && i < rows && i - j + kCols >= first && i - j + kCols < last; };
 #pragma unroll
       for (int j = 0; j < kAtOnce; j++) {
-        const T* column = a + (col + from + j) * args.col_step;
+        const T* column = a + (col + from + j) * args.colStep;
 #pragma unroll
-        for (int i = 0; i < kRows; i++) terms[j][i] = counts(i, from + j) ? widen(column[i * args.row_step]) : 0;
+        for (int i = 0; i < kRows; i++) terms[j][i] = counts(i, from + j) ? widen(column[i * args.rowStep]) : 0;
 #pragma unroll
-        for (int v = 0; v < kVectors; v++) factors[j][v] = from + j < cols ? widen(x[v][(col + from + j) * args.x_step]) : 0;
+        for (int v = 0; v < kVectors; v++) factors[j][v] = from + j < cols ? widen(x[v][(col + from + j) * args.xStep]) : 0;
       }
 #pragma unroll
       for (int j = 0; j < kAtOnce; j++) {
@@ -130,13 +126,13 @@ template <class T, bool kAlongRows, int kVectors, bool kPacked> struct Strip {
   DEVICE void add(int64_t begin, int64_t end) {
     begin = max(begin, (row + args.low) & -int64_t(kCols));
     end = min(end, row + rows + args.high);
-    const bool whole_lines = kAlongRows ? args.col_step == 1 : args.row_step == 1 && rows == kRows;
-    const int64_t first_whole = row + rows - 1 + args.low, last_whole = whole_lines ? min(end, row + args.high + 1) - kCols : -1;
-    for (int64_t col = begin + args.teams.lane() * kCols; col < end; col += args.teams.lanes() * kCols) {
-      if (col >= first_whole && col <= last_whole) {
-        add_whole(col);
+    const bool wholeLines = kAlongRows ? args.colStep == 1 : args.rowStep == 1 && rows == kRows;
+    const int64_t firstWhole = row + rows - 1 + args.low, lastWhole = wholeLines ? min(end, row + args.high + 1) - kCols : -1;
+    for (int64_t col = begin + args.groups.lane() * kCols; col < end; col += args.groups.lanes() * kCols) {
+      if (col >= firstWhole && col <= lastWhole) {
+        addWhole(col);
       } else {
-        add_any(col, end);
+        addAny(col, end);
       }
     }
   }
@@ -144,64 +140,64 @@ template <class T, bool kAlongRows, int kVectors, bool kPacked> struct Strip {
 
 template <class T, bool kAlongRows, int kVectors, bool kPacked> DEVICE void matvec(const MatvecArgs& args) {
   using S = Strip<T, kAlongRows, kVectors, kPacked>;
-  int64_t warp = Teams::warp();
-  const int64_t skipped = kVectors == 1 ? 0 : args.turns.take(warp) * kVectors, group = args.axes.group[kA].value;
-  int64_t matrix = args.teams.team(warp);
-  const int64_t row = args.strips.take(matrix) * S::kRows, piece = args.pieces.take(matrix), result = matrix * group + skipped;
+  int64_t warp = LaneGroups::warp();
+  const int64_t skipped = kVectors == 1 ? 0 : args.turns.split(warp) * kVectors, group = args.axes.group[kA].value;
+  int64_t matrix = args.groups.number(warp);
+  const int64_t row = args.strips.split(matrix) * S::kRows, piece = args.pieces.split(matrix), result = matrix * group + skipped;
   const int vectors = result >= args.results ? 0 : kVectors == 1 ? 1 : within(group - skipped, kVectors);
 
-  S strip{args, static_cast<const T*>(args.a) + args.axes.offset(kA, result) + row * args.row_step, {}, row, within(args.rows.value - row, S::kRows), {}};
+  S strip{args, static_cast<const T*>(args.a) + args.axes.offset(kA, result) + row * args.rowStep, {}, row, within(args.rows.value - row, S::kRows), {}};
 #pragma unroll
   for (int v = 0; v < kVectors; v++) strip.x[v] = static_cast<const T*>(args.x) + args.axes.offset(kX, result + (v < vectors ? v : 0));
-  awaitEarlier();
+  awaitPriorGrid();
   if (vectors > 0) strip.add(piece * args.depth, min((piece + 1) * args.depth, args.cols));
-  args.teams.add_up(strip.sums);
+  args.groups.addUp(strip.sums);
 
 #pragma unroll
   for (int v = 0; v < kVectors; v++) {
     if (v >= vectors) return;
-    T* y = static_cast<T*>(args.y) + args.axes.offset(kY, result + v) + row * args.y_step;
+    T* y = static_cast<T*>(args.y) + args.axes.offset(kY, result + v) + row * args.yStep;
     const int64_t part = (piece * args.results + result + v) * args.rows.value + row;
     // Lanes take the rows in turn. Indexing the sums by a variable would spill them.
 #pragma unroll 1
-    for (int i = args.teams.lane(); i < strip.rows; i += args.teams.lanes()) {
+    for (int i = args.groups.lane(); i < strip.rows; i += args.groups.lanes()) {
       Compute<T> sum = strip.sums[v * S::kRows];
 #pragma unroll
       for (int other = 1; other < S::kRows; other++) sum = i == other ? strip.sums[v * S::kRows + other] : sum;
       if (args.parts) {
         static_cast<Compute<T>*>(args.parts)[part + i] = sum;
       } else {
-        blend(args, y + i * args.y_step, sum);
+        blend(args, y + i * args.yStep, sum);
       }
     }
   }
 }
 
-// finish gives a team to each element of y.
+// finish gives a lane group to each element of y.
 template <class T> DEVICE void finish(const MatvecArgs& args) {
-  const int64_t element = args.teams.team(Teams::warp()), elements = args.results * args.rows.value;
+  const int64_t element = args.groups.number(LaneGroups::warp()), elements = args.results * args.rows.value;
   Compute<T> sum[1] = {};
-  awaitEarlier();
+  awaitPriorGrid();
   if (element < elements) {
     const Compute<T>* parts = static_cast<const Compute<T>*>(args.parts) + element;
 #pragma unroll 8
-    for (int piece = args.teams.lane(); piece < int(args.pieces.value); piece += args.teams.lanes()) sum[0] += parts[piece * elements];
+    for (int piece = args.groups.lane(); piece < int(args.pieces.value); piece += args.groups.lanes()) sum[0] += parts[piece * elements];
   }
-  args.teams.add_up(sum);
-  if (element >= elements || args.teams.lane() > 0) return;
+  args.groups.addUp(sum);
+  if (element >= elements || args.groups.lane() > 0) return;
   int64_t result = element;
-  const int64_t row = args.rows.take(result);
-  blend(args, static_cast<T*>(args.y) + args.axes.offset(kY, result) + row * args.y_step, sum[0]);
+  const int64_t row = args.rows.split(result);
+  blend(args, static_cast<T*>(args.y) + args.axes.offset(kY, result) + row * args.yStep, sum[0]);
 }
 
 // The numbers of blocks leave a lane the registers that it needs.
-#define MATVEC(name, T, along_rows, vectors, blocks, packed_blocks)                                          \
-  KERNEL(matvec_##name##_##T, MatvecArgs, kThreads, blocks) { matvec<T, along_rows, vectors, false>(args); } \
-  KERNEL(matvec_##name##_packed_##T, MatvecArgs, kThreads, packed_blocks) { matvec<T, along_rows, vectors, true>(args); }
+#define MATVEC(name, T, alongRows, vectors, blocks, packedBlocks)                                          \
+  KERNEL(matvec_##name##_##T, MatvecArgs, kVectorThreads, blocks) { matvec<T, alongRows, vectors, false>(args); } \
+  KERNEL(matvec_##name##_packed_##T, MatvecArgs, kVectorThreads, packedBlocks) { matvec<T, alongRows, vectors, true>(args); }
 #define MATVECS(T)                                     \
   MATVEC(rows, T, true, 1, 6, 8)                       \
   MATVEC(cols, T, false, 1, 6, sizeof(T) == 8 ? 6 : 8) \
-  MATVEC(rows_shared, T, true, kShared, 4, 4)          \
-  MATVEC(cols_shared, T, false, kShared, 4, 4)         \
-  KERNEL(matvec_finish_##T, MatvecArgs, kThreads, 8) { finish<T>(args); }
+  MATVEC(rows_shared, T, true, kMatvecShared, 4, 4)          \
+  MATVEC(cols_shared, T, false, kMatvecShared, 4, 4)         \
+  KERNEL(matvec_finish_##T, MatvecArgs, kVectorThreads, 8) { finish<T>(args); }
 FOR_EACH_FLOAT(MATVECS)

@@ -1,4 +1,4 @@
-// A tile of a product of halves, on the tensor cores of sm_80 and later.
+// A tile of a half-precision product, on the tensor cores of sm_80 and later.
 #pragma once
 
 #include "blas/result.cuh"
@@ -25,13 +25,13 @@ template <class T, int Rows, int Cols, int Threads> class MmaTile {
 
   // accumulate adds the terms from k to k+depth. While it multiplies one stage
   // all the others are on their way, and a step has one barrier.
-  DEVICE void accumulate(const Operand<T>& a, Corner in_a, const Operand<T>& b, Corner in_b, int64_t k, int depth) {
+  DEVICE void accumulate(const Operand<T>& a, Corner inA, const Operand<T>& b, Corner inB, int64_t k, int depth) {
     constexpr int kAhead = (kStages - 1) * kStageDepth;
-    StageLoader<T, Rows, Threads> from_a(a, in_a, k, depth);
-    StageLoader<T, Cols, Threads> from_b(b, in_b, k, depth);
-    const bool a_along_k = a.along_k, b_along_k = b.along_k;
-    const ReaderA as(a_along_k, warp_row());
-    const ReaderB bs(b_along_k, warp_col());
+    StageLoader<T, Rows, Threads> fromA(a, inA, k, depth);
+    StageLoader<T, Cols, Threads> fromB(b, inB, k, depth);
+    const bool aAlongK = a.alongK, bAlongK = b.alongK;
+    const ReaderA as(aAlongK, warpRow());
+    const ReaderB bs(bAlongK, warpCol());
     const uint32_t first = __cvta_generic_to_shared(memory());
     uint32_t stage = first;
 #pragma unroll 1
@@ -40,32 +40,32 @@ template <class T, int Rows, int Cols, int Threads> class MmaTile {
         await_copies<kStages - 2>();
         __syncthreads();
       }
-      if (done + kAhead < depth) from_a.fetch(stage), from_b.fetch(stage + kBytesOfA);
+      if (done + kAhead < depth) fromA.fetch(stage), fromB.fetch(stage + kBytesOfA);
       commit_copies();
       stage = stage == first + (kStages - 1) * kStageBytes ? first : stage + kStageBytes;
       if (done < 0) continue;
-      if (a_along_k) {
-        b_along_k ? multiply<true, true>(as, bs, stage) : multiply<true, false>(as, bs, stage);
+      if (aAlongK) {
+        bAlongK ? multiply<true, true>(as, bs, stage) : multiply<true, false>(as, bs, stage);
       } else {
-        b_along_k ? multiply<false, true>(as, bs, stage) : multiply<false, false>(as, bs, stage);
+        bAlongK ? multiply<false, true>(as, bs, stage) : multiply<false, false>(as, bs, stage);
       }
     }
   }
 
   // row and col say where sum i of a thread is in the tile.
-  static DEVICE int row(int i, uint32_t thread) { return warp_row(thread) + i / kRun / kAcross * 16 + i % kRun / 2 * 8 + thread % kWarp / 4; }
-  static DEVICE int col(int i, uint32_t thread) { return warp_col(thread) + i / kRun % kAcross * 8 + thread % 4 * 2 + i % 2; }
+  static DEVICE int row(int i, uint32_t thread) { return warpRow(thread) + i / kRun / kAcross * 16 + i % kRun / 2 * 8 + thread % kWarp / 4; }
+  static DEVICE int col(int i, uint32_t thread) { return warpCol(thread) + i / kRun % kAcross * 8 + thread % 4 * 2 + i % 2; }
 
   // store blends the window's part of the tile into c.
   DEVICE void store(const Result<T>& c, const Window& window) const {
     __syncthreads();
-    with_blender(c, window, [&](const auto& blender) {
+    withBlender(c, window, [&](const auto& blender) {
       if (c.width == kPack<T>) {
-        store_bands<kPack<T>>(blender, window);
+        storeBands<kPack<T>>(blender, window);
       } else if (c.width == 2) {
-        store_bands<2>(blender, window);
+        storeBands<2>(blender, window);
       } else {
-        store_bands<1>(blender, window);
+        storeBands<1>(blender, window);
       }
     });
   }
@@ -77,15 +77,15 @@ template <class T, int Rows, int Cols, int Threads> class MmaTile {
   // A Band is 16 rows of a warp's sums. A row has the first four of every eight
   // columns, then the second four. With the padding, packs move without conflicts.
   using Band = F[16][kWarpCols + 8];
-  static DEVICE uint32_t in_band(uint32_t col) { return col % 8 / 4 * (kWarpCols / 2 + 4) + col / 8 * 4 + col % 4; }
+  static DEVICE uint32_t inBand(uint32_t col) { return col % 8 / 4 * (kWarpCols / 2 + 4) + col / 8 * 4 + col % 4; }
 
   static DEVICE char* memory() {
     __shared__ __align__(128) char bytes[kStages * kStageBytes];
     return bytes;
   }
 
-  static DEVICE int warp_row(uint32_t thread = threadIdx.x) { return thread / kWarp / (Cols / kWarpCols) * kWarpRows; }
-  static DEVICE int warp_col(uint32_t thread = threadIdx.x) { return thread / kWarp % (Cols / kWarpCols) * kWarpCols; }
+  static DEVICE int warpRow(uint32_t thread = threadIdx.x) { return thread / kWarp / (Cols / kWarpCols) * kWarpRows; }
+  static DEVICE int warpCol(uint32_t thread = threadIdx.x) { return thread / kWarp % (Cols / kWarpCols) * kWarpCols; }
 
   template <bool AAlongK, bool BAlongK> DEVICE void multiply(const ReaderA& as, const ReaderB& bs, uint32_t stage) {
 #pragma unroll
@@ -107,7 +107,7 @@ template <class T, int Rows, int Cols, int Threads> class MmaTile {
 
   // A lane holds only pairs of columns, so the sums pass through shared memory,
   // and leave in runs of Width.
-  template <int Width, class Blender> DEVICE void store_bands(const Blender& blender, const Window& window) const {
+  template <int Width, class Blender> DEVICE void storeBands(const Blender& blender, const Window& window) const {
     constexpr int kLanes = kWarpCols / Width < kWarp ? kWarpCols / Width : kWarp;  // in a row
     constexpr int kPiece = Width < 4 ? Width : 4, kUnroll = Width == kPack<T> ? 4 : 2;
     static_assert(Threads / kWarp * sizeof(Band) <= kStages * kStageBytes, "the bands fit where the stages were");
@@ -116,12 +116,12 @@ template <class T, int Rows, int Cols, int Threads> class MmaTile {
     const int rows = window.rows, cols = window.cols;
 #pragma unroll
     for (int i = 0; i < kDown; i++) {
-      F* const own = &band[lane / 4][in_band(lane % 4 * 2)];
+      F* const own = &band[lane / 4][inBand(lane % 4 * 2)];
 #pragma unroll
       for (int j = 0; j < kAcross; j++) {
         const F* four = sums[i * kAcross + j].at;
-        *reinterpret_cast<float2*>(own + in_band(8 * j)) = {four[0], four[1]};
-        *reinterpret_cast<float2*>(own + in_band(8 * j) + sizeof(Band) / sizeof(F) / 2) = {four[2], four[3]};
+        *reinterpret_cast<float2*>(own + inBand(8 * j)) = {four[0], four[1]};
+        *reinterpret_cast<float2*>(own + inBand(8 * j) + sizeof(Band) / sizeof(F) / 2) = {four[2], four[3]};
       }
       __syncwarp();
 #pragma unroll kUnroll
@@ -132,9 +132,9 @@ template <class T, int Rows, int Cols, int Threads> class MmaTile {
           Pack<F, kPiece> run[Width / kPiece];
 #pragma unroll
           for (int piece = 0; piece < Width / kPiece; piece++) {
-            run[piece] = *reinterpret_cast<const Pack<F, kPiece>*>(&band[line][in_band(along) + in_band(piece * kPiece)]);
+            run[piece] = *reinterpret_cast<const Pack<F, kPiece>*>(&band[line][inBand(along) + inBand(piece * kPiece)]);
           }
-          const int row = warp_row() + 16 * i + line, col = warp_col() + along;
+          const int row = warpRow() + 16 * i + line, col = warpCol() + along;
           if (row < rows && col < cols) blender.template blend<Width>(row, col, reinterpret_cast<const F*>(run));
         }
       }

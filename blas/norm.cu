@@ -1,18 +1,18 @@
 // norm: the root of the sum of the squares of each vector of a batch.
 //
-// Team: one piece of one vector. Its lanes take the elements in turn, kInFlight
-//       at a time, and add up by shuffles.
+// Group: one piece of one vector. Its lanes take the elements in turn, kNormInFlight
+//        at a time, and add up by shuffles.
 //
 // With `parts` the sums go there, and norm_finish adds the pieces in order.
 // Nothing is atomic, so results repeat bit for bit.
 //
 // Bound by reads of x.
-#include "blas/team.cuh"
-
-constexpr int kInFlight = 8;
+#include "blas/lanegroups.cuh"
+#include "blas/norm_cuda.go.cuh"
 
 enum { kDst, kX };
 enum { kSmall, kMedium, kLarge, kRanges };
+static_assert(kRanges == kNormRanges, "Go allocates the parts");
 
 struct NormArgs {
   void* dst;
@@ -20,9 +20,10 @@ struct NormArgs {
   void* parts;  // [vectors, pieces, kRanges] of the compute type, or null
   Axes<2> axes;
   int64_t vectors, length, step, depth;  // depth is the elements of a piece
-  Divisor pieces;
-  Teams teams;
+  Divisor64 pieces;
+  LaneGroups groups;
 };
+SAME_LAYOUT(normArgs, NormArgs);
 
 // Squares is Blue's algorithm, as squares in norm_cpu.go is, in the compute type.
 // In float a scaled square lies from 2^-122 to 2^88, so 2^39 of them have a sum.
@@ -32,13 +33,13 @@ template <class F> struct Squares {
   F excess = 0;  // of the medium sum, by Kahan's method, so that long vectors lose no accuracy
 
   // of sorts the terms into ranges only if their plain sum is not medium.
-  template <class T> static DEVICE Squares of(const T (&terms)[kInFlight]) {
+  template <class T> static DEVICE Squares of(const T (&terms)[kNormInFlight]) {
     Squares plain, sorted;
 #pragma unroll
-    for (int k = 0; k < kInFlight; k++) plain.add(kMedium, widen(terms[k]));
+    for (int k = 0; k < kNormInFlight; k++) plain.add(kMedium, widen(terms[k]));
     if (plain.sums[kMedium] >= 1 / (kBound * kBound) && plain.sums[kMedium] <= kBound * kBound) return plain;
 #pragma unroll
-    for (int k = 0; k < kInFlight; k++) {
+    for (int k = 0; k < kNormInFlight; k++) {
       const F v = widen(terms[k]);
       if (fabs(v) > kBound) {
         sorted.add(kLarge, v * (1 / kScale));
@@ -72,44 +73,44 @@ template <class T> DEVICE void store(const NormArgs& args, int64_t vector, const
 
 template <class T> DEVICE void norm(const NormArgs& args) {
   using F = Compute<T>;
-  const int64_t team = args.teams.team(Teams::warp());
-  int64_t vector = team;
-  const int64_t begin = args.pieces.take(vector) * args.depth, end = vector < args.vectors ? min(begin + args.depth, args.length) : 0;
+  const int64_t group = args.groups.number(LaneGroups::warp());
+  int64_t vector = group;
+  const int64_t begin = args.pieces.split(vector) * args.depth, end = vector < args.vectors ? min(begin + args.depth, args.length) : 0;
   const T* x = static_cast<const T*>(args.x) + args.axes.offset(kX, vector);
-  const int lanes = args.teams.lanes();
+  const int lanes = args.groups.lanes();
   Squares<F> squares;
-  awaitEarlier();
-  for (int64_t i = begin + args.teams.lane(); i < end; i += kInFlight * lanes) {
-    T terms[kInFlight] = {};
+  awaitPriorGrid();
+  for (int64_t i = begin + args.groups.lane(); i < end; i += kNormInFlight * lanes) {
+    T terms[kNormInFlight] = {};
 #pragma unroll
-    for (int k = 0; k < kInFlight; k++) {
+    for (int k = 0; k < kNormInFlight; k++) {
       if (i + k * lanes < end) terms[k] = x[(i + k * lanes) * args.step];
     }
     squares.join(Squares<F>::of(terms).sums);
   }
-  args.teams.add_up(squares.sums);
-  if (vector >= args.vectors || args.teams.lane() > 0) return;
+  args.groups.addUp(squares.sums);
+  if (vector >= args.vectors || args.groups.lane() > 0) return;
   if (!args.parts) return store<T>(args, vector, squares);
 #pragma unroll
-  for (int range = 0; range < kRanges; range++) static_cast<F*>(args.parts)[team * kRanges + range] = squares.sums[range];
+  for (int range = 0; range < kRanges; range++) static_cast<F*>(args.parts)[group * kRanges + range] = squares.sums[range];
 }
 
-// finish gives a team to each vector.
+// finish gives a lane group to each vector.
 template <class T> DEVICE void finish(const NormArgs& args) {
   using F = Compute<T>;
-  const int64_t vector = args.teams.team(Teams::warp());
+  const int64_t vector = args.groups.number(LaneGroups::warp());
   const int pieces = vector < args.vectors ? args.pieces.value : 0;
   Squares<F> squares;
-  awaitEarlier();
+  awaitPriorGrid();
 #pragma unroll 8
-  for (int piece = args.teams.lane(); piece < pieces; piece += args.teams.lanes()) {
+  for (int piece = args.groups.lane(); piece < pieces; piece += args.groups.lanes()) {
     squares.join(static_cast<const F*>(args.parts) + (vector * pieces + piece) * kRanges);
   }
-  args.teams.add_up(squares.sums);
-  if (pieces > 0 && args.teams.lane() == 0) store<T>(args, vector, squares);
+  args.groups.addUp(squares.sums);
+  if (pieces > 0 && args.groups.lane() == 0) store<T>(args, vector, squares);
 }
 
-#define NORMS(T)                                              \
-  KERNEL(norm_##T, NormArgs, kThreads, 8) { norm<T>(args); } \
-  KERNEL(norm_finish_##T, NormArgs, kThreads, 4) { finish<T>(args); }
+#define NORMS(T)                                                   \
+  KERNEL(norm_##T, NormArgs, kVectorThreads, 8) { norm<T>(args); } \
+  KERNEL(norm_finish_##T, NormArgs, kVectorThreads, 4) { finish<T>(args); }
 FOR_EACH_FLOAT(NORMS)

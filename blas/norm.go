@@ -15,7 +15,8 @@ import (
 func Norm[T dense.Float](h *handle.Handle, dst, x *dense.Tensor[T]) error {
 	return core.Do((*core.Stream)(h), "blas.Norm", func(call *core.Call) error {
 		dst, x := core.In(call, "dst", dst), core.In(call, "x", x)
-		if checkVectors(call, dst, x); call.Err() != nil || dst.Len() == 0 {
+		checkVectors(call, dst, x)
+		if call.Err() != nil || dst.Len() == 0 {
 			return nil
 		}
 		if x.Len() == 0 {

@@ -15,13 +15,18 @@ func (p product) upright() product {
 	return p
 }
 
-// Depths are in terms of the sum.
+// Depths count terms of the sum.
+//
+//cuda:shared
 const (
-	slabDepth  = 16      // a split is whole slabs, so that it starts on a pack
-	leastDepth = 128     // a shorter split saves less time than its merging takes
-	mostDepth  = 1 << 30 // a block counts its terms in an int32
-	blockDepth = 32      // starting a block and storing its tile cost as much as this
-	mergeDepth = 64      // and merging it this
+	slabDepth = 16      // a split is whole slabs, so that it starts on a pack
+	mostDepth = 1 << 30 // a block counts its terms in an int32
+)
+
+const (
+	leastDepth = 128 // a shorter split saves less time than its merging takes
+	blockDepth = 32  // starting a block and storing its tile cost as much as this
+	mergeDepth = 64  // and merging it this
 )
 
 // plan cuts a product into blocks: each item of c into tiles, and k into splits.
@@ -36,7 +41,7 @@ type plan struct {
 // It never times anything, so the order of a sum is the same on every run.
 func planProduct(multiprocessors int, p product) (best plan) {
 	least := math.Inf(1)
-	for _, t := range gemmTiles[p.c.Type] {
+	for t := range tilesFor(gemmTiles, p.c.Type) {
 		cut := t.plan(multiprocessors, p)
 		if cost := float64(num.CeilDiv(cut.blocks, multiprocessors)) * cut.blockCost(); cost < least {
 			best, least = cut, cost
@@ -76,7 +81,7 @@ func (t tile) cut(items, m, n, k, wanted int) plan {
 // that leaves least to do.
 func planGroup(multiprocessors int, group []product) (best []plan) {
 	least := math.Inf(1)
-	for _, t := range groupedTiles[group[0].c.Type] {
+	for t := range tilesFor(groupedTiles, group[0].c.Type) {
 		cuts := t.planGroup(multiprocessors, group)
 		var total, longest float64
 		for _, cut := range cuts {

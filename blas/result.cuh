@@ -5,11 +5,11 @@
 
 #include "internal/kernel/common.cuh"
 
-// Result is the twin of result in cuda.go: to = alpha·sum + beta·addend.
+// Result is result in cuda.go: to = alpha·sum + beta·addend.
 template <class T> struct Result {
   template <class Element> struct Matrix {
     Element* data;
-    int64_t row_step, col_step;
+    int64_t rowStep, colStep;
   };
   Matrix<T> to;
   Matrix<const T> addend;
@@ -23,8 +23,8 @@ struct Window {
   int rows, cols;
 };
 
-// store_global stores a pack in one access, which the compiler would split.
-template <class T, int N> DEVICE void store_global(T* to, Pack<T, N> pack) {
+// storeGlobal stores a pack in one access, which the compiler would split.
+template <class T, int N> DEVICE void storeGlobal(T* to, Pack<T, N> pack) {
 #if __CUDA_ARCH__ >= 750
   if constexpr (N > 1) {
     std::conditional_t<sizeof pack == 16, int4, std::conditional_t<sizeof pack == 8, int2, int>> bits;
@@ -42,25 +42,25 @@ template <class T, bool Adds> class Blender {
   const Result<T>& c;
   T* const to;
   const T* const addend;
-  const int64_t row_step, col_step;
+  const int64_t rowStep, colStep;
   const F alpha, beta;
 
  public:
   DEVICE Blender(const Result<T>& c, const Window& window)
-      : c(c), to(c.to.data + window.to), addend(c.addend.data + window.addend), row_step(c.to.row_step),
-        col_step(c.to.col_step), alpha(c.alpha), beta(c.beta) {}
+      : c(c), to(c.to.data + window.to), addend(c.addend.data + window.addend), rowStep(c.to.rowStep),
+        colStep(c.to.colStep), alpha(c.alpha), beta(c.beta) {}
 
   // blend stores N sums from the given place on. N divides the Result's width.
   template <int N> DEVICE void blend(int row, int col, const F* sums) const {
     Pack<T, N> pack = {};
-    if (Adds) pack = *reinterpret_cast<const Pack<T, N>*>(addend + row * c.addend.row_step + col * (N > 1 ? 1 : c.addend.col_step));
+    if (Adds) pack = *reinterpret_cast<const Pack<T, N>*>(addend + row * c.addend.rowStep + col * (N > 1 ? 1 : c.addend.colStep));
 #pragma unroll
     for (int i = 0; i < N; i++) pack.at[i] = narrow<T>(fma(alpha, sums[i], Adds ? beta * widen(pack.at[i]) : F(0)));
-    store_global(to + row * row_step + col * (N > 1 ? 1 : col_step), pack);
+    storeGlobal(to + row * rowStep + col * (N > 1 ? 1 : colStep), pack);
   }
 };
 
-// with_blender calls body with the Blender that suits c.
-template <class T, class Body> DEVICE void with_blender(const Result<T>& c, const Window& window, Body body) {
+// withBlender calls body with the Blender that suits c.
+template <class T, class Body> DEVICE void withBlender(const Result<T>& c, const Window& window, Body body) {
   c.beta != 0 ? body(Blender<T, true>(c, window)) : body(Blender<T, false>(c, window));
 }

@@ -7,11 +7,11 @@
 
 #include "internal/kernel/common.cuh"
 
-// Operand is the twin of operand in cuda.go. Steps are in elements.
+// Operand is operand in cuda.go. Steps are in elements.
 template <class T> struct Operand {
   const T* data;
-  int64_t rows, row_step, k_step;
-  bool along_k;       // adjacent lanes read along k, and not down the rows,
+  int64_t rows, rowStep, kStep;
+  bool alongK;       // adjacent lanes read along k, and not down the rows,
   uint8_t alignment;  // in lines that start on a run of kPack<T>, 2 or 1 adjacent elements
   bool packed;        // and are whole packs
 };
@@ -21,9 +21,9 @@ struct Corner {
   int64_t item, row;  // the offset of the matrix, and a row of it
 };
 
-// store_shared stores a pack in one access. The compiler splits a plain store
+// storeShared stores a pack in one access. The compiler splits a plain store
 // that has an element in common with another branch's, and the parts conflict.
-template <class T, int N> DEVICE void store_shared(T* to, Pack<T, N> pack) {
+template <class T, int N> DEVICE void storeShared(T* to, Pack<T, N> pack) {
 #if __CUDA_ARCH__ >= 750
   if constexpr (sizeof pack == sizeof(int4)) {
     int4 bits;
@@ -77,27 +77,27 @@ template <class T, class Slab, int kThreads> class SlabLoader {
     static DEVICE bool idle() { return kLines < kStride && threadIdx.x >= kLines * kLanes; }
   };
 
-  template <class Body> DEVICE void with_walk(Body body) {
+  template <class Body> DEVICE void withWalk(Body body) {
     if (from.packed) {
-      from.along_k ? body(Walk<true, kPack<T>>()) : body(Walk<false, kPack<T>>());
+      from.alongK ? body(Walk<true, kPack<T>>()) : body(Walk<false, kPack<T>>());
     } else {
-      from.along_k ? body(Walk<true, 1>()) : body(Walk<false, 1>());
+      from.alongK ? body(Walk<true, 1>()) : body(Walk<false, 1>());
     }
   }
 
-  // read starts the loads of the thread's elements whose k is within k_left of its first.
-  DEVICE void read(int k_left) {
-    with_walk([&](auto walk) {
+  // read starts the loads of the thread's elements whose k is within kLeft of its first.
+  DEVICE void read(int kLeft) {
+    withWalk([&](auto walk) {
       using W = decltype(walk);
       using Run = Pack<T, W::kWidth>;
       const T* source = next;
 #pragma unroll
       for (int pass = 0; pass < W::kPasses; pass++) {
         Run run = {};
-        if (pass * W::kRowStride < rows_left && pass * W::kKStride < k_left) run = *reinterpret_cast<const Run*>(source);
+        if (pass * W::kRowStride < rowsLeft && pass * W::kKStride < kLeft) run = *reinterpret_cast<const Run*>(source);
 #pragma unroll
         for (int i = 0; i < W::kWidth; i++) held[pass * W::kWidth + i] = run.at[i];
-        source += W::kRowStride * from.row_step + W::kKStride * from.k_step;
+        source += W::kRowStride * from.rowStep + W::kKStride * from.kStep;
       }
     });
   }
@@ -105,35 +105,35 @@ template <class T, class Slab, int kThreads> class SlabLoader {
   const Operand<T>& from;
   const T* next;  // the thread's first element of the next slab,
   int place;      // and its offset in a Slab
-  int rows_left;  // from its row to the end of the tile or the operand
+  int rowsLeft;  // from its row to the end of the tile or the operand
   T held[Walk<true, kPack<T>>::kPasses * kPack<T>];
 
  public:
-  // The constructor fetches the first slab, which starts at first_row and
-  // first_k of the matrix at item. Only this one may have fewer than kDepth
+  // The constructor fetches the first slab, which starts at firstRow and
+  // firstK of the matrix at item. Only this one may have fewer than kDepth
   // terms, which keeps tests of k out of the loop.
-  DEVICE SlabLoader(const Operand<T>& from, int64_t item, int64_t first_row, int64_t first_k, int terms) : from(from) {
+  DEVICE SlabLoader(const Operand<T>& from, int64_t item, int64_t firstRow, int64_t firstK, int terms) : from(from) {
     int row, k;
-    with_walk([&](auto walk) {
+    withWalk([&](auto walk) {
       using W = decltype(walk);
       int line = threadIdx.x / W::kLanes, along = threadIdx.x % W::kLanes * W::kWidth;
       row = W::idle() ? Slab::kRows : W::kAlongK ? line : along;
       k = W::kAlongK ? along : line;
     });
-    next = from.data + item + (first_row + row) * from.row_step + (first_k + k) * from.k_step;
+    next = from.data + item + (firstRow + row) * from.rowStep + (firstK + k) * from.kStep;
     place = Slab::offset(row, k);
-    rows_left = min(from.rows - first_row, int64_t(Slab::kRows)) - row;
+    rowsLeft = min(from.rows - firstRow, int64_t(Slab::kRows)) - row;
     read(terms - k);
-    next += terms * from.k_step;
+    next += terms * from.kStep;
   }
 
   DEVICE void fetch() {
     read(Slab::kDepth);
-    next += Slab::kDepth * from.k_step;
+    next += Slab::kDepth * from.kStep;
   }
 
   DEVICE void stash(Slab& slab) {
-    with_walk([&](auto walk) {
+    withWalk([&](auto walk) {
       using W = decltype(walk);
       constexpr int kRun = W::kAlongK || W::kWidth == 1 ? 1 : kPack<F>;
       if (W::idle()) return;
@@ -145,7 +145,7 @@ template <class T, class Slab, int kThreads> class SlabLoader {
           Pack<F, kRun> run;
 #pragma unroll
           for (int j = 0; j < kRun; j++) run.at[j] = widen(held[pass * W::kWidth + i + j]);
-          store_shared(to + (W::kAlongK ? i * Slab::kPitch : i), run);
+          storeShared(to + (W::kAlongK ? i * Slab::kPitch : i), run);
         }
       }
     });

@@ -1,4 +1,4 @@
-// How an operand of halves gets from global memory to the tensor cores. It stays
+// How a half-precision operand gets from global memory to the tensor cores. It stays
 // in the order that it has in memory, and ldmatrix transposes it if need be.
 #pragma once
 
@@ -7,7 +7,7 @@
 
 constexpr int kStageDepth = 32;
 
-// Stage places Rows by kStageDepth halves in shared memory, as lines that run
+// Stage places Rows by kStageDepth elements in shared memory, as lines that run
 // the way they do in global memory. The packs of a line are permuted, so that
 // the same pack of eight neighbouring lines lies in eight different banks.
 template <int Rows, bool AlongK> struct Stage {
@@ -42,25 +42,25 @@ template <class T, int Rows, int kThreads> class StageLoader {
     static DEVICE bool idle() { return Walk::kLines < kStride && line() >= Walk::kLines; }
   };
 
-  template <class Body> DEVICE void with_walk(Body body) const {
+  template <class Body> DEVICE void withWalk(Body body) const {
     if (alignment == kPack<T>) {
-      along_k ? body(Walk<true, kPack<T>>()) : body(Walk<false, kPack<T>>());
+      alongK ? body(Walk<true, kPack<T>>()) : body(Walk<false, kPack<T>>());
     } else if (alignment == 2) {
-      along_k ? body(Walk<true, 2>()) : body(Walk<false, 2>());
+      alongK ? body(Walk<true, 2>()) : body(Walk<false, 2>());
     } else {
-      along_k ? body(Walk<true, 1>()) : body(Walk<false, 1>());
+      alongK ? body(Walk<true, 1>()) : body(Walk<false, 1>());
     }
   }
 
-  // Single halves are too small for cp.async, and pass through registers.
-  template <class W> DEVICE void copy_elements(uint32_t to, int lines) const {
+  // Single elements are too small for cp.async, and pass through registers.
+  template <class W> DEVICE void copyElements(uint32_t to, int lines) const {
     constexpr int kBatch = W::kPasses < 16 ? W::kPasses : 16;
     const T* source = next;
 #pragma unroll 1
     for (int first = 0; first < W::kLines; first += kBatch * W::kStride) {
       uint16_t held[kBatch];
 #pragma unroll
-      for (int i = 0; i < kBatch; i++, source += pass_step) {
+      for (int i = 0; i < kBatch; i++, source += passStep) {
         held[i] = i * W::kStride < lines - first ? __ldg(reinterpret_cast<const uint16_t*>(source)) : 0;
       }
 #pragma unroll
@@ -71,48 +71,48 @@ template <class T, int Rows, int kThreads> class StageLoader {
   }
 
   const Operand<T>& from;
-  const bool along_k;
+  const bool alongK;
   const int alignment;
   const T* next;      // the thread's first element of the next stage,
   uint32_t place;     // and its offset in a Stage
-  int64_t pass_step;  // in the operand
-  int rows_left;      // from the thread's row to the end of the tile or the operand
-  int k_left;         // and from its k to the end of the sum
+  int64_t passStep;  // in the operand
+  int rowsLeft;      // from the thread's row to the end of the tile or the operand
+  int kLeft;         // and from its k to the end of the sum
 
  public:
-  DEVICE StageLoader(const Operand<T>& from, Corner corner, int64_t first_k, int terms)
-      : from(from), along_k(from.along_k), alignment(from.alignment) {
+  DEVICE StageLoader(const Operand<T>& from, Corner corner, int64_t firstK, int terms)
+      : from(from), alongK(from.alongK), alignment(from.alignment) {
     int row, k, stride;
-    with_walk([&](auto walk) {
+    withWalk([&](auto walk) {
       using W = decltype(walk);
       row = W::kAlongK ? W::line() : W::along(), k = W::kAlongK ? W::along() : W::line();
       place = W::offset(W::line(), W::along());
       stride = W::kStride;
     });
-    next = from.data + corner.item + (corner.row + row) * from.row_step + (first_k + k) * from.k_step;
-    pass_step = stride * (along_k ? from.row_step : from.k_step);
-    rows_left = min(from.rows - corner.row, int64_t(Rows)) - row;
-    k_left = terms - k;
+    next = from.data + corner.item + (corner.row + row) * from.rowStep + (firstK + k) * from.kStep;
+    passStep = stride * (alongK ? from.rowStep : from.kStep);
+    rowsLeft = min(from.rows - corner.row, int64_t(Rows)) - row;
+    kLeft = terms - k;
   }
 
   // fetch starts to copy the next stage to the given address.
   DEVICE void fetch(uint32_t stage) {
-    with_walk([&](auto walk) {
+    withWalk([&](auto walk) {
       using W = decltype(walk);
       if (W::idle()) return;
-      const int length = min(W::kAlongK ? k_left : rows_left, W::kWidth);
-      const int lines = length <= 0 ? 0 : W::kAlongK ? rows_left : k_left;
+      const int length = min(W::kAlongK ? kLeft : rowsLeft, W::kWidth);
+      const int lines = length <= 0 ? 0 : W::kAlongK ? rowsLeft : kLeft;
       if constexpr (W::kWidth == 1) {
-        copy_elements<W>(stage + place, lines);
+        copyElements<W>(stage + place, lines);
       } else {
         const T* source = next;
 #pragma unroll
-        for (int line = 0; line < W::kLines; line += W::kStride, source += pass_step) {
+        for (int line = 0; line < W::kLines; line += W::kStride, source += passStep) {
           copy_async<2 * W::kWidth>(W::moved(stage + place, line, 0), source, line < lines ? 2 * length : 0);
         }
       }
     });
-    next += kStageDepth * from.k_step, k_left -= kStageDepth;
+    next += kStageDepth * from.kStep, kLeft -= kStageDepth;
   }
 };
 
@@ -122,10 +122,10 @@ template <int Rows, bool kDownFirst> class StageReader {
   uint32_t place;
 
  public:
-  DEVICE StageReader(bool along_k, int first_row) {
+  DEVICE StageReader(bool alongK, int firstRow) {
     const int line = threadIdx.x % 8, minor = threadIdx.x & 8, major = threadIdx.x / 2 & 8;
-    const int row = first_row + (kDownFirst ? minor : major), k = kDownFirst ? major : minor;
-    place = along_k ? Stage<Rows, true>::offset(row + line, k) : Stage<Rows, false>::offset(k + line, row);
+    const int row = firstRow + (kDownFirst ? minor : major), k = kDownFirst ? major : minor;
+    place = alongK ? Stage<Rows, true>::offset(row + line, k) : Stage<Rows, false>::offset(k + line, row);
   }
 
   template <bool AlongK> DEVICE void read(uint32_t (&to)[4], uint32_t stage, int row, int k) const {

@@ -38,7 +38,8 @@ const (
 func Trmv[T dense.Float](h *handle.Handle, x, a *dense.Tensor[T], triangle Triangle, diagonal Diagonal) error {
 	return core.Do((*core.Stream)(h), "blas.Trmv", func(call *core.Call) error {
 		x, a := core.In(call, "x", x), core.In(call, "a", a)
-		if checkTrmv(call, x, a, triangle, diagonal); call.Err() != nil || x.Len() == 0 {
+		checkTrmv(call, x, a, triangle, diagonal)
+		if call.Err() != nil || x.Len() == 0 {
 			return nil
 		}
 		p, nearest := newMatvec(x, 1, a, x, 0, true), 0

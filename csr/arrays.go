@@ -30,7 +30,8 @@ func FromArrays(h *handle.Handle, rows, cols int, rowPtr, colIdx *dense.Tensor[i
 			}
 		}
 		c.Fail(checkSize(rows, cols, columns.Len()))
-		if c.Wait(); c.Err() != nil {
+		c.Wait()
+		if c.Err() != nil {
 			return nil
 		}
 		c.Fail(checkArrays(rows, cols, download[int32](c, pointers), download[int32](c, columns)))

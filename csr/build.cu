@@ -1,9 +1,10 @@
 // Patterns from edge lists and from dense matrices, and values to and from
 // dense matrices.
 
+#include "csr/build_cuda.go.cuh"
 #include "internal/sparse/rows.cuh"
 
-// Twin of edgeArgs. The edges_ kernels have a thread for each edge, and one more.
+// The edges_ kernels have a thread for each edge, and one more.
 struct EdgeArgs {
   const int32_t *i, *j;
   const int32_t* order;  // the edges, as sorted so far
@@ -13,6 +14,7 @@ struct EdgeArgs {
   int64_t n;
   uint32_t rows, cols;
 };
+SAME_LAYOUT(edgeArgs, EdgeArgs);
 
 // edges_check raises firsts[0], from zero, to n − k for the first edge k that is
 // outside the matrix.
@@ -44,7 +46,6 @@ KERNEL(edges_keep, EdgeArgs, kEachThreads, 1) {
   if (entry == args.firsts[k]) args.entryRows[entry] = args.sortedRows[k], args.entryCols[entry] = args.j[edge];
 }
 
-// Twin of pickArgs.
 template <class T> struct PickArgs {
   Dense<T> x;
   int32_t* pointers;
@@ -52,6 +53,7 @@ template <class T> struct PickArgs {
   int64_t rows, cols;
   int64_t k;  // 0 picks the non-zeros
 };
+SAME_LAYOUT(pickArgs, PickArgs<f32>);
 
 // orderedKey maps a value to an integer of the same order, with NaN the largest
 // and −0 equal to 0.
@@ -117,7 +119,6 @@ template <class T> DEVICE void pick(const PickArgs<T>& args) {
   if (!args.columns && lane == 0) args.pointers[row] = countsToK ? min(next, int32_t(args.k)) : next;
 }
 
-// Twin of moveArgs.
 template <class T> struct MoveArgs {
   Rows rows;
   Values<T> values;
@@ -126,6 +127,7 @@ template <class T> struct MoveArgs {
   int32_t blocks;  // for an item
   int32_t toDense;
 };
+SAME_LAYOUT(moveArgs, MoveArgs<f32>);
 
 // move has a thread for each entry.
 template <class T> DEVICE void move(const MoveArgs<T>& args) {

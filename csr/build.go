@@ -25,7 +25,8 @@ func FromEdges(h *handle.Handle, entries *dense.Tensor[int32], rows, cols int, i
 		e := edges{rows: rows, cols: cols, i: core.In(c, "i", i), j: core.In(c, "j", j)}
 		dst := core.Optional(c, "entries", entries)
 		c.Immediate("building a pattern")
-		if c.Wait(); c.Err() != nil {
+		c.Wait()
+		if c.Err() != nil {
 			return nil
 		}
 		for _, v := range []core.View{e.j, dst} {
@@ -89,7 +90,8 @@ func choose[T dense.Float](h *handle.Handle, name string, x *dense.Tensor[T], s 
 	return create[T](h, name, func(c *core.Call) (parts sparse.Parts) {
 		s.x = core.In(c, "x", x)
 		c.Immediate("building a pattern")
-		if c.Wait(); c.Err() == nil {
+		c.Wait()
+		if c.Err() == nil {
 			c.Fail(s.check())
 		}
 		if c.Err() != nil {

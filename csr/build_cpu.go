@@ -25,11 +25,13 @@ func (e edges) buildCPU(c *core.Call) (rowPtr, colIdx core.Array) {
 	// The sort works in Go memory, outside the pool.
 	const rowBytes, edgeBytes = 12, 12
 	need := rowBytes*int64(e.rows) + edgeBytes*int64(len(i))
-	if c.Fail(memlimit.Check(need, c.Config().MemoryLimit, "sorting %d edges into %d rows", len(i), e.rows)); c.Err() != nil {
+	c.Fail(memlimit.Check(need, c.Config().MemoryLimit, "sorting %d edges into %d rows", len(i), e.rows))
+	if c.Err() != nil {
 		return rowPtr, colIdx
 	}
 	m, err := hostcsr.FromCOO[float32](e.rows, e.cols, i, j, nil)
-	if c.Fail(err); err != nil {
+	c.Fail(err)
+	if err != nil {
 		return rowPtr, colIdx
 	}
 	entries, err := hostcsr.EntryIndices(m, i, j)

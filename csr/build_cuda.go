@@ -10,6 +10,7 @@ import (
 
 var buildKernels cuda.Module
 
+//cuda:shared
 type edgeArgs struct {
 	i, j, order, sortedRows, firsts, entryRows, entryCols, entries cuda.Ptr
 	n                                                              int64
@@ -57,6 +58,7 @@ func element(c *core.Call, v core.View, k int) int32 {
 	return value[0]
 }
 
+//cuda:shared
 type pickArgs struct {
 	x                 sparse.Dense
 	pointers, columns cuda.Ptr
@@ -71,6 +73,7 @@ func (s selection) pickCUDA(c *core.Call, pointers, columns core.View) {
 		pickArgs{sparse.DenseOf(s.x), pointers.Ptr(), columns.Ptr(), int64(rows), int64(s.x.Size(1)), int64(s.k)})
 }
 
+//cuda:shared
 type moveArgs struct {
 	rows            sparse.Rows
 	values          sparse.Values

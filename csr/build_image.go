@@ -1,5 +1,5 @@
 // Code generated from build.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 25449c9d01a98e134fad796730697aee4e08f6569c523691801b3fdf2772af64
+// Source digest: 1ac9cf12a5244fcf14c6809e1000d053b4c9eacb93295c28846b094e3685c93d
 
 //go:build !cpuonly
 

@@ -23,7 +23,7 @@
 // # Edge cases
 //
 // An empty row gives 0 under every reduction, and an infinity or NaN passes
-// through. Halves accumulate in float32 and are rounded once. Where a call takes
+// through. Half precision accumulates in float32 and is rounded once. Where a call takes
 // several matrices they must share one pattern, and the destination may be any
 // of the others; it must not overlap anything in another way.
 //

@@ -30,7 +30,8 @@ func (m *Matrix[T]) Freeze(h *handle.Handle) error {
 		if parts.Frozen = true; !a.OwnTranspose(c) {
 			parts.ByColumns = byColumns(c, a)
 		}
-		if c.Wait(); c.Err() == nil {
+		c.Wait()
+		if c.Err() == nil {
 			parts.Freeze = c.Freeze(a.Values)
 			*m = Matrix[T](*sparse.Wrap[T](parts))
 		}

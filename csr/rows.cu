@@ -7,15 +7,10 @@
 //
 // Both stream the values once, and are bound by memory.
 
+#include "csr/rows.go.cuh"
+#include "csr/rows_cuda.go.cuh"
 #include "internal/sparse/walk.cuh"
 
-constexpr int kRowResident = 768;
-constexpr int kRowBatch = 4;
-constexpr int kSpreadEntries = 4;
-
-enum RowOp { kRowSums, kRowMax, kRowMaxGrad, kScaleRows, kSoftmax, kSoftmaxGrad };
-
-// Twin of rowArgs.
 template <class T> struct RowArgs {
   Walk walk;
   Values<T> dst, a, b, perRow;
@@ -24,8 +19,10 @@ template <class T> struct RowArgs {
   Pack<Compute<T>, 2>* stats;  // [item][row]
   int64_t statRows;
   uint32_t blocks;  // for an item of rows_spread
-  int32_t op, transposed, unused;
+  RowOp op;
+  int32_t transposed, unused;
 };
+SAME_LAYOUT(rowArgs, RowArgs<f32>);
 
 // Item is the operands of one head.
 template <class T> struct Item {
@@ -116,7 +113,7 @@ template <class T> struct Exp : Reader<T> {
   DEVICE void storeEmpty(int32_t) const {}
 };
 
-template <class T> DEVICE Compute<T> spreadTo(const Item<T>& item, int op, int32_t e, int32_t row) {
+template <class T> DEVICE Compute<T> spreadTo(const Item<T>& item, RowOp op, int32_t e, int32_t row) {
   switch (op) {
     case kRowMaxGrad:
       return item.winners[row] == e ? widen(item.perRow[row]) : 0;
@@ -124,8 +121,11 @@ template <class T> DEVICE Compute<T> spreadTo(const Item<T>& item, int op, int32
       return item.a.of(e) * widen(item.perRow[row]);
     case kSoftmax:
       return exp(item.a.of(e) - item.stats[row].at[0]) * item.stats[row].at[1];
-    default:
+    case kSoftmaxGrad:
       return item.a.of(e) * (item.b.of(e) - item.stats[row].at[0]);
+    default:
+      __trap();
+      return 0;
   }
 }
 

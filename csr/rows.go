@@ -61,9 +61,10 @@ func SoftmaxGrad[T dense.Float](h *handle.Handle, ds, p, dp *Matrix[T]) error {
 	})
 }
 
-// rowOp is the twin of RowOp in rows.cu.
+// rowOp is an operation on the rows of a pattern.
 type rowOp int32
 
+//cuda:shared
 const (
 	rowSums rowOp = iota
 	rowMax
@@ -84,14 +85,16 @@ type rowWork struct {
 
 // reduce queues an op that writes perRow.
 func (w rowWork) reduce(c *core.Call) {
-	if w.checkReduce(c); c.Err() == nil && w.perRow.Len() > 0 {
+	w.checkReduce(c)
+	if c.Err() == nil && w.perRow.Len() > 0 {
 		w.queue(c, w.a)
 	}
 }
 
 // spread queues an op that writes dst.
 func (w rowWork) spread(c *core.Call) {
-	if w.checkSpread(c); c.Err() == nil && w.dst.Values.Len() > 0 {
+	w.checkSpread(c)
+	if c.Err() == nil && w.dst.Values.Len() > 0 {
 		w.queue(c, w.dst)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 var rowsKernels cuda.Module
 
+//cuda:shared
 type rowArgs struct {
 	walk                       sparse.Walk
 	dst, a, b, perRow, winners sparse.Values
@@ -21,11 +22,11 @@ type rowArgs struct {
 	transposed, _              int32
 }
 
-// The twins of the constants in rows.cu.
+//cuda:shared
 const (
-	rowResident   = 768
-	rowBatch      = 4
-	spreadEntries = 4
+	rowResident   = 768 // threads on an SM
+	rowBatch      = 4   // entries that a lane reduces in a round
+	spreadEntries = 4   // that a thread writes
 )
 
 func (w rowWork) queueCUDA(c *core.Call, pattern sparse.Operand) {

@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5d70ec5f0a22617d0bd2eb652926231efdce9037f2f7bfbdfeebab89cb0ef434
+// Source digest: 1590052c401533609e95b3fed7f891fe3814b2d630b104dfede2640d850cdfe6
 
 //go:build !cpuonly
 

@@ -40,7 +40,8 @@ func CombineColumns[T Float](h *handle.Handle, dst *Tensor[T], alpha float64, a 
 		}
 		c.Fail(layout.CheckShape(shape))
 		c.Accumulates(dst, beta)
-		if c.Distinct(dst, a); c.Err() == nil {
+		c.Distinct(dst, a)
+		if c.Err() == nil {
 			columns.Mix(c, dst.With(dst.Insert(dst.Rank)), alpha, stretched(c, a, shape), x, beta)
 		}
 	})

@@ -58,7 +58,7 @@ func TestConvertBetweenAllTypes(t *testing.T) {
 	})
 }
 
-// Some of these are just past a tie of a half, and rounding by way of float32
+// Some of these are just past a tie in half precision, and rounding by way of float32
 // would make them a tie.
 var awkward = []float64{
 	0, 1.5, -2.7, 1 + 0x1p-11, 1 + 0x1p-11 + 0x1p-40, 1 + 0x1p-8 + 0x1p-40, 1<<30 + 1<<22 + 1, 65520,

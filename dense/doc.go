@@ -38,7 +38,7 @@
 //
 // # Rounding
 //
-// The halves are computed in float32, and rounded once, to nearest even. A
+// Half precision is computed in float32, and rounded once, to nearest even. A
 // reduction takes its terms in an order that depends only on the back end and
 // on the operand's shape and strides. The last bits of [Exp], [Log], [Sin] and
 // [Cos] may differ between the back ends.

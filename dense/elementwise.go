@@ -11,7 +11,8 @@ import (
 func write[T Elem](h *handle.Handle, name string, dst *Tensor[T], body func(c *core.Call, dst core.View)) error {
 	return core.Do((*core.Stream)(h), name, func(c *core.Call) error {
 		dst := core.In(c, "dst", dst)
-		if c.Distinct(dst); c.Err() == nil {
+		c.Distinct(dst)
+		if c.Err() == nil {
 			body(c, dst)
 		}
 		return nil

@@ -94,7 +94,8 @@ func reduced(c *core.Call, dst, x core.View, axes []int) core.View {
 	if !slices.Equal(dst.Dims(), with) && !slices.Equal(dst.Dims(), without) {
 		c.Fail(errs.Shape("dst is %v, and x, %v, reduces to %s", dst.Layout, x.Layout, layout.FormatShape(without)))
 	}
-	if c.Distinct(dst, x); c.Err() == nil {
+	c.Distinct(dst, x)
+	if c.Err() == nil {
 		dst.Layout, _ = dst.Reshape(with...) // Axes of length 1 fit any strides.
 	}
 	return dst

@@ -104,13 +104,9 @@ func (t *Tensor[T]) upload(h *handle.Handle, name string, data []T) error {
 		dst := core.In(c, "the tensor", t)
 		c.Distinct(dst)
 		c.Fail(checkLength(data, dst.Layout))
-		if dst.Contiguous() {
-			core.Upload(c, dst, data)
-			return nil
-		}
-		packed := c.Scratch(dst.Type, dst.Dims()...)
-		core.Upload(c, packed, data)
-		pointwise.Copy(c, dst, packed)
+		staging := pointwise.NewStaging(c)
+		core.Upload(c, staging.Out(dst, dst.Type), data)
+		staging.Finish()
 		return nil
 	})
 }
@@ -123,7 +119,8 @@ func (t *Tensor[T]) download(h *handle.Handle, name string) ([]T, error) {
 	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
 		c.Immediate("a download")
 		src := pointwise.Packed(c, core.In(c, "the tensor", t))
-		if c.Wait(); c.Err() == nil {
+		c.Wait()
+		if c.Err() == nil {
 			data = make([]T, src.Len())
 			core.Download(c, data, src)
 		}

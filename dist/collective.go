@@ -58,13 +58,14 @@ func AllReduce[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group
 			pointwise.ClearSpent(c, dst)
 		}
 		link := g.meet(c, fmt.Sprintf("AllReduce (%v)", op), x)
-		result := packedFor(c, dst, wide)
+		staging := pointwise.NewStaging(c)
+		result := staging.Out(dst, wide)
 		if x.Type != wide || !x.Contiguous() {
 			pointwise.Copy(c, result, x)
 			x = result
 		}
 		link.allReduce(c, result, x, op)
-		pointwise.Copy(c, dst, result)
+		staging.Finish()
 		return nil
 	})
 }
@@ -83,9 +84,9 @@ func Broadcast[T dense.Elem](h *handle.Handle, x *dense.Tensor[T], g *Group, roo
 			return nil
 		}
 		link := g.meet(c, fmt.Sprintf("Broadcast (from %d)", root), x)
-		packed := pointwise.Packed(c, x)
-		link.broadcast(c, packed, root)
-		pointwise.Copy(c, x, packed)
+		staging := pointwise.NewStaging(c)
+		link.broadcast(c, staging.InOut(x, x.Type), root)
+		staging.Finish()
 		return nil
 	})
 }
@@ -105,9 +106,9 @@ func AllGather[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group
 			return nil
 		}
 		link := g.meet(c, "AllGather", x)
-		result := packedFor(c, dst, dst.Type)
-		link.allGather(c, result, pointwise.Packed(c, x))
-		pointwise.Copy(c, dst, result)
+		staging := pointwise.NewStaging(c)
+		link.allGather(c, staging.Out(dst, dst.Type), pointwise.Packed(c, x))
+		staging.Finish()
 		return nil
 	})
 }
@@ -130,12 +131,4 @@ func (g *Group) meet(c *core.Call, call string, x core.View) transport {
 	step := fmt.Sprintf("%s of %v %v on %v", call, x.Layout, x.Type, device)
 	c.Queue(func(cuda.Stream) error { return g.job().Meet(step) })
 	return link
-}
-
-// packedFor returns dst if it is contiguous and of type t, and else such scratch.
-func packedFor(c *core.Call, dst core.View, t num.Type) core.View {
-	if dst.Type == t && dst.Contiguous() {
-		return dst
-	}
-	return c.Scratch(t, dst.Dims()...)
 }

@@ -1,6 +1,7 @@
 package optim
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -134,8 +135,10 @@ func updateChunk[T num.Float, F num.Native](u *update[F], value, grad []T, state
 	case momentumSGD, nesterovSGD:
 		u.accelerate(g, state[lo:hi])
 		u.descend(w, g)
-	default:
+	case adam, adamW:
 		u.adam(w, g, state[lo:hi], state[len(value):][lo:hi])
+	default:
+		panic(fmt.Sprint("optim: no update for rule ", u.rule))
 	}
 	if !native {
 		num.Store(value[lo:], 1, w)

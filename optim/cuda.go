@@ -11,9 +11,10 @@ import (
 
 var stepKernels cuda.Module
 
+//cuda:shared
 const (
 	threads        = 256
-	tile           = 4 * threads
+	tile           = 4 * threads // elements of a block
 	slotsPerLaunch = 32
 )
 
@@ -23,8 +24,9 @@ type slot struct {
 	decay              float64
 }
 
+//cuda:shared
 type stepArgs struct {
-	rule                            rule
+	rule                            int64
 	momentum, beta1, beta2, epsilon float64
 	warmup, decayEvery, cosine      int64
 	decayBy, cosineFloor            float64
@@ -39,7 +41,7 @@ type stepArgs struct {
 
 func (s step) cuda(c *core.Call) {
 	args := stepArgs{
-		rule: s.rule, momentum: s.momentum, beta1: s.betas[0], beta2: s.betas[1], epsilon: s.epsilon,
+		rule: int64(s.rule), momentum: s.momentum, beta1: s.betas[0], beta2: s.betas[1], epsilon: s.epsilon,
 		warmup: int64(s.schedule.Warmup), decayEvery: int64(s.schedule.DecayEvery), cosine: int64(s.schedule.Cosine),
 		decayBy: s.schedule.DecayBy, cosineFloor: s.schedule.CosineFloor,
 		clipNorm: s.clip.Norm, clipValue: s.clip.Value, rate: s.rate.Ptr(), steps: s.steps.Ptr(),

@@ -31,9 +31,10 @@ type Clip struct {
 	Value float64
 }
 
-// rule is a formula of the update. The kernel uses the same numbers.
-type rule int64
+// rule is a formula of the update.
+type rule int32
 
+//cuda:shared
 const (
 	plainSGD rule = iota
 	momentumSGD
@@ -120,7 +121,8 @@ func (o *Optimizer) allocate(c *core.Call, p *param[core.Array]) {
 	t := p.value.Type
 	var state core.View
 	p.state, state = c.Alloc(t.Compute(), len(o.rule.parts(t)), p.value.Len())
-	if c.Clear(state); hasMaster(t) && c.Err() == nil {
+	c.Clear(state)
+	if hasMaster(t) && c.Err() == nil {
 		pointwise.Copy(c, state.With(part(state.Layout, 0, p.value.Layout)), c.In(p.name, p.value))
 	}
 }
@@ -153,7 +155,8 @@ func collect[T dense.Float](c *core.Call, groups []Group[T]) (params []param[cor
 			params = append(params, param[core.Array]{name: name, value: core.Unwrap(p.Value), grad: core.Unwrap(p.Grad), decay: group.WeightDecay})
 		}
 	}
-	if c.AllApart(views, nil); params == nil {
+	c.AllApart(views, nil)
+	if params == nil {
 		c.Fail(errs.Argument("there are no parameters with a gradient"))
 	}
 	return params

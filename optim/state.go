@@ -1,6 +1,8 @@
 package optim
 
 import (
+	"fmt"
+
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/layout"
@@ -73,10 +75,13 @@ func (r rule) parts(t num.Type) (names []string) {
 		names = append(names, "master")
 	}
 	switch r {
+	case plainSGD:
 	case momentumSGD, nesterovSGD:
 		names = append(names, "momentum")
 	case adam, adamW:
 		names = append(names, "first_moment", "second_moment")
+	default:
+		panic(fmt.Sprint("optim: no state for rule ", r))
 	}
 	return names
 }

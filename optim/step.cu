@@ -1,4 +1,4 @@
-// optim_step: one step of an optimiser for up to kSlots parameters, in one launch.
+// optim_step: one step of an optimiser for up to kSlotsPerLaunch parameters, in one launch.
 // optim_norm: the norm of their gradients, for a step that clips by it or looks for overflow.
 //
 // Block:  kTile consecutive elements of one parameter, which it finds by search.
@@ -9,15 +9,13 @@
 // adds them in a fixed order, so results repeat bit for bit.
 //
 // Bound by memory on large parameters, and by the launch on small ones.
-#include "internal/kernel/common.cuh"
+#include "internal/kernel/arrival.cuh"
+#include "internal/kernel/shuffle.cuh"
+#include "optim/cuda.go.cuh"
+#include "optim/optimizer.go.cuh"
 
-constexpr int kThreads = 256;
-constexpr int kEach = 4;
-constexpr int kTile = kEach * kThreads;
-constexpr int kSlots = 32;
+constexpr int kEach = kTile / kThreads;
 constexpr double kPi = 3.141592653589793;
-
-enum { kPlainSGD, kMomentumSGD, kNesterovSGD, kAdam, kAdamW };
 
 struct Slot {
   void* value;
@@ -41,12 +39,15 @@ struct StepArgs {
   const i32* unspent;     // for each parameter whether it has a gradient, then how many have; null for all
   i32* idle;              // for each parameter, the steps that it had no gradient for
   float* boost;           // of the loss scale; null if there is none
-  float boostRise, boostFall, leastBoost, mostBoost;
+  struct {
+    float rise, fall, least, most;
+  } control;              // of the boost
   int64_t params;
   int64_t earlierParams, earlierBlocks;  // of the launches before it
   int64_t used;
-  Slot slots[kSlots];
+  Slot slots[kSlotsPerLaunch];
 };
+SAME_LAYOUT(stepArgs, StepArgs);
 
 DEVICE const Slot& findSlot(const StepArgs& a) {
   int index = 0;
@@ -60,24 +61,6 @@ DEVICE bool hasGradient(const StepArgs& a, const Slot& slot) { return !a.unspent
 
 DEVICE int64_t firstElement(const Slot& slot) { return (blockIdx.x - slot.firstBlock) * kTile + threadIdx.x; }
 
-// arrivesLast is called by one thread of each block, and is true for one block of a step.
-DEVICE bool arrivesLast(const StepArgs& a) {
-  __threadfence();
-  return a.finished && atomicInc(a.finished, gridDim.x - 1) == gridDim.x - 1;
-}
-
-// blockSum gives its result to thread 0.
-DEVICE double blockSum(double v) {
-  __shared__ double warps[kThreads / kWarp];
-  for (int offset = kWarp / 2; offset > 0; offset /= 2) v += __shfl_xor_sync(kAllLanes, v, offset);
-  if (threadIdx.x % kWarp == 0) warps[threadIdx.x / kWarp] = v;
-  __syncthreads();
-  if (threadIdx.x == 0) {
-    for (int warp = 1; warp < kThreads / kWarp; warp++) v += warps[warp];
-  }
-  return v;
-}
-
 template <class T> DEVICE void gradientNorm(const StepArgs& a) {
   const Slot& slot = findSlot(a);
   const int64_t start = firstElement(slot);
@@ -90,20 +73,14 @@ template <class T> DEVICE void gradientNorm(const StepArgs& a) {
       sum += g * g;
     }
   }
-  sum = blockSum(sum);
+  blockSum<kThreads>(sum);
 
   volatile double* sums = a.sums + 1;  // volatile, since other blocks write them
-  __shared__ bool last;
-  if (threadIdx.x == 0) {
-    sums[a.earlierBlocks + blockIdx.x] = sum;
-    last = arrivesLast(a);
-  }
-  __syncthreads();
-  if (!last) return;
-  __threadfence();
+  if (threadIdx.x == 0) sums[a.earlierBlocks + blockIdx.x] = sum;
+  if (!blockArrivesLast<Writers::kFirstThread>(a.finished, gridDim.x - 1)) return;
   sum = 0;
   for (int64_t block = threadIdx.x; block < a.earlierBlocks + gridDim.x; block += kThreads) sum += sums[block];
-  sum = blockSum(sum);
+  blockSum<kThreads>(sum);
   if (threadIdx.x == 0) a.sums[0] = sqrt(sum);
 }
 
@@ -116,7 +93,7 @@ DEVICE double power(double base, unsigned n) {
   return product;
 }
 
-// scheduled is the twin of Schedule.Factor.
+// scheduled is Schedule.Factor on the device.
 DEVICE double scheduled(const StepArgs& a, int steps) {
   const int warmup = a.warmup, every = a.decayEvery, cosine = a.cosine;
   const int since = steps > warmup ? steps - warmup : 0;
@@ -134,7 +111,7 @@ DEVICE void count(const StepArgs& a, i32 done, bool overflowed) {
   const int64_t updated = a.unspent ? a.unspent[a.params] : a.params;
   if (updated == 0) return;
   if (a.boost) {
-    *a.boost = overflowed ? fmaxf(floorf(*a.boost) - a.boostFall, a.leastBoost) : fminf(*a.boost + a.boostRise, a.mostBoost);
+    *a.boost = overflowed ? fmaxf(floorf(*a.boost) - a.control.fall, a.control.least) : fminf(*a.boost + a.control.rise, a.control.most);
   }
   if (overflowed || done == INT32_MAX) return;
   *a.steps = done + 1;
@@ -153,7 +130,7 @@ template <class T> DEVICE void step(const StepArgs& a) {
   __shared__ bool skipped;
   if (threadIdx.x == 0) {
     const i32 done = *a.steps, own = max(done - a.idle[paramOf(a, slot)], 0);
-    const bool overflowed = a.boost && !isfinite(a.sums[0]) && *a.boost > a.leastBoost;
+    const bool overflowed = a.boost && !isfinite(a.sums[0]) && *a.boost > a.control.least;
     skipped = overflowed || !hasGradient(a, slot);
     const double rate = *a.rate * scheduled(a, done);
     stride = rate / (1 - power(a.beta1, own + 1u));
@@ -161,7 +138,7 @@ template <class T> DEVICE void step(const StepArgs& a) {
     keep = rule == kAdamW ? 1 - rate * slot.decay : 1.0;
     const double ratio = a.clipNorm > 0 ? a.clipNorm / (a.sums[0] + 1e-6) : 1.0;
     scale = ratio > 1 ? 1.0 : ratio;  // unlike fmin, it keeps a NaN
-    if (arrivesLast(a)) count(a, done, overflowed);
+    if (threadArrivesLast(a.finished, gridDim.x - 1)) count(a, done, overflowed);
   }
   __syncthreads();
   if (skipped) return;

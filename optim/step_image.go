@@ -1,5 +1,5 @@
 // Code generated from step.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1112ea363ee2a7108bc7f9923d1263a182d3236104ecf29b2a919c8eea5547a1
+// Source digest: a9bb1ee8ecd0ffed317ae526732857c1525132d3b6cc5b4a9695113f5801124e
 
 //go:build !cpuonly
 

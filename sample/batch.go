@@ -118,7 +118,8 @@ type blockArrays struct {
 // them. If c fails, that closes what was made.
 func (g *Graph[T]) draw(c *core.Call, seeds []int32, hops []hop) (b *Batch[T], onHost []int32) {
 	c.Immediate("sampling")
-	if c.Fail(g.check()); c.Err() != nil {
+	c.Fail(g.check())
+	if c.Err() != nil {
 		return nil, nil
 	}
 	var nodes core.Array

@@ -14,6 +14,7 @@ var sampleKernels cuda.Module
 // shortRow is the largest fan-out whose rows are sorted by comparing all pairs.
 const shortRow = 128
 
+//cuda:shared
 type hopArgs struct {
 	hop                             hop
 	graphPtr, graphCol, graphValues cuda.Ptr

@@ -1,4 +1,4 @@
-// The rule by which the targets of a block draw: the twin of hop.go.
+// The rule by which the targets of a block draw. It matches hop.go bit for bit.
 #pragma once
 
 #include "internal/sparse/bisect.cuh"

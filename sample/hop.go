@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// hop is the rule by which the targets of a block draw. This file is the twin of
-// hop.cuh.
+// hop is the rule by which the targets of a block draw. hop.cuh draws the same on
+// a GPU.
 type hop struct {
 	key                uint64
 	fanout             int32

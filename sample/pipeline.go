@@ -51,7 +51,8 @@ type made[T dense.Float] struct {
 func newPipeline[T dense.Float](name string, h *handle.Handle, g *Graph[T], x *Features[T], layers, atOnce int) (*pipeline[T], error) {
 	p := &pipeline[T]{name: name, h: h, graph: g, features: x, transposes: make([]atomic.Bool, layers+1)}
 	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
-		if c.Immediate("sampling"); x != nil {
+		c.Immediate("sampling")
+		if x != nil {
 			c.Fail(x.whileOpen(func() error { return nil }))
 			if x.nodes != g.nodes() {
 				return errs.Shape("the features are %dx%d, and the graph has %d nodes", x.nodes, x.width, g.nodes())

@@ -139,7 +139,10 @@ func (p *pinnedRows[T]) send(c *core.Call) core.Array {
 		c.Fail(errs.Closed("the loader is closed"))
 	case bytes > 0:
 		c.Queue(func(s cuda.Stream) error {
-			return cmp.Or(s.Upload(rows.Ptr(), p.memory.Bytes[:bytes]), s.Record(p.sent))
+			if err := s.Upload(rows.Ptr(), p.memory.Bytes[:bytes]); err != nil {
+				return err
+			}
+			return s.Record(p.sent)
 		})
 	}
 	return array

@@ -13,6 +13,7 @@
 
 #include "internal/ops/pointwise/round.cuh"
 #include "internal/sparse/rows.cuh"
+#include "sample/cuda.go.cuh"
 #include "sample/hop.cuh"
 
 struct HopArgs {
@@ -35,6 +36,7 @@ struct HopArgs {
   DEVICE Choice choiceOf(int32_t target) const { return hop.choiceOf(nodes[target], graphPtr, graphCol); }
   DEVICE uint32_t fresh(int64_t word) const { return reached[word] & ~labelled[word]; }
 };
+SAME_LAYOUT(hopArgs, HopArgs);
 
 #define EACH(name) KERNEL(name, HopArgs, kEachThreads, 1)
 

@@ -1,5 +1,5 @@
 // Code generated from sample.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: c957e108e0c9a104d0eec40ded4043d6a0f643642067fb341604920449d001f9
+// Source digest: 954bf73fdfb34b9d87e45e5c5bcc74686272ecd03a3a012bf3e7a2fcaad55a2c
 
 //go:build !cpuonly
 

@@ -35,7 +35,8 @@ func FromSparse[T dense.Float](m *hostcsr.Matrix[T]) (*Features[T], error) {
 // fetchSparse brings the rows of distinct nodes to the device, with the numbers of their entries.
 func (x *Features[T]) fetchSparse(c *core.Call, nodes []int32) (*csr.Matrix[T], *dense.Tensor[int32]) {
 	const entryWork = 8
-	if c.Fail(x.whileOpen(func() error { return nil })); c.Err() != nil {
+	c.Fail(x.whileOpen(func() error { return nil }))
+	if c.Err() != nil {
 		return nil, nil
 	}
 	rowPtr, colIdx, values := x.matrix.Raw()

@@ -1,6 +1,8 @@
 package sddmm
 
 import (
+	"fmt"
+
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -75,6 +77,8 @@ func join[F num.Native](e ends, rows sparse.HostRows, item int) {
 					dst[k] = left[k] - right[k]
 				case Multiply:
 					dst[k] = left[k] * right[k]
+				default:
+					panic(fmt.Sprint("sddmm: no case for operation ", e.op))
 				}
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 var sddmmKernels cuda.Module
 
+//cuda:shared
 type sampleArgs struct {
 	rows        sparse.Rows
 	split       sparse.Split
@@ -36,11 +37,12 @@ func (p product) queueCUDA(c *core.Call) {
 		hi := min(lo+k.passWidth, p.width())
 		args.a, args.b = sparse.DenseOf(p.a.With(p.a.Narrow(-1, lo, hi))), sparse.DenseOf(p.b.With(p.b.Narrow(-1, lo, hi)))
 		args.width = int64(hi - lo)
-		core.Launch(c, &sddmmKernels, "sddmm_"+k.name+"_"+p.a.Type.String(), grid, args)
+		core.Launch(c, &sddmmKernels, k.name, grid, args)
 		args.beta = sparse.ScalarOf(1)
 	}
 }
 
+//cuda:shared
 type edgewiseArgs struct {
 	rows           sparse.Rows
 	out, a, b      sparse.Dense

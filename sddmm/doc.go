@@ -12,7 +12,7 @@
 //   - With k = 0 each product is 0, and beta still applies. Empty shapes are legal.
 //   - With beta = 0 the values of s are not read, and with alpha = 0 the operands
 //     are not. A row of a or a column of b that no entry needs may hold anything.
-//   - Halves accumulate in float32 and are rounded once.
+//   - Half precision accumulates in float32 and is rounded once.
 //   - A destination must overlap no operand, and not itself.
 //
 // # Speed

@@ -11,6 +11,7 @@ import (
 // Op is how [Edgewise] joins the vectors at the two ends of an entry.
 type Op int
 
+//cuda:shared
 const (
 	// Add is a[i] + b[j].
 	Add Op = iota

@@ -12,10 +12,11 @@
 
 #include <type_traits>
 
+#include "internal/kernel/shuffle.cuh"
 #include "internal/sparse/columns.cuh"
 #include "internal/sparse/walk.cuh"
+#include "sddmm/cuda.go.cuh"
 
-// Twin of sampleArgs.
 template <class T> struct SampleArgs {
   Rows rows;
   Split split;
@@ -25,21 +26,7 @@ template <class T> struct SampleArgs {
   int64_t width;
   Scalar alpha, beta;
 };
-
-// sumAcross adds each of the N values over the group. Lane i gets value i % N.
-template <class F, int N> DEVICE F sumAcross(F (&values)[N], int lanes) {
-#pragma unroll
-  for (int half = N / 2; half > 0; half /= 2) {
-    const bool upper = threadIdx.x & half;
-#pragma unroll
-    for (int j = 0; j < half; j++) {
-      const F kept = upper ? values[j + half] : values[j], sent = upper ? values[j] : values[j + half];
-      values[j] = kept + __shfl_xor_sync(kAllLanes, sent, half);
-    }
-  }
-  for (int d = N; d < lanes; d *= 2) values[0] += __shfl_xor_sync(kAllLanes, values[0], d);
-  return values[0];
-}
+SAME_LAYOUT(sampleArgs, SampleArgs<f32>);
 
 // A reader loads a lane's V columns of a row, from first on.
 
@@ -127,8 +114,9 @@ template <int Batch> struct LongRows {
   }
 };
 
-template <class Reader, template <int> class Receivers, int Batch, int Lanes, class T>
+template <class Reader, bool kLongRows, int Batch, int Lanes, class T>
 DEVICE void sample(const SampleArgs<T>& args) {
+  static_assert(Batch <= Lanes, "each entry of a batch has a lane to store it");
   constexpr int V = Reader::V;
   using F = Compute<T>;
   const Rows& rows = args.rows;
@@ -143,11 +131,11 @@ DEVICE void sample(const SampleArgs<T>& args) {
   const uint32_t stop = split.start(warp + 1, rows.entries), round = kWarp / lanes * Batch;
   const uint32_t inRound = place.leader / lanes * Batch + member % Batch, last = rows.entries - 1;
   uint32_t e = split.start(warp, rows.entries);
-  if (e >= stop) return awaitEarlier();
+  if (e >= stop) return awaitPriorGrid();
   int32_t ownCol = loadOnce(rows.col + min(e + inRound, last)), ownRow = rows.rowOf(min(e + inRound, last));
-  awaitEarlier();
+  awaitPriorGrid();
   for (; e < stop; e += round) {
-    const Receivers<Batch> receivers(ownRow);
+    const std::conditional_t<kLongRows, LongRows<Batch>, ShortRows<Batch>> receivers(ownRow);
     int32_t col[Batch];
 #pragma unroll
     for (int j = 0; j < Batch; j++) col[j] = __shfl_sync(kAllLanes, ownCol, j, Batch);
@@ -168,7 +156,7 @@ DEVICE void sample(const SampleArgs<T>& args) {
       receivers.multiply(dots, a, reader, right);
     }
     ownRow = rows.rowOfRank(mark.rankOf(next));
-    const F dot = sumAcross(dots, lanes);
+    const F dot = allReduceUp(reduceScatter(dots), Batch, lanes);
     if (stores) s[own] = narrow<T>(scale * dot + old);
   }
 }

@@ -2,7 +2,6 @@ package sddmm
 
 import (
 	"math/bits"
-	"strconv"
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
@@ -28,34 +27,31 @@ func (p *product) prepare(c *core.Call, s sparse.Structure) kernel {
 	}
 	packed := sparse.InPacks(p.a) && sparse.InPacks(p.b)
 	k := kernel{passWidth: p.passWidth(c.GPU(), s)}
-	if !packed { // Whole steps of sixteen lanes with three columns each.
-		k.passWidth = min(num.CeilDiv(k.passWidth, 48)*48, max(p.width(), 1))
+	if !packed {
+		const step = 16 * nearColumns // of the widest group
+		k.passWidth = min(num.CeilDiv(k.passWidth, step)*step, max(p.width(), 1))
 	}
 	passBytes := k.passWidth * p.a.Type.Size()
-	k.schedule = sparse.Schedule{Batch: 4, Resident: 768, Threads: 128, WarpBytes: 2 << 10, Tiles: 1, Items: p.items.Len(), RowBytes: passBytes}
-	lanes, longLanes := 8, 0
+	reader, lanes := "strided", 8
 	switch {
 	case packed:
 		// Sixteen lanes pay for their longer butterfly only on wide rows.
-		k.name, lanes, longLanes = "packs", sparse.LanesFor(passBytes, sparse.PackBytes, 4, 8), 8
+		reader, lanes = "packs", sparse.LanesFor(passBytes, sparse.PackBytes, 4, 8)
 		if passBytes >= 4*sparse.LineBytes && !s.FitsL2(c.GPU(), passBytes) {
 			lanes = 16
 		}
 	case sparse.Near(p.a) && sparse.Near(p.b):
-		k.name, lanes, longLanes = "near", 4, 16
+		reader, lanes = "near", 4
 		if k.passWidth > 24 {
 			lanes = 16
 		}
-	default:
-		k.name = "strided"
 	}
-	if lanes == longLanes && s.Degree() >= sparse.LongRow {
-		k.name, k.schedule.Batch, k.schedule.Resident = "long_"+k.name, 8, 512
-		if p.a.Type == num.Float32 {
-			k.schedule.Resident = 640
-		}
+	v := variantOf(p.a.Type, reader, lanes, s.Degree() >= sparse.LongRow)
+	k.name = v.kernel(p.a.Type)
+	k.schedule = sparse.Schedule{
+		Lanes: v.lanes, Batch: v.batch, Resident: v.resident,
+		Threads: 128, WarpBytes: 2 << 10, Tiles: 1, Items: p.items.Len(), RowBytes: passBytes,
 	}
-	k.name, k.schedule.Lanes = k.name+strconv.Itoa(lanes), lanes
 	return k
 }
 

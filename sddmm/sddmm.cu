@@ -1,8 +1,9 @@
 // The kernels of package sddmm: those of sample.cuh, and edgewise.
 
+#include "sddmm/edgewise.go.cuh"
 #include "sddmm/sample.cuh"
+#include "sddmm/variants.go.cuh"
 
-// Twin of edgewiseArgs.
 template <class T> struct EdgewiseArgs {
   Rows rows;
   Dense<T> out, a, b;
@@ -11,12 +12,12 @@ template <class T> struct EdgewiseArgs {
   uint32_t blocks, lanes;  // for an item, and for an entry
   int32_t op, transposed;
 };
-
-enum Op { kAdd, kSubtract, kMultiply };
+SAME_LAYOUT(edgewiseArgs, EdgewiseArgs<f32>);
 
 // edgewise gives a group of lanes an entry, in the order of the values, and
 // strides over the width. It is bound by the stores.
 template <class T, int V> DEVICE void edgewise(const EdgewiseArgs<T>& args) {
+  if (args.op != kAdd && args.op != kSubtract && args.op != kMultiply) __trap();
   const int64_t e = (int64_t(blockIdx.x % args.blocks) * kEachThreads + threadIdx.x) / args.lanes;
   if (e >= args.rows.entries) return;
   const auto ofItem = [&](int operand, auto array) { return array.from(args.batch.offset(operand, blockIdx.x / args.blocks)); };
@@ -35,22 +36,16 @@ template <class T, int V> DEVICE void edgewise(const EdgewiseArgs<T>& args) {
   }
 }
 
-template <class T> constexpr int kLongThreads = sizeof(T) == 4 ? 640 : 512;
-
-// The name, lanes, batch and threads of each are repeated in schedule.go.
-#define SAMPLE_KERNEL(name, T, lanes, Receivers, batch, threads, ...) \
-  KERNEL(sddmm_##name##lanes##_##T, SampleArgs<T>, threads, 1) { sample<__VA_ARGS__, Receivers, batch, lanes>(args); }
-
-#define SDDMM_KERNELS(T)                                                                          \
-  SAMPLE_KERNEL(packs, T, 4, ShortRows, 4, 768, Packs<T>)                                         \
-  SAMPLE_KERNEL(packs, T, 8, ShortRows, 4, 768, Packs<T>)                                         \
-  SAMPLE_KERNEL(packs, T, 16, ShortRows, 4, 768, Packs<T>)                                        \
-  SAMPLE_KERNEL(long_packs, T, 8, LongRows, 8, kLongThreads<T>, Packs<T>)                            \
-  SAMPLE_KERNEL(near, T, 4, ShortRows, 4, 768, Elements<T, 3, true>)                              \
-  SAMPLE_KERNEL(near, T, 16, ShortRows, 4, 768, Elements<T, 3, true>)                             \
-  SAMPLE_KERNEL(long_near, T, 16, LongRows, 8, kLongThreads<T>, Elements<T, 3, true>)              \
-  SAMPLE_KERNEL(strided, T, 8, ShortRows, 4, 768, Elements<T, 1, false>)                          \
+#define EDGEWISE(T)                                                                               \
   KERNEL(edgewise_aligned_##T, EdgewiseArgs<T>, kEachThreads, 1) { edgewise<T, kPack<T>>(args); } \
   KERNEL(edgewise_spaced_##T, EdgewiseArgs<T>, kEachThreads, 1) { edgewise<T, 1>(args); }
+FOR_EACH_FLOAT(EDGEWISE)
 
-FOR_EACH_FLOAT(SDDMM_KERNELS)
+// The readers that variants.go names.
+template <class T> using packs = Packs<T>;
+template <class T> using near = Elements<T, kNearColumns, true>;
+template <class T> using strided = Elements<T, 1, false>;
+
+#define SAMPLE_KERNEL(T, reader, longRows, lanes, batch, resident) \
+  KERNEL(sddmm_##reader##_##lanes##x##batch##_##T, SampleArgs<T>, resident, 1) { sample<reader<T>, longRows, batch, lanes>(args); }
+VARIANTS(SAMPLE_KERNEL)

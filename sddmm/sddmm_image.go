@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5694e2215ad791bbf45c81c0a802e7616a24a7aedd7b86d94a33fff662fe6993
+// Source digest: b4fc59dd7a23788c43a7432d55f87cd158a290c66bb0555b7d6124a8fd1d1256
 
 //go:build !cpuonly
 

@@ -22,7 +22,8 @@ func (p *product) check(c *core.Call) {
 	if c.Err() != nil {
 		return
 	}
-	if c.Fail(p.checkOptions()); p.y.Rank == 0 || p.x.Rank == 0 || (p.x.Rank == 1) != (p.y.Rank == 1) {
+	c.Fail(p.checkOptions())
+	if p.y.Rank == 0 || p.x.Rank == 0 || (p.x.Rank == 1) != (p.y.Rank == 1) {
 		c.Fail(errs.Shape("%s is %v, x is %v, and both must be vectors or else matrices", p.y.Name, p.y.Layout, p.x.Layout))
 		return
 	}
@@ -78,7 +79,8 @@ func (g *gradient) check(c *core.Call) {
 		c.Distinct(dst, append([]core.View{g.y, g.a.Values, g.x, g.edges}, destinations[:i]...)...)
 	}
 	given := g.product
-	if g.product.check(c); c.Err() != nil {
+	g.product.check(c)
+	if c.Err() != nil {
 		return
 	}
 	if g.reduction.picks() && !g.winners.Present() {

@@ -9,6 +9,7 @@ import (
 
 var plainKernels, sumKernels, messageKernels, wonKernels cuda.Module
 
+//cuda:shared
 type productArgs struct {
 	walk                              sparse.Walk
 	values                            sparse.Values
@@ -52,6 +53,7 @@ func (p *product) orderValues(c *core.Call, s *sparse.Structure) {
 	}
 }
 
+//cuda:shared
 type orderArgs struct {
 	rows   sparse.Rows
 	values sparse.Values
@@ -61,7 +63,7 @@ type orderArgs struct {
 func (k kernel) launch(c *core.Call, s, senders sparse.Structure) {
 	p := k.product
 	walk, grid := k.schedule.Walk(c, s, k.sumBytes)
-	core.Launch(c, k.module, "spmm_"+k.name+"_"+p.y.Type.String(), grid, productArgs{
+	core.Launch(c, k.module, k.name, grid, productArgs{
 		walk: walk, values: sparse.ValuesOf(p.a.Values),
 		y: sparse.DenseOf(p.y), x: sparse.DenseOf(p.x), edges: sparse.DenseOf(p.edges), winners: sparse.DenseOf(p.winners),
 		batch:     core.NewBatch[[5][layout.MaxRank]int64](p.items.Layouts(p.a.Values, p.y, p.x, p.edges, p.winners)...),
@@ -72,6 +74,7 @@ func (k kernel) launch(c *core.Call, s, senders sparse.Structure) {
 	})
 }
 
+//cuda:shared
 type entryGradArgs struct {
 	rows                          sparse.Rows
 	values, dValues               sparse.Values

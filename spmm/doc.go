@@ -18,7 +18,7 @@
 //     Empty shapes are legal.
 //   - With beta = 0 the destination is not read, and with alpha = 0 the operands
 //     are not. Otherwise an infinity or NaN passes through, also from a stored zero.
-//   - Halves accumulate in float32 and are rounded once.
+//   - Half precision accumulates in float32 and is rounded once.
 //   - A destination must overlap no operand, and not itself.
 //
 // # Speed

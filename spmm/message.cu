@@ -1,17 +1,15 @@
 // The kernels for maxima and minima, for vectors on the edges, and for their
 // gradients. They build on the operations of product.cuh.
 
+#include "internal/kernel/shuffle.cuh"
 #include "spmm/product.cuh"
-
-constexpr int kThreads = 512;
-constexpr int kBatchSize = 4;
 
 // Messages widens an operation's terms to x[col] + edge or x[col] · edge.
 template <class T, class Base> struct Messages : Base {
   using Base::Base, Base::V, typename Base::F;
 
   struct Terms : Base::Terms {
-    Pack<T, V> edges[kBatchSize];
+    Pack<T, V> edges[kMessageBatch];
     uint32_t first;  // the batch's first entry
   };
 
@@ -24,7 +22,7 @@ template <class T, class Base> struct Messages : Base {
     Terms terms{Base::gather(keys, e), {}, e};
     if (kEdges && edges.data) {
 #pragma unroll
-      for (int j = 0; j < kBatchSize; j++) terms.edges[j] = this->columns.load(edges, numberOf(e + j));
+      for (int j = 0; j < kMessageBatch; j++) terms.edges[j] = this->columns.load(edges, numberOf(e + j));
     }
     return terms;
   }
@@ -37,20 +35,20 @@ template <class T, class Base> struct Messages : Base {
 
 // Masked sums messages. For the gradient of x, over the transpose, it can keep
 // only the columns that an entry won, and divide by the length of the sender.
-template <class T> struct Masked : Messages<T, Summed<T, Spaced<T, 4>, kBatchSize>> {
-  using Base = Messages<T, Summed<T, Spaced<T, 4>, kBatchSize>>;
+template <class T> struct Masked : Messages<T, Summed<T, Spaced<T, kStridedColumns>, kMessageBatch>> {
+  using Base = Messages<T, Summed<T, Spaced<T, kStridedColumns>, kMessageBatch>>;
   using Base::Base, Base::V, typename Base::F, typename Base::Sum;
 
   struct Terms : Base::Terms {
-    Pack<int32_t, V> winners[kBatchSize];
+    Pack<int32_t, V> winners[kMessageBatch];
   };
 
   DEVICE Terms gather(const typename Base::Keys& keys, uint32_t e) const {
     Terms terms{this->template gatherMessages<true>(keys, e), {}};
     if (this->winners.data) {
 #pragma unroll
-      for (int j = 0; j < kBatchSize; j++) {
-        terms.winners[j] = this->columns.load(this->winners, ofBatch<kBatchSize>(keys.cols.at, j));
+      for (int j = 0; j < kMessageBatch; j++) {
+        terms.winners[j] = this->columns.load(this->winners, ofBatch<kMessageBatch>(keys.cols.at, j));
       }
     }
     if (const int32_t* ptr = this->args.senderPtr) {
@@ -71,8 +69,8 @@ template <class T> struct Masked : Messages<T, Summed<T, Spaced<T, 4>, kBatchSiz
 };
 
 // Extreme keeps the largest message, or the largest negated one, with its entry.
-template <class T, class Columns> struct Extreme : Messages<T, Gatherer<T, Columns, kBatchSize>> {
-  using Base = Messages<T, Gatherer<T, Columns, kBatchSize>>;
+template <class T, class Columns> struct Extreme : Messages<T, Gatherer<T, Columns, kMessageBatch>> {
+  using Base = Messages<T, Gatherer<T, Columns, kMessageBatch>>;
   using Base::Base, Base::V, typename Base::F, typename Base::Terms;
   static constexpr bool kEdges = !Columns::kAdjacent;
 
@@ -113,7 +111,6 @@ template <class T, class Columns> struct Extreme : Messages<T, Gatherer<T, Colum
   DEVICE void storeEmpty(int32_t row) const { store<true>(row, zero()); }
 };
 
-// Twin of entryGradArgs.
 template <class T> struct EntryGradArgs {
   Rows rows;
   Values<T> values, dValues;
@@ -125,6 +122,7 @@ template <class T> struct EntryGradArgs {
   uint32_t blocks, lanes;  // for an item, and for an entry
   int32_t multiply, transposed;
 };
+SAME_LAYOUT(entryGradArgs, EntryGradArgs<f32>);
 
 // entryGrad gives each entry's value and vector their gradients. A group of
 // lanes takes an entry, in the order of the values, and strides over the width.
@@ -154,14 +152,14 @@ template <class T> DEVICE void entryGrad(const EntryGradArgs<T>& args) {
       if (dEdges.data) dEdges.at(e, k) = narrow<T>(dEdge);
     }
   }
-  for (int d = args.lanes / 2; d > 0; d /= 2) dValue += __shfl_xor_sync(kAllLanes, dValue, d);
+  dValue = allReduce(dValue, args.lanes);
   if (dValues.data && member == 0 && e < args.rows.entries) dValues[e] = narrow<T>(dValue);
 }
 
-#define MESSAGE_KERNELS(T)                                               \
-  PRODUCT_KERNEL(masked, T, kThreads, Masked<T>)                         \
-  PRODUCT_KERNEL(extreme_packs, T, kThreads, Extreme<T, Adjacent<T>>)    \
-  PRODUCT_KERNEL(extreme_strided, T, kThreads, Extreme<T, Spaced<T, 4>>) \
-  KERNEL(spmm_entry_grad_##T, EntryGradArgs<T>, kEachThreads, 1) { entryGrad(args); }
+#define ENTRY_GRAD(T) KERNEL(spmm_entry_grad_##T, EntryGradArgs<T>, kEachThreads, 1) { entryGrad(args); }
+FOR_EACH_FLOAT(ENTRY_GRAD)
 
-FOR_EACH_FLOAT(MESSAGE_KERNELS)
+template <class T, int, int> using masked = Masked<T>;
+template <class T, int, int> using extreme_packs = Extreme<T, Adjacent<T>>;
+template <class T, int, int> using extreme_strided = Extreme<T, Spaced<T, kStridedColumns>>;
+MESSAGE_VARIANTS(PRODUCT_KERNEL)

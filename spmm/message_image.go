@@ -1,5 +1,5 @@
 // Code generated from message.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 68a9c8e553d0426332c7e0823cc9de88ded9822ff12223ceb7cb655b1b83ffc6
+// Source digest: 76a37502a1b1d5ce2e3b21cddca2490ae26aff3d9b7c5dd705e5374f05c31e06
 
 //go:build !cpuonly
 

@@ -26,7 +26,8 @@ func multiply[T dense.Float](h *handle.Handle, name string, y *dense.Tensor[T], 
 		c.Distinct(p.y, p.a.Values, p.x, p.edges)
 		c.Distinct(p.winners)
 		c.Accumulates(p.y, beta)
-		if p.check(c); c.Err() == nil {
+		p.check(c)
+		if c.Err() == nil {
 			p.queue(c)
 		}
 		return nil

@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 805ad34a2a368ceaac2efec2192c3445bc8b9b48a0e83454cb40cb77731a7e7d
+// Source digest: 24e3b0e47d826c6e8ca977a6bfcb56a5fca326f7dabf947c9bed06766682f96c
 
 //go:build !cpuonly
 

@@ -7,8 +7,9 @@
 
 #include "internal/sparse/columns.cuh"
 #include "internal/sparse/walk.cuh"
+#include "spmm/cuda.go.cuh"
+#include "spmm/variants.go.cuh"
 
-// Twin of productArgs.
 template <class T> struct ProductArgs {
   Walk walk;
   Values<T> values;
@@ -20,6 +21,7 @@ template <class T> struct ProductArgs {
   Scalar alpha, beta;
   int32_t mean, minimum, multiply, alignedY;
 };
+SAME_LAYOUT(productArgs, ProductArgs<f32>);
 
 // quotient divides by a count. It is exact where the quotient is, as / is, but
 // in float32 needs no call, which would be inlined for each entry.
@@ -136,10 +138,6 @@ template <class T, class Columns, int Batch, int Lanes = 0> struct Summed : Plai
   DEVICE void storeEmpty(int32_t row) const { store(row, this->zero()); }
 };
 
-// bySize picks a kernel's setting for the halves, for float32 or for float64.
-template <class T> __host__ __device__ constexpr int bySize(int half, int single, int twice) {
-  return sizeof(T) == 2 ? half : sizeof(T) == 4 ? single : twice;
-}
-
-#define PRODUCT_KERNEL(name, T, threads, ...) \
-  KERNEL(spmm_##name##_##T, ProductArgs<T>, (threads), 1) { reduceRows(__VA_ARGS__(args), args.walk); }
+// PRODUCT_KERNEL takes a row of variants.go, whose family the source must define.
+#define PRODUCT_KERNEL(T, family, lanes, batch, resident) \
+  KERNEL(spmm_##family##_##lanes##_##T, ProductArgs<T>, resident, 1) { reduceRows(family<T, batch, lanes>(args), args.walk); }

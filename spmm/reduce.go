@@ -74,7 +74,8 @@ func ReduceGrad[T dense.Float](h *handle.Handle, grads Grads[T], dy *dense.Tenso
 			dValues: core.Optional(c, "Grads.Values", grads.Values),
 			dEdges:  core.Optional(c, "Grads.Edges", grads.Edges),
 		}
-		if g.check(c); c.Err() == nil {
+		g.check(c)
+		if c.Err() == nil {
 			g.queue(c)
 		}
 		return nil

@@ -1,8 +1,6 @@
 package spmm
 
 import (
-	"strconv"
-
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -69,62 +67,50 @@ func (p product) columns(lo, hi int) product {
 // pick picks one kernel. packs tells that x can be read in aligned packs.
 func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 	size := p.x.Type.Size()
-	bySize := func(half, single, double int) int { return [...]int{2: half, 4: single, 8: double}[size] }
 	plain := p.alpha == 1 && p.beta == 0 && p.reduction == Sum
 	near := sparse.Near(p.x) && sparse.Near(p.y)
-
-	k := kernel{product: p, module: &sumKernels, name: "sum_strided", schedule: sparse.Schedule{Batch: 4, Resident: 768, Threads: 256, WarpBytes: 8 << 10}}
-	plan, columns, words := &k.schedule, 4, 1
-	// group gives a lane the given columns, and takes the group that suits them.
-	group := func(laneColumns, least int) string {
-		columns = laneColumns
-		plan.Lanes = sparse.LanesFor(p.width(), columns, least, mostLanes(gpu, s, columns*size))
-		return strconv.Itoa(plan.Lanes)
+	// group returns the columns of a lane, and the lanes of the group that suits them.
+	group := func(columns, least int) (int, int) {
+		return columns, sparse.LanesFor(p.width(), columns, least, mostLanes(gpu, s, columns*size))
 	}
-	group(columns, 4)
+
+	family, words := "sum_strided", 1
+	columns, lanes := group(stridedColumns, 4)
 	switch {
 	case p.picks():
-		k.module, k.name, plan.Resident, words = &messageKernels, "extreme_strided", 512, 2
+		family, words = "extreme_strided", 2
 		if packs && !p.edges.Present() {
-			k.name = "extreme_packs"
-			group(sparse.PackBytes/size, 4)
+			family = "extreme_packs"
+			columns, lanes = group(sparse.PackBytes/size, 4)
 		}
 	case p.backward && p.reduction.picks() && !p.edges.Present() && size == 4 && packs && sparse.InPacks(p.y) && sparse.InPacks(p.winners):
-		k.module, k.name, plan.Resident = &wonKernels, "won_packs", 512
+		family = "won_packs"
+		columns, lanes = group(sparse.PackBytes/size, 4)
 	case p.edges.Present() || p.backward && p.reduction != Sum:
-		k.module, k.name, plan.Resident = &messageKernels, "masked", 512
+		family = "masked"
+	case p.width() == 1 && near && plain:
+		family, columns, lanes = "plain_vector", 1, 1
 	case p.width() == 1 && near:
-		k.name, columns, plan.Lanes, plan.Resident = "sum_vector", 1, 1, bySize(1024, 1024, 768)
-		if plain {
-			k.module, k.name = &plainKernels, "plain_vector"
-		}
+		family, columns, lanes = "sum_vector", 1, 1
 	case packs && plain && sparse.InPacks(p.y):
-		k.module, k.name = &plainKernels, "plain_packs"+group(sparse.PackBytes/size, 2)
-		switch plan.Lanes {
-		case 4:
-			plan.Batch = bySize(4, 8, 8)
-		case 8:
-			plan.Batch, plan.Resident = 8, bySize(640, 768, 768)
-		case 16:
-			plan.Batch, plan.Resident = bySize(8, 16, 16), bySize(640, 512, 512)
-		}
+		family = "plain_packs"
+		columns, lanes = group(sparse.PackBytes/size, 2)
 	case packs:
-		if k.name = "sum_packs" + group(sparse.PackBytes/size, 4); plan.Lanes > 4 {
-			plan.Batch = bySize(4, 8, 4)
-		}
+		family = "sum_packs"
+		columns, lanes = group(sparse.PackBytes/size, 4)
 	case plain && near:
-		columns, plan.Lanes = 3, sparse.LanesFor(p.width(), 3, 4, 16)
-		if k.module, k.name = &plainKernels, "plain_near"+strconv.Itoa(plan.Lanes); plan.Lanes > 4 {
-			plan.Batch = bySize(8, 8, 4)
-		}
+		family, columns, lanes = "plain_near", nearColumns, sparse.LanesFor(p.width(), nearColumns, 4, 16)
+	}
+
+	v, module := variantOf(p.y.Type, family, lanes)
+	plan := sparse.Schedule{
+		Lanes: lanes, Batch: v.batch, Resident: v.resident, Threads: 256, WarpBytes: 8 << 10,
+		Tiles: num.CeilDiv(p.width(), lanes*columns), Items: p.items.Len(), RowBytes: min(lanes*columns, p.width()) * size,
 	}
 	if plan.Resident%plan.Threads != 0 {
 		plan.Threads = plan.Resident / 2
 	}
-	k.sumBytes = words * columns * p.x.Type.Compute().Size()
-	plan.Tiles, plan.Items = num.CeilDiv(p.width(), plan.Lanes*columns), p.items.Len()
-	plan.RowBytes = min(plan.Lanes*columns, p.width()) * size
-	return k
+	return kernel{p, module, v.kernel(p.y.Type), words * columns * p.x.Type.Compute().Size(), plan}
 }
 
 // mostLanes returns the widest group whose lanes load the given bytes. Two cache

@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: cc8e91005a2e10178863fb2d56207646b07965a541f24b499d3c027d07309aac
+// Source digest: 8905ee344bd34186bd55b6b4a0460e866207756d643276e429f68de4d0baf580
 
 //go:build !cpuonly
 

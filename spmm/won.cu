@@ -4,17 +4,15 @@
 
 #include "spmm/product.cuh"
 
-constexpr int kBatchSize = 4;
-
-struct Won : Plain<f32, Adjacent<f32>, kBatchSize> {
-  using Base = Plain<f32, Adjacent<f32>, kBatchSize>;
+struct Won : Plain<f32, Adjacent<f32>, kMessageBatch> {
+  using Base = Plain<f32, Adjacent<f32>, kMessageBatch>;
   using Base::Base;
 
   struct Keys : Base::Keys {
     int32_t number;
   };
   struct Terms : Base::Terms {
-    Pack<int32_t, V> winners[kBatchSize];
+    Pack<int32_t, V> winners[kMessageBatch];
     int32_t numbers[1];
   };
 
@@ -25,13 +23,13 @@ struct Won : Plain<f32, Adjacent<f32>, kBatchSize> {
   DEVICE Terms gather(const Keys& keys, uint32_t e) const {
     Terms terms{Base::gather(keys, e), {}, {keys.number}};
 #pragma unroll
-    for (int j = 0; j < kBatchSize; j++) terms.winners[j] = loadColumns<V>(winners, ofBatch<kBatchSize>(keys.cols.at, j), 0);
+    for (int j = 0; j < kMessageBatch; j++) terms.winners[j] = loadColumns<V>(winners, ofBatch<kMessageBatch>(keys.cols.at, j), 0);
     return terms;
   }
 
   DEVICE void add(Sum& sum, const Terms& terms, int j) const {
     const float value = weight(terms, j);
-    const int32_t number = ofBatch<kBatchSize>(terms.numbers, j);
+    const int32_t number = ofBatch<kMessageBatch>(terms.numbers, j);
 #pragma unroll
     for (int k = 0; k < V; k++) {
       if (terms.winners[j].at[k] == number) sum.at[k] += value * terms.x[j].at[k];
@@ -39,4 +37,5 @@ struct Won : Plain<f32, Adjacent<f32>, kBatchSize> {
   }
 };
 
-PRODUCT_KERNEL(won_packs, f32, 512, Won)
+template <class, int, int> using won_packs = Won;
+WON_VARIANTS(PRODUCT_KERNEL)

@@ -1,5 +1,5 @@
 // Code generated from won.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e6e5358c569b11536d24693fa45b70d7066c90196b358a973af944bd9139cbf7
+// Source digest: 593e71ec89ee06861647b766de8855d075e1501205d4d36fab061f16964b09e1
 
 //go:build !cpuonly
 

@@ -59,20 +59,17 @@ func (a Arrays) Restore(s *core.Stream, tensors map[string]tensorfile.Tensor) er
 		c.Immediate("restoring")
 		c.Fail(a.checkNames(tensors))
 		names := sortedKeys(a)
-		dsts, packed := make([]core.View, len(a)), make([]core.View, len(a))
+		packed, staging := make([]core.View, len(a)), pointwise.NewStaging(c)
 		for i, name := range names {
-			dsts[i] = c.In(name, a[name])
-			c.Distinct(dsts[i])
-			c.Fail(checkFit(dsts[i], tensors[name]))
-			if packed[i] = dsts[i]; !dsts[i].Contiguous() {
-				packed[i] = c.Scratch(dsts[i].Type, dsts[i].Dims()...)
-			}
+			dst := c.In(name, a[name])
+			c.Distinct(dst)
+			c.Fail(checkFit(dst, tensors[name]))
+			packed[i] = staging.Out(dst, dst.Type)
 		}
 		for i := 0; i < len(names) && c.Err() == nil; i++ {
-			if transfers[dsts[i].Type].upload(c, packed[i], tensors[names[i]]); !dsts[i].Contiguous() {
-				pointwise.Copy(c, dsts[i], packed[i])
-			}
+			transfers[packed[i].Type].upload(c, packed[i], tensors[names[i]])
 		}
+		staging.Finish()
 		return nil
 	})
 }

@@ -21,7 +21,7 @@ DEVICE void commit_copies() { asm volatile("cp.async.commit_group;"); }
 // await_copies waits for all but the thread's last Pending groups.
 template <int Pending> DEVICE void await_copies() { asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory"); }
 
-// load_square reads four 8×8 quarters of halves. Each lane names one line.
+// load_square reads four 8×8 matrices of 16-bit elements. Each lane names one line.
 template <bool Transposed> DEVICE void load_square(uint32_t (&to)[4], uint32_t line) {
   if constexpr (Transposed) {
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
@@ -32,7 +32,7 @@ template <bool Transposed> DEVICE void load_square(uint32_t (&to)[4], uint32_t l
   }
 }
 
-// mma adds the product of 16×16 and 16×8 halves to a lane's four of 16×8 sums.
+// mma adds the product of 16×16 and 16×8 half-precision matrices to a lane's four of 16×8 sums.
 template <class T> DEVICE void mma(float* sums, const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
 #define MMA(type)                                                                                                        \
   asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "        \

@@ -66,6 +66,12 @@ func (s Source) files(root string) (names []string, joined []byte, err error) {
 	return names, joined, nil
 }
 
+// Text returns the text of s and of the headers that it includes.
+func (s Source) Text(root string) ([]byte, error) {
+	_, text, err := s.files(root)
+	return text, err
+}
+
 // Targets lists the compute capabilities, times ten, for which s needs PTX: that
 // of Turing, and that of Ampere too if it uses the tensor cores.
 func (s Source) Targets(root string) ([]int, error) {
@@ -78,7 +84,7 @@ func (s Source) Targets(root string) ([]int, error) {
 
 // GoText returns what GoFile must hold for the present source.
 func (s Source) GoText(root string) ([]byte, error) {
-	_, text, err := s.files(root)
+	text, err := s.Text(root)
 	if err != nil {
 		return nil, err
 	}

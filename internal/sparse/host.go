@@ -50,15 +50,16 @@ func Stage(c *core.Call, v core.View) core.View {
 // StageResult is like Stage, for a destination, whose contents it copies only if
 // keep is set. finish queues the copy back.
 func StageResult(c *core.Call, v core.View, keep bool) (staged core.View, finish func()) {
-	if !v.Present() || isStaged(v) {
-		return v, func() {}
+	staging := pointwise.NewStaging(c)
+	switch {
+	case !v.Present() || isStaged(v):
+		staged = v
+	case keep:
+		staged = staging.Substitute(v, Stage(c, v))
+	default:
+		staged = staging.Out(v, v.Type.Compute())
 	}
-	if keep {
-		staged = Stage(c, v)
-	} else {
-		staged = c.Scratch(v.Type.Compute(), v.Dims()...)
-	}
-	return staged, func() { pointwise.Copy(c, v, staged) }
+	return staged, staging.Finish
 }
 
 func isStaged(v core.View) bool {

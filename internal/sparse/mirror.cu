@@ -2,6 +2,7 @@
 // bisection, so no transpose is built.
 
 #include "internal/sparse/bisect.cuh"
+#include "internal/sparse/mirror.go.cuh"
 #include "internal/sparse/rows.cuh"
 
 struct MirrorArgs {
@@ -10,6 +11,7 @@ struct MirrorArgs {
   int32_t* lopsided;       // starts as 0
   int64_t words;           // of 16 bits, in a value
 };
+SAME_LAYOUT(mirrorArgs, MirrorArgs);
 
 KERNEL(find_mirrors, MirrorArgs, kEachThreads, 1) {
   const Rows& rows = args.rows;

@@ -49,6 +49,7 @@ func (a Operand) OwnTranspose(c *core.Call) bool {
 	return a.Rows == a.Cols && a.Values.Len() == a.Entries && mirrored(c, a.Direct().Structure(c), pointwise.Packed(c, a.Values))
 }
 
+//cuda:shared
 type mirrorArgs struct {
 	rows             Rows
 	values, lopsided cuda.Ptr

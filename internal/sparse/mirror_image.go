@@ -1,5 +1,5 @@
 // Code generated from mirror.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3902db541305cf0775e4f3ada91cb141c2728d3f5a1138b87570ed44b7dc4d25
+// Source digest: 5da5968ba9d03a373a48e3a9f018a325c118465b954cf4ad77511f9fb4d7034f
 
 //go:build !cpuonly
 

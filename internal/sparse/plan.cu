@@ -2,12 +2,15 @@
 // a thread for each row or entry, and is bound by memory.
 
 #include "internal/sparse/bisect.cuh"
+#include "internal/sparse/plan.go.cuh"
 #include "internal/sparse/rows.cuh"
+#include "internal/sparse/transpose.go.cuh"
 
 struct PlanArgs {
   Rows rows;
   int64_t cols;
 };
+SAME_LAYOUT(planArgs, PlanArgs);
 
 // An entry is local if its column is this close to the diagonal: so many rows
 // of a gathered operand stay in the caches.
@@ -44,6 +47,7 @@ struct RowsOfArgs {
   const int32_t* entries;
   int32_t* dst;
 };
+SAME_LAYOUT(rowsOfArgs, RowsOfArgs);
 
 // rows_of finds the row of each entry of a permutation.
 KERNEL(rows_of, RowsOfArgs, kEachThreads, 1) {
@@ -56,6 +60,7 @@ struct RowPointersArgs {
   int32_t* ptr;
   int64_t entries, rows;
 };
+SAME_LAYOUT(rowPointersArgs, RowPointersArgs);
 
 // row_pointers finds where each row starts, by bisection.
 KERNEL(row_pointers, RowPointersArgs, kEachThreads, 1) {

@@ -18,10 +18,10 @@ type plan struct {
 	local  bool
 }
 
-// Rows is the twin of the kernels' Rows: a planned structure.
+// Rows is a planned structure, as a kernel takes it.
 type Rows struct {
-	rowPtr, colIdx, number, ends, ranks, order cuda.Ptr
-	count, filled, entries, _                  int32
+	ptr, col, number, ends, ranks, order cuda.Ptr
+	count, filled, entries, _            int32
 }
 
 // words is the length of ends and of ranks, which go one word past the entries.
@@ -30,12 +30,13 @@ func (s Structure) words() int { return num.CeilDiv(s.Entries, warp) + 1 }
 // Device returns s for the arguments of a kernel.
 func (s Structure) Device() Rows {
 	return Rows{
-		rowPtr: s.RowPtr.Ptr(), colIdx: s.ColIdx.Ptr(), number: s.Number.Ptr(),
+		ptr: s.RowPtr.Ptr(), col: s.ColIdx.Ptr(), number: s.Number.Ptr(),
 		ends: s.marks.Ptr(), ranks: s.marks.Ptr() + cuda.Ptr(4*s.words()), order: s.order.Ptr(),
 		count: int32(s.Rows), filled: int32(s.filled), entries: int32(s.Entries),
 	}
 }
 
+//cuda:shared
 type planArgs struct {
 	rows Rows
 	cols int64
@@ -65,10 +66,4 @@ func buildPlan(c *core.Call, beside core.Array, s Structure) *plan {
 		return nil
 	}
 	return &p
-}
-
-// EachOf is the grid of a kernel that has a thread for each of n things.
-func EachOf(n int) cuda.Grid {
-	const threads = 256
-	return cuda.Grid{Blocks: num.CeilDiv(n, threads), Threads: threads}
 }

@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: f46ce019231236953986e422ca7a86c0c5631e0d04735e52e9efbe5385a6d3a0
+// Source digest: b315defe75dfc0ea0c3310c3dd407068853685af0cab0d1bd3ebe92340d54790
 
 //go:build !cpuonly
 

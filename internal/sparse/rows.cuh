@@ -1,11 +1,8 @@
 // A planned CSR structure, and the values on its entries.
 #pragma once
 
-#include "internal/kernel/common.cuh"
-
-// Twin of sparse.EachOf: the threads of a block, and a thread's number.
-constexpr int kEachThreads = 256;
-DEVICE int64_t eachIndex() { return int64_t(blockIdx.x) * kEachThreads + threadIdx.x; }
+#include "internal/kernel/dependent.cuh"
+#include "internal/sparse/each.cuh"
 
 // Mark is the plan's word for 32 entries.
 struct Mark {
@@ -16,7 +13,7 @@ struct Mark {
   DEVICE int32_t rankOf(uint32_t e) const { return rank + __popc(ends & ((1u << e % kWarp) - 1)); }
 };
 
-// Rows is the twin of sparse.Rows.
+// Rows is sparse.Rows.
 struct Rows {
   const int32_t* ptr;
   const int32_t* col;
@@ -38,16 +35,6 @@ struct Rows {
   DEVICE int32_t lengthOf(int32_t row) const { return __ldg(ptr + row + 1) - __ldg(ptr + row); }
 };
 
-// awaitEarlier is for a kernel launched with Grid.Early. Before it only the
-// structure may be read, which never changes, and for the same reason only that
-// may be read by __ldg, which the compiler is free to move. It also lets the next
-// such kernel start as this one's blocks end.
-DEVICE void awaitEarlier() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
-#endif
-}
-
 template <class To, class From> DEVICE To sameBits(const From& from) {
   static_assert(sizeof(To) == sizeof(From), "only the type changes");
   To to;
@@ -66,8 +53,8 @@ template <int N> using Bits = typename BitsOf<N>::Type;
 // caches, which are better spent on gathered rows.
 template <class V> DEVICE V loadOnce(const V* p) {
   if constexpr (sizeof(V) > sizeof(int4)) {
-    const int4* halves = reinterpret_cast<const int4*>(p);
-    return sameBits<V>(Pack<int4, 2>{__ldcs(halves), __ldcs(halves + 1)});
+    const int4* parts = reinterpret_cast<const int4*>(p);
+    return sameBits<V>(Pack<int4, 2>{__ldcs(parts), __ldcs(parts + 1)});
   } else {
     return sameBits<V>(__ldcs(reinterpret_cast<const Bits<sizeof(V)>*>(p)));
   }
@@ -87,7 +74,7 @@ template <int K, class T> DEVICE Pack<T, K> loadRun(const T* p, uint32_t e, uint
   }
 }
 
-// Values is the twin of sparse.Values.
+// Values is sparse.Values.
 template <class T> struct Values {
   T* data;  // null if every entry is 1
   int64_t stride;
@@ -106,7 +93,7 @@ template <class T> struct Values {
   }
 };
 
-// Dense is the twin of sparse.Dense: a matrix with any strides.
+// Dense is sparse.Dense: a matrix with any strides.
 template <class T> struct Dense {
   T* data;
   int64_t rowStride, colStride;
@@ -121,7 +108,7 @@ template <class T> struct Dense {
   DEVICE T& at(uint32_t i, int64_t j) const { return row(i)[j * colStride]; }
 };
 
-// Scalar is the twin of sparse.Scalar. It comes in both types so that inner
+// Scalar is sparse.Scalar. It comes in both types so that inner
 // loops neither convert it nor keep it in a register.
 struct Scalar {
   double wide;

@@ -1,18 +1,19 @@
 // Prefix sums, and one pass of a stable radix sort, on int32.
 //
-// Block: a tile of 4096 elements.
-// Warp:  512 consecutive ones, in 16 coalesced rounds held in registers.
+// Block: a tile of kSortTile elements.
+// Warp:  an equal run of those, in coalesced rounds held in registers.
 //
 // A sort pass counts each tile's digits; the counts, digit by digit and tile by
 // tile, are scanned; and each key moves to its count plus its rank in the tile.
 
 #include "internal/kernel/common.cuh"
+#include "internal/sparse/sort.go.cuh"
 
-constexpr int kThreads = 256;
-constexpr int kWarps = kThreads / kWarp;
-constexpr int kRounds = 16;
-constexpr int kDigits = 256;
-static_assert(kDigits == kThreads, "a thread looks after each digit");
+constexpr int kWarps = kSortThreads / kWarp;
+constexpr int kRounds = kSortTile / kSortThreads;
+constexpr int kDigits = 1 << kDigitBits;
+static_assert(kSortTile % kSortThreads == 0, "a tile is whole rounds");
+static_assert(kDigits == kSortThreads, "a thread looks after each digit");
 
 DEVICE int64_t elementOf(int round) {
   const int warp = threadIdx.x / kWarp, lane = threadIdx.x % kWarp;
@@ -24,6 +25,7 @@ struct ScanArgs {
   int32_t* tileSums;  // null if there is one tile
   int64_t n;
 };
+SAME_LAYOUT(scanArgs, ScanArgs);
 
 // scanTile gives each element the sum of those before it in the tile, and
 // returns the sum of the tile.
@@ -55,14 +57,14 @@ DEVICE int32_t scanTile(const ScanArgs& args, int32_t (&before)[kRounds]) {
   return total;
 }
 
-KERNEL(scan_sums, ScanArgs, kThreads, 1) {
+KERNEL(scan_sums, ScanArgs, kSortThreads, 1) {
   int32_t before[kRounds];
   const int32_t total = scanTile(args, before);
   if (threadIdx.x == 0) args.tileSums[blockIdx.x] = total;
 }
 
 // scan_tiles expects the tiles' sums to have been scanned.
-KERNEL(scan_tiles, ScanArgs, kThreads, 1) {
+KERNEL(scan_tiles, ScanArgs, kSortThreads, 1) {
   int32_t before[kRounds];
   scanTile(args, before);
   const int32_t earlier = args.tileSums ? args.tileSums[blockIdx.x] : 0;
@@ -81,6 +83,7 @@ struct SortArgs {
   DEVICE int digitOf(int32_t key) const { return key >> shift & (kDigits - 1); }
   DEVICE int32_t& count(int digit) const { return counts[int64_t(digit) * gridDim.x + blockIdx.x]; }
 };
+SAME_LAYOUT(sortArgs, SortArgs);
 
 // countDigits loads the tile's keys, and counts each warp's digits.
 DEVICE void countDigits(const SortArgs& args, int32_t (&keys)[kRounds], int32_t (&counts)[kWarps][kDigits]) {
@@ -95,7 +98,7 @@ DEVICE void countDigits(const SortArgs& args, int32_t (&keys)[kRounds], int32_t 
   __syncthreads();
 }
 
-KERNEL(sort_count, SortArgs, kThreads, 1) {
+KERNEL(sort_count, SortArgs, kSortThreads, 1) {
   __shared__ int32_t counts[kWarps][kDigits];
   int32_t keys[kRounds];
   countDigits(args, keys, counts);
@@ -104,7 +107,7 @@ KERNEL(sort_count, SortArgs, kThreads, 1) {
   args.count(threadIdx.x) = sum;
 }
 
-KERNEL(sort_move, SortArgs, kThreads, 1) {
+KERNEL(sort_move, SortArgs, kSortThreads, 1) {
   __shared__ int32_t next[kWarps][kDigits];  // where a warp puts its next key with a digit
   int32_t keys[kRounds];
   countDigits(args, keys, next);

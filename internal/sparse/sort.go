@@ -10,22 +10,24 @@ import (
 
 var sortKernels cuda.Module
 
-// The twins of the constants in sort.cu.
+//cuda:shared
 const (
 	sortThreads = 256
-	scanTile    = 4096
-	sortTile    = 4096
+	sortTile    = 4096 // elements of a block, in a scan too
 	digitBits   = 8
 )
+
+//cuda:shared
+type scanArgs struct {
+	data, tileSums cuda.Ptr
+	n              int64
+}
 
 // Scan queues, on a GPU, the replacing of each int32 of the contiguous v by the
 // sum of those before it.
 func Scan(c *core.Call, v core.View) {
-	args := struct {
-		data, tileSums cuda.Ptr
-		n              int64
-	}{data: v.Ptr(), n: int64(v.Len())}
-	grid := cuda.Grid{Blocks: num.CeilDiv(v.Len(), scanTile), Threads: sortThreads}
+	args := scanArgs{data: v.Ptr(), n: int64(v.Len())}
+	grid := cuda.Grid{Blocks: num.CeilDiv(v.Len(), sortTile), Threads: sortThreads}
 	if grid.Blocks > 1 {
 		sums := c.Scratch(num.Int32, grid.Blocks)
 		args.tileSums = sums.Ptr()
@@ -35,6 +37,7 @@ func Scan(c *core.Call, v core.View) {
 	core.Launch(c, &sortKernels, "scan_tiles", grid, args)
 }
 
+//cuda:shared
 type sortArgs struct {
 	keys, values, sortedKeys, sortedValues, counts cuda.Ptr
 	n, shift                                       int64

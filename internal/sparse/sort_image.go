@@ -1,5 +1,5 @@
 // Code generated from sort.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 849201c95cdad02e3eace9721ae7ca5565ead6a844ea768ab440e67b72670dba
+// Source digest: 75360d10dfcbc8f6c8e742973a0aa475e4a50ed54b7e06d0b8a22c5b1b47c1bf
 
 //go:build !cpuonly
 

@@ -33,17 +33,21 @@ func (s *shared) buildTranspose(c *core.Call) {
 	}
 }
 
+//cuda:shared
 type rowsOfArgs struct {
 	rows         Rows
 	entries, dst cuda.Ptr
 }
 
+//cuda:shared
+type rowPointersArgs struct {
+	sortedRows, ptr cuda.Ptr
+	entries, rows   int64
+}
+
 // RowPointers queues, on a GPU, the row pointers of entries with sorted rows.
 func RowPointers(c *core.Call, rowPtr, sortedRows core.View) {
-	args := struct {
-		sortedRows, ptr cuda.Ptr
-		entries, rows   int64
-	}{sortedRows.Ptr(), rowPtr.Ptr(), int64(sortedRows.Len()), int64(rowPtr.Len() - 1)}
+	args := rowPointersArgs{sortedRows.Ptr(), rowPtr.Ptr(), int64(sortedRows.Len()), int64(rowPtr.Len() - 1)}
 	core.Launch(c, &planKernels, "row_pointers", EachOf(rowPtr.Len()), args)
 }
 

@@ -25,11 +25,12 @@
 //   store(row, sum), storeEmpty(row)
 #pragma once
 
+#include "internal/kernel/arrival.cuh"
 #include "internal/sparse/rows.cuh"
 
 extern __shared__ int4 dynamicShared[];
 
-// Split is the twin of sparse.Split: how a sweep's entries are shared out.
+// Split is sparse.Split: how a sweep's entries are shared out.
 struct Split {
   uint32_t lanes;   // in a group; a power of two
   uint32_t chunk;   // entries for a warp; whole rounds
@@ -60,7 +61,7 @@ template <int Lanes> struct Place {
 // ownWarp shuffles so that the compiler sees that what depends on it is uniform.
 DEVICE int ownWarp() { return __shfl_sync(kAllLanes, threadIdx.x / kWarp, 0); }
 
-// Walk is the twin of sparse.Walk.
+// Walk is sparse.Walk.
 struct Walk {
   Rows rows;
   Split split;
@@ -114,29 +115,6 @@ template <int Batch, class V, int K> DEVICE V ofBatch(const V (&own)[K], int j) 
   } else {
     return __shfl_sync(kAllLanes, own[j % K], j / K, Batch / K);
   }
-}
-
-// arrive counts a block in, after its earlier stores, and tells whether all the
-// others had arrived. The last arrival wraps the counter back to zero. Unlike
-// __threadfence it leaves L1 alone, which other blocks on the SM are using.
-DEVICE bool arrive(uint32_t* arrivals, uint32_t others) {
-  uint32_t before;
-#if __CUDA_ARCH__ >= 800
-  asm volatile("atom.release.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(arrivals), "r"(others) : "memory");
-#else
-  __threadfence();
-  before = atomicInc(arrivals, others);
-#endif
-  return before == others;
-}
-
-// acquire lets the last arrival see the stores of the others.
-DEVICE void acquire() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("fence.acquire.gpu;" ::: "memory");
-#else
-  __threadfence();
-#endif
 }
 
 template <class Op> class RowReducer : Place<Op::kLanes> {
@@ -289,8 +267,8 @@ template <class Op> class RowReducer : Place<Op::kLanes> {
     __syncwarp();
     const uint32_t others = crossing.lastBlock - crossing.firstBlock;
     uint32_t* arrivals = walk.arrivals + (blockIdx.x - split.block() + crossing.lastBlock);
-    if (!__any_sync(kAllLanes, lane == 0 && arrive(arrivals, others))) return;
-    acquire();
+    if (!__any_sync(kAllLanes, lane == 0 && releaseArrival(arrivals, others))) return;
+    acquireArrivals();
     __syncwarp();
     Sum sum = op.zero();
 #pragma unroll 4
@@ -337,7 +315,7 @@ template <class Op> class RowReducer : Place<Op::kLanes> {
       shared().crossing[threadIdx.x] = findCrossing(split.start(threadIdx.x * (blockDim.x / kWarp), rows.entries));
     }
     __syncwarp();
-    awaitEarlier();
+    awaitPriorGrid();
     walkChunk();
     storeEmptyRows();
     __syncthreads();

@@ -12,7 +12,7 @@ const warp = 32
 
 // Schedule describes a launch of a kernel that shares out entries by a Split.
 type Schedule struct {
-	// These repeat how the kernel was compiled.
+	// These are those of the kernel's variant.
 	Lanes    int // in a group; a power of two
 	Batch    int // entries that a group takes in a round
 	Resident int // threads that fit on an SM, and the most in a block
@@ -26,7 +26,7 @@ type Schedule struct {
 	WarpBytes int // of the rows that a warp takes, where the gathered ones outgrow L2
 }
 
-// Split is the twin of the kernels' Split.
+// Split is how the entries are divided among blocks and warps. See walk.cuh.
 type Split struct{ lanes, chunk, blocks, tiles uint32 }
 
 // Degree returns the mean length of a row, rounded up.
@@ -87,7 +87,7 @@ func (plan Schedule) Split(gpu *cuda.Device, s Structure) (Split, cuda.Grid) {
 	return plan.split(gpu, s, plan.Resident)
 }
 
-// Walk is the twin of the kernels' Walk.
+// Walk is what reduceRows in walk.cuh takes.
 type Walk struct {
 	Rows            Rows
 	split           Split

@@ -6,15 +6,16 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-var termsKernels cuda.Module
+var gatscoreKernels cuda.Module
 
-// These are the kernels' own figures.
+//cuda:shared
 const (
 	threads     = 256
-	group       = 8
+	group       = 8 // lanes for a head of a node: 32 bytes of float32, one sector
 	tileColumns = 32
 )
 
+//cuda:shared
 type termsArgs struct {
 	z, vectors, source, target   cuda.Ptr
 	dz, dVectors, sums, arrivals cuda.Ptr
@@ -31,7 +32,7 @@ func (p problem) args() termsArgs {
 
 func (p problem) forwardCUDA(c *core.Call) {
 	grid := cuda.Grid{Blocks: num.CeilDiv(p.nodes*p.heads*group, threads), Threads: threads}
-	core.Launch(c, &termsKernels, "terms_forward_"+p.z.Type.String(), grid, p.args())
+	core.Launch(c, &gatscoreKernels, "gatscore_forward_"+p.z.Type.String(), grid, p.args())
 }
 
 func (p problem) backwardCUDA(c *core.Call) {
@@ -41,5 +42,5 @@ func (p problem) backwardCUDA(c *core.Call) {
 	chunks, length := p.chunks(num.CeilDiv(enoughBlocks, max(tiles, fewestTiles)))
 	args := p.args()
 	args.chunk, args.sums, args.arrivals = int64(length), c.Scratch(p.z.Type.Compute(), chunks, 2, tiles, tileColumns).Ptr(), c.Counters(tiles)
-	core.Launch(c, &termsKernels, "terms_backward_"+p.z.Type.String(), cuda.Grid{Blocks: chunks * tiles, Threads: threads}, args)
+	core.Launch(c, &gatscoreKernels, "gatscore_backward_"+p.z.Type.String(), cuda.Grid{Blocks: chunks * tiles, Threads: threads}, args)
 }

@@ -6,14 +6,17 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-var classifyKernels cuda.Module
+var lossKernels cuda.Module
 
+//cuda:shared
 const (
 	threads      = 256
-	rowsPerBlock = 32
-	// maxBlocks fills any card, and bounds what the last block has to add.
-	maxBlocks = 2048
+	group        = 8 // lanes for a row: 32 bytes of float32, one sector; most tasks have few classes
+	rowsPerBlock = threads / group
 )
+
+// maxBlocks fills any card, and bounds what the last block has to add.
+const maxBlocks = 2048
 
 type matrix struct {
 	data               cuda.Ptr
@@ -46,6 +49,7 @@ func (t Task) args(tally Tally) taskArgs {
 	}
 }
 
+//cuda:shared
 type meanArgs struct {
 	task                 taskArgs
 	rows                 vector
@@ -56,13 +60,14 @@ type meanArgs struct {
 
 func meanCUDA(c *core.Call, mean core.View, tally Tally, t Task) {
 	blocks := min(max(num.CeilDiv(t.chosen(), rowsPerBlock), 1), maxBlocks)
-	core.Launch(c, &classifyKernels, "classify_mean_"+t.Logits.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads}, meanArgs{
+	core.Launch(c, &lossKernels, "loss_mean_"+t.Logits.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads}, meanArgs{
 		task: t.args(tally), rows: vectorOf(t.Rows), chosen: int64(t.chosen()),
 		rowCheck: c.CheckIndex("rows", t.Logits.Size(0)), labelCheck: c.CheckIndex("labels", t.classes()),
 		sums: c.Scratch(num.Float64, blocks, 2).Ptr(), finished: c.Counters(1), mean: mean.Ptr(),
 	})
 }
 
+//cuda:shared
 type gradArgs struct {
 	task taskArgs
 	grad matrix
@@ -72,5 +77,5 @@ type gradArgs struct {
 
 func gradientCUDA(c *core.Call, grad, seed core.View, tally Tally, t Task) {
 	grid := cuda.Grid{Blocks: num.CeilDiv(grad.Size(0), rowsPerBlock), Threads: threads}
-	core.Launch(c, &classifyKernels, "classify_grad_"+grad.Type.String(), grid, gradArgs{t.args(tally), matrixOf(grad), int64(grad.Size(0)), seed.Ptr()})
+	core.Launch(c, &lossKernels, "loss_grad_"+grad.Type.String(), grid, gradArgs{t.args(tally), matrixOf(grad), int64(grad.Size(0)), seed.Ptr()})
 }

@@ -12,10 +12,12 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// Score is a loss or a metric. The numbers are those in classify.cu.
+// Score is a loss or a metric.
 type Score int32
 
 // The scores. The first two take labels, and the others targets.
+//
+//cuda:shared
 const (
 	Accuracy Score = iota
 	CrossEntropy

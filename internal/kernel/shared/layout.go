@@ -2,23 +2,41 @@ package shared
 
 import (
 	"fmt"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 )
 
+// layouts declares the assertions for a struct or, if it is generic, for its instance
+// with each of the given types.
+func (h *header) layouts(name types.Object, arguments []string) error {
+	if len(arguments) == 0 {
+		return h.layout(name.Name(), name.Type())
+	}
+	for _, argument := range arguments {
+		t, err := types.Eval(h.fset, name.Pkg(), token.NoPos, name.Name()+"["+argument+"]")
+		if err == nil {
+			err = h.layout(name.Name()+"_"+argument, t.Type)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // layout declares the assertions that SAME_LAYOUT applies to a CUDA struct S.
-func (h *header) layout(name types.Object) error {
-	t := name.Type()
+func (h *header) layout(name string, t types.Type) error {
 	if _, ok := t.Underlying().(*types.Struct); !ok {
-		return fmt.Errorf("%s is not a struct: for an enum, share the constants", name.Name())
+		return fmt.Errorf("%s is not a struct: for an enum, share the constants", name)
 	}
-	if named, ok := t.(*types.Named); ok && named.TypeParams().Len() > 0 {
-		return fmt.Errorf("%s is generic: share an alias for each instance", name.Name())
+	if named, ok := t.(*types.Named); ok && named.TypeParams().Len() > named.TypeArgs().Len() {
+		return fmt.Errorf("%s is generic: list its type arguments after the directive", name)
 	}
-	h.printf("template <class S> struct go_%s {\n", name.Name())
+	h.printf("template <class S> struct go_%s {\n", name)
 	if err := h.field("", 0, t); err != nil {
-		return fmt.Errorf("%s: %w", name.Name(), err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	h.printf("  static_assert(sizeof(S) == %d, \"the size differs from Go's\");\n};\n", sizes.Sizeof(t))
 	return nil

@@ -12,8 +12,8 @@
 //   - A struct becomes assertions on the name, offset, size and kind of its fields,
 //     nested ones included. The CUDA struct is written by hand, for its typed pointers
 //     and its methods, and is followed by SAME_LAYOUT(goName, CudaName). A field's name
-//     starts in lower case there, and a blank field is padding. A generic struct is
-//     shared through an alias for each instance.
+//     starts in lower case there, and a blank field is padding. The directive of a generic
+//     struct lists its type arguments, and an instance is named like mixArgs_float32.
 //   - A table of variants, a slice literal of structs of constants, becomes the macro
 //     TABLE_NAME(X), which calls X with the fields of each row. A string is written
 //     without quotes, and a num.Type as its name. A field that is a slice repeats the
@@ -93,7 +93,7 @@ func (h *header) declare(decl *ast.GenDecl, argument string) error {
 		var err error
 		switch spec := spec.(type) {
 		case *ast.TypeSpec:
-			err = h.layout(h.info.Defs[spec.Name])
+			err = h.layouts(h.info.Defs[spec.Name], strings.Fields(argument))
 		case *ast.ValueSpec:
 			err = h.table(spec)
 		default:

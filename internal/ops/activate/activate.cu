@@ -4,11 +4,11 @@
 // next row before it works on the present one. The kind is a branch that all
 // threads take alike, once for each access: a kernel for each would be nine times
 // the code.
-#include "internal/ops/columnwise/columnwise.cuh"
+#include "internal/ops/activate/activate.go.cuh"
+#include "internal/ops/activate/cuda.go.cuh"
 #include "internal/ops/activate/logistic.cuh"
+#include "internal/ops/columnwise/columnwise.cuh"
 #include "internal/ops/philox/draw.cuh"
-
-enum Kind : int32_t { kIdentity, kReLU, kLeakyReLU, kELU, kSigmoid, kTanh, kSoftplus, kGELU, kSiLU };
 
 struct ActivateArgs {
   Tiling tiling;
@@ -21,6 +21,7 @@ struct ActivateArgs {
   double scale, slope;
   Kind kind;
 };
+SAME_LAYOUT(activateArgs, ActivateArgs);
 
 template <class F> DEVICE F normalBelow(F x) { return F(0.5) * erfc(x * F(-0.7071067811865476)); }
 
@@ -38,6 +39,7 @@ template <class F, int N> DEVICE void apply(Kind kind, F slope, F (&x)[N]) {
     case kSoftplus: EACH(i, N) x[i] = logOnePlusExp(x[i]); break;
     case kGELU: EACH(i, N) x[i] = gated(x[i], normalBelow(x[i])); break;
     case kSiLU: EACH(i, N) x[i] = gated(x[i], logistic(x[i])); break;
+    default: __trap();
   }
 }
 
@@ -58,20 +60,7 @@ template <class F, int N> DEVICE void chain(Kind kind, F slope, const F (&v)[N],
         g[i] *= s + gated(v[i], s * (1 - s));
       }
       break;
-  }
-}
-
-// drop zeroes what the draw drops of the elements from first on, a multiple of N.
-template <class F, int N> DEVICE void drop(const Draw& draw, uint64_t threshold, uint64_t first, F (&x)[N]) {
-  if constexpr (N == 1) {
-    const auto words = draw.words(first);
-    const uint32_t even = first & 2 ? words.at[2] : words.at[0], odd = first & 2 ? words.at[3] : words.at[1];
-    if ((first & 1 ? odd : even) < threshold) x[0] = 0;
-  } else {
-    EACH(four, N / 4) {
-      const auto words = draw.words(first + 4 * four);
-      EACH(i, 4) x[4 * four + i] = words.at[i] < threshold ? 0 : x[4 * four + i];
-    }
+    default: __trap();
   }
 }
 
@@ -97,7 +86,7 @@ template <class T, int N> DEVICE void forward(const ActivateArgs& a) {
     EACH(i, N) x[i] = widen(next.at[i]) + bias[i];
     if (row + w.step < t.rows) next = a.src.at<T, N>(row + w.step, w.column);
     apply(a.kind, slope, x);
-    if (a.state) drop(draw, a.threshold, drawnAs(a, row, w.column), x);
+    if (a.state) draw.drop(a.threshold, drawnAs(a, row, w.column), x);
     Pack<T, N> y;
     EACH(i, N) y.at[i] = narrow<T>(scale * x[i]);
     a.dst.at<T, N>(row, w.column) = y;
@@ -125,7 +114,7 @@ template <class T, int N> DEVICE void backward(const ActivateArgs& a) {
     EACH(i, N) g[i] = scale * widen(dy.at[i]), v[i] = unscale * widen(saved.at[i]) + widen(bias.at[i]);
     load(row + w.step);
     chain(a.kind, slope, v, g);
-    if (a.state) drop(draw, a.threshold, drawnAs(a, row, w.column), g);
+    if (a.state) draw.drop(a.threshold, drawnAs(a, row, w.column), g);
     Pack<T, N> dx;
     EACH(i, N) dx.at[i] = narrow<T>(g[i]), sums[i].at[0] += g[i];
     a.dst.at<T, N>(row, w.column) = dx;

@@ -15,10 +15,12 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-// Kind is a family of functions. The numbers are those in activate.cu.
+// Kind is a family of functions.
 type Kind int32
 
 // The kinds. The result of each one before GELU tells its derivative.
+//
+//cuda:shared
 const (
 	Identity Kind = iota
 	ReLU

@@ -1,5 +1,5 @@
 // Code generated from activate.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8ace0f685404223173aed3d28560812fd025491d30e798ce65e7d3c7fb9909eb
+// Source digest: face6b98699f57b25d428288afc7d3b3759cf747f8838d4742d17ccd4c073eb8
 
 //go:build !cpuonly
 

@@ -1,6 +1,7 @@
 package activate
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -78,25 +79,17 @@ func (w work) roomForWords(piece columnwise.Piece) []uint32 {
 	return make([]uint32, piece.Room()+6)
 }
 
-// drop thins and scales the elements from start on.
+// drop applies dropout to the elements from start on.
 func drop[F num.Native](w work, x []F, scale F, start int, words []uint32) {
+	draw, threshold := core.Slice[int32](w.used), philox.Threshold(w.Rate)
 	if !w.keys.Present() {
-		dropAs(w, x, scale, uint64(start), words)
+		philox.Drop(x, x, scale, threshold, uint64(start), draw, words)
 		return
 	}
 	width := w.width()
 	for i, key := range core.Slice[int32](w.keys)[start/width:][:len(x)/width] {
-		dropAs(w, x[i*width:][:width], scale, uint64(uint32(key))*uint64(width), words)
-	}
-}
-
-// dropAs takes x for the elements of the draw from first on.
-func dropAs[F num.Native](w work, x []F, scale F, first uint64, words []uint32) {
-	skipped := int(first % 4)
-	philox.Blocks(words[:(skipped+len(x)+3)&^3], first/4, core.Slice[int32](w.used))
-	threshold := philox.Threshold(w.Rate)
-	for i, word := range words[skipped:][:len(x)] {
-		x[i] = pointwise.Unless(uint64(word) < threshold, scale*x[i])
+		row := x[i*width:][:width]
+		philox.Drop(row, row, scale, threshold, uint64(uint32(key))*uint64(width), draw, words)
 	}
 }
 
@@ -148,8 +141,19 @@ func normalBelow(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }
 // gated returns x·gate, where a gate of 0 stops even an infinite x.
 func gated(x, gate float64) float64 { return pointwise.Unless(gate == 0, x*gate) }
 
+// at evaluates the functions that have no loop of their own in apply.
 func (f Func) at(x float64) float64 {
 	switch f.kind {
+	case LeakyReLU:
+		if x > 0 {
+			return x
+		}
+		return f.slope * x
+	case ELU:
+		if x > 0 {
+			return x
+		}
+		return math.Expm1(x)
 	case Sigmoid:
 		return Logistic(x)
 	case Tanh:
@@ -161,18 +165,22 @@ func (f Func) at(x float64) float64 {
 	case SiLU:
 		return gated(x, Logistic(x))
 	}
-	switch {
-	case x > 0:
-		return x
-	case f.kind == ELU:
-		return math.Expm1(x)
-	}
-	return f.slope * x
+	panic(fmt.Sprint("activate: no function of kind ", f.kind))
 }
 
 // derivative takes the input if f reads that, and else the result.
 func (f Func) derivative(v float64) float64 {
 	switch f.kind {
+	case LeakyReLU:
+		if v > 0 {
+			return 1
+		}
+		return f.slope
+	case ELU:
+		if v > 0 {
+			return 1
+		}
+		return v + 1
 	case Sigmoid:
 		return v * (1 - v)
 	case Tanh:
@@ -185,11 +193,5 @@ func (f Func) derivative(v float64) float64 {
 		s := Logistic(v)
 		return s + gated(v, s*(1-s))
 	}
-	switch {
-	case v > 0:
-		return 1
-	case f.kind == ELU:
-		return v + 1
-	}
-	return f.slope
+	panic(fmt.Sprint("activate: no derivative of kind ", f.kind))
 }

@@ -10,6 +10,7 @@ import (
 
 var activateKernels cuda.Module
 
+//cuda:shared
 type activateArgs struct {
 	tiling                columnwise.Tiling
 	dst, src, saved       columnwise.Matrix

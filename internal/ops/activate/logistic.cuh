@@ -1,4 +1,4 @@
-// The twins of activate.Logistic and activate.LogOnePlusExp.
+// The device's activate.Logistic and activate.LogOnePlusExp.
 #pragma once
 
 #include "internal/kernel/common.cuh"

@@ -12,10 +12,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-// group is how many results of a row are computed before any is stored. It is
-// the twin of kGroup in mix.cu.
-const group = 8
-
 // Mix sets dst = alpha·a·w + beta·dst. The row-major w has a row for each column
 // of a, and a column for each of dst; the caller may reuse it at once. dst may be
 // a. Neither is read if its scalar is 0.

@@ -9,10 +9,13 @@ import (
 
 var mixKernels cuda.Module
 
-// threads is the twin of kThreads in mix.cu.
-const threads = 256
+//cuda:shared
+const (
+	threads = 256
+	group   = 8 // results of a row that are computed before any is stored
+)
 
-// rows is the twin of Rows in mix.cu.
+// rows is where each row of two views starts.
 type rows struct {
 	dst, src cuda.Ptr
 	batch    core.Batch[[2][layout.MaxRank]int64]
@@ -28,6 +31,7 @@ func rowsOf(dst, src core.View) rows {
 
 func firstColumn(v core.View) core.View { return v.With(v.Drop(-1)) }
 
+//cuda:shared float32 float64
 type mixArgs[F num.Native] struct {
 	rows             rows
 	dstStep, srcStep int64
@@ -52,10 +56,14 @@ func (m mixture[F]) onCUDA(c *core.Call) {
 	core.Launch(c, &mixKernels, "columns_mix_"+m.dst.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads}, args)
 }
 
+//cuda:shared
+type differencesArgs struct {
+	rows        rows
+	step, order int64
+}
+
 func differencesCUDA(c *core.Call, a, d core.View) {
 	grid := cuda.Grid{Blocks: num.CeilDiv(d.Len(), threads), Threads: threads}
-	core.Launch(c, &mixKernels, "columns_differences_"+a.Type.String(), grid, struct {
-		rows        rows
-		step, order int64
-	}{rowsOf(firstColumn(a), d), int64(a.Step(-1)), int64(a.Size(-1) - 3)})
+	core.Launch(c, &mixKernels, "columns_differences_"+a.Type.String(), grid,
+		differencesArgs{rowsOf(firstColumn(a), d), int64(a.Step(-1)), int64(a.Size(-1) - 3)})
 }

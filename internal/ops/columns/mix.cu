@@ -10,9 +10,7 @@
 // Adjacent threads take adjacent rows, which suits column-major matrices; the
 // short rows of a row-major one share cache lines. Bound by memory.
 #include "internal/kernel/common.cuh"
-
-constexpr int kThreads = 256;
-constexpr int kGroup = 8;
+#include "internal/ops/columns/cuda.go.cuh"
 
 // Rows is where each row of two views starts.
 struct Rows {
@@ -30,6 +28,8 @@ template <class F> struct MixArgs {
   F few[kGroup * kGroup];
   F alpha, beta;
 };
+SAME_LAYOUT(mixArgs_float32, MixArgs<f32>);
+SAME_LAYOUT(mixArgs_float64, MixArgs<f64>);
 
 template <class T> DEVICE void mix(const MixArgs<Compute<T>>& args) {
   using F = Compute<T>;
@@ -59,6 +59,7 @@ struct DifferencesArgs {
   Rows rows;
   int64_t step, order;
 };
+SAME_LAYOUT(differencesArgs, DifferencesArgs);
 
 template <class T> DEVICE void differences(const DifferencesArgs& args) {
   const int64_t row = int64_t(blockIdx.x) * kThreads + threadIdx.x;

@@ -1,5 +1,5 @@
 // Code generated from mix.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 4078010a2d7886a42e87e9146aaa1c8b428e93a9fee4373c0f005cf64cdb6aee
+// Source digest: 2e977603dd281d1d4ebf07bcad1a8459eb811ae4a2870baa75bf3a2dcf1cf8cd
 
 //go:build !cpuonly
 

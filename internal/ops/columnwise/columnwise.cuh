@@ -1,6 +1,6 @@
 // The walk over a matrix whose columns have parameters, and the join over its rows.
 //
-// Block:  a tile of columns, and a slab: every so-manieth group of rows.
+// Block:  a tile of columns, and a slab: groups of rows at a fixed stride.
 //         Neighbouring blocks take neighbouring tiles of the same rows.
 // Thread: N adjacent columns, which are one access. It keeps them for all its
 //         rows, so their parameters and sums stay in registers.
@@ -8,13 +8,11 @@
 // A block joins its threads in shared memory, and the last block of a tile to
 // finish joins the slabs. Both go in a fixed order, so results repeat bit for bit.
 //
-// Trusts cuda.go: lanes is a power of two, and lanes * N at most kThreads; N
-// divides the width, and rows are aligned to N elements.
+// The launch takes a kernel whose N divides the width and the alignment of the rows.
 #pragma once
 
-#include "internal/kernel/common.cuh"
-
-constexpr int kThreads = 256;
+#include "internal/kernel/arrival.cuh"
+#include "internal/ops/columnwise/cuda.go.cuh"
 
 // Speed matters little in double, which goes one element at a time.
 #define FOR_EACH_ACCESS(X) X(f32, 1) X(f32, 4) X(f64, 1) X(f16, 1) X(f16, 8) X(bf16, 1) X(bf16, 8)
@@ -34,7 +32,8 @@ struct Tiling {
   int64_t rows, width;
   void* partials;      // [slabs, width, numbers] of the compute type
   unsigned* finished;  // one for each tile
-  int32_t lanes, tiles;
+  int32_t lanes;       // along a row; a power of two
+  int32_t tiles;
   int64_t slabs;
 };
 
@@ -68,9 +67,9 @@ template <class F, int K> struct Sums {
 // joinRows calls done(column, total) once for each column in the grid. All the
 // threads of a block must reach it.
 template <class Part, int N, class Done> DEVICE void joinRows(const Tiling& t, const Part (&mine)[N], Done done) {
+  static_assert((N == 1 ? kMostScalarLanes : kMostPackLanes) * N <= kThreads, "a thread joins each column of a tile");
   constexpr int K = Part::kNumbers;
   __shared__ Part parts[kThreads * N];
-  __shared__ bool last;
   const int columns = t.lanes * N, tile = blockIdx.x % t.tiles;
   const int64_t column = int64_t(tile) * columns + threadIdx.x % columns;
   const bool inside = column < t.width, leads = inside && int(threadIdx.x) < columns;
@@ -88,12 +87,7 @@ template <class Part, int N, class Done> DEVICE void joinRows(const Tiling& t, c
     const Part total = joinShared(kThreads * N);
     EACH(k, K) partial(blockIdx.x / t.tiles)[k] = total.at[k];
   }
-  __threadfence();
-  __syncthreads();
-  if (threadIdx.x == 0) last = atomicInc(t.finished + tile, unsigned(t.slabs - 1)) == t.slabs - 1;
-  __syncthreads();
-  if (!last) return;
-  __threadfence();
+  if (!blockArrivesLast(t.finished + tile, t.slabs - 1)) return;
 
   constexpr int kInFlight = K == 1 ? 8 : 4;
   const int groups = kThreads / columns;

@@ -10,8 +10,15 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-// Threads is the twin of kThreads in columnwise.cuh.
-const Threads = 256
+// The shape of a block: its threads, and the most of them along a row, where each
+// takes one element or a pack.
+//
+//cuda:shared
+const (
+	Threads         = 256
+	mostScalarLanes = 64
+	mostPackLanes   = 16
+)
 
 const (
 	packBytes = 16
@@ -20,13 +27,13 @@ const (
 	minTurns  = 4    // rows that make a thread worth starting
 )
 
-// Matrix is the twin of that in columnwise.cuh.
+// Matrix is an operand of a kernel: rows of adjacent elements, pitch apart.
 type Matrix struct {
 	data  cuda.Ptr
 	pitch int64
 }
 
-// Tiling is the twin of that in columnwise.cuh.
+// Tiling is how a launch divides a matrix among its blocks. See columnwise.cuh.
 type Tiling struct {
 	rows, width        int64
 	partials, finished cuda.Ptr
@@ -45,13 +52,13 @@ type Launcher struct {
 	c           *core.Call
 	kind        num.Type
 	rows, width int
-	pack        int            // elements in one access
-	copies      [][2]core.View // destinations, and the scratch that stands in for them
+	pack        int // elements in one access
+	staging     *pointwise.Staging
 }
 
 // NewLauncher takes views like x, which is not empty, in rows of the given width.
 func NewLauncher(c *core.Call, x core.View, width int) *Launcher {
-	l := &Launcher{c: c, kind: x.Type, rows: x.Len() / width, width: width, pack: packBytes / x.Type.Size()}
+	l := &Launcher{c: c, kind: x.Type, rows: x.Len() / width, width: width, pack: packBytes / x.Type.Size(), staging: pointwise.NewStaging(c)}
 	if x.Type == num.Float64 || width%l.pack != 0 {
 		l.pack = 1
 	}
@@ -86,31 +93,16 @@ func (l *Launcher) In(v core.View) Matrix {
 func (l *Launcher) Out(v core.View) Matrix {
 	m, ok := l.matrix(v)
 	if !ok {
-		m, _ = l.matrix(l.standIn(v))
+		m, _ = l.matrix(l.staging.Out(v, v.Type))
 	}
 	return m
 }
 
 // OutVector is Out for a vector, which kernels take one element at a time.
-func (l *Launcher) OutVector(v core.View) cuda.Ptr {
-	if v.Present() && !v.Contiguous() {
-		v = l.standIn(v)
-	}
-	return v.Ptr()
-}
+func (l *Launcher) OutVector(v core.View) cuda.Ptr { return l.staging.Out(v, v.Type).Ptr() }
 
-func (l *Launcher) standIn(v core.View) core.View {
-	scratch := l.c.Scratch(v.Type, v.Dims()...)
-	l.copies = append(l.copies, [2]core.View{v, scratch})
-	return scratch
-}
-
-// Finish copies scratch to the destinations that it stood in for.
-func (l *Launcher) Finish() {
-	for _, pair := range l.copies {
-		pointwise.Copy(l.c, pair[0], pair[1])
-	}
-}
+// Finish copies the results from scratch to their destinations.
+func (l *Launcher) Finish() { l.staging.Finish() }
 
 // Name returns that of the kernel of a family that suits the operands.
 func (l *Launcher) Name(family string) string {
@@ -122,9 +114,9 @@ func (l *Launcher) Lanes(limit int) int { return min(1<<bits.Len(uint(l.width/l.
 
 // Tiling cuts the matrix for a kernel that joins so many numbers for each column.
 func (l *Launcher) Tiling(numbers int) Tiling {
-	lanes := l.Lanes(16)
+	lanes := l.Lanes(mostPackLanes)
 	if l.pack == 1 {
-		lanes = l.Lanes(64)
+		lanes = l.Lanes(mostScalarLanes)
 	}
 	tiles := num.CeilDiv(l.width, lanes*l.pack)
 	slabs := min(num.CeilDiv(l.rows, minTurns*Threads/lanes), max(maxBlocks/tiles, 1))

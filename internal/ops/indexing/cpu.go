@@ -1,6 +1,7 @@
 package indexing
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/edgewise-go/edgewise/half"
@@ -28,8 +29,10 @@ func (m movement) onCPU(c *core.Call) {
 		c.Run(func() { moveAs[half.Float16](&m, check) })
 	case 4:
 		c.Run(func() { moveAs[int32](&m, check) })
-	default:
+	case 8:
 		c.Run(func() { moveAs[float64](&m, check) })
+	default:
+		panic(fmt.Sprint("indexing: no case for ", m.items.Type))
 	}
 }
 

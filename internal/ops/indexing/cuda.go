@@ -12,9 +12,13 @@ import (
 
 var indexKernels cuda.Module
 
-// tileEntries is the twin of kTile in index.cu.
-const tileEntries = 32
+//cuda:shared
+const (
+	tileEntries = 32 // that a thread adds up
+	routeBytes  = 16
+)
 
+//cuda:shared
 type moveArgs struct {
 	items, table, index cuda.Ptr
 	batch               core.Batch[[3][layout.MaxRank]int64]
@@ -56,16 +60,21 @@ func (m movement) inPacks(pack int) bool {
 		m.items.With(m.layouts[0]).Aligned(bytes) && m.table.With(m.layouts[1]).Aligned(bytes)
 }
 
+//cuda:shared
+type keysArgs struct {
+	keys, index cuda.Ptr
+	entries     int64
+	check       core.IndexCheck
+}
+
 func (s sorted) sortCUDA(c *core.Call, entries core.View) {
 	keys := c.Scratch(num.Int32, entries.Len())
-	core.Launch(c, &indexKernels, "index_keys", sparse.EachOf(entries.Len()), struct {
-		keys, index cuda.Ptr
-		entries     int64
-		check       core.IndexCheck
-	}{keys.Ptr(), entries.Ptr(), int64(entries.Len()), c.CheckIndex(s.index.Name, s.bound())})
+	core.Launch(c, &indexKernels, "index_keys", sparse.EachOf(entries.Len()),
+		keysArgs{keys.Ptr(), entries.Ptr(), int64(entries.Len()), c.CheckIndex(s.index.Name, s.bound())})
 	sparse.Sort(c, s.keys, s.order, keys, core.View{}, s.bound()+1)
 }
 
+//cuda:shared
 type sortedArgs struct {
 	dst, keys, order    cuda.Ptr
 	lists               core.Batch[[2][layout.MaxRank]int64]
@@ -88,6 +97,7 @@ func (s sorted) winnersCUDA(c *core.Call, winners core.View) {
 	s.launchEach(c, "index_winners", winners)
 }
 
+//cuda:shared
 type addArgs struct {
 	table, terms, routes  cuda.Ptr
 	nextTerms, nextRoutes cuda.Ptr
@@ -98,7 +108,7 @@ type addArgs struct {
 // addCUDA launches one level after another, each with two entries for every
 // tile of the one before, until a single tile is left.
 func (s sorted) addCUDA(c *core.Call) {
-	newRoutes := func(entries int) core.View { return c.Scratch(num.Float64, entries, 2) } // Of two int64 each.
+	newRoutes := func(entries int) core.View { return c.Scratch(num.Float64, entries, routeBytes/8) }
 	inner := s.layouts(s.inner)
 	terms, routes, width := s.items, newRoutes(s.keys.Len()), inner[0].Len()
 	s.launchEach(c, "index_routes", routes)

@@ -4,7 +4,7 @@
 //
 // index_add: adds entries, sorted by their place, to the table.
 //
-// Thread: one column of a tile of kTile entries, kInFlight at a time. Adjacent
+// Thread: one column of a tile of kTileEntries entries, kInFlight at a time. Adjacent
 //         threads take adjacent columns.
 //
 // A run of entries with one place that lies inside a tile is complete, and goes
@@ -14,13 +14,11 @@
 // its sum is fixed, and a place that all entries name costs no more than others.
 //
 // Both are bound by memory. The other kernels have a thread for each entry.
+#include "internal/ops/indexing/cuda.go.cuh"
 #include "internal/ops/pointwise/round.cuh"
+#include "internal/sparse/each.cuh"
 
-constexpr int kThreads = 256;
-constexpr int kTile = 32;
 constexpr int kInFlight = 8;
-
-DEVICE int64_t threadNumber() { return int64_t(blockIdx.x) * kThreads + threadIdx.x; }
 
 struct MoveArgs {
   void *items, *table;
@@ -30,9 +28,10 @@ struct MoveArgs {
   IndexCheck check;
   bool toTable, vetted;
 };
+SAME_LAYOUT(moveArgs, MoveArgs);
 
 template <class Unit> DEVICE void moveUnit(const MoveArgs& args) {
-  const int64_t unit = threadNumber();
+  const int64_t unit = eachIndex();
   if (unit >= args.units) return;
   const int32_t row = args.index[args.batch.offset(2, unit)];
   Unit* item = static_cast<Unit*>(args.items) + args.batch.offset(0, unit);
@@ -44,10 +43,10 @@ template <class Unit> DEVICE void moveUnit(const MoveArgs& args) {
   *(args.toTable ? place : item) = *(args.toTable ? item : place);
 }
 
-KERNEL(index_move_2, MoveArgs, kThreads, 4) { moveUnit<uint16_t>(args); }
-KERNEL(index_move_4, MoveArgs, kThreads, 4) { moveUnit<uint32_t>(args); }
-KERNEL(index_move_8, MoveArgs, kThreads, 4) { moveUnit<uint64_t>(args); }
-KERNEL(index_move_16, MoveArgs, kThreads, 4) { moveUnit<int4>(args); }
+KERNEL(index_move_2, MoveArgs, kEachThreads, 4) { moveUnit<uint16_t>(args); }
+KERNEL(index_move_4, MoveArgs, kEachThreads, 4) { moveUnit<uint32_t>(args); }
+KERNEL(index_move_8, MoveArgs, kEachThreads, 4) { moveUnit<uint64_t>(args); }
+KERNEL(index_move_16, MoveArgs, kEachThreads, 4) { moveUnit<int4>(args); }
 
 struct KeysArgs {
   int32_t* keys;
@@ -55,10 +54,11 @@ struct KeysArgs {
   int64_t entries;
   IndexCheck check;
 };
+SAME_LAYOUT(keysArgs, KeysArgs);
 
 // index_keys puts the bound in place of each index that is out of range.
-KERNEL(index_keys, KeysArgs, kThreads, 4) {
-  const int64_t i = threadNumber();
+KERNEL(index_keys, KeysArgs, kEachThreads, 4) {
+  const int64_t i = eachIndex();
   if (i < args.entries) args.keys[i] = args.check.allows(args.index[i]) ? args.index[i] : args.check.bound;
 }
 
@@ -69,9 +69,10 @@ struct SortedArgs {
   int64_t entries, tableStep, itemStep;
   int32_t length, bound;
 };
+SAME_LAYOUT(sortedArgs, SortedArgs);
 
-KERNEL(index_winners, SortedArgs, kThreads, 4) {
-  const int64_t i = threadNumber();
+KERNEL(index_winners, SortedArgs, kEachThreads, 4) {
+  const int64_t i = eachIndex();
   if (i >= args.entries) return;
   const int32_t key = args.keys[i], at = args.order[i];
   const bool last = i + 1 == args.entries || key != args.keys[i + 1] || at / args.length != args.order[i + 1] / args.length;
@@ -83,9 +84,10 @@ KERNEL(index_winners, SortedArgs, kThreads, 4) {
 struct alignas(16) Route {
   int64_t to, from;
 };
+static_assert(sizeof(Route) == kRouteBytes, "Go allocates the routes");
 
-KERNEL(index_routes, SortedArgs, kThreads, 4) {
-  const int64_t i = threadNumber();
+KERNEL(index_routes, SortedArgs, kEachThreads, 4) {
+  const int64_t i = eachIndex();
   if (i >= args.entries) return;
   const int32_t key = args.keys[i], list = args.order[i] / args.length, position = args.order[i] % args.length;
   static_cast<Route*>(args.dst)[i] = {key < args.bound ? args.lists.offset(0, list) + key * args.tableStep : -1,
@@ -101,14 +103,15 @@ struct AddArgs {
   Batch<2> columns;  // in the table, and among the terms
   int64_t entries, width;
 };
+SAME_LAYOUT(addArgs, AddArgs);
 
 template <class T, class Term> DEVICE void addTile(const AddArgs& args) {
   using F = Compute<T>;
-  const int64_t tile = threadNumber() / args.width, column = threadNumber() % args.width;
-  const int64_t left = args.entries - tile * kTile;
+  const int64_t tile = eachIndex() / args.width, column = eachIndex() % args.width;
+  const int64_t left = args.entries - tile * kTileEntries;
   if (left <= 0) return;
-  const int count = left < kTile ? left : kTile;
-  const Route* routes = args.routes + tile * kTile;
+  const int count = left < kTileEntries ? left : kTileEntries;
+  const Route* routes = args.routes + tile * kTileEntries;
   const Term* terms = static_cast<const Term*>(args.terms) + args.columns.offset(1, column);
   T* table = static_cast<T*>(args.table) + args.columns.offset(0, column);
 
@@ -148,7 +151,7 @@ template <class T, class Term> DEVICE void addTile(const AddArgs& args) {
   defer(2 * tile + 1, sum);
 }
 
-#define ADD(T, Term) KERNEL(index_add_##T##_##Term, AddArgs, kThreads, 3) { addTile<T, Term>(args); }
+#define ADD(T, Term) KERNEL(index_add_##T##_##Term, AddArgs, kEachThreads, 3) { addTile<T, Term>(args); }
 ADD(f32, f32) ADD(f64, f64)
 ADD(f16, f16) ADD(f16, f32)
 ADD(bf16, bf16) ADD(bf16, f32)

@@ -1,5 +1,5 @@
 // Code generated from index.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 69547b0d85733eba953b8a7fdd60456511998dc22da5880e7e064595ce270882
+// Source digest: bc4d1e8603e470d44c663bf2a8adc031b948315ba19c9257a39981c7bdeded1e
 
 //go:build !cpuonly
 

@@ -47,6 +47,7 @@ func Needed(terms float64) bool { return terms >= 2*termsPerUnit }
 
 var scaleKernels cuda.Module
 
+//cuda:shared
 type scaleArgs struct {
 	scale, loss, boost  cuda.Ptr
 	bound               float32

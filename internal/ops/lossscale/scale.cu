@@ -1,6 +1,7 @@
 // loss_scale: lowers *scale to the power of two that suits a loss. It is one thread, and
-// the twin of the CPU's code in Choose.
+// does what Choose does on the CPU.
 #include "internal/kernel/common.cuh"
+#include "internal/ops/lossscale/lossscale.go.cuh"
 
 struct ScaleArgs {
   float* scale;
@@ -8,6 +9,7 @@ struct ScaleArgs {
   const float* boost;  // or null
   float bound, mostLoss, leastLoss;
 };
+SAME_LAYOUT(scaleArgs, ScaleArgs);
 
 KERNEL(loss_scale, ScaleArgs, 1, 1) {
   const float size = fmaxf(fabsf(*args.loss), args.leastLoss);

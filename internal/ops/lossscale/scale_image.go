@@ -1,5 +1,5 @@
 // Code generated from scale.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 53df31cfb59607d01bf46ca93de3a954e078ccf854b5437de9513102e0949b34
+// Source digest: c6e7dd4f3402ac946f3a5d6bab17739774622c11165e2dae52dce150fa37e7e3
 
 //go:build !cpuonly
 

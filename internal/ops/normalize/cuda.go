@@ -10,6 +10,7 @@ import (
 
 var normalizeKernels cuda.Module
 
+//cuda:shared
 type normArgs struct {
 	tiling                   columnwise.Tiling
 	out, x, dy, weight, bias columnwise.Matrix

@@ -13,9 +13,10 @@
 //   normalize_columns_grad  batch norm's dx
 //
 // All are bound by memory.
+#include "internal/kernel/shuffle.cuh"
 #include "internal/ops/columnwise/columnwise.cuh"
-
-enum Kind : int32_t { kLayer, kRMS, kBatch, kFrozen };
+#include "internal/ops/normalize/cuda.go.cuh"
+#include "internal/ops/normalize/normalize.go.cuh"
 
 struct NormArgs {
   Tiling tiling;
@@ -30,6 +31,7 @@ struct NormArgs {
   Kind kind;
   int32_t group;
 };
+SAME_LAYOUT(normArgs, NormArgs);
 
 template <class F> struct Stats {
   F mean, scale;
@@ -74,11 +76,7 @@ template <int N> struct Group {
 #pragma unroll 1
     for (int64_t column = lane * N; column < width; column += lanes * N) body(column);
   }
-  template <class F> DEVICE F mean(F sum) const {
-#pragma unroll 1
-    for (int d = lanes / 2; d > 0; d /= 2) sum += __shfl_xor_sync(kAllLanes, sum, d);
-    return sum / F(width);
-  }
+  template <class F> DEVICE F mean(F sum) const { return allReduce(sum, lanes) / F(width); }
 };
 
 template <class T, int N> DEVICE void rows(const NormArgs& a) {

@@ -10,10 +10,12 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
 )
 
-// Kind tells which statistics scale an element. The numbers are those in normalize.cu.
+// Kind tells which statistics scale an element.
 type Kind int32
 
 // The kinds.
+//
+//cuda:shared
 const (
 	Layer  Kind = iota // the mean and variance of its row
 	RMS                // the mean square of its row

@@ -1,5 +1,5 @@
 // Code generated from normalize.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: df5db46868e8b39badfb7a83314fe75ec7be3387badcbfe940bbb9ca90d57ffb
+// Source digest: 5e8b1380c7e93fc1092a82d734767014bee46a291324fb99c411e45cecfd1ccf
 
 //go:build !cpuonly
 

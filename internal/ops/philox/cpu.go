@@ -35,14 +35,11 @@ func fill[F num.Native](d *draw, state []int32) {
 		var spare [pointwise.Chunk]F
 		for ; lo < hi; lo += len(words) {
 			n := min(len(words), hi-lo)
-			Blocks(words[:(n+3)&^3], uint64(lo)/4, state)
 			out := dst.Room(lo, spare[:n])
 			if d.kind == dropout {
-				scale := F(d.scale)
-				for i, v := range x.Read(lo, spare[:n]) {
-					out[i] = pointwise.Unless(uint64(words[i]) < d.threshold, scale*v)
-				}
+				Drop(out, x.Read(lo, spare[:n]), F(d.scale), d.threshold, uint64(lo), state, words[:])
 			} else {
+				blocks(words[:(n+3)&^3], uint64(lo)/4, state)
 				for i := range out {
 					// The conversion forbids a fused multiply-add, as draw.cu does.
 					out[i] = F(d.shift + float64(d.scale*d.kind.variate(words[:], i)))
@@ -53,9 +50,21 @@ func fill[F num.Native](d *draw, state []int32) {
 	})
 }
 
-// Blocks fills words with the blocks from first on. It is [Block] unrolled, so
+// Drop sets dst to scale·x, or to 0 where the draw's word is under the threshold.
+// The elements are numbered from first. words is scratch for all the blocks of four
+// that they touch.
+func Drop[F num.Native](dst, x []F, scale F, threshold, first uint64, state []int32, words []uint32) {
+	skipped := int(first % 4)
+	blocks(words[:(skipped+len(x)+3)&^3], first/4, state)
+	dst = dst[:len(x)]
+	for i, word := range words[skipped:][:len(x)] {
+		dst[i] = pointwise.Unless(uint64(word) < threshold, scale*x[i])
+	}
+}
+
+// blocks fills words with the blocks from first on. It is [Block] unrolled, so
 // that the processor overlaps one block's chain of products with the next's.
-func Blocks(words []uint32, first uint64, state []int32) {
+func blocks(words []uint32, first uint64, state []int32) {
 	var k [10][2]uint32
 	for i := range k {
 		k[i] = [2]uint32{uint32(state[0]) + uint32(i)*weyl0, uint32(state[1]) + uint32(i)*weyl1}

@@ -9,6 +9,13 @@ import (
 
 var drawKernels cuda.Module
 
+//cuda:shared
+const (
+	threads   = 256
+	alignment = 16 // bytes, of dst and x
+)
+
+//cuda:shared
 type drawArgs struct {
 	dst, x, state, used, arrivals cuda.Ptr
 	size                          int64
@@ -19,13 +26,14 @@ type drawArgs struct {
 
 func (d draw) onCUDA(c *core.Call) {
 	// Blocks count their arrivals in one word, so there must not be too many.
-	const threads, blocksPerSM = 256, 32
+	const blocksPerSM = 32
 	if c.Err() != nil {
 		return
 	}
 	dst, x, name := d.dst, d.x, "random_fill_"
+	staging := pointwise.NewStaging(c)
 	if !packed(dst) {
-		dst = c.Scratch(dst.Type, dst.Dims()...)
+		dst = staging.Substitute(dst, c.Scratch(dst.Type, dst.Dims()...))
 	}
 	if d.kind == dropout {
 		if name = "random_dropout_"; !packed(x) {
@@ -42,8 +50,8 @@ func (d draw) onCUDA(c *core.Call) {
 	}
 	blocks := min(max(num.CeilDiv(dst.Len(), 8*threads), 1), blocksPerSM*c.GPU().SMs)
 	core.Launch(c, &drawKernels, name+dst.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads}, args)
-	pointwise.Copy(c, d.dst, dst)
+	staging.Finish()
 }
 
 // packed tells whether the kernels can take v as it is.
-func packed(v core.View) bool { return v.Contiguous() && v.Ptr()%16 == 0 }
+func packed(v core.View) bool { return v.Contiguous() && v.Ptr()%alignment == 0 }

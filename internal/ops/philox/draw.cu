@@ -1,4 +1,4 @@
-// random_fill: dst = uniform or normal numbers. random_dropout: dst = x, thinned.
+// random_fill: dst = uniform or normal numbers. random_dropout: dst = dropout(x).
 //
 // Block:  reads the state, and counts its arrival. The last to arrive knows that
 //         all have read, and advances the state, so a draw is one launch.
@@ -7,18 +7,15 @@
 //
 // Dropout is bound by memory. Fills serve initialisation, and work in double so
 // that every type rounds the same numbers.
-//
-// Trusts cuda.go: dst and x are contiguous, and aligned to 16 bytes.
+#include "internal/ops/philox/cuda.go.cuh"
 #include "internal/ops/philox/draw.cuh"
+#include "internal/ops/philox/philox.go.cuh"
 #include "internal/ops/pointwise/round.cuh"
 
-constexpr int kThreads = 256;
 constexpr double kPi = 3.141592653589793;
 
-enum Kind : int32_t { kUniform, kNormal, kDropout };
-
 struct DrawArgs {
-  void* dst;
+  void* dst;  // contiguous, as x is
   const void* x;
   uint32_t* state;
   uint32_t* used;      // or null
@@ -28,6 +25,7 @@ struct DrawArgs {
   uint64_t threshold;
   Kind kind;
 };
+SAME_LAYOUT(drawArgs, DrawArgs);
 
 template <int N, class Body> DEVICE void forGroups(int64_t size, Body body) {
   const int64_t step = int64_t(gridDim.x) * kThreads * N;
@@ -54,6 +52,7 @@ template <class T> DEVICE void fill(const DrawArgs& args) {
 template <class T> DEVICE void dropout(const DrawArgs& args) {
   constexpr int N = kPack<T> > 4 ? kPack<T> : 4;
   using Packs = Pack<T, kPack<T>>;
+  static_assert(kAlignment % alignof(Packs) == 0, "dst and x start on a pack");
   const Draw draw(args.state, args.used, args.arrivals);
   const Compute<T> scale = args.scale;
   forGroups<N>(args.size, [&](int64_t first) {
@@ -71,12 +70,12 @@ template <class T> DEVICE void dropout(const DrawArgs& args) {
         if (first + i < args.size) at(i) = x[i];
       }
     }
+    Compute<T> scaled[N];
 #pragma unroll
-    for (int four = 0; four < N; four += 4) {
-      const auto words = draw.words(first + four);
+    for (int i = 0; i < N; i++) scaled[i] = scale * widen(at(i));
+    draw.drop(args.threshold, first, scaled);
 #pragma unroll
-      for (int i = 0; i < 4; i++) at(four + i) = narrow<T>(words.at[i] < args.threshold ? 0 : scale * widen(at(four + i)));
-    }
+    for (int i = 0; i < N; i++) at(i) = narrow<T>(scaled[i]);
     if (whole) {
 #pragma unroll
       for (int p = 0; p < N / kPack<T>; p++) reinterpret_cast<Packs*>(dst)[p] = group[p];

@@ -1,5 +1,5 @@
 // Code generated from draw.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 086b0723ff895716ebedd8c0a7256654948f43c0b2d5d1ac2fbf03d6c1313001
+// Source digest: 1dca92b6d5bc9b4c79c8e9a30753a0f7254a8786426fc4d8c13824d8ce4f67eb
 
 //go:build !cpuonly
 

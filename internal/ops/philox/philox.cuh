@@ -1,4 +1,4 @@
-// philox is the twin of philox.Block: four random words for a counter and a key.
+// philox is philox.Block on the device: four random words for a counter and a key.
 #pragma once
 
 #include "internal/kernel/common.cuh"

@@ -42,9 +42,10 @@ func round(a, b, c, d, k0, k1 uint32) (uint32, uint32, uint32, uint32) {
 	return uint32(q>>32) ^ (b ^ k0), uint32(q), uint32(p>>32) ^ (d ^ k1), uint32(p)
 }
 
-// kind is what a draw makes of its words. The numbers are those in draw.cu.
+// kind is what a draw makes of its words.
 type kind int32
 
+//cuda:shared
 const (
 	uniform kind = iota // shift + scale·u, for u in [0, 1)
 	normal              // shift + scale·z

@@ -1,6 +1,7 @@
 package pointwise
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/edgewise-go/edgewise/half"
@@ -41,16 +42,20 @@ func mapAs[F num.Native](f formula, views []core.View) {
 			out := flats[0].Room(lo, spare[0][:n])
 			switch len(views) - 1 {
 			case 3:
-				choose(out, chunks[1], chunks[2], chunks[3])
+				ternary(f, out, chunks[1], chunks[2], chunks[3])
 			case 2:
 				binary(f, out, chunks[1], chunks[2])
-			default:
+			case 1, 0:
 				unary(f, out, chunks[1])
+			default:
+				f.op.missing()
 			}
 			flats[0].Write(lo, out)
 		}
 	})
 }
+
+func (op Op) missing() { panic(fmt.Sprint("pointwise: no case for operation ", op)) }
 
 var elementary = [...]func(float64) float64{Sqrt: math.Sqrt, Exp: math.Exp, Log: math.Log, Sin: math.Sin, Cos: math.Cos}
 
@@ -79,11 +84,13 @@ func unary[F num.Native](f formula, out, a []F) {
 		for i, v := range a[:len(out)] {
 			out[i] = min(max(v, alpha), beta)
 		}
-	default:
+	case Sqrt, Exp, Log, Sin, Cos:
 		function := elementary[f.op]
 		for i, v := range a[:len(out)] {
 			out[i] = F(function(float64(v)))
 		}
+	default:
+		f.op.missing()
 	}
 }
 
@@ -147,10 +154,15 @@ func binary[F num.Native](f formula, out, a, b []F) {
 		for i := range out {
 			out[i] = Unless(b[i] == 0, a[i]/b[i])
 		}
+	default:
+		f.op.missing()
 	}
 }
 
-func choose[F num.Native](out, condition, a, b []F) {
+func ternary[F num.Native](f formula, out, condition, a, b []F) {
+	if f.op != Select {
+		f.op.missing()
+	}
 	for i, v := range condition[:len(out)] {
 		if v != 0 {
 			out[i] = a[i]
@@ -178,8 +190,10 @@ func moveCPU(c *core.Call, dst, src core.View) {
 		c.Run(func() { move[half.Float16](dst, src) })
 	case 4:
 		c.Run(func() { move[int32](dst, src) })
-	default:
+	case 8:
 		c.Run(func() { move[float64](dst, src) })
+	default:
+		panic(fmt.Sprint("pointwise: no case for ", dst.Type))
 	}
 }
 

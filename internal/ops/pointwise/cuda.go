@@ -8,16 +8,18 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 var mapKernels, transposeKernels cuda.Module
 
-// mostUnits bounds one launch. Tests lower it.
+// mostUnits bounds one launch, whose indices have 32 bits: wider ones would cost more
+// time than the memory does. Tests lower it.
 var mostUnits = math.MaxInt32
 
-// These are the kernels' own figures.
+//cuda:shared
 const (
 	threads     = 256
 	narrowUnits = 4 // a thread's, where a unit is one element
@@ -26,11 +28,11 @@ const (
 	tileBits    = 12
 )
 
+//cuda:shared
 type mapArgs struct {
 	data        [maxViews]cuda.Ptr
 	rank, units uint32
-	shape       [layout.MaxRank]uint32
-	inverse     [layout.MaxRank]uint32
+	shape       [layout.MaxRank]divisor.Uint32
 	stride      [maxViews][layout.MaxRank]int64
 	alpha, beta float64
 	op          Op
@@ -91,7 +93,7 @@ func launchMap(c *core.Call, name string, f formula, views []core.View, lo, hi, 
 		to: views[0].Type, from: views[len(views)-1].Type,
 	}
 	for axis, n := range dst.Dims() {
-		args.shape[axis], args.inverse[axis] = uint32(n), math.MaxUint32/uint32(n)
+		args.shape[axis] = divisor.NewUint32(n)
 	}
 	for i, v := range views {
 		args.data[i] = v.With(v.Narrow(-1, lo, hi)).Ptr()
@@ -107,6 +109,7 @@ func launchMap(c *core.Call, name string, f formula, views []core.View, lo, hi, 
 	core.Launch(c, &mapKernels, name, cuda.Grid{Blocks: num.CeilDiv(units, threads*each), Threads: threads}, args)
 }
 
+//cuda:shared
 type transposeArgs struct {
 	dst, src               cuda.Ptr
 	batch                  core.Batch[[2][layout.MaxRank]int64]

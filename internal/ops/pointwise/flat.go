@@ -1,6 +1,8 @@
 package pointwise
 
 import (
+	"fmt"
+
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/layout"
@@ -58,6 +60,8 @@ func (f *Flat[F]) transfer(start int, values []F, store bool) {
 		transfer[half.BFloat16](&f.view, start, values, store)
 	case num.Int32:
 		transfer[int32](&f.view, start, values, store)
+	default:
+		panic(fmt.Sprint("pointwise: no case for ", f.view.Type))
 	}
 }
 

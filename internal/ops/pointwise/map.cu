@@ -11,31 +11,26 @@
 // run time by a branch that the whole grid takes alike, so a new operation adds
 // no kernel.
 //
-// Trusts cuda.go: a launch has at most 2^31 units, since 64-bit indices would
-// cost more time than the memory does; offsets are 64-bit. In a wide kernel
-// every pack is aligned, unless its operand has stride 0 along the last axis.
+// Units are numbered in 32 bits, and offsets have 64. A wide kernel is launched only
+// where every pack is aligned, or its operand has stride 0 along the last axis.
+#include "internal/kernel/divisor.cuh"
+#include "internal/num/num.go.cuh"
+#include "internal/ops/pointwise/cuda.go.cuh"
+#include "internal/ops/pointwise/pointwise.go.cuh"
 #include "internal/ops/pointwise/round.cuh"
 
-constexpr int kThreads = 256;
-constexpr int kMaxViews = 4;
-template <int N> constexpr int kUnits = N == 1 ? 4 : 2;
-
-enum Op : int32_t {
-  kFill, kCopy, kScale, kAddScaled, kReLU, kAdd, kSub, kMul, kDiv, kReLUGrad,
-  kAbs, kAbsGrad, kClamp, kClampGrad, kLess, kLessEqual, kEqual, kNotEqual, kExpShifted, kDivOrZero, kSelect,
-  kSqrt, kExp, kLog, kSin, kCos
-};
+template <int N> constexpr int kUnits = N == 1 ? kNarrowUnits : kWideUnits;
 
 struct MapArgs {
   void* data[kMaxViews];
   uint32_t rank, units;
-  uint32_t shape[kMaxRank];
-  uint32_t inverse[kMaxRank];  // (2^32 - 1) / shape
+  Divisor shape[kMaxRank];
   int64_t stride[kMaxViews][kMaxRank];
   double alpha, beta;
   Op op;
-  int32_t to, from;
+  ElementType to, from;
 };
+SAME_LAYOUT(mapArgs, MapArgs);
 
 // Units is where a thread's units of N elements are in each view.
 template <int N, int Views> struct Units {
@@ -56,14 +51,7 @@ template <int N, int Views> struct Units {
 #pragma unroll 1
     for (int axis = args.rank - 1; axis > 0; axis--) {
 #pragma unroll
-      for (int u = 0; u < kCount; u++) {
-        // Cheaper than a division, and at most 1 short.
-        uint32_t quotient = __umulhi(rest[u], args.inverse[axis]);
-        uint32_t index = rest[u] - quotient * args.shape[axis];
-        if (index >= args.shape[axis]) quotient++, index -= args.shape[axis];
-        rest[u] = quotient;
-        step(u, axis, index);
-      }
+      for (int u = 0; u < kCount; u++) step(u, axis, args.shape[axis].split(rest[u]));
     }
 #pragma unroll
     for (int u = 0; u < kCount; u++) step(u, 0, rest[u]);
@@ -113,13 +101,15 @@ template <class T, int N, int Operands> DEVICE void map(const MapArgs& args) {
     units.load(1, a);
     auto set = [&](auto f) { units.each([&](int u, int i) { a[u].at[i] = nearest<T>(f(widen(a[u].at[i]))); }); };
     switch (args.op) {
+      case kCopy: break;
       case kScale: set([&](F x) { return alpha * x; }); break;
       case kReLU: set([](F x) { return x <= 0 ? F(0) : x; }); break;
       case kAbs: set([](F x) { return fabs(x); }); break;
       case kClamp: set([&](F x) { return x < alpha ? alpha : x > beta ? beta : x; }); break;
-      default: break;
+      default: __trap();
     }
   } else if constexpr (Operands == 3) {
+    if (args.op != kSelect) __trap();
     Pack<T, N> c[kUnits<N>];
     units.load(1, a);
     units.load(2, b);
@@ -130,6 +120,13 @@ template <class T, int N, int Operands> DEVICE void map(const MapArgs& args) {
     units.load(2, b);
     auto set = [&](auto f) {
       units.each([&](int u, int i) { a[u].at[i] = nearest<T>(f(widen(a[u].at[i]), widen(b[u].at[i]))); });
+    };
+    auto setInComputeType = [&](auto f) {  // Softmax needs no other.
+      if constexpr (sizeof(T) == sizeof(F)) {
+        set(f);
+      } else {
+        __trap();
+      }
     };
     switch (args.op) {
       case kAddScaled: set([&](F x, F y) { return fma(alpha, x, beta * y); }); break;
@@ -144,11 +141,9 @@ template <class T, int N, int Operands> DEVICE void map(const MapArgs& args) {
       case kLessEqual: set([](F x, F y) { return F(x <= y); }); break;
       case kEqual: set([](F x, F y) { return F(x == y); }); break;
       case kNotEqual: set([](F x, F y) { return F(x != y); }); break;
-      default: break;
-    }
-    if constexpr (sizeof(T) == sizeof(F)) {  // Softmax works in the compute types.
-      if (args.op == kExpShifted) set([](F x, F y) { return x == -INFINITY ? F(0) : exp(x - y); });
-      if (args.op == kDivOrZero) set([](F x, F y) { return y == 0 ? F(0) : x / y; });
+      case kExpShifted: setInComputeType([](F x, F y) { return x == -INFINITY ? F(0) : exp(x - y); }); break;
+      case kDivOrZero: setInComputeType([](F x, F y) { return y == 0 ? F(0) : x / y; }); break;
+      default: __trap();
     }
   }
   units.store(a);
@@ -160,7 +155,8 @@ template <class F> __device__ __noinline__ F evaluate(Op op, F x) {
     case kExp: return exp(x);
     case kLog: return log(x);
     case kSin: return sin(x);
-    default: return cos(x);
+    case kCos: return cos(x);
+    default: __trap(); return x;
   }
 }
 
@@ -172,15 +168,15 @@ template <class T, int N> DEVICE void elementary(const MapArgs& args) {
   units.store(a);
 }
 
-// withType calls body with a value of the type that num.Type gives this number,
-// which is no wider than Via.
-template <class Via, class Body> DEVICE void withType(int32_t type, Body body) {
+// withType calls body with a value of the given type, which is no wider than Via.
+template <class Via, class Body> DEVICE void withType(ElementType type, Body body) {
   switch (type) {
-    case 0: body(f32()); break;
-    case 1: body(Via()); break;
-    case 2: body(f16()); break;
-    case 3: body(bf16()); break;
-    default: body(i32());
+    case kFloat32: body(f32()); break;
+    case kFloat64: body(Via()); break;
+    case kFloat16: body(f16()); break;
+    case kBFloat16: body(bf16()); break;
+    case kInt32: body(i32()); break;
+    default: __trap();
   }
 }
 
@@ -197,7 +193,7 @@ template <> DEVICE float carry<float, i32>(i32 v, bool toHalf) {
 
 template <class Via, int N> DEVICE void convertUnits(const MapArgs& args) {
   const Units<N, 2> units(args);
-  const bool toHalf = args.to == 2 || args.to == 3;
+  const bool toHalf = args.to == kFloat16 || args.to == kBFloat16;
   Via carried[kUnits<N>][N];
   withType<Via>(args.from, [&](auto type) {
     Pack<decltype(type), N> from[kUnits<N>];
@@ -226,6 +222,6 @@ FOR_EACH_FLOAT(ELEMENTARY)
 
 #define CONVERT(Via)                                                            \
   KERNEL(convert_##Via, MapArgs, kThreads, 4) { convertUnits<Via, 1>(args); } \
-  KERNEL(convert_##Via##_wide, MapArgs, kThreads, 4) { convertUnits<Via, 4>(args); }
+  KERNEL(convert_##Via##_wide, MapArgs, kThreads, 4) { convertUnits<Via, kConvertPack>(args); }
 CONVERT(f32)
 CONVERT(f64)

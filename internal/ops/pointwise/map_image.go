@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 308aebfcd0b0adc68e4f6136e6decc8948b981026a497a7414a64c150278e432
+// Source digest: fe563b180f40629123317f4ce18e40438cb3ef696aaae35bc2cf2a6ed3cbf213
 
 //go:build !cpuonly
 

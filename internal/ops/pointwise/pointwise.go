@@ -5,6 +5,7 @@
 // nothing.
 //
 // A new operation needs a constant of [Op], a case in cpu.go and one in map.cu.
+// Without its case the CPU panics, and the kernel traps.
 package pointwise
 
 import (
@@ -14,11 +15,12 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// Op is a function of operands a, b and c, and of scalars alpha and beta. The
-// numbers are those in map.cu.
+// Op is a function of operands a, b and c, and of scalars alpha and beta.
 type Op int32
 
 // The operations.
+//
+//cuda:shared
 const (
 	opFill      Op = iota // alpha
 	opCopy                // a
@@ -51,6 +53,8 @@ const (
 )
 
 // maxViews counts the destination and the most operands that an Op has.
+//
+//cuda:shared
 const maxViews = 4
 
 type formula struct {
@@ -65,7 +69,7 @@ func Map(c *core.Call, op Op, dst core.View, operands ...core.View) {
 
 // Fill sets every element of dst to v.
 func Fill(c *core.Call, dst core.View, v float64) {
-	// Rounding to a half by way of float32 would round twice.
+	// Rounding to half precision by way of float32 would round twice.
 	switch dst.Type {
 	case num.Float16:
 		v = num.Widen(half.NewFloat16(v))

@@ -1,4 +1,4 @@
-// nearest is the twin of num.Round: it rounds a double or a float to any element
+// nearest is num.Round on the device: it rounds a double or a float to any element
 // type, once. A float stays out of double, which most cards run at 1/64 of the rate.
 #pragma once
 

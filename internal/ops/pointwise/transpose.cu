@@ -8,9 +8,8 @@
 //
 // Bound by memory. An odd pitch in shared memory spreads a column over the banks.
 #include "internal/kernel/common.cuh"
+#include "internal/ops/pointwise/cuda.go.cuh"
 
-constexpr int kThreads = 256;
-constexpr int kTileBits = 12;
 constexpr int kTile = 1 << kTileBits;
 constexpr int kEach = kTile / kThreads;
 
@@ -22,6 +21,7 @@ struct TransposeArgs {
   int64_t dstRow, dstCol, srcRow, srcCol;
   uint32_t down, across, rowsBits;
 };
+SAME_LAYOUT(transposeArgs, TransposeArgs);
 
 template <class T> DEVICE void transposeTile(const TransposeArgs& args) {
   __shared__ T tile[kTile + kTile / 4];

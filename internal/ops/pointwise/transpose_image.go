@@ -1,5 +1,5 @@
 // Code generated from transpose.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: cacd11a6a241f947f2785615cacea2c4a4e086ff5f07a9da2f48287f3339cf88
+// Source digest: 5dab9fe341decde1bc7ad36745ad0b30a6e11b02d384eba08b5cec0c091654cd
 
 //go:build !cpuonly
 

@@ -11,13 +11,14 @@ import (
 
 var foldKernels cuda.Module
 
-// These are the kernels' own figures.
+//cuda:shared
 const (
 	threads    = 256
 	inFlight   = 8  // loads of a thread
 	stateBytes = 16 // at most, of an output's running result
 )
 
+//cuda:shared
 type foldArgs struct {
 	dst, x, partials      cuda.Ptr
 	batch                 core.Batch[[2][layout.MaxRank]int64]

@@ -11,9 +11,7 @@
 //
 // Bound by reads of x.
 #include "internal/ops/pointwise/round.cuh"
-
-constexpr int kThreads = 256;
-constexpr int kInFlight = 8;
+#include "internal/ops/reduce/cuda.go.cuh"
 
 struct FoldArgs {
   void* dst;
@@ -24,6 +22,7 @@ struct FoldArgs {
   int64_t divisor;  // of a sum
   uint32_t pieces, group, lanes, interleaved;
 };
+SAME_LAYOUT(foldArgs, FoldArgs);
 
 template <class T> struct Sum {
   using Term = T;
@@ -99,7 +98,7 @@ template <class R> DEVICE typename R::State foldLane(const FoldArgs& args, const
 
 template <class R, bool merging> DEVICE void fold(const FoldArgs& args) {
   using State = typename R::State;
-  static_assert(sizeof(State) <= 16, "cuda.go allots 16 bytes");
+  static_assert(sizeof(State) <= kStateBytes, "Go allocates the partial results");
   __shared__ State states[kThreads];
   const uint32_t thread = threadIdx.x, groups = gridDim.x / args.pieces, piece = blockIdx.x / groups;
   const uint32_t lane = args.interleaved ? thread / args.group : thread % args.lanes;

@@ -1,5 +1,5 @@
 // Code generated from fold.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 60aec16f3ba962b1b439f41bca864164f96407c1226b6253bc62a47b14ba4d37
+// Source digest: 7c625435e261eea8ebc4410b21fb5a7224b1f603e6643c2295eda289d71bf735
 
 //go:build !cpuonly
 

@@ -5,7 +5,7 @@
 // The destination has the rank of x, with length 1 on the axes to fold. The
 // fold of no terms is 0.
 //
-// A new reduction needs a folder in cpu.go and its twin in fold.cu.
+// A new reduction needs a folder in cpu.go and one in fold.cu.
 package reduce
 
 import (

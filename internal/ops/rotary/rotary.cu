@@ -3,9 +3,8 @@
 // Thread: one pair. For types narrower than double its angle is a 64-bit fraction of
 //         a turn. Whole turns overflow, so a large position costs no accuracy.
 #include "internal/kernel/common.cuh"
+#include "internal/ops/rotary/rotary.go.cuh"
 
-constexpr int kThreads = 256;
-constexpr int kPairBits = 40;
 constexpr uint64_t kRadian = 0x28be60db9391054a;  // 2^64 / (2 pi)
 
 struct RotaryArgs {
@@ -20,6 +19,7 @@ struct RotaryArgs {
   double decay;
   uint64_t ratios[kPairBits];  // 2^64 * exp(decay * 2^bit)
 };
+SAME_LAYOUT(rotaryArgs, RotaryArgs);
 
 DEVICE void sinCos(const RotaryArgs& a, int64_t position, int64_t pair, double& s, double& c) {
   sincos(position * exp(a.decay * pair), &s, &c);

@@ -32,7 +32,8 @@ func CheckBase(base float64) error {
 
 // Apply overwrites y, which has the shape of x. Absent positions number the rows.
 func (t Turn) Apply(c *core.Call, y, x, positions core.View) {
-	if c.Fail(CheckBase(t.Base)); c.Err() != nil {
+	c.Fail(CheckBase(t.Base))
+	if c.Err() != nil {
 		return
 	}
 	if x.Rank < 2 || x.Size(-1)%2 != 0 {
@@ -105,6 +106,7 @@ func (t Turn) onCPU(y, x, positions core.View) {
 
 var rotaryKernels cuda.Module
 
+//cuda:shared
 type rotaryArgs struct {
 	y, x, positions         cuda.Ptr
 	batch                   core.Batch[[3][layout.MaxRank]int64]
@@ -115,8 +117,11 @@ type rotaryArgs struct {
 	ratios                  [pairBits]uint64
 }
 
-// pairBits is the twin of kPairBits in rotary.cu. No device holds a row of more pairs.
-const pairBits = 40
+//cuda:shared
+const (
+	threads  = 256
+	pairBits = 40 // No device holds a row of more pairs.
+)
 
 // ratios returns, as fractions of 2⁶⁴, the factor that each bit of a pair's number
 // gives its angle.
@@ -128,7 +133,6 @@ func (t Turn) ratios(width int) (ratios [pairBits]uint64) {
 }
 
 func (t Turn) onCUDA(c *core.Call, y, x, positions core.View) {
-	const threads = 256
 	width := x.Size(-1)
 	step, gap := t.places(width)
 	core.Launch(c, &rotaryKernels, "rotary_"+x.Type.String(), cuda.Grid{Blocks: num.CeilDiv(x.Len()/2, threads), Threads: threads}, rotaryArgs{

@@ -1,5 +1,5 @@
 // Code generated from rotary.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 538f72e94accc569d3040f580885ab24ee13d180961598e0d1b87cc78e649e2a
+// Source digest: 36ac323ff521d8a5064994a505cffdbd456cb256161af6b9e99ca37a1b338b55
 
 //go:build !cpuonly
 

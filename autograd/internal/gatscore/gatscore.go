@@ -21,29 +21,11 @@ type problem struct {
 }
 
 func newProblem(c *core.Call, z, vectors core.View) problem {
-	return problem{z: stage(c, z, true), vectors: stage(c, vectors, true), nodes: z.Size(0), heads: vectors.Size(1), width: vectors.Size(2)}
-}
-
-// stage returns v, which may be absent, or else room for it as a problem wants it.
-func stage(c *core.Call, v core.View, filled bool) core.View {
-	kind := v.Type
+	t := z.Type
 	if c.GPU() == nil {
-		kind = kind.Compute()
+		t = t.Compute()
 	}
-	if !v.Present() || v.Contiguous() && v.Type == kind {
-		return v
-	}
-	staged := c.Scratch(kind, v.Dims()...)
-	if filled {
-		pointwise.Copy(c, staged, v)
-	}
-	return staged
-}
-
-func unstage(c *core.Call, v, staged core.View) {
-	if v.Present() && !v.Same(staged) {
-		pointwise.Copy(c, v, staged)
-	}
+	return problem{z: pointwise.PackedAs(c, z, t), vectors: pointwise.PackedAs(c, vectors, t), nodes: z.Size(0), heads: vectors.Size(1), width: vectors.Size(2)}
 }
 
 // Forward overwrites source and target.
@@ -51,8 +33,8 @@ func Forward(c *core.Call, source, target, z, vectors core.View) {
 	if c.Err() != nil {
 		return
 	}
-	p := newProblem(c, z, vectors)
-	p.terms = [2]core.View{stage(c, source, false), stage(c, target, false)}
+	p, staging := newProblem(c, z, vectors), pointwise.NewStaging(c)
+	p.terms = [2]core.View{staging.Out(source, p.z.Type), staging.Out(target, p.z.Type)}
 	switch {
 	case c.GPU() != nil:
 		p.forwardCUDA(c)
@@ -61,8 +43,7 @@ func Forward(c *core.Call, source, target, z, vectors core.View) {
 	default:
 		c.Run(func() { forwardCPU[float32](p) })
 	}
-	unstage(c, source, p.terms[0])
-	unstage(c, target, p.terms[1])
+	staging.Finish()
 }
 
 // Backward overwrites dVectors, and dz too unless it adds to it, in one pass over
@@ -75,9 +56,14 @@ func Backward(c *core.Call, dz core.View, adds bool, dVectors, dSource, dTarget,
 		dTarget = c.Scratch(dSource.Type, dSource.Dims()...)
 		c.Clear(dTarget)
 	}
-	p := newProblem(c, z, vectors)
-	p.terms = [2]core.View{stage(c, dSource, true), stage(c, dTarget, true)}
-	p.dz, p.adds, p.dVectors = stage(c, dz, adds), adds, stage(c, dVectors, false)
+	p, staging := newProblem(c, z, vectors), pointwise.NewStaging(c)
+	p.terms = [2]core.View{pointwise.PackedAs(c, dSource, p.z.Type), pointwise.PackedAs(c, dTarget, p.z.Type)}
+	if p.adds = adds; adds {
+		p.dz = staging.InOut(dz, p.z.Type)
+	} else {
+		p.dz = staging.Out(dz, p.z.Type)
+	}
+	p.dVectors = staging.Out(dVectors, p.z.Type)
 	switch {
 	case c.GPU() != nil:
 		p.backwardCUDA(c)
@@ -86,8 +72,7 @@ func Backward(c *core.Call, dz core.View, adds bool, dVectors, dSource, dTarget,
 	default:
 		backwardCPU[float32](c, p)
 	}
-	unstage(c, dz, p.dz)
-	unstage(c, dVectors, p.dVectors)
+	staging.Finish()
 }
 
 // chunks cuts the nodes into at most so many runs, whose sums are added in order.

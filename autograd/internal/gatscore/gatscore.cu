@@ -5,14 +5,13 @@
 // backward: a block takes a chunk of the nodes in a tile of 32 columns, a lane a
 //           column, and its warps take turns at the nodes. The last block of a tile to
 //           finish adds the chunks' sums in order, so results repeat bit for bit.
-//
-// kGroup = 8  32 bytes of float32, one sector.
-#include "internal/kernel/common.cuh"
+#include "autograd/internal/gatscore/cuda.go.cuh"
+#include "internal/kernel/arrival.cuh"
+#include "internal/kernel/shuffle.cuh"
 
-constexpr int kThreads = 256;
-constexpr int kGroup = 8;
 constexpr int kWarps = kThreads / kWarp;
 constexpr int kInFlight = 4;
+static_assert(kTileColumns == kWarp, "a lane takes one column of a tile");
 
 template <class T> struct TermsArgs {
   const T *z, *vectors;
@@ -23,6 +22,7 @@ template <class T> struct TermsArgs {
   int64_t nodes, heads, width, chunk;
   bool adds;
 };
+SAME_LAYOUT(termsArgs, TermsArgs<f32>);
 
 template <class T> DEVICE void forward(const TermsArgs<T>& a) {
   const int64_t i = int64_t(blockIdx.x) * (kThreads / kGroup) + threadIdx.x / kGroup;
@@ -36,10 +36,7 @@ template <class T> DEVICE void forward(const TermsArgs<T>& a) {
     source += v * widen(first[k]);
     target += v * widen(second[k]);
   }
-  for (int d = kGroup / 2; d > 0; d /= 2) {
-    source += __shfl_xor_sync(kAllLanes, source, d);
-    target += __shfl_xor_sync(kAllLanes, target, d);
-  }
+  source = allReduce(source, kGroup), target = allReduce(target, kGroup);
   if (active && threadIdx.x % kGroup == 0) a.source[i] = narrow<T>(source), a.target[i] = narrow<T>(target);
 }
 
@@ -89,13 +86,7 @@ template <class T> DEVICE void backward(const TermsArgs<T>& a) {
 
   const F sum = acrossWarps(source, target);
   if (warp < 2) a.sums[(2 * int64_t(chunk) + warp) * pitch + col] = sum;
-  __threadfence();
-  __syncthreads();
-  __shared__ bool last;
-  if (threadIdx.x == 0) last = atomicInc(a.arrivals + tile, chunks - 1) == chunks - 1;
-  __syncthreads();
-  if (!last) return;
-  __threadfence();
+  if (!blockArrivesLast(a.arrivals + tile, chunks - 1)) return;
   source = target = 0;
 #pragma unroll 8
   for (int64_t other = warp; other < chunks; other += kWarps) {
@@ -106,7 +97,7 @@ template <class T> DEVICE void backward(const TermsArgs<T>& a) {
   if (warp < 2 && col < inner) a.dVectors[warp * inner + col] = narrow<T>(total);
 }
 
-#define KERNELS(T)                                                         \
-  KERNEL(terms_forward_##T, TermsArgs<T>, kThreads, 4) { forward(args); } \
-  KERNEL(terms_backward_##T, TermsArgs<T>, kThreads, 4) { backward(args); }
+#define KERNELS(T)                                                           \
+  KERNEL(gatscore_forward_##T, TermsArgs<T>, kThreads, 4) { forward(args); } \
+  KERNEL(gatscore_backward_##T, TermsArgs<T>, kThreads, 4) { backward(args); }
 FOR_EACH_FLOAT(KERNELS)

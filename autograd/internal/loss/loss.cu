@@ -1,7 +1,7 @@
 // The losses, their gradients, and accuracy, over chosen rows of logits.
 //
 // Group: kGroup lanes take one row, and walk its classes together.
-// Block: kGroups rows at a time.
+// Block: kRowsPerBlock rows at a time.
 //
 // The means are one launch. Each block sums its rows in double, and the last
 // block to finish adds the blocks' sums in order, so results repeat bit for bit.
@@ -9,13 +9,11 @@
 // The gradient goes over all rows, not the chosen ones, and weighs each by how
 // often the loss counted it. So an element has one writer even if a row is
 // chosen twice, and the other rows need no clearing launch.
-//
-// kGroup = 8  32 bytes of float32, one sector; most tasks have few classes.
+#include "autograd/internal/loss/cuda.go.cuh"
+#include "autograd/internal/loss/loss.go.cuh"
+#include "internal/kernel/arrival.cuh"
+#include "internal/kernel/shuffle.cuh"
 #include "internal/ops/activate/logistic.cuh"
-
-constexpr int kThreads = 256;
-constexpr int kGroup = 8;
-constexpr int kGroups = kThreads / kGroup;
 
 struct Matrix {
   void* data;
@@ -35,8 +33,6 @@ struct Weights {
 
   DEVICE f32 operator[](int64_t i) const { return data ? data[i * step] : 1; }
 };
-
-enum Score : int32_t { kAccuracy, kCrossEntropy, kBinaryCrossEntropy, kSquaredError };
 
 struct Task {
   Matrix logits, targets;
@@ -59,6 +55,7 @@ struct MeanArgs {
   unsigned* finished;
   void* mean;
 };
+SAME_LAYOUT(meanArgs, MeanArgs);
 
 struct GradArgs {
   Task task;
@@ -66,6 +63,7 @@ struct GradArgs {
   int64_t rows;
   const void* seed;
 };
+SAME_LAYOUT(gradArgs, GradArgs);
 
 // Row is the logits that a group works on. A group without work has a row of no
 // classes, so that all lanes of a warp reach every shuffle.
@@ -80,20 +78,15 @@ template <class T> struct Row {
 
 DEVICE int lane() { return threadIdx.x % kGroup; }
 
-template <class F> DEVICE F groupSum(F v) {
-  for (int d = kGroup / 2; d > 0; d /= 2) v += __shfl_xor_sync(kAllLanes, v, d);
-  return v;
-}
-
 // Softmax of a row is exp(x − top) / sum.
 template <class T> struct Softmax {
   Compute<T> top = -INFINITY, sum = 0;
 
   DEVICE Softmax(const Row<T>& x) {
     for (int64_t j = lane(); j < x.classes; j += kGroup) top = fmax(top, x[j]);
-    for (int d = kGroup / 2; d > 0; d /= 2) top = fmax(top, __shfl_xor_sync(kAllLanes, top, d));
+    top = allReduce(top, kGroup, Larger());
     for (int64_t j = lane(); j < x.classes; j += kGroup) sum += exp(x[j] - top);
-    sum = groupSum(sum);
+    sum = allReduce(sum, kGroup);
   }
 };
 
@@ -105,7 +98,7 @@ template <class T> DEVICE Compute<T> entropy(const Row<T>& x, i32 label) {
 template <class T> DEVICE Compute<T> hit(const Row<T>& x, i32 label) {
   int rivals = 0;
   for (int64_t j = lane(); j < x.classes; j += kGroup) rivals |= !(j < label ? x[j] < x[label] : x[j] <= x[label]);
-  return groupSum(rivals) == 0 && x.classes > 0;
+  return allReduce(rivals, kGroup) == 0 && x.classes > 0;
 }
 
 // binaryEntropy leaves out the side that a target rules out, whose term may be infinite.
@@ -144,23 +137,12 @@ struct Tally {
       }
     }
   }
-
-  // joinBlock gives thread 0 the sums over the block.
-  DEVICE void joinBlock() {
-    __shared__ double sums[kThreads / kWarp], masses[kThreads / kWarp];
-    for (int d = kWarp / 2; d > 0; d /= 2) sum += __shfl_xor_sync(kAllLanes, sum, d), mass += __shfl_xor_sync(kAllLanes, mass, d);
-    if (threadIdx.x % kWarp == 0) sums[threadIdx.x / kWarp] = sum, masses[threadIdx.x / kWarp] = mass;
-    __syncthreads();
-    if (threadIdx.x == 0) {
-      for (int w = 1; w < kThreads / kWarp; w++) sum += sums[w], mass += masses[w];
-    }
-  }
 };
 
 template <class T> DEVICE void mean(const MeanArgs& a) {
   const Task& t = a.task;
   Tally mine;
-  for (int64_t first = int64_t(blockIdx.x) * kGroups; first < a.chosen; first += int64_t(gridDim.x) * kGroups) {
+  for (int64_t first = int64_t(blockIdx.x) * kRowsPerBlock; first < a.chosen; first += int64_t(gridDim.x) * kRowsPerBlock) {
     int64_t row = first + threadIdx.x / kGroup;
     bool valid = row < a.chosen;
     if (valid && a.rows.data) {
@@ -175,21 +157,14 @@ template <class T> DEVICE void mean(const MeanArgs& a) {
       mine.addTargets<T>(t, row, t.weights[row]);
     }
   }
-  mine.joinBlock();
+  blockSum<kThreads>(mine.sum, mine.mass);
 
-  __shared__ bool last;
-  if (threadIdx.x == 0) {
-    a.sums[2 * blockIdx.x] = mine.sum, a.sums[2 * blockIdx.x + 1] = mine.mass;
-    __threadfence();
-    last = atomicInc(a.finished, gridDim.x - 1) == gridDim.x - 1;
-  }
-  __syncthreads();
-  if (!last) return;
-  __threadfence();
+  if (threadIdx.x == 0) a.sums[2 * blockIdx.x] = mine.sum, a.sums[2 * blockIdx.x + 1] = mine.mass;
+  if (!blockArrivesLast<Writers::kFirstThread>(a.finished, gridDim.x - 1)) return;
   Tally all;
   const volatile double* sums = a.sums;
   for (unsigned b = threadIdx.x; b < gridDim.x; b += kThreads) all.sum += sums[2 * b], all.mass += sums[2 * b + 1];
-  all.joinBlock();
+  blockSum<kThreads>(all.sum, all.mass);
   if (threadIdx.x != 0) return;
   const double score = all.mass != 0 ? all.sum / all.mass : 0;
   if (t.mass) *t.mass = all.mass;
@@ -203,7 +178,7 @@ template <class T> DEVICE void mean(const MeanArgs& a) {
 template <class T> DEVICE void gradient(const GradArgs& a) {
   using F = Compute<T>;
   const Task& t = a.task;
-  const int64_t row = int64_t(blockIdx.x) * kGroups + threadIdx.x / kGroup;
+  const int64_t row = int64_t(blockIdx.x) * kRowsPerBlock + threadIdx.x / kGroup;
   const F mass = *t.mass;
   const i32 count = row >= a.rows || mass == 0 ? 0 : t.counts ? t.counts[row] : 1;
   F weight = count > 0 ? count * F(t.weights[row]) : 0;
@@ -229,7 +204,7 @@ template <class T> DEVICE void gradient(const GradArgs& a) {
   for (int64_t j = lane(); j < t.classes; j += kGroup) grad[j * a.grad.classStep] = narrow<T>(active ? weight * slope(j) : 0);
 }
 
-#define KERNELS(T)                                                    \
-  KERNEL(classify_mean_##T, MeanArgs, kThreads, 4) { mean<T>(args); } \
-  KERNEL(classify_grad_##T, GradArgs, kThreads, 4) { gradient<T>(args); }
+#define KERNELS(T)                                                \
+  KERNEL(loss_mean_##T, MeanArgs, kThreads, 4) { mean<T>(args); } \
+  KERNEL(loss_grad_##T, GradArgs, kThreads, 4) { gradient<T>(args); }
 FOR_EACH_FLOAT(KERNELS)

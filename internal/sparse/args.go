@@ -5,7 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 )
 
-// Values is the twin of the kernels' Values.
+// Values is the values on a pattern's entries, as a kernel takes them.
 type Values struct {
 	data   cuda.Ptr
 	stride int64
@@ -19,7 +19,7 @@ func ValuesOf(v core.View) Values {
 	return Values{v.Ptr(), int64(v.Step(-1))}
 }
 
-// Dense is the twin of the kernels' Dense.
+// Dense is a matrix of any strides, as a kernel takes it.
 type Dense struct {
 	data                 cuda.Ptr
 	rowStride, colStride int64
@@ -34,7 +34,7 @@ func DenseOf(v core.View) Dense {
 	return Dense{data: v.Ptr(), rowStride: int64(v.Step(-2)), colStride: int64(v.Step(-1)), pitch: uint32(v.Step(-2) * v.Type.Size())}
 }
 
-// Scalar is the twin of the kernels' Scalar.
+// Scalar is a number in both precisions, so that a kernel need not convert it.
 type Scalar struct {
 	wide       float64
 	rounded, _ float32

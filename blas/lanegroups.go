@@ -1,47 +1,50 @@
 package blas
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// These are the figures of team.cuh.
+// vectorThreads is the size of a block in the kernels on vectors.
+//
+//cuda:shared
+const vectorThreads = 128
+
 const (
-	teamThreads = 128 // in a block
-	warpBits    = 5
-	warpLanes   = 1 << warpBits
+	warpBits  = 5
+	warpLanes = 1 << warpBits
 )
 
-// teams cuts each warp into teams of lanes that share a sum.
-type teams struct{ laneBits, gapBits int32 }
+// laneGroups cuts each warp into groups of lanes that share a sum.
+type laneGroups struct{ laneBits, gapBits int32 }
 
-// adjacentTeams returns teams of adjacent lanes: the fewest that are at least
+// adjacentGroups returns groups of adjacent lanes: the fewest that are at least
 // the given number, or a whole warp.
-func adjacentTeams(lanes int) teams {
-	return teams{laneBits: int32(min(bits.Len(uint(max(lanes, 1)-1)), warpBits))}
+func adjacentGroups(lanes int) laneGroups {
+	return laneGroups{laneBits: int32(min(bits.Len(uint(max(lanes, 1)-1)), warpBits))}
 }
 
-// wovenTeams is like adjacentTeams, but adjacent threads are in adjacent teams.
-func wovenTeams(lanes int) teams {
-	t := adjacentTeams(lanes)
-	t.gapBits = warpBits - t.laneBits
-	return t
+// interleavedGroups is like adjacentGroups, but adjacent threads are in adjacent groups.
+func interleavedGroups(lanes int) laneGroups {
+	g := adjacentGroups(lanes)
+	g.gapBits = warpBits - g.laneBits
+	return g
 }
 
-func (t teams) lanes() int { return 1 << t.laneBits }
+func (g laneGroups) lanes() int { return 1 << g.laneBits }
 
-// warps returns how many warps hold n teams.
-func (t teams) warps(n int) int { return num.CeilDiv(n, warpLanes>>t.laneBits) }
+// warps returns how many warps hold n groups.
+func (g laneGroups) warps(n int) int { return num.CeilDiv(n, warpLanes>>g.laneBits) }
 
 func warpGrid(warps int) cuda.Grid {
-	return cuda.Grid{Blocks: num.CeilDiv(warps, teamThreads/warpLanes), Threads: teamThreads, Early: true}
+	return cuda.Grid{Blocks: num.CeilDiv(warps, vectorThreads/warpLanes), Threads: vectorThreads, Early: true}
 }
 
-// pieceDepth returns how many of a sum's terms one team takes, round at a time.
+// pieceDepth returns how many of a sum's terms one group takes, round at a time.
 // Uncut, the sums would occupy the given warps. They are cut if those are too few
 // to keep the memory busy, or if the sums are uneven, and then more finely.
 func pieceDepth(gpu *cuda.Device, warps, terms, round int, uneven bool) int {
@@ -59,20 +62,12 @@ func pieceDepth(gpu *cuda.Device, warps, terms, round int, uneven bool) int {
 	return max(num.CeilDiv(terms, min(pieces, mostPieces)*round), fewestRounds) * round
 }
 
-// divisor lets a kernel divide by a multiplication.
-type divisor struct {
-	value   int
-	inverse uint64
-}
-
-func newDivisor(n int) divisor { return divisor{n, math.MaxUint64 / uint64(n)} }
-
 // axes tells a kernel where the items of its operands start, from the last batch
 // axis to the first. Groups has a divisor for each operand, and Strides a
 // [layout.MaxRank]int.
 type axes[Groups, Strides any] struct {
 	rank   int
-	size   [layout.MaxRank]divisor
+	size   [layout.MaxRank]divisor.Int64
 	group  Groups
 	stride Strides
 }
@@ -81,15 +76,15 @@ type axes[Groups, Strides any] struct {
 func newAxes[Groups, Strides any](b batching) (a axes[Groups, Strides]) {
 	a.rank = b.Rank
 	for axis := range b.Rank {
-		a.size[axis] = newDivisor(b.Size(-1 - axis))
+		a.size[axis] = divisor.NewInt64(b.Size(-1 - axis))
 	}
 	return a
 }
 
 // forKernel returns the group and the strides of b, for axes.
-func (b batching) forKernel() (group divisor, strides [layout.MaxRank]int) {
+func (b batching) forKernel() (group divisor.Int64, strides [layout.MaxRank]int) {
 	for axis := range b.Rank {
 		strides[axis] = b.Step(-1 - axis)
 	}
-	return newDivisor(b.group), strides
+	return divisor.NewInt64(b.group), strides
 }

@@ -1,0 +1,18 @@
+// Code generated from plan.go by go generate ./internal/kernel. DO NOT EDIT.
+#pragma once
+
+#include "internal/kernel/layout.cuh"
+
+template <class S> struct go_planArgs {
+  GO_FIELD(rows.ptr, 0, void*);
+  GO_FIELD(rows.col, 8, void*);
+  GO_FIELD(rows.number, 16, void*);
+  GO_FIELD(rows.ends, 24, void*);
+  GO_FIELD(rows.ranks, 32, void*);
+  GO_FIELD(rows.order, 40, void*);
+  GO_FIELD(rows.count, 48, int32_t);
+  GO_FIELD(rows.filled, 52, int32_t);
+  GO_FIELD(rows.entries, 56, int32_t);
+  GO_FIELD(cols, 64, int64_t);
+  static_assert(sizeof(S) == 72, "the size differs from Go's");
+};

@@ -1,0 +1,26 @@
+// Code generated from sort.go by go generate ./internal/kernel. DO NOT EDIT.
+#pragma once
+
+#include "internal/kernel/layout.cuh"
+
+constexpr int kSortThreads = 256;
+constexpr int kSortTile = 4096;
+constexpr int kDigitBits = 8;
+
+template <class S> struct go_scanArgs {
+  GO_FIELD(data, 0, void*);
+  GO_FIELD(tileSums, 8, void*);
+  GO_FIELD(n, 16, int64_t);
+  static_assert(sizeof(S) == 24, "the size differs from Go's");
+};
+
+template <class S> struct go_sortArgs {
+  GO_FIELD(keys, 0, void*);
+  GO_FIELD(values, 8, void*);
+  GO_FIELD(sortedKeys, 16, void*);
+  GO_FIELD(sortedValues, 24, void*);
+  GO_FIELD(counts, 32, void*);
+  GO_FIELD(n, 40, int64_t);
+  GO_FIELD(shift, 48, int64_t);
+  static_assert(sizeof(S) == 56, "the size differs from Go's");
+};
