@@ -25,7 +25,8 @@
 //   - A NaN or an infinity reaches only the results whose sums hold it. So a key
 //     that a query does not attend to can hold anything, whoever else attends to it,
 //     and so can the query of an empty row. A dropped entry's value is in no sum.
-//   - Halves accumulate in float32. On the tensor cores the probabilities and the
-//     gradients of the scores are rounded to the half type before their products.
+//   - Float16 and bfloat16 accumulate in float32. On the tensor cores the
+//     probabilities and the gradients of the scores are rounded to half precision
+//     before they are multiplied.
 //   - A destination must overlap no operand, no other destination, and not itself.
 package attention

@@ -4,6 +4,7 @@ import (
 	"io"
 	"math/bits"
 
+	"github.com/edgewise-go/edgewise/attention/internal/masks"
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -19,26 +20,29 @@ import (
 // never so faintly that a lone entry is lost.
 func (m *Mask) WritePNG(h *handle.Handle, w io.Writer, pixels int) error {
 	const name = "attention.Mask.WritePNG"
+	stored := m.stored()
+	queries, keys := m.Dims()
 	var tiles *tiling.Tiles
 	var rows tiling.Blocks
 	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
-		switch m.hold(c); {
+		stored.Hold(c)
+		switch {
 		case c.Err() != nil:
 		case w == nil:
 			return errs.Argument("w is nil")
 		case pixels < 1 || pixels > drawing.MaxPixels:
 			return errs.Argument("pixels is %d, which is not from 1 to %d", pixels, drawing.MaxPixels)
-		case m.byTiles():
-			tiles = m.tiled(c, false)
+		case stored.MadeAsTiles():
+			tiles = stored.Tiles(c, false)
 		default:
-			rows = downloadRows(c, m.operand(c).Structure(c), 0, m.queries)
+			rows = masks.DownloadRows(c, stored.Operand(c).Structure(c), 0, queries)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	d := drawing.New(m.queries, m.keys, pixels)
+	d := drawing.New(queries, keys, pixels)
 	if tiles != nil {
 		addTiles(d, tiles)
 	} else {

@@ -17,7 +17,7 @@ const dropSide, dropHeads = 128, 4
 
 // dropping returns a call with equal scores and the identity for v, and a function
 // that reads from its result which entries were kept, as 1 or 0.
-func dropping[T dense.Float](c *gputest.Case, mask specimen, rate float64, random *dense.Random) (call func(*handle.Handle) error, kept func() []float64) {
+func dropping[T dense.Float](c *gputest.Case, mask testMask, rate float64, random *dense.Random) (call func(*handle.Handle) error, kept func() []float64) {
 	identity := make([]float64, dropSide*dropSide)
 	for i := range dropSide {
 		identity[i*dropSide+i] = 1
@@ -41,7 +41,7 @@ func dropping[T dense.Float](c *gputest.Case, mask specimen, rate float64, rando
 	}
 }
 
-func keptOnce[T dense.Float](c *gputest.Case, mask specimen, rate float64, random *dense.Random) []float64 {
+func keptOnce[T dense.Float](c *gputest.Case, mask testMask, rate float64, random *dense.Random) []float64 {
 	call, kept := dropping[T](c, mask, rate, random)
 	c.Must(call(c.H))
 	return kept()
@@ -103,8 +103,8 @@ func TestDropoutIsTheSameEverywhere(t *testing.T) {
 	var first []float64
 	gputest.Run(t, func(c *gputest.Case) {
 		full := fullOf(dropSide, dropSide)
-		for _, mask := range []specimen{full, full.asPattern(), full.asView()} {
-			for i, keptIn := range []func(*gputest.Case, specimen, float64, *dense.Random) []float64{
+		for _, mask := range []testMask{full, full.asPattern(), full.asView()} {
+			for i, keptIn := range []func(*gputest.Case, testMask, float64, *dense.Random) []float64{
 				keptOnce[float32], keptOnce[float64], keptOnce[half.Float16], keptOnce[half.BFloat16],
 			} {
 				if kept := keptIn(c, mask, 0.5, seeded(c, 3)); first == nil {
@@ -118,12 +118,12 @@ func TestDropoutIsTheSameEverywhere(t *testing.T) {
 }
 
 func TestDropoutByNodes(t *testing.T) {
-	var trials []trial
-	for _, mask := range []specimen{scatteredMask, scatteredMask.asView(), shortCausal} {
-		base := over(mask, 8).with(func(tr *trial) { tr.dropout, tr.nodes = 0.4, true })
-		trials = append(trials, base,
-			base.with(func(tr *trial) { tr.width, tr.score = 1, gatScoring }),
-			base.with(func(tr *trial) { tr.score, tr.keyHeads, tr.layout = gatv2Scoring, 1, gputest.Stepped }))
+	var cases []testCase
+	for _, mask := range []testMask{scatteredMask, scatteredMask.asView(), shortCausal} {
+		base := over(mask, 8).with(func(tc *testCase) { tc.dropout, tc.nodes = 0.4, true })
+		cases = append(cases, base,
+			base.with(func(tc *testCase) { tc.width, tc.score = 1, gatScoring }),
+			base.with(func(tc *testCase) { tc.score, tc.keyHeads, tc.layout = gatv2Scoring, 1, gputest.Stepped }))
 	}
-	tryInTurns(t, trials)
+	checkInTwoTypes(t, cases)
 }

@@ -15,35 +15,31 @@ import (
 func Forward[T dense.Float](h *handle.Handle, out *dense.Tensor[T], mask *Mask, q, k, v *dense.Tensor[T], options Options[T]) error {
 	return core.Do((*core.Stream)(h), "attention.Forward", func(c *core.Call) error {
 		p := newProblem(c, out, mask, q, k, v, options)
-		p.probabilities = core.Optional(c, "Probabilities", options.Probabilities)
+		p.Probabilities = core.Optional(c, "Probabilities", options.Probabilities)
 		var state core.View
-		if p.dropout > 0 {
+		if p.Dropout > 0 {
 			if options.Random == nil {
-				c.Fail(errs.Argument("Dropout is %v, and Random is nil", p.dropout))
+				c.Fail(errs.Argument("Dropout is %v, and Random is nil", p.Dropout))
 			}
 			state = core.In(c, "Random", options.Random.State())
 		}
 		if c.Err() != nil {
 			return c.Err()
 		}
-		p.exactly(c, p.probabilities, p.heads, mask.Entries())
-		c.DistinctAll(present(p.out, p.logSumExp, p.probabilities, p.draw, state), present(p.q, p.k, p.v, p.bias, p.weights, p.nodes))
+		checkDestination(c, p, p.Probabilities, p.Heads, mask.Entries())
+		c.DistinctAll(present(p.Out, p.LogSumExp, p.Probabilities, p.Draw, state), present(p.Q, p.K, p.V, p.Bias, p.Weights, p.Nodes))
 		if c.Err() != nil {
 			return c.Err()
 		}
 
-		if p.dropout > 0 {
-			if !p.draw.Present() {
-				p.draw = c.Scratch(num.Int32, philox.StateLen)
+		if p.Dropout > 0 {
+			if !p.Draw.Present() {
+				p.Draw = c.Scratch(num.Int32, philox.StateLen)
 			}
-			philox.Take(c, p.draw, state)
+			philox.Take(c, p.Draw, state)
 		}
-		switch {
-		case p.items() == 0:
-		case c.GPU() == nil:
-			p.forwardOnCPU(c)
-		default:
-			p.forwardOnCUDA(c)
+		if p.Items() > 0 {
+			forward(c, p)
 		}
 		return nil
 	})

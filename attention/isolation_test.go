@@ -16,54 +16,54 @@ import (
 var twoDocuments = ofRule("two-documents", 300, 300, attention.Documents(100, 200), func(at, key int) bool { return at < 100 == (key < 100) })
 
 // spoiled puts a value in the last column of one row of an operand, in every head.
-func spoiled(tr trial, operand string, row int, value float64) trial {
-	tr.note = fmt.Sprintf("%s[%d]=%v", operand, row, value)
-	tr.edit = editRows(tr, func(name string, i int, values []float64) {
+func spoiled(tc testCase, operand string, row int, value float64) testCase {
+	tc.note = fmt.Sprintf("%s[%d]=%v", operand, row, value)
+	tc.edit = editRows(tc, func(name string, i int, values []float64) {
 		if name == operand && i == row {
 			values[len(values)-1] = value
 		}
 	})
-	return tr
+	return tc
 }
 
 // The oracle says which results are NaN, +Inf and −Inf, and what the others are.
 func TestNonFiniteReachesOnlyItsSums(t *testing.T) {
-	var trials []trial
+	var cases []testCase
 	// Between them these take every kernel of the tensor cores.
-	shapes := []trial{
+	shapes := []testCase{
 		{width: 24, valueWidth: 40}, {width: 128, valueWidth: 72}, {width: 16, valueWidth: 8, items: []int{4}, keyHeads: 2},
 		{width: 8, valueWidth: 64, dropout: 0.3}, {width: 72, valueWidth: 8, bias: true}, {width: 136, valueWidth: 136},
 	}
 	for i, place := range []struct {
-		mask       specimen
+		mask       testMask
 		query, key int
 	}{{twoDocuments, 99, 99}, {causalOf(150, 150), 0, 149}, {windowOf(170, 170, 40, 0), 77, 70}, {causalOf(3, 3000), 0, 2999}} {
 		for j, operand := range []string{"q", "k", "v", "dOut"} {
 			row := map[string]int{"q": place.query, "dOut": place.query, "k": place.key, "v": place.key}[operand]
-			for k, tr := range shapes {
-				tr.mask = place.mask
-				trials = append(trials, spoiled(tr, operand, row, []float64{notANumber, -minusInf, minusInf}[(i+j+k)%3]))
+			for k, tc := range shapes {
+				tc.mask = place.mask
+				cases = append(cases, spoiled(tc, operand, row, []float64{notANumber, -minusInf, minusInf}[(i+j+k)%3]))
 			}
 		}
 	}
-	tryInTurns(t, trials)
+	checkInTwoTypes(t, cases)
 }
 
 // Key 5 has a bias of −Inf for all queries, key 40 for the even ones, and query 3 for all keys.
 func TestAnythingLiesUnderAMaskingBias(t *testing.T) {
-	var trials []trial
-	for _, mask := range []specimen{shortCausal, causalOf(4, 2500), windowOf(90, 90, 1, 0).asPattern()} {
-		for _, tr := range []trial{
+	var cases []testCase
+	for _, mask := range []testMask{shortCausal, causalOf(4, 2500), windowOf(90, 90, 1, 0).asPattern()} {
+		for _, tc := range []testCase{
 			{width: 32}, {width: 3, probabilities: true}, {width: 128, dropout: 0.25},
 			{width: 1, score: gatScoring, probabilities: true}, {width: 8, score: gatv2Scoring},
 		} {
-			tr.mask, tr.valueWidth, tr.bias = mask, 8, true
-			rows := editRows(tr, func(name string, row int, values []float64) {
+			tc.mask, tc.valueWidth, tc.bias = mask, 8, true
+			rows := editRows(tc, func(name string, row int, values []float64) {
 				if ofKeys := name == "k" || name == "v"; ofKeys && row == 5 || !ofKeys && row == 3 || name == "v" && row == 40 {
 					values[0] = notANumber
 				}
 			})
-			tr.edit = func(name string, values []float64) {
+			tc.edit = func(name string, values []float64) {
 				rows(name, values)
 				for e := 0; name == "bias" && e < len(values); e++ {
 					if row, col := mask.Row[e], mask.Col[e]; col == 5 || col == 40 && row%2 == 0 || row == 3 {
@@ -71,25 +71,25 @@ func TestAnythingLiesUnderAMaskingBias(t *testing.T) {
 					}
 				}
 			}
-			trials = append(trials, tr)
+			cases = append(cases, tc)
 		}
 	}
-	tryInTurns(t, trials)
+	checkInTwoTypes(t, cases)
 }
 
 // With no bias, key 7 makes its own scores −Inf.
 func TestAnythingLiesUnderAScoreOfMinusInfinity(t *testing.T) {
-	var trials []trial
-	for _, mask := range []specimen{fullOf(64, 64), shortCausal, windowOf(90, 90, 1, 0).asPattern()} {
-		tr := over(mask, 8)
-		tr.edit = editRows(tr, func(name string, row int, values []float64) {
+	var cases []testCase
+	for _, mask := range []testMask{fullOf(64, 64), shortCausal, windowOf(90, 90, 1, 0).asPattern()} {
+		tc := over(mask, 8)
+		tc.edit = editRows(tc, func(name string, row int, values []float64) {
 			if name == "q" || row == 7 && name != "dOut" {
 				values[0] = map[string]float64{"q": 1, "k": minusInf, "v": notANumber}[name]
 			}
 		})
-		trials = append(trials, tr)
+		cases = append(cases, tc)
 	}
-	tryAll(t, trials)
+	checkInAllTypes(t, cases)
 }
 
 func TestNaNInOneDocumentChangesNoBitOfAnother(t *testing.T) {
@@ -97,9 +97,9 @@ func TestNaNInOneDocumentChangesNoBitOfAnother(t *testing.T) {
 }
 
 func sameBitsBesideNaN[T dense.Float](c *gputest.Case) {
-	for _, tr := range []trial{{width: 64, valueWidth: 64}, {width: 128, valueWidth: 128}, {width: 8, valueWidth: 8, bias: true, dropout: 0.25}} {
-		tr.mask = twoDocuments
-		a := prepare(c, tr, map[string]*dense.Tensor[T]{})
+	for _, tc := range []testCase{{width: 64, valueWidth: 64}, {width: 128, valueWidth: 128}, {width: 8, valueWidth: 8, bias: true, dropout: 0.25}} {
+		tc.mask = twoDocuments
+		a := prepare(c, tc, map[string]*dense.Tensor[T]{})
 		forward, backward := a.forward(), a.backward()
 		second := func() (values []float64) {
 			c.Must(forward(c.H))
@@ -111,15 +111,15 @@ func sameBitsBesideNaN[T dense.Float](c *gputest.Case) {
 		}
 		want, clean := second(), a.tensors["v"]
 		values := gputest.Values(c, clean)
-		for j := range tr.valueWidth {
-			values[99*tr.valueWidth+j] = notANumber
+		for j := range tc.valueWidth {
+			values[99*tc.valueWidth+j] = notANumber
 		}
 		a.tensors["v"] = gputest.Input[T](c, gputest.Contiguous, values, clean.Shape()...)
 		if !slices.Equal(second(), want) {
-			c.Errorf("%v: the second document has changed", tr)
+			c.Errorf("%v: the second document has changed", tc)
 		}
 		if !slices.ContainsFunc(gputest.Values(c, a.tensors["out"]), math.IsNaN) {
-			c.Errorf("%v: the first document has no NaN", tr)
+			c.Errorf("%v: the first document has no NaN", tc)
 		}
 	}
 }

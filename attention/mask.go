@@ -2,33 +2,21 @@ package attention
 
 import (
 	"math"
-	"sync"
 
+	"github.com/edgewise-go/edgewise/attention/internal/masks"
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 // Mask says which keys each query attends to, in every batch and head. It is
 // immutable, and the handles of its device can share it.
-type Mask struct {
-	queries, keys, entries int
-	// anchor ties the mask to its device and its pool, and is closed with it.
-	anchor core.Array
-	// listed tells that the mask was made from a pattern, and not as tiles.
-	listed bool
+type Mask masks.Mask
 
-	// mu guards what is made at first use. It is taken after a handle's lock.
-	mu       sync.Mutex
-	pattern  sparse.Pattern
-	tiles    [2]*tiling.Tiles // of the mask, and of its transpose
-	examined bool             // whether a listed mask has been tiled, or found scattered
-	derived  map[any]derivation
-}
+func (m *Mask) stored() *masks.Mask { return (*masks.Mask)(m) }
 
 // NewMask makes the mask of a rule. The caller closes it.
 //
@@ -49,15 +37,15 @@ func NewMask(h *handle.Handle, queries, keys int, rule Rule) (*Mask, error) {
 	if err != nil {
 		return nil, errs.In(name, err)
 	}
-	m := &Mask{queries: queries, keys: keys, entries: int(tiles.Entries), tiles: [2]*tiling.Tiles{tiles}}
+	var m *masks.Mask
 	err = core.Do((*core.Stream)(h), name, func(c *core.Call) error {
-		m.anchor, _ = c.Alloc(num.Int32, 1)
+		m = masks.FromTiles(c, tiles)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return m, nil
+	return (*Mask)(m), nil
 }
 
 // FromPattern makes the mask that has the entries of p. It shares p's memory,
@@ -66,19 +54,15 @@ func NewMask(h *handle.Handle, queries, keys int, rule Rule) (*Mask, error) {
 // If p is a transposed view, Bias and Probabilities are in the order of the values
 // of a matrix on p, which is that of the pattern that p is a view of.
 func FromPattern(h *handle.Handle, p *csr.Pattern) (*Mask, error) {
-	m := &Mask{listed: true}
+	var m *masks.Mask
 	err := core.Do((*core.Stream)(h), "attention.FromPattern", func(c *core.Call) (err error) {
-		a := sparse.InPattern(c, "p", (*sparse.Pattern)(p))
-		m.queries, m.keys, m.entries = a.Rows, a.Cols, a.Entries
-		if m.anchor, _ = c.Alloc(num.Int32, 1); c.Err() == nil {
-			m.pattern, err = sparse.Pattern(*p).Share("p")
-		}
+		m, err = masks.FromPattern(c, (*sparse.Pattern)(p))
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return m, nil
+	return (*Mask)(m), nil
 }
 
 // Dims returns the numbers of queries and keys.
@@ -86,7 +70,7 @@ func (m *Mask) Dims() (queries, keys int) {
 	if m == nil {
 		return 0, 0
 	}
-	return m.queries, m.keys
+	return m.stored().Dims()
 }
 
 // Entries returns the number of pairs that m allows.
@@ -94,7 +78,7 @@ func (m *Mask) Entries() int {
 	if m == nil {
 		return 0
 	}
-	return m.entries
+	return m.stored().Entries()
 }
 
 // Density returns the share of all pairs that m allows, or 0 if there are none.
@@ -102,7 +86,8 @@ func (m *Mask) Density() float64 {
 	if m.Entries() == 0 {
 		return 0
 	}
-	return float64(m.entries) / (float64(m.queries) * float64(m.keys))
+	queries, keys := m.Dims()
+	return float64(m.Entries()) / (float64(queries) * float64(keys))
 }
 
 // Pattern returns the entries of m, which give Bias and Probabilities their order.
@@ -112,12 +97,7 @@ func (m *Mask) Density() float64 {
 func (m *Mask) Pattern(h *handle.Handle) (*csr.Pattern, error) {
 	var p sparse.Pattern
 	err := core.Do((*core.Stream)(h), "attention.Mask.Pattern", func(c *core.Call) (err error) {
-		if m.hold(c); c.Err() == nil {
-			m.operand(c)
-		}
-		if c.Err() == nil {
-			p, err = m.pattern.Share("mask")
-		}
+		p, err = m.stored().SharePattern(c)
 		return err
 	})
 	if err != nil {
@@ -128,69 +108,8 @@ func (m *Mask) Pattern(h *handle.Handle) (*csr.Pattern, error) {
 
 // Close frees m. It is safe twice, and on nil.
 func (m *Mask) Close() error {
-	if m == nil {
-		return nil
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.anchor.Close()
-	m.pattern.Close()
-	m.tiles = [2]*tiling.Tiles{}
-	for _, d := range m.derived {
-		for _, a := range d.arrays {
-			a.Close()
-		}
+	if m != nil {
+		m.stored().Close()
 	}
 	return nil
-}
-
-// hold fails the call unless m is open and on its device.
-func (m *Mask) hold(c *core.Call) {
-	if m == nil || !m.anchor.Present() {
-		c.Fail(errs.Argument("mask is nil, or was not made by this package"))
-		return
-	}
-	c.In("mask", m.anchor)
-}
-
-// byTiles tells whether m was made as tiles, and lists its entries only on demand.
-func (m *Mask) byTiles() bool { return !m.listed }
-
-// derive returns the device arrays that m keeps under key, held by the call. At
-// first use build allocates and fills them, at once, even under capture. It must
-// not call the methods of m. If c fails the result is nil.
-func (m *Mask) derive(c *core.Call, key any, build func(c *core.Call) []core.Array) []core.View {
-	_, views := deriveWith(c, m, key, func(c *core.Call) (struct{}, []core.Array) { return struct{}{}, build(c) })
-	return views
-}
-
-// derivation is what a mask keeps for a kernel: on the device, and in Go memory.
-type derivation struct {
-	arrays []core.Array
-	facts  any
-}
-
-// deriveWith is derive for arrays that come with facts for the launch.
-func deriveWith[F any](c *core.Call, m *Mask, key any, build func(c *core.Call) (F, []core.Array)) (facts F, views []core.View) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.hold(c)
-	d, ok := m.derived[key]
-	if !ok {
-		c.Build(m.anchor, func(c *core.Call) error {
-			d.facts, d.arrays = build(c)
-			return nil
-		})
-	}
-	if c.Err() != nil {
-		return facts, nil
-	}
-	if m.derived == nil {
-		m.derived = map[any]derivation{}
-	}
-	m.derived[key] = d
-	for _, a := range d.arrays {
-		views = append(views, c.In("mask", a))
-	}
-	return d.facts.(F), views
 }

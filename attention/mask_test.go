@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/attention/internal/masks"
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/gputest"
@@ -65,7 +66,7 @@ func expectPattern(c *gputest.Case, p *csr.Pattern, want sparsetest.Graph) {
 	}
 	var got tiling.Blocks
 	c.Must(inCall(c.H, func(call *core.Call) {
-		got = downloadRows(call, sparse.InPattern(call, "p", (*sparse.Pattern)(p)).Structure(call), 0, want.Rows)
+		got = masks.DownloadRows(call, sparse.InPattern(call, "p", (*sparse.Pattern)(p)).Structure(call), 0, want.Rows)
 	}))
 	expectRows(c, want, func(i int) []int32 { return got.ColIdx[got.RowPtr[i]:got.RowPtr[i+1]] })
 }
@@ -114,7 +115,7 @@ func TestWhichMasksAreClustered(t *testing.T) {
 			"pattern of no rows": {maskOfGraph(c, sparsetest.Listed(5)), false},
 		} {
 			c.Must(inCall(c.H, func(call *core.Call) {
-				if got := tc.mask.clustered(call); got != tc.want {
+				if got := tc.mask.stored().Clustered(call); got != tc.want {
 					c.Errorf("%s: got %t", name, got)
 				}
 			}))
@@ -134,8 +135,8 @@ func TestFormsAreMadeOnceByManyHandlesUnderCapture(t *testing.T) {
 				group.Go(func() {
 					recording, err := h.Capture(func(h *handle.Handle) error {
 						return inCall(h, func(call *core.Call) {
-							if m.operand(call); m.clustered(call) {
-								tiles[i] = [2]*tiling.Tiles{m.tiled(call, false), m.tiled(call, true)}
+							if m.stored().Operand(call); m.stored().Clustered(call) {
+								tiles[i] = [2]*tiling.Tiles{m.stored().Tiles(call, false), m.stored().Tiles(call, true)}
 							}
 						})
 					})

@@ -1,6 +1,9 @@
 package attention
 
-import "github.com/edgewise-go/edgewise/dense"
+import (
+	"github.com/edgewise-go/edgewise/attention/internal/score"
+	"github.com/edgewise-go/edgewise/dense"
+)
 
 // Options are the settings of [Forward]. The zero value is scaled dot-product
 // attention. [Backward] takes the same, with what Forward wrote in them.
@@ -36,29 +39,16 @@ type Options[T dense.Float] struct {
 
 // Score is how query q and key k are compared. The zero value is [Dot] with a
 // scale of 1/√width.
-type Score struct {
-	form   form
-	factor float64 // the scale, or the slope below zero
-	given  bool
-}
-
-// form is the formula of a Score. The kernels have the same numbers.
-type form int32
-
-const (
-	dot form = iota
-	gat
-	gatv2
-)
+type Score struct{ score score.Score }
 
 // Dot is scale·q·k + bias.
-func Dot(scale float64) Score { return Score{dot, scale, true} }
+func Dot(scale float64) Score { return Score{score.Dot(scale)} }
 
 // GAT is LeakyReLU(q + k + bias), with the given slope below zero, which is
 // commonly 0.2. The width of q and k is 1: they are the products of a node's
 // features with the two halves of the attention vector. The derivative at zero
 // is the slope, and a bias of −Inf gives −Inf whatever the slope is.
-func GAT(slope float64) Score { return Score{gat, slope, true} }
+func GAT(slope float64) Score { return Score{score.GAT(slope)} }
 
 // GATv2 is Weights·LeakyReLU(q + k) + bias, with a slope as in [GAT].
-func GATv2(slope float64) Score { return Score{gatv2, slope, true} }
+func GATv2(slope float64) Score { return Score{score.GATv2(slope)} }

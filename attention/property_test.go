@@ -21,12 +21,12 @@ import (
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
-func TestRandomTrials(t *testing.T) {
+func TestRandomCases(t *testing.T) {
 	t.Parallel()
-	sparsetest.Property(t, drawTrial, tryNamed[float32], tryNamed[half.BFloat16], tryNamed[float64], tryNamed[half.Float16])
+	sparsetest.Property(t, drawCase, checkNamed[float32], checkNamed[half.BFloat16], checkNamed[float64], checkNamed[half.Float16])
 }
 
-func drawSpecimen(r *rapid.T, budget int) specimen {
+func drawMask(r *rapid.T, budget int) testMask {
 	if rapid.Bool().Draw(r, "scattered") {
 		return ofGraph("graph", sparsetest.DrawGraph(r, budget))
 	}
@@ -41,7 +41,7 @@ func drawSpecimen(r *rapid.T, budget int) specimen {
 }
 
 // drawSequence draws a mask from a rule of any kind.
-func drawSequence(r *rapid.T, queries, keys int) specimen {
+func drawSequence(r *rapid.T, queries, keys int) testMask {
 	reach, step := property.Below(r, keys+1), 2+property.Below(r, 5)
 	past := func(at, key int) bool { return key <= at && at-key <= reach }
 	switch first := keys - queries; property.Below(r, 9) {
@@ -75,11 +75,11 @@ func drawSequence(r *rapid.T, queries, keys int) specimen {
 	return windowOf(queries, keys, reach, property.OneOf(r, 0, 0, 5, 200))
 }
 
-func drawTrial(r *rapid.T) trial {
+func drawCase(r *rapid.T) testCase {
 	budget, items, group := property.Budget(r), sparsetest.DrawResult(r).Items, rapid.IntRange(1, 3).Draw(r, "group")
-	mask := drawSpecimen(r, budget/4)
+	mask := drawMask(r, budget/4)
 	rows := group * mask.Load(items) / 2
-	tr := trial{
+	tc := testCase{
 		mask: mask, items: items, width: sparsetest.DrawWidth(r, budget, rows), valueWidth: sparsetest.DrawWidth(r, budget, rows),
 		score:   rapid.SampledFrom([]scoring{{}, {}, {"dot", -0.3}, gatScoring, gatv2Scoring}).Draw(r, "score"),
 		bias:    rapid.Bool().Draw(r, "bias"),
@@ -89,38 +89,38 @@ func drawTrial(r *rapid.T) trial {
 		layouts: map[string]gputest.Layout{}, axes: map[string][]int{},
 	}
 	if rapid.Bool().Draw(r, "one width") {
-		tr.valueWidth = tr.width
+		tc.valueWidth = tc.width
 	}
-	if tr.score == gatScoring {
-		tr.width = 1
+	if tc.score == gatScoring {
+		tc.width = 1
 	}
-	if last := len(tr.items) - 1; last >= 0 && tr.items[last] > 0 {
-		tr.keyHeads = tr.items[last]
-		tr.items = sparsetest.Shape(tr.items[:last], tr.keyHeads*group)
+	if last := len(tc.items) - 1; last >= 0 && tc.items[last] > 0 {
+		tc.keyHeads = tc.items[last]
+		tc.items = sparsetest.Shape(tc.items[:last], tc.keyHeads*group)
 	}
 	if rapid.Bool().Draw(r, "views") {
 		for _, name := range tensorNames {
-			items, _ := tr.shapeOf(name)
+			items, _ := tc.shapeOf(name)
 			operand := sparsetest.DrawOperand(r, sparsetest.Of(items...))
-			if tr.layouts[name] = operand.Layout; name != "k" { // k keeps the number of key heads.
-				tr.axes[name] = operand.Items
+			if tc.layouts[name] = operand.Layout; name != "k" { // k keeps the number of key heads.
+				tc.axes[name] = operand.Items
 			}
 		}
-		tr.note = "views"
+		tc.note = "views"
 	}
-	return poisoned(tr)
+	return poisoned(tc)
 }
 
-func tryNamed[T dense.Float](c *gputest.Case, tr trial) {
-	c.Run(num.TypeOf[T]().String()+","+tr.String(), func(c *gputest.Case) {
-		c.Log(tr.layouts, tr.axes)
-		try[T](c, tr)
+func checkNamed[T dense.Float](c *gputest.Case, tc testCase) {
+	c.Run(num.TypeOf[T]().String()+","+tc.String(), func(c *gputest.Case) {
+		c.Log(tc.layouts, tc.axes)
+		checkCase[T](c, tc)
 	})
 }
 
 func TestAgreesWithThreeCalls(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
-		for _, mask := range []specimen{scatteredMask, slidingMask} {
+		for _, mask := range []testMask{scatteredMask, slidingMask} {
 			c.Run(mask.name+",f32", func(c *gputest.Case) { threeCalls[float32](c, mask) })
 			c.Run(mask.name+",f64", func(c *gputest.Case) { threeCalls[float64](c, mask) })
 		}
@@ -128,16 +128,16 @@ func TestAgreesWithThreeCalls(t *testing.T) {
 }
 
 // threeCalls allows both ways the error that the oracle allows one.
-func threeCalls[T dense.Float](c *gputest.Case, mask specimen) {
+func threeCalls[T dense.Float](c *gputest.Case, mask testMask) {
 	const scale = 0.25
-	tr := over(mask, 20).with(func(tr *trial) { tr.score, tr.probabilities = scoring{"dot", scale}, true })
-	fused := prepare(c, tr, map[string]*dense.Tensor[T]{})
+	tc := over(mask, 20).with(func(tc *testCase) { tc.score, tc.probabilities = scoring{"dot", scale}, true })
+	fused := prepare(c, tc, map[string]*dense.Tensor[T]{})
 	c.Call(fused.forward())
 	c.Call(fused.backward())
 
 	pattern, err := fused.made.Pattern(c.H)
 	sparsetest.Own(c, pattern, err)
-	in, apart := fused.tensors, &attempt[T]{trial: tr, c: c, tensors: map[string]*dense.Tensor[T]{}}
+	in, apart := fused.tensors, &fixture[T]{testCase: tc, c: c, tensors: map[string]*dense.Tensor[T]{}}
 	p, d := sparsetest.On(c, pattern, apart.output("probabilities")), sparsetest.On(c, pattern, apart.output("dBias"))
 	c.Must(unfused(c.H, apart.output("out"), p, scale, in["q"], in["k"], in["v"]))
 	c.Must(spmm.Mul(c.H, apart.output("dV"), p.T(), in["dOut"]))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/attention/internal/masks"
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/handle"
@@ -167,7 +168,7 @@ func Entries(p *csr.Pattern) Rule {
 			if c.Err() == nil && (a.Rows != f.queries || a.Cols != f.keys) {
 				return errs.Shape("p is %v, the mask is %dx%d", a, f.queries, f.keys)
 			}
-			set = downloadRows(c, a.Structure(c), 0, a.Rows)
+			set = masks.DownloadRows(c, a.Structure(c), 0, a.Rows)
 			return nil
 		})
 		return set, err

@@ -20,7 +20,7 @@ func TestDecoding(t *testing.T) {
 // decoding takes k and v from the start of caches, whose rest is NaN.
 func decoding[T dense.Float](c *gputest.Case) {
 	inference := []string{"lse"}
-	for _, tr := range sparsetest.Stepping(3, []trial{
+	for _, tc := range sparsetest.Stepping(3, []testCase{
 		{mask: causalOf(1, 2501), items: []int{4}, keyHeads: 1, width: 128, omit: inference},
 		{mask: causalOf(1, 9001), items: []int{1}, width: 16, probabilities: true},
 		{mask: causalOf(3, 2100), items: []int{6}, keyHeads: 2, width: 32, omit: inference, layout: gputest.Permuted},
@@ -29,20 +29,20 @@ func decoding[T dense.Float](c *gputest.Case) {
 		{mask: windowOf(2, 3000, 1023, 0), items: []int{2, 3}, keyHeads: 1, width: 32, dropout: 0.25},
 		{mask: causalOf(5, 2200).asPattern(), items: []int{2}, width: 16, bias: true},
 	}) {
-		tr.valueWidth = tr.width
-		c.Run(tr.String(), func(c *gputest.Case) {
-			items, _ := tr.shapeOf("k")
-			used, room := tr.mask.Cols*tr.width, tr.mask.Cols+37
+		tc.valueWidth = tc.width
+		c.Run(tc.String(), func(c *gputest.Case) {
+			items, _ := tc.shapeOf("k")
+			used, room := tc.mask.Cols*tc.width, tc.mask.Cols+37
 			cache := func() *dense.Tensor[T] {
-				values := c.Random(sparsetest.Count(items...) * room * tr.width)
+				values := c.Random(sparsetest.Count(items...) * room * tc.width)
 				for i := range values {
-					if i%(room*tr.width) >= used {
+					if i%(room*tc.width) >= used {
 						values[i] = notANumber
 					}
 				}
-				return gputest.Input[T](c, tr.layout, values, sparsetest.Shape(items, room, tr.width)...).Slice(len(items), 0, tr.mask.Cols)
+				return gputest.Input[T](c, tc.layout, values, sparsetest.Shape(items, room, tc.width)...).Slice(len(items), 0, tc.mask.Cols)
 			}
-			tryOn(c, tr, map[string]*dense.Tensor[T]{"k": cache(), "v": cache()})
+			checkOn(c, tc, map[string]*dense.Tensor[T]{"k": cache(), "v": cache()})
 		})
 	}
 }
@@ -67,26 +67,26 @@ func TestFootprint(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		const nodes = 1024
 		scattered := ofGraph("scattered", sparsetest.Scattered(nodes, sparsetest.Cycle(nodes, 400)...))
-		c.Run("f32", func(c *gputest.Case) { footprint[float32](c, trial{mask: scattered, width: 1, score: gatScoring}) })
-		c.Run("f16", func(c *gputest.Case) { footprint[half.Float16](c, trial{mask: scattered, width: 8, bias: true}) })
-		c.Run("bf16", func(c *gputest.Case) { footprint[half.BFloat16](c, trial{mask: causalOf(nodes, nodes), width: 8}) })
+		c.Run("f32", func(c *gputest.Case) { footprint[float32](c, testCase{mask: scattered, width: 1, score: gatScoring}) })
+		c.Run("f16", func(c *gputest.Case) { footprint[half.Float16](c, testCase{mask: scattered, width: 8, bias: true}) })
+		c.Run("bf16", func(c *gputest.Case) { footprint[half.BFloat16](c, testCase{mask: causalOf(nodes, nodes), width: 8}) })
 	})
 }
 
 // footprint allows twelve float32 copies of out. A half for each score takes twice that.
-func footprint[T dense.Float](c *gputest.Case, tr trial) {
+func footprint[T dense.Float](c *gputest.Case, tc testCase) {
 	const heads = 3
-	mask := tr.mask.make(c)
+	mask := tc.mask.make(c)
 	run := func(heads int) (most int) {
-		tr.items, tr.valueWidth = []int{heads}, 8
+		tc.items, tc.valueWidth = []int{heads}, 8
 		zeros := func(name string) *dense.Tensor[T] {
-			items, inner := tr.shapeOf(name)
+			items, inner := tc.shapeOf(name)
 			return sparsetest.Zeros[T](c, sparsetest.Shape(items, inner...)...)
 		}
 		q, k, v, out := zeros("q"), zeros("k"), zeros("v"), zeros("out")
-		options := attention.Options[T]{Score: tr.score.score(), LogSumExp: sparsetest.Zeros[float64](c, heads, tr.mask.Rows)}
+		options := attention.Options[T]{Score: tc.score.score(), LogSumExp: sparsetest.Zeros[float64](c, heads, tc.mask.Rows)}
 		grads := attention.Grads[T]{Q: zeros("dQ"), K: zeros("dK"), V: zeros("dV")}
-		if tr.bias {
+		if tc.bias {
 			options.Bias, grads.Bias = zeros("bias"), zeros("dBias")
 		}
 		kept, scratch := sparsetest.Footprint(c, func() error {
@@ -96,8 +96,8 @@ func footprint[T dense.Float](c *gputest.Case, tr trial) {
 		return kept + scratch
 	}
 	run(1) // The mask may keep its transpose, which all heads share.
-	if used, limit := run(heads), 12*4*heads*tr.mask.Rows*8; used > limit {
-		c.Errorf("%v takes %d bytes, and the limit is %d", tr, used, limit)
+	if used, limit := run(heads), 12*4*heads*tc.mask.Rows*8; used > limit {
+		c.Errorf("%v takes %d bytes, and the limit is %d", tc, used, limit)
 	}
 }
 
@@ -113,15 +113,15 @@ func farApart(c *gputest.Case) {
 	near := len(names) * width
 	memory := sparsetest.Far[half.BFloat16](c, reach+4*tokens*near)
 	far := int(math.Ceil(float64(reach)/float64(2*near*(tokens-1)))) * 2 * near
-	for _, mask := range []specimen{causalOf(tokens, tokens), ofGraph("scattered", sparsetest.Scattered(tokens, sparsetest.Cycle(tokens, 3, 0, 1, 9)...))} {
+	for _, mask := range []testMask{causalOf(tokens, tokens), ofGraph("scattered", sparsetest.Scattered(tokens, sparsetest.Cycle(tokens, 3, 0, 1, 9)...))} {
 		for _, strides := range [][]int{{near, far, 1}, {reach, near, 1}} {
-			tr := over(mask, width).with(func(tr *trial) { tr.note = fmt.Sprint("strides", strides) })
-			c.Run(tr.String(), func(c *gputest.Case) {
+			tc := over(mask, width).with(func(tc *testCase) { tc.note = fmt.Sprint("strides", strides) })
+			c.Run(tc.String(), func(c *gputest.Case) {
 				tensors := map[string]*dense.Tensor[half.BFloat16]{}
 				for i, name := range names {
 					tensors[name] = sparsetest.Randomize(c, memory.Strided(i*width, []int{2, tokens, width}, strides), uint64(i))
 				}
-				tryOn(c, tr, tensors)
+				checkOn(c, tc, tensors)
 			})
 		}
 	}

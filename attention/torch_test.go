@@ -24,7 +24,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
-// torchProblem is a trial that we have computed, for testdata/pytorch.py to repeat.
+// torchProblem is a case that we have computed, for testdata/pytorch.py to repeat.
 type torchProblem struct {
 	DType   string         `json:"dtype"`
 	Score   string         `json:"score"`
@@ -33,7 +33,7 @@ type torchProblem struct {
 	Tensors map[string]any `json:"tensors"`
 
 	name      string
-	ours      figures
+	ours      namedValues
 	tolerance float64 // of the difference over PyTorch's result, in the 2-norm and the ∞-norm
 }
 
@@ -41,14 +41,14 @@ func TestAgreesWithPyTorch(t *testing.T) {
 	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
 		graph := ofGraph("directed", sparsetest.Scattered(300, sparsetest.Cycle(200, 3, 0, 17, 1, 8, 150)...))
 		onGraph := func(score scoring, width int) torchProblem {
-			return poseForTorch[float32](c, 1e-5, trial{
+			return problemForTorch[float32](c, 1e-5, testCase{
 				mask: graph, items: []int{4}, width: width, valueWidth: 32, score: score, layout: gputest.Permuted,
 			})
 		}
 		problems := []torchProblem{
 			onGraph(scoring{}, 32), onGraph(gatScoring, 1), onGraph(gatv2Scoring, 32),
 			// Four roundings of 2⁻⁸, since both sides round their results and the probabilities.
-			poseForTorch[half.BFloat16](c, 1.0/64, trial{
+			problemForTorch[half.BFloat16](c, 1.0/64, testCase{
 				mask: windowOf(300, 300, 99, 0), items: []int{6}, keyHeads: 2, width: 64, valueWidth: 64, bias: true,
 			}),
 		}
@@ -69,13 +69,13 @@ func TestAgreesWithPyTorch(t *testing.T) {
 	})
 }
 
-func poseForTorch[T dense.Float](c *gputest.Case, tolerance float64, tr trial) torchProblem {
-	a := prepare(c, tr, map[string]*dense.Tensor[T]{})
+func problemForTorch[T dense.Float](c *gputest.Case, tolerance float64, tc testCase) torchProblem {
+	a := prepare(c, tc, map[string]*dense.Tensor[T]{})
 	c.Call(a.forward())
 	c.Call(a.backward())
 	p := torchProblem{
-		DType: num.TypeOf[T]().String(), Score: cmp.Or(tr.score.name, "dot"), Rows: tr.mask.Row, Cols: tr.mask.Col,
-		Tensors: map[string]any{}, name: tr.String(), ours: figures{}, tolerance: tolerance,
+		DType: num.TypeOf[T]().String(), Score: cmp.Or(tc.score.name, "dot"), Rows: tc.mask.Row, Cols: tc.mask.Col,
+		Tensors: map[string]any{}, name: tc.String(), ours: namedValues{}, tolerance: tolerance,
 	}
 	for name, t := range a.tensors {
 		switch name {
@@ -89,7 +89,7 @@ func poseForTorch[T dense.Float](c *gputest.Case, tolerance float64, tr trial) t
 }
 
 // askTorch returns the results of each problem, or skips the test.
-func askTorch(c *gputest.Case, problems []torchProblem) (results []figures) {
+func askTorch(c *gputest.Case, problems []torchProblem) (results []namedValues) {
 	const unavailable = 77 // the script's exit code
 	request, err := json.Marshal(problems)
 	c.Must(err)

@@ -1,5 +1,5 @@
 // Code generated from gemm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 783ce7cb223350b39767cd6e562526e3369e199572bf29fbb34efc99976f8546
+// Source digest: 47b34d503f20c568c23016b5c3b62474e358513f2bef51faf12dcf17e2d920d0
 
 //go:build !cpuonly
 

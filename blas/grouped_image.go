@@ -1,5 +1,5 @@
 // Code generated from grouped.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3763e4beeeab4c609489eac127d2e308a5fb3cf1c3f692c84fe6f2d4969e6156
+// Source digest: f6841a185e9705f51479c7dcd7296159cb5e5ffa51ae09233c6d7292c4226f1b
 
 //go:build !cpuonly
 

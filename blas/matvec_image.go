@@ -1,5 +1,5 @@
 // Code generated from matvec.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: a17d554b1f5c66b2c4b2d60d373e4546be47a987a1fced0e93df9aee851f9751
+// Source digest: 8a1fe601400ce32e1ac6abdb5d9d5c597889fd904c3b37b7b08c8f03159d48a1
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from norm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 4b0d2a4b33113f354880e7041812791ce38fc6fc3cf348775a38aff32b9231e5
+// Source digest: 7552d308244bf423f9eda02adddb7b31e889c3d44a0d8ef6908251a15e78ec06
 
 //go:build !cpuonly
 

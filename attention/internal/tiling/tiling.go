@@ -1,6 +1,6 @@
 // Package tiling stores a boolean matrix by square tiles, in Go memory. Only the
 // tiles that hold an entry are listed, and equal ones share their bits, so the
-// size of a structured mask follows its outline and not its entries.
+// size of a structured mask follows its number of tiles and not of entries.
 package tiling
 
 import (
@@ -9,6 +9,8 @@ import (
 )
 
 // Side is the rows and the columns of a tile. A band is Side rows of the matrix.
+//
+//cuda:shared
 const Side = 32
 
 // Shape is the entries of a tile: bit j of word i is row i, column j.
@@ -38,12 +40,16 @@ func ones(lo, hi int) uint32 {
 }
 
 // Every Tiles has these two shapes first. No listed tile is Empty.
+//
+//cuda:shared
 const (
 	Empty = iota
 	Full
 )
 
 // Tile is a tile of a band.
+//
+//cuda:shared
 type Tile struct {
 	Col   int32 // its first column, over Side
 	Shape int32 // its place in Shapes

@@ -1,0 +1,109 @@
+package attention
+
+import (
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/score"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/philox"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+// newProblem holds and checks the arguments that Forward and Backward share.
+func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q, k, v *dense.Tensor[T], options Options[T]) *problem.Problem {
+	p := &problem.Problem{
+		Mask: mask.stored(), Out: core.In(c, "out", out), Q: core.In(c, "q", q), K: core.In(c, "k", k), V: core.In(c, "v", v),
+		Bias: core.Optional(c, "Bias", options.Bias), Weights: core.Optional(c, "Weights", options.Weights),
+		LogSumExp: core.Optional(c, "LogSumExp", options.LogSumExp), Draw: core.Optional(c, "Draw", options.Draw),
+		Nodes: core.Optional(c, "Nodes", options.Nodes), Score: options.Score.score, Dropout: options.Dropout,
+	}
+	p.Mask.Hold(c)
+	if c.Err() == nil {
+		c.Fail(readShapes(c, p))
+	}
+	if options.Score == (Score{}) {
+		p.Score = score.Dot(1 / math.Sqrt(float64(max(p.Width, 1))))
+	}
+	if c.Err() == nil {
+		c.Fail(checkSettings(p))
+	}
+	return p
+}
+
+// readShapes fills in the sizes of p, and broadcasts its operands.
+func readShapes(c *core.Call, p *problem.Problem) error {
+	for _, v := range []core.View{p.Out, p.Q, p.K, p.V} {
+		switch {
+		case v.Rank < 2:
+			return errs.Shape("%s is %v, and needs at least rows and a width", v.Name, v.Layout)
+		case v.Size(-1) > problem.MaxWidth:
+			return errs.Shape("%s is %v, and the limit of a head's width is %d", v.Name, v.Layout, problem.MaxWidth)
+		}
+	}
+	p.Queries, p.Keys = p.Mask.Dims()
+	for _, side := range []struct {
+		core.View
+		rows int
+	}{{p.Out, p.Queries}, {p.Q, p.Queries}, {p.K, p.Keys}, {p.V, p.Keys}} {
+		if side.Size(-2) != side.rows {
+			return errs.Shape("%s is %v, mask is %dx%d", side.Name, side.Layout, p.Queries, p.Keys)
+		}
+	}
+	p.Width, p.ValueWidth = p.Q.Size(-1), p.Out.Size(-1)
+	p.Heads, p.KeyHeads = problem.HeadsOf(p.Out), problem.HeadsOf(p.K)
+	if p.KeyHeads == 1 {
+		p.KeyHeads = problem.HeadsOf(p.V)
+	}
+	if p.Heads > 0 && (p.KeyHeads == 0 || p.Heads%p.KeyHeads != 0) {
+		return errs.Shape("k is %v, v is %v, and their heads do not divide those of out, %v", p.K.Layout, p.V.Layout, p.Out.Layout)
+	}
+	p.Q = broadcast(c, p, p.Q, p.Heads, p.Queries, p.Width)
+	p.K = broadcast(c, p, p.K, p.KeyHeads, p.Keys, p.Width)
+	p.V = broadcast(c, p, p.V, p.KeyHeads, p.Keys, p.ValueWidth)
+	p.Bias = broadcast(c, p, p.Bias, p.Heads, p.Mask.Entries())
+	p.Weights = broadcast(c, p, p.Weights, p.Heads, p.Width)
+	checkDestination(c, p, p.LogSumExp, p.Heads, p.Queries)
+	if p.Draw.Present() && (p.Draw.Rank != 1 || p.Draw.Len() != philox.StateLen || !p.Draw.Contiguous()) {
+		return errs.Shape("Draw is %v, and must be %d contiguous words", p.Draw.Layout, philox.StateLen)
+	}
+	if p.Nodes.Present() && (p.Nodes.Rank != 1 || p.Nodes.Len() < max(p.Queries, p.Keys)) {
+		return errs.Shape("Nodes is %v, and must be a vector with an id for each row and column of the %dx%d mask", p.Nodes.Layout, p.Queries, p.Keys)
+	}
+	return nil
+}
+
+func checkSettings(p *problem.Problem) error {
+	if err := p.Score.Check(p.Q, p.Weights); err != nil {
+		return err
+	}
+	if math.IsNaN(p.Dropout) || p.Dropout < 0 || p.Dropout > 1 {
+		return errs.Argument("Dropout is %v, which is not from 0 to 1", p.Dropout)
+	}
+	return nil
+}
+
+// broadcast stretches the leading axes of an operand, which may be absent.
+func broadcast(c *core.Call, p *problem.Problem, v core.View, heads int, inner ...int) core.View {
+	v, ok := sparse.BroadcastLeading(v, p.Shape(heads), inner)
+	if !ok {
+		c.Fail(errs.Shape("%s is %v, and must broadcast to %s", v.Name, v.Layout, layout.FormatShape(p.Shape(heads, inner...))))
+	}
+	return v
+}
+
+// checkDestination checks the shape of a destination, which may be absent.
+func checkDestination(c *core.Call, p *problem.Problem, v core.View, heads int, inner ...int) {
+	if want := p.Shape(heads, inner...); v.Present() && !slices.Equal(v.Dims(), want) {
+		c.Fail(errs.Shape("%s is %v, and must be %s", v.Name, v.Layout, layout.FormatShape(want)))
+	}
+}
+
+// present returns the views that were not left out.
+func present(views ...core.View) []core.View {
+	return slices.DeleteFunc(views, func(v core.View) bool { return !v.Present() })
+}

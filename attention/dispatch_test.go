@@ -1,0 +1,52 @@
+package attention
+
+import (
+	"testing"
+
+	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
+)
+
+// Every kernel gives right results, so only this shows that the fast ones are used.
+func TestWhichKernelServes(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		if (*core.Stream)(c.H).Config().GPU == nil {
+			c.Skip("the CPU has one path")
+		}
+		var target int
+		c.Must(inCall(c.H, func(call *core.Call) { target = tensorcore.Target(call) }))
+		window, plain := Window(63, 0), Options[half.BFloat16]{}
+		holed := Intersection(window, Predicate(func(_, key int) bool { return key != 40 }))
+		for name, tc := range map[string][2]string{
+			"window":         {kernelFor(c, window, 64, plain), "fast"},
+			"narrow heads":   {kernelFor(c, window, 24, plain), "fast"},
+			"dropout":        {kernelFor(c, window, 64, Options[half.BFloat16]{Dropout: 0.1}), "general"},
+			"negative scale": {kernelFor(c, window, 64, Options[half.BFloat16]{Score: Dot(-1)}), "general"},
+			"an unused key":  {kernelFor(c, holed, 64, plain), map[int]string{80: "fast", 90: "general"}[target]},
+			"diagonal":       {kernelFor(c, Window(0, 0), 64, plain), "entry-wise"},
+			"float32":        {kernelFor(c, window, 64, Options[float32]{}), "entry-wise"},
+		} {
+			got, want := tc[0], tc[1]
+			if target < 80 {
+				want = "entry-wise"
+			}
+			if got != want {
+				c.Errorf("%s: got %s, want %s", name, got, want)
+			}
+		}
+	})
+}
+
+func kernelFor[T dense.Float](c *gputest.Case, rule Rule, width int, options Options[T]) string {
+	mask, x, name := maskOfRule(c, 200, 200, rule), sparsetest.Zeros[T](c, 200, 2, width).Permute(1, 0, 2), "entry-wise"
+	c.Must(inCall(c.H, func(call *core.Call) {
+		if p := newProblem(call, x, mask, x, x, x, options); tensorcore.Suits(call, p, tensorcore.ForwardPass) {
+			name = map[bool]string{false: "fast", true: "general"}[tensorcore.IsGeneral(call, p)]
+		}
+	}))
+	return name
+}

@@ -1,0 +1,195 @@
+// Package chunk takes the CPU through a mask in chunks that fit a core's caches, and
+// has the sparse products of a chunk: SDDMM and SpMM, or GEMM where tiles are full.
+package chunk
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+const (
+	// MaxWidth is the widest row that a chunk's products take.
+	MaxWidth = 256
+	// maxEntries keeps the numbers of a chunk in a core's own caches.
+	maxEntries = 4096
+)
+
+// Chunk is some entries of consecutive rows of a [Walk], in CSR form, with room
+// for what is computed of each.
+type Chunk[F num.Native] struct {
+	First      int     // the first row
+	RowPtr     []int32 // starts at 0
+	Rows, cols []int32 // of each entry
+	ColsAhead  []int32 // cols, followed by any later columns whose rows are worth prefetching
+	Transposed bool    // whether the rows are keys
+	full       bool    // whether every row has the same consecutive columns
+
+	structure sparse.HostRows // unless the walk is by tiles
+	start     int32           // of the chunk, in structure
+
+	Masked  Excluded  // the entries whose score is −Inf
+	Skipped Excluded  // those, and the ones that dropout takes out: their values are in no sum
+	spare   *Chunk[F] // holds the result of Without
+
+	rowRoom, colRoom [maxEntries]int32
+	excludedRoom     [2][maxEntries]int32
+	before           [maxEntries + 1]int32
+	room             [4][maxEntries]F
+	packed           [maxEntries / tiling.Side * MaxWidth]F
+}
+
+// idleChunks has a pool for float32 and one for float64.
+var idleChunks [2]sync.Pool
+
+// Each calls f with the entries of s, so that those of a row come in order. No
+// chunk is empty.
+func Each[F num.Native](w *Walk, s Span, f func(*Chunk[F])) {
+	pool := &idleChunks[simd.SizeOf[F]()/8]
+	ch, ok := pool.Get().(*Chunk[F])
+	if !ok {
+		ch = new(Chunk[F])
+	}
+	ch.Transposed = w.transposed
+	if w.tiles != nil {
+		ch.overTiles(w.tiles, s, f)
+	} else {
+		ch.overEntries(w.structure.Host(), s, f)
+	}
+	ch.structure, ch.cols, ch.ColsAhead = sparse.HostRows{}, nil, nil // The pool must not keep a mask alive.
+	pool.Put(ch)
+}
+
+func (ch *Chunk[F]) overEntries(r sparse.HostRows, s Span, f func(*Chunk[F])) {
+	ch.structure, ch.full = r, false
+	base, n := int(r.RowPtr[s.Lo]), int(r.RowPtr[s.Hi]-r.RowPtr[s.Lo])
+	row, end := s.Lo, base+n*(s.Part+1)/s.Parts
+	for lo := base + n*s.Part/s.Parts; lo < end; lo += maxEntries {
+		hi := min(lo+maxEntries, end)
+		for int(r.RowPtr[row+1]) <= lo {
+			row++
+		}
+		ch.First, ch.start, ch.cols, ch.ColsAhead = row, int32(lo), r.ColIdx[lo:hi], r.ColIdx[lo:]
+		ch.RowPtr = append(ch.RowPtr[:0], 0)
+		for next := row; int(r.RowPtr[next]) < hi; next++ {
+			ch.RowPtr = append(ch.RowPtr, min(r.RowPtr[next+1], int32(hi))-int32(lo))
+		}
+		ch.listRows()
+		f(ch)
+	}
+}
+
+func (ch *Chunk[F]) overTiles(t *tiling.Tiles, s Span, f func(*Chunk[F])) {
+	band := t.Band(s.Lo / tiling.Side)
+	band = band[len(band)*s.Part/s.Parts : len(band)*(s.Part+1)/s.Parts]
+	most := maxEntries / tiling.Side / (s.Hi - s.Lo)
+	for ch.First = s.Lo; len(band) > 0; {
+		ch.full = band[0].Shape == tiling.Full
+		n := 1
+		for n < min(most, len(band)) && (band[n].Shape == tiling.Full) == ch.full && (!ch.full || band[n].Col == band[n-1].Col+1) {
+			n++
+		}
+		ch.listColumns(t.Shapes, band[:n], s.Hi-s.Lo)
+		ch.listRows()
+		f(ch)
+		band = band[n:]
+	}
+}
+
+func (ch *Chunk[F]) listColumns(shapes []tiling.Shape, tiles []tiling.Tile, rows int) {
+	cols := ch.colRoom[:0]
+	ch.RowPtr = append(ch.RowPtr[:0], 0)
+	for i := range rows {
+		if ch.full && i > 0 {
+			cols = append(cols, cols[:ch.RowPtr[1]]...)
+		} else {
+			for _, tile := range tiles {
+				for word := shapes[tile.Shape][i]; word != 0; word &= word - 1 {
+					cols = append(cols, tile.Col*tiling.Side+int32(bits.TrailingZeros32(word)))
+				}
+			}
+		}
+		ch.RowPtr = append(ch.RowPtr, int32(len(cols)))
+	}
+	ch.cols, ch.ColsAhead = cols, cols
+}
+
+func (ch *Chunk[F]) listRows() {
+	ch.Rows = ch.rowRoom[:len(ch.cols)]
+	for i, end := range ch.RowPtr[1:] {
+		rows, row := ch.Rows[ch.RowPtr[i]:end], int32(ch.First+i)
+		for e := range rows {
+			rows[e] = row
+		}
+	}
+}
+
+// Pairs returns the query and the key of each entry.
+func (ch *Chunk[F]) Pairs() (queries, keys []int32) {
+	if ch.Transposed {
+		return ch.cols, ch.Rows
+	}
+	return ch.Rows, ch.cols
+}
+
+// Sides returns the matrix that the rows of ch index, and the one that its columns do.
+func (ch *Chunk[F]) Sides(byQuery, byKey cpu.Dense[F]) (byRow, byCol cpu.Dense[F]) {
+	if ch.Transposed {
+		return byKey, byQuery
+	}
+	return byQuery, byKey
+}
+
+// Number returns the place of entry e among the values of the mask's pattern.
+func (ch *Chunk[F]) Number(e int) int { return ch.structure.Number(ch.start + int32(e)) }
+
+// Values returns one of the chunk's arrays of a number for each entry.
+func (ch *Chunk[F]) Values(which int) []F { return ch.room[which][:len(ch.cols)] }
+
+// Dots sets each entry of out to alpha times the product of its query's row of
+// byQuery and its key's row of byKey.
+func (ch *Chunk[F]) Dots(out []F, alpha F, byQuery, byKey cpu.Dense[F], width int) {
+	a, b := ch.Sides(byQuery, byKey)
+	switch n := int(ch.RowPtr[1]); {
+	case width == 0:
+		clear(out)
+	case ch.full:
+		simd.Pack(ch.packed[:], strided(b, int(ch.cols[0])).T(), width, n)
+		simd.Gemm(cpu.Dense[F]{Data: out, Stride: n}, alpha, strided(a, ch.First), ch.packed[:], 0, tiling.Side, n, width)
+	default:
+		simd.Dots(out, alpha, a, ch.Rows, b, ch.ColsAhead, 0, width)
+	}
+}
+
+// AddProduct adds alpha·a·x to y, where a has the entries of ch and the given values,
+// but for the excluded entries, whose values are 0.
+func (ch *Chunk[F]) AddProduct(y cpu.Dense[F], alpha F, values []F, excluded Excluded, x cpu.Dense[F], width int) {
+	switch n := int(ch.RowPtr[1]); {
+	case width == 0 || len(excluded) == len(values):
+	case ch.full && (len(excluded) == 0 || finiteRows(x, ch.cols[:n], width)):
+		simd.Pack(ch.packed[:], strided(x, int(ch.cols[0])), n, width)
+		simd.Gemm(y.From(ch.First, 0), alpha, cpu.Strided[F]{Data: values, RowStride: n, ColStride: 1}, ch.packed[:], 1, tiling.Side, width, n)
+	default:
+		ch, values = ch.Without(excluded, values)
+		simd.SpMM(y.From(ch.First, 0), alpha, cpu.Sparse[F]{RowPtr: ch.RowPtr, ColIdx: ch.ColsAhead, Values: values}, x, 1, width, false)
+	}
+}
+
+// strided returns the rows of d from the given one on.
+func strided[F num.Native](d cpu.Dense[F], row int) cpu.Strided[F] {
+	return cpu.Strided[F]{Data: d.From(row, 0).Data, RowStride: d.Stride, ColStride: 1}
+}
+
+// Sum adds up x. It keeps two accumulators, to halve the chain of additions.
+func Sum[F num.Native](x []F) F {
+	var sum, other F
+	for _, v := range x {
+		sum, other = other+v, sum
+	}
+	return sum + other
+}

@@ -1,0 +1,151 @@
+package entrywise
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/score"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+var entriesKernels cuda.Module
+
+// pass is a pass of passes.cuh, as the kernels' names spell it.
+type pass string
+
+const (
+	forwardPass pass = "forward"
+	rowPass     pass = "rows"
+	columnPass  pass = "columns"
+)
+
+//cuda:shared
+const entryThreads = 128
+
+// entryArgs is the argument of every kernel.
+//
+//cuda:shared
+type entryArgs struct {
+	source                              source
+	parts, arrivals                     cuda.Ptr
+	operands                            [roles]operand
+	batch                               core.Batch[[roles][layout.MaxRank]int64]
+	dropout                             problem.DropoutArgs
+	nodes                               cuda.Ptr
+	scale, slope, gain                  sparse.Scalar
+	blocks, traversals, together, group divisor.Uint32
+	lanes, laneBits, width, valueWidth  int32
+	score                               score.Kind
+}
+
+type operand struct {
+	data                             cuda.Ptr
+	headStride, rowStride, colStride int64 // in bytes
+	pitch, size                      uint32
+}
+
+// numbered tells whether an operand has a value for each entry.
+func (views *operandViews) numbered() bool {
+	return views[roleBias].Present() || views[roleProbabilities].Present()
+}
+
+// segmentLength returns the most entries that a lane group takes. It is a power of two,
+// so that a mask is cut in few ways.
+func segmentLength(gpu *cuda.Device, p *problem.Problem, k kernel, rows, items int) int {
+	const threadsPerSM = 768
+	entries := float64(p.Mask.Entries())
+	share := entries * float64(items*k.lanes) / float64(gpu.SMs*threadsPerSM)
+	// Short segments cost joins, and long ones leave the GPU idle at the end. The best
+	// lie near the square root of a lane group's share of all entries, and leave a row
+	// of the mean length whole if it is short.
+	fastest := max(5*math.Sqrt(share), share/16, min(entries/float64(rows), 64), 16)
+	// The partial sums take at most about twice the memory of the operands.
+	operands := (p.Queries + p.Keys) * max(p.Width+p.ValueWidth, 1) * p.Q.Type.Size()
+	leanest := entries * float64(k.partLen()*p.Q.Type.Compute().Size()) / float64(2*operands)
+	return 1 << min(int(math.Round(math.Log2(max(fastest, leanest)))), 30)
+}
+
+// headsPerTraversal returns how many heads each traversal of the mask handles: just
+// enough to fill a 128-byte line, so that more gathered rows stay in L2. If they would
+// not stay anyway, or locality keeps them there, it takes all, and reads the indices once.
+func headsPerTraversal(gpu *cuda.Device, p *problem.Problem, of pass, s structure) int {
+	heads, sharing, gathered := p.Heads, p.Group(), p.Keys
+	if of == columnPass {
+		heads, sharing, gathered = p.KeyHeads, 1, p.Queries*p.Group()
+	}
+	if int64(s.rows)*int64(heads) > math.MaxInt32 {
+		return 1
+	}
+	size, fewest := p.Q.Type.Size(), 1
+	for fewest*p.ValueWidth*size%sparse.LineBytes != 0 {
+		fewest *= 2
+	}
+	if heads%(fewest*sharing) != 0 || s.shortAndLocal || gathered*fewest*(p.Width+p.ValueWidth)*size > 4*gpu.L2 {
+		return heads
+	}
+	return fewest * sharing
+}
+
+// launch queues a pass.
+func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews) {
+	heads, rows := p.Heads, p.Queries
+	if of == columnPass {
+		heads, rows = p.KeyHeads, p.Keys
+	}
+	if rows == 0 || c.Err() != nil {
+		return
+	}
+	s := structureFor(c, p, of, views)
+	k, items := pickKernel(p, views, s.tiles != nil), p.Items()/p.Heads*heads
+	src := sourceOf(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items))
+	if c.Err() != nil {
+		return
+	}
+	if !views.numbered() { // Reading the numbers would be a waste.
+		src.number = 0
+	}
+	together := headsPerTraversal(c.GPU(), p, of, s)
+	blocks := num.CeilDiv(int(src.segmentCount)*together*k.lanes, entryThreads)
+
+	args := entryArgs{
+		source: src, dropout: p.DropoutArgs(), scale: sparse.ScalarOf(p.Score.Scale), slope: sparse.ScalarOf(p.Score.Slope),
+		blocks: divisor.NewUint32(blocks), traversals: divisor.NewUint32(heads / together),
+		together: divisor.NewUint32(together), group: divisor.NewUint32(p.Group()),
+		lanes: int32(k.lanes), laneBits: int32(bits.TrailingZeros(uint(k.lanes))), width: int32(p.Width), valueWidth: int32(p.ValueWidth), score: p.Score.Kind,
+	}
+	args.gain = sparse.ScalarOf(args.dropout.Gain)
+	args.nodes = pointwise.Packed(c, p.Nodes).Ptr()
+	args.operands, args.batch = views.device()
+	if src.partCount > 0 {
+		args.parts = c.Scratch(p.Q.Type.Compute(), items, int(src.partCount), k.partLen()).Ptr()
+		args.arrivals = c.Counters(items * int(src.counterCount))
+	}
+	grid := cuda.Grid{Blocks: blocks * (items / together), Threads: entryThreads, Early: true}
+	core.Launch(c, &entriesKernels, "attention_"+string(of)+"_"+k.name+"_"+p.Q.Type.String(), grid, args)
+}
+
+// device returns views for the arguments of a kernel.
+func (views *operandViews) device() (operands [roles]operand, batch core.Batch[[roles][layout.MaxRank]int64]) {
+	var batches [roles]layout.Layout
+	for r, v := range views {
+		if !v.Present() {
+			continue
+		}
+		size := v.Type.Size()
+		operands[r] = operand{
+			data: v.Ptr(), rowStride: int64(v.Step(-2) * size), colStride: int64(v.Step(-1) * size),
+			pitch: uint32(v.Step(-2) * size), size: uint32(size),
+		}
+		if v.Rank > 2 {
+			operands[r].headStride, batches[r] = int64(v.Step(-3)*size), v.Leading(3)
+		}
+	}
+	return operands, core.NewBatch[[roles][layout.MaxRank]int64](batches[:]...)
+}

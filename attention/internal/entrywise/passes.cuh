@@ -1,0 +1,183 @@
+// The arithmetic of the entry-wise kernels: the forward pass, and the backward
+// pass by rows and by columns. walk.cuh says how the work is shared out.
+//
+// Each is bound by its gathers: two rows for an entry, or one with a scalar score.
+#pragma once
+
+#include "attention/internal/entrywise/lanes.cuh"
+
+template <class Variant> struct Forward : LaneGroup<Variant> {
+  using Base = LaneGroup<Variant>;
+  using Base::Base, Base::args, Base::head, Base::segment, Base::isScalar, Base::kBatch, Base::kMinusInfinity, Base::V;
+  using typename Base::F, typename Base::T, typename Base::Columns, typename Base::Wide;
+
+  // Sum is the state of an online softmax: Σ exp(score − top), and the same with v.
+  struct alignas(16) Sum {
+    F values[V], top, total;
+
+    DEVICE static Sum zero() { return {{}, kMinusInfinity, 0}; }
+    DEVICE F weigh(F score) const { return exponential(score - (top == kMinusInfinity ? 0 : top)); }
+    DEVICE void raise(F score) {
+      const F before = top;
+      top = fmax(top, score);
+      const F factor = weigh(before);
+      total *= factor;
+#pragma unroll
+      for (F& value : values) value *= factor;
+    }
+    DEVICE void merge(const Sum& other) {
+      raise(other.top);
+      const F factor = weigh(other.top);
+      total += factor * other.total;
+#pragma unroll
+      for (int i = 0; i < V; i++) values[i] += factor * other.values[i];
+    }
+  };
+
+  DEVICE void compute() const {
+    const uint32_t keyHead = args.group.divide(head);
+    const Wide q = this->loadRow(kQ, head, segment.row, this->keyWidth()), weights = this->loadWeights(head);
+    const F ownScalar = isScalar() ? widen(*this->at(kQ, head, segment.row)) : 0;
+    const auto k = this->gathered(kK, keyHead, isScalar() ? 0 : this->firstColumn), v = this->gathered(kV, keyHead, this->firstColumn);
+    T* bias = this->biasOf(head);
+
+    Sum sum = Sum::zero();
+    this->forEachBatch([&](const Entries<kBatch>& entries) {
+      const bool listed = entries.listed(), kept = listed && this->keeps(this->item, segment.row, entries.other);
+      const uint32_t allListed = this->vote(listed), allKept = Base::kPlain ? allListed : this->vote(kept);
+      const T otherScalar = isScalar() && listed ? *k.row(entries.other) : T(0.f), ownBias = this->loadBias(bias, entries);
+      Columns keys[kBatch], values[kBatch];
+      this->gather(keys, k, this->keyWidth(), entries, allListed);
+      this->gather(values, v, args.valueWidth, entries, allKept);
+
+      const F score = this->score({q, keys, weights, ownScalar + widen(otherScalar)}, widen(ownBias), listed);
+      sum.raise(this->overBatch(score, Larger{}));
+      const F weight = sum.weigh(score);
+      sum.total += weight;
+      this->broadcast(weight, this->vote(kept && score != kMinusInfinity), [&](int j, int i, F w) { sum.values[i] += w * values[j][i]; });
+    });
+    sum.total = this->overBatch(sum.total);
+
+    if (!this->join(sum)) return;
+    this->storeRow(kOut, args.valueWidth, sum.values, sum.total == 0 ? 0 : this->gain() / sum.total);
+    if (this->has(kLogSumExp) && this->member == 0) {
+      *this->template at<double>(kLogSumExp, head, segment.row) = double(sum.top) + logarithm(sum.total);
+    }
+  }
+};
+
+// RowStatistics is what the backward pass needs to know of a query's row. The
+// log-sum-exp has two terms, because one would round away the sum beside a
+// large maximum.
+template <class F> struct alignas(16) RowStatistics {
+  F high, low;
+  F mean;  // Σ dOut∘out, which is the mean gradient of the probabilities
+  F q;     // for a scalar score, to save a gather
+};
+static_assert(sizeof(RowStatistics<float>) == kStatisticsLen * sizeof(float), "Go allocates them");
+
+// Backward by rows gives the gradients of q, the bias and the weights, the
+// probabilities, and the statistics. By columns, where a segment is a key's and the
+// heads are the key heads, it reads those, and gives the gradients of k and v.
+template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
+  using Base = LaneGroup<Variant>;
+  using Base::Base, Base::args, Base::head, Base::segment, Base::has, Base::isScalar, Base::kBatch, Base::kMinusInfinity, Base::V;
+  using typename Base::F, typename Base::T, typename Base::Columns, typename Base::Wide;
+  static constexpr bool kTwoSums = ByColumns || Base::Scores::kMayBeWeighted;
+
+  // Sum is the gradient of q or k, and then that of the weights or v.
+  struct alignas(16) Sum {
+    F at[kTwoSums ? 2 * V : V];
+
+    DEVICE static Sum zero() { return {}; }
+    DEVICE F* second() { return at + (kTwoSums ? V : 0); }
+    DEVICE void merge(const Sum& other) {
+#pragma unroll
+      for (int i = 0; i < sizeof(at) / sizeof(F); i++) at[i] += other.at[i];
+    }
+  };
+
+  DEVICE RowStatistics<F> rowStatistics(const Wide& dOut) const {
+    const Wide out = this->loadRow(kOut, head, segment.row, args.valueWidth);
+    const double logSumExp = *this->template at<double>(kLogSumExp, head, segment.row);
+    const F q = isScalar() ? widen(*this->at(kQ, head, segment.row)) : 0, high = logSumExp;
+    F mean = 0;
+#pragma unroll
+    for (int i = 0; i < V; i++) mean += dOut.at[i] * out.at[i];
+    return {high, F(logSumExp - high), this->sumFrom(1, mean), q};
+  }
+
+  // add adds the segment's entries for one query head. ownKey is the segment's row of
+  // q or k, and ownValue that of dOut or v.
+  DEVICE void add(Sum& sum, uint32_t queryHead, uint32_t item, const Wide& ownKey, const Wide& ownValue, const RowStatistics<F>& own) const {
+    const uint32_t otherHead = ByColumns ? queryHead : args.group.divide(head);
+    const auto otherKeys = this->gathered(ByColumns ? kQ : kK, otherHead, isScalar() ? 0 : this->firstColumn);
+    const auto otherValues = this->gathered(ByColumns ? kDOut : kV, otherHead, this->firstColumn);
+    const auto statistics = this->template gathered<F>(kStatistics, queryHead, 0);
+    const Wide weights = this->loadWeights(queryHead);
+    T* bias = this->biasOf(queryHead);
+    const Role perEntry = has(kDBias) ? kDBias : kProbabilities;
+    const bool writes = !ByColumns && !Base::kPlain && has(perEntry);
+    T* written = writes ? this->at(perEntry, head, 0) : nullptr;
+
+    this->forEachBatch([&](const Entries<kBatch>& entries) {
+      const bool listed = entries.listed();
+      const bool kept = listed && (ByColumns ? this->keeps(item, entries.other, segment.row) : this->keeps(item, segment.row, entries.other));
+      const uint32_t allListed = this->vote(listed), allKept = Base::kPlain ? allListed : this->vote(kept);
+      RowStatistics<F> query = ByColumns ? RowStatistics<F>{} : own;
+      if (ByColumns && listed) query = *reinterpret_cast<const RowStatistics<F>*>(statistics.row(entries.other));
+      const T otherScalar = !ByColumns && isScalar() && listed ? *otherKeys.row(entries.other) : T(0.f), ownBias = this->loadBias(bias, entries);
+      Columns keys[kBatch], values[kBatch];
+      this->gather(keys, otherKeys, this->keyWidth(), entries, allListed);
+      this->gather(values, otherValues, args.valueWidth, entries, allKept);
+
+      const typename Base::ScoreOperands x = {ownKey, keys, weights, query.q + (ByColumns ? own.q : widen(otherScalar))};
+      const F score = this->score(x, widen(ownBias), listed);
+      const bool counts = score != kMinusInfinity;
+      const F p = counts ? exponential(score - query.high - query.low) : 0, dP = this->gain() * this->dot(ownValue, values);
+      F dScore = counts ? p * ((kept ? dP : 0) - query.mean) : 0;
+      this->withScore([&](auto s) {
+        if constexpr (s.kActivated) dScore *= s.derivative(*this, x, widen(ownBias));
+      });
+      if (writes && listed && this->member < kBatch) {
+        stepped(written, entries.number, args.operands[perEntry].rowStride) = narrow<T>(perEntry == kDBias ? dScore : p);
+      }
+
+      const uint32_t allCounted = this->vote(counts);
+      this->withScore([&](auto s) { s.template addGradient<!ByColumns>(*this, x, dScore, allCounted, sum.at, sum.second()); });
+      if (ByColumns) {
+        this->broadcast(p, Base::kPlain ? allCounted : this->vote(counts && kept), [&](int j, int i, F w) { sum.second()[i] += w * values[j][i]; });
+      }
+    });
+  }
+
+  DEVICE void compute() const {
+    const Wide ownKey = this->loadRow(ByColumns ? kK : kQ, head, segment.row, this->keyWidth());
+    const Wide ownValue = this->loadRow(ByColumns ? kV : kDOut, head, segment.row, args.valueWidth);
+    Sum sum = Sum::zero();
+    RowStatistics<F> own = {};  // By columns only its q is used, for the k of a scalar score.
+    if constexpr (ByColumns) {
+      if (isScalar()) own.q = widen(*this->at(kK, head, segment.row));
+#pragma unroll 1
+      for (uint32_t i = 0, group = args.group.value; i < group; i++) add(sum, head * group + i, this->item * group + i, ownKey, ownValue, own);
+    } else {
+      own = rowStatistics(ownValue);
+      if (has(kDQ) || has(kDBias) || has(kDWeights) || has(kProbabilities)) add(sum, head, this->item, ownKey, ownValue, own);
+    }
+    if (isScalar()) sum.at[0] = this->overBatch(sum.at[0]);
+
+    if (!this->join(sum)) return;
+    constexpr Role kFirst = ByColumns ? kDK : kDQ;
+    if (!isScalar()) {
+      this->storeRow(kFirst, args.width, sum.at, this->scale());
+    } else if (has(kFirst) && this->member == 0) {
+      *this->at(kFirst, head, segment.row) = narrow<T>(sum.at[0]);
+    }
+    if (ByColumns) {
+      this->storeRow(kDV, args.valueWidth, sum.second(), this->gain());
+      return;
+    }
+    if (this->isWeighted()) this->template storeRow<F>(kDWeights, args.width, sum.second(), 1);
+    if (has(kStatistics) && this->member == 0) *reinterpret_cast<RowStatistics<F>*>(this->template at<F>(kStatistics, head, segment.row)) = own;
+  }
+};

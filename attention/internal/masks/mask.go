@@ -1,0 +1,79 @@
+// Package masks stores an attention mask. A mask is made as tiles or as a CSR
+// pattern, and is converted to the other form on demand. It also caches what the
+// engines derive from it.
+package masks
+
+import (
+	"sync"
+
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+// Mask is what an attention.Mask is defined over.
+type Mask struct {
+	queries, keys, entries int
+	// anchor ties the mask to its device and its pool, and is closed with it.
+	anchor      core.Array
+	fromPattern bool
+
+	// mu guards what is made at first use. It is taken after a handle's lock.
+	mu       sync.Mutex
+	pattern  sparse.Pattern
+	tiles    [2]*tiling.Tiles // of the mask, and of its transpose
+	examined bool             // whether the pattern has been tiled, or found scattered
+	derived  map[any]derivation
+}
+
+// FromTiles returns the mask that has the entries of t.
+func FromTiles(c *core.Call, t *tiling.Tiles) *Mask {
+	m := &Mask{queries: t.Rows, keys: t.Cols, entries: int(t.Entries), tiles: [2]*tiling.Tiles{t}}
+	m.anchor, _ = c.Alloc(num.Int32, 1)
+	return m
+}
+
+// FromPattern returns the mask that has the entries of p, and shares its memory.
+func FromPattern(c *core.Call, p *sparse.Pattern) (m *Mask, err error) {
+	a := sparse.InPattern(c, "p", p)
+	m = &Mask{queries: a.Rows, keys: a.Cols, entries: a.Entries, fromPattern: true}
+	m.anchor, _ = c.Alloc(num.Int32, 1)
+	if c.Err() == nil {
+		m.pattern, err = p.Share("p")
+	}
+	return m, err
+}
+
+// Dims returns the numbers of queries and keys.
+func (m *Mask) Dims() (queries, keys int) { return m.queries, m.keys }
+
+// Entries returns the number of pairs that m allows.
+func (m *Mask) Entries() int { return m.entries }
+
+// MadeAsTiles tells whether m was made as tiles, and so has a pattern only on demand.
+func (m *Mask) MadeAsTiles() bool { return !m.fromPattern }
+
+// Hold fails the call unless m is open and on its device.
+func (m *Mask) Hold(c *core.Call) {
+	if m == nil || !m.anchor.Present() {
+		c.Fail(errs.Argument("mask is nil, or was not made by this package"))
+		return
+	}
+	c.In("mask", m.anchor)
+}
+
+// Close frees m, with all that was derived from it.
+func (m *Mask) Close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.anchor.Close()
+	m.pattern.Close()
+	m.tiles = [2]*tiling.Tiles{}
+	for _, d := range m.derived {
+		for _, a := range d.arrays {
+			a.Close()
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package oncpu
+
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/attention/internal/chunk"
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+// Forward queues the forward pass of p, with its probabilities if they are wanted.
+func Forward(c *core.Call, p *problem.Problem) {
+	if p.Out.Type == num.Float64 {
+		forwardIn[float64](c, staged(c, p))
+	} else {
+		forwardIn[float32](c, staged(c, p))
+	}
+}
+
+// onlineSoftmax is the state of the softmax of each row over each part of its entries: their
+// greatest score, Σ exp(score − top), and the values summed with those weights.
+// Its items are the problem's, each followed by its parts.
+type onlineSoftmax[F num.Native] struct {
+	parts          int
+	top, sum, outs core.View
+}
+
+func forwardIn[F num.Native](c *core.Call, p *problem.Problem) {
+	w, items, t := newWalk(c, p, false), p.Items(), num.TypeOf[F]()
+	out, finish := sparse.StageResult(c, p.Out, false)
+	r := onlineSoftmax[F]{parts: keyParts(p), outs: out}
+	r.top, r.sum = c.Scratch(t, items*r.parts, p.Queries), c.Scratch(t, items*r.parts, p.Queries)
+	if r.parts > 1 {
+		r.outs = c.Scratch(t, items*r.parts, p.Queries, p.ValueWidth)
+	}
+	if !p.LogSumExp.Present() {
+		p.LogSumExp = c.Scratch(num.Float64, items, p.Queries)
+	}
+	c.Run(func() {
+		w.Spans(items, r.parts, func(item int, s chunk.Span) {
+			h := headOf[F](p, item)
+			r.attend(h, w, s)
+			if r.parts == 1 {
+				r.normalize(h, out, s)
+			}
+		})
+		if r.parts > 1 {
+			parallel.For(items, 1, func(item, _ int) { r.normalize(headOf[F](p, item), out, chunk.Span{Hi: p.Queries}) })
+		}
+		if p.Probabilities.Present() {
+			w.Spans(items, r.parts, func(item int, s chunk.Span) {
+				h := headOf[F](p, item)
+				chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
+					h.softmax(ch, ch.Values(0), ch.Values(1))
+					exchange(ch, ch.Values(0), p.Probabilities, item, storeTo)
+				})
+			})
+		}
+	})
+	finish()
+}
+
+// keyParts returns into how many parts the entries of a row are cut. Only in
+// decoding are the rows too few to keep the threads busy.
+func keyParts(p *problem.Problem) int {
+	const partEntries, mostParts = 1024, 32
+	if p.Queries == 0 || p.Queries > tiling.Side {
+		return 1
+	}
+	return min(max(p.Mask.Entries()/p.Queries/partEntries, 1), mostParts)
+}
+
+// attend fills r for a span.
+func (r onlineSoftmax[F]) attend(h head[F], w *chunk.Walk, s chunk.Span) {
+	part := h.item*r.parts + s.Part
+	tops, sums, out := sparse.Vector[F](r.top, part), sparse.Vector[F](r.sum, part), clearRows[F](r.outs, part, s)
+	for row := s.Lo; row < s.Hi; row++ {
+		tops[row], sums[row] = F(math.Inf(-1)), 0
+	}
+	chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
+		weights := ch.Values(0)
+		h.scores(ch, weights, ch.Values(1))
+		for i, end := range ch.RowPtr[1:] {
+			row, scores := ch.First+i, weights[ch.RowPtr[i]:end]
+			top := tops[row]
+			for _, score := range scores {
+				if score > top {
+					top = score
+				}
+			}
+			if top > tops[row] && sums[row] != 0 {
+				rescale := F(math.Exp(float64(tops[row] - top)))
+				sums[row] *= rescale
+				scale(sparse.Row(out, row, h.ValueWidth), rescale)
+			}
+			tops[row], top = top, shift(top)
+			for e := range scores {
+				scores[e] -= top
+			}
+		}
+		simd.Exp(weights)
+		for i, end := range ch.RowPtr[1:] {
+			sums[ch.First+i] += chunk.Sum(weights[ch.RowPtr[i]:end])
+		}
+		kept := h.drop(ch, weights, weights)
+		ch.AddProduct(out, 1, kept, ch.Skipped, h.values, h.ValueWidth)
+	})
+}
+
+// normalize joins the parts of some rows, into out and the log-sum-exp.
+func (r onlineSoftmax[F]) normalize(h head[F], out core.View, s chunk.Span) {
+	first := h.item * r.parts
+	tops, sums := core.Slice[F](r.top)[first*h.Queries:][:r.parts*h.Queries], core.Slice[F](r.sum)[first*h.Queries:]
+	results, logSumExp := table[F](out, h.item), vectorOf[float64](h.LogSumExp, h.item)
+	for row := s.Lo; row < s.Hi; row++ {
+		result, top, sum := sparse.Row(results, row, h.ValueWidth), tops[row], sums[row]
+		if r.parts > 1 {
+			for at := row; at < len(tops); at += h.Queries {
+				top = max(top, tops[at])
+			}
+			sum = 0
+			clear(result)
+			for part := range r.parts {
+				rescale := F(math.Exp(float64(tops[part*h.Queries+row] - shift(top))))
+				sum += rescale * sums[part*h.Queries+row]
+				for j, v := range sparse.Row(table[F](r.outs, first+part), row, h.ValueWidth) {
+					result[j] += rescale * v
+				}
+			}
+		}
+		*logSumExp.at(row) = float64(top) + math.Log(float64(sum))
+		if sum == 0 {
+			clear(result)
+		} else {
+			scale(result, 1/sum)
+		}
+	}
+}
+
+func scale[F num.Native](x []F, factor F) {
+	for i := range x {
+		x[i] *= factor
+	}
+}

@@ -1,0 +1,167 @@
+// Package oncpu is the CPU engine of attention. It goes through a mask chunk by
+// chunk, with an online softmax, in float32 or float64.
+package oncpu
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/edgewise-go/edgewise/attention/internal/chunk"
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/score"
+	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+// staged returns p with operands that have contiguous rows, in the type that
+// arithmetic is done in. What has a number for each entry is never copied.
+func staged(c *core.Call, p *problem.Problem) *problem.Problem {
+	s := *p
+	s.Q, s.K, s.V, s.Weights = sparse.Stage(c, p.Q), sparse.Stage(c, p.K), sparse.Stage(c, p.V), sparse.Stage(c, p.Weights)
+	s.Nodes = pointwise.Packed(c, p.Nodes)
+	return &s
+}
+
+func newWalk(c *core.Call, p *problem.Problem, transposed bool) *chunk.Walk {
+	return chunk.NewWalk(c, p.Mask, transposed, p.Bias.Present() || p.Probabilities.Present(), p.Width+p.ValueWidth)
+}
+
+// head is an item of a staged problem. Its methods compute a number for each
+// entry of a chunk.
+type head[F num.Native] struct {
+	*problem.Problem
+	item       int
+	arithmetic score.Arithmetic[F]
+	operands   score.Operands[F]
+	values     cpu.Dense[F]
+}
+
+func headOf[F num.Native](p *problem.Problem, item int) head[F] {
+	keyItem := item / p.Group()
+	return head[F]{p, item, score.In[F](p.Score), score.Operands[F]{
+		Q: table[F](p.Q, item), K: table[F](p.K, keyItem), Weights: sparse.Vector[F](p.Weights, item),
+		Width: p.Width, Scale: F(p.Score.Scale), Slope: F(p.Score.Slope),
+	}, table[F](p.V, keyItem)}
+}
+
+// table is [sparse.Table], but the rows of an empty view can be taken too.
+func table[F num.Native](v core.View, item int) cpu.Dense[F] {
+	if v.Len() == 0 {
+		return cpu.Dense[F]{}
+	}
+	return sparse.Table[F](v, item)
+}
+
+// clearRows zeroes the rows of s in an item of v, which may be absent.
+func clearRows[F num.Native](v core.View, item int, s chunk.Span) cpu.Dense[F] {
+	t := table[F](v, item)
+	if t.Data != nil {
+		for row, width := s.Lo, v.Size(-1); row < s.Hi; row++ {
+			clear(sparse.Row(t, row, width))
+		}
+	}
+	return t
+}
+
+// vector is the last axis of an item of a view with any strides.
+type vector[T num.Float] struct {
+	data []T
+	step int
+}
+
+func vectorOf[T num.Float](v core.View, item int) vector[T] {
+	return vector[T]{sparse.Vector[T](v, item), v.Step(-1)}
+}
+
+func (l vector[T]) at(i int) *T { return &l.data[i*l.step] }
+
+// scores fills s and ch.Masked. It returns the derivatives of the score's
+// activation, which it writes to room, or nil if there is none.
+func (h head[F]) scores(ch *chunk.Chunk[F], s, room []F) (derivatives []F) {
+	h.arithmetic.Compare(ch, h.operands, s)
+	if h.Bias.Present() {
+		exchange(ch, s, h.Bias, h.item, addFrom)
+	}
+	derivatives = h.arithmetic.Activate(h.operands, s, room)
+	ch.FindMasked(s)
+	return derivatives
+}
+
+// softmax is like scores, but fills p with the probabilities. It needs the log-sum-exp.
+func (h head[F]) softmax(ch *chunk.Chunk[F], p, room []F) (derivatives []F) {
+	derivatives = h.scores(ch, p, room)
+	queries, _ := ch.Pairs()
+	logSumExp := vectorOf[float64](h.LogSumExp, h.item)
+	for e, query := range queries {
+		p[e] = F(float64(p[e]) - shift(*logSumExp.at(int(query))))
+	}
+	simd.Exp(p)
+	chunk.Clear(p, ch.Masked) // The log-sum-exp may be NaN.
+	return derivatives
+}
+
+// shift returns what to subtract from scores whose maximum, or log-sum-exp, is top.
+func shift[F num.Native](top F) F {
+	if float64(top) < -math.MaxFloat64 { // −Inf less itself would be NaN.
+		return 0
+	}
+	return top
+}
+
+// drop returns p after dropout: in room, which may be p, or without dropout p itself.
+// It fills ch.Skipped.
+func (h head[F]) drop(ch *chunk.Chunk[F], room, p []F) []F {
+	ch.Skipped = ch.Masked
+	if h.Dropout == 0 {
+		return p
+	}
+	queries, keys := ch.Pairs()
+	args, state, nodes := h.DropoutArgs(), core.Slice[int32](h.Draw), core.Slice[int32](h.Nodes)
+	ch.FindSkipped(func(dropped []int32) {
+		for e, query := range queries {
+			key := keys[e]
+			if len(nodes) > 0 {
+				query, key = nodes[query], nodes[key]
+			}
+			// The borrow is 1 for a dropped entry. A branch on it could not be predicted.
+			_, borrow := bits.Sub64(uint64(problem.DropoutWord(state, h.item, query, key)), args.Threshold, 0)
+			room[e], dropped[e] = F(args.Gain)*p[e], int32(borrow)
+		}
+	})
+	chunk.Clear(room, ch.Skipped)
+	return room
+}
+
+// direction is what exchange does with a view.
+type direction bool
+
+const addFrom, storeTo direction = false, true
+
+// exchange moves numbers between the entries of ch and their places in an item of v.
+func exchange[F num.Native](ch *chunk.Chunk[F], values []F, v core.View, item int, d direction) {
+	switch v.Type {
+	case num.Float16:
+		exchangeWith(ch, values, vectorOf[half.Float16](v, item), d)
+	case num.BFloat16:
+		exchangeWith(ch, values, vectorOf[half.BFloat16](v, item), d)
+	default:
+		exchangeWith(ch, values, vectorOf[F](v, item), d)
+	}
+}
+
+func exchangeWith[F num.Native, T num.Float](ch *chunk.Chunk[F], values []F, l vector[T], d direction) {
+	for e := range values {
+		if at := l.at(ch.Number(e)); d == storeTo {
+			*at = num.Round[T](float64(values[e]))
+		} else if term := num.Widen(*at); term < -math.MaxFloat64 { // −Inf prevails over NaN.
+			values[e] = F(term)
+		} else {
+			values[e] += F(term)
+		}
+	}
+}

@@ -1,0 +1,59 @@
+// Package problem describes a checked attention call, as all three engines take it.
+package problem
+
+import (
+	"github.com/edgewise-go/edgewise/attention/internal/chunk"
+	"github.com/edgewise-go/edgewise/attention/internal/masks"
+	"github.com/edgewise-go/edgewise/attention/internal/score"
+	"github.com/edgewise-go/edgewise/internal/core"
+)
+
+// Problem is a checked call. Every view has the leading axes of Out, but for K
+// and V, which have the key heads. An item is one head of one batch: an index
+// into those axes in row-major order. Item i reads item i/Group() of K and V.
+type Problem struct {
+	Mask              *masks.Mask
+	Out, Q, K, V      core.View
+	Bias, Weights     core.View // these and the next may be absent
+	LogSumExp         core.View
+	Probabilities     core.View
+	Draw              core.View // present if Dropout is not 0
+	Nodes             core.View // may be absent
+	Heads, KeyHeads   int
+	Queries, Keys     int
+	Width, ValueWidth int
+	Score             score.Score
+	Dropout           float64
+}
+
+// Gradients are the destinations of a backward pass, and the gradient of the result.
+type Gradients struct {
+	Q, K, V, Bias, Weights core.View // any may be absent
+	Out                    core.View
+}
+
+// MaxWidth is the widest head, which is what the registers of a warp can hold.
+const MaxWidth = chunk.MaxWidth
+
+// Items returns the number of heads in all batches.
+func (p *Problem) Items() int { return p.Out.Leading(2).Len() }
+
+// Group returns how many query heads share a key head.
+func (p *Problem) Group() int { return p.Heads / p.KeyHeads }
+
+// Shape returns the batch axes of Out, the heads if Out has that axis, and inner.
+func (p *Problem) Shape(heads int, inner ...int) []int {
+	shape := p.Out.Dims()[:p.Out.Rank-2]
+	if len(shape) > 0 {
+		shape[len(shape)-1] = heads
+	}
+	return append(shape, inner...)
+}
+
+// HeadsOf returns the number of heads of v, which is 1 for a matrix.
+func HeadsOf(v core.View) int {
+	if v.Rank < 3 {
+		return 1
+	}
+	return v.Size(-3)
+}

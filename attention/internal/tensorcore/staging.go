@@ -1,0 +1,71 @@
+package tensorcore
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+const packElements = sparse.PackBytes / 2
+
+// staging substitutes scratch for the views that the kernels cannot take.
+type staging struct {
+	call *core.Call
+	*pointwise.Staging
+}
+
+func newStaging(c *core.Call) staging { return staging{c, pointwise.NewStaging(c)} }
+
+// packedIn returns v with rows of whole, aligned packs, padded with zeros.
+func (s staging) packedIn(v core.View) core.View {
+	if sparse.InPacks(v) {
+		return v
+	}
+	width := v.Size(-1)
+	v = pointwise.Restride(s.call, v, v.Type, inPacks(width))
+	v.Shape[v.Rank-1] = inPacks(width)
+	padding := v.Narrow(-1, width, inPacks(width))
+	for axis := range v.Rank - 1 {
+		if padding.Stride[axis] == 0 {
+			padding.Shape[axis] = 1
+		}
+	}
+	pointwise.Fill(s.call, v.With(padding), 0)
+	return v
+}
+
+// packedOut is packedIn for a destination, which may be absent.
+func (s staging) packedOut(v core.View) core.View {
+	if !v.Present() || sparse.InPacks(v) {
+		return v
+	}
+	shape := v.Dims()
+	shape[v.Rank-1] = inPacks(v.Size(-1))
+	staged := s.call.Scratch(v.Type, shape...)
+	s.Substitute(v, staged.With(staged.Narrow(-1, 0, v.Size(-1))))
+	return staged
+}
+
+func inPacks(width int) int { return num.CeilDiv(width, packElements) * packElements }
+
+// reshapedIn returns the elements of v, or of a copy, in another shape.
+func (s staging) reshapedIn(v core.View, shape []int) core.View {
+	if l, ok := v.Reshape(shape...); ok && sparse.InPacks(v.With(l)) {
+		return v.With(l)
+	}
+	staged := s.call.Scratch(v.Type, v.Dims()...)
+	pointwise.Copy(s.call, staged, v)
+	return staged.With(layout.RowMajor(shape...))
+}
+
+// reshapedOut is reshapedIn for a destination, which may be absent.
+func (s staging) reshapedOut(v core.View, shape []int) core.View {
+	if !v.Present() {
+		return v
+	}
+	staged := s.Out(v, v.Type)
+	staged.Layout, _ = staged.Reshape(shape...)
+	return staged
+}

@@ -1,0 +1,119 @@
+// Package tensorcore is the GPU engine of attention for half precision, dot products
+// and masks whose 32×32 tiles are well filled. It works as FlashAttention does, but
+// follows a block schedule that lists only the tiles with entries. tiles.cu says how
+// the work is shared out.
+package tensorcore
+
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+//cuda:shared
+const (
+	warpgroupThreads  = 128
+	statisticsThreads = 8 * tiling.Side // eight lanes for each query of a band
+	splitColumns      = 128             // of dK and of dV, which one block's registers hold
+)
+
+// Suits tells whether the tensor cores can do a pass of p, and are the better choice.
+func Suits(c *core.Call, p *problem.Problem, of Pass) bool {
+	_, fits := pickVariant(c.GPU(), p, of, true)
+	if !fits || p.Out.Type.Size() != 2 || !p.Score.TensorCores || min(p.Width, p.ValueWidth, p.Mask.Entries()) == 0 ||
+		!p.Mask.Clustered(c) || Target(c) < 80 {
+		return false
+	}
+	// A lane draws for four entries at once, by their places in a tile.
+	if p.Dropout > 0 && p.Nodes.Present() {
+		return false
+	}
+	// The kernels number a bias's entries by rows, in 32 bits.
+	return !p.Bias.Present() || p.Mask.Entries() <= math.MaxInt32 && (p.Mask.MadeAsTiles() || !p.Mask.Operand(c).Transposed())
+}
+
+// Forward queues the forward pass of p, which [Suits] has accepted.
+func Forward(c *core.Call, p *problem.Problem) {
+	s := newStaging(c)
+	defer s.Finish()
+	t := *p
+	t.Q, t.K, t.V, t.Out = s.packedIn(p.Q), s.packedIn(p.K), s.packedIn(p.V), s.packedOut(p.Out)
+
+	// Where queries are few, the heads of a group become further rows of one
+	// head, so that its keys are read once.
+	copies := 1
+	if g := p.Group(); g > 1 && p.Queries <= tiling.Side && !p.Bias.Present() && p.Dropout == 0 {
+		copies, t.Heads, t.Queries = g, p.KeyHeads, g*p.Queries
+		t.Q = s.reshapedIn(t.Q, p.Shape(t.Heads, t.Queries, t.Q.Size(-1)))
+		t.Out = s.reshapedOut(t.Out, p.Shape(t.Heads, t.Queries, t.Out.Size(-1)))
+		t.LogSumExp = s.reshapedOut(t.LogSumExp, p.Shape(t.Heads, t.Queries))
+	}
+	if c.Err() != nil {
+		return
+	}
+	k, args := prepare(c, &t, ForwardPass, &problem.Gradients{})
+	summary := scheduleOf(c, p.Mask, scheduleKey{warpgroups: k.warpgroups, strips: k.strips, copies: copies, numbered: p.Bias.Present()})
+
+	// If the row blocks are too few to fill the GPU, their keys are split.
+	const leastSteps = 4
+	rows := t.Items() * t.Queries
+	splits := max(min(k.blocksPerSM*c.GPU().SMs/max(t.Items()*summary.rowBlocks, 1), summary.longest/leastSteps), 1)
+	if splits > 1 {
+		args.scratch = c.Scratch(num.Float32, rows, splits, int(args.valueWidth)+2).Ptr()
+	}
+	args.byQueries = summary.argsFor(c, t.Items(), t.Group(), splits)
+	k.launch(c, p.Out.Type, args)
+	if splits > 1 {
+		grid := cuda.Grid{Blocks: rows, Threads: 32 * num.CeilDiv(p.ValueWidth, 32), Early: true}
+		core.Launch(c, &tilesKernels, "tiles_join_"+p.Out.Type.String(), grid, args)
+	}
+}
+
+// Backward queues the gradients that grads has, for a p that [Suits] has accepted.
+func Backward(c *core.Call, p *problem.Problem, grads *problem.Gradients) {
+	s := newStaging(c)
+	defer s.Finish()
+	t, d := *p, *grads
+	t.Q, t.K, t.V, t.Out, d.Out = s.packedIn(p.Q), s.packedIn(p.K), s.packedIn(p.V), s.packedIn(p.Out), s.packedIn(d.Out)
+	d.Q, d.K, d.V = s.packedOut(d.Q), s.packedOut(d.K), s.packedOut(d.V)
+	if c.Err() != nil {
+		return
+	}
+	k, args := prepare(c, &t, BackwardPass, &d)
+	bands := p.Items() * num.CeilDiv(p.Queries, tiling.Side)
+	args.scratch = c.Scratch(num.Float32, bands, statisticsFloats).Ptr()
+	summaryOf := func(transposed bool) launchSummary {
+		return scheduleOf(c, p.Mask, scheduleKey{transposed, k.warpgroups, k.strips, 1, p.Bias.Present()})
+	}
+	if d.Q.Present() || d.Bias.Present() {
+		args.byQueries = summaryOf(false).argsFor(c, p.Items(), p.Group(), 1)
+	}
+	if d.K.Present() || d.V.Present() {
+		args.byKeys = summaryOf(true).argsFor(c, p.Items()/p.Group(), 1, num.CeilDiv(max(p.Width, p.ValueWidth), splitColumns))
+	}
+	core.Launch(c, &tilesKernels, "tiles_statistics_"+p.Out.Type.String(), cuda.Grid{Blocks: bands, Threads: statisticsThreads, Early: true}, args)
+	k.launch(c, p.Out.Type, args)
+}
+
+// argsFor returns the schedule for so many heads, of which groupHeads consecutive
+// ones share a key head. Each row block of a head gives splits work items.
+func (l launchSummary) argsFor(c *core.Call, items, groupHeads, splits int) scheduleArgs {
+	workItems := items * l.rowBlocks * splits
+	if workItems > math.MaxInt32 {
+		c.Fail(errs.Shape("the heads have %d blocks of rows, and the limit is %d", workItems, math.MaxInt32))
+	}
+	l.args.workItems, l.args.groupHeads, l.args.splits = int32(workItems), divisor.NewUint32(groupHeads), divisor.NewUint32(splits)
+	return l.args
+}
+
+func (k variant) launch(c *core.Call, t num.Type, args tileArgs) {
+	blocks := int(args.byQueries.workItems) + int(args.byKeys.workItems)
+	grid := cuda.Grid{Blocks: blocks, Threads: warpgroupThreads * k.warpgroups, Shared: k.sharedBytes(), Early: true}
+	core.Launch(c, k.module(), k.name(t), grid, args)
+}
