@@ -49,15 +49,17 @@ func (n *Network[T]) stack(in, classes int, between activation.Func, newLayer fu
 		n.layers, spec.in = append(n.layers, l), l.width
 	}
 	drop := nn.NewDropout(n.Model, s.Dropout)
-	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
-		x := autograd.Scope(t, func() *autograd.Var[T] { return n.firstLayer(t, b, drop) })
-		for i := 1; i < len(n.layers); i++ {
-			y := n.layers[i].forward(t, b, i, x)
-			t.Fail(x.Close())
-			x = y
+	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return n.outputOf(len(n.layers)-1, t, b, drop) }
+}
+
+// outputOf applies the layers up to layer i. Each one's input is freed when it returns.
+func (n *Network[T]) outputOf(i int, t *autograd.Tape, b *Batch[T], drop *nn.Dropout[T]) *autograd.Var[T] {
+	return autograd.Scope(t, func() *autograd.Var[T] {
+		if i == 0 {
+			return n.firstLayer(t, b, drop)
 		}
-		return x
-	}
+		return n.layers[i].forward(t, b, i, n.outputOf(i-1, t, b, drop))
+	})
 }
 
 // firstLayer applies dropout and the first layer to b's features, in whichever form it has them.
