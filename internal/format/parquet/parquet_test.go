@@ -65,7 +65,7 @@ func TestRefusals(t *testing.T) {
 		fixture("words"):    `the column "x" is nested`,
 		fixture("deep"):     `the column "x" is nested`,
 		fixture("absent"):   "absent.parquet",
-		"testdata/write.py": "only from a plain file",
+		"testdata/write_parquet.py": "only from a plain file",
 	} {
 		if _, err := read(path); !errors.Is(err, errs.ErrArgument) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %s", path, err, want)
