@@ -26,6 +26,13 @@ linters:
             &train {pkg: github.com/edgewise-go/edgewise/train},
             *bench, *testing,
           ]
+        # A layer is one that a user could have written. The files left out are no layers: they keep a
+        # model's parameters, read and write its files, or hold a request to the memory limit.
+        public-layers:
+          list-mode: lax
+          files: ["${config-path}/nn/**", "!**/nn/{model,weights,pyg,statedict,negatives}.go", "!$test"]
+          allow: [github.com/edgewise-go/edgewise/internal/errs] # It only formats errors around those of package handle.
+          deny: [{pkg: github.com/edgewise-go/edgewise/internal, desc: layers use public calls only}]
         gradients:
           list-mode: lax
           files: ["${config-path}/autograd/**", "${config-path}/dataset/**", "${config-path}/sample/**", "${config-path}/dist/**", "!$test"]
