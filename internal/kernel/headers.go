@@ -2,9 +2,6 @@ package kernel
 
 import (
 	"bytes"
-	"io/fs"
-	"os"
-	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/kernel/shared"
 )
@@ -16,7 +13,7 @@ func StaleHeaders(root string, module *shared.Module) (map[string][]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	present, err := find(root, shared.Suffix)
+	present, err := shared.Find(root, shared.Suffix)
 	for _, name := range present {
 		if text, _ := readText(root, name); bytes.Equal(text, headers[name]) {
 			delete(headers, name)
@@ -25,21 +22,4 @@ func StaleHeaders(root string, module *shared.Module) (map[string][]byte, error)
 		}
 	}
 	return headers, err
-}
-
-// find lists the module's files whose names end in suffix.
-func find(root, suffix string) ([]string, error) {
-	var list []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && (name == "build" || name == ".git"):
-			return fs.SkipDir
-		case strings.HasSuffix(name, suffix):
-			list = append(list, name)
-		}
-		return nil
-	})
-	return list, err
 }

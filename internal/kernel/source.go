@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/driver/ptx"
+	"github.com/edgewise-go/edgewise/internal/kernel/shared"
 )
 
 // The compiler's options: Flags for every run, and MachineFlags for that which
@@ -29,7 +30,7 @@ type Source string
 
 // Sources lists the module's kernel sources.
 func Sources(root string) ([]Source, error) {
-	names, err := find(root, ".cu")
+	names, err := shared.Find(root, ".cu")
 	list := make([]Source, len(names))
 	for i, name := range names {
 		list[i] = Source(name)

@@ -35,22 +35,37 @@ func Load(root string) (*Module, error) {
 		root: root, fset: token.NewFileSet(), packages: map[string]*types.Package{}, initial: map[types.Object]ast.Expr{},
 		info: &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}},
 	}
+	names, err := Find(root, ".go")
+	for _, name := range names {
+		if strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		text, err := os.ReadFile(filepath.Join(root, name))
+		if err != nil {
+			return m, err
+		}
+		if bytes.Contains(text, []byte("\n"+directive)) || bytes.Contains(text, []byte("core.Launch(")) {
+			m.load(path.Dir(name))
+		}
+	}
+	return m, errors.Join(err, m.err)
+}
+
+// Find lists the files of the module at root whose names end in suffix.
+func Find(root, suffix string) ([]string, error) {
+	var list []string
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && (name == "build" || name == ".git"):
 			return fs.SkipDir
-		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
-			return nil
+		case strings.HasSuffix(name, suffix):
+			list = append(list, name)
 		}
-		text, err := os.ReadFile(filepath.Join(root, name))
-		if bytes.Contains(text, []byte("\n"+directive)) || bytes.Contains(text, []byte("core.Launch(")) {
-			m.load(path.Dir(name))
-		}
-		return err
+		return nil
 	})
-	return m, errors.Join(err, m.err)
+	return list, err
 }
 
 func (m *Module) load(dir string) *types.Package {
