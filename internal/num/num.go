@@ -43,9 +43,10 @@ func TypeOf[T Elem]() Type {
 		return Float16
 	case *half.BFloat16:
 		return BFloat16
-	default:
+	case *int32:
 		return Int32
 	}
+	panic("num: an element type has no Type")
 }
 
 // Size returns the bytes of one element.
