@@ -64,7 +64,7 @@ func matchFormula[T dense.Float](c *gputest.Case, layout gputest.Layout, result 
 				x[k] = own
 				return floats.Dot(floats.SubTo(below, want, below), weights)
 			}
-			// From the left, as the gradient at a kink is: halves often cancel their bias exactly.
+			// From the left, as the gradient at a kink is: half-precision inputs often cancel their bias exactly.
 			slope := (4*drop(step) - drop(2*step)) / (2 * step)
 			bound := (1e-6 + 4*roundoff[num.TypeOf[T]()]) * (math.Abs(slope) + math.Sqrt(terms))
 			if near := math.Abs(got[k]-slope) <= bound; !near {

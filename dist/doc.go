@@ -21,7 +21,7 @@
 //
 // # Rounding
 //
-// All ranks get the same bits. The halves are summed in float32, and rounded once. On
+// All ranks get the same bits. Half precision is summed in float32, and rounded once. On
 // the CPU a sum takes the ranks in order, so its bits depend on nothing but the terms.
 // NCCL chooses an order from the number of elements and ranks, the links between the
 // GPUs, its release and its settings, and repeats its bits while those stay the same.

@@ -63,7 +63,7 @@ func TestNewCopiesItsInput(t *testing.T) {
 	expect(t, m, 1, 2, entries{{0, 0}: 7, {0, 1}: 0})
 }
 
-func TestDuplicateHalvesRoundOnce(t *testing.T) {
+func TestDuplicatesInHalfPrecisionRoundOnce(t *testing.T) {
 	zeros, ones := make([]int, 3000), slices.Repeat([]half.Float16{half.NewFloat16(1)}, 3000)
 	expect(t, must(hostcsr.FromCOO(1, 1, zeros, zeros, ones)), 1, 1, entries{{0, 0}: 3000})
 }

@@ -50,8 +50,8 @@ var literals = []struct {
 	{"infinity stays in its entry", crossed, list{0, 0}, list{inf, 2}, list{3, -1}, 1, 0, list{-inf, 6}},
 	{"zero times infinity", single, list{0}, list{0, 1}, list{inf, 1}, 1, 0, list{nan}},
 	{"no TF32", single, list{0}, list{1 + 0x1p-12}, list{1}, 1, 0, list{1 + 0x1p-12}},
-	{"halves sum in float32", single, list{0}, ones, ones, 1, 0, list{3000}},
-	{"halves round once", single, list{1}, slices.Concat(ones[:2049], make(list, 951)), ones, 1, 1, list{2050}},
+	{"half precision sums in float32", single, list{0}, ones, ones, 1, 0, list{3000}},
+	{"half precision rounds once", single, list{1}, slices.Concat(ones[:2049], make(list, 951)), ones, 1, 1, list{2050}},
 	{"a part may pass float16's range", single, list{0}, slices.Concat(slices.Repeat(list{256}, 1500), slices.Repeat(list{-256}, 1500)), ones, 1, 0, list{0}},
 }
 

@@ -57,7 +57,7 @@ var literals = []literal{
 	{name: "infinity stays in its row", graph: sparsetest.Listed(2, columns{1}, columns{0}, columns{1}), x: list{-inf, 1}, want: list{1, -inf, 1}},
 	{name: "the mean of infinity", graph: row(2), x: list{inf, 1}, reduction: spmm.Mean, want: list{inf}},
 	{name: "no TF32", graph: row(1), values: list{1 + 0x1p-12}, x: list{1}, want: list{1 + 0x1p-12}},
-	{name: "halves sum in float32", graph: row(3000), x: slices.Repeat(list{1}, 3000), want: list{3000}},
+	{name: "half precision sums in float32", graph: row(3000), x: slices.Repeat(list{1}, 3000), want: list{3000}},
 	{name: "a mean does not overflow", graph: row(2), x: list{40000, 40000}, reduction: spmm.Mean, want: list{40000}},
 	{name: "float16 rounds a tie up to even", graph: row(2), x: list{2048, 3}, want: list{2051}},
 	{name: "bfloat16 rounds a tie down to even", graph: row(2), x: list{256, 5}, want: list{261}},

@@ -19,7 +19,7 @@ type Schedule struct {
 
 	Tiles    int // of columns
 	Items    int // in the batch of operands
-	RowBytes int // that a sweep gathers for an entry
+	RowBytes int // that are gathered for an entry, in one tile
 
 	// These are found by measurement.
 	Threads   int // in a block, unless one block for each SM is better

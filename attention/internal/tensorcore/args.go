@@ -98,7 +98,7 @@ func (args *tileArgs) mapOperands(c *core.Call, views [operandOut]core.View) boo
 			}
 		}
 		var err error
-		args.maps[i], err = c.GPU().MapHalves(o.data, shape, steps, tiling.Side)
+		args.maps[i], err = c.GPU().MapHalfPrecision(o.data, shape, steps, tiling.Side)
 		c.Fail(err)
 	}
 	return true

@@ -154,8 +154,8 @@ type Grid struct {
 	Blocks  int // at most 2³¹−1, so every kernel numbers its blocks along one axis
 	Threads int // in a block
 	Shared  int // bytes of dynamic shared memory for a block
-	// Early lets the blocks start while the kernel before them ends, on cards that
-	// can. The kernel must call awaitEarlier before it touches what may change.
+	// Early asks for programmatic dependent launch, on cards that have it. The kernel
+	// must call awaitPriorGrid before it touches what may change.
 	Early bool
 }
 
@@ -173,8 +173,8 @@ type launchAttribute struct {
 	value [16]int32
 }
 
-// startEarly is CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, set.
-var startEarly = launchAttribute{id: 6, value: [16]int32{1}}
+// dependentLaunch is CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, set.
+var dependentLaunch = launchAttribute{id: 6, value: [16]int32{1}}
 
 // Launch queues k on s. The layout of A must be that of the kernel's struct.
 func Launch[A any](s Stream, k Kernel, grid Grid, args *A) error {
@@ -185,9 +185,9 @@ func Launch[A any](s Stream, k Kernel, grid Grid, args *A) error {
 		grid: [3]uint32{uint32(grid.Blocks), 1, 1}, block: [3]uint32{uint32(grid.Threads), 1, 1},
 		shared: uint32(grid.Shared), stream: s.handle,
 	}
-	// In code for older cards awaitEarlier is empty, whichever card runs it.
+	// In code for older cards awaitPriorGrid is empty, whichever card runs it.
 	if grid.Early && k.target >= 90 {
-		config.attributes, config.count = &startEarly, 1
+		config.attributes, config.count = &dependentLaunch, 1
 	}
 	params := [1]unsafe.Pointer{unsafe.Pointer(args)}
 	return s.device.call(cuLaunchKernelEx, uintptr(unsafe.Pointer(&config)), k.handle, uintptr(unsafe.Pointer(&params)), 0)

@@ -133,7 +133,7 @@ var programCalls = slices.Concat(
 		}, sample.InferOptions{Chunk: 25}))
 	})},
 	training("gcn", "", true, func(*train.Settings) {}),
-	training("gat", " in halves", false, func(s *train.Settings) { s.DType = "bf16" }),
+	training("gat", " in bfloat16", false, func(s *train.Settings) { s.DType = "bf16" }),
 	training("rgcn", "", false, func(*train.Settings) {}),
 	training("sage", " on samples", true, func(s *train.Settings) { s.Fanout, s.Batch, s.Epochs = "2,2", 2, 1 }),
 	training("gin", "", true, func(s *train.Settings) { s.Epochs = 1 }),
