@@ -125,7 +125,7 @@ func placeDiagonals[T num.Float](values []T, offsets []int32, length, rows, cols
 	return t
 }
 
-// writeNPZ widens halves to float32, since SciPy's sparse matrices have none.
+// writeNPZ widens half precision to float32, since SciPy's sparse matrices lack it.
 func writeNPZ[T num.Float](w io.Writer, m CSR[T]) (err error) {
 	z := zip.NewWriter(w)
 	add := func(name string, write func(io.Writer) error) {

@@ -60,11 +60,11 @@ func TestFilesFromPyArrow(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for path, want := range map[string]string{
-		fixture("ragged"):   `row 2: the column "x" has a list of 1 numbers, and those above it have 2`,
-		fixture("struct"):   `the column "x" is nested`,
-		fixture("words"):    `the column "x" is nested`,
-		fixture("deep"):     `the column "x" is nested`,
-		fixture("absent"):   "absent.parquet",
+		fixture("ragged"):           `row 2: the column "x" has a list of 1 numbers, and those above it have 2`,
+		fixture("struct"):           `the column "x" is nested`,
+		fixture("words"):            `the column "x" is nested`,
+		fixture("deep"):             `the column "x" is nested`,
+		fixture("absent"):           "absent.parquet",
 		"testdata/write_parquet.py": "only from a plain file",
 	} {
 		if _, err := read(path); !errors.Is(err, errs.ErrArgument) || !strings.Contains(err.Error(), want) {
