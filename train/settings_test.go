@@ -1,9 +1,9 @@
 package train_test
 
 import (
+	_ "embed"
 	"encoding/json"
 	"fmt"
-	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -13,11 +13,13 @@ import (
 	"github.com/edgewise-go/edgewise/train"
 )
 
+//go:embed settings.go
+var settingsSource string
+
 // The struct is declared in an internal package, so go doc shows only the comment.
 func TestTheCommentOnSettingsHasEveryField(t *testing.T) {
-	source := string(must(os.ReadFile("settings.go")))
 	for field := range reflect.TypeFor[train.Settings]().Fields() {
-		if item := fmt.Sprintf("//   - %s (%v)", field.Name, field.Type); !strings.Contains(source, item) {
+		if item := fmt.Sprintf("//   - %s (%v)", field.Name, field.Type); !strings.Contains(settingsSource, item) {
 			t.Errorf("it lacks %q", item)
 		}
 	}
