@@ -68,8 +68,16 @@ func (in *input) isEdgeIndex() bool {
 	if err != nil || len(h.Shape) != 2 || !slices.Contains(h.Shape, 2) {
 		return false
 	}
+	return in.lastWord() == "index" || h.Shape[0] != h.Shape[1] && (h.Kind == 'i' || h.Kind == 'u')
+}
+
+// lastWord returns that of the file's name, or "" if it has none.
+func (in *input) lastWord() string {
 	words, _ := splitName(in.path)
-	return words[len(words)-1] == "index" || h.Shape[0] != h.Shape[1] && (h.Kind == 'i' || h.Kind == 'u')
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
 }
 
 // readArray reads an array of one or two axes, and returns a function that gives its cells.
@@ -108,14 +116,14 @@ func (in *input) setTable(header []string, rows int, cell func(row, column int) 
 // tabulateEdges makes a table of an edge index.
 func (in *input) tabulateEdges(options Options) error {
 	rows, cols, cell, err := in.readArray(options)
-	switch header := []string{"source", "target"}; {
-	case err != nil:
+	if err != nil {
 		return err
-	case rows == 2:
-		return in.setTable(header, cols, func(edge, end int) string { return cell(end*cols + edge) })
-	default:
-		return in.setTable(header, rows, func(edge, end int) string { return cell(2*edge + end) })
 	}
+	layout, err := matrixfile.NewEdgeArray(in.lastWord(), []int{rows, cols})
+	if err != nil {
+		return err
+	}
+	return in.setTable([]string{"source", "target"}, layout.Edges, func(edge, end int) string { return cell(layout.Place(edge, end)) })
 }
 
 // tabulateColumn makes a table of a vector. If it has labels, they may be one-hot.

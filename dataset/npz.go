@@ -152,13 +152,10 @@ func (s *npzSet) readEdges() {
 
 func (s *npzSet) readEdgeList(name string) {
 	h := s.header(name)
-	ends := matrixfile.Array[int32](s.Archive, name, h.Len())
-	switch {
-	case s.Err != nil:
-	case len(h.Shape) != 2 || !slices.Contains(h.Shape, 2):
-		s.fail(errs.Shape("%s has the shape %v, want 2×E or E×2", name, h.Shape))
-	default: // A 2×2 array goes by the custom of its name.
-		s.source, s.target = matrixfile.Ends(ends, h.Shape[1] != 2 || h.Shape[0] == 2 && name == "edge_index")
+	layout, err := matrixfile.NewEdgeArray(name, h.Shape)
+	s.fail(err)
+	if ends := matrixfile.Array[int32](s.Archive, name, h.Len()); s.Err == nil {
+		s.source, s.target = layout.Ends(ends)
 	}
 	if name := s.find("edge_weight", "edge_weights"); name != "" {
 		s.weights = matrixfile.Array[float32](s.Archive, name, len(s.source))

@@ -108,6 +108,7 @@ func TestEdgesInOtherForms(t *testing.T) {
 		{graph("directed", "b", "a", "c"), "", "3 3 1 / 1 2"},
 		{graph("undirected", "b", "a", "c"), "", "3 3 2 / 1 2 / 2 1"},
 		{array(2, 0, 0, 1, 1, 2, 2), "-edges", "3 3 3 / 1 2 / 1 3 / 2 3"},
+		{array(2, 0, 1, 1, 0), "-edges", "2 2 2 / 1 2 / 2 1"},
 		{array(3, 0, 1, 0, 2, 1, 2), "-edges", "3 3 3 / 1 2 / 1 3 / 2 3"},
 	} {
 		save(t, "in", c.in)

@@ -1,7 +1,9 @@
 package matrixfile
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/coo"
@@ -25,13 +27,59 @@ func ReadTable[T num.Float](t *table.Table, list edgelist.Options, options coo.O
 	return fromList[T](edges, options)
 }
 
+// EdgeArray is the layout of an array of 2×E or E×2 ids.
+type EdgeArray struct {
+	Edges   int
+	columns bool // are the edges
+}
+
+// NewEdgeArray tells the layout from the shape. A 2×2 array goes by the custom of its
+// name, if it has one: the edges are the columns of an edge_index, and else the rows.
+func NewEdgeArray(name string, shape []int) (EdgeArray, error) {
+	switch {
+	case len(shape) != 2 || !slices.Contains(shape, 2):
+		return EdgeArray{}, errs.Shape("%s has the shape %v, want 2×E or E×2", cmp.Or(name, "the list of edges"), shape)
+	case shape[0] != shape[1]:
+		return EdgeArray{Edges: shape[0] * shape[1] / 2, columns: shape[0] == 2}, nil
+	case name == "":
+		return EdgeArray{}, errs.Argument("the edges of a 2×2 array may be its rows or its columns; write the two as text")
+	}
+	return EdgeArray{Edges: 2, columns: strings.HasSuffix(name, "index")}, nil
+}
+
+// Place returns where the values, in C order, have an edge's source (end 0) or target (end 1).
+func (a EdgeArray) Place(edge, end int) int {
+	if a.columns {
+		return end*a.Edges + edge
+	}
+	return 2*edge + end
+}
+
+// Ends returns the sources and the targets. They may share the memory of values.
+func (a EdgeArray) Ends(values []int32) (source, target []int32) {
+	if a.columns {
+		return values[:a.Edges], values[a.Edges:]
+	}
+	for edge := range slices.Chunk(values, 2) {
+		source, target = append(source, edge[0]), append(target, edge[1])
+	}
+	return source, target
+}
+
 // AsEdges takes a dense array of integers for a list of edges.
 func (f File[T]) AsEdges(options coo.Options) (File[T], error) {
-	shape, ends := f.Dense.Shape, make([]int32, len(f.Dense.Values))
-	if !f.Whole || len(shape) != 2 || !slices.Contains(shape, 2) {
-		return f, errs.Argument("a list of edges is an array of 2×E or E×2 integers, and this one has the shape %v or holds floats", shape)
+	name := ""
+	if v := f.Dense.Values; len(v) == 4 && num.Widen(v[1]) == num.Widen(v[2]) {
+		name = "edges" // Its rows and its columns are the same edges.
 	}
-	size := 0
+	layout, err := NewEdgeArray(name, f.Dense.Shape)
+	if err != nil {
+		return f, err
+	}
+	if !f.Whole {
+		return f, errs.Argument("a list of edges is an array of integers, and this one holds floats")
+	}
+	size, ends := 0, make([]int32, len(f.Dense.Values))
 	for k, v := range f.Dense.Values {
 		id := num.Widen(v)
 		if id < 0 || id >= coo.MaxCount {
@@ -39,23 +87,9 @@ func (f File[T]) AsEdges(options coo.Options) (File[T], error) {
 		}
 		ends[k], size = int32(id), max(size, int(id)+1)
 	}
-	if len(ends) == 4 && ends[1] != ends[2] {
-		return f, errs.Argument("the edges of a 2×2 array may be its rows or its columns; write the two as text")
-	}
 	list := &edgelist.List{Rows: size, Cols: size}
-	list.Source, list.Target = Ends(ends, shape[0] == 2)
+	list.Source, list.Target = layout.Ends(ends)
 	return fromList[T](list, options)
-}
-
-// Ends returns the sources and the targets in an array whose edges are its columns, or else its rows.
-func Ends(values []int32, columns bool) (source, target []int32) {
-	if columns {
-		return values[:len(values)/2], values[len(values)/2:]
-	}
-	for edge := range slices.Chunk(values, 2) {
-		source, target = append(source, edge[0]), append(target, edge[1])
-	}
-	return source, target
 }
 
 func fromList[T num.Float](list *edgelist.List, options coo.Options) (f File[T], err error) {
