@@ -209,7 +209,7 @@ func TestOdditiesAreNoted(t *testing.T) {
 	for want, changes := range map[string]files{
 		`such as "Eve" of line 6, are in no other file`: {"features.csv": people["features.csv"] + "Eve,1,2\n"},
 		`the column "a" is read from`:                   {"nodes.csv": "node,label,a\nAnn,cat,7\n"},
-		`nodes: {node: {label: "pet"}}`:                 {"nodes.csv": "node,pet,age\nAnn,cat,7\n"},
+		`{file: "nodes.csv", label: "pet"}`:             {"nodes.csv": "node,pet,age\nAnn,cat,7\n"},
 		`which are not read: ["dump.csv"]`:              {"graph.yaml": "# Nothing to say.\n", "dump.csv": "x"},
 	} {
 		if notes := must(dataset.Load(write(t, changes), dataset.Options{})).Notes; !strings.Contains(fmt.Sprint(notes), want) {

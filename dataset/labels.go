@@ -16,6 +16,14 @@ func needsTask(task string) string {
 	return "which needs -task " + task + ", and this version only classifies"
 }
 
+func likeQuantity(classes int) string {
+	return fmt.Sprintf("the labels are %d different numbers, so they seem to be a quantity, %s", classes, needsTask("regress"))
+}
+
+func likeNames(classes, labelled int) string {
+	return fmt.Sprintf("%d nodes have %d different labels, so these seem to be names; a graph without classes is one %s", labelled, classes, needsTask("link"))
+}
+
 // labelColumn is the column of labels, with what is known of each distinct one.
 type labelColumn struct {
 	*nodeFile
@@ -69,7 +77,9 @@ func (d *dataFolder) label(g *Graph) (*labelColumn, error) {
 func (d *dataFolder) noteNoLabel() {
 	for _, f := range d.nodeFiles {
 		if name := f.likeliestLabel(); name != "" && f.holds != role.Feature {
-			d.notef("no column is the label. To train, name one in %s, as in nodes: {%s: {label: %q}}", descriptionFile, d.main, name)
+			// Beside a lone file, a description counts only if it names that file.
+			d.notef("no column is the label. To train, name one in %s, as in nodes: {%s: {file: %q, label: %q}}",
+				descriptionFile, d.main, d.Nodes[d.main].File, name)
 			return
 		}
 	}
@@ -186,10 +196,9 @@ func (l *labelColumn) checkClasses(classes []string) error {
 	switch {
 	case n < 2:
 	case seemQuantity(values, labelled, lone):
-		return l.doubt(0, fmt.Sprintf("the labels are %d different numbers, so they seem to be a quantity, %s", n, needsTask("regress")))
+		return l.doubt(0, likeQuantity(n))
 	case values == nil && (scattered(n, labelled) || n == labelled && (n >= textRows || gephi)):
-		return l.doubt(0, fmt.Sprintf("%d nodes have %d different labels, so these seem to be names; a graph without classes is one %s", labelled, n, needsTask("link")),
-			role.Given{Label: l.likeliestLabel(), Ignore: []string{l.sheet.Name(l.column)}})
+		return l.doubt(0, likeNames(n, labelled), role.Given{Label: l.likeliestLabel(), Ignore: []string{l.sheet.Name(l.column)}})
 	}
 	return nil
 }

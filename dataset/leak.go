@@ -19,7 +19,7 @@ func (l *labelColumn) checkNoCopy(g *Graph, file *nodeFile, f *feature) error {
 	case l == nil:
 		return nil
 	case f.Kind == Matrix:
-		return errs.In(file.path, checkNoLabelColumn(g, f.matrix, f.rows))
+		return errs.In(file.path, checkNoLabelColumn(g.Labels, numbers(g.LabelNames), f.matrix, f.rows))
 	}
 	named := role.MayBeLabel(f.Name) || slices.Contains(role.Words(f.Name), role.Lower(l.sheet.Name(l.column)))
 	if !f.followsLabel(g, named) {
@@ -60,17 +60,16 @@ func (g *Graph) classAsFeature(class int32, kind Kind) string {
 	return g.LabelNames[class]
 }
 
-// checkNoLabelColumn refuses a matrix with a column that equals the labels. rows has the
-// row of each node or -1, and is nil if they are in order.
-func checkNoLabelColumn(g *Graph, x *Features, rows []int32) error {
-	classes := numbers(g.LabelNames)
+// checkNoLabelColumn refuses a matrix with a column that equals the labels. classes has the
+// number that stands for each label. rows has the row of each node or -1, and is nil if they are in order.
+func checkNoLabelColumn(labels []int32, classes []int64, x *Features, rows []int32) error {
 	if len(classes) < 2 {
 		return nil
 	}
 	_, width := x.Dims()
 	equal := make([]int, width) // the number of nodes whose label a column has
 	labelled, zeros := 0, 0
-	for node, class := range g.Labels {
+	for node, class := range labels {
 		row := node
 		if rows != nil {
 			row = int(rows[node])

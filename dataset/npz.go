@@ -57,6 +57,8 @@ type npzSet struct {
 
 	source, target []int32
 	weights        []float32
+
+	named []int64 // the number that the file has for each class, if class_names names them
 }
 
 func loadNPZ(path, split string, options Options) (*Graph, error) {
@@ -193,8 +195,12 @@ func (s *npzSet) dense(name string) *Dense {
 }
 
 func (s *npzSet) checkNoCopy() {
+	classes := s.named
+	if classes == nil {
+		classes = numbers(s.g.LabelNames)
+	}
 	if s.g.Features != nil {
-		s.fail(checkNoLabelColumn(s.g, s.g.Features, nil))
+		s.fail(checkNoLabelColumn(s.g.Labels, classes, s.g.Features, nil))
 	}
 }
 

@@ -173,9 +173,6 @@ func TestBrokenNPZIsExplained(t *testing.T) {
 		"y is for 3 nodes, and x is for 4":         {"y": integers(0, 1, 0)},
 		"x has +Inf at row 2":                      {"x": reals(0, math.Inf(1), 0, 0)},
 		"pickled":                                  {"x": pickled},
-		"0.5, which is a quantity":                 {"y": reals(0, 1, 0.5, 0)},
-		"100 different labels":                     noSplit.with(arrays{"x": "", "y": integers(distinct...)}),
-		"node 1 several labels":                    {"y": bits("10 11 01 10", 4, 2)},
 		"several labels a node":                    {"y": "", "labels_indptr": integers(0)},
 		"class_names has 1 names":                  {"class_names": letters("a")},
 		`"?" may be a class`:                       {"y": letters("abb?")},
@@ -189,6 +186,10 @@ func TestBrokenNPZIsExplained(t *testing.T) {
 		"the labels, if called y":                  {"y": "", "topic": geometric["y"]},
 		"a split, if called":                       noSplit.with(arrays{"tr": integers(0, 1)}),
 		"the weights, if called edge_weight":       {"edge_attr": reals(2, 3, 4)},
+
+		"node 1 several labels, which needs -task multilabel":                             {"y": bits("10 11 01 10", 4, 2)},
+		"100 different numbers, so they seem to be a quantity, which needs -task regress": noSplit.with(arrays{"x": "", "y": integers(distinct...)}),
+		"0.5, a quantity, which needs -task regress":                                      {"y": reals(0, 1, 0.5, 0)},
 	} {
 		path := geometric.with(changes).save(t)
 		if _, err := dataset.Load(path, dataset.Options{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
@@ -199,6 +200,15 @@ func TestBrokenNPZIsExplained(t *testing.T) {
 	expectError(t, err, errs.ErrOutOfMemory, "2000000000")
 	g := must(dataset.Load(geometric.with(arrays{"y": reals(0, 1, 0.5, 0)}).save(t), dataset.Options{NoLabels: true}))
 	expect(t, "without labels", fmt.Sprint(g.Labels, g.Train, g.Notes), "[-1 -1 -1 -1] [] []")
+}
+
+func TestNPZWithNamedClassesHasNoCopyOfTheirNumbers(t *testing.T) {
+	y := slices.Repeat([]int64{0, 2, 2}, 10)
+	set := geometric.with(noSplit).with(arrays{"x": integers(y...), "y": integers(y...), "class_names": letters("pqr")})
+	_, err := dataset.Load(set.save(t), dataset.Options{})
+	expectError(t, err, errs.ErrArgument, "column 1 of the features, counted from 1, is a copy of the label")
+	y[7] = 0
+	expect(t, "with one difference", must(dataset.Load(set.with(arrays{"x": integers(y...)}).save(t), dataset.Options{})).LabelNames, []string{"p", "r"})
 }
 
 func TestMinesweeperHasItsPublishedSizes(t *testing.T) {

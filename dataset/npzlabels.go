@@ -25,7 +25,7 @@ func (s *npzSet) readLabels() {
 		return
 	}
 	if sparse != "" {
-		s.fail(errs.Argument("the labels are a sparse matrix, which is for several labels a node; give each node one class in an array y"))
+		s.fail(errs.Argument("the labels are a sparse matrix with several labels a node, %s; give each node one class in an array y", needsTask("multilabel")))
 		return
 	}
 	switch h := s.header(name); {
@@ -61,7 +61,7 @@ func (s *npzSet) readOneHot(name string, classes int) []float64 {
 		if node := k / classes; v == 1 && math.IsNaN(labels[node]) {
 			labels[node] = float64(k % classes)
 		} else if v != 0 {
-			s.fail(errs.Argument("%s gives node %d several labels, or one that is no class; give each node one class", name, node))
+			s.fail(errs.Argument("%s is not one-hot: it gives node %d several labels, %s", name, node, needsTask("multilabel")))
 			break
 		}
 	}
@@ -72,7 +72,7 @@ func (s *npzSet) readOneHot(name string, classes int) []float64 {
 // Otherwise settleClasses decides what it is.
 func (s *npzSet) nameClasses(name string, values []float64) {
 	if node := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) || math.Abs(v-math.Trunc(v)) > 0 }); node >= 0 {
-		s.fail(errs.Argument("%s gives node %d the label %v, which is a quantity and no class", name, node, values[node]))
+		s.fail(errs.Argument("%s gives node %d the label %v, a quantity, %s", name, node, values[node], needsTask("regress")))
 		return
 	}
 	names := s.names("class_names")
@@ -82,7 +82,7 @@ func (s *npzSet) nameClasses(name string, values []float64) {
 		case names == nil:
 			s.g.LabelNames = append(s.g.LabelNames, strconv.FormatFloat(class+0, 'f', 0, 64)) // The sum turns −0 into 0.
 		case class >= 0 && class < float64(len(names)):
-			s.g.LabelNames = append(s.g.LabelNames, names[int(class)])
+			s.g.LabelNames, s.named = append(s.g.LabelNames, names[int(class)]), append(s.named, int64(class))
 		default:
 			s.fail(errs.Argument("%s has the label %v, and class_names has %d names", name, class, len(names)))
 		}
@@ -211,8 +211,11 @@ func (s *npzSet) settleClasses(taken []bool, hasSplit bool) {
 			}
 		}
 	}
-	if seemQuantity(numbers(classes), labelled, lone) || scattered(len(classes), labelled) {
-		s.fail(errs.Argument("%d nodes have %d different labels, which seem to be quantities or names; if they are not, "+settleLabels, labelled, len(classes)))
+	switch {
+	case seemQuantity(numbers(classes), labelled, lone):
+		s.fail(errs.Argument("%s; if they are classes, "+settleLabels, likeQuantity(len(classes))))
+	case scattered(len(classes), labelled):
+		s.fail(errs.Argument("%s; if they are classes, "+settleLabels, likeNames(len(classes), labelled)))
 	}
 	all.renumber(g.Labels, classes)
 	g.LabelNames, g.Classes = classes, len(classes)

@@ -114,6 +114,14 @@ func TestALoneGraphMLFile(t *testing.T) {
 	expectError(t, err, errs.ErrArgument, "give the folder")
 }
 
+func TestTheNoteOnALoneFileNamesItsLabel(t *testing.T) {
+	dir := write(t, files{"people.graphml": strings.Replace(graphML, `"label"`, `"pet"`, 1)})
+	path := filepath.Join(dir, "people.graphml")
+	_, shown, _ := strings.Cut(strings.Join(must(dataset.Load(path, dataset.Options{})).Notes, "\n"), "as in ")
+	describe(t, dir, shown)
+	expect(t, shown, must(dataset.Load(path, dataset.Options{})).LabelNames, []string{"cat", "dog"})
+}
+
 func TestWordsThatNeverRepeatAreNoCategories(t *testing.T) {
 	folder := ring(10, "node,email,zip", func(i int) string { return fmt.Sprint("user", i, "@example.com,", 100+i%2) })
 	folder["graph.yaml"] = "nodes:\n  user: {categorical: zip}\n"

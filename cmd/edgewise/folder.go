@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/format/rawjson"
 	"github.com/edgewise-go/edgewise/train"
 )
@@ -65,10 +67,8 @@ func isFolder(path string) bool {
 // describeMatrixOrSet takes a file for a matrix, unless it is an .npz that holds a whole set.
 func describeMatrixOrSet(file *input, path string, p *picture) (printer, error) {
 	report, err := describeFile(file, path, p)
-	if layout, _ := dataset.Detect(path); err != nil && layout == dataset.NPZ && p.path == "" && !file.given() {
-		if set, setErr := describeFolder(path); setErr == nil {
-			return set, nil
-		}
+	if layout, _ := dataset.Detect(path); errors.Is(err, matrixfile.ErrNotOneArray) && layout == dataset.NPZ && p.path == "" && !file.given() {
+		return describeFolder(path)
 	}
 	return report, err
 }

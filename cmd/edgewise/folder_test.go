@@ -1,10 +1,14 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/edgewise-go/edgewise/internal/format/npy"
 )
 
 func TestInfoShowsHowAFolderIsRead(t *testing.T) {
@@ -57,4 +61,21 @@ func TestInfoShowsPublishedSets(t *testing.T) {
 		}
 	}
 	wantFailure(t, "info -yaml data/ogb", "graph.yaml does not describe")
+}
+
+func TestInfoSaysWhyAnNPZIsNoSet(t *testing.T) {
+	t.Chdir(t.TempDir())
+	saveSet := func(labels ...float32) {
+		var content bytes.Buffer
+		z := zip.NewWriter(&content)
+		must(0, npy.Write(must(z.Create("edge_index.npy")), []int32{0, 1}, 2, 1))
+		must(0, npy.Write(must(z.Create("y.npy")), labels, 2))
+		save(t, "set.npz", must(&content, z.Close()).String())
+	}
+	saveSet(0, 1)
+	if got := succeed(t, "info set.npz"); !strings.Contains(got, "2 directed edges, 0 features, 2 classes") {
+		t.Errorf("the set is shown as %q", got)
+	}
+	saveSet(0, 0.5)
+	wantFailure(t, "info set.npz", "y gives node 1 the label 0.5")
 }

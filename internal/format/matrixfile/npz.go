@@ -2,6 +2,8 @@ package matrixfile
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -18,6 +20,9 @@ import (
 
 // patternMember marks a matrix without values, whose data are ones only for SciPy's sake.
 const patternMember = "edgewise_pattern"
+
+// ErrNotOneArray is wrapped by the error about an .npz that may be a whole data set.
+var ErrNotOneArray = errors.New("want a matrix from scipy.sparse.save_npz or a single array; a whole data set is for edgewise train and dataset.Load")
 
 func readNPZ[T num.Float](r io.Reader, options coo.Options) (f File[T], err error) {
 	a, err := OpenArchive(r, options)
@@ -39,8 +44,7 @@ func readNPZ[T num.Float](r io.Reader, options coo.Options) (f File[T], err erro
 		})
 		return f, a.Err
 	}
-	return f, errs.Argument("the zip archive holds %.40q, want a matrix from scipy.sparse.save_npz or a single array; "+
-		"a whole data set is for edgewise train and dataset.Load", a.Names[:min(len(a.Names), 8)])
+	return f, fileio.Failure(fmt.Errorf("the zip archive holds %.40q, %w", a.Names[:min(len(a.Names), 8)], ErrNotOneArray))
 }
 
 // expand reads the pointers, and returns the row, or the column, of each entry.
