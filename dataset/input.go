@@ -38,7 +38,7 @@ func openInput(path string, edges bool, isHeader func([]string) bool, options Op
 	case matrixfile.Delimited:
 		in.table, err = table.Open(in, isHeader)
 	case matrixfile.Parquet:
-		in.table, err = parquet.Open(path)
+		in.table, err = parquet.Open(path, options.MemoryLimit)
 	case matrixfile.GraphML:
 		var other *table.Table
 		var directed bool

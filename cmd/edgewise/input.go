@@ -66,7 +66,7 @@ func (in *input) decode(r *os.File, options coo.Options) (f matrixfile.File[floa
 	case s.Format == matrixfile.GraphML:
 		return in.readGraphML(s, options)
 	case s.Format == matrixfile.Parquet:
-		t, err := parquet.Open(r.Name())
+		t, err := parquet.Open(r.Name(), options.MemoryLimit)
 		if err != nil {
 			return f, err
 		}

@@ -4,7 +4,9 @@
 // name_1 and so on. Other nesting is refused. The index of a pandas DataFrame comes
 // first, as it does in CSV, and has the empty name if it had none.
 //
-// The library allocates a page at the size that the file states, which may be up to 4 GiB.
+// The library unpacks a whole page at once, and only the size of a row group is known
+// beforehand, so each row group must fit the memory limit. A damaged page can still
+// claim up to 2 GiB.
 package parquet
 
 import (
@@ -17,16 +19,18 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/format/table"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
 )
 
 // Open reads as far as the first rows. The caller closes the table, and adds the path to errors.
-func Open(path string) (*table.Table, error) {
+// A memory limit of zero stands for the default.
+func Open(path string, memoryLimit int64) (*table.Table, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fileio.Failure(err)
 	}
 	var r reader
-	if err := guard(func() error { return r.open(f) }); err != nil {
+	if err := guard(func() error { return r.open(f, memoryLimit) }); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	// New starts the sequence at once, so closing the table closes the file.
@@ -58,7 +62,7 @@ type reader struct {
 	columns []*column
 }
 
-func (r *reader) open(f *os.File) error {
+func (r *reader) open(f *os.File, memoryLimit int64) error {
 	info, err := f.Stat()
 	if err != nil {
 		return fileio.Failure(err)
@@ -71,8 +75,15 @@ func (r *reader) open(f *os.File) error {
 		return damaged(err)
 	}
 	rows := int64(0)
-	for _, group := range r.file.RowGroups() {
-		rows += group.NumRows()
+	for k, group := range r.file.Metadata().RowGroups {
+		bytes := int64(0)
+		for _, chunk := range group.Columns {
+			bytes += chunk.MetaData.TotalUncompressedSize
+		}
+		if err := memlimit.Check(bytes, memoryLimit, "row group %d", k+1); err != nil {
+			return err
+		}
+		rows += group.NumRows
 	}
 	if rows != r.file.NumRows() {
 		return damaged(fmt.Sprintf("it promises %d rows, and its row groups have %d", r.file.NumRows(), rows))

@@ -15,7 +15,7 @@ import (
 
 // read returns the header and the rows, with bars between cells.
 func read(path string) ([]string, error) {
-	t, err := parquet.Open(path)
+	t, err := parquet.Open(path, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +70,16 @@ func TestRefusals(t *testing.T) {
 		if _, err := read(path); !errors.Is(err, errs.ErrArgument) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %s", path, err, want)
 		}
+	}
+}
+
+// The file has under 1 KiB, and a page of 2 MiB.
+func TestARowGroupMustFitTheMemoryLimit(t *testing.T) {
+	if _, err := parquet.Open(fixture("packed"), 1<<20); !errors.Is(err, errs.ErrOutOfMemory) || !strings.Contains(err.Error(), "row group 1 needs 2 MiB") {
+		t.Errorf("got %v, want no memory for the row group", err)
+	}
+	if lines, err := read(fixture("packed")); err != nil || len(lines) != 1+2048 {
+		t.Errorf("without the limit it has %d lines, %v", len(lines), err)
 	}
 }
 

@@ -91,3 +91,11 @@ edges[["weight"]].set_axis(["a", "b", "c"]).to_parquet("index.parquet")
 edges[["weight"]].set_axis(pd.RangeIndex(30, 0, -10, name="id")).to_parquet(
     "range.parquet"
 )
+write(
+    "packed",
+    {"x": ["x" * 1020] * 2048},
+    compression="zstd",
+    use_dictionary=False,
+    write_batch_size=2048,
+    data_page_size=4 << 20,
+)
