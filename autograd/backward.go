@@ -3,6 +3,7 @@ package autograd
 import (
 	"slices"
 
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
@@ -14,13 +15,22 @@ import (
 //
 // A tensor that loss does not depend on gets zeros, which an optimiser takes for no
 // gradient. After an error none of the watched tensors has a gradient.
-func (t *Tape) Backward(loss Variable) error {
+func (t *Tape) Backward(loss Variable) error { return t.backwardFrom(loss, nil) }
+
+// BackwardFrom is [Tape.Backward] from a result of any shape, whose gradient is dy. So it gives
+// the gradients of Σ y·dy. It does not change dy, and leaves any loss scale to the caller.
+func BackwardFrom[T dense.Float](t *Tape, y *Var[T], dy *dense.Tensor[T]) error {
+	return t.backwardFrom(y, Const(t, dy))
+}
+
+// backwardFrom takes the gradient of root from seed, or without one, root for a loss.
+func (t *Tape) backwardFrom(root, seed Variable) error {
 	if t == nil || t.spent {
 		t.check(backward, errs.Argument("the tape has been run backward already"))
 		return t.Err()
 	}
-	if t.accepts(backward, loss) && t.check(backward, t.checkLoss(loss.node())) && t.checkGuards() && t.checkSinks() {
-		t.backward(loss.node())
+	if t.accepts(backward, root) && t.checkRoot(root.node(), nodeOf(seed)) && t.checkGuards() && t.checkSinks() {
+		t.backward(root.node(), nodeOf(seed))
 	}
 	if t.err != nil {
 		for _, n := range t.sinks {
@@ -33,17 +43,24 @@ func (t *Tape) Backward(loss Variable) error {
 	return t.err
 }
 
-func (t *Tape) backward(root *node) {
+func (t *Tape) backward(root, seed *node) {
 	t.spent, root.kept = true, true
 	for _, n := range t.nodes {
 		if !n.kept {
 			n.close()
 		}
 	}
-	scale := t.scaleLoss(root)
+	scale := &lossScale{tape: t}
+	if seed == nil {
+		scale = t.scaleLoss(root)
+	}
 	defer scale.release()
-	if root.wanted {
+	switch {
+	case !root.wanted:
+	case seed == nil:
 		root.receive(root.shape(), scale.seed)
+	default:
+		root.take(lent(seed.value.Array))
 	}
 	if t.options.Accumulate {
 		t.do(backward, func(c *core.Call) { pointwise.ClearSpent(c, holdSinks(c, t.sinks)...) })
@@ -94,14 +111,20 @@ func holdSinks(c *core.Call, watched []*node) []core.View {
 	return views
 }
 
-func (t *Tape) checkLoss(loss *node) error {
+func (t *Tape) checkRoot(root, seed *node) bool {
 	switch {
 	case t.options.Inference:
-		return errs.Argument("the tape is for inference")
-	case !loss.value.Present() || loss.value.Len() != 1:
-		return errs.Shape("the loss is %v, not one element", loss.value)
+		return t.check(backward, errs.Argument("the tape is for inference"))
+	case seed != nil:
+		return t.do(backward, func(c *core.Call) {
+			if dy := c.In("dy", seed.value.Array); !dy.SameShape(root.value.Layout) {
+				c.Fail(errs.Shape("y is %v, dy is %v", root.value.Layout, dy))
+			}
+		})
+	case !root.value.Present() || root.value.Len() != 1:
+		return t.check(backward, errs.Shape("the loss is %v, not one element", root.value))
 	}
-	return checkLossScale(t.options.LossScale)
+	return t.check(backward, checkLossScale(t.options.LossScale))
 }
 
 // guard is on a tensor that the gradient of an operation reads.

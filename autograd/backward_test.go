@@ -97,3 +97,23 @@ func TestAccumulateAddsToTheGradient(t *testing.T) {
 		gputest.Equal(c, other, []float64{7, 7})
 	})
 }
+
+// The square gets dy itself three times, which must be summed elsewhere.
+func TestBackwardFrom(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		x, dy := input(c, []float64{1, 2}, 2), input(c, []float64{10, 100}, 2)
+		dx := gputest.Output[float64](c, gputest.Contiguous, nil, 2)
+		pass := func(h *handle.Handle, dy *dense.Tensor[float64]) error {
+			t := autograd.NewTape(h, autograd.Options{LossScale: 4})
+			defer t.Close()
+			v := autograd.Watch(t, x, dx)
+			square := autograd.Mul(t, v, v)
+			return autograd.BackwardFrom(t, autograd.Add(t, autograd.Add(t, square, square), square), dy)
+		}
+		if err := pass(c.H, dy.Slice(0, 0, 1)); !errors.Is(err, handle.ErrShape) {
+			c.Errorf("with a dy of another shape the error is %v", err)
+		}
+		c.CallAndReplay(func(h *handle.Handle) error { return pass(h, dy) })
+		gputest.Equal(c, dx, []float64{60, 1200})
+	})
+}

@@ -32,6 +32,9 @@ func (t *Tape) alloc(name string, kind num.Type, shape []int) share {
 // own returns the first share of a, which it closes with the last.
 func own(a core.Array) share { return share{a.Borrow(a.Layout), &buffer{a, 1}} }
 
+// lent returns a share of a that is never written or freed, as its owner keeps another.
+func lent(a core.Array) share { return share{a, &buffer{shares: 2}} }
+
 // allocLike is alloc with the axes in the same order in memory as those of
 // like. So the gradient of a transposed view is one too, and is contiguous again
 // for the tensor behind the view.

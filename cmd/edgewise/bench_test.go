@@ -77,6 +77,14 @@ func TestBenchAttention(t *testing.T) {
 	}
 }
 
+func TestBenchDense(t *testing.T) {
+	code, stdout, stderr := callBench(t, "dense", "-parts", "sums", "-alone", "-json")
+	lines := strings.Count(stdout, "\n")
+	if code != 0 || lines == 0 || strings.Count(stdout, `"op":"sum"`) != lines || strings.Count(stdout, `"floor_ms"`) != lines {
+		t.Errorf("it exits with %d, and prints:\n%s%s", code, stdout, stderr)
+	}
+}
+
 func TestBenchSample(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		code, stdout, stderr := callBench(t, "sample", "-device", c.H.Backend().String(), "-graph", tinyGraph(t), "-parts", "bf16,host", "-json")
@@ -117,7 +125,7 @@ func TestBenchRefuses(t *testing.T) {
 		{"spmm -only arxiv -graph a.mtx", "exclude", 2},
 		{"blas -parts f32", "trmv, gemv", 2},
 		{"blas -widths 8", "no widths", 2},
-		{"spmm -alone", "only the suites attention and train", 2},
+		{"spmm -alone", "only the suites dense, attention, train", 2},
 		{"train -widths 8", "takes no widths", 2},
 		{"train -only products", "cora, arxiv, reddit", 2},
 		{"attention -only arxiv+c-shuffled", "arxiv+c, reddit", 2},

@@ -14,6 +14,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/attn"
 	"github.com/edgewise-go/edgewise/internal/bench/cpupeer"
 	"github.com/edgewise-go/edgewise/internal/bench/cusparse"
+	"github.com/edgewise-go/edgewise/internal/bench/denseops"
 	"github.com/edgewise-go/edgewise/internal/bench/epochs"
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
 	"github.com/edgewise-go/edgewise/internal/bench/linalg"
@@ -24,7 +25,7 @@ import (
 
 // Options say what to time and how to print it.
 type Options struct {
-	// Suite is "spmm", "sddmm", "blas", "attention", "train" or "sample".
+	// Suite is "spmm", "sddmm", "blas", "dense", "attention", "train" or "sample".
 	Suite string
 	// Graph is a matrix file to take instead of the suite's graphs.
 	Graph string
@@ -34,7 +35,7 @@ type Options struct {
 	// Widths replaces the widths 16, 32, 64, 128 and 256, or for attention on
 	// sequences, the heads of 64 and 128.
 	Widths []int
-	// Alone leaves out the peers of attention and train, which take long to compile.
+	// Alone leaves out the peers that are scripts, which take long to compile.
 	Alone bool
 	// JSON prints an object on a line for each case, instead of tables.
 	JSON bool
@@ -50,6 +51,7 @@ var suites = map[string]suite{
 	"spmm":  productSuite(products.SpMM),
 	"sddmm": productSuite(products.SDDMM),
 	"blas":  {linalg.Parts(), nil, func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
+	"dense": {denseops.Parts(), nil, func(r *measure.Run, o Options) { denseops.Run(r, o.Parts, o.Alone) }},
 	"attention": {attn.Parts, graphs.Suite(), func(r *measure.Run, o Options) {
 		attn.Run(r, attn.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
 	}},
@@ -60,6 +62,8 @@ var suites = map[string]suite{
 		epochs.RunSampled(r, epochs.Options{File: o.Graph, Only: o.Only, Parts: o.Parts})
 	}},
 }
+
+var canRunAlone = []string{"dense", "attention", "train"}
 
 func productSuite(s products.Suite) suite {
 	return suite{s.Parts, products.Graphs(), func(r *measure.Run, o Options) {
@@ -72,12 +76,12 @@ func (o Options) Check() error {
 	switch {
 	case o.Graph != "" && len(o.Only) > 0:
 		return errs.Argument("a graph file and names of graphs exclude each other")
-	case o.Suite == "blas" && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
-		return errs.Argument("the suite blas takes no graphs and no widths")
+	case (o.Suite == "blas" || o.Suite == "dense") && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
+		return errs.Argument("the suite %s takes no graphs and no widths", o.Suite)
 	case (o.Suite == "train" || o.Suite == "sample") && len(o.Widths) > 0:
 		return errs.Argument("the suite %s takes no widths", o.Suite)
-	case o.Alone && o.Suite != "attention" && o.Suite != "train":
-		return errs.Argument("only the suites attention and train can run alone")
+	case o.Alone && !slices.Contains(canRunAlone, o.Suite):
+		return errs.Argument("only the suites %s can run alone", strings.Join(canRunAlone, ", "))
 	case len(o.Widths) > 0 && slices.Min(o.Widths) < 1:
 		return errs.Argument("a width is %d", slices.Min(o.Widths))
 	}

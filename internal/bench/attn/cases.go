@@ -8,26 +8,31 @@ import (
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
+	"github.com/edgewise-go/edgewise/internal/bench/python"
+	"github.com/edgewise-go/edgewise/internal/bench/pytorch"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // problem is what both sides compute. The peers get it as JSON.
 type problem struct {
-	DType string `json:"dtype"`
+	DType string `json:"-"`
 	// The operands as they are stored: [rows, heads, width] on a graph, and else
 	// [1, heads, rows, width].
 	Q        []int `json:"q"`
 	K        []int `json:"k"`
 	V        []int `json:"v"`
 	GAT      bool  `json:"gat"`
-	Backward bool  `json:"backward"`
+	Backward bool  `json:"-"`
 
 	// The mask is a graph, or one of these, or else full. The first two are causal.
 	Window    int     `json:"window,omitempty"`    // its keys
 	Documents []int   `json:"documents,omitempty"` // their lengths
 	Tiles     [][]int `json:"tiles,omitempty"`     // those of each row of tiles
+	Tile      int     `json:"tile"`                // the side of a tile
 	graph     *graphs.Matrix
 }
 
@@ -35,6 +40,24 @@ type problem struct {
 const tileSize = 32
 
 func (p *problem) out() []int { return slices.Concat(p.Q[:len(p.Q)-1], p.V[len(p.V)-1:]) }
+
+// shared returns p as the harness takes it.
+func (p *problem) shared() *pytorch.Problem {
+	p.Tile = tileSize
+	s := &pytorch.Problem{DType: p.DType, Inputs: [][]int{p.Q, p.K, p.V}, Out: p.out(), Forward: true, Backward: p.Backward, Details: p}
+	if p.graph != nil {
+		rowPtr, colIdx, _ := p.graph.Raw()
+		s.Arrays = [][]byte{python.Bytes(rowPtr), python.Bytes(colIdx)}
+	}
+	s.Ours = func(c *measure.Case, line result.Line, forward, both pytorch.Answer) {
+		if p.DType == num.Float32.String() {
+			timeOurs[float32](c, line, p, forward, both)
+		} else {
+			timeOurs[half.BFloat16](c, line, p, forward, both)
+		}
+	}
+	return s
+}
 
 // mask returns the mask for as long as c lasts.
 func (p *problem) mask(c *measure.Case) *attention.Mask {
@@ -63,25 +86,26 @@ func (p *problem) rule() attention.Rule {
 	return attention.Full()
 }
 
-func onGraph(s graphs.Source, gat bool) *comparison {
+func onGraph(s graphs.Source, gat bool) pytorch.Comparison {
 	const heads, width = 4, 32
 	op, scoreWidth := result.GraphAttention, width
 	if gat {
 		op, scoreWidth = result.GAT, 1
 	}
-	return &comparison{
-		line:   result.Line{Op: op, Case: s.Name, Graph: s.Name, Width: width, Peer: result.PyG},
-		script: "graph_peer.py",
-		makeProblem: func() (*problem, error) {
+	return pytorch.Comparison{
+		Line:   result.Line{Op: op, Case: s.Name, Graph: s.Name, Width: width, Peer: result.PyG},
+		Script: "graph_peer.py",
+		Make: func() (*pytorch.Problem, error) {
 			m, err := s.Load()
 			if err != nil {
 				return nil, err
 			}
 			rows, cols := m.Dims()
-			return &problem{
+			p := problem{
 				DType: "f32", Q: []int{rows, heads, scoreWidth}, K: []int{cols, heads, scoreWidth}, V: []int{cols, heads, width},
 				GAT: gat, Backward: true, graph: m,
-			}, nil
+			}
+			return p.shared(), nil
 		},
 	}
 }
@@ -94,29 +118,29 @@ var (
 	smallSize = size{tokens: 2048, heads: 2, cache: 4096}
 )
 
-func onSequence(op, name, peer string, p problem) *comparison {
+func onSequence(op, name, peer string, p problem) pytorch.Comparison {
 	p.DType, p.V = "bf16", p.K
 	width := p.Q[3]
-	return &comparison{
-		line:        result.Line{Op: op, Case: fmt.Sprintf("%s/%d", name, width), Width: width, Peer: peer},
-		script:      "sequence_peer.py",
-		makeProblem: func() (*problem, error) { return &p, nil },
+	return pytorch.Comparison{
+		Line:   result.Line{Op: op, Case: fmt.Sprintf("%s/%d", name, width), Width: width, Peer: peer},
+		Script: "sequence_peer.py",
+		Make:   func() (*pytorch.Problem, error) { return p.shared(), nil },
 	}
 }
 
 // masked completes a problem that has only its mask.
-func (s size) masked(op, name string, width int, p problem) *comparison {
+func (s size) masked(op, name string, width int, p problem) pytorch.Comparison {
 	p.Q = []int{1, s.heads, s.tokens, width}
 	p.K, p.Backward = p.Q, true
 	return onSequence(op, name, result.Flex, p)
 }
 
-func (s size) window(keys, width int) *comparison {
+func (s size) window(keys, width int) pytorch.Comparison {
 	return s.masked(result.SequenceAttention, fmt.Sprint("window-", keys), width, problem{Window: keys})
 }
 
 // documents have uniform lengths, but for the last, which is cut to fit.
-func (s size) documents(width int) *comparison {
+func (s size) documents(width int) pytorch.Comparison {
 	const shortest = 64
 	random, longest := rand.New(rand.NewPCG(1, 1)), s.tokens/4
 	var lengths []int
@@ -126,7 +150,7 @@ func (s size) documents(width int) *comparison {
 	return s.masked(result.SequenceAttention, "documents", width, problem{Documents: lengths})
 }
 
-func (s size) tiles() *comparison {
+func (s size) tiles() pytorch.Comparison {
 	const share, width = 0.02, 64
 	random, layout := rand.New(rand.NewPCG(1, 2)), make([][]int, s.tokens/tileSize)
 	for i := range layout {
@@ -140,7 +164,7 @@ func (s size) tiles() *comparison {
 	return s.masked(result.TileAttention, "tiles-2%", width, problem{Tiles: layout})
 }
 
-func (s size) decode() *comparison {
+func (s size) decode() pytorch.Comparison {
 	const heads, keyHeads, width = 32, 8, 128
 	p := problem{Q: []int{1, heads, 1, width}, K: []int{1, keyHeads, s.cache, width}}
 	return onSequence(result.Decode, fmt.Sprint("cache-", s.cache), result.PyTorch, p)

@@ -2,24 +2,26 @@ package attn
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
+	"github.com/edgewise-go/edgewise/internal/bench/pytorch"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
+// gatSlope is PyG's default.
+const gatSlope = 0.2
+
 // timeOurs emits a line for the forward pass alone, and one with the backward pass.
-func timeOurs[T dense.Float](c *measure.Case, line result.Line, p *problem, forward, both answer) {
+func timeOurs[T dense.Float](c *measure.Case, line result.Line, p *problem, forward, both pytorch.Answer) {
 	s := newOperands[T](c, p)
 	if !c.OK() {
 		return
 	}
-	line.DType = p.DType
 	alone := s.timeAndCheck(c, line, s.forward, forward)
 	if !p.Backward {
 		alone.FloorMS = result.MS(c.Clock.Floor((s.k.Len() + s.v.Len()) * num.TypeOf[T]().Size()))
@@ -51,19 +53,13 @@ type operands[T dense.Float] struct {
 }
 
 func newOperands[T dense.Float](c *measure.Case, p *problem) *operands[T] {
-	// A result starts as NaN, so that an element which is not written shows.
-	blank := func(shape []int) *dense.Tensor[T] {
-		t := measure.Zeros[T](c, shape...)
-		c.Check(dense.Fill(c.H, t, math.NaN()))
-		return t
-	}
-	values := series()
+	blank := func(shape []int) *dense.Tensor[T] { return pytorch.Blank[T](c, shape) }
 	s := &operands[T]{
 		nodeMajor: p.graph != nil, mask: p.mask(c), out: blank(p.out()),
-		q: repeated[T](c, values[0], p.Q), k: repeated[T](c, values[1], p.K), v: repeated[T](c, values[2], p.V),
+		q: pytorch.Operand[T](c, 0, p.Q), k: pytorch.Operand[T](c, 1, p.K), v: pytorch.Operand[T](c, 2, p.V),
 	}
 	if p.Backward {
-		s.dOut, s.dq, s.dk, s.dv = repeated[T](c, values[3], p.out()), blank(p.Q), blank(p.K), blank(p.V)
+		s.dOut, s.dq, s.dk, s.dv = pytorch.Operand[T](c, 3, p.out()), blank(p.Q), blank(p.K), blank(p.V)
 	}
 	if p.GAT {
 		s.options.Score = attention.GAT(gatSlope)
@@ -99,7 +95,7 @@ func (s *operands[T]) bothPasses(h *handle.Handle) error {
 // timeAndCheck times work, checks its results against the peer's if there are any, and
 // returns line with the figures. Our extra memory includes what the mask keeps
 // from its first use, such as its transpose.
-func (s *operands[T]) timeAndCheck(c *measure.Case, line result.Line, work func(*handle.Handle) error, peer answer) result.Line {
+func (s *operands[T]) timeAndCheck(c *measure.Case, line result.Line, work func(*handle.Handle) error, peer pytorch.Answer) result.Line {
 	c.Check(work(c.H))
 	c.H.ResetPeak()
 	c.Check(work(c.H))
@@ -110,15 +106,5 @@ func (s *operands[T]) timeAndCheck(c *measure.Case, line result.Line, work func(
 	line.MS = result.MS(c.Fastest([]measure.Work{{Run: recording.Replay}})[0].Time)
 	c.Check(recording.Close())
 
-	names, ours := []string{"out", "dq", "dk", "dv"}, []*dense.Tensor[T]{s.out, s.dq, s.dk, s.dv}
-	for i, folded := range peer.results {
-		if err := compareFolded(c, ours[i], folded); err != nil {
-			c.Check(fmt.Errorf("%s against %s: %w", names[i], line.Peer, err))
-		}
-	}
-	if peer.results == nil {
-		line.Peer = result.NoPeer
-	}
-	line.PeerMS, line.Algorithm, line.PeerExtraBytes, line.PeerFailure = peer.MS, peer.Algorithm, peer.ExtraBytes, peer.Failure
-	return line
+	return pytorch.Check(c, line, peer, s.out, s.dq, s.dk, s.dv)
 }

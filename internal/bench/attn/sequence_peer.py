@@ -107,7 +107,7 @@ def unmasked(backend: SDPBackend, as_queries: bool) -> harness.Algorithm:
 
 def algorithms(request: harness.Request) -> list[harness.Algorithm]:
     """Return the algorithms that compute the problem."""
-    problem, tile = request["problem"], request["tile"]
+    problem, tile = request["problem"], request["problem"]["tile"]
     if not problem.keys() & {"window", "documents", "tiles"}:
         backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.CUDNN_ATTENTION]
         return [unmasked(b, grouped) for b in backends for grouped in (False, True)]

@@ -2,15 +2,16 @@
 package attn
 
 import (
-	"runtime"
+	"embed"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
+	"github.com/edgewise-go/edgewise/internal/bench/pytorch"
 )
+
+//go:embed *.py
+var scripts embed.FS
 
 const (
 	partGraph    = "graph"
@@ -52,7 +53,7 @@ func (o Options) sources(r *measure.Run, usual ...string) []graphs.Source {
 	return graphs.Select(r, graphs.Suite(), usual)
 }
 
-func (o Options) comparisons(r *measure.Run) (all []*comparison) {
+func (o Options) comparisons(r *measure.Run) (all []pytorch.Comparison) {
 	size := fullSize
 	if !r.GPU() {
 		size = smallSize
@@ -89,38 +90,11 @@ func (o Options) comparisons(r *measure.Run) (all []*comparison) {
 }
 
 // Run runs the cases that o selects.
-//
-// Compiling a peer takes far longer than timing it, and so does making a graph.
-// So a batch of cases is prepared at once, each peer in a process of its own.
-// Then they are timed one by one, while the others idle.
 func Run(r *measure.Run, o Options) {
 	if !r.GPU() {
 		r.Notef("the peers of attention need a GPU: it is timed alone, at a smaller size, and not checked")
-		o.Alone = true
 	}
-	// An idle peer holds about half a GiB of the GPU, so a batch holds at most a sixth.
-	const memoryPerPeer = 3 << 30
-	batchSize := max(1, min(2*runtime.GOMAXPROCS(0), int(r.H.Info().MemoryLimit/memoryPerPeer)))
-	for batch := range slices.Chunk(o.comparisons(r), batchSize) {
-		r.Do("a batch of cases", func(c *measure.Case) {
-			if !o.Alone {
-				r.Notef("compiling the peers, which can take minutes")
-			}
-			var preparing sync.WaitGroup
-			for _, k := range batch {
-				preparing.Go(func() { k.prepare(o.Alone) })
-			}
-			preparing.Wait()
-			for _, k := range batch {
-				r.Do(k.line.Op+" "+k.line.Case, k.run)
-			}
-			var closing errgroup.Group
-			for _, k := range batch {
-				closing.Go(k.close)
-			}
-			c.Check(closing.Wait())
-		})
-	}
+	pytorch.Run(r, o.comparisons(r), pytorch.Options{Scripts: scripts, Alone: o.Alone})
 	if o.has(partMask) {
 		r.Do("building a mask", timeMask)
 	}

@@ -33,8 +33,8 @@ type Peer struct {
 }
 
 // Start runs the script named main, one of files, with the python3 on the PATH.
-// The caller stops it.
-func Start(files fs.FS, main string) (*Peer, error) {
+// It can import the other files, and the modules. The caller stops it.
+func Start(files fs.FS, main string, modules ...fs.FS) (*Peer, error) {
 	dir, err := os.MkdirTemp("", "edgewise-peer-")
 	if err != nil {
 		return nil, err
@@ -45,7 +45,11 @@ func Start(files fs.FS, main string) (*Peer, error) {
 	p.command.Stderr = &p.log
 	in, inErr := p.command.StdinPipe()
 	out, outErr := p.command.StdoutPipe()
-	if err = cmp.Or(inErr, outErr, os.CopyFS(dir, library), os.CopyFS(dir, files)); err == nil {
+	err = cmp.Or(inErr, outErr)
+	for _, f := range append([]fs.FS{library, files}, modules...) {
+		err = cmp.Or(err, os.CopyFS(dir, f))
+	}
+	if err == nil {
 		err = p.command.Start()
 	}
 	if err != nil {

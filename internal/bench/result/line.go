@@ -14,6 +14,11 @@ const (
 	// Grouped is a list of products, and GroupedGradient that of their weights' gradients.
 	Grouped         = "grouped"
 	GroupedGradient = "grouped-dw"
+	// These have their backward pass, except for Sum, whose gradient is a view.
+	Softmax      = "softmax"
+	LogSoftmax   = "log-softmax"
+	CrossEntropy = "cross-entropy"
+	Sum          = "sum"
 	// These are attention's forward pass with its backward pass.
 	GraphAttention    = "graph-attention"
 	SequenceAttention = "sequence-attention"
@@ -38,7 +43,7 @@ const (
 	// Mask is the building of a mask.
 	Mask = "mask"
 
-	// Forward follows the name of an attention, for its forward pass alone.
+	// Forward follows the name of an op that has a backward pass, for its forward pass alone.
 	Forward = "-forward"
 	// Backward follows it for its backward pass, beside our forward pass.
 	Backward = "-backward"

@@ -62,6 +62,12 @@ var autogradCalls = []call{
 		y := autograd.Add(s.t, autograd.Mul(s.t, x.T().Reshape(2, 2, w), x.Diagonal()), x.Slice(0, 0, 2).Broadcast(2, 2, w))
 		return autograd.Add(s.t, y.Permute(1, 0, 2).Index(0, 1), autograd.Mul(s.t, x.Step(0, 2), x.Strided(1, []int{2, w}, []int{1, 1})))
 	}),
+	one("autograd.BackwardFrom", func(s *scene) error {
+		s.t = autograd.NewTape(s.h, autograd.Options{})
+		defer s.t.Close()
+		x := s.x(n, w)
+		return autograd.BackwardFrom(s.t, autograd.Add(s.t, x, x), s.in(n, w))
+	}),
 	taped("autograd.Apply", func(s *scene) *variable {
 		x := s.x(n)
 		y := autograd.Apply(s.t, "double", x.Shape(), func(h *handle.Handle, y *matrix) error { return dense.Scale(h, y, 2, x.Value()) }, x)

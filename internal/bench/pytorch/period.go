@@ -1,9 +1,11 @@
-package attn
+package pytorch
 
 import (
 	"cmp"
 	"errors"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -16,17 +18,22 @@ import (
 // that are a period apart are summed. It is prime, so that rows do not repeat.
 const period = 2_097_143
 
-// series returns those of q, k, v and the gradient of the result.
-var series = sync.OnceValue(func() (all [4][]float32) {
-	random := rand.New(rand.NewPCG(1, 3))
-	for i := range all {
-		all[i] = make([]float32, period)
-		for j := range all[i] {
-			all[i][j] = 2*random.Float32() - 1
-		}
+// shift is how much further into the series each operand starts than the one before.
+const shift = 300_007
+
+var series = sync.OnceValue(func() []float32 {
+	random, values := rand.New(rand.NewPCG(1, 3)), make([]float32, period)
+	for i := range values {
+		values[i] = 2*random.Float32() - 1
 	}
-	return all
+	return values
 })
+
+// values returns a period of operand i.
+func values(i int) []float32 {
+	start := i * shift % period
+	return slices.Concat(series()[start:], series()[:start])
+}
 
 // periods cuts a contiguous tensor into rows of a period, and what is left.
 func periods[T dense.Elem](t *dense.Tensor[T]) (whole, rest *dense.Tensor[T]) {
@@ -34,12 +41,20 @@ func periods[T dense.Elem](t *dense.Tensor[T]) (whole, rest *dense.Tensor[T]) {
 	return flat.Slice(0, 0, n*period).Reshape(n, period), flat.Slice(0, n*period, t.Len())
 }
 
-// repeated returns a tensor that repeats values, for as long as c lasts.
-func repeated[T dense.Float](c *measure.Case, values []float32, shape []int) *dense.Tensor[T] {
+// Operand returns input i of a problem, for as long as c lasts. Its elements are between
+// −1 and 1. The gradient of the result counts as one more input.
+func Operand[T dense.Float](c *measure.Case, i int, shape []int) *dense.Tensor[T] {
 	t := measure.Zeros[T](c, shape...)
-	once, err := dense.FromSlice(c.H, values, period)
+	once, err := dense.FromSlice(c.H, values(i), period)
 	whole, rest := periods(t)
 	c.Check(cmp.Or(err, dense.Convert(c.H, whole, once), dense.Convert(c.H, rest, once.Slice(0, 0, rest.Len())), once.Close()))
+	return t
+}
+
+// Blank returns room for a result. It holds NaN, so that an element which is not written shows.
+func Blank[T dense.Float](c *measure.Case, shape []int) *dense.Tensor[T] {
+	t := measure.Zeros[T](c, shape...)
+	c.Check(dense.Fill(c.H, t, math.NaN()))
 	return t
 }
 
