@@ -69,7 +69,7 @@ linters:
           ]
         tensors:
           list-mode: lax
-          files: ["${config-path}/handle/**", "${config-path}/dense/**", "${config-path}/activation/**", "${config-path}/metrics/**", "${config-path}/cuhandle/**", "!$test"]
+          files: ["${config-path}/handle/**", "${config-path}/dense/**", "${config-path}/activation/**", "${config-path}/formula/**", "${config-path}/metrics/**", "${config-path}/cuhandle/**", "!$test"]
           deny: [
             &csr {pkg: github.com/edgewise-go/edgewise/csr},
             &gonumconv {pkg: github.com/edgewise-go/edgewise/gonumconv},
@@ -83,6 +83,7 @@ linters:
             &handle {pkg: github.com/edgewise-go/edgewise/handle},
             &dense {pkg: github.com/edgewise-go/edgewise/dense},
             &activation {pkg: github.com/edgewise-go/edgewise/activation},
+            &formula {pkg: github.com/edgewise-go/edgewise/formula},
             &metrics {pkg: github.com/edgewise-go/edgewise/metrics},
             &cuhandle {pkg: github.com/edgewise-go/edgewise/cuhandle},
             *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train,
@@ -93,7 +94,7 @@ linters:
           files: ["${config-path}/internal/ops/**", "${config-path}/internal/sparse/**", "!$test"]
           deny: [
             &checkpoint {pkg: github.com/edgewise-go/edgewise/internal/checkpoint},
-            *handle, *dense, *activation, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd,
+            *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd,
             *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         kernel:
@@ -102,7 +103,7 @@ linters:
           deny: [
             &ops {pkg: github.com/edgewise-go/edgewise/internal/ops},
             &sparse {pkg: github.com/edgewise-go/edgewise/internal/sparse},
-            *checkpoint, *handle, *dense, *activation, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention,
+            *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention,
             *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         core:
@@ -110,7 +111,7 @@ linters:
           files: ["${config-path}/internal/core/**", "${config-path}/internal/job/**", "!$test"]
           deny: [
             &kernel {pkg: github.com/edgewise-go/edgewise/internal/kernel},
-            *ops, *sparse, *checkpoint, *handle, *dense, *activation, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas,
+            *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas,
             *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         cpu:
@@ -119,7 +120,7 @@ linters:
           deny: [
             &core {pkg: github.com/edgewise-go/edgewise/internal/core},
             &job {pkg: github.com/edgewise-go/edgewise/internal/job},
-            *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm,
+            *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm,
             *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         driver:
@@ -127,7 +128,7 @@ linters:
           files: ["${config-path}/internal/driver/**", "!$test"]
           deny: [
             &cpu {pkg: github.com/edgewise-go/edgewise/internal/cpu},
-            *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *metrics, *cuhandle, *csr, *gonumconv, *gputest,
+            *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest,
             *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         graph:
@@ -135,7 +136,7 @@ linters:
           files: ["${config-path}/internal/graph/**", "${config-path}/hostcsr/**", "!$test"]
           deny: [
             &driver {pkg: github.com/edgewise-go/edgewise/internal/driver},
-            *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *metrics, *cuhandle, *csr, *gonumconv,
+            *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv,
             *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         format:
@@ -144,7 +145,7 @@ linters:
           deny: [
             &graph {pkg: github.com/edgewise-go/edgewise/internal/graph},
             &hostcsr {pkg: github.com/edgewise-go/edgewise/hostcsr},
-            *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *metrics, *cuhandle, *csr,
+            *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr,
             *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench,
             *testing,
           ]
@@ -153,7 +154,7 @@ linters:
           files: ["${config-path}/internal/layout/**", "!$test"]
           deny: [
             &format {pkg: github.com/edgewise-go/edgewise/internal/format},
-            *graph, *hostcsr, *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *metrics,
+            *graph, *hostcsr, *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics,
             *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim,
             *recipe, *train, *bench, *testing,
           ]

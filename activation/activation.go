@@ -15,7 +15,7 @@ type Func activate.Func
 func (f Func) Check() error { return activate.Pass{Func: activate.Func(f)}.Check() }
 
 // ReLU is max(x, 0). Its gradient at 0 is 0.
-func ReLU() Func { return Func(activate.New(activate.ReLU, 0)) }
+func ReLU() Func { return Func(activate.New("relu", 0)) }
 
 // LeakyReLU is x where that is positive, and slope·x elsewhere. Its gradient at 0
 // is the slope, which must be finite and not negative.
@@ -23,23 +23,23 @@ func LeakyReLU(slope float64) Func {
 	if slope == 0 {
 		return ReLU()
 	}
-	return Func(activate.New(activate.LeakyReLU, slope))
+	return Func(activate.New("leaky_relu", slope))
 }
 
 // ELU is x where that is positive, and eˣ − 1 elsewhere.
-func ELU() Func { return Func(activate.New(activate.ELU, 0)) }
+func ELU() Func { return Func(activate.New("elu", 0)) }
 
 // GELU is x·Φ(x), with the exact normal distribution function Φ.
-func GELU() Func { return Func(activate.New(activate.GELU, 0)) }
+func GELU() Func { return Func(activate.New("gelu", 0)) }
 
 // SiLU is x/(1 + e⁻ˣ).
-func SiLU() Func { return Func(activate.New(activate.SiLU, 0)) }
+func SiLU() Func { return Func(activate.New("silu", 0)) }
 
 // Sigmoid is 1/(1 + e⁻ˣ).
-func Sigmoid() Func { return Func(activate.New(activate.Sigmoid, 0)) }
+func Sigmoid() Func { return Func(activate.New("sigmoid", 0)) }
 
 // Tanh is the hyperbolic tangent.
-func Tanh() Func { return Func(activate.New(activate.Tanh, 0)) }
+func Tanh() Func { return Func(activate.New("tanh", 0)) }
 
 // Softplus is ln(1 + eˣ).
-func Softplus() Func { return Func(activate.New(activate.Softplus, 0)) }
+func Softplus() Func { return Func(activate.New("softplus", 0)) }

@@ -42,7 +42,7 @@ func (t *Tape) copy(dst, src core.Array) {
 
 func (t *Tape) add(dst, a, b core.Array) {
 	t.do(backward, func(c *core.Call) {
-		pointwise.Map(c, pointwise.Add, c.Out("a gradient", dst), c.In("a gradient", a), c.In("dy", b))
+		pointwise.Map(c, "+", c.Out("a gradient", dst), c.In("a gradient", a), c.In("dy", b))
 	})
 }
 

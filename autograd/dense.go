@@ -85,37 +85,19 @@ func Scale[T dense.Float](t *Tape, alpha float64, x *Var[T]) *Var[T] {
 	return y
 }
 
-// deriveFactor gives y the gradient for an x that it holds times other.
-func deriveFactor[T dense.Float](y, x, other *Var[T]) {
-	DeriveBroadcast(y, x, y.Shape(), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
-		return dense.Mul(h, dx, dy, other.Value())
-	}, other)
-	y.node().shrinksByData(x.node())
-}
-
 // Mul returns the element-wise product of a and b.
 func Mul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 	y := binary(t, "autograd.Mul", dense.Mul[T], a, b)
-	deriveFactor(y, a, b)
-	deriveFactor(y, b, a)
+	deriveBuiltin(y, "*", []*Var[T]{a, b})
+	y.node().shrinksByData(a.node())
+	y.node().shrinksByData(b.node())
 	return y
 }
 
 // Div returns the element-wise quotient of a and b.
 func Div[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 	y := binary(t, "autograd.Div", dense.Div[T], a, b)
-	DeriveBroadcast(y, a, y.Shape(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
-		return dense.Div(h, da, dy, b.Value())
-	}, b)
-	DeriveBroadcast(y, b, y.Shape(), func(h *handle.Handle, db, dy *dense.Tensor[T]) error {
-		if err := dense.Div(h, db, y.Value(), b.Value()); err != nil {
-			return err
-		}
-		if err := dense.Mul(h, db, db, dy); err != nil {
-			return err
-		}
-		return dense.Scale(h, db, -1, db)
-	}, y, b)
+	deriveBuiltin(y, "/", []*Var[T]{a, b})
 	y.node().shrinksByData(a.node())
 	return y
 }

@@ -128,18 +128,10 @@ func (n *node) needsRule(x *node, shape []int, reads []Variable) bool {
 		return t.check(n.name, errs.Argument("a gradient is given for the result of %s, which is not older", x.name))
 	case !x.wanted || t.spent:
 		return false
-	case shape != nil && !broadcasts(x.value.Layout, shape):
+	case shape != nil && !x.value.Broadcasts(shape):
 		return t.check(n.name, errs.Shape("an input of %v does not broadcast to its gradient, of %s", x.value.Layout, layout.FormatShape(shape)))
 	}
 	return true
-}
-
-func broadcasts(l layout.Layout, shape []int) bool {
-	if len(shape) > layout.MaxRank {
-		return false
-	}
-	_, ok := l.Broadcast(shape...)
-	return ok
 }
 
 // addRule records run as the rule from n to x, and holds what it reads.

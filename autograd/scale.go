@@ -94,6 +94,6 @@ func (s *lossScale) undo(dst, scaled core.Array) {
 		scale := c.Scratch(dst.Type)
 		pointwise.Copy(c, scale, c.In("the loss scale", s.Array))
 		scale.Layout, _ = scale.Broadcast(dst.Dims()...)
-		pointwise.Map(c, pointwise.Div, c.Out("a gradient", dst), c.In("a gradient", scaled), scale)
+		pointwise.Map(c, "/", c.Out("a gradient", dst), c.In("a gradient", scaled), scale)
 	})
 }

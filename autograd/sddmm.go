@@ -39,7 +39,10 @@ func SDDMMScaled[T dense.Float](t *Tape, w *Sparse[T], a, b *Var[T]) *Sparse[T] 
 		return sddmm.MulScaled(h, s, w.Value(), a.Value(), b.Value())
 	})
 	deriveSampled(product, w, a, b)
-	deriveFactor(s.variable(), product, w.variable())
+	Derive(s.variable(), product, func(h *handle.Handle, dProduct, ds *dense.Tensor[T]) error {
+		return dense.Mul(h, dProduct, ds, w.variable().Value())
+	}, w)
+	s.variable().node().shrinksByData(product.n)
 	DeriveBroadcast(s.variable(), w.variable(), shape, func(h *handle.Handle, dw, ds *dense.Tensor[T]) error {
 		return sddmm.MulScaled(h, w.on(dw), w.on(ds), a.Value(), b.Value())
 	}, a, b)

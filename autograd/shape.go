@@ -1,26 +1,16 @@
 package autograd
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/edgewise-go/edgewise/internal/layout"
+)
 
 // These work out the shapes of results without judging the operands. Those that
 // do not fit are refused by the call that does the work, in its own words.
 
 // broadcast returns the shape that all the given ones stretch to.
-func broadcast(shapes ...[]int) []int {
-	var out []int
-	for _, shape := range shapes {
-		if extra := len(shape) - len(out); extra > 0 {
-			out = slices.Concat(shape[:extra], out)
-		}
-		tail := out[len(out)-len(shape):]
-		for axis, n := range shape {
-			if tail[axis] == 1 {
-				tail[axis] = n
-			}
-		}
-	}
-	return out
-}
+func broadcast(shapes ...[]int) []int { return layout.Common(shapes...) }
 
 // leading returns shape without its last inner axes.
 func leading(shape []int, inner int) []int { return shape[:max(len(shape)-inner, 0)] }

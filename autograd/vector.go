@@ -87,10 +87,7 @@ func Norm[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
 			v.Layout, _ = v.Insert(v.Rank).Broadcast(dx.Dims()...)
 			return v
 		}
-		norm := spread(core.In(c, "y", y.Value()))
-		pointwise.Map(c, pointwise.Div, dx, core.In(c, "x", x.Value()), norm)
-		pointwise.Map(c, pointwise.ReLUGrad, dx, dx, norm) // 0 in place of 0/0
-		pointwise.Map(c, pointwise.Mul, dx, dx, spread(dy))
+		pointwise.Map(c, "NormGradient", dx, core.In(c, "x", x.Value()), spread(core.In(c, "y", y.Value())), spread(dy))
 	}, x, y)
 	return y
 }

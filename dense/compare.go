@@ -23,24 +23,18 @@ const (
 	GreaterEqual
 )
 
+var operators = [...]string{Equal: "==", NotEqual: "!=", Less: "<", LessEqual: "<=", Greater: ">", GreaterEqual: ">="}
+
 // Compare sets dst to 1 where a stands in the relation to b, and to 0 elsewhere.
 // The result has the operands' type, so it can be multiplied by or summed.
 func Compare[T Elem](h *handle.Handle, dst, a *Tensor[T], relation Relation, b *Tensor[T]) error {
-	ops := [...]pointwise.Op{
-		Equal: pointwise.Equal, NotEqual: pointwise.NotEqual,
-		Less: pointwise.Less, LessEqual: pointwise.LessEqual,
-		Greater: pointwise.Less, GreaterEqual: pointwise.LessEqual,
-	}
 	return write(h, "dense.Compare", dst, func(c *core.Call, dst core.View) {
 		a, b := operand(c, dst, "a", a), operand(c, dst, "b", b)
-		switch relation {
-		case Equal, NotEqual, Less, LessEqual:
-			pointwise.Map(c, ops[relation], dst, a, b)
-		case Greater, GreaterEqual:
-			pointwise.Map(c, ops[relation], dst, b, a)
-		default:
+		if relation < 0 || int(relation) >= len(operators) {
 			c.Fail(errs.Argument("there is no relation %d", relation))
+			return
 		}
+		pointwise.Map(c, operators[relation], dst, a, b)
 	})
 }
 
@@ -48,7 +42,7 @@ func Compare[T Elem](h *handle.Handle, dst, a *Tensor[T], relation Relation, b *
 // one holds there, even a NaN, has no effect.
 func Select[T Elem](h *handle.Handle, dst, mask, a, b *Tensor[T]) error {
 	return write(h, "dense.Select", dst, func(c *core.Call, dst core.View) {
-		pointwise.Map(c, pointwise.Select, dst, operand(c, dst, "mask", mask), operand(c, dst, "a", a), operand(c, dst, "b", b))
+		pointwise.Map(c, "where", dst, operand(c, dst, "mask", mask), operand(c, dst, "a", a), operand(c, dst, "b", b))
 	})
 }
 
@@ -63,6 +57,6 @@ func Clamp[T Elem](h *handle.Handle, dst, x *Tensor[T], lo, hi float64) error {
 		if math.IsNaN(lo) || math.IsNaN(hi) || least > most {
 			c.Fail(errs.Argument("the range from %v to %v is empty", lo, hi))
 		}
-		pointwise.Clamp(c, dst, operand(c, dst, "x", x), least, most)
+		pointwise.MapWith(c, "clamp", dst, []core.View{operand(c, dst, "x", x)}, least, most)
 	})
 }

@@ -21,10 +21,13 @@ func write[T Elem](h *handle.Handle, name string, dst *Tensor[T], body func(c *c
 
 // operand holds t, broadcast to dst, which it may be but must not overlap otherwise.
 func operand[T Elem](c *core.Call, dst core.View, name string, t *Tensor[T]) core.View {
-	v := core.In(c, name, t)
+	return stretch(c, dst, core.In(c, name, t))
+}
+
+func stretch(c *core.Call, dst, v core.View) core.View {
 	l, ok := v.Broadcast(dst.Dims()...)
 	if !ok {
-		c.Fail(errs.Shape("%s is %v, which does not broadcast to dst, %v", name, v.Layout, dst.Layout))
+		c.Fail(errs.Shape("%s is %v, which does not broadcast to dst, %v", v.Name, v.Layout, dst.Layout))
 	}
 	v.Layout = l
 	c.InPlace(dst, v)
@@ -60,27 +63,27 @@ func Clone[T Elem](h *handle.Handle, src *Tensor[T]) (*Tensor[T], error) {
 
 // Add sets dst = a + b.
 func Add[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
-	return binary(h, "dense.Add", pointwise.Add, dst, a, b)
+	return binary(h, "dense.Add", "+", dst, a, b)
 }
 
 // Sub sets dst = a − b.
 func Sub[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
-	return binary(h, "dense.Sub", pointwise.Sub, dst, a, b)
+	return binary(h, "dense.Sub", "-", dst, a, b)
 }
 
 // Mul sets dst = a·b, element by element.
 func Mul[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
-	return binary(h, "dense.Mul", pointwise.Mul, dst, a, b)
+	return binary(h, "dense.Mul", "*", dst, a, b)
 }
 
 // Div sets dst = a/b, element by element.
 func Div[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
-	return binary(h, "dense.Div", pointwise.Div, dst, a, b)
+	return binary(h, "dense.Div", "/", dst, a, b)
 }
 
-func binary[T Elem](h *handle.Handle, name string, op pointwise.Op, dst, a, b *Tensor[T]) error {
+func binary[T Elem](h *handle.Handle, name, function string, dst, a, b *Tensor[T]) error {
 	return write(h, name, dst, func(c *core.Call, dst core.View) {
-		pointwise.Map(c, op, dst, operand(c, dst, "a", a), operand(c, dst, "b", b))
+		pointwise.Map(c, function, dst, operand(c, dst, "a", a), operand(c, dst, "b", b))
 	})
 }
 
@@ -100,39 +103,44 @@ func AddScaled[T Float](h *handle.Handle, dst *Tensor[T], alpha float64, x *Tens
 
 // ReLU sets dst = max(x, 0). A NaN passes through.
 func ReLU[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
-	return unary(h, "dense.ReLU", pointwise.ReLU, dst, x)
+	return unary(h, "dense.ReLU", "relu", dst, x)
 }
 
 // Abs sets dst = |x|. For int32 it saturates.
 func Abs[T Elem](h *handle.Handle, dst, x *Tensor[T]) error {
-	return unary(h, "dense.Abs", pointwise.Abs, dst, x)
+	return unary(h, "dense.Abs", "abs", dst, x)
 }
 
 // Sqrt sets dst = √x, which is NaN below 0.
 func Sqrt[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
-	return unary(h, "dense.Sqrt", pointwise.Sqrt, dst, x)
+	return unary(h, "dense.Sqrt", "sqrt", dst, x)
 }
 
 // Exp sets dst = eˣ.
 func Exp[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
-	return unary(h, "dense.Exp", pointwise.Exp, dst, x)
+	return unary(h, "dense.Exp", "exp", dst, x)
 }
 
 // Log sets dst = ln x, which is −Inf at 0 and NaN below.
 func Log[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
-	return unary(h, "dense.Log", pointwise.Log, dst, x)
+	return unary(h, "dense.Log", "log", dst, x)
+}
+
+// Log1p sets dst = ln(1 + x), which is accurate near 0 too.
+func Log1p[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
+	return unary(h, "dense.Log1p", "log1p", dst, x)
 }
 
 // Sin sets dst = sin x, for x in radians.
 func Sin[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
-	return unary(h, "dense.Sin", pointwise.Sin, dst, x)
+	return unary(h, "dense.Sin", "sin", dst, x)
 }
 
 // Cos sets dst = cos x, for x in radians.
 func Cos[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
-	return unary(h, "dense.Cos", pointwise.Cos, dst, x)
+	return unary(h, "dense.Cos", "cos", dst, x)
 }
 
-func unary[T Elem](h *handle.Handle, name string, op pointwise.Op, dst, x *Tensor[T]) error {
-	return write(h, name, dst, func(c *core.Call, dst core.View) { pointwise.Map(c, op, dst, operand(c, dst, "x", x)) })
+func unary[T Elem](h *handle.Handle, name, function string, dst, x *Tensor[T]) error {
+	return write(h, name, dst, func(c *core.Call, dst core.View) { pointwise.Map(c, function, dst, operand(c, dst, "x", x)) })
 }

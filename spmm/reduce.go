@@ -97,10 +97,10 @@ func shares(c *core.Call, dy core.View, a sparse.Operand) core.View {
 		return dy
 	}
 	ptr.Layout = ptr.Insert(1)
-	pointwise.Map(c, pointwise.Sub, counts, ptr.With(ptr.Narrow(0, 1, a.Rows+1)), ptr.With(ptr.Narrow(0, 0, a.Rows)))
+	pointwise.Map(c, "-", counts, ptr.With(ptr.Narrow(0, 1, a.Rows+1)), ptr.With(ptr.Narrow(0, 0, a.Rows)))
 	pointwise.Copy(c, lengths, counts)
 	lengths.Layout, _ = lengths.Broadcast(dy.Dims()...)
-	pointwise.Map(c, pointwise.Div, shared, dy, lengths)
+	pointwise.Map(c, "/", shared, dy, lengths)
 	return shared
 }
 

@@ -13,7 +13,7 @@ import (
 // Most cards run float64 at 1/64 of the rate, so these families use it only on
 // float64 and int32. A kernel may still round its scalar arguments to float32.
 func TestNarrowKernelsDoNoFloat64(t *testing.T) {
-	families := regexp.MustCompile(`^(convert|map\d|norm|normalize|index_add|rotary)_`)
+	families := regexp.MustCompile(`^(convert|fill|map|mapsum|norm|normalize|index_add|rotary)_`)
 	wide := regexp.MustCompile(`(?m)^\s*(add|sub|mul|fma|div|rcp|sqrt|setp|cvt\.f64|cvt\.rn\.f64)[.\w]*\b`)
 	seen := map[string]bool{}
 	for _, source := range sources(t) {
@@ -40,7 +40,7 @@ func TestNarrowKernelsDoNoFloat64(t *testing.T) {
 			}
 		}
 	}
-	if len(seen) != 9 {
+	if len(seen) != 8 {
 		t.Errorf("found only the families %v", seen)
 	}
 }

@@ -73,11 +73,19 @@ func (s Source) Text(root string) ([]byte, error) {
 	return text, err
 }
 
-// Targets lists the compute capabilities, times ten, for which s needs PTX: that
-// of Turing, and that of Ampere too if it uses the tensor cores.
+const holeHeader = "internal/kernel/jit/hole.cuh"
+
+// IsTemplate tells whether s has a place for a formula, and so has no machine code.
+func (s Source) IsTemplate(root string) bool {
+	names, _, _ := s.files(root) // What reads the source next reports a failure.
+	return slices.Contains(names, holeHeader)
+}
+
+// Targets lists the compute capabilities, times ten, for which s needs PTX: that of
+// Turing, and that of Ampere too if it uses the tensor cores or is a template.
 func (s Source) Targets(root string) ([]int, error) {
 	names, _, err := s.files(root)
-	if slices.Contains(names, "internal/kernel/ampere.cuh") {
+	if slices.Contains(names, "internal/kernel/ampere.cuh") || slices.Contains(names, holeHeader) {
 		return []int{75, 80}, err
 	}
 	return []int{75}, err
@@ -90,7 +98,11 @@ func (s Source) GoText(root string) ([]byte, error) {
 		return nil, err
 	}
 	digest := sha256.Sum256(fmt.Append(text, Flags, MachineFlags, ptx.Version))
-	return fmt.Appendf(nil, goTemplate, path.Base(s.stem()), digest, path.Base(path.Dir(string(s)))), nil
+	format := goHead + goImage
+	if s.IsTemplate(root) {
+		format = goHead + goTemplate
+	}
+	return fmt.Appendf(nil, format, path.Base(s.stem()), digest, path.Base(path.Dir(string(s)))), nil
 }
 
 // Fresh tells whether the image was compiled from the present source.
@@ -102,7 +114,7 @@ func (s Source) Fresh(root string) (bool, error) {
 	got, _ := readText(root, s.GoFile()) // A missing file differs too.
 	_, noFatbin := fs.Stat(os.DirFS(root), s.Fatbin())
 	_, noPTX := fs.Stat(os.DirFS(root), s.PTX())
-	return noFatbin == nil && noPTX == nil && bytes.Equal(got, want), nil
+	return (noFatbin == nil || s.IsTemplate(root)) && noPTX == nil && bytes.Equal(got, want), nil
 }
 
 // readText reads a file, undoing the line endings of a Windows checkout.
@@ -113,7 +125,7 @@ func readText(root, name string) ([]byte, error) {
 
 var include = regexp.MustCompile(`(?m)^#include "(.+)"`)
 
-const goTemplate = `// Code generated from %[1]s.cu by go generate ./internal/kernel. DO NOT EDIT.
+const goHead = `// Code generated from %[1]s.cu by go generate ./internal/kernel. DO NOT EDIT.
 // Source digest: %[2]x
 
 //go:build !cpuonly
@@ -121,7 +133,16 @@ const goTemplate = `// Code generated from %[1]s.cu by go generate ./internal/ke
 package %[3]s
 
 import _ "embed"
+`
 
+const goTemplate = `
+//go:embed %[1]s.ptx.zst
+var %[1]sPTX []byte
+
+func init() { %[1]sKernels.PTX = %[1]sPTX }
+`
+
+const goImage = `
 //go:embed %[1]s.fatbin
 var %[1]sFatbin []byte
 

@@ -177,6 +177,32 @@ func (l Layout) Broadcast(shape ...int) (Layout, bool) {
 	return out, true
 }
 
+// Broadcasts tells whether [Layout.Broadcast] would succeed, for a shape of any rank.
+func (l Layout) Broadcasts(shape []int) bool {
+	if len(shape) > MaxRank {
+		return false
+	}
+	_, ok := l.Broadcast(shape...)
+	return ok
+}
+
+// Common returns the shape that all the given ones broadcast to, if there is one.
+func Common(shapes ...[]int) []int {
+	var out []int
+	for _, shape := range shapes {
+		if extra := len(shape) - len(out); extra > 0 {
+			out = slices.Concat(shape[:extra], out)
+		}
+		tail := out[len(out)-len(shape):]
+		for axis, n := range shape {
+			if tail[axis] == 1 {
+				tail[axis] = n
+			}
+		}
+	}
+	return out
+}
+
 // Reshape gives the same elements, in row-major order, another shape of the
 // same Len, if strides can express that.
 func (l Layout) Reshape(shape ...int) (Layout, bool) {

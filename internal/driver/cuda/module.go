@@ -25,6 +25,9 @@ var (
 type Module struct {
 	// The generated file beside the source sets these. PTX is packed by package ptx.
 	Fatbin, PTX []byte
+	// Generate, if set, takes the place of PTX. It gives that of a kernel, for a card with
+	// ten times this compute capability.
+	Generate func(name string, capability int) (string, error)
 
 	mu       sync.Mutex
 	loaded   map[*Device]*loadedModule
@@ -71,7 +74,7 @@ func (m *Module) load(d *Device) (*loadedModule, error) {
 		return module, nil
 	}
 	module := &loadedModule{kernels: map[string]Kernel{}}
-	if !d.emulated {
+	if !d.emulated && m.Fatbin != nil {
 		// The driver wants the image aligned, and embedded bytes need not be. It
 		// may read them again when a kernel is first used, so they are kept.
 		if uintptr(unsafe.Pointer(unsafe.SliceData(m.Fatbin)))%8 != 0 {
@@ -100,24 +103,33 @@ func (m *Module) prepare(d *Device, machineCode uintptr, name string) (k Kernel,
 			return k, err
 		}
 	}
+	generate := m.Generate
+	if generate == nil {
+		generate = m.stored
+	}
+	text, err := generate(name, d.capability())
+	if err != nil {
+		return k, err
+	}
+	module, err := d.loadModule(append([]byte(text), 0))
+	if err != nil {
+		return k, err
+	}
+	return d.find(module, name)
+}
+
+func (m *Module) stored(name string, capability int) (text string, err error) {
 	if m.unpacked == nil {
 		if m.unpacked, err = ptx.Unpack(m.PTX); err != nil {
-			return k, errs.Device("%v", err)
+			return "", errs.Device("%v", err)
 		}
 	}
 	for _, source := range slices.Backward(m.unpacked) {
-		if source.Target > d.capability() {
-			continue
-		}
-		if text, ok := source.Kernel(name); ok {
-			module, err := d.loadModule(append([]byte(text), 0))
-			if err != nil {
-				return k, err
-			}
-			return d.find(module, name)
+		if text, ok := source.Kernel(name); ok && source.Target <= capability {
+			return text, nil
 		}
 	}
-	return k, errs.Device("there is no code for compute capability %d.%d", d.Major, d.Minor)
+	return "", errs.Device("there is no code for compute capability %d.%d", capability/10, capability%10)
 }
 
 // loadModule loads a fatbin, or PTX that ends in a zero.

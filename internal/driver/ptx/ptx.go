@@ -8,6 +8,7 @@ package ptx
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -56,13 +57,52 @@ func parse(text string) (Module, error) {
 	return m, nil
 }
 
-// Kernel returns a module's text with only the named kernel, if it has that.
+// Kernel returns a module's text with only the named kernel and what that needs, if it has one.
 func (m Module) Kernel(name string) (text string, ok bool) {
-	shared, _, _ := strings.Cut(m.Text, entry)
+	kernel, ok := m.Entry(name)
+	return m.Header() + m.Declarations(kernel) + kernel, ok
+}
+
+// Entry returns the text of the named kernel alone, if m has one.
+func (m Module) Entry(name string) (text string, ok bool) {
 	start := entry + name + "("
 	_, rest, ok := strings.Cut(m.Text, start)
 	body, _, _ := strings.Cut(rest, entry)
-	return shared + start + body, ok
+	return start + body, ok
+}
+
+var (
+	header   = regexp.MustCompile(`^(\.(version|target|address_size) .*\n)*`)
+	declared = regexp.MustCompile(`^[^;{]*?\.func\s*(?:\([^)]*\))?\s*([\w$]+)|^[^;{=]*?([\w$]+)(?:\[\d*\])?\s*[=;]`)
+)
+
+// Header returns the lines that start m.
+func (m Module) Header() string { return header.FindString(m.Text) }
+
+// Declarations returns the functions and variables of m that some code needs.
+func (m Module) Declarations(code string) string {
+	shared, _, _ := strings.Cut(m.Text[len(m.Header()):], entry)
+	var all, names []string
+	start, end, depth := 0, 0, 0
+	for line := range strings.Lines(shared) {
+		end += len(line)
+		if depth += strings.Count(line, "{") - strings.Count(line, "}"); depth == 0 && (line == "}\n" || strings.HasSuffix(line, ";\n")) {
+			var name string // An empty one is in any code.
+			if parts := declared.FindStringSubmatch(shared[start:end]); parts != nil {
+				name = parts[1] + parts[2]
+			}
+			all, names, start = append(all, shared[start:end]), append(names, name), end
+		}
+	}
+	needed := make([]string, len(all))
+	for users := []string{code}; len(users) > 0; users = users[1:] {
+		for i, name := range names {
+			if needed[i] == "" && strings.Contains(users[0], name) {
+				needed[i], users = all[i], append(users, all[i])
+			}
+		}
+	}
+	return strings.Join(needed, "")
 }
 
 // Pack compresses the modules of a source.

@@ -13,18 +13,19 @@ import (
 const compiled = `// A comment {
 .version 8.8
 .target sm_75
-.func f();
+.func g();
+.global .b8 table[2] = {1, 2};
 
 .visible .entry add_all(
 )
 {
 	{ .reg .b32 x; // }
 }
-	call f;
+	call g;
 }
-.func f()
+.func g()
 {
-	ret;
+	mov.u64 %rd, table;
 }
 .visible .entry add(
 )
@@ -38,9 +39,9 @@ func TestAKernelComesWithWhatItNeedsAndNoOtherKernel(t *testing.T) {
 	if err != nil || m.Target != 75 {
 		t.Fatalf("the target is %d: %v", m.Target, err)
 	}
-	const shared = ".version 8.4\n.target sm_75\n.func f();\n.func f()\n{\nret;\n}\n"
+	const shared = ".version 8.4\n.target sm_75\n"
 	for name, want := range map[string]string{
-		"add_all": ".visible .entry add_all(\n)\n{\n{ .reg .b32 x;\n}\ncall f;\n}\n",
+		"add_all": ".func g();\n.global .b8 table[2] = {1, 2};\n.func g()\n{\nmov.u64 %rd, table;\n}\n.visible .entry add_all(\n)\n{\n{ .reg .b32 x;\n}\ncall g;\n}\n",
 		"add":     ".visible .entry add(\n)\n{\nret;\n}\n",
 	} {
 		if got, ok := m.Kernel(name); !ok || got != shared+want {

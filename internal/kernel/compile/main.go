@@ -96,9 +96,11 @@ func compile(root string, source kernel.Source) error {
 	if *verbose {
 		args = append(args, "--resource-usage")
 	}
-	output, err := tool(root, "nvcc", args...)
-	if err != nil {
-		return err
+	var output []byte
+	if !source.IsTemplate(root) {
+		if output, err = tool(root, "nvcc", args...); err != nil {
+			return err
+		}
 	}
 	packed, err := packPTX(root, work, source)
 	if err != nil {

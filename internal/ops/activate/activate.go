@@ -6,41 +6,42 @@
 package activate
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
 	"github.com/edgewise-go/edgewise/internal/ops/philox"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-// Kind is a family of functions.
-type Kind int32
-
-// The kinds. The result of each one before GELU tells its derivative.
-//
-//cuda:shared
-const (
-	Identity Kind = iota
-	ReLU
-	LeakyReLU
-	ELU
-	Sigmoid
-	Tanh
-	Softplus
-	GELU
-	SiLU
-)
-
-// Func is an activation function.
+// Func is an activation function. The zero value is the identity.
 type Func struct {
-	kind  Kind
+	name  string // of a row of package expr's table
 	slope float64
 }
 
-// New returns a function. Only LeakyReLU has a slope.
-func New(kind Kind, slope float64) Func { return Func{kind, slope} }
+// New returns the function of a row, whose second parameter, if it has one, is the slope.
+func New(name string, slope float64) Func { return Func{name, slope} }
+
+// The inputs of the programs of a Func. Only the gradient has the last two.
+//
+//cuda:shared
+const (
+	inputX = iota
+	inputSlope
+	inputGradient
+	inputResult
+	inputs
+)
+
+func (f Func) function() *expr.Function {
+	return expr.Builtin(cmp.Or(f.name, "Identity"), inputGradient)
+}
+
+func (f Func) gradient() *expr.Program { return f.function().Gradient(1 << inputX) }
 
 // Pass is a function, and the rate of the dropout after it.
 type Pass struct {
@@ -60,11 +61,11 @@ func (p Pass) Check() error {
 }
 
 // ReadsInput tells whether the gradient needs x and the bias in place of y.
-func (f Func) ReadsInput() bool { return f.kind >= GELU }
+func (f Func) ReadsInput() bool { return f.gradient().Reads(inputX) }
 
 // Redraws tells whether the gradient needs the draw. That of ReLU is 0 wherever y
 // is, for either reason.
-func (p Pass) Redraws() bool { return p.Rate > 0 && p.kind != ReLU }
+func (p Pass) Redraws() bool { return p.Rate > 0 && p.name != "relu" }
 
 // scale is the factor of what is not dropped.
 func (p Pass) scale() float64 {

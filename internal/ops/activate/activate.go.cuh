@@ -3,14 +3,8 @@
 
 #include "internal/kernel/layout.cuh"
 
-enum Kind : int32_t {
-  kIdentity = 0,
-  kReLU = 1,
-  kLeakyReLU = 2,
-  kELU = 3,
-  kSigmoid = 4,
-  kTanh = 5,
-  kSoftplus = 6,
-  kGELU = 7,
-  kSiLU = 8,
-};
+constexpr int kInputX = 0;
+constexpr int kInputSlope = 1;
+constexpr int kInputGradient = 2;
+constexpr int kInputResult = 3;
+constexpr int kInputs = 4;

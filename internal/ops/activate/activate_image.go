@@ -1,5 +1,5 @@
 // Code generated from activate.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: face6b98699f57b25d428288afc7d3b3759cf747f8838d4742d17ccd4c073eb8
+// Source digest: 649503bb1f56e25629cc5901db991d085e4451c5dbf51a246dc4f285ace50bf6
 
 //go:build !cpuonly
 
@@ -7,10 +7,7 @@ package activate
 
 import _ "embed"
 
-//go:embed activate.fatbin
-var activateFatbin []byte
-
 //go:embed activate.ptx.zst
 var activatePTX []byte
 
-func init() { activateKernels.Fatbin, activateKernels.PTX = activateFatbin, activatePTX }
+func init() { activateKernels.PTX = activatePTX }

@@ -26,6 +26,5 @@ template <class S> struct go_activateArgs {
   GO_FIELD(threshold, 144, uint64_t);
   GO_FIELD(scale, 152, double);
   GO_FIELD(slope, 160, double);
-  GO_FIELD(kind, 168, int32_t);
-  static_assert(sizeof(S) == 176, "the size differs from Go's");
+  static_assert(sizeof(S) == 168, "the size differs from Go's");
 };

@@ -12,12 +12,11 @@
 #pragma once
 
 #include "internal/kernel/arrival.cuh"
+#include "internal/kernel/unroll.cuh"
 #include "internal/ops/columnwise/cuda.go.cuh"
 
 // Speed matters little in double, which goes one element at a time.
 #define FOR_EACH_ACCESS(X) X(f32, 1) X(f32, 4) X(f64, 1) X(f16, 1) X(f16, 8) X(bf16, 1) X(bf16, 8)
-
-#define EACH(i, N) _Pragma("unroll") for (int i = 0; i < N; i++)
 
 struct Matrix {
   void* data;

@@ -1,5 +1,5 @@
 // Code generated from normalize.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5e8b1380c7e93fc1092a82d734767014bee46a291324fb99c411e45cecfd1ccf
+// Source digest: ae20e01aa256f57b92260f56d65ea9ed19964fe63c43be00b2799447a41110c3
 
 //go:build !cpuonly
 

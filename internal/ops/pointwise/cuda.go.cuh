@@ -3,30 +3,25 @@
 
 #include "internal/kernel/layout.cuh"
 
-constexpr int kThreads = 256;
-constexpr int kNarrowUnits = 4;
-constexpr int kWideUnits = 2;
+constexpr int kCopyPacks = 2;
 constexpr int kConvertPack = 4;
 constexpr int kTileBits = 12;
 
-template <class S> struct go_mapArgs {
-  GO_ARRAY(data, 4, 32);
-  GO_FIELD(data[0], 0, void*);
-  GO_FIELD(rank, 32, uint32_t);
-  GO_FIELD(units, 36, uint32_t);
-  GO_ARRAY(shape, 8, 128);
-  GO_FIELD(shape[0].value, 40, uint32_t);
-  GO_FIELD(shape[0].inverse, 44, uint32_t);
-  GO_FIELD(shape[0].shift, 48, uint32_t);
-  GO_ARRAY(stride, 4, 256);
-  GO_ARRAY(stride[0], 8, 64);
-  GO_FIELD(stride[0][0], 168, int64_t);
-  GO_FIELD(alpha, 424, double);
-  GO_FIELD(beta, 432, double);
-  GO_FIELD(op, 440, int32_t);
-  GO_FIELD(to, 444, int32_t);
-  GO_FIELD(from, 448, int32_t);
-  static_assert(sizeof(S) == 456, "the size differs from Go's");
+template <class S> struct go_copyArgs {
+  GO_FIELD(shape.rank, 0, uint32_t);
+  GO_FIELD(shape.units, 4, uint32_t);
+  GO_ARRAY(shape.axes, 8, 128);
+  GO_FIELD(shape.axes[0].value, 8, uint32_t);
+  GO_FIELD(shape.axes[0].inverse, 12, uint32_t);
+  GO_FIELD(shape.axes[0].shift, 16, uint32_t);
+  GO_ARRAY(views, 2, 144);
+  GO_FIELD(views[0].data, 136, void*);
+  GO_ARRAY(views[0].stride, 8, 64);
+  GO_FIELD(views[0].stride[0], 144, int64_t);
+  GO_FIELD(value, 280, double);
+  GO_FIELD(to, 288, int32_t);
+  GO_FIELD(from, 292, int32_t);
+  static_assert(sizeof(S) == 296, "the size differs from Go's");
 };
 
 template <class S> struct go_transposeArgs {

@@ -8,3 +8,5 @@ func LimitUnits(t *testing.T, n int) {
 	mostUnits = n
 	t.Cleanup(func() { mostUnits = before })
 }
+
+var MapKernels = &mapKernels

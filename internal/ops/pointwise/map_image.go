@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: fe563b180f40629123317f4ce18e40438cb3ef696aaae35bc2cf2a6ed3cbf213
+// Source digest: 9522798827d3545d14756bee18fb0aa36afed14b6fb69d5a8273ef7b3683ed2a
 
 //go:build !cpuonly
 
@@ -7,10 +7,7 @@ package pointwise
 
 import _ "embed"
 
-//go:embed map.fatbin
-var mapFatbin []byte
-
 //go:embed map.ptx.zst
 var mapPTX []byte
 
-func init() { mapKernels.Fatbin, mapKernels.PTX = mapFatbin, mapPTX }
+func init() { mapKernels.PTX = mapPTX }

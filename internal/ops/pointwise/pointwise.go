@@ -3,9 +3,6 @@
 // Its functions trust their arguments: operands have the destination's shape,
 // and are apart from it or the very same view. Once the call has failed they do
 // nothing.
-//
-// A new operation needs a constant of [Op], a case in cpu.go and one in map.cu.
-// Without its case the CPU panics, and the kernel traps.
 package pointwise
 
 import (
@@ -14,58 +11,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
-
-// Op is a function of operands a, b and c, and of scalars alpha and beta.
-type Op int32
-
-// The operations.
-//
-//cuda:shared
-const (
-	opFill      Op = iota // alpha
-	opCopy                // a
-	opScale               // alpha·a
-	opAddScaled           // alpha·a + beta·b
-	ReLU                  // 0 where a ≤ 0, and a elsewhere
-	Add                   // a + b
-	Sub                   // a − b
-	Mul                   // a·b
-	Div                   // a/b
-	ReLUGrad              // 0 where b ≤ 0, and a elsewhere
-	Abs                   // |a|
-	AbsGrad               // a where b > 0, −a where b < 0, and 0 elsewhere
-	opClamp               // a, brought into [alpha, beta]
-	opClampGrad           // 0 where b is outside [alpha, beta], and a elsewhere
-	Less                  // 1 where a < b, and 0 elsewhere
-	LessEqual             // likewise for a ≤ b
-	Equal                 // likewise for a = b
-	NotEqual              // likewise for a ≠ b
-	ExpShifted            // 0 where a is −Inf, and exp(a − b) elsewhere; in a compute type
-	DivOrZero             // 0 where b is 0, and a/b elsewhere; in a compute type
-	Select                // b where a ≠ 0, and c elsewhere
-
-	// The elementary functions of a are for floats only, and come last.
-	Sqrt
-	Exp
-	Log
-	Sin
-	Cos
-)
-
-// maxViews counts the destination and the most operands that an Op has.
-//
-//cuda:shared
-const maxViews = 4
-
-type formula struct {
-	op          Op
-	alpha, beta float64
-}
-
-// Map sets dst = op(operands…), which have dst's type.
-func Map(c *core.Call, op Op, dst core.View, operands ...core.View) {
-	apply(c, formula{op: op}, append([]core.View{dst}, operands...)...)
-}
 
 // Fill sets every element of dst to v.
 func Fill(c *core.Call, dst core.View, v float64) {
@@ -76,73 +21,44 @@ func Fill(c *core.Call, dst core.View, v float64) {
 	case num.BFloat16:
 		v = num.Widen(half.NewBFloat16(v))
 	}
-	apply(c, formula{op: opFill, alpha: v}, dst)
+	if c.Err() != nil || dst.Len() == 0 {
+		return
+	}
+	views := []core.View{dst}
+	Arrange(views)
+	switch {
+	case c.GPU() != nil:
+		copyCUDA(c, views, v)
+	case dst.Type.Compute() == num.Float64:
+		c.Run(func() { fillCPU(views[0], v) })
+	default:
+		c.Run(func() { fillCPU(views[0], float32(v)) })
+	}
 }
 
 // Copy sets dst = src. Between two types it rounds as num.Round does, and
 // within one it keeps every bit.
 func Copy(c *core.Call, dst, src core.View) {
-	if !dst.Same(src) {
-		apply(c, formula{op: opCopy}, dst, src)
-	}
-}
-
-// Scale sets dst = alpha·src, which has dst's type. With alpha 0 it never reads src.
-func Scale(c *core.Call, dst core.View, alpha float64, src core.View) {
-	switch alpha {
-	case 0:
-		Fill(c, dst, 0)
-	case 1:
-		Copy(c, dst, src)
-	default:
-		apply(c, formula{op: opScale, alpha: alpha}, dst, src)
-	}
-}
-
-// AddScaled sets dst = alpha·x + beta·y, and never reads an operand whose
-// scalar is 0.
-func AddScaled(c *core.Call, dst core.View, alpha float64, x core.View, beta float64, y core.View) {
-	switch {
-	case beta == 0:
-		Scale(c, dst, alpha, x)
-	case alpha == 0:
-		Scale(c, dst, beta, y)
-	default:
-		apply(c, formula{opAddScaled, alpha, beta}, dst, x, y)
-	}
-}
-
-// Clamp sets dst = min(max(x, lo), hi).
-func Clamp(c *core.Call, dst, x core.View, lo, hi float64) {
-	apply(c, formula{opClamp, lo, hi}, dst, x)
-}
-
-// ClampGrad sets dx to 0 where [Clamp] changes x, and to dy elsewhere.
-func ClampGrad(c *core.Call, dx, dy, x core.View, lo, hi float64) {
-	apply(c, formula{opClampGrad, lo, hi}, dx, dy, x)
-}
-
-// apply evaluates f. The destination is the first of the views.
-func apply(c *core.Call, f formula, views ...core.View) {
-	if c.Err() != nil || views[0].Len() == 0 {
+	if c.Err() != nil || dst.Len() == 0 || dst.Same(src) {
 		return
 	}
-	arrange(views)
-	moves := f.op == opCopy && views[0].Type == views[1].Type
-	switch {
+	views := []core.View{dst, src}
+	Arrange(views)
+	dst, src = views[0], views[1]
+	switch moves := dst.Type == src.Type; {
 	case c.GPU() == nil && moves:
-		moveCPU(c, views[0], views[1])
+		moveCPU(c, dst, src)
 	case c.GPU() == nil:
-		mapCPU(c, f, views)
-	case moves && crossAxis(views[1]) >= 0:
-		transposeCUDA(c, views[0], views[1])
+		convertCPU(c, dst, src)
+	case moves && crossAxis(src) >= 0:
+		transposeCUDA(c, dst, src)
 	default:
-		mapCUDA(c, f, views)
+		copyCUDA(c, views, 0)
 	}
 }
 
-// arrange gives the views the fewest axes, in the order of the first's memory.
-func arrange(views []core.View) {
+// Arrange gives the views the fewest axes, in the order of the first's memory.
+func Arrange(views []core.View) {
 	order := layout.AxesByStride(views[0].Layout)
 	layouts := make([]layout.Layout, len(views))
 	for i, v := range views {

@@ -2,13 +2,11 @@ package pointwise_test
 
 import (
 	"fmt"
-	"math"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
@@ -26,20 +24,5 @@ func TestWorkTooLargeForOneLaunchIsCut(t *testing.T) {
 				gputest.Equal(c, y, values)
 			})
 		}
-	})
-}
-
-func TestReLUGrad(t *testing.T) {
-	gputest.Run(t, func(c *gputest.Case) {
-		g := gputest.Input[float32](c, gputest.Contiguous, []float64{1, math.NaN(), 3, 4, 5}, 5)
-		y := gputest.Input[float32](c, gputest.Stepped, []float64{2, 0, -1, math.NaN(), 1e-30}, 5)
-		dx := gputest.Output[float32](c, gputest.Contiguous, nil, 5)
-		c.Call(func(h *handle.Handle) error {
-			return core.Do((*core.Stream)(h), "test", func(c *core.Call) error {
-				pointwise.Map(c, pointwise.ReLUGrad, core.In(c, "dx", dx), core.In(c, "g", g), core.In(c, "y", y))
-				return nil
-			})
-		})
-		gputest.Equal(c, dx, []float64{1, 0, 0, 4, 5})
 	})
 }

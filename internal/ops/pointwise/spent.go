@@ -20,6 +20,6 @@ func ClearSpent(c *core.Call, grads ...core.View) {
 		}
 		flag := flags[grad.Type]
 		flag.Layout, _ = flag.Narrow(0, i, i+1).Drop(0).Broadcast(grad.Dims()...)
-		Map(c, ReLUGrad, grad, grad, flag) // 0 where the flag is, whatever grad holds
+		MapWith(c, "where", grad, []core.View{flag, grad}, 0)
 	}
 }

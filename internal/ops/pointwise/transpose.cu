@@ -9,6 +9,7 @@
 // Bound by memory. An odd pitch in shared memory spreads a column over the banks.
 #include "internal/kernel/common.cuh"
 #include "internal/ops/pointwise/cuda.go.cuh"
+#include "internal/ops/pointwise/units.go.cuh"
 
 constexpr int kTile = 1 << kTileBits;
 constexpr int kEach = kTile / kThreads;

@@ -1,5 +1,5 @@
 // Code generated from transpose.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5dab9fe341decde1bc7ad36745ad0b30a6e11b02d384eba08b5cec0c091654cd
+// Source digest: 92604380da892c941ee2069f996446ce1ad46e41d88b3bc8012fe01448acb652
 
 //go:build !cpuonly
 

@@ -19,9 +19,9 @@ func Softmax(c *core.Call, dst, x core.View, axis int) {
 	}
 	line, spread := perLine(c, work, axis)
 	Max(c, line, x)
-	pointwise.Map(c, pointwise.ExpShifted, work, x, spread)
+	pointwise.Map(c, "ExpShifted", work, x, spread)
 	Sum(c, line, work)
-	pointwise.Map(c, pointwise.DivOrZero, work, work, spread)
+	pointwise.Map(c, "DivOrZero", work, work, spread)
 	pointwise.Copy(c, dst, work)
 }
 
@@ -36,10 +36,10 @@ func SoftmaxGrad(c *core.Call, dx, dy, y core.View, axis int) {
 		work = wideScratch(c, dx, dx.Dims()...)
 	}
 	line, spread := perLine(c, work, axis)
-	pointwise.Map(c, pointwise.Mul, work, y, dy)
+	pointwise.Map(c, "*", work, y, dy)
 	Sum(c, line, work)
-	pointwise.Map(c, pointwise.Sub, work, dy, spread)
-	pointwise.Map(c, pointwise.Mul, work, work, y)
+	pointwise.Map(c, "-", work, dy, spread)
+	pointwise.Map(c, "*", work, work, y)
 	pointwise.Copy(c, dx, work)
 }
 

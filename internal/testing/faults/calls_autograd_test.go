@@ -102,6 +102,9 @@ var autogradCalls = []call{
 		return autograd.Activate(s.t, s.x(n, w), activation.GELU(), autograd.ActivateOptions[f32]{Bias: optional(s, s.x(w)), Dropout: 0.5, Random: s.random()})
 	}),
 	taped("autograd.AddScaled", func(s *scene) *variable { return autograd.AddScaled(s.t, 2, s.x(n, w), 3, s.x(w)) }),
+	ofOne("autograd.Log1p", autograd.Log1p),
+	taped("autograd.Map", func(s *scene) *variable { return autograd.Map(s.t, gate, s.x(n, n), s.x(n)) }),
+	taped("autograd.MapSum", func(s *scene) *variable { return autograd.MapSum(s.t, nil, gate, s.x(n, n), s.x(n, 1)) }),
 	taped("autograd.Clamp", func(s *scene) *variable { return autograd.Clamp(s.t, s.x(n), 0, 1) }),
 	taped("autograd.CombineColumns", func(s *scene) *variable { return autograd.CombineColumns(s.t, s.x(n, w), numbers[float64](0, w)) }),
 	taped("autograd.Compare", func(s *scene) *variable { return autograd.Compare(s.t, s.x(n), dense.Less, s.x(n)) }),

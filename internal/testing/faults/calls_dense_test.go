@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/blas"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/dist"
+	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/gonumconv"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
@@ -40,6 +41,9 @@ var denseCalls = []call{
 	reduction("dense.Sum", dense.Sum), reduction("dense.Mean", dense.Mean), reduction("dense.Max", dense.Max),
 	one("dense.AddScaled", func(s *scene) error { return dense.AddScaled(s.h, s.out(n, w), 2, s.in(n, w), 3, s.in(w)) }),
 	one("dense.ArgMax", func(s *scene) error { return dense.ArgMax(s.h, s.outIndex(w), s.in(2*many, w), 0) }),
+	unary("dense.Log1p", dense.Log1p),
+	one("dense.Map", func(s *scene) error { return dense.Map(s.h, s.out(n, n), gate, s.in(n, n), s.in(n)) }),
+	one("dense.MapSum", func(s *scene) error { return dense.MapSum(s.h, s.out(n), gate, s.in(n, n), s.in(n)) }),
 	one("dense.Clamp", func(s *scene) error { return dense.Clamp(s.h, s.out(n), s.in(n), 0, 1) }),
 	one("dense.CombineColumns", func(s *scene) error {
 		return dense.CombineColumns(s.h, s.out(n), 2, s.in(n, 70), numbers[float64](0, 70), 3)
@@ -118,3 +122,5 @@ var denseCalls = []call{
 		return s.got(gonumconv.UploadVector[f32](s.h, mat.NewVecDense(n, numbers[float64](0, n))))
 	}),
 }
+
+var gate = formula.MustParse(`func(a, b) { return a*sigmoid(b) }`)

@@ -1,0 +1,83 @@
+package jit
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/edgewise-go/edgewise/internal/driver/ptx"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+var functionsKernels Template
+
+// instructions has the primitives that are one. Each names its rounding, so that no driver
+// fuses two of them, and the bits do not depend on its version.
+var instructions = map[expr.Op]string{
+	expr.Add: "add.rn", expr.Sub: "sub.rn", expr.Mul: "mul.rn", expr.Div: "div.rn", expr.Neg: "neg", expr.Abs: "abs", expr.Sqrt: "sqrt.rn",
+	expr.Less: "setp.lt", expr.LessEqual: "setp.le", expr.Equal: "setp.eq", expr.NotEqual: "setp.neu",
+}
+
+// emit returns instructions that set the registers %out from %in. Node i is in %v<i>, and
+// %is<i> tells whether it is not 0.
+func emit(p *expr.Program, compute num.Type, functions ptx.Module) string {
+	var text strings.Builder
+	t := compute.String()
+	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
+	literal := func(v float64) string {
+		if compute == num.Float64 {
+			return fmt.Sprintf("0d%016X", math.Float64bits(v))
+		}
+		return fmt.Sprintf("0f%08X", math.Float32bits(float32(v)))
+	}
+	line(".reg .%s %%v<%d>;\n.reg .pred %%is<%[2]d>;", t, len(p.Nodes))
+	conditions := map[int]bool{}
+	for i, n := range p.Nodes {
+		x, y, z := n.Args[0], n.Args[1], n.Args[2]
+		switch instruction := instructions[n.Op]; {
+		case n.Op == expr.Input:
+			line("mov.%s %%v%d, %%in%d;", t, i, x)
+		case n.Op == expr.Const:
+			line("mov.%s %%v%d, %s;", t, i, literal(n.Value()))
+		case n.Op.IsRelation():
+			line("%s.%s %%is%d, %%v%d, %%v%d;\nselp.%[2]s %%v%[3]d, %[6]s, %s, %%is%[3]d;", instruction, t, i, x, y, literal(1), literal(0))
+			conditions[i] = true
+		case n.Op == expr.Where:
+			if !conditions[x] {
+				line("setp.neu.%s %%is%d, %%v%[2]d, %s;", t, x, literal(0))
+				conditions[x] = true
+			}
+			line("selp.%s %%v%d, %%v%d, %%v%d, %%is%d;", t, i, y, z, x)
+		case n.Op == expr.Floor:
+			line("cvt.rmi.%s.%[1]s %%v%d, %%v%d;", t, i, x)
+		case n.Op == expr.Div && p.Nodes[x].Op == expr.Const && p.Nodes[x].Value() == 1:
+			line("rcp.rn.%s %%v%d, %%v%d;", t, i, y)
+		case instruction != "" && n.Op.Arity() == 1:
+			line("%s.%s %%v%d, %%v%d;", instruction, t, i, x)
+		case instruction != "":
+			line("%s.%s %%v%d, %%v%d, %%v%d;", instruction, t, i, x, y)
+		default:
+			text.WriteString(inline(functions, n, i, t))
+		}
+	}
+	for i, node := range p.Outputs {
+		line("mov.%s %%out%d, %%v%d;", t, i, node)
+	}
+	return text.String()
+}
+
+// inline returns the body of a kernel of functions.cu, as a block that computes node i.
+func inline(functions ptx.Module, n expr.Node, i int, t string) string {
+	kernel, ok := functions.Entry(n.Op.String() + "_" + t)
+	if !ok {
+		panic("jit: functions.cu lacks " + n.Op.String())
+	}
+	register := func(node int) string { return "%v" + strconv.Itoa(node) }
+	return strings.NewReplacer(
+		".reg ."+t+" %first, %second, %result;\n", "",
+		"%first", register(n.Args[0]), "%second", register(n.Args[n.Op.Arity()-1]), "%result", register(i),
+		"ret;", "bra $done;",
+	).Replace(kernel[strings.IndexByte(kernel, '{'):strings.LastIndexByte(kernel, '}')]) + "$done:\n}\n"
+}

@@ -1,0 +1,77 @@
+package mapsum
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+)
+
+// tiling cuts a problem into groups of rows and tiles of columns, whatever the number of threads.
+type tiling struct{ groupRows, tileWidth, groups, tiles int }
+
+func (p *problem) onCPU(c *core.Call) {
+	t := tiling{tileWidth: min(p.width, pointwise.Chunk)}
+	t.groupRows = pointwise.Grain / t.tileWidth
+	t.groups, t.tiles = num.CeilDiv(p.rows, t.groupRows), num.CeilDiv(p.width, t.tileWidth)
+	p.makePartials(c, t.groups, t.tiles)
+	if p.Views[0].Type == num.Float64 {
+		c.Run(func() { sumTiles[float64](p, t) })
+	} else {
+		c.Run(func() { sumTiles[float32](p, t) })
+	}
+}
+
+func sumTiles[F num.Native](p *problem, t tiling) {
+	terms := p.Views[0].Len()
+	parallel.For(t.groups*t.tiles, 1, func(lo, hi int) {
+		chunks, totals := pointwise.NewChunks[F](p.Work, min(pointwise.Chunk, terms)), make([]F, len(p.Outputs)*t.tileWidth)
+		for item := lo; item < hi; item++ {
+			group, tile := item/t.tiles, item%t.tiles
+			left, end := tile*t.tileWidth, min((group+1)*t.groupRows, p.rows)
+			width, rowsAtOnce := min(t.tileWidth, p.width-left), pointwise.Chunk/t.tileWidth
+			clear(totals)
+			for row := group * t.groupRows; row < end; row += rowsAtOnce {
+				start := row*p.width + left
+				for i, values := range chunks.Run(start, min(min(rowsAtOnce, end-row)*width, terms-start)) {
+					switch overRows, overColumns := p.axes(i); {
+					case overRows:
+						addRows(totals[i*t.tileWidth:][:width], values)
+					case overColumns:
+						sumRows(core.Slice[F](p.partials[i])[row*t.tiles+tile:], values, width)
+					default:
+						chunks.Store(i, start)
+					}
+				}
+			}
+			for i, partial := range p.partials {
+				switch overRows, overColumns := p.axes(i); {
+				case overRows && overColumns:
+					sumRows(core.Slice[F](partial)[item:], totals[i*t.tileWidth:][:width], width)
+				case overRows:
+					copy(core.Slice[F](partial)[group*p.width+left:], totals[i*t.tileWidth:][:width])
+				}
+			}
+		}
+	})
+}
+
+// addRows adds to totals each row of values, of which the last may be shorter.
+func addRows[F num.Native](totals, values []F) {
+	for at := 0; at < len(values); at += len(totals) {
+		for j, v := range values[at:min(at+len(totals), len(values))] {
+			totals[j] += v
+		}
+	}
+}
+
+// sumRows sets the first elements of dst to the sums of the rows of values.
+func sumRows[F num.Native](dst, values []F, width int) {
+	for i := range len(values) / width {
+		var sum F
+		for _, v := range values[i*width:][:width] {
+			sum += v
+		}
+		dst[i] = sum
+	}
+}

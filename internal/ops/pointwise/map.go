@@ -1,0 +1,112 @@
+package pointwise
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
+	"github.com/edgewise-go/edgewise/internal/kernel/jit"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+)
+
+// Map sets dst to the named row of package expr's table, of operands that have dst's type.
+func Map(c *core.Call, name string, dst core.View, operands ...core.View) {
+	MapWith(c, name, dst, operands)
+}
+
+// MapWith is [Map] for a row whose last parameters are scalars.
+func MapWith(c *core.Call, name string, dst core.View, operands []core.View, scalars ...float64) {
+	inputs := make([]Input, 0, 4)
+	for _, v := range operands {
+		inputs = append(inputs, Input{View: v})
+	}
+	for _, s := range scalars {
+		inputs = append(inputs, Input{Scalar: s})
+	}
+	Run(c, expr.Builtin(name, len(inputs)).Value(), []core.View{dst}, inputs)
+}
+
+// Scale sets dst = alpha·src, which has dst's type. With alpha 0 it never reads src.
+func Scale(c *core.Call, dst core.View, alpha float64, src core.View) {
+	switch alpha {
+	case 0:
+		Fill(c, dst, 0)
+	case 1:
+		Copy(c, dst, src)
+	default:
+		MapWith(c, "*", dst, []core.View{src}, alpha)
+	}
+}
+
+// AddScaled sets dst = alpha·x + beta·y, and never reads an operand whose
+// scalar is 0.
+func AddScaled(c *core.Call, dst core.View, alpha float64, x core.View, beta float64, y core.View) {
+	switch {
+	case beta == 0:
+		Scale(c, dst, alpha, x)
+	case alpha == 0:
+		Scale(c, dst, beta, y)
+	default:
+		MapWith(c, "AddScaled", dst, []core.View{x, y}, alpha, beta)
+	}
+}
+
+// Run sets the outputs of p, in one pass. All the views have one type.
+func Run(c *core.Call, p *expr.Program, outputs []core.View, inputs []Input) {
+	NewWork(p, outputs, inputs).Run(c)
+}
+
+// Run does w, whose views have one shape.
+func (w *Work) Run(c *core.Call) {
+	if c.Err() != nil || w.Views[0].Len() == 0 {
+		return
+	}
+	Arrange(w.Views)
+	switch {
+	case c.GPU() != nil:
+		mapCUDA(c, w)
+	case w.Views[0].Type.Compute() == num.Float64:
+		c.Run(func() { mapCPU[float64](w) })
+	default:
+		c.Run(func() { mapCPU[float32](w) })
+	}
+}
+
+func mapCPU[F num.Native](w *Work) {
+	parallel.For(w.Views[0].Len(), Grain, func(lo, hi int) {
+		chunks := NewChunks[F](w, min(Chunk, hi-lo))
+		for ; lo < hi; lo += Chunk {
+			for i := range chunks.Run(lo, min(Chunk, hi-lo)) {
+				chunks.Store(i, lo)
+			}
+		}
+	})
+}
+
+var mapKernels jit.Template
+
+// A thread of a wide kernel takes so many packs, which in float32 and in half precision
+// are 8 elements. Each of those is a copy of the formula for the driver to compile.
+//
+//cuda:shared
+const mapPacks, halfPrecisionPacks = 2, 1
+
+//cuda:shared
+type mapArgs struct {
+	shape   shape
+	views   [MaxOutputs + MaxInputs]strided
+	scalars [MaxInputs]float64
+}
+
+func mapCUDA(c *core.Call, w *Work) {
+	t, packs, module := w.Views[0].Type, mapPacks, mapKernels.Module(w.Filling())
+	if t.Size() == 2 {
+		packs = halfPrecisionPacks
+	}
+	cut(w.Views, 16/t.Size(), func(l launch) {
+		args := mapArgs{shape: l.shape(), scalars: w.Scalars}
+		for i, slot := range w.Slots {
+			args.views[slot] = l.view(i)
+		}
+		core.Launch(c, module, l.name("map_"+t.String()), l.grid(packs), args)
+	})
+}

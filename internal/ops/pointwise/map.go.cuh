@@ -1,0 +1,23 @@
+// Code generated from map.go by go generate ./internal/kernel. DO NOT EDIT.
+#pragma once
+
+#include "internal/kernel/layout.cuh"
+
+constexpr int kMapPacks = 2;
+constexpr int kHalfPrecisionPacks = 1;
+
+template <class S> struct go_mapArgs {
+  GO_FIELD(shape.rank, 0, uint32_t);
+  GO_FIELD(shape.units, 4, uint32_t);
+  GO_ARRAY(shape.axes, 8, 128);
+  GO_FIELD(shape.axes[0].value, 8, uint32_t);
+  GO_FIELD(shape.axes[0].inverse, 12, uint32_t);
+  GO_FIELD(shape.axes[0].shift, 16, uint32_t);
+  GO_ARRAY(views, 17, 1224);
+  GO_FIELD(views[0].data, 136, void*);
+  GO_ARRAY(views[0].stride, 8, 64);
+  GO_FIELD(views[0].stride[0], 144, int64_t);
+  GO_ARRAY(scalars, 9, 72);
+  GO_FIELD(scalars[0], 1360, double);
+  static_assert(sizeof(S) == 1432, "the size differs from Go's");
+};
