@@ -11,20 +11,20 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 )
 
-type formula[T dense.Float] struct {
+type operation[T dense.Float] struct {
 	name  string
 	call  func(h *handle.Handle, dst, a, b *dense.Tensor[T]) error
 	value func(a, b float64) float64
 	exact bool // it is rounded once
 }
 
-func formulas[T dense.Float]() []formula[T] {
+func formulas[T dense.Float]() []operation[T] {
 	type tensor = *dense.Tensor[T]
-	unary := func(name string, call func(h *handle.Handle, dst, x tensor) error, value func(float64) float64, exact bool) formula[T] {
-		return formula[T]{name, func(h *handle.Handle, dst, a, _ tensor) error { return call(h, dst, a) },
+	unary := func(name string, call func(h *handle.Handle, dst, x tensor) error, value func(float64) float64, exact bool) operation[T] {
+		return operation[T]{name, func(h *handle.Handle, dst, a, _ tensor) error { return call(h, dst, a) },
 			func(a, _ float64) float64 { return value(a) }, exact}
 	}
-	return []formula[T]{
+	return []operation[T]{
 		{"Sub", dense.Sub[T], func(a, b float64) float64 { return a - b }, true},
 		{"Add", dense.Add[T], func(a, b float64) float64 { return a + b }, true},
 		{"Mul", dense.Mul[T], func(a, b float64) float64 { return a * b }, true},
@@ -50,7 +50,7 @@ func formulas[T dense.Float]() []formula[T] {
 	}
 }
 
-func (f formula[T]) check(c *gputest.Case, dst, a, b *dense.Tensor[T]) {
+func (f operation[T]) check(c *gputest.Case, dst, a, b *dense.Tensor[T]) {
 	c.Helper()
 	want, right := stretch(c, a, dst.Shape()), stretch(c, b, dst.Shape())
 	for i := range want {

@@ -8,5 +8,3 @@ func LimitUnits(t *testing.T, n int) {
 	mostUnits = n
 	t.Cleanup(func() { mostUnits = before })
 }
-
-var MapKernels = &mapKernels
