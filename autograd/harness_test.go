@@ -19,8 +19,8 @@ type (
 	variable = *autograd.Var[float64]
 	tensor   = *dense.Tensor[float64]
 	shape    = []int
-	// function is a function of variables, to be differentiated.
-	function = func(t tape, x []variable) variable
+	// formula is a function of variables, to be differentiated.
+	formula = func(t tape, x []variable) variable
 )
 
 var inference = autograd.Options{Inference: true}
@@ -63,7 +63,7 @@ func pattern(c *gputest.Case, rows, cols int, i, j []int) *csr.Pattern {
 
 // differentiate checks the shape of f's result, and its gradient for random inputs
 // of the given shapes, as a subtest.
-func differentiate(c *gputest.Case, name string, f function, result shape, shapes ...shape) {
+func differentiate(c *gputest.Case, name string, f formula, result shape, shapes ...shape) {
 	c.Run(name, func(c *gputest.Case) {
 		p := newProblem(c, f, result, shapes)
 		c.CallAndReplay(func(h *handle.Handle) error { return p.backward(h, 1, all) })
@@ -71,14 +71,14 @@ func differentiate(c *gputest.Case, name string, f function, result shape, shape
 	})
 }
 
-// problem is the gradient of a random weighted sum of a function's result.
+// problem is the gradient of a random weighted sum of a formula's result.
 type problem struct {
-	f             function
+	f             formula
 	inputs, grads []tensor
 	weights       tensor
 }
 
-func newProblem(c *gputest.Case, f function, result shape, shapes []shape) problem {
+func newProblem(c *gputest.Case, f formula, result shape, shapes []shape) problem {
 	p := problem{f: f, weights: input(c, nil, result...)}
 	for _, s := range shapes {
 		p.inputs = append(p.inputs, gputest.Input[float64](c, gputest.Padded, nil, s...))
@@ -89,7 +89,7 @@ func newProblem(c *gputest.Case, f function, result shape, shapes []shape) probl
 
 const all = -1
 
-// backward differentiates the sum of several uses of the function, for all inputs
+// backward differentiates the sum of several uses of the formula, for all inputs
 // or only one.
 func (p problem) backward(h *handle.Handle, uses, only int) error {
 	t := autograd.NewTape(h, autograd.Options{})
@@ -130,7 +130,7 @@ func (p problem) forward(c *gputest.Case) []float64 {
 }
 
 // check holds the gradients against finite differences, and against those that
-// come of using the function twice.
+// come of using the formula twice.
 func (p problem) check(c *gputest.Case) {
 	weights := gputest.Values(c, p.weights)
 	for i, x := range p.inputs {

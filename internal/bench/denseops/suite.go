@@ -26,6 +26,7 @@ type part struct {
 }
 
 var parts = []part{
+	{"formula", formulas[float32], formulas[half.BFloat16]},
 	{"softmax", softmaxes[float32], softmaxes[half.BFloat16]},
 	{"cross-entropy", crossEntropies[float32], crossEntropies[half.BFloat16]},
 	{"sums", sums[float32], sums[half.BFloat16]},
@@ -101,6 +102,14 @@ func Run(r *measure.Run, names []string, alone bool) {
 		}
 	}
 	pytorch.Run(r, all, pytorch.Options{Scripts: scripts, Alone: alone, Share: true})
+	if len(names) > 0 && !slices.Contains(names, "formula") {
+		return
+	}
+	if r.GPU() {
+		firstUses(r)
+	} else {
+		besideSeparateCalls(r, shrinkTo(1<<22))
+	}
 }
 
 func comparisons[T dense.Float](rows []row[T]) (all []pytorch.Comparison) {

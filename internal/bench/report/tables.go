@@ -19,7 +19,7 @@ type section struct {
 var sections = []section{
 	{"losses", slices.Concat(
 		[]string{result.SpMM, result.SDDMM, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Decode, result.Epoch},
-		[]string{result.Softmax, result.LogSoftmax, result.CrossEntropy, result.Sum},
+		[]string{result.Formula, result.Softmax, result.LogSoftmax, result.CrossEntropy, result.Sum},
 		bothPasses(result.GraphAttention), bothPasses(result.SequenceAttention), bothPasses(result.TileAttention), bothPasses(result.GAT),
 	), lossesTable},
 	{"spmm", []string{result.SpMM}, productTables},
@@ -34,6 +34,8 @@ var sections = []section{
 	{"gemm", []string{result.Gemm}, floorTable},
 	{"grouped", []string{result.Grouped}, floorTable},
 	{"grouped-dw", []string{result.GroupedGradient}, floorTable},
+	{"formula", []string{result.Formula}, floorTable},
+	{"fusion", []string{result.Fusion}, floorTable},
 	{"softmax", []string{result.Softmax}, floorTable},
 	{"log-softmax", []string{result.LogSoftmax}, floorTable},
 	{"cross-entropy", []string{result.CrossEntropy}, floorTable},

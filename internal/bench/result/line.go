@@ -15,6 +15,7 @@ const (
 	Grouped         = "grouped"
 	GroupedGradient = "grouped-dw"
 	// These have their backward pass, except for Sum, whose gradient is a view.
+	Formula      = "formula"
 	Softmax      = "softmax"
 	LogSoftmax   = "log-softmax"
 	CrossEntropy = "cross-entropy"
@@ -40,6 +41,9 @@ const (
 	Transposed = "transposed"
 	// Order is a product after the locality ordering.
 	Order = "order"
+	// Fusion is a formula beside [SeparateCalls], and FirstUse its first pass, which compiles it.
+	Fusion   = "fusion"
+	FirstUse = "first-use"
 	// Mask is the building of a mask.
 	Mask = "mask"
 
@@ -72,6 +76,9 @@ const (
 
 // StepsAlone is the peer of a [SampledEpoch]: the device's time for its steps.
 const StepsAlone = "our steps alone"
+
+// SeparateCalls is the peer of [Fusion]: one call of ours for each step.
+const SeparateCalls = "our separate calls"
 
 // Line is one case beside one peer. Times are in milliseconds.
 type Line struct {
