@@ -3,31 +3,14 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
-	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
 
 // Dropout returns what [dense.Dropout] makes of x, or x as it is on a tape that is not
-// for training. It stores no mask: the gradient draws the same numbers again.
+// for training, or at a rate of 0. It stores no mask: the gradient draws the same numbers again.
 func Dropout[T dense.Float](t *Tape, x *Var[T], r *dense.Random, rate float64) *Var[T] {
-	const name = "autograd.Dropout"
-	if valid := rate >= 0 && rate <= 1; !valid {
-		t.check(name, errs.Argument("rate is %v, which is not from 0 to 1", rate))
-	}
-	if !t.Training() || rate > 0 && t.keysOf(name, x.Shape()) != nil {
-		return activateAs(t, name, x, activation.Func{}, ActivateOptions[T]{Dropout: rate, Random: r})
-	}
-	used := Apply[int32](t, name, []int{philox.StateLen}, nil)
-	defer used.Close()
-	y := applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
-		philox.Dropout(c, y, core.In(c, "x", x.Value()), core.In(c, "r", r.State()), core.In(c, "the state", used.Value()), rate)
-	}, x)
-	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
-		philox.DropoutAgain(c, dx, dy, core.In(c, "the state", used.Value()), rate)
-	}, used)
-	return y
+	return activateAs(t, "autograd.Dropout", x, activation.Func{}, ActivateOptions[T]{Dropout: rate, Random: r})
 }
 
 // keysOf returns [Options.Nodes] if they decide the dropout of an operand of the

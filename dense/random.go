@@ -6,6 +6,8 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/activate"
 	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
 
@@ -77,7 +79,8 @@ func Dropout[T Float](h *handle.Handle, dst, x *Tensor[T], r *Random, rate float
 		if math.IsNaN(rate) || rate < 0 || rate > 1 {
 			c.Fail(errs.Argument("rate is %v, which is not from 0 to 1", rate))
 		}
-		philox.Dropout(c, dst, operand(c, dst, "x", x), core.In(c, "r", r.State()), core.View{}, rate)
+		x, state := operand(c, dst, "x", x), core.In(c, "r", r.State())
+		activate.Pass{Rate: rate}.Forward(c, dst, x, core.View{}, state, c.Scratch(num.Int32, philox.StateLen), core.View{})
 	})
 }
 

@@ -18,14 +18,7 @@
 // for float64. Half precision is rounded once, at the end. An expression of constants is
 // worked out in float64. min and max pass a NaN on.
 //
-// # Gradients
-//
-// They are derived from the text. The branch that where does not take adds nothing to a
-// gradient, even if it is NaN there, and so it is with the operand that min or max passes
-// over. In a tie the first operand takes the whole gradient. That of abs and relu is 0 at
-// 0, and floor and comparisons have none.
-//
-// # Limits
-//
-// A formula has at most 8 parameters, 256 operations and 16 KiB of text.
+// The branch that where does not take adds nothing to a gradient, even if it is NaN there.
+// A formula has at most 8 parameters, 256 operations and 16 KiB of text. docs/formulas.md
+// has the rest.
 package formula

@@ -94,8 +94,11 @@ func deviceOf(context uintptr, list []Properties) (*Device, error) {
 	if err := d.check(); err != nil {
 		return nil, err
 	}
-	if _, err := probeKernels.Kernel(d, "probe"); err != nil {
-		return nil, errs.In("the driver cannot load our kernels on "+d.Name, err)
+	// Formulas need the driver's compiler, also on a card for which the images have machine code.
+	for _, probe := range []*Module{&probeKernels, {PTX: probeKernels.PTX}} {
+		if _, err := probe.Kernel(d, "probe"); err != nil {
+			return nil, errs.In("the driver cannot load our kernels on "+d.Name, err)
+		}
 	}
 	opened.devices[id] = d
 	return d, nil

@@ -1,8 +1,9 @@
 // Package activate computes dropout(f(x + bias)) in one pass, and its gradients
 // in another. Package autograd states the contract.
 //
-// The dropout is that of [philox.Dropout], from the same draw. Given keys, row i of
-// a matrix drops what row keys[i] of a taller one would.
+// An element is dropped if its word of a draw of package philox is under a threshold. The
+// forward pass stores the state that the draw started from, and those 16 bytes are all that the
+// gradient needs. Given keys, row i of a matrix drops what row keys[i] of a taller one would.
 package activate
 
 import (
@@ -76,7 +77,7 @@ func (p Pass) scale() float64 {
 }
 
 // Forward sets y = dropout(f(x + bias)). The bias, which lies along the last
-// axis, may be absent. So are state and used, unless the rate is positive. Keys,
+// axis, may be absent. So may state and used, if the rate is 0. Keys,
 // if present, are a vector with one for each row of the matrix x, or more. y may be x.
 func (p Pass) Forward(c *core.Call, y, x, bias, state, used, keys core.View) {
 	w := work{Pass: p, dst: y, src: x, bias: bias, used: used, keys: pointwise.Packed(c, keys)}

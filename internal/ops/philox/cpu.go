@@ -12,42 +12,23 @@ import (
 func (d draw) onCPU() {
 	state := core.Slice[int32](d.state)
 	copy(core.Slice[int32](d.used), state)
-	if d.kind == dropout && d.dst.Type.Compute() == num.Float32 {
-		fill[float32](&d, state)
-	} else {
-		fill[float64](&d, state)
-	}
-	if !d.again {
-		if state[2]++; state[2] == 0 {
-			state[3]++
-		}
-	}
-}
-
-func fill[F num.Native](d *draw, state []int32) {
-	dst := pointwise.Flatten[F](d.dst)
-	var x pointwise.Flat[F]
-	if d.kind == dropout {
-		x = pointwise.Flatten[F](d.x)
-	}
+	dst := pointwise.Flatten[float64](d.dst)
 	parallel.For(d.dst.Len(), pointwise.Grain/4, func(lo, hi int) {
 		var words [pointwise.Chunk]uint32
-		var spare [pointwise.Chunk]F
+		var spare [pointwise.Chunk]float64
 		for ; lo < hi; lo += len(words) {
-			n := min(len(words), hi-lo)
-			out := dst.Room(lo, spare[:n])
-			if d.kind == dropout {
-				Drop(out, x.Read(lo, spare[:n]), F(d.scale), d.threshold, uint64(lo), state, words[:])
-			} else {
-				blocks(words[:(n+3)&^3], uint64(lo)/4, state)
-				for i := range out {
-					// The conversion forbids a fused multiply-add, as draw.cu does.
-					out[i] = F(d.shift + float64(d.scale*d.kind.variate(words[:], i)))
-				}
+			out := dst.Room(lo, spare[:min(len(words), hi-lo)])
+			blocks(words[:(len(out)+3)&^3], uint64(lo)/4, state)
+			for i := range out {
+				// The conversion forbids a fused multiply-add, as draw.cu does.
+				out[i] = d.shift + float64(d.scale*d.kind.variate(words[:], i))
 			}
 			dst.Write(lo, out)
 		}
 	})
+	if state[2]++; state[2] == 0 {
+		state[3]++
+	}
 }
 
 // Drop sets dst to scale·x, or to 0 where the draw's word is under the threshold.

@@ -1,5 +1,5 @@
 // Code generated from draw.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1dca92b6d5bc9b4c79c8e9a30753a0f7254a8786426fc4d8c13824d8ce4f67eb
+// Source digest: 9d29350d93122997fb684e1589aba4a72794a62981b56aaba077eca6dd1efbf7
 
 //go:build !cpuonly
 

@@ -49,16 +49,13 @@ type kind int32
 const (
 	uniform kind = iota // shift + scale·u, for u in [0, 1)
 	normal              // shift + scale·z
-	dropout             // scale·x where the word is at least threshold, and else 0
 )
 
-// draw is one pass over dst. Its views but dst and state may be absent.
+// draw is one pass over dst.
 type draw struct {
-	kind                kind
-	dst, x, state, used core.View
-	shift, scale        float64
-	threshold           uint64
-	again               bool // leaves the state as it is
+	kind             kind
+	dst, state, used core.View // The last may be absent.
+	shift, scale     float64
 }
 
 // Uniform fills dst with numbers from lo to hi.
@@ -71,41 +68,10 @@ func Normal(c *core.Call, dst, state core.View, mean, sd float64) {
 	draw{kind: normal, dst: dst, state: state, shift: mean, scale: sd}.run(c)
 }
 
-// Dropout sets each element of dst to 0 with probability rate, and else to
-// x/(1−rate). x has dst's shape and type, and may be dst.
-//
-// If used is present, the same launch stores there the state that the draw
-// started from. Those 16 bytes are all that the gradient needs:
-//
-//	state := core.In(c, "r", r.State())
-//	kept, used := c.Alloc(num.Int32, philox.StateLen)
-//	philox.Dropout(c, y, x, state, used, rate)
-//	…
-//	philox.DropoutAgain(c, dx, dy, c.In("used", kept), rate)
-func Dropout(c *core.Call, dst, x, state, used core.View, rate float64) {
-	d := dropping(dst, x, state, rate)
-	d.used = used
-	d.run(c)
-}
-
-// DropoutAgain drops the same elements as the [Dropout] that stored used, and
-// changes no state. Applied to the gradient of that one's result, it gives the
-// gradient of its operand.
-func DropoutAgain(c *core.Call, dst, x, used core.View, rate float64) {
-	d := dropping(dst, x, used, rate)
-	d.again = true
-	d.run(c)
-}
-
 // Take counts a draw and stores in used the state that it starts from, for an
 // operation that makes its own blocks.
 func Take(c *core.Call, used, state core.View) {
-	nothing := c.Scratch(num.Float32, 0)
-	Dropout(c, nothing, nothing, state, used, 0)
-}
-
-func dropping(dst, x, state core.View, rate float64) draw {
-	return draw{kind: dropout, dst: dst, x: x, state: state, scale: 1 / (1 - rate), threshold: Threshold(rate)}
+	draw{dst: c.Scratch(num.Float32, 0), state: state, used: used}.run(c)
 }
 
 // Threshold returns the least word that dropout keeps.

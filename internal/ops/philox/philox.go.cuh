@@ -6,5 +6,4 @@
 enum Kind : int32_t {
   kUniform = 0,
   kNormal = 1,
-  kDropout = 2,
 };
