@@ -60,7 +60,7 @@ linters:
           ]
         matrices:
           list-mode: lax
-          files: ["${config-path}/csr/**", "${config-path}/gonumconv/**", "${config-path}/gputest/**", "!$test"]
+          files: ["${config-path}/csr/**", "${config-path}/gonumconv/**", "${config-path}/gputest/**", "${config-path}/kernel/**", "!$test"]
           deny: [
             &spmm {pkg: github.com/edgewise-go/edgewise/spmm},
             &sddmm {pkg: github.com/edgewise-go/edgewise/sddmm},
@@ -74,6 +74,7 @@ linters:
             &csr {pkg: github.com/edgewise-go/edgewise/csr},
             &gonumconv {pkg: github.com/edgewise-go/edgewise/gonumconv},
             &gputest {pkg: github.com/edgewise-go/edgewise/gputest},
+            &launch {pkg: github.com/edgewise-go/edgewise/kernel},
             *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         checkpoint:
@@ -86,7 +87,7 @@ linters:
             &formula {pkg: github.com/edgewise-go/edgewise/formula},
             &metrics {pkg: github.com/edgewise-go/edgewise/metrics},
             &cuhandle {pkg: github.com/edgewise-go/edgewise/cuhandle},
-            *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train,
+            *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train,
             *bench, *testing,
           ]
         ops:
@@ -94,7 +95,7 @@ linters:
           files: ["${config-path}/internal/ops/**", "${config-path}/internal/sparse/**", "!$test"]
           deny: [
             &checkpoint {pkg: github.com/edgewise-go/edgewise/internal/checkpoint},
-            *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd,
+            *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd,
             *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         kernel:
@@ -103,7 +104,7 @@ linters:
           deny: [
             &ops {pkg: github.com/edgewise-go/edgewise/internal/ops},
             &sparse {pkg: github.com/edgewise-go/edgewise/internal/sparse},
-            *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention,
+            *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention,
             *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         core:
@@ -111,7 +112,7 @@ linters:
           files: ["${config-path}/internal/core/**", "${config-path}/internal/job/**", "!$test"]
           deny: [
             &kernel {pkg: github.com/edgewise-go/edgewise/internal/kernel},
-            *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas,
+            *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas,
             *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         cpu:
@@ -120,7 +121,7 @@ linters:
           deny: [
             &core {pkg: github.com/edgewise-go/edgewise/internal/core},
             &job {pkg: github.com/edgewise-go/edgewise/internal/job},
-            *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm,
+            *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm,
             *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         driver:
@@ -128,7 +129,7 @@ linters:
           files: ["${config-path}/internal/driver/**", "!$test"]
           deny: [
             &cpu {pkg: github.com/edgewise-go/edgewise/internal/cpu},
-            *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest,
+            *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch,
             *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         graph:
@@ -137,7 +138,7 @@ linters:
           deny: [
             &driver {pkg: github.com/edgewise-go/edgewise/internal/driver},
             *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv,
-            *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
+            *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         format:
           list-mode: lax
@@ -146,7 +147,7 @@ linters:
             &graph {pkg: github.com/edgewise-go/edgewise/internal/graph},
             &hostcsr {pkg: github.com/edgewise-go/edgewise/hostcsr},
             *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr,
-            *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench,
+            *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench,
             *testing,
           ]
         layout:
@@ -155,7 +156,7 @@ linters:
           deny: [
             &format {pkg: github.com/edgewise-go/edgewise/internal/format},
             *graph, *hostcsr, *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics,
-            *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim,
+            *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim,
             *recipe, *train, *bench, *testing,
           ]
         leaves:
@@ -164,7 +165,7 @@ linters:
           deny: [
             &layout {pkg: github.com/edgewise-go/edgewise/internal/layout},
             *format, *graph, *hostcsr, *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation,
-            *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn,
+            *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn,
             *optim, *recipe, *train, *bench, *testing,
           ]
         half:
@@ -176,7 +177,7 @@ linters:
             &parallel {pkg: github.com/edgewise-go/edgewise/internal/parallel},
             &memlimit {pkg: github.com/edgewise-go/edgewise/internal/memlimit},
             *layout, *format, *graph, *hostcsr, *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation,
-            *metrics, *cuhandle, *csr, *gonumconv, *gputest, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn,
+            *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn,
             *optim, *recipe, *train, *bench, *testing,
           ]
   exclusions:

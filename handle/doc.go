@@ -27,10 +27,12 @@
 //
 // A handle can work in the caller's context and on the caller's stream (see
 // [Options]), dense.FromPointer makes a tensor of the caller's memory, and
-// [Handle.Queue] runs the caller's kernels. Each context counts as a device.
+// [Handle.Queue] runs another library's work. Each context counts as a device.
+// Package kernel launches kernels of your own, and needs none of this.
 //
 // What is the caller's is borrowed, and never freed or destroyed here. A context
-// or stream must last until the handles and events on it are closed. Memory must
+// or stream must last until the handles and events on it are closed, and a
+// context also through the Close of a kernel.Module that was used in it. Memory must
 // last until the work on it is done, and the recordings that use it are closed.
 // In the other direction, an address from Tensor.Pointer(h) is good for the work
 // that is queued or recorded on h while the tensor is open. The library cannot see what

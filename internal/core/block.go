@@ -58,9 +58,17 @@ func (b *block) hold(user *pool) {
 	if b.recording != nil {
 		b = b.span.slab.backing
 	}
-	if user != b.pool && !slices.Contains(b.readers, user) {
-		b.readers = append(slices.DeleteFunc(b.readers, func(p *pool) bool { return p.closed }), user)
+	if user != b.pool {
+		b.readers = user.joining(b.readers)
 	}
+}
+
+// joining returns a set of pools with p in it. Closed ones may go.
+func (p *pool) joining(set []*pool) []*pool {
+	if slices.Contains(set, p) {
+		return set
+	}
+	return append(slices.DeleteFunc(set, func(other *pool) bool { return other.closed }), p)
 }
 
 // release drops one hold.

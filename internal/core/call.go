@@ -28,6 +28,8 @@ type Call struct {
 	made    []Array
 	check   *check // of its own indices
 
+	partlyDone bool // even if it fails, it may have written its destinations
+
 	// awaited is an open capture that writes the named operand. An internal call works
 	// for another one, which has been checked.
 	awaited     *recording
@@ -85,7 +87,7 @@ func (c *Call) end() {
 	memory.Lock()
 	defer memory.Unlock()
 	c.queue.pool.ended++
-	if c.err == nil || errors.Is(c.err, errs.ErrOutOfMemory) { // A refusal has written nothing.
+	if c.err == nil || c.partlyDone || errors.Is(c.err, errs.ErrOutOfMemory) { // A refusal has written nothing.
 		c.noteWrites()
 	}
 	for _, u := range c.uses {

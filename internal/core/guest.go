@@ -87,10 +87,13 @@ func (q *queue) closedSinceQueued(a Array) View {
 	return View{}
 }
 
-// lock locks q, unless this goroutine is its guest.
+// lock locks q, unless this goroutine is its guest or its twin.
 func (q *queue) lock() error {
 	if guest := q.guest.Load(); guest != 0 && guest == dl.Thread() {
 		return errs.Argument("the handle is in use by the Queue call that runs this function")
+	}
+	if err := q.twin.Load().refuse(); err != nil {
+		return err
 	}
 	q.mu.Lock()
 	return nil

@@ -22,6 +22,7 @@ type recording struct {
 	ended, closed bool
 	steps         []func(cuda.Stream) error
 	graph         cuda.Graph
+	code          []*Code // of the user's kernels among the steps
 	report        *report // of its bad indices, if it has any to check
 	check         *check  // of its last replay
 
@@ -197,7 +198,12 @@ func (r *recording) closeLocked() error {
 	}
 	r.steps, r.held, r.inputs, r.effects = nil, nil, nil, nil
 	memory.Unlock()
-	return r.graph.Close()
+	err := r.graph.Close()
+	for _, code := range r.code {
+		err = cmp.Or(err, code.Release())
+	}
+	r.code = nil
+	return err
 }
 
 // Close lets go of the recording's memory.

@@ -28,12 +28,15 @@ var (
 // Source is the path of a .cu file from the module's root, with slashes.
 type Source string
 
-// Sources lists the module's kernel sources.
+// Sources lists the library's kernel sources. Those of examples and tests stand for a user's,
+// and have their own go:generate lines.
 func Sources(root string) ([]Source, error) {
 	names, err := shared.Find(root, ".cu")
-	list := make([]Source, len(names))
-	for i, name := range names {
-		list[i] = Source(name)
+	var list []Source
+	for _, name := range names {
+		if !strings.HasPrefix(name, "examples/") && !strings.Contains(name, "/testdata/") {
+			list = append(list, Source(name))
+		}
 	}
 	return list, err
 }

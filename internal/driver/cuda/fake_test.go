@@ -3,16 +3,19 @@
 package cuda_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/driver/ptx"
+	"github.com/edgewise-go/edgewise/kernel"
 )
 
 // fakeDriver builds testdata/driver.c, and returns its folder. The functions that
@@ -56,12 +59,54 @@ func TestOtherCardsAndDrivers(t *testing.T) {
 		},
 		{"the stub", "FAKE_CAPABILITY=0 FAKE_STUB=1", "cpu: no NVIDIA driver (libcuda.so.1 is the toolkit's stub"},
 	} {
-		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(strings.Fields(test.environment), "LD_LIBRARY_PATH="+folder)
-		if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), test.want) {
-			t.Errorf("%s: got %v and\n%s\nwant\n%s", test.name, err, output, test.want)
+		expectOfChild(t, folder, test.name, test.environment, test.want)
+	}
+}
+
+// expectOfChild runs t again on the driver in a folder.
+func expectOfChild(t *testing.T, folder, name, environment, want string) {
+	t.Helper()
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(strings.Fields(environment), "LD_LIBRARY_PATH="+folder)
+	if output, err := child.CombinedOutput(); err != nil || !strings.Contains(string(output), want) {
+		t.Errorf("%s: got %v and\n%s\nwant\n%s", name, err, output, want)
+	}
+}
+
+func TestAUsersModuleIsLoadedOnceAndUnloadedAfterItsLastUse(t *testing.T) {
+	const handles = 4
+	if os.Getenv("FAKE_CAPABILITY") == "" {
+		want := "start\nloaded\nthe module is closed\n" + strings.Repeat("waited\n", handles) + "unloaded\nthe recording is closed\n"
+		expectOfChild(t, fakeDriver(t), "Ampere", "FAKE_CAPABILITY=86 FAKE_SHOW_WAITS=1", want)
+		return
+	}
+	check := func(err error) {
+		if err != nil {
+			t.Error(err)
 		}
 	}
+	module := kernel.NewModule([]byte(ptx.Version))
+	launch := func(h *handle.Handle) error {
+		return module.Kernel("any", nil).Launch(h, kernel.Config{Grid: []int{1}, Block: []int{128}}, int32(1))
+	}
+	_, err := cuda.Open(0) // It compiles a probe.
+	check(err)
+	fmt.Println("start")
+	var all sync.WaitGroup
+	var last *handle.Handle
+	for range handles {
+		h, err := handle.New(handle.Options{Device: handle.CUDA})
+		check(err)
+		defer h.Close()
+		all.Go(func() { check(errors.Join(launch(h), launch(h))) })
+		last = h
+	}
+	all.Wait()
+	recording, err := last.Capture(func(h *handle.Handle) error { return errors.Join(launch(h), launch(h)) })
+	check(errors.Join(err, module.Close()))
+	fmt.Println("the module is closed")
+	check(errors.Join(recording.Replay(), recording.Close()))
+	fmt.Println("the recording is closed")
 }
 
 func useFakeDriver(t *testing.T) {

@@ -147,18 +147,23 @@ func (d *Device) find(module uintptr, name string) (Kernel, error) {
 	if err := d.call(cuModuleGetFunction, uintptr(unsafe.Pointer(&k.handle)), module, uintptr(unsafe.Pointer(&text[0]))); err != nil {
 		return k, err
 	}
-	const staticShared, ptxVersion, mostDynamicShared = 1, 5, 8
+	const ptxVersion = 5
 	var offset uintptr
-	var static int32
-	err := errors.Join(
+	_, err := d.allowAllShared(k.handle)
+	return k, errors.Join(err,
 		d.call(cuFuncGetParamInfo, k.handle, 0, uintptr(unsafe.Pointer(&offset)), uintptr(unsafe.Pointer(&k.argBytes))),
-		d.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&k.target)), ptxVersion, k.handle),
-		d.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&static)), staticShared, k.handle))
-	if err != nil {
-		return k, err
+		d.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&k.target)), ptxVersion, k.handle))
+}
+
+// allowAllShared lifts a kernel's limit of 48 KiB on dynamic shared memory, and returns the new one.
+func (d *Device) allowAllShared(kernel uintptr) (bytes int, err error) {
+	const staticShared, mostDynamicShared = 1, 8
+	var static int32
+	if err := d.call(cuFuncGetAttribute, uintptr(unsafe.Pointer(&static)), staticShared, kernel); err != nil {
+		return 0, err
 	}
-	// Without this a launch may take only 48 KiB.
-	return k, d.call(cuFuncSetAttribute, k.handle, mostDynamicShared, uintptr(d.Shared-int(static)))
+	bytes = d.Shared - int(static)
+	return bytes, d.call(cuFuncSetAttribute, kernel, mostDynamicShared, uintptr(bytes))
 }
 
 // Grid is the shape of a launch.

@@ -32,7 +32,7 @@ const (
 	program              // very many
 )
 
-var calls = slices.Concat(denseCalls, sparseCalls, autogradCalls, modelCalls, programCalls)
+var calls = slices.Concat(denseCalls, kernelCalls, sparseCalls, autogradCalls, modelCalls, programCalls)
 
 // forEachCall runs body as a subtest for each call. On a GPU a short run, which may be under a
 // sanitizer, takes only some.

@@ -1,10 +1,11 @@
 // A driver with two MIG slices of one card, on which nothing runs. The variables
-// FAKE_* set how it behaves, and it prints what it is asked to compile.
+// FAKE_* set how it behaves, and it prints what it is asked to compile, and to do with a user's module.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static int setting(const char* name) { return getenv(name) ? atoi(getenv(name)) : 0; }
+static int say(const char* what) { return puts(what), fflush(stdout); }
 
 int cuDriverGetVersion(int* version) {
   if (setting("FAKE_STUB")) return 34;
@@ -18,7 +19,7 @@ int cuDeviceGet(int* device, int ordinal) { return *device = ordinal, 0; }
 int cuDeviceGetName(char* name, int length, int device) { return strcpy(name, "Fake"), 0; }
 int cuDeviceGetUuid_v2(char* uuid, int device) { return uuid[15] = 1 + device, 0; }
 int cuDeviceTotalMem_v2(size_t* bytes, int device) { return *bytes = 1 << 30, 0; }
-int cuDevicePrimaryCtxRelease_v2(int device) { return puts("released"), fflush(stdout); }
+int cuDevicePrimaryCtxRelease_v2(int device) { return say("released"); }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   enum { kMajor = 75, kMinor = 76, kShared = 97 };
@@ -38,3 +39,11 @@ int cuModuleLoadData(void** module, const char* image) {
   fflush(stdout);
   return setting("FAKE_COMPILER_ERROR");
 }
+
+int cuModuleLoadDataEx(void) { return say("loaded"); }
+int cuModuleUnload(void) { return say("unloaded"); }
+int cuEventSynchronize(void) { return setting("FAKE_SHOW_WAITS") ? say("waited") : 0; }
+
+// Every kernel takes an int, in blocks of up to 128 threads.
+int cuFuncGetParamInfo(void* kernel, size_t index, size_t* offset, size_t* size) { return *size = 4, index > 0; }
+int cuFuncGetAttribute(int* value, int attribute, void* kernel) { return *value = attribute == 0 ? 128 : 0, 0; }
