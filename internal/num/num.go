@@ -81,6 +81,10 @@ func Round[T Elem](v float64) T {
 
 // Load sets dst[i] = src[i*stride] for all of dst.
 func Load[F Native, T Elem](dst []F, src []T, stride int) {
+	if stride == 1 && len(dst) >= lanes {
+		n := convertQuickly(dst, src, len(dst))
+		dst, src = dst[n:], src[n:]
+	}
 	switch src := any(src).(type) {
 	case []float32:
 		for i := range dst {
@@ -107,6 +111,10 @@ func Load[F Native, T Elem](dst []F, src []T, stride int) {
 
 // Store sets dst[i*stride] = src[i] for all of src, rounding as [Round] does.
 func Store[T Elem, F Native](dst []T, stride int, src []F) {
+	if stride == 1 && len(src) >= lanes {
+		n := convertQuickly(dst, src, len(src))
+		dst, src = dst[n:], src[n:]
+	}
 	switch dst := any(dst).(type) {
 	case []float32:
 		for i, v := range src {
@@ -129,6 +137,17 @@ func Store[T Elem, F Native](dst []T, stride int, src []F) {
 			dst[i*stride] = saturate(float64(v))
 		}
 	}
+}
+
+// lanes is how many float32 a vector holds.
+const lanes = 8
+
+// convertQuickly converts as many of the first n elements as it has a fast way for, and returns how many.
+func convertQuickly[To, From Elem](dst []To, src []From, n int) int {
+	if same, ok := any(src).([]To); ok {
+		return copy(dst[:n], same[:n])
+	}
+	return convertVectors(dst, src, n)
 }
 
 func saturate(v float64) int32 {

@@ -47,3 +47,40 @@ func TestInt32TruncatesAndSaturates(t *testing.T) {
 		}
 	}
 }
+
+// Contiguous elements take vector loops, where the processor has them.
+func TestHalfPrecisionHasTheBitsOfPackageHalf(t *testing.T) {
+	testHalf(t, half.Float16FromBits, half.NewFloat16)
+	testHalf(t, half.BFloat16FromBits, half.NewBFloat16)
+}
+
+func testHalf[T interface {
+	num.Float
+	Float32() float32
+}](t *testing.T, fromBits func(uint16) T, round func(float64) T,
+) {
+	all := make([]T, 1<<16+11)
+	for i := range all {
+		all[i] = fromBits(uint16(i))
+	}
+	wide := make([]float32, len(all))
+	num.Load(wide, all, 1)
+	for i, v := range all {
+		if got, want := math.Float32bits(wide[i]), math.Float32bits(v.Float32()); got != want {
+			t.Fatalf("%#v widens to %#x, want %#x", v, got, want)
+		}
+	}
+
+	wide = wide[:0]
+	for tie := range uint32(1 << 20) { // Every tie of either type, and its neighbours.
+		wide = append(wide, math.Float32frombits(tie<<12-1), math.Float32frombits(tie<<12), math.Float32frombits(tie<<12+1))
+	}
+	wide = wide[:len(wide)-3]
+	narrow := make([]T, len(wide)+1)
+	num.Store(narrow, 1, wide)
+	for i, v := range append(wide, 0) {
+		if want := round(float64(v)); narrow[i] != want {
+			t.Fatalf("%#x rounds to %#v, want %#v", math.Float32bits(v), narrow[i], want)
+		}
+	}
+}

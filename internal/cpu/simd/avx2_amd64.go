@@ -114,16 +114,46 @@ func gemmAVX2[F num.Native](c Dense[F], alpha F, a Strided[F], b []F, beta F, m,
 	}
 }
 
-func expAVX2[F num.Native](x []F) {
-	var last [vectorBytes / 4]F
-	whole := len(x) / len(last)
-	if whole > 0 {
-		expF32(addr(x), whole)
+func expAVX2[F num.Native](x []F) { roughExpF32(addr(x), addr(x), nil, nil, 4*len(x)) }
+
+// mapLoops has those of float32 and of float64.
+var mapLoops = [ops][2]func(dst, x, y, z *byte, size int) (passed bool){
+	OpAdd:       {addF32, addF64},
+	OpSub:       {subF32, subF64},
+	OpMul:       {mulF32, mulF64},
+	OpDiv:       {divF32, divF64},
+	OpNeg:       {negF32, negF64},
+	OpAbs:       {absF32, absF64},
+	OpLess:      {lessF32, lessF64},
+	OpLessEqual: {lessEqualF32, lessEqualF64},
+	OpEqual:     {equalF32, equalF64},
+	OpNotEqual:  {notEqualF32, notEqualF64},
+	OpWhere:     {whereF32, whereF64},
+	OpFloor:     {floorF32, floorF64},
+	OpSqrt:      {sqrtF32, sqrtF64},
+	OpExp:       {expF32},
+	OpExpm1:     {expm1F32},
+	OpLog:       {logF32},
+	OpLog1p:     {log1pF32},
+	OpSin:       {sinF32},
+	OpCos:       {cosF32},
+	OpTanh:      {tanhF32},
+	OpErf:       {erfF32},
+	OpErfc:      {erfcF32},
+	OpPow:       {powF32},
+}
+
+// mapAVX2 reports whether op has a loop.
+func mapAVX2[F num.Native](op Op, dst, x, y, z []F) bool {
+	loop := mapLoops[op][SizeOf[F]()/8]
+	if loop != nil && loop(addr(dst), addr(x), addr(y), addr(z), len(dst)*SizeOf[F]()) {
+		for i, v := range dst {
+			if v < -1 || v > 1 { // No sine or cosine, but a huge angle that the loop passed on.
+				dst[i] = F(functions[op](float64(v)))
+			}
+		}
 	}
-	if rest := x[whole*len(last):]; copy(last[:], rest) > 0 {
-		expF32(addr(last[:]), 1)
-		copy(rest, last[:])
-	}
+	return loop != nil
 }
 
 func leakyDotsAVX2[F num.Native](out []F, p Pairs[F], w []F) {

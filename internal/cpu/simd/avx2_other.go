@@ -17,6 +17,8 @@ func gemmAVX2[F num.Native](Dense[F], F, Strided[F], []F, F, int, int, int) {}
 
 func expAVX2[F num.Native]([]F) {}
 
+func mapAVX2[F num.Native](Op, []F, []F, []F, []F) bool { return false }
+
 func leakyDotsAVX2[F num.Native]([]F, Pairs[F], []F) {}
 
 func leakySumsAVX2[F num.Native](Dense[F], []F, Pairs[F], []F) {}

@@ -20,6 +20,45 @@ func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte
 func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
 
 //go:noescape
+func addF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func subF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func mulF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func divF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func negF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func absF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func floorF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func sqrtF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func lessF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func lessEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func equalF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func notEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func whereF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
 func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
 
 //go:noescape
@@ -35,7 +74,76 @@ func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte
 func leakySumsF64(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
 
 //go:noescape
+func addF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func subF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func mulF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func divF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func negF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func absF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func floorF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func sqrtF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func lessF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func lessEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func equalF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func notEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func whereF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
 func packRows(dst *byte, src *byte, stride int, k int, width int, mask *int32)
 
 //go:noescape
-func expF32(x *byte, vectors int)
+func expF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func expm1F32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func tanhF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func logF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func log1pF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func sinF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func cosF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func erfF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func erfcF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func powF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func roughExpF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)

@@ -4009,7 +4009,6 @@ vector:
 	TESTQ     BX, BX
 	JZ        add
 	VMOVUPS   (BX)(R8*1), Y5
-	VMOVAPS   Y5, Y5
 
 add:
 	VMULPS      Y6, Y5, Y5
@@ -4031,7 +4030,6 @@ tail:
 	TESTQ      BX, BX
 	JZ         add_tail
 	VMASKMOVPS (BX)(R8*1), Y0, Y5
-	VMOVAPS    Y5, Y5
 
 add_tail:
 	VMULPS       Y6, Y5, Y5
@@ -4064,6 +4062,1072 @@ done:
 	JNE  entry
 	VZEROUPPER
 	RET
+
+// func addF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·addF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMOVUPS 32(DX)(SI*1), Y5
+	VMOVUPS 64(DX)(SI*1), Y6
+	VMOVUPS 96(DX)(SI*1), Y7
+	VADDPS  Y4, Y0, Y0
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VADDPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, R8
+	JLE     whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x1c1814100c080400<>+0(SB)/8, $0x1c1814100c080400
+GLOBL x1c1814100c080400<>(SB), RODATA|NOPTR, $8
+
+// func subF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·subF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMOVUPS 32(DX)(SI*1), Y5
+	VMOVUPS 64(DX)(SI*1), Y6
+	VMOVUPS 96(DX)(SI*1), Y7
+	VSUBPS  Y4, Y0, Y0
+	VSUBPS  Y5, Y1, Y1
+	VSUBPS  Y6, Y2, Y2
+	VSUBPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, R8
+	JLE     whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VSUBPS       Y0, Y1, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func mulF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·mulF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMOVUPS 32(DX)(SI*1), Y5
+	VMOVUPS 64(DX)(SI*1), Y6
+	VMOVUPS 96(DX)(SI*1), Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, R8
+	JLE     whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VMULPS       Y0, Y1, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func divF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·divF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMOVUPS 32(DX)(SI*1), Y5
+	VMOVUPS 64(DX)(SI*1), Y6
+	VMOVUPS 96(DX)(SI*1), Y7
+	VDIVPS  Y4, Y0, Y0
+	VDIVPS  Y5, Y1, Y1
+	VDIVPS  Y6, Y2, Y2
+	VDIVPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, R8
+	JLE     whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VDIVPS       Y0, Y1, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func negF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·negF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000080, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VMOVUPS      64(CX)(BX*1), Y2
+	VMOVUPS      96(CX)(BX*1), Y3
+	VBROADCASTSS x80000000<>+0(SB), Y4
+	VXORPS       Y4, Y0, Y0
+	VXORPS       Y4, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VXORPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	VMOVUPS      Y2, 64(AX)(BX*1)
+	VMOVUPS      Y3, 96(AX)(BX*1)
+	ADDQ         $0x00000080, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS x80000000<>+0(SB), Y1
+	VXORPS       Y1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x80000000<>+0(SB)/8, $0x0000000080000000
+GLOBL x80000000<>(SB), RODATA|NOPTR, $8
+
+// func absF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·absF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000080, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VMOVUPS      64(CX)(BX*1), Y2
+	VMOVUPS      96(CX)(BX*1), Y3
+	VBROADCASTSS x7fffffff<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	VMOVUPS      Y2, 64(AX)(BX*1)
+	VMOVUPS      Y3, 96(AX)(BX*1)
+	ADDQ         $0x00000080, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS x7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x7fffffff<>+0(SB)/8, $0x000000007fffffff
+GLOBL x7fffffff<>(SB), RODATA|NOPTR, $8
+
+// func floorF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·floorF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000080, DI
+	JLT  rest
+
+whole:
+	VMOVUPS  (CX)(BX*1), Y0
+	VMOVUPS  32(CX)(BX*1), Y1
+	VMOVUPS  64(CX)(BX*1), Y2
+	VMOVUPS  96(CX)(BX*1), Y3
+	VROUNDPS $0x01, Y0, Y0
+	VROUNDPS $0x01, Y1, Y1
+	VROUNDPS $0x01, Y2, Y2
+	VROUNDPS $0x01, Y3, Y3
+	VMOVUPS  Y0, (AX)(BX*1)
+	VMOVUPS  Y1, 32(AX)(BX*1)
+	VMOVUPS  Y2, 64(AX)(BX*1)
+	VMOVUPS  Y3, 96(AX)(BX*1)
+	ADDQ     $0x00000080, BX
+	CMPQ     BX, DI
+	JLE      whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VROUNDPS     $0x01, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func sqrtF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·sqrtF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000080, DI
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(BX*1), Y0
+	VMOVUPS 32(CX)(BX*1), Y1
+	VMOVUPS 64(CX)(BX*1), Y2
+	VMOVUPS 96(CX)(BX*1), Y3
+	VSQRTPS Y0, Y0
+	VSQRTPS Y1, Y1
+	VSQRTPS Y2, Y2
+	VSQRTPS Y3, Y3
+	VMOVUPS Y0, (AX)(BX*1)
+	VMOVUPS Y1, 32(AX)(BX*1)
+	VMOVUPS Y2, 64(AX)(BX*1)
+	VMOVUPS Y3, 96(AX)(BX*1)
+	ADDQ    $0x00000080, BX
+	CMPQ    BX, DI
+	JLE     whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VSQRTPS      Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func lessF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·lessF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      32(CX)(SI*1), Y1
+	VMOVUPS      64(CX)(SI*1), Y2
+	VMOVUPS      96(CX)(SI*1), Y3
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
+	VMOVUPS      64(DX)(SI*1), Y6
+	VMOVUPS      96(DX)(SI*1), Y7
+	VCMPPS       $0x01, Y4, Y0, Y0
+	VCMPPS       $0x01, Y5, Y1, Y1
+	VCMPPS       $0x01, Y6, Y2, Y2
+	VCMPPS       $0x01, Y7, Y3, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	VMOVUPS      Y2, 64(AX)(SI*1)
+	VMOVUPS      Y3, 96(AX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VCMPPS       $0x01, Y0, Y1, Y0
+	VBROADCASTSS x3f800000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x3f800000<>+0(SB)/8, $0x000000003f800000
+GLOBL x3f800000<>(SB), RODATA|NOPTR, $8
+
+// func lessEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·lessEqualF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      32(CX)(SI*1), Y1
+	VMOVUPS      64(CX)(SI*1), Y2
+	VMOVUPS      96(CX)(SI*1), Y3
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
+	VMOVUPS      64(DX)(SI*1), Y6
+	VMOVUPS      96(DX)(SI*1), Y7
+	VCMPPS       $0x02, Y4, Y0, Y0
+	VCMPPS       $0x02, Y5, Y1, Y1
+	VCMPPS       $0x02, Y6, Y2, Y2
+	VCMPPS       $0x02, Y7, Y3, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	VMOVUPS      Y2, 64(AX)(SI*1)
+	VMOVUPS      Y3, 96(AX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VCMPPS       $0x02, Y0, Y1, Y0
+	VBROADCASTSS x3f800000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func equalF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·equalF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      32(CX)(SI*1), Y1
+	VMOVUPS      64(CX)(SI*1), Y2
+	VMOVUPS      96(CX)(SI*1), Y3
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
+	VMOVUPS      64(DX)(SI*1), Y6
+	VMOVUPS      96(DX)(SI*1), Y7
+	VCMPPS       $0x00, Y4, Y0, Y0
+	VCMPPS       $0x00, Y5, Y1, Y1
+	VCMPPS       $0x00, Y6, Y2, Y2
+	VCMPPS       $0x00, Y7, Y3, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	VMOVUPS      Y2, 64(AX)(SI*1)
+	VMOVUPS      Y3, 96(AX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VCMPPS       $0x00, Y0, Y1, Y0
+	VBROADCASTSS x3f800000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func notEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·notEqualF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      32(CX)(SI*1), Y1
+	VMOVUPS      64(CX)(SI*1), Y2
+	VMOVUPS      96(CX)(SI*1), Y3
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
+	VMOVUPS      64(DX)(SI*1), Y6
+	VMOVUPS      96(DX)(SI*1), Y7
+	VCMPPS       $0x04, Y4, Y0, Y0
+	VCMPPS       $0x04, Y5, Y1, Y1
+	VCMPPS       $0x04, Y6, Y2, Y2
+	VCMPPS       $0x04, Y7, Y3, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	VMOVUPS      Y2, 64(AX)(SI*1)
+	VMOVUPS      Y3, 96(AX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VCMPPS       $0x04, Y0, Y1, Y0
+	VBROADCASTSS x3f800000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func whereF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·whereF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), SI
+	XORL DI, DI
+	XORL R8, R8
+	MOVQ size+32(FP), R9
+	SUBQ $0x00000080, R9
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(DI*1), Y0
+	VMOVUPS      32(CX)(DI*1), Y1
+	VMOVUPS      64(CX)(DI*1), Y2
+	VMOVUPS      96(CX)(DI*1), Y3
+	VBROADCASTSS x0<>+0(SB), Y4
+	VCMPPS       $0x04, Y4, Y0, Y0
+	VCMPPS       $0x04, Y4, Y1, Y1
+	VCMPPS       $0x04, Y4, Y2, Y2
+	VCMPPS       $0x04, Y4, Y3, Y3
+	VMOVUPS      (DX)(DI*1), Y4
+	VMOVUPS      32(DX)(DI*1), Y5
+	VMOVUPS      64(DX)(DI*1), Y6
+	VMOVUPS      96(DX)(DI*1), Y7
+	VMOVUPS      (BX)(DI*1), Y8
+	VMOVUPS      32(BX)(DI*1), Y9
+	VMOVUPS      64(BX)(DI*1), Y10
+	VMOVUPS      96(BX)(DI*1), Y11
+	VBLENDVPS    Y0, Y4, Y8, Y0
+	VBLENDVPS    Y1, Y5, Y9, Y1
+	VBLENDVPS    Y2, Y6, Y10, Y2
+	VBLENDVPS    Y3, Y7, Y11, Y3
+	VMOVUPS      Y0, (AX)(DI*1)
+	VMOVUPS      Y1, 32(AX)(DI*1)
+	VMOVUPS      Y2, 64(AX)(DI*1)
+	VMOVUPS      Y3, 96(AX)(DI*1)
+	ADDQ         $0x00000080, DI
+	CMPQ         DI, R9
+	JLE          whole
+
+rest:
+	MOVQ         SI, R9
+	SUBQ         DI, R9
+	JLE          done
+	VMOVQ        R9, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(DI*1), Y0, Y1
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x04, Y2, Y1, Y1
+	VMASKMOVPS   (DX)(DI*1), Y0, Y2
+	VMASKMOVPS   (BX)(DI*1), Y0, Y0
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	CMPQ         R9, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(DI*1)
+	ADDQ         $0x20, DI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(DI*1), AX
+	TESTQ        $0x00000010, R9
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R9
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R9
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL R8, R8
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x0<>+0(SB)/8, $0x0000000000000000
+GLOBL x0<>(SB), RODATA|NOPTR, $8
 
 // func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
 // Requires: AVX, AVX512DQ, AVX512F, FMA3, MMX+
@@ -8059,7 +9123,6 @@ vector:
 	TESTQ     BX, BX
 	JZ        add
 	VMOVUPS   (BX)(R8*1), Y5
-	VMOVAPS   Y5, Y5
 
 add:
 	VMULPD      Y6, Y5, Y5
@@ -8081,7 +9144,6 @@ tail:
 	TESTQ      BX, BX
 	JZ         add_tail
 	VMASKMOVPS (BX)(R8*1), Y0, Y5
-	VMOVAPS    Y5, Y5
 
 add_tail:
 	VMULPD       Y6, Y5, Y5
@@ -8112,6 +9174,1066 @@ done:
 	INCQ AX
 	CMPQ AX, n+24(FP)
 	JNE  entry
+	VZEROUPPER
+	RET
+
+// func addF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·addF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMOVUPS 32(DX)(SI*1), Y5
+	VMOVUPS 64(DX)(SI*1), Y6
+	VMOVUPS 96(DX)(SI*1), Y7
+	VADDPD  Y4, Y0, Y0
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VADDPD  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, R8
+	JLE     whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func subF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·subF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMOVUPS 32(DX)(SI*1), Y5
+	VMOVUPS 64(DX)(SI*1), Y6
+	VMOVUPS 96(DX)(SI*1), Y7
+	VSUBPD  Y4, Y0, Y0
+	VSUBPD  Y5, Y1, Y1
+	VSUBPD  Y6, Y2, Y2
+	VSUBPD  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, R8
+	JLE     whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VSUBPD       Y0, Y1, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func mulF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·mulF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMOVUPS 32(DX)(SI*1), Y5
+	VMOVUPS 64(DX)(SI*1), Y6
+	VMOVUPS 96(DX)(SI*1), Y7
+	VMULPD  Y4, Y0, Y0
+	VMULPD  Y5, Y1, Y1
+	VMULPD  Y6, Y2, Y2
+	VMULPD  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, R8
+	JLE     whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func divF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·divF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(SI*1), Y0
+	VMOVUPS 32(CX)(SI*1), Y1
+	VMOVUPS 64(CX)(SI*1), Y2
+	VMOVUPS 96(CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMOVUPS 32(DX)(SI*1), Y5
+	VMOVUPS 64(DX)(SI*1), Y6
+	VMOVUPS 96(DX)(SI*1), Y7
+	VDIVPD  Y4, Y0, Y0
+	VDIVPD  Y5, Y1, Y1
+	VDIVPD  Y6, Y2, Y2
+	VDIVPD  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)(SI*1)
+	VMOVUPS Y1, 32(AX)(SI*1)
+	VMOVUPS Y2, 64(AX)(SI*1)
+	VMOVUPS Y3, 96(AX)(SI*1)
+	ADDQ    $0x00000080, SI
+	CMPQ    SI, R8
+	JLE     whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VDIVPD       Y0, Y1, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func negF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·negF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000080, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VMOVUPS      64(CX)(BX*1), Y2
+	VMOVUPS      96(CX)(BX*1), Y3
+	VBROADCASTSD x8000000000000000<>+0(SB), Y4
+	VXORPS       Y4, Y0, Y0
+	VXORPS       Y4, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VXORPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	VMOVUPS      Y2, 64(AX)(BX*1)
+	VMOVUPS      Y3, 96(AX)(BX*1)
+	ADDQ         $0x00000080, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSD x8000000000000000<>+0(SB), Y1
+	VXORPS       Y1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x8000000000000000<>+0(SB)/8, $0x8000000000000000
+GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
+
+// func absF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·absF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000080, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VMOVUPS      64(CX)(BX*1), Y2
+	VMOVUPS      96(CX)(BX*1), Y3
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	VMOVUPS      Y2, 64(AX)(BX*1)
+	VMOVUPS      Y3, 96(AX)(BX*1)
+	ADDQ         $0x00000080, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSD x7fffffffffffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
+
+// func floorF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·floorF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000080, DI
+	JLT  rest
+
+whole:
+	VMOVUPS  (CX)(BX*1), Y0
+	VMOVUPS  32(CX)(BX*1), Y1
+	VMOVUPS  64(CX)(BX*1), Y2
+	VMOVUPS  96(CX)(BX*1), Y3
+	VROUNDPD $0x01, Y0, Y0
+	VROUNDPD $0x01, Y1, Y1
+	VROUNDPD $0x01, Y2, Y2
+	VROUNDPD $0x01, Y3, Y3
+	VMOVUPS  Y0, (AX)(BX*1)
+	VMOVUPS  Y1, 32(AX)(BX*1)
+	VMOVUPS  Y2, 64(AX)(BX*1)
+	VMOVUPS  Y3, 96(AX)(BX*1)
+	ADDQ     $0x00000080, BX
+	CMPQ     BX, DI
+	JLE      whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VROUNDPD     $0x01, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func sqrtF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·sqrtF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000080, DI
+	JLT  rest
+
+whole:
+	VMOVUPS (CX)(BX*1), Y0
+	VMOVUPS 32(CX)(BX*1), Y1
+	VMOVUPS 64(CX)(BX*1), Y2
+	VMOVUPS 96(CX)(BX*1), Y3
+	VSQRTPD Y0, Y0
+	VSQRTPD Y1, Y1
+	VSQRTPD Y2, Y2
+	VSQRTPD Y3, Y3
+	VMOVUPS Y0, (AX)(BX*1)
+	VMOVUPS Y1, 32(AX)(BX*1)
+	VMOVUPS Y2, 64(AX)(BX*1)
+	VMOVUPS Y3, 96(AX)(BX*1)
+	ADDQ    $0x00000080, BX
+	CMPQ    BX, DI
+	JLE     whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VSQRTPD      Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func lessF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·lessF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      32(CX)(SI*1), Y1
+	VMOVUPS      64(CX)(SI*1), Y2
+	VMOVUPS      96(CX)(SI*1), Y3
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
+	VMOVUPS      64(DX)(SI*1), Y6
+	VMOVUPS      96(DX)(SI*1), Y7
+	VCMPPD       $0x01, Y4, Y0, Y0
+	VCMPPD       $0x01, Y5, Y1, Y1
+	VCMPPD       $0x01, Y6, Y2, Y2
+	VCMPPD       $0x01, Y7, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	VMOVUPS      Y2, 64(AX)(SI*1)
+	VMOVUPS      Y3, 96(AX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VCMPPD       $0x01, Y0, Y1, Y0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func lessEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·lessEqualF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      32(CX)(SI*1), Y1
+	VMOVUPS      64(CX)(SI*1), Y2
+	VMOVUPS      96(CX)(SI*1), Y3
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
+	VMOVUPS      64(DX)(SI*1), Y6
+	VMOVUPS      96(DX)(SI*1), Y7
+	VCMPPD       $0x02, Y4, Y0, Y0
+	VCMPPD       $0x02, Y5, Y1, Y1
+	VCMPPD       $0x02, Y6, Y2, Y2
+	VCMPPD       $0x02, Y7, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	VMOVUPS      Y2, 64(AX)(SI*1)
+	VMOVUPS      Y3, 96(AX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VCMPPD       $0x02, Y0, Y1, Y0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func equalF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·equalF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      32(CX)(SI*1), Y1
+	VMOVUPS      64(CX)(SI*1), Y2
+	VMOVUPS      96(CX)(SI*1), Y3
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
+	VMOVUPS      64(DX)(SI*1), Y6
+	VMOVUPS      96(DX)(SI*1), Y7
+	VCMPPD       $0x00, Y4, Y0, Y0
+	VCMPPD       $0x00, Y5, Y1, Y1
+	VCMPPD       $0x00, Y6, Y2, Y2
+	VCMPPD       $0x00, Y7, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	VMOVUPS      Y2, 64(AX)(SI*1)
+	VMOVUPS      Y3, 96(AX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VCMPPD       $0x00, Y0, Y1, Y0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func notEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·notEqualF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000080, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      32(CX)(SI*1), Y1
+	VMOVUPS      64(CX)(SI*1), Y2
+	VMOVUPS      96(CX)(SI*1), Y3
+	VMOVUPS      (DX)(SI*1), Y4
+	VMOVUPS      32(DX)(SI*1), Y5
+	VMOVUPS      64(DX)(SI*1), Y6
+	VMOVUPS      96(DX)(SI*1), Y7
+	VCMPPD       $0x04, Y4, Y0, Y0
+	VCMPPD       $0x04, Y5, Y1, Y1
+	VCMPPD       $0x04, Y6, Y2, Y2
+	VCMPPD       $0x04, Y7, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y3, Y3
+	VMOVUPS      Y0, (AX)(SI*1)
+	VMOVUPS      Y1, 32(AX)(SI*1)
+	VMOVUPS      Y2, 64(AX)(SI*1)
+	VMOVUPS      Y3, 96(AX)(SI*1)
+	ADDQ         $0x00000080, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VCMPPD       $0x04, Y0, Y1, Y0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+// func whereF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·whereF64(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), SI
+	XORL DI, DI
+	XORL R8, R8
+	MOVQ size+32(FP), R9
+	SUBQ $0x00000080, R9
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(DI*1), Y0
+	VMOVUPS      32(CX)(DI*1), Y1
+	VMOVUPS      64(CX)(DI*1), Y2
+	VMOVUPS      96(CX)(DI*1), Y3
+	VBROADCASTSD x0<>+0(SB), Y4
+	VCMPPD       $0x04, Y4, Y0, Y0
+	VCMPPD       $0x04, Y4, Y1, Y1
+	VCMPPD       $0x04, Y4, Y2, Y2
+	VCMPPD       $0x04, Y4, Y3, Y3
+	VMOVUPS      (DX)(DI*1), Y4
+	VMOVUPS      32(DX)(DI*1), Y5
+	VMOVUPS      64(DX)(DI*1), Y6
+	VMOVUPS      96(DX)(DI*1), Y7
+	VMOVUPS      (BX)(DI*1), Y8
+	VMOVUPS      32(BX)(DI*1), Y9
+	VMOVUPS      64(BX)(DI*1), Y10
+	VMOVUPS      96(BX)(DI*1), Y11
+	VBLENDVPD    Y0, Y4, Y8, Y0
+	VBLENDVPD    Y1, Y5, Y9, Y1
+	VBLENDVPD    Y2, Y6, Y10, Y2
+	VBLENDVPD    Y3, Y7, Y11, Y3
+	VMOVUPS      Y0, (AX)(DI*1)
+	VMOVUPS      Y1, 32(AX)(DI*1)
+	VMOVUPS      Y2, 64(AX)(DI*1)
+	VMOVUPS      Y3, 96(AX)(DI*1)
+	ADDQ         $0x00000080, DI
+	CMPQ         DI, R9
+	JLE          whole
+
+rest:
+	MOVQ         SI, R9
+	SUBQ         DI, R9
+	JLE          done
+	VMOVQ        R9, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(DI*1), Y0, Y1
+	VBROADCASTSD x0<>+0(SB), Y2
+	VCMPPD       $0x04, Y2, Y1, Y1
+	VMASKMOVPS   (DX)(DI*1), Y0, Y2
+	VMASKMOVPS   (BX)(DI*1), Y0, Y0
+	VBLENDVPD    Y1, Y2, Y0, Y0
+	CMPQ         R9, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(DI*1)
+	ADDQ         $0x20, DI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(DI*1), AX
+	TESTQ        $0x00000010, R9
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R9
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R9
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL R8, R8
+	SETNE passed+40(FP)
 	VZEROUPPER
 	RET
 
@@ -8160,72 +10282,3132 @@ next:
 	VZEROUPPER
 	RET
 
-// func expF32(x *byte, vectors int)
+// func expF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2, FMA3
-TEXT ·expF32(SB), NOSPLIT, $0-16
-	MOVQ         x+0(FP), AX
-	MOVQ         vectors+8(FP), CX
-	MOVL         $0xc2aeac4e, DX
-	VMOVD        DX, X0
-	VBROADCASTSS X0, Y0
-	MOVL         $0x42b20000, DX
-	VMOVD        DX, X1
-	VBROADCASTSS X1, Y1
-	MOVL         $0x3fb8aa3b, DX
-	VMOVD        DX, X2
-	VBROADCASTSS X2, Y2
-	MOVL         $0x3f317000, DX
-	VMOVD        DX, X3
-	VBROADCASTSS X3, Y3
-	MOVL         $0x3805fdf4, DX
-	VMOVD        DX, X4
-	VBROADCASTSS X4, Y4
-	MOVL         $0x3f800000, DX
-	VMOVD        DX, X5
-	VBROADCASTSS X5, Y5
-	MOVL         $0x3f000000, DX
-	VMOVD        DX, X6
-	VBROADCASTSS X6, Y6
-	MOVL         $0x3e2aaaab, DX
-	VMOVD        DX, X7
-	VBROADCASTSS X7, Y7
-	MOVL         $0x3d2aaaab, DX
-	VMOVD        DX, X8
-	VBROADCASTSS X8, Y8
-	MOVL         $0x3c088889, DX
-	VMOVD        DX, X9
-	VBROADCASTSS X9, Y9
-	MOVL         $0x3ab60b61, DX
-	VMOVD        DX, X10
-	VBROADCASTSS X10, Y10
-	MOVL         $0x39500d01, DX
-	VMOVD        DX, X11
-	VBROADCASTSS X11, Y11
+TEXT ·expF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
 
-next:
-	VMINPS       (AX), Y1, Y12
-	VCMPPS       $0x01, Y0, Y12, Y15
-	VANDNPS      Y12, Y15, Y12
-	VMULPS       Y12, Y2, Y13
-	VROUNDPS     $0x00, Y13, Y13
-	VFNMADD231PS Y3, Y13, Y12
-	VFNMADD231PS Y4, Y13, Y12
-	VMOVAPS      Y11, Y14
-	VFMADD213PS  Y10, Y12, Y14
-	VFMADD213PS  Y9, Y12, Y14
-	VFMADD213PS  Y8, Y12, Y14
-	VFMADD213PS  Y7, Y12, Y14
-	VFMADD213PS  Y6, Y12, Y14
-	VFMADD213PS  Y5, Y12, Y14
-	VFMADD213PS  Y5, Y12, Y14
-	VCVTPS2DQ    Y13, Y13
-	VPSLLD       $0x17, Y13, Y13
-	VPADDD       Y5, Y13, Y13
-	VMULPS       Y13, Y14, Y14
-	VANDNPS      Y14, Y15, Y14
-	VMOVUPS      Y14, (AX)
-	ADDQ         $0x20, AX
-	DECQ         CX
-	JNZ          next
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS xc2dc0000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS x42b20000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMINPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y2, Y5
+	VMOVAPS      Y1, Y6
+	VMOVAPS      Y3, Y7
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y8
+	VBROADCASTSD x4338000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y8, Y4
+	VFMADD213PD  Y9, Y8, Y5
+	VFMADD213PD  Y9, Y8, Y6
+	VFMADD213PD  Y9, Y8, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y9
+	VSUBPD       Y8, Y5, Y10
+	VSUBPD       Y8, Y6, Y11
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y12
+	VFMSUB213PD  Y9, Y12, Y0
+	VFMSUB213PD  Y10, Y12, Y2
+	VFMSUB213PD  Y11, Y12, Y1
+	VFMSUB213PD  Y8, Y12, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VPADDQ       Y4, Y9, Y0
+	VPADDQ       Y5, Y10, Y1
+	VPADDQ       Y6, Y11, Y2
+	VPADDQ       Y7, Y8, Y3
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y1, X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	VCVTPD2PSY   Y2, X2
+	VCVTPD2PSY   Y3, X1
+	VINSERTF128  $0x01, X1, Y2, Y2
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y2, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS xc2dc0000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS x42b20000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X1, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y1, Y3
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y6
+	VFMSUB213PD  Y5, Y6, Y0
+	VFMSUB213PD  Y4, Y6, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPADDQ       Y2, Y5, Y0
+	VPADDQ       Y3, Y4, Y1
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y1, X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
 	VZEROUPPER
 	RET
+
+DATA xc2dc0000<>+0(SB)/8, $0x00000000c2dc0000
+GLOBL xc2dc0000<>(SB), RODATA|NOPTR, $8
+
+DATA x42b20000<>+0(SB)/8, $0x0000000042b20000
+GLOBL x42b20000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff71547652b82fe<>+0(SB)/8, $0x3ff71547652b82fe
+GLOBL x3ff71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA x4338000000000000<>+0(SB)/8, $0x4338000000000000
+GLOBL x4338000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x3ef00a64fdc0e0fc<>+0(SB)/8, $0x3ef00a64fdc0e0fc
+GLOBL x3ef00a64fdc0e0fc<>(SB), RODATA|NOPTR, $8
+
+DATA x3f2443ff3ed7e165<>+0(SB)/8, $0x3f2443ff3ed7e165
+GLOBL x3f2443ff3ed7e165<>(SB), RODATA|NOPTR, $8
+
+DATA x3f55d879d8eb8bd2<>+0(SB)/8, $0x3f55d879d8eb8bd2
+GLOBL x3f55d879d8eb8bd2<>(SB), RODATA|NOPTR, $8
+
+DATA x3f83b2a1b7f1db2c<>+0(SB)/8, $0x3f83b2a1b7f1db2c
+GLOBL x3f83b2a1b7f1db2c<>(SB), RODATA|NOPTR, $8
+
+DATA x3fac6b08d88c3bbe<>+0(SB)/8, $0x3fac6b08d88c3bbe
+GLOBL x3fac6b08d88c3bbe<>(SB), RODATA|NOPTR, $8
+
+DATA x3fcebfbe045e721a<>+0(SB)/8, $0x3fcebfbe045e721a
+GLOBL x3fcebfbe045e721a<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe62e42fefa4000<>+0(SB)/8, $0x3fe62e42fefa4000
+GLOBL x3fe62e42fefa4000<>(SB), RODATA|NOPTR, $8
+
+// func expm1F32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expm1F32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS xc1a00000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS x42b20000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMINPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y2, Y5
+	VMOVAPS      Y1, Y6
+	VMOVAPS      Y3, Y7
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y8
+	VBROADCASTSD x4338000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y8, Y4
+	VFMADD213PD  Y9, Y8, Y5
+	VFMADD213PD  Y9, Y8, Y6
+	VFMADD213PD  Y9, Y8, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y9
+	VSUBPD       Y8, Y5, Y10
+	VSUBPD       Y8, Y6, Y11
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y12
+	VFMSUB213PD  Y9, Y12, Y0
+	VFMSUB213PD  Y10, Y12, Y2
+	VFMSUB213PD  Y11, Y12, Y1
+	VFMSUB213PD  Y8, Y12, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y11, Y1
+	VMULPD       Y3, Y8, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VPADDQ       Y8, Y4, Y4
+	VPADDQ       Y8, Y5, Y5
+	VPADDQ       Y8, Y6, Y6
+	VPADDQ       Y8, Y7, Y7
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VSUBPD       Y4, Y8, Y9
+	VSUBPD       Y5, Y8, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y7, Y8, Y8
+	VFMSUB213PD  Y9, Y4, Y0
+	VFMSUB213PD  Y10, Y5, Y2
+	VFMSUB213PD  Y11, Y6, Y1
+	VFMSUB213PD  Y8, Y7, Y3
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y2, X2
+	VINSERTF128  $0x01, X2, Y0, Y0
+	VCVTPD2PSY   Y1, X1
+	VCVTPD2PSY   Y3, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS xc1a00000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS x42b20000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X1, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y1, Y3
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y6
+	VFMSUB213PD  Y5, Y6, Y0
+	VFMSUB213PD  Y4, Y6, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VMULPD       Y0, Y5, Y0
+	VMULPD       Y1, Y4, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VPADDQ       Y4, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y2, Y4, Y5
+	VSUBPD       Y3, Y4, Y4
+	VFMSUB213PD  Y5, Y2, Y0
+	VFMSUB213PD  Y4, Y3, Y1
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y1, X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA xc1a00000<>+0(SB)/8, $0x00000000c1a00000
+GLOBL xc1a00000<>(SB), RODATA|NOPTR, $8
+
+// func tanhF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·tanhF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS xc1200000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS x41200000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMINPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y2, Y5
+	VMOVAPS      Y1, Y6
+	VMOVAPS      Y3, Y7
+	VBROADCASTSD x40071547652b82fe<>+0(SB), Y8
+	VBROADCASTSD x4338000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y8, Y4
+	VFMADD213PD  Y9, Y8, Y5
+	VFMADD213PD  Y9, Y8, Y6
+	VFMADD213PD  Y9, Y8, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y9
+	VSUBPD       Y8, Y5, Y10
+	VSUBPD       Y8, Y6, Y11
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD x40071547652b82fe<>+0(SB), Y12
+	VFMSUB213PD  Y9, Y12, Y0
+	VFMSUB213PD  Y10, Y12, Y2
+	VFMSUB213PD  Y11, Y12, Y1
+	VFMSUB213PD  Y8, Y12, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y11, Y1
+	VMULPD       Y3, Y8, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VPADDQ       Y8, Y4, Y4
+	VPADDQ       Y8, Y5, Y5
+	VPADDQ       Y8, Y6, Y6
+	VPADDQ       Y8, Y7, Y7
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VSUBPD       Y4, Y8, Y9
+	VSUBPD       Y5, Y8, Y10
+	VSUBPD       Y6, Y8, Y11
+	VSUBPD       Y7, Y8, Y8
+	VFMSUB213PD  Y9, Y4, Y0
+	VFMSUB213PD  Y10, Y5, Y2
+	VFMSUB213PD  Y11, Y6, Y1
+	VFMSUB213PD  Y8, Y7, Y3
+	VBROADCASTSD x4000000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y0, Y5
+	VADDPD       Y4, Y2, Y6
+	VADDPD       Y4, Y1, Y7
+	VADDPD       Y4, Y3, Y4
+	VDIVPD       Y5, Y0, Y0
+	VDIVPD       Y6, Y2, Y2
+	VDIVPD       Y7, Y1, Y1
+	VDIVPD       Y4, Y3, Y3
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y2, X2
+	VINSERTF128  $0x01, X2, Y0, Y0
+	VCVTPD2PSY   Y1, X1
+	VCVTPD2PSY   Y3, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS xc1200000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS x41200000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X1, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y1, Y3
+	VBROADCASTSD x40071547652b82fe<>+0(SB), Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD x40071547652b82fe<>+0(SB), Y6
+	VFMSUB213PD  Y5, Y6, Y0
+	VFMSUB213PD  Y4, Y6, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VMULPD       Y0, Y5, Y0
+	VMULPD       Y1, Y4, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VPADDQ       Y4, Y2, Y2
+	VPADDQ       Y4, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y2, Y4, Y5
+	VSUBPD       Y3, Y4, Y4
+	VFMSUB213PD  Y5, Y2, Y0
+	VFMSUB213PD  Y4, Y3, Y1
+	VBROADCASTSD x4000000000000000<>+0(SB), Y2
+	VADDPD       Y2, Y0, Y3
+	VADDPD       Y2, Y1, Y2
+	VDIVPD       Y3, Y0, Y0
+	VDIVPD       Y2, Y1, Y1
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y1, X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA xc1200000<>+0(SB)/8, $0x00000000c1200000
+GLOBL xc1200000<>(SB), RODATA|NOPTR, $8
+
+DATA x41200000<>+0(SB)/8, $0x0000000041200000
+GLOBL x41200000<>(SB), RODATA|NOPTR, $8
+
+DATA x40071547652b82fe<>+0(SB)/8, $0x40071547652b82fe
+GLOBL x40071547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA x4000000000000000<>+0(SB)/8, $0x4000000000000000
+GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $8
+
+// func logF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·logF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VBROADCASTSD x95f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y4, Y2, Y2
+	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VBROADCASTSD xfffffffffffff<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y3, Y3
+	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y4, Y2, Y2
+	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y0, Y5
+	VSUBPD       Y4, Y2, Y6
+	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y0, Y0
+	VADDPD       Y8, Y2, Y2
+	VADDPD       Y8, Y1, Y1
+	VADDPD       Y8, Y3, Y3
+	VDIVPD       Y0, Y5, Y0
+	VDIVPD       Y2, Y6, Y2
+	VDIVPD       Y1, Y7, Y1
+	VDIVPD       Y3, Y4, Y3
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y1, Y1, Y6
+	VMULPD       Y3, Y3, Y7
+	VBROADCASTSD x3fce37981b613378<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3fe555554e342034<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x4000000000004327<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y11, Y1
+	VMULPD       Y3, Y8, Y3
+	VMOVUPS      (CX)(BX*1), Y4
+	VMOVUPS      32(CX)(BX*1), Y5
+	VEXTRACTF128 $0x01, Y4, X6
+	VCVTPS2PD    X4, Y4
+	VCVTPS2PD    X6, Y6
+	VEXTRACTF128 $0x01, Y5, X7
+	VCVTPS2PD    X5, Y5
+	VCVTPS2PD    X7, Y7
+	VBROADCASTSD x95f619980c433<>+0(SB), Y8
+	VPADDQ       Y8, Y4, Y4
+	VPADDQ       Y8, Y6, Y6
+	VPADDQ       Y8, Y5, Y5
+	VPADDQ       Y8, Y7, Y7
+	VPSRLQ       $0x34, Y4, Y4
+	VPSRLQ       $0x34, Y6, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VPSRLQ       $0x34, Y7, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VORPS        Y8, Y4, Y4
+	VORPS        Y8, Y6, Y6
+	VORPS        Y8, Y5, Y5
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y8, Y5, Y5
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y8
+	VFMADD213PD  Y0, Y8, Y4
+	VFMADD213PD  Y2, Y8, Y6
+	VFMADD213PD  Y1, Y8, Y5
+	VFMADD213PD  Y3, Y8, Y7
+	VCVTPD2PSY   Y4, X4
+	VCVTPD2PSY   Y6, X0
+	VINSERTF128  $0x01, X0, Y4, Y4
+	VCVTPD2PSY   Y5, X5
+	VCVTPD2PSY   Y7, X0
+	VINSERTF128  $0x01, X0, Y5, Y5
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS x7f800000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y0, Y3
+	VCMPPS       $0x01, Y2, Y1, Y2
+	VBLENDVPS    Y3, Y4, Y0, Y3
+	VBLENDVPS    Y2, Y5, Y1, Y2
+	VBROADCASTSS x0<>+0(SB), Y4
+	VCMPPS       $0x00, Y4, Y0, Y5
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBROADCASTSS xff800000<>+0(SB), Y6
+	VBLENDVPS    Y5, Y6, Y3, Y3
+	VBLENDVPS    Y4, Y6, Y2, Y2
+	VBROADCASTSS x0<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y0, Y0
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VORPS        Y0, Y3, Y0
+	VORPS        Y1, Y2, Y1
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X2, Y2
+	VBROADCASTSD x95f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPADDQ       Y3, Y2, Y2
+	VBROADCASTSD xfffffffffffff<>+0(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPADDQ       Y3, Y2, Y2
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y4
+	VSUBPD       Y3, Y2, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y3, Y2
+	VMULPD       Y1, Y1, Y3
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD x3fce37981b613378<>+0(SB), Y5
+	VMOVAPS      Y5, Y6
+	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3fe555554e342034<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x4000000000004327<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y1, Y6, Y1
+	VMULPD       Y2, Y5, Y2
+	VMASKMOVPS   (CX)(BX*1), Y0, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VBROADCASTSD x95f619980c433<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y5, Y4, Y4
+	VPSRLQ       $0x34, Y3, Y3
+	VPSRLQ       $0x34, Y4, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VORPS        Y5, Y3, Y3
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y5
+	VFMADD213PD  Y1, Y5, Y3
+	VFMADD213PD  Y2, Y5, Y4
+	VCVTPD2PSY   Y3, X3
+	VCVTPD2PSY   Y4, X1
+	VINSERTF128  $0x01, X1, Y3, Y3
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS x7f800000<>+0(SB), Y1
+	VCMPPS       $0x01, Y1, Y0, Y1
+	VBLENDVPS    Y1, Y3, Y0, Y1
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x00, Y2, Y0, Y2
+	VBROADCASTSS xff800000<>+0(SB), Y3
+	VBLENDVPS    Y2, Y3, Y1, Y1
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x95f619980c433<>+0(SB)/8, $0x00095f619980c433
+GLOBL x95f619980c433<>(SB), RODATA|NOPTR, $8
+
+DATA xfffffffffffff<>+0(SB)/8, $0x000fffffffffffff
+GLOBL xfffffffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe6a09e667f3bcd<>+0(SB)/8, $0x3fe6a09e667f3bcd
+GLOBL x3fe6a09e667f3bcd<>(SB), RODATA|NOPTR, $8
+
+DATA x3fce37981b613378<>+0(SB)/8, $0x3fce37981b613378
+GLOBL x3fce37981b613378<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd2434651484ab5<>+0(SB)/8, $0x3fd2434651484ab5
+GLOBL x3fd2434651484ab5<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd999a93f04d80d<>+0(SB)/8, $0x3fd999a93f04d80d
+GLOBL x3fd999a93f04d80d<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe555554e342034<>+0(SB)/8, $0x3fe555554e342034
+GLOBL x3fe555554e342034<>(SB), RODATA|NOPTR, $8
+
+DATA x4000000000004327<>+0(SB)/8, $0x4000000000004327
+GLOBL x4000000000004327<>(SB), RODATA|NOPTR, $8
+
+DATA x43380000000003ff<>+0(SB)/8, $0x43380000000003ff
+GLOBL x43380000000003ff<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe62e42fefa39ef<>+0(SB)/8, $0x3fe62e42fefa39ef
+GLOBL x3fe62e42fefa39ef<>(SB), RODATA|NOPTR, $8
+
+DATA x7f800000<>+0(SB)/8, $0x000000007f800000
+GLOBL x7f800000<>(SB), RODATA|NOPTR, $8
+
+DATA xff800000<>+0(SB)/8, $0x00000000ff800000
+GLOBL xff800000<>(SB), RODATA|NOPTR, $8
+
+// func log1pF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·log1pF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VADDPD       Y4, Y0, Y0
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y4, Y3, Y3
+	VBROADCASTSD x95f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y4, Y2, Y2
+	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VBROADCASTSD xfffffffffffff<>+0(SB), Y4
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y4, Y2, Y2
+	VANDPS       Y4, Y1, Y1
+	VANDPS       Y4, Y3, Y3
+	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y4
+	VPADDQ       Y4, Y0, Y0
+	VPADDQ       Y4, Y2, Y2
+	VPADDQ       Y4, Y1, Y1
+	VPADDQ       Y4, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y0, Y5
+	VSUBPD       Y4, Y2, Y6
+	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y0, Y0
+	VADDPD       Y8, Y2, Y2
+	VADDPD       Y8, Y1, Y1
+	VADDPD       Y8, Y3, Y3
+	VDIVPD       Y0, Y5, Y0
+	VDIVPD       Y2, Y6, Y2
+	VDIVPD       Y1, Y7, Y1
+	VDIVPD       Y3, Y4, Y3
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y1, Y1, Y6
+	VMULPD       Y3, Y3, Y7
+	VBROADCASTSD x3fce37981b613378<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3fe555554e342034<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x4000000000004327<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y11, Y1
+	VMULPD       Y3, Y8, Y3
+	VMOVUPS      (CX)(BX*1), Y4
+	VMOVUPS      32(CX)(BX*1), Y5
+	VEXTRACTF128 $0x01, Y4, X6
+	VCVTPS2PD    X4, Y4
+	VCVTPS2PD    X6, Y6
+	VEXTRACTF128 $0x01, Y5, X7
+	VCVTPS2PD    X5, Y5
+	VCVTPS2PD    X7, Y7
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y4, Y4
+	VADDPD       Y8, Y6, Y6
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y8, Y7, Y7
+	VBROADCASTSD x95f619980c433<>+0(SB), Y8
+	VPADDQ       Y8, Y4, Y4
+	VPADDQ       Y8, Y6, Y6
+	VPADDQ       Y8, Y5, Y5
+	VPADDQ       Y8, Y7, Y7
+	VPSRLQ       $0x34, Y4, Y4
+	VPSRLQ       $0x34, Y6, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VPSRLQ       $0x34, Y7, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VORPS        Y8, Y4, Y4
+	VORPS        Y8, Y6, Y6
+	VORPS        Y8, Y5, Y5
+	VORPS        Y8, Y7, Y7
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y8, Y6, Y6
+	VSUBPD       Y8, Y5, Y5
+	VSUBPD       Y8, Y7, Y7
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y8
+	VFMADD213PD  Y0, Y8, Y4
+	VFMADD213PD  Y2, Y8, Y6
+	VFMADD213PD  Y1, Y8, Y5
+	VFMADD213PD  Y3, Y8, Y7
+	VCVTPD2PSY   Y4, X4
+	VCVTPD2PSY   Y6, X0
+	VINSERTF128  $0x01, X0, Y4, Y4
+	VCVTPD2PSY   Y5, X5
+	VCVTPD2PSY   Y7, X0
+	VINSERTF128  $0x01, X0, Y5, Y5
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS x7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y3
+	VANDPS       Y2, Y1, Y2
+	VBROADCASTSS x32800000<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y3, Y3
+	VCMPPS       $0x01, Y6, Y2, Y2
+	VBLENDVPS    Y3, Y0, Y4, Y3
+	VBLENDVPS    Y2, Y1, Y5, Y2
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y4, Y1, Y1
+	VBROADCASTSS x7f800000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y0, Y5
+	VCMPPS       $0x01, Y4, Y1, Y4
+	VBLENDVPS    Y5, Y3, Y0, Y3
+	VBLENDVPS    Y4, Y2, Y1, Y2
+	VBROADCASTSS x0<>+0(SB), Y4
+	VCMPPS       $0x00, Y4, Y0, Y5
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VBROADCASTSS xff800000<>+0(SB), Y6
+	VBLENDVPS    Y5, Y6, Y3, Y3
+	VBLENDVPS    Y4, Y6, Y2, Y2
+	VBROADCASTSS x0<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y0, Y0
+	VCMPPS       $0x01, Y4, Y1, Y1
+	VORPS        Y0, Y3, Y0
+	VORPS        Y1, Y2, Y1
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X2, Y2
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y3, Y2, Y2
+	VBROADCASTSD x95f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPADDQ       Y3, Y2, Y2
+	VBROADCASTSD xfffffffffffff<>+0(SB), Y3
+	VANDPS       Y3, Y1, Y1
+	VANDPS       Y3, Y2, Y2
+	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y3
+	VPADDQ       Y3, Y1, Y1
+	VPADDQ       Y3, Y2, Y2
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
+	VSUBPD       Y3, Y1, Y4
+	VSUBPD       Y3, Y2, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	VDIVPD       Y1, Y4, Y1
+	VDIVPD       Y2, Y3, Y2
+	VMULPD       Y1, Y1, Y3
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD x3fce37981b613378<>+0(SB), Y5
+	VMOVAPS      Y5, Y6
+	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3fe555554e342034<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x4000000000004327<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y1, Y6, Y1
+	VMULPD       Y2, Y5, Y2
+	VMASKMOVPS   (CX)(BX*1), Y0, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VBROADCASTSD x95f619980c433<>+0(SB), Y5
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y5, Y4, Y4
+	VPSRLQ       $0x34, Y3, Y3
+	VPSRLQ       $0x34, Y4, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VORPS        Y5, Y3, Y3
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y3
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y5
+	VFMADD213PD  Y1, Y5, Y3
+	VFMADD213PD  Y2, Y5, Y4
+	VCVTPD2PSY   Y3, X3
+	VCVTPD2PSY   Y4, X1
+	VINSERTF128  $0x01, X1, Y3, Y3
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS x7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y1
+	VBROADCASTSS x32800000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y1, Y1
+	VBLENDVPS    Y1, Y0, Y3, Y1
+	VBROADCASTSS x3f800000<>+0(SB), Y2
+	VADDPS       Y2, Y0, Y0
+	VBROADCASTSS x7f800000<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y0, Y2
+	VBLENDVPS    Y2, Y1, Y0, Y1
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x00, Y2, Y0, Y2
+	VBROADCASTSS xff800000<>+0(SB), Y3
+	VBLENDVPS    Y2, Y3, Y1, Y1
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x01, Y2, Y0, Y0
+	VORPS        Y0, Y1, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x32800000<>+0(SB)/8, $0x0000000032800000
+GLOBL x32800000<>(SB), RODATA|NOPTR, $8
+
+// func sinF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sinF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y2, Y5
+	VMOVAPS      Y1, Y6
+	VMOVAPS      Y3, Y7
+	VBROADCASTSD x3fd45f306dc9c883<>+0(SB), Y8
+	VBROADCASTSD x4338000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y8, Y4
+	VFMADD213PD  Y9, Y8, Y5
+	VFMADD213PD  Y9, Y8, Y6
+	VFMADD213PD  Y9, Y8, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y9
+	VSUBPD       Y8, Y5, Y10
+	VSUBPD       Y8, Y6, Y11
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD x400921fb54442d18<>+0(SB), Y12
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y2
+	VFNMADD231PD Y12, Y11, Y1
+	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSD x3ca1a62633145c07<>+0(SB), Y12
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y2
+	VFNMADD231PD Y12, Y11, Y1
+	VFNMADD231PD Y12, Y8, Y3
+	VPSLLQ       $0x3f, Y4, Y4
+	VPSLLQ       $0x3f, Y5, Y5
+	VPSLLQ       $0x3f, Y6, Y6
+	VPSLLQ       $0x3f, Y7, Y7
+	VXORPS       Y4, Y0, Y0
+	VXORPS       Y5, Y2, Y2
+	VXORPS       Y6, Y1, Y1
+	VXORPS       Y7, Y3, Y3
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y1, Y1, Y6
+	VMULPD       Y3, Y3, Y7
+	VBROADCASTSD xbe59a6d1898d96bf<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3ec71703c5735342<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbf2a017d0cf4f12d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3f811110c01e591a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbfc5555554432c11<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3feffffffffd986d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y11, Y1
+	VMULPD       Y3, Y8, Y3
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y2, X2
+	VINSERTF128  $0x01, X2, Y0, Y0
+	VCVTPD2PSY   Y1, X1
+	VCVTPD2PSY   Y3, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMOVUPS      (CX)(BX*1), Y2
+	VMOVUPS      32(CX)(BX*1), Y3
+	VBROADCASTSS x4e000000<>+0(SB), Y4
+	VBROADCASTSS x7fffffff<>+0(SB), Y5
+	VANDPS       Y5, Y2, Y6
+	VANDPS       Y5, Y3, Y5
+	VCMPPS       $0x01, Y6, Y4, Y6
+	VCMPPS       $0x01, Y5, Y4, Y4
+	VMOVMSKPS    Y6, R8
+	ORL          R8, SI
+	VMOVMSKPS    Y4, R8
+	ORL          R8, SI
+	VBLENDVPS    Y6, Y2, Y0, Y0
+	VBLENDVPS    Y4, Y3, Y1, Y1
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X2, Y2
+	VMOVAPS      Y1, Y3
+	VMOVAPS      Y2, Y4
+	VBROADCASTSD x3fd45f306dc9c883<>+0(SB), Y5
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y5, Y3
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y6
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD x400921fb54442d18<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y1
+	VFNMADD231PD Y7, Y5, Y2
+	VBROADCASTSD x3ca1a62633145c07<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y1
+	VFNMADD231PD Y7, Y5, Y2
+	VPSLLQ       $0x3f, Y3, Y3
+	VPSLLQ       $0x3f, Y4, Y4
+	VXORPS       Y3, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VMULPD       Y1, Y1, Y3
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD xbe59a6d1898d96bf<>+0(SB), Y5
+	VMOVAPS      Y5, Y6
+	VBROADCASTSD x3ec71703c5735342<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD xbf2a017d0cf4f12d<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3f811110c01e591a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD xbfc5555554432c11<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3feffffffffd986d<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y1, Y6, Y1
+	VMULPD       Y2, Y5, Y2
+	VCVTPD2PSY   Y1, X1
+	VCVTPD2PSY   Y2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS x4e000000<>+0(SB), Y2
+	VBROADCASTSS x7fffffff<>+0(SB), Y3
+	VANDPS       Y3, Y0, Y3
+	VCMPPS       $0x01, Y3, Y2, Y2
+	VMOVMSKPS    Y2, R8
+	ORL          R8, SI
+	VBLENDVPS    Y2, Y0, Y1, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x3fd45f306dc9c883<>+0(SB)/8, $0x3fd45f306dc9c883
+GLOBL x3fd45f306dc9c883<>(SB), RODATA|NOPTR, $8
+
+DATA x400921fb54442d18<>+0(SB)/8, $0x400921fb54442d18
+GLOBL x400921fb54442d18<>(SB), RODATA|NOPTR, $8
+
+DATA x3ca1a62633145c07<>+0(SB)/8, $0x3ca1a62633145c07
+GLOBL x3ca1a62633145c07<>(SB), RODATA|NOPTR, $8
+
+DATA xbe59a6d1898d96bf<>+0(SB)/8, $0xbe59a6d1898d96bf
+GLOBL xbe59a6d1898d96bf<>(SB), RODATA|NOPTR, $8
+
+DATA x3ec71703c5735342<>+0(SB)/8, $0x3ec71703c5735342
+GLOBL x3ec71703c5735342<>(SB), RODATA|NOPTR, $8
+
+DATA xbf2a017d0cf4f12d<>+0(SB)/8, $0xbf2a017d0cf4f12d
+GLOBL xbf2a017d0cf4f12d<>(SB), RODATA|NOPTR, $8
+
+DATA x3f811110c01e591a<>+0(SB)/8, $0x3f811110c01e591a
+GLOBL x3f811110c01e591a<>(SB), RODATA|NOPTR, $8
+
+DATA xbfc5555554432c11<>+0(SB)/8, $0xbfc5555554432c11
+GLOBL xbfc5555554432c11<>(SB), RODATA|NOPTR, $8
+
+DATA x3feffffffffd986d<>+0(SB)/8, $0x3feffffffffd986d
+GLOBL x3feffffffffd986d<>(SB), RODATA|NOPTR, $8
+
+DATA x4e000000<>+0(SB)/8, $0x000000004e000000
+GLOBL x4e000000<>(SB), RODATA|NOPTR, $8
+
+// func cosF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cosF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y2, Y5
+	VMOVAPS      Y1, Y6
+	VMOVAPS      Y3, Y7
+	VBROADCASTSD x3fd45f306dc9c883<>+0(SB), Y8
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y8, Y4
+	VFMADD213PD  Y9, Y8, Y5
+	VFMADD213PD  Y9, Y8, Y6
+	VFMADD213PD  Y9, Y8, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y4, Y4
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y8, Y6, Y6
+	VADDPD       Y8, Y7, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y9
+	VSUBPD       Y8, Y5, Y10
+	VSUBPD       Y8, Y6, Y11
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y10
+	VSUBPD       Y12, Y11, Y11
+	VSUBPD       Y12, Y8, Y8
+	VBROADCASTSD x400921fb54442d18<>+0(SB), Y12
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y2
+	VFNMADD231PD Y12, Y11, Y1
+	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSD x3ca1a62633145c07<>+0(SB), Y12
+	VFNMADD231PD Y12, Y9, Y0
+	VFNMADD231PD Y12, Y10, Y2
+	VFNMADD231PD Y12, Y11, Y1
+	VFNMADD231PD Y12, Y8, Y3
+	VPSLLQ       $0x3f, Y4, Y4
+	VPSLLQ       $0x3f, Y5, Y5
+	VPSLLQ       $0x3f, Y6, Y6
+	VPSLLQ       $0x3f, Y7, Y7
+	VXORPS       Y4, Y0, Y0
+	VXORPS       Y5, Y2, Y2
+	VXORPS       Y6, Y1, Y1
+	VXORPS       Y7, Y3, Y3
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y1, Y1, Y6
+	VMULPD       Y3, Y3, Y7
+	VBROADCASTSD xbe59a6d1898d96bf<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3ec71703c5735342<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbf2a017d0cf4f12d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3f811110c01e591a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbfc5555554432c11<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3feffffffffd986d<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y11, Y1
+	VMULPD       Y3, Y8, Y3
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y2, X2
+	VINSERTF128  $0x01, X2, Y0, Y0
+	VCVTPD2PSY   Y1, X1
+	VCVTPD2PSY   Y3, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMOVUPS      (CX)(BX*1), Y2
+	VMOVUPS      32(CX)(BX*1), Y3
+	VBROADCASTSS x4e000000<>+0(SB), Y4
+	VBROADCASTSS x7fffffff<>+0(SB), Y5
+	VANDPS       Y5, Y2, Y6
+	VANDPS       Y5, Y3, Y5
+	VCMPPS       $0x01, Y6, Y4, Y6
+	VCMPPS       $0x01, Y5, Y4, Y4
+	VMOVMSKPS    Y6, R8
+	ORL          R8, SI
+	VMOVMSKPS    Y4, R8
+	ORL          R8, SI
+	VBLENDVPS    Y6, Y2, Y0, Y0
+	VBLENDVPS    Y4, Y3, Y1, Y1
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X2, Y2
+	VMOVAPS      Y1, Y3
+	VMOVAPS      Y2, Y4
+	VBROADCASTSD x3fd45f306dc9c883<>+0(SB), Y5
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y5, Y3
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y6
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD x400921fb54442d18<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y1
+	VFNMADD231PD Y7, Y5, Y2
+	VBROADCASTSD x3ca1a62633145c07<>+0(SB), Y7
+	VFNMADD231PD Y7, Y6, Y1
+	VFNMADD231PD Y7, Y5, Y2
+	VPSLLQ       $0x3f, Y3, Y3
+	VPSLLQ       $0x3f, Y4, Y4
+	VXORPS       Y3, Y1, Y1
+	VXORPS       Y4, Y2, Y2
+	VMULPD       Y1, Y1, Y3
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD xbe59a6d1898d96bf<>+0(SB), Y5
+	VMOVAPS      Y5, Y6
+	VBROADCASTSD x3ec71703c5735342<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD xbf2a017d0cf4f12d<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3f811110c01e591a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD xbfc5555554432c11<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3feffffffffd986d<>+0(SB), Y7
+	VFMADD213PD  Y7, Y3, Y6
+	VFMADD213PD  Y7, Y4, Y5
+	VMULPD       Y1, Y6, Y1
+	VMULPD       Y2, Y5, Y2
+	VCVTPD2PSY   Y1, X1
+	VCVTPD2PSY   Y2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS x4e000000<>+0(SB), Y2
+	VBROADCASTSS x7fffffff<>+0(SB), Y3
+	VANDPS       Y3, Y0, Y3
+	VCMPPS       $0x01, Y3, Y2, Y2
+	VMOVMSKPS    Y2, R8
+	ORL          R8, SI
+	VBLENDVPS    Y2, Y0, Y1, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
+GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
+
+// func erfF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·erfF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS xc0800000<>+0(SB), Y2
+	VMAXPS       Y0, Y2, Y0
+	VMAXPS       Y1, Y2, Y1
+	VBROADCASTSS x40800000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMINPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMULPD       Y0, Y0, Y4
+	VMULPD       Y2, Y2, Y5
+	VMULPD       Y1, Y1, Y6
+	VMULPD       Y3, Y3, Y7
+	VBROADCASTSD xbb72a7c5ba0e0b9e<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3be957389200f6d4<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbc5034ca4eb604e2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3caa07e84780804f<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbcfd935f09eae372<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3d496dd046047a4a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbd91519b4429d6d0<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3dd35a5e6c55a6e4<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbe124302ad3d9d65<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3e4dce3141632936<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbe856a7b50617812<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3ebb620f1f5da29e<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbeef39789ef2283f<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3f1f9575f628a0a8<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbf4c020c256c5b67<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3f7565a51b409fcb<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbf9b82cadb4b9e2c<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3fbce2f1da355327<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD xbfd81274691dd61e<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VBROADCASTSD x3ff20dd750403991<>+0(SB), Y12
+	VFMADD213PD  Y12, Y4, Y9
+	VFMADD213PD  Y12, Y5, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y7, Y8
+	VMULPD       Y0, Y9, Y0
+	VMULPD       Y2, Y10, Y2
+	VMULPD       Y1, Y11, Y1
+	VMULPD       Y3, Y8, Y3
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y2, X2
+	VINSERTF128  $0x01, X2, Y0, Y0
+	VCVTPD2PSY   Y1, X1
+	VCVTPD2PSY   Y3, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS xc0800000<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VBROADCASTSS x40800000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X1, Y1
+	VMULPD       Y0, Y0, Y2
+	VMULPD       Y1, Y1, Y3
+	VBROADCASTSD xbb72a7c5ba0e0b9e<>+0(SB), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSD x3be957389200f6d4<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbc5034ca4eb604e2<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3caa07e84780804f<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbcfd935f09eae372<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3d496dd046047a4a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbd91519b4429d6d0<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3dd35a5e6c55a6e4<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbe124302ad3d9d65<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3e4dce3141632936<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbe856a7b50617812<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3ebb620f1f5da29e<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbeef39789ef2283f<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3f1f9575f628a0a8<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbf4c020c256c5b67<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3f7565a51b409fcb<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbf9b82cadb4b9e2c<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3fbce2f1da355327<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD xbfd81274691dd61e<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VBROADCASTSD x3ff20dd750403991<>+0(SB), Y6
+	VFMADD213PD  Y6, Y2, Y5
+	VFMADD213PD  Y6, Y3, Y4
+	VMULPD       Y0, Y5, Y0
+	VMULPD       Y1, Y4, Y1
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y1, X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA xc0800000<>+0(SB)/8, $0x00000000c0800000
+GLOBL xc0800000<>(SB), RODATA|NOPTR, $8
+
+DATA x40800000<>+0(SB)/8, $0x0000000040800000
+GLOBL x40800000<>(SB), RODATA|NOPTR, $8
+
+DATA xbb72a7c5ba0e0b9e<>+0(SB)/8, $0xbb72a7c5ba0e0b9e
+GLOBL xbb72a7c5ba0e0b9e<>(SB), RODATA|NOPTR, $8
+
+DATA x3be957389200f6d4<>+0(SB)/8, $0x3be957389200f6d4
+GLOBL x3be957389200f6d4<>(SB), RODATA|NOPTR, $8
+
+DATA xbc5034ca4eb604e2<>+0(SB)/8, $0xbc5034ca4eb604e2
+GLOBL xbc5034ca4eb604e2<>(SB), RODATA|NOPTR, $8
+
+DATA x3caa07e84780804f<>+0(SB)/8, $0x3caa07e84780804f
+GLOBL x3caa07e84780804f<>(SB), RODATA|NOPTR, $8
+
+DATA xbcfd935f09eae372<>+0(SB)/8, $0xbcfd935f09eae372
+GLOBL xbcfd935f09eae372<>(SB), RODATA|NOPTR, $8
+
+DATA x3d496dd046047a4a<>+0(SB)/8, $0x3d496dd046047a4a
+GLOBL x3d496dd046047a4a<>(SB), RODATA|NOPTR, $8
+
+DATA xbd91519b4429d6d0<>+0(SB)/8, $0xbd91519b4429d6d0
+GLOBL xbd91519b4429d6d0<>(SB), RODATA|NOPTR, $8
+
+DATA x3dd35a5e6c55a6e4<>+0(SB)/8, $0x3dd35a5e6c55a6e4
+GLOBL x3dd35a5e6c55a6e4<>(SB), RODATA|NOPTR, $8
+
+DATA xbe124302ad3d9d65<>+0(SB)/8, $0xbe124302ad3d9d65
+GLOBL xbe124302ad3d9d65<>(SB), RODATA|NOPTR, $8
+
+DATA x3e4dce3141632936<>+0(SB)/8, $0x3e4dce3141632936
+GLOBL x3e4dce3141632936<>(SB), RODATA|NOPTR, $8
+
+DATA xbe856a7b50617812<>+0(SB)/8, $0xbe856a7b50617812
+GLOBL xbe856a7b50617812<>(SB), RODATA|NOPTR, $8
+
+DATA x3ebb620f1f5da29e<>+0(SB)/8, $0x3ebb620f1f5da29e
+GLOBL x3ebb620f1f5da29e<>(SB), RODATA|NOPTR, $8
+
+DATA xbeef39789ef2283f<>+0(SB)/8, $0xbeef39789ef2283f
+GLOBL xbeef39789ef2283f<>(SB), RODATA|NOPTR, $8
+
+DATA x3f1f9575f628a0a8<>+0(SB)/8, $0x3f1f9575f628a0a8
+GLOBL x3f1f9575f628a0a8<>(SB), RODATA|NOPTR, $8
+
+DATA xbf4c020c256c5b67<>+0(SB)/8, $0xbf4c020c256c5b67
+GLOBL xbf4c020c256c5b67<>(SB), RODATA|NOPTR, $8
+
+DATA x3f7565a51b409fcb<>+0(SB)/8, $0x3f7565a51b409fcb
+GLOBL x3f7565a51b409fcb<>(SB), RODATA|NOPTR, $8
+
+DATA xbf9b82cadb4b9e2c<>+0(SB)/8, $0xbf9b82cadb4b9e2c
+GLOBL xbf9b82cadb4b9e2c<>(SB), RODATA|NOPTR, $8
+
+DATA x3fbce2f1da355327<>+0(SB)/8, $0x3fbce2f1da355327
+GLOBL x3fbce2f1da355327<>(SB), RODATA|NOPTR, $8
+
+DATA xbfd81274691dd61e<>+0(SB)/8, $0xbfd81274691dd61e
+GLOBL xbfd81274691dd61e<>(SB), RODATA|NOPTR, $8
+
+DATA x3ff20dd750403991<>+0(SB)/8, $0x3ff20dd750403991
+GLOBL x3ff20dd750403991<>(SB), RODATA|NOPTR, $8
+
+// func erfcF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·erfcF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000040, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS x7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y0
+	VANDPS       Y2, Y1, Y1
+	VBROADCASTSS x41220000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VMINPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y0, X2
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X2, Y2
+	VEXTRACTF128 $0x01, Y1, X3
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X3, Y3
+	VMULPD       Y0, Y0, Y0
+	VMULPD       Y2, Y2, Y2
+	VMULPD       Y1, Y1, Y1
+	VMULPD       Y3, Y3, Y3
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y2, Y5
+	VMOVAPS      Y1, Y6
+	VMOVAPS      Y3, Y7
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y8
+	VBROADCASTSD x4338000000000000<>+0(SB), Y9
+	VFMADD213PD  Y9, Y8, Y4
+	VFMADD213PD  Y9, Y8, Y5
+	VFMADD213PD  Y9, Y8, Y6
+	VFMADD213PD  Y9, Y8, Y7
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VSUBPD       Y8, Y4, Y9
+	VSUBPD       Y8, Y5, Y10
+	VSUBPD       Y8, Y6, Y11
+	VSUBPD       Y8, Y7, Y8
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y12
+	VFMSUB213PD  Y9, Y12, Y0
+	VFMSUB213PD  Y10, Y12, Y2
+	VFMSUB213PD  Y11, Y12, Y1
+	VFMSUB213PD  Y8, Y12, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y0, Y9
+	VFMADD213PD  Y12, Y2, Y10
+	VFMADD213PD  Y12, Y1, Y11
+	VFMADD213PD  Y12, Y3, Y8
+	VPADDQ       Y4, Y9, Y0
+	VPADDQ       Y5, Y10, Y1
+	VPADDQ       Y6, Y11, Y2
+	VPADDQ       Y7, Y8, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VMOVUPS      (CX)(BX*1), Y5
+	VMOVUPS      32(CX)(BX*1), Y6
+	VBROADCASTSS x7fffffff<>+0(SB), Y7
+	VANDPS       Y7, Y5, Y5
+	VANDPS       Y7, Y6, Y6
+	VBROADCASTSS x41220000<>+0(SB), Y7
+	VMINPS       Y5, Y7, Y5
+	VMINPS       Y6, Y7, Y6
+	VEXTRACTF128 $0x01, Y5, X7
+	VCVTPS2PD    X5, Y5
+	VCVTPS2PD    X7, Y7
+	VEXTRACTF128 $0x01, Y6, X8
+	VCVTPS2PD    X6, Y6
+	VCVTPS2PD    X8, Y8
+	VBROADCASTSD x400c000000000000<>+0(SB), Y9
+	VADDPD       Y9, Y5, Y5
+	VADDPD       Y9, Y7, Y7
+	VADDPD       Y9, Y6, Y6
+	VADDPD       Y9, Y8, Y8
+	VDIVPD       Y5, Y4, Y5
+	VDIVPD       Y7, Y4, Y7
+	VDIVPD       Y6, Y4, Y6
+	VDIVPD       Y8, Y4, Y4
+	VMULPD       Y5, Y0, Y0
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y6, Y2, Y2
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD x40ffa74cd3fc5581<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VMOVAPS      Y8, Y10
+	VMOVAPS      Y8, Y11
+	VBROADCASTSD xc1090fb78b0a90f6<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD x40fceed5452ba4fc<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD xc0e0831963fd2966<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD x40c00855fdbc8e74<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD xc078aabbc004f2b5<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD x406e5e3a6d7ec4cf<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD x404fd1119dca38ae<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD x4034f80c31363776<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD x401a9c8f5d8d9f7a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD x3fff947f6c9ded3f<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VBROADCASTSD x3fe20df42994ce2a<>+0(SB), Y12
+	VFMADD213PD  Y12, Y5, Y9
+	VFMADD213PD  Y12, Y7, Y10
+	VFMADD213PD  Y12, Y6, Y11
+	VFMADD213PD  Y12, Y4, Y8
+	VMULPD       Y9, Y0, Y0
+	VMULPD       Y10, Y1, Y1
+	VMULPD       Y11, Y2, Y2
+	VMULPD       Y8, Y3, Y3
+	VMOVUPS      (CX)(BX*1), Y4
+	VMOVUPS      32(CX)(BX*1), Y5
+	VEXTRACTF128 $0x01, Y4, X6
+	VCVTPS2PD    X4, Y4
+	VCVTPS2PD    X6, Y6
+	VEXTRACTF128 $0x01, Y5, X7
+	VCVTPS2PD    X5, Y5
+	VCVTPS2PD    X7, Y7
+	VBROADCASTSD x4000000000000000<>+0(SB), Y8
+	VSUBPD       Y0, Y8, Y9
+	VSUBPD       Y1, Y8, Y10
+	VSUBPD       Y2, Y8, Y11
+	VSUBPD       Y3, Y8, Y8
+	VBLENDVPD    Y4, Y9, Y0, Y0
+	VBLENDVPD    Y6, Y10, Y1, Y1
+	VBLENDVPD    Y5, Y11, Y2, Y2
+	VBLENDVPD    Y7, Y8, Y3, Y3
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y1, X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	VCVTPD2PSY   Y2, X2
+	VCVTPD2PSY   Y3, X1
+	VINSERTF128  $0x01, X1, Y2, Y2
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y2, 32(AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y1
+	VBROADCASTSS x7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VBROADCASTSS x41220000<>+0(SB), Y2
+	VMINPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X2, Y2
+	VMULPD       Y1, Y1, Y1
+	VMULPD       Y2, Y2, Y2
+	VMOVAPS      Y1, Y3
+	VMOVAPS      Y2, Y4
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y5
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y5, Y3
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y6
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y7
+	VFMSUB213PD  Y6, Y7, Y1
+	VFMSUB213PD  Y5, Y7, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y5
+	VMOVAPS      Y5, Y6
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VPADDQ       Y3, Y6, Y1
+	VPADDQ       Y4, Y5, Y2
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
+	VMASKMOVPS   (CX)(BX*1), Y0, Y4
+	VBROADCASTSS x7fffffff<>+0(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VBROADCASTSS x41220000<>+0(SB), Y5
+	VMINPS       Y4, Y5, Y4
+	VEXTRACTF128 $0x01, Y4, X5
+	VCVTPS2PD    X4, Y4
+	VCVTPS2PD    X5, Y5
+	VBROADCASTSD x400c000000000000<>+0(SB), Y6
+	VADDPD       Y6, Y4, Y4
+	VADDPD       Y6, Y5, Y5
+	VDIVPD       Y4, Y3, Y4
+	VDIVPD       Y5, Y3, Y3
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD x40ffa74cd3fc5581<>+0(SB), Y5
+	VMOVAPS      Y5, Y6
+	VBROADCASTSD xc1090fb78b0a90f6<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD x40fceed5452ba4fc<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD xc0e0831963fd2966<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD x40c00855fdbc8e74<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD xc078aabbc004f2b5<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD x406e5e3a6d7ec4cf<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD x404fd1119dca38ae<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD x4034f80c31363776<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD x401a9c8f5d8d9f7a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD x3fff947f6c9ded3f<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VBROADCASTSD x3fe20df42994ce2a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y3, Y5
+	VMULPD       Y6, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X3
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X3, Y3
+	VBROADCASTSD x4000000000000000<>+0(SB), Y4
+	VSUBPD       Y1, Y4, Y5
+	VSUBPD       Y2, Y4, Y4
+	VBLENDVPD    Y0, Y5, Y1, Y0
+	VBLENDVPD    Y3, Y4, Y2, Y1
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y1, X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x41220000<>+0(SB)/8, $0x0000000041220000
+GLOBL x41220000<>(SB), RODATA|NOPTR, $8
+
+DATA xbff71547652b82fe<>+0(SB)/8, $0xbff71547652b82fe
+GLOBL xbff71547652b82fe<>(SB), RODATA|NOPTR, $8
+
+DATA x400c000000000000<>+0(SB)/8, $0x400c000000000000
+GLOBL x400c000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x40ffa74cd3fc5581<>+0(SB)/8, $0x40ffa74cd3fc5581
+GLOBL x40ffa74cd3fc5581<>(SB), RODATA|NOPTR, $8
+
+DATA xc1090fb78b0a90f6<>+0(SB)/8, $0xc1090fb78b0a90f6
+GLOBL xc1090fb78b0a90f6<>(SB), RODATA|NOPTR, $8
+
+DATA x40fceed5452ba4fc<>+0(SB)/8, $0x40fceed5452ba4fc
+GLOBL x40fceed5452ba4fc<>(SB), RODATA|NOPTR, $8
+
+DATA xc0e0831963fd2966<>+0(SB)/8, $0xc0e0831963fd2966
+GLOBL xc0e0831963fd2966<>(SB), RODATA|NOPTR, $8
+
+DATA x40c00855fdbc8e74<>+0(SB)/8, $0x40c00855fdbc8e74
+GLOBL x40c00855fdbc8e74<>(SB), RODATA|NOPTR, $8
+
+DATA xc078aabbc004f2b5<>+0(SB)/8, $0xc078aabbc004f2b5
+GLOBL xc078aabbc004f2b5<>(SB), RODATA|NOPTR, $8
+
+DATA x406e5e3a6d7ec4cf<>+0(SB)/8, $0x406e5e3a6d7ec4cf
+GLOBL x406e5e3a6d7ec4cf<>(SB), RODATA|NOPTR, $8
+
+DATA x404fd1119dca38ae<>+0(SB)/8, $0x404fd1119dca38ae
+GLOBL x404fd1119dca38ae<>(SB), RODATA|NOPTR, $8
+
+DATA x4034f80c31363776<>+0(SB)/8, $0x4034f80c31363776
+GLOBL x4034f80c31363776<>(SB), RODATA|NOPTR, $8
+
+DATA x401a9c8f5d8d9f7a<>+0(SB)/8, $0x401a9c8f5d8d9f7a
+GLOBL x401a9c8f5d8d9f7a<>(SB), RODATA|NOPTR, $8
+
+DATA x3fff947f6c9ded3f<>+0(SB)/8, $0x3fff947f6c9ded3f
+GLOBL x3fff947f6c9ded3f<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe20df42994ce2a<>+0(SB)/8, $0x3fe20df42994ce2a
+GLOBL x3fe20df42994ce2a<>(SB), RODATA|NOPTR, $8
+
+// func powF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·powF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), BX
+	MOVQ size+32(FP), BX
+	XORL SI, SI
+	XORL DI, DI
+	MOVQ size+32(FP), R8
+	SUBQ $0x00000020, R8
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(SI*1), Y0
+	VBROADCASTSS x7fffffff<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VCVTPS2PD    X0, Y0
+	VCVTPS2PD    X1, Y1
+	VBROADCASTSD x95f619980c433<>+0(SB), Y2
+	VPADDQ       Y2, Y0, Y3
+	VPADDQ       Y2, Y1, Y2
+	VBROADCASTSD xfffffffffffff<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VANDPS       Y4, Y2, Y2
+	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y4
+	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y4, Y2, Y2
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y3, Y5
+	VSUBPD       Y4, Y2, Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y6
+	VADDPD       Y6, Y3, Y3
+	VADDPD       Y6, Y2, Y2
+	VDIVPD       Y3, Y5, Y3
+	VDIVPD       Y2, Y4, Y2
+	VMULPD       Y3, Y3, Y4
+	VMULPD       Y2, Y2, Y5
+	VBROADCASTSD x3fc9462ab4acf86b<>+0(SB), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSD x3fcc600af30233cd<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD x3fd249442b0baa64<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD x3fd9999975595ad5<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD x3fe555555554dcae<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y5, Y6
+	VBROADCASTSD x4000000000000123<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y5, Y6
+	VMULPD       Y3, Y7, Y3
+	VMULPD       Y2, Y6, Y2
+	VBROADCASTSD x95f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y0, Y5
+	VPADDQ       Y4, Y1, Y4
+	VPSRLQ       $0x34, Y5, Y5
+	VPSRLQ       $0x34, Y4, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VORPS        Y6, Y5, Y5
+	VORPS        Y6, Y4, Y4
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y5
+	VSUBPD       Y6, Y4, Y4
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y6
+	VFMADD213PD  Y3, Y6, Y5
+	VFMADD213PD  Y2, Y6, Y4
+	VBROADCASTSD x7ff0000000000000<>+0(SB), Y2
+	VCMPPD       $0x01, Y2, Y0, Y3
+	VCMPPD       $0x01, Y2, Y1, Y2
+	VBLENDVPD    Y3, Y5, Y0, Y3
+	VBLENDVPD    Y2, Y4, Y1, Y2
+	VBROADCASTSD x0<>+0(SB), Y4
+	VCMPPD       $0x00, Y4, Y0, Y5
+	VCMPPD       $0x00, Y4, Y1, Y4
+	VBROADCASTSD xfff0000000000000<>+0(SB), Y6
+	VBLENDVPD    Y5, Y6, Y3, Y3
+	VBLENDVPD    Y4, Y6, Y2, Y2
+	VBROADCASTSD x0<>+0(SB), Y4
+	VCMPPD       $0x01, Y4, Y0, Y0
+	VCMPPD       $0x01, Y4, Y1, Y1
+	VORPS        Y0, Y3, Y0
+	VORPS        Y1, Y2, Y1
+	VMOVUPS      (DX)(SI*1), Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VCVTPS2PD    X2, Y2
+	VCVTPS2PD    X3, Y3
+	VMULPD       Y2, Y0, Y0
+	VMULPD       Y3, Y1, Y1
+	VBROADCASTSD xc05b800000000000<>+0(SB), Y2
+	VMAXPD       Y0, Y2, Y0
+	VMAXPD       Y1, Y2, Y1
+	VBROADCASTSD x405b800000000000<>+0(SB), Y2
+	VMINPD       Y0, Y2, Y0
+	VMINPD       Y1, Y2, Y1
+	VMOVAPS      Y0, Y2
+	VMOVAPS      Y1, Y3
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VFMADD213PD  Y5, Y4, Y2
+	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y4
+	VSUBPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y3, Y4
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y6
+	VFMSUB213PD  Y5, Y6, Y0
+	VFMSUB213PD  Y4, Y6, Y1
+	VPSLLQ       $0x34, Y2, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y4
+	VMOVAPS      Y4, Y5
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y0, Y5
+	VFMADD213PD  Y6, Y1, Y4
+	VPADDQ       Y2, Y5, Y0
+	VPADDQ       Y3, Y4, Y1
+	VCVTPD2PSY   Y0, X0
+	VCVTPD2PSY   Y1, X1
+	VINSERTF128  $0x01, X1, Y0, Y0
+	VMOVUPS      (CX)(SI*1), Y1
+	VMOVUPS      (DX)(SI*1), Y2
+	VBROADCASTSS x0<>+0(SB), Y3
+	VCMPPS       $0x00, Y3, Y2, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS xbf800000<>+0(SB), Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VCMPPS       $0x00, Y2, Y2, Y5
+	VANDPS       Y5, Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VROUNDPS     $0x01, Y2, Y4
+	VCMPPS       $0x00, Y2, Y4, Y4
+	VBROADCASTSS x3f000000<>+0(SB), Y5
+	VMULPS       Y5, Y2, Y2
+	VBROADCASTSS x80000000<>+0(SB), Y5
+	VANDPS       Y5, Y1, Y5
+	VANDPS       Y4, Y5, Y5
+	VROUNDPS     $0x01, Y2, Y6
+	VCMPPS       $0x04, Y2, Y6, Y2
+	VANDPS       Y2, Y5, Y2
+	VBROADCASTSS x0<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y1, Y5
+	VBROADCASTSS xff800000<>+0(SB), Y6
+	VCMPPS       $0x04, Y6, Y1, Y1
+	VANDPS       Y1, Y5, Y1
+	VBROADCASTSS x3f800000<>+0(SB), Y5
+	VBLENDVPS    Y3, Y5, Y0, Y0
+	VORPS        Y2, Y0, Y0
+	VBROADCASTSS x0<>+0(SB), Y2
+	VBLENDVPS    Y4, Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x00000020, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VBROADCASTSS x7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VCVTPS2PD    X1, Y1
+	VCVTPS2PD    X2, Y2
+	VBROADCASTSD x95f619980c433<>+0(SB), Y3
+	VPADDQ       Y3, Y1, Y4
+	VPADDQ       Y3, Y2, Y3
+	VBROADCASTSD xfffffffffffff<>+0(SB), Y5
+	VANDPS       Y5, Y4, Y4
+	VANDPS       Y5, Y3, Y3
+	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y5
+	VPADDQ       Y5, Y4, Y4
+	VPADDQ       Y5, Y3, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y4, Y6
+	VSUBPD       Y5, Y3, Y5
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y3, Y3
+	VDIVPD       Y4, Y6, Y4
+	VDIVPD       Y3, Y5, Y3
+	VMULPD       Y4, Y4, Y5
+	VMULPD       Y3, Y3, Y6
+	VBROADCASTSD x3fc9462ab4acf86b<>+0(SB), Y7
+	VMOVAPS      Y7, Y8
+	VBROADCASTSD x3fcc600af30233cd<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD x3fd249442b0baa64<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD x3fd9999975595ad5<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD x3fe555555554dcae<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VFMADD213PD  Y9, Y6, Y7
+	VBROADCASTSD x4000000000000123<>+0(SB), Y9
+	VFMADD213PD  Y9, Y5, Y8
+	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y4, Y8, Y4
+	VMULPD       Y3, Y7, Y3
+	VBROADCASTSD x95f619980c433<>+0(SB), Y5
+	VPADDQ       Y5, Y1, Y6
+	VPADDQ       Y5, Y2, Y5
+	VPSRLQ       $0x34, Y6, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VBROADCASTSD x4338000000000000<>+0(SB), Y7
+	VORPS        Y7, Y6, Y6
+	VORPS        Y7, Y5, Y5
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y5, Y5
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y7
+	VFMADD213PD  Y4, Y7, Y6
+	VFMADD213PD  Y3, Y7, Y5
+	VBROADCASTSD x7ff0000000000000<>+0(SB), Y3
+	VCMPPD       $0x01, Y3, Y1, Y4
+	VCMPPD       $0x01, Y3, Y2, Y3
+	VBLENDVPD    Y4, Y6, Y1, Y4
+	VBLENDVPD    Y3, Y5, Y2, Y3
+	VBROADCASTSD x0<>+0(SB), Y5
+	VCMPPD       $0x00, Y5, Y1, Y6
+	VCMPPD       $0x00, Y5, Y2, Y5
+	VBROADCASTSD xfff0000000000000<>+0(SB), Y7
+	VBLENDVPD    Y6, Y7, Y4, Y4
+	VBLENDVPD    Y5, Y7, Y3, Y3
+	VBROADCASTSD x0<>+0(SB), Y5
+	VCMPPD       $0x01, Y5, Y1, Y1
+	VCMPPD       $0x01, Y5, Y2, Y2
+	VORPS        Y1, Y4, Y1
+	VORPS        Y2, Y3, Y2
+	VMASKMOVPS   (DX)(SI*1), Y0, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X4, Y4
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD xc05b800000000000<>+0(SB), Y3
+	VMAXPD       Y1, Y3, Y1
+	VMAXPD       Y2, Y3, Y2
+	VBROADCASTSD x405b800000000000<>+0(SB), Y3
+	VMINPD       Y1, Y3, Y1
+	VMINPD       Y2, Y3, Y2
+	VMOVAPS      Y1, Y3
+	VMOVAPS      Y2, Y4
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y5
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y5, Y3
+	VFMADD213PD  Y6, Y5, Y4
+	VBROADCASTSD x4338000000000000<>+0(SB), Y5
+	VSUBPD       Y5, Y3, Y6
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y7
+	VFMSUB213PD  Y6, Y7, Y1
+	VFMSUB213PD  Y5, Y7, Y2
+	VPSLLQ       $0x34, Y3, Y3
+	VPSLLQ       $0x34, Y4, Y4
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y5
+	VMOVAPS      Y5, Y6
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y1, Y6
+	VFMADD213PD  Y7, Y2, Y5
+	VPADDQ       Y3, Y6, Y1
+	VPADDQ       Y4, Y5, Y2
+	VCVTPD2PSY   Y1, X1
+	VCVTPD2PSY   Y2, X2
+	VINSERTF128  $0x01, X2, Y1, Y1
+	VMASKMOVPS   (CX)(SI*1), Y0, Y2
+	VMASKMOVPS   (DX)(SI*1), Y0, Y0
+	VBROADCASTSS x0<>+0(SB), Y3
+	VCMPPS       $0x00, Y3, Y0, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VCMPPS       $0x00, Y4, Y2, Y4
+	VORPS        Y4, Y3, Y3
+	VBROADCASTSS xbf800000<>+0(SB), Y4
+	VCMPPS       $0x00, Y4, Y2, Y4
+	VCMPPS       $0x00, Y0, Y0, Y5
+	VANDPS       Y5, Y4, Y4
+	VORPS        Y4, Y3, Y3
+	VROUNDPS     $0x01, Y0, Y4
+	VCMPPS       $0x00, Y0, Y4, Y4
+	VBROADCASTSS x3f000000<>+0(SB), Y5
+	VMULPS       Y5, Y0, Y0
+	VBROADCASTSS x80000000<>+0(SB), Y5
+	VANDPS       Y5, Y2, Y5
+	VANDPS       Y4, Y5, Y5
+	VROUNDPS     $0x01, Y0, Y6
+	VCMPPS       $0x04, Y0, Y6, Y0
+	VANDPS       Y0, Y5, Y0
+	VBROADCASTSS x0<>+0(SB), Y5
+	VCMPPS       $0x01, Y5, Y2, Y5
+	VBROADCASTSS xff800000<>+0(SB), Y6
+	VCMPPS       $0x04, Y6, Y2, Y2
+	VANDPS       Y2, Y5, Y2
+	VBROADCASTSS x3f800000<>+0(SB), Y5
+	VBLENDVPS    Y3, Y5, Y1, Y1
+	VORPS        Y0, Y1, Y0
+	VBROADCASTSS x0<>+0(SB), Y1
+	VBLENDVPS    Y4, Y1, Y2, Y1
+	VORPS        Y1, Y0, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, R8
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, R8
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x3fc9462ab4acf86b<>+0(SB)/8, $0x3fc9462ab4acf86b
+GLOBL x3fc9462ab4acf86b<>(SB), RODATA|NOPTR, $8
+
+DATA x3fcc600af30233cd<>+0(SB)/8, $0x3fcc600af30233cd
+GLOBL x3fcc600af30233cd<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd249442b0baa64<>+0(SB)/8, $0x3fd249442b0baa64
+GLOBL x3fd249442b0baa64<>(SB), RODATA|NOPTR, $8
+
+DATA x3fd9999975595ad5<>+0(SB)/8, $0x3fd9999975595ad5
+GLOBL x3fd9999975595ad5<>(SB), RODATA|NOPTR, $8
+
+DATA x3fe555555554dcae<>+0(SB)/8, $0x3fe555555554dcae
+GLOBL x3fe555555554dcae<>(SB), RODATA|NOPTR, $8
+
+DATA x4000000000000123<>+0(SB)/8, $0x4000000000000123
+GLOBL x4000000000000123<>(SB), RODATA|NOPTR, $8
+
+DATA x7ff0000000000000<>+0(SB)/8, $0x7ff0000000000000
+GLOBL x7ff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xfff0000000000000<>+0(SB)/8, $0xfff0000000000000
+GLOBL xfff0000000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xc05b800000000000<>+0(SB)/8, $0xc05b800000000000
+GLOBL xc05b800000000000<>(SB), RODATA|NOPTR, $8
+
+DATA x405b800000000000<>+0(SB)/8, $0x405b800000000000
+GLOBL x405b800000000000<>(SB), RODATA|NOPTR, $8
+
+DATA xbf800000<>+0(SB)/8, $0x00000000bf800000
+GLOBL xbf800000<>(SB), RODATA|NOPTR, $8
+
+DATA x3f000000<>+0(SB)/8, $0x000000003f000000
+GLOBL x3f000000<>(SB), RODATA|NOPTR, $8
+
+// func roughExpF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·roughExpF32(SB), NOSPLIT, $0-41
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	MOVQ z+24(FP), DX
+	MOVQ size+32(FP), DX
+	XORL BX, BX
+	XORL SI, SI
+	MOVQ size+32(FP), DI
+	SUBQ $0x00000060, DI
+	JLT  rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VMOVUPS      64(CX)(BX*1), Y2
+	VBROADCASTSS xc2aeac4e<>+0(SB), Y3
+	VCMPPS       $0x05, Y3, Y0, Y4
+	VCMPPS       $0x05, Y3, Y1, Y5
+	VCMPPS       $0x05, Y3, Y2, Y3
+	VBROADCASTSS x42b20000<>+0(SB), Y6
+	VMINPS       Y0, Y6, Y0
+	VMINPS       Y1, Y6, Y1
+	VMINPS       Y2, Y6, Y2
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y5, Y1, Y1
+	VANDPS       Y3, Y2, Y2
+	VMOVAPS      Y0, Y6
+	VMOVAPS      Y1, Y7
+	VMOVAPS      Y2, Y8
+	VBROADCASTSS x3fb8aa3b<>+0(SB), Y9
+	VBROADCASTSS x4b400000<>+0(SB), Y10
+	VFMADD213PS  Y10, Y9, Y6
+	VFMADD213PS  Y10, Y9, Y7
+	VFMADD213PS  Y10, Y9, Y8
+	VBROADCASTSS x4b400000<>+0(SB), Y9
+	VSUBPS       Y9, Y6, Y10
+	VSUBPS       Y9, Y7, Y11
+	VSUBPS       Y9, Y8, Y9
+	VBROADCASTSS x3f317000<>+0(SB), Y12
+	VFNMADD231PS Y12, Y10, Y0
+	VFNMADD231PS Y12, Y11, Y1
+	VFNMADD231PS Y12, Y9, Y2
+	VBROADCASTSS x3805fdf4<>+0(SB), Y12
+	VFNMADD231PS Y12, Y10, Y0
+	VFNMADD231PS Y12, Y11, Y1
+	VFNMADD231PS Y12, Y9, Y2
+	VBROADCASTSS x39500d01<>+0(SB), Y9
+	VMOVAPS      Y9, Y10
+	VMOVAPS      Y9, Y11
+	VBROADCASTSS x3ab60b61<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y10
+	VFMADD213PS  Y12, Y1, Y11
+	VFMADD213PS  Y12, Y2, Y9
+	VBROADCASTSS x3c088889<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y10
+	VFMADD213PS  Y12, Y1, Y11
+	VFMADD213PS  Y12, Y2, Y9
+	VBROADCASTSS x3d2aaaab<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y10
+	VFMADD213PS  Y12, Y1, Y11
+	VFMADD213PS  Y12, Y2, Y9
+	VBROADCASTSS x3e2aaaab<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y10
+	VFMADD213PS  Y12, Y1, Y11
+	VFMADD213PS  Y12, Y2, Y9
+	VBROADCASTSS x3f000000<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y10
+	VFMADD213PS  Y12, Y1, Y11
+	VFMADD213PS  Y12, Y2, Y9
+	VBROADCASTSS x3f800000<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y10
+	VFMADD213PS  Y12, Y1, Y11
+	VFMADD213PS  Y12, Y2, Y9
+	VBROADCASTSS x3f800000<>+0(SB), Y12
+	VFMADD213PS  Y12, Y0, Y10
+	VFMADD213PS  Y12, Y1, Y11
+	VFMADD213PS  Y12, Y2, Y9
+	VPSLLD       $0x17, Y6, Y0
+	VPSLLD       $0x17, Y7, Y1
+	VPSLLD       $0x17, Y8, Y2
+	VBROADCASTSS x3f800000<>+0(SB), Y6
+	VPADDD       Y6, Y0, Y0
+	VPADDD       Y6, Y1, Y1
+	VPADDD       Y6, Y2, Y2
+	VMULPS       Y0, Y10, Y0
+	VMULPS       Y1, Y11, Y1
+	VMULPS       Y2, Y9, Y2
+	VANDPS       Y4, Y0, Y0
+	VANDPS       Y5, Y1, Y1
+	VANDPS       Y3, Y2, Y2
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	VMOVUPS      Y2, 64(AX)(BX*1)
+	ADDQ         $0x00000060, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	VBROADCASTSS xc2aeac4e<>+0(SB), Y1
+	VCMPPS       $0x05, Y1, Y0, Y1
+	VBROADCASTSS x42b20000<>+0(SB), Y2
+	VMINPS       Y0, Y2, Y0
+	VANDPS       Y1, Y0, Y0
+	VMOVAPS      Y0, Y2
+	VBROADCASTSS x3fb8aa3b<>+0(SB), Y3
+	VBROADCASTSS x4b400000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y3, Y2
+	VBROADCASTSS x4b400000<>+0(SB), Y3
+	VSUBPS       Y3, Y2, Y3
+	VBROADCASTSS x3f317000<>+0(SB), Y4
+	VFNMADD231PS Y4, Y3, Y0
+	VBROADCASTSS x3805fdf4<>+0(SB), Y4
+	VFNMADD231PS Y4, Y3, Y0
+	VBROADCASTSS x39500d01<>+0(SB), Y3
+	VBROADCASTSS x3ab60b61<>+0(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS x3c088889<>+0(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS x3d2aaaab<>+0(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS x3e2aaaab<>+0(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS x3f000000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VFMADD213PS  Y4, Y0, Y3
+	VPSLLD       $0x17, Y2, Y0
+	VBROADCASTSS x3f800000<>+0(SB), Y2
+	VPADDD       Y2, Y0, Y0
+	VMULPS       Y0, Y3, Y0
+	VANDPS       Y1, Y0, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           part_8
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, AX
+
+part_8:
+	TESTQ   $0x00000008, DI
+	JZ      part_4
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, AX
+
+part_4:
+	TESTQ  $0x00000004, DI
+	JZ     part_0
+	VMOVSS X0, (AX)
+
+part_0:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA xc2aeac4e<>+0(SB)/8, $0x00000000c2aeac4e
+GLOBL xc2aeac4e<>(SB), RODATA|NOPTR, $8
+
+DATA x3fb8aa3b<>+0(SB)/8, $0x000000003fb8aa3b
+GLOBL x3fb8aa3b<>(SB), RODATA|NOPTR, $8
+
+DATA x4b400000<>+0(SB)/8, $0x000000004b400000
+GLOBL x4b400000<>(SB), RODATA|NOPTR, $8
+
+DATA x3f317000<>+0(SB)/8, $0x000000003f317000
+GLOBL x3f317000<>(SB), RODATA|NOPTR, $8
+
+DATA x3805fdf4<>+0(SB)/8, $0x000000003805fdf4
+GLOBL x3805fdf4<>(SB), RODATA|NOPTR, $8
+
+DATA x39500d01<>+0(SB)/8, $0x0000000039500d01
+GLOBL x39500d01<>(SB), RODATA|NOPTR, $8
+
+DATA x3ab60b61<>+0(SB)/8, $0x000000003ab60b61
+GLOBL x3ab60b61<>(SB), RODATA|NOPTR, $8
+
+DATA x3c088889<>+0(SB)/8, $0x000000003c088889
+GLOBL x3c088889<>(SB), RODATA|NOPTR, $8
+
+DATA x3d2aaaab<>+0(SB)/8, $0x000000003d2aaaab
+GLOBL x3d2aaaab<>(SB), RODATA|NOPTR, $8
+
+DATA x3e2aaaab<>+0(SB)/8, $0x000000003e2aaaab
+GLOBL x3e2aaaab<>(SB), RODATA|NOPTR, $8

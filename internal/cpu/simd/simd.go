@@ -1,4 +1,4 @@
-// Package simd holds the inner loops of the CPU products.
+// Package simd holds the inner loops of the CPU products and formulas.
 //
 // Each has a plain Go twin, which says what it computes and runs where there is
 // no AVX2 and FMA, or under the build tag purego. The two may round differently.

@@ -9,8 +9,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// block is how many elements each operation takes at once.
-const block = 256
+// Block is how many elements each operation takes at once. A run of fewer is slower for each.
+const Block = 1024
 
 // Code is a program that is ready to run in F. Any goroutine may use it.
 type Code[F num.Native] struct{ machines sync.Pool }
@@ -31,10 +31,10 @@ func Compile[F num.Native](p *expr.Program) *Code[F] {
 // Run sets the outputs, which have one length. An input has that length too, or one element,
 // which stands for all, or is not read. An output may be the very same slice as an input.
 func (c *Code[F]) Run(outputs, inputs [][]F) {
-	m := c.machines.Get().(*machine[F])
-	for lo, n := 0, len(outputs[0]); lo < n; lo += block {
-		m.run(outputs, inputs, lo, min(lo+block, n))
+	if len(outputs[0]) == 0 {
+		return
 	}
-	clear(m.values)
+	m := c.machines.Get().(*machine[F])
+	m.run(outputs, inputs)
 	c.machines.Put(m)
 }

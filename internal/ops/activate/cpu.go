@@ -2,6 +2,7 @@ package activate
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/kernel/interp"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
@@ -61,10 +62,7 @@ func addBias[F num.Native](dst, x, bias []F) []F {
 		return x
 	}
 	for at := 0; at < len(x); at += len(bias) {
-		to, from := dst[at:][:len(bias)], x[at:][:len(bias)]
-		for j, b := range bias {
-			to[j] = from[j] + b
-		}
+		simd.Add(dst[at:][:len(bias)], x[at:], bias)
 	}
 	return dst
 }

@@ -2,6 +2,8 @@ package mapsum
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
+	"github.com/edgewise-go/edgewise/internal/kernel/interp"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
@@ -11,7 +13,7 @@ import (
 type tiling struct{ groupRows, tileWidth, groups, tiles int }
 
 func (p *problem) onCPU(c *core.Call) {
-	t := tiling{tileWidth: min(p.width, pointwise.Chunk)}
+	t := tiling{tileWidth: min(p.width, interp.Block)}
 	t.groupRows = pointwise.Grain / t.tileWidth
 	t.groups, t.tiles = num.CeilDiv(p.rows, t.groupRows), num.CeilDiv(p.width, t.tileWidth)
 	p.makePartials(c, t.groups, t.tiles)
@@ -25,11 +27,12 @@ func (p *problem) onCPU(c *core.Call) {
 func sumTiles[F num.Native](p *problem, t tiling) {
 	terms := p.Views[0].Len()
 	parallel.For(t.groups*t.tiles, 1, func(lo, hi int) {
-		chunks, totals := pointwise.NewChunks[F](p.Work, min(pointwise.Chunk, terms)), make([]F, len(p.Outputs)*t.tileWidth)
+		chunks, totals := pointwise.NewChunks[F](p.Work), make([]F, len(p.Outputs)*t.tileWidth)
+		defer chunks.Close()
 		for item := lo; item < hi; item++ {
 			group, tile := item/t.tiles, item%t.tiles
 			left, end := tile*t.tileWidth, min((group+1)*t.groupRows, p.rows)
-			width, rowsAtOnce := min(t.tileWidth, p.width-left), pointwise.Chunk/t.tileWidth
+			width, rowsAtOnce := min(t.tileWidth, p.width-left), interp.Block/t.tileWidth
 			clear(totals)
 			for row := group * t.groupRows; row < end; row += rowsAtOnce {
 				start := row*p.width + left
@@ -59,9 +62,8 @@ func sumTiles[F num.Native](p *problem, t tiling) {
 // addRows adds to totals each row of values, of which the last may be shorter.
 func addRows[F num.Native](totals, values []F) {
 	for at := 0; at < len(values); at += len(totals) {
-		for j, v := range values[at:min(at+len(totals), len(values))] {
-			totals[j] += v
-		}
+		row := values[at:min(at+len(totals), len(values))]
+		simd.Add(totals[:len(row)], totals, row)
 	}
 }
 

@@ -3,6 +3,7 @@ package pointwise
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/kernel/expr"
+	"github.com/edgewise-go/edgewise/internal/kernel/interp"
 	"github.com/edgewise-go/edgewise/internal/kernel/jit"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
@@ -73,9 +74,14 @@ func (w *Work) Run(c *core.Call) {
 
 func mapCPU[F num.Native](w *Work) {
 	parallel.For(w.Views[0].Len(), Grain, func(lo, hi int) {
-		chunks := NewChunks[F](w, min(Chunk, hi-lo))
-		for ; lo < hi; lo += Chunk {
-			for i := range chunks.Run(lo, min(Chunk, hi-lo)) {
+		chunks := NewChunks[F](w)
+		defer chunks.Close()
+		size := interp.Block
+		if chunks.inPlace() {
+			size = Grain
+		}
+		for ; lo < hi; lo += size {
+			for i := range chunks.Run(lo, min(size, hi-lo)) {
 				chunks.Store(i, lo)
 			}
 		}

@@ -3,9 +3,7 @@ package pointwise
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/kernel/expr"
-	"github.com/edgewise-go/edgewise/internal/kernel/interp"
 	"github.com/edgewise-go/edgewise/internal/kernel/jit"
-	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // The most inputs and outputs of a program: a gradient has one input more than its formula.
@@ -85,41 +83,3 @@ func (w *Work) Filling() jit.Filling {
 	}
 	return f
 }
-
-// Chunks is one thread's way through a Work on the CPU.
-type Chunks[F num.Native] struct {
-	work  *Work
-	code  *interp.Code[F]
-	flats []Flat[F]
-	spare []F
-	slots [MaxOutputs + MaxInputs][]F
-}
-
-// NewChunks makes room for chunks of at most so many elements.
-func NewChunks[F num.Native](w *Work, most int) *Chunks[F] {
-	k := &Chunks[F]{work: w, code: interp.Compile[F](w.Program), flats: make([]Flat[F], len(w.Views)), spare: make([]F, MaxInputs+len(w.Views)*most)}
-	for i, v := range w.Views {
-		k.flats[i] = Flatten[F](v)
-	}
-	for i, s := range w.Scalars {
-		k.spare[i], k.slots[MaxOutputs+i] = F(s), k.spare[i:i+1]
-	}
-	return k
-}
-
-// Run returns n elements of each output, from start on. They are not yet stored.
-func (k *Chunks[F]) Run(start, n int) [][]F {
-	for i, slot := range k.work.Slots {
-		if room := k.spare[MaxInputs+i*n:][:n]; slot < MaxOutputs {
-			k.slots[slot] = k.flats[i].Room(start, room)
-		} else {
-			k.slots[slot] = k.flats[i].Read(start, room)
-		}
-	}
-	outputs := k.slots[:len(k.work.Outputs)]
-	k.code.Run(outputs, k.slots[MaxOutputs:])
-	return outputs
-}
-
-// Store stores what [Chunks.Run] last returned for an output.
-func (k *Chunks[F]) Store(output, start int) { k.flats[output].Write(start, k.slots[output]) }

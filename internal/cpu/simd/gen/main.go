@@ -1,4 +1,4 @@
-// Gen writes the assembly of package simd. It is a module of its own so
+// Gen writes the assembly of packages simd and num. It is a module of its own so
 // that users of the library do not depend on avo.
 //
 // Every kernel has one signature for both element types: pointers are *byte,
@@ -6,8 +6,14 @@
 package main
 
 import (
+	"flag"
+	"fmt"
+	"slices"
+
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/pass"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
@@ -18,16 +24,43 @@ const (
 
 func main() {
 	ConstraintExpr("!purego")
+	if flag.Parse(); flag.Lookup("pkg").Value.String() == "num" {
+		conversions()
+	} else {
+		loops()
+	}
+	pass.Compile = pass.Concat(pass.Compile, pass.FunctionPass(tidy))
+	Generate()
+}
+
+// tidy runs once registers are allocated. It drops a move of a register to itself, and
+// refuses a function that took more than the 16 of AVX2, which avo does not know.
+func tidy(f *ir.Function) error {
+	f.Nodes = slices.DeleteFunc(f.Nodes, func(n ir.Node) bool {
+		i, ok := n.(*ir.Instruction)
+		return ok && i.Opcode == "VMOVAPS" && i.Operands[0].Asm() == i.Operands[1].Asm()
+	})
+	for _, i := range f.Instructions() {
+		for _, r := range i.Registers() {
+			if r.Kind() == KindVector && r.Size() <= vector && ToPhysical(r).PhysicalIndex() >= 16 {
+				return fmt.Errorf("%s needs too many registers", f.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func loops() {
 	for _, t := range []elem{f32, f64} {
 		spmm(t)
 		dots(t)
 		gemm(t)
 		leakyDots(t)
 		leakySums(t)
+		arithmetic(t)
 	}
 	pack()
-	exp()
-	Generate()
+	functions()
 }
 
 // elem holds the instructions that differ between the element types.

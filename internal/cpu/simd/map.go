@@ -1,0 +1,130 @@
+package simd
+
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+// Op is an element-wise operation on up to three operands x, y and z.
+type Op uint8
+
+// Comparisons give 1 or 0, and OpWhere gives y unless x is 0, and then z.
+const (
+	OpAdd Op = iota
+	OpSub
+	OpMul
+	OpDiv
+	OpNeg
+	OpAbs
+	OpLess
+	OpLessEqual
+	OpEqual
+	OpNotEqual
+	OpWhere
+	OpFloor
+	OpSqrt
+	OpExp
+	OpExpm1
+	OpLog
+	OpLog1p
+	OpSin
+	OpCos
+	OpTanh
+	OpErf
+	OpErfc
+	OpPow
+	ops
+)
+
+var functions = [ops]func(float64) float64{
+	OpFloor: math.Floor, OpSqrt: math.Sqrt, OpExp: math.Exp, OpExpm1: math.Expm1, OpLog: math.Log, OpLog1p: math.Log1p,
+	OpSin: math.Sin, OpCos: math.Cos, OpTanh: math.Tanh, OpErf: math.Erf, OpErfc: math.Erfc,
+}
+
+// Map sets dst[i] = op(x[i], y[i], z[i]) for all of dst, which may be an operand. Those
+// that op does not take may be nil. A result does not depend on its place, and in float32
+// it is within 0.51 of the last place.
+func Map[F num.Native](op Op, dst, x, y, z []F) {
+	if !hasAVX2 || !mapAVX2(op, dst, x, y, z) {
+		mapGo(op, dst, x[:len(dst)], y, z)
+	}
+}
+
+// Add is [Map] with [OpAdd] for rows of any width: a narrow one is not worth a call.
+func Add[F num.Native](dst, x, y []F) {
+	if len(dst) >= 24 {
+		Map(OpAdd, dst, x, y, nil)
+		return
+	}
+	for i := range dst {
+		dst[i] = x[i] + y[i]
+	}
+}
+
+func mapGo[F num.Native](op Op, dst, x, y, z []F) {
+	switch op {
+	case OpAdd:
+		for i, v := range x {
+			dst[i] = v + y[i]
+		}
+	case OpSub:
+		for i, v := range x {
+			dst[i] = v - y[i]
+		}
+	case OpMul:
+		for i, v := range x {
+			dst[i] = v * y[i]
+		}
+	case OpDiv:
+		for i, v := range x {
+			dst[i] = v / y[i]
+		}
+	case OpNeg:
+		for i, v := range x {
+			dst[i] = -v
+		}
+	case OpAbs:
+		for i, v := range x {
+			dst[i] = F(math.Abs(float64(v)))
+		}
+	case OpLess:
+		for i, v := range x {
+			dst[i] = choose[F](v < y[i], 1, 0)
+		}
+	case OpLessEqual:
+		for i, v := range x {
+			dst[i] = choose[F](v <= y[i], 1, 0)
+		}
+	case OpEqual:
+		for i, v := range x {
+			dst[i] = choose[F](v == y[i], 1, 0)
+		}
+	case OpNotEqual:
+		for i, v := range x {
+			dst[i] = choose[F](v != y[i], 1, 0)
+		}
+	case OpWhere:
+		for i, v := range x {
+			dst[i] = choose(v != 0, y[i], z[i])
+		}
+	case OpPow:
+		for i, v := range x {
+			dst[i] = F(math.Pow(float64(v), float64(y[i])))
+		}
+	default:
+		f := functions[op]
+		for i, v := range x {
+			dst[i] = F(f(float64(v)))
+		}
+	}
+}
+
+// choose has no branch to mispredict.
+func choose[F num.Native](condition bool, yes, no F) F {
+	choice := 0
+	if condition {
+		choice = 1
+	}
+	return [2]F{no, yes}[choice]
+}

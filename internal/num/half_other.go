@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package num
+
+func convertVectors[To, From Elem]([]To, []From, int) int { return 0 }
