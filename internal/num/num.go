@@ -81,6 +81,11 @@ func Round[T Elem](v float64) T {
 
 // Load sets dst[i] = src[i*stride] for all of dst.
 func Load[F Native, T Elem](dst []F, src []T, stride int) {
+	if stride == 0 && len(dst) >= lanes {
+		Load(dst[:1], src, 1)
+		repeatFirst(dst)
+		return
+	}
 	if stride == 1 && len(dst) >= lanes {
 		n := convertQuickly(dst, src, len(dst))
 		dst, src = dst[n:], src[n:]
@@ -148,6 +153,16 @@ func convertQuickly[To, From Elem](dst []To, src []From, n int) int {
 		return copy(dst[:n], same[:n])
 	}
 	return convertVectors(dst, src, n)
+}
+
+func repeatFirst[F Native](x []F) {
+	first, done := x[0], min(len(x), 64) // A copy pays only for more.
+	for i := range x[:done] {
+		x[i] = first
+	}
+	for done < len(x) {
+		done += copy(x[done:], x[:done])
+	}
 }
 
 func saturate(v float64) int32 {

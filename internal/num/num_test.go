@@ -48,6 +48,15 @@ func TestInt32TruncatesAndSaturates(t *testing.T) {
 	}
 }
 
+func TestLoadRepeats(t *testing.T) {
+	for n := range 300 {
+		got := make([]float32, n+1)
+		if num.Load(got[:n], []int32{7}, 0); !slices.Equal(got, append(slices.Repeat([]float32{7}, n), 0)) {
+			t.Fatalf("%d elements and the next are %v", n, got)
+		}
+	}
+}
+
 // Contiguous elements take vector loops, where the processor has them.
 func TestHalfPrecisionHasTheBitsOfPackageHalf(t *testing.T) {
 	testHalf(t, half.Float16FromBits, half.NewFloat16)

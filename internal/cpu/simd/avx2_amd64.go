@@ -116,8 +116,8 @@ func gemmAVX2[F num.Native](c Dense[F], alpha F, a Strided[F], b []F, beta F, m,
 
 func expAVX2[F num.Native](x []F) { roughExpF32(addr(x), addr(x), nil, nil, 4*len(x)) }
 
-// mapLoops has those of float32 and of float64.
-var mapLoops = [ops][2]func(dst, x, y, z *byte, size int) (passed bool){
+// arithmeticLoops has those of float32 and of float64.
+var arithmeticLoops = [OpExp][2]func(dst, x, y, z *byte, size int) (passed bool){
 	OpAdd:       {addF32, addF64},
 	OpSub:       {subF32, subF64},
 	OpMul:       {mulF32, mulF64},
@@ -131,29 +131,32 @@ var mapLoops = [ops][2]func(dst, x, y, z *byte, size int) (passed bool){
 	OpWhere:     {whereF32, whereF64},
 	OpFloor:     {floorF32, floorF64},
 	OpSqrt:      {sqrtF32, sqrtF64},
-	OpExp:       {expF32},
-	OpExpm1:     {expm1F32},
-	OpLog:       {logF32},
-	OpLog1p:     {log1pF32},
-	OpSin:       {sinF32},
-	OpCos:       {cosF32},
-	OpTanh:      {tanhF32},
-	OpErf:       {erfF32},
-	OpErfc:      {erfcF32},
-	OpPow:       {powF32},
 }
 
-// mapAVX2 reports whether op has a loop.
-func mapAVX2[F num.Native](op Op, dst, x, y, z []F) bool {
-	loop := mapLoops[op][SizeOf[F]()/8]
-	if loop != nil && loop(addr(dst), addr(x), addr(y), addr(z), len(dst)*SizeOf[F]()) {
+var functionLoops = [ops]func(dst, x, y, z *byte, size int, a, b, c, d uintptr) (passed bool){
+	OpExp: expF32, OpExpm1: expm1F32, OpLog: logF32, OpLog1p: log1pF32, OpSin: sinF32, OpCos: cosF32,
+	OpTanh: tanhF32, OpErf: erfF32, OpErfc: erfcF32, OpPow: powF32,
+}
+
+func arithmeticAVX2[F num.Native](op Op, dst, x, y, z []F) {
+	arithmeticLoops[op][SizeOf[F]()/8](addr(dst), addr(x), addr(y), addr(z), len(dst)*SizeOf[F]())
+}
+
+func functionAVX2[F num.Native](op Op, dst, x, y []F, streams [][]F) (left [][]F) {
+	size, here := 4*len(dst), uintptr(unsafe.Pointer(addr(dst)))
+	soon := [...]uintptr{here, here, here, here}
+	taken := min(len(soon), len(streams))
+	for i, s := range streams[:taken] {
+		soon[i] = uintptr(unsafe.Pointer(addr(s))) + uintptr(size)
+	}
+	if functionLoops[op](addr(dst), addr(x), addr(y), nil, size, soon[0], soon[1], soon[2], soon[3]) {
 		for i, v := range dst {
 			if v < -1 || v > 1 { // No sine or cosine, but a huge angle that the loop passed on.
 				dst[i] = F(functions[op](float64(v)))
 			}
 		}
 	}
-	return loop != nil
+	return streams[taken:]
 }
 
 func leakyDotsAVX2[F num.Native](out []F, p Pairs[F], w []F) {

@@ -17,7 +17,9 @@ func gemmAVX2[F num.Native](Dense[F], F, Strided[F], []F, F, int, int, int) {}
 
 func expAVX2[F num.Native]([]F) {}
 
-func mapAVX2[F num.Native](Op, []F, []F, []F, []F) bool { return false }
+func arithmeticAVX2[F num.Native](Op, []F, []F, []F, []F) {}
+
+func functionAVX2[F num.Native](Op, []F, []F, []F, [][]F) [][]F { return nil }
 
 func leakyDotsAVX2[F num.Native]([]F, Pairs[F], []F) {}
 

@@ -116,34 +116,34 @@ func whereF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 func packRows(dst *byte, src *byte, stride int, k int, width int, mask *int32)
 
 //go:noescape
-func expF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func expF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func expm1F32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func expm1F32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func tanhF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func tanhF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func logF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func logF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func log1pF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func log1pF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func sinF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func sinF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func cosF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func cosF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func erfF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func erfF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func erfcF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func erfcF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
-func powF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+func powF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 
 //go:noescape
 func roughExpF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)

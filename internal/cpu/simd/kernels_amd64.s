@@ -10282,9 +10282,9 @@ next:
 	VZEROUPPER
 	RET
 
-// func expF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·expF32(SB), NOSPLIT, $0-41
+// func expF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·expF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -10295,8 +10295,16 @@ TEXT ·expF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VBROADCASTSS xc2dc0000<>+0(SB), Y2
@@ -10477,7 +10485,7 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
@@ -10514,9 +10522,9 @@ GLOBL x3fcebfbe045e721a<>(SB), RODATA|NOPTR, $8
 DATA x3fe62e42fefa4000<>+0(SB)/8, $0x3fe62e42fefa4000
 GLOBL x3fe62e42fefa4000<>(SB), RODATA|NOPTR, $8
 
-// func expm1F32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·expm1F32(SB), NOSPLIT, $0-41
+// func expm1F32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·expm1F32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -10527,8 +10535,16 @@ TEXT ·expm1F32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VBROADCASTSS xc1a00000<>+0(SB), Y2
@@ -10723,16 +10739,16 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
 DATA xc1a00000<>+0(SB)/8, $0x00000000c1a00000
 GLOBL xc1a00000<>(SB), RODATA|NOPTR, $8
 
-// func tanhF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·tanhF32(SB), NOSPLIT, $0-41
+// func tanhF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·tanhF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -10743,8 +10759,16 @@ TEXT ·tanhF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VBROADCASTSS xc1200000<>+0(SB), Y2
@@ -10953,7 +10977,7 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
@@ -10969,9 +10993,9 @@ GLOBL x40071547652b82fe<>(SB), RODATA|NOPTR, $8
 DATA x4000000000000000<>+0(SB)/8, $0x4000000000000000
 GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $8
 
-// func logF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·logF32(SB), NOSPLIT, $0-41
+// func logF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·logF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -10982,8 +11006,16 @@ TEXT ·logF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VEXTRACTF128 $0x01, Y0, X2
@@ -11223,7 +11255,7 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
@@ -11263,9 +11295,9 @@ GLOBL x7f800000<>(SB), RODATA|NOPTR, $8
 DATA xff800000<>+0(SB)/8, $0x00000000ff800000
 GLOBL xff800000<>(SB), RODATA|NOPTR, $8
 
-// func log1pF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·log1pF32(SB), NOSPLIT, $0-41
+// func log1pF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·log1pF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -11276,8 +11308,16 @@ TEXT ·log1pF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VEXTRACTF128 $0x01, Y0, X2
@@ -11551,16 +11591,16 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
 DATA x32800000<>+0(SB)/8, $0x0000000032800000
 GLOBL x32800000<>(SB), RODATA|NOPTR, $8
 
-// func sinF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·sinF32(SB), NOSPLIT, $0-41
+// func sinF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·sinF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -11571,8 +11611,16 @@ TEXT ·sinF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VEXTRACTF128 $0x01, Y0, X2
@@ -11665,10 +11713,10 @@ whole:
 	VANDPS       Y5, Y3, Y5
 	VCMPPS       $0x01, Y6, Y4, Y6
 	VCMPPS       $0x01, Y5, Y4, Y4
-	VMOVMSKPS    Y6, R8
-	ORL          R8, SI
-	VMOVMSKPS    Y4, R8
-	ORL          R8, SI
+	VMOVMSKPS    Y6, R12
+	ORL          R12, SI
+	VMOVMSKPS    Y4, R12
+	ORL          R12, SI
 	VBLENDVPS    Y6, Y2, Y0, Y0
 	VBLENDVPS    Y4, Y3, Y1, Y1
 	VMOVUPS      Y0, (AX)(BX*1)
@@ -11769,7 +11817,7 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
@@ -11803,9 +11851,9 @@ GLOBL x3feffffffffd986d<>(SB), RODATA|NOPTR, $8
 DATA x4e000000<>+0(SB)/8, $0x000000004e000000
 GLOBL x4e000000<>(SB), RODATA|NOPTR, $8
 
-// func cosF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·cosF32(SB), NOSPLIT, $0-41
+// func cosF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·cosF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -11816,8 +11864,16 @@ TEXT ·cosF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VEXTRACTF128 $0x01, Y0, X2
@@ -11920,10 +11976,10 @@ whole:
 	VANDPS       Y5, Y3, Y5
 	VCMPPS       $0x01, Y6, Y4, Y6
 	VCMPPS       $0x01, Y5, Y4, Y4
-	VMOVMSKPS    Y6, R8
-	ORL          R8, SI
-	VMOVMSKPS    Y4, R8
-	ORL          R8, SI
+	VMOVMSKPS    Y6, R12
+	ORL          R12, SI
+	VMOVMSKPS    Y4, R12
+	ORL          R12, SI
 	VBLENDVPS    Y6, Y2, Y0, Y0
 	VBLENDVPS    Y4, Y3, Y1, Y1
 	VMOVUPS      Y0, (AX)(BX*1)
@@ -12030,16 +12086,16 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
 DATA x3fe0000000000000<>+0(SB)/8, $0x3fe0000000000000
 GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
 
-// func erfF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·erfF32(SB), NOSPLIT, $0-41
+// func erfF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·erfF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -12050,8 +12106,16 @@ TEXT ·erfF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VBROADCASTSS xc0800000<>+0(SB), Y2
@@ -12296,7 +12360,7 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
@@ -12366,9 +12430,9 @@ GLOBL xbfd81274691dd61e<>(SB), RODATA|NOPTR, $8
 DATA x3ff20dd750403991<>+0(SB)/8, $0x3ff20dd750403991
 GLOBL x3ff20dd750403991<>(SB), RODATA|NOPTR, $8
 
-// func erfcF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·erfcF32(SB), NOSPLIT, $0-41
+// func erfcF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·erfcF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -12379,8 +12443,16 @@ TEXT ·erfcF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), DI
 	SUBQ $0x00000040, DI
 	JLT  rest
+	MOVQ a+40(FP), R8
+	MOVQ b+48(FP), R9
+	MOVQ c+56(FP), R10
+	MOVQ d+64(FP), R11
 
 whole:
+	PREFETCHT1   (R8)(BX*1)
+	PREFETCHT1   (R9)(BX*1)
+	PREFETCHT1   (R10)(BX*1)
+	PREFETCHT1   (R11)(BX*1)
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VBROADCASTSS x7fffffff<>+0(SB), Y2
@@ -12737,7 +12809,7 @@ part_4:
 part_0:
 done:
 	TESTL SI, SI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 
@@ -12786,9 +12858,9 @@ GLOBL x3fff947f6c9ded3f<>(SB), RODATA|NOPTR, $8
 DATA x3fe20df42994ce2a<>+0(SB)/8, $0x3fe20df42994ce2a
 GLOBL x3fe20df42994ce2a<>(SB), RODATA|NOPTR, $8
 
-// func powF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
-// Requires: AVX, AVX2, FMA3
-TEXT ·powF32(SB), NOSPLIT, $0-41
+// func powF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·powF32(SB), NOSPLIT, $0-73
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
@@ -12799,8 +12871,16 @@ TEXT ·powF32(SB), NOSPLIT, $0-41
 	MOVQ size+32(FP), R8
 	SUBQ $0x00000020, R8
 	JLT  rest
+	MOVQ a+40(FP), R9
+	MOVQ b+48(FP), R10
+	MOVQ c+56(FP), R11
+	MOVQ d+64(FP), R12
 
 whole:
+	PREFETCHT1   (R9)(SI*1)
+	PREFETCHT1   (R10)(SI*1)
+	PREFETCHT1   (R11)(SI*1)
+	PREFETCHT1   (R12)(SI*1)
 	VMOVUPS      (CX)(SI*1), Y0
 	VBROADCASTSS x7fffffff<>+0(SB), Y1
 	VANDPS       Y1, Y0, Y0
@@ -13165,7 +13245,7 @@ part_4:
 part_0:
 done:
 	TESTL DI, DI
-	SETNE passed+40(FP)
+	SETNE passed+72(FP)
 	VZEROUPPER
 	RET
 

@@ -24,7 +24,7 @@ const (
 	OpWhere
 	OpFloor
 	OpSqrt
-	OpExp
+	OpExp // the first elementary function
 	OpExpm1
 	OpLog
 	OpLog1p
@@ -45,10 +45,19 @@ var functions = [ops]func(float64) float64{
 // Map sets dst[i] = op(x[i], y[i], z[i]) for all of dst, which may be an operand. Those
 // that op does not take may be nil. A result does not depend on its place, and in float32
 // it is within 0.51 of the last place.
-func Map[F num.Native](op Op, dst, x, y, z []F) {
-	if !hasAVX2 || !mapAVX2(op, dst, x, y, z) {
+//
+// The elementary functions are slower than memory, so they prefetch the next block of a few
+// streams, each given by its present one. Map returns the streams that are left.
+func Map[F num.Native](op Op, dst, x, y, z []F, streams ...[]F) (left [][]F) {
+	switch {
+	case hasAVX2 && op < OpExp:
+		arithmeticAVX2(op, dst, x, y, z)
+	case hasAVX2 && SizeOf[F]() == 4:
+		return functionAVX2(op, dst, x, y, streams)
+	default:
 		mapGo(op, dst, x[:len(dst)], y, z)
 	}
+	return streams
 }
 
 // Add is [Map] with [OpAdd] for rows of any width: a narrow one is not worth a call.

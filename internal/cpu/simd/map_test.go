@@ -55,7 +55,7 @@ func checkMap[F num.Native](t trial[F]) {
 		}
 		inPlace := slices.Clone(x)
 		Map(op, inPlace, inPlace, y, z)
-		Map(op, got, x, y, z)
+		Map(op, got, x, y, z, x, got) // It prefetches forbidden pages.
 		for i := range want {
 			if !same(got[i], want[i]) || !same(inPlace[i], want[i]) {
 				t.Fatalf("element %d: %s(%v, %v, %v) = %v, and in place %v, want %v", i, opNames[op], x[i], y[i], z[i], got[i], inPlace[i], want[i])

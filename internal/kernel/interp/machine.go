@@ -23,8 +23,9 @@ type machine[F num.Native] struct {
 	outputs []*value[F]
 
 	// These hold for one run.
-	read  []*value[F] // the inputs that have a number for each element
-	steps []*value[F] // the operations that each block takes
+	read    []*value[F] // the inputs that have a number for each element
+	steps   []*value[F] // the operations that each block takes
+	streams [][]F
 }
 
 // value is a node of the program.
@@ -94,24 +95,38 @@ func (m *machine[F]) run(outputs, inputs [][]F) {
 	m.bindOutputs(outputs)
 	for start := 0; start < n; start += Block {
 		size := min(Block, n-start)
+		streams := m.streamsAt(outputs, start)
 		for _, v := range m.steps {
-			v.compute(v.from(start)[:size], start)
+			streams = v.compute(v.from(start)[:size], start, streams)
 		}
 		for i, v := range m.outputs {
 			copy(outputs[i][start:], v.from(start)[:size]) // It costs nothing if they are the same.
 		}
 	}
+	clear(m.streams) // An idle machine must not keep the caller's memory alive.
 	for _, v := range m.values {
-		v.data = nil // An idle machine must not keep the caller's memory alive.
+		v.data = nil
 	}
 }
 
-func (v *value[F]) compute(dst []F, start int) {
+// streamsAt returns a block of each of the caller's slices, for the steps to prefetch the next.
+func (m *machine[F]) streamsAt(outputs [][]F, start int) [][]F {
+	m.streams = m.streams[:0]
+	for _, v := range m.read {
+		m.streams = append(m.streams, v.from(start))
+	}
+	for _, output := range outputs {
+		m.streams = append(m.streams, output[start:])
+	}
+	return m.streams
+}
+
+func (v *value[F]) compute(dst []F, start int, streams [][]F) (left [][]F) {
 	var x [3][]F
 	for i, operand := range v.operands {
 		x[i] = operand.from(start)
 	}
-	simd.Map(v.loop, dst, x[0], x[1], x[2])
+	return simd.Map(v.loop, dst, x[0], x[1], x[2], streams...)
 }
 
 // bindInputs computes the uniform values, for blocks of a size, and makes steps of the others.
@@ -128,7 +143,7 @@ func (m *machine[F]) bindInputs(inputs [][]F, size int) {
 		case slices.ContainsFunc(v.operands, func(x *value[F]) bool { return !x.uniform }):
 			v.uniform, v.data, v.stride, m.steps = false, v.room, 0, append(m.steps, v)
 		default:
-			v.compute(v.room[:1], 0)
+			v.compute(v.room[:1], 0, nil)
 			v.repeat(v.room[0], size)
 		}
 	}

@@ -67,11 +67,16 @@ func addRows[F num.Native](totals, values []F) {
 	}
 }
 
-// sumRows sets the first elements of dst to the sums of the rows of values.
+// sumRows sets the first elements of dst to the sums of the rows of values, which it overwrites.
 func sumRows[F num.Native](dst, values []F, width int) {
 	for i := range len(values) / width {
+		row := values[i*width:][:width]
+		for half := len(row) / 2; half >= 32; half = len(row) / 2 { // Vectors add its halves.
+			simd.Add(row[:half], row, row[len(row)-half:])
+			row = row[:len(row)-half]
+		}
 		var sum F
-		for _, v := range values[i*width:][:width] {
+		for _, v := range row {
 			sum += v
 		}
 		dst[i] = sum

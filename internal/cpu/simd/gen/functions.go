@@ -12,7 +12,8 @@ const (
 // functions emits the elementary functions of float32. They work in float64, where no step
 // overflows or needs a correction term, and round once.
 func functions() {
-	loop := func(name string, f func(operands) lanes) { elementwise(name, f32, 2, f) }
+	soon := []string{"a", "b", "c", "d"}
+	loop := func(name string, f func(operands) lanes) { elementwise(name, f32, 2, f, soon...) }
 	loop("exp", func(o operands) lanes { return exp2(o.x().atLeast(-110).atMost(89).widen(), math.Log2E).narrow() })
 	loop("expm1", func(o operands) lanes { return exp2m1(o.x().atLeast(-20).atMost(89).widen(), math.Log2E).narrow() })
 	loop("tanh", tanh)
@@ -24,7 +25,7 @@ func functions() {
 	loop("cos", func(o operands) lanes { return sine(o, 0.5) })
 	loop("erf", erf)
 	loop("erfc", erfc)
-	elementwise("pow", f32, 1, pow)
+	elementwise("pow", f32, 1, pow, soon...)
 	elementwise("roughExp", f32, 3, roughExp)
 }
 

@@ -16,8 +16,14 @@ type operands struct {
 // elementwise emits dst = f(x, y, z) for size bytes, some vectors at a time. The rest takes
 // the same instructions, a masked vector at a time, so a result does not depend on its place.
 // Operands that f does not load may be nil.
-func elementwise(name string, t elem, vectors int, f func(operands) lanes) {
-	function(name+t.name, "func(dst, x, y, z *byte, size int) (passed bool)")
+//
+// A loop that is slower than memory also prefetches size bytes from each address that it names in soon.
+func elementwise(name string, t elem, vectors int, f func(operands) lanes, soon ...string) {
+	params := "dst, x, y, z *byte, size int"
+	for _, name := range soon {
+		params += ", " + name + " uintptr"
+	}
+	function(name+t.name, "func("+params+") (passed bool)")
 	dst, x, y, z, size := load("dst"), load("x"), load("y"), load("z"), load("size")
 	offset, passed := zeroed(), zeroed()
 	at := func(base Register, i int) Mem { return Mem{Base: base, Index: offset, Scale: 1, Disp: i * vector} }
@@ -40,7 +46,14 @@ func elementwise(name string, t elem, vectors int, f func(operands) lanes) {
 	last := load("size")
 	SUBQ(U32(vectors*vector), last)
 	JLT(LabelRef("rest"))
+	var streams []GPVirtual
+	for _, name := range soon {
+		streams = append(streams, load(name))
+	}
 	Label("whole")
+	for _, stream := range streams {
+		PREFETCHT1(at(stream, 0))
+	}
 	for i, v := range emit(vectors, func(src Mem, dst VecVirtual) { VMOVUPS(src, dst) }) {
 		VMOVUPS(v, at(dst, i))
 	}
