@@ -40,6 +40,8 @@ func testMapSum[T dense.Float](c *gputest.Case) {
 		{shape{4, 8}, shape{30, 4, 8}, shape{4, 8}},
 		{shape{4, 1}, shape{5, 4, 8}, shape{5, 1, 8}},
 		{shape{2, 3, 8}, shape{3, 1}, shape{8}},
+		{shape{47}, shape{22_403, 47}, shape{47}},
+		{shape{1}, shape{150_001, 7}, shape{150_001, 1}},
 		{shape{3}, shape{0, 3}, nil},
 		{shape{0}, shape{3, 0}, nil},
 	} {

@@ -3,6 +3,7 @@ package jit
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -59,7 +60,7 @@ func emit(p *expr.Program, compute num.Type, functions ptx.Module) string {
 		case instruction != "":
 			line("%s.%s %%v%d, %%v%d, %%v%d;", instruction, t, i, x, y)
 		default:
-			text.WriteString(inline(functions, n, i, t))
+			text.WriteString(inline(functions, p, i, t))
 		}
 	}
 	for i, node := range p.Outputs {
@@ -69,15 +70,26 @@ func emit(p *expr.Program, compute num.Type, functions ptx.Module) string {
 }
 
 // inline returns the body of a kernel of functions.cu, as a block that computes node i.
-func inline(functions ptx.Module, n expr.Node, i int, t string) string {
-	kernel, ok := functions.Entry(n.Op.String() + "_" + t)
+func inline(functions ptx.Module, p *expr.Program, i int, t string) string {
+	n := p.Nodes[i]
+	op, results := n.Op, map[string]int{"%result": i}
+	if op == expr.Sin || op == expr.Cos {
+		find := func(op expr.Op) int { return slices.Index(p.Nodes, expr.Node{Op: op, Args: n.Args}) }
+		op, results = expr.Sin, map[string]int{"%result": find(expr.Sin), "%cosine": find(expr.Cos)}
+	}
+	kernel, ok := functions.Entry(op.String() + "_" + t)
 	if !ok {
-		panic("jit: functions.cu lacks " + n.Op.String())
+		panic("jit: functions.cu lacks " + op.String())
 	}
 	register := func(node int) string { return "%v" + strconv.Itoa(node) }
-	return strings.NewReplacer(
-		".reg ."+t+" %first, %second, %result;\n", "",
-		"%first", register(n.Args[0]), "%second", register(n.Args[n.Op.Arity()-1]), "%result", register(i),
-		"ret;", "bra $done;",
-	).Replace(kernel[strings.IndexByte(kernel, '{'):strings.LastIndexByte(kernel, '}')]) + "$done:\n}\n"
+	renames := []string{", %first;", ", " + register(n.Args[0]) + ";", ", %second;", ", " + register(n.Args[op.Arity()-1]) + ";", "ret;", "bra $done;"}
+	for name, node := range results {
+		switch {
+		case node >= i:
+			renames = append(renames, t+" "+name+",", t+" "+register(node)+",")
+		case node >= 0: // Its block has computed this node too.
+			return ""
+		}
+	}
+	return strings.NewReplacer(renames...).Replace(kernel[strings.IndexByte(kernel, '{'):strings.LastIndexByte(kernel, '}')]) + "$done:\n}\n"
 }

@@ -1,5 +1,5 @@
 // Code generated from functions.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9d9e3b95d36d8f067d01286791256086655c2187250e5654120363d4849c493d
+// Source digest: 195da9f2cfcb88d5ff1d7b761a137e3eb9a2cc34368fc3ad9899c1124a766eb4
 
 //go:build !cpuonly
 

@@ -43,7 +43,7 @@ func sum(c *core.Call, w *pointwise.Work) {
 	views := append([]core.View{w.Views[max(whole, 0)]}, w.Views...)
 	pointwise.Arrange(views)
 	w.Views = views[1:]
-	if views[0].Rank > 2 {
+	if views[0].Rank > 2 || slices.ContainsFunc(w.Views, func(v core.View) bool { return v.Step(-1) > 1 }) {
 		sumStored(c, w)
 		return
 	}
@@ -62,7 +62,7 @@ func sum(c *core.Call, w *pointwise.Work) {
 	}
 }
 
-// sumStored stores the terms, for views that no matrix describes.
+// sumStored stores the terms, for views that no matrix with contiguous rows describes.
 func sumStored(c *core.Call, w *pointwise.Work) {
 	outputs := slices.Clone(w.Views[:len(w.Outputs)])
 	for i, dst := range outputs {

@@ -1,5 +1,5 @@
 // Code generated from mapsum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 120fa0143523d082a7fdf236659620ef686bf4ae706362e77e037aa0ec79c0e8
+// Source digest: 0c3f119d5030072ab8d7f4bc3dc731a0baa377594725234941b8be315a97e6f6
 
 //go:build !cpuonly
 

@@ -18,11 +18,11 @@ func TestEveryPrimitiveAssembles(t *testing.T) {
 		t.Fatal(err)
 	}
 	filling := func(p *expr.Program, compute num.Type) jit.Filling {
-		return jit.Filling{Programs: [4]*expr.Program{p}, Compute: compute, Constants: [8]int32{outputCount: int32(len(p.Outputs)), loadedInputs: 7}}
+		return jit.Filling{Programs: [4]*expr.Program{p}, Compute: compute, Constants: [8]int32{outputCount: int32(len(p.Outputs)), loadedInputs: 7, gatheredInputs: 2}}
 	}
 	jittest.Assemble(t, &mapKernels, "map_f32", filling(f.Gradient(3), num.Float32))
 	jittest.Assemble(t, &mapKernels, "map_f64_wide", filling(f.Value(), num.Float64))
-	for kernel, compute := range map[string]num.Type{"map_f16_wide": num.Float32, "map_bf16_wide": num.Float32, "map_i32": num.Float64} {
+	for kernel, compute := range map[string]num.Type{"map_f16_wide": num.Float32, "map_bf16_gather": num.Float32, "map_i32": num.Float64} {
 		jittest.Assemble(t, &mapKernels, kernel, filling(expr.Builtin("where", 3).Value(), compute))
 	}
 }

@@ -1,5 +1,5 @@
 // Code generated from copy.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3942025f9da6bb36db14f63f5ba84ba9fcc11713a18e803208984780717c8887
+// Source digest: 1aba5610e8d0917c73f789b0a9db03fe97c1cf86e8f1c6ebf1051e4a291a7eed
 
 //go:build !cpuonly
 

@@ -4,7 +4,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/kernel/interp"
-	"github.com/edgewise-go/edgewise/internal/kernel/jit"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
@@ -85,34 +84,5 @@ func mapCPU[F num.Native](w *Work) {
 				chunks.Store(i, lo)
 			}
 		}
-	})
-}
-
-var mapKernels jit.Template
-
-// A thread of a wide kernel takes so many packs, which in float32 and in half precision
-// are 8 elements. Each of those is a copy of the formula for the driver to compile.
-//
-//cuda:shared
-const mapPacks, halfPrecisionPacks = 2, 1
-
-//cuda:shared
-type mapArgs struct {
-	shape   shape
-	views   [MaxOutputs + MaxInputs]strided
-	scalars [MaxInputs]float64
-}
-
-func mapCUDA(c *core.Call, w *Work) {
-	t, packs, module := w.Views[0].Type, mapPacks, mapKernels.Module(w.Filling())
-	if t.Size() == 2 {
-		packs = halfPrecisionPacks
-	}
-	cut(w.Views, 16/t.Size(), func(l launch) {
-		args := mapArgs{shape: l.shape(), scalars: w.Scalars}
-		for i, slot := range w.Slots {
-			args.views[slot] = l.view(i)
-		}
-		core.Launch(c, module, l.name("map_"+t.String()), l.grid(packs), args)
 	})
 }

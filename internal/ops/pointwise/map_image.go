@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9522798827d3545d14756bee18fb0aa36afed14b6fb69d5a8273ef7b3683ed2a
+// Source digest: 9ff21ed57263c8af0431ee4ba5bf46541cb42bc0687a67e8ccbc851e5f75932e
 
 //go:build !cpuonly
 

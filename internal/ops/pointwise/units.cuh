@@ -36,8 +36,7 @@ template <int N, int kPacks, int kViews> struct Units {
       : shape(shape), views(views), first(blockIdx.x * (kThreads * kCount) + threadIdx.x) {
     uint32_t rest[kCount];
     EACH(u, kCount) {
-      // Past the end a thread loads the last unit again, and stores nothing.
-      rest[u] = inside(u) ? first + u * kThreads : shape.units - 1;
+      rest[u] = unit(u);
       EACH(v, kViews) offset[v][u] = 0;
     }
 #pragma unroll 1
@@ -46,6 +45,9 @@ template <int N, int kPacks, int kViews> struct Units {
   }
 
   DEVICE bool inside(int u) const { return first + u * kThreads < shape.units; }
+
+  // Past the end a thread loads the last unit again, and stores nothing.
+  DEVICE uint32_t unit(int u) const { return inside(u) ? first + u * kThreads : shape.units - 1; }
 
   DEVICE void step(int u, int axis, uint32_t index) { EACH(v, kViews) offset[v][u] += index * views[v].stride[axis]; }
 

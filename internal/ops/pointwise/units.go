@@ -16,6 +16,9 @@ import (
 // time than the memory does. Tests lower it.
 var mostUnits = math.MaxInt32
 
+// With fewer elements, a second launch for the last of them costs more than packs save.
+const worthTwoLaunches = 1 << 20
+
 //cuda:shared
 const (
 	threads     = 256
@@ -43,8 +46,6 @@ type launch struct {
 
 // cut divides arranged views among launches, which take packs where the views are aligned for them.
 func cut(views []core.View, pack int, run func(launch)) {
-	// In shorter rows than this, a second launch for their ends costs more than packs save.
-	const worthTwoLaunches = 1 << 20
 	if views[0].Len() > mostUnits {
 		halve(views, pack, run)
 		return

@@ -1,4 +1,4 @@
-// Code generated from map.go by go generate ./internal/kernel. DO NOT EDIT.
+// Code generated from map_cuda.go by go generate ./internal/kernel. DO NOT EDIT.
 #pragma once
 
 #include "internal/kernel/layout.cuh"
@@ -21,3 +21,5 @@ template <class S> struct go_mapArgs {
   GO_FIELD(scalars[0], 1360, double);
   static_assert(sizeof(S) == 1432, "the size differs from Go's");
 };
+
+constexpr int kGatheredInputs = 4;
