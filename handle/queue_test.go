@@ -87,7 +87,7 @@ func TestACallWithinQueueIsRefused(t *testing.T) {
 		x := filled(c, h, 4, 3)
 		meddle := func(uintptr) error {
 			for _, err := range []error{dense.Fill(h, x, 1), h.Sync(), h.Close()} {
-				wantError(c, err, handle.ErrArgument, "in use by the Queue call")
+				wantError(c, err, handle.ErrArgument, "in use by the call that runs this function")
 			}
 			return nil
 		}

@@ -64,25 +64,16 @@ func TestATwinCannotGrowItsSliceOverOtherElements(t *testing.T) {
 	})
 }
 
-func TestATwinsCallOnItsHandleFailsTheLaunch(t *testing.T) {
+func TestATwinsCallOnItsHandleFails(t *testing.T) {
 	gputest.RunWith(t, onCPU, func(c *gputest.Case) {
-		const text = "a CPU twin has made a call on the handle that runs it"
+		const text = "the handle is in use by the call that runs this function"
 		y := out(c, 1)
 		meddle := func() {
 			for _, err := range []error{dense.Fill(c.H, y, 0), c.H.Sync(), c.H.Close(), runTwin(c.H, func() {})} {
 				wantError(c, err, handle.ErrArgument, text)
 			}
 		}
-		inAGoroutine := func() {
-			var children sync.WaitGroup
-			children.Go(meddle)
-			children.Wait()
-		}
-		for _, twin := range []func(){meddle, inAGoroutine} {
-			directlyAndReplayed(c, func(h *handle.Handle) error { return runTwin(h, twin) }, func(run func() error) {
-				wantError(c, run(), handle.ErrArgument, text)
-			})
-		}
+		directlyAndReplayed(c, func(h *handle.Handle) error { return runTwin(h, meddle) }, func(run func() error) { c.Must(run()) })
 		gputest.Equal(c, y, []float64{1})
 	})
 }
@@ -95,7 +86,6 @@ func TestATwinMayUseAnotherHandle(t *testing.T) {
 	})
 }
 
-// The launching goroutine's own children are not taken for the twin's.
 func TestOtherGoroutinesWaitForATwin(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		const goroutines, each = 8, 100

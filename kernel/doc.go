@@ -30,6 +30,6 @@
 // Its slices are the tensors' own memory, and are good until it returns. It may start
 // goroutines, and must wait for them. Its panic reaches the goroutine that called Launch or Replay.
 //
-// The handle is locked meanwhile. If the twin, or a goroutine that it starts, makes a call on the
-// handle, that call and the launch both fail. The twin must not wait for any other goroutine that does.
+// The handle is locked meanwhile, so a call that the twin makes on it fails. The twin must not wait
+// for another goroutine that makes one.
 package kernel

@@ -4,8 +4,8 @@ import (
 	"runtime"
 
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
-	"github.com/edgewise-go/edgewise/internal/driver/dl"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
 // QueueGuest is [Call.Queue] for a function of the user's. If that makes a call on the
@@ -25,6 +25,18 @@ func (c *Call) QueueGuest(work func(cuda.Stream) error) {
 	c.Queue(func(s cuda.Stream) error { return q.runGuest(recorded, s, work) })
 }
 
+// RunTwin is [Call.QueueGuest] for the CPU twin of a kernel, whose operands the call holds.
+func (c *Call) RunTwin(work func()) {
+	q := c.queue
+	c.partlyDone = c.err == nil && c.capture == nil
+	c.Queue(func(s cuda.Stream) error {
+		return q.runGuest(nil, s, func(cuda.Stream) error {
+			work()
+			return nil
+		})
+	})
+}
+
 // guest is a function of the user's in a recording.
 type guest struct {
 	capture  *recording
@@ -40,7 +52,7 @@ func (q *queue) runGuest(recorded *guest, s cuda.Stream, work func(cuda.Stream) 
 	}
 	runtime.LockOSThread() // The thread then stands for the goroutine.
 	defer runtime.UnlockOSThread()
-	set(dl.Thread(), recorded)
+	set(parallel.Thread(), recorded)
 	defer set(0, nil)
 	return work(s)
 }
@@ -87,13 +99,10 @@ func (q *queue) closedSinceQueued(a Array) View {
 	return View{}
 }
 
-// lock locks q, unless this goroutine is its guest or its twin.
+// lock locks q, unless this goroutine is its guest.
 func (q *queue) lock() error {
-	if guest := q.guest.Load(); guest != 0 && guest == dl.Thread() {
-		return errs.Argument("the handle is in use by the Queue call that runs this function")
-	}
-	if err := q.twin.Load().refuse(); err != nil {
-		return err
+	if guest := q.guest.Load(); guest != 0 && guest == parallel.Thread() {
+		return errs.Argument("the handle is in use by the call that runs this function")
 	}
 	q.mu.Lock()
 	return nil

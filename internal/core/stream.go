@@ -61,9 +61,8 @@ type queue struct {
 	pool   *pool
 	side   bool // not the first of its account
 
-	mu         sync.Mutex           // held through a call
-	guest      atomic.Int64         // the thread that runs a guest, or 0
-	twin       atomic.Pointer[twin] // that is running, or nil
+	mu         sync.Mutex   // held through a call
+	guest      atomic.Int64 // the thread that runs a guest, or 0
 	closed     bool
 	recordings map[*recording]struct{}
 	resources  map[any]io.Closer

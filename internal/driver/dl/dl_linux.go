@@ -4,7 +4,6 @@ package dl
 
 import (
 	"runtime"
-	"syscall"
 
 	"github.com/ebitengine/purego"
 )
@@ -22,6 +21,3 @@ func call(f uintptr, args []uintptr) uintptr {
 	result, _, _ := purego.SyscallN(f, args...)
 	return result
 }
-
-// Thread returns the id of the calling thread.
-func Thread() int64 { return int64(syscall.Gettid()) }

@@ -12,6 +12,3 @@ func lookup(uintptr, string) (uintptr, error) { return 0, errUnsupported }
 
 // call is unreachable, as open yields no library to take a Func from.
 func call(uintptr, []uintptr) uintptr { panic(errUnsupported) }
-
-// Thread returns 0, since no library runs on any thread here.
-func Thread() int64 { return 0 }

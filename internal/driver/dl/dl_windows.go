@@ -32,6 +32,3 @@ func call(f uintptr, args []uintptr) uintptr {
 	result, _, _ := syscall.SyscallN(f, args...)
 	return result
 }
-
-// Thread returns the id of the calling thread.
-func Thread() int64 { return int64(windows.GetCurrentThreadId()) }
