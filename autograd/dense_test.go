@@ -66,6 +66,7 @@ func TestUnary(t *testing.T) {
 			{"Max", shape{2, 2}, func(t tape, x variable) variable { return autograd.Max(t, x, -2) }},
 			{"Max of a vector", nil, func(t tape, x variable) variable { return autograd.Max(t, x.Reshape(-1), 0) }},
 			{"Max of nothing", shape{2, 2}, func(t tape, x variable) variable { return autograd.Max(t, x.Slice(1, 0, 0), 1) }},
+			{"LogSoftmax", shape{2, 3, 2}, func(t tape, x variable) variable { return autograd.LogSoftmax(t, x, 1) }},
 			{"Softmax", shape{2, 3, 2}, func(t tape, x variable) variable { return autograd.Softmax(t, x, -2) }},
 			{"MulColumns", shape{2, 3, 2}, func(t tape, x variable) variable { return autograd.MulColumns(t, x, []float64{1, 2, -3, 4}) }},
 			{"CombineColumns", shape{2, 2}, func(t tape, x variable) variable { return autograd.CombineColumns(t, x.T(), []float64{1, 2, -3}) }},

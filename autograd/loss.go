@@ -3,6 +3,7 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/autograd/internal/loss"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 )
 
@@ -77,20 +78,23 @@ func lossOf[T dense.Float](t *Tape, name string, s scored[T]) *Var[T] {
 	return Scope(t, func() *Var[T] {
 		s.prepare(t, name)
 		var mass *Var[float64]
-		var counts *Var[int32]
+		var counts, exponentials *Var[int32]
 		if wanted(s.x) {
 			mass = Apply[float64](t, name, nil, nil)
 		}
 		if wanted(s.x) && s.Rows != nil {
 			counts = Apply[int32](t, name, []int{s.x.Size(0)}, nil)
 		}
+		if wanted(s.x) && s.score == loss.CrossEntropy && t.h.Backend() == handle.CUDA {
+			exponentials = Apply[int32](t, name, []int{s.x.Size(0), loss.ExponentialWords[T]()}, nil)
+		}
 		tally := func(c *core.Call) loss.Tally {
-			return loss.Tally{Counts: counts.in(c, "the counts"), Mass: mass.in(c, "the divisor")}
+			return loss.Tally{Counts: counts.in(c, "the counts"), Mass: mass.in(c, "the divisor"), Exponentials: exponentials.in(c, "the exponentials")}
 		}
 		y := applyCall[T](t, name, nil, func(c *core.Call, y core.View) { loss.Mean[T](c, y, tally(c), s.task(c)) }, s.x)
 		deriveCall(y, s.x, func(c *core.Call, dx, dy core.View) {
 			loss.Gradient[T](c, dx, dy, tally(c), s.task(c))
-		}, append(present(s.x, mass, counts), s.made...)...)
+		}, append(present(s.x, mass, counts, exponentials), s.made...)...)
 		alsoReads(y, s.targets)
 		alsoReads(y, s.Rows, s.labels)
 		alsoReads(y, s.Weights, s.ClassWeights)

@@ -81,6 +81,9 @@ func testScores[T dense.Float](c *gputest.Case) {
 	for i, size := range [][3]int{{1, 1, -1}, {0, 3, -1}, {5, 3, 0}, {70, 7, -1}, {40, 41, 100}, {1300, 8, 1100}} {
 		c.Run(fmt.Sprint(size), func(c *gputest.Case) { checkScores[T](c, gputest.Layouts()[i], size[0], size[1], size[2]) })
 	}
+	for _, size := range [][3]int{{600, 7, -1}, {150, 40, -1}, {150, 47, -1}, {150, 47, 20}, {9, 601, -1}, {9, 1000, 12}, {3, 50_257, -1}, {3, 40_000, 4}} {
+		c.Run(fmt.Sprint(size), func(c *gputest.Case) { checkScores[T](c, gputest.Contiguous, size[0], size[1], size[2]) })
+	}
 }
 
 func TestScores(t *testing.T) {
@@ -91,7 +94,12 @@ func TestScoresOfMoreRowsThanOneGrid(t *testing.T) {
 	if testing.Short() {
 		t.Skip("large")
 	}
-	gputest.Run(t, func(c *gputest.Case) { checkScores[float32](c, gputest.Contiguous, 70_000, 2, -1) })
+	gputest.Run(t, func(c *gputest.Case) {
+		checkScores[float32](c, gputest.Contiguous, 70_000, 2, -1)
+		if c.H.Backend() == handle.CUDA { // A thread then takes several rows.
+			checkScores[float32](c, gputest.Contiguous, 530_001, 3, -1)
+		}
+	})
 }
 
 func TestCrossEntropyGradient(t *testing.T) {

@@ -67,11 +67,20 @@ func Max[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
 // Softmax returns the softmax of x along an axis, as [dense.Softmax]
 // computes it. [RowSoftmax] is that of the rows of a sparse matrix.
 func Softmax[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
-	y := unary(t, "autograd.Softmax", func(h *handle.Handle, y, x *dense.Tensor[T]) error {
-		return dense.Softmax(h, y, x, axis)
-	}, x)
-	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {
-		reduce.SoftmaxGrad(c, dx, dy, core.In(c, "y", y.Value()), axis)
-	}, y)
+	return softmaxOf(t, "autograd.Softmax", dense.Softmax[T], reduce.SoftmaxGrad, x, axis)
+}
+
+// LogSoftmax returns the logarithm of [Softmax], as [dense.LogSoftmax] computes it. An element
+// that is −Inf counts as none: it takes no gradient, and passes none on.
+func LogSoftmax[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
+	return softmaxOf(t, "autograd.LogSoftmax", dense.LogSoftmax[T], reduce.LogSoftmaxGrad, x, axis)
+}
+
+// softmaxOf applies either softmax, whose gradient reads only its result.
+func softmaxOf[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, x *dense.Tensor[T], axis int) error,
+	gradient func(c *core.Call, dx, dy, y core.View, axis int), x *Var[T], axis int,
+) *Var[T] {
+	y := Apply(t, name, x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error { return op(h, y, x.Value(), axis) }, x)
+	deriveCall(y, x, func(c *core.Call, dx, dy core.View) { gradient(c, dx, dy, core.In(c, "y", y.Value()), axis) }, y)
 	return y
 }

@@ -48,6 +48,14 @@ func Softmax[T Float](h *handle.Handle, dst, x *Tensor[T], axis int) error {
 	})
 }
 
+// LogSoftmax is like [Softmax], but sets dst = x − log Σ exp(x). An element that is −Inf
+// stays so, even in a line of nothing else.
+func LogSoftmax[T Float](h *handle.Handle, dst, x *Tensor[T], axis int) error {
+	return write(h, "dense.LogSoftmax", dst, func(c *core.Call, dst core.View) {
+		reduce.LogSoftmax(c, dst, operand(c, dst, "x", x), axisOf(c, dst, axis))
+	})
+}
+
 // ArgMax sets dst to the index of the largest element of x along an axis, which
 // must not be empty. A NaN is larger than any number, and in a tie the lowest
 // index wins. dst has x's shape without that axis, or with 1 in its place.

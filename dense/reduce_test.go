@@ -94,33 +94,31 @@ func TestReductionsOfIntegers(t *testing.T) {
 	})
 }
 
-func TestSoftmax(t *testing.T) {
-	gputest.RunFloats(t, testSoftmax[float32], testSoftmax[float64], testSoftmax[half.Float16], testSoftmax[half.BFloat16])
+func TestSoftmaxOfExtremesInPlace(t *testing.T) {
+	gputest.RunFloats(t, testExtremes[float32], testExtremes[float64], testExtremes[half.Float16], testExtremes[half.BFloat16])
 }
 
-func testSoftmax[T dense.Float](c *gputest.Case) {
-	for i, layout := range gputest.Layouts() {
-		c.Run(layout.String(), func(c *gputest.Case) {
-			shape, axis := []int{3, 21, 16}, i%3-i%2*3
-			x, dst := gputest.Input[T](c, layout, nil, shape...), gputest.Output[T](c, gputest.Layouts()[i/2], nil, shape...)
-			lines, _ := folded(shape, axis)
-			want, sums := gputest.Values(c, x), make([]float64, size(lines))
-			for i, v := range want {
-				sums[project(i, shape, lines)] += math.Exp(v)
-			}
-			for i, v := range want {
-				want[i] = math.Exp(v) / sums[project(i, shape, lines)]
-			}
-			c.CallAndReplay(func(h *handle.Handle) error { return dense.Softmax(h, dst, x, axis) })
-			gputest.Expect(c, dst, gputest.Want{Values: want, Terms: 21})
+func testExtremes[T dense.Float](c *gputest.Case) {
+	nan, inf, low := math.NaN(), math.Inf(1), 1/(1+math.Exp(8))
+	values := []float64{1000, 1008, -1008, -1000, -inf, -inf, -inf, 0, nan, 0, inf, 0, -inf, nan}
+	want := []float64{low, 1 - low, low, 1 - low, 0, 0, 0, 1, nan, nan, nan, nan, nan, nan}
+	for _, op := range []func(*handle.Handle, *dense.Tensor[T], *dense.Tensor[T], int) error{dense.Softmax[T], dense.LogSoftmax[T]} {
+		x := gputest.Output[T](c, gputest.Contiguous, values, 7, 2)
+		c.Call(func(h *handle.Handle) error {
+			return errors.Join(op(h, x, x, -1), op(h, x.Slice(1, 0, 0), x.Slice(1, 0, 0), 1))
 		})
+		magnitudes := make([]float64, len(want))
+		for i, v := range want {
+			magnitudes[i] = math.Abs(v)
+			if v < 0 && v > -inf { // A logarithm has the absolute error of its sum.
+				magnitudes[i]++
+			}
+		}
+		gputest.Expect(c, x, gputest.Want{Values: want, Magnitudes: magnitudes, Terms: 2})
+		for i, v := range want {
+			want[i] = math.Log(v)
+		}
 	}
-	nan, masked, low := math.NaN(), math.Inf(-1), 1/(1+math.Exp(8))
-	x := gputest.Output[T](c, gputest.Contiguous, []float64{1000, 1008, -1008, -1000, masked, masked, masked, 0, nan, 0}, 5, 2)
-	c.Call(func(h *handle.Handle) error {
-		return errors.Join(dense.Softmax(h, x, x, -1), dense.Softmax(h, x.Slice(1, 0, 0), x.Slice(1, 0, 0), 1))
-	})
-	gputest.Expect(c, x, gputest.Want{Values: []float64{low, 1 - low, low, 1 - low, 0, 0, 0, 1, nan, nan}, Terms: 2})
 }
 
 func TestSumAlongAnyAxes(t *testing.T) {
@@ -147,6 +145,12 @@ func testLongSums[T dense.Float](c *gputest.Case) {
 	checkSum[T](c, gputest.Padded, []int{2, 1100, 41}, 1)
 	checkSum[T](c, gputest.Contiguous, []int{140, 600}, 0)
 	checkSum[T](c, gputest.OddPitch, []int{3, 20000}, 1)
+	checkSum[T](c, gputest.Contiguous, []int{2, 70001}, 1)
+	checkSum[T](c, gputest.Contiguous, []int{2100, 72}, 0)
+	checkSum[T](c, gputest.Contiguous, []int{37, 9, 32}, 1)
+	for _, length := range []int{1, 7, 40, 47, 128, 301, 1000} {
+		checkSum[T](c, gputest.Contiguous, []int{9000/length + 3, length}, 1)
+	}
 }
 
 func TestSumsOfBroadcastsAreExact(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/activate"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
@@ -15,25 +16,6 @@ import (
 // grain returns the rows of one piece of work. It fixes the order of a mean's
 // sum, so it must not depend on the number of threads.
 func (t Task) grain() int { return max(4096/max(t.classes(), 1), 1) }
-
-// softmax replaces x by exp(x − top), and returns top and the sum of those.
-func softmax(x []float64) (top, sum float64) {
-	top = math.Inf(-1)
-	for _, v := range x {
-		top = max(top, v)
-	}
-	for j, v := range x {
-		x[j] = math.Exp(v - top)
-		sum += x[j]
-	}
-	return top, sum
-}
-
-func entropy(x []float64, label int) float64 {
-	own := x[label]
-	top, sum := softmax(x)
-	return math.Log(sum) - (own - top)
-}
 
 func hit(x []float64, label int) float64 {
 	for j, v := range x {
@@ -57,14 +39,49 @@ type reader[T num.Float] struct {
 	labels                []int32
 	weights, classWeights []float32
 	x, y                  []float64 // the row that was loaded, and its targets
+	exponents             []float32 // for the vector loop; nil if T is float64
 }
 
 func newReader[T num.Float](t Task) *reader[T] {
-	return &reader[T]{
+	r := &reader[T]{
 		t, core.Slice[T](t.Logits), core.Slice[T](t.Targets), core.Slice[int32](t.Labels),
 		core.Slice[float32](t.Weights), core.Slice[float32](t.ClassWeights),
-		make([]float64, t.classes()), make([]float64, t.classes()),
+		make([]float64, t.classes()), make([]float64, t.classes()), nil,
 	}
+	if t.Score == CrossEntropy && t.Logits.Type != num.Float64 {
+		r.exponents = make([]float32, t.classes())
+	}
+	return r
+}
+
+// softmax replaces the row by exp(x − top), and returns top and the sum of those.
+func (r *reader[T]) softmax() (top, sum float64) {
+	top = math.Inf(-1)
+	for _, v := range r.x {
+		if v > top {
+			top = v
+		}
+	}
+	for j := range r.x {
+		r.x[j] -= top
+	}
+	if r.exponents == nil {
+		simd.Exp(r.x)
+	} else {
+		num.Load(r.exponents, r.x, 1)
+		simd.Exp(r.exponents)
+		num.Load(r.x, r.exponents, 1)
+	}
+	for _, v := range r.x {
+		sum += v
+	}
+	return top, sum
+}
+
+func (r *reader[T]) entropy(label int) float64 {
+	own := r.x[label]
+	top, sum := r.softmax()
+	return math.Log(sum) - (own - top)
 }
 
 func weightAt(weights []float32, i int) float64 {
@@ -113,7 +130,7 @@ func (r *reader[T]) score(row int, labelCheck core.HostIndexCheck) (term, mass f
 	if r.load(row); r.Score == Accuracy {
 		return weight * hit(r.x, label), weight
 	}
-	return weight * entropy(r.x, label), weight
+	return weight * r.entropy(label), weight
 }
 
 func (r *reader[T]) scoreTargets(weight float64) (term, mass float64) {
@@ -136,7 +153,7 @@ func (r *reader[T]) differentiate(row int, scale float64) {
 			return
 		}
 		r.load(row)
-		_, sum := softmax(r.x)
+		_, sum := r.softmax()
 		r.x[label] -= sum
 		scale *= r.classWeight(label) / sum
 		for j := range r.x {

@@ -40,7 +40,12 @@ type Task struct {
 type Tally struct {
 	Counts core.View // how often each row was chosen; absent if the task has no Rows
 	Mass   core.View // a float64 scalar
+	// Exponentials has [ExponentialWords] of int32 for each row, for cross-entropy on a GPU.
+	Exponentials core.View
 }
+
+// ExponentialWords is the room for the greatest logit of a row and its sum of exponentials.
+func ExponentialWords[T num.Float]() int { return 2 * num.TypeOf[T]().Compute().Size() / 4 }
 
 func (t Task) labelled() bool { return t.Score <= CrossEntropy }
 
@@ -63,6 +68,9 @@ func (t *Task) check(c *core.Call) bool {
 	}
 	if c.Err() == nil && t.Logits.Rank != 2 {
 		c.Fail(errs.Shape("%s is %v, not rows x classes", t.Logits.Name, t.Logits))
+	}
+	if c.Err() == nil && t.labelled() && t.classes() > math.MaxInt32 {
+		c.Fail(errs.Shape("%s is %v, and a label cannot name so many classes", t.Logits.Name, t.Logits))
 	}
 	along := func(axis int, v core.View) {
 		if c.Err() == nil && v.Present() && (v.Rank != 1 || v.Len() != t.Logits.Size(axis)) {
@@ -106,6 +114,8 @@ func Mean[T num.Float](c *core.Call, mean core.View, tally Tally, t Task) {
 func Gradient[T num.Float](c *core.Call, grad, seed core.View, tally Tally, t Task) {
 	switch grad = asMatrix(grad); {
 	case !t.check(c) || grad.Len() == 0:
+	case c.GPU() != nil && t.Score == CrossEntropy:
+		entropyGradientCUDA(c, grad, seed, tally, t)
 	case c.GPU() != nil:
 		gradientCUDA(c, grad, seed, tally, t)
 	default:

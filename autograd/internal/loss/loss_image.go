@@ -1,5 +1,5 @@
 // Code generated from loss.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7130d11f15834a6a802bf14e2da3fdabf938cb77cb530acb3de8bc9eb79ef0ce
+// Source digest: 6a2b16f754036880d153c6edf369348f9deeef072eb82ec19010344bfdf259d0
 
 //go:build !cpuonly
 

@@ -39,6 +39,7 @@ func softmaxes[T dense.Float](size shrink) (rows []row[T]) {
 	add(result.Softmax, "softmax", autograd.Softmax[T],
 		along{1, size(1_000_000, 7)}, along{1, size(169_343, 40)}, along{1, size(262_144, 128)}, along{1, size(32_768, 1000)},
 		along{1, size(8192, 4096)}, along{1, size(2048, 50_257)}, along{1, size(8, 4_000_000)}, along{1, size(64, 512, 1024)})
+	add(result.LogSoftmax, "log_softmax", autograd.LogSoftmax[T], along{1, size(2_449_029, 47)}, along{1, size(8192, 4096)}, along{1, size(1024, 128_256)})
 	return rows
 }
 

@@ -174,6 +174,9 @@ type Grid struct {
 	// Early asks for programmatic dependent launch, on cards that have it. The kernel
 	// must call awaitPriorGrid before it touches what may change.
 	Early bool
+	// Cluster, if set, is how many adjacent blocks run together, and can wait for each other.
+	// The kernel's [Kernel.Target] must be at least 90.
+	Cluster int
 }
 
 // launchConfig is CUlaunchConfig.
@@ -190,8 +193,8 @@ type launchAttribute struct {
 	value [16]int32
 }
 
-// dependentLaunch is CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, set.
-var dependentLaunch = launchAttribute{id: 6, value: [16]int32{1}}
+// The ids of CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION and PROGRAMMATIC_STREAM_SERIALIZATION.
+const clusterDimension, dependentLaunch = 4, 6
 
 // Launch queues k on s. The layout of A must be that of the kernel's struct.
 func Launch[A any](s Stream, k Kernel, grid Grid, args *A) error {
@@ -202,10 +205,15 @@ func Launch[A any](s Stream, k Kernel, grid Grid, args *A) error {
 		grid: [3]uint32{uint32(grid.Blocks), 1, 1}, block: [3]uint32{uint32(grid.Threads), 1, 1},
 		shared: uint32(grid.Shared), stream: s.handle,
 	}
+	attributes := make([]launchAttribute, 0, 2)
 	// In code for older cards awaitPriorGrid is empty, whichever card runs it.
 	if grid.Early && k.target >= 90 {
-		config.attributes, config.count = &dependentLaunch, 1
+		attributes = append(attributes, launchAttribute{dependentLaunch, [16]int32{1}})
 	}
+	if grid.Cluster > 0 {
+		attributes = append(attributes, launchAttribute{clusterDimension, [16]int32{int32(grid.Cluster), 1, 1}})
+	}
+	config.attributes, config.count = unsafe.SliceData(attributes), uint32(len(attributes))
 	params := [1]unsafe.Pointer{unsafe.Pointer(args)}
 	return s.device.call(cuLaunchKernelEx, uintptr(unsafe.Pointer(&config)), k.handle, uintptr(unsafe.Pointer(&params)), 0)
 }

@@ -123,8 +123,6 @@ var functions = []function{
 	defined("clamp", 3, "where(x < y, y, where(x > z, z, x))"),
 	defined("Identity", 1, "x"),
 	defined("AddScaled", 4, "z*x + w*y"),
-	defined("ExpShifted", 2, "where(x == -inf, 0, exp(x - y))"),
-	defined("DivOrZero", 2, "where(y == 0, 0, x/y)"),
 	defined("NormGradient", 3, "where(y <= 0, 0, x/y)*z"), // of x, given its norm and the norm's gradient
 
 	// A gate of 0 stops even an infinite x.

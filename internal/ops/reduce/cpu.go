@@ -45,9 +45,7 @@ func onCPU[F num.Native, R folder[F]](c *core.Call, p problem) {
 	}
 	terms := p.first
 	if p.length > 1 {
-		axis := terms.Rank - p.inner
-		terms.Layout = terms.Insert(axis)
-		terms.Shape[axis], terms.Stride[axis] = p.length, p.step
+		terms = p.terms(terms.Rank - p.inner)
 	}
 	cols := min(width, pointwise.Chunk)
 	rowsAtOnce, across := pointwise.Chunk/cols, num.CeilDiv(width, cols)

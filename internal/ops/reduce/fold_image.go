@@ -1,5 +1,5 @@
 // Code generated from fold.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7c625435e261eea8ebc4410b21fb5a7224b1f603e6643c2295eda289d71bf735
+// Source digest: bbe1f0b4a3361a291dc802f9595a25d4e913deee65ae0fdf10d8131a06af9c03
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Package reduce folds axes of a view, in an order that depends only on its
-// shape and strides.
+// shape, strides and alignment.
 //
 // The functions trust their arguments, and do nothing once the call has failed.
 // The destination has the rank of x, with length 1 on the axes to fold. The
@@ -69,6 +69,13 @@ type problem struct {
 
 // width returns how many outputs have their terms interleaved in memory.
 func (p problem) width() int { return p.dst.Len() / p.dst.Leading(p.inner).Len() }
+
+// terms returns the terms, with the folded axis at the given place among those of first.
+func (p problem) terms(axis int) core.View {
+	v := p.first.With(p.first.Insert(axis))
+	v.Shape[axis], v.Stride[axis] = p.length, p.step
+	return v
+}
 
 func arrange(c *core.Call, dst, x core.View) problem {
 	var kept, folded []int

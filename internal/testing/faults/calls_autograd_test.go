@@ -127,6 +127,7 @@ var autogradCalls = []call{
 	taped("autograd.Scatter", func(s *scene) *variable { return autograd.Scatter(s.t, s.x(3, w), 0, s.index(n), s.x(n, w)) }),
 	taped("autograd.ScatterAdd", func(s *scene) *variable { return autograd.ScatterAdd(s.t, s.x(3, w), 0, s.index(n), s.x(n, w)) }),
 	taped("autograd.Select", func(s *scene) *variable { return autograd.Select(s.t, s.x(n, w), s.x(w), s.x(n, w)) }),
+	taped("autograd.LogSoftmax", func(s *scene) *variable { return autograd.LogSoftmax(s.t, s.x(n, w), 1) }),
 	taped("autograd.Softmax", func(s *scene) *variable { return autograd.Softmax(s.t, s.x(n, w), 1) }),
 	taped("autograd.Sum", func(s *scene) *variable { return autograd.Sum(s.t, s.x(n, w), 0) }),
 	taped("autograd.UpdateDifferences", func(s *scene) *variable { return autograd.UpdateDifferences(s.t, s.x(n, w), s.x(n), 1) }),

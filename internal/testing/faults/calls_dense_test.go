@@ -60,6 +60,7 @@ var denseCalls = []call{
 	one("dense.ScatterAdd", func(s *scene) error { return dense.ScatterAdd(s.h, s.out(3, w), 0, s.index(n), s.in(n, w)) }),
 	one("dense.ScatterAdd: elements", func(s *scene) error { return dense.ScatterAdd(s.h, s.out(3, w), 0, s.index(n, w), s.in(n, w)) }),
 	one("dense.Select", func(s *scene) error { return dense.Select(s.h, s.out(n), s.in(n), s.in(n), s.in(n)) }),
+	one("dense.LogSoftmax", func(s *scene) error { return dense.LogSoftmax(s.h, s.out(n, w), s.in(n, w), 1) }),
 	one("dense.Softmax", func(s *scene) error { return dense.Softmax(s.h, s.out(n, w), s.in(n, w), 0) }),
 	one("dense.Uniform", func(s *scene) error { return dense.Uniform(s.h, s.out(n), s.random(), 0, 1) }),
 	one("dense.UpdateDifferences", func(s *scene) error { return dense.UpdateDifferences(s.h, s.out(n, w), s.in(n), 1) }),
