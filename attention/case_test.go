@@ -17,8 +17,8 @@ import (
 )
 
 // testCase is a Forward and a Backward call, to be checked against the oracle. Its
-// tensors are q, k, v, bias, weights, dOut, out, lse, probabilities, dQ, dK, dV,
-// dBias and dWeights.
+// tensors are q, k, v, bias, weights, sinks, dOut, out, lse, probabilities, dQ, dK, dV,
+// dBias, dWeights and dSinks.
 type testCase struct {
 	note              string // of what the name would not show
 	mask              testMask
@@ -27,6 +27,8 @@ type testCase struct {
 	width, valueWidth int
 	score             scoring
 	bias              bool
+	modify            *modifier
+	sinks, lseGrad    bool
 	dropout           float64
 	nodes             bool // whether dropout draws by nodeID
 	probabilities     bool
@@ -62,6 +64,11 @@ func (tc testCase) String() string {
 	add(tc.keyHeads > 0, fmt.Sprintf("on%d", tc.keyHeads))
 	add(tc.score.name != "", fmt.Sprintf("%s(%v)", tc.score.name, tc.score.factor))
 	add(tc.bias, "bias")
+	if tc.modify != nil {
+		add(true, tc.modify.name)
+	}
+	add(tc.sinks, "sinks")
+	add(tc.lseGrad, "lseGrad")
 	add(tc.dropout > 0, fmt.Sprintf("dropout%v", tc.dropout))
 	add(tc.nodes, "nodes")
 	add(tc.probabilities, "probabilities")
@@ -125,6 +132,7 @@ type fixture[T dense.Float] struct {
 	tensors map[string]*dense.Tensor[T]
 	made    *attention.Mask
 	options attention.Options[T]
+	dTables []*dense.Tensor[float32]
 }
 
 // checkOn is checkCase with some of the tensors given. It adds the others.
@@ -143,7 +151,10 @@ func checkOn[T dense.Float](c *gputest.Case, tc testCase, tensors map[string]*de
 		want = a.oracle()
 	}
 	a.mode.Call(c, a.backward())
-	a.expect(want, "dQ", "dK", "dV", "dBias", "dWeights")
+	a.expect(want, "dQ", "dK", "dV", "dBias", "dWeights", "dSinks")
+	for i, t := range a.dTables {
+		gputest.Expect(labelled(c, fmt.Sprint("dTable", i)), t, want[fmt.Sprint("dTable", i)])
+	}
 }
 
 // prepare makes the mask, the operands and the destinations of Forward.
@@ -160,6 +171,15 @@ func prepare[T dense.Float](c *gputest.Case, tc testCase, tensors map[string]*de
 	}
 	if tc.score.name == "gatv2" {
 		a.options.Weights = a.input("weights", 2/math.Sqrt(float64(tc.width)))
+	}
+	if tc.modify != nil {
+		a.options.Modify, a.options.Tables = tc.modify.make(c, tc)
+	}
+	if tc.sinks {
+		a.options.Sinks = a.input("sinks", 4)
+	}
+	if tc.lseGrad {
+		a.options.LogSumExpGrad = gputest.Input[float64](c, tc.layoutOf("lse"), nil, sparsetest.Shape(tc.items, tc.mask.Rows)...)
 	}
 	if tc.probabilities {
 		a.options.Probabilities = a.output("probabilities")
@@ -218,6 +238,13 @@ func (a *fixture[T]) backward() func(*handle.Handle) error {
 	if a.options.Weights != nil {
 		grads.Weights = a.output("dWeights")
 	}
+	if a.sinks {
+		grads.Sinks = a.output("dSinks")
+	}
+	for _, table := range a.options.Tables {
+		grads.Tables = append(grads.Tables, gputest.Output[float32](a.c, a.layout, nil, table.Shape()...))
+	}
+	a.dTables = grads.Tables
 	return func(h *handle.Handle) error {
 		return attention.Backward(h, grads, a.tensors["dOut"], a.tensors["out"], a.made, a.tensors["q"], a.tensors["k"], a.tensors["v"], a.options)
 	}
@@ -247,6 +274,8 @@ func (tc testCase) shapeOf(name string) (items, inner []int) {
 		return tc.items, []int{tc.mask.Rows, tc.valueWidth}
 	case "weights", "dWeights":
 		return tc.items, []int{tc.width}
+	case "sinks", "dSinks":
+		return tc.items, nil
 	}
 	return tc.items, []int{tc.mask.Entries()}
 }

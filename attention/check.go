@@ -1,15 +1,19 @@
 package attention
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/attention/internal/modify"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/score"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/philox"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
@@ -21,6 +25,10 @@ func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q
 		Bias: core.Optional(c, "Bias", options.Bias), Weights: core.Optional(c, "Weights", options.Weights),
 		LogSumExp: core.Optional(c, "LogSumExp", options.LogSumExp), Draw: core.Optional(c, "Draw", options.Draw),
 		Nodes: core.Optional(c, "Nodes", options.Nodes), Score: options.Score.score, Dropout: options.Dropout,
+		Sinks: core.Optional(c, "Sinks", options.Sinks),
+	}
+	for i, table := range options.Tables {
+		p.Modify.Tables = append(p.Modify.Tables, core.In(c, fmt.Sprintf("Tables[%d]", i), table))
 	}
 	p.Mask.Hold(c)
 	if c.Err() == nil {
@@ -31,6 +39,9 @@ func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q
 	}
 	if c.Err() == nil {
 		c.Fail(checkSettings(p))
+	}
+	if c.Err() == nil {
+		c.Fail(readFormula(p, (*expr.Function)(options.Modify)))
 	}
 	return p
 }
@@ -67,6 +78,7 @@ func readShapes(c *core.Call, p *problem.Problem) error {
 	p.V = broadcast(c, p, p.V, p.KeyHeads, p.Keys, p.ValueWidth)
 	p.Bias = broadcast(c, p, p.Bias, p.Heads, p.Mask.Entries())
 	p.Weights = broadcast(c, p, p.Weights, p.Heads, p.Width)
+	p.Sinks = broadcast(c, p, p.Sinks, p.Heads)
 	checkDestination(c, p, p.LogSumExp, p.Heads, p.Queries)
 	if p.Draw.Present() && (p.Draw.Rank != 1 || p.Draw.Len() != philox.StateLen || !p.Draw.Contiguous()) {
 		return errs.Shape("Draw is %v, and must be %d contiguous words", p.Draw.Layout, philox.StateLen)
@@ -85,6 +97,34 @@ func checkSettings(p *problem.Problem) error {
 		return errs.Argument("Dropout is %v, which is not from 0 to 1", p.Dropout)
 	}
 	return nil
+}
+
+// readFormula fills in p.Modify, which has its tables. A call without entries is left without a formula.
+func readFormula(p *problem.Problem, f *expr.Function) (err error) {
+	m := &p.Modify
+	if f == nil {
+		if len(m.Tables) > 0 {
+			return errs.Argument("Tables are given, and Modify is nil")
+		}
+		return nil
+	}
+	if m.Score, err = f.Score(len(m.Tables)); err != nil {
+		return errs.In("Modify", err)
+	}
+	if err := m.CheckRanks(); err != nil || p.Terms() == 0 {
+		m.Score = nil
+		return err
+	}
+	var agreed bool
+	if m.FirstQuery, agreed = p.Mask.FirstQuery(); !agreed && m.Uses(expr.Query) {
+		return errs.Argument("Modify reads query, and only some of the mask's rules start the queries at the first key")
+	}
+	return m.CheckIndices(modify.Extent{Batches: p.Items() / p.Heads, Heads: p.Heads, Queries: p.Queries, Keys: p.Keys}, p.Out.Type != num.Float64)
+}
+
+// inputs returns the operands that both passes read.
+func inputs(p *problem.Problem) []core.View {
+	return append(present(p.Q, p.K, p.V, p.Bias, p.Weights, p.Nodes, p.Sinks), p.Modify.Tables...)
 }
 
 // broadcast stretches the leading axes of an operand, which may be absent.

@@ -7,11 +7,13 @@ import (
 	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 )
 
 // forward runs the forward pass on one of the three engines.
 func forward(c *core.Call, p *problem.Problem) {
-	if c.GPU() == nil {
+	if pack(c, p); c.GPU() == nil {
 		oncpu.Forward(c, p)
 		return
 	}
@@ -30,12 +32,43 @@ func forward(c *core.Call, p *problem.Problem) {
 
 // backward runs the backward pass, whichever engine ran the forward pass.
 func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
+	pack(c, p)
+	d.LogSumExp = pointwise.PackedAs(c, d.LogSumExp, p.Out.Type.Compute())
+	var means core.View
 	switch {
+	case c.Err() != nil:
 	case c.GPU() == nil:
-		oncpu.Backward(c, p, d)
+		means = oncpu.Backward(c, p, d)
 	case tensorcore.Suits(c, p, tensorcore.BackwardPass):
-		tensorcore.Backward(c, p, d)
+		means = tensorcore.Backward(c, p, d)
 	default:
-		entrywise.Backward(c, p, d)
+		means = entrywise.Backward(c, p, d)
 	}
+	if d.Sinks.Present() && c.Err() == nil {
+		sinkGradients(c, d.Sinks, p, means)
+	}
+}
+
+// pack gives the sinks and the tables the form that the engines take.
+func pack(c *core.Call, p *problem.Problem) {
+	p.Sinks = pointwise.PackedAs(c, p.Sinks, p.Out.Type.Compute())
+	for i, table := range p.Modify.Tables {
+		p.Modify.Tables[i] = pointwise.Packed(c, table)
+	}
+}
+
+// sinkGradients sums over the queries the gradient of a score whose value is 0. An engine gives
+// the means: for each query Σ dOut∘out, less the gradient of the log-sum-exp.
+func sinkGradients(c *core.Call, dst core.View, p *problem.Problem, means core.View) {
+	shape := p.Shape(p.Heads, p.Queries)
+	sinks, terms := pointwise.PackedAs(c, p.Sinks, num.Float64), c.Scratch(num.Float64, shape...)
+	sums := c.Scratch(num.Float64, p.Shape(p.Heads, 1)...)
+	if c.Err() != nil {
+		return
+	}
+	sinks.Layout, _ = sinks.Insert(sinks.Rank).Broadcast(shape...)
+	pointwise.Copy(c, terms, means)
+	pointwise.Map(c, "SinkGradient", terms, sinks, p.LogSumExp, terms)
+	reduce.Sum(c, sums, terms)
+	pointwise.Copy(c, dst, sums.With(sums.Leading(1)))
 }

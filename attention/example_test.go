@@ -3,10 +3,12 @@ package attention_test
 import (
 	"fmt"
 	"log"
+	"math"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 )
@@ -34,6 +36,29 @@ func ExampleForward() {
 	check(attention.Forward(h, out, mask, q, k, v, attention.Options[float32]{}))
 	fmt.Printf("%.2f\n", must(out.ToSlice(h)))
 	// Output: [3.00 4.50 7.00]
+}
+
+// A bias for each distance gives a token's own value three times the weight of the one before.
+// The gradient says how the sum of the results would change with each.
+func ExampleOptions_modify() {
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	mask := must(attention.NewMask(h, 3, 3, attention.Window(1, 0)))
+	x, v := must(dense.Zeros[float32](h, 3, 8)), must(dense.FromSlice(h, []float32{4, 8, 16}, 3, 1))
+	out, ones := must(dense.Zeros[float32](h, 3, 1)), must(dense.FromSlice(h, []float32{1, 1, 1}, 3, 1))
+	bias, dBias := must(dense.FromSlice(h, []float32{float32(math.Log(3)), 0}, 2)), must(dense.Zeros[float32](h, 2))
+
+	options := attention.Options[float32]{
+		Modify:    formula.MustParse(`func(score, bias) { return score + bias[query-key] }`),
+		Tables:    []*dense.Tensor[float32]{bias},
+		LogSumExp: must(dense.Zeros[float64](h, 3)),
+	}
+	check(attention.Forward(h, out, mask, x, x, v, options))
+	check(attention.Backward(h, attention.Grads[float32]{Tables: []*dense.Tensor[float32]{dBias}}, ones, out, mask, x, x, v, options))
+	fmt.Printf("%.2f\n%.2f\n", must(out.ToSlice(h)), must(dBias.ToSlice(h)))
+	// Output:
+	// [4.00 7.00 14.00]
+	// [2.25 -2.25]
 }
 
 // A layer of GAT on the edges 0→2, 1→2 and 2→0. Node 1 receives nothing.

@@ -3,6 +3,7 @@ package attention_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/gputest"
@@ -14,7 +15,8 @@ import (
 type testMask struct {
 	name string
 	sparsetest.Graph
-	rule *attention.Rule
+	rule  *attention.Rule
+	first int // the position of query 0
 }
 
 func (s testMask) make(c *gputest.Case) *attention.Mask {
@@ -42,7 +44,9 @@ func ofRule(name string, queries, keys int, rule attention.Rule, allows func(at,
 		}
 	}
 	s := ofGraph(name, sparsetest.Listed(keys, rows...))
-	s.rule = &rule
+	if s.rule, s.first = &rule, keys-queries; strings.Contains(name, "from-first") {
+		s.first = 0
+	}
 	return s
 }
 

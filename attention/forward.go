@@ -27,7 +27,7 @@ func Forward[T dense.Float](h *handle.Handle, out *dense.Tensor[T], mask *Mask, 
 			return c.Err()
 		}
 		checkDestination(c, p, p.Probabilities, p.Heads, mask.Entries())
-		c.DistinctAll(present(p.Out, p.LogSumExp, p.Probabilities, p.Draw, state), present(p.Q, p.K, p.V, p.Bias, p.Weights, p.Nodes))
+		c.DistinctAll(present(p.Out, p.LogSumExp, p.Probabilities, p.Draw, state), inputs(p))
 		if c.Err() != nil {
 			return c.Err()
 		}

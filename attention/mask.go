@@ -29,7 +29,8 @@ func NewMask(h *handle.Handle, queries, keys int, rule Rule) (*Mask, error) {
 	if min(queries, keys) < 0 || max(queries, keys) > math.MaxInt32 {
 		return nil, errs.In(name, errs.Shape("the mask is %dx%d, and each side must be from 0 to %d", queries, keys, math.MaxInt32))
 	}
-	set, err := rule.in(frame{h: h, queries: queries, keys: keys, first: keys - queries})
+	f := frame{h: h, queries: queries, keys: keys, first: keys - queries, firsts: map[int]bool{}}
+	set, err := rule.in(f)
 	if err != nil {
 		return nil, errs.In(name, err)
 	}
@@ -37,9 +38,12 @@ func NewMask(h *handle.Handle, queries, keys int, rule Rule) (*Mask, error) {
 	if err != nil {
 		return nil, errs.In(name, err)
 	}
+	if f.firsts[0] {
+		f.first = 0
+	}
 	var m *masks.Mask
 	err = core.Do((*core.Stream)(h), name, func(c *core.Call) error {
-		m = masks.FromTiles(c, tiles)
+		m = masks.FromTiles(c, tiles, f.first, len(f.firsts) > 1)
 		return nil
 	})
 	if err != nil {

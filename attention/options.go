@@ -3,6 +3,7 @@ package attention
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/score"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/formula"
 )
 
 // Options are the settings of [Forward]. The zero value is scaled dot-product
@@ -14,6 +15,15 @@ type Options[T dense.Float] struct {
 	// Bias is added to the scores: [batch…, heads, entries], in the order of the
 	// values of [Mask.Pattern]. It broadcasts. −Inf takes an entry out.
 	Bias *dense.Tensor[T]
+
+	// Modify, if not nil, replaces each score, bias included, by a formula of it. The score
+	// is its first parameter, and the others are the Tables. The package's documentation
+	// says how it reads them, and what else it knows of an entry.
+	Modify *formula.Formula
+	Tables []*dense.Tensor[float32]
+	// Sinks, [batch…, heads], is one more score in every row of a head, whose value is 0.
+	// So a query can attend to nothing. It broadcasts, and Modify does not apply to it.
+	Sinks *dense.Tensor[T]
 
 	// Dropout is the rate, from 0 to 1, at which probabilities are set to 0. The
 	// others are divided by 1−Dropout. It takes one draw from Random. What is
@@ -29,9 +39,12 @@ type Options[T dense.Float] struct {
 	// alike in every sampled batch. It has an id for each row and each column.
 	Nodes *dense.Tensor[int32]
 
-	// LogSumExp, [batch…, heads, queries], receives log Σ exp(score) of each row.
-	// Backward needs it. It is float64 so that one type serves every T.
+	// LogSumExp, [batch…, heads, queries], receives log Σ exp(score) of each row, its sink
+	// included. Backward needs it. It is float64 so that one type serves every T.
 	LogSumExp *dense.Tensor[float64]
+	// LogSumExpGrad is its gradient, for a loss that depends on it too. It broadcasts.
+	// Only Backward reads it, and nil stands for zeros.
+	LogSumExpGrad *dense.Tensor[float64]
 	// Probabilities, [batch…, heads, entries], receives the softmax of the scores,
 	// before dropout.
 	Probabilities *dense.Tensor[T]

@@ -28,7 +28,11 @@ func (a *fixture[T]) oracle() map[string]gputest.Want {
 		}
 	}
 	q, k, v, bias, weights, dOut, out := operand("q"), operand("k"), operand("v"), operand("bias"), operand("weights"), operand("dOut"), operand("out")
-	keep := a.keeps()
+	keep, sinks, tables := a.keeps(), operand("sinks"), a.newTableOracle()
+	var lseGrad []float64
+	if a.lseGrad {
+		lseGrad = gputest.Values(a.c, a.options.LogSumExpGrad)
+	}
 
 	h := gputest.Head{
 		Queries: a.mask.Rows, Keys: a.mask.Cols, Width: a.width, ValueWidth: a.valueWidth, Row: a.mask.Row, Col: a.mask.Col,
@@ -52,7 +56,12 @@ func (a *fixture[T]) oracle() map[string]gputest.Want {
 		if a.options.LogSumExp != nil {
 			h.DOut, h.Out = dOut(item), out(item)
 		}
+		if h.Sink, h.Modify = sinks(item), tables.modify(item); a.lseGrad {
+			h.DLogSumExp = lseGrad[item*h.Queries:]
+		}
 		w := gputest.Attention[T](h)
+		tables.add(w.DScores)
+		gather("dSinks", 1, item, w.DSink)
 		gather("out", 1, item, w.Out)
 		gather("lse", 1, item, w.LogSumExp)
 		gather("dQ", 1, item, w.DQ)
@@ -63,6 +72,9 @@ func (a *fixture[T]) oracle() map[string]gputest.Want {
 			gather("probabilities", 1, item, w.Probabilities)
 			gather("dBias", 1, item, w.DBias)
 		}
+	}
+	for i, w := range tables.gradients {
+		wants[fmt.Sprint("dTable", i)] = w
 	}
 	if items == 0 { // Key heads that no query head uses.
 		for _, name := range []string{"dK", "dV"} {

@@ -108,7 +108,16 @@ func drawCase(r *rapid.T) testCase {
 		}
 		tc.note = "views"
 	}
-	return poisoned(tc)
+	tc.sinks, tc.lseGrad = property.Below(r, 4) == 3, property.Below(r, 4) == 3
+	tc = poisoned(tc)
+	if poison := tc.edit; tc.sinks { // The gradient of a sink has a term for an empty row.
+		tc.edit = func(name string, values []float64) {
+			if name != "dOut" {
+				poison(name, values)
+			}
+		}
+	}
+	return tc
 }
 
 func checkNamed[T dense.Float](c *gputest.Case, tc testCase) {

@@ -28,7 +28,14 @@ type Rule struct {
 type frame struct {
 	h             *handle.Handle
 	queries, keys int
-	first         int // the position of the first query
+	first         int          // the position of the first query
+	firsts        map[int]bool // collects those that the rules have gone by
+}
+
+// start returns the position of the first query, to a rule that depends on it.
+func (f frame) start() int {
+	f.firsts[f.first] = true
+	return f.first
 }
 
 // far is more than any distance between positions, and far from overflow.
@@ -58,6 +65,7 @@ func (f frame) within(name string, positions int) error {
 func (r Rule) FromFirstKey() Rule {
 	return Rule{func(f frame) (tiling.Set, error) {
 		f.first = 0
+		f.start()
 		return r.in(f)
 	}}
 }
@@ -86,6 +94,9 @@ func Dilated(before, after, step int) Rule {
 	}
 	before, after, step = min(before, far), min(after, far), min(step, far)
 	return Rule{func(f frame) (tiling.Set, error) {
+		if min(before, after) < far || step > 1 { // Full is the same wherever the queries are.
+			f.start()
+		}
 		return tiling.Diagonals{First: f.first - before/step*step, Last: f.first + after/step*step, Step: step}, nil
 	}}
 }
@@ -96,7 +107,7 @@ func Global(tokens ...int) Rule {
 	if len(tokens) > 0 && tokens[0] < 0 {
 		return badRule("Global has the negative position %d", tokens[0])
 	}
-	return Rule{func(f frame) (tiling.Set, error) { return tiling.Crosses{At: tokens, Shift: f.first}, nil }}
+	return Rule{func(f frame) (tiling.Set, error) { return tiling.Crosses{At: tokens, Shift: f.start()}, nil }}
 }
 
 // Documents allows the keys of the query's own document, where documents of the
@@ -110,7 +121,7 @@ func Documents(lengths ...int) Rule {
 		edges[i+1] = edges[i] + min(length, far-edges[i])
 	}
 	return Rule{func(f frame) (tiling.Set, error) {
-		return tiling.Squares{Edges: edges, Shift: f.first}, f.within("Documents", edges[len(lengths)])
+		return tiling.Squares{Edges: edges, Shift: f.start()}, f.within("Documents", edges[len(lengths)])
 	}}
 }
 
@@ -137,7 +148,7 @@ func Blocks(height, width int, layout [][]int) Rule {
 		rowPtr = append(rowPtr, int32(len(colIdx)))
 	}
 	return Rule{func(f frame) (tiling.Set, error) {
-		set := tiling.Blocks{RowPtr: rowPtr, ColIdx: colIdx, Height: height, Width: width, Shift: f.first}
+		set := tiling.Blocks{RowPtr: rowPtr, ColIdx: colIdx, Height: height, Width: width, Shift: f.start()}
 		return set, f.within("Blocks", (len(rowPtr)-1)*height)
 	}}
 }
@@ -154,7 +165,8 @@ func Predicate(allows func(query, key int) bool) Rule {
 		return badRule("the function of Predicate is nil")
 	}
 	return Rule{func(f frame) (tiling.Set, error) {
-		return tiling.Predicate(func(row, col int) bool { return allows(f.first+row, col) }), f.within("Predicate", far)
+		first := f.start()
+		return tiling.Predicate(func(row, col int) bool { return allows(first+row, col) }), f.within("Predicate", far)
 	}}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	formulas "github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
@@ -76,6 +77,58 @@ func TestAttentionGradients(t *testing.T) {
 			t.Fail(dense.Copy(t.Handle(), random.State(), first)) // Every use drops the same entries.
 			return autograd.Attention(t, mask, x[0], x[1], x[2], attentionOptions{Dropout: 0.4, Random: random})
 		}, shape{2, 4, 2}, shape{2, 4, 3}, shape{2, 5, 3}, shape{2, 5, 2})
+	})
+}
+
+func TestAttentionGradientsWithSinksAndTheLogSumExp(t *testing.T) {
+	capped := formulas.MustParse(`func(score) { return 2*tanh(score/2) - (query-key)/4 }`)
+	gputest.Run(t, func(c *gputest.Case) {
+		mask := newMask(c, 4, 5, attention.Window(2, 0))
+		shapes := []shape{{2, 2, 4, 3}, {1, 5, 3}, {1, 5, 2}, {2}}
+		both := func(t tape, x []variable) (y, logSumExp variable) {
+			return autograd.AttentionWithLogSumExp(t, mask, x[0], x[1], x[2], attentionOptions{Sinks: x[3], Modify: capped})
+		}
+		differentiate(c, "the result", func(t tape, x []variable) variable {
+			y, _ := both(t, x)
+			return y
+		}, shape{2, 2, 4, 2}, shapes...)
+		differentiate(c, "the log-sum-exp", func(t tape, x []variable) variable {
+			_, logSumExp := both(t, x)
+			return logSumExp
+		}, shape{2, 2, 4}, shapes...)
+		differentiate(c, "both", func(t tape, x []variable) variable {
+			y, logSumExp := both(t, x)
+			return autograd.Mul(t, y, logSumExp.Reshape(2, 2, 4, 1))
+		}, shape{2, 2, 4, 2}, shapes...)
+		differentiate(c, "heads of the sinks", func(t tape, x []variable) variable {
+			return autograd.Attention(t, mask, x[0], x[1], x[1], attentionOptions{Sinks: x[2]})
+		}, shape{3, 4, 2}, shape{4, 2}, shape{5, 2}, shape{3})
+	})
+}
+
+// On a full mask a table of the pairs is a bias, whose gradient is tested above.
+func TestAttentionLearnsItsTables(t *testing.T) {
+	f := formulas.MustParse(`func(score, gain, pair) { return gain*score + pair[query][key] }`)
+	gputest.Run(t, func(c *gputest.Case) {
+		mask, x := newMask(c, 3, 3, attention.Full()), gputest.Input[float32](c, gputest.Contiguous, nil, 2, 3, 4)
+		one, pairs := gputest.Input[float32](c, gputest.Contiguous, []float64{1}), gputest.Input[float32](c, gputest.Contiguous, nil, 3, 3)
+		gradient := func(options func(t tape, pairs *autograd.Var[float32]) autograd.AttentionOptions[float32]) *dense.Tensor[float32] {
+			grad := gputest.Output[float32](c, gputest.OddPitch, nil, 3, 3)
+			c.CallAndReplay(func(h *handle.Handle) error {
+				t := autograd.NewTape(h, autograd.Options{})
+				defer t.Close()
+				x := autograd.Const(t, x)
+				y, logSumExp := autograd.AttentionWithLogSumExp(t, mask, x, x, x, options(t, autograd.Watch(t, pairs, grad)))
+				return t.Backward(autograd.Add(t, autograd.Sum(t, y), autograd.Convert[float32](t, autograd.Sum(t, logSumExp))))
+			})
+			return grad
+		}
+		want := gputest.Values(c, gradient(func(_ tape, pairs *autograd.Var[float32]) autograd.AttentionOptions[float32] {
+			return autograd.AttentionOptions[float32]{Bias: pairs.Reshape(9)}
+		}))
+		gputest.Expect(c, gradient(func(t tape, pairs *autograd.Var[float32]) autograd.AttentionOptions[float32] {
+			return autograd.AttentionOptions[float32]{Modify: f, Tables: []*autograd.Var[float32]{autograd.Const(t, one), pairs}}
+		}), gputest.Want{Values: want, Magnitudes: slices.Repeat([]float64{4}, 9)})
 	})
 }
 

@@ -18,6 +18,9 @@
 // for float64. Half precision is rounded once, at the end. An expression of constants is
 // worked out in float64. min and max pass a NaN on.
 //
+// A formula of attention's scores can also read tables by index, and the names batch, head,
+// query and key. Package attention has the rules, and every other call refuses such a formula.
+//
 // The branch that where does not take adds nothing to a gradient, even if it is NaN there.
 // A formula has at most 8 parameters, 256 operations and 16 KiB of text. docs/formulas.md
 // has the rest.

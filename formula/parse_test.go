@@ -39,6 +39,15 @@ var mistakes = map[string]string{
 	`func(a,b,c,d,e,f,g,h,i) { return a }`:   "column 22: the formula has more than the limit of 8 parameters",
 	`func(x) { return x` + terms(257) + ` }`: "limit of 256 operations",
 	`func(x) { return x` + terms(1<<20):      "and the limit is 16384",
+
+	`func(s) { return s[0] }`:                                    "column 18: only a table has indices",
+	`func(s, t) { u := t; return u[0] }`:                         "column 29: only a table has indices",
+	`func(s, t) { return t[key/2] }`:                             "column 23: this index may not be a whole number",
+	`func(s, t, u) { return t[u[key]] }`:                         "take its floor",
+	`func(s, t) { return t[0] + t[0][1] }`:                       "column 28: t has 2 indices here, and 1 before",
+	`func(s, t) { return t*t[0] }`:                               "t has 1 indices here, and 0 before",
+	`func(s, t) { return t[0][0][0][0][0] }`:                     "column 35: a table has at most 4 axes",
+	`func(s, t) { return s` + strings.Repeat("+t[0]", 17) + ` }`: "limit of 16 reads",
 }
 
 func terms(n int) string { return strings.Repeat("+x", n) }
@@ -64,6 +73,15 @@ func TestTheLanguage(t *testing.T) {
 	} {
 		if got, _, err := formula.MustParse(text).Eval(3); got != want || err != nil {
 			t.Errorf("%.60s gives %v (%v), want %v", text, got, err, want)
+		}
+	}
+}
+
+func TestOnlyAttentionHasIndicesAndPositions(t *testing.T) {
+	for text, refused := range map[string]bool{`func(x, t) { return t[0] }`: true, `func(x, y) { return key }`: true, `func(key, y) { head := y; return key*head }`: false} {
+		_, _, err := formula.MustParse(text).Eval(1, 2)
+		if refused != (errors.Is(err, handle.ErrArgument) && strings.Contains(err.Error(), "only attention's Modify")) {
+			t.Errorf("%s gives %v", text, err)
 		}
 	}
 }

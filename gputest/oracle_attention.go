@@ -25,16 +25,26 @@ type Head struct {
 	// Bias is added to each entry's score, and Keep multiplies its probability, as
 	// dropout does. Either may be nil.
 	Bias, Keep []float64
+	// Modify, if not nil, changes the score of an entry whose bias is not −Inf, given how far
+	// off that may be. It returns two values: the new score, and its derivative by the old.
+	Modify func(entry int, score, slack float64) Want
+	// Sink is empty, or one more score in every row, whose value is 0.
+	Sink []float64
 
 	// DOut is the gradient of the result, or nil if no gradients are wanted. Out is
 	// the rounded result that they are computed from, or nil for the exact one.
 	DOut, Out []float64
+	// DLogSumExp is the gradient of the log-sum-exp, or nil for zeros.
+	DLogSumExp []float64
 }
 
-// Attended is what [Attention] finds of a head. The gradients are of Σ DOut∘out.
+// Attended is what [Attention] finds of a head. The gradients are of Σ DOut∘out
+// + Σ DLogSumExp∘log-sum-exp.
 type Attended struct {
 	Out, LogSumExp, Probabilities Want
 	DQ, DK, DV, DBias, DWeights   Want
+	// DScores is the gradient of each entry's final score.
+	DScores, DSink Want
 }
 
 // Attention returns softmax(score)·v over the entries of h, and its gradients.
@@ -49,11 +59,11 @@ func Attention[T dense.Float](h Head) Attended {
 		Head: h, stored: num.TypeOf[T](),
 		absQ: absolute(h.Q), absK: absolute(h.K), absV: absolute(h.V), absWeights: absolute(h.Weights),
 		inRow: make([]int, h.Queries), inCol: make([]int, h.Keys), drift: make([]float64, entries),
-		activated: inexact(h.Width),
+		activated: inexact(h.Width), slopes: inexact(entries),
 		Attended: Attended{
 			Out: inexact(h.Queries * h.ValueWidth), LogSumExp: inexact(h.Queries), Probabilities: inexact(entries),
 			DQ: inexact(h.Queries * h.Width), DK: inexact(h.Keys * h.Width), DV: inexact(h.Keys * h.ValueWidth),
-			DBias: inexact(entries), DWeights: inexact(len(h.Weights)),
+			DBias: inexact(entries), DWeights: inexact(len(h.Weights)), DScores: inexact(entries), DSink: inexact(len(h.Sink)),
 		},
 	}
 	for e := range entries {
@@ -81,6 +91,7 @@ type attender struct {
 	scores                       []float64
 	drift                        []float64 // the relative error of each probability
 	activated                    Want      // room for LeakyReLU(q + k), and in Slack its absolute value
+	slopes                       Want      // of Modify
 }
 
 func inexact(n int) Want { return Want{Values: make([]float64, n), Slack: make([]float64, n)} }
@@ -92,6 +103,8 @@ func (w Want) addRow(i int, factor, slack float64, x, absX []float64) {
 }
 
 func (a *attender) masked(e int) bool { return math.IsInf(a.scores[e], -1) }
+
+func (a *attender) sinks() bool { return len(a.Sink) > 0 && !math.IsInf(a.Sink[0], -1) }
 
 func (a *attender) keep(e int) float64 {
 	if a.Keep == nil {
@@ -151,7 +164,19 @@ func (a *attender) softmax() {
 	tops, sums := slices.Repeat([]float64{math.Inf(-1)}, a.Queries), make([]float64, a.Queries)
 	for e, i := range a.Row {
 		score, magnitude := a.score(e)
-		a.scores[e], a.drift[e], tops[i] = score, sumError(a.stored, a.Width)*magnitude, max(tops[i], score)
+		a.scores[e], a.drift[e] = score, sumError(a.stored, a.Width)*magnitude
+		if a.Modify != nil && !math.IsInf(a.bias(e), -1) {
+			m := a.Modify(e, score, a.drift[e])
+			a.scores[e], a.drift[e], a.slopes.Values[e], a.slopes.Slack[e] = m.Values[0], m.Slack[0], m.Values[1], m.Slack[1]
+		}
+		tops[i] = max(tops[i], a.scores[e])
+	}
+	for i := range tops {
+		if a.sinks() {
+			tops[i] = max(tops[i], a.Sink[0])
+			sums[i] = math.Exp(a.Sink[0] - tops[i])
+			logSumExp.Slack[i] = sums[i] * unit * math.Abs(a.Sink[0])
+		}
 	}
 	lost := make([]float64, a.Queries) // Many equal terms would all round the same way.
 	for e, i := range a.Row {
@@ -195,6 +220,15 @@ func (a *attender) differentiate() {
 		means.Values[i] = floats.Dot(dOut, row(exact, i, width))
 		means.Slack[i] = math.Abs(floats.Dot(dOut, row(given, i, width))-means.Values[i]) +
 			sumError(a.stored, width)*floats.Dot(row(absDOut, i, width), absolute(row(given, i, width)))
+		if a.DLogSumExp != nil {
+			means.Values[i] -= a.DLogSumExp[i]
+			means.Slack[i] += sumError(a.stored, 0) * math.Abs(a.DLogSumExp[i])
+		}
+		if a.sinks() {
+			p := math.Exp(a.Sink[0] - a.LogSumExp.Values[i])
+			a.DSink.Values[0] -= p * means.Values[i]
+			a.DSink.Slack[0] += p * (means.Slack[i] + math.Abs(means.Values[i])*(a.LogSumExp.Slack[i]+sumError(a.stored, a.Queries)))
+		}
 	}
 	for e, p := range a.Probabilities.Values {
 		if a.masked(e) {
@@ -216,6 +250,10 @@ func (a *attender) differentiate() {
 // throughScore passes on the gradient of an entry's score, which is off by up to slack.
 func (a *attender) throughScore(e int, gradient, slack float64) {
 	i, j := int(a.Row[e]), int(a.Col[e])
+	if a.DScores.Values[e], a.DScores.Slack[e] = gradient, slack; a.Modify != nil {
+		slope, off := a.slopes.Values[e], a.slopes.Slack[e]
+		gradient, slack = gradient*slope, slack*(math.Abs(slope)+off)+math.Abs(gradient)*off+underflow[a.stored]
+	}
 	if a.Additive && a.Weights == nil {
 		leak := a.leak(a.Q[i] + a.K[j] + a.bias(e))
 		gradient, slack = gradient*leak, slack*math.Abs(leak)

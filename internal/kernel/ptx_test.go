@@ -3,7 +3,6 @@ package kernel_test
 import (
 	"bytes"
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,7 +68,7 @@ func TestTheOldestAssemblerAcceptsEveryKernelAlone(t *testing.T) {
 					t.Fatal(err)
 				}
 				// For a virtual architecture it checks the text, and makes no code.
-				if output, err := exec.Command(*ptxas, fmt.Sprint("-arch=compute_", m.Target), "-o", file+".out", file).CombinedOutput(); err != nil {
+				if output, err := exec.Command(*ptxas, "-arch="+kernel.Architecture(m.Target), "-o", file+".out", file).CombinedOutput(); err != nil {
 					t.Errorf("%s for %d: %v\n%s", match[1], m.Target, err, output)
 				}
 			}

@@ -85,13 +85,25 @@ func (s Source) IsTemplate(root string) bool {
 }
 
 // Targets lists the compute capabilities, times ten, for which s needs PTX: that of
-// Turing, and that of Ampere too if it uses the tensor cores or is a template.
+// Turing, and that of Ampere too if it uses the tensor cores or is a template. A template
+// that uses wgmma has that of Hopper as well, where others have machine code.
 func (s Source) Targets(root string) ([]int, error) {
 	names, _, err := s.files(root)
-	if slices.Contains(names, "internal/kernel/ampere.cuh") || slices.Contains(names, holeHeader) {
+	switch template := slices.Contains(names, holeHeader); {
+	case template && slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == "wgmma.cuh" }):
+		return []int{75, 80, 90}, err
+	case template || slices.Contains(names, "internal/kernel/ampere.cuh"):
 		return []int{75, 80}, err
 	}
 	return []int{75}, err
+}
+
+// Architecture returns the compiler's name for the PTX of a target.
+func Architecture(target int) string {
+	if target == 90 {
+		return "compute_90a"
+	}
+	return fmt.Sprint("compute_", target)
 }
 
 // GoText returns what GoFile must hold for the present source.

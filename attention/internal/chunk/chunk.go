@@ -40,7 +40,8 @@ type Chunk[F num.Native] struct {
 	rowRoom, colRoom [maxEntries]int32
 	excludedRoom     [2][maxEntries]int32
 	before           [maxEntries + 1]int32
-	room             [4][maxEntries]F
+	room             [6][maxEntries]F
+	indexRoom        [maxEntries]int32
 	packed           [maxEntries / tiling.Side * MaxWidth]F
 }
 
@@ -150,6 +151,9 @@ func (ch *Chunk[F]) Number(e int) int { return ch.structure.Number(ch.start + in
 
 // Values returns one of the chunk's arrays of a number for each entry.
 func (ch *Chunk[F]) Values(which int) []F { return ch.room[which][:len(ch.cols)] }
+
+// Indices is like [Chunk.Values], for an index.
+func (ch *Chunk[F]) Indices() []int32 { return ch.indexRoom[:len(ch.cols)] }
 
 // Dots sets each entry of out to alpha times the product of its query's row of
 // byQuery and its key's row of byKey.

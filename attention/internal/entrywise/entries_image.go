@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 438a2ae588d8f4ff914a5b55f143b2d31a5a38f465b37acd0ba432534b0ae91c
+// Source digest: 2c0515b69d548ac95ae6244a74b3060516515238801705b38f6ca4f0765d173f
 
 //go:build !cpuonly
 

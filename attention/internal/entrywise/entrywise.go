@@ -4,8 +4,10 @@
 package entrywise
 
 import (
+	"github.com/edgewise-go/edgewise/attention/internal/fixed"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 	"github.com/edgewise-go/edgewise/internal/sparse"
@@ -42,7 +44,7 @@ type operandViews [roles]core.View
 func Forward(c *core.Call, p *problem.Problem) {
 	views := scoreViews(c, p)
 	views[roleV], views[roleOut] = gatherable(c, p.V), p.Out
-	launch(c, p, forwardPass, &views)
+	launch(c, p, forwardPass, &views, extension{needed: p.Sinks.Present()})
 }
 
 // Probabilities fills p.Probabilities, given p.LogSumExp. That is the
@@ -55,15 +57,19 @@ func Probabilities(c *core.Call, p *problem.Problem) {
 	scores.ValueWidth, scores.Dropout = 0, 0
 	views := scoreViews(c, p)
 	views[roleProbabilities] = asColumn(p.Probabilities)
-	launch(c, &scores, rowPass, &views)
+	launch(c, &scores, rowPass, &views, extension{})
 }
 
-// Backward queues the gradients that d has.
-func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
+// Backward queues the gradients that d has. If those of the sinks are among them, it returns
+// the means that they are made of.
+func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) (means core.View) {
 	views := scoreViews(c, p)
 	views[roleV], views[roleOut], views[roleDOut] = gatherable(c, p.V), gatherable(c, p.Out), gatherable(c, d.Out)
 	byColumns := d.K.Present() || d.V.Present()
-	if byColumns {
+	p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) {
+		launch(c, p, rowPass, &views, extension{want: want, dLogSumExp: d.LogSumExp, sums: sums})
+	})
+	if byColumns || d.Sinks.Present() {
 		views[roleStatistics] = statistics(c, p, headsPerTraversal(c.GPU(), p, columnPass, structureFor(c, p, columnPass, &views)) > 1)
 	}
 
@@ -72,15 +78,20 @@ func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 	if d.Weights.Present() {
 		rows[roleDWeights] = c.Scratch(p.Q.Type.Compute(), p.Q.Dims()...)
 	}
-	launch(c, p, rowPass, &rows)
+	slope := expr.Want{Slope: true}
+	launch(c, p, rowPass, &rows, extension{needed: d.LogSumExp.Present(), want: slope, dLogSumExp: d.LogSumExp})
 	if d.Weights.Present() {
 		sumRows(c, asRow(d.Weights), rows[roleDWeights])
 	}
 
 	if byColumns {
 		views[roleDK], views[roleDV] = d.K, d.V
-		launch(c, p, columnPass, &views)
+		launch(c, p, columnPass, &views, extension{want: slope})
 	}
+	if v := views[roleStatistics]; d.Sinks.Present() && c.Err() == nil {
+		return v.With(v.Narrow(-1, statisticsMean, statisticsMean+1).Leading(1))
+	}
+	return core.View{}
 }
 
 // scoreViews returns the operands that every pass has.
@@ -99,10 +110,10 @@ func gatherable(c *core.Call, v core.View) core.View {
 	return pointwise.Restride(c, v, v.Type, v.Size(-1))
 }
 
-// statisticsLen is the number of values in the kernels' RowStatistics.
+// statisticsLen is the number of values in the kernels' RowStatistics, and statisticsMean the place of its mean.
 //
 //cuda:shared
-const statisticsLen = 4
+const statisticsLen, statisticsMean = 4, 2
 
 // statistics returns scratch for the kernels' RowStatistics. The heads of a row are
 // adjacent in it if a traversal takes them together.

@@ -23,3 +23,4 @@ enum Role : int32_t {
 };
 
 constexpr int kStatisticsLen = 4;
+constexpr int kStatisticsMean = 2;

@@ -82,6 +82,26 @@ template <class Variant> struct LaneGroup : Walker<Variant> {
     return listed && bias != kMinusInfinity ? value : kMinusInfinity;
   }
 
+  DEVICE const auto& modifyArgs() const { return Variant::Modifier::argsOf(args); }
+
+  // modifierOf returns the formula of an item of the queries.
+  DEVICE auto modifierOf(uint32_t item) const {
+    if constexpr (Variant::kModified) {
+      return Variant::Modifier::of(1, item / modifyArgs().heads, item % modifyArgs().heads);
+    } else {
+      return Unmodified{};
+    }
+  }
+
+  // modified is the formula at the lane's own entry.
+  DEVICE auto modified(const typename Variant::Modifier& modifier, F score, F bias, bool listed, int32_t query, int32_t key) const {
+    if constexpr (Variant::kModified) {
+      return modifier.checkedAt(modifyArgs(), listed && bias != kMinusInfinity, score, query + modifyArgs().firstQuery, key);
+    } else {
+      return Unmodified::Score<F>{score};
+    }
+  }
+
   // broadcast calls add(j, i, factor of entry j) for the columns i of the entries
   // that were voted for. So a NaN in any other entry reaches no sum.
   template <class Add> DEVICE void broadcast(F ownFactor, uint32_t voted, Add add) const {

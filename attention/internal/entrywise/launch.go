@@ -94,7 +94,7 @@ func headsPerTraversal(gpu *cuda.Device, p *problem.Problem, of pass, s structur
 }
 
 // launch queues a pass.
-func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews) {
+func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews, x extension) {
 	heads, rows := p.Heads, p.Queries
 	if of == columnPass {
 		heads, rows = p.KeyHeads, p.Keys
@@ -103,7 +103,11 @@ func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews) {
 		return
 	}
 	s := structureFor(c, p, of, views)
-	k, items := pickKernel(p, views, s.tiles != nil), p.Items()/p.Heads*heads
+	variants, modified := entryVariants, x.needed || p.Modify.Present()
+	if modified {
+		variants = modifiedVariants
+	}
+	k, items := pickKernel(variants, p, views, s.tiles != nil), p.Items()/p.Heads*heads
 	src := sourceOf(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items))
 	if c.Err() != nil {
 		return
@@ -128,7 +132,11 @@ func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews) {
 		args.arrivals = c.Counters(items * int(src.counterCount))
 	}
 	grid := cuda.Grid{Blocks: blocks * (items / together), Threads: entryThreads, Early: true}
-	core.Launch(c, &entriesKernels, "attention_"+string(of)+"_"+k.name+"_"+p.Q.Type.String(), grid, args)
+	if name := k.nameOf(of, p.Q.Type); modified {
+		x.launch(c, p, name, grid, args)
+	} else {
+		core.Launch(c, &entriesKernels, name, grid, args)
+	}
 }
 
 // device returns views for the arguments of a kernel.

@@ -40,6 +40,7 @@ template <class Variant> struct Forward : LaneGroup<Variant> {
     const F ownScalar = isScalar() ? widen(*this->at(kQ, head, segment.row)) : 0;
     const auto k = this->gathered(kK, keyHead, isScalar() ? 0 : this->firstColumn), v = this->gathered(kV, keyHead, this->firstColumn);
     T* bias = this->biasOf(head);
+    const auto modifier = this->modifierOf(this->item);
 
     Sum sum = Sum::zero();
     this->forEachBatch([&](const Entries<kBatch>& entries) {
@@ -50,7 +51,8 @@ template <class Variant> struct Forward : LaneGroup<Variant> {
       this->gather(keys, k, this->keyWidth(), entries, allListed);
       this->gather(values, v, args.valueWidth, entries, allKept);
 
-      const F score = this->score({q, keys, weights, ownScalar + widen(otherScalar)}, widen(ownBias), listed);
+      const F plain = this->score({q, keys, weights, ownScalar + widen(otherScalar)}, widen(ownBias), listed);
+      const F score = this->modified(modifier, plain, widen(ownBias), listed, segment.row, entries.other).value;
       sum.raise(this->overBatch(score, Larger{}));
       const F weight = sum.weigh(score);
       sum.total += weight;
@@ -59,6 +61,9 @@ template <class Variant> struct Forward : LaneGroup<Variant> {
     sum.total = this->overBatch(sum.total);
 
     if (!this->join(sum)) return;
+    if constexpr (Base::kModified) {
+      if (const F* sinks = static_cast<const F*>(this->modifyArgs().sinks)) sum.raise(sinks[this->item]), sum.total += sum.weigh(sinks[this->item]);
+    }
     this->storeRow(kOut, args.valueWidth, sum.values, sum.total == 0 ? 0 : this->gain() / sum.total);
     if (this->has(kLogSumExp) && this->member == 0) {
       *this->template at<double>(kLogSumExp, head, segment.row) = double(sum.top) + logarithm(sum.total);
@@ -71,10 +76,11 @@ template <class Variant> struct Forward : LaneGroup<Variant> {
 // large maximum.
 template <class F> struct alignas(16) RowStatistics {
   F high, low;
-  F mean;  // Σ dOut∘out, which is the mean gradient of the probabilities
+  F mean;  // Σ dOut∘out, the mean gradient of the probabilities, less the gradient of the log-sum-exp
   F q;     // for a scalar score, to save a gather
 };
 static_assert(sizeof(RowStatistics<float>) == kStatisticsLen * sizeof(float), "Go allocates them");
+static_assert(offsetof(RowStatistics<float>, mean) == kStatisticsMean * sizeof(float), "Go reads it");
 
 // Backward by rows gives the gradients of q, the bias and the weights, the
 // probabilities, and the statistics. By columns, where a segment is a key's and the
@@ -104,7 +110,29 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
     F mean = 0;
 #pragma unroll
     for (int i = 0; i < V; i++) mean += dOut.at[i] * out.at[i];
-    return {high, F(logSumExp - high), this->sumFrom(1, mean), q};
+    RowStatistics<F> row = {high, F(logSumExp - high), this->sumFrom(1, mean), q};
+    if constexpr (Base::kModified) {
+      const auto& modify = this->modifyArgs();
+      if (modify.dLogSumExp) row.mean -= static_cast<const F*>(modify.dLogSumExp)[uint64_t(this->item) * modify.queries + segment.row];
+    }
+    return row;
+  }
+
+  // learns tells whether the pass is for the gradient of a table.
+  static DEVICE bool learns() {
+    if constexpr (Base::kModified && !ByColumns) {
+      return Variant::Modifier::learns();
+    } else {
+      return false;
+    }
+  }
+
+  DEVICE auto newTally() const {
+    if constexpr (Base::kModified) {
+      return typename Variant::Modifier::Tally{this->modifyArgs().sums};
+    } else {
+      return Unmodified{};
+    }
   }
 
   // add adds the segment's entries for one query head. ownKey is the segment's row of
@@ -119,6 +147,8 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
     const Role perEntry = has(kDBias) ? kDBias : kProbabilities;
     const bool writes = !ByColumns && !Base::kPlain && has(perEntry);
     T* written = writes ? this->at(perEntry, head, 0) : nullptr;
+    const auto modifier = this->modifierOf(item);
+    [[maybe_unused]] auto tally = newTally();
 
     this->forEachBatch([&](const Entries<kBatch>& entries) {
       const bool listed = entries.listed();
@@ -132,10 +162,16 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
       this->gather(values, otherValues, args.valueWidth, entries, allKept);
 
       const typename Base::ScoreOperands x = {ownKey, keys, weights, query.q + (ByColumns ? own.q : widen(otherScalar))};
-      const F score = this->score(x, widen(ownBias), listed);
+      const auto m = this->modified(modifier, this->score(x, widen(ownBias), listed), widen(ownBias), listed, ByColumns ? entries.other : segment.row,
+                                    ByColumns ? segment.row : entries.other);
+      const F score = m.value;
       const bool counts = score != kMinusInfinity;
       const F p = counts ? exponential(score - query.high - query.low) : 0, dP = this->gain() * this->dot(ownValue, values);
       F dScore = counts ? p * ((kept ? dP : 0) - query.mean) : 0;
+      if constexpr (Base::kModified) {
+        if (learns() && this->member < kBatch) tally.add(m.element, m.term(dScore));
+        if (counts) dScore *= m.slope;
+      }
       this->withScore([&](auto s) {
         if constexpr (s.kActivated) dScore *= s.derivative(*this, x, widen(ownBias));
       });
@@ -149,6 +185,9 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
         this->broadcast(p, Base::kPlain ? allCounted : this->vote(counts && kept), [&](int j, int i, F w) { sum.second()[i] += w * values[j][i]; });
       }
     });
+    if constexpr (Base::kModified) {
+      if (learns()) tally.finish();
+    }
   }
 
   DEVICE void compute() const {
@@ -162,7 +201,7 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
       for (uint32_t i = 0, group = args.group.value; i < group; i++) add(sum, head * group + i, this->item * group + i, ownKey, ownValue, own);
     } else {
       own = rowStatistics(ownValue);
-      if (has(kDQ) || has(kDBias) || has(kDWeights) || has(kProbabilities)) add(sum, head, this->item, ownKey, ownValue, own);
+      if (has(kDQ) || has(kDBias) || has(kDWeights) || has(kProbabilities) || learns()) add(sum, head, this->item, ownKey, ownValue, own);
     }
     if (isScalar()) sum.at[0] = this->overBatch(sum.at[0]);
 

@@ -60,7 +60,7 @@ type kernel struct {
 }
 
 // pickKernel returns the fastest variant that can take views.
-func pickKernel(p *problem.Problem, views *operandViews, fromTiles bool) kernel {
+func pickKernel(variants []variant, p *problem.Problem, views *operandViews, fromTiles bool) kernel {
 	const mostLanes = 32
 	widest, inPacks := p.ValueWidth, []role{roleV, roleOut, roleDOut, roleDV}
 	if !p.Score.Scalar {
@@ -72,11 +72,15 @@ func pickKernel(p *problem.Problem, views *operandViews, fromTiles bool) kernel 
 	}
 	plain := !fromTiles && p.Dropout == 0 && !views.numbered()
 
-	v := entryVariants[slices.IndexFunc(entryVariants, func(v variant) bool {
+	v := variants[slices.IndexFunc(variants, func(v variant) bool {
 		return slices.Contains(v.types, p.Q.Type) && (v.score == p.Score.Name || v.score == anyScore) &&
 			(packed || v.run == 1) && (plain || !v.plain) && v.leastWidth <= widest && widest <= mostLanes*v.laneColumns()
 	})]
 	return kernel{v, sparse.LanesFor(widest, v.laneColumns(), v.batch, mostLanes)}
+}
+
+func (v variant) nameOf(of pass, t num.Type) string {
+	return "attention_" + string(of) + "_" + v.name + "_" + t.String()
 }
 
 func (v variant) laneColumns() int { return v.run * v.runs }

@@ -11,17 +11,19 @@
 #pragma once
 
 #include "attention/internal/entrywise/args.cuh"
+#include "attention/internal/modify/none.cuh"
 #include "internal/kernel/arrival.cuh"
 #include "internal/kernel/dependent.cuh"
 
 // A Variant is what a kernel knows when it is compiled, as variants.go explains.
 // A lane's runs of columns are a lane group's width apart.
-template <class Element, class OneOfScores, int Run, int Runs, int Batch, bool Plain> struct Variant {
+template <class Element, class OneOfScores, int Run, int Runs, int Batch, bool Plain, class TheModifier = Unmodified> struct Variant {
   using T = Element;
   using F = Compute<T>;
   using Scores = OneOfScores;
+  using Modifier = TheModifier;
   static constexpr int kRun = Run, kRuns = Runs, V = Run * Runs, kBatch = Batch;
-  static constexpr bool kPlain = Plain;
+  static constexpr bool kPlain = Plain, kModified = Modifier::kModifies;
   static_assert(Run == 1 || Run == kPack<T>, "a run is one element or one pack");
   static_assert(kWarp % Batch == 0, "a warp holds whole batches");
 };

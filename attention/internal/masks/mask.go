@@ -19,6 +19,8 @@ type Mask struct {
 	// anchor ties the mask to its device and its pool, and is closed with it.
 	anchor      core.Array
 	fromPattern bool
+	firstQuery  int
+	disputed    bool // whether the rules disagree on firstQuery
 
 	// mu guards what is made at first use. It is taken after a handle's lock.
 	mu       sync.Mutex
@@ -28,9 +30,10 @@ type Mask struct {
 	derived  map[any]derivation
 }
 
-// FromTiles returns the mask that has the entries of t.
-func FromTiles(c *core.Call, t *tiling.Tiles) *Mask {
-	m := &Mask{queries: t.Rows, keys: t.Cols, entries: int(t.Entries), tiles: [2]*tiling.Tiles{t}}
+// FromTiles returns the mask that has the entries of t, and whose first query is at the given
+// position, unless its rules dispute that.
+func FromTiles(c *core.Call, t *tiling.Tiles, firstQuery int, disputed bool) *Mask {
+	m := &Mask{queries: t.Rows, keys: t.Cols, entries: int(t.Entries), tiles: [2]*tiling.Tiles{t}, firstQuery: firstQuery, disputed: disputed}
 	m.anchor, _ = c.Alloc(num.Int32, 1)
 	return m
 }
@@ -48,6 +51,9 @@ func FromPattern(c *core.Call, p *sparse.Pattern) (m *Mask, err error) {
 
 // Dims returns the numbers of queries and keys.
 func (m *Mask) Dims() (queries, keys int) { return m.queries, m.keys }
+
+// FirstQuery returns the position of query 0, and whether all the rules of m agree on it.
+func (m *Mask) FirstQuery() (position int, agreed bool) { return m.firstQuery, !m.disputed }
 
 // Entries returns the number of pairs that m allows.
 func (m *Mask) Entries() int { return m.entries }

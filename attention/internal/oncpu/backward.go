@@ -2,21 +2,25 @@ package oncpu
 
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/chunk"
+	"github.com/edgewise-go/edgewise/attention/internal/fixed"
+	"github.com/edgewise-go/edgewise/attention/internal/modify"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// Backward queues the gradients that d has.
-func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
+// Backward queues the gradients that d has. If those of the sinks are among them, it returns
+// the means that they are made of.
+func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) (means core.View) {
 	if p.Out.Type == num.Float64 {
-		backwardIn[float64](c, staged(c, p), *d)
-	} else {
-		backwardIn[float32](c, staged(c, p), *d)
+		return backwardIn[float64](c, staged(c, p), *d)
 	}
+	return backwardIn[float32](c, staged(c, p), *d)
 }
 
 // backwardPass is a staged problem with its staged gradients. Each row of a
@@ -25,20 +29,22 @@ type backwardPass[F num.Native] struct {
 	*problem.Problem
 	d problem.Gradients
 	// means is Σ dOut∘out of each query, which is the mean gradient of its
-	// probabilities. It is absent if only the gradient of v is wanted.
-	means core.View
+	// probabilities, less the gradient of its log-sum-exp. It is absent if only
+	// the gradient of v is wanted.
+	means   core.View
+	formula *modify.Evaluator[F]
 }
 
-func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradients) {
+func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradients) core.View {
 	for _, grad := range []*core.View{&d.Q, &d.K, &d.V, &d.Weights} {
 		staged, finish := sparse.StageResult(c, *grad, false)
 		*grad = staged
 		defer finish()
 	}
 	d.Out = sparse.Stage(c, d.Out)
-	b := &backwardPass[F]{Problem: p, d: d}
+	b := &backwardPass[F]{Problem: p, d: d, formula: modify.NewEvaluator[F](c, p.Modify, expr.Want{Slope: true})}
 	byQueries := d.Q.Present() || d.Bias.Present() || d.Weights.Present()
-	if byQueries || d.K.Present() {
+	if byQueries || d.K.Present() || d.Sinks.Present() || len(d.Tables) > 0 {
 		b.findMeans(c)
 	}
 	if byQueries {
@@ -47,6 +53,11 @@ func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradie
 	if d.K.Present() || d.V.Present() {
 		b.byKeys(c)
 	}
+	p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) { b.learn(c, want, sums) })
+	if d.Sinks.Present() {
+		return b.means.With(layout.RowMajor(p.Shape(p.Heads, p.Queries)...))
+	}
+	return core.View{}
 }
 
 func (b *backwardPass[F]) findMeans(c *core.Call) {
@@ -68,6 +79,9 @@ func (b *backwardPass[F]) findMeans(c *core.Call) {
 				}
 			}
 		})
+		for i, g := range core.Slice[F](b.d.LogSumExp) {
+			means[i] -= g
+		}
 	})
 }
 
@@ -80,7 +94,7 @@ func (b *backwardPass[F]) byQueries(c *core.Call) {
 	}
 	c.Run(func() {
 		w.Spans(b.Items(), 1, func(item int, s chunk.Span) {
-			h, dQ, share := headOf[F](b.Problem, item), clearRows[F](b.d.Q, item, s), clearRows[F](shares, item, s)
+			h, dQ, share := headOf(b.Problem, b.formula, item), clearRows[F](b.d.Q, item, s), clearRows[F](shares, item, s)
 			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
 				_, dScores := b.recompute(h, ch)
 				if b.d.Bias.Present() {
@@ -112,7 +126,7 @@ func (b *backwardPass[F]) byKeys(c *core.Call) {
 			dK, dV := clearRows[F](b.d.K, keyItem, s), clearRows[F](b.d.V, keyItem, s)
 			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
 				for item := keyItem * group; item < (keyItem+1)*group; item++ {
-					h := headOf[F](b.Problem, item)
+					h := headOf(b.Problem, b.formula, item)
 					kept, dScores := b.recompute(h, ch)
 					if dK.Data != nil {
 						h.arithmetic.AddGradient(ch, h.operands, dK, dScores)
@@ -121,6 +135,25 @@ func (b *backwardPass[F]) byKeys(c *core.Call) {
 						ch.AddProduct(dV, 1, kept, ch.Skipped, table[F](b.d.Out, item), b.ValueWidth)
 					}
 				}
+			})
+		})
+	})
+}
+
+// learn queues the terms of a table's gradient, for one of the formula's reads.
+func (b *backwardPass[F]) learn(c *core.Call, want expr.Want, sums fixed.Sums) {
+	w, formula := newWalk(c, b.Problem, false), modify.NewEvaluator[F](c, b.Modify, want)
+	c.Run(func() {
+		w.Spans(b.Items(), 1, func(item int, s chunk.Span) {
+			h := headOf(b.Problem, formula, item)
+			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
+				_, terms := b.recompute(h, ch)
+				for e, partial := range ch.Values(partials) {
+					if partial == 0 { // A branch that is not taken gets no NaN.
+						terms[e] = 0
+					}
+				}
+				fixed.Add(sums, ch.Indices(), terms)
 			})
 		})
 	})

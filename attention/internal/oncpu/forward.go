@@ -4,10 +4,12 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/attention/internal/chunk"
+	"github.com/edgewise-go/edgewise/attention/internal/modify"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
@@ -41,20 +43,21 @@ func forwardIn[F num.Native](c *core.Call, p *problem.Problem) {
 	if !p.LogSumExp.Present() {
 		p.LogSumExp = c.Scratch(num.Float64, items, p.Queries)
 	}
+	formula := modify.NewEvaluator[F](c, p.Modify, expr.Want{})
 	c.Run(func() {
 		w.Spans(items, r.parts, func(item int, s chunk.Span) {
-			h := headOf[F](p, item)
+			h := headOf(p, formula, item)
 			r.attend(h, w, s)
 			if r.parts == 1 {
 				r.normalize(h, out, s)
 			}
 		})
 		if r.parts > 1 {
-			parallel.For(items, 1, func(item, _ int) { r.normalize(headOf[F](p, item), out, chunk.Span{Hi: p.Queries}) })
+			parallel.For(items, 1, func(item, _ int) { r.normalize(headOf(p, formula, item), out, chunk.Span{Hi: p.Queries}) })
 		}
 		if p.Probabilities.Present() {
 			w.Spans(items, r.parts, func(item int, s chunk.Span) {
-				h := headOf[F](p, item)
+				h := headOf(p, formula, item)
 				chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
 					h.softmax(ch, ch.Values(0), ch.Values(1))
 					exchange(ch, ch.Values(0), p.Probabilities, item, storeTo)
@@ -133,11 +136,18 @@ func (r onlineSoftmax[F]) normalize(h head[F], out core.View, s chunk.Span) {
 				}
 			}
 		}
+		share := F(1) // of the sum so far, beside a sink
+		if h.Sinks.Present() {
+			sink := core.Slice[F](h.Sinks)[h.item]
+			higher := max(top, sink)
+			share = F(math.Exp(float64(top - shift(higher))))
+			top, sum = higher, share*sum+F(math.Exp(float64(sink-shift(higher))))
+		}
 		*logSumExp.at(row) = float64(top) + math.Log(float64(sum))
 		if sum == 0 {
 			clear(result)
 		} else {
-			scale(result, 1/sum)
+			scale(result, share/sum)
 		}
 	}
 }

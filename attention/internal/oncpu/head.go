@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/edgewise-go/edgewise/attention/internal/chunk"
+	"github.com/edgewise-go/edgewise/attention/internal/modify"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/score"
 	"github.com/edgewise-go/edgewise/half"
@@ -39,14 +40,15 @@ type head[F num.Native] struct {
 	arithmetic score.Arithmetic[F]
 	operands   score.Operands[F]
 	values     cpu.Dense[F]
+	formula    *modify.Evaluator[F] // nil without one
 }
 
-func headOf[F num.Native](p *problem.Problem, item int) head[F] {
+func headOf[F num.Native](p *problem.Problem, formula *modify.Evaluator[F], item int) head[F] {
 	keyItem := item / p.Group()
 	return head[F]{p, item, score.In[F](p.Score), score.Operands[F]{
 		Q: table[F](p.Q, item), K: table[F](p.K, keyItem), Weights: sparse.Vector[F](p.Weights, item),
 		Width: p.Width, Scale: F(p.Score.Scale), Slope: F(p.Score.Slope),
-	}, table[F](p.V, keyItem)}
+	}, table[F](p.V, keyItem), formula}
 }
 
 // table is [sparse.Table], but the rows of an empty view can be taken too.
@@ -88,8 +90,34 @@ func (h head[F]) scores(ch *chunk.Chunk[F], s, room []F) (derivatives []F) {
 		exchange(ch, s, h.Bias, h.item, addFrom)
 	}
 	derivatives = h.arithmetic.Activate(h.operands, s, room)
+	if h.formula != nil {
+		derivatives = h.modify(ch, s, derivatives)
+	}
 	ch.FindMasked(s)
 	return derivatives
+}
+
+// The values of a chunk that a formula takes.
+const slopes, partials = 4, 5
+
+// modify applies the formula to s, and chains its slopes to the derivatives. In a pass for a
+// table it returns the derivatives by the elements in ch.Indices instead.
+func (h head[F]) modify(ch *chunk.Chunk[F], s, derivatives []F) []F {
+	x := modify.Entries[F]{Batch: h.item / h.Heads, Head: h.item % h.Heads, Scores: s, Slopes: ch.Values(slopes), Partials: ch.Values(partials), Elements: ch.Indices()}
+	x.Queries, x.Keys = ch.Pairs()
+	if bias := x.Slopes; h.Bias.Present() {
+		clear(bias)
+		exchange(ch, bias, h.Bias, h.item, addFrom)
+		ch.FindMasked(bias)
+		x.Barred = ch.Masked
+	}
+	if h.formula.Apply(x); h.formula.Partial {
+		return x.Partials
+	}
+	for e, derivative := range derivatives {
+		x.Slopes[e] *= derivative
+	}
+	return x.Slopes
 }
 
 // softmax is like scores, but fills p with the probabilities. It needs the log-sum-exp.

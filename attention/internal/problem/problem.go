@@ -4,6 +4,7 @@ package problem
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/chunk"
 	"github.com/edgewise-go/edgewise/attention/internal/masks"
+	"github.com/edgewise-go/edgewise/attention/internal/modify"
 	"github.com/edgewise-go/edgewise/attention/internal/score"
 	"github.com/edgewise-go/edgewise/internal/core"
 )
@@ -17,19 +18,23 @@ type Problem struct {
 	Bias, Weights     core.View // these and the next may be absent
 	LogSumExp         core.View
 	Probabilities     core.View
+	Sinks             core.View // The engines take it contiguous, in the type of the arithmetic.
 	Draw              core.View // present if Dropout is not 0
 	Nodes             core.View // may be absent
 	Heads, KeyHeads   int
 	Queries, Keys     int
 	Width, ValueWidth int
 	Score             score.Score
+	Modify            modify.Formula
 	Dropout           float64
 }
 
-// Gradients are the destinations of a backward pass, and the gradient of the result.
+// Gradients are the destinations of a backward pass, and the gradients of the results.
 type Gradients struct {
-	Q, K, V, Bias, Weights core.View // any may be absent
-	Out                    core.View
+	Q, K, V, Bias, Weights, Sinks core.View // any may be absent
+	Tables                        []core.View
+	Out                           core.View
+	LogSumExp                     core.View // may be absent. The engines take it as they do the sinks
 }
 
 // MaxWidth is the widest head, which is what the registers of a warp can hold.
@@ -37,6 +42,16 @@ const MaxWidth = chunk.MaxWidth
 
 // Items returns the number of heads in all batches.
 func (p *Problem) Items() int { return p.Out.Leading(2).Len() }
+
+// Terms returns the number of entries in all items.
+func (p *Problem) Terms() int { return p.Items() * p.Mask.Entries() }
+
+// ModifyArgs returns what a kernel with a formula is given beyond the others, but for any gradients.
+func (p *Problem) ModifyArgs(c *core.Call, gain float64) modify.Args {
+	args := p.Modify.Args(c, gain)
+	args.Sinks, args.Heads, args.Queries = p.Sinks.Ptr(), uint32(p.Heads), uint32(p.Queries)
+	return args
+}
 
 // Group returns how many query heads share a key head.
 func (p *Problem) Group() int { return p.Heads / p.KeyHeads }

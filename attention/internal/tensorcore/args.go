@@ -59,7 +59,9 @@ type tileArgs struct {
 func prepare(c *core.Call, p *problem.Problem, of Pass, d *problem.Gradients) (variant, tileArgs) {
 	args, gpu := argsOf(c, p, d), c.GPU()
 	k, _ := pickVariant(gpu, p, of, false)
-	if !k.general && Target(c) == 90 && (ragged(c, p.Mask) || !args.mapOperands(c, [...]core.View{operandQ: p.Q, operandK: p.K, operandV: p.V, operandDOut: d.Out})) {
+	// A template is compiled for the card itself.
+	hasTMA := Target(c) == 90 || isModified(p, of) && gpu.Major == 9
+	if !k.general && hasTMA && (ragged(c, p.Mask) || !args.mapOperands(c, [...]core.View{operandQ: p.Q, operandK: p.K, operandV: p.V, operandDOut: d.Out})) {
 		k, _ = pickVariant(gpu, p, of, true)
 	}
 	return k, args

@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b39612d6bb5f73ce5d0ba69aa9a0382e3d474dc8dee10fb494fd937f3d328206
+// Source digest: ba99d8d185630e0568b89bbaf3b7e6af9a55bf838c71de0a0fdd7f8bf0b0bf6f
 
 //go:build !cpuonly
 

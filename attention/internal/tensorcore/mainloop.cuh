@@ -2,6 +2,7 @@
 // rows (queries, or in the transpose keys), and streams the tiles' columns past them.
 #pragma once
 
+#include "attention/internal/modify/none.cuh"
 #include "attention/internal/tensorcore/stages.cuh"
 #include "internal/kernel/dependent.cuh"
 
@@ -11,19 +12,22 @@
 // A pair that is no entry has the weight 0, and 0 times a NaN or an infinity is NaN.
 // A Guarded main loop keeps such pairs out of its sums. It is several times slower, so
 // a block takes it only after sums that were not all finite, or for very large scores.
-template <class Elem, Pass ThePass, int Width, int Warpgroups, int Strips, bool General, bool Guarded = false>
+template <class Elem, Pass ThePass, int Width, int Warpgroups, int Strips, bool General, class TheModifier, bool Guarded = false>
 class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
   using R = SharedStorage<ThePass, Width, Warpgroups, Strips>;
   static constexpr bool kCpAsync = General || Guarded;
 
  public:
+  // With a formula, a guarded main loop would take most of the time that the driver compiles for.
+  static constexpr bool kCompact = Guarded && TheModifier::kModifies;
   using R::kTransposed, R::work;
   using T = Elem;
-  using Weights = RegisterOperand<T, R::kCols>;
-  using WithGuards = Mainloop<T, ThePass, Width, Warpgroups, Strips, General, true>;
+  using Weights = RegisterOperand<T, R::kCols, kCompact>;
+  using Modifier = TheModifier;
+  using WithGuards = Mainloop<T, ThePass, Width, Warpgroups, Strips, General, Modifier, true>;
   static constexpr Pass kPass = ThePass;
   static constexpr int kScores = R::kCols / 2;
-  static constexpr bool kGeneral = General, kGuarded = Guarded;
+  static constexpr bool kGeneral = General, kGuarded = Guarded, kModified = Modifier::kModifies;
 
   const TileArgs& args;
   const int warp = uniform(threadIdx.x / kWarp);
@@ -31,10 +35,11 @@ class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
   // Cursor is the step that a block is at.
   struct Cursor {
     uint32_t step, strip, end, groupHead;
+    Modifier modifier;  // of that head
   };
 
  private:
-  const std::conditional_t<kCpAsync, CpAsyncLoader<R>, TMALoader<R>> loader{args, warp};
+  const std::conditional_t<kCpAsync, CpAsyncLoader<R, kCompact>, TMALoader<R>> loader{args, warp};
 
   static DEVICE uint32_t uniform(uint32_t v) { return __shfl_sync(kAllLanes, v, 0); }
   DEVICE uint32_t groupHeads() const { return kTransposed ? args.group : 1; }
@@ -65,7 +70,7 @@ class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
   }
 
   // ownRows returns an own panel, with Held columns in registers where TMA loads it.
-  template <int Held> DEVICE auto ownRows(int i) const { return OwnRows<T, R::kRows, Width, kCpAsync ? 0 : Held, Guarded>{R::own(i), warp}; }
+  template <int Held> DEVICE auto ownRows(int i) const { return OwnRows<T, R::kRows, Width, kCpAsync ? 0 : Held, Guarded, kCompact>{R::own(i), warp}; }
 
   // awaitOwn returns once the own panels are there, if the work item has any step.
   DEVICE void awaitOwn() const {
@@ -93,6 +98,8 @@ class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
     Cursor at = {0, begin, uniform(work().rowBlock.end), 0};
 #pragma unroll 1
     for (; at.groupHead < groupHeads(); at.groupHead++) {
+      // A general main loop scales the products itself.
+      if constexpr (kModified) at.modifier = Modifier::of(General ? 1 : args.scale, work().batch, work().head + at.groupHead);
 #pragma unroll 1
       for (at.strip = begin; at.strip < at.end; at.strip += Strips, at.step++) {
         loader.await(at.step);
@@ -119,7 +126,7 @@ class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
     const Rows panel{uint32_t(warp) * Rows::kBytes};
     const uint32_t lane = threadIdx.x % kWarp, copyCol = lane % 8 * 8;
     __syncwarp();
-#pragma unroll
+    UNROLL_UNLESS(kCompact)
     for (int i = 0; i < Count; i += 2) {
       const float factor = halfOf(i) ? factor1 : factor0;
       char* const to = panelMemory + panel.at(lane / 4, i / 4 * 8) + halfOf(i) * 8 * 128 + lane % 4 * 4;
@@ -128,7 +135,7 @@ class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
     __syncwarp();
     char* const origin = work().origin[o] + (firstCol + copyCol) * sizeof(T);
     const uint32_t firstRow = work().rowBlock.row + 16 * warp + lane / 8;
-#pragma unroll
+    UNROLL_UNLESS(kCompact)
     for (int down = 0; down < 16; down += 4) {
 #pragma unroll
       for (int col = 0; col < 2 * Count; col += 64) {

@@ -23,6 +23,16 @@ DEVICE void fenceAsyncProxy() {}
 
 constexpr int kWarpgroupRows = kWarpgroupBands * kSide;
 
+// In compact code a loop over a lane's values stays a loop, and the values lie in local memory.
+// The driver compiles that several times faster. Only a template has such code, and elsewhere a
+// pragma without a count gives better machine code.
+#ifdef WITH_FORMULA
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_UNLESS(compact) PRAGMA(unroll(compact ? 1 : 128))
+#else
+#define UNROLL_UNLESS(compact) _Pragma("unroll")
+#endif
+
 // A lane's sum i is in row lane/4 + 8·halfOf(i) of its warp, and in column colOf(i).
 DEVICE int halfOf(int i) { return i / 2 % 2; }
 DEVICE uint32_t colOf(int i) { return i / 4 * 8 + i % 2 + threadIdx.x % 4 * 2; }
@@ -64,14 +74,16 @@ template <class T> DEVICE uint32_t roundPair(float a, float b) {
 }
 
 // RegisterOperand is a warpgroup's 64×Depth elements in registers: the left operand of products.
-template <class T, int Depth> struct RegisterOperand {
+template <class T, int Depth, bool Compact> struct RegisterOperand {
   uint32_t fragments[Depth / 16][4];
 
   // A RegisterOperand rounds what value gives for each index of the sums.
   template <class Value> DEVICE explicit RegisterOperand(Value value) {
-#pragma unroll
+    UNROLL_UNLESS(Compact)
     for (int i = 0; i < Depth / 2; i += 2) fragments[i / 8][i / 2 % 4] = roundPair<T>(value(i), value(i + 1));
   }
+
+  DEVICE void clear(int i) { fragments[i / 8][i / 2 % 4] &= i % 2 ? 0x0000ffffu : 0xffff0000u; }
 
   // addProduct starts sums += this·b, for as many columns of b as there are sums.
   template <int Count, int Cols> DEVICE void addProduct(float (&sums)[Count], Panel<Depth, Cols> b, int firstCol) {
@@ -110,7 +122,7 @@ template <class T, int Depth> struct RegisterOperand {
       const int first = k / 8 * 4 + k % 2, owner = k % 8 / 2;
       const uint32_t inRows = __shfl_sync(kAllLanes, present, owner, 4) >> first;
       const float factors[2] = {__shfl_sync(kAllLanes, factor(first), owner, 4), __shfl_sync(kAllLanes, factor(first + 2), owner, 4)};
-#pragma unroll
+      UNROLL_UNLESS(Compact)
       for (int i = 0; i < Count; i++) {
         const float x = widen(b.template element<T>(k, firstCol + colOf(i)));
         if (!isfinite(x) && inRows >> 2 * halfOf(i) & 1) sums[i] += factors[halfOf(i)] * x;
@@ -122,16 +134,16 @@ template <class T, int Depth> struct RegisterOperand {
   // factor picks by comparisons, since an index would move the fragments out of the registers.
   DEVICE float factor(int index) const {
     uint32_t pair = 0;
-#pragma unroll
+    UNROLL_UNLESS(Compact)
     for (int i = 0; i < Depth / 4; i++) pair = i == index / 2 ? fragments[i / 4][i % 4] : pair;
     return widen(sameBits<T>(uint16_t(pair >> index % 2 * 16)));
   }
 
   // addByWarp passes each pair of elements of b through a filter.
   template <int Count, int Cols, class Filter> DEVICE void addByWarp(float (&sums)[Count], Panel<Depth, Cols> b, int firstCol, Filter filter) const {
-#pragma unroll
+    UNROLL_UNLESS(Compact)
     for (int k = 0; k < Depth; k += 16) {
-#pragma unroll
+      UNROLL_UNLESS(Compact)
       for (int col = 0; col < 2 * Count; col += 16) {
         uint32_t right[4];
         b.template loadFragment<true, true>(right, k, firstCol + col);
@@ -144,7 +156,7 @@ template <class T, int Depth> struct RegisterOperand {
 
 // OwnRows is a warpgroup's 64 rows of a panel, which it multiplies by many others,
 // transposed. wgmma is faster on the first Held columns, which are in registers.
-template <class T, int Rows, int Cols, int Held, bool ByWarp> struct OwnRows {
+template <class T, int Rows, int Cols, int Held, bool ByWarp, bool Compact> struct OwnRows {
   const Panel<Rows, Cols> panel;
   const int warp;
   uint32_t fragments[Held ? Held / 16 : 1][4];
@@ -183,14 +195,14 @@ template <class T, int Rows, int Cols, int Held, bool ByWarp> struct OwnRows {
   }
 
   template <int N> DEVICE void multiplyTransposedByWarp(float (&sums)[N / 2], Panel<N, Cols> b) {
-#pragma unroll
+    UNROLL_UNLESS(Compact)
     for (float& sum : sums) sum = 0;
-#pragma unroll
+    UNROLL_UNLESS(Compact)
     for (int k = 0; k < Cols; k += 16) {
       uint32_t left[4], right[4];
       if (k >= Held) panel.template loadFragment<true, false>(left, 16 * warp, k);
       const auto& a = k < Held ? fragments[k < Held ? k / 16 : 0] : left;
-#pragma unroll
+      UNROLL_UNLESS(Compact)
       for (int row = 0; row < N; row += 16) {
         b.template loadFragment<false, false>(right, row, k);
         mma<T>(sums + row / 2, a, right[0], right[1]);

@@ -24,6 +24,19 @@ DEVICE uint32_t splitFloats(const TileArgs& args) { return args.valueWidth + 2; 
 
 DEVICE double naturalLog(float top, float sum) { return (double(top) + __log2f(sum)) * (1 / kPreciseLog2E); }
 
+// startWithSinks has the softmax of a lane's rows start from their head's sink, if there is one.
+// The heads of a group may have been stacked into the rows of one.
+template <class S> DEVICE void startWithSinks(const S& loop, float (&top)[2], float (&sum)[2]) {
+  const auto& modify = S::Modifier::argsOf(loop.args);
+  if (!modify.sinks || loop.work().split > 0) return;
+  const float* const sinks = static_cast<const float*>(modify.sinks) + loop.work().item * (loop.args.queries / modify.queries);
+#pragma unroll
+  for (int half = 0; half < 2; half++) {
+    const float sink = __fmul_rn(sinks[min(loop.row(half), loop.args.queries - 1) / modify.queries], kLog2E);
+    top[half] = fmaxf(top[half], sink), sum[half] = threadIdx.x % 4 ? 0 : fast_exp2(sink - top[half]);
+  }
+}
+
 // forwardPass is an online softmax. It keeps for each row a reference score and the sum
 // of exp2(score − reference). The reference follows the maximum only once that is kSlack ahead,
 // so most steps neither exchange maxima nor rescale the output.
@@ -32,6 +45,7 @@ template <class S> DEVICE bool forwardPass(const TileArgs& args, uint32_t number
   const S loop(args, number);
   auto q = loop.template ownRows<0>(0);
   float out[S::kWidth / 2] = {}, top[2] = {-FLT_MAX, -FLT_MAX}, sum[2] = {};
+  if constexpr (S::kModified) startWithSinks(loop, top, sum);
   loop.template run<Step<S>>([&](Step<S>& step) {
     float scores[S::kScores], most[2] = {-INFINITY, -INFINITY};
     q.multiplyTransposed(scores, step.panel(0));
@@ -46,7 +60,7 @@ template <class S> DEVICE bool forwardPass(const TileArgs& args, uint32_t number
         const float next = fmaxf(top[half], quadMax(most[half]) * factor);
         shrink[half] = fast_exp2(top[half] - next), top[half] = next, sum[half] *= shrink[half];
       }
-#pragma unroll
+      UNROLL_UNLESS(S::kCompact)
       for (int i = 0; i < S::kWidth / 2; i++) out[i] *= shrink[halfOf(i)];
     }
     step.eachScore([&](int i) { sum[halfOf(i)] += scores[i] = step.weight(scores[i], factor, top[halfOf(i)]); });
@@ -54,8 +68,8 @@ template <class S> DEVICE bool forwardPass(const TileArgs& args, uint32_t number
     step.addWeights(out, weights);
     wgmmaWait<0>(out);
   });
-  // A general main loop scales its scores before it subtracts.
-  auto precise = [&](int half) { return S::kGeneral || top[half] == -FLT_MAX || !isLarge(top[half]); };
+  // A general main loop without a formula scales its scores before it subtracts.
+  auto precise = [&](int half) { return S::kGeneral && !S::kModified || top[half] == -FLT_MAX || !isLarge(top[half]); };
   if (!loop.finish(isfinite(totalOf(out) + (sum[0] + sum[1])) && precise(0) && precise(1))) return false;
 
   const WorkItem& work = loop.work();
@@ -78,7 +92,7 @@ template <class S> DEVICE bool forwardPass(const TileArgs& args, uint32_t number
     const uint32_t row = loop.row(half);
     if (row >= args.queries) continue;
     float* const split = args.scratch + ((uint64_t(work.item) * args.queries + row) * args.byQueries.splits.value + work.split) * splitFloats(args);
-#pragma unroll
+    UNROLL_UNLESS(S::kCompact)
     for (int i = 2 * half; i < S::kWidth / 2; i += 4) {
       if (i / 4 * 8 < args.valueWidth) *reinterpret_cast<float2*>(split + i / 4 * 8 + threadIdx.x % 4 * 2) = {out[i], out[i + 1]};
     }
@@ -150,8 +164,7 @@ template <class S> DEVICE bool byQueries(const TileArgs& args, uint32_t number) 
     q.multiplyTransposed(p, step.panel(0)), dOut.multiplyTransposed(dP, step.panel(1));
     step.overlap();
     wgmmaWait<1>(p);
-    const float factor = step.prepare(p);
-    step.eachScore([&](int i) { p[i] = step.probability(i, p[i], factor, logSumExp[halfOf(i)]); });
+    step.differentiate(p, [&](int i) { return logSumExp[halfOf(i)]; });
     wgmmaWait<0>(dP);
     auto dS = [&](int i) { return step.ifCounted(i, p[i] * (step.ifKept(i, dP[i] * gain) - delta[halfOf(i)])); };
     if (S::kGeneral && args.operands[kDBias].data) {
@@ -160,6 +173,7 @@ template <class S> DEVICE bool byQueries(const TileArgs& args, uint32_t number) 
       });
     }
     typename S::Weights rounded(dS);
+    step.clearLeftOut(rounded);
     step.addGradients(dQ, rounded);
     wgmmaWait<0>(dQ);
   });
@@ -182,11 +196,10 @@ template <class S> DEVICE bool byKeys(const TileArgs& args, uint32_t number) {
     k.multiplyTransposed(p, step.panel(0)), v.multiplyTransposed(dP, step.panel(1));
     step.overlap();
     wgmmaWait<1>(p);
-    const float factor = step.prepare(p);
-    step.eachScore([&](int i) { p[i] = step.probability(i, p[i], factor, step.logSumExp(i)); });
-    typename S::Weights weights([&](int i) { return step.ifCounted(i, step.ifKept(i, p[i])); });
+    auto weights = step.differentiate(p, [&](int i) { return step.logSumExp(i); });
     wgmmaWait<0>(dP);
     typename S::Weights dS([&](int i) { return step.ifCounted(i, p[i] * (step.ifKept(i, dP[i] * gain) - step.delta(i))); });
+    step.clearLeftOut(weights, dS);
     step.addWeights(dV, weights, firstCol);
     step.addGradients(dK, dS, firstCol);
     wgmmaWait<0>(dV), wgmmaWait<0>(dK);
@@ -208,26 +221,29 @@ template <class S> DEVICE bool runPass(const TileArgs& args, uint32_t number) {
 }
 
 // runGuarded is a call, so that its needs do not weigh on the registers of the unguarded main loop.
-template <class S> __device__ __noinline__ void runGuarded(const TileArgs& args, uint32_t number) { runPass<typename S::WithGuards>(args, number); }
+template <class S> __device__ __noinline__ void runGuarded(const TileArgs& args, uint32_t number) {
+  if constexpr (S::kModified) S::Modifier::argsOf(args).tables.declare();
+  runPass<typename S::WithGuards>(args, number);
+}
 
 template <class S> DEVICE void runBlock(const TileArgs& args, uint32_t number) {
   if (!runPass<S>(args, number)) runGuarded<S>(args, number);
 }
 
-template <class T, int Width, int Warpgroups, int Strips, bool General> DEVICE void forward(const TileArgs& args) {
-  runBlock<Mainloop<T, kForward, Width, Warpgroups, Strips, General>>(args, blockIdx.x);
+template <class T, int Width, int Warpgroups, int Strips, bool General, class Modifier = Unmodified> DEVICE void forward(const TileArgs& args) {
+  runBlock<Mainloop<T, kForward, Width, Warpgroups, Strips, General, Modifier>>(args, blockIdx.x);
 }
 
 // backward has blocks by keys and by queries alternating. Near the diagonal both
 // then read the same rows at the same time, and memory sends them once.
-template <class T, int Width, int Warpgroups, int Strips, bool General> DEVICE void backward(const TileArgs& args) {
+template <class T, int Width, int Warpgroups, int Strips, bool General, class Modifier = Unmodified> DEVICE void backward(const TileArgs& args) {
   const uint32_t pairs = min(args.byQueries.workItems, args.byKeys.workItems);
   const bool paired = blockIdx.x < 2 * pairs;
   const uint32_t number = paired ? blockIdx.x / 2 : blockIdx.x - pairs;
   if (paired ? blockIdx.x % 2 : args.byQueries.workItems > pairs) {
-    runBlock<Mainloop<T, kByQueries, Width, Warpgroups, Strips, General>>(args, number);
+    runBlock<Mainloop<T, kByQueries, Width, Warpgroups, Strips, General, Modifier>>(args, number);
   } else {
-    runBlock<Mainloop<T, kByKeys, Width, Warpgroups, Strips, General>>(args, number);
+    runBlock<Mainloop<T, kByKeys, Width, Warpgroups, Strips, General, Modifier>>(args, number);
   }
 }
 

@@ -48,7 +48,7 @@ template <Pass ThePass, int Width, int Warpgroups, int Strips> struct SharedStor
 // zeros, since they may hold NaN, or lie past the end.
 
 // CpAsyncLoader has every thread copy by cp.async: eight of them take 128 bytes of a row.
-template <class R> struct CpAsyncLoader {
+template <class R, bool Compact = false> struct CpAsyncLoader {
   const TileArgs& args;
   const int warp;
 
@@ -56,7 +56,7 @@ template <class R> struct CpAsyncLoader {
     const uint32_t row = threadIdx.x / 8, firstCol = threadIdx.x % 8 * 8, address = to.at(row, firstCol) + band * kSide * 128;
     origin += 2 * firstCol;
     asm("" : "+l"(origin));  // Else its terms are added again for each copy.
-#pragma unroll
+    UNROLL_UNLESS(Compact)
     for (int down = 0; down < kSide; down += R::kWarpgroups * kWarpgroupThreads / 8) {
       const char* source = args.rowOf(o, origin, rows.first + row + down);
 #pragma unroll
@@ -71,10 +71,10 @@ template <class R> struct CpAsyncLoader {
 
   DEVICE void fetchOwn() const {
     const RowBlock rowBlock = R::work().rowBlock;
-#pragma unroll
+    UNROLL_UNLESS(Compact)
     for (int i = 0; i < R::kOwnPanels; i++) {
       char* const origin = R::work().origin[R::ownOperand(i)];
-#pragma unroll
+      UNROLL_UNLESS(Compact)
       for (int band = 0; band < 2 * R::kWarpgroups; band++) {
         copyBand(R::own(i), band, R::ownOperand(i), origin, {rowBlock.row + band * kSide, rowBlock.live[band]});
       }
@@ -84,11 +84,11 @@ template <class R> struct CpAsyncLoader {
   template <class Columns> DEVICE void fetch(uint32_t step, uint32_t strip, uint32_t groupHead, Columns columns) const {
     const Lines rows[2] = {columns(0), columns(R::kStrips - 1)};
     const uint32_t lane = threadIdx.x % kWarp;
-#pragma unroll
+    UNROLL_UNLESS(Compact)
     for (int i = 0; i < 2; i++) {
       const Operand o = R::streamedOperand(i);
       char* const origin = R::work().origin[o] + groupHead * args.operands[o].headStep;
-#pragma unroll
+      UNROLL_UNLESS(Compact)
       for (int s = 0; s < R::kStrips; s++) copyBand(R::streamed(step % 2, i), s, o, origin, rows[s]);
     }
     auto& to = R::metadata().stages[step % 2];

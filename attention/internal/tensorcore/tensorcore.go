@@ -7,13 +7,17 @@ package tensorcore
 import (
 	"math"
 
+	"github.com/edgewise-go/edgewise/attention/internal/fixed"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 //cuda:shared
@@ -26,6 +30,9 @@ const (
 // Suits tells whether the tensor cores can do a pass of p, and are the better choice.
 func Suits(c *core.Call, p *problem.Problem, of Pass) bool {
 	_, fits := pickVariant(c.GPU(), p, of, true)
+	if fits && of == BackwardPass && p.Modify.Present() {
+		_, fits = pickVariant(c.GPU(), p, learnPass, true)
+	}
 	if !fits || p.Out.Type.Size() != 2 || !p.Score.TensorCores || min(p.Width, p.ValueWidth, p.Mask.Entries()) == 0 ||
 		!p.Mask.Clustered(c) || Target(c) < 80 {
 		return false
@@ -47,8 +54,8 @@ func Forward(c *core.Call, p *problem.Problem) {
 
 	// Where queries are few, the heads of a group become further rows of one
 	// head, so that its keys are read once.
-	copies := 1
-	if g := p.Group(); g > 1 && p.Queries <= tiling.Side && !p.Bias.Present() && p.Dropout == 0 {
+	copies, placed := 1, p.Bias.Present() || p.Dropout > 0 || p.Modify.Uses(expr.Head) || p.Modify.Uses(expr.Query)
+	if g := p.Group(); g > 1 && p.Queries <= tiling.Side && !placed {
 		copies, t.Heads, t.Queries = g, p.KeyHeads, g*p.Queries
 		t.Q = s.reshapedIn(t.Q, p.Shape(t.Heads, t.Queries, t.Q.Size(-1)))
 		t.Out = s.reshapedOut(t.Out, p.Shape(t.Heads, t.Queries, t.Out.Size(-1)))
@@ -68,37 +75,64 @@ func Forward(c *core.Call, p *problem.Problem) {
 		args.scratch = c.Scratch(num.Float32, rows, splits, int(args.valueWidth)+2).Ptr()
 	}
 	args.byQueries = summary.argsFor(c, t.Items(), t.Group(), splits)
-	k.launch(c, p.Out.Type, args)
+	k.launch(c, p, args)
 	if splits > 1 {
 		grid := cuda.Grid{Blocks: rows, Threads: 32 * num.CeilDiv(p.ValueWidth, 32), Early: true}
 		core.Launch(c, &tilesKernels, "tiles_join_"+p.Out.Type.String(), grid, args)
 	}
 }
 
-// Backward queues the gradients that grads has, for a p that [Suits] has accepted.
-func Backward(c *core.Call, p *problem.Problem, grads *problem.Gradients) {
+// Backward queues the gradients that grads has, for a p that [Suits] has accepted. If those
+// of the sinks are among them, it returns the means that they are made of.
+func Backward(c *core.Call, p *problem.Problem, grads *problem.Gradients) (means core.View) {
 	s := newStaging(c)
 	defer s.Finish()
 	t, d := *p, *grads
 	t.Q, t.K, t.V, t.Out, d.Out = s.packedIn(p.Q), s.packedIn(p.K), s.packedIn(p.V), s.packedIn(p.Out), s.packedIn(d.Out)
 	d.Q, d.K, d.V = s.packedOut(d.Q), s.packedOut(d.K), s.packedOut(d.V)
 	if c.Err() != nil {
-		return
+		return means
 	}
 	k, args := prepare(c, &t, BackwardPass, &d)
 	bands := p.Items() * num.CeilDiv(p.Queries, tiling.Side)
-	args.scratch = c.Scratch(num.Float32, bands, statisticsFloats).Ptr()
-	summaryOf := func(transposed bool) launchSummary {
+	statistics := c.Scratch(num.Float32, bands, statisticsFloats)
+	args.scratch = statistics.Ptr()
+	summaryOf := func(k variant, transposed bool) launchSummary {
 		return scheduleOf(c, p.Mask, scheduleKey{transposed, k.warpgroups, k.strips, 1, p.Bias.Present()})
 	}
 	if d.Q.Present() || d.Bias.Present() {
-		args.byQueries = summaryOf(false).argsFor(c, p.Items(), p.Group(), 1)
+		args.byQueries = summaryOf(k, false).argsFor(c, p.Items(), p.Group(), 1)
 	}
 	if d.K.Present() || d.V.Present() {
-		args.byKeys = summaryOf(true).argsFor(c, p.Items()/p.Group(), 1, num.CeilDiv(max(p.Width, p.ValueWidth), splitColumns))
+		args.byKeys = summaryOf(k, true).argsFor(c, p.Items()/p.Group(), 1, num.CeilDiv(max(p.Width, p.ValueWidth), splitColumns))
 	}
 	core.Launch(c, &tilesKernels, "tiles_statistics_"+p.Out.Type.String(), cuda.Grid{Blocks: bands, Threads: statisticsThreads, Early: true}, args)
-	k.launch(c, p.Out.Type, args)
+	if d.LogSumExp.Present() || d.Sinks.Present() {
+		means = findMeans(c, p, statistics, d.LogSumExp)
+	}
+	k.launch(c, p, args)
+	p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) {
+		k, args := prepare(c, &t, learnPass, &d)
+		args.scratch, args.byQueries = statistics.Ptr(), summaryOf(k, false).argsFor(c, p.Items(), p.Group(), 1)
+		k.launchModified(c, p, args, want, sums)
+	})
+	return means
+}
+
+// findMeans takes the gradient of the log-sum-exp, which may be absent, off the deltas in the
+// statistics, and returns a copy of them.
+func findMeans(c *core.Call, p *problem.Problem, statistics, dLogSumExp core.View) core.View {
+	padded := c.Scratch(num.Float32, p.Shape(p.Heads, num.CeilDiv(p.Queries, tiling.Side)*tiling.Side)...)
+	if c.Err() != nil {
+		return padded
+	}
+	deltas := statistics.With(statistics.Narrow(1, tiling.Side, statisticsFloats))
+	byBands, means := padded.With(layout.RowMajor(deltas.Dims()...)), padded.With(padded.Narrow(-1, 0, p.Queries))
+	if pointwise.Copy(c, byBands, deltas); dLogSumExp.Present() {
+		pointwise.Map(c, "-", means, means, dLogSumExp)
+		pointwise.Copy(c, deltas, byBands)
+	}
+	return means
 }
 
 // argsFor returns the schedule for so many heads, of which groupHeads consecutive
@@ -112,8 +146,15 @@ func (l launchSummary) argsFor(c *core.Call, items, groupHeads, splits int) sche
 	return l.args
 }
 
-func (k variant) launch(c *core.Call, t num.Type, args tileArgs) {
+func (k variant) grid(args *tileArgs) cuda.Grid {
 	blocks := int(args.byQueries.workItems) + int(args.byKeys.workItems)
-	grid := cuda.Grid{Blocks: blocks, Threads: warpgroupThreads * k.warpgroups, Shared: k.sharedBytes(), Early: true}
-	core.Launch(c, k.module(), k.name(t), grid, args)
+	return cuda.Grid{Blocks: blocks, Threads: warpgroupThreads * k.warpgroups, Shared: k.sharedBytes(), Early: true}
+}
+
+func (k variant) launch(c *core.Call, p *problem.Problem, args tileArgs) {
+	if isModified(p, k.pass) {
+		k.launchModified(c, p, args, expr.Want{Slope: k.pass == BackwardPass}, fixed.Sums{})
+	} else {
+		core.Launch(c, k.module(), k.name(p.Out.Type), k.grid(&args), args)
+	}
 }

@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: acb187859c917b9ae7f97066335a818f17f9ef304ddfdd4ee8d935cafc83e1b0
+// Source digest: 8a3316be21f8235e0bb350cc8ca5103bd8470fe3a9640ba53008c8a59326221e
 
 //go:build !cpuonly
 

@@ -20,6 +20,7 @@ type Pass string
 const (
 	ForwardPass  Pass = "forward"
 	BackwardPass Pass = "backward"
+	learnPass    Pass = "learn" // gives the gradient of a table
 )
 
 // variant is how a kernel was compiled.
@@ -62,7 +63,11 @@ var variants = slices.Concat(fastVariants, generalVariants)
 // pickVariant returns the first variant of a pass that serves p, if the card has room for one.
 func pickVariant(gpu *cuda.Device, p *problem.Problem, of Pass, general bool) (k variant, ok bool) {
 	general = general || p.Bias.Present() || p.Dropout > 0 || float32(p.Score.Scale) <= 0
-	for _, k := range variants {
+	choices := variants
+	if isModified(p, of) {
+		choices = modifiedVariants
+	}
+	for _, k := range choices {
 		if k.pass == of && k.width >= max(p.Width, p.ValueWidth) && (k.general || !general) && k.sharedBytes() <= gpu.Shared {
 			return k, true
 		}
@@ -98,11 +103,15 @@ func (k variant) name(t num.Type) string {
 //cuda:shared
 const metadataBytes = 2048
 
-// sharedBytes is the size of the kernels' SharedStorage.
+// sharedBytes is the size of the kernels' SharedStorage, with any Diagonals.
 func (k variant) sharedBytes() int {
 	streamed, own := 2*2*k.strips, k.warpgroups*warpgroupBands
 	if k.pass != ForwardPass {
 		own *= 2
 	}
-	return (streamed+own)*tiling.Side*k.width*2 + metadataBytes
+	bytes := (streamed+own)*tiling.Side*k.width*2 + metadataBytes
+	if k.pass == learnPass {
+		bytes += 4 * k.warpgroups * k.strips * diagonalFloats * 4
+	}
+	return bytes
 }

@@ -34,6 +34,11 @@ type problem struct {
 	Tiles     [][]int `json:"tiles,omitempty"`     // those of each row of tiles
 	Tile      int     `json:"tile"`                // the side of a tile
 	graph     *graphs.Matrix
+
+	// Score names a formula, which may have a table that is learned.
+	Score string `json:"score,omitempty"`
+	table []int
+	first bool // whether no case before it has its kernels
 }
 
 // tileSize is the side of problem.Tiles.
@@ -41,18 +46,29 @@ const tileSize = 32
 
 func (p *problem) out() []int { return slices.Concat(p.Q[:len(p.Q)-1], p.V[len(p.V)-1:]) }
 
+// inputs returns the shapes of all that has a gradient.
+func (p *problem) inputs() [][]int {
+	if p.table != nil {
+		return [][]int{p.Q, p.K, p.V, p.table}
+	}
+	return [][]int{p.Q, p.K, p.V}
+}
+
 // shared returns p as the harness takes it.
 func (p *problem) shared() *pytorch.Problem {
 	p.Tile = tileSize
-	s := &pytorch.Problem{DType: p.DType, Inputs: [][]int{p.Q, p.K, p.V}, Out: p.out(), Forward: true, Backward: p.Backward, Details: p}
+	s := &pytorch.Problem{DType: p.DType, Inputs: p.inputs(), Out: p.out(), Forward: p.Score == "", Backward: p.Backward, Details: p}
 	if p.graph != nil {
 		rowPtr, colIdx, _ := p.graph.Raw()
 		s.Arrays = [][]byte{python.Bytes(rowPtr), python.Bytes(colIdx)}
 	}
 	s.Ours = func(c *measure.Case, line result.Line, forward, both pytorch.Answer) {
-		if p.DType == num.Float32.String() {
+		switch {
+		case p.Score != "":
+			timeScored(c, line, p, both)
+		case p.DType == num.Float32.String():
 			timeOurs[float32](c, line, p, forward, both)
-		} else {
+		default:
 			timeOurs[half.BFloat16](c, line, p, forward, both)
 		}
 	}
@@ -135,19 +151,24 @@ func (s size) masked(op, name string, width int, p problem) pytorch.Comparison {
 	return onSequence(op, name, result.Flex, p)
 }
 
-func (s size) window(keys, width int) pytorch.Comparison {
-	return s.masked(result.SequenceAttention, fmt.Sprint("window-", keys), width, problem{Window: keys})
+type namedMask struct {
+	name string
+	problem
+}
+
+func (s size) sequenceMasks() []namedMask {
+	return []namedMask{{"window-128", problem{Window: 128}}, {"window-1024", problem{Window: 1024}}, {"documents", problem{Documents: s.documents()}}}
 }
 
 // documents have uniform lengths, but for the last, which is cut to fit.
-func (s size) documents(width int) pytorch.Comparison {
+func (s size) documents() []int {
 	const shortest = 64
 	random, longest := rand.New(rand.NewPCG(1, 1)), s.tokens/4
 	var lengths []int
 	for left := s.tokens; left > 0; left -= lengths[len(lengths)-1] {
 		lengths = append(lengths, min(shortest+random.IntN(longest-shortest+1), left))
 	}
-	return s.masked(result.SequenceAttention, "documents", width, problem{Documents: lengths})
+	return lengths
 }
 
 func (s size) tiles() pytorch.Comparison {

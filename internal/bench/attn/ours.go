@@ -31,8 +31,7 @@ func timeOurs[T dense.Float](c *measure.Case, line result.Line, p *problem, forw
 	alone.Op += result.Forward
 	c.Emit(alone)
 
-	shape := s.view(s.out).Shape()
-	s.options.LogSumExp = measure.Zeros[float64](c, shape[:len(shape)-1]...)
+	s.keepLogSumExp(c)
 	c.Emit(s.timeAndCheck(c, line, s.bothPasses, both))
 	if line.Op == result.TileAttention {
 		backward := c.Fastest([]measure.Work{{Run: c.Replayed(s.backward)}})[0]
@@ -48,6 +47,7 @@ type operands[T dense.Float] struct {
 	options         attention.Options[T]
 	q, k, v, dOut   *dense.Tensor[T]
 	out, dq, dk, dv *dense.Tensor[T]
+	dTables         []*dense.Tensor[float32]
 	// held is the memory that the operands and the results take.
 	held int64
 }
@@ -59,13 +59,18 @@ func newOperands[T dense.Float](c *measure.Case, p *problem) *operands[T] {
 		q: pytorch.Operand[T](c, 0, p.Q), k: pytorch.Operand[T](c, 1, p.K), v: pytorch.Operand[T](c, 2, p.V),
 	}
 	if p.Backward {
-		s.dOut, s.dq, s.dk, s.dv = pytorch.Operand[T](c, 3, p.out()), blank(p.Q), blank(p.K), blank(p.V)
+		s.dOut, s.dq, s.dk, s.dv = pytorch.Operand[T](c, len(p.inputs()), p.out()), blank(p.Q), blank(p.K), blank(p.V)
 	}
 	if p.GAT {
 		s.options.Score = attention.GAT(gatSlope)
 	}
 	s.held = c.H.Memory().InUse
 	return s
+}
+
+func (s *operands[T]) keepLogSumExp(c *measure.Case) {
+	shape := s.view(s.out).Shape()
+	s.options.LogSumExp = measure.Zeros[float64](c, shape[:len(shape)-1]...)
 }
 
 // view returns t with its heads before its rows.
@@ -81,7 +86,7 @@ func (s *operands[T]) forward(h *handle.Handle) error {
 }
 
 func (s *operands[T]) backward(h *handle.Handle) error {
-	grads := attention.Grads[T]{Q: s.view(s.dq), K: s.view(s.dk), V: s.view(s.dv)}
+	grads := attention.Grads[T]{Q: s.view(s.dq), K: s.view(s.dk), V: s.view(s.dv), Tables: s.dTables}
 	return attention.Backward(h, grads, s.view(s.dOut), s.view(s.out), s.mask, s.view(s.q), s.view(s.k), s.view(s.v), s.options)
 }
 
@@ -106,5 +111,11 @@ func (s *operands[T]) timeAndCheck(c *measure.Case, line result.Line, work func(
 	line.MS = result.MS(c.Fastest([]measure.Work{{Run: recording.Replay}})[0].Time)
 	c.Check(recording.Close())
 
-	return pytorch.Check(c, line, peer, s.out, s.dq, s.dk, s.dv)
+	results := []*dense.Tensor[T]{s.out, s.dq, s.dk, s.dv}
+	for _, grad := range s.dTables {
+		rounded := measure.Zeros[T](c, grad.Shape()...)
+		c.Check(dense.Convert(c.H, rounded, grad))
+		results = append(results, rounded)
+	}
+	return pytorch.Check(c, line, peer, results...)
 }

@@ -16,6 +16,7 @@ from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from torch.nn.functional import scaled_dot_product_attention
 
 Allows = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
+ScoreMod = Callable[[Tensor, Tensor, Tensor, Tensor, Tensor], Tensor]
 
 
 class Tiling(NamedTuple):
@@ -74,14 +75,39 @@ def mask_function(problem: dict[str, Any], tile: int) -> Allows:
     return lambda batch, head, i, j: layout[i // tile, j // tile]
 
 
+def score_function(problem: dict[str, Any]) -> Callable[..., ScoreMod | None]:
+    """Return what makes the score_mod, given the learned table if there is one."""
+    heads = problem["q"][1]
+    slopes = torch.exp2(-8 * torch.arange(1, heads + 1, device="cuda") / heads)
+
+    def relative(learned: Tensor) -> ScoreMod:
+        bias = learned.float()
+        return lambda score, batch, head, i, j: score + bias[head, i - j + 128]
+
+    makers: dict[str, Callable[..., ScoreMod | None]] = {
+        "": lambda: None,
+        "soft-cap": lambda: lambda score, b, h, i, j: 50 * torch.tanh(score / 50),
+        "alibi": lambda: lambda score, _, head, i, j: score - slopes[head] * (i - j),
+        "relative-bias": relative,
+    }
+    return makers[problem.get("score", "")]
+
+
 def flex(
-    allows: Allows, tokens: int, block: int, tiling: Tiling | None
+    allows: Allows,
+    score_mod: Callable[..., ScoreMod | None],
+    tokens: int,
+    block: int,
+    tiling: Tiling | None,
 ) -> harness.Algorithm:
     """Return FlexAttention with its default kernels, or with those of a tiling."""
     options = tiling.options(block) if tiling else None
 
-    def attend(q: Tensor, k: Tensor, v: Tensor, mask: object) -> Tensor:
-        return flex_attention(q, k, v, block_mask=mask, kernel_options=options)
+    def attend(q: Tensor, k: Tensor, v: Tensor, *rest: object) -> Tensor:
+        *learned, mask = rest
+        return flex_attention(
+            q, k, v, score_mod(*learned), block_mask=mask, kernel_options=options
+        )
 
     mask = cache(
         partial(create_block_mask, allows, 1, 1, tokens, tokens, "cuda", block)
@@ -111,7 +137,8 @@ def algorithms(request: harness.Request) -> list[harness.Algorithm]:
     if not problem.keys() & {"window", "documents", "tiles"}:
         backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.CUDNN_ATTENTION]
         return [unmasked(b, grouped) for b in backends for grouped in (False, True)]
-    masked = partial(flex, mask_function(problem, tile), problem["q"][-2])
+    allows, score_mod = mask_function(problem, tile), score_function(problem)
+    masked = partial(flex, allows, score_mod, problem["q"][-2])
     if "tiles" in problem:
         tilings = [Tiling(32, 2, 2, 1), Tiling(32, 3, 2, 1), Tiling(32, 4, 1, 1)]
         return [masked(tile, t) for t in tilings]

@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/pytorch"
+	"github.com/edgewise-go/edgewise/internal/bench/result"
 )
 
 //go:embed *.py
@@ -16,6 +17,7 @@ var scripts embed.FS
 const (
 	partGraph    = "graph"
 	partSequence = "sequence"
+	partScores   = "scores"
 	partTiles    = "tiles"
 	partGAT      = "gat"
 	partDecode   = "decode"
@@ -23,13 +25,13 @@ const (
 )
 
 // Parts names the groups of cases that can be asked for.
-var Parts = []string{partGraph, partSequence, partTiles, partGAT, partDecode, partMask}
+var Parts = []string{partGraph, partSequence, partScores, partTiles, partGAT, partDecode, partMask}
 
 // Options narrow the suite. The zero value runs all of it.
 type Options struct {
 	File        string // a graph to take instead of the suite's
 	Only, Parts []string
-	Widths      []int // of the heads of partSequence
+	Widths      []int // of the heads of partSequence and partScores
 	Alone       bool  // without the peers
 }
 
@@ -58,14 +60,19 @@ func (o Options) comparisons(r *measure.Run) (all []pytorch.Comparison) {
 	if !r.GPU() {
 		size = smallSize
 	}
+	widths := o.Widths
+	if len(widths) == 0 {
+		widths = []int{64, 128}
+	}
 	if o.has(partSequence) {
-		widths := o.Widths
-		if len(widths) == 0 {
-			widths = []int{64, 128}
-		}
 		for _, width := range widths {
-			all = append(all, size.window(128, width), size.window(1024, width), size.documents(width))
+			for _, m := range size.sequenceMasks() {
+				all = append(all, size.masked(result.SequenceAttention, m.name, width, m.problem))
+			}
 		}
+	}
+	if o.has(partScores) {
+		all = append(all, size.scored(widths)...)
 	}
 	if o.has(partTiles) {
 		all = append(all, size.tiles())

@@ -41,6 +41,21 @@ func attentionTable(lines []result.Line) string {
 	return table(caption, header, rows) + peerFailures("The peer", lines)
 }
 
+// scoreTable has a row for each case, with all that is known of it.
+func scoreTable(lines []result.Line) string {
+	caption := fmt.Sprintf("**%s, %s.** Forward with backward, in ms.", lines[0].DeviceName, lines[0].DType)
+	columns := map[string]string{result.ScoreAttention: "ours (speed-up over " + result.Flex + ")", result.ScoreCost: "over our plain call", result.ScoreFirstUse: "first use"}
+	return pivot(caption, "case", lines, caseOf, func(l result.Line) string { return columns[l.Op] }, func(l result.Line) string {
+		switch l.Op {
+		case result.ScoreCost:
+			return times(l.MS / l.PeerMS)
+		case result.ScoreFirstUse:
+			return ms(l.MS)
+		}
+		return speedupCell(l)
+	}) + peerFailures(result.Flex, lines)
+}
+
 // peerFailures has a paragraph for each reason that the named peer did not run.
 func peerFailures(peer string, lines []result.Line) (text string) {
 	failure := func(l result.Line) string { return l.PeerFailure }

@@ -25,6 +25,8 @@ const (
 	SequenceAttention = "sequence-attention"
 	TileAttention     = "tile-attention"
 	GAT               = "gat"
+	// ScoreAttention has a formula on the scores.
+	ScoreAttention = "score-attention"
 	// Decode is one query against a cache of keys. It has only a forward pass.
 	Decode = "decode"
 	// Epoch is a step of training on a whole graph.
@@ -44,6 +46,10 @@ const (
 	// Fusion is a formula beside [SeparateCalls], and FirstUse its first pass, which compiles it.
 	Fusion   = "fusion"
 	FirstUse = "first-use"
+	// ScoreCost is attention with a formula, beside our own without one.
+	ScoreCost = "score-cost"
+	// ScoreFirstUse is the first call of both passes with a new formula, beside the time that it may take.
+	ScoreFirstUse = "score-first-use"
 	// Mask is the building of a mask.
 	Mask = "mask"
 

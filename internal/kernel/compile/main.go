@@ -121,7 +121,7 @@ func packPTX(root, work string, source kernel.Source) ([]byte, error) {
 	}
 	modules := make([]ptx.Module, len(targets))
 	for i, target := range targets {
-		arch := fmt.Sprint("compute_", target)
+		arch := kernel.Architecture(target)
 		file := filepath.Join(work, strings.TrimSuffix(filepath.Base(string(source)), "cu")+arch+".ptx")
 		if _, err := os.Stat(file); err != nil {
 			if _, err := tool(root, "nvcc", slices.Concat(kernel.Flags, []string{"-ptx", "-arch=" + arch, "-o", file, string(source)})...); err != nil {

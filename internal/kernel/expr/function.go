@@ -19,6 +19,11 @@ type Function struct {
 	differentiable uint8
 	gradients      sync.Map  // by the set of wanted parameters
 	row            *function // of a built-in function
+
+	ranks     [MaxParams]int // how many indices each parameter is given, or Unread
+	onlyScore bool           // whether it has an index or a position
+	scoring   sync.Once
+	score     *Score
 }
 
 func (f *Function) finish() {
@@ -73,13 +78,23 @@ func (f *Function) Params() []string {
 	return f.params
 }
 
-// Check refuses f unless it was parsed, and takes so many operands.
+// Check refuses f unless it was parsed, takes so many operands, and applies to their elements.
 func (f *Function) Check(operands int) error {
+	if err := f.checkParsed(); err != nil {
+		return err
+	}
 	switch {
-	case f == nil || f.value == nil:
-		return errs.Argument("the formula is nil, or was not made by Parse")
+	case f.onlyScore:
+		return errs.Argument("the formula has an index, or reads batch, head, query or key, which only attention's Modify can")
 	case operands != len(f.params):
 		return errs.Argument("there are %d operands for the %d parameters %v", operands, len(f.params), f.params)
+	}
+	return nil
+}
+
+func (f *Function) checkParsed() error {
+	if f == nil || f.value == nil {
+		return errs.Argument("the formula is nil, or was not made by Parse")
 	}
 	return nil
 }

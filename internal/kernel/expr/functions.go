@@ -9,6 +9,21 @@ type Op uint8
 const (
 	Input Op = iota
 	Const
+
+	// Only a score has these. The first operand of each is a constant. The offsets that Index
+	// gives are opaque, but for the constant 0.
+	Size  // (axis) is the length of an axis of a table
+	Index // (axis, offset, index) moves on from an offset to an index along that axis
+	Read  // (table, offset) is an element
+
+	// Only a score for half precision on a GPU has these.
+	FusedMulAdd
+	RoughDiv
+	RoughSqrt
+	RoughExp2
+	RoughLog2
+	RoughTanh
+
 	Add
 	Sub
 	Mul
@@ -87,6 +102,17 @@ var functions = []function{
 	Input: {name: "Input"},
 	Const: {name: "Const"},
 
+	Size:  {name: "Size", arity: 1},
+	Index: {name: "Index", arity: 3},
+	Read:  {name: "Read", arity: 2},
+
+	FusedMulAdd: {name: "FusedMulAdd", arity: 3, value: math.FMA},
+	RoughDiv:    binary("RoughDiv", func(x, y float64) float64 { return x / y }, "", ""),
+	RoughSqrt:   unary("RoughSqrt", math.Sqrt, ""),
+	RoughExp2:   unary("RoughExp2", math.Exp2, ""),
+	RoughLog2:   unary("RoughLog2", math.Log2, ""),
+	RoughTanh:   unary("RoughTanh", math.Tanh, ""),
+
 	Add: binary("+", func(x, y float64) float64 { return x + y }, "g", "g"),
 	Sub: binary("-", func(x, y float64) float64 { return x - y }, "g", "-g"),
 	Mul: binary("*", func(x, y float64) float64 { return x * y }, "g*y", "g*x"),
@@ -123,7 +149,8 @@ var functions = []function{
 	defined("clamp", 3, "where(x < y, y, where(x > z, z, x))"),
 	defined("Identity", 1, "x"),
 	defined("AddScaled", 4, "z*x + w*y"),
-	defined("NormGradient", 3, "where(y <= 0, 0, x/y)*z"), // of x, given its norm and the norm's gradient
+	defined("SinkGradient", 3, "where(x == -inf, 0, -exp(x - y)*z)"), // given a row's log-sum-exp and its mean gradient
+	defined("NormGradient", 3, "where(y <= 0, 0, x/y)*z"),            // of x, given its norm and the norm's gradient
 
 	// A gate of 0 stops even an infinite x.
 	defined("Gated", 2, "where(y == 0, 0, x*y)"),
@@ -151,6 +178,9 @@ func (op Op) Value(x, y, z float64) float64 { return functions[op].value(x, y, z
 
 // IsRelation tells whether op gives only 1 and 0.
 func (op Op) IsRelation() bool { return Less <= op && op <= NotEqual }
+
+// IsAccess tells whether op is a Size, an Index or a Read.
+func (op Op) IsAccess() bool { return Size <= op && op <= Read }
 
 func lookUp(name string) (Op, bool) {
 	for op, f := range functions {

@@ -80,6 +80,26 @@ func (g *graph) call(op Op, args ...int) int {
 	return g.add(n)
 }
 
+// copyOf adds the nodes of another graph, and returns where each has gone. replace, which may be
+// nil, can give a node of g in place of one. It sees the operands as nodes of g.
+func (g *graph) copyOf(from *graph, replace func(node int, n Node) (int, bool)) []int {
+	at := make([]int, len(from.nodes))
+	for i, n := range from.nodes {
+		n, replaced := n.renumbered(at), false
+		if replace != nil {
+			at[i], replaced = replace(i, n)
+		}
+		switch {
+		case replaced:
+		case n.Op.Arity() == 0:
+			at[i] = g.add(n)
+		default:
+			at[i] = g.call(n.Op, n.Operands()...)
+		}
+	}
+	return at
+}
+
 // simplify makes only changes that hold for NaN, the infinities and both zeros.
 func (g *graph) simplify(n Node) (node int, ok bool) {
 	x, y, z := n.Args[0], n.Args[1], n.Args[2]
@@ -88,6 +108,7 @@ func (g *graph) simplify(n Node) (node int, ok bool) {
 		constant = constant && g.nodes[arg].Op == Const
 	}
 	switch {
+	case n.Op.IsAccess():
 	case constant && n.Op >= primitives:
 		return g.expand(functions[n.Op].definition, n.Operands()...), true
 	case constant:

@@ -44,8 +44,9 @@ func Parse(text string) (*Function, error) {
 	f := &Function{text: text}
 	t := translator{graph: &f.graph, names: map[string]int{}}
 	if literal, ok := syntax.(*ast.FuncLit); ok {
-		f.params = t.params(literal.Type)
+		t.declare(literal.Type)
 		f.result = t.body(literal.Body)
+		f.params, f.ranks, f.onlyScore = t.params, t.ranks, t.onlyScore
 	} else {
 		t.fail(syntax, "a formula is a function, such as func(x) { return 2*x }")
 	}
@@ -63,6 +64,11 @@ type translator struct {
 	inTable    bool
 	operations int
 	err        *mistake
+
+	params    []string
+	ranks     [MaxParams]int
+	reads     int
+	onlyScore bool
 }
 
 type mistake struct {
@@ -81,26 +87,25 @@ func (t *translator) fail(at ast.Node, format string, args ...any) int {
 	return t.failAt(at.Pos(), format, args...)
 }
 
-func (t *translator) params(signature *ast.FuncType) (params []string) {
+func (t *translator) declare(signature *ast.FuncType) {
 	for _, field := range signature.Params.List {
 		// To Go, names without a type are types without a name.
 		name, ok := field.Type.(*ast.Ident)
 		switch {
 		case !ok || field.Names != nil:
 			t.fail(field.Type, "a parameter is a name without a type, as in func(a, b)")
-		case name.Name != "_" && slices.Contains(params, name.Name):
+		case name.Name != "_" && slices.Contains(t.params, name.Name):
 			t.fail(name, "two parameters are named %.40s", name.Name)
-		case len(params) == MaxParams:
+		case len(t.params) == MaxParams:
 			t.fail(name, "the formula has more than the limit of %d parameters", MaxParams)
 		default:
-			t.define(name.Name, t.input(len(params)))
-			params = append(params, name.Name)
+			t.define(name.Name, t.input(len(t.params)))
+			t.ranks[len(t.params)], t.params = Unread, append(t.params, name.Name)
 		}
 	}
 	if signature.Results != nil {
 		t.fail(signature.Results, "the result has no type, as in func(x) { return x }")
 	}
-	return params
 }
 
 func (t *translator) define(name string, node int) {
@@ -168,7 +173,12 @@ func (t *translator) expression(syntax ast.Expr) int {
 		return t.number(e)
 	case *ast.Ident:
 		if node, ok := t.names[e.Name]; ok {
+			t.use(e, 0)
 			return node
+		}
+		if input, ok := positions[e.Name]; ok {
+			t.onlyScore = true
+			return t.input(firstPosition + input)
 		}
 		if v, ok := constants[e.Name]; ok {
 			return t.constant(v)
@@ -189,6 +199,8 @@ func (t *translator) expression(syntax ast.Expr) int {
 		return t.fail(e, "a formula has no **: use pow(x, y)")
 	case *ast.CallExpr:
 		return t.callOf(e)
+	case *ast.IndexExpr:
+		return t.read(e)
 	}
 	return t.fail(syntax, "a formula has only numbers, names, operators and calls such as exp(x)")
 }

@@ -18,17 +18,11 @@ var programs sync.Map
 
 // lower returns the program for some nodes of g.
 func (g *graph) lower(outputs ...int) *Program {
-	expanded, at := &graph{onlyPrimitives: true}, make([]int, len(g.nodes))
-	for i, n := range g.nodes {
-		if n = n.renumbered(at); n.Op.Arity() == 0 {
-			at[i] = expanded.add(n)
-		} else {
-			at[i] = expanded.call(n.Op, n.Operands()...)
-		}
-	}
+	expanded := &graph{onlyPrimitives: true}
+	outputs = renumber(outputs, expanded.copyOf(g, nil))
 	needed := make([]bool, len(expanded.nodes))
 	for _, output := range outputs {
-		needed[at[output]] = true
+		needed[output] = true
 	}
 	for i := len(needed) - 1; i >= 0; i-- {
 		for _, arg := range expanded.nodes[i].Operands() {
@@ -44,11 +38,17 @@ func (g *graph) lower(outputs ...int) *Program {
 			}
 		}
 	}
-	for _, output := range outputs {
-		p.Outputs = append(p.Outputs, place[at[output]])
-	}
+	p.Outputs = renumber(outputs, place)
 	shared, _ := programs.LoadOrStore(fmt.Sprintf("%d %d", p.Nodes, p.Outputs), p)
 	return shared.(*Program)
+}
+
+func renumber(nodes, to []int) []int {
+	renumbered := make([]int, len(nodes))
+	for i, node := range nodes {
+		renumbered[i] = to[node]
+	}
+	return renumbered
 }
 
 func (n Node) renumbered(to []int) Node {

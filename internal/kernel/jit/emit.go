@@ -19,6 +19,8 @@ var functionsKernels Template
 var instructions = map[expr.Op]string{
 	expr.Add: "add.rn", expr.Sub: "sub.rn", expr.Mul: "mul.rn", expr.Div: "div.rn", expr.Neg: "neg", expr.Abs: "abs", expr.Sqrt: "sqrt.rn",
 	expr.Less: "setp.lt", expr.LessEqual: "setp.le", expr.Equal: "setp.eq", expr.NotEqual: "setp.neu",
+	expr.FusedMulAdd: "fma.rn", expr.RoughDiv: "div.full", expr.RoughSqrt: "sqrt.approx",
+	expr.RoughExp2: "ex2.approx.ftz", expr.RoughLog2: "lg2.approx", expr.RoughTanh: "tanh.approx",
 }
 
 // emit returns instructions that set the registers %out from %in. Node i is in %v<i>, and
@@ -33,7 +35,7 @@ func emit(p *expr.Program, compute num.Type, functions ptx.Module) string {
 		}
 		return fmt.Sprintf("0f%08X", math.Float32bits(float32(v)))
 	}
-	line(".reg .%s %%v<%d>;\n.reg .pred %%is<%[2]d>;", t, len(p.Nodes))
+	line(".reg .%s %%v<%d>;\n.reg .pred %%is<%[2]d>;\n.reg .u32 %%at<%[2]d>;", t, len(p.Nodes))
 	conditions := map[int]bool{}
 	for i, n := range p.Nodes {
 		x, y, z := n.Args[0], n.Args[1], n.Args[2]
@@ -42,6 +44,8 @@ func emit(p *expr.Program, compute num.Type, functions ptx.Module) string {
 			line("mov.%s %%v%d, %%in%d;", t, i, x)
 		case n.Op == expr.Const:
 			line("mov.%s %%v%d, %s;", t, i, literal(n.Value()))
+		case n.Op.IsAccess():
+			text.WriteString(emitAccess(p, i, compute))
 		case n.Op.IsRelation():
 			line("%s.%s %%is%d, %%v%d, %%v%d;\nselp.%[2]s %%v%[3]d, %[6]s, %s, %%is%[3]d;", instruction, t, i, x, y, literal(1), literal(0))
 			conditions[i] = true
@@ -55,10 +59,12 @@ func emit(p *expr.Program, compute num.Type, functions ptx.Module) string {
 			line("cvt.rmi.%s.%[1]s %%v%d, %%v%d;", t, i, x)
 		case n.Op == expr.Div && p.Nodes[x].Op == expr.Const && p.Nodes[x].Value() == 1:
 			line("rcp.rn.%s %%v%d, %%v%d;", t, i, y)
-		case instruction != "" && n.Op.Arity() == 1:
-			line("%s.%s %%v%d, %%v%d;", instruction, t, i, x)
 		case instruction != "":
-			line("%s.%s %%v%d, %%v%d, %%v%d;", instruction, t, i, x, y)
+			fmt.Fprintf(&text, "%s.%s %%v%d", instruction, t, i)
+			for _, arg := range n.Operands() {
+				fmt.Fprintf(&text, ", %%v%d", arg)
+			}
+			line(";")
 		default:
 			text.WriteString(inline(functions, p, i, t))
 		}

@@ -52,7 +52,8 @@ func (t *Template) Module(f Filling) *cuda.Module {
 func (t *Template) source(capability int) (ptx.Module, error) {
 	t.unpack.Do(func() { t.sources, t.err = ptx.Unpack(t.PTX) })
 	for _, source := range slices.Backward(t.sources) {
-		if source.Target <= capability {
+		// The PTX for Hopper has instructions that later cards lack.
+		if source.Target == capability || source.Target < min(capability, 90) {
 			return source, nil
 		}
 	}
@@ -84,6 +85,6 @@ func (t *Template) Fill(name string, capability int, f Filling) (string, error) 
 	for k, constant := range f.Constants {
 		replacements = append(replacements, fmt.Sprintf("%%envreg%d;", k), fmt.Sprint(constant, ";"))
 	}
-	needed := template.Declarations(kernel) + functions.Declarations(strings.Join(replacements, ""))
-	return template.Header() + needed + strings.NewReplacer(replacements...).Replace(kernel), nil
+	filled := strings.NewReplacer(replacements...).Replace(template.Declarations(kernel) + kernel)
+	return template.Header() + functions.Declarations(strings.Join(replacements, "")) + filled, nil
 }

@@ -171,6 +171,12 @@ var autogradCalls = []call{
 	taped("autograd.RowMax", func(s *scene) *variable { return autograd.RowMax(s.t, s.a()) }),
 	taped("autograd.RowSum", func(s *scene) *variable { return autograd.RowSum(s.t, s.a()) }),
 	taped("autograd.ToDense", func(s *scene) *variable { return autograd.ToDense(s.t, s.a()) }),
+	taped("autograd.AttentionWithLogSumExp", func(s *scene) *variable {
+		_, logSumExp := autograd.AttentionWithLogSumExp(s.t, s.mask(), s.x(2, n, w), s.x(1, n, w), s.x(1, n, w), autograd.AttentionOptions[f32]{
+			Modify: nearBias, Tables: []*variable{s.x(2, 3)}, Sinks: optional(s, s.x(2)),
+		})
+		return autograd.Convert[f32](s.t, logSumExp)
+	}),
 	taped("autograd.Attention", func(s *scene) *variable {
 		return autograd.Attention(s.t, s.mask(), s.x(2, n, w), s.x(1, n, w), s.x(1, n, w), autograd.AttentionOptions[f32]{
 			Score: attention.GATv2(0.2), Weights: s.x(w), Bias: optional(s, s.x(entries)), Dropout: 0.5, Random: s.random(),

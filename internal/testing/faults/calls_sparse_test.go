@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/sddmm"
 	"github.com/edgewise-go/edgewise/spmm"
@@ -21,6 +22,8 @@ func rowsCall(name string, f func(s *scene, dst, a *csr.Matrix[f32]) error) call
 
 func (s *scene) outGraph() *csr.Matrix[f32] { return s.on(s.pattern(), s.out(entries)) }
 
+var nearBias = formula.MustParse(`func(score, bias) { return score + bias[head][min(abs(query-key), 2)] }`)
+
 // attend is both passes of attention, on two heads that share their keys.
 func attend[T dense.Float](s *scene, mask *attention.Mask, queries, keys, width int, options attention.Options[T]) error {
 	in := func(heads, rows int) *dense.Tensor[T] { return filled[T](s, input, heads, rows, width) }
@@ -28,6 +31,11 @@ func attend[T dense.Float](s *scene, mask *attention.Mask, queries, keys, width 
 	y, q, k, v, dy := out(2, queries), in(2, queries), in(1, keys), in(1, keys), in(2, queries)
 	grads := attention.Grads[T]{Q: optional(s, out(2, queries)), K: optional(s, out(1, keys)), V: optional(s, out(1, keys))}
 	options.LogSumExp = filled[float64](s, output, 2, queries)
+	if options.Modify != nil {
+		options.Tables, options.Sinks = []*matrix{s.in(2, 3)}, optional(s, filled[T](s, input, 2))
+		options.LogSumExpGrad = optional(s, filled[float64](s, input, 2, queries))
+		grads.Tables = []*matrix{optional(s, s.out(2, 3))}
+	}
 	if err := attention.Forward(s.h, y, mask, q, k, v, options); err != nil {
 		return err
 	}
@@ -99,16 +107,22 @@ var sparseCalls = []call{
 	one("attention.Backward", func(s *scene) error {
 		grads := attention.Grads[f32]{
 			Q: optional(s, s.out(n, w)), K: optional(s, s.out(n, w)), V: optional(s, s.out(n, w)),
-			Weights: optional(s, s.out(w)), Bias: optional(s, s.out(entries)),
+			Weights: optional(s, s.out(w)), Bias: optional(s, s.out(entries)), Sinks: optional(s, s.out()),
 		}
 		return attention.Backward(s.h, grads, s.in(n, w), s.in(n, w), s.mask(), s.in(n, w), s.in(n, w), s.in(n, w), attention.Options[f32]{
-			Score: attention.GATv2(0.2), Weights: s.in(w), Bias: s.in(entries), Dropout: 0.5, Draw: s.index(4), LogSumExp: filled[float64](s, input, n),
+			Score: attention.GATv2(0.2), Weights: s.in(w), Bias: s.in(entries), Sinks: s.in(), Dropout: 0.5, Draw: s.index(4), LogSumExp: filled[float64](s, input, n),
 		})
 	}),
 	steps("attention.Forward attention.Backward: a hub", func(s *scene) error {
 		return attend(s, s.maskOf(large), many, many, 1, attention.Options[f32]{Score: attention.GAT(0.2)})
 	}),
 	steps("attention.Forward attention.Backward: a rule", func(s *scene) error { return attend(s, s.causal(n, n), n, n, w, attention.Options[f32]{}) }),
+	steps("attention.Forward attention.Backward: a formula", func(s *scene) error {
+		return attend(s, s.mask(), n, n, w, attention.Options[f32]{Modify: nearBias})
+	}),
+	steps("attention.Forward attention.Backward: a formula on tiles", func(s *scene) error {
+		return attend(s, s.causal(64, 96), 64, 96, 32, attention.Options[half.BFloat16]{Modify: nearBias})
+	}),
 	steps("attention.Forward attention.Backward: tiles", func(s *scene) error {
 		return attend(s, s.causal(64, 96), 64, 96, 32, attention.Options[half.BFloat16]{})
 	}),

@@ -14,11 +14,20 @@ import (
 // Ampere, Hopper and Blackwell. Without ptxas it skips, unless $EDGEWISE_REQUIRE_PTXAS is set.
 func Assemble(t testing.TB, template *jit.Template, kernel string, f jit.Filling) {
 	t.Helper()
+	AssembleFrom(t, 0, template, kernel, f)
+}
+
+// AssembleFrom is [Assemble] for a kernel that needs a compute capability, given times ten.
+func AssembleFrom(t testing.TB, least int, template *jit.Template, kernel string, f jit.Filling) {
+	t.Helper()
 	if _, err := exec.LookPath("ptxas"); err != nil && os.Getenv("EDGEWISE_REQUIRE_PTXAS") == "" {
 		t.Skip("ptxas is not on the PATH")
 	}
 	file := filepath.Join(t.TempDir(), "kernel.ptx")
 	for arch, capability := range map[string]int{"sm_75": 75, "sm_80": 80, "sm_90a": 90, "sm_120": 120} {
+		if capability < least {
+			continue
+		}
 		text, err := template.Fill(kernel, capability, f)
 		if err == nil {
 			err = os.WriteFile(file, []byte(text), 0o644)
