@@ -65,25 +65,24 @@ func Reduce[T dense.Float](t *Tape, a *Sparse[T], x *Var[T], options ReduceOptio
 	if edges != nil {
 		inputs, inner.Edges = append(inputs, edges), edges.Value()
 	}
-	if (options.Reduction == spmm.Max || options.Reduction == spmm.Min) && wanted(inputs...) {
-		winners := Apply[int32](t, name, batched(batch, rows, width), nil)
+	if winners := roomForWinners(t, name, options.Reduction, batched(batch, rows, width), inputs); winners != nil {
 		defer winners.Close()
 		inputs, inner.Winners = append(inputs, winners), winners.Value()
 	}
 	y := Apply(t, name, batched(batch, rows, width), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return spmm.Reduce(h, y, a.Value(), x.Value(), inner)
 	}, inputs...)
-
-	DeriveBroadcast(y, a.variable(), batched(batch, entries), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
-		return spmm.ReduceGrad(h, spmm.Grads[T]{Values: da}, dy, a.Value(), x.Value(), inner)
+	shapes := []Input[T]{{x, batched(batch, cols, width)}, {a.variable(), batched(batch, entries)}, {edges, batched(batch, entries, width)}}
+	DeriveJoint(y, shapes, func(h *handle.Handle, d []*dense.Tensor[T], dy *dense.Tensor[T]) error {
+		return spmm.ReduceGrad(h, spmm.Grads[T]{X: d[0], Values: d[1], Edges: d[2]}, dy, a.Value(), x.Value(), inner)
 	}, inputs...)
-	DeriveBroadcast(y, x, batched(batch, cols, width), func(h *handle.Handle, dx, dy *dense.Tensor[T]) error {
-		return spmm.ReduceGrad(h, spmm.Grads[T]{X: dx}, dy, a.Value(), x.Value(), inner)
-	}, inputs...)
-	if edges != nil {
-		DeriveBroadcast(y, edges, batched(batch, entries, width), func(h *handle.Handle, de, dy *dense.Tensor[T]) error {
-			return spmm.ReduceGrad(h, spmm.Grads[T]{Edges: de}, dy, a.Value(), x.Value(), inner)
-		}, inputs...)
-	}
 	return y
+}
+
+// roomForWinners returns nil unless the gradient of a maximum or a minimum will need them.
+func roomForWinners(t *Tape, name string, r spmm.Reduction, shape []int, inputs []Variable) *Var[int32] {
+	if r != spmm.Max && r != spmm.Min || !wanted(inputs...) {
+		return nil
+	}
+	return Apply[int32](t, name, shape, nil)
 }

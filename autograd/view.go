@@ -13,16 +13,21 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-// view returns a variable for v, a view of x's value, with its rule.
+// view returns a variable for v, a view of x's value, with its rule, if it has one.
 func (x *Var[T]) view(name string, v *dense.Tensor[T], rule func(dy share)) *Var[T] {
 	n := x.node()
 	if n == nil || !n.tape.accepts(name, x) || !n.tape.check(name, v.Err()) {
 		return nil
 	}
 	y := n.tape.newNode(name, n.value.as(core.Unwrap(v)))
-	y.derive(n, rule)
+	if rule != nil {
+		y.derive(n, rule)
+	}
 	return &Var[T]{n: y}
 }
+
+// Detach returns x as a constant, through which no gradient passes. It copies nothing.
+func (x *Var[T]) Detach() *Var[T] { return x.view("Var.Detach", x.Value(), nil) }
 
 // T exchanges the last two axes. Like the other views it copies nothing, and
 // means what the method of [dense.Tensor] does.

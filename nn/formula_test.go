@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
@@ -193,4 +194,46 @@ func rgcnFormula[T dense.Float](c *gputest.Case, l *nn.RGCN[T], relationOf func(
 		}
 	}
 	return y
+}
+
+func gatedFormula[T dense.Float](c *gputest.Case, l *nn.GatedGCN[T], r receiver) []float64 {
+	y := biasOf(c, l.Bias, l.Key.Bias.Value.Len())
+	if l.Self != nil {
+		floats.Add(y, linearOf(c, l.Self)(r.x))
+	}
+	for _, a := range r.arrivals {
+		source := slices.Concat(a.x, a.features)
+		gates := sumOf(linearOf(c, l.Key)(slices.Concat(r.x, a.features)), linearOf(c, l.Query)(source))
+		for k, v := range linearOf(c, l.Value)(source) {
+			y[k] += a.weight * v / (1 + math.Exp(-gates[k]))
+		}
+	}
+	return y
+}
+
+// pnaFormula is that of the default aggregators and scalers.
+func pnaFormula[T dense.Float](c *gputest.Case, l *nn.PNA[T], delta float64, r receiver) []float64 {
+	var towers []float64
+	degree, in := float64(len(r.arrivals)), len(r.x)
+	for i, pre := range l.Pre {
+		columns := make(table, in)
+		for _, a := range r.arrivals {
+			if l.Edge != nil {
+				a.features = linearOf(c, l.Edge)(a.features)
+			}
+			for k, v := range linearOf(c, pre)(slices.Concat(r.x, a.x, a.features)) {
+				columns[k] = append(columns[k], v)
+			}
+		}
+		all := make([]float64, 4*in)
+		for k := 0; k < in && degree > 0; k++ {
+			mean, deviation := stat.PopMeanStdDev(columns[k], nil)
+			if all[k], all[in+k], all[2*in+k] = mean, floats.Min(columns[k]), floats.Max(columns[k]); deviation*deviation > 1e-5 {
+				all[3*in+k] = deviation
+			}
+		}
+		terms := slices.Concat(r.x, all, scaled(math.Log1p(degree)/delta, all), scaled(delta/math.Log1p(max(degree, 1)), all))
+		towers = append(towers, linearOf(c, l.Post[i])(terms)...)
+	}
+	return linearOf(c, l.Out)(towers)
 }

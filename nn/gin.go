@@ -6,9 +6,9 @@ import (
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/sddmm"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
@@ -32,6 +32,8 @@ type GIN[T dense.Float] struct {
 	network func(*autograd.Tape, *autograd.Var[T]) *autograd.Var[T]
 	extras  Extras[T]
 }
+
+var gineMessage = formula.MustParse(`func(a, x, e) { return a * relu(x+e) }`)
 
 // NewGIN adds a layer to m. The network is any function of a row for each target,
 // commonly two [Linear] layers.
@@ -121,9 +123,6 @@ func (l *GIN[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.
 		return autograd.SpMM(t, a, x)
 	}
 	return autograd.Scope(t, func() *autograd.Var[T] {
-		rows, cols := a.Value().Dims()
-		sources := autograd.Edgewise(t, sddmm.Add, a.Pattern(), filled[T](t, 0, rows, x.Size(1)), x)
-		messages := autograd.ReLU(t, autograd.Add(t, sources, l.extras.Edges))
-		return autograd.Reduce(t, a, filled[T](t, 1, cols, x.Size(1)), autograd.ReduceOptions[T]{Edges: messages, Combine: spmm.Multiply})
+		return autograd.Message(t, spmm.Sum, a.Pattern(), gineMessage, autograd.OnEdges(a.Values()), autograd.OnSources(x), autograd.OnEdges(l.extras.Edges))
 	})
 }

@@ -38,6 +38,16 @@ func TestGraphLayersRefuseBadOptions(t *testing.T) {
 			}},
 			{"the network is nil", handle.ErrArgument, func(m model) bool { return nn.NewGIN(m, "l", nil, nn.GINOptions{}) == nil }},
 			{"Epsilon is +Inf", handle.ErrArgument, func(m model) bool { return nn.NewGIN(m, "l", same, nn.GINOptions{Epsilon: math.Inf(1)}) == nil }},
+			{"EdgeFeatures is -2", handle.ErrShape, func(m model) bool { return nn.NewGatedGCN(m, "l", 2, 2, nn.GatedGCNOptions{EdgeFeatures: -2}) == nil }},
+			{"delta is 0", handle.ErrArgument, func(m model) bool { return nn.NewPNA(m, "l", 2, 2, 0, nn.PNAOptions{}) == nil }},
+			{"Towers is 3", handle.ErrShape, func(m model) bool { return nn.NewPNA(m, "l", 2, 2, 1, nn.PNAOptions{Towers: 3}) == nil }},
+			{"Scalers is [3]", handle.ErrArgument, func(m model) bool { return nn.NewPNA(m, "l", 2, 2, 1, nn.PNAOptions{Scalers: []nn.Scaler{3}}) == nil }},
+			{"Aggregators is [0 5]", handle.ErrArgument, func(m model) bool {
+				return nn.NewPNA(m, "l", 2, 2, 1, nn.PNAOptions{Aggregators: []nn.Aggregator{0, 5}}) == nil
+			}},
+			{"Aggregator is 4", handle.ErrArgument, func(m model) bool {
+				return nn.NewSAGE(m, "l", 2, 2, nn.SAGEOptions{Aggregator: nn.StdAggregator}) == nil
+			}},
 			{"relations is 0", handle.ErrShape, func(m model) bool { return nn.NewRGCN(m, "l", 2, 2, 0, nn.RGCNOptions{}) == nil }},
 			{"Bases is -1", handle.ErrShape, func(m model) bool { return nn.NewRGCN(m, "l", 2, 2, 1, nn.RGCNOptions{Bases: -1}) == nil }},
 		} {
@@ -71,6 +81,7 @@ func TestGraphLayersRefuseBadInputs(t *testing.T) {
 		a := func() *autograd.Sparse[float64] { return autograd.ConstSparse(t, s.graph) }
 		sage, gat := nn.NewSAGE(s.m, "sage", 3, 2, nn.SAGEOptions{}), nn.NewGAT(s.m, "gat", 3, 2, nn.GATOptions{})
 		v2, transformer := nn.NewGATv2(s.m, "v2", 3, 2, nn.GATOptions{}), nn.NewTransformer(s.m, "transformer", 3, 2, nn.TransformerOptions{})
+		gated, pna := nn.NewGatedGCN(s.m, "gated", 3, 2, nn.GatedGCNOptions{}), nn.NewPNA(s.m, "pna", 3, 2, 1, nn.PNAOptions{})
 		gin := nn.NewGIN(s.m, "gin", nn.NewLinear(s.m, "inner", 3, 2, nn.LinearOptions{}).Forward, nn.GINOptions{})
 		rgcn := nn.NewRGCN(s.m, "rgcn", 3, 2, sceneRelations, nn.RGCNOptions{})
 		for name, forward := range map[string]func(e extras, x vector) vector{
@@ -78,6 +89,8 @@ func TestGraphLayersRefuseBadInputs(t *testing.T) {
 			"nn.GAT: ":         func(e extras, x vector) vector { return gat.With(e).Forward(t, s.mask, x) },
 			"nn.GATv2: ":       func(e extras, x vector) vector { return v2.With(e).Forward(t, s.mask, x) },
 			"nn.Transformer: ": func(e extras, x vector) vector { return transformer.With(e).Forward(t, s.mask, x) },
+			"nn.GatedGCN: ":    func(e extras, x vector) vector { return gated.With(e).Forward(t, a(), x) },
+			"nn.PNA: ":         func(e extras, x vector) vector { return pna.With(e).Forward(t, s.graph.Pattern(), x) },
 			"nn.GIN: ":         func(e extras, x vector) vector { return gin.With(e).Forward(t, a(), x) },
 			"nn.RGCN: ":        func(e extras, x vector) vector { return rgcn.With(e).Forward(t, s.relations, x) },
 		} {

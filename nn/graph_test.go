@@ -118,6 +118,31 @@ func tryGIN[T dense.Float](s *scene[T], variant int) {
 	})
 }
 
+func TestGatedGCN(t *testing.T) {
+	forms := []form{{rows: sceneNodes, in: 3}, {rows: 4, in: 3, weight: true}, {rows: 8, in: 3, target: 2, edge: 4, weight: true}}
+	inEachType(t, forms, tryGatedGCN[float64], tryGatedGCN[float32], tryGatedGCN[half.BFloat16], 2)
+}
+
+func tryGatedGCN[T dense.Float](s *scene[T], variant int) {
+	l := nn.NewGatedGCN(s.m, "layer", s.in, 2, nn.GatedGCNOptions{NoBias: variant == 1, NoSelf: variant == 1, TargetFeatures: s.target, EdgeFeatures: s.edge})
+	s.check(func(t *autograd.Tape) *autograd.Var[T] {
+		return l.With(s.extras(t, nil)).Forward(t, autograd.ConstSparse(t, s.graph), s.x.Var(t))
+	}, func(r receiver) []float64 { return gatedFormula(s.c, l, r) })
+}
+
+func TestPNA(t *testing.T) {
+	forms := []form{{rows: 4, in: 3}, {rows: 8, in: 3, target: 3, edge: 2}}
+	inEachType(t, forms, tryPNA[float64], tryPNA[float32], tryPNA[half.BFloat16], 2)
+}
+
+func tryPNA[T dense.Float](s *scene[T], variant int) {
+	const delta = 0.75
+	l := nn.NewPNA(s.m, "layer", s.in, 4, delta, nn.PNAOptions{Towers: 2 * variant, EdgeFeatures: s.edge})
+	s.check(func(t *autograd.Tape) *autograd.Var[T] {
+		return l.With(s.extras(t, nil)).Forward(t, s.graph.Pattern(), s.x.Var(t))
+	}, func(r receiver) []float64 { return pnaFormula(s.c, l, delta, r) })
+}
+
 func sceneRelation(entry int) int { return int(sceneTypes[entry]) }
 
 func TestRGCN(t *testing.T) {

@@ -65,3 +65,18 @@ func (l *Linear[T]) ForwardSparse(t *autograd.Tape, x *autograd.Sparse[T]) *auto
 	}
 	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] { return autograd.SpMM(t, x, l.Weight.Var(t)) })
 }
+
+// term returns the part of l's result that comes from x, where l takes a concatenation that
+// has x from the column first on. The term that starts at 0 has the bias.
+func (l *Linear[T]) term(t *autograd.Tape, x *autograd.Var[T], first int) *autograd.Var[T] {
+	product := func() *autograd.Var[T] { return autograd.MatMul(t, x, l.rows(t, first, x.Size(1))) }
+	if first > 0 {
+		return product()
+	}
+	return l.finisher.after(t, l.Bias, product)
+}
+
+// rows returns n rows of l's weight, from first on.
+func (l *Linear[T]) rows(t *autograd.Tape, first, n int) *autograd.Var[T] {
+	return l.Weight.Var(t).Slice(0, first, first+n)
+}

@@ -167,6 +167,14 @@ func TestLayersStayWithinTheirMemory(t *testing.T) {
 			l := gin(s, nn.GINOptions{})
 			return func(t tape) var32 { return l.With(s.extras(t)).Forward(t, s.a(t), s.x.Var(t)) }
 		},
+		"GatedGCN": func(s scene) pass {
+			l := nn.NewGatedGCN(s.Model, "l", w, w, nn.GatedGCNOptions{Finish: finish})
+			return func(t tape) var32 { return l.Forward(t, s.a(t), s.x.Var(t)) }
+		},
+		"PNA": func(s scene) pass {
+			l := nn.NewPNA(s.Model, "l", w, w, 1, nn.PNAOptions{Finish: finish})
+			return func(t tape) var32 { return l.Forward(t, s.graph.Pattern(), s.x.Var(t)) }
+		},
 		"GAT":           func(s scene) pass { return onMask(s, nn.NewGAT(s.Model, "l", w, w, heads).Forward) },
 		"GAT, averaged": func(s scene) pass { return onMask(s, nn.NewGAT(s.Model, "l", w, w, averaged).Forward) },
 		"GAT with edges": func(s scene) pass {
@@ -233,7 +241,9 @@ var footprints = map[string]footprint{
 	"GIN":                        {37, 50, 53, 66},
 	"GIN of sparse":              {53, 66, 69, 82},
 	"GIN that learns ε":          {53, 66, 69, 82},
-	"GIN with edges":             {214, 226, 295, 340},
+	"GIN with edges":             {37, 50, 97, 131},
+	"GatedGCN":                   {113, 114, 210, 211},
+	"PNA":                        {328, 341, 555, 632},
 	"LayerNorm":                  {49, 50, 52, 67},
 	"Linear":                     {49, 50, 50, 50},
 	"Linear of a batch":          {49, 50, 82, 82},

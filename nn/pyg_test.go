@@ -191,6 +191,61 @@ func TestPyGsOptionsGivePyGsResults(t *testing.T) {
 	})
 }
 
+// newMessageModel makes the layers of the script's save_messages, with the weights of a file.
+func newMessageModel(c *gputest.Case, path string) (*nn.Model[float32], func(t *autograd.Tape, square, oblong *autograd.Sparse[float32], x, targets, edges var32) map[string]var32) {
+	m := closing(c, nn.NewModel[float32](c.H, 1))
+	gine := nn.NewGIN(m, "gine", nn.NewLinear(m, "gine.nn", 3, 2, nn.LinearOptions{}).Forward, nn.GINOptions{LearnEpsilon: true})
+	gated := nn.NewGatedGCN(m, "gated", 3, 4, nn.GatedGCNOptions{})
+	gatedEdges := nn.NewGatedGCN(m, "gated_edges", 3, 2, nn.GatedGCNOptions{TargetFeatures: 2, EdgeFeatures: 3, NoSelf: true, NoBias: true})
+	pna := nn.NewPNA(m, "pna", 3, 2, 7, nn.PNAOptions{})
+	towers := nn.NewPNA(m, "pna_towers", 3, 4, 7, nn.PNAOptions{
+		Aggregators: []nn.Aggregator{nn.StdAggregator, nn.SumAggregator}, Scalers: []nn.Scaler{nn.AttenuationScaler, nn.AmplificationScaler},
+		Towers: 2, EdgeFeatures: 3,
+	})
+	c.Must(m.LoadPyG(path))
+	return m, func(t *autograd.Tape, square, oblong *autograd.Sparse[float32], x, targets, edges var32) map[string]var32 {
+		return map[string]var32{
+			"gine":        gine.With(nn.Extras[float32]{Edges: edges}).Forward(t, square, x),
+			"gated":       gated.Forward(t, square, x),
+			"gated_edges": gatedEdges.With(nn.Extras[float32]{Targets: targets, Edges: edges}).Forward(t, oblong, x),
+			"pna":         pna.Forward(t, square.Pattern(), x),
+			"pna_towers":  towers.With(nn.Extras[float32]{Edges: edges}).Forward(t, square.Pattern(), x),
+		}
+	}
+}
+
+// The loss is the sum of the squares of all results.
+func TestPyGsMessagesGivePyGsResultsAndGradients(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		m, run := newMessageModel(c, "testdata/pyg_messages_weights.safetensors")
+		gradients, _ := newMessageModel(c, "testdata/pyg_messages_gradients.safetensors")
+		in := newPyGInputs(c, "testdata/pyg_messages_results.safetensors")
+		in.t = newTape(c, autograd.Options{})
+		t, grads := in.t, map[string]*dense.Tensor[float32]{}
+		watch := func(name string) var32 {
+			grads[name+".grad"] = gputest.Output[float32](c, gputest.Contiguous, nil, in.file[name].Shape...)
+			return autograd.Watch(t, in.input(name).Value(), grads[name+".grad"])
+		}
+		graph := func(rows int) *autograd.Sparse[float32] {
+			return in.matrix(must(hostcsr.FromCOO[float32](rows, 6, in.list("target"), in.list("source"), nil)))
+		}
+		results, loss := run(t, graph(6), graph(5), watch("x"), watch("targets"), watch("edges")), autograd.Full[float32](t, 0)
+		for _, name := range slices.Sorted(maps.Keys(results)) {
+			c.Must(t.Err())
+			y := results[name]
+			expectNear[float32](c, name, gputest.Values(c, y.Value()), tensorfile.Values[float64](in.file[name]))
+			loss = autograd.Add(t, loss, autograd.Sum(t, autograd.Mul(t, y, y)))
+		}
+		c.Must(t.Backward(loss))
+		for name, grad := range grads {
+			expectNear[float32](c, name, gputest.Values(c, grad), tensorfile.Values[float64](in.file[name]))
+		}
+		for i, p := range m.Params() {
+			expectNear[float32](c, "the gradient of "+p.Name, gputest.Values(c, p.Grad), gputest.Values(c, gradients.Params()[i].Value))
+		}
+	})
+}
+
 func TestLoadPyGRefusesAndChangesNothing(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		m, _ := newPyGModel(c)

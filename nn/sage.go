@@ -12,7 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
-// Aggregator is how a [SAGE] layer joins the features of a node's neighbours.
+// Aggregator is how a [SAGE] or [PNA] layer joins the features of a node's neighbours.
 type Aggregator int
 
 // The aggregators.
@@ -21,6 +21,9 @@ const (
 	MaxAggregator
 	SumAggregator
 	MinAggregator
+	// StdAggregator, which is for PNA alone, is the standard deviation. As in PyG it is 0
+	// where the variance is at most 1e-5.
+	StdAggregator
 )
 
 var reductions = map[Aggregator]spmm.Reduction{MeanAggregator: spmm.Mean, MaxAggregator: spmm.Max, SumAggregator: spmm.Sum, MinAggregator: spmm.Min}
@@ -62,7 +65,7 @@ type SAGE[T dense.Float] struct {
 func NewSAGE[T dense.Float](m *Model[T], name string, in, out int, options SAGEOptions) *SAGE[T] {
 	reduction, ok := reductions[options.Aggregator]
 	if !ok {
-		m.Fail(errs.In("nn.NewSAGE: "+name, errs.Argument("Aggregator is %d, which is none of its constants", options.Aggregator)))
+		m.Fail(errs.In("nn.NewSAGE: "+name, errs.Argument("Aggregator is %d, which is not the mean, the maximum, the sum or the minimum", options.Aggregator)))
 	}
 	w := widths{source: in, target: cmp.Or(options.TargetFeatures, in)}
 	if !checkSizes(m, "nn.NewSAGE: "+name, size{"in", in, 1}, size{"out", out, 1}, size{"TargetFeatures", w.target, 1}) {

@@ -53,13 +53,25 @@ func (p *product) dims(rows int) []int {
 }
 
 func (p *product) checkOptions() error {
-	switch {
-	case p.reduction < Sum || p.reduction > Min:
-		return errs.Argument("Reduction is %d", p.reduction)
-	case p.combine < Add || p.combine > Multiply:
+	if p.combine < Add || p.combine > Multiply {
 		return errs.Argument("Combine is %d", p.combine)
-	case p.winners.Present() && !p.reduction.picks():
+	}
+	return p.reduction.check(p.winners)
+}
+
+func (r Reduction) check(winners core.View) error {
+	switch {
+	case r < Sum || r > Min:
+		return errs.Argument("Reduction is %d", r)
+	case winners.Present() && !r.picks():
 		return errs.Argument("Winners is set, and Reduction is not Max or Min")
+	}
+	return nil
+}
+
+func (r Reduction) checkGradient(winners core.View) error {
+	if r.picks() && !winners.Present() {
+		return errs.Argument("Winners is nil, and the gradient of Max or Min needs it")
 	}
 	return nil
 }
@@ -83,9 +95,7 @@ func (g *gradient) check(c *core.Call) {
 	if c.Err() != nil {
 		return
 	}
-	if g.reduction.picks() && !g.winners.Present() {
-		c.Fail(errs.Argument("Winners is nil, and the gradient of Max or Min needs it"))
-	}
+	c.Fail(g.reduction.checkGradient(g.winners))
 	if g.dEdges.Present() && !g.edges.Present() {
 		c.Fail(errs.Argument("Grads.Edges is set, and Edges is nil"))
 	}

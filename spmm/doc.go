@@ -3,7 +3,8 @@
 // In y = a·x the row receives and the column sends: entry (i, j) of a carries
 // row j of x, times the entry's value, to row i of y. [Reduce] can take the
 // mean, maximum or minimum of those messages instead of their sum, and can
-// combine each with a vector on its edge.
+// combine each with a vector on its edge. [Message] takes any formula of the sources,
+// the targets and the edges.
 //
 // # Shapes
 //

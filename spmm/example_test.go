@@ -6,6 +6,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/spmm"
@@ -72,4 +73,18 @@ func ExampleReduceGrad() {
 	// Output:
 	// [5 9] [0 2]
 	// [6 0 0 0 0 7]
+}
+
+// Each node takes the largest weighted difference from its sources, along the edges 0→1, 0→2 and 1→2.
+func ExampleMessage() {
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	a := must(csr.Upload(h, must(hostcsr.FromCOO(3, 3, []int{1, 2, 2}, []int{0, 0, 1}, []float32{1, 1, 2}))))
+	x, y := must(dense.FromSlice(h, []float32{1, 10, 100}, 3, 1)), must(dense.Zeros[float32](h, 3, 1))
+
+	difference := formula.MustParse(`func(w, target, source) { return w * (target - source) }`)
+	operands := []spmm.Operand[float32]{spmm.OnEdges(a.Values()), spmm.OnTargets(x), spmm.OnSources(x)}
+	check(spmm.Message(h, y, a.Pattern(), difference, operands, spmm.MessageOptions[float32]{Reduction: spmm.Max}))
+	fmt.Println(must(y.ToSlice(h)))
+	// Output: [0 9 180]
 }

@@ -43,25 +43,20 @@ type product struct {
 	alpha, beta          float64
 	reduction            Reduction
 	combine              Combine
-	// backward makes it the gradient of x in a product with the given reduction:
-	// a sum over the transpose of what that reduction gives each entry.
-	backward bool
 }
 
 func (p product) width() int { return p.y.Size(-1) }
 
-// picks tells whether y takes one message and not their sum.
-func (p product) picks() bool { return p.reduction.picks() && !p.backward }
-
 func (p product) queue(c *core.Call) {
-	// These go by the numbers of the entries, or walk both ways.
-	if numbered := p.edges.Present() || p.winners.Present() || p.backward && p.reduction == Mean; !numbered {
-		p.a = p.a.Unnumbered(c)
-		p.a.Values = p.items.Broadcast(p.a.Values, p.a.Entries)
+	if p.edges.Present() || p.reduction.picks() {
+		p.messages().Forward(c, p.y)
+		return
 	}
+	p.a = p.a.Unnumbered(c)
+	p.a.Values = p.items.Broadcast(p.a.Values, p.a.Entries)
 	switch {
 	case c.Err() != nil || p.y.Len() == 0:
-	case p.alpha == 0 || p.a.Entries == 0 && !p.picks():
+	case p.alpha == 0 || p.a.Entries == 0:
 		pointwise.Scale(c, p.y, p.beta, p.y)
 	case c.GPU() != nil:
 		p.queueCUDA(c)

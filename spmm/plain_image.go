@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 24e3b0e47d826c6e8ca977a6bfcb56a5fca326f7dabf947c9bed06766682f96c
+// Source digest: 1d0bef8ed79ef6a6897a9bcf09f346ba0eefc927a2b83c871030c1f805c007c0
 
 //go:build !cpuonly
 

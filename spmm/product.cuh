@@ -8,28 +8,19 @@
 #include "internal/sparse/columns.cuh"
 #include "internal/sparse/walk.cuh"
 #include "spmm/cuda.go.cuh"
+#include "spmm/quotient.cuh"
 #include "spmm/variants.go.cuh"
 
 template <class T> struct ProductArgs {
   Walk walk;
   Values<T> values;
-  Dense<T> y, x, edges;
-  Dense<int32_t> winners;
-  Batch<5> batch;            // of the five above
-  const int32_t* senderPtr;  // if set, a value is divided by the length of its column's row there
+  Dense<T> y, x;
+  Batch<3> batch;  // of the three above
   int64_t width;
   Scalar alpha, beta;
-  int32_t mean, minimum, multiply, alignedY;
+  int32_t mean, alignedY;
 };
 SAME_LAYOUT(productArgs, ProductArgs<f32>);
-
-// quotient divides by a count. It is exact where the quotient is, as / is, but
-// in float32 needs no call, which would be inlined for each entry.
-DEVICE double quotient(double v, double count) { return v / count; }
-DEVICE float quotient(float v, float count) {
-  const float inverse = __fdividef(1, count), near = v * inverse;
-  return isfinite(near) ? fmaf(fmaf(-near, count, v), inverse, near) : near;
-}
 
 // Gatherer fetches entries and gathers their rows of x. Operations build on it.
 // With Lanes 0 the launch says how many a group has: at least Batch.

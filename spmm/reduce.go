@@ -3,11 +3,14 @@ package spmm
 import (
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
+	"github.com/edgewise-go/edgewise/spmm/internal/message"
 )
 
 // Reduction is how a row joins its messages, column by column.
@@ -15,16 +18,16 @@ type Reduction int
 
 const (
 	// Sum adds them.
-	Sum Reduction = iota
+	Sum = Reduction(message.Sum)
 	// Mean divides their sum by the row's number of entries.
-	Mean
+	Mean = Reduction(message.Mean)
 	// Max takes the largest. A NaN wins, and in a tie the lowest column does.
-	Max
+	Max = Reduction(message.Max)
 	// Min takes the smallest. A NaN wins, and in a tie the lowest column does.
-	Min
+	Min = Reduction(message.Min)
 )
 
-func (r Reduction) picks() bool { return r == Max || r == Min }
+func (r Reduction) picks() bool { return message.Reduction(r).Picks() }
 
 // Combine is how an edge's vector joins the sender's.
 type Combine int
@@ -51,7 +54,7 @@ type Options[T dense.Float] struct {
 }
 
 // Reduce sets row i of y to a reduction of the messages value·x[j] of the entries
-// (i, j) of a.
+// (i, j) of a. [Message] takes any formula.
 func Reduce[T dense.Float](h *handle.Handle, y *dense.Tensor[T], a *csr.Matrix[T], x *dense.Tensor[T], options Options[T]) error {
 	return multiply(h, "spmm.Reduce", y, 1, a, x, 0, options)
 }
@@ -105,23 +108,50 @@ func shares(c *core.Call, dy core.View, a sparse.Operand) core.View {
 }
 
 func (g gradient) queue(c *core.Call) {
-	if g.dx.Present() {
-		back := g.product
-		back.a, back.y, back.x, back.alpha, back.backward = g.a.T(), g.dx, g.y, 1, true
-		if g.combine == Add {
-			back.edges = core.View{}
-		}
-		// A mean's is a plain product of the shares of dy, unless those would be rounded.
-		if g.reduction == Mean && g.y.Type == g.y.Type.Compute() {
-			back.x, back.reduction = shares(c, g.y, g.a), Sum
+	if c.GPU() == nil { // The CPU's loops would widen it anyway.
+		g.y = sparse.Stage(c, g.y)
+	}
+	// That of x is a plain product over the transpose where it can be. A mean's is of the
+	// shares of dy, unless those would be rounded.
+	linear := g.reduction == Sum || g.reduction == Mean && g.y.Type == g.y.Type.Compute()
+	if g.dx.Present() && linear && (g.combine == Add || !g.edges.Present()) {
+		back := product{items: g.items, a: g.a.T(), y: g.dx, x: g.y, alpha: 1}
+		if g.reduction == Mean {
+			back.x = shares(c, g.y, g.a)
 		}
 		back.queue(c)
+		g.dx = core.View{}
 	}
-	switch {
-	case !g.dValues.Present() && !g.dEdges.Present():
-	case c.GPU() != nil:
-		g.entriesCUDA(c)
-	default:
-		g.entriesCPU(c)
+	asColumns(&g.dValues)
+	if g.dValues.Present() && !g.a.Values.Present() {
+		ones := c.Scratch(g.dValues.Type)
+		pointwise.Fill(c, ones, 1)
+		ones.Layout, _ = ones.Broadcast(g.a.Entries)
+		g.a.Values = g.items.Broadcast(ones, g.a.Entries)
+	}
+	g.messages().Backward(c, []core.View{g.dx, g.dEdges, g.dValues}, g.y)
+}
+
+// formulas has the message of a product by its Combine, or without edges, and by whether a
+// has values. The parameter that a formula does not read may be absent.
+var formulas = [...][2]*formula.Formula{
+	Add:      {formula.MustParse(`func(x, edge, value) { return x + edge }`), formula.MustParse(`func(x, edge, value) { return value * (x + edge) }`)},
+	Multiply: {formula.MustParse(`func(x, edge, value) { return x * edge }`), formula.MustParse(`func(x, edge, value) { return value * (x * edge) }`)},
+	noEdges:  {formula.MustParse(`func(x, edge, value) { return x }`), formula.MustParse(`func(x, edge, value) { return value * x }`)},
+}
+
+const noEdges = Multiply + 1
+
+// messages returns p in the terms of [Message].
+func (p product) messages() message.Problem {
+	if !p.edges.Present() {
+		p.combine = noEdges
+	}
+	values := p.a.Values
+	asColumns(&values)
+	return message.Problem{
+		Items: p.items, Pattern: p.a, Formula: (*expr.Function)(formulas[p.combine][sparse.Flag(values.Present())]),
+		Operands:  []message.Operand{{View: p.x, Home: message.Columns}, {View: p.edges, Home: message.Entries}, {View: values, Home: message.Entries}},
+		Reduction: message.Reduction(p.reduction), Winners: p.winners,
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// kernel is a kernel of plain.cu, sum.cu, message.cu or won.cu, how to launch it, and
-// the product, or range of its columns, that it is to compute.
+// kernel is a kernel of plain.cu or sum.cu, how to launch it, and the product, or range
+// of its columns, that it is to compute.
 type kernel struct {
 	product  product
 	module   *cuda.Module
@@ -56,11 +56,7 @@ func (p *product) repack(c *core.Call, s sparse.Structure) bool {
 }
 
 func (p product) columns(lo, hi int) product {
-	for _, v := range []*core.View{&p.y, &p.x, &p.edges, &p.winners} {
-		if v.Present() {
-			v.Layout = v.Narrow(-1, lo, hi)
-		}
-	}
+	p.y.Layout, p.x.Layout = p.y.Narrow(-1, lo, hi), p.x.Narrow(-1, lo, hi)
 	return p
 }
 
@@ -74,20 +70,9 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 		return columns, sparse.LanesFor(p.width(), columns, least, mostLanes(gpu, s, columns*size))
 	}
 
-	family, words := "sum_strided", 1
+	family := "sum_strided"
 	columns, lanes := group(stridedColumns, 4)
 	switch {
-	case p.picks():
-		family, words = "extreme_strided", 2
-		if packs && !p.edges.Present() {
-			family = "extreme_packs"
-			columns, lanes = group(sparse.PackBytes/size, 4)
-		}
-	case p.backward && p.reduction.picks() && !p.edges.Present() && size == 4 && packs && sparse.InPacks(p.y) && sparse.InPacks(p.winners):
-		family = "won_packs"
-		columns, lanes = group(sparse.PackBytes/size, 4)
-	case p.edges.Present() || p.backward && p.reduction != Sum:
-		family = "masked"
 	case p.width() == 1 && near && plain:
 		family, columns, lanes = "plain_vector", 1, 1
 	case p.width() == 1 && near:
@@ -110,7 +95,7 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 	if plan.Resident%plan.Threads != 0 {
 		plan.Threads = plan.Resident / 2
 	}
-	return kernel{p, module, v.kernel(p.y.Type), words * columns * p.x.Type.Compute().Size(), plan}
+	return kernel{p, module, v.kernel(p.y.Type), columns * p.x.Type.Compute().Size(), plan}
 }
 
 // mostLanes returns the widest group whose lanes load the given bytes. Two cache

@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8905ee344bd34186bd55b6b4a0460e866207756d643276e429f68de4d0baf580
+// Source digest: d0359134f43023ffe9bdb4eeda3623848846156efe3b9865ec8526de59a49e1c
 
 //go:build !cpuonly
 

@@ -13,7 +13,6 @@ import (
 const (
 	nearColumns    = 3 // of a lane, in contiguous rows that are not aligned
 	stridedColumns = 4 // and in rows of any strides
-	messageBatch   = 4 // the batch of every kernel in message.cu and won.cu
 )
 
 // variant is a compiled form of an operation of product.cuh. Its batch and threads
@@ -40,7 +39,7 @@ var (
 	notFloat64    = []num.Type{num.Float32, num.Float16, num.BFloat16}
 )
 
-// The variants of plain.cu, sum.cu, message.cu and won.cu.
+// The variants of plain.cu and sum.cu.
 //
 //cuda:shared
 var (
@@ -70,18 +69,12 @@ var (
 		{notFloat64, "sum_vector", 1, 4, 1024},
 		{onlyFloat64, "sum_vector", 1, 4, 768},
 	}
-	messageVariants = []variant{
-		{floats, "masked", anyLanes, messageBatch, 512},
-		{floats, "extreme_packs", anyLanes, messageBatch, 512},
-		{floats, "extreme_strided", anyLanes, messageBatch, 512},
-	}
-	wonVariants = []variant{{onlyFloat32, "won_packs", anyLanes, messageBatch, 512}}
 )
 
 var sources = []struct {
 	module   *cuda.Module
 	variants []variant
-}{{&plainKernels, plainVariants}, {&sumKernels, sumVariants}, {&messageKernels, messageVariants}, {&wonKernels, wonVariants}}
+}{{&plainKernels, plainVariants}, {&sumKernels, sumVariants}}
 
 func variantOf(t num.Type, family string, lanes int) (variant, *cuda.Module) {
 	for _, source := range sources {

@@ -5,7 +5,6 @@
 
 constexpr int kNearColumns = 3;
 constexpr int kStridedColumns = 4;
-constexpr int kMessageBatch = 4;
 
 #define PLAIN_VARIANTS(X) \
   X(f32, plain_packs, 2, 4, 768) \
@@ -61,18 +60,3 @@ constexpr int kMessageBatch = 4;
   X(f16, sum_vector, 1, 4, 1024) \
   X(bf16, sum_vector, 1, 4, 1024) \
   X(f64, sum_vector, 1, 4, 768)
-#define MESSAGE_VARIANTS(X) \
-  X(f32, masked, 0, 4, 512) \
-  X(f64, masked, 0, 4, 512) \
-  X(f16, masked, 0, 4, 512) \
-  X(bf16, masked, 0, 4, 512) \
-  X(f32, extreme_packs, 0, 4, 512) \
-  X(f64, extreme_packs, 0, 4, 512) \
-  X(f16, extreme_packs, 0, 4, 512) \
-  X(bf16, extreme_packs, 0, 4, 512) \
-  X(f32, extreme_strided, 0, 4, 512) \
-  X(f64, extreme_strided, 0, 4, 512) \
-  X(f16, extreme_strided, 0, 4, 512) \
-  X(bf16, extreme_strided, 0, 4, 512)
-#define WON_VARIANTS(X) \
-  X(f32, won_packs, 0, 4, 512)

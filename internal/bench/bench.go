@@ -19,21 +19,22 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
 	"github.com/edgewise-go/edgewise/internal/bench/linalg"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
+	"github.com/edgewise-go/edgewise/internal/bench/messages"
 	"github.com/edgewise-go/edgewise/internal/bench/products"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
 // Options say what to time and how to print it.
 type Options struct {
-	// Suite is "spmm", "sddmm", "blas", "dense", "attention", "train" or "sample".
+	// Suite is "spmm", "sddmm", "blas", "dense", "message", "attention", "train" or "sample".
 	Suite string
 	// Graph is a matrix file to take instead of the suite's graphs.
 	Graph string
 	// Only names some of the suite's graphs, and Parts some of its groups of
 	// cases. The default is all that have a target on the device.
 	Only, Parts []string
-	// Widths replaces the widths 16, 32, 64, 128 and 256, or for attention on
-	// sequences, the heads of 64 and 128.
+	// Widths replaces the widths 16, 32, 64, 128 and 256, or 128 for messages, or for
+	// attention on sequences, the heads of 64 and 128.
 	Widths []int
 	// Alone leaves out the peers that are scripts, which take long to compile.
 	Alone bool
@@ -52,6 +53,9 @@ var suites = map[string]suite{
 	"sddmm": productSuite(products.SDDMM),
 	"blas":  {linalg.Parts(), nil, func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
 	"dense": {denseops.Parts(), nil, func(r *measure.Run, o Options) { denseops.Run(r, o.Parts, o.Alone) }},
+	"message": {messages.Parts(), messages.Graphs(), func(r *measure.Run, o Options) {
+		messages.Run(r, messages.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
+	}},
 	"attention": {attn.Parts, graphs.Suite(), func(r *measure.Run, o Options) {
 		attn.Run(r, attn.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
 	}},
@@ -63,7 +67,7 @@ var suites = map[string]suite{
 	}},
 }
 
-var canRunAlone = []string{"dense", "attention", "train"}
+var canRunAlone = []string{"dense", "message", "attention", "train"}
 
 func productSuite(s products.Suite) suite {
 	return suite{s.Parts, products.Graphs(), func(r *measure.Run, o Options) {

@@ -5,7 +5,6 @@ The layers' own code runs, from after their linear maps.
 
 import harness
 import peer
-import torch
 import torch_geometric
 from torch import Tensor
 from torch_geometric.nn import GATConv, TransformerConv
@@ -19,13 +18,8 @@ def algorithms(request: harness.Request) -> list[harness.Algorithm]:
     """Read the graph, and return the layer that has the problem's scores."""
     problem = request["problem"]
     rows, (cols, heads, width) = problem["q"][0], problem["v"]
-    row_ptr = peer.read(torch.int32, rows + 1)
-    col_idx = peer.read(torch.int32, int(row_ptr[-1]))
+    edge_index = harness.read_graph(rows)
     layer = (GATConv if problem["gat"] else TransformerConv)(1, width, heads)
-
-    def edge_index() -> Tensor:
-        targets = torch.repeat_interleave(row_ptr.cuda().long().diff())
-        return torch.stack([col_idx.cuda().long(), targets])
 
     def dot(q: Tensor, k: Tensor, v: Tensor, edges: Tensor) -> Tensor:
         out = layer.propagate(
@@ -42,7 +36,7 @@ def algorithms(request: harness.Request) -> list[harness.Algorithm]:
 
     name, attend = type(layer).__name__, gat if problem["gat"] else dot
     variants = {f"{name}, untiled": peer.Compiled(attend, {"triton.max_tiles": 1})}
-    if len(col_idx) < TILED_ENTRIES:
+    if edge_index().shape[1] < TILED_ENTRIES:
         variants[name] = peer.Compiled(attend)
     return [
         harness.Algorithm(name, variant, edge_index)

@@ -27,6 +27,8 @@ class Algorithm:
     name: str
     function: Callable[..., torch.Tensor]
     constants: Callable[[], object]  # what has no gradient, such as a mask or a graph
+    # Where function has another rule for ties than ours, this gives the gradients to check.
+    reference: Callable[..., torch.Tensor] | None = None
 
     def prepare(self, *arguments: object) -> None:
         """Compile a call, if that is needed and has not been done."""
@@ -42,6 +44,18 @@ def eager_and_compiled(
         Algorithm("eager", function, constants),
         Algorithm("compiled", peer.Compiled(function), constants),
     ]
+
+
+def read_graph(rows: int) -> Callable[[], torch.Tensor]:
+    """Read CSR arrays, and return a function that makes PyG's edge_index of them."""
+    row_ptr = peer.read(torch.int32, rows + 1)
+    col_idx = peer.read(torch.int32, int(row_ptr[-1]))
+
+    def edge_index() -> torch.Tensor:
+        targets = torch.repeat_interleave(row_ptr.cuda().long().diff())
+        return torch.stack([col_idx.cuda().long(), targets])
+
+    return edge_index
 
 
 def describe(error: Exception) -> str:
@@ -93,6 +107,9 @@ class Workload:
         torch.cuda.reset_peak_memory_stats()
         results = work()
         extra = torch.cuda.max_memory_allocated() - torch.cuda.memory_allocated()
+        if backward and algorithm.reference:
+            out = algorithm.reference(*arguments)
+            results[1:] = torch.autograd.grad(out, inputs, d_out)
         return {"ms": ms, "extra_bytes": extra}, [self.fold(r) for r in results]
 
     def compile(self, algorithms: list[Algorithm], backward: bool) -> None:

@@ -19,7 +19,7 @@ type section struct {
 var sections = []section{
 	{"losses", slices.Concat(
 		[]string{result.SpMM, result.SDDMM, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Decode, result.Epoch},
-		[]string{result.Formula, result.Softmax, result.LogSoftmax, result.CrossEntropy, result.Sum},
+		[]string{result.Formula, result.Softmax, result.LogSoftmax, result.CrossEntropy, result.Sum, result.Message},
 		bothPasses(result.GraphAttention), bothPasses(result.SequenceAttention), bothPasses(result.TileAttention), bothPasses(result.GAT),
 		[]string{result.ScoreAttention},
 	), lossesTable},
@@ -41,6 +41,7 @@ var sections = []section{
 	{"log-softmax", []string{result.LogSoftmax}, floorTable},
 	{"cross-entropy", []string{result.CrossEntropy}, floorTable},
 	{"sums", []string{result.Sum}, floorTable},
+	{"messages", []string{result.Message}, floorTable},
 	{"graph-attention", bothPasses(result.GraphAttention), attentionTable},
 	{"sequence-attention", bothPasses(result.SequenceAttention), attentionTable},
 	{"score-attention", []string{result.ScoreAttention, result.ScoreCost, result.ScoreFirstUse}, scoreTable},

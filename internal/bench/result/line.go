@@ -20,6 +20,8 @@ const (
 	LogSoftmax   = "log-softmax"
 	CrossEntropy = "cross-entropy"
 	Sum          = "sum"
+	// Message is the message passing of a layer, with its backward pass.
+	Message = "message"
 	// These are attention's forward pass with its backward pass.
 	GraphAttention    = "graph-attention"
 	SequenceAttention = "sequence-attention"

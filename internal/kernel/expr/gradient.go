@@ -7,18 +7,21 @@ func (f *Function) Gradient(wanted uint8) *Program {
 	p, ok := f.gradients.Load(wanted)
 	if !ok {
 		g := f.graph.clone()
-		parts := f.adjoints(g)
-		var outputs []int
-		for i := range f.params {
-			if wanted>>i&1 != 0 {
-				sum := g.sum(parts[g.input(i)])
-				outputs = append(outputs, g.call(Where, sum.live, sum.value, g.constant(0)))
-			}
-		}
-		p = g.lower(outputs...)
+		p = g.lower(f.totals(g, f.adjoints(g), wanted)...)
 		f.gradients.Store(wanted, p)
 	}
 	return p.(*Program)
+}
+
+// totals returns the nodes of the wanted parameters' gradients, given their parts.
+func (f *Function) totals(g *graph, parts map[int][]adjoint, wanted uint8) (nodes []int) {
+	for i := range f.params {
+		if wanted>>i&1 != 0 {
+			sum := g.sum(parts[g.input(i)])
+			nodes = append(nodes, g.call(Where, sum.live, sum.value, g.constant(0)))
+		}
+	}
+	return nodes
 }
 
 // adjoints adds the gradients to g, a copy of f's graph, and returns the parts of each node's.

@@ -55,6 +55,8 @@ func emit(p *expr.Program, compute num.Type, functions ptx.Module) string {
 				conditions[x] = true
 			}
 			line("selp.%s %%v%d, %%v%d, %%v%d, %%is%d;", t, i, y, z, x)
+		case compute == num.Float32 && isLogistic(p, n):
+			text.WriteString(emitLogistic(i, y))
 		case n.Op == expr.Floor:
 			line("cvt.rmi.%s.%[1]s %%v%d, %%v%d;", t, i, x)
 		case n.Op == expr.Div && p.Nodes[x].Op == expr.Const && p.Nodes[x].Value() == 1:

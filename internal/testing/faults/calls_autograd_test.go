@@ -158,6 +158,9 @@ var autogradCalls = []call{
 	taped("autograd.Reduce", func(s *scene) *variable {
 		return autograd.Reduce(s.t, s.a(), s.x(n, w), autograd.ReduceOptions[f32]{Reduction: spmm.Max, Edges: optional(s, s.x(entries, w)), Combine: spmm.Multiply})
 	}),
+	taped("autograd.Message autograd.OnSources autograd.OnEdges", func(s *scene) *variable {
+		return autograd.Message(s.t, spmm.Max, s.pattern(), gate, autograd.OnSources(s.x(n, w)), autograd.OnEdges(s.x(entries)))
+	}),
 	taped("autograd.Edgewise", func(s *scene) *variable {
 		return autograd.Edgewise(s.t, sddmm.Multiply, s.pattern(), s.x(n, w), s.x(n, w))
 	}),

@@ -150,6 +150,12 @@ var modelCalls = slices.Concat(
 	graphLayer("GIN", func(m *model) *nn.GIN[f32] {
 		return nn.NewGIN(m, "l", autograd.ReLU[f32], nn.GINOptions{LearnEpsilon: true})
 	}, (*scene).a),
+	layer("GatedGCN", func(m *model) *nn.GatedGCN[f32] { return nn.NewGatedGCN(m, "l", w, w, nn.GatedGCNOptions{}) }, []method[nn.GatedGCN[f32]]{
+		{"Forward", func(s *scene, l *nn.GatedGCN[f32]) *variable { return l.Forward(s.t, s.a(), s.x(n, w)) }},
+	}),
+	layer("PNA", func(m *model) *nn.PNA[f32] { return nn.NewPNA(m, "l", w, w, 1, nn.PNAOptions{}) }, []method[nn.PNA[f32]]{
+		{"Forward", func(s *scene, l *nn.PNA[f32]) *variable { return l.Forward(s.t, s.pattern(), s.x(n, w)) }},
+	}),
 	graphLayer("GAT", func(m *model) *nn.GAT[f32] { return nn.NewGAT(m, "l", n, w, gatOptions) }, (*scene).mask),
 	graphLayer("GATv2", func(m *model) *nn.GATv2[f32] { return nn.NewGATv2(m, "l", n, w, gatOptions) }, (*scene).mask),
 	graphLayer("Transformer", func(m *model) *nn.Transformer[f32] {

@@ -77,6 +77,15 @@ var sparseCalls = []call{
 		grads := spmm.Grads[f32]{X: optional(s, s.out(n, w)), Values: optional(s, s.out(entries)), Edges: optional(s, s.out(entries, w))}
 		return spmm.ReduceGrad(s.h, grads, s.in(n, w), s.graph(), s.in(n, w), spmm.Options[f32]{Reduction: spmm.Mean, Edges: s.in(entries, w)})
 	}),
+	one("spmm.Message spmm.OnSources spmm.OnEdges", func(s *scene) error {
+		y, p, operands := s.out(n, w), s.pattern(), []spmm.Operand[f32]{spmm.OnSources(s.in(w, n).T()), spmm.OnEdges(s.in(entries))}
+		return spmm.Message(s.h, y, p, gate, operands, spmm.MessageOptions[f32]{Reduction: spmm.Min, Winners: optional(s, s.outIndex(n, w))})
+	}),
+	one("spmm.MessageGrad spmm.OnTargets", func(s *scene) error {
+		grads := []*dense.Tensor[f32]{optional(s, s.out(n, w)), optional(s, s.out(n, 1))}
+		operands := []spmm.Operand[f32]{spmm.OnSources(s.in(n, w)), spmm.OnTargets(s.in(n, 1))}
+		return spmm.MessageGrad(s.h, grads, s.in(n, w), s.pattern(), gate, operands, spmm.MessageOptions[f32]{Reduction: spmm.Mean})
+	}),
 
 	one("sddmm.Mul", func(s *scene) error { return sddmm.Mul(s.h, s.outGraph(), s.in(n, w), s.in(w, n)) }),
 	one("sddmm.MulAdd", func(s *scene) error { return sddmm.MulAdd(s.h, s.outGraph().T(), 2, s.in(w, n).T(), s.in(n, w).T(), 3) }),
