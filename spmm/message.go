@@ -146,15 +146,23 @@ func checkMessages(c *core.Call, m *message.Problem, y core.View) {
 	}
 	m.Items = sparse.ItemsOf(c, y, 2)
 	m.Items.Exactly(m.Winners, y.Size(-2), y.Size(-1))
-	rows := map[message.Home]int{message.Rows: m.Pattern.Rows, message.Columns: m.Pattern.Cols, message.Entries: m.Pattern.Entries}
+	homes := [...]struct {
+		name string
+		rows int
+	}{message.Rows: {"targets", m.Pattern.Rows}, message.Columns: {"sources", m.Pattern.Cols}, message.Entries: {"edges", m.Pattern.Entries}}
 	for i := range m.Operands {
 		o, width := &m.Operands[i], y.Size(-1)
-		if o.Rank == 1 && o.Size(0) == rows[o.Home] {
+		home := homes[o.Home]
+		if o.Rank == 0 || o.Size(max(o.Rank-2, 0)) != home.rows {
+			c.Fail(errs.Shape("%s is %v, and must have a row for each of the %d %s", o.Name, o.Layout, home.rows, home.name))
+			return
+		}
+		if o.Rank == 1 {
 			asColumns(&o.View)
 		}
-		if o.Rank >= 2 && o.Size(-1) == 1 {
+		if o.Size(-1) == 1 {
 			width = 1
 		}
-		o.View = m.Items.Broadcast(o.View, rows[o.Home], width)
+		o.View = m.Items.Broadcast(o.View, home.rows, width)
 	}
 }

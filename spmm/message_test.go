@@ -456,9 +456,9 @@ func TestMessageRefusals(t *testing.T) {
 		sparsetest.Refuse(c, handle.ErrShape, sparsetest.Refusals{
 			"spmm.Message: y is 2, and must be a matrix with the rows of p, which is 2x3":         forward(f.of(2), sum, x, w),
 			"spmm.Message: y is 3x5, and must be a matrix with the rows of p, which is 2x3":       forward(dx, sum, x, w),
-			"spmm.Message: operand x is 3x5, and with y of 2x5 it must broadcast to 2x5":          forward(f.y, sum, spmm.OnTargets(f.x), w),
+			"spmm.Message: operand x is 3x5, and must have a row for each of the 2 targets":       forward(f.y, sum, spmm.OnTargets(f.x), w),
 			"spmm.Message: operand w is 4x2, and with y of 2x5 it must broadcast to 4x5":          forward(f.y, sum, x, spmm.OnEdges(f.of(4, 2))),
-			"spmm.Message: operand w is 5, and with y of 2x5 it must broadcast to 4x5":            forward(f.y, sum, x, spmm.OnEdges(f.of(5))),
+			"spmm.Message: operand w is 5, and must have a row for each of the 4 edges":           forward(f.y, sum, x, spmm.OnEdges(f.of(5))),
 			"spmm.Message: the derivative by operand w is 3x5, and with y of 2x5 it must be 2x5":  deriving(spmm.Mean, nil, dx),
 			"spmm.Message: Winners is 2x1, and with y of 2x5 it must be 2x5":                      forward(f.y, spmm.MessageOptions[float32]{Reduction: spmm.Max, Winners: f.winners(2, 1)}, x, w),
 			"spmm.MessageGrad: the gradient of operand w is 4x5, and with dy of 2x5 it must be 4": backward(sum, dx, f.of(4, 5)),
