@@ -85,7 +85,7 @@ func (l *GatedGCN[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autogr
 	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
 		targets := firstRows(cmp.Or(l.extras.Targets, x), shapeOf(a.Value()).rows)
 		f, operands := gatedMessage, []autograd.Operand[T]{
-			autograd.OnEdges(a.Values()), autograd.OnTargets(l.Key.term(t, targets, 0)),
+			weightsOf(a), autograd.OnTargets(l.Key.term(t, targets, 0)),
 			autograd.OnSources(l.Query.term(t, x, 0)), autograd.OnSources(l.Value.term(t, x, 0)),
 		}
 		if e, w := l.extras.Edges, l.widths; e != nil {

@@ -123,6 +123,6 @@ func (l *GIN[T]) neighbors(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.
 		return autograd.SpMM(t, a, x)
 	}
 	return autograd.Scope(t, func() *autograd.Var[T] {
-		return autograd.Message(t, spmm.Sum, a.Pattern(), gineMessage, autograd.OnEdges(a.Values()), autograd.OnSources(x), autograd.OnEdges(l.extras.Edges))
+		return autograd.Message(t, spmm.Sum, a.Pattern(), gineMessage, weightsOf(a), autograd.OnSources(x), autograd.OnEdges(l.extras.Edges))
 	})
 }

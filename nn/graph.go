@@ -1,6 +1,8 @@
 package nn
 
 import (
+	"slices"
+
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -140,6 +142,12 @@ func present[L, G any](t *autograd.Tape, layer string, l *L, graph *G) bool {
 		t.Fail(errs.In(layer, errs.Argument("the graph is nil")))
 	}
 	return t.Err() == nil
+}
+
+// weightsOf returns the values of a as an operand of a message. Their heads stay leading axes.
+func weightsOf[T dense.Float](a *autograd.Sparse[T]) autograd.Operand[T] {
+	values := a.Values()
+	return autograd.OnEdges(values.Reshape(slices.Concat(values.Shape(), []int{1})...))
 }
 
 // filled returns a constant of the given shape that holds v, in one row of memory.

@@ -143,6 +143,52 @@ func tryPNA[T dense.Float](s *scene[T], variant int) {
 	}, func(r receiver) []float64 { return pnaFormula(s.c, l, delta, r) })
 }
 
+// The hub's degree is more than float16 holds, and the sum of its messages is not.
+func TestPNASumsAtAHub(t *testing.T) {
+	const degree = 1 << 17
+	gputest.Run(t, func(c *gputest.Case) {
+		sources := make([]int32, degree)
+		for j := range sources {
+			sources[j] = int32(j)
+		}
+		star := closing(c, must(csr.Upload(c.H, must(hostcsr.New[float32](1, degree, []int32{0, degree}, sources, nil)))))
+		m := closing(c, nn.NewModel[half.Float16](c.H, 1))
+		l := nn.NewPNA(m, "layer", 1, 1, 1, nn.PNAOptions{Aggregators: []nn.Aggregator{nn.SumAggregator}, Scalers: []nn.Scaler{nn.IdentityScaler}})
+		for _, linear := range []*nn.Linear[half.Float16]{l.Pre[0], l.Post[0], l.Out} {
+			c.Must(dense.Fill(c.H, linear.Weight.Value, 1))
+			c.Must(dense.Fill(c.H, linear.Bias.Value, 0))
+		}
+		t := newTape(c, autograd.Options{})
+		y := l.Forward(t, star.Pattern(), autograd.Full[half.Float16](t, 1.0/128, degree, 1))
+		c.Must(t.Err())
+		gputest.Equal(c, y.Value(), []float64{degree * 2 / 128})
+	})
+}
+
+// A graph with a set of weights for each head gives a result for each, as it does in a product.
+func TestMessageLayersOnAGraphWithHeads(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		s := newScene[float64](c, form{rows: sceneNodes, in: 3})
+		t := newTape(c, autograd.Options{Inference: true})
+		random := func(shape ...int) *autograd.Var[float64] {
+			return autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, nil, shape...))
+		}
+		x, weights, extras := random(sceneNodes, 3), random(2, len(sceneSources)), nn.Extras[float64]{Edges: random(len(sceneSources), 3)}
+		identity := func(_ *autograd.Tape, x *autograd.Var[float64]) *autograd.Var[float64] { return x }
+		for name, forward := range map[string]func(*autograd.Tape, *autograd.Sparse[float64], *autograd.Var[float64]) *autograd.Var[float64]{
+			"GIN":      nn.NewGIN(s.m, "gin", identity, nn.GINOptions{}).With(extras).Forward,
+			"GatedGCN": nn.NewGatedGCN(s.m, "gated", 3, 2, nn.GatedGCNOptions{EdgeFeatures: 3}).With(extras).Forward,
+		} {
+			all := forward(t, autograd.NewSparse(t, s.graph.Pattern(), weights), x)
+			for head := range 2 {
+				got, want := all.Index(0, head), forward(t, autograd.NewSparse(t, s.graph.Pattern(), weights.Index(0, head)), x)
+				c.Must(t.Err())
+				expectNear[float64](c, name, gputest.Values(c, got.Value()), gputest.Values(c, want.Value()))
+			}
+		}
+	})
+}
+
 func sceneRelation(entry int) int { return int(sceneTypes[entry]) }
 
 func TestRGCN(t *testing.T) {

@@ -32,6 +32,7 @@ var (
 		AttenuationScaler:   formula.MustParse(`func(d, delta) { return delta / log1p(max(d, 1)) }`),
 	}
 	pnaMessage   = formula.MustParse(`func(source, edge) { return source + edge }`)
+	pnaWhole     = formula.MustParse(`func(source, edge, target) { return source + edge + target }`)
 	pnaVariance  = formula.MustParse(`func(source, edge, mean) { return pow(source + edge - mean, 2) }`)
 	pnaReceived  = formula.MustParse(`func(target, degree) { return where(degree, target, 0) }`)
 	pnaDeviation = formula.MustParse(`func(variance) { return where(variance <= 1e-5, 0, sqrt(variance)) }`)
@@ -163,7 +164,7 @@ func (l *PNA[T]) Forward(t *autograd.Tape, p *csr.Pattern, x *autograd.Var[T]) *
 }
 
 // aggregates returns those of the messages side by side. The target's own term is the same in all
-// of its messages, so it is added afterwards.
+// of its messages, so but for a sum it is added afterwards.
 func (l *PNA[T]) aggregates(t *autograd.Tape, p *csr.Pattern, own, degrees *autograd.Var[T], source, edge autograd.Operand[T]) *autograd.Var[T] {
 	return autograd.Scope(t, func() *autograd.Var[T] {
 		mean, received := autograd.Message(t, spmm.Mean, p, pnaMessage, source, edge), autograd.Map(t, pnaReceived, own, degrees)
@@ -172,8 +173,8 @@ func (l *PNA[T]) aggregates(t *autograd.Tape, p *csr.Pattern, own, degrees *auto
 			switch aggregator {
 			case MeanAggregator:
 				all = append(all, autograd.Add(t, received, mean))
-			case SumAggregator:
-				all = append(all, autograd.Mul(t, degrees, autograd.Add(t, own, mean)))
+			case SumAggregator: // Half precision cannot hold a degree to multiply the mean by.
+				all = append(all, autograd.Message(t, spmm.Sum, p, pnaWhole, source, edge, autograd.OnTargets(own)))
 			case StdAggregator: // The deviations sum to 0, and so does the gradient by their mean.
 				variance := autograd.Message(t, spmm.Mean, p, pnaVariance, source, edge, autograd.OnTargets(mean.Detach()))
 				all = append(all, autograd.Map(t, pnaDeviation, variance))
