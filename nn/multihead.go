@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -39,6 +40,17 @@ type MultiHeadAttention[T dense.Float] struct {
 	heads    heads[T]
 	keyHeads int
 	rotary   *Rotary[T]
+	scores   Scores[T]
+}
+
+// Scores change those of a [MultiHeadAttention], as the same fields of [attention.Options] do.
+// The variables belong to one tape, and layers may share them.
+type Scores[T dense.Float] struct {
+	Modify *formula.Formula
+	// Tables are float32 in every model. [autograd.Convert] makes one of a parameter.
+	Tables []*autograd.Var[float32]
+	// Sinks, if not nil, are [heads].
+	Sinks *autograd.Var[T]
 }
 
 // NewMultiHeadAttention adds a layer from and to so many features to m.
@@ -70,6 +82,11 @@ func NewMultiHeadAttention[T dense.Float](m *Model[T], name string, features, he
 }
 
 const multiHead = "nn.MultiHeadAttention"
+
+// With returns a copy of l that changes its scores, in decoding too.
+func (l *MultiHeadAttention[T]) With(scores Scores[T]) *MultiHeadAttention[T] {
+	return changed(l, func(l *MultiHeadAttention[T]) { l.scores = scores })
+}
 
 // Forward lets the tokens of x attend to one another.
 func (l *MultiHeadAttention[T]) Forward(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T]) *autograd.Var[T] {
@@ -145,11 +162,15 @@ func hasTokens[T dense.Float](t *autograd.Tape, name string, x *autograd.Var[T],
 // projection.
 func (l *MultiHeadAttention[T]) attend(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T], keysAndValues func() (k, v *autograd.Var[T])) *autograd.Var[T] {
 	queries, keys := mask.Dims()
+	s := l.scores
+	if s.Sinks != nil && !slices.Equal(s.Sinks.Shape(), []int{l.heads.count}) {
+		t.Fail(errs.In(multiHead, errs.Shape("Sinks is %v, and must be [%d]", s.Sinks.Shape(), l.heads.count)))
+	}
 	return autograd.Scope(t, func() *autograd.Var[T] {
 		return l.Output.Forward(t, l.heads.join(t, func() *autograd.Var[T] {
 			k, v := keysAndValues()
 			q := l.rotated(t, l.Query, x, max(keys-queries, 0))
-			return l.heads.attend(t, mask, q, k, v, autograd.AttentionOptions[T]{})
+			return l.heads.attend(t, mask, q, k, v, autograd.AttentionOptions[T]{Modify: s.Modify, Tables: s.Tables, Sinks: s.Sinks})
 		}))
 	})
 }

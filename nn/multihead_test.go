@@ -12,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
@@ -126,6 +127,61 @@ func TestDecodingAgreesWithTheFullPass(t *testing.T) {
 		if y := l.Forward(training, windowMask(c, tokens, tokens), autograd.Const(training, x.Value())); floats.EqualApprox(gputest.Values(c, y.Value()), gputest.Values(c, want.Value()), 1e-9) {
 			c.Error("training drops nothing")
 		}
+	})
+}
+
+// With queries of 0 the scores are the table's, so each head takes a known mean of the values.
+func TestMultiHeadAttentionWithScores(t *testing.T) {
+	const tokens, heads = 4, 2
+	relative := formula.MustParse(`func(score, bias) { return score + bias[head][query-key] }`)
+	gputest.Run(t, func(c *gputest.Case) {
+		m := newModel(c, 1)
+		l := nn.NewMultiHeadAttention(m, "layer", heads, heads, nn.MultiHeadAttentionOptions{NoBias: true})
+		bias, sinks := m.NewParam("bias", nil, heads, 3), m.NewParam("sinks", nil, heads)
+		c.Must(dense.Fill(c.H, l.Query.Weight.Value, 0))
+		c.Must(l.Value.Weight.Value.SetSlice(c.H, []float64{1, 0, 0, 1}))
+		c.Must(l.Output.Weight.Value.SetSlice(c.H, []float64{1, 0, 0, 1}))
+		biases, logits, values := table{{0.5, -1, 2}, {1, 0, -0.25}}, []float64{0.75, -2}, c.Random(tokens*heads)
+		c.Must(bias.Value.SetSlice(c.H, slices.Concat(biases...)))
+		c.Must(sinks.Value.SetSlice(c.H, logits))
+
+		want, dBias, dSinks := make([]float64, tokens*heads), make([]float64, heads*3), make([]float64, heads)
+		for at := range want {
+			i, h := at/heads, at%heads
+			weights := softmaxOf(append([]float64{logits[h]}, biases[h][:min(i+1, 3)]...))
+			for d, weight := range weights[1:] {
+				want[at] += weight * values[at-d*heads]
+			}
+			for d, weight := range weights[1:] {
+				dBias[h*3+d] += weight * (values[at-d*heads] - want[at])
+			}
+			dSinks[h] -= weights[0] * want[at]
+		}
+		on := func(t *autograd.Tape) (*nn.MultiHeadAttention[float64], *autograd.Var[float64]) {
+			tables := []*autograd.Var[float32]{autograd.Convert[float32](t, bias.Var(t))}
+			return l.With(nn.Scores[float64]{Modify: relative, Tables: tables, Sinks: sinks.Var(t)}), autograd.FromSlice(t, values, tokens, heads)
+		}
+
+		t := newTape(c, autograd.Options{})
+		scored, x := on(t)
+		y := scored.Forward(t, windowMask(c, tokens, tokens), x)
+		c.Must(t.Err())
+		expectNear[float64](c, "the result", gputest.Values(c, y.Value()), want)
+		c.Must(t.Backward(autograd.Sum(t, y)))
+		expectNear[float32](c, "the gradient of the table", gputest.Values(c, bias.Grad), dBias)
+		expectNear[float64](c, "the gradient of the sinks", gputest.Values(c, sinks.Grad), dSinks)
+
+		t = newTape(c, autograd.Options{Inference: true})
+		scored, x = on(t)
+		cache := gputest.Output[float64](c, gputest.Contiguous, nil, l.CacheShape(tokens)...)
+		for i := range tokens {
+			y := scored.Decode(t, windowMask(c, 1, i+1), x.Slice(0, i, i+1), cache)
+			c.Must(t.Err())
+			expectNear[float64](c, fmt.Sprint("token ", i), gputest.Values(c, y.Value()), want[i*heads:][:heads])
+		}
+
+		l.With(nn.Scores[float64]{Sinks: sinks.Var(t).Reshape(heads, 1)}).Forward(t, windowMask(c, tokens, tokens), x)
+		expectRefusal(c, t.Err(), handle.ErrShape, "Sinks is [2 1], and must be [2]")
 	})
 }
 
