@@ -54,8 +54,8 @@ func AttentionWithLogSumExp[T dense.Float](t *Tape, mask *attention.Mask, q, k, 
 func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *Var[T], options AttentionOptions[T], withLogSumExp bool) (*Var[T], *Var[float64]) {
 	bias, weights, sinks := options.Bias, options.Weights, options.Sinks
 	// The key heads come last, as they count only where all else has one head.
-	batch := broadcast(leading(q.Shape(), 2), leading(bias.Shape(), 1), leading(weights.Shape(), 1), sinks.Shape(), leading(k.Shape(), 2), leading(v.Shape(), 2))
-	keyAxes := broadcast([]int{1}, leading(k.Shape(), 2), leading(v.Shape(), 2))
+	batch := layout.Common(leading(q.Shape(), 2), leading(bias.Shape(), 1), leading(weights.Shape(), 1), sinks.Shape(), leading(k.Shape(), 2), leading(v.Shape(), 2))
+	keyAxes := layout.Common([]int{1}, leading(k.Shape(), 2), leading(v.Shape(), 2))
 	keyBatch := resized(batch, -1, keyAxes[len(keyAxes)-1])
 	queries, keys := mask.Dims()
 

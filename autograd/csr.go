@@ -4,6 +4,7 @@ import (
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 // RowSoftmax returns the softmax over the entries of each row of s.
@@ -51,7 +52,7 @@ func RowMax[T dense.Float](t *Tape, a *Sparse[T]) *Var[T] {
 
 // ScaleRows returns a with row i times v[i]. v is [heads…, rows].
 func ScaleRows[T dense.Float](t *Tape, a *Sparse[T], v *Var[T]) *Sparse[T] {
-	heads := broadcast(a.heads(), leading(v.Shape(), 1))
+	heads := layout.Common(a.heads(), leading(v.Shape(), 1))
 	s := applySparse(t, "autograd.ScaleRows", a.Pattern(), heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
 		return csr.ScaleRows(h, s, a.Value(), v.Value())
 	}, a, v)

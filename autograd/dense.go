@@ -6,13 +6,14 @@ import (
 	"github.com/edgewise-go/edgewise/blas"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // MatMul returns a·b, as [blas.Gemm] computes it. Leading axes are batches.
 func MatMul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
-	batch := broadcast(leading(a.Shape(), 2), leading(b.Shape(), 2))
+	batch := layout.Common(leading(a.Shape(), 2), leading(b.Shape(), 2))
 	y := Apply(t, "autograd.MatMul", batched(batch, a.Size(-2), b.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return blas.Gemm(h, y, 1, a.Value(), b.Value(), 0)
 	}, a, b)
@@ -31,7 +32,7 @@ func deriveMatMul[T dense.Float](y, a, b *Var[T], batch []int) {
 }
 
 func binary[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, a, b *dense.Tensor[T]) error, a, b *Var[T]) *Var[T] {
-	return Apply(t, name, broadcast(a.Shape(), b.Shape()), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	return Apply(t, name, layout.Common(a.Shape(), b.Shape()), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return op(h, y, a.Value(), b.Value())
 	}, a, b)
 }

@@ -3,6 +3,7 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
 func unary[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, x *dense.Tensor[T]) error, x *Var[T]) *Var[T] {
@@ -69,7 +70,7 @@ func Compare[T dense.Float](t *Tape, a *Var[T], relation dense.Relation, b *Var[
 
 // Select returns a where mask is not 0, and b elsewhere. No gradient goes to mask.
 func Select[T dense.Float](t *Tape, mask, a, b *Var[T]) *Var[T] {
-	shape := broadcast(mask.Shape(), a.Shape(), b.Shape())
+	shape := layout.Common(mask.Shape(), a.Shape(), b.Shape())
 	y := Apply(t, "autograd.Select", shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.Select(h, y, mask.Value(), a.Value(), b.Value())
 	}, mask, a, b)

@@ -4,6 +4,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/ops/indexing"
 )
 
@@ -11,7 +12,7 @@ import (
 func Gather[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int32]) *Var[T] {
 	shape := picked(x.Shape(), axis, index)
 	if len(index.Shape()) == len(shape) {
-		shape = broadcast(shape, index.Shape())
+		shape = layout.Common(shape, index.Shape())
 	}
 	y := Apply(t, "autograd.Gather", shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.Gather(h, y, x.Value(), axis, index)

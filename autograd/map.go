@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/kernel/expr"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/ops/mapsum"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
@@ -44,7 +45,7 @@ func applyFormula[T dense.Float](t *Tape, name string, shape []int,
 
 func commonShape[T dense.Float](variables []*Var[T]) (shape []int) {
 	for _, x := range variables {
-		shape = broadcast(shape, x.Shape())
+		shape = layout.Common(shape, x.Shape())
 	}
 	return shape
 }
@@ -92,7 +93,7 @@ func deriveFunction[T dense.Float](y *Var[T], f *expr.Function, operands []*Var[
 			for i := range dx {
 				out[i] = c.Out("dx", core.Unwrap(dx[i]))
 			}
-			mapsum.Run(c, p, broadcast(commonShape(operands), y.Shape()), out, in)
+			mapsum.Run(c, p, layout.Common(commonShape(operands), y.Shape()), out, in)
 			return nil
 		})
 	}, reads...)

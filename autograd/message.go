@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/spmm"
 )
@@ -47,7 +48,7 @@ func Message[T dense.Float](t *Tape, r spmm.Reduction, p *csr.Pattern, f *formul
 	var batch []int
 	reads, width := make([]Variable, len(operands)), 1
 	for i, o := range operands {
-		reads[i], batch = o.x, broadcast(batch, leading(o.x.Shape(), 2))
+		reads[i], batch = o.x, layout.Common(batch, leading(o.x.Shape(), 2))
 		if len(o.x.Shape()) >= 2 && width == 1 {
 			width = o.x.Size(-1)
 		}

@@ -13,7 +13,7 @@ import (
 
 // SDDMM returns a·b at the entries of p, as [sddmm.Mul] computes it.
 func SDDMM[T dense.Float](t *Tape, p *csr.Pattern, a, b *Var[T]) *Sparse[T] {
-	heads := broadcast(leading(a.Shape(), 2), leading(b.Shape(), 2))
+	heads := layout.Common(leading(a.Shape(), 2), leading(b.Shape(), 2))
 	s := applySparse(t, "autograd.SDDMM", p, heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
 		return sddmm.Mul(h, s, a.Value(), b.Value())
 	}, a, b)
@@ -30,7 +30,7 @@ func SDDMMScaled[T dense.Float](t *Tape, w *Sparse[T], a, b *Var[T]) *Sparse[T] 
 	if w.Value().Values() == nil {
 		return SDDMM(t, w.Pattern(), a, b)
 	}
-	heads := broadcast(w.heads(), leading(a.Shape(), 2), leading(b.Shape(), 2))
+	heads := layout.Common(w.heads(), leading(a.Shape(), 2), leading(b.Shape(), 2))
 	shape := batched(heads, w.Value().Entries())
 	// The plain product is never stored. It is on the tape for its gradient, which
 	// those of a and b share.
@@ -64,7 +64,7 @@ func deriveSampled[T dense.Float](y *Var[T], s *Sparse[T], a, b *Var[T]) {
 // as [sddmm.Edgewise] computes it.
 func Edgewise[T dense.Float](t *Tape, op sddmm.Op, p *csr.Pattern, a, b *Var[T]) *Var[T] {
 	const name = "autograd.Edgewise"
-	batch, width := broadcast(leading(a.Shape(), 2), leading(b.Shape(), 2)), a.Size(-1)
+	batch, width := layout.Common(leading(a.Shape(), 2), leading(b.Shape(), 2)), a.Size(-1)
 	y := Apply(t, name, batched(batch, p.Entries(), width), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return sddmm.Edgewise(h, y, op, p, a.Value(), b.Value())
 	}, a, b)

@@ -1,16 +1,9 @@
 package autograd
 
-import (
-	"slices"
-
-	"github.com/edgewise-go/edgewise/internal/layout"
-)
+import "slices"
 
 // These work out the shapes of results without judging the operands. Those that
 // do not fit are refused by the call that does the work, in its own words.
-
-// broadcast returns the shape that all the given ones stretch to.
-func broadcast(shapes ...[]int) []int { return layout.Common(shapes...) }
 
 // leading returns shape without its last inner axes.
 func leading(shape []int, inner int) []int { return shape[:max(len(shape)-inner, 0)] }

@@ -3,6 +3,7 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/sddmm"
 	"github.com/edgewise-go/edgewise/spmm"
 )
@@ -13,7 +14,7 @@ func SpMM[T dense.Float](t *Tape, a *Sparse[T], x *Var[T]) *Var[T] {
 	if len(x.Shape()) == 1 {
 		return asVector(x, func(x *Var[T]) *Var[T] { return SpMM(t, a, x) })
 	}
-	batch := broadcast(a.heads(), leading(x.Shape(), 2))
+	batch := layout.Common(a.heads(), leading(x.Shape(), 2))
 	rows, cols := a.Value().Dims()
 	y := Apply(t, "autograd.SpMM", batched(batch, rows, x.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return spmm.Mul(h, y, a.Value(), x.Value())
@@ -57,7 +58,7 @@ func Reduce[T dense.Float](t *Tape, a *Sparse[T], x *Var[T], options ReduceOptio
 	if options == (ReduceOptions[T]{}) { // Its gradients read less.
 		return SpMM(t, a, x)
 	}
-	batch := broadcast(a.heads(), leading(x.Shape(), 2), leading(edges.Shape(), 2))
+	batch := layout.Common(a.heads(), leading(x.Shape(), 2), leading(edges.Shape(), 2))
 	rows, cols := a.Value().Dims()
 	entries, width := a.Value().Entries(), x.Size(-1)
 

@@ -64,7 +64,7 @@ func Trmv[T dense.Float](t *Tape, a, x *Var[T], triangle blas.Triangle, diagonal
 
 // Dot returns the sums of x·y along the last axis, as [blas.Dot] computes them.
 func Dot[T dense.Float](t *Tape, x, y *Var[T]) *Var[T] {
-	batch := broadcast(leading(x.Shape(), 1), leading(y.Shape(), 1))
+	batch := layout.Common(leading(x.Shape(), 1), leading(y.Shape(), 1))
 	dot := Apply(t, "autograd.Dot", batch, func(h *handle.Handle, dot *dense.Tensor[T]) error {
 		return blas.Dot(h, dot, x.Value(), y.Value())
 	}, x, y)
@@ -99,7 +99,7 @@ func asColumn[T dense.Float](v *dense.Tensor[T]) *dense.Tensor[T] {
 // groupedBatch returns the batch of the products of matrices and vectors.
 func groupedBatch(a, x []int) []int {
 	matrices, vectors := leading(a, 2), leading(x, 1)
-	batch := broadcast(matrices, vectors)
+	batch := layout.Common(matrices, vectors)
 	if len(matrices) > 0 && len(vectors) > 0 {
 		g, k := matrices[len(matrices)-1], vectors[len(vectors)-1]
 		if batch[len(batch)-1] = max(g, k); g == 0 || k == 0 {
