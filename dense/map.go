@@ -31,6 +31,9 @@ func Map[T Float](h *handle.Handle, dst *Tensor[T], f *formula.Formula, operands
 // broadcast to one shape, and dst gets the sums over the axes along which it is broadcast.
 // So for m×n operands, an m×1 dst gets the sums of the rows, a vector of n those of the columns,
 // and one with no axes the sum of all. It must not overlap an operand.
+//
+// The terms take scratch memory after all if the operands are not stored in one order, or if no
+// matrix describes their broadcasting, as with a×1×c and 1×b×1.
 func MapSum[T Float](h *handle.Handle, dst *Tensor[T], f *formula.Formula, operands ...*Tensor[T]) error {
 	return write(h, "dense.MapSum", dst, func(c *core.Call, dst core.View) {
 		inputs, shape := formulaInputs(c, f, operands), dst.Dims()

@@ -66,6 +66,35 @@ func testMapSum[T dense.Float](c *gputest.Case) {
 	}
 }
 
+func TestMapSumRoundsOnlyItsSums(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		product := formula.MustParse(`func(x, w) { return x*w }`)
+		for _, form := range gputest.Layouts() {
+			for _, test := range []struct{ x, w, sums []float64 }{
+				{[]float64{512, -511, 3, 1}, []float64{256, 256, 1, 1}, []float64{256, 4}}, // Two terms are beyond float16.
+				{[]float64{0x1p-13, 0x1p-13, 3, 1}, []float64{0x1p-12, 0x1p-12, 1, 1}, []float64{0x1p-24, 4}},
+			} {
+				x, w := gputest.Input[half.Float16](c, form, test.x, 2, 2), gputest.Input[half.Float16](c, gputest.Contiguous, test.w, 2, 2)
+				sums := gputest.Output[half.Float16](c, form, nil, 2, 1)
+				c.CallAndReplay(func(h *handle.Handle) error { return dense.MapSum(h, sums, product, x, w) })
+				gputest.Equal(c, sums, test.sums)
+			}
+		}
+	})
+}
+
+func TestMapSumOfShortRowsKeepsItsDigits(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		const rows, term = 20_000, 1.1
+		x, w := gputest.Input[float32](c, gputest.Contiguous, make([]float64, 2*rows), rows, 2), gputest.Input[float32](c, gputest.Contiguous, []float64{term, term}, 2)
+		sums := gputest.Output[float32](c, gputest.Contiguous, nil, 2)
+		c.Must(dense.MapSum(c.H, sums, formula.MustParse(`func(x, w) { return x + w }`), x, w))
+		if got := gputest.Values(c, sums)[0]; !(math.Abs(got/(rows*term)-1) < 2e-6) {
+			c.Errorf("the sum is %v, want %v", got, rows*term)
+		}
+	})
+}
+
 func TestMapWithoutOperandsAndInPlace(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		x := gputest.Output[float64](c, gputest.Transposed, nil, 2, 2)

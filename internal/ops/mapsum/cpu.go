@@ -27,7 +27,7 @@ func (p *problem) onCPU(c *core.Call) {
 func sumTiles[F num.Native](p *problem, t tiling) {
 	terms := p.Views[0].Len()
 	parallel.For(t.groups*t.tiles, 1, func(lo, hi int) {
-		chunks, totals := pointwise.NewChunks[F](p.Work), make([]F, len(p.Outputs)*t.tileWidth)
+		chunks, totals := pointwise.NewChunks[F](p.Work), make([]F, len(p.Outputs)*interp.Block)
 		defer chunks.Close()
 		for item := lo; item < hi; item++ {
 			group, tile := item/t.tiles, item%t.tiles
@@ -39,7 +39,7 @@ func sumTiles[F num.Native](p *problem, t tiling) {
 				for i, values := range chunks.Run(start, min(min(rowsAtOnce, end-row)*width, terms-start)) {
 					switch overRows, overColumns := p.axes(i); {
 					case overRows:
-						addRows(totals[i*t.tileWidth:][:width], values)
+						simd.Add(totals[i*interp.Block:][:len(values)], totals[i*interp.Block:], values)
 					case overColumns:
 						sumRows(core.Slice[F](p.partials[i])[row*t.tiles+tile:], values, width)
 					default:
@@ -48,23 +48,26 @@ func sumTiles[F num.Native](p *problem, t tiling) {
 				}
 			}
 			for i, partial := range p.partials {
+				block := totals[i*interp.Block:][:rowsAtOnce*width]
 				switch overRows, overColumns := p.axes(i); {
 				case overRows && overColumns:
-					sumRows(core.Slice[F](partial)[item:], totals[i*t.tileWidth:][:width], width)
+					sumRows(core.Slice[F](partial)[item:], block, len(block))
 				case overRows:
-					copy(core.Slice[F](partial)[group*p.width+left:], totals[i*t.tileWidth:][:width])
+					copy(core.Slice[F](partial)[group*p.width+left:], sumColumns(block, width))
 				}
 			}
 		}
 	})
 }
 
-// addRows adds to totals each row of values, of which the last may be shorter.
-func addRows[F num.Native](totals, values []F) {
-	for at := 0; at < len(values); at += len(totals) {
-		row := values[at:min(at+len(totals), len(values))]
-		simd.Add(totals[:len(row)], totals, row)
+// sumColumns returns the sums of the columns of values, which it overwrites by adding its halves.
+func sumColumns[F num.Native](values []F, width int) []F {
+	for len(values) > width {
+		half := len(values) / width / 2 * width
+		simd.Add(values[:half], values, values[len(values)-half:])
+		values = values[:len(values)-half]
 	}
+	return values
 }
 
 // sumRows sets the first elements of dst to the sums of the rows of values, which it overwrites.

@@ -62,21 +62,32 @@ func sum(c *core.Call, w *pointwise.Work) {
 	}
 }
 
-// sumStored stores the terms, for views that no matrix with contiguous rows describes.
+// sumStored stores the terms, for views that no matrix with contiguous rows describes. It
+// widens half precision first, since only the sums may be rounded to that.
 func sumStored(c *core.Call, w *pointwise.Work) {
-	outputs := slices.Clone(w.Views[:len(w.Outputs)])
-	for i, dst := range outputs {
-		if distinct(dst).Len() < dst.Len() {
-			w.Views[i] = c.Scratch(dst.Type, dst.Dims()...)
+	t, shape, staging := w.Views[0].Type.Compute(), slices.Clone(w.Views[0].Dims()), pointwise.NewStaging(c)
+	var sums, terms []core.View
+	for i, v := range w.Views {
+		v = distinct(v)
+		switch output := i < len(w.Outputs); {
+		case v.Type == t:
+		case output:
+			v = staging.Out(v, t)
+		default:
+			v = pointwise.PackedAs(c, v, t)
 		}
+		if i < len(w.Outputs) && v.Len() < w.Views[i].Len() {
+			sums, v = append(sums, v), c.Scratch(t, shape...)
+			terms = append(terms, v)
+		}
+		v.Layout, _ = v.Broadcast(shape...)
+		w.Views[i] = v
 	}
-	terms := slices.Clone(w.Views)
 	w.Run(c)
-	for i, dst := range outputs {
-		if distinct(dst).Len() < dst.Len() {
-			reduce.Sum(c, distinct(dst), terms[i])
-		}
+	for i, dst := range sums {
+		reduce.Sum(c, dst, terms[i])
 	}
+	staging.Finish()
 }
 
 // distinct returns v with a length of 1 on the axes along which it is broadcast.
