@@ -53,6 +53,19 @@ func accurate[T float32 | float64](ulp, least float64) func(c *gputest.Case) {
 	}
 }
 
+func TestTheLogarithmOfASubnormalNumber(t *testing.T) {
+	log, x, want := formula.MustParse(`func(x) { return log(x) }`), 0x1p-1060, -1060*math.Ln2
+	gputest.Run(t, func(c *gputest.Case) {
+		y := gputest.Output[float64](c, gputest.Contiguous, []float64{x})
+		c.Must(dense.Map(c.H, y, log, y))
+		evaluated, _, err := log.Eval(x)
+		c.Must(err)
+		if got := gputest.Values(c, y)[0]; !(max(math.Abs(got-want), math.Abs(evaluated-want)) < 1e-12) {
+			c.Errorf("Map gives %v and Eval %v, want %v", got, evaluated, want)
+		}
+	})
+}
+
 func TestGradientsAtTheEdges(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, test := range []struct {

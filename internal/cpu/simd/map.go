@@ -38,7 +38,7 @@ const (
 )
 
 var functions = [ops]func(float64) float64{
-	OpFloor: math.Floor, OpSqrt: math.Sqrt, OpExp: math.Exp, OpExpm1: math.Expm1, OpLog: math.Log, OpLog1p: math.Log1p,
+	OpFloor: math.Floor, OpSqrt: math.Sqrt, OpExp: math.Exp, OpExpm1: math.Expm1, OpLog: num.Log, OpLog1p: math.Log1p,
 	OpSin: math.Sin, OpCos: math.Cos, OpTanh: math.Tanh, OpErf: math.Erf, OpErfc: math.Erfc,
 }
 

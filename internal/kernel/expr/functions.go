@@ -1,6 +1,10 @@
 package expr
 
-import "math"
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/internal/num"
+)
 
 // Op is a row of the table of functions.
 type Op uint8
@@ -130,7 +134,7 @@ var functions = []function{
 	Sqrt:  unary("sqrt", math.Sqrt, "g/(2*r)"),
 	Exp:   unary("exp", math.Exp, "g*r"),
 	Expm1: unary("expm1", math.Expm1, "g*exp(x)"),
-	Log:   unary("log", math.Log, "g/x"),
+	Log:   unary("log", num.Log, "g/x"),
 	Log1p: unary("log1p", math.Log1p, "g/(1 + x)"),
 	Sin:   unary("sin", math.Sin, "g*cos(x)"),
 	Cos:   unary("cos", math.Cos, "-g*sin(x)"),
