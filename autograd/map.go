@@ -23,7 +23,7 @@ func Map[T dense.Float](t *Tape, f *formula.Formula, operands ...*Var[T]) *Var[T
 }
 
 // MapSum returns the sums of f(operands…) that [dense.MapSum] computes for a destination of
-// the given shape. With a nil one it is the sum of all, as in a loss. The terms are never stored.
+// the given shape. With a nil one it is the sum of all, as in a loss.
 func MapSum[T dense.Float](t *Tape, shape []int, f *formula.Formula, operands ...*Var[T]) *Var[T] {
 	return applyFormula(t, "autograd.MapSum", shape, dense.MapSum[T], f, operands)
 }
@@ -37,10 +37,25 @@ func applyFormula[T dense.Float](t *Tape, name string, shape []int,
 	}
 	y := Apply(t, name, shape, func(h *handle.Handle, y *dense.Tensor[T]) error { return op(h, y, f, values...) }, inputs...)
 	deriveFunction(y, (*expr.Function)(f), operands)
-	for _, x := range operands {
-		y.node().shrinksByData(x.node())
-	}
+	noteShrinking(y, (*expr.Function)(f), operands)
 	return y
+}
+
+// noteShrinking tells the loss scale what y = f(operands…) may divide each gradient by: the
+// constants of f, and any other operand that is one number, such as a count.
+func noteShrinking[T dense.Float](y *Var[T], f *expr.Function, operands []*Var[T]) {
+	if y == nil {
+		return
+	}
+	for i, x := range operands {
+		if !f.Differentiable(i) {
+			continue
+		}
+		y.node().shrinks(x.node(), 1/f.Gain(i))
+		if slices.ContainsFunc(operands, func(other *Var[T]) bool { return other != x && other.Value().Len() == 1 }) {
+			y.node().shrinksByData(x.node())
+		}
+	}
 }
 
 func commonShape[T dense.Float](variables []*Var[T]) (shape []int) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	formulas "github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
@@ -77,6 +78,21 @@ func TestEveryFormOfAMeanIsScaledAndASumIsNot(t *testing.T) {
 			"a divided sum": {func(t tape, x variable) variable {
 				return autograd.Div(t, autograd.Scale(t, 0.01, autograd.Sum(t, x)), constant(t, 1e4))
 			}, 1},
+			"a formula's mean": {func(t tape, x variable) variable {
+				return autograd.MapSum(t, nil, formulas.MustParse(`func(x) { return where(x < 1, x/1e6, 0) }`), x)
+			}, 1},
+			"a sum of a formula's shares": {func(t tape, x variable) variable {
+				return autograd.Sum(t, autograd.Map(t, formulas.MustParse(`func(x) { return 1e-6*sin(x) }`), x))
+			}, 1},
+			"a formula's sum over a count": {func(t tape, x variable) variable {
+				return autograd.MapSum(t, nil, formulas.MustParse(`func(x, n) { return x/(n*n) }`), x, constant(t, 1000))
+			}, 1},
+			"a formula's sum that is 0": {func(t tape, x variable) variable {
+				return autograd.MapSum(t, nil, formulas.MustParse(`func(x) { return sin(x) }`), x.Slice(0, 0, 60000))
+			}, 60000},
+			"a formula of a sum that is 0": {func(t tape, x variable) variable {
+				return autograd.Map(t, formulas.MustParse(`func(sum) { return log1p(sum) }`), autograd.Sum(t, x.Slice(0, 0, 60000)))
+			}, 60000},
 			"a sum that is 0": {func(t tape, x variable) variable { return autograd.Sum(t, x.Slice(0, 0, 60000)) }, 60000},
 		} {
 			for _, options := range []autograd.Options{{}, {Accumulate: true}} {

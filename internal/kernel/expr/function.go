@@ -17,6 +17,7 @@ type Function struct {
 	value  *Program
 	// differentiable is the parameters that have a gradient, of which bit i stands for parameter i.
 	differentiable uint8
+	gains          [MaxParams]float64
 	gradients      sync.Map  // by the set of wanted parameters
 	row            *function // of a built-in function
 
@@ -29,8 +30,9 @@ type Function struct {
 func (f *Function) finish() {
 	f.value = f.graph.lower(f.result)
 	g := f.graph.clone()
-	parts := f.adjoints(g)
+	parts, gains := f.adjoints(g), f.graph.gains(f.result)
 	for i := range f.params {
+		f.gains[i] = gains[g.input(i)]
 		if parts[g.input(i)] != nil {
 			f.differentiable |= 1 << i
 		}
