@@ -41,7 +41,7 @@ func (g laneGroups) lanes() int { return 1 << g.laneBits }
 func (g laneGroups) warps(n int) int { return num.CeilDiv(n, warpLanes>>g.laneBits) }
 
 func warpGrid(warps int) cuda.Grid {
-	return cuda.Grid{Blocks: num.CeilDiv(warps, vectorThreads/warpLanes), Threads: vectorThreads, Early: true}
+	return cuda.Grid{Blocks: num.CeilDiv(warps, vectorThreads/warpLanes), Threads: vectorThreads, Dependent: true}
 }
 
 // pieceDepth returns how many of a sum's terms one group takes, round at a time.

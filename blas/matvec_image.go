@@ -1,5 +1,5 @@
 // Code generated from matvec.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8a1fe601400ce32e1ac6abdb5d9d5c597889fd904c3b37b7b08c8f03159d48a1
+// Source digest: 1c439d965d6e59dfd96783e90c4483144b870d48e13050a54fa71c9e8b503a16
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from norm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7552d308244bf423f9eda02adddb7b31e889c3d44a0d8ef6908251a15e78ec06
+// Source digest: acd587bc74062a6d6ebe314783a24f34d0dbf969ac10f1d651b7dd026a01bc9c
 
 //go:build !cpuonly
 

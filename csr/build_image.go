@@ -1,5 +1,5 @@
 // Code generated from build.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1ac9cf12a5244fcf14c6809e1000d053b4c9eacb93295c28846b094e3685c93d
+// Source digest: 0beaab6df965e2762766aba1f1b3e4518be44213d48366e0a0d8c0b96cf276a0
 
 //go:build !cpuonly
 

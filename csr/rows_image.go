@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1590052c401533609e95b3fed7f891fe3814b2d630b104dfede2640d850cdfe6
+// Source digest: fa821f15ba1fe6cb66d9132e003bb6ffe7a356237385c8e13ba60f9128d15c0d
 
 //go:build !cpuonly
 

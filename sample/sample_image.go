@@ -1,5 +1,5 @@
 // Code generated from sample.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 954bf73fdfb34b9d87e45e5c5bcc74686272ecd03a3a012bf3e7a2fcaad55a2c
+// Source digest: 05913ae574c0f4fef11334186aed8163408ade056ff889650044edfbe5881c98
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b4fc59dd7a23788c43a7432d55f87cd158a290c66bb0555b7d6124a8fd1d1256
+// Source digest: 2f923d6300c26c52b383422f265a19f546178c88811f636f730a2ccf63e72d2a
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1d0bef8ed79ef6a6897a9bcf09f346ba0eefc927a2b83c871030c1f805c007c0
+// Source digest: cc647ae5c560d1138e10e0122217f6cf3c0e119b9762575dd936876f63f90126
 
 //go:build !cpuonly
 

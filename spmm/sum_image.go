@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: d0359134f43023ffe9bdb4eeda3623848846156efe3b9865ec8526de59a49e1c
+// Source digest: a9dc96a794a6b911c05a045f75614cb64f2ba8092660707812dfdfc13cbce5a2
 
 //go:build !cpuonly
 

@@ -1,4 +1,4 @@
-// Programmatic dependent launch: on sm_90, a kernel launched with Grid.Early starts
+// Programmatic dependent launch: on sm_90, a kernel launched with Grid.Dependent starts
 // while the kernel before it in the stream is still ending.
 #pragma once
 

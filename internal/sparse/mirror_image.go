@@ -1,5 +1,5 @@
 // Code generated from mirror.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5da5968ba9d03a373a48e3a9f018a325c118465b954cf4ad77511f9fb4d7034f
+// Source digest: 9531c0f8a79e5f6d2b99bfac55ca60c86cfc469f8e485082cc7acbb84b58e9f6
 
 //go:build !cpuonly
 

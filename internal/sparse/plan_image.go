@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b315defe75dfc0ea0c3310c3dd407068853685af0cab0d1bd3ebe92340d54790
+// Source digest: e8f6809c4ac832766488933662fbfc7ee68ded7446a0a5198aaf129e5e4959c3
 
 //go:build !cpuonly
 

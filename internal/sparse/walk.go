@@ -79,7 +79,7 @@ func (plan Schedule) split(gpu *cuda.Device, s Structure, mostThreads int) (Spli
 	empty := min(blocks, num.CeilDiv((s.Rows-s.filled)*plan.Lanes, 4*threads))
 	blocks = max(num.CeilDiv(s.Entries, warps*chunk), empty)
 	return Split{uint32(plan.Lanes), uint32(chunk), uint32(blocks), uint32(plan.Tiles)},
-		cuda.Grid{Blocks: blocks * sweeps, Threads: threads, Early: true}
+		cuda.Grid{Blocks: blocks * sweeps, Threads: threads, Dependent: true}
 }
 
 // Split prepares a launch of a kernel that works on each entry by itself.

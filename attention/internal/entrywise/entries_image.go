@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 2c0515b69d548ac95ae6244a74b3060516515238801705b38f6ca4f0765d173f
+// Source digest: 8572fc263f40e7a8c1442247b01d7c3ead4d21b289e3f37b8f29e75a641fc9a3
 
 //go:build !cpuonly
 

@@ -131,7 +131,7 @@ func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews, x ex
 		args.parts = c.Scratch(p.Q.Type.Compute(), items, int(src.partCount), k.partLen()).Ptr()
 		args.arrivals = c.Counters(items * int(src.counterCount))
 	}
-	grid := cuda.Grid{Blocks: blocks * (items / together), Threads: entryThreads, Early: true}
+	grid := cuda.Grid{Blocks: blocks * (items / together), Threads: entryThreads, Dependent: true}
 	if name := k.nameOf(of, p.Q.Type); modified {
 		x.launch(c, p, name, grid, args)
 	} else {

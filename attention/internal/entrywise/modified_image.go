@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 91fe6896056fb8438b8e8d93b0e208b5bcb2d765fe9d415b91106dd1cf2de598
+// Source digest: d496c0278b2543a4bdd6e01b57edaa446015eb13a3f672a4cbde140c26de58bf
 
 //go:build !cpuonly
 

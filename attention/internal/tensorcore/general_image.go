@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: ba99d8d185630e0568b89bbaf3b7e6af9a55bf838c71de0a0fdd7f8bf0b0bf6f
+// Source digest: afe4f9a5c5cd9e12d2d38dd58b30107c90104fe6a49b62e7a12c66189e321dac
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e92d7e3c3ecc35c4b69aa00df6323440caf2227a844cb325a98ee1af98a4438e
+// Source digest: c2227190fac0bf61685909c161b8493d99bd620492d755e58c765a8d0b235e64
 
 //go:build !cpuonly
 

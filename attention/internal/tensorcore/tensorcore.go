@@ -77,7 +77,7 @@ func Forward(c *core.Call, p *problem.Problem) {
 	args.byQueries = summary.argsFor(c, t.Items(), t.Group(), splits)
 	k.launch(c, p, args)
 	if splits > 1 {
-		grid := cuda.Grid{Blocks: rows, Threads: 32 * num.CeilDiv(p.ValueWidth, 32), Early: true}
+		grid := cuda.Grid{Blocks: rows, Threads: 32 * num.CeilDiv(p.ValueWidth, 32), Dependent: true}
 		core.Launch(c, &tilesKernels, "tiles_join_"+p.Out.Type.String(), grid, args)
 	}
 }
@@ -106,7 +106,7 @@ func Backward(c *core.Call, p *problem.Problem, grads *problem.Gradients) (means
 	if d.K.Present() || d.V.Present() {
 		args.byKeys = summaryOf(k, true).argsFor(c, p.Items()/p.Group(), 1, num.CeilDiv(max(p.Width, p.ValueWidth), splitColumns))
 	}
-	core.Launch(c, &tilesKernels, "tiles_statistics_"+p.Out.Type.String(), cuda.Grid{Blocks: bands, Threads: statisticsThreads, Early: true}, args)
+	core.Launch(c, &tilesKernels, "tiles_statistics_"+p.Out.Type.String(), cuda.Grid{Blocks: bands, Threads: statisticsThreads, Dependent: true}, args)
 	if d.LogSumExp.Present() || d.Sinks.Present() {
 		means = findMeans(c, p, statistics, d.LogSumExp)
 	}
@@ -148,7 +148,7 @@ func (l launchSummary) argsFor(c *core.Call, items, groupHeads, splits int) sche
 
 func (k variant) grid(args *tileArgs) cuda.Grid {
 	blocks := int(args.byQueries.workItems) + int(args.byKeys.workItems)
-	return cuda.Grid{Blocks: blocks, Threads: warpgroupThreads * k.warpgroups, Shared: k.sharedBytes(), Early: true}
+	return cuda.Grid{Blocks: blocks, Threads: warpgroupThreads * k.warpgroups, Shared: k.sharedBytes(), Dependent: true}
 }
 
 func (k variant) launch(c *core.Call, p *problem.Problem, args tileArgs) {

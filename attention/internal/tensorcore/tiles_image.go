@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8a3316be21f8235e0bb350cc8ca5103bd8470fe3a9640ba53008c8a59326221e
+// Source digest: 3fbfffbefab422ba71119e3a3a39dc89b7212b5f6b11aadde17c3c433e1a186d
 
 //go:build !cpuonly
 

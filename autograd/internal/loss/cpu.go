@@ -7,7 +7,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/ops/activate"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
@@ -29,7 +28,7 @@ func hit(x []float64, label int) float64 {
 // binaryEntropy leaves out the side that a target rules out, whose term may be infinite.
 func binaryEntropy(x, target, positive float64) float64 {
 	no, yes := 1-target, positive*target
-	return pointwise.Unless(no == 0, no*activate.LogOnePlusExp(x)) + pointwise.Unless(yes == 0, yes*activate.LogOnePlusExp(-x))
+	return pointwise.Unless(no == 0, no*logOnePlusExp(x)) + pointwise.Unless(yes == 0, yes*logOnePlusExp(-x))
 }
 
 // reader is one thread's way into a task.
@@ -164,7 +163,7 @@ func (r *reader[T]) differentiate(row int, scale float64) {
 	r.load(row)
 	for j, x := range r.x {
 		if class, y := r.classWeight(j), r.y[j]; r.Score == BinaryCrossEntropy {
-			r.x[j] = scale * ((1-y)*activate.Logistic(x) - class*y*activate.Logistic(-x))
+			r.x[j] = scale * ((1-y)*logistic(x) - class*y*logistic(-x))
 		} else {
 			r.x[j] = pointwise.Unless(class == 0, scale*class*2*(x-y))
 		}

@@ -75,7 +75,7 @@ func meanCUDA(c *core.Call, mean core.View, tally Tally, t Task) {
 	}
 	blocks := min(max(num.CeilDiv(t.chosen(), perBlock), 1), maxBlocks)
 	args.sums = c.Scratch(num.Float64, blocks, 2).Ptr()
-	core.Launch(c, &lossKernels, "loss_mean_"+t.Logits.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads, Early: true}, args)
+	core.Launch(c, &lossKernels, "loss_mean_"+t.Logits.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads, Dependent: true}, args)
 }
 
 //cuda:shared

@@ -1,5 +1,5 @@
 // Code generated from entropy.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 2eabc3f4437434147568504a9d0d6cc3e9436c704809ea313f18b66d9097a990
+// Source digest: 9e1c5dae8f9ae808a7455ac9806e49c959294c6ac39bcd7b4d05d5c95c716bd3
 
 //go:build !cpuonly
 

@@ -16,7 +16,7 @@
 #include "internal/kernel/dependent.cuh"
 #include "internal/kernel/shuffle.cuh"
 #include "internal/kernel/unroll.cuh"
-#include "internal/ops/activate/logistic.cuh"
+#include "autograd/internal/loss/logistic.cuh"
 
 struct MeanArgs {
   Task task;

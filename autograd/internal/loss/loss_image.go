@@ -1,5 +1,5 @@
 // Code generated from loss.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 6a2b16f754036880d153c6edf369348f9deeef072eb82ec19010344bfdf259d0
+// Source digest: b859cc66c592b5bde4062ad9cbf1c98ea01a1e32f2185e8bc95ab499cedb96ba
 
 //go:build !cpuonly
 

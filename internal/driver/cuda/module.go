@@ -171,9 +171,9 @@ type Grid struct {
 	Blocks  int // at most 2³¹−1, so every kernel numbers its blocks along one axis
 	Threads int // in a block
 	Shared  int // bytes of dynamic shared memory for a block
-	// Early asks for programmatic dependent launch, on cards that have it. The kernel
+	// Dependent asks for programmatic dependent launch, on cards that have it. The kernel
 	// must call awaitPriorGrid before it touches what may change.
-	Early bool
+	Dependent bool
 	// Cluster, if set, is how many adjacent blocks run together, and can wait for each other.
 	// The kernel's [Kernel.Target] must be at least 90.
 	Cluster int
@@ -207,7 +207,7 @@ func Launch[A any](s Stream, k Kernel, grid Grid, args *A) error {
 	}
 	attributes := make([]launchAttribute, 0, 2)
 	// In code for older cards awaitPriorGrid is empty, whichever card runs it.
-	if grid.Early && k.target >= 90 {
+	if grid.Dependent && k.target >= 90 {
 		attributes = append(attributes, launchAttribute{dependentLaunch, [16]int32{1}})
 	}
 	if grid.Cluster > 0 {

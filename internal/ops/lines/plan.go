@@ -63,7 +63,7 @@ type Launch struct {
 func Plan(c *core.Call, w Work) []Launch {
 	walked := w.arrange()
 	access := w.access(walked)
-	l := Launch{Name: w.Name + access.String() + "_" + walked[0].Type.String(), Grid: cuda.Grid{Early: true}, Lines: w.operands()}
+	l := Launch{Name: w.Name + access.String() + "_" + walked[0].Type.String(), Grid: cuda.Grid{Dependent: true}, Lines: w.operands()}
 	if access == Staged || access == StagedPacks {
 		l.tile(w, access)
 		return []Launch{l}
@@ -116,8 +116,8 @@ func (l Launch) walk(c *core.Call, w Work, d division) []Launch {
 	a.pieces, a.team = divisor.NewUint32(d.pieces), divisor.NewUint32(d.team())
 	a.teams, a.lanes, a.acrossShift, a.rounds = int32(threads/d.team()), int32(d.lanes), int32(bits.TrailingZeros(uint(d.across))), int32(d.rounds)
 	l.Grid.Blocks, l.Grid.Threads = d.groups()*d.pieces, threads
-	// Blocks that start early take whichever SMs have room, and long ones then stay uneven.
-	l.Grid.Early = d.rounds <= heldRounds
+	// Under dependent launch blocks take whichever SMs have room, and long ones then stay uneven.
+	l.Grid.Dependent = d.rounds <= heldRounds
 	if !w.Folds {
 		return []Launch{l}
 	}

@@ -1,5 +1,5 @@
 // Code generated from fold.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: bbe1f0b4a3361a291dc802f9595a25d4e913deee65ae0fdf10d8131a06af9c03
+// Source digest: a02dff60f301ee58d94e30af8b705918347b2658d50636261b6d7e93b351ea58
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from softmax.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: cb28f0d5d9b2881c85dff3691282397da0f504cdc6df6323a858d76c198f7011
+// Source digest: 88b0e528017f95efa5ccc76dd682e2ad1a95dda3dc23ef7d0ad8fc2e0f3219ce
 
 //go:build !cpuonly
 

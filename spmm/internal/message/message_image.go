@@ -1,5 +1,5 @@
 // Code generated from message.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 743b032446d9712a44d0a6a0ad748623dd812746b46839119ad8e4717cdba894
+// Source digest: 5cc35425f828b58739667584253fa0e9f14e632d3f64efe368935c6c5da8ee7c
 
 //go:build !cpuonly
 

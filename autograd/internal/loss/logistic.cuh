@@ -1,4 +1,4 @@
-// The device's activate.Logistic and activate.LogOnePlusExp.
+// The twins of logistic.go.
 #pragma once
 
 #include "internal/kernel/common.cuh"
