@@ -72,7 +72,9 @@ func (v *conversion) note(format string, args ...any) {
 }
 
 func (v *conversion) read(file *input, path string) error {
-	f, err := file.read(path, coo.Options{KeepPattern: true, Exact: true})
+	f, err := open(path, func(r *os.File, s matrixfile.Source) (matrixfile.File[float64], error) {
+		return file.read(r, s, coo.Options{KeepPattern: true, Exact: true})
+	})
 	if err != nil {
 		return err
 	}

@@ -1,16 +1,18 @@
 package main
 
 import (
+	"errors"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/hostcsr"
-	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/coo"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/graph/drawing"
 )
 
@@ -70,19 +72,23 @@ func (p *picture) draw(m *hostcsr.Matrix[float64]) error {
 }
 
 // readMatrix gives values to a file that has none.
-func readMatrix(file *input, path string) (*hostcsr.Matrix[float64], error) {
-	f, err := file.read(path, coo.Options{})
+func (in *input) readMatrix(r *os.File, s matrixfile.Source) (*hostcsr.Matrix[float64], error) {
+	// These files are the large ones, and the library spares a copy of their triplets.
+	if s.Format == matrixfile.MatrixMarket && !in.given() {
+		m, err := hostcsr.Read[float64](s, hostcsr.ReadOptions{})
+		return m, errors.Unwrap(err) // less the call's name
+	}
+	f, err := in.read(r, s, coo.Options{})
 	if err != nil {
 		return nil, err
 	}
 	if f.Dense == nil {
 		t := f.Sparse.Joined()
-		m, err := hostcsr.FromCOO(f.Sparse.Rows, f.Sparse.Cols, t.Row, t.Col, t.Values)
-		return m, errs.In(path, err)
+		return hostcsr.FromCOO(f.Sparse.Rows, f.Sparse.Cols, t.Row, t.Col, t.Values)
 	}
 	cols, rowPtr, colIdx, err := f.Dense.Pattern(0)
 	if err != nil {
-		return nil, errs.In(path, err)
+		return nil, err
 	}
 	return hostcsr.New(len(rowPtr)-1, cols, rowPtr, colIdx, f.Dense.Values)
 }
@@ -91,7 +97,7 @@ func describeFile(file *input, path string, p *picture) (r fileReport, err error
 	if err := p.check(path); err != nil {
 		return r, err
 	}
-	m, err := readMatrix(file, path)
+	m, err := open(path, file.readMatrix)
 	if err != nil {
 		return r, err
 	}

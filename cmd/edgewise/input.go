@@ -42,30 +42,36 @@ func inputFlags(c *cli.Call) *input {
 // given reports whether any of the flags is.
 func (in *input) given() bool { return in.edges || !in.columns.IsZero() }
 
-func (in *input) read(path string, options coo.Options) (matrixfile.File[float64], error) {
+// open calls read with the file at path, whose name it puts before an error.
+func open[V any](path string, read func(r *os.File, s matrixfile.Source) (V, error)) (v V, err error) {
 	r, err := os.Open(path)
 	if err != nil {
-		return matrixfile.File[float64]{}, err
+		return v, err
 	}
 	defer r.Close()
-	f, err := in.decode(r, options)
+	s, err := matrixfile.Open(r)
+	if err == nil {
+		v, err = read(r, s)
+	}
+	return v, errs.In(path, err)
+}
+
+func (in *input) read(r *os.File, s matrixfile.Source, options coo.Options) (matrixfile.File[float64], error) {
+	f, err := in.decode(r, s, options)
 	if err == nil && in.edges && f.Dense != nil {
 		f, err = f.AsEdges(options)
 	}
 	if len(f.Ignored) > 0 {
 		in.logf("left out the columns %.40q: a matrix has only the source, the target and the weight", f.Ignored)
 	}
-	return f, errs.In(path, err)
+	return f, err
 }
 
-func (in *input) decode(r *os.File, options coo.Options) (f matrixfile.File[float64], err error) {
-	s, err := matrixfile.Open(r)
-	switch {
-	case err != nil:
-		return f, err
-	case s.Format == matrixfile.GraphML:
+func (in *input) decode(r *os.File, s matrixfile.Source, options coo.Options) (f matrixfile.File[float64], err error) {
+	switch s.Format {
+	case matrixfile.GraphML:
 		return in.readGraphML(s, options)
-	case s.Format == matrixfile.Parquet:
+	case matrixfile.Parquet:
 		t, err := parquet.Open(r.Name(), options.MemoryLimit)
 		if err != nil {
 			return f, err

@@ -76,23 +76,44 @@ func (b *block[T]) fill(r *bufio.Reader, firstLine int) error {
 	return err
 }
 
-// readData parses all that follows the size line, a few blocks at a time.
+// batch is a few blocks, and the error that followed them, which is io.EOF after the last.
+type batch[T num.Float] struct {
+	blocks []block[T]
+	err    error
+}
+
+// fill reads the blocks from a line on, and returns the number of the line after them.
+func (b *batch[T]) fill(r *bufio.Reader, line int) int {
+	blocks := b.blocks[:cap(b.blocks)]
+	for b.blocks = blocks[:0]; len(b.blocks) < len(blocks) && b.err == nil; {
+		next := &blocks[len(b.blocks)]
+		b.err = next.fill(r, line)
+		b.blocks, line = blocks[:len(b.blocks)+1], line+next.lines
+	}
+	return line
+}
+
+// readData parses all that follows the size line. One thread reads a batch while the others
+// parse the one before.
 func (p parser[T]) readData(r *bufio.Reader, sizeLine int) ([]coo.Triplets[T, int32], error) {
 	var parts []coo.Triplets[T, int32]
-	blocks := make([]block[T], 2*runtime.GOMAXPROCS(0))
-	line, left := sizeLine+1, p.listed
-	for end := false; !end; {
-		n := 0
-		for ; n < len(blocks) && !end; n++ {
-			err := blocks[n].fill(r, line)
-			if end = errors.Is(err, io.EOF); err != nil && !end {
-				return nil, err
-			}
-			line += blocks[n].lines
+	size := min(4*runtime.GOMAXPROCS(0), 32) // More threads would only wait for the reader.
+	next, present := batch[T]{blocks: make([]block[T], size)}, batch[T]{blocks: make([]block[T], size)}
+	line, left := next.fill(r, sizeLine+1), p.listed
+	for present.err == nil {
+		present, next = next, present
+		if present.err != nil && !errors.Is(present.err, io.EOF) {
+			return nil, present.err
 		}
-		parallel.For(n, 1, func(k, _ int) { p.parseBlock(&blocks[k], left) })
-		for k := range n {
-			b := &blocks[k]
+		parallel.For(1+len(present.blocks), 1, func(k, _ int) {
+			if k > 0 {
+				p.parseBlock(&present.blocks[k-1], left)
+			} else if present.err == nil {
+				line = next.fill(r, line)
+			}
+		})
+		for k := range present.blocks {
+			b := &present.blocks[k]
 			if b.err != nil || b.listed > left {
 				// Only now is it known which line is the first one too many.
 				p.parseBlock(b, left)
