@@ -67,8 +67,9 @@ func TestTheOldestAssemblerAcceptsEveryKernelAlone(t *testing.T) {
 				if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 					t.Fatal(err)
 				}
-				// For a virtual architecture it checks the text, and makes no code.
-				if output, err := exec.Command(*ptxas, "-arch="+kernel.Architecture(m.Target), "-o", file+".out", file).CombinedOutput(); err != nil {
+				// For a virtual architecture it checks the text, and makes no code. Hopper's it knows only as a real one.
+				arch := strings.Replace(kernel.Architecture(m.Target), "compute_90a", "sm_90a", 1)
+				if output, err := exec.Command(*ptxas, "-arch="+arch, "-O0", "-o", file+".out", file).CombinedOutput(); err != nil {
 					t.Errorf("%s for %d: %v\n%s", match[1], m.Target, err, output)
 				}
 			}
