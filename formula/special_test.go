@@ -66,6 +66,19 @@ func TestTheLogarithmOfASubnormalNumber(t *testing.T) {
 	})
 }
 
+func TestAPowerOfASubnormalNumber(t *testing.T) {
+	root := formula.MustParse(`func(x) { return pow(x, 0.25) }`)
+	gputest.Run(t, func(c *gputest.Case) {
+		y := gputest.Output[float64](c, gputest.Contiguous, []float64{0x1p-1060})
+		c.Must(dense.Map(c.H, y, root, y))
+		evaluated, _, err := root.Eval(0x1p-1060)
+		c.Must(err)
+		if got := gputest.Values(c, y)[0]; !near(got*0x1p265, 1, 1e-13) || !near(evaluated*0x1p265, 1, 1e-13) {
+			c.Errorf("Map gives %v and Eval %v, want %v", got, evaluated, 0x1p-265)
+		}
+	})
+}
+
 func TestGradientsAtTheEdges(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, test := range []struct {

@@ -82,5 +82,5 @@ func instanceFor[F any](s recipe.Settings, target recipe.Target, f32, bf16 F) (n
 	case recipe.BFloat16:
 		return bf16, nil
 	}
-	return none, errs.Argument("dtype %s is not implemented", s.DType)
+	return none, errs.Argument("there is no dtype %s", s.DType)
 }

@@ -23,7 +23,7 @@ func fitScaling(kind string, x *dataset.Features, columns []column) (scaling, er
 	case kind == recipe.ScaleColumns || kind == recipe.ScaleAuto:
 		return fitToValues(x, columns, kind == recipe.ScaleAuto)
 	}
-	return scaling{}, errs.Argument("scaling %s is not implemented", kind)
+	return scaling{}, errs.Argument("there is no scaling %s", kind)
 }
 
 // fitToValues standardises the columns. With auto it leaves indicators as they are, and

@@ -9,3 +9,11 @@ func Log(x float64) float64 {
 	}
 	return math.Log(x)
 }
+
+// Pow is math.Pow, which takes that logarithm for the fraction of an exponent.
+func Pow(x, y float64) float64 {
+	if x > 0 && x < 0x1p-1022 && math.Abs(y) < 2 { // Beyond that the power is 0 or infinite.
+		return math.Pow(x*0x1p64, y) * math.Exp2(-64*y)
+	}
+	return math.Pow(x, y)
+}

@@ -119,7 +119,7 @@ func mapGo[F num.Native](op Op, dst, x, y, z []F) {
 		}
 	case OpPow:
 		for i, v := range x {
-			dst[i] = F(math.Pow(float64(v), float64(y[i])))
+			dst[i] = F(num.Pow(float64(v), float64(y[i])))
 		}
 	default:
 		f := functions[op]

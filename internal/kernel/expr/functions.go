@@ -141,7 +141,7 @@ var functions = []function{
 	Tanh:  unary("tanh", math.Tanh, "g*(1 - r*r)"),
 	Erf:   unary("erf", math.Erf, "g*(2/sqrt(pi))*exp(-x*x)"),
 	Erfc:  unary("erfc", math.Erfc, "g*(-2/sqrt(pi))*exp(-x*x)"),
-	Pow:   binary("pow", math.Pow, "where(y == 0, 0, g*y*pow(x, y - 1))", "where(x == 0 && y >= 0, 0, g*r*log(x))"),
+	Pow:   binary("pow", num.Pow, "where(y == 0, 0, g*y*pow(x, y - 1))", "where(x == 0 && y >= 0, 0, g*r*log(x))"),
 
 	defined(">", 2, "y < x"),
 	defined(">=", 2, "y <= x"),
