@@ -174,3 +174,12 @@ func saturate(v float64) int32 {
 
 // CeilDiv returns a/b, rounded up.
 func CeilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Choose returns yes if the condition holds, and else no. It has no branch to mispredict.
+func Choose[F Native](condition bool, yes, no F) F {
+	choice := 0
+	if condition {
+		choice = 1
+	}
+	return [2]F{no, yes}[choice]
+}

@@ -8,7 +8,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
-	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
@@ -28,7 +27,7 @@ func hit(x []float64, label int) float64 {
 // binaryEntropy leaves out the side that a target rules out, whose term may be infinite.
 func binaryEntropy(x, target, positive float64) float64 {
 	no, yes := 1-target, positive*target
-	return pointwise.Unless(no == 0, no*logOnePlusExp(x)) + pointwise.Unless(yes == 0, yes*logOnePlusExp(-x))
+	return num.Choose(no == 0, 0, no*logOnePlusExp(x)) + num.Choose(yes == 0, 0, yes*logOnePlusExp(-x))
 }
 
 // reader is one thread's way into a task.
@@ -165,7 +164,7 @@ func (r *reader[T]) differentiate(row int, scale float64) {
 		if class, y := r.classWeight(j), r.y[j]; r.Score == BinaryCrossEntropy {
 			r.x[j] = scale * ((1-y)*logistic(x) - class*y*logistic(-x))
 		} else {
-			r.x[j] = pointwise.Unless(class == 0, scale*class*2*(x-y))
+			r.x[j] = num.Choose(class == 0, 0, scale*class*2*(x-y))
 		}
 	}
 }
@@ -199,7 +198,7 @@ func meanCPU[T num.Float](c *core.Call, mean core.View, tally Tally, t Task) {
 		for _, part := range parts {
 			sum, mass = sum+part.sum, mass+part.mass
 		}
-		columnwise.SetVector(mean, []float64{pointwise.Unless(mass == 0, sum/mass)})
+		columnwise.SetVector(mean, []float64{num.Choose(mass == 0, 0, sum/mass)})
 		columnwise.SetVector(tally.Mass, []float64{mass})
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/pytorch"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -68,13 +69,7 @@ func shrinkTo(most int) shrink {
 	}
 }
 
-func elements(shape []int) int {
-	n := 1
-	for _, size := range shape {
-		n *= size
-	}
-	return n
-}
+func elements(shape []int) int { return layout.RowMajor(shape...).Len() }
 
 func shapeName(shape []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(shape), "[]"), " ", "x")

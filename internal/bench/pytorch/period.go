@@ -10,6 +10,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -59,13 +60,7 @@ func Blank[T dense.Float](c *measure.Case, shape []int) *dense.Tensor[T] {
 }
 
 // foldedLen returns the length of a result with that shape, once it is folded.
-func foldedLen(shape []int) int {
-	n := 1
-	for _, size := range shape {
-		n *= size
-	}
-	return min(n, period)
-}
+func foldedLen(shape []int) int { return min(layout.RowMajor(shape...).Len(), period) }
 
 // compareFolded checks a result of ours against the peer's, which is folded.
 func compareFolded[T dense.Float](c *measure.Case, t *dense.Tensor[T], folded []float32) (err error) {

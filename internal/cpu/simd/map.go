@@ -99,23 +99,23 @@ func mapGo[F num.Native](op Op, dst, x, y, z []F) {
 		}
 	case OpLess:
 		for i, v := range x {
-			dst[i] = choose[F](v < y[i], 1, 0)
+			dst[i] = num.Choose[F](v < y[i], 1, 0)
 		}
 	case OpLessEqual:
 		for i, v := range x {
-			dst[i] = choose[F](v <= y[i], 1, 0)
+			dst[i] = num.Choose[F](v <= y[i], 1, 0)
 		}
 	case OpEqual:
 		for i, v := range x {
-			dst[i] = choose[F](v == y[i], 1, 0)
+			dst[i] = num.Choose[F](v == y[i], 1, 0)
 		}
 	case OpNotEqual:
 		for i, v := range x {
-			dst[i] = choose[F](v != y[i], 1, 0)
+			dst[i] = num.Choose[F](v != y[i], 1, 0)
 		}
 	case OpWhere:
 		for i, v := range x {
-			dst[i] = choose(v != 0, y[i], z[i])
+			dst[i] = num.Choose(v != 0, y[i], z[i])
 		}
 	case OpPow:
 		for i, v := range x {
@@ -127,13 +127,4 @@ func mapGo[F num.Native](op Op, dst, x, y, z []F) {
 			dst[i] = F(f(float64(v)))
 		}
 	}
-}
-
-// choose has no branch to mispredict.
-func choose[F num.Native](condition bool, yes, no F) F {
-	choice := 0
-	if condition {
-		choice = 1
-	}
-	return [2]F{no, yes}[choice]
 }

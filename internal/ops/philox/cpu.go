@@ -39,7 +39,7 @@ func Drop[F num.Native](dst, x []F, scale F, threshold, first uint64, state []in
 	blocks(words[:(skipped+len(x)+3)&^3], first/4, state)
 	dst = dst[:len(x)]
 	for i, word := range words[skipped:][:len(x)] {
-		dst[i] = pointwise.Unless(uint64(word) < threshold, scale*x[i])
+		dst[i] = num.Choose(uint64(word) < threshold, 0, scale*x[i])
 	}
 }
 

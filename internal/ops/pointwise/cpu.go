@@ -51,15 +51,6 @@ func convert[Via num.Native](dst, src core.View) {
 	})
 }
 
-// Unless returns v, or 0 if drop is set, without a branch to mispredict.
-func Unless[F num.Native](drop bool, v F) F {
-	choice := 0
-	if drop {
-		choice = 1
-	}
-	return [2]F{v, 0}[choice]
-}
-
 // moveCPU copies within one type, for which only its size matters.
 func moveCPU(c *core.Call, dst, src core.View) {
 	switch dst.Type.Size() {

@@ -115,7 +115,7 @@ func (softmax[F]) fold(t *tile[F]) {
 }
 
 func (softmax[F]) finish(y []F, t *tile[F], i int, whole summary) {
-	scale := pointwise.Unless(whole.sum == 0, 1/whole.sum)
+	scale := num.Choose(whole.sum == 0, 0, 1/whole.sum)
 	if top := t.summaries[i].top; top != whole.top {
 		scale *= math.Exp(top - whole.top)
 	}
@@ -128,7 +128,7 @@ type logSoftmax[F num.Native] struct{ softmax[F] }
 
 func (logSoftmax[F]) finish(y []F, t *tile[F], i int, whole summary) {
 	masked := whole.sum == 0
-	top, norm := F(pointwise.Unless(masked, whole.top)), F(pointwise.Unless(masked, math.Log(whole.sum)))
+	top, norm := F(num.Choose(masked, 0, whole.top)), F(num.Choose(masked, 0, math.Log(whole.sum)))
 	for j, v := range t.line(t.x, i) {
 		y[j] = v - top - norm
 	}
@@ -162,7 +162,7 @@ func (logSoftmaxGrad[F]) fold(t *tile[F]) {
 	for i := range t.summaries {
 		sum, dy, masked := 0.0, t.line(t.dy, i), F(math.Inf(-1))
 		for j, y := range t.line(t.x, i) {
-			sum += float64(pointwise.Unless(y == masked, dy[j]))
+			sum += float64(num.Choose(y == masked, 0, dy[j]))
 		}
 		t.summaries[i] = summary{sum: sum}
 	}
@@ -171,6 +171,6 @@ func (logSoftmaxGrad[F]) fold(t *tile[F]) {
 func (logSoftmaxGrad[F]) finish(dx []F, t *tile[F], i int, whole summary) {
 	dy, chances, masked := t.line(t.dy, i), t.line(t.work, i), F(math.Inf(-1))
 	for j, y := range t.line(t.x, i) {
-		dx[j] = pointwise.Unless(y == masked, dy[j]-chances[j]*F(whole.sum))
+		dx[j] = num.Choose(y == masked, 0, dy[j]-chances[j]*F(whole.sum))
 	}
 }

@@ -243,7 +243,7 @@ func (k *worker[F]) weigh(values []F, target, number int32) {
 		}
 	case k.reduction.Picks():
 		for i, winner := range k.winnersOf(int(target)) {
-			values[i] = pointwise.Unless(winner != number, values[i])
+			values[i] = num.Choose(winner != number, 0, values[i])
 		}
 	}
 }
