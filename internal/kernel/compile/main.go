@@ -143,6 +143,11 @@ func packPTX(root, work string, source kernel.Source) ([]byte, error) {
 			return nil, err
 		}
 	}
+	// Only the text must follow from the source, so a change of the compressor touches no image.
+	stored, _ := os.ReadFile(filepath.Join(root, source.PTX()))
+	if old, err := ptx.Unpack(stored); err == nil && slices.Equal(old, modules) {
+		return stored, nil
+	}
 	return ptx.Pack(modules)
 }
 
