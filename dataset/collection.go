@@ -9,9 +9,12 @@ import (
 	"github.com/edgewise-go/edgewise/internal/format/coo"
 )
 
-// Collection is graphs that are to be classified, held as one graph in which the
+// Collection is graphs that each have a class or targets, held as one graph in which the
 // nodes of each follow those of the one before.
 type Collection struct {
+	// Task is as in [Graph], and never [Link].
+	Task Task
+
 	// Adjacency is block-diagonal, and otherwise as in [Graph].
 	Adjacency *hostcsr.Matrix[float32]
 
@@ -27,12 +30,15 @@ type Collection struct {
 	EdgeFeatures   *Dense
 	EdgeLabelNames []string
 
-	// Labels holds the class of each graph, or NoLabel.
-	Labels []int32
-
-	// Classes is the number of classes, and LabelNames what the files call each.
+	// Labels, Targets, Classes and LabelNames are as in [Graph], with a graph for each node.
+	Labels     []int32
+	Targets    *Dense
 	Classes    int
 	LabelNames []string
+
+	// Train, Val and Test list the graphs of each split in rising order. All are nil
+	// unless the files give a split.
+	Train, Val, Test []int32
 }
 
 // Graphs returns the number of graphs.
@@ -60,7 +66,7 @@ func (c *Collection) batch(graphs []int32) (*Collection, error) {
 	if err := c.checkBatch(graphs); err != nil {
 		return nil, err
 	}
-	b := &Collection{NodeLabelNames: c.NodeLabelNames, EdgeLabelNames: c.EdgeLabelNames, Classes: c.Classes, LabelNames: c.LabelNames}
+	b := &Collection{Task: c.Task, Targets: c.Targets.selectRows(graphs), NodeLabelNames: c.NodeLabelNames, EdgeLabelNames: c.EdgeLabelNames, Classes: c.Classes, LabelNames: c.LabelNames}
 	oldPtr, oldIdx, oldValues := c.Adjacency.Raw()
 	var nodes, entries, colIdx []int32
 	var values []float32

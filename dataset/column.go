@@ -4,6 +4,9 @@ package dataset
 type Column struct {
 	// File is the name of the file within its folder.
 	File string
+	// Type is the type of node or of edge that the file describes. It is empty unless the
+	// graph has several types of node, or for a column of edges, of edge.
+	Type string
 	// Name is as the header has it. Without a header it is the column's number, from 1.
 	// A matrix counts as one column, named "matrix".
 	Name string
@@ -34,6 +37,7 @@ const (
 	Source      Role = "source"
 	Target      Role = "target"
 	Weight      Role = "weight"
+	Time        Role = "time"
 	Relation    Role = "relation"
 	EdgeFeature Role = "edge feature"
 	Direction   Role = "direction" // whether an edge is directed, as Gephi writes it

@@ -9,6 +9,13 @@ import (
 
 // Options adjusts [Load] and [LoadCollection].
 type Options struct {
+	// Task is what the labels are read for. If it is empty, it is a published set's
+	// own task, or else [Classify].
+	Task Task
+
+	// On names the type of node, or for [Link] of edge, to predict, where several could be meant.
+	On string
+
 	// Directed sends messages along an edge only from its source to its target.
 	Directed bool
 

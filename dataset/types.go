@@ -1,0 +1,93 @@
+package dataset
+
+import (
+	"strconv"
+	"strings"
+)
+
+// NodeType is a range of a graph's nodes, with its own ids and features.
+type NodeType struct {
+	Name string
+
+	// First is the number of its first node in the graph, and Nodes how many it has.
+	First, Nodes int
+
+	// Features has Nodes rows. It is nil if there are none.
+	Features *Features
+}
+
+// EdgeType lists the edges of one file, as it has them. A line is a row of data, counted from 0.
+type EdgeType struct {
+	Name string
+
+	// From and To are the types of the sources and the targets, as indices of
+	// [Graph.NodeTypes]. They are 0 if that is nil.
+	From, To int
+
+	// Source and Target hold the ends of each line, as numbers of the whole graph's
+	// nodes. No reverse is added, and a line that is repeated stays so.
+	Source, Target []int32
+
+	// Weight is nil, or has one for each line.
+	Weight []float32
+
+	// Time is nil, or has one for each line: a number as it is written, and a date
+	// as seconds since the start of 1970, in UTC.
+	Time []float64
+
+	// Train, Val and Test list the lines of each split in rising order. All are nil
+	// unless the files give a split.
+	Train, Val, Test []int32
+
+	// Features has a row for each line. It is nil if the file has no further columns,
+	// and without [Options.EdgeFeatures].
+	Features *Features
+
+	// ValNegatives and TestNegatives are nil unless the files give them, as OGB's do.
+	ValNegatives, TestNegatives *Negatives
+}
+
+// Negatives are pairs of nodes, by their numbers in the whole graph, that the edges
+// of a split are to be ranked against.
+type Negatives struct {
+	Source, Target []int32
+
+	// PerEdge is 0 if every edge is ranked against all the pairs. Otherwise the first
+	// PerEdge pairs belong to the split's first edge, the next to its second, and so on.
+	PerEdge int
+}
+
+// NodeID returns the type of one of g's nodes, as an index of NodeTypes or else 0, and
+// its id as the files have it.
+func (g *Graph) NodeID(node int) (nodeType int, id string) {
+	for k, t := range g.NodeTypes {
+		if node >= t.First+t.Nodes {
+			continue
+		}
+		if g.NodeNames == nil {
+			return k, strconv.Itoa(node - t.First)
+		}
+		return k, strings.TrimPrefix(g.NodeNames[node], t.Name+":")
+	}
+	return 0, g.nodeName(node)
+}
+
+// NodeFinder returns the inverse of [Graph.NodeID], which any goroutine may call. It
+// makes a table of all the ids, so keep the function for later searches.
+func (g *Graph) NodeFinder() func(nodeType int, id string) (node int, ok bool) {
+	nodes := make([]map[string]int32, max(len(g.NodeTypes), 1))
+	for k := range nodes {
+		nodes[k] = map[string]int32{}
+	}
+	for node := range g.Nodes() {
+		k, id := g.NodeID(node)
+		nodes[k][id] = int32(node)
+	}
+	return func(nodeType int, id string) (int, bool) {
+		if nodeType < 0 || nodeType >= len(nodes) {
+			return 0, false
+		}
+		node, ok := nodes[nodeType][id]
+		return int(node), ok
+	}
+}
