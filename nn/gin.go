@@ -2,7 +2,6 @@ package nn
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
@@ -41,9 +40,7 @@ func NewGIN[T dense.Float](m *Model[T], name string, network func(t *autograd.Ta
 	if network == nil {
 		m.Fail(errs.In("nn.NewGIN: "+name, errs.Argument("the network is nil")))
 	}
-	if math.IsNaN(options.Epsilon) || math.IsInf(options.Epsilon, 0) {
-		m.Fail(errs.In("nn.NewGIN: "+name, errs.Argument("Epsilon is %v", options.Epsilon)))
-	}
+	checkFinite(m, "nn.NewGIN: "+name, "Epsilon", options.Epsilon)
 	l := &GIN[T]{epsilon: options.Epsilon, network: network}
 	if options.LearnEpsilon {
 		l.Epsilon = m.NewParam(name+".epsilon", func(h *handle.Handle, value *dense.Tensor[T], _ *dense.Random) error {

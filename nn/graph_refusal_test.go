@@ -48,6 +48,10 @@ func TestGraphLayersRefuseBadOptions(t *testing.T) {
 			{"Aggregator is 4", handle.ErrArgument, func(m model) bool {
 				return nn.NewSAGE(m, "l", 2, 2, nn.SAGEOptions{Aggregator: nn.StdAggregator}) == nil
 			}},
+			{"steps is -1", handle.ErrShape, func(m model) bool { return nn.NewLightGCN(m, "l", -1, nn.LightGCNOptions{}) == nil }},
+			{"alpha is 10", handle.ErrArgument, func(m model) bool { return nn.NewAPPNP(m, 1, 10, nn.APPNPOptions{}) == nil }},
+			{"EdgeDropout is 2", handle.ErrArgument, func(m model) bool { return nn.NewAPPNP(m, 1, 0, nn.APPNPOptions{EdgeDropout: 2}) == nil }},
+			{"beta is +Inf", handle.ErrArgument, func(m model) bool { return nn.NewGCNII(m, "l", 2, 0.1, math.Inf(1), nn.GCNIIOptions{}) == nil }},
 			{"relations is 0", handle.ErrShape, func(m model) bool { return nn.NewRGCN(m, "l", 2, 2, 0, nn.RGCNOptions{}) == nil }},
 			{"Bases is -1", handle.ErrShape, func(m model) bool { return nn.NewRGCN(m, "l", 2, 2, 1, nn.RGCNOptions{Bases: -1}) == nil }},
 		} {
@@ -60,64 +64,69 @@ func TestGraphLayersRefuseBadOptions(t *testing.T) {
 	})
 }
 
+// refuser runs each pass that must fail on a new tape, t.
+type refuser struct {
+	c *gputest.Case
+	t *autograd.Tape
+}
+
+func (r *refuser) input(shape ...int) var64 {
+	return autograd.Const(r.t, gputest.Input[float64](r.c, gputest.Contiguous, nil, shape...))
+}
+
+func (r *refuser) refused(kind error, want string, run func() var64) {
+	r.c.Helper()
+	if r.t = newTape(r.c, autograd.Options{}); run() != nil {
+		r.c.Errorf("there is a result despite %q", want)
+	}
+	expectRefusal(r.c, r.t.Err(), kind, want)
+}
+
 func TestGraphLayersRefuseBadInputs(t *testing.T) {
-	type (
-		extras = nn.Extras[float64]
-		vector = *autograd.Var[float64]
-	)
+	type extras = nn.Extras[float64]
 	gputest.Run(t, func(c *gputest.Case) {
-		s := newScene[float64](c, form{rows: 4, in: 3})
-		var t *autograd.Tape
-		input := func(shape ...int) vector {
-			return autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, nil, shape...))
-		}
-		refused := func(kind error, want string, run func() vector) {
-			c.Helper()
-			if t = newTape(c, autograd.Options{}); run() != nil {
-				c.Errorf("there is a result despite %q", want)
-			}
-			expectRefusal(c, t.Err(), kind, want)
-		}
-		a := func() *autograd.Sparse[float64] { return autograd.ConstSparse(t, s.graph) }
+		s, r := newScene[float64](c, form{rows: 4, in: 3}), &refuser{c: c}
+		refused, input := r.refused, r.input
+		a := func() *autograd.Sparse[float64] { return autograd.ConstSparse(r.t, s.graph) }
 		sage, gat := nn.NewSAGE(s.m, "sage", 3, 2, nn.SAGEOptions{}), nn.NewGAT(s.m, "gat", 3, 2, nn.GATOptions{})
 		v2, transformer := nn.NewGATv2(s.m, "v2", 3, 2, nn.GATOptions{}), nn.NewTransformer(s.m, "transformer", 3, 2, nn.TransformerOptions{})
 		gated, pna := nn.NewGatedGCN(s.m, "gated", 3, 2, nn.GatedGCNOptions{}), nn.NewPNA(s.m, "pna", 3, 2, 1, nn.PNAOptions{})
 		gin := nn.NewGIN(s.m, "gin", nn.NewLinear(s.m, "inner", 3, 2, nn.LinearOptions{}).Forward, nn.GINOptions{})
 		rgcn := nn.NewRGCN(s.m, "rgcn", 3, 2, sceneRelations, nn.RGCNOptions{})
-		for name, forward := range map[string]func(e extras, x vector) vector{
-			"nn.SAGE: ":        func(e extras, x vector) vector { return sage.With(e).Forward(t, a(), x) },
-			"nn.GAT: ":         func(e extras, x vector) vector { return gat.With(e).Forward(t, s.mask, x) },
-			"nn.GATv2: ":       func(e extras, x vector) vector { return v2.With(e).Forward(t, s.mask, x) },
-			"nn.Transformer: ": func(e extras, x vector) vector { return transformer.With(e).Forward(t, s.mask, x) },
-			"nn.GatedGCN: ":    func(e extras, x vector) vector { return gated.With(e).Forward(t, a(), x) },
-			"nn.PNA: ":         func(e extras, x vector) vector { return pna.With(e).Forward(t, s.graph.Pattern(), x) },
-			"nn.GIN: ":         func(e extras, x vector) vector { return gin.With(e).Forward(t, a(), x) },
-			"nn.RGCN: ":        func(e extras, x vector) vector { return rgcn.With(e).Forward(t, s.relations, x) },
+		for name, forward := range map[string]func(e extras, x var64) var64{
+			"nn.SAGE: ":        func(e extras, x var64) var64 { return sage.With(e).Forward(r.t, a(), x) },
+			"nn.GAT: ":         func(e extras, x var64) var64 { return gat.With(e).Forward(r.t, s.mask, x) },
+			"nn.GATv2: ":       func(e extras, x var64) var64 { return v2.With(e).Forward(r.t, s.mask, x) },
+			"nn.Transformer: ": func(e extras, x var64) var64 { return transformer.With(e).Forward(r.t, s.mask, x) },
+			"nn.GatedGCN: ":    func(e extras, x var64) var64 { return gated.With(e).Forward(r.t, a(), x) },
+			"nn.PNA: ":         func(e extras, x var64) var64 { return pna.With(e).Forward(r.t, s.graph.Pattern(), x) },
+			"nn.GIN: ":         func(e extras, x var64) var64 { return gin.With(e).Forward(r.t, a(), x) },
+			"nn.RGCN: ":        func(e extras, x var64) var64 { return rgcn.With(e).Forward(r.t, s.relations, x) },
 		} {
-			refused(handle.ErrArgument, name+"x is nil", func() vector { return forward(extras{}, nil) })
-			refused(handle.ErrShape, name+"x is [7 3]", func() vector { return forward(extras{}, input(7, 3)) })
-			refused(handle.ErrShape, name+"x is [1 6 3]", func() vector { return forward(extras{}, input(1, 6, 3)) })
-			refused(handle.ErrShape, name+"Targets is [1 3]", func() vector { return forward(extras{Targets: input(1, 3)}, input(6, 3)) })
+			refused(handle.ErrArgument, name+"x is nil", func() var64 { return forward(extras{}, nil) })
+			refused(handle.ErrShape, name+"x is [7 3]", func() var64 { return forward(extras{}, input(7, 3)) })
+			refused(handle.ErrShape, name+"x is [1 6 3]", func() var64 { return forward(extras{}, input(1, 6, 3)) })
+			refused(handle.ErrShape, name+"Targets is [1 3]", func() var64 { return forward(extras{Targets: input(1, 3)}, input(6, 3)) })
 		}
 
 		edged := nn.NewTransformer(s.m, "edged", 3, 2, nn.TransformerOptions{Heads: 2, EdgeFeatures: 2})
 		wide := nn.NewSAGE(s.m, "wide", 3, 2, nn.SAGEOptions{TargetFeatures: 5})
 		few := nn.NewRGCN(s.m, "few", 3, 2, 2, nn.RGCNOptions{})
 		weights := gputest.Output[float64](c, gputest.Contiguous, nil, 3, 7)
-		refused(handle.ErrArgument, "takes no edge features", func() vector { return gat.With(extras{Edges: input(7, 2)}).Forward(t, s.mask, input(6, 3)) })
-		refused(handle.ErrArgument, "has no attention", func() vector { return sage.With(extras{Attention: weights}).Forward(t, a(), input(6, 3)) })
-		refused(handle.ErrShape, "must be [7 2]", func() vector { return edged.Forward(t, s.mask, input(6, 3)) })
-		refused(handle.ErrShape, "must be [2 7]", func() vector {
-			return edged.With(extras{Edges: input(7, 2), Attention: weights}).Forward(t, s.mask, input(6, 3))
+		refused(handle.ErrArgument, "takes no edge features", func() var64 { return gat.With(extras{Edges: input(7, 2)}).Forward(r.t, s.mask, input(6, 3)) })
+		refused(handle.ErrArgument, "has no attention", func() var64 { return sage.With(extras{Attention: weights}).Forward(r.t, a(), input(6, 3)) })
+		refused(handle.ErrShape, "must be [7 2]", func() var64 { return edged.Forward(r.t, s.mask, input(6, 3)) })
+		refused(handle.ErrShape, "must be [2 7]", func() var64 {
+			return edged.With(extras{Edges: input(7, 2), Attention: weights}).Forward(r.t, s.mask, input(6, 3))
 		})
-		refused(handle.ErrShape, "give Targets", func() vector { return wide.Forward(t, a(), input(6, 3)) })
-		refused(handle.ErrShape, "give Targets", func() vector { return sage.Forward(t, a().T(), input(4, 3)) })
-		refused(handle.ErrShape, "4 relations", func() vector { return few.Forward(t, s.relations, input(6, 3)) })
-		refused(handle.ErrShape, "6 sources", func() vector { return rgcn.ForwardFeatureless(t, s.relations) })
-		refused(handle.ErrArgument, "the graph is nil", func() vector { return gat.Forward(t, nil, input(6, 3)) })
-		refused(handle.ErrArgument, "the layer is nil", func() vector { return (*nn.GAT[float64])(nil).With(extras{}).Forward(t, s.mask, input(6, 3)) })
+		refused(handle.ErrShape, "give Targets", func() var64 { return wide.Forward(r.t, a(), input(6, 3)) })
+		refused(handle.ErrShape, "give Targets", func() var64 { return sage.Forward(r.t, a().T(), input(4, 3)) })
+		refused(handle.ErrShape, "4 relations", func() var64 { return few.Forward(r.t, s.relations, input(6, 3)) })
+		refused(handle.ErrShape, "6 sources", func() var64 { return rgcn.ForwardFeatureless(r.t, s.relations) })
+		refused(handle.ErrArgument, "the graph is nil", func() var64 { return gat.Forward(r.t, nil, input(6, 3)) })
+		refused(handle.ErrArgument, "the layer is nil", func() var64 { return (*nn.GAT[float64])(nil).With(extras{}).Forward(r.t, s.mask, input(6, 3)) })
 		c.Must(s.relations.Close())
-		refused(handle.ErrClosed, "", func() vector { return rgcn.Forward(t, s.relations, input(6, 3)) })
+		refused(handle.ErrClosed, "", func() var64 { return rgcn.Forward(r.t, s.relations, input(6, 3)) })
 	})
 }
 

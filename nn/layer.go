@@ -1,6 +1,8 @@
 package nn
 
 import (
+	"math"
+
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -57,10 +59,17 @@ func optional[T dense.Float](t *autograd.Tape, p *Param[T]) *autograd.Var[T] {
 	return p.Var(t)
 }
 
-// checkRate gives m an error if the named rate of dropout is no probability.
+// checkRate gives m an error if the named rate is no probability.
 func checkRate[T dense.Float](m *Model[T], call, name string, rate float64) {
 	if valid := rate >= 0 && rate <= 1; !valid {
 		m.Fail(errs.In(call, errs.Argument("%s is %v, which is not from 0 to 1", name, rate)))
+	}
+}
+
+// checkFinite gives m an error if the named number is NaN or infinite.
+func checkFinite[T dense.Float](m *Model[T], call, name string, v float64) {
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		m.Fail(errs.In(call, errs.Argument("%s is %v", name, v)))
 	}
 }
 

@@ -175,6 +175,14 @@ func TestLayersStayWithinTheirMemory(t *testing.T) {
 			l := nn.NewPNA(s.Model, "l", w, w, 1, nn.PNAOptions{Finish: finish})
 			return func(t tape) var32 { return l.Forward(t, s.graph.Pattern(), s.x.Var(t)) }
 		},
+		"APPNP": func(s scene) pass {
+			l := nn.NewAPPNP(s.Model, 10, 0.1, nn.APPNPOptions{})
+			return func(t tape) var32 { return l.Forward(t, s.a(t), s.x.Var(t)) }
+		},
+		"GCNII": func(s scene) pass {
+			l := nn.NewGCNII(s.Model, "l", w, 0.1, 0.5, nn.GCNIIOptions{Finish: finish})
+			return func(t tape) var32 { return l.Forward(t, s.a(t), s.x.Var(t), s.x.Var(t)) }
+		},
 		"GAT":           func(s scene) pass { return onMask(s, nn.NewGAT(s.Model, "l", w, w, heads).Forward) },
 		"GAT, averaged": func(s scene) pass { return onMask(s, nn.NewGAT(s.Model, "l", w, w, averaged).Forward) },
 		"GAT with edges": func(s scene) pass {
@@ -226,6 +234,8 @@ func TestLayersStayWithinTheirMemory(t *testing.T) {
 
 // footprints are what the pool counts on the CPU, which is the same in every run.
 var footprints = map[string]footprint{
+	"APPNP":                      {49, 50, 49, 50},
+	"GCNII":                      {65, 66, 97, 98},
 	"BatchNorm":                  {49, 50, 51, 51},
 	"Dropout":                    {2, 2, 35, 35},
 	"Embedding":                  {134, 134, 134, 138},

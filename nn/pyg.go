@@ -13,10 +13,9 @@ import (
 //
 //	safetensors.torch.save_file(model.state_dict(), path)
 //
-// Give each layer the name of its module, such as "conv1" or "convs.0". [GCN], [SAGE],
-// [GAT], [GATv2], [GIN], [GatedGCN], [PNA], [RGCN], [Transformer] and [Linear] take the weights
-// of GCNConv, SAGEConv, GATConv, GATv2Conv, GINConv, ResGatedGraphConv, PNAConv, RGCNConv,
-// TransformerConv and Linear, under the names of PyG 2. Embeddings and norms take those of PyTorch, and a layer
+// Give each layer the name of its module, such as "conv1" or "convs.0". It takes the weights
+// of the module that docs/porting.md pairs it with, as [GCN] does those of GCNConv, under
+// the names of PyG 2. Embeddings and norms take those of PyTorch, and a layer
 // of your own those that it gave to [Model.AddPyGNames]. Any other parameter takes the
 // tensor of its own name, as it is.
 //

@@ -29,17 +29,23 @@ type (
 
 // pygInputs puts the inputs that the script stored on a tape for inference.
 type pygInputs struct {
-	c    *gputest.Case
-	t    *autograd.Tape
-	file fileState
+	c     *gputest.Case
+	t     *autograd.Tape
+	file  fileState
+	grads map[string]*dense.Tensor[float32] // of the watched inputs, by their names in the file
 }
 
 func newPyGInputs(c *gputest.Case, path string) pygInputs {
-	return pygInputs{c, newTape(c, autograd.Options{Inference: true}), must(tensorfile.Read(path)).Tensors}
+	return pygInputs{c, newTape(c, autograd.Options{Inference: true}), must(tensorfile.Read(path)).Tensors, map[string]*dense.Tensor[float32]{}}
 }
 
 func (in pygInputs) input(name string) var32 {
 	return autograd.Const(in.t, gputest.Input[float32](in.c, gputest.Contiguous, tensorfile.Values[float64](in.file[name]), in.file[name].Shape...))
+}
+
+func (in pygInputs) watch(name string) var32 {
+	in.grads[name+".grad"] = gputest.Output[float32](in.c, gputest.Contiguous, nil, in.file[name].Shape...)
+	return autograd.Watch(in.t, in.input(name).Value(), in.grads[name+".grad"])
 }
 
 func (in pygInputs) list(name string) []int32 { return tensorfile.Values[int32](in.file[name]) }
@@ -191,45 +197,22 @@ func TestPyGsOptionsGivePyGsResults(t *testing.T) {
 	})
 }
 
-// newMessageModel makes the layers of the script's save_messages, with the weights of a file.
-func newMessageModel(c *gputest.Case, path string) (*nn.Model[float32], func(t *autograd.Tape, square, oblong *autograd.Sparse[float32], x, targets, edges var32) map[string]var32) {
-	m := closing(c, nn.NewModel[float32](c.H, 1))
-	gine := nn.NewGIN(m, "gine", nn.NewLinear(m, "gine.nn", 3, 2, nn.LinearOptions{}).Forward, nn.GINOptions{LearnEpsilon: true})
-	gated := nn.NewGatedGCN(m, "gated", 3, 4, nn.GatedGCNOptions{})
-	gatedEdges := nn.NewGatedGCN(m, "gated_edges", 3, 2, nn.GatedGCNOptions{TargetFeatures: 2, EdgeFeatures: 3, NoSelf: true, NoBias: true})
-	pna := nn.NewPNA(m, "pna", 3, 2, 7, nn.PNAOptions{})
-	towers := nn.NewPNA(m, "pna_towers", 3, 4, 7, nn.PNAOptions{
-		Aggregators: []nn.Aggregator{nn.StdAggregator, nn.SumAggregator}, Scalers: []nn.Scaler{nn.AttenuationScaler, nn.AmplificationScaler},
-		Towers: 2, EdgeFeatures: 3,
-	})
-	c.Must(m.LoadPyG(path))
-	return m, func(t *autograd.Tape, square, oblong *autograd.Sparse[float32], x, targets, edges var32) map[string]var32 {
-		return map[string]var32{
-			"gine":        gine.With(nn.Extras[float32]{Edges: edges}).Forward(t, square, x),
-			"gated":       gated.Forward(t, square, x),
-			"gated_edges": gatedEdges.With(nn.Extras[float32]{Targets: targets, Edges: edges}).Forward(t, oblong, x),
-			"pna":         pna.Forward(t, square.Pattern(), x),
-			"pna_towers":  towers.With(nn.Extras[float32]{Edges: edges}).Forward(t, square.Pattern(), x),
-		}
-	}
-}
+// pygPass runs layers on the script's inputs, and returns their results by name.
+type pygPass func(in pygInputs) map[string]var32
 
-// The loss is the sum of the squares of all results.
-func TestPyGsMessagesGivePyGsResultsAndGradients(t *testing.T) {
+// comparePyG checks the results and the gradients that the script's save_gradients wrote under
+// a name. The loss is the sum of the squares of all results.
+func comparePyG(t *testing.T, name string, build func(m *nn.Model[float32]) pygPass) {
+	path := func(part string) string { return "testdata/pyg_" + name + "_" + part + ".safetensors" }
 	gputest.Run(t, func(c *gputest.Case) {
-		m, run := newMessageModel(c, "testdata/pyg_messages_weights.safetensors")
-		gradients, _ := newMessageModel(c, "testdata/pyg_messages_gradients.safetensors")
-		in := newPyGInputs(c, "testdata/pyg_messages_results.safetensors")
+		m, gradients := closing(c, nn.NewModel[float32](c.H, 1)), closing(c, nn.NewModel[float32](c.H, 1))
+		run, _ := build(m), build(gradients)
+		c.Must(m.LoadPyG(path("weights")))
+		c.Must(gradients.LoadPyG(path("gradients")))
+		in := newPyGInputs(c, path("results"))
 		in.t = newTape(c, autograd.Options{})
-		t, grads := in.t, map[string]*dense.Tensor[float32]{}
-		watch := func(name string) var32 {
-			grads[name+".grad"] = gputest.Output[float32](c, gputest.Contiguous, nil, in.file[name].Shape...)
-			return autograd.Watch(t, in.input(name).Value(), grads[name+".grad"])
-		}
-		graph := func(rows int) *autograd.Sparse[float32] {
-			return in.matrix(must(hostcsr.FromCOO[float32](rows, 6, in.list("target"), in.list("source"), nil)))
-		}
-		results, loss := run(t, graph(6), graph(5), watch("x"), watch("targets"), watch("edges")), autograd.Full[float32](t, 0)
+		t := in.t
+		results, loss := run(in), autograd.Full[float32](t, 0)
 		for _, name := range slices.Sorted(maps.Keys(results)) {
 			c.Must(t.Err())
 			y := results[name]
@@ -237,11 +220,37 @@ func TestPyGsMessagesGivePyGsResultsAndGradients(t *testing.T) {
 			loss = autograd.Add(t, loss, autograd.Sum(t, autograd.Mul(t, y, y)))
 		}
 		c.Must(t.Backward(loss))
-		for name, grad := range grads {
+		for name, grad := range in.grads {
 			expectNear[float32](c, name, gputest.Values(c, grad), tensorfile.Values[float64](in.file[name]))
 		}
 		for i, p := range m.Params() {
 			expectNear[float32](c, "the gradient of "+p.Name, gputest.Values(c, p.Grad), gputest.Values(c, gradients.Params()[i].Value))
+		}
+	})
+}
+
+func TestPyGsMessagesGivePyGsResultsAndGradients(t *testing.T) {
+	comparePyG(t, "messages", func(m *nn.Model[float32]) pygPass {
+		gine := nn.NewGIN(m, "gine", nn.NewLinear(m, "gine.nn", 3, 2, nn.LinearOptions{}).Forward, nn.GINOptions{LearnEpsilon: true})
+		gated := nn.NewGatedGCN(m, "gated", 3, 4, nn.GatedGCNOptions{})
+		gatedEdges := nn.NewGatedGCN(m, "gated_edges", 3, 2, nn.GatedGCNOptions{TargetFeatures: 2, EdgeFeatures: 3, NoSelf: true, NoBias: true})
+		pna := nn.NewPNA(m, "pna", 3, 2, 7, nn.PNAOptions{})
+		towers := nn.NewPNA(m, "pna_towers", 3, 4, 7, nn.PNAOptions{
+			Aggregators: []nn.Aggregator{nn.StdAggregator, nn.SumAggregator}, Scalers: []nn.Scaler{nn.AttenuationScaler, nn.AmplificationScaler},
+			Towers: 2, EdgeFeatures: 3,
+		})
+		return func(in pygInputs) map[string]var32 {
+			graph := func(rows int) *autograd.Sparse[float32] {
+				return in.matrix(must(hostcsr.FromCOO[float32](rows, 6, in.list("target"), in.list("source"), nil)))
+			}
+			t, square, oblong, x, targets, edges := in.t, graph(6), graph(5), in.watch("x"), in.watch("targets"), in.watch("edges")
+			return map[string]var32{
+				"gine":        gine.With(nn.Extras[float32]{Edges: edges}).Forward(t, square, x),
+				"gated":       gated.Forward(t, square, x),
+				"gated_edges": gatedEdges.With(nn.Extras[float32]{Targets: targets, Edges: edges}).Forward(t, oblong, x),
+				"pna":         pna.Forward(t, square.Pattern(), x),
+				"pna_towers":  towers.With(nn.Extras[float32]{Edges: edges}).Forward(t, square.Pattern(), x),
+			}
 		}
 	})
 }

@@ -97,7 +97,9 @@ func (d *StateDict) BindLayer(name string, part any) {
 		return
 	}
 	outer := d.prefix
-	d.prefix += name + "."
+	if name != "" { // Or else the layer is the whole module.
+		d.prefix += name + "."
+	}
 	d.layers[part].bind(d)
 	d.prefix = outer
 }

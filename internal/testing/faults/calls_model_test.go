@@ -65,6 +65,20 @@ func rowLayer[L any, P interface {
 		method[L]{"Forward", func(s *scene, l *L) *variable { return P(l).Forward(s.t, s.x(w, n)) }}))
 }
 
+// diffusionLayer is layer for one that takes two steps, on a graph or on blocks.
+func diffusionLayer[L any, P interface {
+	*L
+	Forward(t *autograd.Tape, a *autograd.Sparse[f32], x *variable) *variable
+	ForwardBlocks(t *autograd.Tape, blocks []*autograd.Sparse[f32], x *variable) *variable
+}](name string, build func(m *model) P) []call {
+	return layer(name, func(m *model) *L { return build(m) }, []method[L]{
+		{"Forward", func(s *scene, l *L) *variable { return P(l).Forward(s.t, s.a(), s.x(n, w)) }},
+		{"ForwardBlocks", func(s *scene, l *L) *variable {
+			return P(l).ForwardBlocks(s.t, []*autograd.Sparse[f32]{s.a(), s.a()}, s.x(n, w))
+		}},
+	})
+}
+
 var typedEdges = nn.TypedEdges{Sources: n, Targets: n, Relations: 2, Source: []int32{0, 1, 2, 5}, Target: []int32{1, 1, 3, 0}, Relation: []int32{0, 1, 1, 0}}
 
 func (s *scene) relations() *nn.Relations[f32] {
@@ -146,6 +160,13 @@ var modelCalls = slices.Concat(
 		}},
 	}),
 	graphLayer("GCN", func(m *model) *nn.GCN[f32] { return nn.NewGCN(m, "l", n, w, nn.GCNOptions{}) }, (*scene).a),
+	layer("GCNII", func(m *model) *nn.GCNII[f32] { return nn.NewGCNII(m, "l", w, 0.1, 0.5, nn.GCNIIOptions{}) }, []method[nn.GCNII[f32]]{
+		{"Forward", func(s *scene, l *nn.GCNII[f32]) *variable { return l.Forward(s.t, s.a(), s.x(n, w), s.x(n, w)) }},
+	}),
+	diffusionLayer("APPNP", func(m *model) *nn.APPNP[f32] { return nn.NewAPPNP(m, 2, 0.1, nn.APPNPOptions{EdgeDropout: 0.5}) }),
+	diffusionLayer("LightGCN", func(m *model) *nn.LightGCN[f32] {
+		return nn.NewLightGCN(m, "l", 2, nn.LightGCNOptions{EdgeDropout: 0.5})
+	}),
 	graphLayer("SAGE", func(m *model) *nn.SAGE[f32] { return nn.NewSAGE(m, "l", n, w, nn.SAGEOptions{}) }, (*scene).a),
 	graphLayer("GIN", func(m *model) *nn.GIN[f32] {
 		return nn.NewGIN(m, "l", autograd.ReLU[f32], nn.GINOptions{LearnEpsilon: true})
