@@ -1,10 +1,13 @@
 package autograd
 
 import (
+	"slices"
+
 	"github.com/edgewise-go/edgewise/autograd/internal/loss"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
 // LossOptions configure a loss or a metric. The zero value takes every row alike.
@@ -27,6 +30,10 @@ type LossOptions struct {
 	// mean is over the other rows. They need not be classes. It is PyTorch's ignore_index,
 	// and an error in a loss that takes targets.
 	IgnoreLabels []int32
+	// IgnoreNaN leaves out each element whose target is NaN, from the sum and from the
+	// divisor, as when only some of a row's targets are known. It is an error in a loss
+	// that takes no targets.
+	IgnoreNaN bool
 }
 
 // CrossEntropy returns the mean over the rows of −log softmax(row)[label], as a
@@ -50,7 +57,12 @@ func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[i
 // w and c, a class weight counts only for positives, and the divisor is the number
 // of elements in the rows that count, whatever their weights.
 func BinaryCrossEntropy[T dense.Float](t *Tape, logits *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
-	return lossOf(t, "autograd.BinaryCrossEntropy", scored[T]{score: loss.BinaryCrossEntropy, x: logits, targets: targets, LossOptions: options})
+	const name = "autograd.BinaryCrossEntropy"
+	s := scored[T]{score: loss.BinaryCrossEntropy, x: logits, targets: targets, LossOptions: options}
+	if options.IgnoreNaN {
+		return meanLoss[T]{scored: s, name: name, term: binaryTerm}.apply(t)
+	}
+	return lossOf(t, name, s)
 }
 
 // MeanSquaredError returns the mean over the elements of (x − target)², as a
@@ -59,7 +71,50 @@ func BinaryCrossEntropy[T dense.Float](t *Tape, logits *Var[T], targets *dense.T
 // An element weighs w·c, and the divisor is the sum of those, as in PyTorch's
 // mse_loss.
 func MeanSquaredError[T dense.Float](t *Tape, x *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
-	return lossOf(t, "autograd.MeanSquaredError", scored[T]{score: loss.SquaredError, x: x, targets: targets, LossOptions: options})
+	const name = "autograd.MeanSquaredError"
+	s := regression(x, targets, options)
+	if options.IgnoreNaN {
+		return meanLoss[T]{scored: s, name: name, term: squaredTerm}.apply(t)
+	}
+	return lossOf(t, name, s)
+}
+
+// MeanAbsoluteError is like [MeanSquaredError], for |x − target|. It is PyTorch's l1_loss.
+// The gradient is 0 where x equals its target.
+func MeanAbsoluteError[T dense.Float](t *Tape, x *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
+	return meanLoss[T]{scored: regression(x, targets, options), name: "autograd.MeanAbsoluteError", term: absoluteTerm}.apply(t)
+}
+
+// Huber is like [MeanSquaredError], for d²/2 where d = |x − target| is below delta, and
+// delta·(d − delta/2) elsewhere. delta is positive. It is PyTorch's huber_loss, and with
+// a delta of 1 its smooth_l1_loss.
+func Huber[T dense.Float](t *Tape, x *Var[T], targets *dense.Tensor[T], delta float64, options LossOptions) *Var[T] {
+	const name = "autograd.Huber"
+	if !(delta > 0) {
+		t.check(name, errs.Argument("delta is %v, not positive", delta))
+	}
+	return meanLoss[T]{scored: regression(x, targets, options), name: name, term: huberTerm, parameter: delta}.apply(t)
+}
+
+// BPR returns the loss of Bayesian personalised ranking: the mean over the elements of
+// −log σ(positive − negative), as a scalar. Both are scores of one shape, and both get a
+// gradient. For several negatives to a positive, use [Var.Broadcast]. Elements weigh
+// what they do in [MeanSquaredError].
+func BPR[T dense.Float](t *Tape, positive, negative *Var[T], options LossOptions) *Var[T] {
+	const name = "autograd.BPR"
+	switch {
+	case !t.accepts(name, positive, negative):
+	case !slices.Equal(positive.Shape(), negative.Shape()):
+		t.check(name, errs.Shape("positive is %v, negative is %v", positive.n.value.Layout, negative.n.value.Layout))
+	case options.IgnoreNaN:
+		t.check(name, errIgnoreNaN)
+	}
+	return meanLoss[T]{scored: regression(positive, negative.Value(), options), name: name, term: pairTerm, y: negative}.apply(t)
+}
+
+// regression returns operands that are checked and weighed as those of [MeanSquaredError].
+func regression[T dense.Float](x *Var[T], targets *dense.Tensor[T], options LossOptions) scored[T] {
+	return scored[T]{score: loss.SquaredError, x: x, targets: targets, LossOptions: options}
 }
 
 // Accuracy returns the share of the rows whose greatest logit is at the label, as

@@ -11,6 +11,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
+var errIgnoreNaN = errs.Argument("IgnoreNaN is given, and the loss takes no targets")
+
 // scored is the operands of a loss or a metric, which takes either labels or targets.
 type scored[T dense.Float] struct {
 	LossOptions
@@ -33,7 +35,7 @@ func (s *scored[T]) nameOfX() string {
 // prepare leaves the operands as the kernels take them: with one axis of rows, and with
 // weights in place of ignored labels.
 func (s *scored[T]) prepare(t *Tape, name string) {
-	if !t.accepts(name, s.x) || s.x.n.value.Rank <= 2 && len(s.IgnoreLabels) == 0 || !t.check(name, s.check()) {
+	if !t.accepts(name, s.x) || s.x.n.value.Rank <= 2 && len(s.IgnoreLabels) == 0 && !s.IgnoreNaN || !t.check(name, s.check()) {
 		return
 	}
 	if shape := s.x.Shape(); len(shape) > 2 {
@@ -60,17 +62,39 @@ func (s *scored[T]) check() error {
 	}
 	var err error
 	switch {
+	case s.labelled() && s.IgnoreNaN:
+		err = errIgnoreNaN
 	case s.labelled():
 		err = fits("labels", core.Unwrap(s.labels), leading(shape, 1))
 	case len(s.IgnoreLabels) > 0:
 		err = errs.Argument("IgnoreLabels is given, and the loss takes no labels")
+	case len(shape) == 0:
+		err = errs.Shape("%s has no axes", s.nameOfX())
 	default:
 		err = fits("targets", core.Unwrap(s.targets), shape)
 	}
-	if err != nil || s.Weights == nil {
-		return err
+	if err == nil && s.Weights != nil {
+		err = fits("Weights", core.Unwrap(s.Weights), rowShape(shape))
 	}
-	return fits("Weights", core.Unwrap(s.Weights), leading(shape, 1))
+	if err == nil && s.ClassWeights != nil {
+		classes := 1
+		if len(shape) > 1 {
+			classes = s.x.Size(-1)
+		}
+		err = fits("ClassWeights", core.Unwrap(s.ClassWeights), []int{classes})
+	}
+	if rows := core.Unwrap(s.Rows); err == nil && s.Rows != nil && rows.Err == nil && rows.Rank != 1 {
+		err = errs.Shape("rows is %v, not a vector", rows.Layout)
+	}
+	return err
+}
+
+// rowShape returns the axes of a loss's operand that index its rows. A vector is one column.
+func rowShape(shape []int) []int {
+	if len(shape) == 1 {
+		return shape
+	}
+	return leading(shape, 1)
 }
 
 // reshaped returns x, unless it is nil, in another shape. That may be a copy, so its

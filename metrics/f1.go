@@ -1,10 +1,3 @@
-// Package metrics scores predictions that are in Go memory, as the functions of
-// scikit-learn do. Accuracy is in package autograd, which leaves the logits on the
-// device.
-//
-// Slices of different lengths are an error that wraps handle.ErrShape. Any other
-// input that has no score, such as an empty one, is one that wraps
-// handle.ErrArgument.
 package metrics
 
 import (
@@ -33,6 +26,20 @@ func (c counts) f1() float64 {
 	return float64(2*c.truePositives) / float64(max(2*c.truePositives+c.mistakes, 1))
 }
 
+// Accuracy returns the share of the predictions that equal their labels. No class may be
+// negative. autograd.Accuracy takes logits, and leaves them on the device.
+func Accuracy(predictions, labels []int32) (float64, error) {
+	classes, err := confusion(predictions, labels, Micro)
+	if err != nil {
+		return 0, errs.In("metrics.Accuracy", err)
+	}
+	right := 0
+	for _, c := range classes {
+		right += c.truePositives
+	}
+	return float64(right) / float64(len(labels)), nil
+}
+
 // F1 returns 2·TP/(2·TP + FP + FN), the harmonic mean of precision and recall. It
 // is 0 for a class that never occurs. No class may be negative.
 func F1(predictions, labels []int32, average Average) (float64, error) {
@@ -59,7 +66,7 @@ func confusion(predictions, labels []int32, average Average) (map[int32]counts, 
 	if average < Binary || average > Macro {
 		return nil, errs.Argument("average is %d, which is none of Binary, Micro and Macro", average)
 	}
-	if err := checkLengths("predictions", len(predictions), len(labels)); err != nil {
+	if err := checkLengths("predictions", len(predictions), "labels", len(labels)); err != nil {
 		return nil, err
 	}
 	classes := map[int32]counts{}
@@ -81,14 +88,4 @@ func confusion(predictions, labels []int32, average Average) (map[int32]counts, 
 		}
 	}
 	return classes, nil
-}
-
-func checkLengths(name string, n, labels int) error {
-	switch {
-	case n != labels:
-		return errs.Shape("%s has %d elements, labels has %d", name, n, labels)
-	case n == 0:
-		return errs.Argument("there are no examples")
-	}
-	return nil
 }

@@ -1,11 +1,6 @@
 package metrics
 
-import (
-	"math"
-	"slices"
-
-	"github.com/edgewise-go/edgewise/internal/errs"
-)
+import "github.com/edgewise-go/edgewise/internal/errs"
 
 // AUC returns the area under the ROC curve: the chance that a positive example has
 // a higher score than a negative one, where a tie counts half.
@@ -33,45 +28,49 @@ func AveragePrecision[T float32 | float64](scores []T, labels []int32) (float64,
 		return 0, errs.In("metrics.AveragePrecision", err)
 	}
 	var sum float64
-	r.descend(func(tied, seen tally) { sum += tied.positives * seen.positives / (seen.positives + seen.negatives) })
+	r.descend(func(tied, seen tally) { sum += tied.positives * seen.positives / seen.all() })
 	return sum / r.total().positives, nil
 }
 
-// ranking is the scores of each class, in ascending order.
-type ranking struct{ positives, negatives []float64 }
+// ranking is the scores of each class, in ascending order once sorted.
+type ranking struct{ positives, negatives []key }
 
 // tally is numbers of examples.
 type tally struct{ positives, negatives float64 }
 
-func rank[T float32 | float64](scores []T, labels []int32) (r ranking, err error) {
-	if err := checkLengths("scores", len(scores), len(labels)); err != nil {
-		return r, err
+func (t tally) all() float64 { return t.positives + t.negatives }
+
+func rank[T float32 | float64](scores []T, labels []int32) (ranking, error) {
+	positives, err := countPositives(scores, labels)
+	if err != nil {
+		return ranking{}, err
 	}
+	if positives == 0 || positives == len(labels) {
+		return ranking{}, errs.Argument("all the labels are %d, and both classes must occur", labels[0])
+	}
+	r := ranking{make([]key, 0, positives), make([]key, 0, len(labels)-positives)}
 	for i, label := range labels {
-		switch score := float64(scores[i]); {
-		case math.IsNaN(score):
-			return r, errs.Argument("score %d is NaN", i)
-		case label == 1:
-			r.positives = append(r.positives, score)
-		case label == 0:
-			r.negatives = append(r.negatives, score)
-		default:
-			return r, errs.Argument("label %d is %d, which is neither 0 nor 1", i, label)
-		}
+		r.add(keyOf(scores[i]), label)
 	}
-	if r.positives == nil || r.negatives == nil {
-		return r, errs.Argument("all the labels are %d, and both classes must occur", labels[0])
-	}
-	slices.Sort(r.positives)
-	slices.Sort(r.negatives)
+	r.sort()
 	return r, nil
 }
 
-func (r ranking) total() tally { return tally{float64(len(r.positives)), float64(len(r.negatives))} }
+func (r *ranking) add(score key, label int32) {
+	if label == 1 {
+		r.positives = append(r.positives, score)
+	} else {
+		r.negatives = append(r.negatives, score)
+	}
+}
+
+func (r *ranking) sort() { r.positives, r.negatives = sortKeys(r.positives), sortKeys(r.negatives) }
+
+func (r *ranking) total() tally { return tally{float64(len(r.positives)), float64(len(r.negatives))} }
 
 // descend visits each distinct score of a positive, from the highest down, with the
 // examples that have it, and those that have at least it.
-func (r ranking) descend(visit func(tied, seen tally)) {
+func (r *ranking) descend(visit func(tied, seen tally)) {
 	p, n := len(r.positives), len(r.negatives)
 	for p > 0 {
 		score := r.positives[p-1]

@@ -143,6 +143,9 @@ var autogradCalls = []call{
 	taped("autograd.CrossEntropy", func(s *scene) *variable { return autograd.CrossEntropy(s.t, s.x(n, w), s.index(n), s.loss()) }),
 	taped("autograd.BinaryCrossEntropy", func(s *scene) *variable { return autograd.BinaryCrossEntropy(s.t, s.x(n, w), s.in(n, w), s.loss()) }),
 	taped("autograd.MeanSquaredError", func(s *scene) *variable { return autograd.MeanSquaredError(s.t, s.x(n, w), s.in(n, w), s.loss()) }),
+	taped("autograd.MeanAbsoluteError", func(s *scene) *variable { return autograd.MeanAbsoluteError(s.t, s.x(n, w), s.in(n, w), s.loss()) }),
+	taped("autograd.Huber", func(s *scene) *variable { return autograd.Huber(s.t, s.x(n, w), s.in(n, w), 1, s.loss()) }),
+	taped("autograd.BPR", func(s *scene) *variable { return autograd.BPR(s.t, s.x(n, w), s.x(n, w), s.loss()) }),
 
 	taped("autograd.MatMul", func(s *scene) *variable { return autograd.MatMul(s.t, s.x(2, n, w), s.x(w, 3)) }),
 	taped("autograd.Gemv", func(s *scene) *variable { return autograd.Gemv(s.t, s.x(2, n, w), s.x(4, w)) }),
