@@ -21,6 +21,7 @@ func BenchmarkCPU(b *testing.B) {
 		{mask: graph, width: 32, valueWidth: 32},
 		{mask: graph, width: 1, valueWidth: 32, score: gatScoring},
 		{mask: graph, width: 32, valueWidth: 32, score: gatv2Scoring},
+		{mask: causalOf(4096, 4096), width: 64, valueWidth: 64},
 		{mask: windowOf(4096, 4096, 1023, 0), width: 64, valueWidth: 64},
 		{mask: windowOf(4096, 4096, 127, 0), width: 64, valueWidth: 64},
 		{mask: causalOf(1, 32768), width: 128, valueWidth: 128, keyHeads: 1},

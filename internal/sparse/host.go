@@ -41,7 +41,7 @@ func (r HostRows) Each(width int, f func(row int, lo, hi int32)) {
 // Stage returns v as CPU loops want it: in the type that arithmetic is done in,
 // and with a contiguous last axis. That is v itself, or else a copy.
 func Stage(c *core.Call, v core.View) core.View {
-	if !v.Present() || isStaged(v) {
+	if !v.Present() || IsStaged(v) {
 		return v
 	}
 	return pointwise.Restride(c, v, v.Type.Compute(), v.Size(-1))
@@ -52,7 +52,7 @@ func Stage(c *core.Call, v core.View) core.View {
 func StageResult(c *core.Call, v core.View, keep bool) (staged core.View, finish func()) {
 	staging := pointwise.NewStaging(c)
 	switch {
-	case !v.Present() || isStaged(v):
+	case !v.Present() || IsStaged(v):
 		staged = v
 	case keep:
 		staged = staging.Substitute(v, Stage(c, v))
@@ -62,7 +62,8 @@ func StageResult(c *core.Call, v core.View, keep bool) (staged core.View, finish
 	return staged, staging.Finish
 }
 
-func isStaged(v core.View) bool {
+// IsStaged tells whether [Stage] returns v itself.
+func IsStaged(v core.View) bool {
 	return v.Type == v.Type.Compute() && (v.Size(-1) <= 1 || v.Step(-1) == 1)
 }
 

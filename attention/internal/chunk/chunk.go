@@ -1,9 +1,10 @@
 // Package chunk takes the CPU through a mask in chunks that fit a core's caches, and
-// has the sparse products of a chunk: SDDMM and SpMM, or GEMM where tiles are full.
+// has the sparse products of a chunk: SDDMM and SpMM.
 package chunk
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
@@ -28,7 +29,6 @@ type Chunk[F num.Native] struct {
 	Rows, cols []int32 // of each entry
 	ColsAhead  []int32 // cols, followed by any later columns whose rows are worth prefetching
 	Transposed bool    // whether the rows are keys
-	full       bool    // whether every row has the same consecutive columns
 
 	structure sparse.HostRows // unless the walk is by tiles
 	start     int32           // of the chunk, in structure
@@ -42,7 +42,7 @@ type Chunk[F num.Native] struct {
 	before           [maxEntries + 1]int32
 	room             [6][maxEntries]F
 	indexRoom        [maxEntries]int32
-	packed           [maxEntries / tiling.Side * MaxWidth]F
+	places           []Place
 }
 
 // idleChunks has a pool for float32 and one for float64.
@@ -67,7 +67,7 @@ func Each[F num.Native](w *Walk, s Span, f func(*Chunk[F])) {
 }
 
 func (ch *Chunk[F]) overEntries(r sparse.HostRows, s Span, f func(*Chunk[F])) {
-	ch.structure, ch.full = r, false
+	ch.structure = r
 	base, n := int(r.RowPtr[s.Lo]), int(r.RowPtr[s.Hi]-r.RowPtr[s.Lo])
 	row, end := s.Lo, base+n*(s.Part+1)/s.Parts
 	for lo := base + n*s.Part/s.Parts; lo < end; lo += maxEntries {
@@ -89,16 +89,11 @@ func (ch *Chunk[F]) overTiles(t *tiling.Tiles, s Span, f func(*Chunk[F])) {
 	band := t.Band(s.Lo / tiling.Side)
 	band = band[len(band)*s.Part/s.Parts : len(band)*(s.Part+1)/s.Parts]
 	most := maxEntries / tiling.Side / (s.Hi - s.Lo)
-	for ch.First = s.Lo; len(band) > 0; {
-		ch.full = band[0].Shape == tiling.Full
-		n := 1
-		for n < min(most, len(band)) && (band[n].Shape == tiling.Full) == ch.full && (!ch.full || band[n].Col == band[n-1].Col+1) {
-			n++
-		}
-		ch.listColumns(t.Shapes, band[:n], s.Hi-s.Lo)
+	ch.First = s.Lo
+	for tiles := range slices.Chunk(band, most) {
+		ch.listColumns(t.Shapes, tiles, s.Hi-s.Lo)
 		ch.listRows()
 		f(ch)
-		band = band[n:]
 	}
 }
 
@@ -106,13 +101,9 @@ func (ch *Chunk[F]) listColumns(shapes []tiling.Shape, tiles []tiling.Tile, rows
 	cols := ch.colRoom[:0]
 	ch.RowPtr = append(ch.RowPtr[:0], 0)
 	for i := range rows {
-		if ch.full && i > 0 {
-			cols = append(cols, cols[:ch.RowPtr[1]]...)
-		} else {
-			for _, tile := range tiles {
-				for word := shapes[tile.Shape][i]; word != 0; word &= word - 1 {
-					cols = append(cols, tile.Col*tiling.Side+int32(bits.TrailingZeros32(word)))
-				}
+		for _, tile := range tiles {
+			for word := shapes[tile.Shape][i]; word != 0; word &= word - 1 {
+				cols = append(cols, tile.Col*tiling.Side+int32(bits.TrailingZeros32(word)))
 			}
 		}
 		ch.RowPtr = append(ch.RowPtr, int32(len(cols)))
@@ -121,7 +112,7 @@ func (ch *Chunk[F]) listColumns(shapes []tiling.Shape, tiles []tiling.Tile, rows
 }
 
 func (ch *Chunk[F]) listRows() {
-	ch.Rows = ch.rowRoom[:len(ch.cols)]
+	ch.Rows, ch.places = ch.rowRoom[:len(ch.cols)], ch.places[:0]
 	for i, end := range ch.RowPtr[1:] {
 		rows, row := ch.Rows[ch.RowPtr[i]:end], int32(ch.First+i)
 		for e := range rows {
@@ -146,8 +137,16 @@ func (ch *Chunk[F]) Sides(byQuery, byKey cpu.Dense[F]) (byRow, byCol cpu.Dense[F
 	return byQuery, byKey
 }
 
-// Number returns the place of entry e among the values of the mask's pattern.
-func (ch *Chunk[F]) Number(e int) int { return ch.structure.Number(ch.start + int32(e)) }
+// Place is where an entry lies: among the numbers at hand, and among the values of the mask's pattern.
+type Place struct{ At, Number int32 }
+
+// Places returns those of the entries.
+func (ch *Chunk[F]) Places() []Place {
+	for e := int32(len(ch.places)); int(e) < len(ch.cols); e++ {
+		ch.places = append(ch.places, Place{e, int32(ch.structure.Number(ch.start + e))})
+	}
+	return ch.places
+}
 
 // Values returns one of the chunk's arrays of a number for each entry.
 func (ch *Chunk[F]) Values(which int) []F { return ch.room[which][:len(ch.cols)] }
@@ -158,14 +157,9 @@ func (ch *Chunk[F]) Indices() []int32 { return ch.indexRoom[:len(ch.cols)] }
 // Dots sets each entry of out to alpha times the product of its query's row of
 // byQuery and its key's row of byKey.
 func (ch *Chunk[F]) Dots(out []F, alpha F, byQuery, byKey cpu.Dense[F], width int) {
-	a, b := ch.Sides(byQuery, byKey)
-	switch n := int(ch.RowPtr[1]); {
-	case width == 0:
+	if a, b := ch.Sides(byQuery, byKey); width == 0 {
 		clear(out)
-	case ch.full:
-		simd.Pack(ch.packed[:], strided(b, int(ch.cols[0])).T(), width, n)
-		simd.Gemm(cpu.Dense[F]{Data: out, Stride: n}, alpha, strided(a, ch.First), ch.packed[:], 0, tiling.Side, n, width)
-	default:
+	} else {
 		simd.Dots(out, alpha, a, ch.Rows, b, ch.ColsAhead, 0, width)
 	}
 }
@@ -173,20 +167,10 @@ func (ch *Chunk[F]) Dots(out []F, alpha F, byQuery, byKey cpu.Dense[F], width in
 // AddProduct adds alpha·a·x to y, where a has the entries of ch and the given values,
 // but for the excluded entries, whose values are 0.
 func (ch *Chunk[F]) AddProduct(y cpu.Dense[F], alpha F, values []F, excluded Excluded, x cpu.Dense[F], width int) {
-	switch n := int(ch.RowPtr[1]); {
-	case width == 0 || len(excluded) == len(values):
-	case ch.full && (len(excluded) == 0 || finiteRows(x, ch.cols[:n], width)):
-		simd.Pack(ch.packed[:], strided(x, int(ch.cols[0])), n, width)
-		simd.Gemm(y.From(ch.First, 0), alpha, cpu.Strided[F]{Data: values, RowStride: n, ColStride: 1}, ch.packed[:], 1, tiling.Side, width, n)
-	default:
+	if width > 0 && len(excluded) < len(values) {
 		ch, values = ch.Without(excluded, values)
 		simd.SpMM(y.From(ch.First, 0), alpha, cpu.Sparse[F]{RowPtr: ch.RowPtr, ColIdx: ch.ColsAhead, Values: values}, x, 1, width, false)
 	}
-}
-
-// strided returns the rows of d from the given one on.
-func strided[F num.Native](d cpu.Dense[F], row int) cpu.Strided[F] {
-	return cpu.Strided[F]{Data: d.From(row, 0).Data, RowStride: d.Stride, ColStride: 1}
 }
 
 // Sum adds up x. It keeps two accumulators, to halve the chain of additions.

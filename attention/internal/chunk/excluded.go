@@ -6,7 +6,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 // Excluded lists, in order, the entries of a chunk that take no part in a sum. A factor
@@ -23,20 +22,22 @@ func listFlagged(flags []int32) Excluded {
 	return flags[:n]
 }
 
-// FindMasked fills ch.Masked.
-func (ch *Chunk[F]) FindMasked(scores []F) {
-	ch.Masked = nil
-	if finite(scores) {
-		return
+// Masked lists, in room, the scores that are −Inf.
+func Masked[F num.Native](room []int32, scores []F) Excluded {
+	if Finite(scores) {
+		return nil
 	}
-	flags, never := ch.excludedRoom[0][:len(scores)], F(math.Inf(-1))
+	flags, never := room[:len(scores)], F(math.Inf(-1))
 	for e, score := range scores {
 		if flags[e] = 0; score == never {
 			flags[e] = 1
 		}
 	}
-	ch.Masked = listFlagged(flags)
+	return listFlagged(flags)
 }
+
+// FindMasked fills ch.Masked.
+func (ch *Chunk[F]) FindMasked(scores []F) { ch.Masked = Masked(ch.excludedRoom[0][:], scores) }
 
 // FindSkipped fills ch.Skipped with the masked entries, and those that flag marks as
 // dropped. It is given a word for each entry, and sets each to 1 if so, and else to 0.
@@ -88,21 +89,11 @@ func (ch *Chunk[F]) Without(excluded Excluded, values []F) (*Chunk[F], []F) {
 	return rest, rest.Values(0)
 }
 
-// finiteRows is finite for the given rows of x.
-func finiteRows[F num.Native](x cpu.Dense[F], rows []int32, width int) bool {
-	for _, row := range rows {
-		if !finite(sparse.Row(x, int(row), width)) {
-			return false
-		}
-	}
-	return true
-}
-
-// finite is false if x has a NaN or an infinity, and also if its squares overflow.
-// It takes the product of x with itself, because that is a vector loop.
-func finite[F num.Native](x []F) bool {
-	var squares [1]F
-	first, row := [1]int32{}, cpu.Dense[F]{Data: x, Stride: len(x)}
-	simd.Dots(squares[:], 1, row, first[:], row, first[:], 0, len(x))
-	return squares[0]*0 == 0
+// Finite is false if x, which is not empty, has a NaN or an infinity, and also if its squares
+// overflow. It takes the product of each quarter with itself, because that is a vector loop.
+func Finite[F num.Native](x []F) bool {
+	var squares [4]F
+	each, quarters := [4]int32{0, 1, 2, 3}, cpu.Dense[F]{Data: x, Stride: len(x) / 4}
+	simd.Dots(squares[:], 1, quarters, each[:], quarters, each[:], 0, len(x)-3*quarters.Stride)
+	return Sum(squares[:])*0 == 0
 }

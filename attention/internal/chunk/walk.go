@@ -23,7 +23,7 @@ type Walk struct {
 }
 
 // NewWalk returns a walk of m that reads width elements for each entry. It must be
-// numbered if [Chunk.Number] is to be called.
+// numbered if [Chunk.Places] is to be called.
 func NewWalk(c *core.Call, m *masks.Mask, transposed, numbered bool, width int) *Walk {
 	queries, keys := m.Dims()
 	w := &Walk{transposed: transposed, rows: queries, entries: m.Entries(), width: width}

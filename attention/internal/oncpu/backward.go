@@ -18,9 +18,9 @@ import (
 // the means that they are made of.
 func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) (means core.View) {
 	if p.Out.Type == num.Float64 {
-		return backwardIn[float64](c, staged(c, p), *d)
+		return backwardIn[float64](c, p, *d)
 	}
-	return backwardIn[float32](c, staged(c, p), *d)
+	return backwardIn[float32](c, p, *d)
 }
 
 // backwardPass is a staged problem with its staged gradients. Each row of a
@@ -36,6 +36,7 @@ type backwardPass[F num.Native] struct {
 }
 
 func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradients) core.View {
+	p, tiles := staged(c, p)
 	for _, grad := range []*core.View{&d.Q, &d.K, &d.V, &d.Weights} {
 		staged, finish := sparse.StageResult(c, *grad, false)
 		*grad = staged
@@ -47,13 +48,21 @@ func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradie
 	if byQueries || d.K.Present() || d.Sinks.Present() || len(d.Tables) > 0 {
 		b.findMeans(c)
 	}
-	if byQueries {
-		b.byQueries(c)
+	byKeys := d.K.Present() || d.V.Present()
+	if tiles != nil {
+		if byQueries || byKeys {
+			b.backwardTiled(c, tiles)
+		}
+		p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) { b.learnTiled(c, tiles, want, sums) })
+	} else {
+		if byQueries {
+			b.byQueries(c)
+		}
+		if byKeys {
+			b.byKeys(c)
+		}
+		p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) { b.learn(c, want, sums) })
 	}
-	if d.K.Present() || d.V.Present() {
-		b.byKeys(c)
-	}
-	p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) { b.learn(c, want, sums) })
 	if d.Sinks.Present() {
 		return b.means.With(layout.RowMajor(p.Shape(p.Heads, p.Queries)...))
 	}
@@ -98,7 +107,7 @@ func (b *backwardPass[F]) byQueries(c *core.Call) {
 			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
 				_, dScores := b.recompute(h, ch)
 				if b.d.Bias.Present() {
-					exchange(ch, dScores, b.d.Bias, item, storeTo)
+					exchange(dScores, ch.Places(), b.d.Bias, item, storeTo)
 				}
 				if dQ.Data != nil {
 					h.arithmetic.AddGradient(ch, h.operands, dQ, dScores)
@@ -148,15 +157,20 @@ func (b *backwardPass[F]) learn(c *core.Call, want expr.Want, sums fixed.Sums) {
 			h := headOf(b.Problem, formula, item)
 			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
 				_, terms := b.recompute(h, ch)
-				for e, partial := range ch.Values(partials) {
-					if partial == 0 { // A branch that is not taken gets no NaN.
-						terms[e] = 0
-					}
-				}
-				fixed.Add(sums, ch.Indices(), terms)
+				addTerms(sums, ch.Indices(), terms, ch.Values(partials))
 			})
 		})
 	})
+}
+
+// addTerms adds terms to the elements of a table's gradient, where the formula's derivatives are not 0.
+func addTerms[F num.Native](sums fixed.Sums, elements []int32, terms, partials []F) {
+	for e, partial := range partials {
+		if partial == 0 { // A branch that is not taken gets no NaN.
+			terms[e] = 0
+		}
+	}
+	fixed.Add(sums, elements, terms)
 }
 
 // recompute returns the probabilities after dropout, and unless they are not

@@ -18,9 +18,9 @@ import (
 // Forward queues the forward pass of p, with its probabilities if they are wanted.
 func Forward(c *core.Call, p *problem.Problem) {
 	if p.Out.Type == num.Float64 {
-		forwardIn[float64](c, staged(c, p))
+		forwardIn[float64](c, p)
 	} else {
-		forwardIn[float32](c, staged(c, p))
+		forwardIn[float32](c, p)
 	}
 }
 
@@ -28,14 +28,16 @@ func Forward(c *core.Call, p *problem.Problem) {
 // greatest score, Σ exp(score − top), and the values summed with those weights.
 // Its items are the problem's, each followed by its parts.
 type onlineSoftmax[F num.Native] struct {
+	*problem.Problem
 	parts          int
 	top, sum, outs core.View
+	out            core.View // staged
 }
 
 func forwardIn[F num.Native](c *core.Call, p *problem.Problem) {
-	w, items, t := newWalk(c, p, false), p.Items(), num.TypeOf[F]()
+	p, tiles := staged(c, p)
 	out, finish := sparse.StageResult(c, p.Out, false)
-	r := onlineSoftmax[F]{parts: keyParts(p), outs: out}
+	r, items, t := onlineSoftmax[F]{Problem: p, parts: keyParts(p), outs: out, out: out}, p.Items(), num.TypeOf[F]()
 	r.top, r.sum = c.Scratch(t, items*r.parts, p.Queries), c.Scratch(t, items*r.parts, p.Queries)
 	if r.parts > 1 {
 		r.outs = c.Scratch(t, items*r.parts, p.Queries, p.ValueWidth)
@@ -44,28 +46,33 @@ func forwardIn[F num.Native](c *core.Call, p *problem.Problem) {
 		p.LogSumExp = c.Scratch(num.Float64, items, p.Queries)
 	}
 	formula := modify.NewEvaluator[F](c, p.Modify, expr.Want{})
-	c.Run(func() {
-		w.Spans(items, r.parts, func(item int, s chunk.Span) {
-			h := headOf(p, formula, item)
-			r.attend(h, w, s)
-			if r.parts == 1 {
-				r.normalize(h, out, s)
-			}
-		})
-		if r.parts > 1 {
-			parallel.For(items, 1, func(item, _ int) { r.normalize(headOf(p, formula, item), out, chunk.Span{Hi: p.Queries}) })
-		}
-		if p.Probabilities.Present() {
-			w.Spans(items, r.parts, func(item int, s chunk.Span) {
-				h := headOf(p, formula, item)
-				chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
-					h.softmax(ch, ch.Values(0), ch.Values(1))
-					exchange(ch, ch.Values(0), p.Probabilities, item, storeTo)
-				})
-			})
+	if tiles != nil {
+		c.Run(func() { r.forwardTiled(tiles, formula) })
+	} else {
+		w := newWalk(c, p, false)
+		c.Run(func() { r.forwardEntries(w, formula) })
+	}
+	finish()
+}
+
+// forwardEntries is the forward pass of the entry-wise engine.
+func (r onlineSoftmax[F]) forwardEntries(w *chunk.Walk, formula *modify.Evaluator[F]) {
+	w.Spans(r.Items(), r.parts, func(item int, s chunk.Span) {
+		r.attend(headOf(r.Problem, formula, item), w, s)
+		if r.parts == 1 {
+			r.normalize(item, s)
 		}
 	})
-	finish()
+	r.joinParts()
+	if r.Probabilities.Present() {
+		w.Spans(r.Items(), r.parts, func(item int, s chunk.Span) {
+			h := headOf(r.Problem, formula, item)
+			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
+				h.softmax(ch, ch.Values(0), ch.Values(1))
+				exchange(ch.Values(0), ch.Places(), r.Probabilities, item, storeTo)
+			})
+		})
+	}
 }
 
 // keyParts returns into how many parts the entries of a row are cut. Only in
@@ -96,12 +103,8 @@ func (r onlineSoftmax[F]) attend(h head[F], w *chunk.Walk, s chunk.Span) {
 					top = score
 				}
 			}
-			if top > tops[row] && sums[row] != 0 {
-				rescale := F(math.Exp(float64(tops[row] - top)))
-				sums[row] *= rescale
-				scale(sparse.Row(out, row, h.ValueWidth), rescale)
-			}
-			tops[row], top = top, shift(top)
+			raise(&tops[row], &sums[row], sparse.Row(out, row, h.ValueWidth), top)
+			top = shift(top)
 			for e := range scores {
 				scores[e] -= top
 			}
@@ -115,30 +118,49 @@ func (r onlineSoftmax[F]) attend(h head[F], w *chunk.Walk, s chunk.Span) {
 	})
 }
 
+// raise makes a score the top of a row if it is greater, and rescales the row's sums to it.
+func raise[F num.Native](top, sum *F, out []F, score F) {
+	if score > *top {
+		if *sum != 0 {
+			rescale := F(math.Exp(float64(*top - score)))
+			*sum *= rescale
+			scale(out, rescale)
+		}
+		*top = score
+	}
+}
+
+// joinParts normalizes the rows that were cut.
+func (r onlineSoftmax[F]) joinParts() {
+	if r.parts > 1 {
+		parallel.For(r.Items(), 1, func(item, _ int) { r.normalize(item, chunk.Span{Hi: r.Queries}) })
+	}
+}
+
 // normalize joins the parts of some rows, into out and the log-sum-exp.
-func (r onlineSoftmax[F]) normalize(h head[F], out core.View, s chunk.Span) {
-	first := h.item * r.parts
-	tops, sums := core.Slice[F](r.top)[first*h.Queries:][:r.parts*h.Queries], core.Slice[F](r.sum)[first*h.Queries:]
-	results, logSumExp := table[F](out, h.item), vectorOf[float64](h.LogSumExp, h.item)
+func (r onlineSoftmax[F]) normalize(item int, s chunk.Span) {
+	first := item * r.parts
+	tops, sums := core.Slice[F](r.top)[first*r.Queries:][:r.parts*r.Queries], core.Slice[F](r.sum)[first*r.Queries:]
+	results, logSumExp := table[F](r.out, item), vectorOf[float64](r.LogSumExp, item)
 	for row := s.Lo; row < s.Hi; row++ {
-		result, top, sum := sparse.Row(results, row, h.ValueWidth), tops[row], sums[row]
+		result, top, sum := sparse.Row(results, row, r.ValueWidth), tops[row], sums[row]
 		if r.parts > 1 {
-			for at := row; at < len(tops); at += h.Queries {
+			for at := row; at < len(tops); at += r.Queries {
 				top = max(top, tops[at])
 			}
 			sum = 0
 			clear(result)
 			for part := range r.parts {
-				rescale := F(math.Exp(float64(tops[part*h.Queries+row] - shift(top))))
-				sum += rescale * sums[part*h.Queries+row]
-				for j, v := range sparse.Row(table[F](r.outs, first+part), row, h.ValueWidth) {
+				rescale := F(math.Exp(float64(tops[part*r.Queries+row] - shift(top))))
+				sum += rescale * sums[part*r.Queries+row]
+				for j, v := range sparse.Row(table[F](r.outs, first+part), row, r.ValueWidth) {
 					result[j] += rescale * v
 				}
 			}
 		}
 		share := F(1) // of the sum so far, beside a sink
-		if h.Sinks.Present() {
-			sink := core.Slice[F](h.Sinks)[h.item]
+		if r.Sinks.Present() {
+			sink := core.Slice[F](r.Sinks)[item]
 			higher := max(top, sink)
 			share = F(math.Exp(float64(top - shift(higher))))
 			top, sum = higher, share*sum+F(math.Exp(float64(sink-shift(higher))))

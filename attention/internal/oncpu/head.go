@@ -1,5 +1,6 @@
-// Package oncpu is the CPU engine of attention. It goes through a mask chunk by
-// chunk, with an online softmax, in float32 or float64.
+// Package oncpu has the two CPU engines of attention, each with an online softmax, in float32
+// or float64. The tiled one takes dot products on well-filled tiles as dense products, block by
+// block. The other takes any score on any mask, a chunk of entries at a time.
 package oncpu
 
 import (
@@ -19,17 +20,24 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// staged returns p with operands that have contiguous rows, in the type that
-// arithmetic is done in. What has a number for each entry is never copied.
-func staged(c *core.Call, p *problem.Problem) *problem.Problem {
+// staged returns p with operands that have contiguous rows, in the type that arithmetic
+// is done in, and its form for the tiled engine, which is nil if that does not suit it.
+// What has a number for each entry is never copied, nor is a cache that one row block reads.
+func staged(c *core.Call, p *problem.Problem) (*problem.Problem, *tiled) {
 	s := *p
-	s.Q, s.K, s.V, s.Weights = sparse.Stage(c, p.Q), sparse.Stage(c, p.K), sparse.Stage(c, p.V), sparse.Stage(c, p.Weights)
-	s.Nodes = pointwise.Packed(c, p.Nodes)
-	return &s
+	t := tiledOf(c, &s)
+	if t == nil || len(t.blocks) > 1 {
+		s.K, s.V = sparse.Stage(c, p.K), sparse.Stage(c, p.V)
+	}
+	s.Q, s.Weights, s.Nodes = sparse.Stage(c, p.Q), sparse.Stage(c, p.Weights), pointwise.Packed(c, p.Nodes)
+	return &s, t
 }
 
+// numbered tells whether p has something for each entry.
+func numbered(p *problem.Problem) bool { return p.Bias.Present() || p.Probabilities.Present() }
+
 func newWalk(c *core.Call, p *problem.Problem, transposed bool) *chunk.Walk {
-	return chunk.NewWalk(c, p.Mask, transposed, p.Bias.Present() || p.Probabilities.Present(), p.Width+p.ValueWidth)
+	return chunk.NewWalk(c, p.Mask, transposed, numbered(p), p.Width+p.ValueWidth)
 }
 
 // head is an item of a staged problem. Its methods compute a number for each
@@ -51,9 +59,9 @@ func headOf[F num.Native](p *problem.Problem, formula *modify.Evaluator[F], item
 	}, table[F](p.V, keyItem), formula}
 }
 
-// table is [sparse.Table], but the rows of an empty view can be taken too.
+// table is [sparse.Table], but a view that is empty or not staged has no data.
 func table[F num.Native](v core.View, item int) cpu.Dense[F] {
-	if v.Len() == 0 {
+	if !v.Present() || v.Len() == 0 || !sparse.IsStaged(v) {
 		return cpu.Dense[F]{}
 	}
 	return sparse.Table[F](v, item)
@@ -87,11 +95,11 @@ func (l vector[T]) at(i int) *T { return &l.data[i*l.step] }
 func (h head[F]) scores(ch *chunk.Chunk[F], s, room []F) (derivatives []F) {
 	h.arithmetic.Compare(ch, h.operands, s)
 	if h.Bias.Present() {
-		exchange(ch, s, h.Bias, h.item, addFrom)
+		exchange(s, ch.Places(), h.Bias, h.item, addFrom)
 	}
 	derivatives = h.arithmetic.Activate(h.operands, s, room)
 	if h.formula != nil {
-		derivatives = h.modify(ch, s, derivatives)
+		derivatives = h.modify(h.entries(ch, s), derivatives)
 	}
 	ch.FindMasked(s)
 	return derivatives
@@ -100,17 +108,23 @@ func (h head[F]) scores(ch *chunk.Chunk[F], s, room []F) (derivatives []F) {
 // The values of a chunk that a formula takes.
 const slopes, partials = 4, 5
 
-// modify applies the formula to s, and chains its slopes to the derivatives. In a pass for a
-// table it returns the derivatives by the elements in ch.Indices instead.
-func (h head[F]) modify(ch *chunk.Chunk[F], s, derivatives []F) []F {
-	x := modify.Entries[F]{Batch: h.item / h.Heads, Head: h.item % h.Heads, Scores: s, Slopes: ch.Values(slopes), Partials: ch.Values(partials), Elements: ch.Indices()}
+// entries describes a chunk to a formula.
+func (h head[F]) entries(ch *chunk.Chunk[F], s []F) modify.Entries[F] {
+	x := modify.Entries[F]{Scores: s, Slopes: ch.Values(slopes), Partials: ch.Values(partials), Elements: ch.Indices()}
 	x.Queries, x.Keys = ch.Pairs()
 	if bias := x.Slopes; h.Bias.Present() {
 		clear(bias)
-		exchange(ch, bias, h.Bias, h.item, addFrom)
+		exchange(bias, ch.Places(), h.Bias, h.item, addFrom)
 		ch.FindMasked(bias)
 		x.Barred = ch.Masked
 	}
+	return x
+}
+
+// modify applies the formula to the scores, and chains its slopes to the derivatives. In a pass
+// for a table it returns the derivatives by x.Elements instead.
+func (h head[F]) modify(x modify.Entries[F], derivatives []F) []F {
+	x.Batch, x.Head = h.item/h.Heads, h.item%h.Heads
 	if h.formula.Apply(x); h.formula.Partial {
 		return x.Partials
 	}
@@ -165,26 +179,38 @@ func (h head[F]) drop(ch *chunk.Chunk[F], room, p []F) []F {
 	return room
 }
 
+// keeps fills keep with what dropout multiplies each entry by.
+func (h head[F]) keeps(keep []F, queries, keys []int32) {
+	args, state, nodes := h.DropoutArgs(), core.Slice[int32](h.Draw), core.Slice[int32](h.Nodes)
+	for e, query := range queries {
+		key := keys[e]
+		if len(nodes) > 0 {
+			query, key = nodes[query], nodes[key]
+		}
+		keep[e] = num.Choose(uint64(problem.DropoutWord(state, h.item, query, key)) < args.Threshold, 0, F(args.Gain))
+	}
+}
+
 // direction is what exchange does with a view.
 type direction bool
 
 const addFrom, storeTo direction = false, true
 
-// exchange moves numbers between the entries of ch and their places in an item of v.
-func exchange[F num.Native](ch *chunk.Chunk[F], values []F, v core.View, item int, d direction) {
+// exchange moves numbers between values and an item of v, which has one for each entry of the mask.
+func exchange[F num.Native](values []F, places []chunk.Place, v core.View, item int, d direction) {
 	switch v.Type {
 	case num.Float16:
-		exchangeWith(ch, values, vectorOf[half.Float16](v, item), d)
+		exchangeWith(values, places, vectorOf[half.Float16](v, item), d)
 	case num.BFloat16:
-		exchangeWith(ch, values, vectorOf[half.BFloat16](v, item), d)
+		exchangeWith(values, places, vectorOf[half.BFloat16](v, item), d)
 	default:
-		exchangeWith(ch, values, vectorOf[F](v, item), d)
+		exchangeWith(values, places, vectorOf[F](v, item), d)
 	}
 }
 
-func exchangeWith[F num.Native, T num.Float](ch *chunk.Chunk[F], values []F, l vector[T], d direction) {
-	for e := range values {
-		if at := l.at(ch.Number(e)); d == storeTo {
+func exchangeWith[F num.Native, T num.Float](values []F, places []chunk.Place, l vector[T], d direction) {
+	for _, place := range places {
+		if e, at := place.At, l.at(int(place.Number)); d == storeTo {
 			*at = num.Round[T](float64(values[e]))
 		} else if term := num.Widen(*at); term < -math.MaxFloat64 { // −Inf prevails over NaN.
 			values[e] = F(term)

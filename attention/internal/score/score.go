@@ -35,7 +35,7 @@ type Score struct {
 
 	Scalar      bool // q and k have a width of 1, and are read as scalars and not as rows
 	Weighted    bool // it takes a vector of weights
-	TensorCores bool // the tensor-core kernels compute it
+	TensorCores bool // it is a product of matrices, which the tensor cores and the CPU's tiles compute
 
 	inFloat32 Arithmetic[float32]
 	inFloat64 Arithmetic[float64]
