@@ -140,3 +140,63 @@ func ExampleSampleNegatives() {
 	// 1
 	// nn.SampleNegatives: count is 2, and the graph of 3x3 leaves room for 1: invalid argument
 }
+
+// A user, node 0, who likes the items 1 and 2.
+func ExampleLightGCN() {
+	h := must(handle.New(handle.Options{}))
+	defer h.Close()
+	likes := must(hostcsr.FromCOO[float32](3, 3, []int{0, 0}, []int{1, 2}, nil))
+	a := must(csr.Upload(h, must(must(likes.Symmetrize()).NormalizeSymmetric())))
+
+	m := nn.NewModel[float32](h, 1)
+	embedding, layer := nn.NewEmbedding(m, "embedding", 3, 1, nn.EmbeddingOptions{}), nn.NewLightGCN(m, "", 2, nn.LightGCNOptions{})
+	t := autograd.NewTape(h, autograd.Options{Inference: true})
+	defer t.Close()
+	// In two steps item 1 reaches item 2, by way of the user.
+	t.Fail(embedding.Weight.Value.SetSlice(h, []float32{0, 6, 0}))
+	y := layer.Forward(t, autograd.ConstSparse(t, a), embedding.Weight.Var(t))
+	fmt.Printf("%.2f\n", must(y.Value().ToSlice(h)))
+	// Output: [1.41 3.00 1.00]
+}
+
+// Two authors of 5 features, and three papers of 20.
+func ExampleHGT() {
+	h := must(handle.New(handle.Options{}))
+	defer h.Close()
+	schema := nn.Schema{
+		Nodes: []string{"author", "paper"},
+		Edges: []nn.EdgeType{{From: "author", Name: "wrote", To: "paper"}, {From: "paper", Name: "by", To: "author"}},
+	}
+	authors, papers := []int32{0, 0, 1}, []int32{0, 2, 2}
+	graph := must(nn.NewTypedGraph[float32](h, schema, nn.EdgeLists{
+		Nodes: []int{2, 3}, Source: [][]int32{authors, papers}, Target: [][]int32{papers, authors},
+	}))
+
+	m := nn.NewModel[float32](h, 1)
+	first := nn.NewHGT(m, "first", schema, []int{5, 20}, 16, nn.HGTOptions{Heads: 2})
+	second := nn.NewHGT(m, "second", schema, []int{16, 16}, 16, nn.HGTOptions{Heads: 2})
+	t := autograd.NewTape(h, autograd.Options{})
+	defer t.Close()
+	x := []*autograd.Var[float32]{autograd.Full[float32](t, 1, 2, 5), autograd.Full[float32](t, 1, 3, 20)}
+	y := second.Forward(t, graph, first.Forward(t, graph, x))
+	fmt.Println(y[0].Shape(), y[1].Shape(), t.Err())
+	// Output: [2 16] [3 16] <nil>
+}
+
+// A batch of two paths, of two nodes and of three, of which the better half of each stays.
+func ExampleTopKPool() {
+	h := must(handle.New(handle.Options{}))
+	defer h.Close()
+	a := must(csr.Upload(h, must(hostcsr.FromCOO[float32](5, 5, []int{1, 3, 4}, []int{0, 2, 3}, nil))))
+	members := must(csr.Upload(h, must(nn.Membership[float32]([]int{2, 3}))))
+	x := must(dense.FromSlice(h, []float32{20, 10, 30, 40, 50}, 5, 1))
+
+	layer := nn.NewTopKPool(nn.NewModel[float32](h, 1), "pool", 1, nn.TopKPoolOptions{Ratio: 0.5})
+	t := autograd.NewTape(h, autograd.Options{Inference: true})
+	defer t.Close()
+	t.Fail(dense.Fill(h, layer.Weight.Value, 1))
+	p := layer.Forward(t, autograd.ConstSparse(t, a), autograd.ConstSparse(t, members), autograd.Const(t, x))
+	graphs := nn.SumPool(t, p.Members, p.X) // Another layer would take p.Graph.
+	fmt.Println(must(p.Nodes.ToSlice(h)), must(p.Entries.ToSlice(h)), must(graphs.Value().ToSlice(h)))
+	// Output: [0 4 3] [2] [20 90]
+}

@@ -52,6 +52,14 @@ func TestGraphLayersRefuseBadOptions(t *testing.T) {
 			{"alpha is 10", handle.ErrArgument, func(m model) bool { return nn.NewAPPNP(m, 1, 10, nn.APPNPOptions{}) == nil }},
 			{"EdgeDropout is 2", handle.ErrArgument, func(m model) bool { return nn.NewAPPNP(m, 1, 0, nn.APPNPOptions{EdgeDropout: 2}) == nil }},
 			{"beta is +Inf", handle.ErrArgument, func(m model) bool { return nn.NewGCNII(m, "l", 2, 0.1, math.Inf(1), nn.GCNIIOptions{}) == nil }},
+			{"3 heads do not divide 4", handle.ErrShape, func(m model) bool {
+				return nn.NewHGT(m, "l", library, libraryWidths, 4, nn.HGTOptions{Heads: 3}) == nil
+			}},
+			{"in is [2] for 3", handle.ErrShape, func(m model) bool { return nn.NewHGT(m, "l", library, []int{2}, 4, nn.HGTOptions{}) == nil }},
+			{"in of venue is 0", handle.ErrShape, func(m model) bool { return nn.NewHGT(m, "l", library, []int{2, 0, 2}, 4, nn.HGTOptions{}) == nil }},
+			{"Ratio is 20", handle.ErrArgument, func(m model) bool { return nn.NewTopKPool(m, "l", 2, nn.TopKPoolOptions{Ratio: 20}) == nil }},
+			{"both Ratio and Nodes", handle.ErrArgument, func(m model) bool { return nn.NewTopKPool(m, "l", 2, nn.TopKPoolOptions{Ratio: 1, Nodes: 1}) == nil }},
+			{"width is 0", handle.ErrShape, func(m model) bool { return nn.NewGRUCell(m, "l", 2, 0, nn.GRUCellOptions{}) == nil }},
 			{"relations is 0", handle.ErrShape, func(m model) bool { return nn.NewRGCN(m, "l", 2, 2, 0, nn.RGCNOptions{}) == nil }},
 			{"Bases is -1", handle.ErrShape, func(m model) bool { return nn.NewRGCN(m, "l", 2, 2, 1, nn.RGCNOptions{Bases: -1}) == nil }},
 		} {

@@ -24,11 +24,14 @@ type memoryScene struct {
 	graph, everywhere *csr.Matrix[float32]
 	mask              *attention.Mask
 	relations         *nn.Relations[float32]
+	typed             *nn.TypedGraph[float32]
 	ids               *dense.Tensor[int32]
 	x, edges          *nn.Param[float32]
 }
 
 const memoryNodes, memoryEdges, memoryWidth = 128, 512, 32
+
+var memorySchema = nn.Schema{Nodes: []string{"node"}, Edges: []nn.EdgeType{{From: "node", Name: "edge", To: "node"}}}
 
 func newMemoryScene(h *handle.Handle) *memoryScene {
 	e := nn.TypedEdges{Sources: memoryNodes, Targets: memoryNodes, Relations: 2}
@@ -39,6 +42,7 @@ func newMemoryScene(h *handle.Handle) *memoryScene {
 	s.graph = must(csr.Upload(h, must(hostcsr.FromCOO[float32](memoryNodes, memoryNodes, e.Target, e.Source, nil))))
 	s.mask, s.ids = must(attention.FromPattern(h, s.graph.Pattern())), must(dense.FromSlice(h, e.Source, memoryEdges))
 	s.x, s.edges = s.NewParam("x", nn.Glorot, memoryNodes, memoryWidth), s.NewParam("edges", nn.Glorot, memoryEdges, memoryWidth)
+	s.typed = must(nn.NewTypedGraph[float32](h, memorySchema, nn.EdgeLists{Nodes: []int{memoryNodes}, Source: [][]int32{e.Source}, Target: [][]int32{e.Target}}))
 	s.everywhere = must(csr.FromDense(h, s.x.Value))
 	return s
 }
@@ -179,6 +183,14 @@ func TestLayersStayWithinTheirMemory(t *testing.T) {
 			l := nn.NewAPPNP(s.Model, 10, 0.1, nn.APPNPOptions{})
 			return func(t tape) var32 { return l.Forward(t, s.a(t), s.x.Var(t)) }
 		},
+		"GRUCell": func(s scene) pass {
+			l := nn.NewGRUCell(s.Model, "l", w, w, nn.GRUCellOptions{})
+			return onRows(s, func(t tape, x var32) var32 { return l.Forward(t, x, x) })
+		},
+		"HGT": func(s scene) pass {
+			l := nn.NewHGT(s.Model, "l", memorySchema, []int{w}, w, nn.HGTOptions{Heads: 2, Finish: finish})
+			return onRows(s, func(t tape, x var32) var32 { return l.Forward(t, s.typed, []var32{x})[0] })
+		},
 		"GCNII": func(s scene) pass {
 			l := nn.NewGCNII(s.Model, "l", w, 0.1, 0.5, nn.GCNIIOptions{Finish: finish})
 			return func(t tape) var32 { return l.Forward(t, s.a(t), s.x.Var(t), s.x.Var(t)) }
@@ -253,6 +265,8 @@ var footprints = map[string]footprint{
 	"GIN that learns ε":          {53, 66, 69, 82},
 	"GIN with edges":             {37, 50, 97, 131},
 	"GatedGCN":                   {113, 114, 210, 211},
+	"GRUCell":                    {161, 194, 289, 290},
+	"HGT":                        {147, 182, 330, 379},
 	"PNA":                        {328, 341, 555, 632},
 	"LayerNorm":                  {49, 50, 52, 67},
 	"Linear":                     {49, 50, 50, 50},

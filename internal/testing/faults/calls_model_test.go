@@ -5,6 +5,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/nn"
@@ -80,6 +81,11 @@ func diffusionLayer[L any, P interface {
 }
 
 var typedEdges = nn.TypedEdges{Sources: n, Targets: n, Relations: 2, Source: []int32{0, 1, 2, 5}, Target: []int32{1, 1, 3, 0}, Relation: []int32{0, 1, 1, 0}}
+
+var (
+	schema    = nn.Schema{Nodes: []string{"user", "item"}, Edges: []nn.EdgeType{{From: "user", Name: "likes", To: "item"}}}
+	edgeLists = nn.EdgeLists{Nodes: []int{n, n}, Source: [][]int32{{0, 0, 2, 5}}, Target: [][]int32{{1, 1, 1, 0}}}
+)
 
 func (s *scene) relations() *nn.Relations[f32] {
 	return take(s, input, func() (*nn.Relations[f32], error) { return nn.NewRelations[f32](s.home, typedEdges) })
@@ -167,6 +173,22 @@ var modelCalls = slices.Concat(
 	diffusionLayer("LightGCN", func(m *model) *nn.LightGCN[f32] {
 		return nn.NewLightGCN(m, "l", 2, nn.LightGCNOptions{EdgeDropout: 0.5})
 	}),
+	layer("GRUCell", func(m *model) *nn.GRUCell[f32] { return nn.NewGRUCell(m, "l", w, w, nn.GRUCellOptions{}) }, []method[nn.GRUCell[f32]]{
+		{"Forward", func(s *scene, l *nn.GRUCell[f32]) *variable { return l.Forward(s.t, s.x(n, w), s.x(n, w)) }},
+	}),
+	layer("HGT", func(m *model) *nn.HGT[f32] { return nn.NewHGT(m, "l", schema, []int{n, w}, w, nn.HGTOptions{Heads: 2}) }, []method[nn.HGT[f32]]{
+		{"Forward", func(s *scene, l *nn.HGT[f32]) *variable {
+			g := take(s, input, func() (*nn.TypedGraph[f32], error) { return nn.NewTypedGraph[f32](s.home, schema, edgeLists) })
+			return l.Forward(s.t, g, []*variable{s.x(n, n), s.x(n, w)})[1]
+		}},
+	}),
+	layer("TopKPool", func(m *model) *nn.TopKPool[f32] { return nn.NewTopKPool(m, "l", w, nn.TopKPoolOptions{}) }, []method[nn.TopKPool[f32]]{
+		{"Forward", func(s *scene, l *nn.TopKPool[f32]) *variable {
+			members := take(s, input, func() (*csr.Matrix[f32], error) { return csr.Upload(s.home, must(nn.Membership[f32]([]int{n - 1, 1}))) })
+			p := l.Forward(s.t, s.a(), autograd.ConstSparse(s.t, members), s.x(n, w))
+			return autograd.SpMM(s.t, p.Graph, p.X)
+		}},
+	}),
 	graphLayer("SAGE", func(m *model) *nn.SAGE[f32] { return nn.NewSAGE(m, "l", n, w, nn.SAGEOptions{}) }, (*scene).a),
 	graphLayer("GIN", func(m *model) *nn.GIN[f32] {
 		return nn.NewGIN(m, "l", autograd.ReLU[f32], nn.GINOptions{LearnEpsilon: true})
@@ -194,6 +216,7 @@ var modelCalls = slices.Concat(
 			return made(s, &nn.Param[f32]{Value: s.in(n), Grad: optional(s, s.out(n))}).Var(s.t)
 		}),
 		one("nn.Glorot", func(s *scene) error { return nn.Glorot(s.h, s.out(n, w), s.random()) }),
+		one("nn.NewTypedGraph", func(s *scene) error { return s.got(nn.NewTypedGraph[f32](s.h, schema, edgeLists)) }),
 		one("nn.NewRelations", func(s *scene) error { return s.got(nn.NewRelations[f32](s.h, typedEdges)) }),
 		steps("nn.NewModel nn.Model.NewParam nn.Model.NewState nn.Model.NewState32", func(s *scene) error {
 			m := s.newModel(1)
