@@ -50,7 +50,7 @@ func (c *Collection) Graphs() int {
 }
 
 // Batch returns a collection of the given graphs, numbered in that order. They may
-// repeat. Its time grows with them, and not with c.
+// repeat. It has no split. Its time grows with them, and not with c.
 func (c *Collection) Batch(graphs []int32) (*Collection, error) {
 	b, err := c.batch(graphs)
 	if err != nil {
@@ -63,35 +63,62 @@ func (c *Collection) batch(graphs []int32) (*Collection, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	if err := c.checkBatch(graphs); err != nil {
+	nodes, entries, err := c.ranges(graphs)
+	if err != nil {
 		return nil, err
 	}
-	b := &Collection{Task: c.Task, Targets: c.Targets.selectRows(graphs), NodeLabelNames: c.NodeLabelNames, EdgeLabelNames: c.EdgeLabelNames, Classes: c.Classes, LabelNames: c.LabelNames}
-	oldPtr, oldIdx, oldValues := c.Adjacency.Raw()
-	var nodes, entries, colIdx []int32
-	var values []float32
-	rowPtr := []int32{0}
-	for k, graph := range graphs {
-		first, end := c.span(graph)
-		shift := int32(len(nodes)) - first
-		for node := first; node < end; node++ {
-			for e := oldPtr[node]; e < oldPtr[node+1]; e++ {
-				if oldIdx[e] < first || oldIdx[e] >= end {
-					return nil, errs.Argument("node %d of graph %d has an edge from node %d of another", node, graph, oldIdx[e])
-				}
-				entries, colIdx = append(entries, e), append(colIdx, oldIdx[e]+shift)
-			}
-			nodes, rowPtr, b.GraphOf = append(nodes, node), append(rowPtr, int32(len(colIdx))), append(b.GraphOf, int32(k))
-		}
-		if oldValues != nil {
-			values = append(values, oldValues[oldPtr[first]:oldPtr[end]]...)
-		}
-		b.Labels = append(b.Labels, c.Labels[graph])
+	b := &Collection{
+		Task: c.Task, Labels: pick(c.Labels, graphs), Targets: c.Targets.selectRows(graphs), Classes: c.Classes, LabelNames: c.LabelNames,
+		Features: c.Features.selectRanges(nodes), NodeLabelNames: c.NodeLabelNames,
+		EdgeFeatures: c.EdgeFeatures.selectRanges(entries), EdgeLabelNames: c.EdgeLabelNames,
+		GraphOf: make([]int32, 0, nodes.length),
 	}
-	b.Features, b.EdgeFeatures = c.Features.selectRows(nodes), c.EdgeFeatures.selectRows(entries)
-	var err error
-	b.Adjacency, err = hostcsr.New(len(nodes), len(nodes), rowPtr, colIdx, values)
+	oldPtr, oldIdx, oldValues := c.Adjacency.Raw()
+	rowPtr, colIdx := make([]int32, 1, nodes.length+1), make([]int32, 0, entries.length)
+	for k, r := range nodes.ranges {
+		first, end, shift := r[0], r[1], int32(len(b.GraphOf))-r[0]
+		for node := first; node < end; node++ {
+			for _, other := range oldIdx[oldPtr[node]:oldPtr[node+1]] {
+				if other < first || other >= end {
+					return nil, errs.Argument("node %d of graph %d has an edge from node %d of another", node, graphs[k], other)
+				}
+				colIdx = append(colIdx, other+shift)
+			}
+			rowPtr, b.GraphOf = append(rowPtr, int32(len(colIdx))), append(b.GraphOf, int32(k))
+		}
+	}
+	b.Adjacency, err = hostcsr.New(nodes.length, nodes.length, rowPtr, colIdx, entries.gather(oldValues, 1))
 	return b, err
+}
+
+// selection is ranges of rows, each from its first up to its end.
+type selection struct {
+	ranges [][2]int32
+	length int
+}
+
+func (s *selection) add(first, end int32) {
+	s.ranges, s.length = append(s.ranges, [2]int32{first, end}), s.length+int(end-first)
+}
+
+// gather returns nil for nil values.
+func (s selection) gather(values []float32, width int) []float32 {
+	if values == nil {
+		return nil
+	}
+	gathered := make([]float32, 0, s.length*width)
+	for _, r := range s.ranges {
+		gathered = append(gathered, values[int(r[0])*width:int(r[1])*width]...)
+	}
+	return gathered
+}
+
+// selectRanges returns nil for a nil d.
+func (d *Dense) selectRanges(s selection) *Dense {
+	if d == nil {
+		return nil
+	}
+	return &Dense{s.length, d.Cols, s.gather(d.Values, d.Cols)}
 }
 
 // span returns the range of a graph's nodes.
@@ -109,7 +136,7 @@ func (c *Collection) check() error {
 	if rowPtr, _, _ := c.Adjacency.Raw(); rowPtr == nil || rows != cols || rows != len(c.GraphOf) {
 		return errs.Shape("Adjacency is %dx%d, and GraphOf has %d nodes", rows, cols, len(c.GraphOf))
 	}
-	return cmp.Or(checkRows("Features", c.Features, rows), checkRows("EdgeFeatures", c.EdgeFeatures, c.Adjacency.Entries()))
+	return cmp.Or(checkRows("Targets", c.Targets, c.Graphs()), checkRows("Features", c.Features, rows), checkRows("EdgeFeatures", c.EdgeFeatures, c.Adjacency.Entries()))
 }
 
 func checkRows(name string, d *Dense, rows int) error {
@@ -119,31 +146,35 @@ func checkRows(name string, d *Dense, rows int) error {
 	return nil
 }
 
-func (c *Collection) checkBatch(graphs []int32) error {
+// ranges returns the nodes of the graphs, and their entries of Adjacency.
+func (c *Collection) ranges(graphs []int32) (nodes, entries selection, err error) {
 	rowPtr, _, _ := c.Adjacency.Raw()
-	size := coo.Size{EntryBytes: 16}
+	nodes.ranges, entries.ranges = make([][2]int32, 0, len(graphs)), make([][2]int32, 0, len(graphs))
 	for _, graph := range graphs {
 		if graph < 0 || int(graph) >= c.Graphs() {
-			return errs.Argument("there is no graph %d: the collection has %d, counted from 0", graph, c.Graphs())
+			return nodes, entries, errs.Argument("there is no graph %d: the collection has %d, counted from 0", graph, c.Graphs())
 		}
 		first, end := c.span(graph)
-		size.Rows += int64(end - first)
-		size.Entries += int64(rowPtr[end] - rowPtr[first])
+		nodes.add(first, end)
+		entries.add(rowPtr[first], rowPtr[end])
 	}
-	size.Cols = size.Rows
-	return size.Check(0)
+	return nodes, entries, coo.Size{Rows: int64(nodes.length), Cols: int64(nodes.length), Entries: int64(entries.length), EntryBytes: 16}.Check(0)
 }
 
 // Fold is one round of cross-validation. It lists graphs in rising order.
 type Fold struct{ Train, Test []int32 }
 
 // Folds parts the graphs that have a label into k test sets, whose sizes differ by
-// at most one, as do their shares of each class. A fold trains on the other sets.
+// at most one, as do their shares of each class. With Targets it parts those that have
+// a known one, whatever its value. A fold trains on the other sets.
 // The same seed gives the same folds.
 func (c *Collection) Folds(k int, seed uint64) ([]Fold, error) {
 	var deck []int32
 	if c != nil {
-		deck = shuffleByClass(c.Labels, seed)
+		if err := checkRows("Targets", c.Targets, c.Graphs()); err != nil {
+			return nil, errs.In("Collection.Folds", err)
+		}
+		deck = shuffleByClass(strata(c.Labels, c.Targets), seed)
 	}
 	labelled := slices.Sorted(slices.Values(deck))
 	if k < 2 || k > len(labelled) {

@@ -20,6 +20,7 @@ func rows(cols int, values ...float32) *dataset.Dense {
 
 func TestLoadCollection(t *testing.T) {
 	want := dataset.Collection{
+		Task:      dataset.Classify,
 		Adjacency: adjacency(6, []int{0, 1, 2, 3, 3, 4}, []int{1, 0, 3, 2, 4, 3}),
 		GraphOf:   []int32{0, 0, 1, 1, 1, 2},
 		Features:  rows(3, 0.5, 0, 1, 1, 1, 0, 2, 1, 0, 3, 0, 1, 4, 0, 1, 5, 1, 0), NodeLabelNames: []string{"2", "5"},
@@ -34,7 +35,7 @@ func TestLoadCollection(t *testing.T) {
 	expect(t, "directed, with given kinds", *must(loadCollection(t, windows, dataset.Options{Directed: true, EdgeLabelNames: want.EdgeLabelNames})), want)
 
 	bare := files{"TINY_graph_labels.txt": "", "TINY_node_labels.txt": "", "TINY_node_attributes.txt": "", "TINY_edge_labels.txt": ""}
-	want = dataset.Collection{Adjacency: want.Adjacency, GraphOf: want.GraphOf, Labels: []int32{-1, -1, -1}}
+	want = dataset.Collection{Task: dataset.Classify, Adjacency: want.Adjacency, GraphOf: want.GraphOf, Labels: []int32{-1, -1, -1}}
 	expect(t, "bare", *must(loadCollection(t, bare, dataset.Options{Directed: true})), want)
 }
 
@@ -52,8 +53,8 @@ func TestBrokenCollectionsAreExplained(t *testing.T) {
 		{"A", "1, 7\n", errs.ErrShape, "line 1: there is no node 7"},
 		{"A", "2, 3\n", errs.ErrArgument, "line 1: the edge joins graph 1 to graph 2"},
 		{"A", "1\n", errs.ErrArgument, "line 1: the line has 1 values, want 2"},
-		{"graph_labels", "1\n1\n", errs.ErrShape, "TINY_graph_labels.txt has 2 lines, want one for each of the 3 graphs"},
-		{"graph_labels", "0.25\n", errs.ErrArgument, `line 1: the label is "0.25"`},
+		{"graph_labels", "1\n1\n", errs.ErrShape, "TINY_graph_labels.txt: it has 2 lines, want one for each of the 3 graphs"},
+		{"graph_labels", "0.25\nlow\n1\n", errs.ErrArgument, `line 2: the label is "low"`},
 		{"edge_labels", "0\n0\n0\n0\n0\n", errs.ErrShape, "TINY_edge_labels.txt: line 5: there are more lines than the 4 edges"},
 		{"node_attributes", "1, 2\n3\n", errs.ErrArgument, "TINY_node_attributes.txt: line 2: the feature is missing"},
 		{"node_attributes", "nan\n", errs.ErrArgument, `line 1: the feature is "nan"`},

@@ -4,8 +4,8 @@ package dataset
 type Column struct {
 	// File is the name of the file within its folder.
 	File string
-	// Type is the type of node or of edge that the file describes. It is empty unless the
-	// graph has several types of node, or for a column of edges, of edge.
+	// Type is the type of node or of edge that the file describes. For nodes it is empty if
+	// they are of one type, and for edges if both they and the nodes are.
 	Type string
 	// Name is as the header has it. Without a header it is the column's number, from 1.
 	// A matrix counts as one column, named "matrix".

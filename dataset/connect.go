@@ -10,78 +10,65 @@ import (
 
 // connect gives g the edges of all the files, once their ids are matched.
 func (d *dataFolder) connect(g *Graph) (err error) {
-	switch {
-	case d.edgeMatrix != nil && d.options.Directed:
-		g.Adjacency, err = d.edgeMatrix.Transpose()
-		return err
-	case d.edgeMatrix != nil:
-		g.Adjacency, err = d.edgeMatrix.Symmetrize()
-		return err
+	if d.edgeMatrix != nil {
+		return d.connectMatrix(g)
 	}
-	weighted := slices.ContainsFunc(d.edgeFiles, func(e *edgeFile) bool { return e.Weight != nil })
-	var source, target []int32
-	var weights []float32
+	var all allEdges
 	for _, e := range d.edgeFiles {
-		for k := range e.Source {
-			source, target = append(source, e.node(0, e.Source[k])), append(target, e.node(1, e.Target[k]))
-			if e.Weight != nil {
-				weights = append(weights, float32(e.Weight[k]))
-			} else if weighted {
-				weights = append(weights, 1)
+		t := d.edgeType(g, e)
+		all.add(t.Source, t.Target, t.Weight)
+		for _, k := range e.Relation {
+			relation, err := all.relations.number("relation", e.RelationNames[k])
+			if err != nil {
+				return errs.In(e.sheet.path, err)
 			}
+			all.relation = append(all.relation, relation)
+		}
+		if e.Relation == nil && len(d.edgeFiles) > 1 {
+			all.name(e.name)
+		}
+		if d.listsEdges() {
+			if err := e.complete(&t, d.options); err != nil {
+				return errs.In(e.sheet.path, err)
+			}
+			g.EdgeTypes = append(g.EdgeTypes, t)
 		}
 	}
-	if g.Adjacency, err = connect(g.Nodes(), source, target, weights, d.options); err != nil {
+	features := d.edgeFeatures(len(all.source))
+	if d.options.Task == Link {
+		kept := all.holdOut(g.EdgeTypes)
+		for _, f := range features {
+			f.rows = pick(f.rows, kept)
+		}
+	}
+	if err := all.connect(g, d.options); err != nil {
 		return err
 	}
-	if g.EdgeFeatures, err = d.edgeFeatures(g.Nodes(), source, target); err != nil {
+	if g.EdgeFeatures, err = encodeFeatures(len(all.source), features, d.options.MemoryLimit); g.EdgeFeatures == nil || err != nil {
 		return err
 	}
-	g.Relations, err = d.relations(source, target)
+	return g.EdgeFeatures.followEntries(g.Nodes(), all.source, all.target, d.options)
+}
+
+func (d *dataFolder) connectMatrix(g *Graph) (err error) {
+	if d.options.Directed {
+		g.Adjacency, err = d.edgeMatrix.Transpose()
+	} else {
+		g.Adjacency, err = d.edgeMatrix.Symmetrize()
+	}
+	if err == nil && d.listsEdges() {
+		g.EdgeTypes = []EdgeType{g.listEdges(d.edgeTypes()[0], d.options.Directed)}
+	}
 	return err
 }
 
-func (e *edgeFile) node(end int, name int32) int32 { return e.ends[end].nodes[e.places[end][name]] }
-
-// relations come from a column, or else are the types of edge if there are several.
-func (d *dataFolder) relations(source, target []int32) (*Relations, error) {
-	if len(d.edgeFiles) == 1 && d.edgeFiles[0].Relation == nil {
-		return nil, nil
-	}
-	var names vocabulary
-	relations := make([]int32, 0, len(source))
-	for _, e := range d.edgeFiles {
-		if e.Relation == nil {
-			relations = append(relations, slices.Repeat([]int32{names.add(e.name)}, len(e.Source))...)
-		}
-		for _, k := range e.Relation {
-			relation, err := names.number("relation", e.RelationNames[k])
-			if err != nil {
-				return nil, errs.In(e.sheet.path, err)
-			}
-			relations = append(relations, relation)
-		}
-	}
-	r := &Relations{Names: names.sorted()}
-	names.renumber(relations, r.Names)
-	edges := make([][3]int32, len(relations))
-	for k := range edges {
-		edges[k] = [3]int32{relations[k], target[k], source[k]}
-	}
-	slices.SortFunc(edges, func(a, b [3]int32) int { return slices.Compare(a[:], b[:]) })
-	for _, e := range slices.Compact(edges) {
-		r.Relation, r.Target, r.Source = append(r.Relation, e[0]), append(r.Target, e[1]), append(r.Source, e[2])
-	}
-	return r, nil
-}
-
-// edgeFeatures encodes each listed edge. The columns of one file are missing in the edges of another.
-func (d *dataFolder) edgeFeatures(nodes int, source, target []int32) (*Features, error) {
-	var features []*feature
+// edgeFeatures returns the columns of all the files, for so many edges. Those of one file are
+// missing in the edges of another.
+func (d *dataFolder) edgeFeatures(edges int) (features []*feature) {
 	first := 0
 	for _, e := range d.edgeFiles {
 		if e.features != nil {
-			rows, listed := slices.Repeat([]int32{-1}, len(source)), len(e.Source)-len(e.Reversed)
+			rows, listed := slices.Repeat([]int32{-1}, edges), e.lines()
 			for row := range listed {
 				rows[first+row] = int32(row)
 			}
@@ -92,11 +79,7 @@ func (d *dataFolder) edgeFeatures(nodes int, source, target []int32) (*Features,
 		}
 		first += len(e.Source)
 	}
-	x, err := encodeFeatures(len(source), features, d.options.MemoryLimit)
-	if x == nil || err != nil {
-		return nil, err
-	}
-	return x, x.followEntries(nodes, source, target, d.options)
+	return features
 }
 
 // followEntries turns a row for each listed edge into one for each entry of the adjacency

@@ -80,17 +80,17 @@ func holds(name string) string {
 
 // contents says which files of a data folder are read, and how.
 type contents struct {
-	description        // with every file that it leaves out filled in
-	main        string // the type of node that the files of nodes are about
-	more        []string
-	features    string
+	description          // with every file that it leaves out filled in
+	main        string   // the type of node that more and features are about
+	more        []string // labels and splits, which are known by their names
+	features    string   // likewise
 	notes       []string
 }
 
 // The types of a folder that does not name them.
 const (
 	defaultNodeType = "node"
-	defaultEdgeType = "edge"
+	defaultEdgeType = "edges"
 )
 
 // findContents reads any graph.yaml, and adds the files whose names say what they hold.
@@ -185,7 +185,7 @@ func (c *contents) fill(files map[string][]string) error {
 	if len(c.Edges) == 0 {
 		c.Edges = map[string]edgeType{defaultEdgeType: {}}
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Edges)) {
+	for _, name := range c.edgeTypes() {
 		t := c.Edges[name]
 		if t.File == "" {
 			t.File = take(edgesFile)
@@ -194,15 +194,10 @@ func (c *contents) fill(files map[string][]string) error {
 			return errs.Argument("there is no file for the edges %q", name)
 		}
 	}
-	if err := c.findMain(); err != nil {
+	if err := c.findMain(files); err != nil {
 		return err
 	}
 	t := c.Nodes[c.main]
-	if len(c.Nodes) > 1 && t.File == "" && t.Features == "" {
-		if names := slices.Concat(files[nodesFile], files[labelsFile], files[featuresFile]); names != nil {
-			return errs.Argument("no type of node has a file, so %s may be about any of them: give one its file or its features", names[0])
-		}
-	}
 	for _, kind := range []string{nodesFile, labelsFile} {
 		if t.File == "" {
 			t.File = take(kind)
@@ -210,22 +205,26 @@ func (c *contents) fill(files map[string][]string) error {
 	}
 	c.more = slices.Concat(files[labelsFile], files[splitFile], files[maskFile])
 	files[labelsFile], files[splitFile], files[maskFile] = nil, nil, nil
-	c.Nodes[c.main], c.features = t, cmp.Or(t.Features, take(featuresFile))
+	c.Nodes[c.main], c.features = t, take(featuresFile)
 	return nil
 }
 
-// findMain takes the type of node that has files, or else that of the first edges' sources.
-func (c *contents) findMain() error {
-	for _, name := range slices.Sorted(maps.Keys(c.Nodes)) {
-		switch t := c.Nodes[name]; {
-		case t.File == "" && t.Features == "":
-		case c.main != "":
-			return errs.Argument("both %q and %q have files, and only one type of node can have them; the others are written as %s: {}", c.main, name, name)
-		default:
-			c.main = name
-		}
+// findMain takes the only type of node, or the only one with files, or else the only one with a label.
+func (c *contents) findMain(files map[string][]string) error {
+	withFiles := c.nodesWhere(func(t nodeType) bool { return t.File != "" || t.Features != "" })
+	labelled := c.nodesWhere(func(t nodeType) bool { return t.Label != nil })
+	_, ends, err := c.columns(c.Edges[c.edgeTypes()[0]])
+	if c.main = append(withFiles, ends[0])[0]; err != nil || len(c.Nodes) == 1 || len(withFiles) == 1 {
+		return err
 	}
-	_, ends, err := c.columns(c.Edges[slices.Min(slices.Collect(maps.Keys(c.Edges)))])
-	c.main = cmp.Or(c.main, ends[0])
-	return err
+	unclear := slices.Concat(files[nodesFile], files[featuresFile])
+	if len(labelled) == 1 {
+		c.main = labelled[0]
+	} else {
+		unclear = slices.Concat(unclear, files[labelsFile], files[splitFile], files[maskFile])
+	}
+	if unclear != nil {
+		return errs.Argument("%s may be about any type of node: make it the file or the features of one, or if it has labels or a split, give that type alone a label", unclear[0])
+	}
+	return nil
 }

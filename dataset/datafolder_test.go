@@ -37,6 +37,7 @@ const graphML = `<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 
 func peopleGraph(names ...string) *dataset.Graph {
 	return &dataset.Graph{
+		Task:      dataset.Classify,
 		Adjacency: adjacency(4, []int{0, 1, 2}, []int{1, 2, 0}), NodeNames: names,
 		Features: &dataset.Features{Dense: rows(2, 0.5, 1, 1.5, 0, 2.5, 1, -3.5, 0)},
 		Labels:   []int32{0, 1, dataset.NoLabel, 0}, Classes: 2, LabelNames: []string{"cat", "dog"},
@@ -267,8 +268,7 @@ var refusedFolders = []struct {
 	{files{"nodes.csv": "node,label,train_mask_0\nAnn,cat,1\n"}, "", errs.ErrArgument, "one of several splits"},
 	{files{"graph.yaml": "nodes:\n  a: {lable: x}\n"}, "", errs.ErrArgument, "graph.yaml: line 2: the key lable is unknown"},
 	{files{"graph.yaml": "nodes:\n  a: {label: x}\n"}, "", errs.ErrArgument, `nodes.csv: there is no column "x" among`},
-	{files{"graph.yaml": "nodes:\n  a: {label: [x, y]}\n"}, "", errs.ErrArgument, "-task multilabel"},
-	{files{"graph.yaml": "nodes:\n  a: {file: nodes.csv}\n  b: {file: features.csv}\n"}, "", errs.ErrArgument, "only one type of node can have them"},
+	{files{"graph.yaml": "nodes:\n  a: {file: nodes.csv}\n  b: {file: features.csv}\n"}, "", errs.ErrArgument, "want TYPE.COLUMN"},
 	{files{"graph.yaml": "edges:\n  a: {file: none.csv}\n"}, "", errs.ErrArgument, "none.csv"},
 	{files{"features.csv.bz2": "BZh91AY&SY"}, "", errs.ErrArgument, "bzip2"},
 	{files{"features.csv": "", "node_features.json": `{"Ann": [1]}`}, "", errs.ErrArgument, "JSON"},

@@ -81,8 +81,9 @@ func readDescription(path string) (d description, err error) {
 		return d, errs.In(path, fileio.Failure(err))
 	}
 	for name, t := range d.Nodes {
-		if len(t.Label) > 1 {
-			return d, errs.Argument("%s: %s has several labels, %s", path, fileio.Quote(name), needsTask("multilabel"))
+		if len(t.Label) == 0 { // as in label: []
+			t.Label = nil
+			d.Nodes[name] = t
 		}
 	}
 	return d, nil
@@ -96,6 +97,19 @@ func (d description) files() (names []string) {
 	for _, t := range d.Edges {
 		names = append(names, filepath.Clean(t.File))
 	}
+	return names
+}
+
+func (d description) edgeTypes() []string { return slices.Sorted(maps.Keys(d.Edges)) }
+
+// nodesWhere returns the sorted names of the types of node that match.
+func (d description) nodesWhere(match func(nodeType) bool) (names []string) {
+	for name, t := range d.Nodes {
+		if match(t) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
 	return names
 }
 
@@ -126,16 +140,13 @@ func (d description) settling() string {
 }
 
 func (t nodeType) given() role.Given {
-	return role.Given{ID: t.ID, Label: strings.Join(t.Label, ""), Split: t.Split, Categorical: t.Categorical, Ignore: t.Ignore}
+	return role.Given{ID: t.ID, Label: t.Label, Split: t.Split, Categorical: t.Categorical, Ignore: t.Ignore}
 }
 
 // with returns t with all that more says.
 func (t nodeType) with(more role.Given) nodeType {
 	g := t.given().With(more)
-	t.ID, t.Split, t.Categorical, t.Ignore = g.ID, g.Split, g.Categorical, g.Ignore
-	if g.Label != "" {
-		t.Label = columnNames{g.Label}
-	}
+	t.ID, t.Label, t.Split, t.Categorical, t.Ignore = g.ID, g.Label, g.Split, g.Categorical, g.Ignore
 	return t
 }
 
@@ -145,6 +156,7 @@ func (t edgeType) with(more role.Given, ends [2]string) edgeType {
 		t.Source, t.Target = ends[0]+"."+more.Source, ends[1]+"."+more.Target
 	}
 	t.Weight, t.Relation = cmp.Or(more.Weight, t.Weight), cmp.Or(more.Relation, t.Relation)
+	t.Time, t.Split = cmp.Or(more.Time, t.Time), cmp.Or(more.Split, t.Split)
 	t.Categorical, t.Ignore = slices.Concat(t.Categorical, more.Categorical), slices.Concat(t.Ignore, more.Ignore)
 	return t
 }

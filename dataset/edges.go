@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +29,7 @@ type edgeFile struct {
 }
 
 func (d *dataFolder) readEdgeFiles() error {
-	for _, name := range slices.Sorted(maps.Keys(d.Edges)) {
+	for _, name := range d.edgeTypes() {
 		if err := d.readEdgeFile(name); err != nil {
 			return err
 		}
@@ -57,31 +56,49 @@ func (d *dataFolder) readEdgeFile(name string) error {
 	case in.table != nil:
 	case in.isEdgeIndex():
 		err = in.tabulateEdges(d.options)
-	case len(d.Edges) > 1 || len(d.Nodes) > 1:
+	case d.typed():
 		err = errs.Argument("it is a matrix, and with several types of node or edge each file of edges must be a table")
 	default:
 		return d.readEdgeMatrix(in)
 	}
-	e := &edgeFile{name: name, types: types}
-	if err == nil {
-		err = d.readEdgeTable(e, in, given)
+	if err != nil {
+		return errs.In(path, err)
 	}
+	e := &edgeFile{name: name, types: types}
 	d.edgeFiles = append(d.edgeFiles, e)
-	return errs.In(path, err)
+	if err := d.findEdgeRoles(e, in, given); err != nil {
+		return err
+	}
+	return errs.In(path, d.readEdgeTable(e, in, given))
 }
 
-func (d *dataFolder) readEdgeTable(e *edgeFile, in *input, given role.Given) (err error) {
-	c := role.New(in.table)
+func (d *dataFolder) findEdgeRoles(e *edgeFile, in *input, given role.Given) error {
+	c, options := role.New(in.table), d.options.of(e.name, true)
 	c.Settle = func(fix role.Given) string {
 		return description{Edges: map[string]edgeType{e.name: d.Edges[e.name].with(fix, e.types)}}.settling()
 	}
-	if err := edgelist.FindRoles(c, given); err != nil {
-		return err
+	if e.sheet = newSheet(in.path, "", c, options); d.typed() {
+		e.sheet.typeName = e.name
 	}
-	e.sheet = newSheet(in.path, c, Options{MemoryLimit: d.options.MemoryLimit})
+	if err := edgelist.FindRoles(c, given); err != nil || options.Task != Link {
+		return errs.In(in.path, err)
+	}
+	for _, column := range options.Columns {
+		given.Features = append(given.Features, column.Name)
+	}
+	return c.AsLinks(given, in.path)
+}
+
+// listsEdges tells whether the graph gets EdgeTypes.
+func (d *dataFolder) listsEdges() bool { return d.typed() || d.options.Task == Link }
+
+func (d *dataFolder) readEdgeTable(e *edgeFile, in *input, given role.Given) (err error) {
+	c := e.sheet.Columns
+	e.sheet.keep(func(r role.Role) bool {
+		return r == role.Feature && d.options.EdgeFeatures || (r == role.Time || r == role.Split) && d.listsEdges()
+	})
 	var visit func([]string) error
-	if d.options.EdgeFeatures && c.Of(role.Feature) >= 0 {
-		e.sheet.keep(func(r role.Role) bool { return r == role.Feature })
+	if e.sheet.kept != nil {
 		visit = e.sheet.add
 	}
 	e.List, err = edgelist.ReadColumns(c, edgelist.Options{Columns: given, Names: true, Undirected: in.undirected, MemoryLimit: d.options.MemoryLimit}, visit)
@@ -92,6 +109,10 @@ func (d *dataFolder) readEdgeTable(e *edgeFile, in *input, given role.Given) (er
 		return errs.Argument("it lists no edges")
 	case e.Bipartite && given.Source == "":
 		return d.doubtTwoKinds(e)
+	case d.options.Task == Link && given.Source == "" && d.hasOnlyEdges() && !c.OneKind() && e.endsAreApart():
+		// No id has two meanings, and a link is then predicted only from one kind to the other.
+		d.description, e.types = d.asTwoKinds(e)
+		e.sheet.typeName = e.name
 	}
 	if k := slices.IndexFunc(e.Weight, func(w float64) bool { return notFinite(float32(w)) }); k >= 0 {
 		return errs.Argument("the edge from %s to %s has the weight %v, want a finite float32", fileio.Quote(e.Names[e.Source[k]]), fileio.Quote(e.Names[e.Target[k]]), e.Weight[k])
@@ -102,26 +123,48 @@ func (d *dataFolder) readEdgeTable(e *edgeFile, in *input, given role.Given) (er
 			d.edgeIDs[e.types[k]] = append(d.edgeIDs[e.types[k]], l)
 		}
 	}
-	return e.readFeatures(visit != nil)
+	return e.readFeatures(d.options.EdgeFeatures)
+}
+
+// hasOnlyEdges tells whether the folder has one file of edges, and says nothing of the nodes.
+func (d *dataFolder) hasOnlyEdges() bool {
+	return !d.typed() && d.main == defaultNodeType && d.Nodes[d.main].File+d.Nodes[d.main].Features+d.features == "" && d.more == nil
+}
+
+// endsAreApart tells whether no id is both a source and a target.
+func (e *edgeFile) endsAreApart() bool {
+	isSource := make([]bool, len(e.Names))
+	for _, name := range e.Source {
+		isSource[name] = true
+	}
+	return !slices.ContainsFunc(e.Target, func(name int32) bool { return isSource[name] })
+}
+
+func (e *edgeFile) endColumns() role.Given {
+	return role.Given{Source: e.sheet.nameOf(role.Source), Target: e.sheet.nameOf(role.Target)}
+}
+
+// asTwoKinds returns the description in which each end of e has its own type of node.
+func (d *dataFolder) asTwoKinds(e *edgeFile) (two description, types [2]string) {
+	ends := e.endColumns()
+	for k, column := range []string{ends.Source, ends.Target} {
+		types[k] = strings.Join(slices.DeleteFunc(role.Words(column), func(w string) bool { return w == "id" }), "_")
+	}
+	if e.sheet.Header == nil || types[0] == types[1] || types[0] == "" || types[1] == "" {
+		types = [2]string{"left", "right"}
+	}
+	return description{
+		Nodes: map[string]nodeType{types[0]: d.Nodes[d.main], types[1]: {}},
+		Edges: map[string]edgeType{e.name: d.Edges[e.name].with(ends, types)},
+	}, types
 }
 
 // doubtTwoKinds shows the description for two types of node, and that for one.
 func (d *dataFolder) doubtTwoKinds(e *edgeFile) error {
-	c := e.sheet
-	ends := role.Given{Source: c.Name(c.Of(role.Source)), Target: c.Name(c.Of(role.Target))}
-	var types [2]string
-	for k, column := range []string{ends.Source, ends.Target} {
-		types[k] = strings.Join(slices.DeleteFunc(role.Words(column), func(w string) bool { return w == "id" }), "_")
-	}
-	if c.Header == nil || types[0] == types[1] || types[0] == "" || types[1] == "" {
-		types = [2]string{"left", "right"}
-	}
-	two := description{
-		Nodes: map[string]nodeType{types[0]: d.Nodes[d.main], types[1]: {}},
-		Edges: map[string]edgeType{e.name: d.Edges[e.name].with(ends, types)},
-	}
+	two, _ := d.asTwoKinds(e)
+	ends := e.endColumns()
 	return fileio.Failure(fmt.Errorf("the columns %s and %s have numbers in common, and may be two kinds of id that are numbered apart. If so, put %s\nIf they are one kind, put %s",
-		fileio.Quote(ends.Source), fileio.Quote(ends.Target), two.settling(), c.Settle(ends)))
+		fileio.Quote(ends.Source), fileio.Quote(ends.Target), two.settling(), e.sheet.Settle(ends)))
 }
 
 // listEnds parts the names between the types of node at the two ends.
@@ -175,10 +218,7 @@ func (d *dataFolder) readEdgeMatrix(in *input) (err error) {
 		return errs.Shape("%s is %dx%d, not square, nor a 2xE array of integers", in.path, rows, cols)
 	}
 	d.edgeColumns = []Column{{File: filepath.Base(in.path), Name: "matrix", Role: Edges, Kind: Matrix, Size: cols}}
-	if err := checkFinite(in.path, d.edgeMatrix); err != nil {
-		return err
-	}
-	return d.setRows(rows, in.path)
+	return checkFinite(in.path, d.edgeMatrix)
 }
 
 // decodeEdgeMatrix leaves out the zeros of a matrix that has every position, as a dense

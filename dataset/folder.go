@@ -25,7 +25,11 @@ const (
 	Planetoid                    // one graph, for [Load]
 	OGB                          // one graph, for [Load]
 	NPZ                          // one graph in one file of NumPy's, for [Load]
+	OGBGraphs                    // many graphs, for [LoadCollection]
 )
+
+// IsCollection tells whether the layout is for [LoadCollection], and not for [Load].
+func (l Layout) IsCollection() bool { return l == TU || l == OGBGraphs }
 
 // signs are the names of the files that show a layout, with the name of the set.
 var signs = []struct {
@@ -39,7 +43,7 @@ var signs = []struct {
 }
 
 // Detect tells from the names of its files which layout the folder dir has, or that it is a .npz.
-// A lone .graphml file counts as a data folder.
+// A lone .graphml file counts as a data folder. Only for OGB is a file read, which counts the graphs.
 func Detect(dir string) (Layout, error) {
 	f, err := openFolder(dir)
 	if err != nil {
@@ -144,7 +148,9 @@ func (f *folder) recognize() bool {
 			}
 		}
 		if f.layout == OGB {
-			f.sets = f.ogbSplits()
+			if f.sets = f.ogbSplits(); f.hasOGBGraphs() {
+				f.layout = OGBGraphs
+			}
 		}
 		if f.layout != 0 {
 			return true

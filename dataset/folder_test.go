@@ -48,7 +48,7 @@ func TestLabelNames(t *testing.T) {
 		"":                                         {Labels: []int32{-1, -1, -1}}, // no file
 	} {
 		g := must(load(t, files{"nodes.csv": text}, dataset.Options{}))
-		bare(g).Adjacency, g.Features, want.Classes = nil, nil, len(want.LabelNames)
+		bare(g).Adjacency, g.Features, want.Classes, want.Task = nil, nil, len(want.LabelNames), dataset.Classify
 		expect(t, text, *g, want)
 	}
 }

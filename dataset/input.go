@@ -126,26 +126,45 @@ func (in *input) tabulateEdges(options Options) error {
 	return in.setTable([]string{"source", "target"}, layout.Edges, func(edge, end int) string { return cell(layout.Place(edge, end)) })
 }
 
-// tabulateColumn makes a table of a vector. If it has labels, they may be one-hot.
+// tabulateColumn makes a table of a vector.
 func (in *input) tabulateColumn(name string, options Options) error {
 	rows, cols, cell, err := in.readArray(options)
 	switch {
 	case err != nil:
 		return err
-	case cols == 1:
-		return in.setTable([]string{name}, rows, func(row, _ int) string { return cell(row) })
-	case name != "label":
+	case cols != 1:
 		return errs.Shape("it is %dx%d, want one value for each node", rows, cols)
 	}
+	return in.setTable([]string{name}, rows, func(row, _ int) string { return cell(row) })
+}
+
+// tabulateLabels makes a table of an array of labels. It has one column if they are classes, which may be one-hot.
+func (in *input) tabulateLabels(options Options) error {
+	rows, cols, cell, err := in.readArray(options)
+	if err != nil {
+		return err
+	}
+	header := []string{"label"}
+	if cols != 1 {
+		if classes := oneHotClasses(rows, cols, cell); classes != nil && !options.Task.hasTargets() {
+			return in.setTable(header, rows, func(row, _ int) string { return classes[row] })
+		}
+		header = numerals(cols)
+	}
+	return in.setTable(header, rows, func(row, column int) string { return cell(row*cols + column) })
+}
+
+// oneHotClasses returns nil unless each row has zeros and at most one 1.
+func oneHotClasses(rows, cols int, cell func(k int) string) []string {
 	classes := make([]string, rows)
 	for k := range rows * cols {
 		switch v := cell(k); {
 		case v == "0":
 		case v != "1" || classes[k/cols] != "":
-			return errs.Argument("row %d is not one-hot: it has several labels, %s", k/cols+1, needsTask("multilabel"))
+			return nil
 		default:
 			classes[k/cols] = strconv.Itoa(k % cols)
 		}
 	}
-	return in.setTable([]string{name}, rows, func(row, _ int) string { return classes[row] })
+	return classes
 }

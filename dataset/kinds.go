@@ -116,13 +116,13 @@ func (s *sheet) readDates(k int, f *feature) error {
 			dates, rows = append(dates, cell), append(rows, row)
 		}
 	}
-	days, bad, err := table.Dates(dates)
+	seconds, bad, err := table.Dates(dates)
 	if err != nil {
 		return s.At(s.lines[rows[bad]], errs.In("the column "+fileio.Quote(s.Name(k)), err))
 	}
 	f.values = slices.Repeat([]float32{float32(math.NaN())}, len(s.lines))
 	for i, row := range rows {
-		f.values[row] = float32(days[i])
+		f.values[row] = float32(seconds[i] / (24 * 60 * 60))
 	}
 	return nil
 }

@@ -11,17 +11,12 @@ import (
 	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
-// needsTask ends a sentence about labels that are no classes.
-func needsTask(task string) string {
-	return "which needs -task " + task + ", and this version only classifies"
-}
-
 func likeQuantity(classes int) string {
-	return fmt.Sprintf("the labels are %d different numbers, so they seem to be a quantity, %s", classes, needsTask("regress"))
+	return fmt.Sprintf("the labels are %d different numbers, so they seem to be a quantity, %s", classes, needsTask(Regress))
 }
 
 func likeNames(classes, labelled int) string {
-	return fmt.Sprintf("%d nodes have %d different labels, so these seem to be names; a graph without classes is one %s", labelled, classes, needsTask("link"))
+	return fmt.Sprintf("%d nodes have %d different labels, so these seem to be names; a graph without classes is one %s", labelled, classes, needsTask(Link))
 }
 
 // labelColumn is the column of labels, with what is known of each distinct one.
@@ -35,54 +30,73 @@ type labelColumn struct {
 type labelUse struct {
 	nodes   int
 	first   int // row
+	last    int // the last row whose list has it, or -1
 	inSplit int // the first row that is in a split, or -1
 }
 
-// label gives g its labels and its split.
-func (d *dataFolder) label(g *Graph) (*labelColumn, error) {
-	i := slices.IndexFunc(d.nodeFiles, func(f *nodeFile) bool { return f.sheet != nil && f.sheet.Of(role.Label) >= 0 })
-	if d.options.NoLabels {
-		return nil, nil
-	}
-	if i < 0 {
-		d.noteNoLabel()
-		return nil, nil
-	}
-	parts, err := d.readSplit(g)
-	if err != nil {
-		return nil, err
-	}
-	l := &labelColumn{nodeFile: d.nodeFiles[i], column: d.nodeFiles[i].sheet.Of(role.Label)}
-	l.read(g.Labels, parts)
-	if g.LabelNames, err = l.classes(parts != nil); err != nil {
-		return nil, errs.In(l.path, err)
-	}
-	l.names.renumber(g.Labels, g.LabelNames)
-	if g.Classes = len(g.LabelNames); parts == nil {
-		g.drawSplit(d.options.SplitSeed)
-	}
-	for node, part := range parts {
-		if part == role.NoSplit {
-			continue
+// labelColumns returns the columns of all the files that are labels.
+func (n *nodeSet) labelColumns() (columns []*labelColumn) {
+	for _, f := range n.files {
+		if f.sheet != nil {
+			for _, k := range f.sheet.All(role.Label) {
+				columns = append(columns, &labelColumn{nodeFile: f, column: k})
+			}
 		}
-		if g.Labels[node] == NoLabel {
-			return nil, errs.Argument("%s: node %s is in the %s split and has no label", l.path, fileio.Quote(g.nodeName(node)), splitNames[part])
-		}
-		*g.splits()[part] = append(*g.splits()[part], int32(node))
 	}
-	return l, nil
+	return columns
 }
 
-// noteNoLabel shows how to name the label, if a table has a column that could be it.
-func (d *dataFolder) noteNoLabel() {
-	for _, f := range d.nodeFiles {
-		if name := f.likeliestLabel(); name != "" && f.holds != role.Feature {
-			// Beside a lone file, a description counts only if it names that file.
-			d.notef("no column is the label. To train, name one in %s, as in nodes: {%s: {file: %q, label: %q}}",
-				descriptionFile, d.main, d.Nodes[d.main].File, name)
-			return
+func (l *labelColumn) name() string { return l.sheet.Name(l.column) }
+
+// label gives g its labels and its split.
+func (n *nodeSet) label(g *Graph) error {
+	columns := n.labelColumns()
+	switch {
+	case n.options.Task == Link && columns != nil:
+		n.notef("the column %s of %s is a label, so it is no feature", fileio.Quote(columns[0].name()), columns[0].path)
+		return nil
+	case n.options.NoLabels:
+		return nil
+	case columns == nil:
+		n.noteNoLabel()
+		return nil
+	}
+	parts, err := n.readSplit(g)
+	switch {
+	case err != nil:
+	case n.options.Task.hasTargets():
+		err = n.readTargets(g, columns, parts)
+	case len(columns) > 1:
+		err = refuseSeveral(columns)
+	default:
+		err = errs.In(columns[0].path, columns[0].readClasses(g, parts))
+	}
+	if err != nil {
+		return err
+	}
+	for node, part := range parts {
+		if part != role.NoSplit && !isLabelled(g.Labels, g.Targets, node) {
+			return errs.Argument("%s: node %s is in the %s split and has no label", columns[0].path, fileio.Quote(g.nodeName(node)), splitNames[part])
 		}
 	}
+	if deal(parts, g.splits()); parts == nil {
+		g.drawSplit(n.options.SplitSeed)
+	}
+	return nil
+}
+
+// readSplit returns the part of each node, or nil if the files have no split.
+func (n *nodeSet) readSplit(g *Graph) (parts []int8, err error) {
+	name := func(node int32) string { return "node " + fileio.Quote(g.nodeName(int(node))) }
+	for _, f := range n.files {
+		if f.sheet == nil {
+			continue
+		}
+		if parts, err = f.sheet.readSplit(parts, g.Nodes(), f.nodeOf, name); err != nil {
+			return nil, errs.In(f.path, err)
+		}
+	}
+	return parts, nil
 }
 
 // likeliestLabel returns the feature that is named like a label, or else the last category,
@@ -102,25 +116,36 @@ func (f *nodeFile) likeliestLabel() string {
 	return ""
 }
 
-func (l *labelColumn) read(labels []int32, parts []int8) {
+// add returns the number of a label that a row has.
+func (l *labelColumn) add(name string, row int) int32 {
+	label := l.names.add(name)
+	if len(l.uses) < len(l.names.names) {
+		l.uses = append(l.uses, labelUse{first: row, last: -1, inSplit: -1})
+	}
+	l.uses[label].nodes++
+	return label
+}
+
+func (l *labelColumn) readClasses(g *Graph, parts []int8) (err error) {
 	row := 0
 	for cell := range l.sheet.cells(l.column) {
 		if node := l.nodeOf(row); cell != "" {
-			if labels[node] = l.names.add(tidy(cell)); len(l.uses) < len(l.names.names) {
-				l.uses = append(l.uses, labelUse{first: row, inSplit: -1})
-			}
-			use := &l.uses[labels[node]]
-			if use.nodes++; use.inSplit < 0 && parts != nil && parts[node] != role.NoSplit {
+			g.Labels[node] = l.add(tidy(cell), row)
+			if use := &l.uses[g.Labels[node]]; use.inSplit < 0 && parts != nil && parts[node] != role.NoSplit {
 				use.inSplit = row
 			}
 		}
 		row++
 	}
+	g.LabelNames, err = l.classes(parts != nil)
+	g.Classes = len(g.LabelNames)
+	l.names.renumber(g.Labels, g.LabelNames)
+	return err
 }
 
 // doubt is the error about a label that is a class only if the user says so.
 func (l *labelColumn) doubt(row int, reason string, fixes ...role.Given) error {
-	fixes = append(fixes, role.Given{Categorical: []string{l.sheet.Name(l.column)}})
+	fixes = append(fixes, role.Given{Categorical: []string{l.name()}})
 	return l.sheet.At(l.sheet.lines[row], l.sheet.Doubt(reason, fixes...))
 }
 
@@ -171,36 +196,52 @@ func isClass(label string, others []string, hasSplit, inSplit bool) (class, sure
 
 // checkClasses refuses labels that are quantities, lists or names.
 func (l *labelColumn) checkClasses(classes []string) error {
-	labelled, lone, alike := 0, 0, map[string]string{}
+	labelled, lone := 0, 0
 	for _, name := range classes {
 		use := l.use(name)
-		_, whole := table.Whole(name)
 		piece, _, hasComma := strings.Cut(name, ",")
 		_, pieceIsLabel := l.names.numbers[piece]
-		other, hasTwin := alike[plainName(name)]
 		switch quoted := fileio.Quote(name); {
-		case !whole && table.IsNumber(name) && strings.ContainsAny(name, "0123456789"):
-			return l.doubt(use.first, fmt.Sprintf("the label is %s, a quantity, %s", quoted, needsTask("regress")))
+		case isFraction(name):
+			return l.doubt(use.first, fmt.Sprintf("the label is %s, a quantity, %s", quoted, needsTask(Regress)))
 		case strings.ContainsAny(name, "|;") || name[0] == '[' || hasComma && pieceIsLabel:
-			return l.doubt(use.first, fmt.Sprintf("the label is %s, a list, %s", quoted, needsTask("multilabel")))
-		case hasTwin:
-			return l.doubt(use.first, fmt.Sprintf("the labels %s and %s may be one class or two%s; if one, write them alike",
-				fileio.Quote(other), quoted, unseenDifference(other, name)))
+			return l.doubt(use.first, fmt.Sprintf("the label is %s, a list, %s", quoted, needsTask(Multilabel)))
 		}
-		if alike[plainName(name)], labelled = name, labelled+use.nodes; use.nodes == 1 {
+		if labelled += use.nodes; use.nodes == 1 {
 			lone++
 		}
 	}
+	if err := l.checkNoTwins(classes); err != nil {
+		return err
+	}
 	n, values := len(classes), numbers(classes)
-	gephi := len(l.sheet.Header) > 1 && l.sheet.Header[0] == "Id" && l.sheet.Name(l.column) == "Label"
+	gephi := len(l.sheet.Header) > 1 && l.sheet.Header[0] == "Id" && l.name() == "Label"
 	switch {
 	case n < 2:
 	case seemQuantity(values, labelled, lone):
 		return l.doubt(0, likeQuantity(n))
 	case values == nil && (scattered(n, labelled) || n == labelled && (n >= textRows || gephi)):
-		return l.doubt(0, likeNames(n, labelled), role.Given{Label: l.likeliestLabel(), Ignore: []string{l.sheet.Name(l.column)}})
+		return l.doubt(0, likeNames(n, labelled), role.Given{Label: []string{l.likeliestLabel()}, Ignore: []string{l.name()}})
 	}
 	return nil
+}
+
+func (l *labelColumn) checkNoTwins(classes []string) error {
+	alike := map[string]string{}
+	for _, name := range classes {
+		if other, ok := alike[plainName(name)]; ok {
+			return l.doubt(l.use(name).first, fmt.Sprintf("the labels %s and %s may be one class or two%s; if one, write them alike",
+				fileio.Quote(other), fileio.Quote(name), unseenDifference(other, name)))
+		}
+		alike[plainName(name)] = name
+	}
+	return nil
+}
+
+// isFraction tells a number that is not whole.
+func isFraction(cell string) bool {
+	_, whole := table.Whole(cell)
+	return !whole && table.IsNumber(cell) && strings.ContainsAny(cell, "0123456789")
 }
 
 func scattered(classes, labelled int) bool { return labelled >= 20 && 2*classes > labelled }

@@ -10,23 +10,46 @@ import (
 	"github.com/edgewise-go/edgewise/internal/format/role"
 )
 
-// chanceNodes is from how many labelled nodes on a feature does not equal the label by chance.
-const chanceNodes = 20
+// A feature does not equal a label by chance from chanceNodes labelled nodes on. One of many
+// targets may be so rare that it also needs chanceValues that are not zero.
+const (
+	chanceNodes  = 20
+	chanceValues = 5
+)
 
-// checkNoCopy refuses a feature of a file that gives the answer away.
-func (l *labelColumn) checkNoCopy(g *Graph, file *nodeFile, f *feature) error {
-	switch {
-	case l == nil:
-		return nil
-	case f.Kind == Matrix:
-		return errs.In(file.path, checkNoLabelColumn(g.Labels, numbers(g.LabelNames), f.matrix, f.rows))
-	}
-	named := role.MayBeLabel(f.Name) || slices.Contains(role.Words(f.Name), role.Lower(l.sheet.Name(l.column)))
-	if !f.followsLabel(g, named) {
+// checkNoCopy refuses a feature that gives the answer away.
+func (n *nodeSet) checkNoCopy(g *Graph) error {
+	if g.LabelNames == nil {
 		return nil
 	}
-	return errs.In(file.path, file.sheet.Doubt(fmt.Sprintf("the column %s is a copy of the label, and would give the answer away", fileio.Quote(f.Name)),
-		role.Given{Ignore: []string{f.Name}}))
+	labels, answers := n.labelColumns(), g.answers(numbers(g.LabelNames))
+	for _, file := range n.files {
+		for _, f := range file.features {
+			if f.Role != Feature {
+				continue
+			}
+			if f.Kind == Matrix {
+				if err := checkNoLabelColumn(answers, f.matrix, f.rows); err != nil {
+					return errs.In(file.path, err)
+				}
+			} else if f.copies(g, labels, answers) {
+				return errs.In(file.path, file.sheet.Doubt(fmt.Sprintf("the column %s is a copy of the label, and would give the answer away", fileio.Quote(f.Name)),
+					role.Given{Ignore: []string{f.Name}}))
+			}
+		}
+	}
+	return nil
+}
+
+func (f *feature) copies(g *Graph, labels []*labelColumn, answers []answer) bool {
+	words := role.Words(f.Name)
+	named := role.MayBeLabel(f.Name) || slices.ContainsFunc(labels, func(l *labelColumn) bool { return slices.Contains(words, role.Lower(l.name())) })
+	if g.Targets == nil {
+		return f.followsLabel(g, named)
+	}
+	return f.Kind != Category && slices.ContainsFunc(answers, func(a answer) bool {
+		return a.equals(named, func(node int) (float32, bool) { v, _, present := f.at(node); return v, present })
+	})
 }
 
 // followsLabel tells whether f equals the label. If it is named like the label, it is enough
@@ -60,41 +83,90 @@ func (g *Graph) classAsFeature(class int32, kind Kind) string {
 	return g.LabelNames[class]
 }
 
-// checkNoLabelColumn refuses a matrix with a column that equals the labels. classes has the
-// number that stands for each label. rows has the row of each node or -1, and is nil if they are in order.
-func checkNoLabelColumn(labels []int32, classes []int64, x *Features, rows []int32) error {
-	if len(classes) < 2 {
-		return nil
-	}
-	_, width := x.Dims()
-	equal := make([]int, width) // the number of nodes whose label a column has
-	labelled, zeros := 0, 0
-	for node, class := range labels {
-		row := node
-		if rows != nil {
-			row = int(rows[node])
+// answer is the class as a number, or one of the targets.
+type answer struct {
+	at      func(node int) float32 // unknown without a label
+	nonzero []int32                // the first nodes where it is known and not zero
+	nodes   int
+	least   int // values that are not zero, for a copy to be no chance
+}
+
+// answers takes the number that stands for each class, and gives none for classes without.
+func (g *Graph) answers(classes []int64) (answers []answer) {
+	add := func(least int, at func(node int) float32) {
+		a := answer{at: at, nodes: g.Nodes(), least: least}
+		for node := 0; node < a.nodes && len(a.nonzero) < chanceNodes; node++ {
+			if v := at(node); v != 0 && !isUnknown(v) {
+				a.nonzero = append(a.nonzero, int32(node))
+			}
 		}
-		if class == NoLabel || row < 0 {
+		answers = append(answers, a)
+	}
+	if g.Targets != nil {
+		for j := range g.Targets.Cols {
+			add(chanceValues, func(node int) float32 { return g.Targets.row(node)[j] })
+		}
+	} else if len(classes) > 1 {
+		add(1, func(node int) float32 {
+			if g.Labels[node] == NoLabel {
+				return unknown
+			}
+			return float32(classes[g.Labels[node]])
+		})
+	}
+	return answers
+}
+
+// equals tells whether a feature has the answer wherever both are known, and not by chance.
+func (a answer) equals(named bool, feature func(node int) (v float32, present bool)) bool {
+	// Most features are cleared by these few rows, which matters if they are mapped or sparse.
+	for _, node := range a.nonzero {
+		if v, present := feature(int(node)); present && v != a.at(int(node)) {
+			return false
+		}
+	}
+	if !named && len(a.nonzero) < a.least {
+		return false
+	}
+	equal, varies, last := 0, false, float32(0)
+	for node := range a.nodes {
+		want := a.at(node)
+		if isUnknown(want) {
 			continue
 		}
-		// A sparse matrix leaves zeros out, so those count as equal until an entry says otherwise.
-		label := float32(classes[class])
-		if labelled++; label == 0 {
-			zeros++
-		}
-		x.eachInRow(row, func(j int, v float32) {
-			if v != 0 && v == label {
-				equal[j]++
-			} else if v != 0 && label == 0 {
-				equal[j]--
+		if v, present := feature(node); present {
+			if v != want {
+				return false
 			}
-		})
-		if labelled&(labelled-1) == 0 && !slices.Contains(equal, labelled-zeros) {
-			return nil // Most matrices are cleared by a few rows, which matters if they are mapped.
+			equal, varies, last = equal+1, varies || equal > 0 && v != last, v
 		}
 	}
-	if j := slices.Index(equal, labelled-zeros); j >= 0 && labelled >= chanceNodes && zeros < labelled {
-		return errs.Argument("column %d of the features, counted from 1, is a copy of the label, and would give the answer away: take it out", j+1)
+	return varies && (named || equal >= chanceNodes)
+}
+
+// checkNoLabelColumn refuses a matrix with a column that equals an answer. rows has the row of
+// each node or -1, and is nil if they are in order.
+func checkNoLabelColumn(answers []answer, x *Features, rows []int32) error {
+	_, width := x.Dims()
+	var j int
+	column := func(node int) (float32, bool) {
+		if rows != nil {
+			node = int(rows[node])
+		}
+		switch {
+		case node < 0:
+			return 0, false
+		case x.Sparse != nil:
+			return float32(x.Sparse.At(node, j)), true
+		}
+		return x.Dense.row(node)[j], true
+	}
+	for _, a := range answers {
+		for j = range width {
+			if a.equals(false, column) {
+				return errs.Argument("column %d of the features, counted from 1, is a copy of the label, and would give the answer away: take it out", j+1)
+			}
+		}
 	}
 	return nil
 }

@@ -37,9 +37,9 @@ type edgeList struct {
 	budget
 }
 
-func (e *edgeList) add(n nodeCount, sourceText, targetText string, first int) error {
-	source, sourceErr := n.parse("source", sourceText, first)
-	target, targetErr := n.parse("target", targetText, first)
+func (e *edgeList) add(sources, targets nodeCount, cells []string, first int) error {
+	source, sourceErr := sources.parse("source", cells[0], first)
+	target, targetErr := targets.parse("target", cells[1], first)
 	e.source, e.target = append(e.source, source), append(e.target, target)
 	return cmp.Or(sourceErr, targetErr, e.take(edgeBytes))
 }

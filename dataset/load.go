@@ -1,9 +1,11 @@
 package dataset
 
 import (
+	"cmp"
+	"errors"
 	"path/filepath"
+	"slices"
 
-	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -34,13 +36,16 @@ type Options struct {
 
 	// Columns, if not nil, are the features that a model was trained on. Columns of
 	// those names are read as the same kinds, however few rows there are, and other
-	// columns are left out unless they are in the features' own file.
+	// columns are left out unless they are in the features' own file. One that has
+	// a Type counts for that type alone, and an [EdgeFeature] only for edges.
 	Columns []Column
 
-	// EdgeFeatures reads the further columns of the edges, or the edge_attr of a .npz, into [Graph.EdgeFeatures].
+	// EdgeFeatures reads the further columns of the edges, or the edge_attr of a .npz, into
+	// [Graph.EdgeFeatures] and [EdgeType.Features].
 	EdgeFeatures bool
 
 	// NoLabels leaves labels and splits unread and unchecked, as prediction needs none.
+	// For [Link] the split of the edges is still read.
 	NoLabels bool
 
 	// NodeLabelNames and EdgeLabelNames, if not nil, fix the one-hot columns of a
@@ -49,18 +54,32 @@ type Options struct {
 	NodeLabelNames, EdgeLabelNames []string
 }
 
+// of returns o with only the Columns of one type of node or of edge.
+func (o Options) of(typeName string, edges bool) Options {
+	o.Columns = slices.DeleteFunc(slices.Clone(o.Columns), func(c Column) bool {
+		return (c.Role == EdgeFeature) != edges || c.Type != "" && c.Type != typeName
+	})
+	return o
+}
+
 // open lists dir, which must hold a collection or else one graph.
 func (o Options) open(dir string, collection bool) (*folder, error) {
+	if o.MemoryLimit < 0 {
+		return nil, errs.Argument("MemoryLimit is %d, which is negative", o.MemoryLimit)
+	}
+	if err := o.Task.check(); err != nil {
+		return nil, err
+	}
 	f, err := openFolder(dir)
 	switch {
-	case o.MemoryLimit < 0:
-		return nil, errs.Argument("MemoryLimit is %d, which is negative", o.MemoryLimit)
-	case err != nil || collection == (f.layout == TU):
+	case err != nil || collection == f.layout.IsCollection():
 		return f, err
-	case f.layout == TU:
-		return nil, errs.Argument("%s is a collection of graphs in the TU layout, not a data folder with one graph", dir)
+	case !collection:
+		return nil, errs.Argument("%s is a collection of graphs, not a data folder with one graph", dir)
+	case f.layout == OGB && f.find("num-edge-list.csv") != "" && f.find("node-label.csv") == "":
+		return f, nil // A collection of one, without labels, looks the same.
 	}
-	return nil, errs.Argument("%s is a data folder with one graph, not a collection in the TU layout", dir)
+	return nil, errs.Argument("%s is a data folder with one graph, not a collection in the layout of TU or OGB", dir)
 }
 
 // Load reads the graph in dir: a data folder, a set of Planetoid or of OGB, or one .npz or .graphml file.
@@ -69,30 +88,68 @@ func Load(dir string, options Options) (*Graph, error) {
 	if err != nil {
 		return nil, errs.In("dataset.Load", err)
 	}
-	g.Directed = options.Directed
 	return g, nil
 }
 
-func load(dir string, options Options) (*Graph, error) {
+func load(dir string, options Options) (g *Graph, err error) {
 	f, err := options.open(dir, false)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case f.layout == Planetoid:
-		return loadPlanetoid(f, options)
-	case f.layout == OGB:
-		return loadOGB(f, options)
-	case f.layout == NPZ:
-		return loadNPZ(filepath.Join(f.dir, f.names[0]), f.set, options)
 	}
-	return loadDataFolder(f, options)
+	if options.Task == "" && f.hasOGBLinks() {
+		options.Task = Link
+	}
+	options.NoLabels = options.NoLabels || options.Task == Link
+	switch f.layout {
+	case Planetoid:
+		g, err = loadPlanetoid(f, options)
+	case OGB:
+		g, err = loadOGB(f, options)
+	case NPZ:
+		g, err = loadNPZ(filepath.Join(f.dir, f.names[0]), f.set, options)
+	default:
+		g, err = loadDataFolder(f, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g.Task, g.Directed = cmp.Or(options.Task, g.Task, Classify), options.Directed
+	switch {
+	case g.Task == Link:
+		if g.EdgeTypes == nil {
+			g.EdgeTypes = []EdgeType{g.listEdges(defaultEdgeType, g.Directed)}
+		}
+		err = g.chooseLinks(options.On)
+	case g.NodeTypes == nil && f.layout != DataFolder:
+		_, err = options.chooseNodes([]string{defaultNodeType}, nil, 0)
+	}
+	if err != nil {
+		return nil, errors.Join(errs.In(dir, err), g.Close())
+	}
+	return g, nil
 }
 
-// connect returns the adjacency matrix of a list of edges.
-func connect(nodes int, source, target []int32, weights []float32, options Options) (*hostcsr.Matrix[float32], error) {
-	m, err := hostcsr.FromCOO(nodes, nodes, target, source, weights)
-	if err != nil || options.Directed {
-		return m, err
+// LoadCollection reads the folder dir, in the layout of TU or of OGB's sets of graphs. An edge
+// that is listed twice keeps its last features, and an undirected one that is listed in one
+// direction has them in both.
+func LoadCollection(dir string, options Options) (*Collection, error) {
+	c, err := loadCollection(dir, options)
+	if err != nil {
+		return nil, errs.In("dataset.LoadCollection", err)
 	}
-	return m.Symmetrize()
+	c.Task = cmp.Or(options.Task, c.Task, Classify)
+	return c, nil
+}
+
+func loadCollection(dir string, options Options) (*Collection, error) {
+	switch f, err := options.open(dir, true); {
+	case err != nil:
+		return nil, err
+	case options.Task == Link || options.On != "":
+		return nil, errs.Argument("%s is a collection, in which whole graphs are predicted: -task link and -on are for one graph", dir)
+	case f.layout == TU:
+		return loadTU(f, options)
+	default:
+		return loadOGBGraphs(f, options)
+	}
 }

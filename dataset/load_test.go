@@ -74,7 +74,7 @@ func TestMessagesGoFromSourceToTarget(t *testing.T) {
 }
 
 func TestNodesAsPeopleSaveThem(t *testing.T) {
-	want := &dataset.Graph{Labels: []int32{1, dataset.NoLabel, 0}, Classes: 2, LabelNames: []string{"0", "2"}, Val: []int32{0, 2}}
+	want := &dataset.Graph{Task: dataset.Classify, Labels: []int32{1, dataset.NoLabel, 0}, Classes: 2, LabelNames: []string{"0", "2"}, Val: []int32{0, 2}}
 	for name, text := range map[string]string{
 		"clean":       header + "0,2,val\n1,,\n2,0,val\n",
 		"Windows":     "\ufeffNODE,Label,SPLIT\r\n0,2,VAL\r\n1,,\r\n2,0,Val",

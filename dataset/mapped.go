@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -32,7 +33,11 @@ func (g *Graph) Close() error {
 	if g == nil {
 		return nil
 	}
-	return errs.In("Graph.Close", g.Features.unmap())
+	err := g.Features.unmap()
+	for _, t := range g.NodeTypes {
+		err = errors.Join(err, t.Features.unmap())
+	}
+	return errs.In("Graph.Close", err)
 }
 
 func (f *Features) unmap() error {

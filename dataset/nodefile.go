@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -24,45 +23,44 @@ type nodeFile struct {
 	features []*feature
 }
 
-// readNodeFiles opens all before it reads any, as the label and the split may be in either.
-func (d *dataFolder) readNodeFiles() error {
+// readFiles opens all before it reads any, as the label and the split may be in either.
+func (n *nodeSet) readFiles() error {
 	var tables []role.NodeFile
-	main := d.Nodes[d.main]
-	given := main.given()
-	for _, column := range d.options.Columns {
+	given := n.described.given()
+	for _, column := range n.options.Columns {
 		given.Features = append(given.Features, column.Name)
 	}
-	for _, name := range slices.Concat([]string{main.File}, d.more, []string{d.contents.features}) {
+	for _, name := range slices.Concat([]string{n.described.File}, n.more, []string{n.featuresFile}) {
 		if name == "" {
 			continue
 		}
-		f := &nodeFile{idList: idList{path: d.path(name)}, holds: d.roleOf(name)}
-		in, err := openInput(f.path, false, role.IsNodeHeader(given), d.options)
+		f := &nodeFile{idList: idList{path: n.folder.path(name)}, holds: n.roleOf(name)}
+		in, err := openInput(f.path, false, role.IsNodeHeader(given), n.options)
 		if err != nil {
 			return err
 		}
 		defer in.close()
-		if err := d.open(f, in); err != nil {
+		if err := n.open(f, in); err != nil {
 			return err
 		}
-		if d.nodeFiles = append(d.nodeFiles, f); f.sheet == nil {
+		if n.files = append(n.files, f); f.sheet == nil {
 			continue
 		}
 		tables = append(tables, role.NodeFile{Columns: f.sheet.Columns, Path: f.path, Holds: f.holds})
 		if _, extension := splitName(name); extension == ".content" && f.sheet.Header == nil { // LINQS
-			given = role.Given{ID: "1", Label: strconv.Itoa(f.sheet.Width), Features: given.Features}.With(given)
+			given = role.Given{ID: "1", Label: []string{strconv.Itoa(f.sheet.Width)}, Features: given.Features}.With(given)
 		}
 	}
-	if err := role.AsNodes(tables, given, d.options.NoLabels); err != nil {
+	if err := role.AsNodes(tables, given, role.Labels{Unused: n.options.NoLabels, Certain: !n.folder.labelsByAnyName(n.name)}); err != nil {
 		return err
 	}
-	for _, f := range d.nodeFiles {
-		if err := d.read(f); err != nil {
+	for _, f := range n.files {
+		if err := n.read(f); err != nil {
 			return err
 		}
 	}
-	for _, f := range d.nodeFiles {
-		if err := d.checkFirstLabel(f); err != nil {
+	for _, f := range n.files {
+		if err := n.checkFirstLabel(f); err != nil {
 			return err
 		}
 	}
@@ -71,19 +69,19 @@ func (d *dataFolder) readNodeFiles() error {
 
 // checkFirstLabel refuses a lone column of labels that starts with 0, as the header of a pandas
 // Series does, unless the other files show that it has no row too many.
-func (d *dataFolder) checkFirstLabel(f *nodeFile) error {
+func (n *nodeSet) checkFirstLabel(f *nodeFile) error {
 	s := f.sheet
 	if s == nil || s.Header != nil || s.Width != 1 || s.Roles[0] != role.Label || s.Sample[0][0] != "0" {
 		return nil
 	}
-	nodes := d.rows.nodes
-	for _, other := range d.nodeFiles {
+	nodes := n.rows.nodes
+	for _, other := range n.files {
 		if other != f {
 			nodes = max(nodes, other.rows)
 		}
 	}
 	if nodes == 0 {
-		for _, l := range d.edgeIDs[d.main] {
+		for _, l := range n.edges {
 			nodes = max(nodes, l.span())
 		}
 	}
@@ -93,63 +91,65 @@ func (d *dataFolder) checkFirstLabel(f *nodeFile) error {
 	return errs.In(f.path, s.At(s.lines[0], errs.Argument("the other files have one node fewer, so this 0 may be a header or a label: start the file with the header label")))
 }
 
-func (d *dataFolder) roleOf(name string) role.Role {
-	if name == d.contents.features {
+func (n *nodeSet) roleOf(name string) role.Role {
+	if name == n.featuresFile {
 		return role.Feature
 	}
 	return cmp.Or(map[string]role.Role{labelsFile: role.Label, splitFile: role.Split, maskFile: role.Split}[holds(filepath.Base(name))], role.ID)
 }
 
 // open reads a matrix of features whole, and of anything else the header.
-func (d *dataFolder) open(f *nodeFile, in *input) (err error) {
+func (n *nodeSet) open(f *nodeFile, in *input) (err error) {
+	array := in.table == nil
 	switch words, _ := splitName(filepath.Base(f.path)); {
-	case in.table != nil:
+	case !array:
 	case f.holds == role.Feature:
-		return d.readMatrix(f, in)
+		return n.readMatrix(f, in)
 	case f.holds == role.Split:
-		err = in.tabulateColumn(strings.Join(words[max(0, len(words)-2):], "_"), d.options)
+		err = in.tabulateColumn(strings.Join(words[max(0, len(words)-2):], "_"), n.options)
 	default:
-		err = in.tabulateColumn("label", d.options)
+		err = in.tabulateLabels(n.options)
 	}
 	if err != nil {
 		return errs.In(f.path, err)
 	}
 	c := role.New(in.table)
-	c.Settle = func(fix role.Given) string {
-		return description{Nodes: map[string]nodeType{d.main: d.Nodes[d.main].with(fix)}}.settling()
+	c.Settle = func(fix role.Given) string { return n.settle(n.described.with(fix)) }
+	if array && f.holds != role.Split {
+		c.Roles = slices.Repeat([]role.Role{role.Label}, c.Width)
 	}
-	f.sheet, f.locate = newSheet(f.path, c, d.options), c.At
+	f.sheet, f.locate = newSheet(f.path, n.columnType(), c, n.options), c.At
 	return nil
 }
 
-func (d *dataFolder) readMatrix(f *nodeFile, in *input) (err error) {
-	if d.options.MapFeatures {
-		if d.mapped = mapFeatures(f.path); d.mapped == nil && in.Format == matrixfile.NPY {
-			d.notef("%s is read into memory: to be mapped it must hold a matrix of float32 in C order, and not be compressed", f.path)
+func (n *nodeSet) readMatrix(f *nodeFile, in *input) (err error) {
+	if n.options.MapFeatures {
+		if n.mapped = mapFeatures(f.path); n.mapped == nil && in.Format == matrixfile.NPY {
+			n.notef("%s is read into memory: to be mapped it must hold a matrix of float32 in C order, and not be compressed", f.path)
 		}
 	}
-	x := d.mapped
+	x := n.mapped
 	if x != nil {
 		err = x.Dense.checkFinite(f.path)
 	} else {
-		x, err = readFeatureMatrix(in, d.options)
+		x, err = readFeatureMatrix(in, n.options)
 	}
 	if err == nil {
-		f.setMatrix(x)
+		f.setMatrix(x, n.columnType())
 	}
 	return err
 }
 
 // setMatrix puts x in the place of any columns that are features.
-func (f *nodeFile) setMatrix(x *Features) {
-	matrix := Column{File: filepath.Base(f.path), Name: "matrix", Role: Feature, Kind: Matrix}
+func (f *nodeFile) setMatrix(x *Features, typeName string) {
+	matrix := Column{File: filepath.Base(f.path), Type: typeName, Name: "matrix", Role: Feature, Kind: Matrix}
 	f.rows, matrix.Size = x.Dims()
 	f.columns = append(slices.DeleteFunc(f.columns, func(c Column) bool { return c.Role == Feature }), matrix)
 	f.features = []*feature{{Column: matrix, matrix: x, place: len(f.columns) - 1}}
 }
 
 // read takes the rows of a table, and finds its ids among those of the files before it.
-func (d *dataFolder) read(f *nodeFile) error {
+func (n *nodeSet) read(f *nodeFile) error {
 	s := f.sheet
 	if s == nil {
 		return nil
@@ -161,10 +161,11 @@ func (d *dataFolder) read(f *nodeFile) error {
 	if f.rows = len(s.lines); f.rows == 0 {
 		return errs.Argument("%s lists no nodes", f.path)
 	}
-	known, nodes := d.knownIDs()
+	known, nodes := n.knownIDs()
 	err := role.NodeFile{Columns: s.Columns, Holds: f.holds}.FindID(role.Values{Rows: f.rows, Cells: s.cells, Known: known, Plain: plainID})
 	if err == nil {
-		d.leaveUntrained(f)
+		n.takeFurtherLabels(f)
+		n.leaveUntrained(f)
 		f.columns, f.features, err = s.features()
 	}
 	switch {
@@ -186,11 +187,26 @@ func (d *dataFolder) read(f *nodeFile) error {
 	return f.checkOneLineEach()
 }
 
+// takeFurtherLabels makes a target of every further column in a file such as labels.csv, unless
+// the description or a name has shown which the labels are.
+func (n *nodeSet) takeFurtherLabels(f *nodeFile) {
+	if !n.options.Task.hasTargets() || f.holds != role.Label || n.described.Label != nil || slices.ContainsFunc(n.labelColumns(), func(l *labelColumn) bool {
+		return l.nodeFile != f || slices.Contains([]string{"label", "labels", "class", "target", "y"}, role.Lower(l.name()))
+	}) {
+		return
+	}
+	for _, k := range f.sheet.All(role.Feature) {
+		if _, trained := f.sheet.trained[role.Lower(f.sheet.Name(k))]; !trained {
+			f.sheet.Roles[k] = role.Label
+		}
+	}
+}
+
 // leaveUntrained leaves out the further columns of the nodes that a model does not know, so
 // that nothing in them can stop a prediction.
-func (d *dataFolder) leaveUntrained(f *nodeFile) {
+func (n *nodeSet) leaveUntrained(f *nodeFile) {
 	s := f.sheet
-	if d.options.Columns == nil || f.holds == role.Feature || s.Header == nil {
+	if n.options.Columns == nil || f.holds == role.Feature || s.Header == nil {
 		return
 	}
 	var left []string
@@ -200,36 +216,35 @@ func (d *dataFolder) leaveUntrained(f *nodeFile) {
 		}
 	}
 	if left != nil {
-		d.notef("%s: these columns are left out, since the model was not trained on them: %s", f.path, strings.Join(left[:min(len(left), 20)], ", "))
+		n.notef("%s: these columns are left out, since the model was not trained on them: %s", f.path, strings.Join(left[:min(len(left), 20)], ", "))
 	}
 }
 
 // knownIDs returns those of the files that have been read, and about how many nodes they are.
-func (d *dataFolder) knownIDs() (known map[string]bool, nodes int) {
+func (n *nodeSet) knownIDs() (known map[string]bool, nodes int) {
 	known = map[string]bool{}
 	add := func(ids []string) {
 		for _, id := range ids {
 			known[plainID(id)] = true
 		}
 	}
-	for _, l := range d.edgeIDs[d.main] {
+	for _, l := range n.edges {
 		add(l.ids)
 	}
-	for _, f := range d.nodeFiles {
+	for _, f := range n.files {
 		add(f.ids)
 	}
 	if len(known) > 0 {
 		return known, len(known)
 	}
-	add(numerals(d.rows.nodes + 1)) // The rows of a matrix count from 0 or from 1.
-	return known, d.rows.nodes
+	add(numerals(n.rows.nodes + 1)) // The rows of a matrix count from 0 or from 1.
+	return known, n.rows.nodes
 }
 
 // joinNumbers makes one matrix of columns that have no names, if they are all numbers.
 func (f *nodeFile) joinNumbers() {
-	isNaN := func(v float32) bool { return math.IsNaN(float64(v)) }
 	if f.features == nil || slices.ContainsFunc(f.features, func(c *feature) bool {
-		return c.values == nil || c.Kind == Date || slices.ContainsFunc(c.values, isNaN)
+		return c.values == nil || c.Kind == Date || slices.ContainsFunc(c.values, isUnknown)
 	}) {
 		return
 	}
@@ -239,7 +254,7 @@ func (f *nodeFile) joinNumbers() {
 			x.Values[i*x.Cols+j] = v
 		}
 	}
-	f.setMatrix(&Features{Dense: x})
+	f.setMatrix(&Features{Dense: x}, f.sheet.typeName)
 }
 
 // dropNumberedHeader drops a first row "0,1,2", as pandas writes it, if it is one too many.

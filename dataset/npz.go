@@ -122,10 +122,16 @@ func (s *npzSet) hasRows(name string, rows int) {
 	}
 }
 
-// sparse reads the CSR matrix that indptr belongs to.
-func (s *npzSet) sparse(indptr string) (rows, cols int, t coo.Triplets[float32, int32]) {
+// prefix returns that of the arrays of the CSR matrix that indptr belongs to, which then have a role.
+func (s *npzSet) prefix(indptr string) string {
 	prefix := strings.TrimSuffix(indptr, "indptr")
 	s.known[prefix+"data"], s.known[prefix+"indices"], s.known[prefix+"shape"] = true, true, true
+	return prefix
+}
+
+// sparse reads the CSR matrix that indptr belongs to.
+func (s *npzSet) sparse(indptr string) (rows, cols int, t coo.Triplets[float32, int32]) {
+	prefix := s.prefix(indptr)
 	f, err := matrixfile.SciPy[float32](s.Archive, prefix, "csr")
 	if s.fail(err); err != nil {
 		return 0, 0, t
@@ -182,13 +188,19 @@ func (s *npzSet) readFeatures() {
 	}
 }
 
-// dense reads a matrix of finite numbers, or a vector as one column.
-func (s *npzSet) dense(name string) *Dense {
+// array reads a matrix, or a vector as one column.
+func (s *npzSet) array(name string) *Dense {
 	h := s.header(name)
 	array := coo.Dense[float32]{Shape: h.Shape, Values: matrixfile.Array[float32](s.Archive, name, h.Len())}
 	rows, cols, err := array.Dims()
-	x := &Dense{rows, cols, array.Values}
-	if s.fail(errs.In(name, err)); s.Err == nil {
+	s.fail(errs.In(name, err))
+	return &Dense{rows, cols, array.Values}
+}
+
+// dense is array for finite numbers.
+func (s *npzSet) dense(name string) *Dense {
+	x := s.array(name)
+	if s.Err == nil {
 		s.fail(x.checkFinite(name))
 	}
 	return x
@@ -200,7 +212,7 @@ func (s *npzSet) checkNoCopy() {
 		classes = numbers(s.g.LabelNames)
 	}
 	if s.g.Features != nil {
-		s.fail(checkNoLabelColumn(s.g.Labels, classes, s.g.Features, nil))
+		s.fail(checkNoLabelColumn(s.g.answers(classes), s.g.Features, nil))
 	}
 }
 
@@ -297,7 +309,7 @@ func (s *npzSet) checkRest() {
 // couldBe lists the missing parts that an array has the shape of, with the names that would settle it.
 func (s *npzSet) couldBe(h npy.Header) string {
 	var parts []string
-	forNodes, labelled := h.Shape[0] == s.nodes, s.g.Classes > 0
+	forNodes, labelled := h.Shape[0] == s.nodes, len(s.g.LabelNames) > 0
 	if forNodes && s.g.Features == nil {
 		parts = append(parts, "the features, if called x")
 	}

@@ -216,3 +216,25 @@ func TestMinesweeperHasItsPublishedSizes(t *testing.T) {
 	rows, cols := g.Features.Dims()
 	expect(t, "the sizes", []int{rows, cols, g.Adjacency.Entries(), g.Classes, len(g.Train), len(g.Val), len(g.Test)}, []int{10000, 7, 2 * 39402, 2, 5000, 2500, 2500})
 }
+
+func TestTargetsOfNPZ(t *testing.T) {
+	sparse := arrays{"y": "", "labels_indptr": integers(0, 2, 2, 3, 3), "labels_indices": integers(0, 1, 1), "labels_data": reals(1, 1, 1), "labels_shape": integers(4, 2)}
+	for want, changes := range map[string]arrays{
+		"multilabel [a b] [1 0 1 1 0 1 0 0] [0 1]": {"y": bits("10 11 01 00", 4, 2), "class_names": letters("ab")},
+		"multilabel [0 1] [1 1 0 0 0 1 0 0] [0 1]": sparse,
+		"regress [0] [0.5 1 -1 2] [0 1]":           {"y": reals(0.5, 1, -1, 2)},
+		"regress [0 1] [2 1 0 0 0 1 0 NaN] [0 1]":  {"y": arrayOf("<f4", []float32{2, 1, 0, 0, 0, 1, 0, nan}, 4, 2)},
+	} {
+		path := geometric.with(changes).save(t)
+		_, err := dataset.Load(path, dataset.Options{})
+		task, _, _ := strings.Cut(want, " ")
+		expectError(t, err, errs.ErrArgument, "needs -task "+task)
+		g := must(dataset.Load(path, dataset.Options{Task: dataset.Task(task)}))
+		expect(t, want, fmt.Sprint(g.Task, " ", g.LabelNames, g.Targets.Values, g.Train), want)
+		expect(t, "links", len(must(dataset.Load(path, links)).EdgeTypes[0].Source), 3)
+	}
+	_, err := dataset.Load(geometric.with(arrays{"y": integers(0, 1, 2, 0)}).save(t), dataset.Options{Task: dataset.Multilabel})
+	expectError(t, err, errs.ErrArgument, "y gives node 2 the label 2, want 0 or 1")
+	_, err = dataset.Load(geometric.with(arrays{"test_mask": bits("001")}).save(t), links)
+	expectError(t, err, errs.ErrShape, "a split of the edges is read only from a data folder")
+}

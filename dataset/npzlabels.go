@@ -20,12 +20,19 @@ var npzSplits = [3][]string{{"train"}, {"val", "valid"}, {"test"}}
 func (s *npzSet) readLabels() {
 	g, name, sparse := s.g, s.find(npzLabels...), s.find("labels_indptr", "labels.indptr")
 	g.Labels = slices.Repeat([]int32{NoLabel}, s.nodes)
-	if s.options.NoLabels || name == "" && sparse == "" {
+	if sparse != "" {
+		name = s.prefix(sparse) + "data"
+	}
+	if s.options.NoLabels || name == "" {
 		s.find("class_names")
 		return
 	}
+	if s.options.Task.hasTargets() {
+		s.readTargets(name, sparse)
+		return
+	}
 	if sparse != "" {
-		s.fail(errs.Argument("the labels are a sparse matrix with several labels a node, %s; give each node one class in an array y", needsTask("multilabel")))
+		s.fail(errs.Argument("the labels are a sparse matrix with several labels a node, %s", needsTask(Multilabel)))
 		return
 	}
 	switch h := s.header(name); {
@@ -39,6 +46,40 @@ func (s *npzSet) readLabels() {
 		s.fail(errs.Shape("%s has the shape %v, want a label for each of the %d nodes", name, h.Shape, s.nodes))
 	}
 	g.Classes = len(g.LabelNames)
+}
+
+// readTargets reads the array of a name, or else the sparse matrix.
+func (s *npzSet) readTargets(name, sparse string) {
+	g := s.g
+	if sparse != "" {
+		g.Targets = s.denseTargets(sparse)
+	} else {
+		g.Targets = s.array(name)
+	}
+	if s.Err != nil {
+		return
+	}
+	task, t := s.options.Task, g.Targets
+	if k := slices.IndexFunc(t.Values, func(v float32) bool { return !task.fits(v) }); k >= 0 {
+		s.fail(errs.Argument("%s gives node %d the label %v, %s", name, k/t.Cols, t.Values[k], task.wanted()))
+	}
+	if g.LabelNames = s.names("class_names"); len(g.LabelNames) != t.Cols {
+		g.LabelNames = numerals(t.Cols)
+	}
+	s.hasRows(name, t.Rows)
+}
+
+func (s *npzSet) denseTargets(indptr string) *Dense {
+	rows, cols, entries := s.sparse(indptr)
+	t, err := unknownTargets(rows, cols, s.options.MemoryLimit)
+	if s.fail(err); s.Err != nil {
+		return nil
+	}
+	clear(t.Values)
+	for k, row := range entries.Row {
+		t.row(int(row))[entries.Col[k]] += entries.Values[k]
+	}
+	return t
 }
 
 // numberClasses gives each distinct value a class, in rising order, and returns those values.
@@ -57,11 +98,12 @@ func numberClasses[V cmp.Ordered](labels []int32, values []V, missing func(V) bo
 // readOneHot returns the class of each node, or NaN.
 func (s *npzSet) readOneHot(name string, classes int) []float64 {
 	labels := slices.Repeat([]float64{math.NaN()}, s.nodes)
-	for k, v := range matrixfile.Array[float32](s.Archive, name, s.nodes*classes) {
+	values := matrixfile.Array[float32](s.Archive, name, s.nodes*classes)
+	for k, v := range values {
 		if node := k / classes; v == 1 && math.IsNaN(labels[node]) {
 			labels[node] = float64(k % classes)
 		} else if v != 0 {
-			s.fail(errs.Argument("%s is not one-hot: it gives node %d several labels, %s", name, node, needsTask("multilabel")))
+			s.fail(errs.Argument("%s is not one-hot: it gives node %d several labels, %s", name, node, needsTask(taskOf(values))))
 			break
 		}
 	}
@@ -72,7 +114,7 @@ func (s *npzSet) readOneHot(name string, classes int) []float64 {
 // Otherwise settleClasses decides what it is.
 func (s *npzSet) nameClasses(name string, values []float64) {
 	if node := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) || math.Abs(v-math.Trunc(v)) > 0 }); node >= 0 {
-		s.fail(errs.Argument("%s gives node %d the label %v, a quantity, %s", name, node, values[node], needsTask("regress")))
+		s.fail(errs.Argument("%s gives node %d the label %v, a quantity, %s", name, node, values[node], needsTask(Regress)))
 		return
 	}
 	names := s.names("class_names")
@@ -106,7 +148,10 @@ func (s *npzSet) readSplit(which string) {
 			names = append(names, part+"_mask", part+"_masks", part+"_idx", part+"_index", "idx_"+part)
 		}
 		name := s.find(names...)
-		if name == "" || g.Classes == 0 {
+		if name != "" && s.options.Task == Link && strings.Contains(name, "mask") && !slices.Contains(s.header(name).Shape, s.nodes) {
+			s.fail(errs.Shape("%s is not for the %d nodes, and a split of the edges is read only from a data folder", name, s.nodes))
+		}
+		if name == "" || len(g.LabelNames) == 0 {
 			continue
 		}
 		nodes, count := s.readPart(name, chosen)
@@ -117,14 +162,14 @@ func (s *npzSet) readSplit(which string) {
 		s.checkPart(name, nodes, taken)
 	}
 	switch {
-	case s.Err != nil || g.Classes == 0:
+	case s.Err != nil || len(g.LabelNames) == 0:
 		return
 	case which != "" && chosen >= splits:
 		s.fail(errs.Argument("it has %d splits, numbered from 0, and none is %d", splits, chosen))
 	case which == "" && splits > 1:
 		s.notef("the first of its %d splits is used; name another, as in %s/%d", splits, s.path, splits-1)
 	}
-	if !s.known["class_names"] {
+	if !s.known["class_names"] && g.Targets == nil {
 		s.settleClasses(taken, splits > 0)
 	}
 	if splits == 0 {
@@ -176,7 +221,7 @@ func (s *npzSet) checkPart(name string, nodes []int32, taken []bool) {
 			s.fail(errs.Argument("%s has node %d, and the %d nodes are numbered from 0", name, node, s.nodes))
 		case taken[node]:
 			s.fail(errs.Argument("%s has node %d, which is in a split already", name, node))
-		case s.g.Labels[node] == NoLabel:
+		case !isLabelled(s.g.Labels, s.g.Targets, int(node)):
 			s.fail(errs.Argument("%s has node %d, which has no label", name, node))
 		default:
 			taken[node] = true

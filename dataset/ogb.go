@@ -13,13 +13,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
-// ogbRefusals are files that show an OGB set of a kind that a Graph cannot hold.
-var ogbRefusals = []struct{ file, kind string }{
-	{"data.npz", "in the binary form"},
-	{"num-node-dict.csv", "with several types of node"},
-	{"graph-label.csv", "of graphs to classify"},
-}
-
 // ogbSplitDir returns the folder split, which lies beside raw.
 func (f *folder) ogbSplitDir() string {
 	inside := filepath.Join(f.dir, "split")
@@ -39,89 +32,119 @@ func (f *folder) ogbSplits() (names []string) {
 	return names
 }
 
-func loadOGB(f *folder, options Options) (*Graph, error) {
-	for _, r := range ogbRefusals {
-		if path := f.find(r.file); path != "" {
-			return nil, errs.Argument("%s shows an OGB set %s; only CSV sets with one graph, one type of node and a class for each node can be loaded", path, r.kind)
-		}
+// ogbSplit returns the folder of the chosen split, or "" if there is none.
+func (f *folder) ogbSplit() string {
+	if f.set == "" {
+		return ""
 	}
-	known, edgesPath := nodeCount{file: f.need("num-node-list.csv")}, f.need("edge.csv")
-	labelsPath, featuresPath, edgeCountPath := f.find("node-label.csv"), f.find("node-feat.csv"), f.find("num-edge-list.csv")
+	return filepath.Join(f.ogbSplitDir(), f.set)
+}
+
+func loadOGB(f *folder, options Options) (*Graph, error) {
+	if path := f.find("data.npz"); path != "" {
+		return nil, errs.Argument("%s shows an OGB set in the binary form; only those in CSV files can be loaded", path)
+	}
+	if f.find("num-node-dict.csv") != "" {
+		return loadTypedOGB(f, options)
+	}
+	known := nodeCount{file: f.need("num-node-list.csv")}
+	files := ogbNodes{f.find("node-feat.csv"), f.find("node-label.csv"), f.ogbSplit()}
 	err := f.err
 	if err == nil {
-		known.nodes, err = readOGBCount(known.file)
-	}
-	if err == nil {
-		err = errs.In(known.file, coo.Size{Rows: int64(known.nodes), Cols: int64(known.nodes)}.Check(options.MemoryLimit))
+		known.nodes, err = readOGBCount(known.file, options)
 	}
 	if err != nil {
 		return nil, err
 	}
-	g := &Graph{Labels: slices.Repeat([]int32{NoLabel}, known.nodes)}
-	if labelsPath != "" {
-		if err := g.readOGBLabels(labelsPath); err != nil {
-			return nil, err
-		}
-		if f.set == "" {
-			g.drawSplit(options.SplitSeed)
-		} else if err := g.readOGBSplit(filepath.Join(f.ogbSplitDir(), f.set), known); err != nil {
-			return nil, err
-		}
+	if f.hasOGBLinks() && options.Task != Link && !options.NoLabels {
+		return nil, errs.Argument("%s is a set of links, %s", f.dir, needsTask(Link))
 	}
-	if featuresPath != "" {
-		g.Features = &Features{}
-		if g.Features.Dense, err = readNumbers(featuresPath, "node", known.nodes, options); err != nil {
-			return nil, err
-		}
+	g, err := files.read(known, options)
+	if err != nil {
+		return nil, err
 	}
-	return g, g.readOGBEdges(edgesPath, edgeCountPath, known, options)
+	if f.hasOGBLinks() {
+		return g, g.readOGBLinks(files.split, known, options)
+	}
+	t, err := readOGBEdges(f, known, known, options)
+	if err != nil {
+		return nil, err
+	}
+	if g.Adjacency, err = connect(known.nodes, t.Source, t.Target, nil, options); err == nil && t.Features != nil {
+		g.EdgeFeatures, err = t.Features, t.Features.followEntries(known.nodes, t.Source, t.Target, options)
+	}
+	return g, errs.In(f.dir, err)
 }
 
-// readOGBCount reads a file that has a count for each graph.
-func readOGBCount(path string) (n int, err error) {
-	graphs := 0
+// ogbNodes is the paths of what there is about one type of node, or about the graphs of a collection.
+type ogbNodes struct{ features, labels, split string }
+
+// read returns the nodes alone.
+func (n ogbNodes) read(known nodeCount, options Options) (*Graph, error) {
+	if err := (coo.Size{Rows: int64(known.nodes), Cols: int64(known.nodes)}).Check(options.MemoryLimit); err != nil {
+		return nil, errs.In(known.file, err)
+	}
+	g, err := n.readLabels("node", known, options)
+	if err != nil {
+		return nil, err
+	}
+	if n.split == "" && g.LabelNames != nil {
+		g.drawSplit(options.SplitSeed)
+	}
+	if n.features == "" {
+		return g, nil
+	}
+	g.Features = &Features{}
+	if g.Features.Dense, err = readNumbers(n.features, "node", known.nodes, options); err != nil {
+		return nil, err
+	}
+	return g, errs.In(n.features, checkNoLabelColumn(g.answers(numbers(g.LabelNames)), g.Features, nil))
+}
+
+// readLabels returns a graph with only the labels and the given split of the items.
+func (n ogbNodes) readLabels(item string, known nodeCount, options Options) (*Graph, error) {
+	if n.labels == "" || options.NoLabels {
+		return &Graph{Labels: slices.Repeat([]int32{NoLabel}, known.nodes)}, nil
+	}
+	g, err := labelFile{path: n.labels, item: item, items: known.nodes, pandas: true}.read(options)
+	if err != nil || n.split == "" {
+		return g, err
+	}
+	return g, g.readOGBSplit(n.split, item, known)
+}
+
+// readOGBCounts reads a file that has a count for each graph.
+func readOGBCounts(path string, options Options) (counts []int, err error) {
+	memory := newBudget(options)
 	err = readLines(path, 1, func(_ *table.Table, cells []string) error {
-		var ok bool
-		if n, ok = wholeNumber(cells[0]); !ok || n < 0 {
-			return errs.Argument("the count is %s, want a whole number from 0", fileio.Quote(cells[0]))
-		}
-		graphs++
-		return nil
+		n, err := parseCount(cells[0])
+		counts = append(counts, n)
+		return cmp.Or(err, memory.take(16))
 	})
-	if err == nil && graphs != 1 {
-		err = errs.Argument("%s counts %d graphs; only OGB sets with one graph can be loaded", path, graphs)
-	}
-	return n, err
+	return counts, err
 }
 
-// readOGBLabels goes by the numbers of the lines: pandas writes NaN as an empty one.
-func (g *Graph) readOGBLabels(path string) error {
-	var names vocabulary
-	err := withTable(path, nil, func(t *table.Table) error {
-		err := t.Each(func(cells []string) (err error) {
-			switch {
-			case len(cells) > 1:
-				return errs.Argument("a node has %d labels; only OGB sets with one class for each node can be loaded", len(cells))
-			case t.Line > g.Nodes():
-				return errs.Shape("there are more lines than the %d nodes", g.Nodes())
-			case !mayBeMissing(cells[0]):
-				g.Labels[t.Line-1], err = names.number("label", cells[0])
-			}
-			return err
-		})
-		if err == nil && t.Line < g.Nodes() {
-			return errs.Shape("it has %d lines, want one for each of the %d nodes", t.Line, g.Nodes())
-		}
-		return err
-	})
-	if err == nil {
-		g.LabelNames, g.Classes = names.sorted(), len(names.names)
-		names.renumber(g.Labels, g.LabelNames)
+func parseCount(cell string) (int, error) {
+	n, ok := wholeNumber(cell)
+	if !ok || n < 0 || n > coo.MaxCount {
+		return 0, errs.Argument("the count is %s, want a whole number from 0, within int32", fileio.Quote(cell))
 	}
-	return err
+	return n, nil
 }
 
-func (g *Graph) readOGBSplit(dir string, known nodeCount) error {
+func readOGBCount(path string, options Options) (int, error) {
+	counts, err := readOGBCounts(path, options)
+	if err != nil {
+		return 0, err
+	}
+	if len(counts) != 1 {
+		return 0, errs.Argument("%s counts %d graphs, want one", path, len(counts))
+	}
+	return counts[0], nil
+}
+
+// readOGBSplit leaves out an item of which no target was measured, as some molecules are.
+func (g *Graph) readOGBSplit(dir, item string, known nodeCount) error {
 	f, err := list(dir)
 	paths := []string{f.need("train.csv"), f.need("valid.csv"), f.need("test.csv")}
 	if err := cmp.Or(err, f.err); err != nil {
@@ -130,16 +153,20 @@ func (g *Graph) readOGBSplit(dir string, known nodeCount) error {
 	taken := make([]bool, known.nodes)
 	for k, split := range g.splits() {
 		err := readLines(paths[k], 1, func(_ *table.Table, cells []string) error {
-			node, err := known.parse("node", cells[0], 0)
+			i, ok := wholeNumber(cells[0])
 			switch {
-			case err != nil:
-				return err
-			case taken[node]:
-				return errs.Argument("node %d is in a split already", node)
-			case g.Labels[node] == NoLabel:
-				return errs.Argument("node %d is in a split and has no label", node)
+			case !ok || i < 0:
+				return errs.Argument("the %s is %s, want a whole number from 0", item, fileio.Quote(cells[0]))
+			case i >= known.nodes:
+				return errs.Shape("there is no %s %d: %s has %d, counted from 0", item, i, known.file, known.nodes)
+			case taken[i]:
+				return errs.Argument("%s %d is in a split already", item, i)
+			case isLabelled(g.Labels, g.Targets, i):
+				*split = append(*split, int32(i))
+			case g.Targets == nil:
+				return errs.Argument("%s %d is in a split and has no label", item, i)
 			}
-			*split, taken[node] = append(*split, node), true
+			taken[i] = true
 			return nil
 		})
 		if err != nil {
@@ -150,21 +177,28 @@ func (g *Graph) readOGBSplit(dir string, known nodeCount) error {
 	return nil
 }
 
-func (g *Graph) readOGBEdges(path, countPath string, known nodeCount, options Options) error {
+// readOGBEdges reads those of one graph, with the sources and the targets each counted from 0.
+func readOGBEdges(f *folder, sources, targets nodeCount, options Options) (t EdgeType, err error) {
+	path, countPath, featuresPath := f.need("edge.csv"), f.find("num-edge-list.csv"), f.find("edge-feat.csv")
+	if f.err != nil {
+		return t, f.err
+	}
 	edges := edgeList{budget: newBudget(options)}
-	err := readLines(path, 2, func(_ *table.Table, cells []string) error { return edges.add(known, cells[0], cells[1], 0) })
-	if err != nil {
-		return err
+	if err := readLines(path, 2, func(_ *table.Table, cells []string) error { return edges.add(sources, targets, cells, 0) }); err != nil {
+		return t, err
 	}
-	if countPath != "" {
-		want, err := readOGBCount(countPath)
+	if t.Source, t.Target = edges.source, edges.target; countPath != "" {
+		want, err := readOGBCount(countPath, options)
 		if err != nil {
-			return err
+			return t, err
 		}
-		if want != len(edges.source) {
-			return errs.Shape("%s has %d edges, and %s says %d", path, len(edges.source), countPath, want)
+		if want != len(t.Source) {
+			return t, errs.Shape("%s has %d edges, and %s says %d", path, len(t.Source), countPath, want)
 		}
 	}
-	g.Adjacency, err = connect(known.nodes, edges.source, edges.target, nil, options)
-	return errs.In(path, err)
+	if featuresPath != "" && options.EdgeFeatures {
+		t.Features = &Features{}
+		t.Features.Dense, err = readNumbers(featuresPath, "edge", len(t.Source), options)
+	}
+	return t, err
 }

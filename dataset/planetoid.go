@@ -8,7 +8,6 @@ import (
 	"github.com/edgewise-go/edgewise/dataset/internal/pickle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/format/table"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 )
@@ -34,19 +33,27 @@ func unpickle[V any](p *planetoid, part string, options Options, decode func([]b
 	if p.err != nil {
 		return v
 	}
-	limit := cmp.Or(options.MemoryLimit, memlimit.Default())
-	p.err = errs.In(path, withFile(path, func(r io.Reader) error {
-		data, err := io.ReadAll(io.LimitReader(r, limit))
-		if err := cmp.Or(fileio.Failure(err), memlimit.Check(3*int64(len(data)), limit, "the pickle")); err != nil {
-			return err
-		}
-		v, err = decode(data, limit)
-		return err
-	}))
+	v, err := unpickleFile(path, options, decode)
+	p.err = errs.In(path, err)
 	return v
 }
 
+func unpickleFile[V any](path string, options Options, decode func([]byte, int64) (V, error)) (v V, err error) {
+	limit := cmp.Or(options.MemoryLimit, memlimit.Default())
+	err = withFile(path, func(r io.Reader) error {
+		data, err := pickle.Read(r, limit)
+		if err == nil {
+			v, err = decode(data, limit)
+		}
+		return err
+	})
+	return v, err
+}
+
 func loadPlanetoid(f *folder, options Options) (*Graph, error) {
+	if options.Task.hasTargets() {
+		return nil, errs.Argument("%s has one class for each node, %s", f.dir, needsTask(Classify))
+	}
 	p := &planetoid{folder: f}
 	p.allx, p.tx = unpickle(p, "allx", options, pickle.DecodeCSR), unpickle(p, "tx", options, pickle.DecodeCSR)
 	p.y, p.ally = unpickle(p, "y", options, pickle.DecodeArray), unpickle(p, "ally", options, pickle.DecodeArray)
@@ -83,6 +90,9 @@ func loadPlanetoid(f *folder, options Options) (*Graph, error) {
 	}
 	for _, split := range g.splits() {
 		*split = slices.DeleteFunc(*split, func(node int32) bool { return g.Labels[node] == NoLabel })
+	}
+	if options.Task == Link {
+		g = &Graph{Labels: slices.Repeat([]int32{NoLabel}, known.nodes)}
 	}
 	if g.Features, err = p.features(known.nodes, nodeOf); err != nil {
 		return nil, err

@@ -32,6 +32,7 @@ func zipped(text string) string {
 // a node that only the graph knows.
 func TestPlanetoid(t *testing.T) {
 	want := &dataset.Graph{
+		Task:      dataset.Classify,
 		Adjacency: adjacency(6, []int{0, 1, 1, 5, 2, 3}, []int{1, 0, 5, 1, 3, 2}),
 		Features:  &dataset.Features{Sparse: must(hostcsr.FromCOO(6, 3, []int{0, 1, 2, 3, 5}, []int{0, 1, 2, 1, 0}, []float32{1, 2, 3, 4, 5}))},
 		Labels:    []int32{1, 0, 1, 1, dataset.NoLabel, 0}, Classes: 2, LabelNames: []string{"0", "1"},
@@ -103,6 +104,7 @@ func TestPublishedPlanetoidEqualsItsConversion(t *testing.T) {
 
 func TestOGB(t *testing.T) {
 	want := &dataset.Graph{
+		Task:      dataset.Classify,
 		Adjacency: adjacency(4, []int{0, 3}, []int{1, 1}), Directed: true,
 		Features: &dataset.Features{Dense: rows(2, 0.5, 1, -0.1, 2, 0, 3, 4, 4)},
 		Labels:   []int32{1, 0, dataset.NoLabel, 1}, Classes: 2, LabelNames: []string{"0", "3"},
@@ -128,14 +130,14 @@ func TestBrokenOGBIsExplained(t *testing.T) {
 		kind       error
 		want       string
 	}{
-		{"raw/node-label.csv", "0,1,0\n", errs.ErrArgument, "node-label.csv: line 1: a node has 3 labels"},
-		{"raw/graph-label.csv.gz", "1\n", errs.ErrArgument, "an OGB set of graphs to classify"},
-		{"raw/num-node-dict.csv.gz", "1\n", errs.ErrArgument, "with several types of node"},
+		{"raw/node-label.csv", "0,1,0\n0,1\n", errs.ErrArgument, "node-label.csv: line 2: the line has 2 values, want 3"},
+		{"raw/graph-label.csv.gz", "1\n", errs.ErrArgument, "is a collection of graphs"},
+		{"raw/num-node-dict.csv.gz", "1\n", errs.ErrArgument, "has no triplet-type-list.csv"},
 		{"raw/data.npz", "PK", errs.ErrArgument, "in the binary form"},
-		{"raw/num-node-list.csv", "2\n2\n", errs.ErrArgument, "counts 2 graphs"},
+		{"raw/num-node-list.csv", "2\n2\n", errs.ErrArgument, "is a collection of graphs"},
 		{"raw/num-node-list.csv", "2000000000\n", errs.ErrOutOfMemory, "num-node-list.csv: a 2000000000x"},
 		{"raw/node-label.csv", "0\n1\n", errs.ErrShape, "has 2 lines, want one for each of the 4 nodes"},
-		{"raw/node-label.csv", "0.37\n", errs.ErrArgument, `line 1: the label is "0.37"`},
+		{"raw/node-label.csv", "0.37\ninf\n1\n1\n", errs.ErrArgument, "line 2: the label is +Inf"},
 		{"raw/node-feat.csv", "1,2\n", errs.ErrShape, "node-feat.csv has 1 lines"},
 		{"raw/edge.csv", "", errs.ErrArgument, "has no edge.csv"},
 		{"raw/edge.csv", "0,1\n", errs.ErrShape, "edge.csv has 1 edges, and "},
@@ -161,6 +163,6 @@ func TestVariantsOfTU(t *testing.T) {
 
 	_, err := loadCollection(t, files{"TINY_graph_indicator.txt": "1\n2000000000\n"}, dataset.Options{MemoryLimit: 1 << 20})
 	expectError(t, err, errs.ErrOutOfMemory, "TINY_graph_indicator.txt: line 2")
-	_, err = loadCollection(t, files{"TINY_graph_labels.txt": "0, 1\n"}, dataset.Options{})
-	expectError(t, err, errs.ErrArgument, "line 1: a graph has 2 labels")
+	_, err = loadCollection(t, files{"TINY_graph_labels.txt": "0, 1\n1, 1\n0, 0\n"}, dataset.Options{Task: dataset.Classify})
+	expectError(t, err, errs.ErrArgument, "a graph has 2 labels, which needs -task multilabel")
 }

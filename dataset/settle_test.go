@@ -8,7 +8,6 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 )
 
 // lines returns a header and n rows.
@@ -58,10 +57,10 @@ func TestEveryDoubtShowsWhatSettlesIt(t *testing.T) {
 		{edgesAlone("who,whom,n\na,b,1\n"), "does not say which columns", names, []string{"[a b]"}},
 		{edgesAlone("who,whom\na,b\n"), "an edge or a header", names, []string{"[a b who whom]", "[a b]"}},
 		{edgesAlone("1 2 1500000000\n"), "a weight or a time", weights, []string{"[1.5e+09]", "[]"}},
-		{edgesAlone("user_id,item_id\n1,1\n1,2\n2,1\n"), "two kinds of id", names, []string{"[1 2 item:1 item:2]", "[1 2]"}},
+		{edgesAlone("user_id,item_id\n1,1\n1,2\n2,1\n"), "two kinds of id", names, []string{"[item:1 item:2 user:1 user:2]", "[1 2]"}},
 		{
 			files{"edges.csv": "user_id,item_id\n1,1\n1,2\n2,1\n", "nodes.csv": "user_id,label\n1,a\n2,b\n", "features.csv": ""},
-			"two kinds of id", func(g *dataset.Graph) any { return g.Labels }, []string{"[0 1 -1 -1]", "[0 1]"},
+			"two kinds of id", func(g *dataset.Graph) any { return g.Labels }, []string{"[-1 -1 0 1]", "[0 1]"},
 		},
 		{
 			files{"edges.csv": path, "nodes.csv": "node,label\n2,a\n0,b\n1,a\n", "features.csv": "age\n30\n10\n20\n"},
@@ -119,21 +118,5 @@ func TestEveryDoubtShowsWhatSettlesIt(t *testing.T) {
 			got = append(got, fmt.Sprint(c.show(g)))
 		}
 		expect(t, err.Error(), got, c.want)
-	}
-}
-
-func TestDescribedSetsHaveTheirSizes(t *testing.T) {
-	for name, want := range map[string]string{
-		"bitcoin-otc": "5881 nodes, relations [], 0 features, 0 classes",
-		"cora-typed":  "4140 nodes, relations [linked uses], 1433 features, 7 classes",
-		"lastfm":      "19524 nodes, relations [friend listened], 0 features, 0 classes",
-	} {
-		g := must(dataset.Load(datadir.Path(t, "tasks", name), dataset.Options{}))
-		var relations []string
-		if g.Relations != nil {
-			relations = g.Relations.Names
-		}
-		_, features := g.Features.Dims()
-		expect(t, name, fmt.Sprintf("%d nodes, relations %v, %d features, %d classes", g.Nodes(), relations, features, g.Classes), want)
 	}
 }

@@ -16,10 +16,11 @@ import (
 // sheet keeps columns of a table until it is known what they hold.
 type sheet struct {
 	*role.Columns
-	path    string
-	trained map[string]Column // by their names in lower case
-	kept    []int
-	lines   []int // of each row
+	path     string
+	typeName string            // of its columns
+	trained  map[string]Column // by their names in lower case
+	kept     []int
+	lines    []int // of each row
 
 	// A column of fractions is read at once, as it can be nothing but numbers. The cells
 	// of any other lie in its text, each after its length.
@@ -28,9 +29,9 @@ type sheet struct {
 	memory    budget
 }
 
-func newSheet(path string, c *role.Columns, options Options) *sheet {
+func newSheet(path, typeName string, c *role.Columns, options Options) *sheet {
 	s := &sheet{
-		Columns: c, path: path, trained: map[string]Column{}, memory: newBudget(options),
+		Columns: c, path: path, typeName: typeName, trained: map[string]Column{}, memory: newBudget(options),
 		text: make([]strings.Builder, c.Width), fractions: make([]*table.Numbers[float32], c.Width),
 	}
 	for _, column := range options.Columns {
@@ -115,17 +116,24 @@ func (s *sheet) newNumbers(k int) *table.Numbers[float32] {
 	return table.NewNumbers[float32](s.Table, "feature "+fileio.Quote(s.Name(k)))
 }
 
-func (s *sheet) addNumber(numbers *table.Numbers[float32], k int, cell string, line int) error {
+// addValue reads a number, a boolean as 0 or 1, or a mark for a missing value.
+func addValue(numbers *table.Numbers[float32], cell string, line int) error {
 	if table.IsMissing(cell) {
 		numbers.AddMissing()
 		return nil
 	}
-	err := numbers.Add(cell, line)
-	if err == nil || table.IsNumber(cell) {
-		return err
-	}
 	if set, ok := table.Boolean(cell); ok {
-		return numbers.Add(map[bool]string{false: "0", true: "1"}[set], line)
+		cell = "0"
+		if set {
+			cell = "1"
+		}
+	}
+	return numbers.Add(cell, line)
+}
+
+func (s *sheet) addNumber(numbers *table.Numbers[float32], k int, cell string, line int) error {
+	if err := addValue(numbers, cell, line); err == nil || table.IsNumber(cell) {
+		return err
 	}
 	return s.doubtKind(k, fmt.Sprintf("%s is among the numbers of the column %s: write a number there, or nothing", fileio.Quote(cell), fileio.Quote(s.Name(k))))
 }
@@ -137,5 +145,21 @@ func (s *sheet) doubtKind(k int, reason string) error {
 
 // column returns a column as [Graph.Columns] shows it, without its kind.
 func (s *sheet) column(k int) Column {
-	return Column{File: filepath.Base(s.path), Name: strings.Clone(s.Name(k)), Role: Role(s.Roles[k])}
+	return Column{File: filepath.Base(s.path), Type: s.typeName, Name: strings.Clone(s.Name(k)), Role: Role(s.Roles[k])}
+}
+
+// nameOf returns that of the first column with a role, or "".
+func (s *sheet) nameOf(r role.Role) string {
+	if k := s.Of(r); k >= 0 {
+		return s.Name(k)
+	}
+	return ""
+}
+
+// splitName returns that of the column that names the parts of a split, or "".
+func (s *sheet) splitName() string {
+	if k := s.Of(role.Split); k >= 0 && s.Mask(k) == role.NoSplit {
+		return s.Name(k)
+	}
+	return ""
 }

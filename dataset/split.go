@@ -14,6 +14,8 @@ var splitNames = [...]string{role.Train: "train", role.Val: "val", role.Test: "t
 
 func (g *Graph) splits() [3]*[]int32 { return [3]*[]int32{&g.Train, &g.Val, &g.Test} }
 
+func (t *EdgeType) splits() [3]*[]int32 { return [3]*[]int32{&t.Train, &t.Val, &t.Test} }
+
 // shuffleByClass returns the items that have a label, class by class, and within a
 // class in random order.
 func shuffleByClass(labels []int32, seed uint64) (deck []int32) {
@@ -31,9 +33,9 @@ func shuffleByClass(labels []int32, seed uint64) (deck []int32) {
 // that the model meets every one.
 func (g *Graph) drawSplit(seed uint64) {
 	turns := []*[]int32{&g.Train, &g.Test, &g.Train, &g.Val, &g.Train}
-	dealt := make([]int, g.Classes)
-	for _, node := range shuffleByClass(g.Labels, seed) {
-		n := &dealt[g.Labels[node]]
+	classes, dealt := strata(g.Labels, g.Targets), make([]int, max(g.Classes, 1))
+	for _, node := range shuffleByClass(classes, seed) {
+		n := &dealt[classes[node]]
 		split := turns[*n%len(turns)]
 		*split, *n, g.RandomSplit = append(*split, node), *n+1, true
 	}
@@ -42,34 +44,38 @@ func (g *Graph) drawSplit(seed uint64) {
 	}
 }
 
-// readSplit returns the part of each node, or nil if the files have no split.
-func (d *dataFolder) readSplit(g *Graph) (parts []int8, err error) {
-	for _, f := range d.nodeFiles {
-		for k := 0; f.sheet != nil && k < f.sheet.Width; k++ {
-			if f.sheet.Roles[k] != role.Split {
-				continue
+// readSplit adds what s says to the part of each of so many items. Parts stay nil while no file has a split.
+func (s *sheet) readSplit(parts []int8, items int, itemOf func(row int) int32, name func(item int32) string) ([]int8, error) {
+	for _, k := range s.All(role.Split) {
+		if parts == nil {
+			parts = slices.Repeat([]int8{role.NoSplit}, items)
+		}
+		mask := s.Mask(k)
+		err := s.eachCell(k, func(row int, cell string) error {
+			part, err := parsePart(cell, mask)
+			switch item := itemOf(row); {
+			case part == role.NoSplit:
+			case parts[item] != role.NoSplit:
+				return errs.Argument("%s is in both the %s and the %s split", name(item), splitNames[parts[item]], splitNames[part])
+			default:
+				parts[item] = part
 			}
-			if parts == nil {
-				parts = slices.Repeat([]int8{role.NoSplit}, g.Nodes())
-			}
-			mask := f.sheet.Mask(k)
-			err := f.sheet.eachCell(k, func(row int, cell string) error {
-				part, err := parsePart(cell, mask)
-				switch node := f.nodeOf(row); {
-				case part == role.NoSplit:
-				case parts[node] != role.NoSplit:
-					return errs.Argument("node %s is in both the %s and the %s split", fileio.Quote(g.nodeName(int(node))), splitNames[parts[node]], splitNames[part])
-				default:
-					parts[node] = part
-				}
-				return err
-			})
-			if err != nil {
-				return nil, errs.In(f.path, err)
-			}
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return parts, nil
+}
+
+// deal lists the items of each part.
+func deal(parts []int8, splits [3]*[]int32) {
+	for item, part := range parts {
+		if part != role.NoSplit {
+			*splits[part] = append(*splits[part], int32(item))
+		}
+	}
 }
 
 // parsePart reads a cell that names a part of the split, or else is of the mask of one.

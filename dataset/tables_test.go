@@ -166,6 +166,7 @@ func integerFile(values []int32, shape ...int) string {
 func TestArraysAsPyGHasThem(t *testing.T) {
 	// Nodes 0 and 4 have no edges.
 	want := &dataset.Graph{
+		Task:      dataset.Classify,
 		Adjacency: adjacency(5, []int{1, 2, 1}, []int{2, 3, 3}), Features: &dataset.Features{Dense: rows(1, 1, 2, 3, 4, 5)},
 		Labels: []int32{0, 1, 0, 1, dataset.NoLabel}, Classes: 2, LabelNames: []string{"0", "1"}, Train: []int32{0, 1}, Test: []int32{3},
 	}

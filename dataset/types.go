@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -90,4 +91,54 @@ func (g *Graph) NodeFinder() func(nodeType int, id string) (node int, ok bool) {
 		node, ok := nodes[nodeType][id]
 		return int(node), ok
 	}
+}
+
+func (g *Graph) nodeName(node int) string {
+	if g.NodeNames == nil {
+		return strconv.Itoa(node)
+	}
+	return g.NodeNames[node]
+}
+
+// first returns the number of the first node of a type.
+func (g *Graph) first(nodeType int) int {
+	if g.NodeTypes == nil {
+		return 0
+	}
+	return g.NodeTypes[nodeType].First
+}
+
+// shifted adds to each of the nodes, in place.
+func shifted(nodes []int32, by int) []int32 {
+	for k := range nodes {
+		nodes[k] += int32(by)
+	}
+	return nodes
+}
+
+// joinTypes makes one graph of the nodes of each type, of which parts[on] has any labels.
+func joinTypes(names []string, parts []*Graph, on int, options Options) (*Graph, error) {
+	if len(parts) == 1 {
+		return parts[0], nil
+	}
+	labelled := parts[on]
+	g := &Graph{Task: labelled.Task, On: on, Classes: labelled.Classes, LabelNames: labelled.LabelNames, RandomSplit: labelled.RandomSplit}
+	for k, part := range parts {
+		g.NodeTypes = append(g.NodeTypes, NodeType{names[k], g.Nodes(), part.Nodes(), part.Features})
+		g.Labels, g.NodeNames = append(g.Labels, part.Labels...), slices.Grow(g.NodeNames, part.Nodes())
+		for node := range part.Nodes() {
+			g.NodeNames = append(g.NodeNames, names[k]+":"+part.nodeName(node))
+		}
+	}
+	for k, split := range labelled.splits() {
+		*g.splits()[k] = shifted(*split, g.first(on))
+	}
+	if t := labelled.Targets; t != nil {
+		var err error
+		if g.Targets, err = unknownTargets(g.Nodes(), t.Cols, options.MemoryLimit); err != nil {
+			return nil, err
+		}
+		copy(g.Targets.Values[g.first(on)*t.Cols:], t.Values)
+	}
+	return g, nil
 }

@@ -1,16 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/format/rawjson"
 	"github.com/edgewise-go/edgewise/train"
 )
 
 type columnReport struct {
 	File       rawjson.String  `json:"file"`
+	Type       rawjson.String  `json:"type,omitempty"`
 	Name       rawjson.String  `json:"name"`
 	Role       dataset.Role    `json:"role"`
 	Kind       dataset.Kind    `json:"kind,omitempty"`
@@ -21,30 +24,52 @@ type columnReport struct {
 }
 
 // reportColumns gives a published set, whose files list no columns, those of its features.
-func reportColumns(g *dataset.Graph, p *train.Preparation) []columnReport {
-	key := func(c dataset.Column) [2]string {
+func reportColumns(g *dataset.Graph) (reports []columnReport, weightUnit float64, err error) {
+	key := func(c dataset.Column) [3]string {
 		if c.Kind == dataset.Matrix { // A matrix alone does not know its file.
 			c.File = ""
 		}
-		return [2]string{c.File, c.Name}
+		return [3]string{c.Type, c.File, c.Name}
 	}
-	columns, scalings := g.Columns, map[[2]string]string{}
-	for _, c := range p.Columns() {
-		if scalings[key(c.Column)] = scalingOf(c); g.Columns == nil {
-			columns = append(columns, c.Column)
+	columns, scalings := g.Columns, map[[3]string]string{}
+	edges, err := train.FitPreparation(&dataset.Graph{Adjacency: g.Adjacency, Directed: g.Directed}, "auto")
+	if err != nil {
+		return nil, 0, err
+	}
+	weightUnit = edges.WeightUnit()
+	for _, t := range nodeTypesOf(g) {
+		p, err := prepareFeatures(t.Features)
+		if err != nil {
+			return nil, 0, err
+		}
+		for _, c := range p.Columns() {
+			c.Type = t.Name
+			if scalings[key(c.Column)] = scalingOf(c); g.Columns == nil {
+				columns = append(columns, c.Column)
+			}
 		}
 	}
-	reports := make([]columnReport, len(columns))
+	reports = make([]columnReport, len(columns))
 	for k, c := range columns {
-		reports[k] = columnReport{rawjson.String(c.File), rawjson.String(c.Name), c.Role, c.Kind, c.Categories, c.Size, c.Missing, ""}
+		reports[k] = columnReport{rawjson.String(c.File), rawjson.String(c.Type), rawjson.String(c.Name), c.Role, c.Kind, c.Categories, c.Size, c.Missing, ""}
 		switch {
 		case c.Role == dataset.Feature:
 			reports[k].Scaling = scalings[key(c)]
-		case c.Role == dataset.Weight && p.WeightUnit() != 1:
-			reports[k].Scaling = fmt.Sprintf("divided by %.6g", p.WeightUnit())
+		case c.Role == dataset.Weight && weightUnit != 1:
+			reports[k].Scaling = fmt.Sprintf("divided by %.6g", weightUnit)
 		}
 	}
-	return reports
+	return reports, weightUnit, nil
+}
+
+// prepareFeatures fits the default scaling to the features of one type of node.
+func prepareFeatures(x *dataset.Features) (*train.Preparation, error) {
+	nodes, _ := x.Dims()
+	noEdges, err := hostcsr.FromCOO[float32, int32](nodes, nodes, nil, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return train.FitPreparation(&dataset.Graph{Adjacency: noEdges, Features: x}, "auto")
 }
 
 func scalingOf(c train.PreparedColumn) string {
@@ -82,6 +107,15 @@ func (c columnReport) holds() string {
 	}
 	if c.Missing {
 		text += ", some missing"
+	}
+	return text
+}
+
+// heading names a column's file, and any type that the file describes.
+func (c columnReport) heading() string {
+	text := printable(cmp.Or(string(c.File), "features"))
+	if c.Type != "" {
+		text += " (" + printable(string(c.Type)) + ")"
 	}
 	return text
 }

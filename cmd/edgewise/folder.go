@@ -13,44 +13,71 @@ import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/format/matrixfile"
 	"github.com/edgewise-go/edgewise/internal/format/rawjson"
-	"github.com/edgewise-go/edgewise/train"
 )
 
 // folderReport is a folder as train reads it, with the default scaling.
 type folderReport struct {
-	Graphs     int             `json:"graphs,omitempty"`
-	Nodes      int             `json:"nodes"`
-	Edges      int             `json:"edges"`
-	Features   int             `json:"features"`
-	Classes    int             `json:"classes"`
-	Train      int             `json:"train"`
-	Val        int             `json:"val"`
-	Test       int             `json:"test"`
-	WeightUnit float64         `json:"weight_unit"`
-	Columns    []columnReport  `json:"columns"`
-	Notes      rawjson.Strings `json:"notes"`
+	Task       dataset.Task     `json:"task"`
+	On         rawjson.String   `json:"on,omitempty"`
+	Graphs     int              `json:"graphs,omitempty"`
+	Nodes      int              `json:"nodes"`
+	Edges      int              `json:"edges"`
+	Features   int              `json:"features"`
+	Classes    int              `json:"classes"`
+	Targets    int              `json:"targets,omitempty"`
+	Train      int              `json:"train"`
+	Val        int              `json:"val"`
+	Test       int              `json:"test"`
+	WeightUnit float64          `json:"weight_unit"`
+	NodeTypes  []nodeTypeReport `json:"node_types,omitempty"`
+	EdgeTypes  []edgeTypeReport `json:"edge_types,omitempty"`
+	Columns    []columnReport   `json:"columns"`
+	Notes      rawjson.Strings  `json:"notes"`
 }
 
+// sizesOf counts the features of all the types together.
 func sizesOf(g *dataset.Graph) folderReport {
-	_, features := g.Features.Dims()
-	return folderReport{Nodes: g.Nodes(), Edges: g.Adjacency.Entries(), Features: features, Classes: g.Classes, Train: len(g.Train), Val: len(g.Val), Test: len(g.Test)}
+	r := folderReport{
+		Task: g.Task, Nodes: g.Nodes(), Edges: g.Adjacency.Entries(), Classes: g.Classes, Targets: widthOf(g.Targets),
+		Train: len(g.Train), Val: len(g.Val), Test: len(g.Test),
+	}
+	for _, t := range nodeTypesOf(g) {
+		_, features := t.Features.Dims()
+		r.Features += features
+	}
+	return r
 }
 
 func sizesOfCollection(c *dataset.Collection) folderReport {
-	features := cmp.Or(c.Features, new(dataset.Dense)).Cols
-	return folderReport{Graphs: c.Graphs(), Nodes: len(c.GraphOf), Edges: c.Adjacency.Entries(), Features: features, Classes: c.Classes}
+	return folderReport{
+		Task: c.Task, Graphs: c.Graphs(), Nodes: len(c.GraphOf), Edges: c.Adjacency.Entries(), Features: widthOf(c.Features),
+		Classes: c.Classes, Targets: widthOf(c.Targets), Train: len(c.Train), Val: len(c.Val), Test: len(c.Test),
+	}
+}
+
+func widthOf(d *dataset.Dense) int { return cmp.Or(d, new(dataset.Dense)).Cols }
+
+// splitSizes is empty without a split.
+func splitSizes(train, val, test int) string {
+	if train+val+test == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d train, %d val, %d test)", train, val, test)
 }
 
 func (r folderReport) sizes() string {
-	text := fmt.Sprintf("%d nodes", r.Nodes)
+	split := splitSizes(r.Train, r.Val, r.Test)
+	text := fmt.Sprintf("%d nodes%s", r.Nodes, split)
 	if r.Graphs > 0 {
-		text = fmt.Sprintf("%d graphs, %s", r.Graphs, text)
-	}
-	if r.Train+r.Val+r.Test > 0 {
-		text += fmt.Sprintf(" (%d train, %d val, %d test)", r.Train, r.Val, r.Test)
+		text = fmt.Sprintf("%d graphs%s, %d nodes", r.Graphs, split, r.Nodes)
 	}
 	if text += fmt.Sprintf(", %d directed edges, %d features", r.Edges, r.Features); r.Classes > 0 {
 		text += fmt.Sprintf(", %d classes", r.Classes)
+	}
+	if r.Targets == 1 {
+		text += ", 1 target"
+	} else if r.Targets > 1 {
+		text += fmt.Sprintf(", %d targets", r.Targets)
 	}
 	return text
 }
@@ -60,6 +87,10 @@ func isFolder(path string) bool {
 	if info, err := os.Stat(path); err == nil {
 		return info.IsDir()
 	}
+	return isSet(path)
+}
+
+func isSet(path string) bool {
 	_, err := dataset.Detect(path)
 	return err == nil
 }
@@ -68,38 +99,36 @@ func isFolder(path string) bool {
 func describeMatrixOrSet(file *input, path string, p *picture) (printer, error) {
 	report, err := describeFile(file, path, p)
 	if layout, _ := dataset.Detect(path); errors.Is(err, matrixfile.ErrNotOneArray) && layout == dataset.NPZ && p.path == "" && !file.given() {
-		return describeFolder(path)
+		return describeFolder(path, asTrainLoads)
 	}
 	return report, err
 }
 
-func describeFolder(dir string) (r folderReport, err error) {
+func describeFolder(dir string, options dataset.Options) (r folderReport, err error) {
 	layout, err := dataset.Detect(dir)
 	if err != nil {
 		return r, err
 	}
 	var g *dataset.Graph
-	if layout == dataset.TU {
-		c, err := dataset.LoadCollection(dir, dataset.Options{})
+	if layout.IsCollection() {
+		c, err := dataset.LoadCollection(dir, options)
 		if err != nil {
 			return r, err
 		}
 		r, g = sizesOfCollection(c), asGraph(c)
 	} else {
-		if g, err = dataset.Load(dir, asTrainLoads); err != nil {
+		if g, err = dataset.Load(dir, options); err != nil {
 			return r, err
 		}
 		defer g.Close()
-		if r = sizesOf(g); g.RandomSplit {
+		r = sizesOf(g)
+		if r.addTypes(g); g.RandomSplit {
 			g.Notes = append(g.Notes, "the files have no split, so train draws one from its -seed")
 		}
 	}
-	p, err := train.FitPreparation(g, "auto")
-	if err != nil {
-		return r, err
-	}
-	r.WeightUnit, r.Columns, r.Notes = p.WeightUnit(), reportColumns(g, p), notesOf(g)
-	return r, nil
+	r.Notes = notesOf(g)
+	r.Columns, r.WeightUnit, err = reportColumns(g)
+	return r, err
 }
 
 var asTrainLoads = dataset.Options{SplitSeed: 1, MapFeatures: true}
@@ -133,10 +162,11 @@ func notesOf(g *dataset.Graph) []string {
 func (r folderReport) print(c *cli.Call) {
 	const fewest = 6 // like columns that share a line
 	c.Printf("%s\n", r.sizes())
+	r.printTypes(c)
 	var table strings.Builder
 	w := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, file := range runs(r.Columns, func(c columnReport) rawjson.String { return c.File }) {
-		_, _ = fmt.Fprintf(w, "\n%s\n", printable(cmp.Or(string(file[0].File), "features"))) // A builder takes every write.
+	for _, file := range runs(r.Columns, columnReport.heading) {
+		_, _ = fmt.Fprintf(w, "\n%s\n", file[0].heading()) // A builder takes every write.
 		describe := func(c columnReport) string { return fmt.Sprintf("%s\t%s\t%s", c.Role, c.holds(), c.Scaling) }
 		for _, like := range runs(file, describe) {
 			if len(like) >= fewest {

@@ -79,3 +79,33 @@ func TestInfoSaysWhyAnNPZIsNoSet(t *testing.T) {
 	saveSet(0, 0.5)
 	wantFailure(t, "info set.npz", "y gives node 1 the label 0.5")
 }
+
+func TestInfoShowsTypesTimesAndTasks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{
+		"users.csv": "user_id,spend,age\n1,0.5,30\n2,7.5,40\n",
+		"rated.csv": "user_id,item_id,timestamp,split\n1,1,1500000000.5,train\n2,1,1500000009,test\n",
+		"graph.yaml": "nodes: {user: {file: users.csv, label: spend}, item: {}}\n" +
+			"edges: {rated: {file: rated.csv, source: user.user_id, target: item.item_id}}\n",
+	})
+	for command, wants := range map[string][]string{
+		"info -task regress .": {"1 features, 1 target task regress, on user", "user 2 nodes, 1 features", "users.csv (user) user_id id spend label age feature number standardised"},
+		"info -task link .":    {"task link, on rated", "rated 2 edges (1 train, 0 val, 1 test) from user to item, at times from 1500000000.5 to 1500000009", "timestamp time", "spend ignored"},
+		"info -json -task link -on rated .": {
+			`"task":"link","on":"rated"`, `"node_types":[{"name":"item","nodes":1,"features":0},`, `"times":[1500000000.5,1500000009]`, `"type":"user","name":"age"`,
+		},
+	} {
+		got := strings.Join(strings.Fields(succeed(t, command)), " ")
+		for _, want := range wants {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s: %q is not in %q", command, want, got)
+			}
+		}
+	}
+	wantFailure(t, "info .", "-task regress")
+	wantFailure(t, "info -task link -on user .", `only ["rated"]`)
+	before := succeed(t, "info -task link .")
+	if succeed(t, "info -write -force -task link ."); !strings.Contains(content("graph.yaml"), "time: timestamp") || succeed(t, "info -task link .") != before {
+		t.Errorf("graph.yaml is %q, which reads differently or lacks the time", content("graph.yaml"))
+	}
+}

@@ -11,12 +11,12 @@ import (
 )
 
 // showDescription prints a folder's graph.yaml, or writes it there.
-func showDescription(c *cli.Call, dir string, write bool, force cli.Force) error {
+func showDescription(c *cli.Call, dir string, options dataset.Options, write bool, force cli.Force) error {
 	path := filepath.Join(dir, "graph.yaml")
 	if err := force.Check(path); err != nil && write {
 		return err
 	}
-	g, err := dataset.Load(dir, asTrainLoads)
+	g, err := dataset.Load(dir, options)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
-// Package pickle decodes, as data, the Python 2 pickles that the Planetoid sets are
-// published in. It runs nothing: a class is only a name, and an object is only a
+// Package pickle decodes, as data, the pickles that the Planetoid sets and the splits of
+// OGB's links are published in. It runs nothing: a class is only a name, and an object is only a
 // record of what it would have been made from.
 package pickle
 
@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 
 	gopickle "github.com/nlpodyssey/gopickle/pickle"
 	"github.com/nlpodyssey/gopickle/types"
@@ -25,12 +26,16 @@ const (
 	dtypeClass       class = "numpy.dtype"
 	csrClass         class = "scipy.sparse.csr.csr_matrix"
 	defaultDictClass class = "collections.defaultdict"
+
+	// Python 3 writes bytes as a call that encodes their text in Latin-1, or makes none.
+	encodeClass class = "_codecs.encode"
+	bytesClass  class = "__builtin__.bytes"
 )
 
-var allowed = []class{arrayClass, dtypeClass, csrClass, defaultDictClass, "numpy.ndarray", "__builtin__.list"}
+var allowed = []class{arrayClass, dtypeClass, csrClass, defaultDictClass, encodeClass, bytesClass, "numpy.ndarray", "__builtin__.list"}
 
 func findClass(module, name string) (any, error) {
-	c := class(module + "." + name)
+	c := class(strings.Replace(module, "numpy._core", "numpy.core", 1) + "." + name) // NumPy 2 has moved it.
 	if !slices.Contains(allowed, c) {
 		return nil, errs.Argument("the class %s is not allowed: only arrays, CSR matrices and lists are", fileio.Quote(string(c)))
 	}
@@ -58,7 +63,7 @@ func (o *object) PySetState(state any) error {
 }
 
 func decode(data []byte, memoryLimit int64) (v any, err error) {
-	if err := guard(data, memoryLimit); err != nil {
+	if _, err := guard(data, memoryLimit); err != nil {
 		return nil, err
 	}
 	u := gopickle.NewUnpickler(bytes.NewReader(data))
@@ -142,20 +147,39 @@ func array(v any) (Array, error) {
 	rows, cols, ok := shape(state[1])
 	name := typeName(instance(state[2], dtypeClass))
 	element, known := elementTypes[name]
-	raw, _ := state[4].(string)
+	raw := content(state[4])
 	switch {
-	case !ok || cols == 0 || state[3] != false:
-		return Array{}, errs.Argument("an array is not a vector or a matrix in C order")
+	case !ok || cols == 0:
+		return Array{}, errs.Argument("an array is not a vector or a matrix")
 	case !known:
 		return Array{}, errs.Argument("an array has the dtype %s, want <i4, <i8, <f4 or <f8", fileio.Quote(name))
 	case len(raw)%element.size != 0 || int64(len(raw)/element.size) != int64(rows)*int64(cols):
 		return Array{}, errs.Argument("a %dx%d array of %s has %d bytes", rows, cols, name, len(raw))
 	}
-	a := Array{cols, make([]float64, 0, rows*cols)}
-	for b := range slices.Chunk([]byte(raw), element.size) {
-		a.Values = append(a.Values, element.value(b))
+	a, byColumns := Array{cols, make([]float64, rows*cols)}, state[3] == true
+	for k := range a.Values {
+		place := k
+		if byColumns {
+			place = k%cols*rows + k/cols
+		}
+		a.Values[k] = element.value(raw[place*element.size:])
 	}
 	return a, nil
+}
+
+// content returns the bytes of Python 2 or 3, and nil for anything else.
+func content(v any) (raw []byte) {
+	if text, ok := v.(string); ok {
+		return []byte(text)
+	}
+	if args := instance(v, encodeClass).args; len(args) == 2 && args[1] == "latin1" {
+		text, _ := args[0].(string)
+		raw = make([]byte, 0, len(text))
+		for _, r := range text {
+			raw = append(raw, byte(r))
+		}
+	}
+	return raw
 }
 
 func typeName(dtype *object) string {

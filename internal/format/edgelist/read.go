@@ -94,7 +94,9 @@ func FindRoles(c *role.Columns, given Columns) error {
 		return nil
 	}
 	if konectFormat(c.Comments) != "" && c.Header == nil && c.Width == 4 {
-		given = Columns{Ignore: []string{"4"}}.With(given) // a time
+		if given.Time != "4" {
+			given = Columns{Ignore: []string{"4"}}.With(given) // a time
+		}
 		if !slices.Contains(given.Ignore, "3") {
 			given.Weight = cmp.Or(given.Weight, "3")
 		}

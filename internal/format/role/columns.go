@@ -28,6 +28,7 @@ const (
 	Source    Role = "source"
 	Target    Role = "target"
 	Weight    Role = "weight"
+	Time      Role = "time"
 	Relation  Role = "relation"
 	Direction Role = "direction" // says of each edge whether it is directed
 	Feature   Role = "feature"
@@ -38,10 +39,9 @@ const (
 
 // Given is what the user says of the columns, each by its name or its number from 1.
 type Given struct {
-	ID, Label, Split                 string
+	ID, Split, Time                  string
 	Source, Target, Weight, Relation string
-	Time                             string // which is a feature
-	Categorical, Ignore              []string
+	Label, Categorical, Ignore       []string
 	Features                         []string // whatever their names suggest, if they are there
 }
 
@@ -51,19 +51,25 @@ func (g Given) IsZero() bool { return len(g.byRole())+len(g.Categorical)+len(g.F
 // With returns g with all that more says.
 func (g Given) With(more Given) Given {
 	for field, value := range map[*string]string{
-		&g.ID: more.ID, &g.Label: more.Label, &g.Split: more.Split,
+		&g.ID: more.ID, &g.Split: more.Split,
 		&g.Source: more.Source, &g.Target: more.Target, &g.Weight: more.Weight, &g.Relation: more.Relation, &g.Time: more.Time,
 	} {
 		if value != "" {
 			*field = value
 		}
 	}
+	if more.Label != nil {
+		g.Label = more.Label
+	}
 	g.Categorical, g.Ignore = slices.Concat(g.Categorical, more.Categorical), slices.Concat(g.Ignore, more.Ignore)
 	return g
 }
 
 func (g Given) byRole() []claim {
-	claims := []claim{{ID, g.ID}, {Label, g.Label}, {Split, g.Split}, {Source, g.Source}, {Target, g.Target}, {Weight, g.Weight}, {Relation, g.Relation}, {Feature, g.Time}}
+	claims := []claim{{ID, g.ID}, {Split, g.Split}, {Source, g.Source}, {Target, g.Target}, {Weight, g.Weight}, {Relation, g.Relation}, {Time, g.Time}}
+	for _, column := range g.Label {
+		claims = append(claims, claim{Label, column})
+	}
 	for _, column := range g.Ignore {
 		claims = append(claims, claim{Ignored, column})
 	}

@@ -35,12 +35,18 @@ func IsNodeHeader(given Given) func(row []string) bool {
 	}
 }
 
+// Labels says which labels are looked for.
+type Labels struct {
+	Unused  bool // The label and the split may be absent.
+	Certain bool // Only "label" names one, and "class" or "category" a feature.
+}
+
 // AsNodes sets the label and the split among the files about one type of node. The ids
 // follow with [NodeFile.FindID], once the values are known. Numbers in given are those of
-// the first file's columns. With noLabels, the label and the split may be absent.
-func AsNodes(files []NodeFile, given Given, noLabels bool) error {
+// the first file's columns.
+func AsNodes(files []NodeFile, given Given, labels Labels) error {
 	needed := given
-	if noLabels {
+	if labels.Unused {
 		needed = Given{ID: given.ID}
 	}
 	if err := checkPresent(files, needed.columns()); err != nil {
@@ -55,10 +61,10 @@ func AsNodes(files []NodeFile, given Given, noLabels bool) error {
 			return errs.In(f.Path, err)
 		}
 	}
-	if err := findLabel(files, noLabels); err != nil {
+	if err := findLabel(files, labels); err != nil {
 		return err
 	}
-	if err := findSplit(files); err != nil || noLabels || given.Split != "" {
+	if err := findSplit(files); err != nil || labels.Unused || given.Split != "" {
 		return err
 	}
 	for _, f := range files {
@@ -109,12 +115,12 @@ func (c *Columns) hasName(column string) bool {
 
 // byName returns what given says of the columns that c has by name.
 func (c *Columns) byName(given Given) Given {
-	for _, column := range []*string{&given.ID, &given.Label, &given.Split} {
+	for _, column := range []*string{&given.ID, &given.Split} {
 		if !c.hasName(*column) {
 			*column = ""
 		}
 	}
-	for _, list := range []*[]string{&given.Categorical, &given.Ignore} {
+	for _, list := range []*[]string{&given.Label, &given.Categorical, &given.Ignore} {
 		*list = slices.DeleteFunc(slices.Clone(*list), func(column string) bool { return !c.hasName(column) })
 	}
 	return given
@@ -134,7 +140,7 @@ func (f NodeFile) nodesByPlace() error {
 	case f.Width == 2 || f.Width == 3 && isSplit(2):
 		copy(f.Roles, []Role{ID, Label, Split})
 	default:
-		return f.Doubt("no header such as node,label,split names the columns", Given{ID: "1", Label: strconv.Itoa(f.Width)})
+		return f.Doubt("no header such as node,label,split names the columns", Given{ID: "1", Label: []string{strconv.Itoa(f.Width)}})
 	}
 	return nil
 }
@@ -146,17 +152,17 @@ func (c *Columns) firstRecurs(k int) bool {
 
 // doubtHeader is for a table of words, whose first row may be a header or a node.
 func (f NodeFile) doubtHeader() error {
-	first, last := f.Sample[0], f.Width-1
-	asHeader, asRow := Given{ID: first[0]}, Given{ID: "1", Label: strconv.Itoa(f.Width)}
+	first := f.Sample[0]
+	asHeader, asRow := Given{ID: first[0]}, Given{ID: "1", Label: []string{strconv.Itoa(f.Width)}}
 	switch {
 	case f.Holds == Feature:
 		return f.Doubt("its first row may be a header or a node; if it is a node, put a header above it", asHeader)
 	case f.Width == 1 && f.Holds == Label:
-		asHeader, asRow = Given{Label: first[0]}, Given{Label: "1"}
+		asHeader, asRow = Given{Label: first[:1]}, Given{Label: []string{"1"}}
 	case f.Width == 1:
-		asRow.Label = ""
+		asRow.Label = nil
 	default:
-		asHeader.Label = first[last]
+		asHeader.Label = first[f.Width-1:]
 	}
 	return f.Doubt("no header such as node,label,split names the columns, or it cannot be told from a row", asHeader, asRow)
 }
@@ -178,7 +184,8 @@ func among(files []NodeFile, find func(f NodeFile) []int) (places []place) {
 	return places
 }
 
-func (c *Columns) all(role Role) (columns []int) {
+// All returns the columns with a role.
+func (c *Columns) All(role Role) (columns []int) {
 	for k, r := range c.Roles {
 		if r == role {
 			columns = append(columns, k)
@@ -188,14 +195,16 @@ func (c *Columns) all(role Role) (columns []int) {
 }
 
 // findLabel leaves out columns that it cannot choose between, if the labels are not needed.
-func findLabel(files []NodeFile, noLabels bool) error {
+func findLabel(files []NodeFile, labels Labels) error {
+	if stated := among(files, func(f NodeFile) []int { return f.All(Label) }); stated != nil {
+		return checkOnce(stated, labels)
+	}
 	for _, find := range []func(f NodeFile) []int{
-		func(f NodeFile) []int { return f.all(Label) },
 		func(f NodeFile) []int { return f.called(labelKeys[0]...) },
 		NodeFile.labelByFileName,
 		func(f NodeFile) []int {
 			return slices.DeleteFunc(f.called(labelKeys[1]...), func(k int) bool {
-				return f.Holds == Feature || f.names[k].key == "y" && f.hasName("x") // a coordinate
+				return labels.Certain || f.Holds == Feature || f.names[k].key == "y" && f.hasName("x") // a coordinate
 			})
 		},
 	} {
@@ -204,17 +213,30 @@ func findLabel(files []NodeFile, noLabels bool) error {
 			found[0].set(Label, found[0].column)
 			return nil
 		case len(found) == 0:
-		case noLabels:
+		case labels.Unused:
 			for _, p := range found {
 				p.set(Ignored, p.column)
 			}
 			return nil
 		case strings.EqualFold(found[0].Name(found[0].column), found[1].Name(found[1].column)):
-			return errs.Argument("both %s and %s have the column %s: take it out of one", found[0].Path, found[1].Path, found[0].quote(found[0].column))
+			return checkOnce(found, labels)
 		default:
 			a, b := found[0], found[1]
-			return errs.In(a.Path, a.Doubt(fmt.Sprintf("the label may be %v or %v", a, b), Given{Label: a.Name(a.column)}, Given{Label: b.Name(b.column)}))
+			return errs.In(a.Path, a.Doubt(fmt.Sprintf("the label may be %v or %v", a, b), Given{Label: []string{a.Name(a.column)}}, Given{Label: []string{b.Name(b.column)}}))
 		}
+	}
+	return nil
+}
+
+// checkOnce refuses a label that two files have.
+func checkOnce(places []place, labels Labels) error {
+	first := map[string]place{}
+	for _, p := range places {
+		name := Lower(p.Name(p.column))
+		if other, ok := first[name]; ok && !labels.Unused {
+			return errs.Argument("both %s and %s have the column %s: take it out of one", other.Path, p.Path, other.quote(other.column))
+		}
+		first[name] = p
 	}
 	return nil
 }

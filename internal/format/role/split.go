@@ -50,7 +50,7 @@ func (c *Columns) holdsSplit(k int) bool {
 
 // findSplit takes one column that names the parts, or a mask for each part.
 func findSplit(files []NodeFile) error {
-	columns := among(files, func(f NodeFile) []int { return f.all(Split) })
+	columns := among(files, func(f NodeFile) []int { return f.All(Split) })
 	if columns != nil {
 		return nil
 	}

@@ -119,8 +119,8 @@ func TestDates(t *testing.T) {
 		"2024-01-31T06:00:00Z": day + 0.25, "2024-01-31 06:00:43.2": day + 0.2505, "2024-01-31T00:00:00+06:00": day - 0.25,
 		"2024-01-31 06:00:00+00": day + 0.25, "2024-01-31 06:00:00 UTC": day + 0.25, "01.02.2024": day + 1, "2/2/2024": day + 2,
 	} {
-		if days, _, err := table.Dates([]string{cell}); err != nil || math.Abs(days[0]-want) > 1e-9 || !table.IsDate(cell) {
-			t.Errorf("%q gives %v and %v, want %v", cell, days, err, want)
+		if seconds, _, err := table.Dates([]string{cell}); err != nil || math.Abs(seconds[0]/86400-want) > 1e-9 || !table.IsDate(cell) {
+			t.Errorf("%q gives %v and %v, want %v", cell, seconds, err, want)
 		}
 	}
 	for cells, want := range map[string]string{
@@ -131,6 +131,9 @@ func TestDates(t *testing.T) {
 		"2024-01-31 2024-02-30":            `[] 1 "2024-02-30" is no date`,
 	} {
 		days, bad, err := table.Dates(strings.Fields(cells))
+		for k := range days {
+			days[k] /= 86400
+		}
 		if got := fmt.Sprint(days, bad, err); !strings.HasPrefix(strings.Replace(got, errs.ErrArgument.Error()+": ", "", 1), want) {
 			t.Errorf("%s gives %s, want %s", cells, got, want)
 		}

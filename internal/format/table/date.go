@@ -39,39 +39,38 @@ func IsDate(cell string) bool {
 	return len(readDates(cells, dayFirst)) == 1 || len(readDates(cells, monthFirst)) == 1
 }
 
-// Dates returns the cells as days since 1970 began in UTC, which is also the zone of a
+// Dates returns the cells as seconds since 1970 began in UTC, which is also the zone of a
 // time that names none. A year of two digits is from 1969 to 2068. The cells must show
 // whether the day or the month comes first, where it matters. An error is about cells[bad].
-func Dates(cells []string) (days []float64, bad int, err error) {
+func Dates(cells []string) (seconds []float64, bad int, err error) {
 	const fix = "write the dates as year-month-day, such as 2024-01-31"
-	days, other := readDates(cells, dayFirst), readDates(cells, monthFirst)
-	if len(other) > len(days) {
-		days, other = other, days
+	seconds, other := readDates(cells, dayFirst), readDates(cells, monthFirst)
+	if len(other) > len(seconds) {
+		seconds, other = other, seconds
 	}
-	if bad = len(days); bad < len(cells) {
+	if bad = len(seconds); bad < len(cells) {
 		if IsDate(cells[bad]) {
 			return nil, bad, errs.Argument("%s and %s have the day and the month in different orders: %s",
 				fileio.Quote(cells[bad]), fileio.Quote(cells[len(other)]), fix)
 		}
 		return nil, bad, errs.Argument("%s is no date: %s", fileio.Quote(cells[bad]), fix)
 	}
-	if len(other) == len(days) {
-		for k := range days {
-			if days[k] != other[k] {
+	if len(other) == len(seconds) {
+		for k := range seconds {
+			if seconds[k] != other[k] {
 				return nil, k, errs.Argument("%s may have the day or the month first: %s", fileio.Quote(cells[k]), fix)
 			}
 		}
 	}
-	return days, 0, nil
+	return seconds, 0, nil
 }
 
 // readDates stops at the first cell that has none of the layouts.
 func readDates(cells, layouts []string) []float64 {
-	const day = 24 * 60 * 60
-	days := make([]float64, 0, len(cells))
+	seconds := make([]float64, 0, len(cells))
 	dates, times := timeParser{layouts: layouts}, timeParser{layouts: clocks}
 	for _, cell := range cells {
-		var seconds float64
+		var clockTime float64
 		if colon := strings.IndexByte(cell, ':'); colon >= 0 {
 			date := strings.TrimRight(cell[:colon], "0123456789")
 			clock, ok := times.parse(cell[len(date):])
@@ -79,15 +78,15 @@ func readDates(cells, layouts []string) []float64 {
 				break
 			}
 			// A time without a date is on the first day of the year 0.
-			cell, seconds = strings.TrimRight(date, "T ,"), clock.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)).Seconds()
+			cell, clockTime = strings.TrimRight(date, "T ,"), clock.Sub(time.Date(0, 1, 1, 0, 0, 0, 0, time.UTC)).Seconds()
 		}
 		date, ok := dates.parse(cell)
 		if !ok {
 			break
 		}
-		days = append(days, (float64(date.Unix())+seconds)/day)
+		seconds = append(seconds, float64(date.Unix())+clockTime)
 	}
-	return days
+	return seconds
 }
 
 // timeParser starts with the layout that fitted last.
