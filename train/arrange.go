@@ -30,7 +30,7 @@ type move struct {
 // columnBytes is about the memory that a column takes to be matched.
 const columnBytes = 512
 
-func (p preparation) arrangementOf(x *dataset.Features) (a arrangement, err error) {
+func (p encoding) arrangementOf(x *dataset.Features) (a arrangement, err error) {
 	a.columns = p.Columns
 	given := columnsOf(x)
 	if len(given) == 1 && len(p.Columns) == 1 && given[0].Kind == dataset.Matrix && p.Columns[0].Kind == dataset.Matrix && given[0].Size == p.Columns[0].Size {

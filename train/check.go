@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,7 +10,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
-	"github.com/edgewise-go/edgewise/internal/memlimit"
 )
 
 // checkGraph checks all of g but its labels and splits, and returns its nodes.
@@ -28,7 +28,40 @@ func checkGraph(g *dataset.Graph) (nodes int, err error) {
 	if e := cpu.FirstNotFinite(weights); e >= 0 {
 		return 0, errs.Argument("the edge from %s to %s has the weight %v", nodeName(g, int(colIdx[e])), nodeName(g, rowOf(rowPtr, e)), weights[e])
 	}
-	return nodes, checkFeatures(g, nodes)
+	return nodes, cmp.Or(checkNodeTypes(g, nodes), checkEdgeTypes(g, nodes))
+}
+
+func checkNodeTypes(g *dataset.Graph, nodes int) error {
+	if g.NodeTypes != nil && g.Features != nil {
+		return errs.Argument("the graph has both Features and NodeTypes, which have their own")
+	}
+	next := 0
+	for _, t := range nodeTypesOf(g) {
+		if t.First != next || t.Nodes < 0 || t.Nodes > nodes-next {
+			break
+		}
+		if err := checkFeatures(t.Features, t.Nodes, "node", func(row int) string { return nodeName(g, t.First+row) }); err != nil {
+			return err
+		}
+		next += t.Nodes
+	}
+	if next != nodes {
+		return errs.Shape("the ranges of NodeTypes must follow each other, and cover the %d nodes", nodes)
+	}
+	return nil
+}
+
+func checkEdgeTypes(g *dataset.Graph, nodes int) error {
+	outside := func(node int32) bool { return node < 0 || int(node) >= nodes }
+	for _, e := range g.EdgeTypes {
+		if len(e.Source) != len(e.Target) || slices.ContainsFunc(e.Source, outside) || slices.ContainsFunc(e.Target, outside) {
+			return errs.Shape("the edges %s need as many sources as targets, all among the %d nodes", shown(e.Name), nodes)
+		}
+		if err := checkFeatures(e.Features, len(e.Source), "edge", strconv.Itoa); err != nil {
+			return err
+		}
+	}
+	return checkFeatures(g.EdgeFeatures, g.Adjacency.Entries(), "edge", strconv.Itoa)
 }
 
 func rowOf(rowPtr []int32, entry int) int {
@@ -54,8 +87,8 @@ func shown(name string) string {
 	return fileio.Quote(name)
 }
 
-func checkFeatures(g *dataset.Graph, nodes int) error {
-	x := g.Features
+// checkFeatures checks those of so many nodes or edges, if there are any.
+func checkFeatures(x *dataset.Features, count int, unit string, name func(row int) string) error {
 	if x == nil {
 		return nil
 	}
@@ -63,20 +96,20 @@ func checkFeatures(g *dataset.Graph, nodes int) error {
 		return errs.Argument("the features must be either Sparse or Dense")
 	}
 	rows, cols := x.Dims()
-	if rows != nodes || cols < 1 {
-		return errs.Shape("the features are %dx%d, and there are %d nodes", rows, cols, nodes)
+	if rows != count || cols < 1 {
+		return errs.Shape("the features are %dx%d, and there are %d %ss", rows, cols, count, unit)
 	}
 	values := storedValues(x)
 	if x.Dense != nil && len(values) != rows*cols || x.Sparse != nil && len(values) != x.Sparse.Entries() {
 		return errs.Shape("the %dx%d features have %d values, and need one for each element or entry", rows, cols, len(values))
 	}
 	if e := cpu.FirstNotFinite(values); e >= 0 {
-		node := e / cols
+		row := e / cols
 		if x.Sparse != nil {
 			rowPtr, _, _ := x.Sparse.Raw()
-			node = rowOf(rowPtr, e)
+			row = rowOf(rowPtr, e)
 		}
-		return errs.Argument("the features hold %v, at node %s", values[e], nodeName(g, node))
+		return errs.Argument("the features hold %v, at %s %s", values[e], unit, name(row))
 	}
 	if width := layOut(columnsOf(x)); width != cols {
 		return errs.Shape("there are %d features, and their Columns encode %d", cols, width)
@@ -92,40 +125,12 @@ func storedValues(x *dataset.Features) []float32 {
 	return values
 }
 
-func checkSplits(g *dataset.Graph, nodes int) error {
-	if len(g.Train) == 0 {
-		return errs.Argument("the graph has no nodes to train on")
-	}
-	if len(g.Labels) != nodes {
-		return errs.Shape("the graph has %d nodes and %d labels", nodes, len(g.Labels))
-	}
-	names := []string{1: "Train", 2: "Val", 3: "Test"}
-	splitOf := make([]uint8, nodes)
-	for split, list := range [][]int32{1: g.Train, 2: g.Val, 3: g.Test} {
-		for _, node := range list {
-			if node < 0 || int(node) >= nodes {
-				return errs.Argument("a split has node %d, and the graph has %d nodes", node, nodes)
-			}
-			switch label, other := g.Labels[node], int(splitOf[node]); {
-			case label < 0 || int(label) >= g.Classes:
-				return errs.Argument("node %s is in a split with label %d, and there are %d classes", nodeName(g, int(node)), label, g.Classes)
-			case other == split:
-				return errs.Argument("node %s is twice in %s", nodeName(g, int(node)), names[split])
-			case other != 0:
-				return errs.Argument("node %s is in both %s and %s, and the splits must share no node", nodeName(g, int(node)), names[other], names[split])
-			}
-			splitOf[node] = uint8(split)
-		}
-	}
-	return nil
-}
-
-// featuresOf returns nil if c has none.
-func featuresOf(c *dataset.Collection) *dataset.Features {
-	if c.Features == nil {
+// asFeatures returns nil for nil.
+func asFeatures(x *dataset.Dense) *dataset.Features {
+	if x == nil {
 		return nil
 	}
-	return &dataset.Features{Dense: c.Features}
+	return &dataset.Features{Dense: x}
 }
 
 // checkCollection returns the features of c, which may be nil.
@@ -140,26 +145,13 @@ func checkCollection(c *dataset.Collection) (*dataset.Features, error) {
 	if !slices.IsSorted(c.GraphOf) || nodes > 0 && (c.GraphOf[0] < 0 || int(c.GraphOf[nodes-1]) >= c.Graphs()) {
 		return nil, errs.Argument("GraphOf must rise, within the %d graphs", c.Graphs())
 	}
-	x := featuresOf(c)
+	x, e := asFeatures(c.Features), asFeatures(c.EdgeFeatures)
 	if _, cols := x.Dims(); len(c.NodeLabelNames) > cols {
 		return nil, errs.Shape("there are %d NodeLabelNames and %d features", len(c.NodeLabelNames), cols)
 	}
-	_, err := checkGraph(&dataset.Graph{Adjacency: c.Adjacency, Features: x})
+	if _, cols := e.Dims(); e != nil && len(c.EdgeLabelNames) > cols {
+		return nil, errs.Shape("there are %d EdgeLabelNames and %d features of the edges", len(c.EdgeLabelNames), cols)
+	}
+	_, err := checkGraph(&dataset.Graph{Adjacency: c.Adjacency, Features: x, EdgeFeatures: e})
 	return x, err
-}
-
-// labelNames returns the names of so many classes, which without any are their numbers.
-func labelNames(names []string, classes int) ([]string, error) {
-	if err := memlimit.Check(32*int64(classes), 0, "naming %d classes", classes); err != nil {
-		return nil, err
-	}
-	if len(names) == 0 {
-		for class := range classes {
-			names = append(names, strconv.Itoa(class))
-		}
-	}
-	if len(names) != classes {
-		return nil, errs.Shape("there are %d classes and %d LabelNames", classes, len(names))
-	}
-	return names, nil
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
@@ -31,11 +32,17 @@ type description struct {
 	Settings    recipe.Settings `json:"settings"`
 	Sizes       recipe.Sizes    `json:"sizes"`
 	Preparation preparation     `json:"preparation"`
-	// These are the names of the classes, of the relations, and of a collection's
-	// kinds of node, which are the last of its features.
+	// Metric is the one that picks the epoch, and Prior that of the training answers.
+	Metric string       `json:"metric"`
+	Prior  recipe.Prior `json:"prior"`
+	// These are the names of the classes or targets, of the relations, and of a collection's
+	// kinds of node and of edge, which are the last of their features.
 	Labels    rawjson.Strings `json:"labels"`
 	Relations rawjson.Strings `json:"relations,omitempty"`
 	Kinds     rawjson.Strings `json:"kinds,omitempty"`
+	EdgeKinds rawjson.Strings `json:"edge_kinds,omitempty"`
+	// EdgeScaling is that of the features of a collection's edges.
+	EdgeScaling scaling `json:"edge_scaling,omitzero"`
 	// Graph is the digest of the edges, and Data that of all the data. Nodes is that of
 	// the nodes' ids, if each learns an embedding. Version 1 lacks it.
 	Graph string `json:"graph"`
@@ -44,6 +51,22 @@ type description struct {
 }
 
 func (d *description) model() *recipe.Model { return recipe.ModelNamed(d.Settings.Model) }
+
+func (d *description) task() *recipe.Task { return recipe.TaskNamed(d.Sizes.Task) }
+
+func (d *description) metric() recipe.Metric {
+	m, _ := d.task().Metric(d.Metric) // It was checked when d was made or read.
+	return m
+}
+
+// validate lays out the columns of a description that was read, and tells whether its sizes agree.
+func (d *description) validate() bool {
+	s, numbers := d.Sizes, d.task().Name == dataset.Regress
+	return s.Classes >= 1 && len(d.Labels) == s.Classes && len(d.Relations) == s.Relations &&
+		len(d.Kinds) <= s.Features && len(d.EdgeKinds) <= s.EdgeFeatures && d.EdgeScaling.fits(s.EdgeFeatures) &&
+		(!numbers || len(d.Prior.Mean) == s.Classes && len(d.Prior.Deviation) == s.Classes) &&
+		d.Preparation.validate() && d.Preparation.width() == s.Features
+}
 
 // savedRun is the checkpoint of a run of this package.
 type savedRun struct {
@@ -56,6 +79,8 @@ type savedRun struct {
 // Summary is what the checkpoint of a run says of it.
 type Summary struct {
 	Settings Settings
+	// Metric names the score of the epochs.
+	Metric string
 	// Epochs are those that were completed.
 	Epochs []Epoch
 	// Metadata is that of the run's [Options].
@@ -70,7 +95,7 @@ func Inspect(dir string) (Summary, error) {
 	if err != nil {
 		return Summary{}, errs.In("train.Inspect", err)
 	}
-	return Summary{Settings(c.Settings), c.epochs, usersMetadata(c.file), &Preparation{c.Preparation}}, nil
+	return Summary{Settings(c.Settings), c.Metric, c.epochs, usersMetadata(c.file), &Preparation{c.Preparation}}, nil
 }
 
 func readCheckpoint(dir string) (*savedRun, error) {
@@ -94,6 +119,7 @@ func (c *savedRun) decode(run string) error {
 	if run == "" {
 		return errs.Argument("it was written by train.Save, for a model that only its own program knows")
 	}
+	c.Metric = recipe.Accuracy // Version 1 has no other.
 	err := json.Unmarshal([]byte(run), &c.description)
 	if err == nil && c.file.Metadata[checkpoint.Key] == "1" {
 		c.Preparation, err = migrate([]byte(run), c.Sizes.Features, c.file.Metadata)
@@ -104,14 +130,19 @@ func (c *savedRun) decode(run string) error {
 	if err := c.Settings.Check(); err != nil {
 		return err
 	}
-	metrics := c.file.Tensors[metricsTensor]
-	if c.Sizes.Classes < 1 || len(c.Labels) != c.Sizes.Classes || len(c.Relations) != c.Sizes.Relations || len(c.Kinds) > c.Sizes.Features ||
-		!c.Preparation.validate() || widthOf(c.Preparation.Columns) != c.Sizes.Features || len(metrics.Shape) != 2 || metrics.Shape[1] != 3 {
+	if c.task() == nil {
+		return errs.Argument("there is no task %.100q", c.Sizes.Task)
+	}
+	if _, err := c.task().Metric(c.Metric); err != nil {
+		return err
+	}
+	metrics, figures := c.file.Tensors[metricsTensor], len(c.figureNames())
+	if !c.validate() || len(metrics.Shape) != 2 || metrics.Shape[1] != figures {
 		return errs.Argument("its names, scaling or metrics have the wrong size")
 	}
 	delete(c.file.Tensors, metricsTensor)
-	for row := range slices.Chunk(tensorfile.Values[float64](metrics), 3) {
-		c.epochs = append(c.epochs, Epoch{len(c.epochs) + 1, row[0], row[1], row[2]})
+	for row := range slices.Chunk(tensorfile.Values[float64](metrics), figures) {
+		c.epochs = append(c.epochs, Epoch{len(c.epochs) + 1, row[0], row[1], row[2], row[figures-2], row[figures-1]})
 	}
 	return nil
 }
@@ -122,15 +153,18 @@ func writeCheckpoint(dir string, f tensorfile.File, d description, epochs []Epoc
 	if err != nil {
 		return errs.Argument("the features cannot be scaled: %v", err)
 	}
-	metrics := make([]float64, 0, 3*len(epochs))
+	figures := len(d.figureNames())
+	metrics := make([]float64, 0, figures*len(epochs))
 	for _, e := range epochs {
-		metrics = append(metrics, e.Loss, e.ValAccuracy, e.TestAccuracy)
+		for _, v := range e.figures()[:figures] {
+			metrics = append(metrics, *v)
+		}
 	}
-	f.Metadata[runKey], f.Tensors[metricsTensor] = string(run), tensorfile.New(metrics, len(epochs), 3)
+	f.Metadata[runKey], f.Tensors[metricsTensor] = string(run), tensorfile.New(metrics, len(epochs), figures)
 	if err := checkpoint.Write(filepath.Join(dir, checkpointFile), f, nil); err != nil {
 		return err
 	}
-	return fileio.WriteFile(filepath.Join(dir, metricsFile), func(w io.Writer) error { return writeMetrics(w, epochs) })
+	return fileio.WriteFile(filepath.Join(dir, metricsFile), func(w io.Writer) error { return d.writeMetrics(w, epochs) })
 }
 
 // foldPrefix starts the names of the tensors of one of a run's models.

@@ -150,7 +150,7 @@ func TestDivergenceLeavesTheLastGoodEpoch(t *testing.T) {
 
 // The files in testdata/v1 are never made again. A new version adds its own.
 func TestVersion1OpensForEver(t *testing.T) {
-	for _, model := range append(train.Models(), "sampled", "gin-bf16") {
+	for _, model := range []string{"gcn", "sage", "gat", "gatv2", "transformer", "rgcn", "gin", "sampled", "gin-bf16"} {
 		t.Run(model, func(t *testing.T) {
 			gputest.Run(t, func(c *gputest.Case) {
 				dir := c.TempDir()

@@ -62,7 +62,7 @@ func (r *run[T]) openDir() (*savedRun, error) {
 // begin readies the folds' state for saving, and takes it from a checkpoint unless
 // that is nil.
 func (r *run[T]) begin(from *savedRun) error {
-	r.stopping = optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: true}
+	r.stopping = optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: !r.metric().Lower}
 	k := &r.checkpointer
 	k.arrays = checkpoint.Arrays{}
 	for i, f := range r.folds {
@@ -101,7 +101,7 @@ func (r *run[T]) restore(c *savedRun) error {
 	if err := restore(r.h, r.checkpointer.arrays, c.file); err != nil {
 		return errs.In(c.path, err)
 	}
-	r.epochs, r.stopping = nil, optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: true}
+	r.epochs, r.stopping = nil, optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: !r.metric().Lower}
 	for _, e := range c.epochs {
 		r.record(e)
 	}

@@ -59,6 +59,12 @@ func (d digest) addFeatures(x *dataset.Features) {
 	d.addNames(sums)
 }
 
+func (d digest) addTargets(targets *dataset.Dense) {
+	if targets != nil {
+		addNumbers(d, targets.Values)
+	}
+}
+
 // featureHash is [digest.addFeatures], except in the migration of version 1.
 type featureHash func(digest, *dataset.Features)
 
@@ -69,6 +75,7 @@ func (d *description) digests(g *dataset.Graph, addFeatures featureHash) (edges,
 	addFeatures(sum, g.Features)
 	sum.addNames(d.Labels)
 	addNumbers(sum, g.Labels, g.Train, g.Val, g.Test)
+	sum.addTargets(g.Targets)
 	return edges, sum.String()
 }
 
@@ -76,9 +83,15 @@ func (d *description) digests(g *dataset.Graph, addFeatures featureHash) (edges,
 func (d *description) digestCollection(c *dataset.Collection, addFeatures featureHash) string {
 	sum := newDigest()
 	sum.addMatrix(c.Adjacency)
-	addFeatures(sum, featuresOf(c))
+	addFeatures(sum, asFeatures(c.Features))
 	sum.addNames(slices.Concat(d.Labels, d.Kinds))
 	addNumbers(sum, c.GraphOf, c.Labels)
+	if sum.addTargets(c.Targets); hasSplit(c) {
+		addNumbers(sum, c.Train, c.Val, c.Test)
+	}
+	if d.Sizes.EdgeFeatures > 0 {
+		sum.addFeatures(asFeatures(c.EdgeFeatures))
+	}
 	return sum.String()
 }
 

@@ -31,6 +31,18 @@ func isDirected(g *dataset.Graph) bool {
 	return false
 }
 
+// endsOf returns those of each entry of an adjacency matrix.
+func endsOf(a *hostcsr.Matrix[float32]) (sources, targets []int32) {
+	rowPtr, colIdx, _ := a.Raw()
+	targets = make([]int32, 0, len(colIdx))
+	for i := range int32(len(rowPtr) - 1) {
+		for range rowPtr[i+1] - rowPtr[i] {
+			targets = append(targets, i)
+		}
+	}
+	return colIdx, targets
+}
+
 func isWeighted(a *hostcsr.Matrix[float32]) bool {
 	_, _, weights := a.Raw()
 	return slices.ContainsFunc(weights, func(w float32) bool { return w != 1 })
@@ -120,7 +132,7 @@ func (d *description) checkDegrees(g *dataset.Graph) error {
 		}
 		if degree < 0 {
 			others := recipe.Names(func(m *recipe.Model) bool {
-				return m.Classifies == recipe.Nodes && m.Edges.Form == recipe.AsMatrix && !m.Edges.Normalize
+				return m.Takes(recipe.Nodes) && m.Edges.Form == recipe.AsMatrix && !m.Edges.Normalize
 			})
 			return errs.Argument("node %s has the negative degree %.6g, whose square root %s would take; such weights are allowed in %s",
 				nodeName(g, node), degree, d.Settings.Model, strings.Join(others, ", "))

@@ -1,89 +1,155 @@
 package train
 
 import (
+	"errors"
 	"math"
-	"slices"
 
 	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
+// scores are those of a model on the two splits that it does not train on. That of an
+// empty split is NaN, as are the accuracies where there is not one class for each row.
+type scores struct{ Val, Test, ValAccuracy, TestAccuracy float64 }
+
+var unscored = scores{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
+
+// judge scores predictions for a validation and a test split.
+type judge struct {
+	*description
+	metric    recipe.Metric
+	val, test recipe.Answers
+}
+
+func (d *description) newJudge(answers recipe.Answers, val, test []int32) judge {
+	return judge{d, d.metric(), answers.Select(val), answers.Select(test)}
+}
+
+func (j judge) hasClasses() bool { return j.task().Name == dataset.Classify }
+
+// baseline returns the score without a model, on the test split if there is one.
+func (j judge) baseline() float64 {
+	if j.test.Len() == 0 {
+		return j.metric.Baseline(j.Prior, j.val)
+	}
+	return j.metric.Baseline(j.Prior, j.test)
+}
+
+// score takes the estimates of the validation split, followed by those of the test split.
+func (j judge) score(e recipe.Estimates) scores {
+	s := unscored
+	val, test := e.Cut(j.val.Len(), j.Sizes.Classes)
+	s.Val, s.Test = j.metric.Score(j.Prior, val, j.val), j.metric.Score(j.Prior, test, j.test)
+	if j.hasClasses() {
+		accuracy, _ := j.task().Metric(recipe.Accuracy)
+		s.ValAccuracy, s.TestAccuracy = accuracy.Score(j.Prior, val, j.val), accuracy.Score(j.Prior, test, j.test)
+	}
+	return s
+}
+
+// readout holds, on the device, as little of some rows of logits as a judge needs. It
+// must be closed even if opening it fails.
+type readout struct {
+	classes *dense.Tensor[int32]   // or nil
+	logits  *dense.Tensor[float32] // or nil
+	sum     *dense.Tensor[float64] // in which any NaN shows
+}
+
+func (o *readout) open(h *handle.Handle, j judge, rows int) (err error) {
+	if o.sum, err = dense.Zeros[float64](h); err == nil && j.hasClasses() {
+		o.classes, err = dense.Zeros[int32](h, rows)
+	}
+	if err == nil && !j.metric.ByClass {
+		o.logits, err = dense.Zeros[float32](h, rows, j.Sizes.Classes)
+	}
+	return err
+}
+
+func (o *readout) Close() error {
+	return errors.Join(o.classes.Close(), o.logits.Close(), o.sum.Close())
+}
+
+// fill can be captured.
+func fill[T dense.Float](t *autograd.Tape, o *readout, logits *autograd.Var[T]) {
+	if t.Err() == nil && o.classes != nil {
+		t.Fail(dense.ArgMax(t.Handle(), o.classes, logits.Value(), 1))
+	}
+	if t.Err() == nil && o.logits != nil {
+		t.Fail(dense.Convert(t.Handle(), o.logits, logits.Value()))
+	}
+	if sum := autograd.Sum(t, logits); t.Err() == nil {
+		t.Fail(dense.Convert(t.Handle(), o.sum, sum.Value()))
+	}
+}
+
+// appendTo waits for the device, and adds o's rows to e. It can return ErrDiverged.
+func (o *readout) appendTo(h *handle.Handle, j judge, e *recipe.Estimates) error {
+	switch sum, err := o.sum.At(h); {
+	case err != nil:
+		return err
+	case !finite(sum):
+		return ErrDiverged
+	}
+	if o.classes != nil {
+		classes, err := o.classes.ToSlice(h)
+		if e.Classes = append(e.Classes, classes...); err != nil {
+			return err
+		}
+	}
+	if o.logits == nil {
+		return nil
+	}
+	logits, err := o.logits.ToSlice(h)
+	e.Outputs = append(e.Outputs, j.outputs(logits)...)
+	return err
+}
+
 // evaluator captures a pass without dropout over b. The function that it returns
-// gives the accuracies on two lists of b's rows, or ErrDiverged.
-func (r *run[T]) evaluator(n *recipe.Network[T], b *recipe.Batch[T], val, test []int32) (func() (val, test float64, err error), error) {
-	rows, err := dense.FromSlice(r.h, slices.Concat(val, test), len(val)+len(test))
+// gives the scores on the rows of b that j holds out, or ErrDiverged.
+func (r *run[T]) evaluator(n *recipe.Network[T], b *recipe.Batch[T], j judge, held []int32) (func() (scores, error), error) {
+	rows, err := dense.FromSlice(r.h, held, len(held))
 	r.own(rows)
 	if err != nil {
 		return nil, err
 	}
-	figures, err := dense.Zeros[float64](r.h, 3)
-	r.own(figures)
-	if err != nil {
+	o := new(readout)
+	r.own(o)
+	if err := o.open(r.h, j, rows.Len()); err != nil {
 		return nil, err
 	}
-	splits := []*dense.Tensor[int32]{rows.Slice(0, 0, len(val)), rows.Slice(0, len(val), rows.Len())}
 	pass, err := r.h.Capture(func(c *handle.Handle) error {
 		t := autograd.NewTape(c, autograd.Options{Inference: true})
 		defer t.Close()
-		logits := n.Logits(t, b)
-		for i, split := range splits {
-			accuracy := autograd.Accuracy(t, logits, b.Labels, autograd.LossOptions{Rows: split})
-			t.Fail(dense.Copy(c, figures.Index(0, i), accuracy.Value()))
-		}
-		t.Fail(dense.Convert(c, figures.Index(0, 2), autograd.Sum(t, logits).Value())) // One NaN shows in the sum.
+		fill(t, o, autograd.Gather(t, n.Logits(t, b), 0, rows))
 		return t.Err()
 	})
 	r.own(pass)
-	if err != nil {
-		return nil, err
-	}
-	return func() (float64, float64, error) {
+	return func() (scores, error) {
+		var e recipe.Estimates
 		if err := pass.Replay(); err != nil {
-			return 0, 0, err
+			return scores{}, err
 		}
-		got, err := figures.ToSlice(r.h)
-		if err != nil {
-			return 0, 0, err
+		if err := o.appendTo(r.h, j, &e); err != nil {
+			return scores{}, err
 		}
-		if !finite(got[2]) {
-			return 0, 0, ErrDiverged
-		}
-		for i, split := range splits {
-			if split.Len() == 0 {
-				got[i] = math.NaN()
-			}
-		}
-		return got[0], got[1], nil
-	}, nil
+		return j.score(e), nil
+	}, err
 }
 
-// accuracyOf returns that of some nodes, which is NaN for none, or ErrDiverged. The logits
-// need not fit the device.
-func accuracyOf[T dense.Float](h *handle.Handle, logits *sample.Features[T], nodes, labels []int32) (float64, error) {
-	var right float64
-	err := eachChunk(h, logits, nodes, func(t *autograd.Tape, chunk []int32, rows *autograd.Var[T]) error {
-		classes := make([]int32, len(chunk))
-		for i, node := range chunk {
-			classes[i] = labels[node]
+// estimate is for logits that need not fit the device.
+func estimate[T dense.Float](h *handle.Handle, j judge, logits *sample.Features[T], nodes []int32) (e recipe.Estimates, err error) {
+	err = eachChunk(h, logits, nodes, func(t *autograd.Tape, chunk []int32, rows *autograd.Var[T]) error {
+		var o readout
+		defer o.Close()
+		t.Fail(o.open(h, j, len(chunk)))
+		if fill(t, &o, rows); t.Err() != nil {
+			return t.Err()
 		}
-		onDevice, err := dense.FromSlice(h, classes, len(classes))
-		if err != nil {
-			return err
-		}
-		defer onDevice.Close()
-		accuracy, sum := autograd.Accuracy(t, rows, onDevice, autograd.LossOptions{}), autograd.Sum(t, autograd.Convert[float64](t, rows))
-		figures, err := autograd.Concat(t, 0, accuracy.Reshape(1), sum.Reshape(1)).Value().ToSlice(h)
-		if err != nil {
-			return err
-		}
-		if !finite(figures[1]) {
-			return ErrDiverged
-		}
-		right += math.Round(figures[0] * float64(len(chunk))) // As a count it does not depend on the chunks.
-		return nil
+		return o.appendTo(h, j, &e)
 	})
-	return right / float64(len(nodes)), err
+	return e, err
 }

@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -11,28 +10,33 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
-// ClassifyGraphs cross-validates a model such as GIN on the graphs of c that have labels. It trains
-// a model for each of the stratified folds, on batches that are drawn anew in each
-// epoch, and reports their means. No fold is held out for validation, so the best
+// ClassifyGraphs trains a model such as GIN on the classes or the several labels of the graphs
+// of c, in batches that are drawn anew in each epoch. With one of Folds it takes the split that c
+// has. With more it cross-validates: it trains a model for each fold of the graphs that have
+// labels, and reports their means. No fold is held out for validation, so the best
 // epoch is the last. Several ranks divide the folds among them, and give the bits of one process.
 // Otherwise it is like [ClassifyNodes].
 func ClassifyGraphs(ctx context.Context, h *handle.Handle, c *dataset.Collection, settings Settings, options Options) (Result, error) {
-	const call = "train.ClassifyGraphs"
-	classify, err := instanceFor(recipe.Settings(settings), recipe.Graphs, classifyGraphs[float32], classifyGraphs[half.BFloat16])
-	if err != nil {
-		return Result{}, errs.In(call, err)
-	}
-	result, err := classify(ctx, h, c, recipe.Settings(settings), options)
-	return result, errs.In(call, err)
+	return onGraphs.call(ctx, "train.ClassifyGraphs", h, c, settings, options, dataset.Classify, dataset.Multilabel)
 }
 
-func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dataset.Collection, s recipe.Settings, options Options) (Result, error) {
-	d, err := describeCollection(c, s)
+// RegressGraphs is [ClassifyGraphs] for a collection whose Targets are numbers, which it
+// learns as [RegressNodes] does.
+func RegressGraphs(ctx context.Context, h *handle.Handle, c *dataset.Collection, settings Settings, options Options) (Result, error) {
+	return onGraphs.call(ctx, "train.RegressGraphs", h, c, settings, options, dataset.Regress)
+}
+
+var onGraphs = trainer[*dataset.Collection]{recipe.Graphs, trainOnGraphs[float32], trainOnGraphs[half.BFloat16]}
+
+// split lists the graphs of one fold's model.
+type split struct{ train, val, test []int32 }
+
+func trainOnGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dataset.Collection, s recipe.Settings, options Options, tasks []dataset.Task) (Result, error) {
+	d, err := describeCollection(c, s, tasks)
 	if err = cmp.Or(err, checkPlace(options.Place, false, s.Model+" has no fanout")); err != nil {
 		return Result{}, err
 	}
@@ -40,16 +44,16 @@ func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dat
 	if err != nil {
 		return Result{}, err
 	}
-	r := &run[T]{h: h, description: d, options: options}
+	r := &run[T]{h: h, description: d, options: options, validates: len(splits[0].val) > 0}
 	r.matchData = func(saved *description) error {
 		sum := func(add featureHash) string { return saved.digestCollection(c, add) }
-		if !saved.sameNames(d.Labels, saved.Labels) || !saved.sameNames(d.Kinds, saved.Kinds) || !saved.hasData(sum) {
+		if !saved.sameNames(d.Labels, saved.Labels) || !saved.sameNames(d.Kinds, saved.Kinds) || d.Sizes.Task != saved.Sizes.Task || !saved.hasData(sum) {
 			return errOtherData
 		}
 		return nil
 	}
 	return r.execute(ctx, func() error {
-		scaled, err := r.Preparation.applyToCollection(c)
+		scaled, err := r.prepareCollection(c)
 		for i := 0; i < len(splits) && err == nil; i++ {
 			err = r.addFold(scaled, splits[i])
 		}
@@ -57,49 +61,47 @@ func classifyGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *dat
 	})
 }
 
-func describeCollection(c *dataset.Collection, s recipe.Settings) (d description, err error) {
+func describeCollection(c *dataset.Collection, s recipe.Settings, tasks []dataset.Task) (d description, err error) {
 	x, err := checkCollection(c)
 	if err != nil {
 		return d, err
 	}
-	for graph, label := range c.Labels {
-		if label < dataset.NoLabel || int(label) >= c.Classes {
-			return d, errs.Argument("graph %d has label %d, and there are %d classes", graph, label, c.Classes)
-		}
-	}
-	if d.Labels, err = labelNames(c.LabelNames, c.Classes); err != nil {
+	d.Settings = s
+	if err := d.describeAnswers(labelledGraphs(c), tasks); err != nil {
 		return d, err
 	}
 	_, d.Sizes.Features = x.Dims()
-	d.Settings, d.Sizes.Classes, d.Kinds = s, c.Classes, c.NodeLabelNames
-	if d.Preparation, err = fitPreparation(&dataset.Graph{Adjacency: c.Adjacency, Features: x}, s.Scaling); err != nil {
+	d.Sizes.MeanNodes, d.Kinds = float64(len(c.GraphOf))/float64(c.Graphs()), c.NodeLabelNames
+	if d.Preparation, err = fitPreparation(&dataset.Graph{Task: c.Task, Adjacency: c.Adjacency, Features: x}, s.Scaling, false); err != nil {
 		return d, err
+	}
+	if e := c.EdgeFeatures; e != nil && d.model().Edges.Form != recipe.Unused {
+		edges, err := fitEncoding(asFeatures(e), scalingOfEdges(s.Scaling))
+		if err != nil {
+			return d, err
+		}
+		d.Sizes.EdgeFeatures, d.EdgeKinds, d.EdgeScaling = e.Cols, c.EdgeLabelNames, edges.Scaling
 	}
 	d.Data = d.digestCollection(c, digest.addFeatures)
 	return d, nil
 }
 
-func splitCollection(c *dataset.Collection, s recipe.Settings) ([]dataset.Fold, error) {
-	var all dataset.Fold
-	for graph, label := range c.Labels {
-		if label != dataset.NoLabel {
-			all.Train = append(all.Train, int32(graph))
-		}
+func splitCollection(c *dataset.Collection, s recipe.Settings) (splits []split, err error) {
+	if l := labelledGraphs(c); s.Folds == 1 {
+		return []split{{l.train, l.val, l.test}}, nil
 	}
-	switch {
-	case len(all.Train) == 0:
-		return nil, errs.Argument("no graph has a label to train on")
-	case s.Folds == 1:
-		return []dataset.Fold{all}, nil
+	folds, err := c.Folds(s.Folds, s.Seed)
+	for _, f := range folds {
+		splits = append(splits, split{train: f.Train, test: f.Test})
 	}
-	return c.Folds(s.Folds, s.Seed)
+	return splits, err
 }
 
-// applyToCollection returns a copy of c with only the features that a model reads. Its kinds of
-// node must be in the columns of training.
-func (p preparation) applyToCollection(c *dataset.Collection) (*dataset.Collection, error) {
+// prepareCollection returns a copy of c with only the features that the model reads. Its kinds
+// must be in the columns of training.
+func (d *description) prepareCollection(c *dataset.Collection) (*dataset.Collection, error) {
 	// A collection cannot say whether it is directed.
-	g, err := p.apply(&dataset.Graph{Adjacency: c.Adjacency, Features: featuresOf(c), Directed: p.directed()})
+	g, err := d.Preparation.apply(&dataset.Graph{Adjacency: c.Adjacency, Features: asFeatures(c.Features), Directed: d.Preparation.directed()})
 	if err != nil {
 		return nil, err
 	}
@@ -107,23 +109,32 @@ func (p preparation) applyToCollection(c *dataset.Collection) (*dataset.Collecti
 	if prepared.Adjacency, prepared.EdgeFeatures = g.Adjacency, nil; g.Features != nil {
 		prepared.Features = g.Features.Dense
 	}
+	if d.Sizes.EdgeFeatures > 0 {
+		edges, err := d.EdgeScaling.apply(asFeatures(c.EdgeFeatures))
+		if err != nil {
+			return nil, err
+		}
+		prepared.EdgeFeatures = edges.Dense
+	}
 	return &prepared, nil
 }
 
 // addFold adds a model that trains in batches, which differ too much to be captured.
-func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
+func (r *run[T]) addFold(c *dataset.Collection, split split) error {
 	s := r.Settings
 	s.Seed = rand.NewPCG(s.Seed, uint64(len(r.folds))).Uint64()
-	l, err := r.newLearner(s, (len(split.Train)+s.Batch-1)/s.Batch)
+	l, err := r.newLearner(s, (len(split.train)+s.Batch-1)/s.Batch)
 	if err != nil {
 		return err
 	}
-	f := fold[T]{Learner: l, evaluate: func() (float64, float64, error) { return math.NaN(), math.NaN(), nil }}
+	answers := labelledGraphs(c).answers()
+	j := r.newJudge(answers, split.val, split.test)
+	f := fold[T]{Learner: l, evaluate: func() (scores, error) { return unscored, nil }, baseline: j.baseline()}
 	f.train = func(epoch int) (mean float64, err error) {
-		order := slices.Clone(split.Train)
+		order := slices.Clone(split.train)
 		rand.New(rand.NewPCG(s.Seed, uint64(epoch))).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		for graphs := range slices.Chunk(order, s.Batch) {
-			loss, err := r.stepOn(l, c, graphs)
+			loss, err := r.stepOn(l, c, graphs, answers.Select(graphs))
 			if err != nil {
 				return 0, err
 			}
@@ -131,23 +142,26 @@ func (r *run[T]) addFold(c *dataset.Collection, split dataset.Fold) error {
 		}
 		return mean, nil
 	}
-	if len(split.Test) > 0 && r.trains(len(r.folds)) {
+	if held := slices.Concat(split.val, split.test); len(held) > 0 && r.trains(len(r.folds)) {
 		b := new(recipe.Batch[T])
 		r.own(b)
-		if err := r.uploadGraphs(b, c, split.Test); err != nil {
+		if err := r.uploadGraphs(b, c, held); err != nil {
 			return err
 		}
-		f.evaluate, err = r.evaluator(l.Network, b, nil, ids.Range(0, len(split.Test)))
+		f.evaluate, err = r.evaluator(l.Network, b, j, ids.Range(0, len(held)))
 	}
 	r.folds = append(r.folds, f)
 	return err
 }
 
 // stepOn takes a step on a batch of graphs.
-func (r *run[T]) stepOn(l *recipe.Learner[T], c *dataset.Collection, graphs []int32) (loss float64, err error) {
+func (r *run[T]) stepOn(l *recipe.Learner[T], c *dataset.Collection, graphs []int32, answers recipe.Answers) (loss float64, err error) {
 	var b recipe.Batch[T]
 	defer b.Close()
 	if err := r.uploadGraphs(&b, c, graphs); err != nil {
+		return 0, err
+	}
+	if err := b.Upload(r.h, r.task(), r.Prior, answers); err != nil {
 		return 0, err
 	}
 	if err := l.Step(r.h, &b); err != nil {
@@ -156,13 +170,10 @@ func (r *run[T]) stepOn(l *recipe.Learner[T], c *dataset.Collection, graphs []in
 	return l.ReadLoss(r.h)
 }
 
-// uploadGraphs gives b some graphs of c, with their labels.
+// uploadGraphs gives b some graphs of c.
 func (r *run[T]) uploadGraphs(b *recipe.Batch[T], c *dataset.Collection, graphs []int32) error {
 	part, err := c.Batch(graphs)
 	if err != nil {
-		return err
-	}
-	if b.Labels, err = dense.FromSlice(r.h, part.Labels, len(graphs)); err != nil {
 		return err
 	}
 	return b.UploadGraphs(r.h, r.Settings, part)

@@ -24,31 +24,41 @@ func (d *description) matchGraph(g *dataset.Graph) (*dataset.Graph, error) {
 	return g, d.checkIDs(g)
 }
 
-// matchKinds returns c with its kinds of node in the columns that they had in training.
-func (d *description) matchKinds(c *dataset.Collection) (*dataset.Collection, error) {
-	x := cmp.Or(c.Features, new(dataset.Dense))
-	attributes, want := x.Cols-len(c.NodeLabelNames), d.Sizes.Features-len(d.Kinds)
-	if attributes != want || (len(c.NodeLabelNames) == 0) != (len(d.Kinds) == 0) {
-		return nil, errs.Shape("the nodes have %d attributes and %d kinds, and the model was trained on %d and %d", attributes, len(c.NodeLabelNames), want, len(d.Kinds))
+// matchKinds returns c with its kinds of node and of edge in the columns that they had in training.
+func (d *description) matchKinds(c *dataset.Collection) (_ *dataset.Collection, err error) {
+	matched := *c
+	matched.Features, err = placeKinds(c.Features, c.NodeLabelNames, d.Kinds, d.Sizes.Features, "node")
+	if err == nil && d.Sizes.EdgeFeatures > 0 {
+		matched.EdgeFeatures, err = placeKinds(c.EdgeFeatures, c.EdgeLabelNames, d.EdgeKinds, d.Sizes.EdgeFeatures, "edge")
 	}
-	columns, err := numberAs(d.Kinds, c.NodeLabelNames, "kind of node")
+	return &matched, err
+}
+
+// placeKinds returns the features of nodes or edges, whose last columns are some kinds, with
+// the kinds and the width of training.
+func placeKinds(given *dataset.Dense, kinds, trained []string, width int, unit string) (*dataset.Dense, error) {
+	x := cmp.Or(given, new(dataset.Dense))
+	attributes, want := x.Cols-len(kinds), width-len(trained)
+	if attributes != want || (len(kinds) == 0) != (len(trained) == 0) {
+		return nil, errs.Shape("the %ss have %d attributes and %d kinds, and the model was trained on %d and %d", unit, attributes, len(kinds), want, len(trained))
+	}
+	columns, err := numberAs(trained, kinds, "kind of "+unit)
 	if err != nil || len(columns) == 0 {
-		return c, err
+		return given, err
 	}
-	matched, width := *c, d.Sizes.Features
-	matched.Features = &dataset.Dense{Rows: x.Rows, Cols: width, Values: make([]float32, x.Rows*width)}
+	placed := &dataset.Dense{Rows: x.Rows, Cols: width, Values: make([]float32, x.Rows*width)}
 	for i := range x.Rows {
-		from, to := x.Values[i*x.Cols:], matched.Features.Values[i*width:]
+		from, to := x.Values[i*x.Cols:], placed.Values[i*width:]
 		copy(to, from[:attributes])
 		for k, column := range columns {
 			to[attributes+column] = from[attributes+k]
 		}
 	}
-	return &matched, nil
+	return placed, nil
 }
 
-// matchTrainingGraph returns g, which own describes, as the run of d had it.
-func (d *description) matchTrainingGraph(g *dataset.Graph, own description) (*dataset.Graph, error) {
+// matchTrainingGraph returns g as the run of d had it. Own describes g, and has joined its features.
+func (d *description) matchTrainingGraph(g, joined *dataset.Graph, own description) (*dataset.Graph, error) {
 	matched, err := d.Preparation.match(g)
 	if err != nil {
 		return nil, err
@@ -60,8 +70,8 @@ func (d *description) matchTrainingGraph(g *dataset.Graph, own description) (*da
 		return d.hasData(func(add featureHash) string { _, data := d.digests(g, add); return data })
 	}
 	switch {
-	case !d.sameNames(own.Labels, d.Labels):
-	case matched.Features == g.Features && own.Data == d.Data || isIt(matched):
+	case !d.sameNames(own.Labels, d.Labels) || own.Sizes.Task != d.Sizes.Task:
+	case matched.Features == joined.Features && own.Data == d.Data || isIt(matched):
 		return matched, nil
 	case d.beganInVersion1() && own.Graph == d.Graph && matched.Features != nil && !matched.Features.Mapped():
 		if other, err := inOtherForm(matched); err == nil && isIt(other) {

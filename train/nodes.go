@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
@@ -13,8 +14,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
-// ClassifyNodes trains a model on g's training nodes, with one step on the whole
-// graph in each epoch or with a Fanout in batches, and evaluates it after each
+// ClassifyNodes trains a model on the classes or the several labels of g's training nodes, with
+// one step on the whole graph in each epoch or with a Fanout in batches, and evaluates it after each
 // with all the neighbours. Where g has no features, each node learns its own. A node
 // may be in one split at most, and only once. It frees all that it allocates.
 //
@@ -22,55 +23,68 @@ import (
 // ctx. With a Fanout, a single process abandons that epoch if the one before is saved or there
 // is no folder. With any error the result covers the epochs that were completed.
 func ClassifyNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, settings Settings, options Options) (Result, error) {
-	const call = "train.ClassifyNodes"
-	classify, err := instanceFor(recipe.Settings(settings), recipe.Nodes, classifyNodes[float32], classifyNodes[half.BFloat16])
-	if err != nil {
-		return Result{}, errs.In(call, err)
-	}
-	result, err := classify(ctx, h, g, recipe.Settings(settings), options)
-	return result, errs.In(call, err)
+	return onNodes.call(ctx, "train.ClassifyNodes", h, g, settings, options, dataset.Classify, dataset.Multilabel)
 }
 
-func classifyNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s recipe.Settings, options Options) (Result, error) {
-	d, err := describeGraph(g, s, options.Dir != "" || options.Group.Size() > 1)
+// RegressNodes is [ClassifyNodes] for a graph whose Targets are numbers. The model learns them
+// standardised, by their squared error, and the scores are in their own units.
+func RegressNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, settings Settings, options Options) (Result, error) {
+	return onNodes.call(ctx, "train.RegressNodes", h, g, settings, options, dataset.Regress)
+}
+
+var onNodes = trainer[*dataset.Graph]{recipe.Nodes, trainOnNodes[float32], trainOnNodes[half.BFloat16]}
+
+func trainOnNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s recipe.Settings, options Options, tasks []dataset.Task) (Result, error) {
+	d, joined, err := describeGraph(g, s, tasks, options.Dir != "" || options.Group.Size() > 1)
 	if err = cmp.Or(err, checkPlace(options.Place, s.Fanout != "", "without a fanout each step takes the whole graph")); err != nil {
 		return Result{}, err
 	}
 	r := &run[T]{h: h, description: d, options: options, validates: len(g.Val) > 0}
 	r.matchData = func(saved *description) (err error) {
-		g, err = saved.matchTrainingGraph(g, d)
+		joined, err = saved.matchTrainingGraph(g, joined, d)
 		return err
 	}
 	if s.Fanout != "" {
-		return r.execute(ctx, func() error { return r.addSampled(ctx, g) })
+		return r.execute(ctx, func() error { return r.addSampled(ctx, joined) })
 	}
-	return r.execute(ctx, func() error { return r.addWholeGraph(g) })
+	return r.execute(ctx, func() error { return r.addWholeGraph(joined) })
 }
 
-func describeGraph(g *dataset.Graph, s recipe.Settings, withDigests bool) (d description, err error) {
+// describeGraph also returns g with its features in one matrix.
+func describeGraph(g *dataset.Graph, s recipe.Settings, tasks []dataset.Task, withDigests bool) (d description, joined *dataset.Graph, err error) {
 	d.Settings = s
 	if d.Sizes.Nodes, err = checkGraph(g); err != nil {
-		return d, err
+		return d, nil, err
 	}
-	if err := checkSplits(g, d.Sizes.Nodes); err != nil {
-		return d, err
+	if err := d.describeAnswers(labelledNodes(g), tasks); err != nil {
+		return d, nil, err
 	}
-	if d.Labels, err = labelNames(g.LabelNames, g.Classes); err != nil {
-		return d, err
+	joined, err = d.describeInputs(g, withDigests)
+	return d, joined, err
+}
+
+// describeInputs fits the preparation to g, and returns g with its features in one matrix.
+func (d *description) describeInputs(g *dataset.Graph, withDigests bool) (_ *dataset.Graph, err error) {
+	if d.Settings.EdgeFeatures && len(featuredEdges(g)) == 0 {
+		return nil, errs.Argument("edge-features is set, and the edges have none, or were loaded without dataset.Options.EdgeFeatures")
+	}
+	if d.Preparation, err = fitPreparation(g, d.Settings.Scaling, d.Settings.EdgeFeatures); err == nil && d.Preparation.NodeTypes != nil {
+		g, err = d.Preparation.match(g)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if d.model().Edges.Form == recipe.AsRelations {
 		d.Relations = relationNames(g)
 	}
-	_, d.Sizes.Features = g.Features.Dims()
-	d.Sizes.Classes, d.Sizes.Relations = g.Classes, len(d.Relations)
+	d.Sizes.Features, d.Sizes.Relations = d.Preparation.width(), len(d.Relations)
 	if withDigests {
 		d.Graph, d.Data = d.digests(g, digest.addFeatures)
 		if g.Features == nil {
 			d.Nodes = digestNodes(g)
 		}
 	}
-	d.Preparation, err = fitPreparation(g, s.Scaling)
-	return d, err
+	return g, nil
 }
 
 // addWholeGraph adds the only fold, whose step is captured once.
@@ -80,7 +94,8 @@ func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
 	if err := uploadGraph(r.h, b, r.description, g); err != nil {
 		return err
 	}
-	if b.Labels, err = dense.FromSlice(r.h, g.Labels, len(g.Labels)); err != nil {
+	answers := labelledNodes(g).answers()
+	if err := b.Upload(r.h, r.task(), r.Prior, answers); err != nil {
 		return err
 	}
 	rows := ids.Share(g.Train, r.options.Group.Rank(), r.options.Group.Size())
@@ -103,8 +118,9 @@ func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
 		}
 		return l.ReadLoss(r.h)
 	}
-	evaluate, err := r.evaluator(l.Network, b, g.Val, g.Test)
-	r.folds = append(r.folds, fold[T]{l, train, evaluate})
+	j := r.newJudge(answers, g.Val, g.Test)
+	evaluate, err := r.evaluator(l.Network, b, j, slices.Concat(g.Val, g.Test))
+	r.folds = append(r.folds, fold[T]{l, train, evaluate, j.baseline()})
 	return err
 }
 

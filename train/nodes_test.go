@@ -181,8 +181,8 @@ func TestFailures(t *testing.T) {
 			kind  error
 			spoil func(c *call)
 		}{
-			{`model is "mlp"`, handle.ErrArgument, func(c *call) { c.Model = "mlp" }},
-			{"gin classifies graphs", handle.ErrArgument, func(c *call) { c.Settings = small("gin", 1) }},
+			{`model is "cnn"`, handle.ErrArgument, func(c *call) { c.Model = "cnn" }},
+			{"gin is for graphs", handle.ErrArgument, func(c *call) { c.Settings = small("gin", 1) }},
 			{"epochs is 0", handle.ErrArgument, func(c *call) { c.Epochs = 0 }},
 			{"heads is 2, but does not apply to gcn", handle.ErrArgument, func(c *call) { c.Heads = 2 }},
 			{"dropout is 1", handle.ErrArgument, func(c *call) { c.Dropout = 1 }},
@@ -196,7 +196,7 @@ func TestFailures(t *testing.T) {
 			{"features hold NaN", handle.ErrArgument, func(c *call) { c.Graph = measuredRing(); c.Features.Dense.Values[5] = float32(math.NaN()) }},
 			{"23 labels", handle.ErrShape, func(c *call) { c.Labels = c.Labels[1:] }},
 			{"2 LabelNames", handle.ErrShape, func(c *call) { c.LabelNames = c.LabelNames[1:] }},
-			{"no nodes to train on", handle.ErrArgument, func(c *call) { c.Train = nil }},
+			{"no nodes with labels", handle.ErrArgument, func(c *call) { c.Train = nil }},
 			{"node 24", handle.ErrArgument, func(c *call) { c.Test[0] = 24 }},
 			{"label -1", handle.ErrArgument, func(c *call) { c.Labels[0] = dataset.NoLabel }},
 			{"relation 2", handle.ErrArgument, func(c *call) { c.Settings, c.Relations.Relation[0] = small("rgcn", 1), 2 }},
@@ -210,7 +210,7 @@ func TestFailures(t *testing.T) {
 			wantError(c, err, test.kind, test.want)
 		}
 		_, err := train.ClassifyGraphs(c.Context(), c.H, paths(), small("gcn", 1), train.Options{})
-		wantError(c, err, handle.ErrArgument, "gcn classifies nodes")
+		wantError(c, err, handle.ErrArgument, "gcn is for nodes")
 		_, err = train.ClassifyGraphs(c.Context(), c.H, paths(), small("gin", 1, func(s *train.Settings) { s.Folds = 15 }), train.Options{})
 		wantError(c, err, handle.ErrArgument, "15")
 	})

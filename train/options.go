@@ -49,16 +49,23 @@ type Epoch struct {
 	// Loss is on the training data, with dropout and before each update.
 	Loss float64
 	// The accuracies are after the epoch, and from 0 to 1. That of an empty split
-	// is NaN.
+	// is NaN, as are both unless each node or graph has one class.
 	ValAccuracy, TestAccuracy float64
+	// The scores are in the run's metric, and NaN for a split that has none.
+	ValScore, TestScore float64
 }
 
 // Result is the outcome of a run.
 type Result struct {
 	// Epochs are all that were completed, also before the run was resumed.
 	Epochs []Epoch
-	// Best is the first epoch with the best validation accuracy, or the last if
-	// there is no validation split. Its TestAccuracy is the one to report.
+	// Metric names the score of the epochs.
+	Metric string
+	// Baseline is the score without a model: that of the commonest class or of the mean. It
+	// is on the test split, or without one on the validation split.
+	Baseline float64
+	// Best is the first epoch with the best validation score, or the last if
+	// there is no validation split. Its TestScore is the one to report.
 	Best Epoch
 	// Last is the last epoch that was completed.
 	Last Epoch

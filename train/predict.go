@@ -64,6 +64,9 @@ func predict[D any](call string, h *handle.Handle, dir string, target recipe.Tar
 	if err != nil {
 		return nil, errs.In(call, err)
 	}
+	if c.task().Name != dataset.Classify {
+		return nil, errs.In(call, errs.Argument("the run in %s is for the task %s, which has no likeliest class", dir, c.task().Name))
+	}
 	score, err := instanceFor(c.Settings, target, f32, bf16)
 	if err != nil {
 		return nil, errs.In(call, err)
@@ -103,7 +106,7 @@ func predictGraphs[T dense.Float](h *handle.Handle, c *savedRun, graphs *dataset
 	}
 	graphs, err := c.matchKinds(graphs)
 	if err == nil {
-		graphs, err = c.Preparation.applyToCollection(graphs)
+		graphs, err = c.prepareCollection(graphs)
 	}
 	if err != nil {
 		return nil, err

@@ -115,7 +115,7 @@ func TestGraphsThatCannotBeScored(t *testing.T) {
 			{"rgcn", bareRing(), reversed, handle.ErrArgument, "learned an embedding"},
 			{"rgcn", ring(), renamed, handle.ErrArgument, `not trained on the relation "new"`},
 			{"rgcn", ring(), plain, handle.ErrArgument, "only one has relations"},
-			{"gin", nil, ring(), handle.ErrArgument, "classifies graphs"},
+			{"gin", nil, ring(), handle.ErrArgument, "is for graphs"},
 		} {
 			_, err := train.PredictNodes(c.H, saved(c, test.trained, small(test.model, 1)), test.scored, train.PredictOptions{})
 			wantError(c, err, test.kind, test.want)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/rawjson"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
@@ -19,14 +20,47 @@ type Preparation struct{ fitted preparation }
 
 // preparation is part of the checkpoint format.
 type preparation struct {
-	// Columns are the features, in the order in which the model takes them.
-	Columns []column `json:"columns"`
-	Scaling scaling  `json:"scaling"`
+	// The encoding is empty if the features are joined from those of NodeTypes and EdgeTypes.
+	encoding
+	NodeTypes []part `json:"node_types,omitempty"`
+	EdgeTypes []part `json:"edge_types,omitempty"`
+	// Task and On are how the labels were read, unless they are classes of the only type.
+	Task dataset.Task   `json:"task,omitempty"`
+	On   rawjson.String `json:"on,omitempty"`
 	// Directed and Weighted are nil where a checkpoint of version 1 does not tell.
 	Directed *bool `json:"directed,omitempty"`
 	Weighted *bool `json:"weighted,omitempty"`
 	// WeightUnit divides the weights of the edges.
 	WeightUnit float64 `json:"weight_unit"`
+}
+
+// encoding is how one matrix of features is prepared.
+type encoding struct {
+	// Columns are in the order in which the model takes them.
+	Columns []column `json:"columns"`
+	Scaling scaling  `json:"scaling"`
+}
+
+func fitEncoding(x *dataset.Features, scaling string) (e encoding, err error) {
+	e.Columns = columnsOf(x)
+	fitFills(e.Columns, x)
+	e.Scaling, err = fitScaling(scaling, x, e.Columns)
+	return e, err
+}
+
+// validate lays out the columns of an encoding that was read, and tells whether it is sound.
+func (e encoding) validate() bool {
+	features := layOut(e.Columns)
+	return features >= 0 && e.Scaling.fits(features)
+}
+
+// encodings returns all that p has.
+func (p preparation) encodings() []encoding {
+	all := []encoding{p.encoding}
+	for _, t := range slices.Concat(p.NodeTypes, p.EdgeTypes) {
+		all = append(all, t.encoding)
+	}
+	return all
 }
 
 // FitPreparation fits a preparation to all the nodes of g, which needs no labels.
@@ -39,23 +73,35 @@ func FitPreparation(g *dataset.Graph, scaling string) (*Preparation, error) {
 	if _, err := checkGraph(g); err != nil {
 		return nil, errs.In(call, err)
 	}
-	p, err := fitPreparation(g, scaling)
+	p, err := fitPreparation(g, scaling, false)
 	if err != nil {
 		return nil, errs.In(call, err)
 	}
 	return &Preparation{p}, nil
 }
 
-func fitPreparation(g *dataset.Graph, kind string) (p preparation, err error) {
-	p = preparation{Columns: columnsOf(g.Features), Directed: new(isDirected(g)), Weighted: new(isWeighted(g.Adjacency)), WeightUnit: meanWeight(g.Adjacency)}
-	fitFills(p.Columns, g.Features)
-	p.Scaling, err = fitScaling(kind, g.Features, p.Columns)
+func fitPreparation(g *dataset.Graph, scaling string, withEdges bool) (p preparation, err error) {
+	p = preparation{Directed: new(isDirected(g)), Weighted: new(isWeighted(g.Adjacency)), WeightUnit: meanWeight(g.Adjacency)}
+	if g.Task != dataset.Classify {
+		p.Task = g.Task
+	}
+	if g.On >= 0 && g.On < len(g.NodeTypes) {
+		p.On = rawjson.String(g.NodeTypes[g.On].Name)
+	}
+	if g.NodeTypes != nil || withEdges {
+		err = p.fitParts(g, scaling, withEdges)
+	} else {
+		p.encoding, err = fitEncoding(g.Features, scaling)
+	}
 	return p, err
 }
 
 // LoadOptions returns the options with which to load a graph for prediction.
 func (p *Preparation) LoadOptions() dataset.Options {
-	options := dataset.Options{Directed: p.fitted.directed(), NoLabels: true, Columns: []dataset.Column{}}
+	options := dataset.Options{
+		Task: p.fitted.Task, On: string(p.fitted.On), Directed: p.fitted.directed(), EdgeFeatures: p.fitted.EdgeTypes != nil,
+		NoLabels: true, Columns: []dataset.Column{},
+	}
 	for _, c := range p.Columns() {
 		if c.Kind != dataset.Matrix {
 			options.Columns = append(options.Columns, c.Column)
@@ -74,12 +120,16 @@ func (p *Preparation) LoadOptions() dataset.Options {
 // that differs from training in having directions or weights.
 func (p *Preparation) Check(g *dataset.Graph) (notes []string, err error) {
 	a, err := p.fitted.check(g)
-	return a.notes, errs.In("Preparation.Check", err)
+	if notes = a.notes; err == nil && p.fitted.NodeTypes != nil {
+		_, notes, err = p.fitted.join(g)
+	}
+	return notes, errs.In("Preparation.Check", err)
 }
 
 // Apply returns g as a model takes it: with the columns of training in their order, filled and
 // scaled, and the weights divided by [Preparation.WeightUnit]. Those of [Preparation.Check] are
 // added to its Notes. It does not change g, and shares with it all that stays the same.
+// The features of several types of node become one matrix, with a range of columns for each type.
 //
 // Sparse features stay sparse, unless most columns are centred. Mapped features that need
 // scaling are copied into memory here, which [ClassifyNodes] and [PredictNodes] avoid in batches.
@@ -109,10 +159,16 @@ type PreparedColumn struct {
 }
 
 // Columns returns the features in the order in which the model takes them.
-func (p *Preparation) Columns() []PreparedColumn {
-	var columns []PreparedColumn
-	s := p.fitted.Scaling
-	for _, c := range p.fitted.Columns {
+func (p *Preparation) Columns() (columns []PreparedColumn) {
+	for _, e := range p.fitted.encodings() {
+		columns = append(columns, e.prepared()...)
+	}
+	return columns
+}
+
+func (e encoding) prepared() (columns []PreparedColumn) {
+	s := e.Scaling
+	for _, c := range e.Columns {
 		part := func(all []float64, neutral float64) []float64 {
 			if all == nil || !slices.ContainsFunc(all[c.at:][:c.Width()], func(v float64) bool { return v != neutral }) {
 				return nil
@@ -141,10 +197,9 @@ func (p *Preparation) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// validate lays out the columns of a preparation that was read, and tells whether it is sound.
-func (p *preparation) validate() bool {
-	features := layOut(p.Columns)
-	return features >= 0 && p.Scaling.fits(features) && p.WeightUnit > 0
+// validate is [encoding.validate] for all of p.
+func (p preparation) validate() bool {
+	return p.WeightUnit > 0 && !slices.ContainsFunc(p.encodings(), func(e encoding) bool { return !e.validate() })
 }
 
 func (p preparation) directed() bool { return p.Directed != nil && *p.Directed }
@@ -157,22 +212,29 @@ func (p preparation) check(g *dataset.Graph) (arrangement, error) {
 	if _, err := checkGraph(g); err != nil {
 		return arrangement{}, err
 	}
-	if err := p.checkEdges(g); err != nil {
+	switch err := p.checkEdges(g); {
+	case err != nil || p.NodeTypes != nil:
 		return arrangement{}, err
+	case g.NodeTypes != nil:
+		return arrangement{}, errs.Argument("the model was trained on one type of node, and this graph has %d", len(g.NodeTypes))
 	}
 	return p.arrangementOf(g.Features)
 }
 
-// match returns g with the columns of training. Nothing is scaled yet, since features
-// that are drawn in batches are scaled as they are fetched.
+// match returns g with the columns of training. Only those that are joined are scaled yet,
+// since features that are drawn in batches are scaled as they are fetched.
 func (p preparation) match(g *dataset.Graph) (*dataset.Graph, error) {
 	a, err := p.check(g)
 	if err != nil {
 		return nil, err
 	}
 	matched := *g
+	if p.NodeTypes != nil {
+		matched.Features, a.notes, err = p.join(g)
+	} else {
+		matched.Features, err = a.apply(g.Features)
+	}
 	matched.Notes = slices.Concat(g.Notes, a.notes)
-	matched.Features, err = a.apply(g.Features)
 	return &matched, err
 }
 

@@ -62,19 +62,18 @@ func (e stopError) Unwrap() error { return e.cause }
 
 // evaluate leaves that to the first rank that trains f, so that all decide by the same
 // figures, and one copy of the layers' outputs is enough.
-func (r *run[T]) evaluate(f fold[T]) (val, test float64, err error) {
+func (r *run[T]) evaluate(f fold[T]) (s scores, err error) {
 	encoded, err := (*job.Group)(r.stepGroup()).Lead("evaluating", func() ([]byte, error) {
-		val, test, err := f.evaluate()
+		s, err := f.evaluate()
 		if err != nil {
 			return nil, err
 		}
-		return binary.Append(nil, binary.LittleEndian, []float64{val, test})
+		return binary.Append(nil, binary.LittleEndian, s)
 	}, ErrDiverged)
-	var figures [2]float64
 	if err == nil {
-		_, err = binary.Decode(encoded, binary.LittleEndian, &figures)
+		_, err = binary.Decode(encoded, binary.LittleEndian, &s)
 	}
-	return figures[0], figures[1], err
+	return s, err
 }
 
 // fetchCheckpoint has rank 0 call read, and gives the others a copy of the checkpoint

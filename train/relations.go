@@ -24,13 +24,9 @@ func typedEdges(g *dataset.Graph, known []string) (nn.TypedEdges, error) {
 		return e, errs.Argument("of this graph and the model's own, only one has relations")
 	}
 	if g.Relations == nil {
-		rowPtr, colIdx, values := g.Adjacency.Raw()
-		e.Source, e.Relation = colIdx, make([]int32, len(colIdx))
-		for i := range int32(nodes) {
-			for range rowPtr[i+1] - rowPtr[i] {
-				e.Target = append(e.Target, i)
-			}
-		}
+		_, _, values := g.Adjacency.Raw()
+		e.Source, e.Target = endsOf(g.Adjacency)
+		e.Relation = make([]int32, len(e.Source))
 		for _, v := range values {
 			e.Weight = append(e.Weight, float64(v))
 		}

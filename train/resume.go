@@ -41,9 +41,9 @@ func (r *run[T]) adopt(c *savedRun) error {
 		}
 		return err
 	}
-	settings := r.Settings
+	settings, prior := r.Settings, r.Prior // Version 1 has no prior, which follows from the data.
 	r.description = c.description
-	r.Settings = settings
+	r.Settings, r.Prior = settings, prior
 	return nil
 }
 

@@ -21,7 +21,8 @@ import (
 type fold[T dense.Float] struct {
 	*recipe.Learner[T]
 	train    func(epoch int) (loss float64, err error)
-	evaluate func() (val, test float64, err error)
+	evaluate func() (scores, error)
+	baseline float64
 }
 
 // run is a call that trains. Its folds take each epoch in turn, so that it can be
@@ -118,10 +119,12 @@ func (r *run[T]) epoch() error {
 		case o.Diverged:
 			return diverged("the outputs are NaN or infinite", e.Number)
 		}
-		e.Loss, e.ValAccuracy, e.TestAccuracy = e.Loss+o.Loss, e.ValAccuracy+o.Val, e.TestAccuracy+o.Test
+		e.Loss, e.ValScore, e.TestScore = e.Loss+o.Loss, e.ValScore+o.Scores.Val, e.TestScore+o.Scores.Test
+		e.ValAccuracy, e.TestAccuracy = e.ValAccuracy+o.Scores.ValAccuracy, e.TestAccuracy+o.Scores.TestAccuracy
 	}
-	n := float64(len(r.folds))
-	e.Loss, e.ValAccuracy, e.TestAccuracy = e.Loss/n, e.ValAccuracy/n, e.TestAccuracy/n
+	for _, sum := range e.figures() {
+		*sum /= float64(len(r.folds))
+	}
 	if r.record(e) {
 		return r.keepBest()
 	}
@@ -130,8 +133,9 @@ func (r *run[T]) epoch() error {
 
 // outcome is that of one fold in one epoch.
 type outcome struct {
-	Loss, Val, Test float64
-	Diverged        bool // in the outputs
+	Loss     float64
+	Scores   scores
+	Diverged bool // in the outputs
 }
 
 // advance trains f for an epoch, and evaluates it if its loss is finite.
@@ -144,7 +148,7 @@ func (r *run[T]) advance(f fold[T], epoch int) (o outcome, err error) {
 	if !finite(o.Loss) {
 		return o, nil
 	}
-	o.Val, o.Test, err = r.evaluate(f)
+	o.Scores, err = r.evaluate(f)
 	if o.Diverged = errors.Is(err, ErrDiverged); o.Diverged {
 		return o, nil
 	}
@@ -155,17 +159,23 @@ func diverged(symptom string, epoch int) error {
 	return fmt.Errorf("%w: %s in epoch %d; try a lower rate or clipping, and look for huge features or edge weights", ErrDiverged, symptom, epoch)
 }
 
-// record adds an epoch, and tells whether its validation accuracy is the best so far.
+// record adds an epoch, and tells whether its validation score is the best so far.
 func (r *run[T]) record(e Epoch) (best bool) {
 	r.epochs = append(r.epochs, e)
-	return r.stopping.Observe(e.ValAccuracy)
+	return r.stopping.Observe(e.ValScore)
 }
 
 func (r *run[T]) result() Result {
 	if len(r.epochs) == 0 {
 		return Result{}
 	}
+	var baseline float64
+	for _, f := range r.folds {
+		baseline += f.baseline
+	}
 	return Result{
+		Metric:    r.Metric,
+		Baseline:  baseline / float64(len(r.folds)),
 		Epochs:    r.epochs,
 		Best:      r.epochs[cmp.Or(r.stopping.BestAt, len(r.epochs))-1],
 		Last:      r.epochs[len(r.epochs)-1],
@@ -186,6 +196,9 @@ func (r *run[T]) close() {
 func (r *run[T]) newLearner(s recipe.Settings, stepsPerEpoch int) (*recipe.Learner[T], error) {
 	l, err := recipe.NewLearner[T](r.h, s, r.Sizes, stepsPerEpoch)
 	r.own(l)
+	if err == nil && s.ClassWeights {
+		err = l.Balance(r.h, r.task(), r.Prior)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/dataset"
-	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 )
@@ -19,9 +18,9 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 	if err := p.open(r.h, r.description, g, r.options.Place); err != nil {
 		return err
 	}
-	labels, err := dense.FromSlice(r.h, g.Labels, len(g.Labels))
-	r.own(labels)
-	if err != nil {
+	answers, truth := labelledNodes(g).answers(), new(recipe.Truth)
+	r.own(truth)
+	if err := truth.Upload(r.h, r.task(), r.Prior, answers); err != nil {
 		return err
 	}
 	fanout, _ := recipe.ParseFanout(s.Fanout) // The settings have been checked.
@@ -39,24 +38,25 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 	train := func(epoch int) (float64, error) {
 		return l.Epoch(r.h, func(yield func(*sample.Batch[T], error) bool) {
 			loader.Epoch(epoch)(func(b *sample.Batch[T], err error) bool { return yield(b, cmp.Or(err, abandon())) })
-		}, labels)
+		}, *truth)
 	}
-	evaluate := func() (val, test float64, err error) {
+	j := r.newJudge(answers, g.Val, g.Test)
+	evaluate := func() (scores, error) {
 		if len(g.Val)+len(g.Test) == 0 {
-			return math.NaN(), math.NaN(), nil
+			return unscored, nil
 		}
 		logits, err := l.Infer(r.h, p.edges, p.features, resultPlace(r.options.Place), abandon)
 		if err != nil {
-			return 0, 0, err
+			return scores{}, err
 		}
 		defer logits.Close()
-		if val, err = accuracyOf(r.h, logits, g.Val, g.Labels); err != nil {
-			return 0, 0, err
+		e, err := estimate(r.h, j, logits, slices.Concat(g.Val, g.Test))
+		if err != nil {
+			return scores{}, err
 		}
-		test, err = accuracyOf(r.h, logits, g.Test, g.Labels)
-		return val, test, err
+		return j.score(e), nil
 	}
-	r.folds = append(r.folds, fold[T]{l, train, evaluate})
+	r.folds = append(r.folds, fold[T]{l, train, evaluate, j.baseline()})
 	return nil
 }
 

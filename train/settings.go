@@ -1,12 +1,16 @@
 package train
 
 import (
+	"context"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
 // Settings are all that decides the outcome of a run, besides its data and device.
-// Start from a [Recipe], and change what you need: a zero means zero. A field that
+// Start from [RecipeFor] or [Recipe], and change what you need: a zero means zero. A field that
 // the model does not have must stay zero. It is a comparable struct with these fields.
 //
 // The run and its data:
@@ -24,9 +28,14 @@ import (
 //     the whole graph. It lists how many are drawn for each of the Layers, those of the
 //     batch's own nodes first, such as "15,10,5". "all" or -1 takes every one. R-GCN
 //     and GIN have none.
+//   - EdgeFeatures (bool) gives each node, for each type of edge that has features and for
+//     each direction, the mean of its edges' features and their number. GIN has no such
+//     setting: it always adds the features of the edges to its messages.
 //
 // The network:
 //
+//   - Residual (bool) puts a linear encoder before the layers and a linear head after them, and
+//     makes each layer a block x + layer(norm(x)). Otherwise the network is the published one.
 //   - Layers (int) is the number of graph layers.
 //   - Hidden (int) is the width between the layers, or with Heads that of each head.
 //   - Heads (int) is the number of attention heads in all but the last layer, which has one.
@@ -35,10 +44,14 @@ import (
 //     each relation has its own matrix.
 //   - Aggregator (string) is "mean" or "max", for GraphSAGE.
 //   - Dropout (float64) applies to the input of every layer, and to the attention weights. In
-//     GIN it applies only to the input of the head.
+//     GIN it applies only to the input of the head, and in a Residual network to the output of
+//     the encoder and of each layer.
 //
 // The optimiser:
 //
+//   - ClassWeights (bool) gives every class the same weight in the loss, however rare it is.
+//     With several labels, those who have one then weigh as much as those who do not. The
+//     probabilities are then those for classes that are equally common.
 //   - Optimizer (string) is "adam", "adamw", or "sgd", which has a momentum of 0.9.
 //   - Rate (float64) is the initial learning rate.
 //   - WeightDecay (float64) applies to every weight, but in GCN not to a last layer that
@@ -50,31 +63,47 @@ import (
 // The loop:
 //
 //   - Epochs (int) is the number of passes over the training data.
-//   - Patience (int), unless it is 0, ends the run after so many epochs without a better
-//     validation accuracy. [ClassifyGraphs] has none.
+//   - Metric (string) is the score on the validation split that picks the best epoch. Classes
+//     and labels have "accuracy", "f1", "auc" and "ap", and numbers "rmse" and "mae". If it is
+//     empty, it is one that suits the task and the balance of the classes.
+//   - Patience (int), unless it is 0, ends the run after so many epochs without a better score.
 //   - Batch (int) is the number of graphs in a step of [ClassifyGraphs], or with a Fanout that
 //     of the training nodes in a step, over all the ranks.
 //   - Folds (int) is the number of models that [ClassifyGraphs] trains, each without a fold of
-//     the graphs that then tests it. With 1 it trains on all graphs, and tests on none.
+//     the graphs that then tests it. With 1 it takes the collection's own split, or without one
+//     trains on all graphs and tests on none.
 type Settings recipe.Settings
 
-// Models lists the names that [Recipe] takes. Those whose recipe has Folds are for
-// [ClassifyGraphs], and the others are for [ClassifyNodes].
+// Models lists the names that [Recipe] and [RecipeFor] take.
 func Models() []string { return recipe.Names(recipe.Any) }
 
-// Recipe returns the default settings of a model, with the seed 1.
+// Recipe returns the published settings of a model, with the seed 1. Those that have Folds
+// are for a collection of graphs.
 func Recipe(model string) (Settings, error) {
 	s, err := recipe.Defaults(model)
 	return Settings(s), errs.In("train.Recipe", err)
 }
 
+// trainer has a generic function that trains on data of one kind, in each type of weights.
+type trainer[D Data] struct {
+	target    recipe.Target
+	f32, bf16 func(context.Context, *handle.Handle, D, recipe.Settings, Options, []dataset.Task) (Result, error)
+}
+
+// call is a public call of that name, which takes data for some tasks.
+func (t trainer[D]) call(ctx context.Context, name string, h *handle.Handle, data D, s Settings, options Options, tasks ...dataset.Task) (Result, error) {
+	train, err := instanceFor(recipe.Settings(s), t.target, t.f32, t.bf16)
+	if err != nil {
+		return Result{}, errs.In(name, err)
+	}
+	result, err := train(ctx, h, data, recipe.Settings(s), options, tasks)
+	return result, errs.In(name, err)
+}
+
 // instanceFor checks s, and returns the instance of a generic function for its DType.
 func instanceFor[F any](s recipe.Settings, target recipe.Target, f32, bf16 F) (none F, err error) {
-	if err := s.Check(); err != nil {
+	if err := s.CheckTarget(target); err != nil {
 		return none, err
-	}
-	if own := recipe.ModelNamed(s.Model).Classifies; own != target {
-		return none, errs.Argument("%s classifies %s, not %s", s.Model, own, target)
 	}
 	switch s.DType {
 	case recipe.Float32:

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
@@ -26,26 +28,33 @@ func fitScaling(kind string, x *dataset.Features, columns []column) (scaling, er
 	return scaling{}, errs.Argument("there is no scaling %s", kind)
 }
 
+// isBagOfWords tells whether x holds 0 and 1, or sparse counts or tf-idf.
+func isBagOfWords(x *dataset.Features, columns []column) (bool, error) {
+	if slices.ContainsFunc(columns, func(c column) bool { return c.Missing || c.Kind == dataset.Category || c.Kind == dataset.Date }) {
+		return false, nil
+	}
+	rows, cols := x.Dims()
+	if filled, negative, binary := survey(storedValues(x)); binary || negative || 4*filled >= rows*cols {
+		return binary, nil
+	}
+	t, err := newTally(x)
+	return err == nil && t.countsWords(), err
+}
+
 // fitToValues standardises the columns. With auto it leaves indicators as they are, and
 // normalises the rows of a bag of words.
 func fitToValues(x *dataset.Features, columns []column, auto bool) (s scaling, err error) {
-	rows, cols := x.Dims()
-	filled, negative, binary := survey(storedValues(x))
-	sparse := 4*filled < rows*cols
-	mayBeWords := auto && !slices.ContainsFunc(columns, func(c column) bool {
-		return c.Missing || c.Kind == dataset.Category || c.Kind == dataset.Date
-	})
-	if mayBeWords && binary {
-		return scaling{Rows: true}, nil
+	if auto {
+		if words, err := isBagOfWords(x, columns); words || err != nil {
+			return scaling{Rows: words}, err
+		}
 	}
-	if err := memlimit.Check(64*int64(cols), 0, "measuring %d features", cols); err != nil {
+	t, err := newTally(x)
+	if err != nil {
 		return s, err
 	}
-	t := newTally(x)
-	if mayBeWords && sparse && !negative && t.countsWords() {
-		return scaling{Rows: true}, nil
-	}
-
+	_, cols := x.Dims()
+	sparse := 4*floats.Sum(t.filled) < t.rows*float64(cols)
 	left, mean := make([]bool, cols), make([]float64, cols)
 	if auto {
 		if left = t.indicators(columns); !slices.Contains(left, false) {
@@ -76,8 +85,11 @@ type tally struct {
 	sums, filled, ones []float64
 }
 
-func newTally(x *dataset.Features) tally {
+func newTally(x *dataset.Features) (tally, error) {
 	rows, cols := x.Dims()
+	if err := memlimit.Check(64*int64(cols), 0, "measuring %d features", cols); err != nil {
+		return tally{}, err
+	}
 	counts := sumColumns(x, 2*cols, func(lo, hi int, counts []float64) {
 		eachNonzero(x, lo, hi, func(j int, v float64) {
 			if counts[j]++; v == 1 {
@@ -85,7 +97,7 @@ func newTally(x *dataset.Features) tally {
 			}
 		})
 	})
-	return tally{float64(rows), columnSums(x), counts[:cols], counts[cols:]}
+	return tally{float64(rows), columnSums(x), counts[:cols], counts[cols:]}, nil
 }
 
 func (t tally) mostlyFilled(j int) bool { return 2*t.filled[j] > t.rows }

@@ -18,7 +18,7 @@ func migrate(run []byte, features int, metadata map[string]string) (p preparatio
 		Columns []string `json:"columns"`
 	}
 	err = json.Unmarshal(run, &old)
-	p = preparation{Columns: numberColumns(old.Columns, max(features, 0)), Scaling: old.Scaling, WeightUnit: 1}
+	p = preparation{encoding: encoding{numberColumns(old.Columns, max(features, 0)), old.Scaling}, WeightUnit: 1}
 	if directed, unknown := strconv.ParseBool(metadata["directed"]); unknown == nil {
 		p.Directed = &directed
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/job"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -46,7 +48,7 @@ func checkPicture(options train.Options) error {
 	}
 	// The pictures beside checkpoints of version 1 have no signature.
 	if saved, err := train.Inspect(options.Dir); err == nil && len(saved.Epochs) > 0 {
-		if own, err := drawCurves(saved.Epochs); err == nil && bytes.Equal(old, own) {
+		if own, err := drawCurves(saved.Metric, saved.Epochs); err == nil && bytes.Equal(old, own) {
 			return nil
 		}
 	}
@@ -68,8 +70,8 @@ func signed(picture []byte) []byte {
 	return slices.Concat(picture, length, chunk, sum, []byte(imageEnd))
 }
 
-func writeCurves(path string, epochs []train.Epoch) error {
-	picture, err := drawCurves(epochs)
+func writeCurves(path, metric string, epochs []train.Epoch) error {
+	picture, err := drawCurves(metric, epochs)
 	if err != nil {
 		return err
 	}
@@ -79,10 +81,12 @@ func writeCurves(path string, epochs []train.Epoch) error {
 	})
 }
 
-// drawCurves returns a PNG of the loss and the accuracies of the epochs, side by side.
-func drawCurves(epochs []train.Epoch) ([]byte, error) {
-	loss, accuracy := plot.New(), plot.New()
-	loss.Title.Text, accuracy.Title.Text = "Loss", "Accuracy"
+// drawCurves returns a PNG of the loss and the scores of the epochs, side by side.
+func drawCurves(metric string, epochs []train.Epoch) ([]byte, error) {
+	loss, scores := plot.New(), plot.New()
+	if loss.Title.Text, scores.Title.Text = "Loss", strings.ToUpper(metric); metric == recipe.Accuracy {
+		scores.Title.Text = "Accuracy"
+	}
 	loss.Legend.Top = true
 	for _, curve := range []struct {
 		panel *plot.Plot
@@ -91,8 +95,8 @@ func drawCurves(epochs []train.Epoch) ([]byte, error) {
 		value func(train.Epoch) float64
 	}{
 		{loss, "training", color.RGBA{0x33, 0x33, 0x33, 0xff}, func(e train.Epoch) float64 { return e.Loss }},
-		{accuracy, "validation", color.RGBA{0x00, 0x72, 0xb2, 0xff}, func(e train.Epoch) float64 { return e.ValAccuracy }},
-		{accuracy, "test", color.RGBA{0xd5, 0x5e, 0x00, 0xff}, func(e train.Epoch) float64 { return e.TestAccuracy }},
+		{scores, "validation", color.RGBA{0x00, 0x72, 0xb2, 0xff}, func(e train.Epoch) float64 { return e.ValScore }},
+		{scores, "test", color.RGBA{0xd5, 0x5e, 0x00, 0xff}, func(e train.Epoch) float64 { return e.TestScore }},
 	} {
 		if math.IsNaN(curve.value(epochs[0])) { // The split is empty.
 			continue
@@ -111,11 +115,13 @@ func drawCurves(epochs []train.Epoch) ([]byte, error) {
 		curve.panel.Legend.Add(curve.name, line)
 	}
 	loss.Y.Min, loss.Y.Max = 0, max(loss.Y.Max, 0.01)
-	accuracy.Y.Min, accuracy.Y.Max = 0, 1
+	if scores.Y.Min = 0; !recipe.IsError(metric) || scores.Y.Max <= 0 {
+		scores.Y.Max = 1
+	}
 
 	const pad = vg.Inch / 8
 	image := vgimg.NewWith(vgimg.UseWH(10*vg.Inch, 4*vg.Inch), vgimg.UseDPI(120))
-	panels := []*plot.Plot{loss, accuracy}
+	panels := []*plot.Plot{loss, scores}
 	tiles := draw.Tiles{Rows: 1, Cols: len(panels), PadTop: pad, PadBottom: pad, PadLeft: pad, PadRight: 2 * pad, PadX: 2 * pad}
 	for _, p := range panels {
 		p.X.Label.Text, p.X.Min, p.X.Max = "epoch", 0, float64(len(epochs))

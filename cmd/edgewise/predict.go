@@ -43,10 +43,12 @@ func runPredict(_ context.Context, c *cli.Call) error {
 	defer h.Close()
 	data.preparation, data.Options = saved.Preparation, saved.Preparation.LoadOptions()
 	data.MapFeatures = saved.Settings.Fanout != "" || options.Place == sample.Host
-	graph, graphs, err := data.load(c, saved.Settings.Model)
+	data.collection = recipe.Settings(saved.Settings).Target() == recipe.Graphs
+	loaded, err := data.load(c, recipe.ModelNamed(saved.Settings.Model))
 	if err != nil {
 		return err
 	}
+	graph, graphs := loaded.graph, loaded.graphs
 	var predictions []train.Prediction
 	if graphs != nil {
 		predictions, err = train.PredictGraphs(h, *dir, graphs, options)

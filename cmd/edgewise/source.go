@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/train"
@@ -18,6 +20,8 @@ import (
 type source struct {
 	dir string
 	dataset.Options
+	// collection asks the generator for many graphs.
+	collection bool
 	// preparation is that of the checkpoint that the data is for, if there is one.
 	preparation *train.Preparation
 }
@@ -25,31 +29,76 @@ type source struct {
 // generatedSeed does not follow -seed, so that runs compare.
 const generatedSeed = 1
 
-// load returns what the model takes: a collection or a graph.
-func (s source) load(c *cli.Call, model string) (g *dataset.Graph, graphs *dataset.Collection, err error) {
-	layout := dataset.DataFolder
+// data is what a source holds: one graph, or many.
+type data struct {
+	graph  *dataset.Graph
+	graphs *dataset.Collection
+}
+
+func (d data) task() dataset.Task {
+	if d.graphs != nil {
+		return cmp.Or(d.graphs.Task, dataset.Classify)
+	}
+	return cmp.Or(d.graph.Task, dataset.Classify)
+}
+
+func (d data) recipe(model string) (_ recipe.Settings, err error) {
+	var s train.Settings
+	if d.graphs != nil {
+		s, err = train.RecipeFor(d.graphs, model)
+	} else {
+		s, err = train.RecipeFor(d.graph, model)
+	}
+	return recipe.Settings(s), err
+}
+
+func (d data) train(ctx context.Context, h *handle.Handle, s train.Settings, options train.Options) (train.Result, error) {
+	switch numbers := d.task() == dataset.Regress; {
+	case d.graphs != nil && numbers:
+		return train.RegressGraphs(ctx, h, d.graphs, s, options)
+	case d.graphs != nil:
+		return train.ClassifyGraphs(ctx, h, d.graphs, s, options)
+	case numbers:
+		return train.RegressNodes(ctx, h, d.graph, s, options)
+	}
+	return train.ClassifyNodes(ctx, h, d.graph, s, options)
+}
+
+// read refuses a layout that the model, unless that is nil, cannot take.
+func (s source) read(model *recipe.Model) (d data, err error) {
+	many := s.collection
 	if s.dir != "" {
-		if layout, err = dataset.Detect(s.dir); err != nil {
-			return nil, nil, err
+		layout, err := dataset.Detect(s.dir)
+		if err != nil {
+			return d, err
 		}
+		many = layout == dataset.TU
 	}
-	switch many := classifiesGraphs(recipe.ModelNamed(model)); {
+	switch {
+	case model != nil && many && !model.Takes(recipe.Graphs) && s.dir != "":
+		err = fmt.Errorf("%s holds many graphs, which %s does not take: the models for them are %s", s.dir, model.Name,
+			modelsThat(func(m *recipe.Model) bool { return m.Takes(recipe.Graphs) }))
+	case model != nil && !many && !model.Takes(recipe.Nodes):
+		err = fmt.Errorf("%s holds one graph, and %s is for many, in the layout of TU or OGB", s.dir, model.Name)
 	case s.dir == "" && many:
-		graphs, err = dataset.GenerateCollection(generatedSeed)
+		d.graphs, err = dataset.GenerateCollection(generatedSeed)
 	case s.dir == "":
-		g, err = dataset.Generate(generatedSeed)
-	case layout == dataset.TU && many:
-		graphs, err = dataset.LoadCollection(s.dir, s.Options)
-	case layout == dataset.TU:
-		err = fmt.Errorf("%s holds many graphs in the TU layout, which the model %s classifies, and %s does not", s.dir, modelsThat(classifiesGraphs), model)
+		d.graph, err = dataset.Generate(generatedSeed)
 	case many:
-		err = fmt.Errorf("%s holds one graph, and %s classifies many, in the TU layout", s.dir, model)
+		d.graphs, err = dataset.LoadCollection(s.dir, s.Options)
 	default:
-		g, err = dataset.Load(s.dir, s.Options)
+		d.graph, err = dataset.Load(s.dir, s.Options)
 	}
+	return d, err
+}
+
+// load is read, and tells the user what was read.
+func (s source) load(c *cli.Call, model *recipe.Model) (data, error) {
+	d, err := s.read(model)
 	if err != nil {
-		return nil, nil, err
+		return d, err
 	}
+	g, graphs := d.graph, d.graphs
 	name, notes := cmp.Or(s.dir, "generated"), []string(nil)
 	if graphs != nil {
 		c.Logf("graphs: %s: %s", name, sizesOfCollection(graphs).sizes())
@@ -67,7 +116,7 @@ func (s source) load(c *cli.Call, model string) (g *dataset.Graph, graphs *datas
 	for _, note := range notes {
 		c.Logf("note: %s", printable(note))
 	}
-	return g, graphs, nil
+	return d, nil
 }
 
 // summarize names the first columns of each role in a file.

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
+	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/recipe"
@@ -16,26 +18,34 @@ import (
 )
 
 type trainReport struct {
-	Device       string    `json:"device"`
-	DeviceName   string    `json:"device_name"`
-	Ranks        int       `json:"ranks"`
-	Model        string    `json:"model"`
-	DType        string    `json:"dtype"`
-	Seed         uint64    `json:"seed"`
-	Folds        int       `json:"folds,omitempty"`
-	Epochs       int       `json:"epochs"`
-	BestEpoch    int       `json:"best_epoch"`
-	ValAccuracy  cli.Float `json:"val_accuracy"`
-	TestAccuracy cli.Float `json:"test_accuracy"`
-	FinalLoss    cli.Float `json:"final_loss"`
-	EpochMS      cli.Float `json:"epoch_ms"`
+	Device        string       `json:"device"`
+	DeviceName    string       `json:"device_name"`
+	Ranks         int          `json:"ranks"`
+	Task          dataset.Task `json:"task"`
+	Model         string       `json:"model"`
+	DType         string       `json:"dtype"`
+	Seed          uint64       `json:"seed"`
+	Folds         int          `json:"folds,omitempty"`
+	Epochs        int          `json:"epochs"`
+	BestEpoch     int          `json:"best_epoch"`
+	Metric        string       `json:"metric"`
+	ValScore      cli.Float    `json:"val_score"`
+	TestScore     cli.Float    `json:"test_score"`
+	BaselineScore cli.Float    `json:"baseline_score"`
+	ValAccuracy   *cli.Float   `json:"val_accuracy,omitempty"`
+	TestAccuracy  *cli.Float   `json:"test_accuracy,omitempty"`
+	FinalLoss     cli.Float    `json:"final_loss"`
+	EpochMS       cli.Float    `json:"epoch_ms"`
 }
 
 func runTrain(ctx context.Context, c *cli.Call) error {
 	var options train.Options
 	var data source
-	settingFlags(c.Flags, new(recipe.Settings))
-	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, a set of Planetoid or OGB, or for "+modelsThat(classifiesGraphs)+" one in the TU layout (default generated data)")
+	var r request
+	settingFlags(c.Flags, &r.settings)
+	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, or with a graph.yaml, or a set of Planetoid, OGB or TU (default generated data)")
+	c.Flags.StringVar((*string)(&data.Task), "task", "", "the `task` to learn: "+taskNames()+" (default classify, or a published set's own)")
+	c.Flags.StringVar(&data.On, "on", "", "the `type` of node or edge to predict, where several could be meant")
 	c.Flags.BoolVar(&data.Directed, "directed", false, "send messages along an edge of -data only from its source to its target (for "+modelsThat((*recipe.Model).FollowsDirection)+")")
 	c.Flags.StringVar(&options.Dir, "out", "", "a `folder` for the checkpoint, metrics.csv and "+curvesFile)
 	c.Flags.BoolVar(&options.Resume, "resume", false, "go on from the checkpoint in -out, whose settings are then the defaults")
@@ -46,46 +56,63 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 	if _, err := c.Parse(0, 0); err != nil {
 		return err
 	}
+	r.given = givenFlags(c.Flags)
 	return onEachRank(c, func(g *dist.Group) error {
 		options.Group, options.Force = g, bool(*force)
-		return trainAndReport(ctx, c, handle.Options{Device: *device, MemoryLimit: memory}, *asJSON, data, options)
+		if err := r.check(options, data); err != nil {
+			return err
+		}
+		if err := r.prepare(options, &data); err != nil {
+			return err
+		}
+		report, err := r.train(ctx, c, handle.Options{Device: *device, MemoryLimit: memory}, data, options)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return c.PrintJSON(report)
+		}
+		report.print(c)
+		return nil
 	})
 }
 
-func trainAndReport(ctx context.Context, c *cli.Call, device handle.Options, asJSON bool, data source, options train.Options) error {
-	settings, err := resolveSettings(givenFlags(c.Flags), options, &data)
-	if err != nil {
-		return err
-	}
+func (r request) train(ctx context.Context, c *cli.Call, device handle.Options, from source, options train.Options) (report trainReport, err error) {
 	if err := checkCurves(options); err != nil {
-		return err
+		return report, err
 	}
 	h, err := openRankDevice(c, options.Group, device)
 	if err != nil {
-		return err
+		return report, err
 	}
 	defer h.Close()
-	result, err := trainWithProgress(ctx, c, h, data, settings, options)
+	d, err := from.load(c, r.model())
+	if err != nil {
+		return report, err
+	}
+	defer d.graph.Close()
+	s, err := r.resolve(d)
+	if err != nil {
+		return report, err
+	}
+	announce(c, from, d, s, options.Group.Size())
+	result, err := trainWithProgress(ctx, c, h, d, s, options)
 	if options.Dir != "" && len(result.Epochs) > 0 && options.Group.Rank() == 0 {
-		err = cmp.Or(err, writeCurves(filepath.Join(options.Dir, curvesFile), result.Epochs))
+		err = cmp.Or(err, writeCurves(filepath.Join(options.Dir, curvesFile), result.Metric, result.Epochs))
 		if errors.Is(err, context.Canceled) {
 			err = fmt.Errorf("%w; the run is saved, and -resume goes on with it", err)
 		}
 	}
-	if err != nil {
-		return err
-	}
-	report := trainReport{
-		Device: h.Backend().String(), DeviceName: h.Info().Name, Ranks: options.Group.Size(), Model: settings.Model, DType: settings.DType,
-		Seed: settings.Seed, Folds: settings.Folds, Epochs: result.Last.Number, BestEpoch: result.Best.Number,
-		ValAccuracy: cli.Float(result.Best.ValAccuracy), TestAccuracy: cli.Float(result.Best.TestAccuracy),
+	report = trainReport{
+		Device: h.Backend().String(), DeviceName: h.Info().Name, Ranks: options.Group.Size(), Task: d.task(), Model: s.Model, DType: s.DType,
+		Seed: s.Seed, Folds: s.Folds, Epochs: result.Last.Number, BestEpoch: result.Best.Number,
+		Metric: result.Metric, ValScore: cli.Float(result.Best.ValScore), TestScore: cli.Float(result.Best.TestScore), BaselineScore: cli.Float(result.Baseline),
 		FinalLoss: cli.Float(result.Last.Loss), EpochMS: cli.Float(float64(result.EpochTime.Nanoseconds()) / 1e6),
 	}
-	if asJSON {
-		return c.PrintJSON(report)
+	if report.Task == dataset.Classify {
+		report.ValAccuracy, report.TestAccuracy = new(cli.Float(result.Best.ValAccuracy)), new(cli.Float(result.Best.TestAccuracy))
 	}
-	report.print(c)
-	return nil
+	return report, err
 }
 
 func openDevice(c *cli.Call, options handle.Options) (*handle.Handle, error) {
@@ -96,52 +123,65 @@ func openDevice(c *cli.Call, options handle.Options) (*handle.Handle, error) {
 	return h, err
 }
 
-func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, data source, s train.Settings, options train.Options) (train.Result, error) {
-	data.SplitSeed, data.MapFeatures = s.Seed, s.Fanout != ""
-	graph, graphs, err := data.load(c, s.Model)
-	if err != nil {
-		return train.Result{}, err
+// announce tells what was chosen for the data.
+func announce(c *cli.Call, from source, d data, s train.Settings, ranks int) {
+	choices := fmt.Sprintf("-model %s -layers %d -hidden %d -dropout %v -rate %v", s.Model, s.Layers, s.Hidden, s.Dropout, s.Rate)
+	for _, field := range recipe.Fields {
+		if on, _ := field.Value((*recipe.Settings)(&s)).Interface().(bool); on {
+			choices += " -" + field.Name
+		}
 	}
-	if graph != nil && graph.RandomSplit {
-		c.Logf("note: %s has no split, so one was drawn with seed %d: of each class 60%% train, 20%% val and 20%% test", data.dir, s.Seed)
+	c.Logf("recipe: %s", choices)
+	if d.graph != nil && d.graph.RandomSplit {
+		c.Logf("note: %s has no split, so one was drawn with seed %d: 60%% train, 20%% val and 20%% test", from.dir, s.Seed)
 	}
-	if graph != nil && s.Fanout == "" && options.Group.Size() > 1 {
+	if d.graph != nil && !s.EdgeFeatures && slices.ContainsFunc(d.graph.Columns, func(c dataset.Column) bool { return c.Role == dataset.EdgeFeature }) {
+		c.Logf("note: without -edge-features the model does not use the features of the edges")
+	}
+	if d.graph != nil && s.Fanout == "" && ranks > 1 {
 		c.Logf("note: every rank computes the whole graph; only -fanout lets more ranks train faster")
 	}
-	if ranks := options.Group.Size(); graphs != nil && ranks > s.Folds {
+	if d.graphs != nil && ranks > s.Folds {
 		c.Logf("note: each rank trains whole folds, so only %d of the %d ranks have work", s.Folds, ranks)
 	}
+}
+
+func trainWithProgress(ctx context.Context, c *cli.Call, h *handle.Handle, d data, s train.Settings, options train.Options) (train.Result, error) {
 	ctx, stop := interruptible(ctx)
 	defer stop()
 	progress := c.Progress("epoch")
 	defer progress.Close()
 	options.Progress = func(e train.Epoch) {
-		progress.Set(e.Number, s.Epochs, fmt.Sprintf("loss %.4f  val %s", e.Loss, accuracy(e.ValAccuracy)))
+		progress.Set(e.Number, s.Epochs, fmt.Sprintf("loss %.4f  val %s", e.Loss, score(cli.Float(e.ValScore))))
 	}
-	if graphs != nil {
-		return train.ClassifyGraphs(ctx, h, graphs, s, options)
-	}
-	defer graph.Close()
-	return train.ClassifyNodes(ctx, h, graph, s, options)
+	return d.train(ctx, h, s, options)
 }
 
 func (r trainReport) print(c *cli.Call) {
+	line := func(name, format string, values ...any) { c.Printf("%-20s %s\n", name, fmt.Sprintf(format, values...)) }
 	folds := ""
 	if r.Folds > 1 {
 		folds = fmt.Sprintf(", mean of %d folds", r.Folds)
 	}
-	c.Printf("test accuracy        %s (epoch %d of %d%s)\n", accuracy(float64(r.TestAccuracy)), r.BestEpoch, r.Epochs, folds)
-	c.Printf("validation accuracy  %s\n", accuracy(float64(r.ValAccuracy)))
-	c.Printf("final loss           %.4f\n", r.FinalLoss)
+	line("test "+r.Metric, "%s (epoch %d of %d%s)", score(r.TestScore), r.BestEpoch, r.Epochs, folds)
+	line("without a model", "%s (by %s)", score(r.BaselineScore), recipe.TaskNamed(r.Task).Baseline)
+	line("validation "+r.Metric, "%s", score(r.ValScore))
+	if r.TestAccuracy != nil && r.Metric != recipe.Accuracy {
+		line("test accuracy", "%s", score(*r.TestAccuracy))
+	}
+	line("final loss", "%.4f", r.FinalLoss)
 	if r.EpochMS > 0 { // A run that was complete when it was resumed times nothing.
-		c.Printf("time per epoch       %.3f ms on %s\n", r.EpochMS, r.Device)
+		line("time per epoch", "%.3f ms on %s", r.EpochMS, r.Device)
 	}
 }
 
-// accuracy writes that of a split, which is NaN if it is empty.
-func accuracy(v float64) string {
-	if math.IsNaN(v) {
+// score writes that of a split, which is NaN if it has none. An error in small units keeps three digits.
+func score(v cli.Float) string {
+	switch {
+	case math.IsNaN(float64(v)):
 		return "none"
+	case v > 0 && v < 0.1:
+		return fmt.Sprintf("%.3g", v)
 	}
 	return fmt.Sprintf("%.3f", v)
 }

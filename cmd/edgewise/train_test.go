@@ -76,7 +76,7 @@ func TestEachSettingHasAFlag(t *testing.T) {
 	}
 	help := succeed(t, "help train")
 	for _, field := range recipe.Fields {
-		if !strings.Contains(help, "\n  -"+field.Name+" ") {
+		if !strings.Contains(strings.ReplaceAll(help, "\n", " "), "   -"+field.Name+" ") {
 			t.Errorf("%s has no flag", field.Name)
 		}
 	}
@@ -243,6 +243,6 @@ func TestOutReplacesNoFileOfTheUsers(t *testing.T) {
 		}
 	}
 	// A picture from version 1 has no signature.
-	writeFiles(t, map[string]string{"run/" + curvesFile: string(must(drawCurves(must(train.Inspect("run")).Epochs)))})
+	writeFiles(t, map[string]string{"run/" + curvesFile: string(must(drawCurves(recipe.Accuracy, must(train.Inspect("run")).Epochs)))})
 	succeed(t, call+" -resume")
 }

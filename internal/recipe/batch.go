@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -21,17 +22,18 @@ type Batch[T dense.Float] struct {
 	Adjacency *csr.Matrix[T]
 	Mask      *attention.Mask
 	Relations *nn.Relations[T]
-	// Members has the nodes of each graph, where graphs are classified.
-	Members *csr.Matrix[T]
+	// Members has the nodes of each graph, and EdgeFeatures a row for each entry. Only a collection has them.
+	Members      *csr.Matrix[T]
+	EdgeFeatures *dense.Tensor[T]
 
 	// The features are in one of two forms, or in neither if there are none.
 	Features       *dense.Tensor[T]
 	SparseFeatures *csr.Matrix[T]
 	maximum        maximumPlan[T] // may be empty
 
-	// Labels has the class of each node or graph. Rows lists those that the loss
-	// counts, or is nil for all.
-	Labels, Rows *dense.Tensor[int32]
+	// Truth is that of each node or graph. Rows lists those that the loss counts, or is nil for all.
+	Truth
+	Rows *dense.Tensor[int32]
 	// Total is the number of rows that the loss counts on all ranks together, of which
 	// this batch may have none. Zero means that it has them all.
 	Total int
@@ -56,6 +58,14 @@ func (b *Batch[T]) mask(_ *autograd.Tape, block int) *attention.Mask {
 }
 
 func (b *Batch[T]) relations(*autograd.Tape, int) *nn.Relations[T] { return b.Relations }
+
+// counted returns the number of rows that the loss counts.
+func (b *Batch[T]) counted() int {
+	if b.Rows == nil && b.Targets != nil {
+		return b.Targets.Size(0)
+	}
+	return cmp.Or(b.Rows, b.Labels).Len()
+}
 
 // UploadFeatures gives b the features x, in the form that they have.
 func (b *Batch[T]) UploadFeatures(h *handle.Handle, x *dataset.Features) (err error) {
@@ -85,6 +95,11 @@ func (b *Batch[T]) UploadGraphs(h *handle.Handle, s Settings, c *dataset.Collect
 	if err := b.uploadEdges(h, ModelNamed(s.Model).Edges, c.Adjacency); err != nil {
 		return err
 	}
+	if e := c.EdgeFeatures; e != nil {
+		if b.EdgeFeatures, err = dense.FromSlice(h, Rounded[T](e.Values), e.Rows, e.Cols); err != nil {
+			return err
+		}
+	}
 	x := c.Features
 	if nodes := len(c.GraphOf); x == nil {
 		x = &dataset.Dense{Rows: nodes, Cols: 1, Values: slices.Repeat([]float32{1}, nodes)}
@@ -97,6 +112,6 @@ func (b *Batch[T]) Close() (err error) {
 	for _, mask := range b.masks {
 		err = errors.Join(err, mask.Close())
 	}
-	return errors.Join(err, b.Adjacency.Close(), b.Mask.Close(), b.Relations.Close(), b.Members.Close(),
-		b.Features.Close(), b.SparseFeatures.Close(), b.maximum.close(), b.Labels.Close(), b.Rows.Close())
+	return errors.Join(err, b.Adjacency.Close(), b.Mask.Close(), b.Relations.Close(), b.Members.Close(), b.EdgeFeatures.Close(),
+		b.Features.Close(), b.SparseFeatures.Close(), b.maximum.close(), b.Truth.Close(), b.Rows.Close())
 }

@@ -31,10 +31,15 @@ const (
 	AsMask
 	// AsRelations is the edges by their relation, and each of them reversed.
 	AsRelations
+	// Unused is no edges at all.
+	Unused
 )
 
 // prepare returns the adjacency matrix with the self-loops and the values that e asks for.
 func (e Edges) prepare(a *hostcsr.Matrix[float32]) (_ *hostcsr.Matrix[float32], err error) {
+	if rows, cols := a.Dims(); e.Form == Unused {
+		return hostcsr.FromCOO[float32, int32](rows, cols, nil, nil, nil)
+	}
 	if e.SelfLoops {
 		a, err = a.AddSelfLoops()
 	}
@@ -57,6 +62,9 @@ func (b *Batch[T]) UploadEdges(h *handle.Handle, s Settings, a *hostcsr.Matrix[f
 }
 
 func (b *Batch[T]) uploadEdges(h *handle.Handle, e Edges, a *hostcsr.Matrix[float32]) error {
+	if e.Form == Unused {
+		return nil
+	}
 	a, err := e.prepare(a)
 	if err != nil {
 		return err

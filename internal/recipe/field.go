@@ -58,18 +58,26 @@ func CheckChoice(setting, value string) error {
 	return nil
 }
 
-func (f Field) check(s Settings, m *Model) error {
+func (f Field) checkApplies(s Settings) error {
 	switch v := f.Value(&s); {
-	case m.Has(f):
+	case s.Has(f):
+		return f.Check(s)
 	case v.IsZero():
 		return nil
 	case v.Kind() == reflect.String:
-		return errs.Argument("%s is %.100q, but does not apply to %s", f.Name, v, m.Name)
+		return errs.Argument("%s is %.100q, but does not apply to %s", f.Name, v, s.Model)
 	default:
-		return errs.Argument("%s is %v, but does not apply to %s", f.Name, v, m.Name)
+		return errs.Argument("%s is %v, but does not apply to %s", f.Name, v, s.Model)
 	}
+}
+
+// Check refuses a value of the field in s that no model takes.
+func (f Field) Check(s Settings) error {
 	switch v := f.Value(&s).Interface().(type) {
 	case string:
+		if f.Name == "metric" && v != "" {
+			return checkMetric(v)
+		}
 		if f.Choices() != nil {
 			return CheckChoice(f.Name, v)
 		}
@@ -79,7 +87,7 @@ func (f Field) check(s Settings, m *Model) error {
 		}
 	case float64:
 		return f.checkFloat(v)
-	case uint64:
+	case uint64, bool:
 	default:
 		return errs.Argument("%s has the type %T, for which there is no check", f.Name, v)
 	}

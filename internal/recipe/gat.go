@@ -9,7 +9,7 @@ import (
 
 // gat is the graph attention network of Veličković et al.
 var gat = Model{
-	Name: "gat", Classifies: Nodes, Sampled: true,
+	Name: "gat", Targets: []Target{Nodes}, Sampled: true,
 	Edges:    Edges{Form: AsMask, SelfLoops: true},
 	settings: []string{"heads"},
 	defaults: func(s *Settings) { s.Heads, s.Hidden, s.Dropout, s.Rate, s.Epochs = 8, 8, 0.6, 0.005, 500 },
@@ -17,7 +17,7 @@ var gat = Model{
 }
 
 func buildGAT[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
-	n.stack(n.inputWidth(sizes), sizes.Classes, activation.ELU(), func(l layerSpec) layer[T] {
+	n.connect(sizes, activation.ELU(), func(l layerSpec) layer[T] {
 		return onMask(nn.NewGAT(n.Model, l.name, l.in, l.out, nn.GATOptions{Heads: l.heads, AttentionDropout: s.Dropout, Finish: l.finish}))
 	})
 }

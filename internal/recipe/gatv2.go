@@ -9,7 +9,7 @@ import (
 
 // gatv2 is the GATv2 of Brody, Alon and Yahav, with the recipe of [gat].
 var gatv2 = Model{
-	Name: "gatv2", Classifies: Nodes, Sampled: true,
+	Name: "gatv2", Targets: []Target{Nodes}, Sampled: true,
 	Edges:    Edges{Form: AsMask, SelfLoops: true},
 	settings: []string{"heads"},
 	defaults: gat.defaults,
@@ -17,7 +17,7 @@ var gatv2 = Model{
 }
 
 func buildGATv2[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
-	n.stack(n.inputWidth(sizes), sizes.Classes, activation.ELU(), func(l layerSpec) layer[T] {
+	n.connect(sizes, activation.ELU(), func(l layerSpec) layer[T] {
 		return onMask(nn.NewGATv2(n.Model, l.name, l.in, l.out, nn.GATOptions{Heads: l.heads, AttentionDropout: s.Dropout, Finish: l.finish}))
 	})
 }

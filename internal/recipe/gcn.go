@@ -9,14 +9,14 @@ import (
 
 // gcn is the graph convolutional network of Kipf and Welling.
 var gcn = Model{
-	Name: "gcn", Classifies: Nodes, Sampled: true,
+	Name: "gcn", Targets: []Target{Nodes}, Sampled: true,
 	Edges:         Edges{Form: AsMatrix, SelfLoops: true, Normalize: true},
 	noDecayInLast: true,
 	network:       builders{buildGCN[float32], buildGCN[half.BFloat16]},
 }
 
 func buildGCN[T dense.Float](n *Network[T], _ Settings, sizes Sizes) {
-	n.stack(n.inputWidth(sizes), sizes.Classes, activation.ReLU(), func(l layerSpec) layer[T] {
+	n.connect(sizes, activation.ReLU(), func(l layerSpec) layer[T] {
 		return onMatrix(nn.NewGCN(n.Model, l.name, l.in, l.out, nn.GCNOptions{Finish: l.finish}))
 	})
 }

@@ -10,32 +10,57 @@ import (
 
 // gin is the graph isomorphism network of Xu et al.
 var gin = Model{
-	Name: "gin", Classifies: Graphs,
+	Name: "gin", Targets: []Target{Graphs},
 	Edges: Edges{Form: AsMatrix},
 	defaults: func(s *Settings) {
-		s.Layers, s.Hidden, s.WeightDecay, s.Schedule, s.Epochs, s.Batch, s.Folds = 4, 32, 0, "step", 100, 32, 10
+		s.Layers, s.Hidden, s.WeightDecay, s.Schedule, s.Epochs, s.Batch, s.Folds = 4, 32, 0, "step", 100, graphsInBatch, folds
 	},
 	network: builders{buildGIN[float32], buildGIN[half.BFloat16]},
 }
 
-// buildGIN puts a linear head on the sum-pooled input and the sum-pooled output of each
-// layer. Without features each node has one, which the batch sets to 1.
+// The defaults for a collection of graphs.
+const graphsInBatch, folds = 32, 10
+
 func buildGIN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
-	m, features := n.Model, max(sizes.Features, 1)
-	layers, in := make([]*nn.GIN[T], s.Layers), features
+	if !s.Residual {
+		buildPublishedGIN(n, s, sizes)
+		return
+	}
+	n.connect(sizes, activation.ReLU(), func(l layerSpec) layer[T] {
+		first := linearNormReLU(n.Model, l.name+".first", l.in, l.out)
+		second := nn.NewLinear(n.Model, l.name+".second", l.out, l.out, nn.LinearOptions{Finish: l.finish})
+		return newGIN(n.Model, l.name, l.in, sizes.EdgeFeatures, first, second.Forward)
+	})
+}
+
+// newGIN makes a layer whose network has two steps. If the edges have features, it is GINE.
+func newGIN[T dense.Float](m *nn.Model[T], name string, in, edgeFeatures int, first, second step[T]) layer[T] {
+	conv := nn.NewGIN(m, name, func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] { return second(t, first(t, x)) }, nn.GINOptions{})
+	if edgeFeatures == 0 {
+		return onMatrix(conv)
+	}
+	edges := nn.NewLinear(m, name+".edges", edgeFeatures, in, nn.LinearOptions{})
+	return layer[T]{forward: func(t *autograd.Tape, b *Batch[T], hop int, x *autograd.Var[T]) *autograd.Var[T] {
+		return conv.With(nn.Extras[T]{Edges: edges.Forward(t, autograd.Const(t, b.EdgeFeatures))}).Forward(t, b.adjacency(t, hop), x)
+	}}
+}
+
+// buildPublishedGIN puts a linear head on the sum-pooled input and the sum-pooled output of each layer.
+func buildPublishedGIN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
+	m, features := n.Model, n.inputWidth(sizes)
+	layers, in := make([]layer[T], s.Layers), features
 	for i := range layers {
 		name := layerName(i)
 		first, second := linearNormReLU(m, name+".first", in, s.Hidden), linearNormReLU(m, name+".second", s.Hidden, s.Hidden)
-		mlp := func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] { return second(t, first(t, x)) }
-		layers[i], in = nn.NewGIN(m, name, mlp, nn.GINOptions{}), s.Hidden
+		layers[i], in = newGIN(m, name, in, sizes.EdgeFeatures, first, second), s.Hidden
 	}
 	drop := nn.NewDropout(m, s.Dropout)
 	head := nn.NewLinear(m, "head", features+s.Layers*s.Hidden, sizes.Classes, nn.LinearOptions{})
 	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
-		a, members, x := autograd.ConstSparse(t, b.Adjacency), autograd.ConstSparse(t, b.Members), autograd.Const(t, b.Features)
+		members, x := autograd.ConstSparse(t, b.Members), autograd.Const(t, b.Features)
 		sums := []*autograd.Var[T]{nn.SumPool(t, members, x)}
 		for _, l := range layers {
-			x = l.Forward(t, a, x)
+			x = l.forward(t, b, 0, x)
 			sums = append(sums, nn.SumPool(t, members, x))
 		}
 		return head.Forward(t, drop.Forward(t, autograd.Concat(t, 1, sums...)))
@@ -44,7 +69,7 @@ func buildGIN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 
 // linearNormReLU makes a linear layer with batch norm and a ReLU. The norm would cancel
 // a bias.
-func linearNormReLU[T dense.Float](m *nn.Model[T], name string, in, out int) func(*autograd.Tape, *autograd.Var[T]) *autograd.Var[T] {
+func linearNormReLU[T dense.Float](m *nn.Model[T], name string, in, out int) step[T] {
 	linear := nn.NewLinear(m, name, in, out, nn.LinearOptions{NoBias: true})
 	norm := nn.NewBatchNorm(m, name+".norm", out, nn.BatchNormOptions{Finish: nn.Finish{Activation: activation.ReLU()}})
 	return func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] {

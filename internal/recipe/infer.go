@@ -22,7 +22,11 @@ func (n *Network[T]) Infer(h *handle.Handle, g *sample.Graph[T], x *sample.Featu
 		}
 		x = own
 	}
-	for _, l := range n.layers {
+	for i, l := range n.layers {
+		if i == len(n.layers)-1 && n.head != nil {
+			l = l.then(n.head)
+			l.width = n.classes
+		}
 		y, err := sample.Infer(h, g, x, l.width, func(y *dense.Tensor[T], chunk *sample.Batch[T]) error {
 			if stop != nil {
 				if err := stop(); err != nil {
@@ -44,7 +48,7 @@ func (n *Network[T]) inferChunk(h *handle.Handle, l layer[T], y *dense.Tensor[T]
 	defer b.Close()
 	t := autograd.NewTape(h, autograd.Options{Inference: true})
 	defer t.Close()
-	if err := b.borrow(h, n.settings, chunk, nil); err != nil {
+	if err := b.borrow(h, n.settings, chunk, Truth{}); err != nil {
 		return err
 	}
 	var out *autograd.Var[T]

@@ -17,6 +17,30 @@ type layer[T dense.Float] struct {
 	width              int // of its output
 }
 
+// step is a function of each node on its own.
+type step[T dense.Float] = func(*autograd.Tape, *autograd.Var[T]) *autograd.Var[T]
+
+// then returns l followed by a step.
+func (l layer[T]) then(next step[T]) layer[T] {
+	return layer[T]{
+		forward: func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T] {
+			return next(t, l.forward(t, b, block, x))
+		},
+		forwardSparse: func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {
+			return next(t, l.forwardSparse(t, b, x))
+		},
+		width: l.width,
+	}
+}
+
+// targetsOf returns the rows of x that belong to so many targets of a block.
+func targetsOf[T dense.Float](x *autograd.Var[T], targets int) *autograd.Var[T] {
+	if x.Size(0) == targets { // A slice's gradient would need a copy.
+		return x
+	}
+	return x.Slice(0, 0, targets)
+}
+
 // convolution is a layer of package nn that takes its edges as an E.
 type convolution[T dense.Float, E any] interface {
 	Forward(t *autograd.Tape, edges E, x *autograd.Var[T]) *autograd.Var[T]

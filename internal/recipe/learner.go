@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/edgewise-go/edgewise/autograd"
@@ -17,7 +16,8 @@ type Learner[T dense.Float] struct {
 	// Loss is that of the last step, a scalar.
 	Loss *dense.Tensor[float32]
 
-	bucket gradientBucket[T]
+	classWeights *dense.Tensor[float32] // or nil
+	bucket       gradientBucket[T]
 }
 
 // NewLearner makes the network and the optimiser of s, whose schedule counts in
@@ -37,17 +37,23 @@ func NewLearner[T dense.Float](h *handle.Handle, s Settings, sizes Sizes, stepsP
 	return l, nil
 }
 
+// Balance gives every class of a task the same weight in the loss. It can be called once.
+func (l *Learner[T]) Balance(h *handle.Handle, task *Task, p Prior) (err error) {
+	l.classWeights, err = dense.FromSlice(h, task.classWeights(p), len(p.Mean))
+	return err
+}
+
 // Step queues a forward pass over b, a backward pass and an update. It can be captured.
 func (l *Learner[T]) Step(h *handle.Handle, b *Batch[T]) error {
 	t := autograd.NewTape(h, b.tapeOptions())
 	defer t.Close()
-	loss := autograd.CrossEntropy(t, l.Logits(t, b), b.Labels, autograd.LossOptions{Rows: b.Rows})
+	loss := l.loss(t, l, b)
 	if err := t.Backward(loss); err != nil {
 		return err
 	}
 	err := dense.Convert(h, l.Loss, loss.Value())
 	if err == nil && l.bucket.group != nil && b.Total > 0 {
-		err = l.bucket.average(h, l.Loss, float64(cmp.Or(b.Rows, b.Labels).Len())/float64(b.Total))
+		err = l.bucket.average(h, l.Loss, float64(b.counted())/float64(b.Total))
 	}
 	if err != nil {
 		return err
@@ -69,5 +75,5 @@ func (l *Learner[T]) Close() error {
 	if l == nil {
 		return nil
 	}
-	return errors.Join(l.Model.Close(), l.Optimizer.Close(), l.Loss.Close(), l.bucket.flat.Close())
+	return errors.Join(l.Model.Close(), l.Optimizer.Close(), l.Loss.Close(), l.classWeights.Close(), l.bucket.flat.Close())
 }

@@ -37,7 +37,7 @@ func (b *Batch[T]) planMaximum(h *handle.Handle, s Settings) error {
 	if b.sampled != nil {
 		edges, features = b.sampled.Blocks[0].Matrix, b.sampled.SparseFeatures
 	}
-	if features == nil || !s.aggregatesByMaximum() {
+	if features == nil || s.Residual || !s.aggregatesByMaximum() {
 		return nil
 	}
 	targets, sources := edges.Dims()

@@ -22,6 +22,7 @@ var footprints = map[string][4]int64{
 	"transformer": {176, 178, 502, 511},
 	"rgcn":        {128, 128, 205, 250},
 	"gin":         {290, 292, 517, 520},
+	"mlp":         {48, 48, 85, 98},
 }
 
 func TestNetworksStayWithinTheirMemory(t *testing.T) {
@@ -90,7 +91,7 @@ func ringBatch(h *handle.Handle, s Settings) (*Batch[float32], Sizes, error) {
 	x := &dataset.Dense{Rows: nodes, Cols: sizes.Features, Values: make([]float32, nodes*sizes.Features)}
 	b, rows := &Batch[float32]{}, nodes
 	switch model := ModelNamed(s.Model); {
-	case model.Classifies == Graphs:
+	case model.Targets[0] == Graphs:
 		rows, err = 1, b.UploadGraphs(h, s, &dataset.Collection{Adjacency: a, Features: x, GraphOf: make([]int32, nodes), Labels: []int32{0}})
 	case model.Edges.Form == AsRelations:
 		err = errors.Join(b.UploadRelations(h, e), b.UploadFeatures(h, &dataset.Features{Dense: x}))

@@ -1,15 +1,20 @@
 package recipe
 
-import "slices"
+import (
+	"slices"
+	"strings"
 
-// Models are the ready-made models. The first is the command's default.
-var Models = []*Model{&gcn, &sage, &gat, &gatv2, &transformer, &rgcn, &gin}
+	"github.com/edgewise-go/edgewise/internal/errs"
+)
+
+// Models are the ready-made models.
+var Models = []*Model{&gcn, &sage, &gat, &gatv2, &transformer, &rgcn, &gin, &mlp}
 
 // Model is all that sets one ready-made model apart from the others.
 type Model struct {
 	Name string
-	// Classifies is what the model gives a class to.
-	Classifies Target
+	// Targets are what the model can make predictions for. Its published recipe is for the first.
+	Targets []Target
 	// Sampled tells that it can train on sampled neighbours, and infer layer by layer.
 	Sampled bool
 	Edges   Edges
@@ -23,7 +28,7 @@ type Model struct {
 	network       builders
 }
 
-// Target is what a model classifies.
+// Target is what a model makes predictions for.
 type Target string
 
 // The targets, as messages name them.
@@ -53,21 +58,35 @@ func Names(test func(*Model) bool) (names []string) {
 // Any is the test that every model passes.
 func Any(*Model) bool { return true }
 
-// Has tells whether a setting applies to m.
+// Takes tells whether m can make predictions for a target.
+func (m *Model) Takes(target Target) bool { return slices.Contains(m.Targets, target) }
+
+func (m *Model) checkTarget(target Target) error {
+	if !m.Takes(target) {
+		return errs.Argument("%s is for %s, not %s: those take %s", m.Name, m.Targets[0], target, strings.Join(Names(func(m *Model) bool { return m.Takes(target) }), ", "))
+	}
+	return nil
+}
+
+// Has tells whether a setting applies to m, for any of its targets.
 func (m *Model) Has(f Field) bool {
+	return slices.ContainsFunc(m.Targets, func(target Target) bool { return m.hasFor(target, f) })
+}
+
+func (m *Model) hasFor(target Target, f Field) bool {
 	switch f.Name {
-	case "patience":
-		return m.Classifies == Nodes
 	case "folds":
-		return m.Classifies == Graphs
+		return target == Graphs
 	case "fanout":
-		return m.Sampled
+		return m.Sampled && target == Nodes
 	case "batch":
-		return m.Sampled || m.Classifies == Graphs
+		return m.Sampled || target == Graphs
+	case "edge-features":
+		return m.Edges.Form != Unused && target == Nodes
 	}
 	return !f.Optional || slices.Contains(m.settings, f.Name)
 }
 
 // FollowsDirection tells whether messages can go one way only. A relational model adds the
 // inverse of each relation, and a collection of graphs does not say whether it is directed.
-func (m *Model) FollowsDirection() bool { return m.Classifies == Nodes && m.Edges.Form != AsRelations }
+func (m *Model) FollowsDirection() bool { return m.Takes(Nodes) && m.Edges.Form != AsRelations }

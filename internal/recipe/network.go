@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/edgewise-go/edgewise/autograd"
+	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
@@ -20,7 +21,13 @@ type Sizes struct {
 	Nodes    int `json:"nodes"`
 	// Relations does not count the inverse ones.
 	Relations int `json:"relations"`
-	Classes   int `json:"classes"`
+	// Classes is the number of outputs: of classes, labels or targets.
+	Classes int `json:"classes"`
+	// Task is empty for one class each.
+	Task dataset.Task `json:"task,omitempty"`
+	// Only a collection has these. MeanNodes is the size of its graphs in training.
+	EdgeFeatures int     `json:"edge_features,omitempty"`
+	MeanNodes    float64 `json:"mean_nodes,omitempty"`
 }
 
 // Network is the layers and parameters of a [Model]. The names of its parameters are part
@@ -28,11 +35,14 @@ type Sizes struct {
 type Network[T dense.Float] struct {
 	Model *nn.Model[T]
 	// Logits returns a row for each node of b, or for each seed if it is sampled, or for
-	// each graph if the model classifies those.
+	// each graph if the settings are for those.
 	Logits func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T]
 
 	settings  Settings
-	layers    []layer[T]   // only of a stack
+	layers    []layer[T] // each is one hop; the published GIN has none
+	head      step[T]    // gives a node's logits from the last layer's output; nil if that has them
+	classes   int
+	loss      lossFunc[T]
 	embedding *nn.Param[T] // stands in for missing features
 }
 
@@ -50,12 +60,15 @@ func NewNetwork[T dense.Float](h *handle.Handle, s Settings, sizes Sizes) (*Netw
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	n := &Network[T]{Model: nn.NewModel[T](h, s.Seed), settings: s}
+	n := &Network[T]{Model: nn.NewModel[T](h, s.Seed), settings: s, classes: sizes.Classes}
+	task := TaskNamed(sizes.Task)
 	var err error
 	switch typed := any(n).(type) {
 	case *Network[float32]:
+		typed.loss = task.loss.float32
 		ModelNamed(s.Model).network.float32(typed, s, sizes)
 	case *Network[half.BFloat16]:
+		typed.loss = task.loss.bfloat16
 		ModelNamed(s.Model).network.bfloat16(typed, s, sizes)
 	default:
 		err = errs.Argument("%s has no network with weights of type %T", s.Model, *new(T))

@@ -27,7 +27,7 @@ func optimizers[T dense.Float]() table[newOptimizer[T]] {
 func (n *Network[T]) newOptimizer(h *handle.Handle, stepsPerEpoch int) (*optim.Optimizer, error) {
 	s, params := n.settings, n.Model.Params()
 	groups := []optim.Group[T]{{Params: params, WeightDecay: s.WeightDecay}}
-	if ModelNamed(s.Model).noDecayInLast && s.Layers > 1 {
+	if ModelNamed(s.Model).noDecayInLast && s.Layers > 1 && !s.Residual {
 		last := n.Model.Params(layerName(s.Layers - 1))
 		groups[0].Params = params[:len(params)-len(last)]
 		groups = append(groups, optim.Group[T]{Params: last})

@@ -1,8 +1,6 @@
 package recipe
 
 import (
-	"cmp"
-
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
@@ -12,20 +10,24 @@ import (
 
 // rgcn is the relational graph convolutional network of Schlichtkrull et al.
 var rgcn = Model{
-	Name: "rgcn", Classifies: Nodes,
+	Name: "rgcn", Targets: []Target{Nodes},
 	Edges:    Edges{Form: AsRelations},
 	settings: []string{"bases"},
 	defaults: func(s *Settings) { s.Dropout, s.WeightDecay, s.Epochs = 0, 0, 50 },
 	network:  builders{buildRGCN[float32], buildRGCN[half.BFloat16]},
 }
 
-// buildRGCN needs no embedding: without features its first layer has a vector for each
-// node and relation.
+// buildRGCN needs no embedding in a plain stack: without features its first layer has a
+// vector for each node and relation.
 func buildRGCN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
-	n.stack(cmp.Or(sizes.Features, sizes.Nodes), sizes.Classes, activation.ReLU(), func(l layerSpec) layer[T] {
+	featureless := sizes.Features == 0 && !s.Residual
+	if featureless {
+		sizes.Features = sizes.Nodes
+	}
+	n.connect(sizes, activation.ReLU(), func(l layerSpec) layer[T] {
 		conv := nn.NewRGCN(n.Model, l.name, l.in, l.out, 2*sizes.Relations, nn.RGCNOptions{Bases: s.Bases, Finish: l.finish})
 		result := onRelations(conv)
-		if sizes.Features == 0 {
+		if featureless {
 			result.forwardFeatureless = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return conv.ForwardFeatureless(t, b.Relations) }
 		}
 		return result

@@ -10,7 +10,7 @@ import (
 
 // sage is the GraphSAGE of Hamilton, Ying and Leskovec.
 var sage = Model{
-	Name: "sage", Classifies: Nodes, Sampled: true,
+	Name: "sage", Targets: []Target{Nodes}, Sampled: true,
 	Edges:    Edges{Form: AsMatrix},
 	settings: []string{"aggregator"},
 	defaults: func(s *Settings) { s.Aggregator = "mean" },
@@ -24,7 +24,7 @@ func (s Settings) aggregatesByMaximum() bool {
 }
 
 func buildSAGE[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
-	n.stack(n.inputWidth(sizes), sizes.Classes, activation.ReLU(), func(l layerSpec) layer[T] {
+	n.connect(sizes, activation.ReLU(), func(l layerSpec) layer[T] {
 		conv := nn.NewSAGE(n.Model, l.name, l.in, l.out, nn.SAGEOptions{Aggregator: aggregators.get(s.Aggregator), Finish: l.finish})
 		finisher, result := nn.NewFinisher(n.Model, l.finish), onMatrix(conv)
 		result.forwardSparse = func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {

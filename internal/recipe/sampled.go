@@ -21,9 +21,9 @@ func NewSparseFeatures[T dense.Float](x *hostcsr.Matrix[float32]) (*sample.Featu
 	return sample.FromSparse(rounded)
 }
 
-// borrow gives b the blocks and the features of a sampled batch. Unless labels, those
-// of all the nodes, are nil, it takes those of the seeds.
-func (b *Batch[T]) borrow(h *handle.Handle, s Settings, from *sample.Batch[T], labels *dense.Tensor[int32]) (err error) {
+// borrow gives b the blocks and the features of a sampled batch. Unless the truth, that
+// of all the nodes, is empty, it takes that of the seeds.
+func (b *Batch[T]) borrow(h *handle.Handle, s Settings, from *sample.Batch[T], truth Truth) (err error) {
 	b.sampled, b.Total = from, from.Total
 	for i := 0; ModelNamed(s.Model).Edges.Form == AsMask && i < len(from.Blocks); i++ {
 		mask, err := attention.FromPattern(h, from.Blocks[i].Matrix.Pattern())
@@ -32,13 +32,10 @@ func (b *Batch[T]) borrow(h *handle.Handle, s Settings, from *sample.Batch[T], l
 		}
 		b.masks = append(b.masks, mask)
 	}
-	if err := b.planMaximum(h, s); err != nil || labels == nil {
+	if err := b.planMaximum(h, s); err != nil || truth == (Truth{}) {
 		return err
 	}
-	if b.Labels, err = dense.Zeros[int32](h, from.Seeds.Len()); err != nil {
-		return err
-	}
-	return dense.Gather(h, b.Labels, labels, 0, from.Seeds)
+	return b.gather(h, truth, from.Seeds)
 }
 
 // tapeOptions returns those of a training pass over b.
@@ -50,8 +47,8 @@ func (b *Batch[T]) tapeOptions() autograd.Options {
 }
 
 // Epoch takes a step on each of the batches, and returns the mean loss of their seeds.
-// Labels are those of all the nodes. It waits for the device only at the end.
-func (l *Learner[T]) Epoch(h *handle.Handle, batches iter.Seq2[*sample.Batch[T], error], labels *dense.Tensor[int32]) (float64, error) {
+// The truth is that of all the nodes. It waits for the device only at the end.
+func (l *Learner[T]) Epoch(h *handle.Handle, batches iter.Seq2[*sample.Batch[T], error], truth Truth) (float64, error) {
 	mean, err := dense.Zeros[float32](h)
 	if err != nil {
 		return 0, err
@@ -60,7 +57,7 @@ func (l *Learner[T]) Epoch(h *handle.Handle, batches iter.Seq2[*sample.Batch[T],
 	seeds := 0
 	for batch, err := range batches {
 		if err == nil {
-			err = l.StepOn(h, batch, labels)
+			err = l.StepOn(h, batch, truth)
 		}
 		if err != nil {
 			return 0, err
@@ -78,9 +75,9 @@ func (l *Learner[T]) Epoch(h *handle.Handle, batches iter.Seq2[*sample.Batch[T],
 }
 
 // StepOn is [Learner.Step] on a sampled batch, whose features it overwrites.
-func (l *Learner[T]) StepOn(h *handle.Handle, batch *sample.Batch[T], labels *dense.Tensor[int32]) error {
+func (l *Learner[T]) StepOn(h *handle.Handle, batch *sample.Batch[T], truth Truth) error {
 	var b Batch[T]
-	err := b.borrow(h, l.settings, batch, labels)
+	err := b.borrow(h, l.settings, batch, truth)
 	if err == nil {
 		err = l.Step(h, &b)
 	}

@@ -10,7 +10,7 @@ import (
 // Settings is the struct of train.Settings, whose comment explains the fields to users.
 // [Field] explains the tags. The names and their order are part of the checkpoint format.
 type Settings struct {
-	Model       string  `name:"model" help:"the <model> to train, whose recipe gives the defaults of the other flags"`
+	Model       string  `name:"model" help:"the <model> to train, whose recipe for the data gives the defaults of the other flags"`
 	DType       string  `name:"dtype" help:"the <type> of the weights and activations"`
 	Seed        uint64  `name:"seed" help:"the <number> that decides the initial weights, the dropout, the folds, the batches and any split that -data lacks"`
 	Scaling     string  `name:"scaling" help:"the <way> to scale the features"`
@@ -27,9 +27,14 @@ type Settings struct {
 	Schedule    string  `name:"schedule" help:"the <schedule> of the learning rate"`
 	Clip        float64 `name:"clip" help:"the greatest <norm> of the gradients, or 0 for no limit"`
 	Epochs      int     `name:"epochs" min:"1" help:"the <number> of epochs, counting those before -resume"`
-	Patience    int     `name:"patience" for:"some" help:"stop after this <number> of epochs without a better validation accuracy, or with 0 never"`
+	Patience    int     `name:"patience" help:"stop after this <number> of epochs without a better validation score, or with 0 never"`
 	Batch       int     `name:"batch" for:"some" min:"1" help:"the <number> of graphs in a step, or with -fanout of training nodes"`
-	Folds       int     `name:"folds" for:"some" min:"1" max:"1024" help:"the <number> of folds, or 1 to train on all the graphs"`
+	Folds       int     `name:"folds" for:"some" min:"1" max:"1024" help:"the <number> of folds, or 1 to train on the given split, or without one on all the graphs"`
+
+	Metric       string `name:"metric,omitempty" help:"the <score> that picks the epoch: accuracy, f1, auc, ap, rmse or mae (default one that suits the task and the balance of the classes)"`
+	Residual     bool   `name:"residual,omitempty" help:"put an encoder before the layers, and a norm and a residual connection around each; with false, take the model's published recipe"`
+	ClassWeights bool   `name:"class-weights,omitempty" help:"give every class the same weight in the loss, however rare it is"`
+	EdgeFeatures bool   `name:"edge-features,omitempty" for:"some" help:"give each node the mean features and the number of its edges of each type"`
 }
 
 // The values of the settings DType and Scaling, which package train acts on.
@@ -68,20 +73,43 @@ func Defaults(model string) (Settings, error) {
 	return s, s.Check()
 }
 
+// Target returns what s makes predictions for.
+func (s Settings) Target() Target {
+	m := ModelNamed(s.Model)
+	if s.Folds != 0 && m.Takes(Graphs) {
+		return Graphs
+	}
+	return m.Targets[0]
+}
+
+// CheckTarget refuses s unless it is for the target.
+func (s Settings) CheckTarget(target Target) error {
+	if err := s.Check(); err != nil {
+		return err
+	}
+	if err := ModelNamed(s.Model).checkTarget(target); err != nil || s.Target() == target {
+		return err
+	}
+	return errs.Argument("folds is %d, which makes these the settings of %s for %s, not %s", s.Folds, s.Model, s.Target(), target)
+}
+
+// Has tells whether a setting applies to the model and the target of s.
+func (s Settings) Has(f Field) bool { return ModelNamed(s.Model).hasFor(s.Target(), f) }
+
 // Check refuses a value out of range, and one that is set for a model that does not have it.
 func (s Settings) Check() error {
 	if err := CheckChoice("model", s.Model); err != nil {
 		return err
 	}
 	m := ModelNamed(s.Model)
-	if m.Sampled && s.Fanout == "" {
+	if m.Sampled && s.Target() == Nodes && s.Fanout == "" {
 		if s.Batch != 0 {
 			return errs.Argument("batch is %d, but without a fanout each step takes the whole graph: give one, such as 15,10 or all,all", s.Batch)
 		}
 		s.Batch = 1 // It is unused, so any value in range will do.
 	}
 	for _, f := range Fields {
-		if err := f.check(s, m); err != nil {
+		if err := f.checkApplies(s); err != nil {
 			return err
 		}
 	}

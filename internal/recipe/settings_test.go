@@ -21,10 +21,10 @@ func defaultsOf(t *testing.T, m *Model) Settings {
 func TestEveryModelIsComplete(t *testing.T) {
 	for _, m := range Models {
 		defaultsOf(t, m)
-		if ModelNamed(m.Name) != m || m.Classifies == "" || m.Edges.Form == 0 || m.network.float32 == nil || m.network.bfloat16 == nil {
+		if ModelNamed(m.Name) != m || m.Targets == nil || m.Edges.Form == 0 || m.network.float32 == nil || m.network.bfloat16 == nil {
 			t.Errorf("%+v lacks a part, or has the name of another", m)
 		}
-		if m.Sampled && (m.Classifies != Nodes || m.Edges.Form == AsRelations) {
+		if m.Sampled && (!m.Takes(Nodes) || m.Edges.Form == AsRelations) {
 			t.Errorf("%s takes data that cannot be sampled", m.Name)
 		}
 		for _, name := range m.settings {
@@ -51,7 +51,7 @@ func TestEveryBoundHolds(t *testing.T) {
 			for value, allowed := range map[float64]bool{within: true, bound + past: false} {
 				s := defaultsOf(t, m)
 				f.Value(&s).Set(reflect.ValueOf(value).Convert(f.field.Type))
-				if err := f.check(s, m); (err == nil) != allowed {
+				if err := f.Check(s); (err == nil) != allowed {
 					t.Errorf("%s of %v gives %v", f.Name, value, err)
 				}
 			}

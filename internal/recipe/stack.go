@@ -24,32 +24,76 @@ type layerSpec struct {
 func layerName(i int) string { return fmt.Sprint("layer", i+1) }
 
 // inputWidth returns the number of features. If there are none it gives n an embedding in
-// their place, which starts small, or the nodes without labels would stay noise.
+// their place, which starts small, or the nodes without labels would stay noise. The nodes of a
+// collection then have one feature, which the batch sets to 1.
 func (n *Network[T]) inputWidth(sizes Sizes) int {
 	const embeddingWidth = 64
-	if sizes.Features > 0 {
-		return sizes.Features
+	if sizes.Features > 0 || n.settings.Target() == Graphs {
+		return max(sizes.Features, 1)
 	}
 	n.embedding = n.Model.NewParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
 	return embeddingWidth
 }
 
+// connect gives n the layers that newLayer makes, in the arrangement of its settings, and sets its Logits.
+func (n *Network[T]) connect(sizes Sizes, between activation.Func, newLayer func(layerSpec) layer[T]) {
+	s, in := n.settings, n.inputWidth(sizes)
+	width := sizes.Classes
+	if s.Target() == Graphs {
+		width = s.Hidden
+	}
+	if s.Residual {
+		width = n.residual(in, newLayer)
+	} else {
+		n.stack(in, width, between, newLayer)
+	}
+	drop := nn.NewDropout(n.Model, n.inputDropout())
+	outputs := func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return n.outputOf(len(n.layers)-1, t, b, drop) }
+	switch n.Logits = outputs; {
+	case s.Target() == Graphs:
+		pool := n.pooling(width, sizes)
+		n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return pool(t, b, outputs(t, b)) }
+	case s.Residual:
+		n.head = nn.NewLinear(n.Model, "head", width, sizes.Classes, nn.LinearOptions{}).Forward
+		n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return n.head(t, outputs(t, b)) }
+	}
+}
+
+// inputDropout is the rate for the features. An encoder has its dropout after it, since
+// one feature of a table may be all that tells the answer.
+func (n *Network[T]) inputDropout() float64 {
+	if n.settings.Residual {
+		return 0
+	}
+	return n.settings.Dropout
+}
+
+// pooling returns the head of a network for graphs. It takes both the mean of their nodes
+// and the sum, which tells their size.
+func (n *Network[T]) pooling(width int, sizes Sizes) func(*autograd.Tape, *Batch[T], *autograd.Var[T]) *autograd.Var[T] {
+	hidden := nn.NewLinear(n.Model, "readout", 2*width, width, nn.LinearOptions{Finish: nn.Finish{Activation: activation.ReLU()}})
+	head := nn.NewLinear(n.Model, "head", width, sizes.Classes, nn.LinearOptions{})
+	return func(t *autograd.Tape, b *Batch[T], x *autograd.Var[T]) *autograd.Var[T] {
+		members := autograd.ConstSparse(t, b.Members)
+		sums := autograd.Scale(t, 1/max(sizes.MeanNodes, 1), nn.SumPool(t, members, x))
+		return head.Forward(t, hidden.Forward(t, autograd.Concat(t, 1, nn.MeanPool(t, members, x), sums)))
+	}
+}
+
 // stack gives n layers that follow one another, with an activation between them and
-// dropout before each. The last has one head, and gives the logits.
-func (n *Network[T]) stack(in, classes int, between activation.Func, newLayer func(layerSpec) layer[T]) {
+// dropout before each. The last has one head, so many outputs and no activation.
+func (n *Network[T]) stack(in, outputs int, between activation.Func, newLayer func(layerSpec) layer[T]) {
 	s := n.settings
 	spec := layerSpec{in: in, out: s.Hidden, heads: cmp.Or(s.Heads, 1), finish: nn.Finish{Activation: between, Dropout: s.Dropout}}
 	for i := range s.Layers {
 		spec.name = layerName(i)
 		if i == s.Layers-1 {
-			spec.out, spec.heads, spec.finish = classes, 1, nn.Finish{}
+			spec.out, spec.heads, spec.finish = outputs, 1, nn.Finish{}
 		}
 		l := newLayer(spec)
 		l.width = spec.out * spec.heads
 		n.layers, spec.in = append(n.layers, l), l.width
 	}
-	drop := nn.NewDropout(n.Model, s.Dropout)
-	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return n.outputOf(len(n.layers)-1, t, b, drop) }
 }
 
 // outputOf applies the layers up to layer i. Each one's input is freed when it returns.
@@ -64,7 +108,7 @@ func (n *Network[T]) outputOf(i int, t *autograd.Tape, b *Batch[T], drop *nn.Dro
 
 // firstLayer applies dropout and the first layer to b's features, in whichever form it has them.
 func (n *Network[T]) firstLayer(t *autograd.Tape, b *Batch[T], drop *nn.Dropout[T]) *autograd.Var[T] {
-	first, rate := n.layers[0], n.settings.Dropout
+	first, rate := n.layers[0], n.inputDropout()
 	var x *autograd.Var[T]
 	switch {
 	case first.forwardFeatureless != nil:

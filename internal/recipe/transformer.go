@@ -9,7 +9,7 @@ import (
 
 // transformer is the graph transformer of Shi et al., which is PyG's TransformerConv.
 var transformer = Model{
-	Name: "transformer", Classifies: Nodes, Sampled: true,
+	Name: "transformer", Targets: []Target{Nodes}, Sampled: true,
 	Edges:    Edges{Form: AsMask},
 	settings: []string{"heads"},
 	defaults: func(s *Settings) { s.Heads, s.Hidden, s.Dropout, s.Rate = 4, 8, 0.6, 0.005 },
@@ -17,7 +17,7 @@ var transformer = Model{
 }
 
 func buildTransformer[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
-	n.stack(n.inputWidth(sizes), sizes.Classes, activation.ELU(), func(l layerSpec) layer[T] {
+	n.connect(sizes, activation.ELU(), func(l layerSpec) layer[T] {
 		return onMask(nn.NewTransformer(n.Model, l.name, l.in, l.out, nn.TransformerOptions{Heads: l.heads, AttentionDropout: s.Dropout, Finish: l.finish}))
 	})
 }

@@ -78,7 +78,7 @@ func (t *training[T]) epoch(number, batches int) float64 {
 				batches--
 				return yield(b, err) && batches > 0
 			})
-		}, t.labels)
+		}, recipe.Truth{Labels: t.labels})
 		if trained := loss > 0 && loss < math.MaxFloat32; err == nil && !trained {
 			return fmt.Errorf("the loss is %v", loss)
 		}
@@ -117,7 +117,7 @@ func (t *training[T]) stepsAlone(number int) float64 {
 // batch during the first.
 func (t *training[T]) stepAlone(b *sample.Batch[T]) (fastest time.Duration, err error) {
 	const replays = 3
-	step, err := t.h.Capture(func(c *handle.Handle) error { return t.learner.StepOn(c, b, t.labels) })
+	step, err := t.h.Capture(func(c *handle.Handle) error { return t.learner.StepOn(c, b, recipe.Truth{Labels: t.labels}) })
 	if err != nil {
 		return 0, err
 	}

@@ -3,6 +3,7 @@ package faults_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/dataset"
@@ -124,6 +125,33 @@ func training(model, remark string, predict bool, change func(*train.Settings)) 
 	}, program})
 }
 
+// regression returns the calls that learn two numbers, of which one is unknown, with residual networks.
+func regression() []call {
+	targets := func(rows int) *dataset.Dense {
+		values := numbers[f32](0, 2*rows)
+		values[2*min(int(seeds[0]), rows-1)] = f32(math.NaN())
+		return &dataset.Dense{Rows: rows, Cols: 2, Values: values}
+	}
+	g, graphs := *labelled, *pairs
+	g.Task, g.Targets, g.LabelNames = dataset.Regress, targets(n), nil
+	graphs.Task, graphs.Targets, graphs.LabelNames, graphs.Train, graphs.Val = dataset.Regress, targets(6), nil, []int32{0, 1, 2, 3}, []int32{4, 5}
+	brief := func(s train.Settings, err error) train.Settings {
+		s.Epochs, s.Layers, s.Hidden = 1, 1, w
+		return must(s, err)
+	}
+	onNodes, onGraphs := brief(train.RecipeFor(&g, "sage")), brief(train.RecipeFor(&graphs, ""))
+	return []call{
+		{"train.RegressNodes", func(s *scene) error {
+			result, err := train.RegressNodes(context.Background(), s.h, &g, onNodes, train.Options{})
+			return s.got(result.Epochs, err)
+		}, program},
+		{"train.RegressGraphs", func(s *scene) error {
+			result, err := train.RegressGraphs(context.Background(), s.h, &graphs, onGraphs, train.Options{})
+			return s.got(result.Epochs, err)
+		}, program},
+	}
+}
+
 var programCalls = slices.Concat(
 	sampling(": on the device", sample.Device),
 	sampling(": on the host", sample.Host),
@@ -137,4 +165,5 @@ var programCalls = slices.Concat(
 	training("rgcn", "", false, func(*train.Settings) {}),
 	training("sage", " on samples", true, func(s *train.Settings) { s.Fanout, s.Batch, s.Epochs = "2,2", 2, 1 }),
 	training("gin", "", true, func(s *train.Settings) { s.Epochs = 1 }),
+	regression(),
 )

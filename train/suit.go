@@ -1,0 +1,138 @@
+package train
+
+import (
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/recipe"
+)
+
+// Data is what a run learns from.
+type Data interface {
+	*dataset.Graph | *dataset.Collection
+}
+
+// RecipeFor returns the settings of a model that suit the data, with the seed 1. If the
+// model is empty, it picks that too. They are those of [Recipe] for up to 500 labels on words or
+// kinds, and for nodes without features. Other data gets a Residual network. ClassWeights is set
+// if over 70% of the labels are alike, and EdgeFeatures if those are related to the labels.
+func RecipeFor[D Data](data D, model string) (Settings, error) {
+	var traits recipe.Traits
+	var err error
+	switch data := any(data).(type) {
+	case *dataset.Graph:
+		traits, err = traitsOfGraph(data)
+	case *dataset.Collection:
+		traits, err = traitsOfCollection(data)
+	}
+	if err != nil {
+		return Settings{}, errs.In("train.RecipeFor", err)
+	}
+	s, err := recipe.Suited(model, traits)
+	return Settings(s), errs.In("train.RecipeFor", err)
+}
+
+func traitsOf(l labelled, target recipe.Target) (recipe.Traits, error) {
+	if err := l.check(); err != nil {
+		return recipe.Traits{}, err
+	}
+	skewed := recipe.TaskNamed(l.task).Skewed(l.answers().Select(l.train).Prior())
+	return recipe.Traits{Target: target, Labelled: len(l.train), Skewed: skewed}, nil
+}
+
+func traitsOfCollection(c *dataset.Collection) (recipe.Traits, error) {
+	x, err := checkCollection(c)
+	if err != nil {
+		return recipe.Traits{}, err
+	}
+	traits, err := traitsOf(labelledGraphs(c), recipe.Graphs)
+	_, width := x.Dims()
+	traits.Features, traits.Measures, traits.Split = width > 0, width > len(c.NodeLabelNames), hasSplit(c)
+	return traits, err
+}
+
+func traitsOfGraph(g *dataset.Graph) (recipe.Traits, error) {
+	if _, err := checkGraph(g); err != nil {
+		return recipe.Traits{}, err
+	}
+	l := labelledNodes(g)
+	traits, err := traitsOf(l, recipe.Nodes)
+	if err != nil {
+		return traits, err
+	}
+	for _, t := range nodeTypesOf(g) {
+		if t.Features == nil {
+			continue
+		}
+		words, err := isBagOfWords(t.Features, columnsOf(t.Features))
+		if traits.Features, traits.Measures = true, traits.Measures || !words; err != nil {
+			return traits, err
+		}
+	}
+	traits.Relational = g.Relations != nil && len(g.Relations.Names) > 1 && !g.Directed
+	traits.EdgeFeatures, err = edgesTellAnswers(g, l)
+	return traits, err
+}
+
+// edgesTellAnswers tells whether the mean of some feature of the training nodes' edges is
+// correlated with their answers beyond chance. So a column that a file merely happens to
+// have, such as a serial number, changes no result.
+func edgesTellAnswers(g *dataset.Graph, l labelled) (bool, error) {
+	for _, e := range featuredEdges(g) {
+		_, width := e.Features.Dims()
+		for _, ends := range [][]int32{e.Target, e.Source} {
+			var means entries
+			if err := means.addMeans(e.Features, ends, l.count, 0); err != nil {
+				return false, err
+			}
+			x, err := means.features(l.count, width+1)
+			if err != nil {
+				return false, err
+			}
+			connected := slices.DeleteFunc(slices.Clone(l.train), func(node int32) bool {
+				values, _ := storedRow(x, int(node))
+				return len(values) == 0 || values[len(values)-1] == 0
+			})
+			if len(connected) > 0 && correlated(x, width, connected, l.answers().Select(connected)) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// correlated tests the first columns of some rows of x against each column of their answers.
+// By chance, the rows times the squared correlation are χ² with one degree of freedom.
+func correlated(x *dataset.Features, columns int, rows []int32, answers recipe.Answers) bool {
+	n, prior := float64(len(rows)), answers.Prior()
+	sums, squares, products := make([]float64, columns), make([]float64, columns), map[[2]int]float64{}
+	for i, row := range rows {
+		eachNonzero(x, int(row), int(row)+1, func(j int, v float64) {
+			if j >= columns {
+				return
+			}
+			if sums[j], squares[j] = sums[j]+v, squares[j]+v*v; answers.Targets == nil {
+				products[[2]int{j, int(answers.Labels[i])}] += v
+				return
+			}
+			for k, target := range answers.Row(i) {
+				if target := float64(target); math.IsNaN(target) {
+					products[[2]int{j, k}] += v * prior.Mean[k]
+				} else {
+					products[[2]int{j, k}] += v * target
+				}
+			}
+		})
+	}
+	threshold := 20 + 2*math.Log(float64(columns*answers.Width))
+	for at, product := range products {
+		j, k := at[0], at[1]
+		spread, covariance := squares[j]-sums[j]*sums[j]/n, product-sums[j]*prior.Mean[k]
+		if spread > 1e-12*squares[j] && covariance*covariance > threshold*spread*prior.Variance(k) && prior.Variance(k) > 0 {
+			return true
+		}
+	}
+	return false
+}
