@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/lossscale"
 	"github.com/edgewise-go/edgewise/internal/parallel"
@@ -19,11 +20,9 @@ const (
 type update[F num.Native] struct {
 	rule         rule
 	scale, bound F // of the gradient
-	decay, keep  F // w's share in the gradient, and what stays of w
-	stride, root F // the rate and the second moment's scale, corrected for bias
+	decay        F // w's share in the gradient
 	momentum     F
-	betas, rests [2]F // a rest is 1 − β
-	epsilon      F
+	simd.Adam[F] // Its Stride is that of the other rules too.
 }
 
 // hasGradient tells whether parameter i has one. It is for the CPU.
@@ -63,8 +62,11 @@ func stepCPU[T num.Float, F num.Native](s step) {
 	*steps += counted
 
 	u := update[F]{
-		rule: s.rule, scale: 1, bound: F(s.clip.Value), keep: 1, momentum: F(s.momentum), epsilon: F(s.epsilon),
-		betas: [2]F{F(s.betas[0]), F(s.betas[1])}, rests: [2]F{F(1 - s.betas[0]), F(1 - s.betas[1])},
+		rule: s.rule, scale: 1, bound: F(s.clip.Value), momentum: F(s.momentum),
+		Adam: simd.Adam[F]{
+			Keep: 1, Epsilon: F(s.epsilon),
+			Betas: [2]F{F(s.betas[0]), F(s.betas[1])}, Rests: [2]F{F(1 - s.betas[0]), F(1 - s.betas[1])},
+		},
 	}
 	if s.clip.Norm > 0 {
 		u.scale = F(min(1, s.clip.Norm/(norm+1e-6)))
@@ -75,14 +77,14 @@ func stepCPU[T num.Float, F num.Native](s step) {
 			continue
 		}
 		n := float64(max(done-idle[i], 0)) + 1
-		u.stride, u.root = F(rate/(1-math.Pow(s.betas[0], n))), F(math.Sqrt(1-math.Pow(s.betas[1], n)))
+		u.Stride, u.Root = F(rate/(1-math.Pow(s.betas[0], n))), F(math.Sqrt(1-math.Pow(s.betas[1], n)))
 		if s.rule == adamW {
-			u.keep = F(1 - rate*p.decay)
+			u.Keep = F(1 - rate*p.decay)
 		} else {
 			u.decay = F(p.decay)
 		}
 		value, grad, state := core.Slice[T](p.value), core.Slice[T](p.grad), core.Slice[F](p.state)
-		parallel.For(len(value), grain, func(lo, hi int) {
+		parallel.ForLight(len(value), grain, func(lo, hi int) {
 			for ; lo < hi; lo += chunk {
 				updateChunk(&u, value, grad, state, lo, min(lo+chunk, hi))
 			}
@@ -136,7 +138,7 @@ func updateChunk[T num.Float, F num.Native](u *update[F], value, grad []T, state
 		u.accelerate(g, state[lo:hi])
 		u.descend(w, g)
 	case adam, adamW:
-		u.adam(w, g, state[lo:hi], state[len(value):][lo:hi])
+		u.Step(w, g, state[lo:hi], state[len(value):][lo:hi])
 	default:
 		panic(fmt.Sprint("optim: no update for rule ", u.rule))
 	}
@@ -163,11 +165,15 @@ func (u *update[F]) prepare(g, w []F) {
 	if scale == 1 && bound == 0 && decay == 0 {
 		return
 	}
+	if bound == 0 {
+		var pull [chunk]F
+		simd.Scale(g, g, scale)
+		simd.Scale(pull[:], w, decay)
+		simd.Add(g, g, pull[:])
+		return
+	}
 	for i, v := range g {
-		if v *= scale; bound > 0 {
-			v = min(max(v, -bound), bound)
-		}
-		g[i] = v + decay*w[i]
+		g[i] = min(max(v*scale, -bound), bound) + decay*w[i]
 	}
 }
 
@@ -184,15 +190,6 @@ func (u *update[F]) accelerate(g, m []F) {
 
 func (u *update[F]) descend(w, direction []F) {
 	for i, d := range direction {
-		w[i] -= u.stride * d
-	}
-}
-
-func (u *update[F]) adam(w, grad, first, second []F) {
-	for i, g := range grad {
-		m := u.betas[0]*first[i] + u.rests[0]*g
-		v := u.betas[1]*second[i] + u.rests[1]*g*g
-		first[i], second[i] = m, v
-		w[i] = u.keep*w[i] - u.stride*m/(F(math.Sqrt(float64(v)))/u.root+u.epsilon)
+		w[i] -= u.Stride * d
 	}
 }

@@ -69,18 +69,19 @@ func sumParts[F num.Native](c Strided[F], alpha F, parts []F, beta F, m, n int) 
 	})
 }
 
-// scratch is working memory that is reused from call to call.
-type scratch struct{ words []uint64 }
+// Scratch is working memory that is reused from call to call.
+type Scratch struct{ words []uint64 }
 
-var scratchPool = sync.Pool{New: func() any { return new(scratch) }}
+var scratchPool = sync.Pool{New: func() any { return new(Scratch) }}
 
-// borrow returns n elements that may hold anything, and last until release.
-func borrow[F num.Native](n int) ([]F, *scratch) {
-	s := scratchPool.Get().(*scratch)
-	if words := ceilDiv(n*simd.SizeOf[F](), 8); len(s.words) < words {
+// Borrow returns n elements that may hold anything, and last until the scratch is released.
+func Borrow[T num.Native | uint32](n int) ([]T, *Scratch) {
+	s := scratchPool.Get().(*Scratch)
+	if words := ceilDiv(n*int(unsafe.Sizeof(T(0))), 8); len(s.words) < words {
 		s.words = make([]uint64, words)
 	}
-	return unsafe.Slice((*F)(unsafe.Pointer(unsafe.SliceData(s.words))), n), s
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(s.words))), n), s
 }
 
-func (s *scratch) release() { scratchPool.Put(s) }
+// Release gives s to the next call.
+func (s *Scratch) Release() { scratchPool.Put(s) }

@@ -43,8 +43,8 @@ func Gemm[F num.Native](c Strided[F], alpha F, a, b Strided[F], beta F, m, n, k 
 		gemmSlabs(Dense[F]{Data: c.Data, Stride: c.RowStride}, alpha, a, b, beta, m, n, k, 1)
 		return
 	}
-	parts, s := borrow[F](slabs * m * n)
-	defer s.release()
+	parts, s := Borrow[F](slabs * m * n)
+	defer s.Release()
 	gemmSlabs(Dense[F]{Data: parts, Stride: n}, 1, a, b, 0, m, n, k, slabs)
 	sumParts(c, alpha, parts, beta, m, n)
 }
@@ -70,8 +70,8 @@ func gemmSlabs[F num.Native](c Dense[F], alpha F, a, b Strided[F], beta F, m, n,
 // gemmBlock is Gemm on one thread, for rows of c of up to blockBytes.
 func gemmBlock[F num.Native](c Dense[F], alpha F, a, b Strided[F], beta F, m, n, k int) {
 	depth := ceilDiv(k, ceilDiv(k, blockDepth))
-	packed, s := borrow[F](depth * roundUp(n, simd.PanelCols[F]()))
-	defer s.release()
+	packed, s := Borrow[F](depth * roundUp(n, simd.PanelCols[F]()))
+	defer s.Release()
 	for p := 0; p < k; p, beta = p+depth, 1 {
 		depth := min(depth, k-p)
 		simd.Pack(packed, b.From(p, 0), depth, n)

@@ -33,8 +33,8 @@ func SpMM[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, wi
 	}
 	// The tile is copied because its rows, far apart in x, would share few of
 	// the cache's sets.
-	packed, s := borrow[F](cols * tile)
-	defer s.release()
+	packed, s := Borrow[F](cols * tile)
+	defer s.Release()
 	for first := 0; first < width; first += tile {
 		n := min(tile, width-first)
 		parallel.For(cols, 1024, func(lo, hi int) {
@@ -90,8 +90,8 @@ func withRows[F num.Native](a Sparse[F], rowPtr []int32) Sparse[F] {
 // spmmLongRow is SpMM for a single row, which the threads share in parts.
 func spmmLongRow[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, width int) {
 	first, n := a.RowPtr[0], int(a.RowPtr[1]-a.RowPtr[0])
-	parts, s := borrow[F](ceilDiv(n, rowPart) * width)
-	defer s.release()
+	parts, s := Borrow[F](ceilDiv(n, rowPart) * width)
+	defer s.Release()
 	parallel.For(n, rowPart, func(lo, hi int) {
 		part := withRows(a, []int32{first + int32(lo), first + int32(hi)})
 		simd.SpMM(Dense[F]{Data: parts[lo/rowPart*width:]}, 1, part, x, 0, width, false)

@@ -16,10 +16,10 @@ import (
 const linger = 100 * time.Microsecond
 
 var (
-	// invitations holds a loop once for each helper that it could use. A
-	// caller never waits for one to be taken, so nested loops cannot deadlock.
-	invitations = make(chan *loop, 1024)
-	helpers     atomic.Int32
+	// open has the loops that could use help. It takes no lock, since all the helpers come for a
+	// loop at once. A caller never waits for one to come, so nested loops cannot deadlock.
+	open    [32]atomic.Pointer[loop]
+	helpers atomic.Int32
 )
 
 // For calls body(lo, hi) for each piece of [0, n), and returns when all the
@@ -40,25 +40,47 @@ func For(n, grain int, body func(lo, hi int)) {
 		return
 	}
 	grain = max(grain, 1)
+	threads := runtime.GOMAXPROCS(0)
+	if threads == 1 {
+		inTurn(n, grain, body)
+		return
+	}
 	l := &loop{n: n, grain: grain, pieces: (n-1)/grain + 1, body: body}
 	l.done.Add(1)
-	for range min(l.pieces, runtime.GOMAXPROCS(0)) - 1 {
-		select {
-		case invitations <- l:
-		default: // The helpers are far behind, and the caller can do it all.
-		}
-		if enlist() {
-			go help()
-		}
+	place := l.offer()
+	for i := 1; place != nil && i < l.pieces && enlist(threads); i++ {
+		go help()
 	}
 	l.work(func(last bool) {
-		if !last {
-			poll(func() bool { return int(l.finished.Load()) == l.pieces })
-			l.done.Wait()
+		if place != nil {
+			place.Store(nil)
 		}
-		l.body = nil // An unread invitation must not keep the operands alive.
+		if !last {
+			if !poll(func() bool { return int(l.finished.Load()) == l.pieces }) {
+				l.asleep.Store(true)
+				l.done.Wait()
+			}
+		}
 	})
 	l.escape.Load().Resume()
+}
+
+// ForLight is [For] for pieces that take a few microseconds each. A few of those are done sooner
+// than another thread could fetch their data, so they stay with the caller.
+func ForLight(n, grain int, body func(lo, hi int)) {
+	const few = 4
+	if grain = max(grain, 1); (n-1)/few < grain {
+		inTurn(n, grain, body)
+	} else {
+		For(n, grain, body)
+	}
+}
+
+func inTurn(n, grain int, body func(lo, hi int)) {
+	for lo, size := 0, 0; lo < n; lo += size {
+		size = min(grain, n-lo)
+		body(lo, lo+size)
+	}
 }
 
 type loop struct {
@@ -66,7 +88,29 @@ type loop struct {
 	body             func(lo, hi int)
 	taken, finished  atomic.Int64
 	done             sync.WaitGroup
+	asleep           atomic.Bool            // whether the caller has given up its thread
 	escape           atomic.Pointer[Escape] // the first of a body
+}
+
+// offer puts l among the open loops, and returns its place. If all are taken, the helpers
+// have enough to do.
+func (l *loop) offer() *atomic.Pointer[loop] {
+	for i := range open {
+		if open[i].Load() == nil && open[i].CompareAndSwap(nil, l) {
+			return &open[i]
+		}
+	}
+	return nil
+}
+
+// unfinished returns an open loop with a piece that is not taken, or nil.
+func unfinished() *loop {
+	for i := range open {
+		if l := open[i].Load(); l != nil && l.taken.Load() < int64(l.pieces) {
+			return l
+		}
+	}
+	return nil
 }
 
 // work runs pieces until none is left to take, and tells done whether it was the
@@ -90,10 +134,10 @@ func (l *loop) work(done func(last bool)) {
 }
 
 // enlist counts one more helper, unless every thread but one has its own.
-func enlist() bool {
+func enlist(threads int) bool {
 	for {
 		n := helpers.Load()
-		if int(n) >= runtime.GOMAXPROCS(0)-1 {
+		if int(n) >= threads-1 {
 			return false
 		}
 		if helpers.CompareAndSwap(n, n+1) {
@@ -103,37 +147,32 @@ func enlist() bool {
 }
 
 func help() {
-	invited := func() bool { return len(invitations) > 0 }
 	defer func() { // A body may end the goroutine.
 		helpers.Add(-1)
 		// A caller may have counted on this helper just before it left.
-		if invited() && enlist() {
+		if unfinished() != nil && enlist(runtime.GOMAXPROCS(0)) {
 			go help()
 		}
 	}()
-	for {
-		select {
-		case l := <-invitations:
-			l.work(func(last bool) {
-				if last {
-					l.done.Done()
-					runtime.Gosched() // A caller that slept is now queued behind us.
+	var l *loop
+	for poll(func() bool { l = unfinished(); return l != nil }) {
+		l.work(func(last bool) {
+			if last {
+				l.done.Done()
+				if l.asleep.Load() {
+					runtime.Gosched() // The caller is now queued behind us.
 				}
-			})
-		default:
-			if !poll(invited) {
-				return
 			}
-		}
+		})
 	}
 }
 
 // poll reports whether ready became true within linger.
 func poll(ready func() bool) bool {
-	for start := time.Now(); time.Since(start) < linger; {
-		if ready() {
-			return true
+	for start := time.Now(); !ready(); {
+		if time.Since(start) > linger {
+			return false
 		}
 	}
-	return false
+	return true
 }

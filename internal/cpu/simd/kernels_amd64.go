@@ -59,6 +59,9 @@ func notEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 func whereF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
+func rowsF32(loop int, operands *[8]*byte, rows int, width int, mask *int32)
+
+//go:noescape
 func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
 
 //go:noescape
@@ -113,6 +116,9 @@ func notEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 func whereF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
+func rowsF64(loop int, operands *[8]*byte, rows int, width int, mask *int32)
+
+//go:noescape
 func packRows(dst *byte, src *byte, stride int, k int, width int, mask *int32)
 
 //go:noescape
@@ -147,3 +153,6 @@ func powF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr
 
 //go:noescape
 func roughExpF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
+func philoxBlocks(words *uint32, groups int, first uint64, draw uint64, keys *[10][2]uint32)

@@ -5129,6 +5129,1852 @@ done:
 DATA x0<>+0(SB)/8, $0x0000000000000000
 GLOBL x0<>(SB), RODATA|NOPTR, $8
 
+// func rowsF32(loop int, operands *[8]*byte, rows int, width int, mask *int32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·rowsF32(SB), NOSPLIT, $0-40
+	MOVQ loop+0(FP), AX
+	CMPQ AX, $0x00
+	JEQ  loop0
+	CMPQ AX, $0x01
+	JEQ  loop1
+	CMPQ AX, $0x02
+	JEQ  loop2
+	CMPQ AX, $0x03
+	JEQ  loop3
+	CMPQ AX, $0x04
+	JEQ  loop4
+	CMPQ AX, $0x05
+	JEQ  loop5
+	CMPQ AX, $0x06
+	JEQ  loop6
+	CMPQ AX, $0x07
+	JEQ  loop7
+	CMPQ AX, $0x08
+	JEQ  loop8
+	CMPQ AX, $0x09
+	JEQ  loop9
+	CMPQ AX, $0x0a
+	JEQ  loop10
+	CMPQ AX, $0x0b
+	JEQ  loop11
+	CMPQ AX, $0x0c
+	JEQ  loop12
+	CMPQ AX, $0x0d
+	JEQ  loop13
+	CMPQ AX, $0x0e
+	JEQ  loop14
+
+loop0:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+
+loop0_row:
+	XORQ CX, CX
+
+loop0_2:
+	LEAQ    64(CX), R8
+	CMPQ    R8, width+24(FP)
+	JGT     loop0_2_done
+	VMOVUPS (SI)(DX*1), Y1
+	VMOVUPS 32(SI)(DX*1), Y2
+	VMOVUPS (DI)(CX*1), Y3
+	VMOVUPS 32(DI)(CX*1), Y4
+	VADDPS  Y3, Y1, Y1
+	VADDPS  Y4, Y2, Y2
+	VMOVUPS Y1, (BX)(DX*1)
+	VMOVUPS Y2, 32(BX)(DX*1)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	JMP     loop0_2
+
+loop0_2_done:
+loop0_1:
+	LEAQ    32(CX), R8
+	CMPQ    R8, width+24(FP)
+	JGT     loop0_1_done
+	VMOVUPS (SI)(DX*1), Y1
+	VMOVUPS (DI)(CX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (BX)(DX*1)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	JMP     loop0_1
+
+loop0_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop0_part_done
+	VMASKMOVPS   (SI)(DX*1), Y0, Y1
+	VMASKMOVPS   (DI)(CX*1), Y0, Y2
+	VADDPS       Y2, Y1, Y1
+	MOVQ         width+24(FP), R8
+	LEAQ         (BX)(DX*1), R9
+	TESTQ        $0x00000010, R8
+	JZ           loop0_part0_8
+	VMOVUPS      X1, (R9)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R9
+
+loop0_part0_8:
+	TESTQ   $0x00000008, R8
+	JZ      loop0_part0_4
+	VMOVSD  X1, (R9)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R9
+
+loop0_part0_4:
+	TESTQ  $0x00000004, R8
+	JZ     loop0_part0_0
+	VMOVSS X1, (R9)
+
+loop0_part0_0:
+loop0_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop0_row
+	VZEROUPPER
+	RET
+
+loop1:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    operands+8(FP), AX
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+
+loop1_2:
+	LEAQ   64(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop1_2_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop1_2_row:
+	VMOVUPS (SI)(DX*1), Y3
+	VMOVUPS 32(SI)(DX*1), Y4
+	VADDPS  Y3, Y1, Y1
+	VADDPS  Y4, Y2, Y2
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop1_2_row
+	VMOVUPS (BX)(CX*1), Y3
+	VMOVUPS 32(BX)(CX*1), Y4
+	VADDPS  Y1, Y3, Y1
+	VADDPS  Y2, Y4, Y2
+	VMOVUPS Y1, (BX)(CX*1)
+	VMOVUPS Y2, 32(BX)(CX*1)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	JMP     loop1_2
+
+loop1_2_done:
+loop1_1:
+	LEAQ   32(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop1_1_done
+	VXORPS Y1, Y1, Y1
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop1_1_row:
+	VMOVUPS (SI)(DX*1), Y2
+	VADDPS  Y2, Y1, Y1
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop1_1_row
+	VMOVUPS (BX)(CX*1), Y2
+	VADDPS  Y1, Y2, Y1
+	VMOVUPS Y1, (BX)(CX*1)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	JMP     loop1_1
+
+loop1_1_done:
+	CMPQ   CX, width+24(FP)
+	JEQ    loop1_part_done
+	VXORPS Y1, Y1, Y1
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop1_part_row:
+	VMASKMOVPS   (SI)(DX*1), Y0, Y2
+	VANDPS       Y0, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop1_part_row
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	MOVQ         width+24(FP), AX
+	LEAQ         (BX)(CX*1), CX
+	TESTQ        $0x00000010, AX
+	JZ           loop1_part0_8
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+loop1_part0_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop1_part0_4
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, CX
+
+loop1_part0_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop1_part0_0
+	VMOVSS X0, (CX)
+
+loop1_part0_0:
+loop1_part_done:
+	VZEROUPPER
+	RET
+
+loop2:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+
+loop2_row:
+	XORQ CX, CX
+
+loop2_2:
+	LEAQ         64(CX), R8
+	CMPQ         R8, width+24(FP)
+	JGT          loop2_2_done
+	VMOVUPS      (SI)(DX*1), Y1
+	VMOVUPS      32(SI)(DX*1), Y2
+	VBROADCASTSS (DI), Y3
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop2_2
+
+loop2_2_done:
+loop2_1:
+	LEAQ         32(CX), R8
+	CMPQ         R8, width+24(FP)
+	JGT          loop2_1_done
+	VMOVUPS      (SI)(DX*1), Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop2_1
+
+loop2_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop2_part_done
+	VMASKMOVPS   (SI)(DX*1), Y0, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	MOVQ         width+24(FP), R8
+	LEAQ         (BX)(DX*1), R9
+	TESTQ        $0x00000010, R8
+	JZ           loop2_part0_8
+	VMOVUPS      X1, (R9)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R9
+
+loop2_part0_8:
+	TESTQ   $0x00000008, R8
+	JZ      loop2_part0_4
+	VMOVSD  X1, (R9)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R9
+
+loop2_part0_4:
+	TESTQ  $0x00000004, R8
+	JZ     loop2_part0_0
+	VMOVSS X1, (R9)
+
+loop2_part0_0:
+loop2_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop2_row
+	VZEROUPPER
+	RET
+
+loop3:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+
+loop3_row:
+	XORQ CX, CX
+
+loop3_2:
+	LEAQ         64(CX), DI
+	CMPQ         DI, width+24(FP)
+	JGT          loop3_2_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VMOVUPS      32(BX)(DX*1), Y2
+	VBROADCASTSS (SI)(AX*4), Y3
+	VDIVPS       Y3, Y1, Y1
+	VDIVPS       Y3, Y2, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop3_2
+
+loop3_2_done:
+loop3_1:
+	LEAQ         32(CX), DI
+	CMPQ         DI, width+24(FP)
+	JGT          loop3_1_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VBROADCASTSS (SI)(AX*4), Y2
+	VDIVPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop3_1
+
+loop3_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop3_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y1
+	VBROADCASTSS (SI)(AX*4), Y2
+	VDIVPS       Y2, Y1, Y1
+	MOVQ         width+24(FP), DI
+	LEAQ         (BX)(DX*1), R8
+	TESTQ        $0x00000010, DI
+	JZ           loop3_part0_8
+	VMOVUPS      X1, (R8)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R8
+
+loop3_part0_8:
+	TESTQ   $0x00000008, DI
+	JZ      loop3_part0_4
+	VMOVSD  X1, (R8)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R8
+
+loop3_part0_4:
+	TESTQ  $0x00000004, DI
+	JZ     loop3_part0_0
+	VMOVSS X1, (R8)
+
+loop3_part0_0:
+loop3_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop3_row
+	VZEROUPPER
+	RET
+
+loop4:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+
+loop4_row:
+	XORQ CX, CX
+
+loop4_2:
+	LEAQ         64(CX), R10
+	CMPQ         R10, width+24(FP)
+	JGT          loop4_2_done
+	VMOVUPS      (SI)(DX*1), Y1
+	VMOVUPS      32(SI)(DX*1), Y2
+	VMOVUPS      (DI)(DX*1), Y3
+	VMOVUPS      32(DI)(DX*1), Y4
+	VBROADCASTSS (R9), Y5
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+	VBROADCASTSS 8(R9), Y5
+	VMULPS       Y5, Y1, Y6
+	VMULPS       Y5, Y2, Y5
+	VADDPS       Y6, Y3, Y3
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      (R8)(DX*1), Y5
+	VMOVUPS      32(R8)(DX*1), Y6
+	VBROADCASTSS 4(R9), Y7
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y7, Y6, Y6
+	VBROADCASTSS 12(R9), Y7
+	VMULPS       Y7, Y1, Y8
+	VMULPS       Y7, Y2, Y7
+	VMULPS       Y1, Y8, Y1
+	VMULPS       Y2, Y7, Y2
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y2, Y6, Y2
+	VMOVUPS      Y3, (DI)(DX*1)
+	VMOVUPS      Y4, 32(DI)(DX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	VBROADCASTSS 20(R9), Y5
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+	VSQRTPS      Y1, Y1
+	VSQRTPS      Y2, Y2
+	VBROADCASTSS 24(R9), Y5
+	VDIVPS       Y5, Y1, Y1
+	VDIVPS       Y5, Y2, Y2
+	VBROADCASTSS 28(R9), Y5
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y5, Y2, Y2
+	VDIVPS       Y1, Y3, Y1
+	VDIVPS       Y2, Y4, Y2
+	VMOVUPS      (BX)(DX*1), Y3
+	VMOVUPS      32(BX)(DX*1), Y4
+	VBROADCASTSS 16(R9), Y5
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+	VSUBPS       Y1, Y3, Y1
+	VSUBPS       Y2, Y4, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop4_2
+
+loop4_2_done:
+loop4_1:
+	LEAQ         32(CX), R10
+	CMPQ         R10, width+24(FP)
+	JGT          loop4_1_done
+	VMOVUPS      (SI)(DX*1), Y1
+	VMOVUPS      (DI)(DX*1), Y2
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS 8(R9), Y3
+	VMULPS       Y3, Y1, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      (R8)(DX*1), Y3
+	VBROADCASTSS 4(R9), Y4
+	VMULPS       Y4, Y3, Y3
+	VBROADCASTSS 12(R9), Y4
+	VMULPS       Y4, Y1, Y4
+	VMULPS       Y1, Y4, Y1
+	VADDPS       Y1, Y3, Y1
+	VMOVUPS      Y2, (DI)(DX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	VBROADCASTSS 20(R9), Y3
+	VMULPS       Y3, Y2, Y2
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS 24(R9), Y3
+	VDIVPS       Y3, Y1, Y1
+	VBROADCASTSS 28(R9), Y3
+	VADDPS       Y3, Y1, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMOVUPS      (BX)(DX*1), Y2
+	VBROADCASTSS 16(R9), Y3
+	VMULPS       Y3, Y2, Y2
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop4_1
+
+loop4_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop4_part_done
+	VMASKMOVPS   (SI)(DX*1), Y0, Y1
+	VMASKMOVPS   (DI)(DX*1), Y0, Y2
+	VBROADCASTSS (R9), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS 8(R9), Y3
+	VMULPS       Y3, Y1, Y3
+	VADDPS       Y3, Y2, Y2
+	VMASKMOVPS   (R8)(DX*1), Y0, Y3
+	VBROADCASTSS 4(R9), Y4
+	VMULPS       Y4, Y3, Y3
+	VBROADCASTSS 12(R9), Y4
+	VMULPS       Y4, Y1, Y4
+	VMULPS       Y1, Y4, Y1
+	VADDPS       Y1, Y3, Y1
+	VMOVAPS      Y2, Y3
+	MOVQ         width+24(FP), R10
+	LEAQ         (DI)(DX*1), R11
+	TESTQ        $0x00000010, R10
+	JZ           loop4_part2_8
+	VMOVUPS      X3, (R11)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R11
+
+loop4_part2_8:
+	TESTQ   $0x00000008, R10
+	JZ      loop4_part2_4
+	VMOVSD  X3, (R11)
+	VPSRLDQ $0x08, X3, X3
+	ADDQ    $0x08, R11
+
+loop4_part2_4:
+	TESTQ  $0x00000004, R10
+	JZ     loop4_part2_0
+	VMOVSS X3, (R11)
+
+loop4_part2_0:
+	VMOVAPS      Y1, Y3
+	MOVQ         width+24(FP), R10
+	LEAQ         (R8)(DX*1), R11
+	TESTQ        $0x00000010, R10
+	JZ           loop4_part3_8
+	VMOVUPS      X3, (R11)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R11
+
+loop4_part3_8:
+	TESTQ   $0x00000008, R10
+	JZ      loop4_part3_4
+	VMOVSD  X3, (R11)
+	VPSRLDQ $0x08, X3, X3
+	ADDQ    $0x08, R11
+
+loop4_part3_4:
+	TESTQ  $0x00000004, R10
+	JZ     loop4_part3_0
+	VMOVSS X3, (R11)
+
+loop4_part3_0:
+	VBROADCASTSS 20(R9), Y3
+	VMULPS       Y3, Y2, Y2
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS 24(R9), Y3
+	VDIVPS       Y3, Y1, Y1
+	VBROADCASTSS 28(R9), Y3
+	VADDPS       Y3, Y1, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y2
+	VBROADCASTSS 16(R9), Y3
+	VMULPS       Y3, Y2, Y2
+	VSUBPS       Y1, Y2, Y1
+	MOVQ         width+24(FP), R10
+	LEAQ         (BX)(DX*1), R11
+	TESTQ        $0x00000010, R10
+	JZ           loop4_part0_8
+	VMOVUPS      X1, (R11)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R11
+
+loop4_part0_8:
+	TESTQ   $0x00000008, R10
+	JZ      loop4_part0_4
+	VMOVSD  X1, (R11)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R11
+
+loop4_part0_4:
+	TESTQ  $0x00000004, R10
+	JZ     loop4_part0_0
+	VMOVSS X1, (R11)
+
+loop4_part0_0:
+loop4_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop4_row
+	VZEROUPPER
+	RET
+
+loop5:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+	MOVQ    48(CX), R11
+
+loop5_row:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   CX, CX
+
+loop5_2:
+	LEAQ         64(CX), R12
+	CMPQ         R12, width+24(FP)
+	JGT          loop5_2_done
+	VMOVUPS      (R10)(DX*1), Y5
+	VMOVUPS      32(R10)(DX*1), Y6
+	VMOVUPS      (R11)(CX*1), Y7
+	VMOVUPS      32(R11)(CX*1), Y8
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y6, Y2, Y2
+	VMOVUPS      (BX)(DX*1), Y7
+	VMOVUPS      32(BX)(DX*1), Y8
+	VBROADCASTSS (SI)(AX*4), Y9
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (DI)(AX*4), Y9
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y6, Y4, Y4
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop5_2
+
+loop5_2_done:
+loop5_1:
+	LEAQ         32(CX), R12
+	CMPQ         R12, width+24(FP)
+	JGT          loop5_1_done
+	VMOVUPS      (R10)(DX*1), Y5
+	VMOVUPS      (R11)(CX*1), Y6
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y5, Y1, Y1
+	VMOVUPS      (BX)(DX*1), Y6
+	VBROADCASTSS (SI)(AX*4), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS (DI)(AX*4), Y7
+	VMULPS       Y7, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop5_1
+
+loop5_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop5_part_done
+	VMASKMOVPS   (R10)(DX*1), Y0, Y5
+	VMASKMOVPS   (R11)(CX*1), Y0, Y6
+	VMULPS       Y6, Y5, Y5
+	VANDPS       Y0, Y5, Y6
+	VADDPS       Y6, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y6
+	VBROADCASTSS (SI)(AX*4), Y7
+	VSUBPS       Y7, Y6, Y6
+	VBROADCASTSS (DI)(AX*4), Y7
+	VMULPS       Y7, Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VANDPS       Y0, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+
+loop5_part_done:
+	VADDPS       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X2, X1, X1
+	VPSRLDQ      $0x08, X1, X2
+	VADDPS       X2, X1, X1
+	VPSRLDQ      $0x04, X1, X2
+	VADDPS       X2, X1, X1
+	VADDSS       (R8)(AX*4), X1, X2
+	VMOVSS       X2, (R8)(AX*4)
+	VADDPS       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X1
+	VADDPS       X1, X3, X3
+	VPSRLDQ      $0x08, X3, X1
+	VADDPS       X1, X3, X3
+	VPSRLDQ      $0x04, X3, X1
+	VADDPS       X1, X3, X3
+	VADDSS       (R9)(AX*4), X3, X1
+	VMOVSS       X1, (R9)(AX*4)
+	SUBQ         CX, DX
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop5_row
+	VZEROUPPER
+	RET
+
+loop6:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), DI
+	MOVQ    32(CX), R8
+
+loop6_row:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   CX, CX
+
+loop6_2:
+	LEAQ         64(CX), R9
+	CMPQ         R9, width+24(FP)
+	JGT          loop6_2_done
+	VMOVUPS      (BX)(DX*1), Y5
+	VMOVUPS      32(BX)(DX*1), Y6
+	VBROADCASTSS (SI)(AX*4), Y7
+	VSUBPS       Y7, Y5, Y5
+	VSUBPS       Y7, Y6, Y6
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y6, Y2, Y2
+	VMULPS       Y5, Y5, Y5
+	VMULPS       Y6, Y6, Y6
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y6, Y4, Y4
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop6_2
+
+loop6_2_done:
+loop6_1:
+	LEAQ         32(CX), R9
+	CMPQ         R9, width+24(FP)
+	JGT          loop6_1_done
+	VMOVUPS      (BX)(DX*1), Y5
+	VBROADCASTSS (SI)(AX*4), Y6
+	VSUBPS       Y6, Y5, Y5
+	VADDPS       Y5, Y1, Y1
+	VMULPS       Y5, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop6_1
+
+loop6_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop6_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y5
+	VBROADCASTSS (SI)(AX*4), Y6
+	VSUBPS       Y6, Y5, Y5
+	VANDPS       Y0, Y5, Y6
+	VADDPS       Y6, Y1, Y1
+	VMULPS       Y5, Y5, Y5
+	VANDPS       Y0, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+
+loop6_part_done:
+	VADDPS       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X2, X1, X1
+	VPSRLDQ      $0x08, X1, X2
+	VADDPS       X2, X1, X1
+	VPSRLDQ      $0x04, X1, X2
+	VADDPS       X2, X1, X1
+	VADDSS       (DI)(AX*4), X1, X2
+	VMOVSS       X2, (DI)(AX*4)
+	VADDPS       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X1
+	VADDPS       X1, X3, X3
+	VPSRLDQ      $0x08, X3, X1
+	VADDPS       X1, X3, X3
+	VPSRLDQ      $0x04, X3, X1
+	VADDPS       X1, X3, X3
+	VADDSS       (R8)(AX*4), X3, X1
+	VMOVSS       X1, (R8)(AX*4)
+	SUBQ         CX, DX
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop6_row
+	VZEROUPPER
+	RET
+
+loop7:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+
+loop7_row:
+	XORQ CX, CX
+
+loop7_2:
+	LEAQ         64(CX), R11
+	CMPQ         R11, width+24(FP)
+	JGT          loop7_2_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VMOVUPS      32(BX)(DX*1), Y2
+	VBROADCASTSS (SI)(AX*4), Y3
+	VSUBPS       Y3, Y1, Y1
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS (DI)(AX*4), Y3
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      (R9)(CX*1), Y3
+	VMOVUPS      32(R9)(CX*1), Y4
+	VMOVUPS      (R10)(CX*1), Y5
+	VMOVUPS      32(R10)(CX*1), Y6
+	VFMADD213PS  Y5, Y3, Y1
+	VFMADD213PS  Y6, Y4, Y2
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop7_2
+
+loop7_2_done:
+loop7_1:
+	LEAQ         32(CX), R11
+	CMPQ         R11, width+24(FP)
+	JGT          loop7_1_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VBROADCASTSS (SI)(AX*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS (DI)(AX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R9)(CX*1), Y2
+	VMOVUPS      (R10)(CX*1), Y3
+	VFMADD213PS  Y3, Y2, Y1
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop7_1
+
+loop7_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop7_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y1
+	VBROADCASTSS (SI)(AX*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS (DI)(AX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(CX*1), Y0, Y2
+	VMASKMOVPS   (R10)(CX*1), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	MOVQ         width+24(FP), R11
+	LEAQ         (R8)(DX*1), R12
+	TESTQ        $0x00000010, R11
+	JZ           loop7_part3_8
+	VMOVUPS      X1, (R12)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R12
+
+loop7_part3_8:
+	TESTQ   $0x00000008, R11
+	JZ      loop7_part3_4
+	VMOVSD  X1, (R12)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R12
+
+loop7_part3_4:
+	TESTQ  $0x00000004, R11
+	JZ     loop7_part3_0
+	VMOVSS X1, (R12)
+
+loop7_part3_0:
+loop7_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop7_row
+	VZEROUPPER
+	RET
+
+loop8:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    operands+8(FP), AX
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    24(AX), R8
+	MOVQ    32(AX), R9
+	MOVQ    40(AX), R10
+
+loop8_2:
+	LEAQ   64(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop8_2_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop8_2_row:
+	VMOVUPS      (R10)(DX*1), Y5
+	VMOVUPS      32(R10)(DX*1), Y6
+	VADDPS       Y5, Y1, Y1
+	VADDPS       Y6, Y2, Y2
+	VMOVUPS      (BX)(DX*1), Y7
+	VMOVUPS      32(BX)(DX*1), Y8
+	VBROADCASTSS (SI)(AX*4), Y9
+	VSUBPS       Y9, Y7, Y7
+	VSUBPS       Y9, Y8, Y8
+	VBROADCASTSS (DI)(AX*4), Y9
+	VMULPS       Y9, Y7, Y7
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y8, Y6, Y6
+	VADDPS       Y5, Y3, Y3
+	VADDPS       Y6, Y4, Y4
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop8_2_row
+	VMOVUPS      (R8)(CX*1), Y5
+	VMOVUPS      32(R8)(CX*1), Y6
+	VADDPS       Y1, Y5, Y1
+	VADDPS       Y2, Y6, Y2
+	VMOVUPS      Y1, (R8)(CX*1)
+	VMOVUPS      Y2, 32(R8)(CX*1)
+	VMOVUPS      (R9)(CX*1), Y1
+	VMOVUPS      32(R9)(CX*1), Y2
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y4, Y2, Y2
+	VMOVUPS      Y1, (R9)(CX*1)
+	VMOVUPS      Y2, 32(R9)(CX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop8_2
+
+loop8_2_done:
+loop8_1:
+	LEAQ   32(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop8_1_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop8_1_row:
+	VMOVUPS      (R10)(DX*1), Y3
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      (BX)(DX*1), Y4
+	VBROADCASTSS (SI)(AX*4), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (DI)(AX*4), Y5
+	VMULPS       Y5, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop8_1_row
+	VMOVUPS      (R8)(CX*1), Y3
+	VADDPS       Y1, Y3, Y1
+	VMOVUPS      Y1, (R8)(CX*1)
+	VMOVUPS      (R9)(CX*1), Y1
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (R9)(CX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop8_1
+
+loop8_1_done:
+	CMPQ   CX, width+24(FP)
+	JEQ    loop8_part_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop8_part_row:
+	VMASKMOVPS   (R10)(DX*1), Y0, Y3
+	VANDPS       Y0, Y3, Y4
+	VADDPS       Y4, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y4
+	VBROADCASTSS (SI)(AX*4), Y5
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (DI)(AX*4), Y5
+	VMULPS       Y5, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop8_part_row
+	VMASKMOVPS   (R8)(CX*1), Y0, Y3
+	VADDPS       Y1, Y3, Y1
+	MOVQ         width+24(FP), AX
+	LEAQ         (R8)(CX*1), DX
+	TESTQ        $0x00000010, AX
+	JZ           loop8_part3_8
+	VMOVUPS      X1, (DX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, DX
+
+loop8_part3_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop8_part3_4
+	VMOVSD  X1, (DX)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, DX
+
+loop8_part3_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop8_part3_0
+	VMOVSS X1, (DX)
+
+loop8_part3_0:
+	VMASKMOVPS   (R9)(CX*1), Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	MOVQ         width+24(FP), AX
+	LEAQ         (R9)(CX*1), CX
+	TESTQ        $0x00000010, AX
+	JZ           loop8_part4_8
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+loop8_part4_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop8_part4_4
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, CX
+
+loop8_part4_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop8_part4_0
+	VMOVSS X0, (CX)
+
+loop8_part4_0:
+loop8_part_done:
+	VZEROUPPER
+	RET
+
+loop9:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+	MOVQ    48(CX), R11
+	MOVQ    56(CX), R12
+
+loop9_row:
+	XORQ CX, CX
+
+loop9_2:
+	LEAQ         64(CX), R13
+	CMPQ         R13, width+24(FP)
+	JGT          loop9_2_done
+	VMOVUPS      (R9)(DX*1), Y1
+	VMOVUPS      32(R9)(DX*1), Y2
+	VMOVUPS      (R10)(CX*1), Y3
+	VMOVUPS      32(R10)(CX*1), Y4
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VBROADCASTSS (R11)(AX*4), Y3
+	VSUBPS       Y3, Y1, Y1
+	VSUBPS       Y3, Y2, Y2
+	VMOVUPS      (BX)(DX*1), Y3
+	VMOVUPS      32(BX)(DX*1), Y4
+	VBROADCASTSS (SI)(AX*4), Y5
+	VSUBPS       Y5, Y3, Y3
+	VSUBPS       Y5, Y4, Y4
+	VBROADCASTSS (DI)(AX*4), Y5
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+	VBROADCASTSS (R12)(AX*4), Y5
+	VFNMADD231PS Y5, Y3, Y1
+	VFNMADD231PS Y5, Y4, Y2
+	VBROADCASTSS (DI)(AX*4), Y3
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop9_2
+
+loop9_2_done:
+loop9_1:
+	LEAQ         32(CX), R13
+	CMPQ         R13, width+24(FP)
+	JGT          loop9_1_done
+	VMOVUPS      (R9)(DX*1), Y1
+	VMOVUPS      (R10)(CX*1), Y2
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS (R11)(AX*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (BX)(DX*1), Y2
+	VBROADCASTSS (SI)(AX*4), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS (DI)(AX*4), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS (R12)(AX*4), Y3
+	VFNMADD231PS Y3, Y2, Y1
+	VBROADCASTSS (DI)(AX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop9_1
+
+loop9_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop9_part_done
+	VMASKMOVPS   (R9)(DX*1), Y0, Y1
+	VMASKMOVPS   (R10)(CX*1), Y0, Y2
+	VMULPS       Y2, Y1, Y1
+	VBROADCASTSS (R11)(AX*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y2
+	VBROADCASTSS (SI)(AX*4), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS (DI)(AX*4), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS (R12)(AX*4), Y3
+	VFNMADD231PS Y3, Y2, Y1
+	VBROADCASTSS (DI)(AX*4), Y2
+	VMULPS       Y2, Y1, Y1
+	MOVQ         width+24(FP), R13
+	LEAQ         (R8)(DX*1), R14
+	TESTQ        $0x00000010, R13
+	JZ           loop9_part3_8
+	VMOVUPS      X1, (R14)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R14
+
+loop9_part3_8:
+	TESTQ   $0x00000008, R13
+	JZ      loop9_part3_4
+	VMOVSD  X1, (R14)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R14
+
+loop9_part3_4:
+	TESTQ  $0x00000004, R13
+	JZ     loop9_part3_0
+	VMOVSS X1, (R14)
+
+loop9_part3_0:
+loop9_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop9_row
+	VZEROUPPER
+	RET
+
+loop10:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    operands+8(FP), AX
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+	MOVQ    16(AX), DX
+	MOVQ    24(AX), DI
+	MOVQ    32(AX), R8
+
+loop10_2:
+	LEAQ   64(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop10_2_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop10_2_row:
+	VMOVUPS (BX)(DX*1), Y5
+	VMOVUPS 32(BX)(DX*1), Y6
+	VMOVUPS (SI)(CX*1), Y7
+	VMOVUPS 32(SI)(CX*1), Y8
+	VSUBPS  Y7, Y5, Y5
+	VSUBPS  Y8, Y6, Y6
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VMULPS  Y5, Y5, Y5
+	VMULPS  Y6, Y6, Y6
+	VADDPS  Y5, Y3, Y3
+	VADDPS  Y6, Y4, Y4
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop10_2_row
+	VMOVUPS (DI)(CX*1), Y5
+	VMOVUPS 32(DI)(CX*1), Y6
+	VADDPS  Y1, Y5, Y1
+	VADDPS  Y2, Y6, Y2
+	VMOVUPS Y1, (DI)(CX*1)
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS (R8)(CX*1), Y1
+	VMOVUPS 32(R8)(CX*1), Y2
+	VADDPS  Y3, Y1, Y1
+	VADDPS  Y4, Y2, Y2
+	VMOVUPS Y1, (R8)(CX*1)
+	VMOVUPS Y2, 32(R8)(CX*1)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	JMP     loop10_2
+
+loop10_2_done:
+loop10_1:
+	LEAQ   32(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop10_1_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop10_1_row:
+	VMOVUPS (BX)(DX*1), Y3
+	VMOVUPS (SI)(CX*1), Y4
+	VSUBPS  Y4, Y3, Y3
+	VADDPS  Y3, Y1, Y1
+	VMULPS  Y3, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop10_1_row
+	VMOVUPS (DI)(CX*1), Y3
+	VADDPS  Y1, Y3, Y1
+	VMOVUPS Y1, (DI)(CX*1)
+	VMOVUPS (R8)(CX*1), Y1
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (R8)(CX*1)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	JMP     loop10_1
+
+loop10_1_done:
+	CMPQ   CX, width+24(FP)
+	JEQ    loop10_part_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop10_part_row:
+	VMASKMOVPS   (BX)(DX*1), Y0, Y3
+	VMASKMOVPS   (SI)(CX*1), Y0, Y4
+	VSUBPS       Y4, Y3, Y3
+	VANDPS       Y0, Y3, Y4
+	VADDPS       Y4, Y1, Y1
+	VMULPS       Y3, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop10_part_row
+	VMASKMOVPS   (DI)(CX*1), Y0, Y3
+	VADDPS       Y1, Y3, Y1
+	MOVQ         width+24(FP), AX
+	LEAQ         (DI)(CX*1), DX
+	TESTQ        $0x00000010, AX
+	JZ           loop10_part3_8
+	VMOVUPS      X1, (DX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, DX
+
+loop10_part3_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop10_part3_4
+	VMOVSD  X1, (DX)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, DX
+
+loop10_part3_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop10_part3_0
+	VMOVSS X1, (DX)
+
+loop10_part3_0:
+	VMASKMOVPS   (R8)(CX*1), Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	MOVQ         width+24(FP), AX
+	LEAQ         (R8)(CX*1), CX
+	TESTQ        $0x00000010, AX
+	JZ           loop10_part4_8
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+loop10_part4_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop10_part4_4
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, CX
+
+loop10_part4_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop10_part4_0
+	VMOVSS X0, (CX)
+
+loop10_part4_0:
+loop10_part_done:
+	VZEROUPPER
+	RET
+
+loop11:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+
+loop11_row:
+	XORQ CX, CX
+
+loop11_2:
+	LEAQ        64(CX), R11
+	CMPQ        R11, width+24(FP)
+	JGT         loop11_2_done
+	VMOVUPS     (BX)(DX*1), Y1
+	VMOVUPS     32(BX)(DX*1), Y2
+	VMOVUPS     (SI)(CX*1), Y3
+	VMOVUPS     32(SI)(CX*1), Y4
+	VSUBPS      Y3, Y1, Y1
+	VSUBPS      Y4, Y2, Y2
+	VMOVUPS     (DI)(CX*1), Y3
+	VMOVUPS     32(DI)(CX*1), Y4
+	VMULPS      Y3, Y1, Y1
+	VMULPS      Y4, Y2, Y2
+	VMOVUPS     (R9)(CX*1), Y3
+	VMOVUPS     32(R9)(CX*1), Y4
+	VMOVUPS     (R10)(CX*1), Y5
+	VMOVUPS     32(R10)(CX*1), Y6
+	VFMADD213PS Y5, Y3, Y1
+	VFMADD213PS Y6, Y4, Y2
+	VMOVUPS     Y1, (R8)(DX*1)
+	VMOVUPS     Y2, 32(R8)(DX*1)
+	ADDQ        $0x40, CX
+	ADDQ        $0x40, DX
+	JMP         loop11_2
+
+loop11_2_done:
+loop11_1:
+	LEAQ        32(CX), R11
+	CMPQ        R11, width+24(FP)
+	JGT         loop11_1_done
+	VMOVUPS     (BX)(DX*1), Y1
+	VMOVUPS     (SI)(CX*1), Y2
+	VSUBPS      Y2, Y1, Y1
+	VMOVUPS     (DI)(CX*1), Y2
+	VMULPS      Y2, Y1, Y1
+	VMOVUPS     (R9)(CX*1), Y2
+	VMOVUPS     (R10)(CX*1), Y3
+	VFMADD213PS Y3, Y2, Y1
+	VMOVUPS     Y1, (R8)(DX*1)
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, DX
+	JMP         loop11_1
+
+loop11_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop11_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y1
+	VMASKMOVPS   (SI)(CX*1), Y0, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMASKMOVPS   (DI)(CX*1), Y0, Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(CX*1), Y0, Y2
+	VMASKMOVPS   (R10)(CX*1), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	MOVQ         width+24(FP), R11
+	LEAQ         (R8)(DX*1), R12
+	TESTQ        $0x00000010, R11
+	JZ           loop11_part3_8
+	VMOVUPS      X1, (R12)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R12
+
+loop11_part3_8:
+	TESTQ   $0x00000008, R11
+	JZ      loop11_part3_4
+	VMOVSD  X1, (R12)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R12
+
+loop11_part3_4:
+	TESTQ  $0x00000004, R11
+	JZ     loop11_part3_0
+	VMOVSS X1, (R12)
+
+loop11_part3_0:
+loop11_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop11_row
+	VZEROUPPER
+	RET
+
+loop12:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    operands+8(FP), AX
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    24(AX), R8
+	MOVQ    32(AX), R9
+	MOVQ    40(AX), R10
+
+loop12_2:
+	LEAQ   64(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop12_2_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop12_2_row:
+	VMOVUPS (R10)(DX*1), Y5
+	VMOVUPS 32(R10)(DX*1), Y6
+	VADDPS  Y5, Y1, Y1
+	VADDPS  Y6, Y2, Y2
+	VMOVUPS (BX)(DX*1), Y7
+	VMOVUPS 32(BX)(DX*1), Y8
+	VMOVUPS (SI)(CX*1), Y9
+	VMOVUPS 32(SI)(CX*1), Y10
+	VSUBPS  Y9, Y7, Y7
+	VSUBPS  Y10, Y8, Y8
+	VMOVUPS (DI)(CX*1), Y9
+	VMOVUPS 32(DI)(CX*1), Y10
+	VMULPS  Y9, Y7, Y7
+	VMULPS  Y10, Y8, Y8
+	VMULPS  Y7, Y5, Y5
+	VMULPS  Y8, Y6, Y6
+	VADDPS  Y5, Y3, Y3
+	VADDPS  Y6, Y4, Y4
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop12_2_row
+	VMOVUPS (R8)(CX*1), Y5
+	VMOVUPS 32(R8)(CX*1), Y6
+	VADDPS  Y1, Y5, Y1
+	VADDPS  Y2, Y6, Y2
+	VMOVUPS Y1, (R8)(CX*1)
+	VMOVUPS Y2, 32(R8)(CX*1)
+	VMOVUPS (R9)(CX*1), Y1
+	VMOVUPS 32(R9)(CX*1), Y2
+	VADDPS  Y3, Y1, Y1
+	VADDPS  Y4, Y2, Y2
+	VMOVUPS Y1, (R9)(CX*1)
+	VMOVUPS Y2, 32(R9)(CX*1)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	JMP     loop12_2
+
+loop12_2_done:
+loop12_1:
+	LEAQ   32(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop12_1_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop12_1_row:
+	VMOVUPS (R10)(DX*1), Y3
+	VADDPS  Y3, Y1, Y1
+	VMOVUPS (BX)(DX*1), Y4
+	VMOVUPS (SI)(CX*1), Y5
+	VSUBPS  Y5, Y4, Y4
+	VMOVUPS (DI)(CX*1), Y5
+	VMULPS  Y5, Y4, Y4
+	VMULPS  Y4, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop12_1_row
+	VMOVUPS (R8)(CX*1), Y3
+	VADDPS  Y1, Y3, Y1
+	VMOVUPS Y1, (R8)(CX*1)
+	VMOVUPS (R9)(CX*1), Y1
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (R9)(CX*1)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	JMP     loop12_1
+
+loop12_1_done:
+	CMPQ   CX, width+24(FP)
+	JEQ    loop12_part_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop12_part_row:
+	VMASKMOVPS   (R10)(DX*1), Y0, Y3
+	VANDPS       Y0, Y3, Y4
+	VADDPS       Y4, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y4
+	VMASKMOVPS   (SI)(CX*1), Y0, Y5
+	VSUBPS       Y5, Y4, Y4
+	VMASKMOVPS   (DI)(CX*1), Y0, Y5
+	VMULPS       Y5, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop12_part_row
+	VMASKMOVPS   (R8)(CX*1), Y0, Y3
+	VADDPS       Y1, Y3, Y1
+	MOVQ         width+24(FP), AX
+	LEAQ         (R8)(CX*1), DX
+	TESTQ        $0x00000010, AX
+	JZ           loop12_part3_8
+	VMOVUPS      X1, (DX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, DX
+
+loop12_part3_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop12_part3_4
+	VMOVSD  X1, (DX)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, DX
+
+loop12_part3_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop12_part3_0
+	VMOVSS X1, (DX)
+
+loop12_part3_0:
+	VMASKMOVPS   (R9)(CX*1), Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	MOVQ         width+24(FP), AX
+	LEAQ         (R9)(CX*1), CX
+	TESTQ        $0x00000010, AX
+	JZ           loop12_part4_8
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+loop12_part4_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop12_part4_4
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, CX
+
+loop12_part4_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop12_part4_0
+	VMOVSS X0, (CX)
+
+loop12_part4_0:
+loop12_part_done:
+	VZEROUPPER
+	RET
+
+loop13:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+	MOVQ    48(CX), R11
+	MOVQ    56(CX), R12
+
+loop13_row:
+	XORQ CX, CX
+
+loop13_2:
+	LEAQ         64(CX), R13
+	CMPQ         R13, width+24(FP)
+	JGT          loop13_2_done
+	VMOVUPS      (R9)(DX*1), Y1
+	VMOVUPS      32(R9)(DX*1), Y2
+	VMOVUPS      (R10)(CX*1), Y3
+	VMOVUPS      32(R10)(CX*1), Y4
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMOVUPS      (R11)(CX*1), Y3
+	VMOVUPS      32(R11)(CX*1), Y4
+	VSUBPS       Y3, Y1, Y1
+	VSUBPS       Y4, Y2, Y2
+	VMOVUPS      (BX)(DX*1), Y3
+	VMOVUPS      32(BX)(DX*1), Y4
+	VMOVUPS      (SI)(CX*1), Y5
+	VMOVUPS      32(SI)(CX*1), Y6
+	VSUBPS       Y5, Y3, Y3
+	VSUBPS       Y6, Y4, Y4
+	VMOVUPS      (DI)(CX*1), Y5
+	VMOVUPS      32(DI)(CX*1), Y6
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y6, Y4, Y4
+	VMOVUPS      (R12)(CX*1), Y5
+	VMOVUPS      32(R12)(CX*1), Y6
+	VFNMADD231PS Y5, Y3, Y1
+	VFNMADD231PS Y6, Y4, Y2
+	VMOVUPS      (DI)(CX*1), Y3
+	VMOVUPS      32(DI)(CX*1), Y4
+	VMULPS       Y3, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop13_2
+
+loop13_2_done:
+loop13_1:
+	LEAQ         32(CX), R13
+	CMPQ         R13, width+24(FP)
+	JGT          loop13_1_done
+	VMOVUPS      (R9)(DX*1), Y1
+	VMOVUPS      (R10)(CX*1), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R11)(CX*1), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      (BX)(DX*1), Y2
+	VMOVUPS      (SI)(CX*1), Y3
+	VSUBPS       Y3, Y2, Y2
+	VMOVUPS      (DI)(CX*1), Y3
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      (R12)(CX*1), Y3
+	VFNMADD231PS Y3, Y2, Y1
+	VMOVUPS      (DI)(CX*1), Y2
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop13_1
+
+loop13_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop13_part_done
+	VMASKMOVPS   (R9)(DX*1), Y0, Y1
+	VMASKMOVPS   (R10)(CX*1), Y0, Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R11)(CX*1), Y0, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y2
+	VMASKMOVPS   (SI)(CX*1), Y0, Y3
+	VSUBPS       Y3, Y2, Y2
+	VMASKMOVPS   (DI)(CX*1), Y0, Y3
+	VMULPS       Y3, Y2, Y2
+	VMASKMOVPS   (R12)(CX*1), Y0, Y3
+	VFNMADD231PS Y3, Y2, Y1
+	VMASKMOVPS   (DI)(CX*1), Y0, Y2
+	VMULPS       Y2, Y1, Y1
+	MOVQ         width+24(FP), R13
+	LEAQ         (R8)(DX*1), R14
+	TESTQ        $0x00000010, R13
+	JZ           loop13_part3_8
+	VMOVUPS      X1, (R14)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R14
+
+loop13_part3_8:
+	TESTQ   $0x00000008, R13
+	JZ      loop13_part3_4
+	VMOVSD  X1, (R14)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R14
+
+loop13_part3_4:
+	TESTQ  $0x00000004, R13
+	JZ     loop13_part3_0
+	VMOVSS X1, (R14)
+
+loop13_part3_0:
+loop13_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop13_row
+	VZEROUPPER
+	RET
+
+loop14:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+
+loop14_row:
+	XORQ CX, CX
+
+loop14_2:
+	LEAQ         64(CX), R9
+	CMPQ         R9, width+24(FP)
+	JGT          loop14_2_done
+	VMOVUPS      (DI)(DX*1), Y1
+	VMOVUPS      32(DI)(DX*1), Y2
+	VBROADCASTSS 4(R8), Y3
+	VPMAXUD      Y3, Y1, Y4
+	VPMAXUD      Y3, Y2, Y3
+	VPCMPEQD     Y1, Y4, Y1
+	VPCMPEQD     Y2, Y3, Y2
+	VMOVUPS      (SI)(DX*1), Y3
+	VMOVUPS      32(SI)(DX*1), Y4
+	VBROADCASTSS (R8), Y5
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+	VANDPS       Y1, Y3, Y1
+	VANDPS       Y2, Y4, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop14_2
+
+loop14_2_done:
+loop14_1:
+	LEAQ         32(CX), R9
+	CMPQ         R9, width+24(FP)
+	JGT          loop14_1_done
+	VMOVUPS      (DI)(DX*1), Y1
+	VBROADCASTSS 4(R8), Y2
+	VPMAXUD      Y2, Y1, Y2
+	VPCMPEQD     Y1, Y2, Y1
+	VMOVUPS      (SI)(DX*1), Y2
+	VBROADCASTSS (R8), Y3
+	VMULPS       Y3, Y2, Y2
+	VANDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop14_1
+
+loop14_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop14_part_done
+	VMASKMOVPS   (DI)(DX*1), Y0, Y1
+	VBROADCASTSS 4(R8), Y2
+	VPMAXUD      Y2, Y1, Y2
+	VPCMPEQD     Y1, Y2, Y1
+	VMASKMOVPS   (SI)(DX*1), Y0, Y2
+	VBROADCASTSS (R8), Y3
+	VMULPS       Y3, Y2, Y2
+	VANDPS       Y1, Y2, Y1
+	MOVQ         width+24(FP), R9
+	LEAQ         (BX)(DX*1), R10
+	TESTQ        $0x00000010, R9
+	JZ           loop14_part0_8
+	VMOVUPS      X1, (R10)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R10
+
+loop14_part0_8:
+	TESTQ   $0x00000008, R9
+	JZ      loop14_part0_4
+	VMOVSD  X1, (R10)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R10
+
+loop14_part0_4:
+	TESTQ  $0x00000004, R9
+	JZ     loop14_part0_0
+	VMOVSS X1, (R10)
+
+loop14_part0_0:
+loop14_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop14_row
+	VZEROUPPER
+	RET
+
 // func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
 // Requires: AVX, AVX512DQ, AVX512F, FMA3, MMX+
 TEXT ·spmmF64(SB), NOSPLIT, $16-114
@@ -10237,6 +12083,1744 @@ done:
 	VZEROUPPER
 	RET
 
+// func rowsF64(loop int, operands *[8]*byte, rows int, width int, mask *int32)
+// Requires: AVX, FMA3
+TEXT ·rowsF64(SB), NOSPLIT, $0-40
+	MOVQ loop+0(FP), AX
+	CMPQ AX, $0x00
+	JEQ  loop0
+	CMPQ AX, $0x01
+	JEQ  loop1
+	CMPQ AX, $0x02
+	JEQ  loop2
+	CMPQ AX, $0x03
+	JEQ  loop3
+	CMPQ AX, $0x04
+	JEQ  loop4
+	CMPQ AX, $0x05
+	JEQ  loop5
+	CMPQ AX, $0x06
+	JEQ  loop6
+	CMPQ AX, $0x07
+	JEQ  loop7
+	CMPQ AX, $0x08
+	JEQ  loop8
+	CMPQ AX, $0x09
+	JEQ  loop9
+	CMPQ AX, $0x0a
+	JEQ  loop10
+	CMPQ AX, $0x0b
+	JEQ  loop11
+	CMPQ AX, $0x0c
+	JEQ  loop12
+	CMPQ AX, $0x0d
+	JEQ  loop13
+
+loop0:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+
+loop0_row:
+	XORQ CX, CX
+
+loop0_2:
+	LEAQ    64(CX), R8
+	CMPQ    R8, width+24(FP)
+	JGT     loop0_2_done
+	VMOVUPS (SI)(DX*1), Y1
+	VMOVUPS 32(SI)(DX*1), Y2
+	VMOVUPS (DI)(CX*1), Y3
+	VMOVUPS 32(DI)(CX*1), Y4
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	VMOVUPS Y1, (BX)(DX*1)
+	VMOVUPS Y2, 32(BX)(DX*1)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	JMP     loop0_2
+
+loop0_2_done:
+loop0_1:
+	LEAQ    32(CX), R8
+	CMPQ    R8, width+24(FP)
+	JGT     loop0_1_done
+	VMOVUPS (SI)(DX*1), Y1
+	VMOVUPS (DI)(CX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y1, (BX)(DX*1)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	JMP     loop0_1
+
+loop0_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop0_part_done
+	VMASKMOVPS   (SI)(DX*1), Y0, Y1
+	VMASKMOVPS   (DI)(CX*1), Y0, Y2
+	VADDPD       Y2, Y1, Y1
+	MOVQ         width+24(FP), R8
+	LEAQ         (BX)(DX*1), R9
+	TESTQ        $0x00000010, R8
+	JZ           loop0_part0_8
+	VMOVUPS      X1, (R9)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R9
+
+loop0_part0_8:
+	TESTQ   $0x00000008, R8
+	JZ      loop0_part0_4
+	VMOVSD  X1, (R9)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R9
+
+loop0_part0_4:
+	TESTQ  $0x00000004, R8
+	JZ     loop0_part0_0
+	VMOVSS X1, (R9)
+
+loop0_part0_0:
+loop0_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop0_row
+	VZEROUPPER
+	RET
+
+loop1:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    operands+8(FP), AX
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+
+loop1_2:
+	LEAQ   64(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop1_2_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop1_2_row:
+	VMOVUPS (SI)(DX*1), Y3
+	VMOVUPS 32(SI)(DX*1), Y4
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop1_2_row
+	VMOVUPS (BX)(CX*1), Y3
+	VMOVUPS 32(BX)(CX*1), Y4
+	VADDPD  Y1, Y3, Y1
+	VADDPD  Y2, Y4, Y2
+	VMOVUPS Y1, (BX)(CX*1)
+	VMOVUPS Y2, 32(BX)(CX*1)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	JMP     loop1_2
+
+loop1_2_done:
+loop1_1:
+	LEAQ   32(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop1_1_done
+	VXORPS Y1, Y1, Y1
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop1_1_row:
+	VMOVUPS (SI)(DX*1), Y2
+	VADDPD  Y2, Y1, Y1
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop1_1_row
+	VMOVUPS (BX)(CX*1), Y2
+	VADDPD  Y1, Y2, Y1
+	VMOVUPS Y1, (BX)(CX*1)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	JMP     loop1_1
+
+loop1_1_done:
+	CMPQ   CX, width+24(FP)
+	JEQ    loop1_part_done
+	VXORPS Y1, Y1, Y1
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop1_part_row:
+	VMASKMOVPS   (SI)(DX*1), Y0, Y2
+	VANDPS       Y0, Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop1_part_row
+	VMASKMOVPS   (BX)(CX*1), Y0, Y0
+	VADDPD       Y1, Y0, Y0
+	MOVQ         width+24(FP), AX
+	LEAQ         (BX)(CX*1), CX
+	TESTQ        $0x00000010, AX
+	JZ           loop1_part0_8
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+loop1_part0_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop1_part0_4
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, CX
+
+loop1_part0_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop1_part0_0
+	VMOVSS X0, (CX)
+
+loop1_part0_0:
+loop1_part_done:
+	VZEROUPPER
+	RET
+
+loop2:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+
+loop2_row:
+	XORQ CX, CX
+
+loop2_2:
+	LEAQ         64(CX), R8
+	CMPQ         R8, width+24(FP)
+	JGT          loop2_2_done
+	VMOVUPS      (SI)(DX*1), Y1
+	VMOVUPS      32(SI)(DX*1), Y2
+	VBROADCASTSD (DI), Y3
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop2_2
+
+loop2_2_done:
+loop2_1:
+	LEAQ         32(CX), R8
+	CMPQ         R8, width+24(FP)
+	JGT          loop2_1_done
+	VMOVUPS      (SI)(DX*1), Y1
+	VBROADCASTSD (DI), Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop2_1
+
+loop2_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop2_part_done
+	VMASKMOVPS   (SI)(DX*1), Y0, Y1
+	VBROADCASTSD (DI), Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         width+24(FP), R8
+	LEAQ         (BX)(DX*1), R9
+	TESTQ        $0x00000010, R8
+	JZ           loop2_part0_8
+	VMOVUPS      X1, (R9)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R9
+
+loop2_part0_8:
+	TESTQ   $0x00000008, R8
+	JZ      loop2_part0_4
+	VMOVSD  X1, (R9)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R9
+
+loop2_part0_4:
+	TESTQ  $0x00000004, R8
+	JZ     loop2_part0_0
+	VMOVSS X1, (R9)
+
+loop2_part0_0:
+loop2_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop2_row
+	VZEROUPPER
+	RET
+
+loop3:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+
+loop3_row:
+	XORQ CX, CX
+
+loop3_2:
+	LEAQ         64(CX), DI
+	CMPQ         DI, width+24(FP)
+	JGT          loop3_2_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VMOVUPS      32(BX)(DX*1), Y2
+	VBROADCASTSD (SI)(AX*8), Y3
+	VDIVPD       Y3, Y1, Y1
+	VDIVPD       Y3, Y2, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop3_2
+
+loop3_2_done:
+loop3_1:
+	LEAQ         32(CX), DI
+	CMPQ         DI, width+24(FP)
+	JGT          loop3_1_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VBROADCASTSD (SI)(AX*8), Y2
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop3_1
+
+loop3_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop3_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y1
+	VBROADCASTSD (SI)(AX*8), Y2
+	VDIVPD       Y2, Y1, Y1
+	MOVQ         width+24(FP), DI
+	LEAQ         (BX)(DX*1), R8
+	TESTQ        $0x00000010, DI
+	JZ           loop3_part0_8
+	VMOVUPS      X1, (R8)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R8
+
+loop3_part0_8:
+	TESTQ   $0x00000008, DI
+	JZ      loop3_part0_4
+	VMOVSD  X1, (R8)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R8
+
+loop3_part0_4:
+	TESTQ  $0x00000004, DI
+	JZ     loop3_part0_0
+	VMOVSS X1, (R8)
+
+loop3_part0_0:
+loop3_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop3_row
+	VZEROUPPER
+	RET
+
+loop4:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+
+loop4_row:
+	XORQ CX, CX
+
+loop4_2:
+	LEAQ         64(CX), R10
+	CMPQ         R10, width+24(FP)
+	JGT          loop4_2_done
+	VMOVUPS      (SI)(DX*1), Y1
+	VMOVUPS      32(SI)(DX*1), Y2
+	VMOVUPS      (DI)(DX*1), Y3
+	VMOVUPS      32(DI)(DX*1), Y4
+	VBROADCASTSD (R9), Y5
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD 16(R9), Y5
+	VMULPD       Y5, Y1, Y6
+	VMULPD       Y5, Y2, Y5
+	VADDPD       Y6, Y3, Y3
+	VADDPD       Y5, Y4, Y4
+	VMOVUPS      (R8)(DX*1), Y5
+	VMOVUPS      32(R8)(DX*1), Y6
+	VBROADCASTSD 8(R9), Y7
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y6, Y6
+	VBROADCASTSD 24(R9), Y7
+	VMULPD       Y7, Y1, Y8
+	VMULPD       Y7, Y2, Y7
+	VMULPD       Y1, Y8, Y1
+	VMULPD       Y2, Y7, Y2
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y2, Y6, Y2
+	VMOVUPS      Y3, (DI)(DX*1)
+	VMOVUPS      Y4, 32(DI)(DX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	VBROADCASTSD 40(R9), Y5
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+	VSQRTPD      Y1, Y1
+	VSQRTPD      Y2, Y2
+	VBROADCASTSD 48(R9), Y5
+	VDIVPD       Y5, Y1, Y1
+	VDIVPD       Y5, Y2, Y2
+	VBROADCASTSD 56(R9), Y5
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y5, Y2, Y2
+	VDIVPD       Y1, Y3, Y1
+	VDIVPD       Y2, Y4, Y2
+	VMOVUPS      (BX)(DX*1), Y3
+	VMOVUPS      32(BX)(DX*1), Y4
+	VBROADCASTSD 32(R9), Y5
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+	VSUBPD       Y1, Y3, Y1
+	VSUBPD       Y2, Y4, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop4_2
+
+loop4_2_done:
+loop4_1:
+	LEAQ         32(CX), R10
+	CMPQ         R10, width+24(FP)
+	JGT          loop4_1_done
+	VMOVUPS      (SI)(DX*1), Y1
+	VMOVUPS      (DI)(DX*1), Y2
+	VBROADCASTSD (R9), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 16(R9), Y3
+	VMULPD       Y3, Y1, Y3
+	VADDPD       Y3, Y2, Y2
+	VMOVUPS      (R8)(DX*1), Y3
+	VBROADCASTSD 8(R9), Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD 24(R9), Y4
+	VMULPD       Y4, Y1, Y4
+	VMULPD       Y1, Y4, Y1
+	VADDPD       Y1, Y3, Y1
+	VMOVUPS      Y2, (DI)(DX*1)
+	VMOVUPS      Y1, (R8)(DX*1)
+	VBROADCASTSD 40(R9), Y3
+	VMULPD       Y3, Y2, Y2
+	VSQRTPD      Y1, Y1
+	VBROADCASTSD 48(R9), Y3
+	VDIVPD       Y3, Y1, Y1
+	VBROADCASTSD 56(R9), Y3
+	VADDPD       Y3, Y1, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMOVUPS      (BX)(DX*1), Y2
+	VBROADCASTSD 32(R9), Y3
+	VMULPD       Y3, Y2, Y2
+	VSUBPD       Y1, Y2, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop4_1
+
+loop4_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop4_part_done
+	VMASKMOVPS   (SI)(DX*1), Y0, Y1
+	VMASKMOVPS   (DI)(DX*1), Y0, Y2
+	VBROADCASTSD (R9), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 16(R9), Y3
+	VMULPD       Y3, Y1, Y3
+	VADDPD       Y3, Y2, Y2
+	VMASKMOVPS   (R8)(DX*1), Y0, Y3
+	VBROADCASTSD 8(R9), Y4
+	VMULPD       Y4, Y3, Y3
+	VBROADCASTSD 24(R9), Y4
+	VMULPD       Y4, Y1, Y4
+	VMULPD       Y1, Y4, Y1
+	VADDPD       Y1, Y3, Y1
+	VMOVAPS      Y2, Y3
+	MOVQ         width+24(FP), R10
+	LEAQ         (DI)(DX*1), R11
+	TESTQ        $0x00000010, R10
+	JZ           loop4_part2_8
+	VMOVUPS      X3, (R11)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R11
+
+loop4_part2_8:
+	TESTQ   $0x00000008, R10
+	JZ      loop4_part2_4
+	VMOVSD  X3, (R11)
+	VPSRLDQ $0x08, X3, X3
+	ADDQ    $0x08, R11
+
+loop4_part2_4:
+	TESTQ  $0x00000004, R10
+	JZ     loop4_part2_0
+	VMOVSS X3, (R11)
+
+loop4_part2_0:
+	VMOVAPS      Y1, Y3
+	MOVQ         width+24(FP), R10
+	LEAQ         (R8)(DX*1), R11
+	TESTQ        $0x00000010, R10
+	JZ           loop4_part3_8
+	VMOVUPS      X3, (R11)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R11
+
+loop4_part3_8:
+	TESTQ   $0x00000008, R10
+	JZ      loop4_part3_4
+	VMOVSD  X3, (R11)
+	VPSRLDQ $0x08, X3, X3
+	ADDQ    $0x08, R11
+
+loop4_part3_4:
+	TESTQ  $0x00000004, R10
+	JZ     loop4_part3_0
+	VMOVSS X3, (R11)
+
+loop4_part3_0:
+	VBROADCASTSD 40(R9), Y3
+	VMULPD       Y3, Y2, Y2
+	VSQRTPD      Y1, Y1
+	VBROADCASTSD 48(R9), Y3
+	VDIVPD       Y3, Y1, Y1
+	VBROADCASTSD 56(R9), Y3
+	VADDPD       Y3, Y1, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y2
+	VBROADCASTSD 32(R9), Y3
+	VMULPD       Y3, Y2, Y2
+	VSUBPD       Y1, Y2, Y1
+	MOVQ         width+24(FP), R10
+	LEAQ         (BX)(DX*1), R11
+	TESTQ        $0x00000010, R10
+	JZ           loop4_part0_8
+	VMOVUPS      X1, (R11)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R11
+
+loop4_part0_8:
+	TESTQ   $0x00000008, R10
+	JZ      loop4_part0_4
+	VMOVSD  X1, (R11)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R11
+
+loop4_part0_4:
+	TESTQ  $0x00000004, R10
+	JZ     loop4_part0_0
+	VMOVSS X1, (R11)
+
+loop4_part0_0:
+loop4_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop4_row
+	VZEROUPPER
+	RET
+
+loop5:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+	MOVQ    48(CX), R11
+
+loop5_row:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   CX, CX
+
+loop5_2:
+	LEAQ         64(CX), R12
+	CMPQ         R12, width+24(FP)
+	JGT          loop5_2_done
+	VMOVUPS      (R10)(DX*1), Y5
+	VMOVUPS      32(R10)(DX*1), Y6
+	VMOVUPS      (R11)(CX*1), Y7
+	VMOVUPS      32(R11)(CX*1), Y8
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VMOVUPS      (BX)(DX*1), Y7
+	VMOVUPS      32(BX)(DX*1), Y8
+	VBROADCASTSD (SI)(AX*8), Y9
+	VSUBPD       Y9, Y7, Y7
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD (DI)(AX*8), Y9
+	VMULPD       Y9, Y7, Y7
+	VMULPD       Y9, Y8, Y8
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y6, Y4, Y4
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop5_2
+
+loop5_2_done:
+loop5_1:
+	LEAQ         32(CX), R12
+	CMPQ         R12, width+24(FP)
+	JGT          loop5_1_done
+	VMOVUPS      (R10)(DX*1), Y5
+	VMOVUPS      (R11)(CX*1), Y6
+	VMULPD       Y6, Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	VMOVUPS      (BX)(DX*1), Y6
+	VBROADCASTSD (SI)(AX*8), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD (DI)(AX*8), Y7
+	VMULPD       Y7, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop5_1
+
+loop5_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop5_part_done
+	VMASKMOVPS   (R10)(DX*1), Y0, Y5
+	VMASKMOVPS   (R11)(CX*1), Y0, Y6
+	VMULPD       Y6, Y5, Y5
+	VANDPS       Y0, Y5, Y6
+	VADDPD       Y6, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y6
+	VBROADCASTSD (SI)(AX*8), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD (DI)(AX*8), Y7
+	VMULPD       Y7, Y6, Y6
+	VMULPD       Y6, Y5, Y5
+	VANDPS       Y0, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+
+loop5_part_done:
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X2, X1, X1
+	VPSRLDQ      $0x08, X1, X2
+	VADDPD       X2, X1, X1
+	VADDSD       (R8)(AX*8), X1, X2
+	VMOVSD       X2, (R8)(AX*8)
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X1
+	VADDPD       X1, X3, X3
+	VPSRLDQ      $0x08, X3, X1
+	VADDPD       X1, X3, X3
+	VADDSD       (R9)(AX*8), X3, X1
+	VMOVSD       X1, (R9)(AX*8)
+	SUBQ         CX, DX
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop5_row
+	VZEROUPPER
+	RET
+
+loop6:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), DI
+	MOVQ    32(CX), R8
+
+loop6_row:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   CX, CX
+
+loop6_2:
+	LEAQ         64(CX), R9
+	CMPQ         R9, width+24(FP)
+	JGT          loop6_2_done
+	VMOVUPS      (BX)(DX*1), Y5
+	VMOVUPS      32(BX)(DX*1), Y6
+	VBROADCASTSD (SI)(AX*8), Y7
+	VSUBPD       Y7, Y5, Y5
+	VSUBPD       Y7, Y6, Y6
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VMULPD       Y5, Y5, Y5
+	VMULPD       Y6, Y6, Y6
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y6, Y4, Y4
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop6_2
+
+loop6_2_done:
+loop6_1:
+	LEAQ         32(CX), R9
+	CMPQ         R9, width+24(FP)
+	JGT          loop6_1_done
+	VMOVUPS      (BX)(DX*1), Y5
+	VBROADCASTSD (SI)(AX*8), Y6
+	VSUBPD       Y6, Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop6_1
+
+loop6_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop6_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y5
+	VBROADCASTSD (SI)(AX*8), Y6
+	VSUBPD       Y6, Y5, Y5
+	VANDPS       Y0, Y5, Y6
+	VADDPD       Y6, Y1, Y1
+	VMULPD       Y5, Y5, Y5
+	VANDPS       Y0, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+
+loop6_part_done:
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X2, X1, X1
+	VPSRLDQ      $0x08, X1, X2
+	VADDPD       X2, X1, X1
+	VADDSD       (DI)(AX*8), X1, X2
+	VMOVSD       X2, (DI)(AX*8)
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X1
+	VADDPD       X1, X3, X3
+	VPSRLDQ      $0x08, X3, X1
+	VADDPD       X1, X3, X3
+	VADDSD       (R8)(AX*8), X3, X1
+	VMOVSD       X1, (R8)(AX*8)
+	SUBQ         CX, DX
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop6_row
+	VZEROUPPER
+	RET
+
+loop7:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+
+loop7_row:
+	XORQ CX, CX
+
+loop7_2:
+	LEAQ         64(CX), R11
+	CMPQ         R11, width+24(FP)
+	JGT          loop7_2_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VMOVUPS      32(BX)(DX*1), Y2
+	VBROADCASTSD (SI)(AX*8), Y3
+	VSUBPD       Y3, Y1, Y1
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (DI)(AX*8), Y3
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VMOVUPS      (R9)(CX*1), Y3
+	VMOVUPS      32(R9)(CX*1), Y4
+	VMOVUPS      (R10)(CX*1), Y5
+	VMOVUPS      32(R10)(CX*1), Y6
+	VFMADD213PD  Y5, Y3, Y1
+	VFMADD213PD  Y6, Y4, Y2
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop7_2
+
+loop7_2_done:
+loop7_1:
+	LEAQ         32(CX), R11
+	CMPQ         R11, width+24(FP)
+	JGT          loop7_1_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VBROADCASTSD (SI)(AX*8), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD (DI)(AX*8), Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      (R9)(CX*1), Y2
+	VMOVUPS      (R10)(CX*1), Y3
+	VFMADD213PD  Y3, Y2, Y1
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop7_1
+
+loop7_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop7_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y1
+	VBROADCASTSD (SI)(AX*8), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD (DI)(AX*8), Y2
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(CX*1), Y0, Y2
+	VMASKMOVPS   (R10)(CX*1), Y0, Y3
+	VFMADD213PD  Y3, Y2, Y1
+	MOVQ         width+24(FP), R11
+	LEAQ         (R8)(DX*1), R12
+	TESTQ        $0x00000010, R11
+	JZ           loop7_part3_8
+	VMOVUPS      X1, (R12)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R12
+
+loop7_part3_8:
+	TESTQ   $0x00000008, R11
+	JZ      loop7_part3_4
+	VMOVSD  X1, (R12)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R12
+
+loop7_part3_4:
+	TESTQ  $0x00000004, R11
+	JZ     loop7_part3_0
+	VMOVSS X1, (R12)
+
+loop7_part3_0:
+loop7_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop7_row
+	VZEROUPPER
+	RET
+
+loop8:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    operands+8(FP), AX
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    24(AX), R8
+	MOVQ    32(AX), R9
+	MOVQ    40(AX), R10
+
+loop8_2:
+	LEAQ   64(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop8_2_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop8_2_row:
+	VMOVUPS      (R10)(DX*1), Y5
+	VMOVUPS      32(R10)(DX*1), Y6
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VMOVUPS      (BX)(DX*1), Y7
+	VMOVUPS      32(BX)(DX*1), Y8
+	VBROADCASTSD (SI)(AX*8), Y9
+	VSUBPD       Y9, Y7, Y7
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD (DI)(AX*8), Y9
+	VMULPD       Y9, Y7, Y7
+	VMULPD       Y9, Y8, Y8
+	VMULPD       Y7, Y5, Y5
+	VMULPD       Y8, Y6, Y6
+	VADDPD       Y5, Y3, Y3
+	VADDPD       Y6, Y4, Y4
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop8_2_row
+	VMOVUPS      (R8)(CX*1), Y5
+	VMOVUPS      32(R8)(CX*1), Y6
+	VADDPD       Y1, Y5, Y1
+	VADDPD       Y2, Y6, Y2
+	VMOVUPS      Y1, (R8)(CX*1)
+	VMOVUPS      Y2, 32(R8)(CX*1)
+	VMOVUPS      (R9)(CX*1), Y1
+	VMOVUPS      32(R9)(CX*1), Y2
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VMOVUPS      Y1, (R9)(CX*1)
+	VMOVUPS      Y2, 32(R9)(CX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop8_2
+
+loop8_2_done:
+loop8_1:
+	LEAQ   32(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop8_1_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop8_1_row:
+	VMOVUPS      (R10)(DX*1), Y3
+	VADDPD       Y3, Y1, Y1
+	VMOVUPS      (BX)(DX*1), Y4
+	VBROADCASTSD (SI)(AX*8), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD (DI)(AX*8), Y5
+	VMULPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop8_1_row
+	VMOVUPS      (R8)(CX*1), Y3
+	VADDPD       Y1, Y3, Y1
+	VMOVUPS      Y1, (R8)(CX*1)
+	VMOVUPS      (R9)(CX*1), Y1
+	VADDPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (R9)(CX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop8_1
+
+loop8_1_done:
+	CMPQ   CX, width+24(FP)
+	JEQ    loop8_part_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop8_part_row:
+	VMASKMOVPS   (R10)(DX*1), Y0, Y3
+	VANDPS       Y0, Y3, Y4
+	VADDPD       Y4, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y4
+	VBROADCASTSD (SI)(AX*8), Y5
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD (DI)(AX*8), Y5
+	VMULPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop8_part_row
+	VMASKMOVPS   (R8)(CX*1), Y0, Y3
+	VADDPD       Y1, Y3, Y1
+	MOVQ         width+24(FP), AX
+	LEAQ         (R8)(CX*1), DX
+	TESTQ        $0x00000010, AX
+	JZ           loop8_part3_8
+	VMOVUPS      X1, (DX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, DX
+
+loop8_part3_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop8_part3_4
+	VMOVSD  X1, (DX)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, DX
+
+loop8_part3_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop8_part3_0
+	VMOVSS X1, (DX)
+
+loop8_part3_0:
+	VMASKMOVPS   (R9)(CX*1), Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	MOVQ         width+24(FP), AX
+	LEAQ         (R9)(CX*1), CX
+	TESTQ        $0x00000010, AX
+	JZ           loop8_part4_8
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+loop8_part4_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop8_part4_4
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, CX
+
+loop8_part4_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop8_part4_0
+	VMOVSS X0, (CX)
+
+loop8_part4_0:
+loop8_part_done:
+	VZEROUPPER
+	RET
+
+loop9:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+	MOVQ    48(CX), R11
+	MOVQ    56(CX), R12
+
+loop9_row:
+	XORQ CX, CX
+
+loop9_2:
+	LEAQ         64(CX), R13
+	CMPQ         R13, width+24(FP)
+	JGT          loop9_2_done
+	VMOVUPS      (R9)(DX*1), Y1
+	VMOVUPS      32(R9)(DX*1), Y2
+	VMOVUPS      (R10)(CX*1), Y3
+	VMOVUPS      32(R10)(CX*1), Y4
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VBROADCASTSD (R11)(AX*8), Y3
+	VSUBPD       Y3, Y1, Y1
+	VSUBPD       Y3, Y2, Y2
+	VMOVUPS      (BX)(DX*1), Y3
+	VMOVUPS      32(BX)(DX*1), Y4
+	VBROADCASTSD (SI)(AX*8), Y5
+	VSUBPD       Y5, Y3, Y3
+	VSUBPD       Y5, Y4, Y4
+	VBROADCASTSD (DI)(AX*8), Y5
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD (R12)(AX*8), Y5
+	VFNMADD231PD Y5, Y3, Y1
+	VFNMADD231PD Y5, Y4, Y2
+	VBROADCASTSD (DI)(AX*8), Y3
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y3, Y2, Y2
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop9_2
+
+loop9_2_done:
+loop9_1:
+	LEAQ         32(CX), R13
+	CMPQ         R13, width+24(FP)
+	JGT          loop9_1_done
+	VMOVUPS      (R9)(DX*1), Y1
+	VMOVUPS      (R10)(CX*1), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD (R11)(AX*8), Y2
+	VSUBPD       Y2, Y1, Y1
+	VMOVUPS      (BX)(DX*1), Y2
+	VBROADCASTSD (SI)(AX*8), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (DI)(AX*8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD (R12)(AX*8), Y3
+	VFNMADD231PD Y3, Y2, Y1
+	VBROADCASTSD (DI)(AX*8), Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop9_1
+
+loop9_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop9_part_done
+	VMASKMOVPS   (R9)(DX*1), Y0, Y1
+	VMASKMOVPS   (R10)(CX*1), Y0, Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD (R11)(AX*8), Y2
+	VSUBPD       Y2, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y2
+	VBROADCASTSD (SI)(AX*8), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD (DI)(AX*8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD (R12)(AX*8), Y3
+	VFNMADD231PD Y3, Y2, Y1
+	VBROADCASTSD (DI)(AX*8), Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         width+24(FP), R13
+	LEAQ         (R8)(DX*1), R14
+	TESTQ        $0x00000010, R13
+	JZ           loop9_part3_8
+	VMOVUPS      X1, (R14)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R14
+
+loop9_part3_8:
+	TESTQ   $0x00000008, R13
+	JZ      loop9_part3_4
+	VMOVSD  X1, (R14)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R14
+
+loop9_part3_4:
+	TESTQ  $0x00000004, R13
+	JZ     loop9_part3_0
+	VMOVSS X1, (R14)
+
+loop9_part3_0:
+loop9_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop9_row
+	VZEROUPPER
+	RET
+
+loop10:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    operands+8(FP), AX
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+	MOVQ    16(AX), DX
+	MOVQ    24(AX), DI
+	MOVQ    32(AX), R8
+
+loop10_2:
+	LEAQ   64(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop10_2_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop10_2_row:
+	VMOVUPS (BX)(DX*1), Y5
+	VMOVUPS 32(BX)(DX*1), Y6
+	VMOVUPS (SI)(CX*1), Y7
+	VMOVUPS 32(SI)(CX*1), Y8
+	VSUBPD  Y7, Y5, Y5
+	VSUBPD  Y8, Y6, Y6
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VMULPD  Y5, Y5, Y5
+	VMULPD  Y6, Y6, Y6
+	VADDPD  Y5, Y3, Y3
+	VADDPD  Y6, Y4, Y4
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop10_2_row
+	VMOVUPS (DI)(CX*1), Y5
+	VMOVUPS 32(DI)(CX*1), Y6
+	VADDPD  Y1, Y5, Y1
+	VADDPD  Y2, Y6, Y2
+	VMOVUPS Y1, (DI)(CX*1)
+	VMOVUPS Y2, 32(DI)(CX*1)
+	VMOVUPS (R8)(CX*1), Y1
+	VMOVUPS 32(R8)(CX*1), Y2
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	VMOVUPS Y1, (R8)(CX*1)
+	VMOVUPS Y2, 32(R8)(CX*1)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	JMP     loop10_2
+
+loop10_2_done:
+loop10_1:
+	LEAQ   32(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop10_1_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop10_1_row:
+	VMOVUPS (BX)(DX*1), Y3
+	VMOVUPS (SI)(CX*1), Y4
+	VSUBPD  Y4, Y3, Y3
+	VADDPD  Y3, Y1, Y1
+	VMULPD  Y3, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop10_1_row
+	VMOVUPS (DI)(CX*1), Y3
+	VADDPD  Y1, Y3, Y1
+	VMOVUPS Y1, (DI)(CX*1)
+	VMOVUPS (R8)(CX*1), Y1
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y1, (R8)(CX*1)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	JMP     loop10_1
+
+loop10_1_done:
+	CMPQ   CX, width+24(FP)
+	JEQ    loop10_part_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop10_part_row:
+	VMASKMOVPS   (BX)(DX*1), Y0, Y3
+	VMASKMOVPS   (SI)(CX*1), Y0, Y4
+	VSUBPD       Y4, Y3, Y3
+	VANDPS       Y0, Y3, Y4
+	VADDPD       Y4, Y1, Y1
+	VMULPD       Y3, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop10_part_row
+	VMASKMOVPS   (DI)(CX*1), Y0, Y3
+	VADDPD       Y1, Y3, Y1
+	MOVQ         width+24(FP), AX
+	LEAQ         (DI)(CX*1), DX
+	TESTQ        $0x00000010, AX
+	JZ           loop10_part3_8
+	VMOVUPS      X1, (DX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, DX
+
+loop10_part3_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop10_part3_4
+	VMOVSD  X1, (DX)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, DX
+
+loop10_part3_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop10_part3_0
+	VMOVSS X1, (DX)
+
+loop10_part3_0:
+	VMASKMOVPS   (R8)(CX*1), Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	MOVQ         width+24(FP), AX
+	LEAQ         (R8)(CX*1), CX
+	TESTQ        $0x00000010, AX
+	JZ           loop10_part4_8
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+loop10_part4_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop10_part4_4
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, CX
+
+loop10_part4_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop10_part4_0
+	VMOVSS X0, (CX)
+
+loop10_part4_0:
+loop10_part_done:
+	VZEROUPPER
+	RET
+
+loop11:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+
+loop11_row:
+	XORQ CX, CX
+
+loop11_2:
+	LEAQ        64(CX), R11
+	CMPQ        R11, width+24(FP)
+	JGT         loop11_2_done
+	VMOVUPS     (BX)(DX*1), Y1
+	VMOVUPS     32(BX)(DX*1), Y2
+	VMOVUPS     (SI)(CX*1), Y3
+	VMOVUPS     32(SI)(CX*1), Y4
+	VSUBPD      Y3, Y1, Y1
+	VSUBPD      Y4, Y2, Y2
+	VMOVUPS     (DI)(CX*1), Y3
+	VMOVUPS     32(DI)(CX*1), Y4
+	VMULPD      Y3, Y1, Y1
+	VMULPD      Y4, Y2, Y2
+	VMOVUPS     (R9)(CX*1), Y3
+	VMOVUPS     32(R9)(CX*1), Y4
+	VMOVUPS     (R10)(CX*1), Y5
+	VMOVUPS     32(R10)(CX*1), Y6
+	VFMADD213PD Y5, Y3, Y1
+	VFMADD213PD Y6, Y4, Y2
+	VMOVUPS     Y1, (R8)(DX*1)
+	VMOVUPS     Y2, 32(R8)(DX*1)
+	ADDQ        $0x40, CX
+	ADDQ        $0x40, DX
+	JMP         loop11_2
+
+loop11_2_done:
+loop11_1:
+	LEAQ        32(CX), R11
+	CMPQ        R11, width+24(FP)
+	JGT         loop11_1_done
+	VMOVUPS     (BX)(DX*1), Y1
+	VMOVUPS     (SI)(CX*1), Y2
+	VSUBPD      Y2, Y1, Y1
+	VMOVUPS     (DI)(CX*1), Y2
+	VMULPD      Y2, Y1, Y1
+	VMOVUPS     (R9)(CX*1), Y2
+	VMOVUPS     (R10)(CX*1), Y3
+	VFMADD213PD Y3, Y2, Y1
+	VMOVUPS     Y1, (R8)(DX*1)
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, DX
+	JMP         loop11_1
+
+loop11_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop11_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y1
+	VMASKMOVPS   (SI)(CX*1), Y0, Y2
+	VSUBPD       Y2, Y1, Y1
+	VMASKMOVPS   (DI)(CX*1), Y0, Y2
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(CX*1), Y0, Y2
+	VMASKMOVPS   (R10)(CX*1), Y0, Y3
+	VFMADD213PD  Y3, Y2, Y1
+	MOVQ         width+24(FP), R11
+	LEAQ         (R8)(DX*1), R12
+	TESTQ        $0x00000010, R11
+	JZ           loop11_part3_8
+	VMOVUPS      X1, (R12)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R12
+
+loop11_part3_8:
+	TESTQ   $0x00000008, R11
+	JZ      loop11_part3_4
+	VMOVSD  X1, (R12)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R12
+
+loop11_part3_4:
+	TESTQ  $0x00000004, R11
+	JZ     loop11_part3_0
+	VMOVSS X1, (R12)
+
+loop11_part3_0:
+loop11_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop11_row
+	VZEROUPPER
+	RET
+
+loop12:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), AX
+	VMOVUPS (AX), Y0
+	MOVQ    operands+8(FP), AX
+	MOVQ    (AX), BX
+	MOVQ    8(AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    24(AX), R8
+	MOVQ    32(AX), R9
+	MOVQ    40(AX), R10
+
+loop12_2:
+	LEAQ   64(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop12_2_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop12_2_row:
+	VMOVUPS (R10)(DX*1), Y5
+	VMOVUPS 32(R10)(DX*1), Y6
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y6, Y2, Y2
+	VMOVUPS (BX)(DX*1), Y7
+	VMOVUPS 32(BX)(DX*1), Y8
+	VMOVUPS (SI)(CX*1), Y9
+	VMOVUPS 32(SI)(CX*1), Y10
+	VSUBPD  Y9, Y7, Y7
+	VSUBPD  Y10, Y8, Y8
+	VMOVUPS (DI)(CX*1), Y9
+	VMOVUPS 32(DI)(CX*1), Y10
+	VMULPD  Y9, Y7, Y7
+	VMULPD  Y10, Y8, Y8
+	VMULPD  Y7, Y5, Y5
+	VMULPD  Y8, Y6, Y6
+	VADDPD  Y5, Y3, Y3
+	VADDPD  Y6, Y4, Y4
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop12_2_row
+	VMOVUPS (R8)(CX*1), Y5
+	VMOVUPS 32(R8)(CX*1), Y6
+	VADDPD  Y1, Y5, Y1
+	VADDPD  Y2, Y6, Y2
+	VMOVUPS Y1, (R8)(CX*1)
+	VMOVUPS Y2, 32(R8)(CX*1)
+	VMOVUPS (R9)(CX*1), Y1
+	VMOVUPS 32(R9)(CX*1), Y2
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y4, Y2, Y2
+	VMOVUPS Y1, (R9)(CX*1)
+	VMOVUPS Y2, 32(R9)(CX*1)
+	ADDQ    $0x40, CX
+	ADDQ    $0x40, DX
+	JMP     loop12_2
+
+loop12_2_done:
+loop12_1:
+	LEAQ   32(CX), AX
+	CMPQ   AX, width+24(FP)
+	JGT    loop12_1_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop12_1_row:
+	VMOVUPS (R10)(DX*1), Y3
+	VADDPD  Y3, Y1, Y1
+	VMOVUPS (BX)(DX*1), Y4
+	VMOVUPS (SI)(CX*1), Y5
+	VSUBPD  Y5, Y4, Y4
+	VMOVUPS (DI)(CX*1), Y5
+	VMULPD  Y5, Y4, Y4
+	VMULPD  Y4, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	ADDQ    width+24(FP), DX
+	INCQ    AX
+	CMPQ    AX, rows+16(FP)
+	JNE     loop12_1_row
+	VMOVUPS (R8)(CX*1), Y3
+	VADDPD  Y1, Y3, Y1
+	VMOVUPS Y1, (R8)(CX*1)
+	VMOVUPS (R9)(CX*1), Y1
+	VADDPD  Y2, Y1, Y1
+	VMOVUPS Y1, (R9)(CX*1)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, DX
+	JMP     loop12_1
+
+loop12_1_done:
+	CMPQ   CX, width+24(FP)
+	JEQ    loop12_part_done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   AX, AX
+	MOVQ   CX, DX
+
+loop12_part_row:
+	VMASKMOVPS   (R10)(DX*1), Y0, Y3
+	VANDPS       Y0, Y3, Y4
+	VADDPD       Y4, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y4
+	VMASKMOVPS   (SI)(CX*1), Y0, Y5
+	VSUBPD       Y5, Y4, Y4
+	VMASKMOVPS   (DI)(CX*1), Y0, Y5
+	VMULPD       Y5, Y4, Y4
+	VMULPD       Y4, Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	ADDQ         width+24(FP), DX
+	INCQ         AX
+	CMPQ         AX, rows+16(FP)
+	JNE          loop12_part_row
+	VMASKMOVPS   (R8)(CX*1), Y0, Y3
+	VADDPD       Y1, Y3, Y1
+	MOVQ         width+24(FP), AX
+	LEAQ         (R8)(CX*1), DX
+	TESTQ        $0x00000010, AX
+	JZ           loop12_part3_8
+	VMOVUPS      X1, (DX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, DX
+
+loop12_part3_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop12_part3_4
+	VMOVSD  X1, (DX)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, DX
+
+loop12_part3_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop12_part3_0
+	VMOVSS X1, (DX)
+
+loop12_part3_0:
+	VMASKMOVPS   (R9)(CX*1), Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	MOVQ         width+24(FP), AX
+	LEAQ         (R9)(CX*1), CX
+	TESTQ        $0x00000010, AX
+	JZ           loop12_part4_8
+	VMOVUPS      X0, (CX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, CX
+
+loop12_part4_8:
+	TESTQ   $0x00000008, AX
+	JZ      loop12_part4_4
+	VMOVSD  X0, (CX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x08, CX
+
+loop12_part4_4:
+	TESTQ  $0x00000004, AX
+	JZ     loop12_part4_0
+	VMOVSS X0, (CX)
+
+loop12_part4_0:
+loop12_part_done:
+	VZEROUPPER
+	RET
+
+loop13:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+	MOVQ    40(CX), R10
+	MOVQ    48(CX), R11
+	MOVQ    56(CX), R12
+
+loop13_row:
+	XORQ CX, CX
+
+loop13_2:
+	LEAQ         64(CX), R13
+	CMPQ         R13, width+24(FP)
+	JGT          loop13_2_done
+	VMOVUPS      (R9)(DX*1), Y1
+	VMOVUPS      32(R9)(DX*1), Y2
+	VMOVUPS      (R10)(CX*1), Y3
+	VMOVUPS      32(R10)(CX*1), Y4
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMOVUPS      (R11)(CX*1), Y3
+	VMOVUPS      32(R11)(CX*1), Y4
+	VSUBPD       Y3, Y1, Y1
+	VSUBPD       Y4, Y2, Y2
+	VMOVUPS      (BX)(DX*1), Y3
+	VMOVUPS      32(BX)(DX*1), Y4
+	VMOVUPS      (SI)(CX*1), Y5
+	VMOVUPS      32(SI)(CX*1), Y6
+	VSUBPD       Y5, Y3, Y3
+	VSUBPD       Y6, Y4, Y4
+	VMOVUPS      (DI)(CX*1), Y5
+	VMOVUPS      32(DI)(CX*1), Y6
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+	VMOVUPS      (R12)(CX*1), Y5
+	VMOVUPS      32(R12)(CX*1), Y6
+	VFNMADD231PD Y5, Y3, Y1
+	VFNMADD231PD Y6, Y4, Y2
+	VMOVUPS      (DI)(CX*1), Y3
+	VMOVUPS      32(DI)(CX*1), Y4
+	VMULPD       Y3, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMOVUPS      Y1, (R8)(DX*1)
+	VMOVUPS      Y2, 32(R8)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop13_2
+
+loop13_2_done:
+loop13_1:
+	LEAQ         32(CX), R13
+	CMPQ         R13, width+24(FP)
+	JGT          loop13_1_done
+	VMOVUPS      (R9)(DX*1), Y1
+	VMOVUPS      (R10)(CX*1), Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      (R11)(CX*1), Y2
+	VSUBPD       Y2, Y1, Y1
+	VMOVUPS      (BX)(DX*1), Y2
+	VMOVUPS      (SI)(CX*1), Y3
+	VSUBPD       Y3, Y2, Y2
+	VMOVUPS      (DI)(CX*1), Y3
+	VMULPD       Y3, Y2, Y2
+	VMOVUPS      (R12)(CX*1), Y3
+	VFNMADD231PD Y3, Y2, Y1
+	VMOVUPS      (DI)(CX*1), Y2
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (R8)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop13_1
+
+loop13_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop13_part_done
+	VMASKMOVPS   (R9)(DX*1), Y0, Y1
+	VMASKMOVPS   (R10)(CX*1), Y0, Y2
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPS   (R11)(CX*1), Y0, Y2
+	VSUBPD       Y2, Y1, Y1
+	VMASKMOVPS   (BX)(DX*1), Y0, Y2
+	VMASKMOVPS   (SI)(CX*1), Y0, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMASKMOVPS   (DI)(CX*1), Y0, Y3
+	VMULPD       Y3, Y2, Y2
+	VMASKMOVPS   (R12)(CX*1), Y0, Y3
+	VFNMADD231PD Y3, Y2, Y1
+	VMASKMOVPS   (DI)(CX*1), Y0, Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         width+24(FP), R13
+	LEAQ         (R8)(DX*1), R14
+	TESTQ        $0x00000010, R13
+	JZ           loop13_part3_8
+	VMOVUPS      X1, (R14)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R14
+
+loop13_part3_8:
+	TESTQ   $0x00000008, R13
+	JZ      loop13_part3_4
+	VMOVSD  X1, (R14)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R14
+
+loop13_part3_4:
+	TESTQ  $0x00000004, R13
+	JZ     loop13_part3_0
+	VMOVSS X1, (R14)
+
+loop13_part3_0:
+loop13_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop13_row
+	VZEROUPPER
+	RET
+
 // func packRows(dst *byte, src *byte, stride int, k int, width int, mask *int32)
 // Requires: AVX
 TEXT ·packRows(SB), NOSPLIT, $0-48
@@ -13491,3 +17075,243 @@ GLOBL x3d2aaaab<>(SB), RODATA|NOPTR, $8
 
 DATA x3e2aaaab<>+0(SB)/8, $0x000000003e2aaaab
 GLOBL x3e2aaaab<>(SB), RODATA|NOPTR, $8
+
+// func philoxBlocks(words *uint32, groups int, first uint64, draw uint64, keys *[10][2]uint32)
+// Requires: AVX, AVX2
+TEXT ·philoxBlocks(SB), NOSPLIT, $0-40
+	MOVQ         words+0(FP), AX
+	MOVQ         groups+8(FP), CX
+	MOVQ         keys+32(FP), DX
+	VPBROADCASTQ first+16(FP), Y0
+	VPMOVZXBQ    x3010200<>+0(SB), Y1
+	VPMOVZXBQ    x7050604<>+0(SB), Y2
+	VPADDQ       Y1, Y0, Y1
+	VPADDQ       Y2, Y0, Y0
+
+group:
+	VPBROADCASTQ draw+24(FP), Y2
+	VPSRLQ       $0x20, Y1, Y3
+	VPSRLQ       $0x20, Y0, Y4
+	VPSRLQ       $0x20, Y2, Y5
+	VPSRLQ       $0x20, Y2, Y6
+	VBROADCASTSD xd2511f53<>+0(SB), Y7
+	VBROADCASTSD xcd9e8d57<>+0(SB), Y8
+	VPMULUDQ     Y7, Y1, Y9
+	VPMULUDQ     Y7, Y0, Y10
+	VPMULUDQ     Y8, Y2, Y11
+	VPMULUDQ     Y8, Y2, Y2
+	VBROADCASTSS (DX), Y12
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VPSRLQ       $0x20, Y11, Y12
+	VPSRLQ       $0x20, Y2, Y13
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y13, Y4, Y4
+	VBROADCASTSS 4(DX), Y12
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y12, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y12
+	VPSRLQ       $0x20, Y10, Y13
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y13, Y6, Y6
+	VPMULUDQ     Y7, Y3, Y3
+	VPMULUDQ     Y7, Y4, Y4
+	VPMULUDQ     Y8, Y5, Y5
+	VPMULUDQ     Y8, Y6, Y6
+	VBROADCASTSS 8(DX), Y12
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y12, Y2, Y2
+	VPSRLQ       $0x20, Y5, Y12
+	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y13, Y2, Y2
+	VBROADCASTSS 12(DX), Y12
+	VXORPS       Y12, Y9, Y9
+	VXORPS       Y12, Y10, Y10
+	VPSRLQ       $0x20, Y3, Y12
+	VPSRLQ       $0x20, Y4, Y13
+	VXORPS       Y12, Y9, Y9
+	VXORPS       Y13, Y10, Y10
+	VPMULUDQ     Y7, Y11, Y11
+	VPMULUDQ     Y7, Y2, Y2
+	VPMULUDQ     Y8, Y9, Y9
+	VPMULUDQ     Y8, Y10, Y10
+	VBROADCASTSS 16(DX), Y12
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y12, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y12
+	VPSRLQ       $0x20, Y10, Y13
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y13, Y6, Y6
+	VBROADCASTSS 20(DX), Y12
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VPSRLQ       $0x20, Y11, Y12
+	VPSRLQ       $0x20, Y2, Y13
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y13, Y4, Y4
+	VPMULUDQ     Y7, Y5, Y5
+	VPMULUDQ     Y7, Y6, Y6
+	VPMULUDQ     Y8, Y3, Y3
+	VPMULUDQ     Y8, Y4, Y4
+	VBROADCASTSS 24(DX), Y12
+	VXORPS       Y12, Y9, Y9
+	VXORPS       Y12, Y10, Y10
+	VPSRLQ       $0x20, Y3, Y12
+	VPSRLQ       $0x20, Y4, Y13
+	VXORPS       Y12, Y9, Y9
+	VXORPS       Y13, Y10, Y10
+	VBROADCASTSS 28(DX), Y12
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y12, Y2, Y2
+	VPSRLQ       $0x20, Y5, Y12
+	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y13, Y2, Y2
+	VPMULUDQ     Y7, Y9, Y9
+	VPMULUDQ     Y7, Y10, Y10
+	VPMULUDQ     Y8, Y11, Y11
+	VPMULUDQ     Y8, Y2, Y2
+	VBROADCASTSS 32(DX), Y12
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VPSRLQ       $0x20, Y11, Y12
+	VPSRLQ       $0x20, Y2, Y13
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y13, Y4, Y4
+	VBROADCASTSS 36(DX), Y12
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y12, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y12
+	VPSRLQ       $0x20, Y10, Y13
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y13, Y6, Y6
+	VPMULUDQ     Y7, Y3, Y3
+	VPMULUDQ     Y7, Y4, Y4
+	VPMULUDQ     Y8, Y5, Y5
+	VPMULUDQ     Y8, Y6, Y6
+	VBROADCASTSS 40(DX), Y12
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y12, Y2, Y2
+	VPSRLQ       $0x20, Y5, Y12
+	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y13, Y2, Y2
+	VBROADCASTSS 44(DX), Y12
+	VXORPS       Y12, Y9, Y9
+	VXORPS       Y12, Y10, Y10
+	VPSRLQ       $0x20, Y3, Y12
+	VPSRLQ       $0x20, Y4, Y13
+	VXORPS       Y12, Y9, Y9
+	VXORPS       Y13, Y10, Y10
+	VPMULUDQ     Y7, Y11, Y11
+	VPMULUDQ     Y7, Y2, Y2
+	VPMULUDQ     Y8, Y9, Y9
+	VPMULUDQ     Y8, Y10, Y10
+	VBROADCASTSS 48(DX), Y12
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y12, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y12
+	VPSRLQ       $0x20, Y10, Y13
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y13, Y6, Y6
+	VBROADCASTSS 52(DX), Y12
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VPSRLQ       $0x20, Y11, Y12
+	VPSRLQ       $0x20, Y2, Y13
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y13, Y4, Y4
+	VPMULUDQ     Y7, Y5, Y5
+	VPMULUDQ     Y7, Y6, Y6
+	VPMULUDQ     Y8, Y3, Y3
+	VPMULUDQ     Y8, Y4, Y4
+	VBROADCASTSS 56(DX), Y12
+	VXORPS       Y12, Y9, Y9
+	VXORPS       Y12, Y10, Y10
+	VPSRLQ       $0x20, Y3, Y12
+	VPSRLQ       $0x20, Y4, Y13
+	VXORPS       Y12, Y9, Y9
+	VXORPS       Y13, Y10, Y10
+	VBROADCASTSS 60(DX), Y12
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y12, Y2, Y2
+	VPSRLQ       $0x20, Y5, Y12
+	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y13, Y2, Y2
+	VPMULUDQ     Y7, Y9, Y9
+	VPMULUDQ     Y7, Y10, Y10
+	VPMULUDQ     Y8, Y11, Y11
+	VPMULUDQ     Y8, Y2, Y2
+	VBROADCASTSS 64(DX), Y12
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VPSRLQ       $0x20, Y11, Y12
+	VPSRLQ       $0x20, Y2, Y13
+	VXORPS       Y12, Y3, Y3
+	VXORPS       Y13, Y4, Y4
+	VBROADCASTSS 68(DX), Y12
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y12, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y12
+	VPSRLQ       $0x20, Y10, Y13
+	VXORPS       Y12, Y5, Y5
+	VXORPS       Y13, Y6, Y6
+	VPMULUDQ     Y7, Y3, Y3
+	VPMULUDQ     Y7, Y4, Y4
+	VPMULUDQ     Y8, Y5, Y5
+	VPMULUDQ     Y8, Y6, Y6
+	VBROADCASTSS 72(DX), Y7
+	VXORPS       Y7, Y11, Y8
+	VXORPS       Y7, Y2, Y2
+	VPSRLQ       $0x20, Y5, Y7
+	VPSRLQ       $0x20, Y6, Y11
+	VXORPS       Y7, Y8, Y7
+	VXORPS       Y11, Y2, Y2
+	VBROADCASTSS 76(DX), Y8
+	VXORPS       Y8, Y9, Y9
+	VXORPS       Y8, Y10, Y8
+	VPSRLQ       $0x20, Y3, Y10
+	VPSRLQ       $0x20, Y4, Y11
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y11, Y8, Y8
+	VPSLLQ       $0x20, Y5, Y5
+	VPSLLQ       $0x20, Y6, Y6
+	VPBLENDD     $0xaa, Y5, Y7, Y5
+	VPBLENDD     $0xaa, Y6, Y2, Y2
+	VPSLLQ       $0x20, Y3, Y3
+	VPSLLQ       $0x20, Y4, Y4
+	VPBLENDD     $0xaa, Y3, Y9, Y3
+	VPBLENDD     $0xaa, Y4, Y8, Y4
+	VPUNPCKLQDQ  Y3, Y5, Y6
+	VPUNPCKLQDQ  Y4, Y2, Y7
+	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y7, 64(AX)
+	VPUNPCKHQDQ  Y3, Y5, Y3
+	VPUNPCKHQDQ  Y4, Y2, Y2
+	VMOVUPS      Y3, 32(AX)
+	VMOVUPS      Y2, 96(AX)
+	VBROADCASTSD x8<>+0(SB), Y2
+	VPADDQ       Y2, Y1, Y1
+	VPADDQ       Y2, Y0, Y0
+	ADDQ         $0x00000080, AX
+	DECQ         CX
+	JNZ          group
+	VZEROUPPER
+	RET
+
+DATA x3010200<>+0(SB)/8, $0x0000000003010200
+GLOBL x3010200<>(SB), RODATA|NOPTR, $8
+
+DATA x7050604<>+0(SB)/8, $0x0000000007050604
+GLOBL x7050604<>(SB), RODATA|NOPTR, $8
+
+DATA xd2511f53<>+0(SB)/8, $0x00000000d2511f53
+GLOBL xd2511f53<>(SB), RODATA|NOPTR, $8
+
+DATA xcd9e8d57<>+0(SB)/8, $0x00000000cd9e8d57
+GLOBL xcd9e8d57<>(SB), RODATA|NOPTR, $8
+
+DATA x8<>+0(SB)/8, $0x0000000000000008
+GLOBL x8<>(SB), RODATA|NOPTR, $8

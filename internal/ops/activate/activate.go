@@ -91,7 +91,7 @@ func (p Pass) Forward(c *core.Call, y, x, bias, state, used, keys core.View) {
 		if state.Present() {
 			philox.Take(c, used, state)
 		}
-		columnwise.Run(c, x, forwardCPU[float32], forwardCPU[float64], w)
+		columnwise.Run(c, x, forwardCPU[float32], forwardCPU[float64], &w)
 	}
 }
 
@@ -107,7 +107,7 @@ func (p Pass) Backward(c *core.Call, dx, dbias, dy, saved, bias, used, keys core
 	case c.GPU() != nil:
 		w.backwardCUDA(c)
 	default:
-		columnwise.Run(c, dy, backwardCPU[float32], backwardCPU[float64], w)
+		columnwise.Run(c, dy, backwardCPU[float32], backwardCPU[float64], &w)
 	}
 }
 
@@ -119,7 +119,7 @@ type work struct {
 
 // width returns the length of the rows that the elements are taken in. Without a
 // bias or keys any will do that divides their number.
-func (w work) width() int {
+func (w *work) width() int {
 	if w.bias.Present() || w.dbias.Present() || w.keys.Present() {
 		return w.src.Size(-1)
 	}

@@ -7,6 +7,8 @@ import (
 	"iter"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
@@ -37,6 +39,9 @@ func Vector[F num.Native](v core.View) []F {
 	if !v.Present() {
 		return nil
 	}
+	if v.Type == num.TypeOf[F]() && v.Contiguous() {
+		return core.Slice[F](v)
+	}
 	flat := pointwise.Flatten[F](v)
 	return flat.Read(0, make([]F, v.Len()))
 }
@@ -53,7 +58,7 @@ func SetVector(v core.View, values []float64) {
 
 const (
 	pieceElements = 1 << 14 // are worth handing to another thread
-	runElements   = 1 << 10 // stay in the first cache from one loop to the next
+	runElements   = 1 << 11 // stay in the first cache from one loop to the next
 	maxPieces     = 256     // bounds the memory of partial sums
 )
 
@@ -68,23 +73,30 @@ func Cut(v core.View, width int) Pieces {
 
 // For runs body for each piece, on several threads.
 func (p Pieces) For(body func(Piece)) {
-	parallel.For(p.rows, p.grain, func(lo, hi int) { body(Piece{lo, hi, p.width}) })
+	parallel.ForLight(p.rows, p.grain, func(lo, hi int) { body(Piece{lo, hi, p.width}) })
 }
 
-// Sum has body add to n zeros for each piece, and returns their totals.
-func (p Pieces) Sum(n int, body func(piece Piece, sums []float64)) []float64 {
-	parts := make([][]float64, num.CeilDiv(p.rows, p.grain))
+// Sum has body add to n zeros for each piece, and returns their totals, or nil if n is 0.
+func Sum[F num.Native](p Pieces, n int, body func(piece Piece, sums []F)) []float64 {
+	if n == 0 {
+		p.For(func(piece Piece) { body(piece, nil) })
+		return nil
+	}
+	stride := n + 128/simd.SizeOf[F]() // Threads must not write to one cache line.
+	parts, scratch := cpu.Borrow[F](num.CeilDiv(p.rows, p.grain) * stride)
+	defer scratch.Release()
 	p.For(func(piece Piece) {
-		sums := make([]float64, n)
+		sums := parts[piece.lo/p.grain*stride:][:n]
+		clear(sums)
 		body(piece, sums)
-		parts[piece.lo/p.grain] = sums
 	})
-	for _, part := range parts[1:] {
-		for j, v := range part {
-			parts[0][j] += v
+	totals := make([]float64, n)
+	for at := 0; at < len(parts); at += stride {
+		for j, v := range parts[at:][:n] {
+			totals[j] += float64(v)
 		}
 	}
-	return parts[0]
+	return totals
 }
 
 // Piece is a range of rows.

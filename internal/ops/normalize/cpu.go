@@ -5,171 +5,253 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-// row is one row of the operands, in float64 whatever their type.
-type row struct {
-	index      int
-	x, dy, out []float64
-	sums       []float64 // of the rows that one thread takes
+// onCPU is a pass of a Norm, in the compute type.
+type onCPU[F num.Native] struct {
+	*Norm
+	x, dy, out  pointwise.Flat[F]
+	mean, scale []F // of the columns, if those are the groups
 }
 
-// eachRow runs body on several threads, and returns the totals of so many sums for
-// each column. The operands out and dy may be absent.
-func (n Norm) eachRow(out, dy core.View, sums int, body func(r row)) []float64 {
-	width := n.width()
-	outs, xs, dys := pointwise.Flatten[float64](out), pointwise.Flatten[float64](n.X), pointwise.Flatten[float64](dy)
-	return columnwise.Cut(n.X, width).Sum(sums*width, func(piece columnwise.Piece, sums []float64) {
+func newOnCPU[F num.Native](n *Norm, out, dy core.View) *onCPU[F] {
+	return &onCPU[F]{Norm: n, x: pointwise.Flatten[F](n.X), dy: pointwise.Flatten[F](dy), out: pointwise.Flatten[F](out)}
+}
+
+// run is a few rows of the operands.
+type run[F num.Native] struct {
+	simd.Norm[F]
+	first   int // row
+	dy, out []F
+	sums    []F    // of the columns, for the rows that one thread takes
+	perRow  [2][]F // zeros
+}
+
+// eachRun runs body on several threads, and returns the totals of so many sums for each
+// column. Statistics of rows start as zeros.
+func (p *onCPU[F]) eachRun(sums int, stores bool, body func(r run[F])) []float64 {
+	width := p.width()
+	return columnwise.Sum(columnwise.Cut(p.X, width), sums*width, func(piece columnwise.Piece, sums []F) {
 		room := piece.Room()
-		spare := make([]float64, 3*room)
-		for start, length := range piece.Runs() {
-			x, g, y := xs.Read(start, spare[:length]), spare[room:][:length], outs.Room(start, spare[2*room:][:length])
-			if dy.Present() {
-				g = dys.Read(start, g)
+		spare, scratch := cpu.Borrow[F](3*room + 4*room/width)
+		defer scratch.Release()
+		for start, n := range piece.Runs() {
+			r := run[F]{Norm: simd.Norm[F]{Mean: p.mean, Scale: p.scale, Width: width, ByColumn: p.Kind.ByColumn()}, first: start / width, sums: sums}
+			if r.X = p.x.Read(start, spare[:n]); p.dy.Present() {
+				r.dy = p.dy.Read(start, spare[room:][:n])
 			}
-			for at := 0; at < length; at += width {
-				body(row{(start + at) / width, x[at:][:width], g[at:][:width], y[at:][:width], sums})
+			if rows := n / width; !r.ByColumn {
+				zeros := spare[3*room:]
+				clear(zeros)
+				r.Mean, r.Scale, r.perRow = zeros[:rows], zeros[rows:][:rows], [2][]F{zeros[2*rows:][:rows], zeros[3*rows:][:rows]}
 			}
-			if out.Present() {
-				outs.Write(start, y)
+			if stores {
+				r.out = p.out.Room(start, spare[2*room:][:n])
+			}
+			if body(r); stores {
+				p.out.Write(start, r.out)
 			}
 		}
 	})
 }
 
 // parameter returns the elements of a vector, or if it is absent a stand-in.
-func (n Norm) parameter(v core.View, otherwise float64) []float64 {
+func (p *onCPU[F]) parameter(v *core.View, otherwise F) []F {
 	if !v.Present() {
-		return slices.Repeat([]float64{otherwise}, n.width())
+		return slices.Repeat([]F{otherwise}, p.width())
 	}
-	return columnwise.Vector[float64](v)
+	return columnwise.Vector[F](*v)
 }
 
-func (n Norm) scale(variance float64) float64 { return 1 / math.Sqrt(variance+n.Epsilon) }
+// moments are those of a row or a column.
+type moments struct{ mean, variance float64 }
 
-func (n Norm) rowsCPU(y core.View) {
-	weight, bias, stats := n.parameter(n.Weight, 1), n.parameter(n.Bias, 0), make([]float64, n.Stats.Len())
-	n.eachRow(y, core.View{}, 0, func(r row) {
-		var mean, squares float64
-		if n.Kind == Layer {
-			for _, v := range r.x {
-				mean += v
-			}
-			mean /= float64(len(r.x))
-		}
-		for _, v := range r.x {
-			squares += (v - mean) * (v - mean)
-		}
-		scale := n.scale(squares / float64(len(r.x)))
-		for j, v := range r.x {
-			r.out[j] = (v-mean)*scale*weight[j] + bias[j]
-		}
-		stats[2*r.index], stats[2*r.index+1] = mean, scale
-	})
-	columnwise.SetVector(n.Stats, stats)
+// around returns the moments of n elements, given the sums of their differences from a center
+// and of the squares of those. Near the mean the subtraction loses nothing.
+func around(center, sum, squares float64, n int) moments {
+	share := 1 / float64(n)
+	offset := sum * share
+	return moments{center + offset, max(squares*share-offset*offset, 0)}
 }
 
-func (n Norm) columnsCPU(y core.View) {
-	mean, variance := n.moments()
-	weight, bias, stats := n.parameter(n.Weight, 1), n.parameter(n.Bias, 0), make([]float64, n.Stats.Len())
-	for j := range mean {
-		stats[2*j], stats[2*j+1] = mean[j], n.scale(variance[j])
-	}
-	n.eachRow(y, core.View{}, 0, func(r row) {
-		for j, v := range r.x {
-			r.out[j] = (v-stats[2*j])*stats[2*j+1]*weight[j] + bias[j]
-		}
-	})
-	columnwise.SetVector(n.Stats, stats)
+// overflowed tells whether sums in float64 might do better than those in F have.
+func (p *onCPU[F]) overflowed(m moments) bool {
+	return simd.SizeOf[F]() < 8 && !(m.variance <= math.MaxFloat32)
 }
 
-// moments returns those of the columns, and moves the running ones.
-func (n Norm) moments() (mean, variance []float64) {
-	if n.Kind == Frozen {
-		return columnwise.Vector[float64](n.Mean), columnwise.Vector[float64](n.Variance)
-	}
-	rows := float64(n.rows())
-	columnMeans := func(add func(r row)) []float64 {
-		sums := n.eachRow(core.View{}, core.View{}, 1, add)
-		for j := range sums {
-			sums[j] /= rows
-		}
-		return sums
-	}
-	mean = columnMeans(func(r row) {
-		for j, v := range r.x {
-			r.sums[j] += v
-		}
-	})
-	variance = columnMeans(func(r row) {
-		for j, v := range r.x {
-			r.sums[j] += (v - mean[j]) * (v - mean[j])
-		}
-	})
-	n.move(n.Mean, mean, 1)
-	n.move(n.Variance, variance, rows/(rows-1))
-	return mean, variance
+// keep stores the statistics of a group, and returns them.
+func (p *onCPU[F]) keep(stats []F, group int, m moments) (mean, scale F) {
+	mean, scale = F(m.mean), F(1/math.Sqrt(m.variance+p.Epsilon))
+	stats[2*group], stats[2*group+1] = mean, scale
+	return mean, scale
 }
 
-// move takes a running statistic, which may be absent, toward factor·target.
-func (n Norm) move(running core.View, target []float64, factor float64) {
-	values := columnwise.Vector[float64](running)
-	for j, v := range values {
-		values[j] = (1-n.Momentum)*v + n.Momentum*factor*target[j]
-	}
-	columnwise.SetVector(running, values)
-}
-
-func (n Norm) backwardCPU(d Gradients, dy core.View) {
-	width, weight, stats := n.width(), n.parameter(n.Weight, 1), columnwise.Vector[float64](n.Stats)
-	rowStep, columnStep := 2, 0
+func forwardCPU[F num.Native](n *Norm, y core.View) {
+	p, stats := newOnCPU[F](n, y, core.View{}), core.Slice[F](n.Stats)
+	weight, bias := p.parameter(&n.Weight, 1), p.parameter(&n.Bias, 0)
 	if n.Kind.ByColumn() {
-		rowStep, columnStep = 0, 2
+		for j, m := range p.columnStatistics() {
+			p.mean[j], p.scale[j] = p.keep(stats, j, m)
+		}
 	}
-	var sums []float64
-	if n.needsSums(d) {
-		sums = n.eachRow(core.View{}, dy, 2, func(r row) {
-			for j, g := range r.dy {
-				at := r.index*rowStep + j*columnStep
-				r.sums[j] += g
-				r.sums[width+j] += g * (r.x[j] - stats[at]) * stats[at+1]
+	p.eachRun(0, true, func(r run[F]) {
+		if !r.ByColumn {
+			p.rowStatistics(&r, stats)
+		}
+		r.Apply(r.out, weight, bias)
+	})
+}
+
+func (p *onCPU[F]) rowStatistics(r *run[F], stats []F) {
+	sums, squares := r.perRow[0], r.perRow[1]
+	if r.Moments(sums, squares); p.Kind == Layer {
+		simd.Scale(r.Mean, sums, 1/F(r.Width))
+		clear(sums)
+		clear(squares)
+		r.Moments(sums, squares)
+	} else {
+		clear(sums)
+	}
+	for i := range sums {
+		m := around(float64(r.Mean[i]), float64(sums[i]), float64(squares[i]), r.Width)
+		if p.overflowed(m) {
+			m = p.wideMoments(r.X[i*r.Width:][:r.Width])
+		}
+		r.Mean[i], r.Scale[i] = p.keep(stats, r.first+i, m)
+	}
+}
+
+func (p *onCPU[F]) wideMoments(row []F) (m moments) {
+	if p.Kind == Layer {
+		for _, v := range row {
+			m.mean += float64(v)
+		}
+		m.mean /= float64(len(row))
+	}
+	for _, v := range row {
+		m.variance += (float64(v) - m.mean) * (float64(v) - m.mean) / float64(len(row))
+	}
+	return m
+}
+
+// columnStatistics returns the moments to normalise with, and moves the running ones.
+func (p *onCPU[F]) columnStatistics() []moments {
+	width := p.width()
+	mean, variance := columnwise.Vector[F](p.Mean), columnwise.Vector[F](p.Variance)
+	if p.Kind == Frozen {
+		p.mean, p.scale = make([]F, width), make([]F, width)
+		columns := make([]moments, width)
+		for j := range columns {
+			columns[j] = moments{float64(mean[j]), float64(variance[j])}
+		}
+		return columns
+	}
+	columns := p.columnMoments()
+	if slices.ContainsFunc(columns, p.overflowed) {
+		for j, m := range newOnCPU[float64](p.Norm, core.View{}, core.View{}).columnMoments() {
+			if p.overflowed(columns[j]) {
+				columns[j] = m
 			}
-		})
-		columnwise.SetVector(d.Bias, sums[:width])
-		columnwise.SetVector(d.Weight, sums[width:])
+		}
 	}
-	if !d.X.Present() {
-		return
+	if mean != nil {
+		rows, moved := float64(p.rows()), make([]float64, 2*width)
+		for j, m := range columns {
+			moved[j] = (1-p.Momentum)*float64(mean[j]) + p.Momentum*m.mean
+			moved[width+j] = (1-p.Momentum)*float64(variance[j]) + p.Momentum*rows/(rows-1)*m.variance
+		}
+		columnwise.SetVector(p.Mean, moved[:width])
+		columnwise.SetVector(p.Variance, moved[width:])
 	}
-	share := 1 / float64(n.rows())
-	n.eachRow(d.X, dy, 0, func(r row) {
-		if !n.Kind.ByColumn() {
-			n.rowGradient(r, weight, stats[2*r.index], stats[2*r.index+1])
+	return columns
+}
+
+// columnMoments finds the means in one pass, and the variances about them in another.
+func (p *onCPU[F]) columnMoments() []moments {
+	width, rows := p.width(), p.rows()
+	p.mean, p.scale = make([]F, width), make([]F, width)
+	for j, sum := range p.eachRun(1, false, func(r run[F]) { simd.SumRows(r.sums, r.X) }) {
+		p.mean[j] = F(sum / float64(rows))
+	}
+	sums := p.eachRun(2, false, func(r run[F]) { r.Moments(r.sums[:width], r.sums[width:]) })
+	columns := make([]moments, width)
+	for j := range columns {
+		columns[j] = around(float64(p.mean[j]), sums[j], sums[width+j], rows)
+	}
+	return columns
+}
+
+func backwardCPU[F num.Native](n *Norm, d *Gradients, dy core.View) {
+	p := newOnCPU[F](n, d.X, dy)
+	var sums []float64
+	if n.Kind.ByColumn() {
+		sums = p.columnGradients(d)
+	} else {
+		sums = p.rowGradients(d)
+	}
+	if sums != nil {
+		columnwise.SetVector(d.Bias, sums[:n.width()])
+		columnwise.SetVector(d.Weight, sums[n.width():])
+	}
+}
+
+// unpack takes apart the statistics that [onCPU.keep] has stored.
+func unpack[F num.Native](mean, scale, stats []F) {
+	for i := range mean {
+		mean[i], scale[i] = stats[2*i], stats[2*i+1]
+	}
+}
+
+// rowGradients sets dx, and returns the column sums of dy and dy·x̂ if those are needed.
+func (p *onCPU[F]) rowGradients(d *Gradients) []float64 {
+	width, weight, stats, sums := p.width(), p.parameter(&p.Weight, 1), core.Slice[F](p.Stats), 0
+	if p.needsSums(*d) {
+		sums = 2
+	}
+	return p.eachRun(sums, d.X.Present(), func(r run[F]) {
+		if unpack(r.Mean, r.Scale, stats[2*r.first:]); sums > 0 {
+			r.ColumnSums(r.sums[:width], r.sums[width:], r.dy)
+		}
+		if r.out == nil {
 			return
 		}
-		for j, g := range r.dy {
-			mean, scale := stats[2*j], stats[2*j+1]
-			if n.Kind == Batch {
-				g -= share * (sums[j] + (r.x[j]-mean)*scale*sums[width+j])
-			}
-			r.out[j] = g * scale * weight[j]
+		shift, slope := r.perRow[0], r.perRow[1]
+		if r.RowSums(shift, slope, r.dy, weight); p.Kind == RMS {
+			clear(shift)
 		}
+		simd.Scale(shift, shift, 1/F(width))
+		simd.Scale(slope, slope, 1/F(width))
+		r.Gradient(r.out, r.dy, weight, shift, slope)
 	})
 }
 
-func (n Norm) rowGradient(r row, weight []float64, mean, scale float64) {
-	var sum, moment float64
-	for j, g := range r.dy {
-		sum += g * weight[j]
-		moment += g * weight[j] * (r.x[j] - mean) * scale
+// columnGradients is like rowGradients.
+func (p *onCPU[F]) columnGradients(d *Gradients) (sums []float64) {
+	width, weight := p.width(), p.parameter(&p.Weight, 1)
+	room := make([]F, 4*width)
+	shift, slope := room[:width], room[width:][:width]
+	p.mean, p.scale = room[2*width:][:width], room[3*width:]
+	if unpack(p.mean, p.scale, core.Slice[F](p.Stats)); p.needsSums(*d) {
+		sums = p.eachRun(2, false, func(r run[F]) { r.ColumnSums(r.sums[:width], r.sums[width:], r.dy) })
 	}
-	if n.Kind == RMS {
-		sum = 0
+	switch {
+	case !d.X.Present():
+	case p.Kind == Frozen: // dx = dy·scale·weight, whatever x holds.
+		p.eachRun(0, true, func(r run[F]) {
+			r.X, r.Mean = r.dy, shift
+			r.Apply(r.out, weight, shift)
+		})
+	default:
+		share := 1 / float64(p.rows())
+		for j, w := range weight {
+			shift[j], slope[j] = F(share*sums[j])*w, F(share*sums[width+j])*w
+		}
+		p.eachRun(0, true, func(r run[F]) { r.Gradient(r.out, r.dy, weight, shift, slope) })
 	}
-	share := 1 / float64(len(r.x))
-	for j, g := range r.dy {
-		r.out[j] = scale * (g*weight[j] - share*(sum+(r.x[j]-mean)*scale*moment))
-	}
+	return sums
 }

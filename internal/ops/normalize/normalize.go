@@ -7,6 +7,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
 )
 
@@ -42,11 +43,11 @@ type Norm struct {
 // ByColumn tells whether the statistics are those of columns.
 func (k Kind) ByColumn() bool { return k >= Batch }
 
-func (n Norm) width() int { return n.X.Size(-1) }
+func (n *Norm) width() int { return n.X.Size(-1) }
 
-func (n Norm) rows() int { return n.X.Leading(1).Len() }
+func (n *Norm) rows() int { return n.X.Leading(1).Len() }
 
-func (n Norm) check() error {
+func (n *Norm) check() error {
 	if n.X.Rank == 0 {
 		return errs.Shape("x has no axes")
 	}
@@ -90,10 +91,10 @@ func (n Norm) Forward(c *core.Call, y core.View) {
 	case c.Err() != nil || n.X.Len() == 0:
 	case c.GPU() != nil:
 		n.forwardCUDA(c, y)
-	case n.Kind.ByColumn():
-		c.Run(func() { n.columnsCPU(y) })
+	case n.Stats.Type == num.Float64:
+		c.Run(func() { forwardCPU[float64](&n, y) })
 	default:
-		c.Run(func() { n.rowsCPU(y) })
+		c.Run(func() { forwardCPU[float32](&n, y) })
 	}
 }
 
@@ -108,12 +109,14 @@ func (n Norm) Backward(c *core.Call, d Gradients, dy core.View) {
 		columnwise.Zero(c, d.Weight, d.Bias)
 	case c.GPU() != nil:
 		n.backwardCUDA(c, d, dy)
+	case n.Stats.Type == num.Float64:
+		c.Run(func() { backwardCPU[float64](&n, &d, dy) })
 	default:
-		c.Run(func() { n.backwardCPU(d, dy) })
+		c.Run(func() { backwardCPU[float32](&n, &d, dy) })
 	}
 }
 
 // needsSums tells whether the gradients need the column sums of dy and dy·x̂.
-func (n Norm) needsSums(d Gradients) bool {
+func (n *Norm) needsSums(d Gradients) bool {
 	return d.Weight.Present() || d.Bias.Present() || n.Kind == Batch
 }

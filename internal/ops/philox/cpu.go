@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
@@ -12,13 +13,13 @@ import (
 func (d draw) onCPU() {
 	state := core.Slice[int32](d.state)
 	copy(core.Slice[int32](d.used), state)
-	dst := pointwise.Flatten[float64](d.dst)
+	dst, source := pointwise.Flatten[float64](d.dst), WordsOf(state)
 	parallel.For(d.dst.Len(), pointwise.Grain/4, func(lo, hi int) {
 		var words [pointwise.Chunk]uint32
 		var spare [pointwise.Chunk]float64
 		for ; lo < hi; lo += len(words) {
 			out := dst.Room(lo, spare[:min(len(words), hi-lo)])
-			blocks(words[:(len(out)+3)&^3], uint64(lo)/4, state)
+			source.blocks(words[:(len(out)+3)&^3], uint64(lo)/4)
 			for i := range out {
 				// The conversion forbids a fused multiply-add, as draw.cu does.
 				out[i] = d.shift + float64(d.scale*d.kind.variate(words[:], i))
@@ -31,27 +32,44 @@ func (d draw) onCPU() {
 	}
 }
 
+// Words gives those of one draw.
+type Words struct {
+	keys   [10][2]uint32 // of the rounds
+	number uint64        // of the draw
+}
+
+// WordsOf returns the draw that starts from a state.
+func WordsOf(state []int32) *Words {
+	w := &Words{number: uint64(uint32(state[2])) | uint64(state[3])<<32}
+	for i := range w.keys {
+		w.keys[i] = [2]uint32{uint32(state[0]) + uint32(i)*weyl0, uint32(state[1]) + uint32(i)*weyl1}
+	}
+	return w
+}
+
 // Drop sets dst to scale·x, or to 0 where the draw's word is under the threshold.
-// The elements are numbered from first. words is scratch for all the blocks of four
-// that they touch.
-func Drop[F num.Native](dst, x []F, scale F, threshold, first uint64, state []int32, words []uint32) {
-	skipped := int(first % 4)
-	blocks(words[:(skipped+len(x)+3)&^3], first/4, state)
-	dst = dst[:len(x)]
-	for i, word := range words[skipped:][:len(x)] {
-		dst[i] = num.Choose(uint64(word) < threshold, 0, scale*x[i])
+// The elements are numbered from first.
+func Drop[F num.Native](dst, x []F, scale F, threshold, first uint64, draw *Words) {
+	if threshold > math.MaxUint32 {
+		clear(dst[:len(x)])
+		return
+	}
+	var words [8 * simd.PhiloxGroup]uint32
+	for len(x) > 0 {
+		skipped := int(first % 4)
+		n := min(len(x), len(words)-skipped)
+		draw.blocks(words[:(skipped+n+3)&^3], first/4)
+		simd.Drop(dst, x[:n], scale, words[skipped:], uint32(threshold))
+		dst, x, first = dst[n:], x[n:], first+uint64(n)
 	}
 }
 
-// blocks fills words with the blocks from first on. It is [Block] unrolled, so
-// that the processor overlaps one block's chain of products with the next's.
-func blocks(words []uint32, first uint64, state []int32) {
-	var k [10][2]uint32
-	for i := range k {
-		k[i] = [2]uint32{uint32(state[0]) + uint32(i)*weyl0, uint32(state[1]) + uint32(i)*weyl1}
-	}
-	low, high := uint32(state[2]), uint32(state[3])
-	for at := first; len(words) >= 4; at, words = at+1, words[4:] {
+// blocks fills words with the blocks from first on. What the vector loop leaves takes [Block]
+// unrolled, so that the processor overlaps one block's chain of products with the next's.
+func (w *Words) blocks(words []uint32, first uint64) {
+	k, low, high := &w.keys, uint32(w.number), uint32(w.number>>32)
+	done := simd.Philox(words, first, w.number, k)
+	for at, words := first+uint64(done/4), words[done:]; len(words) >= 4; at, words = at+1, words[4:] {
 		a, b, c, d := round(uint32(at), uint32(at>>32), low, high, k[0][0], k[0][1])
 		a, b, c, d = round(a, b, c, d, k[1][0], k[1][1])
 		a, b, c, d = round(a, b, c, d, k[2][0], k[2][1])

@@ -18,7 +18,7 @@ const (
 
 func fillCPU[F num.Native](dst core.View, v F) {
 	to := Flatten[F](dst)
-	parallel.For(dst.Len(), Grain, func(lo, hi int) {
+	parallel.ForLight(dst.Len(), Grain, func(lo, hi int) {
 		var spare [Chunk]F
 		for ; lo < hi; lo += Chunk {
 			out := to.Room(lo, spare[:min(Chunk, hi-lo)])
@@ -41,7 +41,7 @@ func convertCPU(c *core.Call, dst, src core.View) {
 
 func convert[Via num.Native](dst, src core.View) {
 	to, from := Flatten[Via](dst), Flatten[Via](src)
-	parallel.For(dst.Len(), Grain, func(lo, hi int) {
+	parallel.ForLight(dst.Len(), Grain, func(lo, hi int) {
 		var spare [Chunk]Via
 		for ; lo < hi; lo += Chunk {
 			out := to.Room(lo, spare[:min(Chunk, hi-lo)])
@@ -76,7 +76,7 @@ func move[T num.Elem](dst, src core.View) {
 	}
 	rows := min(height, Grain/cols)
 	to, from := core.Slice[T](dst), core.Slice[T](src)
-	parallel.For(t.cut(rows, cols), Grain/(rows*cols), func(lo, hi int) {
+	parallel.ForLight(t.cut(rows, cols), Grain/(rows*cols), func(lo, hi int) {
 		for tile := lo; tile < hi; tile++ {
 			item, top, left := tile/t.across/t.down, tile/t.across%t.down*rows, tile%t.across*cols
 			d, s := t.dst.Item(2, item), t.src.Item(2, item)

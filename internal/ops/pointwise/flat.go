@@ -18,12 +18,18 @@ type Flat[F num.Native] struct {
 
 // Flatten returns the elements of v as a Flat.
 func Flatten[F num.Native](v core.View) Flat[F] {
-	f := Flat[F]{view: v.With(layout.Coalesce(v.Layout))}
+	f := Flat[F]{view: v}
 	if v.Type == num.TypeOf[F]() && v.Contiguous() {
 		f.direct = core.Slice[F](v)
 	}
+	if f.direct == nil && v.Present() {
+		f.view.Layout = layout.Coalesce(v.Layout)
+	}
 	return f
 }
+
+// Present tells whether the view is.
+func (f *Flat[F]) Present() bool { return f.view.Present() }
 
 // Read returns len(spare) elements from start on, in place or in spare.
 func (f *Flat[F]) Read(start int, spare []F) []F {

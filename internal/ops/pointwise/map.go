@@ -72,7 +72,12 @@ func (w *Work) Run(c *core.Call) {
 }
 
 func mapCPU[F num.Native](w *Work) {
-	parallel.For(w.Views[0].Len(), Grain, func(lo, hi int) {
+	const fewSteps = 8
+	each := parallel.For
+	if len(w.Nodes) <= fewSteps {
+		each = parallel.ForLight
+	}
+	each(w.Views[0].Len(), Grain, func(lo, hi int) {
 		chunks := NewChunks[F](w)
 		defer chunks.Close()
 		size := interp.Block

@@ -58,9 +58,11 @@ func loops() {
 		leakyDots(t)
 		leakySums(t)
 		arithmetic(t)
+		rowLoops(t)
 	}
 	pack()
 	functions()
+	philox()
 }
 
 // elem holds the instructions that differ between the element types.

@@ -1,0 +1,210 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// place is what an operand of a row-wise loop has a number for.
+type place int
+
+const (
+	perElement place = iota
+	perRow
+	perColumn
+	uniform // a list of numbers, each of which stands for all elements
+	rowSum
+	columnSum
+)
+
+// rowLoop is a loop over a matrix of rows > 0 rows of width > 0 bytes, without gaps.
+type rowLoop struct {
+	elem
+	name            string // starts its labels
+	places          []place
+	bases           []GPVirtual
+	row, column, at GPVirtual // an index, and the bytes from the start of the row and of the matrix
+	mask            VecVirtual
+	sums            map[int][]VecVirtual
+
+	// These describe the part of a row that is in hand.
+	vectors int
+	part    bool
+	label   string
+}
+
+// rowFormula is the places of a loop's operands, and what it does for each element.
+type rowFormula struct {
+	places []place
+	body   func(*rowLoop)
+}
+
+// rowwise emits a loop for each formula, and the choice among them by number. They share a
+// function because Go would move operands to the heap for a call through a table. A loop goes
+// down strips of columns if it sums those, and else along the rows.
+func rowwise(name string, t elem, formulas []rowFormula) {
+	function(name+t.name, "func(loop int, operands *[8]*byte, rows, width int, mask *int32)")
+	number := load("loop")
+	for i := range formulas {
+		CMPQ(number, U8(i))
+		JEQ(LabelRef(fmt.Sprint("loop", i)))
+	}
+	for i, f := range formulas {
+		Label(fmt.Sprint("loop", i))
+		l := &rowLoop{elem: t, name: fmt.Sprint("loop", i, "_"), places: f.places, row: zeroed(), column: zeroed(), at: zeroed(), mask: loadMask()}
+		operands := load("operands")
+		for j := range f.places {
+			l.bases = append(l.bases, GP64())
+			MOVQ(Mem{Base: operands, Disp: 8 * j}, l.bases[j])
+		}
+		if slices.Contains(f.places, columnSum) {
+			l.strips(func() { l.down(f.body) })
+		} else {
+			l.along(f.body)
+		}
+		VZEROUPPER()
+		RET()
+	}
+}
+
+// strips emits visit for pairs of vectors of a row, for one more, and for the rest.
+func (l *rowLoop) strips(visit func()) {
+	for _, l.vectors = range []int{2, 1} {
+		l.part, l.label = false, fmt.Sprint(l.name, l.vectors)
+		end := GP64()
+		Label(l.label)
+		LEAQ(Mem{Base: l.column, Disp: l.vectors * vector}, end)
+		CMPQ(end, param("width"))
+		JGT(LabelRef(l.label + "_done"))
+		visit()
+		ADDQ(U8(l.vectors*vector), l.column)
+		ADDQ(U8(l.vectors*vector), l.at)
+		JMP(LabelRef(l.label))
+		Label(l.label + "_done")
+	}
+	l.part, l.label = true, l.name+"part"
+	CMPQ(l.column, param("width"))
+	JEQ(LabelRef(l.label + "_done"))
+	visit()
+	Label(l.label + "_done")
+}
+
+func (l *rowLoop) down(body func(*rowLoop)) {
+	l.startSums(l.vectors)
+	XORQ(l.row, l.row)
+	MOVQ(l.column, l.at)
+	Label(l.label + "_row")
+	body(l)
+	l.nextRow(l.label + "_row")
+	l.eachSum(func(i int, sum lanes) { l.store(i, l.get(i).plus(sum)) })
+}
+
+func (l *rowLoop) along(body func(*rowLoop)) {
+	Label(l.name + "row")
+	l.startSums(2)
+	XORQ(l.column, l.column)
+	l.strips(func() { body(l) })
+	l.eachSum(func(i int, sum lanes) { l.addLanes(l.address(i, 0), sum) })
+	SUBQ(l.column, l.at)
+	l.nextRow(l.name + "row")
+}
+
+func (l *rowLoop) nextRow(label string) {
+	ADDQ(param("width"), l.at)
+	INCQ(l.row)
+	CMPQ(l.row, param("rows"))
+	JNE(LabelRef(label))
+}
+
+func (l *rowLoop) startSums(vectors int) {
+	l.sums = map[int][]VecVirtual{}
+	for i, p := range l.places {
+		if p == rowSum || p == columnSum {
+			l.sums[i] = accumulators(YMM, vectors)
+		}
+	}
+}
+
+func (l *rowLoop) eachSum(visit func(i int, sum lanes)) {
+	for i := range l.places {
+		if sum, ok := l.sums[i]; ok {
+			visit(i, lanes{l.elem, sum})
+		}
+	}
+}
+
+// addLanes adds all the lanes of two vectors to an element.
+func (l *rowLoop) addLanes(dst Mem, x lanes) {
+	v, other := x.regs[0], XMM()
+	l.add(x.regs[1], v, v)
+	VEXTRACTF128(U8(1), v, other)
+	l.add(other, v.AsX(), v.AsX())
+	for bytes := 8; bytes >= int(l.size); bytes /= 2 {
+		VPSRLDQ(U8(bytes), v.AsX(), other)
+		l.add(other, v.AsX(), v.AsX())
+	}
+	pick(x, VADDSS, VADDSD)(dst, v.AsX(), other)
+	pick(x, VMOVSS, VMOVSD)(other, dst)
+}
+
+// address returns that of a vector of operand i.
+func (l *rowLoop) address(i, n int) Mem {
+	switch l.places[i] {
+	case perElement:
+		return Mem{Base: l.bases[i], Index: l.at, Scale: 1, Disp: n * vector}
+	case perColumn, columnSum:
+		return Mem{Base: l.bases[i], Index: l.column, Scale: 1, Disp: n * vector}
+	default:
+		return Mem{Base: l.bases[i], Index: l.row, Scale: l.size}
+	}
+}
+
+// get loads operand i.
+func (l *rowLoop) get(i int) lanes {
+	if l.places[i] == perRow {
+		return l.repeat(l.address(i, 0))
+	}
+	return lanes{l.elem, make([]VecVirtual, l.vectors)}.each(func(n int, v VecVirtual) {
+		if l.part {
+			VMASKMOVPS(l.address(i, n), l.mask, v)
+		} else {
+			VMOVUPS(l.address(i, n), v)
+		}
+	})
+}
+
+// number loads number n of the uniform operand.
+func (l *rowLoop) number(n int) lanes {
+	return l.repeat(Mem{Base: l.bases[slices.Index(l.places, uniform)], Disp: n * int(l.size)})
+}
+
+func (l *rowLoop) repeat(src Mem) lanes {
+	v := YMM()
+	l.broadcast(src, v)
+	return lanes{l.elem, slices.Repeat([]VecVirtual{v}, l.vectors)}
+}
+
+// store sets operand i.
+func (l *rowLoop) store(i int, x lanes) {
+	if l.part {
+		storePart(x.copy().regs[0], l.address(i, 0), load("width"), fmt.Sprint(l.label, i))
+		return
+	}
+	for n, v := range x.regs {
+		VMOVUPS(v, l.address(i, n))
+	}
+}
+
+// accumulate adds to the sums in operand i.
+func (l *rowLoop) accumulate(i int, x lanes) {
+	if l.part {
+		x = x.and(lanes{l.elem, []VecVirtual{l.mask}})
+	}
+	for n, v := range x.regs {
+		l.add(v, l.sums[i][n], l.sums[i][n])
+	}
+}
