@@ -136,10 +136,10 @@ func (n *node) needsRule(x *node, shape []int, reads []Variable) bool {
 
 // addRule records run as the rule from n to x, and holds what it reads.
 func (n *node) addRule(x *node, run func(dy share), reads []Variable) {
-	r := rule{run: run}
+	r := rule{run: run, reads: make([]*buffer, 0, len(reads))}
 	for _, v := range reads {
-		value := v.node().value
-		r.reads = append(r.reads, value.as(value.Array))
+		value := &v.node().value
+		r.reads = append(r.reads, value.as(value.Array).buffer)
 		n.tape.guard(n.name, value.Array)
 	}
 	n.wanted, n.rules, n.divisor, n.weight = true, append(n.rules, r), max(n.divisor, x.divisor), max(n.weight, x.weight)

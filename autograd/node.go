@@ -30,7 +30,7 @@ type node struct {
 // rule passes a node's gradient on to one of its inputs.
 type rule struct {
 	run   func(dy share)
-	reads []share
+	reads []*buffer // that it has a share in
 }
 
 func (t *Tape) newNode(name string, value share) *node {
@@ -39,7 +39,7 @@ func (t *Tape) newNode(name string, value share) *node {
 	return n
 }
 
-func (n *node) shape() []int { return n.value.Dims() }
+func (n *node) shape() []int { return n.value.Shape[:n.value.Rank:n.value.Rank] }
 
 // close lets go of the value, unless that is only borrowed.
 func (n *node) close() {
@@ -81,8 +81,8 @@ func (n *node) forget() {
 }
 
 func (r *rule) release() {
-	for _, s := range r.reads {
-		s.release()
+	for _, b := range r.reads {
+		b.release()
 	}
 	r.reads = nil
 }

@@ -21,5 +21,5 @@ func (x *Var[T]) in(c *core.Call, name string) core.View {
 	if x == nil {
 		return core.View{}
 	}
-	return core.In(c, name, x.Value())
+	return c.In(name, *x.array())
 }

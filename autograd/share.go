@@ -54,12 +54,14 @@ func (s share) as(view core.Array) share {
 	return share{view, s.buffer}
 }
 
-func (s share) release() {
-	if s.buffer == nil {
+func (s share) release() { s.buffer.release() }
+
+func (b *buffer) release() {
+	if b == nil {
 		return
 	}
-	if s.buffer.shares--; s.buffer.shares == 0 {
-		s.buffer.array.Close()
+	if b.shares--; b.shares == 0 {
+		b.array.Close()
 	}
 }
 

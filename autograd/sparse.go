@@ -38,7 +38,7 @@ func ConstSparse[T dense.Float](t *Tape, m *csr.Matrix[T]) *Sparse[T] {
 	}
 	a := newSparse(t, name, m.Pattern(), Const(t, m.Values()))
 	if a != nil && sparse.Unwrap(m).Frozen {
-		a.matrix = m.T().T()
+		a.matrix = viewOf(m)
 	}
 	return a
 }
@@ -91,16 +91,28 @@ func (a *Sparse[T]) on(values *dense.Tensor[T]) *csr.Matrix[T] {
 // heads returns the leading axes of a's values.
 func (a *Sparse[T]) heads() []int { return leading(a.variable().Shape(), 1) }
 
+func viewOf[T dense.Float](m *csr.Matrix[T]) *csr.Matrix[T] {
+	return (*csr.Matrix[T])(sparse.Wrap[T](sparse.Unwrap(m).Borrow()))
+}
+
 // Value returns a view of a's matrix, which must not be written, or nil if a is.
 func (a *Sparse[T]) Value() *csr.Matrix[T] {
 	if a.node() == nil {
 		return nil
 	}
-	return a.matrix.T().T() // Unlike the matrix itself, a view cannot be closed.
+	return viewOf(a.matrix) // Unlike the matrix itself, a view cannot be closed.
+}
+
+// own is [Sparse.Value] for a call that neither keeps nor closes the matrix.
+func (a *Sparse[T]) own() *csr.Matrix[T] {
+	if a.node() == nil {
+		return nil
+	}
+	return a.matrix
 }
 
 // Pattern returns a view of a's pattern.
-func (a *Sparse[T]) Pattern() *csr.Pattern { return a.Value().Pattern() }
+func (a *Sparse[T]) Pattern() *csr.Pattern { return a.own().Pattern() }
 
 // Values returns a's values, [heads…, entries]. If a has none they are a constant
 // of ones. Keeping or closing them does the same to a.

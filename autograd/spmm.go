@@ -15,15 +15,15 @@ func SpMM[T dense.Float](t *Tape, a *Sparse[T], x *Var[T]) *Var[T] {
 		return asVector(x, func(x *Var[T]) *Var[T] { return SpMM(t, a, x) })
 	}
 	batch := layout.Common(a.heads(), leading(x.Shape(), 2))
-	rows, cols := a.Value().Dims()
+	rows, cols := a.own().Dims()
 	y := Apply(t, "autograd.SpMM", batched(batch, rows, x.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return spmm.Mul(h, y, a.Value(), x.Value())
+		return spmm.Mul(h, y, a.own(), x.Value())
 	}, a, x)
-	DeriveAdding(y, a.variable(), batched(batch, a.Value().Entries()), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
+	DeriveAdding(y, a.variable(), batched(batch, a.own().Entries()), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
 		return sddmm.MulAdd(h, a.on(da), 1, dy, x.Value().T(), beta)
 	}, x)
 	DeriveAdding(y, x, batched(batch, cols, x.Size(-1)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
-		return spmm.MulAdd(h, dx, 1, a.Value().T(), dy, beta)
+		return spmm.MulAdd(h, dx, 1, a.own().T(), dy, beta)
 	}, a)
 	return y
 }
@@ -59,8 +59,8 @@ func Reduce[T dense.Float](t *Tape, a *Sparse[T], x *Var[T], options ReduceOptio
 		return SpMM(t, a, x)
 	}
 	batch := layout.Common(a.heads(), leading(x.Shape(), 2), leading(edges.Shape(), 2))
-	rows, cols := a.Value().Dims()
-	entries, width := a.Value().Entries(), x.Size(-1)
+	rows, cols := a.own().Dims()
+	entries, width := a.own().Entries(), x.Size(-1)
 
 	inputs, inner := []Variable{a, x}, spmm.Options[T]{Reduction: options.Reduction, Combine: options.Combine}
 	if edges != nil {
@@ -71,11 +71,11 @@ func Reduce[T dense.Float](t *Tape, a *Sparse[T], x *Var[T], options ReduceOptio
 		inputs, inner.Winners = append(inputs, winners), winners.Value()
 	}
 	y := Apply(t, name, batched(batch, rows, width), func(h *handle.Handle, y *dense.Tensor[T]) error {
-		return spmm.Reduce(h, y, a.Value(), x.Value(), inner)
+		return spmm.Reduce(h, y, a.own(), x.Value(), inner)
 	}, inputs...)
 	shapes := []Input[T]{{x, batched(batch, cols, width)}, {a.variable(), batched(batch, entries)}, {edges, batched(batch, entries, width)}}
 	DeriveJoint(y, shapes, func(h *handle.Handle, d []*dense.Tensor[T], dy *dense.Tensor[T]) error {
-		return spmm.ReduceGrad(h, spmm.Grads[T]{X: d[0], Values: d[1], Edges: d[2]}, dy, a.Value(), x.Value(), inner)
+		return spmm.ReduceGrad(h, spmm.Grads[T]{X: d[0], Values: d[1], Edges: d[2]}, dy, a.own(), x.Value(), inner)
 	}, inputs...)
 	return y
 }

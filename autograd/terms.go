@@ -56,7 +56,7 @@ func GATTerms[T dense.Float](t *Tape, z, vectors *Var[T]) (source, target *Var[T
 	// The rule of target runs just before that of source, and hands its gradient over.
 	target.n.derive(source.n, func(dy share) {
 		dTarget = dy.as(dy.Array)
-		source.n.rules[0].reads = append(source.n.rules[0].reads, dTarget)
+		source.n.rules[0].reads = append(source.n.rules[0].reads, dTarget.buffer)
 		if !source.n.grad.Present() {
 			source.n.receive(shape, func(dx core.Array) { t.fill(dx, 0) })
 		}

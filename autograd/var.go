@@ -79,25 +79,34 @@ func Watch[T dense.Float](t *Tape, x, grad *dense.Tensor[T]) *Var[T] {
 
 // Value returns a view of x's tensor, which is for reading. If x is nil
 // the view carries an error, as it does once its memory has been freed.
-func (x *Var[T]) Value() *dense.Tensor[T] {
-	if x.node() == nil {
-		return tensor[T](core.Array{Err: errs.Argument("the variable is nil: see the error of its tape")})
+func (x *Var[T]) Value() *dense.Tensor[T] { return tensor[T](*x.array()) }
+
+func (x *Var[T]) array() *core.Array {
+	if x == nil || x.n == nil {
+		return &nilVariable
 	}
-	return tensor[T](x.n.value.Array)
+	return &x.n.value.Array
 }
+
+var nilVariable = core.Array{Err: errs.Argument("the variable is nil: see the error of its tape")}
 
 // Shape returns the length of each axis, or nil if x is nil.
 func (x *Var[T]) Shape() []int {
 	if x.node() == nil {
 		return nil
 	}
-	return x.n.shape()
+	return slices.Clone(x.n.shape())
 }
 
 // Size returns the length of an axis, which counts from the end if negative. It
 // is 0 if there is no such axis, so unlike an index into [Var.Shape] it is safe
 // after an error.
-func (x *Var[T]) Size(axis int) int { return x.Value().Size(axis) }
+func (x *Var[T]) Size(axis int) int {
+	if a := x.array(); a.Err == nil && axis >= -a.Rank && axis < a.Rank {
+		return a.Size(axis)
+	}
+	return 0
+}
 
 // String describes x's value, as [dense.Tensor.String] does.
 func (x *Var[T]) String() string { return x.Value().String() }

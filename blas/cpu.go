@@ -13,9 +13,9 @@ import (
 func gemmCPU(call *core.Call, p product) {
 	switch p.c.Type {
 	case num.Float64:
-		call.Run(func() { gemmItems[float64](p) })
+		call.Run(func() { gemmItems[float64](&p) })
 	case num.Float32:
-		call.Run(func() { gemmItems[float32](p) })
+		call.Run(func() { gemmItems[float32](&p) })
 	case num.Float16, num.BFloat16:
 		wide, staging := p, pointwise.NewStaging(call)
 		wide.a, wide.b = pointwise.Restride(call, p.a, num.Float32, p.a.Size(-1)), pointwise.Restride(call, p.b, num.Float32, p.b.Size(-1))
@@ -33,16 +33,16 @@ func gemmCPU(call *core.Call, p product) {
 
 // gemmItems gives each thread runs of small items. The threads share a large
 // item too, within cpu.Gemm.
-func gemmItems[F num.Native](p product) {
+func gemmItems[F num.Native](p *product) {
 	const runWork, longestRun = 1 << 18, 256 // multiplications, and items
 	m, n, k := p.sizes()
 	parallel.For(p.items(), min(runWork/(m*n)/max(k, 1), longestRun), func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			cpu.Gemm(hostItem[F](p.c, i), F(p.alpha), hostItem[F](p.a, i), hostItem[F](p.b, i), F(p.beta), m, n, k)
+			cpu.Gemm(hostItem[F](&p.c, i), F(p.alpha), hostItem[F](&p.a, i), hostItem[F](&p.b, i), F(p.beta), m, n, k)
 		}
 	})
 }
 
-func hostItem[F num.Native](v core.View, item int) cpu.Strided[F] {
+func hostItem[F num.Native](v *core.View, item int) cpu.Strided[F] {
 	return cpu.Strided[F]{Data: core.Slice[F](v.With(v.Item(2, item))), RowStride: v.Step(-2), ColStride: v.Step(-1)}
 }

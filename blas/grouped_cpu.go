@@ -33,7 +33,7 @@ func groupedNative[F num.Native](call *core.Call, group []product) {
 	call.Run(func() {
 		parallel.For(len(group), 1, func(lo, hi int) {
 			for _, p := range group[lo:hi] {
-				gemmItems[F](p)
+				gemmItems[F](&p)
 			}
 		})
 	})

@@ -89,10 +89,8 @@ func (m *Matrix[T]) Values() *dense.Tensor[T] {
 
 // T returns the transposed view.
 func (m *Matrix[T]) T() *Matrix[T] {
-	parts := sparse.Unwrap(m)
+	parts := sparse.Unwrap(m).Borrow()
 	parts.Pattern = parts.Pattern.T()
-	parts.Values, parts.ByColumns = parts.Values.Borrow(parts.Values.Layout), parts.ByColumns.Borrow(parts.ByColumns.Layout)
-	parts.Freeze = nil
 	return (*Matrix[T])(sparse.Wrap[T](parts))
 }
 

@@ -1,6 +1,8 @@
 package dense
 
 import (
+	"slices"
+
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -134,21 +136,21 @@ func (t *Tensor[T]) download(h *handle.Handle, name string) ([]T, error) {
 
 // Shape returns the length of each axis. It is nil where [Tensor.Err] is not.
 func (t *Tensor[T]) Shape() []int {
-	a := core.Unwrap(t)
+	a := core.ArrayOf(t)
 	if a.Err != nil {
 		return nil
 	}
-	return a.Dims()
+	return slices.Clone(a.Shape[:a.Rank])
 }
 
 // Size returns the length of an axis, which counts from the end if negative. It is 0
 // if there is no such axis, or [Tensor.Err] is not nil.
 func (t *Tensor[T]) Size(axis int) int {
-	shape := t.Shape()
-	if axis < -len(shape) || axis >= len(shape) {
+	a := core.ArrayOf(t)
+	if a.Err != nil || axis < -a.Rank || axis >= a.Rank {
 		return 0
 	}
-	return shape[(axis+len(shape))%len(shape)]
+	return a.Size(axis)
 }
 
 // Strides returns the step along each axis, in elements. It is nil where
@@ -171,7 +173,7 @@ func (t *Tensor[T]) Len() int {
 }
 
 // Err returns why t is not a valid view, or nil. Any call given t returns it too.
-func (t *Tensor[T]) Err() error { return core.Unwrap(t).Err }
+func (t *Tensor[T]) Err() error { return core.ArrayOf(t).Err }
 
 // Close gives t's memory back to the pool, after which its views are errors
 // too. On a view it does nothing. It is safe twice, and on nil.

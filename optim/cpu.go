@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/lossscale"
@@ -85,8 +86,10 @@ func stepCPU[T num.Float, F num.Native](s step) {
 		}
 		value, grad, state := core.Slice[T](p.value), core.Slice[T](p.grad), core.Slice[F](p.state)
 		parallel.ForLight(len(value), grain, func(lo, hi int) {
+			room, scratch := cpu.Borrow[F](2 * chunk)
+			defer scratch.Release()
 			for ; lo < hi; lo += chunk {
-				updateChunk(&u, value, grad, state, lo, min(lo+chunk, hi))
+				updateChunk(&u, value, grad, state, room, lo, min(lo+chunk, hi))
 			}
 		})
 	}
@@ -120,8 +123,7 @@ func gradientNorm[T num.Float](s step) float64 {
 }
 
 // updateChunk updates the elements from lo up to hi of one parameter.
-func updateChunk[T num.Float, F num.Native](u *update[F], value, grad []T, state []F, lo, hi int) {
-	var room [chunk]F
+func updateChunk[T num.Float, F num.Native](u *update[F], value, grad []T, state, room []F, lo, hi int) {
 	g := room[:hi-lo]
 	w, native := any(value).([]F)
 	if !native {
@@ -130,7 +132,7 @@ func updateChunk[T num.Float, F num.Native](u *update[F], value, grad []T, state
 	}
 	w = w[lo:hi]
 	num.Load(g, grad[lo:], 1)
-	u.prepare(g, w)
+	u.prepare(g, w, room[chunk:])
 	switch u.rule {
 	case plainSGD:
 		u.descend(w, g)
@@ -160,16 +162,15 @@ func followParam[T num.Float, F num.Native](master []F, value []T, wide []F) {
 }
 
 // prepare clips the gradient and adds the decay.
-func (u *update[F]) prepare(g, w []F) {
+func (u *update[F]) prepare(g, w, spare []F) {
 	scale, bound, decay := u.scale, u.bound, u.decay
 	if scale == 1 && bound == 0 && decay == 0 {
 		return
 	}
 	if bound == 0 {
-		var pull [chunk]F
 		simd.Scale(g, g, scale)
-		simd.Scale(pull[:], w, decay)
-		simd.Add(g, g, pull[:])
+		simd.Scale(spare, w, decay)
+		simd.Add(g, g, spare)
 		return
 	}
 	for i, v := range g {

@@ -3,60 +3,76 @@ package spmm
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 func (p product) queueCPU(c *core.Call) {
+	w := &hostProduct{items: p.items.Len(), alpha: p.alpha, beta: p.beta, mean: p.reduction == Mean}
 	var finish func()
-	p.a.Values, p.x = sparse.Stage(c, p.a.Values), sparse.Stage(c, p.x)
-	p.y, finish = sparse.StageResult(c, p.y, p.beta != 0)
-	if p.y.Type == num.Float64 {
-		queueItems[float64](c, p)
+	w.values, w.x = sparse.Stage(c, p.a.Values), sparse.Stage(c, p.x)
+	w.y, finish = sparse.StageResult(c, p.y, p.beta != 0)
+	// The vector loops want the values in the order of the rows.
+	if w.Structure = p.a.Structure(c); w.Number.Present() && w.values.Present() {
+		w.ordered = c.Scratch(w.y.Type, w.Entries)
+	}
+	if w.y.Type == num.Float64 {
+		c.Run(func() { multiplyItems[float64](w) })
 	} else {
-		queueItems[float32](c, p)
+		c.Run(func() { multiplyItems[float32](w) })
 	}
 	finish()
 }
 
-func queueItems[F num.Native](c *core.Call, p product) {
-	s := p.a.Structure(c)
-	// The vector loops want the values in the order of the rows.
-	var ordered core.View
-	if s.Number.Present() && p.a.Values.Present() {
-		ordered = c.Scratch(p.y.Type, s.Entries)
-	}
-	c.Run(func() {
-		rows, width := s.Host(), p.width()
-		for item := range p.items.Len() {
-			y, values := sparse.Table[F](p.y, item), sparse.Vector[F](p.a.Values, item)
-			if ordered.Present() {
-				values = reorder(core.Slice[F](ordered), values, rows)
-			}
-			cpu.SpMM(y, F(p.alpha), cpu.Sparse[F]{RowPtr: rows.RowPtr, ColIdx: rows.ColIdx, Values: values}, sparse.Table[F](p.x, item), F(p.beta), width)
-			if p.reduction == Mean {
-				divideByLengths(y, rows, width)
-			}
+// hostProduct is a product whose operands are staged.
+type hostProduct struct {
+	sparse.Structure
+	y, values, x, ordered core.View
+	items                 int
+	alpha, beta           float64
+	mean                  bool
+}
+
+func multiplyItems[F num.Native](w *hostProduct) {
+	rows, width := w.Host(), w.y.Size(-1)
+	for item := range w.items {
+		y, values := sparse.Table[F](w.y, item), sparse.Vector[F](w.values, item)
+		if w.ordered.Present() {
+			values = reorder(core.Slice[F](w.ordered), values, rows)
 		}
-	})
+		cpu.SpMM(y, F(w.alpha), cpu.Sparse[F]{RowPtr: rows.RowPtr, ColIdx: rows.ColIdx, Values: values}, sparse.Table[F](w.x, item), F(w.beta), width)
+		if w.mean {
+			divideByLengths(y, rows, width)
+		}
+	}
 }
 
 // reorder puts the values in the order of the rows.
 func reorder[F num.Native](dst, values []F, rows sparse.HostRows) []F {
 	parallel.For(len(dst), 1<<15, func(lo, hi int) {
-		for e := lo; e < hi; e++ {
-			dst[e] = values[rows.Number(int32(e))]
+		dst, values := dst[lo:hi], values
+		for e, number := range rows.Numbers()[lo:hi] {
+			dst[e] = values[number]
 		}
 	})
 	return dst
 }
 
 func divideByLengths[F num.Native](y cpu.Dense[F], rows sparse.HostRows, width int) {
-	rows.Each(width, func(row int, lo, hi int32) {
-		sums := sparse.Row(y, row, width)
-		for k := range sums {
-			sums[k] /= F(max(hi-lo, 1))
+	cpu.ForRows(rows.RowPtr, width, func(lo, hi int) {
+		var lengths [64]F
+		atOnce := len(lengths)
+		if y.Stride != width {
+			atOnce = 1
+		}
+		for ; lo < hi; lo += atOnce {
+			n := min(atOnce, hi-lo)
+			for i := range n {
+				lengths[i] = F(max(rows.RowPtr[lo+i+1]-rows.RowPtr[lo+i], 1))
+			}
+			simd.DivideRows(sparse.Row(y, lo, n*width), lengths[:n])
 		}
 	})
 }

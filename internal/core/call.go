@@ -23,10 +23,14 @@ type Call struct {
 	home    *Stream    // whose pool Alloc takes from
 	err     error
 	uses    []*use   // of the operands and the results, which it holds
-	fewUses [8]*use  // room for them
 	scratch []*block // which it holds too
-	made    []Array
+	made    []*storage
 	check   *check // of its own indices
+
+	// These are room for the lists above.
+	fewUses   [16]*use
+	fewBlocks [4]*block
+	fewMade   [2]*storage
 
 	partlyDone bool // even if it fails, it may have written its destinations
 
@@ -43,8 +47,12 @@ func Do(s *Stream, name string, body func(c *Call) error) error {
 		return errs.In(name, err)
 	}
 	defer s.queue.mu.Unlock()
-	c := &Call{name: name, queue: s.queue, capture: s.capture, home: s}
-	c.uses = c.fewUses[:0]
+	c := &s.queue.call
+	if s.capture != nil { // Recorded work may refer to its call.
+		c = new(Call)
+	}
+	*c = Call{name: name, queue: s.queue, capture: s.capture, home: s}
+	c.uses, c.scratch, c.made = c.fewUses[:0], c.fewBlocks[:0], c.fewMade[:0]
 	if s.parent != nil {
 		c.home = s.parent
 	}
@@ -77,8 +85,8 @@ var errPanic = errors.New("panic")
 
 func (c *Call) end() {
 	if c.err != nil {
-		for _, a := range c.made {
-			a.Close()
+		for _, s := range c.made {
+			s.close()
 		}
 	}
 	if c.GPU() == nil { // Its work is done.
@@ -100,7 +108,10 @@ func (c *Call) end() {
 		c.queue.recycle(c.uses)
 	}
 	// Recorded work may refer to c, and must not keep its user's objects alive.
-	c.home, c.made, c.uses, c.scratch = nil, nil, nil, nil
+	c.home, c.made, c.uses, c.scratch, c.awaited = nil, nil, nil, nil, nil
+	clear(c.fewUses[:])
+	clear(c.fewBlocks[:])
+	clear(c.fewMade[:])
 }
 
 // Build runs body at once, even under capture, and waits for it. It is for
@@ -134,13 +145,19 @@ func (c *Call) GPU() *cuda.Device { return c.queue.config.GPU }
 func (c *Call) Config() Config { return c.queue.config }
 
 // In holds a, which may be the zero Array, as the named operand.
-func (c *Call) In(name string, a Array) View {
+func (c *Call) In(name string, a Array) (v View) {
+	c.in(&v, name, &a)
+	return v
+}
+
+// in is In without copies of the layout, which would be much of a small call.
+func (c *Call) in(v *View, name string, a *Array) {
 	if c.err != nil || !a.Present() {
-		return View{}
+		return
 	}
 	if a.Err != nil {
 		c.Fail(fmt.Errorf("%s: %w", name, a.Err))
-		return View{}
+		return
 	}
 	memory.Lock()
 	defer memory.Unlock()
@@ -150,11 +167,9 @@ func (c *Call) In(name string, a Array) View {
 	case b.pool.gpu != c.GPU():
 		c.Fail(errs.Argument("%s is on another device than the handle", name))
 	default:
-		v := View{Layout: a.Layout, Type: a.Type, Name: name, block: b}
-		c.hold(&v)
-		return v
+		v.Layout, v.Type, v.Name, v.block = a.Layout, a.Type, name, b
+		c.hold(v)
 	}
-	return View{}
 }
 
 // hold holds v until the call ends, and under capture until the recording is closed.
@@ -213,7 +228,7 @@ func (c *Call) Alloc(t num.Type, shape ...int) (Array, View) {
 		return Array{}, v
 	}
 	a := Array{Layout: v.Layout, Type: t, storage: newStorage(c.home, v.block), owner: true}
-	c.made = append(c.made, a)
+	c.made = append(c.made, a.storage)
 	memory.Lock()
 	defer memory.Unlock()
 	c.hold(&v)
@@ -270,6 +285,10 @@ func (c *Call) Queue(work func(cuda.Stream) error) {
 
 // Run is Queue for the CPU.
 func (c *Call) Run(work func()) {
+	if c.err == nil && c.capture == nil {
+		work()
+		return
+	}
 	c.Queue(func(cuda.Stream) error {
 		work()
 		return nil

@@ -63,6 +63,7 @@ type queue struct {
 
 	mu         sync.Mutex   // held through a call
 	guest      atomic.Int64 // the thread that runs a guest, or 0
+	call       Call         // the one in progress, unless that is recorded
 	closed     bool
 	recordings map[*recording]struct{}
 	resources  map[any]io.Closer

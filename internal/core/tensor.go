@@ -2,6 +2,7 @@ package core
 
 import (
 	"runtime"
+	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
@@ -34,6 +35,11 @@ func newStorage(home *Stream, b *block) *storage {
 	b.pool.leases[s.lease] = struct{}{}
 	s.cleanup = runtime.AddCleanup(s, (*lease).end, s.lease)
 	return s
+}
+
+func (s *storage) close() {
+	s.cleanup.Stop()
+	s.lease.end()
 }
 
 func (l *lease) end() {
@@ -77,8 +83,7 @@ func (a Array) Borrow(l layout.Layout) Array {
 // keep it until they are done.
 func (a Array) Close() {
 	if a.owner {
-		a.storage.cleanup.Stop()
-		a.storage.lease.end()
+		a.storage.close()
 	}
 }
 
@@ -101,18 +106,29 @@ type TensorOf[T num.Elem] interface {
 func Wrap[T num.Elem](a Array) *Tensor[T] { return &Tensor[T]{array: a} }
 
 // Unwrap returns the array of t. For a nil or zero t it carries an error.
-func Unwrap[T num.Elem, P TensorOf[T]](t *P) Array {
+func Unwrap[T num.Elem, P TensorOf[T]](t *P) Array { return *ArrayOf(t) }
+
+// ArrayOf is [Unwrap] without a copy, for reading.
+func ArrayOf[T num.Elem, P TensorOf[T]](t *P) *Array {
 	if t == nil {
-		return Array{Err: errs.Argument("the tensor is nil")}
+		return &nilTensor
 	}
-	if a := Tensor[T](*t).array; a.Present() {
+	if a := &(*Tensor[T])(unsafe.Pointer(t)).array; a.storage != nil || a.Err != nil {
 		return a
 	}
-	return Array{Err: errs.Argument("the tensor was not made by package dense")}
+	return &zeroTensor
 }
 
+var (
+	nilTensor  = Array{Err: errs.Argument("the tensor is nil")}
+	zeroTensor = Array{Err: errs.Argument("the tensor was not made by package dense")}
+)
+
 // In holds t for the call, as an operand.
-func In[T num.Elem, P TensorOf[T]](c *Call, name string, t *P) View { return c.In(name, Unwrap(t)) }
+func In[T num.Elem, P TensorOf[T]](c *Call, name string, t *P) (v View) {
+	c.in(&v, name, ArrayOf(t))
+	return v
+}
 
 // Optional is like In, but a nil t gives the zero View.
 func Optional[T num.Elem, P TensorOf[T]](c *Call, name string, t *P) View {

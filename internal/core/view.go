@@ -43,12 +43,12 @@ func Slice[T num.Elem](v View) []T { return as[T](v.bytes()) }
 // Bytes is [Slice] for code that only moves the elements.
 func Bytes(v View) []byte { return v.bytes() }
 
-func (v View) bytes() []byte {
+func (v *View) bytes() []byte {
 	if v.block == nil {
 		return nil
 	}
-	size := v.Type.Size()
-	return v.block.host[v.Offset*size:][:v.Span()*size]
+	lo, hi := v.extent()
+	return v.block.host[v.Offset*v.Type.Size():][:hi-lo]
 }
 
 func as[To, From any](s []From) []To {

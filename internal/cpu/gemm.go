@@ -23,8 +23,9 @@ const (
 	maxSlabsSize = 1 << 22 // elements of all partial results
 )
 
-// taskWork is the number of multiplications worth handing to another thread.
-const taskWork = 1 << 18
+// taskWork is the number of multiplications worth handing to another thread. So
+// few of those are done before that thread has the operands.
+const taskWork, fewTasks = 1 << 18, 4
 
 // Gemm computes c = alpha·a·b + beta·c, where a is m×k and b is k×n.
 func Gemm[F num.Native](c Strided[F], alpha F, a, b Strided[F], beta F, m, n, k int) {
@@ -57,6 +58,9 @@ func gemmSlabs[F num.Native](c Dense[F], alpha F, a, b Strided[F], beta F, m, n,
 	across := ceilDiv(n, width)
 	height := ceilDiv(m, ceilDiv(4*runtime.GOMAXPROCS(0), slabs*across))
 	height = max(min(height, 1024), 48, taskWork/(roundUp(width, 8)*k))
+	if m*roundUp(n, 8)*k <= fewTasks*taskWork {
+		height = m
+	}
 	height = roundUp(height, simd.TileRows)
 	down := ceilDiv(m, height)
 

@@ -267,7 +267,8 @@ func CoalesceAll(layouts []Layout) {
 // Leading keeps all but the last inner axes: the batch of a stack of matrices.
 func (l Layout) Leading(inner int) Layout {
 	for range inner {
-		l = l.Drop(-1)
+		l.Rank--
+		l.Shape[l.Rank], l.Stride[l.Rank] = 0, 0
 	}
 	return l
 }
@@ -275,10 +276,19 @@ func (l Layout) Leading(inner int) Layout {
 // Item returns the last inner axes of the given item of the leading ones,
 // counted in row-major order.
 func (l Layout) Item(inner, item int) Layout {
-	for axis := l.Rank - inner - 1; axis >= 0; axis-- {
-		i := item % l.Shape[axis]
-		item /= l.Shape[axis]
-		l = l.Narrow(axis, i, i+1).Drop(axis)
+	leading := l.Rank - inner
+	if leading <= 0 {
+		return l
 	}
-	return l
+	out := Layout{Rank: inner, Offset: l.Offset}
+	copy(out.Shape[:], l.Shape[leading:l.Rank])
+	copy(out.Stride[:], l.Stride[leading:l.Rank])
+	if out.Len() == 0 { // An empty layout must not point past its storage.
+		return out
+	}
+	for axis := leading - 1; axis >= 0; axis-- {
+		out.Offset += item % l.Shape[axis] * l.Stride[axis]
+		item /= l.Shape[axis]
+	}
+	return out
 }

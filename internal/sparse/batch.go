@@ -17,7 +17,7 @@ type Items struct {
 
 // ItemsOf takes all but the last inner axes of dst, which has that many.
 func ItemsOf(c *core.Call, dst core.View, inner int) Items {
-	return Items{c, dst, slices.Clip(dst.Shape[:dst.Rank-inner])}
+	return Items{c, dst, slices.Clip(slices.Clone(dst.Shape[:dst.Rank-inner]))}
 }
 
 // Len returns the number of items.

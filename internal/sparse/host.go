@@ -28,6 +28,9 @@ func (r HostRows) Number(e int32) int {
 	return int(e)
 }
 
+// Numbers returns the places of all the entries, or nil if each has its own.
+func (r HostRows) Numbers() []int32 { return r.number }
+
 // Each calls f with each row's range of entries, on several threads. width is
 // the work for an entry.
 func (r HostRows) Each(width int, f func(row int, lo, hi int32)) {
@@ -50,13 +53,13 @@ func Stage(c *core.Call, v core.View) core.View {
 // StageResult is like Stage, for a destination, whose contents it copies only if
 // keep is set. finish queues the copy back.
 func StageResult(c *core.Call, v core.View, keep bool) (staged core.View, finish func()) {
+	if !v.Present() || IsStaged(v) {
+		return v, func() {}
+	}
 	staging := pointwise.NewStaging(c)
-	switch {
-	case !v.Present() || IsStaged(v):
-		staged = v
-	case keep:
+	if keep {
 		staged = staging.Substitute(v, Stage(c, v))
-	default:
+	} else {
 		staged = staging.Out(v, v.Type.Compute())
 	}
 	return staged, staging.Finish

@@ -1,11 +1,13 @@
 package sparse
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
@@ -81,15 +83,26 @@ func mirrored(c *core.Call, s Structure, values core.View) bool {
 func mirroredCPU(s HostRows, values core.View, words int) bool {
 	bits := core.Slice[half.Float16](values) // It compares as its bits do.
 	value := func(e int) []half.Float16 { return bits[e*words:][:words] }
+	// If each entry above the diagonal has its mirror, and as many lie below, so has each of those.
 	var lopsided atomic.Bool
-	s.Each(1, func(i int, lo, hi int32) {
-		for e := int(lo); e < int(hi) && !lopsided.Load(); e++ {
-			start, end := s.RowPtr[s.ColIdx[e]], s.RowPtr[s.ColIdx[e]+1]
-			at, found := slices.BinarySearch(s.ColIdx[start:end], int32(i))
-			if !found || !slices.Equal(value(e), value(int(start)+at)) {
-				lopsided.Store(true)
+	var surplus atomic.Int64
+	cpu.ForRows(s.RowPtr, 1, func(lo, hi int) {
+		above := 0
+		for i := int32(lo); i < int32(hi) && !lopsided.Load(); i++ {
+			for e := s.RowPtr[i]; e < s.RowPtr[i+1]; e++ {
+				j := s.ColIdx[e]
+				if above += cmp.Compare(j, i); j <= i {
+					continue
+				}
+				start := s.RowPtr[j]
+				at, found := slices.BinarySearch(s.ColIdx[start:s.RowPtr[j+1]], i)
+				if !found || words > 0 && !slices.Equal(value(int(e)), value(int(start)+at)) {
+					lopsided.Store(true)
+					return
+				}
 			}
 		}
+		surplus.Add(int64(above))
 	})
-	return !lopsided.Load()
+	return !lopsided.Load() && surplus.Load() == 0
 }

@@ -20,6 +20,13 @@ type Parts struct {
 	Freeze *core.Guard
 }
 
+// Borrow returns a view of p, which owns nothing.
+func (p Parts) Borrow() Parts {
+	p.Pattern, p.Freeze = p.Pattern.Borrow(), nil
+	p.Values, p.ByColumns = p.Values.Borrow(p.Values.Layout), p.ByColumns.Borrow(p.ByColumns.Layout)
+	return p
+}
+
 // Matrix is what csr.Matrix is defined over.
 type Matrix[T num.Float] struct {
 	_     [0]T

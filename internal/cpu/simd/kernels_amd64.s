@@ -5163,6 +5163,8 @@ TEXT ·rowsF32(SB), NOSPLIT, $0-40
 	JEQ  loop13
 	CMPQ AX, $0x0e
 	JEQ  loop14
+	CMPQ AX, $0x0f
+	JEQ  loop15
 
 loop0:
 	XORL    AX, AX
@@ -5433,19 +5435,29 @@ loop3:
 	MOVQ    operands+8(FP), CX
 	MOVQ    (CX), BX
 	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
 
 loop3_row:
 	XORQ CX, CX
 
 loop3_2:
-	LEAQ         64(CX), DI
-	CMPQ         DI, width+24(FP)
+	LEAQ         64(CX), R9
+	CMPQ         R9, width+24(FP)
 	JGT          loop3_2_done
-	VMOVUPS      (BX)(DX*1), Y1
-	VMOVUPS      32(BX)(DX*1), Y2
-	VBROADCASTSS (SI)(AX*4), Y3
-	VDIVPS       Y3, Y1, Y1
-	VDIVPS       Y3, Y2, Y2
+	VMOVUPS      (DI)(DX*1), Y1
+	VMOVUPS      32(DI)(DX*1), Y2
+	VBROADCASTSS x0<>+0(SB), Y3
+	VCMPPS       $0x02, Y3, Y1, Y1
+	VCMPPS       $0x02, Y3, Y2, Y2
+	VMOVUPS      (SI)(DX*1), Y3
+	VMOVUPS      32(SI)(DX*1), Y4
+	VBROADCASTSS (R8), Y5
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+	VBROADCASTSS x0<>+0(SB), Y5
+	VBLENDVPS    Y1, Y5, Y3, Y1
+	VBLENDVPS    Y2, Y5, Y4, Y2
 	VMOVUPS      Y1, (BX)(DX*1)
 	VMOVUPS      Y2, 32(BX)(DX*1)
 	ADDQ         $0x40, CX
@@ -5454,12 +5466,17 @@ loop3_2:
 
 loop3_2_done:
 loop3_1:
-	LEAQ         32(CX), DI
-	CMPQ         DI, width+24(FP)
+	LEAQ         32(CX), R9
+	CMPQ         R9, width+24(FP)
 	JGT          loop3_1_done
-	VMOVUPS      (BX)(DX*1), Y1
-	VBROADCASTSS (SI)(AX*4), Y2
-	VDIVPS       Y2, Y1, Y1
+	VMOVUPS      (DI)(DX*1), Y1
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x02, Y2, Y1, Y1
+	VMOVUPS      (SI)(DX*1), Y2
+	VBROADCASTSS (R8), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS x0<>+0(SB), Y3
+	VBLENDVPS    Y1, Y3, Y2, Y1
 	VMOVUPS      Y1, (BX)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
@@ -5468,28 +5485,33 @@ loop3_1:
 loop3_1_done:
 	CMPQ         CX, width+24(FP)
 	JEQ          loop3_part_done
-	VMASKMOVPS   (BX)(DX*1), Y0, Y1
-	VBROADCASTSS (SI)(AX*4), Y2
-	VDIVPS       Y2, Y1, Y1
-	MOVQ         width+24(FP), DI
-	LEAQ         (BX)(DX*1), R8
-	TESTQ        $0x00000010, DI
+	VMASKMOVPS   (DI)(DX*1), Y0, Y1
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x02, Y2, Y1, Y1
+	VMASKMOVPS   (SI)(DX*1), Y0, Y2
+	VBROADCASTSS (R8), Y3
+	VMULPS       Y3, Y2, Y2
+	VBROADCASTSS x0<>+0(SB), Y3
+	VBLENDVPS    Y1, Y3, Y2, Y1
+	MOVQ         width+24(FP), R9
+	LEAQ         (BX)(DX*1), R10
+	TESTQ        $0x00000010, R9
 	JZ           loop3_part0_8
-	VMOVUPS      X1, (R8)
+	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R8
+	ADDQ         $0x10, R10
 
 loop3_part0_8:
-	TESTQ   $0x00000008, DI
+	TESTQ   $0x00000008, R9
 	JZ      loop3_part0_4
-	VMOVSD  X1, (R8)
+	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R8
+	ADDQ    $0x08, R10
 
 loop3_part0_4:
-	TESTQ  $0x00000004, DI
+	TESTQ  $0x00000004, R9
 	JZ     loop3_part0_0
-	VMOVSS X1, (R8)
+	VMOVSS X1, (R10)
 
 loop3_part0_0:
 loop3_part_done:
@@ -5510,17 +5532,94 @@ loop4:
 	MOVQ    operands+8(FP), CX
 	MOVQ    (CX), BX
 	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
 
 loop4_row:
 	XORQ CX, CX
 
 loop4_2:
+	LEAQ         64(CX), DI
+	CMPQ         DI, width+24(FP)
+	JGT          loop4_2_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VMOVUPS      32(BX)(DX*1), Y2
+	VBROADCASTSS (SI)(AX*4), Y3
+	VDIVPS       Y3, Y1, Y1
+	VDIVPS       Y3, Y2, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop4_2
+
+loop4_2_done:
+loop4_1:
+	LEAQ         32(CX), DI
+	CMPQ         DI, width+24(FP)
+	JGT          loop4_1_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VBROADCASTSS (SI)(AX*4), Y2
+	VDIVPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop4_1
+
+loop4_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop4_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y1
+	VBROADCASTSS (SI)(AX*4), Y2
+	VDIVPS       Y2, Y1, Y1
+	MOVQ         width+24(FP), DI
+	LEAQ         (BX)(DX*1), R8
+	TESTQ        $0x00000010, DI
+	JZ           loop4_part0_8
+	VMOVUPS      X1, (R8)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R8
+
+loop4_part0_8:
+	TESTQ   $0x00000008, DI
+	JZ      loop4_part0_4
+	VMOVSD  X1, (R8)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R8
+
+loop4_part0_4:
+	TESTQ  $0x00000004, DI
+	JZ     loop4_part0_0
+	VMOVSS X1, (R8)
+
+loop4_part0_0:
+loop4_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop4_row
+	VZEROUPPER
+	RET
+
+loop5:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+
+loop5_row:
+	XORQ CX, CX
+
+loop5_2:
 	LEAQ         64(CX), R10
 	CMPQ         R10, width+24(FP)
-	JGT          loop4_2_done
+	JGT          loop5_2_done
 	VMOVUPS      (SI)(DX*1), Y1
 	VMOVUPS      32(SI)(DX*1), Y2
 	VMOVUPS      (DI)(DX*1), Y3
@@ -5573,13 +5672,13 @@ loop4_2:
 	VMOVUPS      Y2, 32(BX)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop4_2
+	JMP          loop5_2
 
-loop4_2_done:
-loop4_1:
+loop5_2_done:
+loop5_1:
 	LEAQ         32(CX), R10
 	CMPQ         R10, width+24(FP)
-	JGT          loop4_1_done
+	JGT          loop5_1_done
 	VMOVUPS      (SI)(DX*1), Y1
 	VMOVUPS      (DI)(DX*1), Y2
 	VBROADCASTSS (R9), Y3
@@ -5611,11 +5710,11 @@ loop4_1:
 	VMOVUPS      Y1, (BX)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop4_1
+	JMP          loop5_1
 
-loop4_1_done:
+loop5_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop4_part_done
+	JEQ          loop5_part_done
 	VMASKMOVPS   (SI)(DX*1), Y0, Y1
 	VMASKMOVPS   (DI)(DX*1), Y0, Y2
 	VBROADCASTSS (R9), Y3
@@ -5634,46 +5733,46 @@ loop4_1_done:
 	MOVQ         width+24(FP), R10
 	LEAQ         (DI)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop4_part2_8
+	JZ           loop5_part2_8
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R11
 
-loop4_part2_8:
+loop5_part2_8:
 	TESTQ   $0x00000008, R10
-	JZ      loop4_part2_4
+	JZ      loop5_part2_4
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x08, R11
 
-loop4_part2_4:
+loop5_part2_4:
 	TESTQ  $0x00000004, R10
-	JZ     loop4_part2_0
+	JZ     loop5_part2_0
 	VMOVSS X3, (R11)
 
-loop4_part2_0:
+loop5_part2_0:
 	VMOVAPS      Y1, Y3
 	MOVQ         width+24(FP), R10
 	LEAQ         (R8)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop4_part3_8
+	JZ           loop5_part3_8
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R11
 
-loop4_part3_8:
+loop5_part3_8:
 	TESTQ   $0x00000008, R10
-	JZ      loop4_part3_4
+	JZ      loop5_part3_4
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x08, R11
 
-loop4_part3_4:
+loop5_part3_4:
 	TESTQ  $0x00000004, R10
-	JZ     loop4_part3_0
+	JZ     loop5_part3_0
 	VMOVSS X3, (R11)
 
-loop4_part3_0:
+loop5_part3_0:
 	VBROADCASTSS 20(R9), Y3
 	VMULPS       Y3, Y2, Y2
 	VSQRTPS      Y1, Y1
@@ -5689,34 +5788,34 @@ loop4_part3_0:
 	MOVQ         width+24(FP), R10
 	LEAQ         (BX)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop4_part0_8
+	JZ           loop5_part0_8
 	VMOVUPS      X1, (R11)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R11
 
-loop4_part0_8:
+loop5_part0_8:
 	TESTQ   $0x00000008, R10
-	JZ      loop4_part0_4
+	JZ      loop5_part0_4
 	VMOVSD  X1, (R11)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R11
 
-loop4_part0_4:
+loop5_part0_4:
 	TESTQ  $0x00000004, R10
-	JZ     loop4_part0_0
+	JZ     loop5_part0_0
 	VMOVSS X1, (R11)
 
-loop4_part0_0:
-loop4_part_done:
+loop5_part0_0:
+loop5_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop4_row
+	JNE  loop5_row
 	VZEROUPPER
 	RET
 
-loop5:
+loop6:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -5731,17 +5830,17 @@ loop5:
 	MOVQ    40(CX), R10
 	MOVQ    48(CX), R11
 
-loop5_row:
+loop6_row:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	XORQ   CX, CX
 
-loop5_2:
+loop6_2:
 	LEAQ         64(CX), R12
 	CMPQ         R12, width+24(FP)
-	JGT          loop5_2_done
+	JGT          loop6_2_done
 	VMOVUPS      (R10)(DX*1), Y5
 	VMOVUPS      32(R10)(DX*1), Y6
 	VMOVUPS      (R11)(CX*1), Y7
@@ -5764,13 +5863,13 @@ loop5_2:
 	VADDPS       Y6, Y4, Y4
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop5_2
+	JMP          loop6_2
 
-loop5_2_done:
-loop5_1:
+loop6_2_done:
+loop6_1:
 	LEAQ         32(CX), R12
 	CMPQ         R12, width+24(FP)
-	JGT          loop5_1_done
+	JGT          loop6_1_done
 	VMOVUPS      (R10)(DX*1), Y5
 	VMOVUPS      (R11)(CX*1), Y6
 	VMULPS       Y6, Y5, Y5
@@ -5784,11 +5883,11 @@ loop5_1:
 	VADDPS       Y5, Y3, Y3
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop5_1
+	JMP          loop6_1
 
-loop5_1_done:
+loop6_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop5_part_done
+	JEQ          loop6_part_done
 	VMASKMOVPS   (R10)(DX*1), Y0, Y5
 	VMASKMOVPS   (R11)(CX*1), Y0, Y6
 	VMULPS       Y6, Y5, Y5
@@ -5803,7 +5902,7 @@ loop5_1_done:
 	VANDPS       Y0, Y5, Y5
 	VADDPS       Y5, Y3, Y3
 
-loop5_part_done:
+loop6_part_done:
 	VADDPS       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
 	VADDPS       X2, X1, X1
@@ -5826,11 +5925,11 @@ loop5_part_done:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop5_row
+	JNE          loop6_row
 	VZEROUPPER
 	RET
 
-loop6:
+loop7:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -5843,17 +5942,17 @@ loop6:
 	MOVQ    24(CX), DI
 	MOVQ    32(CX), R8
 
-loop6_row:
+loop7_row:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	XORQ   CX, CX
 
-loop6_2:
+loop7_2:
 	LEAQ         64(CX), R9
 	CMPQ         R9, width+24(FP)
-	JGT          loop6_2_done
+	JGT          loop7_2_done
 	VMOVUPS      (BX)(DX*1), Y5
 	VMOVUPS      32(BX)(DX*1), Y6
 	VBROADCASTSS (SI)(AX*4), Y7
@@ -5867,13 +5966,13 @@ loop6_2:
 	VADDPS       Y6, Y4, Y4
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop6_2
+	JMP          loop7_2
 
-loop6_2_done:
-loop6_1:
+loop7_2_done:
+loop7_1:
 	LEAQ         32(CX), R9
 	CMPQ         R9, width+24(FP)
-	JGT          loop6_1_done
+	JGT          loop7_1_done
 	VMOVUPS      (BX)(DX*1), Y5
 	VBROADCASTSS (SI)(AX*4), Y6
 	VSUBPS       Y6, Y5, Y5
@@ -5882,11 +5981,11 @@ loop6_1:
 	VADDPS       Y5, Y3, Y3
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop6_1
+	JMP          loop7_1
 
-loop6_1_done:
+loop7_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop6_part_done
+	JEQ          loop7_part_done
 	VMASKMOVPS   (BX)(DX*1), Y0, Y5
 	VBROADCASTSS (SI)(AX*4), Y6
 	VSUBPS       Y6, Y5, Y5
@@ -5896,7 +5995,7 @@ loop6_1_done:
 	VANDPS       Y0, Y5, Y5
 	VADDPS       Y5, Y3, Y3
 
-loop6_part_done:
+loop7_part_done:
 	VADDPS       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
 	VADDPS       X2, X1, X1
@@ -5919,11 +6018,11 @@ loop6_part_done:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop6_row
+	JNE          loop7_row
 	VZEROUPPER
 	RET
 
-loop7:
+loop8:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -5937,13 +6036,13 @@ loop7:
 	MOVQ    32(CX), R9
 	MOVQ    40(CX), R10
 
-loop7_row:
+loop8_row:
 	XORQ CX, CX
 
-loop7_2:
+loop8_2:
 	LEAQ         64(CX), R11
 	CMPQ         R11, width+24(FP)
-	JGT          loop7_2_done
+	JGT          loop8_2_done
 	VMOVUPS      (BX)(DX*1), Y1
 	VMOVUPS      32(BX)(DX*1), Y2
 	VBROADCASTSS (SI)(AX*4), Y3
@@ -5962,13 +6061,13 @@ loop7_2:
 	VMOVUPS      Y2, 32(R8)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop7_2
+	JMP          loop8_2
 
-loop7_2_done:
-loop7_1:
+loop8_2_done:
+loop8_1:
 	LEAQ         32(CX), R11
 	CMPQ         R11, width+24(FP)
-	JGT          loop7_1_done
+	JGT          loop8_1_done
 	VMOVUPS      (BX)(DX*1), Y1
 	VBROADCASTSS (SI)(AX*4), Y2
 	VSUBPS       Y2, Y1, Y1
@@ -5980,11 +6079,11 @@ loop7_1:
 	VMOVUPS      Y1, (R8)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop7_1
+	JMP          loop8_1
 
-loop7_1_done:
+loop8_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop7_part_done
+	JEQ          loop8_part_done
 	VMASKMOVPS   (BX)(DX*1), Y0, Y1
 	VBROADCASTSS (SI)(AX*4), Y2
 	VSUBPS       Y2, Y1, Y1
@@ -5996,34 +6095,34 @@ loop7_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           loop7_part3_8
+	JZ           loop8_part3_8
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-loop7_part3_8:
+loop8_part3_8:
 	TESTQ   $0x00000008, R11
-	JZ      loop7_part3_4
+	JZ      loop8_part3_4
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R12
 
-loop7_part3_4:
+loop8_part3_4:
 	TESTQ  $0x00000004, R11
-	JZ     loop7_part3_0
+	JZ     loop8_part3_0
 	VMOVSS X1, (R12)
 
-loop7_part3_0:
-loop7_part_done:
+loop8_part3_0:
+loop8_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop7_row
+	JNE  loop8_row
 	VZEROUPPER
 	RET
 
-loop8:
+loop9:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -6037,10 +6136,10 @@ loop8:
 	MOVQ    32(AX), R9
 	MOVQ    40(AX), R10
 
-loop8_2:
+loop9_2:
 	LEAQ   64(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop8_2_done
+	JGT    loop9_2_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -6048,7 +6147,7 @@ loop8_2:
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop8_2_row:
+loop9_2_row:
 	VMOVUPS      (R10)(DX*1), Y5
 	VMOVUPS      32(R10)(DX*1), Y6
 	VADDPS       Y5, Y1, Y1
@@ -6068,7 +6167,7 @@ loop8_2_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop8_2_row
+	JNE          loop9_2_row
 	VMOVUPS      (R8)(CX*1), Y5
 	VMOVUPS      32(R8)(CX*1), Y6
 	VADDPS       Y1, Y5, Y1
@@ -6083,19 +6182,19 @@ loop8_2_row:
 	VMOVUPS      Y2, 32(R9)(CX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop8_2
+	JMP          loop9_2
 
-loop8_2_done:
-loop8_1:
+loop9_2_done:
+loop9_1:
 	LEAQ   32(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop8_1_done
+	JGT    loop9_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop8_1_row:
+loop9_1_row:
 	VMOVUPS      (R10)(DX*1), Y3
 	VADDPS       Y3, Y1, Y1
 	VMOVUPS      (BX)(DX*1), Y4
@@ -6108,7 +6207,7 @@ loop8_1_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop8_1_row
+	JNE          loop9_1_row
 	VMOVUPS      (R8)(CX*1), Y3
 	VADDPS       Y1, Y3, Y1
 	VMOVUPS      Y1, (R8)(CX*1)
@@ -6117,17 +6216,17 @@ loop8_1_row:
 	VMOVUPS      Y1, (R9)(CX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop8_1
+	JMP          loop9_1
 
-loop8_1_done:
+loop9_1_done:
 	CMPQ   CX, width+24(FP)
-	JEQ    loop8_part_done
+	JEQ    loop9_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop8_part_row:
+loop9_part_row:
 	VMASKMOVPS   (R10)(DX*1), Y0, Y3
 	VANDPS       Y0, Y3, Y4
 	VADDPS       Y4, Y1, Y1
@@ -6142,58 +6241,58 @@ loop8_part_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop8_part_row
+	JNE          loop9_part_row
 	VMASKMOVPS   (R8)(CX*1), Y0, Y3
 	VADDPS       Y1, Y3, Y1
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop8_part3_8
+	JZ           loop9_part3_8
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, DX
 
-loop8_part3_8:
+loop9_part3_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop8_part3_4
+	JZ      loop9_part3_4
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, DX
 
-loop8_part3_4:
+loop9_part3_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop8_part3_0
+	JZ     loop9_part3_0
 	VMOVSS X1, (DX)
 
-loop8_part3_0:
+loop9_part3_0:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop8_part4_8
+	JZ           loop9_part4_8
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, CX
 
-loop8_part4_8:
+loop9_part4_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop8_part4_4
+	JZ      loop9_part4_4
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x08, CX
 
-loop8_part4_4:
+loop9_part4_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop8_part4_0
+	JZ     loop9_part4_0
 	VMOVSS X0, (CX)
 
-loop8_part4_0:
-loop8_part_done:
+loop9_part4_0:
+loop9_part_done:
 	VZEROUPPER
 	RET
 
-loop9:
+loop10:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -6209,13 +6308,13 @@ loop9:
 	MOVQ    48(CX), R11
 	MOVQ    56(CX), R12
 
-loop9_row:
+loop10_row:
 	XORQ CX, CX
 
-loop9_2:
+loop10_2:
 	LEAQ         64(CX), R13
 	CMPQ         R13, width+24(FP)
-	JGT          loop9_2_done
+	JGT          loop10_2_done
 	VMOVUPS      (R9)(DX*1), Y1
 	VMOVUPS      32(R9)(DX*1), Y2
 	VMOVUPS      (R10)(CX*1), Y3
@@ -6243,13 +6342,13 @@ loop9_2:
 	VMOVUPS      Y2, 32(R8)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop9_2
+	JMP          loop10_2
 
-loop9_2_done:
-loop9_1:
+loop10_2_done:
+loop10_1:
 	LEAQ         32(CX), R13
 	CMPQ         R13, width+24(FP)
-	JGT          loop9_1_done
+	JGT          loop10_1_done
 	VMOVUPS      (R9)(DX*1), Y1
 	VMOVUPS      (R10)(CX*1), Y2
 	VMULPS       Y2, Y1, Y1
@@ -6267,11 +6366,11 @@ loop9_1:
 	VMOVUPS      Y1, (R8)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop9_1
+	JMP          loop10_1
 
-loop9_1_done:
+loop10_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop9_part_done
+	JEQ          loop10_part_done
 	VMASKMOVPS   (R9)(DX*1), Y0, Y1
 	VMASKMOVPS   (R10)(CX*1), Y0, Y2
 	VMULPS       Y2, Y1, Y1
@@ -6289,34 +6388,34 @@ loop9_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           loop9_part3_8
+	JZ           loop10_part3_8
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R14
 
-loop9_part3_8:
+loop10_part3_8:
 	TESTQ   $0x00000008, R13
-	JZ      loop9_part3_4
+	JZ      loop10_part3_4
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R14
 
-loop9_part3_4:
+loop10_part3_4:
 	TESTQ  $0x00000004, R13
-	JZ     loop9_part3_0
+	JZ     loop10_part3_0
 	VMOVSS X1, (R14)
 
-loop9_part3_0:
-loop9_part_done:
+loop10_part3_0:
+loop10_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop9_row
+	JNE  loop10_row
 	VZEROUPPER
 	RET
 
-loop10:
+loop11:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -6329,10 +6428,10 @@ loop10:
 	MOVQ    24(AX), DI
 	MOVQ    32(AX), R8
 
-loop10_2:
+loop11_2:
 	LEAQ   64(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop10_2_done
+	JGT    loop11_2_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -6340,7 +6439,7 @@ loop10_2:
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop10_2_row:
+loop11_2_row:
 	VMOVUPS (BX)(DX*1), Y5
 	VMOVUPS 32(BX)(DX*1), Y6
 	VMOVUPS (SI)(CX*1), Y7
@@ -6356,7 +6455,7 @@ loop10_2_row:
 	ADDQ    width+24(FP), DX
 	INCQ    AX
 	CMPQ    AX, rows+16(FP)
-	JNE     loop10_2_row
+	JNE     loop11_2_row
 	VMOVUPS (DI)(CX*1), Y5
 	VMOVUPS 32(DI)(CX*1), Y6
 	VADDPS  Y1, Y5, Y1
@@ -6371,19 +6470,19 @@ loop10_2_row:
 	VMOVUPS Y2, 32(R8)(CX*1)
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
-	JMP     loop10_2
+	JMP     loop11_2
 
-loop10_2_done:
-loop10_1:
+loop11_2_done:
+loop11_1:
 	LEAQ   32(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop10_1_done
+	JGT    loop11_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop10_1_row:
+loop11_1_row:
 	VMOVUPS (BX)(DX*1), Y3
 	VMOVUPS (SI)(CX*1), Y4
 	VSUBPS  Y4, Y3, Y3
@@ -6393,7 +6492,7 @@ loop10_1_row:
 	ADDQ    width+24(FP), DX
 	INCQ    AX
 	CMPQ    AX, rows+16(FP)
-	JNE     loop10_1_row
+	JNE     loop11_1_row
 	VMOVUPS (DI)(CX*1), Y3
 	VADDPS  Y1, Y3, Y1
 	VMOVUPS Y1, (DI)(CX*1)
@@ -6402,17 +6501,17 @@ loop10_1_row:
 	VMOVUPS Y1, (R8)(CX*1)
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
-	JMP     loop10_1
+	JMP     loop11_1
 
-loop10_1_done:
+loop11_1_done:
 	CMPQ   CX, width+24(FP)
-	JEQ    loop10_part_done
+	JEQ    loop11_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop10_part_row:
+loop11_part_row:
 	VMASKMOVPS   (BX)(DX*1), Y0, Y3
 	VMASKMOVPS   (SI)(CX*1), Y0, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -6424,58 +6523,58 @@ loop10_part_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop10_part_row
+	JNE          loop11_part_row
 	VMASKMOVPS   (DI)(CX*1), Y0, Y3
 	VADDPS       Y1, Y3, Y1
 	MOVQ         width+24(FP), AX
 	LEAQ         (DI)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop10_part3_8
+	JZ           loop11_part3_8
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, DX
 
-loop10_part3_8:
+loop11_part3_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop10_part3_4
+	JZ      loop11_part3_4
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, DX
 
-loop10_part3_4:
+loop11_part3_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop10_part3_0
+	JZ     loop11_part3_0
 	VMOVSS X1, (DX)
 
-loop10_part3_0:
+loop11_part3_0:
 	VMASKMOVPS   (R8)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop10_part4_8
+	JZ           loop11_part4_8
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, CX
 
-loop10_part4_8:
+loop11_part4_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop10_part4_4
+	JZ      loop11_part4_4
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x08, CX
 
-loop10_part4_4:
+loop11_part4_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop10_part4_0
+	JZ     loop11_part4_0
 	VMOVSS X0, (CX)
 
-loop10_part4_0:
-loop10_part_done:
+loop11_part4_0:
+loop11_part_done:
 	VZEROUPPER
 	RET
 
-loop11:
+loop12:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -6489,13 +6588,13 @@ loop11:
 	MOVQ    32(CX), R9
 	MOVQ    40(CX), R10
 
-loop11_row:
+loop12_row:
 	XORQ CX, CX
 
-loop11_2:
+loop12_2:
 	LEAQ        64(CX), R11
 	CMPQ        R11, width+24(FP)
-	JGT         loop11_2_done
+	JGT         loop12_2_done
 	VMOVUPS     (BX)(DX*1), Y1
 	VMOVUPS     32(BX)(DX*1), Y2
 	VMOVUPS     (SI)(CX*1), Y3
@@ -6516,13 +6615,13 @@ loop11_2:
 	VMOVUPS     Y2, 32(R8)(DX*1)
 	ADDQ        $0x40, CX
 	ADDQ        $0x40, DX
-	JMP         loop11_2
+	JMP         loop12_2
 
-loop11_2_done:
-loop11_1:
+loop12_2_done:
+loop12_1:
 	LEAQ        32(CX), R11
 	CMPQ        R11, width+24(FP)
-	JGT         loop11_1_done
+	JGT         loop12_1_done
 	VMOVUPS     (BX)(DX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
 	VSUBPS      Y2, Y1, Y1
@@ -6534,11 +6633,11 @@ loop11_1:
 	VMOVUPS     Y1, (R8)(DX*1)
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
-	JMP         loop11_1
+	JMP         loop12_1
 
-loop11_1_done:
+loop12_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop11_part_done
+	JEQ          loop12_part_done
 	VMASKMOVPS   (BX)(DX*1), Y0, Y1
 	VMASKMOVPS   (SI)(CX*1), Y0, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -6550,34 +6649,34 @@ loop11_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           loop11_part3_8
+	JZ           loop12_part3_8
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-loop11_part3_8:
+loop12_part3_8:
 	TESTQ   $0x00000008, R11
-	JZ      loop11_part3_4
+	JZ      loop12_part3_4
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R12
 
-loop11_part3_4:
+loop12_part3_4:
 	TESTQ  $0x00000004, R11
-	JZ     loop11_part3_0
+	JZ     loop12_part3_0
 	VMOVSS X1, (R12)
 
-loop11_part3_0:
-loop11_part_done:
+loop12_part3_0:
+loop12_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop11_row
+	JNE  loop12_row
 	VZEROUPPER
 	RET
 
-loop12:
+loop13:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -6591,10 +6690,10 @@ loop12:
 	MOVQ    32(AX), R9
 	MOVQ    40(AX), R10
 
-loop12_2:
+loop13_2:
 	LEAQ   64(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop12_2_done
+	JGT    loop13_2_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -6602,7 +6701,7 @@ loop12_2:
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop12_2_row:
+loop13_2_row:
 	VMOVUPS (R10)(DX*1), Y5
 	VMOVUPS 32(R10)(DX*1), Y6
 	VADDPS  Y5, Y1, Y1
@@ -6624,7 +6723,7 @@ loop12_2_row:
 	ADDQ    width+24(FP), DX
 	INCQ    AX
 	CMPQ    AX, rows+16(FP)
-	JNE     loop12_2_row
+	JNE     loop13_2_row
 	VMOVUPS (R8)(CX*1), Y5
 	VMOVUPS 32(R8)(CX*1), Y6
 	VADDPS  Y1, Y5, Y1
@@ -6639,19 +6738,19 @@ loop12_2_row:
 	VMOVUPS Y2, 32(R9)(CX*1)
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
-	JMP     loop12_2
+	JMP     loop13_2
 
-loop12_2_done:
-loop12_1:
+loop13_2_done:
+loop13_1:
 	LEAQ   32(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop12_1_done
+	JGT    loop13_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop12_1_row:
+loop13_1_row:
 	VMOVUPS (R10)(DX*1), Y3
 	VADDPS  Y3, Y1, Y1
 	VMOVUPS (BX)(DX*1), Y4
@@ -6664,7 +6763,7 @@ loop12_1_row:
 	ADDQ    width+24(FP), DX
 	INCQ    AX
 	CMPQ    AX, rows+16(FP)
-	JNE     loop12_1_row
+	JNE     loop13_1_row
 	VMOVUPS (R8)(CX*1), Y3
 	VADDPS  Y1, Y3, Y1
 	VMOVUPS Y1, (R8)(CX*1)
@@ -6673,17 +6772,17 @@ loop12_1_row:
 	VMOVUPS Y1, (R9)(CX*1)
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
-	JMP     loop12_1
+	JMP     loop13_1
 
-loop12_1_done:
+loop13_1_done:
 	CMPQ   CX, width+24(FP)
-	JEQ    loop12_part_done
+	JEQ    loop13_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop12_part_row:
+loop13_part_row:
 	VMASKMOVPS   (R10)(DX*1), Y0, Y3
 	VANDPS       Y0, Y3, Y4
 	VADDPS       Y4, Y1, Y1
@@ -6698,58 +6797,58 @@ loop12_part_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop12_part_row
+	JNE          loop13_part_row
 	VMASKMOVPS   (R8)(CX*1), Y0, Y3
 	VADDPS       Y1, Y3, Y1
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop12_part3_8
+	JZ           loop13_part3_8
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, DX
 
-loop12_part3_8:
+loop13_part3_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop12_part3_4
+	JZ      loop13_part3_4
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, DX
 
-loop12_part3_4:
+loop13_part3_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop12_part3_0
+	JZ     loop13_part3_0
 	VMOVSS X1, (DX)
 
-loop12_part3_0:
+loop13_part3_0:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop12_part4_8
+	JZ           loop13_part4_8
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, CX
 
-loop12_part4_8:
+loop13_part4_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop12_part4_4
+	JZ      loop13_part4_4
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x08, CX
 
-loop12_part4_4:
+loop13_part4_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop12_part4_0
+	JZ     loop13_part4_0
 	VMOVSS X0, (CX)
 
-loop12_part4_0:
-loop12_part_done:
+loop13_part4_0:
+loop13_part_done:
 	VZEROUPPER
 	RET
 
-loop13:
+loop14:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -6765,13 +6864,13 @@ loop13:
 	MOVQ    48(CX), R11
 	MOVQ    56(CX), R12
 
-loop13_row:
+loop14_row:
 	XORQ CX, CX
 
-loop13_2:
+loop14_2:
 	LEAQ         64(CX), R13
 	CMPQ         R13, width+24(FP)
-	JGT          loop13_2_done
+	JGT          loop14_2_done
 	VMOVUPS      (R9)(DX*1), Y1
 	VMOVUPS      32(R9)(DX*1), Y2
 	VMOVUPS      (R10)(CX*1), Y3
@@ -6804,13 +6903,13 @@ loop13_2:
 	VMOVUPS      Y2, 32(R8)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop13_2
+	JMP          loop14_2
 
-loop13_2_done:
-loop13_1:
+loop14_2_done:
+loop14_1:
 	LEAQ         32(CX), R13
 	CMPQ         R13, width+24(FP)
-	JGT          loop13_1_done
+	JGT          loop14_1_done
 	VMOVUPS      (R9)(DX*1), Y1
 	VMOVUPS      (R10)(CX*1), Y2
 	VMULPS       Y2, Y1, Y1
@@ -6828,11 +6927,11 @@ loop13_1:
 	VMOVUPS      Y1, (R8)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop13_1
+	JMP          loop14_1
 
-loop13_1_done:
+loop14_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop13_part_done
+	JEQ          loop14_part_done
 	VMASKMOVPS   (R9)(DX*1), Y0, Y1
 	VMASKMOVPS   (R10)(CX*1), Y0, Y2
 	VMULPS       Y2, Y1, Y1
@@ -6850,34 +6949,34 @@ loop13_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           loop13_part3_8
+	JZ           loop14_part3_8
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R14
 
-loop13_part3_8:
+loop14_part3_8:
 	TESTQ   $0x00000008, R13
-	JZ      loop13_part3_4
+	JZ      loop14_part3_4
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R14
 
-loop13_part3_4:
+loop14_part3_4:
 	TESTQ  $0x00000004, R13
-	JZ     loop13_part3_0
+	JZ     loop14_part3_0
 	VMOVSS X1, (R14)
 
-loop13_part3_0:
-loop13_part_done:
+loop14_part3_0:
+loop14_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop13_row
+	JNE  loop14_row
 	VZEROUPPER
 	RET
 
-loop14:
+loop15:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -6889,13 +6988,13 @@ loop14:
 	MOVQ    16(CX), DI
 	MOVQ    24(CX), R8
 
-loop14_row:
+loop15_row:
 	XORQ CX, CX
 
-loop14_2:
+loop15_2:
 	LEAQ         64(CX), R9
 	CMPQ         R9, width+24(FP)
-	JGT          loop14_2_done
+	JGT          loop15_2_done
 	VMOVUPS      (DI)(DX*1), Y1
 	VMOVUPS      32(DI)(DX*1), Y2
 	VBROADCASTSS 4(R8), Y3
@@ -6914,13 +7013,13 @@ loop14_2:
 	VMOVUPS      Y2, 32(BX)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop14_2
+	JMP          loop15_2
 
-loop14_2_done:
-loop14_1:
+loop15_2_done:
+loop15_1:
 	LEAQ         32(CX), R9
 	CMPQ         R9, width+24(FP)
-	JGT          loop14_1_done
+	JGT          loop15_1_done
 	VMOVUPS      (DI)(DX*1), Y1
 	VBROADCASTSS 4(R8), Y2
 	VPMAXUD      Y2, Y1, Y2
@@ -6932,11 +7031,11 @@ loop14_1:
 	VMOVUPS      Y1, (BX)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop14_1
+	JMP          loop15_1
 
-loop14_1_done:
+loop15_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop14_part_done
+	JEQ          loop15_part_done
 	VMASKMOVPS   (DI)(DX*1), Y0, Y1
 	VBROADCASTSS 4(R8), Y2
 	VPMAXUD      Y2, Y1, Y2
@@ -6948,30 +7047,30 @@ loop14_1_done:
 	MOVQ         width+24(FP), R9
 	LEAQ         (BX)(DX*1), R10
 	TESTQ        $0x00000010, R9
-	JZ           loop14_part0_8
+	JZ           loop15_part0_8
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R10
 
-loop14_part0_8:
+loop15_part0_8:
 	TESTQ   $0x00000008, R9
-	JZ      loop14_part0_4
+	JZ      loop15_part0_4
 	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R10
 
-loop14_part0_4:
+loop15_part0_4:
 	TESTQ  $0x00000004, R9
-	JZ     loop14_part0_0
+	JZ     loop15_part0_0
 	VMOVSS X1, (R10)
 
-loop14_part0_0:
-loop14_part_done:
+loop15_part0_0:
+loop15_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop14_row
+	JNE  loop15_row
 	VZEROUPPER
 	RET
 
@@ -12115,6 +12214,8 @@ TEXT ·rowsF64(SB), NOSPLIT, $0-40
 	JEQ  loop12
 	CMPQ AX, $0x0d
 	JEQ  loop13
+	CMPQ AX, $0x0e
+	JEQ  loop14
 
 loop0:
 	XORL    AX, AX
@@ -12385,19 +12486,29 @@ loop3:
 	MOVQ    operands+8(FP), CX
 	MOVQ    (CX), BX
 	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
 
 loop3_row:
 	XORQ CX, CX
 
 loop3_2:
-	LEAQ         64(CX), DI
-	CMPQ         DI, width+24(FP)
+	LEAQ         64(CX), R9
+	CMPQ         R9, width+24(FP)
 	JGT          loop3_2_done
-	VMOVUPS      (BX)(DX*1), Y1
-	VMOVUPS      32(BX)(DX*1), Y2
-	VBROADCASTSD (SI)(AX*8), Y3
-	VDIVPD       Y3, Y1, Y1
-	VDIVPD       Y3, Y2, Y2
+	VMOVUPS      (DI)(DX*1), Y1
+	VMOVUPS      32(DI)(DX*1), Y2
+	VBROADCASTSD x0<>+0(SB), Y3
+	VCMPPD       $0x02, Y3, Y1, Y1
+	VCMPPD       $0x02, Y3, Y2, Y2
+	VMOVUPS      (SI)(DX*1), Y3
+	VMOVUPS      32(SI)(DX*1), Y4
+	VBROADCASTSD (R8), Y5
+	VMULPD       Y5, Y3, Y3
+	VMULPD       Y5, Y4, Y4
+	VBROADCASTSD x0<>+0(SB), Y5
+	VBLENDVPD    Y1, Y5, Y3, Y1
+	VBLENDVPD    Y2, Y5, Y4, Y2
 	VMOVUPS      Y1, (BX)(DX*1)
 	VMOVUPS      Y2, 32(BX)(DX*1)
 	ADDQ         $0x40, CX
@@ -12406,12 +12517,17 @@ loop3_2:
 
 loop3_2_done:
 loop3_1:
-	LEAQ         32(CX), DI
-	CMPQ         DI, width+24(FP)
+	LEAQ         32(CX), R9
+	CMPQ         R9, width+24(FP)
 	JGT          loop3_1_done
-	VMOVUPS      (BX)(DX*1), Y1
-	VBROADCASTSD (SI)(AX*8), Y2
-	VDIVPD       Y2, Y1, Y1
+	VMOVUPS      (DI)(DX*1), Y1
+	VBROADCASTSD x0<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y1, Y1
+	VMOVUPS      (SI)(DX*1), Y2
+	VBROADCASTSD (R8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD x0<>+0(SB), Y3
+	VBLENDVPD    Y1, Y3, Y2, Y1
 	VMOVUPS      Y1, (BX)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
@@ -12420,28 +12536,33 @@ loop3_1:
 loop3_1_done:
 	CMPQ         CX, width+24(FP)
 	JEQ          loop3_part_done
-	VMASKMOVPS   (BX)(DX*1), Y0, Y1
-	VBROADCASTSD (SI)(AX*8), Y2
-	VDIVPD       Y2, Y1, Y1
-	MOVQ         width+24(FP), DI
-	LEAQ         (BX)(DX*1), R8
-	TESTQ        $0x00000010, DI
+	VMASKMOVPS   (DI)(DX*1), Y0, Y1
+	VBROADCASTSD x0<>+0(SB), Y2
+	VCMPPD       $0x02, Y2, Y1, Y1
+	VMASKMOVPS   (SI)(DX*1), Y0, Y2
+	VBROADCASTSD (R8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD x0<>+0(SB), Y3
+	VBLENDVPD    Y1, Y3, Y2, Y1
+	MOVQ         width+24(FP), R9
+	LEAQ         (BX)(DX*1), R10
+	TESTQ        $0x00000010, R9
 	JZ           loop3_part0_8
-	VMOVUPS      X1, (R8)
+	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R8
+	ADDQ         $0x10, R10
 
 loop3_part0_8:
-	TESTQ   $0x00000008, DI
+	TESTQ   $0x00000008, R9
 	JZ      loop3_part0_4
-	VMOVSD  X1, (R8)
+	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R8
+	ADDQ    $0x08, R10
 
 loop3_part0_4:
-	TESTQ  $0x00000004, DI
+	TESTQ  $0x00000004, R9
 	JZ     loop3_part0_0
-	VMOVSS X1, (R8)
+	VMOVSS X1, (R10)
 
 loop3_part0_0:
 loop3_part_done:
@@ -12462,17 +12583,94 @@ loop4:
 	MOVQ    operands+8(FP), CX
 	MOVQ    (CX), BX
 	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
 
 loop4_row:
 	XORQ CX, CX
 
 loop4_2:
+	LEAQ         64(CX), DI
+	CMPQ         DI, width+24(FP)
+	JGT          loop4_2_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VMOVUPS      32(BX)(DX*1), Y2
+	VBROADCASTSD (SI)(AX*8), Y3
+	VDIVPD       Y3, Y1, Y1
+	VDIVPD       Y3, Y2, Y2
+	VMOVUPS      Y1, (BX)(DX*1)
+	VMOVUPS      Y2, 32(BX)(DX*1)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	JMP          loop4_2
+
+loop4_2_done:
+loop4_1:
+	LEAQ         32(CX), DI
+	CMPQ         DI, width+24(FP)
+	JGT          loop4_1_done
+	VMOVUPS      (BX)(DX*1), Y1
+	VBROADCASTSD (SI)(AX*8), Y2
+	VDIVPD       Y2, Y1, Y1
+	VMOVUPS      Y1, (BX)(DX*1)
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	JMP          loop4_1
+
+loop4_1_done:
+	CMPQ         CX, width+24(FP)
+	JEQ          loop4_part_done
+	VMASKMOVPS   (BX)(DX*1), Y0, Y1
+	VBROADCASTSD (SI)(AX*8), Y2
+	VDIVPD       Y2, Y1, Y1
+	MOVQ         width+24(FP), DI
+	LEAQ         (BX)(DX*1), R8
+	TESTQ        $0x00000010, DI
+	JZ           loop4_part0_8
+	VMOVUPS      X1, (R8)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R8
+
+loop4_part0_8:
+	TESTQ   $0x00000008, DI
+	JZ      loop4_part0_4
+	VMOVSD  X1, (R8)
+	VPSRLDQ $0x08, X1, X1
+	ADDQ    $0x08, R8
+
+loop4_part0_4:
+	TESTQ  $0x00000004, DI
+	JZ     loop4_part0_0
+	VMOVSS X1, (R8)
+
+loop4_part0_0:
+loop4_part_done:
+	SUBQ CX, DX
+	ADDQ width+24(FP), DX
+	INCQ AX
+	CMPQ AX, rows+16(FP)
+	JNE  loop4_row
+	VZEROUPPER
+	RET
+
+loop5:
+	XORL    AX, AX
+	XORL    CX, CX
+	XORL    DX, DX
+	MOVQ    mask+32(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    operands+8(FP), CX
+	MOVQ    (CX), BX
+	MOVQ    8(CX), SI
+	MOVQ    16(CX), DI
+	MOVQ    24(CX), R8
+	MOVQ    32(CX), R9
+
+loop5_row:
+	XORQ CX, CX
+
+loop5_2:
 	LEAQ         64(CX), R10
 	CMPQ         R10, width+24(FP)
-	JGT          loop4_2_done
+	JGT          loop5_2_done
 	VMOVUPS      (SI)(DX*1), Y1
 	VMOVUPS      32(SI)(DX*1), Y2
 	VMOVUPS      (DI)(DX*1), Y3
@@ -12525,13 +12723,13 @@ loop4_2:
 	VMOVUPS      Y2, 32(BX)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop4_2
+	JMP          loop5_2
 
-loop4_2_done:
-loop4_1:
+loop5_2_done:
+loop5_1:
 	LEAQ         32(CX), R10
 	CMPQ         R10, width+24(FP)
-	JGT          loop4_1_done
+	JGT          loop5_1_done
 	VMOVUPS      (SI)(DX*1), Y1
 	VMOVUPS      (DI)(DX*1), Y2
 	VBROADCASTSD (R9), Y3
@@ -12563,11 +12761,11 @@ loop4_1:
 	VMOVUPS      Y1, (BX)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop4_1
+	JMP          loop5_1
 
-loop4_1_done:
+loop5_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop4_part_done
+	JEQ          loop5_part_done
 	VMASKMOVPS   (SI)(DX*1), Y0, Y1
 	VMASKMOVPS   (DI)(DX*1), Y0, Y2
 	VBROADCASTSD (R9), Y3
@@ -12586,46 +12784,46 @@ loop4_1_done:
 	MOVQ         width+24(FP), R10
 	LEAQ         (DI)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop4_part2_8
+	JZ           loop5_part2_8
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R11
 
-loop4_part2_8:
+loop5_part2_8:
 	TESTQ   $0x00000008, R10
-	JZ      loop4_part2_4
+	JZ      loop5_part2_4
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x08, R11
 
-loop4_part2_4:
+loop5_part2_4:
 	TESTQ  $0x00000004, R10
-	JZ     loop4_part2_0
+	JZ     loop5_part2_0
 	VMOVSS X3, (R11)
 
-loop4_part2_0:
+loop5_part2_0:
 	VMOVAPS      Y1, Y3
 	MOVQ         width+24(FP), R10
 	LEAQ         (R8)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop4_part3_8
+	JZ           loop5_part3_8
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x10, R11
 
-loop4_part3_8:
+loop5_part3_8:
 	TESTQ   $0x00000008, R10
-	JZ      loop4_part3_4
+	JZ      loop5_part3_4
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x08, R11
 
-loop4_part3_4:
+loop5_part3_4:
 	TESTQ  $0x00000004, R10
-	JZ     loop4_part3_0
+	JZ     loop5_part3_0
 	VMOVSS X3, (R11)
 
-loop4_part3_0:
+loop5_part3_0:
 	VBROADCASTSD 40(R9), Y3
 	VMULPD       Y3, Y2, Y2
 	VSQRTPD      Y1, Y1
@@ -12641,34 +12839,34 @@ loop4_part3_0:
 	MOVQ         width+24(FP), R10
 	LEAQ         (BX)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop4_part0_8
+	JZ           loop5_part0_8
 	VMOVUPS      X1, (R11)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R11
 
-loop4_part0_8:
+loop5_part0_8:
 	TESTQ   $0x00000008, R10
-	JZ      loop4_part0_4
+	JZ      loop5_part0_4
 	VMOVSD  X1, (R11)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R11
 
-loop4_part0_4:
+loop5_part0_4:
 	TESTQ  $0x00000004, R10
-	JZ     loop4_part0_0
+	JZ     loop5_part0_0
 	VMOVSS X1, (R11)
 
-loop4_part0_0:
-loop4_part_done:
+loop5_part0_0:
+loop5_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop4_row
+	JNE  loop5_row
 	VZEROUPPER
 	RET
 
-loop5:
+loop6:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -12683,17 +12881,17 @@ loop5:
 	MOVQ    40(CX), R10
 	MOVQ    48(CX), R11
 
-loop5_row:
+loop6_row:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	XORQ   CX, CX
 
-loop5_2:
+loop6_2:
 	LEAQ         64(CX), R12
 	CMPQ         R12, width+24(FP)
-	JGT          loop5_2_done
+	JGT          loop6_2_done
 	VMOVUPS      (R10)(DX*1), Y5
 	VMOVUPS      32(R10)(DX*1), Y6
 	VMOVUPS      (R11)(CX*1), Y7
@@ -12716,13 +12914,13 @@ loop5_2:
 	VADDPD       Y6, Y4, Y4
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop5_2
+	JMP          loop6_2
 
-loop5_2_done:
-loop5_1:
+loop6_2_done:
+loop6_1:
 	LEAQ         32(CX), R12
 	CMPQ         R12, width+24(FP)
-	JGT          loop5_1_done
+	JGT          loop6_1_done
 	VMOVUPS      (R10)(DX*1), Y5
 	VMOVUPS      (R11)(CX*1), Y6
 	VMULPD       Y6, Y5, Y5
@@ -12736,11 +12934,11 @@ loop5_1:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop5_1
+	JMP          loop6_1
 
-loop5_1_done:
+loop6_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop5_part_done
+	JEQ          loop6_part_done
 	VMASKMOVPS   (R10)(DX*1), Y0, Y5
 	VMASKMOVPS   (R11)(CX*1), Y0, Y6
 	VMULPD       Y6, Y5, Y5
@@ -12755,7 +12953,7 @@ loop5_1_done:
 	VANDPS       Y0, Y5, Y5
 	VADDPD       Y5, Y3, Y3
 
-loop5_part_done:
+loop6_part_done:
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
 	VADDPD       X2, X1, X1
@@ -12774,11 +12972,11 @@ loop5_part_done:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop5_row
+	JNE          loop6_row
 	VZEROUPPER
 	RET
 
-loop6:
+loop7:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -12791,17 +12989,17 @@ loop6:
 	MOVQ    24(CX), DI
 	MOVQ    32(CX), R8
 
-loop6_row:
+loop7_row:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	XORQ   CX, CX
 
-loop6_2:
+loop7_2:
 	LEAQ         64(CX), R9
 	CMPQ         R9, width+24(FP)
-	JGT          loop6_2_done
+	JGT          loop7_2_done
 	VMOVUPS      (BX)(DX*1), Y5
 	VMOVUPS      32(BX)(DX*1), Y6
 	VBROADCASTSD (SI)(AX*8), Y7
@@ -12815,13 +13013,13 @@ loop6_2:
 	VADDPD       Y6, Y4, Y4
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop6_2
+	JMP          loop7_2
 
-loop6_2_done:
-loop6_1:
+loop7_2_done:
+loop7_1:
 	LEAQ         32(CX), R9
 	CMPQ         R9, width+24(FP)
-	JGT          loop6_1_done
+	JGT          loop7_1_done
 	VMOVUPS      (BX)(DX*1), Y5
 	VBROADCASTSD (SI)(AX*8), Y6
 	VSUBPD       Y6, Y5, Y5
@@ -12830,11 +13028,11 @@ loop6_1:
 	VADDPD       Y5, Y3, Y3
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop6_1
+	JMP          loop7_1
 
-loop6_1_done:
+loop7_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop6_part_done
+	JEQ          loop7_part_done
 	VMASKMOVPS   (BX)(DX*1), Y0, Y5
 	VBROADCASTSD (SI)(AX*8), Y6
 	VSUBPD       Y6, Y5, Y5
@@ -12844,7 +13042,7 @@ loop6_1_done:
 	VANDPS       Y0, Y5, Y5
 	VADDPD       Y5, Y3, Y3
 
-loop6_part_done:
+loop7_part_done:
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
 	VADDPD       X2, X1, X1
@@ -12863,11 +13061,11 @@ loop6_part_done:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop6_row
+	JNE          loop7_row
 	VZEROUPPER
 	RET
 
-loop7:
+loop8:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -12881,13 +13079,13 @@ loop7:
 	MOVQ    32(CX), R9
 	MOVQ    40(CX), R10
 
-loop7_row:
+loop8_row:
 	XORQ CX, CX
 
-loop7_2:
+loop8_2:
 	LEAQ         64(CX), R11
 	CMPQ         R11, width+24(FP)
-	JGT          loop7_2_done
+	JGT          loop8_2_done
 	VMOVUPS      (BX)(DX*1), Y1
 	VMOVUPS      32(BX)(DX*1), Y2
 	VBROADCASTSD (SI)(AX*8), Y3
@@ -12906,13 +13104,13 @@ loop7_2:
 	VMOVUPS      Y2, 32(R8)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop7_2
+	JMP          loop8_2
 
-loop7_2_done:
-loop7_1:
+loop8_2_done:
+loop8_1:
 	LEAQ         32(CX), R11
 	CMPQ         R11, width+24(FP)
-	JGT          loop7_1_done
+	JGT          loop8_1_done
 	VMOVUPS      (BX)(DX*1), Y1
 	VBROADCASTSD (SI)(AX*8), Y2
 	VSUBPD       Y2, Y1, Y1
@@ -12924,11 +13122,11 @@ loop7_1:
 	VMOVUPS      Y1, (R8)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop7_1
+	JMP          loop8_1
 
-loop7_1_done:
+loop8_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop7_part_done
+	JEQ          loop8_part_done
 	VMASKMOVPS   (BX)(DX*1), Y0, Y1
 	VBROADCASTSD (SI)(AX*8), Y2
 	VSUBPD       Y2, Y1, Y1
@@ -12940,34 +13138,34 @@ loop7_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           loop7_part3_8
+	JZ           loop8_part3_8
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-loop7_part3_8:
+loop8_part3_8:
 	TESTQ   $0x00000008, R11
-	JZ      loop7_part3_4
+	JZ      loop8_part3_4
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R12
 
-loop7_part3_4:
+loop8_part3_4:
 	TESTQ  $0x00000004, R11
-	JZ     loop7_part3_0
+	JZ     loop8_part3_0
 	VMOVSS X1, (R12)
 
-loop7_part3_0:
-loop7_part_done:
+loop8_part3_0:
+loop8_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop7_row
+	JNE  loop8_row
 	VZEROUPPER
 	RET
 
-loop8:
+loop9:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -12981,10 +13179,10 @@ loop8:
 	MOVQ    32(AX), R9
 	MOVQ    40(AX), R10
 
-loop8_2:
+loop9_2:
 	LEAQ   64(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop8_2_done
+	JGT    loop9_2_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -12992,7 +13190,7 @@ loop8_2:
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop8_2_row:
+loop9_2_row:
 	VMOVUPS      (R10)(DX*1), Y5
 	VMOVUPS      32(R10)(DX*1), Y6
 	VADDPD       Y5, Y1, Y1
@@ -13012,7 +13210,7 @@ loop8_2_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop8_2_row
+	JNE          loop9_2_row
 	VMOVUPS      (R8)(CX*1), Y5
 	VMOVUPS      32(R8)(CX*1), Y6
 	VADDPD       Y1, Y5, Y1
@@ -13027,19 +13225,19 @@ loop8_2_row:
 	VMOVUPS      Y2, 32(R9)(CX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop8_2
+	JMP          loop9_2
 
-loop8_2_done:
-loop8_1:
+loop9_2_done:
+loop9_1:
 	LEAQ   32(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop8_1_done
+	JGT    loop9_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop8_1_row:
+loop9_1_row:
 	VMOVUPS      (R10)(DX*1), Y3
 	VADDPD       Y3, Y1, Y1
 	VMOVUPS      (BX)(DX*1), Y4
@@ -13052,7 +13250,7 @@ loop8_1_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop8_1_row
+	JNE          loop9_1_row
 	VMOVUPS      (R8)(CX*1), Y3
 	VADDPD       Y1, Y3, Y1
 	VMOVUPS      Y1, (R8)(CX*1)
@@ -13061,17 +13259,17 @@ loop8_1_row:
 	VMOVUPS      Y1, (R9)(CX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop8_1
+	JMP          loop9_1
 
-loop8_1_done:
+loop9_1_done:
 	CMPQ   CX, width+24(FP)
-	JEQ    loop8_part_done
+	JEQ    loop9_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop8_part_row:
+loop9_part_row:
 	VMASKMOVPS   (R10)(DX*1), Y0, Y3
 	VANDPS       Y0, Y3, Y4
 	VADDPD       Y4, Y1, Y1
@@ -13086,58 +13284,58 @@ loop8_part_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop8_part_row
+	JNE          loop9_part_row
 	VMASKMOVPS   (R8)(CX*1), Y0, Y3
 	VADDPD       Y1, Y3, Y1
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop8_part3_8
+	JZ           loop9_part3_8
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, DX
 
-loop8_part3_8:
+loop9_part3_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop8_part3_4
+	JZ      loop9_part3_4
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, DX
 
-loop8_part3_4:
+loop9_part3_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop8_part3_0
+	JZ     loop9_part3_0
 	VMOVSS X1, (DX)
 
-loop8_part3_0:
+loop9_part3_0:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop8_part4_8
+	JZ           loop9_part4_8
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, CX
 
-loop8_part4_8:
+loop9_part4_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop8_part4_4
+	JZ      loop9_part4_4
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x08, CX
 
-loop8_part4_4:
+loop9_part4_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop8_part4_0
+	JZ     loop9_part4_0
 	VMOVSS X0, (CX)
 
-loop8_part4_0:
-loop8_part_done:
+loop9_part4_0:
+loop9_part_done:
 	VZEROUPPER
 	RET
 
-loop9:
+loop10:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -13153,13 +13351,13 @@ loop9:
 	MOVQ    48(CX), R11
 	MOVQ    56(CX), R12
 
-loop9_row:
+loop10_row:
 	XORQ CX, CX
 
-loop9_2:
+loop10_2:
 	LEAQ         64(CX), R13
 	CMPQ         R13, width+24(FP)
-	JGT          loop9_2_done
+	JGT          loop10_2_done
 	VMOVUPS      (R9)(DX*1), Y1
 	VMOVUPS      32(R9)(DX*1), Y2
 	VMOVUPS      (R10)(CX*1), Y3
@@ -13187,13 +13385,13 @@ loop9_2:
 	VMOVUPS      Y2, 32(R8)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop9_2
+	JMP          loop10_2
 
-loop9_2_done:
-loop9_1:
+loop10_2_done:
+loop10_1:
 	LEAQ         32(CX), R13
 	CMPQ         R13, width+24(FP)
-	JGT          loop9_1_done
+	JGT          loop10_1_done
 	VMOVUPS      (R9)(DX*1), Y1
 	VMOVUPS      (R10)(CX*1), Y2
 	VMULPD       Y2, Y1, Y1
@@ -13211,11 +13409,11 @@ loop9_1:
 	VMOVUPS      Y1, (R8)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop9_1
+	JMP          loop10_1
 
-loop9_1_done:
+loop10_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop9_part_done
+	JEQ          loop10_part_done
 	VMASKMOVPS   (R9)(DX*1), Y0, Y1
 	VMASKMOVPS   (R10)(CX*1), Y0, Y2
 	VMULPD       Y2, Y1, Y1
@@ -13233,34 +13431,34 @@ loop9_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           loop9_part3_8
+	JZ           loop10_part3_8
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R14
 
-loop9_part3_8:
+loop10_part3_8:
 	TESTQ   $0x00000008, R13
-	JZ      loop9_part3_4
+	JZ      loop10_part3_4
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R14
 
-loop9_part3_4:
+loop10_part3_4:
 	TESTQ  $0x00000004, R13
-	JZ     loop9_part3_0
+	JZ     loop10_part3_0
 	VMOVSS X1, (R14)
 
-loop9_part3_0:
-loop9_part_done:
+loop10_part3_0:
+loop10_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop9_row
+	JNE  loop10_row
 	VZEROUPPER
 	RET
 
-loop10:
+loop11:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -13273,10 +13471,10 @@ loop10:
 	MOVQ    24(AX), DI
 	MOVQ    32(AX), R8
 
-loop10_2:
+loop11_2:
 	LEAQ   64(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop10_2_done
+	JGT    loop11_2_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -13284,7 +13482,7 @@ loop10_2:
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop10_2_row:
+loop11_2_row:
 	VMOVUPS (BX)(DX*1), Y5
 	VMOVUPS 32(BX)(DX*1), Y6
 	VMOVUPS (SI)(CX*1), Y7
@@ -13300,7 +13498,7 @@ loop10_2_row:
 	ADDQ    width+24(FP), DX
 	INCQ    AX
 	CMPQ    AX, rows+16(FP)
-	JNE     loop10_2_row
+	JNE     loop11_2_row
 	VMOVUPS (DI)(CX*1), Y5
 	VMOVUPS 32(DI)(CX*1), Y6
 	VADDPD  Y1, Y5, Y1
@@ -13315,19 +13513,19 @@ loop10_2_row:
 	VMOVUPS Y2, 32(R8)(CX*1)
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
-	JMP     loop10_2
+	JMP     loop11_2
 
-loop10_2_done:
-loop10_1:
+loop11_2_done:
+loop11_1:
 	LEAQ   32(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop10_1_done
+	JGT    loop11_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop10_1_row:
+loop11_1_row:
 	VMOVUPS (BX)(DX*1), Y3
 	VMOVUPS (SI)(CX*1), Y4
 	VSUBPD  Y4, Y3, Y3
@@ -13337,7 +13535,7 @@ loop10_1_row:
 	ADDQ    width+24(FP), DX
 	INCQ    AX
 	CMPQ    AX, rows+16(FP)
-	JNE     loop10_1_row
+	JNE     loop11_1_row
 	VMOVUPS (DI)(CX*1), Y3
 	VADDPD  Y1, Y3, Y1
 	VMOVUPS Y1, (DI)(CX*1)
@@ -13346,17 +13544,17 @@ loop10_1_row:
 	VMOVUPS Y1, (R8)(CX*1)
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
-	JMP     loop10_1
+	JMP     loop11_1
 
-loop10_1_done:
+loop11_1_done:
 	CMPQ   CX, width+24(FP)
-	JEQ    loop10_part_done
+	JEQ    loop11_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop10_part_row:
+loop11_part_row:
 	VMASKMOVPS   (BX)(DX*1), Y0, Y3
 	VMASKMOVPS   (SI)(CX*1), Y0, Y4
 	VSUBPD       Y4, Y3, Y3
@@ -13368,58 +13566,58 @@ loop10_part_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop10_part_row
+	JNE          loop11_part_row
 	VMASKMOVPS   (DI)(CX*1), Y0, Y3
 	VADDPD       Y1, Y3, Y1
 	MOVQ         width+24(FP), AX
 	LEAQ         (DI)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop10_part3_8
+	JZ           loop11_part3_8
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, DX
 
-loop10_part3_8:
+loop11_part3_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop10_part3_4
+	JZ      loop11_part3_4
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, DX
 
-loop10_part3_4:
+loop11_part3_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop10_part3_0
+	JZ     loop11_part3_0
 	VMOVSS X1, (DX)
 
-loop10_part3_0:
+loop11_part3_0:
 	VMASKMOVPS   (R8)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop10_part4_8
+	JZ           loop11_part4_8
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, CX
 
-loop10_part4_8:
+loop11_part4_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop10_part4_4
+	JZ      loop11_part4_4
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x08, CX
 
-loop10_part4_4:
+loop11_part4_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop10_part4_0
+	JZ     loop11_part4_0
 	VMOVSS X0, (CX)
 
-loop10_part4_0:
-loop10_part_done:
+loop11_part4_0:
+loop11_part_done:
 	VZEROUPPER
 	RET
 
-loop11:
+loop12:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -13433,13 +13631,13 @@ loop11:
 	MOVQ    32(CX), R9
 	MOVQ    40(CX), R10
 
-loop11_row:
+loop12_row:
 	XORQ CX, CX
 
-loop11_2:
+loop12_2:
 	LEAQ        64(CX), R11
 	CMPQ        R11, width+24(FP)
-	JGT         loop11_2_done
+	JGT         loop12_2_done
 	VMOVUPS     (BX)(DX*1), Y1
 	VMOVUPS     32(BX)(DX*1), Y2
 	VMOVUPS     (SI)(CX*1), Y3
@@ -13460,13 +13658,13 @@ loop11_2:
 	VMOVUPS     Y2, 32(R8)(DX*1)
 	ADDQ        $0x40, CX
 	ADDQ        $0x40, DX
-	JMP         loop11_2
+	JMP         loop12_2
 
-loop11_2_done:
-loop11_1:
+loop12_2_done:
+loop12_1:
 	LEAQ        32(CX), R11
 	CMPQ        R11, width+24(FP)
-	JGT         loop11_1_done
+	JGT         loop12_1_done
 	VMOVUPS     (BX)(DX*1), Y1
 	VMOVUPS     (SI)(CX*1), Y2
 	VSUBPD      Y2, Y1, Y1
@@ -13478,11 +13676,11 @@ loop11_1:
 	VMOVUPS     Y1, (R8)(DX*1)
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
-	JMP         loop11_1
+	JMP         loop12_1
 
-loop11_1_done:
+loop12_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop11_part_done
+	JEQ          loop12_part_done
 	VMASKMOVPS   (BX)(DX*1), Y0, Y1
 	VMASKMOVPS   (SI)(CX*1), Y0, Y2
 	VSUBPD       Y2, Y1, Y1
@@ -13494,34 +13692,34 @@ loop11_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           loop11_part3_8
+	JZ           loop12_part3_8
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R12
 
-loop11_part3_8:
+loop12_part3_8:
 	TESTQ   $0x00000008, R11
-	JZ      loop11_part3_4
+	JZ      loop12_part3_4
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R12
 
-loop11_part3_4:
+loop12_part3_4:
 	TESTQ  $0x00000004, R11
-	JZ     loop11_part3_0
+	JZ     loop12_part3_0
 	VMOVSS X1, (R12)
 
-loop11_part3_0:
-loop11_part_done:
+loop12_part3_0:
+loop12_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop11_row
+	JNE  loop12_row
 	VZEROUPPER
 	RET
 
-loop12:
+loop13:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -13535,10 +13733,10 @@ loop12:
 	MOVQ    32(AX), R9
 	MOVQ    40(AX), R10
 
-loop12_2:
+loop13_2:
 	LEAQ   64(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop12_2_done
+	JGT    loop13_2_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
@@ -13546,7 +13744,7 @@ loop12_2:
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop12_2_row:
+loop13_2_row:
 	VMOVUPS (R10)(DX*1), Y5
 	VMOVUPS 32(R10)(DX*1), Y6
 	VADDPD  Y5, Y1, Y1
@@ -13568,7 +13766,7 @@ loop12_2_row:
 	ADDQ    width+24(FP), DX
 	INCQ    AX
 	CMPQ    AX, rows+16(FP)
-	JNE     loop12_2_row
+	JNE     loop13_2_row
 	VMOVUPS (R8)(CX*1), Y5
 	VMOVUPS 32(R8)(CX*1), Y6
 	VADDPD  Y1, Y5, Y1
@@ -13583,19 +13781,19 @@ loop12_2_row:
 	VMOVUPS Y2, 32(R9)(CX*1)
 	ADDQ    $0x40, CX
 	ADDQ    $0x40, DX
-	JMP     loop12_2
+	JMP     loop13_2
 
-loop12_2_done:
-loop12_1:
+loop13_2_done:
+loop13_1:
 	LEAQ   32(CX), AX
 	CMPQ   AX, width+24(FP)
-	JGT    loop12_1_done
+	JGT    loop13_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop12_1_row:
+loop13_1_row:
 	VMOVUPS (R10)(DX*1), Y3
 	VADDPD  Y3, Y1, Y1
 	VMOVUPS (BX)(DX*1), Y4
@@ -13608,7 +13806,7 @@ loop12_1_row:
 	ADDQ    width+24(FP), DX
 	INCQ    AX
 	CMPQ    AX, rows+16(FP)
-	JNE     loop12_1_row
+	JNE     loop13_1_row
 	VMOVUPS (R8)(CX*1), Y3
 	VADDPD  Y1, Y3, Y1
 	VMOVUPS Y1, (R8)(CX*1)
@@ -13617,17 +13815,17 @@ loop12_1_row:
 	VMOVUPS Y1, (R9)(CX*1)
 	ADDQ    $0x20, CX
 	ADDQ    $0x20, DX
-	JMP     loop12_1
+	JMP     loop13_1
 
-loop12_1_done:
+loop13_1_done:
 	CMPQ   CX, width+24(FP)
-	JEQ    loop12_part_done
+	JEQ    loop13_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	XORQ   AX, AX
 	MOVQ   CX, DX
 
-loop12_part_row:
+loop13_part_row:
 	VMASKMOVPS   (R10)(DX*1), Y0, Y3
 	VANDPS       Y0, Y3, Y4
 	VADDPD       Y4, Y1, Y1
@@ -13642,58 +13840,58 @@ loop12_part_row:
 	ADDQ         width+24(FP), DX
 	INCQ         AX
 	CMPQ         AX, rows+16(FP)
-	JNE          loop12_part_row
+	JNE          loop13_part_row
 	VMASKMOVPS   (R8)(CX*1), Y0, Y3
 	VADDPD       Y1, Y3, Y1
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop12_part3_8
+	JZ           loop13_part3_8
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, DX
 
-loop12_part3_8:
+loop13_part3_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop12_part3_4
+	JZ      loop13_part3_4
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, DX
 
-loop12_part3_4:
+loop13_part3_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop12_part3_0
+	JZ     loop13_part3_0
 	VMOVSS X1, (DX)
 
-loop12_part3_0:
+loop13_part3_0:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop12_part4_8
+	JZ           loop13_part4_8
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x10, CX
 
-loop12_part4_8:
+loop13_part4_8:
 	TESTQ   $0x00000008, AX
-	JZ      loop12_part4_4
+	JZ      loop13_part4_4
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x08, CX
 
-loop12_part4_4:
+loop13_part4_4:
 	TESTQ  $0x00000004, AX
-	JZ     loop12_part4_0
+	JZ     loop13_part4_0
 	VMOVSS X0, (CX)
 
-loop12_part4_0:
-loop12_part_done:
+loop13_part4_0:
+loop13_part_done:
 	VZEROUPPER
 	RET
 
-loop13:
+loop14:
 	XORL    AX, AX
 	XORL    CX, CX
 	XORL    DX, DX
@@ -13709,13 +13907,13 @@ loop13:
 	MOVQ    48(CX), R11
 	MOVQ    56(CX), R12
 
-loop13_row:
+loop14_row:
 	XORQ CX, CX
 
-loop13_2:
+loop14_2:
 	LEAQ         64(CX), R13
 	CMPQ         R13, width+24(FP)
-	JGT          loop13_2_done
+	JGT          loop14_2_done
 	VMOVUPS      (R9)(DX*1), Y1
 	VMOVUPS      32(R9)(DX*1), Y2
 	VMOVUPS      (R10)(CX*1), Y3
@@ -13748,13 +13946,13 @@ loop13_2:
 	VMOVUPS      Y2, 32(R8)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
-	JMP          loop13_2
+	JMP          loop14_2
 
-loop13_2_done:
-loop13_1:
+loop14_2_done:
+loop14_1:
 	LEAQ         32(CX), R13
 	CMPQ         R13, width+24(FP)
-	JGT          loop13_1_done
+	JGT          loop14_1_done
 	VMOVUPS      (R9)(DX*1), Y1
 	VMOVUPS      (R10)(CX*1), Y2
 	VMULPD       Y2, Y1, Y1
@@ -13772,11 +13970,11 @@ loop13_1:
 	VMOVUPS      Y1, (R8)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
-	JMP          loop13_1
+	JMP          loop14_1
 
-loop13_1_done:
+loop14_1_done:
 	CMPQ         CX, width+24(FP)
-	JEQ          loop13_part_done
+	JEQ          loop14_part_done
 	VMASKMOVPS   (R9)(DX*1), Y0, Y1
 	VMASKMOVPS   (R10)(CX*1), Y0, Y2
 	VMULPD       Y2, Y1, Y1
@@ -13794,30 +13992,30 @@ loop13_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           loop13_part3_8
+	JZ           loop14_part3_8
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x10, R14
 
-loop13_part3_8:
+loop14_part3_8:
 	TESTQ   $0x00000008, R13
-	JZ      loop13_part3_4
+	JZ      loop14_part3_4
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x08, R14
 
-loop13_part3_4:
+loop14_part3_4:
 	TESTQ  $0x00000004, R13
-	JZ     loop13_part3_0
+	JZ     loop14_part3_0
 	VMOVSS X1, (R14)
 
-loop13_part3_0:
-loop13_part_done:
+loop14_part3_0:
+loop14_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
 	INCQ AX
 	CMPQ AX, rows+16(FP)
-	JNE  loop13_row
+	JNE  loop14_row
 	VZEROUPPER
 	RET
 

@@ -16,6 +16,7 @@ const (
 	loopAddToRows rowLoop = iota
 	loopSumRows
 	loopScale
+	loopGate
 	loopDivideRows
 	loopAdam
 	loopRowSums
@@ -70,6 +71,16 @@ func Scale[F num.Native](dst, x []F, factor F) {
 	}
 	for i, v := range x {
 		dst[i] = factor * v
+	}
+}
+
+// Gate sets dst = factor·x, and to 0 where gate ≤ 0. That is a ReLU, or its gradient.
+func Gate[F num.Native](dst, x []F, factor F, gate []F) {
+	if runRows(loopGate, len(x), len(x), dst, x, gate, []F{factor}) {
+		return
+	}
+	for i, v := range x {
+		dst[i] = num.Choose(gate[i] <= 0, 0, factor*v)
 	}
 }
 

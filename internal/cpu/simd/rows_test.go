@@ -41,6 +41,7 @@ func checkRowLoops[F num.Native](t trial[F]) {
 	t.expect(out, func() { AddToRows(out, x, bias) }, func(want []F, at, _, j int) { want[at] = x[at] + bias[j] })
 	t.expect(bias, func() { SumRows(bias, x) }, func(want []F, at, _, j int) { want[j] += x[at] })
 	t.expect(out, func() { Scale(out, x, 3) }, func(want []F, at, _, _ int) { want[at] = 3 * x[at] })
+	t.expect(out, func() { Gate(out, x, 3, dy) }, func(want []F, at, _, _ int) { want[at] = num.Choose(dy[at] <= 0, 0, 3*x[at]) })
 	divisors := fenced(t.T, []F{3, 1, 7}, t.atStart)
 	t.expect(out, func() { DivideRows(out, divisors) }, func(want []F, at, i, _ int) { want[at] /= divisors[i] })
 

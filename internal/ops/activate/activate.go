@@ -24,6 +24,9 @@ type Func struct {
 	slope float64
 }
 
+// relu is the function that has a loop of its own on the CPU, as most layers end in it.
+const relu = "relu"
+
 // New returns the function of a row, whose second parameter, if it has one, is the slope.
 func New(name string, slope float64) Func { return Func{name, slope} }
 
@@ -66,7 +69,7 @@ func (f Func) ReadsInput() bool { return f.gradient().Reads(inputX) }
 
 // Redraws tells whether the gradient needs the draw. That of ReLU is 0 wherever y
 // is, for either reason.
-func (p Pass) Redraws() bool { return p.Rate > 0 && p.name != "relu" }
+func (p Pass) Redraws() bool { return p.Rate > 0 && p.name != relu }
 
 // scale is the factor of what is not dropped.
 func (p Pass) scale() float64 {

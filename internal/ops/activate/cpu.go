@@ -20,7 +20,11 @@ func forwardCPU[F num.Native](w *work) {
 		for start, n := range piece.Runs() {
 			out := y.Room(start, spare[:n])
 			in := addBias(out, x.Read(start, spare[:n]), bias)
-			if w.name != "" || draw == nil {
+			switch {
+			case w.name == relu:
+				simd.Gate(out, in, 1, in)
+				in = out
+			case w.name != "" || draw == nil:
 				code.Run([][]F{out}, [][]F{inputX: in, inputSlope: slope})
 				in = out
 			}
@@ -44,14 +48,22 @@ func backwardCPU[F num.Native](w *work) {
 		defer scratch.Release()
 		other := spare[piece.Room():]
 		for start, n := range piece.Runs() {
-			in := [inputs][]F{inputSlope: slope, inputGradient: scaled(spare, F(w.scale()), dy.Read(start, spare[:n]))}
-			if readsInput {
-				in[inputX] = addBias(other[:n], saved.Read(start, other[:n]), bias)
-			} else if w.saved.Present() {
-				in[inputResult] = scaled(other, F(1/w.scale()), saved.Read(start, other[:n]))
+			g, out, kept := dy.Read(start, spare[:n]), dx.Room(start, spare[:n]), other[:n]
+			if w.saved.Present() {
+				kept = saved.Read(start, kept)
 			}
-			out := dx.Room(start, spare[:n])
-			if code.Run([][]F{out}, in[:]); draw != nil {
+			if w.name == relu {
+				simd.Gate(out, g, F(w.scale()), kept)
+			} else {
+				in := [inputs][]F{inputSlope: slope, inputGradient: scaled(spare, F(w.scale()), g)}
+				if readsInput {
+					in[inputX] = addBias(other[:n], kept, bias)
+				} else if w.saved.Present() {
+					in[inputResult] = scaled(other, F(1/w.scale()), kept)
+				}
+				code.Run([][]F{out}, in[:])
+			}
+			if draw != nil {
 				drop(w, draw, out, out, 1, start)
 			}
 			if sums != nil {

@@ -1,6 +1,7 @@
 package philox_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/internal/ops/philox"
@@ -23,6 +24,25 @@ func TestKnownAnswers(t *testing.T) {
 	} {
 		if got := philox.Block(v.counter, v.key); got != v.want {
 			t.Errorf("Block(%x, %x) = %x, want %x", v.counter, v.key, got, v.want)
+		}
+	}
+}
+
+// The vector loop and the unrolled one both give the words of Block, also where the counter carries.
+func TestDropTakesTheWordsOfBlock(t *testing.T) {
+	state := []int32{-7, 11, -3, -5}
+	for _, first := range []uint64{0, 3, 1<<34 - 41} {
+		for _, n := range []int{1, 31, 32, 77, 600} {
+			x := slices.Repeat([]float32{1}, n)
+			philox.Drop(x, x, 2, philox.Threshold(0.5), first, philox.WordsOf(state))
+			for i, got := range x {
+				at := first + uint64(i)
+				counter := [4]uint32{uint32(at / 4), uint32(at / 4 >> 32), uint32(state[2]), uint32(state[3])}
+				word := philox.Block(counter, [2]uint32{uint32(state[0]), uint32(state[1])})[at%4]
+				if want := float32(word >> 31 * 2); got != want {
+					t.Fatalf("element %d of %d from %d on is %v, want %v", i, n, first, got, want)
+				}
+			}
 		}
 	}
 }

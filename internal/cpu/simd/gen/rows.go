@@ -12,6 +12,9 @@ func rowLoops(t elem) {
 		{[]place{perElement, perElement, perColumn}, func(l *rowLoop) { l.store(0, l.get(1).plus(l.get(2))) }},
 		{[]place{columnSum, perElement}, func(l *rowLoop) { l.accumulate(0, l.get(1)) }},
 		{[]place{perElement, perElement, uniform}, func(l *rowLoop) { l.store(0, l.get(1).times(l.number(0))) }},
+		{[]place{perElement, perElement, perElement, uniform}, func(l *rowLoop) {
+			l.store(0, l.get(2).is(lessEqual, 0).where(0, l.get(1).times(l.number(0))))
+		}},
 		{[]place{perElement, perRow}, func(l *rowLoop) { l.store(0, l.get(0).over(l.get(1))) }},
 		{[]place{perElement, perElement, perElement, perElement, uniform}, adam},
 		{[]place{perElement, perRow, perRow, rowSum, rowSum, perElement, perColumn}, func(l *rowLoop) {
