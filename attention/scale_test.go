@@ -126,3 +126,25 @@ func farApart(c *gputest.Case) {
 		}
 	}
 }
+
+// Many blocks add to the same keys, and many heads take the same entries.
+func TestThreadsChangeNoBit(t *testing.T) {
+	graph := ofGraph("graph", sparsetest.Scattered(900, sparsetest.Cycle(700, 3, 0, 1, 12, 5)...))
+	cases := []testCase{
+		{mask: causalOf(500, 500), items: []int{1}, width: 16},
+		{mask: windowOf(420, 450, 130, 20), items: []int{4}, keyHeads: 2, width: 8, dropout: 0.25},
+		{mask: causalOf(40, 700), items: []int{5}, keyHeads: 1, width: 8, bias: true, probabilities: true},
+		{mask: graph, items: []int{12}, width: 1, score: gatScoring, dropout: 0.5, sinks: true, lseGrad: true},
+		{mask: graph.asView(), items: []int{6}, keyHeads: 2, width: 8, bias: true},
+	}
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, tc := range cases {
+			tc.valueWidth, tc.mode = 8, sparsetest.OtherThreads
+			c.Run(tc.String(), func(c *gputest.Case) {
+				items, inner := tc.shapeOf("v")
+				sideBySide := gputest.Input[float32](c, gputest.Contiguous, nil, inner[0], items[0], inner[1]).Permute(1, 0, 2)
+				checkOn(c, tc, map[string]*dense.Tensor[float32]{"v": sideBySide})
+			})
+		}
+	})
+}

@@ -27,7 +27,7 @@ func newMask(c *gputest.Case, queries, keys int, rule attention.Rule) *attention
 	q, _ := watch(c, t, nil, queries, 1)
 	k, _ := watch(c, t, nil, keys, 1)
 	bias, _ := watch(c, t, nil, mask.Entries())
-	for _, options := range []attentionOptions{{}, {Bias: bias}} {
+	for _, options := range []attentionOptions{{}, {Bias: bias}, {Bias: bias, Score: attention.GAT(0.2)}} {
 		q = autograd.Attention(t, mask, q, k, k, options)
 	}
 	c.Must(t.Backward(autograd.Sum(t, q)))

@@ -19,6 +19,8 @@ const (
 	MaxWidth = 256
 	// maxEntries keeps the numbers of a chunk in a core's own caches.
 	maxEntries = 4096
+	// lookAhead is the most entries that the vector loops prefetch ahead.
+	lookAhead = 64
 )
 
 // Chunk is some entries of consecutive rows of a [Walk], in CSR form, with room
@@ -34,15 +36,15 @@ type Chunk[F num.Native] struct {
 	start     int32           // of the chunk, in structure
 
 	Masked  Excluded  // the entries whose score is −Inf
-	Skipped Excluded  // those, and the ones that dropout takes out: their values are in no sum
-	spare   *Chunk[F] // holds the result of Without
+	spare   *Chunk[F] // holds the result of Only
+	origins []int32   // in that result, the place that each entry had
+	places  []Place
 
-	rowRoom, colRoom [maxEntries]int32
-	excludedRoom     [2][maxEntries]int32
-	before           [maxEntries + 1]int32
-	room             [6][maxEntries]F
-	indexRoom        [maxEntries]int32
-	places           []Place
+	rowRoom, indexRoom, maskedRoom [maxEntries]int32
+	colRoom                        [maxEntries + lookAhead]int32
+	before                         [maxEntries + 1]int32
+	room                           [7][maxEntries]F
+	ownRoom                        [maxEntries]F
 }
 
 // idleChunks has a pool for float32 and one for float64.
@@ -108,7 +110,14 @@ func (ch *Chunk[F]) listColumns(shapes []tiling.Shape, tiles []tiling.Tile, rows
 		}
 		ch.RowPtr = append(ch.RowPtr, int32(len(cols)))
 	}
-	ch.cols, ch.ColsAhead = cols, cols
+	ch.setColumns(cols)
+}
+
+// setColumns takes the start of ch.colRoom. It pads that, because a loop prefetches no further
+// ahead than the columns go beyond its last entry.
+func (ch *Chunk[F]) setColumns(cols []int32) {
+	ch.cols, ch.ColsAhead = cols, cols[:len(cols)+lookAhead]
+	clear(ch.ColsAhead[len(cols):])
 }
 
 func (ch *Chunk[F]) listRows() {
@@ -154,22 +163,28 @@ func (ch *Chunk[F]) Values(which int) []F { return ch.room[which][:len(ch.cols)]
 // Indices is like [Chunk.Values], for an index.
 func (ch *Chunk[F]) Indices() []int32 { return ch.indexRoom[:len(ch.cols)] }
 
-// Dots sets each entry of out to alpha times the product of its query's row of
-// byQuery and its key's row of byKey.
+// Dots sets each entry of out to alpha times the product of its query's row of byQuery and its
+// key's row of byKey. If ch was selected from a chunk, out is for that, and the others get 0.
 func (ch *Chunk[F]) Dots(out []F, alpha F, byQuery, byKey cpu.Dense[F], width int) {
-	if a, b := ch.Sides(byQuery, byKey); width == 0 {
+	switch a, b := ch.Sides(byQuery, byKey); {
+	case width == 0:
 		clear(out)
-	} else {
+	case ch.origins == nil:
 		simd.Dots(out, alpha, a, ch.Rows, b, ch.ColsAhead, 0, width)
+	default:
+		own := ch.ownRoom[:len(ch.cols)]
+		simd.Dots(own, alpha, a, ch.Rows, b, ch.ColsAhead, 0, width)
+		clear(out)
+		for i, e := range ch.origins {
+			out[e] = own[i]
+		}
 	}
 }
 
-// AddProduct adds alpha·a·x to y, where a has the entries of ch and the given values,
-// but for the excluded entries, whose values are 0.
-func (ch *Chunk[F]) AddProduct(y cpu.Dense[F], alpha F, values []F, excluded Excluded, x cpu.Dense[F], width int) {
-	if width > 0 && len(excluded) < len(values) {
-		ch, values = ch.Without(excluded, values)
-		simd.SpMM(y.From(ch.First, 0), alpha, cpu.Sparse[F]{RowPtr: ch.RowPtr, ColIdx: ch.ColsAhead, Values: values}, x, 1, width, false)
+// AddProduct adds alpha·a·x to y, where a has the entries of ch, with what it picks of values.
+func (ch *Chunk[F]) AddProduct(y cpu.Dense[F], alpha F, values []F, x cpu.Dense[F], width int) {
+	if width > 0 && len(ch.cols) > 0 {
+		simd.SpMM(y.From(ch.First, 0), alpha, cpu.Sparse[F]{RowPtr: ch.RowPtr, ColIdx: ch.ColsAhead, Values: ch.Pick(values)}, x, 1, width, false)
 	}
 }
 

@@ -12,43 +12,22 @@ import (
 // of 0 is not enough for them, since the row that it multiplies can hold NaN.
 type Excluded []int32
 
-// listFlagged turns a 0 or a 1 for each entry into the list of those with a 1, in place.
-func listFlagged(flags []int32) Excluded {
-	n := int32(0)
-	for e, flag := range flags {
-		flags[n] = int32(e)
-		n += flag
-	}
-	return flags[:n]
-}
-
 // Masked lists, in room, the scores that are −Inf.
 func Masked[F num.Native](room []int32, scores []F) Excluded {
 	if Finite(scores) {
 		return nil
 	}
-	flags, never := room[:len(scores)], F(math.Inf(-1))
+	n := 0
 	for e, score := range scores {
-		if flags[e] = 0; score == never {
-			flags[e] = 1
+		if room[n] = int32(e); math.IsInf(float64(score), -1) {
+			n++
 		}
 	}
-	return listFlagged(flags)
+	return room[:n]
 }
 
 // FindMasked fills ch.Masked.
-func (ch *Chunk[F]) FindMasked(scores []F) { ch.Masked = Masked(ch.excludedRoom[0][:], scores) }
-
-// FindSkipped fills ch.Skipped with the masked entries, and those that flag marks as
-// dropped. It is given a word for each entry, and sets each to 1 if so, and else to 0.
-func (ch *Chunk[F]) FindSkipped(flag func(dropped []int32)) {
-	flags := ch.excludedRoom[1][:len(ch.cols)]
-	flag(flags)
-	for _, e := range ch.Masked {
-		flags[e] = 1
-	}
-	ch.Skipped = listFlagged(flags)
-}
+func (ch *Chunk[F]) FindMasked(scores []F) { ch.Masked = Masked(ch.maskedRoom[:], scores) }
 
 // Clear zeroes the values of the excluded entries.
 func Clear[F num.Native](values []F, excluded Excluded) {
@@ -57,36 +36,57 @@ func Clear[F num.Native](values []F, excluded Excluded) {
 	}
 }
 
-// Without returns ch and its values, less the excluded entries. The result lasts
-// until the next call, and may be empty.
-func (ch *Chunk[F]) Without(excluded Excluded, values []F) (*Chunk[F], []F) {
-	if len(excluded) == 0 {
-		return ch, values
+// Unmasked returns ch less its masked entries, as [Chunk.Only] does.
+func (ch *Chunk[F]) Unmasked() *Chunk[F] {
+	if len(ch.Masked) == 0 {
+		return ch
 	}
+	ones := ch.ownRoom[:len(ch.cols)]
+	for e := range ones {
+		ones[e] = 1
+	}
+	Clear(ones, ch.Masked)
+	return ch.Only(ones)
+}
+
+// Only returns the entries of ch whose factor is not 0. The result lasts until the next call, and may be empty.
+func (ch *Chunk[F]) Only(factors []F) *Chunk[F] {
 	if ch.spare == nil {
 		ch.spare = new(Chunk[F])
 	}
-	// before[e] counts the entries ahead of e that stay. It spares the loops a
-	// branch that dropout would make unpredictable.
-	rest, before := ch.spare, ch.before[:len(values)+1]
-	for e := range before {
-		before[e] = 1
+	// These loops have no branch that dropout would make unpredictable.
+	rest, before, n := ch.spare, ch.before[:len(factors)+1], int32(0)
+	for e, factor := range factors {
+		before[e], rest.indexRoom[n] = n, int32(e)
+		if factor > 0 {
+			n++
+		}
 	}
-	for _, e := range excluded {
-		before[e] = 0
+	before[len(factors)] = n
+	rest.First, rest.Transposed, rest.origins = ch.First, ch.Transposed, rest.indexRoom[:n]
+	rest.RowPtr = append(rest.RowPtr[:0], ch.RowPtr...)
+	for i, end := range rest.RowPtr {
+		rest.RowPtr[i] = before[end]
 	}
-	n := int32(0)
-	for e, v := range values {
-		rest.rowRoom[n], rest.colRoom[n], rest.room[0][n] = ch.Rows[e], ch.cols[e], v
-		before[e], n = n, n+before[e]
+	rest.Rows = pick(rest.rowRoom[:], ch.Rows, rest.origins)
+	rest.setColumns(pick(rest.colRoom[:], ch.cols, rest.origins))
+	return rest
+}
+
+// Pick takes values for the chunk that ch was selected from, and returns those of its own entries.
+func (ch *Chunk[F]) Pick(values []F) []F {
+	if ch.origins == nil {
+		return values
 	}
-	before[len(values)] = n
-	rest.First, rest.Transposed, rest.RowPtr = ch.First, ch.Transposed, rest.RowPtr[:0]
-	for _, end := range ch.RowPtr {
-		rest.RowPtr = append(rest.RowPtr, before[end])
+	return pick(ch.ownRoom[:], values, ch.origins)
+}
+
+func pick[E any](room, from []E, places []int32) []E {
+	room = room[:len(places)]
+	for i, place := range places {
+		room[i] = from[place]
 	}
-	rest.Rows, rest.cols, rest.ColsAhead = rest.rowRoom[:n], rest.colRoom[:n], rest.colRoom[:n]
-	return rest, rest.Values(0)
+	return room
 }
 
 // Finite is false if x, which is not empty, has a NaN or an infinity, and also if its squares

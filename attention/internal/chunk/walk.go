@@ -5,6 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
@@ -41,21 +42,26 @@ func NewWalk(c *core.Call, m *masks.Mask, transposed, numbered bool, width int) 
 	return w
 }
 
-// Span is the work of a thread: the rows from Lo up to Hi, and of their entries
-// one of several equal parts.
-type Span struct{ Lo, Hi, Part, Parts int }
+// Span is the work of a thread: the rows from Lo up to Hi of the items from Item up to End, and of
+// their entries one of several equal parts.
+type Span struct{ Item, End, Lo, Hi, Part, Parts int }
 
-// Spans runs body on several threads, for spans that cover each item once. Where
+// Spans runs body on several threads, for spans that cover each item once, so many together. Where
 // they are cut does not depend on the number of threads.
-func (w *Walk) Spans(items, parts int, body func(item int, s Span)) {
-	work := (w.entries/parts + w.rows + 1) * (w.width + 8)
-	parallel.For(items*parts, TaskWork/work, func(from, to int) {
+func (w *Walk) Spans(items, together, parts int, body func(Span)) {
+	// Beside its products an entry costs as much as so many elements. A span has as many entries as suit
+	// one item, which keeps the prefetches going, unless that makes too few for the threads.
+	const fixed, enough = 32, 64
+	size, work := w.entries/parts+w.rows+1, (w.width+fixed)*together
+	width := max(w.width, min(work, enough*TaskWork/size))
+	parallel.For(num.CeilDiv(items, together)*parts, TaskWork/(size*work), func(from, to int) {
 		for task := from; task < to; task++ {
-			rows := func(lo, hi int) { body(task/parts, Span{lo, hi, task % parts, parts}) }
+			item := task / parts * together
+			rows := func(lo, hi int) { body(Span{item, min(item+together, items), lo, hi, task % parts, parts}) }
 			if w.tiles != nil {
 				parallel.For(w.rows, tiling.Side, rows)
 			} else {
-				cpu.ForRows(core.Slice[int32](w.structure.RowPtr), w.width, rows)
+				cpu.ForRows(core.Slice[int32](w.structure.RowPtr), width, rows)
 			}
 		}
 	})

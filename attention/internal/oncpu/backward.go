@@ -7,9 +7,11 @@ import (
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
@@ -33,6 +35,9 @@ type backwardPass[F num.Native] struct {
 	// the gradient of v is wanted.
 	means   core.View
 	formula *modify.Evaluator[F]
+	// dScores, if it is present, takes the gradients of the scores from the pass by keys to that
+	// by queries, which then gathers no values.
+	dScores core.View
 }
 
 func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradients) core.View {
@@ -55,43 +60,64 @@ func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradie
 		}
 		p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) { b.learnTiled(c, tiles, want, sums) })
 	} else {
-		if byQueries {
-			b.byQueries(c)
+		if byQueries && d.K.Present() {
+			b.keepScoreGradients(c)
 		}
 		if byKeys {
 			b.byKeys(c)
 		}
+		if byQueries {
+			b.byQueries(c)
+		}
 		p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) { b.learn(c, want, sums) })
 	}
 	if d.Sinks.Present() {
-		return b.means.With(layout.RowMajor(p.Shape(p.Heads, p.Queries)...))
+		return pointwise.PackedAs(c, b.means, num.TypeOf[F]()).With(layout.RowMajor(p.Shape(p.Heads, p.Queries)...))
 	}
 	return core.View{}
 }
 
+// findMeans queues the means. The pass by keys gathers them with the log-sum-exps, for a bundle of
+// heads, so it moves those beside them, into the same cache lines.
 func (b *backwardPass[F]) findMeans(c *core.Call) {
-	out := sparse.Stage(c, b.Out)
-	b.means = c.Scratch(num.TypeOf[F](), b.Items(), b.Queries)
+	const batch = 128
+	out, given, heads := sparse.Stage(c, b.Out), b.LogSumExp, bundle(b.Problem)
+	both := c.Scratch(num.Float64, b.Items()/heads, b.Queries, heads, 2)
+	half := func(i int) core.View { return both.With(both.Narrow(3, i, i+1).Drop(3).Swap(1, 2)) }
+	b.means, b.LogSumExp = half(0), half(1)
 	c.Run(func() {
-		means := core.Slice[F](b.means)
-		parallel.For(len(means), chunk.TaskWork/(b.ValueWidth+8), func(lo, hi int) {
-			for lo < hi {
-				item := lo / b.Queries
-				results, dOut := table[F](out, item), table[F](b.d.Out, item)
-				for row := lo % b.Queries; row < b.Queries && lo < hi; row, lo = row+1, lo+1 {
-					var sum, other F
-					result := sparse.Row(results, row, b.ValueWidth)
-					for j, g := range sparse.Row(dOut, row, b.ValueWidth) {
-						sum, other = other+g*result[j], sum
+		var rows [batch]int32
+		for i := range rows {
+			rows[i] = int32(i)
+		}
+		batches, dLogSumExp := num.CeilDiv(b.Queries, batch), core.Slice[F](b.d.LogSumExp)
+		parallel.For(b.Items()/heads*batches, chunk.TaskWork/(min(batch, b.Queries)*heads*(b.ValueWidth+8)), func(lo, hi int) {
+			var room [batch]F
+			for task := lo * heads; task < hi*heads; task++ {
+				item, first := task/heads/batches*heads+task%heads, task/heads%batches*batch
+				sums := room[:min(batch, b.Queries-first)]
+				if b.ValueWidth > 0 {
+					simd.Dots(sums, 1, table[F](out, item).From(first, 0), rows[:], table[F](b.d.Out, item).From(first, 0), rows[:len(sums)], 0, b.ValueWidth)
+				}
+				means, from, to := vectorOf[float64](b.means, item), vectorOf[float64](given, item), vectorOf[float64](b.LogSumExp, item)
+				for i, mean := range sums {
+					if dLogSumExp != nil {
+						mean -= dLogSumExp[item*b.Queries+first+i]
 					}
-					means[lo] = sum + other
+					*means.at(first + i), *to.at(first + i) = float64(mean), *from.at(first + i)
 				}
 			}
 		})
-		for i, g := range core.Slice[F](b.d.LogSumExp) {
-			means[i] -= g
-		}
 	})
+}
+
+// keepScoreGradients makes room for dScores, if that is no more than out and v take. The heads
+// of a bundle lie side by side, because the pass by keys writes its entries at random.
+func (b *backwardPass[F]) keepScoreGradients(c *core.Call) {
+	if entries, heads := b.Mask.Entries(), bundle(b.Problem); !b.Mask.MadeAsTiles() && entries <= (b.Queries+b.Keys)*b.ValueWidth {
+		room := c.Scratch(num.TypeOf[F](), b.Items()/heads, entries, heads)
+		b.dScores = room.With(room.Swap(1, 2))
+	}
 }
 
 // byQueries queues the gradients of q, the bias and the weights.
@@ -102,17 +128,18 @@ func (b *backwardPass[F]) byQueries(c *core.Call) {
 		shares = c.Scratch(num.TypeOf[F](), b.Items(), b.Queries, b.Width)
 	}
 	c.Run(func() {
-		w.Spans(b.Items(), 1, func(item int, s chunk.Span) {
-			h, dQ, share := headOf(b.Problem, b.formula, item), clearRows[F](b.d.Q, item, s), clearRows[F](shares, item, s)
-			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
-				_, dScores := b.recompute(h, ch)
+		w.Spans(b.Items(), bundle(b.Problem), 1, func(s chunk.Span) {
+			clearRows[F](b.d.Q, s, s.Item, 1)
+			clearRows[F](shares, s, s.Item, 1)
+			eachChunk(b.Problem, b.formula, w, s, func(h *head[F], ch *chunk.Chunk[F]) {
+				dScores := b.recall(h, ch)
 				if b.d.Bias.Present() {
-					exchange(dScores, ch.Places(), b.d.Bias, item, storeTo)
+					exchange(dScores, ch.Places(), b.d.Bias, h.item, storeTo)
 				}
-				if dQ.Data != nil {
+				if dQ := table[F](b.d.Q, h.item); dQ.Data != nil {
 					h.arithmetic.AddGradient(ch, h.operands, dQ, dScores)
 				}
-				if share.Data != nil {
+				if share := table[F](shares, h.item); share.Data != nil {
 					h.arithmetic.AddWeightsGradient(ch, h.operands, share, dScores)
 				}
 			})
@@ -131,18 +158,17 @@ func (b *backwardPass[F]) byQueries(c *core.Call) {
 func (b *backwardPass[F]) byKeys(c *core.Call) {
 	w, group := newWalk(c, b.Problem, true), b.Group()
 	c.Run(func() {
-		w.Spans(b.Items()/group, 1, func(keyItem int, s chunk.Span) {
-			dK, dV := clearRows[F](b.d.K, keyItem, s), clearRows[F](b.d.V, keyItem, s)
-			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
-				for item := keyItem * group; item < (keyItem+1)*group; item++ {
-					h := headOf(b.Problem, b.formula, item)
-					kept, dScores := b.recompute(h, ch)
-					if dK.Data != nil {
-						h.arithmetic.AddGradient(ch, h.operands, dK, dScores)
-					}
-					if dV.Data != nil {
-						ch.AddProduct(dV, 1, kept, ch.Skipped, table[F](b.d.Out, item), b.ValueWidth)
-					}
+		w.Spans(b.Items()/group, num.CeilDiv(bundle(b.Problem), group), 1, func(s chunk.Span) {
+			clearRows[F](b.d.K, s, s.Item, 1)
+			clearRows[F](b.d.V, s, s.Item, 1)
+			s.Item, s.End = s.Item*group, s.End*group
+			eachChunk(b.Problem, b.formula, w, s, func(h *head[F], ch *chunk.Chunk[F]) {
+				dScores := b.recompute(h, ch, table[F](b.d.V, h.item/group))
+				if dK := table[F](b.d.K, h.item/group); dK.Data != nil {
+					h.arithmetic.AddGradient(ch, h.operands, dK, dScores)
+				}
+				if b.dScores.Present() {
+					exchange(dScores, ch.Places(), b.dScores, h.item, storeTo)
 				}
 			})
 		})
@@ -153,11 +179,9 @@ func (b *backwardPass[F]) byKeys(c *core.Call) {
 func (b *backwardPass[F]) learn(c *core.Call, want expr.Want, sums fixed.Sums) {
 	w, formula := newWalk(c, b.Problem, false), modify.NewEvaluator[F](c, b.Modify, want)
 	c.Run(func() {
-		w.Spans(b.Items(), 1, func(item int, s chunk.Span) {
-			h := headOf(b.Problem, formula, item)
-			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
-				_, terms := b.recompute(h, ch)
-				addTerms(sums, ch.Indices(), terms, ch.Values(partials))
+		w.Spans(b.Items(), bundle(b.Problem), 1, func(s chunk.Span) {
+			eachChunk(b.Problem, formula, w, s, func(h *head[F], ch *chunk.Chunk[F]) {
+				addTerms(sums, ch.Indices(), b.recompute(h, ch, cpu.Dense[F]{}), ch.Values(partials))
 			})
 		})
 	})
@@ -173,27 +197,43 @@ func addTerms[F num.Native](sums fixed.Sums, elements []int32, terms, partials [
 	fixed.Add(sums, elements, terms)
 }
 
-// recompute returns the probabilities after dropout, and unless they are not
-// needed the gradients of the scores, taken before any activation.
-func (b *backwardPass[F]) recompute(h head[F], ch *chunk.Chunk[F]) (kept, dScores []F) {
-	p, dScores := ch.Values(0), ch.Values(2)
+// recall is [backwardPass.recompute] for the pass by queries.
+func (b *backwardPass[F]) recall(h *head[F], ch *chunk.Chunk[F]) []F {
+	if !b.dScores.Present() {
+		return b.recompute(h, ch, cpu.Dense[F]{})
+	}
+	if !b.Score.Scalar { // Its gradient multiplies no row of k, so it need not know what is masked.
+		h.scores(ch, ch.Values(0), ch.Values(1))
+	}
+	dScores := ch.Values(2)
+	clear(dScores)
+	exchange(dScores, ch.Places(), b.dScores, h.item, addFrom)
+	return dScores
+}
+
+// recompute adds a transposed chunk's terms to dV, if that has data. Unless they are not
+// needed it returns the gradients of the scores, taken before any activation.
+func (b *backwardPass[F]) recompute(h *head[F], ch *chunk.Chunk[F], dV cpu.Dense[F]) []F {
+	p, dScores, dOut := ch.Values(0), ch.Values(2), table[F](b.d.Out, h.item)
 	derivatives := h.softmax(ch, p, ch.Values(1))
-	kept = h.drop(ch, ch.Values(3), p)
+	kept, survivors := h.drop(ch, ch.Values(3), p)
+	if dV.Data != nil {
+		survivors.AddProduct(dV, 1, kept, dOut, b.ValueWidth)
+	}
 	if ch.Transposed && !b.d.K.Present() {
-		return kept, nil
+		return nil
 	}
-	ch.Dots(dScores, 1, table[F](b.d.Out, h.item), h.values, b.ValueWidth)
-	chunk.Clear(dScores, ch.Skipped)
+	survivors.Dots(dScores, 1, dOut, h.values, b.ValueWidth)
 	queries, _ := ch.Pairs()
-	means := sparse.Vector[F](b.means, h.item)
+	means := vectorOf[float64](b.means, h.item)
 	for e, query := range queries {
-		dScores[e] = kept[e]*dScores[e] - p[e]*means[query]
+		dScores[e] = kept[e]*dScores[e] - p[e]*F(*means.at(int(query)))
 	}
-	for e, derivative := range derivatives {
-		dScores[e] *= derivative
+	if derivatives != nil {
+		simd.Map(simd.OpMul, dScores, dScores, derivatives, nil)
 	}
 	chunk.Clear(dScores, ch.Masked)
-	return kept, dScores
+	return dScores
 }
 
 // sumRows sets dst to the sum of the rows of t.

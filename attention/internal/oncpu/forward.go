@@ -37,7 +37,7 @@ type onlineSoftmax[F num.Native] struct {
 func forwardIn[F num.Native](c *core.Call, p *problem.Problem) {
 	p, tiles := staged(c, p)
 	out, finish := sparse.StageResult(c, p.Out, false)
-	r, items, t := onlineSoftmax[F]{Problem: p, parts: keyParts(p), outs: out, out: out}, p.Items(), num.TypeOf[F]()
+	r, items, t := &onlineSoftmax[F]{Problem: p, parts: keyParts(p), outs: out, out: out}, p.Items(), num.TypeOf[F]()
 	r.top, r.sum = c.Scratch(t, items*r.parts, p.Queries), c.Scratch(t, items*r.parts, p.Queries)
 	if r.parts > 1 {
 		r.outs = c.Scratch(t, items*r.parts, p.Queries, p.ValueWidth)
@@ -56,20 +56,20 @@ func forwardIn[F num.Native](c *core.Call, p *problem.Problem) {
 }
 
 // forwardEntries is the forward pass of the entry-wise engine.
-func (r onlineSoftmax[F]) forwardEntries(w *chunk.Walk, formula *modify.Evaluator[F]) {
-	w.Spans(r.Items(), r.parts, func(item int, s chunk.Span) {
-		r.attend(headOf(r.Problem, formula, item), w, s)
-		if r.parts == 1 {
-			r.normalize(item, s)
+func (r *onlineSoftmax[F]) forwardEntries(w *chunk.Walk, formula *modify.Evaluator[F]) {
+	w.Spans(r.Items(), bundle(r.Problem), r.parts, func(s chunk.Span) {
+		r.begin(s)
+		eachChunk(r.Problem, formula, w, s, func(h *head[F], ch *chunk.Chunk[F]) { r.attend(h, ch, h.item*r.parts+s.Part) })
+		for item := s.Item; item < s.End && r.parts == 1; item++ {
+			r.normalize(item, s.Lo, s.Hi)
 		}
 	})
 	r.joinParts()
 	if r.Probabilities.Present() {
-		w.Spans(r.Items(), r.parts, func(item int, s chunk.Span) {
-			h := headOf(r.Problem, formula, item)
-			chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
+		w.Spans(r.Items(), bundle(r.Problem), r.parts, func(s chunk.Span) {
+			eachChunk(r.Problem, formula, w, s, func(h *head[F], ch *chunk.Chunk[F]) {
 				h.softmax(ch, ch.Values(0), ch.Values(1))
-				exchange(ch.Values(0), ch.Places(), r.Probabilities, item, storeTo)
+				exchange(ch.Values(0), ch.Places(), r.Probabilities, h.item, storeTo)
 			})
 		})
 	}
@@ -85,37 +85,44 @@ func keyParts(p *problem.Problem) int {
 	return min(max(p.Mask.Entries()/p.Queries/partEntries, 1), mostParts)
 }
 
-// attend fills r for a span.
-func (r onlineSoftmax[F]) attend(h head[F], w *chunk.Walk, s chunk.Span) {
-	part := h.item*r.parts + s.Part
-	tops, sums, out := sparse.Vector[F](r.top, part), sparse.Vector[F](r.sum, part), clearRows[F](r.outs, part, s)
-	for row := s.Lo; row < s.Hi; row++ {
-		tops[row], sums[row] = F(math.Inf(-1)), 0
+// begin empties the rows of a span.
+func (r *onlineSoftmax[F]) begin(s chunk.Span) {
+	clearRows[F](r.outs, s, s.Item*r.parts+s.Part, r.parts)
+	for item := s.Item; item < s.End; item++ {
+		tops, sums := r.rows(item*r.parts + s.Part)
+		for row := s.Lo; row < s.Hi; row++ {
+			tops[row], sums[row] = F(math.Inf(-1)), 0
+		}
 	}
-	chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
-		weights := ch.Values(0)
-		h.scores(ch, weights, ch.Values(1))
-		for i, end := range ch.RowPtr[1:] {
-			row, scores := ch.First+i, weights[ch.RowPtr[i]:end]
-			top := tops[row]
-			for _, score := range scores {
-				if score > top {
-					top = score
-				}
-			}
-			raise(&tops[row], &sums[row], sparse.Row(out, row, h.ValueWidth), top)
-			top = shift(top)
-			for e := range scores {
-				scores[e] -= top
-			}
+}
+
+// rows returns the state of the rows of an item's part.
+func (r *onlineSoftmax[F]) rows(part int) (tops, sums []F) {
+	return sparse.Vector[F](r.top, part), sparse.Vector[F](r.sum, part)
+}
+
+// attend adds a chunk to a part.
+func (r *onlineSoftmax[F]) attend(h *head[F], ch *chunk.Chunk[F], part int) {
+	tops, sums := r.rows(part)
+	weights, out := ch.Values(0), table[F](r.outs, part)
+	h.scores(ch, weights, ch.Values(1))
+	for i, end := range ch.RowPtr[1:] {
+		row, scores := ch.First+i, weights[ch.RowPtr[i]:end]
+		top := tops[row]
+		for _, score := range scores {
+			top = max(top, score)
 		}
-		simd.Exp(weights)
-		for i, end := range ch.RowPtr[1:] {
-			sums[ch.First+i] += chunk.Sum(weights[ch.RowPtr[i]:end])
-		}
-		kept := h.drop(ch, weights, weights)
-		ch.AddProduct(out, 1, kept, ch.Skipped, h.values, h.ValueWidth)
-	})
+		raise(&tops[row], &sums[row], sparse.Row(out, row, h.ValueWidth), top)
+	}
+	for e, row := range ch.Rows {
+		weights[e] -= shift(tops[row])
+	}
+	simd.Exp(weights)
+	for i, end := range ch.RowPtr[1:] {
+		sums[ch.First+i] += chunk.Sum(weights[ch.RowPtr[i]:end])
+	}
+	kept, survivors := h.drop(ch, weights, weights)
+	survivors.AddProduct(out, 1, kept, h.values, h.ValueWidth)
 }
 
 // raise makes a score the top of a row if it is greater, and rescales the row's sums to it.
@@ -131,18 +138,18 @@ func raise[F num.Native](top, sum *F, out []F, score F) {
 }
 
 // joinParts normalizes the rows that were cut.
-func (r onlineSoftmax[F]) joinParts() {
+func (r *onlineSoftmax[F]) joinParts() {
 	if r.parts > 1 {
-		parallel.For(r.Items(), 1, func(item, _ int) { r.normalize(item, chunk.Span{Hi: r.Queries}) })
+		parallel.For(r.Items(), 1, func(item, _ int) { r.normalize(item, 0, r.Queries) })
 	}
 }
 
 // normalize joins the parts of some rows, into out and the log-sum-exp.
-func (r onlineSoftmax[F]) normalize(item int, s chunk.Span) {
+func (r *onlineSoftmax[F]) normalize(item, lo, hi int) {
 	first := item * r.parts
 	tops, sums := core.Slice[F](r.top)[first*r.Queries:][:r.parts*r.Queries], core.Slice[F](r.sum)[first*r.Queries:]
 	results, logSumExp := table[F](r.out, item), vectorOf[float64](r.LogSumExp, item)
-	for row := s.Lo; row < s.Hi; row++ {
+	for row := lo; row < hi; row++ {
 		result, top, sum := sparse.Row(results, row, r.ValueWidth), tops[row], sums[row]
 		if r.parts > 1 {
 			for at := row; at < len(tops); at += r.Queries {
@@ -165,12 +172,16 @@ func (r onlineSoftmax[F]) normalize(item int, s chunk.Span) {
 			share = F(math.Exp(float64(top - shift(higher))))
 			top, sum = higher, share*sum+F(math.Exp(float64(sink-shift(higher))))
 		}
-		*logSumExp.at(row) = float64(top) + math.Log(float64(sum))
+		tops[row], sums[row] = top, sum
 		if sum == 0 {
 			clear(result)
 		} else {
 			scale(result, share/sum)
 		}
+	}
+	simd.Map(simd.OpLog, sums[lo:hi], sums[lo:], nil, nil)
+	for row := lo; row < hi; row++ {
+		*logSumExp.at(row) = float64(tops[row]) + float64(sums[row])
 	}
 }
 

@@ -5,7 +5,7 @@ package oncpu
 
 import (
 	"math"
-	"math/bits"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/attention/internal/chunk"
 	"github.com/edgewise-go/edgewise/attention/internal/modify"
@@ -40,6 +40,31 @@ func newWalk(c *core.Call, p *problem.Problem, transposed bool) *chunk.Walk {
 	return chunk.NewWalk(c, p.Mask, transposed, numbered(p), p.Width+p.ValueWidth)
 }
 
+// bundle returns how many heads take each chunk in turn. They share its lists, and what they gather
+// is the same, or lies side by side. Other heads would only push each other's rows out of the caches.
+func bundle(p *problem.Problem) int {
+	const most = 8
+	related := p.Group()
+	if v := p.V; v.Rank > 2 && v.Step(-3) < v.Step(-2) {
+		related = p.Heads
+	}
+	n := min(related, most)
+	for related%n != 0 {
+		n--
+	}
+	return n
+}
+
+// eachChunk calls f with each chunk of s, for each of its heads.
+func eachChunk[F num.Native](p *problem.Problem, formula *modify.Evaluator[F], w *chunk.Walk, s chunk.Span, f func(*head[F], *chunk.Chunk[F])) {
+	chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
+		for item := s.Item; item < s.End; item++ {
+			h := headOf(p, formula, item)
+			f(&h, ch)
+		}
+	})
+}
+
 // head is an item of a staged problem. Its methods compute a number for each
 // entry of a chunk.
 type head[F num.Native] struct {
@@ -67,15 +92,15 @@ func table[F num.Native](v core.View, item int) cpu.Dense[F] {
 	return sparse.Table[F](v, item)
 }
 
-// clearRows zeroes the rows of s in an item of v, which may be absent.
-func clearRows[F num.Native](v core.View, item int, s chunk.Span) cpu.Dense[F] {
-	t := table[F](v, item)
-	if t.Data != nil {
-		for row, width := s.Lo, v.Size(-1); row < s.Hi; row++ {
-			clear(sparse.Row(t, row, width))
+// clearRows zeroes the rows of s in the items of v, which may be absent, that start at first and lie so far apart.
+func clearRows[F num.Native](v core.View, s chunk.Span, first, step int) {
+	for i := range s.End - s.Item {
+		if t := table[F](v, first+i*step); t.Data != nil {
+			for row, width := s.Lo, v.Size(-1); row < s.Hi; row++ {
+				clear(sparse.Row(t, row, width))
+			}
 		}
 	}
-	return t
 }
 
 // vector is the last axis of an item of a view with any strides.
@@ -92,7 +117,7 @@ func (l vector[T]) at(i int) *T { return &l.data[i*l.step] }
 
 // scores fills s and ch.Masked. It returns the derivatives of the score's
 // activation, which it writes to room, or nil if there is none.
-func (h head[F]) scores(ch *chunk.Chunk[F], s, room []F) (derivatives []F) {
+func (h *head[F]) scores(ch *chunk.Chunk[F], s, room []F) (derivatives []F) {
 	h.arithmetic.Compare(ch, h.operands, s)
 	if h.Bias.Present() {
 		exchange(s, ch.Places(), h.Bias, h.item, addFrom)
@@ -109,7 +134,7 @@ func (h head[F]) scores(ch *chunk.Chunk[F], s, room []F) (derivatives []F) {
 const slopes, partials = 4, 5
 
 // entries describes a chunk to a formula.
-func (h head[F]) entries(ch *chunk.Chunk[F], s []F) modify.Entries[F] {
+func (h *head[F]) entries(ch *chunk.Chunk[F], s []F) modify.Entries[F] {
 	x := modify.Entries[F]{Scores: s, Slopes: ch.Values(slopes), Partials: ch.Values(partials), Elements: ch.Indices()}
 	x.Queries, x.Keys = ch.Pairs()
 	if bias := x.Slopes; h.Bias.Present() {
@@ -123,7 +148,7 @@ func (h head[F]) entries(ch *chunk.Chunk[F], s []F) modify.Entries[F] {
 
 // modify applies the formula to the scores, and chains its slopes to the derivatives. In a pass
 // for a table it returns the derivatives by x.Elements instead.
-func (h head[F]) modify(x modify.Entries[F], derivatives []F) []F {
+func (h *head[F]) modify(x modify.Entries[F], derivatives []F) []F {
 	x.Batch, x.Head = h.item/h.Heads, h.item%h.Heads
 	if h.formula.Apply(x); h.formula.Partial {
 		return x.Partials
@@ -135,7 +160,7 @@ func (h head[F]) modify(x modify.Entries[F], derivatives []F) []F {
 }
 
 // softmax is like scores, but fills p with the probabilities. It needs the log-sum-exp.
-func (h head[F]) softmax(ch *chunk.Chunk[F], p, room []F) (derivatives []F) {
+func (h *head[F]) softmax(ch *chunk.Chunk[F], p, room []F) (derivatives []F) {
 	derivatives = h.scores(ch, p, room)
 	queries, _ := ch.Pairs()
 	logSumExp := vectorOf[float64](h.LogSumExp, h.item)
@@ -155,32 +180,22 @@ func shift[F num.Native](top F) F {
 	return top
 }
 
-// drop returns p after dropout: in room, which may be p, or without dropout p itself.
-// It fills ch.Skipped.
-func (h head[F]) drop(ch *chunk.Chunk[F], room, p []F) []F {
-	ch.Skipped = ch.Masked
+// drop returns p after dropout: in room, which may be p, or without dropout p itself. It also
+// returns the entries that are neither dropped nor masked.
+func (h *head[F]) drop(ch *chunk.Chunk[F], room, p []F) (kept []F, survivors *chunk.Chunk[F]) {
 	if h.Dropout == 0 {
-		return p
+		return p, ch.Unmasked()
 	}
+	keep := ch.Values(6)
 	queries, keys := ch.Pairs()
-	args, state, nodes := h.DropoutArgs(), core.Slice[int32](h.Draw), core.Slice[int32](h.Nodes)
-	ch.FindSkipped(func(dropped []int32) {
-		for e, query := range queries {
-			key := keys[e]
-			if len(nodes) > 0 {
-				query, key = nodes[query], nodes[key]
-			}
-			// The borrow is 1 for a dropped entry. A branch on it could not be predicted.
-			_, borrow := bits.Sub64(uint64(problem.DropoutWord(state, h.item, query, key)), args.Threshold, 0)
-			room[e], dropped[e] = F(args.Gain)*p[e], int32(borrow)
-		}
-	})
-	chunk.Clear(room, ch.Skipped)
-	return room
+	h.keeps(keep, queries, keys)
+	chunk.Clear(keep, ch.Masked)
+	simd.Map(simd.OpMul, room, p, keep, nil)
+	return room, ch.Only(keep)
 }
 
 // keeps fills keep with what dropout multiplies each entry by.
-func (h head[F]) keeps(keep []F, queries, keys []int32) {
+func (h *head[F]) keeps(keep []F, queries, keys []int32) {
 	args, state, nodes := h.DropoutArgs(), core.Slice[int32](h.Draw), core.Slice[int32](h.Nodes)
 	for e, query := range queries {
 		key := keys[e]
@@ -208,14 +223,31 @@ func exchange[F num.Native](values []F, places []chunk.Place, v core.View, item 
 	}
 }
 
+// exchangeWith converts a batch at a time, which leaves its scattered accesses free to overlap.
 func exchangeWith[F num.Native, T num.Float](values []F, places []chunk.Place, l vector[T], d direction) {
-	for _, place := range places {
-		if e, at := place.At, l.at(int(place.Number)); d == storeTo {
-			*at = num.Round[T](float64(values[e]))
-		} else if term := num.Widen(*at); term < -math.MaxFloat64 { // −Inf prevails over NaN.
-			values[e] = F(term)
-		} else {
-			values[e] += F(term)
+	var wide [128]F
+	var stored [len(wide)]T
+	for batch := range slices.Chunk(places, len(wide)) {
+		if d == storeTo {
+			for i, place := range batch {
+				wide[i] = values[place.At]
+			}
+			num.Store(stored[:], 1, wide[:len(batch)])
+			for i, place := range batch {
+				*l.at(int(place.Number)) = stored[i]
+			}
+			continue
+		}
+		for i, place := range batch {
+			stored[i] = *l.at(int(place.Number))
+		}
+		num.Load(wide[:len(batch)], stored[:], 1)
+		for i, place := range batch {
+			if term := wide[i]; float64(term) < -math.MaxFloat64 { // −Inf prevails over NaN.
+				values[place.At] = term
+			} else {
+				values[place.At] += term
+			}
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/edgewise-go/edgewise/attention/internal/chunk"
 	"github.com/edgewise-go/edgewise/attention/internal/fixed"
 	"github.com/edgewise-go/edgewise/attention/internal/modify"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -16,7 +15,7 @@ import (
 )
 
 // forwardTiled is the forward pass of the tiled engine.
-func (r onlineSoftmax[F]) forwardTiled(t *tiled, formula *modify.Evaluator[F]) {
+func (r *onlineSoftmax[F]) forwardTiled(t *tiled, formula *modify.Evaluator[F]) {
 	eachBlock(t, formula, r.parts, r.attendBlock)
 	r.joinParts()
 	if t.Probabilities.Present() {
@@ -31,7 +30,7 @@ func (r onlineSoftmax[F]) forwardTiled(t *tiled, formula *modify.Evaluator[F]) {
 }
 
 // attendBlock fills r for a block.
-func (r onlineSoftmax[F]) attendBlock(b *block[F]) {
+func (r *onlineSoftmax[F]) attendBlock(b *block[F]) {
 	var tops, sums [stepSide]F
 	cols, width := b.cols(), b.ValueWidth
 	for col := range cols {
@@ -57,15 +56,16 @@ func (r onlineSoftmax[F]) attendBlock(b *block[F]) {
 		b.byKey.product(outs, cols, 1, b.byKeys(b.drop(weights, weights)).T(), 1, b.survives)
 	}
 	for h := range b.heads {
-		item, span := b.head.item+h, chunk.Span{Lo: b.row, Hi: b.row + b.rows}
-		part, first := item*r.parts+b.part, h*b.rows
-		copy(sparse.Vector[F](r.top, part)[span.Lo:span.Hi], tops[first:])
-		copy(sparse.Vector[F](r.sum, part)[span.Lo:span.Hi], sums[first:])
+		item, first := b.head.item+h, h*b.rows
+		part := item*r.parts + b.part
+		allTops, allSums := r.rows(part)
+		copy(allTops[b.row:][:b.rows], tops[first:])
+		copy(allSums[b.row:][:b.rows], sums[first:])
 		for i, rows := 0, table[F](r.outs, part); i < b.rows; i++ {
 			copy(sparse.Row(rows, b.row+i, width), outs[(first+i)*width:])
 		}
 		if r.parts == 1 {
-			r.normalize(item, span)
+			r.normalize(item, b.row, b.row+b.rows)
 		}
 	}
 }
@@ -133,7 +133,8 @@ func (g *backwardPass[F]) begin(b *block[F]) {
 	if g.means.Present() {
 		b.packColumns(b.dOutT[:], b.dOut.rows, b.ValueWidth)
 		for h := range b.heads {
-			copy(b.means[h*b.rows:][:b.rows], sparse.Vector[F](g.means, b.head.item+h)[b.row:])
+			means := vectorOf[float64](g.means, b.head.item+h)
+			num.Load(b.means[h*b.rows:][:b.rows], means.data[b.row*means.step:], means.step)
 		}
 		b.means.spread(b.cols())
 	}

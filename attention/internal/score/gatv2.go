@@ -40,7 +40,7 @@ func (gatv2[F]) pairs(ch *chunk.Chunk[F], x Operands[F]) simd.Pairs[F] {
 
 // addLeakySums is [simd.LeakySums] over the entries that are not masked.
 func (g gatv2[F]) addLeakySums(ch *chunk.Chunk[F], x Operands[F], sums cpu.Dense[F], d, weights []F) {
-	if ch, d = ch.Without(ch.Masked, d); len(d) > 0 {
-		simd.LeakySums(sums, d, g.pairs(ch, x), weights)
+	if ch = ch.Unmasked(); len(ch.Rows) > 0 {
+		simd.LeakySums(sums, ch.Pick(d), g.pairs(ch, x), weights)
 	}
 }
