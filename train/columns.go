@@ -24,6 +24,8 @@ type column struct {
 // storedColumn is a column in a checkpoint.
 type storedColumn struct {
 	File       rawjson.String  `json:"file,omitempty"`
+	Type       rawjson.String  `json:"type,omitempty"`
+	OfEdges    bool            `json:"of_edges,omitempty"`
 	Name       rawjson.String  `json:"name"`
 	Kind       dataset.Kind    `json:"kind"`
 	Categories rawjson.Strings `json:"categories,omitempty"`
@@ -33,14 +35,20 @@ type storedColumn struct {
 }
 
 func (c column) MarshalJSON() ([]byte, error) {
-	return json.Marshal(storedColumn{rawjson.String(c.File), rawjson.String(c.Name), c.Kind, c.Categories, c.Size, c.Missing, c.fill})
+	return json.Marshal(storedColumn{
+		rawjson.String(c.File), rawjson.String(c.Type), c.Role == dataset.EdgeFeature, rawjson.String(c.Name), c.Kind, c.Categories, c.Size, c.Missing, c.fill,
+	})
 }
 
 func (c *column) UnmarshalJSON(text []byte) error {
 	var s storedColumn
 	err := json.Unmarshal(text, &s)
-	c.Column = dataset.Column{File: string(s.File), Name: string(s.Name), Role: dataset.Feature, Kind: s.Kind, Categories: s.Categories, Size: s.Size, Missing: s.Missing}
-	c.fill = s.Fill
+	c.Column = dataset.Column{
+		File: string(s.File), Type: string(s.Type), Name: string(s.Name), Role: dataset.Feature, Kind: s.Kind, Categories: s.Categories, Size: s.Size, Missing: s.Missing,
+	}
+	if c.fill = s.Fill; s.OfEdges {
+		c.Role = dataset.EdgeFeature
+	}
 	return err
 }
 

@@ -72,7 +72,7 @@ func (s source) read(model *recipe.Model) (d data, err error) {
 		if err != nil {
 			return d, err
 		}
-		many = layout == dataset.TU
+		many = layout.IsCollection()
 	}
 	switch {
 	case model != nil && many && !model.Takes(recipe.Graphs) && s.dir != "":
