@@ -41,6 +41,8 @@ type description struct {
 	Relations rawjson.Strings `json:"relations,omitempty"`
 	Kinds     rawjson.Strings `json:"kinds,omitempty"`
 	EdgeKinds rawjson.Strings `json:"edge_kinds,omitempty"`
+	// Symmetric lists the relations whose edges have no direction.
+	Symmetric []int32 `json:"symmetric,omitempty"`
 	// EdgeScaling is that of the features of a collection's edges.
 	EdgeScaling scaling `json:"edge_scaling,omitzero"`
 	// Graph is the digest of the edges, and Data that of all the data. Nodes is that of

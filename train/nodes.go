@@ -75,7 +75,7 @@ func (d *description) describeInputs(g *dataset.Graph, withDigests bool) (_ *dat
 		return nil, err
 	}
 	if d.model().Edges.Form == recipe.AsRelations {
-		d.Relations = relationNames(g)
+		d.Relations, d.Symmetric = relationNames(g), symmetricRelations(g)
 	}
 	d.Sizes.Features, d.Sizes.Relations = d.Preparation.width(), len(d.Relations)
 	if withDigests {
@@ -144,5 +144,5 @@ func uploadGraph[T dense.Float](h *handle.Handle, b *recipe.Batch[T], d descript
 	if err != nil {
 		return err
 	}
-	return b.UploadRelations(h, edges)
+	return b.UploadRelations(h, edges, d.Symmetric)
 }

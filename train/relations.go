@@ -16,6 +16,18 @@ func relationNames(g *dataset.Graph) []string {
 	return g.Relations.Names
 }
 
+// symmetricRelations lists those of an undirected graph that are types of edge within one type
+// of node. A file has each such edge in either order, often that of the ids, which means nothing.
+func symmetricRelations(g *dataset.Graph) (symmetric []int32) {
+	for relation, name := range relationNames(g) {
+		isIt := func(e dataset.EdgeType) bool { return e.Name == name && e.From == e.To }
+		if !g.Directed && slices.ContainsFunc(g.EdgeTypes, isIt) {
+			symmetric = append(symmetric, int32(relation))
+		}
+	}
+	return symmetric
+}
+
 // typedEdges returns g's edges, with their relations numbered as they are in known.
 func typedEdges(g *dataset.Graph, known []string) (nn.TypedEdges, error) {
 	nodes, _ := g.Adjacency.Dims()

@@ -71,7 +71,7 @@ func traitsOfGraph(g *dataset.Graph) (recipe.Traits, error) {
 			return traits, err
 		}
 	}
-	traits.Relational = g.Relations != nil && len(g.Relations.Names) > 1 && !g.Directed
+	traits.Relational = g.Relations != nil && len(g.Relations.Names) > 1 && (!g.Directed || g.EdgeTypes != nil)
 	traits.EdgeFeatures, err = edgesTellAnswers(g, l)
 	return traits, err
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -126,7 +125,7 @@ func describeFolder(dir string, options dataset.Options) (r folderReport, err er
 			g.Notes = append(g.Notes, "the files have no split, so train draws one from its -seed")
 		}
 	}
-	r.Notes = notesOf(g)
+	r.Notes = g.Notes
 	r.Columns, r.WeightUnit, err = reportColumns(g)
 	return r, err
 }
@@ -150,13 +149,6 @@ func asGraph(c *dataset.Collection) *dataset.Graph {
 	}
 	g.Features = &dataset.Features{Dense: c.Features, Columns: columns}
 	return g
-}
-
-func notesOf(g *dataset.Graph) []string {
-	if g.EdgeFeatures == nil && !slices.ContainsFunc(g.Columns, func(c dataset.Column) bool { return c.Role == dataset.EdgeFeature }) {
-		return g.Notes
-	}
-	return append(slices.Clone(g.Notes), "the models of train do not use the features of the edges")
 }
 
 func (r folderReport) print(c *cli.Call) {

@@ -24,11 +24,10 @@ func TestInfoShowsHowAFolderIsRead(t *testing.T) {
 		succeed(t, "info ."): {
 			"3 nodes", "4 directed edges, 10 features, 2 classes", "edges.csv source source target target weight weight divided by 2 since edge feature number",
 			"age feature number standardised", `"ci\x1bty" feature category of 2, some missing left as it is`, "f0 to f5 (6 columns) feature number left as it is",
-			"do not use the features of the edges",
 		},
 		succeed(t, "info -json ."): {`"weight_unit":2`, `"role":"feature","kind":"category","categories":["Oslo","Zo\udceb"],"missing":true,"scaling":"left as it is"`},
 		short: {
-			`nodes.csv: id = node; label = label; feature = age (number), "ci\x1bty" (category)`, "f3 (number) and 2 more", "do not use the features of the edges",
+			`nodes.csv: id = node; label = label; feature = age (number), "ci\x1bty" (category)`, "f3 (number) and 2 more", "does not use the features of the edges",
 		},
 	} {
 		for _, want := range wants {

@@ -133,7 +133,7 @@ func (r request) resolve(d data) (train.Settings, error) {
 		return train.Settings{}, cli.Usagef("-patience does not apply to %s without a validation split", s.Model)
 	case r.has("place") && s.Fanout == "":
 		return train.Settings{}, cli.Usagef("-place needs -fanout")
-	case r.has("directed") && !recipe.ModelNamed(s.Model).FollowsDirection():
+	case r.has("directed") && !recipe.ModelNamed(s.Model).FollowsDirection() && (d.graph == nil || d.graph.EdgeTypes == nil):
 		return train.Settings{}, cli.Usagef("-directed does not apply to %s: it is for %s", s.Model, modelsThat((*recipe.Model).FollowsDirection))
 	}
 	return train.Settings(s), nil

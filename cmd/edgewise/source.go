@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -102,13 +103,12 @@ func (s source) load(c *cli.Call, model *recipe.Model) (data, error) {
 	name, notes := cmp.Or(s.dir, "generated"), []string(nil)
 	if graphs != nil {
 		c.Logf("graphs: %s: %s", name, sizesOfCollection(graphs).sizes())
-		notes = notesOf(asGraph(graphs))
 	} else {
 		c.Logf("graph: %s: %s", name, sizesOf(g).sizes())
 		for _, file := range runs(g.Columns, func(c dataset.Column) string { return c.File }) {
 			c.Logf("  %s: %s", printable(file[0].File), summarize(file))
 		}
-		if notes = notesOf(g); s.preparation != nil {
+		if notes = slices.Clone(g.Notes); s.preparation != nil {
 			more, _ := s.preparation.Check(g) // The call that takes the graph refuses it.
 			notes = append(notes, more...)
 		}

@@ -46,7 +46,8 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 	c.Flags.StringVar(&data.dir, "data", "", "a `folder` with edges.*, nodes.csv and perhaps features.*, or with a graph.yaml, or a set of Planetoid, OGB or TU (default generated data)")
 	c.Flags.StringVar((*string)(&data.Task), "task", "", "the `task` to learn: "+taskNames()+" (default classify, or a published set's own)")
 	c.Flags.StringVar(&data.On, "on", "", "the `type` of node or edge to predict, where several could be meant")
-	c.Flags.BoolVar(&data.Directed, "directed", false, "send messages along an edge of -data only from its source to its target (for "+modelsThat((*recipe.Model).FollowsDirection)+")")
+	c.Flags.BoolVar(&data.Directed, "directed", false, "send messages along an edge of -data only from its source to its target (for "+modelsThat((*recipe.Model).FollowsDirection)+
+		"); on a graph.yaml with several types, rgcn then tells the two directions apart")
 	c.Flags.StringVar(&options.Dir, "out", "", "a `folder` for the checkpoint, metrics.csv and "+curvesFile)
 	c.Flags.BoolVar(&options.Resume, "resume", false, "go on from the checkpoint in -out, whose settings are then the defaults")
 	c.Flags.DurationVar(&options.SaveEvery, "save-every", 0, "the `time` between checkpoints (default 10s, or more if saving is slow)")

@@ -85,12 +85,12 @@ func (b *Batch[T]) uploadEdges(h *handle.Handle, e Edges, a *hostcsr.Matrix[floa
 	return err
 }
 
-// UploadRelations gives b the edges of e, and each of them reversed, in a relation
-// of its own.
-func (b *Batch[T]) UploadRelations(h *handle.Handle, e nn.TypedEdges) (err error) {
+// UploadRelations gives b the edges of e, and each of them reversed. The reverse is in a relation
+// of its own, or in the same if that is one of the symmetric ones.
+func (b *Batch[T]) UploadRelations(h *handle.Handle, e nn.TypedEdges, symmetric []int32) (err error) {
 	inverse := slices.Clone(e.Relation)
-	for k := range inverse {
-		inverse[k] += int32(e.Relations)
+	for k, relation := range inverse {
+		inverse[k] = Inverse(relation, e.Relations, symmetric)
 	}
 	e.Source, e.Target = slices.Concat(e.Source, e.Target), slices.Concat(e.Target, e.Source)
 	e.Relation, e.Relations = slices.Concat(e.Relation, inverse), 2*e.Relations
@@ -99,6 +99,14 @@ func (b *Batch[T]) UploadRelations(h *handle.Handle, e nn.TypedEdges) (err error
 	}
 	b.Relations, err = nn.NewRelations[T](h, e)
 	return err
+}
+
+// Inverse returns the relation of a reversed edge. The symmetric ones are in rising order.
+func Inverse(relation int32, relations int, symmetric []int32) int32 {
+	if _, is := slices.BinarySearch(symmetric, relation); is {
+		return relation
+	}
+	return relation + int32(relations)
 }
 
 // NewGraph returns the graph that a model samples its batches from. The caller closes it.

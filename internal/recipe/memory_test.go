@@ -94,7 +94,7 @@ func ringBatch(h *handle.Handle, s Settings) (*Batch[float32], Sizes, error) {
 	case model.Targets[0] == Graphs:
 		rows, err = 1, b.UploadGraphs(h, s, &dataset.Collection{Adjacency: a, Features: x, GraphOf: make([]int32, nodes), Labels: []int32{0}})
 	case model.Edges.Form == AsRelations:
-		err = errors.Join(b.UploadRelations(h, e), b.UploadFeatures(h, &dataset.Features{Dense: x}))
+		err = errors.Join(b.UploadRelations(h, e, nil), b.UploadFeatures(h, &dataset.Features{Dense: x}))
 	default:
 		err = errors.Join(b.UploadEdges(h, s, a), b.UploadFeatures(h, &dataset.Features{Dense: x}))
 	}

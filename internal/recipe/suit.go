@@ -26,6 +26,8 @@ func Suited(model string, data Traits) (Settings, error) {
 	// A node without features would learn its label by heart through a residual connection.
 	residual := data.Measures || data.EdgeFeatures || data.Labelled > fewLabels && (data.Features || data.Target == Graphs)
 	s, err := Defaults(cmp.Or(model, data.model(residual).Name))
+	// The published R-GCN is for graphs without features, and has neither dropout nor decay.
+	residual = residual || data.Features && s.Model == rgcn.Name
 	if err != nil {
 		return s, err
 	}
@@ -38,7 +40,10 @@ func Suited(model string, data Traits) (Settings, error) {
 			s.Folds = 1
 		}
 	}
-	return s.WithResidual(residual), nil
+	if s = s.WithResidual(residual); residual && data.Labelled <= fewLabels && data.Target == Nodes {
+		s.Layers, s.Dropout, s.WeightDecay = 2, 0.5, 5e-3
+	}
+	return s, nil
 }
 
 func (data Traits) model(residual bool) *Model {
