@@ -32,6 +32,10 @@ func ELU() Func { return Func(activate.New("elu", 0)) }
 // GELU is x·Φ(x), with the exact normal distribution function Φ.
 func GELU() Func { return Func(activate.New("gelu", 0)) }
 
+// GELUTanh is x·(1 + tanh(√(2/π)·(x + 0.044715x³)))/2, the approximation of [GELU] that GPT-2
+// and Gemma were trained with, and PyTorch's gelu with approximate="tanh".
+func GELUTanh() Func { return Func(activate.New("gelu_tanh", 0)) }
+
 // SiLU is x/(1 + e⁻ˣ).
 func SiLU() Func { return Func(activate.New("silu", 0)) }
 

@@ -21,7 +21,7 @@ type ActivateOptions[T dense.Float] struct {
 // Activate returns dropout(f(x + bias)), rounded once.
 //
 // That is one pass over memory, and the gradients of x and the bias together are
-// another. They need no mask, and hold on to the result alone, or for GELU and
+// another. They need no mask, and hold on to the result alone, or for both GELUs and
 // SiLU to x alone.
 func Activate[T dense.Float](t *Tape, x *Var[T], f activation.Func, options ActivateOptions[T]) *Var[T] {
 	return activateAs(t, "autograd.Activate", x, f, options)

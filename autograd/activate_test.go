@@ -14,6 +14,7 @@ import (
 
 func sigmoid(x float64) float64   { return 1 / (1 + math.Exp(-x)) }
 func normalCDF(x float64) float64 { return (1 + math.Erf(x/math.Sqrt2)) / 2 }
+func cubic(x float64) float64     { return math.Sqrt(2/math.Pi) * (x + 0.044715*x*x*x) }
 func positive(x float64) float64  { return min(math.Ceil(max(x, 0)), 1) }
 
 var activations = []struct {
@@ -30,6 +31,9 @@ var activations = []struct {
 		func(x float64) float64 { return math.Exp(min(x, 0)) }, -1, 1e30},
 	{"GELU", activation.GELU(), func(x float64) float64 { return x * normalCDF(x) },
 		func(x float64) float64 { return normalCDF(x) + x*math.Exp(-x*x/2)/math.Sqrt(2*math.Pi) }, 0, 1e30},
+	{"GELUTanh", activation.GELUTanh(), func(x float64) float64 { return x * (1 + math.Tanh(cubic(x))) / 2 }, func(x float64) float64 {
+		return (1+math.Tanh(cubic(x)))/2 + (3*cubic(x)-2*math.Sqrt(2/math.Pi)*x)/2/math.Pow(math.Cosh(cubic(x)), 2)
+	}, 0, 1e30},
 	{"SiLU", activation.SiLU(), func(x float64) float64 { return x * sigmoid(x) },
 		func(x float64) float64 { return sigmoid(x) * (1 + x*sigmoid(-x)) }, 0, 1e30},
 	{"Sigmoid", activation.Sigmoid(), sigmoid, func(x float64) float64 { return sigmoid(x) * sigmoid(-x) }, 0, 1},

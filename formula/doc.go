@@ -12,7 +12,7 @@
 //	constants    pi, inf
 //	choice       where(condition, x, y), min(x, y, …), max(x, y, …), clamp(x, lo, hi)
 //	functions    abs, floor, sqrt, pow(x, y), exp, expm1, log, log1p, sin, cos, tanh, erf, erfc
-//	activations  relu, leaky_relu(x, slope), elu, gelu, silu, sigmoid, softplus
+//	activations  relu, leaky_relu(x, slope), elu, gelu, gelu_tanh, silu, sigmoid, softplus
 //
 // Arithmetic is IEEE's, in float32 for that type and for half precision, and in float64
 // for float64. Half precision is rounded once, at the end. An expression of constants is

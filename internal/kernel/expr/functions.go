@@ -159,6 +159,7 @@ var functions = []function{
 	// A gate of 0 stops even an infinite x.
 	defined("Gated", 2, "where(y == 0, 0, x*y)"),
 	defined("NormalBelow", 1, "0.5*erfc(x*-sqrt(0.5))"),
+	defined("TanhBelow", 1, "sigmoid(sqrt(8/pi)*x*(1 + 0.044715*x*x))"), // (1 + tanh(u))/2 is sigmoid(2u), which does not cancel
 
 	defined("relu", 1, "where(x <= 0, 0, x)").orFromResult("where(r <= 0, 0, g)"),
 	defined("leaky_relu", 2, "where(x > 0, x, y*x)").orFromResult("where(r > 0, g, g*y)"), // if y ≥ 0
@@ -166,6 +167,8 @@ var functions = []function{
 	defined("sigmoid", 1, "1/(1 + exp(-x))", "g*(r*(1 - r))"),
 	defined("softplus", 1, "relu(x) + log1p(exp(-abs(x)))", "g*sigmoid(x)").orFromResult("-g*expm1(-r)"),
 	defined("gelu", 1, "Gated(x, NormalBelow(x))", "g*(NormalBelow(x) + Gated(x, (1/sqrt(2*pi))*exp(-0.5*x*x)))"),
+	defined("gelu_tanh", 1, "Gated(x, TanhBelow(x))",
+		"g*(TanhBelow(x) + Gated(sqrt(8/pi)*x*(1 + 3*0.044715*x*x), TanhBelow(x)*(1 - TanhBelow(x))))"),
 	defined("silu", 1, "Gated(x, sigmoid(x))", "g*(sigmoid(x) + Gated(x, sigmoid(x)*(1 - sigmoid(x))))"),
 }
 
