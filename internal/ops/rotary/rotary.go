@@ -20,6 +20,10 @@ type Turn struct {
 	Base        float64
 	Interleaved bool
 	Back        bool // undoes the rotation, which is also its gradient
+
+	// Scaled, if not nil, has the frequency of each pair. Gain then multiplies the result.
+	Scaled []float64
+	Gain   float64
 }
 
 // CheckBase refuses a base that is out of range.
@@ -32,7 +36,6 @@ func CheckBase(base float64) error {
 
 // Apply overwrites y, which has the shape of x. Absent positions number the rows.
 func (t Turn) Apply(c *core.Call, y, x, positions core.View) {
-	c.Fail(CheckBase(t.Base))
 	if c.Err() != nil {
 		return
 	}
@@ -40,19 +43,20 @@ func (t Turn) Apply(c *core.Call, y, x, positions core.View) {
 		c.Fail(errs.Shape("x is %v, not rows of an even width", x))
 		return
 	}
+	each, ok := positions, true
 	if positions.Present() {
-		each, ok := positions.Broadcast(x.Leading(1).Dims()...)
-		if !ok {
-			c.Fail(errs.Shape("positions is %v, x is %v", positions, x))
-		}
-		positions = positions.With(each)
+		each.Layout, ok = positions.Broadcast(x.Leading(1).Dims()...)
 	}
 	switch {
-	case c.Err() != nil || x.Len() == 0:
+	case !ok:
+		c.Fail(errs.Shape("positions is %v, x is %v", positions, x))
+	case x.Len() == 0:
+	case t.Scaled != nil:
+		t.scaled(c, y, x, positions)
 	case c.GPU() != nil:
-		t.onCUDA(c, y, x, positions)
+		t.onCUDA(c, y, x, each)
 	default:
-		c.Run(func() { t.onCPU(y, x, positions) })
+		c.Run(func() { t.onCPU(y, x, each) })
 	}
 }
 

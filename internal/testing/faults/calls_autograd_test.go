@@ -123,6 +123,9 @@ var autogradCalls = []call{
 	taped("autograd.Rotary", func(s *scene) *variable {
 		return autograd.Rotary(s.t, s.x(n, w), optional(s, s.index(n)), autograd.RotaryOptions{})
 	}),
+	taped("autograd.Rotary: scaled", func(s *scene) *variable {
+		return autograd.Rotary(s.t, s.x(n, w), optional(s, s.index(n)), autograd.RotaryOptions{Scaling: autograd.LinearScaling(2)})
+	}),
 	taped("autograd.Scale", func(s *scene) *variable { return autograd.Scale(s.t, 2, s.x(n)) }),
 	taped("autograd.Scatter", func(s *scene) *variable { return autograd.Scatter(s.t, s.x(3, w), 0, s.index(n), s.x(n, w)) }),
 	taped("autograd.ScatterAdd", func(s *scene) *variable { return autograd.ScatterAdd(s.t, s.x(3, w), 0, s.index(n), s.x(n, w)) }),
