@@ -22,7 +22,7 @@ var fragment = regexp.MustCompile("(?s)(?:<!-- given: ([^\n]*) -->\r?\n)?```go\r
 // program joins the Go blocks of a page into one file, which imports every package that it may name.
 func program(page, text string) string {
 	var source strings.Builder
-	paths := []string{"cmp", "context", "errors", "fmt", "math", "testing", "unsafe", "gorgonia.org/cu"}
+	paths := []string{"cmp", "context", "errors", "fmt", "math", "strings", "testing", "unsafe", "gorgonia.org/cu"}
 	for _, pkg := range slices.Sorted(maps.Keys(ours())) {
 		if name := path.Base(pkg); regexp.MustCompile(`[^\w.]`+name+`\.[A-Z]`).MatchString(text) && (public()[name] == nil || pkg == name) {
 			paths = append(paths, module+pkg)

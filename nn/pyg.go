@@ -4,9 +4,7 @@ import (
 	"reflect"
 
 	"github.com/edgewise-go/edgewise/internal/checkpoint"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 )
 
 // LoadPyG is [Model.Load] for the state_dict of a PyG model, as Python saves it with
@@ -23,25 +21,11 @@ import (
 // those that match. docs/porting.md has the table. By default PyG adds self-loops in
 // GCNConv, GATConv and GATv2Conv, and normalises in GCNConv; here that is done to the
 // graph, with package hostcsr.
+//
+// It reads all the tensors before it changes any. [Model.LoadPyTorch] does not, which suits
+// large checkpoints, and can rename and ignore tensors.
 func (m *Model[T]) LoadPyG(path string) error {
-	const call = "Model.LoadPyG"
-	if err := m.Err(); err != nil {
-		return errs.In(call, err)
-	}
-	f, err := tensorfile.Read(path)
-	if err != nil {
-		return errs.In(call, err)
-	}
-	if !checkpoint.Foreign(f) {
-		return errs.In(call, errs.Argument("%s has Edgewise's own layout, which Model.Load reads", path))
-	}
-	d := newStateDict(f.Tensors, m.layers)
-	bindRest(d, m.params)
-	bindRest(d, m.state32)
-	if d.err == nil {
-		d.err = d.places.Restore((*core.Stream)(m.h), d.file)
-	}
-	return errs.In(call, errs.In(path, d.err))
+	return errs.In("Model.LoadPyG", m.loadStateDict(path, PyTorchOptions{}, checkpoint.Arrays.Load))
 }
 
 // pygLayer is a layer that knows its names in PyG.

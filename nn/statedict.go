@@ -11,11 +11,11 @@ import (
 	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 )
 
-// StateDict is the file that [Model.LoadPyG] reads, as one layer sees it: names are
-// within the layer's module. It is valid only during the function that was given to
-// [Model.AddPyGNames].
+// StateDict is the file that [Model.LoadPyG] or [Model.LoadPyTorch] reads, as one layer sees
+// it: names are within the layer's module. It is valid only during the function that was
+// given to [Model.AddPyGNames].
 type StateDict struct {
-	file   map[string]tensorfile.Tensor
+	file   map[string]tensorfile.Entry
 	prefix string // of the names in the current module
 	layers map[any]pygLayer
 	places checkpoint.Arrays  // where the file's tensors go
@@ -25,7 +25,7 @@ type StateDict struct {
 }
 
 // newStateDict has the layers bind their parameters.
-func newStateDict(file map[string]tensorfile.Tensor, layers []pygLayer) *StateDict {
+func newStateDict(file map[string]tensorfile.Entry, layers []pygLayer) *StateDict {
 	d := &StateDict{file: file, layers: map[any]pygLayer{}, places: checkpoint.Arrays{}, bound: map[any]string{}, owners: map[uintptr]string{}}
 	for _, l := range layers {
 		d.layers[l.layer] = l
@@ -110,10 +110,12 @@ func (d *StateDict) Values(name string) []float32 {
 	if !d.valid() {
 		return nil
 	}
-	tensor, ok := d.file[d.prefix+name]
+	e, ok := d.file[d.prefix+name]
 	if !ok {
 		return nil
 	}
+	tensor, err := e.Read()
+	d.fail(err)
 	return append([]float32{}, tensorfile.Values[float32](tensor)...)
 }
 

@@ -35,7 +35,7 @@ func (m *Model[T]) Save(path string) error {
 // file, rounding any float type to theirs. A missing, extra or misshapen tensor is an
 // error, as is a number that would round to an infinity, and then m is as it was.
 //
-// A weight is in×out here, and out×in in PyTorch, whose files [Model.LoadPyG] reads.
+// A weight is in×out here, and out×in in PyTorch, whose files [Model.LoadPyTorch] reads.
 // A square matrix does not show which it is. So a file of another program may hold
 // one only if its metadata sets "edgewise.weights" to "1", which stands for in×out.
 //
@@ -58,7 +58,7 @@ func (m *Model[T]) Load(path string) error {
 		err = m.weights().Restore((*core.Stream)(m.h), tensors)
 	}
 	if err != nil && checkpoint.Foreign(f) {
-		err = fmt.Errorf("%w (Model.LoadPyG reads the weights of PyTorch and PyG)", err)
+		err = fmt.Errorf("%w (Model.LoadPyTorch and Model.LoadPyG read the weights of PyTorch and PyG)", err)
 	}
 	return errs.In(call, errs.In(path, err))
 }

@@ -51,19 +51,24 @@ func (a Arrays) Gather(s *core.Stream) (map[string]tensorfile.Tensor, error) {
 	return tensors, nil
 }
 
+const restoring = "restoring tensors"
+
 // Restore overwrites each array with the tensor of its name, converting between
 // float types. A missing, extra or misshapen tensor is an error that changes nothing,
 // and so is an element that is too large for its array's type.
 func (a Arrays) Restore(s *core.Stream, tensors map[string]tensorfile.Tensor) error {
-	return core.Do(s, "restoring tensors", func(c *core.Call) error {
+	return core.Do(s, restoring, func(c *core.Call) error {
 		c.Immediate("restoring")
-		c.Fail(a.checkNames(tensors))
+		c.Fail(checkNames(a, tensors))
 		names := sortedKeys(a)
 		packed, staging := make([]core.View, len(a)), pointwise.NewStaging(c)
 		for i, name := range names {
-			dst := c.In(name, a[name])
+			dst, src := c.In(name, a[name]), tensors[name]
 			c.Distinct(dst)
-			c.Fail(checkFit(dst, tensors[name]))
+			c.Fail(checkFit(name, dst.Layout, dst.Type, src.Shape, src.Type))
+			if c.Err() == nil {
+				c.Fail(src.CheckRange(name, dst.Type))
+			}
 			packed[i] = staging.Out(dst, dst.Type)
 		}
 		for i := 0; i < len(names) && c.Err() == nil; i++ {
@@ -74,7 +79,7 @@ func (a Arrays) Restore(s *core.Stream, tensors map[string]tensorfile.Tensor) er
 	})
 }
 
-func (a Arrays) checkNames(tensors map[string]tensorfile.Tensor) error {
+func checkNames[V any](a Arrays, tensors map[string]V) error {
 	missing, extra := absent(a, tensors), absent(tensors, a)
 	switch {
 	case missing != "" && extra != "":
@@ -93,7 +98,7 @@ func absent[A, B any](a map[string]A, b map[string]B) string {
 	var names []string
 	for _, name := range sortedKeys(a) {
 		if _, ok := b[name]; !ok {
-			names = append(names, fmt.Sprintf("%.100q", name))
+			names = append(names, fmt.Sprintf("%.200q", name))
 		}
 	}
 	if len(names) > most {
@@ -102,14 +107,14 @@ func absent[A, B any](a map[string]A, b map[string]B) string {
 	return strings.Join(names, ", ")
 }
 
-func checkFit(dst core.View, src tensorfile.Tensor) error {
-	switch l := layout.RowMajor(src.Shape...); {
-	case !dst.SameShape(l):
-		return errs.Shape("%s is %v in the file, want %v", dst.Name, l, dst.Layout)
-	case (dst.Type == num.Int32) != (src.Type == num.Int32):
-		return errs.Argument("%s is %v in the file, want %v", dst.Name, src.Type, dst.Type)
+func checkFit(name string, want layout.Layout, wantType num.Type, shape []int, t num.Type) error {
+	switch l := layout.RowMajor(shape...); {
+	case !want.SameShape(l):
+		return errs.Shape("%s is %v in the file, want %v", name, l, want)
+	case (wantType == num.Int32) != (t == num.Int32):
+		return errs.Argument("%s is %v in the file, want %v", name, t, wantType)
 	}
-	return src.CheckRange(dst.Name, dst.Type)
+	return nil
 }
 
 // transfer moves a tensor whose element type is known only at run time.

@@ -1,6 +1,9 @@
 package checkpoint_test
 
 import (
+	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 )
 
 func TestGatherAndRestoreAnyLayout(t *testing.T) {
@@ -38,4 +42,29 @@ func must[V any](v V, err error) V {
 		panic(err)
 	}
 	return v
+}
+
+func TestStreamCutsAnyShapeIntoPieces(t *testing.T) {
+	const long = 1<<20 + 2 // more than a piece
+	values := make([]float32, 2*long)
+	for i := range values {
+		values[i] = float32(i)
+	}
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, shape := range [][]int{{}, {0, 9}, {long, 2}, {2, 1, long}, {2, 3, long / 3}} {
+			reversed := slices.Clone(shape)
+			slices.Reverse(reversed)
+			whole := must(dense.Zeros[float64](c.H, reversed...))
+			x, path := whole.Permute([]int{2, 1, 0}[3-len(shape):]...), filepath.Join(c.TempDir(), "f")
+			want := values[:x.Len()]
+			c.Must(tensorfile.Write(path, tensorfile.File{Tensors: map[string]tensorfile.Tensor{"x": tensorfile.New(want, shape...)}}))
+			shards, arrays := must(tensorfile.Open(path)), checkpoint.Arrays{}
+			checkpoint.Add(arrays, "x", x)
+			c.Must(arrays.Stream((*core.Stream)(c.H), shards.Entries))
+			if !slices.EqualFunc(must(x.ToSlice(c.H)), want, func(a float64, b float32) bool { return a == float64(b) }) {
+				c.Errorf("the elements of %v differ", shape)
+			}
+			c.Must(errors.Join(shards.Close(), whole.Close()))
+		}
+	})
 }

@@ -11,12 +11,8 @@ import (
 // All yields the exact elements of t, without a wide copy of them all.
 func (t Tensor) All() iter.Seq[float64] {
 	return func(yield func(float64) bool) {
-		size := t.Type.Size()
-		room := make([]float64, min(len(t.data)/size, 1024))
-		for rest := t.data; len(rest) > 0; rest = rest[len(room)*size:] {
-			room = room[:min(len(room), len(rest)/size)]
-			elements[t.Type].widen(room, rest)
-			for _, v := range room {
+		for _, block := range t.blocks {
+			for _, v := range block {
 				if !yield(v) {
 					return
 				}
@@ -27,9 +23,14 @@ func (t Tensor) All() iter.Seq[float64] {
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
+// MayOverflow tells whether a finite number of one type can round to an infinity in another.
+func MayOverflow(from, to num.Type) bool {
+	return from != to && from != num.Float16 && to != num.Float64 && (from != num.BFloat16 || to != num.Float32)
+}
+
 // CheckRange refuses a finite element that would round to an infinity in another type.
 func (t Tensor) CheckRange(name string, to num.Type) error {
-	if t.Type == to {
+	if !MayOverflow(t.Type, to) {
 		return nil
 	}
 	var largest float64

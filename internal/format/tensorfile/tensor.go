@@ -24,11 +24,24 @@ func Values[T num.Elem](t Tensor) []T {
 	if t.Type == num.TypeOf[T]() {
 		return as[T](t.data)
 	}
-	wide := make([]float64, len(t.data)/t.Type.Size())
-	elements[t.Type].widen(wide, t.data)
-	values := make([]T, len(wide))
-	num.Store(values, 1, wide)
+	values := make([]T, len(t.data)/t.Type.Size())
+	for first, block := range t.blocks {
+		num.Store(values[first:], 1, block)
+	}
 	return values
+}
+
+// blocks yields the exact elements of t a few at a time, with the index of the first.
+func (t Tensor) blocks(yield func(first int, block []float64) bool) {
+	size := t.Type.Size()
+	n := len(t.data) / size
+	room := make([]float64, min(n, 1024))
+	for first := 0; first < n; first += len(room) {
+		block := room[:min(len(room), n-first)]
+		if elements[t.Type].widen(block, t.data[first*size:]); !yield(first, block) {
+			return
+		}
+	}
 }
 
 // Bytes returns the memory of t's elements, which it shares.
@@ -46,5 +59,8 @@ func aligned(data []byte, size int) []byte {
 	if len(data) > 0 && uintptr(unsafe.Pointer(&data[0]))%uintptr(size) == 0 {
 		return data
 	}
-	return append(as[byte](make([]uint64, len(data)/8+1))[:0], data...)
+	return append(alignedBytes(len(data))[:0], data...)
 }
+
+// alignedBytes returns n bytes that suit any element type.
+func alignedBytes(n int) []byte { return as[byte](make([]uint64, n/8+1))[:n] }

@@ -46,7 +46,7 @@ func (f File) check() error {
 	}
 	for _, name := range sortedKeys(f.Tensors) {
 		t := f.Tensors[name]
-		if name == "__metadata__" || !utf8.ValidString(name) {
+		if name == metadataKey || !utf8.ValidString(name) {
 			return errs.Argument("the name %q is reserved, or not UTF-8", name)
 		}
 		if err := layout.CheckShape(t.Shape); err != nil {

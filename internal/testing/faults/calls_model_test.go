@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 	"github.com/edgewise-go/edgewise/train"
@@ -231,6 +232,19 @@ var modelCalls = slices.Concat(
 				return err
 			}
 			return s.got(to, to.Load(s.file("weights")))
+		}),
+
+		steps("nn.Model.LoadPyTorch", func(s *scene) error {
+			m, tensors := s.newModel(1), map[string]tensorfile.Tensor{}
+			for _, p := range m.Params() {
+				shape := p.Value.Shape()
+				slices.Reverse(shape)
+				tensors[p.Name] = tensorfile.New(numbers[float64](0, p.Value.Len()), shape...)
+			}
+			if err := tensorfile.Write(s.file("pytorch"), tensorfile.File{Tensors: tensors}); err != nil {
+				return err
+			}
+			return s.got(m, m.LoadPyTorch(s.file("pytorch"), nn.PyTorchOptions{}))
 		}),
 
 		steps("nn.Model.AddPyGNames nn.Model.Handle", func(s *scene) error {
