@@ -76,7 +76,7 @@ next:
 	VORPS        Y3, Y0, Y0
 	VBLENDVPS    Y2, Y1, Y0, Y0
 	VPSRLD       $0x10, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
+	VEXTRACTF128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X1
 	VMOVUPS      X1, (AX)
 	ADDQ         $0x10, AX

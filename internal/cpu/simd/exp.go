@@ -10,8 +10,8 @@ import (
 // to within two roundings. A result near or below the least normal number may be 0.
 // That suits the weights of a softmax, and takes half the time of [OpExp].
 func Exp[F num.Native](x []F) {
-	if hasAVX2 && SizeOf[F]() == 4 {
-		expAVX2(x)
+	if hasVectors && SizeOf[F]() == 4 {
+		expVectors(x)
 		return
 	}
 	for i, v := range x {

@@ -13,8 +13,8 @@ func PanelCols[F num.Native]() int { return panelBytes / SizeOf[F]() }
 // Pack copies b, which is k×n and not empty, into dst as a series of row-major
 // panels of k rows and PanelCols columns. It pads the last with zeros.
 func Pack[F num.Native](dst []F, b Strided[F], k, n int) {
-	if hasAVX2 && b.ColStride == 1 {
-		packAVX2(dst, b, k, n)
+	if hasVectors && b.ColStride == 1 {
+		packVectors(dst, b, k, n)
 	} else {
 		packGo(dst, b, k, n)
 	}
@@ -39,8 +39,8 @@ func packGo[F num.Native](dst []F, b Strided[F], k, n int) {
 // Gemm computes c = alpha·a·b + beta·c, where a is m×k, and b is k×n and comes
 // from Pack. No size is 0. The bits of an element do not depend on m or n.
 func Gemm[F num.Native](c Dense[F], alpha F, a Strided[F], b []F, beta F, m, n, k int) {
-	if hasAVX2 {
-		gemmAVX2(c, alpha, a, b, beta, m, n, k)
+	if hasVectors {
+		gemmVectors(c, alpha, a, b, beta, m, n, k)
 	} else {
 		gemmGo(c, alpha, a, b, beta, m, n, k)
 	}

@@ -5,19 +5,19 @@
 package simd
 
 //go:noescape
-func spmmF32(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
+func spmmF32(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, alpha float64, beta float64, ahead int, stream bool, wide bool)
 
 //go:noescape
-func dotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, mask *int32, alpha float64, beta float64, ahead int)
+func dotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, alpha float64, beta float64, ahead int)
 
 //go:noescape
-func gemmF32(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, mask *int32, alpha float64, beta float64, ahead int)
+func gemmF32(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, alpha float64, beta float64, ahead int)
 
 //go:noescape
-func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
 
 //go:noescape
-func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
 
 //go:noescape
 func addF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
@@ -59,22 +59,22 @@ func notEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 func whereF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
-func rowsF32(loop int, operands *[8]*byte, rows int, width int, mask *int32)
+func rowsF32(loop int, operands *[8]*byte, rows int, width int)
 
 //go:noescape
-func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
+func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, alpha float64, beta float64, ahead int, stream bool, wide bool)
 
 //go:noescape
-func dotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, mask *int32, alpha float64, beta float64, ahead int)
+func dotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, alpha float64, beta float64, ahead int)
 
 //go:noescape
-func gemmF64(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, mask *int32, alpha float64, beta float64, ahead int)
+func gemmF64(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, alpha float64, beta float64, ahead int)
 
 //go:noescape
-func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
 
 //go:noescape
-func leakySumsF64(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
+func leakySumsF64(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
 
 //go:noescape
 func addF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
@@ -116,10 +116,10 @@ func notEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 func whereF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
-func rowsF64(loop int, operands *[8]*byte, rows int, width int, mask *int32)
+func rowsF64(loop int, operands *[8]*byte, rows int, width int)
 
 //go:noescape
-func packRows(dst *byte, src *byte, stride int, k int, width int, mask *int32)
+func packRows(dst *byte, src *byte, stride int, k int, width int)
 
 //go:noescape
 func expF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
@@ -155,4 +155,4 @@ func powF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr
 func roughExpF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
-func philoxBlocks(words *uint32, groups int, first uint64, draw uint64, keys *[10][2]uint32)
+func philoxBlocks(words *uint32, groups int, counters *[8]uint64, draw *uint64, keys *[10][2]uint32)

@@ -4,13 +4,13 @@
 
 #include "textflag.h"
 
-// func spmmF32(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
-// Requires: AVX, AVX512DQ, AVX512F, FMA3, MMX+
-TEXT ·spmmF32(SB), NOSPLIT, $16-114
-	VMOVSD    alpha+88(FP), X0
+// func spmmF32(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, alpha float64, beta float64, ahead int, stream bool, wide bool)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3, MMX+
+TEXT ·spmmF32(SB), NOSPLIT, $16-106
+	VMOVSD    alpha+80(FP), X0
 	VCVTSD2SS X0, X0, X0
 	VMOVSD    X0, (SP)
-	VMOVSD    beta+96(FP), X0
+	VMOVSD    beta+88(FP), X0
 	VCVTSD2SS X0, X0, X0
 	VMOVSD    X0, 8(SP)
 	MOVQ      y+0(FP), AX
@@ -21,10 +21,10 @@ TEXT ·spmmF32(SB), NOSPLIT, $16-114
 	MOVQ      x+56(FP), DI
 	MOVQ      xStride+64(FP), R8
 	MOVQ      width+72(FP), R9
-	MOVQ      ahead+104(FP), R10
+	MOVQ      ahead+96(FP), R10
 	MOVLQSX   (CX), R11
 	LEAQ      (BX)(R11*4), R11
-	CMPB      wide+113(FP), $0x00
+	CMPB      wide+105(FP), $0x00
 	JNE       wide
 	CMPQ      R9, $0x00000020
 	JLT       part
@@ -71,7 +71,7 @@ v12_row:
 
 v12_entry:
 	TESTQ      R10, R10
-	JZ         v12_add
+	JEQ        v12_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -119,9 +119,10 @@ v12_add:
 	VMULPS       Y12, Y11, Y11
 
 v12_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v12_store
+	TESTQ        R12, R12
+	JEQ          v12_store
 	VBROADCASTSS 8(SP), Y12
 	VFMADD231PS  (AX), Y12, Y0
 	VFMADD231PS  32(AX), Y12, Y1
@@ -137,7 +138,7 @@ v12_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y12, Y11
 
 v12_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v12_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -196,7 +197,7 @@ v11_row:
 
 v11_entry:
 	TESTQ      R10, R10
-	JZ         v11_add
+	JEQ        v11_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -242,9 +243,10 @@ v11_add:
 	VMULPS       Y11, Y10, Y10
 
 v11_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v11_store
+	TESTQ        R12, R12
+	JEQ          v11_store
 	VBROADCASTSS 8(SP), Y11
 	VFMADD231PS  (AX), Y11, Y0
 	VFMADD231PS  32(AX), Y11, Y1
@@ -259,7 +261,7 @@ v11_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y11, Y10
 
 v11_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v11_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -315,7 +317,7 @@ v10_row:
 
 v10_entry:
 	TESTQ      R10, R10
-	JZ         v10_add
+	JEQ        v10_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -358,9 +360,10 @@ v10_add:
 	VMULPS       Y10, Y9, Y9
 
 v10_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v10_store
+	TESTQ        R12, R12
+	JEQ          v10_store
 	VBROADCASTSS 8(SP), Y10
 	VFMADD231PS  (AX), Y10, Y0
 	VFMADD231PS  32(AX), Y10, Y1
@@ -374,7 +377,7 @@ v10_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y10, Y9
 
 v10_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v10_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -427,7 +430,7 @@ v9_row:
 
 v9_entry:
 	TESTQ      R10, R10
-	JZ         v9_add
+	JEQ        v9_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -468,9 +471,10 @@ v9_add:
 	VMULPS       Y9, Y8, Y8
 
 v9_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v9_store
+	TESTQ        R12, R12
+	JEQ          v9_store
 	VBROADCASTSS 8(SP), Y9
 	VFMADD231PS  (AX), Y9, Y0
 	VFMADD231PS  32(AX), Y9, Y1
@@ -483,7 +487,7 @@ v9_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y9, Y8
 
 v9_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v9_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -533,7 +537,7 @@ v8_row:
 
 v8_entry:
 	TESTQ      R10, R10
-	JZ         v8_add
+	JEQ        v8_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -571,9 +575,10 @@ v8_add:
 	VMULPS       Y8, Y7, Y7
 
 v8_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v8_store
+	TESTQ        R12, R12
+	JEQ          v8_store
 	VBROADCASTSS 8(SP), Y8
 	VFMADD231PS  (AX), Y8, Y0
 	VFMADD231PS  32(AX), Y8, Y1
@@ -585,7 +590,7 @@ v8_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y8, Y7
 
 v8_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v8_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -632,7 +637,7 @@ v7_row:
 
 v7_entry:
 	TESTQ      R10, R10
-	JZ         v7_add
+	JEQ        v7_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -668,9 +673,10 @@ v7_add:
 	VMULPS       Y7, Y6, Y6
 
 v7_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v7_store
+	TESTQ        R12, R12
+	JEQ          v7_store
 	VBROADCASTSS 8(SP), Y7
 	VFMADD231PS  (AX), Y7, Y0
 	VFMADD231PS  32(AX), Y7, Y1
@@ -681,7 +687,7 @@ v7_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y7, Y6
 
 v7_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v7_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -725,7 +731,7 @@ v6_row:
 
 v6_entry:
 	TESTQ      R10, R10
-	JZ         v6_add
+	JEQ        v6_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -758,9 +764,10 @@ v6_add:
 	VMULPS       Y6, Y5, Y5
 
 v6_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v6_store
+	TESTQ        R12, R12
+	JEQ          v6_store
 	VBROADCASTSS 8(SP), Y6
 	VFMADD231PS  (AX), Y6, Y0
 	VFMADD231PS  32(AX), Y6, Y1
@@ -770,7 +777,7 @@ v6_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y6, Y5
 
 v6_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v6_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -811,7 +818,7 @@ v5_row:
 
 v5_entry:
 	TESTQ      R10, R10
-	JZ         v5_add
+	JEQ        v5_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -842,9 +849,10 @@ v5_add:
 	VMULPS       Y5, Y4, Y4
 
 v5_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v5_store
+	TESTQ        R12, R12
+	JEQ          v5_store
 	VBROADCASTSS 8(SP), Y5
 	VFMADD231PS  (AX), Y5, Y0
 	VFMADD231PS  32(AX), Y5, Y1
@@ -853,7 +861,7 @@ v5_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y5, Y4
 
 v5_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v5_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -891,7 +899,7 @@ v4_row:
 
 v4_entry:
 	TESTQ      R10, R10
-	JZ         v4_add
+	JEQ        v4_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -919,9 +927,10 @@ v4_add:
 	VMULPS       Y4, Y3, Y3
 
 v4_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v4_store
+	TESTQ        R12, R12
+	JEQ          v4_store
 	VBROADCASTSS 8(SP), Y4
 	VFMADD231PS  (AX), Y4, Y0
 	VFMADD231PS  32(AX), Y4, Y1
@@ -929,7 +938,7 @@ v4_beta:
 	VFMADD231PS  -32(AX)(R9*1), Y4, Y3
 
 v4_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v4_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -964,7 +973,7 @@ v3_row:
 
 v3_entry:
 	TESTQ      R10, R10
-	JZ         v3_add
+	JEQ        v3_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -990,16 +999,17 @@ v3_add:
 	VMULPS       Y3, Y2, Y2
 
 v3_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v3_store
+	TESTQ        R12, R12
+	JEQ          v3_store
 	VBROADCASTSS 8(SP), Y3
 	VFMADD231PS  (AX), Y3, Y0
 	VFMADD231PS  32(AX), Y3, Y1
 	VFMADD231PS  -32(AX)(R9*1), Y3, Y2
 
 v3_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v3_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -1031,7 +1041,7 @@ v2_row:
 
 v2_entry:
 	TESTQ      R10, R10
-	JZ         v2_add
+	JEQ        v2_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -1054,15 +1064,16 @@ v2_add:
 	VMULPS       Y2, Y1, Y1
 
 v2_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v2_store
+	TESTQ        R12, R12
+	JEQ          v2_store
 	VBROADCASTSS 8(SP), Y2
 	VFMADD231PS  (AX), Y2, Y0
 	VFMADD231PS  -32(AX)(R9*1), Y2, Y1
 
 v2_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v2_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, -32(AX)(R9*1)
@@ -1091,7 +1102,7 @@ v1_row:
 
 v1_entry:
 	TESTQ      R10, R10
-	JZ         v1_add
+	JEQ        v1_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -1112,14 +1123,15 @@ v1_add:
 	VMULPS       Y1, Y0, Y0
 
 v1_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v1_store
+	TESTQ        R12, R12
+	JEQ          v1_store
 	VBROADCASTSS 8(SP), Y1
 	VFMADD231PS  (AX), Y1, Y0
 
 v1_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v1_cached
 	VMOVNTPS Y0, (AX)
 	JMP      v1_next
@@ -1137,8 +1149,12 @@ v1_next:
 	RET
 
 part:
-	MOVQ    mask+80(FP), R12
-	VMOVUPS (R12), Y0
+	MOVQ         width+72(FP), R12
+	ANDQ         $+31, R12
+	VMOVQ        R12, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
 
 part_row:
 	VXORPS  Y1, Y1, Y1
@@ -1149,7 +1165,7 @@ part_row:
 
 part_entry:
 	TESTQ      R10, R10
-	JZ         part_add
+	JEQ        part_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -1171,9 +1187,10 @@ part_add:
 	VMULPS       Y2, Y1, Y1
 
 part_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           part_store
+	TESTQ        R12, R12
+	JEQ          part_store
 	VBROADCASTSS 8(SP), Y2
 	VMASKMOVPS   (AX), Y0, Y3
 	VFMADD231PS  Y3, Y2, Y1
@@ -1181,24 +1198,24 @@ part_beta:
 part_store:
 	LEAQ         (AX), R12
 	TESTQ        $0x00000010, R9
-	JZ           part_8
+	JZ           skip1
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x00000010, R12
 
-part_8:
+skip1:
 	TESTQ   $0x00000008, R9
-	JZ      part_4
+	JZ      skip2
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R12
+	ADDQ    $0x00000008, R12
 
-part_4:
+skip2:
 	TESTQ  $0x00000004, R9
-	JZ     part_0
+	JZ     skip3
 	VMOVSS X1, (R12)
 
-part_0:
+skip3:
 	ADDQ yStride+8(FP), AX
 	ADDQ $0x04, CX
 	DECQ DX
@@ -1263,7 +1280,7 @@ z16_row:
 
 z16_entry:
 	TESTQ      R10, R10
-	JZ         z16_add
+	JEQ        z16_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -1329,9 +1346,10 @@ z16_add:
 	VMULPS       Z16, Z15, Z15
 
 z16_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z16_store
+	TESTQ        R12, R12
+	JEQ          z16_store
 	VBROADCASTSS 8(SP), Z16
 	VFMADD231PS  (AX), Z16, Z0
 	VFMADD231PS  64(AX), Z16, Z1
@@ -1351,7 +1369,7 @@ z16_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z16, Z15
 
 z16_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z16_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -1422,7 +1440,7 @@ z15_row:
 
 z15_entry:
 	TESTQ      R10, R10
-	JZ         z15_add
+	JEQ        z15_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -1485,9 +1503,10 @@ z15_add:
 	VMULPS       Z15, Z14, Z14
 
 z15_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z15_store
+	TESTQ        R12, R12
+	JEQ          z15_store
 	VBROADCASTSS 8(SP), Z15
 	VFMADD231PS  (AX), Z15, Z0
 	VFMADD231PS  64(AX), Z15, Z1
@@ -1506,7 +1525,7 @@ z15_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z15, Z14
 
 z15_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z15_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -1574,7 +1593,7 @@ z14_row:
 
 z14_entry:
 	TESTQ      R10, R10
-	JZ         z14_add
+	JEQ        z14_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -1634,9 +1653,10 @@ z14_add:
 	VMULPS       Z14, Z13, Z13
 
 z14_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z14_store
+	TESTQ        R12, R12
+	JEQ          z14_store
 	VBROADCASTSS 8(SP), Z14
 	VFMADD231PS  (AX), Z14, Z0
 	VFMADD231PS  64(AX), Z14, Z1
@@ -1654,7 +1674,7 @@ z14_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z14, Z13
 
 z14_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z14_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -1719,7 +1739,7 @@ z13_row:
 
 z13_entry:
 	TESTQ      R10, R10
-	JZ         z13_add
+	JEQ        z13_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -1776,9 +1796,10 @@ z13_add:
 	VMULPS       Z13, Z12, Z12
 
 z13_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z13_store
+	TESTQ        R12, R12
+	JEQ          z13_store
 	VBROADCASTSS 8(SP), Z13
 	VFMADD231PS  (AX), Z13, Z0
 	VFMADD231PS  64(AX), Z13, Z1
@@ -1795,7 +1816,7 @@ z13_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z13, Z12
 
 z13_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z13_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -1857,7 +1878,7 @@ z12_row:
 
 z12_entry:
 	TESTQ      R10, R10
-	JZ         z12_add
+	JEQ        z12_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -1911,9 +1932,10 @@ z12_add:
 	VMULPS       Z12, Z11, Z11
 
 z12_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z12_store
+	TESTQ        R12, R12
+	JEQ          z12_store
 	VBROADCASTSS 8(SP), Z12
 	VFMADD231PS  (AX), Z12, Z0
 	VFMADD231PS  64(AX), Z12, Z1
@@ -1929,7 +1951,7 @@ z12_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z12, Z11
 
 z12_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z12_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -1988,7 +2010,7 @@ z11_row:
 
 z11_entry:
 	TESTQ      R10, R10
-	JZ         z11_add
+	JEQ        z11_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2039,9 +2061,10 @@ z11_add:
 	VMULPS       Z11, Z10, Z10
 
 z11_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z11_store
+	TESTQ        R12, R12
+	JEQ          z11_store
 	VBROADCASTSS 8(SP), Z11
 	VFMADD231PS  (AX), Z11, Z0
 	VFMADD231PS  64(AX), Z11, Z1
@@ -2056,7 +2079,7 @@ z11_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z11, Z10
 
 z11_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z11_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2112,7 +2135,7 @@ z10_row:
 
 z10_entry:
 	TESTQ      R10, R10
-	JZ         z10_add
+	JEQ        z10_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2160,9 +2183,10 @@ z10_add:
 	VMULPS       Z10, Z9, Z9
 
 z10_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z10_store
+	TESTQ        R12, R12
+	JEQ          z10_store
 	VBROADCASTSS 8(SP), Z10
 	VFMADD231PS  (AX), Z10, Z0
 	VFMADD231PS  64(AX), Z10, Z1
@@ -2176,7 +2200,7 @@ z10_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z10, Z9
 
 z10_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z10_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2229,7 +2253,7 @@ z9_row:
 
 z9_entry:
 	TESTQ      R10, R10
-	JZ         z9_add
+	JEQ        z9_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2274,9 +2298,10 @@ z9_add:
 	VMULPS       Z9, Z8, Z8
 
 z9_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z9_store
+	TESTQ        R12, R12
+	JEQ          z9_store
 	VBROADCASTSS 8(SP), Z9
 	VFMADD231PS  (AX), Z9, Z0
 	VFMADD231PS  64(AX), Z9, Z1
@@ -2289,7 +2314,7 @@ z9_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z9, Z8
 
 z9_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z9_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2339,7 +2364,7 @@ z8_row:
 
 z8_entry:
 	TESTQ      R10, R10
-	JZ         z8_add
+	JEQ        z8_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2381,9 +2406,10 @@ z8_add:
 	VMULPS       Z8, Z7, Z7
 
 z8_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z8_store
+	TESTQ        R12, R12
+	JEQ          z8_store
 	VBROADCASTSS 8(SP), Z8
 	VFMADD231PS  (AX), Z8, Z0
 	VFMADD231PS  64(AX), Z8, Z1
@@ -2395,7 +2421,7 @@ z8_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z8, Z7
 
 z8_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z8_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2442,7 +2468,7 @@ z7_row:
 
 z7_entry:
 	TESTQ      R10, R10
-	JZ         z7_add
+	JEQ        z7_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2481,9 +2507,10 @@ z7_add:
 	VMULPS       Z7, Z6, Z6
 
 z7_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z7_store
+	TESTQ        R12, R12
+	JEQ          z7_store
 	VBROADCASTSS 8(SP), Z7
 	VFMADD231PS  (AX), Z7, Z0
 	VFMADD231PS  64(AX), Z7, Z1
@@ -2494,7 +2521,7 @@ z7_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z7, Z6
 
 z7_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z7_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2538,7 +2565,7 @@ z6_row:
 
 z6_entry:
 	TESTQ      R10, R10
-	JZ         z6_add
+	JEQ        z6_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2574,9 +2601,10 @@ z6_add:
 	VMULPS       Z6, Z5, Z5
 
 z6_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z6_store
+	TESTQ        R12, R12
+	JEQ          z6_store
 	VBROADCASTSS 8(SP), Z6
 	VFMADD231PS  (AX), Z6, Z0
 	VFMADD231PS  64(AX), Z6, Z1
@@ -2586,7 +2614,7 @@ z6_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z6, Z5
 
 z6_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z6_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2627,7 +2655,7 @@ z5_row:
 
 z5_entry:
 	TESTQ      R10, R10
-	JZ         z5_add
+	JEQ        z5_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2660,9 +2688,10 @@ z5_add:
 	VMULPS       Z5, Z4, Z4
 
 z5_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z5_store
+	TESTQ        R12, R12
+	JEQ          z5_store
 	VBROADCASTSS 8(SP), Z5
 	VFMADD231PS  (AX), Z5, Z0
 	VFMADD231PS  64(AX), Z5, Z1
@@ -2671,7 +2700,7 @@ z5_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z5, Z4
 
 z5_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z5_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2709,7 +2738,7 @@ z4_row:
 
 z4_entry:
 	TESTQ      R10, R10
-	JZ         z4_add
+	JEQ        z4_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2739,9 +2768,10 @@ z4_add:
 	VMULPS       Z4, Z3, Z3
 
 z4_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z4_store
+	TESTQ        R12, R12
+	JEQ          z4_store
 	VBROADCASTSS 8(SP), Z4
 	VFMADD231PS  (AX), Z4, Z0
 	VFMADD231PS  64(AX), Z4, Z1
@@ -2749,7 +2779,7 @@ z4_beta:
 	VFMADD231PS  -64(AX)(R9*1), Z4, Z3
 
 z4_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z4_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2784,7 +2814,7 @@ z3_row:
 
 z3_entry:
 	TESTQ      R10, R10
-	JZ         z3_add
+	JEQ        z3_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2811,16 +2841,17 @@ z3_add:
 	VMULPS       Z3, Z2, Z2
 
 z3_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z3_store
+	TESTQ        R12, R12
+	JEQ          z3_store
 	VBROADCASTSS 8(SP), Z3
 	VFMADD231PS  (AX), Z3, Z0
 	VFMADD231PS  64(AX), Z3, Z1
 	VFMADD231PS  -64(AX)(R9*1), Z3, Z2
 
 z3_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z3_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -2852,7 +2883,7 @@ z2_row:
 
 z2_entry:
 	TESTQ      R10, R10
-	JZ         z2_add
+	JEQ        z2_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2876,15 +2907,16 @@ z2_add:
 	VMULPS       Z2, Z1, Z1
 
 z2_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z2_store
+	TESTQ        R12, R12
+	JEQ          z2_store
 	VBROADCASTSS 8(SP), Z2
 	VFMADD231PS  (AX), Z2, Z0
 	VFMADD231PS  -64(AX)(R9*1), Z2, Z1
 
 z2_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z2_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, -64(AX)(R9*1)
@@ -2913,7 +2945,7 @@ z1_row:
 
 z1_entry:
 	TESTQ      R10, R10
-	JZ         z1_add
+	JEQ        z1_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -2934,14 +2966,15 @@ z1_add:
 	VMULPS       Z1, Z0, Z0
 
 z1_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z1_store
+	TESTQ        R12, R12
+	JEQ          z1_store
 	VBROADCASTSS 8(SP), Z1
 	VFMADD231PS  (AX), Z1, Z0
 
 z1_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z1_cached
 	VMOVNTPS Z0, (AX)
 	JMP      z1_next
@@ -2958,27 +2991,34 @@ z1_next:
 	VZEROUPPER
 	RET
 
-// func dotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, mask *int32, alpha float64, beta float64, ahead int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·dotsF32(SB), NOSPLIT, $16-104
-	MOVQ         mask+72(FP), AX
-	VMOVUPS      (AX), Y2
-	VMOVSD       alpha+80(FP), X0
+DATA x1c1814100c080400<>+0(SB)/8, $0x1c1814100c080400
+GLOBL x1c1814100c080400<>(SB), RODATA|NOPTR, $8
+
+// func dotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, alpha float64, beta float64, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·dotsF32(SB), NOSPLIT, $16-96
+	MOVQ         width+64(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y0
+	VPCMPGTD     Y0, Y2, Y2
+	VMOVSD       alpha+72(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VMOVSD       X0, (SP)
-	VBROADCASTSS (SP), Y0
-	VMOVSD       beta+88(FP), X1
+	VBROADCASTSS (SP), X0
+	VMOVSD       beta+80(FP), X1
 	VCVTSD2SS    X1, X1, X1
 	VMOVSD       X1, 8(SP)
-	VBROADCASTSS 8(SP), Y1
+	VBROADCASTSS 8(SP), X1
 	XORL         AX, AX
 	MOVQ         width+64(FP), CX
 	ANDQ         $-32, CX
 
 group:
-	MOVQ       ahead+96(FP), DX
+	MOVQ       ahead+88(FP), DX
 	TESTQ      DX, DX
-	JZ         multiply
+	JEQ        multiply
 	ADDQ       AX, DX
 	MOVQ       colIdx+56(FP), BX
 	MOVLQSX    (BX)(DX*4), SI
@@ -2994,7 +3034,7 @@ group:
 	IMULQ      bStride+48(FP), DX
 	ADDQ       b+40(FP), DX
 	MOVQ       width+64(FP), BX
-	DECQ       BX
+	SUBQ       $0x01, BX
 	PREFETCHT0 (SI)(BX*1)
 	PREFETCHT0 (DI)(BX*1)
 	PREFETCHT0 (R8)(BX*1)
@@ -3043,7 +3083,7 @@ multiply:
 	VXORPS  Y6, Y6, Y6
 	XORL    R12, R12
 	TESTQ   CX, CX
-	JZ      tail
+	JEQ     tail
 
 vector:
 	VMOVUPS     (BX)(R12*1), Y7
@@ -3063,74 +3103,85 @@ tail:
 	JEQ         sum
 	VMASKMOVPS  (BX)(R12*1), Y2, Y7
 	VMASKMOVPS  (R9)(R12*1), Y2, Y8
+	VMASKMOVPS  (SI)(R12*1), Y2, Y9
+	VMASKMOVPS  (R10)(R12*1), Y2, Y10
+	VMASKMOVPS  (DI)(R12*1), Y2, Y11
+	VMASKMOVPS  (R11)(R12*1), Y2, Y12
+	VMASKMOVPS  (DX)(R12*1), Y2, Y13
+	VMASKMOVPS  (R8)(R12*1), Y2, Y14
 	VFMADD231PS Y7, Y8, Y3
-	VMASKMOVPS  (SI)(R12*1), Y2, Y7
-	VMASKMOVPS  (R10)(R12*1), Y2, Y8
-	VFMADD231PS Y7, Y8, Y4
-	VMASKMOVPS  (DI)(R12*1), Y2, Y7
-	VMASKMOVPS  (R11)(R12*1), Y2, Y8
-	VFMADD231PS Y7, Y8, Y5
-	VMASKMOVPS  (DX)(R12*1), Y2, Y7
-	VMASKMOVPS  (R8)(R12*1), Y2, Y8
-	VFMADD231PS Y7, Y8, Y6
+	VFMADD231PS Y9, Y10, Y4
+	VFMADD231PS Y11, Y12, Y5
+	VFMADD231PS Y13, Y14, Y6
 
 sum:
 	VHADDPS      Y4, Y3, Y3
 	VHADDPS      Y6, Y5, Y5
 	VHADDPS      Y5, Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X4
-	VADDPS       X4, X3, X3
+	VADDPS       X4, X3, X4
 	MOVQ         out+0(FP), DX
-	VMULPS       X0, X3, X3
-	MOVQ         beta+88(FP), BX
+	VMULPS       X0, X4, X4
+	MOVQ         beta+80(FP), BX
 	ADDQ         BX, BX
-	JZ           store
-	VFMADD231PS  (DX)(AX*4), X1, X3
+	TESTQ        BX, BX
+	JEQ          store
+	VFMADD231PS  (DX)(AX*4), X1, X4
 
 store:
-	VMOVUPS X3, (DX)(AX*4)
+	VMOVUPS X4, (DX)(AX*4)
 	ADDQ    $0x04, AX
 	CMPQ    AX, n+8(FP)
 	JNE     group
 	VZEROUPPER
 	RET
 
-// func gemmF32(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, mask *int32, alpha float64, beta float64, ahead int)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·gemmF32(SB), NOSPLIT, $16-104
-	VMOVSD    alpha+80(FP), X0
+// func gemmF32(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, alpha float64, beta float64, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·gemmF32(SB), NOSPLIT, $16-96
+	VMOVSD    alpha+72(FP), X0
 	VCVTSD2SS X0, X0, X0
 	VMOVSD    X0, (SP)
-	VMOVSD    beta+88(FP), X0
+	VMOVSD    beta+80(FP), X0
 	VCVTSD2SS X0, X0, X0
 	VMOVSD    X0, 8(SP)
 	MOVQ      a+32(FP), AX
-	MOVQ      aRowStride+40(FP), CX
-	ADDQ      AX, CX
+	MOVQ      AX, CX
 	CMPQ      rows+16(FP), $0x01
-	CMOVQLE   AX, CX
-	MOVQ      aRowStride+40(FP), DX
-	ADDQ      CX, DX
-	CMPQ      rows+16(FP), $0x02
-	CMOVQLE   CX, DX
-	MOVQ      aRowStride+40(FP), BX
-	ADDQ      DX, BX
-	CMPQ      rows+16(FP), $0x03
-	CMOVQLE   DX, BX
-	MOVQ      aRowStride+40(FP), SI
-	ADDQ      BX, SI
-	CMPQ      rows+16(FP), $0x04
-	CMOVQLE   BX, SI
-	MOVQ      aRowStride+40(FP), DI
-	ADDQ      SI, DI
-	CMPQ      rows+16(FP), $0x05
-	CMOVQLE   SI, DI
-	MOVQ      b+56(FP), R8
-	MOVQ      c+0(FP), R9
-	MOVQ      width+24(FP), R10
-	MOVQ      aColStride+48(FP), R11
-	MOVQ      ahead+96(FP), R12
-	ADDQ      AX, R12
+	JLE       skip4
+	ADDQ      aRowStride+40(FP), CX
+
+skip4:
+	MOVQ CX, DX
+	CMPQ rows+16(FP), $0x02
+	JLE  skip5
+	ADDQ aRowStride+40(FP), DX
+
+skip5:
+	MOVQ DX, BX
+	CMPQ rows+16(FP), $0x03
+	JLE  skip6
+	ADDQ aRowStride+40(FP), BX
+
+skip6:
+	MOVQ BX, SI
+	CMPQ rows+16(FP), $0x04
+	JLE  skip7
+	ADDQ aRowStride+40(FP), SI
+
+skip7:
+	MOVQ SI, DI
+	CMPQ rows+16(FP), $0x05
+	JLE  skip8
+	ADDQ aRowStride+40(FP), DI
+
+skip8:
+	MOVQ b+56(FP), R8
+	MOVQ c+0(FP), R9
+	MOVQ width+24(FP), R10
+	MOVQ aColStride+48(FP), R11
+	MOVQ ahead+88(FP), R12
+	ADDQ AX, R12
 
 next:
 	CMPQ       R10, $0x40
@@ -3202,9 +3253,10 @@ whole_k:
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
-	MOVQ         beta+88(FP), R13
+	MOVQ         beta+80(FP), R13
 	ADDQ         R13, R13
-	JZ           whole_store
+	TESTQ        R13, R13
+	JEQ          whole_store
 	VBROADCASTSS 8(SP), Y12
 	MOVQ         R9, R13
 	VFMADD231PS  (R13), Y12, Y0
@@ -3266,15 +3318,17 @@ whole_store:
 	VMOVUPS Y11, 32(R13)
 
 whole_stored:
-	ADDQ aRowStride+40(FP), R12
-	ADDQ $0x40, R9
-	SUBQ $0x40, R10
-	JNZ  next
-	JMP  done
+	ADDQ  aRowStride+40(FP), R12
+	ADDQ  $0x40, R9
+	SUBQ  $0x40, R10
+	TESTQ R10, R10
+	JNE   next
+	JMP   done
 
 edge:
 	CMPQ       R10, $0x20
 	JLT        narrow
+	CMPQ       R10, $0x20
 	JEQ        half
 	MOVQ       R9, R13
 	PREFETCHT0 (R13)
@@ -3343,12 +3397,17 @@ wide_k:
 	VMULPS       Y12, Y9, Y9
 	VMULPS       Y12, Y10, Y10
 	VMULPS       Y12, Y11, Y11
-	MOVQ         beta+88(FP), AX
+	MOVQ         beta+80(FP), AX
 	ADDQ         AX, AX
-	JZ           wide_store
+	TESTQ        AX, AX
+	JEQ          wide_store
 	VBROADCASTSS 8(SP), Y12
-	MOVQ         mask+72(FP), AX
-	VMOVUPS      (AX), Y13
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X13
+	VPBROADCASTD X13, Y13
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y14
+	VPCMPGTD     Y14, Y13, Y13
 	MOVQ         R9, AX
 	VFMADD231PS  (AX), Y12, Y0
 	VMASKMOVPS   32(AX), Y13, Y14
@@ -3389,144 +3448,144 @@ wide_store:
 	VMOVUPS      Y0, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide0_8
+	JZ           skip9
 	VMOVUPS      X1, (CX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide0_8:
+skip9:
 	TESTQ   $0x00000008, R10
-	JZ      wide0_4
+	JZ      skip10
 	VMOVSD  X1, (CX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide0_4:
+skip10:
 	TESTQ  $0x00000004, R10
-	JZ     wide0_0
+	JZ     skip11
 	VMOVSS X1, (CX)
 
-wide0_0:
+skip11:
 	CMPQ         rows+16(FP), $0x01
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y2, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide1_8
+	JZ           skip12
 	VMOVUPS      X3, (CX)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide1_8:
+skip12:
 	TESTQ   $0x00000008, R10
-	JZ      wide1_4
+	JZ      skip13
 	VMOVSD  X3, (CX)
 	VPSRLDQ $0x08, X3, X3
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide1_4:
+skip13:
 	TESTQ  $0x00000004, R10
-	JZ     wide1_0
+	JZ     skip14
 	VMOVSS X3, (CX)
 
-wide1_0:
+skip14:
 	CMPQ         rows+16(FP), $0x02
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y4, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide2_8
+	JZ           skip15
 	VMOVUPS      X5, (CX)
 	VEXTRACTF128 $0x01, Y5, X5
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide2_8:
+skip15:
 	TESTQ   $0x00000008, R10
-	JZ      wide2_4
+	JZ      skip16
 	VMOVSD  X5, (CX)
 	VPSRLDQ $0x08, X5, X5
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide2_4:
+skip16:
 	TESTQ  $0x00000004, R10
-	JZ     wide2_0
+	JZ     skip17
 	VMOVSS X5, (CX)
 
-wide2_0:
+skip17:
 	CMPQ         rows+16(FP), $0x03
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y6, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide3_8
+	JZ           skip18
 	VMOVUPS      X7, (CX)
 	VEXTRACTF128 $0x01, Y7, X7
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide3_8:
+skip18:
 	TESTQ   $0x00000008, R10
-	JZ      wide3_4
+	JZ      skip19
 	VMOVSD  X7, (CX)
 	VPSRLDQ $0x08, X7, X7
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide3_4:
+skip19:
 	TESTQ  $0x00000004, R10
-	JZ     wide3_0
+	JZ     skip20
 	VMOVSS X7, (CX)
 
-wide3_0:
+skip20:
 	CMPQ         rows+16(FP), $0x04
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y8, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide4_8
+	JZ           skip21
 	VMOVUPS      X9, (CX)
 	VEXTRACTF128 $0x01, Y9, X9
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide4_8:
+skip21:
 	TESTQ   $0x00000008, R10
-	JZ      wide4_4
+	JZ      skip22
 	VMOVSD  X9, (CX)
 	VPSRLDQ $0x08, X9, X9
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide4_4:
+skip22:
 	TESTQ  $0x00000004, R10
-	JZ     wide4_0
+	JZ     skip23
 	VMOVSS X9, (CX)
 
-wide4_0:
+skip23:
 	CMPQ         rows+16(FP), $0x05
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y10, (AX)
 	LEAQ         32(AX), AX
 	TESTQ        $0x00000010, R10
-	JZ           wide5_8
+	JZ           skip24
 	VMOVUPS      X11, (AX)
 	VEXTRACTF128 $0x01, Y11, X11
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-wide5_8:
+skip24:
 	TESTQ   $0x00000008, R10
-	JZ      wide5_4
+	JZ      skip25
 	VMOVSD  X11, (AX)
 	VPSRLDQ $0x08, X11, X11
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-wide5_4:
+skip25:
 	TESTQ  $0x00000004, R10
-	JZ     wide5_0
+	JZ     skip26
 	VMOVSS X11, (AX)
 
-wide5_0:
+skip26:
 wide_stored:
 	JMP done
 
@@ -3579,9 +3638,10 @@ half_k:
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y6, Y4, Y4
 	VMULPS       Y6, Y5, Y5
-	MOVQ         beta+88(FP), AX
+	MOVQ         beta+80(FP), AX
 	ADDQ         AX, AX
-	JZ           half_store
+	TESTQ        AX, AX
+	JEQ          half_store
 	VBROADCASTSS 8(SP), Y6
 	MOVQ         R9, AX
 	VFMADD231PS  (AX), Y6, Y0
@@ -3682,12 +3742,17 @@ narrow_k:
 	VMULPS       Y6, Y3, Y3
 	VMULPS       Y6, Y4, Y4
 	VMULPS       Y6, Y5, Y5
-	MOVQ         beta+88(FP), AX
+	MOVQ         beta+80(FP), AX
 	ADDQ         AX, AX
-	JZ           narrow_store
+	TESTQ        AX, AX
+	JEQ          narrow_store
 	VBROADCASTSS 8(SP), Y6
-	MOVQ         mask+72(FP), AX
-	VMOVUPS      (AX), Y7
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y8
+	VPCMPGTD     Y8, Y7, Y7
 	MOVQ         R9, AX
 	VMASKMOVPS   (AX), Y7, Y8
 	VFMADD231PS  Y8, Y6, Y0
@@ -3721,171 +3786,175 @@ narrow_store:
 	MOVQ         R9, AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow0_8
+	JZ           skip27
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow0_8:
+skip27:
 	TESTQ   $0x00000008, R10
-	JZ      narrow0_4
+	JZ      skip28
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow0_4:
+skip28:
 	TESTQ  $0x00000004, R10
-	JZ     narrow0_0
+	JZ     skip29
 	VMOVSS X0, (CX)
 
-narrow0_0:
+skip29:
 	CMPQ         rows+16(FP), $0x01
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow1_8
+	JZ           skip30
 	VMOVUPS      X1, (CX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow1_8:
+skip30:
 	TESTQ   $0x00000008, R10
-	JZ      narrow1_4
+	JZ      skip31
 	VMOVSD  X1, (CX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow1_4:
+skip31:
 	TESTQ  $0x00000004, R10
-	JZ     narrow1_0
+	JZ     skip32
 	VMOVSS X1, (CX)
 
-narrow1_0:
+skip32:
 	CMPQ         rows+16(FP), $0x02
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow2_8
+	JZ           skip33
 	VMOVUPS      X2, (CX)
 	VEXTRACTF128 $0x01, Y2, X2
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow2_8:
+skip33:
 	TESTQ   $0x00000008, R10
-	JZ      narrow2_4
+	JZ      skip34
 	VMOVSD  X2, (CX)
 	VPSRLDQ $0x08, X2, X2
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow2_4:
+skip34:
 	TESTQ  $0x00000004, R10
-	JZ     narrow2_0
+	JZ     skip35
 	VMOVSS X2, (CX)
 
-narrow2_0:
+skip35:
 	CMPQ         rows+16(FP), $0x03
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow3_8
+	JZ           skip36
 	VMOVUPS      X3, (CX)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow3_8:
+skip36:
 	TESTQ   $0x00000008, R10
-	JZ      narrow3_4
+	JZ      skip37
 	VMOVSD  X3, (CX)
 	VPSRLDQ $0x08, X3, X3
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow3_4:
+skip37:
 	TESTQ  $0x00000004, R10
-	JZ     narrow3_0
+	JZ     skip38
 	VMOVSS X3, (CX)
 
-narrow3_0:
+skip38:
 	CMPQ         rows+16(FP), $0x04
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow4_8
+	JZ           skip39
 	VMOVUPS      X4, (CX)
 	VEXTRACTF128 $0x01, Y4, X4
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow4_8:
+skip39:
 	TESTQ   $0x00000008, R10
-	JZ      narrow4_4
+	JZ      skip40
 	VMOVSD  X4, (CX)
 	VPSRLDQ $0x08, X4, X4
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow4_4:
+skip40:
 	TESTQ  $0x00000004, R10
-	JZ     narrow4_0
+	JZ     skip41
 	VMOVSS X4, (CX)
 
-narrow4_0:
+skip41:
 	CMPQ         rows+16(FP), $0x05
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), AX
 	TESTQ        $0x00000010, R10
-	JZ           narrow5_8
+	JZ           skip42
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-narrow5_8:
+skip42:
 	TESTQ   $0x00000008, R10
-	JZ      narrow5_4
+	JZ      skip43
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-narrow5_4:
+skip43:
 	TESTQ  $0x00000004, R10
-	JZ     narrow5_0
+	JZ     skip44
 	VMOVSS X5, (AX)
 
-narrow5_0:
+skip44:
 narrow_stored:
 done:
 	VZEROUPPER
 	RET
 
-// func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·leakyDotsF32(SB), NOSPLIT, $16-112
+// func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·leakyDotsF32(SB), NOSPLIT, $16-104
 	XORL         AX, AX
 	MOVQ         width+72(FP), CX
-	MOVQ         mask+80(FP), DX
-	VMOVUPS      (DX), Y0
-	VXORPS       Y1, Y1, Y1
 	ANDQ         $-32, CX
-	VMOVSD       one+88(FP), X2
+	MOVQ         width+72(FP), DX
+	ANDQ         $+31, DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVSD       one+80(FP), X2
 	VCVTSD2SS    X2, X2, X2
 	VMOVSD       X2, (SP)
 	VBROADCASTSS (SP), Y2
-	VMOVSD       slope+96(FP), X3
+	VMOVSD       slope+88(FP), X3
 	VCVTSD2SS    X3, X3, X3
 	VMOVSD       X3, 8(SP)
 	VBROADCASTSS 8(SP), Y3
 
 entry:
-	MOVQ       ahead+104(FP), DX
+	MOVQ       ahead+96(FP), DX
 	ADDQ       AX, DX
 	MOVQ       colIdx+56(FP), BX
 	MOVLQSX    (BX)(DX*4), DX
 	IMULQ      bStride+48(FP), DX
 	ADDQ       b+40(FP), DX
 	MOVQ       width+72(FP), BX
-	DECQ       BX
+	SUBQ       $0x01, BX
 	PREFETCHT0 (DX)(BX*1)
 	XORL       BX, BX
 
@@ -3906,7 +3975,7 @@ prefetch:
 	ADDQ       b+40(FP), SI
 	XORL       DI, DI
 	TESTQ      CX, CX
-	JZ         tail
+	JEQ        tail
 
 vector:
 	VMOVUPS     (BX)(DI*1), Y5
@@ -3934,45 +4003,51 @@ tail:
 	VFMADD231PS Y6, Y5, Y4
 
 done:
-	MOVQ         out+0(FP), DX
 	VEXTRACTF128 $0x01, Y4, X5
 	VADDPS       X5, X4, X5
-	VHADDPS      X5, X5, X5
-	VHADDPS      X5, X5, X5
+	VPSRLDQ      $0x08, X5, X4
+	VADDPS       X4, X5, X5
+	VPSRLDQ      $0x04, X5, X4
+	VADDPS       X4, X5, X5
+	MOVQ         out+0(FP), DX
 	VMOVSS       X5, (DX)(AX*4)
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, n+8(FP)
 	JNE          entry
 	VZEROUPPER
 	RET
 
-// func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·leakySumsF32(SB), NOSPLIT, $16-128
+// func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·leakySumsF32(SB), NOSPLIT, $16-120
 	XORL         AX, AX
 	MOVQ         width+88(FP), CX
-	MOVQ         mask+96(FP), DX
-	VMOVUPS      (DX), Y0
-	VXORPS       Y1, Y1, Y1
 	ANDQ         $-32, CX
-	VMOVSD       one+104(FP), X2
+	MOVQ         width+88(FP), DX
+	ANDQ         $+31, DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVSD       one+96(FP), X2
 	VCVTSD2SS    X2, X2, X2
 	VMOVSD       X2, (SP)
 	VBROADCASTSS (SP), Y2
-	VMOVSD       slope+112(FP), X3
+	VMOVSD       slope+104(FP), X3
 	VCVTSD2SS    X3, X3, X3
 	VMOVSD       X3, 8(SP)
 	VBROADCASTSS 8(SP), Y3
 
 entry:
-	MOVQ       ahead+120(FP), DX
+	MOVQ       ahead+112(FP), DX
 	ADDQ       AX, DX
 	MOVQ       colIdx+72(FP), BX
 	MOVLQSX    (BX)(DX*4), DX
 	IMULQ      bStride+64(FP), DX
 	ADDQ       b+56(FP), DX
 	MOVQ       width+88(FP), BX
-	DECQ       BX
+	SUBQ       $0x01, BX
 	PREFETCHT0 (DX)(BX*1)
 	XORL       BX, BX
 
@@ -3998,7 +4073,7 @@ prefetch:
 	ADDQ         b+56(FP), DI
 	XORL         R8, R8
 	TESTQ        CX, CX
-	JZ           tail
+	JEQ          tail
 
 vector:
 	VMOVUPS   (SI)(R8*1), Y5
@@ -4007,10 +4082,10 @@ vector:
 	VCMPPS    $0x01, Y5, Y1, Y6
 	VBLENDVPS Y6, Y2, Y3, Y6
 	TESTQ     BX, BX
-	JZ        add
+	JEQ       scale
 	VMOVUPS   (BX)(R8*1), Y5
 
-add:
+scale:
 	VMULPS      Y6, Y5, Y5
 	VMOVUPS     (DX)(R8*1), Y6
 	VFMADD231PS Y4, Y5, Y6
@@ -4028,36 +4103,36 @@ tail:
 	VCMPPS     $0x01, Y5, Y1, Y6
 	VBLENDVPS  Y6, Y2, Y3, Y6
 	TESTQ      BX, BX
-	JZ         add_tail
+	JEQ        scale_tail
 	VMASKMOVPS (BX)(R8*1), Y0, Y5
 
-add_tail:
+scale_tail:
 	VMULPS       Y6, Y5, Y5
 	VMASKMOVPS   (DX)(R8*1), Y0, Y6
 	VFMADD231PS  Y4, Y5, Y6
 	MOVQ         width+88(FP), BX
 	LEAQ         (DX)(R8*1), DX
 	TESTQ        $0x00000010, BX
-	JZ           store_8
+	JZ           skip45
 	VMOVUPS      X6, (DX)
 	VEXTRACTF128 $0x01, Y6, X6
-	ADDQ         $0x10, DX
+	ADDQ         $0x00000010, DX
 
-store_8:
+skip45:
 	TESTQ   $0x00000008, BX
-	JZ      store_4
+	JZ      skip46
 	VMOVSD  X6, (DX)
 	VPSRLDQ $0x08, X6, X6
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 
-store_4:
+skip46:
 	TESTQ  $0x00000004, BX
-	JZ     store_0
+	JZ     skip47
 	VMOVSS X6, (DX)
 
-store_0:
+skip47:
 done:
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, n+24(FP)
 	JNE  entry
 	VZEROUPPER
@@ -4066,16 +4141,17 @@ done:
 // func addF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·addF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(SI*1), Y0
@@ -4101,6 +4177,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -4118,46 +4195,44 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip48
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip48:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip49
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip49:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip50
 	VMOVSS X0, (AX)
 
-part_0:
+skip50:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
 	VZEROUPPER
 	RET
 
-DATA x1c1814100c080400<>+0(SB)/8, $0x1c1814100c080400
-GLOBL x1c1814100c080400<>(SB), RODATA|NOPTR, $8
-
 // func subF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·subF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(SI*1), Y0
@@ -4183,6 +4258,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -4200,24 +4276,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip51
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip51:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip52
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip52:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip53
 	VMOVSS X0, (AX)
 
-part_0:
+skip53:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4227,16 +4303,17 @@ done:
 // func mulF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·mulF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(SI*1), Y0
@@ -4262,6 +4339,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -4279,24 +4357,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip54
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip54:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip55
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip55:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip56
 	VMOVSS X0, (AX)
 
-part_0:
+skip56:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4306,16 +4384,17 @@ done:
 // func divF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·divF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(SI*1), Y0
@@ -4341,6 +4420,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -4358,24 +4438,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip57
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip57:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip58
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip58:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip59
 	VMOVSS X0, (AX)
 
-part_0:
+skip59:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4385,16 +4465,17 @@ done:
 // func negF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·negF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000080, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(BX*1), Y0
@@ -4417,6 +4498,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -4434,24 +4516,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip60
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip60:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip61
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip61:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip62
 	VMOVSS X0, (AX)
 
-part_0:
+skip62:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -4464,16 +4546,17 @@ GLOBL x80000000<>(SB), RODATA|NOPTR, $8
 // func absF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·absF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000080, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(BX*1), Y0
@@ -4496,6 +4579,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -4513,24 +4597,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip63
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip63:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip64
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip64:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip65
 	VMOVSS X0, (AX)
 
-part_0:
+skip65:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -4543,16 +4627,17 @@ GLOBL x7fffffff<>(SB), RODATA|NOPTR, $8
 // func floorF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·floorF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000080, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS  (CX)(BX*1), Y0
@@ -4574,6 +4659,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -4590,24 +4676,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip66
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip66:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip67
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip67:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip68
 	VMOVSS X0, (AX)
 
-part_0:
+skip68:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -4617,16 +4703,17 @@ done:
 // func sqrtF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·sqrtF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000080, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(BX*1), Y0
@@ -4648,6 +4735,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -4664,24 +4752,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip69
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip69:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip70
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip70:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip71
 	VMOVSS X0, (AX)
 
-part_0:
+skip71:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -4691,16 +4779,17 @@ done:
 // func lessF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·lessF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(SI*1), Y0
@@ -4731,6 +4820,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -4750,24 +4840,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip72
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip72:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip73
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip73:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip74
 	VMOVSS X0, (AX)
 
-part_0:
+skip74:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4780,16 +4870,17 @@ GLOBL x3f800000<>(SB), RODATA|NOPTR, $8
 // func lessEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·lessEqualF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(SI*1), Y0
@@ -4820,6 +4911,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -4839,24 +4931,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip75
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip75:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip76
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip76:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip77
 	VMOVSS X0, (AX)
 
-part_0:
+skip77:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4866,16 +4958,17 @@ done:
 // func equalF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·equalF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(SI*1), Y0
@@ -4906,6 +4999,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -4925,24 +5019,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip78
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip78:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip79
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip79:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip80
 	VMOVSS X0, (AX)
 
-part_0:
+skip80:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4952,16 +5046,17 @@ done:
 // func notEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·notEqualF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(SI*1), Y0
@@ -4992,6 +5087,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -5011,24 +5107,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip81
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip81:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip82
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip82:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip83
 	VMOVSS X0, (AX)
 
-part_0:
+skip83:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -5038,16 +5134,17 @@ done:
 // func whereF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·whereF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), SI
-	XORL DI, DI
-	XORL R8, R8
-	MOVQ size+32(FP), R9
-	SUBQ $0x00000080, R9
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), SI
+	XORL  DI, DI
+	XORL  R8, R8
+	MOVQ  size+32(FP), R9
+	SUBQ  $0x00000080, R9
+	TESTQ R9, R9
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(DI*1), Y0
@@ -5082,6 +5179,7 @@ whole:
 rest:
 	MOVQ         SI, R9
 	SUBQ         DI, R9
+	TESTQ        R9, R9
 	JLE          done
 	VMOVQ        R9, X0
 	VPBROADCASTD X0, Y0
@@ -5102,24 +5200,24 @@ rest:
 part:
 	LEAQ         (AX)(DI*1), AX
 	TESTQ        $0x00000010, R9
-	JZ           part_8
+	JZ           skip84
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip84:
 	TESTQ   $0x00000008, R9
-	JZ      part_4
+	JZ      skip85
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip85:
 	TESTQ  $0x00000004, R9
-	JZ     part_0
+	JZ     skip86
 	VMOVSS X0, (AX)
 
-part_0:
+skip86:
 done:
 	TESTL R8, R8
 	SETNE passed+40(FP)
@@ -5129,56 +5227,60 @@ done:
 DATA x0<>+0(SB)/8, $0x0000000000000000
 GLOBL x0<>(SB), RODATA|NOPTR, $8
 
-// func rowsF32(loop int, operands *[8]*byte, rows int, width int, mask *int32)
+// func rowsF32(loop int, operands *[8]*byte, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·rowsF32(SB), NOSPLIT, $0-40
-	MOVQ loop+0(FP), AX
-	CMPQ AX, $0x00
-	JEQ  loop0
-	CMPQ AX, $0x01
-	JEQ  loop1
-	CMPQ AX, $0x02
-	JEQ  loop2
-	CMPQ AX, $0x03
-	JEQ  loop3
-	CMPQ AX, $0x04
-	JEQ  loop4
-	CMPQ AX, $0x05
-	JEQ  loop5
-	CMPQ AX, $0x06
-	JEQ  loop6
-	CMPQ AX, $0x07
-	JEQ  loop7
-	CMPQ AX, $0x08
-	JEQ  loop8
-	CMPQ AX, $0x09
-	JEQ  loop9
-	CMPQ AX, $0x0a
-	JEQ  loop10
-	CMPQ AX, $0x0b
-	JEQ  loop11
-	CMPQ AX, $0x0c
-	JEQ  loop12
-	CMPQ AX, $0x0d
-	JEQ  loop13
-	CMPQ AX, $0x0e
-	JEQ  loop14
-	CMPQ AX, $0x0f
-	JEQ  loop15
+TEXT ·rowsF32(SB), NOSPLIT, $0-32
+	MOVQ  loop+0(FP), AX
+	TESTQ AX, AX
+	JEQ   loop0
+	CMPQ  AX, $0x01
+	JEQ   loop1
+	CMPQ  AX, $0x02
+	JEQ   loop2
+	CMPQ  AX, $0x03
+	JEQ   loop3
+	CMPQ  AX, $0x04
+	JEQ   loop4
+	CMPQ  AX, $0x05
+	JEQ   loop5
+	CMPQ  AX, $0x06
+	JEQ   loop6
+	CMPQ  AX, $0x07
+	JEQ   loop7
+	CMPQ  AX, $0x08
+	JEQ   loop8
+	CMPQ  AX, $0x09
+	JEQ   loop9
+	CMPQ  AX, $0x0a
+	JEQ   loop10
+	CMPQ  AX, $0x0b
+	JEQ   loop11
+	CMPQ  AX, $0x0c
+	JEQ   loop12
+	CMPQ  AX, $0x0d
+	JEQ   loop13
+	CMPQ  AX, $0x0e
+	JEQ   loop14
+	CMPQ  AX, $0x0f
+	JEQ   loop15
 
 loop0:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
 
 loop0_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop0_2:
 	LEAQ    64(CX), R8
@@ -5218,42 +5320,46 @@ loop0_1_done:
 	MOVQ         width+24(FP), R8
 	LEAQ         (BX)(DX*1), R9
 	TESTQ        $0x00000010, R8
-	JZ           loop0_part0_8
+	JZ           skip87
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R9
+	ADDQ         $0x00000010, R9
 
-loop0_part0_8:
+skip87:
 	TESTQ   $0x00000008, R8
-	JZ      loop0_part0_4
+	JZ      skip88
 	VMOVSD  X1, (R9)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R9
+	ADDQ    $0x00000008, R9
 
-loop0_part0_4:
+skip88:
 	TESTQ  $0x00000004, R8
-	JZ     loop0_part0_0
+	JZ     skip89
 	VMOVSS X1, (R9)
 
-loop0_part0_0:
+skip89:
 loop0_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop0_row
 	VZEROUPPER
 	RET
 
 loop1:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), AX
-	VMOVUPS (AX), Y0
-	MOVQ    operands+8(FP), AX
-	MOVQ    (AX), BX
-	MOVQ    8(AX), SI
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), AX
+	MOVQ         (AX), BX
+	MOVQ         8(AX), SI
 
 loop1_2:
 	LEAQ   64(CX), AX
@@ -5261,7 +5367,7 @@ loop1_2:
 	JGT    loop1_2_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop1_2_row:
@@ -5270,7 +5376,7 @@ loop1_2_row:
 	VADDPS  Y3, Y1, Y1
 	VADDPS  Y4, Y2, Y2
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop1_2_row
 	VMOVUPS (BX)(CX*1), Y3
@@ -5289,14 +5395,14 @@ loop1_1:
 	CMPQ   AX, width+24(FP)
 	JGT    loop1_1_done
 	VXORPS Y1, Y1, Y1
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop1_1_row:
 	VMOVUPS (SI)(DX*1), Y2
 	VADDPS  Y2, Y1, Y1
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop1_1_row
 	VMOVUPS (BX)(CX*1), Y2
@@ -5310,7 +5416,7 @@ loop1_1_done:
 	CMPQ   CX, width+24(FP)
 	JEQ    loop1_part_done
 	VXORPS Y1, Y1, Y1
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop1_part_row:
@@ -5318,7 +5424,7 @@ loop1_part_row:
 	VANDPS       Y0, Y2, Y2
 	VADDPS       Y2, Y1, Y1
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop1_part_row
 	VMASKMOVPS   (BX)(CX*1), Y0, Y0
@@ -5326,41 +5432,45 @@ loop1_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (BX)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop1_part0_8
+	JZ           skip90
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-loop1_part0_8:
+skip90:
 	TESTQ   $0x00000008, AX
-	JZ      loop1_part0_4
+	JZ      skip91
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-loop1_part0_4:
+skip91:
 	TESTQ  $0x00000004, AX
-	JZ     loop1_part0_0
+	JZ     skip92
 	VMOVSS X0, (CX)
 
-loop1_part0_0:
+skip92:
 loop1_part_done:
 	VZEROUPPER
 	RET
 
 loop2:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
 
 loop2_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop2_2:
 	LEAQ         64(CX), R8
@@ -5399,47 +5509,51 @@ loop2_1_done:
 	MOVQ         width+24(FP), R8
 	LEAQ         (BX)(DX*1), R9
 	TESTQ        $0x00000010, R8
-	JZ           loop2_part0_8
+	JZ           skip93
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R9
+	ADDQ         $0x00000010, R9
 
-loop2_part0_8:
+skip93:
 	TESTQ   $0x00000008, R8
-	JZ      loop2_part0_4
+	JZ      skip94
 	VMOVSD  X1, (R9)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R9
+	ADDQ    $0x00000008, R9
 
-loop2_part0_4:
+skip94:
 	TESTQ  $0x00000004, R8
-	JZ     loop2_part0_0
+	JZ     skip95
 	VMOVSS X1, (R9)
 
-loop2_part0_0:
+skip95:
 loop2_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop2_row
 	VZEROUPPER
 	RET
 
 loop3:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
 
 loop3_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop3_2:
 	LEAQ         64(CX), R9
@@ -5496,45 +5610,49 @@ loop3_1_done:
 	MOVQ         width+24(FP), R9
 	LEAQ         (BX)(DX*1), R10
 	TESTQ        $0x00000010, R9
-	JZ           loop3_part0_8
+	JZ           skip96
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R10
+	ADDQ         $0x00000010, R10
 
-loop3_part0_8:
+skip96:
 	TESTQ   $0x00000008, R9
-	JZ      loop3_part0_4
+	JZ      skip97
 	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R10
+	ADDQ    $0x00000008, R10
 
-loop3_part0_4:
+skip97:
 	TESTQ  $0x00000004, R9
-	JZ     loop3_part0_0
+	JZ     skip98
 	VMOVSS X1, (R10)
 
-loop3_part0_0:
+skip98:
 loop3_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop3_row
 	VZEROUPPER
 	RET
 
 loop4:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
 
 loop4_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop4_2:
 	LEAQ         64(CX), DI
@@ -5573,48 +5691,52 @@ loop4_1_done:
 	MOVQ         width+24(FP), DI
 	LEAQ         (BX)(DX*1), R8
 	TESTQ        $0x00000010, DI
-	JZ           loop4_part0_8
+	JZ           skip99
 	VMOVUPS      X1, (R8)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R8
+	ADDQ         $0x00000010, R8
 
-loop4_part0_8:
+skip99:
 	TESTQ   $0x00000008, DI
-	JZ      loop4_part0_4
+	JZ      skip100
 	VMOVSD  X1, (R8)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R8
+	ADDQ    $0x00000008, R8
 
-loop4_part0_4:
+skip100:
 	TESTQ  $0x00000004, DI
-	JZ     loop4_part0_0
+	JZ     skip101
 	VMOVSS X1, (R8)
 
-loop4_part0_0:
+skip101:
 loop4_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop4_row
 	VZEROUPPER
 	RET
 
 loop5:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
 
 loop5_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop5_2:
 	LEAQ         64(CX), R10
@@ -5733,46 +5855,46 @@ loop5_1_done:
 	MOVQ         width+24(FP), R10
 	LEAQ         (DI)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop5_part2_8
+	JZ           skip102
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, R11
+	ADDQ         $0x00000010, R11
 
-loop5_part2_8:
+skip102:
 	TESTQ   $0x00000008, R10
-	JZ      loop5_part2_4
+	JZ      skip103
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
-	ADDQ    $0x08, R11
+	ADDQ    $0x00000008, R11
 
-loop5_part2_4:
+skip103:
 	TESTQ  $0x00000004, R10
-	JZ     loop5_part2_0
+	JZ     skip104
 	VMOVSS X3, (R11)
 
-loop5_part2_0:
+skip104:
 	VMOVAPS      Y1, Y3
 	MOVQ         width+24(FP), R10
 	LEAQ         (R8)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop5_part3_8
+	JZ           skip105
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, R11
+	ADDQ         $0x00000010, R11
 
-loop5_part3_8:
+skip105:
 	TESTQ   $0x00000008, R10
-	JZ      loop5_part3_4
+	JZ      skip106
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
-	ADDQ    $0x08, R11
+	ADDQ    $0x00000008, R11
 
-loop5_part3_4:
+skip106:
 	TESTQ  $0x00000004, R10
-	JZ     loop5_part3_0
+	JZ     skip107
 	VMOVSS X3, (R11)
 
-loop5_part3_0:
+skip107:
 	VBROADCASTSS 20(R9), Y3
 	VMULPS       Y3, Y2, Y2
 	VSQRTPS      Y1, Y1
@@ -5788,54 +5910,58 @@ loop5_part3_0:
 	MOVQ         width+24(FP), R10
 	LEAQ         (BX)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop5_part0_8
+	JZ           skip108
 	VMOVUPS      X1, (R11)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R11
+	ADDQ         $0x00000010, R11
 
-loop5_part0_8:
+skip108:
 	TESTQ   $0x00000008, R10
-	JZ      loop5_part0_4
+	JZ      skip109
 	VMOVSD  X1, (R11)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R11
+	ADDQ    $0x00000008, R11
 
-loop5_part0_4:
+skip109:
 	TESTQ  $0x00000004, R10
-	JZ     loop5_part0_0
+	JZ     skip110
 	VMOVSS X1, (R11)
 
-loop5_part0_0:
+skip110:
 loop5_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop5_row
 	VZEROUPPER
 	RET
 
 loop6:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
-	MOVQ    48(CX), R11
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
+	MOVQ         48(CX), R11
 
 loop6_row:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   CX, CX
+	XORL   CX, CX
 
 loop6_2:
 	LEAQ         64(CX), R12
@@ -5905,49 +6031,55 @@ loop6_1_done:
 loop6_part_done:
 	VADDPS       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
-	VADDPS       X2, X1, X1
+	VADDPS       X2, X1, X2
+	VPSRLDQ      $0x08, X2, X1
+	VADDPS       X1, X2, X2
+	VPSRLDQ      $0x04, X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSS       (R8)(AX*4), X1
+	VADDPS       X1, X2, X2
+	VMOVSS       X2, (R8)(AX*4)
+	VADDPS       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X1
+	VADDPS       X1, X3, X1
 	VPSRLDQ      $0x08, X1, X2
 	VADDPS       X2, X1, X1
 	VPSRLDQ      $0x04, X1, X2
 	VADDPS       X2, X1, X1
-	VADDSS       (R8)(AX*4), X1, X2
-	VMOVSS       X2, (R8)(AX*4)
-	VADDPS       Y4, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X1
-	VADDPS       X1, X3, X3
-	VPSRLDQ      $0x08, X3, X1
-	VADDPS       X1, X3, X3
-	VPSRLDQ      $0x04, X3, X1
-	VADDPS       X1, X3, X3
-	VADDSS       (R9)(AX*4), X3, X1
+	VMOVSS       (R9)(AX*4), X2
+	VADDPS       X2, X1, X1
 	VMOVSS       X1, (R9)(AX*4)
 	SUBQ         CX, DX
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop6_row
 	VZEROUPPER
 	RET
 
 loop7:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), DI
-	MOVQ    32(CX), R8
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), DI
+	MOVQ         32(CX), R8
 
 loop7_row:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   CX, CX
+	XORL   CX, CX
 
 loop7_2:
 	LEAQ         64(CX), R9
@@ -5998,46 +6130,52 @@ loop7_1_done:
 loop7_part_done:
 	VADDPS       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
-	VADDPS       X2, X1, X1
+	VADDPS       X2, X1, X2
+	VPSRLDQ      $0x08, X2, X1
+	VADDPS       X1, X2, X2
+	VPSRLDQ      $0x04, X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSS       (DI)(AX*4), X1
+	VADDPS       X1, X2, X2
+	VMOVSS       X2, (DI)(AX*4)
+	VADDPS       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X1
+	VADDPS       X1, X3, X1
 	VPSRLDQ      $0x08, X1, X2
 	VADDPS       X2, X1, X1
 	VPSRLDQ      $0x04, X1, X2
 	VADDPS       X2, X1, X1
-	VADDSS       (DI)(AX*4), X1, X2
-	VMOVSS       X2, (DI)(AX*4)
-	VADDPS       Y4, Y3, Y3
-	VEXTRACTF128 $0x01, Y3, X1
-	VADDPS       X1, X3, X3
-	VPSRLDQ      $0x08, X3, X1
-	VADDPS       X1, X3, X3
-	VPSRLDQ      $0x04, X3, X1
-	VADDPS       X1, X3, X3
-	VADDSS       (R8)(AX*4), X3, X1
+	VMOVSS       (R8)(AX*4), X2
+	VADDPS       X2, X1, X1
 	VMOVSS       X1, (R8)(AX*4)
 	SUBQ         CX, DX
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop7_row
 	VZEROUPPER
 	RET
 
 loop8:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
 
 loop8_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop8_2:
 	LEAQ         64(CX), R11
@@ -6095,46 +6233,50 @@ loop8_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           loop8_part3_8
+	JZ           skip111
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x00000010, R12
 
-loop8_part3_8:
+skip111:
 	TESTQ   $0x00000008, R11
-	JZ      loop8_part3_4
+	JZ      skip112
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R12
+	ADDQ    $0x00000008, R12
 
-loop8_part3_4:
+skip112:
 	TESTQ  $0x00000004, R11
-	JZ     loop8_part3_0
+	JZ     skip113
 	VMOVSS X1, (R12)
 
-loop8_part3_0:
+skip113:
 loop8_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop8_row
 	VZEROUPPER
 	RET
 
 loop9:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), AX
-	VMOVUPS (AX), Y0
-	MOVQ    operands+8(FP), AX
-	MOVQ    (AX), BX
-	MOVQ    8(AX), SI
-	MOVQ    16(AX), DI
-	MOVQ    24(AX), R8
-	MOVQ    32(AX), R9
-	MOVQ    40(AX), R10
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), AX
+	MOVQ         (AX), BX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
 
 loop9_2:
 	LEAQ   64(CX), AX
@@ -6144,7 +6286,7 @@ loop9_2:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop9_2_row:
@@ -6165,7 +6307,7 @@ loop9_2_row:
 	VADDPS       Y5, Y3, Y3
 	VADDPS       Y6, Y4, Y4
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop9_2_row
 	VMOVUPS      (R8)(CX*1), Y5
@@ -6191,7 +6333,7 @@ loop9_1:
 	JGT    loop9_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop9_1_row:
@@ -6205,7 +6347,7 @@ loop9_1_row:
 	VMULPS       Y4, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop9_1_row
 	VMOVUPS      (R8)(CX*1), Y3
@@ -6223,7 +6365,7 @@ loop9_1_done:
 	JEQ    loop9_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop9_part_row:
@@ -6239,7 +6381,7 @@ loop9_part_row:
 	VANDPS       Y0, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop9_part_row
 	VMASKMOVPS   (R8)(CX*1), Y0, Y3
@@ -6247,69 +6389,73 @@ loop9_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop9_part3_8
+	JZ           skip114
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, DX
+	ADDQ         $0x00000010, DX
 
-loop9_part3_8:
+skip114:
 	TESTQ   $0x00000008, AX
-	JZ      loop9_part3_4
+	JZ      skip115
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 
-loop9_part3_4:
+skip115:
 	TESTQ  $0x00000004, AX
-	JZ     loop9_part3_0
+	JZ     skip116
 	VMOVSS X1, (DX)
 
-loop9_part3_0:
+skip116:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop9_part4_8
+	JZ           skip117
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-loop9_part4_8:
+skip117:
 	TESTQ   $0x00000008, AX
-	JZ      loop9_part4_4
+	JZ      skip118
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-loop9_part4_4:
+skip118:
 	TESTQ  $0x00000004, AX
-	JZ     loop9_part4_0
+	JZ     skip119
 	VMOVSS X0, (CX)
 
-loop9_part4_0:
+skip119:
 loop9_part_done:
 	VZEROUPPER
 	RET
 
 loop10:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
-	MOVQ    48(CX), R11
-	MOVQ    56(CX), R12
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
+	MOVQ         48(CX), R11
+	MOVQ         56(CX), R12
 
 loop10_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop10_2:
 	LEAQ         64(CX), R13
@@ -6388,45 +6534,49 @@ loop10_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           loop10_part3_8
+	JZ           skip120
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R14
+	ADDQ         $0x00000010, R14
 
-loop10_part3_8:
+skip120:
 	TESTQ   $0x00000008, R13
-	JZ      loop10_part3_4
+	JZ      skip121
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R14
+	ADDQ    $0x00000008, R14
 
-loop10_part3_4:
+skip121:
 	TESTQ  $0x00000004, R13
-	JZ     loop10_part3_0
+	JZ     skip122
 	VMOVSS X1, (R14)
 
-loop10_part3_0:
+skip122:
 loop10_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop10_row
 	VZEROUPPER
 	RET
 
 loop11:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), AX
-	VMOVUPS (AX), Y0
-	MOVQ    operands+8(FP), AX
-	MOVQ    (AX), BX
-	MOVQ    8(AX), SI
-	MOVQ    16(AX), DX
-	MOVQ    24(AX), DI
-	MOVQ    32(AX), R8
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), AX
+	MOVQ         (AX), BX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DX
+	MOVQ         24(AX), DI
+	MOVQ         32(AX), R8
 
 loop11_2:
 	LEAQ   64(CX), AX
@@ -6436,7 +6586,7 @@ loop11_2:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop11_2_row:
@@ -6453,7 +6603,7 @@ loop11_2_row:
 	VADDPS  Y5, Y3, Y3
 	VADDPS  Y6, Y4, Y4
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop11_2_row
 	VMOVUPS (DI)(CX*1), Y5
@@ -6479,7 +6629,7 @@ loop11_1:
 	JGT    loop11_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop11_1_row:
@@ -6490,7 +6640,7 @@ loop11_1_row:
 	VMULPS  Y3, Y3, Y3
 	VADDPS  Y3, Y2, Y2
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop11_1_row
 	VMOVUPS (DI)(CX*1), Y3
@@ -6508,7 +6658,7 @@ loop11_1_done:
 	JEQ    loop11_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop11_part_row:
@@ -6521,7 +6671,7 @@ loop11_part_row:
 	VANDPS       Y0, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop11_part_row
 	VMASKMOVPS   (DI)(CX*1), Y0, Y3
@@ -6529,67 +6679,71 @@ loop11_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (DI)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop11_part3_8
+	JZ           skip123
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, DX
+	ADDQ         $0x00000010, DX
 
-loop11_part3_8:
+skip123:
 	TESTQ   $0x00000008, AX
-	JZ      loop11_part3_4
+	JZ      skip124
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 
-loop11_part3_4:
+skip124:
 	TESTQ  $0x00000004, AX
-	JZ     loop11_part3_0
+	JZ     skip125
 	VMOVSS X1, (DX)
 
-loop11_part3_0:
+skip125:
 	VMASKMOVPS   (R8)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop11_part4_8
+	JZ           skip126
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-loop11_part4_8:
+skip126:
 	TESTQ   $0x00000008, AX
-	JZ      loop11_part4_4
+	JZ      skip127
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-loop11_part4_4:
+skip127:
 	TESTQ  $0x00000004, AX
-	JZ     loop11_part4_0
+	JZ     skip128
 	VMOVSS X0, (CX)
 
-loop11_part4_0:
+skip128:
 loop11_part_done:
 	VZEROUPPER
 	RET
 
 loop12:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
 
 loop12_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop12_2:
 	LEAQ        64(CX), R11
@@ -6649,46 +6803,50 @@ loop12_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           loop12_part3_8
+	JZ           skip129
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x00000010, R12
 
-loop12_part3_8:
+skip129:
 	TESTQ   $0x00000008, R11
-	JZ      loop12_part3_4
+	JZ      skip130
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R12
+	ADDQ    $0x00000008, R12
 
-loop12_part3_4:
+skip130:
 	TESTQ  $0x00000004, R11
-	JZ     loop12_part3_0
+	JZ     skip131
 	VMOVSS X1, (R12)
 
-loop12_part3_0:
+skip131:
 loop12_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop12_row
 	VZEROUPPER
 	RET
 
 loop13:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), AX
-	VMOVUPS (AX), Y0
-	MOVQ    operands+8(FP), AX
-	MOVQ    (AX), BX
-	MOVQ    8(AX), SI
-	MOVQ    16(AX), DI
-	MOVQ    24(AX), R8
-	MOVQ    32(AX), R9
-	MOVQ    40(AX), R10
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), AX
+	MOVQ         (AX), BX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
 
 loop13_2:
 	LEAQ   64(CX), AX
@@ -6698,7 +6856,7 @@ loop13_2:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop13_2_row:
@@ -6721,7 +6879,7 @@ loop13_2_row:
 	VADDPS  Y5, Y3, Y3
 	VADDPS  Y6, Y4, Y4
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop13_2_row
 	VMOVUPS (R8)(CX*1), Y5
@@ -6747,7 +6905,7 @@ loop13_1:
 	JGT    loop13_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop13_1_row:
@@ -6761,7 +6919,7 @@ loop13_1_row:
 	VMULPS  Y4, Y3, Y3
 	VADDPS  Y3, Y2, Y2
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop13_1_row
 	VMOVUPS (R8)(CX*1), Y3
@@ -6779,7 +6937,7 @@ loop13_1_done:
 	JEQ    loop13_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop13_part_row:
@@ -6795,7 +6953,7 @@ loop13_part_row:
 	VANDPS       Y0, Y3, Y3
 	VADDPS       Y3, Y2, Y2
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop13_part_row
 	VMASKMOVPS   (R8)(CX*1), Y0, Y3
@@ -6803,69 +6961,73 @@ loop13_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop13_part3_8
+	JZ           skip132
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, DX
+	ADDQ         $0x00000010, DX
 
-loop13_part3_8:
+skip132:
 	TESTQ   $0x00000008, AX
-	JZ      loop13_part3_4
+	JZ      skip133
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 
-loop13_part3_4:
+skip133:
 	TESTQ  $0x00000004, AX
-	JZ     loop13_part3_0
+	JZ     skip134
 	VMOVSS X1, (DX)
 
-loop13_part3_0:
+skip134:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop13_part4_8
+	JZ           skip135
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-loop13_part4_8:
+skip135:
 	TESTQ   $0x00000008, AX
-	JZ      loop13_part4_4
+	JZ      skip136
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-loop13_part4_4:
+skip136:
 	TESTQ  $0x00000004, AX
-	JZ     loop13_part4_0
+	JZ     skip137
 	VMOVSS X0, (CX)
 
-loop13_part4_0:
+skip137:
 loop13_part_done:
 	VZEROUPPER
 	RET
 
 loop14:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
-	MOVQ    48(CX), R11
-	MOVQ    56(CX), R12
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
+	MOVQ         48(CX), R11
+	MOVQ         56(CX), R12
 
 loop14_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop14_2:
 	LEAQ         64(CX), R13
@@ -6949,47 +7111,51 @@ loop14_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           loop14_part3_8
+	JZ           skip138
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R14
+	ADDQ         $0x00000010, R14
 
-loop14_part3_8:
+skip138:
 	TESTQ   $0x00000008, R13
-	JZ      loop14_part3_4
+	JZ      skip139
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R14
+	ADDQ    $0x00000008, R14
 
-loop14_part3_4:
+skip139:
 	TESTQ  $0x00000004, R13
-	JZ     loop14_part3_0
+	JZ     skip140
 	VMOVSS X1, (R14)
 
-loop14_part3_0:
+skip140:
 loop14_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop14_row
 	VZEROUPPER
 	RET
 
 loop15:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
 
 loop15_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop15_2:
 	LEAQ         64(CX), R9
@@ -6999,18 +7165,18 @@ loop15_2:
 	VMOVUPS      32(DI)(DX*1), Y2
 	VBROADCASTSS 4(R8), Y3
 	VPMAXUD      Y3, Y1, Y4
-	VPMAXUD      Y3, Y2, Y3
-	VPCMPEQD     Y1, Y4, Y1
-	VPCMPEQD     Y2, Y3, Y2
-	VMOVUPS      (SI)(DX*1), Y3
-	VMOVUPS      32(SI)(DX*1), Y4
+	VPCMPEQD     Y1, Y4, Y4
+	VPMAXUD      Y3, Y2, Y1
+	VPCMPEQD     Y2, Y1, Y1
+	VMOVUPS      (SI)(DX*1), Y2
+	VMOVUPS      32(SI)(DX*1), Y3
 	VBROADCASTSS (R8), Y5
+	VMULPS       Y5, Y2, Y2
 	VMULPS       Y5, Y3, Y3
-	VMULPS       Y5, Y4, Y4
+	VANDPS       Y4, Y2, Y2
 	VANDPS       Y1, Y3, Y1
-	VANDPS       Y2, Y4, Y2
-	VMOVUPS      Y1, (BX)(DX*1)
-	VMOVUPS      Y2, 32(BX)(DX*1)
+	VMOVUPS      Y2, (BX)(DX*1)
+	VMOVUPS      Y1, 32(BX)(DX*1)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	JMP          loop15_2
@@ -7023,11 +7189,11 @@ loop15_1:
 	VMOVUPS      (DI)(DX*1), Y1
 	VBROADCASTSS 4(R8), Y2
 	VPMAXUD      Y2, Y1, Y2
-	VPCMPEQD     Y1, Y2, Y1
-	VMOVUPS      (SI)(DX*1), Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VMOVUPS      (SI)(DX*1), Y1
 	VBROADCASTSS (R8), Y3
-	VMULPS       Y3, Y2, Y2
-	VANDPS       Y1, Y2, Y1
+	VMULPS       Y3, Y1, Y1
+	VANDPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (BX)(DX*1)
 	ADDQ         $0x20, CX
 	ADDQ         $0x20, DX
@@ -7039,47 +7205,47 @@ loop15_1_done:
 	VMASKMOVPS   (DI)(DX*1), Y0, Y1
 	VBROADCASTSS 4(R8), Y2
 	VPMAXUD      Y2, Y1, Y2
-	VPCMPEQD     Y1, Y2, Y1
-	VMASKMOVPS   (SI)(DX*1), Y0, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VMASKMOVPS   (SI)(DX*1), Y0, Y1
 	VBROADCASTSS (R8), Y3
-	VMULPS       Y3, Y2, Y2
-	VANDPS       Y1, Y2, Y1
+	VMULPS       Y3, Y1, Y1
+	VANDPS       Y2, Y1, Y1
 	MOVQ         width+24(FP), R9
 	LEAQ         (BX)(DX*1), R10
 	TESTQ        $0x00000010, R9
-	JZ           loop15_part0_8
+	JZ           skip141
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R10
+	ADDQ         $0x00000010, R10
 
-loop15_part0_8:
+skip141:
 	TESTQ   $0x00000008, R9
-	JZ      loop15_part0_4
+	JZ      skip142
 	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R10
+	ADDQ    $0x00000008, R10
 
-loop15_part0_4:
+skip142:
 	TESTQ  $0x00000004, R9
-	JZ     loop15_part0_0
+	JZ     skip143
 	VMOVSS X1, (R10)
 
-loop15_part0_0:
+skip143:
 loop15_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop15_row
 	VZEROUPPER
 	RET
 
-// func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, mask *int32, alpha float64, beta float64, ahead int, stream bool, wide bool)
-// Requires: AVX, AVX512DQ, AVX512F, FMA3, MMX+
-TEXT ·spmmF64(SB), NOSPLIT, $16-114
-	VMOVSD  alpha+88(FP), X0
+// func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, alpha float64, beta float64, ahead int, stream bool, wide bool)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3, MMX+
+TEXT ·spmmF64(SB), NOSPLIT, $16-106
+	VMOVSD  alpha+80(FP), X0
 	VMOVSD  X0, (SP)
-	VMOVSD  beta+96(FP), X0
+	VMOVSD  beta+88(FP), X0
 	VMOVSD  X0, 8(SP)
 	MOVQ    y+0(FP), AX
 	MOVQ    rowPtr+16(FP), CX
@@ -7089,10 +7255,10 @@ TEXT ·spmmF64(SB), NOSPLIT, $16-114
 	MOVQ    x+56(FP), DI
 	MOVQ    xStride+64(FP), R8
 	MOVQ    width+72(FP), R9
-	MOVQ    ahead+104(FP), R10
+	MOVQ    ahead+96(FP), R10
 	MOVLQSX (CX), R11
 	LEAQ    (BX)(R11*4), R11
-	CMPB    wide+113(FP), $0x00
+	CMPB    wide+105(FP), $0x00
 	JNE     wide
 	CMPQ    R9, $0x00000020
 	JLT     part
@@ -7139,7 +7305,7 @@ v12_row:
 
 v12_entry:
 	TESTQ      R10, R10
-	JZ         v12_add
+	JEQ        v12_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7187,9 +7353,10 @@ v12_add:
 	VMULPD       Y12, Y11, Y11
 
 v12_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v12_store
+	TESTQ        R12, R12
+	JEQ          v12_store
 	VBROADCASTSD 8(SP), Y12
 	VFMADD231PD  (AX), Y12, Y0
 	VFMADD231PD  32(AX), Y12, Y1
@@ -7205,7 +7372,7 @@ v12_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y12, Y11
 
 v12_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v12_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -7264,7 +7431,7 @@ v11_row:
 
 v11_entry:
 	TESTQ      R10, R10
-	JZ         v11_add
+	JEQ        v11_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7310,9 +7477,10 @@ v11_add:
 	VMULPD       Y11, Y10, Y10
 
 v11_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v11_store
+	TESTQ        R12, R12
+	JEQ          v11_store
 	VBROADCASTSD 8(SP), Y11
 	VFMADD231PD  (AX), Y11, Y0
 	VFMADD231PD  32(AX), Y11, Y1
@@ -7327,7 +7495,7 @@ v11_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y11, Y10
 
 v11_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v11_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -7383,7 +7551,7 @@ v10_row:
 
 v10_entry:
 	TESTQ      R10, R10
-	JZ         v10_add
+	JEQ        v10_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7426,9 +7594,10 @@ v10_add:
 	VMULPD       Y10, Y9, Y9
 
 v10_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v10_store
+	TESTQ        R12, R12
+	JEQ          v10_store
 	VBROADCASTSD 8(SP), Y10
 	VFMADD231PD  (AX), Y10, Y0
 	VFMADD231PD  32(AX), Y10, Y1
@@ -7442,7 +7611,7 @@ v10_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y10, Y9
 
 v10_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v10_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -7495,7 +7664,7 @@ v9_row:
 
 v9_entry:
 	TESTQ      R10, R10
-	JZ         v9_add
+	JEQ        v9_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7536,9 +7705,10 @@ v9_add:
 	VMULPD       Y9, Y8, Y8
 
 v9_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v9_store
+	TESTQ        R12, R12
+	JEQ          v9_store
 	VBROADCASTSD 8(SP), Y9
 	VFMADD231PD  (AX), Y9, Y0
 	VFMADD231PD  32(AX), Y9, Y1
@@ -7551,7 +7721,7 @@ v9_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y9, Y8
 
 v9_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v9_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -7601,7 +7771,7 @@ v8_row:
 
 v8_entry:
 	TESTQ      R10, R10
-	JZ         v8_add
+	JEQ        v8_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7639,9 +7809,10 @@ v8_add:
 	VMULPD       Y8, Y7, Y7
 
 v8_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v8_store
+	TESTQ        R12, R12
+	JEQ          v8_store
 	VBROADCASTSD 8(SP), Y8
 	VFMADD231PD  (AX), Y8, Y0
 	VFMADD231PD  32(AX), Y8, Y1
@@ -7653,7 +7824,7 @@ v8_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y8, Y7
 
 v8_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v8_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -7700,7 +7871,7 @@ v7_row:
 
 v7_entry:
 	TESTQ      R10, R10
-	JZ         v7_add
+	JEQ        v7_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7736,9 +7907,10 @@ v7_add:
 	VMULPD       Y7, Y6, Y6
 
 v7_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v7_store
+	TESTQ        R12, R12
+	JEQ          v7_store
 	VBROADCASTSD 8(SP), Y7
 	VFMADD231PD  (AX), Y7, Y0
 	VFMADD231PD  32(AX), Y7, Y1
@@ -7749,7 +7921,7 @@ v7_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y7, Y6
 
 v7_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v7_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -7793,7 +7965,7 @@ v6_row:
 
 v6_entry:
 	TESTQ      R10, R10
-	JZ         v6_add
+	JEQ        v6_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7826,9 +7998,10 @@ v6_add:
 	VMULPD       Y6, Y5, Y5
 
 v6_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v6_store
+	TESTQ        R12, R12
+	JEQ          v6_store
 	VBROADCASTSD 8(SP), Y6
 	VFMADD231PD  (AX), Y6, Y0
 	VFMADD231PD  32(AX), Y6, Y1
@@ -7838,7 +8011,7 @@ v6_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y6, Y5
 
 v6_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v6_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -7879,7 +8052,7 @@ v5_row:
 
 v5_entry:
 	TESTQ      R10, R10
-	JZ         v5_add
+	JEQ        v5_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7910,9 +8083,10 @@ v5_add:
 	VMULPD       Y5, Y4, Y4
 
 v5_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v5_store
+	TESTQ        R12, R12
+	JEQ          v5_store
 	VBROADCASTSD 8(SP), Y5
 	VFMADD231PD  (AX), Y5, Y0
 	VFMADD231PD  32(AX), Y5, Y1
@@ -7921,7 +8095,7 @@ v5_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y5, Y4
 
 v5_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v5_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -7959,7 +8133,7 @@ v4_row:
 
 v4_entry:
 	TESTQ      R10, R10
-	JZ         v4_add
+	JEQ        v4_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -7987,9 +8161,10 @@ v4_add:
 	VMULPD       Y4, Y3, Y3
 
 v4_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v4_store
+	TESTQ        R12, R12
+	JEQ          v4_store
 	VBROADCASTSD 8(SP), Y4
 	VFMADD231PD  (AX), Y4, Y0
 	VFMADD231PD  32(AX), Y4, Y1
@@ -7997,7 +8172,7 @@ v4_beta:
 	VFMADD231PD  -32(AX)(R9*1), Y4, Y3
 
 v4_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v4_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -8032,7 +8207,7 @@ v3_row:
 
 v3_entry:
 	TESTQ      R10, R10
-	JZ         v3_add
+	JEQ        v3_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8058,16 +8233,17 @@ v3_add:
 	VMULPD       Y3, Y2, Y2
 
 v3_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v3_store
+	TESTQ        R12, R12
+	JEQ          v3_store
 	VBROADCASTSD 8(SP), Y3
 	VFMADD231PD  (AX), Y3, Y0
 	VFMADD231PD  32(AX), Y3, Y1
 	VFMADD231PD  -32(AX)(R9*1), Y3, Y2
 
 v3_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v3_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, 32(AX)
@@ -8099,7 +8275,7 @@ v2_row:
 
 v2_entry:
 	TESTQ      R10, R10
-	JZ         v2_add
+	JEQ        v2_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8122,15 +8298,16 @@ v2_add:
 	VMULPD       Y2, Y1, Y1
 
 v2_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v2_store
+	TESTQ        R12, R12
+	JEQ          v2_store
 	VBROADCASTSD 8(SP), Y2
 	VFMADD231PD  (AX), Y2, Y0
 	VFMADD231PD  -32(AX)(R9*1), Y2, Y1
 
 v2_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v2_cached
 	VMOVNTPS Y0, (AX)
 	VMOVNTPS Y1, -32(AX)(R9*1)
@@ -8159,7 +8336,7 @@ v1_row:
 
 v1_entry:
 	TESTQ      R10, R10
-	JZ         v1_add
+	JEQ        v1_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8180,14 +8357,15 @@ v1_add:
 	VMULPD       Y1, Y0, Y0
 
 v1_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           v1_store
+	TESTQ        R12, R12
+	JEQ          v1_store
 	VBROADCASTSD 8(SP), Y1
 	VFMADD231PD  (AX), Y1, Y0
 
 v1_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      v1_cached
 	VMOVNTPS Y0, (AX)
 	JMP      v1_next
@@ -8205,8 +8383,12 @@ v1_next:
 	RET
 
 part:
-	MOVQ    mask+80(FP), R12
-	VMOVUPS (R12), Y0
+	MOVQ         width+72(FP), R12
+	ANDQ         $+31, R12
+	VMOVQ        R12, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
 
 part_row:
 	VXORPS  Y1, Y1, Y1
@@ -8217,7 +8399,7 @@ part_row:
 
 part_entry:
 	TESTQ      R10, R10
-	JZ         part_add
+	JEQ        part_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8239,9 +8421,10 @@ part_add:
 	VMULPD       Y2, Y1, Y1
 
 part_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           part_store
+	TESTQ        R12, R12
+	JEQ          part_store
 	VBROADCASTSD 8(SP), Y2
 	VMASKMOVPS   (AX), Y0, Y3
 	VFMADD231PD  Y3, Y2, Y1
@@ -8249,24 +8432,24 @@ part_beta:
 part_store:
 	LEAQ         (AX), R12
 	TESTQ        $0x00000010, R9
-	JZ           part_8
+	JZ           skip144
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x00000010, R12
 
-part_8:
+skip144:
 	TESTQ   $0x00000008, R9
-	JZ      part_4
+	JZ      skip145
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R12
+	ADDQ    $0x00000008, R12
 
-part_4:
+skip145:
 	TESTQ  $0x00000004, R9
-	JZ     part_0
+	JZ     skip146
 	VMOVSS X1, (R12)
 
-part_0:
+skip146:
 	ADDQ yStride+8(FP), AX
 	ADDQ $0x04, CX
 	DECQ DX
@@ -8331,7 +8514,7 @@ z16_row:
 
 z16_entry:
 	TESTQ      R10, R10
-	JZ         z16_add
+	JEQ        z16_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8397,9 +8580,10 @@ z16_add:
 	VMULPD       Z16, Z15, Z15
 
 z16_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z16_store
+	TESTQ        R12, R12
+	JEQ          z16_store
 	VBROADCASTSD 8(SP), Z16
 	VFMADD231PD  (AX), Z16, Z0
 	VFMADD231PD  64(AX), Z16, Z1
@@ -8419,7 +8603,7 @@ z16_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z16, Z15
 
 z16_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z16_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -8490,7 +8674,7 @@ z15_row:
 
 z15_entry:
 	TESTQ      R10, R10
-	JZ         z15_add
+	JEQ        z15_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8553,9 +8737,10 @@ z15_add:
 	VMULPD       Z15, Z14, Z14
 
 z15_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z15_store
+	TESTQ        R12, R12
+	JEQ          z15_store
 	VBROADCASTSD 8(SP), Z15
 	VFMADD231PD  (AX), Z15, Z0
 	VFMADD231PD  64(AX), Z15, Z1
@@ -8574,7 +8759,7 @@ z15_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z15, Z14
 
 z15_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z15_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -8642,7 +8827,7 @@ z14_row:
 
 z14_entry:
 	TESTQ      R10, R10
-	JZ         z14_add
+	JEQ        z14_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8702,9 +8887,10 @@ z14_add:
 	VMULPD       Z14, Z13, Z13
 
 z14_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z14_store
+	TESTQ        R12, R12
+	JEQ          z14_store
 	VBROADCASTSD 8(SP), Z14
 	VFMADD231PD  (AX), Z14, Z0
 	VFMADD231PD  64(AX), Z14, Z1
@@ -8722,7 +8908,7 @@ z14_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z14, Z13
 
 z14_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z14_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -8787,7 +8973,7 @@ z13_row:
 
 z13_entry:
 	TESTQ      R10, R10
-	JZ         z13_add
+	JEQ        z13_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8844,9 +9030,10 @@ z13_add:
 	VMULPD       Z13, Z12, Z12
 
 z13_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z13_store
+	TESTQ        R12, R12
+	JEQ          z13_store
 	VBROADCASTSD 8(SP), Z13
 	VFMADD231PD  (AX), Z13, Z0
 	VFMADD231PD  64(AX), Z13, Z1
@@ -8863,7 +9050,7 @@ z13_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z13, Z12
 
 z13_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z13_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -8925,7 +9112,7 @@ z12_row:
 
 z12_entry:
 	TESTQ      R10, R10
-	JZ         z12_add
+	JEQ        z12_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -8979,9 +9166,10 @@ z12_add:
 	VMULPD       Z12, Z11, Z11
 
 z12_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z12_store
+	TESTQ        R12, R12
+	JEQ          z12_store
 	VBROADCASTSD 8(SP), Z12
 	VFMADD231PD  (AX), Z12, Z0
 	VFMADD231PD  64(AX), Z12, Z1
@@ -8997,7 +9185,7 @@ z12_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z12, Z11
 
 z12_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z12_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9056,7 +9244,7 @@ z11_row:
 
 z11_entry:
 	TESTQ      R10, R10
-	JZ         z11_add
+	JEQ        z11_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9107,9 +9295,10 @@ z11_add:
 	VMULPD       Z11, Z10, Z10
 
 z11_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z11_store
+	TESTQ        R12, R12
+	JEQ          z11_store
 	VBROADCASTSD 8(SP), Z11
 	VFMADD231PD  (AX), Z11, Z0
 	VFMADD231PD  64(AX), Z11, Z1
@@ -9124,7 +9313,7 @@ z11_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z11, Z10
 
 z11_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z11_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9180,7 +9369,7 @@ z10_row:
 
 z10_entry:
 	TESTQ      R10, R10
-	JZ         z10_add
+	JEQ        z10_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9228,9 +9417,10 @@ z10_add:
 	VMULPD       Z10, Z9, Z9
 
 z10_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z10_store
+	TESTQ        R12, R12
+	JEQ          z10_store
 	VBROADCASTSD 8(SP), Z10
 	VFMADD231PD  (AX), Z10, Z0
 	VFMADD231PD  64(AX), Z10, Z1
@@ -9244,7 +9434,7 @@ z10_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z10, Z9
 
 z10_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z10_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9297,7 +9487,7 @@ z9_row:
 
 z9_entry:
 	TESTQ      R10, R10
-	JZ         z9_add
+	JEQ        z9_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9342,9 +9532,10 @@ z9_add:
 	VMULPD       Z9, Z8, Z8
 
 z9_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z9_store
+	TESTQ        R12, R12
+	JEQ          z9_store
 	VBROADCASTSD 8(SP), Z9
 	VFMADD231PD  (AX), Z9, Z0
 	VFMADD231PD  64(AX), Z9, Z1
@@ -9357,7 +9548,7 @@ z9_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z9, Z8
 
 z9_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z9_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9407,7 +9598,7 @@ z8_row:
 
 z8_entry:
 	TESTQ      R10, R10
-	JZ         z8_add
+	JEQ        z8_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9449,9 +9640,10 @@ z8_add:
 	VMULPD       Z8, Z7, Z7
 
 z8_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z8_store
+	TESTQ        R12, R12
+	JEQ          z8_store
 	VBROADCASTSD 8(SP), Z8
 	VFMADD231PD  (AX), Z8, Z0
 	VFMADD231PD  64(AX), Z8, Z1
@@ -9463,7 +9655,7 @@ z8_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z8, Z7
 
 z8_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z8_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9510,7 +9702,7 @@ z7_row:
 
 z7_entry:
 	TESTQ      R10, R10
-	JZ         z7_add
+	JEQ        z7_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9549,9 +9741,10 @@ z7_add:
 	VMULPD       Z7, Z6, Z6
 
 z7_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z7_store
+	TESTQ        R12, R12
+	JEQ          z7_store
 	VBROADCASTSD 8(SP), Z7
 	VFMADD231PD  (AX), Z7, Z0
 	VFMADD231PD  64(AX), Z7, Z1
@@ -9562,7 +9755,7 @@ z7_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z7, Z6
 
 z7_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z7_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9606,7 +9799,7 @@ z6_row:
 
 z6_entry:
 	TESTQ      R10, R10
-	JZ         z6_add
+	JEQ        z6_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9642,9 +9835,10 @@ z6_add:
 	VMULPD       Z6, Z5, Z5
 
 z6_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z6_store
+	TESTQ        R12, R12
+	JEQ          z6_store
 	VBROADCASTSD 8(SP), Z6
 	VFMADD231PD  (AX), Z6, Z0
 	VFMADD231PD  64(AX), Z6, Z1
@@ -9654,7 +9848,7 @@ z6_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z6, Z5
 
 z6_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z6_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9695,7 +9889,7 @@ z5_row:
 
 z5_entry:
 	TESTQ      R10, R10
-	JZ         z5_add
+	JEQ        z5_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9728,9 +9922,10 @@ z5_add:
 	VMULPD       Z5, Z4, Z4
 
 z5_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z5_store
+	TESTQ        R12, R12
+	JEQ          z5_store
 	VBROADCASTSD 8(SP), Z5
 	VFMADD231PD  (AX), Z5, Z0
 	VFMADD231PD  64(AX), Z5, Z1
@@ -9739,7 +9934,7 @@ z5_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z5, Z4
 
 z5_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z5_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9777,7 +9972,7 @@ z4_row:
 
 z4_entry:
 	TESTQ      R10, R10
-	JZ         z4_add
+	JEQ        z4_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9807,9 +10002,10 @@ z4_add:
 	VMULPD       Z4, Z3, Z3
 
 z4_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z4_store
+	TESTQ        R12, R12
+	JEQ          z4_store
 	VBROADCASTSD 8(SP), Z4
 	VFMADD231PD  (AX), Z4, Z0
 	VFMADD231PD  64(AX), Z4, Z1
@@ -9817,7 +10013,7 @@ z4_beta:
 	VFMADD231PD  -64(AX)(R9*1), Z4, Z3
 
 z4_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z4_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9852,7 +10048,7 @@ z3_row:
 
 z3_entry:
 	TESTQ      R10, R10
-	JZ         z3_add
+	JEQ        z3_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9879,16 +10075,17 @@ z3_add:
 	VMULPD       Z3, Z2, Z2
 
 z3_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z3_store
+	TESTQ        R12, R12
+	JEQ          z3_store
 	VBROADCASTSD 8(SP), Z3
 	VFMADD231PD  (AX), Z3, Z0
 	VFMADD231PD  64(AX), Z3, Z1
 	VFMADD231PD  -64(AX)(R9*1), Z3, Z2
 
 z3_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z3_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, 64(AX)
@@ -9920,7 +10117,7 @@ z2_row:
 
 z2_entry:
 	TESTQ      R10, R10
-	JZ         z2_add
+	JEQ        z2_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -9944,15 +10141,16 @@ z2_add:
 	VMULPD       Z2, Z1, Z1
 
 z2_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z2_store
+	TESTQ        R12, R12
+	JEQ          z2_store
 	VBROADCASTSD 8(SP), Z2
 	VFMADD231PD  (AX), Z2, Z0
 	VFMADD231PD  -64(AX)(R9*1), Z2, Z1
 
 z2_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z2_cached
 	VMOVNTPS Z0, (AX)
 	VMOVNTPS Z1, -64(AX)(R9*1)
@@ -9981,7 +10179,7 @@ z1_row:
 
 z1_entry:
 	TESTQ      R10, R10
-	JZ         z1_add
+	JEQ        z1_add
 	MOVLQSX    (R11)(R10*4), R13
 	IMULQ      R8, R13
 	ADDQ       DI, R13
@@ -10002,14 +10200,15 @@ z1_add:
 	VMULPD       Z1, Z0, Z0
 
 z1_beta:
-	MOVQ         beta+96(FP), R12
+	MOVQ         beta+88(FP), R12
 	ADDQ         R12, R12
-	JZ           z1_store
+	TESTQ        R12, R12
+	JEQ          z1_store
 	VBROADCASTSD 8(SP), Z1
 	VFMADD231PD  (AX), Z1, Z0
 
 z1_store:
-	CMPB     stream+112(FP), $0x00
+	CMPB     stream+104(FP), $0x00
 	JEQ      z1_cached
 	VMOVNTPS Z0, (AX)
 	JMP      z1_next
@@ -10026,15 +10225,19 @@ z1_next:
 	VZEROUPPER
 	RET
 
-// func dotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, mask *int32, alpha float64, beta float64, ahead int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·dotsF64(SB), NOSPLIT, $16-104
-	MOVQ         mask+72(FP), AX
-	VMOVUPS      (AX), Y2
-	VMOVSD       alpha+80(FP), X0
+// func dotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, width int, alpha float64, beta float64, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·dotsF64(SB), NOSPLIT, $16-96
+	MOVQ         width+64(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X2
+	VPBROADCASTD X2, Y2
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y0
+	VPCMPGTD     Y0, Y2, Y2
+	VMOVSD       alpha+72(FP), X0
 	VMOVSD       X0, (SP)
 	VBROADCASTSD (SP), Y0
-	VMOVSD       beta+88(FP), X1
+	VMOVSD       beta+80(FP), X1
 	VMOVSD       X1, 8(SP)
 	VBROADCASTSD 8(SP), Y1
 	XORL         AX, AX
@@ -10042,9 +10245,9 @@ TEXT ·dotsF64(SB), NOSPLIT, $16-104
 	ANDQ         $-32, CX
 
 group:
-	MOVQ       ahead+96(FP), DX
+	MOVQ       ahead+88(FP), DX
 	TESTQ      DX, DX
-	JZ         multiply
+	JEQ        multiply
 	ADDQ       AX, DX
 	MOVQ       colIdx+56(FP), BX
 	MOVLQSX    (BX)(DX*4), SI
@@ -10060,7 +10263,7 @@ group:
 	IMULQ      bStride+48(FP), DX
 	ADDQ       b+40(FP), DX
 	MOVQ       width+64(FP), BX
-	DECQ       BX
+	SUBQ       $0x01, BX
 	PREFETCHT0 (SI)(BX*1)
 	PREFETCHT0 (DI)(BX*1)
 	PREFETCHT0 (R8)(BX*1)
@@ -10109,7 +10312,7 @@ multiply:
 	VXORPS  Y6, Y6, Y6
 	XORL    R12, R12
 	TESTQ   CX, CX
-	JZ      tail
+	JEQ     tail
 
 vector:
 	VMOVUPS     (BX)(R12*1), Y7
@@ -10128,73 +10331,86 @@ tail:
 	CMPQ        R12, width+64(FP)
 	JEQ         sum
 	VMASKMOVPS  (BX)(R12*1), Y2, Y7
-	VMASKMOVPS  (R9)(R12*1), Y2, Y8
-	VFMADD231PD Y7, Y8, Y3
-	VMASKMOVPS  (SI)(R12*1), Y2, Y7
-	VMASKMOVPS  (R10)(R12*1), Y2, Y8
-	VFMADD231PD Y7, Y8, Y4
-	VMASKMOVPS  (DI)(R12*1), Y2, Y7
-	VMASKMOVPS  (R11)(R12*1), Y2, Y8
-	VFMADD231PD Y7, Y8, Y5
-	VMASKMOVPS  (DX)(R12*1), Y2, Y7
-	VMASKMOVPS  (R8)(R12*1), Y2, Y8
-	VFMADD231PD Y7, Y8, Y6
+	VMASKMOVPS  (R9)(R12*1), Y2, Y9
+	VMASKMOVPS  (SI)(R12*1), Y2, Y10
+	VMASKMOVPS  (R10)(R12*1), Y2, Y11
+	VMASKMOVPS  (DI)(R12*1), Y2, Y12
+	VMASKMOVPS  (R11)(R12*1), Y2, Y13
+	VMASKMOVPS  (DX)(R12*1), Y2, Y14
+	VMASKMOVPS  (R8)(R12*1), Y2, Y15
+	VFMADD231PD Y7, Y9, Y3
+	VFMADD231PD Y10, Y11, Y4
+	VFMADD231PD Y12, Y13, Y5
+	VFMADD231PD Y14, Y15, Y6
 
 sum:
-	VHADDPD     Y4, Y3, Y3
-	VHADDPD     Y6, Y5, Y5
-	VPERM2F128  $0x21, Y5, Y3, Y4
-	VBLENDPD    $0x0c, Y5, Y3, Y3
-	VADDPD      Y4, Y3, Y3
-	MOVQ        out+0(FP), DX
-	VMULPD      Y0, Y3, Y3
-	MOVQ        beta+88(FP), BX
-	ADDQ        BX, BX
-	JZ          store
-	VFMADD231PD (DX)(AX*8), Y1, Y3
+	VHADDPD      Y4, Y3, Y3
+	VHADDPD      Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y3, X8
+	VADDPD       X8, X3, X8
+	VEXTRACTF128 $0x01, Y5, X3
+	VADDPD       X3, X5, X3
+	VINSERTF128  $0x01, X3, Y8, Y8
+	MOVQ         out+0(FP), DX
+	VMULPD       Y0, Y8, Y8
+	MOVQ         beta+80(FP), BX
+	ADDQ         BX, BX
+	TESTQ        BX, BX
+	JEQ          store
+	VFMADD231PD  (DX)(AX*8), Y1, Y8
 
 store:
-	VMOVUPS Y3, (DX)(AX*8)
+	VMOVUPS Y8, (DX)(AX*8)
 	ADDQ    $0x04, AX
 	CMPQ    AX, n+8(FP)
 	JNE     group
 	VZEROUPPER
 	RET
 
-// func gemmF64(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, mask *int32, alpha float64, beta float64, ahead int)
-// Requires: AVX, CMOV, FMA3, MMX+
-TEXT ·gemmF64(SB), NOSPLIT, $16-104
-	VMOVSD  alpha+80(FP), X0
-	VMOVSD  X0, (SP)
-	VMOVSD  beta+88(FP), X0
-	VMOVSD  X0, 8(SP)
-	MOVQ    a+32(FP), AX
-	MOVQ    aRowStride+40(FP), CX
-	ADDQ    AX, CX
-	CMPQ    rows+16(FP), $0x01
-	CMOVQLE AX, CX
-	MOVQ    aRowStride+40(FP), DX
-	ADDQ    CX, DX
-	CMPQ    rows+16(FP), $0x02
-	CMOVQLE CX, DX
-	MOVQ    aRowStride+40(FP), BX
-	ADDQ    DX, BX
-	CMPQ    rows+16(FP), $0x03
-	CMOVQLE DX, BX
-	MOVQ    aRowStride+40(FP), SI
-	ADDQ    BX, SI
-	CMPQ    rows+16(FP), $0x04
-	CMOVQLE BX, SI
-	MOVQ    aRowStride+40(FP), DI
-	ADDQ    SI, DI
-	CMPQ    rows+16(FP), $0x05
-	CMOVQLE SI, DI
-	MOVQ    b+56(FP), R8
-	MOVQ    c+0(FP), R9
-	MOVQ    width+24(FP), R10
-	MOVQ    aColStride+48(FP), R11
-	MOVQ    ahead+96(FP), R12
-	ADDQ    AX, R12
+// func gemmF64(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, alpha float64, beta float64, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·gemmF64(SB), NOSPLIT, $16-96
+	VMOVSD alpha+72(FP), X0
+	VMOVSD X0, (SP)
+	VMOVSD beta+80(FP), X0
+	VMOVSD X0, 8(SP)
+	MOVQ   a+32(FP), AX
+	MOVQ   AX, CX
+	CMPQ   rows+16(FP), $0x01
+	JLE    skip147
+	ADDQ   aRowStride+40(FP), CX
+
+skip147:
+	MOVQ CX, DX
+	CMPQ rows+16(FP), $0x02
+	JLE  skip148
+	ADDQ aRowStride+40(FP), DX
+
+skip148:
+	MOVQ DX, BX
+	CMPQ rows+16(FP), $0x03
+	JLE  skip149
+	ADDQ aRowStride+40(FP), BX
+
+skip149:
+	MOVQ BX, SI
+	CMPQ rows+16(FP), $0x04
+	JLE  skip150
+	ADDQ aRowStride+40(FP), SI
+
+skip150:
+	MOVQ SI, DI
+	CMPQ rows+16(FP), $0x05
+	JLE  skip151
+	ADDQ aRowStride+40(FP), DI
+
+skip151:
+	MOVQ b+56(FP), R8
+	MOVQ c+0(FP), R9
+	MOVQ width+24(FP), R10
+	MOVQ aColStride+48(FP), R11
+	MOVQ ahead+88(FP), R12
+	ADDQ AX, R12
 
 next:
 	CMPQ       R10, $0x40
@@ -10266,9 +10482,10 @@ whole_k:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
-	MOVQ         beta+88(FP), R13
+	MOVQ         beta+80(FP), R13
 	ADDQ         R13, R13
-	JZ           whole_store
+	TESTQ        R13, R13
+	JEQ          whole_store
 	VBROADCASTSD 8(SP), Y12
 	MOVQ         R9, R13
 	VFMADD231PD  (R13), Y12, Y0
@@ -10330,15 +10547,17 @@ whole_store:
 	VMOVUPS Y11, 32(R13)
 
 whole_stored:
-	ADDQ aRowStride+40(FP), R12
-	ADDQ $0x40, R9
-	SUBQ $0x40, R10
-	JNZ  next
-	JMP  done
+	ADDQ  aRowStride+40(FP), R12
+	ADDQ  $0x40, R9
+	SUBQ  $0x40, R10
+	TESTQ R10, R10
+	JNE   next
+	JMP   done
 
 edge:
 	CMPQ       R10, $0x20
 	JLT        narrow
+	CMPQ       R10, $0x20
 	JEQ        half
 	MOVQ       R9, R13
 	PREFETCHT0 (R13)
@@ -10407,12 +10626,17 @@ wide_k:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
-	MOVQ         beta+88(FP), AX
+	MOVQ         beta+80(FP), AX
 	ADDQ         AX, AX
-	JZ           wide_store
+	TESTQ        AX, AX
+	JEQ          wide_store
 	VBROADCASTSD 8(SP), Y12
-	MOVQ         mask+72(FP), AX
-	VMOVUPS      (AX), Y13
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X13
+	VPBROADCASTD X13, Y13
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y14
+	VPCMPGTD     Y14, Y13, Y13
 	MOVQ         R9, AX
 	VFMADD231PD  (AX), Y12, Y0
 	VMASKMOVPS   32(AX), Y13, Y14
@@ -10453,144 +10677,144 @@ wide_store:
 	VMOVUPS      Y0, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide0_8
+	JZ           skip152
 	VMOVUPS      X1, (CX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide0_8:
+skip152:
 	TESTQ   $0x00000008, R10
-	JZ      wide0_4
+	JZ      skip153
 	VMOVSD  X1, (CX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide0_4:
+skip153:
 	TESTQ  $0x00000004, R10
-	JZ     wide0_0
+	JZ     skip154
 	VMOVSS X1, (CX)
 
-wide0_0:
+skip154:
 	CMPQ         rows+16(FP), $0x01
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y2, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide1_8
+	JZ           skip155
 	VMOVUPS      X3, (CX)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide1_8:
+skip155:
 	TESTQ   $0x00000008, R10
-	JZ      wide1_4
+	JZ      skip156
 	VMOVSD  X3, (CX)
 	VPSRLDQ $0x08, X3, X3
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide1_4:
+skip156:
 	TESTQ  $0x00000004, R10
-	JZ     wide1_0
+	JZ     skip157
 	VMOVSS X3, (CX)
 
-wide1_0:
+skip157:
 	CMPQ         rows+16(FP), $0x02
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y4, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide2_8
+	JZ           skip158
 	VMOVUPS      X5, (CX)
 	VEXTRACTF128 $0x01, Y5, X5
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide2_8:
+skip158:
 	TESTQ   $0x00000008, R10
-	JZ      wide2_4
+	JZ      skip159
 	VMOVSD  X5, (CX)
 	VPSRLDQ $0x08, X5, X5
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide2_4:
+skip159:
 	TESTQ  $0x00000004, R10
-	JZ     wide2_0
+	JZ     skip160
 	VMOVSS X5, (CX)
 
-wide2_0:
+skip160:
 	CMPQ         rows+16(FP), $0x03
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y6, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide3_8
+	JZ           skip161
 	VMOVUPS      X7, (CX)
 	VEXTRACTF128 $0x01, Y7, X7
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide3_8:
+skip161:
 	TESTQ   $0x00000008, R10
-	JZ      wide3_4
+	JZ      skip162
 	VMOVSD  X7, (CX)
 	VPSRLDQ $0x08, X7, X7
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide3_4:
+skip162:
 	TESTQ  $0x00000004, R10
-	JZ     wide3_0
+	JZ     skip163
 	VMOVSS X7, (CX)
 
-wide3_0:
+skip163:
 	CMPQ         rows+16(FP), $0x04
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y8, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           wide4_8
+	JZ           skip164
 	VMOVUPS      X9, (CX)
 	VEXTRACTF128 $0x01, Y9, X9
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-wide4_8:
+skip164:
 	TESTQ   $0x00000008, R10
-	JZ      wide4_4
+	JZ      skip165
 	VMOVSD  X9, (CX)
 	VPSRLDQ $0x08, X9, X9
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-wide4_4:
+skip165:
 	TESTQ  $0x00000004, R10
-	JZ     wide4_0
+	JZ     skip166
 	VMOVSS X9, (CX)
 
-wide4_0:
+skip166:
 	CMPQ         rows+16(FP), $0x05
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y10, (AX)
 	LEAQ         32(AX), AX
 	TESTQ        $0x00000010, R10
-	JZ           wide5_8
+	JZ           skip167
 	VMOVUPS      X11, (AX)
 	VEXTRACTF128 $0x01, Y11, X11
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-wide5_8:
+skip167:
 	TESTQ   $0x00000008, R10
-	JZ      wide5_4
+	JZ      skip168
 	VMOVSD  X11, (AX)
 	VPSRLDQ $0x08, X11, X11
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-wide5_4:
+skip168:
 	TESTQ  $0x00000004, R10
-	JZ     wide5_0
+	JZ     skip169
 	VMOVSS X11, (AX)
 
-wide5_0:
+skip169:
 wide_stored:
 	JMP done
 
@@ -10643,9 +10867,10 @@ half_k:
 	VMULPD       Y6, Y3, Y3
 	VMULPD       Y6, Y4, Y4
 	VMULPD       Y6, Y5, Y5
-	MOVQ         beta+88(FP), AX
+	MOVQ         beta+80(FP), AX
 	ADDQ         AX, AX
-	JZ           half_store
+	TESTQ        AX, AX
+	JEQ          half_store
 	VBROADCASTSD 8(SP), Y6
 	MOVQ         R9, AX
 	VFMADD231PD  (AX), Y6, Y0
@@ -10746,12 +10971,17 @@ narrow_k:
 	VMULPD       Y6, Y3, Y3
 	VMULPD       Y6, Y4, Y4
 	VMULPD       Y6, Y5, Y5
-	MOVQ         beta+88(FP), AX
+	MOVQ         beta+80(FP), AX
 	ADDQ         AX, AX
-	JZ           narrow_store
+	TESTQ        AX, AX
+	JEQ          narrow_store
 	VBROADCASTSD 8(SP), Y6
-	MOVQ         mask+72(FP), AX
-	VMOVUPS      (AX), Y7
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y8
+	VPCMPGTD     Y8, Y7, Y7
 	MOVQ         R9, AX
 	VMASKMOVPS   (AX), Y7, Y8
 	VFMADD231PD  Y8, Y6, Y0
@@ -10785,169 +11015,173 @@ narrow_store:
 	MOVQ         R9, AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow0_8
+	JZ           skip170
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow0_8:
+skip170:
 	TESTQ   $0x00000008, R10
-	JZ      narrow0_4
+	JZ      skip171
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow0_4:
+skip171:
 	TESTQ  $0x00000004, R10
-	JZ     narrow0_0
+	JZ     skip172
 	VMOVSS X0, (CX)
 
-narrow0_0:
+skip172:
 	CMPQ         rows+16(FP), $0x01
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow1_8
+	JZ           skip173
 	VMOVUPS      X1, (CX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow1_8:
+skip173:
 	TESTQ   $0x00000008, R10
-	JZ      narrow1_4
+	JZ      skip174
 	VMOVSD  X1, (CX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow1_4:
+skip174:
 	TESTQ  $0x00000004, R10
-	JZ     narrow1_0
+	JZ     skip175
 	VMOVSS X1, (CX)
 
-narrow1_0:
+skip175:
 	CMPQ         rows+16(FP), $0x02
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow2_8
+	JZ           skip176
 	VMOVUPS      X2, (CX)
 	VEXTRACTF128 $0x01, Y2, X2
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow2_8:
+skip176:
 	TESTQ   $0x00000008, R10
-	JZ      narrow2_4
+	JZ      skip177
 	VMOVSD  X2, (CX)
 	VPSRLDQ $0x08, X2, X2
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow2_4:
+skip177:
 	TESTQ  $0x00000004, R10
-	JZ     narrow2_0
+	JZ     skip178
 	VMOVSS X2, (CX)
 
-narrow2_0:
+skip178:
 	CMPQ         rows+16(FP), $0x03
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow3_8
+	JZ           skip179
 	VMOVUPS      X3, (CX)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow3_8:
+skip179:
 	TESTQ   $0x00000008, R10
-	JZ      narrow3_4
+	JZ      skip180
 	VMOVSD  X3, (CX)
 	VPSRLDQ $0x08, X3, X3
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow3_4:
+skip180:
 	TESTQ  $0x00000004, R10
-	JZ     narrow3_0
+	JZ     skip181
 	VMOVSS X3, (CX)
 
-narrow3_0:
+skip181:
 	CMPQ         rows+16(FP), $0x04
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           narrow4_8
+	JZ           skip182
 	VMOVUPS      X4, (CX)
 	VEXTRACTF128 $0x01, Y4, X4
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-narrow4_8:
+skip182:
 	TESTQ   $0x00000008, R10
-	JZ      narrow4_4
+	JZ      skip183
 	VMOVSD  X4, (CX)
 	VPSRLDQ $0x08, X4, X4
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-narrow4_4:
+skip183:
 	TESTQ  $0x00000004, R10
-	JZ     narrow4_0
+	JZ     skip184
 	VMOVSS X4, (CX)
 
-narrow4_0:
+skip184:
 	CMPQ         rows+16(FP), $0x05
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), AX
 	TESTQ        $0x00000010, R10
-	JZ           narrow5_8
+	JZ           skip185
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-narrow5_8:
+skip185:
 	TESTQ   $0x00000008, R10
-	JZ      narrow5_4
+	JZ      skip186
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-narrow5_4:
+skip186:
 	TESTQ  $0x00000004, R10
-	JZ     narrow5_0
+	JZ     skip187
 	VMOVSS X5, (AX)
 
-narrow5_0:
+skip187:
 narrow_stored:
 done:
 	VZEROUPPER
 	RET
 
-// func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·leakyDotsF64(SB), NOSPLIT, $16-112
+// func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·leakyDotsF64(SB), NOSPLIT, $16-104
 	XORL         AX, AX
 	MOVQ         width+72(FP), CX
-	MOVQ         mask+80(FP), DX
-	VMOVUPS      (DX), Y0
-	VXORPS       Y1, Y1, Y1
 	ANDQ         $-32, CX
-	VMOVSD       one+88(FP), X2
+	MOVQ         width+72(FP), DX
+	ANDQ         $+31, DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVSD       one+80(FP), X2
 	VMOVSD       X2, (SP)
 	VBROADCASTSD (SP), Y2
-	VMOVSD       slope+96(FP), X3
+	VMOVSD       slope+88(FP), X3
 	VMOVSD       X3, 8(SP)
 	VBROADCASTSD 8(SP), Y3
 
 entry:
-	MOVQ       ahead+104(FP), DX
+	MOVQ       ahead+96(FP), DX
 	ADDQ       AX, DX
 	MOVQ       colIdx+56(FP), BX
 	MOVLQSX    (BX)(DX*4), DX
 	IMULQ      bStride+48(FP), DX
 	ADDQ       b+40(FP), DX
 	MOVQ       width+72(FP), BX
-	DECQ       BX
+	SUBQ       $0x01, BX
 	PREFETCHT0 (DX)(BX*1)
 	XORL       BX, BX
 
@@ -10968,14 +11202,14 @@ prefetch:
 	ADDQ       b+40(FP), SI
 	XORL       DI, DI
 	TESTQ      CX, CX
-	JZ         tail
+	JEQ        tail
 
 vector:
 	VMOVUPS     (BX)(DI*1), Y5
 	VMOVUPS     (SI)(DI*1), Y6
 	VADDPD      Y6, Y5, Y5
 	VCMPPD      $0x01, Y5, Y1, Y6
-	VBLENDVPS   Y6, Y2, Y3, Y6
+	VBLENDVPD   Y6, Y2, Y3, Y6
 	VMULPD      Y6, Y5, Y5
 	VMOVUPS     (DX)(DI*1), Y6
 	VFMADD231PD Y6, Y5, Y4
@@ -10990,48 +11224,53 @@ tail:
 	VMASKMOVPS  (SI)(DI*1), Y0, Y6
 	VADDPD      Y6, Y5, Y5
 	VCMPPD      $0x01, Y5, Y1, Y6
-	VBLENDVPS   Y6, Y2, Y3, Y6
+	VBLENDVPD   Y6, Y2, Y3, Y6
 	VMULPD      Y6, Y5, Y5
 	VMASKMOVPS  (DX)(DI*1), Y0, Y6
 	VFMADD231PD Y6, Y5, Y4
 
 done:
-	MOVQ         out+0(FP), DX
 	VEXTRACTF128 $0x01, Y4, X5
 	VADDPD       X5, X4, X5
-	VHADDPD      X5, X5, X5
+	VPSRLDQ      $0x08, X5, X4
+	VADDPD       X4, X5, X5
+	MOVQ         out+0(FP), DX
 	VMOVSD       X5, (DX)(AX*8)
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, n+8(FP)
 	JNE          entry
 	VZEROUPPER
 	RET
 
-// func leakySumsF64(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one float64, slope float64, ahead int)
-// Requires: AVX, FMA3, MMX+
-TEXT ·leakySumsF64(SB), NOSPLIT, $16-128
+// func leakySumsF64(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·leakySumsF64(SB), NOSPLIT, $16-120
 	XORL         AX, AX
 	MOVQ         width+88(FP), CX
-	MOVQ         mask+96(FP), DX
-	VMOVUPS      (DX), Y0
-	VXORPS       Y1, Y1, Y1
 	ANDQ         $-32, CX
-	VMOVSD       one+104(FP), X2
+	MOVQ         width+88(FP), DX
+	ANDQ         $+31, DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVSD       one+96(FP), X2
 	VMOVSD       X2, (SP)
 	VBROADCASTSD (SP), Y2
-	VMOVSD       slope+112(FP), X3
+	VMOVSD       slope+104(FP), X3
 	VMOVSD       X3, 8(SP)
 	VBROADCASTSD 8(SP), Y3
 
 entry:
-	MOVQ       ahead+120(FP), DX
+	MOVQ       ahead+112(FP), DX
 	ADDQ       AX, DX
 	MOVQ       colIdx+72(FP), BX
 	MOVLQSX    (BX)(DX*4), DX
 	IMULQ      bStride+64(FP), DX
 	ADDQ       b+56(FP), DX
 	MOVQ       width+88(FP), BX
-	DECQ       BX
+	SUBQ       $0x01, BX
 	PREFETCHT0 (DX)(BX*1)
 	XORL       BX, BX
 
@@ -11057,19 +11296,19 @@ prefetch:
 	ADDQ         b+56(FP), DI
 	XORL         R8, R8
 	TESTQ        CX, CX
-	JZ           tail
+	JEQ          tail
 
 vector:
 	VMOVUPS   (SI)(R8*1), Y5
 	VMOVUPS   (DI)(R8*1), Y6
 	VADDPD    Y6, Y5, Y5
 	VCMPPD    $0x01, Y5, Y1, Y6
-	VBLENDVPS Y6, Y2, Y3, Y6
+	VBLENDVPD Y6, Y2, Y3, Y6
 	TESTQ     BX, BX
-	JZ        add
+	JEQ       scale
 	VMOVUPS   (BX)(R8*1), Y5
 
-add:
+scale:
 	VMULPD      Y6, Y5, Y5
 	VMOVUPS     (DX)(R8*1), Y6
 	VFMADD231PD Y4, Y5, Y6
@@ -11085,38 +11324,38 @@ tail:
 	VMASKMOVPS (DI)(R8*1), Y0, Y6
 	VADDPD     Y6, Y5, Y5
 	VCMPPD     $0x01, Y5, Y1, Y6
-	VBLENDVPS  Y6, Y2, Y3, Y6
+	VBLENDVPD  Y6, Y2, Y3, Y6
 	TESTQ      BX, BX
-	JZ         add_tail
+	JEQ        scale_tail
 	VMASKMOVPS (BX)(R8*1), Y0, Y5
 
-add_tail:
+scale_tail:
 	VMULPD       Y6, Y5, Y5
 	VMASKMOVPS   (DX)(R8*1), Y0, Y6
 	VFMADD231PD  Y4, Y5, Y6
 	MOVQ         width+88(FP), BX
 	LEAQ         (DX)(R8*1), DX
 	TESTQ        $0x00000010, BX
-	JZ           store_8
+	JZ           skip188
 	VMOVUPS      X6, (DX)
 	VEXTRACTF128 $0x01, Y6, X6
-	ADDQ         $0x10, DX
+	ADDQ         $0x00000010, DX
 
-store_8:
+skip188:
 	TESTQ   $0x00000008, BX
-	JZ      store_4
+	JZ      skip189
 	VMOVSD  X6, (DX)
 	VPSRLDQ $0x08, X6, X6
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 
-store_4:
+skip189:
 	TESTQ  $0x00000004, BX
-	JZ     store_0
+	JZ     skip190
 	VMOVSS X6, (DX)
 
-store_0:
+skip190:
 done:
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, n+24(FP)
 	JNE  entry
 	VZEROUPPER
@@ -11125,16 +11364,17 @@ done:
 // func addF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·addF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(SI*1), Y0
@@ -11160,6 +11400,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -11177,24 +11418,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip191
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip191:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip192
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip192:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip193
 	VMOVSS X0, (AX)
 
-part_0:
+skip193:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11204,16 +11445,17 @@ done:
 // func subF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·subF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(SI*1), Y0
@@ -11239,6 +11481,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -11256,24 +11499,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip194
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip194:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip195
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip195:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip196
 	VMOVSS X0, (AX)
 
-part_0:
+skip196:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11283,16 +11526,17 @@ done:
 // func mulF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·mulF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(SI*1), Y0
@@ -11318,6 +11562,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -11335,24 +11580,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip197
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip197:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip198
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip198:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip199
 	VMOVSS X0, (AX)
 
-part_0:
+skip199:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11362,16 +11607,17 @@ done:
 // func divF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·divF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(SI*1), Y0
@@ -11397,6 +11643,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -11414,24 +11661,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip200
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip200:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip201
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip201:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip202
 	VMOVSS X0, (AX)
 
-part_0:
+skip202:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11441,16 +11688,17 @@ done:
 // func negF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·negF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000080, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(BX*1), Y0
@@ -11473,6 +11721,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -11490,24 +11739,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip203
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip203:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip204
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip204:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip205
 	VMOVSS X0, (AX)
 
-part_0:
+skip205:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -11520,16 +11769,17 @@ GLOBL x8000000000000000<>(SB), RODATA|NOPTR, $8
 // func absF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·absF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000080, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(BX*1), Y0
@@ -11552,6 +11802,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -11569,24 +11820,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip206
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip206:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip207
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip207:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip208
 	VMOVSS X0, (AX)
 
-part_0:
+skip208:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -11599,16 +11850,17 @@ GLOBL x7fffffffffffffff<>(SB), RODATA|NOPTR, $8
 // func floorF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·floorF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000080, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS  (CX)(BX*1), Y0
@@ -11630,6 +11882,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -11646,24 +11899,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip209
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip209:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip210
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip210:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip211
 	VMOVSS X0, (AX)
 
-part_0:
+skip211:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -11673,16 +11926,17 @@ done:
 // func sqrtF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·sqrtF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000080, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS (CX)(BX*1), Y0
@@ -11704,6 +11958,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -11720,24 +11975,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip212
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip212:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip213
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip213:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip214
 	VMOVSS X0, (AX)
 
-part_0:
+skip214:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -11747,16 +12002,17 @@ done:
 // func lessF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·lessF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(SI*1), Y0
@@ -11787,6 +12043,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -11806,24 +12063,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip215
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip215:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip216
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip216:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip217
 	VMOVSS X0, (AX)
 
-part_0:
+skip217:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11836,16 +12093,17 @@ GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
 // func lessEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·lessEqualF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(SI*1), Y0
@@ -11876,6 +12134,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -11895,24 +12154,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip218
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip218:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip219
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip219:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip220
 	VMOVSS X0, (AX)
 
-part_0:
+skip220:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11922,16 +12181,17 @@ done:
 // func equalF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·equalF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(SI*1), Y0
@@ -11962,6 +12222,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -11981,24 +12242,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip221
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip221:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip222
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip222:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip223
 	VMOVSS X0, (AX)
 
-part_0:
+skip223:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -12008,16 +12269,17 @@ done:
 // func notEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·notEqualF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000080, R8
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000080, R8
+	TESTQ R8, R8
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(SI*1), Y0
@@ -12048,6 +12310,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -12067,24 +12330,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip224
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip224:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip225
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip225:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip226
 	VMOVSS X0, (AX)
 
-part_0:
+skip226:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -12094,16 +12357,17 @@ done:
 // func whereF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·whereF64(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), SI
-	XORL DI, DI
-	XORL R8, R8
-	MOVQ size+32(FP), R9
-	SUBQ $0x00000080, R9
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), SI
+	XORL  DI, DI
+	XORL  R8, R8
+	MOVQ  size+32(FP), R9
+	SUBQ  $0x00000080, R9
+	TESTQ R9, R9
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(DI*1), Y0
@@ -12138,6 +12402,7 @@ whole:
 rest:
 	MOVQ         SI, R9
 	SUBQ         DI, R9
+	TESTQ        R9, R9
 	JLE          done
 	VMOVQ        R9, X0
 	VPBROADCASTD X0, Y0
@@ -12158,78 +12423,82 @@ rest:
 part:
 	LEAQ         (AX)(DI*1), AX
 	TESTQ        $0x00000010, R9
-	JZ           part_8
+	JZ           skip227
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip227:
 	TESTQ   $0x00000008, R9
-	JZ      part_4
+	JZ      skip228
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip228:
 	TESTQ  $0x00000004, R9
-	JZ     part_0
+	JZ     skip229
 	VMOVSS X0, (AX)
 
-part_0:
+skip229:
 done:
 	TESTL R8, R8
 	SETNE passed+40(FP)
 	VZEROUPPER
 	RET
 
-// func rowsF64(loop int, operands *[8]*byte, rows int, width int, mask *int32)
-// Requires: AVX, FMA3
-TEXT ·rowsF64(SB), NOSPLIT, $0-40
-	MOVQ loop+0(FP), AX
-	CMPQ AX, $0x00
-	JEQ  loop0
-	CMPQ AX, $0x01
-	JEQ  loop1
-	CMPQ AX, $0x02
-	JEQ  loop2
-	CMPQ AX, $0x03
-	JEQ  loop3
-	CMPQ AX, $0x04
-	JEQ  loop4
-	CMPQ AX, $0x05
-	JEQ  loop5
-	CMPQ AX, $0x06
-	JEQ  loop6
-	CMPQ AX, $0x07
-	JEQ  loop7
-	CMPQ AX, $0x08
-	JEQ  loop8
-	CMPQ AX, $0x09
-	JEQ  loop9
-	CMPQ AX, $0x0a
-	JEQ  loop10
-	CMPQ AX, $0x0b
-	JEQ  loop11
-	CMPQ AX, $0x0c
-	JEQ  loop12
-	CMPQ AX, $0x0d
-	JEQ  loop13
-	CMPQ AX, $0x0e
-	JEQ  loop14
+// func rowsF64(loop int, operands *[8]*byte, rows int, width int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·rowsF64(SB), NOSPLIT, $0-32
+	MOVQ  loop+0(FP), AX
+	TESTQ AX, AX
+	JEQ   loop0
+	CMPQ  AX, $0x01
+	JEQ   loop1
+	CMPQ  AX, $0x02
+	JEQ   loop2
+	CMPQ  AX, $0x03
+	JEQ   loop3
+	CMPQ  AX, $0x04
+	JEQ   loop4
+	CMPQ  AX, $0x05
+	JEQ   loop5
+	CMPQ  AX, $0x06
+	JEQ   loop6
+	CMPQ  AX, $0x07
+	JEQ   loop7
+	CMPQ  AX, $0x08
+	JEQ   loop8
+	CMPQ  AX, $0x09
+	JEQ   loop9
+	CMPQ  AX, $0x0a
+	JEQ   loop10
+	CMPQ  AX, $0x0b
+	JEQ   loop11
+	CMPQ  AX, $0x0c
+	JEQ   loop12
+	CMPQ  AX, $0x0d
+	JEQ   loop13
+	CMPQ  AX, $0x0e
+	JEQ   loop14
 
 loop0:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
 
 loop0_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop0_2:
 	LEAQ    64(CX), R8
@@ -12269,42 +12538,46 @@ loop0_1_done:
 	MOVQ         width+24(FP), R8
 	LEAQ         (BX)(DX*1), R9
 	TESTQ        $0x00000010, R8
-	JZ           loop0_part0_8
+	JZ           skip230
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R9
+	ADDQ         $0x00000010, R9
 
-loop0_part0_8:
+skip230:
 	TESTQ   $0x00000008, R8
-	JZ      loop0_part0_4
+	JZ      skip231
 	VMOVSD  X1, (R9)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R9
+	ADDQ    $0x00000008, R9
 
-loop0_part0_4:
+skip231:
 	TESTQ  $0x00000004, R8
-	JZ     loop0_part0_0
+	JZ     skip232
 	VMOVSS X1, (R9)
 
-loop0_part0_0:
+skip232:
 loop0_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop0_row
 	VZEROUPPER
 	RET
 
 loop1:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), AX
-	VMOVUPS (AX), Y0
-	MOVQ    operands+8(FP), AX
-	MOVQ    (AX), BX
-	MOVQ    8(AX), SI
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), AX
+	MOVQ         (AX), BX
+	MOVQ         8(AX), SI
 
 loop1_2:
 	LEAQ   64(CX), AX
@@ -12312,7 +12585,7 @@ loop1_2:
 	JGT    loop1_2_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop1_2_row:
@@ -12321,7 +12594,7 @@ loop1_2_row:
 	VADDPD  Y3, Y1, Y1
 	VADDPD  Y4, Y2, Y2
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop1_2_row
 	VMOVUPS (BX)(CX*1), Y3
@@ -12340,14 +12613,14 @@ loop1_1:
 	CMPQ   AX, width+24(FP)
 	JGT    loop1_1_done
 	VXORPS Y1, Y1, Y1
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop1_1_row:
 	VMOVUPS (SI)(DX*1), Y2
 	VADDPD  Y2, Y1, Y1
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop1_1_row
 	VMOVUPS (BX)(CX*1), Y2
@@ -12361,7 +12634,7 @@ loop1_1_done:
 	CMPQ   CX, width+24(FP)
 	JEQ    loop1_part_done
 	VXORPS Y1, Y1, Y1
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop1_part_row:
@@ -12369,7 +12642,7 @@ loop1_part_row:
 	VANDPS       Y0, Y2, Y2
 	VADDPD       Y2, Y1, Y1
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop1_part_row
 	VMASKMOVPS   (BX)(CX*1), Y0, Y0
@@ -12377,41 +12650,45 @@ loop1_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (BX)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop1_part0_8
+	JZ           skip233
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-loop1_part0_8:
+skip233:
 	TESTQ   $0x00000008, AX
-	JZ      loop1_part0_4
+	JZ      skip234
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-loop1_part0_4:
+skip234:
 	TESTQ  $0x00000004, AX
-	JZ     loop1_part0_0
+	JZ     skip235
 	VMOVSS X0, (CX)
 
-loop1_part0_0:
+skip235:
 loop1_part_done:
 	VZEROUPPER
 	RET
 
 loop2:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
 
 loop2_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop2_2:
 	LEAQ         64(CX), R8
@@ -12450,47 +12727,51 @@ loop2_1_done:
 	MOVQ         width+24(FP), R8
 	LEAQ         (BX)(DX*1), R9
 	TESTQ        $0x00000010, R8
-	JZ           loop2_part0_8
+	JZ           skip236
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R9
+	ADDQ         $0x00000010, R9
 
-loop2_part0_8:
+skip236:
 	TESTQ   $0x00000008, R8
-	JZ      loop2_part0_4
+	JZ      skip237
 	VMOVSD  X1, (R9)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R9
+	ADDQ    $0x00000008, R9
 
-loop2_part0_4:
+skip237:
 	TESTQ  $0x00000004, R8
-	JZ     loop2_part0_0
+	JZ     skip238
 	VMOVSS X1, (R9)
 
-loop2_part0_0:
+skip238:
 loop2_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop2_row
 	VZEROUPPER
 	RET
 
 loop3:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
 
 loop3_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop3_2:
 	LEAQ         64(CX), R9
@@ -12547,45 +12828,49 @@ loop3_1_done:
 	MOVQ         width+24(FP), R9
 	LEAQ         (BX)(DX*1), R10
 	TESTQ        $0x00000010, R9
-	JZ           loop3_part0_8
+	JZ           skip239
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R10
+	ADDQ         $0x00000010, R10
 
-loop3_part0_8:
+skip239:
 	TESTQ   $0x00000008, R9
-	JZ      loop3_part0_4
+	JZ      skip240
 	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R10
+	ADDQ    $0x00000008, R10
 
-loop3_part0_4:
+skip240:
 	TESTQ  $0x00000004, R9
-	JZ     loop3_part0_0
+	JZ     skip241
 	VMOVSS X1, (R10)
 
-loop3_part0_0:
+skip241:
 loop3_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop3_row
 	VZEROUPPER
 	RET
 
 loop4:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
 
 loop4_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop4_2:
 	LEAQ         64(CX), DI
@@ -12624,48 +12909,52 @@ loop4_1_done:
 	MOVQ         width+24(FP), DI
 	LEAQ         (BX)(DX*1), R8
 	TESTQ        $0x00000010, DI
-	JZ           loop4_part0_8
+	JZ           skip242
 	VMOVUPS      X1, (R8)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R8
+	ADDQ         $0x00000010, R8
 
-loop4_part0_8:
+skip242:
 	TESTQ   $0x00000008, DI
-	JZ      loop4_part0_4
+	JZ      skip243
 	VMOVSD  X1, (R8)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R8
+	ADDQ    $0x00000008, R8
 
-loop4_part0_4:
+skip243:
 	TESTQ  $0x00000004, DI
-	JZ     loop4_part0_0
+	JZ     skip244
 	VMOVSS X1, (R8)
 
-loop4_part0_0:
+skip244:
 loop4_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop4_row
 	VZEROUPPER
 	RET
 
 loop5:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
 
 loop5_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop5_2:
 	LEAQ         64(CX), R10
@@ -12784,46 +13073,46 @@ loop5_1_done:
 	MOVQ         width+24(FP), R10
 	LEAQ         (DI)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop5_part2_8
+	JZ           skip245
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, R11
+	ADDQ         $0x00000010, R11
 
-loop5_part2_8:
+skip245:
 	TESTQ   $0x00000008, R10
-	JZ      loop5_part2_4
+	JZ      skip246
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
-	ADDQ    $0x08, R11
+	ADDQ    $0x00000008, R11
 
-loop5_part2_4:
+skip246:
 	TESTQ  $0x00000004, R10
-	JZ     loop5_part2_0
+	JZ     skip247
 	VMOVSS X3, (R11)
 
-loop5_part2_0:
+skip247:
 	VMOVAPS      Y1, Y3
 	MOVQ         width+24(FP), R10
 	LEAQ         (R8)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop5_part3_8
+	JZ           skip248
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, R11
+	ADDQ         $0x00000010, R11
 
-loop5_part3_8:
+skip248:
 	TESTQ   $0x00000008, R10
-	JZ      loop5_part3_4
+	JZ      skip249
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
-	ADDQ    $0x08, R11
+	ADDQ    $0x00000008, R11
 
-loop5_part3_4:
+skip249:
 	TESTQ  $0x00000004, R10
-	JZ     loop5_part3_0
+	JZ     skip250
 	VMOVSS X3, (R11)
 
-loop5_part3_0:
+skip250:
 	VBROADCASTSD 40(R9), Y3
 	VMULPD       Y3, Y2, Y2
 	VSQRTPD      Y1, Y1
@@ -12839,54 +13128,58 @@ loop5_part3_0:
 	MOVQ         width+24(FP), R10
 	LEAQ         (BX)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           loop5_part0_8
+	JZ           skip251
 	VMOVUPS      X1, (R11)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R11
+	ADDQ         $0x00000010, R11
 
-loop5_part0_8:
+skip251:
 	TESTQ   $0x00000008, R10
-	JZ      loop5_part0_4
+	JZ      skip252
 	VMOVSD  X1, (R11)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R11
+	ADDQ    $0x00000008, R11
 
-loop5_part0_4:
+skip252:
 	TESTQ  $0x00000004, R10
-	JZ     loop5_part0_0
+	JZ     skip253
 	VMOVSS X1, (R11)
 
-loop5_part0_0:
+skip253:
 loop5_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop5_row
 	VZEROUPPER
 	RET
 
 loop6:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
-	MOVQ    48(CX), R11
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
+	MOVQ         48(CX), R11
 
 loop6_row:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   CX, CX
+	XORL   CX, CX
 
 loop6_2:
 	LEAQ         64(CX), R12
@@ -12956,45 +13249,51 @@ loop6_1_done:
 loop6_part_done:
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
-	VADDPD       X2, X1, X1
-	VPSRLDQ      $0x08, X1, X2
-	VADDPD       X2, X1, X1
-	VADDSD       (R8)(AX*8), X1, X2
+	VADDPD       X2, X1, X2
+	VPSRLDQ      $0x08, X2, X1
+	VADDPD       X1, X2, X2
+	VMOVSD       (R8)(AX*8), X1
+	VADDPD       X1, X2, X2
 	VMOVSD       X2, (R8)(AX*8)
 	VADDPD       Y4, Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X1
-	VADDPD       X1, X3, X3
-	VPSRLDQ      $0x08, X3, X1
-	VADDPD       X1, X3, X3
-	VADDSD       (R9)(AX*8), X3, X1
+	VADDPD       X1, X3, X1
+	VPSRLDQ      $0x08, X1, X2
+	VADDPD       X2, X1, X1
+	VMOVSD       (R9)(AX*8), X2
+	VADDPD       X2, X1, X1
 	VMOVSD       X1, (R9)(AX*8)
 	SUBQ         CX, DX
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop6_row
 	VZEROUPPER
 	RET
 
 loop7:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), DI
-	MOVQ    32(CX), R8
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), DI
+	MOVQ         32(CX), R8
 
 loop7_row:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   CX, CX
+	XORL   CX, CX
 
 loop7_2:
 	LEAQ         64(CX), R9
@@ -13045,42 +13344,48 @@ loop7_1_done:
 loop7_part_done:
 	VADDPD       Y2, Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
-	VADDPD       X2, X1, X1
-	VPSRLDQ      $0x08, X1, X2
-	VADDPD       X2, X1, X1
-	VADDSD       (DI)(AX*8), X1, X2
+	VADDPD       X2, X1, X2
+	VPSRLDQ      $0x08, X2, X1
+	VADDPD       X1, X2, X2
+	VMOVSD       (DI)(AX*8), X1
+	VADDPD       X1, X2, X2
 	VMOVSD       X2, (DI)(AX*8)
 	VADDPD       Y4, Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X1
-	VADDPD       X1, X3, X3
-	VPSRLDQ      $0x08, X3, X1
-	VADDPD       X1, X3, X3
-	VADDSD       (R8)(AX*8), X3, X1
+	VADDPD       X1, X3, X1
+	VPSRLDQ      $0x08, X1, X2
+	VADDPD       X2, X1, X1
+	VMOVSD       (R8)(AX*8), X2
+	VADDPD       X2, X1, X1
 	VMOVSD       X1, (R8)(AX*8)
 	SUBQ         CX, DX
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop7_row
 	VZEROUPPER
 	RET
 
 loop8:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
 
 loop8_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop8_2:
 	LEAQ         64(CX), R11
@@ -13138,46 +13443,50 @@ loop8_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           loop8_part3_8
+	JZ           skip254
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x00000010, R12
 
-loop8_part3_8:
+skip254:
 	TESTQ   $0x00000008, R11
-	JZ      loop8_part3_4
+	JZ      skip255
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R12
+	ADDQ    $0x00000008, R12
 
-loop8_part3_4:
+skip255:
 	TESTQ  $0x00000004, R11
-	JZ     loop8_part3_0
+	JZ     skip256
 	VMOVSS X1, (R12)
 
-loop8_part3_0:
+skip256:
 loop8_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop8_row
 	VZEROUPPER
 	RET
 
 loop9:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), AX
-	VMOVUPS (AX), Y0
-	MOVQ    operands+8(FP), AX
-	MOVQ    (AX), BX
-	MOVQ    8(AX), SI
-	MOVQ    16(AX), DI
-	MOVQ    24(AX), R8
-	MOVQ    32(AX), R9
-	MOVQ    40(AX), R10
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), AX
+	MOVQ         (AX), BX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
 
 loop9_2:
 	LEAQ   64(CX), AX
@@ -13187,7 +13496,7 @@ loop9_2:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop9_2_row:
@@ -13208,7 +13517,7 @@ loop9_2_row:
 	VADDPD       Y5, Y3, Y3
 	VADDPD       Y6, Y4, Y4
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop9_2_row
 	VMOVUPS      (R8)(CX*1), Y5
@@ -13234,7 +13543,7 @@ loop9_1:
 	JGT    loop9_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop9_1_row:
@@ -13248,7 +13557,7 @@ loop9_1_row:
 	VMULPD       Y4, Y3, Y3
 	VADDPD       Y3, Y2, Y2
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop9_1_row
 	VMOVUPS      (R8)(CX*1), Y3
@@ -13266,7 +13575,7 @@ loop9_1_done:
 	JEQ    loop9_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop9_part_row:
@@ -13282,7 +13591,7 @@ loop9_part_row:
 	VANDPS       Y0, Y3, Y3
 	VADDPD       Y3, Y2, Y2
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop9_part_row
 	VMASKMOVPS   (R8)(CX*1), Y0, Y3
@@ -13290,69 +13599,73 @@ loop9_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop9_part3_8
+	JZ           skip257
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, DX
+	ADDQ         $0x00000010, DX
 
-loop9_part3_8:
+skip257:
 	TESTQ   $0x00000008, AX
-	JZ      loop9_part3_4
+	JZ      skip258
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 
-loop9_part3_4:
+skip258:
 	TESTQ  $0x00000004, AX
-	JZ     loop9_part3_0
+	JZ     skip259
 	VMOVSS X1, (DX)
 
-loop9_part3_0:
+skip259:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop9_part4_8
+	JZ           skip260
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-loop9_part4_8:
+skip260:
 	TESTQ   $0x00000008, AX
-	JZ      loop9_part4_4
+	JZ      skip261
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-loop9_part4_4:
+skip261:
 	TESTQ  $0x00000004, AX
-	JZ     loop9_part4_0
+	JZ     skip262
 	VMOVSS X0, (CX)
 
-loop9_part4_0:
+skip262:
 loop9_part_done:
 	VZEROUPPER
 	RET
 
 loop10:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
-	MOVQ    48(CX), R11
-	MOVQ    56(CX), R12
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
+	MOVQ         48(CX), R11
+	MOVQ         56(CX), R12
 
 loop10_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop10_2:
 	LEAQ         64(CX), R13
@@ -13431,45 +13744,49 @@ loop10_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           loop10_part3_8
+	JZ           skip263
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R14
+	ADDQ         $0x00000010, R14
 
-loop10_part3_8:
+skip263:
 	TESTQ   $0x00000008, R13
-	JZ      loop10_part3_4
+	JZ      skip264
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R14
+	ADDQ    $0x00000008, R14
 
-loop10_part3_4:
+skip264:
 	TESTQ  $0x00000004, R13
-	JZ     loop10_part3_0
+	JZ     skip265
 	VMOVSS X1, (R14)
 
-loop10_part3_0:
+skip265:
 loop10_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop10_row
 	VZEROUPPER
 	RET
 
 loop11:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), AX
-	VMOVUPS (AX), Y0
-	MOVQ    operands+8(FP), AX
-	MOVQ    (AX), BX
-	MOVQ    8(AX), SI
-	MOVQ    16(AX), DX
-	MOVQ    24(AX), DI
-	MOVQ    32(AX), R8
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), AX
+	MOVQ         (AX), BX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DX
+	MOVQ         24(AX), DI
+	MOVQ         32(AX), R8
 
 loop11_2:
 	LEAQ   64(CX), AX
@@ -13479,7 +13796,7 @@ loop11_2:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop11_2_row:
@@ -13496,7 +13813,7 @@ loop11_2_row:
 	VADDPD  Y5, Y3, Y3
 	VADDPD  Y6, Y4, Y4
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop11_2_row
 	VMOVUPS (DI)(CX*1), Y5
@@ -13522,7 +13839,7 @@ loop11_1:
 	JGT    loop11_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop11_1_row:
@@ -13533,7 +13850,7 @@ loop11_1_row:
 	VMULPD  Y3, Y3, Y3
 	VADDPD  Y3, Y2, Y2
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop11_1_row
 	VMOVUPS (DI)(CX*1), Y3
@@ -13551,7 +13868,7 @@ loop11_1_done:
 	JEQ    loop11_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop11_part_row:
@@ -13564,7 +13881,7 @@ loop11_part_row:
 	VANDPS       Y0, Y3, Y3
 	VADDPD       Y3, Y2, Y2
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop11_part_row
 	VMASKMOVPS   (DI)(CX*1), Y0, Y3
@@ -13572,67 +13889,71 @@ loop11_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (DI)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop11_part3_8
+	JZ           skip266
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, DX
+	ADDQ         $0x00000010, DX
 
-loop11_part3_8:
+skip266:
 	TESTQ   $0x00000008, AX
-	JZ      loop11_part3_4
+	JZ      skip267
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 
-loop11_part3_4:
+skip267:
 	TESTQ  $0x00000004, AX
-	JZ     loop11_part3_0
+	JZ     skip268
 	VMOVSS X1, (DX)
 
-loop11_part3_0:
+skip268:
 	VMASKMOVPS   (R8)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop11_part4_8
+	JZ           skip269
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-loop11_part4_8:
+skip269:
 	TESTQ   $0x00000008, AX
-	JZ      loop11_part4_4
+	JZ      skip270
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-loop11_part4_4:
+skip270:
 	TESTQ  $0x00000004, AX
-	JZ     loop11_part4_0
+	JZ     skip271
 	VMOVSS X0, (CX)
 
-loop11_part4_0:
+skip271:
 loop11_part_done:
 	VZEROUPPER
 	RET
 
 loop12:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
 
 loop12_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop12_2:
 	LEAQ        64(CX), R11
@@ -13692,46 +14013,50 @@ loop12_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           loop12_part3_8
+	JZ           skip272
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R12
+	ADDQ         $0x00000010, R12
 
-loop12_part3_8:
+skip272:
 	TESTQ   $0x00000008, R11
-	JZ      loop12_part3_4
+	JZ      skip273
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R12
+	ADDQ    $0x00000008, R12
 
-loop12_part3_4:
+skip273:
 	TESTQ  $0x00000004, R11
-	JZ     loop12_part3_0
+	JZ     skip274
 	VMOVSS X1, (R12)
 
-loop12_part3_0:
+skip274:
 loop12_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop12_row
 	VZEROUPPER
 	RET
 
 loop13:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), AX
-	VMOVUPS (AX), Y0
-	MOVQ    operands+8(FP), AX
-	MOVQ    (AX), BX
-	MOVQ    8(AX), SI
-	MOVQ    16(AX), DI
-	MOVQ    24(AX), R8
-	MOVQ    32(AX), R9
-	MOVQ    40(AX), R10
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), AX
+	ANDQ         $+31, AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), AX
+	MOVQ         (AX), BX
+	MOVQ         8(AX), SI
+	MOVQ         16(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         32(AX), R9
+	MOVQ         40(AX), R10
 
 loop13_2:
 	LEAQ   64(CX), AX
@@ -13741,7 +14066,7 @@ loop13_2:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop13_2_row:
@@ -13764,7 +14089,7 @@ loop13_2_row:
 	VADDPD  Y5, Y3, Y3
 	VADDPD  Y6, Y4, Y4
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop13_2_row
 	VMOVUPS (R8)(CX*1), Y5
@@ -13790,7 +14115,7 @@ loop13_1:
 	JGT    loop13_1_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop13_1_row:
@@ -13804,7 +14129,7 @@ loop13_1_row:
 	VMULPD  Y4, Y3, Y3
 	VADDPD  Y3, Y2, Y2
 	ADDQ    width+24(FP), DX
-	INCQ    AX
+	ADDQ    $0x01, AX
 	CMPQ    AX, rows+16(FP)
 	JNE     loop13_1_row
 	VMOVUPS (R8)(CX*1), Y3
@@ -13822,7 +14147,7 @@ loop13_1_done:
 	JEQ    loop13_part_done
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	XORQ   AX, AX
+	XORL   AX, AX
 	MOVQ   CX, DX
 
 loop13_part_row:
@@ -13838,7 +14163,7 @@ loop13_part_row:
 	VANDPS       Y0, Y3, Y3
 	VADDPD       Y3, Y2, Y2
 	ADDQ         width+24(FP), DX
-	INCQ         AX
+	ADDQ         $0x01, AX
 	CMPQ         AX, rows+16(FP)
 	JNE          loop13_part_row
 	VMASKMOVPS   (R8)(CX*1), Y0, Y3
@@ -13846,69 +14171,73 @@ loop13_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           loop13_part3_8
+	JZ           skip275
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, DX
+	ADDQ         $0x00000010, DX
 
-loop13_part3_8:
+skip275:
 	TESTQ   $0x00000008, AX
-	JZ      loop13_part3_4
+	JZ      skip276
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 
-loop13_part3_4:
+skip276:
 	TESTQ  $0x00000004, AX
-	JZ     loop13_part3_0
+	JZ     skip277
 	VMOVSS X1, (DX)
 
-loop13_part3_0:
+skip277:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           loop13_part4_8
+	JZ           skip278
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, CX
+	ADDQ         $0x00000010, CX
 
-loop13_part4_8:
+skip278:
 	TESTQ   $0x00000008, AX
-	JZ      loop13_part4_4
+	JZ      skip279
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, CX
+	ADDQ    $0x00000008, CX
 
-loop13_part4_4:
+skip279:
 	TESTQ  $0x00000004, AX
-	JZ     loop13_part4_0
+	JZ     skip280
 	VMOVSS X0, (CX)
 
-loop13_part4_0:
+skip280:
 loop13_part_done:
 	VZEROUPPER
 	RET
 
 loop14:
-	XORL    AX, AX
-	XORL    CX, CX
-	XORL    DX, DX
-	MOVQ    mask+32(FP), CX
-	VMOVUPS (CX), Y0
-	MOVQ    operands+8(FP), CX
-	MOVQ    (CX), BX
-	MOVQ    8(CX), SI
-	MOVQ    16(CX), DI
-	MOVQ    24(CX), R8
-	MOVQ    32(CX), R9
-	MOVQ    40(CX), R10
-	MOVQ    48(CX), R11
-	MOVQ    56(CX), R12
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	MOVQ         width+24(FP), CX
+	ANDQ         $+31, CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         operands+8(FP), CX
+	MOVQ         (CX), BX
+	MOVQ         8(CX), SI
+	MOVQ         16(CX), DI
+	MOVQ         24(CX), R8
+	MOVQ         32(CX), R9
+	MOVQ         40(CX), R10
+	MOVQ         48(CX), R11
+	MOVQ         56(CX), R12
 
 loop14_row:
-	XORQ CX, CX
+	XORL CX, CX
 
 loop14_2:
 	LEAQ         64(CX), R13
@@ -13992,50 +14321,59 @@ loop14_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           loop14_part3_8
+	JZ           skip281
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R14
+	ADDQ         $0x00000010, R14
 
-loop14_part3_8:
+skip281:
 	TESTQ   $0x00000008, R13
-	JZ      loop14_part3_4
+	JZ      skip282
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
-	ADDQ    $0x08, R14
+	ADDQ    $0x00000008, R14
 
-loop14_part3_4:
+skip282:
 	TESTQ  $0x00000004, R13
-	JZ     loop14_part3_0
+	JZ     skip283
 	VMOVSS X1, (R14)
 
-loop14_part3_0:
+skip283:
 loop14_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
-	INCQ AX
+	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop14_row
 	VZEROUPPER
 	RET
 
-// func packRows(dst *byte, src *byte, stride int, k int, width int, mask *int32)
-// Requires: AVX
-TEXT ·packRows(SB), NOSPLIT, $0-48
-	MOVQ    dst+0(FP), AX
-	MOVQ    src+8(FP), CX
-	MOVQ    k+24(FP), DX
-	MOVQ    k+24(FP), BX
-	IMUL3Q  $0x40, BX, BX
-	MOVQ    width+32(FP), SI
-	MOVQ    mask+40(FP), DI
-	ANDQ    $-64, SI
-	VMOVUPS (DI), Y0
-	VMOVUPS 32(DI), Y1
+// func packRows(dst *byte, src *byte, stride int, k int, width int)
+// Requires: AVX, AVX2
+TEXT ·packRows(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	MOVQ         k+24(FP), DX
+	MOVQ         k+24(FP), BX
+	SHLQ         $0x06, BX
+	MOVQ         width+32(FP), SI
+	ANDQ         $-64, SI
+	MOVQ         width+32(FP), DI
+	ANDQ         $+63, DI
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	SUBQ         $0x20, DI
+	VMOVQ        DI, X1
+	VPBROADCASTD X1, Y1
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y2
+	VPCMPGTD     Y2, Y1, Y1
+	SUBQ         $0x20, DI
 
 row:
-	XORL R8, R8
 	MOVQ AX, DI
+	XORL R8, R8
 
 panel:
 	CMPQ    R8, SI
@@ -14067,20 +14405,21 @@ next:
 // func expF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·expF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -14100,82 +14439,82 @@ whole:
 	VCVTPS2PD    X2, Y2
 	VEXTRACTF128 $0x01, Y1, X3
 	VCVTPS2PD    X1, Y1
-	VCVTPS2PD    X3, Y3
-	VMOVAPS      Y0, Y4
-	VMOVAPS      Y2, Y5
-	VMOVAPS      Y1, Y6
-	VMOVAPS      Y3, Y7
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y8
-	VBROADCASTSD x4338000000000000<>+0(SB), Y9
-	VFMADD213PD  Y9, Y8, Y4
-	VFMADD213PD  Y9, Y8, Y5
-	VFMADD213PD  Y9, Y8, Y6
-	VFMADD213PD  Y9, Y8, Y7
-	VBROADCASTSD x4338000000000000<>+0(SB), Y8
-	VSUBPD       Y8, Y4, Y9
-	VSUBPD       Y8, Y5, Y10
-	VSUBPD       Y8, Y6, Y11
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y12
-	VFMSUB213PD  Y9, Y12, Y0
-	VFMSUB213PD  Y10, Y12, Y2
-	VFMSUB213PD  Y11, Y12, Y1
-	VFMSUB213PD  Y8, Y12, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
-	VPSLLQ       $0x34, Y6, Y6
+	VCVTPS2PD    X3, Y6
+	VMOVAPS      Y0, Y7
+	VMOVAPS      Y2, Y8
+	VMOVAPS      Y1, Y9
+	VMOVAPS      Y6, Y10
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y11
+	VBROADCASTSD x4338000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y11, Y7
+	VFMADD213PD  Y12, Y11, Y8
+	VFMADD213PD  Y12, Y11, Y9
+	VFMADD213PD  Y12, Y11, Y10
+	VBROADCASTSD x4338000000000000<>+0(SB), Y11
+	VSUBPD       Y11, Y7, Y12
+	VSUBPD       Y11, Y8, Y13
+	VSUBPD       Y11, Y9, Y14
+	VSUBPD       Y11, Y10, Y11
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y15
+	VFMSUB213PD  Y12, Y15, Y0
+	VFMSUB213PD  Y13, Y15, Y2
+	VFMSUB213PD  Y14, Y15, Y1
+	VFMSUB213PD  Y11, Y15, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y8
-	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VPADDQ       Y4, Y9, Y0
-	VPADDQ       Y5, Y10, Y1
-	VPADDQ       Y6, Y11, Y2
-	VPADDQ       Y7, Y8, Y3
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
-	VCVTPD2PSY   Y2, X2
-	VCVTPD2PSY   Y3, X1
-	VINSERTF128  $0x01, X1, Y2, Y2
-	VMOVUPS      Y0, (AX)(BX*1)
-	VMOVUPS      Y2, 32(AX)(BX*1)
+	VPSLLQ       $0x34, Y8, Y8
+	VPSLLQ       $0x34, Y9, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y11
+	VMOVAPS      Y11, Y12
+	VMOVAPS      Y11, Y13
+	VMOVAPS      Y11, Y14
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VPADDQ       Y7, Y12, Y0
+	VPADDQ       Y8, Y13, Y1
+	VPADDQ       Y9, Y14, Y2
+	VPADDQ       Y10, Y11, Y6
+	VCVTPD2PSY   Y0, X3
+	VCVTPD2PSY   Y1, X0
+	VINSERTF128  $0x01, X0, Y3, Y3
+	VCVTPD2PSY   Y2, X4
+	VCVTPD2PSY   Y6, X0
+	VINSERTF128  $0x01, X0, Y4, Y4
+	VMOVUPS      Y3, (AX)(BX*1)
+	VMOVUPS      Y4, 32(AX)(BX*1)
 	ADDQ         $0x00000040, BX
 	CMPQ         BX, DI
 	JLE          whole
@@ -14183,6 +14522,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -14199,72 +14539,72 @@ rest:
 	VMOVAPS      Y0, Y2
 	VMOVAPS      Y1, Y3
 	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y4
-	VBROADCASTSD x4338000000000000<>+0(SB), Y5
-	VFMADD213PD  Y5, Y4, Y2
-	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y4, Y2
+	VFMADD213PD  Y6, Y4, Y3
 	VBROADCASTSD x4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y2, Y6
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y6
-	VFMSUB213PD  Y5, Y6, Y0
-	VFMSUB213PD  Y4, Y6, Y1
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y7
+	VFMSUB213PD  Y6, Y7, Y0
+	VFMSUB213PD  Y4, Y7, Y1
 	VPSLLQ       $0x34, Y2, Y2
 	VPSLLQ       $0x34, Y3, Y3
 	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VPADDQ       Y2, Y5, Y0
+	VMOVAPS      Y4, Y6
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VPADDQ       Y2, Y6, Y0
 	VPADDQ       Y3, Y4, Y1
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
+	VCVTPD2PSY   Y0, X5
+	VCVTPD2PSY   Y1, X0
+	VINSERTF128  $0x01, X0, Y5, Y5
 	CMPQ         DI, $0x20
 	JLT          part
-	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y5, (AX)(BX*1)
 	ADDQ         $0x20, BX
 	JMP          rest
 
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	JZ           skip284
+	VMOVUPS      X5, (AX)
+	VEXTRACTF128 $0x01, Y5, X5
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip284:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
-	VMOVSD  X0, (AX)
-	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	JZ      skip285
+	VMOVSD  X5, (AX)
+	VPSRLDQ $0x08, X5, X5
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip285:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
-	VMOVSS X0, (AX)
+	JZ     skip286
+	VMOVSS X5, (AX)
 
-part_0:
+skip286:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -14307,20 +14647,21 @@ GLOBL x3fe62e42fefa4000<>(SB), RODATA|NOPTR, $8
 // func expm1F32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·expm1F32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -14340,91 +14681,91 @@ whole:
 	VCVTPS2PD    X2, Y2
 	VEXTRACTF128 $0x01, Y1, X3
 	VCVTPS2PD    X1, Y1
-	VCVTPS2PD    X3, Y3
-	VMOVAPS      Y0, Y4
-	VMOVAPS      Y2, Y5
-	VMOVAPS      Y1, Y6
-	VMOVAPS      Y3, Y7
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y8
-	VBROADCASTSD x4338000000000000<>+0(SB), Y9
-	VFMADD213PD  Y9, Y8, Y4
-	VFMADD213PD  Y9, Y8, Y5
-	VFMADD213PD  Y9, Y8, Y6
-	VFMADD213PD  Y9, Y8, Y7
-	VBROADCASTSD x4338000000000000<>+0(SB), Y8
-	VSUBPD       Y8, Y4, Y9
-	VSUBPD       Y8, Y5, Y10
-	VSUBPD       Y8, Y6, Y11
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y12
-	VFMSUB213PD  Y9, Y12, Y0
-	VFMSUB213PD  Y10, Y12, Y2
-	VFMSUB213PD  Y11, Y12, Y1
-	VFMSUB213PD  Y8, Y12, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
-	VPSLLQ       $0x34, Y6, Y6
+	VCVTPS2PD    X3, Y6
+	VMOVAPS      Y0, Y7
+	VMOVAPS      Y2, Y8
+	VMOVAPS      Y1, Y9
+	VMOVAPS      Y6, Y10
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y11
+	VBROADCASTSD x4338000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y11, Y7
+	VFMADD213PD  Y12, Y11, Y8
+	VFMADD213PD  Y12, Y11, Y9
+	VFMADD213PD  Y12, Y11, Y10
+	VBROADCASTSD x4338000000000000<>+0(SB), Y11
+	VSUBPD       Y11, Y7, Y12
+	VSUBPD       Y11, Y8, Y13
+	VSUBPD       Y11, Y9, Y14
+	VSUBPD       Y11, Y10, Y11
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y15
+	VFMSUB213PD  Y12, Y15, Y0
+	VFMSUB213PD  Y13, Y15, Y2
+	VFMSUB213PD  Y14, Y15, Y1
+	VFMSUB213PD  Y11, Y15, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y8
-	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VMULPD       Y0, Y9, Y0
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y1, Y11, Y1
-	VMULPD       Y3, Y8, Y3
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
-	VPADDQ       Y8, Y4, Y4
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y8, Y6, Y6
-	VPADDQ       Y8, Y7, Y7
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
-	VSUBPD       Y4, Y8, Y9
-	VSUBPD       Y5, Y8, Y10
-	VSUBPD       Y6, Y8, Y11
-	VSUBPD       Y7, Y8, Y8
-	VFMSUB213PD  Y9, Y4, Y0
-	VFMSUB213PD  Y10, Y5, Y2
-	VFMSUB213PD  Y11, Y6, Y1
-	VFMSUB213PD  Y8, Y7, Y3
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y0
-	VCVTPD2PSY   Y1, X1
-	VCVTPD2PSY   Y3, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
-	VMOVUPS      Y0, (AX)(BX*1)
-	VMOVUPS      Y1, 32(AX)(BX*1)
+	VPSLLQ       $0x34, Y8, Y8
+	VPSLLQ       $0x34, Y9, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y11
+	VMOVAPS      Y11, Y12
+	VMOVAPS      Y11, Y13
+	VMOVAPS      Y11, Y14
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VMULPD       Y0, Y12, Y0
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y1, Y14, Y1
+	VMULPD       Y6, Y11, Y6
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y11
+	VPADDQ       Y11, Y7, Y7
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y11, Y9, Y9
+	VPADDQ       Y11, Y10, Y10
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y11
+	VSUBPD       Y7, Y11, Y12
+	VSUBPD       Y8, Y11, Y13
+	VSUBPD       Y9, Y11, Y14
+	VSUBPD       Y10, Y11, Y11
+	VFMSUB213PD  Y12, Y7, Y0
+	VFMSUB213PD  Y13, Y8, Y2
+	VFMSUB213PD  Y14, Y9, Y1
+	VFMSUB213PD  Y11, Y10, Y6
+	VCVTPD2PSY   Y0, X3
+	VCVTPD2PSY   Y2, X0
+	VINSERTF128  $0x01, X0, Y3, Y3
+	VCVTPD2PSY   Y1, X4
+	VCVTPD2PSY   Y6, X0
+	VINSERTF128  $0x01, X0, Y4, Y4
+	VMOVUPS      Y3, (AX)(BX*1)
+	VMOVUPS      Y4, 32(AX)(BX*1)
 	ADDQ         $0x00000040, BX
 	CMPQ         BX, DI
 	JLE          whole
@@ -14432,6 +14773,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -14448,77 +14790,77 @@ rest:
 	VMOVAPS      Y0, Y2
 	VMOVAPS      Y1, Y3
 	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y4
-	VBROADCASTSD x4338000000000000<>+0(SB), Y5
-	VFMADD213PD  Y5, Y4, Y2
-	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y4, Y2
+	VFMADD213PD  Y6, Y4, Y3
 	VBROADCASTSD x4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y2, Y6
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y6
-	VFMSUB213PD  Y5, Y6, Y0
-	VFMSUB213PD  Y4, Y6, Y1
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y7
+	VFMSUB213PD  Y6, Y7, Y0
+	VFMSUB213PD  Y4, Y7, Y1
 	VPSLLQ       $0x34, Y2, Y2
 	VPSLLQ       $0x34, Y3, Y3
 	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VMULPD       Y0, Y5, Y0
+	VMOVAPS      Y4, Y6
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VMULPD       Y0, Y6, Y0
 	VMULPD       Y1, Y4, Y1
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
 	VPADDQ       Y4, Y2, Y2
 	VPADDQ       Y4, Y3, Y3
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
-	VSUBPD       Y2, Y4, Y5
+	VSUBPD       Y2, Y4, Y6
 	VSUBPD       Y3, Y4, Y4
-	VFMSUB213PD  Y5, Y2, Y0
+	VFMSUB213PD  Y6, Y2, Y0
 	VFMSUB213PD  Y4, Y3, Y1
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
+	VCVTPD2PSY   Y0, X5
+	VCVTPD2PSY   Y1, X0
+	VINSERTF128  $0x01, X0, Y5, Y5
 	CMPQ         DI, $0x20
 	JLT          part
-	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y5, (AX)(BX*1)
 	ADDQ         $0x20, BX
 	JMP          rest
 
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	JZ           skip287
+	VMOVUPS      X5, (AX)
+	VEXTRACTF128 $0x01, Y5, X5
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip287:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
-	VMOVSD  X0, (AX)
-	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	JZ      skip288
+	VMOVSD  X5, (AX)
+	VPSRLDQ $0x08, X5, X5
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip288:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
-	VMOVSS X0, (AX)
+	JZ     skip289
+	VMOVSS X5, (AX)
 
-part_0:
+skip289:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -14531,20 +14873,21 @@ GLOBL xc1a00000<>(SB), RODATA|NOPTR, $8
 // func tanhF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·tanhF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -14564,100 +14907,100 @@ whole:
 	VCVTPS2PD    X2, Y2
 	VEXTRACTF128 $0x01, Y1, X3
 	VCVTPS2PD    X1, Y1
-	VCVTPS2PD    X3, Y3
-	VMOVAPS      Y0, Y4
-	VMOVAPS      Y2, Y5
-	VMOVAPS      Y1, Y6
-	VMOVAPS      Y3, Y7
-	VBROADCASTSD x40071547652b82fe<>+0(SB), Y8
-	VBROADCASTSD x4338000000000000<>+0(SB), Y9
-	VFMADD213PD  Y9, Y8, Y4
-	VFMADD213PD  Y9, Y8, Y5
-	VFMADD213PD  Y9, Y8, Y6
-	VFMADD213PD  Y9, Y8, Y7
-	VBROADCASTSD x4338000000000000<>+0(SB), Y8
-	VSUBPD       Y8, Y4, Y9
-	VSUBPD       Y8, Y5, Y10
-	VSUBPD       Y8, Y6, Y11
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD x40071547652b82fe<>+0(SB), Y12
-	VFMSUB213PD  Y9, Y12, Y0
-	VFMSUB213PD  Y10, Y12, Y2
-	VFMSUB213PD  Y11, Y12, Y1
-	VFMSUB213PD  Y8, Y12, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
-	VPSLLQ       $0x34, Y6, Y6
+	VCVTPS2PD    X3, Y6
+	VMOVAPS      Y0, Y7
+	VMOVAPS      Y2, Y8
+	VMOVAPS      Y1, Y9
+	VMOVAPS      Y6, Y10
+	VBROADCASTSD x40071547652b82fe<>+0(SB), Y11
+	VBROADCASTSD x4338000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y11, Y7
+	VFMADD213PD  Y12, Y11, Y8
+	VFMADD213PD  Y12, Y11, Y9
+	VFMADD213PD  Y12, Y11, Y10
+	VBROADCASTSD x4338000000000000<>+0(SB), Y11
+	VSUBPD       Y11, Y7, Y12
+	VSUBPD       Y11, Y8, Y13
+	VSUBPD       Y11, Y9, Y14
+	VSUBPD       Y11, Y10, Y11
+	VBROADCASTSD x40071547652b82fe<>+0(SB), Y15
+	VFMSUB213PD  Y12, Y15, Y0
+	VFMSUB213PD  Y13, Y15, Y2
+	VFMSUB213PD  Y14, Y15, Y1
+	VFMSUB213PD  Y11, Y15, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y8
-	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VMULPD       Y0, Y9, Y0
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y1, Y11, Y1
-	VMULPD       Y3, Y8, Y3
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
-	VPADDQ       Y8, Y4, Y4
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y8, Y6, Y6
-	VPADDQ       Y8, Y7, Y7
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
-	VSUBPD       Y4, Y8, Y9
-	VSUBPD       Y5, Y8, Y10
-	VSUBPD       Y6, Y8, Y11
-	VSUBPD       Y7, Y8, Y8
-	VFMSUB213PD  Y9, Y4, Y0
-	VFMSUB213PD  Y10, Y5, Y2
-	VFMSUB213PD  Y11, Y6, Y1
-	VFMSUB213PD  Y8, Y7, Y3
-	VBROADCASTSD x4000000000000000<>+0(SB), Y4
-	VADDPD       Y4, Y0, Y5
-	VADDPD       Y4, Y2, Y6
-	VADDPD       Y4, Y1, Y7
-	VADDPD       Y4, Y3, Y4
-	VDIVPD       Y5, Y0, Y0
-	VDIVPD       Y6, Y2, Y2
-	VDIVPD       Y7, Y1, Y1
-	VDIVPD       Y4, Y3, Y3
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y0
-	VCVTPD2PSY   Y1, X1
-	VCVTPD2PSY   Y3, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
-	VMOVUPS      Y0, (AX)(BX*1)
-	VMOVUPS      Y1, 32(AX)(BX*1)
+	VPSLLQ       $0x34, Y8, Y8
+	VPSLLQ       $0x34, Y9, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y11
+	VMOVAPS      Y11, Y12
+	VMOVAPS      Y11, Y13
+	VMOVAPS      Y11, Y14
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VMULPD       Y0, Y12, Y0
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y1, Y14, Y1
+	VMULPD       Y6, Y11, Y6
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y11
+	VPADDQ       Y11, Y7, Y7
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y11, Y9, Y9
+	VPADDQ       Y11, Y10, Y10
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y11
+	VSUBPD       Y7, Y11, Y12
+	VSUBPD       Y8, Y11, Y13
+	VSUBPD       Y9, Y11, Y14
+	VSUBPD       Y10, Y11, Y11
+	VFMSUB213PD  Y12, Y7, Y0
+	VFMSUB213PD  Y13, Y8, Y2
+	VFMSUB213PD  Y14, Y9, Y1
+	VFMSUB213PD  Y11, Y10, Y6
+	VBROADCASTSD x4000000000000000<>+0(SB), Y7
+	VADDPD       Y7, Y0, Y8
+	VADDPD       Y7, Y2, Y9
+	VADDPD       Y7, Y1, Y10
+	VADDPD       Y7, Y6, Y7
+	VDIVPD       Y8, Y0, Y0
+	VDIVPD       Y9, Y2, Y2
+	VDIVPD       Y10, Y1, Y1
+	VDIVPD       Y7, Y6, Y6
+	VCVTPD2PSY   Y0, X3
+	VCVTPD2PSY   Y2, X0
+	VINSERTF128  $0x01, X0, Y3, Y3
+	VCVTPD2PSY   Y1, X4
+	VCVTPD2PSY   Y6, X0
+	VINSERTF128  $0x01, X0, Y4, Y4
+	VMOVUPS      Y3, (AX)(BX*1)
+	VMOVUPS      Y4, 32(AX)(BX*1)
 	ADDQ         $0x00000040, BX
 	CMPQ         BX, DI
 	JLE          whole
@@ -14665,6 +15008,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -14681,82 +15025,82 @@ rest:
 	VMOVAPS      Y0, Y2
 	VMOVAPS      Y1, Y3
 	VBROADCASTSD x40071547652b82fe<>+0(SB), Y4
-	VBROADCASTSD x4338000000000000<>+0(SB), Y5
-	VFMADD213PD  Y5, Y4, Y2
-	VFMADD213PD  Y5, Y4, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VFMADD213PD  Y6, Y4, Y2
+	VFMADD213PD  Y6, Y4, Y3
 	VBROADCASTSD x4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y2, Y5
+	VSUBPD       Y4, Y2, Y6
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD x40071547652b82fe<>+0(SB), Y6
-	VFMSUB213PD  Y5, Y6, Y0
-	VFMSUB213PD  Y4, Y6, Y1
+	VBROADCASTSD x40071547652b82fe<>+0(SB), Y7
+	VFMSUB213PD  Y6, Y7, Y0
+	VFMSUB213PD  Y4, Y7, Y1
 	VPSLLQ       $0x34, Y2, Y2
 	VPSLLQ       $0x34, Y3, Y3
 	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VMULPD       Y0, Y5, Y0
+	VMOVAPS      Y4, Y6
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y0, Y6
+	VFMADD213PD  Y7, Y1, Y4
+	VMULPD       Y0, Y6, Y0
 	VMULPD       Y1, Y4, Y1
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
 	VPADDQ       Y4, Y2, Y2
 	VPADDQ       Y4, Y3, Y3
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
-	VSUBPD       Y2, Y4, Y5
+	VSUBPD       Y2, Y4, Y6
 	VSUBPD       Y3, Y4, Y4
-	VFMSUB213PD  Y5, Y2, Y0
+	VFMSUB213PD  Y6, Y2, Y0
 	VFMSUB213PD  Y4, Y3, Y1
 	VBROADCASTSD x4000000000000000<>+0(SB), Y2
 	VADDPD       Y2, Y0, Y3
 	VADDPD       Y2, Y1, Y2
 	VDIVPD       Y3, Y0, Y0
 	VDIVPD       Y2, Y1, Y1
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
+	VCVTPD2PSY   Y0, X5
+	VCVTPD2PSY   Y1, X0
+	VINSERTF128  $0x01, X0, Y5, Y5
 	CMPQ         DI, $0x20
 	JLT          part
-	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y5, (AX)(BX*1)
 	ADDQ         $0x20, BX
 	JMP          rest
 
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	JZ           skip290
+	VMOVUPS      X5, (AX)
+	VEXTRACTF128 $0x01, Y5, X5
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip290:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
-	VMOVSD  X0, (AX)
-	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	JZ      skip291
+	VMOVSD  X5, (AX)
+	VPSRLDQ $0x08, X5, X5
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip291:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
-	VMOVSS X0, (AX)
+	JZ     skip292
+	VMOVSS X5, (AX)
 
-part_0:
+skip292:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -14778,20 +15122,21 @@ GLOBL x4000000000000000<>(SB), RODATA|NOPTR, $8
 // func logF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·logF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -14822,102 +15167,102 @@ whole:
 	VPADDQ       Y4, Y1, Y1
 	VPADDQ       Y4, Y3, Y3
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y0, Y5
-	VSUBPD       Y4, Y2, Y6
-	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y4, Y0, Y8
+	VSUBPD       Y4, Y2, Y9
+	VSUBPD       Y4, Y1, Y10
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y0, Y0
-	VADDPD       Y8, Y2, Y2
-	VADDPD       Y8, Y1, Y1
-	VADDPD       Y8, Y3, Y3
-	VDIVPD       Y0, Y5, Y0
-	VDIVPD       Y2, Y6, Y2
-	VDIVPD       Y1, Y7, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y0, Y0
+	VADDPD       Y11, Y2, Y2
+	VADDPD       Y11, Y1, Y1
+	VADDPD       Y11, Y3, Y3
+	VDIVPD       Y0, Y8, Y0
+	VDIVPD       Y2, Y9, Y2
+	VDIVPD       Y1, Y10, Y1
 	VDIVPD       Y3, Y4, Y3
 	VMULPD       Y0, Y0, Y4
-	VMULPD       Y2, Y2, Y5
-	VMULPD       Y1, Y1, Y6
-	VMULPD       Y3, Y3, Y7
-	VBROADCASTSD x3fce37981b613378<>+0(SB), Y8
-	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3fe555554e342034<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x4000000000004327<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VMULPD       Y0, Y9, Y0
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y1, Y11, Y1
-	VMULPD       Y3, Y8, Y3
+	VMULPD       Y2, Y2, Y8
+	VMULPD       Y1, Y1, Y9
+	VMULPD       Y3, Y3, Y10
+	VBROADCASTSD x3fce37981b613378<>+0(SB), Y11
+	VMOVAPS      Y11, Y12
+	VMOVAPS      Y11, Y13
+	VMOVAPS      Y11, Y14
+	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3fe555554e342034<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x4000000000004327<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VMULPD       Y0, Y12, Y0
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y1, Y14, Y1
+	VMULPD       Y3, Y11, Y3
 	VMOVUPS      (CX)(BX*1), Y4
-	VMOVUPS      32(CX)(BX*1), Y5
-	VEXTRACTF128 $0x01, Y4, X6
+	VMOVUPS      32(CX)(BX*1), Y8
+	VEXTRACTF128 $0x01, Y4, X5
 	VCVTPS2PD    X4, Y4
-	VCVTPS2PD    X6, Y6
-	VEXTRACTF128 $0x01, Y5, X7
-	VCVTPS2PD    X5, Y5
-	VCVTPS2PD    X7, Y7
-	VBROADCASTSD x95f619980c433<>+0(SB), Y8
-	VPADDQ       Y8, Y4, Y4
-	VPADDQ       Y8, Y6, Y6
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y8, Y7, Y7
+	VCVTPS2PD    X5, Y9
+	VEXTRACTF128 $0x01, Y8, X5
+	VCVTPS2PD    X8, Y8
+	VCVTPS2PD    X5, Y10
+	VBROADCASTSD x95f619980c433<>+0(SB), Y11
+	VPADDQ       Y11, Y4, Y4
+	VPADDQ       Y11, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y11, Y10, Y10
 	VPSRLQ       $0x34, Y4, Y4
-	VPSRLQ       $0x34, Y6, Y6
-	VPSRLQ       $0x34, Y5, Y5
-	VPSRLQ       $0x34, Y7, Y7
-	VBROADCASTSD x4338000000000000<>+0(SB), Y8
-	VORPS        Y8, Y4, Y4
-	VORPS        Y8, Y6, Y6
-	VORPS        Y8, Y5, Y5
-	VORPS        Y8, Y7, Y7
-	VBROADCASTSD x43380000000003ff<>+0(SB), Y8
-	VSUBPD       Y8, Y4, Y4
-	VSUBPD       Y8, Y6, Y6
-	VSUBPD       Y8, Y5, Y5
-	VSUBPD       Y8, Y7, Y7
-	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y8
-	VFMADD213PD  Y0, Y8, Y4
-	VFMADD213PD  Y2, Y8, Y6
-	VFMADD213PD  Y1, Y8, Y5
-	VFMADD213PD  Y3, Y8, Y7
-	VCVTPD2PSY   Y4, X4
-	VCVTPD2PSY   Y6, X0
-	VINSERTF128  $0x01, X0, Y4, Y4
-	VCVTPD2PSY   Y5, X5
-	VCVTPD2PSY   Y7, X0
+	VPSRLQ       $0x34, Y9, Y9
+	VPSRLQ       $0x34, Y8, Y8
+	VPSRLQ       $0x34, Y10, Y10
+	VBROADCASTSD x4338000000000000<>+0(SB), Y11
+	VORPS        Y11, Y4, Y4
+	VORPS        Y11, Y9, Y9
+	VORPS        Y11, Y8, Y8
+	VORPS        Y11, Y10, Y10
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y11
+	VSUBPD       Y11, Y4, Y4
+	VSUBPD       Y11, Y9, Y9
+	VSUBPD       Y11, Y8, Y8
+	VSUBPD       Y11, Y10, Y10
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y11
+	VFMADD213PD  Y0, Y11, Y4
+	VFMADD213PD  Y2, Y11, Y9
+	VFMADD213PD  Y1, Y11, Y8
+	VFMADD213PD  Y3, Y11, Y10
+	VCVTPD2PSY   Y4, X5
+	VCVTPD2PSY   Y9, X0
 	VINSERTF128  $0x01, X0, Y5, Y5
+	VCVTPD2PSY   Y8, X6
+	VCVTPD2PSY   Y10, X0
+	VINSERTF128  $0x01, X0, Y6, Y6
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VBROADCASTSS x7f800000<>+0(SB), Y2
 	VCMPPS       $0x01, Y2, Y0, Y3
 	VCMPPS       $0x01, Y2, Y1, Y2
-	VBLENDVPS    Y3, Y4, Y0, Y3
-	VBLENDVPS    Y2, Y5, Y1, Y2
+	VBLENDVPS    Y3, Y5, Y0, Y3
+	VBLENDVPS    Y2, Y6, Y1, Y2
 	VBROADCASTSS x0<>+0(SB), Y4
-	VCMPPS       $0x00, Y4, Y0, Y5
+	VCMPPS       $0x00, Y4, Y0, Y8
 	VCMPPS       $0x00, Y4, Y1, Y4
-	VBROADCASTSS xff800000<>+0(SB), Y6
-	VBLENDVPS    Y5, Y6, Y3, Y3
-	VBLENDVPS    Y4, Y6, Y2, Y2
+	VBROADCASTSS xff800000<>+0(SB), Y9
+	VBLENDVPS    Y8, Y9, Y3, Y3
+	VBLENDVPS    Y4, Y9, Y2, Y2
 	VBROADCASTSS x0<>+0(SB), Y4
 	VCMPPS       $0x01, Y4, Y0, Y0
 	VCMPPS       $0x01, Y4, Y1, Y1
@@ -14932,6 +15277,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -14962,18 +15308,18 @@ rest:
 	VMULPD       Y2, Y2, Y4
 	VBROADCASTSD x3fce37981b613378<>+0(SB), Y5
 	VMOVAPS      Y5, Y6
-	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VFMADD213PD  Y7, Y4, Y5
-	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VFMADD213PD  Y7, Y4, Y5
-	VBROADCASTSD x3fe555554e342034<>+0(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VFMADD213PD  Y7, Y4, Y5
-	VBROADCASTSD x4000000000004327<>+0(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y8
+	VFMADD213PD  Y8, Y3, Y6
+	VFMADD213PD  Y8, Y4, Y5
+	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y8
+	VFMADD213PD  Y8, Y3, Y6
+	VFMADD213PD  Y8, Y4, Y5
+	VBROADCASTSD x3fe555554e342034<>+0(SB), Y8
+	VFMADD213PD  Y8, Y3, Y6
+	VFMADD213PD  Y8, Y4, Y5
+	VBROADCASTSD x4000000000004327<>+0(SB), Y8
+	VFMADD213PD  Y8, Y3, Y6
+	VFMADD213PD  Y8, Y4, Y5
 	VMULPD       Y1, Y6, Y1
 	VMULPD       Y2, Y5, Y2
 	VMASKMOVPS   (CX)(BX*1), Y0, Y3
@@ -14994,13 +15340,13 @@ rest:
 	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y5
 	VFMADD213PD  Y1, Y5, Y3
 	VFMADD213PD  Y2, Y5, Y4
-	VCVTPD2PSY   Y3, X3
+	VCVTPD2PSY   Y3, X7
 	VCVTPD2PSY   Y4, X1
-	VINSERTF128  $0x01, X1, Y3, Y3
+	VINSERTF128  $0x01, X1, Y7, Y7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y0
 	VBROADCASTSS x7f800000<>+0(SB), Y1
 	VCMPPS       $0x01, Y1, Y0, Y1
-	VBLENDVPS    Y1, Y3, Y0, Y1
+	VBLENDVPS    Y1, Y7, Y0, Y1
 	VBROADCASTSS x0<>+0(SB), Y2
 	VCMPPS       $0x00, Y2, Y0, Y2
 	VBROADCASTSS xff800000<>+0(SB), Y3
@@ -15017,24 +15363,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip293
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip293:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip294
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip294:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip295
 	VMOVSS X0, (AX)
 
-part_0:
+skip295:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -15080,20 +15426,21 @@ GLOBL xff800000<>(SB), RODATA|NOPTR, $8
 // func log1pF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·log1pF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -15129,118 +15476,118 @@ whole:
 	VPADDQ       Y4, Y1, Y1
 	VPADDQ       Y4, Y3, Y3
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y0, Y5
-	VSUBPD       Y4, Y2, Y6
-	VSUBPD       Y4, Y1, Y7
+	VSUBPD       Y4, Y0, Y8
+	VSUBPD       Y4, Y2, Y9
+	VSUBPD       Y4, Y1, Y10
 	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y0, Y0
-	VADDPD       Y8, Y2, Y2
-	VADDPD       Y8, Y1, Y1
-	VADDPD       Y8, Y3, Y3
-	VDIVPD       Y0, Y5, Y0
-	VDIVPD       Y2, Y6, Y2
-	VDIVPD       Y1, Y7, Y1
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y0, Y0
+	VADDPD       Y11, Y2, Y2
+	VADDPD       Y11, Y1, Y1
+	VADDPD       Y11, Y3, Y3
+	VDIVPD       Y0, Y8, Y0
+	VDIVPD       Y2, Y9, Y2
+	VDIVPD       Y1, Y10, Y1
 	VDIVPD       Y3, Y4, Y3
 	VMULPD       Y0, Y0, Y4
-	VMULPD       Y2, Y2, Y5
-	VMULPD       Y1, Y1, Y6
-	VMULPD       Y3, Y3, Y7
-	VBROADCASTSD x3fce37981b613378<>+0(SB), Y8
-	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3fe555554e342034<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x4000000000004327<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VMULPD       Y0, Y9, Y0
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y1, Y11, Y1
-	VMULPD       Y3, Y8, Y3
+	VMULPD       Y2, Y2, Y8
+	VMULPD       Y1, Y1, Y9
+	VMULPD       Y3, Y3, Y10
+	VBROADCASTSD x3fce37981b613378<>+0(SB), Y11
+	VMOVAPS      Y11, Y12
+	VMOVAPS      Y11, Y13
+	VMOVAPS      Y11, Y14
+	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3fe555554e342034<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x4000000000004327<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VMULPD       Y0, Y12, Y0
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y1, Y14, Y1
+	VMULPD       Y3, Y11, Y3
 	VMOVUPS      (CX)(BX*1), Y4
-	VMOVUPS      32(CX)(BX*1), Y5
-	VEXTRACTF128 $0x01, Y4, X6
+	VMOVUPS      32(CX)(BX*1), Y8
+	VEXTRACTF128 $0x01, Y4, X5
 	VCVTPS2PD    X4, Y4
-	VCVTPS2PD    X6, Y6
-	VEXTRACTF128 $0x01, Y5, X7
-	VCVTPS2PD    X5, Y5
-	VCVTPS2PD    X7, Y7
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
-	VADDPD       Y8, Y4, Y4
-	VADDPD       Y8, Y6, Y6
-	VADDPD       Y8, Y5, Y5
-	VADDPD       Y8, Y7, Y7
-	VBROADCASTSD x95f619980c433<>+0(SB), Y8
-	VPADDQ       Y8, Y4, Y4
-	VPADDQ       Y8, Y6, Y6
-	VPADDQ       Y8, Y5, Y5
-	VPADDQ       Y8, Y7, Y7
+	VCVTPS2PD    X5, Y9
+	VEXTRACTF128 $0x01, Y8, X5
+	VCVTPS2PD    X8, Y8
+	VCVTPS2PD    X5, Y10
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y11
+	VADDPD       Y11, Y4, Y4
+	VADDPD       Y11, Y9, Y9
+	VADDPD       Y11, Y8, Y8
+	VADDPD       Y11, Y10, Y10
+	VBROADCASTSD x95f619980c433<>+0(SB), Y11
+	VPADDQ       Y11, Y4, Y4
+	VPADDQ       Y11, Y9, Y9
+	VPADDQ       Y11, Y8, Y8
+	VPADDQ       Y11, Y10, Y10
 	VPSRLQ       $0x34, Y4, Y4
-	VPSRLQ       $0x34, Y6, Y6
-	VPSRLQ       $0x34, Y5, Y5
-	VPSRLQ       $0x34, Y7, Y7
-	VBROADCASTSD x4338000000000000<>+0(SB), Y8
-	VORPS        Y8, Y4, Y4
-	VORPS        Y8, Y6, Y6
-	VORPS        Y8, Y5, Y5
-	VORPS        Y8, Y7, Y7
-	VBROADCASTSD x43380000000003ff<>+0(SB), Y8
-	VSUBPD       Y8, Y4, Y4
-	VSUBPD       Y8, Y6, Y6
-	VSUBPD       Y8, Y5, Y5
-	VSUBPD       Y8, Y7, Y7
-	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y8
-	VFMADD213PD  Y0, Y8, Y4
-	VFMADD213PD  Y2, Y8, Y6
-	VFMADD213PD  Y1, Y8, Y5
-	VFMADD213PD  Y3, Y8, Y7
-	VCVTPD2PSY   Y4, X4
-	VCVTPD2PSY   Y6, X0
-	VINSERTF128  $0x01, X0, Y4, Y4
-	VCVTPD2PSY   Y5, X5
-	VCVTPD2PSY   Y7, X0
+	VPSRLQ       $0x34, Y9, Y9
+	VPSRLQ       $0x34, Y8, Y8
+	VPSRLQ       $0x34, Y10, Y10
+	VBROADCASTSD x4338000000000000<>+0(SB), Y11
+	VORPS        Y11, Y4, Y4
+	VORPS        Y11, Y9, Y9
+	VORPS        Y11, Y8, Y8
+	VORPS        Y11, Y10, Y10
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y11
+	VSUBPD       Y11, Y4, Y4
+	VSUBPD       Y11, Y9, Y9
+	VSUBPD       Y11, Y8, Y8
+	VSUBPD       Y11, Y10, Y10
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y11
+	VFMADD213PD  Y0, Y11, Y4
+	VFMADD213PD  Y2, Y11, Y9
+	VFMADD213PD  Y1, Y11, Y8
+	VFMADD213PD  Y3, Y11, Y10
+	VCVTPD2PSY   Y4, X5
+	VCVTPD2PSY   Y9, X0
 	VINSERTF128  $0x01, X0, Y5, Y5
+	VCVTPD2PSY   Y8, X6
+	VCVTPD2PSY   Y10, X0
+	VINSERTF128  $0x01, X0, Y6, Y6
 	VMOVUPS      (CX)(BX*1), Y0
 	VMOVUPS      32(CX)(BX*1), Y1
 	VBROADCASTSS x7fffffff<>+0(SB), Y2
 	VANDPS       Y2, Y0, Y3
 	VANDPS       Y2, Y1, Y2
-	VBROADCASTSS x32800000<>+0(SB), Y6
-	VCMPPS       $0x01, Y6, Y3, Y3
-	VCMPPS       $0x01, Y6, Y2, Y2
-	VBLENDVPS    Y3, Y0, Y4, Y3
-	VBLENDVPS    Y2, Y1, Y5, Y2
+	VBROADCASTSS x32800000<>+0(SB), Y4
+	VCMPPS       $0x01, Y4, Y3, Y3
+	VCMPPS       $0x01, Y4, Y2, Y2
+	VBLENDVPS    Y3, Y0, Y5, Y3
+	VBLENDVPS    Y2, Y1, Y6, Y2
 	VBROADCASTSS x3f800000<>+0(SB), Y4
 	VADDPS       Y4, Y0, Y0
 	VADDPS       Y4, Y1, Y1
 	VBROADCASTSS x7f800000<>+0(SB), Y4
-	VCMPPS       $0x01, Y4, Y0, Y5
+	VCMPPS       $0x01, Y4, Y0, Y8
 	VCMPPS       $0x01, Y4, Y1, Y4
-	VBLENDVPS    Y5, Y3, Y0, Y3
+	VBLENDVPS    Y8, Y3, Y0, Y3
 	VBLENDVPS    Y4, Y2, Y1, Y2
 	VBROADCASTSS x0<>+0(SB), Y4
-	VCMPPS       $0x00, Y4, Y0, Y5
+	VCMPPS       $0x00, Y4, Y0, Y8
 	VCMPPS       $0x00, Y4, Y1, Y4
-	VBROADCASTSS xff800000<>+0(SB), Y6
-	VBLENDVPS    Y5, Y6, Y3, Y3
-	VBLENDVPS    Y4, Y6, Y2, Y2
+	VBROADCASTSS xff800000<>+0(SB), Y9
+	VBLENDVPS    Y8, Y9, Y3, Y3
+	VBLENDVPS    Y4, Y9, Y2, Y2
 	VBROADCASTSS x0<>+0(SB), Y4
 	VCMPPS       $0x01, Y4, Y0, Y0
 	VCMPPS       $0x01, Y4, Y1, Y1
@@ -15255,6 +15602,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -15288,18 +15636,18 @@ rest:
 	VMULPD       Y2, Y2, Y4
 	VBROADCASTSD x3fce37981b613378<>+0(SB), Y5
 	VMOVAPS      Y5, Y6
-	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VFMADD213PD  Y7, Y4, Y5
-	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VFMADD213PD  Y7, Y4, Y5
-	VBROADCASTSD x3fe555554e342034<>+0(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VFMADD213PD  Y7, Y4, Y5
-	VBROADCASTSD x4000000000004327<>+0(SB), Y7
-	VFMADD213PD  Y7, Y3, Y6
-	VFMADD213PD  Y7, Y4, Y5
+	VBROADCASTSD x3fd2434651484ab5<>+0(SB), Y8
+	VFMADD213PD  Y8, Y3, Y6
+	VFMADD213PD  Y8, Y4, Y5
+	VBROADCASTSD x3fd999a93f04d80d<>+0(SB), Y8
+	VFMADD213PD  Y8, Y3, Y6
+	VFMADD213PD  Y8, Y4, Y5
+	VBROADCASTSD x3fe555554e342034<>+0(SB), Y8
+	VFMADD213PD  Y8, Y3, Y6
+	VFMADD213PD  Y8, Y4, Y5
+	VBROADCASTSD x4000000000004327<>+0(SB), Y8
+	VFMADD213PD  Y8, Y3, Y6
+	VFMADD213PD  Y8, Y4, Y5
 	VMULPD       Y1, Y6, Y1
 	VMULPD       Y2, Y5, Y2
 	VMASKMOVPS   (CX)(BX*1), Y0, Y3
@@ -15323,15 +15671,15 @@ rest:
 	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y5
 	VFMADD213PD  Y1, Y5, Y3
 	VFMADD213PD  Y2, Y5, Y4
-	VCVTPD2PSY   Y3, X3
+	VCVTPD2PSY   Y3, X7
 	VCVTPD2PSY   Y4, X1
-	VINSERTF128  $0x01, X1, Y3, Y3
+	VINSERTF128  $0x01, X1, Y7, Y7
 	VMASKMOVPS   (CX)(BX*1), Y0, Y0
 	VBROADCASTSS x7fffffff<>+0(SB), Y1
 	VANDPS       Y1, Y0, Y1
 	VBROADCASTSS x32800000<>+0(SB), Y2
 	VCMPPS       $0x01, Y2, Y1, Y1
-	VBLENDVPS    Y1, Y0, Y3, Y1
+	VBLENDVPS    Y1, Y0, Y7, Y1
 	VBROADCASTSS x3f800000<>+0(SB), Y2
 	VADDPS       Y2, Y0, Y0
 	VBROADCASTSS x7f800000<>+0(SB), Y2
@@ -15353,24 +15701,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip296
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip296:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip297
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip297:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip298
 	VMOVSS X0, (AX)
 
-part_0:
+skip298:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -15383,20 +15731,21 @@ GLOBL x32800000<>(SB), RODATA|NOPTR, $8
 // func sinF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·sinF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -15423,19 +15772,19 @@ whole:
 	VFMADD213PD  Y9, Y8, Y7
 	VBROADCASTSD x4338000000000000<>+0(SB), Y8
 	VSUBPD       Y8, Y4, Y9
-	VSUBPD       Y8, Y5, Y10
-	VSUBPD       Y8, Y6, Y11
+	VSUBPD       Y8, Y5, Y13
+	VSUBPD       Y8, Y6, Y14
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD x400921fb54442d18<>+0(SB), Y12
-	VFNMADD231PD Y12, Y9, Y0
-	VFNMADD231PD Y12, Y10, Y2
-	VFNMADD231PD Y12, Y11, Y1
-	VFNMADD231PD Y12, Y8, Y3
-	VBROADCASTSD x3ca1a62633145c07<>+0(SB), Y12
-	VFNMADD231PD Y12, Y9, Y0
-	VFNMADD231PD Y12, Y10, Y2
-	VFNMADD231PD Y12, Y11, Y1
-	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSD x400921fb54442d18<>+0(SB), Y15
+	VFNMADD231PD Y15, Y9, Y0
+	VFNMADD231PD Y15, Y13, Y2
+	VFNMADD231PD Y15, Y14, Y1
+	VFNMADD231PD Y15, Y8, Y3
+	VBROADCASTSD x3ca1a62633145c07<>+0(SB), Y15
+	VFNMADD231PD Y15, Y9, Y0
+	VFNMADD231PD Y15, Y13, Y2
+	VFNMADD231PD Y15, Y14, Y1
+	VFNMADD231PD Y15, Y8, Y3
 	VPSLLQ       $0x3f, Y4, Y4
 	VPSLLQ       $0x3f, Y5, Y5
 	VPSLLQ       $0x3f, Y6, Y6
@@ -15450,57 +15799,57 @@ whole:
 	VMULPD       Y3, Y3, Y7
 	VBROADCASTSD xbe59a6d1898d96bf<>+0(SB), Y8
 	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3ec71703c5735342<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbf2a017d0cf4f12d<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3f811110c01e591a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbfc5555554432c11<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3feffffffffd986d<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
+	VMOVAPS      Y8, Y13
+	VMOVAPS      Y8, Y14
+	VBROADCASTSD x3ec71703c5735342<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
+	VBROADCASTSD xbf2a017d0cf4f12d<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
+	VBROADCASTSD x3f811110c01e591a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
+	VBROADCASTSD xbfc5555554432c11<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
+	VBROADCASTSD x3feffffffffd986d<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
 	VMULPD       Y0, Y9, Y0
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y1, Y11, Y1
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y1, Y14, Y1
 	VMULPD       Y3, Y8, Y3
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y0
-	VCVTPD2PSY   Y1, X1
-	VCVTPD2PSY   Y3, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
-	VMOVUPS      (CX)(BX*1), Y2
-	VMOVUPS      32(CX)(BX*1), Y3
-	VBROADCASTSS x4e000000<>+0(SB), Y4
-	VBROADCASTSS x7fffffff<>+0(SB), Y5
-	VANDPS       Y5, Y2, Y6
-	VANDPS       Y5, Y3, Y5
-	VCMPPS       $0x01, Y6, Y4, Y6
-	VCMPPS       $0x01, Y5, Y4, Y4
-	VMOVMSKPS    Y6, R12
-	ORL          R12, SI
+	VCVTPD2PSY   Y0, X10
+	VCVTPD2PSY   Y2, X0
+	VINSERTF128  $0x01, X0, Y10, Y10
+	VCVTPD2PSY   Y1, X11
+	VCVTPD2PSY   Y3, X0
+	VINSERTF128  $0x01, X0, Y11, Y11
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS x4e000000<>+0(SB), Y2
+	VBROADCASTSS x7fffffff<>+0(SB), Y3
+	VANDPS       Y3, Y0, Y4
+	VANDPS       Y3, Y1, Y3
+	VCMPPS       $0x01, Y4, Y2, Y4
+	VCMPPS       $0x01, Y3, Y2, Y2
 	VMOVMSKPS    Y4, R12
 	ORL          R12, SI
-	VBLENDVPS    Y6, Y2, Y0, Y0
-	VBLENDVPS    Y4, Y3, Y1, Y1
+	VMOVMSKPS    Y2, R12
+	ORL          R12, SI
+	VBLENDVPS    Y4, Y0, Y10, Y0
+	VBLENDVPS    Y2, Y1, Y11, Y1
 	VMOVUPS      Y0, (AX)(BX*1)
 	VMOVUPS      Y1, 32(AX)(BX*1)
 	ADDQ         $0x00000040, BX
@@ -15510,6 +15859,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -15559,17 +15909,17 @@ rest:
 	VFMADD213PD  Y7, Y4, Y5
 	VMULPD       Y1, Y6, Y1
 	VMULPD       Y2, Y5, Y2
-	VCVTPD2PSY   Y1, X1
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
+	VCVTPD2PSY   Y1, X12
+	VCVTPD2PSY   Y2, X1
+	VINSERTF128  $0x01, X1, Y12, Y12
 	VMASKMOVPS   (CX)(BX*1), Y0, Y0
-	VBROADCASTSS x4e000000<>+0(SB), Y2
-	VBROADCASTSS x7fffffff<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
-	VCMPPS       $0x01, Y3, Y2, Y2
-	VMOVMSKPS    Y2, R8
+	VBROADCASTSS x4e000000<>+0(SB), Y1
+	VBROADCASTSS x7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VCMPPS       $0x01, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R8
 	ORL          R8, SI
-	VBLENDVPS    Y2, Y0, Y1, Y0
+	VBLENDVPS    Y1, Y0, Y12, Y0
 	CMPQ         DI, $0x20
 	JLT          part
 	VMOVUPS      Y0, (AX)(BX*1)
@@ -15579,24 +15929,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip299
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip299:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip300
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip300:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip301
 	VMOVSS X0, (AX)
 
-part_0:
+skip301:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -15636,20 +15986,21 @@ GLOBL x4e000000<>(SB), RODATA|NOPTR, $8
 // func cosF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·cosF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -15681,24 +16032,24 @@ whole:
 	VADDPD       Y8, Y7, Y7
 	VBROADCASTSD x4338000000000000<>+0(SB), Y8
 	VSUBPD       Y8, Y4, Y9
-	VSUBPD       Y8, Y5, Y10
-	VSUBPD       Y8, Y6, Y11
+	VSUBPD       Y8, Y5, Y13
+	VSUBPD       Y8, Y6, Y14
 	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD x3fe0000000000000<>+0(SB), Y12
-	VSUBPD       Y12, Y9, Y9
-	VSUBPD       Y12, Y10, Y10
-	VSUBPD       Y12, Y11, Y11
-	VSUBPD       Y12, Y8, Y8
-	VBROADCASTSD x400921fb54442d18<>+0(SB), Y12
-	VFNMADD231PD Y12, Y9, Y0
-	VFNMADD231PD Y12, Y10, Y2
-	VFNMADD231PD Y12, Y11, Y1
-	VFNMADD231PD Y12, Y8, Y3
-	VBROADCASTSD x3ca1a62633145c07<>+0(SB), Y12
-	VFNMADD231PD Y12, Y9, Y0
-	VFNMADD231PD Y12, Y10, Y2
-	VFNMADD231PD Y12, Y11, Y1
-	VFNMADD231PD Y12, Y8, Y3
+	VBROADCASTSD x3fe0000000000000<>+0(SB), Y15
+	VSUBPD       Y15, Y9, Y9
+	VSUBPD       Y15, Y13, Y13
+	VSUBPD       Y15, Y14, Y14
+	VSUBPD       Y15, Y8, Y8
+	VBROADCASTSD x400921fb54442d18<>+0(SB), Y15
+	VFNMADD231PD Y15, Y9, Y0
+	VFNMADD231PD Y15, Y13, Y2
+	VFNMADD231PD Y15, Y14, Y1
+	VFNMADD231PD Y15, Y8, Y3
+	VBROADCASTSD x3ca1a62633145c07<>+0(SB), Y15
+	VFNMADD231PD Y15, Y9, Y0
+	VFNMADD231PD Y15, Y13, Y2
+	VFNMADD231PD Y15, Y14, Y1
+	VFNMADD231PD Y15, Y8, Y3
 	VPSLLQ       $0x3f, Y4, Y4
 	VPSLLQ       $0x3f, Y5, Y5
 	VPSLLQ       $0x3f, Y6, Y6
@@ -15713,57 +16064,57 @@ whole:
 	VMULPD       Y3, Y3, Y7
 	VBROADCASTSD xbe59a6d1898d96bf<>+0(SB), Y8
 	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3ec71703c5735342<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbf2a017d0cf4f12d<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3f811110c01e591a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbfc5555554432c11<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3feffffffffd986d<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
+	VMOVAPS      Y8, Y13
+	VMOVAPS      Y8, Y14
+	VBROADCASTSD x3ec71703c5735342<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
+	VBROADCASTSD xbf2a017d0cf4f12d<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
+	VBROADCASTSD x3f811110c01e591a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
+	VBROADCASTSD xbfc5555554432c11<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
+	VBROADCASTSD x3feffffffffd986d<>+0(SB), Y15
+	VFMADD213PD  Y15, Y4, Y9
+	VFMADD213PD  Y15, Y5, Y13
+	VFMADD213PD  Y15, Y6, Y14
+	VFMADD213PD  Y15, Y7, Y8
 	VMULPD       Y0, Y9, Y0
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y1, Y11, Y1
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y1, Y14, Y1
 	VMULPD       Y3, Y8, Y3
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y0
-	VCVTPD2PSY   Y1, X1
-	VCVTPD2PSY   Y3, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
-	VMOVUPS      (CX)(BX*1), Y2
-	VMOVUPS      32(CX)(BX*1), Y3
-	VBROADCASTSS x4e000000<>+0(SB), Y4
-	VBROADCASTSS x7fffffff<>+0(SB), Y5
-	VANDPS       Y5, Y2, Y6
-	VANDPS       Y5, Y3, Y5
-	VCMPPS       $0x01, Y6, Y4, Y6
-	VCMPPS       $0x01, Y5, Y4, Y4
-	VMOVMSKPS    Y6, R12
-	ORL          R12, SI
+	VCVTPD2PSY   Y0, X10
+	VCVTPD2PSY   Y2, X0
+	VINSERTF128  $0x01, X0, Y10, Y10
+	VCVTPD2PSY   Y1, X11
+	VCVTPD2PSY   Y3, X0
+	VINSERTF128  $0x01, X0, Y11, Y11
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VBROADCASTSS x4e000000<>+0(SB), Y2
+	VBROADCASTSS x7fffffff<>+0(SB), Y3
+	VANDPS       Y3, Y0, Y4
+	VANDPS       Y3, Y1, Y3
+	VCMPPS       $0x01, Y4, Y2, Y4
+	VCMPPS       $0x01, Y3, Y2, Y2
 	VMOVMSKPS    Y4, R12
 	ORL          R12, SI
-	VBLENDVPS    Y6, Y2, Y0, Y0
-	VBLENDVPS    Y4, Y3, Y1, Y1
+	VMOVMSKPS    Y2, R12
+	ORL          R12, SI
+	VBLENDVPS    Y4, Y0, Y10, Y0
+	VBLENDVPS    Y2, Y1, Y11, Y1
 	VMOVUPS      Y0, (AX)(BX*1)
 	VMOVUPS      Y1, 32(AX)(BX*1)
 	ADDQ         $0x00000040, BX
@@ -15773,6 +16124,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -15828,17 +16180,17 @@ rest:
 	VFMADD213PD  Y7, Y4, Y5
 	VMULPD       Y1, Y6, Y1
 	VMULPD       Y2, Y5, Y2
-	VCVTPD2PSY   Y1, X1
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
+	VCVTPD2PSY   Y1, X12
+	VCVTPD2PSY   Y2, X1
+	VINSERTF128  $0x01, X1, Y12, Y12
 	VMASKMOVPS   (CX)(BX*1), Y0, Y0
-	VBROADCASTSS x4e000000<>+0(SB), Y2
-	VBROADCASTSS x7fffffff<>+0(SB), Y3
-	VANDPS       Y3, Y0, Y3
-	VCMPPS       $0x01, Y3, Y2, Y2
-	VMOVMSKPS    Y2, R8
+	VBROADCASTSS x4e000000<>+0(SB), Y1
+	VBROADCASTSS x7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y0, Y2
+	VCMPPS       $0x01, Y2, Y1, Y1
+	VMOVMSKPS    Y1, R8
 	ORL          R8, SI
-	VBLENDVPS    Y2, Y0, Y1, Y0
+	VBLENDVPS    Y1, Y0, Y12, Y0
 	CMPQ         DI, $0x20
 	JLT          part
 	VMOVUPS      Y0, (AX)(BX*1)
@@ -15848,24 +16200,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip302
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip302:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip303
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip303:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip304
 	VMOVSS X0, (AX)
 
-part_0:
+skip304:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -15878,20 +16230,21 @@ GLOBL x3fe0000000000000<>(SB), RODATA|NOPTR, $8
 // func erfF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·erfF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -15911,122 +16264,122 @@ whole:
 	VCVTPS2PD    X2, Y2
 	VEXTRACTF128 $0x01, Y1, X3
 	VCVTPS2PD    X1, Y1
-	VCVTPS2PD    X3, Y3
-	VMULPD       Y0, Y0, Y4
-	VMULPD       Y2, Y2, Y5
-	VMULPD       Y1, Y1, Y6
-	VMULPD       Y3, Y3, Y7
-	VBROADCASTSD xbb72a7c5ba0e0b9e<>+0(SB), Y8
-	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3be957389200f6d4<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbc5034ca4eb604e2<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3caa07e84780804f<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbcfd935f09eae372<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3d496dd046047a4a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbd91519b4429d6d0<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3dd35a5e6c55a6e4<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbe124302ad3d9d65<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3e4dce3141632936<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbe856a7b50617812<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3ebb620f1f5da29e<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbeef39789ef2283f<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3f1f9575f628a0a8<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbf4c020c256c5b67<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3f7565a51b409fcb<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbf9b82cadb4b9e2c<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3fbce2f1da355327<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD xbfd81274691dd61e<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VBROADCASTSD x3ff20dd750403991<>+0(SB), Y12
-	VFMADD213PD  Y12, Y4, Y9
-	VFMADD213PD  Y12, Y5, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y7, Y8
-	VMULPD       Y0, Y9, Y0
-	VMULPD       Y2, Y10, Y2
-	VMULPD       Y1, Y11, Y1
-	VMULPD       Y3, Y8, Y3
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y0, Y0
-	VCVTPD2PSY   Y1, X1
-	VCVTPD2PSY   Y3, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
-	VMOVUPS      Y0, (AX)(BX*1)
-	VMOVUPS      Y1, 32(AX)(BX*1)
+	VCVTPS2PD    X3, Y6
+	VMULPD       Y0, Y0, Y7
+	VMULPD       Y2, Y2, Y8
+	VMULPD       Y1, Y1, Y9
+	VMULPD       Y6, Y6, Y10
+	VBROADCASTSD xbb72a7c5ba0e0b9e<>+0(SB), Y11
+	VMOVAPS      Y11, Y12
+	VMOVAPS      Y11, Y13
+	VMOVAPS      Y11, Y14
+	VBROADCASTSD x3be957389200f6d4<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbc5034ca4eb604e2<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3caa07e84780804f<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbcfd935f09eae372<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3d496dd046047a4a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbd91519b4429d6d0<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3dd35a5e6c55a6e4<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbe124302ad3d9d65<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3e4dce3141632936<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbe856a7b50617812<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3ebb620f1f5da29e<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbeef39789ef2283f<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3f1f9575f628a0a8<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbf4c020c256c5b67<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3f7565a51b409fcb<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbf9b82cadb4b9e2c<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3fbce2f1da355327<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD xbfd81274691dd61e<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VBROADCASTSD x3ff20dd750403991<>+0(SB), Y15
+	VFMADD213PD  Y15, Y7, Y12
+	VFMADD213PD  Y15, Y8, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y10, Y11
+	VMULPD       Y0, Y12, Y0
+	VMULPD       Y2, Y13, Y2
+	VMULPD       Y1, Y14, Y1
+	VMULPD       Y6, Y11, Y6
+	VCVTPD2PSY   Y0, X3
+	VCVTPD2PSY   Y2, X0
+	VINSERTF128  $0x01, X0, Y3, Y3
+	VCVTPD2PSY   Y1, X4
+	VCVTPD2PSY   Y6, X0
+	VINSERTF128  $0x01, X0, Y4, Y4
+	VMOVUPS      Y3, (AX)(BX*1)
+	VMOVUPS      Y4, 32(AX)(BX*1)
 	ADDQ         $0x00000040, BX
 	CMPQ         BX, DI
 	JLE          whole
@@ -16034,6 +16387,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -16050,96 +16404,96 @@ rest:
 	VMULPD       Y0, Y0, Y2
 	VMULPD       Y1, Y1, Y3
 	VBROADCASTSD xbb72a7c5ba0e0b9e<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSD x3be957389200f6d4<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbc5034ca4eb604e2<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3caa07e84780804f<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbcfd935f09eae372<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3d496dd046047a4a<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbd91519b4429d6d0<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3dd35a5e6c55a6e4<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbe124302ad3d9d65<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3e4dce3141632936<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbe856a7b50617812<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3ebb620f1f5da29e<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbeef39789ef2283f<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3f1f9575f628a0a8<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbf4c020c256c5b67<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3f7565a51b409fcb<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbf9b82cadb4b9e2c<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3fbce2f1da355327<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD xbfd81274691dd61e<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VBROADCASTSD x3ff20dd750403991<>+0(SB), Y6
-	VFMADD213PD  Y6, Y2, Y5
-	VFMADD213PD  Y6, Y3, Y4
-	VMULPD       Y0, Y5, Y0
+	VMOVAPS      Y4, Y6
+	VBROADCASTSD x3be957389200f6d4<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbc5034ca4eb604e2<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3caa07e84780804f<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbcfd935f09eae372<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3d496dd046047a4a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbd91519b4429d6d0<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3dd35a5e6c55a6e4<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbe124302ad3d9d65<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3e4dce3141632936<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbe856a7b50617812<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3ebb620f1f5da29e<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbeef39789ef2283f<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3f1f9575f628a0a8<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbf4c020c256c5b67<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3f7565a51b409fcb<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbf9b82cadb4b9e2c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3fbce2f1da355327<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD xbfd81274691dd61e<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VBROADCASTSD x3ff20dd750403991<>+0(SB), Y7
+	VFMADD213PD  Y7, Y2, Y6
+	VFMADD213PD  Y7, Y3, Y4
+	VMULPD       Y0, Y6, Y0
 	VMULPD       Y1, Y4, Y1
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
+	VCVTPD2PSY   Y0, X5
+	VCVTPD2PSY   Y1, X0
+	VINSERTF128  $0x01, X0, Y5, Y5
 	CMPQ         DI, $0x20
 	JLT          part
-	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y5, (AX)(BX*1)
 	ADDQ         $0x20, BX
 	JMP          rest
 
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	JZ           skip305
+	VMOVUPS      X5, (AX)
+	VEXTRACTF128 $0x01, Y5, X5
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip305:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
-	VMOVSD  X0, (AX)
-	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	JZ      skip306
+	VMOVSD  X5, (AX)
+	VPSRLDQ $0x08, X5, X5
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip306:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
-	VMOVSS X0, (AX)
+	JZ     skip307
+	VMOVSS X5, (AX)
 
-part_0:
+skip307:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -16215,20 +16569,21 @@ GLOBL x3ff20dd750403991<>(SB), RODATA|NOPTR, $8
 // func erfcF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·erfcF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000040, DI
-	JLT  rest
-	MOVQ a+40(FP), R8
-	MOVQ b+48(FP), R9
-	MOVQ c+56(FP), R10
-	MOVQ d+64(FP), R11
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000040, DI
+	TESTQ DI, DI
+	JLT   rest
+	MOVQ  a+40(FP), R8
+	MOVQ  b+48(FP), R9
+	MOVQ  c+56(FP), R10
+	MOVQ  d+64(FP), R11
 
 whole:
 	PREFETCHT1   (R8)(BX*1)
@@ -16248,194 +16603,194 @@ whole:
 	VCVTPS2PD    X2, Y2
 	VEXTRACTF128 $0x01, Y1, X3
 	VCVTPS2PD    X1, Y1
-	VCVTPS2PD    X3, Y3
+	VCVTPS2PD    X3, Y6
 	VMULPD       Y0, Y0, Y0
 	VMULPD       Y2, Y2, Y2
 	VMULPD       Y1, Y1, Y1
-	VMULPD       Y3, Y3, Y3
-	VMOVAPS      Y0, Y4
-	VMOVAPS      Y2, Y5
-	VMOVAPS      Y1, Y6
-	VMOVAPS      Y3, Y7
-	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y8
-	VBROADCASTSD x4338000000000000<>+0(SB), Y9
-	VFMADD213PD  Y9, Y8, Y4
-	VFMADD213PD  Y9, Y8, Y5
-	VFMADD213PD  Y9, Y8, Y6
-	VFMADD213PD  Y9, Y8, Y7
-	VBROADCASTSD x4338000000000000<>+0(SB), Y8
-	VSUBPD       Y8, Y4, Y9
-	VSUBPD       Y8, Y5, Y10
-	VSUBPD       Y8, Y6, Y11
-	VSUBPD       Y8, Y7, Y8
-	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y12
-	VFMSUB213PD  Y9, Y12, Y0
-	VFMSUB213PD  Y10, Y12, Y2
-	VFMSUB213PD  Y11, Y12, Y1
-	VFMSUB213PD  Y8, Y12, Y3
-	VPSLLQ       $0x34, Y4, Y4
-	VPSLLQ       $0x34, Y5, Y5
-	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y6, Y6
+	VMOVAPS      Y0, Y7
+	VMOVAPS      Y2, Y8
+	VMOVAPS      Y1, Y9
+	VMOVAPS      Y6, Y10
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y11
+	VBROADCASTSD x4338000000000000<>+0(SB), Y12
+	VFMADD213PD  Y12, Y11, Y7
+	VFMADD213PD  Y12, Y11, Y8
+	VFMADD213PD  Y12, Y11, Y9
+	VFMADD213PD  Y12, Y11, Y10
+	VBROADCASTSD x4338000000000000<>+0(SB), Y11
+	VSUBPD       Y11, Y7, Y12
+	VSUBPD       Y11, Y8, Y13
+	VSUBPD       Y11, Y9, Y14
+	VSUBPD       Y11, Y10, Y11
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y15
+	VFMSUB213PD  Y12, Y15, Y0
+	VFMSUB213PD  Y13, Y15, Y2
+	VFMSUB213PD  Y14, Y15, Y1
+	VFMSUB213PD  Y11, Y15, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y8
-	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y12
-	VFMADD213PD  Y12, Y0, Y9
-	VFMADD213PD  Y12, Y2, Y10
-	VFMADD213PD  Y12, Y1, Y11
-	VFMADD213PD  Y12, Y3, Y8
-	VPADDQ       Y4, Y9, Y0
-	VPADDQ       Y5, Y10, Y1
-	VPADDQ       Y6, Y11, Y2
-	VPADDQ       Y7, Y8, Y3
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
-	VMOVUPS      (CX)(BX*1), Y5
-	VMOVUPS      32(CX)(BX*1), Y6
-	VBROADCASTSS x7fffffff<>+0(SB), Y7
-	VANDPS       Y7, Y5, Y5
-	VANDPS       Y7, Y6, Y6
-	VBROADCASTSS x41220000<>+0(SB), Y7
-	VMINPS       Y5, Y7, Y5
-	VMINPS       Y6, Y7, Y6
-	VEXTRACTF128 $0x01, Y5, X7
-	VCVTPS2PD    X5, Y5
-	VCVTPS2PD    X7, Y7
-	VEXTRACTF128 $0x01, Y6, X8
-	VCVTPS2PD    X6, Y6
+	VPSLLQ       $0x34, Y8, Y8
+	VPSLLQ       $0x34, Y9, Y9
+	VPSLLQ       $0x34, Y10, Y10
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y11
+	VMOVAPS      Y11, Y12
+	VMOVAPS      Y11, Y13
+	VMOVAPS      Y11, Y14
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y15
+	VFMADD213PD  Y15, Y0, Y12
+	VFMADD213PD  Y15, Y2, Y13
+	VFMADD213PD  Y15, Y1, Y14
+	VFMADD213PD  Y15, Y6, Y11
+	VPADDQ       Y7, Y12, Y0
+	VPADDQ       Y8, Y13, Y1
+	VPADDQ       Y9, Y14, Y2
+	VPADDQ       Y10, Y11, Y6
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
+	VMOVUPS      (CX)(BX*1), Y8
+	VMOVUPS      32(CX)(BX*1), Y9
+	VBROADCASTSS x7fffffff<>+0(SB), Y10
+	VANDPS       Y10, Y8, Y8
+	VANDPS       Y10, Y9, Y9
+	VBROADCASTSS x41220000<>+0(SB), Y10
+	VMINPS       Y8, Y10, Y8
+	VMINPS       Y9, Y10, Y9
+	VEXTRACTF128 $0x01, Y8, X3
 	VCVTPS2PD    X8, Y8
-	VBROADCASTSD x400c000000000000<>+0(SB), Y9
-	VADDPD       Y9, Y5, Y5
-	VADDPD       Y9, Y7, Y7
-	VADDPD       Y9, Y6, Y6
-	VADDPD       Y9, Y8, Y8
-	VDIVPD       Y5, Y4, Y5
-	VDIVPD       Y7, Y4, Y7
-	VDIVPD       Y6, Y4, Y6
-	VDIVPD       Y8, Y4, Y4
-	VMULPD       Y5, Y0, Y0
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y6, Y2, Y2
-	VMULPD       Y4, Y3, Y3
-	VBROADCASTSD x40ffa74cd3fc5581<>+0(SB), Y8
-	VMOVAPS      Y8, Y9
-	VMOVAPS      Y8, Y10
-	VMOVAPS      Y8, Y11
-	VBROADCASTSD xc1090fb78b0a90f6<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD x40fceed5452ba4fc<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD xc0e0831963fd2966<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD x40c00855fdbc8e74<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD xc078aabbc004f2b5<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD x406e5e3a6d7ec4cf<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD x404fd1119dca38ae<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD x4034f80c31363776<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD x401a9c8f5d8d9f7a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD x3fff947f6c9ded3f<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VBROADCASTSD x3fe20df42994ce2a<>+0(SB), Y12
-	VFMADD213PD  Y12, Y5, Y9
-	VFMADD213PD  Y12, Y7, Y10
-	VFMADD213PD  Y12, Y6, Y11
-	VFMADD213PD  Y12, Y4, Y8
-	VMULPD       Y9, Y0, Y0
+	VCVTPS2PD    X3, Y10
+	VEXTRACTF128 $0x01, Y9, X3
+	VCVTPS2PD    X9, Y9
+	VCVTPS2PD    X3, Y11
+	VBROADCASTSD x400c000000000000<>+0(SB), Y12
+	VADDPD       Y12, Y8, Y8
+	VADDPD       Y12, Y10, Y10
+	VADDPD       Y12, Y9, Y9
+	VADDPD       Y12, Y11, Y11
+	VDIVPD       Y8, Y7, Y8
+	VDIVPD       Y10, Y7, Y10
+	VDIVPD       Y9, Y7, Y9
+	VDIVPD       Y11, Y7, Y7
+	VMULPD       Y8, Y0, Y0
 	VMULPD       Y10, Y1, Y1
-	VMULPD       Y11, Y2, Y2
-	VMULPD       Y8, Y3, Y3
-	VMOVUPS      (CX)(BX*1), Y4
-	VMOVUPS      32(CX)(BX*1), Y5
-	VEXTRACTF128 $0x01, Y4, X6
-	VCVTPS2PD    X4, Y4
-	VCVTPS2PD    X6, Y6
-	VEXTRACTF128 $0x01, Y5, X7
-	VCVTPS2PD    X5, Y5
+	VMULPD       Y9, Y2, Y2
+	VMULPD       Y7, Y6, Y6
+	VBROADCASTSD x40ffa74cd3fc5581<>+0(SB), Y11
+	VMOVAPS      Y11, Y12
+	VMOVAPS      Y11, Y13
+	VMOVAPS      Y11, Y14
+	VBROADCASTSD xc1090fb78b0a90f6<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD x40fceed5452ba4fc<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD xc0e0831963fd2966<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD x40c00855fdbc8e74<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD xc078aabbc004f2b5<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD x406e5e3a6d7ec4cf<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD x404fd1119dca38ae<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD x4034f80c31363776<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD x401a9c8f5d8d9f7a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD x3fff947f6c9ded3f<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VBROADCASTSD x3fe20df42994ce2a<>+0(SB), Y15
+	VFMADD213PD  Y15, Y8, Y12
+	VFMADD213PD  Y15, Y10, Y13
+	VFMADD213PD  Y15, Y9, Y14
+	VFMADD213PD  Y15, Y7, Y11
+	VMULPD       Y12, Y0, Y0
+	VMULPD       Y13, Y1, Y1
+	VMULPD       Y14, Y2, Y2
+	VMULPD       Y11, Y6, Y6
+	VMOVUPS      (CX)(BX*1), Y7
+	VMOVUPS      32(CX)(BX*1), Y8
+	VEXTRACTF128 $0x01, Y7, X3
 	VCVTPS2PD    X7, Y7
-	VBROADCASTSD x4000000000000000<>+0(SB), Y8
-	VSUBPD       Y0, Y8, Y9
-	VSUBPD       Y1, Y8, Y10
-	VSUBPD       Y2, Y8, Y11
-	VSUBPD       Y3, Y8, Y8
-	VBLENDVPD    Y4, Y9, Y0, Y0
-	VBLENDVPD    Y6, Y10, Y1, Y1
-	VBLENDVPD    Y5, Y11, Y2, Y2
-	VBLENDVPD    Y7, Y8, Y3, Y3
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
-	VCVTPD2PSY   Y2, X2
-	VCVTPD2PSY   Y3, X1
-	VINSERTF128  $0x01, X1, Y2, Y2
-	VMOVUPS      Y0, (AX)(BX*1)
-	VMOVUPS      Y2, 32(AX)(BX*1)
+	VCVTPS2PD    X3, Y9
+	VEXTRACTF128 $0x01, Y8, X3
+	VCVTPS2PD    X8, Y8
+	VCVTPS2PD    X3, Y10
+	VBROADCASTSD x4000000000000000<>+0(SB), Y11
+	VSUBPD       Y0, Y11, Y12
+	VSUBPD       Y1, Y11, Y13
+	VSUBPD       Y2, Y11, Y14
+	VSUBPD       Y6, Y11, Y11
+	VBLENDVPD    Y7, Y12, Y0, Y0
+	VBLENDVPD    Y9, Y13, Y1, Y1
+	VBLENDVPD    Y8, Y14, Y2, Y2
+	VBLENDVPD    Y10, Y11, Y6, Y6
+	VCVTPD2PSY   Y0, X3
+	VCVTPD2PSY   Y1, X0
+	VINSERTF128  $0x01, X0, Y3, Y3
+	VCVTPD2PSY   Y2, X4
+	VCVTPD2PSY   Y6, X0
+	VINSERTF128  $0x01, X0, Y4, Y4
+	VMOVUPS      Y3, (AX)(BX*1)
+	VMOVUPS      Y4, 32(AX)(BX*1)
 	ADDQ         $0x00000040, BX
 	CMPQ         BX, DI
 	JLE          whole
@@ -16443,6 +16798,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -16460,135 +16816,135 @@ rest:
 	VMULPD       Y2, Y2, Y2
 	VMOVAPS      Y1, Y3
 	VMOVAPS      Y2, Y4
-	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y5
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y6
+	VBROADCASTSD x4338000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y3
+	VFMADD213PD  Y7, Y6, Y4
 	VBROADCASTSD x4338000000000000<>+0(SB), Y6
-	VFMADD213PD  Y6, Y5, Y3
-	VFMADD213PD  Y6, Y5, Y4
-	VBROADCASTSD x4338000000000000<>+0(SB), Y5
-	VSUBPD       Y5, Y3, Y6
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y7
-	VFMSUB213PD  Y6, Y7, Y1
-	VFMSUB213PD  Y5, Y7, Y2
+	VSUBPD       Y6, Y3, Y7
+	VSUBPD       Y6, Y4, Y6
+	VBROADCASTSD xbff71547652b82fe<>+0(SB), Y8
+	VFMSUB213PD  Y7, Y8, Y1
+	VFMSUB213PD  Y6, Y8, Y2
 	VPSLLQ       $0x34, Y3, Y3
 	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y5
-	VMOVAPS      Y5, Y6
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VPADDQ       Y3, Y6, Y1
-	VPADDQ       Y4, Y5, Y2
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VPADDQ       Y3, Y7, Y1
+	VPADDQ       Y4, Y6, Y2
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y3
 	VMASKMOVPS   (CX)(BX*1), Y0, Y4
-	VBROADCASTSS x7fffffff<>+0(SB), Y5
-	VANDPS       Y5, Y4, Y4
-	VBROADCASTSS x41220000<>+0(SB), Y5
-	VMINPS       Y4, Y5, Y4
+	VBROADCASTSS x7fffffff<>+0(SB), Y6
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSS x41220000<>+0(SB), Y6
+	VMINPS       Y4, Y6, Y4
 	VEXTRACTF128 $0x01, Y4, X5
 	VCVTPS2PD    X4, Y4
-	VCVTPS2PD    X5, Y5
-	VBROADCASTSD x400c000000000000<>+0(SB), Y6
-	VADDPD       Y6, Y4, Y4
-	VADDPD       Y6, Y5, Y5
+	VCVTPS2PD    X5, Y6
+	VBROADCASTSD x400c000000000000<>+0(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	VADDPD       Y7, Y6, Y6
 	VDIVPD       Y4, Y3, Y4
-	VDIVPD       Y5, Y3, Y3
+	VDIVPD       Y6, Y3, Y3
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y3, Y2, Y2
-	VBROADCASTSD x40ffa74cd3fc5581<>+0(SB), Y5
-	VMOVAPS      Y5, Y6
-	VBROADCASTSD xc1090fb78b0a90f6<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD x40fceed5452ba4fc<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD xc0e0831963fd2966<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD x40c00855fdbc8e74<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD xc078aabbc004f2b5<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD x406e5e3a6d7ec4cf<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD x404fd1119dca38ae<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD x4034f80c31363776<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD x401a9c8f5d8d9f7a<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD x3fff947f6c9ded3f<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VBROADCASTSD x3fe20df42994ce2a<>+0(SB), Y7
-	VFMADD213PD  Y7, Y4, Y6
-	VFMADD213PD  Y7, Y3, Y5
-	VMULPD       Y6, Y1, Y1
-	VMULPD       Y5, Y2, Y2
+	VBROADCASTSD x40ffa74cd3fc5581<>+0(SB), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSD xc1090fb78b0a90f6<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD x40fceed5452ba4fc<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD xc0e0831963fd2966<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD x40c00855fdbc8e74<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD xc078aabbc004f2b5<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD x406e5e3a6d7ec4cf<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD x404fd1119dca38ae<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD x4034f80c31363776<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD x401a9c8f5d8d9f7a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD x3fff947f6c9ded3f<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VBROADCASTSD x3fe20df42994ce2a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y4, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VMULPD       Y7, Y1, Y1
+	VMULPD       Y6, Y2, Y2
 	VMASKMOVPS   (CX)(BX*1), Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X3
 	VCVTPS2PD    X0, Y0
 	VCVTPS2PD    X3, Y3
 	VBROADCASTSD x4000000000000000<>+0(SB), Y4
-	VSUBPD       Y1, Y4, Y5
+	VSUBPD       Y1, Y4, Y6
 	VSUBPD       Y2, Y4, Y4
-	VBLENDVPD    Y0, Y5, Y1, Y0
+	VBLENDVPD    Y0, Y6, Y1, Y0
 	VBLENDVPD    Y3, Y4, Y2, Y1
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
+	VCVTPD2PSY   Y0, X5
+	VCVTPD2PSY   Y1, X0
+	VINSERTF128  $0x01, X0, Y5, Y5
 	CMPQ         DI, $0x20
 	JLT          part
-	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y5, (AX)(BX*1)
 	ADDQ         $0x20, BX
 	JMP          rest
 
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
-	VMOVUPS      X0, (AX)
-	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	JZ           skip308
+	VMOVUPS      X5, (AX)
+	VEXTRACTF128 $0x01, Y5, X5
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip308:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
-	VMOVSD  X0, (AX)
-	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	JZ      skip309
+	VMOVSD  X5, (AX)
+	VPSRLDQ $0x08, X5, X5
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip309:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
-	VMOVSS X0, (AX)
+	JZ     skip310
+	VMOVSS X5, (AX)
 
-part_0:
+skip310:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -16643,20 +16999,21 @@ GLOBL x3fe20df42994ce2a<>(SB), RODATA|NOPTR, $8
 // func powF32(dst *byte, x *byte, y *byte, z *byte, size int, a uintptr, b uintptr, c uintptr, d uintptr) (passed bool)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·powF32(SB), NOSPLIT, $0-73
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), BX
-	MOVQ size+32(FP), BX
-	XORL SI, SI
-	XORL DI, DI
-	MOVQ size+32(FP), R8
-	SUBQ $0x00000020, R8
-	JLT  rest
-	MOVQ a+40(FP), R9
-	MOVQ b+48(FP), R10
-	MOVQ c+56(FP), R11
-	MOVQ d+64(FP), R12
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000020, R8
+	TESTQ R8, R8
+	JLT   rest
+	MOVQ  a+40(FP), R9
+	MOVQ  b+48(FP), R10
+	MOVQ  c+56(FP), R11
+	MOVQ  d+64(FP), R12
 
 whole:
 	PREFETCHT1   (R9)(SI*1)
@@ -16669,161 +17026,161 @@ whole:
 	VEXTRACTF128 $0x01, Y0, X1
 	VCVTPS2PD    X0, Y0
 	VCVTPS2PD    X1, Y1
-	VBROADCASTSD x95f619980c433<>+0(SB), Y2
-	VPADDQ       Y2, Y0, Y3
-	VPADDQ       Y2, Y1, Y2
-	VBROADCASTSD xfffffffffffff<>+0(SB), Y4
-	VANDPS       Y4, Y3, Y3
-	VANDPS       Y4, Y2, Y2
-	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y4
-	VPADDQ       Y4, Y3, Y3
-	VPADDQ       Y4, Y2, Y2
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y3, Y5
-	VSUBPD       Y4, Y2, Y4
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y6
-	VADDPD       Y6, Y3, Y3
-	VADDPD       Y6, Y2, Y2
-	VDIVPD       Y3, Y5, Y3
-	VDIVPD       Y2, Y4, Y2
-	VMULPD       Y3, Y3, Y4
-	VMULPD       Y2, Y2, Y5
-	VBROADCASTSD x3fc9462ab4acf86b<>+0(SB), Y6
-	VMOVAPS      Y6, Y7
-	VBROADCASTSD x3fcc600af30233cd<>+0(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD x3fd249442b0baa64<>+0(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD x3fd9999975595ad5<>+0(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD x3fe555555554dcae<>+0(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VFMADD213PD  Y8, Y5, Y6
-	VBROADCASTSD x4000000000000123<>+0(SB), Y8
-	VFMADD213PD  Y8, Y4, Y7
-	VFMADD213PD  Y8, Y5, Y6
-	VMULPD       Y3, Y7, Y3
-	VMULPD       Y2, Y6, Y2
 	VBROADCASTSD x95f619980c433<>+0(SB), Y4
 	VPADDQ       Y4, Y0, Y5
 	VPADDQ       Y4, Y1, Y4
-	VPSRLQ       $0x34, Y5, Y5
-	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD x4338000000000000<>+0(SB), Y6
-	VORPS        Y6, Y5, Y5
-	VORPS        Y6, Y4, Y4
-	VBROADCASTSD x43380000000003ff<>+0(SB), Y6
-	VSUBPD       Y6, Y5, Y5
-	VSUBPD       Y6, Y4, Y4
-	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y6
-	VFMADD213PD  Y3, Y6, Y5
-	VFMADD213PD  Y2, Y6, Y4
-	VBROADCASTSD x7ff0000000000000<>+0(SB), Y2
-	VCMPPD       $0x01, Y2, Y0, Y3
-	VCMPPD       $0x01, Y2, Y1, Y2
-	VBLENDVPD    Y3, Y5, Y0, Y3
-	VBLENDVPD    Y2, Y4, Y1, Y2
-	VBROADCASTSD x0<>+0(SB), Y4
-	VCMPPD       $0x00, Y4, Y0, Y5
-	VCMPPD       $0x00, Y4, Y1, Y4
-	VBROADCASTSD xfff0000000000000<>+0(SB), Y6
-	VBLENDVPD    Y5, Y6, Y3, Y3
-	VBLENDVPD    Y4, Y6, Y2, Y2
-	VBROADCASTSD x0<>+0(SB), Y4
-	VCMPPD       $0x01, Y4, Y0, Y0
-	VCMPPD       $0x01, Y4, Y1, Y1
-	VORPS        Y0, Y3, Y0
-	VORPS        Y1, Y2, Y1
-	VMOVUPS      (DX)(SI*1), Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VCVTPS2PD    X2, Y2
-	VCVTPS2PD    X3, Y3
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y3, Y1, Y1
-	VBROADCASTSD xc05b800000000000<>+0(SB), Y2
-	VMAXPD       Y0, Y2, Y0
-	VMAXPD       Y1, Y2, Y1
-	VBROADCASTSD x405b800000000000<>+0(SB), Y2
-	VMINPD       Y0, Y2, Y0
-	VMINPD       Y1, Y2, Y1
-	VMOVAPS      Y0, Y2
-	VMOVAPS      Y1, Y3
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y4
-	VBROADCASTSD x4338000000000000<>+0(SB), Y5
-	VFMADD213PD  Y5, Y4, Y2
-	VFMADD213PD  Y5, Y4, Y3
-	VBROADCASTSD x4338000000000000<>+0(SB), Y4
-	VSUBPD       Y4, Y2, Y5
-	VSUBPD       Y4, Y3, Y4
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y6
-	VFMSUB213PD  Y5, Y6, Y0
-	VFMSUB213PD  Y4, Y6, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VPSLLQ       $0x34, Y3, Y3
-	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y4
-	VMOVAPS      Y4, Y5
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
+	VBROADCASTSD xfffffffffffff<>+0(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPADDQ       Y6, Y4, Y4
 	VBROADCASTSD x3ff0000000000000<>+0(SB), Y6
-	VFMADD213PD  Y6, Y0, Y5
-	VFMADD213PD  Y6, Y1, Y4
-	VPADDQ       Y2, Y5, Y0
-	VPADDQ       Y3, Y4, Y1
-	VCVTPD2PSY   Y0, X0
-	VCVTPD2PSY   Y1, X1
-	VINSERTF128  $0x01, X1, Y0, Y0
-	VMOVUPS      (CX)(SI*1), Y1
-	VMOVUPS      (DX)(SI*1), Y2
-	VBROADCASTSS x0<>+0(SB), Y3
-	VCMPPS       $0x00, Y3, Y2, Y3
-	VBROADCASTSS x3f800000<>+0(SB), Y4
+	VSUBPD       Y6, Y5, Y7
+	VSUBPD       Y6, Y4, Y6
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y8, Y4, Y4
+	VDIVPD       Y5, Y7, Y5
+	VDIVPD       Y4, Y6, Y4
+	VMULPD       Y5, Y5, Y6
+	VMULPD       Y4, Y4, Y7
+	VBROADCASTSD x3fc9462ab4acf86b<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VBROADCASTSD x3fcc600af30233cd<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD x3fd249442b0baa64<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD x3fd9999975595ad5<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD x3fe555555554dcae<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD x4000000000000123<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMULPD       Y5, Y9, Y5
+	VMULPD       Y4, Y8, Y4
+	VBROADCASTSD x95f619980c433<>+0(SB), Y6
+	VPADDQ       Y6, Y0, Y7
+	VPADDQ       Y6, Y1, Y6
+	VPSRLQ       $0x34, Y7, Y7
+	VPSRLQ       $0x34, Y6, Y6
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VORPS        Y8, Y7, Y7
+	VORPS        Y8, Y6, Y6
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VSUBPD       Y8, Y6, Y6
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y8
+	VFMADD213PD  Y5, Y8, Y7
+	VFMADD213PD  Y4, Y8, Y6
+	VBROADCASTSD x7ff0000000000000<>+0(SB), Y4
+	VCMPPD       $0x01, Y4, Y0, Y5
+	VCMPPD       $0x01, Y4, Y1, Y4
+	VBLENDVPD    Y5, Y7, Y0, Y5
+	VBLENDVPD    Y4, Y6, Y1, Y4
+	VBROADCASTSD x0<>+0(SB), Y6
+	VCMPPD       $0x00, Y6, Y0, Y7
+	VCMPPD       $0x00, Y6, Y1, Y6
+	VBROADCASTSD xfff0000000000000<>+0(SB), Y8
+	VBLENDVPD    Y7, Y8, Y5, Y5
+	VBLENDVPD    Y6, Y8, Y4, Y4
+	VBROADCASTSD x0<>+0(SB), Y6
+	VCMPPD       $0x01, Y6, Y0, Y0
+	VCMPPD       $0x01, Y6, Y1, Y1
+	VORPS        Y0, Y5, Y0
+	VORPS        Y1, Y4, Y1
+	VMOVUPS      (DX)(SI*1), Y4
+	VEXTRACTF128 $0x01, Y4, X2
+	VCVTPS2PD    X4, Y4
+	VCVTPS2PD    X2, Y5
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VBROADCASTSD xc05b800000000000<>+0(SB), Y4
+	VMAXPD       Y0, Y4, Y0
+	VMAXPD       Y1, Y4, Y1
+	VBROADCASTSD x405b800000000000<>+0(SB), Y4
+	VMINPD       Y0, Y4, Y0
+	VMINPD       Y1, Y4, Y1
+	VMOVAPS      Y0, Y4
+	VMOVAPS      Y1, Y5
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y6
+	VBROADCASTSD x4338000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VFMADD213PD  Y7, Y6, Y5
+	VBROADCASTSD x4338000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y4, Y7
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y8
+	VFMSUB213PD  Y7, Y8, Y0
+	VFMSUB213PD  Y6, Y8, Y1
+	VPSLLQ       $0x34, Y4, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VFMADD213PD  Y8, Y0, Y7
+	VFMADD213PD  Y8, Y1, Y6
+	VPADDQ       Y4, Y7, Y0
+	VPADDQ       Y5, Y6, Y1
+	VCVTPD2PSY   Y0, X2
+	VCVTPD2PSY   Y1, X0
+	VINSERTF128  $0x01, X0, Y2, Y2
+	VMOVUPS      (CX)(SI*1), Y0
+	VMOVUPS      (DX)(SI*1), Y1
+	VBROADCASTSS x0<>+0(SB), Y4
 	VCMPPS       $0x00, Y4, Y1, Y4
-	VORPS        Y4, Y3, Y3
-	VBROADCASTSS xbf800000<>+0(SB), Y4
-	VCMPPS       $0x00, Y4, Y1, Y4
-	VCMPPS       $0x00, Y2, Y2, Y5
-	VANDPS       Y5, Y4, Y4
-	VORPS        Y4, Y3, Y3
-	VROUNDPS     $0x01, Y2, Y4
-	VCMPPS       $0x00, Y2, Y4, Y4
-	VBROADCASTSS x3f000000<>+0(SB), Y5
-	VMULPS       Y5, Y2, Y2
-	VBROADCASTSS x80000000<>+0(SB), Y5
-	VANDPS       Y5, Y1, Y5
-	VANDPS       Y4, Y5, Y5
-	VROUNDPS     $0x01, Y2, Y6
-	VCMPPS       $0x04, Y2, Y6, Y2
-	VANDPS       Y2, Y5, Y2
-	VBROADCASTSS x0<>+0(SB), Y5
-	VCMPPS       $0x01, Y5, Y1, Y5
-	VBROADCASTSS xff800000<>+0(SB), Y6
-	VCMPPS       $0x04, Y6, Y1, Y1
-	VANDPS       Y1, Y5, Y1
 	VBROADCASTSS x3f800000<>+0(SB), Y5
-	VBLENDVPS    Y3, Y5, Y0, Y0
-	VORPS        Y2, Y0, Y0
-	VBROADCASTSS x0<>+0(SB), Y2
-	VBLENDVPS    Y4, Y2, Y1, Y1
-	VORPS        Y1, Y0, Y0
+	VCMPPS       $0x00, Y5, Y0, Y5
+	VORPS        Y5, Y4, Y4
+	VBROADCASTSS xbf800000<>+0(SB), Y5
+	VCMPPS       $0x00, Y5, Y0, Y5
+	VCMPPS       $0x00, Y1, Y1, Y6
+	VANDPS       Y6, Y5, Y5
+	VORPS        Y5, Y4, Y4
+	VROUNDPS     $0x01, Y1, Y5
+	VCMPPS       $0x00, Y1, Y5, Y5
+	VBROADCASTSS x3f000000<>+0(SB), Y6
+	VMULPS       Y6, Y1, Y1
+	VBROADCASTSS x80000000<>+0(SB), Y6
+	VANDPS       Y6, Y0, Y6
+	VANDPS       Y5, Y6, Y6
+	VROUNDPS     $0x01, Y1, Y7
+	VCMPPS       $0x04, Y1, Y7, Y1
+	VANDPS       Y1, Y6, Y1
+	VBROADCASTSS x0<>+0(SB), Y6
+	VCMPPS       $0x01, Y6, Y0, Y6
+	VBROADCASTSS xff800000<>+0(SB), Y7
+	VCMPPS       $0x04, Y7, Y0, Y0
+	VANDPS       Y0, Y6, Y0
+	VBROADCASTSS x3f800000<>+0(SB), Y6
+	VBLENDVPS    Y4, Y6, Y2, Y4
+	VORPS        Y1, Y4, Y1
+	VBROADCASTSS x0<>+0(SB), Y4
+	VBLENDVPS    Y5, Y4, Y0, Y0
+	VORPS        Y0, Y1, Y0
 	VMOVUPS      Y0, (AX)(SI*1)
 	ADDQ         $0x00000020, SI
 	CMPQ         SI, R8
@@ -16832,6 +17189,7 @@ whole:
 rest:
 	MOVQ         BX, R8
 	SUBQ         SI, R8
+	TESTQ        R8, R8
 	JLE          done
 	VMOVQ        R8, X0
 	VPBROADCASTD X0, Y0
@@ -16843,160 +17201,160 @@ rest:
 	VEXTRACTF128 $0x01, Y1, X2
 	VCVTPS2PD    X1, Y1
 	VCVTPS2PD    X2, Y2
-	VBROADCASTSD x95f619980c433<>+0(SB), Y3
-	VPADDQ       Y3, Y1, Y4
-	VPADDQ       Y3, Y2, Y3
-	VBROADCASTSD xfffffffffffff<>+0(SB), Y5
-	VANDPS       Y5, Y4, Y4
-	VANDPS       Y5, Y3, Y3
-	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y5
-	VPADDQ       Y5, Y4, Y4
-	VPADDQ       Y5, Y3, Y3
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y5
-	VSUBPD       Y5, Y4, Y6
-	VSUBPD       Y5, Y3, Y5
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
-	VADDPD       Y7, Y4, Y4
-	VADDPD       Y7, Y3, Y3
+	VBROADCASTSD x95f619980c433<>+0(SB), Y4
+	VPADDQ       Y4, Y1, Y5
+	VPADDQ       Y4, Y2, Y4
+	VBROADCASTSD xfffffffffffff<>+0(SB), Y6
+	VANDPS       Y6, Y5, Y5
+	VANDPS       Y6, Y4, Y4
+	VBROADCASTSD x3fe6a09e667f3bcd<>+0(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPADDQ       Y6, Y4, Y4
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y6
+	VSUBPD       Y6, Y5, Y7
+	VSUBPD       Y6, Y4, Y6
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VADDPD       Y8, Y5, Y5
+	VADDPD       Y8, Y4, Y4
+	VDIVPD       Y5, Y7, Y5
 	VDIVPD       Y4, Y6, Y4
-	VDIVPD       Y3, Y5, Y3
-	VMULPD       Y4, Y4, Y5
-	VMULPD       Y3, Y3, Y6
-	VBROADCASTSD x3fc9462ab4acf86b<>+0(SB), Y7
-	VMOVAPS      Y7, Y8
-	VBROADCASTSD x3fcc600af30233cd<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VFMADD213PD  Y9, Y6, Y7
-	VBROADCASTSD x3fd249442b0baa64<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VFMADD213PD  Y9, Y6, Y7
-	VBROADCASTSD x3fd9999975595ad5<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VFMADD213PD  Y9, Y6, Y7
-	VBROADCASTSD x3fe555555554dcae<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VFMADD213PD  Y9, Y6, Y7
-	VBROADCASTSD x4000000000000123<>+0(SB), Y9
-	VFMADD213PD  Y9, Y5, Y8
-	VFMADD213PD  Y9, Y6, Y7
+	VMULPD       Y5, Y5, Y6
+	VMULPD       Y4, Y4, Y7
+	VBROADCASTSD x3fc9462ab4acf86b<>+0(SB), Y8
+	VMOVAPS      Y8, Y9
+	VBROADCASTSD x3fcc600af30233cd<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD x3fd249442b0baa64<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD x3fd9999975595ad5<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD x3fe555555554dcae<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VBROADCASTSD x4000000000000123<>+0(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMULPD       Y5, Y9, Y5
 	VMULPD       Y4, Y8, Y4
-	VMULPD       Y3, Y7, Y3
-	VBROADCASTSD x95f619980c433<>+0(SB), Y5
-	VPADDQ       Y5, Y1, Y6
-	VPADDQ       Y5, Y2, Y5
+	VBROADCASTSD x95f619980c433<>+0(SB), Y6
+	VPADDQ       Y6, Y1, Y7
+	VPADDQ       Y6, Y2, Y6
+	VPSRLQ       $0x34, Y7, Y7
 	VPSRLQ       $0x34, Y6, Y6
-	VPSRLQ       $0x34, Y5, Y5
-	VBROADCASTSD x4338000000000000<>+0(SB), Y7
-	VORPS        Y7, Y6, Y6
-	VORPS        Y7, Y5, Y5
-	VBROADCASTSD x43380000000003ff<>+0(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VSUBPD       Y7, Y5, Y5
-	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y7
-	VFMADD213PD  Y4, Y7, Y6
-	VFMADD213PD  Y3, Y7, Y5
-	VBROADCASTSD x7ff0000000000000<>+0(SB), Y3
-	VCMPPD       $0x01, Y3, Y1, Y4
-	VCMPPD       $0x01, Y3, Y2, Y3
-	VBLENDVPD    Y4, Y6, Y1, Y4
-	VBLENDVPD    Y3, Y5, Y2, Y3
-	VBROADCASTSD x0<>+0(SB), Y5
-	VCMPPD       $0x00, Y5, Y1, Y6
-	VCMPPD       $0x00, Y5, Y2, Y5
-	VBROADCASTSD xfff0000000000000<>+0(SB), Y7
-	VBLENDVPD    Y6, Y7, Y4, Y4
-	VBLENDVPD    Y5, Y7, Y3, Y3
-	VBROADCASTSD x0<>+0(SB), Y5
-	VCMPPD       $0x01, Y5, Y1, Y1
-	VCMPPD       $0x01, Y5, Y2, Y2
-	VORPS        Y1, Y4, Y1
-	VORPS        Y2, Y3, Y2
-	VMASKMOVPS   (DX)(SI*1), Y0, Y3
-	VEXTRACTF128 $0x01, Y3, X4
-	VCVTPS2PD    X3, Y3
+	VBROADCASTSD x4338000000000000<>+0(SB), Y8
+	VORPS        Y8, Y7, Y7
+	VORPS        Y8, Y6, Y6
+	VBROADCASTSD x43380000000003ff<>+0(SB), Y8
+	VSUBPD       Y8, Y7, Y7
+	VSUBPD       Y8, Y6, Y6
+	VBROADCASTSD x3fe62e42fefa39ef<>+0(SB), Y8
+	VFMADD213PD  Y5, Y8, Y7
+	VFMADD213PD  Y4, Y8, Y6
+	VBROADCASTSD x7ff0000000000000<>+0(SB), Y4
+	VCMPPD       $0x01, Y4, Y1, Y5
+	VCMPPD       $0x01, Y4, Y2, Y4
+	VBLENDVPD    Y5, Y7, Y1, Y5
+	VBLENDVPD    Y4, Y6, Y2, Y4
+	VBROADCASTSD x0<>+0(SB), Y6
+	VCMPPD       $0x00, Y6, Y1, Y7
+	VCMPPD       $0x00, Y6, Y2, Y6
+	VBROADCASTSD xfff0000000000000<>+0(SB), Y8
+	VBLENDVPD    Y7, Y8, Y5, Y5
+	VBLENDVPD    Y6, Y8, Y4, Y4
+	VBROADCASTSD x0<>+0(SB), Y6
+	VCMPPD       $0x01, Y6, Y1, Y1
+	VCMPPD       $0x01, Y6, Y2, Y2
+	VORPS        Y1, Y5, Y1
+	VORPS        Y2, Y4, Y2
+	VMASKMOVPS   (DX)(SI*1), Y0, Y4
+	VEXTRACTF128 $0x01, Y4, X3
 	VCVTPS2PD    X4, Y4
-	VMULPD       Y3, Y1, Y1
-	VMULPD       Y4, Y2, Y2
-	VBROADCASTSD xc05b800000000000<>+0(SB), Y3
-	VMAXPD       Y1, Y3, Y1
-	VMAXPD       Y2, Y3, Y2
-	VBROADCASTSD x405b800000000000<>+0(SB), Y3
-	VMINPD       Y1, Y3, Y1
-	VMINPD       Y2, Y3, Y2
-	VMOVAPS      Y1, Y3
-	VMOVAPS      Y2, Y4
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y5
+	VCVTPS2PD    X3, Y5
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y5, Y2, Y2
+	VBROADCASTSD xc05b800000000000<>+0(SB), Y4
+	VMAXPD       Y1, Y4, Y1
+	VMAXPD       Y2, Y4, Y2
+	VBROADCASTSD x405b800000000000<>+0(SB), Y4
+	VMINPD       Y1, Y4, Y1
+	VMINPD       Y2, Y4, Y2
+	VMOVAPS      Y1, Y4
+	VMOVAPS      Y2, Y5
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y6
+	VBROADCASTSD x4338000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VFMADD213PD  Y7, Y6, Y5
 	VBROADCASTSD x4338000000000000<>+0(SB), Y6
-	VFMADD213PD  Y6, Y5, Y3
-	VFMADD213PD  Y6, Y5, Y4
-	VBROADCASTSD x4338000000000000<>+0(SB), Y5
-	VSUBPD       Y5, Y3, Y6
-	VSUBPD       Y5, Y4, Y5
-	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y7
-	VFMSUB213PD  Y6, Y7, Y1
-	VFMSUB213PD  Y5, Y7, Y2
-	VPSLLQ       $0x34, Y3, Y3
+	VSUBPD       Y6, Y4, Y7
+	VSUBPD       Y6, Y5, Y6
+	VBROADCASTSD x3ff71547652b82fe<>+0(SB), Y8
+	VFMSUB213PD  Y7, Y8, Y1
+	VFMSUB213PD  Y6, Y8, Y2
 	VPSLLQ       $0x34, Y4, Y4
-	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y5
-	VMOVAPS      Y5, Y6
-	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VBROADCASTSD x3ff0000000000000<>+0(SB), Y7
-	VFMADD213PD  Y7, Y1, Y6
-	VFMADD213PD  Y7, Y2, Y5
-	VPADDQ       Y3, Y6, Y1
-	VPADDQ       Y4, Y5, Y2
-	VCVTPD2PSY   Y1, X1
-	VCVTPD2PSY   Y2, X2
-	VINSERTF128  $0x01, X2, Y1, Y1
-	VMASKMOVPS   (CX)(SI*1), Y0, Y2
+	VPSLLQ       $0x34, Y5, Y5
+	VBROADCASTSD x3ef00a64fdc0e0fc<>+0(SB), Y6
+	VMOVAPS      Y6, Y7
+	VBROADCASTSD x3f2443ff3ed7e165<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3f55d879d8eb8bd2<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3f83b2a1b7f1db2c<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3fac6b08d88c3bbe<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3fcebfbe045e721a<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3fe62e42fefa4000<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y8
+	VFMADD213PD  Y8, Y1, Y7
+	VFMADD213PD  Y8, Y2, Y6
+	VPADDQ       Y4, Y7, Y1
+	VPADDQ       Y5, Y6, Y2
+	VCVTPD2PSY   Y1, X3
+	VCVTPD2PSY   Y2, X1
+	VINSERTF128  $0x01, X1, Y3, Y3
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
 	VMASKMOVPS   (DX)(SI*1), Y0, Y0
-	VBROADCASTSS x0<>+0(SB), Y3
-	VCMPPS       $0x00, Y3, Y0, Y3
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x00, Y2, Y0, Y2
 	VBROADCASTSS x3f800000<>+0(SB), Y4
-	VCMPPS       $0x00, Y4, Y2, Y4
-	VORPS        Y4, Y3, Y3
+	VCMPPS       $0x00, Y4, Y1, Y4
+	VORPS        Y4, Y2, Y2
 	VBROADCASTSS xbf800000<>+0(SB), Y4
-	VCMPPS       $0x00, Y4, Y2, Y4
+	VCMPPS       $0x00, Y4, Y1, Y4
 	VCMPPS       $0x00, Y0, Y0, Y5
 	VANDPS       Y5, Y4, Y4
-	VORPS        Y4, Y3, Y3
+	VORPS        Y4, Y2, Y2
 	VROUNDPS     $0x01, Y0, Y4
 	VCMPPS       $0x00, Y0, Y4, Y4
 	VBROADCASTSS x3f000000<>+0(SB), Y5
 	VMULPS       Y5, Y0, Y0
 	VBROADCASTSS x80000000<>+0(SB), Y5
-	VANDPS       Y5, Y2, Y5
+	VANDPS       Y5, Y1, Y5
 	VANDPS       Y4, Y5, Y5
 	VROUNDPS     $0x01, Y0, Y6
 	VCMPPS       $0x04, Y0, Y6, Y0
 	VANDPS       Y0, Y5, Y0
 	VBROADCASTSS x0<>+0(SB), Y5
-	VCMPPS       $0x01, Y5, Y2, Y5
+	VCMPPS       $0x01, Y5, Y1, Y5
 	VBROADCASTSS xff800000<>+0(SB), Y6
-	VCMPPS       $0x04, Y6, Y2, Y2
-	VANDPS       Y2, Y5, Y2
+	VCMPPS       $0x04, Y6, Y1, Y1
+	VANDPS       Y1, Y5, Y1
 	VBROADCASTSS x3f800000<>+0(SB), Y5
-	VBLENDVPS    Y3, Y5, Y1, Y1
-	VORPS        Y0, Y1, Y0
-	VBROADCASTSS x0<>+0(SB), Y1
-	VBLENDVPS    Y4, Y1, Y2, Y1
+	VBLENDVPS    Y2, Y5, Y3, Y2
+	VORPS        Y0, Y2, Y0
+	VBROADCASTSS x0<>+0(SB), Y2
+	VBLENDVPS    Y4, Y2, Y1, Y1
 	VORPS        Y1, Y0, Y0
 	CMPQ         R8, $0x20
 	JLT          part
@@ -17007,24 +17365,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           part_8
+	JZ           skip311
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip311:
 	TESTQ   $0x00000008, R8
-	JZ      part_4
+	JZ      skip312
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip312:
 	TESTQ  $0x00000004, R8
-	JZ     part_0
+	JZ     skip313
 	VMOVSS X0, (AX)
 
-part_0:
+skip313:
 done:
 	TESTL DI, DI
 	SETNE passed+72(FP)
@@ -17070,16 +17428,17 @@ GLOBL x3f000000<>(SB), RODATA|NOPTR, $8
 // func roughExpF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2, FMA3
 TEXT ·roughExpF32(SB), NOSPLIT, $0-41
-	MOVQ dst+0(FP), AX
-	MOVQ x+8(FP), CX
-	MOVQ y+16(FP), DX
-	MOVQ z+24(FP), DX
-	MOVQ size+32(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	MOVQ size+32(FP), DI
-	SUBQ $0x00000060, DI
-	JLT  rest
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000060, DI
+	TESTQ DI, DI
+	JLT   rest
 
 whole:
 	VMOVUPS      (CX)(BX*1), Y0
@@ -17170,6 +17529,7 @@ whole:
 rest:
 	MOVQ         DX, DI
 	SUBQ         BX, DI
+	TESTQ        DI, DI
 	JLE          done
 	VMOVQ        DI, X0
 	VPBROADCASTD X0, Y0
@@ -17220,24 +17580,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           part_8
+	JZ           skip314
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
-	ADDQ         $0x10, AX
+	ADDQ         $0x00000010, AX
 
-part_8:
+skip314:
 	TESTQ   $0x00000008, DI
-	JZ      part_4
+	JZ      skip315
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
-	ADDQ    $0x08, AX
+	ADDQ    $0x00000008, AX
 
-part_4:
+skip315:
 	TESTQ  $0x00000004, DI
-	JZ     part_0
+	JZ     skip316
 	VMOVSS X0, (AX)
 
-part_0:
+skip316:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -17274,236 +17634,230 @@ GLOBL x3d2aaaab<>(SB), RODATA|NOPTR, $8
 DATA x3e2aaaab<>+0(SB)/8, $0x000000003e2aaaab
 GLOBL x3e2aaaab<>(SB), RODATA|NOPTR, $8
 
-// func philoxBlocks(words *uint32, groups int, first uint64, draw uint64, keys *[10][2]uint32)
+// func philoxBlocks(words *uint32, groups int, counters *[8]uint64, draw *uint64, keys *[10][2]uint32)
 // Requires: AVX, AVX2
 TEXT ·philoxBlocks(SB), NOSPLIT, $0-40
-	MOVQ         words+0(FP), AX
-	MOVQ         groups+8(FP), CX
-	MOVQ         keys+32(FP), DX
-	VPBROADCASTQ first+16(FP), Y0
-	VPMOVZXBQ    x3010200<>+0(SB), Y1
-	VPMOVZXBQ    x7050604<>+0(SB), Y2
-	VPADDQ       Y1, Y0, Y1
-	VPADDQ       Y2, Y0, Y0
+	MOVQ    words+0(FP), AX
+	MOVQ    groups+8(FP), CX
+	MOVQ    counters+16(FP), DX
+	MOVQ    keys+32(FP), BX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
 
 group:
-	VPBROADCASTQ draw+24(FP), Y2
-	VPSRLQ       $0x20, Y1, Y3
-	VPSRLQ       $0x20, Y0, Y4
-	VPSRLQ       $0x20, Y2, Y5
-	VPSRLQ       $0x20, Y2, Y6
-	VBROADCASTSD xd2511f53<>+0(SB), Y7
-	VBROADCASTSD xcd9e8d57<>+0(SB), Y8
-	VPMULUDQ     Y7, Y1, Y9
-	VPMULUDQ     Y7, Y0, Y10
-	VPMULUDQ     Y8, Y2, Y11
+	VPERMQ       $0xd8, Y0, Y2
+	VPERMQ       $0xd8, Y1, Y3
+	VPSRLQ       $0x20, Y2, Y4
+	VPSRLQ       $0x20, Y3, Y5
+	MOVQ         draw+24(FP), DX
+	VBROADCASTSS (DX), Y6
+	VBROADCASTSS 4(DX), Y7
+	VBROADCASTSD xd2511f53<>+0(SB), Y8
+	VBROADCASTSD xcd9e8d57<>+0(SB), Y9
+	VBROADCASTSS 4(BX), Y10
+	VXORPS       Y10, Y7, Y11
+	VXORPS       Y10, Y7, Y7
 	VPMULUDQ     Y8, Y2, Y2
-	VBROADCASTSS (DX), Y12
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y12, Y4, Y4
-	VPSRLQ       $0x20, Y11, Y12
-	VPSRLQ       $0x20, Y2, Y13
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y13, Y4, Y4
-	VBROADCASTSS 4(DX), Y12
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y12, Y6, Y6
-	VPSRLQ       $0x20, Y9, Y12
-	VPSRLQ       $0x20, Y10, Y13
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y13, Y6, Y6
-	VPMULUDQ     Y7, Y3, Y3
-	VPMULUDQ     Y7, Y4, Y4
-	VPMULUDQ     Y8, Y5, Y5
-	VPMULUDQ     Y8, Y6, Y6
-	VBROADCASTSS 8(DX), Y12
-	VXORPS       Y12, Y11, Y11
-	VXORPS       Y12, Y2, Y2
-	VPSRLQ       $0x20, Y5, Y12
-	VPSRLQ       $0x20, Y6, Y13
-	VXORPS       Y12, Y11, Y11
-	VXORPS       Y13, Y2, Y2
-	VBROADCASTSS 12(DX), Y12
-	VXORPS       Y12, Y9, Y9
-	VXORPS       Y12, Y10, Y10
-	VPSRLQ       $0x20, Y3, Y12
-	VPSRLQ       $0x20, Y4, Y13
-	VXORPS       Y12, Y9, Y9
-	VXORPS       Y13, Y10, Y10
-	VPMULUDQ     Y7, Y11, Y11
-	VPMULUDQ     Y7, Y2, Y2
-	VPMULUDQ     Y8, Y9, Y9
-	VPMULUDQ     Y8, Y10, Y10
-	VBROADCASTSS 16(DX), Y12
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y12, Y6, Y6
-	VPSRLQ       $0x20, Y9, Y12
-	VPSRLQ       $0x20, Y10, Y13
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y13, Y6, Y6
-	VBROADCASTSS 20(DX), Y12
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y12, Y4, Y4
-	VPSRLQ       $0x20, Y11, Y12
-	VPSRLQ       $0x20, Y2, Y13
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y13, Y4, Y4
-	VPMULUDQ     Y7, Y5, Y5
-	VPMULUDQ     Y7, Y6, Y6
 	VPMULUDQ     Y8, Y3, Y3
-	VPMULUDQ     Y8, Y4, Y4
-	VBROADCASTSS 24(DX), Y12
-	VXORPS       Y12, Y9, Y9
-	VXORPS       Y12, Y10, Y10
+	VPSRLQ       $0x20, Y2, Y10
 	VPSRLQ       $0x20, Y3, Y12
-	VPSRLQ       $0x20, Y4, Y13
-	VXORPS       Y12, Y9, Y9
-	VXORPS       Y13, Y10, Y10
-	VBROADCASTSS 28(DX), Y12
-	VXORPS       Y12, Y11, Y11
-	VXORPS       Y12, Y2, Y2
-	VPSRLQ       $0x20, Y5, Y12
-	VPSRLQ       $0x20, Y6, Y13
-	VXORPS       Y12, Y11, Y11
-	VXORPS       Y13, Y2, Y2
-	VPMULUDQ     Y7, Y9, Y9
-	VPMULUDQ     Y7, Y10, Y10
-	VPMULUDQ     Y8, Y11, Y11
-	VPMULUDQ     Y8, Y2, Y2
-	VBROADCASTSS 32(DX), Y12
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y12, Y4, Y4
+	VXORPS       Y10, Y11, Y10
+	VXORPS       Y12, Y7, Y7
+	VBROADCASTSS (BX), Y11
+	VXORPS       Y11, Y4, Y4
+	VXORPS       Y11, Y5, Y5
+	VPMULUDQ     Y9, Y6, Y11
+	VPMULUDQ     Y9, Y6, Y6
 	VPSRLQ       $0x20, Y11, Y12
-	VPSRLQ       $0x20, Y2, Y13
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y13, Y4, Y4
-	VBROADCASTSS 36(DX), Y12
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y12, Y6, Y6
-	VPSRLQ       $0x20, Y9, Y12
-	VPSRLQ       $0x20, Y10, Y13
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y13, Y6, Y6
-	VPMULUDQ     Y7, Y3, Y3
-	VPMULUDQ     Y7, Y4, Y4
-	VPMULUDQ     Y8, Y5, Y5
-	VPMULUDQ     Y8, Y6, Y6
-	VBROADCASTSS 40(DX), Y12
-	VXORPS       Y12, Y11, Y11
-	VXORPS       Y12, Y2, Y2
-	VPSRLQ       $0x20, Y5, Y12
 	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y4, Y4
+	VXORPS       Y13, Y5, Y5
+	VBROADCASTSS 12(BX), Y12
+	VXORPS       Y12, Y2, Y2
+	VXORPS       Y12, Y3, Y3
+	VPMULUDQ     Y8, Y4, Y4
+	VPMULUDQ     Y8, Y5, Y5
+	VPSRLQ       $0x20, Y4, Y12
+	VPSRLQ       $0x20, Y5, Y13
+	VXORPS       Y12, Y2, Y2
+	VXORPS       Y13, Y3, Y3
+	VBROADCASTSS 8(BX), Y12
 	VXORPS       Y12, Y11, Y11
-	VXORPS       Y13, Y2, Y2
-	VBROADCASTSS 44(DX), Y12
-	VXORPS       Y12, Y9, Y9
+	VXORPS       Y12, Y6, Y6
+	VPMULUDQ     Y9, Y10, Y10
+	VPMULUDQ     Y9, Y7, Y7
+	VPSRLQ       $0x20, Y10, Y12
+	VPSRLQ       $0x20, Y7, Y13
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y13, Y6, Y6
+	VBROADCASTSS 20(BX), Y12
+	VXORPS       Y12, Y4, Y4
+	VXORPS       Y12, Y5, Y5
+	VPMULUDQ     Y8, Y11, Y11
+	VPMULUDQ     Y8, Y6, Y6
+	VPSRLQ       $0x20, Y11, Y12
+	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y4, Y4
+	VXORPS       Y13, Y5, Y5
+	VBROADCASTSS 16(BX), Y12
 	VXORPS       Y12, Y10, Y10
-	VPSRLQ       $0x20, Y3, Y12
-	VPSRLQ       $0x20, Y4, Y13
-	VXORPS       Y12, Y9, Y9
-	VXORPS       Y13, Y10, Y10
-	VPMULUDQ     Y7, Y11, Y11
-	VPMULUDQ     Y7, Y2, Y2
-	VPMULUDQ     Y8, Y9, Y9
+	VXORPS       Y12, Y7, Y7
+	VPMULUDQ     Y9, Y2, Y2
+	VPMULUDQ     Y9, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y12
+	VPSRLQ       $0x20, Y3, Y13
+	VXORPS       Y12, Y10, Y10
+	VXORPS       Y13, Y7, Y7
+	VBROADCASTSS 28(BX), Y12
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y12, Y6, Y6
 	VPMULUDQ     Y8, Y10, Y10
-	VBROADCASTSS 48(DX), Y12
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y12, Y6, Y6
-	VPSRLQ       $0x20, Y9, Y12
-	VPSRLQ       $0x20, Y10, Y13
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y13, Y6, Y6
-	VBROADCASTSS 52(DX), Y12
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y12, Y4, Y4
-	VPSRLQ       $0x20, Y11, Y12
-	VPSRLQ       $0x20, Y2, Y13
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y13, Y4, Y4
-	VPMULUDQ     Y7, Y5, Y5
-	VPMULUDQ     Y7, Y6, Y6
-	VPMULUDQ     Y8, Y3, Y3
-	VPMULUDQ     Y8, Y4, Y4
-	VBROADCASTSS 56(DX), Y12
-	VXORPS       Y12, Y9, Y9
-	VXORPS       Y12, Y10, Y10
-	VPSRLQ       $0x20, Y3, Y12
-	VPSRLQ       $0x20, Y4, Y13
-	VXORPS       Y12, Y9, Y9
-	VXORPS       Y13, Y10, Y10
-	VBROADCASTSS 60(DX), Y12
+	VPMULUDQ     Y8, Y7, Y7
+	VPSRLQ       $0x20, Y10, Y12
+	VPSRLQ       $0x20, Y7, Y13
 	VXORPS       Y12, Y11, Y11
+	VXORPS       Y13, Y6, Y6
+	VBROADCASTSS 24(BX), Y12
 	VXORPS       Y12, Y2, Y2
-	VPSRLQ       $0x20, Y5, Y12
-	VPSRLQ       $0x20, Y6, Y13
-	VXORPS       Y12, Y11, Y11
-	VXORPS       Y13, Y2, Y2
-	VPMULUDQ     Y7, Y9, Y9
-	VPMULUDQ     Y7, Y10, Y10
-	VPMULUDQ     Y8, Y11, Y11
+	VXORPS       Y12, Y3, Y3
+	VPMULUDQ     Y9, Y4, Y4
+	VPMULUDQ     Y9, Y5, Y5
+	VPSRLQ       $0x20, Y4, Y12
+	VPSRLQ       $0x20, Y5, Y13
+	VXORPS       Y12, Y2, Y2
+	VXORPS       Y13, Y3, Y3
+	VBROADCASTSS 36(BX), Y12
+	VXORPS       Y12, Y10, Y10
+	VXORPS       Y12, Y7, Y7
 	VPMULUDQ     Y8, Y2, Y2
-	VBROADCASTSS 64(DX), Y12
-	VXORPS       Y12, Y3, Y3
+	VPMULUDQ     Y8, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y12
+	VPSRLQ       $0x20, Y3, Y13
+	VXORPS       Y12, Y10, Y10
+	VXORPS       Y13, Y7, Y7
+	VBROADCASTSS 32(BX), Y12
 	VXORPS       Y12, Y4, Y4
+	VXORPS       Y12, Y5, Y5
+	VPMULUDQ     Y9, Y11, Y11
+	VPMULUDQ     Y9, Y6, Y6
 	VPSRLQ       $0x20, Y11, Y12
-	VPSRLQ       $0x20, Y2, Y13
+	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y4, Y4
+	VXORPS       Y13, Y5, Y5
+	VBROADCASTSS 44(BX), Y12
+	VXORPS       Y12, Y2, Y2
 	VXORPS       Y12, Y3, Y3
-	VXORPS       Y13, Y4, Y4
-	VBROADCASTSS 68(DX), Y12
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y12, Y6, Y6
-	VPSRLQ       $0x20, Y9, Y12
-	VPSRLQ       $0x20, Y10, Y13
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y13, Y6, Y6
-	VPMULUDQ     Y7, Y3, Y3
-	VPMULUDQ     Y7, Y4, Y4
+	VPMULUDQ     Y8, Y4, Y4
 	VPMULUDQ     Y8, Y5, Y5
+	VPSRLQ       $0x20, Y4, Y12
+	VPSRLQ       $0x20, Y5, Y13
+	VXORPS       Y12, Y2, Y2
+	VXORPS       Y13, Y3, Y3
+	VBROADCASTSS 40(BX), Y12
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y12, Y6, Y6
+	VPMULUDQ     Y9, Y10, Y10
+	VPMULUDQ     Y9, Y7, Y7
+	VPSRLQ       $0x20, Y10, Y12
+	VPSRLQ       $0x20, Y7, Y13
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y13, Y6, Y6
+	VBROADCASTSS 52(BX), Y12
+	VXORPS       Y12, Y4, Y4
+	VXORPS       Y12, Y5, Y5
+	VPMULUDQ     Y8, Y11, Y11
 	VPMULUDQ     Y8, Y6, Y6
-	VBROADCASTSS 72(DX), Y7
-	VXORPS       Y7, Y11, Y8
-	VXORPS       Y7, Y2, Y2
-	VPSRLQ       $0x20, Y5, Y7
-	VPSRLQ       $0x20, Y6, Y11
-	VXORPS       Y7, Y8, Y7
-	VXORPS       Y11, Y2, Y2
-	VBROADCASTSS 76(DX), Y8
-	VXORPS       Y8, Y9, Y9
-	VXORPS       Y8, Y10, Y8
-	VPSRLQ       $0x20, Y3, Y10
-	VPSRLQ       $0x20, Y4, Y11
-	VXORPS       Y10, Y9, Y9
-	VXORPS       Y11, Y8, Y8
-	VPSLLQ       $0x20, Y5, Y5
-	VPSLLQ       $0x20, Y6, Y6
-	VPBLENDD     $0xaa, Y5, Y7, Y5
-	VPBLENDD     $0xaa, Y6, Y2, Y2
-	VPSLLQ       $0x20, Y3, Y3
+	VPSRLQ       $0x20, Y11, Y12
+	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y4, Y4
+	VXORPS       Y13, Y5, Y5
+	VBROADCASTSS 48(BX), Y12
+	VXORPS       Y12, Y10, Y10
+	VXORPS       Y12, Y7, Y7
+	VPMULUDQ     Y9, Y2, Y2
+	VPMULUDQ     Y9, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y12
+	VPSRLQ       $0x20, Y3, Y13
+	VXORPS       Y12, Y10, Y10
+	VXORPS       Y13, Y7, Y7
+	VBROADCASTSS 60(BX), Y12
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y12, Y6, Y6
+	VPMULUDQ     Y8, Y10, Y10
+	VPMULUDQ     Y8, Y7, Y7
+	VPSRLQ       $0x20, Y10, Y12
+	VPSRLQ       $0x20, Y7, Y13
+	VXORPS       Y12, Y11, Y11
+	VXORPS       Y13, Y6, Y6
+	VBROADCASTSS 56(BX), Y12
+	VXORPS       Y12, Y2, Y2
+	VXORPS       Y12, Y3, Y3
+	VPMULUDQ     Y9, Y4, Y4
+	VPMULUDQ     Y9, Y5, Y5
+	VPSRLQ       $0x20, Y4, Y12
+	VPSRLQ       $0x20, Y5, Y13
+	VXORPS       Y12, Y2, Y2
+	VXORPS       Y13, Y3, Y3
+	VBROADCASTSS 68(BX), Y12
+	VXORPS       Y12, Y10, Y10
+	VXORPS       Y12, Y7, Y7
+	VPMULUDQ     Y8, Y2, Y2
+	VPMULUDQ     Y8, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y12
+	VPSRLQ       $0x20, Y3, Y13
+	VXORPS       Y12, Y10, Y10
+	VXORPS       Y13, Y7, Y7
+	VBROADCASTSS 64(BX), Y12
+	VXORPS       Y12, Y4, Y4
+	VXORPS       Y12, Y5, Y5
+	VPMULUDQ     Y9, Y11, Y11
+	VPMULUDQ     Y9, Y6, Y6
+	VPSRLQ       $0x20, Y11, Y12
+	VPSRLQ       $0x20, Y6, Y13
+	VXORPS       Y12, Y4, Y4
+	VXORPS       Y13, Y5, Y5
+	VBROADCASTSS 76(BX), Y12
+	VXORPS       Y12, Y2, Y2
+	VXORPS       Y12, Y3, Y3
+	VPMULUDQ     Y8, Y4, Y4
+	VPMULUDQ     Y8, Y5, Y5
+	VPSRLQ       $0x20, Y4, Y8
+	VPSRLQ       $0x20, Y5, Y12
+	VXORPS       Y8, Y2, Y2
+	VXORPS       Y12, Y3, Y3
+	VBROADCASTSS 72(BX), Y8
+	VXORPS       Y8, Y11, Y11
+	VXORPS       Y8, Y6, Y6
+	VPMULUDQ     Y9, Y10, Y8
+	VPMULUDQ     Y9, Y7, Y7
+	VPSRLQ       $0x20, Y8, Y9
+	VPSRLQ       $0x20, Y7, Y10
+	VXORPS       Y9, Y11, Y9
+	VXORPS       Y10, Y6, Y6
+	VPSLLQ       $0x20, Y8, Y8
+	VPSLLQ       $0x20, Y7, Y7
 	VPSLLQ       $0x20, Y4, Y4
-	VPBLENDD     $0xaa, Y3, Y9, Y3
-	VPBLENDD     $0xaa, Y4, Y8, Y4
-	VPUNPCKLQDQ  Y3, Y5, Y6
-	VPUNPCKLQDQ  Y4, Y2, Y7
-	VMOVUPS      Y6, (AX)
-	VMOVUPS      Y7, 64(AX)
-	VPUNPCKHQDQ  Y3, Y5, Y3
-	VPUNPCKHQDQ  Y4, Y2, Y2
-	VMOVUPS      Y3, 32(AX)
-	VMOVUPS      Y2, 96(AX)
+	VPSLLQ       $0x20, Y5, Y5
+	VPBLENDD     $0xaa, Y8, Y9, Y8
+	VPBLENDD     $0xaa, Y4, Y2, Y2
+	VPUNPCKLQDQ  Y2, Y8, Y4
+	VPUNPCKHQDQ  Y2, Y8, Y2
+	VPBLENDD     $0xaa, Y7, Y6, Y6
+	VPBLENDD     $0xaa, Y5, Y3, Y3
+	VPUNPCKLQDQ  Y3, Y6, Y5
+	VPUNPCKHQDQ  Y3, Y6, Y3
+	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y2, 32(AX)
+	VMOVUPS      Y5, 64(AX)
+	VMOVUPS      Y3, 96(AX)
 	VBROADCASTSD x8<>+0(SB), Y2
-	VPADDQ       Y2, Y1, Y1
 	VPADDQ       Y2, Y0, Y0
+	VPADDQ       Y2, Y1, Y1
 	ADDQ         $0x00000080, AX
 	DECQ         CX
 	JNZ          group
 	VZEROUPPER
 	RET
-
-DATA x3010200<>+0(SB)/8, $0x0000000003010200
-GLOBL x3010200<>(SB), RODATA|NOPTR, $8
-
-DATA x7050604<>+0(SB)/8, $0x0000000007050604
-GLOBL x7050604<>(SB), RODATA|NOPTR, $8
 
 DATA xd2511f53<>+0(SB)/8, $0x00000000d2511f53
 GLOBL xd2511f53<>(SB), RODATA|NOPTR, $8

@@ -14,8 +14,8 @@ type Pairs[F num.Native] struct {
 
 // LeakyDots computes out[e] = dot(w, LeakyReLU(z)).
 func LeakyDots[F num.Native](out []F, p Pairs[F], w []F) {
-	if hasAVX2 {
-		leakyDotsAVX2(out, p, w)
+	if hasVectors {
+		leakyDotsVectors(out, p, w)
 	} else {
 		leakyDotsGo(out, p, w)
 	}
@@ -36,8 +36,8 @@ func leakyDotsGo[F num.Native](out []F, p Pairs[F], w []F) {
 // LeakySums adds to y[RowIdx[e]] the gradient of g[e]·dot(w, LeakyReLU(z)) with
 // respect to z, or if w is nil with respect to w.
 func LeakySums[F num.Native](y Dense[F], g []F, p Pairs[F], w []F) {
-	if hasAVX2 {
-		leakySumsAVX2(y, g, p, w)
+	if hasVectors {
+		leakySumsVectors(y, g, p, w)
 	} else {
 		leakySumsGo(y, g, p, w)
 	}

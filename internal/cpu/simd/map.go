@@ -50,10 +50,10 @@ var functions = [ops]func(float64) float64{
 // streams, each given by its present one. Map returns the streams that are left.
 func Map[F num.Native](op Op, dst, x, y, z []F, streams ...[]F) (left [][]F) {
 	switch {
-	case hasAVX2 && op < OpExp:
-		arithmeticAVX2(op, dst, x, y, z)
-	case hasAVX2 && SizeOf[F]() == 4:
-		return functionAVX2(op, dst, x, y, streams)
+	case hasVectors && op < OpExp:
+		arithmeticVectors(op, dst, x, y, z)
+	case hasVectors && SizeOf[F]() == 4:
+		return functionVectors(op, dst, x, y, streams)
 	default:
 		mapGo(op, dst, x[:len(dst)], y, z)
 	}

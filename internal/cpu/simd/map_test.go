@@ -67,7 +67,10 @@ func checkMap[F num.Native](t trial[F]) {
 func TestFunctionsAreAccurate(t *testing.T) {
 	for op := OpExp; op < OpPow; op++ {
 		t.Run(opNames[op], func(t *testing.T) {
-			x, got, worst := edges(), make([]float32, 1024), 0.0
+			x, got, worst, step := edges(), make([]float32, 1024), 0.0, int64(*step)
+			if testing.Short() {
+				step *= 17
+			}
 			for next := int64(0); len(x) > 0; {
 				Map(op, got[:len(x)], x, nil, nil)
 				for i, v := range x {
@@ -77,7 +80,7 @@ func TestFunctionsAreAccurate(t *testing.T) {
 						t.Fatalf("%s(%v) = %v, want %v: off by %.3f of the last place", opNames[op], v, got[i], want, off)
 					}
 				}
-				for x = x[:0]; len(x) < len(got) && next < 1<<32; next += int64(*step) {
+				for x = x[:0]; len(x) < len(got) && next < 1<<32; next += step {
 					x = append(x, math.Float32frombits(uint32(next)))
 				}
 			}

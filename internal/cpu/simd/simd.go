@@ -1,8 +1,9 @@
 // Package simd holds the inner loops of the CPU products and formulas.
 //
-// Each has a plain Go twin, which says what it computes and runs where there is
-// no AVX2 and FMA, or under the build tag purego. The two may round differently.
-// SpMM uses AVX-512 where it can, which does not change its bits.
+// They run on amd64 with AVX2 and FMA, and on arm64 with NEON, and give the same bits
+// on both. SpMM uses AVX-512 where it can, which does not change its bits either.
+// Each has a plain Go twin, which says what it computes and runs elsewhere, or under
+// the build tag purego. A loop and its twin may round differently.
 //
 // The loops check nothing, touch only the elements they are given, and never
 // read a destination when beta == 0. Assembly cannot be preempted, so callers
@@ -16,6 +17,7 @@ import (
 )
 
 //go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg simd
+//go:generate go run -C gen . -out ../kernels_arm64.s -stubs ../kernels_arm64.go -pkg simd
 
 // Dense is a row-major matrix: element (i,j) is Data[i*Stride+j]. The Stride of
 // an input may be anything from 0 up.

@@ -19,21 +19,21 @@ type trial[F num.Native] struct {
 	atStart    bool
 }
 
-// rowBytes covers every number of AVX2's vectors and every tail, past the first cut
+// rowBytes covers every number of vectors and every tail, past the first cut
 // of a wide row.
 const rowBytes = 520
 
 func eachTrial[F num.Native](t *testing.T, mostBytes int, run func(trial[F])) {
-	if !hasAVX2 {
+	if !hasVectors {
 		t.Skip("only the Go twins run here")
 	}
 	for width := 1; width*SizeOf[F]() <= mostBytes; width++ {
 		t.Run(fmt.Sprintf("%T/%d", F(0), width), func(t *testing.T) {
-			for _, beta := range []F{0, F(math.Copysign(0, -1)), 0.5} {
-				for _, gap := range []int{0, 3} {
-					run(trial[F]{t, width, gap, beta, false})
-					run(trial[F]{t, width, gap, beta, true})
+			for i := range 12 {
+				if testing.Short() && (i+width)%7 != 0 {
+					continue // Each kind of trial still meets each tail.
 				}
+				run(trial[F]{t, width, i & 1 * 3, []F{0, F(math.Copysign(0, -1)), 0.5}[i/4], i&2 != 0})
 			}
 		})
 	}

@@ -8,8 +8,8 @@ func SpMM[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, wi
 	switch {
 	case width == 1:
 		spmv(y, alpha, a, x, beta)
-	case hasAVX2:
-		spmmAVX2(y, alpha, a, x, beta, width, stream)
+	case hasVectors:
+		spmmVectors(y, alpha, a, x, beta, width, stream)
 	default:
 		spmmGo(y, alpha, a, x, beta, width)
 	}
@@ -62,8 +62,8 @@ func spmv[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F) {
 // over rows of width > 0. colIdx may be longer than out, and the rows of b that
 // come next are then prefetched.
 func Dots[F num.Native](out []F, alpha F, a Dense[F], rowIdx []int32, b Dense[F], colIdx []int32, beta F, width int) {
-	if hasAVX2 {
-		dotsAVX2(out, alpha, a, rowIdx, b, colIdx, beta, width)
+	if hasVectors {
+		dotsVectors(out, alpha, a, rowIdx, b, colIdx, beta, width)
 	} else {
 		dotsGo(out, alpha, a, rowIdx, b, colIdx, beta, width)
 	}

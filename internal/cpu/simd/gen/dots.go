@@ -16,97 +16,85 @@ const dotGroup = 4
 // unless ahead is 0.
 func dots(t elem) {
 	function("dots"+t.name, `func(out *byte, n int, a *byte, aStride int, rowIdx *int32,
-		b *byte, bStride int, colIdx *int32, width int, mask *int32, alpha, beta float64, ahead int)`)
-	alpha, beta, mask := YMM(), YMM(), loadMask()
+		b *byte, bStride int, colIdx *int32, width int, alpha, beta float64, ahead int)`)
+	ofGroup := pick(t, XMM, YMM)
+	alpha, beta, readTail := ofGroup(), ofGroup(), rowTail().read
 	t.broadcast(t.scalar("alpha"), alpha)
 	t.broadcast(t.scalar("beta"), beta)
-	e, whole := zeroed(), load("width")
-	ANDQ(I8(-vector), whole)
+	e, whole := zeroed(), loadAnd("width", -vector)
 
 	group := func(indices string, first Register, matrix string) []GPVirtual {
 		idx, rows := load(indices), make([]GPVirtual, dotGroup)
 		for i := range rows {
-			rows[i] = rowOf(Mem{Base: idx, Index: first, Scale: 4, Disp: 4 * i}, param(matrix), param(matrix+"Stride"))
+			rows[i] = cpu.row(Mem{Base: idx, Index: first, Scale: 4, Disp: 4 * i}, param(matrix), param(matrix+"Stride"))
 		}
 		return rows
 	}
 
-	Label("group")
+	cpu.label("group")
 	later := load("ahead")
-	TESTQ(later, later)
-	JZ(LabelRef("multiply"))
-	ADDQ(e, later)
+	cpu.jumpIf(later, eq, U8(0), "multiply")
+	add(e, later)
 	prefetchRows(group("colIdx", later, "b"))
 
-	Label("multiply")
+	cpu.label("multiply")
 	a, b := group("rowIdx", e, "a"), group("colIdx", e, "b")
 	acc, offset := accumulators(YMM, dotGroup), zeroed()
 	at := func(row Register) Mem { return Mem{Base: row, Index: offset, Scale: 1} }
-	TESTQ(whole, whole)
-	JZ(LabelRef("tail"))
-	Label("vector")
+	cpu.jumpIf(whole, eq, U8(0), "tail")
+	cpu.label("vector")
 	for i, sum := range acc {
-		v := YMM()
-		VMOVUPS(at(a[i]), v)
-		t.fma(at(b[i]), v, sum)
+		t.fma(at(b[i]), readWhole(at(a[i]))[0], sum)
 	}
-	ADDQ(U8(vector), offset)
-	CMPQ(offset, whole)
-	JNE(LabelRef("vector"))
+	add(U8(vector), offset)
+	cpu.jumpIf(offset, ne, whole, "vector")
 
-	Label("tail")
-	CMPQ(offset, param("width"))
-	JEQ(LabelRef("sum"))
+	cpu.label("tail")
+	cpu.jumpIf(offset, eq, param("width"), "sum")
+	var places []Mem
+	for i := range acc {
+		places = append(places, at(a[i]), at(b[i]))
+	}
+	tails := readTail(places...)
 	for i, sum := range acc {
-		t.fma(loadMasked(at(a[i]), mask), loadMasked(at(b[i]), mask), sum)
+		t.fma(tails[2*i], tails[2*i+1], sum)
 	}
 
-	Label("sum")
-	sums, fit := sumEach(t, acc)
+	cpu.label("sum")
+	sums := sumEach(t, acc)
 	out := Mem{Base: load("out"), Index: e, Scale: t.size}
-	t.mul(fit(alpha), fit(sums), fit(sums))
+	t.mul(alpha, sums, sums)
 	jumpIfZero("beta", "store")
-	t.fma(out, fit(beta), fit(sums))
-	Label("store")
-	VMOVUPS(fit(sums), out)
-	ADDQ(U8(dotGroup), e)
-	CMPQ(e, param("n"))
-	JNE(LabelRef("group"))
-	VZEROUPPER()
-	RET()
+	t.fma(out, beta, sums)
+	cpu.label("store")
+	cpu.copy(sums, out)
+	add(U8(dotGroup), e)
+	cpu.jumpIf(e, ne, param("n"), "group")
+	cpu.ret()
 }
 
 func prefetchRows(rows []GPVirtual) {
 	offset := load("width")
-	DECQ(offset)
+	sub(U8(1), offset)
 	for _, row := range rows {
-		PREFETCHT0(Mem{Base: row, Index: offset, Scale: 1})
+		cpu.prefetch(Mem{Base: row, Index: offset, Scale: 1}, 1)
 	}
-	XORL(offset.As32(), offset.As32())
-	Label("prefetch")
+	offset = zeroed()
+	cpu.label("prefetch")
 	for _, row := range rows {
-		PREFETCHT0(Mem{Base: row, Index: offset, Scale: 1})
+		cpu.prefetch(Mem{Base: row, Index: offset, Scale: 1}, 1)
 	}
-	ADDQ(U8(line), offset)
-	CMPQ(offset, param("width"))
-	JLT(LabelRef("prefetch"))
+	add(U8(line), offset)
+	cpu.jumpIf(offset, lt, param("width"), "prefetch")
 }
 
-// sumEach adds up each of four vectors. fit narrows a register to the size of
-// the four sums.
-func sumEach(t elem, v []VecVirtual) (sums VecVirtual, fit func(Vec) Register) {
-	if t.size == 4 {
-		VHADDPS(v[1], v[0], v[0])
-		VHADDPS(v[3], v[2], v[2])
-		VHADDPS(v[2], v[0], v[0])
-		VEXTRACTF128(U8(1), v[0], v[1].AsX())
-		t.add(v[1].AsX(), v[0].AsX(), v[0].AsX())
-		return v[0], Vec.AsX
+// sumEach adds up each of four vectors, and spoils them.
+func sumEach(t elem, v []VecVirtual) VecVirtual {
+	t.do(opPairs)(v[1], v[0], v[0])
+	t.do(opPairs)(v[3], v[2], v[2])
+	if t == f64 {
+		return cpu.join(t.foldHalves(opAdd, v[0]), t.foldHalves(opAdd, v[2]))
 	}
-	VHADDPD(v[1], v[0], v[0])
-	VHADDPD(v[3], v[2], v[2])
-	VPERM2F128(U8(0x21), v[2], v[0], v[1])
-	VBLENDPD(U8(0b1100), v[2], v[0], v[0])
-	t.add(v[1], v[0], v[0])
-	return v[0], Vec.AsY
+	t.do(opPairs)(v[2], v[0], v[0])
+	return t.foldHalves(opAdd, v[0])
 }

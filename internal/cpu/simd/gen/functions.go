@@ -144,7 +144,7 @@ func erfc(o operands) lanes {
 	bell := exp2(a.times(a), -math.Log2E)
 	t := a.like(1).over(magnitude().plus(shift))
 	y := bell.times(t).times(t.polynomial(p))
-	return o.x().widen().where(y.like(2).minus(y), y).narrow()
+	return o.x().widen().negative().where(y.like(2).minus(y), y).narrow()
 }
 
 // roughExp works in float32. It splits x into n·ln 2 + r, and multiplies 2ⁿ by the

@@ -1,15 +1,13 @@
 package main
 
 import (
-	"fmt"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// A tile of 6 rows by 2 vectors takes 12 registers, which leaves two for b and
-// two for a.
+// A tile of 6 rows by 2 vectors takes 12 registers of AVX2, which leaves two for b and
+// two for a. It takes 24 of NEON, which leaves two for b and one for each row of a.
 const (
 	tileRows = 6
 	panel    = 2 * vector
@@ -24,44 +22,42 @@ const (
 // further tile the row after that.
 func gemm(t elem) {
 	function("gemm"+t.name, `func(c *byte, cStride, rows, width int, a *byte, aRowStride, aColStride int,
-		b *byte, k int, mask *int32, alpha, beta float64, ahead int)`)
+		b *byte, k int, alpha, beta float64, ahead int)`)
 	k := gemmKernel{elem: t, alpha: t.scalar("alpha"), beta: t.scalar("beta")}
 	k.a[0] = load("a")
 	for i := 1; i < tileRows; i++ {
-		k.a[i] = load("aRowStride")
-		ADDQ(k.a[i-1], k.a[i])
-		CMPQ(param("rows"), U8(i))
-		CMOVQLE(k.a[i-1], k.a[i])
+		k.a[i] = copyOf(k.a[i-1])
+		missing := newLabel()
+		cpu.jumpIf(param("rows"), le, U8(i), missing)
+		add(param("aRowStride"), k.a[i])
+		cpu.label(missing)
 	}
 	k.b, k.c, k.left, k.step = load("b"), load("c"), load("width"), load("aColStride")
 	k.later = load("ahead")
-	ADDQ(k.a[0], k.later)
+	add(k.a[0], k.later)
 
-	Label("next")
-	CMPQ(k.left, U8(panel))
-	JLT(LabelRef("edge"))
+	cpu.label("next")
+	cpu.jumpIf(k.left, lt, U8(panel), "edge")
 	k.tile("whole", 2, false)
-	ADDQ(param("aRowStride"), k.later)
-	ADDQ(U8(panel), k.c)
-	SUBQ(U8(panel), k.left)
-	JNZ(LabelRef("next"))
-	JMP(LabelRef("done"))
+	add(param("aRowStride"), k.later)
+	add(U8(panel), k.c)
+	sub(U8(panel), k.left)
+	cpu.jumpIf(k.left, ne, U8(0), "next")
+	cpu.jump("done")
 
-	Label("edge")
-	CMPQ(k.left, U8(vector))
-	JLT(LabelRef("narrow"))
-	JEQ(LabelRef("half"))
+	cpu.label("edge")
+	cpu.jumpIf(k.left, lt, U8(vector), "narrow")
+	cpu.jumpIf(k.left, eq, U8(vector), "half")
 	k.tile("wide", 2, true)
-	JMP(LabelRef("done"))
-	Label("half")
+	cpu.jump("done")
+	cpu.label("half")
 	k.tile("half", 1, false)
-	JMP(LabelRef("done"))
-	Label("narrow")
+	cpu.jump("done")
+	cpu.label("narrow")
 	k.tile("narrow", 1, true)
 
-	Label("done")
-	VZEROUPPER()
-	RET()
+	cpu.label("done")
+	cpu.ret()
 }
 
 type gemmKernel struct {
@@ -73,120 +69,141 @@ type gemmKernel struct {
 
 // tile emits one tile of n vectors a row. With part set, the last is not whole.
 func (k gemmKernel) tile(name string, n int, part bool) {
-	row := GP64()
-	MOVQ(k.c, row)
+	row := copyOf(k.c)
 	for range tileRows {
-		PREFETCHT0(Mem{Base: row})
-		ADDQ(param("cStride"), row)
+		cpu.prefetch(Mem{Base: row}, 1)
+		add(param("cStride"), row)
 	}
 
 	acc, offset, count := accumulators(YMM, tileRows*n), zeroed(), load("k")
-	Label(name + "_k")
-	PREFETCHT0(Mem{Base: k.later, Index: offset, Scale: 1})
+	if m, ok := cpu.(*neon); ok {
+		k.alongRows(m, name, acc, offset, count)
+	}
+	cpu.label(name + "_k")
+	cpu.prefetch(Mem{Base: k.later, Index: offset, Scale: 1}, 1)
 	b := make([]VecVirtual, n)
 	for j := range b {
 		b[j] = YMM()
-		VMOVUPS(Mem{Base: k.b, Disp: j * vector}, b[j])
+		cpu.copy(Mem{Base: k.b, Disp: j * vector}, b[j])
 	}
 	for i, row := range k.a {
 		a := YMM()
-		k.broadcast(Mem{Base: row, Index: offset, Scale: 1}, a)
+		k.do(opFactor)(Mem{Base: row, Index: offset, Scale: 1}, a)
 		for j := range b {
 			k.fma(b[j], a, acc[i*n+j])
 		}
 	}
-	ADDQ(U8(panel), k.b)
-	ADDQ(k.step, offset)
-	DECQ(count)
-	JNZ(LabelRef(name + "_k"))
+	add(U8(panel), k.b)
+	add(k.step, offset)
+	cpu.repeat(count, name+"_k")
+	cpu.label(name + "_summed")
 	k.store(name, acc, n, part)
 }
 
+// alongRows takes most of the steps of a tile if the rows of a are contiguous. NEON
+// multiplies by any element of a register, so one load of a row serves several steps.
+func (k gemmKernel) alongRows(m *neon, name string, acc []VecVirtual, offset, count GPVirtual) {
+	n, steps := len(acc)/tileRows, neonBytes/int(k.size)
+	cpu.jumpIf(k.step, ne, U8(k.size), name+"_k")
+	cpu.jumpIf(count, lt, U8(steps), name+"_k")
+	cpu.label(name + "_along")
+	cpu.prefetch(Mem{Base: k.later, Index: offset, Scale: 1}, 1)
+	var a [tileRows][]VecVirtual
+	for i, row := range k.a {
+		a[i] = m.factors(k.elem, Mem{Base: row, Index: offset, Scale: 1}, steps)
+	}
+	for p := range steps {
+		for j := range n {
+			b := readWhole(Mem{Base: k.b, Disp: p*panel + j*vector})[0]
+			for i := range a {
+				k.fma(b, a[i][p], acc[i*n+j])
+			}
+		}
+	}
+	add(U32(steps*panel), k.b)
+	add(U8(neonBytes), offset)
+	sub(U8(steps), count)
+	cpu.jumpIf(count, ge, U8(steps), name+"_along")
+	cpu.jumpIf(count, eq, U8(0), name+"_summed")
+}
+
 func (k gemmKernel) store(name string, acc []VecVirtual, n int, part bool) {
-	factor, row := YMM(), GP64()
+	factor := YMM()
 	k.broadcast(k.alpha, factor)
 	for _, sum := range acc {
 		k.mul(factor, sum, sum)
 	}
 	// eachVector visits the part of the tile that c has, then goes to done.
-	eachVector := func(done string, visit func(sum VecVirtual, c Mem, i int, part bool)) {
-		MOVQ(k.c, row)
+	eachVector := func(done string, visit func(sum VecVirtual, c Mem, part bool)) {
+		row := copyOf(k.c)
 		for i := range tileRows {
 			if i > 0 {
-				CMPQ(param("rows"), U8(i))
-				JEQ(LabelRef(done))
-				ADDQ(param("cStride"), row)
+				cpu.jumpIf(param("rows"), eq, U8(i), done)
+				add(param("cStride"), row)
 			}
 			for j := range n {
-				visit(acc[i*n+j], Mem{Base: row, Disp: j * vector}, i, part && j == n-1)
+				visit(acc[i*n+j], Mem{Base: row, Disp: j * vector}, part && j == n-1)
 			}
 		}
-		Label(done)
+		cpu.label(done)
 	}
 
 	jumpIfZero("beta", name+"_store")
 	k.broadcast(k.beta, factor)
-	var mask VecVirtual
+	var readTail reader
 	if part {
-		mask = loadMask()
+		readTail = rowTail().read
 	}
-	eachVector(name+"_store", func(sum VecVirtual, c Mem, _ int, part bool) {
+	eachVector(name+"_store", func(sum VecVirtual, c Mem, part bool) {
 		if part {
-			k.fma(loadMasked(c, mask), factor, sum)
+			k.fma(readTail(c)[0], factor, sum)
 		} else {
 			k.fma(c, factor, sum)
 		}
 	})
-	eachVector(name+"_stored", func(sum VecVirtual, c Mem, i int, part bool) {
+	eachVector(name+"_stored", func(sum VecVirtual, c Mem, part bool) {
 		if part {
-			storePart(sum, c, k.left, fmt.Sprint(name, i))
+			cpu.storePart(sum, c, k.left)
 		} else {
-			VMOVUPS(sum, c)
+			cpu.copy(sum, c)
 		}
 	})
 }
 
 // pack emits the copy of k > 0 rows of src into panels of k rows each, the last
-// of them padded with zeros. mask covers a panel: the width%panel bytes of that
-// last one.
+// of them padded with zeros.
 func pack() {
-	function("packRows", "func(dst, src *byte, stride, k, width int, mask *int32)")
+	function("packRows", "func(dst, src *byte, stride, k, width int)")
 	dst, src, k, size := load("dst"), load("src"), load("k"), load("k")
-	IMUL3Q(U8(panel), size, size)
-	whole, masks := load("width"), load("mask")
-	ANDQ(I8(-panel), whole)
-	mask := []VecVirtual{YMM(), YMM()}
-	for j, m := range mask {
-		VMOVUPS(Mem{Base: masks, Disp: j * vector}, m)
+	cpu.integer(opLeft, U8(6), size) // A row of a panel has 2⁶ bytes.
+	whole, rest := loadAnd("width", -panel), loadAnd("width", panel-1)
+	var tails [panel / vector]reader
+	for j := range tails {
+		tails[j] = cpu.firstBytes(rest).read
+		sub(U8(vector), rest)
 	}
 
-	Label("row")
-	to, offset := GP64(), zeroed()
+	cpu.label("row")
+	to, offset := copyOf(dst), zeroed()
 	from := Mem{Base: src, Index: offset, Scale: 1}
-	MOVQ(dst, to)
-	Label("panel")
-	CMPQ(offset, whole)
-	JEQ(LabelRef("tail"))
-	for j := range mask {
-		v := YMM()
-		VMOVUPS(from.Offset(j*vector), v)
-		VMOVUPS(v, Mem{Base: to, Disp: j * vector})
+	cpu.label("panel")
+	cpu.jumpIf(offset, eq, whole, "tail")
+	copyPanel := func(read ...reader) {
+		for j, read := range read {
+			cpu.copy(read(from.Offset(j * vector))[0], Mem{Base: to, Disp: j * vector})
+		}
 	}
-	ADDQ(size, to)
-	ADDQ(U8(panel), offset)
-	JMP(LabelRef("panel"))
+	copyPanel(readWhole, readWhole)
+	add(size, to)
+	add(U8(panel), offset)
+	cpu.jump("panel")
 
-	Label("tail")
-	CMPQ(offset, param("width"))
-	JEQ(LabelRef("next"))
-	for j, m := range mask {
-		VMOVUPS(loadMasked(from.Offset(j*vector), m), Mem{Base: to, Disp: j * vector})
-	}
-	Label("next")
-	ADDQ(param("stride"), src)
-	ADDQ(U8(panel), dst)
-	DECQ(k)
-	JNZ(LabelRef("row"))
-	VZEROUPPER()
-	RET()
+	cpu.label("tail")
+	cpu.jumpIf(offset, eq, param("width"), "next")
+	copyPanel(tails[:]...)
+	cpu.label("next")
+	add(param("stride"), src)
+	add(U8(panel), dst)
+	cpu.repeat(k, "row")
+	cpu.ret()
 }

@@ -11,79 +11,68 @@ import (
 // is ahead entries on.
 type leakyPairs struct {
 	elem
-	e, whole               GPVirtual
-	mask, zero, one, slope VecVirtual
+	e, whole         GPVirtual
+	readTail         reader
+	zero, one, slope VecVirtual
 }
 
 func newLeakyPairs(t elem, name, params string) leakyPairs {
 	function(name+t.name, "func("+params+`, n int, a *byte, aStride int, rowIdx *int32,
-		b *byte, bStride int, colIdx *int32, w *byte, width int, mask *int32, one, slope float64, ahead int)`)
-	l := leakyPairs{t, zeroed(), load("width"), loadMask(), accumulators(YMM, 1)[0], YMM(), YMM()}
-	ANDQ(I8(-vector), l.whole)
+		b *byte, bStride int, colIdx *int32, w *byte, width int, one, slope float64, ahead int)`)
+	l := leakyPairs{t, zeroed(), loadAnd("width", -vector), rowTail().read, accumulators(YMM, 1)[0], YMM(), YMM()}
 	t.broadcast(t.scalar("one"), l.one)
 	t.broadcast(t.scalar("slope"), l.slope)
-	Label("entry")
+	cpu.label("entry")
 	later := load("ahead")
-	ADDQ(l.e, later)
+	add(l.e, later)
 	prefetchRows([]GPVirtual{l.row("colIdx", later, "b")})
 	return l
 }
 
 func (l leakyPairs) row(indices string, e Register, matrix string) GPVirtual {
-	return rowOf(Mem{Base: load(indices), Index: e, Scale: 4}, param(matrix), param(matrix+"Stride"))
+	return cpu.row(Mem{Base: load(indices), Index: e, Scale: 4}, param(matrix), param(matrix+"Stride"))
 }
 
 // piece is a vector of the rows of an entry.
 type piece struct {
 	z, derivative VecVirtual
-	offset        Register
-	read          func(row Register) VecVirtual // gives zeros past the row's end
-	last          bool                          // whether it is less than a vector
+	offset        GPVirtual
+	last          bool // whether it is less than a vector
+	reader
 }
+
+func (p piece) at(row Register) Mem { return Mem{Base: row, Index: p.offset, Scale: 1} }
+
+// read gives zeros past the row's end.
+func (p piece) read(row Register) VecVirtual { return p.reader(p.at(row))[0] }
 
 // each emits body for the whole vectors of an entry, and again for the rest.
 func (l leakyPairs) each(body func(piece)) {
-	a, b, p := l.row("rowIdx", l.e, "a"), l.row("colIdx", l.e, "b"), piece{offset: zeroed()}
-	p.read = func(row Register) VecVirtual {
-		at, v := Mem{Base: row, Index: p.offset, Scale: 1}, YMM()
-		if p.last {
-			return loadMasked(at, l.mask)
-		}
-		VMOVUPS(at, v)
-		return v
-	}
+	a, b, p := l.row("rowIdx", l.e, "a"), l.row("colIdx", l.e, "b"), piece{offset: zeroed(), reader: readWhole}
 	emit := func() {
-		p.z, p.derivative = p.read(a), YMM()
-		l.add(p.read(b), p.z, p.z)
-		if l.size == 4 {
-			VCMPPS(U8(1), p.z, l.zero, p.derivative)
-		} else {
-			VCMPPD(U8(1), p.z, l.zero, p.derivative)
-		}
-		VBLENDVPS(p.derivative, l.one, l.slope, p.derivative)
+		terms, positive := p.reader(p.at(a), p.at(b)), YMM()
+		p.z, p.derivative = terms[0], YMM()
+		l.add(terms[1], p.z, p.z)
+		l.do(opCompare)(U8(less), p.z, l.zero, positive)
+		l.do(opSelect)(positive, l.one, l.slope, p.derivative)
 		body(p)
 	}
-	TESTQ(l.whole, l.whole)
-	JZ(LabelRef("tail"))
-	Label("vector")
+	cpu.jumpIf(l.whole, eq, U8(0), "tail")
+	cpu.label("vector")
 	emit()
-	ADDQ(U8(vector), p.offset)
-	CMPQ(p.offset, l.whole)
-	JNE(LabelRef("vector"))
-	Label("tail")
-	CMPQ(p.offset, param("width"))
-	JEQ(LabelRef("done"))
-	p.last = true
+	add(U8(vector), p.offset)
+	cpu.jumpIf(p.offset, ne, l.whole, "vector")
+	cpu.label("tail")
+	cpu.jumpIf(p.offset, eq, param("width"), "done")
+	p.last, p.reader = true, l.readTail
 	emit()
-	Label("done")
+	cpu.label("done")
 }
 
 func (l leakyPairs) end() {
-	INCQ(l.e)
-	CMPQ(l.e, param("n"))
-	JNE(LabelRef("entry"))
-	VZEROUPPER()
-	RET()
+	add(U8(1), l.e)
+	cpu.jumpIf(l.e, ne, param("n"), "entry")
+	cpu.ret()
 }
 
 // leakyDots emits out[e] = dot(w, LeakyReLU(z)).
@@ -94,17 +83,7 @@ func leakyDots(t elem) {
 		t.mul(p.derivative, p.z, p.z)
 		t.fma(p.read(w), p.z, sum)
 	})
-	out, high := Mem{Base: load("out"), Index: l.e, Scale: t.size}, XMM()
-	VEXTRACTF128(U8(1), sum, high)
-	t.add(high, sum.AsX(), high)
-	if t.size == 4 {
-		VHADDPS(high, high, high)
-		VHADDPS(high, high, high)
-		VMOVSS(high, out)
-	} else {
-		VHADDPD(high, high, high)
-		VMOVSD(high, out)
-	}
+	cpu.copy(t.fold(opAdd, sum), Mem{Base: load("out"), Index: l.e, Scale: t.size})
 	l.end()
 }
 
@@ -114,17 +93,16 @@ func leakySums(t elem) {
 	y, w, g := l.row("rowIdx", l.e, "y"), load("w"), YMM()
 	t.broadcast(Mem{Base: load("grads"), Index: l.e, Scale: t.size}, g)
 	l.each(func(p piece) {
-		add := map[bool]string{false: "add", true: "add_tail"}[p.last]
-		TESTQ(w, w)
-		JZ(LabelRef(add))
-		VMOVAPS(p.read(w), p.z)
-		Label(add)
+		scale := map[bool]string{false: "scale", true: "scale_tail"}[p.last]
+		cpu.jumpIf(w, eq, U8(0), scale)
+		cpu.copy(p.read(w), p.z)
+		cpu.label(scale)
 		t.mul(p.derivative, p.z, p.z)
-		sum, to := p.read(y), Mem{Base: y, Index: p.offset, Scale: 1}
+		sum, to := p.read(y), p.at(y)
 		if t.fma(g, p.z, sum); p.last {
-			storePart(sum, to, load("width"), "store")
+			cpu.storePart(sum, to, load("width"))
 		} else {
-			VMOVUPS(sum, to)
+			cpu.copy(sum, to)
 		}
 	})
 	l.end()

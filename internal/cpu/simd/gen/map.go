@@ -14,7 +14,7 @@ type operands struct {
 }
 
 // elementwise emits dst = f(x, y, z) for size bytes, some vectors at a time. The rest takes
-// the same instructions, a masked vector at a time, so a result does not depend on its place.
+// the same instructions, at most a vector at a time, so a result does not depend on its place.
 // Operands that f does not load may be nil.
 //
 // A loop that is slower than memory also prefetches size bytes from each address that it names in soon.
@@ -27,67 +27,56 @@ func elementwise(name string, t elem, vectors int, f func(operands) lanes, soon 
 	dst, x, y, z, size := load("dst"), load("x"), load("y"), load("z"), load("size")
 	offset, passed := zeroed(), zeroed()
 	at := func(base Register, i int) Mem { return Mem{Base: base, Index: offset, Scale: 1, Disp: i * vector} }
-	emit := func(n int, read func(src Mem, dst VecVirtual)) []VecVirtual {
+	emit := func(n int, read reader) []VecVirtual {
 		loader := func(base Register) func() lanes {
 			return func() lanes {
-				return lanes{t, make([]VecVirtual, n)}.each(func(i int, v VecVirtual) { read(at(base, i), v) })
+				places := make([]Mem, n)
+				for i := range places {
+					places[i] = at(base, i)
+				}
+				return lanes{t, read(places...)}
 			}
 		}
 		pass := func(mask lanes) {
 			for _, v := range mask.regs {
-				set := GP32()
-				VMOVMSKPS(v, set)
-				ORL(set, passed.As32())
+				cpu.note(v, passed)
 			}
 		}
 		return f(operands{loader(x), loader(y), loader(z), pass}).regs
 	}
 
 	last := load("size")
-	SUBQ(U32(vectors*vector), last)
-	JLT(LabelRef("rest"))
+	sub(U32(vectors*vector), last)
+	cpu.jumpIf(last, lt, U8(0), "rest")
 	var streams []GPVirtual
 	for _, name := range soon {
 		streams = append(streams, load(name))
 	}
-	Label("whole")
+	cpu.label("whole")
 	for _, stream := range streams {
-		PREFETCHT1(at(stream, 0))
+		cpu.prefetch(at(stream, 0), 2)
 	}
-	for i, v := range emit(vectors, func(src Mem, dst VecVirtual) { VMOVUPS(src, dst) }) {
-		VMOVUPS(v, at(dst, i))
+	for i, v := range emit(vectors, readWhole) {
+		cpu.copy(v, at(dst, i))
 	}
-	ADDQ(U32(vectors*vector), offset)
-	CMPQ(offset, last)
-	JLE(LabelRef("whole"))
+	add(U32(vectors*vector), offset)
+	cpu.jumpIf(offset, le, last, "whole")
 
-	Label("rest")
-	left, mask, places := GP64(), YMM(), YMM()
-	MOVQ(size, left)
-	SUBQ(offset, left)
-	JLE(LabelRef("done"))
-	VMOVQ(left, mask.AsX())
-	VPBROADCASTD(mask.AsX(), mask)
-	VPMOVZXBD(constant(0x1c181410_0c080400), places) // The byte at which each lane starts.
-	VPCMPGTD(places, mask, mask)
-	v := emit(1, func(src Mem, dst VecVirtual) { VMASKMOVPS(src, mask, dst) })[0]
-	CMPQ(left, U8(vector))
-	JLT(LabelRef("part"))
-	VMOVUPS(v, at(dst, 0))
-	ADDQ(U8(vector), offset)
-	JMP(LabelRef("rest"))
-	Label("part")
-	storePart(v, at(dst, 0), left, "part")
+	cpu.label("rest")
+	left := copyOf(size)
+	sub(offset, left)
+	cpu.jumpIf(left, le, U8(0), "done")
+	v := emit(1, cpu.firstBytes(left).read)[0]
+	cpu.jumpIf(left, lt, U8(vector), "part")
+	cpu.copy(v, at(dst, 0))
+	add(U8(vector), offset)
+	cpu.jump("rest")
+	cpu.label("part")
+	cpu.storePart(v, at(dst, 0), left)
 
-	Label("done")
-	result, err := Return("passed").Resolve()
-	if err != nil {
-		panic(err)
-	}
-	TESTL(passed.As32(), passed.As32())
-	SETNE(result.Addr)
-	VZEROUPPER()
-	RET()
+	cpu.label("done")
+	cpu.setResult(placeOf(Return("passed")), passed)
+	cpu.ret()
 }
 
 // arithmetic emits the loops whose results are exact, or rounded once.

@@ -1,10 +1,5 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-)
-
 // rowLoops emits the loops of rows.go, norm.go and adam.go, in the order of their numbers
 // there. Their Go twins name the operands.
 func rowLoops(t elem) {
@@ -29,8 +24,7 @@ func rowLoops(t elem) {
 }
 
 func drop(l *rowLoop) {
-	words := l.get(2)
-	kept := words.binary(VPMAXUD, l.number(1)).binary(func(ops ...Op) { VPCMPEQD(ops[0], ops[1], ops[2]) }, words)
+	kept := l.get(2).binary(opAtLeastBits, l.number(1))
 	l.store(0, l.get(1).times(l.number(0)).and(kept))
 }
 

@@ -28,7 +28,7 @@ type rowLoop struct {
 	places          []place
 	bases           []GPVirtual
 	row, column, at GPVirtual // an index, and the bytes from the start of the row and of the matrix
-	mask            VecVirtual
+	tail            part
 	sums            map[int][]VecVirtual
 
 	// These describe the part of a row that is in hand.
@@ -47,27 +47,24 @@ type rowFormula struct {
 // function because Go would move operands to the heap for a call through a table. A loop goes
 // down strips of columns if it sums those, and else along the rows.
 func rowwise(name string, t elem, formulas []rowFormula) {
-	function(name+t.name, "func(loop int, operands *[8]*byte, rows, width int, mask *int32)")
+	function(name+t.name, "func(loop int, operands *[8]*byte, rows, width int)")
 	number := load("loop")
 	for i := range formulas {
-		CMPQ(number, U8(i))
-		JEQ(LabelRef(fmt.Sprint("loop", i)))
+		cpu.jumpIf(number, eq, U8(i), fmt.Sprint("loop", i))
 	}
 	for i, f := range formulas {
-		Label(fmt.Sprint("loop", i))
-		l := &rowLoop{elem: t, name: fmt.Sprint("loop", i, "_"), places: f.places, row: zeroed(), column: zeroed(), at: zeroed(), mask: loadMask()}
+		cpu.label(fmt.Sprint("loop", i))
+		l := &rowLoop{elem: t, name: fmt.Sprint("loop", i, "_"), places: f.places, row: zeroed(), column: zeroed(), at: zeroed(), tail: rowTail()}
 		operands := load("operands")
 		for j := range f.places {
-			l.bases = append(l.bases, GP64())
-			MOVQ(Mem{Base: operands, Disp: 8 * j}, l.bases[j])
+			l.bases = append(l.bases, copyOf(Mem{Base: operands, Disp: 8 * j}))
 		}
 		if slices.Contains(f.places, columnSum) {
 			l.strips(func() { l.down(f.body) })
 		} else {
 			l.along(f.body)
 		}
-		VZEROUPPER()
-		RET()
+		cpu.ret()
 	}
 }
 
@@ -75,49 +72,44 @@ func rowwise(name string, t elem, formulas []rowFormula) {
 func (l *rowLoop) strips(visit func()) {
 	for _, l.vectors = range []int{2, 1} {
 		l.part, l.label = false, fmt.Sprint(l.name, l.vectors)
-		end := GP64()
-		Label(l.label)
-		LEAQ(Mem{Base: l.column, Disp: l.vectors * vector}, end)
-		CMPQ(end, param("width"))
-		JGT(LabelRef(l.label + "_done"))
+		cpu.label(l.label)
+		cpu.jumpIf(cpu.address(Mem{Base: l.column, Disp: l.vectors * vector}), gt, param("width"), l.label+"_done")
 		visit()
-		ADDQ(U8(l.vectors*vector), l.column)
-		ADDQ(U8(l.vectors*vector), l.at)
-		JMP(LabelRef(l.label))
-		Label(l.label + "_done")
+		add(U8(l.vectors*vector), l.column)
+		add(U8(l.vectors*vector), l.at)
+		cpu.jump(l.label)
+		cpu.label(l.label + "_done")
 	}
 	l.part, l.label = true, l.name+"part"
-	CMPQ(l.column, param("width"))
-	JEQ(LabelRef(l.label + "_done"))
+	cpu.jumpIf(l.column, eq, param("width"), l.label+"_done")
 	visit()
-	Label(l.label + "_done")
+	cpu.label(l.label + "_done")
 }
 
 func (l *rowLoop) down(body func(*rowLoop)) {
 	l.startSums(l.vectors)
-	XORQ(l.row, l.row)
-	MOVQ(l.column, l.at)
-	Label(l.label + "_row")
+	move(U8(0), l.row)
+	move(l.column, l.at)
+	cpu.label(l.label + "_row")
 	body(l)
 	l.nextRow(l.label + "_row")
 	l.eachSum(func(i int, sum lanes) { l.store(i, l.get(i).plus(sum)) })
 }
 
 func (l *rowLoop) along(body func(*rowLoop)) {
-	Label(l.name + "row")
+	cpu.label(l.name + "row")
 	l.startSums(2)
-	XORQ(l.column, l.column)
+	move(U8(0), l.column)
 	l.strips(func() { body(l) })
 	l.eachSum(func(i int, sum lanes) { l.addLanes(l.address(i, 0), sum) })
-	SUBQ(l.column, l.at)
+	sub(l.column, l.at)
 	l.nextRow(l.name + "row")
 }
 
 func (l *rowLoop) nextRow(label string) {
-	ADDQ(param("width"), l.at)
-	INCQ(l.row)
-	CMPQ(l.row, param("rows"))
-	JNE(LabelRef(label))
+	add(param("width"), l.at)
+	add(U8(1), l.row)
+	cpu.jumpIf(l.row, ne, param("rows"), label)
 }
 
 func (l *rowLoop) startSums(vectors int) {
@@ -139,16 +131,12 @@ func (l *rowLoop) eachSum(visit func(i int, sum lanes)) {
 
 // addLanes adds all the lanes of two vectors to an element.
 func (l *rowLoop) addLanes(dst Mem, x lanes) {
-	v, other := x.regs[0], XMM()
+	v, before := x.regs[0], lowest{XMM(), uint(l.size)}
 	l.add(x.regs[1], v, v)
-	VEXTRACTF128(U8(1), v, other)
-	l.add(other, v.AsX(), v.AsX())
-	for bytes := 8; bytes >= int(l.size); bytes /= 2 {
-		VPSRLDQ(U8(bytes), v.AsX(), other)
-		l.add(other, v.AsX(), v.AsX())
-	}
-	pick(x, VADDSS, VADDSD)(dst, v.AsX(), other)
-	pick(x, VMOVSS, VMOVSD)(other, dst)
+	sum := l.fold(opAdd, v)
+	cpu.copy(dst, before)
+	l.add(before.AsX(), sum.AsX(), sum.AsX())
+	cpu.copy(sum, dst)
 }
 
 // address returns that of a vector of operand i.
@@ -168,13 +156,10 @@ func (l *rowLoop) get(i int) lanes {
 	if l.places[i] == perRow {
 		return l.repeat(l.address(i, 0))
 	}
-	return lanes{l.elem, make([]VecVirtual, l.vectors)}.each(func(n int, v VecVirtual) {
-		if l.part {
-			VMASKMOVPS(l.address(i, n), l.mask, v)
-		} else {
-			VMOVUPS(l.address(i, n), v)
-		}
-	})
+	if l.part {
+		return lanes{l.elem, l.tail.read(l.address(i, 0))}
+	}
+	return lanes{l.elem, make([]VecVirtual, l.vectors)}.each(func(n int, v VecVirtual) { cpu.copy(l.address(i, n), v) })
 }
 
 // number loads number n of the uniform operand.
@@ -191,18 +176,18 @@ func (l *rowLoop) repeat(src Mem) lanes {
 // store sets operand i.
 func (l *rowLoop) store(i int, x lanes) {
 	if l.part {
-		storePart(x.copy().regs[0], l.address(i, 0), load("width"), fmt.Sprint(l.label, i))
+		cpu.storePart(x.copy().regs[0], l.address(i, 0), load("width"))
 		return
 	}
 	for n, v := range x.regs {
-		VMOVUPS(v, l.address(i, n))
+		cpu.copy(v, l.address(i, n))
 	}
 }
 
 // accumulate adds to the sums in operand i.
 func (l *rowLoop) accumulate(i int, x lanes) {
 	if l.part {
-		x = x.and(lanes{l.elem, []VecVirtual{l.mask}})
+		x = x.and(lanes{l.elem, []VecVirtual{l.tail.mask()}})
 	}
 	for n, v := range x.regs {
 		l.add(v, l.sums[i][n], l.sums[i][n])

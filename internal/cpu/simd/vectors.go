@@ -1,8 +1,9 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package simd
 
 import (
+	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -11,7 +12,8 @@ import (
 )
 
 var (
-	hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	hasAVX2    = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	hasVectors = hasAVX2 || runtime.GOARCH == "arm64" // which always has NEON
 	// Only SpMM uses AVX-512. It sums each column by itself, so the bits are those of AVX2.
 	hasAVX512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ
 )
@@ -30,14 +32,9 @@ const (
 // and leaves room in the first-level cache.
 func lookAhead(n, following int) int { return min(8192/n, 64, following) }
 
-var masks = [32]int32{-1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1, -1}
-
-// mask returns a mask of panelBytes bytes, of which the first n are set.
-func mask(n int) *int32 { return &masks[(panelBytes-n)/4] }
-
 func addr[F num.Native](s []F) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 
-func spmmAVX2[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, width int, stream bool) {
+func spmmVectors[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, width int, stream bool) {
 	size, rows := SizeOf[F](), len(a.RowPtr)-1
 	values, valueStep := []F{1}, 0
 	if a.Values != nil {
@@ -55,15 +52,15 @@ func spmmAVX2[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F
 		ahead, wide := lookAhead(n, len(a.ColIdx)-int(a.RowPtr[rows])), hasAVX512 && n >= lineBytes
 		if size == 4 {
 			spmmF32(addr(y.Data[j:]), y.Stride*size, &a.RowPtr[0], rows, &a.ColIdx[0], addr(values), valueStep,
-				addr(x.Data[j:]), x.Stride*size, n, mask(n%vectorBytes), float64(alpha), float64(beta), ahead, stream, wide)
+				addr(x.Data[j:]), x.Stride*size, n, float64(alpha), float64(beta), ahead, stream, wide)
 		} else {
 			spmmF64(addr(y.Data[j:]), y.Stride*size, &a.RowPtr[0], rows, &a.ColIdx[0], addr(values), valueStep,
-				addr(x.Data[j:]), x.Stride*size, n, mask(n%vectorBytes), float64(alpha), float64(beta), ahead, stream, wide)
+				addr(x.Data[j:]), x.Stride*size, n, float64(alpha), float64(beta), ahead, stream, wide)
 		}
 	}
 }
 
-func dotsAVX2[F num.Native](out []F, alpha F, a Dense[F], rowIdx []int32, b Dense[F], colIdx []int32, beta F, width int) {
+func dotsVectors[F num.Native](out []F, alpha F, a Dense[F], rowIdx []int32, b Dense[F], colIdx []int32, beta F, width int) {
 	size, n := SizeOf[F](), len(out)&^(dotGroup-1)
 	if n < len(out) {
 		// Fill up the last group, so that an entry's bits do not depend on its place.
@@ -76,45 +73,44 @@ func dotsAVX2[F num.Native](out []F, alpha F, a Dense[F], rowIdx []int32, b Dens
 		if beta != 0 {
 			copy(last[:], out[n:])
 		}
-		dotsAVX2(last[:], alpha, a, rows[:], b, cols[:], beta, width)
+		dotsVectors(last[:], alpha, a, rows[:], b, cols[:], beta, width)
 		copy(out[n:], last[:])
 	}
 	if n == 0 {
 		return
 	}
-	ahead, tail := lookAhead(width*size, len(colIdx)-n), mask(width*size%vectorBytes)
+	ahead := lookAhead(width*size, len(colIdx)-n)
 	if size == 4 {
 		dotsF32(addr(out), n, addr(a.Data), a.Stride*size, &rowIdx[0], addr(b.Data), b.Stride*size, &colIdx[0],
-			width*size, tail, float64(alpha), float64(beta), ahead)
+			width*size, float64(alpha), float64(beta), ahead)
 	} else {
 		dotsF64(addr(out), n, addr(a.Data), a.Stride*size, &rowIdx[0], addr(b.Data), b.Stride*size, &colIdx[0],
-			width*size, tail, float64(alpha), float64(beta), ahead)
+			width*size, float64(alpha), float64(beta), ahead)
 	}
 }
 
-func packAVX2[F num.Native](dst []F, b Strided[F], k, n int) {
+func packVectors[F num.Native](dst []F, b Strided[F], k, n int) {
 	size := SizeOf[F]()
-	packRows(addr(dst), addr(b.Data), b.RowStride*size, k, n*size, mask(n*size%panelBytes))
+	packRows(addr(dst), addr(b.Data), b.RowStride*size, k, n*size)
 }
 
-func gemmAVX2[F num.Native](c Dense[F], alpha F, a Strided[F], b []F, beta F, m, n, k int) {
+func gemmVectors[F num.Native](c Dense[F], alpha F, a Strided[F], b []F, beta F, m, n, k int) {
 	size := SizeOf[F]()
-	tail := mask(n * size % vectorBytes)
 	// The next tile, which in a transposed a shares its cache lines with this one.
 	ahead := max(TileRows*a.RowStride*size, 2*lineBytes)
 	for i := 0; i < m; i += TileRows {
 		to, from, rows := addr(c.Data[i*c.Stride:]), addr(a.Data[i*a.RowStride:]), min(TileRows, m-i)
 		if size == 4 {
 			gemmF32(to, c.Stride*size, rows, n*size, from, a.RowStride*size, a.ColStride*size,
-				addr(b), k, tail, float64(alpha), float64(beta), ahead)
+				addr(b), k, float64(alpha), float64(beta), ahead)
 		} else {
 			gemmF64(to, c.Stride*size, rows, n*size, from, a.RowStride*size, a.ColStride*size,
-				addr(b), k, tail, float64(alpha), float64(beta), ahead)
+				addr(b), k, float64(alpha), float64(beta), ahead)
 		}
 	}
 }
 
-func expAVX2[F num.Native](x []F) { roughExpF32(addr(x), addr(x), nil, nil, 4*len(x)) }
+func expVectors[F num.Native](x []F) { roughExpF32(addr(x), addr(x), nil, nil, 4*len(x)) }
 
 // arithmeticLoops has those of float32 and of float64.
 var arithmeticLoops = [OpExp][2]func(dst, x, y, z *byte, size int) (passed bool){
@@ -138,11 +134,11 @@ var functionLoops = [ops]func(dst, x, y, z *byte, size int, a, b, c, d uintptr) 
 	OpTanh: tanhF32, OpErf: erfF32, OpErfc: erfcF32, OpPow: powF32,
 }
 
-func arithmeticAVX2[F num.Native](op Op, dst, x, y, z []F) {
+func arithmeticVectors[F num.Native](op Op, dst, x, y, z []F) {
 	arithmeticLoops[op][SizeOf[F]()/8](addr(dst), addr(x), addr(y), addr(z), len(dst)*SizeOf[F]())
 }
 
-func functionAVX2[F num.Native](op Op, dst, x, y []F, streams [][]F) (left [][]F) {
+func functionVectors[F num.Native](op Op, dst, x, y []F, streams [][]F) (left [][]F) {
 	size, here := 4*len(dst), uintptr(unsafe.Pointer(addr(dst)))
 	soon := [...]uintptr{here, here, here, here}
 	taken := min(len(soon), len(streams))
@@ -159,20 +155,20 @@ func functionAVX2[F num.Native](op Op, dst, x, y []F, streams [][]F) (left [][]F
 	return streams[taken:]
 }
 
-func leakyDotsAVX2[F num.Native](out []F, p Pairs[F], w []F) {
+func leakyDotsVectors[F num.Native](out []F, p Pairs[F], w []F) {
 	size, n, kernel := SizeOf[F](), len(p.RowIdx), leakyDotsF32
 	if size == 8 {
 		kernel = leakyDotsF64
 	}
 	kernel(addr(out), n, addr(p.A.Data), p.A.Stride*size, &p.RowIdx[0], addr(p.B.Data), p.B.Stride*size, &p.ColIdx[0],
-		addr(w), p.Width*size, mask(p.Width*size%vectorBytes), 1, float64(p.Slope), lookAhead(p.Width*size, len(p.ColIdx)-n))
+		addr(w), p.Width*size, 1, float64(p.Slope), lookAhead(p.Width*size, len(p.ColIdx)-n))
 }
 
-func leakySumsAVX2[F num.Native](y Dense[F], g []F, p Pairs[F], w []F) {
+func leakySumsVectors[F num.Native](y Dense[F], g []F, p Pairs[F], w []F) {
 	size, n, kernel := SizeOf[F](), len(p.RowIdx), leakySumsF32
 	if size == 8 {
 		kernel = leakySumsF64
 	}
 	kernel(addr(y.Data), y.Stride*size, addr(g), n, addr(p.A.Data), p.A.Stride*size, &p.RowIdx[0], addr(p.B.Data), p.B.Stride*size, &p.ColIdx[0],
-		addr(w), p.Width*size, mask(p.Width*size%vectorBytes), 1, float64(p.Slope), lookAhead(p.Width*size, len(p.ColIdx)-n))
+		addr(w), p.Width*size, 1, float64(p.Slope), lookAhead(p.Width*size, len(p.ColIdx)-n))
 }

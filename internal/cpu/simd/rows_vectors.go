@@ -1,4 +1,4 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package simd
 
@@ -6,7 +6,7 @@ import "github.com/edgewise-go/edgewise/internal/num"
 
 // runRows runs a vector loop on n elements in rows of the given width, and tells whether there is one.
 func runRows[F num.Native](loop rowLoop, n, width int, operands ...[]F) bool {
-	if !hasAVX2 {
+	if !hasVectors {
 		return false
 	}
 	var addresses [8]*byte
@@ -14,16 +14,20 @@ func runRows[F num.Native](loop rowLoop, n, width int, operands ...[]F) bool {
 		addresses[i] = addr(operand)
 	}
 	if bytes := width * SizeOf[F](); SizeOf[F]() == 4 {
-		rowsF32(int(loop), &addresses, n/width, bytes, mask(bytes%vectorBytes))
+		rowsF32(int(loop), &addresses, n/width, bytes)
 	} else {
-		rowsF64(int(loop), &addresses, n/width, bytes, mask(bytes%vectorBytes))
+		rowsF64(int(loop), &addresses, n/width, bytes)
 	}
 	return true
 }
 
 func runPhilox(words []uint32, groups int, first, draw uint64, keys *[10][2]uint32) bool {
-	if hasAVX2 {
-		philoxBlocks(&words[0], groups, first, draw, keys)
+	if hasVectors {
+		var counters [PhiloxGroup / 4]uint64
+		for i := range counters {
+			counters[i] = first + uint64(i)
+		}
+		philoxBlocks(&words[0], groups, &counters, &draw, keys)
 	}
-	return hasAVX2
+	return hasVectors
 }
