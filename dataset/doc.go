@@ -1,8 +1,9 @@
 // Package dataset loads and generates graphs with features and labels, in Go
-// memory: a [Graph] whose nodes are to be classified, or a [Collection] of graphs
-// that are.
+// memory: a [Graph] whose nodes or links are to be predicted, or a [Collection] of
+// graphs that are. A [Task] says what of them.
 //
-// [Detect] tells the layout of a folder, or else of its folder raw. Where that holds
+// [Detect] tells the layout of a folder, or else of its folder raw, and
+// [Layout.IsCollection] whether it is for [LoadCollection] or for [Load]. Where a folder holds
 // several sets, or an OGB set has several splits, the last element of the path names
 // one, as in "planetoid/cora". Files may be named in any case, and all but pickles
 // may be compressed with gzip.
@@ -40,6 +41,8 @@
 //	                user_a and user_b; or else the only two columns that can be
 //	weight          weight, w or value; without a header, a third column
 //	relation        relation, rel, predicate or edge_type: a word or a whole number
+//	time            for [Link], numbers or dates under a name such as time, timestamp,
+//	                date, created_at or year
 //	id              the column that holds the ids of the other files; or node, node_id,
 //	                vertex, id or name
 //	label           label; or the one column beside the ids in labels.*; or the one
@@ -54,10 +57,29 @@
 //
 // Those marks, and unknown and -1, stand for no label, unless the nodes that have them
 // are in a split or the other labels suggest a class, as 0 and 1 do for -1. That is an
-// error, as are labels that are quantities, lists or names, and a feature that copies the
+// error, as are classes that are quantities, lists or names, and a feature that copies the
 // label. A label that graph.yaml calls categorical is always a class. A node in a split
 // needs a label. Without a split, a fifth of each class is drawn for Val, a fifth for
 // Test and the rest for Train, and [Graph.RandomSplit] is set.
+//
+// # Targets
+//
+// For [Regress] and [Multilabel] the labels are the columns that graph.yaml lists, or the
+// one that is found as above, or every column of labels.* beside the ids. They keep the
+// order of the files. A missing cell is a target that is not known. A split is drawn from
+// the nodes that have any target, in the same shares.
+//
+// For Multilabel each column holds 0 and 1, or booleans. Or else one column holds lists
+// of classes, as a|b, a;b, "a,b" or ['a', 'b']. An empty cell is then a list of none if
+// its node is in a split, and otherwise not known.
+//
+// # Links
+//
+// For [Link] the labels and the split of the nodes are not read, and are no features. The
+// split of the edges is found as that of nodes is, and none is drawn. A line may be in no
+// part of it. A column of 0 and 1 named label is refused, as it may mark pairs that are no
+// edges. A matrix, a .npz, and a set of Planetoid or of OGB's nodes give one [EdgeType],
+// which lists each pair once unless it is directed.
 //
 // # Ids
 //
@@ -72,9 +94,17 @@
 // rows, from 0 or from 1, or else the table of nodes has a line for each row, in the same
 // order. With a matrix of edges, the table of nodes must have every node.
 //
-// graph.yaml may have further types of node, without files. Each has its own ids, and its
-// nodes come after the others, with names such as "item:7". Several types of edge become
-// [Graph.Relations].
+// # Types
+//
+// graph.yaml may have several types of node, which follow each other in the order of their
+// names. Each has its own ids and files, and is read as above. Several types of edge are
+// also [Graph.Relations]. A file that graph.yaml does not name belongs to the only type
+// with files, or if it has labels or a split, to the only one with a label.
+//
+// Only the labels of one type are read. A column such as class or category is a feature of
+// its type, and no label, once the task is Link, or graph.yaml or [Options.On] shows that
+// another is to be predicted. For Link a lone table whose ends have names such as user_id
+// and item_id, and no id in common, has two types of node.
 //
 // # Planetoid
 //
@@ -86,19 +116,31 @@
 // # OGB
 //
 // [Load] reads edge.csv, num-node-list.csv and, if they are there, num-edge-list.csv,
-// node-feat.csv, node-label.csv and ../split/NAME/{train,valid,test}.csv. Labels may be
-// unknown, and a split is drawn, as in a data folder. It refuses sets with several
-// graphs, types of node or labels for a node, and those in the binary form.
+// node-feat.csv, edge-feat.csv, node-label.csv and ../split/NAME/{train,valid,test}.csv.
+// With num-node-dict.csv it reads those from the folders of each type. Labels may be
+// unknown, and a split is drawn, as in a data folder. The set's own task is Multilabel
+// for several columns of 0 and 1, Regress for other columns or for fractions, and else
+// Classify. A split leaves out what has no known target.
+//
+// A split of train.pt, valid.pt and test.pt makes the task Link. These are decoded as data,
+// and hold NumPy arrays: edge and edge_neg, or source_node, target_node and
+// target_node_neg, and perhaps weight and year. Other sets of links are refused, as are
+// sets in the binary form.
+//
+// [LoadCollection] reads the same files for a set of graphs, with graph-label.csv. A file
+// of features that are integers holds kinds, which are named as in the TU layout.
 //
 // # The TU layout
 //
 // [LoadCollection] reads these files, of which the first two must be there. Nodes
 // and graphs count from 1, and each graph's nodes follow those of the one before.
-// A graph without nodes has no label.
+// A graph without nodes has no label. The own task follows from the labels as for OGB,
+// and is Regress if the graphs have only attributes.
 //
 //	NAME_A.txt                source, target: a line for each edge
 //	NAME_graph_indicator.txt  a line for each node, with its graph
 //	NAME_graph_labels.txt     a line for each graph, with its class
+//	NAME_graph_attributes.txt the same with its targets, which are read for Regress
 //	NAME_node_labels.txt      a line for each node, with its kind; if it has
 //	                          several, kind 5 in column 2 is named "2:5"
 //	NAME_node_attributes.txt  a line for each node, with numbers

@@ -101,7 +101,9 @@ func (d *dataFolder) readEdgeTable(e *edgeFile, in *input, given role.Given) (er
 	if e.sheet.kept != nil {
 		visit = e.sheet.add
 	}
-	e.List, err = edgelist.ReadColumns(c, edgelist.Options{Columns: given, Names: true, Undirected: in.undirected, MemoryLimit: d.options.MemoryLimit}, visit)
+	e.List, err = edgelist.ReadColumns(c, edgelist.Options{
+		Columns: given, Names: true, Times: d.listsEdges(), Undirected: in.undirected, MemoryLimit: d.options.MemoryLimit,
+	}, visit)
 	switch {
 	case err != nil:
 		return err

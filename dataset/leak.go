@@ -47,9 +47,30 @@ func (f *feature) copies(g *Graph, labels []*labelColumn, answers []answer) bool
 	if g.Targets == nil {
 		return f.followsLabel(g, named)
 	}
-	return f.Kind != Category && slices.ContainsFunc(answers, func(a answer) bool {
+	if f.Kind == Category {
+		return slices.ContainsFunc(labels, func(l *labelColumn) bool { return f.repeats(l, named) })
+	}
+	return slices.ContainsFunc(answers, func(a answer) bool {
 		return a.equals(named, func(node int) (float32, bool) { v, _, present := f.at(node); return v, present })
 	})
+}
+
+// repeats tells whether a category has the same cells as a column of labels.
+func (f *feature) repeats(l *labelColumn, named bool) bool {
+	if l.sheet.fractions[l.column] != nil {
+		return false
+	}
+	row, equal := 0, 0
+	for cell := range l.sheet.cells(l.column) {
+		if _, code, present := f.at(int(l.nodeOf(row))); present && cell != "" {
+			if f.Categories[code] != tidy(cell) {
+				return false
+			}
+			equal++
+		}
+		row++
+	}
+	return len(f.Categories) > 1 && (named && equal > 1 || equal >= chanceNodes)
 }
 
 // followsLabel tells whether f equals the label. If it is named like the label, it is enough

@@ -32,6 +32,7 @@ func TestColumnsOfLinks(t *testing.T) {
 		"source,target,timestamp\na,b,1500000000.25\n":                  "[1.50000000025e+09] [] [] []",
 		"source,target,rated_at,year\na,b,1970-01-02 00:00:01,2001\n":   "[86401] [] [] [year]",
 		"source,target,watch_time,weight\na,b,30,2\n":                   "[] [2] [] [watch_time]",
+		"source,target,created_at\na,b,2\n":                             "[2] [] [] []",
 		"source,target,time\na,b,noon\n":                                "[] [] [] [time=noon]",
 		"source,target,train_mask,test_mask,label\na,b,0,1,friend\n":    "[] [] [0] []",
 		"source,target,subset\na,b,train\nb,c,test\n":                   "[] [] [1] []",
@@ -50,6 +51,7 @@ func TestColumnsOfLinks(t *testing.T) {
 		"source,target,time\na,b,1\nb,c,inf\n": "line 3: the time is +Inf",
 		"source,target,split\na,b,tset\n":      `line 2: the split is "tset"`,
 		"source,target,label\na,b,1\nb,c,0\n":  "may mark pairs that are no edges",
+		"1 2 1500000000\n":                     `time: "3"`,
 		"user_id,item_id\n1,1\n1,2\n":          "two kinds of id",
 	} {
 		_, err := dataset.Load(write(t, edgesAlone(text)), links)

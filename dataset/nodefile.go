@@ -187,10 +187,10 @@ func (n *nodeSet) read(f *nodeFile) error {
 	return f.checkOneLineEach()
 }
 
-// takeFurtherLabels makes a target of every further column in a file such as labels.csv, unless
+// takeFurtherLabels makes a label of every further column in a file such as labels.csv, unless
 // the description or a name has shown which the labels are.
 func (n *nodeSet) takeFurtherLabels(f *nodeFile) {
-	if !n.options.Task.hasTargets() || f.holds != role.Label || n.described.Label != nil || slices.ContainsFunc(n.labelColumns(), func(l *labelColumn) bool {
+	if task := n.options.Task; !task.hasTargets() && task != Link || f.holds != role.Label || n.described.Label != nil || slices.ContainsFunc(n.labelColumns(), func(l *labelColumn) bool {
 		return l.nodeFile != f || slices.Contains([]string{"label", "labels", "class", "target", "y"}, role.Lower(l.name()))
 	}) {
 		return

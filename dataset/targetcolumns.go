@@ -87,8 +87,15 @@ func (l *labelColumn) readLists(g *Graph, parts []int8, memoryLimit int64) (err 
 	lists := make([][]int32, l.rows) // nil where unknown
 	err = l.sheet.eachCell(l.column, func(row int, cell string) error {
 		inSplit := parts != nil && parts[l.nodeOf(row)] != role.NoSplit
-		if cell == "" && !inSplit || cell != "" && mayBeMissing(cell) && !l.sheet.Categorical[l.column] {
+		switch {
+		case cell == "" && !inSplit:
 			return nil
+		case cell == "" || l.sheet.Categorical[l.column]:
+		case table.IsMissing(cell):
+			return nil
+		case mayBeMissing(cell):
+			return l.doubt(row, fmt.Sprintf("the label %s may be a class, or stand for none or for one that is not known; "+
+				"for none write [], and if it is not known leave it and any split of its nodes empty", fileio.Quote(cell)))
 		}
 		lists[row] = []int32{}
 		for _, name := range splitList(cell, separator) {

@@ -66,6 +66,9 @@ func TestTargetsOfOtherForms(t *testing.T) {
 	g := loadTwice(t, three("age", "1", "2", "3").with(files{"labels.csv": "node,p,q,r\n2,1.5,2,3.5\n0,4,5,6\n1,7,8,9\n"}), regress)
 	expect(t, "a file of them", fmt.Sprint(g.LabelNames, g.Targets.Values, g.Features.Names), "[p q r] [4 5 6 7 8 9 1.5 2 3.5] [age]")
 
+	g = loadTwice(t, three("age", "1", "2", "3").with(files{"labels.csv": "node,p,q,r\n2,1,2,3\n"}), links)
+	expect(t, "which are no features of links", g.Features.Names, []string{"age"})
+
 	g = loadTwice(t, shop, dataset.Options{Task: dataset.Multilabel})
 	expect(t, "of one type", fmt.Sprint(g.LabelNames, g.Targets.Values, g.Train, g.Test), "[churn] [NaN NaN NaN NaN NaN 0 1] [5] [6]")
 
@@ -92,6 +95,8 @@ func TestBadTargetsAreExplained(t *testing.T) {
 		{three("a,b", "1,0", "0,2", "1,1").with(labelledAs("[a, b]")), dataset.Multilabel, `line 3: the label "b" is 2`},
 		{three("a,b", "x,0", "y,1", "x,1").with(labelledAs("[a, b]")), "", "several must each be 0 or 1"},
 		{three("label", "[0 1 0]", "[1 0 0]", "[0 0 1]"), dataset.Multilabel, "if it is a row of flags"},
+		{three("label", "1", "-1", "1"), dataset.Multilabel, `line 3: the label "-1" may be a class`},
+		{three("label,old_label", "a|b,a|b", "a,a", "b,b"), dataset.Multilabel, `"old_label" is a copy`},
 		{three("label", "Cat|dog", "cat", "dog"), dataset.Multilabel, "one class or two"},
 		{ring(30, "node,label,size", func(i int) string { return fmt.Sprint(i, ".5,", i, ".5") }), dataset.Regress, `"size" is a copy of the label`},
 		{flags.with(files{"features.npy": npyFile(matrix, 30, 2)}), dataset.Multilabel, "column 2 of the features"},

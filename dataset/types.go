@@ -59,8 +59,11 @@ type Negatives struct {
 }
 
 // NodeID returns the type of one of g's nodes, as an index of NodeTypes or else 0, and
-// its id as the files have it.
+// its id as the files have it. The type is −1 if there is no such node.
 func (g *Graph) NodeID(node int) (nodeType int, id string) {
+	if node < 0 || node >= g.Nodes() {
+		return -1, ""
+	}
 	for k, t := range g.NodeTypes {
 		if node >= t.First+t.Nodes {
 			continue

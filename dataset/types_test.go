@@ -72,6 +72,7 @@ func TestEachTypeHasItsOwnNodesAndFeatures(t *testing.T) {
 		expect(t, "found", fmt.Sprint(find(g.NodeID(node))), fmt.Sprint(node, true))
 	}
 	expect(t, "id", fmt.Sprintln(g.NodeID(1)), "0 b:c\n")
+	expect(t, "no node", fmt.Sprintln(g.NodeID(7)), "-1 \n")
 	expect(t, "an item as a user", fmt.Sprint(find(2, "3")), "0 false")
 }
 
@@ -84,6 +85,22 @@ func TestPredictionReadsEachTypeAsTrainingDid(t *testing.T) {
 		"graph.yaml": "nodes:\n  user: {file: users.csv, label: churn}\n  item: {file: items.csv}\n  brand: {}\n" + trained.Description[strings.Index(trained.Description, "edges:"):],
 	})), options))
 	expect(t, "types", g.NodeTypes, trained.NodeTypes)
+}
+
+func TestEdgeFeaturesAreReadAsInTraining(t *testing.T) {
+	tip := dataset.Column{Type: "rated", Name: "tip", Role: dataset.EdgeFeature, Kind: dataset.Category}
+	g := loadTwice(t, shop, dataset.Options{EdgeFeatures: true, Columns: []dataset.Column{tip}})
+	expect(t, "names", g.EdgeTypes[1].Features.Names, []string{"tip=1", "tip=2", "tip=3", "tip=4"})
+}
+
+func TestTheFeaturesOfATypeStayInTheirFile(t *testing.T) {
+	g := must(dataset.Load(write(t, shop.with(files{
+		"brands.npy": npyFile([]float32{1, 2}, 2, 1), "made.csv": "item_id,brand\n1,0\n3,1\n",
+		"graph.yaml": strings.Replace(shop["graph.yaml"], "brand: {}", "brand: {features: brands.npy}", 1),
+	})), dataset.Options{MapFeatures: true}))
+	x := g.NodeTypes[0].Features
+	expect(t, "values", x.Dense.Values, []float32{1, 2})
+	expect(t, "mapped until it is closed", fmt.Sprint(x.Mapped(), g.Close(), x.Mapped()), "true <nil> false")
 }
 
 func TestTheTypeToPredictIsChosen(t *testing.T) {

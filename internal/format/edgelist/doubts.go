@@ -48,8 +48,12 @@ func (e *reader) checkNoTimes() error {
 	whole := !slices.ContainsFunc(e.Weight, func(w float64) bool { return w != math.Trunc(w) })
 	if whole && (least >= 1800 && most <= 2100 || least >= 18e6 && most <= 21e6) || least >= 1e8 && most < 1e19 {
 		column := e.columns.Name(e.weights.column)
+		asTime := Columns{Ignore: []string{column}}
+		if e.options.Times {
+			asTime = Columns{Time: column}
+		}
 		return e.columns.At(e.firstLine, e.columns.Doubt(fmt.Sprintf("%s may be a weight or a time, and no header says which", fileio.Quote(e.columns.Sample[0][e.weights.column])),
-			Columns{Weight: column}, Columns{Ignore: []string{column}}))
+			Columns{Weight: column}, asTime))
 	}
 	return nil
 }

@@ -35,6 +35,9 @@ type Options struct {
 	// Undirected tells that the file's format says so of all its edges.
 	Undirected bool
 
+	// Times tells that the caller reads them, so that a doubt may offer a column as the time.
+	Times bool
+
 	// Float32 rounds weights to float32, once.
 	Float32 bool
 
