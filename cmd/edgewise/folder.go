@@ -135,9 +135,6 @@ var asTrainLoads = dataset.Options{SplitSeed: 1, MapFeatures: true}
 // asGraph returns what a preparation is fitted to in a collection, with names for its columns.
 func asGraph(c *dataset.Collection) *dataset.Graph {
 	g := &dataset.Graph{Adjacency: c.Adjacency}
-	if c.EdgeFeatures != nil {
-		g.EdgeFeatures = &dataset.Features{Dense: c.EdgeFeatures}
-	}
 	if c.Features == nil {
 		return g
 	}
