@@ -15,9 +15,10 @@ type Data interface {
 }
 
 // RecipeFor returns the settings of a model that suit the data, with the seed 1. If the
-// model is empty, it picks that too. They are those of [Recipe] for up to 500 labels on words or
-// kinds, and for nodes without features. Other data gets a Residual network. ClassWeights is set
-// if over 70% of the labels are alike, and EdgeFeatures if those are related to the labels.
+// model is empty, it picks that too. They are those of [Recipe] for nodes without features, and for
+// up to 500 labels, other than numbers, where the features are words or kinds or neighbours have like answers. Other data
+// gets a Residual network. ClassWeights is set if over 70% of the labels are the same, and
+// EdgeFeatures if those are related to the labels. The test split has no say.
 func RecipeFor[D Data](data D, model string) (Settings, error) {
 	var traits recipe.Traits
 	var err error
@@ -39,7 +40,7 @@ func traitsOf(l labelled, target recipe.Target) (recipe.Traits, error) {
 		return recipe.Traits{}, err
 	}
 	skewed := recipe.TaskNamed(l.task).Skewed(l.answers().Select(l.train).Prior())
-	return recipe.Traits{Target: target, Labelled: len(l.train), Skewed: skewed}, nil
+	return recipe.Traits{Target: target, Labelled: len(l.train), Skewed: skewed, Regression: l.task == dataset.Regress}, nil
 }
 
 func traitsOfCollection(c *dataset.Collection) (recipe.Traits, error) {
@@ -66,14 +67,41 @@ func traitsOfGraph(g *dataset.Graph) (recipe.Traits, error) {
 		if t.Features == nil {
 			continue
 		}
+		_, width := t.Features.Dims()
+		traits.Width += width
 		words, err := isBagOfWords(t.Features, columnsOf(t.Features))
 		if traits.Features, traits.Measures = true, traits.Measures || !words; err != nil {
 			return traits, err
 		}
 	}
 	traits.Relational = g.Relations != nil && len(g.Relations.Names) > 1 && (!g.Directed || g.EdgeTypes != nil)
+	alike := homophily(g, l)
+	traits.Alike, traits.Unalike = alike > 0.5, alike < 0.25
 	traits.EdgeFeatures, err = edgesTellAnswers(g, l)
 	return traits, err
+}
+
+// homophily returns the correlation of the answers at the two ends of the edges that join nodes
+// of the training and validation splits. It is NaN if those are too few to tell.
+func homophily(g *dataset.Graph, l labelled) float64 {
+	const fewest, enough = 40, 20_000
+	known := make([]bool, l.count)
+	for _, node := range slices.Concat(l.train, l.val) {
+		known[node] = true
+	}
+	var these, those []int32
+	rowPtr, colIdx, _ := g.Adjacency.Raw()
+	for i := int32(0); int(i) < l.count && len(these) < enough; i++ {
+		for e := rowPtr[i]; known[i] && e < rowPtr[i+1] && len(these) < enough; e++ {
+			if j := colIdx[e]; known[j] && j != i {
+				these, those = append(these, i), append(those, j)
+			}
+		}
+	}
+	if len(these) < fewest {
+		return math.NaN()
+	}
+	return l.answers().Select(these).Correlation(l.answers().Select(those))
 }
 
 // edgesTellAnswers tells whether the mean of some feature of the training nodes' edges is

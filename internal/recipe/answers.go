@@ -60,6 +60,21 @@ func (a Answers) at(row, k int) float64 {
 	return 0
 }
 
+// Correlation returns that of the rows of a with those of b, which are as many: 1 if they are
+// the same, and about 0 if they are unrelated.
+func (a Answers) Correlation(b Answers) float64 {
+	p := a.Prior()
+	var covariance, variance float64
+	for k, mean := range p.Mean {
+		for row := range a.Len() {
+			if x, y := a.at(row, k)-mean, b.at(row, k)-mean; !math.IsNaN(x + y) {
+				covariance, variance = covariance+x*y, variance+(x*x+y*y)/2
+			}
+		}
+	}
+	return covariance / variance
+}
+
 // Prior is what the training answers tell without a model. It is part of the checkpoint format.
 type Prior struct {
 	// Mean is the share of each class, or the mean of each target.

@@ -12,6 +12,13 @@ type Traits struct {
 	// Features tells that they have any, and EdgeFeatures that those of the edges say
 	// something of the answers.
 	Features, EdgeFeatures bool
+	// Regression tells that the answers are numbers, which the published dropout would blur.
+	Regression bool
+	// Width is the number of features.
+	Width int
+	// Alike tells that neighbours tend to have the same answers, and Unalike that they do not.
+	// Neither is set if too few edges join known answers.
+	Alike, Unalike bool
 	// Relational tells that the edges are of several kinds, and may be followed both ways.
 	Relational bool
 	// Skewed is [Task.Skewed], and Split tells that a collection comes with one.
@@ -23,8 +30,7 @@ const fewLabels = 500
 
 // Suited returns the settings of a model for such data. Without a name it picks the model too.
 func Suited(model string, data Traits) (Settings, error) {
-	// A node without features would learn its label by heart through a residual connection.
-	residual := data.Measures || data.EdgeFeatures || data.Labelled > fewLabels && (data.Features || data.Target == Graphs)
+	residual := data.residual()
 	s, err := Defaults(cmp.Or(model, data.model(residual).Name))
 	// The published R-GCN is for graphs without features, and has neither dropout nor decay.
 	residual = residual || data.Features && s.Model == rgcn.Name
@@ -40,10 +46,22 @@ func Suited(model string, data Traits) (Settings, error) {
 			s.Folds = 1
 		}
 	}
-	if s = s.WithResidual(residual); residual && data.Labelled <= fewLabels && data.Target == Nodes {
-		s.Layers, s.Dropout, s.WeightDecay = 2, 0.5, 5e-3
+	if s = s.WithResidual(residual); residual && data.Labelled <= max(fewLabels, 4*data.Width) && data.Target == Nodes {
+		s.Layers, s.WeightDecay = 2, 5e-3
+		if !data.Regression {
+			s.Dropout = 0.5
+		}
 	}
 	return s, nil
+}
+
+// residual is false where a node would learn its own label by heart through the residual
+// connections, and does better by smoothing over its neighbours.
+func (data Traits) residual() bool {
+	if data.Labelled > fewLabels || data.Regression {
+		return data.Features || data.EdgeFeatures || data.Target == Graphs
+	}
+	return data.EdgeFeatures || data.Measures && !data.Alike
 }
 
 func (data Traits) model(residual bool) *Model {
@@ -52,7 +70,7 @@ func (data Traits) model(residual bool) *Model {
 		return &gin
 	case data.Relational:
 		return &rgcn
-	case residual:
+	case residual || data.Unalike && data.Features:
 		return &sage
 	}
 	return &gcn
