@@ -58,6 +58,40 @@ func TestPublishedAccuracy(t *testing.T) {
 	}
 }
 
+// TestDefaultAccuracy logs the table of docs/performance.md for the settings that suit each set: the
+// mean test score over the seeds 1 to 5. On the CPU it needs -full.
+func TestDefaultAccuracy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains many models")
+	}
+	for _, test := range []struct {
+		data, metric string
+		goal         float64
+	}{{"minesweeper.npz", "auc", 0.92}, {"ogbg_molesol", "rmse", 1.17}, {"cora-typed", "accuracy", 0.70}} {
+		t.Run(test.data, func(t *testing.T) {
+			dir := datadir.Path(t, "tasks", test.data)
+			gputest.Run(t, func(c *gputest.Case) {
+				if !*full && c.H.Backend() == handle.CPU {
+					c.Skip("on the CPU this needs -full")
+				}
+				var data any
+				var s train.Settings
+				if must(dataset.Detect(dir)).IsCollection() {
+					graphs := must(dataset.LoadCollection(dir, dataset.Options{}))
+					data, s = graphs, must(train.RecipeFor(graphs, ""))
+				} else {
+					g := must(dataset.Load(dir, dataset.Options{}))
+					data, s = g, must(train.RecipeFor(g, ""))
+				}
+				s.Metric = test.metric
+				if mean := meanScore(c, dir, data, s, 5); (mean < test.goal) != (test.metric == "rmse") {
+					c.Errorf("the goal is %v", test.goal)
+				}
+			})
+		})
+	}
+}
+
 // TestSampledAccuracy holds GraphSAGE on batches against its recipe on the whole graph.
 // With four steps in an epoch, a quarter of the epochs are as many steps.
 func TestSampledAccuracy(t *testing.T) {
@@ -75,22 +109,16 @@ func TestSampledAccuracy(t *testing.T) {
 	})
 }
 
-// meanAccuracy trains the seeds side by side, each on a handle of its own.
-func meanAccuracy(c *gputest.Case, dir string, s train.Settings) (mean float64) {
-	const seeds = 10
-	var classify func(h *handle.Handle, s train.Settings) (train.Result, error)
+func meanAccuracy(c *gputest.Case, dir string, s train.Settings) float64 {
 	if s.Model == "gin" {
-		graphs := must(dataset.LoadCollection(dir, dataset.Options{}))
-		classify = func(h *handle.Handle, s train.Settings) (train.Result, error) {
-			return train.ClassifyGraphs(c.Context(), h, graphs, s, train.Options{})
-		}
-	} else {
-		g := must(dataset.Load(dir, dataset.Options{}))
-		classify = func(h *handle.Handle, s train.Settings) (train.Result, error) {
-			return train.ClassifyNodes(c.Context(), h, g, s, train.Options{})
-		}
+		return meanScore(c, dir, must(dataset.LoadCollection(dir, dataset.Options{})), s, 10)
 	}
-	var results [seeds]train.Result
+	return meanScore(c, dir, must(dataset.Load(dir, dataset.Options{})), s, 10)
+}
+
+// meanScore trains the seeds side by side, each on a handle of its own.
+func meanScore(c *gputest.Case, dir string, data any, s train.Settings, seeds int) (mean float64) {
+	results := make([]train.Result, seeds)
 	var running errgroup.Group
 	running.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range seeds {
@@ -98,17 +126,18 @@ func meanAccuracy(c *gputest.Case, dir string, s train.Settings) (mean float64) 
 			h, err := handle.New(handle.Options{Device: c.H.Backend()})
 			if s := s; err == nil {
 				s.Seed = uint64(i + 1)
-				results[i], err = classify(h, s)
+				results[i], err = learn(c.Context(), h, data, s, train.Options{})
 			}
 			return errors.Join(err, h.Close())
 		})
 	}
 	c.Must(running.Wait())
-	lowest, highest := 1.0, 0.0
+	lowest, highest := math.Inf(1), 0.0
 	for _, result := range results {
-		accuracy := result.Best.TestAccuracy
-		mean, lowest, highest = mean+accuracy/seeds, min(lowest, accuracy), max(highest, accuracy)
+		score := result.Best.TestScore
+		mean, lowest, highest = mean+score/float64(seeds), min(lowest, score), max(highest, score)
 	}
-	c.Logf("| %s | %s | %v | %s | %.4f | %.3f to %.3f |", s.Model, filepath.Base(dir), c.H.Backend(), s.DType, mean, lowest, highest)
+	c.Logf("| %s | %s | %v | %s | %s %.4f | %.3f to %.3f | %.3f without a model |",
+		s.Model, filepath.Base(dir), c.H.Backend(), s.DType, results[0].Metric, mean, lowest, highest, results[0].Baseline)
 	return mean
 }

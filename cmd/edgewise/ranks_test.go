@@ -70,6 +70,7 @@ const bySGD = " -optimizer sgd -rate 0.1 "
 func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 	inFolder(t)
 	writeMolecules(t, "odd", 37)
+	writeAnswers(t)
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, test := range []struct {
 			name      string
@@ -88,6 +89,9 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 			{"sampled transformer on 3", 3, "-model transformer -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"sampled maximum", 3, "-model sage -aggregator max -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"whole graph", 3, "-model gat -heads 2 -epochs 5" + bySGD, 1e-5},
+			{"class weights", 2, "-data classify -fanout 2,2 -batch 23 -epochs 2" + bySGD, 1e-5},
+			{"unknown labels", 3, "-data multilabel -task multilabel -epochs 3" + bySGD, 1e-5},
+			{"unknown targets", 2, "-data regress -task regress -fanout 2 -batch 23 -rate 0.01 -optimizer sgd -epochs 2", 1e-5},
 			{"empty share", 3, "-data tiny -epochs 5" + bySGD, 1e-5},
 			{"bfloat16", 2, "-data tiny -dtype bf16 -epochs 5" + bySGD, 1.0 / 64},
 			{"folds", 2, "-model gin -data odd -folds 3 -layers 2 -batch 5 -epochs 3", 0},
