@@ -1,19 +1,18 @@
-// Package train trains the library's models by their published recipes, keeps
+// Package train trains the library's models by recipes that suit the data, keeps
 // checkpoints, and predicts from them.
 //
-// [Recipe] gives a model's [Settings]. [ClassifyNodes] learns the classes of a graph's
-// nodes from the whole graph at once: it captures one step and replays it, on either
-// back end, so a warm epoch allocates no device memory. With a Fanout in its settings it learns
-// from batches of sampled neighbours, and neither the graph nor its features need fit the
-// device. [ClassifyGraphs] learns the classes of whole graphs, in batches. The same data,
-// settings and device give the same bits.
+// [RecipeFor] gives [Settings] for some data, and [Recipe] a model's published ones.
+// [ClassifyNodes] and [RegressNodes] learn from the whole graph at once: they capture one step and
+// replay it, on either back end, so a warm epoch allocates no device memory. With a Fanout in the
+// settings they learn from batches of sampled neighbours, and neither the graph nor its features need
+// fit the device. [ClassifyGraphs] and [RegressGraphs] learn from many graphs, in batches. The
+// same data, settings and device give the same bits.
 //
 // # Preparation
 //
 // A [Preparation] is fitted to the training graph: its columns, their scaling and the values
 // of missing cells, the direction of its edges and the unit of their weights. Prediction
-// applies the same one, and refuses a graph that does not fit it. The models do not use
-// [dataset.Graph.EdgeFeatures].
+// applies the same one, and refuses a graph that does not fit it.
 //
 // # Checkpoints
 //
