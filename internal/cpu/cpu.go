@@ -58,9 +58,7 @@ func sumParts[F num.Native](c Strided[F], alpha F, parts []F, beta F, m, n int) 
 			}
 			sums := parts[i*n:][:n]
 			for at := size + i*n; at < len(parts); at += size {
-				for j, v := range parts[at:][:n] {
-					sums[j] += v
-				}
+				simd.Add(sums, sums, parts[at:])
 			}
 			for j, sum := range sums {
 				simd.Blend(&row[j*c.ColStride], alpha*sum, beta)

@@ -13,9 +13,12 @@ func PanelCols[F num.Native]() int { return panelBytes / SizeOf[F]() }
 // Pack copies b, which is k×n and not empty, into dst as a series of row-major
 // panels of k rows and PanelCols columns. It pads the last with zeros.
 func Pack[F num.Native](dst []F, b Strided[F], k, n int) {
-	if hasVectors && b.ColStride == 1 {
-		packVectors(dst, b, k, n)
-	} else {
+	switch {
+	case hasVectors && b.ColStride == 1:
+		packRowsVectors(dst, b, k, n)
+	case hasVectors && b.RowStride == 1 && k >= 4:
+		packColumnsVectors(dst, b, k, n)
+	default:
 		packGo(dst, b, k, n)
 	}
 }

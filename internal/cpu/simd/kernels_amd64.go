@@ -14,6 +14,9 @@ func dotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bSt
 func gemmF32(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, alpha float64, beta float64, ahead int)
 
 //go:noescape
+func packColumnsF32(dst *byte, src *byte, stride int, length int)
+
+//go:noescape
 func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
 
 //go:noescape
@@ -69,6 +72,9 @@ func dotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bSt
 
 //go:noescape
 func gemmF64(c *byte, cStride int, rows int, width int, a *byte, aRowStride int, aColStride int, b *byte, k int, alpha float64, beta float64, ahead int)
+
+//go:noescape
+func packColumnsF64(dst *byte, src *byte, stride int, length int)
 
 //go:noescape
 func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)

@@ -3148,34 +3148,34 @@ TEXT ·gemmF32(SB), NOSPLIT, $16-96
 	MOVQ      a+32(FP), AX
 	MOVQ      AX, CX
 	CMPQ      rows+16(FP), $0x01
-	JLE       skip4
+	JLE       skip1
 	ADDQ      aRowStride+40(FP), CX
 
-skip4:
+skip1:
 	MOVQ CX, DX
 	CMPQ rows+16(FP), $0x02
-	JLE  skip5
+	JLE  skip2
 	ADDQ aRowStride+40(FP), DX
 
-skip5:
+skip2:
 	MOVQ DX, BX
 	CMPQ rows+16(FP), $0x03
-	JLE  skip6
+	JLE  skip3
 	ADDQ aRowStride+40(FP), BX
 
-skip6:
+skip3:
 	MOVQ BX, SI
 	CMPQ rows+16(FP), $0x04
-	JLE  skip7
+	JLE  skip4
 	ADDQ aRowStride+40(FP), SI
 
-skip7:
+skip4:
 	MOVQ SI, DI
 	CMPQ rows+16(FP), $0x05
-	JLE  skip8
+	JLE  skip5
 	ADDQ aRowStride+40(FP), DI
 
-skip8:
+skip5:
 	MOVQ b+56(FP), R8
 	MOVQ c+0(FP), R9
 	MOVQ width+24(FP), R10
@@ -3448,144 +3448,144 @@ wide_store:
 	VMOVUPS      Y0, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip9
+	JZ           skip6
 	VMOVUPS      X1, (CX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, CX
 
-skip9:
+skip6:
 	TESTQ   $0x00000008, R10
-	JZ      skip10
+	JZ      skip7
 	VMOVSD  X1, (CX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, CX
 
-skip10:
+skip7:
 	TESTQ  $0x00000004, R10
-	JZ     skip11
+	JZ     skip8
 	VMOVSS X1, (CX)
 
-skip11:
+skip8:
 	CMPQ         rows+16(FP), $0x01
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y2, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip12
+	JZ           skip9
 	VMOVUPS      X3, (CX)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x00000010, CX
 
-skip12:
+skip9:
 	TESTQ   $0x00000008, R10
-	JZ      skip13
+	JZ      skip10
 	VMOVSD  X3, (CX)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x00000008, CX
 
-skip13:
+skip10:
 	TESTQ  $0x00000004, R10
-	JZ     skip14
+	JZ     skip11
 	VMOVSS X3, (CX)
 
-skip14:
+skip11:
 	CMPQ         rows+16(FP), $0x02
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y4, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip15
+	JZ           skip12
 	VMOVUPS      X5, (CX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, CX
 
-skip15:
+skip12:
 	TESTQ   $0x00000008, R10
-	JZ      skip16
+	JZ      skip13
 	VMOVSD  X5, (CX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, CX
 
-skip16:
+skip13:
 	TESTQ  $0x00000004, R10
-	JZ     skip17
+	JZ     skip14
 	VMOVSS X5, (CX)
 
-skip17:
+skip14:
 	CMPQ         rows+16(FP), $0x03
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y6, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip18
+	JZ           skip15
 	VMOVUPS      X7, (CX)
 	VEXTRACTF128 $0x01, Y7, X7
 	ADDQ         $0x00000010, CX
 
-skip18:
+skip15:
 	TESTQ   $0x00000008, R10
-	JZ      skip19
+	JZ      skip16
 	VMOVSD  X7, (CX)
 	VPSRLDQ $0x08, X7, X7
 	ADDQ    $0x00000008, CX
 
-skip19:
+skip16:
 	TESTQ  $0x00000004, R10
-	JZ     skip20
+	JZ     skip17
 	VMOVSS X7, (CX)
 
-skip20:
+skip17:
 	CMPQ         rows+16(FP), $0x04
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y8, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip21
+	JZ           skip18
 	VMOVUPS      X9, (CX)
 	VEXTRACTF128 $0x01, Y9, X9
 	ADDQ         $0x00000010, CX
 
-skip21:
+skip18:
 	TESTQ   $0x00000008, R10
-	JZ      skip22
+	JZ      skip19
 	VMOVSD  X9, (CX)
 	VPSRLDQ $0x08, X9, X9
 	ADDQ    $0x00000008, CX
 
-skip22:
+skip19:
 	TESTQ  $0x00000004, R10
-	JZ     skip23
+	JZ     skip20
 	VMOVSS X9, (CX)
 
-skip23:
+skip20:
 	CMPQ         rows+16(FP), $0x05
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y10, (AX)
 	LEAQ         32(AX), AX
 	TESTQ        $0x00000010, R10
-	JZ           skip24
+	JZ           skip21
 	VMOVUPS      X11, (AX)
 	VEXTRACTF128 $0x01, Y11, X11
 	ADDQ         $0x00000010, AX
 
-skip24:
+skip21:
 	TESTQ   $0x00000008, R10
-	JZ      skip25
+	JZ      skip22
 	VMOVSD  X11, (AX)
 	VPSRLDQ $0x08, X11, X11
 	ADDQ    $0x00000008, AX
 
-skip25:
+skip22:
 	TESTQ  $0x00000004, R10
-	JZ     skip26
+	JZ     skip23
 	VMOVSS X11, (AX)
 
-skip26:
+skip23:
 wide_stored:
 	JMP done
 
@@ -3786,140 +3786,230 @@ narrow_store:
 	MOVQ         R9, AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip27
+	JZ           skip24
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip27:
+skip24:
 	TESTQ   $0x00000008, R10
-	JZ      skip28
+	JZ      skip25
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip28:
+skip25:
 	TESTQ  $0x00000004, R10
-	JZ     skip29
+	JZ     skip26
 	VMOVSS X0, (CX)
 
-skip29:
+skip26:
 	CMPQ         rows+16(FP), $0x01
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip30
+	JZ           skip27
 	VMOVUPS      X1, (CX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, CX
 
-skip30:
+skip27:
 	TESTQ   $0x00000008, R10
-	JZ      skip31
+	JZ      skip28
 	VMOVSD  X1, (CX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, CX
 
-skip31:
+skip28:
 	TESTQ  $0x00000004, R10
-	JZ     skip32
+	JZ     skip29
 	VMOVSS X1, (CX)
 
-skip32:
+skip29:
 	CMPQ         rows+16(FP), $0x02
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip33
+	JZ           skip30
 	VMOVUPS      X2, (CX)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x00000010, CX
 
-skip33:
+skip30:
 	TESTQ   $0x00000008, R10
-	JZ      skip34
+	JZ      skip31
 	VMOVSD  X2, (CX)
 	VPSRLDQ $0x08, X2, X2
 	ADDQ    $0x00000008, CX
 
-skip34:
+skip31:
 	TESTQ  $0x00000004, R10
-	JZ     skip35
+	JZ     skip32
 	VMOVSS X2, (CX)
 
-skip35:
+skip32:
 	CMPQ         rows+16(FP), $0x03
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip36
+	JZ           skip33
 	VMOVUPS      X3, (CX)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x00000010, CX
 
-skip36:
+skip33:
 	TESTQ   $0x00000008, R10
-	JZ      skip37
+	JZ      skip34
 	VMOVSD  X3, (CX)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x00000008, CX
 
-skip37:
+skip34:
 	TESTQ  $0x00000004, R10
-	JZ     skip38
+	JZ     skip35
 	VMOVSS X3, (CX)
 
-skip38:
+skip35:
 	CMPQ         rows+16(FP), $0x04
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip39
+	JZ           skip36
 	VMOVUPS      X4, (CX)
 	VEXTRACTF128 $0x01, Y4, X4
 	ADDQ         $0x00000010, CX
 
-skip39:
+skip36:
 	TESTQ   $0x00000008, R10
-	JZ      skip40
+	JZ      skip37
 	VMOVSD  X4, (CX)
 	VPSRLDQ $0x08, X4, X4
 	ADDQ    $0x00000008, CX
 
-skip40:
+skip37:
 	TESTQ  $0x00000004, R10
-	JZ     skip41
+	JZ     skip38
 	VMOVSS X4, (CX)
 
-skip41:
+skip38:
 	CMPQ         rows+16(FP), $0x05
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), AX
 	TESTQ        $0x00000010, R10
-	JZ           skip42
+	JZ           skip39
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, AX
 
-skip42:
+skip39:
 	TESTQ   $0x00000008, R10
-	JZ      skip43
+	JZ      skip40
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, AX
 
-skip43:
+skip40:
 	TESTQ  $0x00000004, R10
-	JZ     skip44
+	JZ     skip41
 	VMOVSS X5, (AX)
 
-skip44:
+skip41:
 narrow_stored:
+done:
+	VZEROUPPER
+	RET
+
+// func packColumnsF32(dst *byte, src *byte, stride int, length int)
+// Requires: AVX
+TEXT ·packColumnsF32(SB), NOSPLIT, $0-32
+	XORL AX, AX
+	MOVQ length+24(FP), CX
+	MOVQ stride+16(FP), DX
+	SUBQ $0x10, CX
+
+next:
+	MOVQ        src+8(FP), BX
+	MOVQ        AX, SI
+	ADDQ        AX, BX
+	SHLQ        $0x04, SI
+	ADDQ        dst+0(FP), SI
+	VMOVUPS     (BX), X0
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X1
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X2
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X3
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X4
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X5
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X6
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X7
+	ADDQ        DX, BX
+	VINSERTF128 $0x01, X4, Y0, Y0
+	VINSERTF128 $0x01, X5, Y1, Y1
+	VINSERTF128 $0x01, X6, Y2, Y2
+	VINSERTF128 $0x01, X7, Y3, Y3
+	VUNPCKLPS   Y2, Y0, Y4
+	VUNPCKHPS   Y2, Y0, Y5
+	VUNPCKLPS   Y3, Y1, Y6
+	VUNPCKHPS   Y3, Y1, Y7
+	VUNPCKLPS   Y6, Y4, Y8
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y7, Y5, Y6
+	VUNPCKHPS   Y7, Y5, Y5
+	VMOVUPS     Y8, (SI)
+	VMOVUPS     Y4, 64(SI)
+	VMOVUPS     Y6, 128(SI)
+	VMOVUPS     Y5, 192(SI)
+	VMOVUPS     (BX), X9
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X10
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X11
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X12
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X0
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X1
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X2
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X3
+	ADDQ        DX, BX
+	VINSERTF128 $0x01, X0, Y9, Y9
+	VINSERTF128 $0x01, X1, Y10, Y10
+	VINSERTF128 $0x01, X2, Y11, Y11
+	VINSERTF128 $0x01, X3, Y12, Y12
+	VUNPCKLPS   Y11, Y9, Y4
+	VUNPCKHPS   Y11, Y9, Y5
+	VUNPCKLPS   Y12, Y10, Y6
+	VUNPCKHPS   Y12, Y10, Y7
+	VUNPCKLPS   Y6, Y4, Y8
+	VUNPCKHPS   Y6, Y4, Y4
+	VUNPCKLPS   Y7, Y5, Y6
+	VUNPCKHPS   Y7, Y5, Y5
+	VMOVUPS     Y8, 32(SI)
+	VMOVUPS     Y4, 96(SI)
+	VMOVUPS     Y6, 160(SI)
+	VMOVUPS     Y5, 224(SI)
+	CMPQ        AX, CX
+	JEQ         done
+	ADDQ        $0x10, AX
+	CMPQ        AX, CX
+	JLE         next
+	MOVQ        CX, AX
+	JMP         next
+
 done:
 	VZEROUPPER
 	RET
@@ -4113,24 +4203,24 @@ scale_tail:
 	MOVQ         width+88(FP), BX
 	LEAQ         (DX)(R8*1), DX
 	TESTQ        $0x00000010, BX
-	JZ           skip45
+	JZ           skip1
 	VMOVUPS      X6, (DX)
 	VEXTRACTF128 $0x01, Y6, X6
 	ADDQ         $0x00000010, DX
 
-skip45:
+skip1:
 	TESTQ   $0x00000008, BX
-	JZ      skip46
+	JZ      skip2
 	VMOVSD  X6, (DX)
 	VPSRLDQ $0x08, X6, X6
 	ADDQ    $0x00000008, DX
 
-skip46:
+skip2:
 	TESTQ  $0x00000004, BX
-	JZ     skip47
+	JZ     skip3
 	VMOVSS X6, (DX)
 
-skip47:
+skip3:
 done:
 	ADDQ $0x01, AX
 	CMPQ AX, n+24(FP)
@@ -4195,24 +4285,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip48
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip48:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip49
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip49:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip50
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip50:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4276,24 +4366,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip51
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip51:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip52
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip52:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip53
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip53:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4357,24 +4447,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip54
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip54:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip55
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip55:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip56
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip56:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4438,24 +4528,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip57
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip57:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip58
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip58:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip59
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip59:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4516,24 +4606,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip60
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip60:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip61
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip61:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip62
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip62:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -4597,24 +4687,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip63
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip63:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip64
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip64:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip65
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip65:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -4676,24 +4766,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip66
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip66:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip67
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip67:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip68
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip68:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -4752,24 +4842,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip69
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip69:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip70
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip70:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip71
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip71:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -4840,24 +4930,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip72
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip72:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip73
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip73:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip74
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip74:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -4931,24 +5021,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip75
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip75:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip76
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip76:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip77
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip77:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -5019,24 +5109,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip78
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip78:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip79
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip79:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip80
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip80:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -5107,24 +5197,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip81
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip81:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip82
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip82:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip83
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip83:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -5200,24 +5290,24 @@ rest:
 part:
 	LEAQ         (AX)(DI*1), AX
 	TESTQ        $0x00000010, R9
-	JZ           skip84
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip84:
+skip1:
 	TESTQ   $0x00000008, R9
-	JZ      skip85
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip85:
+skip2:
 	TESTQ  $0x00000004, R9
-	JZ     skip86
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip86:
+skip3:
 done:
 	TESTL R8, R8
 	SETNE passed+40(FP)
@@ -5320,24 +5410,24 @@ loop0_1_done:
 	MOVQ         width+24(FP), R8
 	LEAQ         (BX)(DX*1), R9
 	TESTQ        $0x00000010, R8
-	JZ           skip87
+	JZ           skip1
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R9
 
-skip87:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip88
+	JZ      skip2
 	VMOVSD  X1, (R9)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R9
 
-skip88:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip89
+	JZ     skip3
 	VMOVSS X1, (R9)
 
-skip89:
+skip3:
 loop0_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -5432,24 +5522,24 @@ loop1_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (BX)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           skip90
+	JZ           skip4
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip90:
+skip4:
 	TESTQ   $0x00000008, AX
-	JZ      skip91
+	JZ      skip5
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip91:
+skip5:
 	TESTQ  $0x00000004, AX
-	JZ     skip92
+	JZ     skip6
 	VMOVSS X0, (CX)
 
-skip92:
+skip6:
 loop1_part_done:
 	VZEROUPPER
 	RET
@@ -5509,24 +5599,24 @@ loop2_1_done:
 	MOVQ         width+24(FP), R8
 	LEAQ         (BX)(DX*1), R9
 	TESTQ        $0x00000010, R8
-	JZ           skip93
+	JZ           skip7
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R9
 
-skip93:
+skip7:
 	TESTQ   $0x00000008, R8
-	JZ      skip94
+	JZ      skip8
 	VMOVSD  X1, (R9)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R9
 
-skip94:
+skip8:
 	TESTQ  $0x00000004, R8
-	JZ     skip95
+	JZ     skip9
 	VMOVSS X1, (R9)
 
-skip95:
+skip9:
 loop2_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -5610,24 +5700,24 @@ loop3_1_done:
 	MOVQ         width+24(FP), R9
 	LEAQ         (BX)(DX*1), R10
 	TESTQ        $0x00000010, R9
-	JZ           skip96
+	JZ           skip10
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R10
 
-skip96:
+skip10:
 	TESTQ   $0x00000008, R9
-	JZ      skip97
+	JZ      skip11
 	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R10
 
-skip97:
+skip11:
 	TESTQ  $0x00000004, R9
-	JZ     skip98
+	JZ     skip12
 	VMOVSS X1, (R10)
 
-skip98:
+skip12:
 loop3_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -5691,24 +5781,24 @@ loop4_1_done:
 	MOVQ         width+24(FP), DI
 	LEAQ         (BX)(DX*1), R8
 	TESTQ        $0x00000010, DI
-	JZ           skip99
+	JZ           skip13
 	VMOVUPS      X1, (R8)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R8
 
-skip99:
+skip13:
 	TESTQ   $0x00000008, DI
-	JZ      skip100
+	JZ      skip14
 	VMOVSD  X1, (R8)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R8
 
-skip100:
+skip14:
 	TESTQ  $0x00000004, DI
-	JZ     skip101
+	JZ     skip15
 	VMOVSS X1, (R8)
 
-skip101:
+skip15:
 loop4_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -5855,46 +5945,46 @@ loop5_1_done:
 	MOVQ         width+24(FP), R10
 	LEAQ         (DI)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           skip102
+	JZ           skip16
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x00000010, R11
 
-skip102:
+skip16:
 	TESTQ   $0x00000008, R10
-	JZ      skip103
+	JZ      skip17
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x00000008, R11
 
-skip103:
+skip17:
 	TESTQ  $0x00000004, R10
-	JZ     skip104
+	JZ     skip18
 	VMOVSS X3, (R11)
 
-skip104:
+skip18:
 	VMOVAPS      Y1, Y3
 	MOVQ         width+24(FP), R10
 	LEAQ         (R8)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           skip105
+	JZ           skip19
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x00000010, R11
 
-skip105:
+skip19:
 	TESTQ   $0x00000008, R10
-	JZ      skip106
+	JZ      skip20
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x00000008, R11
 
-skip106:
+skip20:
 	TESTQ  $0x00000004, R10
-	JZ     skip107
+	JZ     skip21
 	VMOVSS X3, (R11)
 
-skip107:
+skip21:
 	VBROADCASTSS 20(R9), Y3
 	VMULPS       Y3, Y2, Y2
 	VSQRTPS      Y1, Y1
@@ -5910,24 +6000,24 @@ skip107:
 	MOVQ         width+24(FP), R10
 	LEAQ         (BX)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           skip108
+	JZ           skip22
 	VMOVUPS      X1, (R11)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R11
 
-skip108:
+skip22:
 	TESTQ   $0x00000008, R10
-	JZ      skip109
+	JZ      skip23
 	VMOVSD  X1, (R11)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R11
 
-skip109:
+skip23:
 	TESTQ  $0x00000004, R10
-	JZ     skip110
+	JZ     skip24
 	VMOVSS X1, (R11)
 
-skip110:
+skip24:
 loop5_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -6233,24 +6323,24 @@ loop8_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           skip111
+	JZ           skip25
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R12
 
-skip111:
+skip25:
 	TESTQ   $0x00000008, R11
-	JZ      skip112
+	JZ      skip26
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R12
 
-skip112:
+skip26:
 	TESTQ  $0x00000004, R11
-	JZ     skip113
+	JZ     skip27
 	VMOVSS X1, (R12)
 
-skip113:
+skip27:
 loop8_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -6389,47 +6479,47 @@ loop9_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           skip114
+	JZ           skip28
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, DX
 
-skip114:
+skip28:
 	TESTQ   $0x00000008, AX
-	JZ      skip115
+	JZ      skip29
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, DX
 
-skip115:
+skip29:
 	TESTQ  $0x00000004, AX
-	JZ     skip116
+	JZ     skip30
 	VMOVSS X1, (DX)
 
-skip116:
+skip30:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           skip117
+	JZ           skip31
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip117:
+skip31:
 	TESTQ   $0x00000008, AX
-	JZ      skip118
+	JZ      skip32
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip118:
+skip32:
 	TESTQ  $0x00000004, AX
-	JZ     skip119
+	JZ     skip33
 	VMOVSS X0, (CX)
 
-skip119:
+skip33:
 loop9_part_done:
 	VZEROUPPER
 	RET
@@ -6534,24 +6624,24 @@ loop10_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           skip120
+	JZ           skip34
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R14
 
-skip120:
+skip34:
 	TESTQ   $0x00000008, R13
-	JZ      skip121
+	JZ      skip35
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R14
 
-skip121:
+skip35:
 	TESTQ  $0x00000004, R13
-	JZ     skip122
+	JZ     skip36
 	VMOVSS X1, (R14)
 
-skip122:
+skip36:
 loop10_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -6679,47 +6769,47 @@ loop11_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (DI)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           skip123
+	JZ           skip37
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, DX
 
-skip123:
+skip37:
 	TESTQ   $0x00000008, AX
-	JZ      skip124
+	JZ      skip38
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, DX
 
-skip124:
+skip38:
 	TESTQ  $0x00000004, AX
-	JZ     skip125
+	JZ     skip39
 	VMOVSS X1, (DX)
 
-skip125:
+skip39:
 	VMASKMOVPS   (R8)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           skip126
+	JZ           skip40
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip126:
+skip40:
 	TESTQ   $0x00000008, AX
-	JZ      skip127
+	JZ      skip41
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip127:
+skip41:
 	TESTQ  $0x00000004, AX
-	JZ     skip128
+	JZ     skip42
 	VMOVSS X0, (CX)
 
-skip128:
+skip42:
 loop11_part_done:
 	VZEROUPPER
 	RET
@@ -6803,24 +6893,24 @@ loop12_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           skip129
+	JZ           skip43
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R12
 
-skip129:
+skip43:
 	TESTQ   $0x00000008, R11
-	JZ      skip130
+	JZ      skip44
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R12
 
-skip130:
+skip44:
 	TESTQ  $0x00000004, R11
-	JZ     skip131
+	JZ     skip45
 	VMOVSS X1, (R12)
 
-skip131:
+skip45:
 loop12_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -6961,47 +7051,47 @@ loop13_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           skip132
+	JZ           skip46
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, DX
 
-skip132:
+skip46:
 	TESTQ   $0x00000008, AX
-	JZ      skip133
+	JZ      skip47
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, DX
 
-skip133:
+skip47:
 	TESTQ  $0x00000004, AX
-	JZ     skip134
+	JZ     skip48
 	VMOVSS X1, (DX)
 
-skip134:
+skip48:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPS       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           skip135
+	JZ           skip49
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip135:
+skip49:
 	TESTQ   $0x00000008, AX
-	JZ      skip136
+	JZ      skip50
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip136:
+skip50:
 	TESTQ  $0x00000004, AX
-	JZ     skip137
+	JZ     skip51
 	VMOVSS X0, (CX)
 
-skip137:
+skip51:
 loop13_part_done:
 	VZEROUPPER
 	RET
@@ -7111,24 +7201,24 @@ loop14_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           skip138
+	JZ           skip52
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R14
 
-skip138:
+skip52:
 	TESTQ   $0x00000008, R13
-	JZ      skip139
+	JZ      skip53
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R14
 
-skip139:
+skip53:
 	TESTQ  $0x00000004, R13
-	JZ     skip140
+	JZ     skip54
 	VMOVSS X1, (R14)
 
-skip140:
+skip54:
 loop14_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -7213,24 +7303,24 @@ loop15_1_done:
 	MOVQ         width+24(FP), R9
 	LEAQ         (BX)(DX*1), R10
 	TESTQ        $0x00000010, R9
-	JZ           skip141
+	JZ           skip55
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R10
 
-skip141:
+skip55:
 	TESTQ   $0x00000008, R9
-	JZ      skip142
+	JZ      skip56
 	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R10
 
-skip142:
+skip56:
 	TESTQ  $0x00000004, R9
-	JZ     skip143
+	JZ     skip57
 	VMOVSS X1, (R10)
 
-skip143:
+skip57:
 loop15_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -8432,24 +8522,24 @@ part_beta:
 part_store:
 	LEAQ         (AX), R12
 	TESTQ        $0x00000010, R9
-	JZ           skip144
+	JZ           skip1
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R12
 
-skip144:
+skip1:
 	TESTQ   $0x00000008, R9
-	JZ      skip145
+	JZ      skip2
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R12
 
-skip145:
+skip2:
 	TESTQ  $0x00000004, R9
-	JZ     skip146
+	JZ     skip3
 	VMOVSS X1, (R12)
 
-skip146:
+skip3:
 	ADDQ yStride+8(FP), AX
 	ADDQ $0x04, CX
 	DECQ DX
@@ -10377,34 +10467,34 @@ TEXT ·gemmF64(SB), NOSPLIT, $16-96
 	MOVQ   a+32(FP), AX
 	MOVQ   AX, CX
 	CMPQ   rows+16(FP), $0x01
-	JLE    skip147
+	JLE    skip1
 	ADDQ   aRowStride+40(FP), CX
 
-skip147:
+skip1:
 	MOVQ CX, DX
 	CMPQ rows+16(FP), $0x02
-	JLE  skip148
+	JLE  skip2
 	ADDQ aRowStride+40(FP), DX
 
-skip148:
+skip2:
 	MOVQ DX, BX
 	CMPQ rows+16(FP), $0x03
-	JLE  skip149
+	JLE  skip3
 	ADDQ aRowStride+40(FP), BX
 
-skip149:
+skip3:
 	MOVQ BX, SI
 	CMPQ rows+16(FP), $0x04
-	JLE  skip150
+	JLE  skip4
 	ADDQ aRowStride+40(FP), SI
 
-skip150:
+skip4:
 	MOVQ SI, DI
 	CMPQ rows+16(FP), $0x05
-	JLE  skip151
+	JLE  skip5
 	ADDQ aRowStride+40(FP), DI
 
-skip151:
+skip5:
 	MOVQ b+56(FP), R8
 	MOVQ c+0(FP), R9
 	MOVQ width+24(FP), R10
@@ -10677,144 +10767,144 @@ wide_store:
 	VMOVUPS      Y0, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip152
+	JZ           skip6
 	VMOVUPS      X1, (CX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, CX
 
-skip152:
+skip6:
 	TESTQ   $0x00000008, R10
-	JZ      skip153
+	JZ      skip7
 	VMOVSD  X1, (CX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, CX
 
-skip153:
+skip7:
 	TESTQ  $0x00000004, R10
-	JZ     skip154
+	JZ     skip8
 	VMOVSS X1, (CX)
 
-skip154:
+skip8:
 	CMPQ         rows+16(FP), $0x01
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y2, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip155
+	JZ           skip9
 	VMOVUPS      X3, (CX)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x00000010, CX
 
-skip155:
+skip9:
 	TESTQ   $0x00000008, R10
-	JZ      skip156
+	JZ      skip10
 	VMOVSD  X3, (CX)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x00000008, CX
 
-skip156:
+skip10:
 	TESTQ  $0x00000004, R10
-	JZ     skip157
+	JZ     skip11
 	VMOVSS X3, (CX)
 
-skip157:
+skip11:
 	CMPQ         rows+16(FP), $0x02
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y4, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip158
+	JZ           skip12
 	VMOVUPS      X5, (CX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, CX
 
-skip158:
+skip12:
 	TESTQ   $0x00000008, R10
-	JZ      skip159
+	JZ      skip13
 	VMOVSD  X5, (CX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, CX
 
-skip159:
+skip13:
 	TESTQ  $0x00000004, R10
-	JZ     skip160
+	JZ     skip14
 	VMOVSS X5, (CX)
 
-skip160:
+skip14:
 	CMPQ         rows+16(FP), $0x03
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y6, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip161
+	JZ           skip15
 	VMOVUPS      X7, (CX)
 	VEXTRACTF128 $0x01, Y7, X7
 	ADDQ         $0x00000010, CX
 
-skip161:
+skip15:
 	TESTQ   $0x00000008, R10
-	JZ      skip162
+	JZ      skip16
 	VMOVSD  X7, (CX)
 	VPSRLDQ $0x08, X7, X7
 	ADDQ    $0x00000008, CX
 
-skip162:
+skip16:
 	TESTQ  $0x00000004, R10
-	JZ     skip163
+	JZ     skip17
 	VMOVSS X7, (CX)
 
-skip163:
+skip17:
 	CMPQ         rows+16(FP), $0x04
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y8, (AX)
 	LEAQ         32(AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip164
+	JZ           skip18
 	VMOVUPS      X9, (CX)
 	VEXTRACTF128 $0x01, Y9, X9
 	ADDQ         $0x00000010, CX
 
-skip164:
+skip18:
 	TESTQ   $0x00000008, R10
-	JZ      skip165
+	JZ      skip19
 	VMOVSD  X9, (CX)
 	VPSRLDQ $0x08, X9, X9
 	ADDQ    $0x00000008, CX
 
-skip165:
+skip19:
 	TESTQ  $0x00000004, R10
-	JZ     skip166
+	JZ     skip20
 	VMOVSS X9, (CX)
 
-skip166:
+skip20:
 	CMPQ         rows+16(FP), $0x05
 	JEQ          wide_stored
 	ADDQ         cStride+8(FP), AX
 	VMOVUPS      Y10, (AX)
 	LEAQ         32(AX), AX
 	TESTQ        $0x00000010, R10
-	JZ           skip167
+	JZ           skip21
 	VMOVUPS      X11, (AX)
 	VEXTRACTF128 $0x01, Y11, X11
 	ADDQ         $0x00000010, AX
 
-skip167:
+skip21:
 	TESTQ   $0x00000008, R10
-	JZ      skip168
+	JZ      skip22
 	VMOVSD  X11, (AX)
 	VPSRLDQ $0x08, X11, X11
 	ADDQ    $0x00000008, AX
 
-skip168:
+skip22:
 	TESTQ  $0x00000004, R10
-	JZ     skip169
+	JZ     skip23
 	VMOVSS X11, (AX)
 
-skip169:
+skip23:
 wide_stored:
 	JMP done
 
@@ -11015,140 +11105,194 @@ narrow_store:
 	MOVQ         R9, AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip170
+	JZ           skip24
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip170:
+skip24:
 	TESTQ   $0x00000008, R10
-	JZ      skip171
+	JZ      skip25
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip171:
+skip25:
 	TESTQ  $0x00000004, R10
-	JZ     skip172
+	JZ     skip26
 	VMOVSS X0, (CX)
 
-skip172:
+skip26:
 	CMPQ         rows+16(FP), $0x01
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip173
+	JZ           skip27
 	VMOVUPS      X1, (CX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, CX
 
-skip173:
+skip27:
 	TESTQ   $0x00000008, R10
-	JZ      skip174
+	JZ      skip28
 	VMOVSD  X1, (CX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, CX
 
-skip174:
+skip28:
 	TESTQ  $0x00000004, R10
-	JZ     skip175
+	JZ     skip29
 	VMOVSS X1, (CX)
 
-skip175:
+skip29:
 	CMPQ         rows+16(FP), $0x02
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip176
+	JZ           skip30
 	VMOVUPS      X2, (CX)
 	VEXTRACTF128 $0x01, Y2, X2
 	ADDQ         $0x00000010, CX
 
-skip176:
+skip30:
 	TESTQ   $0x00000008, R10
-	JZ      skip177
+	JZ      skip31
 	VMOVSD  X2, (CX)
 	VPSRLDQ $0x08, X2, X2
 	ADDQ    $0x00000008, CX
 
-skip177:
+skip31:
 	TESTQ  $0x00000004, R10
-	JZ     skip178
+	JZ     skip32
 	VMOVSS X2, (CX)
 
-skip178:
+skip32:
 	CMPQ         rows+16(FP), $0x03
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip179
+	JZ           skip33
 	VMOVUPS      X3, (CX)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x00000010, CX
 
-skip179:
+skip33:
 	TESTQ   $0x00000008, R10
-	JZ      skip180
+	JZ      skip34
 	VMOVSD  X3, (CX)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x00000008, CX
 
-skip180:
+skip34:
 	TESTQ  $0x00000004, R10
-	JZ     skip181
+	JZ     skip35
 	VMOVSS X3, (CX)
 
-skip181:
+skip35:
 	CMPQ         rows+16(FP), $0x04
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), CX
 	TESTQ        $0x00000010, R10
-	JZ           skip182
+	JZ           skip36
 	VMOVUPS      X4, (CX)
 	VEXTRACTF128 $0x01, Y4, X4
 	ADDQ         $0x00000010, CX
 
-skip182:
+skip36:
 	TESTQ   $0x00000008, R10
-	JZ      skip183
+	JZ      skip37
 	VMOVSD  X4, (CX)
 	VPSRLDQ $0x08, X4, X4
 	ADDQ    $0x00000008, CX
 
-skip183:
+skip37:
 	TESTQ  $0x00000004, R10
-	JZ     skip184
+	JZ     skip38
 	VMOVSS X4, (CX)
 
-skip184:
+skip38:
 	CMPQ         rows+16(FP), $0x05
 	JEQ          narrow_stored
 	ADDQ         cStride+8(FP), AX
 	LEAQ         (AX), AX
 	TESTQ        $0x00000010, R10
-	JZ           skip185
+	JZ           skip39
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, AX
 
-skip185:
+skip39:
 	TESTQ   $0x00000008, R10
-	JZ      skip186
+	JZ      skip40
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, AX
 
-skip186:
+skip40:
 	TESTQ  $0x00000004, R10
-	JZ     skip187
+	JZ     skip41
 	VMOVSS X5, (AX)
 
-skip187:
+skip41:
 narrow_stored:
+done:
+	VZEROUPPER
+	RET
+
+// func packColumnsF64(dst *byte, src *byte, stride int, length int)
+// Requires: AVX
+TEXT ·packColumnsF64(SB), NOSPLIT, $0-32
+	XORL AX, AX
+	MOVQ length+24(FP), CX
+	MOVQ stride+16(FP), DX
+	SUBQ $0x10, CX
+
+next:
+	MOVQ        src+8(FP), BX
+	MOVQ        AX, SI
+	ADDQ        AX, BX
+	SHLQ        $0x03, SI
+	ADDQ        dst+0(FP), SI
+	VMOVUPS     (BX), X0
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X1
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X2
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X3
+	ADDQ        DX, BX
+	VINSERTF128 $0x01, X2, Y0, Y0
+	VINSERTF128 $0x01, X3, Y1, Y1
+	VUNPCKLPD   Y1, Y0, Y2
+	VUNPCKHPD   Y1, Y0, Y3
+	VMOVUPS     Y2, (SI)
+	VMOVUPS     Y3, 64(SI)
+	VMOVUPS     (BX), X4
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X5
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X0
+	ADDQ        DX, BX
+	VMOVUPS     (BX), X1
+	ADDQ        DX, BX
+	VINSERTF128 $0x01, X0, Y4, Y4
+	VINSERTF128 $0x01, X1, Y5, Y5
+	VUNPCKLPD   Y5, Y4, Y2
+	VUNPCKHPD   Y5, Y4, Y3
+	VMOVUPS     Y2, 32(SI)
+	VMOVUPS     Y3, 96(SI)
+	CMPQ        AX, CX
+	JEQ         done
+	ADDQ        $0x10, AX
+	CMPQ        AX, CX
+	JLE         next
+	MOVQ        CX, AX
+	JMP         next
+
 done:
 	VZEROUPPER
 	RET
@@ -11336,24 +11480,24 @@ scale_tail:
 	MOVQ         width+88(FP), BX
 	LEAQ         (DX)(R8*1), DX
 	TESTQ        $0x00000010, BX
-	JZ           skip188
+	JZ           skip1
 	VMOVUPS      X6, (DX)
 	VEXTRACTF128 $0x01, Y6, X6
 	ADDQ         $0x00000010, DX
 
-skip188:
+skip1:
 	TESTQ   $0x00000008, BX
-	JZ      skip189
+	JZ      skip2
 	VMOVSD  X6, (DX)
 	VPSRLDQ $0x08, X6, X6
 	ADDQ    $0x00000008, DX
 
-skip189:
+skip2:
 	TESTQ  $0x00000004, BX
-	JZ     skip190
+	JZ     skip3
 	VMOVSS X6, (DX)
 
-skip190:
+skip3:
 done:
 	ADDQ $0x01, AX
 	CMPQ AX, n+24(FP)
@@ -11418,24 +11562,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip191
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip191:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip192
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip192:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip193
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip193:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11499,24 +11643,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip194
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip194:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip195
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip195:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip196
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip196:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11580,24 +11724,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip197
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip197:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip198
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip198:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip199
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip199:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11661,24 +11805,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip200
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip200:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip201
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip201:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip202
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip202:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -11739,24 +11883,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip203
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip203:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip204
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip204:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip205
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip205:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -11820,24 +11964,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip206
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip206:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip207
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip207:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip208
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip208:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -11899,24 +12043,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip209
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip209:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip210
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip210:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip211
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip211:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -11975,24 +12119,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip212
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip212:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip213
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip213:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip214
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip214:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)
@@ -12063,24 +12207,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip215
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip215:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip216
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip216:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip217
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip217:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -12154,24 +12298,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip218
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip218:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip219
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip219:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip220
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip220:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -12242,24 +12386,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip221
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip221:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip222
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip222:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip223
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip223:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -12330,24 +12474,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip224
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip224:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip225
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip225:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip226
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip226:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+40(FP)
@@ -12423,24 +12567,24 @@ rest:
 part:
 	LEAQ         (AX)(DI*1), AX
 	TESTQ        $0x00000010, R9
-	JZ           skip227
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip227:
+skip1:
 	TESTQ   $0x00000008, R9
-	JZ      skip228
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip228:
+skip2:
 	TESTQ  $0x00000004, R9
-	JZ     skip229
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip229:
+skip3:
 done:
 	TESTL R8, R8
 	SETNE passed+40(FP)
@@ -12538,24 +12682,24 @@ loop0_1_done:
 	MOVQ         width+24(FP), R8
 	LEAQ         (BX)(DX*1), R9
 	TESTQ        $0x00000010, R8
-	JZ           skip230
+	JZ           skip1
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R9
 
-skip230:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip231
+	JZ      skip2
 	VMOVSD  X1, (R9)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R9
 
-skip231:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip232
+	JZ     skip3
 	VMOVSS X1, (R9)
 
-skip232:
+skip3:
 loop0_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -12650,24 +12794,24 @@ loop1_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (BX)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           skip233
+	JZ           skip4
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip233:
+skip4:
 	TESTQ   $0x00000008, AX
-	JZ      skip234
+	JZ      skip5
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip234:
+skip5:
 	TESTQ  $0x00000004, AX
-	JZ     skip235
+	JZ     skip6
 	VMOVSS X0, (CX)
 
-skip235:
+skip6:
 loop1_part_done:
 	VZEROUPPER
 	RET
@@ -12727,24 +12871,24 @@ loop2_1_done:
 	MOVQ         width+24(FP), R8
 	LEAQ         (BX)(DX*1), R9
 	TESTQ        $0x00000010, R8
-	JZ           skip236
+	JZ           skip7
 	VMOVUPS      X1, (R9)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R9
 
-skip236:
+skip7:
 	TESTQ   $0x00000008, R8
-	JZ      skip237
+	JZ      skip8
 	VMOVSD  X1, (R9)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R9
 
-skip237:
+skip8:
 	TESTQ  $0x00000004, R8
-	JZ     skip238
+	JZ     skip9
 	VMOVSS X1, (R9)
 
-skip238:
+skip9:
 loop2_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -12828,24 +12972,24 @@ loop3_1_done:
 	MOVQ         width+24(FP), R9
 	LEAQ         (BX)(DX*1), R10
 	TESTQ        $0x00000010, R9
-	JZ           skip239
+	JZ           skip10
 	VMOVUPS      X1, (R10)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R10
 
-skip239:
+skip10:
 	TESTQ   $0x00000008, R9
-	JZ      skip240
+	JZ      skip11
 	VMOVSD  X1, (R10)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R10
 
-skip240:
+skip11:
 	TESTQ  $0x00000004, R9
-	JZ     skip241
+	JZ     skip12
 	VMOVSS X1, (R10)
 
-skip241:
+skip12:
 loop3_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -12909,24 +13053,24 @@ loop4_1_done:
 	MOVQ         width+24(FP), DI
 	LEAQ         (BX)(DX*1), R8
 	TESTQ        $0x00000010, DI
-	JZ           skip242
+	JZ           skip13
 	VMOVUPS      X1, (R8)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R8
 
-skip242:
+skip13:
 	TESTQ   $0x00000008, DI
-	JZ      skip243
+	JZ      skip14
 	VMOVSD  X1, (R8)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R8
 
-skip243:
+skip14:
 	TESTQ  $0x00000004, DI
-	JZ     skip244
+	JZ     skip15
 	VMOVSS X1, (R8)
 
-skip244:
+skip15:
 loop4_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -13073,46 +13217,46 @@ loop5_1_done:
 	MOVQ         width+24(FP), R10
 	LEAQ         (DI)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           skip245
+	JZ           skip16
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x00000010, R11
 
-skip245:
+skip16:
 	TESTQ   $0x00000008, R10
-	JZ      skip246
+	JZ      skip17
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x00000008, R11
 
-skip246:
+skip17:
 	TESTQ  $0x00000004, R10
-	JZ     skip247
+	JZ     skip18
 	VMOVSS X3, (R11)
 
-skip247:
+skip18:
 	VMOVAPS      Y1, Y3
 	MOVQ         width+24(FP), R10
 	LEAQ         (R8)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           skip248
+	JZ           skip19
 	VMOVUPS      X3, (R11)
 	VEXTRACTF128 $0x01, Y3, X3
 	ADDQ         $0x00000010, R11
 
-skip248:
+skip19:
 	TESTQ   $0x00000008, R10
-	JZ      skip249
+	JZ      skip20
 	VMOVSD  X3, (R11)
 	VPSRLDQ $0x08, X3, X3
 	ADDQ    $0x00000008, R11
 
-skip249:
+skip20:
 	TESTQ  $0x00000004, R10
-	JZ     skip250
+	JZ     skip21
 	VMOVSS X3, (R11)
 
-skip250:
+skip21:
 	VBROADCASTSD 40(R9), Y3
 	VMULPD       Y3, Y2, Y2
 	VSQRTPD      Y1, Y1
@@ -13128,24 +13272,24 @@ skip250:
 	MOVQ         width+24(FP), R10
 	LEAQ         (BX)(DX*1), R11
 	TESTQ        $0x00000010, R10
-	JZ           skip251
+	JZ           skip22
 	VMOVUPS      X1, (R11)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R11
 
-skip251:
+skip22:
 	TESTQ   $0x00000008, R10
-	JZ      skip252
+	JZ      skip23
 	VMOVSD  X1, (R11)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R11
 
-skip252:
+skip23:
 	TESTQ  $0x00000004, R10
-	JZ     skip253
+	JZ     skip24
 	VMOVSS X1, (R11)
 
-skip253:
+skip24:
 loop5_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -13443,24 +13587,24 @@ loop8_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           skip254
+	JZ           skip25
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R12
 
-skip254:
+skip25:
 	TESTQ   $0x00000008, R11
-	JZ      skip255
+	JZ      skip26
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R12
 
-skip255:
+skip26:
 	TESTQ  $0x00000004, R11
-	JZ     skip256
+	JZ     skip27
 	VMOVSS X1, (R12)
 
-skip256:
+skip27:
 loop8_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -13599,47 +13743,47 @@ loop9_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           skip257
+	JZ           skip28
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, DX
 
-skip257:
+skip28:
 	TESTQ   $0x00000008, AX
-	JZ      skip258
+	JZ      skip29
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, DX
 
-skip258:
+skip29:
 	TESTQ  $0x00000004, AX
-	JZ     skip259
+	JZ     skip30
 	VMOVSS X1, (DX)
 
-skip259:
+skip30:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           skip260
+	JZ           skip31
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip260:
+skip31:
 	TESTQ   $0x00000008, AX
-	JZ      skip261
+	JZ      skip32
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip261:
+skip32:
 	TESTQ  $0x00000004, AX
-	JZ     skip262
+	JZ     skip33
 	VMOVSS X0, (CX)
 
-skip262:
+skip33:
 loop9_part_done:
 	VZEROUPPER
 	RET
@@ -13744,24 +13888,24 @@ loop10_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           skip263
+	JZ           skip34
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R14
 
-skip263:
+skip34:
 	TESTQ   $0x00000008, R13
-	JZ      skip264
+	JZ      skip35
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R14
 
-skip264:
+skip35:
 	TESTQ  $0x00000004, R13
-	JZ     skip265
+	JZ     skip36
 	VMOVSS X1, (R14)
 
-skip265:
+skip36:
 loop10_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -13889,47 +14033,47 @@ loop11_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (DI)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           skip266
+	JZ           skip37
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, DX
 
-skip266:
+skip37:
 	TESTQ   $0x00000008, AX
-	JZ      skip267
+	JZ      skip38
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, DX
 
-skip267:
+skip38:
 	TESTQ  $0x00000004, AX
-	JZ     skip268
+	JZ     skip39
 	VMOVSS X1, (DX)
 
-skip268:
+skip39:
 	VMASKMOVPS   (R8)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           skip269
+	JZ           skip40
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip269:
+skip40:
 	TESTQ   $0x00000008, AX
-	JZ      skip270
+	JZ      skip41
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip270:
+skip41:
 	TESTQ  $0x00000004, AX
-	JZ     skip271
+	JZ     skip42
 	VMOVSS X0, (CX)
 
-skip271:
+skip42:
 loop11_part_done:
 	VZEROUPPER
 	RET
@@ -14013,24 +14157,24 @@ loop12_1_done:
 	MOVQ         width+24(FP), R11
 	LEAQ         (R8)(DX*1), R12
 	TESTQ        $0x00000010, R11
-	JZ           skip272
+	JZ           skip43
 	VMOVUPS      X1, (R12)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R12
 
-skip272:
+skip43:
 	TESTQ   $0x00000008, R11
-	JZ      skip273
+	JZ      skip44
 	VMOVSD  X1, (R12)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R12
 
-skip273:
+skip44:
 	TESTQ  $0x00000004, R11
-	JZ     skip274
+	JZ     skip45
 	VMOVSS X1, (R12)
 
-skip274:
+skip45:
 loop12_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -14171,47 +14315,47 @@ loop13_part_row:
 	MOVQ         width+24(FP), AX
 	LEAQ         (R8)(CX*1), DX
 	TESTQ        $0x00000010, AX
-	JZ           skip275
+	JZ           skip46
 	VMOVUPS      X1, (DX)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, DX
 
-skip275:
+skip46:
 	TESTQ   $0x00000008, AX
-	JZ      skip276
+	JZ      skip47
 	VMOVSD  X1, (DX)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, DX
 
-skip276:
+skip47:
 	TESTQ  $0x00000004, AX
-	JZ     skip277
+	JZ     skip48
 	VMOVSS X1, (DX)
 
-skip277:
+skip48:
 	VMASKMOVPS   (R9)(CX*1), Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	MOVQ         width+24(FP), AX
 	LEAQ         (R9)(CX*1), CX
 	TESTQ        $0x00000010, AX
-	JZ           skip278
+	JZ           skip49
 	VMOVUPS      X0, (CX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, CX
 
-skip278:
+skip49:
 	TESTQ   $0x00000008, AX
-	JZ      skip279
+	JZ      skip50
 	VMOVSD  X0, (CX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, CX
 
-skip279:
+skip50:
 	TESTQ  $0x00000004, AX
-	JZ     skip280
+	JZ     skip51
 	VMOVSS X0, (CX)
 
-skip280:
+skip51:
 loop13_part_done:
 	VZEROUPPER
 	RET
@@ -14321,24 +14465,24 @@ loop14_1_done:
 	MOVQ         width+24(FP), R13
 	LEAQ         (R8)(DX*1), R14
 	TESTQ        $0x00000010, R13
-	JZ           skip281
+	JZ           skip52
 	VMOVUPS      X1, (R14)
 	VEXTRACTF128 $0x01, Y1, X1
 	ADDQ         $0x00000010, R14
 
-skip281:
+skip52:
 	TESTQ   $0x00000008, R13
-	JZ      skip282
+	JZ      skip53
 	VMOVSD  X1, (R14)
 	VPSRLDQ $0x08, X1, X1
 	ADDQ    $0x00000008, R14
 
-skip282:
+skip53:
 	TESTQ  $0x00000004, R13
-	JZ     skip283
+	JZ     skip54
 	VMOVSS X1, (R14)
 
-skip283:
+skip54:
 loop14_part_done:
 	SUBQ CX, DX
 	ADDQ width+24(FP), DX
@@ -14587,24 +14731,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip284
+	JZ           skip1
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, AX
 
-skip284:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip285
+	JZ      skip2
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, AX
 
-skip285:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip286
+	JZ     skip3
 	VMOVSS X5, (AX)
 
-skip286:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -14843,24 +14987,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip287
+	JZ           skip1
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, AX
 
-skip287:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip288
+	JZ      skip2
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, AX
 
-skip288:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip289
+	JZ     skip3
 	VMOVSS X5, (AX)
 
-skip289:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -15083,24 +15227,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip290
+	JZ           skip1
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, AX
 
-skip290:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip291
+	JZ      skip2
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, AX
 
-skip291:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip292
+	JZ     skip3
 	VMOVSS X5, (AX)
 
-skip292:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -15363,24 +15507,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip293
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip293:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip294
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip294:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip295
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip295:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -15701,24 +15845,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip296
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip296:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip297
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip297:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip298
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip298:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -15929,24 +16073,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip299
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip299:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip300
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip300:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip301
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip301:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -16200,24 +16344,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip302
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip302:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip303
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip303:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip304
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip304:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -16476,24 +16620,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip305
+	JZ           skip1
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, AX
 
-skip305:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip306
+	JZ      skip2
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, AX
 
-skip306:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip307
+	JZ     skip3
 	VMOVSS X5, (AX)
 
-skip307:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -16927,24 +17071,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip308
+	JZ           skip1
 	VMOVUPS      X5, (AX)
 	VEXTRACTF128 $0x01, Y5, X5
 	ADDQ         $0x00000010, AX
 
-skip308:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip309
+	JZ      skip2
 	VMOVSD  X5, (AX)
 	VPSRLDQ $0x08, X5, X5
 	ADDQ    $0x00000008, AX
 
-skip309:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip310
+	JZ     skip3
 	VMOVSS X5, (AX)
 
-skip310:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+72(FP)
@@ -17365,24 +17509,24 @@ rest:
 part:
 	LEAQ         (AX)(SI*1), AX
 	TESTQ        $0x00000010, R8
-	JZ           skip311
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip311:
+skip1:
 	TESTQ   $0x00000008, R8
-	JZ      skip312
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip312:
+skip2:
 	TESTQ  $0x00000004, R8
-	JZ     skip313
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip313:
+skip3:
 done:
 	TESTL DI, DI
 	SETNE passed+72(FP)
@@ -17580,24 +17724,24 @@ rest:
 part:
 	LEAQ         (AX)(BX*1), AX
 	TESTQ        $0x00000010, DI
-	JZ           skip314
+	JZ           skip1
 	VMOVUPS      X0, (AX)
 	VEXTRACTF128 $0x01, Y0, X0
 	ADDQ         $0x00000010, AX
 
-skip314:
+skip1:
 	TESTQ   $0x00000008, DI
-	JZ      skip315
+	JZ      skip2
 	VMOVSD  X0, (AX)
 	VPSRLDQ $0x08, X0, X0
 	ADDQ    $0x00000008, AX
 
-skip315:
+skip2:
 	TESTQ  $0x00000004, DI
-	JZ     skip316
+	JZ     skip3
 	VMOVSS X0, (AX)
 
-skip316:
+skip3:
 done:
 	TESTL SI, SI
 	SETNE passed+40(FP)

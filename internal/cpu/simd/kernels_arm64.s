@@ -1935,7 +1935,7 @@ tail:
 	ADD   $0, R9, R9
 	ADD   R17, R13, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip3
+	TBZ   $2, R7, skip1
 	AND   $-8, R7, R17
 	FMOVS (R10)(R17), F10
 	FMOVS (R14)(R17), F12
@@ -1946,8 +1946,8 @@ tail:
 	FMOVS (R9)(R17), F22
 	FMOVS (R13)(R17), F24
 
-skip3:
-	TBZ   $3, R7, skip4
+skip1:
+	TBZ   $3, R7, skip2
 	AND   $-16, R7, R17
 	FMOVD (R10)(R17), F26
 	VZIP1 V10.D2, V26.D2, V10.D2
@@ -1966,8 +1966,8 @@ skip3:
 	FMOVD (R13)(R17), F26
 	VZIP1 V24.D2, V26.D2, V24.D2
 
-skip4:
-	TBZ  $4, R7, skip5
+skip2:
+	TBZ  $4, R7, skip3
 	AND  $-32, R7, R17
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf1694a // ldr q10, [x10, x17]
@@ -1986,8 +1986,8 @@ skip4:
 	VMOV V24.B16, V25.B16
 	WORD $0x3cf169b8 // ldr q24, [x13, x17]
 
-skip5:
-	TBZ   $5, R7, skip6
+skip3:
+	TBZ   $5, R7, skip4
 	AND   $-64, R7, R17
 	FLDPQ 0(R10), (F10, F11)
 	FLDPQ 0(R14), (F12, F13)
@@ -1998,7 +1998,7 @@ skip5:
 	FLDPQ 0(R9), (F22, F23)
 	FLDPQ 0(R13), (F24, F25)
 
-skip6:
+skip4:
 	WORD $0x4e2acd82 // fmla v2.4s, v12.4s, v10.4s
 	WORD $0x4e2bcda3 // fmla v3.4s, v13.4s, v11.4s
 	WORD $0x4e2ece04 // fmla v4.4s, v16.4s, v14.4s
@@ -2048,34 +2048,34 @@ TEXT ·gemmF32(SB), NOSPLIT, $16-96
 	MOVD   a+32(FP), R4
 	MOVD   R4, R5
 	CMP    $0x01, R3
-	BLE    skip7
+	BLE    skip1
 	ADD    R2, R5
 
-skip7:
+skip1:
 	MOVD R5, R6
 	CMP  $0x02, R3
-	BLE  skip8
+	BLE  skip2
 	ADD  R2, R6
 
-skip8:
+skip2:
 	MOVD R6, R7
 	CMP  $0x03, R3
-	BLE  skip9
+	BLE  skip3
 	ADD  R2, R7
 
-skip9:
+skip3:
 	MOVD R7, R8
 	CMP  $0x04, R3
-	BLE  skip10
+	BLE  skip4
 	ADD  R2, R8
 
-skip10:
+skip4:
 	MOVD R8, R9
 	CMP  $0x05, R3
-	BLE  skip11
+	BLE  skip5
 	ADD  R2, R9
 
-skip11:
+skip5:
 	MOVD b+56(FP), R10
 	MOVD c+0(FP), R11
 	MOVD width+24(FP), R12
@@ -2666,28 +2666,28 @@ wide_summed:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip12
+	TBZ   $2, R2, skip6
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip12:
-	TBZ   $3, R2, skip13
+skip6:
+	TBZ   $3, R2, skip7
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip13:
-	TBZ  $4, R2, skip14
+skip7:
+	TBZ  $4, R2, skip8
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip14:
-	TBZ   $5, R2, skip15
+skip8:
+	TBZ   $5, R2, skip9
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip15:
+skip9:
 	WORD  $0x4e39cf02 // fmla v2.4s, v24.4s, v25.4s
 	WORD  $0x4e3acf03 // fmla v3.4s, v24.4s, v26.4s
 	CMP   $0x01, R3
@@ -2699,28 +2699,28 @@ skip15:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip16
+	TBZ   $2, R2, skip10
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip16:
-	TBZ   $3, R2, skip17
+skip10:
+	TBZ   $3, R2, skip11
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip17:
-	TBZ  $4, R2, skip18
+skip11:
+	TBZ  $4, R2, skip12
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip18:
-	TBZ   $5, R2, skip19
+skip12:
+	TBZ   $5, R2, skip13
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip19:
+skip13:
 	WORD  $0x4e39cf06 // fmla v6.4s, v24.4s, v25.4s
 	WORD  $0x4e3acf07 // fmla v7.4s, v24.4s, v26.4s
 	CMP   $0x02, R3
@@ -2732,28 +2732,28 @@ skip19:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip20
+	TBZ   $2, R2, skip14
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip20:
-	TBZ   $3, R2, skip21
+skip14:
+	TBZ   $3, R2, skip15
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip21:
-	TBZ  $4, R2, skip22
+skip15:
+	TBZ  $4, R2, skip16
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip22:
-	TBZ   $5, R2, skip23
+skip16:
+	TBZ   $5, R2, skip17
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip23:
+skip17:
 	WORD  $0x4e39cf0a // fmla v10.4s, v24.4s, v25.4s
 	WORD  $0x4e3acf0b // fmla v11.4s, v24.4s, v26.4s
 	CMP   $0x03, R3
@@ -2765,28 +2765,28 @@ skip23:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip24
+	TBZ   $2, R2, skip18
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip24:
-	TBZ   $3, R2, skip25
+skip18:
+	TBZ   $3, R2, skip19
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip25:
-	TBZ  $4, R2, skip26
+skip19:
+	TBZ  $4, R2, skip20
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip26:
-	TBZ   $5, R2, skip27
+skip20:
+	TBZ   $5, R2, skip21
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip27:
+skip21:
 	WORD  $0x4e39cf0e // fmla v14.4s, v24.4s, v25.4s
 	WORD  $0x4e3acf0f // fmla v15.4s, v24.4s, v26.4s
 	CMP   $0x04, R3
@@ -2798,28 +2798,28 @@ skip27:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip28
+	TBZ   $2, R2, skip22
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip28:
-	TBZ   $3, R2, skip29
+skip22:
+	TBZ   $3, R2, skip23
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip29:
-	TBZ  $4, R2, skip30
+skip23:
+	TBZ  $4, R2, skip24
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip30:
-	TBZ   $5, R2, skip31
+skip24:
+	TBZ   $5, R2, skip25
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip31:
+skip25:
 	WORD  $0x4e39cf12 // fmla v18.4s, v24.4s, v25.4s
 	WORD  $0x4e3acf13 // fmla v19.4s, v24.4s, v26.4s
 	CMP   $0x05, R3
@@ -2831,28 +2831,28 @@ skip31:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R15
-	TBZ   $2, R2, skip32
+	TBZ   $2, R2, skip26
 	AND   $-8, R2, R16
 	FMOVS (R15)(R16), F25
 
-skip32:
-	TBZ   $3, R2, skip33
+skip26:
+	TBZ   $3, R2, skip27
 	AND   $-16, R2, R16
 	FMOVD (R15)(R16), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip33:
-	TBZ  $4, R2, skip34
+skip27:
+	TBZ  $4, R2, skip28
 	AND  $-32, R2, R16
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf069f9 // ldr q25, [x15, x16]
 
-skip34:
-	TBZ   $5, R2, skip35
+skip28:
+	TBZ   $5, R2, skip29
 	AND   $-64, R2, R2
 	FLDPQ 0(R15), (F25, F26)
 
-skip35:
+skip29:
 	WORD $0x4e39cf16 // fmla v22.4s, v24.4s, v25.4s
 	WORD $0x4e3acf17 // fmla v23.4s, v24.4s, v26.4s
 
@@ -2860,115 +2860,115 @@ wide_store:
 	MOVD    R11, R2
 	FSTPQ   (F0, F1), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip36
+	TBZ     $4, R12, skip30
 	FMOVQ.P F2, 16(R15)
 	VMOV    V3.B16, V2.B16
 
-skip36:
-	TBZ     $3, R12, skip37
+skip30:
+	TBZ     $3, R12, skip31
 	FMOVD.P F2, 8(R15)
 	VDUP    V2.D[1], V2.D2
 
-skip37:
-	TBZ   $2, R12, skip38
+skip31:
+	TBZ   $2, R12, skip32
 	FMOVS F2, (R15)
 
-skip38:
+skip32:
 	CMP     $0x01, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F4, F5), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip39
+	TBZ     $4, R12, skip33
 	FMOVQ.P F6, 16(R15)
 	VMOV    V7.B16, V6.B16
 
-skip39:
-	TBZ     $3, R12, skip40
+skip33:
+	TBZ     $3, R12, skip34
 	FMOVD.P F6, 8(R15)
 	VDUP    V6.D[1], V6.D2
 
-skip40:
-	TBZ   $2, R12, skip41
+skip34:
+	TBZ   $2, R12, skip35
 	FMOVS F6, (R15)
 
-skip41:
+skip35:
 	CMP     $0x02, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F8, F9), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip42
+	TBZ     $4, R12, skip36
 	FMOVQ.P F10, 16(R15)
 	VMOV    V11.B16, V10.B16
 
-skip42:
-	TBZ     $3, R12, skip43
+skip36:
+	TBZ     $3, R12, skip37
 	FMOVD.P F10, 8(R15)
 	VDUP    V10.D[1], V10.D2
 
-skip43:
-	TBZ   $2, R12, skip44
+skip37:
+	TBZ   $2, R12, skip38
 	FMOVS F10, (R15)
 
-skip44:
+skip38:
 	CMP     $0x03, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F12, F13), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip45
+	TBZ     $4, R12, skip39
 	FMOVQ.P F14, 16(R15)
 	VMOV    V15.B16, V14.B16
 
-skip45:
-	TBZ     $3, R12, skip46
+skip39:
+	TBZ     $3, R12, skip40
 	FMOVD.P F14, 8(R15)
 	VDUP    V14.D[1], V14.D2
 
-skip46:
-	TBZ   $2, R12, skip47
+skip40:
+	TBZ   $2, R12, skip41
 	FMOVS F14, (R15)
 
-skip47:
+skip41:
 	CMP     $0x04, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F16, F17), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip48
+	TBZ     $4, R12, skip42
 	FMOVQ.P F18, 16(R15)
 	VMOV    V19.B16, V18.B16
 
-skip48:
-	TBZ     $3, R12, skip49
+skip42:
+	TBZ     $3, R12, skip43
 	FMOVD.P F18, 8(R15)
 	VDUP    V18.D[1], V18.D2
 
-skip49:
-	TBZ   $2, R12, skip50
+skip43:
+	TBZ   $2, R12, skip44
 	FMOVS F18, (R15)
 
-skip50:
+skip44:
 	CMP     $0x05, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F20, F21), 0(R2)
 	ADD     $32, R2, R2
-	TBZ     $4, R12, skip51
+	TBZ     $4, R12, skip45
 	FMOVQ.P F22, 16(R2)
 	VMOV    V23.B16, V22.B16
 
-skip51:
-	TBZ     $3, R12, skip52
+skip45:
+	TBZ     $3, R12, skip46
 	FMOVD.P F22, 8(R2)
 	VDUP    V22.D[1], V22.D2
 
-skip52:
-	TBZ   $2, R12, skip53
+skip46:
+	TBZ   $2, R12, skip47
 	FMOVS F22, (R2)
 
-skip53:
+skip47:
 wide_stored:
 	B done
 
@@ -3340,28 +3340,28 @@ narrow_summed:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip54
+	TBZ   $2, R2, skip48
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip54:
-	TBZ   $3, R2, skip55
+skip48:
+	TBZ   $3, R2, skip49
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip55:
-	TBZ  $4, R2, skip56
+skip49:
+	TBZ  $4, R2, skip50
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip56:
-	TBZ   $5, R2, skip57
+skip50:
+	TBZ   $5, R2, skip51
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip57:
+skip51:
 	WORD  $0x4e2dcd80 // fmla v0.4s, v12.4s, v13.4s
 	WORD  $0x4e2ecd81 // fmla v1.4s, v12.4s, v14.4s
 	CMP   $0x01, R3
@@ -3370,28 +3370,28 @@ skip57:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip58
+	TBZ   $2, R2, skip52
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip58:
-	TBZ   $3, R2, skip59
+skip52:
+	TBZ   $3, R2, skip53
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip59:
-	TBZ  $4, R2, skip60
+skip53:
+	TBZ  $4, R2, skip54
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip60:
-	TBZ   $5, R2, skip61
+skip54:
+	TBZ   $5, R2, skip55
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip61:
+skip55:
 	WORD  $0x4e2dcd82 // fmla v2.4s, v12.4s, v13.4s
 	WORD  $0x4e2ecd83 // fmla v3.4s, v12.4s, v14.4s
 	CMP   $0x02, R3
@@ -3400,28 +3400,28 @@ skip61:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip62
+	TBZ   $2, R2, skip56
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip62:
-	TBZ   $3, R2, skip63
+skip56:
+	TBZ   $3, R2, skip57
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip63:
-	TBZ  $4, R2, skip64
+skip57:
+	TBZ  $4, R2, skip58
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip64:
-	TBZ   $5, R2, skip65
+skip58:
+	TBZ   $5, R2, skip59
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip65:
+skip59:
 	WORD  $0x4e2dcd84 // fmla v4.4s, v12.4s, v13.4s
 	WORD  $0x4e2ecd85 // fmla v5.4s, v12.4s, v14.4s
 	CMP   $0x03, R3
@@ -3430,28 +3430,28 @@ skip65:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip66
+	TBZ   $2, R2, skip60
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip66:
-	TBZ   $3, R2, skip67
+skip60:
+	TBZ   $3, R2, skip61
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip67:
-	TBZ  $4, R2, skip68
+skip61:
+	TBZ  $4, R2, skip62
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip68:
-	TBZ   $5, R2, skip69
+skip62:
+	TBZ   $5, R2, skip63
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip69:
+skip63:
 	WORD  $0x4e2dcd86 // fmla v6.4s, v12.4s, v13.4s
 	WORD  $0x4e2ecd87 // fmla v7.4s, v12.4s, v14.4s
 	CMP   $0x04, R3
@@ -3460,28 +3460,28 @@ skip69:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip70
+	TBZ   $2, R2, skip64
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip70:
-	TBZ   $3, R2, skip71
+skip64:
+	TBZ   $3, R2, skip65
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip71:
-	TBZ  $4, R2, skip72
+skip65:
+	TBZ  $4, R2, skip66
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip72:
-	TBZ   $5, R2, skip73
+skip66:
+	TBZ   $5, R2, skip67
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip73:
+skip67:
 	WORD  $0x4e2dcd88 // fmla v8.4s, v12.4s, v13.4s
 	WORD  $0x4e2ecd89 // fmla v9.4s, v12.4s, v14.4s
 	CMP   $0x05, R3
@@ -3490,139 +3490,236 @@ skip73:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R0
-	TBZ   $2, R2, skip74
+	TBZ   $2, R2, skip68
 	AND   $-8, R2, R4
 	FMOVS (R0)(R4), F13
 
-skip74:
-	TBZ   $3, R2, skip75
+skip68:
+	TBZ   $3, R2, skip69
 	AND   $-16, R2, R4
 	FMOVD (R0)(R4), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip75:
-	TBZ  $4, R2, skip76
+skip69:
+	TBZ  $4, R2, skip70
 	AND  $-32, R2, R4
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce4680d // ldr q13, [x0, x4]
 
-skip76:
-	TBZ   $5, R2, skip77
+skip70:
+	TBZ   $5, R2, skip71
 	AND   $-64, R2, R2
 	FLDPQ 0(R0), (F13, F14)
 
-skip77:
+skip71:
 	WORD $0x4e2dcd8a // fmla v10.4s, v12.4s, v13.4s
 	WORD $0x4e2ecd8b // fmla v11.4s, v12.4s, v14.4s
 
 narrow_store:
 	MOVD    R11, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip78
+	TBZ     $4, R12, skip72
 	FMOVQ.P F0, 16(R2)
 	VMOV    V1.B16, V0.B16
 
-skip78:
-	TBZ     $3, R12, skip79
+skip72:
+	TBZ     $3, R12, skip73
 	FMOVD.P F0, 8(R2)
 	VDUP    V0.D[1], V0.D2
 
-skip79:
-	TBZ   $2, R12, skip80
+skip73:
+	TBZ   $2, R12, skip74
 	FMOVS F0, (R2)
 
-skip80:
+skip74:
 	CMP     $0x01, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip81
+	TBZ     $4, R12, skip75
 	FMOVQ.P F2, 16(R2)
 	VMOV    V3.B16, V2.B16
 
-skip81:
-	TBZ     $3, R12, skip82
+skip75:
+	TBZ     $3, R12, skip76
 	FMOVD.P F2, 8(R2)
 	VDUP    V2.D[1], V2.D2
 
-skip82:
-	TBZ   $2, R12, skip83
+skip76:
+	TBZ   $2, R12, skip77
 	FMOVS F2, (R2)
 
-skip83:
+skip77:
 	CMP     $0x02, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip84
+	TBZ     $4, R12, skip78
 	FMOVQ.P F4, 16(R2)
 	VMOV    V5.B16, V4.B16
 
-skip84:
-	TBZ     $3, R12, skip85
+skip78:
+	TBZ     $3, R12, skip79
 	FMOVD.P F4, 8(R2)
 	VDUP    V4.D[1], V4.D2
 
-skip85:
-	TBZ   $2, R12, skip86
+skip79:
+	TBZ   $2, R12, skip80
 	FMOVS F4, (R2)
 
-skip86:
+skip80:
 	CMP     $0x03, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip87
+	TBZ     $4, R12, skip81
 	FMOVQ.P F6, 16(R2)
 	VMOV    V7.B16, V6.B16
 
-skip87:
-	TBZ     $3, R12, skip88
+skip81:
+	TBZ     $3, R12, skip82
 	FMOVD.P F6, 8(R2)
 	VDUP    V6.D[1], V6.D2
 
-skip88:
-	TBZ   $2, R12, skip89
+skip82:
+	TBZ   $2, R12, skip83
 	FMOVS F6, (R2)
 
-skip89:
+skip83:
 	CMP     $0x04, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip90
+	TBZ     $4, R12, skip84
 	FMOVQ.P F8, 16(R2)
 	VMOV    V9.B16, V8.B16
 
-skip90:
-	TBZ     $3, R12, skip91
+skip84:
+	TBZ     $3, R12, skip85
 	FMOVD.P F8, 8(R2)
 	VDUP    V8.D[1], V8.D2
 
-skip91:
-	TBZ   $2, R12, skip92
+skip85:
+	TBZ   $2, R12, skip86
 	FMOVS F8, (R2)
 
-skip92:
+skip86:
 	CMP     $0x05, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R12, skip93
+	TBZ     $4, R12, skip87
 	FMOVQ.P F10, 16(R0)
 	VMOV    V11.B16, V10.B16
 
-skip93:
-	TBZ     $3, R12, skip94
+skip87:
+	TBZ     $3, R12, skip88
 	FMOVD.P F10, 8(R0)
 	VDUP    V10.D[1], V10.D2
 
-skip94:
-	TBZ   $2, R12, skip95
+skip88:
+	TBZ   $2, R12, skip89
 	FMOVS F10, (R0)
 
-skip95:
+skip89:
 narrow_stored:
+done:
+	RET
+
+// func packColumnsF32(dst *byte, src *byte, stride int, length int)
+TEXT ·packColumnsF32(SB), NOSPLIT, $0-32
+	MOVD dst+0(FP), R0
+	MOVD $0x00, R1
+	MOVD length+24(FP), R2
+	MOVD stride+16(FP), R3
+	SUB  $0x10, R2
+
+next:
+	MOVD  src+8(FP), R4
+	MOVD  R1, R5
+	ADD   R1, R4
+	LSL   $0x04, R5
+	ADD   R0, R5
+	FMOVQ 0(R4), F0
+	ADD   R3, R4
+	FMOVQ 0(R4), F1
+	ADD   R3, R4
+	FMOVQ 0(R4), F2
+	ADD   R3, R4
+	FMOVQ 0(R4), F3
+	ADD   R3, R4
+	FMOVQ 0(R4), F4
+	ADD   R3, R4
+	FMOVQ 0(R4), F5
+	ADD   R3, R4
+	FMOVQ 0(R4), F6
+	ADD   R3, R4
+	FMOVQ 0(R4), F7
+	ADD   R3, R4
+	WORD  $0x4e823808 // zip1 v8.4s, v0.4s, v2.4s
+	WORD  $0x4e863889 // zip1 v9.4s, v4.4s, v6.4s
+	WORD  $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
+	WORD  $0x4e867882 // zip2 v2.4s, v4.4s, v6.4s
+	WORD  $0x4e833824 // zip1 v4.4s, v1.4s, v3.4s
+	WORD  $0x4e8738a6 // zip1 v6.4s, v5.4s, v7.4s
+	WORD  $0x4e837821 // zip2 v1.4s, v1.4s, v3.4s
+	WORD  $0x4e8778a3 // zip2 v3.4s, v5.4s, v7.4s
+	WORD  $0x4e843905 // zip1 v5.4s, v8.4s, v4.4s
+	WORD  $0x4e863927 // zip1 v7.4s, v9.4s, v6.4s
+	WORD  $0x4e847904 // zip2 v4.4s, v8.4s, v4.4s
+	WORD  $0x4e867926 // zip2 v6.4s, v9.4s, v6.4s
+	WORD  $0x4e813808 // zip1 v8.4s, v0.4s, v1.4s
+	WORD  $0x4e833849 // zip1 v9.4s, v2.4s, v3.4s
+	WORD  $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e837841 // zip2 v1.4s, v2.4s, v3.4s
+	FSTPQ (F5, F7), 0(R5)
+	FSTPQ (F4, F6), 64(R5)
+	FSTPQ (F8, F9), 128(R5)
+	FSTPQ (F0, F1), 192(R5)
+	FMOVQ 0(R4), F0
+	ADD   R3, R4
+	FMOVQ 0(R4), F1
+	ADD   R3, R4
+	FMOVQ 0(R4), F2
+	ADD   R3, R4
+	FMOVQ 0(R4), F3
+	ADD   R3, R4
+	FMOVQ 0(R4), F4
+	ADD   R3, R4
+	FMOVQ 0(R4), F5
+	ADD   R3, R4
+	FMOVQ 0(R4), F6
+	ADD   R3, R4
+	FMOVQ 0(R4), F7
+	ADD   R3, R4
+	WORD  $0x4e823808 // zip1 v8.4s, v0.4s, v2.4s
+	WORD  $0x4e863889 // zip1 v9.4s, v4.4s, v6.4s
+	WORD  $0x4e827800 // zip2 v0.4s, v0.4s, v2.4s
+	WORD  $0x4e867882 // zip2 v2.4s, v4.4s, v6.4s
+	WORD  $0x4e833824 // zip1 v4.4s, v1.4s, v3.4s
+	WORD  $0x4e8738a6 // zip1 v6.4s, v5.4s, v7.4s
+	WORD  $0x4e837821 // zip2 v1.4s, v1.4s, v3.4s
+	WORD  $0x4e8778a3 // zip2 v3.4s, v5.4s, v7.4s
+	WORD  $0x4e843905 // zip1 v5.4s, v8.4s, v4.4s
+	WORD  $0x4e863927 // zip1 v7.4s, v9.4s, v6.4s
+	WORD  $0x4e847904 // zip2 v4.4s, v8.4s, v4.4s
+	WORD  $0x4e867926 // zip2 v6.4s, v9.4s, v6.4s
+	WORD  $0x4e813808 // zip1 v8.4s, v0.4s, v1.4s
+	WORD  $0x4e833849 // zip1 v9.4s, v2.4s, v3.4s
+	WORD  $0x4e817800 // zip2 v0.4s, v0.4s, v1.4s
+	WORD  $0x4e837841 // zip2 v1.4s, v2.4s, v3.4s
+	FSTPQ (F5, F7), 32(R5)
+	FSTPQ (F4, F6), 96(R5)
+	FSTPQ (F8, F9), 160(R5)
+	FSTPQ (F0, F1), 224(R5)
+	CMP   R2, R1
+	BEQ   done
+	ADD   $0x10, R1
+	CMP   R2, R1
+	BLE   next
+	MOVD  R2, R1
+	B     next
+
 done:
 	RET
 
@@ -3722,34 +3819,34 @@ tail:
 	ADD   $0, R10, R10
 	ADD   R12, R11, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R9, skip96
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R13
 	FMOVS (R10)(R13), F6
 	FMOVS (R11)(R13), F8
 
-skip96:
-	TBZ   $3, R9, skip97
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R13
 	FMOVD (R10)(R13), F10
 	VZIP1 V6.D2, V10.D2, V6.D2
 	FMOVD (R11)(R13), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip97:
-	TBZ  $4, R9, skip98
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R13
 	VMOV V6.B16, V7.B16
 	WORD $0x3ced6946 // ldr q6, [x10, x13]
 	VMOV V8.B16, V9.B16
 	WORD $0x3ced6968 // ldr q8, [x11, x13]
 
-skip98:
-	TBZ   $5, R9, skip99
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R13
 	FLDPQ 0(R10), (F6, F7)
 	FLDPQ 0(R11), (F8, F9)
 
-skip99:
+skip4:
 	WORD  $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD  $0x4e29d4e7 // fadd v7.4s, v7.4s, v9.4s
 	WORD  $0x6ea0e4c8 // fcmgt v8.4s, v6.4s, v0.4s
@@ -3762,28 +3859,28 @@ skip99:
 	VMOVI $0, V9.B16
 	ADD   R12, R6, R6
 	ADD   $0, R6, R6
-	TBZ   $2, R9, skip100
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R10
 	FMOVS (R6)(R10), F8
 
-skip100:
-	TBZ   $3, R9, skip101
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R10
 	FMOVD (R6)(R10), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip101:
-	TBZ  $4, R9, skip102
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R10
 	VMOV V8.B16, V9.B16
 	WORD $0x3cea68c8 // ldr q8, [x6, x10]
 
-skip102:
-	TBZ   $5, R9, skip103
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R10
 	FLDPQ 0(R6), (F8, F9)
 
-skip103:
+skip8:
 	WORD $0x4e28ccc4 // fmla v4.4s, v6.4s, v8.4s
 	WORD $0x4e29cce5 // fmla v5.4s, v7.4s, v9.4s
 
@@ -3913,34 +4010,34 @@ tail:
 	ADD   $0, R13, R13
 	ADD   R15, R14, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R11, skip104
+	TBZ   $2, R11, skip1
 	AND   $-8, R11, R16
 	FMOVS (R13)(R16), F5
 	FMOVS (R14)(R16), F7
 
-skip104:
-	TBZ   $3, R11, skip105
+skip1:
+	TBZ   $3, R11, skip2
 	AND   $-16, R11, R16
 	FMOVD (R13)(R16), F9
 	VZIP1 V5.D2, V9.D2, V5.D2
 	FMOVD (R14)(R16), F9
 	VZIP1 V7.D2, V9.D2, V7.D2
 
-skip105:
-	TBZ  $4, R11, skip106
+skip2:
+	TBZ  $4, R11, skip3
 	AND  $-32, R11, R16
 	VMOV V5.B16, V6.B16
 	WORD $0x3cf069a5 // ldr q5, [x13, x16]
 	VMOV V7.B16, V8.B16
 	WORD $0x3cf069c7 // ldr q7, [x14, x16]
 
-skip106:
-	TBZ   $5, R11, skip107
+skip3:
+	TBZ   $5, R11, skip4
 	AND   $-64, R11, R16
 	FLDPQ 0(R13), (F5, F6)
 	FLDPQ 0(R14), (F7, F8)
 
-skip107:
+skip4:
 	WORD  $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD  $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	WORD  $0x6ea0e4a7 // fcmgt v7.4s, v5.4s, v0.4s
@@ -3952,28 +4049,28 @@ skip107:
 	VMOVI $0, V10.B16
 	ADD   R15, R12, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R11, skip108
+	TBZ   $2, R11, skip5
 	AND   $-8, R11, R13
 	FMOVS (R12)(R13), F9
 
-skip108:
-	TBZ   $3, R11, skip109
+skip5:
+	TBZ   $3, R11, skip6
 	AND   $-16, R11, R13
 	FMOVD (R12)(R13), F11
 	VZIP1 V9.D2, V11.D2, V9.D2
 
-skip109:
-	TBZ  $4, R11, skip110
+skip6:
+	TBZ  $4, R11, skip7
 	AND  $-32, R11, R13
 	VMOV V9.B16, V10.B16
 	WORD $0x3ced6989 // ldr q9, [x12, x13]
 
-skip110:
-	TBZ   $5, R11, skip111
+skip7:
+	TBZ   $5, R11, skip8
 	AND   $-64, R11, R13
 	FLDPQ 0(R12), (F9, F10)
 
-skip111:
+skip8:
 	VMOV V9.B16, V5.B16
 	VMOV V10.B16, V6.B16
 
@@ -3984,47 +4081,47 @@ scale_tail:
 	VMOVI $0, V8.B16
 	ADD   R15, R8, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R11, skip112
+	TBZ   $2, R11, skip9
 	AND   $-8, R11, R13
 	FMOVS (R12)(R13), F7
 
-skip112:
-	TBZ   $3, R11, skip113
+skip9:
+	TBZ   $3, R11, skip10
 	AND   $-16, R11, R13
 	FMOVD (R12)(R13), F9
 	VZIP1 V7.D2, V9.D2, V7.D2
 
-skip113:
-	TBZ  $4, R11, skip114
+skip10:
+	TBZ  $4, R11, skip11
 	AND  $-32, R11, R13
 	VMOV V7.B16, V8.B16
 	WORD $0x3ced6987 // ldr q7, [x12, x13]
 
-skip114:
-	TBZ   $5, R11, skip115
+skip11:
+	TBZ   $5, R11, skip12
 	AND   $-64, R11, R13
 	FLDPQ 0(R12), (F7, F8)
 
-skip115:
+skip12:
 	WORD    $0x4e24cca7 // fmla v7.4s, v5.4s, v4.4s
 	WORD    $0x4e24ccc8 // fmla v8.4s, v6.4s, v4.4s
 	MOVD    width+88(FP), R12
 	ADD     R15, R8, R8
 	ADD     $0, R8, R8
-	TBZ     $4, R12, skip116
+	TBZ     $4, R12, skip13
 	FMOVQ.P F7, 16(R8)
 	VMOV    V8.B16, V7.B16
 
-skip116:
-	TBZ     $3, R12, skip117
+skip13:
+	TBZ     $3, R12, skip14
 	FMOVD.P F7, 8(R8)
 	VDUP    V7.D[1], V7.D2
 
-skip117:
-	TBZ   $2, R12, skip118
+skip14:
+	TBZ   $2, R12, skip15
 	FMOVS F7, (R8)
 
-skip118:
+skip15:
 done:
 	ADD $0x01, R9
 	CMP R0, R9
@@ -4087,54 +4184,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R2, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip119
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip119:
-	TBZ   $3, R8, skip120
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip120:
-	TBZ  $4, R8, skip121
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip121:
-	TBZ   $5, R8, skip122
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip122:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip123
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F2
 
-skip123:
-	TBZ   $3, R8, skip124
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip124:
-	TBZ  $4, R8, skip125
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V2.B16, V3.B16
 	WORD $0x3cea6922 // ldr q2, [x9, x10]
 
-skip125:
-	TBZ   $5, R8, skip126
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F2, F3)
 
-skip126:
+skip8:
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD  $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	CMP   $0x20, R7
@@ -4147,20 +4244,20 @@ skip126:
 part:
 	ADD     R5, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip127
+	TBZ     $4, R7, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip127:
-	TBZ     $3, R7, skip128
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip128:
-	TBZ   $2, R7, skip129
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F0, (R0)
 
-skip129:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -4223,54 +4320,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R2, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip130
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip130:
-	TBZ   $3, R8, skip131
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip131:
-	TBZ  $4, R8, skip132
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip132:
-	TBZ   $5, R8, skip133
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip133:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip134
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F2
 
-skip134:
-	TBZ   $3, R8, skip135
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip135:
-	TBZ  $4, R8, skip136
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V2.B16, V3.B16
 	WORD $0x3cea6922 // ldr q2, [x9, x10]
 
-skip136:
-	TBZ   $5, R8, skip137
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F2, F3)
 
-skip137:
+skip8:
 	WORD  $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD  $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	CMP   $0x20, R7
@@ -4283,20 +4380,20 @@ skip137:
 part:
 	ADD     R5, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip138
+	TBZ     $4, R7, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip138:
-	TBZ     $3, R7, skip139
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip139:
-	TBZ   $2, R7, skip140
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F0, (R0)
 
-skip140:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -4359,54 +4456,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R2, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip141
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip141:
-	TBZ   $3, R8, skip142
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip142:
-	TBZ  $4, R8, skip143
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip143:
-	TBZ   $5, R8, skip144
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip144:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip145
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F2
 
-skip145:
-	TBZ   $3, R8, skip146
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip146:
-	TBZ  $4, R8, skip147
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V2.B16, V3.B16
 	WORD $0x3cea6922 // ldr q2, [x9, x10]
 
-skip147:
-	TBZ   $5, R8, skip148
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F2, F3)
 
-skip148:
+skip8:
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	CMP   $0x20, R7
@@ -4419,20 +4516,20 @@ skip148:
 part:
 	ADD     R5, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip149
+	TBZ     $4, R7, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip149:
-	TBZ     $3, R7, skip150
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip150:
-	TBZ   $2, R7, skip151
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F0, (R0)
 
-skip151:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -4495,54 +4592,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R2, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip152
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip152:
-	TBZ   $3, R8, skip153
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip153:
-	TBZ  $4, R8, skip154
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip154:
-	TBZ   $5, R8, skip155
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip155:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip156
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F2
 
-skip156:
-	TBZ   $3, R8, skip157
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip157:
-	TBZ  $4, R8, skip158
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V2.B16, V3.B16
 	WORD $0x3cea6922 // ldr q2, [x9, x10]
 
-skip158:
-	TBZ   $5, R8, skip159
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F2, F3)
 
-skip159:
+skip8:
 	WORD  $0x6e22fc00 // fdiv v0.4s, v0.4s, v2.4s
 	WORD  $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
 	CMP   $0x20, R7
@@ -4555,20 +4652,20 @@ skip159:
 part:
 	ADD     R5, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip160
+	TBZ     $4, R7, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip160:
-	TBZ     $3, R7, skip161
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip161:
-	TBZ   $2, R7, skip162
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F0, (R0)
 
-skip162:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -4628,28 +4725,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip163
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip163:
-	TBZ   $3, R8, skip164
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip164:
-	TBZ  $4, R8, skip165
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip165:
-	TBZ   $5, R8, skip166
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip166:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	WORD  $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
@@ -4663,20 +4760,20 @@ skip166:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip167
+	TBZ     $4, R7, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip167:
-	TBZ     $3, R7, skip168
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip168:
-	TBZ   $2, R7, skip169
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F0, (R0)
 
-skip169:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -4742,28 +4839,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip170
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip170:
-	TBZ   $3, R8, skip171
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip171:
-	TBZ  $4, R8, skip172
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip172:
-	TBZ   $5, R8, skip173
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip173:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
@@ -4777,20 +4874,20 @@ skip173:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip174
+	TBZ     $4, R7, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip174:
-	TBZ     $3, R7, skip175
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip175:
-	TBZ   $2, R7, skip176
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F0, (R0)
 
-skip176:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -4854,28 +4951,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R4, R2, R8
 	ADD   $0, R8, R8
-	TBZ   $2, R7, skip177
+	TBZ   $2, R7, skip1
 	AND   $-8, R7, R9
 	FMOVS (R8)(R9), F0
 
-skip177:
-	TBZ   $3, R7, skip178
+skip1:
+	TBZ   $3, R7, skip2
 	AND   $-16, R7, R9
 	FMOVD (R8)(R9), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip178:
-	TBZ  $4, R7, skip179
+skip2:
+	TBZ  $4, R7, skip3
 	AND  $-32, R7, R9
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce96900 // ldr q0, [x8, x9]
 
-skip179:
-	TBZ   $5, R7, skip180
+skip3:
+	TBZ   $5, R7, skip4
 	AND   $-64, R7, R7
 	FLDPQ 0(R8), (F0, F1)
 
-skip180:
+skip4:
 	WORD  $0x4e219800 // frintm v0.4s, v0.4s
 	WORD  $0x4e219821 // frintm v1.4s, v1.4s
 	CMP   $0x20, R6
@@ -4888,20 +4985,20 @@ skip180:
 part:
 	ADD     R4, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R6, skip181
+	TBZ     $4, R6, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip181:
-	TBZ     $3, R6, skip182
+skip5:
+	TBZ     $3, R6, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip182:
-	TBZ   $2, R6, skip183
+skip6:
+	TBZ   $2, R6, skip7
 	FMOVS F0, (R0)
 
-skip183:
+skip7:
 done:
 	CMP  $0x00, R5
 	CSET NE, R0
@@ -4959,28 +5056,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R4, R2, R8
 	ADD   $0, R8, R8
-	TBZ   $2, R7, skip184
+	TBZ   $2, R7, skip1
 	AND   $-8, R7, R9
 	FMOVS (R8)(R9), F0
 
-skip184:
-	TBZ   $3, R7, skip185
+skip1:
+	TBZ   $3, R7, skip2
 	AND   $-16, R7, R9
 	FMOVD (R8)(R9), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip185:
-	TBZ  $4, R7, skip186
+skip2:
+	TBZ  $4, R7, skip3
 	AND  $-32, R7, R9
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce96900 // ldr q0, [x8, x9]
 
-skip186:
-	TBZ   $5, R7, skip187
+skip3:
+	TBZ   $5, R7, skip4
 	AND   $-64, R7, R7
 	FLDPQ 0(R8), (F0, F1)
 
-skip187:
+skip4:
 	WORD  $0x6ea1f800 // fsqrt v0.4s, v0.4s
 	WORD  $0x6ea1f821 // fsqrt v1.4s, v1.4s
 	CMP   $0x20, R6
@@ -4993,20 +5090,20 @@ skip187:
 part:
 	ADD     R4, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R6, skip188
+	TBZ     $4, R6, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip188:
-	TBZ     $3, R6, skip189
+skip5:
+	TBZ     $3, R6, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip189:
-	TBZ   $2, R6, skip190
+skip6:
+	TBZ   $2, R6, skip7
 	FMOVS F0, (R0)
 
-skip190:
+skip7:
 done:
 	CMP  $0x00, R5
 	CSET NE, R0
@@ -5079,54 +5176,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip191
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip191:
-	TBZ   $3, R9, skip192
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip192:
-	TBZ  $4, R9, skip193
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip193:
-	TBZ   $5, R9, skip194
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip194:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip195
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip195:
-	TBZ   $3, R9, skip196
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip196:
-	TBZ  $4, R9, skip197
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip197:
-	TBZ   $5, R9, skip198
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F2, F3)
 
-skip198:
+skip8:
 	WORD  $0x6ea0e440 // fcmgt v0.4s, v2.4s, v0.4s
 	WORD  $0x6ea1e461 // fcmgt v1.4s, v3.4s, v1.4s
 	FMOVQ 0(R1), F2
@@ -5142,20 +5239,20 @@ skip198:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip199
+	TBZ     $4, R8, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip199:
-	TBZ     $3, R8, skip200
+skip9:
+	TBZ     $3, R8, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip200:
-	TBZ   $2, R8, skip201
+skip10:
+	TBZ   $2, R8, skip11
 	FMOVS F0, (R0)
 
-skip201:
+skip11:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -5234,54 +5331,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip202
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip202:
-	TBZ   $3, R9, skip203
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip203:
-	TBZ  $4, R9, skip204
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip204:
-	TBZ   $5, R9, skip205
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip205:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip206
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip206:
-	TBZ   $3, R9, skip207
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip207:
-	TBZ  $4, R9, skip208
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip208:
-	TBZ   $5, R9, skip209
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F2, F3)
 
-skip209:
+skip8:
 	WORD  $0x6e20e440 // fcmge v0.4s, v2.4s, v0.4s
 	WORD  $0x6e21e461 // fcmge v1.4s, v3.4s, v1.4s
 	FMOVQ 0(R1), F2
@@ -5297,20 +5394,20 @@ skip209:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip210
+	TBZ     $4, R8, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip210:
-	TBZ     $3, R8, skip211
+skip9:
+	TBZ     $3, R8, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip211:
-	TBZ   $2, R8, skip212
+skip10:
+	TBZ   $2, R8, skip11
 	FMOVS F0, (R0)
 
-skip212:
+skip11:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -5389,54 +5486,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip213
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip213:
-	TBZ   $3, R9, skip214
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip214:
-	TBZ  $4, R9, skip215
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip215:
-	TBZ   $5, R9, skip216
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip216:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip217
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip217:
-	TBZ   $3, R9, skip218
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip218:
-	TBZ  $4, R9, skip219
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip219:
-	TBZ   $5, R9, skip220
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F2, F3)
 
-skip220:
+skip8:
 	WORD  $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD  $0x4e21e461 // fcmeq v1.4s, v3.4s, v1.4s
 	FMOVQ 0(R1), F2
@@ -5452,20 +5549,20 @@ skip220:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip221
+	TBZ     $4, R8, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip221:
-	TBZ     $3, R8, skip222
+skip9:
+	TBZ     $3, R8, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip222:
-	TBZ   $2, R8, skip223
+skip10:
+	TBZ   $2, R8, skip11
 	FMOVS F0, (R0)
 
-skip223:
+skip11:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -5552,54 +5649,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip224
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip224:
-	TBZ   $3, R9, skip225
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip225:
-	TBZ  $4, R9, skip226
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip226:
-	TBZ   $5, R9, skip227
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip227:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip228
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip228:
-	TBZ   $3, R9, skip229
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip229:
-	TBZ  $4, R9, skip230
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip230:
-	TBZ   $5, R9, skip231
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F2, F3)
 
-skip231:
+skip8:
 	WORD  $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD  $0x4e21e461 // fcmeq v1.4s, v3.4s, v1.4s
 	WORD  $0x6e205800 // mvn v0.16b, v0.16b
@@ -5617,20 +5714,20 @@ skip231:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip232
+	TBZ     $4, R8, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip232:
-	TBZ     $3, R8, skip233
+skip9:
+	TBZ     $3, R8, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip233:
-	TBZ   $2, R8, skip234
+skip10:
+	TBZ   $2, R8, skip11
 	FMOVS F0, (R0)
 
-skip234:
+skip11:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -5722,28 +5819,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R7, R3, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R10, skip235
+	TBZ   $2, R10, skip1
 	AND   $-8, R10, R12
 	FMOVS (R11)(R12), F0
 
-skip235:
-	TBZ   $3, R10, skip236
+skip1:
+	TBZ   $3, R10, skip2
 	AND   $-16, R10, R12
 	FMOVD (R11)(R12), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip236:
-	TBZ  $4, R10, skip237
+skip2:
+	TBZ  $4, R10, skip3
 	AND  $-32, R10, R12
 	VMOV V0.B16, V1.B16
 	WORD $0x3cec6960 // ldr q0, [x11, x12]
 
-skip237:
-	TBZ   $5, R10, skip238
+skip3:
+	TBZ   $5, R10, skip4
 	AND   $-64, R10, R12
 	FLDPQ 0(R11), (F0, F1)
 
-skip238:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e20e440 // fcmeq v0.4s, v2.4s, v0.4s
 	WORD  $0x4e21e441 // fcmeq v1.4s, v2.4s, v1.4s
@@ -5753,54 +5850,54 @@ skip238:
 	VMOVI $0, V3.B16
 	ADD   R7, R4, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R10, skip239
+	TBZ   $2, R10, skip5
 	AND   $-8, R10, R12
 	FMOVS (R11)(R12), F2
 
-skip239:
-	TBZ   $3, R10, skip240
+skip5:
+	TBZ   $3, R10, skip6
 	AND   $-16, R10, R12
 	FMOVD (R11)(R12), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip240:
-	TBZ  $4, R10, skip241
+skip6:
+	TBZ  $4, R10, skip7
 	AND  $-32, R10, R12
 	VMOV V2.B16, V3.B16
 	WORD $0x3cec6962 // ldr q2, [x11, x12]
 
-skip241:
-	TBZ   $5, R10, skip242
+skip7:
+	TBZ   $5, R10, skip8
 	AND   $-64, R10, R12
 	FLDPQ 0(R11), (F2, F3)
 
-skip242:
+skip8:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R7, R5, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R10, skip243
+	TBZ   $2, R10, skip9
 	AND   $-8, R10, R12
 	FMOVS (R11)(R12), F4
 
-skip243:
-	TBZ   $3, R10, skip244
+skip9:
+	TBZ   $3, R10, skip10
 	AND   $-16, R10, R12
 	FMOVD (R11)(R12), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip244:
-	TBZ  $4, R10, skip245
+skip10:
+	TBZ  $4, R10, skip11
 	AND  $-32, R10, R12
 	VMOV V4.B16, V5.B16
 	WORD $0x3cec6964 // ldr q4, [x11, x12]
 
-skip245:
-	TBZ   $5, R10, skip246
+skip11:
+	TBZ   $5, R10, skip12
 	AND   $-64, R10, R10
 	FLDPQ 0(R11), (F4, F5)
 
-skip246:
+skip12:
 	WORD  $0x6e641c40 // bsl v0.16b, v2.16b, v4.16b
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	CMP   $0x20, R9
@@ -5813,20 +5910,20 @@ skip246:
 part:
 	ADD     R7, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R9, skip247
+	TBZ     $4, R9, skip13
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip247:
-	TBZ     $3, R9, skip248
+skip13:
+	TBZ     $3, R9, skip14
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip248:
-	TBZ   $2, R9, skip249
+skip14:
+	TBZ   $2, R9, skip15
 	FMOVS F0, (R0)
 
-skip249:
+skip15:
 done:
 	CMP  $0x00, R8
 	CSET NE, R0
@@ -5941,73 +6038,73 @@ loop0_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R10, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R7, skip250
+	TBZ   $2, R7, skip1
 	AND   $-8, R7, R12
 	FMOVS (R11)(R12), F0
 
-skip250:
-	TBZ   $3, R7, skip251
+skip1:
+	TBZ   $3, R7, skip2
 	AND   $-16, R7, R12
 	FMOVD (R11)(R12), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip251:
-	TBZ  $4, R7, skip252
+skip2:
+	TBZ  $4, R7, skip3
 	AND  $-32, R7, R12
 	VMOV V0.B16, V1.B16
 	WORD $0x3cec6960 // ldr q0, [x11, x12]
 
-skip252:
-	TBZ   $5, R7, skip253
+skip3:
+	TBZ   $5, R7, skip4
 	AND   $-64, R7, R12
 	FLDPQ 0(R11), (F0, F1)
 
-skip253:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R8, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R7, skip254
+	TBZ   $2, R7, skip5
 	AND   $-8, R7, R12
 	FMOVS (R11)(R12), F2
 
-skip254:
-	TBZ   $3, R7, skip255
+skip5:
+	TBZ   $3, R7, skip6
 	AND   $-16, R7, R12
 	FMOVD (R11)(R12), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip255:
-	TBZ  $4, R7, skip256
+skip6:
+	TBZ  $4, R7, skip7
 	AND  $-32, R7, R12
 	VMOV V2.B16, V3.B16
 	WORD $0x3cec6962 // ldr q2, [x11, x12]
 
-skip256:
-	TBZ   $5, R7, skip257
+skip7:
+	TBZ   $5, R7, skip8
 	AND   $-64, R7, R12
 	FLDPQ 0(R11), (F2, F3)
 
-skip257:
+skip8:
 	WORD    $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD    $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	MOVD    width+24(FP), R11
 	ADD     R6, R9, R12
 	ADD     $0, R12, R12
-	TBZ     $4, R11, skip258
+	TBZ     $4, R11, skip9
 	FMOVQ.P F0, 16(R12)
 	VMOV    V1.B16, V0.B16
 
-skip258:
-	TBZ     $3, R11, skip259
+skip9:
+	TBZ     $3, R11, skip10
 	FMOVD.P F0, 8(R12)
 	VDUP    V0.D[1], V0.D2
 
-skip259:
-	TBZ   $2, R11, skip260
+skip10:
+	TBZ   $2, R11, skip11
 	FMOVS F0, (R12)
 
-skip260:
+skip11:
 loop0_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -6107,53 +6204,53 @@ loop1_part_row:
 	VMOVI $0, V3.B16
 	ADD   R6, R8, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R7, skip261
+	TBZ   $2, R7, skip12
 	AND   $-8, R7, R11
 	FMOVS (R10)(R11), F2
 
-skip261:
-	TBZ   $3, R7, skip262
+skip12:
+	TBZ   $3, R7, skip13
 	AND   $-16, R7, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip262:
-	TBZ  $4, R7, skip263
+skip13:
+	TBZ  $4, R7, skip14
 	AND  $-32, R7, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip263:
-	TBZ   $5, R7, skip264
+skip14:
+	TBZ   $5, R7, skip15
 	AND   $-64, R7, R11
 	FLDPQ 0(R10), (F2, F3)
 
-skip264:
+skip15:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   $0, R0, R10
-	TBZ   $2, R7, skip265
+	TBZ   $2, R7, skip16
 	AND   $-8, R7, R11
 	FMOVS (R10)(R11), F4
 
-skip265:
-	TBZ   $3, R7, skip266
+skip16:
+	TBZ   $3, R7, skip17
 	AND   $-16, R7, R11
 	FMOVD (R10)(R11), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip266:
-	TBZ  $4, R7, skip267
+skip17:
+	TBZ  $4, R7, skip18
 	AND  $-32, R7, R11
 	VMOV V4.B16, V5.B16
 	WORD $0x3ceb6944 // ldr q4, [x10, x11]
 
-skip267:
-	TBZ   $5, R7, skip268
+skip18:
+	TBZ   $5, R7, skip19
 	AND   $-64, R7, R11
 	FLDPQ 0(R10), (F4, F5)
 
-skip268:
+skip19:
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
 	WORD  $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
@@ -6166,47 +6263,47 @@ skip268:
 	VMOVI $0, V3.B16
 	ADD   R5, R9, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip269
+	TBZ   $2, R7, skip20
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F2
 
-skip269:
-	TBZ   $3, R7, skip270
+skip20:
+	TBZ   $3, R7, skip21
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip270:
-	TBZ  $4, R7, skip271
+skip21:
+	TBZ  $4, R7, skip22
 	AND  $-32, R7, R6
 	VMOV V2.B16, V3.B16
 	WORD $0x3ce66882 // ldr q2, [x4, x6]
 
-skip271:
-	TBZ   $5, R7, skip272
+skip22:
+	TBZ   $5, R7, skip23
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F2, F3)
 
-skip272:
+skip23:
 	WORD    $0x4e20d440 // fadd v0.4s, v2.4s, v0.4s
 	WORD    $0x4e21d461 // fadd v1.4s, v3.4s, v1.4s
 	MOVD    width+24(FP), R4
 	ADD     R5, R9, R5
 	ADD     $0, R5, R5
-	TBZ     $4, R4, skip273
+	TBZ     $4, R4, skip24
 	FMOVQ.P F0, 16(R5)
 	VMOV    V1.B16, V0.B16
 
-skip273:
-	TBZ     $3, R4, skip274
+skip24:
+	TBZ     $3, R4, skip25
 	FMOVD.P F0, 8(R5)
 	VDUP    V0.D[1], V0.D2
 
-skip274:
-	TBZ   $2, R4, skip275
+skip25:
+	TBZ   $2, R4, skip26
 	FMOVS F0, (R5)
 
-skip275:
+skip26:
 loop1_part_done:
 	RET
 
@@ -6272,28 +6369,28 @@ loop2_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R10, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R7, skip276
+	TBZ   $2, R7, skip27
 	AND   $-8, R7, R12
 	FMOVS (R11)(R12), F0
 
-skip276:
-	TBZ   $3, R7, skip277
+skip27:
+	TBZ   $3, R7, skip28
 	AND   $-16, R7, R12
 	FMOVD (R11)(R12), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip277:
-	TBZ  $4, R7, skip278
+skip28:
+	TBZ  $4, R7, skip29
 	AND  $-32, R7, R12
 	VMOV V0.B16, V1.B16
 	WORD $0x3cec6960 // ldr q0, [x11, x12]
 
-skip278:
-	TBZ   $5, R7, skip279
+skip29:
+	TBZ   $5, R7, skip30
 	AND   $-64, R7, R12
 	FLDPQ 0(R11), (F0, F1)
 
-skip279:
+skip30:
 	FMOVS   0(R8), F2
 	VDUP    V2.S[0], V2.S4
 	WORD    $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
@@ -6301,20 +6398,20 @@ skip279:
 	MOVD    width+24(FP), R11
 	ADD     R6, R9, R12
 	ADD     $0, R12, R12
-	TBZ     $4, R11, skip280
+	TBZ     $4, R11, skip31
 	FMOVQ.P F0, 16(R12)
 	VMOV    V1.B16, V0.B16
 
-skip280:
-	TBZ     $3, R11, skip281
+skip31:
+	TBZ     $3, R11, skip32
 	FMOVD.P F0, 8(R12)
 	VDUP    V0.D[1], V0.D2
 
-skip281:
-	TBZ   $2, R11, skip282
+skip32:
+	TBZ   $2, R11, skip33
 	FMOVS F0, (R12)
 
-skip282:
+skip33:
 loop2_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -6407,28 +6504,28 @@ loop3_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R11, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip283
+	TBZ   $2, R7, skip34
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F0
 
-skip283:
-	TBZ   $3, R7, skip284
+skip34:
+	TBZ   $3, R7, skip35
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip284:
-	TBZ  $4, R7, skip285
+skip35:
+	TBZ  $4, R7, skip36
 	AND  $-32, R7, R13
 	VMOV V0.B16, V1.B16
 	WORD $0x3ced6980 // ldr q0, [x12, x13]
 
-skip285:
-	TBZ   $5, R7, skip286
+skip36:
+	TBZ   $5, R7, skip37
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F0, F1)
 
-skip286:
+skip37:
 	FMOVQ 32(R0), F2
 	WORD  $0x6e20e440 // fcmge v0.4s, v2.4s, v0.4s
 	WORD  $0x6e21e441 // fcmge v1.4s, v2.4s, v1.4s
@@ -6436,28 +6533,28 @@ skip286:
 	VMOVI $0, V3.B16
 	ADD   R6, R10, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip287
+	TBZ   $2, R7, skip38
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F2
 
-skip287:
-	TBZ   $3, R7, skip288
+skip38:
+	TBZ   $3, R7, skip39
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip288:
-	TBZ  $4, R7, skip289
+skip39:
+	TBZ  $4, R7, skip40
 	AND  $-32, R7, R13
 	VMOV V2.B16, V3.B16
 	WORD $0x3ced6982 // ldr q2, [x12, x13]
 
-skip289:
-	TBZ   $5, R7, skip290
+skip40:
+	TBZ   $5, R7, skip41
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F2, F3)
 
-skip290:
+skip41:
 	FMOVS   0(R8), F4
 	VDUP    V4.S[0], V4.S4
 	WORD    $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
@@ -6468,20 +6565,20 @@ skip290:
 	MOVD    width+24(FP), R12
 	ADD     R6, R9, R13
 	ADD     $0, R13, R13
-	TBZ     $4, R12, skip291
+	TBZ     $4, R12, skip42
 	FMOVQ.P F0, 16(R13)
 	VMOV    V1.B16, V0.B16
 
-skip291:
-	TBZ     $3, R12, skip292
+skip42:
+	TBZ     $3, R12, skip43
 	FMOVD.P F0, 8(R13)
 	VDUP    V0.D[1], V0.D2
 
-skip292:
-	TBZ   $2, R12, skip293
+skip43:
+	TBZ   $2, R12, skip44
 	FMOVS F0, (R13)
 
-skip293:
+skip44:
 loop3_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -6551,28 +6648,28 @@ loop4_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R9, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R7, skip294
+	TBZ   $2, R7, skip45
 	AND   $-8, R7, R11
 	FMOVS (R10)(R11), F0
 
-skip294:
-	TBZ   $3, R7, skip295
+skip45:
+	TBZ   $3, R7, skip46
 	AND   $-16, R7, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip295:
-	TBZ  $4, R7, skip296
+skip46:
+	TBZ  $4, R7, skip47
 	AND  $-32, R7, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip296:
-	TBZ   $5, R7, skip297
+skip47:
+	TBZ   $5, R7, skip48
 	AND   $-64, R7, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip297:
+skip48:
 	ADD     R4<<2, R8, R10
 	FMOVS   0(R10), F2
 	VDUP    V2.S[0], V2.S4
@@ -6581,20 +6678,20 @@ skip297:
 	MOVD    width+24(FP), R10
 	ADD     R6, R9, R11
 	ADD     $0, R11, R11
-	TBZ     $4, R10, skip298
+	TBZ     $4, R10, skip49
 	FMOVQ.P F0, 16(R11)
 	VMOV    V1.B16, V0.B16
 
-skip298:
-	TBZ     $3, R10, skip299
+skip49:
+	TBZ     $3, R10, skip50
 	FMOVD.P F0, 8(R11)
 	VDUP    V0.D[1], V0.D2
 
-skip299:
-	TBZ   $2, R10, skip300
+skip50:
+	TBZ   $2, R10, skip51
 	FMOVS F0, (R11)
 
-skip300:
+skip51:
 loop4_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -6792,54 +6889,54 @@ loop5_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R10, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip301
+	TBZ   $2, R7, skip52
 	AND   $-8, R7, R14
 	FMOVS (R13)(R14), F0
 
-skip301:
-	TBZ   $3, R7, skip302
+skip52:
+	TBZ   $3, R7, skip53
 	AND   $-16, R7, R14
 	FMOVD (R13)(R14), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip302:
-	TBZ  $4, R7, skip303
+skip53:
+	TBZ  $4, R7, skip54
 	AND  $-32, R7, R14
 	VMOV V0.B16, V1.B16
 	WORD $0x3cee69a0 // ldr q0, [x13, x14]
 
-skip303:
-	TBZ   $5, R7, skip304
+skip54:
+	TBZ   $5, R7, skip55
 	AND   $-64, R7, R14
 	FLDPQ 0(R13), (F0, F1)
 
-skip304:
+skip55:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R11, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip305
+	TBZ   $2, R7, skip56
 	AND   $-8, R7, R14
 	FMOVS (R13)(R14), F2
 
-skip305:
-	TBZ   $3, R7, skip306
+skip56:
+	TBZ   $3, R7, skip57
 	AND   $-16, R7, R14
 	FMOVD (R13)(R14), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip306:
-	TBZ  $4, R7, skip307
+skip57:
+	TBZ  $4, R7, skip58
 	AND  $-32, R7, R14
 	VMOV V2.B16, V3.B16
 	WORD $0x3cee69a2 // ldr q2, [x13, x14]
 
-skip307:
-	TBZ   $5, R7, skip308
+skip58:
+	TBZ   $5, R7, skip59
 	AND   $-64, R7, R14
 	FLDPQ 0(R13), (F2, F3)
 
-skip308:
+skip59:
 	FMOVS 0(R8), F4
 	VDUP  V4.S[0], V4.S4
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
@@ -6854,28 +6951,28 @@ skip308:
 	VMOVI $0, V5.B16
 	ADD   R6, R12, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip309
+	TBZ   $2, R7, skip60
 	AND   $-8, R7, R14
 	FMOVS (R13)(R14), F4
 
-skip309:
-	TBZ   $3, R7, skip310
+skip60:
+	TBZ   $3, R7, skip61
 	AND   $-16, R7, R14
 	FMOVD (R13)(R14), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip310:
-	TBZ  $4, R7, skip311
+skip61:
+	TBZ  $4, R7, skip62
 	AND  $-32, R7, R14
 	VMOV V4.B16, V5.B16
 	WORD $0x3cee69a4 // ldr q4, [x13, x14]
 
-skip311:
-	TBZ   $5, R7, skip312
+skip62:
+	TBZ   $5, R7, skip63
 	AND   $-64, R7, R14
 	FLDPQ 0(R13), (F4, F5)
 
-skip312:
+skip63:
 	FMOVS   4(R8), F6
 	VDUP    V6.S[0], V6.S4
 	WORD    $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
@@ -6893,39 +6990,39 @@ skip312:
 	MOVD    width+24(FP), R13
 	ADD     R6, R11, R14
 	ADD     $0, R14, R14
-	TBZ     $4, R13, skip313
+	TBZ     $4, R13, skip64
 	FMOVQ.P F4, 16(R14)
 	VMOV    V5.B16, V4.B16
 
-skip313:
-	TBZ     $3, R13, skip314
+skip64:
+	TBZ     $3, R13, skip65
 	FMOVD.P F4, 8(R14)
 	VDUP    V4.D[1], V4.D2
 
-skip314:
-	TBZ   $2, R13, skip315
+skip65:
+	TBZ   $2, R13, skip66
 	FMOVS F4, (R14)
 
-skip315:
+skip66:
 	VMOV    V0.B16, V4.B16
 	VMOV    V1.B16, V5.B16
 	MOVD    width+24(FP), R13
 	ADD     R6, R12, R14
 	ADD     $0, R14, R14
-	TBZ     $4, R13, skip316
+	TBZ     $4, R13, skip67
 	FMOVQ.P F4, 16(R14)
 	VMOV    V5.B16, V4.B16
 
-skip316:
-	TBZ     $3, R13, skip317
+skip67:
+	TBZ     $3, R13, skip68
 	FMOVD.P F4, 8(R14)
 	VDUP    V4.D[1], V4.D2
 
-skip317:
-	TBZ   $2, R13, skip318
+skip68:
+	TBZ   $2, R13, skip69
 	FMOVS F4, (R14)
 
-skip318:
+skip69:
 	FMOVS 20(R8), F4
 	VDUP  V4.S[0], V4.S4
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
@@ -6946,28 +7043,28 @@ skip318:
 	VMOVI $0, V3.B16
 	ADD   R6, R9, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip319
+	TBZ   $2, R7, skip70
 	AND   $-8, R7, R14
 	FMOVS (R13)(R14), F2
 
-skip319:
-	TBZ   $3, R7, skip320
+skip70:
+	TBZ   $3, R7, skip71
 	AND   $-16, R7, R14
 	FMOVD (R13)(R14), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip320:
-	TBZ  $4, R7, skip321
+skip71:
+	TBZ  $4, R7, skip72
 	AND  $-32, R7, R14
 	VMOV V2.B16, V3.B16
 	WORD $0x3cee69a2 // ldr q2, [x13, x14]
 
-skip321:
-	TBZ   $5, R7, skip322
+skip72:
+	TBZ   $5, R7, skip73
 	AND   $-64, R7, R14
 	FLDPQ 0(R13), (F2, F3)
 
-skip322:
+skip73:
 	FMOVS   16(R8), F4
 	VDUP    V4.S[0], V4.S4
 	WORD    $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
@@ -6977,20 +7074,20 @@ skip322:
 	MOVD    width+24(FP), R13
 	ADD     R6, R9, R14
 	ADD     $0, R14, R14
-	TBZ     $4, R13, skip323
+	TBZ     $4, R13, skip74
 	FMOVQ.P F0, 16(R14)
 	VMOV    V1.B16, V0.B16
 
-skip323:
-	TBZ     $3, R13, skip324
+skip74:
+	TBZ     $3, R13, skip75
 	FMOVD.P F0, 8(R14)
 	VDUP    V0.D[1], V0.D2
 
-skip324:
-	TBZ   $2, R13, skip325
+skip75:
+	TBZ   $2, R13, skip76
 	FMOVS F0, (R14)
 
-skip325:
+skip76:
 loop5_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -7116,81 +7213,81 @@ loop6_1_done:
 	VMOVI $0, V9.B16
 	ADD   R6, R14, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R7, skip326
+	TBZ   $2, R7, skip77
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F8
 
-skip326:
-	TBZ   $3, R7, skip327
+skip77:
+	TBZ   $3, R7, skip78
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip327:
-	TBZ  $4, R7, skip328
+skip78:
+	TBZ  $4, R7, skip79
 	AND  $-32, R7, R16
 	VMOV V8.B16, V9.B16
 	WORD $0x3cf069e8 // ldr q8, [x15, x16]
 
-skip328:
-	TBZ   $5, R7, skip329
+skip79:
+	TBZ   $5, R7, skip80
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F8, F9)
 
-skip329:
+skip80:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   R5, R8, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R7, skip330
+	TBZ   $2, R7, skip81
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F10
 
-skip330:
-	TBZ   $3, R7, skip331
+skip81:
+	TBZ   $3, R7, skip82
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip331:
-	TBZ  $4, R7, skip332
+skip82:
+	TBZ  $4, R7, skip83
 	AND  $-32, R7, R16
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf069ea // ldr q10, [x15, x16]
 
-skip332:
-	TBZ   $5, R7, skip333
+skip83:
+	TBZ   $5, R7, skip84
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F10, F11)
 
-skip333:
+skip84:
 	WORD  $0x6e2add08 // fmul v8.4s, v8.4s, v10.4s
 	WORD  $0x6e2bdd29 // fmul v9.4s, v9.4s, v11.4s
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   $0, R0, R15
-	TBZ   $2, R7, skip334
+	TBZ   $2, R7, skip85
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F10
 
-skip334:
-	TBZ   $3, R7, skip335
+skip85:
+	TBZ   $3, R7, skip86
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip335:
-	TBZ  $4, R7, skip336
+skip86:
+	TBZ  $4, R7, skip87
 	AND  $-32, R7, R16
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf069ea // ldr q10, [x15, x16]
 
-skip336:
-	TBZ   $5, R7, skip337
+skip87:
+	TBZ   $5, R7, skip88
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F10, F11)
 
-skip337:
+skip88:
 	WORD  $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
 	WORD  $0x4e2b1d2b // and v11.16b, v9.16b, v11.16b
 	WORD  $0x4e2ad400 // fadd v0.4s, v0.4s, v10.4s
@@ -7199,28 +7296,28 @@ skip337:
 	VMOVI $0, V11.B16
 	ADD   R6, R9, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R7, skip338
+	TBZ   $2, R7, skip89
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F10
 
-skip338:
-	TBZ   $3, R7, skip339
+skip89:
+	TBZ   $3, R7, skip90
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip339:
-	TBZ  $4, R7, skip340
+skip90:
+	TBZ  $4, R7, skip91
 	AND  $-32, R7, R16
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf069ea // ldr q10, [x15, x16]
 
-skip340:
-	TBZ   $5, R7, skip341
+skip91:
+	TBZ   $5, R7, skip92
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F10, F11)
 
-skip341:
+skip92:
 	ADD   R4<<2, R10, R15
 	FMOVS 0(R15), F12
 	VDUP  V12.S[0], V12.S4
@@ -7236,28 +7333,28 @@ skip341:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   $0, R0, R15
-	TBZ   $2, R7, skip342
+	TBZ   $2, R7, skip93
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F10
 
-skip342:
-	TBZ   $3, R7, skip343
+skip93:
+	TBZ   $3, R7, skip94
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip343:
-	TBZ  $4, R7, skip344
+skip94:
+	TBZ  $4, R7, skip95
 	AND  $-32, R7, R16
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf069ea // ldr q10, [x15, x16]
 
-skip344:
-	TBZ   $5, R7, skip345
+skip95:
+	TBZ   $5, R7, skip96
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F10, F11)
 
-skip345:
+skip96:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
@@ -7380,28 +7477,28 @@ loop7_1_done:
 	VMOVI $0, V9.B16
 	ADD   R6, R9, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip346
+	TBZ   $2, R7, skip97
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F8
 
-skip346:
-	TBZ   $3, R7, skip347
+skip97:
+	TBZ   $3, R7, skip98
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip347:
-	TBZ  $4, R7, skip348
+skip98:
+	TBZ  $4, R7, skip99
 	AND  $-32, R7, R13
 	VMOV V8.B16, V9.B16
 	WORD $0x3ced6988 // ldr q8, [x12, x13]
 
-skip348:
-	TBZ   $5, R7, skip349
+skip99:
+	TBZ   $5, R7, skip100
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F8, F9)
 
-skip349:
+skip100:
 	ADD   R4<<2, R10, R12
 	FMOVS 0(R12), F10
 	VDUP  V10.S[0], V10.S4
@@ -7410,28 +7507,28 @@ skip349:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   $0, R0, R12
-	TBZ   $2, R7, skip350
+	TBZ   $2, R7, skip101
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F10
 
-skip350:
-	TBZ   $3, R7, skip351
+skip101:
+	TBZ   $3, R7, skip102
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip351:
-	TBZ  $4, R7, skip352
+skip102:
+	TBZ  $4, R7, skip103
 	AND  $-32, R7, R13
 	VMOV V10.B16, V11.B16
 	WORD $0x3ced698a // ldr q10, [x12, x13]
 
-skip352:
-	TBZ   $5, R7, skip353
+skip103:
+	TBZ   $5, R7, skip104
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F10, F11)
 
-skip353:
+skip104:
 	WORD  $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
 	WORD  $0x4e2b1d2b // and v11.16b, v9.16b, v11.16b
 	WORD  $0x4e2ad400 // fadd v0.4s, v0.4s, v10.4s
@@ -7441,28 +7538,28 @@ skip353:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   $0, R0, R12
-	TBZ   $2, R7, skip354
+	TBZ   $2, R7, skip105
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F10
 
-skip354:
-	TBZ   $3, R7, skip355
+skip105:
+	TBZ   $3, R7, skip106
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip355:
-	TBZ  $4, R7, skip356
+skip106:
+	TBZ  $4, R7, skip107
 	AND  $-32, R7, R13
 	VMOV V10.B16, V11.B16
 	WORD $0x3ced698a // ldr q10, [x12, x13]
 
-skip356:
-	TBZ   $5, R7, skip357
+skip107:
+	TBZ   $5, R7, skip108
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F10, F11)
 
-skip357:
+skip108:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
@@ -7593,28 +7690,28 @@ loop8_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip358
+	TBZ   $2, R7, skip109
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F0
 
-skip358:
-	TBZ   $3, R7, skip359
+skip109:
+	TBZ   $3, R7, skip110
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip359:
-	TBZ  $4, R7, skip360
+skip110:
+	TBZ  $4, R7, skip111
 	AND  $-32, R7, R15
 	VMOV V0.B16, V1.B16
 	WORD $0x3cef69c0 // ldr q0, [x14, x15]
 
-skip360:
-	TBZ   $5, R7, skip361
+skip111:
+	TBZ   $5, R7, skip112
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F0, F1)
 
-skip361:
+skip112:
 	ADD   R4<<2, R10, R14
 	FMOVS 0(R14), F2
 	VDUP  V2.S[0], V2.S4
@@ -7629,73 +7726,73 @@ skip361:
 	VMOVI $0, V3.B16
 	ADD   R5, R13, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip362
+	TBZ   $2, R7, skip113
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F2
 
-skip362:
-	TBZ   $3, R7, skip363
+skip113:
+	TBZ   $3, R7, skip114
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip363:
-	TBZ  $4, R7, skip364
+skip114:
+	TBZ  $4, R7, skip115
 	AND  $-32, R7, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip364:
-	TBZ   $5, R7, skip365
+skip115:
+	TBZ   $5, R7, skip116
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip365:
+skip116:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R5, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip366
+	TBZ   $2, R7, skip117
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F4
 
-skip366:
-	TBZ   $3, R7, skip367
+skip117:
+	TBZ   $3, R7, skip118
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip367:
-	TBZ  $4, R7, skip368
+skip118:
+	TBZ  $4, R7, skip119
 	AND  $-32, R7, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip368:
-	TBZ   $5, R7, skip369
+skip119:
+	TBZ   $5, R7, skip120
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip369:
+skip120:
 	WORD    $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
 	WORD    $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
 	MOVD    width+24(FP), R14
 	ADD     R6, R12, R15
 	ADD     $0, R15, R15
-	TBZ     $4, R14, skip370
+	TBZ     $4, R14, skip121
 	FMOVQ.P F4, 16(R15)
 	VMOV    V5.B16, V4.B16
 
-skip370:
-	TBZ     $3, R14, skip371
+skip121:
+	TBZ     $3, R14, skip122
 	FMOVD.P F4, 8(R15)
 	VDUP    V4.D[1], V4.D2
 
-skip371:
-	TBZ   $2, R14, skip372
+skip122:
+	TBZ   $2, R14, skip123
 	FMOVS F4, (R15)
 
-skip372:
+skip123:
 loop8_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -7862,53 +7959,53 @@ loop9_part_row:
 	VMOVI $0, V5.B16
 	ADD   R6, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip373
+	TBZ   $2, R7, skip124
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F4
 
-skip373:
-	TBZ   $3, R7, skip374
+skip124:
+	TBZ   $3, R7, skip125
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip374:
-	TBZ  $4, R7, skip375
+skip125:
+	TBZ  $4, R7, skip126
 	AND  $-32, R7, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip375:
-	TBZ   $5, R7, skip376
+skip126:
+	TBZ   $5, R7, skip127
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip376:
+skip127:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R14
-	TBZ   $2, R7, skip377
+	TBZ   $2, R7, skip128
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip377:
-	TBZ   $3, R7, skip378
+skip128:
+	TBZ   $3, R7, skip129
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip378:
-	TBZ  $4, R7, skip379
+skip129:
+	TBZ  $4, R7, skip130
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip379:
-	TBZ   $5, R7, skip380
+skip130:
+	TBZ   $5, R7, skip131
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip380:
+skip131:
 	WORD  $0x4e261c86 // and v6.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
 	WORD  $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
@@ -7917,28 +8014,28 @@ skip380:
 	VMOVI $0, V7.B16
 	ADD   R6, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip381
+	TBZ   $2, R7, skip132
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip381:
-	TBZ   $3, R7, skip382
+skip132:
+	TBZ   $3, R7, skip133
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip382:
-	TBZ  $4, R7, skip383
+skip133:
+	TBZ  $4, R7, skip134
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip383:
-	TBZ   $5, R7, skip384
+skip134:
+	TBZ   $5, R7, skip135
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip384:
+skip135:
 	ADD   R4<<2, R10, R14
 	FMOVS 0(R14), F8
 	VDUP  V8.S[0], V8.S4
@@ -7954,28 +8051,28 @@ skip384:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R14
-	TBZ   $2, R7, skip385
+	TBZ   $2, R7, skip136
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip385:
-	TBZ   $3, R7, skip386
+skip136:
+	TBZ   $3, R7, skip137
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip386:
-	TBZ  $4, R7, skip387
+skip137:
+	TBZ  $4, R7, skip138
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip387:
-	TBZ   $5, R7, skip388
+skip138:
+	TBZ   $5, R7, skip139
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip388:
+skip139:
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
@@ -7988,92 +8085,92 @@ skip388:
 	VMOVI $0, V5.B16
 	ADD   R5, R12, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip389
+	TBZ   $2, R7, skip140
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F4
 
-skip389:
-	TBZ   $3, R7, skip390
+skip140:
+	TBZ   $3, R7, skip141
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip390:
-	TBZ  $4, R7, skip391
+skip141:
+	TBZ  $4, R7, skip142
 	AND  $-32, R7, R6
 	VMOV V4.B16, V5.B16
 	WORD $0x3ce66884 // ldr q4, [x4, x6]
 
-skip391:
-	TBZ   $5, R7, skip392
+skip142:
+	TBZ   $5, R7, skip143
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F4, F5)
 
-skip392:
+skip143:
 	WORD    $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
 	WORD    $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD    width+24(FP), R4
 	ADD     R5, R12, R6
 	ADD     $0, R6, R6
-	TBZ     $4, R4, skip393
+	TBZ     $4, R4, skip144
 	FMOVQ.P F0, 16(R6)
 	VMOV    V1.B16, V0.B16
 
-skip393:
-	TBZ     $3, R4, skip394
+skip144:
+	TBZ     $3, R4, skip145
 	FMOVD.P F0, 8(R6)
 	VDUP    V0.D[1], V0.D2
 
-skip394:
-	TBZ   $2, R4, skip395
+skip145:
+	TBZ   $2, R4, skip146
 	FMOVS F0, (R6)
 
-skip395:
+skip146:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	ADD   R5, R13, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip396
+	TBZ   $2, R7, skip147
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F0
 
-skip396:
-	TBZ   $3, R7, skip397
+skip147:
+	TBZ   $3, R7, skip148
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F4
 	VZIP1 V0.D2, V4.D2, V0.D2
 
-skip397:
-	TBZ  $4, R7, skip398
+skip148:
+	TBZ  $4, R7, skip149
 	AND  $-32, R7, R6
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce66880 // ldr q0, [x4, x6]
 
-skip398:
-	TBZ   $5, R7, skip399
+skip149:
+	TBZ   $5, R7, skip150
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F0, F1)
 
-skip399:
+skip150:
 	WORD    $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD    $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	MOVD    width+24(FP), R4
 	ADD     R5, R13, R5
 	ADD     $0, R5, R5
-	TBZ     $4, R4, skip400
+	TBZ     $4, R4, skip151
 	FMOVQ.P F0, 16(R5)
 	VMOV    V1.B16, V0.B16
 
-skip400:
-	TBZ     $3, R4, skip401
+skip151:
+	TBZ     $3, R4, skip152
 	FMOVD.P F0, 8(R5)
 	VDUP    V0.D[1], V0.D2
 
-skip401:
-	TBZ   $2, R4, skip402
+skip152:
+	TBZ   $2, R4, skip153
 	FMOVS F0, (R5)
 
-skip402:
+skip153:
 loop9_part_done:
 	RET
 
@@ -8208,54 +8305,54 @@ loop10_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R13, R16
 	ADD   $0, R16, R16
-	TBZ   $2, R7, skip403
+	TBZ   $2, R7, skip154
 	AND   $-8, R7, R17
 	FMOVS (R16)(R17), F0
 
-skip403:
-	TBZ   $3, R7, skip404
+skip154:
+	TBZ   $3, R7, skip155
 	AND   $-16, R7, R17
 	FMOVD (R16)(R17), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip404:
-	TBZ  $4, R7, skip405
+skip155:
+	TBZ  $4, R7, skip156
 	AND  $-32, R7, R17
 	VMOV V0.B16, V1.B16
 	WORD $0x3cf16a00 // ldr q0, [x16, x17]
 
-skip405:
-	TBZ   $5, R7, skip406
+skip156:
+	TBZ   $5, R7, skip157
 	AND   $-64, R7, R17
 	FLDPQ 0(R16), (F0, F1)
 
-skip406:
+skip157:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R14, R16
 	ADD   $0, R16, R16
-	TBZ   $2, R7, skip407
+	TBZ   $2, R7, skip158
 	AND   $-8, R7, R17
 	FMOVS (R16)(R17), F2
 
-skip407:
-	TBZ   $3, R7, skip408
+skip158:
+	TBZ   $3, R7, skip159
 	AND   $-16, R7, R17
 	FMOVD (R16)(R17), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip408:
-	TBZ  $4, R7, skip409
+skip159:
+	TBZ  $4, R7, skip160
 	AND  $-32, R7, R17
 	VMOV V2.B16, V3.B16
 	WORD $0x3cf16a02 // ldr q2, [x16, x17]
 
-skip409:
-	TBZ   $5, R7, skip410
+skip160:
+	TBZ   $5, R7, skip161
 	AND   $-64, R7, R17
 	FLDPQ 0(R16), (F2, F3)
 
-skip410:
+skip161:
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	ADD   R4<<2, R15, R16
@@ -8267,28 +8364,28 @@ skip410:
 	VMOVI $0, V3.B16
 	ADD   R6, R9, R16
 	ADD   $0, R16, R16
-	TBZ   $2, R7, skip411
+	TBZ   $2, R7, skip162
 	AND   $-8, R7, R17
 	FMOVS (R16)(R17), F2
 
-skip411:
-	TBZ   $3, R7, skip412
+skip162:
+	TBZ   $3, R7, skip163
 	AND   $-16, R7, R17
 	FMOVD (R16)(R17), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip412:
-	TBZ  $4, R7, skip413
+skip163:
+	TBZ  $4, R7, skip164
 	AND  $-32, R7, R17
 	VMOV V2.B16, V3.B16
 	WORD $0x3cf16a02 // ldr q2, [x16, x17]
 
-skip413:
-	TBZ   $5, R7, skip414
+skip164:
+	TBZ   $5, R7, skip165
 	AND   $-64, R7, R17
 	FLDPQ 0(R16), (F2, F3)
 
-skip414:
+skip165:
 	ADD     R4<<2, R10, R16
 	FMOVS   0(R16), F4
 	VDUP    V4.S[0], V4.S4
@@ -8311,20 +8408,20 @@ skip414:
 	MOVD    width+24(FP), R16
 	ADD     R6, R12, R17
 	ADD     $0, R17, R17
-	TBZ     $4, R16, skip415
+	TBZ     $4, R16, skip166
 	FMOVQ.P F0, 16(R17)
 	VMOV    V1.B16, V0.B16
 
-skip415:
-	TBZ     $3, R16, skip416
+skip166:
+	TBZ     $3, R16, skip167
 	FMOVD.P F0, 8(R17)
 	VDUP    V0.D[1], V0.D2
 
-skip416:
-	TBZ   $2, R16, skip417
+skip167:
+	TBZ   $2, R16, skip168
 	FMOVS F0, (R17)
 
-skip417:
+skip168:
 loop10_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -8472,81 +8569,81 @@ loop11_part_row:
 	VMOVI $0, V5.B16
 	ADD   R6, R9, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip418
+	TBZ   $2, R7, skip169
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F4
 
-skip418:
-	TBZ   $3, R7, skip419
+skip169:
+	TBZ   $3, R7, skip170
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip419:
-	TBZ  $4, R7, skip420
+skip170:
+	TBZ  $4, R7, skip171
 	AND  $-32, R7, R13
 	VMOV V4.B16, V5.B16
 	WORD $0x3ced6984 // ldr q4, [x12, x13]
 
-skip420:
-	TBZ   $5, R7, skip421
+skip171:
+	TBZ   $5, R7, skip172
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F4, F5)
 
-skip421:
+skip172:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   R5, R10, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip422
+	TBZ   $2, R7, skip173
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F6
 
-skip422:
-	TBZ   $3, R7, skip423
+skip173:
+	TBZ   $3, R7, skip174
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip423:
-	TBZ  $4, R7, skip424
+skip174:
+	TBZ  $4, R7, skip175
 	AND  $-32, R7, R13
 	VMOV V6.B16, V7.B16
 	WORD $0x3ced6986 // ldr q6, [x12, x13]
 
-skip424:
-	TBZ   $5, R7, skip425
+skip175:
+	TBZ   $5, R7, skip176
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F6, F7)
 
-skip425:
+skip176:
 	WORD  $0x4ea6d484 // fsub v4.4s, v4.4s, v6.4s
 	WORD  $0x4ea7d4a5 // fsub v5.4s, v5.4s, v7.4s
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R12
-	TBZ   $2, R7, skip426
+	TBZ   $2, R7, skip177
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F6
 
-skip426:
-	TBZ   $3, R7, skip427
+skip177:
+	TBZ   $3, R7, skip178
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip427:
-	TBZ  $4, R7, skip428
+skip178:
+	TBZ  $4, R7, skip179
 	AND  $-32, R7, R13
 	VMOV V6.B16, V7.B16
 	WORD $0x3ced6986 // ldr q6, [x12, x13]
 
-skip428:
-	TBZ   $5, R7, skip429
+skip179:
+	TBZ   $5, R7, skip180
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F6, F7)
 
-skip429:
+skip180:
 	WORD  $0x4e261c86 // and v6.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
 	WORD  $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
@@ -8556,28 +8653,28 @@ skip429:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R12
-	TBZ   $2, R7, skip430
+	TBZ   $2, R7, skip181
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F6
 
-skip430:
-	TBZ   $3, R7, skip431
+skip181:
+	TBZ   $3, R7, skip182
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip431:
-	TBZ  $4, R7, skip432
+skip182:
+	TBZ  $4, R7, skip183
 	AND  $-32, R7, R13
 	VMOV V6.B16, V7.B16
 	WORD $0x3ced6986 // ldr q6, [x12, x13]
 
-skip432:
-	TBZ   $5, R7, skip433
+skip183:
+	TBZ   $5, R7, skip184
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F6, F7)
 
-skip433:
+skip184:
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
@@ -8590,92 +8687,92 @@ skip433:
 	VMOVI $0, V5.B16
 	ADD   R5, R11, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip434
+	TBZ   $2, R7, skip185
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F4
 
-skip434:
-	TBZ   $3, R7, skip435
+skip185:
+	TBZ   $3, R7, skip186
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip435:
-	TBZ  $4, R7, skip436
+skip186:
+	TBZ  $4, R7, skip187
 	AND  $-32, R7, R6
 	VMOV V4.B16, V5.B16
 	WORD $0x3ce66884 // ldr q4, [x4, x6]
 
-skip436:
-	TBZ   $5, R7, skip437
+skip187:
+	TBZ   $5, R7, skip188
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F4, F5)
 
-skip437:
+skip188:
 	WORD    $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
 	WORD    $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD    width+24(FP), R4
 	ADD     R5, R11, R6
 	ADD     $0, R6, R6
-	TBZ     $4, R4, skip438
+	TBZ     $4, R4, skip189
 	FMOVQ.P F0, 16(R6)
 	VMOV    V1.B16, V0.B16
 
-skip438:
-	TBZ     $3, R4, skip439
+skip189:
+	TBZ     $3, R4, skip190
 	FMOVD.P F0, 8(R6)
 	VDUP    V0.D[1], V0.D2
 
-skip439:
-	TBZ   $2, R4, skip440
+skip190:
+	TBZ   $2, R4, skip191
 	FMOVS F0, (R6)
 
-skip440:
+skip191:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	ADD   R5, R8, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip441
+	TBZ   $2, R7, skip192
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F0
 
-skip441:
-	TBZ   $3, R7, skip442
+skip192:
+	TBZ   $3, R7, skip193
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F4
 	VZIP1 V0.D2, V4.D2, V0.D2
 
-skip442:
-	TBZ  $4, R7, skip443
+skip193:
+	TBZ  $4, R7, skip194
 	AND  $-32, R7, R6
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce66880 // ldr q0, [x4, x6]
 
-skip443:
-	TBZ   $5, R7, skip444
+skip194:
+	TBZ   $5, R7, skip195
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F0, F1)
 
-skip444:
+skip195:
 	WORD    $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD    $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	MOVD    width+24(FP), R4
 	ADD     R5, R8, R5
 	ADD     $0, R5, R5
-	TBZ     $4, R4, skip445
+	TBZ     $4, R4, skip196
 	FMOVQ.P F0, 16(R5)
 	VMOV    V1.B16, V0.B16
 
-skip445:
-	TBZ     $3, R4, skip446
+skip196:
+	TBZ     $3, R4, skip197
 	FMOVD.P F0, 8(R5)
 	VDUP    V0.D[1], V0.D2
 
-skip446:
-	TBZ   $2, R4, skip447
+skip197:
+	TBZ   $2, R4, skip198
 	FMOVS F0, (R5)
 
-skip447:
+skip198:
 loop11_part_done:
 	RET
 
@@ -8772,155 +8869,155 @@ loop12_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip448
+	TBZ   $2, R7, skip199
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F0
 
-skip448:
-	TBZ   $3, R7, skip449
+skip199:
+	TBZ   $3, R7, skip200
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip449:
-	TBZ  $4, R7, skip450
+skip200:
+	TBZ  $4, R7, skip201
 	AND  $-32, R7, R15
 	VMOV V0.B16, V1.B16
 	WORD $0x3cef69c0 // ldr q0, [x14, x15]
 
-skip450:
-	TBZ   $5, R7, skip451
+skip201:
+	TBZ   $5, R7, skip202
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F0, F1)
 
-skip451:
+skip202:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R10, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip452
+	TBZ   $2, R7, skip203
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F2
 
-skip452:
-	TBZ   $3, R7, skip453
+skip203:
+	TBZ   $3, R7, skip204
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip453:
-	TBZ  $4, R7, skip454
+skip204:
+	TBZ  $4, R7, skip205
 	AND  $-32, R7, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip454:
-	TBZ   $5, R7, skip455
+skip205:
+	TBZ   $5, R7, skip206
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip455:
+skip206:
 	WORD  $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD  $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R11, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip456
+	TBZ   $2, R7, skip207
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F2
 
-skip456:
-	TBZ   $3, R7, skip457
+skip207:
+	TBZ   $3, R7, skip208
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip457:
-	TBZ  $4, R7, skip458
+skip208:
+	TBZ  $4, R7, skip209
 	AND  $-32, R7, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip458:
-	TBZ   $5, R7, skip459
+skip209:
+	TBZ   $5, R7, skip210
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip459:
+skip210:
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R13, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip460
+	TBZ   $2, R7, skip211
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F2
 
-skip460:
-	TBZ   $3, R7, skip461
+skip211:
+	TBZ   $3, R7, skip212
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip461:
-	TBZ  $4, R7, skip462
+skip212:
+	TBZ  $4, R7, skip213
 	AND  $-32, R7, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip462:
-	TBZ   $5, R7, skip463
+skip213:
+	TBZ   $5, R7, skip214
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip463:
+skip214:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R5, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip464
+	TBZ   $2, R7, skip215
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F4
 
-skip464:
-	TBZ   $3, R7, skip465
+skip215:
+	TBZ   $3, R7, skip216
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip465:
-	TBZ  $4, R7, skip466
+skip216:
+	TBZ  $4, R7, skip217
 	AND  $-32, R7, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip466:
-	TBZ   $5, R7, skip467
+skip217:
+	TBZ   $5, R7, skip218
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip467:
+skip218:
 	WORD    $0x4e22cc04 // fmla v4.4s, v0.4s, v2.4s
 	WORD    $0x4e23cc25 // fmla v5.4s, v1.4s, v3.4s
 	MOVD    width+24(FP), R14
 	ADD     R6, R12, R15
 	ADD     $0, R15, R15
-	TBZ     $4, R14, skip468
+	TBZ     $4, R14, skip219
 	FMOVQ.P F4, 16(R15)
 	VMOV    V5.B16, V4.B16
 
-skip468:
-	TBZ     $3, R14, skip469
+skip219:
+	TBZ     $3, R14, skip220
 	FMOVD.P F4, 8(R15)
 	VDUP    V4.D[1], V4.D2
 
-skip469:
-	TBZ   $2, R14, skip470
+skip220:
+	TBZ   $2, R14, skip221
 	FMOVS F4, (R15)
 
-skip470:
+skip221:
 loop12_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -9085,53 +9182,53 @@ loop13_part_row:
 	VMOVI $0, V5.B16
 	ADD   R6, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip471
+	TBZ   $2, R7, skip222
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F4
 
-skip471:
-	TBZ   $3, R7, skip472
+skip222:
+	TBZ   $3, R7, skip223
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip472:
-	TBZ  $4, R7, skip473
+skip223:
+	TBZ  $4, R7, skip224
 	AND  $-32, R7, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip473:
-	TBZ   $5, R7, skip474
+skip224:
+	TBZ   $5, R7, skip225
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip474:
+skip225:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R14
-	TBZ   $2, R7, skip475
+	TBZ   $2, R7, skip226
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip475:
-	TBZ   $3, R7, skip476
+skip226:
+	TBZ   $3, R7, skip227
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip476:
-	TBZ  $4, R7, skip477
+skip227:
+	TBZ  $4, R7, skip228
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip477:
-	TBZ   $5, R7, skip478
+skip228:
+	TBZ   $5, R7, skip229
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip478:
+skip229:
 	WORD  $0x4e261c86 // and v6.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
 	WORD  $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
@@ -9140,82 +9237,82 @@ skip478:
 	VMOVI $0, V7.B16
 	ADD   R6, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip479
+	TBZ   $2, R7, skip230
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip479:
-	TBZ   $3, R7, skip480
+skip230:
+	TBZ   $3, R7, skip231
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip480:
-	TBZ  $4, R7, skip481
+skip231:
+	TBZ  $4, R7, skip232
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip481:
-	TBZ   $5, R7, skip482
+skip232:
+	TBZ   $5, R7, skip233
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip482:
+skip233:
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	ADD   R5, R10, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip483
+	TBZ   $2, R7, skip234
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F8
 
-skip483:
-	TBZ   $3, R7, skip484
+skip234:
+	TBZ   $3, R7, skip235
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip484:
-	TBZ  $4, R7, skip485
+skip235:
+	TBZ  $4, R7, skip236
 	AND  $-32, R7, R15
 	VMOV V8.B16, V9.B16
 	WORD $0x3cef69c8 // ldr q8, [x14, x15]
 
-skip485:
-	TBZ   $5, R7, skip486
+skip236:
+	TBZ   $5, R7, skip237
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F8, F9)
 
-skip486:
+skip237:
 	WORD  $0x4ea8d4c6 // fsub v6.4s, v6.4s, v8.4s
 	WORD  $0x4ea9d4e7 // fsub v7.4s, v7.4s, v9.4s
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	ADD   R5, R11, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip487
+	TBZ   $2, R7, skip238
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F8
 
-skip487:
-	TBZ   $3, R7, skip488
+skip238:
+	TBZ   $3, R7, skip239
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip488:
-	TBZ  $4, R7, skip489
+skip239:
+	TBZ  $4, R7, skip240
 	AND  $-32, R7, R15
 	VMOV V8.B16, V9.B16
 	WORD $0x3cef69c8 // ldr q8, [x14, x15]
 
-skip489:
-	TBZ   $5, R7, skip490
+skip240:
+	TBZ   $5, R7, skip241
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F8, F9)
 
-skip490:
+skip241:
 	WORD  $0x6e28dcc6 // fmul v6.4s, v6.4s, v8.4s
 	WORD  $0x6e29dce7 // fmul v7.4s, v7.4s, v9.4s
 	WORD  $0x6e26dc84 // fmul v4.4s, v4.4s, v6.4s
@@ -9223,28 +9320,28 @@ skip490:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R14
-	TBZ   $2, R7, skip491
+	TBZ   $2, R7, skip242
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip491:
-	TBZ   $3, R7, skip492
+skip242:
+	TBZ   $3, R7, skip243
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip492:
-	TBZ  $4, R7, skip493
+skip243:
+	TBZ  $4, R7, skip244
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip493:
-	TBZ   $5, R7, skip494
+skip244:
+	TBZ   $5, R7, skip245
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip494:
+skip245:
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD  $0x4e24d442 // fadd v2.4s, v2.4s, v4.4s
@@ -9257,92 +9354,92 @@ skip494:
 	VMOVI $0, V5.B16
 	ADD   R5, R12, R0
 	ADD   $0, R0, R0
-	TBZ   $2, R7, skip495
+	TBZ   $2, R7, skip246
 	AND   $-8, R7, R4
 	FMOVS (R0)(R4), F4
 
-skip495:
-	TBZ   $3, R7, skip496
+skip246:
+	TBZ   $3, R7, skip247
 	AND   $-16, R7, R4
 	FMOVD (R0)(R4), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip496:
-	TBZ  $4, R7, skip497
+skip247:
+	TBZ  $4, R7, skip248
 	AND  $-32, R7, R4
 	VMOV V4.B16, V5.B16
 	WORD $0x3ce46804 // ldr q4, [x0, x4]
 
-skip497:
-	TBZ   $5, R7, skip498
+skip248:
+	TBZ   $5, R7, skip249
 	AND   $-64, R7, R4
 	FLDPQ 0(R0), (F4, F5)
 
-skip498:
+skip249:
 	WORD    $0x4e20d480 // fadd v0.4s, v4.4s, v0.4s
 	WORD    $0x4e21d4a1 // fadd v1.4s, v5.4s, v1.4s
 	MOVD    width+24(FP), R0
 	ADD     R5, R12, R4
 	ADD     $0, R4, R4
-	TBZ     $4, R0, skip499
+	TBZ     $4, R0, skip250
 	FMOVQ.P F0, 16(R4)
 	VMOV    V1.B16, V0.B16
 
-skip499:
-	TBZ     $3, R0, skip500
+skip250:
+	TBZ     $3, R0, skip251
 	FMOVD.P F0, 8(R4)
 	VDUP    V0.D[1], V0.D2
 
-skip500:
-	TBZ   $2, R0, skip501
+skip251:
+	TBZ   $2, R0, skip252
 	FMOVS F0, (R4)
 
-skip501:
+skip252:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	ADD   R5, R13, R0
 	ADD   $0, R0, R0
-	TBZ   $2, R7, skip502
+	TBZ   $2, R7, skip253
 	AND   $-8, R7, R4
 	FMOVS (R0)(R4), F0
 
-skip502:
-	TBZ   $3, R7, skip503
+skip253:
+	TBZ   $3, R7, skip254
 	AND   $-16, R7, R4
 	FMOVD (R0)(R4), F4
 	VZIP1 V0.D2, V4.D2, V0.D2
 
-skip503:
-	TBZ  $4, R7, skip504
+skip254:
+	TBZ  $4, R7, skip255
 	AND  $-32, R7, R4
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce46800 // ldr q0, [x0, x4]
 
-skip504:
-	TBZ   $5, R7, skip505
+skip255:
+	TBZ   $5, R7, skip256
 	AND   $-64, R7, R4
 	FLDPQ 0(R0), (F0, F1)
 
-skip505:
+skip256:
 	WORD    $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD    $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	MOVD    width+24(FP), R0
 	ADD     R5, R13, R4
 	ADD     $0, R4, R4
-	TBZ     $4, R0, skip506
+	TBZ     $4, R0, skip257
 	FMOVQ.P F0, 16(R4)
 	VMOV    V1.B16, V0.B16
 
-skip506:
-	TBZ     $3, R0, skip507
+skip257:
+	TBZ     $3, R0, skip258
 	FMOVD.P F0, 8(R4)
 	VDUP    V0.D[1], V0.D2
 
-skip507:
-	TBZ   $2, R0, skip508
+skip258:
+	TBZ   $2, R0, skip259
 	FMOVS F0, (R4)
 
-skip508:
+skip259:
 loop13_part_done:
 	RET
 
@@ -9472,239 +9569,239 @@ loop14_1_done:
 	VMOVI $0, V1.B16
 	ADD   R5, R12, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R6, skip509
+	TBZ   $2, R6, skip260
 	AND   $-8, R6, R16
 	FMOVS (R15)(R16), F0
 
-skip509:
-	TBZ   $3, R6, skip510
+skip260:
+	TBZ   $3, R6, skip261
 	AND   $-16, R6, R16
 	FMOVD (R15)(R16), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip510:
-	TBZ  $4, R6, skip511
+skip261:
+	TBZ  $4, R6, skip262
 	AND  $-32, R6, R16
 	VMOV V0.B16, V1.B16
 	WORD $0x3cf069e0 // ldr q0, [x15, x16]
 
-skip511:
-	TBZ   $5, R6, skip512
+skip262:
+	TBZ   $5, R6, skip263
 	AND   $-64, R6, R16
 	FLDPQ 0(R15), (F0, F1)
 
-skip512:
+skip263:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R4, R13, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R6, skip513
+	TBZ   $2, R6, skip264
 	AND   $-8, R6, R16
 	FMOVS (R15)(R16), F2
 
-skip513:
-	TBZ   $3, R6, skip514
+skip264:
+	TBZ   $3, R6, skip265
 	AND   $-16, R6, R16
 	FMOVD (R15)(R16), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip514:
-	TBZ  $4, R6, skip515
+skip265:
+	TBZ  $4, R6, skip266
 	AND  $-32, R6, R16
 	VMOV V2.B16, V3.B16
 	WORD $0x3cf069e2 // ldr q2, [x15, x16]
 
-skip515:
-	TBZ   $5, R6, skip516
+skip266:
+	TBZ   $5, R6, skip267
 	AND   $-64, R6, R16
 	FLDPQ 0(R15), (F2, F3)
 
-skip516:
+skip267:
 	WORD  $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD  $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R4, R14, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R6, skip517
+	TBZ   $2, R6, skip268
 	AND   $-8, R6, R16
 	FMOVS (R15)(R16), F2
 
-skip517:
-	TBZ   $3, R6, skip518
+skip268:
+	TBZ   $3, R6, skip269
 	AND   $-16, R6, R16
 	FMOVD (R15)(R16), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip518:
-	TBZ  $4, R6, skip519
+skip269:
+	TBZ  $4, R6, skip270
 	AND  $-32, R6, R16
 	VMOV V2.B16, V3.B16
 	WORD $0x3cf069e2 // ldr q2, [x15, x16]
 
-skip519:
-	TBZ   $5, R6, skip520
+skip270:
+	TBZ   $5, R6, skip271
 	AND   $-64, R6, R16
 	FLDPQ 0(R15), (F2, F3)
 
-skip520:
+skip271:
 	WORD  $0x4ea2d400 // fsub v0.4s, v0.4s, v2.4s
 	WORD  $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R8, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R6, skip521
+	TBZ   $2, R6, skip272
 	AND   $-8, R6, R16
 	FMOVS (R15)(R16), F2
 
-skip521:
-	TBZ   $3, R6, skip522
+skip272:
+	TBZ   $3, R6, skip273
 	AND   $-16, R6, R16
 	FMOVD (R15)(R16), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip522:
-	TBZ  $4, R6, skip523
+skip273:
+	TBZ  $4, R6, skip274
 	AND  $-32, R6, R16
 	VMOV V2.B16, V3.B16
 	WORD $0x3cf069e2 // ldr q2, [x15, x16]
 
-skip523:
-	TBZ   $5, R6, skip524
+skip274:
+	TBZ   $5, R6, skip275
 	AND   $-64, R6, R16
 	FLDPQ 0(R15), (F2, F3)
 
-skip524:
+skip275:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R4, R9, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R6, skip525
+	TBZ   $2, R6, skip276
 	AND   $-8, R6, R16
 	FMOVS (R15)(R16), F4
 
-skip525:
-	TBZ   $3, R6, skip526
+skip276:
+	TBZ   $3, R6, skip277
 	AND   $-16, R6, R16
 	FMOVD (R15)(R16), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip526:
-	TBZ  $4, R6, skip527
+skip277:
+	TBZ  $4, R6, skip278
 	AND  $-32, R6, R16
 	VMOV V4.B16, V5.B16
 	WORD $0x3cf069e4 // ldr q4, [x15, x16]
 
-skip527:
-	TBZ   $5, R6, skip528
+skip278:
+	TBZ   $5, R6, skip279
 	AND   $-64, R6, R16
 	FLDPQ 0(R15), (F4, F5)
 
-skip528:
+skip279:
 	WORD  $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
 	WORD  $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R4, R10, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R6, skip529
+	TBZ   $2, R6, skip280
 	AND   $-8, R6, R16
 	FMOVS (R15)(R16), F4
 
-skip529:
-	TBZ   $3, R6, skip530
+skip280:
+	TBZ   $3, R6, skip281
 	AND   $-16, R6, R16
 	FMOVD (R15)(R16), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip530:
-	TBZ  $4, R6, skip531
+skip281:
+	TBZ  $4, R6, skip282
 	AND  $-32, R6, R16
 	VMOV V4.B16, V5.B16
 	WORD $0x3cf069e4 // ldr q4, [x15, x16]
 
-skip531:
-	TBZ   $5, R6, skip532
+skip282:
+	TBZ   $5, R6, skip283
 	AND   $-64, R6, R16
 	FLDPQ 0(R15), (F4, F5)
 
-skip532:
+skip283:
 	WORD  $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
 	WORD  $0x6e25dc63 // fmul v3.4s, v3.4s, v5.4s
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R4, R7, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R6, skip533
+	TBZ   $2, R6, skip284
 	AND   $-8, R6, R16
 	FMOVS (R15)(R16), F4
 
-skip533:
-	TBZ   $3, R6, skip534
+skip284:
+	TBZ   $3, R6, skip285
 	AND   $-16, R6, R16
 	FMOVD (R15)(R16), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip534:
-	TBZ  $4, R6, skip535
+skip285:
+	TBZ  $4, R6, skip286
 	AND  $-32, R6, R16
 	VMOV V4.B16, V5.B16
 	WORD $0x3cf069e4 // ldr q4, [x15, x16]
 
-skip535:
-	TBZ   $5, R6, skip536
+skip286:
+	TBZ   $5, R6, skip287
 	AND   $-64, R6, R16
 	FLDPQ 0(R15), (F4, F5)
 
-skip536:
+skip287:
 	WORD  $0x4ea4cc40 // fmls v0.4s, v2.4s, v4.4s
 	WORD  $0x4ea5cc61 // fmls v1.4s, v3.4s, v5.4s
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R4, R10, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R6, skip537
+	TBZ   $2, R6, skip288
 	AND   $-8, R6, R16
 	FMOVS (R15)(R16), F2
 
-skip537:
-	TBZ   $3, R6, skip538
+skip288:
+	TBZ   $3, R6, skip289
 	AND   $-16, R6, R16
 	FMOVD (R15)(R16), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip538:
-	TBZ  $4, R6, skip539
+skip289:
+	TBZ  $4, R6, skip290
 	AND  $-32, R6, R16
 	VMOV V2.B16, V3.B16
 	WORD $0x3cf069e2 // ldr q2, [x15, x16]
 
-skip539:
-	TBZ   $5, R6, skip540
+skip290:
+	TBZ   $5, R6, skip291
 	AND   $-64, R6, R16
 	FLDPQ 0(R15), (F2, F3)
 
-skip540:
+skip291:
 	WORD    $0x6e22dc00 // fmul v0.4s, v0.4s, v2.4s
 	WORD    $0x6e23dc21 // fmul v1.4s, v1.4s, v3.4s
 	MOVD    width+24(FP), R15
 	ADD     R5, R11, R16
 	ADD     $0, R16, R16
-	TBZ     $4, R15, skip541
+	TBZ     $4, R15, skip292
 	FMOVQ.P F0, 16(R16)
 	VMOV    V1.B16, V0.B16
 
-skip541:
-	TBZ     $3, R15, skip542
+skip292:
+	TBZ     $3, R15, skip293
 	FMOVD.P F0, 8(R16)
 	VDUP    V0.D[1], V0.D2
 
-skip542:
-	TBZ   $2, R15, skip543
+skip293:
+	TBZ   $2, R15, skip294
 	FMOVS F0, (R16)
 
-skip543:
+skip294:
 loop14_part_done:
 	SUB R4, R5
 	ADD R2, R5
@@ -9797,28 +9894,28 @@ loop15_1_done:
 	VMOVI $0, V1.B16
 	ADD   R5, R9, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R6, skip544
+	TBZ   $2, R6, skip295
 	AND   $-8, R6, R11
 	FMOVS (R10)(R11), F0
 
-skip544:
-	TBZ   $3, R6, skip545
+skip295:
+	TBZ   $3, R6, skip296
 	AND   $-16, R6, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip545:
-	TBZ  $4, R6, skip546
+skip296:
+	TBZ  $4, R6, skip297
 	AND  $-32, R6, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip546:
-	TBZ   $5, R6, skip547
+skip297:
+	TBZ   $5, R6, skip298
 	AND   $-64, R6, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip547:
+skip298:
 	FMOVS 4(R3), F2
 	VDUP  V2.S[0], V2.S4
 	WORD  $0x6ea23c00 // cmhs v0.4s, v0.4s, v2.4s
@@ -9827,28 +9924,28 @@ skip547:
 	VMOVI $0, V3.B16
 	ADD   R5, R8, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R6, skip548
+	TBZ   $2, R6, skip299
 	AND   $-8, R6, R11
 	FMOVS (R10)(R11), F2
 
-skip548:
-	TBZ   $3, R6, skip549
+skip299:
+	TBZ   $3, R6, skip300
 	AND   $-16, R6, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip549:
-	TBZ  $4, R6, skip550
+skip300:
+	TBZ  $4, R6, skip301
 	AND  $-32, R6, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip550:
-	TBZ   $5, R6, skip551
+skip301:
+	TBZ   $5, R6, skip302
 	AND   $-64, R6, R11
 	FLDPQ 0(R10), (F2, F3)
 
-skip551:
+skip302:
 	FMOVS   0(R3), F4
 	VDUP    V4.S[0], V4.S4
 	WORD    $0x6e24dc42 // fmul v2.4s, v2.4s, v4.4s
@@ -9858,20 +9955,20 @@ skip551:
 	MOVD    width+24(FP), R10
 	ADD     R5, R7, R11
 	ADD     $0, R11, R11
-	TBZ     $4, R10, skip552
+	TBZ     $4, R10, skip303
 	FMOVQ.P F0, 16(R11)
 	VMOV    V1.B16, V0.B16
 
-skip552:
-	TBZ     $3, R10, skip553
+skip303:
+	TBZ     $3, R10, skip304
 	FMOVD.P F0, 8(R11)
 	VDUP    V0.D[1], V0.D2
 
-skip553:
-	TBZ   $2, R10, skip554
+skip304:
+	TBZ   $2, R10, skip305
 	FMOVS F0, (R11)
 
-skip554:
+skip305:
 loop15_part_done:
 	SUB R4, R5
 	ADD R2, R5
@@ -11374,7 +11471,7 @@ v1_next:
 
 part:
 	CMP $0x10, R10
-	BLT skip555
+	BLT skip1
 	CMP $0x00000010, R10
 	BLE bytes16_1
 
@@ -11488,7 +11585,7 @@ bytes16_1_next:
 	CBNZ R5, bytes16_1_row
 	RET
 
-skip555:
+skip1:
 bytes8_1:
 bytes8_1_row:
 	VMOVI $0, V0.B16
@@ -11701,7 +11798,7 @@ tail:
 	ADD   $0, R9, R9
 	ADD   R17, R13, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip556
+	TBZ   $2, R7, skip1
 	AND   $-8, R7, R17
 	FMOVS (R10)(R17), F10
 	FMOVS (R14)(R17), F12
@@ -11712,8 +11809,8 @@ tail:
 	FMOVS (R9)(R17), F22
 	FMOVS (R13)(R17), F24
 
-skip556:
-	TBZ   $3, R7, skip557
+skip1:
+	TBZ   $3, R7, skip2
 	AND   $-16, R7, R17
 	FMOVD (R10)(R17), F26
 	VZIP1 V10.D2, V26.D2, V10.D2
@@ -11732,8 +11829,8 @@ skip556:
 	FMOVD (R13)(R17), F26
 	VZIP1 V24.D2, V26.D2, V24.D2
 
-skip557:
-	TBZ  $4, R7, skip558
+skip2:
+	TBZ  $4, R7, skip3
 	AND  $-32, R7, R17
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf1694a // ldr q10, [x10, x17]
@@ -11752,8 +11849,8 @@ skip557:
 	VMOV V24.B16, V25.B16
 	WORD $0x3cf169b8 // ldr q24, [x13, x17]
 
-skip558:
-	TBZ   $5, R7, skip559
+skip3:
+	TBZ   $5, R7, skip4
 	AND   $-64, R7, R17
 	FLDPQ 0(R10), (F10, F11)
 	FLDPQ 0(R14), (F12, F13)
@@ -11764,7 +11861,7 @@ skip558:
 	FLDPQ 0(R9), (F22, F23)
 	FLDPQ 0(R13), (F24, F25)
 
-skip559:
+skip4:
 	WORD $0x4e6acd82 // fmla v2.2d, v12.2d, v10.2d
 	WORD $0x4e6bcda3 // fmla v3.2d, v13.2d, v11.2d
 	WORD $0x4e6ece04 // fmla v4.2d, v16.2d, v14.2d
@@ -11813,34 +11910,34 @@ TEXT ·gemmF64(SB), NOSPLIT, $16-96
 	MOVD  a+32(FP), R4
 	MOVD  R4, R5
 	CMP   $0x01, R3
-	BLE   skip560
+	BLE   skip1
 	ADD   R2, R5
 
-skip560:
+skip1:
 	MOVD R5, R6
 	CMP  $0x02, R3
-	BLE  skip561
+	BLE  skip2
 	ADD  R2, R6
 
-skip561:
+skip2:
 	MOVD R6, R7
 	CMP  $0x03, R3
-	BLE  skip562
+	BLE  skip3
 	ADD  R2, R7
 
-skip562:
+skip3:
 	MOVD R7, R8
 	CMP  $0x04, R3
-	BLE  skip563
+	BLE  skip4
 	ADD  R2, R8
 
-skip563:
+skip4:
 	MOVD R8, R9
 	CMP  $0x05, R3
-	BLE  skip564
+	BLE  skip5
 	ADD  R2, R9
 
-skip564:
+skip5:
 	MOVD b+56(FP), R10
 	MOVD c+0(FP), R11
 	MOVD width+24(FP), R12
@@ -12327,28 +12424,28 @@ wide_summed:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip565
+	TBZ   $2, R2, skip6
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip565:
-	TBZ   $3, R2, skip566
+skip6:
+	TBZ   $3, R2, skip7
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip566:
-	TBZ  $4, R2, skip567
+skip7:
+	TBZ  $4, R2, skip8
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip567:
-	TBZ   $5, R2, skip568
+skip8:
+	TBZ   $5, R2, skip9
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip568:
+skip9:
 	WORD  $0x4e79cf02 // fmla v2.2d, v24.2d, v25.2d
 	WORD  $0x4e7acf03 // fmla v3.2d, v24.2d, v26.2d
 	CMP   $0x01, R3
@@ -12360,28 +12457,28 @@ skip568:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip569
+	TBZ   $2, R2, skip10
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip569:
-	TBZ   $3, R2, skip570
+skip10:
+	TBZ   $3, R2, skip11
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip570:
-	TBZ  $4, R2, skip571
+skip11:
+	TBZ  $4, R2, skip12
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip571:
-	TBZ   $5, R2, skip572
+skip12:
+	TBZ   $5, R2, skip13
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip572:
+skip13:
 	WORD  $0x4e79cf06 // fmla v6.2d, v24.2d, v25.2d
 	WORD  $0x4e7acf07 // fmla v7.2d, v24.2d, v26.2d
 	CMP   $0x02, R3
@@ -12393,28 +12490,28 @@ skip572:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip573
+	TBZ   $2, R2, skip14
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip573:
-	TBZ   $3, R2, skip574
+skip14:
+	TBZ   $3, R2, skip15
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip574:
-	TBZ  $4, R2, skip575
+skip15:
+	TBZ  $4, R2, skip16
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip575:
-	TBZ   $5, R2, skip576
+skip16:
+	TBZ   $5, R2, skip17
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip576:
+skip17:
 	WORD  $0x4e79cf0a // fmla v10.2d, v24.2d, v25.2d
 	WORD  $0x4e7acf0b // fmla v11.2d, v24.2d, v26.2d
 	CMP   $0x03, R3
@@ -12426,28 +12523,28 @@ skip576:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip577
+	TBZ   $2, R2, skip18
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip577:
-	TBZ   $3, R2, skip578
+skip18:
+	TBZ   $3, R2, skip19
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip578:
-	TBZ  $4, R2, skip579
+skip19:
+	TBZ  $4, R2, skip20
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip579:
-	TBZ   $5, R2, skip580
+skip20:
+	TBZ   $5, R2, skip21
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip580:
+skip21:
 	WORD  $0x4e79cf0e // fmla v14.2d, v24.2d, v25.2d
 	WORD  $0x4e7acf0f // fmla v15.2d, v24.2d, v26.2d
 	CMP   $0x04, R3
@@ -12459,28 +12556,28 @@ skip580:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R16
-	TBZ   $2, R2, skip581
+	TBZ   $2, R2, skip22
 	AND   $-8, R2, R17
 	FMOVS (R16)(R17), F25
 
-skip581:
-	TBZ   $3, R2, skip582
+skip22:
+	TBZ   $3, R2, skip23
 	AND   $-16, R2, R17
 	FMOVD (R16)(R17), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip582:
-	TBZ  $4, R2, skip583
+skip23:
+	TBZ  $4, R2, skip24
 	AND  $-32, R2, R17
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf16a19 // ldr q25, [x16, x17]
 
-skip583:
-	TBZ   $5, R2, skip584
+skip24:
+	TBZ   $5, R2, skip25
 	AND   $-64, R2, R17
 	FLDPQ 0(R16), (F25, F26)
 
-skip584:
+skip25:
 	WORD  $0x4e79cf12 // fmla v18.2d, v24.2d, v25.2d
 	WORD  $0x4e7acf13 // fmla v19.2d, v24.2d, v26.2d
 	CMP   $0x05, R3
@@ -12492,28 +12589,28 @@ skip584:
 	VMOVI $0, V25.B16
 	VMOVI $0, V26.B16
 	ADD   $32, R15, R15
-	TBZ   $2, R2, skip585
+	TBZ   $2, R2, skip26
 	AND   $-8, R2, R16
 	FMOVS (R15)(R16), F25
 
-skip585:
-	TBZ   $3, R2, skip586
+skip26:
+	TBZ   $3, R2, skip27
 	AND   $-16, R2, R16
 	FMOVD (R15)(R16), F27
 	VZIP1 V25.D2, V27.D2, V25.D2
 
-skip586:
-	TBZ  $4, R2, skip587
+skip27:
+	TBZ  $4, R2, skip28
 	AND  $-32, R2, R16
 	VMOV V25.B16, V26.B16
 	WORD $0x3cf069f9 // ldr q25, [x15, x16]
 
-skip587:
-	TBZ   $5, R2, skip588
+skip28:
+	TBZ   $5, R2, skip29
 	AND   $-64, R2, R2
 	FLDPQ 0(R15), (F25, F26)
 
-skip588:
+skip29:
 	WORD $0x4e79cf16 // fmla v22.2d, v24.2d, v25.2d
 	WORD $0x4e7acf17 // fmla v23.2d, v24.2d, v26.2d
 
@@ -12521,115 +12618,115 @@ wide_store:
 	MOVD    R11, R2
 	FSTPQ   (F0, F1), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip589
+	TBZ     $4, R12, skip30
 	FMOVQ.P F2, 16(R15)
 	VMOV    V3.B16, V2.B16
 
-skip589:
-	TBZ     $3, R12, skip590
+skip30:
+	TBZ     $3, R12, skip31
 	FMOVD.P F2, 8(R15)
 	VDUP    V2.D[1], V2.D2
 
-skip590:
-	TBZ   $2, R12, skip591
+skip31:
+	TBZ   $2, R12, skip32
 	FMOVS F2, (R15)
 
-skip591:
+skip32:
 	CMP     $0x01, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F4, F5), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip592
+	TBZ     $4, R12, skip33
 	FMOVQ.P F6, 16(R15)
 	VMOV    V7.B16, V6.B16
 
-skip592:
-	TBZ     $3, R12, skip593
+skip33:
+	TBZ     $3, R12, skip34
 	FMOVD.P F6, 8(R15)
 	VDUP    V6.D[1], V6.D2
 
-skip593:
-	TBZ   $2, R12, skip594
+skip34:
+	TBZ   $2, R12, skip35
 	FMOVS F6, (R15)
 
-skip594:
+skip35:
 	CMP     $0x02, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F8, F9), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip595
+	TBZ     $4, R12, skip36
 	FMOVQ.P F10, 16(R15)
 	VMOV    V11.B16, V10.B16
 
-skip595:
-	TBZ     $3, R12, skip596
+skip36:
+	TBZ     $3, R12, skip37
 	FMOVD.P F10, 8(R15)
 	VDUP    V10.D[1], V10.D2
 
-skip596:
-	TBZ   $2, R12, skip597
+skip37:
+	TBZ   $2, R12, skip38
 	FMOVS F10, (R15)
 
-skip597:
+skip38:
 	CMP     $0x03, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F12, F13), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip598
+	TBZ     $4, R12, skip39
 	FMOVQ.P F14, 16(R15)
 	VMOV    V15.B16, V14.B16
 
-skip598:
-	TBZ     $3, R12, skip599
+skip39:
+	TBZ     $3, R12, skip40
 	FMOVD.P F14, 8(R15)
 	VDUP    V14.D[1], V14.D2
 
-skip599:
-	TBZ   $2, R12, skip600
+skip40:
+	TBZ   $2, R12, skip41
 	FMOVS F14, (R15)
 
-skip600:
+skip41:
 	CMP     $0x04, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F16, F17), 0(R2)
 	ADD     $32, R2, R15
-	TBZ     $4, R12, skip601
+	TBZ     $4, R12, skip42
 	FMOVQ.P F18, 16(R15)
 	VMOV    V19.B16, V18.B16
 
-skip601:
-	TBZ     $3, R12, skip602
+skip42:
+	TBZ     $3, R12, skip43
 	FMOVD.P F18, 8(R15)
 	VDUP    V18.D[1], V18.D2
 
-skip602:
-	TBZ   $2, R12, skip603
+skip43:
+	TBZ   $2, R12, skip44
 	FMOVS F18, (R15)
 
-skip603:
+skip44:
 	CMP     $0x05, R3
 	BEQ     wide_stored
 	ADD     R1, R2
 	FSTPQ   (F20, F21), 0(R2)
 	ADD     $32, R2, R2
-	TBZ     $4, R12, skip604
+	TBZ     $4, R12, skip45
 	FMOVQ.P F22, 16(R2)
 	VMOV    V23.B16, V22.B16
 
-skip604:
-	TBZ     $3, R12, skip605
+skip45:
+	TBZ     $3, R12, skip46
 	FMOVD.P F22, 8(R2)
 	VDUP    V22.D[1], V22.D2
 
-skip605:
-	TBZ   $2, R12, skip606
+skip46:
+	TBZ   $2, R12, skip47
 	FMOVS F22, (R2)
 
-skip606:
+skip47:
 wide_stored:
 	B done
 
@@ -12949,28 +13046,28 @@ narrow_summed:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip607
+	TBZ   $2, R2, skip48
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip607:
-	TBZ   $3, R2, skip608
+skip48:
+	TBZ   $3, R2, skip49
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip608:
-	TBZ  $4, R2, skip609
+skip49:
+	TBZ  $4, R2, skip50
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip609:
-	TBZ   $5, R2, skip610
+skip50:
+	TBZ   $5, R2, skip51
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip610:
+skip51:
 	WORD  $0x4e6dcd80 // fmla v0.2d, v12.2d, v13.2d
 	WORD  $0x4e6ecd81 // fmla v1.2d, v12.2d, v14.2d
 	CMP   $0x01, R3
@@ -12979,28 +13076,28 @@ skip610:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip611
+	TBZ   $2, R2, skip52
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip611:
-	TBZ   $3, R2, skip612
+skip52:
+	TBZ   $3, R2, skip53
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip612:
-	TBZ  $4, R2, skip613
+skip53:
+	TBZ  $4, R2, skip54
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip613:
-	TBZ   $5, R2, skip614
+skip54:
+	TBZ   $5, R2, skip55
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip614:
+skip55:
 	WORD  $0x4e6dcd82 // fmla v2.2d, v12.2d, v13.2d
 	WORD  $0x4e6ecd83 // fmla v3.2d, v12.2d, v14.2d
 	CMP   $0x02, R3
@@ -13009,28 +13106,28 @@ skip614:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip615
+	TBZ   $2, R2, skip56
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip615:
-	TBZ   $3, R2, skip616
+skip56:
+	TBZ   $3, R2, skip57
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip616:
-	TBZ  $4, R2, skip617
+skip57:
+	TBZ  $4, R2, skip58
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip617:
-	TBZ   $5, R2, skip618
+skip58:
+	TBZ   $5, R2, skip59
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip618:
+skip59:
 	WORD  $0x4e6dcd84 // fmla v4.2d, v12.2d, v13.2d
 	WORD  $0x4e6ecd85 // fmla v5.2d, v12.2d, v14.2d
 	CMP   $0x03, R3
@@ -13039,28 +13136,28 @@ skip618:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip619
+	TBZ   $2, R2, skip60
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip619:
-	TBZ   $3, R2, skip620
+skip60:
+	TBZ   $3, R2, skip61
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip620:
-	TBZ  $4, R2, skip621
+skip61:
+	TBZ  $4, R2, skip62
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip621:
-	TBZ   $5, R2, skip622
+skip62:
+	TBZ   $5, R2, skip63
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip622:
+skip63:
 	WORD  $0x4e6dcd86 // fmla v6.2d, v12.2d, v13.2d
 	WORD  $0x4e6ecd87 // fmla v7.2d, v12.2d, v14.2d
 	CMP   $0x04, R3
@@ -13069,28 +13166,28 @@ skip622:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R4
-	TBZ   $2, R2, skip623
+	TBZ   $2, R2, skip64
 	AND   $-8, R2, R5
 	FMOVS (R4)(R5), F13
 
-skip623:
-	TBZ   $3, R2, skip624
+skip64:
+	TBZ   $3, R2, skip65
 	AND   $-16, R2, R5
 	FMOVD (R4)(R5), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip624:
-	TBZ  $4, R2, skip625
+skip65:
+	TBZ  $4, R2, skip66
 	AND  $-32, R2, R5
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce5688d // ldr q13, [x4, x5]
 
-skip625:
-	TBZ   $5, R2, skip626
+skip66:
+	TBZ   $5, R2, skip67
 	AND   $-64, R2, R5
 	FLDPQ 0(R4), (F13, F14)
 
-skip626:
+skip67:
 	WORD  $0x4e6dcd88 // fmla v8.2d, v12.2d, v13.2d
 	WORD  $0x4e6ecd89 // fmla v9.2d, v12.2d, v14.2d
 	CMP   $0x05, R3
@@ -13099,139 +13196,192 @@ skip626:
 	VMOVI $0, V13.B16
 	VMOVI $0, V14.B16
 	ADD   $0, R0, R0
-	TBZ   $2, R2, skip627
+	TBZ   $2, R2, skip68
 	AND   $-8, R2, R4
 	FMOVS (R0)(R4), F13
 
-skip627:
-	TBZ   $3, R2, skip628
+skip68:
+	TBZ   $3, R2, skip69
 	AND   $-16, R2, R4
 	FMOVD (R0)(R4), F15
 	VZIP1 V13.D2, V15.D2, V13.D2
 
-skip628:
-	TBZ  $4, R2, skip629
+skip69:
+	TBZ  $4, R2, skip70
 	AND  $-32, R2, R4
 	VMOV V13.B16, V14.B16
 	WORD $0x3ce4680d // ldr q13, [x0, x4]
 
-skip629:
-	TBZ   $5, R2, skip630
+skip70:
+	TBZ   $5, R2, skip71
 	AND   $-64, R2, R2
 	FLDPQ 0(R0), (F13, F14)
 
-skip630:
+skip71:
 	WORD $0x4e6dcd8a // fmla v10.2d, v12.2d, v13.2d
 	WORD $0x4e6ecd8b // fmla v11.2d, v12.2d, v14.2d
 
 narrow_store:
 	MOVD    R11, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip631
+	TBZ     $4, R12, skip72
 	FMOVQ.P F0, 16(R2)
 	VMOV    V1.B16, V0.B16
 
-skip631:
-	TBZ     $3, R12, skip632
+skip72:
+	TBZ     $3, R12, skip73
 	FMOVD.P F0, 8(R2)
 	VDUP    V0.D[1], V0.D2
 
-skip632:
-	TBZ   $2, R12, skip633
+skip73:
+	TBZ   $2, R12, skip74
 	FMOVS F0, (R2)
 
-skip633:
+skip74:
 	CMP     $0x01, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip634
+	TBZ     $4, R12, skip75
 	FMOVQ.P F2, 16(R2)
 	VMOV    V3.B16, V2.B16
 
-skip634:
-	TBZ     $3, R12, skip635
+skip75:
+	TBZ     $3, R12, skip76
 	FMOVD.P F2, 8(R2)
 	VDUP    V2.D[1], V2.D2
 
-skip635:
-	TBZ   $2, R12, skip636
+skip76:
+	TBZ   $2, R12, skip77
 	FMOVS F2, (R2)
 
-skip636:
+skip77:
 	CMP     $0x02, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip637
+	TBZ     $4, R12, skip78
 	FMOVQ.P F4, 16(R2)
 	VMOV    V5.B16, V4.B16
 
-skip637:
-	TBZ     $3, R12, skip638
+skip78:
+	TBZ     $3, R12, skip79
 	FMOVD.P F4, 8(R2)
 	VDUP    V4.D[1], V4.D2
 
-skip638:
-	TBZ   $2, R12, skip639
+skip79:
+	TBZ   $2, R12, skip80
 	FMOVS F4, (R2)
 
-skip639:
+skip80:
 	CMP     $0x03, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip640
+	TBZ     $4, R12, skip81
 	FMOVQ.P F6, 16(R2)
 	VMOV    V7.B16, V6.B16
 
-skip640:
-	TBZ     $3, R12, skip641
+skip81:
+	TBZ     $3, R12, skip82
 	FMOVD.P F6, 8(R2)
 	VDUP    V6.D[1], V6.D2
 
-skip641:
-	TBZ   $2, R12, skip642
+skip82:
+	TBZ   $2, R12, skip83
 	FMOVS F6, (R2)
 
-skip642:
+skip83:
 	CMP     $0x04, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R2
-	TBZ     $4, R12, skip643
+	TBZ     $4, R12, skip84
 	FMOVQ.P F8, 16(R2)
 	VMOV    V9.B16, V8.B16
 
-skip643:
-	TBZ     $3, R12, skip644
+skip84:
+	TBZ     $3, R12, skip85
 	FMOVD.P F8, 8(R2)
 	VDUP    V8.D[1], V8.D2
 
-skip644:
-	TBZ   $2, R12, skip645
+skip85:
+	TBZ   $2, R12, skip86
 	FMOVS F8, (R2)
 
-skip645:
+skip86:
 	CMP     $0x05, R3
 	BEQ     narrow_stored
 	ADD     R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R12, skip646
+	TBZ     $4, R12, skip87
 	FMOVQ.P F10, 16(R0)
 	VMOV    V11.B16, V10.B16
 
-skip646:
-	TBZ     $3, R12, skip647
+skip87:
+	TBZ     $3, R12, skip88
 	FMOVD.P F10, 8(R0)
 	VDUP    V10.D[1], V10.D2
 
-skip647:
-	TBZ   $2, R12, skip648
+skip88:
+	TBZ   $2, R12, skip89
 	FMOVS F10, (R0)
 
-skip648:
+skip89:
 narrow_stored:
+done:
+	RET
+
+// func packColumnsF64(dst *byte, src *byte, stride int, length int)
+TEXT ·packColumnsF64(SB), NOSPLIT, $0-32
+	MOVD dst+0(FP), R0
+	MOVD $0x00, R1
+	MOVD length+24(FP), R2
+	MOVD stride+16(FP), R3
+	SUB  $0x10, R2
+
+next:
+	MOVD  src+8(FP), R4
+	MOVD  R1, R5
+	ADD   R1, R4
+	LSL   $0x03, R5
+	ADD   R0, R5
+	FMOVQ 0(R4), F0
+	ADD   R3, R4
+	FMOVQ 0(R4), F1
+	ADD   R3, R4
+	FMOVQ 0(R4), F2
+	ADD   R3, R4
+	FMOVQ 0(R4), F3
+	ADD   R3, R4
+	WORD  $0x4ec13804 // zip1 v4.2d, v0.2d, v1.2d
+	WORD  $0x4ec33845 // zip1 v5.2d, v2.2d, v3.2d
+	WORD  $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec37841 // zip2 v1.2d, v2.2d, v3.2d
+	FSTPQ (F4, F5), 0(R5)
+	FSTPQ (F0, F1), 64(R5)
+	FMOVQ 0(R4), F0
+	ADD   R3, R4
+	FMOVQ 0(R4), F1
+	ADD   R3, R4
+	FMOVQ 0(R4), F2
+	ADD   R3, R4
+	FMOVQ 0(R4), F3
+	ADD   R3, R4
+	WORD  $0x4ec13804 // zip1 v4.2d, v0.2d, v1.2d
+	WORD  $0x4ec33845 // zip1 v5.2d, v2.2d, v3.2d
+	WORD  $0x4ec17800 // zip2 v0.2d, v0.2d, v1.2d
+	WORD  $0x4ec37841 // zip2 v1.2d, v2.2d, v3.2d
+	FSTPQ (F4, F5), 32(R5)
+	FSTPQ (F0, F1), 96(R5)
+	CMP   R2, R1
+	BEQ   done
+	ADD   $0x10, R1
+	CMP   R2, R1
+	BLE   next
+	MOVD  R2, R1
+	B     next
+
 done:
 	RET
 
@@ -13329,34 +13479,34 @@ tail:
 	ADD   $0, R10, R10
 	ADD   R12, R11, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R9, skip649
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R13
 	FMOVS (R10)(R13), F6
 	FMOVS (R11)(R13), F8
 
-skip649:
-	TBZ   $3, R9, skip650
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R13
 	FMOVD (R10)(R13), F10
 	VZIP1 V6.D2, V10.D2, V6.D2
 	FMOVD (R11)(R13), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip650:
-	TBZ  $4, R9, skip651
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R13
 	VMOV V6.B16, V7.B16
 	WORD $0x3ced6946 // ldr q6, [x10, x13]
 	VMOV V8.B16, V9.B16
 	WORD $0x3ced6968 // ldr q8, [x11, x13]
 
-skip651:
-	TBZ   $5, R9, skip652
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R13
 	FLDPQ 0(R10), (F6, F7)
 	FLDPQ 0(R11), (F8, F9)
 
-skip652:
+skip4:
 	WORD  $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD  $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
 	WORD  $0x6ee0e4c8 // fcmgt v8.2d, v6.2d, v0.2d
@@ -13369,28 +13519,28 @@ skip652:
 	VMOVI $0, V9.B16
 	ADD   R12, R6, R6
 	ADD   $0, R6, R6
-	TBZ   $2, R9, skip653
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R10
 	FMOVS (R6)(R10), F8
 
-skip653:
-	TBZ   $3, R9, skip654
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R10
 	FMOVD (R6)(R10), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip654:
-	TBZ  $4, R9, skip655
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R10
 	VMOV V8.B16, V9.B16
 	WORD $0x3cea68c8 // ldr q8, [x6, x10]
 
-skip655:
-	TBZ   $5, R9, skip656
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R10
 	FLDPQ 0(R6), (F8, F9)
 
-skip656:
+skip8:
 	WORD $0x4e68ccc4 // fmla v4.2d, v6.2d, v8.2d
 	WORD $0x4e69cce5 // fmla v5.2d, v7.2d, v9.2d
 
@@ -13516,34 +13666,34 @@ tail:
 	ADD   $0, R13, R13
 	ADD   R15, R14, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R11, skip657
+	TBZ   $2, R11, skip1
 	AND   $-8, R11, R16
 	FMOVS (R13)(R16), F5
 	FMOVS (R14)(R16), F7
 
-skip657:
-	TBZ   $3, R11, skip658
+skip1:
+	TBZ   $3, R11, skip2
 	AND   $-16, R11, R16
 	FMOVD (R13)(R16), F9
 	VZIP1 V5.D2, V9.D2, V5.D2
 	FMOVD (R14)(R16), F9
 	VZIP1 V7.D2, V9.D2, V7.D2
 
-skip658:
-	TBZ  $4, R11, skip659
+skip2:
+	TBZ  $4, R11, skip3
 	AND  $-32, R11, R16
 	VMOV V5.B16, V6.B16
 	WORD $0x3cf069a5 // ldr q5, [x13, x16]
 	VMOV V7.B16, V8.B16
 	WORD $0x3cf069c7 // ldr q7, [x14, x16]
 
-skip659:
-	TBZ   $5, R11, skip660
+skip3:
+	TBZ   $5, R11, skip4
 	AND   $-64, R11, R16
 	FLDPQ 0(R13), (F5, F6)
 	FLDPQ 0(R14), (F7, F8)
 
-skip660:
+skip4:
 	WORD  $0x4e67d4a5 // fadd v5.2d, v5.2d, v7.2d
 	WORD  $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
 	WORD  $0x6ee0e4a7 // fcmgt v7.2d, v5.2d, v0.2d
@@ -13555,28 +13705,28 @@ skip660:
 	VMOVI $0, V10.B16
 	ADD   R15, R12, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R11, skip661
+	TBZ   $2, R11, skip5
 	AND   $-8, R11, R13
 	FMOVS (R12)(R13), F9
 
-skip661:
-	TBZ   $3, R11, skip662
+skip5:
+	TBZ   $3, R11, skip6
 	AND   $-16, R11, R13
 	FMOVD (R12)(R13), F11
 	VZIP1 V9.D2, V11.D2, V9.D2
 
-skip662:
-	TBZ  $4, R11, skip663
+skip6:
+	TBZ  $4, R11, skip7
 	AND  $-32, R11, R13
 	VMOV V9.B16, V10.B16
 	WORD $0x3ced6989 // ldr q9, [x12, x13]
 
-skip663:
-	TBZ   $5, R11, skip664
+skip7:
+	TBZ   $5, R11, skip8
 	AND   $-64, R11, R13
 	FLDPQ 0(R12), (F9, F10)
 
-skip664:
+skip8:
 	VMOV V9.B16, V5.B16
 	VMOV V10.B16, V6.B16
 
@@ -13587,47 +13737,47 @@ scale_tail:
 	VMOVI $0, V8.B16
 	ADD   R15, R8, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R11, skip665
+	TBZ   $2, R11, skip9
 	AND   $-8, R11, R13
 	FMOVS (R12)(R13), F7
 
-skip665:
-	TBZ   $3, R11, skip666
+skip9:
+	TBZ   $3, R11, skip10
 	AND   $-16, R11, R13
 	FMOVD (R12)(R13), F9
 	VZIP1 V7.D2, V9.D2, V7.D2
 
-skip666:
-	TBZ  $4, R11, skip667
+skip10:
+	TBZ  $4, R11, skip11
 	AND  $-32, R11, R13
 	VMOV V7.B16, V8.B16
 	WORD $0x3ced6987 // ldr q7, [x12, x13]
 
-skip667:
-	TBZ   $5, R11, skip668
+skip11:
+	TBZ   $5, R11, skip12
 	AND   $-64, R11, R13
 	FLDPQ 0(R12), (F7, F8)
 
-skip668:
+skip12:
 	WORD    $0x4e64cca7 // fmla v7.2d, v5.2d, v4.2d
 	WORD    $0x4e64ccc8 // fmla v8.2d, v6.2d, v4.2d
 	MOVD    width+88(FP), R12
 	ADD     R15, R8, R8
 	ADD     $0, R8, R8
-	TBZ     $4, R12, skip669
+	TBZ     $4, R12, skip13
 	FMOVQ.P F7, 16(R8)
 	VMOV    V8.B16, V7.B16
 
-skip669:
-	TBZ     $3, R12, skip670
+skip13:
+	TBZ     $3, R12, skip14
 	FMOVD.P F7, 8(R8)
 	VDUP    V7.D[1], V7.D2
 
-skip670:
-	TBZ   $2, R12, skip671
+skip14:
+	TBZ   $2, R12, skip15
 	FMOVS F7, (R8)
 
-skip671:
+skip15:
 done:
 	ADD $0x01, R9
 	CMP R0, R9
@@ -13690,54 +13840,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R2, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip672
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip672:
-	TBZ   $3, R8, skip673
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip673:
-	TBZ  $4, R8, skip674
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip674:
-	TBZ   $5, R8, skip675
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip675:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip676
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F2
 
-skip676:
-	TBZ   $3, R8, skip677
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip677:
-	TBZ  $4, R8, skip678
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V2.B16, V3.B16
 	WORD $0x3cea6922 // ldr q2, [x9, x10]
 
-skip678:
-	TBZ   $5, R8, skip679
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F2, F3)
 
-skip679:
+skip8:
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD  $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	CMP   $0x20, R7
@@ -13750,20 +13900,20 @@ skip679:
 part:
 	ADD     R5, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip680
+	TBZ     $4, R7, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip680:
-	TBZ     $3, R7, skip681
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip681:
-	TBZ   $2, R7, skip682
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F0, (R0)
 
-skip682:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -13826,54 +13976,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R2, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip683
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip683:
-	TBZ   $3, R8, skip684
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip684:
-	TBZ  $4, R8, skip685
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip685:
-	TBZ   $5, R8, skip686
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip686:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip687
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F2
 
-skip687:
-	TBZ   $3, R8, skip688
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip688:
-	TBZ  $4, R8, skip689
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V2.B16, V3.B16
 	WORD $0x3cea6922 // ldr q2, [x9, x10]
 
-skip689:
-	TBZ   $5, R8, skip690
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F2, F3)
 
-skip690:
+skip8:
 	WORD  $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	CMP   $0x20, R7
@@ -13886,20 +14036,20 @@ skip690:
 part:
 	ADD     R5, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip691
+	TBZ     $4, R7, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip691:
-	TBZ     $3, R7, skip692
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip692:
-	TBZ   $2, R7, skip693
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F0, (R0)
 
-skip693:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -13962,54 +14112,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R2, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip694
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip694:
-	TBZ   $3, R8, skip695
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip695:
-	TBZ  $4, R8, skip696
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip696:
-	TBZ   $5, R8, skip697
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip697:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip698
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F2
 
-skip698:
-	TBZ   $3, R8, skip699
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip699:
-	TBZ  $4, R8, skip700
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V2.B16, V3.B16
 	WORD $0x3cea6922 // ldr q2, [x9, x10]
 
-skip700:
-	TBZ   $5, R8, skip701
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F2, F3)
 
-skip701:
+skip8:
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	CMP   $0x20, R7
@@ -14022,20 +14172,20 @@ skip701:
 part:
 	ADD     R5, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip702
+	TBZ     $4, R7, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip702:
-	TBZ     $3, R7, skip703
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip703:
-	TBZ   $2, R7, skip704
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F0, (R0)
 
-skip704:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -14098,54 +14248,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R2, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip705
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip705:
-	TBZ   $3, R8, skip706
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip706:
-	TBZ  $4, R8, skip707
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip707:
-	TBZ   $5, R8, skip708
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip708:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip709
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F2
 
-skip709:
-	TBZ   $3, R8, skip710
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip710:
-	TBZ  $4, R8, skip711
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V2.B16, V3.B16
 	WORD $0x3cea6922 // ldr q2, [x9, x10]
 
-skip711:
-	TBZ   $5, R8, skip712
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F2, F3)
 
-skip712:
+skip8:
 	WORD  $0x6e62fc00 // fdiv v0.2d, v0.2d, v2.2d
 	WORD  $0x6e63fc21 // fdiv v1.2d, v1.2d, v3.2d
 	CMP   $0x20, R7
@@ -14158,20 +14308,20 @@ skip712:
 part:
 	ADD     R5, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip713
+	TBZ     $4, R7, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip713:
-	TBZ     $3, R7, skip714
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip714:
-	TBZ   $2, R7, skip715
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F0, (R0)
 
-skip715:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -14231,28 +14381,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip716
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip716:
-	TBZ   $3, R8, skip717
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip717:
-	TBZ  $4, R8, skip718
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip718:
-	TBZ   $5, R8, skip719
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip719:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x6e221c00 // eor v0.16b, v0.16b, v2.16b
 	WORD  $0x6e221c21 // eor v1.16b, v1.16b, v2.16b
@@ -14266,20 +14416,20 @@ skip719:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip720
+	TBZ     $4, R7, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip720:
-	TBZ     $3, R7, skip721
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip721:
-	TBZ   $2, R7, skip722
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F0, (R0)
 
-skip722:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -14345,28 +14495,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip723
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip723:
-	TBZ   $3, R8, skip724
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip724:
-	TBZ  $4, R8, skip725
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip725:
-	TBZ   $5, R8, skip726
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip726:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
@@ -14380,20 +14530,20 @@ skip726:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip727
+	TBZ     $4, R7, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip727:
-	TBZ     $3, R7, skip728
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip728:
-	TBZ   $2, R7, skip729
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F0, (R0)
 
-skip729:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -14457,28 +14607,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R4, R2, R8
 	ADD   $0, R8, R8
-	TBZ   $2, R7, skip730
+	TBZ   $2, R7, skip1
 	AND   $-8, R7, R9
 	FMOVS (R8)(R9), F0
 
-skip730:
-	TBZ   $3, R7, skip731
+skip1:
+	TBZ   $3, R7, skip2
 	AND   $-16, R7, R9
 	FMOVD (R8)(R9), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip731:
-	TBZ  $4, R7, skip732
+skip2:
+	TBZ  $4, R7, skip3
 	AND  $-32, R7, R9
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce96900 // ldr q0, [x8, x9]
 
-skip732:
-	TBZ   $5, R7, skip733
+skip3:
+	TBZ   $5, R7, skip4
 	AND   $-64, R7, R7
 	FLDPQ 0(R8), (F0, F1)
 
-skip733:
+skip4:
 	WORD  $0x4e619800 // frintm v0.2d, v0.2d
 	WORD  $0x4e619821 // frintm v1.2d, v1.2d
 	CMP   $0x20, R6
@@ -14491,20 +14641,20 @@ skip733:
 part:
 	ADD     R4, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R6, skip734
+	TBZ     $4, R6, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip734:
-	TBZ     $3, R6, skip735
+skip5:
+	TBZ     $3, R6, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip735:
-	TBZ   $2, R6, skip736
+skip6:
+	TBZ   $2, R6, skip7
 	FMOVS F0, (R0)
 
-skip736:
+skip7:
 done:
 	CMP  $0x00, R5
 	CSET NE, R0
@@ -14562,28 +14712,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R4, R2, R8
 	ADD   $0, R8, R8
-	TBZ   $2, R7, skip737
+	TBZ   $2, R7, skip1
 	AND   $-8, R7, R9
 	FMOVS (R8)(R9), F0
 
-skip737:
-	TBZ   $3, R7, skip738
+skip1:
+	TBZ   $3, R7, skip2
 	AND   $-16, R7, R9
 	FMOVD (R8)(R9), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip738:
-	TBZ  $4, R7, skip739
+skip2:
+	TBZ  $4, R7, skip3
 	AND  $-32, R7, R9
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce96900 // ldr q0, [x8, x9]
 
-skip739:
-	TBZ   $5, R7, skip740
+skip3:
+	TBZ   $5, R7, skip4
 	AND   $-64, R7, R7
 	FLDPQ 0(R8), (F0, F1)
 
-skip740:
+skip4:
 	WORD  $0x6ee1f800 // fsqrt v0.2d, v0.2d
 	WORD  $0x6ee1f821 // fsqrt v1.2d, v1.2d
 	CMP   $0x20, R6
@@ -14596,20 +14746,20 @@ skip740:
 part:
 	ADD     R4, R1, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R6, skip741
+	TBZ     $4, R6, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip741:
-	TBZ     $3, R6, skip742
+skip5:
+	TBZ     $3, R6, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip742:
-	TBZ   $2, R6, skip743
+skip6:
+	TBZ   $2, R6, skip7
 	FMOVS F0, (R0)
 
-skip743:
+skip7:
 done:
 	CMP  $0x00, R5
 	CSET NE, R0
@@ -14682,54 +14832,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip744
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip744:
-	TBZ   $3, R9, skip745
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip745:
-	TBZ  $4, R9, skip746
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip746:
-	TBZ   $5, R9, skip747
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip747:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip748
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip748:
-	TBZ   $3, R9, skip749
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip749:
-	TBZ  $4, R9, skip750
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip750:
-	TBZ   $5, R9, skip751
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F2, F3)
 
-skip751:
+skip8:
 	WORD  $0x6ee0e440 // fcmgt v0.2d, v2.2d, v0.2d
 	WORD  $0x6ee1e461 // fcmgt v1.2d, v3.2d, v1.2d
 	FMOVQ 0(R1), F2
@@ -14745,20 +14895,20 @@ skip751:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip752
+	TBZ     $4, R8, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip752:
-	TBZ     $3, R8, skip753
+skip9:
+	TBZ     $3, R8, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip753:
-	TBZ   $2, R8, skip754
+skip10:
+	TBZ   $2, R8, skip11
 	FMOVS F0, (R0)
 
-skip754:
+skip11:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -14837,54 +14987,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip755
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip755:
-	TBZ   $3, R9, skip756
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip756:
-	TBZ  $4, R9, skip757
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip757:
-	TBZ   $5, R9, skip758
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip758:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip759
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip759:
-	TBZ   $3, R9, skip760
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip760:
-	TBZ  $4, R9, skip761
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip761:
-	TBZ   $5, R9, skip762
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F2, F3)
 
-skip762:
+skip8:
 	WORD  $0x6e60e440 // fcmge v0.2d, v2.2d, v0.2d
 	WORD  $0x6e61e461 // fcmge v1.2d, v3.2d, v1.2d
 	FMOVQ 0(R1), F2
@@ -14900,20 +15050,20 @@ skip762:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip763
+	TBZ     $4, R8, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip763:
-	TBZ     $3, R8, skip764
+skip9:
+	TBZ     $3, R8, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip764:
-	TBZ   $2, R8, skip765
+skip10:
+	TBZ   $2, R8, skip11
 	FMOVS F0, (R0)
 
-skip765:
+skip11:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -14992,54 +15142,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip766
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip766:
-	TBZ   $3, R9, skip767
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip767:
-	TBZ  $4, R9, skip768
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip768:
-	TBZ   $5, R9, skip769
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip769:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip770
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip770:
-	TBZ   $3, R9, skip771
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip771:
-	TBZ  $4, R9, skip772
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip772:
-	TBZ   $5, R9, skip773
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F2, F3)
 
-skip773:
+skip8:
 	WORD  $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD  $0x4e61e461 // fcmeq v1.2d, v3.2d, v1.2d
 	FMOVQ 0(R1), F2
@@ -15055,20 +15205,20 @@ skip773:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip774
+	TBZ     $4, R8, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip774:
-	TBZ     $3, R8, skip775
+skip9:
+	TBZ     $3, R8, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip775:
-	TBZ   $2, R8, skip776
+skip10:
+	TBZ   $2, R8, skip11
 	FMOVS F0, (R0)
 
-skip776:
+skip11:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -15155,54 +15305,54 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip777
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip777:
-	TBZ   $3, R9, skip778
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip778:
-	TBZ  $4, R9, skip779
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip779:
-	TBZ   $5, R9, skip780
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip780:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip781
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip781:
-	TBZ   $3, R9, skip782
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip782:
-	TBZ  $4, R9, skip783
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip783:
-	TBZ   $5, R9, skip784
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F2, F3)
 
-skip784:
+skip8:
 	WORD  $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD  $0x4e61e461 // fcmeq v1.2d, v3.2d, v1.2d
 	WORD  $0x6e205800 // mvn v0.16b, v0.16b
@@ -15220,20 +15370,20 @@ skip784:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip785
+	TBZ     $4, R8, skip9
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip785:
-	TBZ     $3, R8, skip786
+skip9:
+	TBZ     $3, R8, skip10
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip786:
-	TBZ   $2, R8, skip787
+skip10:
+	TBZ   $2, R8, skip11
 	FMOVS F0, (R0)
 
-skip787:
+skip11:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -15325,28 +15475,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R7, R3, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R10, skip788
+	TBZ   $2, R10, skip1
 	AND   $-8, R10, R12
 	FMOVS (R11)(R12), F0
 
-skip788:
-	TBZ   $3, R10, skip789
+skip1:
+	TBZ   $3, R10, skip2
 	AND   $-16, R10, R12
 	FMOVD (R11)(R12), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip789:
-	TBZ  $4, R10, skip790
+skip2:
+	TBZ  $4, R10, skip3
 	AND  $-32, R10, R12
 	VMOV V0.B16, V1.B16
 	WORD $0x3cec6960 // ldr q0, [x11, x12]
 
-skip790:
-	TBZ   $5, R10, skip791
+skip3:
+	TBZ   $5, R10, skip4
 	AND   $-64, R10, R12
 	FLDPQ 0(R11), (F0, F1)
 
-skip791:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e60e440 // fcmeq v0.2d, v2.2d, v0.2d
 	WORD  $0x4e61e441 // fcmeq v1.2d, v2.2d, v1.2d
@@ -15356,54 +15506,54 @@ skip791:
 	VMOVI $0, V3.B16
 	ADD   R7, R4, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R10, skip792
+	TBZ   $2, R10, skip5
 	AND   $-8, R10, R12
 	FMOVS (R11)(R12), F2
 
-skip792:
-	TBZ   $3, R10, skip793
+skip5:
+	TBZ   $3, R10, skip6
 	AND   $-16, R10, R12
 	FMOVD (R11)(R12), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip793:
-	TBZ  $4, R10, skip794
+skip6:
+	TBZ  $4, R10, skip7
 	AND  $-32, R10, R12
 	VMOV V2.B16, V3.B16
 	WORD $0x3cec6962 // ldr q2, [x11, x12]
 
-skip794:
-	TBZ   $5, R10, skip795
+skip7:
+	TBZ   $5, R10, skip8
 	AND   $-64, R10, R12
 	FLDPQ 0(R11), (F2, F3)
 
-skip795:
+skip8:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R7, R5, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R10, skip796
+	TBZ   $2, R10, skip9
 	AND   $-8, R10, R12
 	FMOVS (R11)(R12), F4
 
-skip796:
-	TBZ   $3, R10, skip797
+skip9:
+	TBZ   $3, R10, skip10
 	AND   $-16, R10, R12
 	FMOVD (R11)(R12), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip797:
-	TBZ  $4, R10, skip798
+skip10:
+	TBZ  $4, R10, skip11
 	AND  $-32, R10, R12
 	VMOV V4.B16, V5.B16
 	WORD $0x3cec6964 // ldr q4, [x11, x12]
 
-skip798:
-	TBZ   $5, R10, skip799
+skip11:
+	TBZ   $5, R10, skip12
 	AND   $-64, R10, R10
 	FLDPQ 0(R11), (F4, F5)
 
-skip799:
+skip12:
 	WORD  $0x6e641c40 // bsl v0.16b, v2.16b, v4.16b
 	WORD  $0x6e651c61 // bsl v1.16b, v3.16b, v5.16b
 	CMP   $0x20, R9
@@ -15416,20 +15566,20 @@ skip799:
 part:
 	ADD     R7, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R9, skip800
+	TBZ     $4, R9, skip13
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip800:
-	TBZ     $3, R9, skip801
+skip13:
+	TBZ     $3, R9, skip14
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip801:
-	TBZ   $2, R9, skip802
+skip14:
+	TBZ   $2, R9, skip15
 	FMOVS F0, (R0)
 
-skip802:
+skip15:
 done:
 	CMP  $0x00, R8
 	CSET NE, R0
@@ -15542,73 +15692,73 @@ loop0_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R10, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R7, skip803
+	TBZ   $2, R7, skip1
 	AND   $-8, R7, R12
 	FMOVS (R11)(R12), F0
 
-skip803:
-	TBZ   $3, R7, skip804
+skip1:
+	TBZ   $3, R7, skip2
 	AND   $-16, R7, R12
 	FMOVD (R11)(R12), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip804:
-	TBZ  $4, R7, skip805
+skip2:
+	TBZ  $4, R7, skip3
 	AND  $-32, R7, R12
 	VMOV V0.B16, V1.B16
 	WORD $0x3cec6960 // ldr q0, [x11, x12]
 
-skip805:
-	TBZ   $5, R7, skip806
+skip3:
+	TBZ   $5, R7, skip4
 	AND   $-64, R7, R12
 	FLDPQ 0(R11), (F0, F1)
 
-skip806:
+skip4:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R8, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R7, skip807
+	TBZ   $2, R7, skip5
 	AND   $-8, R7, R12
 	FMOVS (R11)(R12), F2
 
-skip807:
-	TBZ   $3, R7, skip808
+skip5:
+	TBZ   $3, R7, skip6
 	AND   $-16, R7, R12
 	FMOVD (R11)(R12), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip808:
-	TBZ  $4, R7, skip809
+skip6:
+	TBZ  $4, R7, skip7
 	AND  $-32, R7, R12
 	VMOV V2.B16, V3.B16
 	WORD $0x3cec6962 // ldr q2, [x11, x12]
 
-skip809:
-	TBZ   $5, R7, skip810
+skip7:
+	TBZ   $5, R7, skip8
 	AND   $-64, R7, R12
 	FLDPQ 0(R11), (F2, F3)
 
-skip810:
+skip8:
 	WORD    $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD    $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	MOVD    width+24(FP), R11
 	ADD     R6, R9, R12
 	ADD     $0, R12, R12
-	TBZ     $4, R11, skip811
+	TBZ     $4, R11, skip9
 	FMOVQ.P F0, 16(R12)
 	VMOV    V1.B16, V0.B16
 
-skip811:
-	TBZ     $3, R11, skip812
+skip9:
+	TBZ     $3, R11, skip10
 	FMOVD.P F0, 8(R12)
 	VDUP    V0.D[1], V0.D2
 
-skip812:
-	TBZ   $2, R11, skip813
+skip10:
+	TBZ   $2, R11, skip11
 	FMOVS F0, (R12)
 
-skip813:
+skip11:
 loop0_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -15708,53 +15858,53 @@ loop1_part_row:
 	VMOVI $0, V3.B16
 	ADD   R6, R8, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R7, skip814
+	TBZ   $2, R7, skip12
 	AND   $-8, R7, R11
 	FMOVS (R10)(R11), F2
 
-skip814:
-	TBZ   $3, R7, skip815
+skip12:
+	TBZ   $3, R7, skip13
 	AND   $-16, R7, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip815:
-	TBZ  $4, R7, skip816
+skip13:
+	TBZ  $4, R7, skip14
 	AND  $-32, R7, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip816:
-	TBZ   $5, R7, skip817
+skip14:
+	TBZ   $5, R7, skip15
 	AND   $-64, R7, R11
 	FLDPQ 0(R10), (F2, F3)
 
-skip817:
+skip15:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   $0, R0, R10
-	TBZ   $2, R7, skip818
+	TBZ   $2, R7, skip16
 	AND   $-8, R7, R11
 	FMOVS (R10)(R11), F4
 
-skip818:
-	TBZ   $3, R7, skip819
+skip16:
+	TBZ   $3, R7, skip17
 	AND   $-16, R7, R11
 	FMOVD (R10)(R11), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip819:
-	TBZ  $4, R7, skip820
+skip17:
+	TBZ  $4, R7, skip18
 	AND  $-32, R7, R11
 	VMOV V4.B16, V5.B16
 	WORD $0x3ceb6944 // ldr q4, [x10, x11]
 
-skip820:
-	TBZ   $5, R7, skip821
+skip18:
+	TBZ   $5, R7, skip19
 	AND   $-64, R7, R11
 	FLDPQ 0(R10), (F4, F5)
 
-skip821:
+skip19:
 	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
 	WORD  $0x4e251c63 // and v3.16b, v3.16b, v5.16b
 	WORD  $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
@@ -15767,47 +15917,47 @@ skip821:
 	VMOVI $0, V3.B16
 	ADD   R5, R9, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip822
+	TBZ   $2, R7, skip20
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F2
 
-skip822:
-	TBZ   $3, R7, skip823
+skip20:
+	TBZ   $3, R7, skip21
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip823:
-	TBZ  $4, R7, skip824
+skip21:
+	TBZ  $4, R7, skip22
 	AND  $-32, R7, R6
 	VMOV V2.B16, V3.B16
 	WORD $0x3ce66882 // ldr q2, [x4, x6]
 
-skip824:
-	TBZ   $5, R7, skip825
+skip22:
+	TBZ   $5, R7, skip23
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F2, F3)
 
-skip825:
+skip23:
 	WORD    $0x4e60d440 // fadd v0.2d, v2.2d, v0.2d
 	WORD    $0x4e61d461 // fadd v1.2d, v3.2d, v1.2d
 	MOVD    width+24(FP), R4
 	ADD     R5, R9, R5
 	ADD     $0, R5, R5
-	TBZ     $4, R4, skip826
+	TBZ     $4, R4, skip24
 	FMOVQ.P F0, 16(R5)
 	VMOV    V1.B16, V0.B16
 
-skip826:
-	TBZ     $3, R4, skip827
+skip24:
+	TBZ     $3, R4, skip25
 	FMOVD.P F0, 8(R5)
 	VDUP    V0.D[1], V0.D2
 
-skip827:
-	TBZ   $2, R4, skip828
+skip25:
+	TBZ   $2, R4, skip26
 	FMOVS F0, (R5)
 
-skip828:
+skip26:
 loop1_part_done:
 	RET
 
@@ -15873,28 +16023,28 @@ loop2_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R10, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R7, skip829
+	TBZ   $2, R7, skip27
 	AND   $-8, R7, R12
 	FMOVS (R11)(R12), F0
 
-skip829:
-	TBZ   $3, R7, skip830
+skip27:
+	TBZ   $3, R7, skip28
 	AND   $-16, R7, R12
 	FMOVD (R11)(R12), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip830:
-	TBZ  $4, R7, skip831
+skip28:
+	TBZ  $4, R7, skip29
 	AND  $-32, R7, R12
 	VMOV V0.B16, V1.B16
 	WORD $0x3cec6960 // ldr q0, [x11, x12]
 
-skip831:
-	TBZ   $5, R7, skip832
+skip29:
+	TBZ   $5, R7, skip30
 	AND   $-64, R7, R12
 	FLDPQ 0(R11), (F0, F1)
 
-skip832:
+skip30:
 	FMOVD   0(R8), F2
 	VDUP    V2.D[0], V2.D2
 	WORD    $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
@@ -15902,20 +16052,20 @@ skip832:
 	MOVD    width+24(FP), R11
 	ADD     R6, R9, R12
 	ADD     $0, R12, R12
-	TBZ     $4, R11, skip833
+	TBZ     $4, R11, skip31
 	FMOVQ.P F0, 16(R12)
 	VMOV    V1.B16, V0.B16
 
-skip833:
-	TBZ     $3, R11, skip834
+skip31:
+	TBZ     $3, R11, skip32
 	FMOVD.P F0, 8(R12)
 	VDUP    V0.D[1], V0.D2
 
-skip834:
-	TBZ   $2, R11, skip835
+skip32:
+	TBZ   $2, R11, skip33
 	FMOVS F0, (R12)
 
-skip835:
+skip33:
 loop2_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -16008,28 +16158,28 @@ loop3_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R11, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip836
+	TBZ   $2, R7, skip34
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F0
 
-skip836:
-	TBZ   $3, R7, skip837
+skip34:
+	TBZ   $3, R7, skip35
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip837:
-	TBZ  $4, R7, skip838
+skip35:
+	TBZ  $4, R7, skip36
 	AND  $-32, R7, R13
 	VMOV V0.B16, V1.B16
 	WORD $0x3ced6980 // ldr q0, [x12, x13]
 
-skip838:
-	TBZ   $5, R7, skip839
+skip36:
+	TBZ   $5, R7, skip37
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F0, F1)
 
-skip839:
+skip37:
 	FMOVQ 32(R0), F2
 	WORD  $0x6e60e440 // fcmge v0.2d, v2.2d, v0.2d
 	WORD  $0x6e61e441 // fcmge v1.2d, v2.2d, v1.2d
@@ -16037,28 +16187,28 @@ skip839:
 	VMOVI $0, V3.B16
 	ADD   R6, R10, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip840
+	TBZ   $2, R7, skip38
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F2
 
-skip840:
-	TBZ   $3, R7, skip841
+skip38:
+	TBZ   $3, R7, skip39
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip841:
-	TBZ  $4, R7, skip842
+skip39:
+	TBZ  $4, R7, skip40
 	AND  $-32, R7, R13
 	VMOV V2.B16, V3.B16
 	WORD $0x3ced6982 // ldr q2, [x12, x13]
 
-skip842:
-	TBZ   $5, R7, skip843
+skip40:
+	TBZ   $5, R7, skip41
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F2, F3)
 
-skip843:
+skip41:
 	FMOVD   0(R8), F4
 	VDUP    V4.D[0], V4.D2
 	WORD    $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
@@ -16069,20 +16219,20 @@ skip843:
 	MOVD    width+24(FP), R12
 	ADD     R6, R9, R13
 	ADD     $0, R13, R13
-	TBZ     $4, R12, skip844
+	TBZ     $4, R12, skip42
 	FMOVQ.P F0, 16(R13)
 	VMOV    V1.B16, V0.B16
 
-skip844:
-	TBZ     $3, R12, skip845
+skip42:
+	TBZ     $3, R12, skip43
 	FMOVD.P F0, 8(R13)
 	VDUP    V0.D[1], V0.D2
 
-skip845:
-	TBZ   $2, R12, skip846
+skip43:
+	TBZ   $2, R12, skip44
 	FMOVS F0, (R13)
 
-skip846:
+skip44:
 loop3_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -16152,28 +16302,28 @@ loop4_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R9, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R7, skip847
+	TBZ   $2, R7, skip45
 	AND   $-8, R7, R11
 	FMOVS (R10)(R11), F0
 
-skip847:
-	TBZ   $3, R7, skip848
+skip45:
+	TBZ   $3, R7, skip46
 	AND   $-16, R7, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip848:
-	TBZ  $4, R7, skip849
+skip46:
+	TBZ  $4, R7, skip47
 	AND  $-32, R7, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip849:
-	TBZ   $5, R7, skip850
+skip47:
+	TBZ   $5, R7, skip48
 	AND   $-64, R7, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip850:
+skip48:
 	ADD     R4<<3, R8, R10
 	FMOVD   0(R10), F2
 	VDUP    V2.D[0], V2.D2
@@ -16182,20 +16332,20 @@ skip850:
 	MOVD    width+24(FP), R10
 	ADD     R6, R9, R11
 	ADD     $0, R11, R11
-	TBZ     $4, R10, skip851
+	TBZ     $4, R10, skip49
 	FMOVQ.P F0, 16(R11)
 	VMOV    V1.B16, V0.B16
 
-skip851:
-	TBZ     $3, R10, skip852
+skip49:
+	TBZ     $3, R10, skip50
 	FMOVD.P F0, 8(R11)
 	VDUP    V0.D[1], V0.D2
 
-skip852:
-	TBZ   $2, R10, skip853
+skip50:
+	TBZ   $2, R10, skip51
 	FMOVS F0, (R11)
 
-skip853:
+skip51:
 loop4_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -16393,54 +16543,54 @@ loop5_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R10, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip854
+	TBZ   $2, R7, skip52
 	AND   $-8, R7, R14
 	FMOVS (R13)(R14), F0
 
-skip854:
-	TBZ   $3, R7, skip855
+skip52:
+	TBZ   $3, R7, skip53
 	AND   $-16, R7, R14
 	FMOVD (R13)(R14), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip855:
-	TBZ  $4, R7, skip856
+skip53:
+	TBZ  $4, R7, skip54
 	AND  $-32, R7, R14
 	VMOV V0.B16, V1.B16
 	WORD $0x3cee69a0 // ldr q0, [x13, x14]
 
-skip856:
-	TBZ   $5, R7, skip857
+skip54:
+	TBZ   $5, R7, skip55
 	AND   $-64, R7, R14
 	FLDPQ 0(R13), (F0, F1)
 
-skip857:
+skip55:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R6, R11, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip858
+	TBZ   $2, R7, skip56
 	AND   $-8, R7, R14
 	FMOVS (R13)(R14), F2
 
-skip858:
-	TBZ   $3, R7, skip859
+skip56:
+	TBZ   $3, R7, skip57
 	AND   $-16, R7, R14
 	FMOVD (R13)(R14), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip859:
-	TBZ  $4, R7, skip860
+skip57:
+	TBZ  $4, R7, skip58
 	AND  $-32, R7, R14
 	VMOV V2.B16, V3.B16
 	WORD $0x3cee69a2 // ldr q2, [x13, x14]
 
-skip860:
-	TBZ   $5, R7, skip861
+skip58:
+	TBZ   $5, R7, skip59
 	AND   $-64, R7, R14
 	FLDPQ 0(R13), (F2, F3)
 
-skip861:
+skip59:
 	FMOVD 0(R8), F4
 	VDUP  V4.D[0], V4.D2
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
@@ -16455,28 +16605,28 @@ skip861:
 	VMOVI $0, V5.B16
 	ADD   R6, R12, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip862
+	TBZ   $2, R7, skip60
 	AND   $-8, R7, R14
 	FMOVS (R13)(R14), F4
 
-skip862:
-	TBZ   $3, R7, skip863
+skip60:
+	TBZ   $3, R7, skip61
 	AND   $-16, R7, R14
 	FMOVD (R13)(R14), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip863:
-	TBZ  $4, R7, skip864
+skip61:
+	TBZ  $4, R7, skip62
 	AND  $-32, R7, R14
 	VMOV V4.B16, V5.B16
 	WORD $0x3cee69a4 // ldr q4, [x13, x14]
 
-skip864:
-	TBZ   $5, R7, skip865
+skip62:
+	TBZ   $5, R7, skip63
 	AND   $-64, R7, R14
 	FLDPQ 0(R13), (F4, F5)
 
-skip865:
+skip63:
 	FMOVD   8(R8), F6
 	VDUP    V6.D[0], V6.D2
 	WORD    $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
@@ -16494,39 +16644,39 @@ skip865:
 	MOVD    width+24(FP), R13
 	ADD     R6, R11, R14
 	ADD     $0, R14, R14
-	TBZ     $4, R13, skip866
+	TBZ     $4, R13, skip64
 	FMOVQ.P F4, 16(R14)
 	VMOV    V5.B16, V4.B16
 
-skip866:
-	TBZ     $3, R13, skip867
+skip64:
+	TBZ     $3, R13, skip65
 	FMOVD.P F4, 8(R14)
 	VDUP    V4.D[1], V4.D2
 
-skip867:
-	TBZ   $2, R13, skip868
+skip65:
+	TBZ   $2, R13, skip66
 	FMOVS F4, (R14)
 
-skip868:
+skip66:
 	VMOV    V0.B16, V4.B16
 	VMOV    V1.B16, V5.B16
 	MOVD    width+24(FP), R13
 	ADD     R6, R12, R14
 	ADD     $0, R14, R14
-	TBZ     $4, R13, skip869
+	TBZ     $4, R13, skip67
 	FMOVQ.P F4, 16(R14)
 	VMOV    V5.B16, V4.B16
 
-skip869:
-	TBZ     $3, R13, skip870
+skip67:
+	TBZ     $3, R13, skip68
 	FMOVD.P F4, 8(R14)
 	VDUP    V4.D[1], V4.D2
 
-skip870:
-	TBZ   $2, R13, skip871
+skip68:
+	TBZ   $2, R13, skip69
 	FMOVS F4, (R14)
 
-skip871:
+skip69:
 	FMOVD 40(R8), F4
 	VDUP  V4.D[0], V4.D2
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
@@ -16547,28 +16697,28 @@ skip871:
 	VMOVI $0, V3.B16
 	ADD   R6, R9, R13
 	ADD   $0, R13, R13
-	TBZ   $2, R7, skip872
+	TBZ   $2, R7, skip70
 	AND   $-8, R7, R14
 	FMOVS (R13)(R14), F2
 
-skip872:
-	TBZ   $3, R7, skip873
+skip70:
+	TBZ   $3, R7, skip71
 	AND   $-16, R7, R14
 	FMOVD (R13)(R14), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip873:
-	TBZ  $4, R7, skip874
+skip71:
+	TBZ  $4, R7, skip72
 	AND  $-32, R7, R14
 	VMOV V2.B16, V3.B16
 	WORD $0x3cee69a2 // ldr q2, [x13, x14]
 
-skip874:
-	TBZ   $5, R7, skip875
+skip72:
+	TBZ   $5, R7, skip73
 	AND   $-64, R7, R14
 	FLDPQ 0(R13), (F2, F3)
 
-skip875:
+skip73:
 	FMOVD   32(R8), F4
 	VDUP    V4.D[0], V4.D2
 	WORD    $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
@@ -16578,20 +16728,20 @@ skip875:
 	MOVD    width+24(FP), R13
 	ADD     R6, R9, R14
 	ADD     $0, R14, R14
-	TBZ     $4, R13, skip876
+	TBZ     $4, R13, skip74
 	FMOVQ.P F0, 16(R14)
 	VMOV    V1.B16, V0.B16
 
-skip876:
-	TBZ     $3, R13, skip877
+skip74:
+	TBZ     $3, R13, skip75
 	FMOVD.P F0, 8(R14)
 	VDUP    V0.D[1], V0.D2
 
-skip877:
-	TBZ   $2, R13, skip878
+skip75:
+	TBZ   $2, R13, skip76
 	FMOVS F0, (R14)
 
-skip878:
+skip76:
 loop5_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -16717,81 +16867,81 @@ loop6_1_done:
 	VMOVI $0, V9.B16
 	ADD   R6, R14, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R7, skip879
+	TBZ   $2, R7, skip77
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F8
 
-skip879:
-	TBZ   $3, R7, skip880
+skip77:
+	TBZ   $3, R7, skip78
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip880:
-	TBZ  $4, R7, skip881
+skip78:
+	TBZ  $4, R7, skip79
 	AND  $-32, R7, R16
 	VMOV V8.B16, V9.B16
 	WORD $0x3cf069e8 // ldr q8, [x15, x16]
 
-skip881:
-	TBZ   $5, R7, skip882
+skip79:
+	TBZ   $5, R7, skip80
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F8, F9)
 
-skip882:
+skip80:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   R5, R8, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R7, skip883
+	TBZ   $2, R7, skip81
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F10
 
-skip883:
-	TBZ   $3, R7, skip884
+skip81:
+	TBZ   $3, R7, skip82
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip884:
-	TBZ  $4, R7, skip885
+skip82:
+	TBZ  $4, R7, skip83
 	AND  $-32, R7, R16
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf069ea // ldr q10, [x15, x16]
 
-skip885:
-	TBZ   $5, R7, skip886
+skip83:
+	TBZ   $5, R7, skip84
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F10, F11)
 
-skip886:
+skip84:
 	WORD  $0x6e6add08 // fmul v8.2d, v8.2d, v10.2d
 	WORD  $0x6e6bdd29 // fmul v9.2d, v9.2d, v11.2d
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   $0, R0, R15
-	TBZ   $2, R7, skip887
+	TBZ   $2, R7, skip85
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F10
 
-skip887:
-	TBZ   $3, R7, skip888
+skip85:
+	TBZ   $3, R7, skip86
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip888:
-	TBZ  $4, R7, skip889
+skip86:
+	TBZ  $4, R7, skip87
 	AND  $-32, R7, R16
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf069ea // ldr q10, [x15, x16]
 
-skip889:
-	TBZ   $5, R7, skip890
+skip87:
+	TBZ   $5, R7, skip88
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F10, F11)
 
-skip890:
+skip88:
 	WORD  $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
 	WORD  $0x4e2b1d2b // and v11.16b, v9.16b, v11.16b
 	WORD  $0x4e6ad400 // fadd v0.2d, v0.2d, v10.2d
@@ -16800,28 +16950,28 @@ skip890:
 	VMOVI $0, V11.B16
 	ADD   R6, R9, R15
 	ADD   $0, R15, R15
-	TBZ   $2, R7, skip891
+	TBZ   $2, R7, skip89
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F10
 
-skip891:
-	TBZ   $3, R7, skip892
+skip89:
+	TBZ   $3, R7, skip90
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip892:
-	TBZ  $4, R7, skip893
+skip90:
+	TBZ  $4, R7, skip91
 	AND  $-32, R7, R16
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf069ea // ldr q10, [x15, x16]
 
-skip893:
-	TBZ   $5, R7, skip894
+skip91:
+	TBZ   $5, R7, skip92
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F10, F11)
 
-skip894:
+skip92:
 	ADD   R4<<3, R10, R15
 	FMOVD 0(R15), F12
 	VDUP  V12.D[0], V12.D2
@@ -16837,28 +16987,28 @@ skip894:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   $0, R0, R15
-	TBZ   $2, R7, skip895
+	TBZ   $2, R7, skip93
 	AND   $-8, R7, R16
 	FMOVS (R15)(R16), F10
 
-skip895:
-	TBZ   $3, R7, skip896
+skip93:
+	TBZ   $3, R7, skip94
 	AND   $-16, R7, R16
 	FMOVD (R15)(R16), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip896:
-	TBZ  $4, R7, skip897
+skip94:
+	TBZ  $4, R7, skip95
 	AND  $-32, R7, R16
 	VMOV V10.B16, V11.B16
 	WORD $0x3cf069ea // ldr q10, [x15, x16]
 
-skip897:
-	TBZ   $5, R7, skip898
+skip95:
+	TBZ   $5, R7, skip96
 	AND   $-64, R7, R16
 	FLDPQ 0(R15), (F10, F11)
 
-skip898:
+skip96:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
@@ -16977,28 +17127,28 @@ loop7_1_done:
 	VMOVI $0, V9.B16
 	ADD   R6, R9, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip899
+	TBZ   $2, R7, skip97
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F8
 
-skip899:
-	TBZ   $3, R7, skip900
+skip97:
+	TBZ   $3, R7, skip98
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip900:
-	TBZ  $4, R7, skip901
+skip98:
+	TBZ  $4, R7, skip99
 	AND  $-32, R7, R13
 	VMOV V8.B16, V9.B16
 	WORD $0x3ced6988 // ldr q8, [x12, x13]
 
-skip901:
-	TBZ   $5, R7, skip902
+skip99:
+	TBZ   $5, R7, skip100
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F8, F9)
 
-skip902:
+skip100:
 	ADD   R4<<3, R10, R12
 	FMOVD 0(R12), F10
 	VDUP  V10.D[0], V10.D2
@@ -17007,28 +17157,28 @@ skip902:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   $0, R0, R12
-	TBZ   $2, R7, skip903
+	TBZ   $2, R7, skip101
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F10
 
-skip903:
-	TBZ   $3, R7, skip904
+skip101:
+	TBZ   $3, R7, skip102
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip904:
-	TBZ  $4, R7, skip905
+skip102:
+	TBZ  $4, R7, skip103
 	AND  $-32, R7, R13
 	VMOV V10.B16, V11.B16
 	WORD $0x3ced698a // ldr q10, [x12, x13]
 
-skip905:
-	TBZ   $5, R7, skip906
+skip103:
+	TBZ   $5, R7, skip104
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F10, F11)
 
-skip906:
+skip104:
 	WORD  $0x4e2a1d0a // and v10.16b, v8.16b, v10.16b
 	WORD  $0x4e2b1d2b // and v11.16b, v9.16b, v11.16b
 	WORD  $0x4e6ad400 // fadd v0.2d, v0.2d, v10.2d
@@ -17038,28 +17188,28 @@ skip906:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	ADD   $0, R0, R12
-	TBZ   $2, R7, skip907
+	TBZ   $2, R7, skip105
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F10
 
-skip907:
-	TBZ   $3, R7, skip908
+skip105:
+	TBZ   $3, R7, skip106
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F12
 	VZIP1 V10.D2, V12.D2, V10.D2
 
-skip908:
-	TBZ  $4, R7, skip909
+skip106:
+	TBZ  $4, R7, skip107
 	AND  $-32, R7, R13
 	VMOV V10.B16, V11.B16
 	WORD $0x3ced698a // ldr q10, [x12, x13]
 
-skip909:
-	TBZ   $5, R7, skip910
+skip107:
+	TBZ   $5, R7, skip108
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F10, F11)
 
-skip910:
+skip108:
 	WORD $0x4e2a1d08 // and v8.16b, v8.16b, v10.16b
 	WORD $0x4e2b1d29 // and v9.16b, v9.16b, v11.16b
 	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
@@ -17186,28 +17336,28 @@ loop8_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip911
+	TBZ   $2, R7, skip109
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F0
 
-skip911:
-	TBZ   $3, R7, skip912
+skip109:
+	TBZ   $3, R7, skip110
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip912:
-	TBZ  $4, R7, skip913
+skip110:
+	TBZ  $4, R7, skip111
 	AND  $-32, R7, R15
 	VMOV V0.B16, V1.B16
 	WORD $0x3cef69c0 // ldr q0, [x14, x15]
 
-skip913:
-	TBZ   $5, R7, skip914
+skip111:
+	TBZ   $5, R7, skip112
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F0, F1)
 
-skip914:
+skip112:
 	ADD   R4<<3, R10, R14
 	FMOVD 0(R14), F2
 	VDUP  V2.D[0], V2.D2
@@ -17222,73 +17372,73 @@ skip914:
 	VMOVI $0, V3.B16
 	ADD   R5, R13, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip915
+	TBZ   $2, R7, skip113
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F2
 
-skip915:
-	TBZ   $3, R7, skip916
+skip113:
+	TBZ   $3, R7, skip114
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip916:
-	TBZ  $4, R7, skip917
+skip114:
+	TBZ  $4, R7, skip115
 	AND  $-32, R7, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip917:
-	TBZ   $5, R7, skip918
+skip115:
+	TBZ   $5, R7, skip116
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip918:
+skip116:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R5, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip919
+	TBZ   $2, R7, skip117
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F4
 
-skip919:
-	TBZ   $3, R7, skip920
+skip117:
+	TBZ   $3, R7, skip118
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip920:
-	TBZ  $4, R7, skip921
+skip118:
+	TBZ  $4, R7, skip119
 	AND  $-32, R7, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip921:
-	TBZ   $5, R7, skip922
+skip119:
+	TBZ   $5, R7, skip120
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip922:
+skip120:
 	WORD    $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
 	WORD    $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
 	MOVD    width+24(FP), R14
 	ADD     R6, R12, R15
 	ADD     $0, R15, R15
-	TBZ     $4, R14, skip923
+	TBZ     $4, R14, skip121
 	FMOVQ.P F4, 16(R15)
 	VMOV    V5.B16, V4.B16
 
-skip923:
-	TBZ     $3, R14, skip924
+skip121:
+	TBZ     $3, R14, skip122
 	FMOVD.P F4, 8(R15)
 	VDUP    V4.D[1], V4.D2
 
-skip924:
-	TBZ   $2, R14, skip925
+skip122:
+	TBZ   $2, R14, skip123
 	FMOVS F4, (R15)
 
-skip925:
+skip123:
 loop8_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -17455,53 +17605,53 @@ loop9_part_row:
 	VMOVI $0, V5.B16
 	ADD   R6, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip926
+	TBZ   $2, R7, skip124
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F4
 
-skip926:
-	TBZ   $3, R7, skip927
+skip124:
+	TBZ   $3, R7, skip125
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip927:
-	TBZ  $4, R7, skip928
+skip125:
+	TBZ  $4, R7, skip126
 	AND  $-32, R7, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip928:
-	TBZ   $5, R7, skip929
+skip126:
+	TBZ   $5, R7, skip127
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip929:
+skip127:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R14
-	TBZ   $2, R7, skip930
+	TBZ   $2, R7, skip128
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip930:
-	TBZ   $3, R7, skip931
+skip128:
+	TBZ   $3, R7, skip129
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip931:
-	TBZ  $4, R7, skip932
+skip129:
+	TBZ  $4, R7, skip130
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip932:
-	TBZ   $5, R7, skip933
+skip130:
+	TBZ   $5, R7, skip131
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip933:
+skip131:
 	WORD  $0x4e261c86 // and v6.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
 	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
@@ -17510,28 +17660,28 @@ skip933:
 	VMOVI $0, V7.B16
 	ADD   R6, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip934
+	TBZ   $2, R7, skip132
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip934:
-	TBZ   $3, R7, skip935
+skip132:
+	TBZ   $3, R7, skip133
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip935:
-	TBZ  $4, R7, skip936
+skip133:
+	TBZ  $4, R7, skip134
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip936:
-	TBZ   $5, R7, skip937
+skip134:
+	TBZ   $5, R7, skip135
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip937:
+skip135:
 	ADD   R4<<3, R10, R14
 	FMOVD 0(R14), F8
 	VDUP  V8.D[0], V8.D2
@@ -17547,28 +17697,28 @@ skip937:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R14
-	TBZ   $2, R7, skip938
+	TBZ   $2, R7, skip136
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip938:
-	TBZ   $3, R7, skip939
+skip136:
+	TBZ   $3, R7, skip137
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip939:
-	TBZ  $4, R7, skip940
+skip137:
+	TBZ  $4, R7, skip138
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip940:
-	TBZ   $5, R7, skip941
+skip138:
+	TBZ   $5, R7, skip139
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip941:
+skip139:
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
@@ -17581,92 +17731,92 @@ skip941:
 	VMOVI $0, V5.B16
 	ADD   R5, R12, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip942
+	TBZ   $2, R7, skip140
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F4
 
-skip942:
-	TBZ   $3, R7, skip943
+skip140:
+	TBZ   $3, R7, skip141
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip943:
-	TBZ  $4, R7, skip944
+skip141:
+	TBZ  $4, R7, skip142
 	AND  $-32, R7, R6
 	VMOV V4.B16, V5.B16
 	WORD $0x3ce66884 // ldr q4, [x4, x6]
 
-skip944:
-	TBZ   $5, R7, skip945
+skip142:
+	TBZ   $5, R7, skip143
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F4, F5)
 
-skip945:
+skip143:
 	WORD    $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD    $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
 	MOVD    width+24(FP), R4
 	ADD     R5, R12, R6
 	ADD     $0, R6, R6
-	TBZ     $4, R4, skip946
+	TBZ     $4, R4, skip144
 	FMOVQ.P F0, 16(R6)
 	VMOV    V1.B16, V0.B16
 
-skip946:
-	TBZ     $3, R4, skip947
+skip144:
+	TBZ     $3, R4, skip145
 	FMOVD.P F0, 8(R6)
 	VDUP    V0.D[1], V0.D2
 
-skip947:
-	TBZ   $2, R4, skip948
+skip145:
+	TBZ   $2, R4, skip146
 	FMOVS F0, (R6)
 
-skip948:
+skip146:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	ADD   R5, R13, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip949
+	TBZ   $2, R7, skip147
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F0
 
-skip949:
-	TBZ   $3, R7, skip950
+skip147:
+	TBZ   $3, R7, skip148
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F4
 	VZIP1 V0.D2, V4.D2, V0.D2
 
-skip950:
-	TBZ  $4, R7, skip951
+skip148:
+	TBZ  $4, R7, skip149
 	AND  $-32, R7, R6
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce66880 // ldr q0, [x4, x6]
 
-skip951:
-	TBZ   $5, R7, skip952
+skip149:
+	TBZ   $5, R7, skip150
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F0, F1)
 
-skip952:
+skip150:
 	WORD    $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD    $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	MOVD    width+24(FP), R4
 	ADD     R5, R13, R5
 	ADD     $0, R5, R5
-	TBZ     $4, R4, skip953
+	TBZ     $4, R4, skip151
 	FMOVQ.P F0, 16(R5)
 	VMOV    V1.B16, V0.B16
 
-skip953:
-	TBZ     $3, R4, skip954
+skip151:
+	TBZ     $3, R4, skip152
 	FMOVD.P F0, 8(R5)
 	VDUP    V0.D[1], V0.D2
 
-skip954:
-	TBZ   $2, R4, skip955
+skip152:
+	TBZ   $2, R4, skip153
 	FMOVS F0, (R5)
 
-skip955:
+skip153:
 loop9_part_done:
 	RET
 
@@ -17801,54 +17951,54 @@ loop10_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R13, R16
 	ADD   $0, R16, R16
-	TBZ   $2, R7, skip956
+	TBZ   $2, R7, skip154
 	AND   $-8, R7, R17
 	FMOVS (R16)(R17), F0
 
-skip956:
-	TBZ   $3, R7, skip957
+skip154:
+	TBZ   $3, R7, skip155
 	AND   $-16, R7, R17
 	FMOVD (R16)(R17), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip957:
-	TBZ  $4, R7, skip958
+skip155:
+	TBZ  $4, R7, skip156
 	AND  $-32, R7, R17
 	VMOV V0.B16, V1.B16
 	WORD $0x3cf16a00 // ldr q0, [x16, x17]
 
-skip958:
-	TBZ   $5, R7, skip959
+skip156:
+	TBZ   $5, R7, skip157
 	AND   $-64, R7, R17
 	FLDPQ 0(R16), (F0, F1)
 
-skip959:
+skip157:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R14, R16
 	ADD   $0, R16, R16
-	TBZ   $2, R7, skip960
+	TBZ   $2, R7, skip158
 	AND   $-8, R7, R17
 	FMOVS (R16)(R17), F2
 
-skip960:
-	TBZ   $3, R7, skip961
+skip158:
+	TBZ   $3, R7, skip159
 	AND   $-16, R7, R17
 	FMOVD (R16)(R17), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip961:
-	TBZ  $4, R7, skip962
+skip159:
+	TBZ  $4, R7, skip160
 	AND  $-32, R7, R17
 	VMOV V2.B16, V3.B16
 	WORD $0x3cf16a02 // ldr q2, [x16, x17]
 
-skip962:
-	TBZ   $5, R7, skip963
+skip160:
+	TBZ   $5, R7, skip161
 	AND   $-64, R7, R17
 	FLDPQ 0(R16), (F2, F3)
 
-skip963:
+skip161:
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	ADD   R4<<3, R15, R16
@@ -17860,28 +18010,28 @@ skip963:
 	VMOVI $0, V3.B16
 	ADD   R6, R9, R16
 	ADD   $0, R16, R16
-	TBZ   $2, R7, skip964
+	TBZ   $2, R7, skip162
 	AND   $-8, R7, R17
 	FMOVS (R16)(R17), F2
 
-skip964:
-	TBZ   $3, R7, skip965
+skip162:
+	TBZ   $3, R7, skip163
 	AND   $-16, R7, R17
 	FMOVD (R16)(R17), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip965:
-	TBZ  $4, R7, skip966
+skip163:
+	TBZ  $4, R7, skip164
 	AND  $-32, R7, R17
 	VMOV V2.B16, V3.B16
 	WORD $0x3cf16a02 // ldr q2, [x16, x17]
 
-skip966:
-	TBZ   $5, R7, skip967
+skip164:
+	TBZ   $5, R7, skip165
 	AND   $-64, R7, R17
 	FLDPQ 0(R16), (F2, F3)
 
-skip967:
+skip165:
 	ADD     R4<<3, R10, R16
 	FMOVD   0(R16), F4
 	VDUP    V4.D[0], V4.D2
@@ -17904,20 +18054,20 @@ skip967:
 	MOVD    width+24(FP), R16
 	ADD     R6, R12, R17
 	ADD     $0, R17, R17
-	TBZ     $4, R16, skip968
+	TBZ     $4, R16, skip166
 	FMOVQ.P F0, 16(R17)
 	VMOV    V1.B16, V0.B16
 
-skip968:
-	TBZ     $3, R16, skip969
+skip166:
+	TBZ     $3, R16, skip167
 	FMOVD.P F0, 8(R17)
 	VDUP    V0.D[1], V0.D2
 
-skip969:
-	TBZ   $2, R16, skip970
+skip167:
+	TBZ   $2, R16, skip168
 	FMOVS F0, (R17)
 
-skip970:
+skip168:
 loop10_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -18065,81 +18215,81 @@ loop11_part_row:
 	VMOVI $0, V5.B16
 	ADD   R6, R9, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip971
+	TBZ   $2, R7, skip169
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F4
 
-skip971:
-	TBZ   $3, R7, skip972
+skip169:
+	TBZ   $3, R7, skip170
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip972:
-	TBZ  $4, R7, skip973
+skip170:
+	TBZ  $4, R7, skip171
 	AND  $-32, R7, R13
 	VMOV V4.B16, V5.B16
 	WORD $0x3ced6984 // ldr q4, [x12, x13]
 
-skip973:
-	TBZ   $5, R7, skip974
+skip171:
+	TBZ   $5, R7, skip172
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F4, F5)
 
-skip974:
+skip172:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   R5, R10, R12
 	ADD   $0, R12, R12
-	TBZ   $2, R7, skip975
+	TBZ   $2, R7, skip173
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F6
 
-skip975:
-	TBZ   $3, R7, skip976
+skip173:
+	TBZ   $3, R7, skip174
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip976:
-	TBZ  $4, R7, skip977
+skip174:
+	TBZ  $4, R7, skip175
 	AND  $-32, R7, R13
 	VMOV V6.B16, V7.B16
 	WORD $0x3ced6986 // ldr q6, [x12, x13]
 
-skip977:
-	TBZ   $5, R7, skip978
+skip175:
+	TBZ   $5, R7, skip176
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F6, F7)
 
-skip978:
+skip176:
 	WORD  $0x4ee6d484 // fsub v4.2d, v4.2d, v6.2d
 	WORD  $0x4ee7d4a5 // fsub v5.2d, v5.2d, v7.2d
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R12
-	TBZ   $2, R7, skip979
+	TBZ   $2, R7, skip177
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F6
 
-skip979:
-	TBZ   $3, R7, skip980
+skip177:
+	TBZ   $3, R7, skip178
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip980:
-	TBZ  $4, R7, skip981
+skip178:
+	TBZ  $4, R7, skip179
 	AND  $-32, R7, R13
 	VMOV V6.B16, V7.B16
 	WORD $0x3ced6986 // ldr q6, [x12, x13]
 
-skip981:
-	TBZ   $5, R7, skip982
+skip179:
+	TBZ   $5, R7, skip180
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F6, F7)
 
-skip982:
+skip180:
 	WORD  $0x4e261c86 // and v6.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
 	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
@@ -18149,28 +18299,28 @@ skip982:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R12
-	TBZ   $2, R7, skip983
+	TBZ   $2, R7, skip181
 	AND   $-8, R7, R13
 	FMOVS (R12)(R13), F6
 
-skip983:
-	TBZ   $3, R7, skip984
+skip181:
+	TBZ   $3, R7, skip182
 	AND   $-16, R7, R13
 	FMOVD (R12)(R13), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip984:
-	TBZ  $4, R7, skip985
+skip182:
+	TBZ  $4, R7, skip183
 	AND  $-32, R7, R13
 	VMOV V6.B16, V7.B16
 	WORD $0x3ced6986 // ldr q6, [x12, x13]
 
-skip985:
-	TBZ   $5, R7, skip986
+skip183:
+	TBZ   $5, R7, skip184
 	AND   $-64, R7, R13
 	FLDPQ 0(R12), (F6, F7)
 
-skip986:
+skip184:
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
@@ -18183,92 +18333,92 @@ skip986:
 	VMOVI $0, V5.B16
 	ADD   R5, R11, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip987
+	TBZ   $2, R7, skip185
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F4
 
-skip987:
-	TBZ   $3, R7, skip988
+skip185:
+	TBZ   $3, R7, skip186
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip988:
-	TBZ  $4, R7, skip989
+skip186:
+	TBZ  $4, R7, skip187
 	AND  $-32, R7, R6
 	VMOV V4.B16, V5.B16
 	WORD $0x3ce66884 // ldr q4, [x4, x6]
 
-skip989:
-	TBZ   $5, R7, skip990
+skip187:
+	TBZ   $5, R7, skip188
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F4, F5)
 
-skip990:
+skip188:
 	WORD    $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD    $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
 	MOVD    width+24(FP), R4
 	ADD     R5, R11, R6
 	ADD     $0, R6, R6
-	TBZ     $4, R4, skip991
+	TBZ     $4, R4, skip189
 	FMOVQ.P F0, 16(R6)
 	VMOV    V1.B16, V0.B16
 
-skip991:
-	TBZ     $3, R4, skip992
+skip189:
+	TBZ     $3, R4, skip190
 	FMOVD.P F0, 8(R6)
 	VDUP    V0.D[1], V0.D2
 
-skip992:
-	TBZ   $2, R4, skip993
+skip190:
+	TBZ   $2, R4, skip191
 	FMOVS F0, (R6)
 
-skip993:
+skip191:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	ADD   R5, R8, R4
 	ADD   $0, R4, R4
-	TBZ   $2, R7, skip994
+	TBZ   $2, R7, skip192
 	AND   $-8, R7, R6
 	FMOVS (R4)(R6), F0
 
-skip994:
-	TBZ   $3, R7, skip995
+skip192:
+	TBZ   $3, R7, skip193
 	AND   $-16, R7, R6
 	FMOVD (R4)(R6), F4
 	VZIP1 V0.D2, V4.D2, V0.D2
 
-skip995:
-	TBZ  $4, R7, skip996
+skip193:
+	TBZ  $4, R7, skip194
 	AND  $-32, R7, R6
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce66880 // ldr q0, [x4, x6]
 
-skip996:
-	TBZ   $5, R7, skip997
+skip194:
+	TBZ   $5, R7, skip195
 	AND   $-64, R7, R6
 	FLDPQ 0(R4), (F0, F1)
 
-skip997:
+skip195:
 	WORD    $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD    $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	MOVD    width+24(FP), R4
 	ADD     R5, R8, R5
 	ADD     $0, R5, R5
-	TBZ     $4, R4, skip998
+	TBZ     $4, R4, skip196
 	FMOVQ.P F0, 16(R5)
 	VMOV    V1.B16, V0.B16
 
-skip998:
-	TBZ     $3, R4, skip999
+skip196:
+	TBZ     $3, R4, skip197
 	FMOVD.P F0, 8(R5)
 	VDUP    V0.D[1], V0.D2
 
-skip999:
-	TBZ   $2, R4, skip1000
+skip197:
+	TBZ   $2, R4, skip198
 	FMOVS F0, (R5)
 
-skip1000:
+skip198:
 loop11_part_done:
 	RET
 
@@ -18365,155 +18515,155 @@ loop12_1_done:
 	VMOVI $0, V1.B16
 	ADD   R6, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1001
+	TBZ   $2, R7, skip199
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F0
 
-skip1001:
-	TBZ   $3, R7, skip1002
+skip199:
+	TBZ   $3, R7, skip200
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1002:
-	TBZ  $4, R7, skip1003
+skip200:
+	TBZ  $4, R7, skip201
 	AND  $-32, R7, R15
 	VMOV V0.B16, V1.B16
 	WORD $0x3cef69c0 // ldr q0, [x14, x15]
 
-skip1003:
-	TBZ   $5, R7, skip1004
+skip201:
+	TBZ   $5, R7, skip202
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F0, F1)
 
-skip1004:
+skip202:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R10, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1005
+	TBZ   $2, R7, skip203
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F2
 
-skip1005:
-	TBZ   $3, R7, skip1006
+skip203:
+	TBZ   $3, R7, skip204
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip1006:
-	TBZ  $4, R7, skip1007
+skip204:
+	TBZ  $4, R7, skip205
 	AND  $-32, R7, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip1007:
-	TBZ   $5, R7, skip1008
+skip205:
+	TBZ   $5, R7, skip206
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip1008:
+skip206:
 	WORD  $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R11, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1009
+	TBZ   $2, R7, skip207
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F2
 
-skip1009:
-	TBZ   $3, R7, skip1010
+skip207:
+	TBZ   $3, R7, skip208
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip1010:
-	TBZ  $4, R7, skip1011
+skip208:
+	TBZ  $4, R7, skip209
 	AND  $-32, R7, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip1011:
-	TBZ   $5, R7, skip1012
+skip209:
+	TBZ   $5, R7, skip210
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip1012:
+skip210:
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R13, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1013
+	TBZ   $2, R7, skip211
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F2
 
-skip1013:
-	TBZ   $3, R7, skip1014
+skip211:
+	TBZ   $3, R7, skip212
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip1014:
-	TBZ  $4, R7, skip1015
+skip212:
+	TBZ  $4, R7, skip213
 	AND  $-32, R7, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip1015:
-	TBZ   $5, R7, skip1016
+skip213:
+	TBZ   $5, R7, skip214
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip1016:
+skip214:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R5, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1017
+	TBZ   $2, R7, skip215
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F4
 
-skip1017:
-	TBZ   $3, R7, skip1018
+skip215:
+	TBZ   $3, R7, skip216
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1018:
-	TBZ  $4, R7, skip1019
+skip216:
+	TBZ  $4, R7, skip217
 	AND  $-32, R7, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip1019:
-	TBZ   $5, R7, skip1020
+skip217:
+	TBZ   $5, R7, skip218
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip1020:
+skip218:
 	WORD    $0x4e62cc04 // fmla v4.2d, v0.2d, v2.2d
 	WORD    $0x4e63cc25 // fmla v5.2d, v1.2d, v3.2d
 	MOVD    width+24(FP), R14
 	ADD     R6, R12, R15
 	ADD     $0, R15, R15
-	TBZ     $4, R14, skip1021
+	TBZ     $4, R14, skip219
 	FMOVQ.P F4, 16(R15)
 	VMOV    V5.B16, V4.B16
 
-skip1021:
-	TBZ     $3, R14, skip1022
+skip219:
+	TBZ     $3, R14, skip220
 	FMOVD.P F4, 8(R15)
 	VDUP    V4.D[1], V4.D2
 
-skip1022:
-	TBZ   $2, R14, skip1023
+skip220:
+	TBZ   $2, R14, skip221
 	FMOVS F4, (R15)
 
-skip1023:
+skip221:
 loop12_part_done:
 	SUB R5, R6
 	ADD R2, R6
@@ -18678,53 +18828,53 @@ loop13_part_row:
 	VMOVI $0, V5.B16
 	ADD   R6, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1024
+	TBZ   $2, R7, skip222
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F4
 
-skip1024:
-	TBZ   $3, R7, skip1025
+skip222:
+	TBZ   $3, R7, skip223
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1025:
-	TBZ  $4, R7, skip1026
+skip223:
+	TBZ  $4, R7, skip224
 	AND  $-32, R7, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip1026:
-	TBZ   $5, R7, skip1027
+skip224:
+	TBZ   $5, R7, skip225
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip1027:
+skip225:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R14
-	TBZ   $2, R7, skip1028
+	TBZ   $2, R7, skip226
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip1028:
-	TBZ   $3, R7, skip1029
+skip226:
+	TBZ   $3, R7, skip227
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip1029:
-	TBZ  $4, R7, skip1030
+skip227:
+	TBZ  $4, R7, skip228
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip1030:
-	TBZ   $5, R7, skip1031
+skip228:
+	TBZ   $5, R7, skip229
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip1031:
+skip229:
 	WORD  $0x4e261c86 // and v6.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca7 // and v7.16b, v5.16b, v7.16b
 	WORD  $0x4e66d400 // fadd v0.2d, v0.2d, v6.2d
@@ -18733,82 +18883,82 @@ skip1031:
 	VMOVI $0, V7.B16
 	ADD   R6, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1032
+	TBZ   $2, R7, skip230
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip1032:
-	TBZ   $3, R7, skip1033
+skip230:
+	TBZ   $3, R7, skip231
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip1033:
-	TBZ  $4, R7, skip1034
+skip231:
+	TBZ  $4, R7, skip232
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip1034:
-	TBZ   $5, R7, skip1035
+skip232:
+	TBZ   $5, R7, skip233
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip1035:
+skip233:
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	ADD   R5, R10, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1036
+	TBZ   $2, R7, skip234
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F8
 
-skip1036:
-	TBZ   $3, R7, skip1037
+skip234:
+	TBZ   $3, R7, skip235
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip1037:
-	TBZ  $4, R7, skip1038
+skip235:
+	TBZ  $4, R7, skip236
 	AND  $-32, R7, R15
 	VMOV V8.B16, V9.B16
 	WORD $0x3cef69c8 // ldr q8, [x14, x15]
 
-skip1038:
-	TBZ   $5, R7, skip1039
+skip236:
+	TBZ   $5, R7, skip237
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F8, F9)
 
-skip1039:
+skip237:
 	WORD  $0x4ee8d4c6 // fsub v6.2d, v6.2d, v8.2d
 	WORD  $0x4ee9d4e7 // fsub v7.2d, v7.2d, v9.2d
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	ADD   R5, R11, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R7, skip1040
+	TBZ   $2, R7, skip238
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F8
 
-skip1040:
-	TBZ   $3, R7, skip1041
+skip238:
+	TBZ   $3, R7, skip239
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F10
 	VZIP1 V8.D2, V10.D2, V8.D2
 
-skip1041:
-	TBZ  $4, R7, skip1042
+skip239:
+	TBZ  $4, R7, skip240
 	AND  $-32, R7, R15
 	VMOV V8.B16, V9.B16
 	WORD $0x3cef69c8 // ldr q8, [x14, x15]
 
-skip1042:
-	TBZ   $5, R7, skip1043
+skip240:
+	TBZ   $5, R7, skip241
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F8, F9)
 
-skip1043:
+skip241:
 	WORD  $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
 	WORD  $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
 	WORD  $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
@@ -18816,28 +18966,28 @@ skip1043:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	ADD   $0, R0, R14
-	TBZ   $2, R7, skip1044
+	TBZ   $2, R7, skip242
 	AND   $-8, R7, R15
 	FMOVS (R14)(R15), F6
 
-skip1044:
-	TBZ   $3, R7, skip1045
+skip242:
+	TBZ   $3, R7, skip243
 	AND   $-16, R7, R15
 	FMOVD (R14)(R15), F8
 	VZIP1 V6.D2, V8.D2, V6.D2
 
-skip1045:
-	TBZ  $4, R7, skip1046
+skip243:
+	TBZ  $4, R7, skip244
 	AND  $-32, R7, R15
 	VMOV V6.B16, V7.B16
 	WORD $0x3cef69c6 // ldr q6, [x14, x15]
 
-skip1046:
-	TBZ   $5, R7, skip1047
+skip244:
+	TBZ   $5, R7, skip245
 	AND   $-64, R7, R15
 	FLDPQ 0(R14), (F6, F7)
 
-skip1047:
+skip245:
 	WORD  $0x4e261c84 // and v4.16b, v4.16b, v6.16b
 	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD  $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
@@ -18850,92 +19000,92 @@ skip1047:
 	VMOVI $0, V5.B16
 	ADD   R5, R12, R0
 	ADD   $0, R0, R0
-	TBZ   $2, R7, skip1048
+	TBZ   $2, R7, skip246
 	AND   $-8, R7, R4
 	FMOVS (R0)(R4), F4
 
-skip1048:
-	TBZ   $3, R7, skip1049
+skip246:
+	TBZ   $3, R7, skip247
 	AND   $-16, R7, R4
 	FMOVD (R0)(R4), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1049:
-	TBZ  $4, R7, skip1050
+skip247:
+	TBZ  $4, R7, skip248
 	AND  $-32, R7, R4
 	VMOV V4.B16, V5.B16
 	WORD $0x3ce46804 // ldr q4, [x0, x4]
 
-skip1050:
-	TBZ   $5, R7, skip1051
+skip248:
+	TBZ   $5, R7, skip249
 	AND   $-64, R7, R4
 	FLDPQ 0(R0), (F4, F5)
 
-skip1051:
+skip249:
 	WORD    $0x4e60d480 // fadd v0.2d, v4.2d, v0.2d
 	WORD    $0x4e61d4a1 // fadd v1.2d, v5.2d, v1.2d
 	MOVD    width+24(FP), R0
 	ADD     R5, R12, R4
 	ADD     $0, R4, R4
-	TBZ     $4, R0, skip1052
+	TBZ     $4, R0, skip250
 	FMOVQ.P F0, 16(R4)
 	VMOV    V1.B16, V0.B16
 
-skip1052:
-	TBZ     $3, R0, skip1053
+skip250:
+	TBZ     $3, R0, skip251
 	FMOVD.P F0, 8(R4)
 	VDUP    V0.D[1], V0.D2
 
-skip1053:
-	TBZ   $2, R0, skip1054
+skip251:
+	TBZ   $2, R0, skip252
 	FMOVS F0, (R4)
 
-skip1054:
+skip252:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	ADD   R5, R13, R0
 	ADD   $0, R0, R0
-	TBZ   $2, R7, skip1055
+	TBZ   $2, R7, skip253
 	AND   $-8, R7, R4
 	FMOVS (R0)(R4), F0
 
-skip1055:
-	TBZ   $3, R7, skip1056
+skip253:
+	TBZ   $3, R7, skip254
 	AND   $-16, R7, R4
 	FMOVD (R0)(R4), F4
 	VZIP1 V0.D2, V4.D2, V0.D2
 
-skip1056:
-	TBZ  $4, R7, skip1057
+skip254:
+	TBZ  $4, R7, skip255
 	AND  $-32, R7, R4
 	VMOV V0.B16, V1.B16
 	WORD $0x3ce46800 // ldr q0, [x0, x4]
 
-skip1057:
-	TBZ   $5, R7, skip1058
+skip255:
+	TBZ   $5, R7, skip256
 	AND   $-64, R7, R4
 	FLDPQ 0(R0), (F0, F1)
 
-skip1058:
+skip256:
 	WORD    $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
 	WORD    $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
 	MOVD    width+24(FP), R0
 	ADD     R5, R13, R4
 	ADD     $0, R4, R4
-	TBZ     $4, R0, skip1059
+	TBZ     $4, R0, skip257
 	FMOVQ.P F0, 16(R4)
 	VMOV    V1.B16, V0.B16
 
-skip1059:
-	TBZ     $3, R0, skip1060
+skip257:
+	TBZ     $3, R0, skip258
 	FMOVD.P F0, 8(R4)
 	VDUP    V0.D[1], V0.D2
 
-skip1060:
-	TBZ   $2, R0, skip1061
+skip258:
+	TBZ   $2, R0, skip259
 	FMOVS F0, (R4)
 
-skip1061:
+skip259:
 loop13_part_done:
 	RET
 
@@ -19065,239 +19215,239 @@ loop14_1_done:
 	VMOVI $0, V1.B16
 	ADD   R5, R11, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R6, skip1062
+	TBZ   $2, R6, skip260
 	AND   $-8, R6, R15
 	FMOVS (R14)(R15), F0
 
-skip1062:
-	TBZ   $3, R6, skip1063
+skip260:
+	TBZ   $3, R6, skip261
 	AND   $-16, R6, R15
 	FMOVD (R14)(R15), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1063:
-	TBZ  $4, R6, skip1064
+skip261:
+	TBZ  $4, R6, skip262
 	AND  $-32, R6, R15
 	VMOV V0.B16, V1.B16
 	WORD $0x3cef69c0 // ldr q0, [x14, x15]
 
-skip1064:
-	TBZ   $5, R6, skip1065
+skip262:
+	TBZ   $5, R6, skip263
 	AND   $-64, R6, R15
 	FLDPQ 0(R14), (F0, F1)
 
-skip1065:
+skip263:
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R4, R12, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R6, skip1066
+	TBZ   $2, R6, skip264
 	AND   $-8, R6, R15
 	FMOVS (R14)(R15), F2
 
-skip1066:
-	TBZ   $3, R6, skip1067
+skip264:
+	TBZ   $3, R6, skip265
 	AND   $-16, R6, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip1067:
-	TBZ  $4, R6, skip1068
+skip265:
+	TBZ  $4, R6, skip266
 	AND  $-32, R6, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip1068:
-	TBZ   $5, R6, skip1069
+skip266:
+	TBZ   $5, R6, skip267
 	AND   $-64, R6, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip1069:
+skip267:
 	WORD  $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD  $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R4, R13, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R6, skip1070
+	TBZ   $2, R6, skip268
 	AND   $-8, R6, R15
 	FMOVS (R14)(R15), F2
 
-skip1070:
-	TBZ   $3, R6, skip1071
+skip268:
+	TBZ   $3, R6, skip269
 	AND   $-16, R6, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip1071:
-	TBZ  $4, R6, skip1072
+skip269:
+	TBZ  $4, R6, skip270
 	AND  $-32, R6, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip1072:
-	TBZ   $5, R6, skip1073
+skip270:
+	TBZ   $5, R6, skip271
 	AND   $-64, R6, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip1073:
+skip271:
 	WORD  $0x4ee2d400 // fsub v0.2d, v0.2d, v2.2d
 	WORD  $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R5, R7, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R6, skip1074
+	TBZ   $2, R6, skip272
 	AND   $-8, R6, R15
 	FMOVS (R14)(R15), F2
 
-skip1074:
-	TBZ   $3, R6, skip1075
+skip272:
+	TBZ   $3, R6, skip273
 	AND   $-16, R6, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip1075:
-	TBZ  $4, R6, skip1076
+skip273:
+	TBZ  $4, R6, skip274
 	AND  $-32, R6, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip1076:
-	TBZ   $5, R6, skip1077
+skip274:
+	TBZ   $5, R6, skip275
 	AND   $-64, R6, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip1077:
+skip275:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R4, R8, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R6, skip1078
+	TBZ   $2, R6, skip276
 	AND   $-8, R6, R15
 	FMOVS (R14)(R15), F4
 
-skip1078:
-	TBZ   $3, R6, skip1079
+skip276:
+	TBZ   $3, R6, skip277
 	AND   $-16, R6, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1079:
-	TBZ  $4, R6, skip1080
+skip277:
+	TBZ  $4, R6, skip278
 	AND  $-32, R6, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip1080:
-	TBZ   $5, R6, skip1081
+skip278:
+	TBZ   $5, R6, skip279
 	AND   $-64, R6, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip1081:
+skip279:
 	WORD  $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
 	WORD  $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R4, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R6, skip1082
+	TBZ   $2, R6, skip280
 	AND   $-8, R6, R15
 	FMOVS (R14)(R15), F4
 
-skip1082:
-	TBZ   $3, R6, skip1083
+skip280:
+	TBZ   $3, R6, skip281
 	AND   $-16, R6, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1083:
-	TBZ  $4, R6, skip1084
+skip281:
+	TBZ  $4, R6, skip282
 	AND  $-32, R6, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip1084:
-	TBZ   $5, R6, skip1085
+skip282:
+	TBZ   $5, R6, skip283
 	AND   $-64, R6, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip1085:
+skip283:
 	WORD  $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
 	WORD  $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R4, R3, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R6, skip1086
+	TBZ   $2, R6, skip284
 	AND   $-8, R6, R15
 	FMOVS (R14)(R15), F4
 
-skip1086:
-	TBZ   $3, R6, skip1087
+skip284:
+	TBZ   $3, R6, skip285
 	AND   $-16, R6, R15
 	FMOVD (R14)(R15), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1087:
-	TBZ  $4, R6, skip1088
+skip285:
+	TBZ  $4, R6, skip286
 	AND  $-32, R6, R15
 	VMOV V4.B16, V5.B16
 	WORD $0x3cef69c4 // ldr q4, [x14, x15]
 
-skip1088:
-	TBZ   $5, R6, skip1089
+skip286:
+	TBZ   $5, R6, skip287
 	AND   $-64, R6, R15
 	FLDPQ 0(R14), (F4, F5)
 
-skip1089:
+skip287:
 	WORD  $0x4ee4cc40 // fmls v0.2d, v2.2d, v4.2d
 	WORD  $0x4ee5cc61 // fmls v1.2d, v3.2d, v5.2d
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	ADD   R4, R9, R14
 	ADD   $0, R14, R14
-	TBZ   $2, R6, skip1090
+	TBZ   $2, R6, skip288
 	AND   $-8, R6, R15
 	FMOVS (R14)(R15), F2
 
-skip1090:
-	TBZ   $3, R6, skip1091
+skip288:
+	TBZ   $3, R6, skip289
 	AND   $-16, R6, R15
 	FMOVD (R14)(R15), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip1091:
-	TBZ  $4, R6, skip1092
+skip289:
+	TBZ  $4, R6, skip290
 	AND  $-32, R6, R15
 	VMOV V2.B16, V3.B16
 	WORD $0x3cef69c2 // ldr q2, [x14, x15]
 
-skip1092:
-	TBZ   $5, R6, skip1093
+skip290:
+	TBZ   $5, R6, skip291
 	AND   $-64, R6, R15
 	FLDPQ 0(R14), (F2, F3)
 
-skip1093:
+skip291:
 	WORD    $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
 	WORD    $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
 	MOVD    width+24(FP), R14
 	ADD     R5, R10, R15
 	ADD     $0, R15, R15
-	TBZ     $4, R14, skip1094
+	TBZ     $4, R14, skip292
 	FMOVQ.P F0, 16(R15)
 	VMOV    V1.B16, V0.B16
 
-skip1094:
-	TBZ     $3, R14, skip1095
+skip292:
+	TBZ     $3, R14, skip293
 	FMOVD.P F0, 8(R15)
 	VDUP    V0.D[1], V0.D2
 
-skip1095:
-	TBZ   $2, R14, skip1096
+skip293:
+	TBZ   $2, R14, skip294
 	FMOVS F0, (R15)
 
-skip1096:
+skip294:
 loop14_part_done:
 	SUB R4, R5
 	ADD R2, R5
@@ -19364,55 +19514,55 @@ tail:
 	VMOVI $0, V1.B16
 	ADD   R8, R4, R11
 	ADD   $0, R11, R11
-	TBZ   $2, R9, skip1097
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R12
 	FMOVS (R11)(R12), F0
 
-skip1097:
-	TBZ   $3, R9, skip1098
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R12
 	FMOVD (R11)(R12), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1098:
-	TBZ  $4, R9, skip1099
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R12
 	VMOV V0.B16, V1.B16
 	WORD $0x3cec6960 // ldr q0, [x11, x12]
 
-skip1099:
-	TBZ   $5, R9, skip1100
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R12
 	FLDPQ 0(R11), (F0, F1)
 
-skip1100:
+skip4:
 	FSTPQ (F0, F1), 0(R2)
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	ADD   R8, R4, R8
 	ADD   $32, R8, R8
-	TBZ   $2, R10, skip1101
+	TBZ   $2, R10, skip5
 	AND   $-8, R10, R11
 	FMOVS (R8)(R11), F0
 
-skip1101:
-	TBZ   $3, R10, skip1102
+skip5:
+	TBZ   $3, R10, skip6
 	AND   $-16, R10, R11
 	FMOVD (R8)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1102:
-	TBZ  $4, R10, skip1103
+skip6:
+	TBZ  $4, R10, skip7
 	AND  $-32, R10, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6900 // ldr q0, [x8, x11]
 
-skip1103:
-	TBZ   $5, R10, skip1104
+skip7:
+	TBZ   $5, R10, skip8
 	AND   $-64, R10, R11
 	FLDPQ 0(R8), (F0, F1)
 
-skip1104:
+skip8:
 	FSTPQ (F0, F1), 32(R2)
 
 next:
@@ -19640,28 +19790,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1105
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1105:
-	TBZ   $3, R8, skip1106
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1106:
-	TBZ  $4, R8, skip1107
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1107:
-	TBZ   $5, R8, skip1108
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip1108:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
@@ -19758,20 +19908,20 @@ skip1108:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1109
+	TBZ     $4, R7, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip1109:
-	TBZ     $3, R7, skip1110
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip1110:
-	TBZ   $2, R7, skip1111
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F0, (R0)
 
-skip1111:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -20068,28 +20218,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1112
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1112:
-	TBZ   $3, R8, skip1113
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1113:
-	TBZ  $4, R8, skip1114
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1114:
-	TBZ   $5, R8, skip1115
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip1115:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
@@ -20198,20 +20348,20 @@ skip1115:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1116
+	TBZ     $4, R7, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip1116:
-	TBZ     $3, R7, skip1117
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip1117:
-	TBZ   $2, R7, skip1118
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F0, (R0)
 
-skip1118:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -20525,28 +20675,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1119
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1119:
-	TBZ   $3, R8, skip1120
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1120:
-	TBZ  $4, R8, skip1121
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1121:
-	TBZ   $5, R8, skip1122
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip1122:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
@@ -20664,20 +20814,20 @@ skip1122:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1123
+	TBZ     $4, R7, skip5
 	FMOVQ.P F2, 16(R0)
 	VMOV    V1.B16, V2.B16
 
-skip1123:
-	TBZ     $3, R7, skip1124
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F2, 8(R0)
 	VDUP    V2.D[1], V2.D2
 
-skip1124:
-	TBZ   $2, R7, skip1125
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F2, (R0)
 
-skip1125:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -21008,28 +21158,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1126
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1126:
-	TBZ   $3, R8, skip1127
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1127:
-	TBZ  $4, R8, skip1128
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1128:
-	TBZ   $5, R8, skip1129
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip1129:
+skip4:
 	WORD  $0x0e617802 // fcvtl v2.2d, v0.2s
 	WORD  $0x4e617800 // fcvtl2 v0.2d, v0.4s
 	WORD  $0x0e617823 // fcvtl v3.2d, v1.2s
@@ -21100,28 +21250,28 @@ skip1129:
 	VMOVI $0, V5.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1130
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F4
 
-skip1130:
-	TBZ   $3, R8, skip1131
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1131:
-	TBZ  $4, R8, skip1132
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V4.B16, V5.B16
 	WORD $0x3cea6924 // ldr q4, [x9, x10]
 
-skip1132:
-	TBZ   $5, R8, skip1133
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F4, F5)
 
-skip1133:
+skip8:
 	WORD  $0x0e617886 // fcvtl v6.2d, v4.2s
 	WORD  $0x4e617884 // fcvtl2 v4.2d, v4.4s
 	WORD  $0x0e6178a7 // fcvtl v7.2d, v5.2s
@@ -21158,28 +21308,28 @@ skip1133:
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1134
+	TBZ   $2, R8, skip9
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F1
 
-skip1134:
-	TBZ   $3, R8, skip1135
+skip9:
+	TBZ   $3, R8, skip10
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V1.D2, V4.D2, V1.D2
 
-skip1135:
-	TBZ  $4, R8, skip1136
+skip10:
+	TBZ  $4, R8, skip11
 	AND  $-32, R8, R10
 	VMOV V1.B16, V3.B16
 	WORD $0x3cea6921 // ldr q1, [x9, x10]
 
-skip1136:
-	TBZ   $5, R8, skip1137
+skip11:
+	TBZ   $5, R8, skip12
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F1, F3)
 
-skip1137:
+skip12:
 	FMOVQ 384(R1), F4
 	WORD  $0x6ea1e485 // fcmgt v5.4s, v4.4s, v1.4s
 	WORD  $0x6ea3e484 // fcmgt v4.4s, v4.4s, v3.4s
@@ -21206,20 +21356,20 @@ skip1137:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1138
+	TBZ     $4, R7, skip13
 	FMOVQ.P F1, 16(R0)
 	VMOV    V0.B16, V1.B16
 
-skip1138:
-	TBZ     $3, R7, skip1139
+skip13:
+	TBZ     $3, R7, skip14
 	FMOVD.P F1, 8(R0)
 	VDUP    V1.D[1], V1.D2
 
-skip1139:
-	TBZ   $2, R7, skip1140
+skip14:
+	TBZ   $2, R7, skip15
 	FMOVS F1, (R0)
 
-skip1140:
+skip15:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -21595,28 +21745,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1141
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1141:
-	TBZ   $3, R8, skip1142
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1142:
-	TBZ  $4, R8, skip1143
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1143:
-	TBZ   $5, R8, skip1144
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip1144:
+skip4:
 	WORD  $0x0e617802 // fcvtl v2.2d, v0.2s
 	WORD  $0x4e617800 // fcvtl2 v0.2d, v0.4s
 	WORD  $0x0e617823 // fcvtl v3.2d, v1.2s
@@ -21692,28 +21842,28 @@ skip1144:
 	VMOVI $0, V5.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1145
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F4
 
-skip1145:
-	TBZ   $3, R8, skip1146
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1146:
-	TBZ  $4, R8, skip1147
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V4.B16, V5.B16
 	WORD $0x3cea6924 // ldr q4, [x9, x10]
 
-skip1147:
-	TBZ   $5, R8, skip1148
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F4, F5)
 
-skip1148:
+skip8:
 	WORD  $0x0e617886 // fcvtl v6.2d, v4.2s
 	WORD  $0x4e617884 // fcvtl2 v4.2d, v4.4s
 	WORD  $0x0e6178a7 // fcvtl v7.2d, v5.2s
@@ -21755,28 +21905,28 @@ skip1148:
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1149
+	TBZ   $2, R8, skip9
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F1
 
-skip1149:
-	TBZ   $3, R8, skip1150
+skip9:
+	TBZ   $3, R8, skip10
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V1.D2, V4.D2, V1.D2
 
-skip1150:
-	TBZ  $4, R8, skip1151
+skip10:
+	TBZ  $4, R8, skip11
 	AND  $-32, R8, R10
 	VMOV V1.B16, V3.B16
 	WORD $0x3cea6921 // ldr q1, [x9, x10]
 
-skip1151:
-	TBZ   $5, R8, skip1152
+skip11:
+	TBZ   $5, R8, skip12
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F1, F3)
 
-skip1152:
+skip12:
 	FMOVQ 384(R1), F4
 	WORD  $0x4e241c25 // and v5.16b, v1.16b, v4.16b
 	WORD  $0x4e241c64 // and v4.16b, v3.16b, v4.16b
@@ -21814,20 +21964,20 @@ skip1152:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1153
+	TBZ     $4, R7, skip13
 	FMOVQ.P F1, 16(R0)
 	VMOV    V0.B16, V1.B16
 
-skip1153:
-	TBZ     $3, R7, skip1154
+skip13:
+	TBZ     $3, R7, skip14
 	FMOVD.P F1, 8(R0)
 	VDUP    V1.D[1], V1.D2
 
-skip1154:
-	TBZ   $2, R7, skip1155
+skip14:
+	TBZ   $2, R7, skip15
 	FMOVS F1, (R0)
 
-skip1155:
+skip15:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -22133,28 +22283,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1156
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1156:
-	TBZ   $3, R8, skip1157
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1157:
-	TBZ  $4, R8, skip1158
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1158:
-	TBZ   $5, R8, skip1159
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip1159:
+skip4:
 	WORD  $0x0e617802 // fcvtl v2.2d, v0.2s
 	WORD  $0x4e617800 // fcvtl2 v0.2d, v0.4s
 	WORD  $0x0e617823 // fcvtl v3.2d, v1.2s
@@ -22236,28 +22386,28 @@ skip1159:
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1160
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F1
 
-skip1160:
-	TBZ   $3, R8, skip1161
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V1.D2, V4.D2, V1.D2
 
-skip1161:
-	TBZ  $4, R8, skip1162
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V1.B16, V3.B16
 	WORD $0x3cea6921 // ldr q1, [x9, x10]
 
-skip1162:
-	TBZ   $5, R8, skip1163
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F1, F3)
 
-skip1163:
+skip8:
 	FMOVQ 320(R1), F4
 	FMOVQ 352(R1), F5
 	WORD  $0x4e251c26 // and v6.16b, v1.16b, v5.16b
@@ -22280,20 +22430,20 @@ skip1163:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1164
+	TBZ     $4, R7, skip9
 	FMOVQ.P F6, 16(R0)
 	VMOV    V4.B16, V6.B16
 
-skip1164:
-	TBZ     $3, R7, skip1165
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F6, 8(R0)
 	VDUP    V6.D[1], V6.D2
 
-skip1165:
-	TBZ   $2, R7, skip1166
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F6, (R0)
 
-skip1166:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -22593,28 +22743,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1167
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1167:
-	TBZ   $3, R8, skip1168
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1168:
-	TBZ  $4, R8, skip1169
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1169:
-	TBZ   $5, R8, skip1170
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip1170:
+skip4:
 	WORD  $0x0e617802 // fcvtl v2.2d, v0.2s
 	WORD  $0x4e617800 // fcvtl2 v0.2d, v0.4s
 	WORD  $0x0e617823 // fcvtl v3.2d, v1.2s
@@ -22706,28 +22856,28 @@ skip1170:
 	VMOVI $0, V3.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1171
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F1
 
-skip1171:
-	TBZ   $3, R8, skip1172
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F4
 	VZIP1 V1.D2, V4.D2, V1.D2
 
-skip1172:
-	TBZ  $4, R8, skip1173
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V1.B16, V3.B16
 	WORD $0x3cea6921 // ldr q1, [x9, x10]
 
-skip1173:
-	TBZ   $5, R8, skip1174
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F1, F3)
 
-skip1174:
+skip8:
 	FMOVQ 352(R1), F4
 	FMOVQ 384(R1), F5
 	WORD  $0x4e251c26 // and v6.16b, v1.16b, v5.16b
@@ -22750,20 +22900,20 @@ skip1174:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1175
+	TBZ     $4, R7, skip9
 	FMOVQ.P F6, 16(R0)
 	VMOV    V4.B16, V6.B16
 
-skip1175:
-	TBZ     $3, R7, skip1176
+skip9:
+	TBZ     $3, R7, skip10
 	FMOVD.P F6, 8(R0)
 	VDUP    V6.D[1], V6.D2
 
-skip1176:
-	TBZ   $2, R7, skip1177
+skip10:
+	TBZ   $2, R7, skip11
 	FMOVS F6, (R0)
 
-skip1177:
+skip11:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -23147,28 +23297,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1178
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1178:
-	TBZ   $3, R8, skip1179
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1179:
-	TBZ  $4, R8, skip1180
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1180:
-	TBZ   $5, R8, skip1181
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip1181:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e20f440 // fmax v0.4s, v2.4s, v0.4s
 	WORD  $0x4e21f441 // fmax v1.4s, v2.4s, v1.4s
@@ -23316,20 +23466,20 @@ skip1181:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1182
+	TBZ     $4, R7, skip5
 	FMOVQ.P F2, 16(R0)
 	VMOV    V0.B16, V2.B16
 
-skip1182:
-	TBZ     $3, R7, skip1183
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F2, 8(R0)
 	VDUP    V2.D[1], V2.D2
 
-skip1183:
-	TBZ   $2, R7, skip1184
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F2, (R0)
 
-skip1184:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -23874,28 +24024,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1185
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1185:
-	TBZ   $3, R8, skip1186
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1186:
-	TBZ  $4, R8, skip1187
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1187:
-	TBZ   $5, R8, skip1188
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F0, F1)
 
-skip1188:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
@@ -23987,28 +24137,28 @@ skip1188:
 	VMOVI $0, V6.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1189
+	TBZ   $2, R8, skip5
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F5
 
-skip1189:
-	TBZ   $3, R8, skip1190
+skip5:
+	TBZ   $3, R8, skip6
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F7
 	VZIP1 V5.D2, V7.D2, V5.D2
 
-skip1190:
-	TBZ  $4, R8, skip1191
+skip6:
+	TBZ  $4, R8, skip7
 	AND  $-32, R8, R10
 	VMOV V5.B16, V6.B16
 	WORD $0x3cea6925 // ldr q5, [x9, x10]
 
-skip1191:
-	TBZ   $5, R8, skip1192
+skip7:
+	TBZ   $5, R8, skip8
 	AND   $-64, R8, R10
 	FLDPQ 0(R9), (F5, F6)
 
-skip1192:
+skip8:
 	FMOVQ 0(R1), F7
 	WORD  $0x4e271ca5 // and v5.16b, v5.16b, v7.16b
 	WORD  $0x4e271cc6 // and v6.16b, v6.16b, v7.16b
@@ -24107,28 +24257,28 @@ skip1192:
 	VMOVI $0, V5.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1193
+	TBZ   $2, R8, skip9
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F4
 
-skip1193:
-	TBZ   $3, R8, skip1194
+skip9:
+	TBZ   $3, R8, skip10
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1194:
-	TBZ  $4, R8, skip1195
+skip10:
+	TBZ  $4, R8, skip11
 	AND  $-32, R8, R10
 	VMOV V4.B16, V5.B16
 	WORD $0x3cea6924 // ldr q4, [x9, x10]
 
-skip1195:
-	TBZ   $5, R8, skip1196
+skip11:
+	TBZ   $5, R8, skip12
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F4, F5)
 
-skip1196:
+skip12:
 	WORD  $0x0e617886 // fcvtl v6.2d, v4.2s
 	WORD  $0x4e617884 // fcvtl2 v4.2d, v4.4s
 	WORD  $0x0e6178a7 // fcvtl v7.2d, v5.2s
@@ -24160,20 +24310,20 @@ skip1196:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1197
+	TBZ     $4, R7, skip13
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip1197:
-	TBZ     $3, R7, skip1198
+skip13:
+	TBZ     $3, R7, skip14
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip1198:
-	TBZ   $2, R7, skip1199
+skip14:
+	TBZ   $2, R7, skip15
 	FMOVS F0, (R0)
 
-skip1199:
+skip15:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0
@@ -24618,28 +24768,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip1200
+	TBZ   $2, R9, skip1
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F0
 
-skip1200:
-	TBZ   $3, R9, skip1201
+skip1:
+	TBZ   $3, R9, skip2
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1201:
-	TBZ  $4, R9, skip1202
+skip2:
+	TBZ  $4, R9, skip3
 	AND  $-32, R9, R11
 	VMOV V0.B16, V1.B16
 	WORD $0x3ceb6940 // ldr q0, [x10, x11]
 
-skip1202:
-	TBZ   $5, R9, skip1203
+skip3:
+	TBZ   $5, R9, skip4
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F0, F1)
 
-skip1203:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
 	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
@@ -24771,28 +24921,28 @@ skip1203:
 	VMOVI $0, V5.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip1204
+	TBZ   $2, R9, skip5
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F4
 
-skip1204:
-	TBZ   $3, R9, skip1205
+skip5:
+	TBZ   $3, R9, skip6
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1205:
-	TBZ  $4, R9, skip1206
+skip6:
+	TBZ  $4, R9, skip7
 	AND  $-32, R9, R11
 	VMOV V4.B16, V5.B16
 	WORD $0x3ceb6944 // ldr q4, [x10, x11]
 
-skip1206:
-	TBZ   $5, R9, skip1207
+skip7:
+	TBZ   $5, R9, skip8
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F4, F5)
 
-skip1207:
+skip8:
 	WORD  $0x0e617886 // fcvtl v6.2d, v4.2s
 	WORD  $0x4e617884 // fcvtl2 v4.2d, v4.4s
 	WORD  $0x0e6178a7 // fcvtl v7.2d, v5.2s
@@ -24891,54 +25041,54 @@ skip1207:
 	VMOVI $0, V3.B16
 	ADD   R6, R3, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip1208
+	TBZ   $2, R9, skip9
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F2
 
-skip1208:
-	TBZ   $3, R9, skip1209
+skip9:
+	TBZ   $3, R9, skip10
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F4
 	VZIP1 V2.D2, V4.D2, V2.D2
 
-skip1209:
-	TBZ  $4, R9, skip1210
+skip10:
+	TBZ  $4, R9, skip11
 	AND  $-32, R9, R11
 	VMOV V2.B16, V3.B16
 	WORD $0x3ceb6942 // ldr q2, [x10, x11]
 
-skip1210:
-	TBZ   $5, R9, skip1211
+skip11:
+	TBZ   $5, R9, skip12
 	AND   $-64, R9, R11
 	FLDPQ 0(R10), (F2, F3)
 
-skip1211:
+skip12:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	ADD   R6, R4, R10
 	ADD   $0, R10, R10
-	TBZ   $2, R9, skip1212
+	TBZ   $2, R9, skip13
 	AND   $-8, R9, R11
 	FMOVS (R10)(R11), F4
 
-skip1212:
-	TBZ   $3, R9, skip1213
+skip13:
+	TBZ   $3, R9, skip14
 	AND   $-16, R9, R11
 	FMOVD (R10)(R11), F6
 	VZIP1 V4.D2, V6.D2, V4.D2
 
-skip1213:
-	TBZ  $4, R9, skip1214
+skip14:
+	TBZ  $4, R9, skip15
 	AND  $-32, R9, R11
 	VMOV V4.B16, V5.B16
 	WORD $0x3ceb6944 // ldr q4, [x10, x11]
 
-skip1214:
-	TBZ   $5, R9, skip1215
+skip15:
+	TBZ   $5, R9, skip16
 	AND   $-64, R9, R9
 	FLDPQ 0(R10), (F4, F5)
 
-skip1215:
+skip16:
 	FMOVQ 480(R1), F6
 	WORD  $0x4e24e4c7 // fcmeq v7.4s, v6.4s, v4.4s
 	WORD  $0x4e25e4c6 // fcmeq v6.4s, v6.4s, v5.4s
@@ -25006,20 +25156,20 @@ skip1215:
 part:
 	ADD     R6, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R8, skip1216
+	TBZ     $4, R8, skip17
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip1216:
-	TBZ     $3, R8, skip1217
+skip17:
+	TBZ     $3, R8, skip18
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip1217:
-	TBZ   $2, R8, skip1218
+skip18:
+	TBZ   $2, R8, skip19
 	FMOVS F0, (R0)
 
-skip1218:
+skip19:
 done:
 	CMP  $0x00, R7
 	CSET NE, R0
@@ -25344,28 +25494,28 @@ rest:
 	VMOVI $0, V1.B16
 	ADD   R5, R3, R9
 	ADD   $0, R9, R9
-	TBZ   $2, R8, skip1219
+	TBZ   $2, R8, skip1
 	AND   $-8, R8, R10
 	FMOVS (R9)(R10), F0
 
-skip1219:
-	TBZ   $3, R8, skip1220
+skip1:
+	TBZ   $3, R8, skip2
 	AND   $-16, R8, R10
 	FMOVD (R9)(R10), F2
 	VZIP1 V0.D2, V2.D2, V0.D2
 
-skip1220:
-	TBZ  $4, R8, skip1221
+skip2:
+	TBZ  $4, R8, skip3
 	AND  $-32, R8, R10
 	VMOV V0.B16, V1.B16
 	WORD $0x3cea6920 // ldr q0, [x9, x10]
 
-skip1221:
-	TBZ   $5, R8, skip1222
+skip3:
+	TBZ   $5, R8, skip4
 	AND   $-64, R8, R8
 	FLDPQ 0(R9), (F0, F1)
 
-skip1222:
+skip4:
 	FMOVQ 0(R1), F2
 	WORD  $0x6ea0e443 // fcmgt v3.4s, v2.4s, v0.4s
 	WORD  $0x6ea1e442 // fcmgt v2.4s, v2.4s, v1.4s
@@ -25430,20 +25580,20 @@ skip1222:
 part:
 	ADD     R5, R2, R0
 	ADD     $0, R0, R0
-	TBZ     $4, R7, skip1223
+	TBZ     $4, R7, skip5
 	FMOVQ.P F0, 16(R0)
 	VMOV    V1.B16, V0.B16
 
-skip1223:
-	TBZ     $3, R7, skip1224
+skip5:
+	TBZ     $3, R7, skip6
 	FMOVD.P F0, 8(R0)
 	VDUP    V0.D[1], V0.D2
 
-skip1224:
-	TBZ   $2, R7, skip1225
+skip6:
+	TBZ   $2, R7, skip7
 	FMOVS F0, (R0)
 
-skip1225:
+skip7:
 done:
 	CMP  $0x00, R6
 	CSET NE, R0

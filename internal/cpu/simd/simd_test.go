@@ -125,11 +125,13 @@ func TestPackAndGemm(t *testing.T) {
 func checkGemm[F num.Native](t trial[F]) {
 	strided := func(d Dense[F]) Strided[F] { return Strided[F]{d.Data, d.Stride, 1} }
 	n, k, cols := t.width, 1+rand.IntN(9), PanelCols[F]()
-	b := strided(t.input(k, n))
-	packed, wantPacked := t.output(1, (n+cols-1)/cols*cols*k)
-	Pack(packed.Data, b, k, n)
-	packGo(wantPacked.Data, b, k, n)
-	t.compare(packed.Data, wantPacked.Data)
+	var packed, wantPacked Dense[F]
+	for _, b := range []Strided[F]{strided(t.input(k, n)), strided(t.input(n, k)).T()} {
+		packed, wantPacked = t.output(1, (n+cols-1)/cols*cols*k)
+		Pack(packed.Data, b, k, n)
+		packGo(wantPacked.Data, b, k, n)
+		t.compare(packed.Data, wantPacked.Data)
+	}
 
 	for m := 1; m <= TileRows+2; m++ {
 		for _, a := range []Strided[F]{strided(t.input(m, k)), strided(t.input(k, m)).T()} {

@@ -89,23 +89,51 @@ func dotsVectors[F num.Native](out []F, alpha F, a Dense[F], rowIdx []int32, b D
 	}
 }
 
-func packVectors[F num.Native](dst []F, b Strided[F], k, n int) {
+func packRowsVectors[F num.Native](dst []F, b Strided[F], k, n int) {
 	size := SizeOf[F]()
 	packRows(addr(dst), addr(b.Data), b.RowStride*size, k, n*size)
 }
 
+func packColumnsVectors[F num.Native](dst []F, b Strided[F], k, n int) {
+	size, cols := SizeOf[F](), PanelCols[F]()
+	for j := 0; j < n; j += cols {
+		switch panel, from := dst[j*k:], b.From(0, j); {
+		case n-j < cols:
+			packGo(panel, from, k, n-j)
+		case size == 4:
+			packColumnsF32(addr(panel), addr(from.Data), b.ColStride*size, k*size)
+		default:
+			packColumnsF64(addr(panel), addr(from.Data), b.ColStride*size, k*size)
+		}
+	}
+}
+
 func gemmVectors[F num.Native](c Dense[F], alpha F, a Strided[F], b []F, beta F, m, n, k int) {
 	size := SizeOf[F]()
-	// The next tile, which in a transposed a shares its cache lines with this one.
-	ahead := max(TileRows*a.RowStride*size, 2*lineBytes)
-	for i := 0; i < m; i += TileRows {
-		to, from, rows := addr(c.Data[i*c.Stride:]), addr(a.Data[i*a.RowStride:]), min(TileRows, m-i)
+	tiles := func(i, j, end, ahead int) {
+		to, from, rows := addr(c.Data[i*c.Stride+j:]), addr(a.Data[i*a.RowStride:]), min(TileRows, m-i)
 		if size == 4 {
-			gemmF32(to, c.Stride*size, rows, n*size, from, a.RowStride*size, a.ColStride*size,
-				addr(b), k, float64(alpha), float64(beta), ahead)
+			gemmF32(to, c.Stride*size, rows, (end-j)*size, from, a.RowStride*size, a.ColStride*size,
+				addr(b[j*k:]), k, float64(alpha), float64(beta), ahead)
 		} else {
-			gemmF64(to, c.Stride*size, rows, n*size, from, a.RowStride*size, a.ColStride*size,
-				addr(b), k, float64(alpha), float64(beta), ahead)
+			gemmF64(to, c.Stride*size, rows, (end-j)*size, from, a.RowStride*size, a.ColStride*size,
+				addr(b[j*k:]), k, float64(alpha), float64(beta), ahead)
+		}
+	}
+	for i := 0; i < m; i += TileRows {
+		if a.RowStride != 1 {
+			tiles(i, 0, n, max(TileRows*a.RowStride*size, 2*lineBytes))
+			continue
+		}
+		// The lines of a transposed a do not stay in the first-level cache, so a prefetch costs as
+		// much as a load. Only one of the tiles that share those lines asks for later ones.
+		first := 0
+		if i*size%lineBytes < TileRows*size {
+			first = min(n, PanelCols[F]())
+			tiles(i, 0, first, 2*lineBytes)
+		}
+		if first < n {
+			tiles(i, first, n, 0)
 		}
 	}
 }

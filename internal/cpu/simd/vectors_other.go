@@ -11,7 +11,9 @@ func spmmVectors[F num.Native](Dense[F], F, Sparse[F], Dense[F], F, int, bool) {
 
 func dotsVectors[F num.Native]([]F, F, Dense[F], []int32, Dense[F], []int32, F, int) {}
 
-func packVectors[F num.Native]([]F, Strided[F], int, int) {}
+func packRowsVectors[F num.Native]([]F, Strided[F], int, int) {}
+
+func packColumnsVectors[F num.Native]([]F, Strided[F], int, int) {}
 
 func gemmVectors[F num.Native](Dense[F], F, Strided[F], []F, F, int, int, int) {}
 

@@ -132,6 +132,7 @@ func (avx2) copy(src, dst Op) {
 var avx2Forms = map[operation][2]func(...Op){
 	opAdd: {VADDPS, VADDPD}, opSub: {VSUBPS, VSUBPD}, opMul: {VMULPS, VMULPD}, opDiv: {VDIVPS, VDIVPD},
 	opMin: {VMINPS, VMINPD}, opMax: {VMAXPS, VMAXPD}, opFMA: {VFMADD231PS, VFMADD231PD}, opSqrt: {VSQRTPS, VSQRTPD},
+	opZipLow: {VUNPCKLPS, VUNPCKLPD}, opZipHigh: {VUNPCKHPS, VUNPCKHPD},
 	opBroadcast: {VBROADCASTSS, VBROADCASTSD}, opFactor: {VBROADCASTSS, VBROADCASTSD},
 	opAnd: {VANDPS, VANDPS}, opOr: {VORPS, VORPS}, opXor: {VXORPS, VXORPS},
 	opAddBits: {VPADDD, VPADDQ}, opLeft: {VPSLLD, VPSLLQ}, opRight: {VPSRLD, VPSRLQ},

@@ -14,7 +14,7 @@ const (
 )
 
 // gemm emits c = alpha·a·b + beta·c for 1 to tileRows rows of c, with k > 0.
-// It walks along them a tile at a time. b is in panels of k rows, as pack
+// It walks along them a tile at a time. b is in panels of k rows, as Pack
 // leaves it; a is read where it lies. Rows that are missing from a tile repeat
 // the last one, and are not stored.
 //
@@ -168,42 +168,4 @@ func (k gemmKernel) store(name string, acc []VecVirtual, n int, part bool) {
 			cpu.copy(sum, c)
 		}
 	})
-}
-
-// pack emits the copy of k > 0 rows of src into panels of k rows each, the last
-// of them padded with zeros.
-func pack() {
-	function("packRows", "func(dst, src *byte, stride, k, width int)")
-	dst, src, k, size := load("dst"), load("src"), load("k"), load("k")
-	cpu.integer(opLeft, U8(6), size) // A row of a panel has 2⁶ bytes.
-	whole, rest := loadAnd("width", -panel), loadAnd("width", panel-1)
-	var tails [panel / vector]reader
-	for j := range tails {
-		tails[j] = cpu.firstBytes(rest).read
-		sub(U8(vector), rest)
-	}
-
-	cpu.label("row")
-	to, offset := copyOf(dst), zeroed()
-	from := Mem{Base: src, Index: offset, Scale: 1}
-	cpu.label("panel")
-	cpu.jumpIf(offset, eq, whole, "tail")
-	copyPanel := func(read ...reader) {
-		for j, read := range read {
-			cpu.copy(read(from.Offset(j * vector))[0], Mem{Base: to, Disp: j * vector})
-		}
-	}
-	copyPanel(readWhole, readWhole)
-	add(size, to)
-	add(U8(panel), offset)
-	cpu.jump("panel")
-
-	cpu.label("tail")
-	cpu.jumpIf(offset, eq, param("width"), "next")
-	copyPanel(tails[:]...)
-	cpu.label("next")
-	add(param("stride"), src)
-	add(U8(panel), dst)
-	cpu.repeat(k, "row")
-	cpu.ret()
 }

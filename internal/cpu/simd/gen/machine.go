@@ -99,8 +99,10 @@ const (
 	opDiv
 	opMin // y, for a NaN in y; x is not one. Between zeros it may be either.
 	opMax
-	opFMA   // dst += x·y
-	opPairs // in each half, the sums of the neighbours in x and then of those in y
+	opFMA    // dst += x·y
+	opPairs  // in each half, the sums of the neighbours in x and then of those in y
+	opZipLow // in each half, the lower lanes of x and y by turns
+	opZipHigh
 	opFloor
 	opSqrt
 
@@ -169,12 +171,13 @@ func (l lowest) Size() uint { return l.bytes }
 func function(name, signature string) {
 	TEXT(name, NOSPLIT, signature)
 	Pragma("noescape")
+	labels = 0
 	cpu.begin(name)
 }
 
 var labels int
 
-// newLabel returns a name that no other label has.
+// newLabel returns a name that no other label of the function has.
 func newLabel() string {
 	labels++
 	return fmt.Sprint("skip", labels)

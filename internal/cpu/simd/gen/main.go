@@ -37,12 +37,13 @@ func loops() {
 		spmm(t)
 		dots(t)
 		gemm(t)
+		packColumns(t)
 		leakyDots(t)
 		leakySums(t)
 		arithmetic(t)
 		rowLoops(t)
 	}
-	pack()
+	packRows()
 	functions()
 	philox()
 }

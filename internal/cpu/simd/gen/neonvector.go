@@ -140,6 +140,7 @@ var (
 		opMul: {"fmul", 0x6e20dc00, false}, opDiv: {"fdiv", 0x6e20fc00, false},
 		opMin: {"fmin", 0x4ea0f400, false}, opMax: {"fmax", 0x4e20f400, false},
 		opFMA: {"fmla", 0x4e20cc00, false}, opPairs: {"faddp", 0x6e20d400, false},
+		opZipLow: {"zip1", 0x4e803800, false}, opZipHigh: {"zip2", 0x4e807800, false},
 		opFloor: {"frintm", 0x4e219800, false}, opSqrt: {"fsqrt", 0x6ea1f800, false},
 		opAnd: {"and", 0x4e201c00, true}, opOr: {"orr", 0x4ea01c00, true}, opXor: {"eor", 0x6e201c00, true},
 		opAddBits: {"add", 0x4ea08400, false}, opAtLeastBits: {"cmhs", 0x6ea03c00, false}, opSelect: {"bsl", 0x6e601c00, true},
