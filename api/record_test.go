@@ -66,11 +66,15 @@ func TestTheCommandIsAsRecorded(t *testing.T) {
 		"info":      {"cmd/edgewise", "machineReport"},
 		"info FILE": {"cmd/edgewise", "fileReport"},
 		"info DIR":  {"cmd/edgewise", "folderReport"},
-		"predict":   {"cmd/edgewise", "predictReport"},
 		"bench":     {"internal/bench/result", "Line"},
 	} {
 		present = append(present, jsonFields("edgewise "+call+", json ", ours()[report[0]].Scope().Lookup(report[1]).Type())...)
 	}
+	for report, list := range map[string]string{"classesReport": "predictions", "valuesReport": "predictions", "rowReport": "rows"} {
+		present = append(present, jsonFields("edgewise predict, json "+list+"[]", ours()["cmd/edgewise"].Scope().Lookup(report).Type())...)
+	}
+	slices.Sort(present)
+	present = slices.Compact(present)
 	checkRecord(t, "command.txt", present)
 }
 
@@ -92,11 +96,19 @@ func jsonFields(path string, t types.Type) (lines []string) {
 	switch u := t.Underlying().(type) {
 	case *types.Slice:
 		return jsonFields(path+"[]", u.Elem())
+	case *types.Map:
+		return jsonFields(path+"{}", u.Elem())
 	case *types.Struct:
 		if !strings.HasSuffix(path, " ") {
 			path += "."
 		}
 		for i := range u.NumFields() {
+			if f := u.Field(i); f.Embedded() {
+				lines = append(lines, jsonFields(strings.TrimSuffix(path, "."), f.Type())...)
+				continue
+			} else if !f.Exported() {
+				continue
+			}
 			name, options, _ := strings.Cut(reflect.StructTag(u.Tag(i)).Get("json"), ",")
 			for _, line := range jsonFields(path+name, u.Field(i).Type()) {
 				lines = append(lines, strings.TrimSpace(line+" "+options))

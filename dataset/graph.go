@@ -88,6 +88,10 @@ func (g *Graph) Nodes() int {
 	if g == nil {
 		return 0
 	}
+	if g.Adjacency != nil { // A graph that was built for prediction has no labels.
+		nodes, _ := g.Adjacency.Dims()
+		return nodes
+	}
 	return len(g.Labels)
 }
 

@@ -100,16 +100,25 @@ func (a *arrangement) add(p pair, s scaling, sums []float64, rows int) error {
 		return errs.Argument("the column %s has no value that the model knows", name)
 	case !p.given.Missing:
 		return nil
-	case p.trained.Kind == dataset.Category:
-	case p.trained.fill != nil:
-		missing.to, missing.fill = p.trained.at, float32(*p.trained.fill)
-	case s.Mean != nil && s.Mean[p.trained.at] != 0:
-		missing.to, missing.fill = p.trained.at, float32(s.Mean[p.trained.at])
-	default:
-		return errs.Argument("the column %s has missing cells, and the model has no value to fill them with", fileio.Quote(p.given.Name))
+	case p.trained.Kind != dataset.Category:
+		fill, ok := p.trained.filling(s)
+		if missing.to, missing.fill = p.trained.at, fill; !ok {
+			return errs.Argument("the column %s has missing cells, and the model has no value to fill them with", fileio.Quote(p.given.Name))
+		}
 	}
 	a.moves[p.given.flag()] = missing
 	return nil
+}
+
+// filling returns the value of a missing number, boolean or date, if there is one.
+func (c column) filling(s scaling) (float32, bool) {
+	switch {
+	case c.fill != nil:
+		return float32(*c.fill), true
+	case s.Mean != nil && s.Mean[c.at] != 0:
+		return float32(s.Mean[c.at]), true
+	}
+	return 0, false
 }
 
 // alike tells whether a model that was trained on one kind can take another. A matrix

@@ -22,7 +22,9 @@
 // that was not. A run that diverges stops, and leaves the last good epoch. Only one
 // run at a time may use a folder.
 //
-// [PredictNodes] and [PredictGraphs] need only the folder and the data to score.
+// A [Predictor] needs only the folder and the data to score. It serves any task to many
+// goroutines, and takes new nodes and edges. [PredictNodes] and [PredictGraphs] give the
+// likeliest classes in one call.
 //
 // [Save] and [Restore] keep the state of a model and a loop of your own.
 //

@@ -88,6 +88,33 @@ func (p preparation) width() int {
 	return width
 }
 
+// nodePart returns how the features of a type of node are prepared, and their first column.
+func (p preparation) nodePart(name string) (_ encoding, column int) {
+	for _, t := range p.NodeTypes {
+		if string(t.Name) == name {
+			return t.encoding, column
+		}
+		column += p.nodeWidth(t)
+	}
+	return p.encoding, column
+}
+
+// edgePart is nodePart for a type of edge, if the model takes its features.
+func (p preparation) edgePart(name string) (_ encoding, column int, ok bool) {
+	for _, t := range p.NodeTypes {
+		column += p.nodeWidth(t)
+	}
+	for _, t := range p.EdgeTypes {
+		if string(t.Name) == name {
+			return t.encoding, column, true
+		}
+		column += 2 * (widthOf(t.Columns) + 1)
+	}
+	return encoding{}, 0, false
+}
+
+func (p preparation) nodeWidth(t part) int { return widthOf(t.Columns) + min(len(p.NodeTypes)-1, 1) }
+
 // join returns the features of g that a model takes, or nil if there are none.
 func (p preparation) join(g *dataset.Graph) (_ *dataset.Features, notes []string, err error) {
 	types := nodeTypesOf(g)
@@ -115,7 +142,7 @@ func (p preparation) join(g *dataset.Graph) (_ *dataset.Features, notes []string
 				x.add(node, column+widthOf(trained.Columns), 1)
 			}
 		}
-		column += widthOf(trained.Columns) + min(len(p.NodeTypes)-1, 1)
+		column += p.nodeWidth(trained)
 	}
 	edges := featuredEdges(g)
 	for _, trained := range p.EdgeTypes {

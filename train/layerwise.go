@@ -5,12 +5,9 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/autograd"
-	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/graph/ids"
-	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
@@ -30,40 +27,4 @@ func eachChunk[T dense.Float](h *handle.Handle, logits *sample.Features[T], node
 		}
 	}
 	return nil
-}
-
-// predictByLayers is [classify] for a graph that need not fit the device.
-func predictByLayers[T dense.Float](h *handle.Handle, c *savedRun, g *dataset.Graph, place sample.Place) ([]Prediction, error) {
-	var p placedGraph[T]
-	defer p.Close()
-	n, err := recipe.NewNetwork[T](h, c.Settings, c.Sizes)
-	if err != nil {
-		return nil, err
-	}
-	defer n.Model.Close()
-	if err := restoreBest(h, n, c, 0); err != nil {
-		return nil, err
-	}
-	if err := p.open(h, c.description, g, place); err != nil {
-		return nil, err
-	}
-	logits, err := n.Infer(h, p.edges, p.features, resultPlace(place), nil)
-	if err != nil {
-		return nil, err
-	}
-	defer logits.Close()
-	nodes, classes := logits.Dims()
-	predictions := make([]Prediction, nodes)
-	name := func(node int) string { return "node " + nodeName(g, node) }
-	err = eachChunk(h, logits, ids.Range(0, nodes), func(t *autograd.Tape, chunk []int32, rows *autograd.Var[T]) error {
-		probabilities, err := autograd.Softmax(t, autograd.Convert[float32](t, rows), 1).Value().ToSlice(h)
-		for i := 0; i < len(chunk) && err == nil; i++ {
-			predictions[chunk[i]], err = c.likeliest(probabilities[i*classes:][:classes], int(chunk[i]), name)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return predictions, nil
 }

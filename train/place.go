@@ -76,11 +76,3 @@ func checkPlace(place sample.Place, inPieces bool, reason string) error {
 	}
 	return nil
 }
-
-// resultPlace is where the layers' results go. Only the data is forced onto the device.
-func resultPlace(data sample.Place) sample.Place {
-	if data == sample.Host {
-		return sample.Host
-	}
-	return sample.Auto
-}

@@ -45,7 +45,7 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 		if len(g.Val)+len(g.Test) == 0 {
 			return unscored, nil
 		}
-		logits, err := l.Infer(r.h, p.edges, p.features, resultPlace(r.options.Place), abandon)
+		logits, err := l.Infer(r.h, p.edges, p.features, recipe.ResultPlace(r.options.Place), abandon)
 		if err != nil {
 			return scores{}, err
 		}

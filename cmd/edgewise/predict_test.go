@@ -1,15 +1,19 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/format/npy"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -60,7 +64,7 @@ func TestPredictionPreparesDataAsTrainingDid(t *testing.T) {
 		}
 		predictions, err := inGo(t)
 		if test.refused && (err == nil || !strings.Contains(err.Error(), test.says)) ||
-			!test.refused && (err != nil || !strings.HasSuffix(want, fmt.Sprintf("d,%s,%.6f\n", predictions[3].Label, predictions[3].Probability))) {
+			!test.refused && (err != nil || !strings.Contains(want, fmt.Sprintf("\nd,%s,%.6f,", predictions[3].Label, predictions[3].Probability))) {
 			t.Errorf("%q gives %v and %v in Go", test.text, predictions, err)
 		}
 	}
@@ -95,6 +99,77 @@ func TestNamesComeBackAsTheyWereWritten(t *testing.T) {
 	} {
 		if got := succeed(t, predictHere+flags); !strings.Contains(got, wants[0]) || !strings.Contains(got, wants[1]) {
 			t.Errorf("got %q, want %q", got, wants)
+		}
+	}
+}
+
+func TestEveryTaskIsPredicted(t *testing.T) {
+	const edges = "source,target\na,b\nc,d\n"
+	for name, test := range map[string]struct {
+		files  map[string]string
+		flags  string
+		prints map[string]string // a pattern, for some flags of predict
+	}{
+		"classes": {map[string]string{"edges.csv": edges, "nodes.csv": "node,label,split,f\na,=x,train,1\nb,=x,train,1\nc,y,train,0\nd,z,train,-1\n"}, "", map[string]string{
+			"":                  `^node,label,probability,probability_=x,probability_y,probability_z\na,'=x,0.9\d{5},0.9\d{5},0.0\d+,0.0\d+\n`,
+			"-top 2":            `^node,label,probability,label_2,probability_2\na,'=x,0.9\d+,[yz],0.0\d+\n`,
+			"-top 9":            `,label_3,probability_3\n`,
+			"-json":             `^{"predictions":\[{"node":"a","label":"=x","probability":0.9\d+,"probabilities":{"=x":0.9\d+,"y":[^,]+,"z":[^,]+}},.*}\]}\n$`,
+			"-json -top 2":      `{"node":"d","label":"z","probability":0.9\d+,"next":\[{"label":"[^z]+","probability":[^,]+}\]}\]}`,
+			"-json -top 1":      `"probability":0.9\d+},`,
+			"-embeddings e.npy": `^row,node\n0,a\n1,b\n2,c\n3,d\n$`,
+		}},
+		"labels": {map[string]string{
+			"edges.csv": edges, "nodes.csv": "node,@p,q,split,f\na,1,0,train,1\nb,1,0,train,1\nc,0,1,train,0\nd,1,1,train,-1\n",
+			"graph.yaml": "nodes:\n  node: {file: nodes.csv, label: ['@p', q]}\n",
+		}, "-task multilabel", map[string]string{
+			"":       `^node,'@p,q\na,(0.9|1.0)\d+,0.0\d+\n`,
+			"-top 1": `^node,label,probability\na,'@p,`,
+			"-json":  `{"node":"a","probabilities":{"@p":`,
+		}},
+		"numbers": {map[string]string{"edges.csv": edges, "nodes.csv": "node,label,split,f\na,5500.5,train,1\nb,5500,train,1\nc,7500,train,0\nd,7500,train,0\n"}, "-task regress", map[string]string{
+			"":      `^node,label\na,5\d{3}[.\d]*\n.*\nc,7\d{3}`,
+			"-json": `{"node":"a","targets":{"label":5\d{3}`,
+		}},
+		"types": {map[string]string{
+			"edges.csv": "source,target\n1,1\n2,2\n", "users.csv": "id,label,split,f\n1,x,train,0\n2,y,train,1\n",
+			"graph.yaml": "nodes:\n  user: {file: users.csv}\n  item: {}\nedges:\n  has: {file: edges.csv, source: user.source, target: item.target}\n",
+		}, "", map[string]string{
+			"-top 1":            `^node,label,probability\n1,x,[^,]+\n2,y,[^,]+\n$`,
+			"-embeddings e.npy": `^row,node,type\n0,1,\w+\n1,2,\w+\n2,1,\w+\n3,2,\w+\n$`,
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			writeFiles(t, test.files)
+			succeed(t, trainHere+"-epochs 60 -layers 1 -rate 0.1 -dropout 0 "+test.flags)
+			for flags, want := range test.prints {
+				e := filepath.Join(t.TempDir(), "e.npy")
+				got := succeed(t, predictHere+" "+strings.Replace(flags, "e.npy", e, 1))
+				if !regexp.MustCompile(want).MatchString(got) || strings.Contains(flags, "-json") && !json.Valid([]byte(got)) {
+					t.Errorf("%s prints %q, want %s", flags, got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestEmbeddingsReplaceNoFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "train -device cpu -model gin -epochs 1 -layers 1 -hidden 3 -folds 2 -out run")
+	const predict = "predict -device cpu -checkpoint run -embeddings e.npy"
+	writeFiles(t, map[string]string{"e.npy": "mine"})
+	if code, _, said := edgewise(t.Context(), strings.Fields(predict)...); code != 2 || content("e.npy") != "mine" {
+		t.Errorf("it exits with %d, and says %q", code, said)
+	}
+	got := succeed(t, predict+" -force")
+	shape, _, err := npy.Read[float32](strings.NewReader(content("e.npy")), npy.Options{})
+	if err != nil || !slices.Equal(shape, []int{240, 4 + 3}) || !strings.HasSuffix(got, "\n239,240\n") {
+		t.Errorf("got the shape %v, %v and %.40q", shape, err, got)
+	}
+	for _, flags := range []string{" -top 2", " -top 0", "z", " -place host"} {
+		if code, _, said := edgewise(t.Context(), strings.Fields(predict+flags+" -force")...); code != 2 {
+			t.Errorf("%s exits with %d, and says %q", flags, code, said)
 		}
 	}
 }
@@ -138,7 +213,7 @@ func TestVersion1KeepsItsFolders(t *testing.T) {
 				for k := 1; k < len(want); k++ {
 					var p, q float64
 					cut := strings.LastIndex(want[k], ",") + 1
-					if must(fmt.Sscan(got[k][cut:]+" "+want[k][cut:], &p, &q)); got[k][:cut] != want[k][:cut] || math.Abs(p-q) > 1e-5 {
+					if must(fmt.Sscan(got[k][cut:len(want[k])]+" "+want[k][cut:], &p, &q)); got[k][:cut] != want[k][:cut] || math.Abs(p-q) > 1e-5 {
 						t.Errorf("got %s, and the release %s", got[k], want[k])
 					}
 				}

@@ -51,9 +51,9 @@ func TestEveryModelRunsWithoutData(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		c.Chdir(c.TempDir())
 		for _, model := range train.Models() {
-			flags, want, lines := "", "node,label,probability\n0,", 2001
+			flags, want, lines := "", "node,label,probability,probability_", 2001
 			if model == "gin" {
-				flags, want, lines = " -folds 2", "graph,label,probability\n1,", 241
+				flags, want, lines = " -folds 2", "graph,label,probability,probability_", 241
 			}
 			succeed(c, "train -epochs 1 -layers 1 -model "+model+" -out "+model+" -device "+c.H.Backend().String()+flags)
 			if got := succeed(c, "predict -device cpu -checkpoint "+model); !strings.HasPrefix(got, want) || strings.Count(got, "\n") != lines {

@@ -30,6 +30,7 @@ type Batch[T dense.Float] struct {
 	Features       *dense.Tensor[T]
 	SparseFeatures *csr.Matrix[T]
 	maximum        maximumPlan[T] // may be empty
+	picks          *csr.Matrix[T] // of learned vectors, for a part of a graph without features
 
 	// Truth is that of each node or graph. Rows lists those that the loss counts, or is nil for all.
 	Truth
@@ -113,5 +114,5 @@ func (b *Batch[T]) Close() (err error) {
 		err = errors.Join(err, mask.Close())
 	}
 	return errors.Join(err, b.Adjacency.Close(), b.Mask.Close(), b.Relations.Close(), b.Members.Close(), b.EdgeFeatures.Close(),
-		b.Features.Close(), b.SparseFeatures.Close(), b.maximum.close(), b.Truth.Close(), b.Rows.Close())
+		b.Features.Close(), b.SparseFeatures.Close(), b.maximum.close(), b.picks.Close(), b.Truth.Close(), b.Rows.Close())
 }

@@ -56,14 +56,17 @@ func buildPublishedGIN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 	}
 	drop := nn.NewDropout(m, s.Dropout)
 	head := nn.NewLinear(m, "head", features+s.Layers*s.Hidden, sizes.Classes, nn.LinearOptions{})
-	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
+	n.Embed = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
 		members, x := autograd.ConstSparse(t, b.Members), autograd.Const(t, b.Features)
 		sums := []*autograd.Var[T]{nn.SumPool(t, members, x)}
 		for _, l := range layers {
 			x = l.forward(t, b, 0, x)
 			sums = append(sums, nn.SumPool(t, members, x))
 		}
-		return head.Forward(t, drop.Forward(t, autograd.Concat(t, 1, sums...)))
+		return autograd.Concat(t, 1, sums...)
+	}
+	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
+		return head.Forward(t, drop.Forward(t, n.Embed(t, b)))
 	}
 }
 

@@ -22,11 +22,7 @@ func (n *Network[T]) Infer(h *handle.Handle, g *sample.Graph[T], x *sample.Featu
 		}
 		x = own
 	}
-	for i, l := range n.layers {
-		if i == len(n.layers)-1 && n.head != nil {
-			l = l.then(n.head)
-			l.width = n.classes
-		}
+	for _, l := range n.stages(Logits) {
 		y, err := sample.Infer(h, g, x, l.width, func(y *dense.Tensor[T], chunk *sample.Batch[T]) error {
 			if stop != nil {
 				if err := stop(); err != nil {

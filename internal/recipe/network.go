@@ -37,6 +37,8 @@ type Network[T dense.Float] struct {
 	// Logits returns a row for each node of b, or for each seed if it is sampled, or for
 	// each graph if the settings are for those.
 	Logits func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T]
+	// Embed returns the rows that the head turns into those, or without a head the logits.
+	Embed func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T]
 
 	settings  Settings
 	layers    []layer[T] // each is one hop; the published GIN has none

@@ -28,7 +28,13 @@ func buildRGCN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 		conv := nn.NewRGCN(n.Model, l.name, l.in, l.out, 2*sizes.Relations, nn.RGCNOptions{Bases: s.Bases, Finish: l.finish})
 		result := onRelations(conv)
 		if featureless {
-			result.forwardFeatureless = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return conv.ForwardFeatureless(t, b.Relations) }
+			result.forwardFeatureless = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
+				part := *conv
+				if b.picks != nil { // The targets are then not the first nodes.
+					part.Self = &nn.Param[T]{Value: b.learned(t, conv.Self).Value()}
+				}
+				return part.ForwardFeatureless(t, b.Relations)
+			}
 		}
 		return result
 	})

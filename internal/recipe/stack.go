@@ -23,11 +23,12 @@ type layerSpec struct {
 
 func layerName(i int) string { return fmt.Sprint("layer", i+1) }
 
+const embeddingWidth = 64
+
 // inputWidth returns the number of features. If there are none it gives n an embedding in
 // their place, which starts small, or the nodes without labels would stay noise. The nodes of a
 // collection then have one feature, which the batch sets to 1.
 func (n *Network[T]) inputWidth(sizes Sizes) int {
-	const embeddingWidth = 64
 	if sizes.Features > 0 || n.settings.Target() == Graphs {
 		return max(sizes.Features, 1)
 	}
@@ -49,13 +50,13 @@ func (n *Network[T]) connect(sizes Sizes, between activation.Func, newLayer func
 	}
 	drop := nn.NewDropout(n.Model, n.inputDropout())
 	outputs := func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return n.outputOf(len(n.layers)-1, t, b, drop) }
-	switch n.Logits = outputs; {
-	case s.Target() == Graphs:
+	if n.Embed, n.Logits = outputs, outputs; s.Target() == Graphs {
 		pool := n.pooling(width, sizes)
-		n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return pool(t, b, outputs(t, b)) }
-	case s.Residual:
+		n.Embed = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return pool(t, b, outputs(t, b)) }
+	}
+	if s.Target() == Graphs || s.Residual {
 		n.head = nn.NewLinear(n.Model, "head", width, sizes.Classes, nn.LinearOptions{}).Forward
-		n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return n.head(t, outputs(t, b)) }
+		n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] { return n.head(t, n.Embed(t, b)) }
 	}
 }
 
@@ -68,15 +69,14 @@ func (n *Network[T]) inputDropout() float64 {
 	return n.settings.Dropout
 }
 
-// pooling returns the head of a network for graphs. It takes both the mean of their nodes
+// pooling returns what gives each graph its embedding. It takes both the mean of their nodes
 // and the sum, which tells their size.
 func (n *Network[T]) pooling(width int, sizes Sizes) func(*autograd.Tape, *Batch[T], *autograd.Var[T]) *autograd.Var[T] {
 	hidden := nn.NewLinear(n.Model, "readout", 2*width, width, nn.LinearOptions{Finish: nn.Finish{Activation: activation.ReLU()}})
-	head := nn.NewLinear(n.Model, "head", width, sizes.Classes, nn.LinearOptions{})
 	return func(t *autograd.Tape, b *Batch[T], x *autograd.Var[T]) *autograd.Var[T] {
 		members := autograd.ConstSparse(t, b.Members)
 		sums := autograd.Scale(t, 1/max(sizes.MeanNodes, 1), nn.SumPool(t, members, x))
-		return head.Forward(t, hidden.Forward(t, autograd.Concat(t, 1, nn.MeanPool(t, members, x), sums)))
+		return hidden.Forward(t, autograd.Concat(t, 1, nn.MeanPool(t, members, x), sums))
 	}
 }
 

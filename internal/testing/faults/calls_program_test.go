@@ -113,7 +113,11 @@ func training(model, remark string, predict bool, change func(*train.Settings)) 
 	if !predict {
 		return all
 	}
-	return append(all, call{name("Predict"), func(s *scene) error {
+	predicts := name("Predict")
+	if settings.Fanout != "" {
+		predicts = "train.NewPredictor"
+	}
+	return append(all, call{predicts, func(s *scene) error {
 		dir := s.ask(input, func() (any, any) {
 			dir := s.file("run")
 			return must(dir, learn(&scene{h: s.home}, train.Options{Dir: dir})), nil
@@ -121,7 +125,15 @@ func training(model, remark string, predict bool, change func(*train.Settings)) 
 		if model == "gin" {
 			return s.got(train.PredictGraphs(s.h, dir, pairs, train.PredictOptions{}))
 		}
-		return s.got(train.PredictNodes(s.h, dir, labelled, train.PredictOptions{}))
+		if settings.Fanout == "" {
+			return s.got(train.PredictNodes(s.h, dir, labelled, train.PredictOptions{}))
+		}
+		p, err := train.NewPredictor(s.h, dir, labelled, train.PredictOptions{})
+		if err != nil {
+			return err
+		}
+		defer p.Close()
+		return s.got(p.Predict(train.Node{ID: "7"}))
 	}, program})
 }
 

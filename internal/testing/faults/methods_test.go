@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/train"
 )
 
 // Most methods take no handle, and so are in no table. The types of all operands and results
@@ -14,7 +15,7 @@ import (
 func TestNoMethodPanics(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		h := open(c, c.H.Backend())
-		closed := []any{must(h.Event()), must(h.Capture(func(*handle.Handle) error { return nil })), h, new(dist.Group), small}
+		closed := []any{must(h.Event()), must(h.Capture(func(*handle.Handle) error { return nil })), h, new(dist.Group), new(train.Predictor), small}
 		for _, call := range calls {
 			if call.kind == program {
 				continue
