@@ -80,7 +80,7 @@ func TestDenseFeaturesCostNoIndices(t *testing.T) {
 
 func TestRelations(t *testing.T) {
 	const edges = "Relation,source,target\nwrites,0,1\ncites,1,0\ncites,0,1\nwrites,0,1\n"
-	want := &dataset.Relations{Source: []int32{1, 0, 0}, Target: []int32{0, 1, 1}, Relation: []int32{0, 0, 1}, Names: []string{"cites", "writes"}}
+	want := &dataset.Relations{Sources: 3, Targets: 3, Relations: 2, Source: []int32{1, 0, 0}, Target: []int32{0, 1, 1}, Relation: []int32{0, 0, 1}, Names: []string{"cites", "writes"}}
 	for _, c := range []struct {
 		without []string
 		nodes   int

@@ -98,8 +98,6 @@ func (g *Graph) Nodes() int {
 // Relations lists directed edges that each have a kind: edge k goes from Source[k]
 // to Target[k], and is of the relation Names[Relation[k]]. Two nodes can be joined
 // by several relations. The edges are distinct, and sorted by relation, target and
-// source. No inverse edges are added, whatever [Options] says.
-type Relations struct {
-	Source, Target, Relation []int32
-	Names                    []string
-}
+// source, and have no Weight and no Time. No inverse edges are added, whatever [Options] says.
+// Packages nn and sample take it as it is.
+type Relations = hostcsr.TypedEdges

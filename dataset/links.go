@@ -107,7 +107,11 @@ func (a *allEdges) connect(g *Graph, options Options) (err error) {
 	if g.Adjacency, err = connect(g.Nodes(), a.source, a.target, a.weights, options); err != nil || a.relation == nil {
 		return err
 	}
-	r := &Relations{Names: a.relations.sorted()}
+	r := &Relations{Sources: g.Nodes(), Targets: g.Nodes(), Names: a.relations.sorted()}
+	r.Relations = len(r.Names)
+	for k, t := range g.NodeTypes {
+		r.NodeType = append(r.NodeType, slices.Repeat([]int32{int32(k)}, t.Nodes)...)
+	}
 	a.relations.renumber(a.relation, r.Names)
 	edges := make([][3]int32, len(a.relation))
 	for k := range edges {

@@ -17,7 +17,7 @@ func TestHeldOutEdgesAreInNoMatrix(t *testing.T) {
 	g := loadTwice(t, edgesAlone("source,target,relation,split,size\n0,1,a,train,1\n1,2,a,test,2\n2,1,a,train,3\n2,3,a,val,4\n2,3,b,train,5\n3,0,b,,6\n"),
 		dataset.Options{Task: dataset.Link, Directed: true, EdgeFeatures: true})
 	expect(t, "adjacency", g.Adjacency, adjacency(4, []int{0, 3}, []int{1, 0}))
-	expect(t, "relations", g.Relations, &dataset.Relations{Source: []int32{0, 3}, Target: []int32{1, 0}, Relation: []int32{0, 1}, Names: []string{"a", "b"}})
+	expect(t, "relations", g.Relations, &dataset.Relations{Sources: 4, Targets: 4, Relations: 2, Source: []int32{0, 3}, Target: []int32{1, 0}, Relation: []int32{0, 1}, Names: []string{"a", "b"}})
 	e := g.EdgeTypes[0]
 	expect(t, "lines", fmt.Sprintln(e.Name, e.Source, e.Target, e.Train, e.Val, e.Test), "edges [0 1 2 2 2 3] [1 2 1 3 3 0] [0 2 4] [3] [1]\n")
 	expect(t, "features", fmt.Sprint(e.Features.Dense.Values, g.EdgeFeatures.Dense.Values), "[1 2 3 4 5 6] [6 1]")

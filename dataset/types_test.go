@@ -65,6 +65,7 @@ func TestEachTypeHasItsOwnNodesAndFeatures(t *testing.T) {
 			Time: []float64{1289241911.72836, 1289241912, 7, 8}, Train: []int32{0, 2}, Val: []int32{3}, Test: []int32{1},
 		},
 	})
+	expect(t, "the list", fmt.Sprint(g.Relations.Check(), g.Relations.NodeType[g.NodeTypes[1].First-1:][:2]), "<nil> [0 1]")
 	expect(t, "every edge", []int{g.Adjacency.Entries(), len(g.Relations.Source)}, []int{12, 6})
 
 	find := g.NodeFinder()

@@ -167,9 +167,10 @@ func ExampleHGT() {
 		Nodes: []string{"author", "paper"},
 		Edges: []nn.EdgeType{{From: "author", Name: "wrote", To: "paper"}, {From: "paper", Name: "by", To: "author"}},
 	}
-	authors, papers := []int32{0, 0, 1}, []int32{0, 2, 2}
-	graph := must(nn.NewTypedGraph[float32](h, schema, nn.EdgeLists{
-		Nodes: []int{2, 3}, Source: [][]int32{authors, papers}, Target: [][]int32{papers, authors},
+	graph := must(nn.NewTypedGraph[float32](h, schema, nn.TypedEdges{
+		Sources: 5, Targets: 5, NodeType: []int32{0, 0, 1, 1, 1},
+		Source: []int32{0, 0, 1, 2, 4, 4}, Target: []int32{2, 4, 4, 0, 0, 1},
+		Relations: 2, Relation: []int32{0, 0, 0, 1, 1, 1},
 	}))
 
 	m := nn.NewModel[float32](h, 1)

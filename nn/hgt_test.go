@@ -24,10 +24,36 @@ var library = nn.Schema{
 	},
 }
 
+// edgeLists number the nodes of each type from 0, as PyG does.
+type edgeLists struct {
+	Nodes, Targets []int
+	Source, Target [][]int32
+}
+
+// joined numbers the targets of all types first, as a sampled block does.
+func (l edgeLists) joined() nn.TypedEdges {
+	e, numbers := nn.TypedEdges{Relations: len(library.Edges)}, map[string][]int32{}
+	for _, counts := range [][]int{l.Targets, l.Nodes} {
+		e.Targets = e.Sources
+		for kind, name := range slices.Backward(library.Nodes) {
+			for len(numbers[name]) < counts[kind] {
+				numbers[name], e.NodeType = append(numbers[name], int32(e.Sources)), append(e.NodeType, int32(kind))
+				e.Sources++
+			}
+		}
+	}
+	for r, kind := range library.Edges {
+		for k, source := range l.Source[r] {
+			e.Source, e.Target, e.Relation = append(e.Source, numbers[kind.From][source]), append(e.Target, numbers[kind.To][l.Target[r][k]]), append(e.Relation, int32(r))
+		}
+	}
+	return e
+}
+
 // libraryLists are those of the script. The first edge is listed twice.
-func libraryLists() nn.EdgeLists {
-	return nn.EdgeLists{
-		Nodes:  []int{3, 2, 4},
+func libraryLists() edgeLists {
+	return edgeLists{
+		Nodes: []int{3, 2, 4}, Targets: []int{3, 2, 4},
 		Source: [][]int32{{2, 0, 2, 0}, {3, 1, 0}, {2, 1}, {1, 1}},
 		Target: [][]int32{{1, 1, 1, 2}, {0, 0, 1}, {1, 0}, {2, 1}},
 	}
@@ -41,7 +67,6 @@ func TestHGT(t *testing.T) {
 
 func tryHGT[T dense.Float](s *scene[T], variant int) {
 	m, lists := closing(s.c, nn.NewModel[T](s.c.H, 1)), libraryLists()
-	lists.Targets = lists.Nodes
 	switch variant {
 	case 1: // a block, without repeats, and with an empty type of edge
 		lists.Targets = []int{2, 0, 3}
@@ -49,7 +74,7 @@ func tryHGT[T dense.Float](s *scene[T], variant int) {
 	case 2:
 		lists.Source, lists.Target = make([][]int32, 4), make([][]int32, 4)
 	}
-	g, l := closing(s.c, must(nn.NewTypedGraph[T](s.c.H, library, lists))), nn.NewHGT(m, "layer", library, libraryWidths, 4, nn.HGTOptions{Heads: 2 - variant})
+	g, l := closing(s.c, must(nn.NewTypedGraph[T](s.c.H, library, lists.joined()))), nn.NewHGT(m, "layer", library, libraryWidths, 4, nn.HGTOptions{Heads: 2 - variant})
 	var x []*nn.Param[T]
 	for i, kind := range library.Nodes {
 		x = append(x, m.NewParam(kind, nil, lists.Nodes[i], libraryWidths[i]))
@@ -67,7 +92,7 @@ func tryHGT[T dense.Float](s *scene[T], variant int) {
 }
 
 // hgtFormula returns the result for node i of a type.
-func hgtFormula[T dense.Float](c *gputest.Case, l *nn.HGT[T], lists nn.EdgeLists, x []*nn.Param[T], kind, i int) []float64 {
+func hgtFormula[T dense.Float](c *gputest.Case, l *nn.HGT[T], lists edgeLists, x []*nn.Param[T], kind, i int) []float64 {
 	heads, width := l.Key.Value.Shape()[0], l.Key.Value.Shape()[2]
 	var message []float64
 	for h := range heads {
@@ -106,7 +131,7 @@ func TestHGTGivesPyGsResultsAndGradients(t *testing.T) {
 	comparePyG(t, "hgt", func(m *nn.Model[float32]) pygPass {
 		l := nn.NewHGT(m, "hgt", library, libraryWidths, 4, nn.HGTOptions{Heads: 2})
 		return func(in pygInputs) map[string]var32 {
-			g := closing(in.c, must(nn.NewTypedGraph[float32](in.c.H, library, libraryLists())))
+			g := closing(in.c, must(nn.NewTypedGraph[float32](in.c.H, library, libraryLists().joined())))
 			y := l.Forward(in.t, g, []var32{in.watch("author"), in.watch("venue"), in.watch("paper")})
 			return map[string]var32{"hgt.author": y[0], "hgt.paper": y[2]}
 		}
@@ -118,21 +143,22 @@ func TestTypedGraphRefusesBadLists(t *testing.T) {
 		for _, test := range []struct {
 			want string
 			kind error
-			edit func(*nn.Schema, *nn.EdgeLists)
+			edit func(*nn.Schema, *nn.TypedEdges)
 		}{
-			{"no type of edge", handle.ErrArgument, func(s *nn.Schema, _ *nn.EdgeLists) { s.Edges = nil }},
-			{`"author" twice`, handle.ErrArgument, func(s *nn.Schema, _ *nn.EdgeLists) { s.Nodes[1] = "author" }},
-			{`"wrote" "book"`, handle.ErrArgument, func(s *nn.Schema, _ *nn.EdgeLists) { s.Edges[0].To = "book" }},
-			{"listed twice", handle.ErrArgument, func(s *nn.Schema, _ *nn.EdgeLists) { s.Edges[2].Name = "wrote" }},
-			{"Nodes is [3]", handle.ErrShape, func(_ *nn.Schema, l *nn.EdgeLists) { l.Nodes = []int{3} }},
-			{"0 lists of sources", handle.ErrShape, func(_ *nn.Schema, l *nn.EdgeLists) { l.Source = nil }},
-			{"2 nodes and 3 targets", handle.ErrShape, func(_ *nn.Schema, l *nn.EdgeLists) { l.Targets = []int{3, 3, 3} }},
-			{"after 3 nodes", handle.ErrShape, func(_ *nn.Schema, l *nn.EdgeLists) { l.Nodes[1] = math.MaxInt32 }},
-			{"3 sources and 0 targets", handle.ErrShape, func(_ *nn.Schema, l *nn.EdgeLists) { l.Target[1] = nil }},
-			{`"printed" "paper"} goes from 2`, handle.ErrArgument, func(_ *nn.Schema, l *nn.EdgeLists) { l.Source[3][0] = 2 }},
-			{"from 0 to 2", handle.ErrArgument, func(_ *nn.Schema, l *nn.EdgeLists) { l.Targets = []int{3, 2, 2} }},
+			{"no type of edge", handle.ErrArgument, func(s *nn.Schema, _ *nn.TypedEdges) { s.Edges = nil }},
+			{`"author" twice`, handle.ErrArgument, func(s *nn.Schema, _ *nn.TypedEdges) { s.Nodes[1] = "author" }},
+			{`"wrote" "book"`, handle.ErrArgument, func(s *nn.Schema, _ *nn.TypedEdges) { s.Edges[0].To = "book" }},
+			{"listed twice", handle.ErrArgument, func(s *nn.Schema, _ *nn.TypedEdges) { s.Edges[2].Name = "wrote" }},
+			{"one of the types", handle.ErrArgument, func(_ *nn.Schema, e *nn.TypedEdges) { e.NodeType = nil }},
+			{"one of the types", handle.ErrArgument, func(_ *nn.Schema, e *nn.TypedEdges) { e.NodeType[0] = 3 }},
+			{"5 relations for 4 types", handle.ErrShape, func(_ *nn.Schema, e *nn.TypedEdges) { e.Relations = 5 }},
+			{"10 targets among 9", handle.ErrShape, func(_ *nn.Schema, e *nn.TypedEdges) { e.NodeType, e.Targets = nil, 10 }},
+			{"11 sources, 0 targets", handle.ErrShape, func(_ *nn.Schema, e *nn.TypedEdges) { e.Target = nil }},
+			{"have weights", handle.ErrArgument, func(_ *nn.Schema, e *nn.TypedEdges) { e.Weight = make([]float64, 11) }},
+			{`goes from a "paper" to a "paper"`, handle.ErrArgument, func(_ *nn.Schema, e *nn.TypedEdges) { e.Source[0] = 0 }},
+			{"from 9 to 1", handle.ErrArgument, func(_ *nn.Schema, e *nn.TypedEdges) { e.Source[0] = 9 }},
 		} {
-			schema, lists := nn.Schema{Nodes: slices.Clone(library.Nodes), Edges: slices.Clone(library.Edges)}, libraryLists()
+			schema, lists := nn.Schema{Nodes: slices.Clone(library.Nodes), Edges: slices.Clone(library.Edges)}, libraryLists().joined()
 			test.edit(&schema, &lists)
 			_, err := nn.NewTypedGraph[float32](c.H, schema, lists)
 			expectRefusal(c, err, test.kind, test.want)
@@ -142,7 +168,7 @@ func TestTypedGraphRefusesBadLists(t *testing.T) {
 
 func TestHGTRefusesBadInputs(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
-		m, r, g := newModel(c, 1), &refuser{c: c}, closing(c, must(nn.NewTypedGraph[float64](c.H, library, libraryLists())))
+		m, r, g := newModel(c, 1), &refuser{c: c}, closing(c, must(nn.NewTypedGraph[float64](c.H, library, libraryLists().joined())))
 		l := nn.NewHGT(m, "l", library, libraryWidths, 4, nn.HGTOptions{})
 		other := nn.NewHGT(m, "other", nn.Schema{Nodes: library.Nodes, Edges: library.Edges[1:]}, libraryWidths, 4, nn.HGTOptions{})
 		x := func(papers int) []var64 { return []var64{r.input(3, 4), r.input(2, 2), r.input(papers, 3)} }

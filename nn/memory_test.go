@@ -42,7 +42,8 @@ func newMemoryScene(h *handle.Handle) *memoryScene {
 	s.graph = must(csr.Upload(h, must(hostcsr.FromCOO[float32](memoryNodes, memoryNodes, e.Target, e.Source, nil))))
 	s.mask, s.ids = must(attention.FromPattern(h, s.graph.Pattern())), must(dense.FromSlice(h, e.Source, memoryEdges))
 	s.x, s.edges = s.NewParam("x", nn.Glorot, memoryNodes, memoryWidth), s.NewParam("edges", nn.Glorot, memoryEdges, memoryWidth)
-	s.typed = must(nn.NewTypedGraph[float32](h, memorySchema, nn.EdgeLists{Nodes: []int{memoryNodes}, Source: [][]int32{e.Source}, Target: [][]int32{e.Target}}))
+	e.Relations, e.Relation = 1, make([]int32, memoryEdges)
+	s.typed = must(nn.NewTypedGraph[float32](h, memorySchema, e))
 	s.everywhere = must(csr.FromDense(h, s.x.Value))
 	return s
 }

@@ -14,18 +14,9 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
-// TypedEdges is a graph whose every edge belongs to a relation. Edge k goes from
-// Source[k] to Target[k]. One that is listed twice counts twice.
-type TypedEdges struct {
-	// Sources and Targets are the numbers of nodes, equal unless the graph is bipartite.
-	Sources, Targets, Relations int
-	Source, Target, Relation    []int32
-	// Weight, if it is not nil, multiplies each edge's message.
-	Weight []float64
-	// Sum adds the messages of a relation to a node in place of averaging them, as
-	// PyG's aggr="sum" does.
-	Sum bool
-}
+// TypedEdges is the list of edges from which the graphs of the relational layers are made.
+// They use neither its Names nor its Time.
+type TypedEdges = hostcsr.TypedEdges
 
 // Relations is a graph of [TypedEdges], prepared on a device for [RGCN]. It is
 // immutable, and its memory grows with the edges and the nodes, not with
@@ -72,7 +63,10 @@ func (r *Relations[T]) cheaperRoute(in, out int) route[T] {
 // closes the result.
 func NewRelations[T dense.Float](h *handle.Handle, e TypedEdges) (*Relations[T], error) {
 	r := &Relations[T]{sources: e.Sources, targets: e.Targets, count: e.Relations}
-	err := e.check()
+	err := e.Check()
+	if err == nil && e.Relations == 0 {
+		err = errs.Shape("Relations is 0, and the edges must have at least one")
+	}
 	if err == nil {
 		err = r.upload(h, e)
 	}
@@ -82,28 +76,8 @@ func NewRelations[T dense.Float](h *handle.Handle, e TypedEdges) (*Relations[T],
 	return r, nil
 }
 
-// maxRelations keeps the lists with a number for each relation small.
-const maxRelations = 1 << 24
-
-func (e TypedEdges) check() error {
-	n := len(e.Source)
-	if len(e.Target) != n || len(e.Relation) != n || e.Weight != nil && len(e.Weight) != n {
-		return errs.Shape("there are %d sources, %d targets, %d relations and %d weights", n, len(e.Target), len(e.Relation), len(e.Weight))
-	}
-	if min(e.Sources, e.Targets) < 0 || max(e.Sources, e.Targets) > math.MaxInt32 || e.Relations < 1 || e.Relations > maxRelations {
-		return errs.Shape("Sources is %d and Targets %d, and Relations is %d, which must be from 1 to %d", e.Sources, e.Targets, e.Relations, maxRelations)
-	}
-	for k := range n {
-		s, t, r := int(e.Source[k]), int(e.Target[k]), int(e.Relation[k])
-		if min(s, t, r) < 0 || s >= e.Sources || t >= e.Targets || r >= e.Relations {
-			return errs.Argument("edge %d goes from %d to %d in relation %d, with %d sources, %d targets and %d relations", k, s, t, r, e.Sources, e.Targets, e.Relations)
-		}
-	}
-	return nil
-}
-
 func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
-	from, to := e.pairUp(e.Source), e.pairUp(e.Target)
+	from, to := pairUp(e, e.Source), pairUp(e, e.Target)
 	degrees := make([]float64, len(to.nodes))
 	for _, pair := range to.ofEdge {
 		degrees[pair]++
@@ -157,7 +131,7 @@ type pairing struct {
 	sizes  []int   // the pairs of each relation
 }
 
-func (e TypedEdges) pairUp(ends []int32) pairing {
+func pairUp(e TypedEdges, ends []int32) pairing {
 	type keyed struct {
 		key  int64
 		edge int

@@ -24,7 +24,7 @@ type RGCNOptions struct {
 //	y[i] = Σ mean(x[j])·W[r] + x[i]·Self + Bias
 //
 // The sum is over the relations r, and the mean over the edges of r from any j to i;
-// [TypedEdges.Sum] makes that a sum too. W is Weight, or with bases
+// the Sum of [TypedEdges] makes that a sum too. W is Weight, or with bases
 // W[r] = Σ Coefficients[r,b]·Weight[b]. Its time and the memory beyond its weights
 // grow with the edges, not with nodes × relations.
 //

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -45,19 +46,7 @@ func (s Schema) check() error {
 
 func (s Schema) clone() Schema { return Schema{slices.Clone(s.Nodes), slices.Clone(s.Edges)} }
 
-// EdgeLists are the nodes and the edges of a graph with a [Schema]. The nodes of each
-// type are numbered from 0.
-type EdgeLists struct {
-	// Nodes is the number of nodes of each type.
-	Nodes []int
-	// Targets is nil, or for a sampled block how many of the first nodes of each type receive.
-	Targets []int
-	// Edge k of type r goes from Source[r][k] to Target[r][k]. One that is listed twice
-	// counts twice.
-	Source, Target [][]int32
-}
-
-// TypedGraph is a graph of [EdgeLists], prepared on a device for [HGT]. It is immutable, and
+// TypedGraph is a graph of [TypedEdges], prepared on a device for [HGT]. It is immutable, and
 // its memory grows with the edges and the nodes, not with nodes × types of edge.
 //
 // A sender is a node as the source of one type of edge. All its edges carry one message.
@@ -70,15 +59,15 @@ type TypedGraph[T dense.Float] struct {
 	repeats        *dense.Tensor[T] // the logarithm of how often each entry is listed; nil if all are once
 }
 
-// NewTypedGraph prepares the lists on h's device. It adds no reverse edges. The caller
-// closes the result.
-func NewTypedGraph[T dense.Float](h *handle.Handle, schema Schema, lists EdgeLists) (*TypedGraph[T], error) {
-	if lists.Targets == nil {
-		lists.Targets = lists.Nodes
-	}
-	g := &TypedGraph[T]{schema: schema.clone(), nodes: slices.Clone(lists.Nodes), targets: slices.Clone(lists.Targets)}
-	e, err := lists.join(schema)
+// NewTypedGraph prepares e on h's device. Its NodeType and Relation number the types of the schema,
+// and it has no Weight. The nodes of one type have the rows of that type's features, in their order.
+// It adds no reverse edges. The caller closes the result.
+func NewTypedGraph[T dense.Float](h *handle.Handle, schema Schema, e TypedEdges) (*TypedGraph[T], error) {
+	g := &TypedGraph[T]{schema: schema.clone()}
+	err := schema.describes(e)
 	if err == nil {
+		g.nodes, e.Source = schema.byType(e, e.Sources, e.Source)
+		g.targets, e.Target = schema.byType(e, e.Targets, e.Target)
 		err = g.upload(h, e)
 	}
 	if err != nil {
@@ -87,42 +76,51 @@ func NewTypedGraph[T dense.Float](h *handle.Handle, schema Schema, lists EdgeLis
 	return g, nil
 }
 
-// join checks the lists, and numbers the nodes of all types one after another.
-func (l EdgeLists) join(s Schema) (e TypedEdges, err error) {
-	if err := s.check(); err != nil {
-		return e, err
+func (s Schema) describes(e TypedEdges) error {
+	if err := cmp.Or(s.check(), e.Check()); err != nil {
+		return err
 	}
-	if len(l.Nodes) != len(s.Nodes) || len(l.Targets) != len(s.Nodes) || len(l.Source) != len(s.Edges) || len(l.Target) != len(s.Edges) {
-		return e, errs.Shape("Nodes is %v and Targets %v for %d types of node, and there are %d lists of sources and %d of targets for %d types of edge",
-			l.Nodes, l.Targets, len(s.Nodes), len(l.Source), len(l.Target), len(s.Edges))
+	switch {
+	case e.Relations != len(s.Edges) || e.Targets > e.Sources:
+		return errs.Shape("there are %d relations for %d types of edge, and %d targets among %d nodes", e.Relations, len(s.Edges), e.Targets, e.Sources)
+	case e.Weight != nil:
+		return errs.Argument("the edges have weights, which attention does not take")
+	case e.NodeType == nil && len(s.Nodes) > 1 || len(e.NodeType) > 0 && int(slices.Max(e.NodeType)) >= len(s.Nodes):
+		return errs.Argument("NodeType must give each node one of the types %q", s.Nodes)
 	}
-	var firstSource, firstTarget []int32
-	for i, n := range l.Nodes {
-		if l.Targets[i] < 0 || l.Targets[i] > n || n > math.MaxInt32-e.Sources {
-			return e, errs.Shape("%q has %d nodes and %d targets, after %d nodes of other types", s.Nodes[i], n, l.Targets[i], e.Sources)
-		}
-		firstSource, firstTarget = append(firstSource, int32(e.Sources)), append(firstTarget, int32(e.Targets))
-		e.Sources, e.Targets = e.Sources+n, e.Targets+l.Targets[i]
-	}
-	e.Relations = len(s.Edges)
-	for r, kind := range s.Edges {
-		from, to := slices.Index(s.Nodes, kind.From), slices.Index(s.Nodes, kind.To)
-		if len(l.Source[r]) != len(l.Target[r]) {
-			return e, errs.Shape("%q has %d sources and %d targets", kind, len(l.Source[r]), len(l.Target[r]))
-		}
-		for k, source := range l.Source[r] {
-			target := l.Target[r][k]
-			if min(source, target) < 0 || int(source) >= l.Nodes[from] || int(target) >= l.Targets[to] {
-				return e, errs.Argument("edge %d of %q goes from %d to %d, with %d sources and %d targets", k, kind, source, target, l.Nodes[from], l.Targets[to])
-			}
-			e.Source, e.Target, e.Relation = append(e.Source, firstSource[from]+source), append(e.Target, firstTarget[to]+target), append(e.Relation, int32(r))
+	for k := 0; k < len(e.Source) && e.NodeType != nil; k++ {
+		kind, from, to := s.Edges[e.Relation[k]], s.Nodes[e.NodeType[e.Source[k]]], s.Nodes[e.NodeType[e.Target[k]]]
+		if from != kind.From || to != kind.To {
+			return errs.Argument("edge %d is of the type %q, and goes from a %q to a %q", k, kind, from, to)
 		}
 	}
-	return e, nil
+	return nil
+}
+
+// byType counts the first n nodes of e by type, and gives the ends of the edges the numbers that
+// they have when those nodes are listed one type after another.
+func (s Schema) byType(e TypedEdges, n int, ends []int32) (counts []int, renumbered []int32) {
+	if e.NodeType == nil {
+		return []int{n}, ends
+	}
+	counts = make([]int, len(s.Nodes))
+	numbers, first := make([]int32, n), make([]int32, len(counts)+1)
+	for node, kind := range e.NodeType[:n] {
+		numbers[node] = int32(counts[kind])
+		counts[kind]++
+	}
+	for kind, count := range counts {
+		first[kind+1] = first[kind] + int32(count)
+	}
+	renumbered = make([]int32, len(ends))
+	for k, node := range ends {
+		renumbered[k] = first[e.NodeType[node]] + numbers[node]
+	}
+	return counts, renumbered
 }
 
 func (g *TypedGraph[T]) upload(h *handle.Handle, e TypedEdges) error {
-	from := e.pairUp(e.Source)
+	from := pairUp(e, e.Source)
 	n := len(from.nodes)
 	g.sizes = from.sizes
 	senders, err := hostcsr.New[T](n, e.Sources, countFrom(0, n+1), from.nodes, nil)

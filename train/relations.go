@@ -44,6 +44,9 @@ func typedEdges(g *dataset.Graph, known []string) (nn.TypedEdges, error) {
 		}
 		return e, nil
 	}
+	if g.Relations.Weight != nil || g.Relations.Sum {
+		return e, errs.Argument("Relations has Weight or Sum, which the model does not take")
+	}
 	numbers, err := numberAs(known, g.Relations.Names, "relation")
 	if err != nil {
 		return e, err

@@ -84,8 +84,11 @@ func diffusionLayer[L any, P interface {
 var typedEdges = nn.TypedEdges{Sources: n, Targets: n, Relations: 2, Source: []int32{0, 1, 2, 5}, Target: []int32{1, 1, 3, 0}, Relation: []int32{0, 1, 1, 0}}
 
 var (
-	schema    = nn.Schema{Nodes: []string{"user", "item"}, Edges: []nn.EdgeType{{From: "user", Name: "likes", To: "item"}}}
-	edgeLists = nn.EdgeLists{Nodes: []int{n, n}, Source: [][]int32{{0, 0, 2, 5}}, Target: [][]int32{{1, 1, 1, 0}}}
+	schema = nn.Schema{Nodes: []string{"user", "item"}, Edges: []nn.EdgeType{{From: "user", Name: "likes", To: "item"}}}
+	likes  = nn.TypedEdges{
+		Sources: 2 * n, Targets: 2 * n, NodeType: append(make([]int32, n), slices.Repeat([]int32{1}, n)...),
+		Source: []int32{0, 0, 2, 5}, Target: []int32{n + 1, n + 1, n + 1, n}, Relations: 1, Relation: make([]int32, 4),
+	}
 )
 
 func (s *scene) relations() *nn.Relations[f32] {
@@ -179,7 +182,7 @@ var modelCalls = slices.Concat(
 	}),
 	layer("HGT", func(m *model) *nn.HGT[f32] { return nn.NewHGT(m, "l", schema, []int{n, w}, w, nn.HGTOptions{Heads: 2}) }, []method[nn.HGT[f32]]{
 		{"Forward", func(s *scene, l *nn.HGT[f32]) *variable {
-			g := take(s, input, func() (*nn.TypedGraph[f32], error) { return nn.NewTypedGraph[f32](s.home, schema, edgeLists) })
+			g := take(s, input, func() (*nn.TypedGraph[f32], error) { return nn.NewTypedGraph[f32](s.home, schema, likes) })
 			return l.Forward(s.t, g, []*variable{s.x(n, n), s.x(n, w)})[1]
 		}},
 	}),
@@ -217,7 +220,7 @@ var modelCalls = slices.Concat(
 			return made(s, &nn.Param[f32]{Value: s.in(n), Grad: optional(s, s.out(n))}).Var(s.t)
 		}),
 		one("nn.Glorot", func(s *scene) error { return nn.Glorot(s.h, s.out(n, w), s.random()) }),
-		one("nn.NewTypedGraph", func(s *scene) error { return s.got(nn.NewTypedGraph[f32](s.h, schema, edgeLists)) }),
+		one("nn.NewTypedGraph", func(s *scene) error { return s.got(nn.NewTypedGraph[f32](s.h, schema, likes)) }),
 		one("nn.NewRelations", func(s *scene) error { return s.got(nn.NewRelations[f32](s.h, typedEdges)) }),
 		steps("nn.NewModel nn.Model.NewParam nn.Model.NewState nn.Model.NewState32", func(s *scene) error {
 			m := s.newModel(1)
