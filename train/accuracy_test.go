@@ -109,6 +109,30 @@ func TestSampledAccuracy(t *testing.T) {
 	})
 }
 
+// TestLinkAccuracy is [TestDefaultAccuracy] for links.
+func TestLinkAccuracy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains many models")
+	}
+	for _, test := range []struct {
+		folder, data string
+		goal         float64
+	}{{"tasks", "lastfm", 0.245}, {"tasks", "bitcoin-otc", 0.87}, {"planetoid", "cora", 0.90}} {
+		t.Run(test.data, func(t *testing.T) {
+			dir := datadir.Path(t, test.folder, test.data)
+			gputest.Run(t, func(c *gputest.Case) {
+				if !*full && c.H.Backend() == handle.CPU {
+					c.Skip("on the CPU this needs -full")
+				}
+				g := must(dataset.Load(dir, dataset.Options{Task: dataset.Link}))
+				if meanScore(c, dir, g, must(train.RecipeFor(g, "")), 5) < test.goal {
+					c.Errorf("the goal is %v", test.goal)
+				}
+			})
+		})
+	}
+}
+
 func meanAccuracy(c *gputest.Case, dir string, s train.Settings) float64 {
 	if s.Model == "gin" {
 		return meanScore(c, dir, must(dataset.LoadCollection(dir, dataset.Options{})), s, 10)

@@ -66,6 +66,8 @@ func (l labelled) checkSizes() error {
 	switch t := l.targets; {
 	case recipe.TaskNamed(l.task) == nil:
 		return errs.Argument("there is no task %.100q", l.task)
+	case l.task == dataset.Link:
+		return errs.Argument("the task link needs one graph, and the data has many")
 	case l.task == dataset.Classify && len(l.labels) != l.count:
 		return errs.Shape("there are %d %ss and %d labels", l.count, l.unit, len(l.labels))
 	case l.task == dataset.Classify:

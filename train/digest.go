@@ -21,7 +21,7 @@ func newDigest() digest { return digest{sha256.New()} }
 
 func (d digest) String() string { return fmt.Sprintf("%x", d.hash.Sum(nil)[:16]) }
 
-func addNumbers[N int32 | float32](d digest, lists ...[]N) {
+func addNumbers[N int32 | float32 | float64](d digest, lists ...[]N) {
 	for _, list := range lists {
 		_, _ = fmt.Fprintf(d.hash, "%d:", len(list)) // A hash takes every write.
 		for chunk := range slices.Chunk(list, 1<<14) {

@@ -5,8 +5,8 @@
 // [ClassifyNodes] and [RegressNodes] learn from the whole graph at once: they capture one step and
 // replay it, on either back end, so a warm epoch allocates no device memory. With a Fanout in the
 // settings they learn from batches of sampled neighbours, and neither the graph nor its features need
-// fit the device. [ClassifyGraphs] and [RegressGraphs] learn from many graphs, in batches. The
-// same data, settings and device give the same bits.
+// fit the device. [ClassifyGraphs] and [RegressGraphs] learn from many graphs, in batches, and
+// [LinkNodes] learns which nodes an edge joins. The same data, settings and device give the same bits.
 //
 // # Preparation
 //

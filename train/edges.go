@@ -69,7 +69,7 @@ func (p preparation) checkEdges(g *dataset.Graph) error {
 	case otherDirection:
 		return errs.Argument("the model was trained on an undirected graph, and this one is directed: load it without Options.Directed, " +
 			"as Preparation.LoadOptions does, or Symmetrize its Adjacency if you built it")
-	case p.Weighted == nil:
+	case p.Weighted == nil || p.Links != nil:
 	case *p.Weighted && weights == nil:
 		return errs.Argument("the model was trained with weights on the edges, and these have none: " +
 			"give the edges a column named weight, or name theirs in graph.yaml with `weight: NAME`")

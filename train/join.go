@@ -19,7 +19,8 @@ import (
 //
 //   - for each type of node its scaled features, and a 1 for the type if there are several;
 //   - for each type of edge, first as they come in and then as they go out, the mean of their
-//     scaled features and log(1 + their number).
+//     scaled features and log(1 + their number);
+//   - for links, the [linkInputs].
 
 // part is how the features of one type of node or edge are prepared.
 type part struct {
@@ -75,7 +76,7 @@ func scalingOfEdges(ofNodes string) string {
 
 // width returns the number of features that a model takes.
 func (p preparation) width() int {
-	width := widthOf(p.Columns)
+	width := widthOf(p.Columns) + p.Links.width()
 	for _, t := range p.NodeTypes {
 		width += widthOf(t.Columns)
 	}
@@ -161,7 +162,10 @@ func (p preparation) join(g *dataset.Graph) (_ *dataset.Features, notes []string
 			column += widthOf(trained.Columns) + 1
 		}
 	}
-	joined, err := x.features(nodes, column)
+	if err := p.Links.addTo(&x, g, namesOf(p.NodeTypes), column); err != nil {
+		return nil, nil, err
+	}
+	joined, err := x.features(nodes, column+p.Links.width())
 	return joined, notes, err
 }
 

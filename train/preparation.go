@@ -22,8 +22,9 @@ type Preparation struct{ fitted preparation }
 type preparation struct {
 	// The encoding is empty if the features are joined from those of NodeTypes and EdgeTypes.
 	encoding
-	NodeTypes []part `json:"node_types,omitempty"`
-	EdgeTypes []part `json:"edge_types,omitempty"`
+	NodeTypes []part      `json:"node_types,omitempty"`
+	EdgeTypes []part      `json:"edge_types,omitempty"`
+	Links     *linkInputs `json:"links,omitempty"`
 	// Task and On are how the labels were read, unless they are classes of the only type.
 	Task dataset.Task   `json:"task,omitempty"`
 	On   rawjson.String `json:"on,omitempty"`
@@ -199,7 +200,7 @@ func (p *Preparation) UnmarshalJSON(text []byte) error {
 
 // validate is [encoding.validate] for all of p.
 func (p preparation) validate() bool {
-	return p.WeightUnit > 0 && !slices.ContainsFunc(p.encodings(), func(e encoding) bool { return !e.validate() })
+	return p.WeightUnit > 0 && p.Links.fits(len(p.NodeTypes)) && !slices.ContainsFunc(p.encodings(), func(e encoding) bool { return !e.validate() })
 }
 
 func (p preparation) directed() bool { return p.Directed != nil && *p.Directed }

@@ -32,6 +32,15 @@ import (
 //     each direction, the mean of its edges' features and their number. GIN has no such
 //     setting: it always adds the features of the edges to its messages.
 //
+// For [LinkNodes] alone:
+//
+//   - Hide (string) says which links a step predicts, and hides from the model. With "random" it
+//     is an eighth of them, and with "later" all after a cut in time. A node's inputs are then its
+//     degrees, whole and recent, beside its features. With "none" the model sees every training
+//     edge, but with a Fanout it is "random". The settings for other tasks leave it empty.
+//   - Embeddings (bool) lets every node learn a vector of its own beside its features. Those
+//     without features always do, unless Hide is "later".
+//
 // The network:
 //
 //   - Residual (bool) puts a linear encoder before the layers and a linear head after them, and
@@ -64,11 +73,13 @@ import (
 //
 //   - Epochs (int) is the number of passes over the training data.
 //   - Metric (string) is the score on the validation split that picks the best epoch. Classes
-//     and labels have "accuracy", "f1", "auc" and "ap", and numbers "rmse" and "mae". If it is
+//     and labels have "accuracy", "f1", "auc" and "ap", and numbers "rmse" and "mae". Links
+//     have "auc", "ap", "mrr", and with a number for K "recall@K" and "ndcg@K". If it is
 //     empty, it is one that suits the task and the balance of the classes.
 //   - Patience (int), unless it is 0, ends the run after so many epochs without a better score.
 //   - Batch (int) is the number of graphs in a step of [ClassifyGraphs], or with a Fanout that
-//     of the training nodes in a step, over all the ranks.
+//     of the training nodes in a step, over all the ranks. For links it is the number of those
+//     in a step, where 0 stands for an eighth of them, as does any more if they are hidden.
 //   - Folds (int) is the number of models that [ClassifyGraphs] trains, each without a fold of
 //     the graphs that then tests it. With 1 it takes the collection's own split, or without one
 //     trains on all graphs and tests on none.

@@ -40,7 +40,7 @@ func TestEveryChoiceTrainsDifferently(t *testing.T) {
 		}
 		g.Adjacency = must(g.Adjacency.Symmetrize())
 		for _, field := range recipe.Fields {
-			if field.Name == "model" {
+			if field.Name == "model" || field.Name == "hide" {
 				continue
 			}
 			choiceOf := map[float64]string{}

@@ -24,6 +24,10 @@ func RecipeFor[D Data](data D, model string) (Settings, error) {
 	var err error
 	switch data := any(data).(type) {
 	case *dataset.Graph:
+		if data != nil && data.Task == dataset.Link {
+			s, err := recipeForLinks(data, model)
+			return Settings(s), errs.In("train.RecipeFor", err)
+		}
 		traits, err = traitsOfGraph(data)
 	case *dataset.Collection:
 		traits, err = traitsOfCollection(data)

@@ -91,6 +91,9 @@ func learn(ctx context.Context, h *handle.Handle, data any, s train.Settings, op
 		return train.ClassifyGraphs(ctx, h, c, s, options)
 	}
 	g := data.(*dataset.Graph)
+	if g.Task == dataset.Link {
+		return train.LinkNodes(ctx, h, g, s, options)
+	}
 	if g.Task == dataset.Regress {
 		return train.RegressNodes(ctx, h, g, s, options)
 	}

@@ -89,6 +89,8 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 			{"sampled transformer on 3", 3, "-model transformer -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"sampled maximum", 3, "-model sage -aggregator max -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"whole graph", 3, "-model gat -heads 2 -epochs 5" + bySGD, 1e-5},
+			{"links", 3, "-data classify -task link -metric mrr -epochs 2" + bySGD, 1e-5},
+			{"sampled links", 3, "-data classify -task link -model sage -fanout 2,2 -batch 2 -epochs 1" + bySGD, 1e-5},
 			{"class weights", 2, "-data classify -fanout 2,2 -batch 23 -epochs 2" + bySGD, 1e-5},
 			{"unknown labels", 3, "-data multilabel -task multilabel -epochs 3" + bySGD, 1e-5},
 			{"unknown targets", 2, "-data regress -task regress -fanout 2 -batch 23 -rate 0.01 -optimizer sgd -epochs 2", 1e-5},

@@ -47,10 +47,10 @@ func usageOf(field recipe.Field) string {
 // defaultOf is empty if the default is zero, or depends on the model.
 func defaultOf(field recipe.Field) string {
 	switch field.Name {
-	case "model", "residual", "class-weights", "edge-features":
+	case "model", "residual", "class-weights", "edge-features", "hide", "embeddings":
 		return "what suits the data"
 	case "batch":
-		return fmt.Sprint(defaultBatch, " nodes")
+		return fmt.Sprint(defaultBatch, " nodes or links with -fanout, else an eighth of the links")
 	}
 	valueIn := func(m *recipe.Model) reflect.Value {
 		s, _ := recipe.Defaults(m.Name) // Every model has them.

@@ -59,6 +59,8 @@ func (d data) train(ctx context.Context, h *handle.Handle, s train.Settings, opt
 		return train.RegressGraphs(ctx, h, d.graphs, s, options)
 	case d.graphs != nil:
 		return train.ClassifyGraphs(ctx, h, d.graphs, s, options)
+	case d.task() == dataset.Link:
+		return train.LinkNodes(ctx, h, d.graph, s, options)
 	case numbers:
 		return train.RegressNodes(ctx, h, d.graph, s, options)
 	}

@@ -132,11 +132,16 @@ func announce(c *cli.Call, from source, d data, s train.Settings, ranks int) {
 			choices += " -" + field.Name
 		}
 	}
+	if s.Hide != "" {
+		choices += " -hide " + s.Hide
+	}
 	c.Logf("recipe: %s", choices)
 	if d.graph != nil && d.graph.RandomSplit {
 		c.Logf("note: %s has no split, so one was drawn with seed %d: 60%% train, 20%% val and 20%% test", from.dir, s.Seed)
 	}
-	if d.graph != nil && !s.EdgeFeatures && slices.ContainsFunc(d.graph.Columns, func(c dataset.Column) bool { return c.Role == dataset.EdgeFeature }) {
+	if d.task() == dataset.Link {
+		announceLinks(c, d.graph, s)
+	} else if d.graph != nil && !s.EdgeFeatures && slices.ContainsFunc(d.graph.Columns, func(c dataset.Column) bool { return c.Role == dataset.EdgeFeature }) {
 		c.Logf("note: without -edge-features the model does not use the features of the edges")
 	}
 	if d.graph != nil && s.Fanout == "" && ranks > 1 {
@@ -144,6 +149,20 @@ func announce(c *cli.Call, from source, d data, s train.Settings, ranks int) {
 	}
 	if d.graphs != nil && ranks > s.Folds {
 		c.Logf("note: each rank trains whole folds, so only %d of the %d ranks have work", s.Folds, ranks)
+	}
+}
+
+func announceLinks(c *cli.Call, g *dataset.Graph, s train.Settings) {
+	edges, notes, err := train.SplitLinks(g, s.Seed)
+	if err != nil { // Training reports it.
+		return
+	}
+	c.Logf("links: %s: %d train, %d val, %d test", printable(edges.Name), len(edges.Train), len(edges.Val), len(edges.Test))
+	if slices.ContainsFunc(g.EdgeTypes, func(e dataset.EdgeType) bool { return e.Weight != nil || e.Features != nil }) {
+		notes = append(notes, "a model of links uses neither the weights nor the features of the edges")
+	}
+	for _, note := range notes {
+		c.Logf("note: %s", printable(note))
 	}
 }
 

@@ -35,6 +35,8 @@ type Batch[T dense.Float] struct {
 	// Truth is that of each node or graph. Rows lists those that the loss counts, or is nil for all.
 	Truth
 	Rows *dense.Tensor[int32]
+	// Pairs take the place of those for links.
+	Pairs Pairs
 	// Total is the number of rows that the loss counts on all ranks together, of which
 	// this batch may have none. Zero means that it has them all.
 	Total int
@@ -62,6 +64,9 @@ func (b *Batch[T]) relations(*autograd.Tape, int) *nn.Relations[T] { return b.Re
 
 // counted returns the number of rows that the loss counts.
 func (b *Batch[T]) counted() int {
+	if b.Pairs.Ends != nil {
+		return b.Pairs.Ends.Size(1) / (1 + Negatives(b.Pairs.Ranked))
+	}
 	if b.Rows == nil && b.Targets != nil {
 		return b.Targets.Size(0)
 	}
@@ -114,5 +119,5 @@ func (b *Batch[T]) Close() (err error) {
 		err = errors.Join(err, mask.Close())
 	}
 	return errors.Join(err, b.Adjacency.Close(), b.Mask.Close(), b.Relations.Close(), b.Members.Close(), b.EdgeFeatures.Close(),
-		b.Features.Close(), b.SparseFeatures.Close(), b.maximum.close(), b.picks.Close(), b.Truth.Close(), b.Rows.Close())
+		b.Features.Close(), b.SparseFeatures.Close(), b.maximum.close(), b.picks.Close(), b.Truth.Close(), b.Rows.Close(), b.Pairs.Ends.Close())
 }

@@ -33,6 +33,19 @@ func (l layer[T]) then(next step[T]) layer[T] {
 	}
 }
 
+// after returns l as a first layer, behind an encoder that takes no edges.
+func (l layer[T]) after(encoder layer[T]) layer[T] {
+	return layer[T]{
+		forward: func(t *autograd.Tape, b *Batch[T], block int, x *autograd.Var[T]) *autograd.Var[T] {
+			return l.forward(t, b, block, encoder.forward(t, b, block, x))
+		},
+		forwardSparse: func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {
+			return l.forward(t, b, 0, encoder.forwardSparse(t, b, x))
+		},
+		width: l.width,
+	}
+}
+
 // targetsOf returns the rows of x that belong to so many targets of a block.
 func targetsOf[T dense.Float](x *autograd.Var[T], targets int) *autograd.Var[T] {
 	if x.Size(0) == targets { // A slice's gradient would need a copy.

@@ -22,6 +22,7 @@ var footprints = map[string][4]int64{
 	"transformer": {176, 178, 502, 511},
 	"rgcn":        {128, 128, 205, 250},
 	"gin":         {290, 292, 517, 520},
+	"lightgcn":    {12, 12, 49, 49},
 	"mlp":         {48, 48, 85, 98},
 }
 

@@ -3,6 +3,8 @@ package recipe
 import (
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
@@ -11,12 +13,16 @@ import (
 type Metric struct {
 	Name string
 	scorer
+	k int // what the name has after an @
 }
 
 type scorer struct {
 	// Lower tells that less is better, and ByClass that it reads only Estimates.Classes.
 	Lower, ByClass bool
 	score          func(p Prior, e Estimates, a Answers) float64
+	// Links have these in place of score.
+	links    func(logits []float32, labels []int32, k int) (float64, error)
+	bySource bool
 }
 
 // Estimates are what a model predicts of some nodes or graphs.
@@ -47,10 +53,18 @@ func (m Metric) Baseline(p Prior, a Answers) float64 {
 
 // Metric returns one of the task's by its name.
 func (t *Task) Metric(name string) (Metric, error) {
-	if !slices.Contains(t.metrics.names(), name) {
-		return Metric{}, errs.Argument("metric is %.100q, and the task %s has %q", name, t.Name, t.metrics.names())
+	kind, number, hasK := strings.Cut(name, "@")
+	k, _ := strconv.Atoi(number)
+	if hasK {
+		kind += "@K"
 	}
-	return Metric{name, t.metrics.get(name)}, nil
+	switch {
+	case !slices.Contains(t.metrics.names(), kind):
+		return Metric{}, errs.Argument("metric is %.100q, and the task %s has %q", name, t.Name, t.metrics.names())
+	case hasK && (k < 1 || strconv.Itoa(k) != number):
+		return Metric{}, errs.Argument("metric is %.100q, and its K must be a number from 1, such as 20", name)
+	}
+	return Metric{name, t.metrics.get(kind), k}, nil
 }
 
 // IsError tells a metric in the units of the targets from one that goes from 0 to 1.
@@ -60,8 +74,9 @@ func IsError(metric string) bool { return slices.Contains(regress.metrics.names(
 func checkMetric(name string) error {
 	var names []string
 	for _, t := range Tasks {
-		if _, err := t.Metric(name); err == nil {
-			return nil
+		kind, _, _ := strings.Cut(name, "@")
+		if _, err := t.Metric(name); err == nil || slices.Contains(t.metrics.names(), kind+"@K") {
+			return err
 		}
 		names = append(names, t.metrics.names()...)
 	}

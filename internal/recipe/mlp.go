@@ -17,14 +17,18 @@ var mlp = Model{
 
 func buildMLP[T dense.Float](n *Network[T], _ Settings, sizes Sizes) {
 	n.connect(sizes, activation.ReLU(), func(l layerSpec) layer[T] {
-		linear := nn.NewLinear(n.Model, l.name, l.in, l.out, nn.LinearOptions{Finish: l.finish})
-		return layer[T]{
-			forward: func(t *autograd.Tape, _ *Batch[T], _ int, x *autograd.Var[T]) *autograd.Var[T] {
-				return linear.Forward(t, x)
-			},
-			forwardSparse: func(t *autograd.Tape, _ *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {
-				return linear.ForwardSparse(t, x)
-			},
-		}
+		return onNodes(nn.NewLinear(n.Model, l.name, l.in, l.out, nn.LinearOptions{Finish: l.finish}))
 	})
+}
+
+// onNodes returns a layer that takes no edges.
+func onNodes[T dense.Float](linear *nn.Linear[T]) layer[T] {
+	return layer[T]{
+		forward: func(t *autograd.Tape, _ *Batch[T], _ int, x *autograd.Var[T]) *autograd.Var[T] {
+			return linear.Forward(t, x)
+		},
+		forwardSparse: func(t *autograd.Tape, _ *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {
+			return linear.ForwardSparse(t, x)
+		},
+	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Models are the ready-made models.
-var Models = []*Model{&gcn, &sage, &gat, &gatv2, &transformer, &rgcn, &gin, &mlp}
+var Models = []*Model{&gcn, &sage, &gat, &gatv2, &transformer, &rgcn, &gin, &mlp, &lightgcn}
 
 // Model is all that sets one ready-made model apart from the others.
 type Model struct {
@@ -35,6 +35,7 @@ type Target string
 const (
 	Nodes  Target = "nodes"
 	Graphs Target = "graphs"
+	Links  Target = "links"
 )
 
 // ModelNamed returns nil for an unknown name, which [Settings.Check] refuses.
@@ -58,8 +59,10 @@ func Names(test func(*Model) bool) (names []string) {
 // Any is the test that every model passes.
 func Any(*Model) bool { return true }
 
-// Takes tells whether m can make predictions for a target.
-func (m *Model) Takes(target Target) bool { return slices.Contains(m.Targets, target) }
+// Takes tells whether m can make predictions for a target. Any model for nodes can embed them for links.
+func (m *Model) Takes(target Target) bool {
+	return slices.Contains(m.Targets, target) || target == Links && m.Takes(Nodes)
+}
 
 func (m *Model) checkTarget(target Target) error {
 	if !m.Takes(target) {
@@ -70,7 +73,7 @@ func (m *Model) checkTarget(target Target) error {
 
 // Has tells whether a setting applies to m, for any of its targets.
 func (m *Model) Has(f Field) bool {
-	return slices.ContainsFunc(m.Targets, func(target Target) bool { return m.hasFor(target, f) })
+	return slices.ContainsFunc([]Target{Nodes, Graphs, Links}, func(target Target) bool { return m.Takes(target) && m.hasFor(target, f) })
 }
 
 func (m *Model) hasFor(target Target, f Field) bool {
@@ -78,9 +81,11 @@ func (m *Model) hasFor(target Target, f Field) bool {
 	case "folds":
 		return target == Graphs
 	case "fanout":
-		return m.Sampled && target == Nodes
+		return m.Sampled && target != Graphs
 	case "batch":
-		return m.Sampled || target == Graphs
+		return m.Sampled || target != Nodes
+	case "hide", "embeddings":
+		return target == Links
 	case "edge-features":
 		return m.Edges.Form != Unused && target == Nodes
 	}

@@ -28,6 +28,8 @@ type Sizes struct {
 	// Only a collection has these. MeanNodes is the size of its graphs in training.
 	EdgeFeatures int     `json:"edge_features,omitempty"`
 	MeanNodes    float64 `json:"mean_nodes,omitempty"`
+	// Ordered tells that a link and its reverse are two, within one type of node.
+	Ordered bool `json:"ordered,omitempty"`
 }
 
 // Network is the layers and parameters of a [Model]. The names of its parameters are part
@@ -46,6 +48,7 @@ type Network[T dense.Float] struct {
 	classes   int
 	loss      lossFunc[T]
 	embedding *nn.Param[T] // stands in for missing features
+	decoder   decoder[T]   // only for links
 }
 
 // builder makes the parameters of n, and sets its Logits.
@@ -62,7 +65,11 @@ func NewNetwork[T dense.Float](h *handle.Handle, s Settings, sizes Sizes) (*Netw
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	n := &Network[T]{Model: nn.NewModel[T](h, s.Seed), settings: s, classes: sizes.Classes}
+	n := &Network[T]{Model: nn.NewModel[T](h, s.Seed), settings: s}
+	if s.Target() == Links {
+		sizes.Classes, n.decoder = s.EmbeddingWidth(), newDecoder(n.Model, s, sizes.Ordered)
+	}
+	n.classes = sizes.Classes
 	task := TaskNamed(sizes.Task)
 	var err error
 	switch typed := any(n).(type) {

@@ -24,13 +24,7 @@ func (n *Network[T]) residual(in int, newLayer func(layerSpec) layer[T]) (width 
 		}
 		n.layers = append(n.layers, layer[T]{forward: block, width: width})
 	}
-	first := n.layers[0].forward
-	n.layers[0].forward = func(t *autograd.Tape, b *Batch[T], hop int, x *autograd.Var[T]) *autograd.Var[T] {
-		return first(t, b, hop, encoder.Forward(t, x))
-	}
-	n.layers[0].forwardSparse = func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T] {
-		return first(t, b, 0, encoder.ForwardSparse(t, x))
-	}
+	n.layers[0] = n.layers[0].after(onNodes(encoder))
 	last, norm := n.layers[s.Layers-1], nn.NewLayerNorm(m, "norm", width, nn.NormOptions{})
 	n.layers[s.Layers-1] = last.then(norm.Forward)
 	return width
@@ -41,6 +35,8 @@ func (n *Network[T]) residual(in int, newLayer func(layerSpec) layer[T]) (width 
 func (s Settings) WithResidual(residual bool) Settings {
 	d, _ := Defaults(s.Model) // The settings have been checked.
 	switch d.Residual = residual; {
+	case s.Target() == Links:
+		return s.forLinks(residual)
 	case !residual:
 	case s.Target() == Graphs:
 		d.Layers, d.Hidden, d.Dropout, d.Rate, d.WeightDecay, d.Schedule, d.Epochs = 3, 64, 0.1, 0.002, 0, "cosine", 80

@@ -28,13 +28,15 @@ type Settings struct {
 	Clip        float64 `name:"clip" help:"the greatest <norm> of the gradients, or 0 for no limit"`
 	Epochs      int     `name:"epochs" min:"1" help:"the <number> of epochs, counting those before -resume"`
 	Patience    int     `name:"patience" help:"stop after this <number> of epochs without a better validation score, or with 0 never"`
-	Batch       int     `name:"batch" for:"some" min:"1" help:"the <number> of graphs in a step, or with -fanout of training nodes"`
+	Batch       int     `name:"batch" for:"some" min:"1" help:"the <number> of graphs in a step, or of links, or with -fanout of training nodes"`
 	Folds       int     `name:"folds" for:"some" min:"1" max:"1024" help:"the <number> of folds, or 1 to train on the given split, or without one on all the graphs"`
 
-	Metric       string `name:"metric,omitempty" help:"the <score> that picks the epoch: accuracy, f1, auc, ap, rmse or mae (default one that suits the task and the balance of the classes)"`
+	Metric       string `name:"metric,omitempty" help:"the <score> that picks the epoch: accuracy, f1, auc, ap, rmse, mae, recall@K, ndcg@K or mrr (default one that suits the task and the balance of the classes)"`
 	Residual     bool   `name:"residual,omitempty" help:"put an encoder before the layers, and a norm and a residual connection around each; with false, take the model's published recipe"`
 	ClassWeights bool   `name:"class-weights,omitempty" help:"give every class the same weight in the loss, however rare it is"`
 	EdgeFeatures bool   `name:"edge-features,omitempty" for:"some" help:"give each node the mean features and the number of its edges of each type"`
+	Hide         string `name:"hide,omitempty" for:"some" help:"with -task link, the <edges> that a step hides from the model as it predicts them"`
+	Embeddings   bool   `name:"embeddings,omitempty" for:"some" help:"with -task link, let every node learn a vector of its own beside its features"`
 }
 
 // The values of the settings DType and Scaling, which package train acts on.
@@ -53,6 +55,7 @@ var choices = map[string][]string{
 	"model":      Names(Any),
 	"dtype":      {Float32, BFloat16},
 	"scaling":    {ScaleAuto, ScaleRows, ScaleColumns, ScaleNone},
+	"hide":       {HideNone, HideRandom, HideLater},
 	"aggregator": aggregators.names(),
 	"optimizer":  optimizers[float32]().names(),
 	"schedule":   schedules.names(),
@@ -79,6 +82,9 @@ func (s Settings) Target() Target {
 	if s.Folds != 0 && m.Takes(Graphs) {
 		return Graphs
 	}
+	if s.Hide != "" && m.Takes(Links) {
+		return Links
+	}
 	return m.Targets[0]
 }
 
@@ -89,6 +95,9 @@ func (s Settings) CheckTarget(target Target) error {
 	}
 	if err := ModelNamed(s.Model).checkTarget(target); err != nil || s.Target() == target {
 		return err
+	}
+	if target == Links || s.Target() == Links {
+		return errs.Argument("hide is %q, which makes these the settings of %s for %s, not %s: RecipeFor gives the right ones", s.Hide, s.Model, s.Target(), target)
 	}
 	return errs.Argument("folds is %d, which makes these the settings of %s for %s, not %s", s.Folds, s.Model, s.Target(), target)
 }
@@ -107,6 +116,9 @@ func (s Settings) Check() error {
 			return errs.Argument("batch is %d, but without a fanout each step takes the whole graph: give one, such as 15,10 or all,all", s.Batch)
 		}
 		s.Batch = 1 // It is unused, so any value in range will do.
+	}
+	if s.Target() == Links && s.Fanout == "" {
+		s.Batch = cmp.Or(s.Batch, 1) // Zero stands for a share of the links.
 	}
 	for _, f := range Fields {
 		if err := f.checkApplies(s); err != nil {

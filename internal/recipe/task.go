@@ -12,7 +12,7 @@ import (
 )
 
 // Tasks are what a model can learn.
-var Tasks = []*Task{&classify, &multilabel, &regress}
+var Tasks = []*Task{&classify, &multilabel, &regress, &link}
 
 // Task is all that sets one kind of prediction apart from the others.
 type Task struct {

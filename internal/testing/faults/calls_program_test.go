@@ -164,6 +164,19 @@ func regression() []call {
 	}
 }
 
+// linking returns the call that learns links with some settings.
+func linking(remark string, change func(*train.Settings)) []call {
+	g := *labelled
+	g.Task = dataset.Link
+	settings := must(train.RecipeFor(&g, ""))
+	settings.Epochs, settings.Layers, settings.Hidden = 1, 1, w
+	change(&settings)
+	return []call{{"train.LinkNodes" + remark, func(s *scene) error {
+		result, err := train.LinkNodes(context.Background(), s.h, &g, settings, train.Options{})
+		return s.got(result.Epochs, err)
+	}, program}}
+}
+
 var programCalls = slices.Concat(
 	sampling(": on the device", sample.Device),
 	sampling(": on the host", sample.Host),
@@ -178,4 +191,6 @@ var programCalls = slices.Concat(
 	training("sage", " on samples", true, func(s *train.Settings) { s.Fanout, s.Batch, s.Epochs = "2,2", 2, 1 }),
 	training("gin", "", true, func(s *train.Settings) { s.Epochs = 1 }),
 	regression(),
+	linking("", func(s *train.Settings) { s.Batch, s.Metric = 1<<20, "mrr" }),
+	linking(": on samples", func(s *train.Settings) { s.Fanout, s.Batch = "2", 1<<20 }),
 )
