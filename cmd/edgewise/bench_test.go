@@ -57,8 +57,8 @@ func TestBenchLines(t *testing.T) {
 }
 
 func TestBenchAttention(t *testing.T) {
-	code, stdout, stderr := callBench(t, "attention", "-graph", tinyGraph(t), "-parts", "graph,gat,sequence,tiles", "-widths", "4", "-json")
-	if code != 0 || !strings.Contains(stderr, "timed alone") {
+	code, stdout, stderr := callBench(t, "attention", "-graph", tinyGraph(t), "-parts", "graph,gat,sequence,tiles", "-widths", "4", "-alone", "-json")
+	if code != 0 {
 		t.Fatalf("it exits with %d: %s", code, stderr)
 	}
 	counts := map[string]int{}
@@ -70,7 +70,7 @@ func TestBenchAttention(t *testing.T) {
 		counts[l.Op]++
 	}
 	if want := (map[string]int{
-		"graph-attention": 1, "graph-attention-forward": 1, "gat": 1, "gat-forward": 1, "sequence-attention": 3, "sequence-attention-forward": 3,
+		"graph-attention": 1, "graph-attention-forward": 1, "gat": 1, "gat-forward": 1, "sequence-attention": 4, "sequence-attention-forward": 4,
 		"tile-attention": 1, "tile-attention-forward": 1, "tile-attention-backward": 1,
 	}); !maps.Equal(counts, want) {
 		t.Errorf("it prints the ops %v, want %v", counts, want)

@@ -3,6 +3,7 @@ package attn
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"time"
 
@@ -28,7 +29,8 @@ type problem struct {
 	GAT      bool  `json:"gat"`
 	Backward bool  `json:"-"`
 
-	// The mask is a graph, or one of these, or else full. The first two are causal.
+	// The mask is a graph, or one of these, or else full. The first three are causal.
+	Causal    bool    `json:"causal,omitempty"`
 	Window    int     `json:"window,omitempty"`    // its keys
 	Documents []int   `json:"documents,omitempty"` // their lengths
 	Tiles     [][]int `json:"tiles,omitempty"`     // those of each row of tiles
@@ -92,6 +94,8 @@ func (p *problem) mask(c *measure.Case) *attention.Mask {
 
 func (p *problem) rule() attention.Rule {
 	switch {
+	case p.Causal:
+		return attention.Causal()
 	case p.Window > 0:
 		return attention.Window(p.Window-1, 0)
 	case p.Documents != nil:
@@ -110,7 +114,7 @@ func onGraph(s graphs.Source, gat bool) pytorch.Comparison {
 	}
 	return pytorch.Comparison{
 		Line:   result.Line{Op: op, Case: s.Name, Graph: s.Name, Width: width, Peer: result.PyG},
-		Script: "graph_peer.py",
+		Script: "graph_peer.py", Anywhere: true,
 		Make: func() (*pytorch.Problem, error) {
 			m, err := s.Load()
 			if err != nil {
@@ -126,29 +130,38 @@ func onGraph(s graphs.Source, gat bool) pytorch.Comparison {
 	}
 }
 
-// size is how large the cases on sequences are.
-type size struct{ tokens, heads, cache int }
+// size is how large the cases on sequences are, and what they are set beside.
+type size struct {
+	tokens, heads, cache int
+	dtype, peer          string
+	onCPU                bool
+}
 
-var (
-	fullSize  = size{tokens: 16_384, heads: 16, cache: 131_072}
-	smallSize = size{tokens: 2048, heads: 2, cache: 4096}
-)
+func sizeFor(r *measure.Run) size {
+	if r.GPU() {
+		return size{tokens: 16_384, heads: 16, cache: 131_072, dtype: "bf16", peer: result.Flex}
+	}
+	// PyTorch's backward pass needs a head for each thread.
+	return size{tokens: 4096, heads: max(runtime.GOMAXPROCS(0), 2), cache: 32_768, dtype: "f32", peer: result.PyTorch, onCPU: true}
+}
 
 func onSequence(op, name, peer string, p problem) pytorch.Comparison {
-	p.DType, p.V = "bf16", p.K
+	p.V = p.K
 	width := p.Q[3]
 	return pytorch.Comparison{
 		Line:   result.Line{Op: op, Case: fmt.Sprintf("%s/%d", name, width), Width: width, Peer: peer},
-		Script: "sequence_peer.py",
-		Make:   func() (*pytorch.Problem, error) { return p.shared(), nil },
+		Script: "sequence_peer.py", Anywhere: p.Score == "", // On the CPU a score_mod has no backward pass.
+		Make: func() (*pytorch.Problem, error) { return p.shared(), nil },
 	}
 }
 
 // masked completes a problem that has only its mask.
 func (s size) masked(op, name string, width int, p problem) pytorch.Comparison {
 	p.Q = []int{1, s.heads, s.tokens, width}
-	p.K, p.Backward = p.Q, true
-	return onSequence(op, name, result.Flex, p)
+	if p.K, p.Backward = p.Q, true; p.DType == "" {
+		p.DType = s.dtype
+	}
+	return onSequence(op, name, s.peer, p)
 }
 
 type namedMask struct {
@@ -185,9 +198,9 @@ func (s size) tiles() pytorch.Comparison {
 	return s.masked(result.TileAttention, "tiles-2%", width, problem{Tiles: layout})
 }
 
-func (s size) decode() pytorch.Comparison {
+func (s size) decode(dtype string) pytorch.Comparison {
 	const heads, keyHeads, width = 32, 8, 128
-	p := problem{Q: []int{1, heads, 1, width}, K: []int{1, keyHeads, s.cache, width}}
+	p := problem{DType: dtype, Q: []int{1, heads, 1, width}, K: []int{1, keyHeads, s.cache, width}}
 	return onSequence(result.Decode, fmt.Sprint("cache-", s.cache), result.PyTorch, p)
 }
 

@@ -35,6 +35,8 @@ def algorithms(request: harness.Request) -> list[harness.Algorithm]:
         return layer.propagate(edges, x=(v, None), alpha=alpha, size=(cols, rows))
 
     name, attend = type(layer).__name__, gat if problem["gat"] else dot
+    if peer.DEVICE == "cpu":
+        return harness.eager_and_compiled(attend, edge_index)
     variants = {f"{name}, untiled": peer.Compiled(attend, {"triton.max_tiles": 1})}
     if edge_index().shape[1] < TILED_ENTRIES:
         variants[name] = peer.Compiled(attend)

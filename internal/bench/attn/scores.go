@@ -31,7 +31,7 @@ func (s size) scored(widths []int) (all []pytorch.Comparison) {
 	for _, score := range []string{softCap, alibi, relative} {
 		for _, width := range widths {
 			for i, m := range s.sequenceMasks() {
-				if m.Score, m.first = score, i == 0; score == relative {
+				if m.DType, m.Score, m.first = "bf16", score, i == 0; score == relative {
 					m.table = []int{s.heads, slices.Max(append([]int{m.Window}, m.Documents...)) + margins}
 				}
 				all = append(all, s.masked(result.ScoreAttention, score+"/"+m.name, width, m.problem))

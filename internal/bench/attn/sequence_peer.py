@@ -1,4 +1,7 @@
-"""Times FlexAttention on a mask, and scaled_dot_product_attention without one."""
+"""Times FlexAttention on a mask, and scaled_dot_product_attention without one.
+
+On the CPU FlexAttention has no backward pass, so there the other takes masks too.
+"""
 
 import dataclasses
 from collections.abc import Callable
@@ -63,22 +66,25 @@ class Retiled(peer.Compiled):
 
 def mask_function(problem: dict[str, Any], tile: int) -> Allows:
     """Return the cheapest test of whether query i attends to key j."""
+    if "causal" in problem:
+        return lambda batch, head, i, j: j <= i
     if "window" in problem:
         keys = problem["window"]
         return lambda batch, head, i, j: (j <= i) & (j > i - keys)
     if "documents" in problem:
-        lengths = torch.tensor(problem["documents"], device="cuda")
+        lengths = torch.tensor(problem["documents"], device=peer.DEVICE)
         first = (lengths.cumsum(0) - lengths).repeat_interleave(lengths).int()
         return lambda batch, head, i, j: (j <= i) & (j >= first[i])
     rows = problem["tiles"]
-    layout = torch.tensor([[j in row for j in range(len(rows))] for row in rows]).cuda()
+    present = [[j in row for j in range(len(rows))] for row in rows]
+    layout = torch.tensor(present, device=peer.DEVICE)
     return lambda batch, head, i, j: layout[i // tile, j // tile]
 
 
 def score_function(problem: dict[str, Any]) -> Callable[..., ScoreMod | None]:
     """Return what makes the score_mod, given the learned table if there is one."""
     heads = problem["q"][1]
-    slopes = torch.exp2(-8 * torch.arange(1, heads + 1, device="cuda") / heads)
+    slopes = torch.exp2(-8 * torch.arange(1, heads + 1, device=peer.DEVICE) / heads)
 
     def relative(learned: Tensor) -> ScoreMod:
         bias = learned.float()
@@ -110,7 +116,7 @@ def flex(
         )
 
     mask = cache(
-        partial(create_block_mask, allows, 1, 1, tokens, tokens, "cuda", block)
+        partial(create_block_mask, allows, 1, 1, tokens, tokens, peer.DEVICE, block)
     )
     if not tiling:
         return harness.Algorithm(f"blocks of {block}", peer.Compiled(attend), mask)
@@ -131,14 +137,32 @@ def unmasked(backend: SDPBackend, as_queries: bool) -> harness.Algorithm:
     return harness.Algorithm(name, attend, lambda: None)
 
 
+def densely_masked(allows: Allows, tokens: int, causal: bool) -> harness.Algorithm:
+    """Return scaled_dot_product_attention, with a number for each pair unless causal."""
+
+    def attend(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None) -> Tensor:
+        return scaled_dot_product_attention(q, k, v, mask, is_causal=causal)
+
+    def additive() -> Tensor | None:
+        i = torch.arange(tokens)
+        return None if causal else allows(i, i, i[:, None], i).float().log()
+
+    return harness.Algorithm("SDPA", attend, additive)
+
+
 def algorithms(request: harness.Request) -> list[harness.Algorithm]:
     """Return the algorithms that compute the problem."""
     problem, tile = request["problem"], request["problem"]["tile"]
-    if not problem.keys() & {"window", "documents", "tiles"}:
-        backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.CUDNN_ATTENTION]
+    on_cpu = peer.DEVICE == "cpu"
+    if not problem.keys() & {"causal", "window", "documents", "tiles"}:
+        backends = [SDPBackend.FLASH_ATTENTION]
+        backends += [] if on_cpu else [SDPBackend.CUDNN_ATTENTION]
         return [unmasked(b, grouped) for b in backends for grouped in (False, True)]
     allows, score_mod = mask_function(problem, tile), score_function(problem)
     masked = partial(flex, allows, score_mod, problem["q"][-2])
+    if on_cpu:
+        dense = densely_masked(allows, problem["q"][-2], "causal" in problem)
+        return [dense, masked(tile if "tiles" in problem else 128, None)]
     if "tiles" in problem:
         tilings = [Tiling(32, 2, 2, 1), Tiling(32, 3, 2, 1), Tiling(32, 4, 1, 1)]
         return [masked(tile, t) for t in tilings]

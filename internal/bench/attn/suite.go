@@ -56,17 +56,18 @@ func (o Options) sources(r *measure.Run, usual ...string) []graphs.Source {
 }
 
 func (o Options) comparisons(r *measure.Run) (all []pytorch.Comparison) {
-	size := fullSize
-	if !r.GPU() {
-		size = smallSize
-	}
+	size := sizeFor(r)
 	widths := o.Widths
 	if len(widths) == 0 {
 		widths = []int{64, 128}
 	}
 	if o.has(partSequence) {
+		masks := size.sequenceMasks()
+		if size.onCPU {
+			masks = slices.Insert(masks, 0, namedMask{"causal", problem{Causal: true}})
+		}
 		for _, width := range widths {
-			for _, m := range size.sequenceMasks() {
+			for _, m := range masks {
 				all = append(all, size.masked(result.SequenceAttention, m.name, width, m.problem))
 			}
 		}
@@ -78,7 +79,9 @@ func (o Options) comparisons(r *measure.Run) (all []pytorch.Comparison) {
 		all = append(all, size.tiles())
 	}
 	if o.has(partDecode) {
-		all = append(all, size.decode())
+		for _, dtype := range slices.Compact([]string{size.dtype, "bf16"}) {
+			all = append(all, size.decode(dtype))
+		}
 	}
 	if len(all) > 0 {
 		r.Notef("a sequence has %d tokens and %d heads, and a cache %d keys", size.tokens, size.heads, size.cache)
@@ -98,9 +101,6 @@ func (o Options) comparisons(r *measure.Run) (all []pytorch.Comparison) {
 
 // Run runs the cases that o selects.
 func Run(r *measure.Run, o Options) {
-	if !r.GPU() {
-		r.Notef("the peers of attention need a GPU: it is timed alone, at a smaller size, and not checked")
-	}
 	pytorch.Run(r, o.comparisons(r), pytorch.Options{Scripts: scripts, Alone: o.Alone})
 	if o.has(partMask) {
 		r.Do("building a mask", timeMask)

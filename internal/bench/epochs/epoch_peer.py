@@ -6,8 +6,6 @@ is a problem with its arrays, and is answered once all is compiled. The third is
 asked to check, {"loss"} with the logits, both without dropout and before any update.
 """
 
-import statistics
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -93,17 +91,6 @@ class Data:
         return [edges, weights]
 
 
-def median_ms(epoch: Callable[[], float]) -> float:
-    """Return the median wall time of warm epochs, by the rule that Edgewise has."""
-    window_s, fewest = 0.5, 3
-    times: list[float] = []
-    while len(times) < fewest or sum(times) < window_s:
-        start = time.perf_counter()
-        epoch()
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
-
-
 def peak_bytes() -> int:
     """Return the peak of GPU memory, less the workspaces of cuBLAS."""
     peak, held = torch.cuda.max_memory_allocated(), torch.cuda.memory_allocated()
@@ -170,12 +157,12 @@ class Trainer:
 
         if not gpu:
             epoch()
-            return {"ms": median_ms(epoch)}
+            return {"ms": peer.wall_ms(epoch)}
         peer.make_room_for_tuning()
         epoch()
         torch.cuda.reset_peak_memory_stats()
         epoch()  # With CUDA graphs this one records, and later ones allocate nothing.
-        return {"ms": median_ms(epoch), "peak_bytes": peak_bytes()}
+        return {"ms": peer.wall_ms(epoch), "peak_bytes": peak_bytes()}
 
 
 def main() -> None:

@@ -67,7 +67,7 @@ func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Setti
 }
 
 // timeSteps returns the median wall time of warm epochs, each until its loss has been
-// read. The peak of h's memory is then theirs. epoch_peer.py has the same rule.
+// read. The peak of h's memory is then theirs. The peer's wall_ms has the same rule.
 func timeSteps(h *handle.Handle, l *recipe.Learner[float32], b *recipe.Batch[float32]) (ms float64, err error) {
 	const window, fewest = 500 * time.Millisecond, 3
 	step, err := h.Capture(func(c *handle.Handle) error { return l.Step(c, b) })

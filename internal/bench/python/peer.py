@@ -8,6 +8,7 @@ import math
 import os
 import statistics
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,8 @@ import torch
 # Messages get standard output to themselves, whatever a library prints.
 MESSAGES = os.fdopen(os.dup(1), "wb")
 os.dup2(2, 1)
+
+DEVICE = "cuda"  # until start has read it
 
 
 def send(value: object, *arrays: torch.Tensor) -> None:
@@ -41,11 +44,28 @@ def read(dtype: torch.dtype, *shape: int) -> torch.Tensor:
 
 
 def start(*versions: str) -> None:
-    """Send the first message, which names the peer, or fail if there is no GPU."""
-    # Autograd goes back to the streams that it has seen, and the default stream
-    # cannot be captured.
-    torch.cuda.set_stream(torch.cuda.Stream())
+    """Answer {"device", "threads"} with the peer's name, or fail without the device."""
+    global DEVICE
+    request = receive()
+    DEVICE = request["device"]
+    if DEVICE == "cuda":
+        # Autograd goes back to the streams that it has seen, and the default stream
+        # cannot be captured.
+        torch.cuda.set_stream(torch.cuda.Stream())
+    else:
+        torch.set_num_threads(request["threads"])
     send(", ".join([f"PyTorch {torch.__version__}", *versions]))
+
+
+def wall_ms(work: Callable[[], object]) -> float:
+    """Return the median wall time of warm calls, over half a second and three calls."""
+    window_s, fewest = 0.5, 3
+    times: list[float] = []
+    while len(times) < fewest or sum(times) < window_s:
+        begin = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - begin)
+    return 1000 * statistics.median(times)
 
 
 def replay_ms(work: Callable[[], object], calls: int, samples: int) -> float:

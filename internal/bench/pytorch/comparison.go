@@ -35,6 +35,8 @@ type Problem struct {
 type Comparison struct {
 	Line   result.Line // without the figures
 	Script string
+	// Anywhere tells that the script can run it on the CPU too. There the others are timed alone.
+	Anywhere bool
 	// Make runs beside that of other comparisons.
 	Make func() (*Problem, error)
 }
@@ -42,7 +44,7 @@ type Comparison struct {
 // Options say where the scripts are, and how to run them.
 type Options struct {
 	Scripts fs.FS
-	// Alone leaves out the peers, and with them the checks. So does the CPU.
+	// Alone leaves out the peers, and with them the checks.
 	Alone bool
 	// Share lets a process take several problems of its script. That suits many
 	// small ones, which compile in less time than PyTorch takes to start.
@@ -55,7 +57,7 @@ type Options struct {
 // So a batch of cases is prepared at once, in many processes. Then they are timed one
 // by one, while the others idle.
 func Run(r *measure.Run, comparisons []Comparison, o Options) {
-	o.Alone = o.Alone || !r.GPU()
+	peered := func(g *group) bool { return !o.Alone && (r.GPU() || g.comparisons[0].Anywhere) }
 	// An idle peer holds about half a GiB of the GPU, so a batch holds at most a sixth.
 	const memoryPerPeer = 3 << 30
 	cores := runtime.GOMAXPROCS(0)
@@ -65,12 +67,12 @@ func Run(r *measure.Run, comparisons []Comparison, o Options) {
 	}
 	for batch := range slices.Chunk(assign(comparisons, perProcess), processes) {
 		r.Do("a batch of cases", func(c *measure.Case) {
-			if !o.Alone {
+			if slices.ContainsFunc(batch, peered) {
 				r.Notef("compiling the peers, which can take minutes")
 			}
 			var preparing sync.WaitGroup
 			for _, g := range batch {
-				preparing.Go(func() { g.prepare(o) })
+				preparing.Go(func() { g.prepare(o.Scripts, r.H.Backend().String(), peered(g)) })
 			}
 			preparing.Wait()
 			for _, g := range batch {
@@ -111,10 +113,10 @@ func assign(comparisons []Comparison, size int) (groups []*group) {
 }
 
 // prepare does all that needs no quiet machine.
-func (g *group) prepare(o Options) {
+func (g *group) prepare(scripts fs.FS, device string, peered bool) {
 	var starting sync.WaitGroup
-	if !o.Alone {
-		starting.Go(func() { g.peer, g.missing = startPeer(o.Scripts, g.comparisons[0].Script) })
+	if peered {
+		starting.Go(func() { g.peer, g.missing = startPeer(scripts, g.comparisons[0].Script, device) })
 	}
 	for _, k := range g.comparisons {
 		problem, err := k.Make()

@@ -1,6 +1,6 @@
 """The peer's side of package pytorch.
 
-The first request is {"period", "shift"} with the series that the operands repeat.
+After peer.start comes {"period", "shift"} with the series that the operands repeat.
 A request that has "problem" is Go's Problem with an "id" and its arrays. Its answer is
 true, once all is compiled. Any other is {"id", "backward"}. Its answer is a list of
 attempts, {"algorithm"} with {"failure"} or with {"ms", "extra_bytes"}, and unless all
@@ -52,8 +52,8 @@ def read_graph(rows: int) -> Callable[[], torch.Tensor]:
     col_idx = peer.read(torch.int32, int(row_ptr[-1]))
 
     def edge_index() -> torch.Tensor:
-        targets = torch.repeat_interleave(row_ptr.cuda().long().diff())
-        return torch.stack([col_idx.cuda().long(), targets])
+        targets = torch.repeat_interleave(row_ptr.to(peer.DEVICE).long().diff())
+        return torch.stack([col_idx.to(peer.DEVICE).long(), targets])
 
     return edge_index
 
@@ -74,7 +74,7 @@ class Workload:
     def operands(self, backward: bool) -> list[torch.Tensor]:
         """Return the inputs and the result's gradient, and set the mode to match."""
         torch.set_grad_enabled(backward)
-        series, tensors = self.series.to("cuda", self.dtype), []
+        series, tensors = self.series.to(peer.DEVICE, self.dtype), []
         for i, shape in enumerate(self.shapes):
             size = math.prod(shape)
             flat = series.roll(-i * self.shift).repeat(-(-size // self.period))
@@ -101,12 +101,15 @@ class Workload:
             out = algorithm.function(*arguments)
             return [out, *(torch.autograd.grad(out, inputs, d_out) if backward else ())]
 
-        peer.make_room_for_tuning()
-        ms = peer.median_ms(work)
-        torch.cuda.empty_cache()
-        torch.cuda.reset_peak_memory_stats()
-        results = work()
-        extra = torch.cuda.max_memory_allocated() - torch.cuda.memory_allocated()
+        if peer.DEVICE == "cuda":
+            peer.make_room_for_tuning()
+            ms = peer.median_ms(work)
+            torch.cuda.empty_cache()
+            torch.cuda.reset_peak_memory_stats()
+            results = work()
+            extra = torch.cuda.max_memory_allocated() - torch.cuda.memory_allocated()
+        else:
+            results, ms, extra = work(), peer.wall_ms(work), 0
         if backward and algorithm.reference:
             out = algorithm.reference(*arguments)
             results[1:] = torch.autograd.grad(out, inputs, d_out)

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -24,14 +25,14 @@ type peer struct {
 	failure error // what has stopped it
 }
 
-// startPeer fails if the script's libraries are missing, or find no GPU.
-func startPeer(scripts fs.FS, script string) (*peer, error) {
+// startPeer fails if the script's libraries are missing, or do not find the device.
+func startPeer(scripts fs.FS, script, device string) (*peer, error) {
 	process, err := python.Start(scripts, script, harness)
 	if err != nil {
 		return nil, err
 	}
 	p := &peer{Peer: process}
-	if err := p.Receive(&p.version); err != nil {
+	if err := p.Ask(map[string]any{"device": device, "threads": runtime.GOMAXPROCS(0)}, nil, &p.version); err != nil {
 		return nil, err
 	}
 	p.failure = p.Send(map[string]int{"period": period, "shift": shift}, python.Bytes(series()))

@@ -57,6 +57,7 @@ var Targets = []Target{
 	{Name: "Messages against PyG", Op: Message, Peer: PyG, Mean: 2, Worst: 1.3},
 	{Name: "Graph attention against PyG", Op: GraphAttention, Peer: PyG, Mean: 3},
 	{Name: "Sequence attention against FlexAttention", Op: SequenceAttention, Peer: Flex, Mean: 1.3, Worst: 0.9},
+	{Name: "Causal attention on the CPU against PyTorch", Op: SequenceAttention, Peer: PyTorch, Cases: []string{"causal/64", "causal/128"}, Mean: 1, Worst: 1},
 	{Name: "Attention with a formula against FlexAttention", Op: ScoreAttention, Peer: Flex, Mean: 1.3},
 	{Name: "Soft cap's and ALiBi's cost, over plain attention", Op: ScoreCost, Cost: 1.25},
 	{Name: "First use of a formula in attention, in seconds", Op: ScoreFirstUse, Cost: 1},
