@@ -140,11 +140,53 @@ func TestThreadsChangeNoBit(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, tc := range cases {
 			tc.valueWidth, tc.mode = 8, sparsetest.OtherThreads
-			c.Run(tc.String(), func(c *gputest.Case) {
-				items, inner := tc.shapeOf("v")
-				sideBySide := gputest.Input[float32](c, gputest.Contiguous, nil, inner[0], items[0], inner[1]).Permute(1, 0, 2)
-				checkOn(c, tc, map[string]*dense.Tensor[float32]{"v": sideBySide})
-			})
+			c.Run(tc.String(), func(c *gputest.Case) { checkSideBySide[float32](c, tc) })
 		}
 	})
+}
+
+// checkSideBySide is checkCase with the heads of each node side by side in q, k and v, as layers have them.
+func checkSideBySide[T dense.Float](c *gputest.Case, tc testCase) {
+	a := &fixture[T]{testCase: tc, c: c, tensors: map[string]*dense.Tensor[T]{}}
+	for _, name := range []string{"q", "k", "v"} {
+		byNode := a.input(name, 2).Permute(1, 0, 2)
+		a.tensors[name] = gputest.Input[T](c, gputest.Contiguous, gputest.Values(c, byNode), byNode.Shape()...).Permute(1, 0, 2)
+	}
+	checkOn(c, tc, a.tensors)
+}
+
+func TestGATWithHeadsSideBySide(t *testing.T) {
+	t.Parallel()
+	gputest.RunFloats(t, gatSideBySide[float32], gatSideBySide[float64], gatSideBySide[half.Float16], gatSideBySide[half.BFloat16])
+}
+
+func gatSideBySide[T dense.Float](c *gputest.Case) {
+	long := ofGraph("long-rows", sparsetest.Scattered(4600, 4500, 1, 0, 1025))
+	cases := []testCase{
+		{mask: long, items: []int{2}}, {mask: long.asView(), items: []int{2}, dropout: 0.5},
+		{mask: thinMask, items: []int{8}, dropout: 0.5, nodes: true},
+		{mask: shortCausal, items: []int{3}, omit: []string{"dV"}},
+		{mask: thinMask, items: []int{4}, dropout: 1}, {mask: thinMask, items: []int{4}, omit: []string{"dQ"}},
+	}
+	// Key 7 is masked in the even heads, where it holds NaN, and query 3 is NaN in the odd ones.
+	for _, dropout := range []float64{0, 0.3} {
+		tc := testCase{mask: windowOf(40, 40, 9, 0).asPattern(), items: []int{4}, dropout: dropout, note: "not-finite"}
+		tc.edit = func(name string, values []float64) {
+			for width, head := len(values)/160, 0; head < 4; head += 2 {
+				if name == "q" {
+					values[(head+1)*40+3] = notANumber
+				} else if name != "dOut" {
+					values[(head*40+7)*width] = map[string]float64{"k": minusInf, "v": notANumber}[name]
+				}
+			}
+		}
+		cases = append(cases, tc)
+	}
+	for _, tc := range cases {
+		tc.width, tc.valueWidth, tc.score = 1, 3, gatScoring
+		if tc.edit == nil {
+			tc = poisoned(tc)
+		}
+		c.Run(tc.String(), func(c *gputest.Case) { checkSideBySide[T](c, tc) })
+	}
 }

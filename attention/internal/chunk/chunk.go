@@ -38,12 +38,12 @@ type Chunk[F num.Native] struct {
 	Masked  Excluded  // the entries whose score is −Inf
 	spare   *Chunk[F] // holds the result of Only
 	origins []int32   // in that result, the place that each entry had
-	places  []Place
+	numbers []int32   // of the entries, once they are asked for
 
 	rowRoom, indexRoom, maskedRoom [maxEntries]int32
 	colRoom                        [maxEntries + lookAhead]int32
 	before                         [maxEntries + 1]int32
-	room                           [7][maxEntries]F
+	room                           [6][maxEntries]F
 	ownRoom                        [maxEntries]F
 }
 
@@ -121,7 +121,7 @@ func (ch *Chunk[F]) setColumns(cols []int32) {
 }
 
 func (ch *Chunk[F]) listRows() {
-	ch.Rows, ch.places = ch.rowRoom[:len(ch.cols)], ch.places[:0]
+	ch.Rows, ch.numbers = ch.rowRoom[:len(ch.cols)], ch.numbers[:0]
 	for i, end := range ch.RowPtr[1:] {
 		rows, row := ch.Rows[ch.RowPtr[i]:end], int32(ch.First+i)
 		for e := range rows {
@@ -146,15 +146,15 @@ func (ch *Chunk[F]) Sides(byQuery, byKey cpu.Dense[F]) (byRow, byCol cpu.Dense[F
 	return byQuery, byKey
 }
 
-// Place is where an entry lies: among the numbers at hand, and among the values of the mask's pattern.
-type Place struct{ At, Number int32 }
+// Places tells where some entries lie: among the numbers at hand, and among the values of the mask's pattern.
+type Places struct{ At, Number []int32 }
 
 // Places returns those of the entries.
-func (ch *Chunk[F]) Places() []Place {
-	for e := int32(len(ch.places)); int(e) < len(ch.cols); e++ {
-		ch.places = append(ch.places, Place{e, int32(ch.structure.Number(ch.start + e))})
+func (ch *Chunk[F]) Places() Places {
+	for e := int32(len(ch.numbers)); int(e) < len(ch.cols); e++ {
+		ch.numbers = append(ch.numbers, int32(ch.structure.Number(ch.start+e)))
 	}
-	return ch.places
+	return Places{Counting(len(ch.cols)), ch.numbers}
 }
 
 // Values returns one of the chunk's arrays of a number for each entry.
@@ -163,28 +163,20 @@ func (ch *Chunk[F]) Values(which int) []F { return ch.room[which][:len(ch.cols)]
 // Indices is like [Chunk.Values], for an index.
 func (ch *Chunk[F]) Indices() []int32 { return ch.indexRoom[:len(ch.cols)] }
 
-// Dots sets each entry of out to alpha times the product of its query's row of byQuery and its
-// key's row of byKey. If ch was selected from a chunk, out is for that, and the others get 0.
+// Dots sets each entry of out to alpha times the product of its query's row of
+// byQuery and its key's row of byKey.
 func (ch *Chunk[F]) Dots(out []F, alpha F, byQuery, byKey cpu.Dense[F], width int) {
-	switch a, b := ch.Sides(byQuery, byKey); {
-	case width == 0:
+	if a, b := ch.Sides(byQuery, byKey); width == 0 {
 		clear(out)
-	case ch.origins == nil:
+	} else {
 		simd.Dots(out, alpha, a, ch.Rows, b, ch.ColsAhead, 0, width)
-	default:
-		own := ch.ownRoom[:len(ch.cols)]
-		simd.Dots(own, alpha, a, ch.Rows, b, ch.ColsAhead, 0, width)
-		clear(out)
-		for i, e := range ch.origins {
-			out[e] = own[i]
-		}
 	}
 }
 
-// AddProduct adds alpha·a·x to y, where a has the entries of ch, with what it picks of values.
+// AddProduct adds alpha·a·x to y, where a has the entries of ch and the given values.
 func (ch *Chunk[F]) AddProduct(y cpu.Dense[F], alpha F, values []F, x cpu.Dense[F], width int) {
 	if width > 0 && len(ch.cols) > 0 {
-		simd.SpMM(y.From(ch.First, 0), alpha, cpu.Sparse[F]{RowPtr: ch.RowPtr, ColIdx: ch.ColsAhead, Values: ch.Pick(values)}, x, 1, width, false)
+		simd.SpMM(y.From(ch.First, 0), alpha, cpu.Sparse[F]{RowPtr: ch.RowPtr, ColIdx: ch.ColsAhead, Values: values}, x, 1, width, false)
 	}
 }
 

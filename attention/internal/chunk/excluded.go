@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"math"
+	"sync"
 
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
@@ -68,9 +69,29 @@ func (ch *Chunk[F]) Only(factors []F) *Chunk[F] {
 	for i, end := range rest.RowPtr {
 		rest.RowPtr[i] = before[end]
 	}
-	rest.Rows = pick(rest.rowRoom[:], ch.Rows, rest.origins)
-	rest.setColumns(pick(rest.colRoom[:], ch.cols, rest.origins))
+	rest.Rows = Gather(rest.rowRoom[:], ch.Rows, rest.origins)
+	rest.setColumns(Gather(rest.colRoom[:], ch.cols, rest.origins))
 	return rest
+}
+
+// counting is 0, 1, 2 and so on.
+var counting = sync.OnceValue(func() *[maxEntries]int32 {
+	var numbers [maxEntries]int32
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return &numbers
+})
+
+// Counting returns the numbers below n, which is no more than a chunk has entries. They must not be changed.
+func Counting(n int) []int32 { return counting()[:n:n] }
+
+// Origins returns the place of each entry in the chunk that ch was selected from, or in ch itself.
+func (ch *Chunk[F]) Origins() []int32 {
+	if ch.origins == nil {
+		return Counting(len(ch.cols))
+	}
+	return ch.origins
 }
 
 // Pick takes values for the chunk that ch was selected from, and returns those of its own entries.
@@ -78,10 +99,11 @@ func (ch *Chunk[F]) Pick(values []F) []F {
 	if ch.origins == nil {
 		return values
 	}
-	return pick(ch.ownRoom[:], values, ch.origins)
+	return Gather(ch.ownRoom[:], values, ch.origins)
 }
 
-func pick[E any](room, from []E, places []int32) []E {
+// Gather returns, in room, the elements at the given places.
+func Gather[E any](room, from []E, places []int32) []E {
 	room = room[:len(places)]
 	for i, place := range places {
 		room[i] = from[place]

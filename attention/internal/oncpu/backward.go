@@ -11,7 +11,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
@@ -63,7 +62,9 @@ func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradie
 		if byQueries && d.K.Present() {
 			b.keepScoreGradients(c)
 		}
-		if byKeys {
+		if d.K.Present() && inLanes(p) {
+			b.byKeysInLanes(c)
+		} else if byKeys {
 			b.byKeys(c)
 		}
 		if byQueries {
@@ -72,42 +73,40 @@ func backwardIn[F num.Native](c *core.Call, p *problem.Problem, d problem.Gradie
 		p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) { b.learn(c, want, sums) })
 	}
 	if d.Sinks.Present() {
-		return pointwise.PackedAs(c, b.means, num.TypeOf[F]()).With(layout.RowMajor(p.Shape(p.Heads, p.Queries)...))
+		return b.means.With(layout.RowMajor(p.Shape(p.Heads, p.Queries)...))
 	}
 	return core.View{}
 }
 
-// findMeans queues the means. The pass by keys gathers them with the log-sum-exps, for a bundle of
-// heads, so it moves those beside them, into the same cache lines.
 func (b *backwardPass[F]) findMeans(c *core.Call) {
-	const batch = 128
-	out, given, heads := sparse.Stage(c, b.Out), b.LogSumExp, bundle(b.Problem)
-	both := c.Scratch(num.Float64, b.Items()/heads, b.Queries, heads, 2)
-	half := func(i int) core.View { return both.With(both.Narrow(3, i, i+1).Drop(3).Swap(1, 2)) }
-	b.means, b.LogSumExp = half(0), half(1)
+	out := sparse.Stage(c, b.Out)
+	b.means = c.Scratch(num.TypeOf[F](), b.Items(), b.Queries)
 	c.Run(func() {
-		var rows [batch]int32
-		for i := range rows {
-			rows[i] = int32(i)
-		}
-		batches, dLogSumExp := num.CeilDiv(b.Queries, batch), core.Slice[F](b.d.LogSumExp)
-		parallel.For(b.Items()/heads*batches, chunk.TaskWork/(min(batch, b.Queries)*heads*(b.ValueWidth+8)), func(lo, hi int) {
-			var room [batch]F
-			for task := lo * heads; task < hi*heads; task++ {
-				item, first := task/heads/batches*heads+task%heads, task/heads%batches*batch
-				sums := room[:min(batch, b.Queries-first)]
-				if b.ValueWidth > 0 {
-					simd.Dots(sums, 1, table[F](out, item).From(first, 0), rows[:], table[F](b.d.Out, item).From(first, 0), rows[:len(sums)], 0, b.ValueWidth)
-				}
-				means, from, to := vectorOf[float64](b.means, item), vectorOf[float64](given, item), vectorOf[float64](b.LogSumExp, item)
-				for i, mean := range sums {
-					if dLogSumExp != nil {
-						mean -= dLogSumExp[item*b.Queries+first+i]
-					}
-					*means.at(first + i), *to.at(first + i) = float64(mean), *from.at(first + i)
-				}
+		b.eachQuery(b.ValueWidth+8, func(item, lo, hi int) {
+			means, rows := sparse.Vector[F](b.means, item)[lo:hi], chunk.Counting(hi-lo)
+			if b.ValueWidth == 0 {
+				clear(means)
+			} else {
+				simd.Dots(means, 1, table[F](out, item).From(lo, 0), rows, table[F](b.d.Out, item).From(lo, 0), rows, 0, b.ValueWidth)
+			}
+			if b.d.LogSumExp.Present() {
+				simd.Map(simd.OpSub, means, means, core.Slice[F](b.d.LogSumExp)[item*b.Queries+lo:], nil)
 			}
 		})
+	})
+}
+
+// eachQuery runs body on several threads, for runs of the queries of each item. The heads of a bundle
+// take a run in turn. width is the work for a query.
+func (b *backwardPass[F]) eachQuery(width int, body func(item, lo, hi int)) {
+	const run = 256
+	runs, heads := num.CeilDiv(b.Queries, run), bundle(b.Problem)
+	parallel.For(b.Items()/heads*runs, chunk.TaskWork/(min(run, b.Queries)*heads*width), func(from, to int) {
+		for task := from; task < to; task++ {
+			for h, lo := 0, task%runs*run; h < heads; h++ {
+				body(task/runs*heads+h, lo, min(lo+run, b.Queries))
+			}
+		}
 	})
 }
 
@@ -168,7 +167,7 @@ func (b *backwardPass[F]) byKeys(c *core.Call) {
 					h.arithmetic.AddGradient(ch, h.operands, dK, dScores)
 				}
 				if b.dScores.Present() {
-					exchange(dScores, ch.Places(), b.dScores, h.item, storeTo)
+					vectorOf[F](b.dScores, h.item).scatter(dScores, ch.Places().Number)
 				}
 			})
 		})
@@ -205,10 +204,7 @@ func (b *backwardPass[F]) recall(h *head[F], ch *chunk.Chunk[F]) []F {
 	if !b.Score.Scalar { // Its gradient multiplies no row of k, so it need not know what is masked.
 		h.scores(ch, ch.Values(0), ch.Values(1))
 	}
-	dScores := ch.Values(2)
-	clear(dScores)
-	exchange(dScores, ch.Places(), b.dScores, h.item, addFrom)
-	return dScores
+	return vectorOf[F](b.dScores, h.item).gather(ch.Values(2), ch.Places().Number)
 }
 
 // recompute adds a transposed chunk's terms to dV, if that has data. Unless they are not
@@ -216,19 +212,23 @@ func (b *backwardPass[F]) recall(h *head[F], ch *chunk.Chunk[F]) []F {
 func (b *backwardPass[F]) recompute(h *head[F], ch *chunk.Chunk[F], dV cpu.Dense[F]) []F {
 	p, dScores, dOut := ch.Values(0), ch.Values(2), table[F](b.d.Out, h.item)
 	derivatives := h.softmax(ch, p, ch.Values(1))
-	kept, survivors := h.drop(ch, ch.Values(3), p)
+	survivors, gain := h.survivors(ch)
 	if dV.Data != nil {
-		survivors.AddProduct(dV, 1, kept, dOut, b.ValueWidth)
+		survivors.AddProduct(dV, gain, survivors.Pick(p), dOut, b.ValueWidth)
 	}
 	if ch.Transposed && !b.d.K.Present() {
 		return nil
 	}
-	survivors.Dots(dScores, 1, dOut, h.values, b.ValueWidth)
 	queries, _ := ch.Pairs()
-	means := vectorOf[float64](b.means, h.item)
+	means, dP := sparse.Vector[F](b.means, h.item), ch.Values(3)[:len(survivors.Rows)]
 	for e, query := range queries {
-		dScores[e] = kept[e]*dScores[e] - p[e]*F(*means.at(int(query)))
+		dScores[e] = -means[query]
 	}
+	survivors.Dots(dP, gain, dOut, h.values, b.ValueWidth)
+	for i, e := range survivors.Origins() {
+		dScores[e] += dP[i]
+	}
+	simd.Map(simd.OpMul, dScores, dScores, p, nil)
 	if derivatives != nil {
 		simd.Map(simd.OpMul, dScores, dScores, derivatives, nil)
 	}

@@ -33,7 +33,7 @@ type tiled struct {
 
 // tiledOf returns nil if p is better taken entry by entry. Both passes get the same answer.
 func tiledOf(c *core.Call, p *problem.Problem) *tiled {
-	const fewColumns = 3 // They fill too little of a vector, unless k and v need converting.
+	const fewColumns = 2 // A lone query has nothing to share, unless k and v need converting.
 	if !p.Score.TensorCores || p.Width == 0 || p.ValueWidth == 0 || p.Queries == 0 {
 		return nil
 	}
@@ -76,18 +76,19 @@ type block[F num.Native] struct {
 	steps       []step
 
 	key, keys int
-	k, v      cpu.Dense[F]  // the rows of the step
-	s, keep   []F           // the scores, and with dropout what it multiplies each pair by
-	places    []chunk.Place // of the first head's entries, if they are numbered
+	k, v      cpu.Dense[F] // the rows of the step
+	s, keep   []F          // the scores, and with dropout what it multiplies each pair by
+	places    chunk.Places // of the first head's entries, if they are numbered
 }
 
 // blockRoom is the memory of a block. Its arrays start on cache lines.
 type blockRoom[F num.Native] struct {
 	scoreRoom, keepRoom, weights, kept, dScores, slopes, partials, spare [stepPairs]F
 	queryRoom, keyRoom, elements, barred                                 [stepPairs]int32
-	qT, dOutT, kRoom, vRoom, sums, dK, dV                                [stepElements]F
+	kRoom, vRoom, sums, dK, dV                                           [stepElements]F
 	shifts, rests, means                                                 perColumn[F]
-	queries, dOut, byKey                                                 factor[F]
+	q, dOut                                                              columns[F]
+	byQuery, byResult, byKey                                             factor[F]
 }
 
 // idleBlocks has a pool for float32 and one for float64.
@@ -115,7 +116,7 @@ func eachBlock[F num.Native](t *tiled, formula *modify.Evaluator[F], parts int, 
 			b.row, b.rows = t.rows(rowBlock)
 			steps := t.blocks[rowBlock]
 			b.steps = steps[len(steps)*b.part/parts : len(steps)*(b.part+1)/parts]
-			b.packColumns(b.qT[:], b.gather(t.Q, b.queries.room[:]), t.Width)
+			b.load(&b.q, t.Q)
 			body(b)
 		}
 		b.tiled, b.head, b.steps, b.k, b.v, b.byKey.rows = nil, head[F]{}, nil, cpu.Dense[F]{}, cpu.Dense[F]{}, cpu.Dense[F]{} // The pool must keep nothing alive.
@@ -148,16 +149,49 @@ func (b *block[F]) gather(v core.View, room []F) cpu.Dense[F] {
 	return cpu.Dense[F]{Data: room, Stride: v.Size(-1)}
 }
 
-// packColumns prepares a row for each column for [block.dots].
-func (b *block[F]) packColumns(dst []F, rows cpu.Dense[F], width int) {
-	simd.Pack(dst, strided(rows).T(), width, b.cols())
+// columns is a row of q or dOut for each column of a block.
+type columns[F num.Native] struct {
+	room, packed [stepElements]F
+}
+
+// narrow tells whether the columns would fill too little of a vector of simd.Gemm.
+func (b *block[F]) narrow() bool { return b.cols() <= mostNarrow }
+
+// load fills c from v.
+func (b *block[F]) load(c *columns[F], v core.View) {
+	if rows := b.gather(v, c.room[:]); !b.narrow() {
+		simd.Pack(c.packed[:], strided(rows).T(), rows.Stride, b.cols())
+	}
 }
 
 // dots returns, in room, alpha times the product of each pair's rows.
-func (b *block[F]) dots(room []F, alpha F, byKey cpu.Dense[F], packed []F, width int) []F {
-	simd.Gemm(cpu.Dense[F]{Data: room, Stride: b.cols()}, alpha, strided(byKey), packed, 0, b.keys, b.cols(), width)
-	return room[:b.pairs()]
+func (b *block[F]) dots(room []F, alpha F, byKey cpu.Dense[F], c *columns[F], width int) []F {
+	if room = room[:b.pairs()]; b.narrow() {
+		pairs := &narrowPairs()[b.cols()-1]
+		simd.Dots(room, alpha, cpu.Dense[F]{Data: c.room[:], Stride: width}, pairs.cols[:], byKey, pairs.keys[:], 0, width)
+	} else {
+		simd.Gemm(cpu.Dense[F]{Data: room, Stride: b.cols()}, alpha, strided(byKey), c.packed[:], 0, b.keys, b.cols(), width)
+	}
+	return room
 }
+
+const mostNarrow = 4
+
+// narrowPairs lists the pairs of a step, for each number of columns. They go on into
+// the next step, so that its keys are prefetched.
+var narrowPairs = sync.OnceValue(func() *[mostNarrow]struct {
+	keys, cols [2 * mostNarrow * stepSide]int32
+} {
+	var lists [mostNarrow]struct {
+		keys, cols [2 * mostNarrow * stepSide]int32
+	}
+	for i := range lists {
+		for pair := range lists[i].keys {
+			lists[i].keys[pair], lists[i].cols[pair] = int32(pair/(i+1)), int32(pair%(i+1))
+		}
+	}
+	return &lists
+})
 
 // enter moves b to a step, and fills in its fields for that. It returns the derivatives
 // that [head.modify] does, or nil if there is no formula.
@@ -167,7 +201,7 @@ func (b *block[F]) enter(s step) (derivatives []F) {
 	if numbered(b.Problem) {
 		b.findPlaces()
 	}
-	b.s, b.keep = b.dots(b.scoreRoom[:], b.head.operands.Scale, b.k, b.qT[:], b.Width), nil
+	b.s, b.keep = b.dots(b.scoreRoom[:], b.head.operands.Scale, b.k, &b.q, b.Width), nil
 	b.restrict(b.s)
 	if b.head.formula == nil && b.Dropout == 0 {
 		return nil
@@ -231,15 +265,15 @@ func (b *block[F]) bar(s []F, words []uint32, keys int) {
 }
 
 func (b *block[F]) findPlaces() {
-	r, places, cols := b.structure.Host(), b.places[:0], b.cols()
+	r, cols, at, numbers := b.structure.Host(), b.cols(), b.places.At[:0], b.places.Number[:0]
 	for i := range b.rows {
 		lo, hi := r.RowPtr[b.row+i], r.RowPtr[b.row+i+1]
 		before, _ := slices.BinarySearch(r.ColIdx[lo:hi], int32(b.key))
 		for e := lo + int32(before); e < hi && int(r.ColIdx[e]) < b.key+b.keys; e++ {
-			places = append(places, chunk.Place{At: int32((int(r.ColIdx[e])-b.key)*cols + i), Number: int32(r.Number(e))})
+			at, numbers = append(at, int32((int(r.ColIdx[e])-b.key)*cols+i)), append(numbers, int32(r.Number(e)))
 		}
 	}
-	b.places = places
+	b.places = chunk.Places{At: at, Number: numbers}
 }
 
 // exchange moves numbers between the entries among the pairs and their places in v.

@@ -13,11 +13,11 @@ import (
 // A pair that does not count has the weight 0, which a NaN or an infinity would survive. So those
 // are packed as zeros and then added one by one, which changes no bit of the sums that they are not in.
 type factor[F num.Native] struct {
-	packed, room [stepElements]F
-	rows         cpu.Dense[F]
-	n, width     int
-	finite       bool
-	_            [15]byte // fills the cache line
+	packed   [stepElements]F
+	rows     cpu.Dense[F]
+	n, width int
+	finite   bool
+	_        [15]byte // fills the cache line
 }
 
 // set makes f the first n of rows.

@@ -58,8 +58,11 @@ func forwardIn[F num.Native](c *core.Call, p *problem.Problem) {
 // forwardEntries is the forward pass of the entry-wise engine.
 func (r *onlineSoftmax[F]) forwardEntries(w *chunk.Walk, formula *modify.Evaluator[F]) {
 	w.Spans(r.Items(), bundle(r.Problem), r.parts, func(s chunk.Span) {
-		r.begin(s)
-		eachChunk(r.Problem, formula, w, s, func(h *head[F], ch *chunk.Chunk[F]) { r.attend(h, ch, h.item*r.parts+s.Part) })
+		if r.begin(s); inLanes(r.Problem) {
+			r.attendLanes(w, s)
+		} else {
+			eachChunk(r.Problem, formula, w, s, func(h *head[F], ch *chunk.Chunk[F]) { r.attend(h, ch, h.item*r.parts+s.Part) })
+		}
 		for item := s.Item; item < s.End && r.parts == 1; item++ {
 			r.normalize(item, s.Lo, s.Hi)
 		}
@@ -121,8 +124,8 @@ func (r *onlineSoftmax[F]) attend(h *head[F], ch *chunk.Chunk[F], part int) {
 	for i, end := range ch.RowPtr[1:] {
 		sums[ch.First+i] += chunk.Sum(weights[ch.RowPtr[i]:end])
 	}
-	kept, survivors := h.drop(ch, weights, weights)
-	survivors.AddProduct(out, 1, kept, h.values, h.ValueWidth)
+	survivors, gain := h.survivors(ch)
+	survivors.AddProduct(out, gain, survivors.Pick(weights), h.values, h.ValueWidth)
 }
 
 // raise makes a score the top of a row if it is greater, and rescales the row's sums to it.
@@ -186,6 +189,10 @@ func (r *onlineSoftmax[F]) normalize(item, lo, hi int) {
 }
 
 func scale[F num.Native](x []F, factor F) {
+	if len(x) >= 24 { // A narrower row is not worth a call.
+		simd.Scale(x, x, factor)
+		return
+	}
 	for i := range x {
 		x[i] *= factor
 	}

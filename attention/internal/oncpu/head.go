@@ -5,7 +5,6 @@ package oncpu
 
 import (
 	"math"
-	"slices"
 
 	"github.com/edgewise-go/edgewise/attention/internal/chunk"
 	"github.com/edgewise-go/edgewise/attention/internal/modify"
@@ -40,15 +39,16 @@ func newWalk(c *core.Call, p *problem.Problem, transposed bool) *chunk.Walk {
 	return chunk.NewWalk(c, p.Mask, transposed, numbered(p), p.Width+p.ValueWidth)
 }
 
+const mostBundled = 8
+
 // bundle returns how many heads take each chunk in turn. They share its lists, and what they gather
 // is the same, or lies side by side. Other heads would only push each other's rows out of the caches.
 func bundle(p *problem.Problem) int {
-	const most = 8
 	related := p.Group()
 	if v := p.V; v.Rank > 2 && v.Step(-3) < v.Step(-2) {
 		related = p.Heads
 	}
-	n := min(related, most)
+	n := min(related, mostBundled)
 	for related%n != 0 {
 		n--
 	}
@@ -115,6 +115,22 @@ func vectorOf[T num.Float](v core.View, item int) vector[T] {
 
 func (l vector[T]) at(i int) *T { return &l.data[i*l.step] }
 
+// gather returns some elements, in room.
+func (l vector[T]) gather(room []T, places []int32) []T {
+	room = room[:len(places)]
+	for i, place := range places {
+		room[i] = *l.at(int(place))
+	}
+	return room
+}
+
+// scatter sets some elements.
+func (l vector[T]) scatter(values []T, places []int32) {
+	for i, place := range places {
+		*l.at(int(place)) = values[i]
+	}
+}
+
 // scores fills s and ch.Masked. It returns the derivatives of the score's
 // activation, which it writes to room, or nil if there is none.
 func (h *head[F]) scores(ch *chunk.Chunk[F], s, room []F) (derivatives []F) {
@@ -180,29 +196,45 @@ func shift[F num.Native](top F) F {
 	return top
 }
 
-// drop returns p after dropout: in room, which may be p, or without dropout p itself. It also
-// returns the entries that are neither dropped nor masked.
-func (h *head[F]) drop(ch *chunk.Chunk[F], room, p []F) (kept []F, survivors *chunk.Chunk[F]) {
+// split returns what to subtract from scores, in two steps, given their log-sum-exp. One float32
+// cannot hold the logarithm of a sum beside a large maximum.
+func split[F num.Native](logSumExp float64) (first, rest F) {
+	first = F(shift(logSumExp))
+	return first, F(shift(logSumExp) - float64(first))
+}
+
+// survivors returns the entries that are neither dropped nor masked, and what dropout multiplies those by.
+func (h *head[F]) survivors(ch *chunk.Chunk[F]) (_ *chunk.Chunk[F], gain F) {
 	if h.Dropout == 0 {
-		return p, ch.Unmasked()
+		return ch.Unmasked(), 1
 	}
-	keep := ch.Values(6)
+	keep := ch.Values(3)
 	queries, keys := ch.Pairs()
 	h.keeps(keep, queries, keys)
 	chunk.Clear(keep, ch.Masked)
-	simd.Map(simd.OpMul, room, p, keep, nil)
-	return room, ch.Only(keep)
+	return ch.Only(keep), F(h.DropoutArgs().Gain)
 }
 
 // keeps fills keep with what dropout multiplies each entry by.
 func (h *head[F]) keeps(keep []F, queries, keys []int32) {
+	const batch = 512
+	var words [batch]uint32
+	var ids [2][batch]int32
 	args, state, nodes := h.DropoutArgs(), core.Slice[int32](h.Draw), core.Slice[int32](h.Nodes)
-	for e, query := range queries {
-		key := keys[e]
+	if args.Threshold > math.MaxUint32 {
+		clear(keep)
+		return
+	}
+	keep[0] = 1
+	repeat(keep, 1)
+	for at := 0; at < len(keep); at += batch {
+		n := min(batch, len(keep)-at)
+		rows, cols := queries[at:][:n], keys[at:][:n]
 		if len(nodes) > 0 {
-			query, key = nodes[query], nodes[key]
+			rows, cols = chunk.Gather(ids[0][:], nodes, rows), chunk.Gather(ids[1][:], nodes, cols)
 		}
-		keep[e] = num.Choose(uint64(problem.DropoutWord(state, h.item, query, key)) < args.Threshold, 0, F(args.Gain))
+		problem.DropoutWords(words[:n], state, h.item, rows, cols)
+		simd.Drop(keep[at:][:n], keep[at:][:n], F(args.Gain), words[:n], uint32(args.Threshold))
 	}
 }
 
@@ -212,7 +244,7 @@ type direction bool
 const addFrom, storeTo direction = false, true
 
 // exchange moves numbers between values and an item of v, which has one for each entry of the mask.
-func exchange[F num.Native](values []F, places []chunk.Place, v core.View, item int, d direction) {
+func exchange[F num.Native](values []F, places chunk.Places, v core.View, item int, d direction) {
 	switch v.Type {
 	case num.Float16:
 		exchangeWith(values, places, vectorOf[half.Float16](v, item), d)
@@ -224,29 +256,23 @@ func exchange[F num.Native](values []F, places []chunk.Place, v core.View, item 
 }
 
 // exchangeWith converts a batch at a time, which leaves its scattered accesses free to overlap.
-func exchangeWith[F num.Native, T num.Float](values []F, places []chunk.Place, l vector[T], d direction) {
+func exchangeWith[F num.Native, T num.Float](values []F, places chunk.Places, l vector[T], d direction) {
 	var wide [128]F
 	var stored [len(wide)]T
-	for batch := range slices.Chunk(places, len(wide)) {
+	for first := 0; first < len(places.At); first += len(wide) {
+		n := min(len(wide), len(places.At)-first)
+		at, numbers := places.At[first:][:n], places.Number[first:][:n]
 		if d == storeTo {
-			for i, place := range batch {
-				wide[i] = values[place.At]
-			}
-			num.Store(stored[:], 1, wide[:len(batch)])
-			for i, place := range batch {
-				*l.at(int(place.Number)) = stored[i]
-			}
+			num.Store(stored[:], 1, chunk.Gather(wide[:], values, at))
+			l.scatter(stored[:], numbers)
 			continue
 		}
-		for i, place := range batch {
-			stored[i] = *l.at(int(place.Number))
-		}
-		num.Load(wide[:len(batch)], stored[:], 1)
-		for i, place := range batch {
-			if term := wide[i]; float64(term) < -math.MaxFloat64 { // −Inf prevails over NaN.
-				values[place.At] = term
+		num.Load(wide[:n], l.gather(stored[:], numbers), 1)
+		for i, term := range wide[:n] {
+			if float64(term) < -math.MaxFloat64 { // −Inf prevails over NaN.
+				values[at[i]] = term
 			} else {
-				values[place.At] += term
+				values[at[i]] += term
 			}
 		}
 	}

@@ -37,7 +37,7 @@ type step struct {
 func scheduleOf(c *core.Call, m *masks.Mask) *schedule {
 	// An entry by itself costs about as much as tileWaste pairs of a step. The tiles
 	// of a pattern take time to find, which rows shorter than shortRow do not repay.
-	const tileWaste, shortRow = 4, 16
+	const tileWaste, shortRow = 3, 16
 	if queries, _ := m.Dims(); !m.MadeAsTiles() && m.Entries() < shortRow*queries || !m.Clustered(c) {
 		return nil
 	}

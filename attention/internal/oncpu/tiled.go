@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention/internal/fixed"
 	"github.com/edgewise-go/edgewise/attention/internal/modify"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -70,13 +71,12 @@ func (r *onlineSoftmax[F]) attendBlock(b *block[F]) {
 	}
 }
 
-// readLogSumExp prepares [block.softmax]. One float32 cannot hold the logarithm of a sum beside a large maximum.
+// readLogSumExp prepares [block.softmax].
 func (b *block[F]) readLogSumExp() {
 	for h := range b.heads {
 		logSumExp := vectorOf[float64](b.LogSumExp, b.head.item+h)
 		for i := range b.rows {
-			v, col := shift(*logSumExp.at(b.row + i)), h*b.rows+i
-			b.shifts[col], b.rests[col] = F(v), F(v-float64(F(v)))
+			b.shifts[h*b.rows+i], b.rests[h*b.rows+i] = split[F](*logSumExp.at(b.row + i))
 		}
 	}
 	b.shifts.spread(b.cols())
@@ -128,13 +128,12 @@ func (g *backwardPass[F]) backwardTiled(c *core.Call, t *tiled) {
 // begin reads what the backward pass needs of a block's queries.
 func (g *backwardPass[F]) begin(b *block[F]) {
 	b.readLogSumExp()
-	b.queries.set(b.gather(b.Q, b.queries.room[:]), b.cols(), b.Width)
-	b.dOut.set(b.gather(g.d.Out, b.dOut.room[:]), b.cols(), b.ValueWidth)
+	b.load(&b.dOut, g.d.Out)
+	b.byQuery.set(cpu.Dense[F]{Data: b.q.room[:], Stride: b.Width}, b.cols(), b.Width)
+	b.byResult.set(cpu.Dense[F]{Data: b.dOut.room[:], Stride: b.ValueWidth}, b.cols(), b.ValueWidth)
 	if g.means.Present() {
-		b.packColumns(b.dOutT[:], b.dOut.rows, b.ValueWidth)
 		for h := range b.heads {
-			means := vectorOf[float64](g.means, b.head.item+h)
-			num.Load(b.means[h*b.rows:][:b.rows], means.data[b.row*means.step:], means.step)
+			copy(b.means[h*b.rows:][:b.rows], sparse.Vector[F](g.means, b.head.item+h)[b.row:])
 		}
 		b.means.spread(b.cols())
 	}
@@ -145,7 +144,7 @@ func (g *backwardPass[F]) step(b *block[F], s step, dQ []F) {
 	derivatives := b.enter(s)
 	p, scale := b.softmax(), b.head.operands.Scale
 	if g.d.V.Present() {
-		b.dOut.product(b.dV[:], b.keys, 1, b.byKeys(b.drop(b.kept[:], p)), 0, b.survives)
+		b.byResult.product(b.dV[:], b.keys, 1, b.byKeys(b.drop(b.kept[:], p)), 0, b.survives)
 	}
 	if !g.means.Present() {
 		return
@@ -155,7 +154,7 @@ func (g *backwardPass[F]) step(b *block[F], s step, dQ []F) {
 		b.exchange(dScores, g.d.Bias, storeTo)
 	}
 	if g.d.K.Present() {
-		b.queries.product(b.dK[:], b.keys, scale, b.byKeys(dScores), 0, b.attends)
+		b.byQuery.product(b.dK[:], b.keys, scale, b.byKeys(dScores), 0, b.attends)
 	}
 	if g.d.Q.Present() {
 		b.byKey.set(b.k, b.keys, b.Width)
@@ -165,7 +164,7 @@ func (g *backwardPass[F]) step(b *block[F], s step, dQ []F) {
 
 // scoreGradients returns the gradients of the step's scores, times any derivatives.
 func (b *block[F]) scoreGradients(p, derivatives []F) []F {
-	d := b.dots(b.dScores[:], 1, b.v, b.dOutT[:], b.ValueWidth)
+	d := b.dots(b.dScores[:], 1, b.v, &b.dOut, b.ValueWidth)
 	b.drop(d, d)
 	for at, run := 0, b.means.run(b.cols()); at < len(d); at += run {
 		w := d[at:min(at+run, len(d))]

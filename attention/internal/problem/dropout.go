@@ -3,6 +3,7 @@ package problem
 import (
 	"math"
 
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
@@ -33,5 +34,19 @@ func (p *Problem) DropoutArgs() DropoutArgs {
 // seed, so that no other draw has the same blocks.
 func DropoutWord(state []int32, item int, row, col int32) uint32 {
 	counter := [4]uint32{uint32(row &^ 8), uint32(col &^ 8), uint32(item), uint32(state[2])}
-	return philox.Block(counter, [2]uint32{uint32(^state[0]), uint32(^state[1] + state[3])})[row>>2&2|col>>3&1]
+	return philox.Block(counter, dropoutKey(state))[row>>2&2|col>>3&1]
+}
+
+func dropoutKey(state []int32) [2]uint32 {
+	return [2]uint32{uint32(^state[0]), uint32(^state[1] + state[3])}
+}
+
+// DropoutWords is [DropoutWord] for many entries.
+func DropoutWords(words []uint32, state []int32, item int, rows, cols []int32) {
+	draw := simd.EntryDraw{Keys: philox.RoundKeys(dropoutKey(state)), Rest: [2]uint32{uint32(item), uint32(state[2])}}
+	if !simd.EntryWords(words, rows, cols, &draw) {
+		for e := range words {
+			words[e] = DropoutWord(state, item, rows[e], cols[e])
+		}
+	}
 }

@@ -21,7 +21,8 @@ func (dot[F]) Activate(Operands[F], []F, []F) []F { return nil }
 
 func (dot[F]) AddGradient(ch *chunk.Chunk[F], x Operands[F], grad cpu.Dense[F], d []F) {
 	_, other := ch.Sides(x.Q, x.K)
-	ch.Unmasked().AddProduct(grad, x.Scale, d, other, x.Width)
+	ch = ch.Unmasked()
+	ch.AddProduct(grad, x.Scale, ch.Pick(d), other, x.Width)
 }
 
 func (dot[F]) AddWeightsGradient(*chunk.Chunk[F], Operands[F], cpu.Dense[F], []F) {}

@@ -24,8 +24,11 @@ func (gat[F]) Compare(ch *chunk.Chunk[F], x Operands[F], s []F) {
 }
 
 func (gat[F]) Activate(x Operands[F], s, slopes []F) []F {
+	if simd.Leaks(slopes, s, x.Slope); x.Slope > 0 {
+		simd.Map(simd.OpMul, s, s, slopes, nil)
+		return slopes
+	}
 	for e, z := range s {
-		slopes[e] = simd.Leak(z, x.Slope)
 		if !math.IsInf(float64(z), -1) {
 			s[e] *= slopes[e]
 		}

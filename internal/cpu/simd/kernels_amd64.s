@@ -4228,6 +4228,101 @@ done:
 	VZEROUPPER
 	RET
 
+// func leaksF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·leaksF32(SB), NOSPLIT, $0-41
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VMOVUPS      64(CX)(BX*1), Y2
+	VMOVUPS      96(CX)(BX*1), Y3
+	MOVQ         y+16(FP), R8
+	VBROADCASTSS (R8), Y4
+	VBROADCASTSS x0<>+0(SB), Y5
+	VCMPPS       $0x01, Y0, Y5, Y0
+	VCMPPS       $0x01, Y1, Y5, Y1
+	VCMPPS       $0x01, Y2, Y5, Y2
+	VCMPPS       $0x01, Y3, Y5, Y3
+	VBROADCASTSS x3f800000<>+0(SB), Y5
+	VBLENDVPS    Y0, Y5, Y4, Y0
+	VBLENDVPS    Y1, Y5, Y4, Y1
+	VBLENDVPS    Y2, Y5, Y4, Y2
+	VBLENDVPS    Y3, Y5, Y4, Y3
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	VMOVUPS      Y2, 64(AX)(BX*1)
+	VMOVUPS      Y3, 96(AX)(BX*1)
+	ADDQ         $0x00000080, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	TESTQ        DI, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	MOVQ         y+16(FP), R8
+	VBROADCASTSS (R8), Y1
+	VBROADCASTSS x0<>+0(SB), Y2
+	VCMPPS       $0x01, Y0, Y2, Y0
+	VBROADCASTSS x3f800000<>+0(SB), Y2
+	VBLENDVPS    Y0, Y2, Y1, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           skip1
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x00000010, AX
+
+skip1:
+	TESTQ   $0x00000008, DI
+	JZ      skip2
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x00000008, AX
+
+skip2:
+	TESTQ  $0x00000004, DI
+	JZ     skip3
+	VMOVSS X0, (AX)
+
+skip3:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x0<>+0(SB)/8, $0x0000000000000000
+GLOBL x0<>(SB), RODATA|NOPTR, $8
+
+DATA x3f800000<>+0(SB)/8, $0x000000003f800000
+GLOBL x3f800000<>(SB), RODATA|NOPTR, $8
+
 // func addF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·addF32(SB), NOSPLIT, $0-41
@@ -4954,9 +5049,6 @@ done:
 	VZEROUPPER
 	RET
 
-DATA x3f800000<>+0(SB)/8, $0x000000003f800000
-GLOBL x3f800000<>(SB), RODATA|NOPTR, $8
-
 // func lessEqualF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·lessEqualF32(SB), NOSPLIT, $0-41
@@ -5313,9 +5405,6 @@ done:
 	SETNE passed+40(FP)
 	VZEROUPPER
 	RET
-
-DATA x0<>+0(SB)/8, $0x0000000000000000
-GLOBL x0<>(SB), RODATA|NOPTR, $8
 
 // func rowsF32(loop int, operands *[8]*byte, rows int, width int)
 // Requires: AVX, AVX2, FMA3
@@ -11505,6 +11594,98 @@ done:
 	VZEROUPPER
 	RET
 
+// func leaksF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·leaksF64(SB), NOSPLIT, $0-41
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), DX
+	MOVQ  size+32(FP), DX
+	XORL  BX, BX
+	XORL  SI, SI
+	MOVQ  size+32(FP), DI
+	SUBQ  $0x00000080, DI
+	TESTQ DI, DI
+	JLT   rest
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y0
+	VMOVUPS      32(CX)(BX*1), Y1
+	VMOVUPS      64(CX)(BX*1), Y2
+	VMOVUPS      96(CX)(BX*1), Y3
+	MOVQ         y+16(FP), R8
+	VBROADCASTSD (R8), Y4
+	VBROADCASTSD x0<>+0(SB), Y5
+	VCMPPD       $0x01, Y0, Y5, Y0
+	VCMPPD       $0x01, Y1, Y5, Y1
+	VCMPPD       $0x01, Y2, Y5, Y2
+	VCMPPD       $0x01, Y3, Y5, Y3
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y5
+	VBLENDVPD    Y0, Y5, Y4, Y0
+	VBLENDVPD    Y1, Y5, Y4, Y1
+	VBLENDVPD    Y2, Y5, Y4, Y2
+	VBLENDVPD    Y3, Y5, Y4, Y3
+	VMOVUPS      Y0, (AX)(BX*1)
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	VMOVUPS      Y2, 64(AX)(BX*1)
+	VMOVUPS      Y3, 96(AX)(BX*1)
+	ADDQ         $0x00000080, BX
+	CMPQ         BX, DI
+	JLE          whole
+
+rest:
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	TESTQ        DI, DI
+	JLE          done
+	VMOVQ        DI, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	VMASKMOVPS   (CX)(BX*1), Y0, Y0
+	MOVQ         y+16(FP), R8
+	VBROADCASTSD (R8), Y1
+	VBROADCASTSD x0<>+0(SB), Y2
+	VCMPPD       $0x01, Y0, Y2, Y0
+	VBROADCASTSD x3ff0000000000000<>+0(SB), Y2
+	VBLENDVPD    Y0, Y2, Y1, Y0
+	CMPQ         DI, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $0x20, BX
+	JMP          rest
+
+part:
+	LEAQ         (AX)(BX*1), AX
+	TESTQ        $0x00000010, DI
+	JZ           skip1
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x00000010, AX
+
+skip1:
+	TESTQ   $0x00000008, DI
+	JZ      skip2
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x00000008, AX
+
+skip2:
+	TESTQ  $0x00000004, DI
+	JZ     skip3
+	VMOVSS X0, (AX)
+
+skip3:
+done:
+	TESTL SI, SI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
+
 // func addF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
 TEXT ·addF64(SB), NOSPLIT, $0-41
@@ -12230,9 +12411,6 @@ done:
 	SETNE passed+40(FP)
 	VZEROUPPER
 	RET
-
-DATA x3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-GLOBL x3ff0000000000000<>(SB), RODATA|NOPTR, $8
 
 // func lessEqualF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 // Requires: AVX, AVX2
@@ -18011,3 +18189,485 @@ GLOBL xcd9e8d57<>(SB), RODATA|NOPTR, $8
 
 DATA x8<>+0(SB)/8, $0x0000000000000008
 GLOBL x8<>(SB), RODATA|NOPTR, $8
+
+// func entryWordsF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+// Requires: AVX, AVX2
+TEXT ·entryWordsF32(SB), NOSPLIT, $0-41
+	MOVQ  dst+0(FP), AX
+	MOVQ  x+8(FP), CX
+	MOVQ  y+16(FP), DX
+	MOVQ  z+24(FP), BX
+	MOVQ  size+32(FP), BX
+	XORL  SI, SI
+	XORL  DI, DI
+	MOVQ  size+32(FP), R8
+	SUBQ  $0x00000020, R8
+	TESTQ R8, R8
+	JLT   rest
+
+whole:
+	MOVQ         z+24(FP), R9
+	VMOVUPS      (CX)(SI*1), Y0
+	VBROADCASTSS xfffffff7<>+0(SB), Y1
+	VANDPS       Y1, Y0, Y0
+	VPSRLQ       $0x20, Y0, Y1
+	VMOVUPS      (DX)(SI*1), Y2
+	VBROADCASTSS xfffffff7<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VPSRLQ       $0x20, Y2, Y3
+	VBROADCASTSS 80(R9), Y4
+	VBROADCASTSS 84(R9), Y5
+	VBROADCASTSD xd2511f53<>+0(SB), Y6
+	VBROADCASTSD xcd9e8d57<>+0(SB), Y7
+	VBROADCASTSS 4(R9), Y8
+	VXORPS       Y8, Y5, Y9
+	VXORPS       Y8, Y5, Y5
+	VPMULUDQ     Y6, Y0, Y0
+	VPMULUDQ     Y6, Y1, Y1
+	VPSRLQ       $0x20, Y0, Y8
+	VPSRLQ       $0x20, Y1, Y10
+	VXORPS       Y8, Y9, Y8
+	VXORPS       Y10, Y5, Y5
+	VBROADCASTSS (R9), Y9
+	VXORPS       Y9, Y2, Y2
+	VXORPS       Y9, Y3, Y3
+	VPMULUDQ     Y7, Y4, Y9
+	VPMULUDQ     Y7, Y4, Y4
+	VPSRLQ       $0x20, Y9, Y10
+	VPSRLQ       $0x20, Y4, Y11
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y11, Y3, Y3
+	VBROADCASTSS 12(R9), Y10
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y10, Y1, Y1
+	VPMULUDQ     Y6, Y2, Y2
+	VPMULUDQ     Y6, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y10
+	VPSRLQ       $0x20, Y3, Y11
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y11, Y1, Y1
+	VBROADCASTSS 8(R9), Y10
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y10, Y4, Y4
+	VPMULUDQ     Y7, Y8, Y8
+	VPMULUDQ     Y7, Y5, Y5
+	VPSRLQ       $0x20, Y8, Y10
+	VPSRLQ       $0x20, Y5, Y11
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y11, Y4, Y4
+	VBROADCASTSS 20(R9), Y10
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y10, Y3, Y3
+	VPMULUDQ     Y6, Y9, Y9
+	VPMULUDQ     Y6, Y4, Y4
+	VPSRLQ       $0x20, Y9, Y10
+	VPSRLQ       $0x20, Y4, Y11
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y11, Y3, Y3
+	VBROADCASTSS 16(R9), Y10
+	VXORPS       Y10, Y8, Y8
+	VXORPS       Y10, Y5, Y5
+	VPMULUDQ     Y7, Y0, Y0
+	VPMULUDQ     Y7, Y1, Y1
+	VPSRLQ       $0x20, Y0, Y10
+	VPSRLQ       $0x20, Y1, Y11
+	VXORPS       Y10, Y8, Y8
+	VXORPS       Y11, Y5, Y5
+	VBROADCASTSS 28(R9), Y10
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y10, Y4, Y4
+	VPMULUDQ     Y6, Y8, Y8
+	VPMULUDQ     Y6, Y5, Y5
+	VPSRLQ       $0x20, Y8, Y10
+	VPSRLQ       $0x20, Y5, Y11
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y11, Y4, Y4
+	VBROADCASTSS 24(R9), Y10
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y10, Y1, Y1
+	VPMULUDQ     Y7, Y2, Y2
+	VPMULUDQ     Y7, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y10
+	VPSRLQ       $0x20, Y3, Y11
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y11, Y1, Y1
+	VBROADCASTSS 36(R9), Y10
+	VXORPS       Y10, Y8, Y8
+	VXORPS       Y10, Y5, Y5
+	VPMULUDQ     Y6, Y0, Y0
+	VPMULUDQ     Y6, Y1, Y1
+	VPSRLQ       $0x20, Y0, Y10
+	VPSRLQ       $0x20, Y1, Y11
+	VXORPS       Y10, Y8, Y8
+	VXORPS       Y11, Y5, Y5
+	VBROADCASTSS 32(R9), Y10
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y10, Y3, Y3
+	VPMULUDQ     Y7, Y9, Y9
+	VPMULUDQ     Y7, Y4, Y4
+	VPSRLQ       $0x20, Y9, Y10
+	VPSRLQ       $0x20, Y4, Y11
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y11, Y3, Y3
+	VBROADCASTSS 44(R9), Y10
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y10, Y1, Y1
+	VPMULUDQ     Y6, Y2, Y2
+	VPMULUDQ     Y6, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y10
+	VPSRLQ       $0x20, Y3, Y11
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y11, Y1, Y1
+	VBROADCASTSS 40(R9), Y10
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y10, Y4, Y4
+	VPMULUDQ     Y7, Y8, Y8
+	VPMULUDQ     Y7, Y5, Y5
+	VPSRLQ       $0x20, Y8, Y10
+	VPSRLQ       $0x20, Y5, Y11
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y11, Y4, Y4
+	VBROADCASTSS 52(R9), Y10
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y10, Y3, Y3
+	VPMULUDQ     Y6, Y9, Y9
+	VPMULUDQ     Y6, Y4, Y4
+	VPSRLQ       $0x20, Y9, Y10
+	VPSRLQ       $0x20, Y4, Y11
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y11, Y3, Y3
+	VBROADCASTSS 48(R9), Y10
+	VXORPS       Y10, Y8, Y8
+	VXORPS       Y10, Y5, Y5
+	VPMULUDQ     Y7, Y0, Y0
+	VPMULUDQ     Y7, Y1, Y1
+	VPSRLQ       $0x20, Y0, Y10
+	VPSRLQ       $0x20, Y1, Y11
+	VXORPS       Y10, Y8, Y8
+	VXORPS       Y11, Y5, Y5
+	VBROADCASTSS 60(R9), Y10
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y10, Y4, Y4
+	VPMULUDQ     Y6, Y8, Y8
+	VPMULUDQ     Y6, Y5, Y5
+	VPSRLQ       $0x20, Y8, Y10
+	VPSRLQ       $0x20, Y5, Y11
+	VXORPS       Y10, Y9, Y9
+	VXORPS       Y11, Y4, Y4
+	VBROADCASTSS 56(R9), Y10
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y10, Y1, Y1
+	VPMULUDQ     Y7, Y2, Y2
+	VPMULUDQ     Y7, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y10
+	VPSRLQ       $0x20, Y3, Y11
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y11, Y1, Y1
+	VBROADCASTSS 68(R9), Y10
+	VXORPS       Y10, Y8, Y8
+	VXORPS       Y10, Y5, Y5
+	VPMULUDQ     Y6, Y0, Y0
+	VPMULUDQ     Y6, Y1, Y1
+	VPSRLQ       $0x20, Y0, Y10
+	VPSRLQ       $0x20, Y1, Y11
+	VXORPS       Y10, Y8, Y8
+	VXORPS       Y11, Y5, Y5
+	VBROADCASTSS 64(R9), Y10
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y10, Y3, Y3
+	VPMULUDQ     Y7, Y9, Y9
+	VPMULUDQ     Y7, Y4, Y4
+	VPSRLQ       $0x20, Y9, Y10
+	VPSRLQ       $0x20, Y4, Y11
+	VXORPS       Y10, Y2, Y2
+	VXORPS       Y11, Y3, Y3
+	VBROADCASTSS 76(R9), Y10
+	VXORPS       Y10, Y0, Y0
+	VXORPS       Y10, Y1, Y1
+	VPMULUDQ     Y6, Y2, Y2
+	VPMULUDQ     Y6, Y3, Y3
+	VPSRLQ       $0x20, Y2, Y6
+	VPSRLQ       $0x20, Y3, Y10
+	VXORPS       Y6, Y0, Y0
+	VXORPS       Y10, Y1, Y1
+	VBROADCASTSS 72(R9), Y6
+	VXORPS       Y6, Y9, Y9
+	VXORPS       Y6, Y4, Y4
+	VPMULUDQ     Y7, Y8, Y6
+	VPMULUDQ     Y7, Y5, Y5
+	VPSRLQ       $0x20, Y6, Y7
+	VPSRLQ       $0x20, Y5, Y8
+	VXORPS       Y7, Y9, Y7
+	VXORPS       Y8, Y4, Y4
+	VMOVUPS      (DX)(SI*1), Y8
+	VPSLLD       $0x1c, Y8, Y8
+	VPSLLQ       $0x20, Y5, Y5
+	VPBLENDD     $0xaa, Y5, Y6, Y5
+	VPSLLQ       $0x20, Y4, Y4
+	VPBLENDD     $0xaa, Y4, Y7, Y4
+	VBLENDVPS    Y8, Y5, Y4, Y4
+	VPSLLQ       $0x20, Y3, Y3
+	VPBLENDD     $0xaa, Y3, Y2, Y2
+	VPSLLQ       $0x20, Y1, Y1
+	VPBLENDD     $0xaa, Y1, Y0, Y0
+	VBLENDVPS    Y8, Y2, Y0, Y0
+	VMOVUPS      (CX)(SI*1), Y1
+	VPSLLD       $0x1c, Y1, Y1
+	VBLENDVPS    Y1, Y0, Y4, Y0
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x00000020, SI
+	CMPQ         SI, R8
+	JLE          whole
+
+rest:
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	TESTQ        R8, R8
+	JLE          done
+	VMOVQ        R8, X0
+	VPBROADCASTD X0, Y0
+	VPMOVZXBD    x1c1814100c080400<>+0(SB), Y1
+	VPCMPGTD     Y1, Y0, Y0
+	MOVQ         z+24(FP), R9
+	VMASKMOVPS   (CX)(SI*1), Y0, Y1
+	VBROADCASTSS xfffffff7<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VPSRLQ       $0x20, Y1, Y2
+	VMASKMOVPS   (DX)(SI*1), Y0, Y3
+	VBROADCASTSS xfffffff7<>+0(SB), Y4
+	VANDPS       Y4, Y3, Y3
+	VPSRLQ       $0x20, Y3, Y4
+	VBROADCASTSS 80(R9), Y5
+	VBROADCASTSS 84(R9), Y6
+	VBROADCASTSD xd2511f53<>+0(SB), Y7
+	VBROADCASTSD xcd9e8d57<>+0(SB), Y8
+	VBROADCASTSS 4(R9), Y9
+	VXORPS       Y9, Y6, Y10
+	VXORPS       Y9, Y6, Y6
+	VPMULUDQ     Y7, Y1, Y1
+	VPMULUDQ     Y7, Y2, Y2
+	VPSRLQ       $0x20, Y1, Y9
+	VPSRLQ       $0x20, Y2, Y11
+	VXORPS       Y9, Y10, Y9
+	VXORPS       Y11, Y6, Y6
+	VBROADCASTSS (R9), Y10
+	VXORPS       Y10, Y3, Y3
+	VXORPS       Y10, Y4, Y4
+	VPMULUDQ     Y8, Y5, Y10
+	VPMULUDQ     Y8, Y5, Y5
+	VPSRLQ       $0x20, Y10, Y11
+	VPSRLQ       $0x20, Y5, Y12
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VBROADCASTSS 12(R9), Y11
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y11, Y2, Y2
+	VPMULUDQ     Y7, Y3, Y3
+	VPMULUDQ     Y7, Y4, Y4
+	VPSRLQ       $0x20, Y3, Y11
+	VPSRLQ       $0x20, Y4, Y12
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y12, Y2, Y2
+	VBROADCASTSS 8(R9), Y11
+	VXORPS       Y11, Y10, Y10
+	VXORPS       Y11, Y5, Y5
+	VPMULUDQ     Y8, Y9, Y9
+	VPMULUDQ     Y8, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y11
+	VPSRLQ       $0x20, Y6, Y12
+	VXORPS       Y11, Y10, Y10
+	VXORPS       Y12, Y5, Y5
+	VBROADCASTSS 20(R9), Y11
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y11, Y4, Y4
+	VPMULUDQ     Y7, Y10, Y10
+	VPMULUDQ     Y7, Y5, Y5
+	VPSRLQ       $0x20, Y10, Y11
+	VPSRLQ       $0x20, Y5, Y12
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VBROADCASTSS 16(R9), Y11
+	VXORPS       Y11, Y9, Y9
+	VXORPS       Y11, Y6, Y6
+	VPMULUDQ     Y8, Y1, Y1
+	VPMULUDQ     Y8, Y2, Y2
+	VPSRLQ       $0x20, Y1, Y11
+	VPSRLQ       $0x20, Y2, Y12
+	VXORPS       Y11, Y9, Y9
+	VXORPS       Y12, Y6, Y6
+	VBROADCASTSS 28(R9), Y11
+	VXORPS       Y11, Y10, Y10
+	VXORPS       Y11, Y5, Y5
+	VPMULUDQ     Y7, Y9, Y9
+	VPMULUDQ     Y7, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y11
+	VPSRLQ       $0x20, Y6, Y12
+	VXORPS       Y11, Y10, Y10
+	VXORPS       Y12, Y5, Y5
+	VBROADCASTSS 24(R9), Y11
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y11, Y2, Y2
+	VPMULUDQ     Y8, Y3, Y3
+	VPMULUDQ     Y8, Y4, Y4
+	VPSRLQ       $0x20, Y3, Y11
+	VPSRLQ       $0x20, Y4, Y12
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y12, Y2, Y2
+	VBROADCASTSS 36(R9), Y11
+	VXORPS       Y11, Y9, Y9
+	VXORPS       Y11, Y6, Y6
+	VPMULUDQ     Y7, Y1, Y1
+	VPMULUDQ     Y7, Y2, Y2
+	VPSRLQ       $0x20, Y1, Y11
+	VPSRLQ       $0x20, Y2, Y12
+	VXORPS       Y11, Y9, Y9
+	VXORPS       Y12, Y6, Y6
+	VBROADCASTSS 32(R9), Y11
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y11, Y4, Y4
+	VPMULUDQ     Y8, Y10, Y10
+	VPMULUDQ     Y8, Y5, Y5
+	VPSRLQ       $0x20, Y10, Y11
+	VPSRLQ       $0x20, Y5, Y12
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VBROADCASTSS 44(R9), Y11
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y11, Y2, Y2
+	VPMULUDQ     Y7, Y3, Y3
+	VPMULUDQ     Y7, Y4, Y4
+	VPSRLQ       $0x20, Y3, Y11
+	VPSRLQ       $0x20, Y4, Y12
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y12, Y2, Y2
+	VBROADCASTSS 40(R9), Y11
+	VXORPS       Y11, Y10, Y10
+	VXORPS       Y11, Y5, Y5
+	VPMULUDQ     Y8, Y9, Y9
+	VPMULUDQ     Y8, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y11
+	VPSRLQ       $0x20, Y6, Y12
+	VXORPS       Y11, Y10, Y10
+	VXORPS       Y12, Y5, Y5
+	VBROADCASTSS 52(R9), Y11
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y11, Y4, Y4
+	VPMULUDQ     Y7, Y10, Y10
+	VPMULUDQ     Y7, Y5, Y5
+	VPSRLQ       $0x20, Y10, Y11
+	VPSRLQ       $0x20, Y5, Y12
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VBROADCASTSS 48(R9), Y11
+	VXORPS       Y11, Y9, Y9
+	VXORPS       Y11, Y6, Y6
+	VPMULUDQ     Y8, Y1, Y1
+	VPMULUDQ     Y8, Y2, Y2
+	VPSRLQ       $0x20, Y1, Y11
+	VPSRLQ       $0x20, Y2, Y12
+	VXORPS       Y11, Y9, Y9
+	VXORPS       Y12, Y6, Y6
+	VBROADCASTSS 60(R9), Y11
+	VXORPS       Y11, Y10, Y10
+	VXORPS       Y11, Y5, Y5
+	VPMULUDQ     Y7, Y9, Y9
+	VPMULUDQ     Y7, Y6, Y6
+	VPSRLQ       $0x20, Y9, Y11
+	VPSRLQ       $0x20, Y6, Y12
+	VXORPS       Y11, Y10, Y10
+	VXORPS       Y12, Y5, Y5
+	VBROADCASTSS 56(R9), Y11
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y11, Y2, Y2
+	VPMULUDQ     Y8, Y3, Y3
+	VPMULUDQ     Y8, Y4, Y4
+	VPSRLQ       $0x20, Y3, Y11
+	VPSRLQ       $0x20, Y4, Y12
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y12, Y2, Y2
+	VBROADCASTSS 68(R9), Y11
+	VXORPS       Y11, Y9, Y9
+	VXORPS       Y11, Y6, Y6
+	VPMULUDQ     Y7, Y1, Y1
+	VPMULUDQ     Y7, Y2, Y2
+	VPSRLQ       $0x20, Y1, Y11
+	VPSRLQ       $0x20, Y2, Y12
+	VXORPS       Y11, Y9, Y9
+	VXORPS       Y12, Y6, Y6
+	VBROADCASTSS 64(R9), Y11
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y11, Y4, Y4
+	VPMULUDQ     Y8, Y10, Y10
+	VPMULUDQ     Y8, Y5, Y5
+	VPSRLQ       $0x20, Y10, Y11
+	VPSRLQ       $0x20, Y5, Y12
+	VXORPS       Y11, Y3, Y3
+	VXORPS       Y12, Y4, Y4
+	VBROADCASTSS 76(R9), Y11
+	VXORPS       Y11, Y1, Y1
+	VXORPS       Y11, Y2, Y2
+	VPMULUDQ     Y7, Y3, Y3
+	VPMULUDQ     Y7, Y4, Y4
+	VPSRLQ       $0x20, Y3, Y7
+	VPSRLQ       $0x20, Y4, Y11
+	VXORPS       Y7, Y1, Y1
+	VXORPS       Y11, Y2, Y2
+	VBROADCASTSS 72(R9), Y7
+	VXORPS       Y7, Y10, Y10
+	VXORPS       Y7, Y5, Y5
+	VPMULUDQ     Y8, Y9, Y7
+	VPMULUDQ     Y8, Y6, Y6
+	VPSRLQ       $0x20, Y7, Y8
+	VPSRLQ       $0x20, Y6, Y9
+	VXORPS       Y8, Y10, Y8
+	VXORPS       Y9, Y5, Y5
+	VMASKMOVPS   (DX)(SI*1), Y0, Y9
+	VPSLLD       $0x1c, Y9, Y9
+	VPSLLQ       $0x20, Y6, Y6
+	VPBLENDD     $0xaa, Y6, Y7, Y6
+	VPSLLQ       $0x20, Y5, Y5
+	VPBLENDD     $0xaa, Y5, Y8, Y5
+	VBLENDVPS    Y9, Y6, Y5, Y5
+	VPSLLQ       $0x20, Y4, Y4
+	VPBLENDD     $0xaa, Y4, Y3, Y3
+	VPSLLQ       $0x20, Y2, Y2
+	VPBLENDD     $0xaa, Y2, Y1, Y1
+	VBLENDVPS    Y9, Y3, Y1, Y1
+	VMASKMOVPS   (CX)(SI*1), Y0, Y0
+	VPSLLD       $0x1c, Y0, Y0
+	VBLENDVPS    Y0, Y1, Y5, Y0
+	CMPQ         R8, $0x20
+	JLT          part
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $0x20, SI
+	JMP          rest
+
+part:
+	LEAQ         (AX)(SI*1), AX
+	TESTQ        $0x00000010, R8
+	JZ           skip1
+	VMOVUPS      X0, (AX)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x00000010, AX
+
+skip1:
+	TESTQ   $0x00000008, R8
+	JZ      skip2
+	VMOVSD  X0, (AX)
+	VPSRLDQ $0x08, X0, X0
+	ADDQ    $0x00000008, AX
+
+skip2:
+	TESTQ  $0x00000004, R8
+	JZ     skip3
+	VMOVSS X0, (AX)
+
+skip3:
+done:
+	TESTL DI, DI
+	SETNE passed+40(FP)
+	VZEROUPPER
+	RET
+
+DATA xfffffff7<>+0(SB)/8, $0x00000000fffffff7
+GLOBL xfffffff7<>(SB), RODATA|NOPTR, $8

@@ -23,6 +23,9 @@ func leakyDotsF32(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte
 func leakySumsF32(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
 
 //go:noescape
+func leaksF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+
+//go:noescape
 func addF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
@@ -81,6 +84,9 @@ func leakyDotsF64(out *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte
 
 //go:noescape
 func leakySumsF64(y *byte, yStride int, grads *byte, n int, a *byte, aStride int, rowIdx *int32, b *byte, bStride int, colIdx *int32, w *byte, width int, one float64, slope float64, ahead int)
+
+//go:noescape
+func leaksF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
 func addF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
@@ -162,3 +168,6 @@ func roughExpF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
 func philoxBlocks(words *uint32, groups int, counters *[8]uint64, draw *uint64, keys *[10][2]uint32)
+
+//go:noescape
+func entryWordsF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)

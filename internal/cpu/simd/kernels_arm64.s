@@ -4128,6 +4128,142 @@ done:
 	BNE entry
 	RET
 
+// func leaksF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+TEXT ·leaksF32(SB), NOSPLIT, $0-41
+	MOVD $0x20, R0
+	MOVD $leaksF32<>+0(SB), R1
+	MOVD dst+0(FP), R2
+	MOVD x+8(FP), R3
+	MOVD y+16(FP), R4
+	MOVD z+24(FP), R4
+	MOVD size+32(FP), R4
+	MOVD $0x00, R5
+	MOVD $0x00, R6
+	MOVD size+32(FP), R7
+	SUB  $0x00000080, R7
+	CMP  $0x00, R7
+	BLT  rest
+
+whole:
+	ADD   R5, R3, R8
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 64(R8), (F4, F5)
+	FLDPQ 96(R8), (F6, F7)
+	MOVD  y+16(FP), R8
+	FMOVS 0(R8), F8
+	VDUP  V8.S[0], V8.S4
+	FMOVQ 0(R1), F9
+	WORD  $0x6ea9e400 // fcmgt v0.4s, v0.4s, v9.4s
+	WORD  $0x6ea9e421 // fcmgt v1.4s, v1.4s, v9.4s
+	WORD  $0x6ea9e442 // fcmgt v2.4s, v2.4s, v9.4s
+	WORD  $0x6ea9e463 // fcmgt v3.4s, v3.4s, v9.4s
+	WORD  $0x6ea9e484 // fcmgt v4.4s, v4.4s, v9.4s
+	WORD  $0x6ea9e4a5 // fcmgt v5.4s, v5.4s, v9.4s
+	WORD  $0x6ea9e4c6 // fcmgt v6.4s, v6.4s, v9.4s
+	WORD  $0x6ea9e4e7 // fcmgt v7.4s, v7.4s, v9.4s
+	FMOVQ 32(R1), F9
+	WORD  $0x6e681d20 // bsl v0.16b, v9.16b, v8.16b
+	WORD  $0x6e681d21 // bsl v1.16b, v9.16b, v8.16b
+	WORD  $0x6e681d22 // bsl v2.16b, v9.16b, v8.16b
+	WORD  $0x6e681d23 // bsl v3.16b, v9.16b, v8.16b
+	WORD  $0x6e681d24 // bsl v4.16b, v9.16b, v8.16b
+	WORD  $0x6e681d25 // bsl v5.16b, v9.16b, v8.16b
+	WORD  $0x6e681d26 // bsl v6.16b, v9.16b, v8.16b
+	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
+	ADD   R5, R2, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	ADD   $0x00000080, R5
+	CMP   R7, R5
+	BLE   whole
+
+rest:
+	MOVD  R4, R7
+	SUB   R5, R7
+	CMP   $0x00, R7
+	BLE   done
+	MOVD  R7, R8
+	BIC   R8->63, R8, R8
+	CMP   $0x20, R8
+	CSEL  LT, R8, R0, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	ADD   R5, R3, R9
+	ADD   $0, R9, R9
+	TBZ   $2, R8, skip1
+	AND   $-8, R8, R10
+	FMOVS (R9)(R10), F0
+
+skip1:
+	TBZ   $3, R8, skip2
+	AND   $-16, R8, R10
+	FMOVD (R9)(R10), F2
+	VZIP1 V0.D2, V2.D2, V0.D2
+
+skip2:
+	TBZ  $4, R8, skip3
+	AND  $-32, R8, R10
+	VMOV V0.B16, V1.B16
+	WORD $0x3cea6920 // ldr q0, [x9, x10]
+
+skip3:
+	TBZ   $5, R8, skip4
+	AND   $-64, R8, R8
+	FLDPQ 0(R9), (F0, F1)
+
+skip4:
+	MOVD  y+16(FP), R8
+	FMOVS 0(R8), F2
+	VDUP  V2.S[0], V2.S4
+	FMOVQ 0(R1), F3
+	WORD  $0x6ea3e400 // fcmgt v0.4s, v0.4s, v3.4s
+	WORD  $0x6ea3e421 // fcmgt v1.4s, v1.4s, v3.4s
+	FMOVQ 32(R1), F3
+	WORD  $0x6e621c60 // bsl v0.16b, v3.16b, v2.16b
+	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	CMP   $0x20, R7
+	BLT   part
+	ADD   R5, R2, R8
+	FSTPQ (F0, F1), 0(R8)
+	ADD   $0x20, R5
+	B     rest
+
+part:
+	ADD     R5, R2, R0
+	ADD     $0, R0, R0
+	TBZ     $4, R7, skip5
+	FMOVQ.P F0, 16(R0)
+	VMOV    V1.B16, V0.B16
+
+skip5:
+	TBZ     $3, R7, skip6
+	FMOVD.P F0, 8(R0)
+	VDUP    V0.D[1], V0.D2
+
+skip6:
+	TBZ   $2, R7, skip7
+	FMOVS F0, (R0)
+
+skip7:
+done:
+	CMP  $0x00, R6
+	CSET NE, R0
+	MOVB R0, passed+40(FP)
+	RET
+
+DATA leaksF32<>+0(SB)/8, $0x0000000000000000
+DATA leaksF32<>+8(SB)/8, $0x0000000000000000
+DATA leaksF32<>+16(SB)/8, $0x0000000000000000
+DATA leaksF32<>+24(SB)/8, $0x0000000000000000
+DATA leaksF32<>+32(SB)/8, $0x3f8000003f800000
+DATA leaksF32<>+40(SB)/8, $0x3f8000003f800000
+DATA leaksF32<>+48(SB)/8, $0x3f8000003f800000
+DATA leaksF32<>+56(SB)/8, $0x3f8000003f800000
+GLOBL leaksF32<>(SB), RODATA|NOPTR, $64
+
 // func addF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 TEXT ·addF32(SB), NOSPLIT, $0-41
 	MOVD $0x20, R0
@@ -13783,6 +13919,142 @@ done:
 	CMP R0, R9
 	BNE entry
 	RET
+
+// func leaksF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+TEXT ·leaksF64(SB), NOSPLIT, $0-41
+	MOVD $0x20, R0
+	MOVD $leaksF64<>+0(SB), R1
+	MOVD dst+0(FP), R2
+	MOVD x+8(FP), R3
+	MOVD y+16(FP), R4
+	MOVD z+24(FP), R4
+	MOVD size+32(FP), R4
+	MOVD $0x00, R5
+	MOVD $0x00, R6
+	MOVD size+32(FP), R7
+	SUB  $0x00000080, R7
+	CMP  $0x00, R7
+	BLT  rest
+
+whole:
+	ADD   R5, R3, R8
+	FLDPQ 0(R8), (F0, F1)
+	FLDPQ 32(R8), (F2, F3)
+	FLDPQ 64(R8), (F4, F5)
+	FLDPQ 96(R8), (F6, F7)
+	MOVD  y+16(FP), R8
+	FMOVD 0(R8), F8
+	VDUP  V8.D[0], V8.D2
+	FMOVQ 0(R1), F9
+	WORD  $0x6ee9e400 // fcmgt v0.2d, v0.2d, v9.2d
+	WORD  $0x6ee9e421 // fcmgt v1.2d, v1.2d, v9.2d
+	WORD  $0x6ee9e442 // fcmgt v2.2d, v2.2d, v9.2d
+	WORD  $0x6ee9e463 // fcmgt v3.2d, v3.2d, v9.2d
+	WORD  $0x6ee9e484 // fcmgt v4.2d, v4.2d, v9.2d
+	WORD  $0x6ee9e4a5 // fcmgt v5.2d, v5.2d, v9.2d
+	WORD  $0x6ee9e4c6 // fcmgt v6.2d, v6.2d, v9.2d
+	WORD  $0x6ee9e4e7 // fcmgt v7.2d, v7.2d, v9.2d
+	FMOVQ 32(R1), F9
+	WORD  $0x6e681d20 // bsl v0.16b, v9.16b, v8.16b
+	WORD  $0x6e681d21 // bsl v1.16b, v9.16b, v8.16b
+	WORD  $0x6e681d22 // bsl v2.16b, v9.16b, v8.16b
+	WORD  $0x6e681d23 // bsl v3.16b, v9.16b, v8.16b
+	WORD  $0x6e681d24 // bsl v4.16b, v9.16b, v8.16b
+	WORD  $0x6e681d25 // bsl v5.16b, v9.16b, v8.16b
+	WORD  $0x6e681d26 // bsl v6.16b, v9.16b, v8.16b
+	WORD  $0x6e681d27 // bsl v7.16b, v9.16b, v8.16b
+	ADD   R5, R2, R8
+	FSTPQ (F0, F1), 0(R8)
+	FSTPQ (F2, F3), 32(R8)
+	FSTPQ (F4, F5), 64(R8)
+	FSTPQ (F6, F7), 96(R8)
+	ADD   $0x00000080, R5
+	CMP   R7, R5
+	BLE   whole
+
+rest:
+	MOVD  R4, R7
+	SUB   R5, R7
+	CMP   $0x00, R7
+	BLE   done
+	MOVD  R7, R8
+	BIC   R8->63, R8, R8
+	CMP   $0x20, R8
+	CSEL  LT, R8, R0, R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	ADD   R5, R3, R9
+	ADD   $0, R9, R9
+	TBZ   $2, R8, skip1
+	AND   $-8, R8, R10
+	FMOVS (R9)(R10), F0
+
+skip1:
+	TBZ   $3, R8, skip2
+	AND   $-16, R8, R10
+	FMOVD (R9)(R10), F2
+	VZIP1 V0.D2, V2.D2, V0.D2
+
+skip2:
+	TBZ  $4, R8, skip3
+	AND  $-32, R8, R10
+	VMOV V0.B16, V1.B16
+	WORD $0x3cea6920 // ldr q0, [x9, x10]
+
+skip3:
+	TBZ   $5, R8, skip4
+	AND   $-64, R8, R8
+	FLDPQ 0(R9), (F0, F1)
+
+skip4:
+	MOVD  y+16(FP), R8
+	FMOVD 0(R8), F2
+	VDUP  V2.D[0], V2.D2
+	FMOVQ 0(R1), F3
+	WORD  $0x6ee3e400 // fcmgt v0.2d, v0.2d, v3.2d
+	WORD  $0x6ee3e421 // fcmgt v1.2d, v1.2d, v3.2d
+	FMOVQ 32(R1), F3
+	WORD  $0x6e621c60 // bsl v0.16b, v3.16b, v2.16b
+	WORD  $0x6e621c61 // bsl v1.16b, v3.16b, v2.16b
+	CMP   $0x20, R7
+	BLT   part
+	ADD   R5, R2, R8
+	FSTPQ (F0, F1), 0(R8)
+	ADD   $0x20, R5
+	B     rest
+
+part:
+	ADD     R5, R2, R0
+	ADD     $0, R0, R0
+	TBZ     $4, R7, skip5
+	FMOVQ.P F0, 16(R0)
+	VMOV    V1.B16, V0.B16
+
+skip5:
+	TBZ     $3, R7, skip6
+	FMOVD.P F0, 8(R0)
+	VDUP    V0.D[1], V0.D2
+
+skip6:
+	TBZ   $2, R7, skip7
+	FMOVS F0, (R0)
+
+skip7:
+done:
+	CMP  $0x00, R6
+	CSET NE, R0
+	MOVB R0, passed+40(FP)
+	RET
+
+DATA leaksF64<>+0(SB)/8, $0x0000000000000000
+DATA leaksF64<>+8(SB)/8, $0x0000000000000000
+DATA leaksF64<>+16(SB)/8, $0x0000000000000000
+DATA leaksF64<>+24(SB)/8, $0x0000000000000000
+DATA leaksF64<>+32(SB)/8, $0x3ff0000000000000
+DATA leaksF64<>+40(SB)/8, $0x3ff0000000000000
+DATA leaksF64<>+48(SB)/8, $0x3ff0000000000000
+DATA leaksF64<>+56(SB)/8, $0x3ff0000000000000
+GLOBL leaksF64<>(SB), RODATA|NOPTR, $64
 
 // func addF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 TEXT ·addF64(SB), NOSPLIT, $0-41
@@ -25999,3 +26271,807 @@ DATA philoxBlocks<>+72(SB)/8, $0x0000000000000008
 DATA philoxBlocks<>+80(SB)/8, $0x0000000000000008
 DATA philoxBlocks<>+88(SB)/8, $0x0000000000000008
 GLOBL philoxBlocks<>(SB), RODATA|NOPTR, $96
+
+// func entryWordsF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
+TEXT ·entryWordsF32(SB), NOSPLIT, $0-41
+	MOVD $0x20, R0
+	MOVD $entryWordsF32<>+0(SB), R1
+	MOVD dst+0(FP), R2
+	MOVD x+8(FP), R3
+	MOVD y+16(FP), R4
+	MOVD z+24(FP), R5
+	MOVD size+32(FP), R5
+	MOVD $0x00, R6
+	MOVD $0x00, R7
+	MOVD size+32(FP), R8
+	SUB  $0x00000020, R8
+	CMP  $0x00, R8
+	BLT  rest
+
+whole:
+	MOVD  z+24(FP), R9
+	ADD   R6, R3, R10
+	FLDPQ 0(R10), (F0, F1)
+	FMOVQ 0(R1), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	ADD   R6, R4, R11
+	FLDPQ 0(R11), (F2, F3)
+	FMOVQ 0(R1), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVS 80(R9), F4
+	VDUP  V4.S[0], V4.S4
+	FMOVS 84(R9), F5
+	VDUP  V5.S[0], V5.S4
+	FMOVQ 32(R1), F6
+	FMOVQ 64(R1), F7
+	FMOVS 4(R9), F8
+	VDUP  V8.S[0], V8.S4
+	WORD  $0x6e281ca9 // eor v9.16b, v5.16b, v8.16b
+	WORD  $0x6e281ca5 // eor v5.16b, v5.16b, v8.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201d20 // eor v0.16b, v9.16b, v0.16b
+	WORD  $0x6e211ca1 // eor v1.16b, v5.16b, v1.16b
+	FMOVS 0(R9), F5
+	VDUP  V5.S[0], V5.S4
+	WORD  $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
+	WORD  $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
+	WORD  $0x2ea7c085 // umull v5.2d, v4.2s, v7.2s
+	WORD  $0x6ea7c089 // umull2 v9.2d, v4.4s, v7.4s
+	WORD  $0x2ea7c08a // umull v10.2d, v4.2s, v7.2s
+	WORD  $0x6ea7c084 // umull2 v4.2d, v4.4s, v7.4s
+	VUZP1 V9.S4, V5.S4, V12.S4
+	VUZP2 V9.S4, V5.S4, V5.S4
+	VUZP1 V4.S4, V10.S4, V9.S4
+	VUZP2 V4.S4, V10.S4, V4.S4
+	WORD  $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
+	WORD  $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
+	FMOVS 12(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V11.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 8(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V12.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 20(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 16(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c049 // umull v9.2d, v2.2s, v7.2s
+	WORD  $0x6ea7c042 // umull2 v2.2d, v2.4s, v7.4s
+	WORD  $0x2ea7c06a // umull v10.2d, v3.2s, v7.2s
+	WORD  $0x6ea7c063 // umull2 v3.2d, v3.4s, v7.4s
+	VUZP1 V2.S4, V9.S4, V12.S4
+	VUZP2 V2.S4, V9.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V9.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 28(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V11.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 24(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V12.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 36(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 32(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c049 // umull v9.2d, v2.2s, v7.2s
+	WORD  $0x6ea7c042 // umull2 v2.2d, v2.4s, v7.4s
+	WORD  $0x2ea7c06a // umull v10.2d, v3.2s, v7.2s
+	WORD  $0x6ea7c063 // umull2 v3.2d, v3.4s, v7.4s
+	VUZP1 V2.S4, V9.S4, V12.S4
+	VUZP2 V2.S4, V9.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V9.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 44(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V11.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 40(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V12.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 52(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 48(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c049 // umull v9.2d, v2.2s, v7.2s
+	WORD  $0x6ea7c042 // umull2 v2.2d, v2.4s, v7.4s
+	WORD  $0x2ea7c06a // umull v10.2d, v3.2s, v7.2s
+	WORD  $0x6ea7c063 // umull2 v3.2d, v3.4s, v7.4s
+	VUZP1 V2.S4, V9.S4, V12.S4
+	VUZP2 V2.S4, V9.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V9.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 60(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V11.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 56(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V12.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 68(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 64(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c049 // umull v9.2d, v2.2s, v7.2s
+	WORD  $0x6ea7c042 // umull2 v2.2d, v2.4s, v7.4s
+	WORD  $0x2ea7c06a // umull v10.2d, v3.2s, v7.2s
+	WORD  $0x6ea7c063 // umull2 v3.2d, v3.4s, v7.4s
+	VUZP1 V2.S4, V9.S4, V12.S4
+	VUZP2 V2.S4, V9.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V9.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 76(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V6.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 72(R9), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V7.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FLDPQ 0(R11), (F4, F5)
+	VSHL  $0x1c, V4.S4, V4.S4
+	VSHL  $0x1c, V5.S4, V5.S4
+	WORD  $0x4ea0a884 // cmlt v4.4s, v4.4s, #0
+	WORD  $0x4ea0a8a5 // cmlt v5.4s, v5.4s, #0
+	VMOV  V4.B16, V10.B16
+	VMOV  V5.B16, V11.B16
+	WORD  $0x6e601cea // bsl v10.16b, v7.16b, v0.16b
+	WORD  $0x6e611d2b // bsl v11.16b, v9.16b, v1.16b
+	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	WORD  $0x6e631d05 // bsl v5.16b, v8.16b, v3.16b
+	FLDPQ 0(R10), (F0, F1)
+	VSHL  $0x1c, V0.S4, V0.S4
+	VSHL  $0x1c, V1.S4, V1.S4
+	WORD  $0x4ea0a800 // cmlt v0.4s, v0.4s, #0
+	WORD  $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
+	WORD  $0x6e6a1c80 // bsl v0.16b, v4.16b, v10.16b
+	WORD  $0x6e6b1ca1 // bsl v1.16b, v5.16b, v11.16b
+	ADD   R6, R2, R9
+	FSTPQ (F0, F1), 0(R9)
+	ADD   $0x00000020, R6
+	CMP   R8, R6
+	BLE   whole
+
+rest:
+	MOVD  R5, R8
+	SUB   R6, R8
+	CMP   $0x00, R8
+	BLE   done
+	MOVD  R8, R9
+	BIC   R9->63, R9, R9
+	CMP   $0x20, R9
+	CSEL  LT, R9, R0, R9
+	MOVD  z+24(FP), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	ADD   R6, R3, R11
+	ADD   $0, R11, R11
+	TBZ   $2, R9, skip1
+	AND   $-8, R9, R12
+	FMOVS (R11)(R12), F0
+
+skip1:
+	TBZ   $3, R9, skip2
+	AND   $-16, R9, R12
+	FMOVD (R11)(R12), F2
+	VZIP1 V0.D2, V2.D2, V0.D2
+
+skip2:
+	TBZ  $4, R9, skip3
+	AND  $-32, R9, R12
+	VMOV V0.B16, V1.B16
+	WORD $0x3cec6960 // ldr q0, [x11, x12]
+
+skip3:
+	TBZ   $5, R9, skip4
+	AND   $-64, R9, R12
+	FLDPQ 0(R11), (F0, F1)
+
+skip4:
+	FMOVQ 0(R1), F2
+	WORD  $0x4e221c00 // and v0.16b, v0.16b, v2.16b
+	WORD  $0x4e221c21 // and v1.16b, v1.16b, v2.16b
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	ADD   R6, R4, R11
+	ADD   $0, R11, R11
+	TBZ   $2, R9, skip5
+	AND   $-8, R9, R12
+	FMOVS (R11)(R12), F2
+
+skip5:
+	TBZ   $3, R9, skip6
+	AND   $-16, R9, R12
+	FMOVD (R11)(R12), F4
+	VZIP1 V2.D2, V4.D2, V2.D2
+
+skip6:
+	TBZ  $4, R9, skip7
+	AND  $-32, R9, R12
+	VMOV V2.B16, V3.B16
+	WORD $0x3cec6962 // ldr q2, [x11, x12]
+
+skip7:
+	TBZ   $5, R9, skip8
+	AND   $-64, R9, R12
+	FLDPQ 0(R11), (F2, F3)
+
+skip8:
+	FMOVQ 0(R1), F4
+	WORD  $0x4e241c42 // and v2.16b, v2.16b, v4.16b
+	WORD  $0x4e241c63 // and v3.16b, v3.16b, v4.16b
+	FMOVS 80(R10), F4
+	VDUP  V4.S[0], V4.S4
+	FMOVS 84(R10), F5
+	VDUP  V5.S[0], V5.S4
+	FMOVQ 32(R1), F6
+	FMOVQ 64(R1), F7
+	FMOVS 4(R10), F8
+	VDUP  V8.S[0], V8.S4
+	WORD  $0x6e281ca9 // eor v9.16b, v5.16b, v8.16b
+	WORD  $0x6e281ca5 // eor v5.16b, v5.16b, v8.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201d20 // eor v0.16b, v9.16b, v0.16b
+	WORD  $0x6e211ca1 // eor v1.16b, v5.16b, v1.16b
+	FMOVS 0(R10), F5
+	VDUP  V5.S[0], V5.S4
+	WORD  $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
+	WORD  $0x6e251c63 // eor v3.16b, v3.16b, v5.16b
+	WORD  $0x2ea7c085 // umull v5.2d, v4.2s, v7.2s
+	WORD  $0x6ea7c089 // umull2 v9.2d, v4.4s, v7.4s
+	WORD  $0x2ea7c08a // umull v10.2d, v4.2s, v7.2s
+	WORD  $0x6ea7c084 // umull2 v4.2d, v4.4s, v7.4s
+	VUZP1 V9.S4, V5.S4, V12.S4
+	VUZP2 V9.S4, V5.S4, V5.S4
+	VUZP1 V4.S4, V10.S4, V9.S4
+	VUZP2 V4.S4, V10.S4, V4.S4
+	WORD  $0x6e251c42 // eor v2.16b, v2.16b, v5.16b
+	WORD  $0x6e241c63 // eor v3.16b, v3.16b, v4.16b
+	FMOVS 12(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V11.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 8(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V12.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 20(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 16(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c049 // umull v9.2d, v2.2s, v7.2s
+	WORD  $0x6ea7c042 // umull2 v2.2d, v2.4s, v7.4s
+	WORD  $0x2ea7c06a // umull v10.2d, v3.2s, v7.2s
+	WORD  $0x6ea7c063 // umull2 v3.2d, v3.4s, v7.4s
+	VUZP1 V2.S4, V9.S4, V12.S4
+	VUZP2 V2.S4, V9.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V9.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 28(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V11.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 24(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V12.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 36(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 32(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c049 // umull v9.2d, v2.2s, v7.2s
+	WORD  $0x6ea7c042 // umull2 v2.2d, v2.4s, v7.4s
+	WORD  $0x2ea7c06a // umull v10.2d, v3.2s, v7.2s
+	WORD  $0x6ea7c063 // umull2 v3.2d, v3.4s, v7.4s
+	VUZP1 V2.S4, V9.S4, V12.S4
+	VUZP2 V2.S4, V9.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V9.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 44(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V11.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 40(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V12.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 52(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 48(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c049 // umull v9.2d, v2.2s, v7.2s
+	WORD  $0x6ea7c042 // umull2 v2.2d, v2.4s, v7.4s
+	WORD  $0x2ea7c06a // umull v10.2d, v3.2s, v7.2s
+	WORD  $0x6ea7c063 // umull2 v3.2d, v3.4s, v7.4s
+	VUZP1 V2.S4, V9.S4, V12.S4
+	VUZP2 V2.S4, V9.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V9.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 60(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V11.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 56(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V12.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 68(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c008 // umull v8.2d, v0.2s, v6.2s
+	WORD  $0x6ea6c000 // umull2 v0.2d, v0.4s, v6.4s
+	WORD  $0x2ea6c02a // umull v10.2d, v1.2s, v6.2s
+	WORD  $0x6ea6c021 // umull2 v1.2d, v1.4s, v6.4s
+	VUZP1 V0.S4, V8.S4, V11.S4
+	VUZP2 V0.S4, V8.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V8.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	FMOVS 64(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c049 // umull v9.2d, v2.2s, v7.2s
+	WORD  $0x6ea7c042 // umull2 v2.2d, v2.4s, v7.4s
+	WORD  $0x2ea7c06a // umull v10.2d, v3.2s, v7.2s
+	WORD  $0x6ea7c063 // umull2 v3.2d, v3.4s, v7.4s
+	VUZP1 V2.S4, V9.S4, V12.S4
+	VUZP2 V2.S4, V9.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V9.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 76(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d65 // eor v5.16b, v11.16b, v4.16b
+	WORD  $0x6e241d04 // eor v4.16b, v8.16b, v4.16b
+	WORD  $0x2ea6c048 // umull v8.2d, v2.2s, v6.2s
+	WORD  $0x6ea6c042 // umull2 v2.2d, v2.4s, v6.4s
+	WORD  $0x2ea6c06a // umull v10.2d, v3.2s, v6.2s
+	WORD  $0x6ea6c063 // umull2 v3.2d, v3.4s, v6.4s
+	VUZP1 V2.S4, V8.S4, V6.S4
+	VUZP2 V2.S4, V8.S4, V2.S4
+	VUZP1 V3.S4, V10.S4, V8.S4
+	VUZP2 V3.S4, V10.S4, V3.S4
+	WORD  $0x6e221ca2 // eor v2.16b, v5.16b, v2.16b
+	WORD  $0x6e231c83 // eor v3.16b, v4.16b, v3.16b
+	FMOVS 72(R10), F4
+	VDUP  V4.S[0], V4.S4
+	WORD  $0x6e241d85 // eor v5.16b, v12.16b, v4.16b
+	WORD  $0x6e241d24 // eor v4.16b, v9.16b, v4.16b
+	WORD  $0x2ea7c009 // umull v9.2d, v0.2s, v7.2s
+	WORD  $0x6ea7c000 // umull2 v0.2d, v0.4s, v7.4s
+	WORD  $0x2ea7c02a // umull v10.2d, v1.2s, v7.2s
+	WORD  $0x6ea7c021 // umull2 v1.2d, v1.4s, v7.4s
+	VUZP1 V0.S4, V9.S4, V7.S4
+	VUZP2 V0.S4, V9.S4, V0.S4
+	VUZP1 V1.S4, V10.S4, V9.S4
+	VUZP2 V1.S4, V10.S4, V1.S4
+	WORD  $0x6e201ca0 // eor v0.16b, v5.16b, v0.16b
+	WORD  $0x6e211c81 // eor v1.16b, v4.16b, v1.16b
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	ADD   R6, R4, R10
+	ADD   $0, R10, R10
+	TBZ   $2, R9, skip9
+	AND   $-8, R9, R11
+	FMOVS (R10)(R11), F4
+
+skip9:
+	TBZ   $3, R9, skip10
+	AND   $-16, R9, R11
+	FMOVD (R10)(R11), F10
+	VZIP1 V4.D2, V10.D2, V4.D2
+
+skip10:
+	TBZ  $4, R9, skip11
+	AND  $-32, R9, R11
+	VMOV V4.B16, V5.B16
+	WORD $0x3ceb6944 // ldr q4, [x10, x11]
+
+skip11:
+	TBZ   $5, R9, skip12
+	AND   $-64, R9, R11
+	FLDPQ 0(R10), (F4, F5)
+
+skip12:
+	VSHL  $0x1c, V4.S4, V4.S4
+	VSHL  $0x1c, V5.S4, V5.S4
+	WORD  $0x4ea0a884 // cmlt v4.4s, v4.4s, #0
+	WORD  $0x4ea0a8a5 // cmlt v5.4s, v5.4s, #0
+	VMOV  V4.B16, V10.B16
+	VMOV  V5.B16, V11.B16
+	WORD  $0x6e601cea // bsl v10.16b, v7.16b, v0.16b
+	WORD  $0x6e611d2b // bsl v11.16b, v9.16b, v1.16b
+	WORD  $0x6e621cc4 // bsl v4.16b, v6.16b, v2.16b
+	WORD  $0x6e631d05 // bsl v5.16b, v8.16b, v3.16b
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	ADD   R6, R3, R10
+	ADD   $0, R10, R10
+	TBZ   $2, R9, skip13
+	AND   $-8, R9, R11
+	FMOVS (R10)(R11), F0
+
+skip13:
+	TBZ   $3, R9, skip14
+	AND   $-16, R9, R11
+	FMOVD (R10)(R11), F2
+	VZIP1 V0.D2, V2.D2, V0.D2
+
+skip14:
+	TBZ  $4, R9, skip15
+	AND  $-32, R9, R11
+	VMOV V0.B16, V1.B16
+	WORD $0x3ceb6940 // ldr q0, [x10, x11]
+
+skip15:
+	TBZ   $5, R9, skip16
+	AND   $-64, R9, R9
+	FLDPQ 0(R10), (F0, F1)
+
+skip16:
+	VSHL  $0x1c, V0.S4, V0.S4
+	VSHL  $0x1c, V1.S4, V1.S4
+	WORD  $0x4ea0a800 // cmlt v0.4s, v0.4s, #0
+	WORD  $0x4ea0a821 // cmlt v1.4s, v1.4s, #0
+	WORD  $0x6e6a1c80 // bsl v0.16b, v4.16b, v10.16b
+	WORD  $0x6e6b1ca1 // bsl v1.16b, v5.16b, v11.16b
+	CMP   $0x20, R8
+	BLT   part
+	ADD   R6, R2, R9
+	FSTPQ (F0, F1), 0(R9)
+	ADD   $0x20, R6
+	B     rest
+
+part:
+	ADD     R6, R2, R0
+	ADD     $0, R0, R0
+	TBZ     $4, R8, skip17
+	FMOVQ.P F0, 16(R0)
+	VMOV    V1.B16, V0.B16
+
+skip17:
+	TBZ     $3, R8, skip18
+	FMOVD.P F0, 8(R0)
+	VDUP    V0.D[1], V0.D2
+
+skip18:
+	TBZ   $2, R8, skip19
+	FMOVS F0, (R0)
+
+skip19:
+done:
+	CMP  $0x00, R7
+	CSET NE, R0
+	MOVB R0, passed+40(FP)
+	RET
+
+DATA entryWordsF32<>+0(SB)/8, $0xfffffff7fffffff7
+DATA entryWordsF32<>+8(SB)/8, $0xfffffff7fffffff7
+DATA entryWordsF32<>+16(SB)/8, $0xfffffff7fffffff7
+DATA entryWordsF32<>+24(SB)/8, $0xfffffff7fffffff7
+DATA entryWordsF32<>+32(SB)/8, $0xd2511f53d2511f53
+DATA entryWordsF32<>+40(SB)/8, $0xd2511f53d2511f53
+DATA entryWordsF32<>+48(SB)/8, $0xd2511f53d2511f53
+DATA entryWordsF32<>+56(SB)/8, $0xd2511f53d2511f53
+DATA entryWordsF32<>+64(SB)/8, $0xcd9e8d57cd9e8d57
+DATA entryWordsF32<>+72(SB)/8, $0xcd9e8d57cd9e8d57
+DATA entryWordsF32<>+80(SB)/8, $0xcd9e8d57cd9e8d57
+DATA entryWordsF32<>+88(SB)/8, $0xcd9e8d57cd9e8d57
+GLOBL entryWordsF32<>(SB), RODATA|NOPTR, $96

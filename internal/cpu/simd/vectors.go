@@ -32,7 +32,7 @@ const (
 // and leaves room in the first-level cache.
 func lookAhead(n, following int) int { return min(8192/n, 64, following) }
 
-func addr[F num.Native](s []F) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
+func addr[E any](s []E) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 
 func spmmVectors[F num.Native](y Dense[F], alpha F, a Sparse[F], x Dense[F], beta F, width int, stream bool) {
 	size, rows := SizeOf[F](), len(a.RowPtr)-1

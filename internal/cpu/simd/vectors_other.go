@@ -26,3 +26,7 @@ func functionVectors[F num.Native](Op, []F, []F, []F, [][]F) [][]F { return nil 
 func leakyDotsVectors[F num.Native]([]F, Pairs[F], []F) {}
 
 func leakySumsVectors[F num.Native](Dense[F], []F, Pairs[F], []F) {}
+
+func leaksVectors[F num.Native]([]F, []F, F) {}
+
+func entryWordsVectors([]uint32, []int32, []int32, *EntryDraw) {}

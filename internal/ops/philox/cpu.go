@@ -40,11 +40,15 @@ type Words struct {
 
 // WordsOf returns the draw that starts from a state.
 func WordsOf(state []int32) *Words {
-	w := &Words{number: uint64(uint32(state[2])) | uint64(state[3])<<32}
-	for i := range w.keys {
-		w.keys[i] = [2]uint32{uint32(state[0]) + uint32(i)*weyl0, uint32(state[1]) + uint32(i)*weyl1}
+	return &Words{RoundKeys([2]uint32{uint32(state[0]), uint32(state[1])}), uint64(uint32(state[2])) | uint64(state[3])<<32}
+}
+
+// RoundKeys returns the key of each round of [Block].
+func RoundKeys(key [2]uint32) (keys [10][2]uint32) {
+	for i := range keys {
+		keys[i] = [2]uint32{key[0] + uint32(i)*weyl0, key[1] + uint32(i)*weyl1}
 	}
-	return w
+	return keys
 }
 
 // Drop sets dst to scale·x, or to 0 where the draw's word is under the threshold.

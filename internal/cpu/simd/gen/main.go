@@ -40,10 +40,12 @@ func loops() {
 		packColumns(t)
 		leakyDots(t)
 		leakySums(t)
+		leaks(t)
 		arithmetic(t)
 		rowLoops(t)
 	}
 	packRows()
 	functions()
 	philox()
+	entryWords()
 }

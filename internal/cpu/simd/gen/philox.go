@@ -57,6 +57,9 @@ func (x lanes) word(src Mem) lanes {
 type wordMachine interface {
 	// words splits each integer of 64 bits.
 	words(x lanes) (low, high lanes)
+	// spread takes the words of a vector of 32-bit lanes, and collect puts them back.
+	spread(x lanes) lanes
+	collect(x lanes) lanes
 	product(x, y lanes) (high, low lanes)
 	// blocks returns vectors with a, b, c and d of the first integer, then those of the second, and so on.
 	blocks(a, b, c, d lanes) []VecVirtual
