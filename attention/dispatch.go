@@ -11,7 +11,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 )
 
-// forward runs the forward pass on one of the three engines.
+// forward runs the forward pass on the engine that suits it.
 func forward(c *core.Call, p *problem.Problem) {
 	if pack(c, p); c.GPU() == nil {
 		oncpu.Forward(c, p)

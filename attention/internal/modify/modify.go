@@ -1,4 +1,4 @@
-// Package modify applies a user's formula to the scores, for all three engines.
+// Package modify applies a user's formula to the scores, for every engine.
 //
 // The gradient of a table is a pass over the mask for each place where the formula reads it.
 // Entries of many rows add to one element, so the sums are those of package fixed.

@@ -24,8 +24,8 @@ func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) (means cor
 	return backwardIn[float32](c, p, *d)
 }
 
-// backwardPass is a staged problem with its staged gradients. Each row of a
-// gradient has one writer, because those of k and v go over the transpose.
+// backwardPass is a staged problem with its staged gradients. Entry by entry, each row
+// of a gradient has one writer, because those of k and v go over the transpose.
 type backwardPass[F num.Native] struct {
 	*problem.Problem
 	d problem.Gradients

@@ -2,7 +2,6 @@ package oncpu
 
 import (
 	"math"
-	"sync"
 
 	"github.com/edgewise-go/edgewise/attention/internal/fixed"
 	"github.com/edgewise-go/edgewise/attention/internal/modify"
@@ -205,31 +204,4 @@ func addRows[F num.Native](v core.View, item, first int, terms []F) {
 		row := sparse.Row(rows, i, width)
 		simd.Add(row, row, terms[i*width:])
 	}
-}
-
-// turns lets threads add to the same places in a fixed order, so that the sums repeat to the bit.
-type turns struct {
-	mu     sync.Mutex
-	passed sync.Cond
-	next   []int // for each place
-}
-
-func newTurns(places int) *turns {
-	t := &turns{next: make([]int, places)}
-	t.passed.L = &t.mu
-	return t
-}
-
-// take calls f after all the earlier turns at a place. Their threads must have started.
-func (t *turns) take(place, turn int, f func()) {
-	t.mu.Lock()
-	for t.next[place] != turn {
-		t.passed.Wait()
-	}
-	t.mu.Unlock()
-	f()
-	t.mu.Lock()
-	t.next[place]++
-	t.mu.Unlock()
-	t.passed.Broadcast()
 }

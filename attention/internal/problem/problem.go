@@ -1,4 +1,4 @@
-// Package problem describes a checked attention call, as all three engines take it.
+// Package problem describes a checked attention call, as every engine takes it.
 package problem
 
 import (
