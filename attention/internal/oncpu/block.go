@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/edgewise-go/edgewise/attention/internal/chunk"
 	"github.com/edgewise-go/edgewise/attention/internal/modify"
@@ -17,44 +15,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
-	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
-
-// tiled is a problem as the tiled engine goes through it.
-type tiled struct {
-	*problem.Problem
-	*schedule
-	// A block takes so many heads of a group together. They then share their reads of k
-	// and v, which is all the cost of decoding.
-	together  int
-	structure sparse.Structure // of the mask, if its entries need their numbers
-}
-
-// tiledOf returns nil if p is better taken entry by entry. Both passes get the same answer.
-func tiledOf(c *core.Call, p *problem.Problem) *tiled {
-	const fewColumns = 2 // A lone query has nothing to share, unless k and v need converting.
-	if !p.Score.TensorCores || p.Width == 0 || p.ValueWidth == 0 || p.Queries == 0 {
-		return nil
-	}
-	t := &tiled{Problem: p, together: 1}
-	if !p.Modify.Present() && p.Dropout == 0 {
-		t.together = max(min(p.Group(), stepSide/p.Queries), 1)
-	}
-	if t.together*p.Queries < fewColumns && p.K.Type == p.K.Type.Compute() {
-		return nil
-	}
-	if t.schedule = scheduleOf(c, p.Mask); t.schedule == nil {
-		return nil
-	}
-	if numbered(p) {
-		t.structure = p.Mask.Operand(c).Structure(c)
-	}
-	return t
-}
-
-// shares returns how many blocks take the same rows of one group of heads.
-func (t *tiled) shares() int { return num.CeilDiv(t.Group(), t.together) }
 
 const (
 	stepPairs    = stepSide * stepSide
@@ -91,39 +53,6 @@ type blockRoom[F num.Native] struct {
 	byQuery, byResult, byKey                                             factor[F]
 }
 
-// idleBlocks has a pool for float32 and one for float64.
-var idleBlocks [2]sync.Pool
-
-// eachBlock runs body on several threads, for each block and each of so many parts of its steps.
-// The blocks of a group of heads start in the order of their turns.
-func eachBlock[F num.Native](t *tiled, formula *modify.Evaluator[F], parts int, body func(*block[F])) {
-	const speedUp = 4 // over the elements that chunk.TaskWork counts
-	shares, pool := t.shares(), &idleBlocks[simd.SizeOf[F]()/8]
-	perGroup := len(t.blocks) * shares * parts
-	work := int(t.cost)*t.together/len(t.blocks)/parts*(t.Width+t.ValueWidth)/speedUp + 1
-	var started atomic.Int64
-	parallel.For(t.Items()/t.Group()*perGroup, chunk.TaskWork/work, func(lo, hi int) {
-		b, ok := pool.Get().(*block[F])
-		if !ok {
-			b = new(block[F])
-		}
-		for range hi - lo {
-			task := int(started.Add(1) - 1)
-			rowBlock := task % perGroup / (shares * parts)
-			b.tiled, b.share, b.part = t, task/parts%shares, task%parts
-			b.head = headOf(t.Problem, formula, task/perGroup*t.Group()+b.share*t.together)
-			b.heads = min(t.together, t.Group()-b.share*t.together)
-			b.row, b.rows = t.rows(rowBlock)
-			steps := t.blocks[rowBlock]
-			b.steps = steps[len(steps)*b.part/parts : len(steps)*(b.part+1)/parts]
-			b.load(&b.q, t.Q)
-			body(b)
-		}
-		b.tiled, b.head, b.steps, b.k, b.v, b.byKey.rows = nil, head[F]{}, nil, cpu.Dense[F]{}, cpu.Dense[F]{}, cpu.Dense[F]{} // The pool must keep nothing alive.
-		pool.Put(b)
-	})
-}
-
 func (b *block[F]) cols() int { return b.heads * b.rows }
 
 func (b *block[F]) pairs() int { return b.keys * b.cols() }
@@ -142,56 +71,6 @@ func (b *block[F]) eachColumn(v core.View, f func(col int, row []F)) {
 		}
 	}
 }
-
-// gather returns, in room, the row of v for each column.
-func (b *block[F]) gather(v core.View, room []F) cpu.Dense[F] {
-	b.eachColumn(v, func(col int, row []F) { copy(room[col*len(row):], row) })
-	return cpu.Dense[F]{Data: room, Stride: v.Size(-1)}
-}
-
-// columns is a row of q or dOut for each column of a block.
-type columns[F num.Native] struct {
-	room, packed [stepElements]F
-}
-
-// narrow tells whether the columns would fill too little of a vector of simd.Gemm.
-func (b *block[F]) narrow() bool { return b.cols() <= mostNarrow }
-
-// load fills c from v.
-func (b *block[F]) load(c *columns[F], v core.View) {
-	if rows := b.gather(v, c.room[:]); !b.narrow() {
-		simd.Pack(c.packed[:], strided(rows).T(), rows.Stride, b.cols())
-	}
-}
-
-// dots returns, in room, alpha times the product of each pair's rows.
-func (b *block[F]) dots(room []F, alpha F, byKey cpu.Dense[F], c *columns[F], width int) []F {
-	if room = room[:b.pairs()]; b.narrow() {
-		pairs := &narrowPairs()[b.cols()-1]
-		simd.Dots(room, alpha, cpu.Dense[F]{Data: c.room[:], Stride: width}, pairs.cols[:], byKey, pairs.keys[:], 0, width)
-	} else {
-		simd.Gemm(cpu.Dense[F]{Data: room, Stride: b.cols()}, alpha, strided(byKey), c.packed[:], 0, b.keys, b.cols(), width)
-	}
-	return room
-}
-
-const mostNarrow = 4
-
-// narrowPairs lists the pairs of a step, for each number of columns. They go on into
-// the next step, so that its keys are prefetched.
-var narrowPairs = sync.OnceValue(func() *[mostNarrow]struct {
-	keys, cols [2 * mostNarrow * stepSide]int32
-} {
-	var lists [mostNarrow]struct {
-		keys, cols [2 * mostNarrow * stepSide]int32
-	}
-	for i := range lists {
-		for pair := range lists[i].keys {
-			lists[i].keys[pair], lists[i].cols[pair] = int32(pair/(i+1)), int32(pair%(i+1))
-		}
-	}
-	return &lists
-})
 
 // enter moves b to a step, and fills in its fields for that. It returns the derivatives
 // that [head.modify] does, or nil if there is no formula.

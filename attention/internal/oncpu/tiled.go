@@ -1,207 +1,84 @@
 package oncpu
 
 import (
-	"math"
+	"sync"
+	"sync/atomic"
 
-	"github.com/edgewise-go/edgewise/attention/internal/fixed"
+	"github.com/edgewise-go/edgewise/attention/internal/chunk"
 	"github.com/edgewise-go/edgewise/attention/internal/modify"
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
-	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// forwardTiled is the forward pass of the tiled engine.
-func (r *onlineSoftmax[F]) forwardTiled(t *tiled, formula *modify.Evaluator[F]) {
-	eachBlock(t, formula, r.parts, r.attendBlock)
-	r.joinParts()
-	if t.Probabilities.Present() {
-		eachBlock(t, formula, r.parts, func(b *block[F]) {
-			b.readLogSumExp()
-			for _, s := range b.steps {
-				b.enter(s)
-				b.exchange(b.softmax(), t.Probabilities, storeTo)
-			}
-		})
-	}
+// tiled is a problem as the tiled engine goes through it.
+type tiled struct {
+	*problem.Problem
+	*schedule
+	// A block takes so many heads of a group together. They then share their reads of k
+	// and v, which is all the cost of decoding.
+	together  int
+	structure sparse.Structure // of the mask, if its entries need their numbers
 }
 
-// attendBlock fills r for a block.
-func (r *onlineSoftmax[F]) attendBlock(b *block[F]) {
-	var tops, sums [stepSide]F
-	cols, width := b.cols(), b.ValueWidth
-	for col := range cols {
-		tops[col] = F(math.Inf(-1))
+// tiledOf returns nil if p is better taken entry by entry. Both passes get the same answer.
+func tiledOf(c *core.Call, p *problem.Problem) *tiled {
+	const fewColumns = 2 // A lone query has nothing to share, unless k and v need converting.
+	if !p.Score.TensorCores || p.Width == 0 || p.ValueWidth == 0 || p.Queries == 0 {
+		return nil
 	}
-	outs := b.sums[:cols*width]
-	clear(outs)
-	for _, s := range b.steps {
-		b.enter(s)
-		for col, top := range fold(b.spare[:], b.s, cols, func(dst, x, y []F) { maxima(dst, x, y, b.weights[:]) }) {
-			raise(&tops[col], &sums[col], outs[col*width:][:width], top)
-			b.shifts[col] = shift(tops[col])
-		}
-		weights := b.weights[:len(b.s)]
-		b.shifts.spread(cols)
-		for at, run := 0, b.shifts.run(cols); at < len(weights); at += run {
-			w := weights[at:min(at+run, len(weights))]
-			simd.Map(simd.OpSub, w, b.s[at:], b.shifts[:], nil)
-			simd.Exp(w)
-		}
-		simd.Add(sums[:cols], sums[:], fold(b.spare[:], weights, cols, simd.Add))
-		b.byKey.set(b.v, b.keys, width)
-		b.byKey.product(outs, cols, 1, b.byKeys(b.drop(weights, weights)).T(), 1, b.survives)
+	t := &tiled{Problem: p, together: 1}
+	if !p.Modify.Present() && p.Dropout == 0 {
+		t.together = max(min(p.Group(), stepSide/p.Queries), 1)
 	}
-	for h := range b.heads {
-		item, first := b.head.item+h, h*b.rows
-		part := item*r.parts + b.part
-		allTops, allSums := r.rows(part)
-		copy(allTops[b.row:][:b.rows], tops[first:])
-		copy(allSums[b.row:][:b.rows], sums[first:])
-		for i, rows := 0, table[F](r.outs, part); i < b.rows; i++ {
-			copy(sparse.Row(rows, b.row+i, width), outs[(first+i)*width:])
-		}
-		if r.parts == 1 {
-			r.normalize(item, b.row, b.row+b.rows)
-		}
+	if t.together*p.Queries < fewColumns && p.K.Type == p.K.Type.Compute() {
+		return nil
 	}
+	if t.schedule = scheduleOf(c, p.Mask); t.schedule == nil {
+		return nil
+	}
+	if numbered(p) {
+		t.structure = p.Mask.Operand(c).Structure(c)
+	}
+	return t
 }
 
-// readLogSumExp prepares [block.softmax].
-func (b *block[F]) readLogSumExp() {
-	for h := range b.heads {
-		logSumExp := vectorOf[float64](b.LogSumExp, b.head.item+h)
-		for i := range b.rows {
-			b.shifts[h*b.rows+i], b.rests[h*b.rows+i] = split[F](*logSumExp.at(b.row + i))
-		}
-	}
-	b.shifts.spread(b.cols())
-	b.rests.spread(b.cols())
-}
+// shares returns how many blocks take the same rows of one group of heads.
+func (t *tiled) shares() int { return num.CeilDiv(t.Group(), t.together) }
 
-// softmax returns the probabilities of the step.
-func (b *block[F]) softmax() []F {
-	p := b.weights[:len(b.s)]
-	for at, run := 0, b.shifts.run(b.cols()); at < len(p); at += run {
-		w := p[at:min(at+run, len(p))]
-		simd.Map(simd.OpSub, w, b.s[at:], b.shifts[:], nil)
-		simd.Map(simd.OpSub, w, w, b.rests[:], nil)
-		simd.Exp(w)
-	}
-	mend(p, b.attends) // The log-sum-exp may be NaN.
-	return p
-}
+// idleBlocks has a pool for float32 and one for float64.
+var idleBlocks [2]sync.Pool
 
-// backwardTiled queues the gradients of q, k, v and the bias, in one pass of five products. A block
-// owns its rows of dQ, and the blocks take turns to add to those of dK and dV.
-func (g *backwardPass[F]) backwardTiled(c *core.Call, t *tiled) {
-	for _, grad := range []core.View{g.d.K, g.d.V} {
-		if grad.Present() {
-			pointwise.Fill(c, grad, 0)
+// eachBlock runs body on several threads, for each block and each of so many parts of its steps.
+// The blocks of a group of heads start in the order of their turns.
+func eachBlock[F num.Native](t *tiled, formula *modify.Evaluator[F], parts int, body func(*block[F])) {
+	const speedUp = 4 // over the elements that chunk.TaskWork counts
+	shares, pool := t.shares(), &idleBlocks[simd.SizeOf[F]()/8]
+	perGroup := len(t.blocks) * shares * parts
+	work := int(t.cost)*t.together/len(t.blocks)/parts*(t.Width+t.ValueWidth)/speedUp + 1
+	var started atomic.Int64
+	parallel.For(t.Items()/t.Group()*perGroup, chunk.TaskWork/work, func(lo, hi int) {
+		b, ok := pool.Get().(*block[F])
+		if !ok {
+			b = new(block[F])
 		}
-	}
-	c.Run(func() {
-		strips := num.CeilDiv(t.Keys, stepSide)
-		queue := newTurns(t.Items() / t.Group() * strips)
-		eachBlock(t, g.formula, 1, func(b *block[F]) {
-			g.begin(b)
-			dQ, keyItem := b.sums[:b.cols()*b.Width], b.head.item/b.Group()
-			clear(dQ)
-			for _, s := range b.steps {
-				g.step(b, s, dQ)
-				queue.take(keyItem*strips+b.key/stepSide, int(s.turn)*t.shares()+b.share, func() {
-					addRows(g.d.K, keyItem, b.key, b.dK[:b.keys*b.Width])
-					addRows(g.d.V, keyItem, b.key, b.dV[:b.keys*b.ValueWidth])
-				})
-			}
-			if g.d.Q.Present() {
-				b.eachColumn(g.d.Q, func(col int, row []F) { copy(row, dQ[col*len(row):]) })
-			}
-		})
+		for range hi - lo {
+			task := int(started.Add(1) - 1)
+			rowBlock := task % perGroup / (shares * parts)
+			b.tiled, b.share, b.part = t, task/parts%shares, task%parts
+			b.head = headOf(t.Problem, formula, task/perGroup*t.Group()+b.share*t.together)
+			b.heads = min(t.together, t.Group()-b.share*t.together)
+			b.row, b.rows = t.rows(rowBlock)
+			steps := t.blocks[rowBlock]
+			b.steps = steps[len(steps)*b.part/parts : len(steps)*(b.part+1)/parts]
+			b.load(&b.q, t.Q)
+			body(b)
+		}
+		b.tiled, b.head, b.steps, b.k, b.v, b.byKey.rows = nil, head[F]{}, nil, cpu.Dense[F]{}, cpu.Dense[F]{}, cpu.Dense[F]{} // The pool must keep nothing alive.
+		pool.Put(b)
 	})
-}
-
-// begin reads what the backward pass needs of a block's queries.
-func (g *backwardPass[F]) begin(b *block[F]) {
-	b.readLogSumExp()
-	b.load(&b.dOut, g.d.Out)
-	b.byQuery.set(cpu.Dense[F]{Data: b.q.room[:], Stride: b.Width}, b.cols(), b.Width)
-	b.byResult.set(cpu.Dense[F]{Data: b.dOut.room[:], Stride: b.ValueWidth}, b.cols(), b.ValueWidth)
-	if g.means.Present() {
-		for h := range b.heads {
-			copy(b.means[h*b.rows:][:b.rows], sparse.Vector[F](g.means, b.head.item+h)[b.row:])
-		}
-		b.means.spread(b.cols())
-	}
-}
-
-// step adds a step's terms to dQ, and leaves those of dK and dV in b.
-func (g *backwardPass[F]) step(b *block[F], s step, dQ []F) {
-	derivatives := b.enter(s)
-	p, scale := b.softmax(), b.head.operands.Scale
-	if g.d.V.Present() {
-		b.byResult.product(b.dV[:], b.keys, 1, b.byKeys(b.drop(b.kept[:], p)), 0, b.survives)
-	}
-	if !g.means.Present() {
-		return
-	}
-	dScores := b.scoreGradients(p, derivatives)
-	if g.d.Bias.Present() {
-		b.exchange(dScores, g.d.Bias, storeTo)
-	}
-	if g.d.K.Present() {
-		b.byQuery.product(b.dK[:], b.keys, scale, b.byKeys(dScores), 0, b.attends)
-	}
-	if g.d.Q.Present() {
-		b.byKey.set(b.k, b.keys, b.Width)
-		b.byKey.product(dQ, b.cols(), scale, b.byKeys(dScores).T(), 1, b.attends)
-	}
-}
-
-// scoreGradients returns the gradients of the step's scores, times any derivatives.
-func (b *block[F]) scoreGradients(p, derivatives []F) []F {
-	d := b.dots(b.dScores[:], 1, b.v, &b.dOut, b.ValueWidth)
-	b.drop(d, d)
-	for at, run := 0, b.means.run(b.cols()); at < len(d); at += run {
-		w := d[at:min(at+run, len(d))]
-		simd.Map(simd.OpSub, w, w, b.means[:], nil)
-		simd.Map(simd.OpMul, w, w, p[at:], nil)
-	}
-	if derivatives != nil {
-		simd.Map(simd.OpMul, d, d, derivatives, nil)
-	}
-	mend(d, b.attends)
-	return d
-}
-
-// learnTiled is [backwardPass.learn] for the tiled engine.
-func (g *backwardPass[F]) learnTiled(c *core.Call, t *tiled, want expr.Want, sums fixed.Sums) {
-	formula := modify.NewEvaluator[F](c, g.Modify, want)
-	c.Run(func() {
-		eachBlock(t, formula, 1, func(b *block[F]) {
-			g.begin(b)
-			for _, s := range b.steps {
-				partials := b.enter(s)
-				addTerms(sums, b.elements[:], b.scoreGradients(b.softmax(), partials), partials)
-			}
-		})
-	})
-}
-
-// addRows adds terms to the rows of an item of v, which may be absent, from the given one on.
-func addRows[F num.Native](v core.View, item, first int, terms []F) {
-	if !v.Present() {
-		return
-	}
-	rows, width := table[F](v, item).From(first, 0), v.Size(-1)
-	if rows.Stride == width {
-		width = len(terms)
-	}
-	for i := range len(terms) / width {
-		row := sparse.Row(rows, i, width)
-		simd.Add(row, row, terms[i*width:])
-	}
 }

@@ -1,12 +1,63 @@
 package oncpu
 
 import (
+	"sync"
+
 	"github.com/edgewise-go/edgewise/attention/internal/chunk"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
+
+// columns is a row of q or dOut for each column of a block.
+type columns[F num.Native] struct {
+	room, packed [stepElements]F
+	rows         cpu.Dense[F]
+	_            [32]byte // fills the cache line
+}
+
+// narrow tells whether the columns would fill too little of a vector of simd.Gemm.
+func (b *block[F]) narrow() bool { return b.cols() <= mostNarrow }
+
+// load fills c from v.
+func (b *block[F]) load(c *columns[F], v core.View) {
+	b.eachColumn(v, func(col int, row []F) { copy(c.room[col*len(row):], row) })
+	if c.rows = (cpu.Dense[F]{Data: c.room[:], Stride: v.Size(-1)}); !b.narrow() {
+		simd.Pack(c.packed[:], strided(c.rows).T(), c.rows.Stride, b.cols())
+	}
+}
+
+// dots returns, in room, alpha times the product of each pair's rows.
+func (b *block[F]) dots(room []F, alpha F, byKey cpu.Dense[F], c *columns[F], width int) []F {
+	if room = room[:b.pairs()]; b.narrow() {
+		pairs := &narrowPairs()[b.cols()-1]
+		simd.Dots(room, alpha, c.rows, pairs.cols[:], byKey, pairs.keys[:], 0, width)
+	} else {
+		simd.Gemm(cpu.Dense[F]{Data: room, Stride: b.cols()}, alpha, strided(byKey), c.packed[:], 0, b.keys, b.cols(), width)
+	}
+	return room
+}
+
+const mostNarrow = 4
+
+// pairList has the key and the column of each pair of a narrow step. It goes on into
+// the next step, so that its keys are prefetched.
+type pairList struct {
+	keys, cols [2 * mostNarrow * stepSide]int32
+}
+
+// narrowPairs has a list for each number of columns.
+var narrowPairs = sync.OnceValue(func() []pairList {
+	lists := make([]pairList, mostNarrow)
+	for i := range lists {
+		for pair := range lists[i].keys {
+			lists[i].keys[pair], lists[i].cols[pair] = int32(pair/(i+1)), int32(pair%(i+1))
+		}
+	}
+	return lists
+})
 
 // factor is some rows of an operand, which the pairs of a step weight.
 //
