@@ -70,7 +70,7 @@ func TestTheCommandIsAsRecorded(t *testing.T) {
 	} {
 		present = append(present, jsonFields("edgewise "+call+", json ", ours()[report[0]].Scope().Lookup(report[1]).Type())...)
 	}
-	for report, list := range map[string]string{"classesReport": "predictions", "valuesReport": "predictions", "rowReport": "rows"} {
+	for report, list := range map[string]string{"classesReport": "predictions", "valuesReport": "predictions", "linkReport": "predictions", "rowReport": "rows"} {
 		present = append(present, jsonFields("edgewise predict, json "+list+"[]", ours()["cmd/edgewise"].Scope().Lookup(report).Type())...)
 	}
 	slices.Sort(present)

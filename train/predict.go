@@ -27,26 +27,34 @@ type PredictOptions struct {
 }
 
 // PredictNodes classifies every node of g with the run that [ClassifyNodes] kept in dir. It is
-// the short way to a [Predictor]'s likeliest classes, and takes g as [NewPredictor] does.
+// the short way to a [Predictor]'s likeliest classes, and takes g as [NewPredictor] does. A node
+// of another type than the one that was trained on gets the zero Prediction.
 func PredictNodes(h *handle.Handle, dir string, g *dataset.Graph, options PredictOptions) ([]Prediction, error) {
-	return likeliest("train.PredictNodes", h, dir, recipe.Nodes, g, options, func(p *Predictor, visit rowVisitor) error {
-		name := func(node int) string { return "node " + nodeName(g, node) }
-		return p.infer(recipe.Logits, func() ([]int32, error) { return ids.Range(0, g.Nodes()), nil }, p.eachOutput(name, visit))
+	return likeliest("train.PredictNodes", h, dir, recipe.Nodes, g, g.Nodes(), options, func(p *Predictor, visit rowVisitor) error {
+		var nodes []int32
+		for _, t := range nodeTypesOf(g) {
+			if t.Name == p.nodeType() {
+				nodes = ids.Range(t.First, t.First+t.Nodes)
+			}
+		}
+		name := func(i int) string { return "node " + nodeName(g, int(nodes[i])) }
+		each := p.eachOutput(name, func(i int, row []float64) error { return visit(int(nodes[i]), row) })
+		return p.infer(recipe.Logits, func() ([]int32, error) { return nodes, nil }, each)
 	})
 }
 
 // PredictGraphs is [PredictNodes] for the graphs of c and a run of [ClassifyGraphs], which it
 // takes as [Predictor.PredictGraphs] does.
 func PredictGraphs(h *handle.Handle, dir string, c *dataset.Collection, options PredictOptions) ([]Prediction, error) {
-	return likeliest("train.PredictGraphs", h, dir, recipe.Graphs, nil, options, func(p *Predictor, visit rowVisitor) error {
+	return likeliest("train.PredictGraphs", h, dir, recipe.Graphs, nil, c.Graphs(), options, func(p *Predictor, visit rowVisitor) error {
 		return p.predictGraphs(c, visit)
 	})
 }
 
-// likeliest keeps one class of each row that predict visits.
-func likeliest(call string, h *handle.Handle, dir string, target recipe.Target, g *dataset.Graph, options PredictOptions,
+// likeliest keeps one class of each of so many rows that predict visits.
+func likeliest(call string, h *handle.Handle, dir string, target recipe.Target, g *dataset.Graph, rows int, options PredictOptions,
 	predict func(*Predictor, rowVisitor) error,
-) (predictions []Prediction, err error) {
+) ([]Prediction, error) {
 	c, err := readTrained(dir)
 	if err == nil && c.task().Name != dataset.Classify {
 		err = errs.Argument("the run in %s is for the task %s, which has no likeliest class: use a Predictor", dir, c.task().Name)
@@ -62,9 +70,10 @@ func likeliest(call string, h *handle.Handle, dir string, target recipe.Target, 
 		return nil, errs.In(call, err)
 	}
 	defer p.Close()
-	err = predict(p, func(_ int, probabilities []float64) error {
+	predictions := make([]Prediction, rows)
+	err = predict(p, func(i int, probabilities []float64) error {
 		best := slices.Max(probabilities)
-		predictions = append(predictions, Prediction{c.Labels[slices.Index(probabilities, best)], best})
+		predictions[i] = Prediction{c.Labels[slices.Index(probabilities, best)], best}
 		return nil
 	})
 	if err != nil {

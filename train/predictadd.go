@@ -26,11 +26,13 @@ type NewNode struct {
 // NewEdge is an edge for [Predictor.Add]. It goes both ways unless the graph is directed.
 type NewEdge struct {
 	// Type is the name of the edge's type or relation, which can be left out if there is only one.
+	// For a model of links it is by default the type that is predicted.
 	Type string
 	// Relation is needed only where the edges of one type have several.
 	Relation       string
 	Source, Target Node
-	// Weight is in the unit of the files. It must be 0 if such edges have no weights, and only then.
+	// Weight is in the unit of the files. It must be 0 if such edges have no weights, and only
+	// then. A model of links does not read it.
 	Weight float64
 	// Features and Matrix are as in [NewNode], and are read if the model takes those of such edges.
 	Features map[string]string
@@ -42,9 +44,10 @@ type NewEdge struct {
 //
 // Features are prepared as in training. A new node has zeros in place of a learned embedding, so
 // only its edges tell the model of it. An edge that is there already counts once, and gains the new
-// one's weight. If it has features and no type, that is an error.
+// one's weight. If it has features and no type, that is an error. For a model of links a new edge
+// has the latest time in the graph.
 func (p *Predictor) Add(nodes []NewNode, edges []NewEdge) error {
-	err := p.check(recipe.Nodes)
+	err := p.check(recipe.Nodes, recipe.Links)
 	if err == nil {
 		err = p.streams.check()
 	}
@@ -76,7 +79,9 @@ func (p *Predictor) add(nodes []NewNode, edges []NewEdge) error {
 	defer p.mu.Unlock()
 	p.names.add(a.newNodes)
 	p.edges.Grow(growth)
-	maps.Copy(p.inputs.changed, a.rows)
+	if maps.Copy(p.inputs.changed, a.rows); p.links != nil {
+		p.links.added = append(p.links.added, a.added...)
+	}
 	return nil
 }
 
@@ -86,6 +91,7 @@ type addition struct {
 	newNodes []Node
 	numbers  map[Node]int32 // of those
 	newEdges []recipe.Edge
+	added    []addedEdge        // for a model of links
 	joined   map[[2]int32]bool  // the ends of those that have features and no type
 	rows     map[int32]inputRow // of the nodes whose features it changes
 }
@@ -114,10 +120,10 @@ func (a *addition) row(node int32) inputRow {
 
 func (a *addition) addNode(n NewNode) error {
 	prepared := a.run.Preparation
-	node, number := Node{cmp.Or(n.Type, string(prepared.On)), n.ID}, a.edges.Nodes()+len(a.newNodes)
+	node, number := Node{cmp.Or(n.Type, a.nodeType()), n.ID}, a.edges.Nodes()+len(a.newNodes)
 	switch _, taken := a.find(node); {
 	case !slices.Contains(a.names.types, node.Type):
-		return errs.Argument("the graph has no type of node %s", shown(node.Type))
+		return errs.Argument("Type is %.100q, and the graph's types of node are %.100q", node.Type, a.names.types)
 	case n.ID == "":
 		return errs.Argument("the ID is empty")
 	case taken:
@@ -166,19 +172,15 @@ func (a *addition) addEdge(n NewEdge) error {
 	if !a.isDirected() && e.Source != e.Target {
 		entries = append(entries, recipe.Edge{Source: e.Target, Target: e.Source, Relation: e.Relation, Weight: e.Weight})
 	}
-	if a.graph.Relations != nil && a.run.Relations != nil { // Their inverses stand for the way back.
+	if a.graph.Relations != nil && a.run.Relations != nil && (a.links == nil || t.From != t.To) { // Their inverses stand for the way back.
 		a.newEdges = append(a.newEdges, e)
 	} else {
 		a.newEdges = append(a.newEdges, entries...)
 	}
-	return a.addFeatures(n, t, entries)
-}
-
-func (a *addition) isDirected() bool {
-	if directed := a.run.Preparation.Directed; directed != nil {
-		return *directed
+	if a.links != nil {
+		a.countLink(t, e)
 	}
-	return a.graph.Directed
+	return a.addFeatures(n, t, entries)
 }
 
 // edgeType returns, for a graph that has none, one without a name that joins any nodes.
@@ -186,6 +188,9 @@ func (a *addition) edgeType(name string) (dataset.EdgeType, error) {
 	types := a.graph.EdgeTypes
 	if types == nil {
 		return dataset.EdgeType{From: -1, To: -1}, nil
+	}
+	if name == "" && a.links != nil {
+		return types[a.graph.On], nil
 	}
 	var names []string
 	for _, t := range types {
@@ -198,7 +203,7 @@ func (a *addition) edgeType(name string) (dataset.EdgeType, error) {
 
 func (a *addition) end(node Node, nodeType int) (int32, error) {
 	if nodeType < 0 || nodeType >= len(a.names.types) {
-		return findNode(a.find, node, string(a.run.Preparation.On), false)
+		return findNode(a.find, node, a.nodeType(), false)
 	}
 	return findNode(a.find, node, a.names.types[nodeType], true)
 }
@@ -219,6 +224,8 @@ func (a *addition) weight(given float64, t dataset.EdgeType) (float32, error) {
 	weighted := a.isWeighted() && (a.graph.EdgeTypes == nil || t.Weight != nil)
 	scaled := float32(cmp.Or(given, 1) / a.run.Preparation.WeightUnit)
 	switch {
+	case a.links != nil:
+		return 1, nil
 	case weighted && given == 0:
 		return 0, errs.Argument("the model was trained with weights on such edges, and this one has none")
 	case !weighted && given != 0:

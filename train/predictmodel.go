@@ -102,7 +102,11 @@ func (m *networks[T]) inferGraphs(h *handle.Handle, c *dataset.Collection, outpu
 // checkFinite checks some rows of a model's outputs.
 func checkFinite(rows []float32, width int, name func(row int) string) error {
 	if k := cpu.FirstNotFinite(rows); k >= 0 {
-		return errs.Argument("the outputs of %s are NaN or infinite: look for huge features or edge weights", name(k/width))
+		return errNotFinite(name(k / width))
 	}
 	return nil
+}
+
+func errNotFinite(of string) error {
+	return errs.Argument("the outputs of %s are NaN or infinite: look for huge features or edge weights", of)
 }

@@ -11,7 +11,7 @@ import (
 // Node names a node as the files do.
 type Node struct {
 	// Type is empty in a graph with one type of node. Elsewhere an empty one stands for the
-	// type that the model predicts, or at the end of an edge for the type that belongs there.
+	// type that the model predicts, or at an end of an edge or a pair for the type that belongs there.
 	Type string
 	// ID is the node's number, from 0, where the files give it no other.
 	ID string

@@ -26,6 +26,7 @@ type Predictor struct {
 	model   servedModel
 	streams *streams
 	graph   *dataset.Graph // as the model takes it; nil if that is for collections
+	links   *catalog       // nil unless it is for links
 
 	adding sync.Mutex   // lets one addition be prepared at a time
 	mu     sync.RWMutex // guards what follows, and is never held while the model runs
@@ -40,6 +41,7 @@ type Predictor struct {
 // g is nil for a model of whole graphs. It needs no labels or splits, and [Preparation.LoadOptions]
 // say how to load it. It can be another graph that passes [Preparation.Check], with some of the same
 // relations. A model for nodes that was trained without features needs its own graph, with the same ids.
+// A model of links takes all the edges of g, whatever their split.
 func NewPredictor(h *handle.Handle, dir string, g *dataset.Graph, options PredictOptions) (p *Predictor, err error) {
 	c, err := readTrained(dir)
 	if err == nil {
@@ -77,7 +79,12 @@ func newPredictor(h *handle.Handle, c *savedRun, g *dataset.Graph, options Predi
 // openGraph gives p the edges and the features of g, as its model takes them.
 func (p *Predictor) openGraph(g *dataset.Graph) (err error) {
 	d := &p.run
-	if p.graph, err = d.matchGraph(g); err != nil {
+	if d.Settings.Target() != recipe.Links {
+		p.graph, err = d.matchGraph(g)
+	} else if p.graph, err = d.linkGraph(g); err == nil {
+		p.links, err = newCatalog(p.graph)
+	}
+	if err != nil {
 		return err
 	}
 	if p.inputs, err = newNodeInputs(p.graph.Features, d.Preparation.Scaling); err != nil {
@@ -100,10 +107,28 @@ func (p *Predictor) openGraph(g *dataset.Graph) (err error) {
 }
 
 func (p *Predictor) isWeighted() bool {
-	if weighted := p.run.Preparation.Weighted; weighted != nil {
+	if weighted := p.run.Preparation.Weighted; weighted != nil && p.links == nil {
 		return *weighted
 	}
 	return isWeighted(p.graph.Adjacency)
+}
+
+func (p *Predictor) isDirected() bool {
+	if directed := p.run.Preparation.Directed; directed != nil {
+		return *directed
+	}
+	return p.graph.Directed
+}
+
+// nodeType returns what an empty type stands for, which is none if two could be meant.
+func (p *Predictor) nodeType() string {
+	switch {
+	case p.links == nil:
+		return string(p.run.Preparation.On)
+	case p.links.from == p.links.to:
+		return p.links.from
+	}
+	return ""
 }
 
 // Close waits for the calls in progress, and frees p. It is safe twice, and on nil.
@@ -151,17 +176,18 @@ func (p *Predictor) PredictEach(nodes []Node, visit func(i int, row []float64) e
 }
 
 // Embed returns a row for each node, of any type: the input of the model's head, or without
-// one that of the last of several layers.
+// one that of the last of several layers. For links it is the model's output, of which a pair's
+// score is a bilinear form.
 func (p *Predictor) Embed(nodes ...Node) (*dataset.Dense, error) {
 	x := &dataset.Dense{Rows: len(nodes)}
-	err := p.check(recipe.Nodes)
+	err := p.check(recipe.Nodes, recipe.Links)
 	if err == nil {
 		_, x.Cols = p.model.reach(recipe.Embeddings)
 		err = memlimit.Check(4*int64(x.Rows)*int64(x.Cols), 0, "%dx%d embeddings", x.Rows, x.Cols)
 	}
 	if err == nil {
 		x.Values = make([]float32, 0, x.Rows*x.Cols)
-		find := func() ([]int32, error) { return p.names.findAll(nodes, string(p.run.Preparation.On), false) }
+		find := func() ([]int32, error) { return p.names.findAll(nodes, p.nodeType(), false) }
 		err = p.infer(recipe.Embeddings, find, func(rows []float32) error {
 			x.Values = append(x.Values, rows...)
 			return nil
@@ -191,7 +217,7 @@ func (p *Predictor) predictNodes(nodes []Node, visit rowVisitor) error {
 	if err := p.check(recipe.Nodes); err != nil {
 		return err
 	}
-	find := func() ([]int32, error) { return p.names.findAll(nodes, string(p.run.Preparation.On), true) }
+	find := func() ([]int32, error) { return p.names.findAll(nodes, p.nodeType(), true) }
 	return p.infer(recipe.Logits, find, p.eachOutput(func(i int) string { return nodes[i].shown() }, visit))
 }
 

@@ -234,7 +234,7 @@ func TestARefusedAdditionChangesNothing(t *testing.T) {
 		for text, spoil := range map[string]func(n *train.NewNode, e *train.NewEdge){
 			"node p03 is there already":       func(n *train.NewNode, _ *train.NewEdge) { n.ID = "p03" },
 			"node q1 is there already":        func(n *train.NewNode, _ *train.NewEdge) { n.ID = "q1" },
-			"no type of node good":            func(n *train.NewNode, _ *train.NewEdge) { n.Type = "good" },
+			`Type is "good"`:                  func(n *train.NewNode, _ *train.NewEdge) { n.Type = "good" },
 			`nodes[1]: the column "age"`:      func(n *train.NewNode, _ *train.NewEdge) { delete(n.Features, "age") },
 			`it has "old"`:                    func(n *train.NewNode, _ *train.NewEdge) { n.Features["age"] = "old" },
 			`it has "1,250"`:                  func(n *train.NewNode, _ *train.NewEdge) { n.Features["age"] = "1,250" },
@@ -354,6 +354,34 @@ func TestEveryModelPredictsInChunks(t *testing.T) {
 			wantNear(c, must(train.PredictNodes(capped, dir, g, train.PredictOptions{})), predict(c, dir, g))
 		})
 	}
+}
+
+func TestManyClassesAreNotHeldAtOnce(t *testing.T) {
+	const nodes, classes = 6000, 4000
+	gputest.Run(t, func(c *gputest.Case) {
+		trained, g := band(10, true), band(nodes, true)
+		trained.Classes = classes
+		dir := saved(c, trained, small("mlp", 1, func(s *train.Settings) { s.Hidden = 2 }))
+		c.H.ResetPeak()
+		if got, peak := must(train.PredictNodes(c.H, dir, g, train.PredictOptions{})), c.H.Memory().Peak; got[1].Label != got[nodes-1].Label || peak > 4*nodes*classes/2 {
+			c.Errorf("two like nodes get %v and %v, in %d bytes", got[1], got[nodes-1], peak)
+		}
+	})
+}
+
+func TestOnlyTheTrainedTypeIsPredicted(t *testing.T) {
+	onCPU(t, func(c *gputest.Case) {
+		g := town(true, true).load(c, dataset.Options{})
+		dir := saved(c, g, small("rgcn", 1))
+		p := open(c, dir, g)
+		defer p.Close()
+		for i, got := range must(train.PredictNodes(c.H, dir, g, train.PredictOptions{})) {
+			rows, err := p.Predict(p.Nodes()[i])
+			if isGood := p.Nodes()[i].Type == "good"; isGood != (err != nil) || isGood != (got == train.Prediction{}) || !isGood && math.Abs(slices.Max(rows[0])-got.Probability) > 1e-5 {
+				c.Errorf("%v has %v, and alone %v and %v", p.Nodes()[i], got, rows, err)
+			}
+		}
+	})
 }
 
 func TestEmbeddingsLeadToTheResults(t *testing.T) {

@@ -29,6 +29,7 @@ type prediction struct {
 	on   string // the type that the model predicts
 
 	top        int
+	pairs      string
 	embeddings string
 	force      *cli.Force
 	out        *recordWriter
@@ -39,7 +40,8 @@ func runPredict(_ context.Context, c *cli.Call) (err error) {
 	var data source
 	dir := c.Flags.String("checkpoint", "", "the `folder` that was given to train as -out")
 	c.Flags.StringVar(&data.dir, "data", "", "a `folder` as for train, which needs no labels (default the generated data)")
-	c.Flags.IntVar(&p.top, "top", 0, "write only the `K` likeliest classes or labels")
+	c.Flags.IntVar(&p.top, "top", 0, "write only the `K` likeliest classes or labels, or for links the K best new targets of each source (default all, or for links "+strconv.Itoa(defaultRecommendations)+")")
+	c.Flags.StringVar(&p.pairs, "pairs", "", "for links, score the pairs in a `file` with the columns source and target")
 	c.Flags.StringVar(&p.embeddings, "embeddings", "", "write the embeddings to a .npy `file`, and print the id of each of its rows in place of predictions")
 	var options train.PredictOptions
 	var memory int64
@@ -80,8 +82,11 @@ func runPredict(_ context.Context, c *cli.Call) (err error) {
 	}
 	defer p.Close()
 	p.out = newRecordWriter(c.Stdout, *asJSON)
-	if p.embeddings != "" {
+	switch {
+	case p.embeddings != "":
 		return p.writeEmbeddings()
+	case p.task == dataset.Link:
+		return p.writeLinks(c)
 	}
 	return p.writeOutputs()
 }
@@ -94,10 +99,12 @@ func (p *prediction) checkFlags(flags *flag.FlagSet) error {
 		return cli.Usagef("-top is %d, and must be at least 1", p.top)
 	case given["top"] && p.task == dataset.Regress:
 		return cli.Usagef("-top does not apply to the task %s", p.task)
+	case given["pairs"] && (p.task != dataset.Link || p.pairs == ""):
+		return cli.Usagef("-pairs needs a file, and a model of links")
+	case given["top"] && given["pairs"] || given["embeddings"] && (given["top"] || given["pairs"]):
+		return cli.Usagef("give only one of -top, -pairs and -embeddings")
 	case !given["embeddings"]:
 		return nil
-	case given["top"]:
-		return cli.Usagef("-embeddings takes the place of predictions, so -top does not apply")
 	case !strings.EqualFold(filepath.Ext(p.embeddings), ".npy"):
 		return cli.Usagef("-embeddings is %q, and must end in .npy", p.embeddings)
 	}

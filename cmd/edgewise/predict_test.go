@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -227,5 +228,57 @@ func TestVersion1KeepsItsFolders(t *testing.T) {
 			}
 			succeed(t, resume+"6")
 		})
+	}
+}
+
+func TestLinksAreScoredAndRecommended(t *testing.T) {
+	t.Chdir(t.TempDir())
+	edges := "user_id,item_id\n"
+	for k := range 60 {
+		edges += fmt.Sprintf("@u%d,i%d\n", k/4, k%9)
+	}
+	writeFiles(t, map[string]string{"edges.csv": edges})
+	succeed(t, "train -device cpu -data . -out run -task link -epochs 2")
+	all, best := strings.Fields(succeed(t, predictHere)), strings.Fields(succeed(t, predictHere+" -top 2"))
+	if len(all) != 1+15*5 || len(best) != 1+15*2 || !slices.Equal(best[:3], all[:3]) || best[0] != "source,target,score" || !regexp.MustCompile(`^'@u0,i[4-8],`).MatchString(best[1]) {
+		t.Fatalf("got %q, and with -top %q", all, best)
+	}
+	cells, pairs := strings.Split(best[3], ","), filepath.Join(t.TempDir(), "pairs.csv")
+	for text, says := range map[string]string{
+		"item_id,note,user_id\nITEM,x,USER\n": "", "target,source\nITEM,USER\n": "", "source,target\nITEM,USER\n": "has no user i", "a,b,c\nUSER,x,1\nUSER,y,2\n": "pairs.csv",
+	} {
+		must(0, os.WriteFile(pairs, []byte(strings.NewReplacer("USER", cells[0], "ITEM", cells[1]).Replace(text)), 0o600))
+		if says != "" {
+			wantFailure(t, predictHere+" -pairs "+pairs, says)
+			continue
+		}
+		var got struct{ Predictions []linkReport }
+		must(0, json.Unmarshal([]byte(succeed(t, predictHere+" -json -pairs "+pairs)), &got))
+		if r := got.Predictions; len(r) != 1 || r[0].Source != "@u1" || string(r[0].Target) != cells[1] || math.Abs(r[0].Score-must(strconv.ParseFloat(cells[2], 64))) > 1e-5 {
+			t.Errorf("%q gives %v, want %q", text, r, cells)
+		}
+	}
+	if got := succeed(t, predictHere+" -embeddings "+filepath.Join(t.TempDir(), "e.npy")); strings.Count(got, "\n") != 1+15+9 {
+		t.Errorf("the rows are %q", got)
+	}
+}
+
+func TestTheQuickStartRuns(t *testing.T) {
+	page, err := os.ReadFile("../../docs/quickstart.md")
+	if os.Getenv("EDGEWISE_PACKED") != "" && err != nil {
+		t.Skip("packed tests have no manual")
+	}
+	dir := t.TempDir()
+	must(0, os.CopyFS(dir, os.DirFS("../../examples/tables")))
+	t.Chdir(dir)
+	commands := regexp.MustCompile(`(?m)^edgewise ([^>\n]+)`).FindAllStringSubmatch(string(must(page, err)), -1)
+	for _, command := range commands {
+		if strings.HasPrefix(command[1], "train") {
+			command[1] += " -epochs 2"
+		}
+		succeed(t, command[1])
+	}
+	if len(commands) == 0 {
+		t.Error("the page has no commands")
 	}
 }

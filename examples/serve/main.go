@@ -1,113 +1,139 @@
-// Serve runs one model from many goroutines, and reports the latency. The graph and
-// the weights are shared. Each goroutine has a stream of its own, and each request
-// a tape for inference, which keeps nothing for gradients.
+// Serve trains a recommender, and then answers for it over HTTP.
+//
+//	curl 'localhost:8080/recommend?user=7&k=5'
+//	curl localhost:8080/link -d '{"user": "ann", "item": "3"}'
+//
+// The second call adds a link, and its user if that is new. The server has no
+// authentication, so it listens only on this machine unless -addr says otherwise.
 package main
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"flag"
-	"fmt"
+	"io/fs"
 	"log"
-	"slices"
-	"sync"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"os/signal"
 	"time"
 
-	"github.com/edgewise-go/edgewise/activation"
-	"github.com/edgewise-go/edgewise/autograd"
-	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/nn"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/train"
 )
 
-// service classifies the nodes of a graph. A real one would load trained weights.
-type service struct {
-	a, x          *csr.Matrix[float32]
-	first, second *nn.SAGE[float32]
+// The generated users and items each have one of a few tastes, which is their id modulo that number.
+const users, items, tastes = 300, 120, 6
+
+// generate gives each user some items, most of which are of the user's taste.
+func generate() (*dataset.Graph, error) {
+	r, likes := rand.New(rand.NewPCG(1, 1)), dataset.EdgeType{Name: "likes", From: 0, To: 1}
+	for user := range int32(users) {
+		for range 10 {
+			item := r.Int32N(items/tastes)*tastes + user%tastes
+			if r.IntN(10) == 0 {
+				item = r.Int32N(items)
+			}
+			likes.Source, likes.Target = append(likes.Source, user), append(likes.Target, users+item)
+		}
+	}
+	a, err := hostcsr.FromCOO[float32](users+items, users+items, likes.Target, likes.Source, nil)
+	if err == nil {
+		a, err = a.Symmetrize()
+	}
+	types := []dataset.NodeType{{Name: "user", Nodes: users}, {Name: "item", First: users, Nodes: items}}
+	return &dataset.Graph{Task: dataset.Link, NodeTypes: types, EdgeTypes: []dataset.EdgeType{likes}, Adjacency: a}, err
 }
 
-func newService(h *handle.Handle, g *dataset.Graph) (*service, error) {
-	_, features := g.Features.Dims()
-	m := nn.NewModel[float32](h, 1)
-	a, aErr := csr.Upload(h, g.Adjacency)
-	x, xErr := csr.Upload(h, g.Features.Sparse)
-	first := nn.NewSAGE(m, "first", features, 16, nn.SAGEOptions{Finish: nn.Finish{Activation: activation.ReLU(), Dropout: 0.5}})
-	second := nn.NewSAGE(m, "second", 16, g.Classes, nn.SAGEOptions{})
-	// Other streams may read all this once h has finished writing it.
-	return &service{a, x, first, second}, cmp.Or(aErr, xErr, m.Err(), h.Sync())
+func load(folder string, options dataset.Options) (*dataset.Graph, error) {
+	if folder == "" {
+		return generate()
+	}
+	return dataset.Load(folder, options)
 }
 
-// logits answers one request, with a pass over the whole graph.
-func (s *service) logits(h *handle.Handle, node int) ([]float32, error) {
-	t := autograd.NewTape(h, autograd.Options{Inference: true})
-	defer t.Close()
-	a := autograd.ConstSparse(t, s.a)
-	y := s.second.Forward(t, a, s.first.ForwardSparse(t, a, autograd.ConstSparse(t, s.x)))
-	logits, err := y.Index(0, node).Value().ToSlice(h)
-	return logits, cmp.Or(t.Err(), err)
+// learn trains a model into dir.
+func learn(ctx context.Context, h *handle.Handle, folder, dir string) error {
+	g, err := load(folder, dataset.Options{Task: dataset.Link})
+	if err != nil {
+		return err
+	}
+	settings, err := train.RecipeFor(g, "")
+	if err != nil {
+		return err
+	}
+	result, err := train.LinkNodes(ctx, h, g, settings, train.Options{Dir: dir})
+	if err == nil {
+		log.Printf("%s has a test %s of %.3f, and popularity %.3f", settings.Model, result.Metric, result.Best.TestScore, result.Baseline)
+	}
+	return err
 }
 
-// client makes a request for each latency, and checks the answers.
-func (s *service) client(latencies []time.Duration, node int, want []float32) error {
+// open returns the service of the run in dir, which it trains if there is none.
+func open(ctx context.Context, h *handle.Handle, folder, dir string) (*service, error) {
+	summary, err := train.Inspect(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = learn(ctx, h, folder, dir); err == nil {
+			summary, err = train.Inspect(dir)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	g, err := load(folder, summary.Preparation.LoadOptions())
+	if err != nil {
+		return nil, err
+	}
+	p, err := train.NewPredictor(h, dir, g, train.PredictOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return newService(p, g)
+}
+
+func run(addr, folder, dir string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
 	h, err := handle.New(handle.Options{})
 	if err != nil {
 		return err
 	}
 	defer h.Close()
-	for i := range latencies {
-		start := time.Now()
-		got, err := s.logits(h, node)
-		if latencies[i] = time.Since(start); err != nil {
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "recommender"); err != nil {
 			return err
 		}
-		if !slices.Equal(got, want) {
-			return fmt.Errorf("node %d has the logits %v, and alone %v", node, got, want)
-		}
+		defer os.RemoveAll(dir)
 	}
-	return nil
-}
-
-// measure returns the latencies of all the requests, in rising order.
-func measure(clients, requests int) ([]time.Duration, error) {
-	if min(clients, requests) < 1 {
-		return nil, errors.New("there must be a client and a request")
-	}
-	h, hErr := handle.New(handle.Options{})
-	g, gErr := dataset.Generate(1)
-	defer h.Close() // It closes all that is made on it.
-	if err := cmp.Or(hErr, gErr); err != nil {
-		return nil, err
-	}
-	s, err := newService(h, g)
-	alone := make([][]float32, clients)
-	for i := 0; i < clients && err == nil; i++ {
-		alone[i], err = s.logits(h, i%g.Nodes())
-	}
+	s, err := open(ctx, h, folder, dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
-
-	latencies, failures := make([]time.Duration, clients*requests), make([]error, clients)
-	var running sync.WaitGroup
-	for i := range clients {
-		running.Go(func() { failures[i] = s.client(latencies[i*requests:][:requests], i%g.Nodes(), alone[i]) })
+	defer s.predictor.Close()
+	server := &http.Server{
+		Addr: addr, Handler: s.handler(), MaxHeaderBytes: 8 << 10,
+		ReadTimeout: 5 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: time.Minute,
 	}
-	running.Wait()
-	slices.Sort(latencies)
-	return latencies, errors.Join(failures...)
+	failed := make(chan error, 1)
+	go func() { failed <- server.ListenAndServe() }()
+	log.Printf("serving on %s", addr)
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		return server.Shutdown(context.Background()) // The timeouts bound its wait.
+	}
 }
-
-// percentile returns the least of the sorted latencies that p percent do not pass.
-func percentile(sorted []time.Duration, p int) time.Duration { return sorted[(len(sorted)*p+99)/100-1] }
 
 func main() {
-	clients := flag.Int("clients", 16, "goroutines that make requests")
-	requests := flag.Int("requests", 200, "requests of each")
+	addr := flag.String("addr", "127.0.0.1:8080", "the address to listen on")
+	folder := flag.String("data", "", "a folder with edges from users to items (default generated data)")
+	dir := flag.String("checkpoint", "", "the folder of a run, which is trained if there is none (default a temporary one)")
 	flag.Parse()
-	latencies, err := measure(*clients, *requests)
-	if err != nil {
+	if err := run(*addr, *folder, *dir); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%d requests from %d goroutines: median %v, p99 %v\n", len(latencies), *clients, percentile(latencies, 50), percentile(latencies, 99))
 }

@@ -37,13 +37,19 @@ type Output int
 const (
 	// Logits are the results of the whole network.
 	Logits Output = iota
-	// Embeddings are the input of the head, or else that of the last of several layers.
+	// Embeddings are the input of the head, or else that of the last of several layers. Those
+	// of a network for links are its logits.
 	Embeddings
+	// Towers are the two rows of [Network.Towers], side by side.
+	Towers
 )
 
 // stages returns the layers that lead to an output.
 func (n *Network[T]) stages(output Output) []layer[T] {
 	layers, last := slices.Clone(n.layers), len(n.layers)-1
+	if n.settings.Target() == Links {
+		output = Logits
+	}
 	switch {
 	case output == Embeddings && n.head == nil:
 		return layers[:max(last, 1)]
@@ -57,7 +63,10 @@ func (n *Network[T]) stages(output Output) []layer[T] {
 // Reach returns how many hops a node's output depends on, and its width.
 func (n *Network[T]) Reach(output Output) (hops, width int) {
 	layers := n.stages(output)
-	return len(layers), layers[len(layers)-1].width
+	if width = layers[len(layers)-1].width; output == Towers {
+		width = 2 * (width + 1)
+	}
+	return len(layers), width
 }
 
 // InferAround visits the outputs of the nodes whose neighbourhood it is given, in their order and
@@ -69,7 +78,7 @@ func (n *Network[T]) InferAround(h *handle.Handle, hood *Neighborhood, x Input[T
 		s := stage[T]{n, h, hood, l, x, i == 0, len(layers) - 1 - i}
 		if s.hop == 0 {
 			return s.run(func(t *autograd.Tape, y *autograd.Var[T]) error {
-				rows, err := autograd.Convert[float32](t, y).Value().ToSlice(h)
+				rows, err := n.finish(t, y, output).Value().ToSlice(h)
 				if err = cmp.Or(t.Err(), err); err != nil {
 					return err
 				}
@@ -97,6 +106,14 @@ func (n *Network[T]) InferAround(h *handle.Handle, hood *Neighborhood, x Input[T
 		x = Input[T]{Width: l.width, Dense: read, Place: ResultPlace(x.Place)}
 	}
 	return nil
+}
+
+func (n *Network[T]) finish(t *autograd.Tape, y *autograd.Var[T], output Output) *autograd.Var[float32] {
+	if output != Towers {
+		return autograd.Convert[float32](t, y)
+	}
+	sources, targets := n.Towers(t, y)
+	return autograd.Concat(t, 1, sources, targets)
 }
 
 // ResultPlace is where the layers' results go. Only the data is forced onto the device.
@@ -159,7 +176,7 @@ func (s stage[T]) chunks() (chunks [][]int32) {
 	}
 	mostRows, mostTargets := math.MaxInt, math.MaxInt
 	if s.hop == 0 { // However many classes there are, their logits take no more than the layer's input.
-		mostRows = max(1<<22, sources*min(in, s.network.layers[0].width)) / out
+		mostRows = max(1<<22, sources*cmp.Or(s.x.Filled, in)) / out
 	}
 	if s.first && s.layer.forwardFeatureless != nil {
 		mostTargets = s.x.Learned
