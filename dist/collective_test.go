@@ -32,6 +32,8 @@ func TestCollectives(t *testing.T) {
 		mpi.MostBytes = 400_000
 		check[float32](c, g, gputest.Contiguous, []int{300_001})
 		checkCapture(c, g)
+		checkAllToAll[half.BFloat16](c, g, 1)
+		checkAllToAll[float64](c, g, 30_001)
 	}
 	gputest.Run(t, func(c *gputest.Case) {
 		c.Run("nil", func(c *gputest.Case) { all(c, nil) })
@@ -108,6 +110,23 @@ func check[T dense.Elem](c *gputest.Case, g *dist.Group, layout gputest.Layout, 
 	gputest.Equal(c, dst, want)
 }
 
+// checkAllToAll has parts of no, one and two units.
+func checkAllToAll[T dense.Elem](c *gputest.Case, g *dist.Group, unit int) {
+	part := func(from, to int) []T { return gputest.Round[T](valuesOf(3*from+to, (from+2*to+1)%3*unit)) }
+	var parts [][]T
+	for to := range g.Size() {
+		parts = append(parts, part(g.Rank(), to))
+	}
+	received, err := dist.AllToAll(parts, g)
+	c.Must(err)
+	clear(parts[g.Rank()])
+	for from := range g.Size() {
+		if !slices.Equal(received[from], part(from, g.Rank())) {
+			c.Errorf("rank %d has the wrong part from rank %d", g.Rank(), from)
+		}
+	}
+}
+
 func checkCapture(c *gputest.Case, g *dist.Group) {
 	x := gputest.Output[half.Float16](c, gputest.Contiguous, []float64{float64(g.Rank() + 1)}, 1)
 	all := gputest.Output[half.Float16](c, gputest.Contiguous, make([]float64, g.Size()), g.Size(), 1)
@@ -171,6 +190,7 @@ func checkMismatches(c *gputest.Case, g *dist.Group) {
 		{"AllReduce (sum) of 6 i32", func() error { return dist.AllReduce(c.H, whole, whole, g, dist.Sum) }},
 		{"AllReduce (max)", func() error { return dist.AllReduce(c.H, x, x, g, dist.Max) }},
 		{"Broadcast (from 0)", func() error { return dist.Broadcast(c.H, x, g, 0) }},
+		{"AllToAll of i32", func() error { _, err := dist.AllToAll(make([][]int32, g.Size()), g); return err }},
 	} {
 		if g.Rank() < g.Size()-1 {
 			test.call = func() error { return dist.AllReduce(c.H, x, x, g, dist.Sum) }
@@ -185,7 +205,9 @@ func checkMismatches(c *gputest.Case, g *dist.Group) {
 func TestBadArguments(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		x, y := gputest.Input[float32](c, gputest.Contiguous, c.Random(4), 4), gputest.Input[float32](c, gputest.Contiguous, c.Random(4), 4)
+		_, noParts := dist.AllToAll[int32](nil, nil)
 		for i, test := range []struct{ got, want error }{
+			{noParts, handle.ErrShape},
 			{dist.AllReduce(c.H, y, x.Reshape(2, 2), nil, dist.Sum), handle.ErrShape},
 			{dist.AllReduce(c.H, x.Slice(0, 1, 4), x.Slice(0, 0, 3), nil, dist.Sum), handle.ErrArgument},
 			{dist.AllReduce(c.H, y, x, nil, dist.Op(3)), handle.ErrArgument},

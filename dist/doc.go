@@ -1,5 +1,5 @@
 // Package dist joins the processes of a job, its ranks, and has collectives on their
-// tensors: [AllReduce], [Broadcast] and [AllGather].
+// tensors: [AllReduce], [Broadcast] and [AllGather]. [AllToAll] exchanges slices on the host.
 //
 // Open MPI 4 or 5 starts the ranks and carries the tensors of CPU handles, and NCCL
 // carries those of CUDA handles. Both are loaded at run time, on Linux, and only if
@@ -18,6 +18,11 @@
 //
 // A collective can be captured, and all ranks must then replay it alike. On a GPU the
 // calls are compared when the capture ends, and not at each replay.
+//
+// A rank that is busy is waited for however long it takes. The ranks also send each other a byte
+// twice a second, and if one is silent for a minute, or for the time in the environment variable
+// EDGEWISE_RANK_TIMEOUT, every call fails with an error that wraps [handle.ErrDevice]. That does
+// not end a wait for the work that NCCL has queued on a GPU.
 //
 // # Rounding
 //

@@ -3,7 +3,7 @@
 // A [Graph] draws a [Batch] for some seed nodes: their neighbours, those nodes'
 // neighbours, and so on, with a [Block] of edges for each layer. A [Loader] goes through
 // the training nodes, and makes the next batches, with their [Features], while the
-// model trains on this one. [Infer] applies a layer to all nodes and all their edges.
+// model trains on this one. [Infer] applies a layer to some or all nodes, with all their edges.
 //
 // # Blocks
 //
@@ -26,4 +26,5 @@
 //
 // The graph and the features are each on the device or on the host. A graph on a GPU is
 // sampled there, and any other by CPU threads. Neither must change while it is in use.
+// With [FromShards] each rank of a job holds only a part of the features.
 package sample

@@ -13,6 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/npy"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/job"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -20,10 +21,12 @@ import (
 // use them.
 type Features[T dense.Float] struct {
 	nodes, width int
-	// Either the rows are a tensor, or read gives them.
+	// Either the rows are a tensor, or read gives one, or bring puts several on the device.
 	tensor *dense.Tensor[T]
 	read   func(row []T, node int) error
+	bring  func(c *core.Call, nodes []int32) core.Array
 	matrix *hostcsr.Matrix[T] // what read reads, if the features are sparse
+	group  *job.Group         // whose ranks call bring together, or nil
 
 	mu     sync.RWMutex // held for reading while rows are read
 	owned  io.Closer    // may be nil
@@ -107,8 +110,8 @@ func (x *Features[T]) Dims() (nodes, width int) {
 	return x.nodes, x.width
 }
 
-// To returns a copy of x on the device, if x is dense and on the host, and place says so.
-// Otherwise the result borrows x. The caller closes it.
+// To returns a copy of x on the device, if x is dense, on the host and not sharded, and place
+// says so. Otherwise the result borrows x. The caller closes it.
 func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 	const name = "Features.To"
 	if err := x.whileOpen(func() error { return nil }); err != nil {
@@ -116,7 +119,7 @@ func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 	}
 	var copied core.Array
 	onDevice, err := place.put(h, x.bytes(x.nodes), func() error {
-		if x.tensor != nil || x.matrix != nil {
+		if x.read == nil || x.matrix != nil {
 			return nil
 		}
 		return core.Do((*core.Stream)(h), "uploading", func(c *core.Call) error {
@@ -130,7 +133,11 @@ func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 	case onDevice && copied.Present():
 		return owning(tensor[T](copied)), nil
 	}
-	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, matrix: x.matrix, lender: x}, nil
+	return x.borrowed(), nil
+}
+
+func (x *Features[T]) borrowed() *Features[T] {
+	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, bring: x.bring, matrix: x.matrix, group: x.group, lender: x}
 }
 
 func owning[T dense.Float](t *dense.Tensor[T]) *Features[T] {
@@ -145,13 +152,7 @@ func (x *Features[T]) Gather(h *handle.Handle, nodes []int32) (*dense.Tensor[T],
 		if err := x.whileOpen(func() error { return checkRange(nodes, x.nodes) }); err != nil {
 			return err
 		}
-		if x.tensor == nil {
-			rows = x.fetch(c, nodes)
-			return nil
-		}
-		index := c.Scratch(num.Int32, len(nodes))
-		core.Upload(c, index, nodes)
-		rows = x.gather(c, index)
+		rows = x.take(c, nodes)
 		return nil
 	})
 	if err != nil {
@@ -174,7 +175,7 @@ func (x *Features[T]) Close() error {
 }
 
 func (x *Features[T]) whileOpen(f func() error) error {
-	if x == nil || x.tensor == nil && x.read == nil {
+	if x == nil || x.tensor == nil && x.read == nil && x.bring == nil {
 		return errs.Argument("the features are nil, or were not made by this package")
 	}
 	x.mu.RLock()

@@ -2,15 +2,18 @@ package sample
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/bits"
-	"sort"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/job"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -24,13 +27,20 @@ type InferOptions struct {
 	// node. Zero stands for as many as fit the memory that is free. It changes the
 	// result only by rounding.
 	Chunk int
+	// Nodes, unless nil, are the only ones to compute, in any order. The result takes memory
+	// for these alone, and it is an error to ask it for another. [Graph.Neighborhood] gives
+	// the nodes that the layer before must compute.
+	Nodes []int32
+	// Group divides the nodes among its ranks, which all make the call with the same Nodes. If they
+	// are several, each keeps its rows on the host, and the result is like that of [FromShards].
+	Group *dist.Group
 }
 
 // Infer applies one layer to every node of g with all its neighbours, and returns
 // the results, of the given width. Going through a model layer by layer computes each
 // row once, where batches of several hops would compute it many times.
 //
-// It calls layer for chunks of consecutive nodes, as batches of one block, with the
+// It calls layer for chunks of nodes in rising order, as batches of one block, with the
 // features x, which may be nil. That must set y, which is seeds×width. The caller
 // closes the result.
 func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width int, layer func(y *dense.Tensor[T], b *Batch[T]) error, options InferOptions) (*Features[T], error) {
@@ -42,11 +52,48 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 		err = errs.Argument("layer is nil")
 	case width < 0 || width > math.MaxInt32 || options.Chunk < 0:
 		err = errs.Argument("width is %d, and Chunk is %d", width, options.Chunk)
+	case options.Group.Size() > 1 && options.Place != Auto && options.Place != Host:
+		err = errs.Argument("Place is %d, and the result of several ranks stays on the host", options.Place)
+	default:
+		err = checkRange(options.Nodes, g.nodes())
 	}
-	var y results[T]
-	if err == nil {
-		y, err = newResults[T](h, g.nodes(), width, options.Place)
+	if err != nil {
+		return nil, errs.In(name, err)
 	}
+	var wanted subset
+	var nodes []int32
+	if options.Nodes == nil {
+		nodes = ids.Range(0, g.nodes())
+	} else {
+		wanted = newSubset(g.nodes())
+		wanted.add(options.Nodes)
+		nodes = wanted.list()
+	}
+	if group := options.Group; group.Size() > 1 {
+		if err := (*job.Group)(group).Meet(fmt.Sprintf("Infer of %d nodes with the checksum %x", len(nodes), wanted.checksum())); err != nil {
+			return nil, errs.In(name, err)
+		}
+		nodes, options.Place = g.share(nodes, group.Rank(), group.Size()), Host
+	}
+	y, err := g.inferRows(name, h, nodes, x, width, layer, options)
+	if err != nil {
+		return nil, err
+	}
+	if own := y; options.Group.Size() > 1 {
+		if y, err = FromShards(own, options.Group); err != nil {
+			return nil, errs.In(name, err)
+		}
+		y.owned = own
+	}
+	if options.Nodes != nil {
+		y = spread(y, wanted, g.nodes())
+	}
+	return y, nil
+}
+
+// inferRows returns a row for each of some distinct nodes.
+func (g *Graph[T]) inferRows(name string, h *handle.Handle, nodes []int32, x *Features[T], width int, layer func(y *dense.Tensor[T], b *Batch[T]) error, options InferOptions) (*Features[T], error) {
+	y, err := newResults[T](h, len(nodes), width, options.Place)
 	if err != nil {
 		return nil, errs.In(name, err)
 	}
@@ -56,34 +103,68 @@ func Infer[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], width i
 			_ = y.Close() // The first error is the one to report.
 		}
 	}()
-	// While at most a quarter of the limit is taken, by whomever, the chunks are the same.
-	bytes := min(room(h), h.Info().MemoryLimit/4*3)
-	starts := g.chunks(cmp.Or(options.Chunk, g.chunkFor(bytes, x, width)))
-	p, err := newPipeline(name, h, g, x, 1, min(defaultAhead+1, len(starts)-1))
-	if err != nil {
-		return nil, err
-	}
-	defer p.close()
 	var failure error
 	done := 0
-	err = p.run(len(starts)-1, func(i int) request {
-		return request{ids.Range(starts[i], starts[i+1]), g.hops([]int{All}, 0), starts[i+1] - starts[i]}
-	}, func(b *Batch[T]) bool {
+	err = g.eachChunk(name, h, x, g.chunks(nodes, cmp.Or(options.Chunk, g.chunkFor(h, nodes, x, width))), func(b *Batch[T]) bool {
 		lo := done
 		done += b.Total
 		failure = y.fill(h, lo, done, func(rows *dense.Tensor[T]) error { return layer(rows, b) })
 		return failure == nil
 	})
-	if err = cmp.Or(err, errs.In(name, failure), errs.In(name, p.close())); err != nil {
+	if err = cmp.Or(err, errs.In(name, failure)); err != nil {
 		return nil, err
 	}
 	complete = true
 	return y.Features, nil
 }
 
-// chunkFor returns the size of the chunks that take at most half of so many bytes. It
-// is the whole graph or a power of two, so that what else is held seldom changes the rounding.
-func (g *Graph[T]) chunkFor(bytes int64, x *Features[T], out int) int {
+// eachChunk passes each chunk with all its neighbours to use, until that returns false.
+func (g *Graph[T]) eachChunk(name string, h *handle.Handle, x *Features[T], chunks [][]int32, use func(*Batch[T]) bool) error {
+	if x != nil && x.group != nil { // A rank that is done must go on serving its rows.
+		counts, err := job.AllGather(x.group, "counting the chunks of Infer", int64(len(chunks)))
+		if err != nil {
+			return errs.In(name, err)
+		}
+		chunks = append(chunks, make([][]int32, int(slices.Max(slices.Concat(counts...)))-len(chunks))...)
+	}
+	p, err := newPipeline(name, h, g, x, 1, min(defaultAhead+1, len(chunks)))
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	err = p.run(len(chunks), func(i int) request {
+		return request{chunks[i], g.hops([]int{All}, 0), len(chunks[i])}
+	}, func(b *Batch[T]) bool { return b.Total == 0 || use(b) })
+	return cmp.Or(err, errs.In(name, p.close()))
+}
+
+// size counts some nodes and their edges together.
+func (g *Graph[T]) size(nodes ...int32) int {
+	size := len(nodes)
+	for _, node := range nodes {
+		size += int(g.rowPtr[node+1] - g.rowPtr[node])
+	}
+	return size
+}
+
+// share returns the run of nodes that one of so many ranks takes. They have about the same size.
+func (g *Graph[T]) share(nodes []int32, rank, ranks int) []int32 {
+	whole, before, next := g.size(nodes...), 0, 0
+	startOf := func(rank int) int {
+		for ; before < whole*rank/ranks; next++ {
+			before += g.size(nodes[next])
+		}
+		return next
+	}
+	lo := startOf(rank)
+	return nodes[lo:startOf(rank+1)]
+}
+
+// chunkFor returns the size of the chunks that take at most half of the free memory. It is that
+// of all the nodes or a power of two, so that what else is held seldom changes the rounding.
+func (g *Graph[T]) chunkFor(h *handle.Handle, nodes []int32, x *Features[T], out int) int {
+	// While at most a quarter of the limit is taken, by whomever, the chunks are the same.
+	bytes := min(room(h), h.Info().MemoryLimit/4*3)
 	// An entry takes this much while it is sampled, and a layer may make two
 	// results for each source. There are no more sources than nodes.
 	entryBytes := 64
@@ -92,20 +173,23 @@ func (g *Graph[T]) chunkFor(bytes int64, x *Features[T], out int) int {
 		entryBytes, in = entryBytes+32*num.CeilDiv(x.matrix.Entries(), max(x.nodes, 1)), 0
 	}
 	rowBytes, budget := (in+2*out)*num.TypeOf[T]().Size(), int(bytes/2/(defaultAhead+1))
-	if whole := g.nodes() + int(g.rowPtr[g.nodes()]); float64(whole)*float64(entryBytes)+float64(g.nodes())*float64(rowBytes) <= float64(bytes/2) {
+	if whole := g.size(nodes...); float64(whole)*float64(entryBytes)+float64(min(whole, g.nodes()))*float64(rowBytes) <= float64(bytes/2) {
 		return whole // No other is made ahead.
 	}
 	most := max(budget/(entryBytes+rowBytes), (budget-min(budget/max(rowBytes, 1), g.nodes())*rowBytes)/entryBytes, 1)
 	return 1 << (bits.Len(uint(most)) - 1)
 }
 
-// chunks returns the first node of each chunk, and then the number of nodes.
-func (g *Graph[T]) chunks(size int) []int {
-	starts := []int{0}
-	for lo := 0; lo < g.nodes(); starts = append(starts, lo) {
-		lo += max(1, sort.Search(g.nodes()-lo, func(n int) bool { return n+1+int(g.rowPtr[lo+n+1]-g.rowPtr[lo]) > size }))
+// chunks cuts a list of nodes into runs of at most the given size, or of one node.
+func (g *Graph[T]) chunks(nodes []int32, size int) (chunks [][]int32) {
+	for len(nodes) > 0 {
+		n, taken := 1, g.size(nodes[0])
+		for ; n < len(nodes) && taken+g.size(nodes[n]) <= size; n++ {
+			taken += g.size(nodes[n])
+		}
+		chunks, nodes = append(chunks, nodes[:n]), nodes[n:]
 	}
-	return starts
+	return chunks
 }
 
 // results are features that are being computed.

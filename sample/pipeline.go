@@ -41,7 +41,7 @@ type request struct {
 // made is a batch that waits for its turn.
 type made[T dense.Float] struct {
 	batch *Batch[T]
-	// features, unless nil, gives the batch's, which were too large to wait on the device.
+	// features, unless nil, gives the batch's, if those are to come only at its turn.
 	features func(c *core.Call) core.Array
 	err      error
 	escape   *parallel.Escape // of the reader of the features
@@ -166,6 +166,9 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
 	x, index := p.features, m.batch.Nodes
 	switch {
+	case x.bring != nil: // Never ahead: it may be a collective, which must keep its place among the caller's.
+		m.features = func(c *core.Call) core.Array { return x.take(c, nodes) }
+		return
 	case x.tensor != nil:
 		m.features = func(c *core.Call) core.Array { return x.gather(c, core.In(c, "the nodes", index)) }
 	case c.GPU() == nil || len(p.streams) == 0:

@@ -18,6 +18,20 @@ import (
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
+// take puts rows on the device, wherever they are.
+func (x *Features[T]) take(c *core.Call, nodes []int32) core.Array {
+	switch {
+	case x.read != nil:
+		return x.fetch(c, nodes)
+	case x.bring != nil:
+		c.Fail(x.whileOpen(func() error { return nil }))
+		return x.bring(c, nodes)
+	}
+	index := c.Scratch(num.Int32, len(nodes))
+	core.Upload(c, index, nodes)
+	return x.gather(c, index)
+}
+
 // gather copies rows of features that are on the device.
 func (x *Features[T]) gather(c *core.Call, nodes core.View) core.Array {
 	var table core.View
@@ -54,12 +68,17 @@ func (x *Features[T]) fetch(c *core.Call, nodes []int32) core.Array {
 
 var errNoReturn = errors.New("the reader of the features did not return")
 
-// readRows reads on several threads. A panic fails c too, so that it closes what it made.
+// readRows is readAll for a call. A panic fails c too, so that it closes what it made.
 func (x *Features[T]) readRows(c *core.Call, dst []T, nodes []int32) {
-	const pieceBytes = 256 << 10
 	err := errNoReturn
 	defer func() { c.Fail(err) }()
-	err = x.whileOpen(func() error {
+	err = x.readAll(dst, nodes)
+}
+
+// readAll reads on several threads.
+func (x *Features[T]) readAll(dst []T, nodes []int32) error {
+	const pieceBytes = 256 << 10
+	return x.whileOpen(func() error {
 		var failure atomic.Pointer[error]
 		parallel.For(len(nodes), pieceBytes/max(x.bytes(1), 1), func(lo, hi int) {
 			if failure.Load() != nil {

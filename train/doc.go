@@ -31,8 +31,8 @@
 // # Several ranks
 //
 // The size of [Options.Group] changes only the rounding. In [ClassifyNodes] each rank takes
-// a share of every batch, all apply the gradient of the whole, and rank 0 evaluates. In
-// [ClassifyGraphs] each rank trains a share of the folds. Rank 0 alone uses [Options.Dir],
-// which on the others must only be set or empty alike. All get the same epochs, and all
+// a share of every batch, all apply the gradient of the whole, and with a Fanout all share the
+// evaluation. In [ClassifyGraphs] each rank trains a share of the folds. Rank 0 alone uses
+// [Options.Dir], which on the others must only be set or empty alike. All get the same epochs, and all
 // stop if the context of any ends. A run can be resumed on another number of ranks.
 package train

@@ -147,7 +147,7 @@ func (t linkTrainer[T]) evaluate(whole *stage[T], judge linkJudge) (scores [2]fl
 	if p := whole.placed; t.Settings.Fanout == "" {
 		embeddings = t.learner.Logits(tape, &whole.batch)
 	} else {
-		inferred, err := t.learner.Infer(t.h, p.edges, p.features, recipe.ResultPlace(t.options.Place), t.abandon)
+		inferred, err := t.learner.Infer(t.h, p.edges, p.features, t.learner.PlanEveryNode(recipe.ResultPlace(t.options.Place)), t.abandon)
 		if err != nil {
 			return scores, err
 		}

@@ -9,9 +9,12 @@ import (
 	"os"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/internal/job"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
 func (r *run[T]) job() *job.Group { return (*job.Group)(r.options.Group) }
@@ -60,11 +63,32 @@ func (e stopError) Error() string {
 
 func (e stopError) Unwrap() error { return e.cause }
 
-// evaluate leaves that to the first rank that trains f, so that all decide by the same
-// figures, and one copy of the layers' outputs is enough.
-func (r *run[T]) evaluate(f fold[T]) (s scores, err error) {
+func (r *run[T]) evaluate(f fold[T]) (scores, error) {
+	if r.sharesEvaluation {
+		return f.evaluate()
+	}
+	return r.decide(f.evaluate)
+}
+
+// collect gives rank 0 the estimates of all ranks, in their order.
+func (r *run[T]) collect(own recipe.Estimates) (all recipe.Estimates, err error) {
+	if all.Classes, err = toFirstRank(own.Classes, r.options.Group); err == nil {
+		all.Outputs, err = toFirstRank(own.Outputs, r.options.Group)
+	}
+	return all, err
+}
+
+func toFirstRank[E dense.Elem](own []E, g *dist.Group) ([]E, error) {
+	parts := make([][]E, g.Size())
+	parts[0] = own
+	parts, err := dist.AllToAll(parts, g)
+	return slices.Concat(parts...), err
+}
+
+// decide leaves the scores to the first rank that trains a fold, so that all go by the same figures.
+func (r *run[T]) decide(score func() (scores, error)) (s scores, err error) {
 	encoded, err := (*job.Group)(r.stepGroup()).Lead("evaluating", func() ([]byte, error) {
-		s, err := f.evaluate()
+		s, err := score()
 		if err != nil {
 			return nil, err
 		}

@@ -34,6 +34,8 @@ type run[T dense.Float] struct {
 	validates bool // whether there is a validation split
 	// matchData refuses data that is not that of a run to resume, and else readies it for that.
 	matchData func(saved *description) error
+	// sharesEvaluation tells that all ranks call the evaluate of a fold.
+	sharesEvaluation bool
 
 	folds []fold[T]
 	owned []io.Closer

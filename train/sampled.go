@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -41,23 +42,39 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 		}, *truth)
 	}
 	j := r.newJudge(answers, g.Val, g.Test)
-	evaluate := func() (scores, error) {
-		if len(g.Val)+len(g.Test) == 0 {
-			return unscored, nil
-		}
-		logits, err := l.Infer(r.h, p.edges, p.features, recipe.ResultPlace(r.options.Place), abandon)
+	evaluate, err := r.layerwiseEvaluator(l.Network, p, j, slices.Concat(g.Val, g.Test), abandon)
+	r.folds, r.sharesEvaluation = append(r.folds, fold[T]{l, train, evaluate, j.baseline()}), true
+	return err
+}
+
+// layerwiseEvaluator is [run.evaluator] for a graph that need not fit the device. It computes
+// only what the rows that are held out need, and all ranks call its result.
+func (r *run[T]) layerwiseEvaluator(n *recipe.Network[T], p *placedGraph[T], j judge, held []int32, stop func() error) (func() (scores, error), error) {
+	if len(held) == 0 {
+		return func() (scores, error) { return unscored, nil }, nil
+	}
+	plan, err := n.PlanInference(r.h, p.edges, held, recipe.ResultPlace(r.options.Place), r.options.Group)
+	return func() (scores, error) {
+		logits, err := n.Infer(r.h, p.edges, p.features, plan, stop)
 		if err != nil {
 			return scores{}, err
 		}
 		defer logits.Close()
-		e, err := estimate(r.h, j, logits, slices.Concat(g.Val, g.Test))
+		own, err := estimate(r.h, j, logits, plan[len(plan)-1].Nodes)
+		if err != nil && !errors.Is(err, ErrDiverged) {
+			return scores{}, err
+		}
+		e, err := r.collect(own)
 		if err != nil {
 			return scores{}, err
 		}
-		return j.score(e), nil
-	}
-	r.folds = append(r.folds, fold[T]{l, train, evaluate, j.baseline()})
-	return nil
+		return r.decide(func() (scores, error) {
+			if max(len(e.Classes), len(e.Outputs)/j.Sizes.Classes) < len(held) { // A rank has stopped at a NaN.
+				return scores{}, ErrDiverged
+			}
+			return j.score(e), nil
+		})
+	}, err
 }
 
 // abandonEpoch returns an error if ctx has ended and all the completed epochs are saved, so that

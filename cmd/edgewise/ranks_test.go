@@ -40,7 +40,7 @@ func succeedOn(c *gputest.Case, ranks int, flags string) string {
 	return string(output)
 }
 
-// wantSameRun compares the weights and the losses of two runs' folders.
+// wantSameRun compares the weights, the losses and the scores of two runs' folders.
 func wantSameRun(c *gputest.Case, got, want string, tolerance float64) {
 	c.Helper()
 	read := func(dir string) map[string]tensorfile.Tensor {
@@ -58,6 +58,11 @@ func wantSameRun(c *gputest.Case, got, want string, tolerance float64) {
 	epochs := must(train.Inspect(got)).Epochs
 	for i, e := range must(train.Inspect(want)).Epochs {
 		worst = max(worst, math.Abs(epochs[i].Loss-e.Loss)/max(1, e.Loss))
+		for _, score := range [][2]float64{{epochs[i].ValScore, e.ValScore}, {epochs[i].TestScore, e.TestScore}} {
+			if !math.IsNaN(score[0]) || !math.IsNaN(score[1]) {
+				worst = max(worst, math.Abs(score[0]-score[1])/max(1, score[1]))
+			}
+		}
 	}
 	if c.Logf("they differ by %.2g", worst); !(worst <= tolerance) {
 		c.Errorf("%s and %s differ by more than %g", got, want, tolerance)

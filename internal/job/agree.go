@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"io/fs"
 	"slices"
@@ -94,6 +95,27 @@ func (g *Group) gather(text string) ([]string, error) {
 		texts[rank] = string(all[rank*longest:][:length(rank)])
 	}
 	return texts, err
+}
+
+// FirstError returns on all ranks the error of the first that has one. On the others it has
+// the same text. It belongs to an exchange that has started with [Group.Meet].
+func (g *Group) FirstError(own error) error {
+	if g.Alone() {
+		return own
+	}
+	text := ""
+	if own != nil {
+		text = own.Error()
+	}
+	texts, err := g.gather(text)
+	switch rank := slices.IndexFunc(texts, func(t string) bool { return t != "" }); {
+	case err != nil || rank < 0:
+		return err
+	case rank == g.world.Rank:
+		return g.Shared(fmt.Errorf("rank %d: %w", rank, own))
+	default:
+		return g.Shared(fmt.Errorf("rank %d: %s", rank, texts[rank]))
+	}
 }
 
 // Lead has rank 0 alone do work, and returns its outcome on all ranks. On the others an

@@ -3,17 +3,38 @@ package recipe
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
-// Infer returns the logits of all of g's nodes, with all their neighbours, a layer at a
+// PlanInference returns what each layer computes for the logits of some nodes: the last only those, and
+// any other what the next one reads. The ranks of the group share each layer. In the last, a rank
+// keeps to itself the logits of its [ids.Share] of the nodes.
+func (n *Network[T]) PlanInference(h *handle.Handle, g *sample.Graph[T], nodes []int32, place sample.Place, group *dist.Group) (plan []sample.InferOptions, err error) {
+	plan = make([]sample.InferOptions, len(n.layers))
+	plan[len(plan)-1] = sample.InferOptions{Place: place, Nodes: append([]int32{}, ids.Share(nodes, group.Rank(), group.Size())...)}
+	for i := len(plan) - 2; i >= 0 && err == nil; i-- {
+		nodes, err = g.Neighborhood(h, nodes)
+		plan[i] = sample.InferOptions{Place: place, Nodes: nodes, Group: group}
+	}
+	return plan, err
+}
+
+// PlanEveryNode returns the plan by which one process computes the logits of the whole graph.
+func (n *Network[T]) PlanEveryNode(place sample.Place) []sample.InferOptions {
+	return slices.Repeat([]sample.InferOptions{{Place: place}}, len(n.layers))
+}
+
+// Infer returns the logits of the nodes of a plan, with all their neighbours, a layer at a
 // time. x is nil for a network without features. Stop, unless nil, can end it with an
 // error between two chunks. The caller closes the result.
-func (n *Network[T]) Infer(h *handle.Handle, g *sample.Graph[T], x *sample.Features[T], place sample.Place, stop func() error) (*sample.Features[T], error) {
+func (n *Network[T]) Infer(h *handle.Handle, g *sample.Graph[T], x *sample.Features[T], plan []sample.InferOptions, stop func() error) (*sample.Features[T], error) {
 	var own *sample.Features[T]
 	if n.embedding != nil {
 		var err error
@@ -22,7 +43,7 @@ func (n *Network[T]) Infer(h *handle.Handle, g *sample.Graph[T], x *sample.Featu
 		}
 		x = own
 	}
-	for _, l := range n.stages(Logits) {
+	for i, l := range n.stages(Logits) {
 		y, err := sample.Infer(h, g, x, l.width, func(y *dense.Tensor[T], chunk *sample.Batch[T]) error {
 			if stop != nil {
 				if err := stop(); err != nil {
@@ -30,7 +51,7 @@ func (n *Network[T]) Infer(h *handle.Handle, g *sample.Graph[T], x *sample.Featu
 				}
 			}
 			return n.inferChunk(h, l, y, chunk)
-		}, sample.InferOptions{Place: place})
+		}, plan[i])
 		if err = cmp.Or(err, own.Close()); err != nil {
 			return nil, errors.Join(err, y.Close())
 		}

@@ -29,8 +29,12 @@ const (
 	commSize       symbol = "MPI_Comm_size"
 	splitType      symbol = "MPI_Comm_split_type"
 	bcast          symbol = "MPI_Bcast"
-	allgather      symbol = "MPI_Allgather"
-	alltoall       symbol = "MPI_Alltoall"
+	ibcast         symbol = "MPI_Ibcast"
+	iallgather     symbol = "MPI_Iallgather"
+	ialltoall      symbol = "MPI_Ialltoall"
+	isend          symbol = "MPI_Isend"
+	irecv          symbol = "MPI_Irecv"
+	test           symbol = "MPI_Test"
 
 	commWorld    symbol = "ompi_mpi_comm_world"
 	typeByte     symbol = "ompi_mpi_byte"
@@ -50,7 +54,7 @@ var Load = sync.OnceValues(func() (string, error) {
 	if err == nil {
 		addresses, err = dl.Find(library,
 			libraryVersion, errorString, initThread, finalize, setErrhandler, commRank, commSize, splitType,
-			bcast, allgather, alltoall, commWorld, typeByte, infoNull, errorsReturn)
+			bcast, ibcast, iallgather, ialltoall, isend, irecv, test, commWorld, typeByte, infoNull, errorsReturn)
 	}
 	if err != nil {
 		return "", errs.Device("no Open MPI 4 or 5 (%v): install Debian's openmpi-bin or conda-forge's openmpi, or add the folder of %s to LD_LIBRARY_PATH", err, file)

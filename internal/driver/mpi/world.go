@@ -3,7 +3,6 @@ package mpi
 import (
 	"cmp"
 	"runtime"
-	"slices"
 	"sync"
 	"unsafe"
 
@@ -17,9 +16,13 @@ type World struct {
 	// is the rank of the first of them.
 	LocalRank, LocalSize, Machine int
 
-	mu     sync.Mutex
-	ended  bool
-	finish chan chan error // to the thread that began MPI, which alone may end it
+	turn sync.Mutex // held for the length of a collective
+
+	mu      sync.Mutex // held for each call of MPI
+	failure error      // why there may be no more calls
+
+	finish        chan chan error // to the thread that began MPI, which alone may end it
+	leaving, left chan struct{} // closed to end the heartbeat, and when it has ended
 }
 
 // MostBytes is the most that one call of MPI is given for a rank, as its counts are C ints.
@@ -30,7 +33,11 @@ func Begin() (*World, error) {
 	if _, err := Load(); err != nil {
 		return nil, err
 	}
-	w, begun := &World{finish: make(chan chan error)}, make(chan error)
+	patience, err := silenceLimit()
+	if err != nil {
+		return nil, err
+	}
+	w, begun := &World{finish: make(chan chan error), leaving: make(chan struct{}), left: make(chan struct{})}, make(chan error)
 	go func() {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
@@ -43,6 +50,7 @@ func Begin() (*World, error) {
 		w.Abandon()
 		return nil, err
 	}
+	go w.heartbeat(patience)
 	return w, nil
 }
 
@@ -78,69 +86,42 @@ func place(communicator uintptr, rank, size *int) error {
 	return err
 }
 
-// End waits for all ranks to call it, and leaves the job.
+var errEnded = errs.Closed("the group has ended")
+
+// End waits for all ranks to call it, and leaves the job. It can be called once.
 func (w *World) End() error {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	close(w.leaving)
+	<-w.left
 	return w.do(func() error {
 		done := make(chan error)
-		w.ended = true
+		w.failure = errEnded
 		w.finish <- done
 		return <-done
 	})
 }
 
 // Abandon waits for no other rank. When the process then exits, with any status, the
-// launcher takes it for a failure. After End it does nothing.
+// launcher takes it for a failure. After End it does no harm. It can be called once.
 func (w *World) Abandon() {
-	_ = w.do(func() error {
-		w.ended = true
-		close(w.finish)
-		return nil
-	})
+	w.fail(errEnded)
+	close(w.finish)
 }
 
+// fail makes err the outcome of every call from now on, unless they have failed already.
+func (w *World) fail(err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.failure = cmp.Or(w.failure, err)
+}
+
+// do gives work the library to itself.
 func (w *World) do(work func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.ended {
-		return errs.Closed("the group has ended")
+	if w.failure != nil {
+		return w.failure
 	}
 	return work()
-}
-
-// Broadcast overwrites data with that of root.
-func (w *World) Broadcast(data []byte, root int) error {
-	return w.do(func() error {
-		for part := range slices.Chunk(data, MostBytes) {
-			if err := bcast.call(uintptr(unsafe.Pointer(&part[0])), uintptr(len(part)), typeByte.handle(), uintptr(root), commWorld.handle()); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// AllGather fills dst with the src of each rank in turn.
-func (w *World) AllGather(dst, src []byte) (err error) {
-	if len(dst) <= MostBytes {
-		return w.exchange(allgather, dst, src)
-	}
-	copy(dst[w.Rank*len(src):], src)
-	for rank := 0; rank < w.Size && err == nil; rank++ {
-		err = w.Broadcast(dst[rank*len(src):][:len(src)], rank)
-	}
-	return err
-}
-
-// AllToAll takes dst and src as a part for each rank, of at most MostBytes, and sets
-// part r of dst to this rank's part of the src of rank r.
-func (w *World) AllToAll(dst, src []byte) error { return w.exchange(alltoall, dst, src) }
-
-func (w *World) exchange(f symbol, dst, src []byte) error {
-	return w.do(func() error {
-		count := uintptr(len(dst) / w.Size)
-		if count == 0 {
-			return nil
-		}
-		return f.call(uintptr(unsafe.Pointer(&src[0])), count, typeByte.handle(), uintptr(unsafe.Pointer(&dst[0])), count, typeByte.handle(), commWorld.handle())
-	})
 }

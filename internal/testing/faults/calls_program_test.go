@@ -44,6 +44,7 @@ func sampling(remark string, place sample.Place) []call {
 	return []call{
 		one("sample.NewGraph"+remark, func(s *scene) error { return s.got(sample.NewGraph(s.h, small, sample.GraphOptions{Place: place})) }),
 		one("sample.Graph.Sample"+remark, func(s *scene) error { return s.got(s.sampler(place).Sample(s.h, seeds, []int{2, sample.All}, 1)) }),
+		steps("sample.Graph.Neighborhood"+remark, func(s *scene) error { return s.got(s.sampler(place).Neighborhood(s.h, seeds)) }),
 		one("sample.Features.Gather"+remark, func(s *scene) error { return s.got(s.features(place).Gather(s.h, seeds)) }),
 		one("sample.Features.To"+remark, func(s *scene) error {
 			return s.gather(s.features(sample.Device+sample.Host-place).To(s.h, place))

@@ -1,0 +1,4 @@
+package sample
+
+// RoundBytes lets a small fetch take several rounds.
+var RoundBytes = &roundBytes
