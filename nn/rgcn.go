@@ -100,6 +100,20 @@ func (l *RGCN[T]) forward(t *autograd.Tape, r *Relations[T], x nodeFeatures[T]) 
 // ForwardFeatureless is Forward for an x that is the identity matrix, which it does
 // not form: each relation learns a vector for each source. It takes no extras.
 func (l *RGCN[T]) ForwardFeatureless(t *autograd.Tape, r *Relations[T]) *autograd.Var[T] {
+	return l.featureless(t, r, nil)
+}
+
+// ForwardNodes is ForwardFeatureless for a part of the graph, such as a sampled block. Nodes has
+// the number of each source of r in the whole graph, and starts with the targets.
+func (l *RGCN[T]) ForwardNodes(t *autograd.Tape, r *Relations[T], nodes *dense.Tensor[int32]) *autograd.Var[T] {
+	if l.takes(t, r) && (len(nodes.Shape()) != 1 || nodes.Len() != r.sources || r.targets > r.sources) {
+		t.Fail(errs.In("nn.RGCN", errs.Shape("nodes is %v, for %d sources and %d targets", nodes.Shape(), r.sources, r.targets)))
+	}
+	return l.featureless(t, r, nodes)
+}
+
+// featureless takes all the nodes if they are nil.
+func (l *RGCN[T]) featureless(t *autograd.Tape, r *Relations[T], nodes *dense.Tensor[int32]) *autograd.Var[T] {
 	if !l.takes(t, r) {
 		return nil
 	}
@@ -107,7 +121,7 @@ func (l *RGCN[T]) ForwardFeatureless(t *autograd.Tape, r *Relations[T]) *autogra
 	switch {
 	case l.extras != Extras[T]{}:
 		err = errs.Argument("without features the layer takes no extras")
-	case r.sources != l.widths.source || r.targets > l.widths.target:
+	case nodes == nil && (r.sources != l.widths.source || r.targets > l.widths.target):
 		err = errs.Shape("the graph has %d sources and %d targets, and the layer %d and %d", r.sources, r.targets, l.widths.source, l.widths.target)
 	case l.Coefficients == nil && r.byBoth == nil:
 		err = errs.Shape("%d relations of %d nodes are 2³¹ vectors or more: use bases", r.count, r.sources)
@@ -117,13 +131,16 @@ func (l *RGCN[T]) ForwardFeatureless(t *autograd.Tape, r *Relations[T]) *autogra
 		return nil
 	}
 	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
-		return autograd.Add(t, l.vectors(t, r), firstRows(l.Self.Var(t), r.targets))
+		w, self := l.Weight.Var(t), l.Self.Var(t)
+		if nodes != nil {
+			w, self = autograd.Gather(t, w, 1, nodes), autograd.Gather(t, self, 0, nodes.Slice(0, 0, r.targets))
+		}
+		return autograd.Add(t, l.vectors(t, r, w), firstRows(self, r.targets))
 	})
 }
 
-// vectors returns the sum of the relations' means of their sources' vectors.
-func (l *RGCN[T]) vectors(t *autograd.Tape, r *Relations[T]) *autograd.Var[T] {
-	w := l.Weight.Var(t)
+// vectors returns the sum of the relations' means of their sources' vectors, which are w.
+func (l *RGCN[T]) vectors(t *autograd.Tape, r *Relations[T], w *autograd.Var[T]) *autograd.Var[T] {
 	if l.Coefficients == nil {
 		return autograd.SpMM(t, autograd.ConstSparse(t, r.byBoth), w.Reshape(-1, l.out))
 	}

@@ -2,12 +2,12 @@ package sample
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -34,14 +34,28 @@ type Batch[T dense.Float] struct {
 	FeatureEntries *dense.Tensor[int32]
 	// Total is the number of seeds in this batch of all ranks together.
 	Total int
+
+	// Types divides Nodes among the types of node. It is nil if the graph has none.
+	Types []NodeType[T]
+	// Times has the time of each of Nodes, which is that of the seed that reached it, or is nil.
+	Times []float64
+	// Examples has the place of each seed, or of each link, in the loader's list. It is nil
+	// unless the seeds may repeat.
+	Examples *dense.Tensor[int32]
 }
 
 // Block is the edges that one layer uses.
 type Block[T dense.Float] struct {
-	// Matrix is targets×sources. It has values if the graph has, or rescales.
+	// Matrix is targets×sources. It has values if the graph has, or rescales. Drawn edges that
+	// join the same nodes are one entry, with the sum of any values and the highest number.
 	Matrix *csr.Matrix[T]
-	// Edges has the number of each entry among those of the graph.
+	// Edges has the number of each entry among the entries or the edges of the graph. It is
+	// nil if those are 2³¹ or more.
 	Edges *dense.Tensor[int32]
+	// List is nil unless the graph has relations or times. It has each drawn edge, by rising target,
+	// for nn.NewRelations and nn.NewTypedGraph. ListEdges is to it what Edges is to Matrix.
+	List      *hostcsr.TypedEdges
+	ListEdges *dense.Tensor[int32]
 }
 
 // Close frees b. It is safe twice, and on nil.
@@ -49,9 +63,12 @@ func (b *Batch[T]) Close() error {
 	if b == nil {
 		return nil
 	}
-	err := cmp.Or(b.Nodes.Close(), b.Features.Close(), b.SparseFeatures.Close(), b.FeatureEntries.Close())
+	err := cmp.Or(b.Nodes.Close(), b.Features.Close(), b.SparseFeatures.Close(), b.FeatureEntries.Close(), b.Examples.Close())
 	for _, block := range b.Blocks {
-		err = cmp.Or(err, block.Matrix.Close(), block.Edges.Close())
+		err = cmp.Or(err, block.Matrix.Close(), block.Edges.Close(), block.ListEdges.Close())
+	}
+	for _, t := range b.Types {
+		err = cmp.Or(err, t.close())
 	}
 	return err
 }
@@ -61,10 +78,10 @@ func (b *Batch[T]) Close() error {
 func (g *Graph[T]) Sample(h *handle.Handle, nodes []int32, fanout []int, seed uint64) (*Batch[T], error) {
 	var b *Batch[T]
 	err := core.Do((*core.Stream)(h), "Graph.Sample", func(c *core.Call) error {
-		if err := g.checkRequest(nodes, fanout); err != nil {
+		if err := g.checkRequest(nodes, fanout, false); err != nil {
 			return err
 		}
-		b, _ = g.draw(c, nodes, g.hops(fanout, seed))
+		b, _ = g.draw(c, &request{seeds: nodes, hops: g.hops(fanout, seed), total: len(nodes)})
 		return nil
 	})
 	if err != nil {
@@ -73,14 +90,14 @@ func (g *Graph[T]) Sample(h *handle.Handle, nodes []int32, fanout []int, seed ui
 	return b, nil
 }
 
-func (g *Graph[T]) checkRequest(seeds []int32, fanout []int) error {
+func (g *Graph[T]) checkRequest(seeds []int32, fanout []int, repeats bool) error {
 	if err := g.check(); err != nil {
 		return err
 	}
 	if len(fanout) == 0 || slices.Min(fanout) < All {
 		return errs.Argument("the fan-out is %v, and needs for each layer a number from 0, or All", fanout)
 	}
-	if err := checkRange(seeds, g.nodes()); err != nil {
+	if err := checkRange(seeds, g.nodes()); err != nil || repeats {
 		return err
 	}
 	sorted := slices.Clone(seeds)
@@ -103,39 +120,55 @@ func checkRange(list []int32, nodes int) error {
 func (g *Graph[T]) hops(fanout []int, seed uint64) []hop {
 	hops := make([]hop, len(fanout))
 	for i, n := range fanout {
-		hops[i] = hop{key: scramble(seed, uint64(i)), fanout: int32(min(uint(n), math.MaxInt32)), keepLoops: g.options.KeepLoops, rescale: g.options.Rescale}
+		hops[i] = hop{key: scramble(seed, uint64(i)), fanout: mostDrawn(n), keepLoops: g.options.KeepLoops, rescale: g.options.Rescale}
 	}
 	return hops
 }
 
-// blockArrays is a block as a sampler leaves it. The values may be absent.
+// request is a batch to make.
+type request struct {
+	seeds []int32
+	hops  []hop
+	total int
+
+	// Only the CPU takes the rest, of which any may be nil.
+	fanoutOf map[int][]int
+	examples []int32           // nil unless the seeds may repeat
+	times    []float64         // of the seeds
+	hidden   map[int32][]int32 // for a node, in rising order, those whose edges it does not see
+}
+
+// blockArrays is a block as a sampler leaves it. All but its pattern may be absent.
 type blockArrays struct {
 	rowPtr, colIdx, edges, values core.Array
 	cols                          int
+	list                          *hostcsr.TypedEdges
+	listEdges                     core.Array
 }
 
 // draw trusts its arguments. It also returns the batch's nodes, if the CPU has found
 // them. If c fails, that closes what was made.
-func (g *Graph[T]) draw(c *core.Call, seeds []int32, hops []hop) (b *Batch[T], onHost []int32) {
+func (g *Graph[T]) draw(c *core.Call, r *request) (b *Batch[T], onHost []int32) {
 	c.Immediate("sampling")
 	c.Fail(g.check())
 	if c.Err() != nil {
 		return nil, nil
 	}
 	var nodes core.Array
+	var found reach
 	var blocks []blockArrays
-	if g.Place() == Device {
-		nodes, blocks = g.drawCUDA(c, seeds, hops)
+	if g.Place() == Device && r.examples == nil {
+		nodes, blocks = g.drawCUDA(c, r.seeds, r.hops)
 	} else {
-		onHost, blocks = g.drawCPU(c, seeds, hops)
-		nodes = core.UploadNew(c, onHost)
+		found, blocks = g.drawCPU(c, r)
+		nodes = core.UploadNew(c, found.nodes)
 	}
-	b = &Batch[T]{Nodes: tensor[int32](nodes), Total: len(seeds)}
-	b.Seeds = b.Nodes.Slice(0, 0, len(seeds))
+	b = &Batch[T]{Nodes: tensor[int32](nodes), Total: r.total, Types: g.typesOf(c, found.nodes), Times: found.times, Examples: tensor[int32](uploadAny(c, r.examples))}
+	b.Seeds = b.Nodes.Slice(0, 0, len(r.seeds))
 	for _, a := range slices.Backward(blocks) {
-		b.Blocks = append(b.Blocks, Block[T]{matrixOf[T](c, a), tensor[int32](a.edges)})
+		b.Blocks = append(b.Blocks, Block[T]{matrixOf[T](c, a), tensor[int32](a.edges), a.list, tensor[int32](a.listEdges)})
 	}
-	return b, onHost
+	return b, found.nodes
 }
 
 func matrixOf[T dense.Float](c *core.Call, a blockArrays) *csr.Matrix[T] {
@@ -154,4 +187,10 @@ func (b *Batch[T]) matrices() (all []*csr.Matrix[T]) {
 	return all
 }
 
-func tensor[T num.Elem](a core.Array) *dense.Tensor[T] { return (*dense.Tensor[T])(core.Wrap[T](a)) }
+// tensor returns nil for an absent array.
+func tensor[T num.Elem](a core.Array) *dense.Tensor[T] {
+	if !a.Present() {
+		return nil
+	}
+	return (*dense.Tensor[T])(core.Wrap[T](a))
+}

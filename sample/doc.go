@@ -5,6 +5,9 @@
 // the training nodes, and makes the next batches, with their [Features], while the
 // model trains on this one. [Infer] applies a layer to some or all nodes, with all their edges.
 //
+// [NewTypedGraph] takes edges with relations or times, and [NewLinkLoader] goes through links.
+// [BuildGraph] takes more edges than a matrix holds, and [MapGraph] shares them among processes.
+//
 // # Blocks
 //
 // As everywhere, a row receives and a column sends. Row or column i of any block of a
@@ -16,11 +19,13 @@
 //
 // A fan-out has a number for each hop, starting from the seeds, as in PyG. So its last
 // number is for the first layer. A node draws that many of its neighbours without
-// replacement, each set with the same probability, or takes all if it has no more.
+// replacement, each set with the same probability, or takes all if it has no more. It
+// does so in each relation. [GraphOptions.Method] has other ways.
 //
-// What a node draws depends only on the random seed, the hop and the node. So the
-// blocks are the same on every device, wherever the graph is, and a part of a batch
-// gives its seeds the results that the whole batch gives them.
+// What a node draws from the edges that it may see depends only on the random seed, the
+// hop, the node and the relation. So the blocks are the same on every device, wherever
+// the graph is, and a part of a batch gives its seeds the results that the whole batch
+// gives them.
 //
 // # Places
 //

@@ -27,6 +27,7 @@ type Features[T dense.Float] struct {
 	bring  func(c *core.Call, nodes []int32) core.Array
 	matrix *hostcsr.Matrix[T] // what read reads, if the features are sparse
 	group  *job.Group         // whose ranks call bring together, or nil
+	types  []*Features[T]     // nil unless the features are by type
 
 	mu     sync.RWMutex // held for reading while rows are read
 	owned  io.Closer    // may be nil
@@ -137,7 +138,7 @@ func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 }
 
 func (x *Features[T]) borrowed() *Features[T] {
-	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, bring: x.bring, matrix: x.matrix, group: x.group, lender: x}
+	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, bring: x.bring, matrix: x.matrix, group: x.group, types: x.types, lender: x}
 }
 
 func owning[T dense.Float](t *dense.Tensor[T]) *Features[T] {

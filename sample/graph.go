@@ -2,6 +2,7 @@ package sample
 
 import (
 	"errors"
+	"io"
 	"sync"
 	"sync/atomic"
 
@@ -42,9 +43,26 @@ func (p Place) put(h *handle.Handle, bytes int, toDevice func() error) (onDevice
 
 func room(h *handle.Handle) int64 { return (*core.Stream)(h).Room() }
 
+// Method is how a node draws its neighbours.
+type Method int
+
+const (
+	// Uniform gives each set of them the same probability, whatever other nodes draw.
+	Uniform Method = iota
+	// LABOR, of Balın and Çatalyürek, gives each node's draw the same probabilities, but the nodes of
+	// a hop prefer the same neighbours. So a batch has fewer nodes, and takes time for every edge of
+	// its targets. It is for graphs without times.
+	LABOR
+	// Recent takes the latest edges, of a graph with times.
+	Recent
+)
+
 // GraphOptions configure a graph. The zero value is the common case.
 type GraphOptions struct {
-	Place Place
+	// Place is where the graph is sampled. Only a matrix of under 2³¹ entries can be sampled on the
+	// device, by the method Uniform and for distinct seeds. Auto leaves all else to the host.
+	Place  Place
+	Method Method
 	// KeepLoops has a node take its own loop, if it has one, beside the neighbours
 	// that it draws. GCN and GAT want that.
 	KeepLoops bool
@@ -54,43 +72,91 @@ type GraphOptions struct {
 	Rescale bool
 }
 
-// Graph is an adjacency matrix to sample from. Any goroutine may use it.
+// Graph is an adjacency matrix or a list of edges to sample from. Any goroutine may use it.
 type Graph[T dense.Float] struct {
-	options        GraphOptions
-	rowPtr, colIdx []int32 // If the graph is on a GPU, only rowPtr is kept here.
-	values         []T
-	onGPU          struct{ rowPtr, colIdx, values core.Array }
-	weighted       bool // whether blocks have values
+	options      GraphOptions
+	adjacency[T] // It keeps only its offsets if it was put on a GPU by the place Device.
+	onGPU        struct{ rowPtr, colIdx, values core.Array }
+	weighted     bool // whether blocks have values
 
-	labels sync.Pool // of *labels, for the CPU
+	labels sync.Pool    // of *labels, for the CPU
+	mu     sync.RWMutex // held for reading while the entries are read
+	file   io.Closer    // that has them, or nil
 	closed atomic.Bool
 }
 
-// NewGraph prepares a square matrix for sampling. On the host, and for a handle on
-// the CPU, it shares a's memory. The caller closes the graph.
+// NewGraph prepares a square matrix for sampling. It shares a's entries, unless the place Device
+// puts them on a GPU. The caller closes the graph.
 func NewGraph[T dense.Float](h *handle.Handle, a *hostcsr.Matrix[T], options GraphOptions) (*Graph[T], error) {
-	const name = "sample.NewGraph"
-	g := &Graph[T]{options: options}
-	g.rowPtr, g.colIdx, g.values = a.Raw()
-	g.weighted = g.values != nil || options.Rescale
-	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
+	return newGraph(h, "sample.NewGraph", options, func(g *Graph[T]) error {
+		var rowPtr []int32
+		rowPtr, g.source, g.values = a.Raw()
 		switch rows, cols := a.Dims(); {
-		case len(g.rowPtr) == 0:
+		case len(rowPtr) == 0:
 			return errs.Argument("a is nil, or was not made by package hostcsr")
 		case rows != cols:
-			return errs.Shape("a is %dx%d, not square", rows, cols)
+			return errs.Shape("a is %dx%d, not square: give hostcsr.Bipartite of it to NewTypedGraph", rows, cols)
 		}
+		g.offsets = converted[int64](rowPtr)
+		return nil
+	})
+}
+
+func converted[To, From int32 | int64](list []From) []To {
+	result := make([]To, len(list))
+	for i, n := range list {
+		result[i] = To(n)
+	}
+	return result
+}
+
+// newGraph has fill set the adjacency of a graph, and puts that in its place.
+func newGraph[T dense.Float](h *handle.Handle, name string, options GraphOptions, fill func(*Graph[T]) error) (*Graph[T], error) {
+	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
 		c.Immediate("making a graph")
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	bytes := 4*(len(g.rowPtr)+len(g.colIdx)) + num.TypeOf[T]().Size()*len(g.values)
-	if _, err := options.Place.put(h, bytes, func() error { return g.upload(h) }); err != nil {
-		return nil, errs.In(name, err)
+	g := &Graph[T]{options: options}
+	if err = fill(g); err == nil {
+		g.weighted, err = g.values != nil || options.Rescale, g.place(h)
+	}
+	if err != nil {
+		return nil, errs.In(name, errors.Join(err, g.Close()))
 	}
 	return g, nil
+}
+
+func (g *Graph[T]) place(h *handle.Handle) error {
+	place, need := g.options.Place, ""
+	switch method := g.options.Method; {
+	case method < Uniform || method > Recent:
+		return errs.Argument("Method is %d", method)
+	case method == LABOR && g.time != nil:
+		return errs.Argument("the method LABOR is for a graph without times")
+	case method == Recent && g.time == nil && g.edges() > 0:
+		return errs.Argument("the method Recent needs a graph with times")
+	case g.listed:
+		need = "a graph with relations, or any other list of edges,"
+	case method != Uniform:
+		need = "a graph with this method"
+	case g.edges() > mostNumbered:
+		need = "a graph of so many edges"
+	}
+	if need != "" && place == Device {
+		return onlyOnHost(need)
+	} else if need != "" && place == Auto {
+		return nil
+	}
+	bytes := 4*(len(g.offsets)+len(g.source)) + num.TypeOf[T]().Size()*len(g.values)
+	_, err := place.put(h, bytes, func() error { return g.upload(h) })
+	return err
+}
+
+func onlyOnHost(what string) error {
+	return errs.Argument("%s is sampled only on the host, and the graph's place is the device", what)
 }
 
 func (g *Graph[T]) upload(h *handle.Handle) error {
@@ -99,17 +165,17 @@ func (g *Graph[T]) upload(h *handle.Handle) error {
 	}
 	there := g.onGPU
 	err := core.Do((*core.Stream)(h), "uploading", func(c *core.Call) error {
-		there.rowPtr, there.colIdx = core.UploadNew(c, g.rowPtr), core.UploadNew(c, g.colIdx)
-		if g.values != nil {
-			there.values = core.UploadNew(c, g.values)
-		}
+		there.rowPtr, there.colIdx, there.values = core.UploadNew(c, converted[int32](g.offsets)), core.UploadNew(c, g.source), uploadAny(c, g.values)
 		c.Wait() // Any stream may sample.
 		return nil
 	})
-	if err == nil {
-		g.onGPU, g.colIdx, g.values = there, nil, nil
+	if err != nil {
+		return err
 	}
-	return err
+	if g.onGPU = there; g.options.Place == Device { // Under Auto a loader may yet need the host.
+		g.entries = entries[T]{}
+	}
+	return nil
 }
 
 // Place returns Device if a GPU samples g, and else Host.
@@ -122,21 +188,36 @@ func (g *Graph[T]) Place() Place {
 
 // Close frees g. Its batches stay valid. It is safe twice, and on nil.
 func (g *Graph[T]) Close() error {
-	if g != nil {
-		g.closed.Store(true)
-		g.onGPU.rowPtr.Close()
-		g.onGPU.colIdx.Close()
-		g.onGPU.values.Close()
+	if g == nil {
+		return nil
 	}
-	return nil
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.closed.Store(true)
+	g.onGPU.rowPtr.Close()
+	g.onGPU.colIdx.Close()
+	g.onGPU.values.Close()
+	if g.file == nil {
+		return nil
+	}
+	return errs.In("Graph.Close", g.file.Close())
 }
 
-func (g *Graph[T]) nodes() int { return len(g.rowPtr) - 1 }
+func (g *Graph[T]) whileOpen(f func() error) error {
+	if g != nil {
+		g.mu.RLock()
+		defer g.mu.RUnlock()
+	}
+	if err := g.check(); err != nil {
+		return err
+	}
+	return f()
+}
 
 func (g *Graph[T]) check() error {
 	switch {
-	case g == nil || g.rowPtr == nil:
-		return errs.Argument("the graph is nil, or was not made by NewGraph")
+	case g == nil || g.offsets == nil:
+		return errs.Argument("the graph is nil, or was not made by this package")
 	case g.closed.Load():
 		return errs.Closed("the graph is closed")
 	}

@@ -1,12 +1,15 @@
 package sample
 
 import (
+	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/edgewise-go/edgewise/dense"
 )
 
 // hop is the rule by which the targets of a block draw. hop.cuh draws the same on
-// a GPU.
+// a GPU, from a matrix and by the method Uniform.
 type hop struct {
 	key                uint64
 	fanout             int32
@@ -22,81 +25,166 @@ func scramble(key, n uint64) uint64 {
 	return z ^ z>>31
 }
 
-// choice is what a node draws from.
+// below returns a number under n, from word i of a key's sequence.
+func below(n int32, key uint64, i int) int32 {
+	number, _ := bits.Mul64(scramble(key, uint64(i)), uint64(n))
+	return int32(number)
+}
+
+// mostDrawn returns a fan-out as a count, which for All is above every degree.
+func mostDrawn(fanout int) int32 { return int32(min(uint(fanout), math.MaxInt32)) }
+
+// choice is what a node draws from in one relation: the entries from first on, but for some that it skips.
 type choice struct {
-	key           uint64
-	first, loop   int32 // entries of the graph; loop is −1 unless one is kept
-	others, drawn int32 // how many entries there are beside it, and how many are taken
+	word           uint64 // starts its random sequence
+	first          int64
+	others, drawn  int32 // how many entries there are to draw from, and how many are taken
+	skipped, loops int32 // how many; the loops that are kept are among the skipped
 }
 
-func (h hop) choiceOf(node int32, rowPtr, colIdx []int32) choice {
-	c := choice{key: scramble(h.key, uint64(node)), first: rowPtr[node], loop: -1, others: rowPtr[node+1] - rowPtr[node]}
-	if h.keepLoops {
-		if at, found := slices.BinarySearch(colIdx[c.first:rowPtr[node+1]], node); found {
-			c.loop, c.others = c.first+int32(at), c.others-1
+// chooser has the choices of some consecutive targets of a hop.
+type chooser[T dense.Float] struct {
+	*adjacency[T]
+	*request
+	hop
+	number int // of the hop
+
+	choices []choice
+	special []int64 // for each choice in turn, the entries that it skips, rising, and then its loops
+}
+
+// choose adds the choices of a target, and returns how many entries they take.
+func (c *chooser[T]) choose(r *reach, row int) (length int32) {
+	node := r.nodes[row]
+	for lo, last := c.offsets[node], c.offsets[node+1]; lo < last; {
+		relation, end := c.relationAt(lo, last)
+		hi, hidable := end, end
+		if r.times != nil { // A link's own edge is not before its time, unless it has none.
+			hi, hidable = c.before(lo, end, r.times[row]), c.before(lo, end, -math.MaxFloat64)
+		}
+		next, fanout := choice{word: scramble(c.key, uint64(relation)<<32|uint64(node)), first: lo}, c.fanout
+		if c.keepLoops || c.hidden != nil {
+			next.skipped, next.loops = c.skip(r.nodes[row:row+1], lo, hi, hidable)
+		}
+		if own := c.fanoutOf[int(relation)]; own != nil {
+			fanout = mostDrawn(own[c.number])
+		}
+		next.others = max(int32(hi-lo)-next.skipped, 0)
+		next.drawn = min(next.others, fanout)
+		c.choices, length, lo = append(c.choices, next), length+next.drawn+next.loops, end
+	}
+	return length
+}
+
+// skip adds the special entries of a node, which sees those from lo to hi, and counts them.
+func (c *chooser[T]) skip(node []int32, lo, hi, hidable int64) (skipped, loops int32) {
+	start := len(c.special)
+	if partners := c.hidden[node[0]]; partners != nil {
+		c.special = c.from(c.special, lo, hidable, partners)
+		if _, itself := slices.BinarySearch(partners, node[0]); itself {
+			lo = hidable
 		}
 	}
-	c.drawn = min(c.others, h.fanout)
-	return c
-}
-
-func (c choice) length() int32 {
-	if c.loop < 0 {
-		return c.drawn
+	hidden := len(c.special)
+	if c.keepLoops {
+		c.special = c.from(c.special, lo, hi, node)
 	}
-	return c.drawn + 1
-}
-
-// swap returns the place that step i of a Fisher–Yates shuffle exchanges with i.
-func (c choice) swap(i int32) int32 {
-	offset, _ := bits.Mul64(scramble(c.key, uint64(i)), uint64(c.others-i))
-	return i + int32(offset)
-}
-
-// pick fills dst with the entries that the node takes: its loop, and the first of
-// the others after a shuffle. work is scratch, which it returns.
-func (c choice) pick(dst, work []int32) []int32 {
-	if c.loop >= 0 {
-		dst[c.drawn] = c.loop
+	end := len(c.special)
+	if c.special = append(c.special, c.special[hidden:]...); start < hidden {
+		slices.Sort(c.special[start:end])
 	}
-	dst, work = dst[:c.drawn], work[:0]
-	switch drawn := int(c.drawn); {
-	case c.drawn == c.others:
-		for i := range c.drawn {
-			dst[i] = i
+	return int32(end - start), int32(end - hidden)
+}
+
+// drawer draws for one choice after another.
+type drawer struct {
+	choice
+	skips        []int64
+	places, work []int32
+	ranks        []uint64
+}
+
+// entry returns the one at a place among the others.
+func (d *drawer) entry(place int32) int64 {
+	e := d.first + int64(place)
+	lo, hi := 0, len(d.skips)
+	for lo < hi { // It follows the skipped entries that have no more others before them.
+		if mid := (lo + hi) / 2; d.skips[mid]-int64(mid) > e {
+			hi = mid
+		} else {
+			lo = mid + 1
 		}
-	case drawn*drawn/2 <= int(c.others)+64: // Following each back through the swaps is then less work.
-		for i := range c.drawn {
-			place := c.swap(i)
+	}
+	return e + int64(lo)
+}
+
+// draw sets the places of the entries that the choice takes beside its loops. Key is that of the hop.
+func (d *drawer) draw(method Method, key uint64, sources []int32) {
+	switch d.places = d.places[:0]; {
+	case d.drawn == 0:
+	case d.drawn == d.others || method == Recent:
+		for place := d.others - d.drawn; place < d.others; place++ {
+			d.places = append(d.places, place)
+		}
+	case method == LABOR:
+		d.lowestRanked(key, sources)
+	default:
+		d.shuffle()
+	}
+}
+
+// shuffle takes the first places after a Fisher–Yates shuffle.
+func (d *drawer) shuffle() {
+	swap := func(i int32) int32 { return i + below(d.others-i, d.word, int(i)) }
+	places, work := d.places, d.work[:0]
+	if drawn := int(d.drawn); drawn*drawn/2 <= int(d.others)+64 { // Following each back through the swaps is then less work.
+		for i := range d.drawn {
+			place := swap(i)
 			work = append(work, place)
 			for earlier := i - 1; earlier >= 0; earlier-- {
 				if work[earlier] == place {
 					place = earlier
 				}
 			}
-			dst[i] = place
+			places = append(places, place)
 		}
-	default:
-		for i := range c.others {
+	} else {
+		for i := range d.others {
 			work = append(work, i)
 		}
-		for i := range c.drawn {
-			place := c.swap(i)
-			dst[i], work[place] = work[place], work[i]
+		for i := range d.drawn {
+			place := swap(i)
+			places, work[place] = append(places, work[place]), work[i]
 		}
 	}
-	for i := range dst {
-		if dst[i] += c.first; c.loop >= 0 && dst[i] >= c.loop {
-			dst[i]++
-		}
-	}
-	return work
+	d.places, d.work = places, work
 }
 
-// scale returns what the value of an entry is multiplied by.
-func (h hop) scale(c choice, entry int32) float64 {
-	if !h.rescale || entry == c.loop {
-		return 1
+// lowestRanked takes the places whose sources have the lowest random ranks, which all targets
+// of the hop share. An edge that repeats has a rank for each time that it is listed.
+func (d *drawer) lowestRanked(key uint64, sources []int32) {
+	ranks, limit := d.ranks[:0], uint64(math.MaxUint64) // A rank has its place in its lower half.
+	cut := func() {
+		slices.Sort(ranks)
+		ranks = ranks[:d.drawn]
+		limit = ranks[d.drawn-1]
 	}
-	return float64(c.others) / float64(c.drawn)
+	counter := uint64(math.MaxUint64)
+	for place := range d.others {
+		if source := uint32(sources[d.entry(place)]); source == uint32(counter) {
+			counter += 1 << 32
+		} else {
+			counter = uint64(source)
+		}
+		if rank := scramble(key, counter)&^math.MaxUint32 | uint64(place); rank < limit {
+			if ranks = append(ranks, rank); len(ranks) == 2*int(d.drawn) {
+				cut()
+			}
+		}
+	}
+	cut()
+	for _, rank := range ranks {
+		d.places = append(d.places, int32(rank))
+	}
+	d.ranks = ranks
 }

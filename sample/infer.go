@@ -133,7 +133,7 @@ func (g *Graph[T]) eachChunk(name string, h *handle.Handle, x *Features[T], chun
 	}
 	defer p.close()
 	err = p.run(len(chunks), func(i int) request {
-		return request{chunks[i], g.hops([]int{All}, 0), len(chunks[i])}
+		return request{seeds: chunks[i], hops: g.hops([]int{All}, 0), total: len(chunks[i])}
 	}, func(b *Batch[T]) bool { return b.Total == 0 || use(b) })
 	return cmp.Or(err, errs.In(name, p.close()))
 }
@@ -142,7 +142,7 @@ func (g *Graph[T]) eachChunk(name string, h *handle.Handle, x *Features[T], chun
 func (g *Graph[T]) size(nodes ...int32) int {
 	size := len(nodes)
 	for _, node := range nodes {
-		size += int(g.rowPtr[node+1] - g.rowPtr[node])
+		size += int(g.offsets[node+1] - g.offsets[node])
 	}
 	return size
 }
@@ -171,6 +171,10 @@ func (g *Graph[T]) chunkFor(h *handle.Handle, nodes []int32, x *Features[T], out
 	_, in := x.Dims()
 	if x != nil && x.matrix != nil { // A layer may list a source's entries for each of its edges.
 		entryBytes, in = entryBytes+32*num.CeilDiv(x.matrix.Entries(), max(x.nodes, 1)), 0
+	}
+	if g.relations > 0 { // A relational layer has five matrices, and may have two messages for each edge.
+		_, width := x.Dims()
+		entryBytes += 128 + 2*(width+out)*num.TypeOf[T]().Size()
 	}
 	rowBytes, budget := (in+2*out)*num.TypeOf[T]().Size(), int(bytes/2/(defaultAhead+1))
 	if whole := g.size(nodes...); float64(whole)*float64(entryBytes)+float64(min(whole, g.nodes()))*float64(rowBytes) <= float64(bytes/2) {

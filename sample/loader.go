@@ -3,6 +3,7 @@ package sample
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,12 +13,21 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
 )
 
 // LoaderOptions configure a loader. Fanout and Batch must be set.
 type LoaderOptions struct {
 	// Fanout has a number of neighbours, or [All], for each hop from the seeds.
+	// In a graph with relations a node draws so many in each.
 	Fanout []int
+	// FanoutOf takes the place of Fanout for some relations.
+	FanoutOf map[int][]int
+	// Times is nil, or has a time for each seed, which then may repeat. Every hop from a seed takes only
+	// edges before its time, so a batch has a node once for each time at which it is reached.
+	Times []float64
+	// Repeats lets the list have a node more than once. It is a seed, with a row of its own, each time.
+	Repeats bool
 	// Batch is the number of seeds in a batch of all ranks together. The last batch
 	// of an epoch has those that are left.
 	Batch int
@@ -44,17 +54,30 @@ type Loader[T dense.Float] struct {
 	pipeline *pipeline[T]
 	nodes    []int32
 	options  LoaderOptions
+	// A loader of links has their sources as its nodes.
+	targets   []int32
+	negatives int
 
 	busy, closed atomic.Bool
 }
 
-// NewLoader makes a loader of distinct nodes of g. It borrows g and x, which may be
-// nil. The caller closes it.
+// NewLoader makes a loader of nodes of g, which are distinct unless the options say otherwise.
+// It borrows g and x, which may be nil. The caller closes it.
 func NewLoader[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], nodes []int32, options LoaderOptions) (*Loader[T], error) {
-	const name = "sample.NewLoader"
-	o := options
+	l := &Loader[T]{nodes: slices.Clone(nodes)}
+	return l.start("sample.NewLoader", h, g, x, options)
+}
+
+func (l *Loader[T]) start(name string, h *handle.Handle, g *Graph[T], x *Features[T], o LoaderOptions) (*Loader[T], error) {
 	o.Fanout, o.Ranks, o.Ahead = slices.Clone(o.Fanout), cmp.Or(o.Ranks, 1), cmp.Or(o.Ahead, defaultAhead)
-	err := g.checkRequest(nodes, o.Fanout)
+	o.FanoutOf, o.Times, o.Repeats = maps.Clone(o.FanoutOf), slices.Clone(o.Times), o.Repeats || o.Times != nil
+	for relation, fanout := range o.FanoutOf {
+		o.FanoutOf[relation] = slices.Clone(fanout)
+	}
+	err := g.checkRequest(l.nodes, o.Fanout, o.Repeats)
+	if err == nil {
+		err = g.checkOptions(o, len(l.nodes))
+	}
 	switch {
 	case err != nil:
 	case o.Batch < 1:
@@ -67,13 +90,42 @@ func NewLoader[T dense.Float](h *handle.Handle, g *Graph[T], x *Features[T], nod
 	if err != nil {
 		return nil, errs.In(name, err)
 	}
-	o.Batch = min(o.Batch, max(len(nodes), 1))
-	l := &Loader[T]{nodes: slices.Clone(nodes), options: o}
+	o.Batch = min(o.Batch, max(len(l.nodes), 1))
+	const seedBytes = 32
+	if err := memlimit.Check(seedBytes*int64(o.Batch)*int64(1+l.negatives), 0, "a batch of %d", o.Batch); err != nil {
+		return nil, errs.In(name, err)
+	}
+	l.options = o
 	if l.pipeline, err = newPipeline(name, h, g, x, len(o.Fanout), min(o.Ahead+1, l.Len())); err != nil {
 		return nil, err
 	}
 	l.pipeline.name = epochCall
 	return l, nil
+}
+
+// checkOptions checks what only the host samples, for a list of so many seeds.
+func (g *Graph[T]) checkOptions(o LoaderOptions, seeds int) error {
+	for _, relation := range slices.Sorted(maps.Keys(o.FanoutOf)) {
+		if fanout := o.FanoutOf[relation]; relation < 0 || relation >= g.relations {
+			return errs.Argument("FanoutOf has the relation %d, and the graph has %d", relation, g.relations)
+		} else if len(fanout) != len(o.Fanout) || slices.Min(fanout) < All {
+			return errs.Argument("FanoutOf[%d] is %v, and needs for each of %d layers a number from 0, or All", relation, fanout, len(o.Fanout))
+		}
+	}
+	switch bad := slices.IndexFunc(o.Times, func(t float64) bool { return !(t > math.Inf(-1)) }); {
+	case seeds > math.MaxInt32:
+		return errs.Shape("there are %d seeds, and the limit is %d", seeds, math.MaxInt32)
+	case o.Repeats && g.options.Place == Device:
+		return onlyOnHost("a batch of links, or of seeds that repeat,")
+	case o.Times == nil:
+	case g.time == nil && g.edges() > 0:
+		return errs.Argument("the seeds have Times, and the edges of the graph have none")
+	case len(o.Times) != seeds:
+		return errs.Shape("Times has %d elements for a list of %d", len(o.Times), seeds)
+	case bad >= 0:
+		return errs.Argument("Times[%d] is %v", bad, o.Times[bad])
+	}
+	return nil
 }
 
 const epochCall = "Loader.Epoch"
@@ -109,16 +161,31 @@ func (l *Loader[T]) epoch(number int, use func(*Batch[T]) bool) error {
 		return errs.In(epochCall, errs.Argument("another loop is using the loader"))
 	}
 	defer l.busy.Store(false)
-	o, nodes := l.options, l.nodes
+	o, order := l.options, ids.Range(0, len(l.nodes))
 	key := scramble(o.Seed, uint64(number))
 	if !o.InOrder {
-		nodes = slices.Clone(nodes)
-		rand.New(rand.NewPCG(key, 0)).Shuffle(len(nodes), func(i, j int) { nodes[i], nodes[j] = nodes[j], nodes[i] })
+		rand.New(rand.NewPCG(key, 0)).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 	}
 	return l.pipeline.run(l.Len(), func(i int) request {
-		all := nodes[i*o.Batch : min((i+1)*o.Batch, len(nodes))]
-		return request{ids.Share(all, o.Rank, o.Ranks), l.pipeline.graph.hops(o.Fanout, scramble(key, uint64(i))), len(all)}
+		return l.request(order[i*o.Batch:min((i+1)*o.Batch, len(order))], scramble(key, uint64(i)))
 	}, use)
+}
+
+// request returns this rank's part of the batch that has some places of l's list.
+func (l *Loader[T]) request(all []int32, key uint64) request {
+	o := l.options
+	own := ids.Share(all, o.Rank, o.Ranks)
+	r := request{seeds: picked(l.nodes, own), hops: l.pipeline.graph.hops(o.Fanout, key), total: len(all), fanoutOf: o.FanoutOf}
+	if o.Repeats {
+		r.examples = own
+	}
+	if o.Times != nil {
+		r.times = picked(o.Times, own)
+	}
+	if l.targets != nil {
+		l.addLinks(&r, all, key)
+	}
+	return r
 }
 
 // Close frees l. It is safe twice, and on nil.

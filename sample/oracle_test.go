@@ -68,19 +68,14 @@ type blockContents struct {
 
 func read[T dense.Float](c *gputest.Case, b *sample.Batch[T]) contents {
 	c.Helper()
-	ints := func(t *dense.Tensor[int32]) []int32 {
-		values, err := t.ToSlice(c.H)
-		c.Must(err)
-		return values
-	}
-	got := contents{Nodes: ints(b.Nodes), Seeds: ints(b.Seeds), Total: b.Total}
+	got := contents{Nodes: integers(c, b.Nodes), Seeds: integers(c, b.Seeds), Total: b.Total}
 	if b.Features != nil {
 		got.Features = gputest.Values(c, b.Features)
 	}
 	for _, block := range b.Blocks {
 		m, err := block.Matrix.Download(c.H)
 		c.Must(err)
-		part := blockContents{Edges: ints(block.Edges)}
+		part := blockContents{Edges: integers(c, block.Edges)}
 		_, part.Cols = m.Dims()
 		part.RowPtr, part.ColIdx, _ = m.Raw()
 		if values := block.Matrix.Values(); values != nil {

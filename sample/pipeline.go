@@ -31,13 +31,6 @@ type pipeline[T dense.Float] struct {
 	transposes []atomic.Bool
 }
 
-// request is a batch to make.
-type request struct {
-	seeds []int32
-	hops  []hop
-	total int
-}
-
 // made is a batch that waits for its turn.
 type made[T dense.Float] struct {
 	batch *Batch[T]
@@ -53,11 +46,7 @@ func newPipeline[T dense.Float](name string, h *handle.Handle, g *Graph[T], x *F
 	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
 		c.Immediate("sampling")
 		if x != nil {
-			c.Fail(x.whileOpen(func() error { return nil }))
-			if x.nodes != g.nodes() {
-				return errs.Shape("the features are %dx%d, and the graph has %d nodes", x.nodes, x.width, g.nodes())
-			}
-			core.Optional(c, "the features", x.tensor)
+			x.checkFor(c, g)
 		}
 		c.In("the graph", g.onGPU.rowPtr)
 		for atOnce > 1 && len(p.streams) < atOnce && c.Err() == nil {
@@ -136,7 +125,7 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 		s = p.streams[i%len(p.streams)]
 	}
 	m.err = core.Do(s, p.name, func(c *core.Call) error {
-		b, nodes := p.graph.draw(c, r.seeds, r.hops)
+		b, nodes := p.graph.draw(c, &r)
 		if c.Err() != nil {
 			return nil
 		}
@@ -154,7 +143,7 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 				a.T().Structure(c)
 			}
 		}
-		if m.batch, b.Total = b, r.total; x != nil && x.matrix == nil {
+		if m.batch = b; x != nil && x.matrix == nil {
 			p.addFeatures(c, m, nodes)
 		}
 		c.Wait()
@@ -166,6 +155,14 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
 	x, index := p.features, m.batch.Nodes
 	switch {
+	case x.types != nil:
+		m.features = func(c *core.Call) core.Array {
+			x.addTo(c, m.batch.Types)
+			return core.Array{}
+		}
+		if slices.ContainsFunc(x.types, func(part *Features[T]) bool { return part != nil && part.bring != nil }) {
+			return
+		}
 	case x.bring != nil: // Never ahead: it may be a collective, which must keep its place among the caller's.
 		m.features = func(c *core.Call) core.Array { return x.take(c, nodes) }
 		return
@@ -196,7 +193,7 @@ func (p *pipeline[T]) handOver(m made[T], use func(*Batch[T]) bool) (more bool, 
 		return false, m.err
 	}
 	given := *b // The caller may change the fields.
-	given.Blocks = slices.Clone(b.Blocks)
+	given.Blocks, given.Types = slices.Clone(b.Blocks), slices.Clone(b.Types)
 	more = use(&given)
 	for k, matrix := range b.matrices() {
 		if sparse.Unwrap(matrix).Pattern.HasTranspose() {

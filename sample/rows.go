@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -13,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/indexing"
 	"github.com/edgewise-go/edgewise/internal/parallel"
@@ -93,23 +93,15 @@ func (x *Features[T]) readAll(dst []T, nodes []int32) error {
 }
 
 // readPiece survives a mapped file that has shrunk, or whose disk fails.
-func (x *Features[T]) readPiece(dst []T, nodes []int32) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
-			err = errs.Argument("the features cannot be read: their file was cut short, or its disk has failed")
-		default:
-			panic(cause)
+func (x *Features[T]) readPiece(dst []T, nodes []int32) error {
+	return fileio.ReadMapped("the features", func() error {
+		for i, node := range nodes {
+			if err := x.read(dst[i*x.width:][:x.width:x.width], int(node)); err != nil {
+				return errs.In(fmt.Sprint("reading node ", node), err)
+			}
 		}
-	}()
-	for i, node := range nodes {
-		if err := x.read(dst[i*x.width:][:x.width:x.width], int(node)); err != nil {
-			return errs.In(fmt.Sprint("reading node ", node), err)
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // pinnedRows is the features of a batch in pinned memory, which a GPU copies from at

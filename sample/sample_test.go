@@ -195,7 +195,7 @@ func TestRefusals(t *testing.T) {
 			"Graph.Sample: nodes[0] is -1, and there are 6 nodes":                                   draw(g, []int32{-1}, 1),
 			"Graph.Sample: the fan-out is [], and needs for each layer a number from 0, or All":     draw(g, nil),
 			"Graph.Sample: the fan-out is [2 -2], and needs for each layer a number from 0, or All": draw(g, nil, 2, -2),
-			"Graph.Sample: the graph is nil, or was not made by NewGraph":                           draw(nil, nil, 1),
+			"Graph.Sample: the graph is nil, or was not made by this package":                       draw(nil, nil, 1),
 			"sample.NewGraph: a is nil, or was not made by package hostcsr":                         prepare(nil, sample.Auto),
 			"sample.NewGraph: Place is 3":                                                           prepare(a, 3),
 			"handle.Capture: Graph.Sample: sampling cannot be captured": func() error {
@@ -204,7 +204,7 @@ func TestRefusals(t *testing.T) {
 			},
 		})
 		sparsetest.Refuse(c, handle.ErrShape, sparsetest.Refusals{
-			"sample.NewGraph: a is 1x2, not square": prepare(sparsetest.Host[float32](c, sparsetest.Listed(2, nil), nil), sample.Auto),
+			"sample.NewGraph: a is 1x2, not square: give hostcsr.Bipartite of it to NewTypedGraph": prepare(sparsetest.Host[float32](c, sparsetest.Listed(2, nil), nil), sample.Auto),
 		})
 		sparsetest.Refuse(c, handle.ErrClosed, sparsetest.Refusals{"Graph.Sample: the graph is closed": draw(closed, nil, 1)})
 	})

@@ -209,7 +209,8 @@ var modelCalls = slices.Concat(
 		return nn.NewTransformer(m, "l", n, w, nn.TransformerOptions{Heads: 2, Average: true})
 	}, (*scene).mask),
 	graphLayer("RGCN", func(m *model) *nn.RGCN[f32] { return nn.NewRGCN(m, "l", n, w, 2, nn.RGCNOptions{Bases: 2}) }, (*scene).relations,
-		method[nn.RGCN[f32]]{"ForwardFeatureless", func(s *scene, l *nn.RGCN[f32]) *variable { return l.ForwardFeatureless(s.t, s.relations()) }}),
+		method[nn.RGCN[f32]]{"ForwardFeatureless", func(s *scene, l *nn.RGCN[f32]) *variable { return l.ForwardFeatureless(s.t, s.relations()) }},
+		method[nn.RGCN[f32]]{"ForwardNodes", func(s *scene, l *nn.RGCN[f32]) *variable { return l.ForwardNodes(s.t, s.relations(), s.index(n)) }}),
 	[]call{
 		taped("nn.LinkScores", func(s *scene) *variable { return nn.LinkScores(s.t, s.pattern(), s.x(n, w), s.x(n, w)) }),
 		taped("nn.PairScores", func(s *scene) *variable { return nn.PairScores(s.t, s.index(n), s.index(n), s.x(n, w), s.x(n, w)) }),

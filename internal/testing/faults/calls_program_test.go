@@ -39,6 +39,40 @@ func (s *scene) gather(x *sample.Features[f32], err error) error {
 	return s.got(x.Gather(s.h, seeds))
 }
 
+// epoch reads the batches of a loader that a call has made.
+func (s *scene) epoch(loader *sample.Loader[f32], err error) error {
+	s.later(loader)
+	if loader = made(s, loader); err != nil {
+		return err
+	}
+	r := newReader(s.h)
+	for b, err := range loader.Epoch(0) {
+		if err != nil {
+			return err
+		}
+		r.read(b)
+	}
+	return s.got(r.hash.Sum64(), r.err)
+}
+
+var typedSampling = []call{
+	one("sample.NewTypedGraph", func(s *scene) error { return s.got(sample.NewTypedGraph[f32](s.h, likes, sample.GraphOptions{})) }),
+	one("sample.BuildGraph", func(s *scene) error {
+		return s.got(sample.BuildGraph[f32](s.h, func(yield func(hostcsr.TypedEdges, error) bool) { yield(likes, nil) }, sample.GraphOptions{}))
+	}),
+	one("sample.MapGraph", func(s *scene) error {
+		return s.got(sample.MapGraph[f32](s.h, "../../../sample/testdata/graph-v1.safetensors", sample.GraphOptions{}))
+	}),
+	steps("sample.NewLinkLoader", func(s *scene) error {
+		g := portable(s, take(s, input, func() (*sample.Graph[f32], error) {
+			return sample.NewTypedGraph[f32](s.home, likes, sample.GraphOptions{})
+		}))
+		x := must(sample.ByType(must(sample.FromSlice(numbers[f32](0, n*w), n, w)), nil))
+		loader, err := sample.NewLinkLoader(s.h, g, x, likes.Source, likes.Target, 1, sample.LoaderOptions{Fanout: []int{2}, Batch: 2, Ahead: 1})
+		return s.epoch(loader, err)
+	}),
+}
+
 // sampling returns the calls of package sample, for a graph and features in one place.
 func sampling(remark string, place sample.Place) []call {
 	return []call{
@@ -51,18 +85,7 @@ func sampling(remark string, place sample.Place) []call {
 		}),
 		steps("sample.NewLoader sample.Loader.Epoch"+remark, func(s *scene) error {
 			loader, err := sample.NewLoader(s.h, s.sampler(place), optional(s, s.features(place)), seeds, sample.LoaderOptions{Fanout: []int{2}, Batch: 2, Ahead: 1})
-			s.later(loader)
-			if loader = made(s, loader); err != nil {
-				return err
-			}
-			r := newReader(s.h)
-			for b, err := range loader.Epoch(0) {
-				if err != nil {
-					return err
-				}
-				r.read(b)
-			}
-			return s.got(r.hash.Sum64(), r.err)
+			return s.epoch(loader, err)
 		}),
 		steps("sample.Infer"+remark, func(s *scene) error {
 			return s.gather(sample.Infer(s.h, s.sampler(place), s.features(place), w, func(y *dense.Tensor[f32], b *sample.Batch[f32]) error {
@@ -181,6 +204,7 @@ func linking(remark string, change func(*train.Settings)) []call {
 var programCalls = slices.Concat(
 	sampling(": on the device", sample.Device),
 	sampling(": on the host", sample.Host),
+	typedSampling,
 	[]call{steps("sample.FromSparse", func(s *scene) error {
 		return s.gather(sample.Infer(s.h, s.sampler(sample.Device), must(sample.FromSparse(small)), 1, func(y *dense.Tensor[f32], b *sample.Batch[f32]) error {
 			return dense.Convert(s.h, y, b.FeatureEntries.Slice(0, 0, 1).Broadcast(b.Total, 1))

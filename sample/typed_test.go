@@ -1,0 +1,488 @@
+package sample_test
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/testing/property"
+	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
+	"github.com/edgewise-go/edgewise/sample"
+)
+
+func typedGraphOf(c *gputest.Case, e hostcsr.TypedEdges, options sample.GraphOptions) *sample.Graph[float64] {
+	c.Helper()
+	g, err := sample.NewTypedGraph[float64](c.H, e, options)
+	return sparsetest.Own(c, g, err)
+}
+
+// job is an epoch on a list of edges. It has links if it has targets.
+type job struct {
+	edges          hostcsr.TypedEdges
+	graph          sample.GraphOptions
+	loader         sample.LoaderOptions
+	nodes, targets []int32
+	negatives      int
+}
+
+// drawJob has so few nodes and times that edges repeat, tie and are loops.
+func drawJob(r *rapid.T, timed, links bool) (j job) {
+	coin := func() bool { return rapid.Bool().Draw(r, "") }
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(r, "seed"), 0))
+	n, count := 4+random.IntN(20), 1+random.IntN(200)
+	below := func(n, count int) (list []int32) {
+		for range count {
+			list = append(list, int32(random.IntN(1+random.IntN(n))))
+		}
+		return list
+	}
+	e := hostcsr.TypedEdges{Sources: n, Targets: n, Source: below(n, count), Target: below(n, count), Sum: coin()}
+	if !timed || coin() {
+		e.Relations, e.Relation = 4, below(3, count)
+		j.loader.FanoutOf = map[int][]int{1: {property.OneOf(r, 0, 1, sample.All), 3}}
+	}
+	if coin() {
+		e.NodeType = append(make([]int32, 2), slices.Repeat([]int32{2}, n-2)...)
+	}
+	withWeights, withTimes := coin(), timed || coin()
+	for _, k := range below(9, count) {
+		if withWeights {
+			e.Weight = append(e.Weight, float64(random.IntN(9)))
+		}
+		if withTimes {
+			e.Time = append(e.Time, []float64{5, 1, math.Inf(-1), 7, 2, 3, 4, 6, -1}[k])
+		}
+	}
+	j.edges, j.graph = e, sample.GraphOptions{KeepLoops: coin(), Rescale: coin()}
+	if coin() {
+		j.graph.Method = map[bool]sample.Method{true: sample.Recent, false: sample.LABOR}[withTimes]
+	}
+	j.loader.Fanout, j.loader.Batch, j.loader.Seed = []int{property.OneOf(r, 1, 2, 5, sample.All), property.OneOf(r, 2, 4, 0)}, 6, random.Uint64()
+	j.loader.Repeats = true
+	for _, k := range below(count, 10) {
+		if j.nodes = append(j.nodes, e.Source[k]); links {
+			j.targets, j.negatives = append(j.targets, e.Target[k]), n%3
+		}
+		if timed {
+			j.loader.Times = append(j.loader.Times, max(e.Time[k], 0))
+		}
+	}
+	return j
+}
+
+// typedContents is what a batch has beside its contents.
+type typedContents struct {
+	contents
+	Examples    []int32
+	Times       []float64
+	Lists       []hostcsr.TypedEdges
+	ListEdges   [][]int32
+	Typed, Rows [][]int32
+}
+
+func integers(c *gputest.Case, t *dense.Tensor[int32]) []int32 {
+	c.Helper()
+	if t == nil {
+		return nil
+	}
+	values, err := t.ToSlice(c.H)
+	c.Must(err)
+	return values
+}
+
+func (j job) run(c *gputest.Case, g *sample.Graph[float64]) (batches []typedContents) {
+	c.Helper()
+	var l *sample.Loader[float64]
+	var err error
+	if j.targets == nil {
+		l, err = sample.NewLoader(c.H, g, nil, j.nodes, j.loader)
+	} else {
+		l, err = sample.NewLinkLoader(c.H, g, nil, j.nodes, j.targets, j.negatives, j.loader)
+	}
+	for b, err := range sparsetest.Own(c, l, err).Epoch(3) {
+		c.Must(err)
+		got := typedContents{contents: read(c, b), Examples: integers(c, b.Examples), Times: b.Times}
+		for _, block := range b.Blocks {
+			got.Lists, got.ListEdges = append(got.Lists, *block.List), append(got.ListEdges, integers(c, block.ListEdges))
+		}
+		for _, t := range b.Types {
+			got.Typed, got.Rows = append(got.Typed, integers(c, t.Nodes)), append(got.Rows, integers(c, t.Rows))
+		}
+		batches = append(batches, got)
+	}
+	return batches
+}
+
+// visit is a node at a time.
+type visit struct {
+	node int32
+	time float64
+}
+
+func (b typedContents) visit(label int32) visit {
+	return visit{b.Nodes[label], at(b.Times, label, math.Inf(1))}
+}
+
+func at[E any](list []E, i int32, otherwise E) E {
+	if list == nil {
+		return otherwise
+	}
+	return list[i]
+}
+
+// drawnBy returns the edges that each target of a hop has drawn, in rising order.
+func (b typedContents) drawnBy(hop int) [][]int32 {
+	block := len(b.Lists) - 1 - hop
+	drawn := make([][]int32, b.Lists[block].Targets)
+	for k, row := range b.Lists[block].Target {
+		drawn[row] = append(drawn[row], b.ListEdges[block][k])
+		slices.Sort(drawn[row])
+	}
+	return drawn
+}
+
+// checkSeeds returns the pairs of nodes whose edges the batch must hide.
+func (j job) checkSeeds(c *gputest.Case, b typedContents) (hidden map[[2]int32]bool) {
+	hidden, n, copies := map[[2]int32]bool{}, len(b.Examples), 1
+	if j.targets != nil {
+		copies = 2 + j.negatives
+	}
+	if len(b.Seeds) != n*copies || b.Total != n {
+		c.Fatalf("there are %d seeds and a total of %d for %d examples", len(b.Seeds), b.Total, n)
+	}
+	for i, seed := range b.Seeds {
+		k := b.Examples[i%n]
+		right := b.visit(int32(i)).time == at(j.loader.Times, k, math.Inf(1))
+		switch i / n {
+		case 0:
+			right = right && seed == j.nodes[k]
+		case 1:
+			right = right && seed == j.targets[k]
+			hidden[[2]int32{j.nodes[k], seed}], hidden[[2]int32{seed, j.nodes[k]}] = true, true
+		default:
+			right = right && seed != j.targets[k] && at(j.edges.NodeType, seed, 0) == at(j.edges.NodeType, j.targets[k], 0)
+		}
+		if !right {
+			c.Fatalf("seed %d, of example %d, is %v", i, k, b.visit(int32(i)))
+		}
+	}
+	return hidden
+}
+
+// checkDraws returns what each drawn edge of a target is to be scaled by.
+func (j job) checkDraws(c *gputest.Case, hop int, target visit, drawn []int32, hidden map[[2]int32]bool) map[int32]float64 {
+	e, scales := j.edges, map[int32]float64{}
+	for relation := range int32(max(e.Relations, 1)) {
+		var taken, passed []float64 // their times
+		var edges []int32
+		for k := range int32(len(e.Source)) {
+			time, is := at(e.Time, k, math.Inf(-1)), slices.Contains(drawn, k)
+			switch leaks := hidden[[2]int32{e.Source[k], target.node}] && (j.loader.Times == nil || math.IsInf(time, -1)); {
+			case e.Target[k] != target.node || at(e.Relation, k, 0) != relation:
+			case leaks || time >= target.time:
+				if is {
+					c.Fatalf("hop %d: %v has edge %d, which is a link of the batch (%v) or of the time %v", hop, target, k, leaks, time)
+				}
+			case j.graph.KeepLoops && e.Source[k] == target.node:
+				scales[k] = 1
+			case is:
+				taken, edges = append(taken, time), append(edges, k)
+			default:
+				passed = append(passed, time)
+			}
+		}
+		fanout, others := j.loader.Fanout[hop], len(taken)+len(passed)
+		if own := j.loader.FanoutOf[int(relation)]; own != nil {
+			fanout = own[hop]
+		}
+		if len(taken) != int(min(uint(fanout), uint(others))) || j.graph.Method == sample.Recent && len(taken) > 0 && len(passed) > 0 && slices.Min(taken) < slices.Max(passed) {
+			c.Fatalf("hop %d: with a fan-out of %d, %v takes the times %v and not %v", hop, fanout, target, taken, passed)
+		}
+		for _, k := range edges {
+			if scales[k] = 1; j.graph.Rescale {
+				scales[k] = float64(others) / float64(len(taken))
+			}
+		}
+	}
+	if want := slices.Sorted(maps.Keys(scales)); !slices.Equal(drawn, want) {
+		c.Fatalf("hop %d: %v has the edges %v, want %v", hop, target, drawn, want)
+	}
+	return scales
+}
+
+func (j job) checkBatch(c *gputest.Case, b typedContents) {
+	e, hidden, targets := j.edges, j.checkSeeds(c, b), len(b.Seeds)
+	for hop := range j.loader.Fanout {
+		block := len(b.Lists) - 1 - hop
+		list, matrix := b.Lists[block], b.Blocks[block]
+		if c.Must(list.Check()); list.Targets != targets || list.Relations != e.Relations || list.Sum != e.Sum || matrix.Cols != list.Sources {
+			c.Fatalf("hop %d has the list %+v for %d targets and %d columns", hop, list, targets, matrix.Cols)
+		}
+		var scales []map[int32]float64
+		for row, drawn := range b.drawnBy(hop) {
+			scales = append(scales, j.checkDraws(c, hop, b.visit(int32(row)), drawn, hidden))
+		}
+		fresh, sums, highest := map[visit]bool{}, map[[2]int32]float64{}, map[[2]int32]int32{}
+		for i, k := range b.ListEdges[block] {
+			i, row, col := int32(i), list.Target[i], list.Source[i]
+			source, weight := visit{e.Source[k], b.visit(row).time}, at(e.Weight, k, 1)*scales[row][k]
+			if b.visit(col) != source || at(list.Relation, i, 0) != at(e.Relation, k, 0) || at(list.Time, i, 0) != at(e.Time, k, 0) ||
+				at(list.Weight, i, 1) != weight || at(list.NodeType, col, 0) != at(e.NodeType, source.node, 0) {
+				c.Fatalf("hop %d: item %d of %+v is not edge %d", hop, i, list, k)
+			}
+			pair := [2]int32{row, col}
+			fresh[source], sums[pair], highest[pair] = true, sums[pair]+weight, max(highest[pair], k)
+		}
+		for row := range int32(targets) {
+			delete(fresh, b.visit(row))
+			for i := matrix.RowPtr[row]; i < matrix.RowPtr[row+1]; i++ {
+				pair := [2]int32{row, matrix.ColIdx[i]}
+				if sum, has := sums[pair]; !has || matrix.Edges[i] != highest[pair] || list.Weight != nil && math.Abs(matrix.Values[i]-sum) > 1e-9 {
+					c.Fatalf("hop %d: the entry %v is not that of the list", hop, pair)
+				}
+				delete(sums, pair)
+			}
+		}
+		for _, want := range slices.SortedFunc(maps.Keys(fresh), func(a, b visit) int { return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(a.time, b.time)) }) {
+			if got := b.visit(int32(targets)); got != want {
+				c.Fatalf("hop %d: node %d is %v, want %v", hop, targets, got, want)
+			}
+			targets++
+		}
+		if len(sums) > 0 || targets != list.Sources {
+			c.Fatalf("hop %d lacks the entries %v, or has %d sources and not %d", hop, sums, list.Sources, targets)
+		}
+	}
+	typed, rows := make([][]int32, len(b.Typed)), make([][]int32, len(b.Typed))
+	for row := 0; row < len(b.Nodes) && e.NodeType != nil; row++ {
+		kind := e.NodeType[b.Nodes[row]]
+		typed[kind], rows[kind] = append(typed[kind], b.Nodes[row]-int32(slices.Index(e.NodeType, kind))), append(rows[kind], int32(row))
+	}
+	if !slices.EqualFunc(b.Typed, typed, slices.Equal) || !slices.EqualFunc(b.Rows, rows, slices.Equal) {
+		c.Fatalf("the types have the nodes %v at %v, want %v at %v", b.Typed, b.Rows, typed, rows)
+	}
+}
+
+// checkJob also has a saved graph give the same batches, and each rank's nodes draw what they do in the whole batch.
+func checkJob(c *gputest.Case, j job) {
+	g := typedGraphOf(c, j.edges, j.graph)
+	batches := j.run(c, g)
+	var examples []int32
+	for _, b := range batches {
+		j.checkBatch(c, b)
+		examples = append(examples, b.Examples...)
+	}
+	if slices.Sort(examples); !slices.Equal(examples, []int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}) {
+		c.Errorf("the epoch has the examples %v", examples)
+	}
+
+	path := filepath.Join(c.TempDir(), "graph.safetensors")
+	c.Must(g.Save(path))
+	if !reflect.DeepEqual(j.run(c, mappedGraph(c, path, j.graph)), batches) {
+		c.Error("the saved graph gives other batches")
+	}
+
+	j.loader.Ranks, j.loader.Rank = 5, 2+int(j.loader.Seed%3)
+	for i, part := range j.run(c, g) {
+		for hop := range j.loader.Fanout {
+			whole := map[visit][]int32{}
+			for row, drawn := range batches[i].drawnBy(hop) {
+				whole[batches[i].visit(int32(row))] = drawn
+			}
+			for row, drawn := range part.drawnBy(hop) {
+				if want, has := whole[part.visit(int32(row))]; !has || !slices.Equal(drawn, want) {
+					c.Fatalf("on a rank %v draws %v, and in the whole batch %v", part.visit(int32(row)), drawn, want)
+				}
+			}
+		}
+	}
+}
+
+func TestRandomTypedGraphs(t *testing.T) {
+	sparsetest.Property(t, func(r *rapid.T) job { return drawJob(r, false, false) }, checkJob)
+}
+
+func TestRandomSeedsSeeNoEdgeFromTheFuture(t *testing.T) {
+	sparsetest.Property(t, func(r *rapid.T) job { return drawJob(r, true, rapid.Bool().Draw(r, "links")) }, checkJob)
+}
+
+func TestRandomLinksDoNotLeak(t *testing.T) {
+	sparsetest.Property(t, func(r *rapid.T) job { return drawJob(r, false, true) }, checkJob)
+}
+
+// listOf returns the entries of a matrix, in their order.
+func listOf(a *hostcsr.Matrix[float64]) (e hostcsr.TypedEdges) {
+	var rowPtr []int32
+	rowPtr, e.Source, e.Weight = a.Raw()
+	e.Targets, e.Sources = a.Dims()
+	for row := range int32(e.Targets) {
+		e.Target = append(e.Target, slices.Repeat([]int32{row}, int(rowPtr[row+1]-rowPtr[row]))...)
+	}
+	return e
+}
+
+func TestAListDrawsWhatItsMatrixDoes(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		a, o, seeds := skewed[float64](c, 300, true), sample.GraphOptions{KeepLoops: true, Rescale: true}, some(300, 40)
+		if !reflect.DeepEqual(drawn(c, typedGraphOf(c, listOf(a), o), seeds, []int{3, 20}, 5), drawn(c, graphOf(c, a, o), seeds, []int{3, 20}, 5)) {
+			c.Error("the batches differ")
+		}
+	})
+}
+
+func TestLinksOfAMatrixAreDrawnEvenly(t *testing.T) {
+	const links = 3000
+	gputest.Run(t, func(c *gputest.Case) {
+		// Each link hides node 2 of its source's five neighbours.
+		sources := some(links+5, links+5)
+		sources = slices.DeleteFunc(sources, func(node int32) bool { return node < 5 })
+		e := listOf(stars[float64](c, links+5, 5))
+		e.NodeType = append(make([]int32, 5), slices.Repeat([]int32{1}, links)...)
+		for _, g := range []*sample.Graph[float64]{graphOf(c, stars[float64](c, links+5, 5), sample.GraphOptions{}), typedGraphOf(c, e, sample.GraphOptions{})} {
+			l, err := sample.NewLinkLoader(c.H, g, nil, sources, slices.Repeat([]int32{2}, links), 2, sample.LoaderOptions{Fanout: []int{2}, Batch: links})
+			b := epochOf(c, sparsetest.Own(c, l, err), 0)[0]
+			neighbours, negatives := map[int32]int{}, map[[2]int32]int{}
+			for i := range links {
+				neighbours[b.Nodes[b.Blocks[0].ColIdx[2*i]]]++
+				neighbours[b.Nodes[b.Blocks[0].ColIdx[2*i+1]]]++
+				negatives[[2]int32{b.Seeds[2*links+i], b.Seeds[3*links+i]}]++
+			}
+			if checkEven(c, neighbours, 4, links, 0.5); len(negatives) < links/2 { // They are of the target's type.
+				checkEven(c, negatives, 16, links, 1.0/16)
+			}
+		}
+	})
+}
+
+func TestRelationsDrawIndependently(t *testing.T) {
+	const draws = 5000
+	gputest.Run(t, func(c *gputest.Case) {
+		e := listOf(stars[float64](c, draws, 3))
+		e.Relations, e.Relation = 2, append(make([]int32, 3*draws), slices.Repeat([]int32{1}, 3*draws)...)
+		e.Source, e.Target = slices.Repeat(e.Source, 2), slices.Repeat(e.Target, 2)
+		b, err := typedGraphOf(c, e, sample.GraphOptions{}).Sample(c.H, some(draws, draws), []int{1}, 1)
+		pairs := map[[2]int32]int{}
+		for edges := range slices.Chunk(integers(c, sparsetest.Own(c, b, err).Blocks[0].ListEdges), 2) {
+			pairs[[2]int32{slices.Min(edges) % 3, slices.Max(edges) % 3}]++
+		}
+		checkEven(c, pairs, 9, draws, 1.0/9)
+	})
+}
+
+func TestLABORGivesEachEdgeAndEachSetItsProbability(t *testing.T) {
+	const draws = 5000
+	gputest.RunWith(t, handle.Options{Device: handle.CPU}, func(c *gputest.Case) {
+		// Node 0 has five neighbours, which node 1 has too. Node 2 has three edges from one of its two.
+		e := hostcsr.TypedEdges{
+			Sources: 8, Targets: 8, Relations: 1, Relation: make([]int32, 14),
+			Source: []int32{3, 4, 5, 6, 7, 3, 4, 5, 6, 7, 3, 3, 3, 4}, Target: []int32{0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 2, 2, 2, 2},
+		}
+		g := typedGraphOf(c, e, sample.GraphOptions{Method: sample.LABOR})
+		each, sets, repeated := map[int32]int{}, map[[2]int32]int{}, map[int32]int{}
+		for seed := range uint64(draws) {
+			b, err := g.Sample(c.H, []int32{0, 1, 2}, []int{2}, seed)
+			c.Must(err)
+			edges := integers(c, b.Blocks[0].ListEdges)
+			if c.Must(b.Close()); edges[2] != edges[0]+5 || edges[3] != edges[1]+5 {
+				c.Fatalf("two nodes with the same neighbours draw the edges %v", edges[:4])
+			}
+			sets[[2]int32(edges)]++
+			for i := range 2 {
+				each[edges[i]]++
+				repeated[edges[4+i]]++
+			}
+		}
+		checkEven(c, each, 5, draws, 0.4)
+		checkEven(c, sets, 10, draws, 0.1)
+		checkEven(c, repeated, 4, draws, 0.5)
+	})
+}
+
+func TestFeaturesByType(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		e := listOf(skewed[float64](c, 60, false))
+		e.NodeType = slices.Concat(make([]int32, 10), slices.Repeat([]int32{1}, 20), slices.Repeat([]int32{2}, 30))
+		x, err := sample.ByType(numbered(c, 10, 3), nil, placed(c, numbered(c, 30, 2), sample.Device))
+		x = placed(c, sparsetest.Own(c, x, err), sample.Auto)
+		for b, err := range loaderOf(c, typedGraphOf(c, e, sample.GraphOptions{}), x, some(60, 20), sample.LoaderOptions{Fanout: []int{2}, Batch: 3}).Epoch(0) {
+			if c.Must(err); b.Features != nil || b.Types[1].Features != nil {
+				c.Error("there are features that were not given")
+			}
+			gputest.Equal(c, b.Types[0].Features, rowsOf(integers(c, b.Types[0].Nodes), 3))
+			gputest.Equal(c, b.Types[2].Features, rowsOf(integers(c, b.Types[2].Nodes), 2))
+		}
+	})
+}
+
+func TestRefusalsOfWhatOnlyTheHostSamples(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		type edges = hostcsr.TypedEdges
+		type options = sample.LoaderOptions
+		e := edges{Sources: 3, Targets: 3, Relations: 1, Source: []int32{0}, Target: []int32{1}, Relation: []int32{0}, NodeType: []int32{0, 1, 1}, Time: []float64{1}}
+		a := stars[float64](c, 3, 2)
+		typed, plain, onDevice := typedGraphOf(c, e, sample.GraphOptions{}), graphOf(c, a, sample.GraphOptions{}), graphOf(c, a, sample.GraphOptions{Place: sample.Device})
+		if typed.Place() != sample.Host || graphOf(c, a, sample.GraphOptions{Method: sample.LABOR}).Place() != sample.Host {
+			c.Error("Auto puts on the device what it cannot sample")
+		}
+		prepare := func(e edges, o sample.GraphOptions) func() error {
+			return func() error { _, err := sample.NewTypedGraph[float64](c.H, e, o); return err }
+		}
+		matrix := func(o sample.GraphOptions) func() error {
+			return func() error { _, err := sample.NewGraph(c.H, a, o); return err }
+		}
+		load := func(g *sample.Graph[float64], x *sample.Features[float64], o options) func() error {
+			o.Fanout, o.Batch = []int{1}, 1
+			return func() error { _, err := sample.NewLoader(c.H, g, x, []int32{1}, o); return err }
+		}
+		link := func(g *sample.Graph[float64], negatives int, targets ...int32) func() error {
+			return func() error {
+				_, err := sample.NewLinkLoader(c.H, g, nil, []int32{1}, targets, negatives, options{Fanout: []int{1}, Batch: 1})
+				return err
+			}
+		}
+		byType := func(types ...*sample.Features[float64]) *sample.Features[float64] {
+			x, err := sample.ByType(types...)
+			return sparsetest.Own(c, x, err)
+		}
+		const hostOnly = " is sampled only on the host, and the graph's place is the device"
+		sparsetest.Refuse(c, handle.ErrArgument, sparsetest.Refusals{
+			"sample.NewTypedGraph: a graph with relations, or any other list of edges," + hostOnly:        prepare(e, sample.GraphOptions{Place: sample.Device}),
+			"sample.NewGraph: a graph with this method" + hostOnly:                                        matrix(sample.GraphOptions{Place: sample.Device, Method: sample.LABOR}),
+			"sample.NewLoader: a batch of links, or of seeds that repeat," + hostOnly:                     load(onDevice, nil, options{Repeats: true}),
+			"sample.NewLinkLoader: a batch of links, or of seeds that repeat," + hostOnly:                 link(onDevice, 1, 0),
+			"sample.NewTypedGraph: Place is 3":                                                            prepare(e, sample.GraphOptions{Place: 3}),
+			"sample.NewGraph: Method is 3":                                                                matrix(sample.GraphOptions{Method: 3}),
+			"sample.NewGraph: the method Recent needs a graph with times":                                 matrix(sample.GraphOptions{Method: sample.Recent}),
+			"sample.NewTypedGraph: the method LABOR is for a graph without times":                         prepare(e, sample.GraphOptions{Method: sample.LABOR}),
+			"sample.NewTypedGraph: NodeType does not rise: the nodes of each type must follow each other": prepare(edges{Sources: 2, Targets: 2, NodeType: []int32{1, 0}}, sample.GraphOptions{}),
+			"sample.NewLoader: FanoutOf has the relation 1, and the graph has 1":                          load(typed, nil, options{FanoutOf: map[int][]int{1: {1}}}),
+			"sample.NewLoader: FanoutOf[0] is [], and needs for each of 1 layers a number from 0, or All": load(typed, nil, options{FanoutOf: map[int][]int{0: nil}}),
+			"sample.NewLoader: the seeds have Times, and the edges of the graph have none":                load(plain, nil, options{Times: []float64{1}}),
+			"sample.NewLoader: Times[0] is NaN":                                                           load(typed, nil, options{Times: []float64{math.NaN()}}),
+			"sample.NewLinkLoader: negatives is -1, and must be from 0 to 65536":                          link(typed, -1, 2),
+			"sample.NewLinkLoader: the targets: nodes[0] is 3, and there are 3 nodes":                     link(typed, 1, 3),
+			"sample.NewLinkLoader: the target 0 is the only node of its type, so it has no negative":      link(typed, 1, 0),
+			"Graph.Save: the graph was made for the device, and only one on the host can be saved":        func() error { return onDevice.Save(filepath.Join(c.TempDir(), "g")) },
+			"sample.ByType: the features of a type are sparse, or are by type themselves":                 func() error { _, err := sample.ByType(byType()); return err },
+			"Features.Gather: the features are by type: use those of one type":                            func() error { _, err := byType(numbered(c, 1, 1)).Gather(c.H, []int32{0}); return err },
+		})
+		sparsetest.Refuse(c, handle.ErrShape, sparsetest.Refusals{
+			"sample.NewTypedGraph: Sources is 2 and Targets 1: number the nodes of both types together, as hostcsr.Bipartite does": prepare(edges{Sources: 2, Targets: 1}, sample.GraphOptions{}),
+			"sample.NewLoader: Times has 2 elements for a list of 1":                                                               load(typed, nil, options{Times: []float64{1, 2}}),
+			"sample.NewLinkLoader: there are 1 sources and 0 targets":                                                              link(typed, 1),
+			"sample.NewLoader: the features are for 1 types of node, and the graph has 2":                                          load(typed, byType(nil), options{}),
+			"sample.NewLoader: the features are 3x1, and their type has 2 nodes":                                                   load(typed, byType(nil, numbered(c, 3, 1)), options{}),
+		})
+	})
+}
