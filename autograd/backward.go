@@ -35,7 +35,9 @@ func (t *Tape) backwardFrom(root, seed Variable) error {
 	if t.err != nil {
 		for _, n := range t.sinks {
 			_ = core.Do((*core.Stream)(t.h), backward, func(c *core.Call) error { // It fails if no step can read the sink.
-				c.Spend(c.In("a gradient", n.sink))
+				if c.Spend(c.In("a gradient", n.sink)); n.rows != nil {
+					n.rows.Clear(c)
+				}
 				return nil
 			})
 		}
@@ -50,20 +52,22 @@ func (t *Tape) backward(root, seed *node) {
 			n.close()
 		}
 	}
-	scale := &lossScale{tape: t}
+	t.scale = &lossScale{tape: t}
 	if seed == nil {
-		scale = t.scaleLoss(root)
+		t.scale = t.scaleLoss(root)
 	}
-	defer scale.release()
+	defer t.scale.release()
 	switch {
 	case !root.wanted:
 	case seed == nil:
-		root.receive(root.shape(), scale.seed)
+		root.receive(root.shape(), t.scale.seed)
 	default:
 		root.take(lent(seed.value.Array))
 	}
 	if t.options.Accumulate {
 		t.do(backward, func(c *core.Call) { pointwise.ClearSpent(c, holdSinks(c, t.sinks)...) })
+	} else {
+		t.clearRows()
 	}
 	reached, missed := make([]*node, 0, len(t.sinks)), []*node(nil)
 	for _, n := range slices.Backward(t.nodes) {
@@ -71,7 +75,9 @@ func (t *Tape) backward(root, seed *node) {
 		case !n.sink.Present():
 		case n.grad.Present():
 			reached = append(reached, n)
-			t.deliver(n, scale)
+			t.deliver(n)
+		case n.hasRows:
+			reached = append(reached, n)
 		case !t.options.Accumulate:
 			missed = append(missed, n)
 			t.fill(n.sink, 0)
@@ -88,16 +94,20 @@ func (t *Tape) backward(root, seed *node) {
 }
 
 // deliver leaves the complete gradient of a watched tensor in its sink.
-func (t *Tape) deliver(n *node, scale *lossScale) {
+func (t *Tape) deliver(n *node) {
+	if n.rows != nil {
+		n.addRows(core.Array{}, n.grad.Array)
+		return
+	}
 	if !t.options.Accumulate {
-		scale.undo(n.sink, n.sink)
+		t.scale.undo(n.sink, n.sink)
 		return
 	}
 	part := n.grad.Array
-	if scale.Present() {
+	if t.scale.Present() {
 		unscaled := t.allocLike(backward, n.sink)
 		defer unscaled.release()
-		scale.undo(unscaled.Array, part)
+		t.scale.undo(unscaled.Array, part)
 		part = unscaled.Array
 	}
 	t.add(n.sink, n.sink, part)

@@ -17,12 +17,16 @@ func Gather[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int
 	y := Apply(t, "autograd.Gather", shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.Gather(h, y, x.Value(), axis, index)
 	}, x)
-	DeriveAdding(y, x, resized(shape, axis, x.Size(axis)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
-		if err := dense.Scale(h, dx, beta, dx); err != nil {
-			return err
-		}
-		return dense.ScatterAdd(h, dx, axis, index, dy)
-	})
+	if y != nil && x.n.rows != nil && (axis == 0 || axis == -2) && len(index.Shape()) == 1 {
+		y.n.derive(x.n, func(dy share) { x.n.addRows(borrow(index), dy.Array) })
+	} else {
+		DeriveAdding(y, x, resized(shape, axis, x.Size(axis)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
+			if err := dense.Scale(h, dx, beta, dx); err != nil {
+				return err
+			}
+			return dense.ScatterAdd(h, dx, axis, index, dy)
+		})
+	}
 	alsoReads(y, index)
 	return y
 }

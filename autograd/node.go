@@ -5,6 +5,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/ops/sparsegrad"
 )
 
 // node is a variable without its element type.
@@ -21,6 +22,9 @@ type node struct {
 	rules []rule
 	grad  share      // the sum of the contributions so far
 	sink  core.Array // where the gradient of a watched tensor goes
+	// If rows is set the gradient goes there, and sink is its mark.
+	rows    *sparsegrad.Gradient
+	hasRows bool // from this pass
 
 	// The most that a gradient shrinks by from here down is their product; see shrinks.
 	divisor float64 // by the terms of means
@@ -99,7 +103,7 @@ func (n *node) accumulate(shape []int, compute func(dx core.Array, beta float64)
 
 // startsInSink tells whether the next contribution is the first, and can overwrite the sink.
 func (n *node) startsInSink() bool {
-	return n.sink.Present() && !n.grad.Present() && !n.tape.options.Accumulate
+	return n.sink.Present() && n.rows == nil && !n.grad.Present() && !n.tape.options.Accumulate
 }
 
 // receive is accumulate for a compute that can only overwrite.

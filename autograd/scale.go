@@ -90,10 +90,16 @@ func (s *lossScale) undo(dst, scaled core.Array) {
 	if !s.Present() {
 		return
 	}
-	s.tape.do(backward, func(c *core.Call) {
-		scale := c.Scratch(dst.Type)
-		pointwise.Copy(c, scale, c.In("the loss scale", s.Array))
-		scale.Layout, _ = scale.Broadcast(dst.Dims()...)
-		pointwise.Map(c, "/", c.Out("a gradient", dst), c.In("a gradient", scaled), scale)
-	})
+	s.tape.do(backward, func(c *core.Call) { s.divide(c, c.Out("a gradient", dst), c.In("a gradient", scaled)) })
+}
+
+// divide is undo within a call.
+func (s *lossScale) divide(c *core.Call, dst, scaled core.View) {
+	if !s.Present() {
+		return
+	}
+	scale := c.Scratch(dst.Type)
+	pointwise.Copy(c, scale, c.In("the loss scale", s.Array))
+	scale.Layout, _ = scale.Broadcast(dst.Dims()...)
+	pointwise.Map(c, "/", dst, scaled, scale)
 }

@@ -42,6 +42,7 @@ type Tape struct {
 	err     error
 	spent   bool // by Backward
 	closed  bool
+	scale   *lossScale // during Backward
 
 	nodes    []*node              // in the order they were made
 	sinks    []*node              // those of watched tensors

@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ops/sparsegrad"
 )
 
 // Variable is a [Var] or a [Sparse] of any element type. Nothing else can be one.
@@ -48,21 +49,34 @@ func Const[T dense.Elem](t *Tape, x *dense.Tensor[T]) *Var[T] {
 // again gives the same variable, so layers can share a weight. On a tape for
 // inference Watch is [Const].
 func Watch[T dense.Float](t *Tape, x, grad *dense.Tensor[T]) *Var[T] {
-	const name = "autograd.Watch"
 	if t.Inference() {
 		return Const(t, x)
 	}
-	value, sink := borrow(x), borrow(grad)
+	return varOf[T](t.watch("autograd.Watch", borrow(x), borrow(grad), nil))
+}
+
+func varOf[T dense.Elem](n *node) *Var[T] {
+	if n == nil {
+		return nil
+	}
+	return &Var[T]{n: n}
+}
+
+func (t *Tape) watch(name string, value, sink core.Array, rows *sparsegrad.Gradient) *node {
 	if !t.accepts(name) {
 		return nil
 	}
 	if n := t.watched[sink]; n != nil && n.value.Array == value {
-		return &Var[T]{n: n}
+		return n
 	}
 	ok := t.do(name, func(c *core.Call) {
 		x, grad := c.In("x", value), c.In("grad", sink)
-		if c.Apart(grad, x); !x.SameShape(grad.Layout) {
-			c.Fail(errs.Shape("x is %v, grad is %v", x, grad))
+		shape := grad.Layout
+		if c.Apart(grad, x); rows != nil {
+			shape = rows.Table()
+		}
+		if !x.SameShape(shape) {
+			c.Fail(errs.Shape("x is %v, grad is %v", x, shape))
 		}
 		if t.watched[sink] != nil {
 			c.Fail(errs.Argument("grad is the gradient of another tensor already"))
@@ -72,9 +86,9 @@ func Watch[T dense.Float](t *Tape, x, grad *dense.Tensor[T]) *Var[T] {
 		return nil
 	}
 	n := t.newNode(name, share{Array: value})
-	n.sink, n.wanted = sink, true
+	n.sink, n.rows, n.wanted = sink, rows, true
 	t.watched[sink], t.sinks = n, append(t.sinks, n)
-	return &Var[T]{n: n}
+	return n
 }
 
 // Value returns a view of x's tensor, which is for reading. If x is nil

@@ -46,6 +46,7 @@ func TestCollectives(t *testing.T) {
 					all(c, g)
 					checkRounding(c, g)
 					checkUsedGradient(c, g)
+					checkSparse(c, g)
 					checkMismatches(c, g)
 				})
 			})

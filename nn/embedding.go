@@ -14,6 +14,9 @@ type EmbeddingOptions struct {
 	// Deviation is that of the normal distribution of the first weights. Zero stands
 	// for 1, as in PyTorch.
 	Deviation float64
+	// Sparse gives the table a sparse gradient, as from [Model.NewSparseParam]. A step then costs by
+	// the ids that were looked up, and leaves the other rows alone, with their moments and without decay.
+	Sparse bool
 }
 
 // Embedding is a learned vector for each id. To take all of them in order, as for
@@ -27,7 +30,12 @@ func NewEmbedding[T dense.Float](m *Model[T], name string, ids, width int, optio
 	normal := func(h *handle.Handle, value *dense.Tensor[T], random *dense.Random) error {
 		return dense.Normal(h, value, random, 0, cmp.Or(options.Deviation, 1))
 	}
-	l := &Embedding[T]{m.NewParam(name+".weight", normal, ids, width)}
+	l := new(Embedding[T])
+	if options.Sparse {
+		l.Weight = m.NewSparseParam(name+".weight", normal, ids, width)
+	} else {
+		l.Weight = m.NewParam(name+".weight", normal, ids, width)
+	}
 	m.AddPyGNames(name, l, func(d *StateDict) { l.Weight.Bind(d, "weight") })
 	return built(m, l)
 }

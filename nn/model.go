@@ -12,7 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
-// Param is a tensor that is learned, or without a Grad, one that is only kept.
+// Param is a tensor that is learned, or without a gradient, one that is only kept.
 type Param[T dense.Float] struct {
 	// Name is unique in its model. Dots separate it from the name of its layer.
 	Name  string
@@ -22,6 +22,8 @@ type Param[T dense.Float] struct {
 	// the uses of this one, or with zeros if the loss does not depend on it.
 	// An optimiser's step applies it once, and leaves the parameter alone for those zeros.
 	Grad *dense.Tensor[T]
+	// SparseGrad takes the place of Grad in a table from [Model.NewSparseParam].
+	SparseGrad *autograd.SparseGrad[T]
 
 	model *Model[T]
 }
@@ -32,10 +34,20 @@ func (p *Param[T]) Var(t *autograd.Tape) *autograd.Var[T] {
 		t.Fail(errs.In("Param.Var", errs.Argument("the parameter is nil")))
 		return nil
 	}
-	if p.Grad == nil || !t.WatchesParams() {
+	if !p.Learned() || !t.WatchesParams() {
 		return autograd.Const(t, p.Value)
 	}
 	p.model.watchAll(t)
+	return p.watch(t)
+}
+
+// Learned tells whether p has a Grad or a SparseGrad.
+func (p *Param[T]) Learned() bool { return p != nil && (p.Grad != nil || p.SparseGrad != nil) }
+
+func (p *Param[T]) watch(t *autograd.Tape) *autograd.Var[T] {
+	if p.SparseGrad != nil {
+		return autograd.WatchRows(t, p.Value, p.SparseGrad)
+	}
 	return autograd.Watch(t, p.Value, p.Grad)
 }
 
@@ -46,8 +58,8 @@ func (m *Model[T]) watchAll(t *autograd.Tape) {
 	}
 	m.watcher = t
 	for _, p := range m.params {
-		if p.Grad != nil {
-			autograd.Watch(t, p.Value, p.Grad)
+		if p.Learned() {
+			p.watch(t)
 		}
 	}
 }
@@ -122,6 +134,19 @@ func (m *Model[T]) NewParam(name string, init Init[T], shape ...int) *Param[T] {
 	return p
 }
 
+// NewSparseParam is NewParam for a table of which a pass gathers only some rows. It has a
+// SparseGrad and no Grad, and an optimiser updates only those rows: see [autograd.WatchRows].
+func (m *Model[T]) NewSparseParam(name string, init Init[T], rows, width int) *Param[T] {
+	const call = "Model.NewSparseParam: "
+	p := m.newValue(call, name, init, []int{rows, width})
+	if p != nil {
+		var err error
+		p.SparseGrad, err = autograd.NewSparseGrad[T](m.h, rows, width)
+		m.Fail(errs.In(call+name, err))
+	}
+	return built(m, p)
+}
+
 // NewState is NewParam for what is not learned, such as a fixed table. Its Grad
 // is nil. It is saved with the model, and optimisers skip it. See also [Model.NewState32].
 func (m *Model[T]) NewState(name string, init Init[T], shape ...int) *Param[T] {
@@ -186,7 +211,7 @@ func (m *Model[T]) Close() error {
 	m.Fail(errs.In("nn", errs.Closed("the model is closed")))
 	err := m.random.Close()
 	for _, p := range m.params {
-		err = errors.Join(err, p.Value.Close(), p.Grad.Close())
+		err = errors.Join(err, p.Value.Close(), p.Grad.Close(), p.SparseGrad.Close())
 	}
 	for _, p := range m.state32 {
 		err = errors.Join(err, p.Value.Close())

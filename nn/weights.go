@@ -26,7 +26,7 @@ func (m *Model[T]) Save(path string) error {
 	metadata := map[string]string{checkpoint.WeightsKey: strconv.Itoa(checkpoint.WeightsVersion)}
 	state := map[string]bool{}
 	for _, p := range m.params {
-		state[p.Name] = p.Grad == nil
+		state[p.Name] = !p.Learned()
 	}
 	return errs.In(call, checkpoint.Write(path, tensorfile.File{Tensors: tensors, Metadata: metadata}, state))
 }

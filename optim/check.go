@@ -3,10 +3,8 @@ package optim
 import (
 	"math"
 
-	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/nn"
 )
 
 // These refuse negative numbers and NaN too.
@@ -33,13 +31,17 @@ func (s settings) check(rate float64) error {
 }
 
 // checkParam returns the value and the gradient of p.
-func checkParam[T dense.Float](c *core.Call, p *nn.Param[T]) []core.View {
-	value, grad := core.In(c, p.Name, p.Value), core.In(c, "the gradient of "+p.Name, p.Grad)
+func checkParam(c *core.Call, p param[core.Array]) []core.View {
+	value, grad := c.In(p.name, p.value), c.In("the gradient of "+p.name, p.grad)
+	shape := grad.Layout
+	if p.rows != nil {
+		shape = p.rows.Table()
+	}
 	switch {
-	case !value.SameShape(grad.Layout):
-		c.Fail(errs.Shape("%s is %v, its gradient is %v", p.Name, value, grad))
+	case !value.SameShape(shape):
+		c.Fail(errs.Shape("%s is %v, its gradient is %v", p.name, value, shape))
 	case !value.Contiguous() || !grad.Contiguous():
-		c.Fail(errs.Argument("%s or its gradient is not contiguous", p.Name))
+		c.Fail(errs.Argument("%s or its gradient is not contiguous", p.name))
 	}
 	return []core.View{value, grad}
 }

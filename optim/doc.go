@@ -3,6 +3,7 @@
 // [NewSGD], [NewAdam] and [NewAdamW] make an [Optimizer], with PyTorch's
 // formulas. It borrows its parameters and owns its state. A step uses each gradient
 // once, and leaves alone the parameters that have none: see [Optimizer.Step].
+// Of a table with a sparse gradient it updates only the rows that have one.
 //
 // The learning rate and the count of steps are tensors on the device, and the
 // [Schedule] and the [Clip] are worked out there. So a step can be captured once

@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/sparsegrad"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
@@ -74,6 +75,7 @@ type param[A any] struct {
 	value, grad A
 	state       A // a row for each of the rule's parts
 	decay       float64
+	rows        *sparsegrad.Gradient // if the gradient is sparse; grad is then its mark
 }
 
 // step is the operands of one step.
@@ -143,16 +145,19 @@ func collect[T dense.Float](c *core.Call, groups []Group[T]) (params []param[cor
 				c.Fail(errs.Argument("a parameter of group %d is nil", i))
 				return nil
 			}
-			if p.Grad == nil {
+			if !p.Learned() {
 				continue
 			}
-			views = append(views, checkParam(c, p)...)
-			name := p.Name
-			for k := 2; taken[name]; k++ {
-				name = fmt.Sprintf("%s#%d", p.Name, k)
+			own := param[core.Array]{name: p.Name, value: core.Unwrap(p.Value), grad: core.Unwrap(p.Grad), decay: group.WeightDecay}
+			if own.rows = (*sparsegrad.Gradient)(p.SparseGrad); own.rows != nil {
+				own.grad = own.rows.Mark()
 			}
-			taken[name] = true
-			params = append(params, param[core.Array]{name: name, value: core.Unwrap(p.Value), grad: core.Unwrap(p.Grad), decay: group.WeightDecay})
+			views = append(views, checkParam(c, own)...)
+			for k := 2; taken[own.name]; k++ {
+				own.name = fmt.Sprintf("%s#%d", p.Name, k)
+			}
+			taken[own.name] = true
+			params = append(params, own)
 		}
 	}
 	c.AllApart(views, nil)
@@ -170,7 +175,11 @@ func collect[T dense.Float](c *core.Call, groups []Group[T]) (params []param[cor
 // has overflowed, the step does not count. A Grad whose address other CUDA code has is
 // zeroed after each step, since its writes cannot be seen.
 //
-// On a GPU it is one launch for every 32 parameters, and with [Clip.Norm] or float16 two.
+// Of a parameter with a SparseGrad it updates only the rows that the gradient names, each once.
+// The others get no decay, and their moments stay as they are, as in PyTorch's SparseAdam.
+//
+// On a GPU it is one launch for every 32 parameters, and with [Clip.Norm] or float16 two. A sparse
+// gradient adds those that sort its ids and move its rows.
 func (o *Optimizer) Step(h *handle.Handle) error {
 	return core.Do((*core.Stream)(h), "Optimizer.Step", func(c *core.Call) error {
 		if o == nil || o.params == nil {
@@ -185,8 +194,12 @@ func (o *Optimizer) Step(h *handle.Handle) error {
 		s := step{settings: o.settings, params: make([]param[core.View], len(o.params))}
 		s.rate, s.steps, s.idle = c.In(own, o.rate), update(own, o.steps), update(own, o.idle)
 		grads := o.gradients(c)
+		var scatters []func()
 		for i, p := range o.params {
-			s.params[i] = param[core.View]{p.name, update(p.name, p.value), grads[i], update(p.name, p.state), p.decay}
+			s.params[i] = param[core.View]{p.name, update(p.name, p.value), grads[i], update(p.name, p.state), p.decay, p.rows}
+			if p.rows != nil && c.Err() == nil {
+				scatters = append(scatters, gatherRows(c, &s.params[i]))
+			}
 		}
 		if grads[0].Type == num.Float16 || c.LossScaled(grads...) {
 			s.boost = update(own, o.boost)
@@ -195,6 +208,9 @@ func (o *Optimizer) Step(h *handle.Handle) error {
 			s.cuda(c)
 		} else {
 			c.Run(func() { o.stepCPU(s) })
+		}
+		for _, scatter := range scatters {
+			scatter()
 		}
 		for i := range grads {
 			if grads[i].Exposed() {

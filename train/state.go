@@ -35,7 +35,7 @@ func Save[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *optim
 	if err == nil {
 		state := map[string]bool{}
 		for _, p := range m.Params() {
-			state[checkpoint.ModelPrefix+p.Name] = p.Grad == nil
+			state[checkpoint.ModelPrefix+p.Name] = !p.Learned()
 		}
 		err = checkpoint.Write(path, f, state)
 	}

@@ -25,6 +25,7 @@ type recording struct {
 	code          []*Code // of the user's kernels among the steps
 	report        *report // of its bad indices, if it has any to check
 	check         *check  // of its last replay
+	standIns      []standIn
 
 	held map[*block]struct{}
 	// temporaries is held memory that has done its part in the steps so far. It is nil
@@ -189,6 +190,10 @@ func (r *recording) closeLocked() error {
 	}
 	r.closed = true
 	delete(r.queue.recordings, r)
+	for _, s := range r.standIns {
+		s.Close()
+	}
+	r.standIns = nil
 	memory.Lock()
 	r.stopCapturing()
 	r.dropLate()

@@ -24,6 +24,19 @@ func (r *recording) replay(c *Call) error {
 	if err := r.checkWritable(); err != nil {
 		return err
 	}
+	for _, s := range r.standIns {
+		if err := s.Check(); err != nil {
+			return err
+		}
+	}
+	c.Fail(r.launch(c))
+	for _, s := range r.standIns {
+		s.Apply(c)
+	}
+	return nil
+}
+
+func (r *recording) launch(c *Call) error {
 	own := r.checkReplay(c)
 	if slices.ContainsFunc(r.effects, func(e effect) bool { return e.prepare != nil }) {
 		r.takeEffect(c, own)

@@ -1,6 +1,7 @@
 package recipe
 
 import (
+	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/handle"
@@ -15,6 +16,8 @@ type gradientBucket[T dense.Float] struct {
 	// These are views of flat.
 	slots []slot[T]
 	loss  *dense.Tensor[float32]
+	// tables are the sparse gradients, which are exchanged one by one.
+	tables []*autograd.SparseGrad[T]
 }
 
 type slot[T dense.Float] struct {
@@ -41,6 +44,8 @@ func newGradientBucket[T dense.Float](h *handle.Handle, g *dist.Group, params []
 	for _, p := range params {
 		if p.Grad != nil {
 			learned, length = append(learned, p), length+padded(p)
+		} else if p.SparseGrad != nil {
+			b.tables = append(b.tables, p.SparseGrad)
 		}
 	}
 	if b.flat, err = dense.Zeros[float32](h, length+1); err != nil {
@@ -74,6 +79,14 @@ func (b *gradientBucket[T]) average(h *handle.Handle, loss *dense.Tensor[float32
 	}
 	for _, s := range b.slots {
 		if err := dense.Convert(h, s.grad, s.sum); err != nil {
+			return err
+		}
+	}
+	for _, grad := range b.tables {
+		if err := grad.Scale(h, weight); err != nil {
+			return err
+		}
+		if err := dist.SumSparse(h, grad, b.group); err != nil {
 			return err
 		}
 	}

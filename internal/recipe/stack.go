@@ -32,7 +32,11 @@ func (n *Network[T]) inputWidth(sizes Sizes) int {
 	if sizes.Features > 0 || n.settings.Target() == Graphs {
 		return max(sizes.Features, 1)
 	}
-	n.embedding = n.Model.NewParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
+	if n.settings.Fanout != "" { // A step then costs by its batch.
+		n.embedding = n.Model.NewSparseParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
+	} else {
+		n.embedding = n.Model.NewParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
+	}
 	return embeddingWidth
 }
 

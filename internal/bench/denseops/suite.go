@@ -80,11 +80,17 @@ func Parts() (names []string) {
 	for _, p := range parts {
 		names = append(names, p.name)
 	}
-	return names
+	return append(names, embeddingPart)
 }
 
 // Run runs the named parts, or without any, all of them.
 func Run(r *measure.Run, names []string, alone bool) {
+	if len(names) == 0 || slices.Contains(names, embeddingPart) {
+		embeddings(r)
+	}
+	if slices.Equal(names, []string{embeddingPart}) {
+		return
+	}
 	size := shrink(func(shape ...int) []int { return shape })
 	if !r.GPU() {
 		r.Notef("the peer of dense needs a GPU: it is timed alone, at a smaller size, and not checked")

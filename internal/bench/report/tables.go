@@ -41,6 +41,7 @@ var sections = []section{
 	{"log-softmax", []string{result.LogSoftmax}, floorTable},
 	{"cross-entropy", []string{result.CrossEntropy}, floorTable},
 	{"sums", []string{result.Sum}, floorTable},
+	{"embedding", []string{result.EmbeddingStep}, floorTable},
 	{"messages", []string{result.Message}, floorTable},
 	{"graph-attention", bothPasses(result.GraphAttention), attentionTable},
 	{"sequence-attention", bothPasses(result.SequenceAttention), attentionTable},

@@ -52,6 +52,8 @@ const (
 	ScoreCost = "score-cost"
 	// ScoreFirstUse is the first call of both passes with a new formula, beside the time that it may take.
 	ScoreFirstUse = "score-first-use"
+	// EmbeddingStep is a step on a large table with a sparse gradient, beside one on a small table.
+	EmbeddingStep = "embedding-step"
 	// Mask is the building of a mask.
 	Mask = "mask"
 

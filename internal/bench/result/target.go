@@ -54,6 +54,7 @@ var Targets = []Target{
 	{Name: "Log-softmax against PyTorch", Op: LogSoftmax, Peer: PyTorch, Mean: 1.2, Worst: 0.95},
 	{Name: "Cross-entropy against PyTorch", Op: CrossEntropy, Peer: PyTorch, Mean: 1.2, Worst: 0.95},
 	{Name: "Sums against PyTorch", Op: Sum, Peer: PyTorch, Mean: 1.2, Worst: 0.95},
+	{Name: "Embedding step's cost, a million rows over 10,000", Op: EmbeddingStep, Cost: 1.5},
 	{Name: "Messages against PyG", Op: Message, Peer: PyG, Mean: 2, Worst: 1.3},
 	{Name: "Graph attention against PyG", Op: GraphAttention, Peer: PyG, Mean: 3},
 	{Name: "Sequence attention against FlexAttention", Op: SequenceAttention, Peer: Flex, Mean: 1.3, Worst: 0.9},

@@ -3,6 +3,7 @@ package indexing
 import (
 	"fmt"
 	"math/bits"
+	"runtime"
 
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -42,6 +43,9 @@ func moveAs[T num.Elem](m *movement, check core.HostIndexCheck) {
 	itemStep, placeStep, indexStep := m.layouts[0].Step(-1), m.layouts[1].Step(-1), m.layouts[2].Step(-1)
 	wholeRuns := itemStep == 1 && placeStep == 1 && indexStep == 0
 	parallel.For(m.items.Len(), pointwise.Grain, func(lo, hi int) {
+		if wholeRuns && len(table)*m.table.Type.Size() > cachedBytes {
+			fetchRuns(m, table, index, lo, hi)
+		}
 		for n := 0; lo < hi; lo += n {
 			n = min(width-lo%width, hi-lo)
 			item, place, entry := offset(&m.layouts[0], lo), offset(&m.layouts[1], lo), offset(&m.layouts[2], lo)
@@ -67,6 +71,33 @@ func moveAs[T num.Elem](m *movement, check core.HostIndexCheck) {
 			}
 		}
 	})
+}
+
+const (
+	lineBytes = 64
+	// cachedBytes is the size up to which a table is taken to stay in the caches.
+	cachedBytes = 8 << 20
+)
+
+// fetchRuns brings into the cache the places of the items from lo up to hi, whose runs are contiguous.
+// Its loads wait for memory together, where those of the copies would wait one after another.
+func fetchRuns[T num.Elem](m *movement, table []T, index []int32, lo, hi int) {
+	const streamed = 8 // lines, after which the processor fetches ahead by itself
+	width, line, bound := m.layouts[0].Size(-1), lineBytes/m.table.Type.Size(), m.bound()
+	var room [64]int
+	for run := lo / width; run*width < hi; {
+		starts := room[:0]
+		for ; run*width < hi && len(starts) < len(room); run++ {
+			if row := index[offset(&m.layouts[2], run*width)]; row >= 0 && int(row) < bound {
+				starts = append(starts, offset(&m.layouts[1], run*width)+int(row)*m.table.Stride[m.axis])
+			}
+		}
+		for at := 0; at < min(width, streamed*line); at += line {
+			for _, start := range starts {
+				runtime.KeepAlive(table[start+at])
+			}
+		}
+	}
 }
 
 // thin tells whether sorting the entries would cost more than adding them on one

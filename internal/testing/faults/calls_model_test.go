@@ -1,12 +1,14 @@
 package faults_test
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/nn"
@@ -223,9 +225,10 @@ var modelCalls = slices.Concat(
 		one("nn.Glorot", func(s *scene) error { return nn.Glorot(s.h, s.out(n, w), s.random()) }),
 		one("nn.NewTypedGraph", func(s *scene) error { return s.got(nn.NewTypedGraph[f32](s.h, schema, likes)) }),
 		one("nn.NewRelations", func(s *scene) error { return s.got(nn.NewRelations[f32](s.h, typedEdges)) }),
-		steps("nn.NewModel nn.Model.NewParam nn.Model.NewState nn.Model.NewState32", func(s *scene) error {
+		steps("nn.NewModel nn.Model.NewParam nn.Model.NewSparseParam nn.Model.NewState nn.Model.NewState32", func(s *scene) error {
 			m := s.newModel(1)
 			m.NewParam("p", nn.Glorot, n, w)
+			m.NewSparseParam("table", nn.Glorot, n, w)
 			m.NewState("s", nil, w)
 			m.NewState32("s32", nil, w)
 			return s.got(m, m.Err())
@@ -269,6 +272,19 @@ var modelCalls = slices.Concat(
 		allOrNothing("optim.Optimizer.Step", func(s *scene) error {
 			s.ask(output, func() (any, any) { return nil, linear(s.home, 1) }) // The call does not take the model.
 			return s.optimizer(s.operands[0].owner.(*model)).Step(s.h)
+		}),
+		steps("autograd.NewSparseGrad autograd.WatchRows autograd.SparseGrad.Scale autograd.SparseGrad.ToDense dist.SumSparse", func(s *scene) error {
+			table, ids, dy, dst := s.in(n, w), s.index(n), s.in(n, w), s.out(n, w)
+			grad, err := autograd.NewSparseGrad[f32](s.h, n, w)
+			if err := s.got(grad, err); err != nil {
+				return err
+			}
+			t := autograd.NewTape(s.h, autograd.Options{})
+			defer t.Close()
+			if err := autograd.BackwardFrom(t, autograd.Gather(t, autograd.WatchRows(t, table, grad), 0, ids), dy); err != nil {
+				return err
+			}
+			return cmp.Or(grad.Scale(s.h, 2), dist.SumSparse(s.h, grad, nil), grad.ToDense(s.h, dst))
 		}),
 		one("train.Save", func(s *scene) error {
 			m := s.model()
