@@ -89,3 +89,17 @@ func (m *Matrix[T]) value(entry int) float64 {
 	}
 	return num.Widen(m.values[entry])
 }
+
+// widen returns the values of a range of entries for reading, in room unless they are float64.
+func (m *Matrix[T]) widen(room *[]float64, lo, hi int) []float64 {
+	if wide, ok := any(m.values).([]float64); ok && m.hasValues() {
+		return wide[lo:hi]
+	}
+	*room = slices.Grow((*room)[:0], hi-lo)[:hi-lo]
+	if m.hasValues() {
+		num.Load(*room, m.values[lo:], 1)
+	} else {
+		num.Load(*room, []float64{1}, 0)
+	}
+	return *room
+}

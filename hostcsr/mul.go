@@ -3,12 +3,13 @@ package hostcsr
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/graph/tally"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
 // Mul returns a·b, where a is m×k and b is k×n. It has values, and an entry
@@ -21,68 +22,123 @@ func Mul[T Float](a, b *Matrix[T]) (*Matrix[T], error) {
 	if a.cols != b.rows {
 		return nil, errs.In(call, errs.Shape("a is %dx%d, b is %dx%d", a.rows, a.cols, b.rows, b.cols))
 	}
-	lengths, err := productLengths(a, b)
+	p := product[T]{a: a, b: b}
+	var names []int32
+	if b.cols > 4*(a.rows+a.Entries()+b.Entries()) { // Each thread has a place for every column.
+		p.b, names = b.withoutEmptyColumns()
+	}
+	lengths, err := p.lengths(b.cols)
 	if err != nil {
 		return nil, errs.In(call, fmt.Errorf("the product is too large even in part: %w", err))
 	}
-	p := allocate[T](b.cols, offsets(lengths), true)
-	forRows(p.rows, p.Entries(), func(lo, hi int) {
-		var row tally.Table
-		for i := lo; i < hi; i++ {
-			multiplyRow(&row, a, b, i, int(lengths[i]))
-			cols := p.columns(i)
-			copy(cols, row.Keys)
-			slices.Sort(cols)
-			for e, end := p.span(i); e < end; e++ {
-				p.values[e] = num.Round[T](row.Sum(p.colIdx[e]))
-			}
+	m := allocate[T](b.cols, offsets(lengths), true)
+	if p.fill(m); names != nil {
+		for e, j := range m.colIdx {
+			m.colIdx[e] = names[j]
 		}
-	})
-	return p, nil
+	}
+	return m, nil
 }
 
-// productLengths counts the entries in each row of a·b. One hub can make the
-// product dense, so it gives up as soon as the total must pass a limit.
-func productLengths[T Float](a, b *Matrix[T]) ([]int32, error) {
-	var total atomic.Int64 // never more than the entries of the product
-	check := func() error { return checkSize[T](a.rows, b.cols, int(total.Load()), true) }
-
-	for i := range a.rows {
-		least, _ := productBounds(a, b, i)
-		total.Add(int64(least))
+// withoutEmptyColumns also returns the number in m of each column that is left.
+func (m *Matrix[T]) withoutEmptyColumns() (*Matrix[T], []int32) {
+	names := slices.Compact(slices.Sorted(slices.Values(m.colIdx)))
+	narrow := *m
+	narrow.cols, narrow.colIdx = len(names), make([]int32, m.Entries())
+	for e, j := range m.colIdx {
+		place, _ := slices.BinarySearch(names, j)
+		narrow.colIdx[e] = int32(place)
 	}
-	lengths := make([]int32, a.rows)
-	forRows(a.rows, a.Entries()+int(total.Load()), func(lo, hi int) {
-		if check() != nil {
-			return
+	return &narrow, names
+}
+
+// product is a·b by Gustavson's method: a row of it is a sum of rows of b.
+type product[T Float] struct {
+	a, b  *Matrix[T]
+	terms int
+}
+
+// eachRange has a few threads call start, and then what that returns on ranges of rows. What
+// a thread keeps for each column takes, for all together, no more than a few times the entries.
+func (p *product[T]) eachRange(entries int, start func() func(lo, hi int)) {
+	rows := p.a.rows
+	grain := max(1, rows/(1+(rows+p.terms)/taskEntries))
+	threads := min(runtime.GOMAXPROCS(0), num.CeilDiv(rows, grain), 1+4*(entries+p.b.Entries())/max(p.b.cols, 1))
+	var taken atomic.Int64
+	parallel.For(threads, 1, func(int, int) {
+		body := start()
+		for {
+			lo := int(taken.Add(int64(grain))) - grain
+			if lo >= rows {
+				return
+			}
+			body(lo, min(lo+grain, rows))
 		}
-		var row tally.Table
-		for i := lo; i < hi; i++ {
-			least, most := productBounds(a, b, i)
-			multiplyRow(&row, a, b, i, most)
-			lengths[i] = int32(len(row.Keys))
-			total.Add(int64(len(row.Keys) - least))
+	})
+}
+
+// lengths counts the entries in each row. One hub can make the product dense,
+// so it gives up as soon as the total must pass a limit.
+func (p *product[T]) lengths(cols int) ([]int32, error) {
+	a, b := p.a, p.b
+	lengths, least := make([]int32, a.rows), 0
+	for i := range lengths {
+		for _, k := range a.columns(i) {
+			n := b.rowPtr[k+1] - b.rowPtr[k]
+			lengths[i], p.terms = max(lengths[i], n), p.terms+int(n)
+		}
+		least += int(lengths[i])
+	}
+	var more atomic.Int64
+	check := func() error { return checkSize[T](a.rows, cols, least+int(more.Load()), true) }
+	p.eachRange(least, func() func(lo, hi int) {
+		seen := make([]int32, b.cols) // the last row that had each column, from 1
+		return func(lo, hi int) {
+			if check() != nil {
+				return
+			}
+			added := 0
+			for i := lo; i < hi; i++ {
+				n := 0
+				for _, k := range a.columns(i) {
+					n += countNew(seen, b.columns(int(k)), int32(i+1))
+				}
+				lengths[i], added = int32(n), added+n-int(lengths[i])
+			}
+			more.Add(int64(added))
 		}
 	})
 	return lengths, check()
 }
 
-// productBounds bounds the number of entries in row i of a·b.
-func productBounds[T Float](a, b *Matrix[T], i int) (least, most int) {
-	for _, k := range a.columns(i) {
-		n := len(b.columns(int(k)))
-		least, most = max(least, n), most+n
+// countNew marks the columns as seen in a row, and returns how many were not yet.
+func countNew(seen, cols []int32, row int32) (n int) {
+	for _, j := range cols {
+		if seen[j] != row {
+			n++
+		}
+		seen[j] = row
 	}
-	return least, min(most, b.cols)
+	return n
 }
 
-// multiplyRow sets row to row i of a·b, which has at most n entries.
-func multiplyRow[T Float](row *tally.Table, a, b *Matrix[T], i, n int) {
-	row.Reset(n)
-	for e, end := a.span(i); e < end; e++ {
-		x := a.value(e)
-		for f, end := b.span(int(a.colIdx[e])); f < end; f++ {
-			row.Add(b.colIdx[f], x*b.value(f))
+// fill sets the entries of m, which has room for them.
+func (p *product[T]) fill(m *Matrix[T]) {
+	a, b, factors, values := p.a, p.b, p.a.widen(new([]float64), 0, p.a.Entries()), p.b.widen(new([]float64), 0, p.b.Entries())
+	p.eachRange(m.Entries(), func() func(lo, hi int) {
+		row := newAccumulator(b.cols)
+		var sums []float64
+		return func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				for e, end := a.span(i); e < end; e++ {
+					from, to := b.span(int(a.colIdx[e]))
+					row.add(factors[e], b.colIdx[from:to], values[from:to])
+				}
+				from, to := m.span(i)
+				sums = slices.Grow(sums[:0], to-from)[:to-from]
+				row.drain(m.colIdx[from:to], sums)
+				num.Store(m.values[from:to], 1, sums)
+			}
 		}
-	}
+	})
 }

@@ -108,6 +108,23 @@ func TestMul(t *testing.T) {
 	})
 }
 
+// The columns lie in many words of each level of the accumulator. Without the long row that
+// a does not use, b has so few entries that its empty columns are left out.
+func TestMulOfWideMatrices(t *testing.T) {
+	const cols = 1 << 20
+	a := must(hostcsr.FromCOO(2, 3, []int{0, 0, 1}, []int{0, 1, 1}, []float64{2, 3, 5}))
+	for _, unused := range []int{0, cols / 4} {
+		i, j := []int{0, 0, 0, 1, 1, 1, 1}, []int{64, 1 << 12, cols - 1, 0, 63, 1 << 18, cols - 1}
+		for k := range unused {
+			i, j = append(i, 2), append(j, k)
+		}
+		expect(t, must(hostcsr.Mul(a, must(hostcsr.FromCOO[float64](3, cols, i, j, nil)))), 2, cols, entries{
+			{0, 0}: 3, {0, 63}: 3, {0, 64}: 2, {0, 1 << 12}: 2, {0, 1 << 18}: 3, {0, cols - 1}: 5,
+			{1, 0}: 5, {1, 63}: 5, {1, 1 << 18}: 5, {1, cols - 1}: 5,
+		})
+	}
+}
+
 func picked(list entries, rows, cols []int32) entries {
 	want := entries{}
 	for i, row := range rows {

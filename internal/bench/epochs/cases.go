@@ -1,6 +1,7 @@
 package epochs
 
 import (
+	"os"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
@@ -10,19 +11,21 @@ import (
 )
 
 const (
-	gcn  = "gcn"
-	gat  = "gat"
-	cora = "cora"
+	gcn   = "gcn"
+	gat   = "gat"
+	gin   = "gin"
+	cora  = "cora"
+	mutag = "mutag"
 )
 
 // Models names the networks that can be asked for.
-var Models = []string{gcn, gat}
+var Models = []string{gcn, gat, gin}
 
 // Graphs returns the suite's graphs. Without its data set, Cora is a generated
-// graph of its size.
+// graph of its size. MUTAG is a collection, which its task loads.
 func Graphs() []graphs.Source {
 	coraShape := generate.Shape{Nodes: 2708, Entries: 10_556, Skew: 1.5}
-	return append([]graphs.Source{{Name: cora, Make: coraShape.Generate}},
+	return append([]graphs.Source{{Name: mutag}, {Name: cora, Make: coraShape.Generate}},
 		slices.DeleteFunc(graphs.Suite(), func(s graphs.Source) bool { return s.Name != "arxiv" && s.Name != "reddit" })...)
 }
 
@@ -50,8 +53,14 @@ func (o Options) tasks(r *measure.Run) (tasks []task) {
 		sources = graphs.Select(r, Graphs(), o.Only)
 	}
 	for _, source := range sources {
-		t, models := task{graph: source.Name, size: large}, Models
+		t, models := task{graph: source.Name, size: large}, []string{gcn, gat}
 		switch {
+		case o.File == "" && source.Name == mutag:
+			t.size, t.load, models = small, loadMUTAG, []string{gin}
+			if _, err := os.Stat(mutagDir()); err != nil {
+				r.Notef("mutag is left out: there is no $EDGEWISE_DATA/tu/MUTAG")
+				continue
+			}
 		case o.File == "" && source.Name == cora:
 			t.size, t.load = small, coraLoader(r, source)
 		case source.Large: // PyG's GAT would need hundreds of GiB.

@@ -14,13 +14,14 @@ import (
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
-// data is a graph with nodes to classify.
+// data is a graph with nodes to classify, or a collection with graphs to classify.
 type data struct {
 	adjacency *graphs.Matrix // without values
 	recipe.Sizes
 	features     []float32
 	sparse       *graphs.Matrix // the same features, if most are zero
 	labels, rows []int32
+	collection   *dataset.Collection
 }
 
 // synthesize draws features between −1 and 1, and labels, and trains on two nodes in three.

@@ -1,14 +1,14 @@
 """Trains one of the networks of `edgewise bench train` with one variant of PyG.
 
-The first request is {"variant", "device"}, and is answered once PyG is ready. The second
-is a problem with its arrays, and is answered once all is compiled. The third is
-{"check"} with the weights. Its answer is {"ms", "peak_bytes"}, and if
+The first request is {"variant", "device", "threads"}, and is answered once PyG is ready.
+The second is a problem with its arrays, and is answered once all is compiled. The third
+is {"check"} with the weights. Its answer is {"ms", "peak_bytes"}, and if
 asked to check, {"loss"} with the logits, both without dropout and before any update.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import peer
 import torch
@@ -109,6 +109,8 @@ class Trainer:
         self.loss: Callable[..., Tensor] = self.eager_loss
         if variant["compiled"]:
             self.loss = peer.Compiled(self.loss, variant["inductor"])
+            self.loss.prepare(*self.arguments())
+            torch.cuda.empty_cache()
 
     def eager_loss(
         self, x: Tensor, graph: list[Tensor], rows: Tensor, labels: Tensor
@@ -122,11 +124,9 @@ class Trainer:
         graph = data.graph(device, self.network.gat, self.csr)
         return data.x.to(device), graph, data.rows.to(device), data.labels.to(device)
 
-    def prepare(self) -> None:
-        """Compile the loss and its gradients, if the variant is compiled."""
-        if isinstance(self.loss, peer.Compiled):
-            self.loss.prepare(*self.arguments())
-            torch.cuda.empty_cache()
+    def read_weights(self) -> None:
+        """Read the weights to start from."""
+        self.network.read_weights()
 
     def evaluate(self) -> tuple[float, Tensor]:
         """Return the loss and the logits, without dropout."""
@@ -165,18 +165,26 @@ class Trainer:
         return {"ms": peer.wall_ms(epoch), "peak_bytes": peak_bytes()}
 
 
-def main() -> None:
+class Problem(Protocol):
+    """What a script trains."""
+
+    def read_weights(self) -> None: ...
+    def evaluate(self) -> tuple[float, Tensor]: ...
+    def time(self) -> Request: ...
+
+
+def serve(prepare: Callable[[Request, str, Request], Problem]) -> None:
     """Answer the three requests."""
     request = peer.receive()
     torch.set_float32_matmul_precision("highest")  # No TF32.
+    torch.set_num_threads(request["threads"])
     torch.empty(1, device=request["device"])  # It fails if there is no such device.
     peer.send(f"PyTorch {torch.__version__}, PyG {torch_geometric.__version__}")
-    trainer = Trainer(request["variant"], request["device"], peer.receive())
-    trainer.prepare()
+    trainer = prepare(request["variant"], request["device"], peer.receive())
     peer.send(True)
 
     check = peer.receive()["check"]
-    trainer.network.read_weights()
+    trainer.read_weights()
     answer: Request = {}
     logits = []
     if check:
@@ -187,4 +195,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    serve(Trainer)

@@ -12,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/python"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
@@ -20,7 +21,7 @@ import (
 func timeOurs(h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights [][]byte, err error) {
 	others := h.Memory().InUse
 	b := &recipe.Batch[float32]{}
-	l, err := recipe.NewLearner[float32](h, s, d.Sizes, 1)
+	l, err := recipe.NewLearner[float32](h, s, d.Sizes, d.steps(s))
 	defer func() { err = errors.Join(err, l.Close(), b.Close()) }()
 	if err != nil {
 		return o, nil, err
@@ -28,7 +29,12 @@ func timeOurs(h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights 
 	if err := d.upload(h, b, s); err != nil {
 		return o, nil, err
 	}
-	if o.MS, err = timeSteps(h, l, b); err != nil {
+	if d.collection != nil {
+		o.MS, err = d.timeBatches(h, l, s)
+	} else {
+		o.MS, err = timeSteps(h, l, b)
+	}
+	if err != nil {
 		return o, nil, err
 	}
 	o.PeakBytes = h.Memory().Peak - others
@@ -51,7 +57,19 @@ func timeOurs(h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights 
 	return o, weights, err
 }
 
+// steps returns those of an epoch.
+func (d *data) steps(s recipe.Settings) int {
+	if d.collection == nil {
+		return 1
+	}
+	return num.CeilDiv(len(d.rows), s.Batch)
+}
+
+// upload gives b all of d.
 func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Settings) error {
+	if d.collection != nil {
+		return d.uploadGraphs(h, b, s, d.rows)
+	}
 	var errs [3]error
 	b.Labels, errs[0] = dense.FromSlice(h, d.labels, len(d.labels))
 	b.Rows, errs[1] = dense.FromSlice(h, d.rows, len(d.rows))
@@ -66,22 +84,26 @@ func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Setti
 	return b.UploadEdges(h, s, d.adjacency)
 }
 
-// timeSteps returns the median wall time of warm epochs, each until its loss has been
-// read. The peak of h's memory is then theirs. The peer's wall_ms has the same rule.
+// timeSteps times the replay of a step, until its loss has been read.
 func timeSteps(h *handle.Handle, l *recipe.Learner[float32], b *recipe.Batch[float32]) (ms float64, err error) {
-	const window, fewest = 500 * time.Millisecond, 3
 	step, err := h.Capture(func(c *handle.Handle) error { return l.Step(c, b) })
 	if err != nil {
 		return 0, err
 	}
 	defer step.Close()
-	epoch := func() error {
+	return medianMS(h, func() error {
 		if err := step.Replay(); err != nil {
 			return err
 		}
 		_, err := l.ReadLoss(h)
 		return err
-	}
+	})
+}
+
+// medianMS returns the median wall time of warm epochs. The peak of h's memory is then
+// theirs. The peer's wall_ms has the same rule.
+func medianMS(h *handle.Handle, epoch func() error) (float64, error) {
+	const window, fewest = 500 * time.Millisecond, 3
 	if err := epoch(); err != nil {
 		return 0, err
 	}

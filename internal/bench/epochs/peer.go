@@ -3,6 +3,7 @@ package epochs
 import (
 	"cmp"
 	"embed"
+	"runtime"
 
 	"github.com/edgewise-go/edgewise/internal/bench/python"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
@@ -30,7 +31,11 @@ func (w variant) peer() string {
 // variantsFor returns the variants that can be the fastest. Only GCN has a form for CSR, which
 // does not compile. Only where launches are the cost can an eager edge list beat it, or
 // CUDA graphs gain. Inductor's default tiling cannot launch on the largest graphs.
-func variantsFor(model string, size size) (variants []variant) {
+// GIN's batches all differ in shape, so it is not compiled.
+func variantsFor(model string, size size, gpu bool) (variants []variant) {
+	if model == gin {
+		return []variant{{name: "edge list"}}
+	}
 	if model == gcn {
 		variants = append(variants, variant{name: "CSR", CSR: true})
 	}
@@ -39,6 +44,9 @@ func variantsFor(model string, size size) (variants []variant) {
 	}
 	if size != huge {
 		variants = append(variants, variant{name: "edge list", Compiled: true})
+	}
+	if !gpu { // The other options are for a GPU's kernels.
+		return variants
 	}
 	if size == small {
 		return append(variants, variant{name: "edge list, CUDA graphs", Compiled: true, Inductor: map[string]any{"triton.cudagraphs": true}})
@@ -55,10 +63,14 @@ type peer struct {
 	failure error // what has stopped it since
 }
 
-func (p *peer) start(device string) {
-	process, err := python.Start(scripts, "epoch_peer.py")
+func (p *peer) start(model, device string) {
+	script := "epoch_peer.py"
+	if model == gin {
+		script = "gin_peer.py"
+	}
+	process, err := python.Start(scripts, script)
 	if err == nil {
-		err = process.Ask(map[string]any{"variant": p.variant, "device": device}, nil, &p.version)
+		err = process.Ask(map[string]any{"variant": p.variant, "device": device, "threads": runtime.GOMAXPROCS(0)}, nil, &p.version)
 	}
 	if p.missing = err; err == nil {
 		p.process = process
@@ -68,9 +80,12 @@ func (p *peer) start(device string) {
 // compile returns once the peer is ready to be timed.
 func (p *peer) compile(s recipe.Settings, d *data) {
 	rowPtr, colIdx, _ := d.adjacency.Raw()
-	problem := map[string]any{"settings": s, "nodes": len(d.labels), "features": d.Features, "classes": d.Classes, "rows": len(d.rows)}
+	problem := map[string]any{"settings": s, "nodes": len(rowPtr) - 1, "features": d.Features, "classes": d.Classes, "rows": len(d.rows)}
 	var ready bool
 	arrays := [][]byte{python.Bytes(rowPtr), python.Bytes(colIdx), python.Bytes(d.features), python.Bytes(d.rows), python.Bytes(d.labels)}
+	if d.collection != nil {
+		arrays = append(arrays, python.Bytes(d.collection.GraphOf))
+	}
 	p.failure = p.process.Ask(problem, arrays, &ready)
 }
 

@@ -42,7 +42,7 @@ func Run(r *measure.Run, o Options) {
 			k := comparison{graph: t.graph, settings: s, load: load}
 			if !o.Alone {
 				r.Notef("compiling the peers, which can take minutes")
-				for _, w := range variantsFor(s.Model, t.size) {
+				for _, w := range variantsFor(s.Model, t.size, r.GPU()) {
 					p := &peer{variant: w}
 					k.peers = append(k.peers, p)
 					preparing.Go(func() { k.prepare(p, r.H.Backend().String()) })
@@ -63,7 +63,7 @@ func Run(r *measure.Run, o Options) {
 func (k comparison) name() string { return k.graph + "/" + k.settings.Model }
 
 func (k comparison) prepare(p *peer, device string) {
-	p.start(device)
+	p.start(k.settings.Model, device)
 	if d, err := k.load(); err == nil && p.missing == nil {
 		p.compile(k.settings, d)
 	}

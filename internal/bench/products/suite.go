@@ -21,6 +21,7 @@ const (
 	partWidth     = "width"
 	partShape     = "shape"
 	partOrder     = "order"
+	partHost      = "host"
 )
 
 // Suite is the cases of one product.
@@ -33,7 +34,7 @@ type Suite struct {
 // The suites.
 var (
 	SpMM = Suite{
-		Parts:   []string{partF32, partBF16, partVector, partPlan, partTranspose, partWidth, partShape, partOrder},
+		Parts:   []string{partF32, partBF16, partVector, partPlan, partTranspose, partWidth, partShape, partOrder, partHost},
 		product: spmmComparison[float32],
 	}
 	SDDMM = Suite{Parts: []string{partF32, partWidth, partShape}, product: sddmmComparison}
@@ -53,7 +54,7 @@ func (s Suite) withDefaults(o Options, gpu bool) Options {
 	if len(o.Parts) == 0 {
 		o.Parts = slices.DeleteFunc(slices.Clone(s.Parts), func(part string) bool {
 			return part == partShape && (o.File != "" || len(o.Only) > 0) ||
-				!gpu && (part == partBF16 || part == partVector || part == partPlan)
+				!gpu && (part == partBF16 || part == partVector || part == partPlan) || gpu && part == partHost
 		})
 	}
 	return o
@@ -134,6 +135,9 @@ func timeShortCalls(r *measure.Run, o Options, g graph) {
 	}
 	if o.has(partTranspose) {
 		r.Do(g.name+" transpose", func(c *measure.Case) { timeTranspose(c, g) })
+	}
+	if o.has(partHost) {
+		r.Do(g.name+" sparse product", func(c *measure.Case) { timeSparseProduct(c, g) })
 	}
 	if o.has(partVector) {
 		timeProduct(r, spmmComparison[float32], "f32", g, 1)

@@ -18,7 +18,7 @@ type section struct {
 
 var sections = []section{
 	{"losses", slices.Concat(
-		[]string{result.SpMM, result.SDDMM, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Decode, result.Epoch},
+		[]string{result.SpMM, result.SDDMM, result.SparseProduct, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Decode, result.Epoch},
 		[]string{result.Formula, result.Softmax, result.LogSoftmax, result.CrossEntropy, result.Sum, result.Message},
 		bothPasses(result.GraphAttention), bothPasses(result.SequenceAttention), bothPasses(result.TileAttention), bothPasses(result.GAT),
 		[]string{result.ScoreAttention},
@@ -30,6 +30,7 @@ var sections = []section{
 	}, cliffTables},
 	{"planning", []string{result.Plan, result.Transpose, result.Transposed}, planningTable},
 	{"ordering", []string{result.Order}, orderingTable},
+	{"sparse-product", []string{result.SparseProduct}, floorTable},
 	{"trmv", []string{result.Trmv}, floorTable},
 	{"gemv", []string{result.Gemv}, floorTable},
 	{"gemm", []string{result.Gemm}, floorTable},

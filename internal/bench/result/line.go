@@ -11,6 +11,8 @@ const (
 	Trmv  = "trmv"
 	Gemv  = "gemv"
 	Gemm  = "gemm"
+	// SparseProduct is that of two sparse matrices in Go memory.
+	SparseProduct = "sparse-product"
 	// Grouped is a list of products, and GroupedGradient that of their weights' gradients.
 	Grouped         = "grouped"
 	GroupedGradient = "grouped-dw"
@@ -31,7 +33,7 @@ const (
 	ScoreAttention = "score-attention"
 	// Decode is one query against a cache of keys. It has only a forward pass.
 	Decode = "decode"
-	// Epoch is a step of training on a whole graph.
+	// Epoch is a step of training on a whole graph, or the steps on the batches of a collection.
 	Epoch = "epoch"
 
 	// SampledEpoch is an epoch on sampled batches, and Loader the making of those alone.

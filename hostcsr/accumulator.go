@@ -1,0 +1,59 @@
+package hostcsr
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// accumulator sums one sparse row after another, and gives each in the order of its columns
+// without sorting.
+type accumulator struct {
+	sums []float64
+	// A bit of low tells that a column has a sum, one of middle that a word of low is not 0,
+	// and one of high the same of middle.
+	low, middle, high []uint64
+}
+
+// nothing is the sum of no terms. Unlike +0, it changes no number that it is added to.
+var nothing = math.Copysign(0, -1)
+
+func newAccumulator(cols int) *accumulator {
+	return &accumulator{slices.Repeat([]float64{nothing}, cols), make([]uint64, cols>>6+1), make([]uint64, cols>>12+1), make([]uint64, cols>>18+1)}
+}
+
+// add adds a multiple of a sparse row.
+func (r *accumulator) add(factor float64, cols []int32, values []float64) {
+	sums, low, values := r.sums, r.low, values[:len(cols)]
+	for e, j := range cols {
+		sums[j] += float64(factor * values[e]) // The conversion forbids a fused multiply-add.
+		word := low[j>>6]
+		if low[j>>6] = word | 1<<(j&63); word == 0 {
+			r.middle[j>>12] |= 1 << (j >> 6 & 63)
+			r.high[j>>18] |= 1 << (j >> 12 & 63)
+		}
+	}
+}
+
+// drain moves the row to cols and sums, which have its length.
+func (r *accumulator) drain(cols []int32, sums []float64) {
+	n, nothing := 0, nothing
+	for h := 0; n < len(cols); h++ {
+		for high := take(&r.high[h]); high != 0; high &= high - 1 {
+			m := h<<6 | bits.TrailingZeros64(high)
+			for middle := take(&r.middle[m]); middle != 0; middle &= middle - 1 {
+				l := m<<6 | bits.TrailingZeros64(middle)
+				for low := take(&r.low[l]); low != 0; low &= low - 1 {
+					j := l<<6 | bits.TrailingZeros64(low)
+					cols[n], sums[n], r.sums[j] = int32(j), r.sums[j], nothing
+					n++
+				}
+			}
+		}
+	}
+}
+
+func take(word *uint64) (was uint64) {
+	was, *word = *word, 0
+	return was
+}
