@@ -35,7 +35,7 @@ func (t *Tape) backwardFrom(root, seed Variable) error {
 	if t.err != nil {
 		for _, n := range t.sinks {
 			_ = core.Do((*core.Stream)(t.h), backward, func(c *core.Call) error { // It fails if no step can read the sink.
-				if c.Spend(c.In("a gradient", n.sink)); n.rows != nil {
+				if c.Spend(c.In("a gradient", *n.sink)); n.rows != nil {
 					n.rows.Clear(c)
 				}
 				return nil
@@ -72,7 +72,7 @@ func (t *Tape) backward(root, seed *node) {
 	reached, missed := make([]*node, 0, len(t.sinks)), []*node(nil)
 	for _, n := range slices.Backward(t.nodes) {
 		switch {
-		case !n.sink.Present():
+		case n.sink == nil:
 		case n.grad.Present():
 			reached = append(reached, n)
 			t.deliver(n)
@@ -80,14 +80,14 @@ func (t *Tape) backward(root, seed *node) {
 			reached = append(reached, n)
 		case !t.options.Accumulate:
 			missed = append(missed, n)
-			t.fill(n.sink, 0)
+			t.fill(*n.sink, 0)
 		}
 		n.propagate()
 	}
 	t.do(backward, func(c *core.Call) {
 		c.In("the loss", root.value.Array) // The gradients depend on every index that it does.
 		for _, n := range reached {
-			c.Updates(c.Out("a gradient", n.sink))
+			c.Updates(c.Out("a gradient", *n.sink))
 		}
 		c.Spend(holdSinks(c, missed)...)
 	})
@@ -100,23 +100,23 @@ func (t *Tape) deliver(n *node) {
 		return
 	}
 	if !t.options.Accumulate {
-		t.scale.undo(n.sink, n.sink)
+		t.scale.undo(*n.sink, *n.sink)
 		return
 	}
 	part := n.grad.Array
 	if t.scale.Present() {
-		unscaled := t.allocLike(backward, n.sink)
+		unscaled := t.allocLike(backward, *n.sink)
 		defer unscaled.release()
 		t.scale.undo(unscaled.Array, part)
 		part = unscaled.Array
 	}
-	t.add(n.sink, n.sink, part)
+	t.add(*n.sink, *n.sink, part)
 }
 
 func holdSinks(c *core.Call, watched []*node) []core.View {
 	views := make([]core.View, len(watched))
 	for i, n := range watched {
-		views[i] = c.In("a gradient", n.sink)
+		views[i] = c.In("a gradient", *n.sink)
 	}
 	return views
 }

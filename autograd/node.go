@@ -20,8 +20,8 @@ type node struct {
 	wanted bool // it is watched, or depends on a node that is
 
 	rules []rule
-	grad  share      // the sum of the contributions so far
-	sink  core.Array // where the gradient of a watched tensor goes
+	grad  share       // the sum of the contributions so far
+	sink  *core.Array // where the gradient of a watched tensor goes
 	// If rows is set the gradient goes there, and sink is its mark.
 	rows    *sparsegrad.Gradient
 	hasRows bool // from this pass
@@ -49,7 +49,7 @@ func (n *node) shape() []int { return n.value.Shape[:n.value.Rank:n.value.Rank] 
 func (n *node) close() {
 	if !n.closed && n.value.buffer != nil {
 		n.closed = true
-		n.value.release()
+		n.value.buffer.release()
 	}
 }
 
@@ -80,7 +80,7 @@ func (n *node) forget() {
 	for i := range n.rules {
 		n.rules[i].release()
 	}
-	n.grad.release()
+	n.grad.buffer.release()
 	n.rules, n.grad = nil, share{}
 }
 
@@ -103,7 +103,7 @@ func (n *node) accumulate(shape []int, compute func(dx core.Array, beta float64)
 
 // startsInSink tells whether the next contribution is the first, and can overwrite the sink.
 func (n *node) startsInSink() bool {
-	return n.sink.Present() && n.rows == nil && !n.grad.Present() && !n.tape.options.Accumulate
+	return n.sink != nil && n.rows == nil && !n.grad.Present() && !n.tape.options.Accumulate
 }
 
 // receive is accumulate for a compute that can only overwrite.
@@ -113,8 +113,8 @@ func (n *node) receive(shape []int, compute func(dx core.Array)) {
 	case !slices.Equal(shape, n.shape()):
 		part = n.tape.alloc(backward, n.value.Type, shape)
 	case n.startsInSink():
-		n.grad = share{Array: n.sink}
-		compute(n.sink)
+		n.grad = share{Array: *n.sink}
+		compute(*n.sink)
 		return
 	default:
 		part = n.tape.allocLike(backward, n.value.Array)
@@ -127,7 +127,7 @@ func (n *node) receive(shape []int, compute func(dx core.Array)) {
 
 // take adds part, to whose shape n broadcasts, to n's gradient, and releases it.
 func (n *node) take(part share) {
-	defer part.release()
+	defer part.buffer.release()
 	t := n.tape
 	if part.Len() == n.value.Len() { // At most axes of length 1 were added.
 		if l, ok := part.Reshape(n.shape()...); ok && !part.SameShape(n.value.Layout) {

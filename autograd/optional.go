@@ -13,7 +13,7 @@ func present(variables ...Variable) []Variable {
 
 // given returns the inputs of an operation that needs x, and can do without the others.
 func given(x Variable, others ...Variable) []Variable {
-	return append([]Variable{x}, present(others...)...)
+	return append(append(make([]Variable, 0, 4), x), present(others...)...)
 }
 
 // in holds x's value as the named operand, which is absent if x is nil.

@@ -9,7 +9,7 @@ import (
 
 // buffer is memory that a tape owns. It is freed with its last share.
 type buffer struct {
-	array  core.Array
+	owner  core.Owner
 	shares int
 }
 
@@ -30,7 +30,7 @@ func (t *Tape) alloc(name string, kind num.Type, shape []int) share {
 }
 
 // own returns the first share of a, which it closes with the last.
-func own(a core.Array) share { return share{a.Borrow(a.Layout), &buffer{a, 1}} }
+func own(a core.Array) share { return share{a.Borrow(a.Layout), &buffer{a.Owner(), 1}} }
 
 // lent returns a share of a that is never written or freed, as its owner keeps another.
 func lent(a core.Array) share { return share{a, &buffer{shares: 2}} }
@@ -61,7 +61,7 @@ func (b *buffer) release() {
 		return
 	}
 	if b.shares--; b.shares == 0 {
-		b.array.Close()
+		b.owner.Close()
 	}
 }
 

@@ -106,7 +106,7 @@ func (t *Tape) clearRows() {
 	for _, n := range t.sinks {
 		if n.rows != nil {
 			t.do(backward, func(c *core.Call) {
-				c.Out("a gradient", n.sink)
+				c.Out("a gradient", *n.sink)
 				n.rows.Clear(c)
 			})
 		}

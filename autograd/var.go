@@ -86,7 +86,7 @@ func (t *Tape) watch(name string, value, sink core.Array, rows *sparsegrad.Gradi
 		return nil
 	}
 	n := t.newNode(name, share{Array: value})
-	n.sink, n.rows, n.wanted = sink, rows, true
+	n.sink, n.rows, n.wanted = new(sink), rows, true
 	t.watched[sink], t.sinks = n, append(t.sinks, n)
 	return n
 }

@@ -13,9 +13,9 @@ import (
 func gemmCPU(call *core.Call, p product) {
 	switch p.c.Type {
 	case num.Float64:
-		call.Run(func() { gemmItems[float64](&p) })
+		core.RunOn(call, gemmItems[float64], &p)
 	case num.Float32:
-		call.Run(func() { gemmItems[float32](&p) })
+		core.RunOn(call, gemmItems[float32], &p)
 	case num.Float16, num.BFloat16:
 		wide, staging := p, pointwise.NewStaging(call)
 		wide.a, wide.b = pointwise.Restride(call, p.a, num.Float32, p.a.Size(-1)), pointwise.Restride(call, p.b, num.Float32, p.b.Size(-1))

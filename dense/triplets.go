@@ -66,7 +66,7 @@ func (t *Tensor[T]) ToTriplets(h *handle.Handle) (i, j []int32, values []T, err 
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	cols := core.Unwrap(t).Size(-1)
+	cols := core.ArrayOf(t).Size(-1)
 	for place := range used {
 		if used[place] {
 			i, j = append(i, int32(place/cols)), append(j, int32(place%cols))

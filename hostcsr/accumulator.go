@@ -22,20 +22,23 @@ func newAccumulator(cols int) *accumulator {
 	return &accumulator{slices.Repeat([]float64{nothing}, cols), make([]uint64, cols>>6+1), make([]uint64, cols>>12+1), make([]uint64, cols>>18+1)}
 }
 
-// add adds a multiple of a sparse row.
-func (r *accumulator) add(factor float64, cols []int32, values []float64) {
-	sums, low, values := r.sums, r.low, values[:len(cols)]
-	for e, j := range cols {
-		sums[j] += float64(factor * values[e]) // The conversion forbids a fused multiply-add.
-		word := low[j>>6]
-		if low[j>>6] = word | 1<<(j&63); word == 0 {
-			r.middle[j>>12] |= 1 << (j >> 6 & 63)
-			r.high[j>>18] |= 1 << (j >> 12 & 63)
+// add adds some rows of a matrix, each times its factor.
+func (r *accumulator) add(rows []int32, factors []float64, rowPtr, colIdx []int32, values []float64) {
+	sums, low := r.sums, r.low
+	for i, k := range rows {
+		factor, values := factors[i], values[rowPtr[k]:]
+		for e, j := range colIdx[rowPtr[k]:rowPtr[k+1]] {
+			sums[j] += float64(factor * values[e]) // The conversion forbids a fused multiply-add.
+			word := low[j>>6]
+			if low[j>>6] = word | 1<<(j&63); word == 0 {
+				r.middle[j>>12] |= 1 << (j >> 6 & 63)
+				r.high[j>>18] |= 1 << (j >> 12 & 63)
+			}
 		}
 	}
 }
 
-// drain moves the row to cols and sums, which have its length.
+// drain moves the row to cols, which has its length, and to sums.
 func (r *accumulator) drain(cols []int32, sums []float64) {
 	n, nothing := 0, nothing
 	for h := 0; n < len(cols); h++ {

@@ -99,10 +99,7 @@ func (p *product[T]) lengths(cols int) ([]int32, error) {
 			}
 			added := 0
 			for i := lo; i < hi; i++ {
-				n := 0
-				for _, k := range a.columns(i) {
-					n += countNew(seen, b.columns(int(k)), int32(i+1))
-				}
+				n := countNew(seen, int32(i+1), a.columns(i), b.rowPtr, b.colIdx)
 				lengths[i], added = int32(n), added+n-int(lengths[i])
 			}
 			more.Add(int64(added))
@@ -111,13 +108,15 @@ func (p *product[T]) lengths(cols int) ([]int32, error) {
 	return lengths, check()
 }
 
-// countNew marks the columns as seen in a row, and returns how many were not yet.
-func countNew(seen, cols []int32, row int32) (n int) {
-	for _, j := range cols {
-		if seen[j] != row {
-			n++
+// countNew marks the columns of some rows of a matrix, and returns how many had another mark.
+func countNew(seen []int32, mark int32, rows, rowPtr, colIdx []int32) (n int) {
+	for _, k := range rows {
+		for _, j := range colIdx[rowPtr[k]:rowPtr[k+1]] {
+			if seen[j] != mark {
+				n++
+			}
+			seen[j] = mark
 		}
-		seen[j] = row
 	}
 	return n
 }
@@ -127,17 +126,22 @@ func (p *product[T]) fill(m *Matrix[T]) {
 	a, b, factors, values := p.a, p.b, p.a.widen(new([]float64), 0, p.a.Entries()), p.b.widen(new([]float64), 0, p.b.Entries())
 	p.eachRange(m.Entries(), func() func(lo, hi int) {
 		row := newAccumulator(b.cols)
-		var sums []float64
+		var room []float64
 		return func(lo, hi int) {
+			first, end := int(m.rowPtr[lo]), int(m.rowPtr[hi])
+			sums, direct := any(m.values[first:end]).([]float64)
+			if !direct {
+				room = slices.Grow(room[:0], end-first)
+				sums = room[:end-first]
+			}
 			for i := lo; i < hi; i++ {
-				for e, end := a.span(i); e < end; e++ {
-					from, to := b.span(int(a.colIdx[e]))
-					row.add(factors[e], b.colIdx[from:to], values[from:to])
-				}
-				from, to := m.span(i)
-				sums = slices.Grow(sums[:0], to-from)[:to-from]
-				row.drain(m.colIdx[from:to], sums)
-				num.Store(m.values[from:to], 1, sums)
+				from, to := a.span(i)
+				row.add(a.colIdx[from:to], factors[from:to], b.rowPtr, b.colIdx, values)
+				from, to = m.span(i)
+				row.drain(m.colIdx[from:to], sums[from-first:])
+			}
+			if !direct {
+				num.Store(m.values[first:end], 1, sums)
 			}
 		}
 	})

@@ -10,7 +10,7 @@ import (
 )
 
 func (p product) queueCPU(c *core.Call) {
-	w := &hostProduct{items: p.items.Len(), alpha: p.alpha, beta: p.beta, mean: p.reduction == Mean}
+	w := hostProduct{items: p.items.Len(), alpha: p.alpha, beta: p.beta, mean: p.reduction == Mean}
 	var finish func()
 	w.values, w.x = sparse.Stage(c, p.a.Values), sparse.Stage(c, p.x)
 	w.y, finish = sparse.StageResult(c, p.y, p.beta != 0)
@@ -19,9 +19,9 @@ func (p product) queueCPU(c *core.Call) {
 		w.ordered = c.Scratch(w.y.Type, w.Entries)
 	}
 	if w.y.Type == num.Float64 {
-		c.Run(func() { multiplyItems[float64](w) })
+		core.RunOn(c, multiplyItems[float64], &w)
 	} else {
-		c.Run(func() { multiplyItems[float32](w) })
+		core.RunOn(c, multiplyItems[float32], &w)
 	}
 	finish()
 }

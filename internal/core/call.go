@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 	"runtime"
 
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
@@ -152,7 +153,7 @@ func (c *Call) In(name string, a Array) (v View) {
 
 // in is In without copies of the layout, which would be much of a small call.
 func (c *Call) in(v *View, name string, a *Array) {
-	if c.err != nil || !a.Present() {
+	if c.err != nil || a.storage == nil && a.Err == nil {
 		return
 	}
 	if a.Err != nil {
@@ -190,18 +191,20 @@ func (c *Call) hold(v *View) {
 // overlaps itself or an operand. Each operand that a call writes is declared by this,
 // by [Call.InPlace], by [Call.DistinctAll] or by [Call.Out].
 func (c *Call) Distinct(dst View, operands ...View) {
-	c.Apart(dst, operands...)
-	c.writes(dst)
+	c.apart(&dst, operands)
+	c.writes(dst.use)
 }
 
 // Apart checks the overlaps as [Call.Distinct] does, for a dst that a later call writes.
-func (c *Call) Apart(dst View, operands ...View) {
+func (c *Call) Apart(dst View, operands ...View) { c.apart(&dst, operands) }
+
+func (c *Call) apart(dst *View, operands []View) {
 	if dst.OverlapsItself() {
 		c.Fail(errs.Argument("%s overlaps itself", dst.Name))
 	}
-	for _, operand := range operands {
-		if dst.Overlaps(operand) {
-			c.Fail(errs.Argument("%s overlaps %s", dst.Name, operand.Name))
+	for i := range operands {
+		if dst.overlaps(&operands[i]) {
+			c.Fail(errs.Argument("%s overlaps %s", dst.Name, operands[i].Name))
 		}
 	}
 }
@@ -293,6 +296,27 @@ func (c *Call) Run(work func()) {
 		work()
 		return nil
 	})
+}
+
+// RunOn is [Call.Run] for a body that is given its operands, and must not keep the pointer. A
+// closure would move them to the heap, and that garbage is much of the cost of a small call.
+func RunOn[W any](c *Call, body func(*W), operands *W) {
+	if c.err != nil {
+		return
+	}
+	if c.capture != nil {
+		recorded := *operands
+		c.Run(func() { body(&recorded) })
+		return
+	}
+	w, ok := c.queue.operands[reflect.TypeFor[W]()].(*W)
+	if !ok {
+		w = new(W)
+		c.queue.operands[reflect.TypeFor[W]()] = w
+	}
+	defer func() { *w = *new(W) }()
+	*w = *operands
+	body(w)
 }
 
 // Launch queues the named kernel of a module. An empty grid is fine.

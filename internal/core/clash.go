@@ -9,7 +9,7 @@ import (
 func (c *Call) DistinctAll(dsts, operands []View) {
 	c.AllApart(dsts, operands)
 	for _, dst := range dsts {
-		c.writes(dst)
+		c.writes(dst.use)
 	}
 }
 

@@ -47,7 +47,7 @@ func regionOf(v View) region {
 }
 
 func (r *region) meets(other *region) bool {
-	return max(r.lo, other.lo) < min(r.hi, other.hi) && (r.Layout == other.Layout || r.Overlaps(other.View))
+	return max(r.lo, other.lo) < min(r.hi, other.hi) && (r.Layout == other.Layout || r.overlaps(&other.View))
 }
 
 // covers tells whether r is known to have all the elements of other.
@@ -86,22 +86,22 @@ func (q *queue) recycle(uses []*use) {
 func (u *use) read() bool { return !u.written || u.kept }
 
 // Out is [Call.In] for a destination that needs no check of overlaps.
-func (c *Call) Out(name string, a Array) View {
-	v := c.In(name, a)
-	c.writes(v)
+func (c *Call) Out(name string, a Array) (v View) {
+	c.in(&v, name, &a)
+	c.writes(v.use)
 	return v
 }
 
-// writes notes that the call writes the operand which dst is a view of.
-func (c *Call) writes(dst View) {
-	if c.err != nil || dst.use == nil || dst.use.written {
+// writes notes that the call writes an operand, which is nil for scratch.
+func (c *Call) writes(dst *use) {
+	if c.err != nil || dst == nil || dst.written {
 		return
 	}
 	memory.Lock()
 	defer memory.Unlock()
-	dst.use.written = true
-	c.Fail(dst.use.checkWritable())
-	c.refuseStrayWrite(dst.use)
+	dst.written = true
+	c.Fail(dst.checkWritable())
+	c.refuseStrayWrite(dst)
 }
 
 // Updates notes that the call reads the destination dst too, or leaves a part of it

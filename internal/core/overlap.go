@@ -4,7 +4,9 @@ import "github.com/edgewise-go/edgewise/internal/layout"
 
 // Overlaps tells whether v and other share an element. Interleaved views, such
 // as two ranges of columns of one matrix, do not.
-func (v View) Overlaps(other View) bool {
+func (v View) Overlaps(other View) bool { return v.overlaps(&other) }
+
+func (v *View) overlaps(other *View) bool {
 	if v.block == nil || other.block == nil || v.block.space() != other.block.space() {
 		return false
 	}

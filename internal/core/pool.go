@@ -50,7 +50,7 @@ type pool struct {
 
 	closed bool
 	free   arena
-	leases map[*lease]struct{}
+	leases []*lease
 
 	ended    int64    // calls on the stream so far
 	followed progress // of another stream, which this one has last waited for
@@ -256,8 +256,8 @@ func (p *pool) drop(closing bool) (err error) {
 	var done cuda.Event
 	memory.Lock()
 	if closing {
-		for l := range p.leases {
-			l.endLocked()
+		for len(p.leases) > 0 {
+			p.leases[len(p.leases)-1].endLocked()
 		}
 		p.queues = slices.DeleteFunc(p.queues, func(q *queue) bool { return q.pool == p })
 	}

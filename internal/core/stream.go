@@ -25,6 +25,7 @@ package core
 import (
 	"cmp"
 	"io"
+	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -67,7 +68,8 @@ type queue struct {
 	closed     bool
 	recordings map[*recording]struct{}
 	resources  map[any]io.Closer
-	log        *indexLog // one of the resources, or nil
+	operands   map[reflect.Type]any // room for those of RunOn
+	log        *indexLog            // one of the resources, or nil
 
 	// These are guarded by memory.
 	recordedGuest *guest // that is running, or nil
@@ -112,8 +114,8 @@ func (c *Call) Side() *Stream {
 }
 
 func newStream(config Config, a *account, stream cuda.Stream) *Stream {
-	p := &pool{account: a, gpu: config.GPU, stream: stream, leases: map[*lease]struct{}{}}
-	s := &Stream{queue: &queue{config: config, pool: p, recordings: map[*recording]struct{}{}, resources: map[any]io.Closer{}}}
+	p := &pool{account: a, gpu: config.GPU, stream: stream}
+	s := &Stream{queue: &queue{config: config, pool: p, recordings: map[*recording]struct{}{}, resources: map[any]io.Closer{}, operands: map[reflect.Type]any{}}}
 	memory.Lock()
 	defer memory.Unlock()
 	s.queue.side = len(a.queues) > 0

@@ -21,10 +21,11 @@ type storage struct {
 // storages, which it would keep from the collector.
 type lease struct {
 	block *block // nil once closed; guarded by memory
+	place int    // among the pool's
 }
 
 func newStorage(home *Stream, b *block) *storage {
-	s := &storage{lease: &lease{b}, home: home}
+	s := &storage{lease: &lease{block: b}, home: home}
 	memory.Lock()
 	defer memory.Unlock()
 	if b.pool.closed { // A plan's home was closed while the plan was being built.
@@ -32,7 +33,7 @@ func newStorage(home *Stream, b *block) *storage {
 		return s
 	}
 	b.holds++
-	b.pool.leases[s.lease] = struct{}{}
+	s.lease.place, b.pool.leases = len(b.pool.leases), append(b.pool.leases, s.lease)
 	s.cleanup = runtime.AddCleanup(s, (*lease).end, s.lease)
 	return s
 }
@@ -51,7 +52,9 @@ func (l *lease) end() {
 func (l *lease) endLocked() {
 	if b := l.block; b != nil {
 		l.block = nil
-		delete(b.pool.leases, l)
+		leases, last := b.pool.leases, len(b.pool.leases)-1
+		leases[last].place, leases[l.place] = l.place, leases[last]
+		leases[last], b.pool.leases = nil, leases[:last]
 		keepForGuests(l, b)
 		b.release()
 	}
@@ -82,8 +85,24 @@ func (a Array) Borrow(l layout.Layout) Array {
 // Close gives the memory back if a owns it. Calls and recordings that hold it
 // keep it until they are done.
 func (a Array) Close() {
-	if a.owner {
-		a.storage.close()
+	a.Owner().Close()
+}
+
+// Owner is all that it takes to close an array.
+type Owner struct{ storage *storage }
+
+// Owner returns the zero Owner for a view.
+func (a *Array) Owner() Owner {
+	if !a.owner {
+		return Owner{}
+	}
+	return Owner{a.storage}
+}
+
+// Close is [Array.Close].
+func (o Owner) Close() {
+	if o.storage != nil {
+		o.storage.close()
 	}
 }
 

@@ -20,7 +20,7 @@ type View struct {
 }
 
 // Present tells an array from an operand that was left out.
-func (v View) Present() bool { return v.block != nil }
+func (v *View) Present() bool { return v.block != nil }
 
 // With returns the same memory under another layout.
 func (v View) With(l layout.Layout) View {

@@ -19,7 +19,7 @@ const maxElements = math.MaxInt >> 6
 
 // Layout places the elements of an N-d array: element (i₀, i₁, …) is at
 // Offset + Σ iₖ·Stride[k]. No stride is negative. Its methods trust their
-// arguments.
+// arguments. Those that every call uses take a pointer, as a copy costs more than they do.
 type Layout struct {
 	Rank          int
 	Shape, Stride [MaxRank]int
@@ -73,12 +73,12 @@ func (l Layout) String() string { return FormatShape(l.Dims()) }
 func (l Layout) Dims() []int { return l.Shape[:l.Rank] }
 
 // Size returns the length of an axis, which counts from the end if negative.
-func (l Layout) Size(axis int) int { return l.Shape[l.axis(axis)] }
+func (l *Layout) Size(axis int) int { return l.Shape[l.axis(axis)] }
 
 // Step returns the stride of an axis, which counts from the end if negative.
-func (l Layout) Step(axis int) int { return l.Stride[l.axis(axis)] }
+func (l *Layout) Step(axis int) int { return l.Stride[l.axis(axis)] }
 
-func (l Layout) axis(axis int) int {
+func (l *Layout) axis(axis int) int {
 	if axis < 0 {
 		return axis + l.Rank
 	}
@@ -107,7 +107,7 @@ func (l Layout) Span() int {
 }
 
 // Contiguous tells whether the elements are adjacent and in row-major order.
-func (l Layout) Contiguous() bool {
+func (l *Layout) Contiguous() bool {
 	for axis, want := l.Rank-1, 1; axis >= 0; axis-- {
 		if l.Shape[axis] > 1 && l.Stride[axis] != want {
 			return l.Len() == 0
@@ -118,7 +118,9 @@ func (l Layout) Contiguous() bool {
 }
 
 // SameShape tells whether l and other have one shape.
-func (l Layout) SameShape(other Layout) bool { return slices.Equal(l.Dims(), other.Dims()) }
+func (l Layout) SameShape(other Layout) bool {
+	return l.Rank == other.Rank && slices.Equal(l.Shape[:l.Rank], other.Shape[:l.Rank])
+}
 
 // Swap exchanges two axes.
 func (l Layout) Swap(a, b int) Layout {

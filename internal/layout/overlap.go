@@ -17,7 +17,7 @@ func Overlap(a, b Layout, aSize, bSize, distance int) bool {
 }
 
 // OverlapsItself tells whether two indices name one element.
-func (l Layout) OverlapsItself() bool {
+func (l *Layout) OverlapsItself() bool {
 	if l.Contiguous() {
 		return false
 	}

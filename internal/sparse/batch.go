@@ -49,7 +49,10 @@ func BroadcastLeading(v core.View, leading, inner []int) (core.View, bool) {
 // Exactly fails the call unless a further destination, which may be absent, has
 // the items' axes and then inner.
 func (it Items) Exactly(v core.View, inner ...int) {
-	if want := append(it.shape, inner...); v.Present() && !slices.Equal(v.Dims(), want) {
+	if !v.Present() {
+		return
+	}
+	if want := append(it.shape, inner...); !slices.Equal(v.Dims(), want) {
 		it.refuse(v, "be", want)
 	}
 }

@@ -47,11 +47,11 @@ type Tally struct {
 // ExponentialWords is the room for the greatest logit of a row and its sum of exponentials.
 func ExponentialWords[T num.Float]() int { return 2 * num.TypeOf[T]().Compute().Size() / 4 }
 
-func (t Task) labelled() bool { return t.Score <= CrossEntropy }
+func (t *Task) labelled() bool { return t.Score <= CrossEntropy }
 
-func (t Task) classes() int { return t.Logits.Size(1) }
+func (t *Task) classes() int { return t.Logits.Size(1) }
 
-func (t Task) chosen() int {
+func (t *Task) chosen() int {
 	if t.Rows.Present() {
 		return t.Rows.Len()
 	}

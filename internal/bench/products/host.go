@@ -22,8 +22,8 @@ const mostTerms = 1 << 23
 
 type hostMatrix = hostcsr.Matrix[float64]
 
-// timeSparseProduct compares [hostcsr.Mul] with the peer's fastest path, into a matrix
-// that has the room.
+// timeSparseProduct compares [hostcsr.Mul] with the peer's product into a new matrix, and into
+// one that has the room already, which an immutable result cannot have.
 func timeSparseProduct(c *measure.Case, g graph) {
 	a, b, err := sparseFactors(g.matrix)
 	if !c.Check(err) {
@@ -38,16 +38,19 @@ func timeSparseProduct(c *measure.Case, g graph) {
 	var theirs sparse.CSR
 	timings := c.Fastest(
 		[]measure.Work{{Run: func() (err error) { ours, err = hostcsr.Mul(a, b); return err }}},
+		[]measure.Work{{Run: func() error { new(sparse.CSR).Mul(peerA, peerB); return nil }}},
 		[]measure.Work{{Run: func() error { theirs.Mul(peerA, peerB); return nil }}},
 	)
 	want, err := gonumconv.FromMatrix[float64](&theirs)
 	if c.Check(err) && !sameProduct(ours, want) {
 		c.Check(fmt.Errorf("hostcsr.Mul against %s: %w", result.Bowman, measure.ErrMismatch))
 	}
-	c.Emit(result.Line{
-		Op: result.SparseProduct, Case: g.name, Graph: g.name, DType: "f64",
-		MS: result.MS(timings[0].Time), Peer: result.Bowman, PeerMS: result.MS(timings[1].Time),
-	})
+	for i, peer := range []string{result.Bowman, result.BowmanReusing} {
+		c.Emit(result.Line{
+			Op: result.SparseProduct, Case: g.name, Graph: g.name, DType: "f64",
+			MS: result.MS(timings[0].Time), Peer: peer, PeerMS: result.MS(timings[1+i].Time),
+		})
+	}
 }
 
 // sparseFactors gives a graph values from 1 to 2, and returns as many of its first rows as

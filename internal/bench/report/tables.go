@@ -30,7 +30,7 @@ var sections = []section{
 	}, cliffTables},
 	{"planning", []string{result.Plan, result.Transpose, result.Transposed}, planningTable},
 	{"ordering", []string{result.Order}, orderingTable},
-	{"sparse-product", []string{result.SparseProduct}, floorTable},
+	{"sparse-product", []string{result.SparseProduct}, sparseProductTable},
 	{"trmv", []string{result.Trmv}, floorTable},
 	{"gemv", []string{result.Gemv}, floorTable},
 	{"gemm", []string{result.Gemm}, floorTable},
@@ -142,6 +142,11 @@ func productTables(lines []result.Line) (text string) {
 		text += pivot(caption+".", "graph", group, graphOf, column, speedupCell)
 	}
 	return text
+}
+
+func sparseProductTable(lines []result.Line) string {
+	caption := "**" + lines[0].DeviceName + ".** Our time in ms, and the speed-up over each peer."
+	return pivot(caption, "graph", lines, graphOf, func(l result.Line) string { return l.Peer }, speedupCell)
 }
 
 func cliffTables(lines []result.Line) string {

@@ -83,6 +83,7 @@ const (
 	Flex          = "FlexAttention"
 	Gonum         = "gonum"
 	Bowman        = "james-bowman/sparse"
+	BowmanReusing = "james-bowman/sparse, reusing its result"
 	MKL           = "MKL"
 )
 

@@ -15,13 +15,13 @@ import (
 )
 
 // Run queues the body that suits the compute type of x, unless x is empty.
-func Run[W any](c *core.Call, x core.View, float32s, float64s func(W), work W) {
+func Run[W any](c *core.Call, x core.View, float32s, float64s func(*W), work *W) {
 	switch {
 	case x.Len() == 0:
 	case x.Type.Compute() == num.Float64:
-		c.Run(func() { float64s(work) })
+		core.RunOn(c, float64s, work)
 	default:
-		c.Run(func() { float32s(work) })
+		core.RunOn(c, float32s, work)
 	}
 }
 
@@ -48,7 +48,11 @@ func Vector[F num.Native](v core.View) []F {
 
 // SetVector stores values in v, if v is present.
 func SetVector(v core.View, values []float64) {
-	if v.Present() {
+	switch {
+	case !v.Present():
+	case v.Type == num.Float32 && v.Contiguous():
+		num.Store(core.Slice[float32](v), 1, values)
+	default:
 		flat := pointwise.Flatten[float64](v)
 		room := flat.Room(0, values)
 		copy(room, values)

@@ -12,7 +12,14 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-// onCPU is a pass of a Norm, in the compute type.
+// pass is the operands of either direction.
+type pass struct {
+	Norm
+	y core.View // or its gradient
+	d Gradients
+}
+
+// onCPU is a pass in the compute type.
 type onCPU[F num.Native] struct {
 	*Norm
 	x, dy, out  pointwise.Flat[F]
@@ -91,8 +98,8 @@ func (p *onCPU[F]) keep(stats []F, group int, m moments) (mean, scale F) {
 	return mean, scale
 }
 
-func forwardCPU[F num.Native](n *Norm, y core.View) {
-	p, stats := newOnCPU[F](n, y, core.View{}), core.Slice[F](n.Stats)
+func forwardCPU[F num.Native](n *pass) {
+	p, stats := newOnCPU[F](&n.Norm, n.y, core.View{}), core.Slice[F](n.Stats)
 	weight, bias := p.parameter(&n.Weight, 1), p.parameter(&n.Bias, 0)
 	if n.Kind.ByColumn() {
 		for j, m := range p.columnStatistics() {
@@ -186,8 +193,8 @@ func (p *onCPU[F]) columnMoments() []moments {
 	return columns
 }
 
-func backwardCPU[F num.Native](n *Norm, d *Gradients, dy core.View) {
-	p := newOnCPU[F](n, d.X, dy)
+func backwardCPU[F num.Native](n *pass) {
+	p, d := newOnCPU[F](&n.Norm, n.d.X, n.y), &n.d
 	var sums []float64
 	if n.Kind.ByColumn() {
 		sums = p.columnGradients(d)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
 )
 
@@ -91,10 +90,8 @@ func (n Norm) Forward(c *core.Call, y core.View) {
 	case c.Err() != nil || n.X.Len() == 0:
 	case c.GPU() != nil:
 		n.forwardCUDA(c, y)
-	case n.Stats.Type == num.Float64:
-		c.Run(func() { forwardCPU[float64](&n, y) })
 	default:
-		c.Run(func() { forwardCPU[float32](&n, y) })
+		columnwise.Run(c, n.X, forwardCPU[float32], forwardCPU[float64], &pass{Norm: n, y: y})
 	}
 }
 
@@ -109,10 +106,8 @@ func (n Norm) Backward(c *core.Call, d Gradients, dy core.View) {
 		columnwise.Zero(c, d.Weight, d.Bias)
 	case c.GPU() != nil:
 		n.backwardCUDA(c, d, dy)
-	case n.Stats.Type == num.Float64:
-		c.Run(func() { backwardCPU[float64](&n, &d, dy) })
 	default:
-		c.Run(func() { backwardCPU[float32](&n, &d, dy) })
+		columnwise.Run(c, n.X, backwardCPU[float32], backwardCPU[float64], &pass{Norm: n, y: dy, d: d})
 	}
 }
 

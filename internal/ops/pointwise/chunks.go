@@ -38,7 +38,7 @@ func NewChunks[F num.Native](w *Work) *Chunks[F] {
 	}
 	for i, slot := range w.Slots {
 		flat := Flatten[F](w.Views[i])
-		if slot >= MaxOutputs && flat.view.Rank == 1 && flat.view.Stride[0] == 0 {
+		if slot >= MaxOutputs && flat.view != nil && flat.view.Rank == 1 && flat.view.Stride[0] == 0 {
 			k.slots[slot] = flat.Read(0, k.slots[slot])
 		} else {
 			k.streams = append(k.streams, stream[F]{flat, slot})

@@ -22,9 +22,7 @@ func fillCPU[F num.Native](dst core.View, v F) {
 		var spare [Chunk]F
 		for ; lo < hi; lo += Chunk {
 			out := to.Room(lo, spare[:min(Chunk, hi-lo)])
-			for i := range out {
-				out[i] = v
-			}
+			num.Load(out, []F{v}, 0)
 			to.Write(lo, out)
 		}
 	})

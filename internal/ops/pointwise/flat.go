@@ -12,28 +12,27 @@ import (
 // Flat shows a view on the CPU, of any type and layout, as a row-major sequence
 // of F. It copies only where the memory is not that already.
 type Flat[F num.Native] struct {
-	view   core.View
-	direct []F // nil unless the view is contiguous, and of type F
+	direct []F        // nil unless the view is contiguous, and of type F
+	view   *core.View // for any other that is present
 }
 
 // Flatten returns the elements of v as a Flat.
 func Flatten[F num.Native](v core.View) Flat[F] {
-	f := Flat[F]{view: v}
-	if v.Type == num.TypeOf[F]() && v.Contiguous() {
-		f.direct = core.Slice[F](v)
+	switch {
+	case !v.Present():
+		return Flat[F]{}
+	case v.Type == num.TypeOf[F]() && v.Contiguous():
+		return Flat[F]{direct: core.Slice[F](v)}
 	}
-	if f.direct == nil && v.Present() {
-		f.view.Layout = layout.Coalesce(v.Layout)
-	}
-	return f
+	return Flat[F]{view: new(v.With(layout.Coalesce(v.Layout)))}
 }
 
 // Present tells whether the view is.
-func (f *Flat[F]) Present() bool { return f.view.Present() }
+func (f *Flat[F]) Present() bool { return f.direct != nil || f.view != nil }
 
 // Read returns len(spare) elements from start on, in place or in spare.
 func (f *Flat[F]) Read(start int, spare []F) []F {
-	if f.direct == nil {
+	if f.view != nil {
 		f.transfer(start, spare, false)
 	}
 	return f.Room(start, spare)
@@ -49,7 +48,7 @@ func (f *Flat[F]) Room(start int, spare []F) []F {
 
 // Write stores what [Flat.Room] returned.
 func (f *Flat[F]) Write(start int, room []F) {
-	if f.direct == nil {
+	if f.view != nil {
 		f.transfer(start, room, true)
 	}
 }
@@ -57,15 +56,15 @@ func (f *Flat[F]) Write(start int, room []F) {
 func (f *Flat[F]) transfer(start int, values []F, store bool) {
 	switch f.view.Type {
 	case num.Float32:
-		transfer[float32](&f.view, start, values, store)
+		transfer[float32](f.view, start, values, store)
 	case num.Float64:
-		transfer[float64](&f.view, start, values, store)
+		transfer[float64](f.view, start, values, store)
 	case num.Float16:
-		transfer[half.Float16](&f.view, start, values, store)
+		transfer[half.Float16](f.view, start, values, store)
 	case num.BFloat16:
-		transfer[half.BFloat16](&f.view, start, values, store)
+		transfer[half.BFloat16](f.view, start, values, store)
 	case num.Int32:
-		transfer[int32](&f.view, start, values, store)
+		transfer[int32](f.view, start, values, store)
 	default:
 		panic(fmt.Sprint("pointwise: no case for ", f.view.Type))
 	}

@@ -6,6 +6,8 @@
 package pointwise
 
 import (
+	"slices"
+
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/layout"
@@ -59,6 +61,12 @@ func Copy(c *core.Call, dst, src core.View) {
 
 // Arrange gives the views the fewest axes, in the order of the first's memory.
 func Arrange(views []core.View) {
+	if n := views[0].Len(); n > 1 && !slices.ContainsFunc(views, func(v core.View) bool { return !v.Contiguous() || v.Len() != n }) {
+		for i := range views { // As below, for the common case.
+			views[i].Layout = layout.Layout{Rank: 1, Shape: [layout.MaxRank]int{n}, Stride: [layout.MaxRank]int{1}, Offset: views[i].Offset}
+		}
+		return
+	}
 	order := layout.AxesByStride(views[0].Layout)
 	layouts := make([]layout.Layout, len(views))
 	for i, v := range views {

@@ -14,7 +14,7 @@ func ClearSpent(c *core.Call, grads ...core.View) {
 	}
 	flags := map[num.Type]core.View{}
 	for i, grad := range grads {
-		if !flags[grad.Type].Present() {
+		if _, ok := flags[grad.Type]; !ok {
 			flags[grad.Type] = c.Scratch(grad.Type, unspent.Len())
 			Copy(c, flags[grad.Type], unspent)
 		}

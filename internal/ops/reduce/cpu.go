@@ -2,6 +2,7 @@ package reduce
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
@@ -94,10 +95,8 @@ func (sum[F]) fold(p partial[F], terms []F, _ int) {
 		}
 		sums[0] += (a + b) + (c + d)
 	}
-	for ; len(terms) > 0; terms = terms[len(sums):] {
-		for i, v := range terms[:len(sums)] {
-			sums[i] += v
-		}
+	if len(terms) > 0 {
+		simd.SumRows(sums, terms)
 	}
 }
 
