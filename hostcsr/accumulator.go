@@ -24,16 +24,14 @@ func newAccumulator(cols int) *accumulator {
 
 // add adds some rows of a matrix, each times its factor.
 func (r *accumulator) add(rows []int32, factors []float64, rowPtr, colIdx []int32, values []float64) {
-	sums, low := r.sums, r.low
+	sums, low, middle, high := r.sums, r.low, r.middle, r.high
 	for i, k := range rows {
 		factor, values := factors[i], values[rowPtr[k]:]
 		for e, j := range colIdx[rowPtr[k]:rowPtr[k+1]] {
 			sums[j] += float64(factor * values[e]) // The conversion forbids a fused multiply-add.
-			word := low[j>>6]
-			if low[j>>6] = word | 1<<(j&63); word == 0 {
-				r.middle[j>>12] |= 1 << (j >> 6 & 63)
-				r.high[j>>18] |= 1 << (j >> 12 & 63)
-			}
+			low[j>>6] |= 1 << (j & 63)
+			middle[j>>12] |= 1 << (j >> 6 & 63)
+			high[j>>18] |= 1 << (j >> 12 & 63)
 		}
 	}
 }

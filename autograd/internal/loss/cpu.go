@@ -214,10 +214,14 @@ func gradientCPU[T num.Float](grad, seed core.View, tally Tally, t Task) {
 			if times != nil {
 				count = float64(times[row])
 			}
-			if count == 0 || mass == 0 || r.weight(row) == 0 {
-				clear(r.x)
-			} else {
+			switch {
+			case count != 0 && mass != 0 && r.weight(row) != 0:
 				r.differentiate(row, count*r.weight(row)*scale)
+			case grad.Stride[1] == 1:
+				clear(grads[row*grad.Stride[0]:][:len(r.x)])
+				continue
+			default:
+				clear(r.x)
 			}
 			num.Store(grads[row*grad.Stride[0]:], grad.Stride[1], r.x)
 		}

@@ -14,7 +14,7 @@ import (
 func forwardCPU[F num.Native](w *work) {
 	y, x, bias := pointwise.Flatten[F](w.dst), pointwise.Flatten[F](w.src), columnwise.Vector[F](w.bias)
 	code, slope, draw := interp.Compile[F](w.function().Value()), []F{F(w.slope)}, w.draw()
-	columnwise.Cut(w.src, w.width()).For(func(piece columnwise.Piece) {
+	w.pieces().For(func(piece columnwise.Piece) {
 		spare, scratch := cpu.Borrow[F](piece.Room())
 		defer scratch.Release()
 		for start, n := range piece.Runs() {
@@ -43,7 +43,7 @@ func backwardCPU[F num.Native](w *work) {
 		sums = width
 	}
 	code, slope, readsInput, draw := interp.Compile[F](w.gradient()), []F{F(w.slope)}, w.ReadsInput(), w.draw()
-	total := columnwise.Sum(columnwise.Cut(w.src, width), sums, func(piece columnwise.Piece, sums []F) {
+	total := columnwise.Sum(w.pieces(), sums, func(piece columnwise.Piece, sums []F) {
 		spare, scratch := cpu.Borrow[F](2 * piece.Room())
 		defer scratch.Release()
 		other := spare[piece.Room():]
@@ -73,6 +73,14 @@ func backwardCPU[F num.Native](w *work) {
 		}
 	})
 	columnwise.SetVector(w.dbias, total)
+}
+
+func (w *work) pieces() columnwise.Pieces {
+	pieces := columnwise.Cut(w.src, w.width())
+	if (w.name == relu || w.name == "") && !w.used.Present() {
+		return pieces.Light()
+	}
+	return pieces
 }
 
 // addBias returns the rows of x, each plus a bias, in dst unless the bias is nil.

@@ -67,17 +67,30 @@ const (
 )
 
 // Pieces is a matrix cut into ranges of rows, whatever the number of threads.
-type Pieces struct{ rows, width, grain int }
+type Pieces struct {
+	rows, width, grain int
+	light              bool
+}
 
 // Cut takes the elements of v, which is not empty, in rows of the given width.
 func Cut(v core.View, width int) Pieces {
 	rows := v.Len() / width
-	return Pieces{rows, width, max(pieceElements/width, num.CeilDiv(rows, maxPieces))}
+	return Pieces{rows: rows, width: width, grain: max(pieceElements/width, num.CeilDiv(rows, maxPieces))}
+}
+
+// Light returns p for work of a few instructions an element, as [parallel.ForLight] takes it.
+func (p Pieces) Light() Pieces {
+	p.light = true
+	return p
 }
 
 // For runs body for each piece, on several threads.
 func (p Pieces) For(body func(Piece)) {
-	parallel.ForLight(p.rows, p.grain, func(lo, hi int) { body(Piece{lo, hi, p.width}) })
+	each := parallel.For
+	if p.light {
+		each = parallel.ForLight
+	}
+	each(p.rows, p.grain, func(lo, hi int) { body(Piece{lo, hi, p.width}) })
 }
 
 // Sum has body add to n zeros for each piece, and returns their totals, or nil if n is 0.

@@ -43,7 +43,7 @@ type run[F num.Native] struct {
 // column. Statistics of rows start as zeros.
 func (p *onCPU[F]) eachRun(sums int, stores bool, body func(r run[F])) []float64 {
 	width := p.width()
-	return columnwise.Sum(columnwise.Cut(p.X, width), sums*width, func(piece columnwise.Piece, sums []F) {
+	return columnwise.Sum(columnwise.Cut(p.X, width).Light(), sums*width, func(piece columnwise.Piece, sums []F) {
 		room := piece.Room()
 		spare, scratch := cpu.Borrow[F](3*room + 4*room/width)
 		defer scratch.Release()
