@@ -30,15 +30,7 @@ func packGo[F num.Native](dst []F, b Strided[F], k, n int) {
 		if n-first < cols {
 			clear(panel)
 		}
-		j, width := 0, min(cols, n-first)
-		for ; b.RowStride == 1 && j+4 <= width; j += 4 { // A transposed b, as in every gradient.
-			c0, c1, c2, c3 := b.From(0, first+j).Data[:k], b.From(0, first+j+1).Data[:k], b.From(0, first+j+2).Data[:k], b.From(0, first+j+3).Data[:k]
-			for p := range k {
-				to := (*[4]F)(panel[p*cols+j:])
-				to[0], to[1], to[2], to[3] = c0[p], c1[p], c2[p], c3[p]
-			}
-		}
-		for ; j < width; j++ {
+		for j := range min(cols, n-first) {
 			column := b.From(0, first+j).Data
 			for p := range k {
 				panel[p*cols+j] = column[p*b.RowStride]
