@@ -79,7 +79,7 @@ func (y *syllabus) graph(d *description, all *dataset.Graph, l lesson) (*dataset
 	switch {
 	case err != nil:
 		return nil, err
-	case y.hide == recipe.HideLater:
+	case d.Settings.Degrees:
 		return d.inputsOf(g)
 	}
 	g.Features = all.Features
@@ -109,15 +109,16 @@ func (y *syllabus) pairs(l lesson, step int, random *rand.Rand, rank, ranks int)
 	return all
 }
 
+func oneOf(t dataset.NodeType, random *rand.Rand) int32 { return int32(t.First + random.IntN(t.Nodes)) }
+
 // negative returns a pair that is no training edge, unless nearly all are. For a ranking it keeps the source.
 func (y *syllabus) negative(source int32, random *rand.Rand) (_, target int32) {
 	const tries = 32
-	oneOf := func(t dataset.NodeType) int32 { return int32(t.First + random.IntN(t.Nodes)) }
 	for range tries {
 		if !y.ranked {
-			source = oneOf(y.from)
+			source = oneOf(y.from, random)
 		}
-		if target = oneOf(y.to); source != target && !y.known.has(source, target) {
+		if target = oneOf(y.to, random); source != target && !y.known.has(source, target) {
 			break
 		}
 	}

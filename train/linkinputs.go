@@ -41,12 +41,12 @@ func fitLinks(g *dataset.Graph, split *linkSplit, s recipe.Settings) (p preparat
 	p.Links, p.On = l, rawjson.String(split.edges.Name)
 	types := nodeTypesOf(g)
 	for k, t := range types {
-		if s.Embeddings || t.Features == nil && s.Hide != recipe.HideLater {
+		if s.Embeddings || t.Features == nil && !s.Degrees {
 			l.Embedded = append(l.Embedded, make([]int, len(types)-len(l.Embedded))...)
 			l.Embedded[k] = t.Nodes
 		}
 	}
-	if s.Hide == recipe.HideLater {
+	if s.Degrees {
 		l.Activity, l.HalfLife = g.Relations.Names, split.halfLife()
 	}
 	if p.NodeTypes == nil && l.width() > 0 {
@@ -55,8 +55,11 @@ func fitLinks(g *dataset.Graph, split *linkSplit, s recipe.Settings) (p preparat
 	return p, nil
 }
 
-// halfLife is half of the time that the later half of the training links took. They must have times.
+// halfLife is half of the time that the later half of the training links took, or 1 without times.
 func (s *linkSplit) halfLife() float64 {
+	if s.since == nil {
+		return 1
+	}
 	last := s.since[len(s.since)-1]
 	return cmp.Or(last-s.since[len(s.since)/2], last-s.since[0], 2) / 2
 }

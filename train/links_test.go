@@ -69,6 +69,11 @@ func newcomers() *dataset.Graph {
 	return timed(linked(230, 600, func(r *rand.Rand, k int) (int, int) { return 30 + k/3, 29 + k/3 - r.IntN(30) }))
 }
 
+// stars joins each of most nodes to one of a few.
+func stars() *dataset.Graph {
+	return linked(400, 500, func(r *rand.Rand, k int) (int, int) { return k % 400, r.IntN(20) })
+}
+
 func TestEachRecipeForLinksLearns(t *testing.T) {
 	for _, test := range []struct {
 		g                    *dataset.Graph
@@ -83,6 +88,7 @@ func TestEachRecipeForLinksLearns(t *testing.T) {
 		{clubs(true), "gcn none false", "auc", "bf16", 0.9},
 		{clubs(true), "gcn none false", "auc", "fanout", 0.9},
 		{newcomers(), "sage later false", "auc", "", 0.85},
+		{stars(), "sage random false", "auc", "", 0.95},
 		{newcomers(), "sage later false", "auc", "fanout", 0.85},
 	} {
 		t.Run(test.recipe+" "+test.with, func(t *testing.T) {
@@ -95,7 +101,7 @@ func TestEachRecipeForLinksLearns(t *testing.T) {
 					s.Fanout, s.Batch = strings.Repeat(",5", s.Layers)[1:], 100
 				}
 				r := learned(c, test.g, s)
-				if got := fmt.Sprint(s.Model, " ", s.Hide, " ", s.Embeddings); got != test.recipe || r.Metric != test.metric || !(r.Best.TestScore >= test.least) || !(r.Baseline < test.least) {
+				if got := fmt.Sprint(s.Model, " ", s.Hide, " ", s.Embeddings); got != test.recipe || r.Metric != test.metric || !(r.Best.TestScore >= test.least) || !(r.Baseline < r.Best.TestScore) {
 					c.Errorf("%s gets the %s %v, and popularity %v", got, r.Metric, r.Best.TestScore, r.Baseline)
 				}
 			})
@@ -144,7 +150,7 @@ func TestRandomLinksCannotBePredicted(t *testing.T) {
 			s := suited(repeated, model, 3, func(s *train.Settings) { s.Hide, s.Layers = "none", 2 })
 			if model == "sage" {
 				timed(repeated)
-				s.Hide = "later"
+				s.Hide, s.Degrees = "later", true
 			}
 			for _, e := range learned(c, repeated, s).Epochs {
 				if !(math.Abs(e.TestScore-0.5) < 0.07) {

@@ -79,6 +79,7 @@ func TestHeldOutEdgesChangeNothing(t *testing.T) {
 			}
 			s := suited(g, rapid.SampledFrom([]string{"lightgcn", "sage", "gat", "rgcn"}).Draw(t, "model"), 1)
 			s.Metric, s.Hide = rapid.SampledFrom([]string{"auc", "mrr"}).Draw(t, "metric"), rapid.SampledFrom([]string{"none", "random", "later"}).Draw(t, "hide")
+			s.Degrees = rapid.Bool().Draw(t, "degrees")
 			if s.Hide == "later" && e.Time == nil {
 				s.Hide = "none"
 			}

@@ -151,9 +151,12 @@ func (t linkTrainer[T]) evaluate(whole *stage[T], judge linkJudge) (scores [2]fl
 		if err != nil {
 			return scores, err
 		}
+		defer inferred.Close()
 		all, err := inferred.Gather(t.h, ids.Range(0, t.Sizes.Nodes))
+		if err != nil {
+			return scores, err
+		}
 		defer all.Close()
-		tape.Fail(cmp.Or(err, inferred.Close()))
 		embeddings = autograd.Const(tape, all)
 	}
 	sources, targets := t.learner.Towers(tape, embeddings)

@@ -83,7 +83,7 @@ func savedLinks(c *gputest.Case, g *dataset.Graph, model string, change func(*tr
 }
 
 func TestLinksFollowTheAdditions(t *testing.T) {
-	later := func(s *train.Settings) { s.Hide, s.Residual, s.Embeddings = "later", true, false }
+	later := func(s *train.Settings) { s.Hide, s.Residual, s.Degrees, s.Embeddings = "later", true, true, false }
 	for _, test := range []struct {
 		model, on string
 		directed  bool

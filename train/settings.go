@@ -35,11 +35,12 @@ import (
 // For [LinkNodes] alone:
 //
 //   - Hide (string) says which links a step predicts, and hides from the model. With "random" it
-//     is an eighth of them, and with "later" all after a cut in time. A node's inputs are then its
-//     degrees, whole and recent, beside its features. With "none" the model sees every training
-//     edge, but with a Fanout it is "random". The settings for other tasks leave it empty.
+//     is an eighth of them, and with "later" all after a cut in time. With "none" the model sees
+//     every training edge, but with a Fanout it is "random". The settings for other tasks leave it empty.
 //   - Embeddings (bool) lets every node learn a vector of its own beside its features. Those
-//     without features always do, unless Hide is "later".
+//     without features always do, unless they have Degrees.
+//   - Degrees (bool) gives every node its degrees in each type of edge, whole and recent, beside
+//     its features. They suit a Residual network, and links that are hidden.
 //
 // The network:
 //

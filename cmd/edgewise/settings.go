@@ -47,7 +47,7 @@ func usageOf(field recipe.Field) string {
 // defaultOf is empty if the default is zero, or depends on the model.
 func defaultOf(field recipe.Field) string {
 	switch field.Name {
-	case "model", "residual", "class-weights", "edge-features", "hide", "embeddings":
+	case "model", "residual", "class-weights", "edge-features", "hide", "embeddings", "degrees":
 		return "what suits the data"
 	case "batch":
 		return fmt.Sprint(defaultBatch, " nodes or links with -fanout, else an eighth of the links")

@@ -158,6 +158,9 @@ func announceLinks(c *cli.Call, g *dataset.Graph, s train.Settings) {
 		return
 	}
 	c.Logf("links: %s: %d train, %d val, %d test", printable(edges.Name), len(edges.Train), len(edges.Val), len(edges.Test))
+	if g.Relations != nil && len(g.Relations.Names) > len(g.EdgeTypes) {
+		notes = append(notes, "the relations of one file count as one type of edge, whose links are predicted whatever their relation")
+	}
 	if slices.ContainsFunc(g.EdgeTypes, func(e dataset.EdgeType) bool { return e.Weight != nil || e.Features != nil }) {
 		notes = append(notes, "a model of links uses neither the weights nor the features of the edges")
 	}

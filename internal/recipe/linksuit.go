@@ -10,12 +10,18 @@ type LinkTraits struct {
 	Described bool
 	// Growing tells that the split is by time, and that many links bring a new node.
 	Growing bool
+	// Starry tells that degrees say much of the links, many of which are a node's only one.
+	Starry bool
+	// Words tells that the features are a bag of words.
+	Words bool
 }
 
 // SuitedToLinks is [Suited] for links.
 func SuitedToLinks(model string, data LinkTraits) (Settings, error) {
-	// Degrees rank the targets alike for every source, so a recommender needs embeddings even as it grows.
-	inductive, best := data.Growing && !data.TwoTypes && model != lightgcn.Name, &lightgcn
+	// A node without edges has learned no vector. But degrees rank the targets alike for every
+	// source, so a recommender needs vectors all the same.
+	inductive := (data.Growing || data.Starry && !data.Described) && !data.TwoTypes && model != lightgcn.Name
+	best := &lightgcn
 	switch {
 	case inductive:
 		best = &sage
@@ -27,12 +33,15 @@ func SuitedToLinks(model string, data LinkTraits) (Settings, error) {
 		return s, err
 	}
 	m := ModelNamed(s.Model)
-	switch s.Embeddings = !inductive && (data.TwoTypes || !data.Described); {
-	case inductive:
+	if inductive && data.Words { // Scaled by rows, they would be lost beside the degrees.
+		s.Scaling = ScaleNone
+	}
+	switch s.Degrees, s.Embeddings = inductive, !inductive && (data.TwoTypes || !data.Described); {
+	case inductive && data.Growing:
 		s.Hide = HideLater
-	case m.Edges.Normalize || m.Edges.Form == Unused:
+	case !inductive && (m.Edges.Normalize || m.Edges.Form == Unused):
 		s.Hide = HideNone
-	default: // A model that tells a node from its neighbours would learn to look the link up.
+	default: // The model could look the link up, or count it in a degree.
 		s.Hide = HideRandom
 	}
 	return s.forLinks(inductive), m.checkTarget(Links)

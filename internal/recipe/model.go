@@ -84,7 +84,7 @@ func (m *Model) hasFor(target Target, f Field) bool {
 		return m.Sampled && target != Graphs
 	case "batch":
 		return m.Sampled || target != Nodes
-	case "hide", "embeddings":
+	case "hide", "embeddings", "degrees":
 		return target == Links
 	case "edge-features":
 		return m.Edges.Form != Unused && target == Nodes

@@ -37,6 +37,7 @@ type Settings struct {
 	EdgeFeatures bool   `name:"edge-features,omitempty" for:"some" help:"give each node the mean features and the number of its edges of each type"`
 	Hide         string `name:"hide,omitempty" for:"some" help:"with -task link, the <edges> that a step hides from the model as it predicts them"`
 	Embeddings   bool   `name:"embeddings,omitempty" for:"some" help:"with -task link, let every node learn a vector of its own beside its features"`
+	Degrees      bool   `name:"degrees,omitempty" for:"some" help:"with -task link, give every node its degrees, whole and recent, beside its features"`
 }
 
 // The values of the settings DType and Scaling, which package train acts on.
