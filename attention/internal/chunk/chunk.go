@@ -40,11 +40,11 @@ type Chunk[F num.Native] struct {
 	origins []int32   // in that result, the place that each entry had
 	numbers []int32   // of the entries, once they are asked for
 
-	rowRoom, indexRoom, maskedRoom [maxEntries]int32
-	colRoom                        [maxEntries + lookAhead]int32
-	before                         [maxEntries + 1]int32
-	room                           [6][maxEntries]F
-	ownRoom                        [maxEntries]F
+	rowRoom, indexRoom, maskedRoom, numberRoom [maxEntries]int32
+	colRoom                                    [maxEntries + lookAhead]int32
+	before                                     [maxEntries + 1]int32
+	room                                       [6][maxEntries]F
+	ownRoom                                    [maxEntries]F
 }
 
 // idleChunks has a pool for float32 and one for float64.
@@ -121,7 +121,7 @@ func (ch *Chunk[F]) setColumns(cols []int32) {
 }
 
 func (ch *Chunk[F]) listRows() {
-	ch.Rows, ch.numbers = ch.rowRoom[:len(ch.cols)], ch.numbers[:0]
+	ch.Rows, ch.numbers = ch.rowRoom[:len(ch.cols)], nil
 	for i, end := range ch.RowPtr[1:] {
 		rows, row := ch.Rows[ch.RowPtr[i]:end], int32(ch.First+i)
 		for e := range rows {
@@ -151,8 +151,12 @@ type Places struct{ At, Number []int32 }
 
 // Places returns those of the entries.
 func (ch *Chunk[F]) Places() Places {
-	for e := int32(len(ch.numbers)); int(e) < len(ch.cols); e++ {
-		ch.numbers = append(ch.numbers, int32(ch.structure.Number(ch.start+e)))
+	if len(ch.numbers) == 0 {
+		numbers, structure, start := ch.numberRoom[:len(ch.cols)], ch.structure, ch.start
+		for e := range numbers {
+			numbers[e] = int32(structure.Number(start + int32(e)))
+		}
+		ch.numbers = numbers
 	}
 	return Places{Counting(len(ch.cols)), ch.numbers}
 }

@@ -65,27 +65,35 @@ func (l *lanes[F]) each(w *chunk.Walk, q cpu.Dense[F], f func(*chunk.Chunk[F])) 
 	})
 }
 
-// gather returns, in room, the given rows of t. Go moves an array of a known length as vectors.
+// matrix returns values with a column for each head.
+func (l *lanes[F]) matrix(values []F) cpu.Dense[F] { return cpu.Dense[F]{Data: values, Stride: l.n} }
+
+// gather returns, in room, the given rows of t.
 func (l *lanes[F]) gather(room []F, t cpu.Dense[F], rows []int32) []F {
-	switch l.n {
+	l.move(l.matrix(room), chunk.Counting(len(rows)), t, rows)
+	return room
+}
+
+// move copies some rows of src to some of dst. Go moves an array of a known length as vectors.
+func (l *lanes[F]) move(dst cpu.Dense[F], to []int32, src cpu.Dense[F], from []int32) {
+	switch to = to[:len(from)]; l.n {
 	case 4:
-		for e, row := range rows {
-			v := [4]F(t.Data[int(row)*t.Stride:])
-			*(*[4]F)(room[4*e:]) = v
+		for i, row := range from {
+			source, target := int(row)*src.Stride, int(to[i])*dst.Stride
+			v := [4]F(src.Data[source : source+4])
+			*(*[4]F)(dst.Data[target : target+4]) = v
 		}
 	case 8:
-		for e, row := range rows {
-			v := [8]F(t.Data[int(row)*t.Stride:])
-			*(*[8]F)(room[8*e:]) = v
+		for i, row := range from {
+			source, target := int(row)*src.Stride, int(to[i])*dst.Stride
+			v := [8]F(src.Data[source : source+8])
+			*(*[8]F)(dst.Data[target : target+8]) = v
 		}
 	default:
-		for e, row := range rows {
-			for h, v := range sparse.Row(t, int(row), l.n) {
-				room[e*l.n+h] = v
-			}
+		for i, row := range from {
+			copy(sparse.Row(dst, int(to[i]), l.n), sparse.Row(src, int(row), l.n))
 		}
 	}
-	return room
 }
 
 // subtract sets dst to x less the given rows of t.
@@ -95,8 +103,7 @@ func (l *lanes[F]) subtract(dst, x []F, t cpu.Dense[F], rows []int32) {
 
 // addRows adds the entries of each row of ch to sums, which are for the rows of the span.
 func (l *lanes[F]) addRows(sums []F, ch *chunk.Chunk[F], values []F) {
-	y, x := cpu.Dense[F]{Data: sums, Stride: l.n}, cpu.Dense[F]{Data: values, Stride: l.n}
-	simd.SpMM(y.From(ch.First-l.Lo, 0), 1, cpu.Sparse[F]{RowPtr: ch.RowPtr, ColIdx: ch.Origins()}, x, 1, l.n, false)
+	simd.SpMM(l.matrix(sums).From(ch.First-l.Lo, 0), 1, cpu.Sparse[F]{RowPtr: ch.RowPtr, ColIdx: ch.Origins()}, l.matrix(values), 1, l.n, false)
 }
 
 // attends tells whether a head of an entry is in the softmax.
@@ -141,7 +148,7 @@ func (r *onlineSoftmax[F]) attendLanes(w *chunk.Walk, s chunk.Span) {
 		for at := first; at < first+(len(ch.RowPtr)-1)*l.n; at++ {
 			shifts[at] = shift(tops[at])
 		}
-		l.subtract(l.p, l.s, cpu.Dense[F]{Data: shifts, Stride: l.n}, rows)
+		l.subtract(l.p, l.s, l.matrix(shifts), rows)
 		simd.Exp(l.p)
 		for h := range l.n {
 			out := table[F](r.outs, (s.Item+h)*r.parts+s.Part)
@@ -183,9 +190,8 @@ func (b *backwardPass[F]) byKeysInLanes(c *core.Call) {
 				dScores := b.recomputeLanes(l, ch, record)
 				if l.addRows(dK, ch, dScores); b.dScores.Present() {
 					kept := sideBySide[F](b.dScores.With(b.dScores.Insert(b.dScores.Rank)), s.Item, n)
-					for e, number := range ch.Places().Number {
-						copy(sparse.Row(kept, int(number), n), dScores[e*n:])
-					}
+					places := ch.Places()
+					l.move(kept, places.Number, l.matrix(dScores), places.At)
 				}
 			})
 			for h := range n {
