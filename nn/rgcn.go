@@ -103,16 +103,16 @@ func (l *RGCN[T]) ForwardFeatureless(t *autograd.Tape, r *Relations[T]) *autogra
 	return l.featureless(t, r, nil)
 }
 
-// ForwardNodes is ForwardFeatureless for a part of the graph, such as a sampled block. Nodes has
-// the number of each source of r in the whole graph, and starts with the targets.
+// ForwardNodes is ForwardFeatureless for some nodes, such as the targets of a sampled block. Target i
+// of r is node nodes[i], and its sources are all the nodes.
 func (l *RGCN[T]) ForwardNodes(t *autograd.Tape, r *Relations[T], nodes *dense.Tensor[int32]) *autograd.Var[T] {
-	if l.takes(t, r) && (len(nodes.Shape()) != 1 || nodes.Len() != r.sources || r.targets > r.sources) {
-		t.Fail(errs.In("nn.RGCN", errs.Shape("nodes is %v, for %d sources and %d targets", nodes.Shape(), r.sources, r.targets)))
+	if l.takes(t, r) && (len(nodes.Shape()) != 1 || nodes.Len() != r.targets) {
+		t.Fail(errs.In("nn.RGCN", cmp.Or(nodes.Err(), errs.Shape("nodes is %v, for %d targets", nodes.Shape(), r.targets))))
 	}
 	return l.featureless(t, r, nodes)
 }
 
-// featureless takes all the nodes if they are nil.
+// featureless takes the first nodes as the targets if they are nil.
 func (l *RGCN[T]) featureless(t *autograd.Tape, r *Relations[T], nodes *dense.Tensor[int32]) *autograd.Var[T] {
 	if !l.takes(t, r) {
 		return nil
@@ -121,7 +121,7 @@ func (l *RGCN[T]) featureless(t *autograd.Tape, r *Relations[T], nodes *dense.Te
 	switch {
 	case l.extras != Extras[T]{}:
 		err = errs.Argument("without features the layer takes no extras")
-	case nodes == nil && (r.sources != l.widths.source || r.targets > l.widths.target):
+	case r.sources != l.widths.source || nodes == nil && r.targets > l.widths.target:
 		err = errs.Shape("the graph has %d sources and %d targets, and the layer %d and %d", r.sources, r.targets, l.widths.source, l.widths.target)
 	case l.Coefficients == nil && r.byBoth == nil:
 		err = errs.Shape("%d relations of %d nodes are 2³¹ vectors or more: use bases", r.count, r.sources)
@@ -131,16 +131,16 @@ func (l *RGCN[T]) featureless(t *autograd.Tape, r *Relations[T], nodes *dense.Te
 		return nil
 	}
 	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
-		w, self := l.Weight.Var(t), l.Self.Var(t)
 		if nodes != nil {
-			w, self = autograd.Gather(t, w, 1, nodes), autograd.Gather(t, self, 0, nodes.Slice(0, 0, r.targets))
+			return autograd.Add(t, l.vectors(t, r), autograd.Gather(t, l.Self.Var(t), 0, nodes))
 		}
-		return autograd.Add(t, l.vectors(t, r, w), firstRows(self, r.targets))
+		return autograd.Add(t, l.vectors(t, r), firstRows(l.Self.Var(t), r.targets))
 	})
 }
 
-// vectors returns the sum of the relations' means of their sources' vectors, which are w.
-func (l *RGCN[T]) vectors(t *autograd.Tape, r *Relations[T], w *autograd.Var[T]) *autograd.Var[T] {
+// vectors returns the sum of the relations' means of their sources' vectors.
+func (l *RGCN[T]) vectors(t *autograd.Tape, r *Relations[T]) *autograd.Var[T] {
+	w := l.Weight.Var(t)
 	if l.Coefficients == nil {
 		return autograd.SpMM(t, autograd.ConstSparse(t, r.byBoth), w.Reshape(-1, l.out))
 	}

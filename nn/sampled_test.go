@@ -88,10 +88,15 @@ func TestRGCNOnBlocksGivesTheWholeGraphsResult(t *testing.T) {
 			}
 			want := second.Forward(whole, prepare(e), first.ForwardFeatureless(whole, prepare(e)))
 			checkBlocks(c, e, nil, gputest.Values(c, want.Value()), func(t *autograd.Tape, b *sample.Batch[float64]) var64 {
-				return second.Forward(t, prepare(*b.Blocks[1].List), first.ForwardNodes(t, prepare(*b.Blocks[0].List), b.Nodes))
+				block, nodes := *b.Blocks[0].List, must(b.Nodes.ToSlice(c.H))
+				block.Sources, block.NodeType = e.Sources, nil
+				for k, source := range block.Source {
+					block.Source[k] = nodes[source]
+				}
+				return second.Forward(t, prepare(*b.Blocks[1].List), first.ForwardNodes(t, prepare(block), b.Nodes.Slice(0, 0, block.Targets)))
 			})
 			r := &refuser{c: c}
-			r.refused(handle.ErrShape, "for 30 sources", func() var64 { return first.ForwardNodes(r.t, prepare(e), nil) })
+			r.refused(handle.ErrShape, "for 30 targets", func() var64 { return first.ForwardNodes(r.t, prepare(e), closing(c, must(dense.Zeros[int32](c.H, 3)))) })
 		}
 	})
 }

@@ -265,16 +265,15 @@ func TestLinksAreRefused(t *testing.T) {
 			"no new link": func(_ *dataset.Graph, e edges, _ settings) {
 				e.Source, e.Target, e.Time = []int32{0, 0, 0}, []int32{40, 40, 40}, []float64{1, 2, 3}
 			},
-			"no times that differ":   func(_ *dataset.Graph, _ edges, s settings) { s.Hide = "later" },
-			"for nodes, not links":   func(_ *dataset.Graph, _ edges, s settings) { *s = small("gcn", 1) },
-			"for graphs, not links":  func(_ *dataset.Graph, _ edges, s settings) { *s = small("gin", 1) },
-			"the task link has":      func(_ *dataset.Graph, _ edges, s settings) { s.Metric = "f1" },
-			"a number from 1":        func(_ *dataset.Graph, _ edges, s settings) { s.Metric = "recall@0" },
-			"such as 20":             func(_ *dataset.Graph, _ edges, s settings) { s.Metric = "ndcg@K" },
-			"has no classes":         func(_ *dataset.Graph, _ edges, s settings) { s.ClassWeights = true },
-			"edge-features is true":  func(_ *dataset.Graph, _ edges, s settings) { s.EdgeFeatures = true },
-			"does not apply to rgcn": func(_ *dataset.Graph, _ edges, s settings) { s.Model, s.Fanout = "rgcn", "2" },
-			"try a lower rate":       func(_ *dataset.Graph, _ edges, s settings) { s.Rate = 1e30 },
+			"no times that differ":  func(_ *dataset.Graph, _ edges, s settings) { s.Hide = "later" },
+			"for nodes, not links":  func(_ *dataset.Graph, _ edges, s settings) { *s = small("gcn", 1) },
+			"for graphs, not links": func(_ *dataset.Graph, _ edges, s settings) { *s = small("gin", 1) },
+			"the task link has":     func(_ *dataset.Graph, _ edges, s settings) { s.Metric = "f1" },
+			"a number from 1":       func(_ *dataset.Graph, _ edges, s settings) { s.Metric = "recall@0" },
+			"such as 20":            func(_ *dataset.Graph, _ edges, s settings) { s.Metric = "ndcg@K" },
+			"has no classes":        func(_ *dataset.Graph, _ edges, s settings) { s.ClassWeights = true },
+			"edge-features is true": func(_ *dataset.Graph, _ edges, s settings) { s.EdgeFeatures = true },
+			"try a lower rate":      func(_ *dataset.Graph, _ edges, s settings) { s.Rate = 1e30 },
 		} {
 			g := tastes()
 			s := suited(g, "", 1)

@@ -83,7 +83,7 @@ func TestHeldOutEdgesChangeNothing(t *testing.T) {
 			if s.Hide == "later" && e.Time == nil {
 				s.Hide = "none"
 			}
-			if s.Model != "rgcn" && rapid.Bool().Draw(t, "sampled") {
+			if rapid.Bool().Draw(t, "sampled") {
 				sampled(&s)
 			}
 			if got, want := learned(c, g, s).Last.Loss, learned(c, &blind, s).Last.Loss; got != want {

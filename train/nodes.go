@@ -12,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/recipe"
+	"github.com/edgewise-go/edgewise/nn"
 )
 
 // ClassifyNodes trains a model on the classes or the several labels of g's training nodes, with
@@ -140,9 +141,9 @@ func uploadGraph[T dense.Float](h *handle.Handle, b *recipe.Batch[T], d descript
 	if d.model().Edges.Form != recipe.AsRelations {
 		return b.UploadEdges(h, d.Settings, a)
 	}
-	edges, err := typedEdges(&dataset.Graph{Adjacency: a, Relations: g.Relations}, d.Relations)
-	if err != nil {
-		return err
+	edges, err := d.relations(g, a)
+	if err == nil {
+		b.Relations, err = nn.NewRelations[T](h, edges)
 	}
-	return b.UploadRelations(h, edges, d.Symmetric)
+	return err
 }

@@ -20,11 +20,8 @@ type placedGraph[T dense.Float] struct {
 
 // open gives p the edges and the features of g, as the model of d takes them.
 func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph, place sample.Place) error {
-	a, err := d.adjacency(g)
-	if err != nil {
-		return err
-	}
-	if p.edges, err = recipe.NewGraph[T](h, d.Settings, a, place); err != nil || g.Features == nil {
+	var err error
+	if p.edges, err = placeEdges[T](h, d, g, place); err != nil || g.Features == nil {
 		return err
 	}
 	if p.source, err = scaledFeatures[T](d.Preparation.Scaling, g.Features); err != nil {
@@ -32,6 +29,21 @@ func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph,
 	}
 	p.features, err = p.source.To(h, place)
 	return err
+}
+
+func placeEdges[T dense.Float](h *handle.Handle, d description, g *dataset.Graph, place sample.Place) (*sample.Graph[T], error) {
+	a, err := d.adjacency(g)
+	if err != nil {
+		return nil, err
+	}
+	if d.model().Edges.Form != recipe.AsRelations {
+		return recipe.NewGraph[T](h, d.Settings, a, place)
+	}
+	edges, err := d.relations(g, a)
+	if err != nil {
+		return nil, err
+	}
+	return sample.NewTypedGraph[T](h, edges, sample.GraphOptions{Place: place})
 }
 
 func (p *placedGraph[T]) Close() error {

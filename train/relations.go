@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
@@ -59,6 +61,12 @@ func typedEdges(g *dataset.Graph, known []string) (nn.TypedEdges, error) {
 		e.Relation = append(e.Relation, int32(numbers[relation]))
 	}
 	return e, nil
+}
+
+// relations returns the edges of g, whose adjacency is a, as a relational model takes them.
+func (d description) relations(g *dataset.Graph, a *hostcsr.Matrix[float32]) (nn.TypedEdges, error) {
+	e, err := typedEdges(&dataset.Graph{Adjacency: a, Relations: g.Relations}, d.Relations)
+	return recipe.WithInverses(e, d.Symmetric), err
 }
 
 // numberAs returns the index in known of each of the names.

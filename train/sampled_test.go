@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -21,7 +22,7 @@ import (
 	"github.com/edgewise-go/edgewise/train"
 )
 
-var sampledModels = []string{"gcn", "sage", "gat", "gatv2", "transformer"}
+var sampledModels = []string{"gcn", "sage", "gat", "gatv2", "transformer", "rgcn"}
 
 func inBatches(fanout string, batch int) func(*train.Settings) {
 	return func(s *train.Settings) { s.Fanout, s.Batch = fanout, batch }
@@ -76,6 +77,25 @@ func TestAllNeighboursInOneBatchAreTheWholeGraph(t *testing.T) {
 				})
 			})
 		}
+	}
+}
+
+func TestSampledRelationsAreTheWholeGraph(t *testing.T) {
+	for name, change := range map[string]func(*train.Settings){
+		"plain": func(*train.Settings) {}, "bases": func(s *train.Settings) { s.Bases = 2 }, "residual": inResidual, "one layer": func(s *train.Settings) { s.Layers = 1 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			gputest.Run(t, func(c *gputest.Case) {
+				for _, g := range []*dataset.Graph{bareRing(), town(true, false, "relation").load(c, dataset.Options{}), shops()} {
+					s := small("rgcn", 3, change, func(s *train.Settings) { s.Optimizer, s.Rate, s.Dropout = "sgd", 0.3, 0.2 })
+					want := classify(c, g, s, train.Options{}).Last
+					inBatches("all"+strings.Repeat(",all", s.Layers-1), 1000)(&s)
+					if got := classify(c, g, s, train.Options{Place: sample.Host}).Last; math.Abs(got.Loss-want.Loss) > 1e-5 || got.ValAccuracy != want.ValAccuracy {
+						c.Errorf("batches give %+v, and the whole graph %+v", got, want)
+					}
+				}
+			})
+		})
 	}
 }
 
@@ -236,7 +256,6 @@ func TestStoppingWithinAnEpoch(t *testing.T) {
 func TestSampledFailures(t *testing.T) {
 	onCPU(t, func(c *gputest.Case) {
 		for want, s := range map[string]train.Settings{
-			"does not apply to rgcn":   small("rgcn", 1, inBatches("2,2", 4)),
 			"for 3 layers":             small("gcn", 1, inBatches("2,2,2", 4)),
 			`"2,0"`:                    small("gcn", 1, inBatches("2,0", 4)),
 			`"2,"`:                     small("gcn", 1, inBatches("2,", 4)),
@@ -247,8 +266,10 @@ func TestSampledFailures(t *testing.T) {
 			_, err := try(c.Context(), c.H, ring(), s, train.Options{Place: sample.Host})
 			wantError(c, err, handle.ErrArgument, want)
 		}
+		_, err := try(c.Context(), c.H, ring(), small("rgcn", 1, inBatches("2,2", 4)), train.Options{Place: sample.Device})
+		wantError(c, err, handle.ErrArgument, "sampled only on the host")
 		dir := saved(c, ring(), small("gcn", 1))
-		_, err := try(c.Context(), c.H, ring(), small("gcn", 2, inBatches("2,2", 4)), train.Options{Dir: dir, Resume: true})
+		_, err = try(c.Context(), c.H, ring(), small("gcn", 2, inBatches("2,2", 4)), train.Options{Dir: dir, Resume: true})
 		wantError(c, err, handle.ErrArgument, "fanout is 2,2, and the checkpoint was trained with none")
 		_, err = train.PredictNodes(c.H, dir, ring(), train.PredictOptions{Place: 7})
 		wantError(c, err, handle.ErrArgument, "Place is 7")

@@ -74,7 +74,7 @@ func TestExitCodesAndStreams(t *testing.T) {
 		{"train -bases 0", 2, "", "-bases does not apply to gcn"},
 		{"train -model gin -patience 3", 2, "", "-patience does not apply to gin"},
 		{"train -model rgcn -data tiny -directed", 2, "", "-directed does not apply"},
-		{"train -model rgcn -fanout 5,5", 2, "", "-fanout does not apply to rgcn"},
+		{"train -model gin -fanout 5,5", 2, "", "-fanout does not apply to gin"},
 		{"train -fanout 5,5 -layers 3", 2, "", "for 2 layers, and layers is 3"},
 		{"train -fanout 5,none", 2, "", "a number from 1, or all"},
 		{"train -fanout 5 -batch 0", 2, "", "-batch is 0"},

@@ -92,6 +92,7 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 			{"sampled gatv2 on 3", 3, "-model gatv2 -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"sampled transformer", 2, "-model transformer -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"sampled transformer on 3", 3, "-model transformer -heads 2 -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
+			{"sampled relations", 3, "-data tiny -model rgcn -fanout 2,2 -batch 2 -epochs 2" + bySGD, 1e-5},
 			{"sampled maximum", 3, "-model sage -aggregator max -fanout 4,3 -batch 199 -epochs 2" + bySGD, 1e-5},
 			{"embeddings", 3, "-data bare -model sage -fanout 1 -batch 2 -clip 0.1 -epochs 3" + bySGD, 1e-5},
 			{"whole graph", 3, "-model gat -heads 2 -epochs 5" + bySGD, 1e-5},

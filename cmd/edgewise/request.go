@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/cmd/edgewise/internal/cli"
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/recipe"
+	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -17,6 +18,7 @@ const defaultBatch = 1024
 // request is what the flags of train ask for, before the data is known.
 type request struct {
 	given map[string]string
+	place sample.Place
 	// settings has the values of those flags, and zeros for the rest.
 	settings recipe.Settings
 	// saved is that of the run to resume, if its model is the one asked for.
@@ -144,7 +146,7 @@ func (r request) base(d data) (recipe.Settings, error) {
 		return recipe.Settings(r.saved.Settings), nil
 	}
 	s, err := d.recipe(r.settings.Model)
-	if err == nil && !r.has("model") && r.has("fanout") && d.graph != nil && !recipe.ModelNamed(s.Model).Sampled {
+	if err == nil && !r.has("model") && r.place == sample.Device && recipe.ModelNamed(s.Model).Edges.Form == recipe.AsRelations { // Only the host samples those.
 		s, err = d.recipe("sage")
 	}
 	if err == nil && r.has("residual") && r.settings.Residual != s.Residual {

@@ -57,7 +57,7 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 	if _, err := c.Parse(0, 0); err != nil {
 		return err
 	}
-	r.given = givenFlags(c.Flags)
+	r.given, r.place = givenFlags(c.Flags), options.Place
 	return onEachRank(c, func(g *dist.Group) error {
 		options.Group, options.Force = g, bool(*force)
 		if err := r.check(options, data); err != nil {

@@ -31,6 +31,16 @@ func must[T any](v T, err error) T {
 }
 
 // succeed returns the output of a call that must succeed.
+func TestSampledRelations(t *testing.T) {
+	inFiles(t, "edges.csv: source,target,relation / 0,1,a / 1,2,b / 2,3,a / 3,0,b", "nodes.csv: node,label,split / 0,x,train / 1,y,train / 2,x,val / 3,y,test")
+	const start = "train -device cpu -data . -fanout 2,2 -epochs 1 -json "
+	for flags, want := range map[string]string{"": `"rgcn"`, "-place device": `"sage"`} {
+		if report := succeed(t, start+flags); !strings.Contains(report, want) {
+			t.Errorf("with %q the model is not %s: %s", flags, want, report)
+		}
+	}
+}
+
 func succeed(t testing.TB, args string) string {
 	t.Helper()
 	code, stdout, stderr := edgewise(t.Context(), strings.Fields(args)...)

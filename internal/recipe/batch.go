@@ -43,7 +43,8 @@ type Batch[T dense.Float] struct {
 
 	// A sampled batch takes the place of the edges and the features. It is borrowed.
 	sampled *sample.Batch[T]
-	masks   []*attention.Mask // of its blocks, if the model takes masks
+	masks   []*attention.Mask  // of its blocks, if the model takes masks
+	typed   []*nn.Relations[T] // of those that its layers have taken as relations
 }
 
 func (b *Batch[T]) adjacency(t *autograd.Tape, block int) *autograd.Sparse[T] {
@@ -60,7 +61,20 @@ func (b *Batch[T]) mask(_ *autograd.Tape, block int) *attention.Mask {
 	return b.Mask
 }
 
-func (b *Batch[T]) relations(*autograd.Tape, int) *nn.Relations[T] { return b.Relations }
+func (b *Batch[T]) relations(t *autograd.Tape, block int) *nn.Relations[T] {
+	if b.sampled != nil {
+		return b.prepare(t, *b.sampled.Blocks[block].List)
+	}
+	return b.Relations
+}
+
+// prepare returns the relations of a block, which b closes.
+func (b *Batch[T]) prepare(t *autograd.Tape, block nn.TypedEdges) *nn.Relations[T] {
+	relations, err := nn.NewRelations[T](t.Handle(), block)
+	t.Fail(err)
+	b.typed = append(b.typed, relations)
+	return relations
+}
 
 // counted returns the number of rows that the loss counts.
 func (b *Batch[T]) counted() int {
@@ -117,6 +131,9 @@ func (b *Batch[T]) UploadGraphs(h *handle.Handle, s Settings, c *dataset.Collect
 func (b *Batch[T]) Close() (err error) {
 	for _, mask := range b.masks {
 		err = errors.Join(err, mask.Close())
+	}
+	for _, relations := range b.typed {
+		err = errors.Join(err, relations.Close())
 	}
 	return errors.Join(err, b.Adjacency.Close(), b.Mask.Close(), b.Relations.Close(), b.Members.Close(), b.EdgeFeatures.Close(),
 		b.Features.Close(), b.SparseFeatures.Close(), b.maximum.close(), b.picks.Close(), b.Truth.Close(), b.Rows.Close(), b.Pairs.Ends.Close())

@@ -50,7 +50,7 @@ func (e Edges) prepare(a *hostcsr.Matrix[float32]) (_ *hostcsr.Matrix[float32], 
 }
 
 // UploadEdges gives b, which has its features, the edges of a graph that serves many passes.
-// For a model that takes relations, see [Batch.UploadRelations].
+// For a model that takes relations, see [WithInverses].
 func (b *Batch[T]) UploadEdges(h *handle.Handle, s Settings, a *hostcsr.Matrix[float32]) error {
 	if err := b.uploadEdges(h, ModelNamed(s.Model).Edges, a); err != nil || b.Adjacency == nil {
 		return err
@@ -85,9 +85,9 @@ func (b *Batch[T]) uploadEdges(h *handle.Handle, e Edges, a *hostcsr.Matrix[floa
 	return err
 }
 
-// UploadRelations gives b the edges of e, and each of them reversed. The reverse is in a relation
+// WithInverses returns the edges of e, and each of them reversed. The reverse is in a relation
 // of its own, or in the same if that is one of the symmetric ones.
-func (b *Batch[T]) UploadRelations(h *handle.Handle, e nn.TypedEdges, symmetric []int32) (err error) {
+func WithInverses(e nn.TypedEdges, symmetric []int32) nn.TypedEdges {
 	inverse := slices.Clone(e.Relation)
 	for k, relation := range inverse {
 		inverse[k] = Inverse(relation, e.Relations, symmetric)
@@ -97,8 +97,7 @@ func (b *Batch[T]) UploadRelations(h *handle.Handle, e nn.TypedEdges, symmetric 
 	if e.Weight != nil {
 		e.Weight = slices.Concat(e.Weight, e.Weight)
 	}
-	b.Relations, err = nn.NewRelations[T](h, e)
-	return err
+	return e
 }
 
 // Inverse returns the relation of a reversed edge. The symmetric ones are in rising order.
@@ -109,7 +108,7 @@ func Inverse(relation int32, relations int, symmetric []int32) int32 {
 	return relation + int32(relations)
 }
 
-// NewGraph returns the graph that a model samples its batches from. The caller closes it.
+// NewGraph returns the graph that a model samples its batches from, unless it takes relations. The caller closes it.
 func NewGraph[T dense.Float](h *handle.Handle, s Settings, a *hostcsr.Matrix[float32], place sample.Place) (*sample.Graph[T], error) {
 	e := ModelNamed(s.Model).Edges
 	a, err := e.prepare(a)

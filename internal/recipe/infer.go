@@ -69,9 +69,12 @@ func (n *Network[T]) inferChunk(h *handle.Handle, l layer[T], y *dense.Tensor[T]
 		return err
 	}
 	var out *autograd.Var[T]
-	if chunk.SparseFeatures != nil {
+	switch {
+	case chunk.SparseFeatures != nil:
 		out = l.forwardSparse(t, &b, autograd.ConstSparse(t, chunk.SparseFeatures))
-	} else {
+	case chunk.Features == nil:
+		out = l.forwardFeatureless(t, &b)
+	default:
 		out = l.forward(t, &b, 0, autograd.Const(t, chunk.Features))
 	}
 	if err := t.Err(); err != nil {

@@ -95,7 +95,8 @@ func ringBatch(h *handle.Handle, s Settings) (*Batch[float32], Sizes, error) {
 	case model.Targets[0] == Graphs:
 		rows, err = 1, b.UploadGraphs(h, s, &dataset.Collection{Adjacency: a, Features: x, GraphOf: make([]int32, nodes), Labels: []int32{0}})
 	case model.Edges.Form == AsRelations:
-		err = errors.Join(b.UploadRelations(h, e, nil), b.UploadFeatures(h, &dataset.Features{Dense: x}))
+		b.Relations, err = nn.NewRelations[float32](h, WithInverses(e, nil))
+		err = errors.Join(err, b.UploadFeatures(h, &dataset.Features{Dense: x}))
 	default:
 		err = errors.Join(b.UploadEdges(h, s, a), b.UploadFeatures(h, &dataset.Features{Dense: x}))
 	}

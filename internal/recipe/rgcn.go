@@ -1,6 +1,8 @@
 package recipe
 
 import (
+	"slices"
+
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
@@ -10,7 +12,7 @@ import (
 
 // rgcn is the relational graph convolutional network of Schlichtkrull et al.
 var rgcn = Model{
-	Name: "rgcn", Targets: []Target{Nodes},
+	Name: "rgcn", Targets: []Target{Nodes}, Sampled: true,
 	Edges:    Edges{Form: AsRelations},
 	settings: []string{"bases"},
 	defaults: func(s *Settings) { s.Dropout, s.WeightDecay, s.Epochs = 0, 0, 50 },
@@ -29,6 +31,15 @@ func buildRGCN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 		result := onRelations(conv)
 		if featureless {
 			result.forwardFeatureless = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
+				if b.sampled != nil {
+					nodes, err := b.sampled.Nodes.ToSlice(t.Handle())
+					if t.Fail(err); err != nil {
+						return nil
+					}
+					block := *b.sampled.Blocks[0].List
+					block.Source = slices.Clone(block.Source)
+					return conv.ForwardNodes(t, b.prepare(t, fromLearned(block, nodes, sizes.Nodes)), b.sampled.Nodes.Slice(0, 0, block.Targets))
+				}
 				part := *conv
 				if b.picks != nil { // The targets are then not the first nodes.
 					part.Self = &nn.Param[T]{Value: b.learned(t, conv.Self).Value()}

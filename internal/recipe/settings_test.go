@@ -24,7 +24,7 @@ func TestEveryModelIsComplete(t *testing.T) {
 		if ModelNamed(m.Name) != m || m.Targets == nil || m.Edges.Form == 0 || m.network.float32 == nil || m.network.bfloat16 == nil {
 			t.Errorf("%+v lacks a part, or has the name of another", m)
 		}
-		if m.Sampled && (!m.Takes(Nodes) || m.Edges.Form == AsRelations) {
+		if m.Sampled && !m.Takes(Nodes) {
 			t.Errorf("%s takes data that cannot be sampled", m.Name)
 		}
 		for _, name := range m.settings {
