@@ -8,6 +8,8 @@
 // [NewTypedGraph] takes edges with relations or times, and [NewLinkLoader] goes through links.
 // [BuildGraph] takes more edges than a matrix holds, and [MapGraph] shares them among processes.
 //
+// A [CollectionLoader] goes through many small graphs, and yields several at a time as [Graphs].
+//
 // # Blocks
 //
 // As everywhere, a row receives and a column sends. Row or column i of any block of a

@@ -58,7 +58,34 @@ type Loader[T dense.Float] struct {
 	targets   []int32
 	negatives int
 
-	busy, closed atomic.Bool
+	loop
+}
+
+// loop lets one loop at a time use a loader.
+type loop struct{ busy, closed atomic.Bool }
+
+func (l *loop) enter() error {
+	switch {
+	case l.closed.Load():
+		return errs.Closed("the loader is closed")
+	case l.busy.Swap(true):
+		return errs.Argument("another loop is using the loader")
+	}
+	return nil
+}
+
+func (l *loop) leave() { l.busy.Store(false) }
+
+func checkBatches(batch, rank, ranks, ahead int) error {
+	switch {
+	case batch < 1:
+		return errs.Argument("Batch is %d, and must be at least 1", batch)
+	case rank < 0 || rank >= ranks || ranks > math.MaxInt32:
+		return errs.Argument("Rank is %d, and Ranks is %d", rank, ranks)
+	case ahead < 0 || ahead > mostAhead:
+		return errs.Argument("Ahead is %d, and must be from 0 to %d", ahead, mostAhead)
+	}
+	return nil
 }
 
 // NewLoader makes a loader of nodes of g, which are distinct unless the options say otherwise.
@@ -78,16 +105,7 @@ func (l *Loader[T]) start(name string, h *handle.Handle, g *Graph[T], x *Feature
 	if err == nil {
 		err = g.checkOptions(o, len(l.nodes))
 	}
-	switch {
-	case err != nil:
-	case o.Batch < 1:
-		err = errs.Argument("Batch is %d, and must be at least 1", o.Batch)
-	case o.Rank < 0 || o.Rank >= o.Ranks || o.Ranks > math.MaxInt32:
-		err = errs.Argument("Rank is %d, and Ranks is %d", o.Rank, o.Ranks)
-	case o.Ahead < 0 || o.Ahead > mostAhead:
-		err = errs.Argument("Ahead is %d, and must be from 0 to %d", o.Ahead, mostAhead)
-	}
-	if err != nil {
+	if err = cmp.Or(err, checkBatches(o.Batch, o.Rank, o.Ranks, o.Ahead)); err != nil {
 		return nil, errs.In(name, err)
 	}
 	o.Batch = min(o.Batch, max(len(l.nodes), 1))
@@ -152,15 +170,13 @@ func (l *Loader[T]) Epoch(number int) iter.Seq2[*Batch[T], error] {
 }
 
 func (l *Loader[T]) epoch(number int, use func(*Batch[T]) bool) error {
-	switch {
-	case l == nil || l.pipeline == nil:
+	if l == nil || l.pipeline == nil {
 		return errs.In(epochCall, errs.Argument("the loader is nil, or was not made by NewLoader"))
-	case l.closed.Load():
-		return errs.In(epochCall, errs.Closed("the loader is closed"))
-	case l.busy.Swap(true):
-		return errs.In(epochCall, errs.Argument("another loop is using the loader"))
 	}
-	defer l.busy.Store(false)
+	if err := l.enter(); err != nil {
+		return errs.In(epochCall, err)
+	}
+	defer l.leave()
 	o, order := l.options, ids.Range(0, len(l.nodes))
 	key := scramble(o.Seed, uint64(number))
 	if !o.InOrder {

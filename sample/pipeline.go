@@ -3,32 +3,22 @@ package sample
 import (
 	"cmp"
 	"slices"
-	"sync/atomic"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/parallel"
-	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// pipeline makes batches ahead of their use.
-//
-// Each batch that is open has a stream to itself. Closing the batch has that stream wait
-// for the work which used it, so that its memory can be taken again. That wait must not
-// hold up the batches which come next, and it keeps the program from running further
-// ahead of the device.
+// pipeline makes sampled batches ahead of their use.
 type pipeline[T dense.Float] struct {
-	name     string
-	h        *handle.Handle
-	graph    *Graph[T]
-	features *Features[T] // may be nil
-	streams  []*core.Stream
-	room     int64 // on the device, at the start of a run
-	// transposes tells for each of a batch's matrices whether the model has needed its
-	// transpose. Making one waits for the device, which is better done ahead.
-	transposes []atomic.Bool
+	name       string
+	h          *handle.Handle
+	graph      *Graph[T]
+	features   *Features[T] // may be nil
+	streams    sideStreams
+	room       int64 // on the device, at the start of a run
+	transposes transposes[T]
 }
 
 // made is a batch that waits for its turn.
@@ -37,21 +27,18 @@ type made[T dense.Float] struct {
 	// features, unless nil, gives the batch's, if those are to come only at its turn.
 	features func(c *core.Call) core.Array
 	err      error
-	escape   *parallel.Escape // of the reader of the features
 }
 
-// newPipeline prepares for so many batches at once. One alone needs no stream but h.
+// newPipeline prepares for so many batches at once.
 func newPipeline[T dense.Float](name string, h *handle.Handle, g *Graph[T], x *Features[T], layers, atOnce int) (*pipeline[T], error) {
-	p := &pipeline[T]{name: name, h: h, graph: g, features: x, transposes: make([]atomic.Bool, layers+1)}
+	p := &pipeline[T]{name: name, h: h, graph: g, features: x, transposes: make(transposes[T], layers+1)}
 	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
 		c.Immediate("sampling")
 		if x != nil {
 			x.checkFor(c, g)
 		}
 		c.In("the graph", g.onGPU.rowPtr)
-		for atOnce > 1 && len(p.streams) < atOnce && c.Err() == nil {
-			p.streams = append(p.streams, c.Side())
-		}
+		p.streams = newSideStreams(c, atOnce)
 		return nil
 	})
 	if err != nil {
@@ -60,49 +47,18 @@ func newPipeline[T dense.Float](name string, h *handle.Handle, g *Graph[T], x *F
 	return p, nil
 }
 
-func (p *pipeline[T]) close() (err error) {
-	for _, s := range p.streams {
-		err = cmp.Or(err, s.Close())
-	}
-	return err
-}
+func (p *pipeline[T]) close() error { return p.streams.close() }
 
 // run passes n batches to use, until that returns false, and closes each afterwards.
-// A panic in making a batch goes on here, at that batch's turn or when the loop is left.
 func (p *pipeline[T]) run(n int, requestOf func(i int) request, use func(*Batch[T]) bool) error {
 	if err := p.followHandle(); err != nil {
 		return err
 	}
 	p.room = room(p.h)
-	atOnce := max(len(p.streams), 1)
-	var coming []chan made[T]
-	drain := func() (escape *parallel.Escape) {
-		for ; len(coming) > 0; coming = coming[1:] {
-			m := <-coming[0]
-			_ = m.batch.Close() // It cannot fail.
-			escape = cmp.Or(escape, m.escape)
-		}
-		return escape
-	}
-	defer drain()
-	for i := range n {
-		for ahead := i + len(coming); ahead < min(i+atOnce, n); ahead++ {
-			next := make(chan made[T], 1)
-			var m made[T]
-			go parallel.Guard(func() { p.make(&m, ahead, requestOf(ahead)) }, func(e *parallel.Escape) {
-				m.escape = e
-				next <- m
-			})
-			coming = append(coming, next)
-		}
-		m := <-coming[0]
-		coming = coming[1:]
-		if more, err := p.handOver(m, use); !more {
-			drain().Resume()
-			return err
-		}
-	}
-	return nil
+	return runAhead(p.streams, n,
+		func(m *made[T], i int) { p.make(m, i, requestOf(i)) },
+		func(m *made[T]) (bool, error) { return p.handOver(m, use) },
+		func(m *made[T]) { _ = m.batch.Close() }) // It cannot fail.
 }
 
 // followHandle has the streams wait for what h has queued, which may write the features.
@@ -120,11 +76,7 @@ func (p *pipeline[T]) followHandle() error {
 
 // make returns once batch i is complete on the device, so any stream can use it.
 func (p *pipeline[T]) make(m *made[T], i int, r request) {
-	s := (*core.Stream)(p.h)
-	if len(p.streams) > 0 {
-		s = p.streams[i%len(p.streams)]
-	}
-	m.err = core.Do(s, p.name, func(c *core.Call) error {
+	m.err = core.Do(p.streams.of(i, p.h), p.name, func(c *core.Call) error {
 		b, nodes := p.graph.draw(c, &r)
 		if c.Err() != nil {
 			return nil
@@ -137,12 +89,7 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 		if x != nil && x.matrix != nil {
 			b.SparseFeatures, b.FeatureEntries = x.fetchSparse(c, nodes)
 		}
-		for k, matrix := range b.matrices() {
-			a := sparse.In(c, "a block", matrix)
-			if a.Structure(c); p.transposes[k].Load() {
-				a.T().Structure(c)
-			}
-		}
+		p.transposes.plan(c, b.matrices())
 		if m.batch = b; x != nil && x.matrix == nil {
 			p.addFeatures(c, m, nodes)
 		}
@@ -179,10 +126,8 @@ func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
 	}
 }
 
-func (p *pipeline[T]) handOver(m made[T], use func(*Batch[T]) bool) (more bool, err error) {
+func (p *pipeline[T]) handOver(m *made[T], use func(*Batch[T]) bool) (more bool, err error) {
 	b := m.batch
-	defer b.Close()
-	m.escape.Resume()
 	if m.err == nil && m.features != nil {
 		m.err = core.Do((*core.Stream)(p.h), p.name, func(c *core.Call) error {
 			b.Features = tensor[T](m.features(c))
@@ -195,10 +140,6 @@ func (p *pipeline[T]) handOver(m made[T], use func(*Batch[T]) bool) (more bool, 
 	given := *b // The caller may change the fields.
 	given.Blocks, given.Types = slices.Clone(b.Blocks), slices.Clone(b.Types)
 	more = use(&given)
-	for k, matrix := range b.matrices() {
-		if sparse.Unwrap(matrix).Pattern.HasTranspose() {
-			p.transposes[k].Store(true)
-		}
-	}
+	p.transposes.note(b.matrices())
 	return more, nil
 }

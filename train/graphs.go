@@ -54,8 +54,13 @@ func trainOnGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *data
 	}
 	return r.execute(ctx, func() error {
 		scaled, err := r.prepareCollection(c)
+		if err != nil {
+			return err
+		}
+		batches, err := recipe.NewGraphBatches[T](h, r.Settings, scaled, r.task(), r.Prior, labelledGraphs(scaled).answers())
+		r.own(batches)
 		for i := 0; i < len(splits) && err == nil; i++ {
-			err = r.addFold(scaled, splits[i])
+			err = r.addFold(scaled, batches, splits[i])
 		}
 		return err
 	})
@@ -120,28 +125,16 @@ func (d *description) prepareCollection(c *dataset.Collection) (*dataset.Collect
 }
 
 // addFold adds a model that trains in batches, which differ too much to be captured.
-func (r *run[T]) addFold(c *dataset.Collection, split split) error {
+func (r *run[T]) addFold(c *dataset.Collection, batches recipe.GraphBatches[T], split split) error {
 	s := r.Settings
 	s.Seed = rand.NewPCG(s.Seed, uint64(len(r.folds))).Uint64()
 	l, err := r.newLearner(s, (len(split.train)+s.Batch-1)/s.Batch)
 	if err != nil {
 		return err
 	}
-	answers := labelledGraphs(c).answers()
-	j := r.newJudge(answers, split.val, split.test)
+	j := r.newJudge(labelledGraphs(c).answers(), split.val, split.test)
 	f := fold[T]{Learner: l, evaluate: func() (scores, error) { return unscored, nil }, baseline: j.baseline()}
-	f.train = func(epoch int) (mean float64, err error) {
-		order := slices.Clone(split.train)
-		rand.New(rand.NewPCG(s.Seed, uint64(epoch))).Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-		for graphs := range slices.Chunk(order, s.Batch) {
-			loss, err := r.stepOn(l, c, graphs, answers.Select(graphs))
-			if err != nil {
-				return 0, err
-			}
-			mean += loss * float64(len(graphs)) / float64(len(order))
-		}
-		return mean, nil
-	}
+	f.train = func(epoch int) (float64, error) { return l.EpochOnGraphs(r.h, batches, split.train, epoch) }
 	if held := slices.Concat(split.val, split.test); len(held) > 0 && r.trains(len(r.folds)) {
 		b := new(recipe.Batch[T])
 		r.own(b)
@@ -152,22 +145,6 @@ func (r *run[T]) addFold(c *dataset.Collection, split split) error {
 	}
 	r.folds = append(r.folds, f)
 	return err
-}
-
-// stepOn takes a step on a batch of graphs.
-func (r *run[T]) stepOn(l *recipe.Learner[T], c *dataset.Collection, graphs []int32, answers recipe.Answers) (loss float64, err error) {
-	var b recipe.Batch[T]
-	defer b.Close()
-	if err := r.uploadGraphs(&b, c, graphs); err != nil {
-		return 0, err
-	}
-	if err := b.Upload(r.h, r.task(), r.Prior, answers); err != nil {
-		return 0, err
-	}
-	if err := l.Step(r.h, &b); err != nil {
-		return 0, err
-	}
-	return l.ReadLoss(r.h)
 }
 
 // uploadGraphs gives b some graphs of c.

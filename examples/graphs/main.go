@@ -12,12 +12,12 @@ import (
 
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
-	"github.com/edgewise-go/edgewise/csr"
-	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
+	"github.com/edgewise-go/edgewise/sample"
 )
 
 func drawGraph(random *rand.Rand, nodes int, hub bool) *hostcsr.Matrix[float32] {
@@ -35,27 +35,18 @@ func drawGraph(random *rand.Rand, nodes int, hub bool) *hostcsr.Matrix[float32] 
 	return must(must(hostcsr.FromCOO[float32](nodes, nodes, to, from, nil)).Symmetrize())
 }
 
-// batch is many graphs as one, which has no edges between them.
-type batch struct {
-	a, members *csr.Matrix[float32]
-	x          *dense.Tensor[float32]
-	labels     *dense.Tensor[int32]
-}
-
-func drawBatch(h *handle.Handle, random *rand.Rand, count int) batch {
-	graphs, sizes, labels := make([]*hostcsr.Matrix[float32], count), make([]int, count), make([]int32, count)
+// drawCollection returns so many graphs. dataset.LoadCollection reads one from files.
+func drawCollection(count int) *dataset.Collection {
+	random, graphs := rand.New(rand.NewPCG(1, 2)), make([]*hostcsr.Matrix[float32], count)
+	c := &dataset.Collection{Labels: make([]int32, count), Classes: 2}
 	for i := range count {
-		sizes[i], labels[i] = 10+random.IntN(10), random.Int32N(2)
-		graphs[i] = drawGraph(random, sizes[i], labels[i] == 1)
+		nodes := 10 + random.IntN(10)
+		c.Labels[i], c.GraphOf = random.Int32N(2), append(c.GraphOf, slices.Repeat([]int32{int32(i)}, nodes)...)
+		graphs[i] = drawGraph(random, nodes, c.Labels[i] == 1)
 	}
-	a := must(hostcsr.BlockDiagonal(graphs...))
-	nodes, _ := a.Dims()
-	return batch{
-		a:       must(csr.Upload(h, a)),
-		members: must(csr.Upload(h, must(nn.Membership[float32](sizes)))),
-		x:       must(dense.FromSlice(h, slices.Repeat([]float32{1}, nodes), nodes, 1)),
-		labels:  must(dense.FromSlice(h, labels, count)),
-	}
+	c.Adjacency = must(hostcsr.BlockDiagonal(graphs...))
+	c.Features = &dataset.Dense{Rows: len(c.GraphOf), Cols: 1, Values: slices.Repeat([]float32{1}, len(c.GraphOf))}
+	return c
 }
 
 func newGIN(m *nn.Model[float32], name string, in, out int) *nn.GIN[float32] {
@@ -69,35 +60,39 @@ func newGIN(m *nn.Model[float32], name string, in, out int) *nn.GIN[float32] {
 func main() {
 	h := must(handle.New(handle.Options{}))
 	defer h.Close() // It closes all that is made on it.
-	random := rand.New(rand.NewPCG(1, 2))
-	batches := make([]batch, 8)
-	for i := range batches {
-		batches[i] = drawBatch(h, random, 32)
-	}
+	collection := drawCollection(450)
+	fold := must(collection.Folds(3, 1))[0]
+	loader := must(sample.NewCollectionLoader[float32](h, collection, sample.CollectionOptions{Batch: 32}))
 
 	m := nn.NewModel[float32](h, 1)
 	first, second := newGIN(m, "first", 1, 16), newGIN(m, "second", 16, 16)
 	head := nn.NewLinear(m, "head", 16, 2, nn.LinearOptions{})
 	check(m.Err())
-	logits := func(t *autograd.Tape, b batch) *autograd.Var[float32] {
-		a := autograd.ConstSparse(t, b.a)
-		x := second.Forward(t, a, first.Forward(t, a, autograd.Const(t, b.x)))
-		return head.Forward(t, nn.MaxPool(t, autograd.ConstSparse(t, b.members), x))
+	logits := func(t *autograd.Tape, b *sample.Graphs[float32]) *autograd.Var[float32] {
+		a := autograd.ConstSparse(t, b.Adjacency)
+		x := second.Forward(t, a, first.Forward(t, a, autograd.Const(t, b.Features)))
+		return head.Forward(t, nn.MaxPool(t, autograd.ConstSparse(t, b.Members), x))
 	}
 
 	adam := must(optim.NewAdam(h, []optim.Group[float32]{{Params: m.Params()}}, optim.AdamOptions{Rate: 0.01}))
-	for range 30 {
-		for _, b := range batches {
+	for epoch := range 30 {
+		for b, err := range loader.Shuffled(fold.Train, 1, epoch) {
+			check(err)
 			t := autograd.NewTape(h, autograd.Options{})
-			loss := autograd.CrossEntropy(t, logits(t, b), b.labels, autograd.LossOptions{})
+			loss := autograd.CrossEntropy(t, logits(t, b), b.Labels, autograd.LossOptions{})
 			check(cmp.Or(t.Backward(loss), adam.Step(h), t.Close()))
 		}
 	}
 
-	t, test := autograd.NewTape(h, autograd.Options{Inference: true}), drawBatch(h, random, 200)
-	defer t.Close()
-	accuracy := autograd.Accuracy(t, logits(t, test), test.labels, autograd.LossOptions{})
-	fmt.Println("accuracy on new graphs above 0.9:", must(accuracy.Value().At(h)) > 0.9)
+	var right float64
+	for b, err := range loader.InOrder(fold.Test) {
+		check(err)
+		t := autograd.NewTape(h, autograd.Options{Inference: true})
+		accuracy := autograd.Accuracy(t, logits(t, b), b.Labels, autograd.LossOptions{})
+		right += must(accuracy.Value().At(h)) * float64(b.Total)
+		check(t.Close())
+	}
+	fmt.Println("accuracy on new graphs above 0.9:", right/float64(len(fold.Test)) > 0.9)
 }
 
 func check(err error) {

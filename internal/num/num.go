@@ -183,3 +183,13 @@ func Choose[F Native](condition bool, yes, no F) F {
 	}
 	return [2]F{no, yes}[choice]
 }
+
+// Rounded returns the values in the type T, which for float32 is no copy.
+func Rounded[T Float](values []float32) []T {
+	if same, ok := any(values).([]T); ok || values == nil {
+		return same
+	}
+	result := make([]T, len(values))
+	Store(result, 1, values)
+	return result
+}

@@ -122,7 +122,7 @@ func (p Prior) Variance(k int) float64 {
 type Truth struct {
 	Labels  *dense.Tensor[int32]
 	Targets *dense.Tensor[float32]
-	partial bool // whether a row has both known and unknown targets
+	partial bool // as of the answers
 }
 
 // Upload gives r the answers of a task.
@@ -131,18 +131,31 @@ func (r *Truth) Upload(h *handle.Handle, task *Task, p Prior, a Answers) (err er
 		r.Labels, err = dense.FromSlice(h, a.Labels, len(a.Labels))
 		return err
 	}
-	targets := a.Targets
+	a = a.learned(task, p)
+	r.partial = a.partial()
+	r.Targets, err = dense.FromSlice(h, a.Targets, a.Len(), a.Width)
+	return err
+}
+
+// learned returns a as a network learns it.
+func (a Answers) learned(task *Task, p Prior) Answers {
 	if task.standardizes {
-		targets = slices.Clone(targets)
-		for i, v := range targets {
-			targets[i] = float32((float64(v) - p.Mean[i%a.Width]) / p.Deviation[i%a.Width])
+		a.Targets = slices.Clone(a.Targets)
+		for i, v := range a.Targets {
+			a.Targets[i] = float32((float64(v) - p.Mean[i%a.Width]) / p.Deviation[i%a.Width])
 		}
 	}
-	for i, v := range targets {
-		r.partial = r.partial || math.IsNaN(float64(v)) != math.IsNaN(float64(targets[i-i%a.Width]))
+	return a
+}
+
+// partial tells whether a row has both known and unknown targets.
+func (a Answers) partial() bool {
+	for i, v := range a.Targets {
+		if math.IsNaN(float64(v)) != math.IsNaN(float64(a.Targets[i-i%a.Width])) {
+			return true
+		}
 	}
-	r.Targets, err = dense.FromSlice(h, targets, a.Len(), a.Width)
-	return err
+	return false
 }
 
 // gather gives r some rows of all.

@@ -3,7 +3,6 @@ package recipe
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
@@ -11,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/sample"
 )
@@ -94,37 +94,9 @@ func (b *Batch[T]) UploadFeatures(h *handle.Handle, x *dataset.Features) (err er
 	case x.Sparse != nil:
 		b.SparseFeatures, err = upload[T](h, x.Sparse)
 	default:
-		b.Features, err = dense.FromSlice(h, Rounded[T](x.Dense.Values), x.Dense.Rows, x.Dense.Cols)
+		b.Features, err = dense.FromSlice(h, num.Rounded[T](x.Dense.Values), x.Dense.Rows, x.Dense.Cols)
 	}
 	return err
-}
-
-// UploadGraphs gives b the edges, the members and the features of a collection.
-func (b *Batch[T]) UploadGraphs(h *handle.Handle, s Settings, c *dataset.Collection) error {
-	sizes := make([]int, c.Graphs())
-	for _, graph := range c.GraphOf {
-		sizes[graph]++
-	}
-	members, err := nn.Membership[T](sizes)
-	if err != nil {
-		return err
-	}
-	if b.Members, err = csr.Upload(h, members); err != nil {
-		return err
-	}
-	if err := b.uploadEdges(h, ModelNamed(s.Model).Edges, c.Adjacency); err != nil {
-		return err
-	}
-	if e := c.EdgeFeatures; e != nil {
-		if b.EdgeFeatures, err = dense.FromSlice(h, Rounded[T](e.Values), e.Rows, e.Cols); err != nil {
-			return err
-		}
-	}
-	x := c.Features
-	if nodes := len(c.GraphOf); x == nil {
-		x = &dataset.Dense{Rows: nodes, Cols: 1, Values: slices.Repeat([]float32{1}, nodes)}
-	}
-	return b.UploadFeatures(h, &dataset.Features{Dense: x})
 }
 
 // Close frees b's parts.

@@ -23,15 +23,5 @@ func converted[T dense.Float](m *hostcsr.Matrix[float32]) (*hostcsr.Matrix[T], e
 	}
 	rows, cols := m.Dims()
 	rowPtr, colIdx, values := m.Raw()
-	return hostcsr.New(rows, cols, rowPtr, colIdx, Rounded[T](values))
-}
-
-// Rounded returns the values in the type T, which for float32 is no copy.
-func Rounded[T dense.Float](values []float32) []T {
-	if same, ok := any(values).([]T); ok || values == nil {
-		return same
-	}
-	result := make([]T, len(values))
-	num.Store(result, 1, values)
-	return result
+	return hostcsr.New(rows, cols, rowPtr, colIdx, num.Rounded[T](values))
 }

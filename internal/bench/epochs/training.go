@@ -41,7 +41,7 @@ func newTraining[T dense.Float](c *measure.Case, h *handle.Handle, load func() (
 	g, err := recipe.NewGraph[T](h, s, d.adjacency, place)
 	c.Check(err)
 	c.Defer(g.Close)
-	source, err := sample.FromSlice(recipe.Rounded[T](d.features), len(d.labels), d.Features)
+	source, err := sample.FromSlice(num.Rounded[T](d.features), len(d.labels), d.Features)
 	c.Check(err)
 	x, err := source.To(h, place)
 	c.Check(err)

@@ -128,6 +128,8 @@ func (r *reader) read(values ...any) {
 			for _, block := range v.Blocks {
 				r.read(block.Matrix, block.Edges)
 			}
+		case *sample.Graphs[float32]:
+			r.read(v.Adjacency, v.Members, v.Features, v.Labels, v.IDs)
 		case io.Closer: // What it holds shows in the calls that use it.
 		default:
 			_, _ = fmt.Fprint(&r.hash, v) // A hash takes everything.

@@ -55,6 +55,28 @@ func (s *scene) epoch(loader *sample.Loader[f32], err error) error {
 	return s.got(r.hash.Sum64(), r.err)
 }
 
+// molecules is one graph with features.
+var molecules = &dataset.Collection{Adjacency: small, GraphOf: make([]int32, n), Labels: []int32{1}, Features: &dataset.Dense{Rows: n, Cols: w, Values: numbers[f32](0, n*w)}}
+
+var collections = []call{
+	steps("sample.UploadGraphs", func(s *scene) error { return s.got(sample.UploadGraphs[f32](s.h, molecules)) }),
+	steps("sample.NewCollectionLoader", func(s *scene) error {
+		loader, err := sample.NewCollectionLoader[f32](s.h, molecules, sample.CollectionOptions{Batch: 2, Ahead: 1})
+		s.later(loader)
+		if loader = made(s, loader); err != nil {
+			return err
+		}
+		r := newReader(s.h)
+		for b, err := range loader.Shuffled([]int32{0, 0, 0}, 1, 0) {
+			if err != nil {
+				return err
+			}
+			r.read(b)
+		}
+		return s.got(r.hash.Sum64(), r.err)
+	}),
+}
+
 var typedSampling = []call{
 	one("sample.NewTypedGraph", func(s *scene) error { return s.got(sample.NewTypedGraph[f32](s.h, likes, sample.GraphOptions{})) }),
 	one("sample.BuildGraph", func(s *scene) error {
@@ -204,7 +226,7 @@ func linking(remark string, change func(*train.Settings)) []call {
 var programCalls = slices.Concat(
 	sampling(": on the device", sample.Device),
 	sampling(": on the host", sample.Host),
-	typedSampling,
+	typedSampling, collections,
 	[]call{steps("sample.FromSparse", func(s *scene) error {
 		return s.gather(sample.Infer(s.h, s.sampler(sample.Device), must(sample.FromSparse(small)), 1, func(y *dense.Tensor[f32], b *sample.Batch[f32]) error {
 			return dense.Convert(s.h, y, b.FeatureEntries.Slice(0, 0, 1).Broadcast(b.Total, 1))
