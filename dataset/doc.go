@@ -117,7 +117,9 @@
 //
 // [Load] reads edge.csv, num-node-list.csv and, if they are there, num-edge-list.csv,
 // node-feat.csv, edge-feat.csv, node-label.csv and ../split/NAME/{train,valid,test}.csv.
-// With num-node-dict.csv it reads those from the folders of each type. Labels may be
+// In the binary form it reads data.npz and node-label.npz in their place, and for
+// [Options.MapFeatures] a node_feat.npy that has been unpacked beside them.
+// With num-node-dict.csv it reads the CSV files from the folders of each type. Labels may be
 // unknown, and a split is drawn, as in a data folder. The set's own task is Multilabel
 // for several columns of 0 and 1, Regress for other columns or for fractions, and else
 // Classify. A split leaves out what has no known target.

@@ -3,7 +3,9 @@ package dataset
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,12 +25,17 @@ type labelFile struct {
 	cols       int
 	cells      []int32 // places in names
 	names      vocabulary
-	firstLines []int // of each of names
+	firstLines []int // of each of names, or in an array their first rows
 }
 
 // read returns a graph with only labels. Without a task, their values tell it.
 func (f labelFile) read(options Options) (*Graph, error) {
-	err := withFile(f.path, func(r io.Reader) error { return f.scan(r, newBudget(options)) })
+	var err error
+	if f.isArray() {
+		err = f.scanArray(options)
+	} else {
+		err = withFile(f.path, func(r io.Reader) error { return f.scan(r, newBudget(options)) })
+	}
 	if err != nil {
 		return nil, errs.In(f.path, err)
 	}
@@ -60,7 +67,21 @@ func (f labelFile) read(options Options) (*Graph, error) {
 	return g, err
 }
 
+func (f *labelFile) isArray() bool { return strings.EqualFold(filepath.Ext(f.path), ".npz") }
+
+// add returns the place in names of a label on some line.
+func (f *labelFile) add(name string, line int) int32 {
+	place := f.names.add(name)
+	if len(f.firstLines) < len(f.names.names) {
+		f.firstLines = append(f.firstLines, line)
+	}
+	return place
+}
+
 func (f *labelFile) at(name int, err error) error {
+	if f.isArray() {
+		return errs.In(fmt.Sprintf("%s: %s %d", f.path, f.item, f.firstLines[name]), err)
+	}
 	return errs.In(f.path, fileio.AtLine(f.firstLines[name], err))
 }
 
@@ -90,9 +111,7 @@ func (f *labelFile) scan(r io.Reader, memory budget) error {
 			return fileio.AtLine(line, err)
 		}
 		for _, cell := range cells {
-			if f.cells = append(f.cells, f.names.add(strings.Trim(cell, "\" \t"))); len(f.firstLines) < len(f.names.names) {
-				f.firstLines = append(f.firstLines, line)
-			}
+			f.cells = append(f.cells, f.add(strings.Trim(cell, "\" \t"), line))
 		}
 	}
 	if err := lines.Err(); err != nil {

@@ -29,7 +29,7 @@ type Options struct {
 	MemoryLimit int64
 
 	// MapFeatures leaves the features of a data folder in their file, if that is a
-	// .npy of float32 in C order, and not compressed. They can then be larger than
+	// .npy of float32 in C order, and not compressed, and likewise those of OGB's binary form. They can then be larger than
 	// the memory, and processes share them. The caller closes the graph, and
 	// until then must change neither their values nor the file.
 	MapFeatures bool

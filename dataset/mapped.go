@@ -10,8 +10,10 @@ import (
 
 // mapFeatures returns nil if path cannot be mapped. Reading it then tells whether
 // anything is wrong with it.
-func mapFeatures(path string) *Features {
-	m, err := npy.Map(path)
+func mapFeatures(path string) *Features { return asMapped(npy.Map(path)) }
+
+// asMapped returns nil after an error, and for an array that is no matrix of float32, which it closes.
+func asMapped(m *npy.Mapped, err error) *Features {
 	if err != nil {
 		return nil
 	}

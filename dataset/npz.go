@@ -75,7 +75,7 @@ func loadNPZ(path, split string, options Options) (*Graph, error) {
 	}
 	for _, step := range []func(){
 		s.readEdges, s.readFeatures, s.countNodes, s.readNodeNames, s.readLabels, func() { s.readSplit(split) },
-		s.checkNoCopy, s.readEdgeFeatures, s.checkRest,
+		s.checkNoCopy, func() { s.readEdgeFeatures("edge_attr", "edge_features") }, s.checkRest,
 	} {
 		if step(); s.Err != nil {
 			return nil, errs.In(path, s.Err)
@@ -216,11 +216,11 @@ func (s *npzSet) checkNoCopy() {
 	}
 }
 
-func (s *npzSet) readEdgeFeatures() {
+func (s *npzSet) readEdgeFeatures(names ...string) {
 	if !s.options.EdgeFeatures {
 		return
 	}
-	name := s.find("edge_attr", "edge_features")
+	name := s.find(names...)
 	if name == "" {
 		return
 	}
@@ -246,6 +246,11 @@ func (s *npzSet) countNodes() {
 			s.hasRows(name, h.Shape[0])
 		}
 	}
+	s.checkEnds()
+}
+
+// checkEnds refuses an edge whose end is no node, or counts the nodes if nothing else has.
+func (s *npzSet) checkEnds() {
 	for k, source := range s.source {
 		last := int(max(source, s.target[k]))
 		if s.counted == "" {

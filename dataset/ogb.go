@@ -42,7 +42,7 @@ func (f *folder) ogbSplit() string {
 
 func loadOGB(f *folder, options Options) (*Graph, error) {
 	if path := f.find("data.npz"); path != "" {
-		return nil, errs.Argument("%s shows an OGB set in the binary form; only those in CSV files can be loaded", path)
+		return loadBinaryOGB(f, path, options)
 	}
 	if f.find("num-node-dict.csv") != "" {
 		return loadTypedOGB(f, options)

@@ -17,7 +17,7 @@ var ogbLinkFiles = [3]string{"train.pt", "valid.pt", "test.pt"}
 
 // hasOGBLinks tells whether f is an OGB set whose split is of edges.
 func (f *folder) hasOGBLinks() bool {
-	if f.layout != OGB || f.set == "" || f.find("node-label.csv") != "" {
+	if f.layout != OGB || f.set == "" || f.find("node-label.csv") != "" || f.find("node-label.npz") != "" {
 		return false
 	}
 	_, err := os.Stat(filepath.Join(f.ogbSplit(), ogbLinkFiles[0]))

@@ -133,7 +133,7 @@ func TestBrokenOGBIsExplained(t *testing.T) {
 		{"raw/node-label.csv", "0,1,0\n0,1\n", errs.ErrArgument, "node-label.csv: line 2: the line has 2 values, want 3"},
 		{"raw/graph-label.csv.gz", "1\n", errs.ErrArgument, "is a collection of graphs"},
 		{"raw/num-node-dict.csv.gz", "1\n", errs.ErrArgument, "has no triplet-type-list.csv"},
-		{"raw/data.npz", "PK", errs.ErrArgument, "in the binary form"},
+		{"raw/data.npz", "PK", errs.ErrArgument, "data.npz: the file is cut short or corrupt"},
 		{"raw/num-node-list.csv", "2\n2\n", errs.ErrArgument, "is a collection of graphs"},
 		{"raw/num-node-list.csv", "2000000000\n", errs.ErrOutOfMemory, "num-node-list.csv: a 2000000000x"},
 		{"raw/node-label.csv", "0\n1\n", errs.ErrShape, "has 2 lines, want one for each of the 4 nodes"},

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"math"
+	"os"
 	"strings"
 
 	"github.com/klauspost/compress/zip"
@@ -22,6 +24,7 @@ type Archive struct {
 	Err   error    // the first in reading an array, after which nothing more is read
 
 	members map[string]*zip.File
+	file    *os.File // nil if the archive is in memory
 	options coo.Options
 	left    int64 // of the memory limit
 }
@@ -33,11 +36,50 @@ func OpenArchive(r io.Reader, options coo.Options) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	z, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+	return listArchive(bytes.NewReader(content), int64(len(content)), options, options.MemoryLimit-int64(len(content)))
+}
+
+// OpenArchiveFile is [OpenArchive] for a file that may be larger than the memory. Each array
+// is unpacked from it as it is read. The caller closes the archive.
+func OpenArchiveFile(path string, options coo.Options) (*Archive, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fileio.Failure(err)
+	}
+	info, err := f.Stat()
+	var a *Archive
+	if err = fileio.Failure(err); err == nil {
+		a, err = listArchive(f, info.Size(), options, cmp.Or(options.MemoryLimit, memlimit.Default()))
+	}
+	if err != nil {
+		return nil, cmp.Or(err, f.Close())
+	}
+	a.file = f
+	return a, nil
+}
+
+// Close is for an archive from [OpenArchiveFile]. What it has mapped stays so.
+func (a *Archive) Close() error { return fileio.Failure(a.file.Close()) }
+
+// Map maps an array of an archive from [OpenArchiveFile], if that is not compressed. It does not set Err.
+func (a *Archive) Map(name string) (*npy.Mapped, error) {
+	member := a.members[name]
+	if member == nil || member.Method != zip.Store {
+		return nil, errs.Argument("the archive has no %s.npy that is not compressed", name)
+	}
+	offset, err := member.DataOffset()
+	if err != nil {
+		return nil, fileio.Failure(err)
+	}
+	return npy.MapSection(a.file, offset, int64(min(member.CompressedSize64, math.MaxInt64)))
+}
+
+func listArchive(r io.ReaderAt, size int64, options coo.Options, left int64) (*Archive, error) {
+	z, err := zip.NewReader(r, size)
 	if err != nil {
 		return nil, errs.Argument("the file is cut short or corrupt (%v)", err)
 	}
-	a := &Archive{members: map[string]*zip.File{}, options: options, left: options.MemoryLimit - int64(len(content))}
+	a := &Archive{members: map[string]*zip.File{}, options: options, left: left}
 	for _, member := range z.File {
 		name, _ := strings.CutSuffix(member.Name, ".npy")
 		a.Names, a.members[name] = append(a.Names, name), member

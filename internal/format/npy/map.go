@@ -29,32 +29,40 @@ func Map(path string) (*Mapped, error) {
 		return nil, fileio.Failure(err)
 	}
 	defer f.Close()
-	m, err := mapFile(f)
+	info, err := f.Stat()
+	if err != nil {
+		return nil, fileio.Failure(err)
+	}
+	m, err := MapSection(f, 0, info.Size())
 	return m, errs.In(path, err)
 }
 
-func mapFile(f *os.File) (*Mapped, error) {
-	h, err := ReadHeader(f)
+// MapSection is [Map] for a part of a file, such as a member of an archive. It does not close f.
+func MapSection(f *os.File, offset, size int64) (*Mapped, error) {
+	section := io.NewSectionReader(f, offset, size)
+	h, err := ReadHeader(section)
 	if err != nil {
 		return nil, err
 	}
-	start, err := f.Seek(0, io.SeekCurrent)
+	header, err := section.Seek(0, io.SeekCurrent)
 	info, statErr := f.Stat()
-	switch {
-	case err != nil || statErr != nil:
+	if err != nil || statErr != nil {
 		return nil, fileio.Failure(cmp.Or(err, statErr))
+	}
+	start, end := offset+header, offset+min(size, info.Size()-offset)
+	switch {
 	case h.Text():
 		return nil, errs.Argument("the array holds text, want numbers")
 	case h.BigEndian && h.Size > 1 || h.Fortran && len(h.Shape) > 1 || start%int64(h.Size) != 0:
 		return nil, errs.Argument("only an aligned, little-endian array in C order can be mapped")
-	case info.Size()-start != int64(h.Len())*int64(h.Size):
-		return nil, errs.Argument("the file has %d bytes of data, and its header promises an array of shape %v, of %d bytes each", info.Size()-start, h.Shape, h.Size)
+	case end-start != int64(h.Len())*int64(h.Size):
+		return nil, errs.Argument("the file has %d bytes of data, and its header promises an array of shape %v, of %d bytes each", end-start, h.Shape, h.Size)
 	}
 	file, err := mmap.Map(f, mmap.RDONLY, 0)
 	if err != nil {
 		return nil, fileio.Failure(err)
 	}
-	return &Mapped{h, file[start:], file}, nil
+	return &Mapped{h, file[start:end], file}, nil
 }
 
 // Decode rounds the elements of m from the given one on into dst.
