@@ -3,16 +3,15 @@ package epochs
 import (
 	"cmp"
 	"errors"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/recipe"
+	"github.com/edgewise-go/edgewise/sample"
 )
 
 func mutagDir() string { return filepath.Join(os.Getenv("EDGEWISE_DATA"), "tu", "MUTAG") }
@@ -31,35 +30,31 @@ func loadMUTAG() (*data, error) {
 	return d, nil
 }
 
-// uploadGraphs gives b some graphs of the collection.
-func (d *data) uploadGraphs(h *handle.Handle, b *recipe.Batch[float32], s recipe.Settings, graphs []int32) error {
-	part, err := d.collection.Batch(graphs)
-	if err != nil {
-		return err
-	}
-	b.Labels, err = dense.FromSlice(h, part.Labels, len(graphs))
-	return cmp.Or(err, b.UploadGraphs(h, s, part))
+// uploadGraphs gives b the whole collection.
+func (d *data) uploadGraphs(h *handle.Handle, b *recipe.Batch[float32], s recipe.Settings) (err error) {
+	b.Labels, err = dense.FromSlice(h, d.labels, len(d.labels))
+	return cmp.Or(err, b.UploadGraphs(h, s, d.collection))
 }
 
-// timeBatches is timeSteps for a collection, whose batches are drawn anew in each epoch.
+// timeBatches is timeSteps for a collection, whose batches are drawn anew in each epoch. It
+// reads each loss, as the peer does.
 func (d *data) timeBatches(h *handle.Handle, l *recipe.Learner[float32], s recipe.Settings) (ms float64, err error) {
-	step := func(graphs []int32) error {
-		var b recipe.Batch[float32]
-		defer b.Close()
-		if err := d.uploadGraphs(h, &b, s, graphs); err != nil {
-			return err
-		}
-		if err := l.Step(h, &b); err != nil {
-			return err
-		}
-		_, err := l.ReadLoss(h)
-		return err
+	loader, err := sample.NewCollectionLoader[float32](h, d.collection, sample.CollectionOptions{Batch: s.Batch})
+	if err != nil {
+		return 0, err
 	}
-	order, random := slices.Clone(d.rows), rand.New(rand.NewPCG(s.Seed, 0))
+	defer loader.Close()
+	epoch := 0
 	return medianMS(h, func() error {
-		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-		for graphs := range slices.Chunk(order, s.Batch) {
-			if err := step(graphs); err != nil {
+		epoch++
+		for g, err := range loader.Shuffled(d.rows, s.Seed, epoch) {
+			if err == nil {
+				err = l.Step(h, &recipe.Batch[float32]{Adjacency: g.Adjacency, Members: g.Members, Features: g.Features, Truth: recipe.Truth{Labels: g.Labels}})
+			}
+			if err == nil {
+				_, err = l.ReadLoss(h)
+			}
+			if err != nil {
 				return err
 			}
 		}

@@ -68,7 +68,7 @@ func (d *data) steps(s recipe.Settings) int {
 // upload gives b all of d.
 func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Settings) error {
 	if d.collection != nil {
-		return d.uploadGraphs(h, b, s, d.rows)
+		return d.uploadGraphs(h, b, s)
 	}
 	var errs [3]error
 	b.Labels, errs[0] = dense.FromSlice(h, d.labels, len(d.labels))
