@@ -19,6 +19,9 @@ type Data interface {
 // up to 500 labels, other than numbers, where the features are words or kinds or neighbours have like answers. Other data
 // gets a Residual network. ClassWeights is set if over 70% of the labels are the same, and
 // EdgeFeatures if those are related to the labels. The test split has no say.
+//
+// A graph that was loaded for [dataset.Link] gets the settings for [LinkNodes], by its types, its
+// features, and the times and degrees of its training edges.
 func RecipeFor[D Data](data D, model string) (Settings, error) {
 	var traits recipe.Traits
 	var err error
