@@ -35,11 +35,10 @@ func For(n, grain int, body func(lo, hi int)) {
 	if n <= 0 {
 		return
 	}
-	if n <= grain {
+	if grain = max(grain, 1); n <= grain {
 		body(0, n)
 		return
 	}
-	grain = max(grain, 1)
 	threads := runtime.GOMAXPROCS(0)
 	if threads == 1 {
 		inTurn(n, grain, body)
