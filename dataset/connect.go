@@ -16,7 +16,7 @@ func (d *dataFolder) connect(g *Graph) (err error) {
 	var all allEdges
 	for _, e := range d.edgeFiles {
 		t := d.edgeType(g, e)
-		all.add(t.Source, t.Target, t.Weight)
+		all.add(t.TypedEdges)
 		for _, k := range e.Relation {
 			relation, err := all.relations.number("relation", e.RelationNames[k])
 			if err != nil {

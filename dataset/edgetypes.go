@@ -19,8 +19,8 @@ func (d *dataFolder) edgeType(g *Graph, e *edgeFile) EdgeType {
 		return shifted(pick(e.ends[end].nodes, pick(e.places[end], names)), g.first(nodeType))
 	}
 	t.Source, t.Target = nodes(0, t.From, e.Source), nodes(1, t.To, e.Target)
-	for _, w := range e.Weight {
-		t.Weight = append(t.Weight, float32(w))
+	if len(e.Weight) > 0 {
+		t.Weight = e.Weight
 	}
 	return t
 }

@@ -80,7 +80,7 @@ func TestDenseFeaturesCostNoIndices(t *testing.T) {
 
 func TestRelations(t *testing.T) {
 	const edges = "Relation,source,target\nwrites,0,1\ncites,1,0\ncites,0,1\nwrites,0,1\n"
-	want := &dataset.Relations{Sources: 3, Targets: 3, Relations: 2, Source: []int32{1, 0, 0}, Target: []int32{0, 1, 1}, Relation: []int32{0, 0, 1}, Names: []string{"cites", "writes"}}
+	want := &dataset.Relations{Relations: 2, Source: []int32{1, 0, 0}, Target: []int32{0, 1, 1}, Relation: []int32{0, 0, 1}, Names: []string{"cites", "writes"}}
 	for _, c := range []struct {
 		without []string
 		nodes   int
@@ -90,6 +90,7 @@ func TestRelations(t *testing.T) {
 			changes[name] = ""
 		}
 		g := must(load(t, changes, dataset.Options{}))
+		want.Sources, want.Targets = g.Nodes(), g.Nodes()
 		expect(t, "relations", g.Relations, want)
 		expect(t, "adjacency", g.Adjacency, adjacency(c.nodes, []int{0, 1}, []int{1, 0}))
 		expect(t, "nodes", g.Nodes(), c.nodes)

@@ -17,10 +17,11 @@ func (g *Graph) listEdges(name string, directed bool) EdgeType {
 			if !directed && sources[e] > target {
 				break
 			}
-			t.Source, t.Target, entries = append(t.Source, sources[e]), append(t.Target, target), append(entries, e)
+			if t.Source, t.Target, entries = append(t.Source, sources[e]), append(t.Target, target), append(entries, e); weights != nil {
+				t.Weight = append(t.Weight, float64(weights[e]))
+			}
 		}
 	}
-	t.Weight = pick(weights, entries)
 	if g.EdgeFeatures != nil {
 		t.Features = &Features{Dense: g.EdgeFeatures.Dense.selectRows(entries)}
 	}
@@ -51,18 +52,16 @@ type allEdges struct {
 	relations      vocabulary
 }
 
-func (a *allEdges) add(source, target []int32, weights []float32) {
-	if weights != nil || a.weights != nil {
-		a.weights = append(padded(a.weights, len(a.source)), padded(weights, len(source))...)
+func (a *allEdges) add(e hostcsr.TypedEdges) {
+	if e.Weight != nil && a.weights == nil {
+		a.weights = slices.Repeat([]float32{1}, len(a.source))
 	}
-	a.source, a.target = append(a.source, source...), append(a.target, target...)
-}
-
-func padded(weights []float32, n int) []float32 {
-	if weights == nil {
-		return slices.Repeat([]float32{1}, n)
+	for _, w := range e.Weight {
+		a.weights = append(a.weights, float32(w))
 	}
-	return weights
+	if a.source, a.target = append(a.source, e.Source...), append(a.target, e.Target...); a.weights != nil {
+		a.weights = append(a.weights, slices.Repeat([]float32{1}, len(a.source)-len(a.weights))...)
+	}
 }
 
 // name makes one relation of the edges that have none yet.
@@ -107,11 +106,8 @@ func (a *allEdges) connect(g *Graph, options Options) (err error) {
 	if g.Adjacency, err = connect(g.Nodes(), a.source, a.target, a.weights, options); err != nil || a.relation == nil {
 		return err
 	}
-	r := &Relations{Sources: g.Nodes(), Targets: g.Nodes(), Names: a.relations.sorted()}
+	r := &Relations{Names: a.relations.sorted()}
 	r.Relations = len(r.Names)
-	for k, t := range g.NodeTypes {
-		r.NodeType = append(r.NodeType, slices.Repeat([]int32{int32(k)}, t.Nodes)...)
-	}
 	a.relations.renumber(a.relation, r.Names)
 	edges := make([][3]int32, len(a.relation))
 	for k := range edges {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 )
@@ -66,9 +67,9 @@ func TestIDsThatAreApartAreTwoTypesOfLinkedNode(t *testing.T) {
 
 func TestAMatrixListsEachPairOnce(t *testing.T) {
 	g := must(load(t, files{"edges.mtx": weighted + "3 3 4\n1 2 5\n2 1 5\n3 1 2\n2 2 7\n"}, links))
-	expect(t, "folder", g.EdgeTypes, []dataset.EdgeType{{Name: "edges", Source: []int32{0, 1, 0}, Target: []int32{1, 1, 2}, Weight: []float32{5, 7, 2}}})
+	expect(t, "folder", g.EdgeTypes, []dataset.EdgeType{{Name: "edges", TypedEdges: hostcsr.TypedEdges{Sources: 3, Targets: 3, Source: []int32{0, 1, 0}, Target: []int32{1, 1, 2}, Weight: []float64{5, 7, 2}}}})
 	g = must(load(t, files{"edges.mtx": pattern + "3 3 1\n3 1\n"}, dataset.Options{Task: dataset.Link, Directed: true}))
-	expect(t, "directed", g.EdgeTypes, []dataset.EdgeType{{Name: "edges", Source: []int32{2}, Target: []int32{0}}})
+	expect(t, "directed", g.EdgeTypes, []dataset.EdgeType{{Name: "edges", TypedEdges: hostcsr.TypedEdges{Sources: 3, Targets: 3, Source: []int32{2}, Target: []int32{0}}}})
 	for dir, want := range map[string]int{"testdata/planetoid": 3, "testdata/ogb": 2} {
 		g = must(dataset.Load(dir, links))
 		expect(t, dir, fmt.Sprint(len(g.EdgeTypes[0].Source), g.Classes, g.Train), fmt.Sprint(want, " 0 []"))

@@ -126,6 +126,7 @@ func load(dir string, options Options) (g *Graph, err error) {
 	if err != nil {
 		return nil, errors.Join(errs.In(dir, err), g.Close())
 	}
+	g.describeNodes()
 	return g, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 )
@@ -76,7 +77,8 @@ func TestTypedOGB(t *testing.T) {
 	}), dataset.Options{}))
 	expect(t, "nodes", g.NodeTypes, []dataset.NodeType{{Name: "author", Nodes: 2}, {Name: "paper", First: 2, Nodes: 3, Features: &dataset.Features{Dense: rows(1, 0.5, 1.5, 2.5)}}})
 	expect(t, "edges", g.EdgeTypes, []dataset.EdgeType{
-		{Name: "cites", From: 1, To: 1, Source: []int32{3}, Target: []int32{4}}, {Name: "writes", To: 1, Source: []int32{0, 1}, Target: []int32{4, 2}},
+		{Name: "cites", From: 1, To: 1, TypedEdges: hostcsr.TypedEdges{Sources: 5, Targets: 5, NodeType: []int32{0, 0, 1, 1, 1}, Source: []int32{3}, Target: []int32{4}}},
+		{Name: "writes", To: 1, TypedEdges: hostcsr.TypedEdges{Sources: 5, Targets: 5, NodeType: []int32{0, 0, 1, 1, 1}, Source: []int32{0, 1}, Target: []int32{4, 2}}},
 	})
 	expect(t, "labels", fmt.Sprint(g.On, g.Labels, g.Train, g.Val, g.Test, g.Relations.Names, g.Adjacency.Entries()), "1 [-1 -1 0 1 0] [2] [3] [4] [cites writes] 6")
 }
@@ -91,7 +93,8 @@ func TestOGBLinks(t *testing.T) {
 	g := must(dataset.Load(dir, dataset.Options{Directed: true}))
 	negatives := &dataset.Negatives{Source: []int32{0, 2}, Target: []int32{2, 3}}
 	expect(t, "pairs", g.EdgeTypes, []dataset.EdgeType{{
-		Name: "edges", Source: []int32{0, 3, 1, 2, 2}, Target: []int32{1, 1, 2, 1, 1}, Weight: []float32{1, 2, 3, 200, 200}, Time: []float64{2001, 2002, 2003, 2004, 2004},
+		Name: "edges", TypedEdges: hostcsr.TypedEdges{Sources: g.Nodes(), Targets: g.Nodes(),
+			Source: []int32{0, 3, 1, 2, 2}, Target: []int32{1, 1, 2, 1, 1}, Weight: []float64{1, 2, 3, 200, 200}, Time: []float64{2001, 2002, 2003, 2004, 2004}},
 		Train: []int32{0, 1, 2}, Val: []int32{3}, Test: []int32{4}, ValNegatives: negatives, TestNegatives: negatives,
 	}})
 	expect(t, "graph", fmt.Sprint(g.Task, " ", g.Adjacency.Entries(), g.Features.Dense.Rows), "link 2 4")

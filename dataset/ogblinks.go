@@ -42,7 +42,7 @@ func (g *Graph) readOGBLinks(dir string, known nodeCount, options Options) error
 	}
 	g.EdgeTypes = []EdgeType{t}
 	var all allEdges
-	all.add(t.Source, t.Target, t.Weight)
+	all.add(t.TypedEdges)
 	all.holdOut(g.EdgeTypes)
 	return errs.In(dir, all.connect(g, options))
 }
@@ -78,9 +78,7 @@ func (p *ogbLinks) addTo(t *EdgeType) (negatives *Negatives, err error) {
 	// The first part shows what the others must have.
 	first := t.Source == nil
 	if t.Weight != nil || first && p.has("weight") {
-		for _, w := range p.rows("weight", len(source), 1) {
-			t.Weight = append(t.Weight, float32(w))
-		}
+		t.Weight = append(t.Weight, p.rows("weight", len(source), 1)...)
 	}
 	if t.Time != nil || first && p.has("year") {
 		t.Time = append(t.Time, p.rows("year", len(source), 1)...)

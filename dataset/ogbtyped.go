@@ -34,7 +34,7 @@ func loadTypedOGB(f *folder, options Options) (*Graph, error) {
 	}
 	var all allEdges
 	for _, t := range g.EdgeTypes {
-		if all.add(t.Source, t.Target, nil); len(g.EdgeTypes) > 1 {
+		if all.add(t.TypedEdges); len(g.EdgeTypes) > 1 {
 			all.name(t.Name)
 		}
 	}

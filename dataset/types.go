@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/edgewise-go/edgewise/hostcsr"
 )
 
 // NodeType is a range of a graph's nodes, with its own ids and features.
@@ -25,16 +27,10 @@ type EdgeType struct {
 	// [Graph.NodeTypes]. They are 0 if that is nil.
 	From, To int
 
-	// Source and Target hold the ends of each line, as numbers of the whole graph's
-	// nodes. No reverse is added, and a line that is repeated stays so.
-	Source, Target []int32
-
-	// Weight is nil, or has one for each line.
-	Weight []float32
-
-	// Time is nil, or has one for each line: a number as it is written, and a date
-	// as seconds since the start of 1970, in UTC.
-	Time []float64
+	// TypedEdges has an edge for each line, between the whole graph's nodes, and no relations. No
+	// reverse is added, and a line that is repeated stays so. Its Time is a number as it is
+	// written, and a date as seconds since the start of 1970, in UTC.
+	hostcsr.TypedEdges
 
 	// Train, Val and Test list the lines of each split in rising order. All are nil
 	// unless the files give a split.
@@ -109,6 +105,21 @@ func (g *Graph) first(nodeType int) int {
 		return 0
 	}
 	return g.NodeTypes[nodeType].First
+}
+
+// describeNodes gives the lists of edges the number of nodes and their types, which they share.
+func (g *Graph) describeNodes() {
+	var types []int32
+	for k, t := range g.NodeTypes {
+		types = append(types, slices.Repeat([]int32{int32(k)}, t.Nodes)...)
+	}
+	describe := func(e *hostcsr.TypedEdges) { e.Sources, e.Targets, e.NodeType = g.Nodes(), g.Nodes(), types }
+	for k := range g.EdgeTypes {
+		describe(&g.EdgeTypes[k].TypedEdges)
+	}
+	if g.Relations != nil {
+		describe(g.Relations)
+	}
 }
 
 // shifted adds to each of the nodes, in place.

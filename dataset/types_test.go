@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/testing/datadir"
 )
@@ -58,14 +59,17 @@ func TestEachTypeHasItsOwnNodesAndFeatures(t *testing.T) {
 	expect(t, "item", fmt.Sprint(item.First, item.Nodes, item.Features.Names, *item.Features.Dense), "2 3 [category=ink category=pen code=7 code=8] {3 4 [0 1 1 0 1 0 0 1 0 1 1 0]}")
 	expect(t, "user", fmt.Sprint(user.First, user.Nodes, user.Features.Names, *user.Features.Dense), "5 2 [code] {2 1 [20 10]}")
 	expect(t, "labels", fmt.Sprint(g.On, g.Features, g.Labels, g.Train, g.Test), "2 <nil> [-1 -1 -1 -1 -1 0 1] [5] [6]")
+	types := []int32{0, 0, 1, 1, 1, 2, 2}
 	expect(t, "edges", g.EdgeTypes, []dataset.EdgeType{
-		{Name: "made", From: 1, Source: []int32{2, 4}, Target: []int32{1, 0}},
+		{Name: "made", From: 1, TypedEdges: hostcsr.TypedEdges{Sources: 7, Targets: 7, NodeType: types, Source: []int32{2, 4}, Target: []int32{1, 0}}},
 		{
-			Name: "rated", From: 2, To: 1, Source: []int32{5, 5, 6, 6}, Target: []int32{2, 4, 4, 3}, Weight: []float32{5, 4, 2, 1},
-			Time: []float64{1289241911.72836, 1289241912, 7, 8}, Train: []int32{0, 2}, Val: []int32{3}, Test: []int32{1},
+			Name: "rated", From: 2, To: 1, Train: []int32{0, 2}, Val: []int32{3}, Test: []int32{1}, TypedEdges: hostcsr.TypedEdges{
+				Sources: 7, Targets: 7, NodeType: types, Source: []int32{5, 5, 6, 6}, Target: []int32{2, 4, 4, 3},
+				Weight: []float64{5, 4, 2, 1}, Time: []float64{1289241911.72836, 1289241912, 7, 8},
+			},
 		},
 	})
-	expect(t, "the list", fmt.Sprint(g.Relations.Check(), g.Relations.NodeType[g.NodeTypes[1].First-1:][:2]), "<nil> [0 1]")
+	expect(t, "the list", fmt.Sprint(g.Relations.Check(), g.Relations.NodeType), fmt.Sprint(nil, types))
 	expect(t, "every edge", []int{g.Adjacency.Entries(), len(g.Relations.Source)}, []int{12, 6})
 
 	find := g.NodeFinder()

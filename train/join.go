@@ -43,7 +43,7 @@ func featuredEdges(g *dataset.Graph) []dataset.EdgeType {
 		return slices.DeleteFunc(slices.Clone(g.EdgeTypes), func(e dataset.EdgeType) bool { return e.Features == nil })
 	}
 	source, target := endsOf(g.Adjacency)
-	return []dataset.EdgeType{{Source: source, Target: target, Features: g.EdgeFeatures}}
+	return []dataset.EdgeType{{TypedEdges: hostcsr.TypedEdges{Source: source, Target: target}, Features: g.EdgeFeatures}}
 }
 
 // fitParts is for a graph whose features must be joined.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
@@ -20,7 +21,7 @@ func checkLinks(g *dataset.Graph) (*dataset.Graph, error) {
 	if g.EdgeTypes == nil {
 		listed := *g
 		source, target := endsOf(g.Adjacency)
-		listed.EdgeTypes, listed.Directed = []dataset.EdgeType{{Name: "edge", Source: source, Target: target}}, isDirected(g)
+		listed.EdgeTypes, listed.Directed = []dataset.EdgeType{{Name: "edge", TypedEdges: hostcsr.TypedEdges{Source: source, Target: target}}}, isDirected(g)
 		g = &listed
 	}
 	if g.On < 0 || g.On >= len(g.EdgeTypes) {
@@ -64,7 +65,7 @@ func pairsOf(n *dataset.Negatives) pairs {
 
 // someEdges returns what a model of links takes of some lines of e.
 func someEdges(e dataset.EdgeType, lines []int32) dataset.EdgeType {
-	return dataset.EdgeType{Name: e.Name, From: e.From, To: e.To, Source: pick(e.Source, lines), Target: pick(e.Target, lines), Time: pick(e.Time, lines)}
+	return dataset.EdgeType{Name: e.Name, From: e.From, To: e.To, TypedEdges: hostcsr.TypedEdges{Source: pick(e.Source, lines), Target: pick(e.Target, lines), Time: pick(e.Time, lines)}}
 }
 
 // without returns g with no edge of any type between two nodes that are a hidden pair, and none after a time.

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
@@ -253,7 +254,7 @@ func (p *Predictor) changedSince(nodes int, edges []addedEdge) []int32 {
 func (a *addition) countLink(t dataset.EdgeType, e recipe.Edge) {
 	prepared := a.run.Preparation
 	a.added = append(a.added, addedEdge{e.Source, e.Target, t.Name == string(prepared.On)})
-	lone := dataset.EdgeType{Name: t.Name, From: t.From, To: t.To, Source: []int32{0}, Target: []int32{1}}
+	lone := dataset.EdgeType{Name: t.Name, From: t.From, To: t.To, TypedEdges: hostcsr.TypedEdges{Source: []int32{0}, Target: []int32{1}}}
 	counts := prepared.Links.activityOf(&dataset.Graph{Directed: a.graph.Directed, EdgeTypes: []dataset.EdgeType{lone}})
 	first := prepared.width() - prepared.Links.activityWidth()
 	for end, node := range []int32{e.Source, e.Target} {
