@@ -43,7 +43,7 @@ func (s sideStreams) close() (err error) {
 	return err
 }
 
-// runAhead builds n batches, each on a goroutine, and passes them to use in turn until that returns false.
+// runAhead builds n batches, as many at once as there are streams, and passes them to use in turn until that returns false.
 // It frees them all. A panic in building one goes on here, at that batch's turn or when the loop is left.
 func runAhead[M any](s sideStreams, n int, build func(m *M, i int), use func(*M) (more bool, err error), free func(*M)) error {
 	type job struct {
@@ -67,8 +67,14 @@ func runAhead[M any](s sideStreams, n int, build func(m *M, i int), use func(*M)
 	for i := range n {
 		for ahead := i + len(coming); ahead < min(i+max(len(s), 1), n); ahead++ {
 			j := &job{escape: make(chan *parallel.Escape, 1)}
-			go parallel.Guard(func() { build(&j.made, ahead) }, func(e *parallel.Escape) { j.escape <- e })
-			coming = append(coming, j)
+			work := func() {
+				parallel.Guard(func() { build(&j.made, ahead) }, func(e *parallel.Escape) { j.escape <- e })
+			}
+			if coming = append(coming, j); len(s) == 0 { // Waking a thread would cost more than a small batch.
+				work()
+			} else {
+				go work()
+			}
 		}
 		next := coming[0]
 		coming = coming[1:]

@@ -156,7 +156,8 @@ func TestCollectionLoaderRefusals(t *testing.T) {
 
 		l, before := collectionLoader[float32](c, all, sample.CollectionOptions{Batch: 1, Ahead: 3}), c.H.Memory().InUse
 		want(handle.ErrArgument, first(l.InOrder([]int32{0, 1, 11})))
-		for range l.InOrder(all.Labels) {
+		for _, err := range l.InOrder(all.Labels) {
+			c.Must(err)
 			want(handle.ErrArgument, first(l.InOrder(all.Labels)))
 			break
 		}
