@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"sync/atomic"
 	"testing"
-	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
@@ -27,7 +27,7 @@ func likeArxiv(a *hostcsr.Matrix[float32]) *dataset.Graph {
 	return &dataset.Graph{Adjacency: a, Directed: true, Features: &dataset.Features{Dense: x}, Classes: 40, Labels: make([]int32, nodes), Train: []int32{0}}
 }
 
-// BenchmarkOneNode scores nodes that are drawn uniformly, from so many goroutines as -cpu gives.
+// BenchmarkOneNode scores nodes that are drawn uniformly, one after another.
 // The smaller arxiv shape has the same mean degree and smaller hubs. A regular graph has
 // just the same degrees at either size.
 func BenchmarkOneNode(b *testing.B) {
@@ -60,18 +60,22 @@ func BenchmarkOneNode(b *testing.B) {
 	}
 }
 
+// timeRequests also takes the CPU time of the process, which other programs on the machine do not lengthen.
 func timeRequests(b *testing.B, request func(node int), nodes int) {
-	var next atomic.Uint64
-	latencies := make([]time.Duration, b.N)
-	b.ResetTimer()
-	b.RunParallel(func(pb *testing.PB) {
-		for pb.Next() {
-			i, start := next.Add(1)-1, time.Now()
-			request(rand.New(rand.NewPCG(i, 1)).IntN(nodes))
-			latencies[i] = time.Since(start)
-		}
-	})
-	slices.Sort(latencies)
-	b.ReportMetric(latencies[b.N/2].Seconds()*1000, "median-ms")
-	b.ReportMetric(latencies[b.N*99/100].Seconds()*1000, "p99-ms")
+	now := func(clock int32) float64 {
+		var t unix.Timespec
+		must(0, unix.ClockGettime(clock, &t))
+		return float64(t.Nano()) / 1e6
+	}
+	r, times := rand.New(rand.NewPCG(1, 1)), map[string][]float64{}
+	for b.Loop() {
+		wall, cpu := now(unix.CLOCK_MONOTONIC), now(unix.CLOCK_PROCESS_CPUTIME_ID)
+		request(r.IntN(nodes))
+		times["cpu"], times["wall"] = append(times["cpu"], now(unix.CLOCK_PROCESS_CPUTIME_ID)-cpu), append(times["wall"], now(unix.CLOCK_MONOTONIC)-wall)
+	}
+	for clock, ms := range times {
+		slices.Sort(ms)
+		b.ReportMetric(ms[len(ms)/2], clock+"-median-ms")
+		b.ReportMetric(ms[len(ms)*99/100], clock+"-p99-ms")
+	}
 }
