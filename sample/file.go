@@ -89,8 +89,10 @@ func (a *adjacency[T]) decode(f tensorfile.File) error {
 		case len(t.Shape) == 1 && name == "time" && t.Type == num.Float64:
 			a.time = tensorfile.Values[float64](t)
 		case len(t.Shape) == 1 && name == "weight" && t.Type != num.Int32:
-			if err := t.CheckRange("a weight", num.TypeOf[T]()); err != nil {
-				return err
+			if to := num.TypeOf[T](); to != t.Type {
+				if err := cmp.Or(memlimit.Check(int64(t.Shape[0])*int64(to.Size()), 0, "converting the weights"), t.CheckRange("a weight", to)); err != nil {
+					return err
+				}
 			}
 			a.values = tensorfile.Values[T](t)
 		default:

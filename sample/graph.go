@@ -49,9 +49,9 @@ type Method int
 const (
 	// Uniform gives each set of them the same probability, whatever other nodes draw.
 	Uniform Method = iota
-	// LABOR, of Balın and Çatalyürek, gives each node's draw the same probabilities, but the nodes of
-	// a hop prefer the same neighbours. So a batch has fewer nodes, and takes time for every edge of
-	// its targets. It is for graphs without times.
+	// LABOR is the layer-neighbour sampling of Balın and Çatalyürek. Each node draws with the same
+	// probabilities, but the nodes of a hop prefer the same neighbours. So a batch has fewer nodes,
+	// and takes time for every edge of its targets. It is for graphs without times.
 	LABOR
 	// Recent takes the latest edges, of a graph with times.
 	Recent

@@ -1,6 +1,8 @@
 package tensorfile
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"os"
 
@@ -8,6 +10,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/memlimit"
 )
 
 // Mapped is a file whose tensors stay in it, so that processes share them. Writing them faults.
@@ -34,13 +37,28 @@ func Map(path string) (*Mapped, error) {
 		}
 	}
 	err = fileio.ReadMapped("the tensors", func() (err error) {
-		m.File, err = Parse(m.content)
+		if err = checkCopies(m.content); err == nil {
+			m.File, err = Parse(m.content)
+		}
 		return err
 	})
 	if err != nil {
 		return nil, errs.In(path, errors.Join(err, m.Close()))
 	}
 	return m, nil
+}
+
+// checkCopies holds to the memory limit the tensors that cannot be shared: int64, and any that is not aligned.
+func checkCopies(content []byte) error {
+	contents, err := readHeader(bytes.NewReader(content), int64(len(content)))
+	var copied int64
+	for _, e := range contents.Entries {
+		_, offset, length := e.data.Outer()
+		if t, size, err := e.element(); err == nil && (size != t.Size() || offset%int64(size) != 0) {
+			copied += length
+		}
+	}
+	return cmp.Or(err, memlimit.Check(copied, 0, "converting the tensors"))
 }
 
 // Close unmaps m, after which touching its tensors faults. It is safe twice.
