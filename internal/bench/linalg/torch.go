@@ -23,11 +23,7 @@ func startTorch(c *measure.Case) *torch {
 		c.Notef("PyTorch's grouped product needs a GPU: bfloat16 is timed alone and not checked")
 		return nil
 	}
-	var version string
-	peer, err := python.Start(scripts, "grouped_peer.py")
-	if err == nil {
-		err = peer.Receive(&version)
-	}
+	peer, version, err := python.StartOn(c.H.Backend().String(), scripts, "grouped_peer.py")
 	if err != nil {
 		c.Notef("bfloat16 is timed alone and not checked: python3 has no PyTorch with a grouped product here (%v)", err)
 		return nil

@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"unsafe"
 )
@@ -57,6 +58,15 @@ func Start(files fs.FS, main string, modules ...fs.FS) (*Peer, error) {
 	}
 	p.in, p.out = in, bufio.NewReader(out)
 	return p, nil
+}
+
+// StartOn is [Start] for a script that begins with peer.start. It also returns the name that the
+// script gives itself, and fails if that lacks its libraries or the device.
+func StartOn(device string, files fs.FS, main string, modules ...fs.FS) (p *Peer, name string, err error) {
+	if p, err = Start(files, main, modules...); err == nil {
+		err = p.Ask(map[string]any{"device": device, "threads": runtime.GOMAXPROCS(0)}, nil, &name)
+	}
+	return p, name, err
 }
 
 // Send writes a message.

@@ -5,7 +5,6 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -27,14 +26,11 @@ type peer struct {
 
 // startPeer fails if the script's libraries are missing, or do not find the device.
 func startPeer(scripts fs.FS, script, device string) (*peer, error) {
-	process, err := python.Start(scripts, script, harness)
+	process, version, err := python.StartOn(device, scripts, script, harness)
 	if err != nil {
 		return nil, err
 	}
-	p := &peer{Peer: process}
-	if err := p.Ask(map[string]any{"device": device, "threads": runtime.GOMAXPROCS(0)}, nil, &p.version); err != nil {
-		return nil, err
-	}
+	p := &peer{Peer: process, version: version}
 	p.failure = p.Send(map[string]int{"period": period, "shift": shift}, python.Bytes(series()))
 	return p, nil
 }
