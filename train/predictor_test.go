@@ -21,6 +21,7 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
+	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/train"
 )
 
@@ -349,9 +350,12 @@ func TestEveryModelPredictsInChunks(t *testing.T) {
 	for _, s := range []train.Settings{small("rgcn", 1), small("gat", 1, inResidual)} {
 		gputest.Run(t, func(c *gputest.Case) {
 			dir := saved(c, g, s)
-			capped := must(handle.New(handle.Options{Device: c.H.Backend(), MemoryLimit: 600 << 10, NoCuBLAS: true}))
-			defer capped.Close()
-			wantNear(c, must(train.PredictNodes(capped, dir, g, train.PredictOptions{})), predict(c, dir, g))
+			// The features take 750 KiB, so on a GPU they leave little of the second limit.
+			for place, limit := range map[sample.Place]int64{sample.Auto: 600 << 10, sample.Device: 1000 << 10} {
+				capped := must(handle.New(handle.Options{Device: c.H.Backend(), MemoryLimit: limit, NoCuBLAS: true}))
+				defer capped.Close()
+				wantNear(c, must(train.PredictNodes(capped, dir, g, train.PredictOptions{Place: place})), predict(c, dir, g))
+			}
 		})
 	}
 }

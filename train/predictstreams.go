@@ -24,7 +24,12 @@ type streams struct {
 }
 
 func newStreams(h *handle.Handle) *streams {
-	return &streams{h: h, turns: make(chan struct{}, 4*runtime.GOMAXPROCS(0))}
+	const mostOnGPU = 32 // There each stream keeps pinned memory, and a workspace that the handle does not count.
+	turns := 4 * runtime.GOMAXPROCS(0)
+	if h.Backend() == handle.CUDA {
+		turns = min(turns, mostOnGPU)
+	}
+	return &streams{h: h, turns: make(chan struct{}, turns)}
 }
 
 var errPredictorClosed = errs.Closed("the predictor is closed")

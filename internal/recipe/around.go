@@ -146,6 +146,7 @@ func (s stage[T]) run(keep func(t *autograd.Tape, y *autograd.Var[T]) error) err
 		})
 		if features = onHost; err == nil && len(chunks) > 1 && s.h.Backend() == handle.CUDA {
 			features, err = onHost.To(s.h, s.x.Place) // Many chunks read a row, and it is then uploaded once.
+			chunks = s.chunks()                       // They must fit beside that copy.
 		}
 		if err != nil {
 			return err
