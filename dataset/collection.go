@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/coo"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // Collection is graphs that each have a class or targets, held as one graph in which the
@@ -68,7 +69,7 @@ func (c *Collection) batch(graphs []int32) (*Collection, error) {
 		return nil, err
 	}
 	b := &Collection{
-		Task: c.Task, Labels: pick(c.Labels, graphs), Targets: c.Targets.selectRows(graphs), Classes: c.Classes, LabelNames: c.LabelNames,
+		Task: c.Task, Labels: ids.Pick(c.Labels, graphs), Targets: c.Targets.selectRows(graphs), Classes: c.Classes, LabelNames: c.LabelNames,
 		Features: c.Features.selectRanges(nodes), NodeLabelNames: c.NodeLabelNames,
 		EdgeFeatures: c.EdgeFeatures.selectRanges(entries), EdgeLabelNames: c.EdgeLabelNames,
 		GraphOf: make([]int32, 0, nodes.length),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
 )
 
@@ -38,7 +39,7 @@ func (d *dataFolder) connect(g *Graph) (err error) {
 	if d.options.Task == Link {
 		kept := all.holdOut(g.EdgeTypes)
 		for _, f := range features {
-			f.rows = pick(f.rows, kept)
+			f.rows = ids.Pick(f.rows, kept)
 		}
 	}
 	if err := all.connect(g, d.options); err != nil {

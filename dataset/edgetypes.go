@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/format/role"
 	"github.com/edgewise-go/edgewise/internal/format/table"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // lines returns the number of rows of data.
@@ -16,7 +17,7 @@ func (e *edgeFile) lines() int { return len(e.Source) - len(e.Reversed) }
 func (d *dataFolder) edgeType(g *Graph, e *edgeFile) EdgeType {
 	t := EdgeType{Name: e.name, From: slices.Index(d.nodeTypes, e.types[0]), To: slices.Index(d.nodeTypes, e.types[1])}
 	nodes := func(end, nodeType int, names []int32) []int32 {
-		return shifted(pick(e.ends[end].nodes, pick(e.places[end], names)), g.first(nodeType))
+		return shifted(ids.Pick(e.ends[end].nodes, ids.Pick(e.places[end], names)), g.first(nodeType))
 	}
 	t.Source, t.Target = nodes(0, t.From, e.Source), nodes(1, t.To, e.Target)
 	if len(e.Weight) > 0 {

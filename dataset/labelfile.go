@@ -12,6 +12,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // labelFile is a file of a published set with the labels of a node or a graph on each line.
@@ -128,7 +129,7 @@ func (f *labelFile) setTargets(g *Graph, values []float32) error {
 	if k := slices.IndexFunc(values, func(v float32) bool { return !g.Task.fits(v) }); k >= 0 {
 		return f.at(k, errs.Argument("the label is %v, %s", values[k], g.Task.wanted()))
 	}
-	g.Targets, g.LabelNames = &Dense{f.items, f.cols, pick(values, f.cells)}, numerals(f.cols)
+	g.Targets, g.LabelNames = &Dense{f.items, f.cols, ids.Pick(values, f.cells)}, numerals(f.cols)
 	return nil
 }
 
@@ -145,5 +146,5 @@ func (f *labelFile) setClasses(g *Graph) {
 	}
 	g.LabelNames, g.Classes = classes.sorted(), len(classes.names)
 	classes.renumber(classOf, g.LabelNames)
-	copy(g.Labels, pick(classOf, f.cells))
+	copy(g.Labels, ids.Pick(classOf, f.cells))
 }

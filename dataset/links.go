@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // listEdges returns the one type of edge of a graph that was read as a matrix. Unless it is
@@ -85,20 +86,8 @@ func (a *allEdges) holdOut(types []EdgeType) (kept []int32) {
 			kept = append(kept, int32(k))
 		}
 	}
-	a.source, a.target, a.weights, a.relation = pick(a.source, kept), pick(a.target, kept), pick(a.weights, kept), pick(a.relation, kept)
+	a.source, a.target, a.weights, a.relation = ids.Pick(a.source, kept), ids.Pick(a.target, kept), ids.Pick(a.weights, kept), ids.Pick(a.relation, kept)
 	return kept
-}
-
-// pick returns nil for nil values.
-func pick[V any](values []V, places []int32) []V {
-	if values == nil {
-		return nil
-	}
-	picked := make([]V, len(places))
-	for i, k := range places {
-		picked[i] = values[k]
-	}
-	return picked
 }
 
 // connect gives g its Adjacency and its Relations.

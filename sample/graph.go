@@ -121,7 +121,8 @@ func newGraph[T dense.Float](h *handle.Handle, name string, options GraphOptions
 	}
 	g := &Graph[T]{options: options}
 	if err = fill(g); err == nil {
-		g.weighted, err = g.values != nil || options.Rescale, g.place(h)
+		g.weighted = g.values != nil || options.Rescale
+		err = g.place(h)
 	}
 	if err != nil {
 		return nil, errs.In(name, errors.Join(err, g.Close()))

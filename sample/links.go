@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // NewLinkLoader makes a loader of the links from source[i] to target[i], which need not be edges
@@ -60,7 +61,7 @@ func (a *adjacency[T]) likeNodes(node int32) (first, count int32) {
 
 // addLinks completes a request that has the sources of its links. All lists those of all ranks.
 func (l *Loader[T]) addLinks(r *request, all []int32, key uint64) {
-	if r.seeds = append(r.seeds, picked(l.targets, r.examples)...); r.times != nil {
+	if r.seeds = append(r.seeds, ids.Pick(l.targets, r.examples)...); r.times != nil {
 		r.times = slices.Repeat(r.times, 2+l.negatives)
 	}
 	for k := range l.negatives {

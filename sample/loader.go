@@ -191,12 +191,12 @@ func (l *Loader[T]) epoch(number int, use func(*Batch[T]) bool) error {
 func (l *Loader[T]) request(all []int32, key uint64) request {
 	o := l.options
 	own := ids.Share(all, o.Rank, o.Ranks)
-	r := request{seeds: picked(l.nodes, own), hops: l.pipeline.graph.hops(o.Fanout, key), total: len(all), fanoutOf: o.FanoutOf}
+	r := request{seeds: ids.Pick(l.nodes, own), hops: l.pipeline.graph.hops(o.Fanout, key), total: len(all), fanoutOf: o.FanoutOf}
 	if o.Repeats {
 		r.examples = own
 	}
 	if o.Times != nil {
-		r.times = picked(o.Times, own)
+		r.times = ids.Pick(o.Times, own)
 	}
 	if l.targets != nil {
 		l.addLinks(&r, all, key)

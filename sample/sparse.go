@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -52,17 +53,9 @@ func (x *Features[T]) fetchSparse(c *core.Call, nodes []int32) (*csr.Matrix[T], 
 			}
 		}
 	})
-	a := blockArrays{rowPtr: core.UploadNew(c, ptr), colIdx: core.UploadNew(c, picked(colIdx, entries)), edges: core.UploadNew(c, entries), cols: x.width}
+	a := blockArrays{rowPtr: core.UploadNew(c, ptr), colIdx: core.UploadNew(c, ids.Pick(colIdx, entries)), edges: core.UploadNew(c, entries), cols: x.width}
 	if values != nil {
-		a.values = core.UploadNew(c, picked(values, entries))
+		a.values = core.UploadNew(c, ids.Pick(values, entries))
 	}
 	return matrixOf[T](c, a), tensor[int32](a.edges)
-}
-
-func picked[E any](list []E, indices []int32) []E {
-	some := make([]E, len(indices))
-	for i, index := range indices {
-		some[i] = list[index]
-	}
-	return some
 }

@@ -1,13 +1,16 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 )
@@ -152,4 +155,22 @@ func estimate[T dense.Float](h *handle.Handle, j judge, logits *sample.Features[
 		return o.appendTo(h, j, &e)
 	})
 	return e, err
+}
+
+// eachChunk visits the logits of some nodes, of which the device holds only a chunk at a time.
+func eachChunk[T dense.Float](h *handle.Handle, logits *sample.Features[T], nodes []int32, visit func(t *autograd.Tape, chunk []int32, rows *autograd.Var[T]) error) error {
+	_, classes := logits.Dims()
+	elements := int(min((*core.Stream)(h).Room()/256, 1<<22))
+	for chunk := range slices.Chunk(nodes, max(elements/classes, 1)) {
+		rows, err := logits.Gather(h, chunk)
+		if err != nil {
+			return err
+		}
+		t := autograd.NewTape(h, autograd.Options{Inference: true})
+		err = visit(t, chunk, autograd.Const(t, rows))
+		if err = cmp.Or(t.Err(), err, t.Close(), rows.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
 }

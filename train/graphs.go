@@ -11,6 +11,7 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
@@ -128,7 +129,7 @@ func (d *description) prepareCollection(c *dataset.Collection) (*dataset.Collect
 func (r *run[T]) addFold(c *dataset.Collection, batches recipe.GraphBatches[T], split split) error {
 	s := r.Settings
 	s.Seed = rand.NewPCG(s.Seed, uint64(len(r.folds))).Uint64()
-	l, err := r.newLearner(s, (len(split.train)+s.Batch-1)/s.Batch)
+	l, err := r.newLearner(s, num.CeilDiv(len(split.train), s.Batch))
 	if err != nil {
 		return err
 	}

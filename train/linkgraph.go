@@ -65,7 +65,7 @@ func pairsOf(n *dataset.Negatives) pairs {
 
 // someEdges returns what a model of links takes of some lines of e.
 func someEdges(e dataset.EdgeType, lines []int32) dataset.EdgeType {
-	return dataset.EdgeType{Name: e.Name, From: e.From, To: e.To, TypedEdges: hostcsr.TypedEdges{Source: pick(e.Source, lines), Target: pick(e.Target, lines), Time: pick(e.Time, lines)}}
+	return dataset.EdgeType{Name: e.Name, From: e.From, To: e.To, TypedEdges: hostcsr.TypedEdges{Source: ids.Pick(e.Source, lines), Target: ids.Pick(e.Target, lines), Time: ids.Pick(e.Time, lines)}}
 }
 
 // without returns g with no edge of any type between two nodes that are a hidden pair, and none after a time.

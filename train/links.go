@@ -101,7 +101,7 @@ func (d *description) digestLinks(split *linkSplit, g *dataset.Graph) {
 
 // addLinks adds the only fold. g has all the training edges.
 func (r *run[T]) addLinks(ctx context.Context, split *linkSplit, g *dataset.Graph) error {
-	y, err := newSyllabus(split, r.Settings, r.metric().Ranks())
+	ps, err := newPairSampler(split, r.Settings, r.metric().Ranks())
 	if err != nil {
 		return err
 	}
@@ -113,12 +113,12 @@ func (r *run[T]) addLinks(ctx context.Context, split *linkSplit, g *dataset.Grap
 	if err != nil {
 		return err
 	}
-	l, err := r.newLearner(r.Settings, y.lessons*y.steps)
+	l, err := r.newLearner(r.Settings, ps.rounds*ps.steps)
 	if err != nil {
 		return err
 	}
-	t := linkTrainer[T]{r, l, y, func() error { return r.abandonEpoch(ctx) }}
-	whole, err := t.open(g, y.hide == recipe.HideNone)
+	t := linkTrainer[T]{r, l, ps, func() error { return r.abandonEpoch(ctx) }}
+	whole, err := t.open(g, ps.hide == recipe.HideNone)
 	if r.own(whole); err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func splitLinks(g *dataset.Graph, seed uint64) (_ *linkSplit, err error) {
 	}
 	until := math.Inf(1)
 	if s.byTime {
-		until = slices.Max(pick(e.Time, s.edges.Train))
+		until = slices.Max(ids.Pick(e.Time, s.edges.Train))
 	}
 	s.seen, err = without(trainingEdges(g, s.edges), s.val.and(s.test), until)
 	return s, err
@@ -120,7 +120,7 @@ func (s *linkSplit) deal(pairOf []int32, count int, seed uint64) ([]int8, error)
 		s.note("the edges %s have too few different times to be split by them", shown(e.Name))
 	}
 	s.note("the edges %s have no split, so one was drawn with seed %d: 85%% train, 5%% val and 10%% test", shown(e.Name), seed)
-	return pick(partsInOrder(rand.New(rand.NewPCG(seed, 0)).Perm(count)), pairOf), nil
+	return ids.Pick(partsInOrder(rand.New(rand.NewPCG(seed, 0)).Perm(count)), pairOf), nil
 }
 
 func givenParts(e dataset.EdgeType) ([]int8, error) {
@@ -201,7 +201,7 @@ func (s *linkSplit) settle(parts []int8, pairOf []int32, count int) {
 		s.note("%d of the edges %s are left out, since a later split has the same two nodes", repeats, shown(e.Name))
 	}
 	all, first := pairs{e.Source, e.Target}, s.firstOfEachLink(e.Train, pairOf, count)
-	s.train, s.since = all.pick(first), pick(e.Time, first)
+	s.train, s.since = all.pick(first), ids.Pick(e.Time, first)
 	s.val, s.test = all.pick(s.firstOfEachLink(e.Val, pairOf, count)), all.pick(s.firstOfEachLink(e.Test, pairOf, count))
 }
 

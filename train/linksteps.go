@@ -15,37 +15,37 @@ import (
 	"github.com/edgewise-go/edgewise/sample"
 )
 
-// linkTrainer takes the steps of a syllabus.
+// linkTrainer takes steps on the pairs of a sampler.
 type linkTrainer[T dense.Float] struct {
 	*run[T]
-	learner  *recipe.Learner[T]
-	syllabus *syllabus
-	abandon  func() error
+	learner *recipe.Learner[T]
+	sampler *pairSampler
+	abandon func() error
 }
 
-// stage is a graph that is ready for steps: whole in a batch, or with a Fanout placed to be
+// readyGraph is a graph that is ready for steps: whole in a batch, or with a Fanout placed to be
 // sampled. It must be closed even if opening it fails.
-type stage[T dense.Float] struct {
+type readyGraph[T dense.Float] struct {
 	batch  recipe.Batch[T]
 	step   *handle.Recording // on the batch, if that serves all steps
 	placed placedGraph[T]
 }
 
-func (s *stage[T]) Close() error {
+func (s *readyGraph[T]) Close() error {
 	return errors.Join(s.step.Close(), s.batch.Close(), s.placed.Close())
 }
 
-func (t linkTrainer[T]) open(g *dataset.Graph, capture bool) (s *stage[T], err error) {
-	s = new(stage[T])
+func (t linkTrainer[T]) open(g *dataset.Graph, capture bool) (s *readyGraph[T], err error) {
+	s = new(readyGraph[T])
 	if t.Settings.Fanout != "" {
 		return s, s.placed.open(t.h, t.description, g, t.options.Place)
 	}
-	b, y, group := &s.batch, t.syllabus, t.options.Group
+	b, ps, group := &s.batch, t.sampler, t.options.Group
 	if err := uploadGraph(t.h, b, t.description, g); err != nil {
 		return s, err
 	}
-	b.Total, b.Pairs.Ranked = y.batch, y.ranked
-	b.Pairs.Ends, err = dense.Zeros[int32](t.h, 2, (1+recipe.Negatives(y.ranked))*len(ids.Share(ids.Range(0, y.batch), group.Rank(), group.Size())))
+	b.Total, b.Pairs.Ranked = ps.batch, ps.ranked
+	b.Pairs.Ends, err = dense.Zeros[int32](t.h, 2, (1+recipe.Negatives(ps.ranked))*len(ids.Share(ids.Range(0, ps.batch), group.Rank(), group.Size())))
 	if err == nil && capture {
 		s.step, err = t.h.Capture(func(c *handle.Handle) error { return t.learner.Step(c, b) })
 	}
@@ -53,12 +53,12 @@ func (t linkTrainer[T]) open(g *dataset.Graph, capture bool) (s *stage[T], err e
 }
 
 // epoch returns the mean loss of its steps. g has all the training edges, and is open as whole.
-func (t linkTrainer[T]) epoch(number int, g *dataset.Graph, whole *stage[T]) (mean float64, err error) {
-	y := t.syllabus
-	for l, random := range y.epoch(number) {
+func (t linkTrainer[T]) epoch(number int, g *dataset.Graph, whole *readyGraph[T]) (mean float64, err error) {
+	ps := t.sampler
+	for r, random := range ps.epoch(number) {
 		on := whole
-		if y.hide != recipe.HideNone {
-			rest, err := y.graph(&t.description, g, l)
+		if ps.hide != recipe.HideNone {
+			rest, err := ps.graph(&t.description, g, r)
 			if err != nil {
 				return 0, err
 			}
@@ -66,22 +66,22 @@ func (t linkTrainer[T]) epoch(number int, g *dataset.Graph, whole *stage[T]) (me
 				return 0, errors.Join(err, on.Close())
 			}
 		}
-		loss, err := t.teach(on, l, random)
+		loss, err := t.trainRound(on, r, random)
 		if on != whole {
 			err = cmp.Or(err, on.Close())
 		}
-		if mean += loss / float64(y.lessons); err != nil {
+		if mean += loss / float64(ps.rounds); err != nil {
 			return 0, err
 		}
 	}
 	return mean, nil
 }
 
-// teach returns the mean loss of the steps of a lesson.
-func (t linkTrainer[T]) teach(on *stage[T], l lesson, random *rand.Rand) (mean float64, err error) {
-	y, group := t.syllabus, t.options.Group
-	for step := range y.steps {
-		p := y.pairs(l, step, random, group.Rank(), group.Size())
+// trainRound returns the mean loss of the steps of a round.
+func (t linkTrainer[T]) trainRound(on *readyGraph[T], r round, random *rand.Rand) (mean float64, err error) {
+	ps, group := t.sampler, t.options.Group
+	for step := range ps.steps {
+		p := ps.pairs(r, step, random, group.Rank(), group.Size())
 		if ends := slices.Concat(p.source, p.target); t.Settings.Fanout != "" {
 			err = t.stepOnSample(on.placed, ends, random.Uint64())
 		} else {
@@ -91,14 +91,14 @@ func (t linkTrainer[T]) teach(on *stage[T], l lesson, random *rand.Rand) (mean f
 			return 0, err
 		}
 		loss, err := t.learner.ReadLoss(t.h)
-		if mean += loss / float64(y.steps); err != nil {
+		if mean += loss / float64(ps.steps); err != nil {
 			return 0, err
 		}
 	}
 	return mean, nil
 }
 
-func (t linkTrainer[T]) stepOnWhole(on *stage[T], ends []int32) error {
+func (t linkTrainer[T]) stepOnWhole(on *readyGraph[T], ends []int32) error {
 	if err := on.batch.Pairs.Ends.SetSlice(t.h, ends); err != nil {
 		return err
 	}
@@ -125,12 +125,12 @@ func (t linkTrainer[T]) stepOnSample(from placedGraph[T], ends []int32, seed uin
 	}
 	defer loader.Close()
 	for batch, err := range loader.Epoch(0) {
-		p := recipe.Pairs{Ranked: t.syllabus.ranked}
+		p := recipe.Pairs{Ranked: t.sampler.ranked}
 		if err == nil {
 			p.Ends, err = dense.FromSlice(t.h, ends, 2, len(ends)/2)
 		}
 		if err == nil {
-			err = t.learner.StepOnPairs(t.h, batch, p, t.syllabus.batch)
+			err = t.learner.StepOnPairs(t.h, batch, p, t.sampler.batch)
 		}
 		if err != nil {
 			return err
@@ -140,7 +140,7 @@ func (t linkTrainer[T]) stepOnSample(from placedGraph[T], ends []int32, seed uin
 }
 
 // evaluate has a judge score the embeddings that all the neighbours give. It can return ErrDiverged.
-func (t linkTrainer[T]) evaluate(whole *stage[T], judge linkJudge) (scores [2]float64, err error) {
+func (t linkTrainer[T]) evaluate(whole *readyGraph[T], judge linkJudge) (scores [2]float64, err error) {
 	tape := autograd.NewTape(t.h, autograd.Options{Inference: true})
 	defer tape.Close()
 	var embeddings *autograd.Var[T]

@@ -25,7 +25,7 @@ func recipeForLinks(g *dataset.Graph, model string) (recipe.Settings, error) {
 	}
 	x := s.from.Features
 	traits := recipe.LinkTraits{
-		Typed: len(g.NodeTypes) > 1, TwoTypes: s.edges.From != s.edges.To, Growing: s.byTime && s.newcomers() >= manyNewcomers, Starry: s.starry(),
+		Typed: len(g.NodeTypes) > 1, TwoTypes: s.edges.From != s.edges.To, Growing: s.byTime && s.newcomers() >= manyNewcomers, StarLike: s.starLike(),
 		Described: widthOf(slices.DeleteFunc(columnsOf(x), func(c column) bool { return c.Kind == dataset.Category })) >= manyFeatures,
 	}
 	if x != nil && !traits.Typed {
@@ -53,8 +53,8 @@ func (s *linkSplit) newcomers() float64 {
 	return float64(count) / float64(s.train.len()-first)
 }
 
-// starry scores each training link by the popularity of its ends without it, among as many random pairs.
-func (s *linkSplit) starry() bool {
+// starLike scores each training link by the popularity of its ends without it, among as many random pairs.
+func (s *linkSplit) starLike() bool {
 	degree := make([]float64, s.nodes)
 	for _, node := range s.train.bothWays().source {
 		degree[node]++

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 )
 
 // pairs is a list of pairs of nodes.
@@ -19,7 +20,7 @@ func (p *pairs) add(source, target int32) {
 func (p pairs) slice(lo, hi int) pairs { return pairs{p.source[lo:hi], p.target[lo:hi]} }
 
 func (p pairs) pick(places []int32) pairs {
-	return pairs{pick(p.source, places), pick(p.target, places)}
+	return pairs{ids.Pick(p.source, places), ids.Pick(p.target, places)}
 }
 
 func (p pairs) and(q pairs) pairs {
@@ -65,12 +66,4 @@ func (s pairSet) of(source int32) []int32 { return s.targets[s.starts[source]:s.
 func (s pairSet) has(source, target int32) bool {
 	_, found := slices.BinarySearch(s.of(source), target)
 	return found
-}
-
-// pick returns nil for nil values.
-func pick[V any](values []V, places []int32) (picked []V) {
-	for i := 0; values != nil && i < len(places); i++ {
-		picked = append(picked, values[places[i]])
-	}
-	return picked
 }

@@ -10,8 +10,8 @@ type LinkTraits struct {
 	Described bool
 	// Growing tells that the split is by time, and that many links bring a new node.
 	Growing bool
-	// Starry tells that degrees say much of the links, many of which are a node's only one.
-	Starry bool
+	// StarLike tells that degrees say much of the links, many of which are a node's only one.
+	StarLike bool
 	// Words tells that the features are a bag of words.
 	Words bool
 }
@@ -20,7 +20,7 @@ type LinkTraits struct {
 func SuitedToLinks(model string, data LinkTraits) (Settings, error) {
 	// A node without edges has learned no vector. But degrees rank the targets alike for every
 	// source, so a recommender needs vectors all the same.
-	inductive := (data.Growing || data.Starry && !data.Described) && !data.TwoTypes && model != lightgcn.Name
+	inductive := (data.Growing || data.StarLike && !data.Described) && !data.TwoTypes && model != lightgcn.Name
 	best := &lightgcn
 	switch {
 	case inductive:

@@ -10,6 +10,18 @@ func Range(lo, hi int) []int32 {
 	return list
 }
 
+// Pick returns the values at some places, or nil if values is nil.
+func Pick[V any](values []V, places []int32) []V {
+	if values == nil {
+		return nil
+	}
+	picked := make([]V, len(places))
+	for i, place := range places {
+		picked[i] = values[place]
+	}
+	return picked
+}
+
 // Share returns the part of list that one of so many ranks takes. The first ranks have
 // one more if it does not divide evenly.
 func Share(list []int32, rank, ranks int) []int32 {

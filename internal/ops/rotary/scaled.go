@@ -57,22 +57,16 @@ func (t Turn) tables(c *core.Call, as num.Type, positions core.View, rows int) (
 		for row := range numbers {
 			numbers[row] = float64(row)
 		}
-		positions = upload(c, numbers)
+		positions = core.Constant(c, numbers)
 	}
 	positions = pointwise.PackedAs(c, positions, num.Float64)
-	column, frequencies := positions.With(positions.Insert(positions.Rank)), upload(c, t.Scaled)
+	column, frequencies := positions.With(positions.Insert(positions.Rank)), core.Constant(c, t.Scaled)
 	table := func(p *expr.Program, gain float64) core.View {
 		wide := c.Scratch(num.Float64, append(positions.Dims(), len(t.Scaled))...)
 		pointwise.Run(c, p, []core.View{wide}, append(inputs(wide, column, frequencies), pointwise.Input{Scalar: gain}))
 		return pointwise.PackedAs(c, wide, as)
 	}
 	return table(cosine, t.Gain), table(sine, t.sign()*t.Gain)
-}
-
-func upload(c *core.Call, values []float64) core.View {
-	v := c.Scratch(num.Float64, len(values))
-	core.Upload(c, v, values)
-	return v
 }
 
 // halves returns the first feature of each pair of v, and the second.
