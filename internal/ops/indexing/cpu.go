@@ -75,8 +75,8 @@ func moveAs[T num.Elem](m *movement, check core.HostIndexCheck) {
 
 const (
 	lineBytes = 64
-	// cachedBytes is the size up to which a table is taken to stay in the caches.
-	cachedBytes = 8 << 20
+	// cachedBytes is the size up to which a table is taken to stay in a core's own cache.
+	cachedBytes = 1 << 20
 )
 
 // fetchRuns brings into the cache the places of the items from lo up to hi, whose runs are contiguous.
