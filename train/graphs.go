@@ -81,7 +81,10 @@ func describeCollection(c *dataset.Collection, s recipe.Settings, tasks []datase
 	if d.Preparation, err = fitPreparation(&dataset.Graph{Task: c.Task, Adjacency: c.Adjacency, Features: x}, s.Scaling, false); err != nil {
 		return d, err
 	}
-	if e := c.EdgeFeatures; e != nil && d.model().Edges.Form != recipe.Unused {
+	if e := c.EdgeFeatures; s.EdgeFeatures {
+		if e == nil {
+			return d, errNoEdgeFeatures
+		}
 		edges, err := fitEncoding(asFeatures(e), scalingOfEdges(s.Scaling))
 		if err != nil {
 			return d, err

@@ -64,10 +64,12 @@ func describeGraph(g *dataset.Graph, s recipe.Settings, tasks []dataset.Task, wi
 	return d, joined, err
 }
 
+var errNoEdgeFeatures = errs.Argument("edge-features is set, and the edges have none, or were loaded without dataset.Options.EdgeFeatures")
+
 // describeInputs fits the preparation to g, and returns g with its features in one matrix.
 func (d *description) describeInputs(g *dataset.Graph, withDigests bool) (_ *dataset.Graph, err error) {
 	if d.Settings.EdgeFeatures && len(featuredEdges(g)) == 0 {
-		return nil, errs.Argument("edge-features is set, and the edges have none, or were loaded without dataset.Options.EdgeFeatures")
+		return nil, errNoEdgeFeatures
 	}
 	if d.Preparation, err = fitPreparation(g, d.Settings.Scaling, d.Settings.EdgeFeatures); err == nil && d.Preparation.NodeTypes != nil {
 		g, err = d.Preparation.match(g)

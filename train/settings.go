@@ -29,8 +29,8 @@ import (
 //     batch's own nodes first, such as "15,10,5". "all" or -1 takes every one. R-GCN
 //     and GIN have none.
 //   - EdgeFeatures (bool) gives each node, for each type of edge that has features and for
-//     each direction, the mean of its edges' features and their number. GIN has no such
-//     setting: it always adds the features of the edges to its messages.
+//     each direction, the mean of its edges' features and their number. GIN adds them
+//     to its messages instead.
 //
 // For [LinkNodes] alone:
 //

@@ -15,10 +15,11 @@ type Data interface {
 }
 
 // RecipeFor returns the settings of a model that suit the data, with the seed 1. If the
-// model is empty, it picks that too. They are those of [Recipe] for nodes without features, and for
-// up to 500 labels, other than numbers, where the features are words or kinds or neighbours have like answers. Other data
-// gets a Residual network. ClassWeights is set if over 70% of the labels are the same, and
-// EdgeFeatures if those are related to the labels. The test split has no say.
+// model is empty, it picks that too. The network is that of [Recipe] for nodes without features,
+// and for up to 500 classified nodes or graphs whose features are words or kinds, or whose
+// neighbours tend to share their class. Other data gets a Residual one. ClassWeights is set if
+// over 70% of the labels are the same. EdgeFeatures is set if a collection has them, or those of
+// a graph are related to its labels. The test split has no say.
 //
 // A graph that was loaded for [dataset.Link] gets the settings for [LinkNodes], by its types, its
 // features, and the times and degrees of its training edges.
@@ -57,6 +58,7 @@ func traitsOfCollection(c *dataset.Collection) (recipe.Traits, error) {
 	}
 	traits, err := traitsOf(labelledGraphs(c), recipe.Graphs)
 	_, width := x.Dims()
+	traits.EdgeFeatures = c.EdgeFeatures != nil
 	traits.Features, traits.Measures, traits.Split = width > 0, width > len(c.NodeLabelNames), hasSplit(c)
 	return traits, err
 }

@@ -49,6 +49,9 @@ func TestRecipesFollowTheData(t *testing.T) {
 	if got := must(train.RecipeFor(must(dataset.Generate(1)), "")); got != must(train.Recipe("gcn")) {
 		t.Errorf("a network of citations gets %+v", got)
 	}
+	if !must(train.RecipeFor(bonds(dataset.Classify), "")).EdgeFeatures || must(train.RecipeFor(paths(), "")).EdgeFeatures {
+		t.Error("want the features of the edges where a collection has them")
+	}
 	_, err := train.RecipeFor(paths(), "gcn")
 	wantError(t, err, handle.ErrArgument, "gcn is for nodes")
 	_, err = train.RecipeFor((*dataset.Graph)(nil), "")

@@ -87,7 +87,7 @@ func (m *Model) hasFor(target Target, f Field) bool {
 	case "hide", "embeddings", "degrees":
 		return target == Links
 	case "edge-features":
-		return m.Edges.Form != Unused && target == Nodes
+		return m.Edges.Form != Unused && target != Links
 	}
 	return !f.Optional || slices.Contains(m.settings, f.Name)
 }

@@ -34,7 +34,7 @@ type Settings struct {
 	Metric       string `name:"metric,omitempty" help:"the <score> that picks the epoch: accuracy, f1, auc, ap, rmse, mae, recall@K, ndcg@K or mrr (default one that suits the task and the balance of the classes)"`
 	Residual     bool   `name:"residual,omitempty" help:"put an encoder before the layers, and a norm and a residual connection around each; with false, take the model's published recipe"`
 	ClassWeights bool   `name:"class-weights,omitempty" help:"give every class the same weight in the loss, however rare it is"`
-	EdgeFeatures bool   `name:"edge-features,omitempty" for:"some" help:"give each node the mean features and the number of its edges of each type"`
+	EdgeFeatures bool   `name:"edge-features,omitempty" for:"some" help:"use the features of the edges: gin adds them to its messages, and for the others each node gets their mean and their number, for each type"`
 	Hide         string `name:"hide,omitempty" for:"some" help:"with -task link, the <edges> that a step hides from the model as it predicts them"`
 	Embeddings   bool   `name:"embeddings,omitempty" for:"some" help:"with -task link, let every node learn a vector of its own beside its features"`
 	Degrees      bool   `name:"degrees,omitempty" for:"some" help:"with -task link, give every node its degrees, whole and recent, beside its features"`

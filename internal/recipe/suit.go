@@ -10,7 +10,7 @@ type Traits struct {
 	// Measures tells that the nodes have features other than words or kinds.
 	Measures bool
 	// Features tells that they have any, and EdgeFeatures that those of the edges say
-	// something of the answers.
+	// something of the answers, which those of a collection are taken to.
 	Features, EdgeFeatures bool
 	// Regression tells that the answers are numbers, which the published dropout would blur.
 	Regression bool
@@ -61,7 +61,7 @@ func (data Traits) residual() bool {
 	if data.Labelled > fewLabels || data.Regression {
 		return data.Features || data.EdgeFeatures || data.Target == Graphs
 	}
-	return data.EdgeFeatures || data.Measures && !data.Alike
+	return data.EdgeFeatures && data.Target == Nodes || data.Measures && !data.Alike
 }
 
 func (data Traits) model(residual bool) *Model {
