@@ -55,6 +55,9 @@ func splitName(name string) (words []string, extension string) {
 
 // holds returns what a file has by its name, or "" if that is no data.
 func holds(name string) string {
+	if whole := wholeName(name); whole != name && holds(whole) == featuresFile {
+		return featuresFile
+	}
 	words, extension := splitName(name)
 	has := func(known ...string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(known, w) })
@@ -137,6 +140,10 @@ func (c *contents) unnamedFiles(f *folder) map[string][]string {
 		}
 		if kind == "" || slices.Contains(named, name) && kind != graphFile || f.isLeftOver(name) {
 			continue
+		}
+		samePieces := func(other string) bool { return pieceName.MatchString(other) && wholeName(other) == wholeName(name) }
+		if samePieces(name) && slices.ContainsFunc(slices.Concat(named, files[featuresFile]), samePieces) {
+			continue // One stands for all.
 		}
 		if kind == graphFile {
 			files[edgesFile], kind = append(files[edgesFile], name), nodesFile

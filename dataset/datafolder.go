@@ -33,6 +33,9 @@ func loadDataFolder(f *folder, options Options) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(c.Nodes) > 1 && options.shards() {
+		return nil, errs.Argument("%s has several types of node, whose features cannot be sharded", f.dir)
+	}
 	d := &dataFolder{contents: c, dir: f.dir, options: options, edgeIDs: map[string][]*idList{}}
 	g, err := d.load()
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/edgewise-go/edgewise/dataset"
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/npy"
@@ -90,7 +91,7 @@ func describe(t *testing.T, dir, description string) string {
 	return dir
 }
 
-func npyFile(values []float32, shape ...int) string {
+func npyFile[T dense.Elem](values []T, shape ...int) string {
 	var b bytes.Buffer
 	return must(&b, npy.Write(&b, values, shape...)).String()
 }

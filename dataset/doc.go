@@ -21,6 +21,9 @@
 //	split     the same, or arrays such as train_mask.npy
 //	features  the same, or a matrix; also x
 //
+// Features in a .npy may be cut into pieces, whose names have their first row and the number
+// of all rows: features.from-0-of-9000.npy and features.from-4500-of-9000.npy.
+//
 // A table is delimited text or Parquet, and a .graphml file has both the nodes and the
 // edges, so it can stand for a folder. Without graph.yaml, any other data file in the
 // folder is an error.

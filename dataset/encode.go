@@ -76,8 +76,9 @@ func (f *feature) write(i int, put func(column int, v float32)) {
 
 func (x *Features) eachInRow(i int, visit func(column int, v float32)) {
 	if x.Sparse == nil {
-		for j, v := range x.Dense.row(i) {
-			visit(j, v)
+		_, cols := x.Dims()
+		for j := range cols {
+			visit(j, x.at(i, j))
 		}
 		return
 	}

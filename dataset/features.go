@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -17,12 +18,16 @@ import (
 // one and its transpose take the more memory.
 const denseShare = 0.25
 
-// Features is a matrix in one of two forms, of which exactly one is set. [Load]
+// Features is a matrix in one of three forms, of which exactly one is set. [Load]
 // keeps it dense if the file is, or if a matrix of a data folder is a quarter full.
 // For a model of your own, give Sparse to csr.Upload, or Dense to dense.FromSlice.
 type Features struct {
 	Sparse *hostcsr.Matrix[float32] // with values
 	Dense  *Dense
+	Half   *Half // only with [Options.HalfFeatures]
+
+	// Shard is nil unless the matrix has only one rank's rows: see [Options.ShardOver].
+	Shard *Shard
 
 	// Columns are those of the files that the features encode, in their order: first
 	// those of the features' own file. It is nil for a matrix alone.
@@ -32,7 +37,7 @@ type Features struct {
 	// "city=oslo". It is nil for a matrix alone.
 	Names []string
 
-	file *npy.Mapped // that Dense lies in
+	file *npy.Mapped // that Dense or Half lies in
 }
 
 // Dense is a row-major matrix.
@@ -41,15 +46,58 @@ type Dense struct {
 	Values     []float32
 }
 
-// Dims returns the size of f, which is 0×0 if f is nil.
+// Half is a row-major matrix in half precision.
+type Half struct {
+	Rows, Cols int
+	Values     []half.Float16
+}
+
+// Dims returns the size of f, which is 0×0 if f is nil. That of a shard has its own rows.
 func (f *Features) Dims() (rows, cols int) {
 	switch {
 	case f != nil && f.Dense != nil:
 		return f.Dense.Rows, f.Dense.Cols
+	case f != nil && f.Half != nil:
+		return f.Half.Rows, f.Half.Cols
 	case f != nil && f.Sparse != nil:
 		return f.Sparse.Dims()
 	}
 	return 0, 0
+}
+
+// nodes returns the first node that f has a row for, and the number of all.
+func (f *Features) nodes() (first, all int) {
+	if f.Shard != nil {
+		return f.Shard.First, f.Shard.Nodes
+	}
+	all, _ = f.Dims()
+	return 0, all
+}
+
+func (f *Features) at(row, column int) float32 {
+	switch {
+	case f.Sparse != nil:
+		return float32(f.Sparse.At(row, column))
+	case f.Half != nil:
+		return f.Half.Values[row*f.Half.Cols+column].Float32()
+	}
+	return f.Dense.row(row)[column]
+}
+
+// checkFinite is for features that are not sparse.
+func (f *Features) checkFinite(path string) error {
+	var k int
+	if f.Half != nil {
+		k = cpu.FirstNotFiniteHalf(f.Half.Values)
+	} else {
+		k = cpu.FirstNotFinite(f.Dense.Values)
+	}
+	if k < 0 {
+		return nil
+	}
+	first, _ := f.nodes()
+	_, cols := f.Dims()
+	return refuseValue(path, f.at(k/cols, k%cols), first+k/cols, k%cols)
 }
 
 func (d *Dense) row(i int) []float32 { return d.Values[i*d.Cols:][:d.Cols] }
@@ -115,12 +163,7 @@ func readFeatureMatrix(in *input, options Options) (*Features, error) {
 	return &Features{Dense: dense}, dense.checkFinite(path)
 }
 
-func (d *Dense) checkFinite(path string) error {
-	if k := cpu.FirstNotFinite(d.Values); k >= 0 {
-		return refuseValue(path, d.Values[k], k/d.Cols, k%d.Cols)
-	}
-	return nil
-}
+func (d *Dense) checkFinite(path string) error { return (&Features{Dense: d}).checkFinite(path) }
 
 func checkFinite(path string, m *hostcsr.Matrix[float32]) error {
 	rowPtr, colIdx, values := m.Raw()

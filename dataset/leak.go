@@ -168,19 +168,17 @@ func (a answer) equals(named bool, feature func(node int) (v float32, present bo
 // checkNoLabelColumn refuses a matrix with a column that equals an answer. rows has the row of
 // each node or -1, and is nil if they are in order.
 func checkNoLabelColumn(answers []answer, x *Features, rows []int32) error {
-	_, width := x.Dims()
+	held, width := x.Dims()
+	first, _ := x.nodes()
 	var j int
 	column := func(node int) (float32, bool) {
 		if rows != nil {
 			node = int(rows[node])
 		}
-		switch {
-		case node < 0:
+		if node < first || node >= first+held {
 			return 0, false
-		case x.Sparse != nil:
-			return float32(x.Sparse.At(node, j)), true
 		}
-		return x.Dense.row(node)[j], true
+		return x.at(node-first, j), true
 	}
 	for _, a := range answers {
 		for j = range width {

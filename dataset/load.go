@@ -34,6 +34,15 @@ type Options struct {
 	// until then must change neither their values nor the file.
 	MapFeatures bool
 
+	// HalfFeatures lets MapFeatures do the same for float16, as [Features.Half].
+	HalfFeatures bool
+
+	// ShardOver, if it has several ranks, reads only this rank's share of the features: with n
+	// nodes, rank r of R has the rows from r·n/R up to (r+1)·n/R, both rounded down. The features
+	// must be one matrix in a data folder, in a .npy or in pieces, of which a rank needs only
+	// those with its rows. Package train takes such a graph for training nodes in batches.
+	ShardOver Group
+
 	// Columns, if not nil, are the features that a model was trained on. Columns of
 	// those names are read as the same kinds, however few rows there are, and other
 	// columns are left out unless they are in the features' own file. One that has
@@ -72,6 +81,8 @@ func (o Options) open(dir string, collection bool) (*folder, error) {
 	}
 	f, err := openFolder(dir)
 	switch {
+	case err == nil && f.layout != DataFolder && o.shards():
+		return nil, errs.Argument("%s is not a data folder with a features.npy, so its features cannot be sharded", dir)
 	case err != nil || collection == f.layout.IsCollection():
 		return f, err
 	case !collection:

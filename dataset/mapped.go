@@ -4,26 +4,46 @@ import (
 	"errors"
 	"unsafe"
 
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/npy"
 )
 
 // mapFeatures returns nil if path cannot be mapped. Reading it then tells whether
 // anything is wrong with it.
-func mapFeatures(path string) *Features { return asMapped(npy.Map(path)) }
+func mapFeatures(path string, options Options) *Features { return options.asMapped(npy.Map(path)) }
 
-// asMapped returns nil after an error, and for an array that is no matrix of float32, which it closes.
-func asMapped(m *npy.Mapped, err error) *Features {
+// asMapped returns nil after an error, and for an array that cannot stay in its file, which it closes.
+func (o Options) asMapped(m *npy.Mapped, err error) (x *Features) {
 	if err != nil {
 		return nil
 	}
-	if m.Kind != 'f' || m.Size != 4 || len(m.Shape) != 2 || m.Len() == 0 {
+	if len(m.Shape) == 2 && m.Len() > 0 {
+		x = viewRows(m, 0, m.Shape[0], o)
+	}
+	if x == nil {
 		_ = m.Close() // Nothing was written.
+	}
+	return x
+}
+
+// viewRows returns features that own m and lie in some of its rows, or nil if there are
+// none or their type does not allow it.
+func viewRows(m *npy.Mapped, lo, hi int, options Options) *Features {
+	if lo == hi {
 		return nil
 	}
-	values := unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(m.Data))), m.Len())
-	return &Features{Dense: &Dense{m.Shape[0], m.Shape[1], values}, file: m}
+	rows, cols := hi-lo, m.Shape[1]
+	switch start := unsafe.Pointer(&m.Data[lo*cols*m.Size]); {
+	case m.Kind == 'f' && m.Size == 4:
+		return &Features{Dense: &Dense{rows, cols, unsafe.Slice((*float32)(start), rows*cols)}, file: m}
+	case options.keepsHalf(m):
+		return &Features{Half: &Half{rows, cols, unsafe.Slice((*half.Float16)(start), rows*cols)}, file: m}
+	}
+	return nil
 }
+
+func (o Options) keepsHalf(m *npy.Mapped) bool { return o.HalfFeatures && m.Kind == 'f' && m.Size == 2 }
 
 // Mapped tells whether the values of f are still in their file: see
 // [Options.MapFeatures].
@@ -49,6 +69,9 @@ func (f *Features) unmap() error {
 	file := f.file
 	if f.file = nil; f.Dense != nil {
 		f.Dense.Values = nil
+	}
+	if f.Half != nil {
+		f.Half.Values = nil
 	}
 	return file.Close()
 }

@@ -35,6 +35,12 @@ func (n *nodeSet) readFiles() error {
 			continue
 		}
 		f := &nodeFile{idList: idList{path: n.folder.path(name)}, holds: n.roleOf(name)}
+		if f.holds == role.Feature && (pieceName.MatchString(name) || n.options.shards()) {
+			if err := n.readInPieces(f); err != nil {
+				return err
+			}
+			continue
+		}
 		in, err := openInput(f.path, false, role.IsNodeHeader(given), n.options)
 		if err != nil {
 			return err
@@ -124,13 +130,14 @@ func (n *nodeSet) open(f *nodeFile, in *input) (err error) {
 
 func (n *nodeSet) readMatrix(f *nodeFile, in *input) (err error) {
 	if n.options.MapFeatures {
-		if n.mapped = mapFeatures(f.path); n.mapped == nil && in.Format == matrixfile.NPY {
-			n.notef("%s is read into memory: to be mapped it must hold a matrix of float32 in C order, and not be compressed", f.path)
+		if n.mapped = mapFeatures(f.path, n.options); n.mapped == nil && in.Format == matrixfile.NPY {
+			n.notef("%s is read into memory: to be mapped it must hold a matrix of %s in C order, and not be compressed",
+				f.path, map[bool]string{false: "float32", true: "float32 or float16"}[n.options.HalfFeatures])
 		}
 	}
 	x := n.mapped
 	if x != nil {
-		err = x.Dense.checkFinite(f.path)
+		err = x.checkFinite(f.path)
 	} else {
 		x, err = readFeatureMatrix(in, n.options)
 	}
@@ -140,10 +147,20 @@ func (n *nodeSet) readMatrix(f *nodeFile, in *input) (err error) {
 	return err
 }
 
+func (n *nodeSet) readInPieces(f *nodeFile) (err error) {
+	if n.mapped, err = readPieces(f.path, n.options); err != nil {
+		return err
+	}
+	f.path, n.files = wholeName(f.path), append(n.files, f)
+	f.setMatrix(n.mapped, n.columnType())
+	return n.mapped.checkFinite(f.path)
+}
+
 // setMatrix puts x in the place of any columns that are features.
 func (f *nodeFile) setMatrix(x *Features, typeName string) {
 	matrix := Column{File: filepath.Base(f.path), Type: typeName, Name: "matrix", Role: Feature, Kind: Matrix}
-	f.rows, matrix.Size = x.Dims()
+	_, f.rows = x.nodes()
+	_, matrix.Size = x.Dims()
 	f.columns = append(slices.DeleteFunc(f.columns, func(c Column) bool { return c.Role == Feature }), matrix)
 	f.features = []*feature{{Column: matrix, matrix: x, place: len(f.columns) - 1}}
 }

@@ -123,6 +123,10 @@ func (n *nodeSet) joinFeatures(g *Graph) (*Features, error) {
 			f.rows, first[name], features = rows, file, append(features, f)
 		}
 	}
+	if n.options.shards() && (n.featuresFile == "" || len(features) > 1) {
+		return nil, errs.Argument("%s: to be sharded, all the features must be in one matrix, such as features.npy. List any other columns of the nodes under ignore in %s",
+			n.folder.dir, descriptionFile)
+	}
 	if err := n.checkNoCopy(g); err != nil {
 		return nil, err
 	}

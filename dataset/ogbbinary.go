@@ -73,12 +73,12 @@ func (s *npzSet) mapOGBFeatures(f *folder) {
 	s.hasRows(ogbNodeFeatures, h.Shape[0])
 	remedy := "to map it, train with -fanout or set Options.MapFeatures"
 	if unpacked := f.find(ogbNodeFeatures + ".npy"); s.options.MapFeatures && s.Err == nil {
-		if s.g.Features = asMapped(s.Map(ogbNodeFeatures)); s.g.Features == nil && unpacked != "" {
-			s.g.Features = mapFeatures(unpacked)
+		if s.g.Features = s.options.asMapped(s.Map(ogbNodeFeatures)); s.g.Features == nil && unpacked != "" {
+			s.g.Features = mapFeatures(unpacked, s.options)
 		}
-		remedy = fmt.Sprintf("to map it, if it is float32, run `unzip %s %s.npy` in its folder", filepath.Base(s.path), ogbNodeFeatures)
-		if x := s.g.Features; x != nil && !slices.Equal(h.Shape, []int{x.Dense.Rows, x.Dense.Cols}) {
-			s.fail(errs.Shape("%s has the shape %v, and %s is %dx%d", ogbNodeFeatures, h.Shape, unpacked, x.Dense.Rows, x.Dense.Cols))
+		remedy = fmt.Sprintf("to map it, if it is float32 or float16, run `unzip %s %s.npy` in its folder", filepath.Base(s.path), ogbNodeFeatures)
+		if rows, cols := s.g.Features.Dims(); s.g.Features != nil && !slices.Equal(h.Shape, []int{rows, cols}) {
+			s.fail(errs.Shape("%s has the shape %v, and %s is %dx%d", ogbNodeFeatures, h.Shape, unpacked, rows, cols))
 		}
 	}
 	if s.g.Features != nil {
@@ -101,7 +101,7 @@ func (s *npzSet) readOGBArrays(f *folder) {
 		s.checkEnds()
 	}
 	if g.Features != nil {
-		s.fail(g.Features.Dense.checkFinite(ogbNodeFeatures))
+		s.fail(g.Features.checkFinite(ogbNodeFeatures))
 	} else if s.known[ogbNodeFeatures] {
 		g.Features = &Features{Dense: s.dense(ogbNodeFeatures)}
 	}

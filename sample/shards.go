@@ -36,13 +36,9 @@ func FromShards[T dense.Float](own *Features[T], g *dist.Group) (*Features[T], e
 	if g.Size() == 1 {
 		return own.borrowed(), nil
 	}
-	s := &shards[T]{group: (*job.Group)(g), own: own, starts: []int{0}}
-	counts, err := job.AllGather(s.group, fmt.Sprintf("FromShards of %d %v", own.width, num.TypeOf[T]()), int64(own.nodes))
-	if err != nil {
+	s := &shards[T]{group: (*job.Group)(g), own: own}
+	if s.starts, err = s.group.Starts(fmt.Sprintf("FromShards of %d %v", own.width, num.TypeOf[T]()), own.nodes); err != nil {
 		return nil, errs.In(name, err)
-	}
-	for rank, count := range counts {
-		s.starts = append(s.starts, s.starts[rank]+int(count[0]))
 	}
 	return newFeatures(name, nil, &Features[T]{nodes: s.starts[g.Size()], width: own.width, bring: s.bring, group: s.group, lender: own})
 }

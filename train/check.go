@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cpu"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // checkGraph checks all of g but its labels and splits, and returns its nodes.
@@ -92,24 +93,27 @@ func checkFeatures(x *dataset.Features, count int, unit string, name func(row in
 	if x == nil {
 		return nil
 	}
-	if (x.Sparse == nil) == (x.Dense == nil) {
-		return errs.Argument("the features must be either Sparse or Dense")
+	switch isDense := x.Dense != nil || x.Half != nil; {
+	case (x.Sparse != nil) == isDense || x.Dense != nil && x.Half != nil:
+		return errs.Argument("the features must be either Sparse or Dense, or else Half")
+	case x.Shard != nil:
+		return errs.Argument("the features are sharded, which is only for training on nodes with a fanout")
 	}
 	rows, cols := x.Dims()
 	if rows != count || cols < 1 {
 		return errs.Shape("the features are %dx%d, and there are %d %ss", rows, cols, count, unit)
 	}
-	values := storedValues(x)
-	if x.Dense != nil && len(values) != rows*cols || x.Sparse != nil && len(values) != x.Sparse.Entries() {
-		return errs.Shape("the %dx%d features have %d values, and need one for each element or entry", rows, cols, len(values))
+	stored := storedCount(x)
+	if x.Sparse == nil && stored != rows*cols || x.Sparse != nil && stored != x.Sparse.Entries() {
+		return errs.Shape("the %dx%d features have %d values, and need one for each element or entry", rows, cols, stored)
 	}
-	if e := cpu.FirstNotFinite(values); e >= 0 {
+	if e := firstNotFinite(x); e >= 0 {
 		row := e / cols
 		if x.Sparse != nil {
 			rowPtr, _, _ := x.Sparse.Raw()
 			row = rowOf(rowPtr, e)
 		}
-		return errs.Argument("the features hold %v, at %s %s", values[e], unit, name(row))
+		return errs.Argument("the features hold %v, at %s %s", storedRange(x, e, e+1, nil)[0], unit, name(row))
 	}
 	if width := layOut(columnsOf(x)); width != cols {
 		return errs.Shape("there are %d features, and their Columns encode %d", cols, width)
@@ -117,12 +121,38 @@ func checkFeatures(x *dataset.Features, count int, unit string, name func(row in
 	return nil
 }
 
+func firstNotFinite(x *dataset.Features) int {
+	if x.Half != nil {
+		return cpu.FirstNotFiniteHalf(x.Half.Values)
+	}
+	return cpu.FirstNotFinite(storedValues(x))
+}
+
+// storedValues is for features that are not in half precision.
 func storedValues(x *dataset.Features) []float32 {
 	if x.Sparse == nil {
 		return x.Dense.Values
 	}
 	_, _, values := x.Sparse.Raw()
 	return values
+}
+
+func storedCount(x *dataset.Features) int {
+	if x.Half != nil {
+		return len(x.Half.Values)
+	}
+	return len(storedValues(x))
+}
+
+// storedRange returns some of the values that x stores. It widens those in half precision into
+// buffer, or into new memory if that is too short.
+func storedRange(x *dataset.Features, lo, hi int, buffer []float32) []float32 {
+	if x.Half == nil {
+		return storedValues(x)[lo:hi]
+	}
+	buffer = slices.Grow(buffer[:0], hi-lo)[:hi-lo]
+	num.Load(buffer, x.Half.Values[lo:hi], 1)
+	return buffer
 }
 
 // asFeatures returns nil for nil.

@@ -40,23 +40,33 @@ func (d digest) addMatrix(m *hostcsr.Matrix[float32]) {
 
 // addFeatures hashes dense features in pieces, on all threads, and adds the pieces' digests.
 func (d digest) addFeatures(x *dataset.Features) {
-	const piece = 1 << 20
-	if x == nil || x.Dense == nil {
-		_, cols := x.Dims()
-		addNumbers(d, []int32{int32(cols)})
-		if x != nil {
-			d.addMatrix(x.Sparse)
-		}
+	if x != nil && x.Sparse == nil {
+		d.addNames(pieceDigests(x, 0, nil))
 		return
 	}
-	values := x.Dense.Values
-	sums := make([]string, (len(values)+piece-1)/piece)
-	parallel.For(len(values), piece, func(lo, hi int) {
-		sum := newDigest()
-		addNumbers(sum, values[lo:hi])
+	_, cols := x.Dims()
+	addNumbers(d, []int32{int32(cols)})
+	if x != nil {
+		d.addMatrix(x.Sparse)
+	}
+}
+
+// piece is the number of dense values that are hashed together.
+const piece = 1 << 20
+
+// pieceDigests returns those of the values of x from the given one on. The last piece ends with tail.
+func pieceDigests(x *dataset.Features, first int, tail []float32) []string {
+	count := storedCount(x) - first
+	sums := make([]string, (count+piece-1)/piece)
+	parallel.For(count, piece, func(lo, hi int) {
+		sum, values := newDigest(), storedRange(x, first+lo, first+hi, nil)
+		if hi == count {
+			values = append(slices.Clip(values), tail...)
+		}
+		addNumbers(sum, values)
 		sums[lo/piece] = sum.String()
 	})
-	d.addNames(sums)
+	return sums
 }
 
 func (d digest) addTargets(targets *dataset.Dense) {
@@ -65,7 +75,7 @@ func (d digest) addTargets(targets *dataset.Dense) {
 	}
 }
 
-// featureHash is [digest.addFeatures], except in the migration of version 1.
+// featureHash is [digest.addFeatures], except for shards and in the migration of version 1.
 type featureHash func(digest, *dataset.Features)
 
 // digests returns that of g's edges, and that of all its data.

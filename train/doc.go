@@ -35,4 +35,7 @@
 // evaluation. In [ClassifyGraphs] each rank trains a share of the folds. Rank 0 alone uses
 // [Options.Dir], which on the others must only be set or empty alike. All get the same epochs, and all
 // stop if the context of any ends. A run can be resumed on another number of ranks.
+//
+// With a Fanout the features can be sharded, as [dataset.Options.ShardOver] loads them. All ranks
+// then call [RecipeFor] together too.
 package train

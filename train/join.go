@@ -212,7 +212,7 @@ func (x *entries) addRows(part *dataset.Features, row, column int) error {
 	if part == nil {
 		return nil
 	}
-	if err := x.reserve(len(storedValues(part))); err != nil {
+	if err := x.reserve(storedCount(part)); err != nil {
 		return err
 	}
 	rows, _ := part.Dims()
@@ -227,7 +227,7 @@ func (x *entries) addMeans(edges *dataset.Features, ends []int32, nodes, column 
 	_, width := edges.Dims()
 	incident, err := hostcsr.FromCOO[float32](nodes, len(ends), ends, ids.Range(0, len(ends)), nil)
 	if err == nil {
-		err = x.reserve(min(len(storedValues(edges))+len(ends), nodes*(width+1)))
+		err = x.reserve(min(storedCount(edges)+len(ends), nodes*(width+1)))
 	}
 	if err != nil {
 		return err

@@ -59,6 +59,12 @@ func placeKinds(given *dataset.Dense, kinds, trained []string, width int, unit s
 
 // matchTrainingGraph returns g as the run of d had it. Own describes g, and has joined its features.
 func (d *description) matchTrainingGraph(g, joined *dataset.Graph, own description) (*dataset.Graph, error) {
+	if shardOf(g) != nil { // Its columns have no names, and so no other order.
+		if own.Data != d.Data || own.Sizes != d.Sizes {
+			return nil, errOtherData
+		}
+		return g, d.Preparation.checkEdges(g)
+	}
 	matched, err := d.Preparation.match(g)
 	if err != nil {
 		return nil, err

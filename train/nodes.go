@@ -36,6 +36,9 @@ func RegressNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, setti
 var onNodes = trainer[*dataset.Graph]{recipe.Nodes, trainOnNodes[float32], trainOnNodes[half.BFloat16]}
 
 func trainOnNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s recipe.Settings, options Options, tasks []dataset.Task) (Result, error) {
+	if err := checkTakesShards(g, s, options.Group); err != nil {
+		return Result{}, err
+	}
 	d, joined, err := describeGraph(g, s, tasks, options.Dir != "" || options.Group.Size() > 1)
 	if err = cmp.Or(err, checkPlace(options.Place, s.Fanout != "", "without a fanout each step takes the whole graph")); err != nil {
 		return Result{}, err
@@ -54,7 +57,7 @@ func trainOnNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *datas
 // describeGraph also returns g with its features in one matrix.
 func describeGraph(g *dataset.Graph, s recipe.Settings, tasks []dataset.Task, withDigests bool) (d description, joined *dataset.Graph, err error) {
 	d.Settings = s
-	if d.Sizes.Nodes, err = checkGraph(g); err != nil {
+	if d.Sizes.Nodes, err = checkShardedGraph(g); err != nil {
 		return d, nil, err
 	}
 	if err := d.describeAnswers(labelledNodes(g), tasks); err != nil {
@@ -82,7 +85,11 @@ func (d *description) describeInputs(g *dataset.Graph, withDigests bool) (_ *dat
 	}
 	d.Sizes.Features, d.Sizes.Relations = d.Preparation.width(), len(d.Relations)
 	if withDigests {
-		d.Graph, d.Data = d.digests(g, digest.addFeatures)
+		hash, err := hashOf(g.Features)
+		if err != nil {
+			return nil, err
+		}
+		d.Graph, d.Data = d.digests(g, hash)
 		if g.Features == nil {
 			d.Nodes = digestNodes(g)
 		}

@@ -32,7 +32,7 @@ type Options struct {
 	Metadata map[string]string
 	// Place is where a run on sampled batches keeps the graph and the features.
 	// With [sample.Host] the results of the layers in an evaluation stay there too.
-	// Sparse features are always on the host, and only a batch's reach the device.
+	// Sparse and sharded features are always on the host, and only a batch's reach the device.
 	Place sample.Place
 	// Progress, if not nil, is called after each epoch, on the caller's goroutine.
 	Progress func(Epoch)

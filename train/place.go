@@ -27,7 +27,11 @@ func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph,
 	if p.source, err = scaledFeatures[T](d.Preparation.Scaling, g.Features); err != nil {
 		return err
 	}
-	p.features, err = p.source.To(h, place)
+	if shard := g.Features.Shard; shard != nil {
+		p.features, err = sample.FromShards(p.source, groupOf(shard))
+	} else {
+		p.features, err = p.source.To(h, place)
+	}
 	return err
 }
 
@@ -50,7 +54,7 @@ func (p *placedGraph[T]) Close() error {
 	return errors.Join(p.features.Close(), p.source.Close(), p.edges.Close())
 }
 
-// scaledFeatures scales x once if it stays sparse, or is dense and in memory. Otherwise a
+// scaledFeatures scales x once if it stays sparse, or is float32 in memory. Otherwise a
 // dense copy may not fit, so each row is made as it is fetched.
 func scaledFeatures[T dense.Float](s scaling, x *dataset.Features) (*sample.Features[T], error) {
 	if s.keepsSparse(x) {
@@ -61,10 +65,12 @@ func scaledFeatures[T dense.Float](s scaling, x *dataset.Features) (*sample.Feat
 		return recipe.NewSparseFeatures[T](scaled.Sparse)
 	}
 	rows, cols := x.Dims()
-	if values, same := any(storedValues(x)).([]T); same && x.Dense != nil && s.changesNothing() {
-		return sample.FromSlice(values, rows, cols)
+	if x.Dense != nil && s.changesNothing() {
+		if values, same := any(x.Dense.Values).([]T); same {
+			return sample.FromSlice(values, rows, cols)
+		}
 	}
-	if x.Sparse != nil || x.Mapped() {
+	if x.Dense == nil || x.Mapped() {
 		read := rowReader[T](s, x)
 		return sample.FromFunc(rows, cols, func(row []T, node int) error {
 			read(row, node)

@@ -64,7 +64,7 @@ func inputOf[T dense.Float](in nodeInputs) recipe.Input[T] {
 		return recipe.Input[T]{Width: width, Sparse: in.sparseRows, Filled: num.CeilDiv(in.x.Sparse.Entries(), max(rows, 1))}
 	}
 	read := func(row []T, node int) { num.Store(row, 1, in.x.Dense.Values[node*width:][:width]) }
-	if !in.scaling.changesNothing() {
+	if !in.scaling.changesNothing() || in.x.Half != nil {
 		read = rowReader[T](in.scaling, in.x)
 	}
 	return recipe.Input[T]{Width: width, Dense: func(row []T, node int32) {

@@ -43,9 +43,9 @@ func (s scaling) keepsSparse(x *dataset.Features) bool {
 	return x.Sparse != nil && 2*len(s.centred()) <= len(s.Mean)
 }
 
-// apply returns x scaled.
+// apply returns x scaled, and in float32.
 func (s scaling) apply(x *dataset.Features) (_ *dataset.Features, err error) {
-	if x == nil || s.changesNothing() {
+	if x == nil || s.changesNothing() && x.Half == nil {
 		return x, nil
 	}
 	scaled := &dataset.Features{Columns: x.Columns, Names: x.Names}
@@ -110,7 +110,11 @@ func rowReader[T dense.Float](s scaling, x *dataset.Features) func(row []T, node
 		zeros[j] = num.Round[T](float64(s.scale(0, j, 1)))
 	}
 	return func(row []T, node int) {
-		values, columns := storedRow(x, node)
+		var values []float32
+		var columns []int32
+		if x.Sparse != nil || s.Rows {
+			values, columns = storedRow(x, node)
+		}
 		divisor := s.divisor(values)
 		if x.Sparse != nil {
 			copy(row, zeros)
@@ -122,8 +126,8 @@ func rowReader[T dense.Float](s scaling, x *dataset.Features) func(row []T, node
 		var buffer [128]float32
 		for lo := 0; lo < cols; lo += len(buffer) {
 			part := buffer[:min(len(buffer), cols-lo)]
-			for k := range part {
-				part[k] = s.scale(values[lo+k], lo+k, divisor)
+			for k, v := range storedRange(x, node*cols+lo, node*cols+lo+len(part), part) {
+				part[k] = s.scale(v, lo+k, divisor)
 			}
 			num.Store(row[lo:], 1, part)
 		}

@@ -33,9 +33,13 @@ func isBagOfWords(x *dataset.Features, columns []column) (bool, error) {
 	if slices.ContainsFunc(columns, func(c column) bool { return c.Missing || c.Kind == dataset.Category || c.Kind == dataset.Date }) {
 		return false, nil
 	}
-	rows, cols := x.Dims()
-	if filled, negative, binary := survey(storedValues(x)); binary || negative || 4*filled >= rows*cols {
-		return binary, nil
+	_, cols := x.Dims()
+	counts := survey(x)
+	if err := sumOverShards(x, counts[:]); err != nil {
+		return false, err
+	}
+	if filled, ones, negative := counts[0], counts[1], counts[2]; ones == filled || negative > 0 || 4*filled >= float64(allRows(x))*float64(cols) {
+		return ones == filled, nil
 	}
 	t, err := newTally(x)
 	return err == nil && t.countsWords(), err
@@ -70,6 +74,9 @@ func fitToValues(x *dataset.Features, columns []column, auto bool) (s scaling, e
 	squares := sumColumns(x, 2*cols, func(lo, hi int, sums []float64) { // Their number decides the pieces, and so the rounding.
 		eachNonzero(x, lo, hi, func(j int, v float64) { sums[j] += (v - mean[j]) * (v - mean[j]) })
 	})
+	if err := sumOverShards(x, squares); err != nil {
+		return s, err
+	}
 	s.Deviation = slices.Repeat([]float64{1}, cols)
 	for j := range cols {
 		if !left[j] {
@@ -86,7 +93,7 @@ type tally struct {
 }
 
 func newTally(x *dataset.Features) (tally, error) {
-	rows, cols := x.Dims()
+	_, cols := x.Dims()
 	if err := memlimit.Check(64*int64(cols), 0, "measuring %d features", cols); err != nil {
 		return tally{}, err
 	}
@@ -97,7 +104,8 @@ func newTally(x *dataset.Features) (tally, error) {
 			}
 		})
 	})
-	return tally{float64(rows), columnSums(x), counts[:cols], counts[cols:]}, nil
+	counts = append(counts, columnSums(x)...)
+	return tally{float64(allRows(x)), counts[2*cols:], counts[:cols], counts[cols : 2*cols]}, sumOverShards(x, counts)
 }
 
 func (t tally) mostlyFilled(j int) bool { return 2*t.filled[j] > t.rows }
@@ -181,36 +189,34 @@ func columnSums(x *dataset.Features) []float64 {
 	})
 }
 
-// survey counts the values that are not 0, and tells whether any is negative, and
-// whether all of those are 1.
-func survey(values []float32) (filled int, negative, binary bool) {
+// survey counts the values that are not 0, those that are 1, and the negative ones.
+func survey(x *dataset.Features) (counts [3]float64) {
 	var mu sync.Mutex
-	binary = true
-	parallel.For(len(values), 1<<18, func(lo, hi int) {
-		nonzero, ones, least := 0, 0, float32(0)
-		for _, v := range values[lo:hi] {
+	parallel.For(storedCount(x), 1<<18, func(lo, hi int) {
+		nonzero, ones, negative := 0, 0, 0
+		for _, v := range storedRange(x, lo, hi, nil) {
 			if v != 0 {
 				nonzero++
 			}
 			if v == 1 {
 				ones++
 			}
-			if v < least {
-				least = v
+			if v < 0 {
+				negative++
 			}
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		filled, negative, binary = filled+nonzero, negative || least < 0, binary && ones == nonzero
+		floats.Add(counts[:], []float64{float64(nonzero), float64(ones), float64(negative)})
 	})
-	return filled, negative, binary
+	return counts
 }
 
 // sumColumns has add give n sums over some rows of x, and returns the totals.
 // The pieces do not depend on the number of threads.
 func sumColumns(x *dataset.Features, n int, add func(lo, hi int, sums []float64)) []float64 {
 	rows, _ := x.Dims()
-	pieces := min(len(storedValues(x))/max(1<<18, 64*n)+1, 256)
+	pieces := min(storedCount(x)/max(1<<18, 64*n)+1, 256)
 	grain, parts := rows/pieces+1, make([][]float64, pieces)
 	parallel.For(rows, grain, func(lo, hi int) {
 		parts[lo/grain] = make([]float64, n)
@@ -228,7 +234,8 @@ func sumColumns(x *dataset.Features, n int, add func(lo, hi int, sums []float64)
 // storedRow returns what x stores of a row. The columns of a dense one are nil.
 func storedRow(x *dataset.Features, i int) (values []float32, columns []int32) {
 	if x.Sparse == nil {
-		return x.Dense.Values[i*x.Dense.Cols:][:x.Dense.Cols], nil
+		_, cols := x.Dims()
+		return storedRange(x, i*cols, (i+1)*cols, nil), nil
 	}
 	rowPtr, colIdx, values := x.Sparse.Raw()
 	return values[rowPtr[i]:rowPtr[i+1]], colIdx[rowPtr[i]:rowPtr[i+1]]

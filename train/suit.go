@@ -64,7 +64,7 @@ func traitsOfCollection(c *dataset.Collection) (recipe.Traits, error) {
 }
 
 func traitsOfGraph(g *dataset.Graph) (recipe.Traits, error) {
-	if _, err := checkGraph(g); err != nil {
+	if _, err := checkShardedGraph(g); err != nil {
 		return recipe.Traits{}, err
 	}
 	l := labelledNodes(g)

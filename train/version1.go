@@ -45,12 +45,13 @@ func (d *description) hasData(sum func(featureHash) string) bool {
 
 // addFeaturesAsVersion1 hashes dense features in one piece, as runs without a fanout did.
 func addFeaturesAsVersion1(d digest, x *dataset.Features) {
-	if x == nil || x.Dense == nil {
+	if x == nil || x.Sparse != nil {
 		d.addFeatures(x)
 		return
 	}
-	addNumbers(d, []int32{int32(x.Dense.Cols)})
-	addNumbers(d, x.Dense.Values)
+	_, cols := x.Dims()
+	addNumbers(d, []int32{int32(cols)})
+	addNumbers(d, storedRange(x, 0, storedCount(x), nil))
 }
 
 // The release that wrote version 1 took the first of these columns of the edges for the weight,

@@ -130,7 +130,7 @@ func describeFolder(dir string, options dataset.Options) (r folderReport, err er
 	return r, err
 }
 
-var asTrainLoads = dataset.Options{SplitSeed: 1, MapFeatures: true}
+var asTrainLoads = dataset.Options{SplitSeed: 1, MapFeatures: true, HalfFeatures: true}
 
 // asGraph returns what a preparation is fitted to in a collection, with names for its columns.
 func asGraph(c *dataset.Collection) *dataset.Graph {

@@ -77,6 +77,7 @@ func TestExitCodesAndStreams(t *testing.T) {
 		{"train -model gin -fanout 5,5", 2, "", "-fanout does not apply to gin"},
 		{"train -fanout 5,5 -layers 3", 2, "", "for 2 layers, and layers is 3"},
 		{"train -fanout 5,none", 2, "", "a number from 1, or all"},
+		{"train -data tiny -shard", 2, "", "-shard needs -data and -fanout"},
 		{"train -fanout 5 -batch 0", 2, "", "-batch is 0"},
 		{"train -batch 64", 2, "", "without a fanout"},
 		{"train -place host", 2, "", "-place needs -fanout"},

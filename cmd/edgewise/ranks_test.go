@@ -128,8 +128,8 @@ func TestRanksGiveTheWeightsOfOneProcess(t *testing.T) {
 	})
 }
 
-// signalRank signals rank 1 of a job that has done an epoch, and returns its output.
-func signalRank(c *gputest.Case, job *exec.Cmd, signal os.Signal) (output string) {
+// startJob returns the output of a job up to its first epoch, and a reader of the rest.
+func startJob(c *gputest.Case, job *exec.Cmd) (output string, rest io.Reader) {
 	log := bufio.NewReader(must(job.StdoutPipe()))
 	job.Stderr = job.Stdout
 	c.Must(job.Start())
@@ -139,6 +139,12 @@ func signalRank(c *gputest.Case, job *exec.Cmd, signal os.Signal) (output string
 			c.Fatalf("the job ends with %v: %s", job.Wait(), output)
 		}
 	}
+	return output, log
+}
+
+// signalRank signals rank 1 of a job that has done an epoch, and returns its output.
+func signalRank(c *gputest.Case, job *exec.Cmd, signal os.Signal) (output string) {
+	output, log := startJob(c, job)
 	_, rest, _ := strings.Cut(output, "rank 1 is process ")
 	c.Must(must(os.FindProcess(must(strconv.Atoi(strings.Fields(rest)[0])))).Signal(signal))
 	output += string(must(io.ReadAll(log)))

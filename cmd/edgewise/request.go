@@ -23,6 +23,7 @@ type request struct {
 	settings recipe.Settings
 	// saved is that of the run to resume, if its model is the one asked for.
 	saved *train.Summary
+	shard bool
 }
 
 func (r request) has(flag string) bool { _, ok := r.given[flag]; return ok }
@@ -50,6 +51,8 @@ func (r request) check(options train.Options, data source) error {
 		return cli.Usagef("unknown task %q: the tasks are %s", data.Task, taskNames())
 	case r.has("directed") && data.dir == "":
 		return cli.Usagef("-directed does not apply to generated data")
+	case r.shard && (data.dir == "" || data.Task == dataset.Link || !r.has("fanout") && !options.Resume):
+		return cli.Usagef("-shard needs -data and -fanout, and is not for links")
 	case data.dir == "" && (r.has("on") || recipe.TaskNamed(data.Task).Name != dataset.Classify):
 		return cli.Usagef("-task and -on need -data: the generated data has classes")
 	}
@@ -102,6 +105,9 @@ func (r *request) prepare(options train.Options, data *source) error {
 		data.EdgeFeatures = r.settings.EdgeFeatures
 	}
 	data.MapFeatures = data.MapFeatures || r.has("fanout")
+	if data.HalfFeatures = data.MapFeatures; r.shard {
+		data.ShardOver = options.Group
+	}
 	data.collection = data.collection || r.has("folds") || r.model() != nil && !r.model().Takes(recipe.Nodes)
 	return nil
 }

@@ -41,6 +41,16 @@ func AllGather[T Plain](g *Group, step string, own ...T) ([][]T, error) {
 	return AllToAll(g, step, slices.Repeat([][]T{own}, g.World().Size))
 }
 
+// Starts returns the sum of the counts of the ranks before each, and then that of all.
+func (g *Group) Starts(step string, count int) ([]int, error) {
+	counts, err := AllGather(g, step, int64(count))
+	starts := []int{0}
+	for rank, count := range counts {
+		starts = append(starts, starts[rank]+int(count[0]))
+	}
+	return starts, err
+}
+
 // Exchange is [AllToAll] for several ranks that have met, and know how much they will get.
 func Exchange[T Plain](g *Group, dst, parts [][]T) error {
 	to, from := make([][]byte, len(dst)), make([][]byte, len(parts))
