@@ -22,7 +22,7 @@ type World struct {
 	failure error      // why there may be no more calls
 
 	finish        chan chan error // to the thread that began MPI, which alone may end it
-	leaving, left chan struct{} // closed to end the heartbeat, and when it has ended
+	leaving, left chan struct{}   // closed to end the heartbeat, and when it has ended
 }
 
 // MostBytes is the most that one call of MPI is given for a rank, as its counts are C ints.
