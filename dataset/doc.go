@@ -41,7 +41,8 @@
 // and Neo4j's headers are understood.
 //
 //	source, target  a pair of names such as src and dst, from_node and to_node, or
-//	                user_a and user_b; or else the only two columns that can be
+//	                user_a and user_b; or else the only two columns that can be,
+//	                which a time or a quantity such as rating or amount cannot
 //	weight          weight, w or value; without a header, a third column
 //	relation        relation, rel, predicate or edge_type: a word or a whole number
 //	time            for [Link], numbers or dates under a name such as time, timestamp,
@@ -69,8 +70,8 @@
 //
 // For [Regress] and [Multilabel] the labels are the columns that graph.yaml lists, or the
 // one that is found as above, or every column of labels.* beside the ids. They keep the
-// order of the files. A missing cell is a target that is not known. A split is drawn from
-// the nodes that have any target, in the same shares.
+// order of the files. A missing cell is a target that is not known. A given split leaves out
+// the nodes that have none, and otherwise one is drawn from the rest, in the same shares.
 //
 // For Multilabel each column holds 0 and 1, or booleans. Or else one column holds lists
 // of classes, as a|b, a;b, "a,b" or ['a', 'b']. An empty cell is then a list of none if

@@ -75,7 +75,10 @@ func (d *dataFolder) readEdgeFile(name string) error {
 func (d *dataFolder) findEdgeRoles(e *edgeFile, in *input, given role.Given) error {
 	c, options := role.New(in.table), d.options.of(e.name, true)
 	c.Settle = func(fix role.Given) string {
-		return description{Edges: map[string]edgeType{e.name: d.Edges[e.name].with(fix, e.types)}}.settling()
+		if source, target := c.Find(fix.Source), c.Find(fix.Target); fix.Source != "" && c.Header != nil && !d.typed() && !c.OneKind(source, target) {
+			return d.settleKinds(e, fix)
+		}
+		return d.settleEdges(e, fix)
 	}
 	if e.sheet = newSheet(in.path, "", c, options); d.typed() {
 		e.sheet.typeName = e.name
@@ -107,13 +110,15 @@ func (d *dataFolder) readEdgeTable(e *edgeFile, in *input, given role.Given) (er
 	switch {
 	case err != nil:
 		return err
-	case len(e.Source) == 0:
+	case len(e.Source) == 0 && d.lacksEdges():
 		return errs.Argument("it lists no edges")
 	case e.Bipartite && given.Source == "":
-		return d.doubtTwoKinds(e)
-	case d.options.Task == Link && given.Source == "" && d.hasOnlyEdges() && !c.OneKind() && e.endsAreApart():
+		ends := e.endColumns()
+		return fileio.Failure(fmt.Errorf("the columns %s and %s have numbers in common, and may be two kinds of id that are numbered apart. Settle it with %s",
+			fileio.Quote(ends.Source), fileio.Quote(ends.Target), d.settleKinds(e, ends)))
+	case d.options.Task == Link && given.Source == "" && d.hasOnlyEdges() && !c.OneKind(c.Of(role.Source), c.Of(role.Target)) && e.endsAreApart():
 		// No id has two meanings, and a link is then predicted only from one kind to the other.
-		d.description, e.types = d.asTwoKinds(e)
+		d.description, e.types = d.asTwoKinds(e, e.endColumns())
 		e.sheet.typeName = e.name
 	}
 	if k := slices.IndexFunc(e.Weight, func(w float64) bool { return notFinite(float32(w)) }); k >= 0 {
@@ -121,11 +126,17 @@ func (d *dataFolder) readEdgeTable(e *edgeFile, in *input, given role.Given) (er
 	}
 	e.listEnds()
 	for k, l := range e.ends {
-		if !slices.Contains(d.edgeIDs[e.types[k]], l) {
+		if l.ids != nil && !slices.Contains(d.edgeIDs[e.types[k]], l) {
 			d.edgeIDs[e.types[k]] = append(d.edgeIDs[e.types[k]], l)
 		}
 	}
 	return e.readFeatures(d.options.EdgeFeatures)
+}
+
+// lacksEdges tells whether an empty file is an error. Training would learn nothing of its type,
+// but a graph for prediction may be of a quiet month, and needs only one file with edges.
+func (d *dataFolder) lacksEdges() bool {
+	return !d.options.NoLabels || len(d.edgeFiles) == len(d.Edges) && !slices.ContainsFunc(d.edgeFiles, func(e *edgeFile) bool { return len(e.Source) > 0 })
 }
 
 // hasOnlyEdges tells whether the folder has one file of edges, and says nothing of the nodes.
@@ -147,8 +158,7 @@ func (e *edgeFile) endColumns() role.Given {
 }
 
 // asTwoKinds returns the description in which each end of e has its own type of node.
-func (d *dataFolder) asTwoKinds(e *edgeFile) (two description, types [2]string) {
-	ends := e.endColumns()
+func (d *dataFolder) asTwoKinds(e *edgeFile, ends role.Given) (two description, types [2]string) {
 	for k, column := range []string{ends.Source, ends.Target} {
 		types[k] = strings.Join(slices.DeleteFunc(role.Words(column), func(w string) bool { return w == "id" }), "_")
 	}
@@ -161,12 +171,15 @@ func (d *dataFolder) asTwoKinds(e *edgeFile) (two description, types [2]string) 
 	}, types
 }
 
-// doubtTwoKinds shows the description for two types of node, and that for one.
-func (d *dataFolder) doubtTwoKinds(e *edgeFile) error {
-	two, _ := d.asTwoKinds(e)
-	ends := e.endColumns()
-	return fileio.Failure(fmt.Errorf("the columns %s and %s have numbers in common, and may be two kinds of id that are numbered apart. If so, put %s\nIf they are one kind, put %s",
-		fileio.Quote(ends.Source), fileio.Quote(ends.Target), two.settling(), e.sheet.Settle(ends)))
+func (d *dataFolder) settleEdges(e *edgeFile, fix role.Given) string {
+	return description{Edges: map[string]edgeType{e.name: d.Edges[e.name].with(fix, e.types)}}.settling()
+}
+
+// settleKinds shows the description for two types of node, and that for one. Ends that are
+// described are taken at their word, so the second alone would silently make user 1 item 1.
+func (d *dataFolder) settleKinds(e *edgeFile, ends role.Given) string {
+	two, _ := d.asTwoKinds(e, ends)
+	return two.settling() + "\nor, if both columns hold one kind of id, with " + d.settleEdges(e, ends)
 }
 
 // listEnds parts the names between the types of node at the two ends.

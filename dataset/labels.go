@@ -74,10 +74,18 @@ func (n *nodeSet) label(g *Graph) error {
 	if err != nil {
 		return err
 	}
+	unscored := 0
 	for node, part := range parts {
-		if part != role.NoSplit && !isLabelled(g.Labels, g.Targets, node) {
+		switch {
+		case part == role.NoSplit || isLabelled(g.Labels, g.Targets, node):
+		case g.Targets == nil:
 			return errs.Argument("%s: node %s is in the %s split and has no label", columns[0].path, fileio.Quote(g.nodeName(node)), splitNames[part])
+		default:
+			parts[node], unscored = role.NoSplit, unscored+1
 		}
+	}
+	if unscored > 0 {
+		n.notef("no target is known for %d of the nodes in a split, so those are left out of it", unscored)
 	}
 	if deal(parts, g.splits()); parts == nil {
 		g.drawSplit(n.options.SplitSeed)
@@ -99,12 +107,16 @@ func (n *nodeSet) readSplit(g *Graph) (parts []int8, err error) {
 	return parts, nil
 }
 
-// likeliestLabel returns the feature that is named like a label, or else the last category,
-// or else the last of all. It is only for examples in messages.
-func (f *nodeFile) likeliestLabel() string {
+// likeliestLabel returns the feature that is named like a label, or else the last of the kind
+// that the task predicts, or else the last of all. It is only for examples in messages.
+func (f *nodeFile) likeliestLabel(task Task) string {
+	kind := Category
+	if task == Regress {
+		kind = Number
+	}
 	for _, likely := range []func(c *feature) bool{
-		func(c *feature) bool { return role.MayBeLabel(c.Name) },
-		func(c *feature) bool { return c.Kind == Category },
+		func(c *feature) bool { return role.MayBeLabel(c.Name) && (c.Kind == kind || task == "" || task == Classify) },
+		func(c *feature) bool { return c.Kind == kind },
 		func(c *feature) bool { return c.Kind != Matrix },
 	} {
 		for _, c := range slices.Backward(f.features) {
@@ -147,6 +159,12 @@ func (l *labelColumn) readClasses(g *Graph, parts []int8) (err error) {
 func (l *labelColumn) doubt(row int, reason string, fixes ...role.Given) error {
 	fixes = append(fixes, role.Given{Categorical: []string{l.name()}})
 	return l.sheet.At(l.sheet.lines[row], l.sheet.Doubt(reason, fixes...))
+}
+
+// otherTask is the error about labels that seem to be for another task.
+func (l *labelColumn) otherTask(row int, reason string) error {
+	asClasses := l.sheet.Settle(role.Given{Categorical: []string{l.name()}})
+	return l.sheet.At(l.sheet.lines[row], fileio.Failure(fmt.Errorf("%s. To take each different label as a class all the same, put %s", reason, asClasses)))
 }
 
 func (l *labelColumn) use(name string) labelUse { return l.uses[l.names.numbers[name]] }
@@ -203,9 +221,9 @@ func (l *labelColumn) checkClasses(classes []string) error {
 		_, pieceIsLabel := l.names.numbers[piece]
 		switch quoted := fileio.Quote(name); {
 		case isFraction(name):
-			return l.doubt(use.first, fmt.Sprintf("the label is %s, a quantity, %s", quoted, needsTask(Regress)))
+			return l.otherTask(use.first, fmt.Sprintf("the label is %s, a quantity, %s", quoted, needsTask(Regress)))
 		case strings.ContainsAny(name, "|;") || name[0] == '[' || hasComma && pieceIsLabel:
-			return l.doubt(use.first, fmt.Sprintf("the label is %s, a list, %s", quoted, needsTask(Multilabel)))
+			return l.otherTask(use.first, fmt.Sprintf("the label is %s, a list, %s", quoted, needsTask(Multilabel)))
 		}
 		if labelled += use.nodes; use.nodes == 1 {
 			lone++
@@ -219,9 +237,9 @@ func (l *labelColumn) checkClasses(classes []string) error {
 	switch {
 	case n < 2:
 	case seemQuantity(values, labelled, lone):
-		return l.doubt(0, likeQuantity(n))
+		return l.otherTask(0, likeQuantity(n))
 	case values == nil && (scattered(n, labelled) || n == labelled && (n >= textRows || gephi)):
-		return l.doubt(0, likeNames(n, labelled), role.Given{Label: []string{l.likeliestLabel()}, Ignore: []string{l.name()}})
+		return l.doubt(0, likeNames(n, labelled), role.Given{Label: []string{l.likeliestLabel(Classify)}, Ignore: []string{l.name()}})
 	}
 	return nil
 }

@@ -62,6 +62,7 @@ func TestColumnsOfLinks(t *testing.T) {
 
 func TestIDsThatAreApartAreTwoTypesOfLinkedNode(t *testing.T) {
 	expect(t, "two", loadTwice(t, edgesAlone("user_id,item_id\nann,pen\nbo,pen\n"), links).NodeNames, []string{"item:pen", "user:ann", "user:bo"})
+	expect(t, "rated", loadTwice(t, edgesAlone("user_id,rating,item_id,timestamp\nann,5,pen,1\n"), links).NodeNames, []string{"item:pen", "user:ann"})
 	expect(t, "one", loadTwice(t, edgesAlone("source,target\nann,pen\nbo,pen\n"), links).NodeNames, []string{"ann", "bo", "pen"})
 }
 

@@ -184,7 +184,7 @@ func (n *nodeSet) describe() nodeType {
 // noteNoLabel shows how to name the label, if a table has a column that could be it.
 func (n *nodeSet) noteNoLabel() {
 	for _, f := range n.files {
-		if name := f.likeliestLabel(); name != "" && f.holds != role.Feature {
+		if name := f.likeliestLabel(n.options.Task); name != "" && f.holds != role.Feature {
 			// Beside a lone file, a description counts only if it names that file.
 			n.notef("no column is the label. To predict one, name it in %s, as in nodes: {%s: {file: %q, label: %q}}",
 				descriptionFile, n.name, n.described.File, name)

@@ -54,7 +54,10 @@ func TestEveryDoubtShowsWhatSettlesIt(t *testing.T) {
 		show    func(*dataset.Graph) any
 		want    []string
 	}{
-		{edgesAlone("who,whom,n\na,b,1\n"), "does not say which columns", names, []string{"[a b]"}},
+		{edgesAlone("who,whom,n\na,b,1\n"), "does not say which columns", names, []string{"[who:a whom:b]", "[a b]"}},
+		{edgesAlone("user,friend,n\na,b,1\n"), "does not say which columns", names, []string{"[a b]"}},
+		{edgesAlone("user_id,item_id,shop_id\n1,1,1\n"), "does not say which columns", names, []string{"[item:1 user:1]", "[1]"}},
+		{edgesAlone("userId,movieId,rating,timestamp\n1,1,4.5,964982703\n"), "two kinds of id", names, []string{"[movie:1 user:1]", "[1]"}},
 		{edgesAlone("who,whom\na,b\n"), "an edge or a header", names, []string{"[a b who whom]", "[a b]"}},
 		{edgesAlone("1 2 1500000000\n"), "a weight or a time", weights, []string{"[1.5e+09]", "[]"}},
 		{edgesAlone("user_id,item_id\n1,1\n1,2\n2,1\n"), "two kinds of id", names, []string{"[item:1 item:2 user:1 user:2]", "[1 2]"}},

@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dataset"
@@ -69,6 +70,14 @@ func TestTargetsOfOtherForms(t *testing.T) {
 	g = loadTwice(t, three("age", "1", "2", "3").with(files{"labels.csv": "node,p,q,r\n2,1,2,3\n"}), links)
 	expect(t, "which are no features of links", g.Features.Names, []string{"age"})
 
+	g = loadTwice(t, three("label,split", "1,train", ",test", "2,test"), regress)
+	expect(t, "an unknown one in a split", fmt.Sprint(g.Train, g.Test, g.Notes), "[0] [2] [no target is known for 1 of the nodes in a split, so those are left out of it]")
+
+	for task, example := range map[dataset.Task]string{dataset.Regress: `label: "price"`, dataset.Multilabel: `label: "tags"`} {
+		g = loadTwice(t, three("price,tags", "10,a", "30,a|b", "20,a"), dataset.Options{Task: task})
+		expect(t, fmt.Sprint(g.Notes), strings.Contains(fmt.Sprint(g.Notes), example), true)
+	}
+
 	g = loadTwice(t, shop, dataset.Options{Task: dataset.Multilabel})
 	expect(t, "of one type", fmt.Sprint(g.LabelNames, g.Targets.Values, g.Train, g.Test), "[churn] [NaN NaN NaN NaN NaN 0 1] [5] [6]")
 
@@ -90,7 +99,6 @@ func TestBadTargetsAreExplained(t *testing.T) {
 	}{
 		{three("label", "1", "cat", "2"), dataset.Regress, `line 3: the label "label" is "cat", want a number`},
 		{three("label", "1", "2", "inf"), dataset.Regress, "line 4: the label \"label\" is +Inf"},
-		{three("label,split", "1,", ",test", "2,"), dataset.Regress, `node "1" is in the test split and has no label`},
 		{three("label", "1", "0.5", "0"), dataset.Multilabel, "want 0 or 1"},
 		{three("a,b", "1,0", "0,2", "1,1").with(labelledAs("[a, b]")), dataset.Multilabel, `line 3: the label "b" is 2`},
 		{three("a,b", "x,0", "y,1", "x,1").with(labelledAs("[a, b]")), "", "several must each be 0 or 1"},

@@ -92,6 +92,16 @@ func TestPredictionReadsEachTypeAsTrainingDid(t *testing.T) {
 	expect(t, "types", g.NodeTypes, trained.NodeTypes)
 }
 
+func TestOnlyPredictionTakesATypeWithoutEdges(t *testing.T) {
+	quiet := shop.with(files{"rated.csv": "user_id,item_id,stars,at,part,tip\n"})
+	g := loadTwice(t, quiet, dataset.Options{NoLabels: true, EdgeFeatures: true})
+	expect(t, "sizes", []int{g.Nodes(), len(g.EdgeTypes[0].Source), len(g.EdgeTypes[1].Source)}, []int{7, 2, 0})
+	_, err := dataset.Load(write(t, quiet), dataset.Options{})
+	expect(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "rated.csv: it lists no edges"), true)
+	_, err = dataset.Load(write(t, quiet.with(files{"made.csv": "item_id,brand\n"})), dataset.Options{NoLabels: true})
+	expect(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "rated.csv: it lists no edges"), true)
+}
+
 func TestEdgeFeaturesAreReadAsInTraining(t *testing.T) {
 	tip := dataset.Column{Type: "rated", Name: "tip", Role: dataset.EdgeFeature, Kind: dataset.Category}
 	g := loadTwice(t, shop, dataset.Options{EdgeFeatures: true, Columns: []dataset.Column{tip}})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/role"
 	"github.com/edgewise-go/edgewise/internal/format/table"
 )
 
@@ -61,7 +62,7 @@ func (e *reader) checkNoTimes() error {
 // mayBeTwoKinds tells whether a number is both a source and a target, in columns whose
 // names may be of two kinds of node. A word that is both shows that they are of one.
 func (e *reader) mayBeTwoKinds() bool {
-	if len(e.Source) == 0 || e.options.Columns.Source != "" && e.options.Columns.Target != "" || e.columns.OneKind() {
+	if len(e.Source) == 0 || e.options.Columns.Source != "" && e.options.Columns.Target != "" || e.columns.OneKind(e.columns.Of(role.Source), e.columns.Of(role.Target)) {
 		return false
 	}
 	sources := map[int32]bool{}

@@ -121,6 +121,9 @@ func (c *Columns) findEnds() error {
 	rest := c.where(func(k int) bool { return !c.names[k].isTime() && (c.Width == 2 || !c.countsRows(k)) })
 	source, target := c.Of(Source), c.Of(Target)
 	pairs := findPairs(c.names, rest)
+	if others := slices.DeleteFunc(slices.Clone(rest), c.isQuantity); len(others) == 2 && pairs == nil {
+		rest = others
+	}
 	certain := slices.IndexFunc(pairs, func(p pair) bool { return p.certain })
 	switch {
 	case source >= 0 && target >= 0:
@@ -143,6 +146,14 @@ func (c *Columns) findEnds() error {
 	}
 	c.Roles[source], c.Roles[target] = Source, Target
 	return nil
+}
+
+// quantities are the last words of names that measure an edge, and so are neither of its ends.
+var quantities = strings.Fields("rating ratings stars score amount price quantity qty count plays clicks duration distance")
+
+func (c *Columns) isQuantity(k int) bool {
+	words := c.names[k].words
+	return len(words) > 0 && slices.Contains(quantities, words[len(words)-1])
 }
 
 // countsRows tells whether a column is an index with a new number in each of the first rows.
@@ -179,10 +190,9 @@ func (c *Columns) doubtEnds(candidates []int) error {
 	return c.Doubt(reason, fix)
 }
 
-// OneKind tells whether the names of the source and the target show that they hold one
-// kind of id, as "user_id" and "friend_id" do, and "user_id" and "item_id" do not.
-func (c *Columns) OneKind() bool {
-	source, target := c.Of(Source), c.Of(Target)
+// OneKind tells whether the names of two columns show that they hold one kind of id,
+// as "user_id" and "friend_id" do, and "user_id" and "item_id" do not.
+func (c *Columns) OneKind(source, target int) bool {
 	if a, b := c.names[source], c.names[target]; a.role == Source {
 		return a.space == b.space
 	}
