@@ -121,6 +121,24 @@ func TestEveryModelForNodesLearnsLinks(t *testing.T) {
 	}
 }
 
+// No item is more popular than another, so a model has nothing to go by at first.
+func TestRankingsDoNotCollapseToOneScore(t *testing.T) {
+	g := linked(250, 1500, func(r *rand.Rand, k int) (int, int) {
+		if k%7 == 0 {
+			return k % 100, 100 + r.IntN(150)
+		}
+		return k % 100, 100 + k%5 + 5*r.IntN(30)
+	})
+	g.NodeTypes, g.EdgeTypes[0].To = []dataset.NodeType{{Name: "user", Nodes: 100}, {Name: "item", First: 100, Nodes: 150}}, 1
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, model := range []string{"sage", "mlp"} {
+			if r := learned(c, g, suited(g, model, 8)); !(r.Best.TestScore > 0.45) {
+				c.Errorf("%s gets %+v", model, r.Best)
+			}
+		}
+	})
+}
+
 func TestDirectedLinksHaveAnOrder(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		g := linked(96, 300, func(r *rand.Rand, k int) (int, int) { return k % 96, (k+1)%8 + 8*r.IntN(12) })

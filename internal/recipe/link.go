@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dataset"
@@ -97,8 +98,8 @@ func (n *Network[T]) Towers(t *autograd.Tape, embeddings *autograd.Var[T]) (sour
 	return autograd.Concat(t, 1, sources, offset), autograd.Concat(t, 1, targets, autograd.Full[float32](t, 1, rows, 1))
 }
 
-// Negatives returns how many pairs that are no edge a step takes for each that is. For a ranking
-// the one that scores highest counts, since most are far down after a few epochs, and teach nothing.
+// Negatives returns how many pairs that are no edge a step takes for each that is. A ranking
+// takes several, since most are far down after a few epochs, and teach nothing.
 func Negatives(ranked bool) int {
 	if ranked {
 		return 4
@@ -120,10 +121,17 @@ func linkLoss[T dense.Float](t *autograd.Tape, l *Learner[T], b *Batch[T]) *auto
 	logits := nn.PairScores(t, b.Pairs.Ends.Index(0, 0), b.Pairs.Ends.Index(0, 1), sources, targets)
 	logits = autograd.Add(t, logits, autograd.Convert[float32](t, l.decoder.offset.Var(t)))
 	n, negatives := b.counted(), Negatives(b.Pairs.Ranked)
-	edges, others := logits.Slice(0, 0, n), autograd.Max(t, logits.Slice(0, n, logits.Size(0)).Reshape(negatives, n), 0)
-	if !b.Pairs.Ranked { // Against a logit of 0, BPR is the binary cross-entropy.
+	edges, others := logits.Slice(0, 0, n), logits.Slice(0, n, logits.Size(0))
+	switch {
+	case !b.Pairs.Ranked: // Against a logit of 0, BPR is the binary cross-entropy.
 		zeros := autograd.Full[float32](t, 0, n)
 		edges, others = autograd.Concat(t, 0, edges, zeros), autograd.Concat(t, 0, zeros, others)
+	case ModelNamed(l.settings.Model).Edges.Normalize:
+		// Smoothing puts an edge above chance from the start. Any other model would do best
+		// against the highest negative by giving all pairs one score, and would stay there.
+		others = autograd.Max(t, others.Reshape(negatives, n), 0)
+	default:
+		edges = autograd.Concat(t, 0, slices.Repeat([]*autograd.Var[float32]{edges}, negatives)...)
 	}
 	return autograd.Convert[T](t, autograd.BPR(t, edges, others, autograd.LossOptions{}))
 }
