@@ -72,7 +72,7 @@ func (l labelled) checkSizes() error {
 		return errs.Shape("there are %d %ss and %d labels", l.count, l.unit, len(l.labels))
 	case l.task == dataset.Classify:
 	case t == nil:
-		return errs.Argument("the task is %s, and Targets is nil", l.task)
+		return errs.Argument("there are no %ss with labels to train on, which for the task %s are the Targets", l.unit, l.task)
 	case t.Rows != l.count || t.Cols < 1 || len(t.Values) != t.Rows*t.Cols:
 		return errs.Shape("there are %d %ss, and Targets is %dx%d with %d values", l.count, l.unit, t.Rows, t.Cols, len(t.Values))
 	}
@@ -145,9 +145,14 @@ func (d *description) describeAnswers(l labelled, tasks []dataset.Task) (err err
 		return err
 	}
 	d.Prior = answers.Select(l.train).Prior()
-	metric, err := d.task().ChooseMetric(d.Settings.Metric, d.Prior, answers.Select(l.val))
+	metric, err := d.task().ChooseMetric(d.Settings, d.Prior, answers.Select(l.val))
 	d.Metric = metric.Name
 	return err
+}
+
+// validates tells whether the run's metric can score these rows, and so pick an epoch by them.
+func (d *description) validates(l labelled, val []int32) bool {
+	return d.metric().Judges(d.Prior, l.answers().Select(val))
 }
 
 // labelNames returns the names of so many classes or targets, which without any are their numbers.

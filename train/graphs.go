@@ -45,7 +45,7 @@ func trainOnGraphs[T dense.Float](ctx context.Context, h *handle.Handle, c *data
 	if err != nil {
 		return Result{}, err
 	}
-	r := &run[T]{h: h, description: d, options: options, validates: len(splits[0].val) > 0}
+	r := &run[T]{h: h, description: d, options: options, validates: d.validates(labelledGraphs(c), splits[0].val)}
 	r.matchData = func(saved *description) error {
 		sum := func(add featureHash) string { return saved.digestCollection(c, add) }
 		if !saved.sameNames(d.Labels, saved.Labels) || !saved.sameNames(d.Kinds, saved.Kinds) || d.Sizes.Task != saved.Sizes.Task || !saved.hasData(sum) {

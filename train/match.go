@@ -90,7 +90,8 @@ func (d *description) matchTrainingGraph(g, joined *dataset.Graph, own descripti
 // checkIDs refuses other nodes than those that have learned an embedding.
 func (d *description) checkIDs(g *dataset.Graph) error {
 	if d.Nodes != "" && digestNodes(g) != d.Nodes {
-		return errs.Argument("the model had no features and learned an embedding for each of the %d nodes of its own graph, and the nodes of this one have other ids", d.Sizes.Nodes)
+		return errs.Argument("the model learned an embedding for each of the %d nodes of its own graph, and the nodes of this one have other ids: "+
+			"train on this graph, or give the model its own and the new nodes through Predictor.Add", d.Sizes.Nodes)
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func trainOnNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *datas
 	if err = cmp.Or(err, checkPlace(options.Place, s.Fanout != "", "without a fanout each step takes the whole graph")); err != nil {
 		return Result{}, err
 	}
-	r := &run[T]{h: h, description: d, options: options, validates: len(g.Val) > 0}
+	r := &run[T]{h: h, description: d, options: options, validates: d.validates(labelledNodes(g), g.Val)}
 	r.matchData = func(saved *description) (err error) {
 		joined, err = saved.matchTrainingGraph(g, joined, d)
 		return err

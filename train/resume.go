@@ -3,6 +3,7 @@ package train
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -44,6 +45,9 @@ func (r *run[T]) adopt(c *savedRun) error {
 	settings, prior := r.Settings, r.Prior // Version 1 has no prior, which follows from the data.
 	r.description = c.description
 	r.Settings, r.Prior = settings, prior
+	if len(c.epochs) > 0 { // Its metric need not be the one that would be chosen now.
+		r.validates = !math.IsNaN(c.epochs[0].ValScore)
+	}
 	return nil
 }
 

@@ -31,7 +31,7 @@ type run[T dense.Float] struct {
 	h *handle.Handle
 	description
 	options   Options
-	validates bool // whether there is a validation split
+	validates bool // whether a validation split picks the epoch
 	// matchData refuses data that is not that of a run to resume, and else readies it for that.
 	matchData func(saved *description) error
 	// sharesEvaluation tells that all ranks call the evaluate of a fold.

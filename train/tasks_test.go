@@ -241,7 +241,7 @@ func TestAnswersThatAreRefused(t *testing.T) {
 			kind  error
 			spoil func(g *dataset.Graph, s *train.Settings)
 		}{
-			{dataset.Regress, "Targets is nil", handle.ErrArgument, func(g *dataset.Graph, _ *train.Settings) { g.Targets = nil }},
+			{dataset.Regress, "no nodes with labels to train on", handle.ErrArgument, func(g *dataset.Graph, _ *train.Settings) { g.Targets = nil }},
 			{dataset.Regress, "Targets is 239x2", handle.ErrShape, func(g *dataset.Graph, _ *train.Settings) { g.Targets.Rows-- }},
 			{dataset.Regress, "the target +Inf", handle.ErrArgument, func(g *dataset.Graph, _ *train.Settings) { g.Targets.Values[0] = float32(math.Inf(1)) }},
 			{dataset.Regress, "node 3 is in a split, and none", handle.ErrArgument, func(g *dataset.Graph, _ *train.Settings) { g.Targets.Values[6] = g.Targets.Values[7] }},
@@ -261,8 +261,24 @@ func TestAnswersThatAreRefused(t *testing.T) {
 		g := partners(dataset.Classify)
 		_, err := train.RegressNodes(c.Context(), c.H, g, suited(g, "", 1), train.Options{})
 		wantError(c, err, handle.ErrArgument, `read for the task "classify"`)
-		if g.Val = g.Val[:1]; learned(c, g, suited(g, "", 1)).Metric != "accuracy" {
-			c.Error("the default metric needs two classes in the validation split")
+	})
+}
+
+func TestValidationOfOneClassPicksNoEpoch(t *testing.T) {
+	onCPU(t, func(c *gputest.Case) {
+		g := partners(dataset.Classify)
+		g.Val = slices.DeleteFunc(g.Val, func(node int32) bool { return g.Labels[node] == 1 })
+		options := train.Options{Dir: t.TempDir()}
+		for _, epochs := range []int{4, 8} {
+			got, err := learn(c.Context(), c.H, g, suited(g, "", epochs), options)
+			if options.Resume = true; err != nil || got.Metric != "auc" || got.Best.Number != epochs || !math.IsNaN(got.Best.ValScore) {
+				c.Errorf("the %s picks %+v: %v", got.Metric, got.Best, err)
+			}
 		}
+		if got := learned(c, g, suited(g, "", 1, func(s *train.Settings) { s.Patience = 5 })).Metric; got != "accuracy" {
+			c.Errorf("a patience goes by %s, which has no score", got)
+		}
+		_, err := learn(c.Context(), c.H, g, suited(g, "", 1, func(s *train.Settings) { s.Metric = "f1" }), train.Options{})
+		wantError(c, err, handle.ErrArgument, "validation split has no f1")
 	})
 }

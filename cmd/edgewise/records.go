@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -37,8 +38,14 @@ func (r classReport) cells() []string {
 
 func formatProbability(p float64) string { return strconv.FormatFloat(p, 'f', 6, 64) }
 
-// formatNumber keeps the digits of a float32, which is all that a model has.
-func formatNumber(v float64) string { return strconv.FormatFloat(v, 'g', -1, 32) }
+// formatNumber keeps the digits of a float32, which is all that a model has. A price in the
+// millions gets no exponent, which sort -n would misread.
+func formatNumber(v float64) string {
+	if size := math.Abs(v); size >= 1 && size < 1e15 {
+		return strconv.FormatFloat(v, 'f', -1, 32)
+	}
+	return strconv.FormatFloat(v, 'g', -1, 32)
+}
 
 // byName has a number for each class, label or target.
 type byName map[rawjson.String]float64

@@ -43,12 +43,17 @@ func (d data) task() dataset.Task {
 	return cmp.Or(d.graph.Task, dataset.Classify)
 }
 
+// hasValidation tells whether some nodes or graphs are held out to pick the epoch.
+func (d data) hasValidation() bool {
+	return d.graphs != nil && len(d.graphs.Val) > 0 || d.graph != nil && len(d.graph.Val) > 0
+}
+
 func (d data) recipe(model string) (_ recipe.Settings, err error) {
 	var s train.Settings
 	if d.graphs != nil {
 		s, err = train.RecipeFor(d.graphs, model)
-	} else {
-		s, err = train.RecipeFor(d.graph, model)
+	} else if s, err = train.RecipeFor(d.graph, model); err != nil && d.task() == dataset.Classify && d.graph.Classes == 0 {
+		err = fmt.Errorf("%w; without labels, -task link predicts the edges", err)
 	}
 	return recipe.Settings(s), err
 }

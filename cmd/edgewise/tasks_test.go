@@ -76,3 +76,17 @@ func TestFlagsOverrideTheRecipeForTheData(t *testing.T) {
 		}
 	}
 }
+
+func TestOddAnswersAreExplained(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFiles(t, map[string]string{"edges.csv": "source,target\n0,1\n1,2\n3,4\n"})
+	wantFailure(t, "train -device cpu -data .", "-task link")
+	writeFiles(t, map[string]string{"nodes.csv": "node,age,label,split\n0,5,5000000,train\n1,6,5000000,train\n2,7,5000000,train\n3,9,6000000,train\n4,4,5000000,val\n"})
+	if _, _, notes := edgewise(t.Context(), strings.Fields("train -device cpu -data . -epochs 2")...); !strings.Contains(notes, "has no auc") {
+		t.Errorf("a validation split of one class gets %q", notes)
+	}
+	report(t, strings.Fields("train -device cpu -data . -epochs 2 -task regress -out run -json")...)
+	if code, table, _ := edgewise(t.Context(), strings.Fields("predict -device cpu -data . -checkpoint run")...); code != 0 || strings.Contains(table, "e+") {
+		t.Errorf("millions are written as %q", table)
+	}
+}

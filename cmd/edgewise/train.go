@@ -105,6 +105,9 @@ func (r request) train(ctx context.Context, c *cli.Call, device handle.Options, 
 			err = fmt.Errorf("%w; the run is saved, and -resume goes on with it", err)
 		}
 	}
+	if err == nil && d.hasValidation() && s.Folds <= 1 && math.IsNaN(result.Best.ValScore) {
+		c.Logf("note: the validation split has no %s, for which it needs rows with a class and rows without it, so the last epoch is taken", result.Metric)
+	}
 	report = trainReport{
 		Device: h.Backend().String(), DeviceName: h.Info().Name, Ranks: options.Group.Size(), Task: d.task(), Model: s.Model, DType: s.DType,
 		Seed: s.Seed, Folds: s.Folds, Epochs: result.Last.Number, BestEpoch: result.Best.Number,

@@ -31,7 +31,7 @@ var classify = Task{
 		case len(p.Mean) == 2:
 			return []string{"auc", Accuracy}
 		}
-		return []string{"f1"}
+		return []string{"f1", Accuracy}
 	},
 	classWeights: inverseShares,
 	skewed:       oneClassDominates,
@@ -60,6 +60,9 @@ func rarer(p Prior) int {
 }
 
 func classF1(p Prior, e Estimates, a Answers) float64 {
+	if !slices.ContainsFunc(a.Labels, func(class int32) bool { return class != a.Labels[0] }) {
+		return math.NaN() // As for a ranking, one class alone says nothing of telling it from others.
+	}
 	if a.Width != 2 {
 		return orNaN(metrics.F1(e.Classes, a.Labels, metrics.Macro))
 	}

@@ -84,15 +84,19 @@ func checkMetric(name string) error {
 	return errs.Argument("metric is %.100q, which is not one of %q", name, slices.Compact(names))
 }
 
-// ChooseMetric returns the named metric, or without a name one that suits the prior. It
-// must be able to score the validation split, if there is one.
-func (t *Task) ChooseMetric(name string, p Prior, val Answers) (m Metric, err error) {
-	names := []string{name}
-	if name == "" {
+// Judges tells whether m has a score for these answers.
+func (m Metric) Judges(p Prior, a Answers) bool { return a.Len() > 0 && !math.IsNaN(m.Baseline(p, a)) }
+
+// ChooseMetric returns the metric that s names, which must be able to score a validation split, or else
+// one that suits the prior. Only for the sake of a patience does that give way to one that can: by
+// accuracy, a split without the rare class would pick an epoch that finds none of it.
+func (t *Task) ChooseMetric(s Settings, p Prior, val Answers) (m Metric, err error) {
+	names := []string{s.Metric}
+	if s.Metric == "" {
 		names = t.preferred(p)
 	}
 	for _, name := range names {
-		if m, err = t.Metric(name); err != nil || val.Len() == 0 || !math.IsNaN(m.Baseline(p, val)) {
+		if m, err = t.Metric(name); err != nil || val.Len() == 0 || s.Metric == "" && s.Patience == 0 || m.Judges(p, val) {
 			return m, err
 		}
 	}
