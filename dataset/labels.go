@@ -115,7 +115,9 @@ func (f *nodeFile) likeliestLabel(task Task) string {
 		kind = Number
 	}
 	for _, likely := range []func(c *feature) bool{
-		func(c *feature) bool { return role.MayBeLabel(c.Name) && (c.Kind == kind || task == "" || task == Classify) },
+		func(c *feature) bool {
+			return role.MayBeLabel(c.Name) && (c.Kind == kind || task == "" || task == Classify)
+		},
 		func(c *feature) bool { return c.Kind == kind },
 		func(c *feature) bool { return c.Kind != Matrix },
 	} {
