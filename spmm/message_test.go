@@ -309,6 +309,36 @@ func TestMessagesOfManyTiles(t *testing.T) {
 	})
 }
 
+// At this width the CPU takes four entries at once, or four rows.
+func TestMessagesOfRowsThatCrossBatches(t *testing.T) {
+	t.Parallel()
+	gputest.Run(t, func(c *gputest.Case) {
+		g := sparsetest.Scattered(11, 0, 0, 0, 0, 0, 4, 0, 3, 11, 1, 1, 0, 0, 0, 0, 0, 2, 3, 0)
+		for i, r := range reductions {
+			m := weightedGate(g, 500, r)
+			m.adds = i < 2
+			c.Run(fmt.Sprint(r, " float32"), func(c *gputest.Case) { checkMessages[float32](c, m) })
+			c.Run(fmt.Sprint(r, " float16"), func(c *gputest.Case) { checkMessages[half.Float16](c, m) })
+		}
+	})
+}
+
+// The CPU takes equal weights as one number, and zeros of two signs are not equal.
+func TestMessagesWithEqualWeights(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		quotient := formula.MustParse(`func(x, w) { return x / w }`)
+		p, x := sparsetest.Pattern(c, sparsetest.Listed(1, columns{0}, columns{0})), gputest.Input[float32](c, gputest.Contiguous, list{2, 6}, 1, 2)
+		for _, tc := range []struct{ w, y list }{
+			{list{2, 2}, list{1, 3, 1, 3}},
+			{list{0, math.Copysign(0, -1)}, list{inf, inf, -inf, -inf}},
+		} {
+			w, y := gputest.Input[float32](c, gputest.Contiguous, tc.w, 2), gputest.Output[float32](c, gputest.Contiguous, nil, 2, 2)
+			c.Must(spmm.Message(c.H, y, p, quotient, []spmm.Operand[float32]{spmm.OnSources(x), spmm.OnEdges(w)}, spmm.MessageOptions[float32]{}))
+			gputest.Equal(c, y, tc.y)
+		}
+	})
+}
+
 func TestMessagesWithMoreGradientsThanAPassHas(t *testing.T) {
 	t.Parallel()
 	gputest.Run(t, func(c *gputest.Case) {
