@@ -35,11 +35,11 @@ func (d *description) newJudge(answers recipe.Answers, val, test []int32) judge 
 func (j judge) hasClasses() bool { return j.task().Name == dataset.Classify }
 
 // baseline returns the score without a model, on the test split if there is one.
-func (j judge) baseline() float64 {
+func (j judge) baseline(training recipe.Prior) float64 {
 	if j.test.Len() == 0 {
-		return j.metric.Baseline(j.Prior, j.val)
+		return j.metric.Baseline(training, j.val)
 	}
-	return j.metric.Baseline(j.Prior, j.test)
+	return j.metric.Baseline(training, j.test)
 }
 
 // score takes the estimates of the validation split, followed by those of the test split.

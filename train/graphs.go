@@ -136,8 +136,9 @@ func (r *run[T]) addFold(c *dataset.Collection, batches recipe.GraphBatches[T], 
 	if err != nil {
 		return err
 	}
-	j := r.newJudge(labelledGraphs(c).answers(), split.val, split.test)
-	f := fold[T]{Learner: l, evaluate: func() (scores, error) { return unscored, nil }, baseline: j.baseline()}
+	answers := labelledGraphs(c).answers()
+	j := r.newJudge(answers, split.val, split.test)
+	f := fold[T]{Learner: l, evaluate: func() (scores, error) { return unscored, nil }, baseline: j.baseline(answers.Select(split.train).Prior())}
 	f.train = func(epoch int) (float64, error) { return l.EpochOnGraphs(r.h, batches, split.train, epoch) }
 	if held := slices.Concat(split.val, split.test); len(held) > 0 && r.trains(len(r.folds)) {
 		b := new(recipe.Batch[T])

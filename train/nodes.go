@@ -130,7 +130,7 @@ func (r *run[T]) addWholeGraph(g *dataset.Graph) (err error) {
 	}
 	j := r.newJudge(answers, g.Val, g.Test)
 	evaluate, err := r.evaluator(l.Network, b, j, slices.Concat(g.Val, g.Test))
-	r.folds = append(r.folds, fold[T]{l, train, evaluate, j.baseline()})
+	r.folds = append(r.folds, fold[T]{l, train, evaluate, j.baseline(r.Prior)})
 	return err
 }
 

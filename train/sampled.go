@@ -43,7 +43,7 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 	}
 	j := r.newJudge(answers, g.Val, g.Test)
 	evaluate, err := r.layerwiseEvaluator(l.Network, p, j, slices.Concat(g.Val, g.Test), abandon)
-	r.folds, r.sharesEvaluation = append(r.folds, fold[T]{l, train, evaluate, j.baseline()}), true
+	r.folds, r.sharesEvaluation = append(r.folds, fold[T]{l, train, evaluate, j.baseline(r.Prior)}), true
 	return err
 }
 

@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dist"
@@ -44,9 +45,15 @@ func TestNoMethodPanics(t *testing.T) {
 	})
 }
 
+// gonumMethods implement gonum's interfaces, which return no error and panic by contract.
+var gonumMethods = []string{"DoNonZero", "DoRowNonZero", "DoColNonZero", "MulVecTo"}
+
 // callMethods calls each method of v with zero values, but for the handle.
 func callMethods(c *gputest.Case, what string, v reflect.Value) {
 	for i := range v.NumMethod() {
+		if slices.Contains(gonumMethods, v.Type().Method(i).Name) {
+			continue
+		}
 		method := v.Method(i)
 		var args []reflect.Value
 		for k := range method.Type().NumIn() {
