@@ -145,6 +145,9 @@ func (d *description) describeAnswers(l labelled, tasks []dataset.Task) (err err
 		return err
 	}
 	d.Prior = answers.Select(l.train).Prior()
+	if err := d.checkPrecision(); err != nil {
+		return err
+	}
 	metric, err := d.task().ChooseMetric(d.Settings, d.Prior, answers.Select(l.val))
 	d.Metric = metric.Name
 	return err
@@ -153,6 +156,17 @@ func (d *description) describeAnswers(l labelled, tasks []dataset.Task) (err err
 // validates tells whether the run's metric can score these rows, and so pick an epoch by them.
 func (d *description) validates(l labelled, val []int32) bool {
 	return d.metric().Judges(d.Prior, l.answers().Select(val))
+}
+
+// checkPrecision refuses a target whose values lie so close, for their size, that rounding to
+// float32 has blurred them. A model would seem to predict it well.
+func (d *description) checkPrecision() error {
+	for k, deviation := range d.Prior.Deviation {
+		if mean := d.Prior.Mean[k]; deviation < 1e-5*math.Abs(mean) {
+			return errs.Argument("the target %s varies too little around %.7g for the 7 digits of float32: subtract that number from it", shown(d.Labels[k]), mean)
+		}
+	}
+	return nil
 }
 
 // labelNames returns the names of so many classes or targets, which without any are their numbers.

@@ -179,6 +179,35 @@ func TestVersion1OpensForEver(t *testing.T) {
 	}
 }
 
+// storedRuns are those in testdata/v2, with their data.
+func storedRuns() map[string]any {
+	typed := shops()
+	for user, label := range typed.Labels[:shopUsers] {
+		typed.EdgeTypes[0].Features.Dense.Values[user] += 1000 * float32(label)
+	}
+	return map[string]any{"typed": typed, "labels": partners(dataset.Multilabel), "bonds": bonds(dataset.Regress), "links": newcomers()}
+}
+
+// Beside each run are the loss and the validation score of the epoch that would have come next.
+func TestVersion2OpensForEver(t *testing.T) {
+	for name, data := range storedRuns() {
+		t.Run(name, func(t *testing.T) {
+			gputest.Run(t, func(c *gputest.Case) {
+				dir := c.TempDir()
+				c.Must(os.CopyFS(dir, os.DirFS(filepath.Join("testdata", "v2", name))))
+				var loss, score float64
+				must(fmt.Sscan(string(must(os.ReadFile(filepath.Join(dir, "next.txt")))), &loss, &score))
+				s := must(train.Inspect(dir)).Settings
+				s.Epochs++
+				got := must(learn(c.Context(), c.H, data, s, train.Options{Dir: dir, Resume: true})).Last
+				if got.Number != s.Epochs || !(math.Abs(got.Loss/loss-1) < 0.02 && math.Abs(got.ValScore/score-1) < 0.05) {
+					c.Errorf("it goes on to %+v, want the loss %v and the score %v", got, loss, score)
+				}
+			})
+		})
+	}
+}
+
 // The first resumption migrates the digest of the data, and the second meets the new one.
 func TestVersion1RefusesOtherFeatures(t *testing.T) {
 	for model, resume := range map[string]func(c *gputest.Case, s train.Settings, o train.Options, change float32) error{

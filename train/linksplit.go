@@ -113,13 +113,13 @@ func (s *linkSplit) deal(pairOf []int32, count int, seed uint64) ([]int8, error)
 		return givenParts(e)
 	}
 	if parts := partsInOrder(e.Time); slices.Contains(parts, inTrain) && slices.Contains(parts, inVal) {
-		s.note("the edges %s have no split, so they were split by time: the first 85%% train, 5%% val and the last 10%% test", shown(e.Name))
+		s.note("the links of the type %s have no split, so they were split by time: the first 85%% train, 5%% val and the last 10%% test", shown(e.Name))
 		return parts, nil
 	}
 	if e.Time != nil {
-		s.note("the edges %s have too few different times to be split by them", shown(e.Name))
+		s.note("the links of the type %s have too few different times to be split by them", shown(e.Name))
 	}
-	s.note("the edges %s have no split, so one was drawn with seed %d: 85%% train, 5%% val and 10%% test", shown(e.Name), seed)
+	s.note("the links of the type %s have no split, so one was drawn with seed %d: 85%% train, 5%% val and 10%% test", shown(e.Name), seed)
 	return ids.Pick(partsInOrder(rand.New(rand.NewPCG(seed, 0)).Perm(count)), pairOf), nil
 }
 
@@ -193,12 +193,12 @@ func (s *linkSplit) settle(parts []int8, pairOf []int32, count int) {
 		}
 	}
 	if e.Train, e.Val, e.Test = lines[inTrain], lines[inVal], lines[inTest]; idle > 0 {
-		s.note("%d of the edges %s are loops or in no split, and are left out", idle, shown(e.Name))
+		s.note("%d links of the type %s are loops or in no split, and are left out", idle, shown(e.Name))
 	}
 	if repeats > 0 && s.byTime {
 		s.note("%d of the later edges %s join two nodes that an earlier split has joined already: they are left out, so the scores are of new links alone", repeats, shown(e.Name))
 	} else if repeats > 0 {
-		s.note("%d of the edges %s are left out, since a later split has the same two nodes", repeats, shown(e.Name))
+		s.note("%d links of the type %s are left out, since a later split has the same two nodes", repeats, shown(e.Name))
 	}
 	all, first := pairs{e.Source, e.Target}, s.firstOfEachLink(e.Train, pairOf, count)
 	s.train, s.since = all.pick(first), ids.Pick(e.Time, first)

@@ -245,6 +245,11 @@ func TestAnswersThatAreRefused(t *testing.T) {
 			{dataset.Regress, "Targets is 239x2", handle.ErrShape, func(g *dataset.Graph, _ *train.Settings) { g.Targets.Rows-- }},
 			{dataset.Regress, "the target +Inf", handle.ErrArgument, func(g *dataset.Graph, _ *train.Settings) { g.Targets.Values[0] = float32(math.Inf(1)) }},
 			{dataset.Regress, "node 3 is in a split, and none", handle.ErrArgument, func(g *dataset.Graph, _ *train.Settings) { g.Targets.Values[6] = g.Targets.Values[7] }},
+			{dataset.Regress, "varies too little around 1.7e+09", handle.ErrArgument, func(g *dataset.Graph, _ *train.Settings) {
+				for node := range g.Targets.Rows {
+					g.Targets.Values[2*node] = 1.7e9 + float32(node%10)
+				}
+			}},
 			{dataset.Regress, "has no classes", handle.ErrArgument, func(_ *dataset.Graph, s *train.Settings) { s.ClassWeights = true }},
 			{dataset.Regress, `the task regress has ["rmse" "mae"]`, handle.ErrArgument, func(_ *dataset.Graph, s *train.Settings) { s.Metric = "auc" }},
 			{dataset.Regress, "the edges have none", handle.ErrArgument, func(_ *dataset.Graph, s *train.Settings) { s.EdgeFeatures = true }},

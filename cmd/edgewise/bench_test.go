@@ -31,7 +31,7 @@ func tinyGraph(t *testing.T) string {
 
 func TestBenchLines(t *testing.T) {
 	for suite, want := range map[string][]string{
-		"spmm":  {"transpose", "transposed", "spmm", "spmm-width", "order"},
+		"spmm":  {"transpose", "transposed", "sparse-product", "spmm", "spmm-width", "order"},
 		"sddmm": {"sddmm", "sddmm-width"},
 	} {
 		code, stdout, stderr := callBench(t, suite, "-graph", tinyGraph(t), "-widths", "3,16", "-json")
@@ -45,7 +45,7 @@ func TestBenchLines(t *testing.T) {
 				MS                           *float64
 				PeerMS                       *float64 `json:"peer_ms"`
 			}
-			if err := json.Unmarshal([]byte(text), &l); err != nil || l.Case == "" || l.DType != "f32" || l.Peer == "" || l.Graph != "tiny" || l.MS == nil || l.PeerMS == nil {
+			if err := json.Unmarshal([]byte(text), &l); err != nil || l.Case == "" || (l.DType == "f32") == (l.Op == "sparse-product") || l.Peer == "" || l.Graph != "tiny" || l.MS == nil || l.PeerMS == nil {
 				t.Errorf("%s prints %s (%v)", suite, text, err)
 			}
 			ops = append(ops, l.Op)
