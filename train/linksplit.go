@@ -193,12 +193,12 @@ func (s *linkSplit) settle(parts []int8, pairOf []int32, count int) {
 		}
 	}
 	if e.Train, e.Val, e.Test = lines[inTrain], lines[inVal], lines[inTest]; idle > 0 {
-		s.note("%d links of the type %s are loops or in no split, and are left out", idle, shown(e.Name))
+		s.note("%d of the links of the type %s are loops or in no split, and are left out", idle, shown(e.Name))
 	}
 	if repeats > 0 && s.byTime {
 		s.note("%d of the later edges %s join two nodes that an earlier split has joined already: they are left out, so the scores are of new links alone", repeats, shown(e.Name))
 	} else if repeats > 0 {
-		s.note("%d links of the type %s are left out, since a later split has the same two nodes", repeats, shown(e.Name))
+		s.note("%d of the links of the type %s are left out, since a later split has the same two nodes", repeats, shown(e.Name))
 	}
 	all, first := pairs{e.Source, e.Target}, s.firstOfEachLink(e.Train, pairOf, count)
 	s.train, s.since = all.pick(first), ids.Pick(e.Time, first)

@@ -121,7 +121,7 @@ func TestSplitsOfLinks(t *testing.T) {
 	e.Source[0], e.Target[0] = 0, 100
 	split(g, 1, "too few different times", 85, 5, 10)
 	e.Source[0], e.Train, e.Test = 99, []int32{0, 1}, []int32{99}
-	split(g, 1, "97 of the edges likes are loops or in no split, and are left out\n1 of the edges likes are left out", 1, 0, 1)
+	split(g, 1, "97 of the links of the type likes are loops or in no split, and are left out\n1 of the links of the type likes are left out", 1, 0, 1)
 
 	g.EdgeTypes = nil // The entries of a graph that was built by hand are its edges, in both directions.
 	split(g, 1, "seed 1", 170, 10, 20)
