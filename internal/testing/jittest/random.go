@@ -39,7 +39,7 @@ var steps = []struct {
 	{"elu(X)*sigmoid(Y)", func(x, y float64) float64 { return pick(x > 0, x, math.Exp(x)-1) / (1 + math.Exp(-y)) }},
 	{"gelu(X) - silu(Y)", func(x, y float64) float64 { return x*(1+math.Erf(x/math.Sqrt2))/2 - y/(1+math.Exp(-y)) }},
 	{"gelu_tanh(X + Y)", func(x, y float64) float64 {
-		return (x + y) * (1 + math.Tanh(math.Sqrt(2/math.Pi)*(x+y+0.044715*math.Pow(x+y, 3)))) / 2
+		return (x + y) * (1 + math.Tanh(math.Sqrt(2/math.Pi)*(x+y+0.044715*(x+y)*(x+y)*(x+y)))) / 2
 	}},
 	{"softplus(X - Y)", func(x, y float64) float64 { return math.Log(1 + math.Exp(x-y)) }},
 }
