@@ -67,6 +67,7 @@ func (d *description) validate() bool {
 	return s.Classes >= 1 && len(d.Labels) == s.Classes && len(d.Relations) == s.Relations &&
 		len(d.Kinds) <= s.Features && len(d.EdgeKinds) <= s.EdgeFeatures && d.EdgeScaling.fits(s.EdgeFeatures) &&
 		(!numbers || len(d.Prior.Mean) == s.Classes && len(d.Prior.Deviation) == s.Classes) &&
+		(!d.Settings.ClassWeights || len(d.Prior.Mean) == s.Classes && d.task().Check(d.Settings) == nil) &&
 		(d.task().Name == dataset.Link) == (d.Settings.Target() == recipe.Links) && (d.task().Name == dataset.Link) == (d.Preparation.Links != nil) &&
 		d.Preparation.validate() && d.Preparation.width() == s.Features
 }

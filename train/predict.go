@@ -1,8 +1,6 @@
 package train
 
 import (
-	"slices"
-
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -11,7 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/sample"
 )
 
-// Prediction is the likeliest class of a node or a graph.
+// Prediction is the class of a node or a graph, as [Predictor.TopClasses] picks it.
 type Prediction struct {
 	// Label is the name that the class had in the training data.
 	Label       string
@@ -72,8 +70,8 @@ func likeliest(call string, h *handle.Handle, dir string, target recipe.Target, 
 	defer p.Close()
 	predictions := make([]Prediction, rows)
 	err = predict(p, func(i int, probabilities []float64) error {
-		best := slices.Max(probabilities)
-		predictions[i] = Prediction{c.Labels[slices.Index(probabilities, best)], best}
+		best := p.TopClasses(probabilities, 1)[0]
+		predictions[i] = Prediction{c.Labels[best], probabilities[best]}
 		return nil
 	})
 	if err != nil {

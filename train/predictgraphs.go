@@ -37,7 +37,7 @@ func (p *Predictor) predictGraphs(c *dataset.Collection, visit rowVisitor) error
 		width := p.run.Sizes.Classes
 		mean := make([]float64, len(graphs)*width)
 		for _, logits := range folds {
-			floats.AddScaled(mean, 1/float64(len(folds)), p.run.outputs(logits))
+			floats.AddScaled(mean, 1/float64(len(folds)), p.outputs(logits))
 		}
 		for i := 0; i < len(graphs) && err == nil; i++ {
 			err = visit(int(graphs[i]), mean[i*width:][:width:width])

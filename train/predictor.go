@@ -255,7 +255,7 @@ func (p *Predictor) eachOutput(name func(i int) string, visit rowVisitor) func(l
 		if err := checkFinite(logits, width, func(i int) string { return name(done + i) }); err != nil {
 			return err
 		}
-		for row := range slices.Chunk(p.run.outputs(logits), width) {
+		for row := range slices.Chunk(p.outputs(logits), width) {
 			if err := visit(done, row); err != nil {
 				return err
 			}

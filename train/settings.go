@@ -60,8 +60,8 @@ import (
 // The optimiser:
 //
 //   - ClassWeights (bool) gives every class the same weight in the loss, however rare it is.
-//     With several labels, those who have one then weigh as much as those who do not. The
-//     probabilities are then those for classes that are equally common.
+//     With several labels, those who have one then weigh as much as those who do not. Prediction
+//     takes the weights out of the probabilities again: see [Predictor.TopClasses].
 //   - Optimizer (string) is "adam", "adamw", or "sgd", which has a momentum of 0.9.
 //   - Rate (float64) is the initial learning rate.
 //   - WeightDecay (float64) applies to every weight, but in GCN not to a last layer that

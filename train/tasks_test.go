@@ -227,6 +227,17 @@ func TestClassWeightsFindTheRareClass(t *testing.T) {
 		if got := learned(c, g, s); !s.ClassWeights || math.Abs(got.Last.TestScore-4.0/7) > 1e-9 || got.Baseline != 0 {
 			c.Errorf("%+v gives %+v, and the baseline %v", s, got.Last, got.Baseline)
 		}
+		// Both values of the feature must get the share that the class has among them.
+		var frauds, hinted float64
+		for _, node := range g.Train {
+			frauds, hinted = frauds+float64(g.Labels[node]), hinted+float64(node/8%2)
+		}
+		last, longer := *g, s
+		last.Val, longer.Epochs, longer.WeightDecay = nil, 200, 0
+		predictions := must(train.PredictNodes(c.H, saved(c, &last, longer), g, train.PredictOptions{}))
+		if plain, got := predictions[0], predictions[8]; plain.Label != "0" || plain.Probability < 0.99 || got.Label != "1" || math.Abs(got.Probability-frauds/hinted) > 0.02 {
+			c.Errorf("got %v and %v, and the share of the rare class is 0 and %v", plain, got, frauds/hinted)
+		}
 		if s.ClassWeights = false; learned(c, g, s).Last.TestScore != 0 {
 			c.Error("the rare class is found without weights too")
 		}

@@ -15,7 +15,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/format/npy"
 	"github.com/edgewise-go/edgewise/internal/format/rawjson"
-	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/train"
@@ -40,7 +39,7 @@ func runPredict(_ context.Context, c *cli.Call) (err error) {
 	var data source
 	dir := c.Flags.String("checkpoint", "", "the `folder` that was given to train as -out")
 	c.Flags.StringVar(&data.dir, "data", "", "a `folder` as for train, which needs no labels (default the generated data)")
-	c.Flags.IntVar(&p.top, "top", 0, "write only the `K` likeliest classes or labels, or for links the K best new targets of each source (default all, or for links "+strconv.Itoa(defaultRecommendations)+")")
+	c.Flags.IntVar(&p.top, "top", 0, "write only the `K` best classes or labels, or for links the K best new targets of each source (default all, or for links "+strconv.Itoa(defaultRecommendations)+")")
 	c.Flags.StringVar(&p.pairs, "pairs", "", "for links, score the pairs in a `file` with the columns source and target")
 	c.Flags.StringVar(&p.embeddings, "embeddings", "", "write the embeddings to a .npy `file`, and print the id of each of its rows in place of predictions")
 	var options train.PredictOptions
@@ -158,7 +157,7 @@ func (p *prediction) reporter(labels []string) (header []string, report func(sub
 	}
 	return header, func(s subject, row []float64) record {
 		var best []classReport
-		for _, class := range ids.Top(row, max(p.top, 1)) {
+		for _, class := range p.TopClasses(row, max(p.top, 1)) {
 			best = append(best, classReport{rawjson.String(labels[class]), row[class]})
 		}
 		if p.top > 0 {

@@ -64,6 +64,9 @@ func (t *Task) Check(s Settings) (err error) {
 	return err
 }
 
+// ClassWeights returns those of a loss in which every class weighs the same.
+func (t *Task) ClassWeights(p Prior) []float32 { return t.classWeights(p) }
+
 // Skewed tells that one answer is so common that a model could do well by giving no other.
 func (t *Task) Skewed(p Prior) bool { return t.skewed != nil && t.skewed(p) }
 
