@@ -96,7 +96,8 @@ func describeCollection(c *dataset.Collection, s recipe.Settings, tasks []datase
 }
 
 func splitCollection(c *dataset.Collection, s recipe.Settings) (splits []split, err error) {
-	if l := labelledGraphs(c); s.Folds == 1 {
+	if s.Folds == 1 {
+		l := labelledGraphs(c)
 		return []split{{l.train, l.val, l.test}}, nil
 	}
 	folds, err := c.Folds(s.Folds, s.Seed)

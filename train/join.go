@@ -81,7 +81,7 @@ func (p preparation) width() int {
 		width += widthOf(t.Columns)
 	}
 	for _, t := range p.EdgeTypes {
-		width += 2 * (widthOf(t.Columns) + 1)
+		width += edgeWidth(t)
 	}
 	if width > 0 && len(p.NodeTypes) > 1 {
 		width += len(p.NodeTypes)
@@ -109,12 +109,14 @@ func (p preparation) edgePart(name string) (_ encoding, column int, ok bool) {
 		if string(t.Name) == name {
 			return t.encoding, column, true
 		}
-		column += 2 * (widthOf(t.Columns) + 1)
+		column += edgeWidth(t)
 	}
 	return encoding{}, 0, false
 }
 
 func (p preparation) nodeWidth(t part) int { return widthOf(t.Columns) + min(len(p.NodeTypes)-1, 1) }
+
+func edgeWidth(t part) int { return 2 * (widthOf(t.Columns) + 1) }
 
 // join returns the features of g that a model takes, or nil if there are none.
 func (p preparation) join(g *dataset.Graph) (_ *dataset.Features, notes []string, err error) {

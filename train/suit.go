@@ -59,7 +59,7 @@ func traitsOfCollection(c *dataset.Collection) (recipe.Traits, error) {
 	traits, err := traitsOf(labelledGraphs(c), recipe.Graphs)
 	_, width := x.Dims()
 	traits.EdgeFeatures = c.EdgeFeatures != nil
-	traits.Features, traits.Measures, traits.Split = width > 0, width > len(c.NodeLabelNames), hasSplit(c)
+	traits.Features, traits.Numeric, traits.Split = width > 0, width > len(c.NodeLabelNames), hasSplit(c)
 	return traits, err
 }
 
@@ -79,13 +79,13 @@ func traitsOfGraph(g *dataset.Graph) (recipe.Traits, error) {
 		_, width := t.Features.Dims()
 		traits.Width += width
 		words, err := isBagOfWords(t.Features, columnsOf(t.Features))
-		if traits.Features, traits.Measures = true, traits.Measures || !words; err != nil {
+		if traits.Features, traits.Numeric = true, traits.Numeric || !words; err != nil {
 			return traits, err
 		}
 	}
 	traits.Relational = g.Relations != nil && len(g.Relations.Names) > 1 && (!g.Directed || g.EdgeTypes != nil)
-	alike := homophily(g, l)
-	traits.Alike, traits.Unalike = alike > 0.5, alike < 0.25
+	h := homophily(g, l)
+	traits.Homophilous, traits.Heterophilous = h > 0.5, h < 0.25
 	traits.EdgeFeatures, err = edgesTellAnswers(g, l)
 	return traits, err
 }

@@ -92,8 +92,7 @@ func runPredict(_ context.Context, c *cli.Call) (err error) {
 }
 
 func (p *prediction) checkFlags(flags *flag.FlagSet) error {
-	given := map[string]bool{}
-	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	given := givenFlags(flags)
 	switch {
 	case given["top"] && p.top < 1:
 		return cli.Usagef("-top is %d, and must be at least 1", p.top)

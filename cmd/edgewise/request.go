@@ -17,7 +17,7 @@ const defaultBatch = 1024
 
 // request is what the flags of train ask for, before the data is known.
 type request struct {
-	given map[string]string
+	given map[string]bool
 	place sample.Place
 	// settings has the values of those flags, and zeros for the rest.
 	settings recipe.Settings
@@ -26,7 +26,7 @@ type request struct {
 	shard bool
 }
 
-func (r request) has(flag string) bool { _, ok := r.given[flag]; return ok }
+func (r request) has(flag string) bool { return r.given[flag] }
 
 // model returns nil if the data is to decide.
 func (r request) model() *recipe.Model {

@@ -72,9 +72,9 @@ func modelsWith(field recipe.Field) string {
 	return modelsThat(func(m *recipe.Model) bool { return m.Has(field) })
 }
 
-// givenFlags returns the values of the flags that the call has.
-func givenFlags(f *flag.FlagSet) map[string]string {
-	given := map[string]string{}
-	f.Visit(func(f *flag.Flag) { given[f.Name] = f.Value.String() })
+// givenFlags returns the names of the flags that the call has.
+func givenFlags(f *flag.FlagSet) map[string]bool {
+	given := map[string]bool{}
+	f.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	return given
 }

@@ -7,8 +7,8 @@ type Traits struct {
 	Target Target
 	// Labelled is the number of nodes or graphs to train on.
 	Labelled int
-	// Measures tells that the nodes have features other than words or kinds.
-	Measures bool
+	// Numeric tells that the nodes have features other than words or kinds.
+	Numeric bool
 	// Features tells that they have any, and EdgeFeatures that those of the edges say
 	// something of the answers, which those of a collection are taken to.
 	Features, EdgeFeatures bool
@@ -16,9 +16,9 @@ type Traits struct {
 	Regression bool
 	// Width is the number of features.
 	Width int
-	// Alike tells that neighbours tend to have the same answers, and Unalike that they do not.
+	// Homophilous tells that neighbours tend to have the same answers, and Heterophilous that they do not.
 	// Neither is set if too few edges join known answers.
-	Alike, Unalike bool
+	Homophilous, Heterophilous bool
 	// Relational tells that the edges are of several kinds, and may be followed both ways.
 	Relational bool
 	// Skewed is [Task.Skewed], and Split tells that a collection comes with one.
@@ -61,7 +61,7 @@ func (data Traits) residual() bool {
 	if data.Labelled > fewLabels || data.Regression {
 		return data.Features || data.EdgeFeatures || data.Target == Graphs
 	}
-	return data.EdgeFeatures && data.Target == Nodes || data.Measures && !data.Alike
+	return data.EdgeFeatures && data.Target == Nodes || data.Numeric && !data.Homophilous
 }
 
 func (data Traits) model(residual bool) *Model {
@@ -70,7 +70,7 @@ func (data Traits) model(residual bool) *Model {
 		return &gin
 	case data.Relational:
 		return &rgcn
-	case residual || data.Unalike && data.Features:
+	case residual || data.Heterophilous && data.Features:
 		return &sage
 	}
 	return &gcn
