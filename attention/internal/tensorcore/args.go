@@ -100,7 +100,7 @@ func (args *tileArgs) mapOperands(c *core.Call, views [operandOut]core.View) boo
 			}
 		}
 		var err error
-		args.maps[i], err = c.GPU().MapHalfPrecision(o.data, shape, steps, tiling.Side)
+		args.maps[i], err = c.GPU().MapTensor(o.data, shape, steps, cuda.Box{Element: 2, Rows: tiling.Side, Cols: 64, Swizzled: true})
 		c.Fail(err)
 	}
 	return true

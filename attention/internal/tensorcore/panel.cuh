@@ -14,8 +14,8 @@
 
 #if __CUDA_ARCH__ >= 900 && !defined(WITHOUT_WGMMA)
 #define WITH_WGMMA
-#include "attention/internal/tensorcore/tma.cuh"
-#include "attention/internal/tensorcore/wgmma.cuh"
+#include "internal/kernel/tma.cuh"
+#include "internal/kernel/wgmma.cuh"
 #else
 template <int Pending, int N> DEVICE void wgmmaWait(float (&)[N]) {}
 DEVICE void fenceAsyncProxy() {}
@@ -95,7 +95,7 @@ template <class T, int Depth, bool Compact> struct RegisterOperand {
 #pragma unroll
       for (int col = 0; col < 2 * Count; col += kCols) {
         const uint64_t from = matrixDescriptor(b.at(0, firstCol), b.kSlabBytes) + (k * 128 + col / 64 * b.kSlabBytes) / 16;
-        wgmmaAdd<T, kCols>(sums + col / 2, fragments[k / 16], from);
+        wgmma<T, kCols, Major::K, Major::MN>(sums + col / 2, fragments[k / 16], from, true);
       }
     }
     wgmmaCommit();
@@ -184,7 +184,7 @@ template <class T, int Rows, int Cols, int Held, bool ByWarp, bool Compact> stru
     for (int k = 0; k < Cols; k += 16) {
       auto multiply = [&](const auto& a) {
         const uint64_t from = right + Panel<N, Cols>{0}.at(0, k) / 16;
-        k ? wgmmaTransposed<T, N, true>(sums, a, from) : wgmmaTransposed<T, N, false>(sums, a, from);
+        wgmma<T, N, Major::K, Major::K>(sums, a, from, k > 0);
       };
       k < Held ? multiply(fragments[k < Held ? k / 16 : 0]) : multiply(left + Panel<Rows, Cols>{0}.at(0, k) / 16);
     }

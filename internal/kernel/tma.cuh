@@ -10,9 +10,17 @@ DEVICE bool electOne() {
   return chosen;
 }
 
-// A barrier's phase ends once expectBytes was called, and that many have come.
-DEVICE void initBarrier(uint32_t barrier) { asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier) : "memory"); }
+// A barrier's phase ends once so many threads have arrived, and the bytes that they expect have come.
+DEVICE void initBarrier(uint32_t barrier, uint32_t arrivals = 1) {
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+}
 
+DEVICE void arrive(uint32_t barrier) { asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory"); }
+
+// arriveAfterCopies arrives once the thread's copy_async calls so far have ended.
+DEVICE void arriveAfterCopies(uint32_t barrier) { asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory"); }
+
+// expectBytes arrives too.
 DEVICE void expectBytes(uint32_t barrier, uint32_t bytes) {
   asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
 }
