@@ -25,7 +25,7 @@ func TestNarrowKernelsDoNoFloat64(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, text := range strings.Split(modules[0].Text, ".entry ")[1:] {
+		for _, text := range strings.Split(modules[0].Text(), ".entry ")[1:] {
 			name, body, _ := strings.Cut(text, "(")
 			family := families.FindString(name)
 			if family == "" || strings.Contains(name, "f64") || strings.Contains(name, "i32") {

@@ -89,7 +89,7 @@ func TestTheImagesHaveTheKernelsThatGoNames(t *testing.T) {
 	kernels := map[string]string{} // of each directory
 	for _, source := range sources(t) {
 		for _, m := range modules(t, source) {
-			kernels[path.Dir(string(source))] += strings.Join(captures(`\.entry (\w+)`, []byte(m.Text)), " ") + " "
+			kernels[path.Dir(string(source))] += strings.Join(captures(`\.entry (\w+)`, []byte(m.Text())), " ") + " "
 		}
 	}
 	for _, l := range module(t).Launchers() {

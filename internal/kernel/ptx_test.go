@@ -36,10 +36,10 @@ func TestThePTXSuitsTheOldestDriverAndUsesTheTensorCores(t *testing.T) {
 		var targets []int
 		for _, m := range modules(t, source) {
 			targets = append(targets, m.Target)
-			if !strings.HasPrefix(m.Text, ".version 8.4\n") {
-				t.Errorf("%s starts with %.12q", source.PTX(), m.Text)
+			if !strings.HasPrefix(m.Text(), ".version 8.4\n") {
+				t.Errorf("%s starts with %.12q", source.PTX(), m.Text())
 			}
-			if m.Target == 80 && strings.Contains(m.Text, "mma.sync") {
+			if m.Target == 80 && strings.Contains(m.Text(), "mma.sync") {
 				withTensorCores++
 			}
 		}
@@ -62,7 +62,7 @@ func TestTheOldestAssemblerAcceptsEveryKernelAlone(t *testing.T) {
 	file, entry := filepath.Join(t.TempDir(), "kernel.ptx"), regexp.MustCompile(`\.entry (\w+)`)
 	for _, source := range sources(t) {
 		for _, m := range modules(t, source) {
-			for _, match := range entry.FindAllStringSubmatch(m.Text, -1) {
+			for _, match := range entry.FindAllStringSubmatch(m.Text(), -1) {
 				text, _ := m.Kernel(match[1])
 				if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 					t.Fatal(err)

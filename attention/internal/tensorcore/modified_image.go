@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: c2227190fac0bf61685909c161b8493d99bd620492d755e58c765a8d0b235e64
+// Source digest: 24f91cc4be04bb5657d57274cb4072822161be29f90bff161c4e81280e117bc2
 
 //go:build !cpuonly
 

@@ -138,7 +138,11 @@ func twoTargets(t *testing.T) *cuda.Module {
 	t.Helper()
 	var modules []ptx.Module
 	for _, target := range []string{"sm_75", "sm_80"} {
-		modules = append(modules, ptx.Module{Text: ptx.Version + ".target " + target + "\n.visible .entry first()\n.visible .entry second()\n"})
+		module, err := ptx.Arrange(".target " + target + "\n.visible .entry first()\n.visible .entry second()\n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		modules = append(modules, module)
 	}
 	packed, err := ptx.Pack(modules)
 	if err != nil {

@@ -3,10 +3,12 @@
 // few of a source's kernels.
 //
 // The packed form is Zstandard over one module for each target, from the oldest
-// target on. In a module the declarations and functions come before the kernels.
+// target on. In a module the declarations and functions come before the kernels,
+// and the registers have relative numbers.
 package ptx
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -22,10 +24,12 @@ const entry = ".visible .entry "
 
 // Module is the PTX of a source for one target.
 type Module struct {
-	Target int // ten times the compute capability
-	// Text is the whole of it, which an assembler accepts.
-	Text string
+	Target int    // ten times the compute capability
+	text   string // with relative numbers
 }
+
+// Text returns the whole of m, which an assembler accepts.
+func (m Module) Text() string { return absolute(m.text) }
 
 // Arrange makes a module of what nvcc wrote. It replaces the version, and it is
 // for an assembler to tell whether the instructions are that old.
@@ -46,11 +50,16 @@ func Arrange(compiled string) (Module, error) {
 			to = &shared
 		}
 	}
-	return parse(shared.String() + kernels.String())
+	text := shared.String() + kernels.String()
+	m, err := parse(relative(text))
+	if err == nil && m.Text() != text {
+		return m, errors.New("the PTX has a register whose number cannot be made relative")
+	}
+	return m, err
 }
 
 func parse(text string) (Module, error) {
-	m := Module{Text: text}
+	m := Module{text: text}
 	if _, err := fmt.Sscanf(text, Version+".target sm_%d", &m.Target); err != nil {
 		return m, fmt.Errorf("the PTX starts with %.40q: %w", text, err)
 	}
@@ -66,9 +75,9 @@ func (m Module) Kernel(name string) (text string, ok bool) {
 // Entry returns the text of the named kernel alone, if m has one.
 func (m Module) Entry(name string) (text string, ok bool) {
 	start := entry + name + "("
-	_, rest, ok := strings.Cut(m.Text, start)
+	_, rest, ok := strings.Cut(m.text, start)
 	body, _, _ := strings.Cut(rest, entry)
-	return start + body, ok
+	return absolute(start + body), ok
 }
 
 var (
@@ -77,11 +86,12 @@ var (
 )
 
 // Header returns the lines that start m.
-func (m Module) Header() string { return header.FindString(m.Text) }
+func (m Module) Header() string { return header.FindString(m.text) }
 
 // Declarations returns the functions and variables of m that some code needs.
 func (m Module) Declarations(code string) string {
-	shared, _, _ := strings.Cut(m.Text[len(m.Header()):], entry)
+	shared, _, _ := strings.Cut(m.text[len(m.Header()):], entry)
+	shared = absolute(shared)
 	var all, names []string
 	start, end, depth := 0, 0, 0
 	for line := range strings.Lines(shared) {
@@ -109,7 +119,7 @@ func (m Module) Declarations(code string) string {
 func Pack(modules []Module) ([]byte, error) {
 	var text []byte
 	for _, m := range modules {
-		text = append(text, m.Text...)
+		text = append(text, m.text...)
 	}
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(32<<20), zstd.WithEncoderConcurrency(1))
 	if err != nil {

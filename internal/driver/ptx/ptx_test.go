@@ -73,3 +73,19 @@ func TestUnpackUndoesPack(t *testing.T) {
 		t.Error("a file that was cut short is accepted")
 	}
 }
+
+func TestRegistersKeepTheirNumbers(t *testing.T) {
+	const kernel = "(\n)\n{\n.reg .b32 %r<99>;\nmov.u32 %r70, %tid.x;\n@!%p3 ld.global.v2.u32 {%r8, %r0}, [%rd12+-4];\nadd.s32 %r71, %r8, -1;\n}\n"
+	const head = ".version 8.4\n.target sm_75\n"
+	text := head + ".visible .entry a" + kernel + ".visible .entry b" + kernel
+	m, err := ptx.Arrange(text)
+	if err != nil || m.Text() != text {
+		t.Fatalf("got %v and\n%s", err, m.Text())
+	}
+	if got, _ := m.Entry("b"); got != ".visible .entry b"+kernel {
+		t.Errorf("the second kernel is\n%s", got)
+	}
+	if _, err := ptx.Arrange(head + "mov.u32 %r07, 0;\n"); err == nil {
+		t.Error("a number that would come back as another is accepted")
+	}
+}

@@ -135,7 +135,7 @@ func packPTX(root, work string, source kernel.Source) ([]byte, error) {
 		if modules[i], err = ptx.Arrange(string(text)); err != nil {
 			return nil, err
 		}
-		if err := os.WriteFile(file, []byte(modules[i].Text), 0o644); err != nil {
+		if err := os.WriteFile(file, []byte(modules[i].Text()), 0o644); err != nil {
 			return nil, err
 		}
 		// For a virtual architecture ptxas only checks the instructions, against the version too.
