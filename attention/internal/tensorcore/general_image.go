@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: afe4f9a5c5cd9e12d2d38dd58b30107c90104fe6a49b62e7a12c66189e321dac
+// Source digest: 262d519d75916e1b7af8a6930fd63d497514982af871c77dd0900cc37bbc87c0
 
 //go:build !cpuonly
 

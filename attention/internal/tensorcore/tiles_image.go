@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3fbfffbefab422ba71119e3a3a39dc89b7212b5f6b11aadde17c3c433e1a186d
+// Source digest: ec418299b1045b450a6e865225ec453d5e3c818d698a0029af4d61b489a3f8b9
 
 //go:build !cpuonly
 
