@@ -33,8 +33,8 @@ type Options struct {
 	// Only names some of the suite's graphs, and Parts some of its groups of
 	// cases. The default is all that have a target on the device.
 	Only, Parts []string
-	// Widths replaces the widths 16, 32, 64, 128 and 256, or 128 for messages, or for
-	// attention on sequences, the heads of 64 and 128.
+	// Widths replaces the widths 16, 32, 64, 128 and 256, or 64, 256 and 2,048 for the
+	// fuller matrices, or 128 for messages, or for attention on sequences, the heads of 64 and 128.
 	Widths []int
 	// Alone leaves out the peers that are scripts, which take long to compile.
 	Alone bool
@@ -70,7 +70,7 @@ var suites = map[string]suite{
 var canRunAlone = []string{"dense", "message", "attention", "train"}
 
 func productSuite(s products.Suite) suite {
-	return suite{s.Parts, products.Graphs(), func(r *measure.Run, o Options) {
+	return suite{s.Parts, append(products.Graphs(), products.FullerMatrices()...), func(r *measure.Run, o Options) {
 		s.Run(r, products.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths})
 	}}
 }

@@ -49,7 +49,7 @@ func spmmPeers[T dense.Float](c *measure.Case, as role, y *dense.Tensor[T], a *c
 	return gpuPeers(c, as, name, algorithms, func(alg cusparse.Algorithm) (*cusparse.Product, error) { return prepare(c.H, alg, y, a, x) })
 }
 
-func sddmmPeers(c *measure.Case, as role, s *csr.Matrix[float32], q, k *dense.Tensor[float32]) []peer {
+func sddmmPeers[T dense.Float](c *measure.Case, as role, s *csr.Matrix[T], q, k *dense.Tensor[T]) []peer {
 	if !c.GPU() {
 		c.Notef("SDDMM has no peer on the CPU: it is timed alone and not checked")
 		return nil

@@ -60,7 +60,7 @@ func setupLine(op string, g graph, cost, product time.Duration) result.Line {
 
 // firstUse returns how much longer use takes on a fresh copy of a's pattern than
 // it does the next time.
-func firstUse(c *measure.Case, a *csr.Matrix[float32], use func(*csr.Matrix[float32]) error) time.Duration {
+func firstUse[T dense.Float](c *measure.Case, a *csr.Matrix[T], use func(*csr.Matrix[T]) error) time.Duration {
 	const (
 		copies = 4 // The first only loads the kernels and warms the pool.
 		// Noise can hide a small cost, and 0 has no place in a geometric mean.
@@ -82,7 +82,7 @@ func firstUse(c *measure.Case, a *csr.Matrix[float32], use func(*csr.Matrix[floa
 
 // withFreshPattern returns a's values on a copy of its pattern, made on the
 // device, that has neither plan nor transpose. The caller closes it.
-func withFreshPattern(c *measure.Case, a *csr.Matrix[float32]) (*csr.Matrix[float32], error) {
+func withFreshPattern[T dense.Float](c *measure.Case, a *csr.Matrix[T]) (*csr.Matrix[T], error) {
 	var p sparse.Pattern
 	defer func() { p.Close() }()
 	if err := core.Do((*core.Stream)(c.H), "bench", func(call *core.Call) error {

@@ -22,6 +22,7 @@ const (
 	partShape     = "shape"
 	partOrder     = "order"
 	partHost      = "host"
+	partFuller    = "fuller"
 )
 
 // Suite is the cases of one product.
@@ -29,15 +30,17 @@ type Suite struct {
 	// Parts names the groups of cases that can be asked for.
 	Parts   []string
 	product product // in float32
+	fuller  []fullerCase
 }
 
 // The suites.
 var (
 	SpMM = Suite{
-		Parts:   []string{partF32, partBF16, partVector, partPlan, partTranspose, partWidth, partShape, partOrder, partHost},
+		Parts:   []string{partF32, partBF16, partVector, partPlan, partTranspose, partWidth, partShape, partOrder, partHost, partFuller},
 		product: spmmComparison[float32],
+		fuller:  fullerSpMM,
 	}
-	SDDMM = Suite{Parts: []string{partF32, partWidth, partShape}, product: sddmmComparison}
+	SDDMM = Suite{Parts: []string{partF32, partWidth, partShape, partFuller}, product: sddmmComparison, fuller: fullerSDDMM}
 )
 
 // Options narrow a suite. The zero value runs all that has a meaning on the device.
@@ -53,8 +56,8 @@ func (s Suite) withDefaults(o Options, gpu bool) Options {
 	}
 	if len(o.Parts) == 0 {
 		o.Parts = slices.DeleteFunc(slices.Clone(s.Parts), func(part string) bool {
-			return part == partShape && (o.File != "" || len(o.Only) > 0) ||
-				!gpu && (part == partBF16 || part == partVector || part == partPlan) || gpu && part == partHost
+			return part == partShape && (o.File != "" || len(o.Only) > 0) || part == partFuller && o.File != "" ||
+				!gpu && (part == partBF16 || part == partVector || part == partPlan || part == partFuller) || gpu && part == partHost
 		})
 	}
 	return o
@@ -68,7 +71,7 @@ func (o Options) needs(s graphs.Source) bool {
 		if part == partOrder {
 			return !s.Large
 		}
-		return part != partShape && s.Name != shuffled
+		return part != partShape && part != partFuller && s.Name != shuffled
 	})
 }
 
@@ -78,6 +81,7 @@ func (o Options) needs(s graphs.Source) bool {
 // calls. So for a GPU the small graphs are made together at the start, and each
 // large one while the long calls of the one before it run.
 func (s Suite) Run(r *measure.Run, o Options) {
+	givenWidths := o.Widths
 	o = s.withDefaults(o, r.GPU())
 	sources := o.sources(r)
 	loaders := make([]func() (*hostGraph, error), len(sources))
@@ -125,6 +129,9 @@ func (s Suite) Run(r *measure.Run, o Options) {
 	background.Wait()
 	if o.has(partShape) {
 		s.timeShapes(r)
+	}
+	if o.has(partFuller) {
+		s.timeFuller(r, o, givenWidths)
 	}
 }
 

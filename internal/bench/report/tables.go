@@ -16,15 +16,18 @@ type section struct {
 	tables func(lines []result.Line) string // given the lines of one device
 }
 
+var fullerOps = []string{result.SpMM + result.Fuller, result.Transposed + result.Fuller, result.SDDMM + result.Fuller}
+
 var sections = []section{
 	{"losses", slices.Concat(
 		[]string{result.SpMM, result.SDDMM, result.SparseProduct, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Decode, result.Epoch},
 		[]string{result.Formula, result.Softmax, result.LogSoftmax, result.CrossEntropy, result.Sum, result.Message},
 		bothPasses(result.GraphAttention), bothPasses(result.SequenceAttention), bothPasses(result.TileAttention), bothPasses(result.GAT),
-		[]string{result.ScoreAttention},
+		[]string{result.ScoreAttention}, fullerOps,
 	), lossesTable},
 	{"spmm", []string{result.SpMM}, productTables},
 	{"sddmm", []string{result.SDDMM}, productTables},
+	{"fuller", append([]string{result.SpMM + result.Fuller + result.Planning, result.SDDMM + result.Fuller + result.Planning}, fullerOps...), fullerTables},
 	{"cliffs", []string{
 		result.SpMM + result.WidthCliff, result.SDDMM + result.WidthCliff, result.SpMM + result.ShapeCliff, result.SDDMM + result.ShapeCliff,
 	}, cliffTables},
@@ -140,6 +143,21 @@ func productTables(lines []result.Line) (text string) {
 			caption += ", and the speed-up over " + first.Peer
 		}
 		text += pivot(caption+".", "graph", group, graphOf, column, speedupCell)
+	}
+	return text
+}
+
+func fullerTables(lines []result.Line) (text string) {
+	names := map[string]string{result.SpMM: "SpMM", result.Transposed: "SpMM by a transposed view", result.SDDMM: "SDDMM"}
+	column := func(l result.Line) string { return fmt.Sprint(l.DType, ", width ", l.Width) }
+	for _, group := range groups(lines, func(l result.Line) string { return l.Op }) {
+		product, planning, _ := strings.Cut(group[0].Op, result.Fuller)
+		caption, cell := "Our time in ms, and the speed-up over "+group[0].Peer+".", speedupCell
+		if planning != "" {
+			caption, cell = "What the first use of a pattern takes more, in ms, and its ratio to a later product.", costCell
+		}
+		slices.SortStableFunc(group, func(a, b result.Line) int { return strings.Compare(b.DType, a.DType) })
+		text += pivot(fmt.Sprintf("**%s, %s.** %s", group[0].DeviceName, names[product], caption), "matrix", group, graphOf, column, cell)
 	}
 	return text
 }

@@ -68,6 +68,10 @@ const (
 	WidthCliff = "-width"
 	// ShapeCliff follows it for an extreme graph beside a regular one.
 	ShapeCliff = "-shape"
+	// Fuller follows it, or [Transposed], for a matrix whose rows share columns.
+	Fuller = "-fuller"
+	// Planning follows that, for what the first use of a pattern costs more, beside the product.
+	Planning = "-plan"
 )
 
 // The libraries among the values of [Line.Peer].
@@ -86,6 +90,9 @@ const (
 	BowmanReusing = "james-bowman/sparse, reusing its result"
 	MKL           = "MKL"
 )
+
+// SparseOrDense is the peer on a [Fuller] matrix: the faster of the two in each case.
+const SparseOrDense = "cuSPARSE or dense cuBLAS"
 
 // StepsAlone is the peer of a [SampledEpoch]: the device's time for its steps.
 const StepsAlone = "our steps alone"
