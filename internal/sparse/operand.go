@@ -164,6 +164,15 @@ func (a Operand) Structure(c *core.Call) Structure {
 	if c.Err() != nil {
 		return s
 	}
+	a.withSide(c, func(side *side) { s = side.hold(c, a.Name, a.Cols) })
+	if a.inOrder {
+		s.Number = core.View{}
+	}
+	return s
+}
+
+// withSide runs f on the side that has a's rows, with the structure locked.
+func (a Operand) withSide(c *core.Call, f func(*side)) {
 	c.Fail(a.pattern.whileOpen(a.Name, func() {
 		shared := a.pattern.count.shared
 		side := &shared.direct
@@ -173,20 +182,23 @@ func (a Operand) Structure(c *core.Call) Structure {
 				shared.buildTranspose(c)
 			}
 		}
-		s = side.hold(c, a.Name, a.Cols)
+		if c.Err() == nil {
+			f(side)
+		}
 	}))
-	if a.inOrder {
-		s.Number = core.View{}
+}
+
+// arrays holds the side's arrays for the call, without a plan.
+func (s *side) arrays(c *core.Call, name string, cols int) Structure {
+	return Structure{
+		Rows: s.rowPtr.Len() - 1, Cols: cols, Entries: s.colIdx.Len(),
+		RowPtr: c.In(name, s.rowPtr), ColIdx: c.In(name, s.colIdx), Number: c.In(name, s.number),
 	}
-	return s
 }
 
 // hold plans the side if need be, and holds its arrays for the call.
 func (s *side) hold(c *core.Call, name string, cols int) Structure {
-	held := Structure{
-		Rows: s.rowPtr.Len() - 1, Cols: cols, Entries: s.colIdx.Len(),
-		RowPtr: c.In(name, s.rowPtr), ColIdx: c.In(name, s.colIdx), Number: c.In(name, s.number),
-	}
+	held := s.arrays(c, name, cols)
 	if c.GPU() != nil && s.plan == nil {
 		s.plan = buildPlan(c, s.rowPtr, held)
 	}

@@ -25,9 +25,11 @@ type shared struct {
 type side struct {
 	rowPtr, colIdx core.Array
 	// number is each entry's place in the direct side, which has none.
-	number core.Array
-	plan   *plan
-	frozen []*core.Guard // on arrays that are the caller's
+	number  core.Array
+	plan    *plan
+	sample  Census // zero until it is taken
+	windows *tiling
+	frozen  []*core.Guard // on arrays that are the caller's
 }
 
 func (s *side) close() {
@@ -40,6 +42,9 @@ func (s *side) close() {
 	if s.plan != nil {
 		s.plan.marks.Close()
 		s.plan.order.Close()
+	}
+	if s.windows != nil {
+		s.windows.close()
 	}
 }
 
