@@ -79,6 +79,17 @@ func TestAPowerOfASubnormalNumber(t *testing.T) {
 	})
 }
 
+// A compiler may know that each of these holds for every number.
+func TestNoOrderHoldsForNaN(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, condition := range []string{"abs(x) >= 0", "abs(x) > -1", "-abs(x) < 1", "exp(x) >= 0", "tanh(x) >= -1"} {
+			y := gputest.Output[float32](c, gputest.Contiguous, []float64{-2, math.NaN()}, 2)
+			c.Must(dense.Map(c.H, y, formula.MustParse("func(x) { return where("+condition+", 3, 5) }"), y))
+			gputest.Equal(c, y, []float64{3, 5})
+		}
+	})
+}
+
 func TestGradientsAtTheEdges(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, test := range []struct {

@@ -18,10 +18,13 @@ var functionsKernels Template
 // fuses two of them, and the bits do not depend on its version.
 var instructions = map[expr.Op]string{
 	expr.Add: "add.rn", expr.Sub: "sub.rn", expr.Mul: "mul.rn", expr.Div: "div.rn", expr.Neg: "neg", expr.Abs: "abs", expr.Sqrt: "sqrt.rn",
-	expr.Less: "setp.lt", expr.LessEqual: "setp.le", expr.Equal: "setp.eq", expr.NotEqual: "setp.neu",
 	expr.FusedMulAdd: "fma.rn", expr.RoughDiv: "div.full", expr.RoughSqrt: "sqrt.approx",
 	expr.RoughExp2: "ex2.approx.ftz", expr.RoughLog2: "lg2.approx", expr.RoughTanh: "tanh.approx",
 }
+
+// opposites has the comparison that holds where a relation does not. NVIDIA's assemblers take
+// the plain forms of 0 <= abs(x) and -1 < exp2(x) to be true, even of NaN, but leave these alone.
+var opposites = map[expr.Op]string{expr.Less: "geu", expr.LessEqual: "gtu", expr.Equal: "neu", expr.NotEqual: "eq"}
 
 // emit returns instructions that set the registers %out from %in. Node i is in %v<i>, and
 // %is<i> tells whether it is not 0.
@@ -47,7 +50,8 @@ func emit(p *expr.Program, compute num.Type, functions ptx.Module) string {
 		case n.Op.IsAccess():
 			text.WriteString(emitAccess(p, i, compute))
 		case n.Op.IsRelation():
-			line("%s.%s %%is%d, %%v%d, %%v%d;\nselp.%[2]s %%v%[3]d, %[6]s, %s, %%is%[3]d;", instruction, t, i, x, y, literal(1), literal(0))
+			line("setp.%s.%s %%is%d, %%v%d, %%v%d;\nnot.pred %%is%[3]d, %%is%[3]d;", opposites[n.Op], t, i, x, y)
+			line("selp.%s %%v%d, %s, %s, %%is%[2]d;", t, i, literal(1), literal(0))
 			conditions[i] = true
 		case n.Op == expr.Where:
 			if !conditions[x] {
