@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/ops/cumsum"
 	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 )
 
@@ -61,6 +62,15 @@ func Max[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
 		}
 		return dense.Scatter(h, dx, axis, winners.Value(), dy.Reshape(with...))
 	}, winners)
+	return y
+}
+
+// CumSum returns the running sums of x along an axis, as [dense.CumSum] computes them.
+func CumSum[T dense.Float](t *Tape, x *Var[T], axis int) *Var[T] {
+	y := Apply(t, "autograd.CumSum", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+		return dense.CumSum(h, y, x.Value(), axis)
+	}, x)
+	deriveCall(y, x, func(c *core.Call, dx, dy core.View) { cumsum.Run(c, dx, dy, axis, true) })
 	return y
 }
 

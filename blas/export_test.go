@@ -41,6 +41,16 @@ func GroupedGemmByTile[T dense.Float](h *handle.Handle, t Tile, problems []Probl
 	})
 }
 
+// RaggedByTile is the same for RaggedGemm, or with outer for RaggedOuter.
+func RaggedByTile[T dense.Float](h *handle.Handle, t Tile, outer bool, alpha float64, x, w, y *dense.Tensor[T], beta float64, sizes *dense.Tensor[int32]) error {
+	return core.Do((*core.Stream)(h), "RaggedByTile", func(call *core.Call) error {
+		r := ragged{core.In(call, "x", x), core.In(call, "w", w), core.In(call, "y", y), alpha, beta, outer}
+		p, axis := r.whole()
+		launchRagged(call, p, t.tile.planRagged(1<<16, p, axis, r.x.Size(0), sizes.Len()), offsetsCUDA(call, core.In(call, "sizes", sizes), r.x.Size(0)))
+		return nil
+	})
+}
+
 // GoesToCuBLAS tells whether Gemm gives c = a·b + beta·c to cuBLAS.
 func GoesToCuBLAS[T dense.Float](h *handle.Handle, c, a, b *dense.Tensor[T], beta float64) (goes bool, err error) {
 	err = core.Do((*core.Stream)(h), "GoesToCuBLAS", func(call *core.Call) error {

@@ -16,7 +16,7 @@ import (
 //
 // x is m×k, w is g×k×n and y is m×n. The g segments are consecutive and have the
 // given sizes, which may be 0 and add up to m. A recording keeps the sizes that it
-// was captured with. It is one [GroupedGemm], and fails as [Gemm] does.
+// was captured with, and [RaggedGemm] takes sizes that change. It fails as [Gemm] does.
 //
 // The gradient for x is SegmentedGemm of dy and w.T(), and that for w is
 // [SegmentedOuter] of x and dy.
@@ -51,15 +51,22 @@ func SegmentedOuter[T dense.Float](h *handle.Handle, w *dense.Tensor[T], alpha f
 	})
 }
 
-func checkSegments(x, w, y core.View, sizes []int) error {
+func checkSegmentShapes(x, w, y core.View, sizes int) error {
 	if err := cmp.Or(checkRank(2, x), checkRank(3, w), checkRank(2, y)); err != nil {
 		return err
 	}
 	if x.Size(0) != y.Size(0) || x.Size(1) != w.Size(1) || y.Size(1) != w.Size(2) {
 		return errs.Shape("x is %v, w is %v, y is %v", x.Layout, w.Layout, y.Layout)
 	}
-	if len(sizes) != w.Size(0) {
-		return errs.Shape("w is %v, and there are %d sizes", w.Layout, len(sizes))
+	if sizes != w.Size(0) {
+		return errs.Shape("w is %v, and there are %d sizes", w.Layout, sizes)
+	}
+	return nil
+}
+
+func checkSegments(x, w, y core.View, sizes []int) error {
+	if err := checkSegmentShapes(x, w, y, len(sizes)); err != nil {
+		return err
 	}
 	left := x.Size(0)
 	for s, size := range sizes {

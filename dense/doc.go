@@ -1,5 +1,5 @@
 // Package dense provides [Tensor], a strided array on a device, with its views,
-// element-wise work, reductions, gathers and scatters, and random numbers.
+// element-wise work, reductions, sorting, gathers and scatters, and random numbers.
 //
 // # Axes
 //
@@ -42,6 +42,8 @@
 // reduction takes its terms in an order that depends only on the back end and
 // on the operand's shape and strides. The last bits of [Exp], [Log], [Sin] and
 // [Cos] may differ between the back ends.
+//
+// Arithmetic on int32 is exact. A result that does not fit saturates, and does not wrap.
 //
 // # Waiting
 //

@@ -62,23 +62,33 @@ func Clone[T Elem](h *handle.Handle, src *Tensor[T]) (*Tensor[T], error) {
 }
 
 // Add sets dst = a + b.
-func Add[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
+func Add[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Add", "+", dst, a, b)
 }
 
 // Sub sets dst = a − b.
-func Sub[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
+func Sub[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Sub", "-", dst, a, b)
 }
 
 // Mul sets dst = a·b, element by element.
-func Mul[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
+func Mul[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Mul", "*", dst, a, b)
 }
 
-// Div sets dst = a/b, element by element.
+// Div sets dst = a/b, element by element. [FloorDiv] divides int32.
 func Div[T Float](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Div", "/", dst, a, b)
+}
+
+// Minimum sets dst to the smaller of a and b, element by element. A NaN in either passes through.
+func Minimum[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
+	return binary(h, "dense.Minimum", "min", dst, a, b)
+}
+
+// Maximum is like [Minimum], but takes the larger.
+func Maximum[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
+	return binary(h, "dense.Maximum", "max", dst, a, b)
 }
 
 func binary[T Elem](h *handle.Handle, name, function string, dst, a, b *Tensor[T]) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/ops/cumsum"
 	"github.com/edgewise-go/edgewise/internal/ops/reduce"
 )
 
@@ -36,6 +37,16 @@ func Max[T Elem](h *handle.Handle, dst, x *Tensor[T], axes ...int) error {
 	return write(h, "dense.Max", dst, func(c *core.Call, dst core.View) {
 		x := core.In(c, "x", x)
 		reduce.Max(c, reduced(c, dst, x, axes), x)
+	})
+}
+
+// CumSum sets dst to the running sums of x along an axis of dst: each is the sum of the
+// elements up to and including its own. As in an element-wise call, x broadcasts to dst and
+// may be dst. Half precision accumulates in float32 or wider, and each sum is rounded once.
+// Those of int32 are exact, and one that does not fit saturates.
+func CumSum[T Elem](h *handle.Handle, dst, x *Tensor[T], axis int) error {
+	return write(h, "dense.CumSum", dst, func(c *core.Call, dst core.View) {
+		cumsum.Run(c, dst, operand(c, dst, "x", x), axisOf(c, dst, axis), false)
 	})
 }
 

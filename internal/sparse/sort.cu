@@ -3,10 +3,12 @@
 // Block: a tile of kSortTile elements.
 // Warp:  an equal run of those, in coalesced rounds held in registers.
 //
-// A sort pass counts each tile's digits; the counts, digit by digit and tile by
-// tile, are scanned; and each key moves to its count plus its rank in the tile.
+// A sort pass counts each tile's digits; the counts, by row, digit and tile, are
+// scanned; and each key moves to its count plus its rank in the tile. A tile is
+// first sorted in shared memory, so that keys with one digit leave together.
 
-#include "internal/kernel/common.cuh"
+#include "internal/kernel/scan.cuh"
+#include "internal/kernel/unroll.cuh"
 #include "internal/sparse/sort.go.cuh"
 
 constexpr int kWarps = kSortThreads / kWarp;
@@ -15,10 +17,9 @@ constexpr int kDigits = 1 << kDigitBits;
 static_assert(kSortTile % kSortThreads == 0, "a tile is whole rounds");
 static_assert(kDigits == kSortThreads, "a thread looks after each digit");
 
-DEVICE int64_t elementOf(int round) {
-  const int warp = threadIdx.x / kWarp, lane = threadIdx.x % kWarp;
-  return ((int64_t(blockIdx.x) * kWarps + warp) * kRounds + round) * kWarp + lane;
-}
+DEVICE int placeOf(int round) { return (threadIdx.x / kWarp * kRounds + round) * kWarp + threadIdx.x % kWarp; }
+
+DEVICE int64_t elementOf(int round) { return int64_t(blockIdx.x) * kSortTile + placeOf(round); }
 
 struct ScanArgs {
   int32_t* data;
@@ -30,31 +31,16 @@ SAME_LAYOUT(scanArgs, ScanArgs);
 // scanTile gives each element the sum of those before it in the tile, and
 // returns the sum of the tile.
 DEVICE int32_t scanTile(const ScanArgs& args, int32_t (&before)[kRounds]) {
-  __shared__ int32_t warpSums[kWarps];
-  const int warp = threadIdx.x / kWarp, lane = threadIdx.x % kWarp;
-#pragma unroll
-  for (int r = 0; r < kRounds; r++) before[r] = elementOf(r) < args.n ? args.data[elementOf(r)] : 0;
+  EACH(r, kRounds) before[r] = elementOf(r) < args.n ? args.data[elementOf(r)] : 0;
   int32_t sum = 0;
-#pragma unroll
-  for (int r = 0; r < kRounds; r++) {
-    int32_t through = before[r];
-    for (int d = 1; d < kWarp; d *= 2) {
-      const int32_t below = __shfl_up_sync(kAllLanes, through, d);
-      if (lane >= d) through += below;
-    }
-    before[r] = sum + through - before[r];
-    sum += __shfl_sync(kAllLanes, through, kWarp - 1);
+  EACH(r, kRounds) {
+    const Prefix<int32_t> round = lanePrefix(before[r], kWarp);
+    before[r] = sum + round.before, sum += round.total;
   }
-  if (lane == 0) warpSums[warp] = sum;
-  __syncthreads();
-  int32_t total = 0, earlier = 0;
-  for (int w = 0; w < kWarps; w++) {
-    if (w == warp) earlier = total;
-    total += warpSums[w];
-  }
-#pragma unroll
-  for (int r = 0; r < kRounds; r++) before[r] += earlier;
-  return total;
+  // The last lane speaks for its warp.
+  const Prefix<int32_t> warps = groupPrefix(threadIdx.x % kWarp == kWarp - 1 ? sum : 0, kSortThreads);
+  EACH(r, kRounds) before[r] += warps.before;
+  return warps.total;
 }
 
 KERNEL(scan_sums, ScanArgs, kSortThreads, 1) {
@@ -75,64 +61,97 @@ KERNEL(scan_tiles, ScanArgs, kSortThreads, 1) {
 }
 
 struct SortArgs {
-  const int32_t *keys, *values;  // null values are 0, 1, 2, ...
-  int32_t *sortedKeys, *sortedValues;
-  int32_t* counts;  // [digit][tile]
-  int64_t n, shift;
+  const uint32_t* keys;
+  const int32_t* values;  // null values are 0, 1, 2, ... in each row
+  uint32_t* sortedKeys;
+  int32_t* sortedValues;
+  int32_t* counts;  // [row][digit][tile]
+  uint32_t length, tiles, shift;
 
-  DEVICE int digitOf(int32_t key) const { return key >> shift & (kDigits - 1); }
-  DEVICE int32_t& count(int digit) const { return counts[int64_t(digit) * gridDim.x + blockIdx.x]; }
+  DEVICE int digitOf(uint32_t key) const { return key >> shift & (kDigits - 1); }
 };
 SAME_LAYOUT(sortArgs, SortArgs);
 
-// countDigits loads the tile's keys, and counts each warp's digits.
-DEVICE void countDigits(const SortArgs& args, int32_t (&keys)[kRounds], int32_t (&counts)[kWarps][kDigits]) {
-  for (int w = 0; w < kWarps; w++) counts[w][threadIdx.x] = 0;
-#pragma unroll
-  for (int r = 0; r < kRounds; r++) keys[r] = elementOf(r) < args.n ? args.keys[elementOf(r)] : -1;
-  __syncthreads();
-#pragma unroll
-  for (int r = 0; r < kRounds; r++) {
-    if (keys[r] >= 0) atomicAdd(&counts[threadIdx.x / kWarp][args.digitOf(keys[r])], 1);
+// SortTile is a block's part of a row. It is filled out with keys that sort last.
+struct SortTile {
+  uint32_t inRow, first;  // where it starts in its row, and among all keys
+  int size;
+  int32_t* count;  // of the thread's digit
+  uint32_t keys[kRounds];
+
+  DEVICE SortTile(const SortArgs& args) {
+    const uint32_t row = blockIdx.x / args.tiles, tile = blockIdx.x % args.tiles;
+    inRow = tile * kSortTile, first = row * args.length + inRow, size = min(args.length - inRow, uint32_t(kSortTile));
+    count = args.counts + (int64_t(row) * kDigits + threadIdx.x) * args.tiles + tile;
+    const uint32_t* from = args.keys + first;
+    EACH(r, kRounds) keys[r] = placeOf(r) < size ? from[placeOf(r)] : ~0u;
   }
+};
+
+KERNEL(sort_count, SortArgs, kSortThreads, 4) {
+  __shared__ int32_t counts[kDigits];
+  const SortTile tile(args);
+  counts[threadIdx.x] = 0;
   __syncthreads();
+  EACH(r, kRounds) if (placeOf(r) < tile.size) atomicAdd(&counts[args.digitOf(tile.keys[r])], 1);
+  __syncthreads();
+  *tile.count = counts[threadIdx.x];
 }
 
-KERNEL(sort_count, SortArgs, kSortThreads, 1) {
-  __shared__ int32_t counts[kWarps][kDigits];
-  int32_t keys[kRounds];
-  countDigits(args, keys, counts);
-  int32_t sum = 0;
-  for (int w = 0; w < kWarps; w++) sum += counts[w][threadIdx.x];
-  args.count(threadIdx.x) = sum;
+// lanesWith returns the lanes that have the same digit. Where many differ, a vote on
+// each bit is faster than __match_any_sync.
+DEVICE unsigned lanesWith(int digit) {
+  unsigned alike = kAllLanes;
+  EACH(bit, kDigitBits) {
+    const bool set = digit & 1 << bit;
+    alike &= __ballot_sync(kAllLanes, set) ^ (set ? 0 : kAllLanes);
+  }
+  return alike;
 }
 
-KERNEL(sort_move, SortArgs, kSortThreads, 1) {
-  __shared__ int32_t next[kWarps][kDigits];  // where a warp puts its next key with a digit
-  int32_t keys[kRounds];
-  countDigits(args, keys, next);
-  int32_t place = args.count(threadIdx.x);
-  for (int w = 0; w < kWarps; w++) {
-    const int32_t count = next[w][threadIdx.x];
-    next[w][threadIdx.x] = place;
-    place += count;
-  }
+KERNEL(sort_move, SortArgs, kSortThreads, 3) {
+  __shared__ int32_t starts[kWarps][kDigits];  // of a warp's keys with a digit, in the sorted tile
+  __shared__ int32_t distances[kDigits];       // from there to the sorted array
+  __shared__ uint32_t keys[kSortTile];
+  __shared__ int32_t values[kSortTile];
+  const SortTile tile(args);
+  const int32_t earlier = *tile.count;
+  int32_t own[kRounds], ranks[kRounds];
+  EACH(r, kRounds) own[r] = args.values && placeOf(r) < tile.size ? (args.values + tile.first)[placeOf(r)] : tile.inRow + placeOf(r);
+  EACH(w, kWarps) starts[w][threadIdx.x] = 0;
   __syncthreads();
 
-  const int warp = threadIdx.x / kWarp, lane = threadIdx.x % kWarp;
-#pragma unroll
-  for (int r = 0; r < kRounds; r++) {
-    const bool real = keys[r] >= 0;
-    const int digit = args.digitOf(keys[r]);
-    const unsigned alike = __match_any_sync(kAllLanes, real ? digit : -1);
-    const int rank = __popc(alike & ((1u << lane) - 1));
-    const int32_t first = next[warp][digit];
+  int32_t(&ofWarp)[kDigits] = starts[threadIdx.x / kWarp];
+  EACH(r, kRounds) {
+    const int digit = args.digitOf(tile.keys[r]);
+    const unsigned alike = lanesWith(digit), lane = threadIdx.x % kWarp;
+    ranks[r] = ofWarp[digit] + __popc(alike & ((1u << lane) - 1));
     __syncwarp();
-    if (real) {
-      if (rank == 0) next[warp][digit] = first + __popc(alike);
-      args.sortedKeys[first + rank] = keys[r];
-      args.sortedValues[first + rank] = args.values ? args.values[elementOf(r)] : int32_t(elementOf(r));
+    if (alike >> lane == 1) ofWarp[digit] = ranks[r] + 1;
+    __syncwarp();
+  }
+  __syncthreads();
+
+  int32_t count = 0;
+  EACH(w, kWarps) count += starts[w][threadIdx.x];
+  int32_t start = groupPrefix(count, kSortThreads).before;
+  distances[threadIdx.x] = earlier - start;
+  EACH(w, kWarps) {
+    const int32_t run = starts[w][threadIdx.x];
+    starts[w][threadIdx.x] = start;
+    start += run;
+  }
+  __syncthreads();
+
+  EACH(r, kRounds) {
+    const int place = ofWarp[args.digitOf(tile.keys[r])] + ranks[r];
+    keys[place] = tile.keys[r], values[place] = own[r];
+  }
+  __syncthreads();
+  EACH(r, kRounds) {
+    if (const int place = r * kSortThreads + threadIdx.x; place < tile.size) {
+      const int32_t to = distances[args.digitOf(keys[place])] + place;
+      args.sortedKeys[to] = keys[place], args.sortedValues[to] = values[place];
     }
-    __syncwarp();
   }
 }

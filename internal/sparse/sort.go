@@ -40,16 +40,22 @@ func Scan(c *core.Call, v core.View) {
 //cuda:shared
 type sortArgs struct {
 	keys, values, sortedKeys, sortedValues, counts cuda.Ptr
-	n, shift                                       int64
+	length, tiles, shift                           uint32 // the first two of a row
 }
 
 // Sort queues, on a GPU, a stable sort of keys in [0, bound), with their values,
 // into other arrays. All are contiguous int32. Absent values are 0, 1, 2, ….
 func Sort(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound int) {
-	n := keys.Len()
-	grid := cuda.Grid{Blocks: num.CeilDiv(n, sortTile), Threads: sortThreads}
+	SortRows(c, sortedKeys, sortedValues, keys, values, keys.Len(), bits.Len(uint(max(bound-1, 1))))
+}
+
+// SortRows is [Sort] within each run of length keys, which are unsigned and have so
+// many bits. Absent values start from 0 in each row. There are fewer than 2³¹ keys.
+func SortRows(c *core.Call, sortedKeys, sortedValues, keys, values core.View, length, keyBits int) {
+	n, tiles := keys.Len(), num.CeilDiv(length, sortTile)
+	grid := cuda.Grid{Blocks: n / max(length, 1) * tiles, Threads: sortThreads}
 	counts := c.Scratch(num.Int32, grid.Blocks<<digitBits)
-	passes := num.CeilDiv(bits.Len(uint(max(bound-1, 1))), digitBits)
+	passes := num.CeilDiv(keyBits, digitBits)
 
 	// The passes write to these by turns, and the last to the first.
 	targets := [2][2]core.View{{sortedKeys, sortedValues}}
@@ -58,7 +64,7 @@ func Sort(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound 
 	}
 	for pass := range passes {
 		to := targets[(passes-1-pass)%2]
-		args := sortArgs{keys.Ptr(), values.Ptr(), to[0].Ptr(), to[1].Ptr(), counts.Ptr(), int64(n), int64(pass * digitBits)}
+		args := sortArgs{keys.Ptr(), values.Ptr(), to[0].Ptr(), to[1].Ptr(), counts.Ptr(), uint32(length), uint32(tiles), uint32(pass * digitBits)}
 		core.Launch(c, &sortKernels, "sort_count", grid, args)
 		Scan(c, counts)
 		core.Launch(c, &sortKernels, "sort_move", grid, args)

@@ -20,7 +20,8 @@ template <class S> struct go_sortArgs {
   GO_FIELD(sortedKeys, 16, void*);
   GO_FIELD(sortedValues, 24, void*);
   GO_FIELD(counts, 32, void*);
-  GO_FIELD(n, 40, int64_t);
-  GO_FIELD(shift, 48, int64_t);
+  GO_FIELD(length, 40, uint32_t);
+  GO_FIELD(tiles, 44, uint32_t);
+  GO_FIELD(shift, 48, uint32_t);
   static_assert(sizeof(S) == 56, "the size differs from Go's");
 };

@@ -1,5 +1,5 @@
 // Code generated from sort.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 75360d10dfcbc8f6c8e742973a0aa475e4a50ed54b7e06d0b8a22c5b1b47c1bf
+// Source digest: 11ae17b0f0c4fcf0492cc03347d621d222ef15276306f33552779ae7c17683c9
 
 //go:build !cpuonly
 

@@ -31,6 +31,21 @@ def total(x: Tensor, axis: int) -> Tensor:
     return x.sum(axis)
 
 
+def top_k(x: Tensor, k: int) -> Tensor:
+    """Return the largest elements of each row."""
+    return x.topk(k).values
+
+
+def arg_sort(x: Tensor) -> Tensor:
+    """Return the indices of a stable sort of each row."""
+    return x.argsort(stable=True)
+
+
+def running_sum(x: Tensor, axis: int) -> Tensor:
+    """Return the running sums along an axis."""
+    return x.cumsum(axis)
+
+
 def swiglu(a: Tensor, b: Tensor) -> Tensor:
     """Return the gated unit of LLaMA's feed-forward layers."""
     return torch.nn.functional.silu(a) * b

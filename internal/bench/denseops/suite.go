@@ -31,6 +31,9 @@ var parts = []part{
 	{"softmax", softmaxes[float32], softmaxes[half.BFloat16]},
 	{"cross-entropy", crossEntropies[float32], crossEntropies[half.BFloat16]},
 	{"sums", sums[float32], sums[half.BFloat16]},
+	{"top-k", topKs[float32], topKs[half.BFloat16]},
+	{"argsort", argSorts[float32], argSorts[half.BFloat16]},
+	{"cumsum", cumSums[float32], cumSums[half.BFloat16]},
 }
 
 // row is one case.

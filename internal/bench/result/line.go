@@ -22,6 +22,10 @@ const (
 	LogSoftmax   = "log-softmax"
 	CrossEntropy = "cross-entropy"
 	Sum          = "sum"
+	// These have only a forward pass.
+	TopK    = "top-k"
+	ArgSort = "argsort"
+	CumSum  = "cumsum"
 	// Message is the message passing of a layer, with its backward pass.
 	Message = "message"
 	// These are attention's forward pass with its backward pass.

@@ -152,6 +152,8 @@ var functions = []function{
 	defined("max", 2, "where(y > x || y != y, y, x)"),
 	defined("clamp", 3, "where(x < y, y, where(x > z, z, x))"),
 	defined("Identity", 1, "x"),
+	defined("FloorDiv", 2, "where(y == 0, 0, floor(x/y))"), // exact for int32, as is the next
+	defined("Remainder", 2, "where(y == 0, 0, x - y*floor(x/y))"),
 	defined("AddScaled", 4, "z*x + w*y"),
 	defined("SinkGradient", 3, "where(x == -inf, 0, -exp(x - y)*z)"), // given a row's log-sum-exp and its mean gradient
 	defined("NormGradient", 3, "where(y <= 0, 0, x/y)*z"),            // of x, given its norm and the norm's gradient

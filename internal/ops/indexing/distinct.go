@@ -7,9 +7,13 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-// Distinct is a vector of indices in which only the last of equal ones counts. It has been
+// Distinct is an index in which only the last of equal ones counts. It has been
 // sorted once, so each move by it is one pass over the items.
 type Distinct struct{ winners core.View }
+
+// Unique returns an index that is known to have no repeats along its axis. It may have the
+// items' shape. Its elements are in range, or −1 for an item that does not count.
+func Unique(index core.View) Distinct { return Distinct{index} }
 
 // Merge returns the rows of a matrix of items summed by their index, which is a vector of
 // values below bound. Each sum is where its index counts, and the other rows are zero.

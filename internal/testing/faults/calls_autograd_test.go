@@ -156,6 +156,13 @@ var autogradCalls = []call{
 	taped("autograd.GroupedMatMul", func(s *scene) *variable {
 		return autograd.Concat(s.t, 0, autograd.GroupedMatMul(s.t, []*variable{s.x(n, w), s.x(2, 3)}, []*variable{s.x(w, w), s.x(3, w)})...)
 	}),
+	taped("autograd.CumSum", func(s *scene) *variable { return autograd.CumSum(s.t, s.x(n, w), 0) }),
+	taped("autograd.TopKAlong", func(s *scene) *variable {
+		values, _ := autograd.TopKAlong(s.t, s.x(n, w), 0, 2)
+		return values
+	}),
+	taped("autograd.RaggedMatMul", func(s *scene) *variable { return autograd.RaggedMatMul(s.t, s.x(n, 2), s.x(3, 2, w), s.sizes()) }),
+	taped("autograd.RaggedOuter", func(s *scene) *variable { return autograd.RaggedOuter(s.t, s.x(n, 2), s.x(n, w), s.sizes()) }),
 	taped("autograd.SegmentedMatMul", func(s *scene) *variable { return autograd.SegmentedMatMul(s.t, s.x(n, 2), s.x(3, 2, w), segments) }),
 	taped("autograd.SegmentedOuter", func(s *scene) *variable { return autograd.SegmentedOuter(s.t, s.x(n, 2), s.x(n, w), segments) }),
 

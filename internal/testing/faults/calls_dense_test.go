@@ -25,6 +25,10 @@ func binaryCall(name string, f func(h *handle.Handle, dst, a, b *matrix) error) 
 	return one(name, func(s *scene) error { return f(s.h, s.out(n, w), s.in(n, w), s.in(w)) })
 }
 
+func division(name string, f func(h *handle.Handle, dst, a, b *dense.Tensor[int32]) error) call {
+	return one(name, func(s *scene) error { return f(s.h, s.outIndex(n, 2), s.index(n, 2), s.list([]int32{2, -3})) })
+}
+
 func reduction(name string, f func(h *handle.Handle, dst, x *matrix, axes ...int) error) call {
 	return one(name, func(s *scene) error { return f(s.h, s.out(w), s.in(2*many, w), 0) })
 }
@@ -33,11 +37,24 @@ func (s *scene) gotAll(a, b any, err error) error { return s.got([]any{a, b}, er
 
 var segments = []int{5, 0, n - 5}
 
+func (s *scene) sizes() *dense.Tensor[int32] { return s.list([]int32{4, 0, n - 5}) }
+
 var denseCalls = []call{
 	unary("dense.Abs", dense.Abs), unary("dense.Copy", dense.Copy), unary("dense.Cos", dense.Cos),
 	unary("dense.Exp", dense.Exp), unary("dense.Log", dense.Log), unary("dense.ReLU", dense.ReLU),
 	unary("dense.Sin", dense.Sin), unary("dense.Sqrt", dense.Sqrt),
 	binaryCall("dense.Add", dense.Add), binaryCall("dense.Sub", dense.Sub), binaryCall("dense.Mul", dense.Mul), binaryCall("dense.Div", dense.Div),
+	binaryCall("dense.Minimum", dense.Minimum), binaryCall("dense.Maximum", dense.Maximum),
+	division("dense.FloorDiv", dense.FloorDiv), division("dense.Remainder", dense.Remainder),
+	one("dense.Arange", func(s *scene) error { return dense.Arange(s.h, s.outIndex(n), 2, 3) }),
+	one("dense.Bincount", func(s *scene) error { return dense.Bincount(s.h, s.outIndex(3), s.index(w, n).T()) }),
+	one("dense.CumSum", func(s *scene) error { return dense.CumSum(s.h, s.out(many, w), s.in(many, w), 0) }),
+	one("dense.ArgSort", func(s *scene) error {
+		return dense.ArgSort(s.h, s.outIndex(2*many, 2), s.in(2*many, 2), 0, dense.Descending)
+	}),
+	one("dense.TopK", func(s *scene) error {
+		return dense.TopK(s.h, optional(s, s.out(3, w)), s.outIndex(3, w), s.in(many, w), 0)
+	}),
 	reduction("dense.Sum", dense.Sum), reduction("dense.Mean", dense.Mean), reduction("dense.Max", dense.Max),
 	one("dense.AddScaled", func(s *scene) error { return dense.AddScaled(s.h, s.out(n, w), 2, s.in(n, w), 3, s.in(w)) }),
 	one("dense.ArgMax", func(s *scene) error { return dense.ArgMax(s.h, s.outIndex(w), s.in(2*many, w), 0) }),
@@ -101,6 +118,12 @@ var denseCalls = []call{
 			{D: s.out(n, w), A: s.in(n, 3), B: s.in(3, w), C: optional(s, s.in(n, w)), Alpha: 2, Beta: 3},
 			{D: s.out(w, w), A: s.in(w, many), B: s.in(many, w), Alpha: 1},
 		})
+	}),
+	one("blas.RaggedGemm", func(s *scene) error {
+		return blas.RaggedGemm(s.h, s.out(n, w), 2, s.in(n, 2), s.in(3, 2, w), 3, s.sizes())
+	}),
+	one("blas.RaggedOuter", func(s *scene) error {
+		return blas.RaggedOuter(s.h, s.out(3, 2, w), 2, s.in(n, 2), s.in(n, w), 3, s.sizes())
 	}),
 	one("blas.SegmentedGemm", func(s *scene) error {
 		return blas.SegmentedGemm(s.h, s.out(n, w), 2, s.in(n, 2), s.in(3, 2, w), 3, segments)

@@ -1,0 +1,61 @@
+// Package cumsum takes running sums along an axis, in an order that depends only on
+// the back end and on the shapes and strides.
+package cumsum
+
+import (
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/parallel"
+)
+
+// Run sets dst to the running sums of x, from the start of the axis or, backward, from its
+// end. They have one shape and type, and are apart or the very same view. Once the call
+// has failed it does nothing.
+func Run(c *core.Call, dst, x core.View, axis int, backward bool) {
+	if c.Err() != nil || dst.Len() == 0 {
+		return
+	}
+	if c.GPU() != nil && suitsColumns(dst, x, axis) {
+		columnsCUDA(c, dst, x, axis, backward)
+		return
+	}
+	staging := pointwise.NewStaging(c)
+	x = pointwise.Packed(c, x.With(x.Swap(axis, -1)))
+	dst = staging.Out(dst.With(dst.Swap(axis, -1)), dst.Type)
+	switch {
+	case c.GPU() != nil:
+		rowsCUDA(c, dst, x, backward)
+	case x.Type == num.Int32:
+		c.Run(func() { rowsCPU[int64](dst, x, backward) })
+	default:
+		c.Run(func() { rowsCPU[float64](dst, x, backward) })
+	}
+	staging.Finish()
+}
+
+// rowsCPU adds one term after another. In float32 that would lose the terms of a long row.
+func rowsCPU[Sum int64 | float64](dst, x core.View, backward bool) {
+	to, from, n := pointwise.Flatten[float64](dst), pointwise.Flatten[float64](x), x.Size(-1)
+	parallel.For(x.Len()/n, pointwise.Grain/n, func(firstRow, endRow int) {
+		var spare [pointwise.Chunk]float64
+		var sum Sum
+		left := n // in the row
+		for done, all := 0, (endRow-firstRow)*n; done < all; done += len(spare) {
+			size := min(len(spare), all-done)
+			start, i, step := firstRow*n+done, 0, 1
+			if backward {
+				start, i, step = endRow*n-done-size, size-1, -1
+			}
+			terms, sums := from.Read(start, spare[:size]), to.Room(start, spare[:size])
+			for range size {
+				sum += Sum(terms[i])
+				sums[i], i = float64(sum), i+step
+				if left--; left == 0 {
+					sum, left = 0, n
+				}
+			}
+			to.Write(start, sums)
+		}
+	})
+}
