@@ -74,6 +74,20 @@ func TestRandomSegments(t *testing.T) {
 	}, checkSegments[float32], checkSegments[float64], checkSegments[half.Float16], checkSegments[half.BFloat16])
 }
 
+func TestRandomRagged(t *testing.T) {
+	t.Parallel()
+	sparsetest.Property(t, func(r *rapid.T) raggedCase {
+		sizes := make([]float64, property.Below(r, 12))
+		p := drawProblem(r, property.Budget(r)/(len(sizes)+1))
+		for i := range sizes {
+			sizes[i] = float64(property.OneOf(r, p.m, property.Below(r, p.m+1), 1, 0))
+		}
+		return raggedCase{sizes, property.OneOf(r, 0, 1, p.m), p.k, p.n, p.alpha, p.beta, p.a}
+	}, anyRagged[float32], anyRagged[float64], anyRagged[half.Float16], anyRagged[half.BFloat16])
+}
+
+func anyRagged[T dense.Float](c *gputest.Case, p raggedCase) { checkRagged[T](c, p, nil) }
+
 // vectors is a case of each call on vectors.
 type vectors struct {
 	gemvCase

@@ -28,7 +28,7 @@ func sortedPlaces(line []float64, direction dense.Direction) []float64 {
 
 // checkOrder holds TopK with each k, and the ArgSort in each direction, against the oracle.
 func checkOrder[T dense.Elem](c *gputest.Case, form gputest.Layout, x *dense.Tensor[T], axis int, ks []int, directions ...dense.Direction) {
-	axes := slices.Delete([]int{0, 1, 2}[:len(x.Shape())], axis, axis+1)
+	axes := slices.Delete([]int{0, 1, 2, 3, 4, 5, 6, 7}[:len(x.Shape())], axis, axis+1)
 	axes = append(axes, axis)
 	lines := slices.Collect(slices.Chunk(gputest.Values(c, x.Permute(axes...)), x.Shape()[axis]))
 	var places [2][][]float64

@@ -195,3 +195,19 @@ func anyColumns[T dense.Float](c *gputest.Case, p tall) {
 	checkCombineColumns[T](c, p.layout, p.rows, p.cols, float64(p.rows%2)/2)
 	checkDifferences[T](c, p.layout, p.rows, p.cols)
 }
+
+func TestRandomLines(t *testing.T) {
+	t.Parallel()
+	sparsetest.Property(t, drawOperands, anyLines[float32], anyLines[float64], anyLines[half.Float16], anyLines[half.BFloat16], anyLines[int32])
+}
+
+// anyLines takes running sums, a sort and a top-k along one axis.
+func anyLines[T dense.Elem](c *gputest.Case, p operands) {
+	shape := p.dst.Items
+	x, sums := inputOf[T](c, p.a, whole(c, size(p.a.Items), -50, 50)), outputOf[T](c, p.dst)
+	c.CallAndReplay(func(h *handle.Handle) error { return dense.CumSum(h, sums, x, p.axis) })
+	gputest.Equal(c, sums, runningSums(stretch(c, x, shape), shape, p.axis))
+	if n := shape[p.axis]; size(shape) > 0 {
+		checkOrder(c, p.dst.Layout, x.Broadcast(shape...), p.axis, []int{p.choice % (n + 1)}, dense.Direction(p.choice%2))
+	}
+}

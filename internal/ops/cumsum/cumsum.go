@@ -27,18 +27,20 @@ func Run(c *core.Call, dst, x core.View, axis int, backward bool) {
 	case c.GPU() != nil:
 		rowsCUDA(c, dst, x, backward)
 	case x.Type == num.Int32:
-		c.Run(func() { rowsCPU[int64](dst, x, backward) })
+		c.Run(func() { rowsCPU[float64, int64](dst, x, backward) })
+	case x.Type == num.Float32:
+		c.Run(func() { rowsCPU[float32, float64](dst, x, backward) })
 	default:
-		c.Run(func() { rowsCPU[float64](dst, x, backward) })
+		c.Run(func() { rowsCPU[float64, float64](dst, x, backward) })
 	}
 	staging.Finish()
 }
 
-// rowsCPU adds one term after another. In float32 that would lose the terms of a long row.
-func rowsCPU[Sum int64 | float64](dst, x core.View, backward bool) {
-	to, from, n := pointwise.Flatten[float64](dst), pointwise.Flatten[float64](x), x.Size(-1)
+// rowsCPU adds one term after another. A Sum in float32 would lose the terms of a long row.
+func rowsCPU[F num.Native, Sum int64 | float64](dst, x core.View, backward bool) {
+	to, from, n := pointwise.Flatten[F](dst), pointwise.Flatten[F](x), x.Size(-1)
 	parallel.For(x.Len()/n, pointwise.Grain/n, func(firstRow, endRow int) {
-		var spare [pointwise.Chunk]float64
+		var spare [pointwise.Chunk]F
 		var sum Sum
 		left := n // in the row
 		for done, all := 0, (endRow-firstRow)*n; done < all; done += len(spare) {
@@ -50,7 +52,7 @@ func rowsCPU[Sum int64 | float64](dst, x core.View, backward bool) {
 			terms, sums := from.Read(start, spare[:size]), to.Room(start, spare[:size])
 			for range size {
 				sum += Sum(terms[i])
-				sums[i], i = float64(sum), i+step
+				sums[i], i = F(sum), i+step
 				if left--; left == 0 {
 					sum, left = 0, n
 				}
