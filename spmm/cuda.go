@@ -21,6 +21,10 @@ type productArgs struct {
 }
 
 func (p product) queueCUDA(c *core.Call) {
+	if w, plan, ok := p.tiles(c); ok {
+		p.queueTiled(c, w, plan)
+		return
+	}
 	s := p.a.Structure(c)
 	if c.Err() != nil {
 		return
@@ -40,18 +44,8 @@ func (p *product) orderValues(c *core.Call, s *sparse.Structure) {
 	case p.items.Len()*p.width()*p.x.Type.Size() <= sparse.LineBytes:
 	case s.Entries > p.y.Len()+p.x.Len() || !sparse.InPacks(p.x): // Scratch stays within the dense operands.
 	default:
-		ordered := c.Scratch(values.Type, s.Entries)
-		core.Launch(c, &sumKernels, "spmm_order_"+values.Type.String(), sparse.EachOf(s.Entries),
-			orderArgs{s.Device(), sparse.ValuesOf(values), ordered.Ptr()})
-		p.a.Values, s.Number = p.items.Broadcast(ordered, s.Entries), core.View{}
+		p.a.Values, s.Number = p.ordered(c, s.Number, core.View{}), core.View{}
 	}
-}
-
-//cuda:shared
-type orderArgs struct {
-	rows   sparse.Rows
-	values sparse.Values
-	dst    cuda.Ptr
 }
 
 func (k kernel) launch(c *core.Call, s sparse.Structure) {

@@ -44,19 +44,3 @@ template <class S> struct go_productArgs {
   GO_FIELD(alignedY, 484, int32_t);
   static_assert(sizeof(S) == 488, "the size differs from Go's");
 };
-
-template <class S> struct go_orderArgs {
-  GO_FIELD(rows.ptr, 0, void*);
-  GO_FIELD(rows.col, 8, void*);
-  GO_FIELD(rows.number, 16, void*);
-  GO_FIELD(rows.ends, 24, void*);
-  GO_FIELD(rows.ranks, 32, void*);
-  GO_FIELD(rows.order, 40, void*);
-  GO_FIELD(rows.count, 48, int32_t);
-  GO_FIELD(rows.filled, 52, int32_t);
-  GO_FIELD(rows.entries, 56, int32_t);
-  GO_FIELD(values.data, 64, void*);
-  GO_FIELD(values.stride, 72, int64_t);
-  GO_FIELD(dst, 80, void*);
-  static_assert(sizeof(S) == 88, "the size differs from Go's");
-};

@@ -26,4 +26,8 @@
 //
 // The rows of x should be contiguous, and are fastest where they start on
 // multiples of 16 bytes. Other layouts may be copied to scratch first.
+//
+// On Hopper, the parts of a that are at least 1% full are multiplied as tiles, from
+// shared memory or on the tensor cores, where one call earns back their plan. The
+// choice depends only on the operands' pattern, shapes and layouts, and float32 keeps its accuracy.
 package spmm

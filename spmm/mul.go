@@ -47,6 +47,9 @@ type product struct {
 
 func (p product) width() int { return p.y.Size(-1) }
 
+// plain tells whether p is y = a·x and nothing more.
+func (p product) plain() bool { return p.alpha == 1 && p.beta == 0 && p.reduction == Sum }
+
 func (p product) queue(c *core.Call) {
 	if p.edges.Present() || p.reduction.picks() {
 		p.messages().Forward(c, p.y)

@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: cc647ae5c560d1138e10e0122217f6cf3c0e119b9762575dd936876f63f90126
+// Source digest: fdcbd8a06846aa7e70de6ad63d1c17b020d12155c5a4c76ab6a155f80cf07c13
 
 //go:build !cpuonly
 

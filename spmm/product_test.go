@@ -23,6 +23,8 @@ type product struct {
 	// scales, if set, is the alpha and beta of MulAdd.
 	scales []float64
 	mode   sparsetest.Mode
+	// tiling, if set, takes the place of the cost model's choice.
+	tiling *spmm.Tiling
 }
 
 // shape returns that of a dense tensor with the given items and rows.
@@ -83,6 +85,8 @@ func checkProduct[T dense.Float](c *gputest.Case, p product) {
 	}
 	p.mode.Call(c, func(h *handle.Handle) error {
 		switch {
+		case p.tiling != nil:
+			return spmm.MulTiled(h, *p.tiling, y, alpha, in.a, in.x, beta, in.options)
 		case p.scales != nil:
 			return spmm.MulAdd(h, y, alpha, in.a, in.x, beta)
 		case in.options == spmm.Options[T]{}:

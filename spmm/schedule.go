@@ -63,7 +63,7 @@ func (p product) columns(lo, hi int) product {
 // pick picks one kernel. packs tells that x can be read in aligned packs.
 func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 	size := p.x.Type.Size()
-	plain := p.alpha == 1 && p.beta == 0 && p.reduction == Sum
+	plain := p.plain()
 	near := sparse.Near(p.x) && sparse.Near(p.y)
 	// group returns the columns of a lane, and the lanes of the group that suits them.
 	group := func(columns, least int) (int, int) {
@@ -73,6 +73,9 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 	family := "sum_strided"
 	columns, lanes := group(stridedColumns, 4)
 	switch {
+	case p.y.Type != p.x.Type:
+		family = "rest_packs"
+		columns, lanes = group(sparse.PackBytes/size, 2)
 	case p.width() == 1 && near && plain:
 		family, columns, lanes = "plain_vector", 1, 1
 	case p.width() == 1 && near:
@@ -87,7 +90,7 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 		family, columns, lanes = "plain_near", nearColumns, sparse.LanesFor(p.width(), nearColumns, 4, 16)
 	}
 
-	v, module := variantOf(p.y.Type, family, lanes)
+	v, module := variantOf(p.x.Type, family, lanes)
 	plan := sparse.Schedule{
 		Lanes: lanes, Batch: v.batch, Resident: v.resident, Threads: 256, WarpBytes: 8 << 10,
 		Tiles: num.CeilDiv(p.width(), lanes*columns), Items: p.items.Len(), RowBytes: min(lanes*columns, p.width()) * size,
@@ -95,7 +98,7 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 	if plan.Resident%plan.Threads != 0 {
 		plan.Threads = plan.Resident / 2
 	}
-	return kernel{p, module, v.kernel(p.y.Type), columns * p.x.Type.Compute().Size(), plan}
+	return kernel{p, module, v.kernel(p.x.Type), columns * p.x.Type.Compute().Size(), plan}
 }
 
 // mostLanes returns the widest group whose lanes load the given bytes. Two cache

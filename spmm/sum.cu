@@ -7,22 +7,6 @@
 
 #include "spmm/product.cuh"
 
-template <class T> struct OrderArgs {
-  Rows rows;
-  Values<T> values;
-  T* dst;
-};
-SAME_LAYOUT(orderArgs, OrderArgs<f32>);
-
-// order copies the values of a transposed view in the order of its rows.
-template <class T> DEVICE void order(const OrderArgs<T>& args) {
-  const int64_t e = eachIndex();
-  if (e < args.rows.entries) args.dst[e] = args.values[args.rows.number[e]];
-}
-
-#define ORDER(T) KERNEL(spmm_order_##T, OrderArgs<T>, kEachThreads, 1) { order(args); }
-FOR_EACH_FLOAT(ORDER)
-
 template <class T, int Batch, int Lanes> using sum_packs = Summed<T, Adjacent<T>, Batch, Lanes>;
 template <class T, int Batch, int Lanes> using sum_strided = Summed<T, Spaced<T, kStridedColumns>, Batch, Lanes>;
 template <class T, int Batch, int Lanes> using sum_vector = Summed<T, Single<T>, Batch, Lanes>;

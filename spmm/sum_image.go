@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: a9dc96a794a6b911c05a045f75614cb64f2ba8092660707812dfdfc13cbce5a2
+// Source digest: 8173f3aaffef7c2d015d95df15d214113399eb19599a8fd72f7bb9e255497c2a
 
 //go:build !cpuonly
 

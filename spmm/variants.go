@@ -74,7 +74,7 @@ var (
 var sources = []struct {
 	module   *cuda.Module
 	variants []variant
-}{{&plainKernels, plainVariants}, {&sumKernels, sumVariants}}
+}{{&plainKernels, plainVariants}, {&sumKernels, sumVariants}, {&joinKernels, restVariants}}
 
 func variantOf(t num.Type, family string, lanes int) (variant, *cuda.Module) {
 	for _, source := range sources {

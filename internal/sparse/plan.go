@@ -36,6 +36,12 @@ func (s Structure) Device() Rows {
 	}
 }
 
+// WithoutEmptyRows returns s for a walk that is to leave the results of empty rows alone.
+func (s Structure) WithoutEmptyRows() Structure {
+	s.Rows = s.filled
+	return s
+}
+
 //cuda:shared
 type planArgs struct {
 	rows Rows

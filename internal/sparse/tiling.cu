@@ -1,10 +1,12 @@
-// The plan of windows. Each kernel reads the columns of the entries once, and is
-// bound by that.
+// The plan of windows. The first three kernels each read the columns of the entries
+// once, and are bound by that.
 //
-// tiling_census: a block counts a window's entries by tile, and chooses its tiles.
-// tiling_fill:   a warp sets a row's bits, and counts its other entries.
-// tiling_rest:   a warp copies those.
+// tiling_census:  a block counts a window's entries by tile, and chooses its tiles.
+// tiling_fill:    a warp sets a row's bits, and counts its other entries.
+// tiling_rest:    a warp copies those.
+// tiling_columns: a block transposes a tile.
 
+#include "internal/kernel/shuffle.cuh"
 #include "internal/kernel/unroll.cuh"
 #include "internal/sparse/rows.cuh"
 #include "internal/sparse/tiling.go.cuh"
@@ -36,33 +38,32 @@ struct TilingArgs {
 };
 SAME_LAYOUT(tilingArgs, TilingArgs);
 
-constexpr int32_t kNoColumn = -1;
+// Run is consecutive entries that lie in one column of tiles.
+struct Run {
+  uint32_t across;  // which column of tiles
+  uint32_t first, count;
+  uint64_t bits;
+};
 
-// eachColumn calls f(entry, column) in whole warps, with several loads in flight.
-template <class F> DEVICE void eachColumn(const Rows& rows, uint32_t first, uint32_t end, uint32_t threads, F f) {
-  constexpr int kLoads = 8;
-  const uint32_t lane = threadIdx.x % kWarp;
-  for (uint32_t e = first + threadIdx.x % threads - lane; e < end; e += kLoads * threads) {
-    int32_t cols[kLoads];
-    EACH(i, kLoads) cols[i] = e + i * threads + lane < end ? rows.col[e + i * threads + lane] : kNoColumn;
-    EACH(i, kLoads) if (e + i * threads < end) f(e + i * threads + lane, cols[i]);
+// eachRun calls f with runs that cover the entries in [first, end), shared out among so many threads.
+template <class F> DEVICE void eachRun(const Rows& rows, uint32_t first, uint32_t end, uint32_t threads, F f) {
+  constexpr int kOwn = 8;
+  uint32_t e = first / kOwn * kOwn + threadIdx.x % threads * kOwn;
+  if (e >= end) return;
+  for (auto next = loadRun<kOwn>(rows.col, e, rows.entries); e < end; e += threads * kOwn) {
+    const auto cols = next;
+    if (e + threads * kOwn < end) next = loadRun<kOwn>(rows.col, e + threads * kOwn, rows.entries);
+    Run run = {};
+    EACH(i, kOwn) {
+      if (e + i - first >= end - first) continue;
+      const uint32_t col = cols.at[i];
+      run = {col / kTileCols, run.count ? run.first : e + i, run.count + 1, run.bits | 1ull << col % kTileCols};
+      if (i == kOwn - 1 || e + i + 1 == end || (col ^ cols.at[(i + 1) % kOwn]) >= kTileCols) f(run), run = {};
+    }
   }
 }
 
-// Run is a lane's place among its neighbours that have the same key.
-struct Run {
-  int before;
-  bool last;
-
-  DEVICE explicit Run(uint32_t key) {
-    const int lane = threadIdx.x % kWarp;
-    const uint32_t heads = __ballot_sync(kAllLanes, __shfl_up_sync(kAllLanes, key, 1) != key) | 1;
-    before = __clz(heads << (kWarp - 1 - lane));
-    last = lane == kWarp - 1 || heads >> lane & 2;
-  }
-};
-
-KERNEL(tiling_census, TilingArgs, kCensusThreads, 2) {
+KERNEL(tiling_census, TilingArgs, kCensusThreads, 1) {
   // A rest costs a window about as much as this many tiles.
   constexpr int kRestTiles = 6;
   __shared__ uint32_t counts[kTileReach], kept[kTileReach / kWarp], waste, tiles, entries, firstTile;
@@ -73,9 +74,8 @@ KERNEL(tiling_census, TilingArgs, kCensusThreads, 2) {
   if (threadIdx.x == 0) waste = tiles = entries = 0;
   __syncthreads();
 
-  eachColumn(args.rows, first, end, kCensusThreads, [&](uint32_t, int32_t col) {
-    const uint32_t t = uint32_t(col) / kTileCols - origin;
-    if (const Run run(t); run.last && t < uint32_t(args.reach)) atomicAdd(counts + t, run.before + 1);
+  eachRun(args.rows, first, end, kCensusThreads, [&](const Run& run) {
+    if (run.across - origin < uint32_t(args.reach)) atomicAdd(counts + (run.across - origin), run.count);
   });
   __syncthreads();
 
@@ -121,7 +121,6 @@ struct OwnRow {
     const Kept kept = args.kept[window * args.words() + t / kWarp];
     return kept.bits >> t % kWarp & 1 ? kept.first + __popc(kept.bits & ((1u << t % kWarp) - 1)) : -1;
   }
-  DEVICE int32_t tileOf(int32_t col) const { return tileAt(uint32_t(col) / kTileCols - origin); }
 };
 
 // The tiles start as zeros.
@@ -132,20 +131,15 @@ KERNEL(tiling_fill, TilingArgs, kEachThreads, 4) {
     if (const int32_t tile = row.tileAt(t); tile >= 0) args.windows.cols[tile] = (row.origin + t) * kTileCols, args.windows.owners[tile] = row.window;
   }
   int32_t rest = 0;
-  eachColumn(args.rows, row.first, row.end, kWarp, [&](uint32_t e, int32_t col) {
-    const int32_t number = row.tileOf(col);
-    const uint32_t tiled = __ballot_sync(kAllLanes, number >= 0);
-    rest += min(row.end - (e - row.lane), kWarp) - __popc(tiled);
-    if (!tiled) return;
-    const Run run(uint32_t(col) / kWarp);
-    uint32_t bits = 1u << (col & (kWarp - 1));
-    EACH(step, 5) bits |= __shfl_up_sync(kAllLanes, bits, min(1 << step, run.before));
-    if (number < 0) return;
+  eachRun(args.rows, row.first, row.end, kWarp, [&](const Run& run) {
+    const int32_t number = row.tileAt(run.across - row.origin);
+    if (number < 0) return void(rest += run.count);
     Tile& tile = args.windows.tiles[number];
-    if (run.last) atomicOr(reinterpret_cast<uint32_t*>(tile.bits + inWindow) + col / kWarp % 2, bits);
-    if (run.before == 0 && (e == row.first || (args.rows.col[e - 1] ^ col) >= kTileCols)) tile.start[inWindow] = e;
+    atomicOr(reinterpret_cast<unsigned long long*>(tile.bits + inWindow), run.bits);
+    if (run.first == row.first || args.rows.col[run.first - 1] / kTileCols != run.across) tile.start[inWindow] = run.first;
   });
-  if (!args.rest.ptr || row.lane > 0 || row.index >= args.rows.count) return;
+  rest = allReduce(rest, kWarp);
+  if (row.lane > 0 || row.index >= args.rows.count) return;
   int32_t* lengths = const_cast<int32_t*>(args.rest.ptr);
   lengths[row.index] = rest;
   if (row.index == 0) lengths[args.rows.count] = 0;
@@ -155,10 +149,27 @@ KERNEL(tiling_rest, TilingArgs, kEachThreads, 4) {
   const OwnRow row{args};
   if (row.index >= args.rows.count || args.rest.lengthOf(row.index) == 0) return;
   uint32_t next = args.rest.ptr[row.index];
-  eachColumn(args.rows, row.first, row.end, kWarp, [&](uint32_t e, int32_t col) {
-    const bool left = col != kNoColumn && row.tileOf(col) < 0;
-    const uint32_t lanes = __ballot_sync(kAllLanes, left), place = next + __popc(lanes & ((1u << row.lane) - 1));
-    if (left) const_cast<int32_t*>(args.rest.col)[place] = col, const_cast<int32_t*>(args.rest.number)[place] = e;
-    next += __popc(lanes);
-  });
+  constexpr int kLoads = 8;
+  for (uint32_t e = row.first + row.lane; e - row.lane < row.end; e += kLoads * kWarp) {
+    uint32_t cols[kLoads];
+    bool left[kLoads];
+    EACH(i, kLoads) cols[i] = args.rows.col[min(e + i * kWarp, row.end - 1)];
+    EACH(i, kLoads) left[i] = e + i * kWarp < row.end && row.tileAt(cols[i] / kTileCols - row.origin) < 0;
+    EACH(i, kLoads) {
+      const uint32_t lanes = __ballot_sync(kAllLanes, left[i]), place = next + __popc(lanes & ((1u << row.lane) - 1));
+      if (left[i]) const_cast<int32_t*>(args.rest.col)[place] = cols[i], const_cast<int32_t*>(args.rest.number)[place] = e + i * kWarp;
+      next += __popc(lanes);
+    }
+  }
+}
+
+KERNEL(tiling_columns, TilingArgs, kWindowRows, 8) {
+  const Tile& tile = args.windows.tiles[blockIdx.x];
+  const int top = threadIdx.x / kTileCols * kTileCols, col = threadIdx.x % kTileCols;
+  uint64_t bits = 0;
+  EACH(i, kTileCols) bits |= (tile.bits[top + i] >> col & 1) << i;
+  const int row = top + __ffsll(bits) - 1;
+  Tile& transposed = args.windows.byColumns[blockIdx.x];
+  transposed.bits[threadIdx.x] = bits;
+  transposed.start[threadIdx.x] = bits ? args.rows.number[tile.start[row] + __popcll(tile.bits[row] & ((1ull << col) - 1))] : 0;
 }

@@ -18,18 +18,22 @@ const (
 // tiling is what a side keeps of its Windows.
 type tiling struct {
 	Census
-	ranges, tiles core.Array
-	rest          side
+	ranges, tiles, byColumns core.Array
+	rest                     side
 }
 
 func (t *tiling) close() {
 	t.ranges.Close()
 	t.tiles.Close()
+	t.byColumns.Close()
 	t.rest.close()
 }
 
 func (t *tiling) hold(c *core.Call, name string, s Structure) Windows {
-	w := Windows{Census: t.Census, RowPtr: s.RowPtr, Number: s.Number, ranges: c.In(name, t.ranges), tiles: c.In(name, t.tiles)}
+	w := Windows{
+		Census: t.Census, RowPtr: s.RowPtr, Number: s.Number,
+		ranges: c.In(name, t.ranges), tiles: c.In(name, t.tiles), byColumns: c.In(name, t.byColumns),
+	}
 	if t.Rest > 0 {
 		w.Rest = t.rest.hold(c, name, s.Cols)
 	}
@@ -49,18 +53,26 @@ func tilingOf(s Structure) tilingArgs {
 	return tilingArgs{rows: s.Device(), across: int64(across), reach: int64(min(across, tileReach)), step: 1}
 }
 
-// census counts the tiles of one window in each args.step, and scales that to all. It waits.
-func (args tilingArgs) census(c *core.Call) Census {
-	var totals [5]int32
-	counts := c.Scratch(num.Int32, len(totals))
-	c.Clear(counts)
-	args.totals = counts.Ptr()
+// totalWords is the size of the Totals of tiling.cu.
+const totalWords = 5
+
+// queueCensus counts the tiles of one window in each args.step, into totals of zeros.
+func (args tilingArgs) queueCensus(c *core.Call, totals core.View) {
+	args.totals = totals.Ptr()
+	core.Launch(c, &tilingKernels, "tiling_census", cuda.Grid{Blocks: args.sampled(), Threads: censusThreads}, args)
+}
+
+func (args tilingArgs) sampled() int {
+	return num.CeilDiv(int(args.rows.count), int(args.step)*WindowRows)
+}
+
+// census waits for the totals, and scales them to all windows.
+func (args tilingArgs) census(c *core.Call, totals core.View) Census {
+	var n [totalWords]int32
+	core.Download(c, n[:], totals)
 	windows := num.CeilDiv(int(args.rows.count), WindowRows)
-	taken := num.CeilDiv(windows, int(args.step))
-	core.Launch(c, &tilingKernels, "tiling_census", cuda.Grid{Blocks: taken, Threads: censusThreads}, args)
-	core.Download(c, totals[:], counts)
-	all := func(sampled int32) int { return int(int64(sampled) * int64(windows) / int64(taken)) }
-	return Census{windows, all(totals[0]), all(totals[1]), all(totals[2]), int(totals[3]), int(totals[4])}
+	all := func(sampled int32) int { return int(int64(sampled) * int64(windows) / int64(args.sampled())) }
+	return Census{windows, all(n[0]), all(n[1]), all(n[2]), int(n[3]), int(n[4])}
 }
 
 // sampleCensus estimates the census of s from a few windows, once.
@@ -71,7 +83,10 @@ func (s *side) sampleCensus(c *core.Call, name string, cols int) Census {
 		args := tilingOf(s.arrays(c, name, cols))
 		args.step = int64(num.CeilDiv(int(args.rows.count), samples*WindowRows))
 		c.Build(core.Array{}, func(c *core.Call) error {
-			sample = args.census(c)
+			totals := c.Scratch(num.Int32, totalWords)
+			c.Clear(totals)
+			args.queueCensus(c, totals)
+			sample = args.census(c, totals)
 			return nil
 		})
 		if c.Err() == nil {
@@ -81,29 +96,42 @@ func (s *side) sampleCensus(c *core.Call, name string, cols int) Census {
 	return s.sample
 }
 
-// buildWindows tiles s, in memory from the pool of beside. It returns nil if c fails.
-func buildWindows(c *core.Call, beside core.Array, s Structure) *tiling {
+// buildWindows tiles s, in memory from the pool of beside. It returns nil if c fails. A full
+// matrix gets room for every tile, which saves a wait for their number.
+func buildWindows(c *core.Call, beside core.Array, s Structure, full bool) *tiling {
 	var t tiling
 	c.Build(beside, func(c *core.Call) error {
 		var w Windows
 		args, windows := tilingOf(s), num.CeilDiv(s.Rows, WindowRows)
 		t.ranges, w.ranges = c.Alloc(num.Int32, windows, 2)
+		t.rest.rowPtr, w.Rest.RowPtr = c.Alloc(num.Int32, s.Rows+1)
 		args.windows, args.kept = w.Device(), c.Scratch(num.Int32, windows, num.CeilDiv(int(args.reach), warp), 2).Ptr()
-		if t.Census = args.census(c); t.Tiles == 0 {
+		totals, room := c.Scratch(num.Int32, totalWords), windows*int(args.reach)
+		c.Clear(totals)
+		if args.queueCensus(c, totals); !full {
+			t.Census = args.census(c, totals)
+			room = t.Tiles
+		}
+		if room == 0 {
 			return nil
 		}
-		w.Census = t.Census
-		t.tiles, w.tiles = c.Alloc(num.Int32, t.Tiles, tileWords+2)
+
+		t.tiles, w.tiles = c.Alloc(num.Int32, room, tileWords+2)
 		c.Clear(w.tiles)
-		if t.Rest > 0 {
-			t.rest.rowPtr, w.Rest.RowPtr = c.Alloc(num.Int32, s.Rows+1)
+		byRows := EachOf(windows * WindowRows * warp)
+		args.windows, args.rest = w.Device(), w.Rest.Device()
+		if core.Launch(c, &tilingKernels, "tiling_fill", byRows, args); full {
+			t.Census = args.census(c, totals)
+		}
+		if t.Tiles > 0 && s.Number.Present() {
+			t.byColumns, w.byColumns = c.Alloc(num.Int32, t.Tiles, tileWords)
+			args.windows = w.Device()
+			core.Launch(c, &tilingKernels, "tiling_columns", cuda.Grid{Blocks: t.Tiles, Threads: WindowRows}, args)
+		}
+		if t.Tiles > 0 && t.Rest > 0 {
 			t.rest.colIdx, w.Rest.ColIdx = c.Alloc(num.Int32, t.Rest)
 			t.rest.number, w.Rest.Number = c.Alloc(num.Int32, t.Rest)
-		}
-		args.windows, args.rest = w.Device(), w.Rest.Device()
-		byRows := EachOf(windows * WindowRows * warp)
-		core.Launch(c, &tilingKernels, "tiling_fill", byRows, args)
-		if t.Rest > 0 {
+			args.rest = w.Rest.Device()
 			Scan(c, w.Rest.RowPtr)
 			core.Launch(c, &tilingKernels, "tiling_rest", byRows, args)
 		}

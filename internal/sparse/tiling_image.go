@@ -1,5 +1,5 @@
 // Code generated from tiling.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b4e0478adcfc9158765c2695228f35d5f588c6799b2246d3a4e47641cecfc5c2
+// Source digest: a75edaf50e51050cd9acfc129b8c5cdfdf3483d69d293a04071837ae00691710
 
 //go:build !cpuonly
 

@@ -18,5 +18,8 @@ struct Windows {
   int32_t* cols;    // of each tile: its first column
   int32_t* owners;  // and its window
   Tile* tiles;
+  // A transposed view has its values by columns, and so each tile a second time: its place
+  // 64·h + j has a bit for each of the rows from 64·h on that have column j, and their first value.
+  Tile* byColumns;
   int32_t count, tileCount;
 };

@@ -34,13 +34,13 @@ type Windows struct {
 	// entries by rows, to which the Number above still applies.
 	Rest Structure
 
-	ranges, tiles core.View
+	ranges, tiles, byColumns core.View
 }
 
 // DeviceWindows is Windows, as a kernel takes it.
 type DeviceWindows struct {
-	ranges, cols, owners, tiles cuda.Ptr
-	count, tileCount            int32
+	ranges, cols, owners, tiles, byColumns cuda.Ptr
+	count, tileCount                       int32
 }
 
 // tileWords is the size of a Tile of windows.cuh. The columns and the owners follow the tiles.
@@ -48,8 +48,9 @@ const tileWords = 3 * WindowRows
 
 // Device returns w for the arguments of a kernel.
 func (w Windows) Device() DeviceWindows {
-	cols := w.tiles.Ptr() + cuda.Ptr(4*tileWords*w.Tiles)
-	return DeviceWindows{w.ranges.Ptr(), cols, cols + cuda.Ptr(4*w.Tiles), w.tiles.Ptr(), int32(w.Windows), int32(w.Tiles)}
+	room := w.tiles.Len() / (tileWords + 2)
+	cols := w.tiles.Ptr() + cuda.Ptr(4*tileWords*room)
+	return DeviceWindows{w.ranges.Ptr(), cols, cols + cuda.Ptr(4*room), w.tiles.Ptr(), w.byColumns.Ptr(), int32(w.Windows), int32(w.Tiles)}
 }
 
 // Windows returns the tiles of a on a GPU, if the call is faster with them by more than
@@ -71,7 +72,7 @@ func (a Operand) Windows(c *core.Call, gather float64, tiled func(Census) float6
 			return
 		}
 		if s.windows == nil {
-			s.windows = buildWindows(c, s.rowPtr, s.arrays(c, a.Name, a.Cols))
+			s.windows = buildWindows(c, s.rowPtr, s.arrays(c, a.Name, a.Cols), full)
 		}
 		if p := s.windows; p != nil && p.Tiles > 0 && tiled(p.Census) < gather {
 			w, ok = p.hold(c, a.Name, s.arrays(c, a.Name, a.Cols)), true
@@ -98,7 +99,7 @@ func (a Operand) evenCensus() (Census, bool) {
 func (n Census) planning() float64 {
 	entries := float64(n.Entries + n.Rest)
 	if n.Rest == 0 {
-		return 2 + entries/250e3
+		return 2 + entries/200e3
 	}
-	return 50 + entries/150e3
+	return 60 + entries/150e3
 }
