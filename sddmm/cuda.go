@@ -21,7 +21,19 @@ type sampleArgs struct {
 }
 
 func (p product) queueCUDA(c *core.Call) {
-	s := p.s.Structure(c)
+	w, tiled := p.windows(c)
+	if !tiled {
+		p.queueGather(c, p.s.Structure(c))
+		return
+	}
+	p.a, p.b = inPacks(c, p.a), inPacks(c, p.b)
+	if p.queueTiles(c, w); w.Rest.Entries > 0 {
+		p.queueGather(c, w.Rest)
+	}
+}
+
+// queueGather queues the entries of s, which are all those of p.s or some.
+func (p product) queueGather(c *core.Call, s sparse.Structure) {
 	if c.Err() != nil {
 		return
 	}

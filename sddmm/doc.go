@@ -19,4 +19,9 @@
 //
 // The rows of a and the columns of b should be contiguous, as they are in q·kᵀ.
 // Other layouts may be copied to scratch first.
+//
+// On Hopper, the parts of s that are a few percent full or more are computed by tiles,
+// from shared memory or on the tensor cores. float32 keeps its accuracy there, and may
+// take scratch of one and a half times the operands. The choice depends only on the
+// pattern, the shapes and the card, so a call gives the same bits each time.
 package sddmm

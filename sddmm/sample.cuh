@@ -142,7 +142,8 @@ DEVICE void sample(const SampleArgs<T>& args) {
 
     const uint32_t own = e + inRound, next = min(own + round, last);
     const bool stores = member < Batch && own <= last;
-    const F scale = stores ? alpha * scales.of(own) : 0, old = stores && beta != 0 ? beta * widen(s[own]) : 0;
+    const uint32_t number = stores ? rows.numberOf(own) : 0;
+    const F scale = stores ? alpha * scales.of(number) : 0, old = stores && beta != 0 ? beta * widen(s[number]) : 0;
     ownCol = loadOnce(rows.col + next);
     const Mark mark = rows.mark(next);
 
@@ -157,6 +158,6 @@ DEVICE void sample(const SampleArgs<T>& args) {
     }
     ownRow = rows.rowOfRank(mark.rankOf(next));
     const F dot = allReduceUp(reduceScatter(dots), Batch, lanes);
-    if (stores) s[own] = narrow<T>(scale * dot + old);
+    if (stores) s[number] = narrow<T>(scale * dot + old);
   }
 }

@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 2f923d6300c26c52b383422f265a19f546178c88811f636f730a2ccf63e72d2a
+// Source digest: fd6904442cce818909bfa8df234f194c1ff18a96ebfdf25f02ff7c3383d932c2
 
 //go:build !cpuonly
 
