@@ -55,8 +55,7 @@ func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Fun
 	if !t.Training() {
 		pass.Rate = 0
 	}
-	linear := pass == activate.Pass{}
-	if linear && bias == nil {
+	if pass == (activate.Pass{}) && bias == nil {
 		return x.view(name, x.Value(), x.n.pass)
 	}
 	var used *Var[int32]
@@ -69,15 +68,20 @@ func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Fun
 	y := applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
 		pass.Forward(c, y, x.in(c, "x"), bias.in(c, "bias"), core.Optional(c, "Random", state), used.in(c, "the state"), core.Optional(c, "Nodes", keys))
 	})
+	deriveFinish(y, x, bias, used, keys, pass)
+	return y
+}
+
+// deriveFinish gives y, which a pass has made of x and the bias, its gradients.
+func deriveFinish[T dense.Float](y, x, bias *Var[T], used *Var[int32], keys *dense.Tensor[int32], pass activate.Pass) {
 	switch {
 	case y == nil:
-	case linear:
+	case pass == activate.Pass{}:
 		deriveLinear(y, x, 1)
 		deriveLinear(y, bias, 1)
 	default:
 		deriveActivation(y, x, bias, used, keys, pass)
 	}
-	return y
 }
 
 func deriveActivation[T dense.Float](y, x, bias *Var[T], used *Var[int32], keys *dense.Tensor[int32], pass activate.Pass) {

@@ -18,7 +18,8 @@ const (
 )
 
 // forCuBLAS returns p in the terms of cuBLAS, if that is to compute it.
-func forCuBLAS(config core.Config, p product) (cublas.Product, bool) {
+func forCuBLAS(call *core.Call, p product) (cublas.Product, bool) {
+	config := call.Config()
 	m, n, k := p.sizes()
 	work := float64(m) * float64(n) * float64(k)
 	// cuBLAS may round a product to half precision before it adds beta·c.
@@ -28,12 +29,27 @@ func forCuBLAS(config core.Config, p product) (cublas.Product, bool) {
 		return cublas.Product{}, false
 	}
 	plain, ok := columnMajor(p)
-	if !ok {
+	if !ok || beatsCuBLAS(call, p, work*float64(p.items())) {
 		return plain, false
 	}
 	plain.TF32 = config.TF32
 	library, err := cublas.Load()
 	return plain, err == nil && library.Suits(config.GPU.Properties)
+}
+
+// beatsCuBLAS tells whether our kernels are the faster. On Hopper they are for half precision whose rows
+// start between packs. They are for large products in float32 too: on the tensor cores, and with short sums.
+func beatsCuBLAS(call *core.Call, p product, work float64) bool {
+	const leastWork = 1 << 27
+	if isHalf(p.c.Type) {
+		aligned := lines(p.a).Aligned(packBytes) && lines(p.b).Aligned(packBytes) && p.c.Aligned(packBytes)
+		return !aligned && hasPipeline(call)
+	}
+	if p.c.Type != num.Float32 || call.Config().TF32 || work < leastWork || !hasPipeline(call) {
+		return false
+	}
+	_, onTensorCores := batchPipeline(p.upright()).choose(call)
+	return onTensorCores || p.items() == 1 && p.a.Size(-1) < leastFloat32Terms
 }
 
 // columnMajor states p, whose c is row-major, as the column-major cᵀ = bᵀ·aᵀ, if

@@ -1,6 +1,8 @@
 package blas
 
 import (
+	"slices"
+
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/layout"
@@ -54,7 +56,7 @@ type resultMatrix struct {
 }
 
 func gemmCUDA(call *core.Call, p product) {
-	if plain, ok := forCuBLAS(call.Config(), p); ok {
+	if plain, ok := forCuBLAS(call, p); ok {
 		gemmCuBLAS(call, plain)
 		return
 	}
@@ -62,24 +64,35 @@ func gemmCUDA(call *core.Call, p product) {
 	if m, n, _ := p.sizes(); isHalf(p.c.Type) {
 		p.a, p.b = realigned(call, p.a, n), transpose(realigned(call, transpose(p.b), m))
 	}
-	launchGemm(call, p, planProduct(call.GPU().SMs, p))
+	if !batchPipeline(p).tryLaunch(call) {
+		launchGemm(call, p, planProduct(call.GPU().SMs, p))
+	}
 }
 
 // realigned returns v, or a copy whose rows start on packs if that pays: the
 // tensor cores are fed several times faster from those. Each element of v takes
 // part in so many sums.
 func realigned(call *core.Call, v core.View, uses int) core.View {
-	const leastUses = 4096
+	leastUses := 4096
+	if call.GPU().Major == 9 { // TMA gains more.
+		leastUses = 512
+	}
 	if uses < leastUses || v.Rank > 2 || v.Len() == 0 || newOperand(v).alignment == uint8(packLen(v)) {
 		return v
 	}
-	rows, k := v.Size(0), v.Size(1)
-	aligned := call.Scratch(v.Type, rows, num.CeilDiv(k, packLen(v))*packLen(v))
-	// The padding adds nothing, but compute-sanitizer counts a whole pack as read.
-	pointwise.Fill(call, aligned.With(aligned.Narrow(1, k, aligned.Size(1))), 0)
-	aligned.Layout = aligned.Narrow(1, 0, k)
+	aligned := alignedScratch(call, v)
 	pointwise.Copy(call, aligned, v)
 	return aligned
+}
+
+// alignedScratch returns room in the shape of v, whose rows start on packs.
+func alignedScratch(call *core.Call, v core.View) core.View {
+	last, length := v.Rank-1, v.Size(-1)
+	room := call.Scratch(v.Type, append(slices.Clone(v.Dims()[:last]), num.CeilDiv(length, packLen(v))*packLen(v))...)
+	if room.Size(-1) > length { // The padding adds nothing, but compute-sanitizer counts a whole pack as read.
+		pointwise.Fill(call, room.With(room.Narrow(last, length, room.Size(-1))), 0)
+	}
+	return room.With(room.Narrow(last, 0, length))
 }
 
 func launchGemm(call *core.Call, p product, plan plan) {

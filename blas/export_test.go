@@ -1,6 +1,9 @@
 package blas
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -27,7 +30,7 @@ func exported(table []tile, of num.Type) (list []Tile) {
 func GemmByTile[T dense.Float](h *handle.Handle, t Tile, c *dense.Tensor[T], alpha float64, a, b *dense.Tensor[T], beta float64) error {
 	return core.Do((*core.Stream)(h), "GemmByTile", func(call *core.Call) error {
 		p := product{c: core.In(call, "c", c), a: core.In(call, "a", a), b: core.In(call, "b", b), alpha: alpha, beta: beta}.simplified()
-		launchGemm(call, p, t.tile.plan(1<<16, p))
+		launchGemm(call, p, t.tile.plan(1<<16, p.extent()))
 		return nil
 	})
 }
@@ -36,7 +39,7 @@ func GemmByTile[T dense.Float](h *handle.Handle, t Tile, c *dense.Tensor[T], alp
 func GroupedGemmByTile[T dense.Float](h *handle.Handle, t Tile, problems []Problem[T]) error {
 	return core.Do((*core.Stream)(h), "GroupedGemmByTile", func(call *core.Call) error {
 		group := simplifiedGroup(checkProblems(call, problems))
-		launchGrouped(call, group, t.tile.planGroup(1<<16, group))
+		launchGrouped(call, group, t.tile.planGroup(1<<16, extents(group)))
 		return nil
 	})
 }
@@ -55,8 +58,106 @@ func RaggedByTile[T dense.Float](h *handle.Handle, t Tile, outer bool, alpha flo
 func GoesToCuBLAS[T dense.Float](h *handle.Handle, c, a, b *dense.Tensor[T], beta float64) (goes bool, err error) {
 	err = core.Do((*core.Stream)(h), "GoesToCuBLAS", func(call *core.Call) error {
 		p := product{c: core.In(call, "c", c), a: core.In(call, "a", a), b: core.In(call, "b", b), alpha: 1, beta: beta}
-		_, goes = forCuBLAS(call.Config(), p.simplified())
+		_, goes = forCuBLAS(call, p.simplified())
 		return nil
 	})
 	return goes, err
+}
+
+// Way is one way to run the pipeline, on so few multiprocessors that each has many jobs.
+type Way struct {
+	Cols          int
+	Plain, Splits bool // Plain ways serve a table too.
+	way           pipelineWay
+}
+
+func (w Way) String() string {
+	return fmt.Sprintf("%d columns,%d blocks,%d waves,%v", w.Cols, w.way.cluster, w.way.waves, w.way.splitsOnce)
+}
+
+// Ways lists those of a type, or none if h's GPU has no pipeline.
+func Ways[T dense.Float](h *handle.Handle) (ways []Way, err error) {
+	err = core.Do((*core.Stream)(h), "Ways", func(call *core.Call) error {
+		of := num.TypeOf[T]()
+		for t := range tilesFor(pipelineTiles, of) {
+			if !hasPipeline(call) {
+				break
+			}
+			for _, waves := range []int{0, 8} {
+				special := pipelineWay{t, 1, waves, true}
+				if isHalf(of) {
+					special = pipelineWay{t, 2, waves, false}
+				}
+				ways = append(ways, Way{t.cols, true, waves > 0, pipelineWay{t, 1, waves, false}}, Way{t.cols, false, waves > 0, special})
+			}
+		}
+		return nil
+	})
+	return ways, err
+}
+
+func (w Way) launch(call *core.Call, work pipeline) error {
+	const multiprocessors = 4
+	if !work.loadable() {
+		return errors.New("the pipeline cannot do this")
+	}
+	if work.members == byRows {
+		w.way.waves = 0
+	}
+	if work.members == byTerms || work.products[0].b.Len() == 0 {
+		w.way.splitsOnce = false
+	}
+	work.launch(call, work.workload(multiprocessors).plan(w.way))
+	return nil
+}
+
+func GemmByWay[T dense.Float](h *handle.Handle, way Way, c *dense.Tensor[T], alpha float64, a, b *dense.Tensor[T], beta float64) error {
+	return core.Do((*core.Stream)(h), "GemmByWay", func(call *core.Call) error {
+		p := product{c: core.In(call, "c", c), a: core.In(call, "a", a), b: core.In(call, "b", b), alpha: alpha, beta: beta}
+		return way.launch(call, batchPipeline(p.simplified()))
+	})
+}
+
+func GroupedGemmByWay[T dense.Float](h *handle.Handle, way Way, problems []Problem[T]) error {
+	return core.Do((*core.Stream)(h), "GroupedGemmByWay", func(call *core.Call) error {
+		return way.launch(call, tablePipeline(simplifiedGroup(checkProblems(call, problems))))
+	})
+}
+
+// SegmentsByWay is SegmentedGemm, or with outer SegmentedOuter, for sizes that may leave rows over.
+func SegmentsByWay[T dense.Float](h *handle.Handle, way Way, outer bool, alpha float64, x, w, y *dense.Tensor[T], beta float64, sizes []int) error {
+	return core.Do((*core.Stream)(h), "SegmentsByWay", func(call *core.Call) error {
+		work := segmentPipeline(ragged{x: core.In(call, "x", x), w: core.In(call, "w", w), y: core.In(call, "y", y), alpha: alpha, beta: beta, outer: outer})
+		work.offsets = core.Constant(call, offsetsOf(sizes))
+		return way.launch(call, work)
+	})
+}
+
+func LinearByWay[T dense.Float](h *handle.Handle, way Way, y, x, w *dense.Tensor[T], options LinearOptions[T]) error {
+	return core.Do((*core.Stream)(h), "LinearByWay", func(call *core.Call) error {
+		l := newLinear(call, y, x, w, options)
+		l.takeDraw(call)
+		return way.launch(call, l.pipeline())
+	})
+}
+
+// TrmvAsProduct is Trmv on a GPU, as if there were many vectors.
+func TrmvAsProduct[T dense.Float](h *handle.Handle, x, a *dense.Tensor[T], triangle Triangle, diagonal Diagonal) error {
+	return core.Do((*core.Stream)(h), "TrmvAsProduct", func(call *core.Call) error {
+		vectors, matrices, _ := asProduct(core.In(call, "x", x), core.In(call, "a", a))
+		trmvAsProduct(call, vectors, matrices, triangle == Lower, diagonal == Unit)
+		return nil
+	})
+}
+
+// GemmByCuBLAS computes c = a·b with cuBLAS.
+func GemmByCuBLAS[T dense.Float](h *handle.Handle, c, a, b *dense.Tensor[T]) error {
+	return core.Do((*core.Stream)(h), "GemmByCuBLAS", func(call *core.Call) error {
+		plain, ok := columnMajor(product{c: core.In(call, "c", c), a: core.In(call, "a", a), b: core.In(call, "b", b), alpha: 1}.simplified())
+		if !ok {
+			return errors.New("cuBLAS cannot do this")
+		}
+		gemmCuBLAS(call, plain)
+		return nil
+	})
 }

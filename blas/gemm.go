@@ -17,14 +17,18 @@ func Gemm[T dense.Float](h *handle.Handle, c *dense.Tensor[T], alpha float64, a,
 	return core.Do((*core.Stream)(h), "blas.Gemm", func(call *core.Call) error {
 		p := product{c: core.In(call, "c", c), a: core.In(call, "a", a), b: core.In(call, "b", b), alpha: alpha, beta: beta}
 		checkProduct(call, p)
-		if call.Err() != nil || p.c.Len() == 0 {
-			return nil
-		}
-		if call.GPU() != nil {
-			gemmCUDA(call, p.simplified())
-		} else {
-			gemmCPU(call, p.simplified())
-		}
+		gemm(call, p)
 		return nil
 	})
+}
+
+// gemm computes a checked product, unless the call has failed.
+func gemm(call *core.Call, p product) {
+	switch {
+	case call.Err() != nil || p.c.Len() == 0:
+	case call.GPU() != nil:
+		gemmCUDA(call, p.simplified())
+	default:
+		gemmCPU(call, p.simplified())
+	}
 }

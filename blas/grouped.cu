@@ -4,15 +4,8 @@
 //        of k or over one split of it. Splits are merged within the launch.
 //
 // All products share the tile, which plan.go chooses for the table as a whole.
-#include "blas/grouped_cuda.go.cuh"
-#include "blas/tile.cuh"
+#include "blas/entry.cuh"
 #include "internal/kernel/arrival.cuh"
-
-template <class T> struct Entry {
-  Product<T> product;
-  uint32_t firstBlock, firstPart;
-};
-SAME_LAYOUT(groupedEntry, Entry<f32>);
 
 template <class T> struct GroupedArgs {
   const Entry<T>* entries;

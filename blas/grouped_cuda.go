@@ -26,7 +26,9 @@ func groupedCUDA(call *core.Call, group []product) {
 	for i := range group {
 		group[i] = group[i].upright()
 	}
-	launchGrouped(call, group, planGroup(call.GPU().SMs, group))
+	if !tablePipeline(group).tryLaunch(call) {
+		launchGrouped(call, group, planGroup(call.GPU().SMs, group))
+	}
 }
 
 func launchGrouped(call *core.Call, group []product, plans []plan) {

@@ -1,5 +1,5 @@
 // Code generated from grouped.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: f6841a185e9705f51479c7dcd7296159cb5e5ffa51ae09233c6d7292c4226f1b
+// Source digest: 5165e893f4dbb96f8ac95e7b6be9e70e9d7362b19a0033548d1947c9f892e37b
 
 //go:build !cpuonly
 

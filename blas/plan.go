@@ -40,9 +40,9 @@ type plan struct {
 // planProduct takes the tile that gives the busiest multiprocessor least to do.
 // It never times anything, so the order of a sum is the same on every run.
 func planProduct(multiprocessors int, p product) (best plan) {
-	least := math.Inf(1)
+	least, e := math.Inf(1), p.extent()
 	for t := range tilesFor(gemmTiles, p.c.Type) {
-		cut := t.plan(multiprocessors, p)
+		cut := t.plan(multiprocessors, e)
 		if cost := float64(num.CeilDiv(cut.blocks, multiprocessors)) * cut.blockCost(); cost < least {
 			best, least = cut, cost
 		}
@@ -59,18 +59,22 @@ func (p plan) blockCost() float64 {
 }
 
 // plan splits k only as far as it takes to fill the GPU once.
-func (t tile) plan(multiprocessors int, p product) plan {
-	m, n, k := p.sizes()
-	whole := t.cut(p.items(), m, n, k, 1)
-	return t.cut(p.items(), m, n, k, multiprocessors*t.resident/(whole.blocks/whole.splits))
+func (t tile) plan(multiprocessors int, e extent) plan {
+	whole := t.cut(e.items, e.m, e.n, e.k, 1)
+	return t.cut(e.items, e.m, e.n, e.k, multiprocessors*t.resident/(whole.blocks/whole.splits))
 }
 
 // cut comes as near to the wanted number of splits as the depths allow.
 func (t tile) cut(items, m, n, k, wanted int) plan {
+	return t.cutInSteps(slabDepth, items, m, n, k, wanted)
+}
+
+// cutInSteps is cut with splits that start on a multiple of step.
+func (t tile) cutInSteps(step, items, m, n, k, wanted int) plan {
 	cut := plan{tile: t, down: num.CeilDiv(m, t.rows), across: num.CeilDiv(n, t.cols), splits: 1}
 	if k > 0 {
 		wanted = max(min(wanted, k/leastDepth), num.CeilDiv(k, mostDepth))
-		cut.depth = num.CeilDiv(k, wanted*slabDepth) * slabDepth
+		cut.depth = num.CeilDiv(k, wanted*step) * step
 		cut.splits = num.CeilDiv(k, cut.depth)
 	}
 	cut.blocks = items * cut.down * cut.across * cut.splits
@@ -80,9 +84,9 @@ func (t tile) cut(items, m, n, k, wanted int) plan {
 // planGroup cuts products that share a launch, and so a tile. It takes the tile
 // that leaves least to do.
 func planGroup(multiprocessors int, group []product) (best []plan) {
-	least := math.Inf(1)
+	least, sizes := math.Inf(1), extents(group)
 	for t := range tilesFor(groupedTiles, group[0].c.Type) {
-		cuts := t.planGroup(multiprocessors, group)
+		cuts := t.planGroup(multiprocessors, sizes)
 		var total, longest float64
 		for _, cut := range cuts {
 			cost := cut.blockCost()
@@ -97,17 +101,15 @@ func planGroup(multiprocessors int, group []product) (best []plan) {
 
 // planGroup splits the sums that would keep a block busy for more than half of
 // the launch, so that blocks of unequal length still end together.
-func (t tile) planGroup(multiprocessors int, group []product) []plan {
+func (t tile) planGroup(multiprocessors int, group []extent) []plan {
 	var terms float64
-	for i := range group {
-		m, n, k := group[i].sizes()
-		terms += float64(num.CeilDiv(m, t.rows)*num.CeilDiv(n, t.cols)) * float64(k)
+	for _, e := range group {
+		terms += float64(num.CeilDiv(e.m, t.rows)*num.CeilDiv(e.n, t.cols)) * float64(e.k)
 	}
 	depth := max(terms/float64(2*multiprocessors*t.resident), 1)
 	cuts := make([]plan, len(group))
-	for i := range group {
-		m, n, k := group[i].sizes()
-		cuts[i] = t.cut(1, m, n, k, int(math.Ceil(float64(k)/depth)))
+	for i, e := range group {
+		cuts[i] = t.cut(1, e.m, e.n, e.k, int(math.Ceil(float64(e.k)/depth)))
 	}
 	return cuts
 }

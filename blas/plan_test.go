@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cublas"
 	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 func view(shape ...int) core.View { return core.View{Layout: layout.RowMajor(shape...)} }
@@ -78,5 +79,30 @@ func TestPlansOfGroupsOnAnH100(t *testing.T) {
 	plans := planGroup(multiprocessors, gradient)
 	if long, short := plans[0], plans[2]; long.blocks < multiprocessors*long.resident || short.splits != 1 {
 		t.Errorf("a long sum gets %+v, and a short one %+v", long, short)
+	}
+}
+
+// The columns of 0 stand for the other kernels.
+func TestPlansOfThePipelineOnAnH100(t *testing.T) {
+	const multiprocessors = 132
+	for _, e := range []struct {
+		of                    num.Type
+		m, n, k, cols, splits int
+	}{
+		{num.Float32, 169343, 256, 256, 128, 1},
+		{num.Float32, 256, 256, 169343, 128, 33},
+		{num.Float32, 169343, 40, 256, 64, 1},
+		{num.Float32, 169343, 256, 64, 0, 0},
+		{num.Float32, 64, 64, 1024, 0, 0},
+		{num.BFloat16, 4096, 4096, 4096, 256, 1},
+		{num.BFloat16, 256, 256, 169344, 128, 33},
+		{num.BFloat16, 200000, 32, 32, 0, 0},
+	} {
+		p := product{c: view(e.m, e.n), a: view(e.m, e.k), b: view(e.k, e.n)}
+		p.c.Type, p.a.Type, p.b.Type = e.of, e.of, e.of
+		got, ok := batchPipeline(p).workload(multiprocessors).best()
+		if got.cols != e.cols || ok && got.cuts[0].splits != e.splits {
+			t.Errorf("%v: got %+v", e, got)
+		}
 	}
 }

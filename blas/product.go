@@ -28,6 +28,27 @@ func (p product) sizes() (m, n, k int) { return p.c.Size(-2), p.c.Size(-1), p.a.
 // items returns the number of matrices in c.
 func (p product) items() int { return p.c.Leading(2).Len() }
 
+// extent is the size of a batch of products.
+type extent struct{ items, m, n, k int }
+
+func (e extent) results() float64 { return float64(e.items) * float64(e.m) * float64(e.n) }
+
+func (p product) extent() extent {
+	m, n, k := p.sizes()
+	return extent{p.items(), m, n, k}
+}
+
+func extents(group []product) []extent {
+	list := make([]extent, len(group))
+	for i := range group {
+		list[i] = group[i].extent()
+	}
+	return list
+}
+
+// sides returns the operands as the kernels see them: a, and the transpose of b.
+func (p product) sides() [2]core.View { return [2]core.View{p.a, transpose(p.b)} }
+
 // transposed returns the same product as cᵀ = alpha·bᵀ·aᵀ + beta·cᵀ.
 func (p product) transposed() product {
 	p.c, p.a, p.b = transpose(p.c), transpose(p.b), transpose(p.a)

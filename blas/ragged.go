@@ -86,3 +86,9 @@ func (r ragged) product(lo, hi int) product {
 	}
 	return product{c: y, a: x, b: w, alpha: r.alpha, beta: r.beta}
 }
+
+// withWeight returns r with only the matrix of segment s.
+func (r ragged) withWeight(s int) ragged {
+	r.w.Layout = r.w.Narrow(0, s, s+1)
+	return r
+}

@@ -62,8 +62,7 @@ func raggedCPU(call *core.Call, r ragged, offsets core.View) {
 func (r ragged) segment(offsets []int32, s int) product {
 	switch {
 	case s < len(offsets)-1:
-		r.w.Layout = r.w.Narrow(0, s, s+1)
-		return r.product(int(offsets[s]), int(offsets[s+1]))
+		return r.withWeight(s).product(int(offsets[s]), int(offsets[s+1]))
 	case r.outer:
 		return product{}
 	}

@@ -50,9 +50,13 @@ type raggedArgs struct {
 	axis                     raggedAxis
 }
 
-// raggedCUDA has one kernel write the table of a grouped product, and then launches
+// raggedCUDA takes the pipeline where that suits. Else it has one kernel write the table of a grouped product, and then launches
 // as many blocks as any sizes could need.
 func raggedCUDA(call *core.Call, r ragged, offsets core.View) {
+	work := segmentPipeline(r)
+	if work.offsets = offsets; work.tryLaunch(call) {
+		return
+	}
 	p, axis := r.whole()
 	launchRagged(call, p, planRagged(call.GPU().SMs, p, axis, r.x.Size(0), r.w.Size(0)), offsets)
 }

@@ -26,9 +26,7 @@ func SegmentedGemm[T dense.Float](h *handle.Handle, y *dense.Tensor[T], alpha fl
 		call.Fail(checkSegments(x, w, y, sizes))
 		call.Distinct(y, x, w)
 		call.Accumulates(y, beta)
-		bySegment(call, x, w, y, sizes, func(x, w, y core.View) product {
-			return product{c: y, a: x, b: w, alpha: alpha, beta: beta}
-		})
+		bySegment(call, ragged{x: x, w: w, y: y, alpha: alpha, beta: beta}, sizes)
 		return nil
 	})
 }
@@ -44,9 +42,7 @@ func SegmentedOuter[T dense.Float](h *handle.Handle, w *dense.Tensor[T], alpha f
 		call.Fail(checkSegments(x, w, y, sizes))
 		call.Distinct(w, x, y)
 		call.Accumulates(w, beta)
-		bySegment(call, x, w, y, sizes, func(x, w, y core.View) product {
-			return product{c: w, a: transpose(x), b: y, alpha: alpha, beta: beta}
-		})
+		bySegment(call, ragged{x: x, w: w, y: y, alpha: alpha, beta: beta, outer: true}, sizes)
 		return nil
 	})
 }
@@ -85,15 +81,29 @@ func checkSegments(x, w, y core.View, sizes []int) error {
 }
 
 // bySegment computes the product of each segment, unless the call has failed.
-func bySegment(call *core.Call, x, w, y core.View, sizes []int, productOf func(x, w, y core.View) product) {
+func bySegment(call *core.Call, r ragged, sizes []int) {
 	if call.Err() != nil {
+		return
+	}
+	work := segmentPipeline(r)
+	if plan, ok := work.choose(call); ok {
+		work.offsets = core.Constant(call, offsetsOf(sizes))
+		work.launch(call, plan)
 		return
 	}
 	group, first := make([]product, len(sizes)), 0
 	for s, size := range sizes {
-		rows := func(v core.View) core.View { return v.With(v.Narrow(0, first, first+size)) }
-		group[s] = productOf(rows(x), w.With(w.Item(2, s)), rows(y))
+		group[s] = r.withWeight(s).product(first, first+size)
 		first += size
 	}
 	grouped(call, group)
+}
+
+// offsetsOf returns the first row of each segment, and the end of the last.
+func offsetsOf(sizes []int) []int32 {
+	offsets := make([]int32, len(sizes)+1)
+	for s, size := range sizes {
+		offsets[s+1] = offsets[s] + int32(size)
+	}
+	return offsets
 }

@@ -54,12 +54,30 @@ func checkSegments[T dense.Float](c *gputest.Case, p segmented) {
 	c.CallAndReplay(func(h *handle.Handle) error {
 		return cmp.Or(blas.SegmentedGemm(h, y, alpha, x, w, beta, sizes), blas.SegmentedOuter(h, dw, alpha, x, dy, beta, sizes))
 	})
-	first := 0
+	expectSegments(c, sizes, alpha, x, w, dy, beta, y, dw, ys, dws)
+}
+
+// expectSegments checks y and dw, which held ys and dws before.
+func expectSegments[T dense.Float](c *gputest.Case, sizes []int, alpha float64, x, w, dy *dense.Tensor[T], beta float64, y, dw *dense.Tensor[T], ys, dws []float64) {
+	k, n := w.Shape()[1], w.Shape()[2]
+	xs, ws, dys := gputest.Values(c, x), gputest.Values(c, w), gputest.Values(c, dy)
+	wantY, wantDW := gputest.Want{Terms: k}, make([]gputest.Want, len(sizes))
+	addRows := func(rows gputest.Want) {
+		wantY.Values, wantY.Magnitudes = append(wantY.Values, rows.Values...), append(wantY.Magnitudes, rows.Magnitudes...)
+	}
 	for s, size := range sizes {
-		rows := func(t *dense.Tensor[T]) *dense.Tensor[T] { return t.Slice(0, first, first+size) }
-		gputest.Expect(c, rows(y), gputest.Gemm(size, n, k, alpha, gputest.Values(c, rows(x)), gputest.Values(c, w.Index(0, s)), beta, ys[first*n:][:size*n]))
-		gputest.Expect(c, dw.Index(0, s), gputest.Gemm(k, n, size, alpha, gputest.Values(c, rows(x).T()), gputest.Values(c, rows(dy)), beta, dws[s*k*n:][:k*n]))
-		first += size
+		transposed := make([]float64, k*size)
+		for i := range transposed {
+			transposed[i] = xs[i%size*k+i/size]
+		}
+		addRows(gputest.Gemm(size, n, k, alpha, xs[:size*k], ws[s*k*n:][:k*n], beta, ys[:size*n]))
+		wantDW[s] = gputest.Gemm(k, n, size, alpha, transposed, dys[:size*n], beta, dws[s*k*n:][:k*n])
+		xs, ys, dys = xs[size*k:], ys[size*n:], dys[size*n:]
+	}
+	addRows(gputest.Gemm(len(ys)/max(n, 1), n, 0, alpha, nil, nil, beta, ys)) // those in no segment
+	gputest.Expect(c, y, wantY)
+	for s, want := range wantDW {
+		gputest.Expect(c, dw.Index(0, s), want)
 	}
 }
 

@@ -31,7 +31,8 @@ const (
 // element of x changes only the results that the triangle joins it to, even if
 // it is NaN.
 //
-// For a batch, x is [b, n] and a is [g, n, n] or one matrix, as in [Gemv].
+// For a batch, x is [b, n] and a is [g, n, n] or one matrix, as in [Gemv]. On a GPU, many
+// vectors for each matrix are one matrix product, which takes copies of x and of a.
 //
 // Wrong sizes wrap [handle.ErrShape]. An x that overlaps itself or any part of
 // a wraps [handle.ErrArgument]. On a GPU, Trmv returns once the work is queued on h.
@@ -40,6 +41,10 @@ func Trmv[T dense.Float](h *handle.Handle, x, a *dense.Tensor[T], triangle Trian
 		x, a := core.In(call, "x", x), core.In(call, "a", a)
 		checkTrmv(call, x, a, triangle, diagonal)
 		if call.Err() != nil || x.Len() == 0 {
+			return nil
+		}
+		if vectors, matrices, ok := asProduct(x, a); ok && call.GPU() != nil {
+			trmvAsProduct(call, vectors, matrices, triangle == Lower, diagonal == Unit)
 			return nil
 		}
 		p, nearest := newMatvec(x, 1, a, x, 0, true), 0

@@ -21,6 +21,10 @@ type trmvCase struct {
 
 // checkTrmv runs both triangles and diagonals, with NaN in all that must not be read.
 func checkTrmv[T dense.Float](c *gputest.Case, p trmvCase, start []float64) {
+	checkTrmvBy(c, blas.Trmv[T], p, start)
+}
+
+func checkTrmvBy[T dense.Float](c *gputest.Case, trmv func(*handle.Handle, *dense.Tensor[T], *dense.Tensor[T], blas.Triangle, blas.Diagonal) error, p trmvCase, start []float64) {
 	for form := range 4 {
 		triangle, diagonal := blas.Triangle(form/2), blas.Diagonal(form%2)
 		upper, unit := triangle == blas.Upper, diagonal == blas.Unit
@@ -33,7 +37,7 @@ func checkTrmv[T dense.Float](c *gputest.Case, p trmvCase, start []float64) {
 			}
 			a, x := gputest.Input[T](c, p.a, values, p.g, p.n, p.n), gputest.Output[T](c, p.x, start, p.b, p.n)
 			want := gputest.Trmv(p.b, p.n, gputest.Values(c, a), gputest.Values(c, x), upper, unit)
-			c.CallAndReplay(func(h *handle.Handle) error { return blas.Trmv(h, x, a, triangle, diagonal) })
+			c.CallAndReplay(func(h *handle.Handle) error { return trmv(h, x, a, triangle, diagonal) })
 			gputest.Expect(c, x, want)
 		})
 	}

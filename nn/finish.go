@@ -37,8 +37,19 @@ func (l *Finisher[T]) Forward(t *autograd.Tape, x *autograd.Var[T], bias *Param[
 	if !usable(t, "nn.Finisher", l) {
 		return nil
 	}
-	options := autograd.ActivateOptions[T]{Bias: optional(t, bias), Dropout: l.finish.Dropout, Random: l.random}
-	return autograd.Activate(t, x, l.finish.Activation, options)
+	return autograd.Activate(t, x, l.finish.Activation, l.options(t, bias))
+}
+
+func (l *Finisher[T]) options(t *autograd.Tape, bias *Param[T]) autograd.ActivateOptions[T] {
+	return autograd.ActivateOptions[T]{Bias: optional(t, bias), Dropout: l.finish.Dropout, Random: l.random}
+}
+
+// afterProduct is Forward for x·w, which can take it on the way.
+func (l *Finisher[T]) afterProduct(t *autograd.Tape, x, w *autograd.Var[T], bias *Param[T]) *autograd.Var[T] {
+	if !usable(t, "nn.Finisher", l) {
+		return nil
+	}
+	return autograd.Linear(t, x, w, l.finish.Activation, l.options(t, bias))
 }
 
 // after is Forward for the result of formula. The steps of formula are freed before the

@@ -44,13 +44,11 @@ func (l *GCN[T]) Forward(t *autograd.Tape, a *autograd.Sparse[T], x *autograd.Va
 	if !usable(t, "nn.GCN", l) {
 		return nil
 	}
-	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
-		w := l.Weight.Var(t)
-		if savedByProjectingFirst(a, w) >= 0 {
-			return autograd.SpMM(t, a, autograd.MatMul(t, x, w))
-		}
-		return autograd.MatMul(t, autograd.SpMM(t, a, x), w)
-	})
+	w := l.Weight.Var(t)
+	if savedByProjectingFirst(a, w) >= 0 {
+		return l.finisher.after(t, l.Bias, func() *autograd.Var[T] { return autograd.SpMM(t, a, autograd.MatMul(t, x, w)) })
+	}
+	return autograd.Scope(t, func() *autograd.Var[T] { return l.finisher.afterProduct(t, autograd.SpMM(t, a, x), w, l.Bias) })
 }
 
 // ForwardSparse is Forward for sparse features.

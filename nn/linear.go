@@ -45,10 +45,10 @@ func (l *Linear[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[
 	if t.Err() == nil && x != nil && (len(shape) == 0 || x.Size(-1) != w.Size(0)) {
 		t.Fail(errs.In("nn.Linear", errs.Shape("x is %v, %s is %v", shape, l.Weight.Name, w.Shape())))
 	}
+	if len(shape) == 0 || len(shape) == 2 {
+		return l.finisher.afterProduct(t, x, w, l.Bias)
+	}
 	return l.finisher.after(t, l.Bias, func() *autograd.Var[T] {
-		if len(shape) == 0 || len(shape) == 2 {
-			return autograd.MatMul(t, x, w)
-		}
 		// As a batch, the gradient would hold a matrix of weights for each item.
 		leading, rows := shape[:len(shape)-1], 1
 		for _, n := range leading {

@@ -287,5 +287,5 @@ var footprints = map[string]footprint{
 	"SAGE without self":          {49, 50, 82, 82},
 	"SAGE, normalised":           {81, 82, 131, 146},
 	"Transformer":                {165, 166, 426, 427},
-	"Transformer with edges":     {417, 418, 979, 1108},
+	"Transformer with edges":     {417, 433, 979, 1078},
 }

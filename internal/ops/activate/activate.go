@@ -71,8 +71,8 @@ func (f Func) ReadsInput() bool { return f.gradient().Reads(inputX) }
 // is, for either reason.
 func (p Pass) Redraws() bool { return p.Rate > 0 && p.name != relu }
 
-// scale is the factor of what is not dropped.
-func (p Pass) scale() float64 {
+// Scale is the factor of what is not dropped.
+func (p Pass) Scale() float64 {
 	if p.Rate == 1 {
 		return 1
 	}

@@ -29,7 +29,7 @@ func forwardCPU[F num.Native](w *work) {
 				in = out
 			}
 			if draw != nil {
-				drop(w, draw, out, in, F(w.scale()), start)
+				drop(w, draw, out, in, F(w.Scale()), start)
 			}
 			y.Write(start, out)
 		}
@@ -53,13 +53,13 @@ func backwardCPU[F num.Native](w *work) {
 				kept = saved.Read(start, kept)
 			}
 			if w.name == relu {
-				simd.Gate(out, g, F(w.scale()), kept)
+				simd.Gate(out, g, F(w.Scale()), kept)
 			} else {
-				in := [inputs][]F{inputSlope: slope, inputGradient: scaled(spare, F(w.scale()), g)}
+				in := [inputs][]F{inputSlope: slope, inputGradient: scaled(spare, F(w.Scale()), g)}
 				if readsInput {
 					in[inputX] = addBias(other[:n], kept, bias)
 				} else if w.saved.Present() {
-					in[inputResult] = scaled(other, F(1/w.scale()), kept)
+					in[inputResult] = scaled(other, F(1/w.Scale()), kept)
 				}
 				code.Run([][]F{out}, in[:])
 			}

@@ -27,7 +27,7 @@ type activateArgs struct {
 func (w work) args(c *core.Call, l *columnwise.Launcher) activateArgs {
 	return activateArgs{
 		dst: l.Out(w.dst), src: l.In(w.src), saved: l.In(w.saved), bias: pointwise.Packed(c, w.bias).Ptr(),
-		keys: w.keys.Ptr(), threshold: philox.Threshold(w.Rate), scale: w.scale(), slope: w.slope,
+		keys: w.keys.Ptr(), threshold: philox.Threshold(w.Rate), scale: w.Scale(), slope: w.slope,
 	}
 }
 

@@ -150,6 +150,9 @@ var autogradCalls = []call{
 	taped("autograd.Huber", func(s *scene) *variable { return autograd.Huber(s.t, s.x(n, w), s.in(n, w), 1, s.loss()) }),
 	taped("autograd.BPR", func(s *scene) *variable { return autograd.BPR(s.t, s.x(n, w), s.x(n, w), s.loss()) }),
 
+	taped("autograd.Linear", func(s *scene) *variable {
+		return autograd.Linear(s.t, s.x(n, 3), s.x(3, w), activation.ReLU(), autograd.ActivateOptions[f32]{Bias: optional(s, s.x(w)), Dropout: 0.5, Random: s.random()})
+	}),
 	taped("autograd.MatMul", func(s *scene) *variable { return autograd.MatMul(s.t, s.x(2, n, w), s.x(w, 3)) }),
 	taped("autograd.Gemv", func(s *scene) *variable { return autograd.Gemv(s.t, s.x(2, n, w), s.x(4, w)) }),
 	taped("autograd.Trmv", func(s *scene) *variable { return autograd.Trmv(s.t, s.x(1, w, w), s.x(2, w), blas.Lower, blas.Unit) }),

@@ -111,6 +111,9 @@ var denseCalls = []call{
 	one("blas.Norm", func(s *scene) error { return blas.Norm(s.h, s.out(2), s.in(2, 4*many)) }),
 	one("blas.Gemm", func(s *scene) error { return blas.Gemm(s.h, s.out(2, n, w), 2, s.in(2, n, 3), s.in(w, 3).T(), 3) }),
 	one("blas.Gemm: long sums", func(s *scene) error { return blas.Gemm(s.h, s.out(w, w), 2, s.in(many, w).T(), s.in(many, w), 3) }),
+	one("blas.Linear", func(s *scene) error {
+		return blas.Linear(s.h, s.out(n, w), s.in(n, 3), s.in(3, w), blas.LinearOptions[f32]{Bias: optional(s, s.in(w)), Dropout: 0.5, Random: s.random()})
+	}),
 	one("blas.Gemv", func(s *scene) error { return blas.Gemv(s.h, s.out(2, w), 2, s.in(1, many, w).T(), s.in(2, many), 3) }),
 	one("blas.Trmv", func(s *scene) error { return blas.Trmv(s.h, s.out(2, n), s.in(1, n, n), blas.Lower, blas.NonUnit) }),
 	one("blas.GroupedGemm", func(s *scene) error {
