@@ -18,8 +18,11 @@ const (
 	mutag = "mutag"
 )
 
+// inHalf ends the name of a network in bfloat16.
+const inHalf = "-" + recipe.BFloat16
+
 // Models names the networks that can be asked for.
-var Models = []string{gcn, gat, gin}
+var Models = []string{gcn, gat, gin, gcn + inHalf, gat + inHalf}
 
 // Graphs returns the suite's graphs. Without its data set, Cora is a generated
 // graph of its size. MUTAG is a collection, which its task loads.
@@ -72,6 +75,11 @@ func (o Options) tasks(r *measure.Run) (tasks []task) {
 		for _, model := range models {
 			if len(o.Parts) == 0 || slices.Contains(o.Parts, model) {
 				t.networks = append(t.networks, network(model, t.size))
+			}
+			if t.size != small && (len(o.Parts) == 0 && r.GPU() || slices.Contains(o.Parts, model+inHalf)) {
+				s := network(model, t.size)
+				s.DType = recipe.BFloat16
+				t.networks = append(t.networks, s)
 			}
 		}
 		if len(t.networks) > 0 {

@@ -31,15 +31,15 @@ func loadMUTAG() (*data, error) {
 }
 
 // uploadGraphs gives b the whole collection.
-func (d *data) uploadGraphs(h *handle.Handle, b *recipe.Batch[float32], s recipe.Settings) (err error) {
+func uploadGraphs[T dense.Float](h *handle.Handle, d *data, b *recipe.Batch[T], s recipe.Settings) (err error) {
 	b.Labels, err = dense.FromSlice(h, d.labels, len(d.labels))
 	return cmp.Or(err, b.UploadGraphs(h, s, d.collection))
 }
 
 // timeBatches is timeSteps for a collection, whose batches are drawn anew in each epoch. It
 // reads each loss, as the peer does.
-func (d *data) timeBatches(h *handle.Handle, l *recipe.Learner[float32], s recipe.Settings) (ms float64, err error) {
-	loader, err := sample.NewCollectionLoader[float32](h, d.collection, sample.CollectionOptions{Batch: s.Batch})
+func timeBatches[T dense.Float](h *handle.Handle, d *data, l *recipe.Learner[T], s recipe.Settings) (ms float64, err error) {
+	loader, err := sample.NewCollectionLoader[T](h, d.collection, sample.CollectionOptions{Batch: s.Batch})
 	if err != nil {
 		return 0, err
 	}
@@ -49,7 +49,7 @@ func (d *data) timeBatches(h *handle.Handle, l *recipe.Learner[float32], s recip
 		epoch++
 		for g, err := range loader.Shuffled(d.rows, s.Seed, epoch) {
 			if err == nil {
-				err = l.Step(h, &recipe.Batch[float32]{Adjacency: g.Adjacency, Members: g.Members, Features: g.Features, Truth: recipe.Truth{Labels: g.Labels}})
+				err = l.Step(h, &recipe.Batch[T]{Adjacency: g.Adjacency, Members: g.Members, Features: g.Features, Truth: recipe.Truth{Labels: g.Labels}})
 			}
 			if err == nil {
 				_, err = l.ReadLoss(h)

@@ -30,6 +30,7 @@ class Network(torch.nn.Module):  # type: ignore[misc, unused-ignore]
         settings = problem["settings"]
         self.gat: bool = settings["model"] == "gat"
         self.dropout: float = settings["dropout"]
+        self.autocast: bool = settings["dtype"] == "bf16"
         self.convs = torch.nn.ModuleList()
         width = problem["features"]
         hidden = [(settings["hidden"], max(settings["heads"], 1))]
@@ -42,11 +43,12 @@ class Network(torch.nn.Module):  # type: ignore[misc, unused-ignore]
             width = out * heads
 
     def forward(self, x: Tensor, graph: list[Tensor]) -> Tensor:
-        for i, conv in enumerate(self.convs):
-            if i > 0:
-                x = functional.elu(x) if self.gat else functional.relu(x)
-            x = conv(functional.dropout(x, self.dropout, self.training), *graph)
-        return x
+        with torch.autocast(x.device.type, torch.bfloat16, enabled=self.autocast):
+            for i, conv in enumerate(self.convs):
+                if i > 0:
+                    x = functional.elu(x) if self.gat else functional.relu(x)
+                x = conv(functional.dropout(x, self.dropout, self.training), *graph)
+        return x.float()
 
     def read_weights(self) -> None:
         """Read each layer's weights, of which the first is in×out."""
@@ -78,15 +80,17 @@ class Data:
         labels = peer.read(torch.int32, nodes)[rows].long()
         return cls(row_ptr, col_idx, x, rows, labels)
 
-    def graph(self, device: str, gat: bool, csr: bool) -> list[Tensor]:
+    def graph(self, device: str, network: Network, csr: bool) -> list[Tensor]:
         """Return the arguments of a layer that follow its features."""
         nodes = len(self.x)
         targets = torch.repeat_interleave(self.row_ptr.to(device).long().diff())
         edges = torch.stack([self.col_idx.to(device).long(), targets])
-        if gat:
+        if network.gat:
             return [add_remaining_self_loops(edges, num_nodes=nodes)[0]]
         edges, weights = gcn_norm(edges, num_nodes=nodes)
         if csr:
+            if network.autocast:  # The sparse product takes no mix of types.
+                weights = weights.bfloat16()
             return [to_torch_csr_tensor(edges.flip(0), weights, size=(nodes, nodes))]
         return [edges, weights]
 
@@ -121,7 +125,7 @@ class Trainer:
     def arguments(self) -> tuple[Tensor, list[Tensor], Tensor, Tensor]:
         """Return those of the loss, on the device."""
         data, device = self.data, self.device
-        graph = data.graph(device, self.network.gat, self.csr)
+        graph = data.graph(device, self.network, self.csr)
         return data.x.to(device), graph, data.rows.to(device), data.labels.to(device)
 
     def read_weights(self) -> None:

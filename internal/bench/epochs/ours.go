@@ -18,19 +18,19 @@ import (
 
 // timeOurs times the step of package train. It also returns the weights that it has
 // reached, in the order that the peer reads them, and evaluates those.
-func timeOurs(h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights [][]byte, err error) {
+func timeOurs[T dense.Float](h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights [][]byte, err error) {
 	others := h.Memory().InUse
-	b := &recipe.Batch[float32]{}
-	l, err := recipe.NewLearner[float32](h, s, d.Sizes, d.steps(s))
+	b := &recipe.Batch[T]{}
+	l, err := recipe.NewLearner[T](h, s, d.Sizes, d.steps(s))
 	defer func() { err = errors.Join(err, l.Close(), b.Close()) }()
 	if err != nil {
 		return o, nil, err
 	}
-	if err := d.upload(h, b, s); err != nil {
+	if err := upload(h, d, b, s); err != nil {
 		return o, nil, err
 	}
 	if d.collection != nil {
-		o.MS, err = d.timeBatches(h, l, s)
+		o.MS, err = timeBatches(h, d, l, s)
 	} else {
 		o.MS, err = timeSteps(h, l, b)
 	}
@@ -40,7 +40,7 @@ func timeOurs(h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights 
 	o.PeakBytes = h.Memory().Peak - others
 
 	for _, p := range l.Model.Params() {
-		values, err := p.Value.ToSlice(h)
+		values, err := widened(h, p.Value)
 		if err != nil {
 			return o, nil, err
 		}
@@ -49,12 +49,25 @@ func timeOurs(h *handle.Handle, s recipe.Settings, d *data) (o outcome, weights 
 	t := autograd.NewTape(h, autograd.Options{Inference: true})
 	defer t.Close()
 	logits := l.Logits(t, b)
-	loss, lossErr := autograd.CrossEntropy(t, logits, b.Labels, autograd.LossOptions{Rows: b.Rows}).Value().ToSlice(h)
-	o.logits, err = logits.Value().ToSlice(h)
+	loss, lossErr := widened(h, autograd.CrossEntropy(t, logits, b.Labels, autograd.LossOptions{Rows: b.Rows}).Value())
+	o.logits, err = widened(h, logits.Value())
 	if err = cmp.Or(t.Err(), lossErr, err); err == nil {
 		o.Loss = float64(loss[0])
 	}
 	return o, weights, err
+}
+
+// widened returns the elements of t as the peer takes them.
+func widened[T dense.Float](h *handle.Handle, t *dense.Tensor[T]) ([]float32, error) {
+	wide, err := dense.Zeros[float32](h, t.Shape()...)
+	if err != nil {
+		return nil, err
+	}
+	defer wide.Close()
+	if err := dense.Convert(h, wide, t); err != nil {
+		return nil, err
+	}
+	return wide.ToSlice(h)
 }
 
 // steps returns those of an epoch.
@@ -66,9 +79,9 @@ func (d *data) steps(s recipe.Settings) int {
 }
 
 // upload gives b all of d.
-func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Settings) error {
+func upload[T dense.Float](h *handle.Handle, d *data, b *recipe.Batch[T], s recipe.Settings) error {
 	if d.collection != nil {
-		return d.uploadGraphs(h, b, s)
+		return uploadGraphs(h, d, b, s)
 	}
 	var errs [3]error
 	b.Labels, errs[0] = dense.FromSlice(h, d.labels, len(d.labels))
@@ -76,7 +89,7 @@ func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Setti
 	if d.sparse != nil {
 		errs[2] = b.UploadFeatures(h, &dataset.Features{Sparse: d.sparse})
 	} else {
-		b.Features, errs[2] = dense.FromSlice(h, d.features, len(d.labels), d.Features)
+		b.Features, errs[2] = dense.FromSlice(h, num.Rounded[T](d.features), len(d.labels), d.Features)
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
@@ -85,7 +98,7 @@ func (d *data) upload(h *handle.Handle, b *recipe.Batch[float32], s recipe.Setti
 }
 
 // timeSteps times the replay of a step, until its loss has been read.
-func timeSteps(h *handle.Handle, l *recipe.Learner[float32], b *recipe.Batch[float32]) (ms float64, err error) {
+func timeSteps[T dense.Float](h *handle.Handle, l *recipe.Learner[T], b *recipe.Batch[T]) (ms float64, err error) {
 	step, err := h.Capture(func(c *handle.Handle) error { return l.Step(c, b) })
 	if err != nil {
 		return 0, err

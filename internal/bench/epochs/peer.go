@@ -29,17 +29,18 @@ func (w variant) peer() string {
 }
 
 // variantsFor returns the variants that can be the fastest. Only GCN has a form for CSR, which
-// does not compile. Only where launches are the cost can an eager edge list beat it, or
-// CUDA graphs gain. Inductor's default tiling cannot launch on the largest graphs.
+// does not compile. Only where launches are the cost, or in bfloat16, can an eager edge list beat it. Only
+// in the first case do CUDA graphs gain. Inductor's default tiling cannot launch on the largest graphs.
 // GIN's batches all differ in shape, so it is not compiled.
-func variantsFor(model string, size size, gpu bool) (variants []variant) {
+func variantsFor(s recipe.Settings, size size, gpu bool) (variants []variant) {
+	model := s.Model
 	if model == gin {
 		return []variant{{name: "edge list"}}
 	}
 	if model == gcn {
 		variants = append(variants, variant{name: "CSR", CSR: true})
 	}
-	if model != gcn || size == small {
+	if model != gcn || size == small || size == large && s.DType == recipe.BFloat16 {
 		variants = append(variants, variant{name: "edge list"})
 	}
 	if size != huge {

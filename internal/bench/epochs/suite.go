@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
 	"github.com/edgewise-go/edgewise/internal/recipe"
@@ -42,7 +43,7 @@ func Run(r *measure.Run, o Options) {
 			k := comparison{graph: t.graph, settings: s, load: load}
 			if !o.Alone {
 				r.Notef("compiling the peers, which can take minutes")
-				for _, w := range variantsFor(s.Model, t.size, r.GPU()) {
+				for _, w := range variantsFor(s, t.size, r.GPU()) {
 					p := &peer{variant: w}
 					k.peers = append(k.peers, p)
 					preparing.Go(func() { k.prepare(p, r.H.Backend().String()) })
@@ -53,7 +54,7 @@ func Run(r *measure.Run, o Options) {
 	}
 	preparing.Wait()
 	for _, k := range comparisons {
-		r.Do(result.Epoch+" "+k.name(), k.run)
+		r.Do(k.op()+" "+k.name(), k.run)
 		for _, p := range k.peers {
 			p.stop()
 		}
@@ -61,6 +62,15 @@ func Run(r *measure.Run, o Options) {
 }
 
 func (k comparison) name() string { return k.graph + "/" + k.settings.Model }
+
+func (k comparison) half() bool { return k.settings.DType == recipe.BFloat16 }
+
+func (k comparison) op() string {
+	if k.half() {
+		return result.HalfEpoch
+	}
+	return result.Epoch
+}
 
 func (k comparison) prepare(p *peer, device string) {
 	p.start(k.settings.Model, device)
@@ -76,11 +86,15 @@ func (k comparison) run(c *measure.Case) {
 	if !c.Check(err) {
 		return
 	}
-	ours, weights, err := timeOurs(c.H, k.settings, d)
+	time, within := timeOurs[float32], tolerances{loss: 1e-4, logits: 1e-3}
+	if k.half() {
+		time, within = timeOurs[half.BFloat16], tolerances{loss: 0.02, logits: 0.1}
+	}
+	ours, weights, err := time(c.H, k.settings, d)
 	if !c.Check(cmp.Or(err, c.H.Trim())) {
 		return
 	}
-	alone := result.Line{Op: result.Epoch, Case: k.name(), Graph: k.graph, DType: k.settings.DType, MS: ours.MS, Peer: result.NoPeer}
+	alone := result.Line{Op: k.op(), Case: k.name(), Graph: k.graph, DType: k.settings.DType, MS: ours.MS, Peer: result.NoPeer}
 	if c.GPU() {
 		alone.PeakBytes = ours.PeakBytes
 	}
@@ -99,7 +113,7 @@ func (k comparison) run(c *measure.Case) {
 		} else {
 			line.PeerMS, line.PeerPeakBytes = theirs.MS, theirs.PeakBytes
 			if !p.Compiled {
-				checked = c.Check(compare(c, ours, theirs))
+				checked = c.Check(within.compare(c, ours, theirs))
 			}
 		}
 		c.Notef("%s on %s, %s: %s", line.Peer, line.Case, p.name, cmp.Or(line.PeerFailure, fmt.Sprintf("%.3f ms", line.PeerMS)))
@@ -128,17 +142,19 @@ func fastest(lines []result.Line) result.Line {
 	return best
 }
 
+// tolerances are relative.
+type tolerances struct{ loss, logits float64 }
+
 // compare checks that both sides computed the same network.
-func compare(c *measure.Case, ours, theirs outcome) error {
-	const tolerance = 1e-4
-	if agree := math.Abs(ours.Loss-theirs.Loss) <= tolerance*max(theirs.Loss, 1); !agree {
+func (t tolerances) compare(c *measure.Case, ours, theirs outcome) error {
+	if agree := math.Abs(ours.Loss-theirs.Loss) <= t.loss*max(theirs.Loss, 1); !agree {
 		return fmt.Errorf("our loss is %v, and PyG's %v: %w", ours.Loss, theirs.Loss, measure.ErrMismatch)
 	}
 	got, gotErr := dense.FromSlice(c.H, ours.logits, len(ours.logits))
 	want, wantErr := dense.FromSlice(c.H, theirs.logits, len(theirs.logits))
 	c.Defer(got.Close)
 	c.Defer(want.Close)
-	if err := cmp.Or(gotErr, wantErr, measure.Compare(c.H, got, want)); err != nil {
+	if err := cmp.Or(gotErr, wantErr, measure.CompareWithin(c.H, got, want, t.logits)); err != nil {
 		return fmt.Errorf("the logits against PyG's: %w", err)
 	}
 	return nil

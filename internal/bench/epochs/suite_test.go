@@ -32,6 +32,7 @@ func TestAloneAndCompared(t *testing.T) {
 		t.Errorf("the lines are %+v", lines)
 	}
 
+	compare := tolerances{loss: 1e-4, logits: 1e-3}.compare
 	ours := outcome{Loss: 2, logits: []float32{1, 2}}
 	r.Do("comparing", func(c *measure.Case) {
 		c.Check(compare(c, ours, ours))

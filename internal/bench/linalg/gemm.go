@@ -50,26 +50,24 @@ func timeLayers[T dense.Float](r *measure.Run) {
 		name := fmt.Sprintf("%s/%dx%d", l.graph, l.in, l.out)
 		r.Do("gemm "+name, func(c *measure.Case) {
 			x, w, dy := measure.Random[T](c, l.nodes, l.in), measure.Random[T](c, l.in, l.out), measure.Random[T](c, l.nodes, l.out)
-			timeGemm(c, name+"/y", x, w)
-			timeGemm(c, name+"/dx", dy, w.T())
-			timeGemm(c, name+"/dw", x.T(), dy)
+			timeGemm(c, name+"/y", l.out, x, w)
+			timeGemm(c, name+"/dx", l.out, dy, w.T())
+			timeGemm(c, name+"/dw", l.out, x.T(), dy)
 		})
 	}
 }
 
-func timeGemm[T dense.Float](c *measure.Case, name string, a, b *dense.Tensor[T]) {
+func timeGemm[T dense.Float](c *measure.Case, name string, outputs int, a, b *dense.Tensor[T]) {
 	if !c.OK() {
 		return
 	}
 	m, k, n := a.Shape()[0], a.Shape()[1], b.Shape()[1]
 	got, want := measure.Zeros[T](c, m, n), measure.Zeros[T](c, m, n)
 	ours := func() error { return blas.Gemm(c.H, got, 1, a, b, 0) }
-	var peer []measure.Work
-	if hasCuBLAS(c) {
-		products := columnMajor(c, []blas.Problem[T]{{D: want, A: a, B: b}})
-		peer = []measure.Work{{Name: "cublasGemmEx", Run: func() error { return gemmLoop(c.H, products) }}}
-	}
-	timeAndCheck(c, productLine[T](c, result.Gemm, name, result.CuBLAS, m*k+k*n+m*n), ours, peer, agree(c, got, want, ours))
+	peer := gemmPeer(c, want, a, b)
+	line := productLine[T](c, result.Gemm, name, result.CuBLAS, m*k+k*n+m*n)
+	line.Width = outputs
+	timeAndCheck(c, line, ours, peer, agree(c, got, want, ours))
 }
 
 func timeHostGemm(c *measure.Case, name string, m, n, k int) {

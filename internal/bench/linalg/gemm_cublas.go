@@ -16,6 +16,15 @@ import (
 // hasCuBLAS tells whether cuBLAS can be the peer, and the user why not.
 func hasCuBLAS(c *measure.Case) bool { return len(cublasPeer(c, "cublasGemmEx")) > 0 }
 
+// gemmPeer returns dst = a·b by cuBLAS, if there is that.
+func gemmPeer[T dense.Float](c *measure.Case, dst, a, b *dense.Tensor[T]) []measure.Work {
+	if !hasCuBLAS(c) {
+		return nil
+	}
+	products := columnMajor(c, []blas.Problem[T]{{D: dst, A: a, B: b}})
+	return []measure.Work{{Name: "cublasGemmEx", Run: func() error { return gemmLoop(c.H, products) }}}
+}
+
 // columnMajor states each D = A·B as Dᵀ = Bᵀ·Aᵀ. D is contiguous, and the others
 // are that or its transpose.
 func columnMajor[T dense.Float](c *measure.Case, problems []blas.Problem[T]) (products []cublas.Product) {

@@ -63,7 +63,7 @@ func timeGroups(r *measure.Run) {
 		})
 	}
 	r.Do("grouped in bfloat16", func(c *measure.Case) {
-		peer := startTorch(c)
+		peer := startTorch(c, "grouped_peer.py")
 		for _, g := range groupings {
 			c.Do(fmt.Sprint("grouped ", g), func(c *measure.Case) { timeAgainstTorch(c, peer, g) })
 		}

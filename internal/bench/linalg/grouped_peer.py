@@ -4,7 +4,9 @@ A request is {"width", "ends"} with x and w. Its answer is {"ms", "algorithm"} w
 the product.
 """
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import peer
 import torch
@@ -15,8 +17,9 @@ def multiply(x: torch.Tensor, w: torch.Tensor, ends: torch.Tensor) -> torch.Tens
     return torch._grouped_mm(x, w, offs=ends)
 
 
-def answer(width: int, row_ends: list[int]) -> None:
+def answer(request: dict[str, Any]) -> None:
     """Time one product with its weights in either order, and send the faster."""
+    width, row_ends = request["width"], request["ends"]
     x = peer.read(torch.bfloat16, row_ends[-1], width).cuda()
     w = peer.read(torch.bfloat16, len(row_ends), width, width).cuda()
     ends = torch.tensor(row_ends, dtype=torch.int32, device="cuda")
@@ -29,15 +32,14 @@ def answer(width: int, row_ends: list[int]) -> None:
     peer.send({"ms": ms, "algorithm": f"grouped_mm, w by {order}"}, y)
 
 
-def main() -> None:
+def serve(respond: Callable[[dict[str, Any]], None]) -> None:
     """Fail before the first message unless the product runs here, then serve."""
     ones = torch.ones(1, 16, 16, dtype=torch.bfloat16, device="cuda")
     multiply(ones[0], ones, torch.tensor([16], dtype=torch.int32, device="cuda"))
     peer.start()
     while True:
-        request = peer.receive()
-        answer(request["width"], request["ends"])
+        respond(peer.receive())
 
 
 if __name__ == "__main__":
-    main()
+    serve(answer)

@@ -20,6 +20,8 @@ var parts = []part{
 	{name: "gemv", run: timeGemvs},
 	{name: "gemm", run: timeGemms, onCPU: true},
 	{name: "grouped", run: timeGroups},
+	{name: "experts", run: timeExperts},
+	{name: "triangle", run: timeTriangles},
 }
 
 // Parts names the groups of cases.

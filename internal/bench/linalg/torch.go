@@ -11,19 +11,25 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/python"
 )
 
-//go:embed grouped_peer.py
+//go:embed *.py
 var scripts embed.FS
 
-// torch is grouped_peer.py at work. The script describes its messages.
+// torch is one of the scripts at work. Each describes its messages.
 type torch struct{ *python.Peer }
 
+// timing is the answer of either script.
+type timing struct {
+	MS        float64
+	Algorithm string
+}
+
 // startTorch returns the peer for as long as c lasts, or says why not and returns nil.
-func startTorch(c *measure.Case) *torch {
+func startTorch(c *measure.Case, script string) *torch {
 	if !c.GPU() {
 		c.Notef("PyTorch's grouped product needs a GPU: bfloat16 is timed alone and not checked")
 		return nil
 	}
-	peer, version, err := python.StartOn(c.H.Backend().String(), scripts, "grouped_peer.py")
+	peer, version, err := python.StartOn(c.H.Backend().String(), scripts, script)
 	if err != nil {
 		c.Notef("bfloat16 is timed alone and not checked: python3 has no PyTorch with a grouped product here (%v)", err)
 		return nil
@@ -40,10 +46,7 @@ func (t *torch) multiply(h *handle.Handle, y, x, w *dense.Tensor[half.BFloat16],
 	if err := cmp.Or(xErr, wErr); err != nil {
 		return 0, "", err
 	}
-	var answer struct {
-		MS        float64
-		Algorithm string
-	}
+	var answer timing
 	request, ys := map[string]any{"width": x.Shape()[1], "ends": ends}, make([]half.BFloat16, y.Len())
 	if err := t.Ask(request, [][]byte{python.Bytes(xs), python.Bytes(ws)}, &answer, python.Bytes(ys)); err != nil {
 		return 0, "", err

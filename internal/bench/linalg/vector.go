@@ -50,11 +50,15 @@ func timeTrmvs(r *measure.Run) {
 	}
 }
 
+// nearIdentity returns a matrix by which vectors can be multiplied again and again, and stay finite.
+func nearIdentity(c *measure.Case, n int) *dense.Tensor[float32] {
+	a := measure.Random[float32](c, n, n)
+	c.Check(cmp.Or(dense.Scale(c.H, a, 1/float64(n), a), dense.Fill(c.H, a.Diagonal(), 1)))
+	return a
+}
+
 func timeTrmv(c *measure.Case, name string, n int, form trmvForm) {
-	// The vectors are multiplied again and again, and stay finite only if the
-	// matrix is near the identity.
-	stored, start := measure.Random[float32](c, n, n), measure.Random[float32](c, n)
-	c.Check(cmp.Or(dense.Scale(c.H, stored, 1/float64(n), stored), dense.Fill(c.H, stored.Strided(0, []int{n}, []int{n + 1}), 1)))
+	stored, start := nearIdentity(c, n), measure.Random[float32](c, n)
 	a := stored.T()
 	if form.operation == asTransposed {
 		a = stored
@@ -67,6 +71,39 @@ func timeTrmv(c *measure.Case, name string, n int, form trmvForm) {
 		// Near the identity, a wrong triangle would hardly show.
 		return cmp.Or(dense.Copy(c.H, stored, measure.Random[float32](c, n, n)), dense.Copy(c.H, x, start), dense.Copy(c.H, want, start),
 			ours(), peer(), measure.Compare(c.H, x, want))
+	})
+}
+
+func timeTriangles(r *measure.Run) {
+	const vectors = 4096
+	for _, n := range []int{256, 1024, 4096} {
+		for triangle, form := range []string{blas.Lower: "lower", blas.Upper: "upper"} {
+			name := fmt.Sprintf("%dx%d/%s", n, vectors, form)
+			r.Do("triangle "+name, func(c *measure.Case) { timeTriangle(c, name, n, vectors, blas.Triangle(triangle)) })
+		}
+	}
+}
+
+// timeTriangle times many vectors by one triangle. The peer has a matrix with zeros in the other.
+func timeTriangle(c *measure.Case, name string, n, vectors int, triangle blas.Triangle) {
+	a, start := nearIdentity(c, n), measure.Random[float32](c, vectors, n)
+	x, want, filled := measure.Random[float32](c, vectors, n), measure.Zeros[float32](c, vectors, n), measure.Zeros[float32](c, n, n)
+	fill := func() {
+		from, to := a, filled
+		if triangle == blas.Upper {
+			from, to = a.T(), filled.T()
+		}
+		for i := range n {
+			c.Check(dense.Copy(c.H, to.Index(0, i).Slice(0, 0, i+1), from.Index(0, i).Slice(0, 0, i+1)))
+		}
+	}
+	fill()
+	ours := func() error { return blas.Trmv(c.H, x, a, triangle, blas.NonUnit) }
+	peer := gemmPeer(c, want, start, filled.T())
+	timeAndCheck(c, vectorLine(c, result.Triangle, name, n, n*(n+1)/2+2*vectors*n), ours, peer, func(peer func() error) error {
+		c.Check(dense.Copy(c.H, a, measure.Random[float32](c, n, n)))
+		fill()
+		return cmp.Or(dense.Copy(c.H, x, start), ours(), peer(), measure.Compare(c.H, x, want))
 	})
 }
 

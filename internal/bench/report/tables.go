@@ -20,7 +20,7 @@ var fullerOps = []string{result.SpMM + result.Fuller, result.Transposed + result
 
 var sections = []section{
 	{"losses", slices.Concat(
-		[]string{result.SpMM, result.SDDMM, result.SparseProduct, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Decode, result.Epoch},
+		[]string{result.SpMM, result.SDDMM, result.SparseProduct, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Experts, result.Triangle, result.Decode, result.Epoch, result.HalfEpoch},
 		[]string{result.Formula, result.Softmax, result.LogSoftmax, result.CrossEntropy, result.Sum, result.Message},
 		bothPasses(result.GraphAttention), bothPasses(result.SequenceAttention), bothPasses(result.TileAttention), bothPasses(result.GAT),
 		[]string{result.ScoreAttention}, fullerOps,
@@ -35,10 +35,12 @@ var sections = []section{
 	{"ordering", []string{result.Order}, orderingTable},
 	{"sparse-product", []string{result.SparseProduct}, sparseProductTable},
 	{"trmv", []string{result.Trmv}, floorTable},
+	{"triangle", []string{result.Triangle}, floorTable},
 	{"gemv", []string{result.Gemv}, floorTable},
 	{"gemm", []string{result.Gemm}, floorTable},
 	{"grouped", []string{result.Grouped}, floorTable},
 	{"grouped-dw", []string{result.GroupedGradient}, floorTable},
+	{"experts", []string{result.Experts}, floorTable},
 	{"formula", []string{result.Formula}, floorTable},
 	{"fusion", []string{result.Fusion}, floorTable},
 	{"softmax", []string{result.Softmax}, floorTable},
@@ -55,6 +57,7 @@ var sections = []section{
 	{"decode", []string{result.Decode}, floorTable},
 	{"mask", []string{result.Mask}, maskTable},
 	{"epoch", []string{result.Epoch}, epochTable},
+	{"epoch-bf16", []string{result.HalfEpoch}, epochTable},
 	{"sampled-epoch", []string{result.SampledEpoch, result.Loader}, sampledTable},
 }
 

@@ -16,6 +16,9 @@ const (
 	// Grouped is a list of products, and GroupedGradient that of their weights' gradients.
 	Grouped         = "grouped"
 	GroupedGradient = "grouped-dw"
+	// Experts is the products of a mixture of experts, and Triangle a Trmv of many vectors.
+	Experts  = "experts"
+	Triangle = "triangle"
 	// These have their backward pass, except for Sum, whose gradient is a view.
 	Formula      = "formula"
 	Softmax      = "softmax"
@@ -39,6 +42,8 @@ const (
 	Decode = "decode"
 	// Epoch is a step of training on a whole graph, or the steps on the batches of a collection.
 	Epoch = "epoch"
+	// HalfEpoch is that in bfloat16, where PyG runs under autocast.
+	HalfEpoch = "epoch-bf16"
 
 	// SampledEpoch is an epoch on sampled batches, and Loader the making of those alone.
 	SampledEpoch = "sampled-epoch"
