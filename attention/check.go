@@ -15,6 +15,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/philox"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -30,9 +31,14 @@ func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q
 	for i, table := range options.Tables {
 		p.Modify.Tables = append(p.Modify.Tables, core.In(c, fmt.Sprintf("Tables[%d]", i), table))
 	}
-	p.Mask.Hold(c)
+	if p.Mask.Hold(c); c.Err() == nil && p.Mask.OnDevice() && (options.Bias != nil || options.Probabilities != nil) {
+		c.Fail(errs.Argument("Bias and Probabilities have a value for each entry, and those of a mask that is made on the device are not counted: give a bias by Modify"))
+	}
 	if c.Err() == nil {
 		c.Fail(readShapes(c, p))
+	}
+	if c.Err() == nil && p.Mask.OnDevice() {
+		c.Fail(readArrays(c, p))
 	}
 	if options.Score == (Score{}) {
 		p.Score = score.Dot(1 / math.Sqrt(float64(max(p.Width, 1))))
@@ -41,7 +47,7 @@ func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q
 		c.Fail(checkSettings(p))
 	}
 	if c.Err() == nil {
-		c.Fail(readFormula(p, (*expr.Function)(options.Modify)))
+		c.Fail(readFormula(c, p, (*expr.Function)(options.Modify)))
 	}
 	return p
 }
@@ -89,6 +95,16 @@ func readShapes(c *core.Call, p *problem.Problem) error {
 	return nil
 }
 
+// readArrays fills in p.Arrays.
+func readArrays(c *core.Call, p *problem.Problem) error {
+	heads, ok := p.Mask.Heads(), false
+	if p.Arrays, ok = p.Mask.ArraysFor(c, p.Shape(heads), p.Heads); !ok || !slices.Contains([]int{1, p.KeyHeads, p.Heads}, heads) {
+		return errs.Shape("mask has the leading axes %v, which must broadcast to the heads %s or to the key heads %s",
+			p.Arrays.Ranges.Leading(2), layout.FormatShape(p.Shape(p.Heads)), layout.FormatShape(p.Shape(p.KeyHeads)))
+	}
+	return nil
+}
+
 func checkSettings(p *problem.Problem) error {
 	if err := p.Score.Check(p.Q, p.Weights); err != nil {
 		return err
@@ -100,7 +116,7 @@ func checkSettings(p *problem.Problem) error {
 }
 
 // readFormula fills in p.Modify, which has its tables. A call without entries is left without a formula.
-func readFormula(p *problem.Problem, f *expr.Function) (err error) {
+func readFormula(c *core.Call, p *problem.Problem, f *expr.Function) (err error) {
 	m := &p.Modify
 	if f == nil {
 		if len(m.Tables) > 0 {
@@ -117,7 +133,15 @@ func readFormula(p *problem.Problem, f *expr.Function) (err error) {
 	}
 	var agreed bool
 	if m.FirstQuery, agreed = p.Mask.FirstQuery(); !agreed && m.Uses(expr.Query) {
+		if p.Mask.OnDevice() {
+			return errs.In("Modify reads query", errUnplaced(p.Mask))
+		}
 		return errs.Argument("Modify reads query, and only some of the mask's rules start the queries at the first key")
+	}
+	if positions := p.Mask.Positions(); positions.Present() && m.Uses(expr.Query) {
+		each := c.In("mask", positions)
+		each.Layout, _ = each.Insert(each.Rank - 1).Broadcast(p.Shape(p.Mask.Heads(), int(p.Arrays.Sharing), p.Queries)...)
+		m.Positions = pointwise.Packed(c, each)
 	}
 	return m.CheckIndices(modify.Extent{Batches: p.Items() / p.Heads, Heads: p.Heads, Queries: p.Queries, Keys: p.Keys}, p.Out.Type != num.Float64)
 }

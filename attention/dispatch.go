@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/ops/reduce"
@@ -15,6 +16,10 @@ import (
 func forward(c *core.Call, p *problem.Problem) {
 	if pack(c, p); c.GPU() == nil {
 		oncpu.Forward(c, p)
+		return
+	}
+	if p.Mask.OnDevice() {
+		c.Fail(errs.Argument("no GPU engine takes this mask"))
 		return
 	}
 	if p.Probabilities.Present() && !p.LogSumExp.Present() {
@@ -39,6 +44,8 @@ func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 	case c.Err() != nil:
 	case c.GPU() == nil:
 		means = oncpu.Backward(c, p, d)
+	case p.Mask.OnDevice():
+		c.Fail(errs.Argument("no GPU engine takes this mask"))
 	case tensorcore.Suits(c, p, tensorcore.BackwardPass):
 		means = tensorcore.Backward(c, p, d)
 	default:

@@ -17,27 +17,27 @@ import (
 //
 // A pixel stands for a square of pairs, as small as that allows. It is white if m
 // has none of them, black if it has all, and otherwise shaded by their share, but
-// never so faintly that a lone entry is lost.
+// never so faintly that a lone entry is lost. For a mask that is made on the device
+// it waits, and draws its batches and heads one below another.
 func (m *Mask) WritePNG(h *handle.Handle, w io.Writer, pixels int) error {
 	const name = "attention.Mask.WritePNG"
-	stored := m.stored()
-	queries, keys := m.Dims()
+	var queries, keys int
 	var tiles *tiling.Tiles
 	var rows tiling.Blocks
 	err := core.Do((*core.Stream)(h), name, func(c *core.Call) error {
-		stored.Hold(c)
-		switch {
-		case c.Err() != nil:
-		case w == nil:
-			return errs.Argument("w is nil")
-		case pixels < 1 || pixels > drawing.MaxPixels:
-			return errs.Argument("pixels is %d, which is not from 1 to %d", pixels, drawing.MaxPixels)
-		case stored.MadeAsTiles():
-			tiles = stored.Tiles(c, false)
-		default:
-			rows = masks.DownloadRows(c, stored.Operand(c).Structure(c), 0, queries)
-		}
-		return nil
+		return m.onHost(c, func(known *masks.Mask) error {
+			switch queries, keys = known.Dims(); {
+			case w == nil:
+				return errs.Argument("w is nil")
+			case pixels < 1 || pixels > drawing.MaxPixels:
+				return errs.Argument("pixels is %d, which is not from 1 to %d", pixels, drawing.MaxPixels)
+			case known.MadeAsTiles():
+				tiles = known.Tiles(c, false)
+			default:
+				rows = masks.DownloadRows(c, known.Operand(c).Structure(c), 0, queries)
+			}
+			return nil
+		})
 	})
 	if err != nil {
 		return err

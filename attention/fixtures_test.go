@@ -17,10 +17,56 @@ type testMask struct {
 	sparsetest.Graph
 	rule  *attention.Rule
 	first int // the position of query 0
+
+	// A mask that is made on the device has a plane for each index into its leading axes, and the entries of all as its own.
+	onDevice  func(*gputest.Case) *attention.Mask
+	leading   []int
+	planes    []testMask
+	positions []int // of a plane's queries, in place of first
+}
+
+// ofPlanes returns a mask that onDevice makes.
+func ofPlanes(name string, leading []int, planes []testMask, onDevice func(*gputest.Case) *attention.Mask) testMask {
+	rows := make([][]int32, planes[0].Rows)
+	for _, plane := range planes {
+		for e, row := range plane.Row {
+			rows[row] = append(rows[row], plane.Col[e])
+		}
+	}
+	for i, row := range rows {
+		slices.Sort(row)
+		rows[i] = slices.Compact(row)
+	}
+	s := ofGraph(fmt.Sprint(name, leading), sparsetest.Listed(planes[0].Cols, rows...))
+	s.onDevice, s.leading, s.planes = onDevice, leading, planes
+	return s
+}
+
+// planeOf returns the mask of an item of the given leading axes.
+func (s testMask) planeOf(items []int, item int) testMask {
+	if s.planes == nil {
+		return s
+	}
+	plane, step := 0, 1
+	for axis, size := range slices.Backward(s.leading) {
+		n := items[len(items)-len(s.leading)+axis]
+		plane, step, item = plane+item%n/(n/size)*step, step*size, item/n
+	}
+	return s.planes[plane]
+}
+
+func (s testMask) position(query int) int {
+	if s.positions != nil {
+		return s.positions[query]
+	}
+	return s.first + query
 }
 
 func (s testMask) make(c *gputest.Case) *attention.Mask {
 	c.Helper()
+	if s.onDevice != nil {
+		return s.onDevice(c)
+	}
 	if s.rule != nil {
 		m, err := attention.NewMask(c.H, s.Rows, s.Cols, *s.rule)
 		return sparsetest.Own(c, m, err)

@@ -12,8 +12,9 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// Mask says which keys each query attends to, in every batch and head. It is
-// immutable, and the handles of its device can share it.
+// Mask says which keys each query attends to. One that is made on the host is the same in every batch and
+// head, and one that is made on the device can differ among them. Only a replay of its making changes
+// a mask, and the handles of its device can share it.
 type Mask masks.Mask
 
 func (m *Mask) stored() *masks.Mask { return (*masks.Mask)(m) }
@@ -77,18 +78,23 @@ func (m *Mask) Dims() (queries, keys int) {
 	return m.stored().Dims()
 }
 
-// Entries returns the number of pairs that m allows.
+// Entries returns the number of pairs that m allows. It is −1 for a mask that is made on the
+// device, whose entries only [Mask.Pattern] can count.
 func (m *Mask) Entries() int {
 	if m == nil {
 		return 0
+	}
+	if m.stored().OnDevice() {
+		return -1
 	}
 	return m.stored().Entries()
 }
 
 // Density returns the share of all pairs that m allows, or 0 if there are none.
+// It is −1 where [Mask.Entries] is.
 func (m *Mask) Density() float64 {
-	if m.Entries() == 0 {
-		return 0
+	if m.Entries() <= 0 {
+		return float64(m.Entries())
 	}
 	queries, keys := m.Dims()
 	return float64(m.Entries()) / (float64(queries) * float64(keys))
@@ -98,16 +104,34 @@ func (m *Mask) Density() float64 {
 // For a mask of a rule that is row by row, and they are listed at first use, in 4
 // bytes each; more than 2³¹−1 are refused. The caller closes the pattern, which
 // stays valid after m is closed.
+//
+// For a mask that is made on the device it waits, and lists the entries anew. The batches and heads
+// of that mask lie one below another, so the pattern has a row for each query of each.
 func (m *Mask) Pattern(h *handle.Handle) (*csr.Pattern, error) {
 	var p sparse.Pattern
-	err := core.Do((*core.Stream)(h), "attention.Mask.Pattern", func(c *core.Call) (err error) {
-		p, err = m.stored().SharePattern(c)
-		return err
+	err := core.Do((*core.Stream)(h), "attention.Mask.Pattern", func(c *core.Call) error {
+		return m.onHost(c, func(known *masks.Mask) (err error) {
+			p, err = known.SharePattern(c)
+			return err
+		})
 	})
 	if err != nil {
 		return nil, err
 	}
 	return (*csr.Pattern)(&p), nil
+}
+
+// onHost calls f with m or, if that is made on the device, with a snapshot of it.
+func (m *Mask) onHost(c *core.Call, f func(*masks.Mask) error) error {
+	known := m.stored()
+	if known.Hold(c); c.Err() == nil && known.OnDevice() {
+		known = known.Snapshot(c)
+		defer (*Mask)(known).Close()
+	}
+	if c.Err() != nil {
+		return c.Err()
+	}
+	return f(known)
 }
 
 // Close frees m. It is safe twice, and on nil.

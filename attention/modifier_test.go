@@ -106,10 +106,10 @@ func (o *tableOracle) modify(item int) func(entry int, score, slack float64) gpu
 	if o.testCase.modify == nil {
 		return nil
 	}
-	heads := o.extent().heads
-	o.batch, o.head, o.elements = float64(item/heads), float64(item%heads), make([][]element, o.mask.Entries())
+	heads, plane := o.extent().heads, o.mask.planeOf(o.items, item)
+	o.batch, o.head, o.elements = float64(item/heads), float64(item%heads), make([][]element, plane.Entries())
 	return func(entry int, score, slack float64) gputest.Want {
-		o.query, o.key = float64(int(o.mask.Row[entry])+o.mask.first), float64(o.mask.Col[entry])
+		o.query, o.key = float64(plane.position(int(plane.Row[entry]))), float64(plane.Col[entry])
 		value := o.at(score, -1, 0)
 		o.elements[entry] = append([]element(nil), o.reads...)
 		for i := range o.elements[entry] {

@@ -35,7 +35,7 @@ func (a *fixture[T]) oracle() map[string]gputest.Want {
 	}
 
 	h := gputest.Head{
-		Queries: a.mask.Rows, Keys: a.mask.Cols, Width: a.width, ValueWidth: a.valueWidth, Row: a.mask.Row, Col: a.mask.Col,
+		Queries: a.mask.Rows, Keys: a.mask.Cols, Width: a.width, ValueWidth: a.valueWidth,
 		Scale: a.score.factor, Slope: a.score.factor, Additive: a.score.name == "gat" || a.score.name == "gatv2",
 	}
 	if a.score.name == "" {
@@ -52,6 +52,8 @@ func (a *fixture[T]) oracle() map[string]gputest.Want {
 		floats.Add(all.Slack[len(all.Slack)-len(w.Slack):], w.Slack)
 	}
 	for item := range items {
+		plane := a.mask.planeOf(a.items, item)
+		h.Row, h.Col = plane.Row, plane.Col
 		h.Q, h.K, h.V, h.Bias, h.Weights, h.Keep = q(item), k(item/group), v(item/group), bias(item), weights(item), keep(item)
 		if a.options.LogSumExp != nil {
 			h.DOut, h.Out = dOut(item), out(item)
@@ -93,9 +95,10 @@ func (a *fixture[T]) keeps() func(item int) []float64 {
 	draw := gputest.Round[int32](gputest.Values(a.c, a.options.Draw))
 	threshold := (&problem.Problem{Dropout: a.dropout}).DropoutArgs().Threshold
 	return func(item int) []float64 {
-		keep := make([]float64, a.mask.Entries())
+		plane := a.mask.planeOf(a.items, item)
+		keep := make([]float64, plane.Entries())
 		for e := range keep {
-			if uint64(problem.DropoutWord(draw, item, a.nodeID(a.mask.Row[e]), a.nodeID(a.mask.Col[e]))) >= threshold {
+			if uint64(problem.DropoutWord(draw, item, a.nodeID(plane.Row[e]), a.nodeID(plane.Col[e]))) >= threshold {
 				keep[e] = 1 / (1 - a.dropout)
 			}
 		}

@@ -30,14 +30,19 @@ func drawMask(r *rapid.T, budget int) testMask {
 	if rapid.Bool().Draw(r, "scattered") {
 		return ofGraph("graph", sparsetest.DrawGraph(r, budget))
 	}
-	// A quarter of the time the queries are few, as in decoding.
+	queries, keys := drawSides(r, budget)
+	s := drawSequence(r, queries, keys)
+	return property.OneOf(r, s, s, s.asPattern(), s.asView())
+}
+
+// drawSides draws those of a sequence's mask. A quarter of the time the queries are few, as in decoding.
+func drawSides(r *rapid.T, budget int) (queries, keys int) {
 	side := max(int(math.Sqrt(float64(budget)))/2, 140)
-	queries, keys := property.Below(r, side), property.Below(r, side)
+	queries, keys = property.Below(r, side), property.Below(r, side)
 	if property.Below(r, 4) == 0 {
 		queries, keys = queries%9, keys*max(side/140, 1)
 	}
-	s := drawSequence(r, property.OneOf(r, queries, min(keys, side)), keys)
-	return property.OneOf(r, s, s, s.asPattern(), s.asView())
+	return property.OneOf(r, queries, min(keys, side)), keys
 }
 
 // drawSequence draws a mask from a rule of any kind.
@@ -76,8 +81,13 @@ func drawSequence(r *rapid.T, queries, keys int) testMask {
 }
 
 func drawCase(r *rapid.T) testCase {
+	return drawCaseOver(r, func(r *rapid.T, budget int, _ []int, _ int) testMask { return drawMask(r, budget) })
+}
+
+// drawCaseOver gives drawMask the leading axes of the keys, and how many query heads share a key head.
+func drawCaseOver(r *rapid.T, drawMask func(r *rapid.T, budget int, keyItems []int, group int) testMask) testCase {
 	budget, items, group := property.Budget(r), sparsetest.DrawResult(r).Items, rapid.IntRange(1, 3).Draw(r, "group")
-	mask := drawMask(r, budget/4)
+	mask := drawMask(r, budget/4, items, group)
 	rows := group * mask.Load(items) / 2
 	tc := testCase{
 		mask: mask, items: items, width: sparsetest.DrawWidth(r, budget, rows), valueWidth: sparsetest.DrawWidth(r, budget, rows),
@@ -90,6 +100,9 @@ func drawCase(r *rapid.T) testCase {
 	}
 	if rapid.Bool().Draw(r, "one width") {
 		tc.valueWidth = tc.width
+	}
+	if mask.onDevice != nil {
+		tc.bias, tc.probabilities = false, false
 	}
 	if tc.score == gatScoring {
 		tc.width = 1

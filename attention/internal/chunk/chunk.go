@@ -45,13 +45,15 @@ type Chunk[F num.Native] struct {
 	before                                     [maxEntries + 1]int32
 	room                                       [6][maxEntries]F
 	ownRoom                                    [maxEntries]F
+	tileRoom                                   [maxEntries / tiling.Side]tiling.Tile
+	shapeRoom                                  [maxEntries / tiling.Side]tiling.Shape
 }
 
 // idleChunks has a pool for float32 and one for float64.
 var idleChunks [2]sync.Pool
 
 // Each calls f with the entries of s, so that those of a row come in order. No
-// chunk is empty.
+// chunk is empty. The items of s have one plane.
 func Each[F num.Native](w *Walk, s Span, f func(*Chunk[F])) {
 	pool := &idleChunks[simd.SizeOf[F]()/8]
 	ch, ok := pool.Get().(*Chunk[F])
@@ -59,8 +61,8 @@ func Each[F num.Native](w *Walk, s Span, f func(*Chunk[F])) {
 		ch = new(Chunk[F])
 	}
 	ch.Transposed = w.transposed
-	if w.tiles != nil {
-		ch.overTiles(w.tiles, s, f)
+	if w.planes != nil {
+		ch.overTiles(w.planes[w.planeOf(s.Item)], s, f)
 	} else {
 		ch.overEntries(w.structure.Host(), s, f)
 	}
@@ -87,16 +89,33 @@ func (ch *Chunk[F]) overEntries(r sparse.HostRows, s Span, f func(*Chunk[F])) {
 	}
 }
 
-func (ch *Chunk[F]) overTiles(t *tiling.Tiles, s Span, f func(*Chunk[F])) {
+func (ch *Chunk[F]) overTiles(t plane, s Span, f func(*Chunk[F])) {
 	band := t.Band(s.Lo / tiling.Side)
 	band = band[len(band)*s.Part/s.Parts : len(band)*(s.Part+1)/s.Parts]
 	most := maxEntries / tiling.Side / (s.Hi - s.Lo)
 	ch.First = s.Lo
 	for tiles := range slices.Chunk(band, most) {
-		ch.listColumns(t.Shapes, tiles, s.Hi-s.Lo)
+		shapes := t.Shapes
+		if t.ranges != nil {
+			shapes, tiles = ch.findShapes(t.ranges, s.Lo/tiling.Side, tiles)
+		}
+		ch.listColumns(shapes, tiles, s.Hi-s.Lo)
 		ch.listRows()
 		f(ch)
 	}
+}
+
+// findShapes returns some tiles of a band, each with a shape of its own.
+func (ch *Chunk[F]) findShapes(r *tiling.Ranges, band int, tiles []tiling.Tile) ([]tiling.Shape, []tiling.Tile) {
+	for i, tile := range tiles {
+		if ch.tileRoom[i] = (tiling.Tile{Col: tile.Col, Shape: int32(i)}); ch.Transposed {
+			shape := r.Shape(int(tile.Col), band)
+			ch.shapeRoom[i] = shape.Transposed()
+		} else {
+			ch.shapeRoom[i] = r.Shape(band, int(tile.Col))
+		}
+	}
+	return ch.shapeRoom[:], ch.tileRoom[:len(tiles)]
 }
 
 func (ch *Chunk[F]) listColumns(shapes []tiling.Shape, tiles []tiling.Tile, rows int) {

@@ -1,6 +1,6 @@
-// Package masks stores an attention mask. A mask is made as tiles or as a CSR
-// pattern, and is converted to the other form on demand. It also caches what the
-// engines derive from it.
+// Package masks stores an attention mask. One that the host knows is made as tiles or as a CSR
+// pattern, is converted to the other form on demand, and caches what the engines derive from it.
+// One that is made on the device has [Arrays].
 package masks
 
 import (
@@ -20,7 +20,12 @@ type Mask struct {
 	anchor      core.Array
 	fromPattern bool
 	firstQuery  int
-	disputed    bool // whether the rules disagree on firstQuery
+	disputed    bool // whether firstQuery is unknown, as when the rules disagree on it
+
+	// A mask on the device has its ranges as its anchor.
+	onDevice          bool
+	choice            Choice
+	blocks, positions core.Array // either may be absent
 
 	// mu guards what is made at first use. It is taken after a handle's lock.
 	mu       sync.Mutex
@@ -52,10 +57,10 @@ func FromPattern(c *core.Call, p *sparse.Pattern) (m *Mask, err error) {
 // Dims returns the numbers of queries and keys.
 func (m *Mask) Dims() (queries, keys int) { return m.queries, m.keys }
 
-// FirstQuery returns the position of query 0, and whether all the rules of m agree on it.
+// FirstQuery returns the position of query 0, and whether that is known. Any [Mask.Positions] replace it.
 func (m *Mask) FirstQuery() (position int, agreed bool) { return m.firstQuery, !m.disputed }
 
-// Entries returns the number of pairs that m allows.
+// Entries returns the number of pairs that m allows, or for a mask on the device the most that a plane can.
 func (m *Mask) Entries() int { return m.entries }
 
 // MadeAsTiles tells whether m was made as tiles, and so has a pattern only on demand.
@@ -75,6 +80,8 @@ func (m *Mask) Close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.anchor.Close()
+	m.blocks.Close()
+	m.positions.Close()
 	m.pattern.Close()
 	m.tiles = [2]*tiling.Tiles{}
 	for _, d := range m.derived {

@@ -36,6 +36,7 @@ func NewEvaluator[F num.Native](c *core.Call, f Formula, want expr.Want) *Evalua
 type Entries[F num.Native] struct {
 	Batch, Head   int
 	Queries, Keys []int32
+	Positions     []int32 // of all the head's queries, if the formula has them
 	Barred        []int32 // lists those whose bias is −Inf
 	Scores        []F     // are replaced by the formula's values
 	// These receive the derivatives, and the elements of the table that the partial ones
@@ -100,6 +101,9 @@ func (e *Evaluator[F]) place(r *room[F], x Entries[F]) {
 		queries, keys, distances := resize(&r.inputs[expr.Query], n), resize(&r.inputs[expr.Key], n), resize(&r.inputs[expr.Distance], n)
 		for i, query := range x.Queries {
 			queries[i], keys[i] = F(int(query)+e.FirstQuery), F(x.Keys[i])
+			if x.Positions != nil {
+				queries[i] = F(x.Positions[query])
+			}
 			distances[i] = queries[i] - keys[i]
 		}
 	}

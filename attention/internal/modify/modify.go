@@ -27,6 +27,7 @@ type Formula struct {
 	Score      *expr.Score
 	Tables     []core.View // float32. The engines take them contiguous
 	FirstQuery int         // the position of query 0
+	Positions  core.View   // of each query of each item, contiguous and among the keys. If present they replace FirstQuery
 }
 
 // Present tells whether there is a formula.
@@ -58,6 +59,9 @@ func (f Formula) CheckIndices(e Extent, inFloat32 bool) error {
 	ranges := map[int][2]float64{
 		expr.Batch: {0, float64(e.Batches - 1)}, expr.Head: {0, float64(e.Heads - 1)},
 		expr.Query: {float64(f.FirstQuery), float64(f.FirstQuery + e.Queries - 1)}, expr.Key: {0, float64(e.Keys - 1)},
+	}
+	if f.Positions.Present() {
+		ranges[expr.Query] = ranges[expr.Key]
 	}
 	for _, input := range []int{expr.Batch, expr.Head, expr.Query, expr.Key} {
 		if r := ranges[input]; inFloat32 && f.Uses(input) && max(-r[0], r[1]) >= mostPositions {

@@ -35,6 +35,8 @@ type block[F num.Native] struct {
 	heads       int
 	row, rows   int
 	share, part int
+	schedule    *schedule
+	plane       int // of the schedule
 	steps       []step
 
 	key, keys int
@@ -115,17 +117,22 @@ func (b *block[F]) restrict(s []F) {
 	if b.Bias.Present() {
 		b.exchange(s, b.Bias, addFrom)
 	}
+	tiles := b.schedule.planes[b.plane]
 	for top := 0; top < b.rows; top += tiling.Side {
-		band := b.tiles.Band((b.row + top) / tiling.Side)
+		band := tiles.Band((b.row + top) / tiling.Side)
 		next, _ := slices.BinarySearchFunc(band, b.key/tiling.Side, func(t tiling.Tile, col int) int { return cmp.Compare(int(t.Col), col) })
 		for left := 0; left < b.keys; left += tiling.Side {
-			shape := int32(tiling.Empty)
-			if next < len(band) && int(band[next].Col)*tiling.Side == b.key+left {
-				shape, next = band[next].Shape, next+1
+			var shape tiling.Shape
+			switch {
+			case b.schedule.ranges != nil:
+				shape = b.schedule.ranges[b.plane].Shape((b.row+top)/tiling.Side, (b.key+left)/tiling.Side)
+			case next < len(band) && int(band[next].Col)*tiling.Side == b.key+left:
+				if next++; band[next-1].Shape == tiling.Full {
+					continue
+				}
+				shape = tiles.Shapes[band[next-1].Shape]
 			}
-			if shape != tiling.Full {
-				b.bar(s[left*b.cols()+top:], b.tiles.Shapes[shape][:min(tiling.Side, b.rows-top)], b.keys-left)
-			}
+			b.bar(s[left*b.cols()+top:], shape[:min(tiling.Side, b.rows-top)], b.keys-left)
 		}
 	}
 }

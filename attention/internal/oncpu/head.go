@@ -25,7 +25,7 @@ import (
 func staged(c *core.Call, p *problem.Problem) (*problem.Problem, *tiled) {
 	s := *p
 	t := tiledOf(c, &s)
-	if t == nil || len(t.blocks) > 1 {
+	if t == nil || t.severalBlocks() {
 		s.K, s.V = sparse.Stage(c, p.K), sparse.Stage(c, p.V)
 	}
 	s.Q, s.Weights, s.Nodes = sparse.Stage(c, p.Q), sparse.Stage(c, p.Weights), pointwise.Packed(c, p.Nodes)
@@ -36,6 +36,9 @@ func staged(c *core.Call, p *problem.Problem) (*problem.Problem, *tiled) {
 func numbered(p *problem.Problem) bool { return p.Bias.Present() || p.Probabilities.Present() }
 
 func newWalk(c *core.Call, p *problem.Problem, transposed bool) *chunk.Walk {
+	if p.Mask.OnDevice() {
+		return chunk.NewWalkOfArrays(c, p.Arrays, p.Plane, transposed, p.Width+p.ValueWidth)
+	}
 	return chunk.NewWalk(c, p.Mask, transposed, numbered(p), p.Width+p.ValueWidth)
 }
 
@@ -57,12 +60,14 @@ func bundle(p *problem.Problem) int {
 
 // eachChunk calls f with each chunk of s, for each of its heads.
 func eachChunk[F num.Native](p *problem.Problem, formula *modify.Evaluator[F], w *chunk.Walk, s chunk.Span, f func(*head[F], *chunk.Chunk[F])) {
-	chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
-		for item := s.Item; item < s.End; item++ {
-			h := headOf(p, formula, item)
-			f(&h, ch)
-		}
-	})
+	for s := range w.ByPlane(s) {
+		chunk.Each(w, s, func(ch *chunk.Chunk[F]) {
+			for item := s.Item; item < s.End; item++ {
+				h := headOf(p, formula, item)
+				f(&h, ch)
+			}
+		})
+	}
 }
 
 // head is an item of a staged problem. Its methods compute a number for each
@@ -166,6 +171,9 @@ func (h *head[F]) entries(ch *chunk.Chunk[F], s []F) modify.Entries[F] {
 // for a table it returns the derivatives by x.Elements instead.
 func (h *head[F]) modify(x modify.Entries[F], derivatives []F) []F {
 	x.Batch, x.Head = h.item/h.Heads, h.item%h.Heads
+	if positions := h.Modify.Positions; positions.Present() {
+		x.Positions = core.Slice[int32](positions)[h.item*h.Queries:]
+	}
 	if h.formula.Apply(x); h.formula.Partial {
 		return x.Partials
 	}

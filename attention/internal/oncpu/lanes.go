@@ -18,7 +18,7 @@ func inLanes(p *problem.Problem) bool {
 	if !p.Score.Scalar || p.Score.Slope <= 0 || p.Group() > 1 || p.Modify.Present() || numbered(p) || p.ValueWidth == 0 || p.Mask.Entries() == 0 {
 		return false
 	}
-	return bundle(p) > 1 && p.Q.Step(-3) == 1 && p.K.Step(-3) == 1
+	return bundle(p) > 1 && !p.Mask.OnDevice() && p.Q.Step(-3) == 1 && p.K.Step(-3) == 1
 }
 
 // lanes is the work on a span of a bundle. Its matrices have a row for each entry of a

@@ -111,7 +111,8 @@ func (g *backwardPass[F]) backwardTiled(c *core.Call, t *tiled) {
 			clear(dQ)
 			for _, s := range b.steps {
 				g.step(b, s, dQ)
-				queue.take(keyItem*strips+b.key/stepSide, int(s.turn)*t.shares()+b.share, func() {
+				// Shares that have one plane have the same steps, and take each turn one after another.
+				queue.take(keyItem*strips+b.key/stepSide, (int(s.turn)*t.shares()+b.share)/t.PlanesInGroup(), func() {
 					addRows(g.d.K, keyItem, b.key, b.dK[:b.keys*b.Width])
 					addRows(g.d.V, keyItem, b.key, b.dV[:b.keys*b.ValueWidth])
 				})

@@ -18,7 +18,8 @@ import (
 // tiled is a problem as the tiled engine goes through it.
 type tiled struct {
 	*problem.Problem
-	*schedule
+	// A mask on the device has a schedule for each plane, or for those of each key head, once the work runs.
+	schedules []*schedule
 	// A block takes so many heads of a group together. They then share their reads of k
 	// and v, which is all the cost of decoding.
 	together  int
@@ -32,19 +33,31 @@ func tiledOf(c *core.Call, p *problem.Problem) *tiled {
 		return nil
 	}
 	t := &tiled{Problem: p, together: 1}
-	if !p.Modify.Present() && p.Dropout == 0 {
+	if !p.Modify.Present() && p.Dropout == 0 && p.PlanesInGroup() == 1 {
 		t.together = max(min(p.Group(), stepSide/p.Queries), 1)
 	}
 	if t.together*p.Queries < fewColumns && p.K.Type == p.K.Type.Compute() {
 		return nil
 	}
-	if t.schedule = scheduleOf(c, p.Mask); t.schedule == nil {
+	if p.Mask.OnDevice() {
+		if !p.Arrays.Fills(tileWaste) {
+			return nil
+		}
+		c.Run(func() { t.schedules = schedulesOf(p.Arrays, p.PlanesInGroup()) })
+		return t
+	}
+	if t.schedules = []*schedule{scheduleOf(c, p.Mask)}; t.schedules[0] == nil {
 		return nil
 	}
 	if numbered(p) {
 		t.structure = p.Mask.Operand(c).Structure(c)
 	}
 	return t
+}
+
+// severalBlocks tells whether the queries are known to need more than one row block.
+func (t *tiled) severalBlocks() bool {
+	return t.Queries > stepSide || !t.Mask.OnDevice() && t.schedules[0].rowBlocks() > 1
 }
 
 // shares returns how many blocks take the same rows of one group of heads.
@@ -58,8 +71,8 @@ var idleBlocks [2]sync.Pool
 func eachBlock[F num.Native](t *tiled, formula *modify.Evaluator[F], parts int, body func(*block[F])) {
 	const speedUp = 4 // over the elements that chunk.TaskWork counts
 	shares, pool := t.shares(), &idleBlocks[simd.SizeOf[F]()/8]
-	perGroup := len(t.blocks) * shares * parts
-	work := int(t.cost)*t.together/len(t.blocks)/parts*(t.Width+t.ValueWidth)/speedUp + 1
+	perGroup := t.schedules[0].rowBlocks() * shares * parts
+	work := int(costOf(t.schedules))*t.together/len(t.schedules)/len(t.schedules[0].blocks)/parts*(t.Width+t.ValueWidth)/speedUp + 1
 	var started atomic.Int64
 	parallel.For(t.Items()/t.Group()*perGroup, chunk.TaskWork/work, func(lo, hi int) {
 		b, ok := pool.Get().(*block[F])
@@ -72,13 +85,16 @@ func eachBlock[F num.Native](t *tiled, formula *modify.Evaluator[F], parts int, 
 			b.tiled, b.share, b.part = t, task/parts%shares, task%parts
 			b.head = headOf(t.Problem, formula, task/perGroup*t.Group()+b.share*t.together)
 			b.heads = min(t.together, t.Group()-b.share*t.together)
-			b.row, b.rows = t.rows(rowBlock)
-			steps := t.blocks[rowBlock]
+			if b.schedule, b.plane = t.schedules[0], b.share%t.PlanesInGroup(); t.Mask.OnDevice() {
+				b.schedule = t.schedules[t.Plane(b.head.item)/t.PlanesInGroup()]
+			}
+			b.row, b.rows = b.schedule.rows(rowBlock)
+			steps := b.schedule.blocks[rowBlock*t.PlanesInGroup()+b.plane]
 			b.steps = steps[len(steps)*b.part/parts : len(steps)*(b.part+1)/parts]
 			b.load(&b.q, t.Q)
 			body(b)
 		}
-		b.tiled, b.head, b.steps, b.k, b.v, b.byKey.rows = nil, head[F]{}, nil, cpu.Dense[F]{}, cpu.Dense[F]{}, cpu.Dense[F]{} // The pool must keep nothing alive.
+		b.tiled, b.schedule, b.head, b.steps, b.k, b.v, b.byKey.rows = nil, nil, head[F]{}, nil, cpu.Dense[F]{}, cpu.Dense[F]{}, cpu.Dense[F]{} // The pool must keep nothing alive.
 		pool.Put(b)
 	})
 }

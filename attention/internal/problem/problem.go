@@ -14,6 +14,7 @@ import (
 // into those axes in row-major order. Item i reads item i/Group() of K and V.
 type Problem struct {
 	Mask              *masks.Mask
+	Arrays            masks.Arrays // of a mask that is made on the device
 	Out, Q, K, V      core.View
 	Bias, Weights     core.View // these and the next may be absent
 	LogSumExp         core.View
@@ -43,8 +44,27 @@ const MaxWidth = chunk.MaxWidth
 // Items returns the number of heads in all batches.
 func (p *Problem) Items() int { return p.Out.Leading(2).Len() }
 
-// Terms returns the number of entries in all items.
+// Terms returns the number of entries in all items, or for a mask on the device a bound.
 func (p *Problem) Terms() int { return p.Items() * p.Mask.Entries() }
+
+// Ranges is [masks.Mask.Ranges], with the plane that each head has in them.
+func (p *Problem) Ranges(c *core.Call) (ranges core.View, planes masks.Planes, ok bool) {
+	if ranges, ok = p.Mask.Ranges(c); p.Mask.OnDevice() {
+		return p.Arrays.Ranges, p.Arrays.Planes, ok
+	}
+	return ranges, masks.Planes{Sharing: uint32(p.Heads)}, ok
+}
+
+// Plane returns the one that an item has in a mask on the device.
+func (p *Problem) Plane(item int) int { return p.Arrays.Of(item/p.Heads, item%p.Heads) }
+
+// PlanesInGroup returns how many planes the query heads of a key head have: 1, or one each.
+func (p *Problem) PlanesInGroup() int {
+	if p.Mask.OnDevice() && p.Arrays.Sharing == 1 {
+		return p.Group()
+	}
+	return 1
+}
 
 // ModifyArgs returns what a kernel with a formula is given beyond the others, but for any gradients.
 func (p *Problem) ModifyArgs(c *core.Call, gain float64) modify.Args {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/attention/internal/fixed"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/staging"
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
@@ -47,19 +48,19 @@ func Suits(c *core.Call, p *problem.Problem, of Pass) bool {
 
 // Forward queues the forward pass of p, which [Suits] has accepted.
 func Forward(c *core.Call, p *problem.Problem) {
-	s := newStaging(c)
+	s := staging.New(c)
 	defer s.Finish()
 	t := *p
-	t.Q, t.K, t.V, t.Out = s.packedIn(p.Q), s.packedIn(p.K), s.packedIn(p.V), s.packedOut(p.Out)
+	t.Q, t.K, t.V, t.Out = s.PackedIn(p.Q), s.PackedIn(p.K), s.PackedIn(p.V), s.PackedOut(p.Out)
 
 	// Where queries are few, the heads of a group become further rows of one
 	// head, so that its keys are read once.
 	copies, placed := 1, p.Bias.Present() || p.Dropout > 0 || p.Modify.Uses(expr.Head) || p.Modify.Uses(expr.Query)
 	if g := p.Group(); g > 1 && p.Queries <= tiling.Side && !placed {
 		copies, t.Heads, t.Queries = g, p.KeyHeads, g*p.Queries
-		t.Q = s.reshapedIn(t.Q, p.Shape(t.Heads, t.Queries, t.Q.Size(-1)))
-		t.Out = s.reshapedOut(t.Out, p.Shape(t.Heads, t.Queries, t.Out.Size(-1)))
-		t.LogSumExp = s.reshapedOut(t.LogSumExp, p.Shape(t.Heads, t.Queries))
+		t.Q = s.ReshapedIn(t.Q, p.Shape(t.Heads, t.Queries, t.Q.Size(-1)))
+		t.Out = s.ReshapedOut(t.Out, p.Shape(t.Heads, t.Queries, t.Out.Size(-1)))
+		t.LogSumExp = s.ReshapedOut(t.LogSumExp, p.Shape(t.Heads, t.Queries))
 	}
 	if c.Err() != nil {
 		return
@@ -85,11 +86,11 @@ func Forward(c *core.Call, p *problem.Problem) {
 // Backward queues the gradients that grads has, for a p that [Suits] has accepted. If those
 // of the sinks are among them, it returns the means that they are made of.
 func Backward(c *core.Call, p *problem.Problem, grads *problem.Gradients) (means core.View) {
-	s := newStaging(c)
+	s := staging.New(c)
 	defer s.Finish()
 	t, d := *p, *grads
-	t.Q, t.K, t.V, t.Out, d.Out = s.packedIn(p.Q), s.packedIn(p.K), s.packedIn(p.V), s.packedIn(p.Out), s.packedIn(d.Out)
-	d.Q, d.K, d.V = s.packedOut(d.Q), s.packedOut(d.K), s.packedOut(d.V)
+	t.Q, t.K, t.V, t.Out, d.Out = s.PackedIn(p.Q), s.PackedIn(p.K), s.PackedIn(p.V), s.PackedIn(p.Out), s.PackedIn(d.Out)
+	d.Q, d.K, d.V = s.PackedOut(d.Q), s.PackedOut(d.K), s.PackedOut(d.V)
 	if c.Err() != nil {
 		return means
 	}

@@ -24,7 +24,8 @@ func (s *Shape) Entries() (n int) {
 	return n
 }
 
-func (s *Shape) transposed() (t Shape) {
+// Transposed returns s with its rows as columns.
+func (s *Shape) Transposed() (t Shape) {
 	for i, word := range s {
 		for ; word != 0; word &= word - 1 {
 			t[bits.TrailingZeros32(word)] |= 1 << i
@@ -110,7 +111,7 @@ func (t *Tiles) Transpose() *Tiles {
 		BandPtr: make([]int32, covering(t.Cols)+1), List: make([]Tile, len(t.List)), Shapes: make([]Shape, len(t.Shapes)),
 	}
 	for i := range t.Shapes {
-		u.Shapes[i] = t.Shapes[i].transposed()
+		u.Shapes[i] = t.Shapes[i].Transposed()
 	}
 	for _, tile := range t.List {
 		u.BandPtr[tile.Col+1]++

@@ -111,7 +111,11 @@ func (r *reader) read(values ...any) {
 			r.got(m, err)
 			r.err = cmp.Or(r.err, m.Close())
 		case *attention.Mask:
-			r.read(v.Entries())
+			if r.read(v.Entries()); v.Entries() < 0 {
+				p, err := v.Pattern(r.h)
+				r.got(p, err)
+				r.err = cmp.Or(r.err, p.Close())
+			}
 		case *nn.Model[float32]:
 			r.read(v.Random())
 			for _, p := range v.Params() {

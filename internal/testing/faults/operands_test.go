@@ -117,6 +117,15 @@ func (s *scene) causal(queries, keys int) *attention.Mask {
 	return take(s, input, func() (*attention.Mask, error) { return attention.NewMask(s.home, queries, keys, attention.Causal()) })
 }
 
+// ranges returns those of a causal mask.
+func (s *scene) ranges(queries, keys int) *dense.Tensor[int32] {
+	bounds := make([]int32, 2*queries)
+	for i := range queries {
+		bounds[2*i+1] = int32(keys - queries + i + 1)
+	}
+	return take(s, input, func() (*dense.Tensor[int32], error) { return dense.FromSlice(s.home, bounds, queries, 2) })
+}
+
 // x returns a variable whose gradient is wanted.
 func (s *scene) x(shape ...int) *variable {
 	value, grad := s.in(shape...), s.out(shape...)

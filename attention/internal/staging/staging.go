@@ -1,4 +1,5 @@
-package tensorcore
+// Package staging gives the tensor cores' kernels matrices whose rows are whole, aligned packs.
+package staging
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -10,16 +11,17 @@ import (
 
 const packElements = sparse.PackBytes / 2
 
-// staging substitutes scratch for the views that the kernels cannot take.
-type staging struct {
+// Staging substitutes scratch for the views that the kernels cannot take.
+type Staging struct {
 	call *core.Call
 	*pointwise.Staging
 }
 
-func newStaging(c *core.Call) staging { return staging{c, pointwise.NewStaging(c)} }
+// New returns a Staging, whose Finish the caller defers.
+func New(c *core.Call) Staging { return Staging{c, pointwise.NewStaging(c)} }
 
-// packedIn returns v with rows of whole, aligned packs, padded with zeros.
-func (s staging) packedIn(v core.View) core.View {
+// PackedIn returns v with rows of whole, aligned packs, padded with zeros.
+func (s Staging) PackedIn(v core.View) core.View {
 	if sparse.InPacks(v) {
 		return v
 	}
@@ -36,8 +38,8 @@ func (s staging) packedIn(v core.View) core.View {
 	return v
 }
 
-// packedOut is packedIn for a destination, which may be absent.
-func (s staging) packedOut(v core.View) core.View {
+// PackedOut is PackedIn for a destination, which may be absent.
+func (s Staging) PackedOut(v core.View) core.View {
 	if !v.Present() || sparse.InPacks(v) {
 		return v
 	}
@@ -50,8 +52,8 @@ func (s staging) packedOut(v core.View) core.View {
 
 func inPacks(width int) int { return num.CeilDiv(width, packElements) * packElements }
 
-// reshapedIn returns the elements of v, or of a copy, in another shape.
-func (s staging) reshapedIn(v core.View, shape []int) core.View {
+// ReshapedIn returns the elements of v, or of a copy, in another shape.
+func (s Staging) ReshapedIn(v core.View, shape []int) core.View {
 	if l, ok := v.Reshape(shape...); ok && sparse.InPacks(v.With(l)) {
 		return v.With(l)
 	}
@@ -60,8 +62,8 @@ func (s staging) reshapedIn(v core.View, shape []int) core.View {
 	return staged.With(layout.RowMajor(shape...))
 }
 
-// reshapedOut is reshapedIn for a destination, which may be absent.
-func (s staging) reshapedOut(v core.View, shape []int) core.View {
+// ReshapedOut is ReshapedIn for a destination, which may be absent.
+func (s Staging) ReshapedOut(v core.View, shape []int) core.View {
 	if !v.Present() {
 		return v
 	}
