@@ -3,10 +3,10 @@ package dense
 import (
 	"math"
 
-	"github.com/edgewise-go/edgewise/dense/internal/order"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/ops/order"
 )
 
 // TopK sets values to the k largest elements of x along an axis, the largest first, and

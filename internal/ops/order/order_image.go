@@ -1,5 +1,5 @@
 // Code generated from order.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e0c1d2cfead87bd554a3289652e1f8522d195c74fae30d82361da0e6b3f6efc3
+// Source digest: 5a6dd00c92731bca0519be00bc7189423b43aa80676695f0a053285fc8aaeff9
 
 //go:build !cpuonly
 

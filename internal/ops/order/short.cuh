@@ -7,7 +7,7 @@
 // An item has its place below its key, so no two are equal, and the sort is stable.
 #pragma once
 
-#include "dense/internal/order/order.cuh"
+#include "internal/ops/order/order.cuh"
 #include "internal/kernel/shuffle.cuh"
 
 template <class W> struct ShortArgs {

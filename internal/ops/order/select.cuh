@@ -8,7 +8,7 @@
 // Warp:  a run of the chunk, in coalesced rounds.
 #pragma once
 
-#include "dense/internal/order/order.cuh"
+#include "internal/ops/order/order.cuh"
 #include "internal/kernel/scan.cuh"
 
 template <class W> struct SelectArgs {

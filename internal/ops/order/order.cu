@@ -3,8 +3,8 @@
 //
 // order_keys and order_take stand before and after the radix sort of long rows.
 // Thread: one key, or one result.
-#include "dense/internal/order/select.cuh"
-#include "dense/internal/order/short.cuh"
+#include "internal/ops/order/select.cuh"
+#include "internal/ops/order/short.cuh"
 #include "internal/sparse/each.cuh"
 
 template <class W> struct LongArgs {

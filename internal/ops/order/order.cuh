@@ -1,8 +1,8 @@
 // What the kernels of package order share. W is the unsigned type of an element's bits.
 #pragma once
 
-#include "dense/internal/order/cuda.go.cuh"
-#include "dense/internal/order/order.go.cuh"
+#include "internal/ops/order/cuda.go.cuh"
+#include "internal/ops/order/order.go.cuh"
 #include "internal/kernel/common.cuh"
 #include "internal/kernel/unroll.cuh"
 
