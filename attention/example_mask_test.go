@@ -86,6 +86,22 @@ func ExampleBlocks() {
 	// ...###...
 }
 
+// Two frames of five pixels. A pixel takes three of its own frame, and of the one before.
+func ExampleNeighborhood() {
+	printMask(10, 10, attention.Neighborhood(attention.Axis{Size: 2, Window: 2, Causal: true}, attention.Axis{Size: 5, Window: 3}))
+	// Output:
+	// ###.......
+	// ###.......
+	// .###......
+	// ..###.....
+	// ..###.....
+	// ###..###..
+	// ###..###..
+	// .###..###.
+	// ..###..###
+	// ..###..###
+}
+
 func ExamplePredicate() {
 	even := attention.Predicate(func(_, key int) bool { return key%2 == 0 })
 	printMask(3, 8, attention.Intersection(attention.Window(4, 0), even))

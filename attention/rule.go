@@ -153,6 +153,44 @@ func Blocks(height, width int, layout [][]int) Rule {
 	}}
 }
 
+// Axis is one of the grid of a [Neighborhood].
+type Axis struct {
+	Size int // the tokens along it, at least 1
+	// Window is how many of them a query takes, at least 1, with itself in the middle.
+	// An even window has one more before it than after.
+	Window int
+	// Dilation is how far apart they are. 0 stands for 1.
+	Dilation int
+	// At a border the window is shifted inwards, and so keeps its size as far as the axis has
+	// the tokens. Clipped cuts it off there instead, like a convolution's.
+	Clipped bool
+	// Causal has the window end at the query, as on an axis of time. It is clipped.
+	Causal bool
+}
+
+// Neighborhood lays the positions out on a grid in row-major order, such as the rows and columns of an image,
+// or the frames, rows and columns of a video. It allows the keys that are in the query's window on every axis.
+// Every query must lie on the grid.
+func Neighborhood(axes ...Axis) Rule {
+	if len(axes) == 0 {
+		return badRule("Neighborhood has no axis")
+	}
+	grid, positions := make([]tiling.Axis, len(axes)), 1
+	for i, a := range axes {
+		if a.Size < 1 || a.Window < 1 || a.Dilation < 0 {
+			return badRule("axis %d of Neighborhood has the Size %d, Window %d and Dilation %d", i, a.Size, a.Window, a.Dilation)
+		}
+		if a.Size > math.MaxInt32/positions {
+			return badRule("the grid of Neighborhood has more than %d tokens", math.MaxInt32)
+		}
+		a.Window, a.Dilation = min(a.Window, 2*a.Size), min(max(a.Dilation, 1), a.Size)
+		grid[i], positions = tiling.Axis(a), positions*a.Size
+	}
+	return Rule{func(f frame) (tiling.Set, error) {
+		return tiling.NewGrid(grid, f.start()), f.within("Neighborhood", positions)
+	}}
+}
+
 // Predicate allows the pairs of positions for which allows returns true. No query
 // may be at a negative position, as some are if there are more queries than keys.
 //

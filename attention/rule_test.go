@@ -45,7 +45,7 @@ func drawRule(t *rapid.T, queries, keys, depth int) definedRule {
 	}
 	reach := rapid.SampledFrom([]int{0, 1, 5, 31, 32, 70, math.MaxInt})
 	before, after, positions := reach.Draw(t, ""), reach.Draw(t, ""), max(queries, keys)
-	switch kind := number(-3*depth, 8); kind {
+	switch kind := number(-3*depth, 9); kind {
 	case 0:
 		return plain(Window(before, after), func(q, k int) bool { return q-k <= before && k-q <= after }, "Window", before, after)
 	case 1:
@@ -82,6 +82,9 @@ func drawRule(t *rapid.T, queries, keys, depth int) definedRule {
 		}, listed}
 	case 8:
 		return plain(Full(), func(int, int) bool { return true }, "Full")
+	case 9:
+		axes := drawAxes(t, positions)
+		return placed(plain(Neighborhood(axes...), func(q, k int) bool { return areNeighbors(axes, q, k) }, "Neighborhood", axes))
 	default:
 		if kind%3 == 0 {
 			return fromFirstKey(drawRule(t, queries, keys, depth-1))
@@ -95,6 +98,53 @@ func drawRule(t *rapid.T, queries, keys, depth int) definedRule {
 		}
 		return combined("Intersection", Intersection, false, parts)
 	}
+}
+
+// drawAxes draws a grid that has at least so many positions.
+func drawAxes(t *rapid.T, positions int) []Axis {
+	axes := make([]Axis, rapid.IntRange(1, 3).Draw(t, "axes"))
+	for i := len(axes) - 1; i >= 0; i-- {
+		size := rapid.SampledFrom([]int{7, 1, 2, 12, 32, 75}).Draw(t, "size")
+		if i == 0 {
+			size = max(positions, 1) + size%2
+		}
+		axes[i] = Axis{
+			Size: size, Window: rapid.SampledFrom([]int{3, 1, 2, 6, 41, math.MaxInt}).Draw(t, "window"),
+			Dilation: rapid.SampledFrom([]int{0, 1, 2, 5, 35, math.MaxInt}).Draw(t, "dilation"),
+			Clipped:  rapid.Bool().Draw(t, "clipped"), Causal: rapid.IntRange(0, 3).Draw(t, "causal") == 3,
+		}
+		positions = (positions + size - 1) / size
+	}
+	return axes
+}
+
+// areNeighbors takes a shifted window for the places that are nearest to the query, the earlier one in a tie.
+func areNeighbors(axes []Axis, query, key int) bool {
+	for _, a := range slices.Backward(axes) {
+		q, k, step := query%a.Size, key%a.Size, max(a.Dilation, 1)
+		rank := func(place int) int { return max(2*(q-place)-1, 2*(place-q)) }
+		nearer := 0
+		for place := q % step; place < a.Size; place += min(step, a.Size) {
+			if rank(place) < rank(k) {
+				nearer++
+			}
+		}
+		switch ahead := (k - q) / step; {
+		case (k-q)%step != 0,
+			a.Causal && (ahead > 0 || -ahead >= a.Window),
+			!a.Causal && a.Clipped && (-ahead > a.Window/2 || ahead > (a.Window-1)/2),
+			!a.Causal && !a.Clipped && nearer >= a.Window:
+			return false
+		}
+		query, key = query/a.Size, key/a.Size
+	}
+	return key == 0
+}
+
+func TestRandomNeighborhoods(t *testing.T) {
+	sparsetest.Property(t, func(t *rapid.T) []Axis { return drawAxes(t, 200) }, func(c *gputest.Case, axes []Axis) {
+		expectEntries(c, maskOfRule(c, 190, 200, Neighborhood(axes...)), graphWhere(190, 200, func(row, key int) bool { return areNeighbors(axes, row+10, key) }))
+	})
 }
 
 func fromFirstKey(r definedRule) definedRule {
@@ -187,6 +237,8 @@ func longRules() map[string]countedRule {
 		"documents": {Intersection(Causal(), Documents(slices.Repeat([]int{1024}, 1024)...)), 1024 * 1024 * 1025 / 2},
 		"global":    {Union(Window(0, 0), Global(0)), 3*million - 2},
 		"blocks":    {Blocks(128, 128, diagonal), 128 * million},
+		"image":     {Neighborhood(Axis{Size: 1024, Window: 7}, Axis{Size: 1024, Window: 7, Dilation: 2}), 49 * million},
+		"video":     {Neighborhood(Axis{Size: 64, Window: 3}, Axis{Size: 128, Window: 3}, Axis{Size: 128, Window: 5}), 45 * million},
 		"predicate": {Intersection(Predicate(func(query, _ int) bool { return query%2 == 0 }), Window(0, 0)), million / 2},
 	}
 }
@@ -247,6 +299,9 @@ func TestBadRules(t *testing.T) {
 			in + "document 1 has the length -1":                                   build(2, 2, Documents(3, -1)),
 			in + "the blocks are 0x1, and each side must be from 1 to 2147483647": build(2, 2, Blocks(0, 1, nil)),
 			in + "layout[1] lists the block -1":                                   build(2, 2, Blocks(1, 1, [][]int{{0}, {-1}})),
+			in + "Neighborhood has no axis":                                       build(2, 2, Neighborhood()),
+			in + "axis 1 of Neighborhood has the Size 2, Window 0 and Dilation 0": build(2, 2, Neighborhood(Axis{Size: 1, Window: 1}, Axis{Size: 2})),
+			in + "the grid of Neighborhood has more than 2147483647 tokens":       build(2, 2, Neighborhood(Axis{Size: million, Window: 1}, Axis{Size: million, Window: 1})),
 			in + "the function of Predicate is nil":                               build(2, 2, Predicate(nil)),
 			in + "Entries: p is nil, or was not made by package csr":              build(2, 2, Entries(nil)),
 		})
@@ -257,6 +312,7 @@ func TestBadRules(t *testing.T) {
 			in + "the queries of a mask of 4x4 are at positions 0 to 3, and Documents" + hint:                  build(4, 4, Documents(1, 2)),
 			in + "the queries of a mask of 2x4 are at positions 2 to 3, and Blocks" + hint:                     build(2, 4, Blocks(2, 2, [][]int{{0}})),
 			in + "the queries of a mask of 3x2 are at positions -1 to 1, and Predicate" + hint:                 build(3, 2, Predicate(func(int, int) bool { return true })),
+			in + "the queries of a mask of 4x4 are at positions 0 to 3, and Neighborhood" + hint:               build(4, 4, Neighborhood(Axis{Size: 3, Window: 1})),
 			in + "Entries: p is 1x3, the mask is 2x2":                                                          build(2, 2, Entries(sparsetest.Pattern(c, sparsetest.Listed(3, []int32{1})))),
 			in + "a mask of 2097152x2097152 has 4294967296 tiles in 2097152 rows, and the limit is 2147483647": build(2*million, 2*million, Full()),
 		})
