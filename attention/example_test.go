@@ -116,3 +116,17 @@ func ExampleBackward() {
 	fmt.Printf("%.2f %.2f\n", must(grads.K.ToSlice(h)), must(grads.V.ToSlice(h)))
 	// Output: [-1.00 1.00] [1.50 0.50]
 }
+
+// Each pair of tokens chooses blocks of two keys, and takes the mean of the values that are not ahead of it.
+func ExampleFromBlocks() {
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	index := must(dense.FromSlice(h, []int32{0, -1, 1, -1, 2, 0}, 3, 2))
+	mask := must(attention.FromBlocks(h, index, 6, attention.BlockOptions{GroupSize: 2, BlockSize: 2, Causal: true}))
+
+	q, out := must(dense.Zeros[float32](h, 6, 1)), must(dense.Zeros[float32](h, 6, 1))
+	v := must(dense.FromSlice(h, []float32{2, 4, 10, 20, 6, 8}, 6, 1))
+	check(attention.Forward(h, out, mask, q, q, v, attention.Options[float32]{}))
+	fmt.Println(must(out.ToSlice(h)))
+	// Output: [2 3 10 15 4 5]
+}

@@ -137,7 +137,8 @@ func TestRandomRanges(t *testing.T) {
 	sparsetest.Property(t, func(r *rapid.T) testCase { return drawCaseOver(r, drawRanges) }, checkNamed[float32], checkNamed[half.BFloat16], checkNamed[float64], checkNamed[half.Float16])
 }
 
-func drawRanges(r *rapid.T, budget int, items []int, group int) testMask {
+// drawLeading draws the leading axes of a mask that is made on the device.
+func drawLeading(r *rapid.T, items []int, group int) []int {
 	leading := slices.Clone(items[property.Below(r, len(items)+1):])
 	for axis, size := range leading {
 		if axis == len(leading)-1 {
@@ -145,6 +146,11 @@ func drawRanges(r *rapid.T, budget int, items []int, group int) testMask {
 		}
 		leading[axis] = max(property.OneOf(r, size, size, 1), 1)
 	}
+	return leading
+}
+
+func drawRanges(r *rapid.T, budget int, items []int, group int) testMask {
+	leading := drawLeading(r, items, group)
 	queries, keys := drawSides(r, budget)
 	reach, seed := property.Below(r, keys+1), uint64(property.Below(r, 1000))
 	if queries == keys && rapid.Bool().Draw(r, "causal") {

@@ -100,6 +100,9 @@ var sparseCalls = []call{
 	one("attention.NewMask", func(s *scene) error {
 		return s.got(attention.NewMask(s.h, n, n, attention.Union(attention.Window(1, 1), attention.Entries(s.pattern()))))
 	}),
+	one("attention.FromBlocks", func(s *scene) error {
+		return s.got(attention.FromBlocks(s.h, s.ranges(2, n), n+1, attention.BlockOptions{GroupSize: 2, Causal: true}))
+	}),
 	one("attention.FromRanges", func(s *scene) error { return s.got(attention.FromRanges(s.h, s.ranges(n, n), n)) }),
 	one("attention.FromRangesAt", func(s *scene) error { return s.got(attention.FromRangesAt(s.h, s.ranges(2, n), s.index(2), n)) }),
 	one("attention.Mask.Pattern", func(s *scene) error { return s.got(s.causal(n, n).Pattern(s.h)) }),
