@@ -29,6 +29,7 @@ type testCase struct {
 	bias              bool
 	modify            *modifier
 	sinks, lseGrad    bool
+	invariant         bool
 	dropout           float64
 	nodes             bool // whether dropout draws by nodeID
 	probabilities     bool
@@ -69,6 +70,7 @@ func (tc testCase) String() string {
 	}
 	add(tc.sinks, "sinks")
 	add(tc.lseGrad, "lseGrad")
+	add(tc.invariant, "invariant")
 	add(tc.dropout > 0, fmt.Sprintf("dropout%v", tc.dropout))
 	add(tc.nodes, "nodes")
 	add(tc.probabilities, "probabilities")
@@ -165,7 +167,7 @@ func prepare[T dense.Float](c *gputest.Case, tc testCase, tensors map[string]*de
 	a.input("v", 1)
 	a.input("dOut", 1)
 	a.output("out")
-	a.options = attention.Options[T]{Score: tc.score.score(), Dropout: tc.dropout}
+	a.options = attention.Options[T]{Score: tc.score.score(), Dropout: tc.dropout, Invariant: tc.invariant}
 	if tc.bias {
 		a.options.Bias = a.input("bias", 2)
 	}

@@ -19,18 +19,28 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// newProblem holds and checks the arguments that Forward and Backward share.
-func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q, k, v *dense.Tensor[T], options Options[T]) *problem.Problem {
+// hold holds the arguments that every call has, but for its keys and values.
+func hold[T dense.Float](c *core.Call, out, q *dense.Tensor[T], options Options[T]) *problem.Problem {
 	p := &problem.Problem{
-		Mask: mask.stored(), Out: core.In(c, "out", out), Q: core.In(c, "q", q), K: core.In(c, "k", k), V: core.In(c, "v", v),
+		Out: core.In(c, "out", out), Q: core.In(c, "q", q),
 		Bias: core.Optional(c, "Bias", options.Bias), Weights: core.Optional(c, "Weights", options.Weights),
 		LogSumExp: core.Optional(c, "LogSumExp", options.LogSumExp), Draw: core.Optional(c, "Draw", options.Draw),
 		Nodes: core.Optional(c, "Nodes", options.Nodes), Score: options.Score.score, Dropout: options.Dropout,
-		Sinks: core.Optional(c, "Sinks", options.Sinks),
+		Sinks: core.Optional(c, "Sinks", options.Sinks), Invariant: options.Invariant,
 	}
 	for i, table := range options.Tables {
 		p.Modify.Tables = append(p.Modify.Tables, core.In(c, fmt.Sprintf("Tables[%d]", i), table))
 	}
+	if options.Score == (Score{}) && c.Err() == nil && p.Q.Rank > 0 {
+		p.Score = score.Dot(1 / math.Sqrt(float64(max(p.Q.Size(-1), 1))))
+	}
+	return p
+}
+
+// newProblem holds and checks the arguments that Forward and Backward share.
+func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q, k, v *dense.Tensor[T], options Options[T]) *problem.Problem {
+	p := hold(c, out, q, options)
+	p.Mask, p.K, p.V = mask.stored(), core.In(c, "k", k), core.In(c, "v", v)
 	if p.Mask.Hold(c); c.Err() == nil && p.Mask.OnDevice() && (options.Bias != nil || options.Probabilities != nil) {
 		c.Fail(errs.Argument("Bias and Probabilities have a value for each entry, and those of a mask that is made on the device are not counted: give a bias by Modify"))
 	}
@@ -39,9 +49,6 @@ func newProblem[T dense.Float](c *core.Call, out *dense.Tensor[T], mask *Mask, q
 	}
 	if c.Err() == nil && p.Mask.OnDevice() {
 		c.Fail(readArrays(c, p))
-	}
-	if options.Score == (Score{}) {
-		p.Score = score.Dot(1 / math.Sqrt(float64(max(p.Width, 1))))
 	}
 	if c.Err() == nil {
 		c.Fail(checkSettings(p))
@@ -127,9 +134,14 @@ func readFormula(c *core.Call, p *problem.Problem, f *expr.Function) (err error)
 	if m.Score, err = f.Score(len(m.Tables)); err != nil {
 		return errs.In("Modify", err)
 	}
-	if err := m.CheckRanks(); err != nil || p.Terms() == 0 {
+	if err := m.CheckRanks(); err != nil || p.Items() == 0 || p.Mask != nil && p.Terms() == 0 {
 		m.Score = nil
 		return err
+	}
+	extent := modify.Extent{Batches: p.Items() / p.Heads, Heads: p.Heads, Queries: p.Queries, Keys: p.Keys}
+	if p.Mask == nil { // The queries of a step can be anywhere among the keys.
+		extent.Queries = p.Keys
+		return m.CheckIndices(extent, p.Out.Type != num.Float64)
 	}
 	var agreed bool
 	if m.FirstQuery, agreed = p.Mask.FirstQuery(); !agreed && m.Uses(expr.Query) {
@@ -143,7 +155,7 @@ func readFormula(c *core.Call, p *problem.Problem, f *expr.Function) (err error)
 		each.Layout, _ = each.Insert(each.Rank - 1).Broadcast(p.Shape(p.Mask.Heads(), int(p.Arrays.Sharing), p.Queries)...)
 		m.Positions = pointwise.Packed(c, each)
 	}
-	return m.CheckIndices(modify.Extent{Batches: p.Items() / p.Heads, Heads: p.Heads, Queries: p.Queries, Keys: p.Keys}, p.Out.Type != num.Float64)
+	return m.CheckIndices(extent, p.Out.Type != num.Float64)
 }
 
 // inputs returns the operands that both passes read.
@@ -162,7 +174,12 @@ func broadcast(c *core.Call, p *problem.Problem, v core.View, heads int, inner .
 
 // checkDestination checks the shape of a destination, which may be absent.
 func checkDestination(c *core.Call, p *problem.Problem, v core.View, heads int, inner ...int) {
-	if want := p.Shape(heads, inner...); v.Present() && !slices.Equal(v.Dims(), want) {
+	checkShape(c, v, p.Shape(heads, inner...)...)
+}
+
+// checkShape passes a view that is absent.
+func checkShape(c *core.Call, v core.View, want ...int) {
+	if v.Present() && !slices.Equal(v.Dims(), want) {
 		c.Fail(errs.Shape("%s is %v, and must be %s", v.Name, v.Layout, layout.FormatShape(want)))
 	}
 }

@@ -1,6 +1,7 @@
 package attention
 
 import (
+	"github.com/edgewise-go/edgewise/attention/internal/decode"
 	"github.com/edgewise-go/edgewise/attention/internal/entrywise"
 	"github.com/edgewise-go/edgewise/attention/internal/oncpu"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
@@ -14,7 +15,11 @@ import (
 
 // forward runs the forward pass on the engine that suits it.
 func forward(c *core.Call, p *problem.Problem) {
-	if pack(c, p); c.GPU() == nil {
+	if pack(c, p); p.Invariant {
+		decode.Ranged(c, p)
+		return
+	}
+	if c.GPU() == nil {
 		oncpu.Forward(c, p)
 		return
 	}

@@ -27,6 +27,9 @@ func Forward[T dense.Float](h *handle.Handle, out *dense.Tensor[T], mask *Mask, 
 			return c.Err()
 		}
 		checkDestination(c, p, p.Probabilities, p.Heads, mask.Entries())
+		if p.Invariant {
+			checkInvariant(c, p)
+		}
 		c.DistinctAll(present(p.Out, p.LogSumExp, p.Probabilities, p.Draw, state), inputs(p))
 		if c.Err() != nil {
 			return c.Err()

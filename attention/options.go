@@ -39,6 +39,12 @@ type Options[T dense.Float] struct {
 	// alike in every sampled batch. It has an id for each row and each column.
 	Nodes *dense.Tensor[int32]
 
+	// Invariant makes the bits of a query's result and log-sum-exp depend only on the query, and on the keys
+	// and values that it attends to. They are the same in [Forward] and in [Decode], in any batch, and wherever
+	// the keys lie in the tensors or the pages. It takes dot products, without Bias, Dropout or
+	// Probabilities, and a mask in which each query has one run of keys. Backward works as without it.
+	Invariant bool
+
 	// LogSumExp, [batch…, heads, queries], receives log Σ exp(score) of each row, its sink
 	// included. Backward needs it. It is float64 so that one type serves every T.
 	LogSumExp *dense.Tensor[float64]

@@ -28,6 +28,7 @@ type Problem struct {
 	Score             score.Score
 	Modify            modify.Formula
 	Dropout           float64
+	Invariant         bool
 }
 
 // Gradients are the destinations of a backward pass, and the gradients of the results.

@@ -1,0 +1,215 @@
+package decode
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/attention/internal/masks"
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
+	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/sparse"
+)
+
+var decodeKernels cuda.Module
+
+// Tune is temporary.
+var Tune struct{ Stages, Percent, Least, Warps, Join, Whole int }
+
+// role is a place among the operands of the kernels.
+type role int32
+
+//cuda:shared
+const (
+	roleQ role = iota
+	roleK
+	roleV
+	roleOut
+	roleLogSumExp
+	roles
+)
+
+//cuda:shared
+const (
+	widest      = problem.MaxWidth
+	chunkKeys   = 256 // of an invariant call. The bits depend on it
+	mostWarps   = 4
+	warpRows    = 16 // on the tensor cores
+	rowBlocks   = 3  // on a multiprocessor, of the kernels without them
+	joinThreads = 256
+	joinColumns = 4
+)
+
+// variant is how a kernel for the tensor cores was compiled.
+type variant struct {
+	types  []num.Type
+	width  int // the widest head that it takes
+	keys   int // in a step
+	blocks int // of mostWarps warps, that the registers of a multiprocessor hold
+}
+
+var halfPrecision = []num.Type{num.Float16, num.BFloat16}
+
+//cuda:shared
+var tileVariants = []variant{
+	{halfPrecision, 64, 32, 3},
+	{halfPrecision, 128, 32, 2},
+	{halfPrecision, 256, 16, 2},
+}
+
+//cuda:shared
+type decodeArgs struct {
+	operands                                               [roles]operand
+	batch                                                  core.Batch[[roles][layout.MaxRank]int64]
+	pages                                                  pagesArgs
+	ranges, positions, sinks, partials                     cuda.Ptr
+	scale                                                  sparse.Scalar
+	group, tileRows                                        divisor.Uint32
+	planes                                                 masks.Planes
+	sequences, keyHeads, tokens, window, width, valueWidth uint32
+	firstQuery                                             int32
+	tiles                                                  uint32
+	blocks, unitBits, leastUnits, partialSize, stages      uint32
+	invariant, inPacks                                     bool
+	_                                                      [2]byte
+}
+
+// launch is a kernel, with the shape of its blocks.
+type launch struct {
+	name           string
+	grid           cuda.Grid
+	tileRows, keys int // of a block, and in a step
+	stages         int
+	resident       int // blocks on a multiprocessor
+	tensorCores    bool
+}
+
+// pickLaunch lets only the type, the widths and the card decide the arithmetic.
+func (p *call) pickLaunch(c *core.Call) launch {
+	rows, t := p.Queries*p.Group(), p.Out.Type
+	join, err := decodeKernels.Kernel(c.GPU(), p.joinName())
+	if c.Fail(err); t.Size() != 2 || join.Target() < 80 {
+		warps := min(rows, mostWarps)
+		return launch{name: fmt.Sprint("rows_", t), grid: cuda.Grid{Threads: 32 * warps}, tileRows: warps, keys: 32, resident: rowBlocks * mostWarps / warps}
+	}
+	const reserved = 1024 // bytes of shared memory, for each block
+	stages := 3
+	v := tileVariants[slices.IndexFunc(tileVariants, func(v variant) bool { return v.width >= max(p.Width, p.ValueWidth) })]
+	warps := min(num.CeilDiv(rows, warpRows), mostWarps)
+	if Tune.Stages > 0 {
+		stages = Tune.Stages
+	}
+	warps = max(warps, Tune.Warps)
+	grid := cuda.Grid{Threads: 32 * warps, Shared: stages * 2 * v.keys * v.width * t.Size()}
+	return launch{
+		name: fmt.Sprintf("tiles_%d_%v", v.width, t), grid: grid, tileRows: min(rows, warps*warpRows), keys: v.keys, stages: stages,
+		resident: min(v.blocks*mostWarps/warps, (c.GPU().Shared+reserved)/(grid.Shared+reserved)), tensorCores: true,
+	}
+}
+
+func (p *call) onCUDA(c *core.Call) {
+	if p.Items()*p.Queries > math.MaxInt32 {
+		c.Fail(errs.Shape("the heads have %d queries, and the limit is %d", p.Items()*p.Queries, math.MaxInt32))
+		return
+	}
+	if p.Q.Step(-1) != 1 {
+		p.Q = pointwise.Packed(c, p.Q)
+	}
+	l := p.pickLaunch(c)
+	args := p.args(c, l)
+	tiles := p.sequences * p.KeyHeads * int(args.tiles)
+	l.grid.Blocks, l.grid.Dependent = tiles, true
+
+	unit := l.keys
+	if p.Invariant {
+		unit = chunkKeys
+	}
+	units, blocks := num.CeilDiv(p.window, unit), l.resident*c.GPU().SMs
+	if Tune.Percent > 0 {
+		blocks = blocks * Tune.Percent / 100
+	}
+	args.leastUnits = uint32(max(max(Tune.Least, 1)*l.keys/unit, 1))
+	if !p.splits(tiles, units, unit, blocks) {
+		p.launch(c, l, args)
+		return
+	}
+	l.grid.Blocks = min(blocks, tiles*units)
+	slots, partials := tiles+l.grid.Blocks, num.CeilDiv(l.grid.Blocks, tiles)+1
+	if p.Invariant {
+		slots, partials = tiles*units, 1
+	}
+	args.blocks, args.unitBits = uint32(l.grid.Blocks), uint32(bits.TrailingZeros(uint(unit)))
+	args.partials = c.Scratch(p.Out.Type.Compute(), slots, l.tileRows, int(args.partialSize)).Ptr()
+	p.launch(c, l, args)
+
+	// A team of the join has a few of a row's partial results, if the sequences are equally long.
+	perTeam := 4
+	if Tune.Join > 0 {
+		perTeam = Tune.Join
+	}
+	threads := num.CeilDiv(partials, perTeam) * (int(args.partialSize)/joinColumns - 1)
+	grid := cuda.Grid{Blocks: p.Items() * p.Queries, Threads: min(32*num.CeilDiv(threads, 32), joinThreads), Dependent: true}
+	core.Launch(c, &decodeKernels, p.joinName(), grid, args)
+}
+
+func (p *call) joinName() string { return "decode_join_" + p.Out.Type.String() }
+
+// splits tells whether to split the keys evenly over the blocks that the card holds, given the
+// most tiles and the most units of each that there can be.
+func (p *call) splits(tiles, units, unit, blocks int) bool {
+	const (
+		mostSequences = 1024 // as each warp reads all their lengths
+		fewestKeys    = 129  // that make up for a second launch
+		waves         = 4    // of whole tiles, which even out by themselves
+	)
+	if Tune.Whole > 0 {
+		return false
+	}
+	// Tiles of one sequence are about equally long, and those of a step's tokens can differ by any amount.
+	full := tiles >= waves*blocks || p.Queries*p.Group() > warpRows && tiles >= blocks
+	return !full && p.sequences <= mostSequences && units > 1 && units*unit >= fewestKeys && tiles*units < math.MaxInt32
+}
+
+func (p *call) launch(c *core.Call, l launch, args decodeArgs) {
+	if p.Modify.Present() {
+		p.launchModified(c, l, args)
+	} else {
+		core.Launch(c, &decodeKernels, "decode_"+l.name, l.grid, args)
+	}
+}
+
+func (p *call) args(c *core.Call, l launch) decodeArgs {
+	args := decodeArgs{
+		pages: pagesArgs{size: divisor.NewUint32(math.MaxInt32)}, ranges: p.ranges.Ptr(), positions: p.Modify.Positions.Ptr(), sinks: p.Sinks.Ptr(),
+		scale: sparse.ScalarOf(p.Score.Scale), group: divisor.NewUint32(p.Group()), tileRows: divisor.NewUint32(l.tileRows),
+		planes: p.planes, firstQuery: int32(p.Modify.FirstQuery),
+		sequences: uint32(p.sequences), keyHeads: uint32(p.KeyHeads), tokens: uint32(p.Queries), window: uint32(p.window),
+		width: uint32(p.Width), valueWidth: uint32(p.ValueWidth), tiles: uint32(num.CeilDiv(p.Queries*p.Group(), l.tileRows)),
+		blocks: 1, partialSize: uint32(8*num.CeilDiv(max(p.ValueWidth, 1), 8) + joinColumns), stages: uint32(l.stages),
+		invariant: p.Invariant, inPacks: inPacks(p.K) && inPacks(p.V),
+	}
+	var batches [roles]layout.Layout
+	for i, v := range p.operands() {
+		if !v.Present() {
+			continue
+		}
+		if args.operands[i] = operandOf(*v); !p.paged() || role(i) != roleK && role(i) != roleV {
+			batches[i] = v.Leading(3)
+		}
+	}
+	if args.batch = core.NewBatch[[roles][layout.MaxRank]int64](batches[:]...); p.paged() {
+		args.pages = p.step.args(c)
+	}
+	return args
+}
+
+func inPacks(v core.View) bool {
+	return v.Aligned(sparse.PackBytes) && v.Size(-1)*v.Type.Size()%sparse.PackBytes == 0
+}

@@ -1,0 +1,75 @@
+// Code generated from modified.go by go generate ./internal/kernel. DO NOT EDIT.
+#pragma once
+
+#include "internal/kernel/layout.cuh"
+
+template <class S> struct go_modifiedArgs {
+  GO_ARRAY(plain.operands, 5, 200);
+  GO_FIELD(plain.operands[0].data, 0, void*);
+  GO_FIELD(plain.operands[0].pageStep, 8, int64_t);
+  GO_FIELD(plain.operands[0].headStep, 16, int64_t);
+  GO_FIELD(plain.operands[0].rowStep, 24, int64_t);
+  GO_FIELD(plain.operands[0].colStep, 32, int64_t);
+  GO_FIELD(plain.batch.rank, 200, int64_t);
+  GO_ARRAY(plain.batch.shape, 8, 64);
+  GO_FIELD(plain.batch.shape[0], 208, int64_t);
+  GO_ARRAY(plain.batch.stride, 5, 320);
+  GO_ARRAY(plain.batch.stride[0], 8, 64);
+  GO_FIELD(plain.batch.stride[0][0], 272, int64_t);
+  GO_FIELD(plain.pages.table, 592, void*);
+  GO_FIELD(plain.pages.spans, 600, void*);
+  GO_FIELD(plain.pages.check.report, 608, void*);
+  GO_FIELD(plain.pages.check.source, 616, int32_t);
+  GO_FIELD(plain.pages.check.bound, 620, int32_t);
+  GO_FIELD(plain.pages.size.value, 624, uint32_t);
+  GO_FIELD(plain.pages.size.inverse, 628, uint32_t);
+  GO_FIELD(plain.pages.size.shift, 632, uint32_t);
+  GO_FIELD(plain.pages.width, 640, int64_t);
+  GO_FIELD(plain.ranges, 648, void*);
+  GO_FIELD(plain.positions, 656, void*);
+  GO_FIELD(plain.sinks, 664, void*);
+  GO_FIELD(plain.partials, 672, void*);
+  GO_FIELD(plain.scale.wide, 680, double);
+  GO_FIELD(plain.scale.rounded, 688, float);
+  GO_FIELD(plain.group.value, 696, uint32_t);
+  GO_FIELD(plain.group.inverse, 700, uint32_t);
+  GO_FIELD(plain.group.shift, 704, uint32_t);
+  GO_FIELD(plain.tileRows.value, 712, uint32_t);
+  GO_FIELD(plain.tileRows.inverse, 716, uint32_t);
+  GO_FIELD(plain.tileRows.shift, 720, uint32_t);
+  GO_FIELD(plain.planes.batchStep, 728, uint32_t);
+  GO_FIELD(plain.planes.sharing, 732, uint32_t);
+  GO_FIELD(plain.sequences, 736, uint32_t);
+  GO_FIELD(plain.keyHeads, 740, uint32_t);
+  GO_FIELD(plain.tokens, 744, uint32_t);
+  GO_FIELD(plain.window, 748, uint32_t);
+  GO_FIELD(plain.width, 752, uint32_t);
+  GO_FIELD(plain.valueWidth, 756, uint32_t);
+  GO_FIELD(plain.firstQuery, 760, int32_t);
+  GO_FIELD(plain.tiles, 764, uint32_t);
+  GO_FIELD(plain.blocks, 768, uint32_t);
+  GO_FIELD(plain.unitBits, 772, uint32_t);
+  GO_FIELD(plain.leastUnits, 776, uint32_t);
+  GO_FIELD(plain.partialSize, 780, uint32_t);
+  GO_FIELD(plain.stages, 784, uint32_t);
+  GO_FIELD(plain.invariant, 788, bool);
+  GO_FIELD(plain.inPacks, 789, bool);
+  GO_ARRAY(modify.tables.data, 7, 56);
+  GO_FIELD(modify.tables.data[0], 792, void*);
+  GO_ARRAY(modify.tables.sizes, 28, 112);
+  GO_FIELD(modify.tables.sizes[0], 848, uint32_t);
+  GO_ARRAY(modify.checks, 28, 448);
+  GO_FIELD(modify.checks[0].report, 960, void*);
+  GO_FIELD(modify.checks[0].source, 968, int32_t);
+  GO_FIELD(modify.checks[0].bound, 972, int32_t);
+  GO_FIELD(modify.sums.words, 1408, void*);
+  GO_FIELD(modify.sums.elements, 1416, uint32_t);
+  GO_FIELD(modify.sums.lost, 1420, uint32_t);
+  GO_FIELD(modify.sinks, 1424, void*);
+  GO_FIELD(modify.dLogSumExp, 1432, void*);
+  GO_FIELD(modify.heads, 1440, uint32_t);
+  GO_FIELD(modify.queries, 1444, uint32_t);
+  GO_FIELD(modify.firstQuery, 1448, int32_t);
+  GO_FIELD(modify.gain, 1452, float);
+  static_assert(sizeof(S) == 1456, "the size differs from Go's");
+};

@@ -1,0 +1,181 @@
+// The arguments of the kernels, and how their work is shared out.
+//
+// A row is one query of one head. The rows of a sequence that share a key head are numbered
+// token by token, and cut into tiles. A block takes one whole tile, or if the keys are split,
+// an equal share of the units of keys of all the tiles. A row counts its units from its own first key.
+#pragma once
+
+#include "attention/internal/decode/cuda.go.cuh"
+#include "attention/internal/decode/pages.cuh"
+#include "attention/internal/masks/planes.cuh"
+#include "internal/kernel/scan.cuh"
+#include "internal/kernel/shuffle.cuh"
+#include "internal/kernel/unroll.cuh"
+#include "internal/sparse/rows.cuh"
+
+struct DecodeArgs {
+  Operand operands[kRoles];
+  Batch<kRoles> batch;
+  Pages pages;               // without a table, a sequence's keys are one page
+  const int2* ranges;        // null with a table
+  const int32_t* positions;  // [sequence][head][token]; null if they count from firstQuery
+  const void* sinks;         // [sequence][head], in the type of the arithmetic; null without them
+  void* partials;            // [slot][row of a tile][partialSize]; null unless the keys are split
+  Scalar scale;
+  Divisor group, tileRows;
+  Planes planes;
+  uint32_t sequences, keyHeads, tokens, window, width, valueWidth;
+  int32_t firstQuery;
+  uint32_t tiles;  // of a sequence's key head, if all its tokens count
+  uint32_t blocks, unitBits, leastUnits, partialSize, stages;
+  bool invariant, inPacks;
+
+  DEVICE uint32_t heads() const { return keyHeads * group.value; }
+  DEVICE uint32_t partialWidth() const { return partialSize - kJoinColumns; }
+  DEVICE Span spanOf(uint32_t sequence) const { return pages.table ? pages.spans[sequence] : Span{0, tokens}; }
+  DEVICE uint32_t unitsOf(uint32_t keys) const { return (keys + (1u << unitBits) - 1) >> unitBits; }
+
+  template <class T> DEVICE T* at(Role role, uint32_t sequence, uint32_t head, uint32_t row) const {
+    return operands[role].at<T>(0, head, row) + batch.offset(role, sequence);
+  }
+};
+SAME_LAYOUT(decodeArgs, DecodeArgs);
+
+// Row takes the keys from lo up to hi.
+struct Row {
+  uint32_t head, token, lo, hi;
+  int32_t position;
+};
+
+// rowOf gives no keys to a token that its sequence does not have.
+DEVICE Row rowOf(const DecodeArgs& args, uint32_t sequence, Span span, uint32_t head, uint32_t token) {
+  if (token >= span.count) return {head, token, 0, 0, 0};
+  if (args.pages.table) {
+    const uint32_t hi = span.length + token + 1;
+    return {head, token, hi - min(hi, args.window), hi, int32_t(hi - 1)};
+  }
+  const int2 range = args.ranges[uint64_t(args.planes.of(sequence, head)) * args.tokens + token];
+  const int32_t position = args.positions ? args.positions[(uint64_t(sequence) * args.heads() + head) * args.tokens + token] : args.firstQuery + token;
+  return {head, token, uint32_t(range.x), uint32_t(range.y), position};
+}
+
+// Piece is what a block does of a tile: for each row, the keys that lie so far past its first.
+struct Piece {
+  uint32_t sequence, keyHead, tile, from, to;
+  uint32_t slot;  // of its partial result, or of the first of them
+  Span span;
+
+  // row is for a place in the tile. It takes the token that `order` gives for the usual one.
+  template <class Order> DEVICE Row row(const DecodeArgs& args, uint32_t place, Order order) const {
+    uint32_t token = tile * args.tileRows.value + place;
+    const uint32_t head = keyHead * args.group.value + args.group.split(token);
+    Row row = rowOf(args, sequence, span, head, place < args.tileRows.value ? order(head, token) : args.tokens);
+    const uint32_t keys = row.hi - row.lo;
+    row.hi = row.lo + min(to, keys), row.lo += min(from, keys);
+    return row;
+  }
+};
+
+// Plan shares out the units. Every warp makes it anew from the lengths, which is quicker
+// than a launch. The whole warp makes each call.
+struct Plan {
+  const DecodeArgs& args;
+  uint32_t total, share;  // of units: in all, and for a block
+
+  // Load is the work of one key head of a sequence.
+  struct Load {
+    uint32_t tiles, units;  // the units are those of each tile
+  };
+
+  DEVICE explicit Plan(const DecodeArgs& args) : args(args), total(args.partials ? unitsBefore(args.sequences) : 0) {
+    share = max((total + args.blocks - 1) / args.blocks, args.leastUnits);
+  }
+
+  DEVICE Load loadOf(Span span) const {
+    const uint32_t tiles = args.tileRows.divide(span.count * args.group.value + args.tileRows.value - 1);
+    return {tiles, args.unitsOf(args.pages.table ? min(span.length + span.count, args.window) : args.window)};
+  }
+
+  DEVICE uint32_t unitsIn(uint32_t sequence) const {
+    const Load load = loadOf(args.spanOf(sequence));
+    return args.keyHeads * load.tiles * load.units;
+  }
+
+  DEVICE uint32_t unitsBefore(uint32_t sequence) const {
+    uint32_t units = 0;
+#pragma unroll 2
+    for (uint32_t s = threadIdx.x % kWarp; s < sequence; s += kWarp) units += unitsIn(s);
+    return allReduce(units, kWarp);
+  }
+
+  // slotOf returns where the partial result goes that has a unit. An invariant call keeps one for each unit.
+  // In another both the tiles and the blocks rise with the units, so their sum is a slot of its own.
+  DEVICE uint32_t slotOf(uint32_t sequence, uint32_t keyHead, uint32_t tile, uint32_t unit) const {
+    return args.invariant ? unit : (sequence * args.keyHeads + keyHead) * args.tiles + tile + unit / share;
+  }
+
+  // take returns the piece that starts at a unit and ends with its tile, or at end. It moves the unit past it.
+  DEVICE Piece take(uint32_t& unit, uint32_t end) const {
+    uint32_t sequence = 0, rest = unit;
+    for (;; sequence += kWarp) {
+      const uint32_t own = sequence + threadIdx.x % kWarp, units = own < args.sequences ? unitsIn(own) : 0;
+      const Prefix<uint32_t> prefix = lanePrefix(units, kWarp);
+      if (rest < prefix.total) {
+        const uint32_t lane = __popc(__ballot_sync(kAllLanes, prefix.before + units <= rest));
+        sequence += lane, rest -= __shfl_sync(kAllLanes, prefix.before, lane);
+        break;
+      }
+      rest -= prefix.total;
+    }
+    const Span span = args.spanOf(sequence);
+    const Load load = loadOf(span);
+    const uint32_t item = rest / load.units, first = rest % load.units, count = min(load.units - first, end - unit);
+    const uint32_t keyHead = item / load.tiles, tile = item % load.tiles, slot = slotOf(sequence, keyHead, tile, unit);
+    unit += count;
+    return {sequence, keyHead, tile, first << args.unitBits, (first + count) << args.unitBits, slot, span};
+  }
+};
+
+// eachPiece calls attend with each piece of the block. Of whole tiles the last, which have the most keys, start first.
+template <class Attend> DEVICE void eachPiece(const DecodeArgs& args, Attend attend) {
+  awaitPriorGrid();
+  const auto whole = [&] {
+    const uint32_t item = blockIdx.x / args.tiles, sequence = item / args.keyHeads;
+    return Piece{sequence, item % args.keyHeads, args.tiles - 1 - blockIdx.x % args.tiles, 0, UINT32_MAX, 0, args.spanOf(sequence)};
+  };
+  const Plan plan(args);
+  uint32_t unit = blockIdx.x * plan.share;
+  const uint32_t end = min(unit + plan.share, plan.total);
+  if (args.partials && unit >= end) return;
+  do {
+    attend(args.partials ? plan.take(unit, end) : whole());
+  } while (args.partials && unit < end);
+}
+
+// KeyRows finds the keys and values of one head of a sequence.
+template <class T> struct KeyRows {
+  const DecodeArgs& args;
+  uint32_t sequence;
+  const T *keys, *values;
+
+  DEVICE KeyRows(const DecodeArgs& args, const Piece& piece)
+      : args(args), sequence(piece.sequence), keys(args.at<T>(kK, sequence, piece.keyHead, 0)), values(args.at<T>(kV, sequence, piece.keyHead, 0)) {}
+
+  // pageOf starts the load of a key's page, if the key is wanted.
+  DEVICE int32_t pageOf(uint32_t key, bool wanted) const { return wanted && args.pages.table ? args.pages.of(sequence, key) : 0; }
+
+  struct Pair {
+    const T *key, *value;
+  };
+
+  // pairOf is null for a key that is not wanted, or whose page is reported.
+  DEVICE Pair pairOf(uint32_t key, bool wanted, int32_t page) const {
+    if (!wanted || args.pages.table && !args.pages.check.allows(page)) return {};
+    const uint32_t row = args.pages.size.split(key);
+    return {keys + args.operands[kK].offset(page, 0, row), values + args.operands[kV].offset(page, 0, row)};
+  }
+};
+
+template <class T> DEVICE const T* fromLane(const T* pointer, int lane) {
+  return reinterpret_cast<const T*>(__shfl_sync(kAllLanes, reinterpret_cast<uintptr_t>(pointer), lane));
+}
