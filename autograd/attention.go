@@ -23,6 +23,9 @@ type AttentionOptions[T dense.Float] struct {
 	Dropout float64
 	Random  *dense.Random
 
+	// Invariant covers the result and the log-sum-exp, and not the gradients.
+	Invariant bool
+
 	// LogSumExp and Probabilities are filled, unless they are nil. They have no
 	// gradient, and the tape does not read them again. See [AttentionWithLogSumExp].
 	LogSumExp     *dense.Tensor[float64]
@@ -64,7 +67,7 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 	}
 	inner := attention.Options[T]{
 		Score: options.Score, Dropout: options.Dropout, Random: options.Random, Modify: options.Modify,
-		LogSumExp: options.LogSumExp, Probabilities: options.Probabilities,
+		LogSumExp: options.LogSumExp, Probabilities: options.Probabilities, Invariant: options.Invariant,
 	}
 	if options.Dropout > 0 && len(batch) <= 1 {
 		inner.Nodes = t.keysOf(name, []int{max(queries, keys), 1})

@@ -130,6 +130,36 @@ func ExampleMultiHeadAttention_Decode() {
 	// [1 32]
 }
 
+// One recording takes a token of each of two sequences, however long they are.
+func ExampleMultiHeadAttention_DecodeStep() {
+	h := must(handle.New(handle.Options{}))
+	defer h.Close()
+	layer := nn.NewMultiHeadAttention(nn.NewModel[float32](h, 1), "attention", 32, 4, nn.MultiHeadAttentionOptions{KeyHeads: 2})
+	paging := attention.Paging{
+		Pages: 3, PageSize: 16, Table: must(dense.FromSlice(h, []int32{2, 0, 1, -1}, 2, 2)),
+		Lengths: must(dense.FromSlice(h, []int32{15, 0}, 2)), Counts: must(dense.FromSlice(h, []int32{1, 1}, 2)),
+	}
+	cache, x := must(dense.Zeros[float32](h, layer.CacheShape(paging.PageSize, paging.Pages)...)), must(dense.Zeros[float32](h, 2, 1, 32))
+
+	recording := must(h.Capture(func(h *handle.Handle) error {
+		t := autograd.NewTape(h, autograd.Options{Inference: true})
+		defer t.Close()
+		step := must(attention.NewStep(h, paging, 1))
+		defer step.Close()
+		y := layer.DecodeStep(t, step, autograd.Const(t, x), cache)
+		t.Fail(dense.Copy(h, x, y.Value()))
+		t.Fail(dense.Add(h, paging.Lengths, paging.Lengths, paging.Counts))
+		return t.Err()
+	}))
+	defer recording.Close()
+	for range 2 {
+		fmt.Println(recording.Replay(), must(paging.Lengths.ToSlice(h)))
+	}
+	// Output:
+	// <nil> [16 1]
+	// <nil> [17 2]
+}
+
 func ExampleSampleNegatives() {
 	// Of the pairs of distinct nodes, this graph lacks only (2, 0).
 	graph := must(hostcsr.FromCOO[float32](3, 3, []int{0, 0, 1, 1, 2}, []int{1, 2, 0, 2, 1}, nil))

@@ -24,7 +24,10 @@ type MultiHeadAttentionOptions struct {
 	Rotary *RotaryOptions
 	// AttentionDropout is the rate at which attention weights are dropped in training.
 	AttentionDropout float64
-	NoBias           bool
+	// Invariant is that of [attention.Options], and excludes AttentionDropout. It covers the attention
+	// between the projections, whose own rounding can depend on the number of tokens.
+	Invariant bool
+	NoBias    bool
 	Finish
 }
 
@@ -37,10 +40,11 @@ type MultiHeadAttentionOptions struct {
 type MultiHeadAttention[T dense.Float] struct {
 	Query, Key, Value, Output *Linear[T] // named NAME.query, .key, .value and .output
 
-	heads    heads[T]
-	keyHeads int
-	rotary   *Rotary[T]
-	scores   Scores[T]
+	heads     heads[T]
+	keyHeads  int
+	rotary    *Rotary[T]
+	scores    Scores[T]
+	invariant bool
 }
 
 // Scores change those of a [MultiHeadAttention], as the same fields of [attention.Options] do.
@@ -56,7 +60,7 @@ type Scores[T dense.Float] struct {
 // NewMultiHeadAttention adds a layer from and to so many features to m.
 func NewMultiHeadAttention[T dense.Float](m *Model[T], name string, features, heads int, options MultiHeadAttentionOptions) *MultiHeadAttention[T] {
 	call, context := "nn.NewMultiHeadAttention: "+name, cmp.Or(options.ContextFeatures, features)
-	l := &MultiHeadAttention[T]{keyHeads: cmp.Or(options.KeyHeads, heads)}
+	l := &MultiHeadAttention[T]{keyHeads: cmp.Or(options.KeyHeads, heads), invariant: options.Invariant}
 	if !checkSizes(m, call, size{"features", features, 1}, size{"heads", heads, 1}, size{"KeyHeads", l.keyHeads, 1},
 		size{"HeadWidth", options.HeadWidth, 0}, size{"ContextFeatures", context, 1}) {
 		return nil
@@ -66,6 +70,9 @@ func NewMultiHeadAttention[T dense.Float](m *Model[T], name string, features, he
 	}
 	if options.HeadWidth == 0 && features%heads != 0 {
 		m.Fail(errs.In(call, errs.Shape("%d heads do not divide %d features: give HeadWidth", heads, features)))
+	}
+	if options.Invariant && options.AttentionDropout > 0 {
+		m.Fail(errs.In(call, errs.Argument("Invariant excludes AttentionDropout")))
 	}
 	width := cmp.Or(options.HeadWidth, features/heads)
 	checkHeads(m, call, heads, width)
@@ -100,55 +107,9 @@ func (l *MultiHeadAttention[T]) ForwardCross(t *autograd.Tape, mask *attention.M
 	if !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) || !hasTokens(t, "the context", context, keys) {
 		return nil
 	}
-	return l.attend(t, mask, x, func() (k, v *autograd.Var[T]) { return l.keysAndValues(t, context, max(queries-keys, 0)) })
-}
-
-// CacheShape returns the shape of a cache for [MultiHeadAttention.Decode] that has
-// room for so many tokens: [2, batch…, key heads, tokens, width].
-func (l *MultiHeadAttention[T]) CacheShape(tokens int, batch ...int) []int {
-	if l == nil {
-		return nil
-	}
-	return slices.Concat([]int{2}, batch, []int{l.keyHeads, tokens, l.heads.width})
-}
-
-// Decode is Forward for the last tokens of a sequence, on a tape for inference. The
-// mask has a query for each token of x, and a key for each token so far. The keys
-// and values of the earlier ones are read from cache, where earlier calls put them,
-// and those of x are written after them.
-//
-// It cannot be captured: the mask fixes the position, so every replay would write
-// the same places of the cache.
-func (l *MultiHeadAttention[T]) Decode(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T], cache *dense.Tensor[T]) *autograd.Var[T] {
-	queries, keys := mask.Dims()
-	t.Fail(errs.In(multiHead+": the cache", cache.Err()))
-	if !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) {
-		return nil
-	}
-	past, whole := keys-queries, autograd.Const(t, cache)
-	room := l.CacheShape(max(whole.Size(-2), keys), x.Shape()[:len(x.Shape())-2]...)
-	switch {
-	case !t.Inference():
-		t.Fail(errs.In(multiHead, errs.Argument("Decode needs a tape for inference")))
-	case past < 0:
-		t.Fail(errs.In(multiHead, errs.Shape("the mask has %d queries, and only %d keys", queries, keys)))
-	case !slices.Equal(cache.Shape(), room):
-		t.Fail(errs.In(multiHead, errs.Shape("the cache is %v, and must be %v or longer", cache.Shape(), room)))
-	}
-	t.RefuseCapture(multiHead + ".Decode writes the cache at a position that the mask fixes, so it")
-	return l.attend(t, mask, x, func() (k, v *autograd.Var[T]) {
-		k, v = l.keysAndValues(t, x, past)
-		store(t, cache.Slice(-2, past, keys).Index(0, 0), k)
-		store(t, cache.Slice(-2, past, keys).Index(0, 1), v)
-		held := whole.Slice(-2, 0, keys)
-		return held.Index(0, 0), held.Index(0, 1)
+	return l.around(t, x, context, places{first: max(keys-queries, 0)}, places{first: max(queries-keys, 0)}, func(q, k, v *autograd.Var[T]) *autograd.Var[T] {
+		return l.heads.attend(t, mask, q, k, v, l.options())
 	})
-}
-
-func store[T dense.Float](t *autograd.Tape, cache *dense.Tensor[T], x *autograd.Var[T]) {
-	if t.Err() == nil {
-		t.Fail(errs.In(multiHead, dense.Copy(t.Handle(), cache, x.Value())))
-	}
 }
 
 func hasTokens[T dense.Float](t *autograd.Tape, name string, x *autograd.Var[T], tokens int) bool {
@@ -158,40 +119,40 @@ func hasTokens[T dense.Float](t *autograd.Tape, name string, x *autograd.Var[T],
 	return t.Err() == nil
 }
 
-// attend lets x attend to the result of keysAndValues, which is freed before the output
-// projection.
-func (l *MultiHeadAttention[T]) attend(t *autograd.Tape, mask *attention.Mask, x *autograd.Var[T], keysAndValues func() (k, v *autograd.Var[T])) *autograd.Var[T] {
-	queries, keys := mask.Dims()
-	s := l.scores
-	if s.Sinks != nil && !slices.Equal(s.Sinks.Shape(), []int{l.heads.count}) {
-		t.Fail(errs.In(multiHead, errs.Shape("Sinks is %v, and must be [%d]", s.Sinks.Shape(), l.heads.count)))
+// places are the positions of some tokens: each one's own, or if that is nil, those from first on.
+type places struct {
+	each  *dense.Tensor[int32]
+	first int
+}
+
+// around has the projections of the layer, and between them attend, which takes and gives heads.
+// What it takes is freed before the output projection.
+func (l *MultiHeadAttention[T]) around(t *autograd.Tape, x, context *autograd.Var[T], ofX, ofContext places, attend func(q, k, v *autograd.Var[T]) *autograd.Var[T]) *autograd.Var[T] {
+	if sinks := l.scores.Sinks; sinks != nil && !slices.Equal(sinks.Shape(), []int{l.heads.count}) {
+		t.Fail(errs.In(multiHead, errs.Shape("Sinks is %v, and must be [%d]", sinks.Shape(), l.heads.count)))
 	}
 	return autograd.Scope(t, func() *autograd.Var[T] {
 		return l.Output.Forward(t, l.heads.join(t, func() *autograd.Var[T] {
-			k, v := keysAndValues()
-			q := l.rotated(t, l.Query, x, max(keys-queries, 0))
-			return l.heads.attend(t, mask, q, k, v, autograd.AttentionOptions[T]{Modify: s.Modify, Tables: s.Tables, Sinks: s.Sinks})
+			k, v := l.rotated(t, l.Key, context, ofContext), l.heads.split(l.Value.Forward(t, context))
+			return attend(l.rotated(t, l.Query, x, ofX), k, v)
 		}))
 	})
 }
 
-// keysAndValues returns their heads for tokens from the position first on.
-func (l *MultiHeadAttention[T]) keysAndValues(t *autograd.Tape, x *autograd.Var[T], first int) (k, v *autograd.Var[T]) {
-	return l.rotated(t, l.Key, x, first), l.heads.split(l.Value.Forward(t, x))
+func (l *MultiHeadAttention[T]) options() autograd.AttentionOptions[T] {
+	return autograd.AttentionOptions[T]{Modify: l.scores.Modify, Tables: l.scores.Tables, Sinks: l.scores.Sinks, Invariant: l.invariant}
 }
 
-// rotated returns the heads of a projection of x, with the rotary embedding, if there is
-// one, for tokens from the position first on.
-func (l *MultiHeadAttention[T]) rotated(t *autograd.Tape, projection *Linear[T], x *autograd.Var[T], first int) *autograd.Var[T] {
+// rotated returns the heads of a projection of x, with the rotary embedding if there is one.
+func (l *MultiHeadAttention[T]) rotated(t *autograd.Tape, projection *Linear[T], x *autograd.Var[T], at places) *autograd.Var[T] {
 	return autograd.Scope(t, func() *autograd.Var[T] {
 		y := l.heads.split(projection.Forward(t, x))
-		switch {
-		case l.rotary == nil:
+		if l.rotary == nil {
 			return y
-		case first == 0:
-			return l.rotary.Forward(t, y, nil)
-		default:
-			return l.rotary.Forward(t, y, autograd.Indices(t, countFrom(first, y.Size(-2))))
 		}
+		if at.first > 0 {
+			at.each = autograd.Indices(t, countFrom(at.first, y.Size(-2)))
+		}
+		return l.rotary.Forward(t, y, at.each)
 	})
 }

@@ -130,6 +130,82 @@ func TestDecodingAgreesWithTheFullPass(t *testing.T) {
 	})
 }
 
+// Two sequences go through one recording at their own paces, in pages that hold NaN.
+func TestStepsAgreeWithTheFullPass(t *testing.T) {
+	const tokens, features, chunk = 7, 8, 3
+	relative := formula.MustParse(`func(score, bias) { return score + bias[head][query-key] }`)
+	gputest.Run(t, func(c *gputest.Case) {
+		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", features, 4, nn.MultiHeadAttentionOptions{KeyHeads: 2, Rotary: &nn.RotaryOptions{}})
+		bias, sinks := gputest.Input[float32](c, gputest.Contiguous, nil, 4, 3), gputest.Input[float64](c, gputest.Contiguous, nil, 4)
+		scored := func(t *autograd.Tape) *nn.MultiHeadAttention[float64] {
+			return l.With(nn.Scores[float64]{Modify: relative, Tables: []*autograd.Var[float32]{autograd.Const(t, bias)}, Sinks: autograd.Const(t, sinks)})
+		}
+		t, text := newTape(c, autograd.Options{Inference: true}), gputest.Input[float64](c, gputest.Contiguous, nil, 2, tokens, features)
+		want := scored(t).Forward(t, windowMask(c, tokens, tokens), autograd.Const(t, text))
+
+		paging := attention.Paging{
+			Pages: 8, PageSize: 2, Table: gputest.Input[int32](c, gputest.Contiguous, []float64{5, 0, 3, 6, 1, 7, 2, 4}, 2, 4),
+			Lengths: gputest.Output[int32](c, gputest.Contiguous, []float64{0, 0}, 2), Counts: gputest.Output[int32](c, gputest.Contiguous, nil, 2),
+		}
+		cache := gputest.Output[float64](c, gputest.Contiguous, nil, l.CacheShape(2, 8)...)
+		x, y := gputest.Output[float64](c, gputest.Contiguous, nil, 2, chunk, features), gputest.Output[float64](c, gputest.Contiguous, nil, 2, chunk, features)
+		recording, err := c.H.Capture(func(h *handle.Handle) error {
+			t := autograd.NewTape(h, autograd.Options{Inference: true})
+			defer t.Close()
+			step, err := attention.NewStep(h, paging, chunk)
+			defer step.Close()
+			t.Fail(err)
+			result := scored(t).DecodeStep(t, step.Window(3), autograd.Const(t, x), cache)
+			return cmp.Or(t.Err(), dense.Copy(h, y, result.Value()), dense.Add(h, paging.Lengths, paging.Lengths, paging.Counts))
+		})
+		c.Must(err)
+		defer recording.Close()
+		var done [2]int
+		for _, counts := range [][]int32{{3, 0}, {1, 2}, {1, 1}, {2, 3}, {0, 1}} {
+			rows := func(t *dense.Tensor[float64], i, first int) *dense.Tensor[float64] {
+				return t.Index(0, i).Slice(0, first, first+int(counts[i]))
+			}
+			for i := range done {
+				c.Must(dense.Copy(c.H, rows(x, i, 0), rows(text, i, done[i])))
+			}
+			c.Must(paging.Counts.SetSlice(c.H, counts))
+			c.Must(recording.Replay())
+			for i := range done {
+				expectNear[float64](c, fmt.Sprint(done, i), gputest.Values(c, rows(y, i, 0)), gputest.Values(c, rows(want.Value(), i, done[i])))
+				done[i] += int(counts[i])
+			}
+		}
+	})
+}
+
+// The projections are the identity, so they round nothing.
+func TestAnInvariantLayerDecodesToTheBit(t *testing.T) {
+	const tokens, features = 300, 8
+	gputest.Run(t, func(c *gputest.Case) {
+		l := nn.NewMultiHeadAttention(newModel(c, 1), "layer", features, 2, nn.MultiHeadAttentionOptions{Invariant: true, NoBias: true, Rotary: &nn.RotaryOptions{}})
+		for _, projection := range []*nn.Linear[float64]{l.Query, l.Key, l.Value, l.Output} {
+			c.Must(cmp.Or(dense.Fill(c.H, projection.Weight.Value, 0), dense.Fill(c.H, projection.Weight.Value.Diagonal(), 1)))
+		}
+		t := newTape(c, autograd.Options{Inference: true})
+		x := autograd.Const(t, gputest.Input[float64](c, gputest.Contiguous, nil, 1, tokens, features))
+		mask, err := attention.NewMask(c.H, tokens, tokens, attention.Causal())
+		c.Must(err)
+		defer mask.Close()
+		want, cache := l.Forward(t, mask, x), gputest.Output[float64](c, gputest.Contiguous, nil, l.CacheShape(tokens, 1)...)
+		for _, span := range [][2]int{{0, 170}, {170, 299}, {299, 300}} {
+			paging := attention.Paging{Pages: 1, PageSize: tokens, Table: autograd.Indices(t, []int32{0}).Reshape(1, 1), Lengths: autograd.Indices(t, []int32{int32(span[0])})}
+			step, err := attention.NewStep(c.H, paging, span[1]-span[0])
+			c.Must(err)
+			got := l.DecodeStep(t, step, x.Slice(1, span[0], span[1]), cache)
+			c.Must(cmp.Or(t.Err(), step.Close()))
+			gputest.Equal(c, got.Value(), gputest.Values(c, want.Slice(1, span[0], span[1]).Value()))
+		}
+		m := newModel(c, 1)
+		nn.NewMultiHeadAttention(m, "layer", features, 2, nn.MultiHeadAttentionOptions{Invariant: true, AttentionDropout: 0.1})
+		expectRefusal(c, m.Err(), handle.ErrArgument, "Invariant excludes AttentionDropout")
+	})
+}
+
 // With queries of 0 the scores are the table's, so each head takes a known mean of the values.
 func TestMultiHeadAttentionWithScores(t *testing.T) {
 	const tokens, heads = 4, 2

@@ -38,12 +38,12 @@ func expectLogits[T dense.Float](c *gputest.Case, folder string, want results, t
 	c.Must(err)
 	defer m.Close()
 	for _, step := range []int{len(want.Tokens), 5, 1} {
-		cache, err := m.newCache(len(want.Tokens))
+		b, err := newBatch(m, []int{len(want.Tokens)})
 		c.Must(err)
-		defer cache.Close()
+		defer b.Close()
 		var got []float32
 		for tokens := range slices.Chunk(want.Tokens, step) {
-			logits, err := m.predict(tokens, len(got)/m.Vocabulary, cache)
+			logits, err := b.read([][]int32{tokens})
 			c.Must(err)
 			got = append(got, logits...)
 		}
@@ -70,9 +70,26 @@ func TestLogitsAreThoseOfTransformers(t *testing.T) {
 func TestTextIsThatOfTransformers(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		forEachCheckpoint(c, func(c *gputest.Case, folder string, want results) {
-			got, err := generate(c.H, folder, want.Tokens, len(want.Next))
-			if c.Must(err); !slices.Equal(got, want.Next) {
-				c.Errorf("got %v, want %v", got, want.Next)
+			got, err := generate(c.H, folder, [][]int32{want.Tokens}, len(want.Next))
+			if c.Must(err); !slices.Equal(got[0], want.Next) {
+				c.Errorf("got %v, want %v", got[0], want.Next)
+			}
+		})
+	})
+}
+
+func TestARaggedBatchGivesTheTokensOfEachSequenceAlone(t *testing.T) {
+	const n = 20
+	gputest.Run(t, func(c *gputest.Case) {
+		forEachCheckpoint(c, func(c *gputest.Case, folder string, given results) {
+			prompts := [][]int32{given.Tokens[3:8], given.Tokens, given.Tokens[1:2], slices.Repeat(given.Tokens[2:], 3)}
+			together, err := generate(c.H, folder, prompts, n)
+			c.Must(err)
+			for i, prompt := range prompts {
+				alone, err := generate(c.H, folder, [][]int32{prompt}, n)
+				if c.Must(err); !slices.Equal(together[i], alone[0]) {
+					c.Errorf("%v goes on %v in the batch, and %v alone", prompt, together[i], alone[0])
+				}
 			}
 		})
 	})

@@ -30,7 +30,7 @@ type model[T dense.Float] struct {
 type layer[T dense.Float] func(t *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T]
 
 type block[T dense.Float] struct {
-	rule           attention.Rule
+	window         int // the keys that a token sees
 	attention      *nn.MultiHeadAttention[T]
 	gate, up, down *nn.Linear[T]
 	// These are norms. Llama has none after either part.
@@ -79,7 +79,7 @@ func (m *model[T]) newBlock(i int) block[T] {
 	m.Fail(cmp.Or(rotaryErr, activationErr))
 	none := func(_ *autograd.Tape, x *autograd.Var[T]) *autograd.Var[T] { return x }
 	b := block[T]{
-		rule: attention.Causal(),
+		window: math.MaxInt,
 		attention: nn.NewMultiHeadAttention(m.Model, name+".self_attn", m.Features, m.Heads, nn.MultiHeadAttentionOptions{
 			KeyHeads: m.KeyHeads, HeadWidth: m.HeadWidth, Rotary: &nn.RotaryOptions{RotaryOptions: rotary}, NoBias: true,
 		}),
@@ -93,7 +93,7 @@ func (m *model[T]) newBlock(i int) block[T] {
 		afterMLP:        none,
 	}
 	if m.slides(i) {
-		b.rule = attention.Window(m.Window-1, 0)
+		b.window = m.Window
 	}
 	if m.gemma() {
 		b.afterAttention = b.beforeMLP
@@ -127,37 +127,26 @@ func (m *model[T]) newNorm(name string) layer[T] {
 	}
 }
 
-// newCache returns room for the keys and values of so many tokens, in every block.
-func (m *model[T]) newCache(tokens int) (*dense.Tensor[T], error) {
-	return dense.Zeros[T](m.Handle(), append([]int{len(m.blocks)}, m.blocks[0].attention.CacheShape(tokens)...)...)
-}
-
-// predict returns the logits after each of the tokens. The cache has the keys and values
-// of the past ones, and gets theirs.
-func (m *model[T]) predict(tokens []int32, past int, cache *dense.Tensor[T]) ([]float32, error) {
-	t := autograd.NewTape(m.Handle(), autograd.Options{Inference: true})
-	defer t.Close()
-	x := m.embedding.Forward(t, autograd.Indices(t, tokens))
+// forward returns the logits after each token of a step, [sequences, tokens, vocabulary]. The cache has
+// the pages of every block, and gets the keys and values of these tokens.
+func (m *model[T]) forward(t *autograd.Tape, step *attention.Step, tokens *dense.Tensor[int32], cache *dense.Tensor[T]) *autograd.Var[float32] {
+	x := m.embedding.Forward(t, tokens)
 	if m.gemma() {
 		x = autograd.Scale(t, math.Sqrt(float64(m.Features)), x)
 	}
 	for i, b := range m.blocks {
-		x = autograd.Scope(t, func() *autograd.Var[T] { return b.decode(t, x, past, cache.Index(0, i)) })
+		x = autograd.Scope(t, func() *autograd.Var[T] { return b.forward(t, step, x, cache.Index(0, i)) })
 	}
 	if x = m.norm(t, x); m.tied() {
 		x = autograd.MatMul(t, x, m.embedding.Weight.Var(t).T())
 	} else {
 		x = m.head.Forward(t, x)
 	}
-	logits, err := autograd.Map(t, m.logitCap, autograd.Convert[float32](t, x)).Value().ToSlice(m.Handle())
-	return logits, cmp.Or(t.Err(), err)
+	return autograd.Map(t, m.logitCap, autograd.Convert[float32](t, x))
 }
 
-func (b block[T]) decode(t *autograd.Tape, x *autograd.Var[T], past int, cache *dense.Tensor[T]) *autograd.Var[T] {
-	mask, err := attention.NewMask(t.Handle(), x.Size(0), past+x.Size(0), b.rule)
-	t.Fail(err)
-	defer mask.Close()
-	x = autograd.Add(t, x, b.afterAttention(t, b.attention.Decode(t, mask, b.beforeAttention(t, x), cache)))
+func (b block[T]) forward(t *autograd.Tape, step *attention.Step, x *autograd.Var[T], cache *dense.Tensor[T]) *autograd.Var[T] {
+	x = autograd.Add(t, x, b.afterAttention(t, b.attention.DecodeStep(t, step.Window(b.window), b.beforeAttention(t, x), cache)))
 	y := b.beforeMLP(t, x)
 	return autograd.Add(t, x, b.afterMLP(t, b.down.Forward(t, autograd.Mul(t, b.gate.Forward(t, y), b.up.Forward(t, y)))))
 }

@@ -116,6 +116,8 @@ func (r *reader) read(values ...any) {
 				r.got(p, err)
 				r.err = cmp.Or(r.err, p.Close())
 			}
+		case *attention.Step:
+			r.read(v.Positions())
 		case *nn.Model[float32]:
 			r.read(v.Random())
 			for _, p := range v.Params() {

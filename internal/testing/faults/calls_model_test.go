@@ -163,6 +163,13 @@ var modelCalls = slices.Concat(
 		{"ForwardCross", func(s *scene, l *nn.MultiHeadAttention[f32]) *variable {
 			return l.ForwardCross(s.t, s.causal(3, n), s.x(3, w), s.x(n, w))
 		}},
+		{"DecodeStep", func(s *scene, l *nn.MultiHeadAttention[f32]) *variable {
+			t := autograd.NewTape(s.h, autograd.Options{Inference: true})
+			s.later(t)
+			y := l.DecodeStep(t, s.step(), made(s, autograd.Const(t, s.in(2, 3, w))), s.out(l.CacheShape(n, 2)...))
+			s.t.Fail(t.Err())
+			return autograd.Const(s.t, y.Value())
+		}},
 		{"Decode", func(s *scene, l *nn.MultiHeadAttention[f32]) *variable {
 			t := autograd.NewTape(s.h, autograd.Options{Inference: true})
 			s.later(t)

@@ -105,6 +105,20 @@ var sparseCalls = []call{
 	}),
 	one("attention.FromRanges", func(s *scene) error { return s.got(attention.FromRanges(s.h, s.ranges(n, n), n)) }),
 	one("attention.FromRangesAt", func(s *scene) error { return s.got(attention.FromRangesAt(s.h, s.ranges(2, n), s.index(2), n)) }),
+	one("attention.NewStep", func(s *scene) error {
+		paging := attention.Paging{Pages: 1, PageSize: n, Table: s.list([]int32{0}).Reshape(1, 1), Lengths: s.index(1), Counts: optional(s, s.index(1))}
+		return s.got(attention.NewStep(s.h, paging, 3))
+	}),
+	one("attention.Append", func(s *scene) error {
+		return attention.Append(s.h, s.out(2, 1, n, w), s.out(2, 1, n, w), s.step(), s.in(2, 1, 3, w), s.in(2, 1, 3, w))
+	}),
+	one("attention.Decode", func(s *scene) error {
+		options := attention.Options[f32]{Sinks: optional(s, s.in(2)), LogSumExp: optional(s, filled[float64](s, output, 2, 2, 3))}
+		return attention.Decode(s.h, s.out(2, 2, 3, w), s.step(), s.in(2, 2, 3, w), s.in(2, 1, n, w), s.in(2, 1, n, w), options)
+	}),
+	steps("attention.Forward attention.Backward: invariant", func(s *scene) error {
+		return attend(s, s.causal(2, many), 2, many, w, attention.Options[f32]{Invariant: true})
+	}),
 	one("attention.Mask.Pattern", func(s *scene) error { return s.got(s.causal(n, n).Pattern(s.h)) }),
 	one("attention.Mask.WritePNG", func(s *scene) error {
 		var picture bytes.Buffer

@@ -126,6 +126,15 @@ func (s *scene) ranges(queries, keys int) *dense.Tensor[int32] {
 	return take(s, input, func() (*dense.Tensor[int32], error) { return dense.FromSlice(s.home, bounds, queries, 2) })
 }
 
+// step adds three tokens to each of two sequences, which have a page of n each.
+func (s *scene) step() *attention.Step {
+	return take(s, input, func() (*attention.Step, error) {
+		pages := must(dense.FromSlice(s.home, []int32{1, 0}, 2))
+		defer pages.Close()
+		return attention.NewStep(s.home, attention.Paging{Pages: 2, PageSize: n, Table: pages.Reshape(2, 1), Lengths: pages}, 3)
+	})
+}
+
 // x returns a variable whose gradient is wanted.
 func (s *scene) x(shape ...int) *variable {
 	value, grad := s.in(shape...), s.out(shape...)
