@@ -16,6 +16,11 @@
 // query heads share one. Widths are at most 256. Any view serves, so a packed
 // q, k and v, node-major data and a part of a key cache need no copy.
 //
+// # Decoding
+//
+// A paged cache has its table and its lengths on the device. [NewStep] reads them, [Append] writes
+// the keys and values of the step's tokens, and [Decode] attends. All three can be captured.
+//
 // # Formulas
 //
 // [Options].Modify is a function of package formula, such as

@@ -38,6 +38,25 @@ func ExampleForward() {
 	// Output: [3.00 4.50 7.00]
 }
 
+// Two sequences share a cache of three pages. The first takes three tokens, and the second one, after which it has padding.
+func ExampleDecode() {
+	h := must(handle.New(handle.Options{}))
+	defer func() { check(h.Close()) }()
+	keys, values := must(dense.Zeros[float32](h, 3, 1, 2, 8)), must(dense.Zeros[float32](h, 3, 1, 2, 1))
+	step := must(attention.NewStep(h, attention.Paging{
+		Pages: 3, PageSize: 2, Table: must(dense.FromSlice(h, []int32{2, 0, 1, -1}, 2, 2)),
+		Lengths: must(dense.Zeros[int32](h, 2)), Counts: must(dense.FromSlice(h, []int32{3, 1}, 2)),
+	}, 3))
+	defer step.Close()
+	x, v := must(dense.Zeros[float32](h, 2, 1, 3, 8)), must(dense.FromSlice(h, []float32{3, 6, 12, 5, 9, 9}, 2, 1, 3, 1))
+	out := must(dense.Zeros[float32](h, 2, 1, 3, 1))
+
+	check(attention.Append(h, keys, values, step, x, v))
+	check(attention.Decode(h, out, step, x, keys, values, attention.Options[float32]{}))
+	fmt.Printf("%.1f\n", must(out.ToSlice(h)))
+	// Output: [3.0 4.5 7.0 5.0 0.0 0.0]
+}
+
 // A bias for each distance gives a token's own value three times the weight of the one before.
 // The gradient says how the sum of the results would change with each.
 func ExampleOptions_modify() {
