@@ -61,13 +61,13 @@ func (p *product) prepare(c *core.Call, s sparse.Structure) kernel {
 func (p *product) passWidth(gpu *cuda.Device, s sparse.Structure) int {
 	whole, size := max(p.width(), 1), p.a.Type.Size()
 	bytes := gpu.L2 / max(s.Cols, 1)
-	if s.Cols*whole*size > gpu.L2/4 { // The near half of L2 then keeps a pass's rows of b beside those of a.
-		bytes = min(bytes, 16*sparse.LineBytes)
-	}
 	if s.Local { // L1 then takes most of the gathers, and short rows gain nothing.
 		if bytes *= 2; s.Degree() < sparse.LongRow {
 			return whole
 		}
+	}
+	if s.Cols*whole*size > gpu.L2/4 { // The near half of L2 then keeps a pass's rows of b beside those of a.
+		bytes = min(bytes, 16*sparse.LineBytes)
 	}
 	if bytes < sparse.LineBytes || bytes >= whole*size || s.Degree() < 8 || p.a.Type != p.a.Type.Compute() || p.scales.Present() {
 		return whole
