@@ -33,8 +33,8 @@
 // # Tensor cores
 //
 // Products of half-precision matrices use tensor cores from compute capability 8.0 on.
-// On Hopper large float32 products whose sums have at least 128 terms use them too, and are
-// still float32. Each number is split into three parts that keep all its bits, so:
+// On Hopper large float32 products use them too, if their sums have at least 128 terms on
+// average, and are still float32. Each number is split into three parts that keep all its bits, so:
 //
 //   - Any matrix times the identity is unchanged, subnormal numbers included.
 //   - A NaN or an infinity reaches only the results whose sums hold it.

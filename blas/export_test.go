@@ -69,6 +69,7 @@ type Way struct {
 	Cols          int
 	Plain, Splits bool // Plain ways serve a table too.
 	way           pipelineWay
+	mapped        bool
 }
 
 func (w Way) String() string {
@@ -88,7 +89,7 @@ func Ways[T dense.Float](h *handle.Handle) (ways []Way, err error) {
 				if isHalf(of) {
 					special = pipelineWay{t, 2, waves, false}
 				}
-				ways = append(ways, Way{t.cols, true, waves > 0, pipelineWay{t, 1, waves, false}}, Way{t.cols, false, waves > 0, special})
+				ways = append(ways, Way{t.cols, true, waves > 0, pipelineWay{t, 1, waves, false}, false}, Way{t.cols, false, waves > 0, special, false})
 			}
 		}
 		return nil
@@ -107,7 +108,11 @@ func (w Way) launch(call *core.Call, work pipeline) error {
 	if work.members == byTerms || work.products[0].b.Len() == 0 {
 		w.way.splitsOnce = false
 	}
-	work.launch(call, work.workload(multiprocessors).plan(w.way))
+	plan := work.workload(multiprocessors).plan(w.way)
+	if w.mapped {
+		plan.mapped = [2]bool{true, true}
+	}
+	work.launch(call, plan)
 	return nil
 }
 
@@ -118,8 +123,10 @@ func GemmByWay[T dense.Float](h *handle.Handle, way Way, c *dense.Tensor[T], alp
 	})
 }
 
-func GroupedGemmByWay[T dense.Float](h *handle.Handle, way Way, problems []Problem[T]) error {
+// GroupedGemmByWay loads by TMA, if asked to, however small the problems are.
+func GroupedGemmByWay[T dense.Float](h *handle.Handle, way Way, mapped bool, problems []Problem[T]) error {
 	return core.Do((*core.Stream)(h), "GroupedGemmByWay", func(call *core.Call) error {
+		way.mapped = mapped
 		return way.launch(call, tablePipeline(simplifiedGroup(checkProblems(call, problems))))
 	})
 }

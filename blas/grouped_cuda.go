@@ -42,7 +42,7 @@ func launchGrouped(call *core.Call, group []product, plans []plan) {
 	}
 	// The table is the entries and then the owners, so that one copy sends both.
 	entryBytes := len(entries) * int(unsafe.Sizeof(entries[0]))
-	words := slices.Grow(unsafe.Slice((*int32)(unsafe.Pointer(&entries[0])), entryBytes/num.Int32.Size()), blocks)
+	words := slices.Grow(wordsOf(entries), blocks)
 	for i, plan := range plans {
 		for range plan.blocks {
 			words = append(words, int32(i))
@@ -55,4 +55,9 @@ func launchGrouped(call *core.Call, group []product, plans []plan) {
 		args.parts, args.counters = call.Scratch(of.Compute(), splitBlocks, tile.rows, tile.cols).Ptr(), call.Counters(splitBlocks)
 	}
 	core.Launch(call, &groupedKernels, tile.kernel("grouped", of), cuda.Grid{Blocks: blocks, Threads: tile.threads}, args)
+}
+
+// wordsOf returns the memory of a table, in the form that can be sent to the device.
+func wordsOf[E any](table []E) []int32 {
+	return unsafe.Slice((*int32)(unsafe.Pointer(unsafe.SliceData(table))), len(table)*int(unsafe.Sizeof(*new(E)))/num.Int32.Size())
 }

@@ -2,7 +2,7 @@ package blas
 
 import (
 	"math"
-	"unsafe"
+	"slices"
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
@@ -41,17 +41,17 @@ const (
 
 //cuda:shared
 type pipelineArgs struct {
-	maps                            [2]cuda.TensorMap
-	product                         cutProduct
-	itemSteps                       [3]int
-	entries, offsets, parts, planes cuda.Ptr
-	finish                          finishArgs
-	members                         members
-	shape                           shape
-	count, cluster, turns           uint32
-	mapped                          [2]bool
-	copies                          bool
-	_                               [33]byte // to a multiple of 64
+	maps                                       [2]cuda.TensorMap
+	product                                    cutProduct
+	itemSteps                                  [3]int
+	entries, entryMaps, offsets, parts, planes cuda.Ptr
+	finish                                     finishArgs
+	members                                    members
+	shape                                      shape
+	count, cluster, turns                      uint32
+	mapped                                     [2]bool
+	copies                                     bool
+	_                                          [25]byte // to a multiple of 64
 }
 
 type finishArgs struct {
@@ -150,7 +150,24 @@ func (w pipeline) loadable() bool {
 func mappable(v core.View) bool {
 	const mostSpan = 1 << 38
 	v = lines(v)
-	return v.Len() > 0 && v.Aligned(packBytes) && v.Step(-2) >= v.Size(-1) && v.Span() < mostSpan && v.Size(-2) > 1
+	return v.Len() > 0 && v.Aligned(packBytes) && (v.Step(-2) >= v.Size(-1) || v.Size(-2) == 1) && v.Span() < mostSpan
+}
+
+// mapped tells whether a and b come by TMA. In a table they do for all members, or for none.
+func (w pipeline) mapped() [2]bool {
+	const leastWork = 1 << 24 // multiply-adds of a member, on average, which pay for making and fetching its maps
+	mapped, work := [2]bool{true, true}, 0.0
+	for i := range w.products {
+		e := w.products[i].extent()
+		work += e.results() * float64(e.k)
+		for side, v := range w.products[i].sides() {
+			mapped[side] = mapped[side] && (mappable(v) || e.k == 0 && w.members == byTable)
+		}
+	}
+	if w.members == byTable && work < leastWork*float64(w.count) {
+		return [2]bool{}
+	}
+	return mapped
 }
 
 // choose returns the plan for w, if the pipeline can do it, and sooner than the other kernels.
@@ -179,15 +196,10 @@ func (w pipeline) launch(call *core.Call, plan pipelinePlan) {
 		itemSteps: w.itemSteps, offsets: w.offsets.Ptr(), finish: w.finish, members: w.members, shape: w.shape,
 		count: uint32(w.count), cluster: uint32(plan.cluster),
 	}
-	if w.members == byTable {
-		args.entries = w.table(call, plan)
+	if args.mapped = plan.mapped; w.members == byTable {
+		args.entries, args.entryMaps = w.table(call, plan)
 	} else {
-		args.product = newCutProduct(p, plan.cuts[0])
-		for i, v := range p.sides() {
-			if args.mapped[i] = mappable(v); args.mapped[i] {
-				args.maps[i] = mapOperand(call, lines(v), w.itemSteps[1+i])
-			}
-		}
+		args.product, args.maps = newCutProduct(p, plan.cuts[0]), w.maps(call, p, plan.mapped)
 	}
 	args.copies = !args.mapped[0] || !args.mapped[1] && !plan.splitsOnce || w.members == byTerms
 	if plan.splitsOnce {
@@ -245,27 +257,45 @@ func (w pipeline) launchTotal(call *core.Call, plan pipelinePlan, args pipelineA
 	core.Launch(call, &pipelineKernels, t.kernel("pipeline_total", w.elem()), grid, args)
 }
 
-// table returns the address of an entry for each product.
-func (w pipeline) table(call *core.Call, plan pipelinePlan) cuda.Ptr {
-	entries, parts := make([]groupedEntry, w.count), 0
+// table returns the addresses of an entry for each product, and of their tensor maps if they have any.
+func (w pipeline) table(call *core.Call, plan pipelinePlan) (entries, maps cuda.Ptr) {
+	var mapList [][2]cuda.TensorMap
+	list, parts := make([]groupedEntry, w.count), 0
 	for i, cut := range plan.cuts {
-		entries[i] = groupedEntry{product: newCutProduct(w.products[i], cut), firstPart: uint32(parts)}
+		list[i] = groupedEntry{product: newCutProduct(w.products[i], cut), firstPart: uint32(parts)}
 		if cut.splits > 1 {
 			parts += cut.blocks
 		}
+		if plan.mapped != [2]bool{} {
+			mapList = append(mapList, w.maps(call, w.products[i], plan.mapped))
+		}
 	}
-	words := len(entries) * int(unsafe.Sizeof(entries[0])) / num.Int32.Size()
-	return core.Constant(call, unsafe.Slice((*int32)(unsafe.Pointer(&entries[0])), words)).Ptr()
+	// One copy sends both. The maps come first, as they need the stricter alignment.
+	first := wordsOf(mapList)
+	start := core.Constant(call, slices.Concat(first, wordsOf(list))).Ptr()
+	if len(first) == 0 {
+		return start, 0
+	}
+	return start + cuda.Ptr(len(first)*num.Int32.Size()), start
 }
 
-// mapOperand describes v, whose last axis is its lines, in square boxes.
-func mapOperand(call *core.Call, v core.View, itemStep int) cuda.TensorMap {
-	size := v.Type.Size()
-	shape, steps := [4]int{v.Size(-1), v.Size(-2), 1, 1}, [3]int{v.Step(-2) * size, packBytes, packBytes}
-	if itemStep != 0 {
-		shape[2], steps[1] = v.Leading(2).Len(), itemStep*size
+// maps describes those sides of p that are mapped, in square boxes.
+func (w pipeline) maps(call *core.Call, p product, mapped [2]bool) (maps [2]cuda.TensorMap) {
+	size, side := p.c.Type.Size(), stepDepth(p.c.Type)
+	for i, v := range p.sides() {
+		if v = lines(v); !mapped[i] || v.Len() == 0 {
+			continue
+		}
+		shape, steps := [4]int{v.Size(-1), v.Size(-2), 1, 1}, [3]int{packBytes, packBytes, packBytes}
+		if shape[1] > 1 {
+			steps[0] = v.Step(-2) * size
+		}
+		if step := w.itemSteps[1+i]; step != 0 {
+			shape[2], steps[1] = v.Leading(2).Len(), step*size
+		}
+		var err error
+		maps[i], err = call.GPU().MapTensor(v.Ptr(), shape, steps, cuda.Box{Element: size, Rows: side, Cols: side, Swizzled: true})
+		call.Fail(err)
 	}
-	m, err := call.GPU().MapTensor(v.Ptr(), shape, steps, cuda.Box{Element: size, Rows: lineBytes / size, Cols: lineBytes / size, Swizzled: true})
-	call.Fail(err)
-	return m
+	return maps
 }

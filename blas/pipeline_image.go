@@ -1,5 +1,5 @@
 // Code generated from pipeline.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 67c902e78dd4a077c67e9c48fded66589b721a53236e6b176e5828ba8c7defba
+// Source digest: 40b112df9da144e625f83b38a9a8735ae98e4c0a57b5d81ade3e129a4e0a4579
 
 //go:build !cpuonly
 

@@ -45,7 +45,8 @@ type pipelinePlan struct {
 	pipelineWay
 	cuts   []plan // whose blocks are the jobs of a cluster
 	blocks int
-	parts  int // the tiles of room for split sums
+	mapped [2]bool // a and b come by TMA
+	parts  int     // the tiles of room for split sums
 }
 
 // workload is all that a plan depends on.
@@ -55,6 +56,7 @@ type workload struct {
 	of              num.Type
 	whole           []extent // of each product
 	typical         []extent // the same, but for segments, which count as items of the mean size
+	mapped          [2]bool
 	// copying is the cycles that the loaders take for a line of a and of b, or 0 with TMA.
 	copying  [2]float64
 	weights  int // the elements of b
@@ -62,7 +64,7 @@ type workload struct {
 }
 
 func (w pipeline) workload(multiprocessors int) workload {
-	l := workload{multiprocessors: multiprocessors, members: w.members, of: w.elem(), finishes: w.finish != finishArgs{}}
+	l := workload{multiprocessors: multiprocessors, members: w.members, of: w.elem(), mapped: w.mapped(), finishes: w.finish != finishArgs{}}
 	for i := range w.products {
 		m, n, k := w.products[i].sizes()
 		whole, typical := extent{1, m, n, k}, extent{1, m, n, k}
@@ -81,7 +83,7 @@ func (w pipeline) workload(multiprocessors int) workload {
 	l.weights = w.weights() * l.whole[0].k * l.whole[0].n
 	for i, v := range w.products[0].sides() {
 		switch {
-		case w.members != byTable && mappable(v):
+		case l.mapped[i]:
 		case runWidth(lines(v)) == packLen(v):
 			l.copying[i] = 4
 		default:
@@ -123,7 +125,7 @@ func (l workload) ways() iter.Seq[pipelineWay] {
 	kinds := []pipelineWay{{cluster: 1}}
 	switch {
 	case l.members == byTable:
-	case isHalf(l.of) && l.copying[1] == 0:
+	case isHalf(l.of) && l.mapped[1]:
 		kinds = append(kinds, pipelineWay{cluster: 2})
 	case !isHalf(l.of) && l.members != byTerms && l.weights <= mostSplitOnce:
 		kinds = append(kinds, pipelineWay{cluster: 1, splitsOnce: true})
@@ -153,7 +155,7 @@ func (l workload) plan(way pipelineWay) pipelinePlan {
 		terms += float64(tiles(e)) * float64(e.k)
 	}
 
-	result, jobs := pipelinePlan{pipelineWay: way, cuts: make([]plan, len(l.whole)), blocks: clusters * way.cluster}, 0
+	result, jobs := pipelinePlan{pipelineWay: way, mapped: l.mapped, cuts: make([]plan, len(l.whole)), blocks: clusters * way.cluster}, 0
 	for i, e := range l.whole {
 		splits := int(math.Ceil(float64(e.k) / max(terms, 1) * float64(way.waves*clusters)))
 		if l.members == byItems { // Equal jobs must not spill into another wave.

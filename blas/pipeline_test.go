@@ -94,7 +94,17 @@ func pipelineTables[T dense.Float](c *gputest.Case, way blas.Way) {
 	if testing.Short() {
 		problems = problems[1:4]
 	}
-	checkGroup(c, func(h *handle.Handle, group []blas.Problem[T]) error { return blas.GroupedGemmByWay(h, way, group) }, problems...)
+	run := func(mapped bool) func(*handle.Handle, []blas.Problem[T]) error {
+		return func(h *handle.Handle, group []blas.Problem[T]) error {
+			return blas.GroupedGemmByWay(h, way, mapped, group)
+		}
+	}
+	checkGroup(c, run(false), problems...)
+	// The second table of maps takes the memory of the first.
+	for _, k := range []int{264, 72} {
+		checkGroup(c, run(true), problem{m: 136, n: 24, k: k, alpha: 1}, problem{m: 8, n: 8, alpha: 1, beta: 2},
+			problem{m: 1, n: 72, k: k, alpha: 1, b: gputest.Transposed}, problem{m: 16, n: way.Cols + 8, k: 1, alpha: 1, a: gputest.Transposed})
+	}
 }
 
 func TestPipelineSegments(t *testing.T) {

@@ -28,6 +28,7 @@ template <class T> struct alignas(64) PipelineArgs {
   Product<T> product;
   int64_t itemSteps[3];     // of c, a and b, from one member to the next
   const Entry<T>* entries;  // with kByTable
+  const char* entryMaps;    // and then those of each entry, in place of maps
   const int32_t* offsets;   // with kByRows and kByTerms
   float4* parts;
   char* planes;  // of b, if pipeline_split has made them: by member, column of tiles and step

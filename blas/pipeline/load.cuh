@@ -49,11 +49,16 @@ template <class S> DEVICE void loadBoxes(uint32_t to, int count, const void* map
 template <class S, class T> DEVICE void load(const PipelineArgs<T>& args, int warp) {
   const int sides = args.planes ? 1 : 2;
   auto ring = S::stageRing();
-  if (warp < sides && args.mapped[warp] && electOne()) asm volatile("prefetch.tensormap [%0];" ::"l"(args.maps[warp]) : "memory");
+  if (warp < sides && args.mapped[warp] && args.members != kByTable && electOne()) asm volatile("prefetch.tensormap [%0];" ::"l"(args.maps[warp]) : "memory");
   awaitPriorGrid();
   int line = warp * kCopiedLines;  // The warps take turns, which go on from one side and one stage to the next.
+  const char* map = nullptr;
   S::eachJob([&](const Job<T>& job) {
     const int terms = job.terms;
+    if (const char* const before = map; (map = job.maps + warp * sizeof args.maps[0]) != before && args.entryMaps && warp < sides) {
+      // TMA may still have in its cache what an earlier table had at this address.
+      asm volatile("fence.proxy.tensormap::generic.acquire.sys [%0], 128;" ::"l"(map) : "memory");
+    }
     // Boxes outside the result are left out, but not in float32, where a stray NaN would take time.
     auto lines = [&](int side) { return !S::kSplits ? max(job.sides[side].rows + S::kDepth - 1, 0) & -S::kDepth : side ? S::kCols : kPipelineRows; };
 #pragma unroll 1
@@ -81,7 +86,7 @@ template <class S, class T> DEVICE void load(const PipelineArgs<T>& args, int wa
       __syncwarp();
       if (!electOne()) continue;
       if (byTMA(warp)) {
-        loadBoxes<S>(S::stage(ring.slot, warp), lines(warp), args.maps[warp], job.sides[warp], first, warp ? args.cluster : 1, ring.full());
+        loadBoxes<S>(S::stage(ring.slot, warp), lines(warp), map, job.sides[warp], first, warp ? args.cluster : 1, ring.full());
       } else {
         arrive(ring.full());
       }

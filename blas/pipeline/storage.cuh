@@ -23,6 +23,7 @@ struct Side {
 template <class T> struct Job {
   Side sides[2];
   int32_t terms;  // −1 once there are no more jobs
+  const char* maps;    // of both sides
   const char* planes;  // those of b, if it is split already
   float4* part;   // takes the sums of a split; else null
   Result<T> c;    // from the tile's corner on
