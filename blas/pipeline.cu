@@ -23,7 +23,7 @@
 #include "internal/kernel/shuffle.cuh"
 
 template <class S, class T> DEVICE void consume(const PipelineArgs<T>& args, int warp) {
-  std::conditional_t<S::kSplits, ThirdsConsumer<S>, HalfConsumer<S>> consumer{args, warp};
+  std::conditional_t<S::kThirds, ThirdsConsumer<S>, HalfConsumer<S>> consumer{args, warp};
   awaitPriorGrid();
   S::eachJob([&](const Job<T>& job) {
     float sums[S::kCols / 2] = {};
@@ -33,16 +33,16 @@ template <class S, class T> DEVICE void consume(const PipelineArgs<T>& args, int
   });
 }
 
-template <class T, int Cols, int Threads> DEVICE void pipeline(const PipelineArgs<T>& args) {
-  using S = Storage<T, Cols>;
-  static_assert(Threads == (3 + S::kSplits) * kWarpgroup);
-  constexpr int kFewRegisters = 40, kManyRegisters = S::kSplits ? 216 : 232;
+template <class T, int Cols, int Threads, bool Once = false> DEVICE void pipeline(const PipelineArgs<T>& args) {
+  using S = Storage<T, Cols, Once>;
+  static_assert(Threads == 3 * kWarpgroup + S::kSplitters * kWarp);
+  constexpr int kFewRegisters = 40, kManyRegisters = S::kSplitters ? 216 : 232;
   const int warp = uniform(threadIdx.x / kWarp);
   if (threadIdx.x == 0) S::init(args);
   args.cluster > 1 ? syncCluster() : __syncthreads();
 
   // No block may end while another can still arrive at its barriers.
-  auto end = [&] { if (!S::kSplits && args.cluster > 1) __syncwarp(), syncCluster(); };
+  auto end = [&] { if (!S::kThirds && args.cluster > 1) __syncwarp(), syncCluster(); };
   if (warp < kConsumerWarps) {
     claimRegisters<kManyRegisters>();
     consume<S>(args, warp);
@@ -53,9 +53,8 @@ template <class T, int Cols, int Threads> DEVICE void pipeline(const PipelineArg
       load<S>(args, role);
     } else if (role == kLoaderWarps) {
       schedule<S>(args);
-    } else if constexpr (S::kSplits) {
-      if (!args.planes) splitStages<S>();
-      else if (role == kLoaderWarps + 1) loadPlanes<S>();
+    } else if constexpr (S::kSplitters > 0) {
+      splitStages<S>();
     }
     end();
   }
@@ -104,7 +103,7 @@ template <class T, int Cols> DEVICE void total(const PipelineArgs<T>& args) {
 template <int Cols> DEVICE void split(const PipelineArgs<f32>& args) { awaitPriorGrid(), splitOnce<Storage<f32, Cols>>(args); }
 #else
 template <int Cols> DEVICE void split(const PipelineArgs<f32>&) { __trap(); }
-template <class T, int Cols, int Threads> DEVICE void pipeline(const PipelineArgs<T>&) { __trap(); }
+template <class T, int Cols, int Threads, bool Once = false> DEVICE void pipeline(const PipelineArgs<T>&) { __trap(); }
 template <class T, int Cols> DEVICE void total(const PipelineArgs<T>&) { __trap(); }
 #endif
 
@@ -112,5 +111,9 @@ template <class T, int Cols> DEVICE void total(const PipelineArgs<T>&) { __trap(
   KERNEL(pipeline_##rows##x##cols##_##T, PipelineArgs<T>, threads, blocks) { pipeline<T, cols, threads>(args); } \
   KERNEL(pipeline_total_##rows##x##cols##_##T, PipelineArgs<T>, kTotalThreads, 3) { total<T, cols>(args); }
 PIPELINE_TILES(PIPELINE)
-KERNEL(pipeline_split_128x128_f32, PipelineArgs<f32>, 4 * 128, 2) { split<128>(args); }
-KERNEL(pipeline_split_128x64_f32, PipelineArgs<f32>, 4 * 64, 4) { split<64>(args); }
+
+// pipeline_split makes the thirds of b for pipeline_once, which needs no splitters.
+#define ONCE(cols)                                                                                                           \
+  KERNEL(pipeline_split_128x##cols##_f32, PipelineArgs<f32>, 4 * cols, 2) { split<cols>(args); }                             \
+  KERNEL(pipeline_once_128x##cols##_f32, PipelineArgs<f32>, kOnceThreads, 1) { pipeline<f32, cols, kOnceThreads, true>(args); }
+ONCE(128) ONCE(64)

@@ -36,7 +36,8 @@ const (
 //cuda:shared
 const (
 	totalThreads = 256 // in a block of pipeline_total
-	splitsAtOnce = 9   // that one of them loads
+	onceThreads  = 384 // in one of pipeline_once
+	splitsAtOnce = 9   // that a thread of pipeline_total loads
 )
 
 //cuda:shared
@@ -202,8 +203,9 @@ func (w pipeline) launch(call *core.Call, plan pipelinePlan) {
 		args.product, args.maps = newCutProduct(p, plan.cuts[0]), w.maps(call, p, plan.mapped)
 	}
 	args.copies = !args.mapped[0] || !args.mapped[1] && !plan.splitsOnce || w.members == byTerms
+	kernel := "pipeline"
 	if plan.splitsOnce {
-		args.planes = w.splitOnce(call, plan.cuts[0], args)
+		kernel, t.threads, args.planes = "pipeline_once", onceThreads, w.splitOnce(call, plan.cuts[0], args)
 	}
 	if plan.parts > 0 {
 		args.parts = call.Scratch(num.Float32, plan.parts, pipelineRows, t.cols).Ptr()
@@ -212,7 +214,7 @@ func (w pipeline) launch(call *core.Call, plan pipelinePlan) {
 	if plan.cluster > 1 {
 		grid.Cluster = plan.cluster
 	}
-	core.Launch(call, &pipelineKernels, t.kernel("pipeline", w.elem()), grid, args)
+	core.Launch(call, &pipelineKernels, t.kernel(kernel, w.elem()), grid, args)
 	if plan.parts > 0 {
 		w.launchTotal(call, plan, args)
 	}

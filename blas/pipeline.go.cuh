@@ -17,6 +17,7 @@ enum Shape : int32_t {
 };
 
 constexpr int kTotalThreads = 256;
+constexpr int kOnceThreads = 384;
 constexpr int kSplitsAtOnce = 9;
 
 template <class S> struct go_pipelineArgs {

@@ -1,5 +1,5 @@
 // Code generated from pipeline.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 40b112df9da144e625f83b38a9a8735ae98e4c0a57b5d81ade3e129a4e0a4579
+// Source digest: e29aa97089761e299c6f4f76862f4a62e6dc870158afac1b4c03510256f28edc
 
 //go:build !cpuonly
 

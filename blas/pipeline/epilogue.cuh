@@ -157,13 +157,13 @@ template <class S> struct Epilogue {
     const int64_t step = 4 * job.c.to.rowStep;
     const int top = lane / 8, col = lane % 8 * kPack<T>;
     T* const to = job.c.to.data + (16 * warp + top) * job.c.to.rowStep + col;
-    auto packAt = [&](uint32_t row) { return S::kSplits ? sumAt(row, col) : slice + row * kLineBytes + (lane % 8 ^ row % 8) * 16; };
+    auto packAt = [&](uint32_t row) { return S::kThirds ? sumAt(row, col) : slice + row * kLineBytes + (lane % 8 ^ row % 8) * 16; };
 #pragma unroll
     for (int first = 0; first < kSums; first += kSumsInSlice) {
       if (2 * first >= cols) break;
 #pragma unroll
       for (int i = first; i < first + kSumsInSlice; i++) sums[i] = fma(alpha, sums[i], 0.f);
-      if constexpr (S::kSplits) put(sums + first); else putRounded(sums + first);
+      if constexpr (S::kThirds) put(sums + first); else putRounded(sums + first);
       __syncwarp();
       Pack<float, 4> packs[4];
 #pragma unroll

@@ -47,28 +47,28 @@ template <class S> DEVICE void loadBoxes(uint32_t to, int count, const void* map
 }
 
 template <class S, class T> DEVICE void load(const PipelineArgs<T>& args, int warp) {
-  const int sides = args.planes ? 1 : 2;
+  constexpr int kSides = S::kOnce ? 1 : 2;
   auto ring = S::stageRing();
-  if (warp < sides && args.mapped[warp] && args.members != kByTable && electOne()) asm volatile("prefetch.tensormap [%0];" ::"l"(args.maps[warp]) : "memory");
+  if (warp < kSides && args.mapped[warp] && args.members != kByTable && electOne()) asm volatile("prefetch.tensormap [%0];" ::"l"(args.maps[warp]) : "memory");
   awaitPriorGrid();
   int line = warp * kCopiedLines;  // The warps take turns, which go on from one side and one stage to the next.
   const char* map = nullptr;
   S::eachJob([&](const Job<T>& job) {
     const int terms = job.terms;
-    if (const char* const before = map; (map = job.maps + warp * sizeof args.maps[0]) != before && args.entryMaps && warp < sides) {
+    if (const char* const before = map; (map = job.maps + warp * sizeof args.maps[0]) != before && args.entryMaps && warp < kSides) {
       // TMA may still have in its cache what an earlier table had at this address.
       asm volatile("fence.proxy.tensormap::generic.acquire.sys [%0], 128;" ::"l"(map) : "memory");
     }
     // Boxes outside the result are left out, but not in float32, where a stray NaN would take time.
-    auto lines = [&](int side) { return !S::kSplits ? max(job.sides[side].rows + S::kDepth - 1, 0) & -S::kDepth : side ? S::kCols : kPipelineRows; };
+    auto lines = [&](int side) { return !S::kThirds ? max(job.sides[side].rows + S::kDepth - 1, 0) & -S::kDepth : side ? S::kCols : kPipelineRows; };
 #pragma unroll 1
     for (int first = 0; first < terms; first += S::kDepth, ring.advance()) {
       const bool cut = args.members == kByTerms && terms - first < S::kDepth;
-      auto byTMA = [&](int side) { return side < sides && args.mapped[side] && !cut; };
+      auto byTMA = [&](int side) { return side < kSides && args.mapped[side] && !cut; };
       ring.awaitEmpty();
       if (args.copies) {
 #pragma unroll 1
-        for (int i = 0; i < sides; i++) {
+        for (int i = 0; i < kSides; i++) {
           if (byTMA(i)) continue;
           const Side& side = job.sides[i];
           const uint32_t to = S::stage(ring.slot, i);
@@ -76,7 +76,7 @@ template <class S, class T> DEVICE void load(const PipelineArgs<T>& args, int wa
 #pragma unroll 1
           for (; line < count; line += kLoaderWarps * kCopiedLines) {
             if (side.run == 16) copyLines<S, 16>(to, line, side, first, terms);
-            else if (S::kSplits && side.run == 8) copyLines<S, 8>(to, line, side, first, terms);
+            else if (S::kThirds && side.run == 8) copyLines<S, 8>(to, line, side, first, terms);
             else copyLines<S, 4>(to, line, side, first, terms);
           }
           line -= count;
@@ -87,6 +87,10 @@ template <class S, class T> DEVICE void load(const PipelineArgs<T>& args, int wa
       if (!electOne()) continue;
       if (byTMA(warp)) {
         loadBoxes<S>(S::stage(ring.slot, warp), lines(warp), map, job.sides[warp], first, warp ? args.cluster : 1, ring.full());
+      } else if (S::kOnce && warp == 1) {
+        constexpr int kBytes = 3 * S::kPlaneBytes;
+        expectBytes(ring.full(), kBytes);
+        tmaLoad(__cvta_shared_to_generic(S::stage(ring.slot, 1)), job.planes + int64_t(first / S::kDepth) * kBytes, kBytes, ring.full());
       } else {
         arrive(ring.full());
       }

@@ -34,7 +34,7 @@ template <class S, class T> DEVICE void describe(Job<T>& job, const PipelineArgs
   const int64_t part = m.firstPart + (down * p.across + across) * m.splits + split;
   job.part = m.splits > 1 ? args.parts + part * (kPipelineRows * S::kCols / 4) : nullptr;
   job.maps = args.members == kByTable ? args.entryMaps + item * sizeof args.maps : args.maps[0];
-  if constexpr (S::kSplits) {
+  if constexpr (S::kOnce) {
     const int64_t steps = uint32_t(p.k + S::kDepth - 1) / S::kDepth;
     job.planes = args.planes + ((job.sides[1].item * p.across + across) * steps + first / S::kDepth) * (3 * S::kPlaneBytes);
   }

@@ -62,19 +62,21 @@ DEVICE void arriveAsWarp(uint32_t barrier) {
 // Storage lays out the shared memory.
 //
 // A stage has kDepth terms of the tile's rows of a, and then of b, as square boxes of
-// swizzled lines of 128 bytes. Planes are a stage of b, split into thirds.
-template <class Element, int Cols> struct Storage {
+// swizzled lines of 128 bytes. Planes are a stage of b, split into thirds. They have a
+// ring of their own, or if b was split Once beforehand, they take its place in the stage.
+template <class Element, int Cols, bool Once = false> struct Storage {
   using T = Element;
-  static constexpr bool kSplits = sizeof(T) == 4;
+  static constexpr bool kThirds = sizeof(T) == 4, kOnce = Once;
+  static constexpr int kSplitters = kThirds && !Once ? kSplitterWarps : 0;
   static constexpr int kCols = Cols, kJobs = 4, kPlanes = 3;
   static constexpr int kDepth = kLineBytes / sizeof(T), kBoxBytes = kDepth * kLineBytes;
-  static constexpr int kStageBytes = (kPipelineRows + Cols) * kLineBytes, kPlaneBytes = kSplits * Cols * kDepth * 2;
-  static constexpr int kSliceBytes = 16 * kLineBytes, kOtherBytes = kPlanes * 3 * kPlaneBytes + kConsumerWarps * kSliceBytes;
+  static constexpr int kPlaneBytes = Cols * kDepth * 2, kStageBytes = kPipelineRows * kLineBytes + (Once ? 3 * kPlaneBytes : Cols * kLineBytes);
+  static constexpr int kSliceBytes = 16 * kLineBytes, kOtherBytes = kConsumerWarps * kSliceBytes + (kSplitters ? kPlanes * 3 * kPlaneBytes : 0);
   static constexpr int kStages = (kPipelineShared - kOtherBytes - 1024) / kStageBytes;
 
   struct Layout {
     char stages[kStages][kStageBytes];
-    char planesAndSlices[kOtherBytes];
+    char slicesAndPlanes[kOtherBytes];
     uint64_t stageBarriers[kStages][2], planeBarriers[kPlanes][2], jobBarriers[kJobs][2];
     Job<T> jobs[kJobs];
   };
@@ -82,8 +84,8 @@ template <class Element, int Cols> struct Storage {
 
   static DEVICE uint32_t at(uint32_t offset) { return __cvta_generic_to_shared(pipelineMemory) + offset; }
   static DEVICE uint32_t stage(uint32_t slot, int side) { return at(slot * kStageBytes + side * kPipelineRows * kLineBytes); }
-  static DEVICE uint32_t planes(uint32_t slot) { return at(offsetof(Layout, planesAndSlices) + slot * 3 * kPlaneBytes); }
-  static DEVICE uint32_t slice(uint32_t warp) { return planes(kPlanes) + warp * kSliceBytes; }
+  static DEVICE uint32_t slice(uint32_t warp) { return at(offsetof(Layout, slicesAndPlanes) + warp * kSliceBytes); }
+  static DEVICE uint32_t planes(uint32_t slot) { return slice(kConsumerWarps) + slot * 3 * kPlaneBytes; }
   static DEVICE Job<T>& job(uint32_t slot) { return reinterpret_cast<Layout*>(pipelineMemory)->jobs[slot]; }
 
   static DEVICE Ring<kStages> stageRing() { return {at(offsetof(Layout, stageBarriers))}; }
@@ -92,10 +94,10 @@ template <class Element, int Cols> struct Storage {
 
   // init is for one thread. The blocks of a cluster fill each other's stages.
   static DEVICE void init(const PipelineArgs<T>& args) {
-    const int splitters = !kSplits ? 0 : args.planes ? 1 : kSplitterWarps, readers = kConsumerWarps + (args.planes ? 0 : splitters);
-    stageRing().init(kLoaderWarps + args.copies * kLoaderWarps * kWarp, readers * args.cluster * (kSplits ? kWarp : 1));
-    if (kSplits) planeRing().init(splitters, kConsumerWarps);
-    jobRing().init(1, (kLoaderWarps + kConsumerWarps + splitters) * kWarp);
+    constexpr int kReaders = kConsumerWarps + kSplitters;
+    stageRing().init(kLoaderWarps + args.copies * kLoaderWarps * kWarp, kReaders * (kThirds ? kWarp : args.cluster));
+    if (kSplitters) planeRing().init(kSplitters, kConsumerWarps);
+    jobRing().init(1, (kLoaderWarps + kReaders) * kWarp);
     fenceAsyncProxy();
   }
 

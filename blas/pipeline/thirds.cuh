@@ -44,21 +44,6 @@ template <class S> DEVICE void splitOnce(const PipelineArgs<f32>& args) {
   p.a.alongK ? splitEight<S, Major::K>(v, col, eight, put) : splitEight<S, Major::MN>(v, col, eight, put);
 }
 
-// loadPlanes is the work of one warp, after splitOnce.
-template <class S> DEVICE void loadPlanes() {
-  constexpr int kBytes = 3 * S::kPlaneBytes;
-  auto ring = S::planeRing();
-  awaitPriorGrid();
-  S::eachJob([&](const Job<f32>& job) {
-    const char* from = job.planes;
-    for (int left = job.terms; left > 0; left -= S::kDepth, from += kBytes, ring.advance()) {
-      ring.awaitEmpty();
-      if (electOne()) expectBytes(ring.full(), kBytes), tmaLoad(__cvta_shared_to_generic(S::planes(ring.slot)), from, kBytes, ring.full());
-      __syncwarp();
-    }
-  });
-}
-
 template <class S, Major B> DEVICE void loadEight(float (&v)[8], uint32_t stage, uint32_t col, uint32_t eight) {
   if constexpr (B == Major::K) {
     const uint32_t from = stage + col * kLineBytes + (2 * eight ^ col % 8) * 16;
@@ -145,20 +130,21 @@ template <class S> struct ThirdsConsumer {
       splitPair(__uint_as_float(pair[0]), __uint_as_float(pair[1]), [&](int third, uint32_t pair) { a[third][i / 4][i % 4] = pair; });
     }
     fenceRegisters(a[kHigh]), fenceRegisters(a[kMiddle]), fenceRegisters(a[kLow]);
-    arrive(stages.empty());
-    stages.advance();
+    if (!S::kOnce) release();
   }
+
+  DEVICE void release() { arrive(stages.empty()), stages.advance(); }
 
   // step takes the high products 64 columns at a time, for lack of registers, and adds
   // them to the sums while the tensor cores are busy with the small ones.
   DEVICE void step(float (&sums)[kSums], float (&high)[32], float (&small)[kSums], const Fragments& a, bool add) {
     constexpr int kHalves = S::kCols / 64;
-    const uint64_t b = planeDescriptor(S::planes(planes.slot));
+    const uint64_t b = planeDescriptor(S::kOnce ? S::stage(stages.slot, 1) : S::planes(planes.slot));
     auto multiply = [&](auto& to, Third ofA, Third ofB, int k, int col, bool add) {
       const uint64_t from = b + (ofB * S::kPlaneBytes + col * kPlaneLineBytes + 32 * k) / 16;
       wgmma<bf16, 2 * sizeof to / sizeof(float), Major::K, Major::K>(to, a[ofA][k], from, add);
     };
-    planes.awaitFull();
+    if (!S::kOnce) planes.awaitFull();
 #pragma unroll
     for (int half = 0; half < kHalves; half++) {
       wgmmaFence();
@@ -176,6 +162,7 @@ template <class S> struct ThirdsConsumer {
       fenceRegisters(sums);
     }
     fenceRegisters(small);
+    if (S::kOnce) return release();
     arriveAsWarp(planes.empty());
     planes.advance();
   }
