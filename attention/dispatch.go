@@ -6,6 +6,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention/internal/oncpu"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
+	"github.com/edgewise-go/edgewise/attention/internal/thirds"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -30,9 +31,12 @@ func forward(c *core.Call, p *problem.Problem) {
 	if p.Probabilities.Present() && !p.LogSumExp.Present() {
 		p.LogSumExp = c.Scratch(num.Float64, p.Shape(p.Heads, p.Queries)...)
 	}
-	if tensorcore.Suits(c, p, tensorcore.ForwardPass) {
+	switch {
+	case thirds.Suits(c, p):
+		thirds.Forward(c, p)
+	case tensorcore.Suits(c, p, tensorcore.ForwardPass):
 		tensorcore.Forward(c, p)
-	} else {
+	default:
 		entrywise.Forward(c, p)
 	}
 	if p.Probabilities.Present() {
@@ -51,6 +55,8 @@ func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 		means = oncpu.Backward(c, p, d)
 	case p.Mask.OnDevice():
 		c.Fail(errs.Argument("no GPU engine takes this mask"))
+	case thirds.Suits(c, p):
+		means = thirds.Backward(c, p, d)
 	case tensorcore.Suits(c, p, tensorcore.BackwardPass):
 		means = tensorcore.Backward(c, p, d)
 	default:

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
+	"github.com/edgewise-go/edgewise/attention/internal/thirds"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
@@ -22,13 +23,15 @@ func TestWhichKernelServes(t *testing.T) {
 		window, plain := Window(63, 0), Options[half.BFloat16]{}
 		holed := Intersection(window, Predicate(func(_, key int) bool { return key != 40 }))
 		for name, tc := range map[string][2]string{
-			"window":         {kernelFor(c, window, 64, plain), "fast"},
-			"narrow heads":   {kernelFor(c, window, 24, plain), "fast"},
-			"dropout":        {kernelFor(c, window, 64, Options[half.BFloat16]{Dropout: 0.1}), "general"},
-			"negative scale": {kernelFor(c, window, 64, Options[half.BFloat16]{Score: Dot(-1)}), "general"},
-			"an unused key":  {kernelFor(c, holed, 64, plain), map[int]string{80: "fast", 90: "general"}[target]},
-			"diagonal":       {kernelFor(c, Window(0, 0), 64, plain), "entry-wise"},
-			"float32":        {kernelFor(c, window, 64, Options[float32]{}), "entry-wise"},
+			"window":              {kernelFor(c, window, 64, plain), "fast"},
+			"narrow heads":        {kernelFor(c, window, 24, plain), "fast"},
+			"dropout":             {kernelFor(c, window, 64, Options[half.BFloat16]{Dropout: 0.1}), "general"},
+			"negative scale":      {kernelFor(c, window, 64, Options[half.BFloat16]{Score: Dot(-1)}), "general"},
+			"an unused key":       {kernelFor(c, holed, 64, plain), map[int]string{80: "fast", 90: "general"}[target]},
+			"diagonal":            {kernelFor(c, Window(0, 0), 64, plain), "entry-wise"},
+			"float32":             {kernelFor(c, window, 64, Options[float32]{}), map[int]string{80: "entry-wise", 90: "thirds"}[target]},
+			"float32, few keys":   {kernelFor(c, Window(7, 0), 64, Options[float32]{}), "entry-wise"},
+			"float32 with a hole": {kernelFor(c, holed, 64, Options[float32]{}), "entry-wise"},
 		} {
 			got, want := tc[0], tc[1]
 			if target < 80 {
@@ -46,6 +49,8 @@ func kernelFor[T dense.Float](c *gputest.Case, rule Rule, width int, options Opt
 	c.Must(inCall(c.H, func(call *core.Call) {
 		if p := newProblem(call, x, mask, x, x, x, options); tensorcore.Suits(call, p, tensorcore.ForwardPass) {
 			name = map[bool]string{false: "fast", true: "general"}[tensorcore.IsGeneral(call, p)]
+		} else if thirds.Suits(call, p) {
+			name = "thirds"
 		}
 	}))
 	return name
