@@ -8,7 +8,6 @@ import (
 	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
 	"github.com/edgewise-go/edgewise/attention/internal/thirds"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/ops/reduce"
@@ -22,10 +21,6 @@ func forward(c *core.Call, p *problem.Problem) {
 	}
 	if c.GPU() == nil {
 		oncpu.Forward(c, p)
-		return
-	}
-	if p.Mask.OnDevice() {
-		c.Fail(errs.Argument("no GPU engine takes this mask"))
 		return
 	}
 	if p.Probabilities.Present() && !p.LogSumExp.Present() {
@@ -53,8 +48,6 @@ func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 	case c.Err() != nil:
 	case c.GPU() == nil:
 		means = oncpu.Backward(c, p, d)
-	case p.Mask.OnDevice():
-		c.Fail(errs.Argument("no GPU engine takes this mask"))
 	case thirds.Suits(c, p):
 		means = thirds.Backward(c, p, d)
 	case tensorcore.Suits(c, p, tensorcore.BackwardPass):

@@ -15,6 +15,17 @@ import (
 // twoDocuments has documents of 100 and 200 tokens, which share a tile.
 var twoDocuments = ofRule("two-documents", 300, 300, attention.Documents(100, 200), func(at, key int) bool { return at < 100 == (key < 100) })
 
+// These have the same entries, and those of a causal mask, and are made on the device.
+var (
+	twoRanges = ofRanges("two-documents", nil, 300, 300, func(_, query int) (lo, hi int) {
+		if query < 100 {
+			return 0, 100
+		}
+		return 100, 300
+	})
+	causalRanges = ofRanges("causal", nil, 150, 150, windows(150))
+)
+
 // spoiled puts a value in the last column of one row of an operand, in every head.
 func spoiled(tc testCase, operand string, row int, value float64) testCase {
 	tc.note = fmt.Sprintf("%s[%d]=%v", operand, row, value)
@@ -44,6 +55,19 @@ func TestNonFiniteReachesOnlyItsSums(t *testing.T) {
 				tc.mask = place.mask
 				cases = append(cases, spoiled(tc, operand, row, []float64{notANumber, -minusInf, minusInf}[(i+j+k)%3]))
 			}
+		}
+	}
+	checkInTwoTypes(t, cases)
+}
+
+// A NaN ends the first document, and an infinity the causal sequence. The window of one head in a group holds the NaN, and that of the other does not.
+func TestNonFiniteReachesOnlyItsRanges(t *testing.T) {
+	var cases []testCase
+	for _, tc := range []testCase{{width: 24, valueWidth: 40}, {width: 128, valueWidth: 72}, {width: 8, valueWidth: 8, dropout: 0.3}, {width: 1, valueWidth: 8, score: gatScoring}} {
+		for _, operand := range []string{"v", "k", "dOut"} {
+			on := func(mask testMask) testCase { return tc.with(func(tc *testCase) { tc.mask = mask }) }
+			grouped := on(ofRanges("windows", []int{2}, 99, 99, windows(5, 60))).with(func(tc *testCase) { tc.items, tc.keyHeads = []int{2}, 1 })
+			cases = append(cases, spoiled(on(twoRanges), operand, 99, notANumber), spoiled(on(causalRanges), operand, 149, -minusInf), spoiled(grouped, operand, 30, notANumber))
 		}
 	}
 	checkInTwoTypes(t, cases)
@@ -97,8 +121,11 @@ func TestNaNInOneDocumentChangesNoBitOfAnother(t *testing.T) {
 }
 
 func sameBitsBesideNaN[T dense.Float](c *gputest.Case) {
-	for _, tc := range []testCase{{width: 64, valueWidth: 64}, {width: 128, valueWidth: 128}, {width: 8, valueWidth: 8, bias: true, dropout: 0.25}} {
-		tc.mask = twoDocuments
+	for _, tc := range []testCase{
+		{mask: twoDocuments, width: 64, valueWidth: 64}, {mask: twoDocuments, width: 128, valueWidth: 128},
+		{mask: twoDocuments, width: 8, valueWidth: 8, bias: true, dropout: 0.25},
+		{mask: twoRanges, width: 64, valueWidth: 64}, {mask: twoRanges, width: 8, valueWidth: 8, score: scoring{"dot", -1}},
+	} {
 		a := prepare(c, tc, map[string]*dense.Tensor[T]{})
 		forward, backward := a.forward(), a.backward()
 		second := func() (values []float64) {

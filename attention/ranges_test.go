@@ -99,7 +99,8 @@ func rangeCases() []testCase {
 		{mask: ofRanges("windows", []int{2}, 150, 150, windows(33, 97)), items: []int{2, 4}, keyHeads: 2},
 		{mask: ofRanges("ragged", []int{3, 1}, 2, 2500, ragged(2, 2500, 1, 1111)), items: []int{3, 4}, keyHeads: 2},
 		{mask: ofRanges("chunk", []int{2, 1, 1}, 70, 333, ragged(70, 301, 64)), items: []int{2, 2, 1}},
-		{mask: ofRanges("any", nil, 45, 4700, anyRanges(1, 4700, 150))},
+		{mask: ofRanges("any", nil, 45, 9000, anyRanges(1, 9000, 150))},
+		{mask: ofRanges("tall", nil, 8300, 40, anyRanges(1, 40, 1))},
 	}
 }
 

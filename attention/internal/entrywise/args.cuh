@@ -4,6 +4,7 @@
 #include "attention/internal/entrywise/entrywise.go.cuh"
 #include "attention/internal/entrywise/launch.go.cuh"
 #include "attention/internal/entrywise/segments.go.cuh"
+#include "attention/internal/masks/planes.cuh"
 #include "attention/internal/problem/dropout.cuh"
 #include "attention/internal/score/score.go.cuh"
 #include "attention/internal/tiling/tiling.go.cuh"
@@ -34,14 +35,17 @@ struct alignas(8) Tile {
 };
 SAME_LAYOUT(Tile, Tile);
 
-// Source is a mask. It has col, or else tiles.
+// Source is a mask. It has col, or else tiles. One that is made on the device has bands in place of
+// segments and joins, and each of its rows is cut into the same number of segments.
 struct Source {
   const Segment* segments;
   const Join* joins;  // of each partial sum
   const int32_t *col, *number;
   const Tile* tiles;
   const uint32_t* shapes;
-  uint32_t segmentCount, partCount, counterCount, unused;
+  const uint2* bands;  // [plane][band]: where its tiles begin and end
+  Planes planes;
+  uint32_t segmentCount, partCount, counterCount, cuts, heads, bandCount;
 };
 
 struct EntryArgs {

@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8572fc263f40e7a8c1442247b01d7c3ead4d21b289e3f37b8f29e75a641fc9a3
+// Source digest: b286be3dc444263d9423341d524587bcb1117a4b73b0bd0bf330dd05ef2b07ef
 
 //go:build !cpuonly
 

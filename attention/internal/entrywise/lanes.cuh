@@ -87,7 +87,7 @@ template <class Variant> struct LaneGroup : Walker<Variant> {
   // modifierOf returns the formula of an item of the queries.
   DEVICE auto modifierOf(uint32_t item) const {
     if constexpr (Variant::kModified) {
-      return Variant::Modifier::of(1, item / modifyArgs().heads, item % modifyArgs().heads);
+      return Variant::Modifier::of(modifyArgs(), 1, item / modifyArgs().heads, item % modifyArgs().heads);
     } else {
       return Unmodified{};
     }
@@ -96,7 +96,7 @@ template <class Variant> struct LaneGroup : Walker<Variant> {
   // modified is the formula at the lane's own entry.
   DEVICE auto modified(const typename Variant::Modifier& modifier, F score, F bias, bool listed, int32_t query, int32_t key) const {
     if constexpr (Variant::kModified) {
-      return modifier.checkedAt(modifyArgs(), listed && bias != kMinusInfinity, score, query + modifyArgs().firstQuery, key);
+      return modifier.checkedAt(modifyArgs(), listed && bias != kMinusInfinity, score, modifier.position(modifyArgs(), query), key);
     } else {
       return Unmodified::Score<F>{score};
     }

@@ -107,8 +107,13 @@ func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews, x ex
 	if modified {
 		variants = modifiedVariants
 	}
-	k, items := pickKernel(variants, p, views, s.tiles != nil), p.Items()/p.Heads*heads
-	src := sourceOf(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items))
+	k, items := pickKernel(variants, p, views, s.tiles != nil || p.Mask.OnDevice()), p.Items()/p.Heads*heads
+	var src source
+	if p.Mask.OnDevice() {
+		src = sourceOnDevice(c, p, s, items*k.lanes)
+	} else {
+		src = sourceOf(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items))
+	}
 	if c.Err() != nil {
 		return
 	}

@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: d496c0278b2543a4bdd6e01b57edaa446015eb13a3f672a4cbde140c26de58bf
+// Source digest: 400fe3349fd2379c44c02ae5fdb8f2087792321907bcc16d3fb21cd50849ab39
 
 //go:build !cpuonly
 

@@ -34,7 +34,8 @@ template <class Variant> struct Forward : LaneGroup<Variant> {
     }
   };
 
-  DEVICE void compute() const {
+  DEVICE void compute() {
+    this->follow(this->item);
     const uint32_t keyHead = args.group.divide(head);
     const Wide q = this->loadRow(kQ, head, segment.row, this->keyWidth()), weights = this->loadWeights(head);
     const F ownScalar = isScalar() ? widen(*this->at(kQ, head, segment.row)) : 0;
@@ -190,7 +191,7 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
     }
   }
 
-  DEVICE void compute() const {
+  DEVICE void compute() {
     const Wide ownKey = this->loadRow(ByColumns ? kK : kQ, head, segment.row, this->keyWidth());
     const Wide ownValue = this->loadRow(ByColumns ? kV : kDOut, head, segment.row, args.valueWidth);
     Sum sum = Sum::zero();
@@ -198,8 +199,12 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
     if constexpr (ByColumns) {
       if (isScalar()) own.q = widen(*this->at(kK, head, segment.row));
 #pragma unroll 1
-      for (uint32_t i = 0, group = args.group.value; i < group; i++) add(sum, head * group + i, this->item * group + i, ownKey, ownValue, own);
+      for (uint32_t i = 0, group = args.group.value; i < group; i++) {
+        this->follow(this->item * group + i);
+        add(sum, head * group + i, this->item * group + i, ownKey, ownValue, own);
+      }
     } else {
+      this->follow(this->item);
       own = rowStatistics(ownValue);
       if (has(kDQ) || has(kDBias) || has(kDWeights) || has(kProbabilities) || learns()) add(sum, head, this->item, ownKey, ownValue, own);
     }

@@ -15,10 +15,12 @@ import (
 // source is a mask as the kernels read it, with its rows cut into segments. It has
 // col, or else tiles.
 type source struct {
-	segments, joins                          cuda.Ptr
-	col, number                              cuda.Ptr
-	tiles, shapes                            cuda.Ptr
-	segmentCount, partCount, counterCount, _ uint32
+	segments, joins                                               cuda.Ptr
+	col, number                                                   cuda.Ptr
+	tiles, shapes                                                 cuda.Ptr
+	bands                                                         cuda.Ptr
+	planes                                                        masks.Planes
+	segmentCount, partCount, counterCount, cuts, heads, bandCount uint32
 }
 
 // segment is some consecutive entries of a row, or tiles of its band. Its sum
@@ -35,7 +37,8 @@ type partJoin struct{ first, count, counter, part int32 }
 
 const wholeRow = -1
 
-// structure is a mask, or its transpose, in the form that a pass walks.
+// structure is a mask, or its transpose, in the form that a pass walks. One that is made on the
+// device has neither tiles nor a pattern here.
 type structure struct {
 	rows          int
 	transposed    bool
@@ -49,6 +52,9 @@ func structureFor(c *core.Call, p *problem.Problem, of pass, views *operandViews
 	s := structure{rows: p.Queries, transposed: of == columnPass}
 	if s.transposed {
 		s.rows = p.Keys
+	}
+	if p.Mask.OnDevice() {
+		return s
 	}
 	if p.Mask.MadeAsTiles() && !views.numbered() && p.Mask.Clustered(c) {
 		s.tiles = p.Mask.Tiles(c, s.transposed)

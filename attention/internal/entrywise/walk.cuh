@@ -96,10 +96,26 @@ template <class Variant> struct Walker : Variant {
     item = (traversal - place) * args.together.value + unit;
     head = item - batchItem * args.traversals.value * args.together.value;
     active = place < args.source.segmentCount;
-    segment = active ? sameBits<Segment>(__ldg(reinterpret_cast<const int4*>(args.source.segments + place))) : Segment{0, 0, 0, -1};
+    segment = active ? segmentAt(place) : Segment{0, 0, 0, -1};
     if (const int role = threadIdx.x; role < kRoles) starts()[role] = args.batch.offset(role, batchItem) * args.operands[role].size;
     __syncthreads();
     awaitPriorGrid();
+  }
+
+  DEVICE bool onDevice() const { return !kPlain && args.source.bands; }
+
+  DEVICE Segment segmentAt(uint32_t place) const {
+    if (onDevice()) return {int32_t(place / args.source.cuts), 0, 0, args.source.cuts > 1 ? int32_t(place) : -1};
+    return sameBits<Segment>(__ldg(reinterpret_cast<const int4*>(args.source.segments + place)));
+  }
+
+  // follow gives the segment its tiles in the plane of an item of the queries, if the mask is made on the device.
+  DEVICE void follow(uint32_t queryItem) {
+    if (!onDevice() || !active) return;
+    const Source& source = args.source;
+    const uint2 band = source.bands[size_t(source.planes.of(queryItem / source.heads, queryItem % source.heads)) * source.bandCount + uint32_t(segment.row) / kSide];
+    const uint32_t length = (band.y - band.x + source.cuts - 1) / source.cuts, cut = segment.part < 0 ? 0 : segment.part - segment.row * source.cuts;
+    segment.begin = min(band.x + cut * length, band.y), segment.end = min(segment.begin + length, band.y);
   }
 
   // starts has where the block's batch item starts in each operand, in bytes.
@@ -237,7 +253,7 @@ template <class Variant> struct Walker : Variant {
       Sum* parts = static_cast<Sum*>(args.parts) + size_t(item) * source.partCount * lanes + member;
       Join node = {};
       if (part >= 0) {
-        node = source.joins[part];
+        node = onDevice() ? Join{segment.row * int32_t(source.cuts), int32_t(source.cuts), segment.row, -1} : source.joins[part];
         parts[size_t(part) * lanes] = sum;
       }
       __syncwarp();

@@ -22,8 +22,11 @@ const (
 )
 
 // Clustered tells whether the tiles of m are full enough for the tensor cores.
-// It can be so of a mask that was made from a pattern.
+// It can be so of a mask that was made from a pattern, and is taken to be of one of ranges on the device.
 func (m *Mask) Clustered(c *core.Call) bool {
+	if m.onDevice {
+		return m.choice.Fills(tileWaste)
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	t := m.ownTiles(c)

@@ -15,9 +15,9 @@ import (
 //
 //cuda:shared
 const (
-	headPlace, entryPlace, faultPlace = 0, 1, 2
-	learnsConstant, diagonalConstant  = 0, 1
-	entryInputs, heldInputs           = expr.Scale, expr.HeldInputs
+	headPlace, entryPlace, faultPlace                = 0, 1, 2
+	learnsConstant, diagonalConstant, placedConstant = 0, 1, 2
+	entryInputs, heldInputs                          = expr.Scale, expr.HeldInputs
 )
 
 // Args follows the usual argument of a kernel, in one that has a formula.
@@ -28,6 +28,7 @@ type Args struct {
 	checks            [expr.TableAxes]core.IndexCheck
 	Sums              fixed.SumsArgs
 	Sinks, DLogSumExp cuda.Ptr
+	positions         cuda.Ptr
 	Heads, Queries    uint32
 	firstQuery        int32
 	gain              float32
@@ -46,9 +47,12 @@ func (f Formula) Filling(want expr.Want, compute num.Type, rough bool) (filling 
 	}
 	p := f.Score.Staged(want, rough)
 	filling.Compute, filling.Programs[headPlace], filling.Programs[entryPlace], filling.Programs[faultPlace] = compute, p.Head, p.Entry, p.Fault
+	if f.Positions.Present() {
+		filling.Constants[placedConstant] = 1
+	}
 	if want.Partial {
 		filling.Constants[learnsConstant] = 1
-		if f.Score.Reads[want.Read].Diagonal {
+		if f.Score.Reads[want.Read].Diagonal && !f.Positions.Present() {
 			filling.Constants[diagonalConstant] = 1
 		}
 	}
@@ -57,7 +61,7 @@ func (f Formula) Filling(want expr.Want, compute num.Type, rough bool) (filling 
 
 // Args returns the part of a kernel's argument that describes f.
 func (f Formula) Args(c *core.Call, gain float64) Args {
-	args := Args{firstQuery: int32(f.FirstQuery), gain: float32(gain)}
+	args := Args{positions: f.Positions.Ptr(), firstQuery: int32(f.FirstQuery), gain: float32(gain)}
 	if !f.Present() {
 		return args
 	}

@@ -8,6 +8,7 @@ constexpr int kEntryPlace = 1;
 constexpr int kFaultPlace = 2;
 constexpr int kLearnsConstant = 0;
 constexpr int kDiagonalConstant = 1;
+constexpr int kPlacedConstant = 2;
 constexpr int kEntryInputs = 4;
 constexpr int kHeldInputs = 8;
 
@@ -25,9 +26,10 @@ template <class S> struct go_Args {
   GO_FIELD(sums.lost, 628, uint32_t);
   GO_FIELD(sinks, 632, void*);
   GO_FIELD(dLogSumExp, 640, void*);
-  GO_FIELD(heads, 648, uint32_t);
-  GO_FIELD(queries, 652, uint32_t);
-  GO_FIELD(firstQuery, 656, int32_t);
-  GO_FIELD(gain, 660, float);
-  static_assert(sizeof(S) == 664, "the size differs from Go's");
+  GO_FIELD(positions, 648, void*);
+  GO_FIELD(heads, 656, uint32_t);
+  GO_FIELD(queries, 660, uint32_t);
+  GO_FIELD(firstQuery, 664, int32_t);
+  GO_FIELD(gain, 668, float);
+  static_assert(sizeof(S) == 672, "the size differs from Go's");
 };

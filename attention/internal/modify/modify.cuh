@@ -11,6 +11,7 @@ struct ModifyArgs {
   FixedSums sums;          // of the gradient of the table that is being learned
   const void* sinks;       // [item], in the type of the arithmetic; null without them
   const void* dLogSumExp;  // [item][query], likewise
+  const int32_t* positions;  // [item][query], if the mask places its queries
   uint32_t heads, queries;
   int32_t firstQuery;  // the position of query 0
   float gain;          // which the formula's value is still to be multiplied by
@@ -39,6 +40,7 @@ template <class F> struct Modifier {
   using Tally = ::Tally<F>;
   // The scale, the batch, the head, and parts of the formula that depend on nothing else.
   F held[kHeldInputs];
+  const int32_t* positions;
 
   template <class Plain> static DEVICE const ModifyArgs& argsOf(const Plain& args) { return reinterpret_cast<const Extended<Plain>&>(args).modify; }
 
@@ -46,13 +48,19 @@ template <class F> struct Modifier {
   static DEVICE bool learns() { return formulaConstant<kLearnsConstant>(); }
   // alongDiagonals tells whether the pairs on a diagonal of the mask read the same element of it.
   static DEVICE bool alongDiagonals() { return formulaConstant<kDiagonalConstant>(); }
+  // placed tells whether each query has a position of its own.
+  static DEVICE bool placed() { return formulaConstant<kPlacedConstant>(); }
 
-  static DEVICE Modifier of(F scale, uint32_t batch, uint32_t head) {
+  static DEVICE Modifier of(const ModifyArgs& args, F scale, uint32_t batch, uint32_t head) {
     const F x[] = {0, 0, 0, 0, scale, F(batch), F(head)};
     Modifier m;
     formula<kHeadPlace>(m.held, x);
+    m.positions = args.positions + uint64_t(batch * args.heads + head) * args.queries;
     return m;
   }
+
+  // position is that of a query, which need not exist.
+  DEVICE F position(const ModifyArgs& args, uint32_t query) const { return placed() ? positions[min(query, args.queries - 1)] : int32_t(query) + args.firstQuery; }
 
   // at has a value of NaN if an index is out of range. The score is the product times the scale.
   DEVICE Modified<F> at(F product, F query, F key, F distance) const {

@@ -52,7 +52,7 @@ type tileArgs struct {
 	keyItems, group                  int32
 	queries, keys, width, valueWidth int32
 	scale                            float32
-	_                                [12]byte // to a multiple of 64
+	_                                [44]byte // to a multiple of 64
 }
 
 // prepare chooses the kernel for a problem whose matrices are in packs, and describes it.
@@ -76,8 +76,12 @@ func IsGeneral(c *core.Call, p *problem.Problem) bool {
 
 type raggedKey struct{}
 
-// ragged tells whether some rows of a tile must be zeroed and others not, which TMA cannot do.
+// ragged tells whether some rows of a tile must be zeroed and others not, which TMA cannot do. A mask
+// on the device has none zeroed, so a NaN in such a row costs a guarded main loop.
 func ragged(c *core.Call, m *masks.Mask) bool {
+	if m.OnDevice() {
+		return false
+	}
 	tiles := m.Tiles(c, false)
 	ragged, _ := masks.DeriveWith(c, m, raggedKey{}, func(*core.Call) (bool, []core.Array) { return tiles.Ragged(), nil })
 	return ragged

@@ -1,5 +1,5 @@
 // Code generated from general.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 262d519d75916e1b7af8a6930fd63d497514982af871c77dd0900cc37bbc87c0
+// Source digest: f7c15814fb584594c48576158377c3eaac0550544f72ebf4a6c4b757a6b19f01
 
 //go:build !cpuonly
 

@@ -43,6 +43,7 @@ class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
 
   static DEVICE uint32_t uniform(uint32_t v) { return __shfl_sync(kAllLanes, v, 0); }
   DEVICE uint32_t groupHeads() const { return kTransposed ? args.group : 1; }
+  DEVICE bool headsDiffer() const { return kTransposed && args.byKeys.headEnds; }
 
   // plan lets the first warp fill in the work item.
   DEVICE void plan(WorkItem& v, uint32_t number) const {
@@ -85,9 +86,9 @@ class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
   DEVICE void fetchAfter(const Cursor& at) const {
     const bool last = at.strip + Strips >= at.end;
     if (last && at.groupHead + 1 == groupHeads()) return;
-    const bool again = kTransposed && last;  // with the next query head
+    const bool nextHead = kTransposed && last, again = nextHead && !headsDiffer();
     const RowBlock& rowBlock = work().rowBlock;
-    loader.fetch(at.step + 1, again ? rowBlock.begin : at.strip + Strips, at.groupHead + again,
+    loader.fetch(at.step + 1, again ? rowBlock.begin : at.strip + Strips, at.groupHead + nextHead,
                [&](int s) { return *(again ? &rowBlock.columns[s] : &R::metadata().stages[at.step % 2].strips[1][s].columns); });
   }
 
@@ -99,9 +100,14 @@ class Mainloop : public SharedStorage<ThePass, Width, Warpgroups, Strips> {
 #pragma unroll 1
     for (; at.groupHead < groupHeads(); at.groupHead++) {
       // A general main loop scales the products itself.
-      if constexpr (kModified) at.modifier = Modifier::of(General ? 1 : args.scale, work().batch, work().head + at.groupHead);
+      if constexpr (kModified) at.modifier = Modifier::of(Modifier::argsOf(args), General ? 1 : args.scale, work().batch, work().head + at.groupHead);
+      if (headsDiffer()) {
+        at.end = uniform(__ldg(args.byKeys.headEnds + work().rowBlock.heads + at.groupHead));
+      } else {
+        at.strip = begin;
+      }
 #pragma unroll 1
-      for (at.strip = begin; at.strip < at.end; at.strip += Strips, at.step++) {
+      for (; at.strip < at.end; at.strip += Strips, at.step++) {
         loader.await(at.step);
         Step step(*this, at);
         if (Warpgroups == 1 || step.wanted()) {

@@ -42,7 +42,7 @@ const diagonalFloats = 8 + 8*56
 type modifiedArgs struct {
 	plain  tileArgs
 	modify modify.Args
-	_      [40]byte // to a multiple of 64
+	_      [32]byte // to a multiple of 64
 }
 
 // isModified tells whether a pass of p takes the kernels of modified.cu. Sinks reach the backward

@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 24f91cc4be04bb5657d57274cb4072822161be29f90bff161c4e81280e117bc2
+// Source digest: bd359ccad9a77ea48ada414534deeb4da87ce1a624c86cd129f66001cc7ca10d
 
 //go:build !cpuonly
 

@@ -34,9 +34,9 @@ type scheduleKey struct {
 //
 //cuda:shared
 type rowBlock struct {
-	row, begin, end, _ int32
-	live               [mostBands]uint32 // the rows of each band that have entries
-	columns            [2]columns        // of the first step
+	row, begin, end, heads int32
+	live                   [mostBands]uint32 // the rows of each band that have entries
+	columns                [2]columns        // of the first step
 }
 
 // columns is the first of 32 columns, and which of them have entries.
@@ -62,6 +62,7 @@ type schedule struct {
 // scheduleArgs is a schedule on the device.
 type scheduleArgs struct {
 	rowBlocks, strips, shapes, entries cuda.Ptr
+	items, headEnds                    cuda.Ptr
 	lengthClasses                      [lengthClasses]lengthClass
 	groupHeads, splits                 divisor.Uint32
 	workItems, _                       int32

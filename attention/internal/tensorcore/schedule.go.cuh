@@ -11,6 +11,7 @@ template <class S> struct go_rowBlock {
   GO_FIELD(row, 0, int32_t);
   GO_FIELD(begin, 4, int32_t);
   GO_FIELD(end, 8, int32_t);
+  GO_FIELD(heads, 12, int32_t);
   GO_ARRAY(live, 4, 16);
   GO_FIELD(live[0], 16, uint32_t);
   GO_ARRAY(columns, 2, 16);

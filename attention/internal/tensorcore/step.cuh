@@ -41,6 +41,7 @@ template <class S> class Step {
   // lane's first row and of its first column in each strip.
   uint32_t barred = 0;
   float rowAt, columnAt[kStrips];
+  float queryAt[S::kTransposed ? kScores / 2 : 2];  // of each of the lane's queries, if the mask places them
 
   static DEVICE int stripOf(int score) { return score / 16; }
   static DEVICE uint32_t inStrip(int score) { return colOf(score % 16); }
@@ -81,6 +82,12 @@ template <class S> class Step {
     rowAt = int32_t(loop.row(0)) + (S::kTransposed ? 0 : first);
 #pragma unroll
     for (int s = 0; s < kStrips; s++) columnAt[s] = int32_t(stage.strips[0][s].columns.first + colOf(0)) + (S::kTransposed ? first : 0);
+    if (!S::Modifier::placed()) return;
+    UNROLL_UNLESS(S::kCompact)
+    for (int j = 0; j < sizeof queryAt / sizeof(float); j++) {
+      const int i = j / 2 * 4 + j % 2;
+      queryAt[j] = at.modifier.position(S::Modifier::argsOf(args), S::kTransposed ? stage.strips[0][stripOf(i)].columns.first + inStrip(i) : loop.row(j));
+    }
   }
 
  public:
@@ -191,13 +198,14 @@ template <class S> class Step {
     // Scores on one diagonal get the same distance, and share what is computed from it.
     const int down = 8 * halfOf(i), across = i % 16 / 4 * 8 + i % 2;
     const float row = rowAt + down, column = columnAt[stripOf(i)] + across, below = (rowAt - columnAt[stripOf(i)]) + (down - across);
-    const float query = S::kTransposed ? column : row, key = S::kTransposed ? row : column;
+    const bool placed = S::Modifier::placed();
+    const float query = placed ? queryAt[S::kTransposed ? i / 4 * 2 + i % 2 : halfOf(i)] : S::kTransposed ? column : row, key = S::kTransposed ? row : column;
     if constexpr (S::kGuarded) {
       const auto m = at.modifier.checkedAt(S::Modifier::argsOf(args), counted >> i & 1, product, query, key);
       counted &= ~(uint32_t(m.value == -INFINITY) << i);
       return m;
     } else {
-      auto m = at.modifier.at(product, query, key, S::kTransposed ? 0 - below : below);
+      auto m = at.modifier.at(product, query, key, placed ? query - key : S::kTransposed ? 0 - below : below);
       if (S::kGeneral && barred >> i & 1) m.value = -INFINITY;
       return m;
     }

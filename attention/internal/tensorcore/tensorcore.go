@@ -6,6 +6,7 @@ package tensorcore
 
 import (
 	"math"
+	"sync"
 
 	"github.com/edgewise-go/edgewise/attention/internal/fixed"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
@@ -56,7 +57,7 @@ func Forward(c *core.Call, p *problem.Problem) {
 	// Where queries are few, the heads of a group become further rows of one
 	// head, so that its keys are read once.
 	copies, placed := 1, p.Bias.Present() || p.Dropout > 0 || p.Modify.Uses(expr.Head) || p.Modify.Uses(expr.Query)
-	if g := p.Group(); g > 1 && p.Queries <= tiling.Side && !placed {
+	if g := p.Group(); g > 1 && p.Queries <= tiling.Side && !placed && p.PlanesInGroup() == 1 {
 		copies, t.Heads, t.Queries = g, p.KeyHeads, g*p.Queries
 		t.Q = s.ReshapedIn(t.Q, p.Shape(t.Heads, t.Queries, t.Q.Size(-1)))
 		t.Out = s.ReshapedOut(t.Out, p.Shape(t.Heads, t.Queries, t.Out.Size(-1)))
@@ -66,7 +67,7 @@ func Forward(c *core.Call, p *problem.Problem) {
 		return
 	}
 	k, args := prepare(c, &t, ForwardPass, &problem.Gradients{})
-	summary := scheduleOf(c, p.Mask, scheduleKey{warpgroups: k.warpgroups, strips: k.strips, copies: copies, numbered: p.Bias.Present()})
+	summary := newPlanner(c, p, copies, false).schedules(c, k, [2]bool{true, false})[0]
 
 	// If the row blocks are too few to fill the GPU, their keys are split.
 	const leastSteps = 4
@@ -98,23 +99,23 @@ func Backward(c *core.Call, p *problem.Problem, grads *problem.Gradients) (means
 	bands := p.Items() * num.CeilDiv(p.Queries, tiling.Side)
 	statistics := c.Scratch(num.Float32, bands, statisticsFloats)
 	args.scratch = statistics.Ptr()
-	summaryOf := func(k variant, transposed bool) launchSummary {
-		return scheduleOf(c, p.Mask, scheduleKey{transposed, k.warpgroups, k.strips, 1, p.Bias.Present()})
-	}
-	if d.Q.Present() || d.Bias.Present() {
-		args.byQueries = summaryOf(k, false).argsFor(c, p.Items(), p.Group(), 1)
-	}
-	if d.K.Present() || d.V.Present() {
-		args.byKeys = summaryOf(k, true).argsFor(c, p.Items()/p.Group(), 1, num.CeilDiv(max(p.Width, p.ValueWidth), splitColumns))
-	}
+	byQueries, byKeys := d.Q.Present() || d.Bias.Present(), d.K.Present() || d.V.Present()
+	planner := newPlanner(c, p, 1, byKeys)
+	summaries := planner.schedules(c, k, [2]bool{byQueries, byKeys})
+	args.byQueries = summaries[0].argsFor(c, p.Items(), p.Group(), 1)
+	args.byKeys = summaries[1].argsFor(c, p.Items()/p.Group(), 1, num.CeilDiv(max(p.Width, p.ValueWidth), splitColumns))
 	core.Launch(c, &tilesKernels, "tiles_statistics_"+p.Out.Type.String(), cuda.Grid{Blocks: bands, Threads: statisticsThreads, Dependent: true}, args)
 	if d.LogSumExp.Present() || d.Sinks.Present() {
 		means = findMeans(c, p, statistics, d.LogSumExp)
 	}
 	k.launch(c, p, args)
-	p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) {
+	learning := sync.OnceValues(func() (variant, tileArgs) {
 		k, args := prepare(c, &t, learnPass, &d)
-		args.scratch, args.byQueries = statistics.Ptr(), summaryOf(k, false).argsFor(c, p.Items(), p.Group(), 1)
+		args.scratch, args.byQueries = statistics.Ptr(), planner.schedules(c, k, [2]bool{true, false})[0].argsFor(c, p.Items(), p.Group(), 1)
+		return k, args
+	})
+	p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) {
+		k, args := learning()
 		k.launchModified(c, p, args, want, sums)
 	})
 	return means
@@ -149,7 +150,8 @@ func (l launchSummary) argsFor(c *core.Call, items, groupHeads, splits int) sche
 
 func (k variant) grid(args *tileArgs) cuda.Grid {
 	blocks := int(args.byQueries.workItems) + int(args.byKeys.workItems)
-	return cuda.Grid{Blocks: blocks, Threads: warpgroupThreads * k.warpgroups, Shared: k.sharedBytes(), Dependent: true}
+	kept := args.byQueries.items == 0 && args.byKeys.items == 0 // A block reads its schedule before it waits for the prior grid.
+	return cuda.Grid{Blocks: blocks, Threads: warpgroupThreads * k.warpgroups, Shared: k.sharedBytes(), Dependent: kept}
 }
 
 func (k variant) launch(c *core.Call, p *problem.Problem, args tileArgs) {

@@ -1,5 +1,5 @@
 // Code generated from tiles.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: ec418299b1045b450a6e865225ec453d5e3c818d698a0029af4d61b489a3f8b9
+// Source digest: 60216ae0e7856b726b855e51619b5a6c2697e52bdd6d890d12e57b4b7e26026e
 
 //go:build !cpuonly
 

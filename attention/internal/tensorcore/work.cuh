@@ -16,7 +16,8 @@ struct alignas(8) Lines {
 // RowBlock is the rows that a thread block owns, with their strips from begin up to
 // end, which are a whole number of steps.
 struct alignas(16) RowBlock {
-  uint32_t row, begin, end, unused;
+  uint32_t row, begin, end;
+  uint32_t heads;             // its place in Schedule::headEnds
   uint32_t live[kMostBands];  // the rows of each band that have entries
   Lines columns[2];           // of the first step
 };
@@ -40,6 +41,11 @@ struct Schedule {
   const uint2* strips;  // the words of each Strip
   const uint32_t* shapes;
   const RowOfTile* entries;  // for a bias: [strip][band][query of the tile]
+  // A schedule that is made on the device has a row block for each of these items, in their order, and no classes.
+  const uint32_t* items;
+  // By keys, the query heads of a key head can have strips of their own, one head after another and at
+  // least a step each. This has where they end.
+  const uint32_t* headEnds;
   // The row blocks of a class have similar lengths. The longest come first.
   struct {
     uint32_t first;
@@ -101,13 +107,20 @@ struct alignas(64) TileArgs {
   // head and split, so that long row blocks start first, and those that run together
   // share their columns in L2.
   DEVICE void describe(WorkItem& work, const Schedule& schedule, uint32_t n, uint32_t lane) const {
-    const uint32_t split = schedule.splits.split(n), groupHead = schedule.groupHeads.split(n);
-    int c = 0;
+    const uint32_t split = schedule.splits.split(n);
+    const RowBlock* rowBlock = schedule.rowBlocks;
+    uint32_t groupHead;
+    if (schedule.items) {
+      rowBlock += n, n = __ldg(schedule.items + n), groupHead = schedule.groupHeads.split(n);
+    } else {
+      groupHead = schedule.groupHeads.split(n);
+      int c = 0;
 #pragma unroll
-    for (int next = 1; next < kLengthClasses; next++) c += n >= schedule.lengthClasses[next].first * keyItems;
-    const auto& ofClass = schedule.lengthClasses[c];
-    n -= ofClass.first * keyItems;
-    const RowBlock* rowBlock = schedule.rowBlocks + ofClass.first + ofClass.rowBlocks.split(n);
+      for (int next = 1; next < kLengthClasses; next++) c += n >= schedule.lengthClasses[next].first * keyItems;
+      const auto& ofClass = schedule.lengthClasses[c];
+      n -= ofClass.first * keyItems;
+      rowBlock += ofClass.first + ofClass.rowBlocks.split(n);
+    }
     const uint32_t word = __ldg(&rowBlock->row + lane % (sizeof(RowBlock) / 4)), item = n * group + groupHead, keyHead = keyHeads.split(n);
     if (lane < kOperands) work.origin[lane] = origin(Operand(lane), n, keyHead * group + groupHead, keyHead);
     if (lane < sizeof(RowBlock) / 4) (&work.rowBlock.row)[lane] = word;

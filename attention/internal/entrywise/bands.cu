@@ -1,0 +1,20 @@
+// attention_list_bands: lists the tiles of a mask that is made on the device, as args.cuh has them.
+// Block: one band of one plane.
+#include "attention/internal/entrywise/bands.go.cuh"
+#include "attention/internal/masks/survey.cuh"
+
+struct BandsArgs {
+  Survey survey;
+  List list;
+  uint2* bands;
+  uint32_t bandCount, transposed;
+};
+SAME_LAYOUT(bandsArgs, BandsArgs);
+
+KERNEL(attention_list_bands, BandsArgs, kListThreads, 6) {
+  const Lister lister = {args.survey, bool(args.transposed), blockIdx.x / args.bandCount, blockIdx.x % args.bandCount, 1};
+  awaitPriorGrid();
+  const uint32_t count = lister.count(), begin = args.list.take(count);
+  if (threadIdx.x == 0) args.bands[blockIdx.x] = {begin, begin + count};
+  lister.each([&](uint32_t col, uint32_t place) { reinterpret_cast<uint2*>(args.list.items)[begin + place] = {col, lister.shape(0, col)}; });
+}

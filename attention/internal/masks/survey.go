@@ -1,0 +1,118 @@
+package masks
+
+import (
+	"math"
+
+	"github.com/edgewise-go/edgewise/attention/internal/tiling"
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+var surveyKernels cuda.Module
+
+//cuda:shared
+const (
+	surveyThreads = 128
+	// ListThreads is the size of a block that lists tiles by survey.cuh.
+	ListThreads = 256
+	// surveyTallies is the most lists that a call makes of one survey.
+	surveyTallies = 3
+)
+
+// SurveyArgs is a [Survey] for a kernel. survey.cuh says what it holds.
+//
+//cuda:shared
+type SurveyArgs struct {
+	occupied, pieces, pieceCounts cuda.Ptr
+	rows, keys, bands, room       uint32
+}
+
+//cuda:shared
+type sweepArgs struct {
+	survey                                             SurveyArgs
+	ranges, blocks, shapes, transposedShapes, tallies  cuda.Ptr
+	planes, queries, group, size, count, groupsInPlane uint32
+}
+
+// Survey is the tiles of a mask on a GPU, in a call's scratch. The engines list them by queries or by keys.
+type Survey struct {
+	SurveyArgs
+	planes, bandTiles int // the latter is the most that a band of queries has
+	shapes            [2]cuda.Ptr
+	tallies           core.View
+	lists             int
+}
+
+// NewSurvey queues the survey of a mask with so many copies of its queries, one below another.
+func NewSurvey(c *core.Call, a Arrays, copies int, byKeysToo bool) *Survey {
+	queries := a.Ranges.Size(-2)
+	bands, cols := num.CeilDiv(copies*queries, tiling.Side), num.CeilDiv(a.Keys, tiling.Side)
+	s := &Survey{planes: a.Len(), bandTiles: cols}
+	room := min(cols, 4*min(queries, tiling.Side)+1) // Each end of a range begins at most two pieces.
+	args := sweepArgs{ranges: a.Ranges.Ptr(), blocks: a.Blocks.Ptr(), planes: uint32(s.planes), queries: uint32(queries)}
+	if a.Chooses() {
+		args.group, args.size, args.count, args.groupsInPlane = uint32(a.Group), uint32(a.Size), uint32(a.Count), uint32(a.Blocks.Size(-2))
+		groups := min(touched(tiling.Side, a.Group), a.Blocks.Size(-2))
+		s.bandTiles = min(cols, groups*a.Count*touched(a.Size, tiling.Side))
+		room = s.bandTiles
+	}
+	shapes := tiling.Full + 1 + s.planes*bands*room
+	checkTiles(c, shapes)
+	s.SurveyArgs = SurveyArgs{
+		occupied: c.Scratch(num.Int32, s.planes, num.CeilDiv(cols, tiling.Side), bands).Ptr(),
+		pieces:   c.Scratch(num.Int32, s.planes, bands, room, 2).Ptr(), pieceCounts: c.Scratch(num.Int32, s.planes, bands).Ptr(),
+		rows: uint32(copies * queries), keys: uint32(a.Keys), bands: uint32(bands), room: uint32(room),
+	}
+	if s.shapes[0] = c.Scratch(num.Int32, shapes, tiling.Side).Ptr(); byKeysToo {
+		s.shapes[1] = c.Scratch(num.Int32, shapes, tiling.Side).Ptr()
+	}
+	s.tallies = c.Scratch(num.Int32, surveyTallies, 2)
+	args.survey, args.shapes, args.transposedShapes, args.tallies = s.SurveyArgs, s.shapes[0], s.shapes[1], s.tallies.Ptr()
+	grid := cuda.Grid{Blocks: max(num.CeilDiv(s.planes*bands*tiling.Side, surveyThreads), 1), Threads: surveyThreads, Dependent: true}
+	core.Launch(c, &surveyKernels, "masks_survey", grid, args)
+	return s
+}
+
+// touched returns the most cells of the given side that a run of n can touch, if it starts at a multiple of n.
+func touched(n, side int) int {
+	if n%side == 0 || side%n == 0 {
+		return num.CeilDiv(n, side)
+	}
+	return num.CeilDiv(n-1, side) + 1
+}
+
+func checkTiles(c *core.Call, tiles int) {
+	if tiles > math.MaxInt32 {
+		c.Fail(errs.Shape("mask can have %d tiles in all its batches and heads, and a GPU's limit is %d", tiles, math.MaxInt32))
+	}
+}
+
+// List is the room for a list of tiles, of which a kernel takes a part for each row block.
+//
+//cuda:shared
+type List struct {
+	Items, Shapes cuda.Ptr
+	tally         cuda.Ptr
+}
+
+// Longest returns the most columns of tiles that so many bands of queries can have.
+func (s *Survey) Longest(bands int) int {
+	return min(bands*s.bandTiles, num.CeilDiv(int(s.keys), tiling.Side))
+}
+
+// NewList returns room for an item of so many words for each column of tiles that a row block of so many bands
+// has, and for some spare items for each row block and at the end.
+func (s *Survey) NewList(c *core.Call, transposed bool, bands, spare, words int) List {
+	rowBlocks, shapes := num.CeilDiv(int(s.bands), bands), s.shapes[0]
+	items := rowBlocks * s.Longest(bands)
+	if transposed {
+		rowBlocks, shapes = num.CeilDiv(int(s.keys), bands*tiling.Side), s.shapes[1]
+		items = int(s.bands) * min(rowBlocks, s.bandTiles)
+	}
+	items = s.planes*(items+rowBlocks*spare) + spare
+	checkTiles(c, items)
+	s.lists++
+	return List{c.Scratch(num.Int32, items, words).Ptr(), shapes, s.tallies.With(s.tallies.Narrow(0, s.lists-1, s.lists)).Ptr()}
+}
