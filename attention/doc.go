@@ -16,6 +16,9 @@
 // query heads share one. Widths are at most 256. Any view serves, so a packed
 // q, k and v, node-major data and a part of a key cache need no copy.
 //
+// A mask that is made on the device, as by [FromRanges], has leading axes too. They broadcast
+// to [batch…, heads] or to [batch…, key heads].
+//
 // # Decoding
 //
 // A paged cache has its table and its lengths on the device. [NewStep] reads them, [Append] writes
@@ -31,7 +34,8 @@
 //
 //	batch  the place among all the batch axes, in row-major order
 //	head   the query head
-//	query  the query's position, as a [Rule] counts it; in a mask of [FromPattern], its row
+//	query  the query's position, as a [Rule] counts it; in a mask of [FromPattern], its row;
+//	       in one of ranges, as [FromRanges] says
 //	key    the key's position, which is its column
 //
 // A table takes one index for each axis, as in bias[head][query-key], and one that has a single

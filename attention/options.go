@@ -14,6 +14,7 @@ type Options[T dense.Float] struct {
 	Weights *dense.Tensor[T]
 	// Bias is added to the scores: [batch…, heads, entries], in the order of the
 	// values of [Mask.Pattern]. It broadcasts. −Inf takes an entry out.
+	// A mask that is made on the device takes neither this nor Probabilities.
 	Bias *dense.Tensor[T]
 
 	// Modify, if not nil, replaces each score, bias included, by a formula of it. The score

@@ -74,7 +74,9 @@ func (l *MultiHeadAttention[T]) Decode(t *autograd.Tape, mask *attention.Mask, x
 	}
 	past, whole := keys-queries, autograd.Const(t, cache)
 	room := l.CacheShape(max(whole.Size(-2), keys), x.Shape()[:len(x.Shape())-2]...)
-	switch {
+	switch positions, _ := mask.Positions(); {
+	case positions != nil:
+		t.Fail(errs.In(multiHead, errs.Argument("Decode puts the tokens at the mask's last keys, and the mask has positions of its own")))
 	case past < 0:
 		t.Fail(errs.In(multiHead, errs.Shape("the mask has %d queries, and only %d keys", queries, keys)))
 	case !slices.Equal(cache.Shape(), room):

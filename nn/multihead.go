@@ -36,7 +36,9 @@ type MultiHeadAttentionOptions struct {
 //	y = Output(concat(softmax(Query(x)·Key(x)ᵀ/√width)·Value(x) for each head))
 //
 // Tokens are [batch…, tokens, features], and so is the result. As in the rules of
-// package attention, the last query is at the position of the last key.
+// package attention, the last query is at the position of the last key, unless the mask
+// is one of [attention.FromRangesAt]. The leading axes of a mask that is made on the device
+// broadcast to [batch…, heads].
 type MultiHeadAttention[T dense.Float] struct {
 	Query, Key, Value, Output *Linear[T] // named NAME.query, .key, .value and .output
 
@@ -107,7 +109,13 @@ func (l *MultiHeadAttention[T]) ForwardCross(t *autograd.Tape, mask *attention.M
 	if !present(t, multiHead, l, mask) || !hasTokens(t, "x", x, queries) || !hasTokens(t, "the context", context, keys) {
 		return nil
 	}
-	return l.around(t, x, context, places{first: max(keys-queries, 0)}, places{first: max(queries-keys, 0)}, func(q, k, v *autograd.Var[T]) *autograd.Var[T] {
+	ofX, ofContext := places{first: max(keys-queries, 0)}, places{first: max(queries-keys, 0)}
+	if positions, err := mask.Positions(); positions != nil {
+		ofX, ofContext = places{each: positions}, places{}
+	} else if l.rotary != nil {
+		t.Fail(errs.In(multiHead+": Rotary", err))
+	}
+	return l.around(t, x, context, ofX, ofContext, func(q, k, v *autograd.Var[T]) *autograd.Var[T] {
 		return l.heads.attend(t, mask, q, k, v, l.options())
 	})
 }

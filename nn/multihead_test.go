@@ -206,6 +206,48 @@ func TestAnInvariantLayerDecodesToTheBit(t *testing.T) {
 	})
 }
 
+// Packed and ragged sequences give what each does alone, though rotary embeddings and the formula see other positions.
+func TestMultiHeadAttentionOnRanges(t *testing.T) {
+	const tokens, features = 7, 8
+	alibi := formula.MustParse(`func(score) { return score - (head+1)*(query-key)/4 }`)
+	gputest.Run(t, func(c *gputest.Case) {
+		m := newModel(c, 1)
+		plain := nn.NewMultiHeadAttention(m, "layer", features, 4, nn.MultiHeadAttentionOptions{KeyHeads: 2, Rotary: &nn.RotaryOptions{}})
+		l, x, t := plain.With(nn.Scores[float64]{Modify: alibi}), m.NewParam("x", nil, 2, tokens, features), newTape(c, autograd.Options{Inference: true})
+		c.Must(x.Value.SetSlice(c.H, c.Random(x.Value.Len())))
+		alone := func(batch, lo, hi int) []float64 {
+			y := l.Forward(t, closing(c, must(attention.NewMask(c.H, hi-lo, hi-lo, attention.Causal()))), x.Var(t).Index(0, batch).Slice(0, lo, hi))
+			c.Must(t.Err())
+			return gputest.Values(c, y.Value())
+		}
+		words := func(values []float64, shape ...int) *dense.Tensor[int32] {
+			return gputest.Input[int32](c, gputest.Contiguous, values, shape...)
+		}
+
+		var bounds []float64
+		for i, lo := range []float64{0, 0, 0, 3, 3, 3, 3, 0, 0, 0, 0, 0, 5, 5} {
+			bounds = append(bounds, lo, float64(i%tokens+1))
+		}
+		packed := closing(c, must(attention.FromRanges(c.H, words(bounds, 2, 1, tokens, 2), tokens)))
+		checkLayer(c, m, func(t *autograd.Tape) *autograd.Var[float64] { return l.Forward(t, packed, x.Var(t)) },
+			func() []float64 { return slices.Concat(alone(0, 0, 3), alone(0, 3, 7), alone(1, 0, 5), alone(1, 5, 7)) })
+
+		// The queries are token 2 of the first sequence, and token 4 of the second.
+		ranges := words([]float64{0, 3, 0, 5}, 2, 1, 1, 2)
+		ragged := closing(c, must(attention.FromRangesAt(c.H, ranges, words([]float64{2, 4}, 2, 1, 1), tokens)))
+		last := autograd.Concat(t, 0, x.Var(t).Slice(0, 0, 1).Slice(1, 2, 3), x.Var(t).Slice(0, 1, 2).Slice(1, 4, 5))
+		y := l.ForwardCross(t, ragged, last, x.Var(t))
+		c.Must(t.Err())
+		expectNear[float64](c, "ragged", gputest.Values(c, y.Value()), slices.Concat(alone(0, 0, 3)[2*features:], alone(1, 0, 5)[4*features:]))
+
+		plain.ForwardCross(t, closing(c, must(attention.FromRanges(c.H, ranges, tokens))), last, x.Var(t))
+		expectRefusal(c, t.Err(), handle.ErrArgument, "make the mask with attention.FromRangesAt")
+		t = newTape(c, autograd.Options{Inference: true})
+		plain.Decode(t, ragged, x.Var(t).Slice(1, 0, 1), gputest.Output[float64](c, gputest.Contiguous, nil, l.CacheShape(tokens, 2)...))
+		expectRefusal(c, t.Err(), handle.ErrArgument, "the mask has positions of its own")
+	})
+}
+
 // With queries of 0 the scores are the table's, so each head takes a known mean of the values.
 func TestMultiHeadAttentionWithScores(t *testing.T) {
 	const tokens, heads = 4, 2

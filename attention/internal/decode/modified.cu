@@ -14,7 +14,7 @@ template <class F> struct ModifiedScorer {
   F query;
 
   DEVICE ModifiedScorer(const DecodeArgs& plain, uint32_t sequence, const Row& row)
-      : args(Modifier<F>::argsOf(plain)), modifier(Modifier<F>::of(plain.scale.as<F>(), sequence, row.head)), query(row.position) {}
+      : args(Modifier<F>::argsOf(plain)), modifier(Modifier<F>::of(args, plain.scale.as<F>(), sequence, row.head)), query(row.position) {}
 
   DEVICE F operator()(F product, uint32_t key) const { return times(modifier.at(product, query, key, query - key).value, F(args.gain)); }
 
