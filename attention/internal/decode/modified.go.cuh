@@ -67,9 +67,10 @@ template <class S> struct go_modifiedArgs {
   GO_FIELD(modify.sums.lost, 1420, uint32_t);
   GO_FIELD(modify.sinks, 1424, void*);
   GO_FIELD(modify.dLogSumExp, 1432, void*);
-  GO_FIELD(modify.heads, 1440, uint32_t);
-  GO_FIELD(modify.queries, 1444, uint32_t);
-  GO_FIELD(modify.firstQuery, 1448, int32_t);
-  GO_FIELD(modify.gain, 1452, float);
-  static_assert(sizeof(S) == 1456, "the size differs from Go's");
+  GO_FIELD(modify.positions, 1440, void*);
+  GO_FIELD(modify.heads, 1448, uint32_t);
+  GO_FIELD(modify.queries, 1452, uint32_t);
+  GO_FIELD(modify.firstQuery, 1456, int32_t);
+  GO_FIELD(modify.gain, 1460, float);
+  static_assert(sizeof(S) == 1464, "the size differs from Go's");
 };

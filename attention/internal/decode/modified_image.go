@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8cd7ecc70bff96ad68de0da1c215a98283a6d8dea0b2a2e5a55be48b999370c2
+// Source digest: 1e02e309ab5dd52aa5aa01d91e915628aaf694596e0662795d8d9c6486df6e69
 
 //go:build !cpuonly
 
