@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: fa821f15ba1fe6cb66d9132e003bb6ffe7a356237385c8e13ba60f9128d15c0d
+// Source digest: 9429c72bd921ddb73cc78b65ce3d62d9104e2a4cd603ca296088bce0c79510fd
 
 //go:build !cpuonly
 

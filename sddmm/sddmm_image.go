@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: fd6904442cce818909bfa8df234f194c1ff18a96ebfdf25f02ff7c3383d932c2
+// Source digest: d49447be1161833478178c9d73989a39db72fe61212c5d74c5b8ac972900d74c
 
 //go:build !cpuonly
 

@@ -105,7 +105,8 @@ func (k costs) plan(n sparse.Census, v tiledVariant, splits int) tiledPlan {
 		plan.time += k.pass(k.cols, 4+2*planes)
 	}
 	if n.Rest > 0 {
-		plan.time += k.gather(n.Rest) + float64(n.Rest*(4+3*size))/memoryRate + k.pass(min(k.rows, n.Rest), 8)
+		const scattered = 1.5 // L1 serves few of its gathers.
+		plan.time += scattered*k.gather(n.Rest) + float64(n.Rest*(4+3*size))/memoryRate + k.pass(min(k.rows, n.Rest), 8)
 		// The gather kernel alone would work on the tiles' entries while the others come from memory.
 		if k.cols*sparse.LineBytes > k.gpu.L2 {
 			plan.time += min(k.pass(n.Rest, size), k.gather(n.Entries)) / 2

@@ -2,12 +2,12 @@
 //
 // spmm_order:      copies values in another order.
 // spmm_rest_packs: the gather of half precision, with the sums left in float32.
-// spmm_planes:     splits a float32 x for the tensor cores.
+// spmm_planes:     splits a float32 x into a plane for each of its thirds.
 // spmm_join:       adds the parts, and applies alpha, the mean and beta.
 
+#include "internal/kernel/thirds.cuh"
 #include "internal/kernel/unroll.cuh"
 #include "spmm/join.go.cuh"
-#include "spmm/planes.cuh"
 #include "spmm/product.cuh"
 
 template <class T> struct OrderArgs {
@@ -20,15 +20,11 @@ template <class T> struct OrderArgs {
 SAME_LAYOUT(orderArgs, OrderArgs<f32>);
 
 template <class T> DEVICE void order(const OrderArgs<T>& args) {
-  const uint32_t item = blockIdx.x / args.blocks, first = blockIdx.x % args.blocks * kEachThreads * kOrderLoads + threadIdx.x;
+  const uint32_t item = blockIdx.x / args.blocks, e = blockIdx.x % args.blocks * kEachThreads + threadIdx.x;
+  const int32_t place = loadOnce(args.places + min(e, args.entries - 1)), number = args.number ? args.number[place] : place;
   const Values<T> values = args.values.from(args.batch.offset(0, item));
-  int32_t numbers[kOrderLoads];
-  T got[kOrderLoads];
-  EACH(i, kOrderLoads) numbers[i] = loadOnce(args.places + min(first + i * kEachThreads, args.entries - 1));
-  if (args.number) EACH(i, kOrderLoads) numbers[i] = args.number[numbers[i]];
   awaitPriorGrid();
-  EACH(i, kOrderLoads) got[i] = values[numbers[i]];
-  EACH(i, kOrderLoads) if (first + i * kEachThreads < args.entries) args.dst[int64_t(item) * args.entries + first + i * kEachThreads] = got[i];
+  if (e < args.entries) args.dst[int64_t(item) * args.entries + e] = values[number];
 }
 
 #define ORDER(T) KERNEL(spmm_order_##T, OrderArgs<T>, kEachThreads, 1) { order(args); }
@@ -60,6 +56,7 @@ SAME_LAYOUT(planesArgs, PlanesArgs);
 
 // A group of lanes takes a row, a pack to a lane.
 KERNEL(spmm_planes, PlanesArgs, kEachThreads, 1) {
+#if __CUDA_ARCH__ >= 900
   const uint32_t item = blockIdx.x / args.blocks, row = blockIdx.x % args.blocks * (kEachThreads / args.lanes) + threadIdx.x / args.lanes;
   const float* x = args.x.row(row) + args.batch.offset(0, item);
   awaitPriorGrid();
@@ -67,10 +64,12 @@ KERNEL(spmm_planes, PlanesArgs, kEachThreads, 1) {
 #pragma unroll 2
   for (int64_t col = threadIdx.x % args.lanes * 4; col < args.width; col += args.lanes * 4) {
     const float4 pack = loadOnce(reinterpret_cast<const float4*>(x + col));
-    const auto low = toPlanes(pack.x, pack.y), high = toPlanes(pack.z, pack.w);
+    uint32_t firstPair[kLow + 1];
+    splitPair(pack.x, pack.y, [&](int third, uint32_t pair) { firstPair[third] = pair; });
     bf16* to = args.planes + (int64_t(item) * args.rows + row) * args.pitch + col;
-    EACH(p, kPlanes) *reinterpret_cast<uint2*>(to + p * args.planeStep) = make_uint2(low.at[p], high.at[p]);
+    splitPair(pack.z, pack.w, [&](int third, uint32_t pair) { *reinterpret_cast<uint2*>(to + third * args.planeStep) = make_uint2(firstPair[third], pair); });
   }
+#endif
 }
 
 template <class T> struct JoinArgs {

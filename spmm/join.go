@@ -10,11 +10,8 @@ import (
 
 var joinKernels cuda.Module
 
-// planes is the bfloat16 numbers that make a float32. See planes.cuh.
+// planes is the bfloat16 thirds that make a float32. See internal/kernel/thirds.cuh.
 const planes = 3
-
-//cuda:shared
-const orderLoads = 8 // of a thread
 
 //cuda:shared
 var restVariants = []variant{
@@ -39,7 +36,7 @@ func (p product) ordered(c *core.Call, places, number core.View) core.View {
 	values, entries := p.a.Values, places.Len()
 	items := distinctItems(values, 1)
 	dst := c.Scratch(values.Type, append(items.Dims(), entries)...)
-	grid := sparse.EachOf(num.CeilDiv(entries, orderLoads))
+	grid := sparse.EachOf(entries)
 	args := orderArgs{places.Ptr(), number.Ptr(), sparse.ValuesOf(values), core.NewBatch[[1][layout.MaxRank]int64](items), dst.Ptr(), uint32(entries), uint32(grid.Blocks)}
 	grid.Blocks, grid.Dependent = grid.Blocks*items.Len(), true
 	core.Launch(c, &joinKernels, "spmm_order_"+values.Type.String(), grid, args)

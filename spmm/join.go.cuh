@@ -3,8 +3,6 @@
 
 #include "internal/kernel/layout.cuh"
 
-constexpr int kOrderLoads = 8;
-
 #define REST_VARIANTS(X) \
   X(f16, rest_packs, 2, 4, 768) \
   X(bf16, rest_packs, 2, 4, 768) \

@@ -1,5 +1,5 @@
 // Code generated from join.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: acea1f5239504ca730805168a3cfbae00934ec0b0189d7983fc40e90c1961b90
+// Source digest: 8c57aa3343ee801d9577a89e943eb61969f705e1e8911259f113619f61229084
 
 //go:build !cpuonly
 

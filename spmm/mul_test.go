@@ -80,6 +80,20 @@ func widths[T dense.Float](c *gputest.Case) {
 	}
 }
 
+// Half precision has other groups for long rows than for short ones, and a whole warp for wide ones.
+func TestGroupsInHalfPrecision(t *testing.T) {
+	t.Parallel()
+	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
+		g := sparsetest.Scattered(400, sparsetest.Cycle(150, 1, 30, 0, 2, 1, 7, 300, 5)...)
+		for _, width := range []int{16, 32, 64, 104, 456} {
+			c.Run(fmt.Sprint(width), func(c *gputest.Case) {
+				checkProduct[half.Float16](c, product{graph: g, width: width})
+				checkProduct[half.BFloat16](c, product{graph: g, width: width})
+			})
+		}
+	})
+}
+
 func TestVariants(t *testing.T) {
 	t.Parallel()
 	gputest.RunFloats(t, eachVariant[float32], eachVariant[float64], eachVariant[half.Float16], eachVariant[half.BFloat16])

@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: fdcbd8a06846aa7e70de6ad63d1c17b020d12155c5a4c76ab6a155f80cf07c13
+// Source digest: 49c9e1d15800f83bd7a47771a73d1f40986b87a71a628e7acf9a5d6c0d30d2f8
 
 //go:build !cpuonly
 

@@ -22,6 +22,16 @@ template <class T> struct ProductArgs {
 };
 SAME_LAYOUT(productArgs, ProductArgs<f32>);
 
+// widenAt takes one instruction for the upper bfloat16 of a word, where widen takes two.
+template <class T, int V> DEVICE Compute<T> widenAt(const Pack<T, V>& pack, int k) {
+  if constexpr (std::is_same_v<T, bf16> && V % 2 == 0) {
+    const uint32_t pair = sameBits<Pack<uint32_t, V / 2>>(pack).at[k / 2];
+    return __uint_as_float(k % 2 ? pair & 0xffff0000 : pair << 16);
+  } else {
+    return widen(pack.at[k]);
+  }
+}
+
 // Gatherer fetches entries and gathers their rows of x. Operations build on it.
 // With Lanes 0 the launch says how many a group has: at least Batch.
 template <class T, class Columns, int Batch, int Lanes = 0> struct Gatherer {
@@ -78,6 +88,8 @@ template <class T, class Columns, int Batch, int Lanes = 0> struct Gatherer {
 template <class T, class Columns, int Batch, int Lanes = 0> struct Plain : Gatherer<T, Columns, Batch, Lanes> {
   using Base = Gatherer<T, Columns, Batch, Lanes>;
   using Base::Base, Base::V, typename Base::F;
+  // Half precision is bound by instructions, so it branches around the ends of rows. See walk.cuh.
+  static constexpr bool kBranches = sizeof(T) == 2 && Columns::kAdjacent && Lanes >= 8;
   struct Sum {
     F at[V];
   };
@@ -90,7 +102,7 @@ template <class T, class Columns, int Batch, int Lanes = 0> struct Plain : Gathe
   DEVICE void add(Sum& sum, const typename Base::Terms& terms, int j) const {
     const F weight = this->weight(terms, j);
 #pragma unroll
-    for (int k = 0; k < V; k++) sum.at[k] += weight * widen(terms.x[j].at[k]);
+    for (int k = 0; k < V; k++) sum.at[k] += weight * widenAt(terms.x[j], k);
   }
   DEVICE void store(int32_t row, const Sum& sum) const {
     Pack<T, V> pack;
@@ -131,4 +143,7 @@ template <class T, class Columns, int Batch, int Lanes = 0> struct Summed : Plai
 
 // PRODUCT_KERNEL takes a row of variants.go, whose family the source must define.
 #define PRODUCT_KERNEL(T, family, lanes, batch, resident) \
-  KERNEL(spmm_##family##_##lanes##_##T, ProductArgs<T>, resident, 1) { reduceRows(family<T, batch, lanes>(args), args.walk); }
+  KERNEL(spmm_##family##_##lanes##_##T, ProductArgs<T>, resident, 1) { \
+    using Op = family<T, batch, lanes>; \
+    reduceRows<Op::kBranches>(Op(args), args.walk); \
+  }

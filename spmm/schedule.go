@@ -82,7 +82,9 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 		family, columns, lanes = "sum_vector", 1, 1
 	case packs && plain && sparse.InPacks(p.y):
 		family = "plain_packs"
-		columns, lanes = group(sparse.PackBytes/size, 2)
+		if columns, lanes = group(sparse.PackBytes/size, 2); size == 2 {
+			family, columns, lanes = p.regroupHalves(gpu, s, lanes)
+		}
 	case packs:
 		family = "sum_packs"
 		columns, lanes = group(sparse.PackBytes/size, 4)
@@ -99,6 +101,22 @@ func (p product) pick(gpu *cuda.Device, s sparse.Structure, packs bool) kernel {
 		plan.Threads = plan.Resident / 2
 	}
 	return kernel{p, module, v.kernel(p.x.Type), columns * p.x.Type.Compute().Size(), plan}
+}
+
+// regroupHalves returns the kernel for a plain product in half precision, given the group that
+// would load whole packs. Fewer sums to a lane, or fewer groups, make the end of a row cheaper.
+func (p product) regroupHalves(gpu *cuda.Device, s sparse.Structure, lanes int) (family string, columns, regrouped int) {
+	// In rows that are shorter, some group ends one at nearly every entry.
+	const branchDegree = 13
+	const warpColumns = 32 * 8
+	last := (p.width()-1)%warpColumns + 1
+	switch {
+	case lanes == 16 && last > warpColumns/2 && (s.Local || s.Cols*warpColumns*2 <= gpu.L2):
+		return "plain_packs", 8, 32
+	case lanes == 8 || lanes == 4 && s.Degree() < branchDegree:
+		return "plain_packs", 8, lanes
+	}
+	return "plain_fours", 4, 2 * lanes
 }
 
 // mostLanes returns the widest group whose lanes load the given bytes. Two cache

@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8173f3aaffef7c2d015d95df15d214113399eb19599a8fd72f7bb9e255497c2a
+// Source digest: 24b4bfd3f43f0503cf80f62a17f9660c06839d68ce9aa78a685b4fd6e3e0df61
 
 //go:build !cpuonly
 

@@ -3,14 +3,14 @@
 // Warpgroup: 64 rows. It expands a tile into registers, as the left operand of wgmma.
 // Lane:      two columns in each eight, of two rows.
 //
-// float32 takes six products of bfloat16 planes; the other three are below its rounding.
+// float32 takes six products of thirds, of which x has a plane each. See thirds.cuh.
 // The tensor cores round toward zero, so there they sum only one tile at a time.
 //
 // A padding zero makes NaN of an infinity in x, so a warp whose sums are not all
 // finite computes them again.
 #pragma once
 
-#include "spmm/planes.cuh"
+#include "internal/kernel/thirds.cuh"
 #include "spmm/tiled.cuh"
 
 // fragmentRow is one of a lane's two rows. By columns they are neighbours, so that one count finds both.
@@ -28,15 +28,14 @@ template <class T> DEVICE uint2 pairAt(Run run, uint32_t own, uint32_t shift) {
 
 // Fragments is a lane's elements of a tile, as the left operands of four products for each plane.
 template <class T> struct Fragments {
-  static constexpr int kCount = sizeof(T) == 4 ? kPlanes : 1;
+  static constexpr int kCount = sizeof(T) == 4 ? kLow + 1 : 1;
   uint32_t planes[kCount][4][4];
 
   DEVICE void set(int eighth, int r, uint32_t low, uint32_t high) {
     if constexpr (kCount == 1) {
       planes[0][eighth / 2][eighth % 2 * 2 + r] = __byte_perm(low, high, 0x5410);
     } else {
-      const auto pairs = toPlanes(__uint_as_float(low), __uint_as_float(high));
-      EACH(p, kCount) planes[p][eighth / 2][eighth % 2 * 2 + r] = pairs.at[p];
+      splitPair(__uint_as_float(low), __uint_as_float(high), [&](int third, uint32_t pair) { planes[third][eighth / 2][eighth % 2 * 2 + r] = pair; });
     }
   }
 
@@ -84,7 +83,7 @@ template <class T, bool ByColumns, class Step, int N> DEVICE Step addTiles(float
       a.multiply(ofTile, stage.panel(), false);
       wgmmaWait<0>(ofTile);
       stage.release();
-      EACH(i, N) sums[i] += ofTile[i] * (1 / kPlaneScale / kPlaneScale);
+      EACH(i, N) sums[i] += ofTile[i] * (1 / kThirdsScale / kThirdsScale);
     }
   } else {
     // Expanding takes longer than the other warpgroup's product, so it overlaps this one's too.
@@ -115,6 +114,7 @@ DEVICE void transposeQuad(uint32_t (&words)[4]) {
 }
 
 // redo computes 16 rows of a piece entry by entry. A lane has a pack of the columns.
+// That is slow, so it stops at NaN, which in a run that has diverged is at once.
 template <class T, int Width> DEVICE void redo(const TiledArgs<T>& args, const Piece<T, Width>& piece, uint32_t firstRow) {
   constexpr int V = kPack<T>;
   const int col = threadIdx.x % kWarp * V;
@@ -135,6 +135,9 @@ template <class T, int Width> DEVICE void redo(const TiledArgs<T>& args, const P
         const float value = args.values ? widen(values[args.number ? args.number[e] : e]) : 1;
         EACH(k, V) sums.at[k] += value * widen(pack.at[k]);
       }
+      bool allNaN = true;
+      EACH(k, V) allNaN &= isnan(sums.at[k]);
+      if (allNaN) break;
     }
     if (args.y.data) {
       Pack<T, V> rounded;

@@ -1,5 +1,5 @@
 // Code generated from tiled.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7a424c3b25c2f60a14fb80a62f4e02d188a18c2b5e46cc339d0fe012d9d02fbe
+// Source digest: e63ed7f1cc0ab559977f98632d9335e983a1c634d3d8fc516fa3ec65c10f6a6c
 
 //go:build !cpuonly
 

@@ -71,13 +71,13 @@ func tiledKernel[T dense.Float](c *gputest.Case, whole spmm.Tiling) {
 		{"plain", product{graph: all, width: whole.Width + 8, tiling: &whole}},
 		{"a rest", product{graph: mixed, width: whole.Width / 4, tiling: &whole, mode: sparsetest.CapturedFirst}},
 		{"split with beta", product{graph: mixed.T(), width: 13, tiling: &split, scales: []float64{-1.5, 0.25}}},
-		{"transposed", product{graph: all.T(), width: 24, tiling: &split, mode: sparsetest.Replayed}},
 		{"mean without values", product{graph: mixed, width: 72, tiling: &whole, reduction: spmm.Mean, noValues: true}},
+		{"transposed", product{graph: all.T(), width: 24, tiling: &split, mode: sparsetest.Replayed}},
 		{"heads", product{graph: mixed, width: 16, tiling: &whole, y: sparsetest.Of(2, 3), x: sparsetest.Of(2, 1), values: sparsetest.Of(3)}},
 		{"more pieces than blocks", product{graph: all, width: 8, tiling: &split, y: sparsetest.Of(50), x: sparsetest.Of(50)}},
 	}
 	if testing.Short() {
-		cases = cases[:3]
+		cases = cases[:4]
 	}
 	for _, v := range cases {
 		c.Run(v.name, func(c *gputest.Case) { checkProduct[T](c, v.product) })
@@ -85,12 +85,17 @@ func tiledKernel[T dense.Float](c *gputest.Case, whole spmm.Tiling) {
 }
 
 // A window counts only the tiles around the diagonal, so the full ones at the far end are in the rest.
+// Those of the band are more than the plan fills at a time.
 func TestTilesOfAVeryWideMatrix(t *testing.T) {
 	t.Parallel()
 	sparsetest.Long(t)
 	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
 		const cols = 540_000
-		rows := slices.Repeat([][]int32{{0, 63, cols / 2, cols - 2, cols - 1}}, 300)
+		row := []int32{0, 63}
+		for col := int32(cols / 2); len(row) < 400; col += 50 {
+			row = append(row, col)
+		}
+		rows := slices.Repeat([][]int32{append(row, cols-2, cols-1)}, 260)
 		if tilings := spmm.Tilings[float32](c.H); len(tilings) > 0 {
 			checkProduct[float32](c, product{graph: sparsetest.Listed(cols, rows...), width: 4, tiling: &tilings[0]})
 		}
@@ -145,7 +150,7 @@ func TestTilesTimesTheIdentityKeepEveryBit(t *testing.T) {
 		for i := range side {
 			identity[i*side+i] = 1
 		}
-		for _, most := range []int{90, 128} {
+		for _, most := range []int{80, 128} {
 			numbers := c.Random(side * side)
 			for i := range numbers {
 				numbers[i] = math.Ldexp(numbers[i], most-i%(most+149))

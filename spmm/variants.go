@@ -44,13 +44,16 @@ var (
 //cuda:shared
 var (
 	plainVariants = []variant{
-		{floats, "plain_packs", 2, 4, 768},
+		{fullPrecision, "plain_packs", 2, 4, 768},
 		{halfPrecision, "plain_packs", 4, 4, 768},
 		{fullPrecision, "plain_packs", 4, 8, 768},
 		{halfPrecision, "plain_packs", 8, 8, 640},
 		{fullPrecision, "plain_packs", 8, 8, 768},
-		{halfPrecision, "plain_packs", 16, 8, 640},
+		{halfPrecision, "plain_packs", 32, 8, 640},
 		{fullPrecision, "plain_packs", 16, 16, 512},
+		{halfPrecision, "plain_fours", 4, 8, 768},
+		{halfPrecision, "plain_fours", 8, 8, 768},
+		{halfPrecision, "plain_fours", 32, 16, 768},
 		{floats, "plain_near", 4, 4, 768},
 		{notFloat64, "plain_near", 8, 8, 768},
 		{onlyFloat64, "plain_near", 8, 4, 768},

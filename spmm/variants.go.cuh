@@ -9,8 +9,6 @@ constexpr int kStridedColumns = 4;
 #define PLAIN_VARIANTS(X) \
   X(f32, plain_packs, 2, 4, 768) \
   X(f64, plain_packs, 2, 4, 768) \
-  X(f16, plain_packs, 2, 4, 768) \
-  X(bf16, plain_packs, 2, 4, 768) \
   X(f16, plain_packs, 4, 4, 768) \
   X(bf16, plain_packs, 4, 4, 768) \
   X(f32, plain_packs, 4, 8, 768) \
@@ -19,10 +17,16 @@ constexpr int kStridedColumns = 4;
   X(bf16, plain_packs, 8, 8, 640) \
   X(f32, plain_packs, 8, 8, 768) \
   X(f64, plain_packs, 8, 8, 768) \
-  X(f16, plain_packs, 16, 8, 640) \
-  X(bf16, plain_packs, 16, 8, 640) \
+  X(f16, plain_packs, 32, 8, 640) \
+  X(bf16, plain_packs, 32, 8, 640) \
   X(f32, plain_packs, 16, 16, 512) \
   X(f64, plain_packs, 16, 16, 512) \
+  X(f16, plain_fours, 4, 8, 768) \
+  X(bf16, plain_fours, 4, 8, 768) \
+  X(f16, plain_fours, 8, 8, 768) \
+  X(bf16, plain_fours, 8, 8, 768) \
+  X(f16, plain_fours, 32, 16, 768) \
+  X(bf16, plain_fours, 32, 16, 768) \
   X(f32, plain_near, 4, 4, 768) \
   X(f64, plain_near, 4, 4, 768) \
   X(f16, plain_near, 4, 4, 768) \

@@ -14,20 +14,21 @@ type counters struct {
 
 type countersKey struct{}
 
-const keptCounters = 1 << 16
+// KeptCounters is how many counters cost nothing. A call that asks for fewer may use them all.
+const KeptCounters = 1 << 16
 
 // Counters returns the GPU address of n 32-bit zeros. The kernel that counts in
 // them must leave them zero again.
 func (c *Call) Counters(n int) cuda.Ptr {
-	if n > keptCounters {
+	if n > KeptCounters {
 		v := c.Scratch(num.Int32, n)
 		c.Clear(v)
 		return v.Ptr()
 	}
 	return Resource(c, countersKey{}, func() (counters, error) {
-		ptr, err := c.GPU().Alloc(4 * keptCounters)
+		ptr, err := c.GPU().Alloc(4 * KeptCounters)
 		if err == nil {
-			err = c.queue.pool.stream.Clear(ptr, 4*keptCounters)
+			err = c.queue.pool.stream.Clear(ptr, 4*KeptCounters)
 		}
 		return counters{c.GPU(), ptr}, err
 	}).ptr

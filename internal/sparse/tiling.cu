@@ -38,32 +38,20 @@ struct TilingArgs {
 };
 SAME_LAYOUT(tilingArgs, TilingArgs);
 
-// Run is consecutive entries that lie in one column of tiles.
-struct Run {
-  uint32_t across;  // which column of tiles
-  uint32_t first, count;
-  uint64_t bits;
-};
-
-// eachRun calls f with runs that cover the entries in [first, end), shared out among so many threads.
-template <class F> DEVICE void eachRun(const Rows& rows, uint32_t first, uint32_t end, uint32_t threads, F f) {
+// eachColumn calls f(entry, column) for the entries in [first, end), which so many threads
+// share. A thread takes its own in order, and stops early once `more` is false.
+template <class F> DEVICE void eachColumn(const Rows& rows, uint32_t first, uint32_t end, uint32_t threads, const bool& more, F f) {
   constexpr int kOwn = 8;
   uint32_t e = first / kOwn * kOwn + threadIdx.x % threads * kOwn;
   if (e >= end) return;
-  for (auto next = loadRun<kOwn>(rows.col, e, rows.entries); e < end; e += threads * kOwn) {
+  for (auto next = loadRun<kOwn>(rows.col, e, rows.entries); e < end && more; e += threads * kOwn) {
     const auto cols = next;
     if (e + threads * kOwn < end) next = loadRun<kOwn>(rows.col, e + threads * kOwn, rows.entries);
-    Run run = {};
-    EACH(i, kOwn) {
-      if (e + i - first >= end - first) continue;
-      const uint32_t col = cols.at[i];
-      run = {col / kTileCols, run.count ? run.first : e + i, run.count + 1, run.bits | 1ull << col % kTileCols};
-      if (i == kOwn - 1 || e + i + 1 == end || (col ^ cols.at[(i + 1) % kOwn]) >= kTileCols) f(run), run = {};
-    }
+    EACH(i, kOwn) if (e + i - first < end - first) f(e + i, uint32_t(cols.at[i]));
   }
 }
 
-KERNEL(tiling_census, TilingArgs, kCensusThreads, 1) {
+KERNEL(tiling_census, TilingArgs, kCensusThreads, 2) {
   // A rest costs a window about as much as this many tiles.
   constexpr int kRestTiles = 6;
   __shared__ uint32_t counts[kTileReach], kept[kTileReach / kWarp], waste, tiles, entries, firstTile;
@@ -74,8 +62,8 @@ KERNEL(tiling_census, TilingArgs, kCensusThreads, 1) {
   if (threadIdx.x == 0) waste = tiles = entries = 0;
   __syncthreads();
 
-  eachRun(args.rows, first, end, kCensusThreads, [&](const Run& run) {
-    if (run.across - origin < uint32_t(args.reach)) atomicAdd(counts + (run.across - origin), run.count);
+  eachColumn(args.rows, first, end, kCensusThreads, true, [&](uint32_t, uint32_t col) {
+    if (const uint32_t t = col / kTileCols - origin; t < uint32_t(args.reach)) atomicAdd(counts + t, 1);
   });
   __syncthreads();
 
@@ -115,33 +103,56 @@ struct OwnRow {
   const uint32_t lane = threadIdx.x % kWarp, origin = args.origin(window);
   const uint32_t first = args.rows.ptr[min(index, int64_t(args.rows.count))], end = args.rows.ptr[min(index + 1, int64_t(args.rows.count))];
 
+  const Kept* const choices = args.kept + window * args.words();
+
   // tileAt returns the number of the t-th tile from the origin, or −1 if it is not kept.
   DEVICE int32_t tileAt(uint32_t t) const {
     if (t >= uint32_t(args.reach)) return -1;
-    const Kept kept = args.kept[window * args.words() + t / kWarp];
+    const Kept kept = choices[t / kWarp];
     return kept.bits >> t % kWarp & 1 ? kept.first + __popc(kept.bits & ((1u << t % kWarp) - 1)) : -1;
   }
 };
 
-// The tiles start as zeros.
+// The block's rows of some tiles at a time gather in shared memory, so that it writes whole sectors.
 KERNEL(tiling_fill, TilingArgs, kEachThreads, 4) {
+  constexpr int kRows = kEachThreads / kWarp, kTiles = 256;
+  struct Row {
+    uint32_t bits[2], notStart;  // The complement lets zeros stand for no entry.
+  };
+  __shared__ Row staged[kRows][kTiles + 1];
   const OwnRow row{args};
   const int inWindow = row.index % kWindowRows;
   for (uint32_t t = inWindow * kWarp + row.lane; t < args.reach; t += kWindowRows * kWarp) {
     if (const int32_t tile = row.tileAt(t); tile >= 0) args.windows.cols[tile] = (row.origin + t) * kTileCols, args.windows.owners[tile] = row.window;
   }
-  int32_t rest = 0;
-  eachRun(args.rows, row.first, row.end, kWarp, [&](const Run& run) {
-    const int32_t number = row.tileAt(run.across - row.origin);
-    if (number < 0) return void(rest += run.count);
-    Tile& tile = args.windows.tiles[number];
-    atomicOr(reinterpret_cast<unsigned long long*>(tile.bits + inWindow), run.bits);
-    if (run.first == row.first || args.rows.col[run.first - 1] / kTileCols != run.across) tile.start[inWindow] = run.first;
-  });
-  rest = allReduce(rest, kWarp);
+  Row* const own = staged[inWindow % kRows];
+  const int2 range = args.windows.ranges[row.window];
+  uint32_t next = row.first, tiled = 0;
+  for (int32_t first = range.x; first < range.x + range.y; first += kTiles) {
+    const int count = min(range.x + range.y - first, kTiles);
+    for (int t = row.lane; t < count; t += kWarp) own[t] = {};
+    __syncwarp();
+    uint32_t later = row.end;
+    bool more = true;
+    eachColumn(args.rows, next, row.end, kWarp, more, [&](uint32_t e, uint32_t col) {
+      const int32_t t = row.tileAt(col / kTileCols - row.origin) - first;
+      if (t >= count) later = min(later, e), more = false;
+      if (t >= 0 && t < count) atomicOr(own[t].bits + col / kWarp % 2, 1u << col % kWarp), atomicMax(&own[t].notStart, ~e), tiled++;
+    });
+    next = allReduce(later, kWarp, [](uint32_t a, uint32_t b) { return min(a, b); });
+    __syncthreads();
+    for (int t = threadIdx.x / kRows; t < count; t += kWarp) {
+      const Row from = staged[threadIdx.x % kRows][t];
+      const int r = inWindow / kRows * kRows + threadIdx.x % kRows;
+      args.windows.tiles[first + t].bits[r] = uint64_t(from.bits[1]) << 32 | from.bits[0];
+      args.windows.tiles[first + t].start[r] = from.notStart ? ~from.notStart : 0;
+    }
+    __syncthreads();
+  }
+  tiled = allReduce(tiled, kWarp);
   if (row.lane > 0 || row.index >= args.rows.count) return;
   int32_t* lengths = const_cast<int32_t*>(args.rest.ptr);
-  lengths[row.index] = rest;
+  lengths[row.index] = row.end - row.first - tiled;
   if (row.index == 0) lengths[args.rows.count] = 0;
 }
 

@@ -117,7 +117,6 @@ func buildWindows(c *core.Call, beside core.Array, s Structure, full bool) *tili
 		}
 
 		t.tiles, w.tiles = c.Alloc(num.Int32, room, tileWords+2)
-		c.Clear(w.tiles)
 		byRows := EachOf(windows * WindowRows * warp)
 		args.windows, args.rest = w.Device(), w.Rest.Device()
 		if core.Launch(c, &tilingKernels, "tiling_fill", byRows, args); full {

@@ -1,5 +1,5 @@
 // Code generated from tiling.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: a75edaf50e51050cd9acfc129b8c5cdfdf3483d69d293a04071837ae00691710
+// Source digest: f7e069b6a775eacde5040c4d1df2c345ac09a1470546cb3a41de47f19ccbf69c
 
 //go:build !cpuonly
 

@@ -27,6 +27,7 @@
 
 #include "internal/kernel/arrival.cuh"
 #include "internal/sparse/rows.cuh"
+#include "internal/sparse/walk.go.cuh"
 
 extern __shared__ int4 dynamicShared[];
 
@@ -67,6 +68,7 @@ struct Walk {
   Split split;
   void* parts;         // [grid][2][lanes] of Sum: what a block has of its first and last row
   uint32_t* arrivals;  // [grid] of zeros: the blocks of the row that ends there
+  uint64_t* swaps;     // [grid][words of Sum][lanes] of zeros, for a row in two blocks; or null
 };
 
 // Best is a Sum that keeps the largest value and its entry. NaN is the largest
@@ -117,7 +119,18 @@ template <int Batch, class V, int K> DEVICE V ofBatch(const V (&own)[K], int j) 
   }
 }
 
-template <class Op> class RowReducer : Place<Op::kLanes> {
+// inAnyLane returns the bits that some lane has set, or on older cards all.
+DEVICE uint32_t inAnyLane(uint32_t bits) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(kAllLanes, bits);
+#else
+  return UINT32_MAX;
+#endif
+}
+
+// With Branches the warp skips what a row's end takes wherever no group has one. That pays for
+// large sums in few groups.
+template <class Op, bool Branches> class RowReducer : Place<Op::kLanes> {
   using Base = Place<Op::kLanes>;
   using Base::lanes, Base::lane, Base::member, Base::leader;
   using Sum = typename Op::Sum;
@@ -179,10 +192,12 @@ template <class Op> class RowReducer : Place<Op::kLanes> {
     // A group's first row may have started in the groups before it.
     const uint32_t laterEnds = ends & (ends - 1), firstEnd = ends ^ laterEnds;
     const int32_t firstRow = ofBatch<kBatch>(ownRows, 0);
+    const uint32_t anyEnds = Branches ? inAnyLane(ends) : UINT32_MAX;
     Sum first = op.zero();
 #pragma unroll
     for (int j = 0; j < kBatch; j++) {
       op.add(sum, terms, j);
+      if (!(anyEnds >> j & 1)) continue;
       if (j > 0) {
         const int32_t row = ofBatch<kBatch>(ownRows, j);
         if (laterEnds >> j & 1) op.store(row, sum);
@@ -259,13 +274,40 @@ template <class Op> class RowReducer : Place<Op::kLanes> {
     return true;
   }
 
+  // swap is handOver for a row in two blocks, in one round trip where that takes three.
+  // Each word is exchanged with a tag of its block. The block that is second at the first
+  // word finishes the row. At a word where it was first, the other is on its way.
+  DEVICE void swap(End end, const Crossing& crossing, const Sum& part) const {
+    constexpr int kWords = sizeof(Sum) / 4;
+    auto* slots = reinterpret_cast<unsigned long long*>(walk.swaps) + (blockIdx.x - split.block() + crossing.lastBlock) * kWords * lanes + member;
+    const uint64_t ownTag = 1 + end, otherTag = 2 - end;
+    unsigned long long got[kWords] = {};
+    int k = 0;
+    if (leader == 0) eachWord(part, [&](uint32_t word) { return got[k] = atomicExch(slots + k * lanes, ownTag << 32 | word), k++; });
+    if (!__shfl_sync(kAllLanes, got[0] != 0, 0) || leader > 0) return;
+    k = 0;
+    const Sum other = eachWord(part, [&](uint32_t) {
+      volatile unsigned long long* slot = slots + k * lanes;
+      unsigned long long tagged = got[k++];
+      while (tagged >> 32 != otherTag) tagged = *slot;
+      *slot = 0;
+      return uint32_t(tagged);
+    });
+    Sum sum = either(end == kLastRow, part, other);
+    op.merge(sum, either(end == kLastRow, other, part));
+    op.store(crossing.row, sum);
+  }
+
   // handOver leaves the block's part of a crossing row for the last of its
   // blocks to finish, which adds them all.
   DEVICE void handOver(End end, const Sum& part) const {
     const Crossing crossing = shared().crossing[end];
+    const uint32_t others = crossing.lastBlock - crossing.firstBlock;
+    if constexpr (sizeof(Sum) <= kMostSwapBytes) {
+      if (others == 1 && walk.swaps) return swap(end, crossing, part);
+    }
     if (leader == 0) *blockPart(split.block(), end) = part;
     __syncwarp();
-    const uint32_t others = crossing.lastBlock - crossing.firstBlock;
     uint32_t* arrivals = walk.arrivals + (blockIdx.x - split.block() + crossing.lastBlock);
     if (!__any_sync(kAllLanes, lane == 0 && releaseArrival(arrivals, others))) return;
     acquireArrivals();
@@ -323,4 +365,4 @@ template <class Op> class RowReducer : Place<Op::kLanes> {
   }
 };
 
-template <class Op> DEVICE void reduceRows(const Op& op, const Walk& walk) { RowReducer<Op>(op, walk).run(); }
+template <bool Branches = false, class Op> DEVICE void reduceRows(const Op& op, const Walk& walk) { RowReducer<Op, Branches>(op, walk).run(); }

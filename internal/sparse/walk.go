@@ -89,10 +89,15 @@ func (plan Schedule) Split(gpu *cuda.Device, s Structure) (Split, cuda.Grid) {
 
 // Walk is what reduceRows in walk.cuh takes.
 type Walk struct {
-	Rows            Rows
-	split           Split
-	parts, arrivals cuda.Ptr
+	Rows                   Rows
+	split                  Split
+	parts, arrivals, swaps cuda.Ptr
 }
+
+// mostSwapBytes is the largest sum of a lane that two blocks exchange directly.
+//
+//cuda:shared
+const mostSwapBytes = 32
 
 // Walk prepares a launch of reduceRows, whose lanes each sum sumBytes.
 func (plan Schedule) Walk(c *core.Call, s Structure, sumBytes int) (Walk, cuda.Grid) {
@@ -103,6 +108,10 @@ func (plan Schedule) Walk(c *core.Call, s Structure, sumBytes int) (Walk, cuda.G
 	w := Walk{Rows: s.Device(), split: split}
 	if split.blocks > 1 {
 		w.parts, w.arrivals = c.Scratch(num.Int32, grid.Blocks, partBytes/4).Ptr(), c.Counters(grid.Blocks)
+		// That saves a microsecond, which is not worth clearing more counters for.
+		if first := grid.Blocks + grid.Blocks%2; sumBytes <= mostSwapBytes && first+grid.Blocks*partBytes/4 <= core.KeptCounters {
+			w.swaps = w.arrivals + cuda.Ptr(4*first)
+		}
 	}
 	return w, grid
 }

@@ -94,12 +94,12 @@ func (a Operand) evenCensus() (Census, bool) {
 	return Census{Windows: windows, Tiles: windows * across, Entries: a.Entries, MostTiles: across, MostEntries: a.Entries / windows}, true
 }
 
-// planning returns the microseconds that the plan adds to a first call on an H100.
+// planning returns the microseconds that the plan adds to a first call on an H200.
 // Without a rest it takes the place of the gather's plan.
 func (n Census) planning() float64 {
 	entries := float64(n.Entries + n.Rest)
 	if n.Rest == 0 {
-		return 2 + entries/200e3
+		return entries / 250e3
 	}
-	return 60 + entries/150e3
+	return 100 + entries/160e3
 }

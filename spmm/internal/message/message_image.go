@@ -1,5 +1,5 @@
 // Code generated from message.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 5cc35425f828b58739667584253fa0e9f14e632d3f64efe368935c6c5da8ee7c
+// Source digest: 85949d800b0300ef82c3675c86ba4df97350e84c6ad651d0a461b6438adb7c1c
 
 //go:build !cpuonly
 
