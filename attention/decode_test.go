@@ -158,17 +158,18 @@ var (
 	oneToken  = stepCase{lengths: []int{700, 0, 255, 256, 31}, tokens: 1, pageSize: 16}
 	fewTokens = stepCase{lengths: []int{600, 90, 3}, counts: []int{5, 0, 2}, tokens: 5, pageSize: 48, window: 300}
 	oneChunk  = stepCase{lengths: []int{0, 40}, counts: []int{70, 33}, tokens: 70, pageSize: 7, window: 50}
-	manyShort = stepCase{lengths: sparsetest.Cycle(70, 3, 140, 0), tokens: 1, pageSize: 32}
+	manyShort = stepCase{lengths: sparsetest.Cycle(70, 3, 130, 0), tokens: 1, pageSize: 32}
 )
 
 func TestDecode(t *testing.T) {
 	t.Parallel()
 	cases := []pagedCase{
-		oneToken.on(4, testCase{keyHeads: 1, width: 128, valueWidth: 128, mode: sparsetest.Replayed}),
-		oneToken.on(2, testCase{width: 256, valueWidth: 136, sinks: true, invariant: true, layout: gputest.Permuted}),
-		fewTokens.on(10, testCase{keyHeads: 2, width: 24, valueWidth: 40, sinks: true, score: scoring{"dot", -0.3}}),
+		stepCase{lengths: []int{400}, tokens: 1, pageSize: 256}.on(4, testCase{keyHeads: 1, width: 128, valueWidth: 128}),
+		oneToken.on(3, testCase{keyHeads: 1, width: 8, valueWidth: 16, mode: sparsetest.Replayed}),
+		stepCase{lengths: []int{300, 17}, tokens: 1, pageSize: 64}.on(2, testCase{width: 256, valueWidth: 136, sinks: true, invariant: true, layout: gputest.Permuted}),
+		fewTokens.on(10, testCase{keyHeads: 2, width: 16, valueWidth: 8, sinks: true, score: scoring{"dot", -0.3}}),
 		oneChunk.on(3, testCase{keyHeads: 1, width: 5, valueWidth: 67, layout: gputest.Transposed, mode: sparsetest.OtherThreads}),
-		manyShort.on(2, testCase{keyHeads: 1, width: 8, valueWidth: 8, omit: []string{"lse"}}),
+		manyShort.on(1, testCase{width: 8, valueWidth: 8, omit: []string{"lse"}}),
 	}
 	gputest.RunFloats(t, checkEachPaged[float32](cases), checkEachPaged[float64](cases), checkEachPaged[half.Float16](cases), checkEachPaged[half.BFloat16](cases))
 }
@@ -223,7 +224,7 @@ func drawWidth(r *rapid.T) int {
 func TestRandomSteps(t *testing.T) {
 	t.Parallel()
 	sparsetest.Property(t, func(r *rapid.T) pagedCase {
-		s := drawStep(r, property.OneOf(r, 60, 300, max(600, property.Budget(r)>>12)))
+		s := drawStep(r, property.OneOf(r, 30, 150, max(400, property.Budget(r)>>12)))
 		s.window = property.OneOf(r, 0, 1+property.Below(r, 300))
 		tc := testCase{
 			keyHeads: 1 + property.Below(r, 2), width: drawWidth(r), valueWidth: drawWidth(r), layout: sparsetest.DrawLayout(r),

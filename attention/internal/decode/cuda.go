@@ -8,11 +8,11 @@ import (
 
 	"github.com/edgewise-go/edgewise/attention/internal/masks"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/staging"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
-	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
@@ -21,7 +21,7 @@ import (
 var decodeKernels cuda.Module
 
 // Tune is temporary.
-var Tune struct{ Stages, Percent, Least, Warps, Join, Whole int }
+var Tune struct{ Stages, Percent, Least, Warps, Join, Whole, NoPrefetch int }
 
 // role is a place among the operands of the kernels.
 type role int32
@@ -44,7 +44,7 @@ const (
 	warpRows    = 16 // on the tensor cores
 	rowBlocks   = 3  // on a multiprocessor, of the kernels without them
 	joinThreads = 256
-	joinColumns = 4
+	partialHead = 4 // elements before the values of a partial result, which keeps those aligned
 )
 
 // variant is how a kernel for the tensor cores was compiled.
@@ -64,21 +64,39 @@ var tileVariants = []variant{
 	{halfPrecision, 256, 16, 2},
 }
 
+// joiner is how a kernel that joins split keys was compiled.
+type joiner struct {
+	types   []num.Type
+	name    string
+	columns int // of a thread
+	batch   int // of partial results, that it loads at once
+	blocks  int // of joinThreads, on a multiprocessor
+}
+
+var allTypes = []num.Type{num.Float32, num.Float64, num.Float16, num.BFloat16}
+
+// The first takes few threads for a row. The second is for the long runs that one team must join.
+//
+//cuda:shared
+var joinVariants = []joiner{
+	{allTypes, "join", 4, 6, 4},
+	{allTypes, "join_long", 1, 24, 2},
+}
+
 //cuda:shared
 type decodeArgs struct {
 	operands                                               [roles]operand
-	batch                                                  core.Batch[[roles][layout.MaxRank]int64]
 	pages                                                  pagesArgs
 	ranges, positions, sinks, partials                     cuda.Ptr
 	scale                                                  sparse.Scalar
-	group, tileRows                                        divisor.Uint32
+	group, tileRows, blocks                                divisor.Uint32
 	planes                                                 masks.Planes
 	sequences, keyHeads, tokens, window, width, valueWidth uint32
 	firstQuery                                             int32
 	tiles                                                  uint32
-	blocks, unitBits, leastUnits, partialSize, stages      uint32
-	invariant, inPacks                                     bool
-	_                                                      [2]byte
+	unitBits, leastUnits, partialSize, stages              uint32
+	invariant, inPacks, prefetch                           bool
+	_                                                      [5]byte
 }
 
 // launch is a kernel, with the shape of its blocks.
@@ -86,6 +104,7 @@ type launch struct {
 	name           string
 	grid           cuda.Grid
 	tileRows, keys int // of a block, and in a step
+	columns        int // of a partial result
 	stages         int
 	resident       int // blocks on a multiprocessor
 	tensorCores    bool
@@ -94,10 +113,13 @@ type launch struct {
 // pickLaunch lets only the type, the widths and the card decide the arithmetic.
 func (p *call) pickLaunch(c *core.Call) launch {
 	rows, t := p.Queries*p.Group(), p.Out.Type
-	join, err := decodeKernels.Kernel(c.GPU(), p.joinName())
-	if c.Fail(err); t.Size() != 2 || join.Target() < 80 {
+	rowKernel, err := decodeKernels.Kernel(c.GPU(), "decode_rows_f32")
+	if c.Fail(err); t.Size() != 2 || rowKernel.Target() < 80 {
 		warps := min(rows, mostWarps)
-		return launch{name: fmt.Sprint("rows_", t), grid: cuda.Grid{Threads: 32 * warps}, tileRows: warps, keys: 32, resident: rowBlocks * mostWarps / warps}
+		return launch{
+			name: fmt.Sprint("rows_", t), grid: cuda.Grid{Threads: 32 * warps}, tileRows: warps, keys: 32,
+			columns: 32 * num.CeilDiv(max(p.ValueWidth, 1), 32), resident: rowBlocks * mostWarps / warps,
+		}
 	}
 	const reserved = 1024 // bytes of shared memory, for each block
 	stages := 3
@@ -109,8 +131,8 @@ func (p *call) pickLaunch(c *core.Call) launch {
 	warps = max(warps, Tune.Warps)
 	grid := cuda.Grid{Threads: 32 * warps, Shared: stages * 2 * v.keys * v.width * t.Size()}
 	return launch{
-		name: fmt.Sprintf("tiles_%d_%v", v.width, t), grid: grid, tileRows: min(rows, warps*warpRows), keys: v.keys, stages: stages,
-		resident: min(v.blocks*mostWarps/warps, (c.GPU().Shared+reserved)/(grid.Shared+reserved)), tensorCores: true,
+		name: fmt.Sprintf("tiles_%d_%v", v.width, t), grid: grid, tileRows: min(rows, warps*warpRows), keys: v.keys, columns: v.width, stages: stages,
+		resident: min(v.blocks*mostWarps/warps, 8, (c.GPU().Shared+reserved)/(grid.Shared+reserved)), tensorCores: true,
 	}
 }
 
@@ -119,10 +141,11 @@ func (p *call) onCUDA(c *core.Call) {
 		c.Fail(errs.Shape("the heads have %d queries, and the limit is %d", p.Items()*p.Queries, math.MaxInt32))
 		return
 	}
-	if p.Q.Step(-1) != 1 {
-		p.Q = pointwise.Packed(c, p.Q)
+	l, s := p.pickLaunch(c), staging.New(c)
+	defer s.Finish()
+	if p.stage(c, s, l); c.Err() != nil {
+		return
 	}
-	l := p.pickLaunch(c)
 	args := p.args(c, l)
 	tiles := p.sequences * p.KeyHeads * int(args.tiles)
 	l.grid.Blocks, l.grid.Dependent = tiles, true
@@ -143,23 +166,56 @@ func (p *call) onCUDA(c *core.Call) {
 	l.grid.Blocks = min(blocks, tiles*units)
 	slots, partials := tiles+l.grid.Blocks, num.CeilDiv(l.grid.Blocks, tiles)+1
 	if p.Invariant {
-		slots, partials = tiles*units, 1
+		slots, partials = tiles*units, units
 	}
-	args.blocks, args.unitBits = uint32(l.grid.Blocks), uint32(bits.TrailingZeros(uint(unit)))
+	args.blocks, args.unitBits = divisor.NewUint32(l.grid.Blocks), uint32(bits.TrailingZeros(uint(unit)))
 	args.partials = c.Scratch(p.Out.Type.Compute(), slots, l.tileRows, int(args.partialSize)).Ptr()
 	p.launch(c, l, args)
-
-	// A team of the join has a few of a row's partial results, if the sequences are equally long.
-	perTeam := 4
-	if Tune.Join > 0 {
-		perTeam = Tune.Join
-	}
-	threads := num.CeilDiv(partials, perTeam) * (int(args.partialSize)/joinColumns - 1)
-	grid := cuda.Grid{Blocks: p.Items() * p.Queries, Threads: min(32*num.CeilDiv(threads, 32), joinThreads), Dependent: true}
-	core.Launch(c, &decodeKernels, p.joinName(), grid, args)
+	p.join(c, args, partials)
 }
 
-func (p *call) joinName() string { return "decode_join_" + p.Out.Type.String() }
+// stage gives the operands four axes, and the rows of q and out the form that the kernel takes. A paged cache is never copied.
+func (p *call) stage(c *core.Call, s staging.Staging, l launch) {
+	for i, v := range p.operands() {
+		r := role(i)
+		if !v.Present() || p.paged() && (r == roleK || r == roleV) {
+			continue
+		}
+		shape := []int{p.sequences, v.Size(-3), v.Size(-2), v.Size(-1)}
+		switch _, merges := v.Reshape(shape...); {
+		case r >= roleOut && !merges:
+			*v = s.Out(*v, v.Type)
+		case !merges || r == roleQ && v.Step(-1) != 1:
+			*v = pointwise.Packed(c, *v)
+		}
+		v.Layout, _ = v.Reshape(shape...)
+	}
+	if l.tensorCores && p.Width > 0 {
+		p.Q = s.PackedIn(p.Q)
+	}
+	if l.tensorCores && p.ValueWidth > 0 {
+		p.Out = s.PackedOut(p.Out)
+	}
+}
+
+// join queues the joining of the partial results, of which a row has about so many.
+func (p *call) join(c *core.Call, args decodeArgs, partials int) {
+	rows, v := p.Items()*p.Queries, joinVariants[0]
+	teams := num.CeilDiv(partials, v.batch)
+	if p.Invariant {
+		if teams = 1; partials > v.batch && rows <= joinVariants[1].blocks*c.GPU().SMs {
+			v = joinVariants[1]
+		}
+	} else if p.paged() && p.sequences > 1 && Tune.Join != 1 {
+		teams = num.CeilDiv(2*partials, v.batch) // Some sequences may be longer than the rest.
+	}
+	lanes := (int(args.partialSize) - partialHead) / v.columns
+	grid := cuda.Grid{Blocks: rows, Threads: min(32*num.CeilDiv(teams*lanes, 32), joinThreads), Dependent: true}
+	if grid.Threads >= 2*lanes {
+		grid.Shared = grid.Threads * (v.columns + 2) * p.Out.Type.Compute().Size()
+	}
+	core.Launch(c, &decodeKernels, fmt.Sprintf("decode_%s_%v", v.name, p.Out.Type), grid, args)
+}
 
 // splits tells whether to split the keys evenly over the blocks that the card holds, given the
 // most tiles and the most units of each that there can be.
@@ -192,19 +248,15 @@ func (p *call) args(c *core.Call, l launch) decodeArgs {
 		planes: p.planes, firstQuery: int32(p.Modify.FirstQuery),
 		sequences: uint32(p.sequences), keyHeads: uint32(p.KeyHeads), tokens: uint32(p.Queries), window: uint32(p.window),
 		width: uint32(p.Width), valueWidth: uint32(p.ValueWidth), tiles: uint32(num.CeilDiv(p.Queries*p.Group(), l.tileRows)),
-		blocks: 1, partialSize: uint32(8*num.CeilDiv(max(p.ValueWidth, 1), 8) + joinColumns), stages: uint32(l.stages),
+		partialSize: uint32(partialHead + l.columns), prefetch: Tune.NoPrefetch == 0, stages: uint32(l.stages),
 		invariant: p.Invariant, inPacks: inPacks(p.K) && inPacks(p.V),
 	}
-	var batches [roles]layout.Layout
 	for i, v := range p.operands() {
-		if !v.Present() {
-			continue
-		}
-		if args.operands[i] = operandOf(*v); !p.paged() || role(i) != roleK && role(i) != roleV {
-			batches[i] = v.Leading(3)
+		if v.Present() {
+			args.operands[i] = operandOf(*v)
 		}
 	}
-	if args.batch = core.NewBatch[[roles][layout.MaxRank]int64](batches[:]...); p.paged() {
+	if p.paged() {
 		args.pages = p.step.args(c)
 	}
 	return args

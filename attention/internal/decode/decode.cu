@@ -3,20 +3,20 @@
 //
 // Decoding is bound by the reads of the cache, each byte of which is read once.
 //
-// Trusts cuda.go: the rows of q are contiguous, and all the units together are fewer than 2³¹.
+// Trusts cuda.go: the rows of q are contiguous, and on the tensor cores they and those of out are whole,
+// aligned packs; all the units together are fewer than 2³¹.
 #include "attention/internal/decode/rows.cuh"
 #include "attention/internal/decode/tiles.cuh"
 
-// join has a block for each row. Its threads take kJoinColumns columns each, in teams that each
-// join a run of the partial results. An invariant call has one team, so that the order is that of the keys.
-template <class T> DEVICE void join(const DecodeArgs& args) {
-  using F = Compute<T>;
-  using Values = Pack<F, kJoinColumns>;
-  constexpr int kBatch = 48 / sizeof(F);  // partial results that are loaded at once
-  __shared__ Values teamValues[kJoinThreads];
-  __shared__ Softmax<F> teamSoftmax[kJoinThreads];
+extern __shared__ __align__(32) char teamMemory[];
 
-  // The kernel before this one has waited for all others, and writes nothing that the plan reads.
+// join has a block for each row. Its threads take so many columns each, in teams that each join a run of the
+// partial results, of which they load a batch at once. An invariant call has one team, so the order is that of the keys.
+template <class T, int Columns, int Batch> DEVICE void join(const DecodeArgs& args) {
+  using F = Compute<T>;
+  using Values = Pack<F, Columns>;
+
+  // The prior grid has waited for all others, and writes nothing that the plan reads.
   const uint32_t token = blockIdx.x % args.tokens, head = blockIdx.x / args.tokens % args.heads(), sequence = blockIdx.x / args.tokens / args.heads();
   const Plan plan(args);
   const Span span = args.spanOf(sequence);
@@ -28,43 +28,51 @@ template <class T> DEVICE void join(const DecodeArgs& args) {
   const uint32_t unit = plan.unitsBefore(sequence) + (keyHead * load.tiles + tile) * load.units, slot = plan.slotOf(sequence, keyHead, tile, unit);
   const uint32_t count = units ? plan.slotOf(sequence, keyHead, tile, unit + units - 1) + 1 - slot : 0;
 
-  const uint32_t lanes = args.partialWidth() / kJoinColumns, team = threadIdx.x / lanes, col = threadIdx.x % lanes * kJoinColumns;
-  const uint32_t teams = args.invariant ? 1 : max(min(blockDim.x / lanes, (count + 3) / 4), 1), run = (count + teams - 1) / teams, end = min((team + 1) * run, count);
+  const uint32_t lanes = (args.partialSize - kPartialHead) / Columns, team = threadIdx.x / lanes, col = threadIdx.x % lanes * Columns;
+  const uint32_t teams = args.invariant ? 1 : max(min(blockDim.x / lanes, (count + Batch - 1) / Batch), 1), run = (count + teams - 1) / teams;
+  uint32_t left = min((team + 1) * run, count) - min(team * run, count);
+  Partial<F> partial(args, slot + team * run, place);
+  T* const to = args.at<T>(kOut, sequence, head, token) + col * args.operands[kOut].colStep;
   Softmax<F> whole = Softmax<F>::empty();
   Values total = {};
   const auto add = [&](Softmax<F> part, const Values& values) {
     const Blend<F> blend = whole.join(part);
-    EACH(j, kJoinColumns) total.at[j] = blend(total.at[j], values.at[j]);
+    EACH(j, Columns) total.at[j] = blend(total.at[j], values.at[j]);
   };
   awaitPriorGrid();
 #pragma unroll 1
-  for (uint32_t first = team * run; first < end; first += kBatch) {
-    Softmax<F> parts[kBatch];
-    Values values[kBatch];
-    EACH(i, kBatch) {
-      const Partial<F> partial(args, slot + first + i, place);
-      if (first + i < end) parts[i] = partial.softmax(args), values[i] = partial.template values<kJoinColumns>(col);
+  for (; left > 0; left -= min(left, Batch)) {
+    Softmax<F> parts[Batch];
+    Values values[Batch];
+    EACH(i, Batch) {
+      parts[i] = Softmax<F>::empty(), values[i] = {};
+      if (i < left) parts[i] = partial.softmax(), values[i] = partial.template values<Columns>(col);
+      partial.memory += args.tileRows.value * args.partialSize;
     }
-    EACH(i, kBatch) if (first + i < end) add(parts[i], values[i]);
+    EACH(i, Batch) add(parts[i], values[i]);
   }
+  Values* const ofTeams = reinterpret_cast<Values*>(teamMemory);
+  Softmax<F>* const softmaxes = reinterpret_cast<Softmax<F>*>(ofTeams + blockDim.x);
   if (teams > 1) {
-    teamSoftmax[threadIdx.x] = whole, teamValues[threadIdx.x] = total;
+    softmaxes[threadIdx.x] = whole, ofTeams[threadIdx.x] = total;
     __syncthreads();
   }
   if (team > 0) return;
 #pragma unroll 4
-  for (uint32_t other = 1; other < teams; other++) add(teamSoftmax[other * lanes + threadIdx.x], teamValues[other * lanes + threadIdx.x]);
+  for (uint32_t other = 1; other < teams; other++) add(softmaxes[other * lanes + threadIdx.x], ofTeams[other * lanes + threadIdx.x]);
   const F share = whole.finish(args, sequence, row, col == 0);
-  T* const to = args.at<T>(kOut, sequence, head, token);
-  EACH(j, kJoinColumns) if (col + j < args.valueWidth) to[(col + j) * args.operands[kOut].colStep] = narrow<T>(times(total.at[j], share));
+  EACH(j, Columns) if (col + j < args.valueWidth) to[j * args.operands[kOut].colStep] = narrow<T>(times(total.at[j], share));
 }
 
-#define ROW_KERNELS(T)                                                                                                 \
-  KERNEL(decode_rows_##T, DecodeArgs, kMostWarps * kWarp, kRowBlocks) { attendRows<T, Scorer<Compute<T>>>(args); } \
-  KERNEL(decode_join_##T, DecodeArgs, kJoinThreads, 2) { join<T>(args); }
-FOR_EACH_FLOAT(ROW_KERNELS)
+#define JOIN_KERNEL(T, name, columns, batch, blocks) KERNEL(decode_##name##_##T, DecodeArgs, kJoinThreads, blocks) { join<T, columns, batch>(args); }
+JOIN_VARIANTS(JOIN_KERNEL)
 
-#if __CUDA_ARCH__ >= 800
+#define ROW_KERNEL(T) KERNEL(decode_rows_##T, DecodeArgs, kMostWarps * kWarp, kRowBlocks) { attendRows<T, Scorer<Compute<T>>>(args); }
+ROW_KERNEL(f32) ROW_KERNEL(f64)
+
+#if __CUDA_ARCH__ < 800
+ROW_KERNEL(f16) ROW_KERNEL(bf16)
+#else
 #define TILE_KERNEL(T, width, keys, blocks) \
   KERNEL(decode_tiles_##width##_##T, DecodeArgs, kMostWarps * kWarp, blocks) { attendTiles<T, width, keys, Scorer<float>>(args); }
 TILE_VARIANTS(TILE_KERNEL)

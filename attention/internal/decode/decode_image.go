@@ -1,5 +1,5 @@
 // Code generated from decode.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0690f5046caa90c40caa611b7092dcd7ebae57c6d5964d163832fd20e490acb0
+// Source digest: cbc6f56b5e5b9ab0edc3988ca833992b68353db7dbcf7c5706fee3af5974718e
 
 //go:build !cpuonly
 

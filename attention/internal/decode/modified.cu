@@ -8,10 +8,12 @@ using ModifiedArgs = Extended<DecodeArgs>;
 SAME_LAYOUT(modifiedArgs, ModifiedArgs);
 
 template <class F> struct ModifiedScorer {
-  static constexpr bool kModifies = true;
   const ModifyArgs& args;
   Modifier<F> modifier;
   F query;
+
+  // declare comes first in a kernel, and in a function that is not inlined.
+  static DEVICE void declare(const DecodeArgs& plain) { Modifier<F>::argsOf(plain).tables.declare(); }
 
   DEVICE ModifiedScorer(const DecodeArgs& plain, uint32_t sequence, const Row& row)
       : args(Modifier<F>::argsOf(plain)), modifier(Modifier<F>::of(args, plain.scale.as<F>(), sequence, row.head)), query(row.position) {}
@@ -28,9 +30,11 @@ template <class F> struct ModifiedScorer {
     __VA_ARGS__(args.plain);                                               \
   }
 #define ROW_KERNEL(T) MODIFIED_KERNEL(rows_##T, kRowBlocks, attendRows<T, ModifiedScorer<Compute<T>>>)
-FOR_EACH_FLOAT(ROW_KERNEL)
+ROW_KERNEL(f32) ROW_KERNEL(f64)
 
-#if __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ < 800
+ROW_KERNEL(f16) ROW_KERNEL(bf16)
+#else
 #define TILE_KERNEL(T, width, keys, blocks) MODIFIED_KERNEL(tiles_##width##_##T, blocks, attendTiles<T, width, keys, ModifiedScorer<float>>)
 TILE_VARIANTS(TILE_KERNEL)
 #endif

@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1e02e309ab5dd52aa5aa01d91e915628aaf694596e0662795d8d9c6486df6e69
+// Source digest: 08ed6e2d1b7f87c2bff0bc85b6cdfec5ec56962f463289c187728d7122ce4448
 
 //go:build !cpuonly
 

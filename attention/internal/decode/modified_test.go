@@ -15,7 +15,7 @@ import (
 func TestFilledKernelsAssemble(t *testing.T) {
 	formula := modify.Formula{Score: jittest.Score(t)}
 	exact, _ := formula.Filling(expr.Want{}, num.Float32, false)
-	jittest.AssembleFrom(t, 75, &modifiedKernels, "modified_decode_rows_f16", exact)
+	jittest.AssembleFrom(t, 75, &modifiedKernels, "modified_decode_rows_f32", exact)
 	rough, _ := formula.Filling(expr.Want{}, num.Float32, true)
 	jittest.AssembleFrom(t, 80, &modifiedKernels, "modified_decode_tiles_64_bf16", rough)
 }

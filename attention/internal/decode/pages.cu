@@ -1,5 +1,6 @@
-// pages_list and pages_check make a step, with a block for each sequence. pages_append_SIZE writes
-// its tokens to the cache, with a warp for each row. pages.go has the same steps for the CPU.
+// pages_list, pages_check and pages_positions make a step, with a block for each sequence. The last does not
+// start early, so no later kernel does before the table and the spans are complete. pages_append_SIZE
+// writes the step's tokens to the cache, with a warp for each row. pages.go has the same for the CPU.
 #include "attention/internal/decode/pages.cuh"
 
 struct StepArgs {
@@ -35,9 +36,12 @@ KERNEL(pages_check, StepArgs, kStepThreads, 1) {
     const int32_t page = args.pages.table[sequence * args.pages.width + i];
     refused |= !args.pages.check.allows(page) || !args.others.allows(args.listings[page] - 1);
   }
-  const uint32_t count = __syncthreads_or(refused) ? 0 : span.count;
-  if (threadIdx.x == 0) args.pages.spans[sequence].count = count;
-  for (uint32_t i = threadIdx.x; i < args.tokens; i += kStepThreads) args.positions[uint64_t(sequence) * args.tokens + i] = i < count ? span.length + i : 0;
+  if (__syncthreads_or(refused) && threadIdx.x == 0) args.pages.spans[sequence].count = 0;
+}
+
+KERNEL(pages_positions, StepArgs, kStepThreads, 1) {
+  const Span span = args.pages.spans[blockIdx.x];
+  for (uint32_t i = threadIdx.x; i < args.tokens; i += kStepThreads) args.positions[uint64_t(blockIdx.x) * args.tokens + i] = i < span.count ? span.length + i : 0;
 }
 
 struct AppendArgs {

@@ -103,7 +103,7 @@ func (s Step) Fill(c *core.Call, positions, table, lengths, counts core.View) {
 		length: c.CheckIndex(lengthOperand, s.Capacity()+1), count: c.CheckIndex(countOperand, tokens+1),
 		last: c.CheckIndex(lastOperand, s.Capacity()), others: c.CheckIndex(othersOperand, 1), tokens: uint32(tokens),
 	}
-	for _, kernel := range []string{"pages_list", "pages_check"} {
+	for _, kernel := range []string{"pages_list", "pages_check", "pages_positions"} {
 		core.Launch(c, &pagesKernels, kernel, cuda.Grid{Blocks: lengths.Len(), Threads: stepThreads}, args)
 	}
 }

@@ -1,5 +1,5 @@
 // Code generated from pages.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 2edaae36b9d4c75aa2b38f23777d99c47f6c79f416d2ec5ae502dcbccafa565f
+// Source digest: aee36d09ddab3294fed884d2bff3efd18e6dd32b787e6732c08daa9c1828101e
 
 //go:build !cpuonly
 

@@ -14,14 +14,16 @@ template <class T, class Scorer> DEVICE void attendRows(const DecodeArgs& args) 
   eachPiece(args, [&](const Piece& piece) {
     const Row row = piece.row(args, place, [](uint32_t, uint32_t token) { return token; });
     if (row.token >= args.tokens) return;
-    const KeyRows<T> cache(args, piece);
+    awaitPriorGrid();
+    KeyRows<T> cache(args, piece);
     const Scorer scorer(args, piece.sequence, row);
     const T* const q = args.at<T>(kQ, piece.sequence, row.head, row.token);
     Softmax<F> whole = Softmax<F>::empty(), part = whole;
     F total[kColumns] = {}, out[kColumns] = {};
     for (uint32_t first = row.lo, slot = piece.slot; first < row.hi; first += kWarp) {
       const uint32_t key = first + lane;
-      const auto own = cache.pairOf(key, key < row.hi, cache.pageOf(key, key < row.hi));
+      auto own = cache.pairOf(cache.placeOf(min(key, row.hi - 1)));
+      if (!own.found) own = {};
       F products[kWarp / 8][8] = {};
 #pragma unroll 1
       for (uint32_t col = lane; col < args.width + lane; col += kWarp) {
@@ -56,8 +58,8 @@ template <class T, class Scorer> DEVICE void attendRows(const DecodeArgs& args) 
       part.sum = allReduce(part.sum, kWarp);
       if (args.partials) {
         const Partial<F> partial(args, slot++, place);
-        EACH(i, kColumns) if (i * kWarp + lane < args.partialWidth()) partial.memory[i * kWarp + lane] = out[i];
-        if (lane == 0) partial.softmax(args) = part;
+        EACH(i, kColumns) if (kPartialHead + i * kWarp < args.partialSize) partial.template values<1>(i * kWarp + lane) = {out[i]};
+        if (lane == 0) partial.softmax() = part;
       } else {
         const Blend<F> blend = whole.join(part);
         EACH(i, kColumns) total[i] = blend(total[i], out[i]);
@@ -65,6 +67,7 @@ template <class T, class Scorer> DEVICE void attendRows(const DecodeArgs& args) 
       part = Softmax<F>::empty();
       EACH(i, kColumns) out[i] = 0;
     }
+    cache.reportBadPage();
     if (args.partials) return;
     const F share = whole.finish(args, piece.sequence, row, lane == 0);
     T* const to = args.at<T>(kOut, piece.sequence, row.head, row.token);

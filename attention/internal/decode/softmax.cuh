@@ -9,6 +9,10 @@
 DEVICE float times(float a, float b) { return __fmul_rn(a, b); }
 DEVICE double times(double a, double b) { return __dmul_rn(a, b); }
 
+// shrinkBy is exp(−|x|). The error of the quick one grows with |x|, and the result falls faster.
+DEVICE float shrinkBy(float x) { return __expf(-fabsf(x)); }
+DEVICE double shrinkBy(double x) { return exp(-fabs(x)); }
+
 // Blend adds a part's weighted values to those so far.
 template <class F> struct Blend {
   F kept, added;
@@ -23,8 +27,8 @@ template <class F> struct alignas(2 * sizeof(F)) Softmax {
   static DEVICE Softmax empty() { return {sizeof(F) == sizeof(float) ? F(-FLT_MAX) : F(-DBL_MAX), 0}; }
 
   DEVICE Blend<F> join(Softmax part) {
-    const F shrink = exp(-fabs(part.top - top));
-    const Blend<F> blend = part.top > top ? Blend<F>{shrink, 1} : Blend<F>{1, shrink};
+    const F shrink = shrinkBy(part.top - top);
+    const Blend<F> blend = {part.top > top ? shrink : 1, part.top > top ? 1 : shrink};
     top = fmax(top, part.top), sum = blend(sum, part.sum);
     return blend;
   }
@@ -45,15 +49,15 @@ template <class F> struct Partial {
   DEVICE Partial(const DecodeArgs& args, uint32_t slot, uint32_t place)
       : memory(static_cast<F*>(args.partials) + (uint64_t(slot) * args.tileRows.value + place) * args.partialSize) {}
 
-  DEVICE Softmax<F>& softmax(const DecodeArgs& args) const { return *reinterpret_cast<Softmax<F>*>(memory + args.partialWidth()); }
-  template <int N> DEVICE Pack<F, N>& values(uint32_t col) const { return *reinterpret_cast<Pack<F, N>*>(memory + col); }
+  DEVICE Softmax<F>& softmax() const { return *reinterpret_cast<Softmax<F>*>(memory); }
+  template <int N> DEVICE Pack<F, N>& values(uint32_t col) const { return *reinterpret_cast<Pack<F, N>*>(memory + kPartialHead + col); }
 };
 
 // Scorer turns the products of a row into its scores. This one has no formula.
 template <class F> struct Scorer {
-  static constexpr bool kModifies = false;
   F scale;
 
+  static DEVICE void declare(const DecodeArgs&) {}
   DEVICE Scorer(const DecodeArgs& args, uint32_t, const Row&) : scale(args.scale.as<F>()) {}
   DEVICE F operator()(F product, uint32_t) const { return times(product, scale); }
   DEVICE void report(F, uint32_t) const {}

@@ -14,32 +14,36 @@
 #include "internal/sparse/rows.cuh"
 
 struct DecodeArgs {
-  Operand operands[kRoles];
-  Batch<kRoles> batch;
-  Pages pages;               // without a table, a sequence's keys are one page
+  Operand operands[kRoles];  // the pages of all but a paged cache are the sequences
+  Pages pages;
   const int2* ranges;        // null with a table
   const int32_t* positions;  // [sequence][head][token]; null if they count from firstQuery
   const void* sinks;         // [sequence][head], in the type of the arithmetic; null without them
   void* partials;            // [slot][row of a tile][partialSize]; null unless the keys are split
   Scalar scale;
-  Divisor group, tileRows;
+  Divisor group, tileRows, blocks;
   Planes planes;
   uint32_t sequences, keyHeads, tokens, window, width, valueWidth;
   int32_t firstQuery;
   uint32_t tiles;  // of a sequence's key head, if all its tokens count
-  uint32_t blocks, unitBits, leastUnits, partialSize, stages;
-  bool invariant, inPacks;
+  uint32_t unitBits, leastUnits, partialSize, stages;
+  bool invariant, inPacks, prefetch;
 
   DEVICE uint32_t heads() const { return keyHeads * group.value; }
-  DEVICE uint32_t partialWidth() const { return partialSize - kJoinColumns; }
   DEVICE Span spanOf(uint32_t sequence) const { return pages.table ? pages.spans[sequence] : Span{0, tokens}; }
   DEVICE uint32_t unitsOf(uint32_t keys) const { return (keys + (1u << unitBits) - 1) >> unitBits; }
-
-  template <class T> DEVICE T* at(Role role, uint32_t sequence, uint32_t head, uint32_t row) const {
-    return operands[role].at<T>(0, head, row) + batch.offset(role, sequence);
-  }
+  template <class T> DEVICE T* at(Role role, uint32_t page, uint32_t head, uint32_t row) const { return operands[role].at<T>(page, head, row); }
 };
 SAME_LAYOUT(decodeArgs, DecodeArgs);
+
+// warpSum is known to be the same in all lanes, so what it decides needs no code for divergence.
+DEVICE uint32_t warpSum(uint32_t v) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(kAllLanes, v);
+#else
+  return allReduce(v, kWarp);
+#endif
+}
 
 // Row takes the keys from lo up to hi.
 struct Row {
@@ -88,7 +92,7 @@ struct Plan {
   };
 
   DEVICE explicit Plan(const DecodeArgs& args) : args(args), total(args.partials ? unitsBefore(args.sequences) : 0) {
-    share = max((total + args.blocks - 1) / args.blocks, args.leastUnits);
+    share = max(args.blocks.divide(total + args.blocks.value - 1), args.leastUnits);
   }
 
   DEVICE Load loadOf(Span span) const {
@@ -96,16 +100,18 @@ struct Plan {
     return {tiles, args.unitsOf(args.pages.table ? min(span.length + span.count, args.window) : args.window)};
   }
 
-  DEVICE uint32_t unitsIn(uint32_t sequence) const {
-    const Load load = loadOf(args.spanOf(sequence));
-    return args.keyHeads * load.tiles * load.units;
+  // unitsOfLane gives each lane those of one of the sequences from first up to end.
+  DEVICE uint32_t unitsOfLane(uint32_t first, uint32_t end) const {
+    const uint32_t sequence = first + threadIdx.x % kWarp;
+    const Load load = loadOf(args.spanOf(min(sequence, end - 1)));
+    return sequence < end ? args.keyHeads * load.tiles * load.units : 0;
   }
 
   DEVICE uint32_t unitsBefore(uint32_t sequence) const {
     uint32_t units = 0;
-#pragma unroll 2
-    for (uint32_t s = threadIdx.x % kWarp; s < sequence; s += kWarp) units += unitsIn(s);
-    return allReduce(units, kWarp);
+#pragma unroll 1
+    for (uint32_t first = 0; first < sequence; first += 2 * kWarp) units += unitsOfLane(first, sequence) + unitsOfLane(first + kWarp, sequence);
+    return warpSum(units);
   }
 
   // slotOf returns where the partial result goes that has a unit. An invariant call keeps one for each unit.
@@ -117,15 +123,10 @@ struct Plan {
   // take returns the piece that starts at a unit and ends with its tile, or at end. It moves the unit past it.
   DEVICE Piece take(uint32_t& unit, uint32_t end) const {
     uint32_t sequence = 0, rest = unit;
-    for (;; sequence += kWarp) {
-      const uint32_t own = sequence + threadIdx.x % kWarp, units = own < args.sequences ? unitsIn(own) : 0;
-      const Prefix<uint32_t> prefix = lanePrefix(units, kWarp);
-      if (rest < prefix.total) {
-        const uint32_t lane = __popc(__ballot_sync(kAllLanes, prefix.before + units <= rest));
-        sequence += lane, rest -= __shfl_sync(kAllLanes, prefix.before, lane);
-        break;
-      }
-      rest -= prefix.total;
+    for (uint32_t passed = ~0u; passed == ~0u; sequence += __popc(passed)) {
+      const uint32_t units = unitsOfLane(sequence, args.sequences);
+      const bool before = lanePrefix(units, kWarp).before + units <= rest;
+      passed = __ballot_sync(kAllLanes, before), rest -= warpSum(before ? units : 0);
     }
     const Span span = args.spanOf(sequence);
     const Load load = loadOf(span);
@@ -137,42 +138,56 @@ struct Plan {
 };
 
 // eachPiece calls attend with each piece of the block. Of whole tiles the last, which have the most keys, start first.
+//
+// A step is complete before the prior grid starts, as pages.cu says, so the plan need not wait for that grid.
+// attend must, before it reads anything but the step.
 template <class Attend> DEVICE void eachPiece(const DecodeArgs& args, Attend attend) {
-  awaitPriorGrid();
+  if (!args.pages.table) awaitPriorGrid();
   const auto whole = [&] {
     const uint32_t item = blockIdx.x / args.tiles, sequence = item / args.keyHeads;
     return Piece{sequence, item % args.keyHeads, args.tiles - 1 - blockIdx.x % args.tiles, 0, UINT32_MAX, 0, args.spanOf(sequence)};
   };
   const Plan plan(args);
-  uint32_t unit = blockIdx.x * plan.share;
-  const uint32_t end = min(unit + plan.share, plan.total);
-  if (args.partials && unit >= end) return;
-  do {
-    attend(args.partials ? plan.take(unit, end) : whole());
-  } while (args.partials && unit < end);
+  const uint32_t end = args.partials ? min((blockIdx.x + 1) * plan.share, plan.total) : blockIdx.x + 1;
+#pragma unroll 1
+  for (uint32_t unit = args.partials ? blockIdx.x * plan.share : blockIdx.x; unit < end;) attend(args.partials ? plan.take(unit, end) : (unit++, whole()));
+  awaitPriorGrid();
 }
 
 // KeyRows finds the keys and values of one head of a sequence.
 template <class T> struct KeyRows {
   const DecodeArgs& args;
   uint32_t sequence;
+  const int32_t* table;
   const T *keys, *values;
+  uint32_t highest = 0;  // of the pages so far
 
   DEVICE KeyRows(const DecodeArgs& args, const Piece& piece)
-      : args(args), sequence(piece.sequence), keys(args.at<T>(kK, sequence, piece.keyHead, 0)), values(args.at<T>(kV, sequence, piece.keyHead, 0)) {}
+      : args(args), sequence(piece.sequence), table(args.pages.table + sequence * args.pages.width),
+        keys(args.at<T>(kK, 0, piece.keyHead, 0)), values(args.at<T>(kV, 0, piece.keyHead, 0)) {}
 
-  // pageOf starts the load of a key's page, if the key is wanted.
-  DEVICE int32_t pageOf(uint32_t key, bool wanted) const { return wanted && args.pages.table ? args.pages.of(sequence, key) : 0; }
+  struct Place {
+    uint32_t page, row;
+  };
+
+  // placeOf starts the load of a key's page.
+  DEVICE Place placeOf(uint32_t key) const {
+    const uint32_t row = args.pages.size.split(key);
+    return {args.pages.table ? table[key] : sequence, row};
+  }
 
   struct Pair {
     const T *key, *value;
+    bool found;  // whether the page is in range
   };
 
-  // pairOf is null for a key that is not wanted, or whose page is reported.
-  DEVICE Pair pairOf(uint32_t key, bool wanted, int32_t page) const {
-    if (!wanted || args.pages.table && !args.pages.check.allows(page)) return {};
-    const uint32_t row = args.pages.size.split(key);
-    return {keys + args.operands[kK].offset(page, 0, row), values + args.operands[kV].offset(page, 0, row)};
+  DEVICE Pair pairOf(Place at) {
+    highest = max(highest, at.page);
+    return {keys + args.operands[kK].offset(at.page, 0, at.row), values + args.operands[kV].offset(at.page, 0, at.row), !args.pages.table || at.page < args.pages.check.bound};
+  }
+
+  DEVICE void reportBadPage() const {
+    if (args.pages.table) args.pages.check.allows(highest);
   }
 };
 
