@@ -11,9 +11,10 @@ struct BandsArgs {
 };
 SAME_LAYOUT(bandsArgs, BandsArgs);
 
-KERNEL(attention_list_bands, BandsArgs, kListThreads, 6) {
-  const Lister lister = {args.survey, bool(args.transposed), blockIdx.x / args.bandCount, blockIdx.x % args.bandCount, 1};
+KERNEL(attention_list_bands, BandsArgs, kMostListThreads, 6) {
+  Lister lister = {args.survey, bool(args.transposed), blockIdx.x / args.bandCount, blockIdx.x % args.bandCount, 1};
   awaitPriorGrid();
+  lister.bound(1);
   const uint32_t count = lister.count(), begin = args.list.take(count);
   if (threadIdx.x == 0) args.bands[blockIdx.x] = {begin, begin + count};
   lister.each([&](uint32_t col, uint32_t place) { reinterpret_cast<uint2*>(args.list.items)[begin + place] = {col, lister.shape(0, col)}; });

@@ -31,7 +31,7 @@ func sourceOnDevice(c *core.Call, p *problem.Problem, s structure, lanes int) so
 	if s.transposed {
 		args.transposed = 1
 	}
-	core.Launch(c, &bandsKernels, "attention_list_bands", cuda.Grid{Blocks: p.Arrays.Len() * bands, Threads: masks.ListThreads, Dependent: true}, args)
+	core.Launch(c, &bandsKernels, "attention_list_bands", masks.ListGrid(c.GPU(), p.Arrays.Len()*bands), args)
 
 	// Rows are cut only where they are too few to fill the GPU.
 	cuts := max(min(c.GPU().SMs*threadsPerSM/(s.rows*lanes), p.Mask.Entries()/s.rows/shortestCut, mostCuts), 1)

@@ -4,9 +4,9 @@
 #include "internal/kernel/layout.cuh"
 
 template <class S> struct go_bandsArgs {
-  GO_FIELD(survey.occupied, 0, void*);
-  GO_FIELD(survey.pieces, 8, void*);
-  GO_FIELD(survey.pieceCounts, 16, void*);
+  GO_FIELD(survey.hulls, 0, void*);
+  GO_FIELD(survey.occupied, 8, void*);
+  GO_FIELD(survey.pieces, 16, void*);
   GO_FIELD(survey.rows, 24, uint32_t);
   GO_FIELD(survey.keys, 28, uint32_t);
   GO_FIELD(survey.bands, 32, uint32_t);

@@ -1,5 +1,5 @@
 // Code generated from bands.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1d272a91cf6bb61a8c96aa103f04dc705e3307f60b22c33bada477257921be94
+// Source digest: f1d6f79caea5725f15b1bb7382b2c6a321835153683170a560e1e05a5dc10673
 
 //go:build !cpuonly
 

@@ -71,17 +71,27 @@ KERNEL(masks_survey, SweepArgs, kSurveyThreads, 8) {
   Runs runs = {args, row < survey.rows ? args.ranges[uint64_t(plane) * args.queries + query] : uint2{}};
   if (args.group) runs.block = args.blocks + (uint64_t(plane) * args.groupsInPlane + query / args.group) * args.count, runs.end = runs.block + args.count;
 
-  // A word of occupied is written by one lane only, so its writes come in order.
-  for (uint32_t w = lane; w < survey.words(); w += kWarp) survey.word(plane, band, w) = 0;
-  uint32_t pieces = 0;
+  Hull hull = {};
   for (uint32_t col = 0, until; col < survey.cols(); col = until) {
     const uint32_t word = runs.word(col, until);
     until = allReduce(until, kWarp, [](uint32_t a, uint32_t b) { return min(a, b); });
     if (!__any_sync(kAllLanes, word)) continue;
-    const uint32_t place = number * survey.room + pieces++, shape = __all_sync(kAllLanes, word == ~0u) ? kFull : kFull + 1 + place;
+    const uint32_t place = number * survey.room + hull.pieces, shape = __all_sync(kAllLanes, word == ~0u) ? kFull : kFull + 1 + place;
     if (shape != kFull) storeShape(args, shape, word);
     if (lane == 0) survey.pieces[place] = {col, shape};
-    for (uint32_t w = col / 32 + (lane - col / 32) % kWarp; w * 32 < until; w += kWarp) atomicOr(&survey.word(plane, band, w), ones(col - w * 32, until - w * 32));
+
+    // Each word of occupied is written by one lane, so its writes come in order.
+    if (hull.pieces++ == 0) hull.first = col;
+    const uint32_t unwritten = hull.end ? (hull.end + 31) / 32 : col / 32, from = min(unwritten, col / 32);
+    for (uint32_t w = from + (lane - from) % kWarp; w * 32 < until; w += kWarp) {
+      const uint32_t bits = ones(col - w * 32, until - w * 32);
+      if (w < unwritten) {
+        atomicOr(&survey.word(plane, band, w), bits);
+      } else {
+        survey.word(plane, band, w) = bits;
+      }
+    }
+    hull.end = until;
   }
-  if (lane == 0) survey.pieceCounts[number] = pieces;
+  if (lane == 0) survey.hulls[number] = hull;
 }

@@ -14,22 +14,30 @@ struct alignas(8) Piece {
   uint32_t col, shape;
 };
 
+// Hull is the columns of tiles from a band's first entry to its last, and the number of its pieces.
+struct alignas(16) Hull {
+  uint32_t first, end, pieces, unused;
+};
+
 struct Survey {
-  uint32_t* occupied;     // [plane][32 columns of tiles][band]: a bit for each tile that has entries
-  Piece* pieces;          // [plane][band][room], from left to right. They cover those tiles
-  uint32_t* pieceCounts;  // [plane][band]
+  Hull* hulls;         // [plane][band]
+  uint32_t* occupied;  // [plane][32 columns of tiles][band]: within the hull, a bit for each tile that has entries
+  Piece* pieces;       // [plane][band][room], from left to right. They cover those tiles
   uint32_t rows, keys, bands, room;
 
   DEVICE uint32_t cols() const { return (keys + kSide - 1) / kSide; }
-  DEVICE uint32_t words() const { return (cols() + 31) / 32; }
-  DEVICE uint32_t& word(uint32_t plane, uint32_t band, uint32_t word) const { return occupied[(uint64_t(plane) * words() + word) * bands + band]; }
+  DEVICE Hull hull(uint32_t plane, uint32_t band) const { return band < bands ? hulls[plane * bands + band] : Hull{}; }
+  DEVICE uint32_t& word(uint32_t plane, uint32_t band, uint32_t word) const { return occupied[(uint64_t(plane) * ((cols() + 31) / 32) + word) * bands + band]; }
 
-  DEVICE bool has(uint32_t plane, uint32_t band, uint32_t col) const { return band < bands && col < cols() && word(plane, band, col / 32) >> col % 32 & 1; }
+  DEVICE bool has(uint32_t plane, uint32_t band, uint32_t col) const {
+    const Hull h = hull(plane, band);
+    return h.first <= col && col < h.end && word(plane, band, col / 32) >> col % 32 & 1;
+  }
 
   DEVICE uint32_t shape(uint32_t plane, uint32_t band, uint32_t col) const {
     if (!has(plane, band, col)) return kEmpty;
     const Piece* piece = pieces + (plane * bands + band) * room;
-    for (uint32_t n = pieceCounts[plane * bands + band]; n > 1; n -= n / 2) {
+    for (uint32_t n = hull(plane, band).pieces; n > 1; n -= n / 2) {
       if (piece[n / 2].col <= col) piece += n / 2;
     }
     return piece->shape;
@@ -59,8 +67,29 @@ struct Lister {
   const Survey& survey;
   bool transposed;
   uint32_t plane, firstBand, bands;
+  uint32_t first = ~0u, end = 0;  // No column outside these has entries.
 
-  DEVICE uint32_t cols() const { return transposed ? survey.bands : survey.cols(); }
+  // bound finds first and end for so many planes, from the present one on. It comes before the other methods.
+  DEVICE void bound(uint32_t planes) {
+    auto cover = [&](uint32_t lo, uint32_t hi) { first = min(first, lo), end = max(end, hi); };
+    for (uint32_t p = plane; p < plane + planes; p++) {
+      if (transposed) {
+#pragma unroll 8
+        for (uint32_t col = threadIdx.x; col < survey.bands; col += blockDim.x) {
+          const uint2 h = *reinterpret_cast<const uint2*>(survey.hulls + p * survey.bands + col);
+          if (h.x < firstBand + bands && firstBand < h.y) cover(col, col + 1);
+        }
+      } else if (const Hull h = survey.hull(p, firstBand + threadIdx.x % bands); h.pieces) {
+        cover(h.first, h.end);
+      }
+    }
+    __shared__ uint2 ofWarps[kMostListThreads / kWarp];
+    for (int d = 1; d < kWarp; d *= 2) cover(__shfl_xor_sync(kAllLanes, first, d), __shfl_xor_sync(kAllLanes, end, d));
+    if (threadIdx.x % kWarp == 0) ofWarps[threadIdx.x / kWarp] = {first, end};
+    __syncthreads();
+    for (uint32_t warp = 0; warp < blockDim.x / kWarp; warp++) cover(ofWarps[warp].x, ofWarps[warp].y);
+    first = min(first, end);
+  }
 
   DEVICE uint32_t shape(uint32_t band, uint32_t col) const {
     return transposed ? survey.shape(plane, col, firstBand + band) : survey.shape(plane, firstBand + band, col);
@@ -75,19 +104,18 @@ struct Lister {
   // count returns how many columns have entries.
   DEVICE uint32_t count() const {
     uint32_t own = 0;
-#pragma unroll 4
-    for (uint32_t col = threadIdx.x; col < cols(); col += kListThreads) own += has(col);
+    for (uint32_t col = first + threadIdx.x; col < end; col += blockDim.x) own += has(col);
     __syncthreads();
-    return groupPrefix(own, kListThreads).total;
+    return groupPrefix(own, blockDim.x).total;
   }
 
   // each has a thread call f with each of those columns, and its place among them. It returns their number.
   template <class F> DEVICE uint32_t each(F f) const {
     uint32_t before = 0;
-    for (uint32_t col = threadIdx.x; col - threadIdx.x < cols(); col += kListThreads) {
+    for (uint32_t col = first + threadIdx.x; col - threadIdx.x < end; col += blockDim.x) {
       const bool listed = has(col);
       if (!__syncthreads_or(listed)) continue;
-      const Prefix<uint32_t> place = groupPrefix(uint32_t(listed), kListThreads);
+      const Prefix<uint32_t> place = groupPrefix(uint32_t(listed), blockDim.x);
       if (listed) f(col, before + place.before);
       before += place.total;
     }

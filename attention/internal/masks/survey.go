@@ -14,9 +14,8 @@ var surveyKernels cuda.Module
 
 //cuda:shared
 const (
-	surveyThreads = 128
-	// ListThreads is the size of a block that lists tiles by survey.cuh.
-	ListThreads = 256
+	surveyThreads   = 128
+	mostListThreads = 256
 	// surveyTallies is the most lists that a call makes of one survey.
 	surveyTallies = 3
 )
@@ -25,8 +24,8 @@ const (
 //
 //cuda:shared
 type SurveyArgs struct {
-	occupied, pieces, pieceCounts cuda.Ptr
-	rows, keys, bands, room       uint32
+	hulls, occupied, pieces cuda.Ptr
+	rows, keys, bands, room uint32
 }
 
 //cuda:shared
@@ -62,7 +61,7 @@ func NewSurvey(c *core.Call, a Arrays, copies int, byKeysToo bool) *Survey {
 	checkTiles(c, shapes)
 	s.SurveyArgs = SurveyArgs{
 		occupied: c.Scratch(num.Int32, s.planes, num.CeilDiv(cols, tiling.Side), bands).Ptr(),
-		pieces:   c.Scratch(num.Int32, s.planes, bands, room, 2).Ptr(), pieceCounts: c.Scratch(num.Int32, s.planes, bands).Ptr(),
+		pieces:   c.Scratch(num.Int32, s.planes, bands, room, 2).Ptr(), hulls: c.Scratch(num.Int32, s.planes, bands, 4).Ptr(),
 		rows: uint32(copies * queries), keys: uint32(a.Keys), bands: uint32(bands), room: uint32(room),
 	}
 	if s.shapes[0] = c.Scratch(num.Int32, shapes, tiling.Side).Ptr(); byKeysToo {
@@ -95,6 +94,17 @@ func checkTiles(c *core.Call, tiles int) {
 type List struct {
 	Items, Shapes cuda.Ptr
 	tally         cuda.Ptr
+}
+
+// ListGrid returns that of a kernel that lists so many row blocks by survey.cuh. A block mostly waits for
+// memory, so where they are many they are small, and all run at once.
+func ListGrid(gpu *cuda.Device, rowBlocks int) cuda.Grid {
+	const threadsPerSM, fewestThreads = 1536, 64
+	threads := mostListThreads
+	for threads > fewestThreads && threads*rowBlocks > threadsPerSM*gpu.SMs {
+		threads /= 2
+	}
+	return cuda.Grid{Blocks: rowBlocks, Threads: threads, Dependent: true}
 }
 
 // Longest returns the most columns of tiles that so many bands of queries can have.

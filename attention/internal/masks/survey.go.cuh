@@ -4,13 +4,13 @@
 #include "internal/kernel/layout.cuh"
 
 constexpr int kSurveyThreads = 128;
-constexpr int kListThreads = 256;
+constexpr int kMostListThreads = 256;
 constexpr int kSurveyTallies = 3;
 
 template <class S> struct go_SurveyArgs {
-  GO_FIELD(occupied, 0, void*);
-  GO_FIELD(pieces, 8, void*);
-  GO_FIELD(pieceCounts, 16, void*);
+  GO_FIELD(hulls, 0, void*);
+  GO_FIELD(occupied, 8, void*);
+  GO_FIELD(pieces, 16, void*);
   GO_FIELD(rows, 24, uint32_t);
   GO_FIELD(keys, 28, uint32_t);
   GO_FIELD(bands, 32, uint32_t);
@@ -19,9 +19,9 @@ template <class S> struct go_SurveyArgs {
 };
 
 template <class S> struct go_sweepArgs {
-  GO_FIELD(survey.occupied, 0, void*);
-  GO_FIELD(survey.pieces, 8, void*);
-  GO_FIELD(survey.pieceCounts, 16, void*);
+  GO_FIELD(survey.hulls, 0, void*);
+  GO_FIELD(survey.occupied, 8, void*);
+  GO_FIELD(survey.pieces, 16, void*);
   GO_FIELD(survey.rows, 24, uint32_t);
   GO_FIELD(survey.keys, 28, uint32_t);
   GO_FIELD(survey.bands, 32, uint32_t);

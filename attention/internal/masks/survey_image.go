@@ -1,5 +1,5 @@
 // Code generated from survey.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: be27146ea49ed7f30df10f2c19f18eaa65048ab32a90f6a2de26eaabc9f753da
+// Source digest: 3c63f69105aaeaee57cacc229e41f10a9467cb8fb2295ca8e4b2452b3dfaaebf
 
 //go:build !cpuonly
 

@@ -18,9 +18,11 @@ struct Plan {
   uint32_t units, rowBlocksInUnit, unitsInBatch;
   // So many items share a unit. So many of those are in one batch, and so many read the same keys.
   uint32_t sharers, inBatch, adjacent;
-  uint32_t orderBlocks, unused;
+  uint32_t interleaved;  // So many units read the same keys, and their row blocks take turns.
+  uint32_t orderBlocks;
 
   DEVICE uint32_t listBlocks() const { return units * rowBlocksInUnit; }
+  DEVICE uint32_t unitOf(uint32_t number) const { return number / (rowBlocksInUnit * interleaved) * interleaved + number % interleaved; }
 
   // padded is how many strips hold so many with entries.
   DEVICE uint32_t padded(uint32_t count) const { return (max(count, uint32_t(heads > 1)) + strips - 1) / strips * strips; }
@@ -35,16 +37,17 @@ SAME_LAYOUT(planArgs, PlanArgs);
 // existing returns which of the 32 lines from the first on are among n.
 DEVICE uint32_t existing(uint32_t first, uint32_t n) { return first < n ? ones(0, min(n - first, uint32_t(kSide))) : 0; }
 
-KERNEL(tiles_list, PlanArgs, kListThreads, 6) {
+KERNEL(tiles_list, PlanArgs, kMostListThreads, 6) {
   const bool second = blockIdx.x >= args.plans[0].listBlocks();
   const Plan& plan = args.plans[second];
-  const uint32_t number = blockIdx.x - (second ? args.plans[0].listBlocks() : 0), firstPlane = number / plan.rowBlocksInUnit * plan.heads;
+  const uint32_t number = blockIdx.x - (second ? args.plans[0].listBlocks() : 0), firstPlane = plan.unitOf(number) * plan.heads;
   const uint32_t rows = plan.transposed ? args.survey.keys : args.survey.rows, cols = plan.transposed ? args.survey.rows : args.survey.keys;
-  Lister lister = {args.survey, bool(plan.transposed), 0, number % plan.rowBlocksInUnit * plan.bands, plan.bands};
+  Lister lister = {args.survey, bool(plan.transposed), firstPlane, number / plan.interleaved % plan.rowBlocksInUnit * plan.bands, plan.bands};
   awaitPriorGrid();
+  lister.bound(plan.heads);
 
   uint32_t length = 0, any = 0;
-  for (lister.plane = firstPlane; lister.plane < firstPlane + plan.heads; lister.plane++) {
+  for (; lister.plane < firstPlane + plan.heads; lister.plane++) {
     const uint32_t count = lister.count();
     length += plan.padded(count), any |= count;
   }
@@ -81,6 +84,7 @@ KERNEL(tiles_order, PlanArgs, kOrderThreads, 1) {
 
   // Of each class: its first row block and its size, and the next place in it for this thread.
   uint32_t first[kLengthClasses], size[kLengthClasses], next[kLengthClasses] = {};
+#pragma unroll 4
   for (uint32_t i = lo; i < hi; i++) next[classOf(plan.unordered[i])]++;
   for (uint32_t c = 0, before = 0; c < kLengthClasses; before += size[c++]) {
     const Prefix<uint32_t> count = groupPrefix(next[c], kOrderThreads);
@@ -89,7 +93,7 @@ KERNEL(tiles_order, PlanArgs, kOrderThreads, 1) {
   }
   for (uint32_t i = lo; i < hi; i++) {
     const RowBlock rowBlock = plan.unordered[i];
-    const uint32_t c = classOf(rowBlock), rank = next[c]++, unit = i / plan.rowBlocksInUnit;
+    const uint32_t c = classOf(rowBlock), rank = next[c]++, unit = plan.unitOf(i);
     for (uint32_t s = blockIdx.x - (second ? args.plans[0].orderBlocks : 0); s < plan.sharers; s += plan.orderBlocks) {
       const uint32_t place = first[c] * plan.sharers + (s / plan.adjacent * size[c] + rank) * plan.adjacent + s % plan.adjacent;
       plan.rowBlocks[place] = rowBlock;

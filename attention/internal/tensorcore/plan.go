@@ -14,7 +14,7 @@ import (
 var planKernels cuda.Module
 
 //cuda:shared
-const orderThreads = 512
+const orderThreads = 1024
 
 // plan is the making of a block schedule on the device. plan.cu explains the fields.
 //
@@ -25,7 +25,7 @@ type plan struct {
 	transposed, bands, strips, heads      uint32
 	units, rowBlocksInUnit, unitsInBatch  uint32
 	sharers, inBatch, adjacent            uint32
-	orderBlocks, _                        uint32
+	interleaved, orderBlocks              uint32
 }
 
 //cuda:shared
@@ -68,7 +68,7 @@ func (l planner) schedules(c *core.Call, k variant, wanted [2]bool) (summaries [
 		}
 	}
 	if listBlocks > 0 {
-		core.Launch(c, &planKernels, "tiles_list", cuda.Grid{Blocks: listBlocks, Threads: masks.ListThreads, Dependent: true}, args)
+		core.Launch(c, &planKernels, "tiles_list", masks.ListGrid(c.GPU(), listBlocks), args)
 		core.Launch(c, &planKernels, "tiles_order", cuda.Grid{Blocks: orderBlocks, Threads: orderThreads, Dependent: true}, args)
 	}
 	return summaries
@@ -91,7 +91,7 @@ func (l planner) plan(c *core.Call, key scheduleKey) (plan, launchSummary) {
 		bands: uint32(key.bands()), strips: uint32(key.strips), heads: uint32(heads),
 		units: uint32(units), rowBlocksInUnit: uint32(rowBlocks), unitsInBatch: uint32(l.Mask.Heads() / heads),
 		sharers: uint32(items / units), inBatch: uint32(inBatch), adjacent: uint32(min(l.Group()/together, inBatch)),
-		orderBlocks: uint32(min(items/units, mostOrderBlocks)),
+		interleaved: uint32(l.PlanesInGroup() / heads), orderBlocks: uint32(min(items/units, mostOrderBlocks)),
 	}
 	if key.transposed {
 		p.transposed = 1

@@ -3,7 +3,7 @@
 
 #include "internal/kernel/layout.cuh"
 
-constexpr int kOrderThreads = 512;
+constexpr int kOrderThreads = 1024;
 
 template <class S> struct go_plan {
   GO_FIELD(list.items, 0, void*);
@@ -23,14 +23,15 @@ template <class S> struct go_plan {
   GO_FIELD(sharers, 84, uint32_t);
   GO_FIELD(inBatch, 88, uint32_t);
   GO_FIELD(adjacent, 92, uint32_t);
-  GO_FIELD(orderBlocks, 96, uint32_t);
+  GO_FIELD(interleaved, 96, uint32_t);
+  GO_FIELD(orderBlocks, 100, uint32_t);
   static_assert(sizeof(S) == 104, "the size differs from Go's");
 };
 
 template <class S> struct go_planArgs {
-  GO_FIELD(survey.occupied, 0, void*);
-  GO_FIELD(survey.pieces, 8, void*);
-  GO_FIELD(survey.pieceCounts, 16, void*);
+  GO_FIELD(survey.hulls, 0, void*);
+  GO_FIELD(survey.occupied, 8, void*);
+  GO_FIELD(survey.pieces, 16, void*);
   GO_FIELD(survey.rows, 24, uint32_t);
   GO_FIELD(survey.keys, 28, uint32_t);
   GO_FIELD(survey.bands, 32, uint32_t);
@@ -53,6 +54,7 @@ template <class S> struct go_planArgs {
   GO_FIELD(plans[0].sharers, 124, uint32_t);
   GO_FIELD(plans[0].inBatch, 128, uint32_t);
   GO_FIELD(plans[0].adjacent, 132, uint32_t);
-  GO_FIELD(plans[0].orderBlocks, 136, uint32_t);
+  GO_FIELD(plans[0].interleaved, 136, uint32_t);
+  GO_FIELD(plans[0].orderBlocks, 140, uint32_t);
   static_assert(sizeof(S) == 248, "the size differs from Go's");
 };

@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e83346e6f7087e7e9db93f074e4c0c5b30f0f3b58912f6b66b8c5945b4292998
+// Source digest: 93f6986bc3d0bba65b02bf9eaa34919f17252ff3b05f55650c81737ea086336d
 
 //go:build !cpuonly
 
