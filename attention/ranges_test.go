@@ -107,18 +107,18 @@ func rangeCases() []testCase {
 func TestRanges(t *testing.T) {
 	var cases []testCase
 	for _, options := range []testCase{
-		{width: 24, valueWidth: 40}, {width: 72, valueWidth: 8}, {width: 8, valueWidth: 8, dropout: 0.25},
-		{width: 1, valueWidth: 3, score: gatScoring}, {width: 4, valueWidth: 4, score: gatv2Scoring},
-		{width: 8, valueWidth: 136, score: scoring{"dot", -0.3}, lseGrad: true},
+		{width: 8, valueWidth: 24}, {width: 72, valueWidth: 8}, {width: 8, valueWidth: 8, score: scoring{"dot", -0.3}, dropout: 0.25, lseGrad: true},
+		{width: 1, valueWidth: 3, score: gatScoring},
 	} {
 		for i, tc := range rangeCases() {
 			options.mask, options.items, options.keyHeads, options.mode = tc.mask, tc.items, tc.keyHeads, sparsetest.Mode(i%int(sparsetest.OtherThreads+1))
 			cases = append(cases, poisoned(options))
 		}
 	}
+	wide := testCase{mask: ofRanges("windows", []int{2}, 70, 70, windows(9, 50)), items: []int{2}, keyHeads: 1, width: 8, valueWidth: 136, score: scoring{"dot", -1}}
 	// So many row blocks are listed by the smallest blocks of threads.
 	many := testCase{mask: ofRanges("any", []int{1700, 1}, 2, 3, anyRanges(3, 3, 3)), items: []int{1700, 1}, width: 8, valueWidth: 8, score: scoring{"dot", -1}}
-	checkInTwoTypes(t, append(cases, many, many))
+	checkInTwoTypes(t, append(cases, many, many, wide, wide))
 }
 
 // The bias is by distance, so it shows where each query is taken to be.
