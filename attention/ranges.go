@@ -16,9 +16,9 @@ import (
 // [batch…, heads, queries, 2], and its leading axes broadcast to those of a call, so a ragged
 // batch whose heads are alike has [batch, 1, queries, 2]. The caller closes the mask.
 //
-// It copies ranges and does not wait. It can be captured, and a replay reads ranges again. Unless
-// 0 ≤ lo ≤ hi ≤ keys, the query gets no keys. Like a bad index, that is an error of the call
-// that reads anything computed with the mask: see package [handle].
+// It copies ranges and does not wait. It can be captured: each replay reads ranges again, and until
+// the first the mask is empty. Unless 0 ≤ lo ≤ hi ≤ keys, the query gets no keys. Like a bad index,
+// that is an error of the call that reads anything computed with the mask: see package [handle].
 //
 // With as many queries as keys, query i is at position i. Otherwise the ranges do not say where the
 // queries are, so a formula that reads query, and rotary embeddings, need [FromRangesAt].

@@ -198,6 +198,26 @@ func TestReplayReadsTheRangesAgain(t *testing.T) {
 	})
 }
 
+func TestACapturedMaskIsEmptyUntilItsReplay(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		out, v := gputest.Output[float32](c, gputest.Contiguous, nil, 2, 1), gputest.Input[float32](c, gputest.Contiguous, []float64{3, 3}, 2, 1)
+		ranges := gputest.Input[int32](c, gputest.Contiguous, []float64{0, 1, 0, 2}, 2, 2)
+		mask, err := attention.FromRanges(c.H, ranges, 2)
+		c.Must(errors.Join(err, mask.Close())) // The pool now has memory that holds ranges.
+		recording, err := c.H.Capture(func(h *handle.Handle) (err error) {
+			mask, err = attention.FromRanges(h, ranges, 2)
+			return err
+		})
+		sparsetest.Own(c, recording, err)
+		defer mask.Close()
+		for _, want := range []float64{0, 3} {
+			c.Must(attention.Forward(c.H, out, mask, v, v, v, attention.Options[float32]{}))
+			gputest.Equal(c, out, []float64{want, want})
+			c.Must(recording.Replay())
+		}
+	})
+}
+
 func TestBadRangesAreReportedLikeABadIndex(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for want, row := range map[string][3]float64{

@@ -239,6 +239,19 @@ func (c *Call) Alloc(t num.Type, shape ...int) (Array, View) {
 	return a, v
 }
 
+// AllocIndices is [Call.Alloc] for int32 that later kernels trust. Under capture they are zeros
+// until the first replay writes them.
+func (c *Call) AllocIndices(shape ...int) (Array, View) {
+	a, v := c.Alloc(num.Int32, shape...)
+	if c.capture != nil {
+		c.Build(Array{}, func(c *Call) error {
+			c.Clear(v)
+			return nil
+		})
+	}
+	return a, v
+}
+
 func (c *Call) take(p *pool, t num.Type, shape []int) View {
 	if err := layout.CheckShape(shape); err != nil {
 		c.Fail(err)

@@ -67,7 +67,7 @@ func FromBlocks(c *core.Call, b Chosen) *Mask {
 		pointwise.Copy(c, a.Ranges, bounds)
 		m.firstQuery, m.disputed = b.Within.firstQuery, b.Within.disputed
 		if given := c.In("Within", b.Within.positions); given.Present() {
-			m.positions, positions = c.Alloc(num.Int32, slices.Concat(leading, []int{b.Queries})...)
+			m.positions, positions = c.AllocIndices(slices.Concat(leading, []int{b.Queries})...)
 			given.Layout, _ = given.Broadcast(positions.Dims()...)
 			pointwise.Copy(c, positions, given)
 		}

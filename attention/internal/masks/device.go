@@ -49,10 +49,10 @@ func (p Planes) Of(batch, head int) int { return batch*int(p.BatchStep) + head/i
 func OnDevice(c *core.Call, leading []int, queries, keys int, choice Choice) (*Mask, Arrays) {
 	m := &Mask{queries: queries, keys: keys, entries: queries * keys, onDevice: true, choice: choice, firstQuery: keys - queries}
 	a := Arrays{Keys: keys, Choice: choice}
-	m.anchor, a.Ranges = c.Alloc(num.Int32, slices.Concat(leading, []int{queries, 2})...)
+	m.anchor, a.Ranges = c.AllocIndices(slices.Concat(leading, []int{queries, 2})...)
 	if choice.Chooses() {
 		m.entries = queries * min(keys, choice.Count*choice.Size)
-		m.blocks, a.Blocks = c.Alloc(num.Int32, slices.Concat(leading, []int{num.CeilDiv(queries, choice.Group), choice.Count})...)
+		m.blocks, a.Blocks = c.AllocIndices(slices.Concat(leading, []int{num.CeilDiv(queries, choice.Group), choice.Count})...)
 	}
 	return m, a
 }

@@ -23,7 +23,7 @@ func FromRanges(c *core.Call, ranges, positions core.View, keys int) *Mask {
 	m, a := OnDevice(c, ranges.Leading(2).Dims(), ranges.Size(-2), keys, Choice{})
 	var kept core.View
 	if m.disputed = m.queries != keys; positions.Present() {
-		m.positions, kept = c.Alloc(num.Int32, positions.Dims()...)
+		m.positions, kept = c.AllocIndices(positions.Dims()...)
 		m.disputed = false
 	}
 	ranges, positions = pointwise.Packed(c, ranges), pointwise.Packed(c, positions)

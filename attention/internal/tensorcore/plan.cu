@@ -27,6 +27,7 @@ struct Plan {
   // padded is how many strips hold so many with entries.
   DEVICE uint32_t padded(uint32_t count) const { return (max(count, uint32_t(heads > 1)) + strips - 1) / strips * strips; }
 };
+SAME_LAYOUT(plan, Plan);
 
 struct PlanArgs {
   Survey survey;

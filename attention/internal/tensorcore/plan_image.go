@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 93f6986bc3d0bba65b02bf9eaa34919f17252ff3b05f55650c81737ea086336d
+// Source digest: bfa53147b22d38d6e62bcf9ad6c9a738c48befd73562939ef4a0f0e33e7d7ae3
 
 //go:build !cpuonly
 

@@ -151,6 +151,12 @@ var sparseCalls = []call{
 	steps("attention.Forward attention.Backward: a formula on tiles", func(s *scene) error {
 		return attend(s, s.causal(64, 96), 64, 96, 32, attention.Options[half.BFloat16]{Modify: nearBias})
 	}),
+	steps("attention.Forward attention.Backward: ranges", func(s *scene) error {
+		return attend(s, s.onDevice(n), n, n, w, attention.Options[f32]{Modify: nearBias})
+	}),
+	steps("attention.Forward attention.Backward: tiles of ranges", func(s *scene) error {
+		return attend(s, s.onDevice(64), 64, 64, 32, attention.Options[half.BFloat16]{Score: attention.Dot(-1)})
+	}),
 	steps("attention.Forward attention.Backward: tiles", func(s *scene) error {
 		return attend(s, s.causal(64, 96), 64, 96, 32, attention.Options[half.BFloat16]{})
 	}),

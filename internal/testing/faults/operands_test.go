@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/layout"
 )
@@ -117,13 +118,26 @@ func (s *scene) causal(queries, keys int) *attention.Mask {
 	return take(s, input, func() (*attention.Mask, error) { return attention.NewMask(s.home, queries, keys, attention.Causal()) })
 }
 
-// ranges returns those of a causal mask.
-func (s *scene) ranges(queries, keys int) *dense.Tensor[int32] {
+// causalRanges returns those of a causal mask.
+func causalRanges(h *handle.Handle, queries, keys int) (*dense.Tensor[int32], error) {
 	bounds := make([]int32, 2*queries)
 	for i := range queries {
 		bounds[2*i+1] = int32(keys - queries + i + 1)
 	}
-	return take(s, input, func() (*dense.Tensor[int32], error) { return dense.FromSlice(s.home, bounds, queries, 2) })
+	return dense.FromSlice(h, bounds, queries, 2)
+}
+
+func (s *scene) ranges(queries, keys int) *dense.Tensor[int32] {
+	return take(s, input, func() (*dense.Tensor[int32], error) { return causalRanges(s.home, queries, keys) })
+}
+
+// onDevice returns a causal mask that is made on the device.
+func (s *scene) onDevice(tokens int) *attention.Mask {
+	return take(s, input, func() (*attention.Mask, error) {
+		ranges := must(causalRanges(s.home, tokens, tokens))
+		defer ranges.Close()
+		return attention.FromRanges(s.home, ranges, tokens)
+	})
 }
 
 // step adds three tokens to each of two sequences, which have a page of n each.
