@@ -65,6 +65,11 @@ func workedExamples[T dense.Float](c *gputest.Case) {
 	worked[T](c, "unattended key", testCase{mask: ofGraph("", sparsetest.Listed(3, both))},
 		namedValues{"v": {2, 6, notANumber}, "k": {0, 0, notANumber}, "dOut": {1}},
 		namedValues{"out": {4}, "dQ": {0}, "dK": {0, 0, 0}, "dV": {0.5, 0.5, 0}})
+	worked[T](c, "a key outside the ranges, and an empty range", testCase{mask: ofRanges("", nil, 2, 3, func(_, query int) (lo, hi int) { return 2 * query, 2 })},
+		namedValues{"q": {0, notANumber}, "v": {2, 6, notANumber}, "k": {0, 0, notANumber}, "dOut": {1, notANumber}},
+		namedValues{"out": {4, 0}, "dQ": {0, 0}, "dK": {0, 0, 0}, "dV": {0.5, 0.5, 0}})
+	worked[T](c, "a window for each head of a group", testCase{mask: ofRanges("", []int{2}, 2, 2, windows(1, 2)), items: []int{2}, keyHeads: 1},
+		namedValues{"v": {10, 20}, "dOut": {1, 1, 1, 1}}, namedValues{"out": {10, 20, 10, 15}, "dV": {2.5, 1.5}})
 	worked[T](c, "NaN under a bias of −Inf", testCase{mask: fullOf(1, 2)},
 		namedValues{"v": {1, notANumber}, "k": {0, notANumber}, "bias": {0, minusInf}, "dOut": {1}},
 		namedValues{"out": {1}, "probabilities": {1, 0}, "dQ": {0}, "dK": {0, 0}, "dV": {1, 0}, "dBias": {0, 0}})

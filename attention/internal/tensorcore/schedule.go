@@ -34,9 +34,10 @@ type scheduleKey struct {
 //
 //cuda:shared
 type rowBlock struct {
-	row, begin, end, heads int32
-	live                   [mostBands]uint32 // the rows of each band that have entries
-	columns                [2]columns        // of the first step
+	row, begin, end int32
+	heads           int32             //nolint:unused // Only a schedule that is made on the device has it.
+	live            [mostBands]uint32 // the rows of each band that have entries
+	columns         [2]columns        // of the first step
 }
 
 // columns is the first of 32 columns, and which of them have entries.
