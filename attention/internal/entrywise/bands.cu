@@ -15,7 +15,8 @@ KERNEL(attention_list_bands, BandsArgs, kMostListThreads, 6) {
   Lister lister = {args.survey, bool(args.transposed), blockIdx.x / args.bandCount, blockIdx.x % args.bandCount, 1};
   awaitPriorGrid();
   lister.bound(1);
-  const uint32_t count = lister.count(), begin = args.list.take(count);
+  const uint32_t begin = args.list.take(blockIdx.x, [&] { return lister.count(); });
+  uint2* const tiles = reinterpret_cast<uint2*>(args.list.items) + begin;
+  const uint32_t count = lister.each([&](uint32_t col, uint32_t place) { tiles[place] = {col, lister.shape(0, col)}; });
   if (threadIdx.x == 0) args.bands[blockIdx.x] = {begin, begin + count};
-  lister.each([&](uint32_t col, uint32_t place) { reinterpret_cast<uint2*>(args.list.items)[begin + place] = {col, lister.shape(0, col)}; });
 }

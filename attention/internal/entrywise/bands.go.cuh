@@ -14,8 +14,9 @@ template <class S> struct go_bandsArgs {
   GO_FIELD(list.items, 40, void*);
   GO_FIELD(list.shapes, 48, void*);
   GO_FIELD(list.tally, 56, void*);
-  GO_FIELD(bands, 64, void*);
-  GO_FIELD(bandCount, 72, uint32_t);
-  GO_FIELD(transposed, 76, uint32_t);
-  static_assert(sizeof(S) == 80, "the size differs from Go's");
+  GO_FIELD(list.room, 64, uint32_t);
+  GO_FIELD(bands, 72, void*);
+  GO_FIELD(bandCount, 80, uint32_t);
+  GO_FIELD(transposed, 84, uint32_t);
+  static_assert(sizeof(S) == 88, "the size differs from Go's");
 };

@@ -1,5 +1,5 @@
 // Code generated from bands.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: f1d6f79caea5725f15b1bb7382b2c6a321835153683170a560e1e05a5dc10673
+// Source digest: e6b0244c36dfaa097ca36e4bad872c3ef48d58d9794908fb9e22b1e9f2ff7857
 
 //go:build !cpuonly
 

@@ -49,12 +49,16 @@ struct List {
   uint32_t* items;
   const uint32_t* shapes;
   uint32_t* tally;  // the items that are taken, and the most that a row block has
+  uint32_t room;    // for each row block of each plane; 0 if they take what they need
+  uint32_t unused;
 
-  // take gives all the threads of a block the first of so many items. Which those are depends on
-  // the order of the blocks, and no result does.
-  DEVICE uint32_t take(uint32_t count) const {
+  // take gives all the threads of a block the first item of its row blocks, which start at the given one. Without
+  // room they need count() items. Which those are depends on the order of the blocks, and no result does.
+  template <class Count> DEVICE uint32_t take(uint32_t rowBlock, Count count) const {
+    if (room) return rowBlock * room;
     __shared__ uint32_t first;
-    if (threadIdx.x == 0) first = atomicAdd(tally, count), atomicMax(tally + 1, count);
+    const uint32_t needed = count();
+    if (threadIdx.x == 0) first = atomicAdd(tally, needed);
     __syncthreads();
     return first;
   }

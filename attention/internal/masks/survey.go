@@ -88,12 +88,13 @@ func checkTiles(c *core.Call, tiles int) {
 	}
 }
 
-// List is the room for a list of tiles, of which a kernel takes a part for each row block.
+// List is the room for a list of tiles, of which a kernel takes a part for each row block. survey.cuh says how.
 //
 //cuda:shared
 type List struct {
 	Items, Shapes cuda.Ptr
 	tally         cuda.Ptr
+	room, _       uint32
 }
 
 // ListGrid returns that of a kernel that lists so many row blocks by survey.cuh. A block mostly waits for
@@ -112,17 +113,21 @@ func (s *Survey) Longest(bands int) int {
 	return min(bands*s.bandTiles, num.CeilDiv(int(s.keys), tiling.Side))
 }
 
-// NewList returns room for an item of so many words for each column of tiles that a row block of so many bands
-// has, and for some spare items for each row block and at the end.
-func (s *Survey) NewList(c *core.Call, transposed bool, bands, spare, words int) List {
-	rowBlocks, shapes := num.CeilDiv(int(s.bands), bands), s.shapes[0]
-	items := rowBlocks * s.Longest(bands)
+// NewList returns room for an item of so many words for each column of tiles that a row block of so many bands has. The
+// items of a row block are a whole number of steps, at least one, and one more step ends the list.
+func (s *Survey) NewList(c *core.Call, transposed bool, bands, step, words int) List {
+	rowBlocks, longest, l := num.CeilDiv(int(s.bands), bands), s.Longest(bands), List{Shapes: s.shapes[0]}
 	if transposed {
-		rowBlocks, shapes = num.CeilDiv(int(s.keys), bands*tiling.Side), s.shapes[1]
-		items = int(s.bands) * min(rowBlocks, s.bandTiles)
+		rowBlocks, longest, l.Shapes = num.CeilDiv(int(s.keys), bands*tiling.Side), int(s.bands), s.shapes[1]
 	}
-	items = s.planes*(items+rowBlocks*spare) + spare
-	checkTiles(c, items)
+	room := max(num.CeilDiv(longest, step), 1) * step
+	items := rowBlocks * room
+	// Any keys can be chosen by all queries, but not all keys can.
+	if counted := int(s.bands)*s.bandTiles + rowBlocks*step; counted < items {
+		items, room = counted, 0
+	}
+	checkTiles(c, s.planes*items+step)
 	s.lists++
-	return List{c.Scratch(num.Int32, items, words).Ptr(), shapes, s.tallies.With(s.tallies.Narrow(0, s.lists-1, s.lists)).Ptr()}
+	l.Items, l.tally, l.room = c.Scratch(num.Int32, s.planes*items+step, words).Ptr(), s.tallies.With(s.tallies.Narrow(0, s.lists-1, s.lists)).Ptr(), uint32(room)
+	return l
 }

@@ -44,5 +44,6 @@ template <class S> struct go_List {
   GO_FIELD(items, 0, void*);
   GO_FIELD(shapes, 8, void*);
   GO_FIELD(tally, 16, void*);
-  static_assert(sizeof(S) == 24, "the size differs from Go's");
+  GO_FIELD(room, 24, uint32_t);
+  static_assert(sizeof(S) == 32, "the size differs from Go's");
 };

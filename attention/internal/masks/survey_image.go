@@ -1,5 +1,5 @@
 // Code generated from survey.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3c63f69105aaeaee57cacc229e41f10a9467cb8fb2295ca8e4b2452b3dfaaebf
+// Source digest: e24575993290a99e6dcdeff7bec8d0430e45ac225326ab3492ef4fcac602fe07
 
 //go:build !cpuonly
 

@@ -2,8 +2,8 @@
 //
 // tiles_list:  Block: a row block of one unit, whose strips it lists.
 // tiles_order: gives each item the row blocks of its unit, in the order of schedule.go: by classes of
-//              length, and within one by key head and row. Block: some of the items that share each unit.
-//              Thread: a run of the row blocks of all units.
+//              length, and within one by key head and row. Block: a chunk of the row blocks of all units,
+//              for some of the items that share each. It counts the classes of all, and so waits for no other.
 //
 // A unit is a plane or, by keys, the planes of the query heads of a key head.
 #include "attention/internal/masks/survey.cuh"
@@ -13,15 +13,16 @@
 struct Plan {
   List list;
   RowBlock *unordered, *rowBlocks;  // of the units, and of the items
-  uint32_t *items, *headEnds;
+  uint32_t *lengths, *items, *headEnds;  // the lengths are those of unordered
   uint32_t transposed, bands, strips, heads;  // bands in a row block, strips in a step, planes in a unit
   uint32_t units, rowBlocksInUnit, unitsInBatch;
   // So many items share a unit. So many of those are in one batch, and so many read the same keys.
   uint32_t sharers, inBatch, adjacent;
   uint32_t interleaved;  // So many units read the same keys, and their row blocks take turns.
-  uint32_t orderBlocks;
+  uint32_t chunks, blocksInChunk, unused;
 
   DEVICE uint32_t listBlocks() const { return units * rowBlocksInUnit; }
+  DEVICE uint32_t orderBlocks() const { return chunks * blocksInChunk; }
   DEVICE uint32_t unitOf(uint32_t number) const { return number / (rowBlocksInUnit * interleaved) * interleaved + number % interleaved; }
 
   // padded is how many strips hold so many with entries.
@@ -47,15 +48,12 @@ KERNEL(tiles_list, PlanArgs, kMostListThreads, 6) {
   awaitPriorGrid();
   lister.bound(plan.heads);
 
-  uint32_t length = 0, any = 0;
-  for (; lister.plane < firstPlane + plan.heads; lister.plane++) {
-    const uint32_t count = lister.count();
-    length += plan.padded(count), any |= count;
-  }
-  if (!any) length = 0;
+  const uint32_t begin = plan.list.take(number * plan.heads, [&] {
+    uint32_t length = 0;
+    for (; lister.plane < firstPlane + plan.heads; lister.plane++) length += plan.padded(lister.count());
+    return length;
+  });
   RowBlock& rowBlock = plan.unordered[number];
-  const uint32_t begin = plan.list.take(length);
-  if (threadIdx.x == 0) rowBlock.row = lister.firstBand * kSide, rowBlock.begin = begin, rowBlock.end = begin + length, rowBlock.heads = number * plan.heads;
   if (threadIdx.x < kMostBands) rowBlock.live[threadIdx.x] = existing((lister.firstBand + threadIdx.x) * kSide, rows);
 
   auto put = [&](uint32_t strip, Lines columns) {
@@ -65,40 +63,68 @@ KERNEL(tiles_list, PlanArgs, kMostListThreads, 6) {
     for (uint32_t band = 0; band < plan.bands; band += 2) words[1 + band / 2] = {shape(band), shape(band + 1)};
     if (strip - begin < plan.strips) rowBlock.columns[strip - begin] = columns;
   };
-  for (uint32_t head = 0, at = begin; head < plan.heads; head++) {
-    if (lister.plane = firstPlane + head; any) {
+  uint32_t at = begin;
+  for (uint32_t head = 0; head < plan.heads; head++) {
+    if (lister.plane = firstPlane + head; lister.first < lister.end) {
       const uint32_t count = lister.each([&](uint32_t col, uint32_t place) { put(at + place, {col * kSide, existing(col * kSide, cols)}); });
       if (count + threadIdx.x < plan.padded(count)) put(at + count + threadIdx.x, {});
       at += plan.padded(count);
     }
     if (plan.headEnds && threadIdx.x == 0) plan.headEnds[number * plan.heads + head] = at;
   }
+  if (threadIdx.x > 0) return;
+  rowBlock.row = lister.firstBand * kSide, rowBlock.begin = begin, rowBlock.end = at, rowBlock.heads = number * plan.heads;
+  plan.lengths[number] = at - begin, atomicMax(plan.list.tally + 1, at - begin);
 }
 
-KERNEL(tiles_order, PlanArgs, kOrderThreads, 1) {
-  const bool second = blockIdx.x >= args.plans[0].orderBlocks;
+KERNEL(tiles_order, PlanArgs, kOrderThreads, 4) {
+  constexpr int kCountBits = 10;
+  static_assert(kOrderThreads < 1 << kCountBits && kLengthClasses * kCountBits <= 64, "one word counts every class in a block");
+  __shared__ uint32_t sizes[kLengthClasses], before[kLengthClasses];  // the latter are in front of the row blocks at hand
+  const bool second = blockIdx.x >= args.plans[0].orderBlocks();
   const Plan& plan = args.plans[second];
-  const uint32_t run = (plan.listBlocks() + kOrderThreads - 1) / kOrderThreads, lo = threadIdx.x * run, hi = min(lo + run, plan.listBlocks());
+  const uint32_t block = blockIdx.x - (second ? args.plans[0].orderBlocks() : 0), all = plan.listBlocks(), lane = threadIdx.x % kWarp;
+  const uint32_t chunk = ((all - 1) / (plan.chunks * kOrderThreads) + 1) * kOrderThreads, lo = block % plan.chunks * chunk;
+  if (threadIdx.x < kLengthClasses) sizes[threadIdx.x] = before[threadIdx.x] = 0;
+  __syncthreads();
   awaitPriorGrid();
   const uint32_t longest = plan.list.tally[1];
-  auto classOf = [&](const RowBlock& b) { return min(32 - __clz(longest / max(b.end - b.begin, 1u) >> 1), kLengthClasses - 1); };
+  auto classOf = [&](uint32_t i) {
+    const uint32_t length = plan.lengths[min(i, all - 1)];
+    uint32_t c = 0;
+#pragma unroll
+    for (int halvings = 1; halvings < kLengthClasses; halvings++) c += length <= longest >> halvings;
+    return i < all ? c : kLengthClasses;
+  };
 
-  // Of each class: its first row block and its size, and the next place in it for this thread.
-  uint32_t first[kLengthClasses], size[kLengthClasses], next[kLengthClasses] = {};
+  uint32_t size = 0, earlier = 0;  // of the lane's class
 #pragma unroll 4
-  for (uint32_t i = lo; i < hi; i++) next[classOf(plan.unordered[i])]++;
-  for (uint32_t c = 0, before = 0; c < kLengthClasses; before += size[c++]) {
-    const Prefix<uint32_t> count = groupPrefix(next[c], kOrderThreads);
-    first[c] = before, size[c] = count.total, next[c] = count.before;
-    __syncthreads();
-  }
-  for (uint32_t i = lo; i < hi; i++) {
-    const RowBlock rowBlock = plan.unordered[i];
-    const uint32_t c = classOf(rowBlock), rank = next[c]++, unit = plan.unitOf(i);
-    for (uint32_t s = blockIdx.x - (second ? args.plans[0].orderBlocks : 0); s < plan.sharers; s += plan.orderBlocks) {
-      const uint32_t place = first[c] * plan.sharers + (s / plan.adjacent * size[c] + rank) * plan.adjacent + s % plan.adjacent;
-      plan.rowBlocks[place] = rowBlock;
-      plan.items[place] = (s / plan.inBatch * plan.unitsInBatch + unit) * plan.inBatch + s % plan.inBatch;
+  for (uint32_t first = 0; first < all; first += kOrderThreads) {
+    const uint32_t own = classOf(first + threadIdx.x);
+#pragma unroll
+    for (int c = 0; c < kLengthClasses; c++) {
+      const uint32_t count = __popc(__ballot_sync(kAllLanes, own == c));
+      if (lane == c) size += count, earlier += first < lo ? count : 0;
     }
+  }
+  if (lane < kLengthClasses) atomicAdd(sizes + lane, size), atomicAdd(before + lane, earlier);
+
+  for (uint32_t first = lo; first < min(lo + chunk, all); first += kOrderThreads) {
+    const uint32_t i = first + threadIdx.x, c = classOf(i), unit = plan.unitOf(i);
+    const RowBlock rowBlock = plan.unordered[min(i, all - 1)];
+    const Prefix<uint64_t> counts = groupPrefix(i < all ? uint64_t(1) << c * kCountBits : 0, kOrderThreads);
+    auto countOf = [](uint64_t counts, uint32_t c) { return uint32_t(counts >> c * kCountBits) % (1 << kCountBits); };
+    if (i < all) {
+      uint32_t longer = 0;
+      for (uint32_t other = 0; other < c; other++) longer += sizes[other];
+      const uint32_t rank = before[c] + countOf(counts.before, c);
+      for (uint32_t s = block / plan.chunks; s < plan.sharers; s += plan.blocksInChunk) {
+        const uint32_t place = longer * plan.sharers + (s / plan.adjacent * sizes[c] + rank) * plan.adjacent + s % plan.adjacent;
+        plan.rowBlocks[place] = rowBlock;
+        plan.items[place] = (s / plan.inBatch * plan.unitsInBatch + unit) * plan.inBatch + s % plan.inBatch;
+      }
+    }
+    __syncthreads();
+    if (threadIdx.x < kLengthClasses) before[threadIdx.x] += countOf(counts.total, threadIdx.x);
   }
 }

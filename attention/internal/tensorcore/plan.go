@@ -14,18 +14,19 @@ import (
 var planKernels cuda.Module
 
 //cuda:shared
-const orderThreads = 1024
+const orderThreads = 256
 
 // plan is the making of a block schedule on the device. plan.cu explains the fields.
 //
 //cuda:shared
 type plan struct {
-	list                                  masks.List
-	unordered, rowBlocks, items, headEnds cuda.Ptr
-	transposed, bands, strips, heads      uint32
-	units, rowBlocksInUnit, unitsInBatch  uint32
-	sharers, inBatch, adjacent            uint32
-	interleaved, orderBlocks              uint32
+	list                                           masks.List
+	unordered, rowBlocks, lengths, items, headEnds cuda.Ptr
+	transposed, bands, strips, heads               uint32
+	units, rowBlocksInUnit, unitsInBatch           uint32
+	sharers, inBatch, adjacent                     uint32
+	interleaved                                    uint32
+	chunks, blocksInChunk, _                       uint32
 }
 
 //cuda:shared
@@ -64,7 +65,7 @@ func (l planner) schedules(c *core.Call, k variant, wanted [2]bool) (summaries [
 		default:
 			args.survey = l.survey.SurveyArgs
 			*plan, summaries[i] = l.plan(c, key)
-			listBlocks, orderBlocks = listBlocks+int(plan.units*plan.rowBlocksInUnit), orderBlocks+int(plan.orderBlocks)
+			listBlocks, orderBlocks = listBlocks+int(plan.units*plan.rowBlocksInUnit), orderBlocks+int(plan.chunks*plan.blocksInChunk)
 		}
 	}
 	if listBlocks > 0 {
@@ -76,22 +77,22 @@ func (l planner) schedules(c *core.Call, k variant, wanted [2]bool) (summaries [
 
 // plan makes room for a schedule.
 func (l planner) plan(c *core.Call, key scheduleKey) (plan, launchSummary) {
-	const rowBlockWords, mostOrderBlocks = int(unsafe.Sizeof(rowBlock{})) / 4, 64
+	const rowBlockWords, mostOrderBlocks = int(unsafe.Sizeof(rowBlock{})) / 4, 128
 	// The launch has an item for so many query heads, which have so many planes.
 	rows, together, heads := l.copies*l.Queries, l.copies, 1
 	if key.transposed {
 		rows, together, heads = l.Keys, l.Group(), l.PlanesInGroup()
 	}
 	items, units, rowBlocks := l.Items()/together, l.Arrays.Len()/heads, num.CeilDiv(rows, key.bands()*tiling.Side)
-	inBatch := max(int(l.Arrays.Sharing)/together, 1)
+	inBatch, chunks := max(int(l.Arrays.Sharing)/together, 1), min(num.CeilDiv(units*rowBlocks, orderThreads), mostOrderBlocks)
 	p := plan{
 		list:      l.survey.NewList(c, key.transposed, key.bands(), key.strips, 2+key.bands()),
-		unordered: c.Scratch(num.Int32, units, rowBlocks, rowBlockWords).Ptr(),
+		unordered: c.Scratch(num.Int32, units, rowBlocks, rowBlockWords).Ptr(), lengths: c.Scratch(num.Int32, units, rowBlocks).Ptr(),
 		rowBlocks: c.Scratch(num.Int32, items, rowBlocks, rowBlockWords).Ptr(), items: c.Scratch(num.Int32, items, rowBlocks).Ptr(),
 		bands: uint32(key.bands()), strips: uint32(key.strips), heads: uint32(heads),
 		units: uint32(units), rowBlocksInUnit: uint32(rowBlocks), unitsInBatch: uint32(l.Mask.Heads() / heads),
 		sharers: uint32(items / units), inBatch: uint32(inBatch), adjacent: uint32(min(l.Group()/together, inBatch)),
-		interleaved: uint32(l.PlanesInGroup() / heads), orderBlocks: uint32(min(items/units, mostOrderBlocks)),
+		interleaved: uint32(l.PlanesInGroup() / heads), chunks: uint32(chunks), blocksInChunk: uint32(min(items/units, mostOrderBlocks/chunks)),
 	}
 	if key.transposed {
 		p.transposed = 1

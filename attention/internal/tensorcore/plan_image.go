@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: bfa53147b22d38d6e62bcf9ad6c9a738c48befd73562939ef4a0f0e33e7d7ae3
+// Source digest: 463109b21db69311de6e4c76917039394f82042a9693113bf802ad12076f57ac
 
 //go:build !cpuonly
 
