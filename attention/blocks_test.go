@@ -88,7 +88,7 @@ func (ch choosing) mask() testMask {
 func blockCases() []testCase {
 	packed := documents([]int{100, 101, 260})
 	return []testCase{
-		{note: "whole tiles", mask: choosing{leading: []int{2}, queries: 300, keys: 300, group: 64, size: 64, k: 4, causal: true}.mask(), items: []int{2}},
+		{note: "whole tiles", mask: choosing{leading: []int{2}, queries: 192, keys: 220, group: 64, size: 64, k: 3, causal: true}.mask(), items: []int{2, 2}, keyHeads: 1},
 		{note: "odd sizes", mask: choosing{leading: []int{2, 1}, queries: 130, keys: 333, group: 100, size: 70, k: 3}.mask(), items: []int{2, 2}, keyHeads: 1},
 		{note: "few rows", mask: choosing{leading: []int{2}, queries: 270, keys: 270, group: 1, size: 128, k: 2, causal: true, within: packed}.mask(), items: []int{2}},
 		{note: "few keys", mask: choosing{queries: 40, keys: 150, group: 1, size: 1, k: 70, causal: true}.mask(), items: []int{6}, keyHeads: 1},
@@ -123,14 +123,24 @@ func checkChosen(t *testing.T, cases []testCase) {
 func TestChosenBlocks(t *testing.T) {
 	checkChosen(t, withEachBlockCase(
 		testCase{width: 20, valueWidth: 40, lseGrad: true}, testCase{width: 72, valueWidth: 8, sinks: true},
-		testCase{width: 8, valueWidth: 136}, testCase{width: 8, valueWidth: 8, omit: []string{"dK"}},
+		testCase{width: 8, valueWidth: 128}, testCase{width: 8, valueWidth: 8, omit: []string{"dK"}},
 	))
+}
+
+// A block of threads finds out where 32 of its steps start at a time.
+func TestChosenBlocksInManySteps(t *testing.T) {
+	t.Parallel()
+	gputest.Run(t, checkEach[half.Float16]([]testCase{
+		over(choosing{queries: 3, keys: 2500, group: 2, size: 128, k: 90}.mask(), 8),
+		{mask: choosing{queries: 128, keys: 40, group: 128, size: 1, k: 3}.mask(), items: []int{17}, keyHeads: 1, width: 8, valueWidth: 8},
+		{mask: choosing{queries: 640, keys: 128, group: 64, size: 64, k: 2, hub: true}.mask(), items: []int{2}, keyHeads: 1, width: 8, valueWidth: 72},
+	}))
 }
 
 func TestChosenBlocksWithAFormula(t *testing.T) {
 	t.Parallel()
-	cases := withEachBlockCase(testCase{width: 8, valueWidth: 8, dropout: 0.25, sinks: true, modify: leaning})
-	cases = append(cases, cases[0].with(func(tc *testCase) { tc.valueWidth = 136 }), spoiled(cases[2], "v", 99, notANumber))
+	cases := withEachBlockCase(testCase{width: 8, valueWidth: 8, dropout: 0.25, sinks: true, modify: leaning})[1:]
+	cases = append(cases, cases[0].with(func(tc *testCase) { tc.valueWidth = 136 }), spoiled(cases[1], "v", 99, notANumber))
 	gputest.Run(t, func(c *gputest.Case) {
 		c.Run("bfloat16", checkEach[half.BFloat16](cases))
 	})

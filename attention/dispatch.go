@@ -3,6 +3,7 @@ package attention
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/decode"
 	"github.com/edgewise-go/edgewise/attention/internal/entrywise"
+	"github.com/edgewise-go/edgewise/attention/internal/gathered"
 	"github.com/edgewise-go/edgewise/attention/internal/oncpu"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
@@ -29,6 +30,8 @@ func forward(c *core.Call, p *problem.Problem) {
 	switch {
 	case thirds.Suits(c, p):
 		thirds.Forward(c, p)
+	case gathered.Suits(c, p, nil):
+		gathered.Forward(c, p)
 	case tensorcore.Suits(c, p, tensorcore.ForwardPass):
 		tensorcore.Forward(c, p)
 	default:
@@ -50,6 +53,8 @@ func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 		means = oncpu.Backward(c, p, d)
 	case thirds.Suits(c, p):
 		means = thirds.Backward(c, p, d)
+	case gathered.Suits(c, p, d):
+		means = gathered.Backward(c, p, d)
 	case tensorcore.Suits(c, p, tensorcore.BackwardPass):
 		means = tensorcore.Backward(c, p, d)
 	default:

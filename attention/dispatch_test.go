@@ -3,6 +3,8 @@ package attention
 import (
 	"testing"
 
+	"github.com/edgewise-go/edgewise/attention/internal/gathered"
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
 	"github.com/edgewise-go/edgewise/attention/internal/thirds"
 	"github.com/edgewise-go/edgewise/dense"
@@ -41,6 +43,21 @@ func TestWhichKernelServes(t *testing.T) {
 				c.Errorf("%s: got %s, want %s", name, got, want)
 			}
 		}
+	})
+}
+
+func TestChosenBlocksTakeTheTensorCores(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		if (*core.Stream)(c.H).Config().GPU == nil {
+			c.Skip("the CPU has one path")
+		}
+		mask, err := FromBlocks(c.H, gputest.Input[int32](c, gputest.Contiguous, []float64{0, 1}, 2, 1), 2, BlockOptions{})
+		mask, x := sparsetest.Own(c, mask, err), sparsetest.Zeros[half.BFloat16](c, 2, 128)
+		c.Must(inCall(c.H, func(call *core.Call) {
+			if got := gathered.Suits(call, newProblem(call, x, mask, x, x, x, Options[half.BFloat16]{}), &problem.Gradients{}); got != (tensorcore.Target(call) >= 80) {
+				c.Errorf("they do: %v", got)
+			}
+		}))
 	})
 }
 

@@ -232,6 +232,9 @@ func TestMultiHeadAttentionOnRanges(t *testing.T) {
 		checkLayer(c, m, func(t *autograd.Tape) *autograd.Var[float64] { return l.Forward(t, packed, x.Var(t)) },
 			func() []float64 { return slices.Concat(alone(0, 0, 3), alone(0, 3, 7), alone(1, 0, 5), alone(1, 5, 7)) })
 
+		all := closing(c, must(attention.FromBlocks(c.H, words([]float64{1, 0}, 1, 2), tokens, attention.BlockOptions{GroupSize: 8, BlockSize: 4, Within: packed})))
+		expectNear[float64](c, "blocks", gputest.Values(c, l.Forward(t, all, x.Var(t)).Value()), slices.Concat(alone(0, 0, 3), alone(0, 3, 7), alone(1, 0, 5), alone(1, 5, 7)))
+
 		// The queries are token 2 of the first sequence, and token 4 of the second.
 		ranges := words([]float64{0, 3, 0, 5}, 2, 1, 1, 2)
 		ragged := closing(c, must(attention.FromRangesAt(c.H, ranges, words([]float64{2, 4}, 2, 1, 1), tokens)))

@@ -1,0 +1,85 @@
+// Code generated from args.go by go generate ./internal/kernel. DO NOT EDIT.
+#pragma once
+
+#include "internal/kernel/layout.cuh"
+
+constexpr int kAtQ = 0;
+constexpr int kAtDOut = 1;
+constexpr int kAtK = 2;
+constexpr int kAtV = 3;
+constexpr int kAtFirst = 4;
+constexpr int kAtSecond = 5;
+constexpr int kAtOut = 6;
+constexpr int kAtMask = 7;
+constexpr int kPlaces = 8;
+
+template <class S> struct go_gatherArgs {
+  GO_ARRAY(maps, 2, 256);
+  GO_ARRAY(maps[0], 128, 128);
+  GO_FIELD(maps[0][0], 0, uint8_t);
+  GO_ARRAY(operands, 8, 192);
+  GO_FIELD(operands[0].data, 256, void*);
+  GO_FIELD(operands[0].headStep, 264, int64_t);
+  GO_FIELD(operands[0].step, 272, int64_t);
+  GO_FIELD(batch.rank, 448, int64_t);
+  GO_ARRAY(batch.shape, 8, 64);
+  GO_FIELD(batch.shape[0], 456, int64_t);
+  GO_ARRAY(batch.stride, 8, 512);
+  GO_ARRAY(batch.stride[0], 8, 64);
+  GO_FIELD(batch.stride[0][0], 520, int64_t);
+  GO_FIELD(lists, 1032, void*);
+  GO_FIELD(lengths, 1040, void*);
+  GO_FIELD(ranges, 1048, void*);
+  GO_FIELD(choosers, 1056, void*);
+  GO_FIELD(pointers, 1064, void*);
+  GO_FIELD(segments, 1072, void*);
+  GO_FIELD(logSumExp, 1080, void*);
+  GO_FIELD(dLogSumExp, 1088, void*);
+  GO_FIELD(sinks, 1096, void*);
+  GO_FIELD(statistics, 1104, void*);
+  GO_FIELD(deltas, 1112, void*);
+  GO_ARRAY(parts, 2, 16);
+  GO_FIELD(parts[0], 1120, void*);
+  GO_FIELD(carries, 1136, void*);
+  GO_FIELD(dropout.draw, 1144, void*);
+  GO_FIELD(dropout.threshold, 1152, uint64_t);
+  GO_FIELD(dropout.gain, 1160, double);
+  GO_FIELD(groupSize.value, 1168, uint32_t);
+  GO_FIELD(groupSize.inverse, 1172, uint32_t);
+  GO_FIELD(groupSize.shift, 1176, uint32_t);
+  GO_FIELD(blockSize.value, 1184, uint32_t);
+  GO_FIELD(blockSize.inverse, 1188, uint32_t);
+  GO_FIELD(blockSize.shift, 1192, uint32_t);
+  GO_FIELD(rows.value, 1200, uint32_t);
+  GO_FIELD(rows.inverse, 1204, uint32_t);
+  GO_FIELD(rows.shift, 1208, uint32_t);
+  GO_FIELD(slots.value, 1216, uint32_t);
+  GO_FIELD(slots.inverse, 1220, uint32_t);
+  GO_FIELD(slots.shift, 1224, uint32_t);
+  GO_FIELD(planeGroups.value, 1232, uint32_t);
+  GO_FIELD(planeGroups.inverse, 1236, uint32_t);
+  GO_FIELD(planeGroups.shift, 1240, uint32_t);
+  GO_FIELD(keyHeads.value, 1248, uint32_t);
+  GO_FIELD(keyHeads.inverse, 1252, uint32_t);
+  GO_FIELD(keyHeads.shift, 1256, uint32_t);
+  GO_FIELD(units.value, 1264, uint32_t);
+  GO_FIELD(units.inverse, 1268, uint32_t);
+  GO_FIELD(units.shift, 1272, uint32_t);
+  GO_FIELD(tiles.value, 1280, uint32_t);
+  GO_FIELD(tiles.inverse, 1284, uint32_t);
+  GO_FIELD(tiles.shift, 1288, uint32_t);
+  GO_FIELD(firstItem, 1296, int32_t);
+  GO_FIELD(firstGroup, 1300, int32_t);
+  GO_FIELD(items, 1304, int32_t);
+  GO_FIELD(groups, 1308, int32_t);
+  GO_FIELD(blocks, 1312, int32_t);
+  GO_FIELD(partSlots, 1316, int32_t);
+  GO_FIELD(heads, 1320, int32_t);
+  GO_FIELD(planes, 1324, int32_t);
+  GO_FIELD(queries, 1328, int32_t);
+  GO_FIELD(keys, 1332, int32_t);
+  GO_FIELD(width, 1336, int32_t);
+  GO_FIELD(valueWidth, 1340, int32_t);
+  GO_FIELD(scale, 1344, float);
+  static_assert(sizeof(S) == 1408, "the size differs from Go's");
+};
