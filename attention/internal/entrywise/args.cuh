@@ -24,6 +24,9 @@ struct alignas(16) Segment {
 };
 SAME_LAYOUT(segment, Segment);
 
+// kNoSegment is the part of a place past the last segment.
+constexpr int32_t kNoSegment = -2;
+
 struct alignas(16) Join {
   int32_t first, count, counter;
   int32_t part;  // the partial sum that they give; negative if that is the whole row
@@ -46,6 +49,7 @@ struct Source {
   const uint2* bands;  // [plane][band]: where its tiles begin and end
   Planes planes;
   uint32_t segmentCount, partCount, counterCount, cuts, heads, bandCount;
+  uint32_t singles, unused;  // the first segments, of which a lane group takes only one
 };
 
 struct EntryArgs {
@@ -59,6 +63,7 @@ struct EntryArgs {
   Scalar scale, slope, gain;
   Divisor blocks, traversals, together;  // in a traversal; in a batch item; heads in a traversal
   Divisor group;
+  uint32_t turns, turnBits;  // the segments that a lane group takes, and log₂ of how far they are apart
   uint32_t lanes, laneBits, width, valueWidth;
   ScoreKind score;
 };

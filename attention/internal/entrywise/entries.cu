@@ -1,18 +1,25 @@
 // attention_PASS_VARIANT_TYPE: the entry-wise kernels. variants.go lists them, and picks one.
 
-#include "attention/internal/entrywise/passes.cuh"
+#include "attention/internal/entrywise/keeping.cuh"
 #include "attention/internal/entrywise/variants.go.cuh"
 
-#define PASSES(name, T, score, run, runs, batch, plain, leastWidth, forward, rows, columns) \
-  using Variant_##name##_##T = Variant<T, For##score, run, runs, batch, plain>;             \
-  KERNEL(attention_forward_##name##_##T, EntryArgs, kEntryThreads, forward) {               \
-    Forward<Variant_##name##_##T>(args).compute();                                          \
-  }                                                                                         \
-  KERNEL(attention_rows_##name##_##T, EntryArgs, kEntryThreads, rows) {                     \
-    Backward<Variant_##name##_##T, false>(args).compute();                                  \
-  }                                                                                         \
-  KERNEL(attention_columns_##name##_##T, EntryArgs, kEntryThreads, columns) {               \
-    Backward<Variant_##name##_##T, true>(args).compute();                                   \
-  }
+#define PASS(name, blocks, ...) KERNEL(attention_##name, EntryArgs, kEntryThreads, blocks) { runPass<__VA_ARGS__>(args); }
 
+#define PASSES(name, T, score, run, runs, batch, turns, plain, leastWidth, forward, rows, columns) \
+  using Variant_##name##_##T = Variant<T, For##score, run, runs, batch, turns, plain>;             \
+  PASS(forward_##name##_##T, forward, Forward<Variant_##name##_##T>)                               \
+  PASS(rows_##name##_##T, rows, Backward<Variant_##name##_##T, false>)                             \
+  PASS(columns_##name##_##T, columns, Backward<Variant_##name##_##T, true>)
 ENTRY_VARIANTS(PASSES)
+
+#define LIGHT_PASSES(name, T, score, run, runs, batch, turns, plain, leastWidth, forward, rows, columns) \
+  using Light_##name##_##T = Variant<T, For##score, run, runs, batch, turns, plain>;                     \
+  PASS(statistics_##name##_##T, rows, Statistics<Light_##name##_##T>)                                    \
+  PASS(queries_##name##_##T, rows, Queries<Light_##name##_##T>)
+LIGHT_VARIANTS(LIGHT_PASSES)
+
+#define SHORT_PASS(name, T, score, run, runs, batch, turns, plain, leastWidth, forward, rows, columns) \
+  PASS(short_##name##_##T, columns, Backward<Variant<T, For##score, run, runs, batch, turns, plain>, true, true>)
+SHORT_VARIANTS(SHORT_PASS)
+
+KERNEL(attention_places, PlacesArgs, kEachThreads, 1) { findPlace(args); }

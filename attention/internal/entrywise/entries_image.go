@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b286be3dc444263d9423341d524587bcb1117a4b73b0bd0bf330dd05ef2b07ef
+// Source digest: 91be6c190698a5e5b835147bf5f0502346a3294717bfb7fabb9499d86eb130e8
 
 //go:build !cpuonly
 

@@ -33,6 +33,7 @@ const (
 	roleDBias
 	roleDWeights // a row for each query, still to be summed
 	roleProbabilities
+	roleDScores // a row for each entry, in the order of the columns
 	roles
 )
 
@@ -69,8 +70,11 @@ func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) (means cor
 	p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) {
 		launch(c, p, rowPass, &views, extension{want: want, dLogSumExp: d.LogSumExp, sums: sums})
 	})
+	if byColumns && keepsGradients(c, p, d, views) {
+		return backwardKeeping(c, p, d, views)
+	}
 	if byColumns || d.Sinks.Present() {
-		views[roleStatistics] = statistics(c, p, headsPerTraversal(c.GPU(), p, columnPass, structureFor(c, p, columnPass, &views)) > 1)
+		views[roleStatistics] = forColumns(c, p, &views, p.Queries, statisticsLen)
 	}
 
 	rows := views
@@ -88,7 +92,12 @@ func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) (means cor
 		views[roleDK], views[roleDV] = d.K, d.V
 		launch(c, p, columnPass, &views, extension{want: slope})
 	}
-	if v := views[roleStatistics]; d.Sinks.Present() && c.Err() == nil {
+	return meansIn(views[roleStatistics])
+}
+
+// meansIn returns the means among the statistics, which may be absent.
+func meansIn(v core.View) core.View {
+	if v.Present() {
 		return v.With(v.Narrow(-1, statisticsMean, statisticsMean+1).Leading(1))
 	}
 	return core.View{}
@@ -115,12 +124,13 @@ func gatherable(c *core.Call, v core.View) core.View {
 //cuda:shared
 const statisticsLen, statisticsMean = 4, 2
 
-// statistics returns scratch for the kernels' RowStatistics. The heads of a row are
-// adjacent in it if a traversal takes them together.
-func statistics(c *core.Call, p *problem.Problem, together bool) core.View {
-	v := c.Scratch(p.Q.Type.Compute(), p.Shape(p.Heads, p.Queries, statisticsLen)...)
-	if c.Err() == nil && v.Rank > 2 && together && int64(p.Heads*statisticsLen*v.Type.Size()) < 1<<32 {
-		v.Stride[v.Rank-3], v.Stride[v.Rank-2] = statisticsLen, p.Heads*statisticsLen
+// forColumns returns scratch of rows×cols for each head, in the type of the arithmetic. The heads
+// of a row are adjacent in it if the pass by columns takes them together.
+func forColumns(c *core.Call, p *problem.Problem, views *operandViews, rows, cols int) core.View {
+	together := headsPerTraversal(c.GPU(), p, columnPass, structureFor(c, p, columnPass, views)) > 1
+	v := c.Scratch(p.Q.Type.Compute(), p.Shape(p.Heads, rows, cols)...)
+	if c.Err() == nil && v.Rank > 2 && together && int64(p.Heads*cols*v.Type.Size()) < 1<<32 {
+		v.Stride[v.Rank-3], v.Stride[v.Rank-2] = cols, p.Heads*cols
 	}
 	return v
 }

@@ -19,7 +19,8 @@ enum Role : int32_t {
   kDBias = 12,
   kDWeights = 13,
   kProbabilities = 14,
-  kRoles = 15,
+  kDScores = 15,
+  kRoles = 16,
 };
 
 constexpr int kStatisticsLen = 4;

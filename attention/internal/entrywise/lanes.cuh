@@ -102,6 +102,15 @@ template <class Variant> struct LaneGroup : Walker<Variant> {
     }
   }
 
+  // storeGradient writes that of q or k, if the role is there.
+  DEVICE void storeGradient(Role role, const F* sums) const {
+    if (!isScalar()) {
+      this->storeRow(role, args.width, sums, scale());
+    } else if (this->has(role) && this->member == 0) {
+      *this->at(role, this->head, this->segment.row) = narrow<T>(sums[0]);
+    }
+  }
+
   // broadcast calls add(j, i, factor of entry j) for the columns i of the entries
   // that were voted for. So a NaN in any other entry reaches no sum.
   template <class Add> DEVICE void broadcast(F ownFactor, uint32_t voted, Add add) const {

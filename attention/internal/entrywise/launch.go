@@ -24,7 +24,14 @@ const (
 	forwardPass pass = "forward"
 	rowPass     pass = "rows"
 	columnPass  pass = "columns"
+
+	// These serve a backward pass that keeps the gradients of the scores.
+	statisticsPass pass = "statistics"
+	shortPass      pass = "short" // by columns, without statistics
+	queryPass      pass = "queries"
 )
+
+func (of pass) byColumns() bool { return of == columnPass || of == shortPass }
 
 //cuda:shared
 const entryThreads = 128
@@ -41,6 +48,7 @@ type entryArgs struct {
 	nodes                               cuda.Ptr
 	scale, slope, gain                  sparse.Scalar
 	blocks, traversals, together, group divisor.Uint32
+	turns, turnBits                     int32
 	lanes, laneBits, width, valueWidth  int32
 	score                               score.Kind
 }
@@ -74,59 +82,100 @@ func segmentLength(gpu *cuda.Device, p *problem.Problem, k kernel, rows, items i
 
 // headsPerTraversal returns how many heads each traversal of the mask handles: just
 // enough to fill a 128-byte line, so that more gathered rows stay in L2. If they would
-// not stay anyway, or locality keeps them there, it takes all, and reads the indices once.
+// not stay anyway, or all fit, or locality keeps them there, it takes all, and reads the indices once.
 func headsPerTraversal(gpu *cuda.Device, p *problem.Problem, of pass, s structure) int {
 	heads, sharing, gathered := p.Heads, p.Group(), p.Keys
-	if of == columnPass {
+	if of.byColumns() {
 		heads, sharing, gathered = p.KeyHeads, 1, p.Queries*p.Group()
 	}
 	if int64(s.rows)*int64(heads) > math.MaxInt32 {
 		return 1
 	}
+	if of == statisticsPass {
+		return heads
+	}
 	size, fewest := p.Q.Type.Size(), 1
 	for fewest*p.ValueWidth*size%sparse.LineBytes != 0 {
 		fewest *= 2
 	}
-	if heads%(fewest*sharing) != 0 || s.shortAndLocal || gathered*fewest*(p.Width+p.ValueWidth)*size > 4*gpu.L2 {
+	headBytes := gathered * (p.Width + p.ValueWidth) * size
+	if heads%(fewest*sharing) != 0 || s.shortAndLocal || fewest*headBytes > 4*gpu.L2 || heads/sharing*headBytes < gpu.L2/4*3 {
 		return heads
 	}
 	return fewest * sharing
 }
 
+// turnsFor returns how many short segments a lane group takes, in a pass that would have so many threads with one.
+// A local pattern has its long rows among the short ones, so it takes turns only if they are rare.
+func turnsFor(gpu *cuda.Device, of pass, s structure, k kernel, threads int) int {
+	const leastThreadsPerSM, lowDegree = 2048, 8
+	turns := min(k.turns, k.lanes)
+	switch {
+	case of == statisticsPass:
+	case s.pattern.Entries == 0 || s.pattern.Local && !s.shortAndLocal:
+		return 1
+	case s.pattern.Local && s.pattern.Degree() > lowDegree:
+		turns /= 2
+	}
+	return max(min(turns, threads/(gpu.SMs*leastThreadsPerSM)), 1)
+}
+
+// kernelFor returns the fastest kernel for a pass.
+func kernelFor(p *problem.Problem, of pass, views *operandViews, s structure, modified bool) kernel {
+	variants := entryVariants
+	switch {
+	case modified:
+		variants = modifiedVariants
+	case of == queryPass && s.shortAndLocal && p.ValueWidth >= 32:
+		variants = lightVariants[1:] // Half as many lanes have twice as many rows in flight.
+	case of == statisticsPass || of == queryPass:
+		variants = lightVariants
+	case of == shortPass:
+		variants = shortVariants
+	}
+	return pickKernel(variants, p, views, s.tiles != nil || p.Mask.OnDevice())
+}
+
 // launch queues a pass.
 func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews, x extension) {
 	heads, rows := p.Heads, p.Queries
-	if of == columnPass {
+	if of.byColumns() {
 		heads, rows = p.KeyHeads, p.Keys
 	}
 	if rows == 0 || c.Err() != nil {
 		return
 	}
-	s := structureFor(c, p, of, views)
-	variants, modified := entryVariants, x.needed || p.Modify.Present()
-	if modified {
-		variants = modifiedVariants
-	}
-	k, items := pickKernel(variants, p, views, s.tiles != nil || p.Mask.OnDevice()), p.Items()/p.Heads*heads
+	s, modified := structureFor(c, p, of, views), x.needed || p.Modify.Present()
+	k, items := kernelFor(p, of, views, s, modified), p.Items()/p.Heads*heads
 	var src source
-	if p.Mask.OnDevice() {
+	switch {
+	case of == statisticsPass:
+		src.segmentCount = uint32(rows)
+	case p.Mask.OnDevice():
 		src = sourceOnDevice(c, p, s, items*k.lanes)
-	} else {
+	default:
 		src = sourceOf(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items))
 	}
 	if c.Err() != nil {
 		return
 	}
-	if !views.numbered() { // Reading the numbers would be a waste.
+	if of == queryPass {
+		src.number = placesInColumns(c, p, views)
+	} else if !views.numbered() { // Reading the numbers would be a waste.
 		src.number = 0
 	}
-	together := headsPerTraversal(c.GPU(), p, of, s)
-	blocks := num.CeilDiv(int(src.segmentCount)*together*k.lanes, entryThreads)
+	// The segments of a turn are about as many as a block takes at once.
+	together, others := headsPerTraversal(c.GPU(), p, of, s), int(src.segmentCount-src.singles)
+	turnBits := bits.Len(uint(max(entryThreads/(k.lanes*together), 1))) - 1
+	turns := min(turnsFor(c.GPU(), of, s, k, int(src.segmentCount)*items*k.lanes), others>>turnBits+1)
+	slots := int(src.singles) + num.CeilDiv(others, turns<<turnBits)<<turnBits
+	blocks := num.CeilDiv(slots*together*k.lanes, entryThreads)
 
 	args := entryArgs{
 		source: src, dropout: p.DropoutArgs(), scale: sparse.ScalarOf(p.Score.Scale), slope: sparse.ScalarOf(p.Score.Slope),
 		blocks: divisor.NewUint32(blocks), traversals: divisor.NewUint32(heads / together),
 		together: divisor.NewUint32(together), group: divisor.NewUint32(p.Group()),
+		turns: int32(turns), turnBits: int32(turnBits),
 		lanes: int32(k.lanes), laneBits: int32(bits.TrailingZeros(uint(k.lanes))), width: int32(p.Width), valueWidth: int32(p.ValueWidth), score: p.Score.Kind,
 	}
 	args.gain = sparse.ScalarOf(args.dropout.Gain)

@@ -10,12 +10,12 @@ SAME_LAYOUT(modifiedArgs, ModifiedArgs);
 #define PASS(name, blocks, ...)                                            \
   KERNEL(modified_attention_##name, ModifiedArgs, kEntryThreads, blocks) { \
     args.modify.tables.declare();                                          \
-    __VA_ARGS__(args.plain).compute();                                     \
+    runPass<__VA_ARGS__>(args.plain);                                      \
   }
-#define PASSES(name, T, score, run, runs, batch, plain, leastWidth, forward, rows, columns)        \
-  using Variant_##name##_##T = Variant<T, For##score, run, runs, batch, plain, Modifier<Compute<T>>>; \
-  PASS(forward_##name##_##T, forward, Forward<Variant_##name##_##T>)                               \
-  PASS(rows_##name##_##T, rows, Backward<Variant_##name##_##T, false>)                             \
+#define PASSES(name, T, score, run, runs, batch, turns, plain, leastWidth, forward, rows, columns)           \
+  using Variant_##name##_##T = Variant<T, For##score, run, runs, batch, turns, plain, Modifier<Compute<T>>>; \
+  PASS(forward_##name##_##T, forward, Forward<Variant_##name##_##T>)                                         \
+  PASS(rows_##name##_##T, rows, Backward<Variant_##name##_##T, false>)                                       \
   PASS(columns_##name##_##T, columns, Backward<Variant_##name##_##T, true>)
 
 MODIFIED_VARIANTS(PASSES)

@@ -16,11 +16,11 @@ var modifiedKernels jit.Template
 //
 //cuda:shared
 var modifiedVariants = []variant{
-	{"dot", f32, "Dot", 4, 1, 4, false, 0, 6, 5, 4},
-	{"any", f32, anyScore, 1, 8, 4, false, 0, 3, 3, 3},
-	{"dot", halfPrecision, "Dot", 8, 1, 4, false, 0, 4, 4, 3},
-	{"any", halfPrecision, anyScore, 1, 8, 4, false, 0, 3, 3, 3},
-	{"any", f64, anyScore, 1, 8, 2, false, 0, 2, 2, 2},
+	{"dot", f32, "Dot", 4, 1, 4, 1, false, 0, 6, 5, 4},
+	{"any", f32, anyScore, 1, 8, 4, 1, false, 0, 3, 3, 3},
+	{"dot", halfPrecision, "Dot", 8, 1, 4, 1, false, 0, 4, 4, 3},
+	{"any", halfPrecision, anyScore, 1, 8, 4, 1, false, 0, 3, 3, 3},
+	{"any", f64, anyScore, 1, 8, 2, 1, false, 0, 2, 2, 2},
 }
 
 //cuda:shared

@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 400fe3349fd2379c44c02ae5fdb8f2087792321907bcc16d3fb21cd50849ab39
+// Source digest: e7d47378302f455fc20458f3982aa8b57d134de9eb7e30a80fc2f38aea9940e5
 
 //go:build !cpuonly
 

@@ -34,7 +34,7 @@ template <class Variant> struct Forward : LaneGroup<Variant> {
     }
   };
 
-  DEVICE void compute() {
+  DEVICE Sum sumSegment() {
     this->follow(this->item);
     const uint32_t keyHead = args.group.divide(head);
     const Wide q = this->loadRow(kQ, head, segment.row, this->keyWidth()), weights = this->loadWeights(head);
@@ -60,8 +60,10 @@ template <class Variant> struct Forward : LaneGroup<Variant> {
       this->broadcast(weight, this->vote(kept && score != kMinusInfinity), [&](int j, int i, F w) { sum.values[i] += w * values[j][i]; });
     });
     sum.total = this->overBatch(sum.total);
+    return sum;
+  }
 
-    if (!this->join(sum)) return;
+  DEVICE void finish(Sum sum) const {
     if constexpr (Base::kModified) {
       if (const F* sinks = static_cast<const F*>(this->modifyArgs().sinks)) sum.raise(sinks[this->item]), sum.total += sum.weigh(sinks[this->item]);
     }
@@ -83,26 +85,35 @@ template <class F> struct alignas(16) RowStatistics {
 static_assert(sizeof(RowStatistics<float>) == kStatisticsLen * sizeof(float), "Go allocates them");
 static_assert(offsetof(RowStatistics<float>, mean) == kStatisticsMean * sizeof(float), "Go reads it");
 
+// Totals is a partial sum of N numbers.
+template <class F, int N> struct alignas(16) Totals {
+  F at[N];
+
+  DEVICE static Totals zero() { return {}; }
+  DEVICE void merge(const Totals& other) {
+#pragma unroll
+    for (int i = 0; i < N; i++) at[i] += other.at[i];
+  }
+};
+
+// Among the gradients of the scores that are kept, this stands for an entry that does not count.
+constexpr float kUncounted = -0.f;
+
 // Backward by rows gives the gradients of q, the bias and the weights, the
 // probabilities, and the statistics. By columns, where a segment is a key's and the
-// heads are the key heads, it reads those, and gives the gradients of k and v.
-template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
+// heads are the key heads, it reads those, and gives the gradients of k and v, and if asked
+// those of the scores. With GathersOut it needs no statistics.
+template <class Variant, bool ByColumns, bool GathersOut = false> struct Backward : LaneGroup<Variant> {
   using Base = LaneGroup<Variant>;
   using Base::Base, Base::args, Base::head, Base::segment, Base::has, Base::isScalar, Base::kBatch, Base::kMinusInfinity, Base::V;
   using typename Base::F, typename Base::T, typename Base::Columns, typename Base::Wide;
   static constexpr bool kTwoSums = ByColumns || Base::Scores::kMayBeWeighted;
 
   // Sum is the gradient of q or k, and then that of the weights or v.
-  struct alignas(16) Sum {
-    F at[kTwoSums ? 2 * V : V];
+  using Sum = Totals<F, kTwoSums ? 2 * V : V>;
+  static DEVICE F* second(Sum& sum) { return sum.at + (kTwoSums ? V : 0); }
 
-    DEVICE static Sum zero() { return {}; }
-    DEVICE F* second() { return at + (kTwoSums ? V : 0); }
-    DEVICE void merge(const Sum& other) {
-#pragma unroll
-      for (int i = 0; i < sizeof(at) / sizeof(F); i++) at[i] += other.at[i];
-    }
-  };
+  RowStatistics<F> own = {};  // By columns only its q is used, for the k of a scalar score.
 
   DEVICE RowStatistics<F> rowStatistics(const Wide& dOut) const {
     const Wide out = this->loadRow(kOut, head, segment.row, args.valueWidth);
@@ -138,11 +149,14 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
 
   // add adds the segment's entries for one query head. ownKey is the segment's row of
   // q or k, and ownValue that of dOut or v.
-  DEVICE void add(Sum& sum, uint32_t queryHead, uint32_t item, const Wide& ownKey, const Wide& ownValue, const RowStatistics<F>& own) const {
+  DEVICE void add(Sum& sum, uint32_t queryHead, uint32_t item, const Wide& ownKey, const Wide& ownValue) const {
     const uint32_t otherHead = ByColumns ? queryHead : args.group.divide(head);
     const auto otherKeys = this->gathered(ByColumns ? kQ : kK, otherHead, isScalar() ? 0 : this->firstColumn);
     const auto otherValues = this->gathered(ByColumns ? kDOut : kV, otherHead, this->firstColumn);
     const auto statistics = this->template gathered<F>(kStatistics, queryHead, 0);
+    const auto otherOuts = this->gathered(kOut, queryHead, this->firstColumn);
+    double* const logSumExps = this->template at<double>(kLogSumExp, queryHead, 0);
+    const auto dScores = this->template gathered<F>(kDScores, queryHead, 0);
     const Wide weights = this->loadWeights(queryHead);
     T* bias = this->biasOf(queryHead);
     const Role perEntry = has(kDBias) ? kDBias : kProbabilities;
@@ -156,18 +170,25 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
       const bool kept = listed && (ByColumns ? this->keeps(item, entries.other, segment.row) : this->keeps(item, segment.row, entries.other));
       const uint32_t allListed = this->vote(listed), allKept = Base::kPlain ? allListed : this->vote(kept);
       RowStatistics<F> query = ByColumns ? RowStatistics<F>{} : own;
-      if (ByColumns && listed) query = *reinterpret_cast<const RowStatistics<F>*>(statistics.row(entries.other));
+      const double logSumExp = GathersOut && listed ? stepped(logSumExps, entries.other, args.operands[kLogSumExp].rowStride) : 0;
+      if (ByColumns && !GathersOut && listed) query = *reinterpret_cast<const RowStatistics<F>*>(statistics.row(entries.other));
       const T otherScalar = !ByColumns && isScalar() && listed ? *otherKeys.row(entries.other) : T(0.f), ownBias = this->loadBias(bias, entries);
-      Columns keys[kBatch], values[kBatch];
+      Columns keys[kBatch], values[kBatch], outs[kBatch];
       this->gather(keys, otherKeys, this->keyWidth(), entries, allListed);
       this->gather(values, otherValues, args.valueWidth, entries, allKept);
+      if constexpr (GathersOut) {
+        this->gather(outs, otherOuts, args.valueWidth, entries, allListed);
+        query.high = logSumExp, query.low = logSumExp - query.high;
+      }
 
       const typename Base::ScoreOperands x = {ownKey, keys, weights, query.q + (ByColumns ? own.q : widen(otherScalar))};
       const auto m = this->modified(modifier, this->score(x, widen(ownBias), listed), widen(ownBias), listed, ByColumns ? entries.other : segment.row,
                                     ByColumns ? segment.row : entries.other);
       const F score = m.value;
       const bool counts = score != kMinusInfinity;
-      const F p = counts ? exponential(score - query.high - query.low) : 0, dP = this->gain() * this->dot(ownValue, values);
+      const F p = counts ? exponential(score - query.high - query.low) : 0;
+      auto lessMean = [&](int j, int i, F sum) { return fma(values[j][i], ownValue.at[i], fma(-values[j][i], outs[j][i], sum)); };
+      const F dP = GathersOut ? this->sumColumns(lessMean) : this->gain() * this->dot(ownValue, values);
       F dScore = counts ? p * ((kept ? dP : 0) - query.mean) : 0;
       if constexpr (Base::kModified) {
         if (learns() && this->member < kBatch) tally.add(m.element, m.term(dScore));
@@ -179,11 +200,14 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
       if (writes && listed && this->member < kBatch) {
         stepped(written, entries.number, args.operands[perEntry].rowStride) = narrow<T>(perEntry == kDBias ? dScore : p);
       }
+      if (ByColumns && !Base::kModified && !Base::Scores::kMayBeWeighted && has(kDScores) && listed && this->member < kBatch) {
+        *dScores.row(entries.place) = counts ? dScore + 0 : kUncounted;  // −0 + 0 is 0.
+      }
 
       const uint32_t allCounted = this->vote(counts);
-      this->withScore([&](auto s) { s.template addGradient<!ByColumns>(*this, x, dScore, allCounted, sum.at, sum.second()); });
+      this->withScore([&](auto s) { s.template addGradient<!ByColumns>(*this, x, dScore, allCounted, sum.at, second(sum)); });
       if (ByColumns) {
-        this->broadcast(p, Base::kPlain ? allCounted : this->vote(counts && kept), [&](int j, int i, F w) { sum.second()[i] += w * values[j][i]; });
+        this->broadcast(p, Base::kPlain ? allCounted : this->vote(counts && kept), [&](int j, int i, F w) { second(sum)[i] += w * values[j][i]; });
       }
     });
     if constexpr (Base::kModified) {
@@ -191,37 +215,37 @@ template <class Variant, bool ByColumns> struct Backward : LaneGroup<Variant> {
     }
   }
 
-  DEVICE void compute() {
+  DEVICE Sum sumSegment() {
     const Wide ownKey = this->loadRow(ByColumns ? kK : kQ, head, segment.row, this->keyWidth());
     const Wide ownValue = this->loadRow(ByColumns ? kV : kDOut, head, segment.row, args.valueWidth);
     Sum sum = Sum::zero();
-    RowStatistics<F> own = {};  // By columns only its q is used, for the k of a scalar score.
     if constexpr (ByColumns) {
       if (isScalar()) own.q = widen(*this->at(kK, head, segment.row));
 #pragma unroll 1
       for (uint32_t i = 0, group = args.group.value; i < group; i++) {
         this->follow(this->item * group + i);
-        add(sum, head * group + i, this->item * group + i, ownKey, ownValue, own);
+        add(sum, head * group + i, this->item * group + i, ownKey, ownValue);
       }
     } else {
       this->follow(this->item);
       own = rowStatistics(ownValue);
-      if (has(kDQ) || has(kDBias) || has(kDWeights) || has(kProbabilities) || learns()) add(sum, head, this->item, ownKey, ownValue, own);
+      if (has(kDQ) || has(kDBias) || has(kDWeights) || has(kProbabilities) || learns()) add(sum, head, this->item, ownKey, ownValue);
     }
     if (isScalar()) sum.at[0] = this->overBatch(sum.at[0]);
+    return sum;
+  }
 
-    if (!this->join(sum)) return;
-    constexpr Role kFirst = ByColumns ? kDK : kDQ;
-    if (!isScalar()) {
-      this->storeRow(kFirst, args.width, sum.at, this->scale());
-    } else if (has(kFirst) && this->member == 0) {
-      *this->at(kFirst, head, segment.row) = narrow<T>(sum.at[0]);
-    }
+  DEVICE void finish(Sum sum) const {
+    this->storeGradient(ByColumns ? kDK : kDQ, sum.at);
     if (ByColumns) {
-      this->storeRow(kDV, args.valueWidth, sum.second(), this->gain());
+      this->storeRow(kDV, args.valueWidth, second(sum), this->gain());
       return;
     }
-    if (this->isWeighted()) this->template storeRow<F>(kDWeights, args.width, sum.second(), 1);
-    if (has(kStatistics) && this->member == 0) *reinterpret_cast<RowStatistics<F>*>(this->template at<F>(kStatistics, head, segment.row)) = own;
+    if (this->isWeighted()) this->template storeRow<F>(kDWeights, args.width, second(sum), 1);
+    if (has(kStatistics)) store(own);
+  }
+
+  DEVICE void store(const RowStatistics<F>& row) const {
+    if (this->member == 0) *reinterpret_cast<RowStatistics<F>*>(this->template at<F>(kStatistics, head, segment.row)) = row;
   }
 };

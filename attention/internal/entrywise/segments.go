@@ -21,6 +21,7 @@ type source struct {
 	bands                                                         cuda.Ptr
 	planes                                                        masks.Planes
 	segmentCount, partCount, counterCount, cuts, heads, bandCount uint32
+	singles, _                                                    uint32
 }
 
 // segment is some consecutive entries of a row, or tiles of its band. Its sum
@@ -49,7 +50,7 @@ type structure struct {
 
 // structureFor walks tiles where they are full enough, and the entries need no numbers.
 func structureFor(c *core.Call, p *problem.Problem, of pass, views *operandViews) structure {
-	s := structure{rows: p.Queries, transposed: of == columnPass}
+	s := structure{rows: p.Queries, transposed: of.byColumns()}
 	if s.transposed {
 		s.rows = p.Keys
 	}
@@ -104,16 +105,16 @@ func sourceOf(c *core.Call, m *masks.Mask, s structure, length int) source {
 		}
 		src.tiles, src.shapes = tiles[0].Ptr(), tiles[1].Ptr()
 	}
-	lists := m.Derive(c, segmentKey{s.tiles != nil, s.transposed, length}, func(c *core.Call) []core.Array {
+	singles, lists := masks.DeriveWith(c, m, segmentKey{s.tiles != nil, s.transposed, length}, func(c *core.Call) (int, []core.Array) {
 		l := s.cut(c, length)
-		return []core.Array{masks.UploadWords(c, l.segments), masks.UploadWords(c, l.joins)}
+		return l.singles, []core.Array{masks.UploadWords(c, l.segments), masks.UploadWords(c, l.joins)}
 	})
 	if c.Err() != nil {
 		return src
 	}
 	src.segments, src.segmentCount = lists[0].Ptr(), uint32(lists[0].Size(0))
 	src.joins, src.partCount = lists[1].Ptr(), uint32(lists[1].Size(0))
-	src.counterCount = src.partCount / 2
+	src.counterCount, src.singles = src.partCount/2, uint32(singles)
 	return src
 }
 
@@ -123,6 +124,7 @@ type tileListKey struct{ transposed bool }
 type segmentList struct {
 	segments []segment
 	joins    []partJoin // of each part
+	singles  int        // the first segments, of which a lane group takes only one
 	counters int32      // at most half as many as the parts
 }
 
@@ -143,15 +145,22 @@ func cutRows(rows, length, window int, bounds func(row int) []int32) *segmentLis
 			l.cut(segment, num.CeilDiv(segment.len(), length))
 		}
 	}
-	l.segments = slices.Grow(l.segments, len(whole))
+	l.singles, l.segments = len(l.segments), slices.Grow(l.segments, len(whole))
 	starts := make([]int, num.CeilDiv(longest, shortestBatch)+1)
 	for segments := range slices.Chunk(whole, window) {
 		l.appendLongestFirst(segments, starts)
+	}
+	for window >= rows && l.singles < len(l.segments) && l.segments[l.singles].len() > shortSegment {
+		l.singles++
 	}
 	return l
 }
 
 func (p segment) len() int { return int(p.end - p.begin) }
+
+// Among rows that are all sorted, only those up to shortSegment are taken in turns. Several long
+// ones would keep a block busy after the others have ended.
+const shortSegment = 16
 
 // Lengths that differ by less than shortestBatch take as long.
 const shortestBatch = 4

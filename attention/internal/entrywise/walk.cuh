@@ -4,6 +4,8 @@
 // Lane group: `lanes` lanes that take one segment for one head, kBatch entries at a
 //             time, with all their gathers in flight at once. Neighbouring groups have
 //             the heads of one segment, and then segments of about the same length.
+// Turn:       a group takes several short segments, one after another, which spares all but
+//             the first the wait for a block to start and for the segment's bounds.
 // Lane:       some columns of every row, and the scalar work of one entry of a batch.
 //
 // The partial sums of a long row are reduced in a tree, each node of which is added up,
@@ -17,12 +19,12 @@
 
 // A Variant is what a kernel knows when it is compiled, as variants.go explains.
 // A lane's runs of columns are a lane group's width apart.
-template <class Element, class OneOfScores, int Run, int Runs, int Batch, bool Plain, class TheModifier = Unmodified> struct Variant {
+template <class Element, class OneOfScores, int Run, int Runs, int Batch, int Turns, bool Plain, class TheModifier = Unmodified> struct Variant {
   using T = Element;
   using F = Compute<T>;
   using Scores = OneOfScores;
   using Modifier = TheModifier;
-  static constexpr int kRun = Run, kRuns = Runs, V = Run * Runs, kBatch = Batch;
+  static constexpr int kRun = Run, kRuns = Runs, V = Run * Runs, kBatch = Batch, kTurns = Turns;
   static constexpr bool kPlain = Plain, kModified = Modifier::kModifies;
   static_assert(Run == 1 || Run == kPack<T>, "a run is one element or one pack");
   static_assert(kWarp % Batch == 0, "a warp holds whole batches");
@@ -32,7 +34,7 @@ template <class Element, class OneOfScores, int Run, int Runs, int Batch, bool P
 template <int Batch> struct Entries {
   int32_t others[Batch];  // the column of each entry
   int32_t other;          // that of the lane's own; negative if the segment has run out
-  uint32_t number;        // its place in a bias
+  uint32_t place, number;  // its place in the pattern that is walked, and in a bias
 
   DEVICE bool listed() const { return other >= 0; }
 };
@@ -56,7 +58,13 @@ template <class U> struct Gathered {
   const U* data;
   uint32_t pitch;
 
-  DEVICE const U* row(uint32_t i) const { return reinterpret_cast<const U*>(reinterpret_cast<const char*>(data) + uint64_t(i) * pitch); }
+  // Written so it is one instruction. From data + i·pitch the compiler makes three.
+  DEVICE U* row(uint32_t i) const {
+    uint64_t address;
+    asm("{ .reg .b32 lo, hi; mov.b64 {lo, hi}, %3; mad.lo.cc.u32 lo, %1, %2, lo; madc.hi.u32 hi, %1, %2, hi; mov.b64 %0, {lo, hi}; }"
+        : "=l"(address) : "r"(i), "r"(pitch), "l"(__cvta_generic_to_global(data)));
+    return static_cast<U*>(__cvta_global_to_generic(address));
+  }
 };
 
 // stepped is element i of a vector whose stride is in bytes.
@@ -87,31 +95,51 @@ template <class Variant> struct Walker : Variant {
   const uint32_t firstColumn = member * kRun;
   uint32_t head, item;  // The heads are those that the pass writes.
   Segment segment;
-  bool active;  // A group past the last segment only takes part in its warp's shuffles.
 
+  // Each lane of a group fetches the segment of one turn, so that all wait for memory together.
   DEVICE explicit Walker(const EntryArgs& args) : args(args) {
     const uint32_t traversal = args.blocks.divide(blockIdx.x), block = blockIdx.x - traversal * args.blocks.value;
     const uint32_t unit = block * (kEntryThreads >> args.laneBits) + (threadIdx.x >> args.laneBits);
-    const uint32_t place = args.together.divide(unit), batchItem = args.traversals.divide(traversal);
-    item = (traversal - place) * args.together.value + unit;
+    const uint32_t slot = args.together.divide(unit), batchItem = args.traversals.divide(traversal);
+    item = (traversal - slot) * args.together.value + unit;
     head = item - batchItem * args.traversals.value * args.together.value;
-    active = place < args.source.segmentCount;
-    segment = active ? segmentAt(place) : Segment{0, 0, 0, -1};
+    const uint32_t last = lastTurn(), singles = args.source.singles;
+    const uint32_t place = slot >= singles ? slot + ((((slot - singles) >> args.turnBits) * last + member) << args.turnBits) : member == last ? slot : ~0u;
+    const Segment own = member <= last && place < args.source.segmentCount ? segmentAt(place) : Segment{0, 0, 0, kNoSegment};
     if (const int role = threadIdx.x; role < kRoles) starts()[role] = args.batch.offset(role, batchItem) * args.operands[role].size;
     __syncthreads();
+    if (Variant::kTurns > 1 && member > 0 && slot >= singles && own.begin < own.end) prefetch(args.source.col, own.begin), prefetch(args.source.number, own.begin);
+    segments()[threadIdx.x] = own;
+    __syncwarp();
     awaitPriorGrid();
   }
+
+  DEVICE static void prefetch(const int32_t* list, uint32_t i) {
+    if (list) asm volatile("prefetch.global.L2 [%0];" ::"l"(list + i));
+  }
+
+  DEVICE static Segment* segments() {
+    __shared__ Segment memory[kEntryThreads];
+    return memory;
+  }
+
+  DEVICE uint32_t lastTurn() const { return Variant::kTurns > 1 ? args.turns - 1 : 0; }
+  DEVICE void take(uint32_t turn) { segment = segments()[threadIdx.x - member + turn]; }
+
+  // A group past the last segment only takes part in its warp's shuffles.
+  DEVICE bool active() const { return segment.part != kNoSegment; }
 
   DEVICE bool onDevice() const { return !kPlain && args.source.bands; }
 
   DEVICE Segment segmentAt(uint32_t place) const {
     if (onDevice()) return {int32_t(place / args.source.cuts), 0, 0, args.source.cuts > 1 ? int32_t(place) : -1};
+    if (!args.source.segments) return {int32_t(place), 0, 0, -1};
     return sameBits<Segment>(__ldg(reinterpret_cast<const int4*>(args.source.segments + place)));
   }
 
   // follow gives the segment its tiles in the plane of an item of the queries, if the mask is made on the device.
   DEVICE void follow(uint32_t queryItem) {
-    if (!onDevice() || !active) return;
+    if (!onDevice() || !active()) return;
     const Source& source = args.source;
     const uint2 band = source.bands[size_t(source.planes.of(queryItem / source.heads, queryItem % source.heads)) * source.bandCount + uint32_t(segment.row) / kSide];
     const uint32_t length = (band.y - band.x + source.cuts - 1) / source.cuts, cut = segment.part < 0 ? 0 : segment.part - segment.row * source.cuts;
@@ -193,9 +221,9 @@ template <class Variant> struct Walker : Variant {
     Entries<kBatch> entries;
     if (kPlain || !source.tiles) {
       const uint32_t e = cursor.next + slot;
-      cursor.next += kBatch;
+      cursor.next += kBatch, entries.place = e;
       entries.other = e < segment.end ? __ldg(source.col + e) : -1;
-      entries.number = !kPlain && source.number && e < segment.end ? __ldg(source.number + e) : e;
+      entries.number = source.number && e < segment.end ? __ldg(source.number + e) : e;
     } else {
       while (!cursor.bits && cursor.next < segment.end) {
         const Tile tile = sameBits<Tile>(__ldg(reinterpret_cast<const int2*>(source.tiles + cursor.next++)));
@@ -209,7 +237,7 @@ template <class Variant> struct Walker : Variant {
         cursor.bits &= cursor.bits - 1;
       }
       entries.other = own ? cursor.firstOfTile + __ffs(own) - 1 : -1;
-      entries.number = 0;
+      entries.place = entries.number = 0;
     }
     return entries;
   }
@@ -248,7 +276,7 @@ template <class Variant> struct Walker : Variant {
   // join tells whether sum has become that of the whole row, for this group to store.
   template <class Sum> DEVICE bool join(Sum& sum) const {
     const Source& source = args.source;
-    bool holds = active;
+    bool holds = active();
     for (int32_t part = segment.part; __any_sync(kAllLanes, part >= 0);) {
       Sum* parts = static_cast<Sum*>(args.parts) + size_t(item) * source.partCount * lanes + member;
       Join node = {};
@@ -271,3 +299,20 @@ template <class Variant> struct Walker : Variant {
     return holds;
   }
 };
+
+// runPass keeps the join out of its loop, and ends each turn with __syncwarp. Else the compiler cannot tell that
+// a warp has converged, and the gathers take a third more instructions. So the segments that
+// need a join are singles: each is alone in its group, in the last turn.
+template <class Pass> DEVICE void runPass(const EntryArgs& args) {
+  Pass pass(args);
+  typename Pass::Sum sum;
+  pass.take(0);
+#pragma unroll 1
+  for (uint32_t turn = __any_sync(kAllLanes, pass.active()) ? 0 : pass.lastTurn();;) {
+    pass.take(turn), sum = pass.sumSegment();
+    if (turn++ == pass.lastTurn()) break;
+    if (pass.active()) pass.finish(sum);
+    __syncwarp();
+  }
+  if (pass.join(sum)) pass.finish(sum);
+}
