@@ -32,8 +32,8 @@ type BlockOptions struct {
 // to those of a call. With the query heads in place of the key heads, each chooses for itself. A list is
 // in any order, −1 is padding, and a block that is listed twice counts once. The caller closes the mask.
 //
-// It copies index and does not wait. It can be captured, and a replay reads index again. An index that is no
-// block is left out, and is an error of the call that reads anything computed with the mask: see package [handle].
+// It copies index and does not wait. It can be captured, and each replay reads index again; until the first the mask is empty.
+// An index that is no block is left out, and is an error of the call that reads anything computed with the mask: see package [handle].
 func FromBlocks(h *handle.Handle, index *dense.Tensor[int32], keys int, options BlockOptions) (*Mask, error) {
 	var m *masks.Mask
 	err := core.Do((*core.Stream)(h), "attention.FromBlocks", func(c *core.Call) error {

@@ -24,5 +24,8 @@ GATHER_VARIANTS(GATHERING_KERNELS)
 
 #ifdef WITH_WGMMA
 #define WHOLE_KERNELS(...) PLAIN_KERNEL(whole_gathered, true, f16, __VA_ARGS__) PLAIN_KERNEL(whole_gathered, true, bf16, __VA_ARGS__)
-GATHER_VARIANTS(WHOLE_KERNELS)
+#else
+#define NO_KERNEL(T, pass, width, ...) KERNEL(whole_gathered_##pass##_##width##_##T, GatherArgs, gathered::kThreads, 1) { __trap(); }
+#define WHOLE_KERNELS(...) NO_KERNEL(f16, __VA_ARGS__) NO_KERNEL(bf16, __VA_ARGS__)
 #endif
+GATHER_VARIANTS(WHOLE_KERNELS)

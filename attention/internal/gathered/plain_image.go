@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: d90a7d1e4258c6fca4df951f89269366a75b18b5db12c62d5789b816b174018d
+// Source digest: b54b209f5dba3e25f965200007b12400baa6d4d42682a95e7399be6d2b938542
 
 //go:build !cpuonly
 

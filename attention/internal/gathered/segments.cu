@@ -29,7 +29,8 @@ KERNEL(gathered_measure, ListArgs, kEachThreads, 4) {
   } else {
     for (uint32_t query = first; query < min(first + args.groupSize, args.queries); query++) most = max(most, ranges[query].y);
   }
-  args.lengths[n] = count == 0 ? 0 : (count - 1) * size + min(most - list[count - 1] * size, size);
+  // Every choice counts, also in the zeros that a captured mask holds until its replay.
+  args.lengths[n] = count == 0 ? 0 : (count - 1) * size + max(min(most - list[count - 1] * size, size), 1);
 }
 
 // The lists are those of an item, sorted as one.

@@ -1,5 +1,5 @@
 // Code generated from segments.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 3e9cfbb4c4eb494804e4e27f36ad5530764cb212c93353f7b11ff074d8a614f3
+// Source digest: 0222893e76155b90fbd5433d53b6d309dc2a1d44a15c8a1dd366fbcac9476411
 
 //go:build !cpuonly
 
