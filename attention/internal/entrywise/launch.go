@@ -126,8 +126,6 @@ func kernelFor(p *problem.Problem, of pass, views *operandViews, s structure, mo
 	switch {
 	case modified:
 		variants = modifiedVariants
-	case of == queryPass && s.shortAndLocal && p.ValueWidth >= 32:
-		variants = lightVariants[1:] // Half as many lanes have twice as many rows in flight.
 	case of == statisticsPass || of == queryPass:
 		variants = lightVariants
 	case of == shortPass:
