@@ -22,7 +22,7 @@ import (
 type problem struct {
 	DType string `json:"-"`
 	// The operands as they are stored: [rows, heads, width] on a graph, and else
-	// [1, heads, rows, width].
+	// [batch, heads, rows, width].
 	Q        []int `json:"q"`
 	K        []int `json:"k"`
 	V        []int `json:"v"`
@@ -36,6 +36,14 @@ type problem struct {
 	Tiles     [][]int `json:"tiles,omitempty"`     // those of each row of tiles
 	Tile      int     `json:"tile"`                // the side of a tile
 	graph     *graphs.Matrix
+
+	Dropout float64 `json:"dropout,omitempty"`
+	// Chosen is how many blocks of keys each block of queries lists in choices, for each head.
+	Chosen  int `json:"chosen,omitempty"`
+	choices []int32
+	// Lengths are the keys that each sequence has, in pages of that size.
+	Lengths  []int `json:"lengths,omitempty"`
+	pageSize int
 
 	// Score names a formula, which may have a table that is learned.
 	Score string `json:"score,omitempty"`
@@ -64,10 +72,17 @@ func (p *problem) shared() *pytorch.Problem {
 		rowPtr, colIdx, _ := p.graph.Raw()
 		s.Arrays = [][]byte{python.Bytes(rowPtr), python.Bytes(colIdx)}
 	}
+	if p.Chosen > 0 {
+		s.Forward, s.Arrays = false, [][]byte{python.Bytes(p.choices)}
+	}
 	s.Ours = func(c *measure.Case, line result.Line, forward, both pytorch.Answer) {
 		switch {
 		case p.Score != "":
 			timeScored(c, line, p, both)
+		case p.Chosen > 0:
+			timeChosen(c, line, p, both)
+		case p.Lengths != nil:
+			timePaged(c, line, p, forward)
 		case p.DType == num.Float32.String():
 			timeOurs[float32](c, line, p, forward, both)
 		default:
@@ -106,7 +121,7 @@ func (p *problem) rule() attention.Rule {
 	return attention.Full()
 }
 
-func onGraph(s graphs.Source, gat bool) pytorch.Comparison {
+func onGraph(s graphs.Source, dtype string, gat bool) pytorch.Comparison {
 	const heads, width = 4, 32
 	op, scoreWidth := result.GraphAttention, width
 	if gat {
@@ -122,7 +137,7 @@ func onGraph(s graphs.Source, gat bool) pytorch.Comparison {
 			}
 			rows, cols := m.Dims()
 			p := problem{
-				DType: "f32", Q: []int{rows, heads, scoreWidth}, K: []int{cols, heads, scoreWidth}, V: []int{cols, heads, width},
+				DType: dtype, Q: []int{rows, heads, scoreWidth}, K: []int{cols, heads, scoreWidth}, V: []int{cols, heads, width},
 				GAT: gat, Backward: true, graph: m,
 			}
 			return p.shared(), nil
@@ -145,12 +160,15 @@ func sizeFor(r *measure.Run) size {
 	return size{tokens: 4096, heads: max(runtime.GOMAXPROCS(0), 2), cache: 32_768, dtype: "f32", peer: result.PyTorch, onCPU: true}
 }
 
-func onSequence(op, name, peer string, p problem) pytorch.Comparison {
+// The scripts of the peers on sequences.
+const flexScript, libraryScript = "sequence_peer.py", "library_peer.py"
+
+func onSequence(script, op, name, peer string, p problem) pytorch.Comparison {
 	p.V = p.K
 	width := p.Q[3]
 	return pytorch.Comparison{
 		Line:   result.Line{Op: op, Case: fmt.Sprintf("%s/%d", name, width), Width: width, Peer: peer},
-		Script: "sequence_peer.py", Anywhere: p.Score == "", // On the CPU a score_mod has no backward pass.
+		Script: script, Anywhere: p.Score == "", // On the CPU a score_mod has no backward pass.
 		Make: func() (*pytorch.Problem, error) { return p.shared(), nil },
 	}
 }
@@ -161,7 +179,7 @@ func (s size) masked(op, name string, width int, p problem) pytorch.Comparison {
 	if p.K, p.Backward = p.Q, true; p.DType == "" {
 		p.DType = s.dtype
 	}
-	return onSequence(op, name, s.peer, p)
+	return onSequence(flexScript, op, name, s.peer, p)
 }
 
 type namedMask struct {
@@ -201,7 +219,7 @@ func (s size) tiles() pytorch.Comparison {
 func (s size) decode(dtype string) pytorch.Comparison {
 	const heads, keyHeads, width = 32, 8, 128
 	p := problem{DType: dtype, Q: []int{1, heads, 1, width}, K: []int{1, keyHeads, s.cache, width}}
-	return onSequence(result.Decode, fmt.Sprint("cache-", s.cache), result.PyTorch, p)
+	return onSequence(libraryScript, result.Decode, fmt.Sprint("cache-", s.cache), result.PyTorch, p)
 }
 
 // timeMask builds a long window, which is the host's work.

@@ -64,6 +64,12 @@ func newOperands[T dense.Float](c *measure.Case, p *problem) *operands[T] {
 	if p.GAT {
 		s.options.Score = attention.GAT(gatSlope)
 	}
+	if p.Dropout > 0 {
+		random, err := dense.NewRandom(c.H, 1)
+		c.Check(err)
+		c.Defer(random.Close)
+		s.options.Dropout, s.options.Random, s.options.Draw = p.Dropout, random, upload(c, make([]int32, 4), 4)
+	}
 	s.held = c.H.Memory().InUse
 	return s
 }
@@ -110,6 +116,11 @@ func (s *operands[T]) timeAndCheck(c *measure.Case, line result.Line, work func(
 	c.Check(cmp.Or(err, dense.Fill(c.H, s.out, math.NaN())))
 	line.MS = result.MS(c.Fastest([]measure.Work{{Run: recording.Replay}})[0].Time)
 	c.Check(recording.Close())
+	if rate := s.options.Dropout; rate > 0 { // The peer drops other entries.
+		s.options.Dropout = 0
+		c.Check(work(c.H))
+		s.options.Dropout = rate
+	}
 
 	results := []*dense.Tensor[T]{s.out, s.dq, s.dk, s.dv}
 	for _, grad := range s.dTables {
@@ -118,4 +129,12 @@ func (s *operands[T]) timeAndCheck(c *measure.Case, line result.Line, work func(
 		results = append(results, rounded)
 	}
 	return pytorch.Check(c, line, peer, results...)
+}
+
+// upload returns a tensor that lasts as long as c.
+func upload(c *measure.Case, values []int32, shape ...int) *dense.Tensor[int32] {
+	t, err := dense.FromSlice(c.H, values, shape...)
+	c.Check(err)
+	c.Defer(t.Close)
+	return t
 }

@@ -1,6 +1,7 @@
-"""Times FlexAttention on a mask, and scaled_dot_product_attention without one.
+"""Times FlexAttention on a mask.
 
-On the CPU FlexAttention has no backward pass, so there the other takes masks too.
+On the CPU FlexAttention has no backward pass, so there the mask is also given to
+scaled_dot_product_attention.
 """
 
 import dataclasses
@@ -14,9 +15,12 @@ import peer
 import torch
 from torch import Tensor
 from torch._inductor.choices import InductorChoices
-from torch.nn.attention import SDPBackend, sdpa_kernel
-from torch.nn.attention.flex_attention import create_block_mask, flex_attention
-from torch.nn.functional import scaled_dot_product_attention
+from torch.nn.attention.flex_attention import (
+    BlockMask,
+    create_block_mask,
+    flex_attention,
+)
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 Allows = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 ScoreMod = Callable[[Tensor, Tensor, Tensor, Tensor, Tensor], Tensor]
@@ -29,6 +33,10 @@ class Tiling(NamedTuple):
     forward_stages: int
     backward_stages: int
     warps: int
+
+    def name(self, block: int) -> str:
+        """Return a description."""
+        return "blocks of {}, steps of {}, {}+{} stages, {} warps".format(block, *self)
 
     def options(self, block: int) -> dict[str, int]:
         """Return the kernel options."""
@@ -43,6 +51,10 @@ class Tiling(NamedTuple):
             "bwd_num_stages": self.backward_stages,
             "num_warps": self.warps,
         }
+
+
+# For blocks of 64.
+TILINGS = [Tiling(64, 3, 3, 4), Tiling(64, 3, 2, 4), Tiling(32, 2, 2, 4)]
 
 
 class Retiled(peer.Compiled):
@@ -120,21 +132,48 @@ def flex(
     )
     if not tiling:
         return harness.Algorithm(f"blocks of {block}", peer.Compiled(attend), mask)
-    name = "blocks of {}, steps of {}, {}+{} stages, {} warps".format(block, *tiling)
-    return harness.Algorithm(name, Retiled(attend), mask)
+    return harness.Algorithm(tiling.name(block), Retiled(attend), mask)
 
 
-def unmasked(backend: SDPBackend, as_queries: bool) -> harness.Algorithm:
-    """Return a back end, which may take the heads of a group as one head's queries."""
+class Choosing(Retiled):
+    """A function that is given the blocks that each block chooses, and makes the mask."""
 
-    def attend(q: Tensor, k: Tensor, v: Tensor, mask: None) -> Tensor:
-        rows = q.view(*k.shape[:2], -1, q.shape[-1]) if as_queries else q
-        with sdpa_kernel(backend):
-            out = scaled_dot_product_attention(rows, k, v, enable_gqa=not as_queries)
-        return out.reshape(q.shape)
+    BLOCK = 64
 
-    name = f"SDPA {backend.name}" + (", a group as queries" if as_queries else "")
-    return harness.Algorithm(name, attend, lambda: None)
+    def masked(self, *args: Any) -> list[Any]:
+        """Return the arguments, with the mask in place of the choices."""
+        *operands, (counts, index) = args
+        none = torch.zeros_like(counts)  # Every block is full.
+        mask = BlockMask.from_kv_blocks(none, index, counts, index, self.BLOCK)
+        return [*operands, mask]
+
+    def __call__(self, *args: object) -> Tensor:
+        return super().__call__(*self.masked(*args))
+
+    def prepare(self, *args: object) -> None:
+        """Compile a call."""
+        super().prepare(*self.masked(*args))
+
+
+def choosing(problem: dict[str, Any]) -> list[harness.Algorithm]:
+    """Read the chosen blocks, and return FlexAttention with the making of their mask."""
+    batch, heads, tokens, _ = problem["k"]
+    blocks, chosen = tokens // Choosing.BLOCK, problem["chosen"]
+    index = peer.read(torch.int32, batch, heads, blocks, chosen)
+
+    def choices() -> tuple[Tensor, Tensor]:
+        padded = pad(index, (0, blocks - chosen)).to(peer.DEVICE)
+        return torch.full_like(padded[..., 0], chosen), padded
+
+    def tiled(tiling: Tiling) -> harness.Algorithm:
+        options = tiling.options(Choosing.BLOCK)
+
+        def attend(q: Tensor, k: Tensor, v: Tensor, mask: BlockMask) -> Tensor:
+            return flex_attention(q, k, v, block_mask=mask, kernel_options=options)
+
+        return harness.Algorithm(tiling.name(Choosing.BLOCK), Choosing(attend), choices)
+
+    return [tiled(t) for t in TILINGS]
 
 
 def densely_masked(allows: Allows, tokens: int, causal: bool) -> harness.Algorithm:
@@ -154,10 +193,8 @@ def algorithms(request: harness.Request) -> list[harness.Algorithm]:
     """Return the algorithms that compute the problem."""
     problem, tile = request["problem"], request["problem"]["tile"]
     on_cpu = peer.DEVICE == "cpu"
-    if not problem.keys() & {"causal", "window", "documents", "tiles"}:
-        backends = [SDPBackend.FLASH_ATTENTION]
-        backends += [] if on_cpu else [SDPBackend.CUDNN_ATTENTION]
-        return [unmasked(b, grouped) for b in backends for grouped in (False, True)]
+    if "chosen" in problem:
+        return choosing(problem)
     allows, score_mod = mask_function(problem, tile), score_function(problem)
     masked = partial(flex, allows, score_mod, problem["q"][-2])
     if on_cpu:
@@ -166,8 +203,7 @@ def algorithms(request: harness.Request) -> list[harness.Algorithm]:
     if "tiles" in problem:
         tilings = [Tiling(32, 2, 2, 1), Tiling(32, 3, 2, 1), Tiling(32, 4, 1, 1)]
         return [masked(tile, t) for t in tilings]
-    tilings = [Tiling(64, 3, 3, 4), Tiling(64, 3, 2, 4), Tiling(32, 2, 2, 4)]
-    return [masked(128, None)] + [masked(64, t) for t in tilings]
+    return [masked(128, None)] + [masked(64, t) for t in TILINGS]
 
 
 if __name__ == "__main__":

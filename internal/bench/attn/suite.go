@@ -22,10 +22,18 @@ const (
 	partGAT      = "gat"
 	partDecode   = "decode"
 	partMask     = "mask"
+	// Unless they are named, these run only on a GPU.
+	partHalfGraph = "graph-bf16"
+	partModels    = "models"
+	partWindows   = "windows"
+	partFloat32   = "float32"
+	partChosen    = "chosen"
+	partPaged     = "paged"
+	partChanging  = "changing"
 )
 
 // Parts names the groups of cases that can be asked for.
-var Parts = []string{partGraph, partSequence, partScores, partTiles, partGAT, partDecode, partMask}
+var Parts = []string{partGraph, partSequence, partScores, partTiles, partGAT, partDecode, partMask, partHalfGraph, partModels, partWindows, partFloat32, partChosen, partPaged, partChanging}
 
 // Options narrow the suite. The zero value runs all of it.
 type Options struct {
@@ -42,6 +50,10 @@ func (o Options) has(part string) bool {
 		return part == partGraph || !o.namesGraphs()
 	}
 	return slices.Contains(o.Parts, part)
+}
+
+func (o Options) hasLarge(r *measure.Run, part string) bool {
+	return o.has(part) && (r.GPU() || len(o.Parts) > 0)
 }
 
 // sources returns the graphs that o names, or else the usual ones, which are all if none.
@@ -86,14 +98,27 @@ func (o Options) comparisons(r *measure.Run) (all []pytorch.Comparison) {
 	if len(all) > 0 {
 		r.Notef("a sequence has %d tokens and %d heads, and a cache %d keys", size.tokens, size.heads, size.cache)
 	}
+	for _, large := range []struct {
+		part  string
+		cases func() []pytorch.Comparison
+	}{{partModels, models}, {partWindows, windows}, {partFloat32, inFloat32}, {partChosen, chosenBlocks}, {partPaged, paged}} {
+		if o.hasLarge(r, large.part) {
+			all = append(all, large.cases()...)
+		}
+	}
 	if o.has(partGAT) {
 		for _, s := range o.sources(r, "arxiv") {
-			all = append(all, onGraph(s, true))
+			all = append(all, onGraph(s, "f32", true))
 		}
 	}
 	if o.has(partGraph) {
 		for _, s := range o.sources(r) {
-			all = append(all, onGraph(s, false))
+			all = append(all, onGraph(s, "f32", false))
+		}
+	}
+	if o.hasLarge(r, partHalfGraph) {
+		for _, s := range o.sources(r) {
+			all = append(all, onGraph(s, "bf16", false))
 		}
 	}
 	return all
@@ -102,6 +127,9 @@ func (o Options) comparisons(r *measure.Run) (all []pytorch.Comparison) {
 // Run runs the cases that o selects.
 func Run(r *measure.Run, o Options) {
 	pytorch.Run(r, o.comparisons(r), pytorch.Options{Scripts: scripts, Alone: o.Alone})
+	if o.hasLarge(r, partChanging) {
+		timeChanging(r)
+	}
 	if o.has(partMask) {
 		r.Do("building a mask", timeMask)
 	}

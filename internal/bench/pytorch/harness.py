@@ -11,6 +11,7 @@ import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import peer
@@ -18,6 +19,7 @@ import torch
 
 Request = dict[str, Any]
 Attempt = dict[str, Any]
+Measurement = tuple[float, int, list[torch.Tensor]]  # ms, extra bytes and the results
 
 
 @dataclass
@@ -27,13 +29,35 @@ class Algorithm:
     name: str
     function: Callable[..., torch.Tensor]
     constants: Callable[[], object]  # what has no gradient, such as a mask or a graph
-    # Where function has another rule for ties than ours, this gives the gradients to check.
+    # What to check, where function cannot agree with ours, as with ties or dropout.
     reference: Callable[..., torch.Tensor] | None = None
 
     def prepare(self, *arguments: object) -> None:
         """Compile a call, if that is needed and has not been done."""
         if isinstance(self.function, peer.Compiled):
             self.function.prepare(*arguments)
+
+    def measure(self, operands: list[torch.Tensor], backward: bool) -> Measurement:
+        """Time a call, given its inputs and then the gradient of its result."""
+        *inputs, d_out = operands
+        arguments = [*inputs, self.constants()]
+        self.prepare(*arguments)
+
+        def run(function: Callable[..., torch.Tensor]) -> list[torch.Tensor]:
+            out = function(*arguments)
+            return [out, *(torch.autograd.grad(out, inputs, d_out) if backward else ())]
+
+        work = partial(run, self.function)
+        if peer.DEVICE == "cuda":
+            peer.make_room_for_tuning()
+            ms = peer.median_ms(work)
+            torch.cuda.empty_cache()
+            torch.cuda.reset_peak_memory_stats()
+            results = work()
+            extra = torch.cuda.max_memory_allocated() - torch.cuda.memory_allocated()
+        else:
+            results, ms, extra = work(), peer.wall_ms(work), 0
+        return ms, extra, run(self.reference) if self.reference else results
 
 
 def eager_and_compiled(
@@ -93,26 +117,7 @@ class Workload:
         self, algorithm: Algorithm, backward: bool
     ) -> tuple[Attempt, list[torch.Tensor]]:
         """Return an algorithm's figures and its folded results."""
-        *inputs, d_out = self.operands(backward)
-        arguments = [*inputs, algorithm.constants()]
-        algorithm.prepare(*arguments)
-
-        def work() -> list[torch.Tensor]:
-            out = algorithm.function(*arguments)
-            return [out, *(torch.autograd.grad(out, inputs, d_out) if backward else ())]
-
-        if peer.DEVICE == "cuda":
-            peer.make_room_for_tuning()
-            ms = peer.median_ms(work)
-            torch.cuda.empty_cache()
-            torch.cuda.reset_peak_memory_stats()
-            results = work()
-            extra = torch.cuda.max_memory_allocated() - torch.cuda.memory_allocated()
-        else:
-            results, ms, extra = work(), peer.wall_ms(work), 0
-        if backward and algorithm.reference:
-            out = algorithm.reference(*arguments)
-            results[1:] = torch.autograd.grad(out, inputs, d_out)
+        ms, extra, results = algorithm.measure(self.operands(backward), backward)
         return {"ms": ms, "extra_bytes": extra}, [self.fold(r) for r in results]
 
     def compile(self, algorithms: list[Algorithm], backward: bool) -> None:

@@ -13,6 +13,14 @@ func mib(bytes int64) string { return fmt.Sprintf("%.1f", result.MiB(bytes)) }
 
 func caseOf(l result.Line) string { return l.Case }
 
+// attentionTables has a table for each type.
+func attentionTables(lines []result.Line) (text string) {
+	for _, group := range groups(lines, func(l result.Line) string { return l.DType }) {
+		text += attentionTable(group)
+	}
+	return text
+}
+
 // attentionTable has a row for each case: forward alone, and with backward.
 func attentionTable(lines []result.Line) string {
 	header := []string{"case", "forward", "peer", "speed-up", "with backward", "peer", "speed-up", "our extra MiB", "the peer's"}

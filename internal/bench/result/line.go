@@ -36,10 +36,17 @@ const (
 	SequenceAttention = "sequence-attention"
 	TileAttention     = "tile-attention"
 	GAT               = "gat"
+	// ModelAttention has the full and causal masks of today's models, and WindowAttention their windows.
+	ModelAttention  = "model-attention"
+	WindowAttention = "window-attention"
+	// ChosenAttention makes its mask of chosen blocks in each call.
+	ChosenAttention = "chosen-attention"
 	// ScoreAttention has a formula on the scores.
 	ScoreAttention = "score-attention"
 	// Decode is one query against a cache of keys. It has only a forward pass.
 	Decode = "decode"
+	// PagedDecode is that for sequences of different lengths, whose caches are in pages.
+	PagedDecode = "paged-decode"
 	// Epoch is a step of training on a whole graph, or the steps on the batches of a collection.
 	Epoch = "epoch"
 	// HalfEpoch is that in bfloat16, where PyG runs under autocast.
@@ -65,6 +72,10 @@ const (
 	ScoreFirstUse = "score-first-use"
 	// EmbeddingStep is a step on a large table with a sparse gradient, beside one on a small table.
 	EmbeddingStep = "embedding-step"
+	// NewMask is attention with a mask that is made on the device in each call, beside one that is kept.
+	NewMask = "new-mask"
+	// Invariant is a call with that option, beside one without.
+	Invariant = "invariant"
 	// Mask is the building of a mask.
 	Mask = "mask"
 
@@ -94,6 +105,8 @@ const (
 	PyG           = "PyG compiled"
 	PyGEager      = "PyG eager"
 	Flex          = "FlexAttention"
+	CuDNN         = "cuDNN"
+	Efficient     = "PyTorch's memory-efficient kernel"
 	Gonum         = "gonum"
 	Bowman        = "james-bowman/sparse"
 	BowmanReusing = "james-bowman/sparse, reusing its result"

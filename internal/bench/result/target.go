@@ -27,8 +27,8 @@ type Target struct {
 
 // Targets lists the targets of all suites.
 var Targets = []Target{
-	{Name: "SpMM f32 against cuSPARSE", Op: SpMM, DType: "f32", Peer: CuSPARSESpMM, Mean: 1.5, Worst: 1},
-	{Name: "SpMM bf16 against cuSPARSE", Op: SpMM, DType: "bf16", Peer: CuSPARSESpMM, Mean: 1.5, Worst: 1},
+	{Name: "SpMM f32 against cuSPARSE", Op: SpMM, DType: "f32", Peer: CuSPARSESpMM, Mean: 1.75, Worst: 1},
+	{Name: "SpMM bf16 against cuSPARSE", Op: SpMM, DType: "bf16", Peer: CuSPARSESpMM, Mean: 2.5, Worst: 1},
 	{Name: "SDDMM f32 against cuSPARSE", Op: SDDMM, DType: "f32", Peer: CuSPARSESDDMM, Mean: 2.5, Worst: 1},
 	{Name: "SpMM f32 on fuller matrices against cuSPARSE or dense cuBLAS", Op: SpMM + Fuller, DType: "f32", Peer: SparseOrDense, Mean: 1.3, Worst: 1},
 	{Name: "SpMM bf16 on fuller matrices against cuSPARSE or dense cuBLAS", Op: SpMM + Fuller, DType: "bf16", Peer: SparseOrDense, Mean: 0.8, Worst: 0.5},
@@ -67,8 +67,15 @@ var Targets = []Target{
 	{Name: "Sums against PyTorch", Op: Sum, Peer: PyTorch, Mean: 1.2, Worst: 0.95},
 	{Name: "Embedding step's cost, a million rows over 10,000", Op: EmbeddingStep, Cost: 1.5},
 	{Name: "Messages against PyG", Op: Message, Peer: PyG, Mean: 2, Worst: 1.3},
-	{Name: "Graph attention against PyG", Op: GraphAttention, Peer: PyG, Mean: 3},
-	{Name: "Sequence attention against FlexAttention", Op: SequenceAttention, Peer: Flex, Mean: 1.3, Worst: 0.9},
+	{Name: "Graph attention against PyG", Op: GraphAttention, DType: "f32", Peer: PyG, Mean: 4, Worst: 2},
+	{Name: "Graph attention bf16 against PyG", Op: GraphAttention, DType: "bf16", Peer: PyG, Mean: 1},
+	{Name: "Sequence attention against FlexAttention", Op: SequenceAttention, Peer: Flex, Mean: 1.4, Worst: 1.2},
+	{Name: "Causal and full attention against cuDNN", Op: ModelAttention, Peer: CuDNN, Mean: 0.95, Worst: 0.8},
+	{Name: "Windows against cuDNN", Op: WindowAttention, Peer: CuDNN, Mean: 1.3, Worst: 1.05},
+	{Name: "Attention f32 against PyTorch's memory-efficient kernel", Op: ModelAttention, Peer: Efficient, Mean: 1.3, Worst: 1},
+	{Name: "A new mask at each step against a kept one", Op: NewMask, Mean: 0.9, Worst: 0.85},
+	{Name: "Chosen blocks against FlexAttention", Op: ChosenAttention, Peer: Flex, Mean: 1.5},
+	{Name: "Paged decoding against cuDNN", Op: PagedDecode, Peer: CuDNN, Mean: 0.95, Worst: 0.9},
 	{Name: "Causal attention on the CPU against PyTorch", Op: SequenceAttention, Peer: PyTorch, Cases: []string{"causal/64", "causal/128"}, Mean: 1, Worst: 1},
 	{Name: "Attention with a formula against FlexAttention", Op: ScoreAttention, Peer: Flex, Mean: 1.3},
 	{Name: "Soft cap's and ALiBi's cost, over plain attention", Op: ScoreCost, Cost: 1.25},
