@@ -38,8 +38,7 @@
 //
 //   - Any matrix times the identity is unchanged, subnormal numbers included.
 //   - A NaN or an infinity reaches only the results whose sums hold it.
-//   - The error against float64 is typically a quarter to a half of cuBLAS's. Where two or three
-//     terms outweigh all others, either may be the greater, and both are under a unit in the last place.
+//   - The error against float64 is no greater than cuBLAS's, and typically a quarter to a half of it.
 //
 // A result over about 10²⁴ is computed again on the CUDA cores, which is many times slower.
 //

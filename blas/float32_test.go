@@ -67,8 +67,6 @@ func TestExtremesReachOnlyTheirSums(t *testing.T) {
 
 // fewTerms are data in which two or three terms make up all the bits of a sum. cuBLAS then rounds
 // only so often, and both errors are about one unit in the last place, or less.
-const fewTerms = "a range of 2^152"
-
 // kindsOfData draw the factors of a term, from a and from b.
 var kindsOfData = []struct {
 	name string
@@ -77,7 +75,7 @@ var kindsOfData = []struct {
 	{"normal", normal, normal},
 	{"positive", positive, positive},
 	{"a wide range", wide(20), wide(20)},
-	{fewTerms, wide(38), wide(38)},
+	{"a range of 2^152", wide(38), wide(38)},
 	{"tiny", scaled(0x1p-120), scaled(0x1p60)},
 	{"subnormal", scaled(0x1p-135), scaled(0x1p40)},
 	{"subnormal results", scaled(0x1p-70), scaled(0x1p-70)},
@@ -110,7 +108,7 @@ func TestErrorIsNoGreaterThanThatOfCuBLAS(t *testing.T) {
 			for _, kind := range kindsOfData {
 				m, n, k := size[0], size[1], size[2]
 				c.Run(problem{m: m, n: n, k: k}.String()+"/"+kind.name, func(c *gputest.Case) {
-					compareErrors(c, drawn(c, m, k, kind.a), drawn(c, n, k, kind.b).T(), kind.name == fewTerms)
+					compareErrors(c, drawn(c, m, k, kind.a), drawn(c, n, k, kind.b).T())
 				})
 			}
 		}
@@ -141,7 +139,7 @@ func widened(c *gputest.Case, t *dense.Tensor[float32]) *dense.Tensor[float64] {
 }
 
 // compareErrors compares the norms of the differences from a product in float64.
-func compareErrors(c *gputest.Case, a, b *dense.Tensor[float32], withinUnit bool) {
+func compareErrors(c *gputest.Case, a, b *dense.Tensor[float32]) {
 	m, n := a.Shape()[0], b.Shape()[1]
 	exact, got := zeros[float64](c, m, n), zeros[float32](c, m, n)
 	if must(blas.GoesToCuBLAS(c.H, got, a, b, 0)) {
@@ -157,8 +155,8 @@ func compareErrors(c *gputest.Case, a, b *dense.Tensor[float32], withinUnit bool
 	norm := zeros[float64](c)
 	c.Must(blas.Norm(c.H, norm, exact.Reshape(-1)))
 	unit := 0x1p-23 * gputest.Values(c, norm)[0]
-	c.Logf("the error is %.2g units in the last place, and that of cuBLAS %.2g", ours/unit, theirs/unit)
-	if good := ours <= theirs || withinUnit && ours <= unit; !good {
+	c.Logf("the error is %.3g units in the last place, and that of cuBLAS %.3g", ours/unit, theirs/unit)
+	if !(ours <= theirs) {
 		c.Fail()
 	}
 }

@@ -70,7 +70,7 @@ func mergeCycles(cut plan, e extent) float64 {
 
 // stepCycles is the time of the consumers, or that of the loaders' copies if it is longer.
 func (l workload) stepCycles(plan pipelinePlan) float64 {
-	const sharingGain, splitOnceGain, copyLoss = 0.97, 0.94, 1.2
+	const sharingGain, splitOnceGain, copyLoss, compensationLoss = 0.97, 0.94, 1.2, 1.15
 	cycles, copying := plan.cost, l.copying[0]*pipelineRows
 	if plan.splitsOnce {
 		cycles *= splitOnceGain
@@ -79,6 +79,9 @@ func (l workload) stepCycles(plan pipelinePlan) float64 {
 	}
 	if plan.cluster > 1 {
 		cycles *= sharingGain
+	}
+	if l.compensated() {
+		cycles *= compensationLoss
 	}
 	// The widest tile takes about half the time where only half of it is needed.
 	if n := l.whole[0].n; plan.cols == 256 && (n-1)%plan.cols < plan.cols/2 {

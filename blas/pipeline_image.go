@@ -1,5 +1,5 @@
 // Code generated from pipeline.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e29aa97089761e299c6f4f76862f4a62e6dc870158afac1b4c03510256f28edc
+// Source digest: c71c91907cc703a49fa7c25d2bc8160852871c22378bc681d0b13745af53a6fc
 
 //go:build !cpuonly
 

@@ -12,6 +12,8 @@ const (
 	pipelineRows   = 128
 	pipelineShared = 227 << 10 // bytes, all that a block can have
 	lineBytes      = 128       // of a row in one step
+	// A float32 sum of fewer terms than shortSum is compensated, which only the tile with so many columns can do.
+	shortSum, shortSumCols = 256, 64
 )
 
 // The cost of these tiles is the cycles of a step.
@@ -27,7 +29,7 @@ var pipelineTiles = []tile{
 
 const (
 	leastPipelineWork = 1 << 24 // multiply-adds; less takes as long as a launch on any kernel
-	// In a shorter sum the CUDA cores round so seldom that the truncations of the tensor cores can show.
+	// In a shorter sum the CUDA cores round so seldom that even a compensated one can be worse.
 	leastFloat32Terms = 128
 	mostSplitOnce     = 1 << 25 // elements; the thirds of more would take much memory for a small gain
 )
@@ -96,21 +98,35 @@ func (w pipeline) workload(multiprocessors int) workload {
 // best returns the plan that ends soonest, and whether that is sooner than on the other kernels.
 // It never times anything, so the order of a sum is the same on every run.
 func (l workload) best() (best pipelinePlan, ok bool) {
-	var work, results float64
-	for _, e := range l.typical {
-		work, results = work+e.results()*float64(e.k), results+e.results()
-	}
-	if work < leastPipelineWork || !isHalf(l.of) && work < leastFloat32Terms*results {
+	work, terms := l.work()
+	if work < leastPipelineWork || !isHalf(l.of) && terms < leastFloat32Terms {
 		return best, false
 	}
 	least := l.otherCycles()
 	for way := range l.ways() {
+		if l.compensated() && way.cols != shortSumCols {
+			continue
+		}
 		plan := l.plan(way)
 		if cycles := l.cycles(plan); cycles < least {
 			best, least, ok = plan, cycles, true
 		}
 	}
 	return best, ok
+}
+
+// work returns the multiply-adds, and the mean length of a sum.
+func (l workload) work() (work, terms float64) {
+	var results float64
+	for _, e := range l.typical {
+		work, results = work+e.results()*float64(e.k), results+e.results()
+	}
+	return work, work / results
+}
+
+func (l workload) compensated() bool {
+	_, terms := l.work()
+	return !isHalf(l.of) && terms < shortSum
 }
 
 // ways yields those that the kernels have for l.

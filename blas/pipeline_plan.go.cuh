@@ -6,6 +6,8 @@
 constexpr int kPipelineRows = 128;
 constexpr int kPipelineShared = 232448;
 constexpr int kLineBytes = 128;
+constexpr int kShortSum = 256;
+constexpr int kShortSumCols = 64;
 
 #define PIPELINE_TILES(X) \
   X(f32, 128, 128, 512, 1, 1950) \

@@ -3,6 +3,9 @@
 // The tensor cores truncate their sums. So the products of the high thirds leave them after
 // every 32 terms, for ordinary additions. The other five are 256 times smaller, and have sums
 // of their own, which stay longer. A sum that is not finite is computed again on the CUDA cores.
+//
+// The CUDA cores round a short sum so seldom that this could be worse. So there the high
+// products leave after every 16 terms, and what their additions lose is kept too.
 #pragma once
 
 #include "blas/pipeline/args.cuh"
@@ -135,26 +138,44 @@ template <class S> struct ThirdsConsumer {
 
   DEVICE void release() { arrive(stages.empty()), stages.advance(); }
 
+  // Thirds are those of a step, of both operands.
+  struct Thirds {
+    const Fragments& a;
+    const uint64_t b;
+
+    template <int N> DEVICE void multiply(float (&to)[N], Third ofA, Third ofB, int k, int col, bool add) const {
+      wgmma<bf16, 2 * N, Major::K, Major::K>(to, a[ofA][k], b + (ofB * S::kPlaneBytes + col * kPlaneLineBytes + 32 * k) / 16, add);
+    }
+
+    DEVICE void multiplySmall(float (&small)[kSums], int k, bool add) const {
+      multiply(small, kLow, kHigh, k, 0, add), multiply(small, kHigh, kLow, k, 0, true), multiply(small, kMiddle, kMiddle, k, 0, true);
+      multiply(small, kMiddle, kHigh, k, 0, true), multiply(small, kHigh, kMiddle, k, 0, true);
+    }
+  };
+
+  DEVICE Thirds awaitB(const Fragments& a) {
+    if (!S::kOnce) planes.awaitFull();
+    return {a, planeDescriptor(S::kOnce ? S::stage(stages.slot, 1) : S::planes(planes.slot))};
+  }
+
+  DEVICE void releaseB() {
+    if (S::kOnce) return release();
+    arriveAsWarp(planes.empty());
+    planes.advance();
+  }
+
   // step takes the high products 64 columns at a time, for lack of registers, and adds
   // them to the sums while the tensor cores are busy with the small ones.
   DEVICE void step(float (&sums)[kSums], float (&high)[32], float (&small)[kSums], const Fragments& a, bool add) {
     constexpr int kHalves = S::kCols / 64;
-    const uint64_t b = planeDescriptor(S::kOnce ? S::stage(stages.slot, 1) : S::planes(planes.slot));
-    auto multiply = [&](auto& to, Third ofA, Third ofB, int k, int col, bool add) {
-      const uint64_t from = b + (ofB * S::kPlaneBytes + col * kPlaneLineBytes + 32 * k) / 16;
-      wgmma<bf16, 2 * sizeof to / sizeof(float), Major::K, Major::K>(to, a[ofA][k], from, add);
-    };
-    if (!S::kOnce) planes.awaitFull();
+    const Thirds t = awaitB(a);
 #pragma unroll
     for (int half = 0; half < kHalves; half++) {
       wgmmaFence();
-      multiply(high, kHigh, kHigh, 0, 64 * half, false), multiply(high, kHigh, kHigh, 1, 64 * half, true);
+      t.multiply(high, kHigh, kHigh, 0, 64 * half, false), t.multiply(high, kHigh, kHigh, 1, 64 * half, true);
       wgmmaCommit();
 #pragma unroll
-      for (int k = half; k < half + 2 / kHalves; k++) {
-        multiply(small, kLow, kHigh, k, 0, add || k > 0), multiply(small, kHigh, kLow, k, 0, true), multiply(small, kMiddle, kMiddle, k, 0, true);
-        multiply(small, kMiddle, kHigh, k, 0, true), multiply(small, kHigh, kMiddle, k, 0, true);
-      }
+      for (int k = half; k < half + 2 / kHalves; k++) t.multiplySmall(small, k, add || k > 0);
       wgmmaCommit();
       half + 1 < kHalves ? wgmmaWait<1>(high) : wgmmaWait<0>(high);
 #pragma unroll
@@ -162,17 +183,49 @@ template <class S> struct ThirdsConsumer {
       fenceRegisters(sums);
     }
     fenceRegisters(small);
-    if (S::kOnce) return release();
-    arriveAsWarp(planes.empty());
-    planes.advance();
+    releaseB();
+  }
+
+  // sumShort is for the narrow tile, which has the registers.
+  DEVICE void sumShort(float (&sums)[kSums], float (&first)[kSums], int terms, bool alongK) {
+    float second[kSums], small[kSums], lost[kSums] = {};
+    auto promote = [&](const float (&high)[kSums]) {
+#pragma unroll
+      for (int i = 0; i < kSums; i++) {
+        const float sum = sums[i] + high[i];
+        lost[i] += high[i] - (sum - sums[i]), sums[i] = sum;
+      }
+    };
+    int done = 0;
+#pragma unroll 1
+    do {
+      Fragments a;
+      takeA(a, alongK);
+      const Thirds t = awaitB(a);
+      wgmmaFence();
+      t.multiply(first, kHigh, kHigh, 0, 0, false), t.multiply(second, kHigh, kHigh, 1, 0, false);
+      wgmmaCommit();
+      t.multiplySmall(small, 0, done > 0), t.multiplySmall(small, 1, true);
+      wgmmaCommit();
+      wgmmaWait<1>(first), fenceRegisters(second);
+      promote(first), promote(second);
+      fenceRegisters(sums), fenceRegisters(lost), wgmmaWait<0>(small);
+      releaseB();
+    } while ((done += S::kDepth) < terms);
+#pragma unroll
+    for (int i = 0; i < kSums; i++) sums[i] += small[i] + lost[i];
   }
 
   DEVICE void multiply(float (&sums)[kSums], const Job<f32>& job) {
     constexpr int kSmallTerms = 1024;  // Their truncations would show in a sum some hundred times as long.
     const bool alongK = uniform<int>(job.sides[0].alongK);
     float high[32];  // In a narrower scope the compiler lets it share local memory with the copy of redo.
+    int left = uniform(job.terms);
+    if constexpr (S::kCols == kShortSumCols) {
+      if (left > 0 && left < kShortSum) sumShort(sums, high, left, alongK), left = 0;
+    }
 #pragma unroll 1
-    for (int left = uniform(job.terms); left > 0;) {
+    while (left > 0) {
       float small[kSums];
       const int stop = max(left - kSmallTerms, 0);
       bool add = false;
