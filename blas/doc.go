@@ -38,7 +38,8 @@
 //
 //   - Any matrix times the identity is unchanged, subnormal numbers included.
 //   - A NaN or an infinity reaches only the results whose sums hold it.
-//   - The error against float64 is no greater than cuBLAS's, and typically a quarter to a half of it.
+//   - The error against float64 is typically a quarter to a half of cuBLAS's. The two are level
+//     where a few terms of each sum outweigh all the others.
 //
 // A result over about 10²⁴ is computed again on the CUDA cores, which is many times slower.
 //

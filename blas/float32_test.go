@@ -156,7 +156,8 @@ func compareErrors(c *gputest.Case, a, b *dense.Tensor[float32]) {
 	c.Must(blas.Norm(c.H, norm, exact.Reshape(-1)))
 	unit := 0x1p-23 * gputest.Values(c, norm)[0]
 	c.Logf("the error is %.3g units in the last place, and that of cuBLAS %.3g", ours/unit, theirs/unit)
-	if !(ours <= theirs) {
+	const noise = 1.01 // Where a few terms outweigh all others the errors are level, and each is a sample.
+	if !(ours <= noise*theirs) {
 		c.Fail()
 	}
 }
