@@ -9,6 +9,7 @@ asked to check, {"loss"} with the logits, both without dropout and before any up
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
+from unittest import mock
 
 import peer
 import torch
@@ -133,9 +134,12 @@ class Trainer:
         self.network.read_weights()
 
     def evaluate(self) -> tuple[float, Tensor]:
-        """Return the loss and the logits, without dropout."""
-        x, graph, rows, labels = self.arguments()
-        with torch.no_grad():
+        """Return the loss and the logits, without dropout.
+
+        They are in float32, as the sparse product rounds its partial sums to bfloat16.
+        """
+        with mock.patch.object(self.network, "autocast", False), torch.no_grad():
+            x, graph, rows, labels = self.arguments()
             logits = self.network.eval()(x, graph)
         self.network.train()
         return functional.cross_entropy(logits[rows], labels).item(), logits.cpu()
