@@ -169,6 +169,7 @@ func TestDecode(t *testing.T) {
 		stepCase{lengths: []int{300, 17}, tokens: 1, pageSize: 64}.on(2, testCase{width: 256, valueWidth: 136, sinks: true, invariant: true, layout: gputest.Permuted}),
 		fewTokens.on(10, testCase{keyHeads: 2, width: 16, valueWidth: 8, sinks: true, score: scoring{"dot", -0.3}}),
 		oneChunk.on(3, testCase{keyHeads: 1, width: 5, valueWidth: 67, layout: gputest.Transposed, mode: sparsetest.OtherThreads}),
+		stepCase{lengths: sparsetest.Cycle(1100, 0, 2), tokens: 1, pageSize: 2}.on(1, testCase{width: 2, valueWidth: 1}),
 		manyShort.on(1, testCase{width: 8, valueWidth: 8, omit: []string{"lse"}}),
 	}
 	gputest.RunFloats(t, checkEachPaged[float32](cases), checkEachPaged[float64](cases), checkEachPaged[half.Float16](cases), checkEachPaged[half.BFloat16](cases))

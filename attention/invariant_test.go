@@ -19,11 +19,14 @@ import (
 )
 
 func TestInvariantCallsAndTheirGradients(t *testing.T) {
-	cases := append(rangeCases(), over(windowOf(70, 333, 40, 3), 0), testCase{mask: causalOf(90, 40)}, testCase{mask: fullOf(3, 0)})
+	cases := append(rangeCases(), over(windowOf(70, 333, 40, 3), 0), testCase{mask: causalOf(90, 40)}, testCase{mask: fullOf(3, 0)},
+		testCase{mask: causalOf(5, 300), items: []int{2, 3, 2}, axes: map[string][]int{"q": {3, 2}, "k": {2, 1, 2}, "v": {1}}})
 	for i := range cases {
 		tc := &cases[i]
 		tc.invariant, tc.width, tc.valueWidth, tc.layout = true, 24, 16, gputest.Layouts()[i%len(gputest.Layouts())]
-		*tc = poisoned(*tc)
+		if tc.axes == nil {
+			*tc = poisoned(*tc)
+		}
 	}
 	checkInTwoTypes(t, cases)
 }

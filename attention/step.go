@@ -59,7 +59,8 @@ func NewStep(h *handle.Handle, paging Paging, tokens int) (*Step, error) {
 				return errs.Shape("%s is %v, and Table is %v", v.Name, v.Layout, table.Layout)
 			}
 		}
-		made, positions := decode.Step{Pages: s.pages, PageSize: s.pageSize}, core.View{}
+		var positions core.View
+		made := decode.Step{Pages: s.pages, PageSize: s.pageSize}
 		s.table, made.Table = c.Alloc(num.Int32, table.Dims()...)
 		s.spans, made.Spans = c.Alloc(num.Int32, sequences, 2)
 		if s.positions, positions = c.Alloc(num.Int32, sequences, tokens); c.Err() == nil {
@@ -82,7 +83,7 @@ func (s *Step) Dims() (sequences, tokens int) {
 }
 
 // Positions returns a view of the position of each token in its sequence, [sequences, tokens].
-// That of padding is 0. It is for position embeddings, and no call on s reads it.
+// That of padding is 0. It is for position embeddings.
 func (s *Step) Positions() *dense.Tensor[int32] {
 	if s == nil {
 		return nil

@@ -71,8 +71,11 @@ func (b *batch[T]) read(texts [][]int32) (all []float32, err error) {
 		counts[i] = int32(copy(padded[i*longest:], text))
 	}
 	tokens, err := dense.FromSlice(h, padded, len(texts), longest)
+	if err != nil {
+		return nil, err
+	}
 	defer tokens.Close()
-	if err := cmp.Or(err, b.paging.Counts.SetSlice(h, counts)); err != nil {
+	if err := b.paging.Counts.SetSlice(h, counts); err != nil {
 		return nil, err
 	}
 	err = b.step(h, tokens, func(logits *dense.Tensor[float32]) error {

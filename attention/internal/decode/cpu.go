@@ -276,7 +276,7 @@ func (p *partial[F]) join(part partial[F]) {
 	if part.top > p.top {
 		lower, p.top = p, part.top
 	}
-	lower.sum = F(lower.sum * shrink) // The conversion keeps it from being fused with the sum.
+	lower.sum *= shrink
 	lower.scale(shrink)
 	p.sum += part.sum
 	simd.Add(p.out[:len(part.out)], p.out, part.out)

@@ -20,9 +20,6 @@ import (
 
 var decodeKernels cuda.Module
 
-// Tune is temporary.
-var Tune struct{ Stages, Percent, Least, Warps, Join, Whole, NoPrefetch int }
-
 // role is a place among the operands of the kernels.
 type role int32
 
@@ -46,6 +43,9 @@ const (
 	joinThreads = 256
 	partialHead = 4 // elements before the values of a partial result, which keeps those aligned
 )
+
+// startSteps is about how many steps a block could do in the time that it takes to start a tile.
+const startSteps = 2
 
 // variant is how a kernel for the tensor cores was compiled.
 type variant struct {
@@ -94,9 +94,9 @@ type decodeArgs struct {
 	sequences, keyHeads, tokens, window, width, valueWidth uint32
 	firstQuery                                             int32
 	tiles                                                  uint32
-	unitBits, leastUnits, partialSize, stages              uint32
-	invariant, inPacks, prefetch                           bool
-	_                                                      [5]byte
+	unitBits, startUnits, partialSize, stages              uint32
+	invariant, inPacks                                     bool
+	_                                                      [6]byte
 }
 
 // launch is a kernel, with the shape of its blocks.
@@ -121,14 +121,9 @@ func (p *call) pickLaunch(c *core.Call) launch {
 			columns: 32 * num.CeilDiv(max(p.ValueWidth, 1), 32), resident: rowBlocks * mostWarps / warps,
 		}
 	}
-	const reserved = 1024 // bytes of shared memory, for each block
-	stages := 3
+	const stages, reserved = 3, 1024 // the latter is bytes of shared memory, for each block
 	v := tileVariants[slices.IndexFunc(tileVariants, func(v variant) bool { return v.width >= max(p.Width, p.ValueWidth) })]
 	warps := min(num.CeilDiv(rows, warpRows), mostWarps)
-	if Tune.Stages > 0 {
-		stages = Tune.Stages
-	}
-	warps = max(warps, Tune.Warps)
 	grid := cuda.Grid{Threads: 32 * warps, Shared: stages * 2 * v.keys * v.width * t.Size()}
 	return launch{
 		name: fmt.Sprintf("tiles_%d_%v", v.width, t), grid: grid, tileRows: min(rows, warps*warpRows), keys: v.keys, columns: v.width, stages: stages,
@@ -150,16 +145,13 @@ func (p *call) onCUDA(c *core.Call) {
 	tiles := p.sequences * p.KeyHeads * int(args.tiles)
 	l.grid.Blocks, l.grid.Dependent = tiles, true
 
-	unit := l.keys
+	unit, startUnits := l.keys, startSteps
 	if p.Invariant {
-		unit = chunkKeys
+		unit, startUnits = chunkKeys, 0
 	}
-	units, blocks := num.CeilDiv(p.window, unit), l.resident*c.GPU().SMs
-	if Tune.Percent > 0 {
-		blocks = blocks * Tune.Percent / 100
-	}
-	args.leastUnits = uint32(max(max(Tune.Least, 1)*l.keys/unit, 1))
-	if !p.splits(tiles, units, unit, blocks) {
+	units, blocks := num.CeilDiv(p.window, unit)+startUnits, l.resident*c.GPU().SMs
+	args.startUnits = uint32(startUnits)
+	if !p.splits(args, tiles, units, blocks) {
 		p.launch(c, l, args)
 		return
 	}
@@ -206,7 +198,7 @@ func (p *call) join(c *core.Call, args decodeArgs, partials int) {
 		if teams = 1; partials > v.batch && rows <= joinVariants[1].blocks*c.GPU().SMs {
 			v = joinVariants[1]
 		}
-	} else if p.paged() && p.sequences > 1 && Tune.Join != 1 {
+	} else if p.paged() && p.sequences > 1 {
 		teams = num.CeilDiv(2*partials, v.batch) // Some sequences may be longer than the rest.
 	}
 	lanes := (int(args.partialSize) - partialHead) / v.columns
@@ -219,18 +211,21 @@ func (p *call) join(c *core.Call, args decodeArgs, partials int) {
 
 // splits tells whether to split the keys evenly over the blocks that the card holds, given the
 // most tiles and the most units of each that there can be.
-func (p *call) splits(tiles, units, unit, blocks int) bool {
+func (p *call) splits(args decodeArgs, tiles, units, blocks int) bool {
 	const (
 		mostSequences = 1024 // as each warp reads all their lengths
-		fewestKeys    = 129  // that make up for a second launch
+		fewKeys       = 128  // which do not make up for a second launch
 		waves         = 4    // of whole tiles, which even out by themselves
+		smallScratch  = 64 << 20
 	)
-	if Tune.Whole > 0 {
+	// The tiles of a prompt are many and start longest first, while single tokens differ by any amount.
+	full := tiles >= waves*blocks || p.Queries*p.Group() > warpRows && tiles >= blocks
+	if full || p.sequences > mostSequences || p.window <= fewKeys || tiles*units >= math.MaxInt32 {
 		return false
 	}
-	// Tiles of one sequence are about equally long, and those of a step's tokens can differ by any amount.
-	full := tiles >= waves*blocks || p.Queries*p.Group() > warpRows && tiles >= blocks
-	return !full && p.sequences <= mostSequences && units > 1 && units*unit >= fewestKeys && tiles*units < math.MaxInt32
+	// An invariant call keeps a partial result for each chunk of the capacity, which must not outgrow the cache.
+	scratch := tiles * units * int(args.tileRows.Value*args.partialSize) * p.Out.Type.Compute().Size()
+	return !p.Invariant || units > 1 && scratch <= max((p.K.Len()+p.V.Len())*p.K.Type.Size(), smallScratch)
 }
 
 func (p *call) launch(c *core.Call, l launch, args decodeArgs) {
@@ -248,7 +243,7 @@ func (p *call) args(c *core.Call, l launch) decodeArgs {
 		planes: p.planes, firstQuery: int32(p.Modify.FirstQuery),
 		sequences: uint32(p.sequences), keyHeads: uint32(p.KeyHeads), tokens: uint32(p.Queries), window: uint32(p.window),
 		width: uint32(p.Width), valueWidth: uint32(p.ValueWidth), tiles: uint32(num.CeilDiv(p.Queries*p.Group(), l.tileRows)),
-		partialSize: uint32(partialHead + l.columns), prefetch: Tune.NoPrefetch == 0, stages: uint32(l.stages),
+		partialSize: uint32(partialHead + l.columns), stages: uint32(l.stages),
 		invariant: p.Invariant, inPacks: inPacks(p.K) && inPacks(p.V),
 	}
 	for i, v := range p.operands() {

@@ -80,11 +80,10 @@ template <class S> struct go_decodeArgs {
   GO_FIELD(firstQuery, 384, int32_t);
   GO_FIELD(tiles, 388, uint32_t);
   GO_FIELD(unitBits, 392, uint32_t);
-  GO_FIELD(leastUnits, 396, uint32_t);
+  GO_FIELD(startUnits, 396, uint32_t);
   GO_FIELD(partialSize, 400, uint32_t);
   GO_FIELD(stages, 404, uint32_t);
   GO_FIELD(invariant, 408, bool);
   GO_FIELD(inPacks, 409, bool);
-  GO_FIELD(prefetch, 410, bool);
   static_assert(sizeof(S) == 416, "the size differs from Go's");
 };

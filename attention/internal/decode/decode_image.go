@@ -1,5 +1,5 @@
 // Code generated from decode.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: cbc6f56b5e5b9ab0edc3988ca833992b68353db7dbcf7c5706fee3af5974718e
+// Source digest: 930ed12c32bf836186e68a2183feef92bfaf11253b51b8e092af0b6196867f4e
 
 //go:build !cpuonly
 

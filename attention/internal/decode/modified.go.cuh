@@ -45,12 +45,11 @@ template <class S> struct go_modifiedArgs {
   GO_FIELD(plain.firstQuery, 384, int32_t);
   GO_FIELD(plain.tiles, 388, uint32_t);
   GO_FIELD(plain.unitBits, 392, uint32_t);
-  GO_FIELD(plain.leastUnits, 396, uint32_t);
+  GO_FIELD(plain.startUnits, 396, uint32_t);
   GO_FIELD(plain.partialSize, 400, uint32_t);
   GO_FIELD(plain.stages, 404, uint32_t);
   GO_FIELD(plain.invariant, 408, bool);
   GO_FIELD(plain.inPacks, 409, bool);
-  GO_FIELD(plain.prefetch, 410, bool);
   GO_ARRAY(modify.tables.data, 7, 56);
   GO_FIELD(modify.tables.data[0], 416, void*);
   GO_ARRAY(modify.tables.sizes, 28, 112);

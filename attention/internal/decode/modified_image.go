@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 08ed6e2d1b7f87c2bff0bc85b6cdfec5ec56962f463289c187728d7122ce4448
+// Source digest: 0a3fd6d180bdc24f8a8782f7ffb00e78f4dd921b71eb84bf12a8797783dac2ef
 
 //go:build !cpuonly
 

@@ -19,9 +19,6 @@
 
 #if __CUDA_ARCH__ >= 800
 
-// A lone warp pays for each jump, so the main loop is laid out without what is RARE.
-#define RARE(condition) __builtin_expect(bool(condition), false)
-
 extern __shared__ __align__(128) char ringMemory[];
 
 // A lane's sum i belongs to its row rowOfSum(i), and to column colOfSum(i). sumOf is the jth of a row.
@@ -270,10 +267,7 @@ template <class T, int Width, int Keys, class Scorer, bool Guarded> struct Tile 
     const auto ofLive = [&](int half, uint32_t key, uint32_t otherwise) { return live[half] ? key - begin : otherwise; };
     const uint32_t end = warpMost(ofLive(0, rows[0].hi, 0), ofLive(1, rows[1].hi, 0)), length = ~blockLeast(~end);
 
-    // A lane looks up one key of each step, a step before it loads it. The last key stands in for any past it.
-    KeyRows<T> cache(args, piece);
-    const auto lookUp = [&](uint32_t step) { return cache.placeOf(begin + min(step + threadIdx.x % Keys, length - 1)); };
-    auto next = lookUp(0);
+    KeyRows<T> cache(args, piece, begin, begin + length - 1);
 
     // The warp has work from start up to end, and between the edges all its rows take every key.
     const uint32_t start = min(warpLeast(ofLive(0, rows[0].lo, kNever), ofLive(1, rows[1].lo, kNever)) / Keys * Keys, end);
@@ -284,12 +278,6 @@ template <class T, int Width, int Keys, class Scorer, bool Guarded> struct Tile 
     EACH(half, 2) due[half] = live[half] ? min(lastOf(half), args.invariant ? rows[half].lo - begin + kChunkKeys - Keys : kNever) : kNever;
     uint32_t firstDue = warpLeast(due[0], due[1]);
 
-    if (const auto own = cache.pairOf(next); args.prefetch && own.found && threadIdx.x < Keys) {
-      EACH(line, Width / 64) {
-        if (line * 64 < args.width) asm volatile("prefetch.global.L2 [%0];" ::"l"(own.key + line * 64));
-        if (line * 64 < args.valueWidth) asm volatile("prefetch.global.L2 [%0];" ::"l"(own.value + line * 64));
-      }
-    }
     awaitPriorGrid();
     Sums sums = {rows, {Scorer(args, piece.sequence, rows[0]), Scorer(args, piece.sequence, rows[1])}};
     sums.loadQueries(args, piece.sequence);
@@ -301,10 +289,7 @@ template <class T, int Width, int Keys, class Scorer, bool Guarded> struct Tile 
       await_copies<1>();
       if (args.stages == 2) await_copies<0>();
       __syncthreads();
-      if (ahead < length) {
-        stage.fill(args, cache.pairOf(next));
-        next = lookUp(ahead + Keys);
-      }
+      if (ahead < length) stage.fill(args, cache.pairOf(begin + ahead, threadIdx.x % Keys));
       commit_copies();
       stage.start = stage.start + Stage::kBytes == args.stages * Stage::kBytes ? 0 : stage.start + Stage::kBytes;
       const uint32_t at = ahead - lag;

@@ -13,6 +13,9 @@
 #include "internal/kernel/unroll.cuh"
 #include "internal/sparse/rows.cuh"
 
+// A lone warp pays for each jump, so a main loop is laid out without what is RARE.
+#define RARE(condition) __builtin_expect(bool(condition), false)
+
 struct DecodeArgs {
   Operand operands[kRoles];  // the pages of all but a paged cache are the sequences
   Pages pages;
@@ -26,8 +29,8 @@ struct DecodeArgs {
   uint32_t sequences, keyHeads, tokens, window, width, valueWidth;
   int32_t firstQuery;
   uint32_t tiles;  // of a sequence's key head, if all its tokens count
-  uint32_t unitBits, leastUnits, partialSize, stages;
-  bool invariant, inPacks, prefetch;
+  uint32_t unitBits, startUnits, partialSize, stages;
+  bool invariant, inPacks;
 
   DEVICE uint32_t heads() const { return keyHeads * group.value; }
   DEVICE Span spanOf(uint32_t sequence) const { return pages.table ? pages.spans[sequence] : Span{0, tokens}; }
@@ -88,16 +91,16 @@ struct Plan {
 
   // Load is the work of one key head of a sequence.
   struct Load {
-    uint32_t tiles, units;  // the units are those of each tile
+    uint32_t tiles, units;  // the units are those of each tile, and some empty ones for the time that starting it takes
   };
 
   DEVICE explicit Plan(const DecodeArgs& args) : args(args), total(args.partials ? unitsBefore(args.sequences) : 0) {
-    share = max(args.blocks.divide(total + args.blocks.value - 1), args.leastUnits);
+    share = max(args.blocks.divide(total + args.blocks.value - 1), 1);
   }
 
   DEVICE Load loadOf(Span span) const {
     const uint32_t tiles = args.tileRows.divide(span.count * args.group.value + args.tileRows.value - 1);
-    return {tiles, args.unitsOf(args.pages.table ? min(span.length + span.count, args.window) : args.window)};
+    return {tiles, args.unitsOf(args.pages.table ? min(span.length + span.count, args.window) : args.window) + args.startUnits};
   }
 
   // unitsOfLane gives each lane those of one of the sequences from first up to end.
@@ -154,26 +157,24 @@ template <class Attend> DEVICE void eachPiece(const DecodeArgs& args, Attend att
   awaitPriorGrid();
 }
 
-// KeyRows finds the keys and values of one head of a sequence.
+// KeyRows finds the keys and values of one head of a sequence, up to a last key. A load in each step
+// would queue behind those of the keys, so the lanes hold 32 consecutive pages, and share them by shuffles.
 template <class T> struct KeyRows {
   const DecodeArgs& args;
-  uint32_t sequence;
-  const int32_t* table;
-  const T *keys, *values;
-  uint32_t highest = 0;  // of the pages so far
+  const uint32_t sequence, last;
+  const T *const keys, *const values;
+  uint32_t firstPlace, page;  // in the table, and the lane's own
+  uint32_t highest = 0;       // of the pages so far
 
-  DEVICE KeyRows(const DecodeArgs& args, const Piece& piece)
-      : args(args), sequence(piece.sequence), table(args.pages.table + sequence * args.pages.width),
-        keys(args.at<T>(kK, 0, piece.keyHead, 0)), values(args.at<T>(kV, 0, piece.keyHead, 0)) {}
+  DEVICE KeyRows(const DecodeArgs& args, const Piece& piece, uint32_t first, uint32_t last)
+      : args(args), sequence(piece.sequence), last(last), keys(args.at<T>(kK, 0, piece.keyHead, 0)), values(args.at<T>(kV, 0, piece.keyHead, 0)) {
+    loadPages(first);
+  }
 
-  struct Place {
-    uint32_t page, row;
-  };
-
-  // placeOf starts the load of a key's page.
-  DEVICE Place placeOf(uint32_t key) const {
-    const uint32_t row = args.pages.size.split(key);
-    return {args.pages.table ? table[key] : sequence, row};
+  DEVICE void loadPages(uint32_t key) {
+    firstPlace = args.pages.size.divide(key);
+    const uint32_t place = min(firstPlace + threadIdx.x % kWarp, args.pages.size.divide(last));
+    page = args.pages.table ? args.pages.table[sequence * args.pages.width + place] : sequence;
   }
 
   struct Pair {
@@ -181,9 +182,14 @@ template <class T> struct KeyRows {
     bool found;  // whether the page is in range
   };
 
-  DEVICE Pair pairOf(Place at) {
-    highest = max(highest, at.page);
-    return {keys + args.operands[kK].offset(at.page, 0, at.row), values + args.operands[kV].offset(at.page, 0, at.row), !args.pages.table || at.page < args.pages.check.bound};
+  // pairOf is for the whole warp, whose keys are at most 31 past first. The last key stands in for any past it.
+  DEVICE Pair pairOf(uint32_t first, uint32_t past) {
+    uint32_t place = min(first + past, last);
+    const uint32_t row = args.pages.size.split(place);
+    if (RARE(__any_sync(kAllLanes, place - firstPlace >= kWarp))) loadPages(first);
+    const uint32_t own = __shfl_sync(kAllLanes, page, place - firstPlace);
+    highest = max(highest, own);
+    return {keys + args.operands[kK].offset(own, 0, row), values + args.operands[kV].offset(own, 0, row), !args.pages.table || own < args.pages.check.bound};
   }
 
   DEVICE void reportBadPage() const {
