@@ -3,6 +3,7 @@ package attention
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/decode"
 	"github.com/edgewise-go/edgewise/attention/internal/entrywise"
+	"github.com/edgewise-go/edgewise/attention/internal/flash"
 	"github.com/edgewise-go/edgewise/attention/internal/gathered"
 	"github.com/edgewise-go/edgewise/attention/internal/oncpu"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
@@ -28,6 +29,8 @@ func forward(c *core.Call, p *problem.Problem) {
 		p.LogSumExp = c.Scratch(num.Float64, p.Shape(p.Heads, p.Queries)...)
 	}
 	switch {
+	case flash.SuitsForward(c, p):
+		flash.Forward(c, p)
 	case thirds.Suits(c, p):
 		thirds.Forward(c, p)
 	case gathered.Suits(c, p, nil):
@@ -51,6 +54,8 @@ func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 	case c.Err() != nil:
 	case c.GPU() == nil:
 		means = oncpu.Backward(c, p, d)
+	case flash.SuitsBackward(c, p, d):
+		means = flash.Backward(c, p, d)
 	case thirds.Suits(c, p):
 		means = thirds.Backward(c, p, d)
 	case gathered.Suits(c, p, d):

@@ -3,6 +3,7 @@ package attention
 import (
 	"testing"
 
+	"github.com/edgewise-go/edgewise/attention/internal/flash"
 	"github.com/edgewise-go/edgewise/attention/internal/gathered"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
@@ -58,6 +59,37 @@ func TestChosenBlocksTakeTheTensorCores(t *testing.T) {
 				c.Errorf("they do: %v", got)
 			}
 		}))
+	})
+}
+
+func TestFlashServesLargeCallsOnHopper(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		if (*core.Stream)(c.H).Config().GPU == nil {
+			c.Skip("the CPU has one path")
+		}
+		ranges := sparsetest.Zeros[int32](c, 200, 2)
+		ofRanges, err := FromRanges(c.H, ranges, 200)
+		sparsetest.Own(c, ofRanges, err)
+		for name, tc := range map[string]struct {
+			mask  *Mask
+			heads int
+			want  bool
+		}{
+			"causal":        {maskOfRule(c, 4096, 4096, Causal()), 16, true},
+			"small":         {maskOfRule(c, 256, 256, Causal()), 2, false},
+			"two runs":      {maskOfRule(c, 4096, 4096, Union(Global(0), Window(2000, 0))), 16, false},
+			"on the device": {ofRanges, 2, true},
+		} {
+			tokens, _ := tc.mask.Dims()
+			x := sparsetest.Zeros[half.BFloat16](c, tc.heads, tokens, 128)
+			c.Must(inCall(c.H, func(call *core.Call) {
+				p, want := newProblem(call, x, tc.mask, x, x, x, Options[half.BFloat16]{}), tc.want && tensorcore.Target(call) == 90
+				d := &problem.Gradients{Q: p.Q, K: p.K, V: p.V, Out: p.Out}
+				if forward, backward := flash.SuitsForward(call, p), flash.SuitsBackward(call, p, d); forward != want || backward != want {
+					c.Errorf("%s: forward %v and backward %v, want %v", name, forward, backward, want)
+				}
+			}))
+		}
 	})
 }
 

@@ -126,27 +126,32 @@ func sameBitsBesideNaN[T dense.Float](c *gputest.Case) {
 		{mask: twoDocuments, width: 8, valueWidth: 8, bias: true, dropout: 0.25},
 		{mask: twoRanges, width: 64, valueWidth: 64}, {mask: twoRanges, width: 8, valueWidth: 8, score: scoring{"dot", -1}},
 	} {
-		a := prepare(c, tc, map[string]*dense.Tensor[T]{})
-		forward, backward := a.forward(), a.backward()
-		second := func() (values []float64) {
-			c.Must(forward(c.H))
-			c.Must(backward(c.H))
-			for _, name := range []string{"out", "dQ", "dK", "dV"} {
-				values = append(values, gputest.Values(c, a.tensors[name].Slice(0, 100, 300))...)
-			}
-			return values
+		sameBitsBeside[T](c, tc, "v")
+	}
+}
+
+// sameBitsBeside puts NaN in the last row of an operand's first document, for documents of 100 and 200.
+func sameBitsBeside[T dense.Float](c *gputest.Case, tc testCase, operand string) {
+	a := prepare(c, tc, map[string]*dense.Tensor[T]{})
+	forward, backward := a.forward(), a.backward()
+	second := func() (values []float64) {
+		c.Must(forward(c.H))
+		c.Must(backward(c.H))
+		for _, name := range []string{"out", "dQ", "dK", "dV"} {
+			values = append(values, gputest.Values(c, a.tensors[name].Slice(0, 100, 300))...)
 		}
-		want, clean := second(), a.tensors["v"]
-		values := gputest.Values(c, clean)
-		for j := range tc.valueWidth {
-			values[99*tc.valueWidth+j] = notANumber
-		}
-		a.tensors["v"] = gputest.Input[T](c, gputest.Contiguous, values, clean.Shape()...)
-		if !slices.Equal(second(), want) {
-			c.Errorf("%v: the second document has changed", tc)
-		}
-		if !slices.ContainsFunc(gputest.Values(c, a.tensors["out"]), math.IsNaN) {
-			c.Errorf("%v: the first document has no NaN", tc)
-		}
+		return values
+	}
+	want, clean := second(), a.tensors[operand]
+	values := gputest.Values(c, clean)
+	for j := range clean.Shape()[1] {
+		values[99*clean.Shape()[1]+j] = notANumber
+	}
+	a.tensors[operand] = gputest.Input[T](c, gputest.Contiguous, values, clean.Shape()...)
+	if !slices.Equal(second(), want) {
+		c.Errorf("%v: a NaN in %s has changed the second document", tc, operand)
+	}
+	if !slices.ContainsFunc(gputest.Values(c, a.tensors["dQ"]), math.IsNaN) {
+		c.Errorf("%v: the first document has no NaN", tc)
 	}
 }

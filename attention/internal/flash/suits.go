@@ -1,0 +1,84 @@
+package flash
+
+import (
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/internal/core"
+)
+
+// SuitsForward tells whether this engine can do the forward pass of p, and is the better choice.
+func SuitsForward(c *core.Call, p *problem.Problem) bool {
+	k, _ := pick(forwardVariants, p)
+	leastKeys := 100
+	if k.width == 64 && p.Dropout == 0 {
+		leastKeys = 2000 // The small tiles of tensorcore waste less at the ends of a range.
+	}
+	return pays(c, p, queryBlocksOf(p, k.queries), p.Keys, leastKeys) && serves(c, p)
+}
+
+// SuitsBackward is [SuitsForward] for the gradients d. For only some of them tensorcore does fewer products.
+func SuitsBackward(c *core.Call, p *problem.Problem, d *problem.Gradients) bool {
+	leastKeys := 100
+	if max(p.Width, p.ValueWidth) <= 64 && p.Dropout == 0 {
+		leastKeys = 200
+	}
+	return d.Q.Present() && d.K.Present() && d.V.Present() && pays(c, p, keyBlocksOf(p), p.Group()*p.Queries, leastKeys) &&
+		serves(c, p) && mappable(d.Out) && evenlySpaced(d.Q, d.K, d.V)
+}
+
+// pays tells whether a pass beats that of tensorcore, given its tickets, the most rows that one of them
+// streams, and the keys that a query should have on average.
+func pays(c *core.Call, p *problem.Problem, tickets, streamed, leastKeys int) bool {
+	const (
+		leastQueries = 64
+		longRow      = 4096    // tensorcore shares out such rows, where they are few
+		leastWork    = 1 << 32 // in multiply-adds of one product, to outweigh the further launches
+	)
+	sms := c.GPU().SMs
+	if p.Mask.OnDevice() { // For which tensorcore has launches of its own, to list the tiles.
+		return p.Queries >= leastQueries && (2*tickets >= sms || streamed <= longRow)
+	}
+	return 2*tickets >= 3*sms && p.Queries >= leastKeys && p.Mask.Entries() >= leastKeys*p.Queries &&
+		float64(p.Terms())*float64(max(p.Width, p.ValueWidth, 64)) >= leastWork
+}
+
+// serves tells whether the kernels can take p.
+func serves(c *core.Call, p *problem.Problem) bool {
+	plain := p.Score.TensorCores && float32(p.Score.Scale) > 0 && !p.Bias.Present() && !p.Modify.Present()
+	byTiles := p.Dropout == 0 || !p.Nodes.Present() && p.DropoutArgs().Threshold <= math.MaxUint32
+	sized := min(p.Width, p.ValueWidth, p.Keys) > 0 && max(queryBlocksOf(p, wideRows), keyBlocksOf(p)) <= math.MaxInt32
+	if p.Out.Type.Size() != 2 || !plain || !byTiles || !sized || !mappable(p.Q, p.K, p.V) || !evenlySpaced(p.Out, p.LogSumExp) || !onHopper(c) {
+		return false
+	}
+	_, _, ok := p.Ranges(c)
+	return ok
+}
+
+// onHopper tells whether the card runs the machine code for sm_90a.
+func onHopper(c *core.Call) bool {
+	if c.GPU().Major != 9 {
+		return false
+	}
+	k, err := rowsKernels.Kernel(c.GPU(), "flash_repair_forward_f16")
+	c.Fail(err)
+	return err == nil && k.Target() == 90
+}
+
+// evenlySpaced tells whether one step leads from each batch to the next.
+func evenlySpaced(views ...core.View) bool {
+	rows := views[0].Rank - 2
+	return !slices.ContainsFunc(views, func(v core.View) bool { return v.Present() && batchesOf(v, rows).Rank > 1 })
+}
+
+// mappable tells whether TMA can load the matrices, once they are in packs. It cannot broadcast.
+func mappable(views ...core.View) bool {
+	const stepLimit = 1 << 40
+	for _, v := range views {
+		if steps := stepsOf(v, v.Rank-2); slices.Min(steps[:]) <= 0 || slices.Max(steps[:]) >= stepLimit {
+			return false
+		}
+	}
+	return evenlySpaced(views...)
+}
