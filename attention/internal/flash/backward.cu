@@ -236,25 +236,15 @@ template <class S> class Adder {
 
 template <class T, bool Drops, int Width, int Queries> DEVICE void backward(const FlashArgs& args) {
   using S = BackwardStorage<Width, Queries>;
-  S& s = sharedAs<S>();
-  const int warp = uniform(threadIdx.x / kWarp);
-  if (threadIdx.x == 0) s.init();
-  __syncthreads();
-  awaitPriorGrid();
-  if (uniform(args.idle())) return;
-  if (warp < S::kWarps) {
-    claimRegisters<240>();
-    consume<T, Drops>(args, s, warp);
-  } else {
-    releaseRegisters<24>();
-    if (warp == S::kWarps) {
+  runRoles<S, 240>(args, [&](S& s, int warp) { consume<T, Drops>(args, s, warp); }, [&](S& s, int role) {
+    if (role == 0) {
       Planner(args, s.plan).byKeys<Queries>();
-    } else if (warp == S::kWarps + 1) {
+    } else if (role == 1) {
       load<T>(args, s);
     } else if (electOne()) {
-      Adder<S>(args, s, warp % 2).run();
+      Adder<S>(args, s, role % 2).run();
     }
-  }
+  });
 }
 #else
 template <class T, bool Drops, int Width, int Queries> DEVICE void backward(const FlashArgs&) { __trap(); }

@@ -1,5 +1,5 @@
 // Code generated from backward.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: a99c89de0500e436a4248d1a2247e2d0a5ca35686bd2536bea2fd94993e21924
+// Source digest: 9459279e640f33e6a01b2f1f491caff6a1a3fb1fb7681215bf358485130ce24b
 
 //go:build !cpuonly
 

@@ -164,20 +164,10 @@ template <class T, class S> DEVICE void load(const FlashArgs& args, S& s) {
 
 template <class T, bool Drops, int Width, int Queries, int Keys> DEVICE void forward(const FlashArgs& args) {
   using S = ForwardStorage<Width, Queries, Keys>;
-  S& s = sharedAs<S>();
-  const int warp = uniform(threadIdx.x / kWarp);
-  if (threadIdx.x == 0) s.init();
-  __syncthreads();
-  awaitPriorGrid();
-  if (uniform(args.idle())) return;
-  if (warp < S::kWarps) {
-    claimRegisters<S::kWarpgroups == 2 ? 232 : 160>();
-    consume<T, Drops>(args, s, warp);
-  } else {
-    releaseRegisters<S::kWarpgroups == 2 ? 40 : 32>();
-    if (warp == S::kWarps) Planner(args, s.plan).byQueries<Queries, Keys>(kOut);
-    if (warp == S::kWarps + 1) load<T>(args, s);
-  }
+  runRoles<S, S::kWarpgroups == 2 ? 232 : 160>(args, [&](S& s, int warp) { consume<T, Drops>(args, s, warp); }, [&](S& s, int role) {
+    if (role == 0) Planner(args, s.plan).byQueries<Queries, Keys>(kOut);
+    if (role == 1) load<T>(args, s);
+  });
 }
 #else
 template <class T, bool Drops, int Width, int Queries, int Keys> DEVICE void forward(const FlashArgs&) { __trap(); }

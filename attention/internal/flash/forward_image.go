@@ -1,5 +1,5 @@
 // Code generated from forward.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 99895d4feb5c053b9cb7c48e9c2cccdd9a6b031dd9318a0e56643a286936bcf2
+// Source digest: dc9a348f2fa2b3dcb76597abf579198cb9891bec1c78c0a167c9a4ac5cd137c3
 
 //go:build !cpuonly
 

@@ -7,15 +7,30 @@
 
 extern __shared__ __align__(1024) char sharedMemory[];
 
-template <class S> DEVICE S& sharedAs() {
-  static_assert(sizeof(S) <= kSharedBytes);
-  return *reinterpret_cast<S*>(sharedMemory);
-}
-
 DEVICE uint32_t sharedAddress(const void* p) { return __cvta_generic_to_shared(p); }
 
 // uniform tells the compiler that all lanes have the same value.
 DEVICE uint32_t uniform(uint32_t v) { return __reduce_or_sync(kAllLanes, v); }
+
+// runRoles is a kernel whose shared memory is an S. Its first warps consume, with so many registers
+// each, and those of the last warpgroup produce with what is left.
+template <class S, int Registers, class Consume, class Produce> DEVICE void runRoles(const FlashArgs& args, Consume consume, Produce produce) {
+  static_assert(sizeof(S) <= kSharedBytes);
+  constexpr int kWarpgroups = S::kWarps / 4, kPool = 512 / (kWarpgroups + 1) / 8 * 8 * (kWarpgroups + 1);
+  S& s = *reinterpret_cast<S*>(sharedMemory);
+  const int warp = uniform(threadIdx.x / kWarp);
+  if (threadIdx.x == 0) s.init();
+  __syncthreads();
+  awaitPriorGrid();
+  if (uniform(args.idle())) return;
+  if (warp < S::kWarps) {
+    claimRegisters<Registers>();
+    consume(s, warp);
+  } else {
+    releaseRegisters<kPool - kWarpgroups * Registers>();
+    produce(s, warp - S::kWarps);
+  }
+}
 
 // hasEnded tells whether an even or an odd phase has. While wgmma keeps shared memory busy an answer takes
 // hundreds of cycles, so a consumer asks early, and of several barriers at once.

@@ -126,25 +126,15 @@ template <class T, Operand Result> DEVICE void load(const FlashArgs& args, WideS
 
 template <class T, bool Drops, Operand Result> DEVICE void wide(const FlashArgs& args) {
   using S = WideStorage<Result>;
-  S& s = sharedAs<S>();
-  const int warp = uniform(threadIdx.x / kWarp);
-  if (threadIdx.x == 0) s.init();
-  __syncthreads();
-  awaitPriorGrid();
-  if (uniform(args.idle())) return;
-  if (warp < S::kWarps) {
-    claimRegisters<232>();
-    consume<T, Drops>(args, s, warp);
-  } else {
-    releaseRegisters<40>();
-    if (warp == S::kWarps + 1) load<T>(args, s);
-    if (warp != S::kWarps) return;
+  runRoles<S, 232>(args, [&](S& s, int warp) { consume<T, Drops>(args, s, warp); }, [&](S& s, int role) {
+    if (role == 1) load<T>(args, s);
+    if (role != 0) return;
     if constexpr (Result == kDQ) {
       Planner(args, s.plan).byQueries<kBlockRows, kWideRows>(kDQ);
     } else {
       Planner(args, s.plan).byKeys<kWideRows>();
     }
-  }
+  });
 }
 #else
 template <class T, bool Drops, Operand Result> DEVICE void wide(const FlashArgs&) { __trap(); }

@@ -1,5 +1,5 @@
 // Code generated from wide.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 845dc1b5f673f036a0bbc93fe8f37f5b3994f6931bbfa3ee4c480a876d051368
+// Source digest: e39790c506908975e1d7e574f2baff90611667e9d3054291c22363aaa5c8b78f
 
 //go:build !cpuonly
 
