@@ -152,6 +152,9 @@ func readFormula(c *core.Call, p *problem.Problem, f *expr.Function) (err error)
 	}
 	if positions := p.Mask.Positions(); positions.Present() && m.Uses(expr.Query) {
 		each := c.In("mask", positions)
+		if c.Err() != nil {
+			return c.Err()
+		}
 		each.Layout, _ = each.Insert(each.Rank - 1).Broadcast(p.Shape(p.Mask.Heads(), int(p.Arrays.Sharing), p.Queries)...)
 		m.Positions = pointwise.Packed(c, each)
 	}

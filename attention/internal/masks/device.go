@@ -75,7 +75,9 @@ func (m *Mask) Heads() int {
 // ArraysFor returns the arrays of a mask on the device, for a call of so many heads. It fails
 // unless their leading axes broadcast to the given ones, which end with [Mask.Heads].
 func (m *Mask) ArraysFor(c *core.Call, leading []int, heads int) (a Arrays, ok bool) {
-	a = m.arrays(c)
+	if a = m.arrays(c); c.Err() != nil { // Another goroutine has closed m.
+		return a, true
+	}
 	a.Sharing = uint32(max(heads/max(m.Heads(), 1), 1))
 	shared := a.Len() == m.Heads()
 	for _, v := range []*core.View{&a.Ranges, &a.Blocks} {
