@@ -25,7 +25,7 @@ func TestLargerGraphs(t *testing.T) {
 	}
 	directed := ofGraph("directed", sparsetest.Scattered(1500, slices.Concat([]int{1400}, sparsetest.Cycle(1200, 3, 0, 1, 60, 9))...))
 	base := testCase{mask: directed, items: []int{2, 4}, width: 8, valueWidth: 8}
-	onRoad := testCase{mask: ofGraph("road", sparsetest.Listed(nodes, road...)), items: []int{6}, keyHeads: 3, width: 4, valueWidth: 20}
+	onRoad := testCase{mask: ofGraph("road", sparsetest.Listed(nodes, road...)), items: []int{6}, keyHeads: 3, width: 4, valueWidth: 32}
 	masked := base.with(func(tc *testCase) { tc.note = "masked-key" })
 	masked.edit = editRows(masked, func(name string, row int, values []float64) {
 		if name == "q" || name == "k" && row%100 == 0 {
@@ -38,16 +38,16 @@ func TestLargerGraphs(t *testing.T) {
 		base.with(func(tc *testCase) {
 			tc.mask, tc.keyHeads, tc.bias, tc.omit = directed.asView(), 2, true, []string{"dBias"}
 		}),
+		base.with(func(tc *testCase) { tc.score, tc.width, tc.valueWidth = gatScoring, 1, 132 }),
 	}
 	if !testing.Short() {
 		cases = append(cases, masked, spoiled(onRoad, "dOut", 70, minusInf), base.with(func(tc *testCase) { tc.width, tc.sinks = 32, true }))
 	}
-	wide := base.with(func(tc *testCase) { tc.score, tc.width, tc.valueWidth = gatScoring, 1, 132 })
 	gputest.Run(t, func(c *gputest.Case) {
 		if c.H.Backend() != handle.CUDA {
 			c.Skip("the CPU takes these as it does small graphs")
 		}
-		c.Run("f32", checkEach[float32](append(slices.Clip(cases), wide)))
+		c.Run("f32", checkEach[float32](cases))
 		c.Run("bf16", checkEach[half.BFloat16](cases[1:2]))
 		c.Run("f16", checkEach[half.Float16](cases[2:3]))
 	})

@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 91be6c190698a5e5b835147bf5f0502346a3294717bfb7fabb9499d86eb130e8
+// Source digest: 0c5f2c96ba98b0b34a83c022c4aed1579e6c82a42727641569fbf5e17c317a44
 
 //go:build !cpuonly
 

@@ -71,9 +71,9 @@ func segmentLength(gpu *cuda.Device, p *problem.Problem, k kernel, rows, items i
 	entries := float64(p.Mask.Entries())
 	share := entries * float64(items*k.lanes) / float64(gpu.SMs*threadsPerSM)
 	// Short segments cost joins, and long ones leave the GPU idle at the end. The best
-	// lie near the square root of a lane group's share of all entries, and leave a row
-	// of the mean length whole if it is short.
-	fastest := max(5*math.Sqrt(share), share/16, min(entries/float64(rows), 64), 16)
+	// lie near the square root of a lane group's share of all entries, but reach 128 if the
+	// share allows it, and leave a row of the mean length whole if it is short.
+	fastest := max(5*math.Sqrt(share), share/16, min(0.7*share, 128), min(entries/float64(rows), 64), 16)
 	// The partial sums take at most about twice the memory of the operands.
 	operands := (p.Queries + p.Keys) * max(p.Width+p.ValueWidth, 1) * p.Q.Type.Size()
 	leanest := entries * float64(k.partLen()*p.Q.Type.Compute().Size()) / float64(2*operands)
@@ -126,6 +126,8 @@ func kernelFor(p *problem.Problem, of pass, views *operandViews, s structure, mo
 	switch {
 	case modified:
 		variants = modifiedVariants
+	case of == queryPass && s.shortAndLocal && p.ValueWidth >= 32:
+		variants = lightVariants[1:] // Half as many lanes have twice as many rows in flight.
 	case of == statisticsPass || of == queryPass:
 		variants = lightVariants
 	case of == shortPass:

@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e7d47378302f455fc20458f3982aa8b57d134de9eb7e30a80fc2f38aea9940e5
+// Source digest: 162b18c095ee521afba9084cb9c68ed8ebea6d52b25deadbc607e53f528c0120
 
 //go:build !cpuonly
 

@@ -49,8 +49,9 @@ template <class Variant> struct Forward : LaneGroup<Variant> {
       const uint32_t allListed = this->vote(listed), allKept = Base::kPlain ? allListed : this->vote(kept);
       const T otherScalar = isScalar() && listed ? *k.row(entries.other) : T(0.f), ownBias = this->loadBias(bias, entries);
       Columns keys[kBatch], values[kBatch];
-      this->gather(keys, k, this->keyWidth(), entries, allListed);
+      // The values go first, or the compiler would put them off until it has waited for the keys.
       this->gather(values, v, args.valueWidth, entries, allKept);
+      this->gather(keys, k, this->keyWidth(), entries, allListed);
 
       const F plain = this->score({q, keys, weights, ownScalar + widen(otherScalar)}, widen(ownBias), listed);
       const F score = this->modified(modifier, plain, widen(ownBias), listed, segment.row, entries.other).value;

@@ -59,8 +59,8 @@ var entryVariants = []variant{
 //
 //cuda:shared
 var lightVariants = []variant{
-	{"wide", f32, anyScore, 4, 2, 4, 4, true, 129, 0, 8, 0},
 	{"light", f32, anyScore, 4, 1, 4, 4, true, 0, 0, 12, 0},
+	{"wide", f32, anyScore, 4, 2, 4, 4, true, 0, 0, 8, 0},
 	{"light", halfPrecision, anyScore, 8, 1, 4, 4, true, 0, 0, 9, 0},
 }
 

@@ -23,8 +23,8 @@
   X(any, f64, Any, 1, 8, 2, 1, false, 0, 2, 2, 2)
 
 #define LIGHT_VARIANTS(X) \
-  X(wide, f32, Any, 4, 2, 4, 4, true, 129, 0, 8, 0) \
   X(light, f32, Any, 4, 1, 4, 4, true, 0, 0, 12, 0) \
+  X(wide, f32, Any, 4, 2, 4, 4, true, 0, 0, 8, 0) \
   X(light, f16, Any, 8, 1, 4, 4, true, 0, 0, 9, 0) \
   X(light, bf16, Any, 8, 1, 4, 4, true, 0, 0, 9, 0)
 

@@ -94,6 +94,7 @@ template <class Variant> struct Walker : Variant {
   const uint32_t lanes = args.lanes, member = threadIdx.x & (lanes - 1), slot = threadIdx.x % kBatch;
   const uint32_t firstColumn = member * kRun;
   uint32_t head, item;  // The heads are those that the pass writes.
+  uint32_t firstTurn;
   Segment segment;
 
   // Each lane of a group fetches the segment of one turn, so that all wait for memory together.
@@ -109,6 +110,7 @@ template <class Variant> struct Walker : Variant {
     if (const int role = threadIdx.x; role < kRoles) starts()[role] = args.batch.offset(role, batchItem) * args.operands[role].size;
     __syncthreads();
     if (Variant::kTurns > 1 && member > 0 && slot >= singles && own.begin < own.end) prefetch(args.source.col, own.begin), prefetch(args.source.number, own.begin);
+    firstTurn = __all_sync(kAllLanes, slot < singles) ? last : 0;
     segments()[threadIdx.x] = own;
     __syncwarp();
     awaitPriorGrid();
@@ -306,10 +308,10 @@ template <class Variant> struct Walker : Variant {
 template <class Pass> DEVICE void runPass(const EntryArgs& args) {
   Pass pass(args);
   typename Pass::Sum sum;
-  pass.take(0);
 #pragma unroll 1
-  for (uint32_t turn = __any_sync(kAllLanes, pass.active()) ? 0 : pass.lastTurn();;) {
+  for (uint32_t turn = pass.firstTurn;;) {
     pass.take(turn), sum = pass.sumSegment();
+    __syncwarp(), pass.take(turn);  // again, so that it holds no registers meanwhile
     if (turn++ == pass.lastTurn()) break;
     if (pass.active()) pass.finish(sum);
     __syncwarp();
