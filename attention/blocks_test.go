@@ -162,6 +162,25 @@ func TestChosenBlocksKeepNonFiniteToItsSums(t *testing.T) {
 	checkChosen(t, cases)
 }
 
+// inTwoDocuments has nearly all the blocks of twoDocuments, causally.
+func inTwoDocuments(group, size int) testMask {
+	return choosing{queries: 300, keys: 300, group: group, size: size, k: 20, within: documents([]int{100, 300})}.mask()
+}
+
+// The partial results of a row are joined by log-sum-exps that a float32 could not tell apart.
+func TestChosenBlocksWithHugeScores(t *testing.T) {
+	cases := withEachBlockCase(testCase{width: 8, valueWidth: 8, score: scoring{"dot", 1}})
+	for i, tc := range cases {
+		cases[i].edit = editRows(tc, func(name string, _ int, values []float64) {
+			if name == "q" || name == "k" {
+				clear(values)
+				values[0] = 4096
+			}
+		})
+	}
+	checkChosen(t, cases)
+}
+
 // The tensor cores' partial results take several launches under a low limit.
 func TestChosenBlocksInLittleMemory(t *testing.T) {
 	t.Parallel()

@@ -125,6 +125,7 @@ func sameBitsBesideNaN[T dense.Float](c *gputest.Case) {
 		{mask: twoDocuments, width: 64, valueWidth: 64}, {mask: twoDocuments, width: 128, valueWidth: 128},
 		{mask: twoDocuments, width: 8, valueWidth: 8, bias: true, dropout: 0.25},
 		{mask: twoRanges, width: 64, valueWidth: 64}, {mask: twoRanges, width: 8, valueWidth: 8, score: scoring{"dot", -1}},
+		{mask: inTwoDocuments(1, 128), width: 8, valueWidth: 8}, {mask: inTwoDocuments(60, 64), width: 8, valueWidth: 72},
 	} {
 		sameBitsBeside[T](c, tc, "v")
 	}
