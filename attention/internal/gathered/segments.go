@@ -17,7 +17,7 @@ var segmentsKernels cuda.Module
 // blockSegment is some of the rows that chose a block.
 //
 //cuda:shared
-type blockSegment struct{ block, firstChooser, begin, end, index, count, firstPart, _ int32 }
+type blockSegment struct{ block, firstChooser, begin, end, index, count, firstPart, _ int32 } //nolint:unused // Only the kernels fill and read it.
 
 //cuda:shared
 type listArgs struct {
