@@ -2,6 +2,7 @@ package attention_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -360,6 +361,29 @@ func TestStepsRefuse(t *testing.T) {
 			"without Bias, Dropout or": decode(out, step, q, keys, attention.Options[float32]{Dropout: 0.5}),
 		} {
 			expectError(c, call(), handle.ErrArgument, want)
+		}
+	})
+}
+
+func TestACapturedStepIsEmptyUntilItsReplay(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		out, cache := gputest.Output[float32](c, gputest.Contiguous, nil, 1, 1, 1, 1), gputest.Input[float32](c, gputest.Contiguous, []float64{3, 3}, 1, 1, 2, 1)
+		paging := attention.Paging{
+			Pages: 1, PageSize: 2,
+			Table: gputest.Input[int32](c, gputest.Contiguous, []float64{0}, 1, 1), Lengths: gputest.Input[int32](c, gputest.Contiguous, []float64{1}, 1),
+		}
+		step, err := attention.NewStep(c.H, paging, 1)
+		c.Must(errors.Join(err, step.Close())) // The pool now has memory that holds a step.
+		recording, err := c.H.Capture(func(h *handle.Handle) (err error) {
+			step, err = attention.NewStep(h, paging, 1)
+			return err
+		})
+		sparsetest.Own(c, recording, err)
+		defer step.Close()
+		for _, want := range []float64{0, 3} {
+			c.Must(attention.Decode(c.H, out, step, cache.Slice(2, 0, 1), cache, cache, attention.Options[float32]{}))
+			gputest.Equal(c, out, []float64{want})
+			c.Must(recording.Replay())
 		}
 	})
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // Paging says which pages of a key cache each sequence of a batch has, and how long it is.
@@ -61,9 +60,9 @@ func NewStep(h *handle.Handle, paging Paging, tokens int) (*Step, error) {
 		}
 		var positions core.View
 		made := decode.Step{Pages: s.pages, PageSize: s.pageSize}
-		s.table, made.Table = c.Alloc(num.Int32, table.Dims()...)
-		s.spans, made.Spans = c.Alloc(num.Int32, sequences, 2)
-		if s.positions, positions = c.Alloc(num.Int32, sequences, tokens); c.Err() == nil {
+		s.table, made.Table = c.AllocIndices(table.Dims()...)
+		s.spans, made.Spans = c.AllocIndices(sequences, 2)
+		if s.positions, positions = c.AllocIndices(sequences, tokens); c.Err() == nil {
 			made.Fill(c, positions, table, lengths, counts)
 		}
 		return nil
