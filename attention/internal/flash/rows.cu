@@ -21,6 +21,13 @@ struct Run {
   DEVICE void add(float factor, const Run& x) { EACH(i, 8) at[i] += factor * x.at[i]; }
   DEVICE void scale(float factor) { EACH(i, 8) at[i] *= factor; }
   DEVICE bool finite() const { return dot({}) == 0; }
+
+  // allNaN tells that of the warp's row, which no further term can then change.
+  DEVICE bool allNaN(uint32_t width) const {
+    bool all = true;
+    EACH(i, 8) all &= isnan(at[i]);
+    return __all_sync(kAllLanes, all || 8 * laneIndex() >= width);
+  }
 };
 
 template <class T> DEVICE Run loadRun(const FlashArgs& args, Operand o, uint32_t item, uint32_t row, uint32_t run = laneIndex()) {
@@ -107,7 +114,7 @@ template <class T> class Repair {
     const float sink = args.sinks ? __fmul_rn(args.sinks[item], kLog2E) : -INFINITY;
     float top = fmaxf(sink, -FLT_MAX), sum = exp2f(sink - top);
     Run sums;
-    for (uint32_t key = range.lo; key < range.hi; key++) {
+    for (uint32_t key = range.lo; key < range.hi && !isnan(sum); key++) {
       const Run k = load(kK, item, key), v = load(kV, item, key);
       const float s = score(q, k);
       if (s == -INFINITY) continue;
@@ -118,7 +125,7 @@ template <class T> class Repair {
       if (keeps(item, query, key)) sums.add(p, v);
     }
     load(kOut, item, query);
-    if (!__any_sync(kAllLanes, needed || !isModerate(top))) return;
+    if (!__any_sync(kAllLanes, needed || isnan(sum) || !isModerate(top))) return;
     storeRun<T>(args, kOut, item, query, sums, sum == 0 ? 0 : float(args.dropout.gain) / sum);
     if (laneIndex() == 0 && args.operands[kLogSumExp].data) args.logSumExp(item, query) = naturalLog(top, sum);
   }
@@ -130,6 +137,10 @@ template <class T> class Repair {
     for (uint32_t key = range.lo; key < range.hi; key++) {
       const Run k = load(kK, item, key);
       if (const Entry e = entry(item, query, key, q, dOut, k, load(kV, item, key)); e.counts) sums.add(e.dS, k);
+      if (key % 8 == 0 && sums.allNaN(args.width)) {
+        needed = true;
+        break;
+      }
     }
     load(kDQ, item, query);
     if (__any_sync(kAllLanes, needed)) storeRun<T>(args, kDQ, item, query, sums, args.scale);
@@ -139,8 +150,9 @@ template <class T> class Repair {
     const Run k = load(kK, first, key), v = load(kV, first, key);
     const Span bands = args.reachesOf(first)[key / kBlockRows].bands();
     Run dK, dV;
-    for (uint32_t item = first; !bands.empty() && item < first + args.group.value; item++) {
-      for (uint32_t from = bands.lo * args.bandRows; from < bands.hi * args.bandRows; from += kWarp) {
+    bool settled = bands.empty();
+    for (uint32_t item = first; !settled && item < first + args.group.value; item++) {
+      for (uint32_t from = bands.lo * args.bandRows; !settled && from < bands.hi * args.bandRows; from += kWarp) {
         for (uint32_t rows = __ballot_sync(kAllLanes, args.range(item, from + laneIndex()).has(key)); rows; rows &= rows - 1) {
           const uint32_t query = from + __ffs(rows) - 1;
           const Run q = load(kQ, item, query), dOut = load(kDOut, item, query);
@@ -148,6 +160,7 @@ template <class T> class Repair {
           if (e.counts) dK.add(e.dS, q);
           if (e.counts && e.kept) dV.add(e.p, dOut);
         }
+        needed |= settled = dK.allNaN(args.width) && dV.allNaN(args.valueWidth);
       }
     }
     load(kDK, first, key), load(kDV, first, key);

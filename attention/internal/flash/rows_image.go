@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0ff830290ea04294c2e9b2dc47527a2dc8e244aef35b0ab0892ca008fae677ba
+// Source digest: acf40c9fa9d2bbc1b6aef5b45370728e9f5c01feff63bc6f57e8e7894811a17a
 
 //go:build !cpuonly
 
