@@ -3,6 +3,7 @@
 // triangle_fill:  a full matrix from the triangle, with zeros in the other. Warp: one row.
 // triangle_mend:  those zeros spread a NaN or an infinity to results whose sums do not hold
 //                 it, so the results that are not finite are computed again. Warp: one vector.
+//                 A sum stops at a NaN, so that operands full of them cost little.
 #include "blas/triangle_cuda.go.cuh"
 #include "internal/kernel/common.cuh"
 
@@ -47,8 +48,13 @@ template <class T> DEVICE void mend(const TriangleArgs<T>& args) {
   for (int64_t row = threadIdx.x % kWarp; row < args.n; row += kWarp) {
     if (isfinite(widen(y[row * args.toStep]))) continue;
     Compute<T> sum = 0;
-#pragma unroll 4
-    for (int64_t col = args.first(row); col <= args.last(row); col++) sum = fma(widen(a[row * args.rowStep + col * args.colStep]), widen(x[col]), sum);
+#pragma unroll 1
+    for (int64_t first = args.first(row); first <= args.last(row) && sum == sum; first += kAtOnce) {
+#pragma unroll
+      for (int64_t i = 0, col = first; i < kAtOnce; i++, col++) {
+        if (col <= args.last(row)) sum = fma(widen(a[row * args.rowStep + col * args.colStep]), widen(x[col]), sum);
+      }
+    }
     y[row * args.toStep] = narrow<T>(sum);
   }
 }

@@ -1,5 +1,5 @@
 // Code generated from triangle.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 239f6877c6e82b4af1d5eabc202c07ba071e5e4e609020bb3b1a6f2f27791140
+// Source digest: 7f646568e958f69ad15e45186624da979efcf937d096807427f10b022d341381
 
 //go:build !cpuonly
 
