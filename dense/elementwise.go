@@ -61,17 +61,17 @@ func Clone[T Elem](h *handle.Handle, src *Tensor[T]) (*Tensor[T], error) {
 	})
 }
 
-// Add sets dst = a + b.
+// Add sets dst = a + b. For int32 it saturates.
 func Add[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Add", "+", dst, a, b)
 }
 
-// Sub sets dst = a − b.
+// Sub sets dst = a − b. For int32 it saturates.
 func Sub[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Sub", "-", dst, a, b)
 }
 
-// Mul sets dst = a·b, element by element.
+// Mul sets dst = a·b, element by element. For int32 it saturates.
 func Mul[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Mul", "*", dst, a, b)
 }
