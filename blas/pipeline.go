@@ -111,12 +111,7 @@ func segmentPipeline(r ragged) pipeline {
 
 // hasPipeline tells whether the GPU runs the machine code for Hopper.
 func hasPipeline(call *core.Call) bool {
-	if gpu := call.GPU(); gpu == nil || gpu.Major != 9 {
-		return false
-	}
-	k, err := pipelineKernels.Kernel(call.GPU(), pipelineTiles[0].kernel("pipeline", num.Float32))
-	call.Fail(err)
-	return k.Target() == 90
+	return call.OnHopper(&pipelineKernels, "pipeline_128x128_f32")
 }
 
 // lines returns an operand, which is rows×k, with the axis last that the kernels read along.
@@ -200,7 +195,7 @@ func (w pipeline) launch(call *core.Call, plan pipelinePlan) {
 	if args.mapped = plan.mapped; w.members == byTable {
 		args.entries, args.entryMaps = w.table(call, plan)
 	} else {
-		args.product, args.maps = newCutProduct(p, plan.cuts[0]), w.maps(call, p, plan.mapped)
+		args.product, args.maps = newCutProduct(p, plan.cuts[0]), p.maps(call, plan.mapped)
 	}
 	args.copies = !args.mapped[0] || !args.mapped[1] && !plan.splitsOnce || w.members == byTerms
 	kernel := "pipeline"
@@ -269,7 +264,7 @@ func (w pipeline) table(call *core.Call, plan pipelinePlan) (entries, maps cuda.
 			parts += cut.blocks
 		}
 		if plan.mapped != [2]bool{} {
-			mapList = append(mapList, w.maps(call, w.products[i], plan.mapped))
+			mapList = append(mapList, w.products[i].maps(call, plan.mapped))
 		}
 	}
 	// One copy sends both. The maps come first, as they need the stricter alignment.
@@ -282,22 +277,12 @@ func (w pipeline) table(call *core.Call, plan pipelinePlan) (entries, maps cuda.
 }
 
 // maps describes those sides of p that are mapped, in square boxes.
-func (w pipeline) maps(call *core.Call, p product, mapped [2]bool) (maps [2]cuda.TensorMap) {
-	size, side := p.c.Type.Size(), stepDepth(p.c.Type)
+func (p product) maps(call *core.Call, mapped [2]bool) (maps [2]cuda.TensorMap) {
+	side := stepDepth(p.c.Type)
 	for i, v := range p.sides() {
-		if v = lines(v); !mapped[i] || v.Len() == 0 {
-			continue
+		if mapped[i] && v.Len() > 0 {
+			maps[i] = call.MapMatrices(lines(v), 1, 0, cuda.Box{Rows: side, Cols: side, Swizzled: true})
 		}
-		shape, steps := [4]int{v.Size(-1), v.Size(-2), 1, 1}, [3]int{packBytes, packBytes, packBytes}
-		if shape[1] > 1 {
-			steps[0] = v.Step(-2) * size
-		}
-		if step := w.itemSteps[1+i]; step != 0 {
-			shape[2], steps[1] = v.Leading(2).Len(), step*size
-		}
-		var err error
-		maps[i], err = call.GPU().MapTensor(v.Ptr(), shape, steps, cuda.Box{Element: size, Rows: side, Cols: side, Swizzled: true})
-		call.Fail(err)
 	}
 	return maps
 }

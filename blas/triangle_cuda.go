@@ -28,11 +28,7 @@ func asProduct(x, a core.View) (vectors, matrices core.View, ok bool) {
 	if x.Rank < 2 || x.Rank == layout.MaxRank {
 		return x, a, false
 	}
-	for axis := range a.Rank - 2 {
-		if a.Stride[axis] == 0 {
-			a.Layout = a.Narrow(axis, 0, 1)
-		}
-	}
+	a.Layout = a.Distinct(2)
 	n, groups := x.Size(-1), 1
 	if a.Rank > 2 {
 		groups = a.Size(-3)

@@ -13,7 +13,7 @@ template <class T> struct alignas(64) TiledArgs {
   Values<T> s, scales;
   Values<float> partial;  // the sums of earlier passes
   Dense<T> a, b;
-  Batch<7> batch;  // of the five above, and of the maps in packs
+  Batch<7> batch;  // of the five above, and of the maps in their own steps
   float alpha, beta;
   int32_t rows, width, chunk, chunks;
 };

@@ -14,7 +14,7 @@ var handicap struct{ gather, staged, tensorCores float64 }
 
 // windows returns the tiles of s, if the call is faster with them.
 func (p product) windows(c *core.Call) (sparse.Windows, bool) {
-	if c.GPU().Major != 9 || cuda.OnlyPTX() || p.a.Type == num.Float64 || p.width() == 0 || !p.mappable() {
+	if p.a.Type == num.Float64 || p.width() == 0 || !c.OnHopper(&tiledKernels, "sddmm_thirds") || !p.mappable() {
 		return sparse.Windows{}, false
 	}
 	k := costs{p, c.GPU()}

@@ -90,7 +90,13 @@ func (p product) queueTiles(c *core.Call, w sparse.Windows) {
 	}
 	items := p.items.Layouts(p.s.Values, p.scales, l.partial, p.a, p.b, l.mapped[0], l.mapped[1])
 	for i, v := range l.mapped {
-		args.maps[i] = mapRows(c, v, &items[5+i], l.boxes[i])
+		args.maps[i] = c.MapMatrices(v, 1, 0, l.boxes[i])
+		// The kernel finds an item in the steps of its map.
+		inMap := &items[5+i]
+		step, _ := v.ItemSteps(2)
+		for axis := range inMap.Rank {
+			inMap.Stride[axis] /= step
+		}
 	}
 	args.batch = core.NewBatch[[7][layout.MaxRank]int64](items...)
 	l.grid.Blocks, l.grid.Dependent = int(args.chunks)*p.items.Len(), true
@@ -115,24 +121,6 @@ func inPacks(c *core.Call, v core.View) core.View {
 	}
 	pack := sparse.PackBytes / v.Type.Size()
 	return pointwise.Restride(c, v, v.Type, num.CeilDiv(v.Size(-1), pack)*pack)
-}
-
-// mapRows describes v to TMA. The third axis steps by one pack, so that it reaches the items
-// of any layout. It turns the strides of items into such steps.
-func mapRows(c *core.Call, v core.View, items *layout.Layout, box cuda.Box) cuda.TensorMap {
-	const pack = sparse.PackBytes
-	size := v.Type.Size()
-	for axis := range items.Rank {
-		items.Stride[axis] /= pack / size
-	}
-	rowStep := pack
-	if v.Size(-2) > 1 {
-		rowStep = v.Step(-2) * size
-	}
-	box.Element = size
-	m, err := c.GPU().MapTensor(v.Ptr(), [4]int{v.Size(-1), v.Size(-2), items.Span(), 1}, [3]int{rowStep, pack, pack}, box)
-	c.Fail(err)
-	return m
 }
 
 func stagedVariantFor(width int) stagedVariant {
@@ -189,12 +177,7 @@ type thirdsArgs struct {
 
 // thirds splits the float32 v, which is in packs, into bfloat16 scratch, as tiled.cu lays it out.
 func thirds(c *core.Call, v core.View) core.View {
-	rows, padded := v.Leading(1), num.CeilDiv(v.Size(-1), lineCols)*lineCols
-	for axis, step := range rows.Stride[:rows.Rank] {
-		if step == 0 {
-			rows.Shape[axis] = 1
-		}
-	}
+	rows, padded := v.Leading(1).Distinct(0), num.CeilDiv(v.Size(-1), lineCols)*lineCols
 	to := c.Scratch(num.BFloat16, slices.Concat(rows.Dims(), []int{3 * padded})...)
 	eights := rows.Len() * padded / 8
 	grid := sparse.EachOf(eights)

@@ -1,5 +1,5 @@
 // Code generated from tiled.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9d012f3607672e360991ea101344e4a559688b0a9556dce6dbd804bcca532a53
+// Source digest: e571b82470d0d1c1504be640b3566dd0d4905b657c2a2fc34d0b9251823ec6e4
 
 //go:build !cpuonly
 

@@ -35,7 +35,7 @@ func (p product) costs(gpu *cuda.Device) costs {
 func (p product) tiles(c *core.Call) (w sparse.Windows, plan tiledPlan, ok bool) {
 	// Narrower rows are always gathered faster. TMA takes neither wider ones nor one that is broadcast.
 	const leastWidth, mostWidth = 16, 1 << 28
-	if p.width() < leastWidth || p.width() > mostWidth || p.x.Step(-2) == 0 || p.x.Type == num.Float64 || !runsTiled(c.GPU()) {
+	if p.width() < leastWidth || p.width() > mostWidth || p.x.Step(-2) == 0 || p.x.Type == num.Float64 || !runsTiled(c) {
 		return w, plan, false
 	}
 	k := p.costs(c.GPU())

@@ -18,9 +18,12 @@ type Tiling struct{ Variant, Width, Splits int }
 
 // Tilings returns one for each tiled kernel that h can run on T.
 func Tilings[T dense.Float](h *handle.Handle) (list []Tiling) {
-	gpu := (*core.Stream)(h).Config().GPU
+	var tiled bool
+	if err := core.Do((*core.Stream)(h), "Tilings", func(c *core.Call) error { tiled = runsTiled(c); return nil }); err != nil {
+		panic(err)
+	}
 	for i, v := range tiledVariants {
-		if gpu != nil && runsTiled(gpu) && slices.Contains(v.types, num.TypeOf[T]()) {
+		if tiled && slices.Contains(v.types, num.TypeOf[T]()) {
 			list = append(list, Tiling{i, v.width, 1})
 		}
 	}

@@ -34,24 +34,13 @@ type orderArgs struct {
 // Items that share their values still do.
 func (p product) ordered(c *core.Call, places, number core.View) core.View {
 	values, entries := p.a.Values, places.Len()
-	items := distinctItems(values, 1)
+	items := values.Leading(1).Distinct(0)
 	dst := c.Scratch(values.Type, append(items.Dims(), entries)...)
 	grid := sparse.EachOf(entries)
 	args := orderArgs{places.Ptr(), number.Ptr(), sparse.ValuesOf(values), core.NewBatch[[1][layout.MaxRank]int64](items), dst.Ptr(), uint32(entries), uint32(grid.Blocks)}
 	grid.Blocks, grid.Dependent = grid.Blocks*items.Len(), true
 	core.Launch(c, &joinKernels, "spmm_order_"+values.Type.String(), grid, args)
 	return p.items.Broadcast(dst, entries)
-}
-
-// distinctItems returns all but the last inner axes of v, with one item of those that it is broadcast along.
-func distinctItems(v core.View, inner int) layout.Layout {
-	items := v.Leading(inner)
-	for axis := range items.Rank {
-		if items.Stride[axis] == 0 {
-			items.Shape[axis] = 1
-		}
-	}
-	return items
 }
 
 //cuda:shared
@@ -65,7 +54,7 @@ type planesArgs struct {
 
 // planes splits x, which can be read in packs. It returns the first plane, and the step to the next.
 func (p product) planes(c *core.Call) (first core.View, step int) {
-	items, pitch := distinctItems(p.x, 2), num.CeilDiv(p.width(), 8)*8
+	items, pitch := p.x.Leading(2).Distinct(0), num.CeilDiv(p.width(), 8)*8
 	plane := layout.RowMajor(append(items.Dims(), p.a.Cols, pitch)...)
 	all := c.Scratch(num.BFloat16, planes, plane.Len())
 	lanes := sparse.LanesFor(p.width(), 8, 1, 256)

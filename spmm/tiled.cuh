@@ -29,12 +29,12 @@ template <class T> struct TiledArgs {
 };
 SAME_LAYOUT(tiledArgs, TiledArgs<f32>);
 
-// TILED_KERNEL takes a row of tiled.go, whose family the source must define. Other cards get empty kernels.
+// TILED_KERNEL takes a row of tiled.go, whose family the source must define. Other cards get kernels that trap.
 #define TILED_KERNEL(T, family, width, stages, warps, ...) \
   IN_ORDER(spmm_##family##_##width##_rows_##T, T, warps, family<T, width, false, stages>(args)) \
   IN_ORDER(spmm_##family##_##width##_columns_##T, T, warps, family<T, width, true, stages>(args))
 #if __CUDA_ARCH__ < 900
-#define IN_ORDER(name, T, warps, ...) KERNEL(name, TiledArgs<T>, kWarp * warps, 1) {}
+#define IN_ORDER(name, T, warps, ...) KERNEL(name, TiledArgs<T>, kWarp * warps, 1) { __trap(); }
 #else
 #define IN_ORDER(name, T, warps, ...) KERNEL(name, TiledArgs<T>, kWarp * warps, 1) { __VA_ARGS__; }
 

@@ -13,8 +13,8 @@ import (
 
 var tiledKernels cuda.Module
 
-// runsTiled tells whether gpu takes the machine code for sm_90a, which alone has the tiled kernels.
-func runsTiled(gpu *cuda.Device) bool { return gpu.Major == 9 && !cuda.OnlyPTX() }
+// runsTiled tells whether the GPU has the tiled kernels.
+func runsTiled(c *core.Call) bool { return c.OnHopper(&tiledKernels, "spmm_staged_256_rows_f32") }
 
 // tiledVariant is a kernel of tiled.cu. An SM has room for one block of it.
 type tiledVariant struct {
@@ -106,7 +106,7 @@ func (p product) queueTiled(c *core.Call, w sparse.Windows, plan tiledPlan) {
 
 // mapSource describes to TMA what v takes of x, and returns that.
 func (p product) mapSource(c *core.Call, v tiledVariant, args *tiledArgs) core.View {
-	source, count, planeStep := p.x, 1, sparse.PackBytes
+	source, count, planeStep := p.x, 1, 0
 	if v.inPlanes(p.x.Type) {
 		source, planeStep = p.planes(c)
 		count = planes
@@ -114,19 +114,13 @@ func (p product) mapSource(c *core.Call, v tiledVariant, args *tiledArgs) core.V
 	if c.Err() != nil {
 		return p.x
 	}
-	size := source.Type.Size()
-	box := cuda.Box{Element: size, Rows: sparse.TileCols, Cols: v.width}
+	box := cuda.Box{Rows: sparse.TileCols, Cols: v.width}
 	if v.family == "tensor" {
-		box.Cols, box.Swizzled = sparse.LineBytes/size, true
+		box.Cols, box.Swizzled = sparse.LineBytes/source.Type.Size(), true
 	}
-	step, steps := itemSteps(source)
-	pitch := source.Step(-2)
-	if p.a.Cols == 1 { // The step of a single row can be anything.
-		pitch = sparse.PackBytes
-	}
-	m, err := c.GPU().MapTensor(source.Ptr(), [4]int{p.width(), p.a.Cols, steps, count}, [3]int{pitch * size, step * size, planeStep * size}, box)
-	c.Fail(err)
-	args.source, args.itemStep = m, int64(step)
+	source.Shape[source.Rank-1] = p.width() // The padding of planes holds anything.
+	step, _ := source.ItemSteps(2)
+	args.source, args.itemStep = c.MapMatrices(source, count, planeStep, box), int64(step)
 	return source
 }
 
@@ -138,22 +132,8 @@ func (p product) paddedWidth() int {
 
 // mappable tells whether TMA can read x where it is.
 func (p product) mappable() bool {
-	step, steps := itemSteps(p.x)
+	step, steps := p.x.ItemSteps(2)
 	return sparse.InPacks(p.x) && (p.x.Step(-2) >= p.width() || p.a.Cols == 1) && steps < 1<<31 && step < 1<<36
-}
-
-// itemSteps puts the items of x on one axis, which has so many steps of so many elements.
-func itemSteps(x core.View) (step, steps int) {
-	items := x.Leading(2)
-	for axis, n := range items.Dims() {
-		for other := items.Stride[axis]; n > 1 && other > 0; {
-			step, other = other, step%other
-		}
-	}
-	if step == 0 {
-		return sparse.PackBytes, 1
-	}
-	return step, (items.Span()-1)/step + 1
 }
 
 // sumRest queues the sums of the rows of rest that have entries, into the first of parts.

@@ -1,5 +1,5 @@
 // Code generated from tiled.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e63ed7f1cc0ab559977f98632d9335e983a1c634d3d8fc516fa3ec65c10f6a6c
+// Source digest: ff77ffb57d7d4e8c50999992bb8569c928b78775b8e8f6b8f6b75f950087b56a
 
 //go:build !cpuonly
 

@@ -275,6 +275,29 @@ func (l Layout) Leading(inner int) Layout {
 	return l
 }
 
+// Distinct keeps one item along each axis that l is broadcast along, but for the last inner axes.
+func (l Layout) Distinct(inner int) Layout {
+	for axis := range l.Rank - inner {
+		if l.Stride[axis] == 0 {
+			l.Shape[axis] = min(l.Shape[axis], 1)
+		}
+	}
+	return l
+}
+
+// ItemSteps puts the items of the leading axes on one axis: each lies a multiple of step
+// elements from the first, and under count steps from it. The step is the longest that does.
+func (l Layout) ItemSteps(inner int) (step, count int) {
+	items := l.Leading(inner)
+	for axis, n := range items.Dims() {
+		if n > 1 {
+			step = gcd(step, items.Stride[axis])
+		}
+	}
+	step = max(step, 1)
+	return step, (items.Span()-1)/step + 1
+}
+
 // Item returns the last inner axes of the given item of the leading ones,
 // counted in row-major order.
 func (l Layout) Item(inner, item int) Layout {

@@ -74,6 +74,40 @@ func TestSummariesMatchBruteForce(t *testing.T) {
 	})
 }
 
+func TestDistinctKeepsEveryPlace(t *testing.T) {
+	checkMany(t, func(t *rapid.T, l Layout) {
+		inner := rapid.IntRange(0, l.Rank).Draw(t, "inner")
+		distinct := l.Distinct(inner)
+		set := func(l Layout) []int { return slices.Compact(slices.Sorted(slices.Values(places(l)))) }
+		for axis, n := range distinct.Dims() {
+			if axis < l.Rank-inner && l.Stride[axis] == 0 && n > 1 || axis >= l.Rank-inner && n != l.Shape[axis] {
+				t.Fatalf("Distinct(%d) made %v of %v, whose strides are %v", inner, distinct, l, l.Stride)
+			}
+		}
+		if !slices.Equal(set(distinct), set(l)) {
+			t.Fatalf("Distinct(%d) made %v of %v", inner, places(distinct), places(l))
+		}
+	})
+}
+
+func TestItemStepsMatchBruteForce(t *testing.T) {
+	checkMany(t, func(t *rapid.T, l Layout) {
+		if l.Len() == 0 {
+			return
+		}
+		inner := rapid.IntRange(0, l.Rank).Draw(t, "inner")
+		items := places(l.Leading(inner))
+		farthest := slices.Max(items) - l.Offset
+		want := max(farthest, 1)
+		for slices.ContainsFunc(items, func(place int) bool { return (place-l.Offset)%want != 0 }) {
+			want--
+		}
+		if step, count := l.ItemSteps(inner); step != want || count != farthest/want+1 {
+			t.Fatalf("%v takes %d steps of %d", items, count, step)
+		}
+	})
+}
+
 func TestReshapeSucceedsWhereverStridesCan(t *testing.T) {
 	checkMany(t, func(t *rapid.T, l Layout) {
 		all := places(l)

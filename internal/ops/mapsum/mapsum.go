@@ -39,7 +39,7 @@ func Run(c *core.Call, p *expr.Program, shape []int, outputs []core.View, inputs
 
 func sum(c *core.Call, w *pointwise.Work) {
 	// The axes go in the order of a view that has all of them, if there is one.
-	whole := slices.IndexFunc(w.Views, func(v core.View) bool { return distinct(v).Len() == v.Len() })
+	whole := slices.IndexFunc(w.Views, func(v core.View) bool { return v.Distinct(0).Len() == v.Len() })
 	views := append([]core.View{w.Views[max(whole, 0)]}, w.Views...)
 	pointwise.Arrange(views)
 	w.Views = views[1:]
@@ -68,7 +68,7 @@ func sumStored(c *core.Call, w *pointwise.Work) {
 	t, shape, staging := w.Views[0].Type.Compute(), slices.Clone(w.Views[0].Dims()), pointwise.NewStaging(c)
 	var sums, terms []core.View
 	for i, v := range w.Views {
-		v = distinct(v)
+		v.Layout = v.Distinct(0)
 		switch output := i < len(w.Outputs); {
 		case v.Type == t:
 		case output:
@@ -88,16 +88,6 @@ func sumStored(c *core.Call, w *pointwise.Work) {
 		reduce.Sum(c, dst, terms[i])
 	}
 	staging.Finish()
-}
-
-// distinct returns v with a length of 1 on the axes along which it is broadcast.
-func distinct(v core.View) core.View {
-	for axis := range v.Rank {
-		if v.Stride[axis] == 0 {
-			v.Shape[axis] = 1
-		}
-	}
-	return v
 }
 
 // problem is a Work whose views are matrices, or vectors that are taken in rows.
@@ -153,7 +143,7 @@ func (p *problem) makePartials(c *core.Call, groups, tiles int) {
 
 // sums returns an output that is summed, as a matrix.
 func (p *problem) sums(output int) core.View {
-	dst := distinct(p.Views[output])
+	dst := p.Views[output].With(p.Views[output].Distinct(0))
 	if dst.Rank == 1 {
 		return dst.With(dst.Insert(0))
 	}

@@ -26,12 +26,7 @@ func isPacked(v core.View, t num.Type) bool { return !v.Present() || v.Type == t
 // is contiguous and takes pitch elements. The padding holds anything. Axes that
 // v is broadcast along stay so.
 func Restride(c *core.Call, v core.View, t num.Type, pitch int) core.View {
-	source := v.Layout
-	for axis := range v.Rank - 1 {
-		if v.Stride[axis] == 0 {
-			source.Shape[axis] = min(source.Shape[axis], 1)
-		}
-	}
+	source := v.Distinct(1)
 	padded := source
 	padded.Shape[v.Rank-1] = pitch
 	dst := c.Scratch(t, padded.Dims()...)
