@@ -38,6 +38,7 @@ const (
 	widest      = problem.MaxWidth
 	chunkKeys   = 256 // of an invariant call. The bits depend on it
 	mostWarps   = 4
+	stages      = 3  // of a ring, of which two are in flight
 	warpRows    = 16 // on the tensor cores
 	rowBlocks   = 3  // on a multiprocessor, of the kernels without them
 	joinThreads = 256
@@ -94,9 +95,9 @@ type decodeArgs struct {
 	sequences, keyHeads, tokens, window, width, valueWidth uint32
 	firstQuery                                             int32
 	tiles                                                  uint32
-	unitBits, startUnits, partialSize, stages              uint32
+	unitBits, startUnits, partialSize                      uint32
 	invariant, inPacks                                     bool
-	_                                                      [6]byte
+	_                                                      [2]byte
 }
 
 // launch is a kernel, with the shape of its blocks.
@@ -105,7 +106,6 @@ type launch struct {
 	grid           cuda.Grid
 	tileRows, keys int // of a block, and in a step
 	columns        int // of a partial result
-	stages         int
 	resident       int // blocks on a multiprocessor
 	tensorCores    bool
 }
@@ -121,13 +121,13 @@ func (p *call) pickLaunch(c *core.Call) launch {
 			columns: 32 * num.CeilDiv(max(p.ValueWidth, 1), 32), resident: rowBlocks * mostWarps / warps,
 		}
 	}
-	const stages, reserved = 3, 1024 // the latter is bytes of shared memory, for each block
+	const mostBlocks, reserved = 8, 1024 // the latter is bytes of shared memory, for each block
 	v := tileVariants[slices.IndexFunc(tileVariants, func(v variant) bool { return v.width >= max(p.Width, p.ValueWidth) })]
 	warps := min(num.CeilDiv(rows, warpRows), mostWarps)
 	grid := cuda.Grid{Threads: 32 * warps, Shared: stages * 2 * v.keys * v.width * t.Size()}
 	return launch{
-		name: fmt.Sprintf("tiles_%d_%v", v.width, t), grid: grid, tileRows: min(rows, warps*warpRows), keys: v.keys, columns: v.width, stages: stages,
-		resident: min(v.blocks*mostWarps/warps, 8, (c.GPU().Shared+reserved)/(grid.Shared+reserved)), tensorCores: true,
+		name: fmt.Sprintf("tiles_%d_%v", v.width, t), grid: grid, tileRows: min(rows, warps*warpRows), keys: v.keys, columns: v.width,
+		resident: min(v.blocks*mostWarps/warps, mostBlocks, (c.GPU().Shared+reserved)/(grid.Shared+reserved)), tensorCores: true,
 	}
 }
 
@@ -150,6 +150,11 @@ func (p *call) onCUDA(c *core.Call) {
 		unit, startUnits = chunkKeys, 0
 	}
 	units, blocks := num.CeilDiv(p.window, unit)+startUnits, l.resident*c.GPU().SMs
+	if l.tensorCores && l.tileRows <= warpRows {
+		// Fewer blocks keep the memory as busy. A grid that fills shared memory was at times a quarter
+		// slower, when it started beside the last blocks of the prior one.
+		blocks = num.CeilDiv(3*blocks, 4)
+	}
 	args.startUnits = uint32(startUnits)
 	if !p.splits(args, tiles, units, blocks) {
 		p.launch(c, l, args)
@@ -243,8 +248,8 @@ func (p *call) args(c *core.Call, l launch) decodeArgs {
 		planes: p.planes, firstQuery: int32(p.Modify.FirstQuery),
 		sequences: uint32(p.sequences), keyHeads: uint32(p.KeyHeads), tokens: uint32(p.Queries), window: uint32(p.window),
 		width: uint32(p.Width), valueWidth: uint32(p.ValueWidth), tiles: uint32(num.CeilDiv(p.Queries*p.Group(), l.tileRows)),
-		partialSize: uint32(partialHead + l.columns), stages: uint32(l.stages),
-		invariant: p.Invariant, inPacks: inPacks(p.K) && inPacks(p.V),
+		partialSize: uint32(partialHead + l.columns),
+		invariant:   p.Invariant, inPacks: inPacks(p.K) && inPacks(p.V),
 	}
 	for i, v := range p.operands() {
 		if v.Present() {
@@ -257,6 +262,7 @@ func (p *call) args(c *core.Call, l launch) decodeArgs {
 	return args
 }
 
+// inPacks tells whether the rows of v are whole, aligned packs, and whole runs of a lane's four columns.
 func inPacks(v core.View) bool {
-	return v.Aligned(sparse.PackBytes) && v.Size(-1)*v.Type.Size()%sparse.PackBytes == 0
+	return v.Aligned(sparse.PackBytes) && v.Size(-1)*v.Type.Size()%sparse.PackBytes == 0 && v.Size(-1)%4 == 0
 }

@@ -15,6 +15,7 @@ enum Role : int32_t {
 constexpr int kWidest = 256;
 constexpr int kChunkKeys = 256;
 constexpr int kMostWarps = 4;
+constexpr int kStages = 3;
 constexpr int kWarpRows = 16;
 constexpr int kRowBlocks = 3;
 constexpr int kJoinThreads = 256;
@@ -82,8 +83,7 @@ template <class S> struct go_decodeArgs {
   GO_FIELD(unitBits, 392, uint32_t);
   GO_FIELD(startUnits, 396, uint32_t);
   GO_FIELD(partialSize, 400, uint32_t);
-  GO_FIELD(stages, 404, uint32_t);
-  GO_FIELD(invariant, 408, bool);
-  GO_FIELD(inPacks, 409, bool);
-  static_assert(sizeof(S) == 416, "the size differs from Go's");
+  GO_FIELD(invariant, 404, bool);
+  GO_FIELD(inPacks, 405, bool);
+  static_assert(sizeof(S) == 408, "the size differs from Go's");
 };

@@ -1,5 +1,5 @@
 // Code generated from decode.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 930ed12c32bf836186e68a2183feef92bfaf11253b51b8e092af0b6196867f4e
+// Source digest: 42a24318b206787ccf22395ebcdf3b61071873f1d0a41159a360e6b45c935aeb
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0a3fd6d180bdc24f8a8782f7ffb00e78f4dd921b71eb84bf12a8797783dac2ef
+// Source digest: 8ea3e3b7c8050dc58e31536c41a9d6994d2bc97e1a72fab7080ec96dbe3249e5
 
 //go:build !cpuonly
 

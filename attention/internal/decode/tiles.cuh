@@ -282,17 +282,16 @@ template <class T, int Width, int Keys, class Scorer, bool Guarded> struct Tile 
     Sums sums = {rows, {Scorer(args, piece.sequence, rows[0]), Scorer(args, piece.sequence, rows[1])}};
     sums.loadQueries(args, piece.sequence);
 
-    const uint32_t lag = (args.stages - 1) * Keys;
+    constexpr uint32_t kLag = (kStages - 1) * Keys;
     Stage stage = {0};
 #pragma unroll 1
-    for (uint32_t ahead = 0; ahead < length + lag; ahead += Keys) {
-      await_copies<1>();
-      if (args.stages == 2) await_copies<0>();
+    for (uint32_t ahead = 0; ahead < length + kLag; ahead += Keys) {
+      await_copies<kStages - 2>();
       __syncthreads();
       if (ahead < length) stage.fill(args, cache.pairOf(begin + ahead, threadIdx.x % Keys));
       commit_copies();
-      stage.start = stage.start + Stage::kBytes == args.stages * Stage::kBytes ? 0 : stage.start + Stage::kBytes;
-      const uint32_t at = ahead - lag;
+      stage.start = stage.start + Stage::kBytes == kStages * Stage::kBytes ? 0 : stage.start + Stage::kBytes;
+      const uint32_t at = ahead - kLag;
       if (at - start >= end - start) continue;
       sums.step(stage, begin + at, (at < edges[0]) | (at + Keys > edges[1]));
       if (!RARE(at == firstDue)) continue;

@@ -29,7 +29,7 @@ struct DecodeArgs {
   uint32_t sequences, keyHeads, tokens, window, width, valueWidth;
   int32_t firstQuery;
   uint32_t tiles;  // of a sequence's key head, if all its tokens count
-  uint32_t unitBits, startUnits, partialSize, stages;
+  uint32_t unitBits, startUnits, partialSize;
   bool invariant, inPacks;
 
   DEVICE uint32_t heads() const { return keyHeads * group.value; }
