@@ -106,7 +106,7 @@ var sparseCalls = []call{
 	one("attention.FromRanges", func(s *scene) error { return s.got(attention.FromRanges(s.h, s.ranges(n, n), n)) }),
 	one("attention.FromRangesAt", func(s *scene) error { return s.got(attention.FromRangesAt(s.h, s.ranges(2, n), s.index(2), n)) }),
 	one("attention.NewStep", func(s *scene) error {
-		paging := attention.Paging{Pages: 1, PageSize: n, Table: s.list([]int32{0}).Reshape(1, 1), Lengths: s.index(1), Counts: optional(s, s.index(1))}
+		paging := attention.Paging{Pages: 2, PageSize: n, Table: s.list([]int32{0}).Reshape(1, 1), Lengths: s.index(1), Counts: optional(s, s.index(1))}
 		return s.got(attention.NewStep(s.h, paging, 3))
 	}),
 	one("attention.Append", func(s *scene) error {
