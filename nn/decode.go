@@ -60,8 +60,8 @@ func (l *MultiHeadAttention[T]) DecodeStep(t *autograd.Tape, step *attention.Ste
 	})
 }
 
-// Decode is Forward for the last tokens of a sequence, under any mask, on a tape for inference. The
-// mask has a query for each token of x, and a key for each token so far. The keys
+// Decode is Forward for the last tokens of a sequence, on a tape for inference. The mask has a query for
+// each token of x, a key for each token so far, and no positions of its own. The keys
 // and values of the earlier ones are read from cache, where earlier calls put them,
 // and those of x are written after them.
 //

@@ -38,7 +38,7 @@ type MultiHeadAttentionOptions struct {
 // Tokens are [batch…, tokens, features], and so is the result. As in the rules of
 // package attention, the last query is at the position of the last key, unless the mask
 // is one of [attention.FromRangesAt]. The leading axes of a mask that is made on the device
-// broadcast to [batch…, heads].
+// broadcast to [batch…, heads] or to [batch…, key heads].
 type MultiHeadAttention[T dense.Float] struct {
 	Query, Key, Value, Output *Linear[T] // named NAME.query, .key, .value and .output
 
@@ -161,6 +161,12 @@ func (l *MultiHeadAttention[T]) rotated(t *autograd.Tape, projection *Linear[T],
 		if at.first > 0 {
 			at.each = autograd.Indices(t, countFrom(at.first, y.Size(-2)))
 		}
-		return l.rotary.Forward(t, y, at.each)
+		own, shape := at.each.Shape(), y.Shape()
+		if t.Err() != nil || len(own) < 2 || own[len(own)-2] == 1 || own[len(own)-2] != l.keyHeads {
+			return l.rotary.Forward(t, y, at.each)
+		}
+		// The query heads of a key head share its positions.
+		groups := y.Reshape(slices.Concat(shape[:len(shape)-3], []int{l.keyHeads, y.Size(-3) / l.keyHeads}, shape[len(shape)-2:])...)
+		return l.rotary.Forward(t, groups, at.each.Reshape(slices.Insert(own, len(own)-1, 1)...)).Reshape(shape...)
 	})
 }

@@ -243,6 +243,12 @@ func TestMultiHeadAttentionOnRanges(t *testing.T) {
 		c.Must(t.Err())
 		expectNear[float64](c, "ragged", gputest.Values(c, y.Value()), slices.Concat(alone(0, 0, 3)[2*features:], alone(1, 0, 5)[4*features:]))
 
+		// Each key head has a list, and so positions of its own.
+		chosen := closing(c, must(attention.FromBlocks(c.H, words([]float64{0, 1, 1, 0}, 2, 1, 2), tokens, attention.BlockOptions{BlockSize: 4, Within: ragged})))
+		byKeyHeads := l.ForwardCross(t, chosen, last, x.Var(t))
+		c.Must(t.Err())
+		expectNear[float64](c, "key heads", gputest.Values(c, byKeyHeads.Value()), gputest.Values(c, y.Value()))
+
 		plain.ForwardCross(t, closing(c, must(attention.FromRanges(c.H, ranges, tokens))), last, x.Var(t))
 		expectRefusal(c, t.Err(), handle.ErrArgument, "make the mask with attention.FromRangesAt")
 		t = newTape(c, autograd.Options{Inference: true})
