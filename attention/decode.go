@@ -102,6 +102,6 @@ func checkInvariant(c *core.Call, p *problem.Problem) {
 		return
 	}
 	if _, _, ok := p.Ranges(c); !ok {
-		c.Fail(errs.Argument("Invariant needs a mask in which each query has one run of keys"))
+		c.Fail(errs.Argument("Invariant needs a mask in which each query has one run of keys; make that of a scattered pattern with NewMask and Entries"))
 	}
 }

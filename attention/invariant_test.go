@@ -31,6 +31,31 @@ func TestInvariantCallsAndTheirGradients(t *testing.T) {
 	checkInTwoTypes(t, cases)
 }
 
+// Scores of 10¹² differ by thousands from one order of summation to another.
+func TestInvariantGradientsOfHugeScores(t *testing.T) {
+	const tokens, width = 100, 40
+	gputest.Run(t, func(c *gputest.Case) {
+		if c.H.Backend() != handle.CPU {
+			c.Skip("a GPU's backward pass takes the invariant log-sum-exp as it is")
+		}
+		zeros := func() *dense.Tensor[float32] { return sparsetest.Zeros[float32](c, tokens, width) }
+		q, k, v := sparsetest.Randomize(c, zeros(), 1), sparsetest.Randomize(c, zeros(), 2), sparsetest.Randomize(c, zeros(), 3)
+		mask, err := attention.NewMask(c.H, tokens, tokens, attention.Causal())
+		sparsetest.Own(c, mask, err)
+		gradients := func(invariant bool) attention.Grads[float32] {
+			out, grads := zeros(), attention.Grads[float32]{Q: zeros(), K: zeros(), V: zeros()}
+			options := attention.Options[float32]{Invariant: invariant, Score: attention.Dot(1e12), LogSumExp: sparsetest.Zeros[float64](c, tokens)}
+			c.Must(attention.Forward(c.H, out, mask, q, k, v, options))
+			c.Must(attention.Backward(c.H, grads, v, out, mask, q, k, v, options))
+			return grads
+		}
+		got, want := gradients(true), gradients(false)
+		gputest.Equal(c, got.V, gputest.Values(c, want.V))
+		gputest.Equal(c, got.Q, gputest.Values(c, want.Q))
+		gputest.Equal(c, got.K, gputest.Values(c, want.K))
+	})
+}
+
 // textCase is one sequence, some of whose queries are computed again in other company.
 type textCase struct {
 	tokens, window, heads, keyHeads, width int
@@ -148,6 +173,7 @@ func TestInvariantRefusesWhatItCannotHonour(t *testing.T) {
 			testCase
 		}{
 			{"one run of keys", over(predicateOf("even", 9, func(_, key int) bool { return key%2 == 0 }), 1)},
+			{"NewMask and Entries", over(ofGraph("loops", sparsetest.Scattered(999, sparsetest.Cycle(99, 1)...)), 1)},
 			{plain, causal.with(func(tc *testCase) { tc.score = gatScoring })},
 			{plain, causal.with(func(tc *testCase) { tc.bias = true })},
 			{plain, causal.with(func(tc *testCase) { tc.dropout = 0.5 })},

@@ -43,7 +43,7 @@ type Options[T dense.Float] struct {
 	// Invariant makes the bits of a query's result and log-sum-exp depend only on the query, and on the keys
 	// and values that it attends to. They are the same in [Forward] and in [Decode], in any batch, and wherever
 	// the keys lie in the tensors or the pages. It takes dot products, without Bias, Dropout or
-	// Probabilities, and a mask in which each query has one run of keys. Backward works as without it.
+	// Probabilities, and a mask in which each query has one run of keys. It does not cover the gradients.
 	Invariant bool
 
 	// LogSumExp, [batch…, heads, queries], receives log Σ exp(score) of each row, its sink
