@@ -102,6 +102,17 @@ func TestTilesOfAVeryWideMatrix(t *testing.T) {
 	})
 }
 
+// The plan gives short rows few lanes, which fill fewer tiles at a time than these have.
+func TestTilesOfShortRows(t *testing.T) {
+	t.Parallel()
+	gputest.RunWith(t, handle.Options{Device: handle.CUDA}, func(c *gputest.Case) {
+		if tilings := spmm.Tilings[float32](c.H); len(tilings) > 0 {
+			g := filled(200, 2600, func(int, int) float64 { return 0.015 })
+			checkProduct[float32](c, product{graph: g, width: 4, tiling: &tilings[0]})
+		}
+	})
+}
+
 func TestTiledLayouts(t *testing.T) {
 	t.Parallel()
 	sparsetest.Long(t)

@@ -1,8 +1,8 @@
 // The plan of windows. The first three kernels each read the columns of the entries
-// once, and are bound by that.
+// once, and are bound by that, or by latency where rows are short.
 //
 // tiling_census:  a block counts a window's entries by tile, and chooses its tiles.
-// tiling_fill:    a warp sets a row's bits, and counts its other entries.
+// tiling_fill:    a group of lanes sets a row's bits, and counts its other entries.
 // tiling_rest:    a warp copies those.
 // tiling_columns: a block transposes a tile.
 
@@ -19,7 +19,7 @@ struct alignas(8) Kept {
 };
 
 struct Totals {
-  int32_t tiles, entries, rest, mostTiles, mostEntries;
+  int32_t tiles, entries, rest, mostTiles, mostEntries, longest;
 };
 
 struct TilingArgs {
@@ -54,15 +54,16 @@ template <class F> DEVICE void eachColumn(const Rows& rows, uint32_t first, uint
 KERNEL(tiling_census, TilingArgs, kCensusThreads, 2) {
   // A rest costs a window about as much as this many tiles.
   constexpr int kRestTiles = 6;
+  static_assert(kTileReach / kWarp <= kShortCensusThreads, "a thread stores a word of the choice");
   __shared__ uint32_t counts[kTileReach], kept[kTileReach / kWarp], waste, tiles, entries, firstTile;
   const int64_t window = blockIdx.x * args.step, row = window * kWindowRows;
   const int height = min(args.rows.count - row, int64_t(kWindowRows)), padded = args.words() * kWarp;
   const uint32_t first = args.rows.ptr[row], end = args.rows.ptr[row + height], origin = args.origin(window);
-  for (int t = threadIdx.x; t < padded; t += kCensusThreads) counts[t] = 0;
+  for (int t = threadIdx.x; t < padded; t += blockDim.x) counts[t] = 0;
   if (threadIdx.x == 0) waste = tiles = entries = 0;
   __syncthreads();
 
-  eachColumn(args.rows, first, end, kCensusThreads, true, [&](uint32_t, uint32_t col) {
+  eachColumn(args.rows, first, end, blockDim.x, true, [&](uint32_t, uint32_t col) {
     if (const uint32_t t = col / kTileCols - origin; t < uint32_t(args.reach)) atomicAdd(counts + t, 1);
   });
   __syncthreads();
@@ -70,14 +71,15 @@ KERNEL(tiling_census, TilingArgs, kCensusThreads, 2) {
   // The light tiles are kept too if that wastes less than a rest would.
   const uint32_t full = (kFullTile * height + kWindowRows - 1) / kWindowRows;
   uint32_t lacking = 0;
-  for (int t = threadIdx.x; t < padded; t += kCensusThreads) lacking += counts[t] > 0 && counts[t] < full ? full - counts[t] : 0;
+  for (int t = threadIdx.x; t < padded; t += blockDim.x) lacking += counts[t] > 0 && counts[t] < full ? full - counts[t] : 0;
   if (lacking > 0) atomicAdd(&waste, lacking);
   __syncthreads();
   const uint32_t least = waste <= kRestTiles * kFullTile ? 1 : full;
-  for (int t = threadIdx.x; t < padded; t += kCensusThreads) {
+  for (int t = threadIdx.x; t < padded; t += blockDim.x) {
     const uint32_t bits = __ballot_sync(kAllLanes, counts[t] >= least);
     if (counts[t] >= least) atomicAdd(&entries, counts[t]);
-    if (t % kWarp == 0) kept[t / kWarp] = bits, atomicAdd(&tiles, __popc(bits));
+    if (t % kWarp == 0) kept[t / kWarp] = bits;
+    if (t % kWarp == 0 && bits) atomicAdd(&tiles, __popc(bits));
   }
   __syncthreads();
 
@@ -86,7 +88,7 @@ KERNEL(tiling_census, TilingArgs, kCensusThreads, 2) {
     Totals& totals = *args.totals;
     firstTile = atomicAdd(&totals.tiles, tiles);
     atomicAdd(&totals.entries, entries), atomicAdd(&totals.rest, end - first - entries);
-    atomicMax(&totals.mostTiles, tiles), atomicMax(&totals.mostEntries, entries);
+    atomicMax(&totals.mostTiles, tiles), atomicMax(&totals.mostEntries, entries), atomicMax(&totals.longest, end - first);
     if (args.kept) args.windows.ranges[window] = make_int2(firstTile, tiles);
   }
   __syncthreads();
@@ -96,11 +98,11 @@ KERNEL(tiling_census, TilingArgs, kCensusThreads, 2) {
   args.kept[window * args.words() + threadIdx.x] = {kept[threadIdx.x], number};
 }
 
-// OwnRow is the row of a warp. It is empty past the last.
-struct OwnRow {
+// OwnRow is the row of a group of lanes. It is empty past the last.
+template <int Lanes> struct OwnRow {
   const TilingArgs& args;
-  const int64_t index = eachIndex() / kWarp, window = index / kWindowRows;
-  const uint32_t lane = threadIdx.x % kWarp, origin = args.origin(window);
+  const int64_t index = eachIndex() / Lanes, window = index / kWindowRows;
+  const uint32_t lane = threadIdx.x % Lanes, origin = args.origin(window);
   const uint32_t first = args.rows.ptr[min(index, int64_t(args.rows.count))], end = args.rows.ptr[min(index + 1, int64_t(args.rows.count))];
 
   const Kept* const choices = args.kept + window * args.words();
@@ -114,34 +116,37 @@ struct OwnRow {
 };
 
 // The block's rows of some tiles at a time gather in shared memory, so that it writes whole sectors.
-KERNEL(tiling_fill, TilingArgs, kEachThreads, 4) {
-  constexpr int kRows = kEachThreads / kWarp, kTiles = 256;
+template <int Lanes> DEVICE void fill(const TilingArgs& args) {
+  constexpr int kRows = kEachThreads / Lanes, kTiles = 8 * Lanes;
+  static_assert(kRows <= kWindowRows && kTileReach / kWarp <= kWindowRows * Lanes);
   struct Row {
     uint32_t bits[2], notStart;  // The complement lets zeros stand for no entry.
   };
   __shared__ Row staged[kRows][kTiles + 1];
-  const OwnRow row{args};
+  const OwnRow<Lanes> row{args};
   const int inWindow = row.index % kWindowRows;
-  for (uint32_t t = inWindow * kWarp + row.lane; t < args.reach; t += kWindowRows * kWarp) {
-    if (const int32_t tile = row.tileAt(t); tile >= 0) args.windows.cols[tile] = (row.origin + t) * kTileCols, args.windows.owners[tile] = row.window;
+  if (const int word = row.lane * kWindowRows + inWindow; word < args.words()) {
+    for (auto [bits, tile] = row.choices[word]; bits; bits &= bits - 1, tile++) {
+      args.windows.cols[tile] = (row.origin + word * kWarp + __ffs(bits) - 1) * kTileCols, args.windows.owners[tile] = row.window;
+    }
   }
   Row* const own = staged[inWindow % kRows];
   const int2 range = args.windows.ranges[row.window];
   uint32_t next = row.first, tiled = 0;
   for (int32_t first = range.x; first < range.x + range.y; first += kTiles) {
     const int count = min(range.x + range.y - first, kTiles);
-    for (int t = row.lane; t < count; t += kWarp) own[t] = {};
+    for (int t = row.lane; t < count; t += Lanes) own[t] = {};
     __syncwarp();
     uint32_t later = row.end;
     bool more = true;
-    eachColumn(args.rows, next, row.end, kWarp, more, [&](uint32_t e, uint32_t col) {
+    eachColumn(args.rows, next, row.end, Lanes, more, [&](uint32_t e, uint32_t col) {
       const int32_t t = row.tileAt(col / kTileCols - row.origin) - first;
       if (t >= count) later = min(later, e), more = false;
       if (t >= 0 && t < count) atomicOr(own[t].bits + col / kWarp % 2, 1u << col % kWarp), atomicMax(&own[t].notStart, ~e), tiled++;
     });
-    next = allReduce(later, kWarp, [](uint32_t a, uint32_t b) { return min(a, b); });
+    next = allReduce(later, Lanes, [](uint32_t a, uint32_t b) { return min(a, b); });
     __syncthreads();
-    for (int t = threadIdx.x / kRows; t < count; t += kWarp) {
+    for (int t = threadIdx.x / kRows; t < count; t += Lanes) {
       const Row from = staged[threadIdx.x % kRows][t];
       const int r = inWindow / kRows * kRows + threadIdx.x % kRows;
       args.windows.tiles[first + t].bits[r] = uint64_t(from.bits[1]) << 32 | from.bits[0];
@@ -149,15 +154,18 @@ KERNEL(tiling_fill, TilingArgs, kEachThreads, 4) {
     }
     __syncthreads();
   }
-  tiled = allReduce(tiled, kWarp);
+  tiled = allReduce(tiled, Lanes);
   if (row.lane > 0 || row.index >= args.rows.count) return;
   int32_t* lengths = const_cast<int32_t*>(args.rest.ptr);
   lengths[row.index] = row.end - row.first - tiled;
   if (row.index == 0) lengths[args.rows.count] = 0;
 }
 
+KERNEL(tiling_fill, TilingArgs, kEachThreads, 4) { fill<kWarp>(args); }
+KERNEL(tiling_fill_short, TilingArgs, kEachThreads, 4) { fill<kShortLanes>(args); }
+
 KERNEL(tiling_rest, TilingArgs, kEachThreads, 4) {
-  const OwnRow row{args};
+  const OwnRow<kWarp> row{args};
   if (row.index >= args.rows.count || args.rest.lengthOf(row.index) == 0) return;
   uint32_t next = args.rest.ptr[row.index];
   constexpr int kLoads = 8;

@@ -11,6 +11,9 @@ var tilingKernels cuda.Module
 //cuda:shared
 const (
 	censusThreads = 1024
+	// Short rows take fewer threads, so that more of them wait for memory at once.
+	shortCensusThreads = 256
+	shortLanes         = 4
 	// tileReach is how many tiles around the diagonal a window counts. Entries beyond are in the rest.
 	tileReach = 8192
 )
@@ -54,12 +57,16 @@ func tilingOf(s Structure) tilingArgs {
 }
 
 // totalWords is the size of the Totals of tiling.cu.
-const totalWords = 5
+const totalWords = 6
 
 // queueCensus counts the tiles of one window in each args.step, into totals of zeros.
 func (args tilingArgs) queueCensus(c *core.Call, totals core.View) {
 	args.totals = totals.Ptr()
-	core.Launch(c, &tilingKernels, "tiling_census", cuda.Grid{Blocks: args.sampled(), Threads: censusThreads}, args)
+	grid := cuda.Grid{Blocks: args.sampled(), Threads: censusThreads}
+	if int(args.rows.entries) <= shortRow*int(args.rows.count) {
+		grid.Threads = shortCensusThreads
+	}
+	core.Launch(c, &tilingKernels, "tiling_census", grid, args)
 }
 
 func (args tilingArgs) sampled() int {
@@ -72,7 +79,7 @@ func (args tilingArgs) census(c *core.Call, totals core.View) Census {
 	core.Download(c, n[:], totals)
 	windows := num.CeilDiv(int(args.rows.count), WindowRows)
 	all := func(sampled int32) int { return int(int64(sampled) * int64(windows) / int64(args.sampled())) }
-	return Census{windows, all(n[0]), all(n[1]), all(n[2]), int(n[3]), int(n[4])}
+	return Census{windows, all(n[0]), all(n[1]), all(n[2]), int(n[3]), int(n[4]), int(n[5])}
 }
 
 // sampleCensus estimates the census of s from a few windows, once.
@@ -97,9 +104,9 @@ func (s *side) sampleCensus(c *core.Call, name string, cols int) Census {
 }
 
 // buildWindows tiles s, in memory from the pool of beside. It returns nil if c fails. A full
-// matrix gets room for every tile, which saves a wait for their number.
-func buildWindows(c *core.Call, beside core.Array, s Structure, full bool) *tiling {
-	var t tiling
+// matrix goes by the estimate and gets room for every tile, which saves a wait for their number.
+func buildWindows(c *core.Call, beside core.Array, s Structure, estimate Census, full bool) *tiling {
+	t := tiling{Census: estimate}
 	c.Build(beside, func(c *core.Call) error {
 		var w Windows
 		args, windows := tilingOf(s), num.CeilDiv(s.Rows, WindowRows)
@@ -117,9 +124,12 @@ func buildWindows(c *core.Call, beside core.Array, s Structure, full bool) *tili
 		}
 
 		t.tiles, w.tiles = c.Alloc(num.Int32, room, tileWords+2)
-		byRows := EachOf(windows * WindowRows * warp)
+		fill, lanes := "tiling_fill", warp
+		if t.short() {
+			fill, lanes = "tiling_fill_short", shortLanes
+		}
 		args.windows, args.rest = w.Device(), w.Rest.Device()
-		if core.Launch(c, &tilingKernels, "tiling_fill", byRows, args); full {
+		if core.Launch(c, &tilingKernels, fill, EachOf(windows*WindowRows*lanes), args); full {
 			t.Census = args.census(c, totals)
 		}
 		if t.Tiles > 0 && s.Number.Present() {
@@ -132,7 +142,7 @@ func buildWindows(c *core.Call, beside core.Array, s Structure, full bool) *tili
 			t.rest.number, w.Rest.Number = c.Alloc(num.Int32, t.Rest)
 			args.rest = w.Rest.Device()
 			Scan(c, w.Rest.RowPtr)
-			core.Launch(c, &tilingKernels, "tiling_rest", byRows, args)
+			core.Launch(c, &tilingKernels, "tiling_rest", EachOf(windows*WindowRows*warp), args)
 		}
 		return nil
 	})

@@ -4,6 +4,8 @@
 #include "internal/kernel/layout.cuh"
 
 constexpr int kCensusThreads = 1024;
+constexpr int kShortCensusThreads = 256;
+constexpr int kShortLanes = 4;
 constexpr int kTileReach = 8192;
 
 template <class S> struct go_tilingArgs {

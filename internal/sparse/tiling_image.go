@@ -1,5 +1,5 @@
 // Code generated from tiling.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: f7e069b6a775eacde5040c4d1df2c345ac09a1470546cb3a41de47f19ccbf69c
+// Source digest: 8194c4b11c5d558c0eb6e9faf32184eb214b75a8987371ab3eef9a454ca75117
 
 //go:build !cpuonly
 

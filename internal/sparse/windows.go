@@ -22,7 +22,14 @@ type Census struct {
 	Windows, Tiles         int
 	Entries, Rest          int // in the tiles, and outside them
 	MostTiles, MostEntries int // of one window
+	longest                int // the most entries of one window, with its rest
 }
+
+// shortRow is the most entries of a row for which a whole warp is too many lanes.
+const shortRow = 64
+
+// short tells whether the rows of every window are short on average.
+func (n Census) short() bool { return n.longest <= shortRow*WindowRows }
 
 // Windows is the plan of the tiled kernels, held by a call: for each window the
 // tiles that are full enough, as bitmaps. See windows.cuh.
@@ -72,7 +79,7 @@ func (a Operand) Windows(c *core.Call, gather float64, tiled func(Census) float6
 			return
 		}
 		if s.windows == nil {
-			s.windows = buildWindows(c, s.rowPtr, s.arrays(c, a.Name, a.Cols), full)
+			s.windows = buildWindows(c, s.rowPtr, s.arrays(c, a.Name, a.Cols), estimate, full)
 		}
 		if p := s.windows; p != nil && p.Tiles > 0 && tiled(p.Census) < gather {
 			w, ok = p.hold(c, a.Name, s.arrays(c, a.Name, a.Cols)), true
@@ -91,15 +98,20 @@ func (a Operand) evenCensus() (Census, bool) {
 	if a.Entries == 0 || a.Entries/fullTile/windows < across {
 		return Census{}, false
 	}
-	return Census{Windows: windows, Tiles: windows * across, Entries: a.Entries, MostTiles: across, MostEntries: a.Entries / windows}, true
+	each := a.Entries / windows
+	return Census{Windows: windows, Tiles: windows * across, Entries: a.Entries, MostTiles: across, MostEntries: each, longest: each}, true
 }
 
 // planning returns the microseconds that the plan adds to a first call on an H200.
-// Without a rest it takes the place of the gather's plan.
+// Without a rest it takes the place of the gather's plan. It is bound by the entries, or
+// by the latency of each window's rows.
 func (n Census) planning() float64 {
-	entries := float64(n.Entries + n.Rest)
-	if n.Rest == 0 {
-		return entries / 250e3
+	entries, windows, perWindow := float64(n.Entries+n.Rest), float64(n.Windows), 0.17
+	if n.short() {
+		perWindow = 0.04
 	}
-	return 100 + entries/160e3
+	if n.Rest == 0 {
+		return max(entries/250e3, windows*perWindow)
+	}
+	return 100 + max(entries/160e3, windows*(perWindow+0.08))
 }
