@@ -114,7 +114,7 @@ func (a Arrays) OnHost(plane int) *tiling.Ranges {
 func (m *Mask) Snapshot(c *core.Call) *Mask {
 	c.Immediate("a copy of a mask that is made on the device")
 	a := m.arrays(c)
-	if c.Err() != nil {
+	if c.Wait(); c.Err() != nil {
 		return nil
 	}
 	rows := a.Len() * m.queries
