@@ -49,17 +49,16 @@ func forward(c *core.Call, p *problem.Problem) {
 func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 	pack(c, p)
 	d.LogSumExp = pointwise.PackedAs(c, d.LogSumExp, p.Out.Type.Compute())
+	if p.Invariant { // Its scores were rounded otherwise, and a large one would not cancel its log-sum-exp.
+		p.Invariant, p.Out, p.LogSumExp = false, c.Scratch(p.Out.Type, p.Out.Dims()...), c.Scratch(num.Float64, p.LogSumExp.Dims()...)
+		if c.Err() == nil {
+			forward(c, p)
+		}
+	}
 	var means core.View
 	switch {
 	case c.Err() != nil:
 	case c.GPU() == nil:
-		if p.Invariant { // Its scores were rounded otherwise, and a large one would not cancel its log-sum-exp.
-			p.Out, p.LogSumExp = c.Scratch(p.Out.Type, p.Out.Dims()...), c.Scratch(num.Float64, p.LogSumExp.Dims()...)
-			if c.Err() != nil {
-				return
-			}
-			oncpu.Forward(c, p)
-		}
 		means = oncpu.Backward(c, p, d)
 	case flash.SuitsBackward(c, p, d):
 		means = flash.Backward(c, p, d)

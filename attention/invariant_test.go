@@ -35,9 +35,6 @@ func TestInvariantCallsAndTheirGradients(t *testing.T) {
 func TestInvariantGradientsOfHugeScores(t *testing.T) {
 	const tokens, width = 100, 40
 	gputest.Run(t, func(c *gputest.Case) {
-		if c.H.Backend() != handle.CPU {
-			c.Skip("a GPU's backward pass takes the invariant log-sum-exp as it is")
-		}
 		zeros := func() *dense.Tensor[float32] { return sparsetest.Zeros[float32](c, tokens, width) }
 		q, k, v := sparsetest.Randomize(c, zeros(), 1), sparsetest.Randomize(c, zeros(), 2), sparsetest.Randomize(c, zeros(), 3)
 		mask, err := attention.NewMask(c.H, tokens, tokens, attention.Causal())
