@@ -1,9 +1,6 @@
 package attn
 
 import (
-	"cmp"
-	"math"
-
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
@@ -112,10 +109,7 @@ func (s *operands[T]) timeAndCheck(c *measure.Case, line result.Line, work func(
 	c.Check(work(c.H))
 	line.ExtraBytes = c.H.Memory().Peak - s.held
 
-	recording, err := c.H.Capture(work)
-	c.Check(cmp.Or(err, dense.Fill(c.H, s.out, math.NaN())))
-	line.MS = result.MS(c.Fastest([]measure.Work{{Run: recording.Replay}})[0].Time)
-	c.Check(recording.Close())
+	line.MS = pytorch.Time(c, work, s.out)
 	if rate := s.options.Dropout; rate > 0 { // The peer drops other entries.
 		s.options.Dropout = 0
 		c.Check(work(c.H))

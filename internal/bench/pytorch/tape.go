@@ -77,23 +77,6 @@ func (s taped[T]) run(h *handle.Handle) error {
 	return cmp.Or(t.Err(), t.Close())
 }
 
-// time returns the milliseconds of a pass, in replays of so many. Only they write the gradients.
-func (s taped[T]) time(c *measure.Case, passes int) float64 {
-	recording, err := c.H.Capture(func(h *handle.Handle) (err error) {
-		for range passes {
-			err = cmp.Or(err, s.run(h))
-		}
-		return err
-	})
-	c.Check(err)
-	for _, grad := range s.grads {
-		c.Check(dense.Fill(c.H, grad, math.NaN()))
-	}
-	timing := c.Fastest([]measure.Work{{Run: recording.Replay}})[0]
-	c.Check(recording.Close())
-	return result.MS(timing.Time) / float64(passes)
-}
-
 // emit times replays of the pass. It checks their gradients, and the result of a direct pass.
 func (s taped[T]) emit(c *measure.Case, line result.Line, peer Answer) {
 	if !c.OK() {
@@ -104,12 +87,34 @@ func (s taped[T]) emit(c *measure.Case, line result.Line, peer Answer) {
 	t, out := s.pass(c.H)
 	line.ExtraBytes = c.H.Memory().Peak - c.H.Memory().InUse
 	c.Check(t.Err())
-	// As for the peer, short passes share a recording, which spreads the cost of a replay.
-	const sampleMS, mostPasses = 1, 8
-	if line.MS = s.time(c, 1); c.OK() && line.MS < sampleMS && c.GPU() {
-		line.MS = s.time(c, min(1+int(sampleMS/line.MS), mostPasses))
-	}
+	line.MS = Time(c, s.run, s.grads...)
 	line = Check(c, line, peer, slices.Insert(slices.Clone(s.grads), 0, out.Value())...)
 	c.Check(t.Close())
 	c.Emit(line)
+}
+
+// Time returns the milliseconds of work, in replays. It fills the results with NaN first, so that only those write them.
+func Time[T dense.Float](c *measure.Case, work func(h *handle.Handle) error, results ...*dense.Tensor[T]) float64 {
+	inReplaysOf := func(passes int) float64 {
+		recording, err := c.H.Capture(func(h *handle.Handle) (err error) {
+			for range passes {
+				err = cmp.Or(err, work(h))
+			}
+			return err
+		})
+		c.Check(err)
+		for _, t := range results {
+			c.Check(dense.Fill(c.H, t, math.NaN()))
+		}
+		timing := c.Fastest([]measure.Work{{Run: recording.Replay}})[0]
+		c.Check(recording.Close())
+		return result.MS(timing.Time) / float64(passes)
+	}
+	// As for the peer, short passes share a recording, which spreads the cost of a replay.
+	const sampleMS, mostPasses = 1, 8
+	ms := inReplaysOf(1)
+	if c.OK() && ms < sampleMS && c.GPU() {
+		return inReplaysOf(min(1+int(sampleMS/ms), mostPasses))
+	}
+	return ms
 }
