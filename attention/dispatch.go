@@ -50,9 +50,10 @@ func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 	pack(c, p)
 	d.LogSumExp = pointwise.PackedAs(c, d.LogSumExp, p.Out.Type.Compute())
 	if p.Invariant { // Its scores were rounded otherwise, and a large one would not cancel its log-sum-exp.
-		p.Invariant, p.Out, p.LogSumExp = false, c.Scratch(p.Out.Type, p.Out.Dims()...), c.Scratch(num.Float64, p.LogSumExp.Dims()...)
-		if c.Err() == nil {
-			forward(c, p)
+		p.Invariant, p.LogSumExp = false, c.Scratch(num.Float64, p.LogSumExp.Dims()...)
+		usual := *p
+		if usual.Out = c.Scratch(p.Out.Type, p.Out.Dims()...); c.Err() == nil {
+			forward(c, &usual)
 		}
 	}
 	var means core.View
