@@ -40,8 +40,14 @@ def algorithms(request: harness.Request) -> list[harness.Algorithm]:
     variants = {f"{name}, untiled": peer.Compiled(attend, {"triton.max_tiles": 1})}
     if edge_index().shape[1] < TILED_ENTRIES:
         variants[name] = peer.Compiled(attend)
+
+    def widened(q: Tensor, k: Tensor, v: Tensor, edges: Tensor) -> Tensor:
+        """Return what is checked in bfloat16, where PyG rounds its partial sums."""
+        return attend(q.float(), k.float(), v.float(), edges).to(v.dtype)
+
+    reference = widened if request["dtype"] == "bf16" else None
     return [
-        harness.Algorithm(name, variant, edge_index)
+        harness.Algorithm(name, variant, edge_index, reference)
         for name, variant in variants.items()
     ]
 
