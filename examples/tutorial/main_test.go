@@ -19,6 +19,9 @@ func Example() {
 }
 
 func TestTheDocumentQuotesThisProgram(t *testing.T) {
+	if os.Getenv("EDGEWISE_PACKED") != "" {
+		t.Skip("packed tests have no manual")
+	}
 	words := func(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }
 	source := words(must(os.ReadFile("main.go")))
 	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../../docs/tutorial.md")), -1)
