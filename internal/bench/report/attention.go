@@ -36,7 +36,7 @@ func attentionTable(lines []result.Line) string {
 			cells := row[1:4]
 			if !strings.HasSuffix(l.Op, result.Forward) {
 				cells, row[7] = row[4:7], mib(l.ExtraBytes)
-				if l.PeerMS > 0 && l.Device != "cpu" {
+				if l.PeerExtraBytes > 0 {
 					row[8] = mib(l.PeerExtraBytes)
 				}
 			}

@@ -23,16 +23,17 @@ const headlineFile = "headline.png"
 var headlines = []result.Target{
 	{Name: "SpMM, float32 · cuSPARSE", Op: result.SpMM, DType: "f32", Peer: result.CuSPARSESpMM},
 	{Name: "SpMM, bfloat16 · cuSPARSE", Op: result.SpMM, DType: "bf16", Peer: result.CuSPARSESpMM},
-	{Name: "Sparse matrix times vector · cuSPARSE", Op: result.SpMM, Peer: result.CuSPARSESpMV},
 	{Name: "SDDMM · cuSPARSE", Op: result.SDDMM, Peer: result.CuSPARSESDDMM},
-	{Name: "Attention on graphs · compiled PyG", Op: result.GraphAttention, Peer: result.PyG},
-	{Name: "Attention on sequences · FlexAttention", Op: result.SequenceAttention, Peer: result.Flex},
-	{Name: "Training epoch · eager PyG", Op: result.Epoch, Peer: result.PyGEager},
-	{Name: "Training epoch · compiled PyG", Op: result.Epoch, Peer: result.PyG},
-	{Name: "Trmv · cuBLAS", Op: result.Trmv, Peer: result.CuBLAS},
-	{Name: "Batched gemv · cuBLAS", Op: result.Gemv, Peer: result.CuBLAS},
+	{Name: "Fuller SpMM, float32 · cuSPARSE or dense", Op: result.SpMM + result.Fuller, DType: "f32"},
+	{Name: "Fuller SpMM, bfloat16 · cuSPARSE or dense", Op: result.SpMM + result.Fuller, DType: "bf16"},
+	{Name: "Gemm, float32 · cuBLAS", Op: result.Gemm, DType: "f32", Peer: result.CuBLAS},
 	{Name: "Grouped gemm · cuBLAS or PyTorch", Op: result.Grouped},
-	{Name: "Our fall-back gemm · cuBLAS", Op: result.Gemm, Peer: result.CuBLAS},
+	{Name: "Attention on graphs, float32 · compiled PyG", Op: result.GraphAttention, DType: "f32", Peer: result.PyG},
+	{Name: "Causal and full attention · cuDNN", Op: result.ModelAttention, Peer: result.CuDNN},
+	{Name: "Attention on windows · cuDNN", Op: result.WindowAttention, Peer: result.CuDNN},
+	{Name: "Windows and documents · FlexAttention", Op: result.SequenceAttention, Peer: result.Flex},
+	{Name: "Paged decoding · cuDNN", Op: result.PagedDecode, Peer: result.CuDNN},
+	{Name: "Training epoch · compiled PyG", Op: result.Epoch, Peer: result.PyG},
 }
 
 var (
