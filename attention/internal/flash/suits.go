@@ -49,21 +49,12 @@ func serves(c *core.Call, p *problem.Problem) bool {
 	plain := p.Score.TensorCores && float32(p.Score.Scale) > 0 && !p.Bias.Present() && !p.Modify.Present()
 	byTiles := p.Dropout == 0 || !p.Nodes.Present() && p.DropoutArgs().Threshold <= math.MaxUint32
 	sized := min(p.Width, p.ValueWidth, p.Keys) > 0 && max(queryBlocksOf(p, wideRows), keyBlocksOf(p)) <= math.MaxInt32
-	if p.Out.Type.Size() != 2 || !plain || !byTiles || !sized || !mappable(p.Q, p.K, p.V) || !evenlySpaced(p.Out, p.LogSumExp) || !onHopper(c) {
+	if p.Out.Type.Size() != 2 || !plain || !byTiles || !sized || !mappable(p.Q, p.K, p.V) || !evenlySpaced(p.Out, p.LogSumExp) ||
+		!c.OnHopper(&rowsKernels, "flash_repair_forward_f16") {
 		return false
 	}
 	_, _, ok := p.Ranges(c)
 	return ok
-}
-
-// onHopper tells whether the card runs the machine code for sm_90a.
-func onHopper(c *core.Call) bool {
-	if c.GPU().Major != 9 {
-		return false
-	}
-	k, err := rowsKernels.Kernel(c.GPU(), "flash_repair_forward_f16")
-	c.Fail(err)
-	return err == nil && k.Target() == 90
 }
 
 // evenlySpaced tells whether one step leads from each batch to the next.

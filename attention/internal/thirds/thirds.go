@@ -20,13 +20,9 @@ var thirdsKernels cuda.Module
 func Suits(c *core.Call, p *problem.Problem) bool {
 	const scaleRange = 0x1p40 // Within it no scaled product overflows or vanishes.
 	scale := math.Abs(p.Score.Scale)
-	if c.GPU().Major != 9 || p.Out.Type != num.Float32 || !p.Score.TensorCores || !(scale == 0 || 1/scaleRange < scale && scale < scaleRange) ||
+	if p.Out.Type != num.Float32 || !p.Score.TensorCores || !(scale == 0 || 1/scaleRange < scale && scale < scaleRange) ||
 		p.Bias.Present() || p.Modify.Present() || p.Dropout > 0 && p.Nodes.Present() ||
-		p.Items()*(tilesOf(p.Queries)+tilesOf(p.Keys)) > math.MaxInt32 || !pays(p) {
-		return false
-	}
-	k, err := thirdsKernels.Kernel(c.GPU(), "thirds_split")
-	if c.Fail(err); k.Target() != 90 {
+		p.Items()*(tilesOf(p.Queries)+tilesOf(p.Keys)) > math.MaxInt32 || !pays(p) || !c.OnHopper(&thirdsKernels, "thirds_split") {
 		return false
 	}
 	_, _, ok := p.Ranges(c)
