@@ -28,6 +28,6 @@
 // multiples of 16 bytes. Other layouts may be copied to scratch first.
 //
 // On Hopper, the parts of a that are at least 1% full are multiplied as tiles, from
-// shared memory or on the tensor cores, where one call earns back their plan. The
+// shared memory or on the tensor cores, where one call is estimated to save more than their plan costs. The
 // choice depends only on the operands' pattern, shapes and layouts, and float32 keeps its accuracy.
 package spmm

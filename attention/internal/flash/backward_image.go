@@ -1,5 +1,5 @@
 // Code generated from backward.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9459279e640f33e6a01b2f1f491caff6a1a3fb1fb7681215bf358485130ce24b
+// Source digest: 1ea1e1b7c16daffeae8b51db5d24392d6cc3d98e3243e6487b33ea1e77670bca
 
 //go:build !cpuonly
 

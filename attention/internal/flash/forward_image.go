@@ -1,5 +1,5 @@
 // Code generated from forward.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: dc9a348f2fa2b3dcb76597abf579198cb9891bec1c78c0a167c9a4ac5cd137c3
+// Source digest: 4df6f5b369a6c7ea1575d516266669060909c1000364981c9d36905135649c01
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: acf40c9fa9d2bbc1b6aef5b45370728e9f5c01feff63bc6f57e8e7894811a17a
+// Source digest: 7d2b4c6c1ac0bc5a0256bca8516e3ebd0886b8a06c75f748b54f7b6b4f80d973
 
 //go:build !cpuonly
 

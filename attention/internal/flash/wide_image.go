@@ -1,5 +1,5 @@
 // Code generated from wide.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e39790c506908975e1d7e574f2baff90611667e9d3054291c22363aaa5c8b78f
+// Source digest: b5160dfd24330f21704eeac691a4aacf9871136bbc44b8915d8b0ad8a5ea517c
 
 //go:build !cpuonly
 

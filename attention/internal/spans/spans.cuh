@@ -1,5 +1,5 @@
 // Finding the tiles that have entries, for a mask of one range of keys for each query. The ranges need
-// not be monotone, and nothing here grows with queries × keys. Whole warps make every call, on sm_80 or later.
+// not be monotone, and a band takes time by the span of its keys. Whole warps make every call, on sm_80 or later.
 #pragma once
 
 #include "internal/kernel/common.cuh"

@@ -1,5 +1,5 @@
 // Code generated from thirds.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 64cbdbbd453ba6165c44253b6e1987bbeed023dabef926c24b7306c64c55fd6f
+// Source digest: 0d9b8275d4b88ee224e83b2f3ade729b5d9276f2be29736082b85181d408f45e
 
 //go:build !cpuonly
 
