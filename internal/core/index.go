@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
@@ -58,7 +60,7 @@ type indexLog struct {
 	gpu     *cuda.Device
 	pages   []cuda.Pinned
 	free    []*report
-	sources []string // calls and their operands; a report counts them from 1
+	sources []string // calls and their faults; a report counts them from 1
 	pending []*check
 	faults  []*check // the first that the stream as a whole has yet to report
 }
@@ -72,6 +74,18 @@ func (c *Call) CheckIndex(operand string, bound int) IndexCheck {
 
 // CheckHostIndex is CheckIndex for CPU code.
 func (c *Call) CheckHostIndex(operand string, bound int) HostIndexCheck {
+	return c.CheckOnHost(BadIndex(operand), bound)
+}
+
+// BadIndex returns the fault of an operand that holds an index out of range.
+func BadIndex(operand string) string { return operand + " holds {value}, which is not in [0, {bound})" }
+
+// Check is CheckIndex for any other fault that shows in a number, which is negative or reaches
+// the bound. The words for it may have {value}, {bound}, and {most} for one less than that.
+func (c *Call) Check(fault string, bound int) IndexCheck { return c.CheckOnHost(fault, bound).check }
+
+// CheckOnHost is Check for CPU code.
+func (c *Call) CheckOnHost(fault string, bound int) HostIndexCheck {
 	log := Resource(c, indexLogKey{}, func() (*indexLog, error) { return &indexLog{gpu: c.GPU()}, nil })
 	if log == nil {
 		return HostIndexCheck{}
@@ -93,7 +107,7 @@ func (c *Call) CheckHostIndex(operand string, bound int) HostIndexCheck {
 	}
 	memory.Lock()
 	defer memory.Unlock()
-	source := c.name + ": " + operand
+	source := c.name + ": " + fault
 	if !slices.Contains(log.sources, source) {
 		log.sources = append(log.sources, source)
 	}
@@ -161,11 +175,12 @@ func (l *indexLog) expect(r *report) *check {
 
 // read returns the error that r holds, if any.
 func (l *indexLog) read(r *report) error {
-	source, index, bound := r.words[0], r.words[1], r.words[2]
+	source, value, bound := r.words[0], int(r.words[1]), int(r.words[2])
 	if source == 0 {
 		return nil
 	}
-	return errs.Argument("an earlier %s holds %d, which is not in [0, %d)", l.sources[source-1], index, bound)
+	numbers := strings.NewReplacer("{value}", strconv.Itoa(value), "{bound}", strconv.Itoa(bound), "{most}", strconv.Itoa(bound-1))
+	return errs.Argument("an earlier %s", numbers.Replace(l.sources[source-1]))
 }
 
 // take is read for a report that no work is writing, which it empties.
