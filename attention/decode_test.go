@@ -297,15 +297,15 @@ func TestASequenceThatCannotTakeItsTokensIsReportedAndWritesNothing(t *testing.T
 			pages         [2]int32
 			length, count int32
 		}{
-			{"its capacity, holds 4, which is not in [0, 4)", [2]int32{0, 1}, 3, 2},
+			{"position 4 of a sequence, which has room for 4", [2]int32{0, 1}, 3, 2},
 			{"Lengths holds 5", [2]int32{0, 1}, 5, 0},
 			{"Lengths holds -1", [2]int32{0, 1}, -1, 1},
 			{"Counts holds 3", [2]int32{0, 1}, 0, 3},
 			{"Counts holds -1", [2]int32{0, 1}, 1, -1},
 			{"Table holds -1", [2]int32{0, -1}, 1, 2},
 			{"Table holds 4", [2]int32{4, 1}, 0, 1},
-			{"other places in Table", [2]int32{0, 0}, 2, 1},
-			{"other places in Table", [2]int32{2, 1}, 0, 1},
+			{"other places of Table", [2]int32{0, 0}, 2, 1},
+			{"other places of Table", [2]int32{2, 1}, 0, 1},
 		} {
 			d := newMeanDecoder(c)
 			d.set([]int32{test.pages[0], test.pages[1], 2, 3}, []int32{test.length, 2}, []int32{test.count, 1}, 1, 2, 3, 4)

@@ -9,16 +9,19 @@ import (
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
-// handicap is added to the estimates. Tests set it, to reach each kernel with small matrices.
-var handicap struct{ gather, staged, tensorCores float64 }
+func (p product) canTile(c *core.Call) bool {
+	return p.a.Type != num.Float64 && p.width() > 0 && runsTiled(c) && p.mappable()
+}
+
+func runsTiled(c *core.Call) bool { return c.OnHopper(&tiledKernels, "sddmm_thirds") }
 
 // windows returns the tiles of s, if the call is faster with them.
 func (p product) windows(c *core.Call) (sparse.Windows, bool) {
-	if p.a.Type == num.Float64 || p.width() == 0 || !c.OnHopper(&tiledKernels, "sddmm_thirds") || !p.mappable() {
+	if !p.canTile(c) {
 		return sparse.Windows{}, false
 	}
 	k := costs{p, c.GPU()}
-	return p.s.Windows(c, handicap.gather+k.gather(p.s.Entries), func(n sparse.Census) float64 {
+	return p.s.Windows(c, k.gather(p.s.Entries), func(n sparse.Census) float64 {
 		return min(k.staged(n), k.tensorCores(n)) + k.padding() + k.gather(n.Rest)
 	})
 }
@@ -77,7 +80,7 @@ func (k costs) staged(n sparse.Census) float64 {
 	tiles, entries := k.share(n)
 	width := stagedVariantFor(k.width()).passWidth()
 	pass := 1 + (1.15*tiles+0.0051*k.skew(n)*entries)*float64(width+220)/476
-	return handicap.staged + 3 + float64(num.CeilDiv(k.width(), width))*pass
+	return 3 + float64(num.CeilDiv(k.width(), width))*pass
 }
 
 // skew estimates the longest row of a window over the mean one. Rows vary about ten times as
@@ -98,5 +101,5 @@ func (k costs) tensorCores(n sparse.Census) float64 {
 		split = 3 + k.count()*float64(k.s.Rows+k.s.Cols)*10*lines*lineCols/memoryRate
 		lines, entries = 6*lines, 2*entries
 	}
-	return handicap.tensorCores + 3 + split + tiles*(perTile+perLine*lines) + perEntry*entries
+	return 3 + split + tiles*(perTile+perLine*lines) + perEntry*entries
 }

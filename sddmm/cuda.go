@@ -26,8 +26,14 @@ func (p product) queueCUDA(c *core.Call) {
 		p.queueGather(c, p.s.Structure(c))
 		return
 	}
+	k := costs{p, c.GPU()}
+	p.queueTiled(c, w, k.tensorCores(w.Census) < k.staged(w.Census))
+}
+
+// queueTiled queues the tiles, by one of the two kernels for them, and the rest.
+func (p product) queueTiled(c *core.Call, w sparse.Windows, onTensorCores bool) {
 	p.a, p.b = inPacks(c, p.a), inPacks(c, p.b)
-	if p.queueTiles(c, w); w.Rest.Entries > 0 {
+	if p.queueTiles(c, w, onTensorCores); w.Rest.Entries > 0 {
 		p.queueGather(c, w.Rest)
 	}
 }

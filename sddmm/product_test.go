@@ -39,6 +39,7 @@ type product struct {
 	form       form
 	s, w, a, b sparsetest.Operand
 	mode       sparsetest.Mode
+	tiling     sddmm.Tiling
 }
 
 func transposed[T dense.Float](t *dense.Tensor[T]) *dense.Tensor[T] {
@@ -74,10 +75,12 @@ func checkProduct[T dense.Float](c *gputest.Case, p product) {
 	pattern := sparsetest.Pattern(c, g)
 	s, w := sparsetest.On(c, pattern, values), sparsetest.On(c, pattern, scales)
 	p.mode.Call(c, func(h *handle.Handle) error {
-		switch p.form {
-		case mul:
+		switch {
+		case p.tiling != 0:
+			return sddmm.MulTiled(h, p.tiling, s, w, alpha, a, transposed(b), beta)
+		case p.form == mul:
 			return sddmm.Mul(h, s, a, transposed(b))
-		case mulAdd:
+		case p.form == mulAdd:
 			return sddmm.MulAdd(h, s, alpha, a, transposed(b), beta)
 		default:
 			return sddmm.MulScaled(h, s, w, a, transposed(b))

@@ -72,9 +72,9 @@ type tiledLaunch struct {
 }
 
 // queueTiles queues the entries that are in tiles. The operands are in packs.
-func (p product) queueTiles(c *core.Call, w sparse.Windows) {
+func (p product) queueTiles(c *core.Call, w sparse.Windows, onTensorCores bool) {
 	var l tiledLaunch
-	if k := (costs{p, c.GPU()}); k.tensorCores(w.Census) < k.staged(w.Census) {
+	if onTensorCores {
 		l = p.onTensorCores(c, w)
 	} else {
 		l = p.staged(c, w)

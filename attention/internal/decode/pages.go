@@ -29,8 +29,8 @@ const (
 	pageOperand   = "Table"
 	lengthOperand = "Lengths"
 	countOperand  = "Counts"
-	lastOperand   = "step's last position in a sequence, which must be within its capacity,"
-	othersOperand = "count of the other places in Table that list a page which the step writes"
+	lastFault     = "a token would be at position {value} of a sequence, which has room for {bound}"
+	sharedFault   = "a page that the step writes is listed in other places of Table too"
 )
 
 //cuda:shared
@@ -101,7 +101,7 @@ func (s Step) Fill(c *core.Call, positions, table, lengths, counts core.View) {
 	args := stepArgs{
 		pages: s.args(c), table: table.Ptr(), lengths: lengths.Ptr(), counts: counts.Ptr(), listings: listings.Ptr(), positions: positions.Ptr(),
 		length: c.CheckIndex(lengthOperand, s.Capacity()+1), count: c.CheckIndex(countOperand, tokens+1),
-		last: c.CheckIndex(lastOperand, s.Capacity()), others: c.CheckIndex(othersOperand, 1), tokens: uint32(tokens),
+		last: c.Check(lastFault, s.Capacity()), others: c.Check(sharedFault, 1), tokens: uint32(tokens),
 	}
 	for _, kernel := range []string{"pages_list", "pages_check", "pages_positions"} {
 		core.Launch(c, &pagesKernels, kernel, cuda.Grid{Blocks: lengths.Len(), Threads: stepThreads}, args)
@@ -111,9 +111,9 @@ func (s Step) Fill(c *core.Call, positions, table, lengths, counts core.View) {
 func (s Step) fillOnCPU(c *core.Call, positions, table, lengths, counts, listings core.View) {
 	tokens, given := positions.Size(1), s
 	given.Table = table
-	checkPage, checkOthers := c.CheckHostIndex(pageOperand, s.Pages), c.CheckHostIndex(othersOperand, 1)
+	checkPage, checkOthers := c.CheckHostIndex(pageOperand, s.Pages), c.CheckOnHost(sharedFault, 1)
 	checkLength, checkCount := c.CheckHostIndex(lengthOperand, s.Capacity()+1), c.CheckHostIndex(countOperand, tokens+1)
-	checkLast := c.CheckHostIndex(lastOperand, s.Capacity())
+	checkLast := c.CheckOnHost(lastFault, s.Capacity())
 	c.Run(func() {
 		spans, listed := core.Slice[int32](s.Spans), core.Slice[int32](listings)
 		for i, length := range core.Slice[int32](lengths) {
