@@ -111,6 +111,15 @@ func (x *Features[T]) Dims() (nodes, width int) {
 	return x.nodes, x.width
 }
 
+// Tensor returns the rows if they are a tensor on the device, and else nil. It is borrowed. A model
+// that reads it through [Batch.Nodes], with a loader that has no features, saves a copy of each batch.
+func (x *Features[T]) Tensor() *dense.Tensor[T] {
+	if x == nil {
+		return nil
+	}
+	return x.tensor
+}
+
 // To returns a copy of x on the device, if x is dense, on the host and not sharded, and place
 // says so. Otherwise the result borrows x. The caller closes it.
 func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {

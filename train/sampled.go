@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +8,11 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/internal/recipe"
-	"github.com/edgewise-go/edgewise/sample"
 )
 
 // addSampled adds the only fold, which trains on batches of sampled neighbours.
 func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
-	s, group, p := r.Settings, r.options.Group, new(placedGraph[T])
+	s, p := r.Settings, new(placedGraph[T])
 	r.own(p)
 	if err := p.open(r.h, r.description, g, r.options.Place); err != nil {
 		return err
@@ -24,23 +22,17 @@ func (r *run[T]) addSampled(ctx context.Context, g *dataset.Graph) error {
 	if err := truth.Upload(r.h, r.task(), r.Prior, answers); err != nil {
 		return err
 	}
-	fanout, _ := recipe.ParseFanout(s.Fanout) // The settings have been checked.
-	loader, err := sample.NewLoader(r.h, p.edges, p.features, g.Train,
-		sample.LoaderOptions{Fanout: fanout, Batch: s.Batch, Seed: s.Seed, Rank: group.Rank(), Ranks: group.Size()})
-	r.own(loader)
+	l, err := r.newLearner(s, s.BatchesOf(len(g.Train)))
 	if err != nil {
 		return err
 	}
-	l, err := r.newLearner(s, loader.Len())
+	steps, err := recipe.NewSampledSteps(r.h, l, p.edges, p.features, g.Train, *truth)
+	r.own(steps)
 	if err != nil {
 		return err
 	}
 	abandon := func() error { return r.abandonEpoch(ctx) }
-	train := func(epoch int) (float64, error) {
-		return l.Epoch(r.h, func(yield func(*sample.Batch[T], error) bool) {
-			loader.Epoch(epoch)(func(b *sample.Batch[T], err error) bool { return yield(b, cmp.Or(err, abandon())) })
-		}, *truth)
-	}
+	train := func(epoch int) (float64, error) { return steps.Epoch(epoch, abandon) }
 	j := r.newJudge(answers, g.Val, g.Test)
 	evaluate, err := r.layerwiseEvaluator(l.Network, p, j, slices.Concat(g.Val, g.Test), abandon)
 	r.folds, r.sharesEvaluation = append(r.folds, fold[T]{l, train, evaluate, j.baseline(r.Prior)}), true

@@ -43,6 +43,7 @@ type Batch[T dense.Float] struct {
 
 	// A sampled batch takes the place of the edges and the features. It is borrowed.
 	sampled *sample.Batch[T]
+	table   *dense.Tensor[T]   // unless nil, the features of all the nodes, of which the batch has no copy
 	masks   []*attention.Mask  // of its blocks, if the model takes masks
 	typed   []*nn.Relations[T] // of those that its layers have taken as relations
 }

@@ -136,7 +136,7 @@ func linkLoss[T dense.Float](t *autograd.Tape, l *Learner[T], b *Batch[T]) *auto
 	return autograd.Convert[T](t, autograd.BPR(t, edges, others, autograd.LossOptions{}))
 }
 
-// StepOnPairs is [Learner.StepOn] for pairs of the batch's seeds, which are a share of so many edges.
+// StepOnPairs is [SampledSteps.Step] for pairs of the batch's seeds, which are a share of so many edges.
 func (l *Learner[T]) StepOnPairs(h *handle.Handle, batch *sample.Batch[T], pairs Pairs, total int) error {
 	b := Batch[T]{Pairs: pairs}
 	defer b.Close()

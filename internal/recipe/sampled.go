@@ -1,14 +1,15 @@
 package recipe
 
 import (
+	"cmp"
 	"errors"
-	"iter"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/sample"
 )
 
@@ -38,6 +39,14 @@ func (b *Batch[T]) borrow(h *handle.Handle, s Settings, from *sample.Batch[T], t
 	return b.gather(h, truth, from.Seeds)
 }
 
+// sampledFeatures returns the dense features of a sampled batch, which the caller may overwrite.
+func (b *Batch[T]) sampledFeatures(t *autograd.Tape) *autograd.Var[T] {
+	if b.table != nil {
+		return autograd.Gather(t, autograd.Const(t, b.table), 0, b.sampled.Nodes)
+	}
+	return autograd.Const(t, b.sampled.Features)
+}
+
 // tapeOptions returns those of a training pass over b.
 func (b *Batch[T]) tapeOptions() autograd.Options {
 	if b.sampled == nil {
@@ -46,18 +55,46 @@ func (b *Batch[T]) tapeOptions() autograd.Options {
 	return autograd.Options{Nodes: b.sampled.Nodes}
 }
 
-// Epoch takes a step on each of the batches, and returns the mean loss of their seeds.
-// The truth is that of all the nodes. It waits for the device only at the end.
-func (l *Learner[T]) Epoch(h *handle.Handle, batches iter.Seq2[*sample.Batch[T], error], truth Truth) (float64, error) {
+// SampledSteps are those of a learner on sampled batches of some nodes.
+type SampledSteps[T dense.Float] struct {
+	Loader *sample.Loader[T]
+
+	h       *handle.Handle
+	learner *Learner[T]
+	truth   Truth
+	table   *dense.Tensor[T] // as in a Batch
+}
+
+// NewSampledSteps borrows l, g, x, which may be nil, and the truth, which is that of all
+// the nodes. If l is distributed it takes its share of each batch. The caller closes the result.
+func NewSampledSteps[T dense.Float](h *handle.Handle, l *Learner[T], g *sample.Graph[T], x *sample.Features[T], nodes []int32, truth Truth) (*SampledSteps[T], error) {
+	s := &SampledSteps[T]{h: h, learner: l, truth: truth, table: x.Tensor()}
+	if s.table != nil {
+		x = nil
+	}
+	fanout, err := ParseFanout(l.settings.Fanout)
+	if err != nil {
+		return nil, err
+	}
+	s.Loader, err = sample.NewLoader(h, g, x, nodes, sample.LoaderOptions{
+		Fanout: fanout, Batch: l.settings.Batch, Seed: l.settings.Seed, Rank: l.bucket.group.Rank(), Ranks: l.bucket.group.Size(),
+	})
+	return s, err
+}
+
+// Epoch takes a step on each batch, and returns the mean loss of their seeds. It waits for
+// the device only at the end. An error of stop, which it asks before each step, ends it.
+func (s *SampledSteps[T]) Epoch(number int, stop func() error) (float64, error) {
+	h, l := s.h, s.learner
 	mean, err := dense.Zeros[float32](h)
 	if err != nil {
 		return 0, err
 	}
 	defer mean.Close()
 	seeds := 0
-	for batch, err := range batches {
-		if err == nil {
-			err = l.StepOn(h, batch, truth)
+	for batch, err := range s.Loader.Epoch(number) {
+		if err = cmp.Or(err, stop()); err == nil {
+			err = s.Step(h, batch)
 		}
 		if err != nil {
 			return 0, err
@@ -74,12 +111,25 @@ func (l *Learner[T]) Epoch(h *handle.Handle, batches iter.Seq2[*sample.Batch[T],
 	return l.ReadLoss(h)
 }
 
-// StepOn is [Learner.Step] on a sampled batch, whose features it overwrites.
-func (l *Learner[T]) StepOn(h *handle.Handle, batch *sample.Batch[T], truth Truth) error {
-	var b Batch[T]
-	err := b.borrow(h, l.settings, batch, truth)
+// Step is [Learner.Step] on a batch of the loader, whose features it may overwrite.
+func (s *SampledSteps[T]) Step(h *handle.Handle, batch *sample.Batch[T]) error {
+	b := Batch[T]{table: s.table}
+	err := b.borrow(h, s.learner.settings, batch, s.truth)
 	if err == nil {
-		err = l.Step(h, &b)
+		err = s.learner.Step(h, &b)
 	}
 	return errors.Join(err, b.Close())
+}
+
+// Close frees s. It is safe twice, and on nil.
+func (s *SampledSteps[T]) Close() error {
+	if s == nil {
+		return nil
+	}
+	return s.Loader.Close()
+}
+
+// BatchesOf returns how many steps an epoch on so many examples has.
+func (s Settings) BatchesOf(examples int) int {
+	return num.CeilDiv(examples, min(s.Batch, max(examples, 1)))
 }

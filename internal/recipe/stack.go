@@ -129,8 +129,8 @@ func (n *Network[T]) firstLayer(t *autograd.Tape, b *Batch[T], drop *nn.Dropout[
 	case n.embedding != nil:
 		x = drop.Forward(t, n.embedding.Var(t))
 	case b.sampled != nil:
-		dropInPlace(t, b.sampled.Features, b.sampled.Nodes, n.Model.Random(), rate)
-		x = autograd.Const(t, b.sampled.Features)
+		x = b.sampledFeatures(t)
+		dropInPlace(t, x.Value(), b.sampled.Nodes, n.Model.Random(), rate)
 	default:
 		x = drop.Forward(t, autograd.Const(t, b.Features))
 	}

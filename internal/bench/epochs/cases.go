@@ -27,9 +27,12 @@ var Models = []string{gcn, gat, gin, gcn + inHalf, gat + inHalf}
 // Graphs returns the suite's graphs. Without its data set, Cora is a generated
 // graph of its size. MUTAG is a collection, which its task loads.
 func Graphs() []graphs.Source {
-	coraShape := generate.Shape{Nodes: 2708, Entries: 10_556, Skew: 1.5}
-	return append([]graphs.Source{{Name: mutag}, {Name: cora, Make: coraShape.Generate}},
+	return append([]graphs.Source{{Name: mutag}, coraSource()},
 		slices.DeleteFunc(graphs.Suite(), func(s graphs.Source) bool { return s.Name != "arxiv" && s.Name != "reddit" })...)
+}
+
+func coraSource() graphs.Source {
+	return graphs.Source{Name: cora, Make: generate.Shape{Nodes: 2708, Entries: 10_556, Skew: 1.5}.Generate}
 }
 
 // size decides a task's networks, and the variants of its peers.

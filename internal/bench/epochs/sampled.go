@@ -18,8 +18,8 @@ import (
 )
 
 // SampledParts names the parts of the suite sample: all on the device in two types,
-// and wide features on the host.
-var SampledParts = []string{"f32", "bf16", "host"}
+// wide features on the host, and GAT beside GraphSAGE on Cora.
+var SampledParts = []string{"f32", "bf16", "host", gat}
 
 // SampledGraphs returns the graphs of the suite sample.
 func SampledGraphs() []graphs.Source {
@@ -35,13 +35,17 @@ const (
 func RunSampled(r *measure.Run, o Options) {
 	names, parts, seeds := []string{"products"}, SampledParts, 200_000
 	if !r.GPU() {
-		names, parts, seeds = []string{"arxiv"}, []string{"f32", "host"}, 2048
+		names, parts, seeds = []string{"arxiv"}, []string{"f32", "host", gat}, 2048
 	}
 	if len(o.Only) > 0 {
 		names = o.Only
 	}
 	if len(o.Parts) > 0 {
 		parts = o.Parts
+	}
+	if slices.Contains(parts, gat) {
+		r.Do(result.SampledAttention+" "+cora, func(c *measure.Case) { attentionOnCora(c, coraLoader(r, coraSource())) })
+		parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == gat })
 	}
 	sources := []graphs.Source{graphs.File(o.File)}
 	if o.File == "" {
@@ -77,17 +81,17 @@ func RunSampled(r *measure.Run, o Options) {
 // onDevice compares an epoch with its steps alone, and with its loader alone.
 func onDevice[T dense.Float](c *measure.Case, graph string, load func() (*data, error)) {
 	others := c.H.Memory().InUse
-	t := newTraining[T](c, c.H, load, sample.Device)
+	t := newTraining[T](c, c.H, sampledSAGE[T](), load, sample.Device)
 	if t == nil {
 		return
 	}
-	t.epoch(0, t.loader.Len())
+	t.epoch(0)
 	c.H.ResetPeak()
 	number, wall := 1, 0.0
 	if c.GPU() {
 		number, wall = t.medianEpoch(3)
 	} else {
-		wall = t.epoch(number, t.loader.Len())
+		wall = t.epoch(number)
 	}
 	line := t.line(graph, "device", wall, others)
 	loading := t.loaderAlone(number)
@@ -103,10 +107,31 @@ func onHost(c *measure.Case, graph string, load func() (*data, error)) {
 		return
 	}
 	c.Defer(h.Close)
-	if t := newTraining[float32](c, h, load, sample.Host); t != nil {
-		t.epoch(0, 4) // That reaches every buffer of the loader.
-		t.emit(t.line(graph, "host", t.epoch(1, t.loader.Len()), 0), 0)
+	if t := newTraining[float32](c, h, sampledSAGE[float32](), load, sample.Host); t != nil {
+		t.warmUp(4) // That reaches every buffer of the loader.
+		t.emit(t.line(graph, "host", t.epoch(1), 0), 0)
 	}
+}
+
+// attentionOnCora sets an epoch of the recipe of GAT beside one of GraphSAGE's, in small batches.
+func attentionOnCora(c *measure.Case, load func() (*data, error)) {
+	load = sync.OnceValues(load)
+	time := func(model string) float64 {
+		s := network(model, small)
+		s.Fanout, s.Batch = "10,10", 64
+		t := newTraining[float32](c, c.H, s, load, sample.Auto)
+		if t == nil {
+			return 0
+		}
+		epoch := 0
+		ms, err := medianMS(c.H, func() error {
+			epoch++
+			return t.train(epoch)
+		})
+		c.Check(err)
+		return ms
+	}
+	c.Emit(result.Line{Op: result.SampledAttention, Case: cora + "/" + gat, Graph: cora, DType: "f32", MS: time(gat), Peer: result.OurSAGE, PeerMS: time("sage")})
 }
 
 func (t *training[T]) line(graph, place string, ms float64, others int64) result.Line {
@@ -131,7 +156,7 @@ func (t *training[T]) emit(epoch result.Line, loaderMS float64) {
 func (t *training[T]) medianEpoch(n int) (number int, ms float64) {
 	times, numbers := map[int]float64{}, []int{}
 	for number := 1; number <= n; number++ {
-		times[number], numbers = t.epoch(number, t.loader.Len()), append(numbers, number)
+		times[number], numbers = t.epoch(number), append(numbers, number)
 	}
 	slices.SortFunc(numbers, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
 	return numbers[n/2], times[numbers[n/2]]

@@ -20,44 +20,56 @@ import (
 // milliseconds, and leave their errors with the case.
 type training[T dense.Float] struct {
 	*measure.Case
-	h       *handle.Handle
-	width   int
-	learner *recipe.Learner[T]
-	loader  *sample.Loader[T]
-	labels  *dense.Tensor[int32]
+	h     *handle.Handle
+	width int
+	steps *recipe.SampledSteps[T]
 }
 
-// newTraining returns nil if c fails.
-func newTraining[T dense.Float](c *measure.Case, h *handle.Handle, load func() (*data, error), place sample.Place) *training[T] {
+// sampledSAGE returns the network of the large graphs.
+func sampledSAGE[T dense.Float]() recipe.Settings {
+	s := network("sage", large)
+	s.DType, s.Fanout, s.Batch = num.TypeOf[T]().String(), "15,10,5", 1024
+	return s
+}
+
+// newTraining puts the data in their place. It returns nil if c fails.
+func newTraining[T dense.Float](c *measure.Case, h *handle.Handle, s recipe.Settings, load func() (*data, error), place sample.Place) *training[T] {
 	d, err := load()
 	if !c.Check(err) {
 		return nil
 	}
-	s := network("sage", large)
-	s.DType, s.Fanout, s.Batch = num.TypeOf[T]().String(), "15,10,5", 1024
-	fanout, _ := recipe.ParseFanout(s.Fanout)
-	t := &training[T]{Case: c, h: h, width: d.Features}
-
 	g, err := recipe.NewGraph[T](h, s, d.adjacency, place)
 	c.Check(err)
 	c.Defer(g.Close)
-	source, err := sample.FromSlice(num.Rounded[T](d.features), len(d.labels), d.Features)
+	source, err := sampledFeatures[T](d)
 	c.Check(err)
 	x, err := source.To(h, place)
 	c.Check(err)
 	c.Defer(x.Close)
-	t.labels, err = dense.FromSlice(h, d.labels, len(d.labels))
+	return trainingOn(c, h, s, g, x, d)
+}
+
+func sampledFeatures[T dense.Float](d *data) (*sample.Features[T], error) {
+	if d.sparse != nil {
+		return recipe.NewSparseFeatures[T](d.sparse)
+	}
+	return sample.FromSlice(num.Rounded[T](d.features), len(d.labels), d.Features)
+}
+
+// trainingOn takes only the sizes, the labels and the rows of d. It returns nil if c fails.
+func trainingOn[T dense.Float](c *measure.Case, h *handle.Handle, s recipe.Settings, g *sample.Graph[T], x *sample.Features[T], d *data) *training[T] {
+	labels, err := dense.FromSlice(h, d.labels, len(d.labels))
 	c.Check(err)
-	c.Defer(t.labels.Close)
-	t.loader, err = sample.NewLoader(h, g, x, d.rows, sample.LoaderOptions{Fanout: fanout, Batch: s.Batch, Seed: s.Seed})
-	c.Check(err)
-	c.Defer(t.loader.Close)
-	t.learner, err = recipe.NewLearner[T](h, s, d.Sizes, t.loader.Len())
-	c.Defer(t.learner.Close)
-	if !c.Check(err) {
+	c.Defer(labels.Close)
+	learner, err := recipe.NewLearner[T](h, s, d.Sizes, s.BatchesOf(len(d.rows)))
+	if c.Defer(learner.Close); !c.Check(err) {
 		return nil
 	}
-	return t
+	steps, err := recipe.NewSampledSteps(h, learner, g, x, d.rows, recipe.Truth{Labels: labels})
+	if c.Defer(steps.Close); !c.Check(err) {
+		return nil
+	}
+	return &training[T]{Case: c, h: h, width: d.Features, steps: steps}
 }
 
 // wall times work on an idle device, until that is idle again.
@@ -70,26 +82,37 @@ func (t *training[T]) wall(work func() error) float64 {
 	return result.MS(time.Since(start))
 }
 
-// epoch trains on the first so many batches of an epoch.
-func (t *training[T]) epoch(number, batches int) float64 {
-	return t.wall(func() error {
-		loss, err := t.learner.Epoch(t.h, func(yield func(*sample.Batch[T], error) bool) {
-			t.loader.Epoch(number)(func(b *sample.Batch[T], err error) bool {
-				batches--
-				return yield(b, err) && batches > 0
-			})
-		}, recipe.Truth{Labels: t.labels})
-		if trained := loss > 0 && loss < math.MaxFloat32; err == nil && !trained {
-			return fmt.Errorf("the loss is %v", loss)
+// epoch trains on all the batches of an epoch.
+func (t *training[T]) epoch(number int) float64 {
+	return t.wall(func() error { return t.train(number) })
+}
+
+func (t *training[T]) train(epoch int) error {
+	loss, err := t.steps.Epoch(epoch, func() error { return nil })
+	if trained := loss > 0 && loss < math.MaxFloat32; err == nil && !trained {
+		return fmt.Errorf("the loss is %v", loss)
+	}
+	return err
+}
+
+// warmUp trains on at most so many batches.
+func (t *training[T]) warmUp(batches int) {
+	enough := errors.New("enough")
+	_, err := t.steps.Epoch(0, func() error {
+		if batches--; batches < 0 {
+			return enough
 		}
-		return err
+		return nil
 	})
+	if !errors.Is(err, enough) {
+		t.Check(err)
+	}
 }
 
 // loaderAlone makes the batches of an epoch, and drops them.
 func (t *training[T]) loaderAlone(number int) float64 {
 	return t.wall(func() error {
-		for _, err := range t.loader.Epoch(number) {
+		for _, err := range t.steps.Loader.Epoch(number) {
 			if err != nil {
 				return err
 			}
@@ -101,7 +124,7 @@ func (t *training[T]) loaderAlone(number int) float64 {
 // stepsAlone adds up the device's time for the step on each batch of an epoch.
 func (t *training[T]) stepsAlone(number int) float64 {
 	var total time.Duration
-	for b, err := range t.loader.Epoch(number) {
+	for b, err := range t.steps.Loader.Epoch(number) {
 		if !t.Check(err) {
 			break
 		}
@@ -117,7 +140,7 @@ func (t *training[T]) stepsAlone(number int) float64 {
 // batch during the first.
 func (t *training[T]) stepAlone(b *sample.Batch[T]) (fastest time.Duration, err error) {
 	const replays = 3
-	step, err := t.h.Capture(func(c *handle.Handle) error { return t.learner.StepOn(c, b, recipe.Truth{Labels: t.labels}) })
+	step, err := t.h.Capture(func(c *handle.Handle) error { return t.steps.Step(c, b) })
 	if err != nil {
 		return 0, err
 	}

@@ -49,6 +49,14 @@ func sampledTable(lines []result.Line) string {
 	return table(fmt.Sprintf("**%s.** Times in ms, and the peak of device memory.", lines[0].DeviceName), header, rows)
 }
 
+func sampledAttentionTable(lines []result.Line) string {
+	var rows [][]string
+	for _, l := range lines {
+		rows = append(rows, []string{l.Graph, ms(l.MS), ms(l.PeerMS), times(l.MS / l.PeerMS)})
+	}
+	return table(fmt.Sprintf("**%s.** An epoch in ms.", lines[0].DeviceName), []string{"graph", "GAT", "GraphSAGE", "GAT over GraphSAGE"}, rows)
+}
+
 func peak(bytes int64) string {
 	if bytes == 0 { // as on the CPU
 		return ""

@@ -69,6 +69,7 @@ var sections = []section{
 	{"epoch", []string{result.Epoch}, epochTable},
 	{"epoch-bf16", []string{result.HalfEpoch}, epochTable},
 	{"sampled-epoch", []string{result.SampledEpoch, result.Loader}, sampledTable},
+	{"sampled-attention", []string{result.SampledAttention}, sampledAttentionTable},
 }
 
 func (s section) render(lines []result.Line) (text string) {

@@ -55,6 +55,8 @@ const (
 	// SampledEpoch is an epoch on sampled batches, and Loader the making of those alone.
 	SampledEpoch = "sampled-epoch"
 	Loader       = "loader"
+	// SampledAttention is such an epoch of GAT, beside [OurSAGE].
+	SampledAttention = "sampled-attention"
 
 	// Plan and Transpose are one-off costs, beside a product.
 	Plan      = "plan"
@@ -118,6 +120,9 @@ const SparseOrDense = "cuSPARSE or dense cuBLAS"
 
 // StepsAlone is the peer of a [SampledEpoch]: the device's time for its steps.
 const StepsAlone = "our steps alone"
+
+// OurSAGE is the peer of [SampledAttention]: an epoch of GraphSAGE on the same batches.
+const OurSAGE = "our GraphSAGE"
 
 // SeparateCalls is the peer of [Fusion]: one call of ours for each step.
 const SeparateCalls = "our separate calls"

@@ -90,6 +90,7 @@ var Targets = []Target{
 	{Name: "Epoch against compiled PyG", Op: Epoch, Peer: PyG, Mean: 1.5, Worst: 1.5},
 	{Name: "Epoch's peak memory over either PyG's", Op: Epoch, Cost: 1, Memory: true},
 	{Name: "Sampled epoch's cost, over its steps alone", Op: SampledEpoch, DType: "f32", Cases: []string{"products/100/device"}, Cost: 1.5},
+	{Name: "Sampled GAT's cost, over sampled GraphSAGE", Op: SampledAttention, Cost: 2},
 }
 
 func (t Target) covers(l Line) bool {
