@@ -17,9 +17,9 @@ import (
 	"github.com/edgewise-go/edgewise/sample"
 )
 
-// SampledParts names the parts of the suite sample: all on the device in two types,
+// SampledParts names the parts of the suite sample: all on the device in two types, and by LABOR,
 // wide features on the host, and GAT beside GraphSAGE on Cora.
-var SampledParts = []string{"f32", "bf16", "host", gat}
+var SampledParts = []string{"f32", "bf16", "labor", "host", gat}
 
 // SampledGraphs returns the graphs of the suite sample.
 func SampledGraphs() []graphs.Source {
@@ -68,6 +68,8 @@ func RunSampled(r *measure.Run, o Options) {
 					onDevice[float32](c, source.Name, loadNarrow)
 				case "bf16":
 					onDevice[half.BFloat16](c, source.Name, loadNarrow)
+				case "labor":
+					byLABOR(c, source.Name, loadNarrow)
 				case "host":
 					onHost(c, source.Name, func() (*data, error) { return load(wide) })
 				default:
@@ -78,22 +80,39 @@ func RunSampled(r *measure.Run, o Options) {
 	}
 }
 
-// onDevice compares an epoch with its steps alone, and with its loader alone.
 func onDevice[T dense.Float](c *measure.Case, graph string, load func() (*data, error)) {
 	others := c.H.Memory().InUse
-	t := newTraining[T](c, c.H, sampledSAGE[T](), load, sample.Device)
-	if t == nil {
+	if t := newTraining[T](c, c.H, sampledSAGE[T](), load, sample.Device); t != nil {
+		t.compare(graph, "device", others)
+	}
+}
+
+// byLABOR is onDevice in float32, with the method LABOR.
+func byLABOR(c *measure.Case, graph string, load func() (*data, error)) {
+	others := c.H.Memory().InUse
+	d, err := load()
+	if !c.Check(err) {
 		return
 	}
+	g, err := sample.NewGraph(c.H, d.adjacency, sample.GraphOptions{Method: sample.LABOR})
+	c.Check(err)
+	c.Defer(g.Close)
+	if t := trainingOn(c, c.H, sampledSAGE[float32](), g, placeFeatures[float32](c, c.H, d, sample.Device), d); t != nil {
+		t.compare(graph, "labor", others)
+	}
+}
+
+// compare sets an epoch beside its steps alone, and its loader alone. Others are the bytes that were in use before.
+func (t *training[T]) compare(graph, place string, others int64) {
 	t.epoch(0)
-	c.H.ResetPeak()
+	t.h.ResetPeak()
 	number, wall := 1, 0.0
-	if c.GPU() {
+	if t.GPU() {
 		number, wall = t.medianEpoch(3)
 	} else {
 		wall = t.epoch(number)
 	}
-	line := t.line(graph, "device", wall, others)
+	line := t.line(graph, place, wall, others)
 	loading := t.loaderAlone(number)
 	line.Peer, line.PeerMS = result.StepsAlone, t.stepsAlone(number)
 	t.emit(line, loading)

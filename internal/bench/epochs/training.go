@@ -41,12 +41,16 @@ func newTraining[T dense.Float](c *measure.Case, h *handle.Handle, s recipe.Sett
 	g, err := recipe.NewGraph[T](h, s, d.adjacency, place)
 	c.Check(err)
 	c.Defer(g.Close)
+	return trainingOn(c, h, s, g, placeFeatures[T](c, h, d, place), d)
+}
+
+func placeFeatures[T dense.Float](c *measure.Case, h *handle.Handle, d *data, place sample.Place) *sample.Features[T] {
 	source, err := sampledFeatures[T](d)
 	c.Check(err)
 	x, err := source.To(h, place)
 	c.Check(err)
 	c.Defer(x.Close)
-	return trainingOn(c, h, s, g, x, d)
+	return x
 }
 
 func sampledFeatures[T dense.Float](d *data) (*sample.Features[T], error) {
