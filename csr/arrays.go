@@ -29,7 +29,7 @@ func FromArrays(h *handle.Handle, rows, cols int, rowPtr, colIdx *dense.Tensor[i
 				return errs.Argument("%s has the stride %d, and must be contiguous", v.Name, v.Step(0))
 			}
 		}
-		c.Fail(checkSize(rows, cols, columns.Len()))
+		c.Fail(sparse.CheckSize(rows, cols, columns.Len()))
 		c.Wait()
 		if c.Err() != nil {
 			return nil

@@ -20,37 +20,40 @@ import (
 //
 // It waits for the device, so it cannot be captured. The caller closes the pattern.
 func FromEdges(h *handle.Handle, entries *dense.Tensor[int32], rows, cols int, i, j *dense.Tensor[int32]) (*Pattern, error) {
-	var p sparse.Pattern
-	err := core.Do((*core.Stream)(h), "csr.FromEdges", func(c *core.Call) error {
-		e := edges{rows: rows, cols: cols, i: core.In(c, "i", i), j: core.In(c, "j", j)}
-		dst := core.Optional(c, "entries", entries)
-		c.Immediate("building a pattern")
-		c.Wait()
-		if c.Err() != nil {
-			return nil
-		}
-		for _, v := range []core.View{e.j, dst} {
-			if v.Present() && (v.Rank != 1 || !v.SameShape(e.i.Layout)) {
-				return errs.Shape("i is %v, %s is %v, and they must be vectors of one length", e.i.Layout, v.Name, v.Layout)
+	return makePattern(h, "csr.FromEdges", func(c *core.Call) sparse.Pattern {
+		return fromEdges(c, entries, rows, cols, i, j, func(list sparse.Edges, c *core.Call) sparse.Pattern {
+			c.Immediate("building a pattern")
+			c.Wait()
+			e := edges{rows, cols, list.I, list.J, c.Scratch(num.Int32, list.I.Len())}
+			if list.Entries.Present() {
+				defer pointwise.Copy(c, list.Entries, e.entries)
 			}
-		}
-		c.Fail(checkSize(rows, cols, e.i.Len()))
-		c.Distinct(dst, e.i, e.j)
-		e.i, e.j, e.entries = pointwise.Packed(c, e.i), pointwise.Packed(c, e.j), c.Scratch(num.Int32, e.i.Len())
-		build := e.buildCPU
-		if c.GPU() != nil {
-			build = e.buildCUDA
-		}
-		if p = sparse.BuildPattern(c, cols, build); dst.Present() {
-			pointwise.Copy(c, dst, e.entries)
-		}
-		return nil
+			if c.GPU() != nil {
+				return sparse.BuildPattern(c, cols, e.buildCUDA)
+			}
+			return sparse.BuildPattern(c, cols, e.buildCPU)
+		})
 	})
-	if err != nil {
-		p.Close()
-		return nil, err
+}
+
+// fromEdges checks a list of edges, and has build make its pattern.
+func fromEdges(c *core.Call, entries *dense.Tensor[int32], rows, cols int, i, j *dense.Tensor[int32], build func(sparse.Edges, *core.Call) sparse.Pattern) (p sparse.Pattern) {
+	e := sparse.Edges{Rows: rows, Cols: cols, I: core.In(c, "i", i), J: core.In(c, "j", j)}
+	dst := core.Optional(c, "entries", entries)
+	for _, v := range []*core.View{&e.J, &dst} {
+		if v.Present() && (v.Rank != 1 || !v.SameShape(e.I.Layout)) {
+			c.Fail(errs.Shape("i is %v, %s is %v, and they must be vectors of one length", e.I.Layout, v.Name, v.Layout))
+		}
 	}
-	return (*Pattern)(&p), nil
+	c.Fail(sparse.CheckSize(rows, cols, e.I.Len()))
+	if c.Distinct(dst, e.I, e.J); c.Err() != nil {
+		return p
+	}
+	staging := pointwise.NewStaging(c)
+	e.I, e.J, e.Entries = pointwise.Packed(c, e.I), pointwise.Packed(c, e.J), staging.Out(dst, num.Int32)
+	p = build(e, c)
+	staging.Finish()
+	return p
 }
 
 // edges is a checked call of FromEdges, with contiguous views.
@@ -112,7 +115,7 @@ func (s selection) check() error {
 	if s.k < 0 || s.k > s.x.Size(1) {
 		return errs.Shape("k is %d, x is %v", s.k, s.x.Layout)
 	}
-	return checkSize(s.x.Size(0), s.x.Size(1), s.x.Size(0)*s.k)
+	return sparse.CheckSize(s.x.Size(0), s.x.Size(1), s.x.Size(0)*s.k)
 }
 
 func (s selection) build(c *core.Call) (rowPtr, colIdx core.Array) {
@@ -136,7 +139,7 @@ func (s selection) build(c *core.Call) (rowPtr, colIdx core.Array) {
 		starts[row], total = int32(total), total+int(starts[row])
 	}
 	starts[rows] = int32(total)
-	c.Fail(checkSize(rows, s.x.Size(1), total))
+	c.Fail(sparse.CheckSize(rows, s.x.Size(1), total))
 	core.Upload(c, pointers, starts)
 	colIdx, columns := c.Alloc(num.Int32, total)
 	if total > 0 {

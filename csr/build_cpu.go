@@ -103,6 +103,9 @@ func (m move) queueCPU(c *core.Call, s sparse.Structure) {
 			movers[m.grid.Type](m, s.Host(), item)
 		}
 	})
+	if !m.toDense {
+		m.a.ClearPadding(c, m.a.Values, -1)
+	}
 }
 
 var movers = [...]func(move, sparse.HostRows, int){

@@ -3,7 +3,6 @@ package csr
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/format/coo"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -36,12 +35,4 @@ func (w *rowWork) checkSpread(c *core.Call) {
 		}
 	}
 	w.perRow, w.winners = w.items.Broadcast(w.perRow, w.dst.Rows), w.items.Broadcast(w.winners, w.dst.Rows)
-}
-
-// checkSize refuses a pattern that int32 indices cannot describe.
-func checkSize(rows, cols, entries int) error {
-	if min(rows, cols) < 0 || max(rows, cols, entries) > coo.MaxCount {
-		return errs.Shape("the matrix is %dx%d with %d entries, and each must be in [0, %d]", rows, cols, entries, coo.MaxCount)
-	}
-	return nil
 }

@@ -11,7 +11,8 @@ import (
 // Freeze promises that m's values will not change again, which makes a product
 // with m.T(), and so the gradient of one with m, as fast as one with m. If m turns
 // out to be symmetric that takes no memory, not even for a transpose. Otherwise m
-// keeps a second copy of its values. Without values there is nothing to do.
+// keeps a second copy of its values. Without values there is nothing to do, and on a
+// pattern that each replay makes again nothing gets faster.
 //
 // Until m is closed, calls and replays refuse to write its values, through any matrix
 // or tensor. Freeze waits for the device, so it cannot be captured, and no other
@@ -27,7 +28,7 @@ func (m *Matrix[T]) Freeze(h *handle.Handle) error {
 		case !parts.Pattern.Owner():
 			return errs.Argument("the matrix is a view")
 		}
-		if parts.Frozen = true; !a.OwnTranspose(c) {
+		if parts.Frozen = true; !a.Recorded() && !a.OwnTranspose(c) {
 			parts.ByColumns = byColumns(c, a)
 		}
 		c.Wait()

@@ -72,7 +72,7 @@ func create[T dense.Float](h *handle.Handle, name string, body func(c *core.Call
 // Dims returns the numbers of rows and columns.
 func (m *Matrix[T]) Dims() (rows, cols int) { return sparse.Unwrap(m).Pattern.Dims() }
 
-// Entries returns the number of entries.
+// Entries returns the number of entries, or the capacity of a padded pattern.
 func (m *Matrix[T]) Entries() int { return sparse.Unwrap(m).Pattern.Entries() }
 
 // Pattern returns a view of m's pattern.

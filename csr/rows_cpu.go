@@ -10,7 +10,7 @@ import (
 
 func (w rowWork) queueCPU(c *core.Call, pattern sparse.Operand) {
 	w.a.Values, w.b.Values = sparse.Stage(c, w.a.Values), sparse.Stage(c, w.b.Values)
-	result := &w.perRow
+	result, dst := &w.perRow, w.dst.Values
 	if w.dst.Values.Present() {
 		result, w.perRow = &w.dst.Values, sparse.Stage(c, w.perRow)
 	}
@@ -27,6 +27,7 @@ func (w rowWork) queueCPU(c *core.Call, pattern sparse.Operand) {
 		}
 	})
 	finish()
+	pattern.ClearPadding(c, dst, -1)
 }
 
 // hostRows is one item of a rowWork, in CPU memory.

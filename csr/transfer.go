@@ -43,7 +43,7 @@ func download[T num.Elem](c *core.Call, v core.View) []T {
 }
 
 // Download waits for the queued work and copies m to Go memory. A matrix with
-// several heads has no such form: download its Values.
+// several heads has no such form: download its Values. Padding is left out.
 func (m *Matrix[T]) Download(h *handle.Handle) (out *hostcsr.Matrix[T], err error) {
 	err = core.Do((*core.Stream)(h), "Matrix.Download", func(c *core.Call) error {
 		c.Immediate("a download")
@@ -57,6 +57,9 @@ func (m *Matrix[T]) Download(h *handle.Handle) (out *hostcsr.Matrix[T], err erro
 		rowPtr, colIdx, data := download[int32](c, starts), download[int32](c, columns), download[T](c, values)
 		if c.Err() != nil {
 			return nil
+		}
+		if count := rowPtr[stored.Rows]; a.Padded {
+			colIdx, data = colIdx[:count], data[:min(int(count), len(data))]
 		}
 		if out, err = hostcsr.New(stored.Rows, stored.Cols, rowPtr, colIdx, data); err == nil && a.Transposed() {
 			out, err = out.Transpose()

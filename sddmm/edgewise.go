@@ -36,6 +36,7 @@ func Edgewise[T dense.Float](h *handle.Handle, out *dense.Tensor[T], op Op, p *c
 			e.queueCUDA(c)
 		default:
 			e.queueCPU(c)
+			e.p.ClearPadding(c, e.out, -2)
 		}
 		return nil
 	})

@@ -58,9 +58,11 @@ func (p product) queue(c *core.Call) {
 	case c.Err() != nil || p.s.Values.Len() == 0:
 	case p.alpha == 0:
 		pointwise.Scale(c, p.s.Values, p.beta, p.s.Values)
+		p.s.ClearPadding(c, p.s.Values, -1)
 	case c.GPU() != nil:
 		p.queueCUDA(c)
 	default:
 		p.queueCPU(c)
+		p.s.ClearPadding(c, p.s.Values, -1)
 	}
 }

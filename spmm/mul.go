@@ -59,7 +59,7 @@ func (p product) queue(c *core.Call) {
 	p.a.Values = p.items.Broadcast(p.a.Values, p.a.Entries)
 	switch {
 	case c.Err() != nil || p.y.Len() == 0:
-	case p.alpha == 0 || p.a.Entries == 0:
+	case p.alpha == 0 || min(p.a.Entries, p.a.Cols) == 0:
 		pointwise.Scale(c, p.y, p.beta, p.y)
 	case c.GPU() != nil:
 		p.queueCUDA(c)

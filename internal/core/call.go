@@ -48,6 +48,7 @@ func Do(s *Stream, name string, body func(c *Call) error) error {
 		return errs.In(name, err)
 	}
 	defer s.queue.mu.Unlock()
+	s.queue.calls++
 	c := &s.queue.call
 	if s.capture != nil { // Recorded work may refer to its call.
 		c = new(Call)
@@ -120,17 +121,25 @@ func (c *Call) end() {
 // body allocates comes from the pool of beside, if that is present, and so lives
 // as long as that may.
 func (c *Call) Build(beside Array, body func(c *Call) error) {
+	c.nested(nil, beside, func(inner *Call) error {
+		inner.Fail(body(inner))
+		return c.queue.drain()
+	})
+}
+
+// Now is [Call.Build] without the wait. Other streams need the [Origin] of what body makes.
+func (c *Call) Now(body func(c *Call) error) { c.nested(nil, Array{}, body) }
+
+// nested runs body as a call within c, which records into capture unless that is nil.
+func (c *Call) nested(capture *recording, beside Array, body func(c *Call) error) {
 	if c.err != nil {
 		return
 	}
-	inner := &Call{name: c.name, queue: c.queue, home: c.home, internal: true}
-	if beside.Present() {
+	inner := &Call{name: c.name, queue: c.queue, capture: capture, home: c.home, internal: true}
+	if beside.Present() && capture == nil {
 		inner.home = beside.storage.home
 	}
-	c.Fail(inner.run(func(inner *Call) error {
-		inner.Fail(body(inner))
-		return c.queue.drain()
-	}))
+	c.Fail(inner.run(body))
 }
 
 // Err returns the call's first error.
@@ -170,6 +179,7 @@ func (c *Call) in(v *View, name string, a *Array) {
 	default:
 		v.Layout, v.Type, v.Name, v.block = a.Layout, a.Type, name, b
 		c.hold(v)
+		v.use.readOnly = a.readOnly
 	}
 }
 
@@ -340,6 +350,9 @@ func Launch[A any](c *Call, module *cuda.Module, name string, grid cuda.Grid, ar
 	if grid.Blocks > math.MaxInt32 {
 		c.Fail(errs.Shape("the work needs %d blocks, and the limit is %d", grid.Blocks, math.MaxInt32))
 		return
+	}
+	if fenced := c.fence(); *fenced {
+		grid.Dependent, *fenced = false, false
 	}
 	kernel, err := module.Kernel(c.GPU(), name)
 	c.Fail(err)

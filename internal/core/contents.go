@@ -58,9 +58,10 @@ func (r *region) covers(other *region) bool {
 // use is what a call does to an operand, or to an array that it makes.
 type use struct {
 	region
-	written bool
-	kept    bool // it is written, and what it held still counts afterwards
-	renewed bool // it is written, and is a new gradient whatever it is computed from
+	readOnly bool
+	written  bool
+	kept     bool // it is written, and what it held still counts afterwards
+	renewed  bool // it is written, and is a new gradient whatever it is computed from
 }
 
 // mostSpareUses are kept by a stream, as allocating them would be a tenth of a small call.
@@ -78,7 +79,7 @@ func (q *queue) newUse() *use {
 
 func (q *queue) recycle(uses []*use) {
 	for _, u := range uses[:min(len(uses), mostSpareUses-len(q.spareUses))] {
-		u.block, u.written, u.kept, u.renewed, u.reworked = nil, false, false, false, false
+		u.block, u.readOnly, u.written, u.kept, u.renewed, u.reworked = nil, false, false, false, false, false
 		q.spareUses = append(q.spareUses, u)
 	}
 }
@@ -99,7 +100,9 @@ func (c *Call) writes(dst *use) {
 	}
 	memory.Lock()
 	defer memory.Unlock()
-	dst.written = true
+	if dst.written = true; dst.readOnly {
+		c.Fail(errs.Argument("%s is a read-only part of a pattern", dst.Name))
+	}
 	c.Fail(dst.checkWritable())
 	c.refuseStrayWrite(dst)
 }

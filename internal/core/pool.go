@@ -52,8 +52,9 @@ type pool struct {
 	free   arena
 	leases []*lease
 
-	ended    int64    // calls on the stream so far
-	followed progress // of another stream, which this one has last waited for
+	drained  atomic.Int64 // the work of the calls before this one, as the queue counts them, is done
+	ended    int64        // calls on the stream so far
+	followed progress     // of another stream, which this one has last waited for
 }
 
 // progress is the work of a stream's first so many calls.

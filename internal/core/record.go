@@ -20,6 +20,7 @@ type Recording struct {
 type recording struct {
 	queue         *queue
 	ended, closed bool
+	fenced        bool // see Call.Fence
 	steps         []func(cuda.Stream) error
 	graph         cuda.Graph
 	code          []*Code // of the user's kernels among the steps

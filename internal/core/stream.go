@@ -65,6 +65,8 @@ type queue struct {
 	mu         sync.Mutex   // held through a call
 	guest      atomic.Int64 // the thread that runs a guest, or 0
 	call       Call         // the one in progress, unless that is recorded
+	calls      int64        // so far
+	fenced     bool         // see Call.Fence
 	closed     bool
 	recordings map[*recording]struct{}
 	resources  map[any]io.Closer
@@ -210,6 +212,7 @@ func (q *queue) drain() error {
 			return err
 		}
 	}
+	q.pool.drained.Store(q.calls)
 	q.log.settle()
 	return nil
 }

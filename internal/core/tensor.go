@@ -65,9 +65,10 @@ type Array struct {
 	layout.Layout
 	Type num.Type
 	// Err is why a view could not be made. The next call returns it.
-	Err     error
-	storage *storage
-	owner   bool
+	Err      error
+	storage  *storage
+	owner    bool
+	readOnly bool
 }
 
 // Present tells an array, even a failed view, from the zero Array.
@@ -79,6 +80,12 @@ func (a *Array) Storage() any { return a.storage }
 // Borrow returns a view of a's memory, on which Close does nothing.
 func (a Array) Borrow(l layout.Layout) Array {
 	a.Layout, a.owner = l, false
+	return a
+}
+
+// ReadOnly returns a view of a through which, as through its own views, calls refuse to write.
+func (a Array) ReadOnly() Array {
+	a.owner, a.readOnly = false, true
 	return a
 }
 

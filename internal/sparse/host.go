@@ -20,6 +20,9 @@ func (s Structure) Host() HostRows {
 	return HostRows{core.Slice[int32](s.RowPtr), core.Slice[int32](s.ColIdx), core.Slice[int32](s.Number)}
 }
 
+// Count returns the number of entries, without any padding.
+func (r HostRows) Count() int { return int(r.RowPtr[len(r.RowPtr)-1]) }
+
 // Number returns the place of entry e among the values.
 func (r HostRows) Number(e int32) int {
 	if r.number != nil {

@@ -18,13 +18,13 @@ var mirrorKernels cuda.Module
 // Symmetric tells whether a's pattern is its own transpose. The first time, it
 // waits for the device.
 func (a Operand) Symmetric(c *core.Call) (symmetric bool) {
-	if c.Err() != nil || a.Rows != a.Cols {
+	if c.Err() != nil || a.Rows != a.Cols || a.Padded {
 		return false
 	}
 	c.Fail(a.pattern.whileOpen(a.Name, func() {
 		s := a.pattern.count.shared
 		if !s.symmetryKnown {
-			s.symmetric = mirrored(c, s.direct.hold(c, a.Name, s.cols), core.View{})
+			s.symmetric = mirrored(c, s.planned(c, a.Name), core.View{})
 			s.symmetryKnown = c.Err() == nil
 		}
 		symmetric = s.symmetric
@@ -40,7 +40,7 @@ func (a Operand) Unnumbered(c *core.Call) Operand {
 	case !a.Transposed():
 	case a.byColumns.Present():
 		a.Values, a.inOrder = a.byColumns, true
-	case a.frozen || !a.Values.Present() && a.Symmetric(c):
+	case a.frozen && !a.Padded || !a.Values.Present() && a.Symmetric(c):
 		return a.T()
 	}
 	return a
@@ -48,7 +48,7 @@ func (a Operand) Unnumbered(c *core.Call) Operand {
 
 // OwnTranspose is like Symmetric, for the bits of the values too. It waits each time.
 func (a Operand) OwnTranspose(c *core.Call) bool {
-	return a.Rows == a.Cols && a.Values.Len() == a.Entries && mirrored(c, a.Direct().Structure(c), pointwise.Packed(c, a.Values))
+	return a.Rows == a.Cols && !a.Padded && a.Values.Len() == a.Entries && mirrored(c, a.Direct().Structure(c), pointwise.Packed(c, a.Values))
 }
 
 //cuda:shared

@@ -56,6 +56,8 @@ func Unwrap[T num.Float, M MatrixOf[T]](m *M) Parts {
 type Operand struct {
 	Name                string
 	Rows, Cols, Entries int
+	// Padded tells that Entries is a capacity. The count is the last row pointer.
+	Padded bool
 	// Values is [heads…, entries], or absent if every entry is 1.
 	Values  core.View
 	pattern Pattern
@@ -95,8 +97,11 @@ func InPattern(c *core.Call, name string, p *Pattern) Operand {
 		a.pattern = *p
 	}
 	a.Rows, a.Cols = a.pattern.Dims()
-	a.Entries = a.pattern.Entries()
-	c.Fail(a.pattern.whileOpen(name, func() { c.In(name, a.pattern.count.direct.rowPtr) }))
+	a.Entries, a.Padded = a.pattern.Entries(), a.pattern.Padded()
+	c.Fail(a.pattern.whileOpen(name, func() {
+		c.In(name, a.pattern.count.direct.rowPtr)
+		c.After(name, a.pattern.count.origin)
+	}))
 	return a
 }
 
@@ -134,7 +139,9 @@ func (a Operand) CheckSamePattern(b Operand) error {
 // Structure is the CSR arrays of an operand, held by a call.
 type Structure struct {
 	Rows, Cols, Entries int
-	RowPtr, ColIdx      core.View
+	// Padded is as in Operand. In the padding the columns are 0, and each number is the place itself.
+	Padded         bool
+	RowPtr, ColIdx core.View
 	// Number is each entry's place among the values. It is absent where that is
 	// the entry's own place, as in all but a transposed view.
 	Number core.View
@@ -157,53 +164,41 @@ func (a Operand) Stored(c *core.Call) (rowPtr, colIdx core.View) {
 	return rowPtr, colIdx
 }
 
-// Structure returns a by rows. It builds the transpose, and on a GPU the plan,
-// the first time that they are needed.
+// Structure returns a by rows. It queues the making of the transpose, and on a GPU
+// of the plan, the first time that they are needed.
 func (a Operand) Structure(c *core.Call) Structure {
-	s := Structure{Rows: a.Rows, Cols: a.Cols, Entries: a.Entries}
-	if c.Err() != nil {
-		return s
-	}
-	a.withSide(c, func(side *side) { s = side.hold(c, a.Name, a.Cols) })
+	s := Structure{Rows: a.Rows, Cols: a.Cols, Entries: a.Entries, Padded: a.Padded}
+	a.locked(c, func(shared *shared) {
+		if !a.Transposed() {
+			s = shared.planned(c, a.Name)
+		} else if t := shared.transposed(c, a.Name); t != nil {
+			t.hold(c, a.Name, &s)
+			t.plan.hold(c, a.Name, &s)
+		}
+	})
 	if a.inOrder {
 		s.Number = core.View{}
 	}
 	return s
 }
 
-// withSide runs f on the side that has a's rows, with the structure locked.
-func (a Operand) withSide(c *core.Call, f func(*side)) {
-	c.Fail(a.pattern.whileOpen(a.Name, func() {
-		shared := a.pattern.count.shared
-		side := &shared.direct
-		if a.Transposed() {
-			side = &shared.transpose
-			if !side.rowPtr.Present() {
-				shared.buildTranspose(c)
-			}
-		}
-		if c.Err() == nil {
-			f(side)
-		}
-	}))
-}
-
-// arrays holds the side's arrays for the call, without a plan.
-func (s *side) arrays(c *core.Call, name string, cols int) Structure {
-	return Structure{
-		Rows: s.rowPtr.Len() - 1, Cols: cols, Entries: s.colIdx.Len(),
-		RowPtr: c.In(name, s.rowPtr), ColIdx: c.In(name, s.colIdx), Number: c.In(name, s.number),
+// locked runs f with a's structure locked, unless c has failed.
+func (a Operand) locked(c *core.Call, f func(*shared)) {
+	if c.Err() == nil {
+		c.Fail(a.pattern.whileOpen(a.Name, func() { f(a.pattern.count.shared) }))
 	}
 }
 
-// hold plans the side if need be, and holds its arrays for the call.
-func (s *side) hold(c *core.Call, name string, cols int) Structure {
-	held := s.arrays(c, name, cols)
-	if c.GPU() != nil && s.plan == nil {
-		s.plan = buildPlan(c, s.rowPtr, held)
-	}
-	if p := s.plan; p != nil {
-		held.marks, held.order, held.filled, held.Local = c.In(name, p.marks), c.In(name, p.order), p.filled, p.local
+// planned holds the direct side for the call, and on a GPU its plan.
+func (s *shared) planned(c *core.Call, name string) Structure {
+	held := Structure{Rows: s.rows, Cols: s.cols, Entries: s.entries, Padded: s.padded}
+	if s.direct.hold(c, name, &held); c.GPU() != nil {
+		s.plan.Get(c, s.origin, s.direct.rowPtr, func(c *core.Call) *plan { return buildPlan(c, held) }).hold(c, name, &held)
 	}
 	return held
+}
+
+// hold holds the side's arrays for the call, as those of held.
+func (s *side) hold(c *core.Call, name string, held *Structure) {
+	held.RowPtr, held.ColIdx, held.Number = c.In(name, s.rowPtr), c.In(name, s.colIdx), c.In(name, s.number)
 }

@@ -7,45 +7,74 @@ import (
 
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/coo"
 )
+
+// maxCount is the most rows, columns and entries that int32 indices describe.
+const maxCount = coo.MaxCount
+
+// CheckSize refuses a pattern that int32 indices cannot describe.
+func CheckSize(rows, cols, entries int) error {
+	if min(rows, cols, entries) < 0 || max(rows, cols, entries) > maxCount {
+		return errs.Shape("the matrix is %dx%d with %d entries, and each must be in [0, %d]", rows, cols, entries, maxCount)
+	}
+	return nil
+}
 
 // shared is the immutable structure that all counts and views of a pattern share.
 type shared struct {
 	rows, cols, entries int
+	padded              bool // entries is a capacity
+	origin              *core.Origin
+	direct              side          // the structure as it was made
+	frozen              []*core.Guard // on arrays that are the caller's
 
 	mu     sync.Mutex
 	counts int
-	// The structure as it was made, and its transpose once that was needed.
-	direct, transpose side
-	// Whether those two are the same, once that was asked.
+	// What is derived from the structure, once that was needed.
+	plan      core.Derived[*plan]
+	transpose core.Derived[*side]
+	tiles     [2]tiles // by rows and by columns
+	// Whether it is its own transpose, once that was asked.
 	symmetric, symmetryKnown bool
+}
+
+// own returns the first count of s, or the zero Pattern if c has failed.
+func (s *shared) own(c *core.Call, origin *core.Origin) Pattern {
+	if c.Err() != nil {
+		return Pattern{}
+	}
+	s.origin, s.counts = origin, 1
+	return Pattern{count: &count{shared: s}, owner: true}
+}
+
+func (s *shared) close() {
+	s.direct.Close()
+	for _, g := range s.frozen {
+		g.Release()
+	}
+	s.plan.Close()
+	s.transpose.Close()
+	for _, t := range s.tiles {
+		t.windows.close()
+	}
 }
 
 // side is a structure by rows, or by columns.
 type side struct {
 	rowPtr, colIdx core.Array
 	// number is each entry's place in the direct side, which has none.
-	number  core.Array
-	plan    *plan
-	sample  Census // zero until it is taken
-	windows *tiling
-	frozen  []*core.Guard // on arrays that are the caller's
+	number core.Array
+	// plan is nil on the CPU, and in the direct side, whose plan is derived.
+	plan *plan
 }
 
-func (s *side) close() {
-	for _, a := range []core.Array{s.rowPtr, s.colIdx, s.number} {
-		a.Close()
-	}
-	for _, g := range s.frozen {
-		g.Release()
-	}
-	if s.plan != nil {
-		s.plan.marks.Close()
-		s.plan.order.Close()
-	}
-	if s.windows != nil {
-		s.windows.close()
-	}
+// Close frees the arrays.
+func (s *side) Close() {
+	s.rowPtr.Close()
+	s.colIdx.Close()
+	s.number.Close()
+	s.plan.Close()
 }
 
 // count is one owner's claim on a structure, which its views depend on.
@@ -61,26 +90,33 @@ type Pattern struct {
 	owner      bool
 }
 
-// BuildPattern makes a pattern of the valid structure that build allocates and
-// fills. That is done at once, even under capture, as plans are made from it.
-func BuildPattern(c *core.Call, cols int, build func(c *core.Call) (rowPtr, colIdx core.Array)) Pattern {
-	s := &shared{cols: cols, counts: 1}
-	c.Build(core.Array{}, func(c *core.Call) error {
+// NewExact makes a pattern of the valid structure that build allocates and fills.
+// That is queued at once, even under capture, and nothing waits for it.
+func NewExact(c *core.Call, cols int, build func(c *core.Call) (rowPtr, colIdx core.Array)) (p Pattern) {
+	c.Now(func(c *core.Call) error {
+		s := &shared{cols: cols}
 		s.direct.rowPtr, s.direct.colIdx = build(c)
+		s.rows, s.entries = s.direct.rowPtr.Len()-1, s.direct.colIdx.Len()
+		p = s.own(c, c.Origin(core.View{}))
 		return nil
 	})
-	if c.Err() != nil {
-		return Pattern{}
-	}
-	s.rows, s.entries = s.direct.rowPtr.Len()-1, s.direct.colIdx.Len()
-	return Pattern{count: &count{shared: s}, owner: true}
+	return p
+}
+
+// BuildPattern is like [NewExact], but waits for the device.
+func BuildPattern(c *core.Call, cols int, build func(c *core.Call) (rowPtr, colIdx core.Array)) (p Pattern) {
+	c.Build(core.Array{}, func(c *core.Call) error {
+		p = NewExact(c, cols, build)
+		return nil
+	})
+	return p
 }
 
 // Freeze has calls refuse to write the caller's arrays that the new p is made of, until
 // the last count of it is closed.
 func (p Pattern) Freeze(c *core.Call, rowPtr, colIdx core.View) {
 	if c.Err() == nil {
-		p.count.direct.frozen = []*core.Guard{c.Freeze(rowPtr), c.Freeze(colIdx)}
+		p.count.frozen = []*core.Guard{c.Freeze(rowPtr), c.Freeze(colIdx)}
 	}
 }
 
@@ -113,6 +149,9 @@ func (p Pattern) Borrow() Pattern {
 // Owner tells whether p has a count of its own, unlike a view.
 func (p Pattern) Owner() bool { return p.owner }
 
+// Transposed tells whether p's rows are the columns of the stored structure.
+func (p Pattern) Transposed() bool { return p.transposed }
+
 // T returns the transposed view.
 func (p Pattern) T() Pattern {
 	p.transposed = !p.transposed
@@ -121,7 +160,7 @@ func (p Pattern) T() Pattern {
 
 // HasTranspose tells whether a call has needed the transpose of p's structure.
 func (p Pattern) HasTranspose() (has bool) {
-	_ = p.whileOpen("", func() { has = p.count.transpose.rowPtr.Present() }) // A closed one has none.
+	_ = p.whileOpen("", func() { has = p.count.transpose.Known() }) // A closed one has none.
 	return has
 }
 
@@ -154,8 +193,7 @@ func (p Pattern) Close() {
 		_ = p.whileOpen("", func() { // A second Close is no error.
 			p.count.closed = true
 			if p.count.counts--; p.count.counts == 0 {
-				p.count.direct.close()
-				p.count.transpose.close()
+				p.count.close()
 			}
 		})
 	}

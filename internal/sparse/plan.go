@@ -48,28 +48,36 @@ type planArgs struct {
 	cols int64
 }
 
-// buildPlan plans s, in memory from the pool of beside. It returns nil if c fails.
-func buildPlan(c *core.Call, beside core.Array, s Structure) *plan {
-	var p plan
-	c.Build(beside, func(c *core.Call) error {
-		words := s.words()
-		p.marks, s.marks = c.Alloc(num.Int32, 2*words+1)
-		c.Clear(s.marks)
-		core.Launch(c, &planKernels, "plan_marks", EachOf(s.Rows), planArgs{s.Device(), int64(s.Cols)})
-		Scan(c, s.marks.With(s.marks.Narrow(0, words, 2*words)))
+// Close frees the plan, which may be nil.
+func (p *plan) Close() {
+	if p != nil {
+		p.marks.Close()
+		p.order.Close()
+	}
+}
 
-		var counts [2]int32 // The last rank counts the filled rows.
-		core.Download(c, counts[:], s.marks.With(s.marks.Narrow(0, 2*words-1, 2*words+1)))
-		s.filled = int(counts[0])
-		p.filled, p.local = s.filled, 2*int(counts[1]) > s.filled
-		if s.filled < s.Rows {
-			p.order, s.order = c.Alloc(num.Int32, s.Rows)
-			core.Launch(c, &planKernels, "plan_order", EachOf(s.Rows), planArgs{rows: s.Device()})
-		}
-		return nil
-	})
-	if c.Err() != nil {
-		return nil
+// hold holds the plan, which may be nil, for the call, as that of s.
+func (p *plan) hold(c *core.Call, name string, s *Structure) {
+	if p != nil {
+		s.marks, s.order, s.filled, s.Local = c.In(name, p.marks), c.In(name, p.order), p.filled, p.local
+	}
+}
+
+func buildPlan(c *core.Call, s Structure) *plan {
+	var p plan
+	words := s.words()
+	p.marks, s.marks = c.Alloc(num.Int32, 2*words+1)
+	c.Clear(s.marks)
+	core.Launch(c, &planKernels, "plan_marks", EachOf(s.Rows), planArgs{s.Device(), int64(s.Cols)})
+	Scan(c, s.marks.With(s.marks.Narrow(0, words, 2*words)))
+
+	var counts [2]int32 // The last rank counts the filled rows.
+	core.Download(c, counts[:], s.marks.With(s.marks.Narrow(0, 2*words-1, 2*words+1)))
+	s.filled = int(counts[0])
+	p.filled, p.local = s.filled, 2*int(counts[1]) > s.filled
+	if s.filled < s.Rows {
+		p.order, s.order = c.Alloc(num.Int32, s.Rows)
+		core.Launch(c, &planKernels, "plan_order", EachOf(s.Rows), planArgs{rows: s.Device()})
 	}
 	return &p
 }

@@ -29,12 +29,13 @@ func structure(call *core.Call, p *csr.Pattern) sparse.Structure {
 func TestTranspose(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		for _, s := range sparsetest.Stepping(3, sparsetest.Structures()) {
-			c.Run(s.Name, func(c *gputest.Case) { checkTransposed(c, s.T()) })
+			c.Run(s.Name, func(c *gputest.Case) { checkTransposed(c, sparsetest.Pattern(c, s.T()), s.T()) })
 		}
 	})
 }
 
-func checkTransposed(c *gputest.Case, g sparsetest.Graph) {
+// checkTransposed checks the structure of p, which is a transposed view with the entries of g.
+func checkTransposed(c *gputest.Case, p *csr.Pattern, g sparsetest.Graph) {
 	rowPtr, colIdx, numbers := make([]int32, g.Rows+1), make([]int32, g.Entries()), make([]int32, g.Entries())
 	for row, length := range g.Lengths() {
 		rowPtr[row+1] = rowPtr[row] + int32(length)
@@ -46,7 +47,9 @@ func checkTransposed(c *gputest.Case, g sparsetest.Graph) {
 	for e, number := range numbers {
 		colIdx[e] = g.Col[number]
 	}
-	p := sparsetest.Pattern(c, g)
+	for e := g.Entries(); e < p.Entries(); e++ {
+		colIdx, numbers = append(colIdx, 0), append(numbers, int32(e))
+	}
 	c.Call(func(h *handle.Handle) error {
 		return do(h, func(call *core.Call) {
 			expect := func(name string, v core.View, want []int32) {

@@ -18,6 +18,12 @@ const (
 	tileReach = 8192
 )
 
+// tiles is what a pattern knows of the tiles of a side.
+type tiles struct {
+	sample  Census // zero until it is taken
+	windows *tiling
+}
+
 // tiling is what a side keeps of its Windows.
 type tiling struct {
 	Census
@@ -26,10 +32,12 @@ type tiling struct {
 }
 
 func (t *tiling) close() {
-	t.ranges.Close()
-	t.tiles.Close()
-	t.byColumns.Close()
-	t.rest.close()
+	if t != nil {
+		t.ranges.Close()
+		t.tiles.Close()
+		t.byColumns.Close()
+		t.rest.Close()
+	}
 }
 
 func (t *tiling) hold(c *core.Call, name string, s Structure) Windows {
@@ -38,7 +46,9 @@ func (t *tiling) hold(c *core.Call, name string, s Structure) Windows {
 		ranges: c.In(name, t.ranges), tiles: c.In(name, t.tiles), byColumns: c.In(name, t.byColumns),
 	}
 	if t.Rest > 0 {
-		w.Rest = t.rest.hold(c, name, s.Cols)
+		w.Rest = Structure{Rows: s.Rows, Cols: s.Cols, Entries: t.Rest}
+		t.rest.hold(c, name, &w.Rest)
+		t.rest.plan.hold(c, name, &w.Rest)
 	}
 	return w
 }
@@ -83,11 +93,11 @@ func (args tilingArgs) census(c *core.Call, totals core.View) Census {
 }
 
 // sampleCensus estimates the census of s from a few windows, once.
-func (s *side) sampleCensus(c *core.Call, name string, cols int) Census {
+func (t *tiles) sampleCensus(c *core.Call, s Structure) Census {
 	const samples = 64
-	if s.sample.Windows == 0 {
+	if t.sample.Windows == 0 {
 		var sample Census
-		args := tilingOf(s.arrays(c, name, cols))
+		args := tilingOf(s)
 		args.step = int64(num.CeilDiv(int(args.rows.count), samples*WindowRows))
 		c.Build(core.Array{}, func(c *core.Call) error {
 			totals := c.Scratch(num.Int32, totalWords)
@@ -97,10 +107,10 @@ func (s *side) sampleCensus(c *core.Call, name string, cols int) Census {
 			return nil
 		})
 		if c.Err() == nil {
-			s.sample = sample
+			t.sample = sample
 		}
 	}
-	return s.sample
+	return t.sample
 }
 
 // buildWindows tiles s, in memory from the pool of beside. It returns nil if c fails. A full
@@ -143,6 +153,8 @@ func buildWindows(c *core.Call, beside core.Array, s Structure, estimate Census,
 			args.rest = w.Rest.Device()
 			Scan(c, w.Rest.RowPtr)
 			core.Launch(c, &tilingKernels, "tiling_rest", EachOf(windows*WindowRows*warp), args)
+			w.Rest.Rows, w.Rest.Cols, w.Rest.Entries = s.Rows, s.Cols, t.Rest
+			t.rest.plan = buildPlan(c, w.Rest)
 		}
 		return nil
 	})

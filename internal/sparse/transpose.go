@@ -6,31 +6,29 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-// buildTranspose sets s.transpose, unless c fails. It is a stable sort of the
-// entries by column.
-func (s *shared) buildTranspose(c *core.Call) {
-	var t side
-	direct := s.direct.hold(c, "the pattern", s.cols)
-	c.Build(s.direct.rowPtr, func(c *core.Call) error {
-		var rowPtr, colIdx, number core.View
-		t.rowPtr, rowPtr = c.Alloc(num.Int32, s.cols+1)
-		t.colIdx, colIdx = c.Alloc(num.Int32, s.entries)
-		t.number, number = c.Alloc(num.Int32, s.entries)
-		if c.GPU() == nil {
-			c.Run(func() {
-				transposeCPU(core.Slice[int32](rowPtr), core.Slice[int32](colIdx), core.Slice[int32](number), direct)
-			})
-			return nil
-		}
-		// colIdx holds the sorted columns until the row pointers are found.
-		Sort(c, colIdx, number, direct.ColIdx, core.View{}, s.cols)
-		RowPointers(c, rowPtr, colIdx)
-		core.Launch(c, &planKernels, "rows_of", EachOf(s.entries), rowsOfArgs{direct.Device(), number.Ptr(), colIdx.Ptr()})
-		return nil
-	})
-	if c.Err() == nil {
-		s.transpose = t
+// transposed returns the structure by columns, with its plan, or nil if c fails.
+func (s *shared) transposed(c *core.Call, name string) *side {
+	direct := s.planned(c, name)
+	return s.transpose.Get(c, s.origin, s.direct.rowPtr, func(c *core.Call) *side { return buildTranspose(c, direct) })
+}
+
+// buildTranspose is a stable sort of the entries by column.
+func buildTranspose(c *core.Call, direct Structure) *side {
+	var made side
+	t := Structure{Rows: direct.Cols, Cols: direct.Rows, Entries: direct.Entries, Padded: direct.Padded}
+	made.rowPtr, t.RowPtr = c.Alloc(num.Int32, t.Rows+1)
+	made.colIdx, t.ColIdx = c.Alloc(num.Int32, t.Entries)
+	made.number, t.Number = c.Alloc(num.Int32, t.Entries)
+	if c.GPU() == nil {
+		c.Run(func() { transposeCPU(t.Host(), direct.Host()) })
+		return &made
 	}
+	// ColIdx holds the sorted columns until the row pointers are found.
+	Sort(c, t.ColIdx, t.Number, direct.ColIdx, core.View{}, t.Rows)
+	RowPointers(c, t.RowPtr, t.ColIdx)
+	core.Launch(c, &planKernels, "rows_of", EachOf(t.Entries), rowsOfArgs{direct.Device(), t.Number.Ptr(), t.ColIdx.Ptr()})
+	made.plan = buildPlan(c, t)
+	return &made
 }
 
 //cuda:shared
@@ -51,18 +49,21 @@ func RowPointers(c *core.Call, rowPtr, sortedRows core.View) {
 	core.Launch(c, &planKernels, "row_pointers", EachOf(rowPtr.Len()), args)
 }
 
-func transposeCPU(rowPtr, colIdx, number []int32, direct Structure) {
-	from := direct.Host()
+func transposeCPU(to, from HostRows) {
+	rowPtr, colIdx, number := to.RowPtr, to.ColIdx, to.number
+	for e := from.Count(); e < len(colIdx); e++ {
+		colIdx[e], number[e] = 0, int32(e)
+	}
 	// Each pointer starts at the end of its row, and the entries, taken from
 	// the last, bring it down to the start.
 	clear(rowPtr)
-	for _, col := range from.ColIdx {
+	for _, col := range from.ColIdx[:from.Count()] {
 		rowPtr[col]++
 	}
 	for i := 1; i < len(rowPtr); i++ {
 		rowPtr[i] += rowPtr[i-1]
 	}
-	for row := direct.Rows - 1; row >= 0; row-- {
+	for row := len(from.RowPtr) - 2; row >= 0; row-- {
 		for e := from.RowPtr[row+1] - 1; e >= from.RowPtr[row]; e-- {
 			at := &rowPtr[from.ColIdx[e]]
 			*at--

@@ -68,21 +68,28 @@ func (a Operand) Windows(c *core.Call, gather float64, tiled func(Census) float6
 	// A sample costs a launch and a wait, which is little only beside this much work.
 	const worthSampling = 400
 	estimate, full := a.evenCensus()
-	if c.Err() != nil || !full && gather < worthSampling {
+	if a.Padded || !full && gather < worthSampling {
 		return w, false
 	}
-	a.withSide(c, func(s *side) {
-		if !full {
-			estimate = s.sampleCensus(c, a.Name, a.Cols)
+	a.locked(c, func(shared *shared) {
+		s, side, t := Structure{Rows: a.Rows, Cols: a.Cols, Entries: a.Entries}, &shared.direct, &shared.tiles[Flag(a.Transposed())]
+		if a.Transposed() {
+			side = shared.transposed(c, a.Name)
+		}
+		if c.Err() != nil {
+			return
+		}
+		if side.hold(c, a.Name, &s); !full {
+			estimate = t.sampleCensus(c, s)
 		}
 		if estimate.Tiles == 0 || tiled(estimate)+estimate.planning() >= gather {
 			return
 		}
-		if s.windows == nil {
-			s.windows = buildWindows(c, s.rowPtr, s.arrays(c, a.Name, a.Cols), estimate, full)
+		if t.windows == nil {
+			t.windows = buildWindows(c, side.rowPtr, s, estimate, full)
 		}
-		if p := s.windows; p != nil && p.Tiles > 0 && tiled(p.Census) < gather {
-			w, ok = p.hold(c, a.Name, s.arrays(c, a.Name, a.Cols)), true
+		if p := t.windows; p != nil && p.Tiles > 0 && tiled(p.Census) < gather {
+			w, ok = p.hold(c, a.Name, s), true
 		}
 	})
 	if a.inOrder {

@@ -50,6 +50,10 @@ var sparseCalls = []call{
 	one("csr.FromEdges", func(s *scene) error {
 		return s.got(csr.FromEdges(s.h, optional(s, s.outIndex(n, 2)).Index(1, 0), 3, 3, s.index(n).Step(0, 1), s.index(n)))
 	}),
+	one("csr.Pattern.Exact", func(s *scene) error { return s.got(s.pattern().Exact(s.h)) }),
+	one("csr.FromPaddedEdges", func(s *scene) error {
+		return s.got(csr.FromPaddedEdges(s.h, optional(s, s.outIndex(n, 2)).Index(1, 0), 3, 3, s.index(n).Step(0, 1), s.index(n)))
+	}),
 	one("csr.FromArrays", func(s *scene) error {
 		rowPtr, colIdx, _ := small.Raw()
 		return s.got(csr.FromArrays(s.h, n, n, s.list(rowPtr), s.list(colIdx)))

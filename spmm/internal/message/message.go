@@ -94,6 +94,11 @@ func (p Problem) Backward(c *core.Call, grads []core.View, dy core.View) {
 	for _, back := range p.backward(grads, dy) {
 		back.queue(c)
 	}
+	for i, grad := range grads {
+		if p.Operands[i].Home == Entries {
+			p.Pattern.ClearPadding(c, grad, -2)
+		}
+	}
 }
 
 // backward gives each gradient one writer, so one on the nodes takes a pass by targets or by sources.
