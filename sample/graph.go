@@ -3,6 +3,8 @@ package sample
 import (
 	"errors"
 	"io"
+	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -99,6 +101,22 @@ func NewGraph[T dense.Float](h *handle.Handle, a *hostcsr.Matrix[T], options Gra
 		}
 		g.offsets = converted[int64](rowPtr)
 		return nil
+	})
+}
+
+// FromCSR is [NewGraph] for a matrix without values that may have 2³¹ entries or more. Node i receives
+// from sources[offsets[i]:offsets[i+1]], which must rise. It checks both lists, and shares them.
+func FromCSR[T dense.Float](h *handle.Handle, offsets []int64, sources []int32, options GraphOptions) (*Graph[T], error) {
+	return newGraph(h, "sample.FromCSR", options, func(g *Graph[T]) error {
+		nodes := len(offsets) - 1
+		switch {
+		case nodes < 0 || nodes > math.MaxInt32:
+			return errs.Shape("there are %d offsets, and a graph has from 0 to %d nodes and one offset more", len(offsets), math.MaxInt32)
+		case offsets[0] != 0 || offsets[nodes] != int64(len(sources)) || !slices.IsSorted(offsets):
+			return errs.Argument("the offsets must go from 0 to the %d sources, and never fall", len(sources))
+		}
+		g.offsets, g.source = offsets, sources
+		return errs.In(theGraph, g.verify())
 	})
 }
 

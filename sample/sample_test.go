@@ -210,6 +210,31 @@ func TestRefusals(t *testing.T) {
 	})
 }
 
+func TestFromCSR(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		a, o, seeds := skewed[float32](c, 300, false), sample.GraphOptions{KeepLoops: true}, some(300, 40)
+		rowPtr, sources, _ := a.Raw()
+		var offsets []int64
+		for _, offset := range rowPtr {
+			offsets = append(offsets, int64(offset))
+		}
+		g, err := sample.FromCSR[float32](c.H, offsets, sources, o)
+		if !reflect.DeepEqual(drawn(c, sparsetest.Own(c, g, err), seeds, []int{3, 20}, 5), drawn(c, graphOf(c, a, o), seeds, []int{3, 20}, 5)) {
+			c.Error("the batch is not that of the matrix")
+		}
+		prepare := func(offsets []int64, sources ...int32) func() error {
+			return func() error { _, err := sample.FromCSR[float32](c.H, offsets, sources, o); return err }
+		}
+		for _, bad := range [][]int64{{1, 1, 2}, {0, 3, 2}, {0, 1, 1}} {
+			sparsetest.Refuse(c, handle.ErrArgument, sparsetest.Refusals{"sample.FromCSR: the offsets must go from 0 to the 2 sources, and never fall": prepare(bad, 0, 1)})
+		}
+		for _, bad := range [][]int32{{1, 0}, {1, 1}, {-1, 0}, {0, 2}} {
+			sparsetest.Refuse(c, handle.ErrArgument, sparsetest.Refusals{"sample.FromCSR: the graph: its edges are out of order or out of range": prepare([]int64{0, 0, 2}, bad...)})
+		}
+		sparsetest.Refuse(c, handle.ErrShape, sparsetest.Refusals{"sample.FromCSR: there are 0 offsets, and a graph has from 0 to 2147483647 nodes and one offset more": prepare(nil)})
+	})
+}
+
 func TestAGraphThatDoesNotFitStaysOnTheHost(t *testing.T) {
 	gputest.RunWith(t, handle.Options{MemoryLimit: 1 << 20}, func(c *gputest.Case) {
 		small, large := graphOf(c, stars[float32](c, 100, 100), sample.GraphOptions{}), graphOf(c, stars[float32](c, 600, 600), sample.GraphOptions{})
