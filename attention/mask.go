@@ -78,6 +78,9 @@ func (m *Mask) Dims() (queries, keys int) {
 	return m.stored().Dims()
 }
 
+// HasRule tells whether m was made by [NewMask].
+func (m *Mask) HasRule() bool { return m != nil && m.stored().MadeAsTiles() && !m.stored().OnDevice() }
+
 // Entries returns the number of pairs that m allows. It is −1 for a mask that is made on the
 // device, whose entries only [Mask.Pattern] can count.
 func (m *Mask) Entries() int {

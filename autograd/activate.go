@@ -65,11 +65,20 @@ func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Fun
 		defer used.Close()
 		keys = t.keysOf(name, x.Shape())
 	}
-	y := applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
+	padding := finishZeros(f, bias).along(eachElement).of(t, name, given(x, bias)...)
+	y := padResult(padding, applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
 		pass.Forward(c, y, x.in(c, "x"), bias.in(c, "bias"), core.Optional(c, "Random", state), used.in(c, "the state"), core.Optional(c, "Nodes", keys))
-	})
+	}))
 	deriveFinish(y, x, bias, used, keys, pass)
 	return y
+}
+
+// finishZeros tells what a function, after a bias that may be nil, makes of zeros.
+func finishZeros[T dense.Float](f activation.Func, bias *Var[T]) zeros {
+	if bias == nil && (f == activation.Func{} || f == activation.ReLU()) {
+		return keepsZeros
+	}
+	return shiftsZeros
 }
 
 // deriveFinish gives y, which a pass has made of x and the bias, its gradients.

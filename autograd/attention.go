@@ -1,10 +1,13 @@
 package autograd
 
 import (
+	"cmp"
+
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/ops/philox"
 )
@@ -86,8 +89,12 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 		reads, inner.Tables, tables = append(reads, table), append(inner.Tables, table.Value()), append(tables, Input[float32]{Var: table})
 	}
 
-	y := Apply[T](t, name, batched(batch, q.Size(-2), v.Size(-1)), nil, reads...)
-	if y == nil {
+	padding := shiftsZeros.along("qD,_D,_D=qD").of(t, name, q, k, v)
+	if cmp.Or(k.node().count(-2), v.node().count(-2)) != nil && mask.HasRule() {
+		t.check(name, errs.Argument("the keys are padded, and a rule cannot leave the padding out: make the mask of a pattern, or of ranges"))
+	}
+	y := Apply[T](t, name, batched(batch, q.Size(-2), v.Size(-1)), nil)
+	if !t.accepts(name, reads...) {
 		return nil, nil
 	}
 	if headsInside(q.n.value.Layout) || headsInside(v.n.value.Layout) {
@@ -113,6 +120,12 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 		reads, inner.Draw = append(reads, draw), draw.Value()
 	}
 	if t.err != nil || !t.check(name, attendKeeping(t, y, mask, q, k, v, inner, options.LogSumExp)) {
+		return nil, nil
+	}
+	if y = padResult(padding, y); withLogSumExp {
+		logSumExp = padResult(shiftsZeros.along("qD=q").of(t, name, q), logSumExp)
+	}
+	if t.err != nil {
 		return nil, nil
 	}
 	inputs := []Input[T]{

@@ -62,6 +62,7 @@ func (t *Tape) backward(root, seed *node) {
 	case seed == nil:
 		root.receive(root.shape(), t.scale.seed)
 	default:
+		root.soil()
 		root.take(lent(seed.value.Array))
 	}
 	if t.options.Accumulate {
@@ -71,7 +72,7 @@ func (t *Tape) backward(root, seed *node) {
 	}
 	reached, missed := make([]*node, 0, len(t.sinks)), []*node(nil)
 	for _, n := range slices.Backward(t.nodes) {
-		switch {
+		switch n.clearGradient(); {
 		case n.sink == nil:
 		case n.grad.Present():
 			reached = append(reached, n)

@@ -11,7 +11,7 @@ import (
 
 // MulColumns returns a·m, for a small, square, row-major m.
 func MulColumns[T dense.Float](t *Tape, a *Var[T], m []float64) *Var[T] {
-	y := unary(t, "autograd.MulColumns", func(h *handle.Handle, y, a *dense.Tensor[T]) error {
+	y := unary(t, "autograd.MulColumns", shiftsZeros.along("K=K"), func(h *handle.Handle, y, a *dense.Tensor[T]) error {
 		if err := dense.Copy(h, y, a); err != nil {
 			return err
 		}
@@ -31,7 +31,7 @@ func MulColumns[T dense.Float](t *Tape, a *Var[T], m []float64) *Var[T] {
 // CombineColumns returns a·x, with one number in x for each column of a.
 func CombineColumns[T dense.Float](t *Tape, a *Var[T], x []float64) *Var[T] {
 	x = slices.Clone(x)
-	y := Apply(t, "autograd.CombineColumns", leading(a.Shape(), 1), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.CombineColumns", losesZeros.along("K="), leading(a.Shape(), 1), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.CombineColumns(h, y, 1, a.Value(), x, 0)
 	}, a)
 	deriveCall(y, a, func(c *core.Call, da, dy core.View) { columns.Mix(c, da, 1, dy.With(dy.Insert(dy.Rank)), x, 0) })
@@ -40,7 +40,7 @@ func CombineColumns[T dense.Float](t *Tape, a *Var[T], x []float64) *Var[T] {
 
 // UpdateDifferences returns a copy of a that [dense.UpdateDifferences] has updated.
 func UpdateDifferences[T dense.Float](t *Tape, a, d *Var[T], q int) *Var[T] {
-	y := Apply(t, "autograd.UpdateDifferences", a.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.UpdateDifferences", losesZeros.along("K,=K"), a.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		if err := dense.Copy(h, y, a.Value()); err != nil {
 			return err
 		}
@@ -68,14 +68,14 @@ func UpdateDifferences[T dense.Float](t *Tape, a, d *Var[T], q int) *Var[T] {
 
 // Resize returns x with length n along an axis, cut short or filled out with zeros.
 func Resize[T dense.Float](t *Tape, x *Var[T], axis, n int) *Var[T] {
-	kept := min(n, x.Size(axis))
+	kept, rest := min(n, x.Size(axis)), after(x.Shape(), axis)
 	resize := func(h *handle.Handle, dst, src *dense.Tensor[T]) error {
 		if err := dense.Fill(h, dst, 0); err != nil {
 			return err
 		}
 		return dense.Copy(h, dst.Slice(axis, 0, kept), src.Slice(axis, 0, kept))
 	}
-	y := Apply(t, "autograd.Resize", resized(x.Shape(), axis, n), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.Resize", keepsZeros.along("N"+rest+"=N"+rest), resized(x.Shape(), axis, n), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return resize(h, y, x.Value())
 	}, x)
 	Derive(y, x, resize)
@@ -85,7 +85,7 @@ func Resize[T dense.Float](t *Tape, x *Var[T], axis, n int) *Var[T] {
 // FromDiagonal returns a square matrix for each vector along the last axis of d,
 // with zeros off the diagonal.
 func FromDiagonal[T dense.Float](t *Tape, d *Var[T]) *Var[T] {
-	y := Apply(t, "autograd.FromDiagonal", batched(d.Shape(), d.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.FromDiagonal", keepsZeros.along("n=nn"), batched(d.Shape(), d.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		if err := dense.Fill(h, y, 0); err != nil {
 			return err
 		}

@@ -28,11 +28,13 @@ func Concat[T dense.Float](t *Tape, axis int, parts ...*Var[T]) *Var[T] {
 	for i, part := range parts {
 		starts[i+1] = starts[i] + part.Size(axis)
 	}
-	y := applyCall[T](t, name, shape, func(c *core.Call, y core.View) {
+	rest := after(shape, axis)
+	padding := keepsZeros.along("N"+rest+"=N"+rest).of(t, name, inputs...)
+	y := padResult(padding, applyCall[T](t, name, shape, func(c *core.Call, y core.View) {
 		for i, part := range parts {
 			pointwise.Copy(c, y.With(y.Narrow(axis, starts[i], starts[i+1])), part.in(c, "a part"))
 		}
-	})
+	}))
 	for i, part := range parts {
 		y.node().derive(part.n, func(dy share) { part.n.take(dy.as(dy.Borrow(dy.Narrow(axis, starts[i], starts[i+1])))) })
 	}

@@ -26,7 +26,7 @@ func (a *Sparse[T]) rowShape() []int {
 
 // RowSum returns the sum of each row of a, as [heads…, rows].
 func RowSum[T dense.Float](t *Tape, a *Sparse[T]) *Var[T] {
-	y := Apply(t, "autograd.RowSum", a.rowShape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.RowSum", onRows(a.Pattern(), nil, "r,_=r"), a.rowShape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return csr.RowSum(h, y, a.Value())
 	}, a)
 	Derive(y, a.variable(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
@@ -41,7 +41,7 @@ func RowMax[T dense.Float](t *Tape, a *Sparse[T]) *Var[T] {
 	const name = "autograd.RowMax"
 	winners := Apply[int32](t, name, a.rowShape(), nil)
 	defer winners.Close()
-	y := Apply(t, name, a.rowShape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, name, onRows(a.Pattern(), nil, "r,_=r"), a.rowShape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return csr.RowMax(h, y, winners.Value(), a.Value())
 	}, a)
 	Derive(y, a.variable(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
@@ -78,7 +78,7 @@ func ScaleRows[T dense.Float](t *Tape, a *Sparse[T], v *Var[T]) *Sparse[T] {
 // ToDense returns a as [heads…, rows, cols], with zeros where it has no entry.
 func ToDense[T dense.Float](t *Tape, a *Sparse[T]) *Var[T] {
 	rows, cols := a.Value().Dims()
-	y := Apply(t, "autograd.ToDense", batched(a.heads(), rows, cols), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.ToDense", onMatrix(a.Pattern(), "rc,_=rc"), batched(a.heads(), rows, cols), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return csr.ToDense(h, y, a.Value())
 	}, a)
 	Derive(y, a.variable(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error { return csr.Sample(h, a.on(da), dy) })
@@ -112,7 +112,7 @@ func TopK[T dense.Float](t *Tape, x *Var[T], k int) *Sparse[T] {
 
 // choose returns the elements of x that pick makes a matrix of.
 func choose[T dense.Float](t *Tape, name string, x *Var[T], pick func(*handle.Handle, *dense.Tensor[T]) (*csr.Matrix[T], error)) *Sparse[T] {
-	if !t.accepts(name, x) {
+	if losesZeros.along("RC=").of(t, name, x); t.Err() != nil {
 		return nil
 	}
 	m, err := pick(t.h, x.Value())

@@ -14,7 +14,7 @@ import (
 // MatMul returns a·b, as [blas.Gemm] computes it. Leading axes are batches.
 func MatMul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 	batch := layout.Common(leading(a.Shape(), 2), leading(b.Shape(), 2))
-	y := Apply(t, "autograd.MatMul", batched(batch, a.Size(-2), b.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.MatMul", keepsZeros.along("mk,kn=mn"), batched(batch, a.Size(-2), b.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return blas.Gemm(h, y, 1, a.Value(), b.Value(), 0)
 	}, a, b)
 	deriveMatMul(y, a, b, batch)
@@ -31,8 +31,8 @@ func deriveMatMul[T dense.Float](y, a, b *Var[T], batch []int) {
 	}, a)
 }
 
-func binary[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, a, b *dense.Tensor[T]) error, a, b *Var[T]) *Var[T] {
-	return Apply(t, name, layout.Common(a.Shape(), b.Shape()), func(h *handle.Handle, y *dense.Tensor[T]) error {
+func binary[T dense.Float](t *Tape, name string, z zeros, op func(h *handle.Handle, y, a, b *dense.Tensor[T]) error, a, b *Var[T]) *Var[T] {
+	return applyAlong(t, name, z.along(eachElement), layout.Common(a.Shape(), b.Shape()), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return op(h, y, a.Value(), b.Value())
 	}, a, b)
 }
@@ -53,7 +53,7 @@ func deriveLinear[T dense.Float](y, x *Var[T], alpha float64) {
 
 // Add returns a + b.
 func Add[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
-	y := binary(t, "autograd.Add", dense.Add[T], a, b)
+	y := binary(t, "autograd.Add", keepsZeros, dense.Add[T], a, b)
 	deriveLinear(y, a, 1)
 	deriveLinear(y, b, 1)
 	return y
@@ -61,7 +61,7 @@ func Add[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 
 // Sub returns a − b.
 func Sub[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
-	y := binary(t, "autograd.Sub", dense.Sub[T], a, b)
+	y := binary(t, "autograd.Sub", keepsZeros, dense.Sub[T], a, b)
 	deriveLinear(y, a, 1)
 	deriveLinear(y, b, -1)
 	return y
@@ -69,7 +69,7 @@ func Sub[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 
 // AddScaled returns alpha·a + beta·b.
 func AddScaled[T dense.Float](t *Tape, alpha float64, a *Var[T], beta float64, b *Var[T]) *Var[T] {
-	y := binary(t, "autograd.AddScaled", func(h *handle.Handle, y, a, b *dense.Tensor[T]) error {
+	y := binary(t, "autograd.AddScaled", keepsZeros, func(h *handle.Handle, y, a, b *dense.Tensor[T]) error {
 		return dense.AddScaled(h, y, alpha, a, beta, b)
 	}, a, b)
 	deriveLinear(y, a, alpha)
@@ -79,7 +79,7 @@ func AddScaled[T dense.Float](t *Tape, alpha float64, a *Var[T], beta float64, b
 
 // Scale returns alpha·x.
 func Scale[T dense.Float](t *Tape, alpha float64, x *Var[T]) *Var[T] {
-	y := Apply(t, "autograd.Scale", x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.Scale", keepsZeros.along(eachElement), x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.Scale(h, y, alpha, x.Value())
 	}, x)
 	deriveLinear(y, x, alpha)
@@ -88,7 +88,7 @@ func Scale[T dense.Float](t *Tape, alpha float64, x *Var[T]) *Var[T] {
 
 // Mul returns the element-wise product of a and b.
 func Mul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
-	y := binary(t, "autograd.Mul", dense.Mul[T], a, b)
+	y := binary(t, "autograd.Mul", keepsZeros, dense.Mul[T], a, b)
 	deriveBuiltin(y, "*", []*Var[T]{a, b})
 	y.node().shrinksByData(a.node())
 	y.node().shrinksByData(b.node())
@@ -97,7 +97,7 @@ func Mul[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 
 // Div returns the element-wise quotient of a and b.
 func Div[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
-	y := binary(t, "autograd.Div", dense.Div[T], a, b)
+	y := binary(t, "autograd.Div", losesZeros, dense.Div[T], a, b)
 	deriveBuiltin(y, "/", []*Var[T]{a, b})
 	y.node().shrinksByData(a.node())
 	return y
@@ -105,7 +105,7 @@ func Div[T dense.Float](t *Tape, a, b *Var[T]) *Var[T] {
 
 // Convert returns a row-major copy of x, rounded to the type To.
 func Convert[To, From dense.Elem](t *Tape, x *Var[From]) *Var[To] {
-	y := Apply(t, "autograd.Convert", x.Shape(), func(h *handle.Handle, y *dense.Tensor[To]) error {
+	y := applyAlong(t, "autograd.Convert", keepsZeros.along(eachElement), x.Shape(), func(h *handle.Handle, y *dense.Tensor[To]) error {
 		return dense.Convert(h, y, x.Value())
 	}, x)
 	if num.TypeOf[To]() != num.Int32 {

@@ -131,6 +131,9 @@ func (n *node) needsRule(x *node, shape []int, reads []Variable) bool {
 	case shape != nil && !x.value.Broadcasts(shape):
 		return t.check(n.name, errs.Shape("an input of %v does not broadcast to its gradient, of %s", x.value.Layout, layout.FormatShape(shape)))
 	}
+	if n.soils {
+		x.soil()
+	}
 	return true
 }
 

@@ -6,13 +6,13 @@ import (
 	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
-func unary[T dense.Float](t *Tape, name string, op func(h *handle.Handle, y, x *dense.Tensor[T]) error, x *Var[T]) *Var[T] {
-	return Apply(t, name, x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error { return op(h, y, x.Value()) }, x)
+func unary[T dense.Float](t *Tape, name string, a axes, op func(h *handle.Handle, y, x *dense.Tensor[T]) error, x *Var[T]) *Var[T] {
+	return applyAlong(t, name, a, x.Shape(), func(h *handle.Handle, y *dense.Tensor[T]) error { return op(h, y, x.Value()) }, x)
 }
 
 // builtin applies op, which computes the named row of package expr's table.
 func builtin[T dense.Float](t *Tape, name, function string, op func(h *handle.Handle, y, x *dense.Tensor[T]) error, x *Var[T], scalars ...float64) *Var[T] {
-	y := unary(t, name, op, x)
+	y := unary(t, name, losesZeros.along(eachElement), op, x)
 	deriveBuiltin(y, function, []*Var[T]{x}, scalars...)
 	return y
 }
@@ -63,7 +63,7 @@ func Clamp[T dense.Float](t *Tape, x *Var[T], lo, hi float64) *Var[T] {
 // Compare returns 1 where a stands in the relation to b, and 0 elsewhere. The
 // result is a constant.
 func Compare[T dense.Float](t *Tape, a *Var[T], relation dense.Relation, b *Var[T]) *Var[T] {
-	return binary(t, "autograd.Compare", func(h *handle.Handle, y, a, b *dense.Tensor[T]) error {
+	return binary(t, "autograd.Compare", losesZeros, func(h *handle.Handle, y, a, b *dense.Tensor[T]) error {
 		return dense.Compare(h, y, a, relation, b)
 	}, a, b)
 }
@@ -71,7 +71,7 @@ func Compare[T dense.Float](t *Tape, a *Var[T], relation dense.Relation, b *Var[
 // Select returns a where mask is not 0, and b elsewhere. No gradient goes to mask.
 func Select[T dense.Float](t *Tape, mask, a, b *Var[T]) *Var[T] {
 	shape := layout.Common(mask.Shape(), a.Shape(), b.Shape())
-	y := Apply(t, "autograd.Select", shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.Select", losesZeros.along(eachElement), shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.Select(h, y, mask.Value(), a.Value(), b.Value())
 	}, mask, a, b)
 	deriveBuiltin(y, "where", []*Var[T]{mask, a, b})

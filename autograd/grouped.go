@@ -16,15 +16,17 @@ func GroupedMatMul[T dense.Float](t *Tape, a, b []*Var[T]) []*Var[T] {
 		t.check(name, errs.Shape("a has %d matrices, b has %d", len(a), len(b)))
 		return make([]*Var[T], len(a))
 	}
-	y, problems := make([]*Var[T], len(a)), make([]blas.Problem[T], len(a))
+	y, paddings, problems := make([]*Var[T], len(a)), make([]resultPadding, len(a)), make([]blas.Problem[T], len(a))
 	for i := range y {
-		y[i] = Apply[T](t, name, []int{a[i].Size(-2), b[i].Size(-1)}, nil, a[i], b[i])
+		paddings[i] = keepsZeros.along("mk,kn=mn").of(t, name, a[i], b[i])
+		y[i] = Apply[T](t, name, []int{a[i].Size(-2), b[i].Size(-1)}, nil)
 		problems[i] = blas.Problem[T]{D: y[i].Value(), A: a[i].Value(), B: b[i].Value(), Alpha: 1}
 	}
 	if !t.accepts(name) || !t.check(name, blas.GroupedGemm(t.h, problems)) {
 		return make([]*Var[T], len(a))
 	}
 	for i := range y {
+		y[i] = padResult(paddings[i], y[i])
 		deriveMatMul(y[i], a[i], b[i], nil)
 	}
 	return y

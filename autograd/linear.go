@@ -22,18 +22,18 @@ func Linear[T dense.Float](t *Tape, x, w *Var[T], f activation.Func, options Act
 		pass.Rate = 0
 	}
 	plain, keyed := pass == activate.Pass{} && bias == nil, pass.Rate > 0 && t.options.Nodes != nil
-	if plain || keyed || len(x.Shape()) != 2 || len(w.Shape()) != 2 || pass.ReadsInput() || pass.Redraws() {
+	if plain || keyed || len(x.Shape()) != 2 || len(w.Shape()) != 2 || isPadded(w) || isPadded(bias) || pass.ReadsInput() || pass.Redraws() {
 		return Scope(t, func() *Var[T] { return activateAs(t, name, MatMul(t, x, w), f, options) })
 	}
 
 	// The product and the result are two steps for the gradient, which share the result's value.
-	product := Apply(t, name, []int{x.Size(0), w.Size(1)}, func(h *handle.Handle, y *dense.Tensor[T]) error {
+	product := applyAlong(t, name, finishZeros(f, bias).along("mk,kN=mN"), []int{x.Size(0), w.Size(1)}, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		finish := blas.LinearOptions[T]{Activation: f, Dropout: pass.Rate, Random: options.Random}
 		if bias != nil {
 			finish.Bias = bias.Value()
 		}
 		return blas.Linear(h, y, x.Value(), w.Value(), finish)
-	})
+	}, x, w)
 	defer product.Close()
 	deriveMatMul(product, x, w, nil)
 	y := product.view(name, product.Value(), nil)

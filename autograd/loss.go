@@ -59,7 +59,7 @@ func CrossEntropy[T dense.Float](t *Tape, logits *Var[T], labels *dense.Tensor[i
 func BinaryCrossEntropy[T dense.Float](t *Tape, logits *Var[T], targets *dense.Tensor[T], options LossOptions) *Var[T] {
 	const name = "autograd.BinaryCrossEntropy"
 	s := scored[T]{score: loss.BinaryCrossEntropy, x: logits, targets: targets, LossOptions: options}
-	if options.IgnoreNaN {
+	if options.IgnoreNaN || s.isPadded() { // The kernel counts rows of weight 0.
 		return meanLoss[T]{scored: s, name: name, term: binaryTerm}.apply(t)
 	}
 	return lossOf(t, name, s)

@@ -25,7 +25,25 @@ func Map[T dense.Float](t *Tape, f *formula.Formula, operands ...*Var[T]) *Var[T
 // MapSum returns the sums of f(operands…) that [dense.MapSum] computes for a destination of
 // the given shape. With a nil one it is the sum of all, as in a loss.
 func MapSum[T dense.Float](t *Tape, shape []int, f *formula.Formula, operands ...*Var[T]) *Var[T] {
+	if slices.ContainsFunc(operands, func(x *Var[T]) bool { return isPadded(x) }) { // The terms of the padding must be cleared.
+		return Scope(t, func() *Var[T] { return sumTo(t, shape, Map(t, f, operands...)) })
+	}
 	return applyFormula(t, "autograd.MapSum", shape, dense.MapSum[T], f, operands)
+}
+
+// sumTo sums x over the axes along which a shape is broadcast to it.
+func sumTo[T dense.Float](t *Tape, shape []int, x *Var[T]) *Var[T] {
+	whole := layout.Common(shape, x.Shape())
+	var axes []int
+	for back := 1; back <= len(whole); back++ {
+		if back > len(shape) || shape[len(shape)-back] == 1 {
+			axes = append(axes, -back)
+		}
+	}
+	if x = x.Broadcast(whole...); axes != nil {
+		x = Sum(t, x, axes...)
+	}
+	return x.Reshape(shape...)
 }
 
 func applyFormula[T dense.Float](t *Tape, name string, shape []int,
@@ -35,7 +53,7 @@ func applyFormula[T dense.Float](t *Tape, name string, shape []int,
 	for i, x := range operands {
 		values[i], inputs[i] = x.Value(), x
 	}
-	y := Apply(t, name, shape, func(h *handle.Handle, y *dense.Tensor[T]) error { return op(h, y, f, values...) }, inputs...)
+	y := applyAlong(t, name, losesZeros.along(eachElement), shape, func(h *handle.Handle, y *dense.Tensor[T]) error { return op(h, y, f, values...) }, inputs...)
 	deriveFunction(y, (*expr.Function)(f), operands)
 	noteShrinking(y, (*expr.Function)(f), operands)
 	return y
@@ -77,9 +95,16 @@ func deriveFunction[T dense.Float](y *Var[T], f *expr.Function, operands []*Var[
 	}
 	var which uint8
 	var inputs []Input[T]
+	// An operand that lacks the padding of y gets a gradient of y's shape, which is cleared before it is summed.
+	spread := func(x *Var[T]) []int {
+		if !isPadded(y) || !y.n.soils || x.n.value.Rank == y.n.value.Rank && x.n.counts() == y.n.counts() {
+			return nil
+		}
+		return y.Shape()
+	}
 	for i, x := range operands {
 		if wanted(x) && f.Differentiable(i) {
-			which, inputs = which|1<<i, append(inputs, Input[T]{Var: x})
+			which, inputs = which|1<<i, append(inputs, Input[T]{x, spread(x)})
 		}
 	}
 	if which == 0 {
@@ -109,6 +134,11 @@ func deriveFunction[T dense.Float](y *Var[T], f *expr.Function, operands []*Var[
 				out[i] = c.Out("dx", core.Unwrap(dx[i]))
 			}
 			mapsum.Run(c, p, layout.Common(commonShape(operands), y.Shape()), out, in)
+			for i, input := range inputs {
+				if input.Shape != nil {
+					clearPadding(c, out[i], y.n.counts())
+				}
+			}
 			return nil
 		})
 	}, reads...)

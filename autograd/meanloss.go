@@ -34,7 +34,8 @@ type meanLoss[T dense.Float] struct {
 	name      string
 	term      *formula.Formula
 	parameter float64
-	y         *Var[T] // nil for the targets
+	y         *Var[T]       // nil for the targets
+	times     *Var[float32] // how often each row counts, if there is padding
 }
 
 func (l meanLoss[T]) apply(t *Tape) *Var[T] {
@@ -42,8 +43,10 @@ func (l meanLoss[T]) apply(t *Tape) *Var[T] {
 		return nil
 	}
 	return Scope(t, func() *Var[T] {
-		if l.y == nil {
+		if l.times = l.unpad(t, l.name); l.y == nil {
 			l.y = Const(t, l.targets)
+		} else if isPadded(l.y) {
+			l.y = l.y.unpadded(l.name)
 		}
 		if num.TypeOf[T]() == num.Float64 {
 			return inType[T](t, meanIn[float64](t, l))
@@ -64,7 +67,9 @@ func meanIn[F, T dense.Float](t *Tape, l meanLoss[T]) *Var[F] {
 
 	one := Full[F](t, 1)
 	counts := one // how often each element counts
-	if l.Rows != nil {
+	if l.times != nil {
+		counts = inType[F](t, l.times).Reshape(column...)
+	} else if l.Rows != nil {
 		none := Full[F](t, 0, column...)
 		counts = ScatterAdd(t, none.Reshape(none.Value().Len()), 0, l.Rows, one).Reshape(column...)
 	}

@@ -1,12 +1,14 @@
 package autograd
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/spmm"
@@ -73,9 +75,9 @@ func Message[T dense.Float](t *Tape, r spmm.Reduction, p *csr.Pattern, f *formul
 		defer derivatives[i].Close()
 		options.Derivatives[i], inputs[i].Var = derivatives[i].Value(), nil
 	}
-	y := Apply(t, name, shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, name, messageAxes(p, operands), shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return spmm.Message(h, y, p, f, values, options)
-	}, reads...)
+	}, reads[:len(operands)]...)
 	if y == nil {
 		return nil
 	}
@@ -92,6 +94,20 @@ func Message[T dense.Float](t *Tape, r spmm.Reduction, p *csr.Pattern, f *formul
 		return spmm.MessageGrad(h, dx, dy, ones.Pattern(), f, values, options)
 	}, reads)
 	return y
+}
+
+// messageAxes returns those of a message's operands, among which a vector has a number for each row.
+func messageAxes[T dense.Float](p *csr.Pattern, operands []Operand[T]) axes {
+	var sources *core.Count
+	names := "r"
+	for _, o := range operands {
+		own := [...]string{onSources: "_W", onTargets: "rW", onEdges: "_W"}[o.home]
+		own = own[:min(len(o.x.Shape()), 2)]
+		if names += "," + own; o.home == onSources {
+			sources = cmp.Or(sources, o.x.node().count(-len(own)))
+		}
+	}
+	return onRows(p, sources, names+"=rW")
 }
 
 // deriveMessage is [DeriveJoint]. If one gradient on the edges is wanted, it can add that in place.

@@ -19,6 +19,9 @@ type node struct {
 	kept   bool // Backward leaves it open
 	wanted bool // it is watched, or depends on a node that is
 
+	soils  bool // its rules may leave anything in the padding of a gradient
+	soiled bool // such a rule leads to it, and it is padded
+
 	rules []rule
 	grad  share       // the sum of the contributions so far
 	sink  *core.Array // where the gradient of a watched tensor goes

@@ -90,6 +90,11 @@ func normalized[T dense.Float](t *Tape, name string, kind normalize.Kind, x *Var
 	if !t.accepts(name, given(x, weight, bias)...) {
 		return nil
 	}
+	names := "W=W"
+	if kind == normalize.Batch {
+		names = "ABCDEFGH=ABCDEFGH"
+	}
+	padding := shiftsZeros.along(names).of(t, name, given(x, weight, bias)...)
 	groups := rowsOf(x)
 	if kind.ByColumn() {
 		groups = x.Size(-1)
@@ -105,7 +110,7 @@ func normalized[T dense.Float](t *Tape, name string, kind normalize.Kind, x *Var
 		n.Mean, n.Variance = options.running(c)
 		n.Forward(c, y)
 	})
-	if y == nil {
+	if y = padResult(padding, y); y == nil {
 		return nil
 	}
 	DeriveJoint(y, []Input[T]{{Var: x}, {Var: weight}, {Var: bias}}, func(_ *handle.Handle, grads []*dense.Tensor[T], dy *dense.Tensor[T]) error {

@@ -16,12 +16,15 @@ import (
 func TopKAlong[T dense.Float](t *Tape, x *Var[T], axis, k int) (values *Var[T], indices *dense.Tensor[int32]) {
 	const name = "autograd.TopKAlong"
 	shape := resized(x.Shape(), axis, k)
-	chosen := Apply[int32](t, name, shape, nil, x)
+	rest := after(shape, axis)
+	padding := losesZeros.along("N"+rest+"=N"+rest).of(t, name, x)
+	chosen := Apply[int32](t, name, shape, nil)
 	chosen.Keep()
 	indices = chosen.Value()
-	values = Apply(t, name, shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
+	values = padResult(padding, Apply(t, name, shape, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return dense.TopK(h, y, indices, x.Value(), axis)
-	}, x)
+	}))
+	chosen = padResult(padding, chosen)
 	deriveCall(values, x, func(c *core.Call, dx, dy core.View) {
 		pointwise.Fill(c, dx, 0)
 		indexing.Unique(core.In(c, "indices", indices)).Scatter(c, dx, dy, (axis+len(shape))%len(shape))

@@ -21,5 +21,5 @@ func RaggedOuter[T dense.Float](t *Tape, x, y *Var[T], sizes *dense.Tensor[int32
 }
 
 func onDevice[T dense.Float](sizes *dense.Tensor[int32]) segments[T, *dense.Tensor[int32]] {
-	return segments[T, *dense.Tensor[int32]]{sizes, blas.RaggedGemm[T], blas.RaggedOuter[T]}
+	return segments[T, *dense.Tensor[int32]]{sizes, offTape(sizes), blas.RaggedGemm[T], blas.RaggedOuter[T]}
 }

@@ -44,9 +44,10 @@ func Rotary[T dense.Float](t *Tape, x *Var[T], positions *dense.Tensor[int32], o
 	}
 	back := turn
 	back.Back = true
-	y := applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
+	padding := keepsZeros.along("W=W").of(t, name, x)
+	y := padResult(padding, applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
 		turn.Apply(c, y, x.in(c, "x"), core.Optional(c, "positions", positions))
-	}, x)
+	}))
 	deriveCall(y, x, func(c *core.Call, dx, dy core.View) { back.Apply(c, dx, dy, core.Optional(c, "positions", positions)) })
 	alsoReads(y, positions)
 	return y

@@ -2,6 +2,7 @@ package autograd
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/autograd/internal/loss"
 	"github.com/edgewise-go/edgewise/dense"
@@ -33,9 +34,18 @@ func (s *scored[T]) nameOfX() string {
 }
 
 // prepare leaves the operands as the kernels take them: with one axis of rows, and with
-// weights in place of ignored labels.
+// weights in place of padding and of ignored labels.
 func (s *scored[T]) prepare(t *Tape, name string) {
-	if !t.accepts(name, s.x) || s.x.n.value.Rank <= 2 && len(s.IgnoreLabels) == 0 && !s.IgnoreNaN || !t.check(name, s.check()) {
+	if !t.accepts(name, s.x) || s.x.n.value.Rank <= 2 && len(s.IgnoreLabels) == 0 && !s.IgnoreNaN && !s.isPadded() || !t.check(name, s.check()) {
+		return
+	}
+	if weights := s.unpad(t, name); weights != nil {
+		if s.Weights != nil {
+			weights = Map(t, weightProduct, weights, Const(t, s.Weights))
+		}
+		s.Weights, s.made = weights.Value(), append(s.made, weights)
+	}
+	if t.err != nil {
 		return
 	}
 	if shape := s.x.Shape(); len(shape) > 2 {
@@ -49,6 +59,40 @@ func (s *scored[T]) prepare(t *Tape, name string) {
 		weights := Scope(t, func() *Var[float32] { return s.weightsIgnoring(t, name) })
 		s.Weights, s.made = weights.Value(), append(s.made, weights)
 	}
+}
+
+func (s *scored[T]) isPadded() bool {
+	return isPadded(s.x) || core.ArrayOf(s.labels).IsPadded() || core.ArrayOf(s.targets).IsPadded() ||
+		core.ArrayOf(s.Rows).IsPadded() || core.ArrayOf(s.Weights).IsPadded()
+}
+
+// unpad takes the counts off the checked operands. It returns how often each row counts in their
+// place, and then in that of Rows, or nil if none is padded.
+func (s *scored[T]) unpad(t *Tape, name string) *Var[float32] {
+	if !s.isPadded() {
+		return nil
+	}
+	rows := rowShape(s.x.Shape())
+	names := letters[:len(rows)]
+	all := names + strings.Repeat("C", len(s.x.Shape())-len(rows))
+	operands := []Variable{s.x}
+	if s.labelled() {
+		all, operands = all+","+names, append(operands, Const(t, s.labels))
+	} else {
+		all, operands = all+","+all, append(operands, Const(t, s.targets))
+	}
+	if s.Weights != nil {
+		operands = append(operands, Const(t, s.Weights))
+	}
+	padding := losesZeros.along(all+","+names+"="+names).of(t, name, operands...)
+	var times *Var[float32]
+	if s.Rows == nil {
+		times = Full[float32](t, 1, rows...)
+	} else {
+		times = ScatterAdd(t, Full[float32](t, 0, layout.RowMajor(rows...).Len()), 0, s.Rows, Full[float32](t, 1)).Reshape(rows...)
+	}
+	s.x, s.Rows, s.labels, s.targets, s.Weights = s.x.unpadded(name), nil, unpadded(s.labels), unpadded(s.targets), unpadded(s.Weights)
+	return padResult(padding, times).unpadded(name)
 }
 
 // check refuses what would pass for right once it is reshaped or broadcast.

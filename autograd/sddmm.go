@@ -37,7 +37,7 @@ func SDDMMScaled[T dense.Float](t *Tape, w *Sparse[T], a, b *Var[T]) *Sparse[T] 
 	product := &Var[T]{n: t.newNode(name, share{Array: core.Array{Layout: layout.RowMajor(shape...), Type: num.TypeOf[T]()}})}
 	s := applySparse(t, name, w.Pattern(), heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
 		return sddmm.MulScaled(h, s, w.Value(), a.Value(), b.Value())
-	})
+	}, w, a, b)
 	deriveSampled(product, w, a, b)
 	Derive(s.variable(), product, func(h *handle.Handle, dProduct, ds *dense.Tensor[T]) error {
 		return dense.Mul(h, dProduct, ds, w.variable().Value())
@@ -65,9 +65,10 @@ func deriveSampled[T dense.Float](y *Var[T], s *Sparse[T], a, b *Var[T]) {
 func Edgewise[T dense.Float](t *Tape, op sddmm.Op, p *csr.Pattern, a, b *Var[T]) *Var[T] {
 	const name = "autograd.Edgewise"
 	batch, width := layout.Common(leading(a.Shape(), 2), leading(b.Shape(), 2)), a.Size(-1)
-	y := Apply(t, name, batched(batch, p.Entries(), width), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	padding := onEntries(p, "e,_W=eW").of(t, name, a, b)
+	y := padEntries(padding, Apply(t, name, batched(batch, p.Entries(), width), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return sddmm.Edgewise(h, y, op, p, a.Value(), b.Value())
-	}, a, b)
+	}))
 
 	// The gradient of x sums, along the rows of ones, dy times the derivative at
 	// the other end.

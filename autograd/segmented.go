@@ -24,15 +24,16 @@ func SegmentedOuter[T dense.Float](t *Tape, x, y *Var[T], sizes []int) *Var[T] {
 // segments is sizes of either kind, with the two products that take them.
 type segments[T dense.Float, Sizes any] struct {
 	sizes       Sizes
+	counted     *node // has the padding of the sizes
 	gemm, outer func(h *handle.Handle, dst *dense.Tensor[T], alpha float64, a, b *dense.Tensor[T], beta float64, sizes Sizes) error
 }
 
 func onHost[T dense.Float](sizes []int) segments[T, []int] {
-	return segments[T, []int]{slices.Clone(sizes), blas.SegmentedGemm[T], blas.SegmentedOuter[T]}
+	return segments[T, []int]{slices.Clone(sizes), counted(nil), blas.SegmentedGemm[T], blas.SegmentedOuter[T]}
 }
 
 func (s segments[T, _]) matMul(t *Tape, name string, x, w *Var[T]) *Var[T] {
-	y := Apply(t, name, []int{x.Size(0), w.Size(-1)}, func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, name, keepsZeros.along("mK,___=mN"), []int{x.Size(0), w.Size(-1)}, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return s.gemm(h, y, 1, x.Value(), w.Value(), 0, s.sizes)
 	}, x, w)
 	DeriveAdding(y, x, nil, func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
@@ -45,7 +46,7 @@ func (s segments[T, _]) matMul(t *Tape, name string, x, w *Var[T]) *Var[T] {
 }
 
 func (s segments[T, _]) sumOuter(t *Tape, name string, x, y *Var[T], count int) *Var[T] {
-	w := Apply(t, name, []int{count, x.Size(-1), y.Size(-1)}, func(h *handle.Handle, w *dense.Tensor[T]) error {
+	w := applyAlong(t, name, axes{"s,_K,_N=sKN", losesZeros, s.counted}, []int{count, x.Size(-1), y.Size(-1)}, func(h *handle.Handle, w *dense.Tensor[T]) error {
 		return s.outer(h, w, 1, x.Value(), y.Value(), 0, s.sizes)
 	}, x, y)
 	DeriveAdding(w, x, nil, func(h *handle.Handle, dx, dw *dense.Tensor[T], beta float64) error {

@@ -71,7 +71,8 @@ func newSparse[T dense.Float](t *Tape, name string, p *csr.Pattern, values *Var[
 
 // applySparse is Apply for a result on the pattern p.
 func applySparse[T dense.Float](t *Tape, name string, p *csr.Pattern, heads []int, forward func(h *handle.Handle, s *csr.Matrix[T]) error, inputs ...Variable) *Sparse[T] {
-	s := newSparse(t, name, p, Apply[T](t, name, batched(heads, p.Entries()), nil, inputs...))
+	padding := onEntries(p, "e,__=e").of(t, name, inputs...)
+	s := newSparse(t, name, p, padEntries(padding, Apply[T](t, name, batched(heads, p.Entries()), nil)))
 	if s == nil || !t.check(name, forward(t.h, s.matrix)) {
 		return nil
 	}
@@ -117,10 +118,11 @@ func (a *Sparse[T]) Pattern() *csr.Pattern { return a.own().Pattern() }
 // Values returns a's values, [heads…, entries]. If a has none they are a constant
 // of ones. Keeping or closing them does the same to a.
 func (a *Sparse[T]) Values() *Var[T] {
+	values := a.variable()
 	if n := a.node(); n != nil && !n.value.Present() {
-		return Full[T](n.tape, 1).Broadcast(a.matrix.Entries())
+		values = Full[T](n.tape, 1).Broadcast(a.matrix.Entries())
 	}
-	return a.variable()
+	return values.paddedAlong("Sparse.Values", -1, structure(a.Pattern()).EntryCount())
 }
 
 // T returns the transposed view, which has the same values.

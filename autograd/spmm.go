@@ -16,7 +16,7 @@ func SpMM[T dense.Float](t *Tape, a *Sparse[T], x *Var[T]) *Var[T] {
 	}
 	batch := layout.Common(a.heads(), leading(x.Shape(), 2))
 	rows, cols := a.own().Dims()
-	y := Apply(t, "autograd.SpMM", batched(batch, rows, x.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.SpMM", onRows(a.Pattern(), x.node().count(-2), "r,_,_w=rw"), batched(batch, rows, x.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return spmm.Mul(h, y, a.own(), x.Value())
 	}, a, x)
 	DeriveAdding(y, a.variable(), batched(batch, a.own().Entries()), func(h *handle.Handle, da, dy *dense.Tensor[T], beta float64) error {
@@ -70,7 +70,7 @@ func Reduce[T dense.Float](t *Tape, a *Sparse[T], x *Var[T], options ReduceOptio
 		defer winners.Close()
 		inputs, inner.Winners = append(inputs, winners), winners.Value()
 	}
-	y := Apply(t, name, batched(batch, rows, width), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, name, onRows(a.Pattern(), x.node().count(-2), "r,_,_W=rW"), batched(batch, rows, width), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return spmm.Reduce(h, y, a.own(), x.Value(), inner)
 	}, inputs...)
 	shapes := []Input[T]{{x, batched(batch, cols, width)}, {a.variable(), batched(batch, entries)}, {edges, batched(batch, entries, width)}}

@@ -48,7 +48,8 @@ type Tape struct {
 	sinks    []*node              // those of watched tensors
 	watched  map[core.Array]*node // by their sinks
 	guards   []guard
-	plain    []core.Array // what gradients read that is no variable
+	plain    []core.Array  // what gradients read that is no variable
+	counts   []*core.Count // of the padded axes
 	matrices []io.Closer
 }
 

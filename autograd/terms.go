@@ -20,11 +20,12 @@ func GATTerms[T dense.Float](t *Tape, z, vectors *Var[T]) (source, target *Var[T
 		t.check(name, errs.Shape("z is %v, vectors is %v", z.n.value.Layout, vectors.n.value.Layout))
 	}
 	shape := []int{z.Size(0), vectors.Size(1)}
-	source = Apply[T](t, name, shape, nil, z, vectors)
+	padding := keepsZeros.along("nW,ABC=nH").of(t, name, z, vectors)
+	source = Apply[T](t, name, shape, nil)
 	target = applyCall[T](t, name, shape, func(c *core.Call, target core.View) {
 		gatscore.Forward(c, c.Out("source", source.n.value.Array), target, core.In(c, "z", z.Value()), core.In(c, "vectors", vectors.Value()))
 	})
-	if target == nil {
+	if source, target = padResult(padding, source), padResult(padding, target); target == nil {
 		return nil, nil
 	}
 

@@ -41,7 +41,7 @@ func Const[T dense.Elem](t *Tape, x *dense.Tensor[T]) *Var[T] {
 	if !t.accepts(name) || !t.check(name, x.Err()) {
 		return nil
 	}
-	return &Var[T]{n: t.newNode(name, share{Array: borrow(x)})}
+	return varOf[T](t.newNode(name, share{Array: borrow(x)}).checked())
 }
 
 // Watch brings in a tensor whose gradient [Tape.Backward] writes to grad, which
@@ -67,7 +67,7 @@ func (t *Tape) watch(name string, value, sink core.Array, rows *sparsegrad.Gradi
 		return nil
 	}
 	if n := t.watched[sink]; n != nil && n.value.Array == value {
-		return n
+		return n.checked()
 	}
 	ok := t.do(name, func(c *core.Call) {
 		x, grad := c.In("x", value), c.In("grad", sink)
@@ -88,7 +88,7 @@ func (t *Tape) watch(name string, value, sink core.Array, rows *sparsegrad.Gradi
 	n := t.newNode(name, share{Array: value})
 	n.sink, n.rows, n.wanted = new(sink), rows, true
 	t.watched[sink], t.sinks = n, append(t.sinks, n)
-	return n
+	return n.checked()
 }
 
 // Value returns a view of x's tensor, which is for reading. If x is nil

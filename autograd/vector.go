@@ -18,7 +18,7 @@ func Gemv[T dense.Float](t *Tape, a, x *Var[T]) *Var[T] {
 	if wanted(a, x) {
 		x = ungrouped(x, batch)
 	}
-	y := Apply(t, "autograd.Gemv", batched(batch, a.Size(-2)), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.Gemv", losesZeros.along("mk,k=m"), batched(batch, a.Size(-2)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return blas.Gemv(h, y, 1, a.Value(), x.Value(), 0)
 	}, a, x)
 	DeriveAdding(y, x, batched(batch, x.Size(-1)), func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {
@@ -36,7 +36,7 @@ func Trmv[T dense.Float](t *Tape, a, x *Var[T], triangle blas.Triangle, diagonal
 	const name = "autograd.Trmv"
 	batch := groupedBatch(a.Shape(), x.Shape())
 	x = ungrouped(x, batch)
-	y := Apply(t, name, batched(batch, x.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, name, losesZeros.along("MK,K=M"), batched(batch, x.Size(-1)), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		if err := dense.Copy(h, y, x.Value()); err != nil {
 			return err
 		}
@@ -65,7 +65,7 @@ func Trmv[T dense.Float](t *Tape, a, x *Var[T], triangle blas.Triangle, diagonal
 // Dot returns the sums of x·y along the last axis, as [blas.Dot] computes them.
 func Dot[T dense.Float](t *Tape, x, y *Var[T]) *Var[T] {
 	batch := layout.Common(leading(x.Shape(), 1), leading(y.Shape(), 1))
-	dot := Apply(t, "autograd.Dot", batch, func(h *handle.Handle, dot *dense.Tensor[T]) error {
+	dot := applyAlong(t, "autograd.Dot", keepsZeros.along("k="), batch, func(h *handle.Handle, dot *dense.Tensor[T]) error {
 		return blas.Dot(h, dot, x.Value(), y.Value())
 	}, x, y)
 	for _, pair := range [][2]*Var[T]{{x, y}, {y, x}} {
@@ -79,7 +79,7 @@ func Dot[T dense.Float](t *Tape, x, y *Var[T]) *Var[T] {
 // Norm returns the Euclidean length of x along its last axis, as [blas.Norm]
 // computes it. Its gradient at a vector of zeros is 0.
 func Norm[T dense.Float](t *Tape, x *Var[T]) *Var[T] {
-	y := Apply(t, "autograd.Norm", leading(x.Shape(), 1), func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, "autograd.Norm", keepsZeros.along("k="), leading(x.Shape(), 1), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return blas.Norm(h, y, x.Value())
 	}, x)
 	deriveCall(y, x, func(c *core.Call, dx, dy core.View) {

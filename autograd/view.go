@@ -23,7 +23,7 @@ func (x *Var[T]) view(name string, v *dense.Tensor[T], rule func(dy share)) *Var
 	if rule != nil {
 		y.derive(n, rule)
 	}
-	return &Var[T]{n: y}
+	return varOf[T](y.checked())
 }
 
 // Detach returns x as a constant, through which no gradient passes. It copies nothing.

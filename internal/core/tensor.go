@@ -67,6 +67,7 @@ type Array struct {
 	// Err is why a view could not be made. The next call returns it.
 	Err      error
 	storage  *storage
+	padding  *padding // nil unless an axis is padded
 	owner    bool
 	readOnly bool
 }

@@ -28,6 +28,7 @@ type shared struct {
 	origin              *core.Origin
 	direct              side          // the structure as it was made
 	frozen              []*core.Guard // on arrays that are the caller's
+	trueRows, trueCols  *core.Count   // nil unless they are padded
 
 	mu     sync.Mutex
 	counts int
