@@ -29,6 +29,10 @@ type Graph struct {
 	// direction, that an edge of the Val or Test of an [EdgeType] joins.
 	Adjacency *hostcsr.Matrix[float32]
 
+	// Neighbors takes the place of Adjacency, which is then nil, in a graph that is too large
+	// for a matrix: see [Options.Large].
+	Neighbors *Neighbors
+
 	// Directed tells that Adjacency has the edges only as they were listed, even if
 	// each of them happens to have its reverse.
 	Directed bool
@@ -92,7 +96,21 @@ func (g *Graph) Nodes() int {
 		nodes, _ := g.Adjacency.Dims()
 		return nodes
 	}
+	if g.Neighbors != nil {
+		return g.Neighbors.Nodes()
+	}
 	return len(g.Labels)
+}
+
+// Entries returns the number of directed edges, in Adjacency or Neighbors.
+func (g *Graph) Entries() int {
+	if g == nil {
+		return 0
+	}
+	if g.Neighbors != nil {
+		return len(g.Neighbors.Sources)
+	}
+	return g.Adjacency.Entries()
 }
 
 // Relations lists directed edges that each have a kind: edge k goes from Source[k]

@@ -37,6 +37,11 @@ type Options struct {
 	// HalfFeatures lets MapFeatures do the same for float16, as [Features.Half].
 	HalfFeatures bool
 
+	// Large gives a set in OGB's binary form [Graph.Neighbors] if its entries and nodes together
+	// are over 2³¹−1. The first load writes them to a file beside data.npz, which all loads
+	// then map, so the caller closes the graph. Package train takes it with a fanout.
+	Large bool
+
 	// ShardOver, if it has several ranks, reads only this rank's share of the features: with n
 	// nodes, rank r of R has the rows from r·n/R up to (r+1)·n/R, both rounded down. The features
 	// must be one matrix in a data folder, in a .npy or in pieces, of which a rank needs only

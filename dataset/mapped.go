@@ -49,13 +49,13 @@ func (o Options) keepsHalf(m *npy.Mapped) bool { return o.HalfFeatures && m.Kind
 // [Options.MapFeatures].
 func (f *Features) Mapped() bool { return f != nil && f.file != nil }
 
-// Close unmaps g's features if they are [Features.Mapped], which leaves them without
-// values. Any other graph needs no Close. It is safe twice, and on nil.
+// Close unmaps g's features if they are [Features.Mapped], and its Neighbors, which leaves them
+// without values. Any other graph needs no Close. It is safe twice, and on nil.
 func (g *Graph) Close() error {
 	if g == nil {
 		return nil
 	}
-	err := g.Features.unmap()
+	err := errors.Join(g.Features.unmap(), g.Neighbors.unmap())
 	for _, t := range g.NodeTypes {
 		err = errors.Join(err, t.Features.unmap())
 	}

@@ -57,6 +57,7 @@ type npzSet struct {
 
 	source, target []int32
 	weights        []float32
+	listed         int64 // the edges, if they are too many for a matrix
 
 	named []int64 // the number that the file has for each class, if class_names names them
 }

@@ -53,11 +53,26 @@ func (s *npzSet) countOGB(f *folder) {
 	s.fail(err)
 	s.hasRows(ogbNodeCounts, int(count[0]))
 	// An entry has its column, and an edge its two ends until the matrix is made.
-	size := coo.Size{Rows: int64(s.nodes), Cols: int64(s.nodes), Entries: int64(edges.Edges), EntryBytes: 12}
-	if s.fail(size.Check(s.options.MemoryLimit)); s.Err == nil && !s.options.Directed {
-		size.Entries, size.EntryBytes = 2*size.Entries, 8
-		s.fail(errs.In("its edges fit only with -directed or Options.Directed, and not both ways", size.Check(s.options.MemoryLimit)))
+	size := coo.Size{Rows: int64(s.nodes), Cols: int64(s.nodes), Entries: s.entries(int64(edges.Edges)), EntryBytes: 8}
+	if s.options.Directed {
+		size.EntryBytes = 12
 	}
+	switch {
+	case s.options.Large && s.options.Task != Link && size.Entries+size.Rows > coo.LargeGraph:
+		s.listed = int64(edges.Edges)
+	case size.Entries > coo.LargeGraph:
+		s.fail(errs.Argument("its %d entries are past the limit of %d for a matrix: train on its nodes with -fanout, or set Options.Large", size.Entries, coo.LargeGraph))
+	default:
+		s.fail(size.Check(s.options.MemoryLimit))
+	}
+}
+
+// entries returns the most that so many edges make.
+func (s *npzSet) entries(edges int64) int64 {
+	if s.options.Directed {
+		return edges
+	}
+	return 2 * edges
 }
 
 // mapOGBFeatures maps the features if it may and can, and else checks that they fit the memory.
@@ -97,7 +112,9 @@ func (s *npzSet) readOGBArrays(f *folder) {
 		return
 	}
 	g.Features, g.Notes, s.g = s.g.Features, append(g.Notes, s.g.Notes...), g
-	if s.readEdgeList(ogbEdges); s.Err == nil {
+	if s.listed > 0 {
+		s.readNeighbors(s.listed, s.entries(s.listed))
+	} else if s.readEdgeList(ogbEdges); s.Err == nil {
 		s.checkEnds()
 	}
 	if g.Features != nil {
@@ -108,7 +125,9 @@ func (s *npzSet) readOGBArrays(f *folder) {
 	if s.Err != nil {
 		return
 	}
-	s.checkNoCopy()
+	if s.checkNoCopy(); g.Neighbors != nil {
+		return
+	}
 	if s.readEdgeFeatures(ogbEdgeFeatures); s.Err == nil {
 		g.Adjacency, s.Err = connect(s.nodes, s.source, s.target, nil, s.options)
 	}

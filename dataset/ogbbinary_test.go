@@ -85,8 +85,8 @@ func TestBrokenBinaryOGBIsExplained(t *testing.T) {
 		kind         error
 		want         string
 	}{
-		{papers, nil, dataset.Options{MemoryLimit: 32 << 30}, errs.ErrArgument, "only with -directed or Options.Directed, and not both ways: 3231371744 entries are past the limit"},
-		{papers, nil, dataset.Options{MemoryLimit: 1 << 30}, errs.ErrOutOfMemory, "1615685872 entries needs"},
+		{papers, nil, dataset.Options{MemoryLimit: 32 << 30}, errs.ErrArgument, "its 3231371744 entries are past the limit of 2147483647 for a matrix: train on its nodes with -fanout"},
+		{papers, nil, dataset.Options{MemoryLimit: 1 << 30, Directed: true}, errs.ErrOutOfMemory, "1615685872 entries needs"},
 		{papers, nil, dataset.Options{MemoryLimit: 32 << 30, Directed: true}, errs.ErrOutOfMemory, "needs 52.96 GiB, the memory limit is 32 GiB: out of memory; to map it, train with -fanout"},
 		{papers, nil, dataset.Options{MemoryLimit: 32 << 30, Directed: true, MapFeatures: true}, errs.ErrOutOfMemory, "`unzip data.npz node_feat.npy`"},
 		{arrays{"num_nodes_list": integers(2, 2)}, nil, dataset.Options{}, errs.ErrArgument, "only sets of nodes"},

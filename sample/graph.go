@@ -104,9 +104,9 @@ func NewGraph[T dense.Float](h *handle.Handle, a *hostcsr.Matrix[T], options Gra
 	})
 }
 
-// FromCSR is [NewGraph] for a matrix without values that may have 2³¹ entries or more. Node i receives
-// from sources[offsets[i]:offsets[i+1]], which must rise. It checks both lists, and shares them.
-func FromCSR[T dense.Float](h *handle.Handle, offsets []int64, sources []int32, options GraphOptions) (*Graph[T], error) {
+// FromCSR is [NewGraph] for a matrix that may have 2³¹ entries or more. Node i receives from
+// sources[offsets[i]:offsets[i+1]], which must rise. The values may be nil. It checks the lists, and shares them.
+func FromCSR[T dense.Float](h *handle.Handle, offsets []int64, sources []int32, values []T, options GraphOptions) (*Graph[T], error) {
 	return newGraph(h, "sample.FromCSR", options, func(g *Graph[T]) error {
 		nodes := len(offsets) - 1
 		switch {
@@ -115,7 +115,7 @@ func FromCSR[T dense.Float](h *handle.Handle, offsets []int64, sources []int32, 
 		case offsets[0] != 0 || offsets[nodes] != int64(len(sources)) || !slices.IsSorted(offsets):
 			return errs.Argument("the offsets must go from 0 to the %d sources, and never fall", len(sources))
 		}
-		g.offsets, g.source = offsets, sources
+		g.offsets, g.source, g.values = offsets, sources, values
 		return errs.In(theGraph, g.verify())
 	})
 }

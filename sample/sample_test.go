@@ -218,12 +218,12 @@ func TestFromCSR(t *testing.T) {
 		for _, offset := range rowPtr {
 			offsets = append(offsets, int64(offset))
 		}
-		g, err := sample.FromCSR[float32](c.H, offsets, sources, o)
+		g, err := sample.FromCSR[float32](c.H, offsets, sources, nil, o)
 		if !reflect.DeepEqual(drawn(c, sparsetest.Own(c, g, err), seeds, []int{3, 20}, 5), drawn(c, graphOf(c, a, o), seeds, []int{3, 20}, 5)) {
 			c.Error("the batch is not that of the matrix")
 		}
 		prepare := func(offsets []int64, sources ...int32) func() error {
-			return func() error { _, err := sample.FromCSR[float32](c.H, offsets, sources, o); return err }
+			return func() error { _, err := sample.FromCSR[float32](c.H, offsets, sources, nil, o); return err }
 		}
 		for _, bad := range [][]int64{{1, 1, 2}, {0, 3, 2}, {0, 1, 1}} {
 			sparsetest.Refuse(c, handle.ErrArgument, sparsetest.Refusals{"sample.FromCSR: the offsets must go from 0 to the 2 sources, and never fall": prepare(bad, 0, 1)})

@@ -28,7 +28,7 @@ type labelled struct {
 }
 
 func labelledNodes(g *dataset.Graph) labelled {
-	nodes, _ := g.Adjacency.Dims()
+	nodes := g.Nodes()
 	name := func(node int) string { return nodeName(g, node) }
 	return labelled{cmp.Or(g.Task, dataset.Classify), g.Labels, g.Targets, g.Classes, g.LabelNames, g.Train, g.Val, g.Test, "node", nodes, name}
 }

@@ -15,12 +15,20 @@ import (
 
 // checkGraph checks all of g but its labels and splits, and returns its nodes.
 func checkGraph(g *dataset.Graph) (nodes int, err error) {
-	if g == nil || g.Adjacency == nil {
+	switch {
+	case g == nil || g.Adjacency == nil && g.Neighbors == nil:
 		return 0, errs.Argument("the graph or its Adjacency is nil")
+	case g.Neighbors == nil:
+	case g.Adjacency != nil || g.NodeTypes != nil || g.EdgeTypes != nil || g.Relations != nil || g.EdgeFeatures != nil || g.Task == dataset.Link:
+		return 0, errs.Argument("a graph with Neighbors has no Adjacency, types, relations or features of edges, and is not for links")
+	default:
+		if err := g.Neighbors.Check(); err != nil {
+			return 0, err
+		}
 	}
-	nodes, cols := g.Adjacency.Dims()
-	if nodes != cols {
-		return 0, errs.Shape("Adjacency is %dx%d, not square", nodes, cols)
+	nodes = g.Nodes()
+	if rows, cols := g.Adjacency.Dims(); rows != cols {
+		return 0, errs.Shape("Adjacency is %dx%d, not square", rows, cols)
 	}
 	if len(g.NodeNames) != 0 && len(g.NodeNames) != nodes {
 		return 0, errs.Shape("the graph has %d nodes and %d NodeNames", nodes, len(g.NodeNames))

@@ -21,7 +21,7 @@ func newDigest() digest { return digest{sha256.New()} }
 
 func (d digest) String() string { return fmt.Sprintf("%x", d.hash.Sum(nil)[:16]) }
 
-func addNumbers[N int32 | float32 | float64](d digest, lists ...[]N) {
+func addNumbers[N int32 | int64 | float32 | float64](d digest, lists ...[]N) {
 	for _, list := range lists {
 		_, _ = fmt.Fprintf(d.hash, "%d:", len(list)) // A hash takes every write.
 		for chunk := range slices.Chunk(list, 1<<14) {
@@ -36,6 +36,19 @@ func (d digest) addMatrix(m *hostcsr.Matrix[float32]) {
 	rowPtr, colIdx, values := m.Raw()
 	addNumbers(d, rowPtr, colIdx)
 	addNumbers(d, values)
+}
+
+// addNeighbors hashes the nodes in pieces, on all threads.
+func (d digest) addNeighbors(n *dataset.Neighbors) {
+	const nodesInPiece = 1 << 16
+	sums := make([]string, (n.Nodes()+nodesInPiece-1)/nodesInPiece)
+	parallel.For(n.Nodes(), nodesInPiece, func(lo, hi int) {
+		sum := newDigest()
+		addNumbers(sum, n.Offsets[lo:hi])
+		addNumbers(sum, n.Sources[n.Offsets[lo]:n.Offsets[hi]])
+		sums[lo/nodesInPiece] = sum.String()
+	})
+	d.addNames(sums)
 }
 
 // addFeatures hashes dense features in pieces, on all threads, and adds the pieces' digests.
@@ -108,7 +121,11 @@ func (d *description) digestCollection(c *dataset.Collection, addFeatures featur
 // digestEdges starts a digest with g's edges and their relations.
 func digestEdges(g *dataset.Graph) digest {
 	d := newDigest()
-	d.addMatrix(g.Adjacency)
+	if g.Neighbors != nil {
+		d.addNeighbors(g.Neighbors)
+	} else {
+		d.addMatrix(g.Adjacency)
+	}
 	r := cmp.Or(g.Relations, new(dataset.Relations))
 	addNumbers(d, r.Source, r.Target, r.Relation)
 	d.addNames(r.Names)
@@ -118,8 +135,7 @@ func digestEdges(g *dataset.Graph) digest {
 // digestNodes returns that of the nodes' ids, which without names are their numbers.
 func digestNodes(g *dataset.Graph) string {
 	d := newDigest()
-	nodes, _ := g.Adjacency.Dims()
-	for node := range nodes {
+	for node := range g.Nodes() {
 		name := strconv.Itoa(node)
 		if len(g.NodeNames) > 0 {
 			name = g.NodeNames[node]

@@ -12,10 +12,10 @@ import (
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
-// isDirected also knows a graph that was built by hand, by an edge that lacks its reverse.
+// isDirected also knows a matrix that was built by hand, by an edge that lacks its reverse.
 func isDirected(g *dataset.Graph) bool {
-	if g.Directed {
-		return true
+	if g.Directed || g.Neighbors != nil {
+		return g.Directed
 	}
 	// Taken in order, the rows of a symmetric matrix meet each row's entries in order.
 	rowPtr, colIdx, _ := g.Adjacency.Raw()
@@ -62,7 +62,7 @@ func meanWeight(a *hostcsr.Matrix[float32]) float64 {
 func (p preparation) checkEdges(g *dataset.Graph) error {
 	_, _, weights := g.Adjacency.Raw()
 	switch otherDirection := p.Directed != nil && *p.Directed != isDirected(g); {
-	case g.Adjacency.Entries() == 0:
+	case g.Entries() == 0:
 	case otherDirection && *p.Directed:
 		return errs.Argument("the model was trained on a directed graph, and this one is undirected: load it with Options.Directed, " +
 			"as Preparation.LoadOptions does, or set Graph.Directed if you built it")
@@ -104,9 +104,26 @@ func (d *description) usesWeights(g *dataset.Graph) bool {
 	return form == recipe.AsMatrix || form == recipe.AsRelations && g.Relations == nil
 }
 
+// takesNeighbors tells whether g is too large for a matrix, and the model needs none.
+func (d *description) takesNeighbors(g *dataset.Graph) bool {
+	return g.Neighbors != nil && d.model().Edges.Form != recipe.AsRelations
+}
+
+// sourcesOf returns those of the edges that reach a node.
+func sourcesOf(g *dataset.Graph, node int) []int32 {
+	if g.Neighbors != nil {
+		return g.Neighbors.Of(node)
+	}
+	rowPtr, colIdx, _ := g.Adjacency.Raw()
+	return colIdx[rowPtr[node]:rowPtr[node+1]]
+}
+
 // adjacency returns that of g, as the model takes it. The self-loops that some models
 // then add have the weight 1, which is the mean.
 func (d *description) adjacency(g *dataset.Graph) (*hostcsr.Matrix[float32], error) {
+	if g.Neighbors != nil {
+		return nil, errs.Argument("a graph that is too large for a matrix needs a fanout, and a model without relations")
+	}
 	if !d.usesWeights(g) {
 		return g.Adjacency, nil
 	}

@@ -30,8 +30,8 @@ type part struct {
 
 // nodeTypesOf counts the nodes of a graph without types as one, with no name.
 func nodeTypesOf(g *dataset.Graph) []dataset.NodeType {
-	if nodes, _ := g.Adjacency.Dims(); g.NodeTypes == nil {
-		return []dataset.NodeType{{Nodes: nodes, Features: g.Features}}
+	if g.NodeTypes == nil {
+		return []dataset.NodeType{{Nodes: g.Nodes(), Features: g.Features}}
 	}
 	return g.NodeTypes
 }

@@ -17,9 +17,8 @@ func (d *description) matchGraph(g *dataset.Graph) (*dataset.Graph, error) {
 	case err != nil || g.Features != nil:
 		return g, err
 	case digestEdges(g).String() != d.Graph:
-		nodes, _ := g.Adjacency.Dims()
 		return nil, errs.Argument("the model had no features and learned an embedding for each of the %d nodes of its own graph, so it cannot score this other one of %d nodes",
-			d.Sizes.Nodes, nodes)
+			d.Sizes.Nodes, g.Nodes())
 	}
 	return g, d.checkIDs(g)
 }

@@ -36,6 +36,9 @@ func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph,
 }
 
 func placeEdges[T dense.Float](h *handle.Handle, d description, g *dataset.Graph, place sample.Place) (*sample.Graph[T], error) {
+	if d.takesNeighbors(g) {
+		return recipe.NewLargeGraph[T](h, d.Settings, g.Neighbors, place)
+	}
 	a, err := d.adjacency(g)
 	if err != nil {
 		return nil, err

@@ -90,6 +90,10 @@ func (p *Predictor) openGraph(g *dataset.Graph) (err error) {
 	if p.inputs, err = newNodeInputs(p.graph.Features, d.Preparation.Scaling); err != nil {
 		return err
 	}
+	if d.takesNeighbors(p.graph) {
+		p.edges = recipe.NewLargeHostGraph(d.model().Edges, p.graph.Neighbors)
+		return nil
+	}
 	a, err := d.adjacency(p.graph)
 	if err != nil {
 		return err

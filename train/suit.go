@@ -99,10 +99,9 @@ func homophily(g *dataset.Graph, l labelled) float64 {
 		known[node] = true
 	}
 	var these, those []int32
-	rowPtr, colIdx, _ := g.Adjacency.Raw()
 	for i := int32(0); int(i) < l.count && len(these) < enough; i++ {
-		for e := rowPtr[i]; known[i] && e < rowPtr[i+1] && len(these) < enough; e++ {
-			if j := colIdx[e]; known[j] && j != i {
+		for sources := sourcesOf(g, int(i)); known[i] && len(sources) > 0 && len(these) < enough; sources = sources[1:] {
+			if j := sources[0]; known[j] && j != i {
 				these, those = append(these, i), append(those, j)
 			}
 		}

@@ -32,7 +32,7 @@ func reportColumns(g *dataset.Graph) (reports []columnReport, weightUnit float64
 		return [3]string{c.Type, c.File, c.Name}
 	}
 	columns, scalings := g.Columns, map[[3]string]string{}
-	edges, err := train.FitPreparation(&dataset.Graph{Adjacency: g.Adjacency, Directed: g.Directed}, "auto")
+	edges, err := train.FitPreparation(&dataset.Graph{Adjacency: g.Adjacency, Neighbors: g.Neighbors, Directed: g.Directed}, "auto")
 	if err != nil {
 		return nil, 0, err
 	}

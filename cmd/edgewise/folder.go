@@ -37,7 +37,7 @@ type folderReport struct {
 // sizesOf counts the features of all the types together.
 func sizesOf(g *dataset.Graph) folderReport {
 	r := folderReport{
-		Task: g.Task, Nodes: g.Nodes(), Edges: g.Adjacency.Entries(), Classes: g.Classes, Targets: widthOf(g.Targets),
+		Task: g.Task, Nodes: g.Nodes(), Edges: g.Entries(), Classes: g.Classes, Targets: widthOf(g.Targets),
 		Train: len(g.Train), Val: len(g.Val), Test: len(g.Test),
 	}
 	for _, t := range nodeTypesOf(g) {

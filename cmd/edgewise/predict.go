@@ -59,7 +59,7 @@ func runPredict(_ context.Context, c *cli.Call) (err error) {
 	}
 	data.preparation, data.Options = saved.Preparation, saved.Preparation.LoadOptions()
 	data.MapFeatures = saved.Settings.Fanout != "" || options.Place == sample.Host
-	data.HalfFeatures = data.MapFeatures
+	data.HalfFeatures, data.Large = data.MapFeatures, true
 	data.collection = recipe.Settings(saved.Settings).Target() == recipe.Graphs
 	if options.Place == sample.Host && data.collection {
 		return cli.Usagef("-place host does not apply to %s", saved.Settings.Model)

@@ -105,7 +105,7 @@ func (r *request) prepare(options train.Options, data *source) error {
 		data.EdgeFeatures = r.settings.EdgeFeatures
 	}
 	data.MapFeatures = data.MapFeatures || r.has("fanout")
-	if data.HalfFeatures = data.MapFeatures; r.shard {
+	if data.HalfFeatures, data.Large = data.MapFeatures, data.MapFeatures; r.shard {
 		data.ShardOver = options.Group
 	}
 	data.collection = data.collection || r.has("folds") || r.model() != nil && !r.model().Takes(recipe.Nodes)

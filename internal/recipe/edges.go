@@ -119,5 +119,9 @@ func NewGraph[T dense.Float](h *handle.Handle, s Settings, a *hostcsr.Matrix[flo
 	if err != nil {
 		return nil, err
 	}
-	return sample.NewGraph(h, edges, sample.GraphOptions{Place: place, KeepLoops: e.SelfLoops, Rescale: e.Normalize})
+	return sample.NewGraph(h, edges, e.graphOptions(place))
+}
+
+func (e Edges) graphOptions(place sample.Place) sample.GraphOptions {
+	return sample.GraphOptions{Place: place, KeepLoops: e.SelfLoops, Rescale: e.Normalize}
 }

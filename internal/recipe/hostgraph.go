@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/memlimit"
@@ -21,7 +22,7 @@ type HostGraph struct {
 	symmetric []int32 // those relations that are their own inverse, which only a block says
 	nodes     int
 
-	starts  []int32 // of the rows of the nodes that it began with
+	starts  []int64 // of the rows of the nodes that it began with
 	all     row
 	roots   []float64 // of their degrees, if the model normalises
 	changed map[int32]row
@@ -45,11 +46,24 @@ func compareEdges(a, b Edge) int {
 
 // NewHostGraph borrows an adjacency matrix. Its values count only if the graph is weighted.
 func NewHostGraph(form Edges, a *hostcsr.Matrix[float32], weighted bool) *HostGraph {
-	g := &HostGraph{form: form, weighted: weighted, changed: map[int32]row{}}
-	g.nodes, _ = a.Dims()
-	if g.starts, g.all.sources, g.all.weights = a.Raw(); !weighted {
-		g.all.weights = nil
+	rowPtr, sources, weights := a.Raw()
+	starts := make([]int64, max(len(rowPtr), 1))
+	for node, start := range rowPtr {
+		starts[node] = int64(start)
 	}
+	if !weighted {
+		weights = nil
+	}
+	return newHostGraph(form, starts, row{sources: sources, weights: weights}, weighted)
+}
+
+// NewLargeHostGraph is [NewHostGraph] for a graph that is too large for a matrix.
+func NewLargeHostGraph(form Edges, n *dataset.Neighbors) *HostGraph {
+	return newHostGraph(form, n.Offsets, row{sources: n.Sources}, false)
+}
+
+func newHostGraph(form Edges, starts []int64, all row, weighted bool) *HostGraph {
+	g := &HostGraph{form: form, weighted: weighted, nodes: len(starts) - 1, starts: starts, all: all, changed: map[int32]row{}}
 	for node := int32(0); form.Normalize && int(node) < g.nodes; node++ {
 		g.roots = append(g.roots, g.rootOf(node, g.row(node)))
 	}
@@ -75,7 +89,7 @@ func NewRelationalGraph(e nn.TypedEdges, symmetric []int32, weighted bool) (*Hos
 		}
 	}
 	edges = g.sorted(edges)
-	g.all, g.starts = g.rowOf(edges), make([]int32, g.nodes+1)
+	g.all, g.starts = g.rowOf(edges), make([]int64, g.nodes+1)
 	for _, e := range edges {
 		g.starts[e.Target+1]++
 	}

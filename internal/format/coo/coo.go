@@ -13,6 +13,10 @@ import (
 // MaxCount bounds the rows, the columns and the entries of a matrix.
 const MaxCount = math.MaxInt32
 
+// LargeGraph is the entries, with a loop for each node, past which a graph is not made a matrix.
+// Tests lower it.
+var LargeGraph int64 = MaxCount
+
 // Index is a type that indices come in.
 type Index interface{ int | int32 | int64 }
 

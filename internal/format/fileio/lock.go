@@ -45,6 +45,17 @@ func LockFolder(dir string, names ...string) (FolderLock, error) {
 	}
 }
 
+// AwaitTurn waits until no other process that has called it is about to write path, and removes the
+// drafts of one that was killed. The caller then calls done. Where locks fail, each goes on at once.
+func AwaitTurn(path string) (done func()) {
+	dir, name := filepath.Split(path)
+	lock := flock.New(filepath.Join(dir, "."+name+".lock"), flock.SetPermissions(0o666))
+	if lock.Lock() == nil {
+		removeDrafts(filepath.Clean(dir), []string{name})
+	}
+	return func() { _ = lock.Unlock() }
+}
+
 func stillNamed(lock *flock.Flock) bool {
 	held, heldErr := lock.Stat()
 	named, namedErr := os.Stat(lock.Path())

@@ -3,6 +3,7 @@ package matrixfile
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -111,6 +112,11 @@ func (a *Archive) Header(name string) (h npy.Header, err error) {
 		return err
 	})
 	return h, err
+}
+
+// Fingerprint returns the size and the checksum that the archive lists for an array that it has.
+func (a *Archive) Fingerprint(name string) string {
+	return fmt.Sprintf("%d bytes, CRC %08x", a.members[name].UncompressedSize64, a.members[name].CRC32)
 }
 
 // Words reads an array of strings.

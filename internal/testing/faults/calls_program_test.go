@@ -80,7 +80,7 @@ var collections = []call{
 var typedSampling = []call{
 	one("sample.NewTypedGraph", func(s *scene) error { return s.got(sample.NewTypedGraph[f32](s.h, likes, sample.GraphOptions{})) }),
 	one("sample.FromCSR", func(s *scene) error {
-		return s.got(sample.FromCSR[f32](s.h, []int64{0, 2, 3}, []int32{0, 1, 0}, sample.GraphOptions{}))
+		return s.got(sample.FromCSR[f32](s.h, []int64{0, 2, 3}, []int32{0, 1, 0}, nil, sample.GraphOptions{}))
 	}),
 	one("sample.BuildGraph", func(s *scene) error {
 		return s.got(sample.BuildGraph[f32](s.h, func(yield func(hostcsr.TypedEdges, error) bool) { yield(likes, nil) }, sample.GraphOptions{}))
