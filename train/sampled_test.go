@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/format/npy"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/train"
 )
@@ -78,6 +80,22 @@ func TestAllNeighboursInOneBatchAreTheWholeGraph(t *testing.T) {
 			})
 		}
 	}
+}
+
+// A GPU takes these features in one pass, which must drop what the whole graph's step does.
+func TestJoinedFeaturesAreTheWholeGraph(t *testing.T) {
+	g := tangle(60, 8)
+	g.Adjacency = must(hostcsr.FromCOO(60, 60, slices.Repeat(ids.Range(0, 60), 2), slices.Concat(ids.Range(7, 60), ids.Range(0, 7), ids.Range(30, 60), ids.Range(0, 30)), g.Features.Dense.Values[:120]))
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, model := range []string{"gcn", "sage"} {
+			s := small(model, 3, func(s *train.Settings) { s.Optimizer, s.Rate, s.Dropout = "sgd", 0.3, 0.4 })
+			want := classify(c, g, s, train.Options{}).Last.Loss
+			inBatches("9,9", 1000)(&s)
+			if got := classify(c, g, s, train.Options{}).Last.Loss; math.Abs(got-want) > 1e-5 {
+				c.Errorf("the loss of %s is %v, and on the whole graph %v", model, got, want)
+			}
+		}
+	})
 }
 
 func TestSampledRelationsAreTheWholeGraph(t *testing.T) {
@@ -154,14 +172,18 @@ func mapped(t testing.TB, x *dataset.Dense) *dataset.Features {
 }
 
 func TestEveryPlaceGivesTheSameFiles(t *testing.T) {
-	g := tangle(60, 130)
 	for name, s := range map[string]train.Settings{
-		"gcn":  small("gcn", 2, inBatches("3,2", 8)),
-		"sage": small("sage", 2, inBatches("3,2", 8), func(s *train.Settings) { s.Scaling = "none" }),
-		"gat":  small("gat", 2, inBatches("3,2", 8), inBFloat16, func(s *train.Settings) { s.Scaling = "rows" }),
+		"joined": small("sage", 2, inBatches("3,2", 8), inBFloat16),
+		"gcn":    small("gcn", 2, inBatches("3,2", 8)),
+		"sage":   small("sage", 2, inBatches("3,2", 8), func(s *train.Settings) { s.Scaling = "none" }),
+		"gat":    small("gat", 2, inBatches("3,2", 8), inBFloat16, func(s *train.Settings) { s.Scaling = "rows" }),
 	} {
 		t.Run(name, func(t *testing.T) {
 			gputest.Run(t, func(c *gputest.Case) {
+				g := tangle(60, 130)
+				if name == "joined" { // A GPU takes a multiple of 4 features in one pass.
+					g = tangle(60, 132)
+				}
 				want := files(saved(c, g, s))
 				for _, g := range []*dataset.Graph{g, withFeatures(g, mapped(c, g.Features.Dense))} {
 					for _, place := range []sample.Place{sample.Device, sample.Host} {
@@ -196,7 +218,7 @@ func TestFeaturesLargerThanTheDevice(t *testing.T) {
 }
 
 func TestAStepHoldsItsFeaturesOnce(t *testing.T) {
-	const nodes, width = 400, 1024
+	const nodes, width = 400, 10<<10 + 512 // A GPU would pad a smaller batch, to replay its step.
 	g := tangle(nodes, width)
 	g.Val, g.Test = nil, nil
 	gputest.Run(t, func(c *gputest.Case) {

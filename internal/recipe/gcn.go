@@ -17,6 +17,11 @@ var gcn = Model{
 
 func buildGCN[T dense.Float](n *Network[T], _ Settings, sizes Sizes) {
 	n.connect(sizes, activation.ReLU(), func(l layerSpec) layer[T] {
-		return onMatrix(nn.NewGCN(n.Model, l.name, l.in, l.out, nn.GCNOptions{Finish: l.finish}))
+		conv := nn.NewGCN(n.Model, l.name, l.in, l.out, nn.GCNOptions{Finish: l.finish})
+		result := onMatrix(conv)
+		if conv != nil { // Else the model has the error.
+			result.joined = joinedLayer[T]{nil, conv.Weight, conv.Bias, l.finish}
+		}
+		return result
 	})
 }

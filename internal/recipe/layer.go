@@ -14,7 +14,8 @@ type layer[T dense.Float] struct {
 	// These are for a first layer. forwardFeatureless is nil unless it takes no input.
 	forwardSparse      func(t *autograd.Tape, b *Batch[T], x *autograd.Sparse[T]) *autograd.Var[T]
 	forwardFeatureless func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T]
-	width              int // of its output
+	joined             joinedLayer[T] // may be empty
+	width              int            // of its output
 }
 
 // step is a function of each node on its own.

@@ -33,6 +33,9 @@ func buildSAGE[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 			}
 			return conv.ForwardSparse(t, b.adjacency(t, 0), x)
 		}
+		if conv != nil && !s.aggregatesByMaximum() { // For a nil one the model has the error.
+			result.joined = joinedLayer[T]{conv.Self, conv.Neighbor, conv.Bias, l.finish}
+		}
 		return result
 	})
 }

@@ -128,6 +128,8 @@ func (n *Network[T]) firstLayer(t *autograd.Tape, b *Batch[T], drop *nn.Dropout[
 		x = drop.Forward(t, autograd.Gather(t, n.embedding.Var(t), 0, b.sampled.Nodes))
 	case n.embedding != nil:
 		x = drop.Forward(t, n.embedding.Var(t))
+	case b.sampled != nil && n.joinsFeatures(t, b):
+		return n.onJoinedFeatures(t, b)
 	case b.sampled != nil:
 		x = b.sampledFeatures(t)
 		dropInPlace(t, x.Value(), b.sampled.Nodes, n.Model.Random(), rate)
