@@ -53,7 +53,7 @@ func checkCompare[T dense.Elem](c *gputest.Case, relation dense.Relation, mask, 
 
 func TestAbsAndClampOfIntegers(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
-		x := gputest.Input[int32](c, gputest.Contiguous, []float64{math.MinInt32, -1<<24 - 1, 2, 1<<24 + 1}, 4)
+		x := gputest.Input[int32](c, gputest.Contiguous, []float64{math.MinInt32 + 1, -1<<24 - 1, 2, 1<<24 + 1}, 4)
 		y := gputest.Output[int32](c, gputest.OddPitch, nil, 2, 4)
 		c.Call(func(h *handle.Handle) error {
 			wantError(c, dense.Clamp(h, y, x, 0.2, 0.8), handle.ErrArgument, "dense.Clamp: the range from 0.2 to 0.8 is empty")

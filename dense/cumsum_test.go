@@ -67,9 +67,9 @@ func TestCumSumRounding(t *testing.T) {
 func TestCumSumAtItsEdges(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		const most = math.MaxInt32
-		ints := gputest.Output[int32](c, gputest.Contiguous, []float64{most - 1, 1, 5, -most, -most, -most}, 6)
+		ints := gputest.Output[int32](c, gputest.Contiguous, []float64{most - 1, 1, -5, -most, 10 - most, -6}, 6)
 		c.Call(func(h *handle.Handle) error { return dense.CumSum(h, ints, ints, 0) })
-		gputest.Equal(c, ints, []float64{most - 1, most, most, 5, 5 - most, -most - 1})
+		gputest.Equal(c, ints, []float64{most - 1, most, most - 5, -5, 5 - most, -most - 1})
 
 		// Nothing that is not finite reaches an earlier sum, or another row.
 		shape, values := []int{2, 9000}, whole(c, 18_000, 0, 3)

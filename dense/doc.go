@@ -43,7 +43,8 @@
 // on the operand's shape and strides. The last bits of [Exp], [Log], [Sin] and
 // [Cos] may differ between the back ends.
 //
-// Arithmetic on int32 is exact. A result that does not fit saturates, and does not wrap.
+// Arithmetic on int32 is exact. A result that does not fit is reported as a bad index
+// of [Gather] is, by the call that reads what is computed from it.
 //
 // # Waiting
 //

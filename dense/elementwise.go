@@ -61,17 +61,17 @@ func Clone[T Elem](h *handle.Handle, src *Tensor[T]) (*Tensor[T], error) {
 	})
 }
 
-// Add sets dst = a + b. For int32 it saturates.
+// Add sets dst = a + b.
 func Add[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Add", "+", dst, a, b)
 }
 
-// Sub sets dst = a − b. For int32 it saturates.
+// Sub sets dst = a − b.
 func Sub[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Sub", "-", dst, a, b)
 }
 
-// Mul sets dst = a·b, element by element. For int32 it saturates.
+// Mul sets dst = a·b, element by element.
 func Mul[T Elem](h *handle.Handle, dst, a, b *Tensor[T]) error {
 	return binary(h, "dense.Mul", "*", dst, a, b)
 }
@@ -116,7 +116,7 @@ func ReLU[T Float](h *handle.Handle, dst, x *Tensor[T]) error {
 	return unary(h, "dense.ReLU", "relu", dst, x)
 }
 
-// Abs sets dst = |x|. For int32 it saturates.
+// Abs sets dst = |x|.
 func Abs[T Elem](h *handle.Handle, dst, x *Tensor[T]) error {
 	return unary(h, "dense.Abs", "abs", dst, x)
 }

@@ -52,7 +52,7 @@ func Scatter[T Elem](h *handle.Handle, dst *Tensor[T], axis int, index *Tensor[i
 }
 
 // ScatterAdd is like [Scatter], but adds to dst, and every repeat of an index
-// counts. Each element of dst is rounded once, and for int32 saturates. The same
+// counts. Each element of dst is rounded once. The same
 // arguments always give the same bits.
 func ScatterAdd[T Elem](h *handle.Handle, dst *Tensor[T], axis int, index *Tensor[int32], src *Tensor[T]) error {
 	return scatter(h, "dense.ScatterAdd", indexing.ScatterAdd, dst, axis, index, src)

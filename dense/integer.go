@@ -31,11 +31,9 @@ func divide(h *handle.Handle, name, function string, dst, a, b *Tensor[int32]) e
 		if c.Err() != nil || dst.Len() == 0 {
 			return
 		}
-		// As an index into one element, the 1 that a zero gives is out of range.
 		zeros := c.Scratch(num.Int32, divisors.Dims()...)
-		zeros.Name = "the test for division by zero, b == 0,"
 		pointwise.MapWith(c, "==", zeros, []core.View{divisors}, 0)
-		indexing.Count(c, c.Scratch(num.Int32, 1), zeros)
+		indexing.Forbid(c, zeros, "division by zero")
 		pointwise.Map(c, function, dst, a, b)
 	})
 }

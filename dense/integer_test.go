@@ -3,6 +3,7 @@ package dense_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -15,9 +16,8 @@ type ints = *dense.Tensor[int32]
 func TestIntegerArithmetic(t *testing.T) {
 	remainder := func(a, b int64) int64 { return (a%b + b) % b }
 	gputest.Run(t, func(c *gputest.Case) {
-		bs := append(whole(c, 20, 2, math.MaxInt32), math.MinInt32, -1<<24-1, -46_341, -7, -2, -1, 1, 2, 3, 46_340, 1<<24+1, math.MaxInt32-1, math.MaxInt32)
-		as := append([]float64{0}, bs...)
-		a, b := gputest.Input[int32](c, gputest.Stepped, as, len(as), 1), gputest.Input[int32](c, gputest.Contiguous, bs, len(bs))
+		rights := append(whole(c, 20, 2, math.MaxInt32), math.MinInt32, -1<<24-1, -46_341, -7, -2, -1, 1, 2, 3, 46_340, 1<<24+1, math.MaxInt32-1, math.MaxInt32)
+		lefts := append([]float64{0}, rights...)
 		for _, op := range []struct {
 			name string
 			call func(h *handle.Handle, dst, a, b ints) error
@@ -32,14 +32,57 @@ func TestIntegerArithmetic(t *testing.T) {
 			{"Remainder", dense.Remainder, remainder},
 		} {
 			c.Run(op.name, func(c *gputest.Case) {
-				want := make([]float64, len(as)*len(bs))
+				want := make([]float64, len(lefts)*len(rights))
+				as, bs := slices.Clone(want), slices.Clone(want)
 				for i := range want {
-					want[i] = float64(min(max(op.want(int64(as[i/len(bs)]), int64(bs[i%len(bs)])), math.MinInt32), math.MaxInt32))
+					x, y := lefts[i/len(rights)], rights[i%len(rights)]
+					if result := op.want(int64(x), int64(y)); result != int64(int32(result)) {
+						x, y = 0, 1
+					}
+					as[i], bs[i], want[i] = x, y, float64(op.want(int64(x), int64(y)))
 				}
-				dst := gputest.Output[int32](c, gputest.Transposed, nil, len(as), len(bs))
+				a, b := gputest.Input[int32](c, gputest.Stepped, as, len(lefts), len(rights)), gputest.Input[int32](c, gputest.Contiguous, bs, len(lefts), len(rights))
+				dst := gputest.Output[int32](c, gputest.Transposed, nil, len(lefts), len(rights))
 				c.CallAndReplay(func(h *handle.Handle) error { return op.call(h, dst, a, b) })
 				gputest.Equal(c, dst, want)
 			})
+		}
+	})
+}
+
+func TestIntegerOverflowIsReported(t *testing.T) {
+	const most, least = math.MaxInt32, math.MinInt32
+	type call = func(h *handle.Handle, dst, a, b ints) error
+	// The operands fill matrices of two rows.
+	cases := []struct {
+		name       string
+		fits, over [2]float64
+		call       call
+	}{
+		{"Add", [2]float64{most - 1, 1}, [2]float64{most, 1}, dense.Add[int32]},
+		{"Sub", [2]float64{least + 1, 1}, [2]float64{least, 1}, dense.Sub[int32]},
+		{"Mul", [2]float64{-1 << 16, 1 << 15}, [2]float64{1 << 16, 1 << 15}, dense.Mul[int32]},
+		{"FloorDiv", [2]float64{least, 1}, [2]float64{least, -1}, dense.FloorDiv},
+		{"Abs", [2]float64{least + 1, 0}, [2]float64{least, 0}, func(h *handle.Handle, dst, a, _ ints) error { return dense.Abs(h, dst, a) }},
+		{"Sum", [2]float64{least / 2, 0}, [2]float64{-least / 2, 0}, func(h *handle.Handle, dst, a, _ ints) error { return dense.Sum(h, dst.Index(0, 0), a, 0) }},
+		{"CumSum", [2]float64{least / 2, 0}, [2]float64{-least / 2, 0}, func(h *handle.Handle, dst, a, _ ints) error { return dense.CumSum(h, dst, a, 0) }},
+		{"ScatterAdd", [2]float64{least / 2, 0}, [2]float64{-least / 2, 0}, func(h *handle.Handle, dst, a, b ints) error { return dense.ScatterAdd(h, dst, 0, b.Index(1, 0), a) }},
+	}
+	gputest.Run(t, func(c *gputest.Case) {
+		for _, k := range cases {
+			for _, width := range []int{1, 1 << 14} {
+				try := func(operands [2]float64) error {
+					filled := func(v float64) ints {
+						return gputest.Output[int32](c, gputest.Contiguous, slices.Repeat([]float64{v}, 2*width), 2, width)
+					}
+					dst := filled(0)
+					c.Must(k.call(c.H, dst, filled(operands[0]), filled(operands[1])))
+					_, err := dst.ToSlice(c.H)
+					return err
+				}
+				c.Must(try(k.fits))
+				wantError(c, try(k.over), handle.ErrArgument, "dense."+k.name+": a result does not fit in an int32")
+			}
 		}
 	})
 }

@@ -14,7 +14,7 @@ import (
 
 // Sum sets dst to the sums of x along the given axes, or along all if none is
 // given. dst has x's shape without those axes, or with 1 in their place, and
-// must not overlap x. An empty sum is 0, and one of int32 saturates.
+// must not overlap x. An empty sum is 0.
 func Sum[T Elem](h *handle.Handle, dst, x *Tensor[T], axes ...int) error {
 	return write(h, "dense.Sum", dst, func(c *core.Call, dst core.View) {
 		x := core.In(c, "x", x)
@@ -43,7 +43,6 @@ func Max[T Elem](h *handle.Handle, dst, x *Tensor[T], axes ...int) error {
 // CumSum sets dst to the running sums of x along an axis of dst: each is the sum of the
 // elements up to and including its own. As in an element-wise call, x broadcasts to dst and
 // may be dst. Half precision accumulates in float32 or wider, and each sum is rounded once.
-// Those of int32 are exact, and one that does not fit saturates.
 func CumSum[T Elem](h *handle.Handle, dst, x *Tensor[T], axis int) error {
 	return write(h, "dense.CumSum", dst, func(c *core.Call, dst core.View) {
 		cumsum.Run(c, dst, operand(c, dst, "x", x), axisOf(c, dst, axis), false)

@@ -84,7 +84,7 @@ func TestReductionsOfIntegers(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		const n, big = 20000, 1 << 30
 		values := slices.Repeat([]float64{1}, 2*n)
-		values[7], values[9000], values[n+3], values[n+4] = big, big+1, big+1, -big
+		values[7], values[9000], values[n+3], values[n+4] = big-n, big+1, big+1, -big
 		x := gputest.Input[int32](c, gputest.Padded, values, 2, n)
 		dst := gputest.Output[int32](c, gputest.Transposed, nil, 3, 2)
 		c.Call(func(h *handle.Handle) error {

@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 var cumsumKernels cuda.Module
@@ -22,6 +23,7 @@ const (
 type rowsArgs struct {
 	dst, x, slots cuda.Ptr
 	rows, n       int64
+	overflow      core.IndexCheck
 	tiles, group  uint32 // of a row
 	backward      bool
 }
@@ -32,6 +34,7 @@ func rowsCUDA(c *core.Call, dst, x core.View, backward bool) {
 	rows, tiles := x.Len()/n, num.CeilDiv(n, threads*threadTerms)
 	group := min(1<<bits.Len(uint((n-1)/threadTerms)), threads)
 	args := rowsArgs{dst: dst.Ptr(), x: x.Ptr(), rows: int64(rows), n: int64(n), tiles: uint32(tiles), group: uint32(group), backward: backward}
+	args.overflow = pointwise.Overflow(c, x.Type)
 	if tiles > 1 {
 		slots := c.Scratch(num.Int32, 1+2*rows*tiles, slotBytes/num.Int32.Size())
 		c.Clear(slots)
@@ -47,6 +50,7 @@ type columnsArgs struct {
 	lines          core.Batch[[2][layout.MaxRank]int64]
 	count, n       int64
 	dstStep, xStep int64
+	overflow       core.IndexCheck
 	backward       bool
 }
 
@@ -68,6 +72,6 @@ func columnsCUDA(c *core.Call, dst, x core.View, axis int, backward bool) {
 	count := lines[0].Len()
 	core.Launch(c, &cumsumKernels, "cumsum_columns_"+x.Type.String(), cuda.Grid{Blocks: num.CeilDiv(count, threads), Threads: threads}, columnsArgs{
 		dst.Ptr(), x.Ptr(), core.NewBatch[[2][layout.MaxRank]int64](lines...),
-		int64(count), int64(x.Size(axis)), int64(dst.Step(axis)), int64(x.Step(axis)), backward,
+		int64(count), int64(x.Size(axis)), int64(dst.Step(axis)), int64(x.Step(axis)), pointwise.Overflow(c, x.Type), backward,
 	})
 }

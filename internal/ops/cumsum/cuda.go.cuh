@@ -13,10 +13,13 @@ template <class S> struct go_rowsArgs {
   GO_FIELD(slots, 16, void*);
   GO_FIELD(rows, 24, int64_t);
   GO_FIELD(n, 32, int64_t);
-  GO_FIELD(tiles, 40, uint32_t);
-  GO_FIELD(group, 44, uint32_t);
-  GO_FIELD(backward, 48, bool);
-  static_assert(sizeof(S) == 56, "the size differs from Go's");
+  GO_FIELD(overflow.report, 40, void*);
+  GO_FIELD(overflow.source, 48, int32_t);
+  GO_FIELD(overflow.bound, 52, int32_t);
+  GO_FIELD(tiles, 56, uint32_t);
+  GO_FIELD(group, 60, uint32_t);
+  GO_FIELD(backward, 64, bool);
+  static_assert(sizeof(S) == 72, "the size differs from Go's");
 };
 
 template <class S> struct go_columnsArgs {
@@ -32,6 +35,9 @@ template <class S> struct go_columnsArgs {
   GO_FIELD(n, 224, int64_t);
   GO_FIELD(dstStep, 232, int64_t);
   GO_FIELD(xStep, 240, int64_t);
-  GO_FIELD(backward, 248, bool);
-  static_assert(sizeof(S) == 256, "the size differs from Go's");
+  GO_FIELD(overflow.report, 248, void*);
+  GO_FIELD(overflow.source, 256, int32_t);
+  GO_FIELD(overflow.bound, 260, int32_t);
+  GO_FIELD(backward, 264, bool);
+  static_assert(sizeof(S) == 272, "the size differs from Go's");
 };

@@ -20,8 +20,11 @@ template <class T> using Sum = std::conditional_t<std::is_same_v<T, i32>, int64_
 template <class T> DEVICE Sum<T> termOf(T v) { return widen(v); }
 template <> DEVICE int64_t termOf(i32 v) { return v; }
 
-template <class T> DEVICE T resultOf(Sum<T> v) { return narrow<T>(v); }
-template <> DEVICE i32 resultOf<i32>(int64_t v) { return min(max(v, int64_t(INT32_MIN)), int64_t(INT32_MAX)); }
+template <class T> DEVICE T resultOf(Sum<T> v, const IndexCheck&) { return narrow<T>(v); }
+template <> DEVICE i32 resultOf<i32>(int64_t v, const IndexCheck& overflow) {
+  if (v != i32(v)) overflow.allows(0);
+  return min(max(v, int64_t(INT32_MIN)), int64_t(INT32_MAX));
+}
 
 // Slot passes a sum from one block to others. Each 32 bits of it travel with a flag of
 // their own, so no fence is needed.
@@ -67,6 +70,7 @@ template <class T> struct RowsArgs {
   const T* x;
   Slot* slots;  // zeros: one that counts the blocks, and then twice its tiles for each row
   int64_t rows, n;
+  IndexCheck overflow;
   uint32_t tiles, group;
   bool backward;
 };
@@ -114,7 +118,7 @@ template <int kStep, class T> DEVICE void sumRows(const RowsArgs<T>& args, T* st
   }
   sum = 0;
 #pragma unroll 4
-  for (int i = 0; i < terms; i++) at(first + i) = resultOf<T>(prefix.before + (sum += termOf(at(first + i))));
+  for (int i = 0; i < terms; i++) at(first + i) = resultOf<T>(prefix.before + (sum += termOf(at(first + i))), args.overflow);
   __syncthreads();
   EACH(i, kThreadTerms) if (i * kThreads + threadIdx.x < size) (args.dst + start)[kStep * i * kThreads] = inTurn(i);
 }
@@ -129,6 +133,7 @@ template <class T> struct ColumnsArgs {
   const T* x;
   Batch<2> lines;
   int64_t count, n, dstStep, xStep;
+  IndexCheck overflow;
   bool backward;
 };
 SAME_LAYOUT(columnsArgs, ColumnsArgs<f32>);
@@ -144,7 +149,7 @@ template <class T> DEVICE void sumColumns(const ColumnsArgs<T>& args) {
     T held[kThreadTerms];
     Sum<T> sum = 0;
     EACH(i, kThreadTerms) held[i] = i < left ? *x : T{}, x += xStep;
-    EACH(i, kThreadTerms) if (i < left) *dst = resultOf<T>(before + (sum += termOf(held[i]))), dst += dstStep;
+    EACH(i, kThreadTerms) if (i < left) *dst = resultOf<T>(before + (sum += termOf(held[i])), args.overflow), dst += dstStep;
     before += sum;
   }
 }

@@ -27,17 +27,22 @@ func Run(c *core.Call, dst, x core.View, axis int, backward bool) {
 	case c.GPU() != nil:
 		rowsCUDA(c, dst, x, backward)
 	case x.Type == num.Int32:
-		c.Run(func() { rowsCPU[float64, int64](dst, x, backward) })
+		rowsCPU[float64, int64](c, dst, x, backward)
 	case x.Type == num.Float32:
-		c.Run(func() { rowsCPU[float32, float64](dst, x, backward) })
+		rowsCPU[float32, float64](c, dst, x, backward)
 	default:
-		c.Run(func() { rowsCPU[float64, float64](dst, x, backward) })
+		rowsCPU[float64, float64](c, dst, x, backward)
 	}
 	staging.Finish()
 }
 
-// rowsCPU adds one term after another. A Sum in float32 would lose the terms of a long row.
-func rowsCPU[F num.Native, Sum int64 | float64](dst, x core.View, backward bool) {
+func rowsCPU[F num.Native, Sum int64 | float64](c *core.Call, dst, x core.View, backward bool) {
+	overflow := pointwise.OverflowOnHost(c, x.Type)
+	c.Run(func() { sumRows[F, Sum](dst, x, backward, overflow) })
+}
+
+// sumRows adds one term after another. A Sum in float32 would lose the terms of a long row.
+func sumRows[F num.Native, Sum int64 | float64](dst, x core.View, backward bool, overflow pointwise.HostOverflow) {
 	to, from, n := pointwise.Flatten[F](dst), pointwise.Flatten[F](x), x.Size(-1)
 	parallel.For(x.Len()/n, pointwise.Grain/n, func(firstRow, endRow int) {
 		var spare [pointwise.Chunk]F
@@ -57,6 +62,7 @@ func rowsCPU[F num.Native, Sum int64 | float64](dst, x core.View, backward bool)
 					sum, left = 0, n
 				}
 			}
+			pointwise.CheckFit(overflow, sums)
 			to.Write(start, sums)
 		}
 	})

@@ -1,5 +1,5 @@
 // Code generated from cumsum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: f7410a626f9f90f9a13de3f57cd556d14d5cf457ab8b371a24fff92ff2e81524
+// Source digest: 9747ef98adf3c06830e1ec2e564746ff83adc4df53ea073f7f3a80e6f1d64375
 
 //go:build !cpuonly
 

@@ -111,7 +111,7 @@ func (p problem) addInTurn(c *core.Call) {
 	table := p.table
 	p.table = c.Scratch(num.Float64, table.Dims()...)
 	pointwise.Copy(c, p.table, table)
-	m, check := p.arrange(), c.CheckHostIndex(p.index.Name, p.bound())
+	m, check, overflow := p.arrange(), c.CheckHostIndex(p.index.Name, p.bound()), pointwise.OverflowOnHost(c, table.Type)
 	c.Run(func() {
 		sums, index := core.Slice[float64](m.table), core.Slice[int32](m.index)
 		items := pointwise.Flatten[float64](m.items.With(m.layouts[0]))
@@ -129,6 +129,7 @@ func (p problem) addInTurn(c *core.Call) {
 				place, entry, left = place+placeStep, entry+indexStep, left-1
 			}
 		}
+		pointwise.CheckFit(overflow, sums)
 	})
 	pointwise.Copy(c, table, p.table)
 }
@@ -194,16 +195,17 @@ func (s sorted) winnersCPU(winners []int32) {
 }
 
 func (s sorted) addCPU(c *core.Call) {
-	add := [...]func(sorted){
+	add := [...]func(sorted, pointwise.HostOverflow){
 		num.Float32: addAs[float32], num.Float64: addAs[float64],
 		num.Float16: addAs[half.Float16], num.BFloat16: addAs[half.BFloat16], num.Int32: addAs[int32],
 	}[s.items.Type]
-	c.Run(func() { add(s) })
+	overflow := pointwise.OverflowOnHost(c, s.table.Type)
+	c.Run(func() { add(s, overflow) })
 }
 
 // addAs gives each place to the thread that has its first entry. That adds them
 // one by one, in float64, which keeps a long sum accurate.
-func addAs[T num.Elem](s sorted) {
+func addAs[T num.Elem](s sorted, overflow pointwise.HostOverflow) {
 	e, table, items := s.runs(), core.Slice[T](s.table), core.Slice[T](s.items)
 	outer, inner := s.layouts(s.outer), s.layouts(s.inner)
 	columns, width, tableStep, itemStep := inner[0].Len(), inner[0].Size(-1), inner[0].Step(-1), inner[1].Step(-1)
@@ -229,6 +231,7 @@ func addAs[T num.Elem](s sorted) {
 						sums[i] += v
 					}
 				}
+				pointwise.CheckFit(overflow, sums[:n])
 				num.Store(dst, tableStep, sums[:n])
 			}
 			lo = end

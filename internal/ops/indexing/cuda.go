@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
@@ -103,6 +104,7 @@ type addArgs struct {
 	nextTerms, nextRoutes cuda.Ptr
 	columns               core.Batch[[2][layout.MaxRank]int64]
 	entries, width        int64
+	overflow              core.IndexCheck
 }
 
 // addCUDA launches one level after another, each with two entries for every
@@ -121,7 +123,7 @@ func (s sorted) addCUDA(c *core.Call) {
 		name := "index_add_" + s.table.Type.String() + "_" + terms.Type.String()
 		core.Launch(c, &indexKernels, name, sparse.EachOf(tiles*width), addArgs{
 			s.table.Ptr(), terms.Ptr(), routes.Ptr(), nextTerms.Ptr(), nextRoutes.Ptr(),
-			core.NewBatch[[2][layout.MaxRank]int64](inner[0], inner[1]), int64(routes.Size(0)), int64(width),
+			core.NewBatch[[2][layout.MaxRank]int64](inner[0], inner[1]), int64(routes.Size(0)), int64(width), pointwise.Overflow(c, s.table.Type),
 		})
 		terms, routes, inner[1] = nextTerms, nextRoutes, layout.RowMajor(inner[0].Dims()...)
 	}

@@ -68,5 +68,8 @@ template <class S> struct go_addArgs {
   GO_FIELD(columns.stride[0][0], 112, int64_t);
   GO_FIELD(entries, 240, int64_t);
   GO_FIELD(width, 248, int64_t);
-  static_assert(sizeof(S) == 256, "the size differs from Go's");
+  GO_FIELD(overflow.report, 256, void*);
+  GO_FIELD(overflow.source, 264, int32_t);
+  GO_FIELD(overflow.bound, 268, int32_t);
+  static_assert(sizeof(S) == 272, "the size differs from Go's");
 };

@@ -15,7 +15,7 @@
 //
 // Both are bound by memory. The other kernels have a thread for each entry.
 #include "internal/ops/indexing/cuda.go.cuh"
-#include "internal/ops/pointwise/round.cuh"
+#include "internal/ops/pointwise/overflow.cuh"
 #include "internal/sparse/each.cuh"
 
 constexpr int kInFlight = 8;
@@ -102,6 +102,7 @@ struct AddArgs {
   Route* nextRoutes;
   Batch<2> columns;  // in the table, and among the terms
   int64_t entries, width;
+  IndexCheck overflow;
 };
 SAME_LAYOUT(addArgs, AddArgs);
 
@@ -118,7 +119,7 @@ template <class T, class Term> DEVICE void addTile(const AddArgs& args) {
   int64_t place = routes[0].to;
   F sum = 0;
   auto complete = [&] {
-    if (place >= 0) table[place] = nearest<T>(widen(table[place]) + sum);
+    if (place >= 0) table[place] = fitted<T>(widen(table[place]) + sum, args.overflow);
   };
   auto defer = [&](int64_t entry, F value) {
     static_cast<F*>(args.nextTerms)[entry * args.width + column] = value;

@@ -1,5 +1,5 @@
 // Code generated from index.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: bc4d1e8603e470d44c663bf2a8adc031b948315ba19c9257a39981c7bdeded1e
+// Source digest: bccd36756e459fd05a37719f4e92e85d5b1f2a6fa8f919cd6ef034da0022d8a8
 
 //go:build !cpuonly
 

@@ -4,7 +4,7 @@
 // Once the formula and the constants are in their places, the driver's compiler drops the
 // views that are not used.
 #include "internal/ops/pointwise/map_cuda.go.cuh"
-#include "internal/ops/pointwise/round.cuh"
+#include "internal/ops/pointwise/overflow.cuh"
 #include "internal/ops/pointwise/units.cuh"
 #include "internal/ops/pointwise/work.cuh"
 
@@ -12,6 +12,7 @@ struct MapArgs {
   Shape shape;
   Strided views[kMaxOutputs + kMaxInputs];
   double scalars[kMaxInputs];
+  IndexCheck overflow;
 };
 SAME_LAYOUT(mapArgs, MapArgs);
 
@@ -45,7 +46,7 @@ template <class T, int N, bool kGathers = false> DEVICE void map(const MapArgs& 
     F x[kMaxInputs], y[kMaxOutputs];
     EACH(v, kMaxInputs) x[v] = isLoaded(v) ? widen(in[v][u].at[i]) : F(args.scalars[v]);
     formula(y, x);
-    EACH(v, kMaxOutputs) out[v][u].at[i] = nearest<T>(y[v]);
+    EACH(v, kMaxOutputs) if (isOutput(v)) out[v][u].at[i] = fitted<T>(y[v], args.overflow);
   });
   EACH(v, kMaxOutputs) if (isOutput(v)) units.store(v, out[v]);
 }

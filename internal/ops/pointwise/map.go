@@ -65,13 +65,14 @@ func (w *Work) Run(c *core.Call) {
 	case c.GPU() != nil:
 		mapCUDA(c, w)
 	case w.Views[0].Type.Compute() == num.Float64:
-		c.Run(func() { mapCPU[float64](w) })
+		overflow := OverflowOnHost(c, w.Views[0].Type)
+		c.Run(func() { mapCPU[float64](w, overflow) })
 	default:
-		c.Run(func() { mapCPU[float32](w) })
+		c.Run(func() { mapCPU[float32](w, HostOverflow{}) })
 	}
 }
 
-func mapCPU[F num.Native](w *Work) {
+func mapCPU[F num.Native](w *Work, overflow HostOverflow) {
 	const fewSteps = 8
 	each := parallel.For
 	if len(w.Nodes) <= fewSteps {
@@ -85,7 +86,8 @@ func mapCPU[F num.Native](w *Work) {
 			size = Grain
 		}
 		for ; lo < hi; lo += size {
-			for i := range chunks.Run(lo, min(size, hi-lo)) {
+			for i, results := range chunks.Run(lo, min(size, hi-lo)) {
+				CheckFit(overflow, results)
 				chunks.Store(i, lo)
 			}
 		}

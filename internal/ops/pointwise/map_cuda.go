@@ -19,9 +19,10 @@ const mapPacks, halfPrecisionPacks = 2, 1
 
 //cuda:shared
 type mapArgs struct {
-	shape   shape
-	views   [MaxOutputs + MaxInputs]strided
-	scalars [MaxInputs]float64
+	shape    shape
+	views    [MaxOutputs + MaxInputs]strided
+	scalars  [MaxInputs]float64
+	overflow core.IndexCheck
 }
 
 // gatheredInputs is the constant that has a bit for each input that a kernel gathers.
@@ -47,7 +48,7 @@ func mapCUDA(c *core.Call, w *Work) {
 	}
 	module := mapKernels.Module(w.Filling())
 	cut(views, pack, func(l launch) {
-		args := mapArgs{shape: l.shape(), scalars: w.Scalars}
+		args := mapArgs{shape: l.shape(), scalars: w.Scalars, overflow: Overflow(c, w.Views[0].Type)}
 		for i, slot := range w.Slots {
 			args.views[slot] = l.view(i)
 		}
@@ -71,7 +72,7 @@ func isScattered(v core.View) bool { return !v.Contiguous() || v.Offset*v.Type.S
 func launchGather(c *core.Call, w *Work, name string, rows, pack, packs int) {
 	width, filling := w.Views[0].Size(1), w.Filling()
 	l := launch{slices.Clone(w.Views), 0, rows * width, pack}
-	args := mapArgs{scalars: w.Scalars}
+	args := mapArgs{scalars: w.Scalars, overflow: Overflow(c, w.Views[0].Type)}
 	for i, slot := range w.Slots {
 		if v := w.Views[i]; isScattered(v) {
 			filling.Constants[gatheredInputs] |= 1 << (slot - MaxOutputs)

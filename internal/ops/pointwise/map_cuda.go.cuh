@@ -19,7 +19,10 @@ template <class S> struct go_mapArgs {
   GO_FIELD(views[0].stride[0], 144, int64_t);
   GO_ARRAY(scalars, 9, 72);
   GO_FIELD(scalars[0], 1360, double);
-  static_assert(sizeof(S) == 1432, "the size differs from Go's");
+  GO_FIELD(overflow.report, 1432, void*);
+  GO_FIELD(overflow.source, 1440, int32_t);
+  GO_FIELD(overflow.bound, 1444, int32_t);
+  static_assert(sizeof(S) == 1448, "the size differs from Go's");
 };
 
 constexpr int kGatheredInputs = 4;

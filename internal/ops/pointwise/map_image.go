@@ -1,5 +1,5 @@
 // Code generated from map.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9ff21ed57263c8af0431ee4ba5bf46541cb42bc0687a67e8ccbc851e5f75932e
+// Source digest: bafce3d0502b4b2de82001c26d59884f7a1c2231f88f5dbbcd6e19129496b991
 
 //go:build !cpuonly
 

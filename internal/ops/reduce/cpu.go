@@ -50,6 +50,7 @@ func onCPU[F num.Native, R folder[F]](c *core.Call, p problem) {
 	}
 	cols := min(width, pointwise.Chunk)
 	rowsAtOnce, across := pointwise.Chunk/cols, num.CeilDiv(width, cols)
+	overflow := pointwise.OverflowOnHost(c, p.first.Type)
 	c.Run(func() {
 		x, all := pointwise.Flatten[F](terms), partial[F]{core.Slice[F](values), core.Slice[int32](indices)}
 		parallel.For(outputs/width*pieces*across, pointwise.Grain/(min(p.length, pieceRows)*cols), func(lo, hi int) {
@@ -73,6 +74,7 @@ func onCPU[F num.Native, R folder[F]](c *core.Call, p problem) {
 				reduction.merge(all.slice(piece*outputs, outputs), all.slice((piece+gap)*outputs, outputs))
 			}
 		}
+		pointwise.CheckFit(overflow, all.values[:outputs])
 		if p.divisor != 1 {
 			for i, v := range all.values[:outputs] {
 				all.values[i] = F(float64(v) / p.divisor)

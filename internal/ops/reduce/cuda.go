@@ -4,14 +4,16 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/ops/lines"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 var foldKernels, softmaxKernels cuda.Module
 
 //cuda:shared
 type foldArgs struct {
-	lines   lines.Lines
-	divisor int64
+	lines    lines.Lines
+	divisor  int64
+	overflow core.IndexCheck
 }
 
 func onCUDA(c *core.Call, kernel string, p problem) {
@@ -19,8 +21,12 @@ func onCUDA(c *core.Call, kernel string, p problem) {
 		Kernels: &foldKernels, Name: "fold_" + kernel + "_", Rows: kernel == "sum", Columns: kernel == "sum",
 		Dst: p.dst.With(p.dst.Insert(p.dst.Rank)), Inputs: []core.View{p.terms(p.first.Rank)}, Folds: true,
 	}
+	var overflow core.IndexCheck
+	if kernel == "sum" {
+		overflow = pointwise.Overflow(c, p.dst.Type)
+	}
 	for _, l := range lines.Plan(c, w) {
-		core.Launch(c, w.Kernels, l.Name, l.Grid, foldArgs{l.Lines, int64(p.divisor)})
+		core.Launch(c, w.Kernels, l.Name, l.Grid, foldArgs{l.Lines, int64(p.divisor), overflow})
 	}
 }
 

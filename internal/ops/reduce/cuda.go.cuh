@@ -39,5 +39,8 @@ template <class S> struct go_foldArgs {
   GO_FIELD(lines.phase, 448, int32_t);
   GO_FIELD(lines.reversed, 452, int32_t);
   GO_FIELD(divisor, 456, int64_t);
-  static_assert(sizeof(S) == 464, "the size differs from Go's");
+  GO_FIELD(overflow.report, 464, void*);
+  GO_FIELD(overflow.source, 472, int32_t);
+  GO_FIELD(overflow.bound, 476, int32_t);
+  static_assert(sizeof(S) == 480, "the size differs from Go's");
 };

@@ -1,11 +1,12 @@
 // fold: each output is a reduction of one line. lines.cuh has how the work is divided.
 #include "internal/ops/lines/lines.cuh"
-#include "internal/ops/pointwise/round.cuh"
+#include "internal/ops/pointwise/overflow.cuh"
 #include "internal/ops/reduce/cuda.go.cuh"
 
 struct FoldArgs {
   Lines lines;
   int64_t divisor;  // of a sum
+  IndexCheck overflow;
 };
 SAME_LAYOUT(foldArgs, FoldArgs);
 
@@ -23,8 +24,8 @@ template <class T> struct Sum {
     sum += part;
   }
 
-  DEVICE Result result(int64_t divisor) const {
-    if (divisor == 1) return nearest<T>(sum);
+  DEVICE Result result(int64_t divisor, const IndexCheck& overflow) const {
+    if (divisor == 1) return fitted<T>(sum, overflow);
     if (divisor > 1 << 24) return nearest<T>(sum / double(divisor));  // A float cannot hold it.
     return nearest<T>(sum / F(int32_t(divisor)));
   }
@@ -41,7 +42,7 @@ template <class T> struct Max {
   static DEVICE T padding() { return nearest<T>(-INFINITY); }
   DEVICE void merge(const Max& other) { value = beats(other.value, value) ? other.value : value; }
   template <int N> DEVICE void add(const F (&x)[1][N], uint32_t, uint32_t) { EACH(j, N) merge({x[0][j]}); }
-  DEVICE Result result(int64_t) const { return narrow<T>(value); }
+  DEVICE Result result(int64_t, const IndexCheck&) const { return narrow<T>(value); }
 };
 
 template <class T> struct ArgMax {
@@ -57,7 +58,7 @@ template <class T> struct ArgMax {
   }
 
   template <int N> DEVICE void add(const F (&x)[1][N], uint32_t first, uint32_t gap) { EACH(j, N) merge({x[0][j], first + j * gap}); }
-  DEVICE Result result(int64_t) const { return index; }
+  DEVICE Result result(int64_t, const IndexCheck&) const { return index; }
 };
 
 template <template <class> class R, class T, Access kAccess> DEVICE void fold(const FoldArgs& args) {
@@ -68,9 +69,9 @@ template <template <class> class R, class T, Access kAccess> DEVICE void fold(co
     if (!walk.fold(folds) || !walk.leads()) return;
     typename R<T>::Result results[kLines];
     if (args.divisor == 1) {
-      EACH(i, kLines) results[i] = folds[i].result(1);
+      EACH(i, kLines) results[i] = folds[i].result(1, args.overflow);
     } else {
-      EACH(i, kLines) results[i] = folds[i].result(args.divisor);
+      EACH(i, kLines) results[i] = folds[i].result(args.divisor, args.overflow);
     }
     walk.put(results);
   });

@@ -1,5 +1,5 @@
 // Code generated from fold.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: a02dff60f301ee58d94e30af8b705918347b2658d50636261b6d7e93b351ea58
+// Source digest: 2eb418f62f60f94de4634a5492dc5425939bfb553ef309818d28aef0ae67705d
 
 //go:build !cpuonly
 
