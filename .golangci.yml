@@ -30,7 +30,7 @@ linters:
         # model's parameters, read and write its files, or hold a request to the memory limit.
         public-layers:
           list-mode: lax
-          files: ["${config-path}/nn/**", "!**/nn/{model,weights,pyg,pytorch,statedict,negatives}.go", "!$test"]
+          files: ["${config-path}/nn/**", "!**/nn/{model,sharded,weights,pyg,pytorch,statedict,negatives}.go", "!$test"]
           allow: [github.com/edgewise-go/edgewise/internal/errs] # It only formats errors around those of package handle.
           deny: [{pkg: github.com/edgewise-go/edgewise/internal, desc: layers use public calls only}]
         gradients:

@@ -123,7 +123,7 @@ func (n *nodeSet) joinFeatures(g *Graph) (*Features, error) {
 			f.rows, first[name], features = rows, file, append(features, f)
 		}
 	}
-	if n.options.shards() && (n.featuresFile == "" || len(features) > 1) {
+	if n.options.shards() && len(features) > 0 && (n.featuresFile == "" || len(features) > 1) {
 		return nil, errs.Argument("%s: to be sharded, all the features must be in one matrix, such as features.npy. List any other columns of the nodes under ignore in %s",
 			n.folder.dir, descriptionFile)
 	}

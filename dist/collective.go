@@ -7,9 +7,9 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/collective"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
@@ -19,9 +19,9 @@ type Op int
 // A Sum of int32 wraps around. With a NaN among the terms, Max and Min give NaN on
 // the CPU, but NCCL may pass over it.
 const (
-	Sum Op = iota
-	Max
-	Min
+	Sum = Op(collective.Sum)
+	Max = Op(collective.Max)
+	Min = Op(collective.Min)
 )
 
 // String returns "sum", "max" or "min".
@@ -64,7 +64,7 @@ func AllReduce[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group
 			pointwise.Copy(c, result, x)
 			x = result
 		}
-		link.allReduce(c, result, x, op)
+		link.AllReduce(c, result, x, collective.Op(op))
 		staging.Finish()
 		return nil
 	})
@@ -85,7 +85,7 @@ func Broadcast[T dense.Elem](h *handle.Handle, x *dense.Tensor[T], g *Group, roo
 		}
 		link := g.meet(c, fmt.Sprintf("Broadcast (from %d)", root), x)
 		staging := pointwise.NewStaging(c)
-		link.broadcast(c, staging.InOut(x, x.Type), root)
+		link.Broadcast(c, staging.InOut(x, x.Type), root)
 		staging.Finish()
 		return nil
 	})
@@ -107,28 +107,13 @@ func AllGather[T dense.Elem](h *handle.Handle, dst, x *dense.Tensor[T], g *Group
 		}
 		link := g.meet(c, "AllGather", x)
 		staging := pointwise.NewStaging(c)
-		link.allGather(c, staging.Out(dst, dst.Type), pointwise.Packed(c, x))
+		link.AllGather(c, staging.Out(dst, dst.Type), pointwise.Packed(c, x))
 		staging.Finish()
 		return nil
 	})
 }
 
-// transport queues collectives on contiguous views of one type.
-type transport interface {
-	allReduce(c *core.Call, dst, x core.View, op Op)
-	broadcast(c *core.Call, x core.View, root int)
-	allGather(c *core.Call, dst, x core.View)
-}
-
 // meet queues the check that all ranks make this call, and returns what carries it.
-func (g *Group) meet(c *core.Call, call string, x core.View) transport {
-	link, device := transport(overMPI{g.job().World()}), handle.CPU
-	if gpu := c.GPU(); gpu != nil {
-		communicator, err := g.job().Connect(gpu)
-		c.Fail(err)
-		link, device = overNCCL{communicator}, handle.CUDA
-	}
-	step := fmt.Sprintf("%s of %v %v on %v", call, x.Layout, x.Type, device)
-	c.Queue(func(cuda.Stream) error { return g.job().Meet(step) })
-	return link
+func (g *Group) meet(c *core.Call, call string, x core.View) collective.Transport {
+	return collective.Meet(c, g.job(), fmt.Sprintf("%s of %v %v", call, x.Layout, x.Type))
 }

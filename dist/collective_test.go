@@ -47,6 +47,7 @@ func TestCollectives(t *testing.T) {
 					checkRounding(c, g)
 					checkUsedGradient(c, g)
 					checkSparse(c, g)
+					checkShardedTable(c, g)
 					checkMismatches(c, g)
 				})
 			})

@@ -9,6 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/ops/sparsegrad"
 )
@@ -21,6 +22,9 @@ func SumSparse[T dense.Float](h *handle.Handle, grad *autograd.SparseGrad[T], g 
 		list := (*sparsegrad.Gradient)(grad)
 		if c.In("grad", list.Mark()); c.Err() != nil || g.Size() == 1 {
 			return nil
+		}
+		if list.Shards() != nil {
+			return errs.Argument("grad is that of a sharded table, which the backward pass has summed over the ranks already")
 		}
 		mark := c.Out("grad", list.Mark())
 		c.Updates(mark)
@@ -63,7 +67,7 @@ func (g *Group) concatenate(c *core.Call, x core.View, counts []int) core.View {
 		return all
 	}
 	pointwise.Copy(c, padded.With(padded.Narrow(0, 0, x.Size(0))), x)
-	g.meet(c, "SumSparse", padded).allGather(c, gathered, padded)
+	g.meet(c, "SumSparse", padded).AllGather(c, gathered, padded)
 	at := 0
 	for rank, n := range counts {
 		pointwise.Copy(c, all.With(all.Narrow(0, at, at+n)), gathered.With(gathered.Narrow(0, rank, rank+1).Drop(0).Narrow(0, 0, n)))

@@ -2,6 +2,7 @@ package nn
 
 import (
 	"fmt"
+	"path/filepath"
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/internal/checkpoint"
@@ -19,16 +20,14 @@ func (m *Model[T]) Save(path string) error {
 	if err := m.Err(); err != nil {
 		return errs.In(call, err)
 	}
-	tensors, err := m.weights().Gather((*core.Stream)(m.h))
-	if err != nil {
-		return errs.In(call, err)
-	}
 	metadata := map[string]string{checkpoint.WeightsKey: strconv.Itoa(checkpoint.WeightsVersion)}
 	state := map[string]bool{}
 	for _, p := range m.params {
 		state[p.Name] = !p.Learned()
 	}
-	return errs.In(call, checkpoint.Write(path, tensorfile.File{Tensors: tensors, Metadata: metadata}, state))
+	return errs.In(call, m.split().Save((*core.Stream)(m.h), m.weights(), filepath.Dir(path), func(tensors map[string]tensorfile.Tensor) error {
+		return checkpoint.Write(path, tensorfile.File{Tensors: tensors, Metadata: metadata}, state)
+	}))
 }
 
 // Load overwrites m's parameters with the tensors of their names in a safetensors
@@ -46,21 +45,37 @@ func (m *Model[T]) Load(path string) error {
 	if err := m.Err(); err != nil {
 		return errs.In(call, err)
 	}
-	f, err := tensorfile.Read(path)
+	var f tensorfile.File
+	split, done := m.split(), func() {}
+	_, err := split.Group.Lead("reading weights", func() (_ []byte, err error) {
+		f, done, err = split.Read(path)
+		return nil, err
+	})
+	defer done()
 	if err != nil {
 		return errs.In(call, err)
 	}
-	tensors, err := weightsIn(f)
-	if err == nil && checkpoint.Foreign(f) {
-		err = m.checkNoneSquare()
-	}
+	var tensors map[string]tensorfile.Tensor
+	_, err = split.Group.Lead("finding weights", func() (_ []byte, err error) {
+		if tensors, err = weightsIn(f); err == nil && checkpoint.Foreign(f) {
+			err = m.checkNoneSquare()
+		}
+		return nil, err
+	})
 	if err == nil {
-		err = m.weights().Restore((*core.Stream)(m.h), tensors)
+		err = split.Restore((*core.Stream)(m.h), m.weights(), tensors)
 	}
-	if err != nil && checkpoint.Foreign(f) {
+	if err != nil && f.Tensors != nil && checkpoint.Foreign(f) {
 		err = fmt.Errorf("%w (Model.LoadPyTorch and Model.LoadPyG read the weights of PyTorch and PyG)", err)
 	}
 	return errs.In(call, errs.In(path, err))
+}
+
+func (m *Model[T]) split() (split checkpoint.Split) {
+	for _, p := range m.params {
+		split.Add(p.Name, p.shards())
+	}
+	return split
 }
 
 func (m *Model[T]) checkNoneSquare() error {

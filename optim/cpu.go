@@ -97,7 +97,7 @@ func stepCPU[T num.Float, F num.Native](s step) {
 
 func gradientNorm[T num.Float](s step) float64 {
 	total := 0.0
-	for i, p := range s.params {
+	for i, p := range s.normed {
 		if !s.hasGradient(i) {
 			continue
 		}

@@ -49,19 +49,19 @@ func (s step) cuda(c *core.Call) {
 	}
 	if s.needsNorm() {
 		sums := 1
-		for _, p := range s.params {
+		for _, p := range s.normed {
 			sums += max(num.CeilDiv(p.value.Len(), tile), 1) // at least the blocks of all launches
 		}
 		args.sums = c.Scratch(num.Float64, sums).Ptr()
-		s.launch(c, "optim_norm_", args)
+		launch(c, "optim_norm_", s.normed, args)
 	}
-	s.launch(c, "optim_step_", args)
+	launch(c, "optim_step_", s.params, args)
 }
 
 // launch runs a kernel over all the parameters.
-func (s step) launch(c *core.Call, kernel string, args stepArgs) {
-	left := len(s.params)
-	for params := range slices.Chunk(s.params, slotsPerLaunch) {
+func launch(c *core.Call, kernel string, all []param[core.View], args stepArgs) {
+	left := len(all)
+	for params := range slices.Chunk(all, slotsPerLaunch) {
 		if left -= len(params); left == 0 {
 			args.finished = c.Counters(1)
 		}

@@ -83,7 +83,8 @@ type step struct {
 	settings
 	progress[core.View] // with boost absent if no gradient can have overflowed by a loss scale
 	params              []param[core.View]
-	unspent             core.View // as from [core.Call.Unspent]
+	normed              []param[core.View] // the parameters whose gradients give the norm, if the step needs one
+	unspent             core.View          // as from [core.Call.Unspent]
 }
 
 func newOptimizer[T dense.Float](h *handle.Handle, call string, groups []Group[T], rate float64, s settings) (*Optimizer, error) {
@@ -203,6 +204,9 @@ func (o *Optimizer) Step(h *handle.Handle) error {
 		}
 		if grads[0].Type == num.Float16 || c.LossScaled(grads...) {
 			s.boost = update(own, o.boost)
+		}
+		if s.needsNorm() {
+			s.normed = acrossRanks(c, s.params)
 		}
 		if s.unspent = c.Unspent(grads...); c.GPU() != nil {
 			s.cuda(c)

@@ -23,7 +23,7 @@ const shardedNodes, shardedWidth = 250, 3
 
 var everyPlace = []sample.Place{sample.Device, sample.Host, sample.Auto}
 
-// sharded is [numbered] in shards. Of three ranks, the second has no rows. It cannot read the node broken.
+// sharded is [numbered] in shards. Of three ranks, the first has its rows on the device, and the second has none. It cannot read the node broken.
 func sharded[T dense.Float](c *gputest.Case, g *dist.Group, broken int) *sample.Features[T] {
 	starts := map[int][]int{1: {0, shardedNodes}, 3: {0, 60, 60, shardedNodes}}[g.Size()][g.Rank():]
 	own, err := sample.FromFunc(starts[1]-starts[0], shardedWidth, func(row []T, at int) error {
@@ -33,7 +33,10 @@ func sharded[T dense.Float](c *gputest.Case, g *dist.Group, broken int) *sample.
 		copy(row, gputest.Round[T](rowsOf([]int32{int32(starts[0] + at)}, shardedWidth)))
 		return nil
 	})
-	x, err := sample.FromShards(sparsetest.Own(c, own, err), g)
+	if own = sparsetest.Own(c, own, err); g.Rank() == 0 {
+		own = placed(c, own, sample.Device)
+	}
+	x, err := sample.FromShards(own, g)
 	return sparsetest.Own(c, x, err)
 }
 
@@ -148,7 +151,7 @@ func checkShardsFailTogether(c *gputest.Case, g *dist.Group) {
 	x := sharded[float64](c, g, 70)
 	fails("rank 2: reading node 10: the disk has failed")(x.Gather(c.H, [][]int32{some(shardedNodes, shardedNodes), nil, {1}}[g.Rank()]))
 	fails("rank 1 at FromShards of 2 f64")(sample.FromShards(numbered(c, 5, 1+g.Rank()), g))
-	fails("must be dense and on the host")(sample.FromShards(x, g))
+	fails("and not sharded itself")(sample.FromShards(x, g))
 	graph, layer := graphOf(c, stars[float64](c, 9, 2), sample.GraphOptions{}), func(*dense.Tensor[float64], *sample.Batch[float64]) error { return nil }
 	fails("rank 1 at Infer of 1 nodes")(sample.Infer(c.H, graph, nil, 1, layer, sample.InferOptions{Nodes: []int32{int32(g.Rank())}, Group: g}))
 	fails("stays on the host")(sample.Infer(c.H, graph, nil, 1, layer, sample.InferOptions{Place: sample.Device, Group: g}))

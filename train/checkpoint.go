@@ -77,7 +77,16 @@ type savedRun struct {
 	description
 	path   string
 	epochs []Epoch
-	file   tensorfile.File // with the tensors of the models alone
+	file   tensorfile.File // with the tensors of the models alone, and on ranks past the first with none
+	done   func()          // ends the use of the tensors
+}
+
+// Close lets go of the tensors. It is safe twice.
+func (c *savedRun) Close() error {
+	if c.file.Tensors = nil; c.done != nil {
+		c.done()
+	}
+	return nil
 }
 
 // Summary is what the checkpoint of a run says of it.
@@ -95,31 +104,35 @@ type Summary struct {
 
 // Inspect reads the checkpoint that a run left in [Options.Dir].
 func Inspect(dir string) (Summary, error) {
-	c, err := readCheckpoint(dir)
+	c, err := readCheckpoint(dir, checkpoint.Map)
 	if err != nil {
 		return Summary{}, errs.In("train.Inspect", err)
 	}
+	defer c.Close()
 	return Summary{Settings(c.Settings), c.Metric, c.epochs, usersMetadata(c.file), &Preparation{c.Preparation}}, nil
 }
 
-func readCheckpoint(dir string) (*savedRun, error) {
-	path := filepath.Join(dir, checkpointFile)
-	f, err := readFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s holds no checkpoint: %w", dir, err)
+func readCheckpoint(dir string, read reader) (c *savedRun, err error) {
+	c = &savedRun{path: filepath.Join(dir, checkpointFile)}
+	switch c.file, c.done, err = readFile(c.path, read); {
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("%s holds no checkpoint: %w", dir, err)
+	case err == nil:
+		if err = c.describe(); err == nil {
+			err = c.takeEpochs()
+		}
+		err = errs.In(c.path, err)
 	}
 	if err != nil {
+		c.done()
 		return nil, err
 	}
-	return decodeCheckpoint(path, f)
+	return c, nil
 }
 
-func decodeCheckpoint(path string, f tensorfile.File) (*savedRun, error) {
-	c := &savedRun{path: path, file: f}
-	return c, errs.In(path, c.decode(f.Metadata[runKey]))
-}
-
-func (c *savedRun) decode(run string) error {
+// describe decodes the metadata.
+func (c *savedRun) describe() error {
+	run := c.file.Metadata[runKey]
 	if run == "" {
 		return errs.Argument("it was written by train.Save, for a model that only its own program knows")
 	}
@@ -137,9 +150,11 @@ func (c *savedRun) decode(run string) error {
 	if c.task() == nil {
 		return errs.Argument("there is no task %.100q", c.Sizes.Task)
 	}
-	if _, err := c.task().Metric(c.Metric); err != nil {
-		return err
-	}
+	_, err = c.task().Metric(c.Metric)
+	return err
+}
+
+func (c *savedRun) takeEpochs() error {
 	metrics, figures := c.file.Tensors[metricsTensor], len(c.figureNames())
 	if !c.validate() || len(metrics.Shape) != 2 || metrics.Shape[1] != figures {
 		return errs.Argument("its names, scaling or metrics have the wrong size")

@@ -11,8 +11,10 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/checkpoint"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )
@@ -20,10 +22,11 @@ import (
 // checkpointer is the state with which a run saves its checkpoints.
 type checkpointer struct {
 	arrays checkpoint.Arrays // all that a checkpoint holds of the device
-	best   []func() error    // each copies a weight; none where the best epoch is always the last
-	saved  bool              // whether there is a checkpoint
-	epochs int               // in the checkpoint that this process wrote or read last
-	due    time.Time         // of the next
+	split  checkpoint.Split
+	best   []func() error // each copies a weight; none where the best epoch is always the last
+	saved  bool           // whether there is a checkpoint
+	epochs int            // in the checkpoint that this process wrote or read last
+	due    time.Time      // of the next
 }
 
 // openDir locks and checks the run's folder, and returns the checkpoint to resume, if any.
@@ -76,7 +79,8 @@ func (r *run[T]) begin(from *savedRun) error {
 			return err
 		}
 	}
-	if from != nil {
+	k.split = splitOf(k.arrays, r.folds[0].Model)
+	if k.split.Group = r.job(); from != nil {
 		return r.restore(from)
 	}
 	return r.h.Sync() // Or the uploads would count as time of the first epoch.
@@ -98,7 +102,8 @@ func addBest[T, U dense.Float](r *run[T], prefix string, params []*nn.Param[U]) 
 
 // restore also brings back early stopping, whose state follows from the metrics.
 func (r *run[T]) restore(c *savedRun) error {
-	if err := restore(r.h, r.checkpointer.arrays, c.file); err != nil {
+	defer c.Close()
+	if err := restore(r.h, r.checkpointer.split, r.checkpointer.arrays, c.file); err != nil {
 		return errs.In(c.path, err)
 	}
 	r.epochs, r.stopping = nil, optim.EarlyStopping{Patience: r.Settings.Patience, Maximize: !r.metric().Lower}
@@ -140,17 +145,16 @@ func (r *run[T]) saveIfDue() error {
 	if err := r.shareFolds(); err != nil {
 		return err
 	}
-	_, err = r.job().Lead("saving", func() ([]byte, error) { return nil, r.write() }, ErrDiverged)
+	err = r.write()
 	r.checkpointer.saved = r.checkpointer.saved || err == nil
 	return err
 }
 
 func (r *run[T]) write() error {
 	start := time.Now()
-	f, err := snapshot(r.h, r.checkpointer.arrays, r.options.Metadata)
-	if err == nil {
-		err = writeCheckpoint(r.options.Dir, f, r.description, r.epochs)
-	}
+	err := r.checkpointer.split.Save((*core.Stream)(r.h), r.checkpointer.arrays, r.options.Dir, func(tensors map[string]tensorfile.Tensor) error {
+		return writeCheckpoint(r.options.Dir, checkpointOf(tensors, r.options.Metadata), r.description, r.epochs)
+	})
 	if err != nil {
 		return errs.In(fmt.Sprint("saving epoch ", len(r.epochs)), err)
 	}
@@ -167,7 +171,7 @@ func (r *run[T]) saveLastGood(divergence error) error {
 		return r.job().Shared(divergence)
 	}
 	good := len(r.epochs)
-	c, err := r.fetchCheckpoint(func() (*savedRun, error) { return readCheckpoint(r.options.Dir) })
+	c, err := r.fetchCheckpoint(r.readCheckpoint)
 	if err == nil {
 		err = r.restore(c)
 	}

@@ -36,7 +36,7 @@ func RegressNodes(ctx context.Context, h *handle.Handle, g *dataset.Graph, setti
 var onNodes = trainer[*dataset.Graph]{recipe.Nodes, trainOnNodes[float32], trainOnNodes[half.BFloat16]}
 
 func trainOnNodes[T dense.Float](ctx context.Context, h *handle.Handle, g *dataset.Graph, s recipe.Settings, options Options, tasks []dataset.Task) (Result, error) {
-	if err := checkTakesShards(g, s, options.Group); err != nil {
+	if err := checkTakesShards(g, s, options); err != nil {
 		return Result{}, err
 	}
 	d, joined, err := describeGraph(g, s, tasks, options.Dir != "" || options.Group.Size() > 1)

@@ -32,13 +32,16 @@ type Options struct {
 	Metadata map[string]string
 	// Place is where a run on sampled batches keeps the graph and the features.
 	// With [sample.Host] the results of the layers in an evaluation stay there too.
-	// Sparse and sharded features are always on the host, and only a batch's reach the device.
+	// Sparse features are always on the host, and only a batch's reach the device.
 	Place sample.Place
 	// Progress, if not nil, is called after each epoch, on the caller's goroutine.
 	Progress func(Epoch)
 	// Group shares the work among its ranks, which all make the call with the same
 	// data and settings, on the same kind of device. Nil is one process.
 	Group *dist.Group
+	// ShardEmbeddings divides among those ranks the vectors that the nodes of a graph without features
+	// learn, with the optimiser's state. It needs a Fanout, and changes only the rounding.
+	ShardEmbeddings bool
 }
 
 // Epoch is the outcome of one pass over the training data. With folds its figures

@@ -14,8 +14,8 @@ import (
 // placedGraph is a graph and its features, ready to be drawn from. It must be closed
 // even if opening it fails.
 type placedGraph[T dense.Float] struct {
-	edges            *sample.Graph[T]
-	features, source *sample.Features[T] // nil if there are none; the first may borrow the second
+	edges                   *sample.Graph[T]
+	features, shard, source *sample.Features[T] // any may be nil, and may borrow a later one
 }
 
 // open gives p the edges and the features of g, as the model of d takes them.
@@ -27,10 +27,9 @@ func (p *placedGraph[T]) open(h *handle.Handle, d description, g *dataset.Graph,
 	if p.source, err = scaledFeatures[T](d.Preparation.Scaling, g.Features); err != nil {
 		return err
 	}
-	if shard := g.Features.Shard; shard != nil {
-		p.features, err = sample.FromShards(p.source, groupOf(shard))
-	} else {
-		p.features, err = p.source.To(h, place)
+	if p.features, err = p.source.To(h, place); err == nil && g.Features.Shard != nil {
+		p.shard = p.features
+		p.features, err = sample.FromShards(p.shard, groupOf(g.Features.Shard))
 	}
 	return err
 }
@@ -54,7 +53,7 @@ func placeEdges[T dense.Float](h *handle.Handle, d description, g *dataset.Graph
 }
 
 func (p *placedGraph[T]) Close() error {
-	return errors.Join(p.features.Close(), p.source.Close(), p.edges.Close())
+	return errors.Join(p.features.Close(), p.shard.Close(), p.source.Close(), p.edges.Close())
 }
 
 // scaledFeatures scales x once if it stays sparse, or is float32 in memory. Otherwise a

@@ -3,6 +3,7 @@ package train
 import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/recipe"
@@ -81,7 +82,7 @@ func likeliest(call string, h *handle.Handle, dir string, target recipe.Target, 
 }
 
 func readTrained(dir string) (*savedRun, error) {
-	c, err := readCheckpoint(dir)
+	c, err := readCheckpoint(dir, checkpoint.Split{}.Read)
 	if err == nil && len(c.epochs) == 0 {
 		err = errs.Argument("the run in %s has not completed an epoch", dir)
 	}

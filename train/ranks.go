@@ -1,16 +1,18 @@
 package train
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
+	"encoding/gob"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/dist"
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
 	"github.com/edgewise-go/edgewise/internal/job"
@@ -100,21 +102,47 @@ func (r *run[T]) decide(score func() (scores, error)) (s scores, err error) {
 	return s, err
 }
 
-// fetchCheckpoint has rank 0 call read, and gives the others a copy of the checkpoint
+// fromFirstRank has rank 0 alone call find, and returns its result on all.
+func fromFirstRank[V any](g *job.Group, step string, find func() (V, error)) (v V, err error) {
+	encoded, err := g.Lead(step, func() (_ []byte, err error) {
+		var b bytes.Buffer
+		if v, err = find(); err == nil && !g.Alone() {
+			err = gob.NewEncoder(&b).Encode(v)
+		}
+		return b.Bytes(), err
+	})
+	if err == nil && g.World().Rank > 0 {
+		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(&v)
+	}
+	return v, err
+}
+
+// readCheckpoint is for rank 0. The tensors last as long as r.
+func (r *run[T]) readCheckpoint() (*savedRun, error) {
+	c, err := readCheckpoint(r.options.Dir, checkpoint.Split{Group: r.job()}.Read)
+	if err == nil {
+		r.own(c)
+	}
+	return c, err
+}
+
+// fetchCheckpoint has rank 0 call read, and gives the others all but the tensors of the checkpoint
 // that it returns, if any. So they need not see its folder.
 func (r *run[T]) fetchCheckpoint(read func() (*savedRun, error)) (c *savedRun, err error) {
-	content, err := r.job().Lead("opening the run's folder", func() (content []byte, err error) {
-		if c, err = read(); err != nil || c == nil || r.job().Alone() {
-			return nil, err
+	type head struct {
+		Path     string
+		Metadata map[string]string
+		Epochs   []Epoch
+	}
+	h, err := fromFirstRank(r.job(), "opening the run's folder", func() (_ head, err error) {
+		if c, err = read(); err != nil || c == nil {
+			return head{}, err
 		}
-		return os.ReadFile(c.path)
+		return head{c.path, c.file.Metadata, c.epochs}, nil
 	})
-	if err != nil || c != nil || len(content) == 0 {
+	if err != nil || c != nil || h.Path == "" {
 		return c, err
 	}
-	f, err := tensorfile.Parse(content)
-	if err != nil {
-		return nil, err
-	}
-	return decodeCheckpoint("the checkpoint of rank 0", f)
+	c = &savedRun{path: h.Path, epochs: h.Epochs, file: tensorfile.File{Metadata: h.Metadata}}
+	return c, c.describe()
 }

@@ -11,7 +11,7 @@ import (
 
 // openCheckpoint checks all but the data, which each rank does.
 func (r *run[T]) openCheckpoint() (*savedRun, error) {
-	c, err := readCheckpoint(r.options.Dir)
+	c, err := r.readCheckpoint()
 	if err != nil {
 		return nil, err
 	}

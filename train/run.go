@@ -196,7 +196,11 @@ func (r *run[T]) close() {
 }
 
 func (r *run[T]) newLearner(s recipe.Settings, stepsPerEpoch int) (*recipe.Learner[T], error) {
-	l, err := recipe.NewLearner[T](r.h, s, r.Sizes, stepsPerEpoch)
+	sizes := r.Sizes
+	if r.options.ShardEmbeddings && r.options.Group.Size() > 1 {
+		sizes.ShardOver = r.options.Group
+	}
+	l, err := recipe.NewLearner[T](r.h, s, sizes, stepsPerEpoch)
 	r.own(l)
 	if err == nil && s.ClassWeights {
 		err = l.Balance(r.h, r.task(), r.Prior)

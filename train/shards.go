@@ -32,8 +32,12 @@ func groupOf(shard *dataset.Shard) *dist.Group {
 	return g
 }
 
-func checkTakesShards(g *dataset.Graph, s recipe.Settings, group *dist.Group) error {
-	switch shard := shardOf(g); {
+func checkTakesShards(g *dataset.Graph, s recipe.Settings, options Options) error {
+	switch shard, group := shardOf(g), options.Group; {
+	case options.ShardEmbeddings && (s.Fanout == "" || recipe.ModelNamed(s.Model).Edges.Form == recipe.AsRelations):
+		return errs.Argument("sharded embeddings need a fanout, and another model than rgcn")
+	case options.ShardEmbeddings && g != nil && g.Features != nil:
+		return errs.Argument("ShardEmbeddings is set, and the nodes have features in place of embeddings")
 	case shard == nil:
 	case s.Fanout == "":
 		return errs.Argument("sharded features need a fanout, since without one each step takes the whole graph")

@@ -1,8 +1,10 @@
 package train
 
 import (
+	"cmp"
 	"maps"
 	"math"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/tensorfile"
+	"github.com/edgewise-go/edgewise/internal/ops/sparsegrad"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
 )
@@ -28,16 +31,14 @@ const reserved = "edgewise."
 // infinite nothing is written, and the error wraps [ErrDiverged].
 func Save[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *optim.Optimizer, metadata map[string]string) error {
 	arrays, err := stateOf(m, o)
-	var f tensorfile.File
-	if err == nil {
-		f, err = snapshot(h, arrays, metadata)
-	}
-	if err == nil {
+	if err = cmp.Or(err, checkMetadata(metadata)); err == nil {
 		state := map[string]bool{}
 		for _, p := range m.Params() {
 			state[checkpoint.ModelPrefix+p.Name] = !p.Learned()
 		}
-		err = checkpoint.Write(path, f, state)
+		err = splitOf(arrays, m).Save((*core.Stream)(h), arrays, filepath.Dir(path), func(tensors map[string]tensorfile.Tensor) error {
+			return checkpoint.Write(path, checkpointOf(tensors, metadata), state)
+		})
 	}
 	return errs.In("train.Save", err)
 }
@@ -47,23 +48,30 @@ func Save[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *optim
 // device they go on with the same bits, in recordings too. After an error they are as
 // they were.
 func Restore[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *optim.Optimizer) (metadata map[string]string, err error) {
+	const name = "train.Restore"
 	arrays, err := stateOf(m, o)
-	var f tensorfile.File
-	if err == nil {
-		f, err = readFile(path)
+	if err != nil {
+		return nil, errs.In(name, err)
 	}
+	var f tensorfile.File
+	split, done := splitOf(arrays, m), func() {}
+	metadata, err = fromFirstRank(split.Group, "reading a checkpoint", func() (_ map[string]string, err error) {
+		f, done, err = readFile(path, split.Read)
+		return usersMetadata(f), err
+	})
+	defer done()
 	if err == nil {
-		err = errs.In(path, restore(h, arrays, f))
+		err = errs.In(path, restore(h, split, arrays, f))
 	}
 	if err != nil {
-		return nil, errs.In("train.Restore", err)
+		return nil, errs.In(name, err)
 	}
-	return usersMetadata(f), nil
+	return metadata, nil
 }
 
-// restore overwrites the arrays with the tensors of a checkpoint of any version.
-func restore(h *handle.Handle, arrays checkpoint.Arrays, f tensorfile.File) error {
-	if f.Metadata[checkpoint.Key] == "1" { // Every step moved every parameter, and scaled no loss.
+// restore overwrites the arrays with the tensors, which rank 0 has, of a checkpoint of any version.
+func restore(h *handle.Handle, split checkpoint.Split, arrays checkpoint.Arrays, f tensorfile.File) error {
+	if f.Tensors != nil && f.Metadata[checkpoint.Key] == "1" { // Every step moved every parameter, and scaled no loss.
 		for name, a := range arrays {
 			switch _, own, _ := strings.Cut(name, "optimizer."); own {
 			case "idle_steps":
@@ -73,7 +81,7 @@ func restore(h *handle.Handle, arrays checkpoint.Arrays, f tensorfile.File) erro
 			}
 		}
 	}
-	return arrays.Restore((*core.Stream)(h), f.Tensors)
+	return split.Restore((*core.Stream)(h), arrays, f.Tensors)
 }
 
 func stateOf[T dense.Float](m *nn.Model[T], o *optim.Optimizer) (checkpoint.Arrays, error) {
@@ -107,17 +115,26 @@ func addWeights[T dense.Float](arrays checkpoint.Arrays, prefix string, m *nn.Mo
 	}
 }
 
-// snapshot makes a checkpoint of the arrays.
-func snapshot(h *handle.Handle, arrays checkpoint.Arrays, metadata map[string]string) (f tensorfile.File, err error) {
-	if err := checkMetadata(metadata); err != nil {
-		return f, err
+// splitOf finds the arrays that belong to the sharded tables of m.
+func splitOf[T dense.Float](arrays checkpoint.Arrays, m *nn.Model[T]) (split checkpoint.Split) {
+	for _, p := range m.Params() {
+		names := []string{checkpoint.ModelPrefix + p.Name, checkpoint.BestPrefix + p.Name}
+		for _, part := range []string{"master", "momentum", "first_moment", "second_moment"} {
+			names = append(names, "optimizer."+p.Name+"."+part)
+		}
+		for _, name := range names {
+			if _, ok := arrays[name]; ok {
+				split.Add(name, (*sparsegrad.Gradient)(p.SparseGrad).Shards())
+			}
+		}
 	}
-	if f.Tensors, err = arrays.Gather((*core.Stream)(h)); err != nil {
-		return f, err
-	}
-	f.Metadata = map[string]string{checkpoint.Key: strconv.Itoa(checkpoint.Version)}
+	return split
+}
+
+func checkpointOf(tensors map[string]tensorfile.Tensor, metadata map[string]string) tensorfile.File {
+	f := tensorfile.File{Tensors: tensors, Metadata: map[string]string{checkpoint.Key: strconv.Itoa(checkpoint.Version)}}
 	maps.Copy(f.Metadata, metadata)
-	return f, nil
+	return f
 }
 
 func checkMetadata(metadata map[string]string) error {
@@ -131,17 +148,19 @@ func checkMetadata(metadata map[string]string) error {
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
-// readFile reads a checkpoint of a version that this release knows.
-func readFile(path string) (tensorfile.File, error) {
-	f, err := tensorfile.Read(path)
-	if err != nil {
-		return f, err
+// reader gives the content of a file, until done is called.
+type reader func(path string) (f tensorfile.File, done func(), err error)
+
+// readFile reads a checkpoint of a version that this release knows. The caller calls done, also after an error.
+func readFile(path string, read reader) (f tensorfile.File, done func(), err error) {
+	if f, done, err = read(path); err != nil {
+		return f, done, err
 	}
 	n, err := f.Version(checkpoint.Key, checkpoint.Version)
 	if err == nil && n == 0 {
 		err = errs.Argument("it is not a checkpoint: its metadata lacks %s", checkpoint.Key)
 	}
-	return f, errs.In(path, err)
+	return f, done, errs.In(path, err)
 }
 
 func usersMetadata(f tensorfile.File) map[string]string {

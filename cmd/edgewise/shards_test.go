@@ -76,6 +76,16 @@ func TestShardsGiveTheRunOfOneProcess(t *testing.T) {
 				c.Errorf("with other features the job ends with %v:\n%s", err, output)
 			}
 		})
+		c.Run("learned embeddings", func(c *gputest.Case) {
+			c.Chdir(c.TempDir())
+			writeShards[float32](101, 1, 1)
+			c.Must(os.Remove("whole/features.npy"))
+			flags := " -data whole -fanout 3,2 -optimizer sgd -rate 0.5 -clip 0.05 -model gcn -hidden 4 -batch 20" // The last batch is one node.
+			succeed(c, alone+flags+" -epochs 3 -out one")
+			succeedOn(c, 3, flags+" -shard -epochs 1 -out many")
+			succeedOn(c, 2, "-shard -data whole -resume -epochs 3 -out many")
+			wantSameRun(c, "many", "one", 1e-5)
+		})
 		c.Run("a rank without rows", func(c *gputest.Case) {
 			c.Chdir(c.TempDir())
 			writeShards[float32](2, 3, 3)

@@ -51,7 +51,7 @@ func runTrain(ctx context.Context, c *cli.Call) error {
 	c.Flags.StringVar(&options.Dir, "out", "", "a `folder` for the checkpoint, metrics.csv and "+curvesFile)
 	c.Flags.BoolVar(&options.Resume, "resume", false, "go on from the checkpoint in -out, whose settings are then the defaults")
 	c.Flags.DurationVar(&options.SaveEvery, "save-every", 0, "the `time` between checkpoints (default 10s, or more if saving is slow)")
-	c.Flags.BoolVar(&r.shard, "shard", false, "under mpirun and with -fanout, have each rank read only its share of the features, and fetch the other rows from their ranks")
+	c.Flags.BoolVar(&r.shard, "shard", false, "under mpirun and with -fanout, have each rank read only its share of the features, or without any keep only its share of the learned ones, and fetch the other rows from their ranks")
 	var memory int64
 	memoryFlags(c.Flags, &memory, &options.Place)
 	device, asJSON, force := c.DeviceFlag(), c.JSONFlag(), c.ForceFlag()
@@ -97,6 +97,7 @@ func (r request) train(ctx context.Context, c *cli.Call, device handle.Options, 
 	if err != nil {
 		return report, err
 	}
+	options.ShardEmbeddings = r.shard && d.graph != nil && d.graph.Features == nil
 	announce(c, from, d, s, options.Group.Size())
 	result, err := trainWithProgress(ctx, c, h, d, s, options)
 	if options.Dir != "" && len(result.Epochs) > 0 && options.Group.Rank() == 0 {

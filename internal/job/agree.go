@@ -118,6 +118,14 @@ func (g *Group) FirstError(own error) error {
 	}
 }
 
+// Agree is [Group.Meet] and then [Group.FirstError].
+func (g *Group) Agree(step string, own error) error {
+	if err := g.Meet(step); err != nil {
+		return err
+	}
+	return g.FirstError(own)
+}
+
 // Lead has rank 0 alone do work, and returns its outcome on all ranks. On the others an
 // error has the same text, and wraps the same of the library's sentinels and of kinds.
 func (g *Group) Lead(step string, work func() ([]byte, error), kinds ...error) (result []byte, failure error) {

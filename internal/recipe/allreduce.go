@@ -1,6 +1,8 @@
 package recipe
 
 import (
+	"slices"
+
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/dist"
@@ -30,7 +32,7 @@ type slot[T dense.Float] struct {
 // It can be called once.
 func (l *Learner[T]) Distribute(h *handle.Handle, g *dist.Group) (err error) {
 	if g.Size() > 1 {
-		l.bucket, err = newGradientBucket(h, g, l.Model.Params())
+		l.bucket, err = newGradientBucket(h, g, slices.DeleteFunc(l.Model.Params(), func(p *nn.Param[T]) bool { return p == l.embedding && l.shardOver != nil }))
 	}
 	return err
 }

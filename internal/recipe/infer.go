@@ -37,8 +37,11 @@ func (n *Network[T]) PlanEveryNode(place sample.Place) []sample.InferOptions {
 func (n *Network[T]) Infer(h *handle.Handle, g *sample.Graph[T], x *sample.Features[T], plan []sample.InferOptions, stop func() error) (*sample.Features[T], error) {
 	var own *sample.Features[T]
 	if n.embedding != nil {
-		var err error
-		if own, err = sample.FromTensor(n.embedding.Value); err != nil {
+		rows, err := sample.FromTensor(n.embedding.Value)
+		if err == nil {
+			own, err = sample.FromShards(rows, n.shardOver)
+		}
+		if err != nil {
 			return nil, err
 		}
 		x = own

@@ -47,13 +47,16 @@ func (l *Learner[T]) Balance(h *handle.Handle, task *Task, p Prior) (err error) 
 func (l *Learner[T]) Step(h *handle.Handle, b *Batch[T]) error {
 	t := autograd.NewTape(h, b.tapeOptions())
 	defer t.Close()
-	loss := l.loss(t, l, b)
+	loss, share := l.loss(t, l, b), float64(b.counted())/float64(max(b.Total, 1))
+	if l.shardOver != nil { // The backward pass itself sums the gradient of a sharded table.
+		loss, share = autograd.Scale(t, share, loss), 1
+	}
 	if err := t.Backward(loss); err != nil {
 		return err
 	}
 	err := dense.Convert(h, l.Loss, loss.Value())
 	if err == nil && l.bucket.group != nil && b.Total > 0 {
-		err = l.bucket.average(h, l.Loss, float64(b.counted())/float64(b.Total))
+		err = l.bucket.average(h, l.Loss, share)
 	}
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/dist"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -30,6 +31,8 @@ type Sizes struct {
 	MeanNodes    float64 `json:"mean_nodes,omitempty"`
 	// Ordered tells that a link and its reverse are two, within one type of node.
 	Ordered bool `json:"ordered,omitempty"`
+	// ShardOver, unless nil, has several ranks, which divide among them what the nodes learn.
+	ShardOver *dist.Group `json:"-"`
 }
 
 // Network is the layers and parameters of a [Model]. The names of its parameters are part
@@ -48,6 +51,7 @@ type Network[T dense.Float] struct {
 	classes   int
 	loss      lossFunc[T]
 	embedding *nn.Param[T] // stands in for missing features
+	shardOver *dist.Group  // as in Sizes
 	decoder   decoder[T]   // only for links
 }
 
@@ -65,7 +69,7 @@ func NewNetwork[T dense.Float](h *handle.Handle, s Settings, sizes Sizes) (*Netw
 	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	n := &Network[T]{Model: nn.NewModel[T](h, s.Seed), settings: s}
+	n := &Network[T]{Model: nn.NewModel[T](h, s.Seed), settings: s, shardOver: sizes.ShardOver}
 	if s.Target() == Links {
 		sizes.Classes, n.decoder = s.EmbeddingWidth(), newDecoder(n.Model, s, sizes.Ordered)
 	}

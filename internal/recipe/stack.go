@@ -3,6 +3,7 @@ package recipe
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
@@ -33,7 +34,10 @@ func (n *Network[T]) inputWidth(sizes Sizes) int {
 		return max(sizes.Features, 1)
 	}
 	if n.settings.Fanout != "" { // A step then costs by its batch.
-		n.embedding = n.Model.NewSparseParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
+		glorot := nn.EmbeddingOptions{Bound: math.Sqrt(6 / float64(sizes.Nodes+embeddingWidth)), Sparse: true, ShardOver: n.shardOver}
+		if table := nn.NewEmbedding(n.Model, "embedding", sizes.Nodes, embeddingWidth, glorot); table != nil {
+			n.embedding, table.Weight.Name = table.Weight, "embedding" // as checkpoints have it
+		}
 	} else {
 		n.embedding = n.Model.NewParam("embedding", nn.Glorot[T], sizes.Nodes, embeddingWidth)
 	}
@@ -125,7 +129,7 @@ func (n *Network[T]) firstLayer(t *autograd.Tape, b *Batch[T], drop *nn.Dropout[
 		}
 		return first.forwardSparse(t, b, autograd.ConstSparse(t, b.sampled.SparseFeatures))
 	case n.embedding != nil && b.sampled != nil:
-		x = drop.Forward(t, autograd.Gather(t, n.embedding.Var(t), 0, b.sampled.Nodes))
+		x = drop.Forward(t, (&nn.Embedding[T]{Weight: n.embedding}).Forward(t, b.sampled.Nodes))
 	case n.embedding != nil:
 		x = drop.Forward(t, n.embedding.Var(t))
 	case b.sampled != nil && n.joinsFeatures(t, b):

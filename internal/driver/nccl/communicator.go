@@ -1,6 +1,7 @@
 package nccl
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"unsafe"
@@ -72,6 +73,34 @@ func (c *Communicator) Broadcast(s cuda.Stream, data cuda.Ptr, bytes, root int) 
 // AllGather queues the filling of dst with so many bytes of each rank's src in turn.
 func (c *Communicator) AllGather(s cuda.Stream, dst, src cuda.Ptr, bytes int) error {
 	return c.queue(s, allGather, uintptr(src), uintptr(dst), uintptr(bytes), typeByte)
+}
+
+// Span is a run of device memory.
+type Span struct {
+	Ptr   cuda.Ptr
+	Bytes int
+}
+
+// AllToAll queues the filling of dst[r] with what rank r has in src for this one. Each pair of
+// ranks must agree on the lengths.
+func (c *Communicator) AllToAll(s cuda.Stream, dst, src []Span) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.gpu.With(func() (err error) { // A group belongs to its thread.
+		if err := groupStart.call(); err != nil {
+			return err
+		}
+		post := func(f function, part Span, peer int) {
+			if err == nil && part.Bytes > 0 {
+				err = f.call(uintptr(part.Ptr), uintptr(part.Bytes), typeByte, uintptr(peer), c.handle, s.Handle())
+			}
+		}
+		for peer := range dst {
+			post(send, src[peer], peer)
+			post(receive, dst[peer], peer)
+		}
+		return cmp.Or(err, groupEnd.call())
+	})
 }
 
 func (c *Communicator) queue(s cuda.Stream, f function, args ...uintptr) error {

@@ -22,6 +22,10 @@ const (
 	allReduce   function = "ncclAllReduce"
 	broadcast   function = "ncclBroadcast"
 	allGather   function = "ncclAllGather"
+	send        function = "ncclSend"
+	receive     function = "ncclRecv"
+	groupStart  function = "ncclGroupStart"
+	groupEnd    function = "ncclGroupEnd"
 )
 
 // addresses is filled by Load.
@@ -33,7 +37,7 @@ const file = "libnccl.so.2"
 var Load = sync.OnceValues(func() (string, error) {
 	library, err := cuda.OpenToolkit("nccl", 2)
 	if err == nil {
-		addresses, err = dl.Find(library, getVersion, getUniqueID, initRank, allReduce, broadcast, allGather)
+		addresses, err = dl.Find(library, getVersion, getUniqueID, initRank, allReduce, broadcast, allGather, send, receive, groupStart, groupEnd)
 	}
 	if err != nil {
 		return "", errs.Device("no NCCL (%v): install NVIDIA's libnccl2, conda-forge's nccl or pip's nvidia-nccl-cu12 or -cu13, or add the folder of %s to LD_LIBRARY_PATH", err, file)

@@ -4,6 +4,7 @@ package tensorfile
 import (
 	"unsafe"
 
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -17,6 +18,14 @@ type Tensor struct {
 // New makes a tensor that shares values, which must fill the shape.
 func New[T num.Elem](values []T, shape ...int) Tensor {
 	return Tensor{num.TypeOf[T](), append([]int{}, shape...), as[byte](values)}
+}
+
+// FromBytes makes a tensor that shares data, which is aligned for t and fills the shape.
+func FromBytes(t num.Type, data []byte, shape []int) Tensor { return Tensor{t, shape, data} }
+
+// Zeros makes a tensor whose elements are 0.
+func Zeros(t num.Type, shape []int) Tensor {
+	return Tensor{t, shape, alignedBytes(layout.RowMajor(shape...).Len() * t.Size())}
 }
 
 // Values returns the elements of t, rounded to T. If T is t's type they are shared.

@@ -19,7 +19,7 @@ func (d draw) onCPU() {
 		var spare [pointwise.Chunk]float64
 		for ; lo < hi; lo += len(words) {
 			out := dst.Room(lo, spare[:min(len(words), hi-lo)])
-			source.blocks(words[:(len(out)+3)&^3], uint64(lo)/4)
+			source.blocks(words[:(len(out)+3)&^3], uint64(d.skipped+lo)/4)
 			for i := range out {
 				// The conversion forbids a fused multiply-add, as draw.cu does.
 				out[i] = d.shift + float64(d.scale*d.kind.variate(words[:], i))

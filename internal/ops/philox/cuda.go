@@ -15,7 +15,7 @@ const threads = 256
 //cuda:shared
 type drawArgs struct {
 	dst, state, used, arrivals cuda.Ptr
-	size                       int64
+	size, skipped              int64
 	shift, scale               float64
 	kind                       kind
 }
@@ -28,7 +28,7 @@ func (d draw) onCUDA(c *core.Call) {
 	}
 	staging := pointwise.NewStaging(c)
 	dst := staging.Out(d.dst, d.dst.Type)
-	args := drawArgs{dst.Ptr(), d.state.Ptr(), d.used.Ptr(), c.Counters(1), int64(dst.Len()), d.shift, d.scale, d.kind}
+	args := drawArgs{dst.Ptr(), d.state.Ptr(), d.used.Ptr(), c.Counters(1), int64(dst.Len()), int64(d.skipped), d.shift, d.scale, d.kind}
 	blocks := min(max(num.CeilDiv(dst.Len(), 8*threads), 1), blocksPerSM*c.GPU().SMs)
 	core.Launch(c, &drawKernels, "random_fill_"+dst.Type.String(), cuda.Grid{Blocks: blocks, Threads: threads}, args)
 	staging.Finish()

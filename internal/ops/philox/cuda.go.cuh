@@ -11,8 +11,9 @@ template <class S> struct go_drawArgs {
   GO_FIELD(used, 16, void*);
   GO_FIELD(arrivals, 24, void*);
   GO_FIELD(size, 32, int64_t);
-  GO_FIELD(shift, 40, double);
-  GO_FIELD(scale, 48, double);
-  GO_FIELD(kind, 56, int32_t);
-  static_assert(sizeof(S) == 64, "the size differs from Go's");
+  GO_FIELD(skipped, 40, int64_t);
+  GO_FIELD(shift, 48, double);
+  GO_FIELD(scale, 56, double);
+  GO_FIELD(kind, 64, int32_t);
+  static_assert(sizeof(S) == 72, "the size differs from Go's");
 };

@@ -15,7 +15,7 @@ constexpr double kPi = 3.141592653589793;
 struct DrawArgs {
   void* dst;  // contiguous
   uint32_t *state, *used, *arrivals;  // used may be null
-  int64_t size;
+  int64_t size, skipped;
   double shift, scale;
   Kind kind;
 };
@@ -26,7 +26,7 @@ template <class T> DEVICE void fill(const DrawArgs& args) {
   const int64_t step = int64_t(gridDim.x) * kThreads * 4;
 #pragma unroll 1
   for (int64_t first = (int64_t(blockIdx.x) * kThreads + threadIdx.x) * 4; first < args.size; first += step) {
-    const auto words = draw.words(first);
+    const auto words = draw.words(args.skipped + first);
 #pragma unroll 1
     for (int i = 0; i < 4 && first + i < args.size; i++) {
       const double even = i < 2 ? words.at[0] : words.at[2], odd = i < 2 ? words.at[1] : words.at[3];

@@ -1,5 +1,5 @@
 // Code generated from draw.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9d29350d93122997fb684e1589aba4a72794a62981b56aaba077eca6dd1efbf7
+// Source digest: fb7543be8048a3fd6cfcc91eb409f2b615ccf22af531775d5d0ff202b6289d51
 
 //go:build !cpuonly
 

@@ -15,7 +15,9 @@ import (
 	"math"
 
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // StateLen is the number of int32 in a state.
@@ -56,16 +58,46 @@ type draw struct {
 	kind             kind
 	dst, state, used core.View // The last may be absent.
 	shift, scale     float64
+	skipped          int // the elements before those of dst; whole blocks
 }
 
 // Uniform fills dst with numbers from lo to hi.
 func Uniform(c *core.Call, dst, state core.View, lo, hi float64) {
-	draw{kind: uniform, dst: dst, state: state, shift: lo, scale: hi - lo}.run(c)
+	Part{View: dst}.Uniform(c, state, lo, hi)
 }
 
 // Normal fills dst from a normal distribution.
 func Normal(c *core.Call, dst, state core.View, mean, sd float64) {
-	draw{kind: normal, dst: dst, state: state, shift: mean, scale: sd}.run(c)
+	Part{View: dst}.Normal(c, state, mean, sd)
+}
+
+// Part is the elements of a larger draw from the First on.
+type Part struct {
+	core.View
+	First int
+}
+
+// Uniform is [Uniform] for a part.
+func (p Part) Uniform(c *core.Call, state core.View, lo, hi float64) {
+	p.fill(c, draw{kind: uniform, state: state, shift: lo, scale: hi - lo})
+}
+
+// Normal is [Normal] for a part.
+func (p Part) Normal(c *core.Call, state core.View, mean, sd float64) {
+	p.fill(c, draw{kind: normal, state: state, shift: mean, scale: sd})
+}
+
+func (p Part) fill(c *core.Call, d draw) {
+	lead := p.First % 4
+	if d.dst, d.skipped = p.View, p.First-lead; lead == 0 {
+		d.run(c)
+		return
+	}
+	d.dst = c.Scratch(p.Type, lead+p.Len())
+	d.run(c)
+	drawn := layout.RowMajor(p.Dims()...)
+	drawn.Offset = d.dst.Offset + lead
+	pointwise.Copy(c, p.View, d.dst.With(drawn))
 }
 
 // Take counts a draw and stores in used the state that it starts from, for an

@@ -13,14 +13,16 @@ import (
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/ops/collective"
 	"github.com/edgewise-go/edgewise/internal/ops/indexing"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
 // Gradient is what autograd.SparseGrad is defined over.
 type Gradient struct {
-	table layout.Layout
-	mark  core.Array
+	table  layout.Layout
+	mark   core.Array
+	shards *collective.Shards
 
 	mu     sync.Mutex
 	parts  []part
@@ -43,6 +45,17 @@ func New(c *core.Call, t num.Type, rows, width int) *Gradient {
 
 // Table returns the layout of a contiguous table that g is the gradient of.
 func (g *Gradient) Table() layout.Layout { return g.table }
+
+// Shards returns nil unless g's table is this rank's rows of a larger one. g may be nil.
+func (g *Gradient) Shards() *collective.Shards {
+	if g == nil {
+		return nil
+	}
+	return g.shards
+}
+
+// SetShards is for a gradient that has just been made.
+func (g *Gradient) SetShards(s *collective.Shards) { g.shards = s }
 
 // Mark returns a scalar of the table's type, which stands for g wherever a dense gradient
 // would be held, noted as written, spent or scaled. It carries an error if g is unusable.

@@ -1,4 +1,4 @@
-package dist
+package collective
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -9,12 +9,12 @@ import (
 
 type overMPI struct{ world *mpi.World }
 
-// roundElements is about how many a round of allReduce takes, so that they stay in cache.
+// roundElements is about how many a round of AllReduce takes, so that they stay in cache.
 const roundElements = 1 << 17
 
-// allReduce works in rounds. In each, a rank gets one part of the elements from all
+// AllReduce works in rounds. In each, a rank gets one part of the elements from all
 // ranks, joins them in order, and sends the result to all.
-func (t overMPI) allReduce(c *core.Call, dst, x core.View, op Op) {
+func (t overMPI) AllReduce(c *core.Call, dst, x core.View, op Op) {
 	ranks := t.world.Size
 	part := num.CeilDiv(min(x.Len(), roundElements), ranks)
 	whole, terms := c.Scratch(x.Type, ranks, part), c.Scratch(x.Type, ranks, part)
@@ -55,10 +55,16 @@ func joinRows[T float32 | float64 | int32](terms core.View, op Op) {
 	}
 }
 
-func (t overMPI) broadcast(c *core.Call, x core.View, root int) {
+func (t overMPI) Broadcast(c *core.Call, x core.View, root int) {
 	queueUnlessEmpty(c, x, func(cuda.Stream) error { return t.world.Broadcast(core.Bytes(x), root) })
 }
 
-func (t overMPI) allGather(c *core.Call, dst, x core.View) {
+func (t overMPI) AllGather(c *core.Call, dst, x core.View) {
 	queueUnlessEmpty(c, x, func(cuda.Stream) error { return t.world.AllGather(core.Bytes(dst), core.Bytes(x)) })
+}
+
+func (t overMPI) AllToAll(c *core.Call, dst core.View, receives []int, x core.View, sends []int) {
+	c.Queue(func(cuda.Stream) error {
+		return t.world.Exchange(parts(dst, receives, core.Bytes), parts(x, sends, core.Bytes))
+	})
 }
