@@ -21,8 +21,8 @@
 //
 // A rank that is busy is waited for however long it takes. The ranks also send each other a byte
 // twice a second, and if one is silent for a minute, or for the time in the environment variable
-// EDGEWISE_RANK_TIMEOUT, every call fails with an error that wraps [handle.ErrDevice]. That does
-// not end a wait for the work that NCCL has queued on a GPU.
+// EDGEWISE_RANK_TIMEOUT, every call fails with an error that wraps [handle.ErrDevice]. So does
+// every call on a GPU that has had a collective, including a wait for NCCL's queued work.
 //
 // # Rounding
 //

@@ -47,5 +47,14 @@ func (g *Group) Connect(gpu *cuda.Device) (*nccl.Communicator, error) {
 	if err == nil {
 		g.communicators[gpu], err = nccl.Connect(gpu, id, g.world.Rank, g.world.Size)
 	}
-	return g.communicators[gpu], err
+	if err != nil {
+		return nil, err
+	}
+	c := g.communicators[gpu]
+	go func() {
+		if err := g.world.Silence(); err != nil {
+			c.Abort(err)
+		}
+	}()
+	return c, nil
 }

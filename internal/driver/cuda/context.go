@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -23,6 +24,7 @@ var (
 type Device struct {
 	Properties
 	context uintptr
+	failure atomic.Pointer[error]
 }
 
 var probeKernels Module
@@ -114,14 +116,24 @@ func (p Properties) check() error {
 // With runs f with d's context current, as calls into CUDA libraries need. A
 // context belongs to an OS thread, so f's goroutine is held on one.
 func (d *Device) With(f func() error) error {
+	if failure := d.failure.Load(); failure != nil {
+		return *failure
+	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if err := cuCtxPushCurrent.call(d.context); err != nil {
 		return err
 	}
 	defer cuCtxPopCurrent.invoke(0)
-	return f()
+	err := f()
+	if failure := d.failure.Load(); failure != nil {
+		return *failure
+	}
+	return err
 }
+
+// Fail makes err that of every call on d that has yet to return, as a kernel's fault would be.
+func (d *Device) Fail(err error) { d.failure.Store(&err) }
 
 //go:uintptrescapes
 func (d *Device) call(e *entry, args ...uintptr) error {

@@ -43,12 +43,18 @@ func (w *World) heartbeat(limit time.Duration) {
 			now := time.Now()
 			silence, last = silence+min(now.Sub(last), pause), now // A job that was suspended goes on.
 			if silence > limit {
-				return errs.Device("rank %d has not answered for %v: its machine or the network has failed, or it needs a longer %s", peer, limit, timeoutVariable)
+				w.silence = errs.Device("rank %d has not answered for %v: its machine or the network has failed, or it needs a longer %s", peer, limit, timeoutVariable)
 			}
-			return nil
+			return w.silence
 		})
 		if err != nil {
 			return
 		}
 	}
+}
+
+// Silence waits until the heartbeat ends, and returns an error if a rank's silence ended it.
+func (w *World) Silence() error {
+	<-w.left
+	return w.silence
 }

@@ -23,6 +23,7 @@ type World struct {
 
 	finish        chan chan error // to the thread that began MPI, which alone may end it
 	leaving, left chan struct{}   // closed to end the heartbeat, and when it has ended
+	silence       error           // set before left is closed
 }
 
 // MostBytes is the most that one call of MPI is given for a rank, as its counts are C ints.

@@ -46,6 +46,13 @@ func Connect(gpu *cuda.Device, id ID, rank, size int) (*Communicator, error) {
 	return c, nil
 }
 
+// Abort ends the collectives that are waiting for other ranks. Their results are then
+// wrong, so the GPU fails first, with the cause. It need not return.
+func (c *Communicator) Abort(cause error) {
+	c.gpu.Fail(cause)
+	_ = abort.call(c.handle) // The cause is what matters.
+}
+
 // Op is a reduction, as NCCL numbers them.
 type Op uintptr
 

@@ -26,6 +26,7 @@ const (
 	receive     function = "ncclRecv"
 	groupStart  function = "ncclGroupStart"
 	groupEnd    function = "ncclGroupEnd"
+	abort       function = "ncclCommAbort"
 )
 
 // addresses is filled by Load.
@@ -37,7 +38,7 @@ const file = "libnccl.so.2"
 var Load = sync.OnceValues(func() (string, error) {
 	library, err := cuda.OpenToolkit("nccl", 2)
 	if err == nil {
-		addresses, err = dl.Find(library, getVersion, getUniqueID, initRank, allReduce, broadcast, allGather, send, receive, groupStart, groupEnd)
+		addresses, err = dl.Find(library, getVersion, getUniqueID, initRank, allReduce, broadcast, allGather, send, receive, groupStart, groupEnd, abort)
 	}
 	if err != nil {
 		return "", errs.Device("no NCCL (%v): install NVIDIA's libnccl2, conda-forge's nccl or pip's nvidia-nccl-cu12 or -cu13, or add the folder of %s to LD_LIBRARY_PATH", err, file)
