@@ -8,13 +8,14 @@ import (
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/checkpoint"
 	"github.com/edgewise-go/edgewise/internal/recipe"
 )
 
 // WholeGraph returns the outputs of training's own pass over g, in float32. With blank, the
 // last node has zeros for what it has learned. For links a row has a node's logit with each target.
 func WholeGraph(h *handle.Handle, dir string, g *dataset.Graph, blank bool) ([][]float64, error) {
-	c, err := readCheckpoint(dir)
+	c, err := readCheckpoint(dir, checkpoint.Split{}.Read)
 	if err == nil && c.Sizes.Task == dataset.Link {
 		g, err = c.inputsOf(g)
 	} else if err == nil {
