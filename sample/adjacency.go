@@ -29,12 +29,17 @@ type entries[T dense.Float] struct {
 	values                 []T
 }
 
-// mostNumbered is the most edges that have numbers, and that a kernel can sample.
+// mostNumbered is the most edges that have numbers.
 var mostNumbered int64 = math.MaxInt32
 
 func (a *adjacency[T]) nodes() int { return len(a.offsets) - 1 }
 
 func (a *adjacency[T]) edges() int64 { return a.offsets[a.nodes()] }
+
+// numbered tells whether the edges have numbers.
+func (a *adjacency[T]) numbered() bool {
+	return a.edge != nil || !a.listed && a.edges() <= mostNumbered
+}
 
 // offsetsOf returns the running sums of the degrees, from 0.
 func offsetsOf(degrees []int32) []int64 {

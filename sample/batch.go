@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/format/fileio"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
@@ -131,11 +132,12 @@ type request struct {
 	hops  []hop
 	total int
 
-	// Only the CPU takes the rest, of which any may be nil.
+	// Any of the rest may be nil.
 	fanoutOf map[int][]int
-	examples []int32           // nil unless the seeds may repeat
-	times    []float64         // of the seeds
-	hidden   map[int32][]int32 // for a node, in rising order, those whose edges it does not see
+	examples []int32   // nil unless the seeds may repeat
+	times    []float64 // of the seeds
+	links    []int64   // rising: a node in the high half, and in the low one a node whose edges it does not see
+	hidden   []int64   // the entries of those edges, rising, which draw finds
 }
 
 // blockArrays is a block as a sampler leaves it. All but its pattern may be absent.
@@ -146,22 +148,30 @@ type blockArrays struct {
 	listEdges                     core.Array
 }
 
-// draw trusts its arguments. It also returns the batch's nodes, if the CPU has found
-// them. If c fails, that closes what was made.
+// draw trusts its arguments. It also returns the batch's nodes, if they are on the
+// host. If c fails, that closes what was made.
 func (g *Graph[T]) draw(c *core.Call, r *request) (b *Batch[T], onHost []int32) {
 	c.Immediate("sampling")
-	c.Fail(g.check())
+	c.Fail(g.whileOpen(func() error {
+		return fileio.ReadMapped(theGraph, func() error {
+			g.hide(r)
+			return nil
+		})
+	}))
 	if c.Err() != nil {
 		return nil, nil
 	}
 	var nodes core.Array
 	var found reach
 	var blocks []blockArrays
-	if g.Place() == Device && r.examples == nil {
-		nodes, blocks = g.drawCUDA(c, r.seeds, r.hops)
+	if g.Place() == Device {
+		nodes, found, blocks = g.drawCUDA(c, r)
 	} else {
 		found, blocks = g.drawCPU(c, r)
 		nodes = core.UploadNew(c, found.nodes)
+	}
+	if c.Err() != nil {
+		return nil, nil
 	}
 	b = &Batch[T]{Nodes: tensor[int32](nodes), Total: r.total, Types: g.typesOf(c, found.nodes), Times: found.times, Examples: tensor[int32](uploadAny(c, r.examples))}
 	b.Seeds = b.Nodes.Slice(0, 0, len(r.seeds))
@@ -172,7 +182,7 @@ func (g *Graph[T]) draw(c *core.Call, r *request) (b *Batch[T], onHost []int32) 
 }
 
 func matrixOf[T dense.Float](c *core.Call, a blockArrays) *csr.Matrix[T] {
-	pattern := sparse.BuildPattern(c, a.cols, func(*core.Call) (core.Array, core.Array) { return a.rowPtr, a.colIdx })
+	pattern := sparse.NewExact(c, a.cols, func(*core.Call) (core.Array, core.Array) { return a.rowPtr, a.colIdx })
 	return (*csr.Matrix[T])(sparse.Wrap[T](sparse.Parts{Pattern: pattern, Values: a.values}))
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/parallel"
 )
 
-// NewTypedGraph prepares a list of edges for sampling, on the host. They can have relations and
+// NewTypedGraph prepares a list of edges for sampling. They can have relations and
 // times. Sources and Targets must be equal, and NodeType must rise, so that the nodes of a type
 // follow each other. It adds no reverse edges. The caller closes the graph.
 func NewTypedGraph[T dense.Float](h *handle.Handle, e hostcsr.TypedEdges, options GraphOptions) (*Graph[T], error) {

@@ -97,15 +97,19 @@ func (b *hostBlock[T]) count(r *reach) error {
 		n += int64(length)
 		b.ptr[row] = int32(n)
 	}
-	if n > math.MaxInt32-int64(targets) {
-		return errs.Shape("a block would have %d targets and %d edges, and the limit is %d together", targets, n, math.MaxInt32)
-	}
-	if err := cmp.Or(err, memlimit.Check(n*entryBytes, 0, "a block of %d edges", n)); err != nil {
+	if err := cmp.Or(checkBlock(targets, n), err, memlimit.Check(n*entryBytes, 0, "a block of %d edges", n)); err != nil {
 		return err
 	}
 	b.picked, b.source = make([]int64, n), make([]int32, n)
-	b.edge, b.values = listIf[int32](g.edge != nil || !g.listed && g.edges() <= mostNumbered, n), listIf[T](g.weighted, n)
+	b.edge, b.values = listIf[int32](g.numbered(), n), listIf[T](g.weighted, n)
 	b.relation, b.time = listIf[int32](g.relation != nil, n), listIf[float64](g.time != nil, n)
+	return nil
+}
+
+func checkBlock(targets int, entries int64) error {
+	if entries > math.MaxInt32-int64(targets) {
+		return errs.Shape("a block would have %d targets and %d edges, and the limit is %d together", targets, entries, math.MaxInt32)
+	}
 	return nil
 }
 
@@ -185,7 +189,7 @@ func fetch[E any](dst []E, i int, list []E, entry int64) {
 // upload gives the block its arrays on the device. Its columns are the given nodes.
 func (b *hostBlock[T]) upload(c *core.Call, nodes []int32) (a blockArrays) {
 	if b.relation != nil || b.time != nil {
-		a.list, a.listEdges = b.list(nodes), uploadAny(c, b.edge)
+		a.list, a.listEdges = b.list(len(nodes), nodes), uploadAny(c, b.edge)
 	}
 	ptr, e := b.ptr, b.entries
 	if b.g.listed {
@@ -204,11 +208,12 @@ func uploadAny[E num.Elem](c *core.Call, list []E) (a core.Array) {
 	return core.UploadNew(c, list)
 }
 
-func (b *hostBlock[T]) list(nodes []int32) *hostcsr.TypedEdges {
+// list needs the nodes only if they have types.
+func (b *hostBlock[T]) list(sources int, nodes []int32) *hostcsr.TypedEdges {
 	g, n := b.g, int64(len(b.source))
 	e := &hostcsr.TypedEdges{
-		Sources: len(nodes), Targets: len(b.ptr) - 1, Relations: g.relations, Source: b.source, Target: make([]int32, n), Relation: b.relation,
-		NodeType: listIf[int32](g.firsts != nil, int64(len(nodes))), Weight: listIf[float64](g.weighted, n), Time: b.time, Sum: g.sum,
+		Sources: sources, Targets: len(b.ptr) - 1, Relations: g.relations, Source: b.source, Target: make([]int32, n), Relation: b.relation,
+		NodeType: listIf[int32](g.firsts != nil, int64(sources)), Weight: listIf[float64](g.weighted, n), Time: b.time, Sum: g.sum,
 	}
 	for row := range int32(e.Targets) {
 		for k := b.ptr[row]; k < b.ptr[row+1]; k++ {

@@ -1,115 +1,396 @@
 package sample
 
 import (
+	"math"
+	"slices"
+
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/indexing"
-	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 var sampleKernels cuda.Module
 
-// shortRow is the largest fan-out whose rows are sorted by comparing all pairs.
-const shortRow = 128
+// limits choose among ways that give the same blocks.
+type limits struct {
+	// shortRow is the longest row that is sorted by comparing all pairs.
+	shortRow int
+	// unseen is the most entries for which a hop makes room without waiting for their number.
+	unseen int
+	// firstWords is how many words a first round may have however few the targets are. They take about as long as a launch.
+	firstWords int
+}
+
+var usualLimits = limits{shortRow: 512, unseen: 1 << 21, firstWords: 1 << 17}
+
+//cuda:shared
+const (
+	roundBits = 5
+	wordBytes = 16
+	// laborWarps are few, since a block stays until its longest row is done.
+	laborWarps = 2
+)
+
+// The kernels' twins of these types tell what the fields are.
+type (
+	entriesArgs struct {
+		list         cuda.Ptr
+		first, count int64
+	}
+	adjacencyArgs struct {
+		offsets, source, relation, edge, time, values cuda.Ptr
+		loops                                         entriesArgs
+	}
+	chooserArgs struct {
+		graph                 adjacencyArgs
+		hop                   hop
+		fanouts               cuda.Ptr
+		hidden                entriesArgs
+		listed, recent, labor bool
+		_                     [5]byte
+	}
+	sumsArgs   struct{ bases, total, arrivals cuda.Ptr }
+	startsArgs struct {
+		sums  sumsArgs
+		parts cuda.Ptr
+	}
+	roundArgs struct {
+		words       cuda.Ptr
+		sums        sumsArgs
+		size, shift int64
+	}
+	reachArgs struct{ nodes, moments cuda.Ptr }
+	blockArgs struct{ ptr, col, edges, values cuda.Ptr }
+)
+
+//cuda:shared
+type hopSizes struct{ entries, sources, merged int64 }
+
+const sizesWords = 6
 
 //cuda:shared
 type hopArgs struct {
-	hop                             hop
-	graphPtr, graphCol, graphValues cuda.Ptr
-	reached, labelled               cuda.Ptr
-	earlier, label, nodes           cuda.Ptr
-	row, picked, source, order      cuda.Ptr
-	ptr, col, edges, values         cuda.Ptr
-	words, targets, entries         int64
+	chooser                 chooserArgs
+	times                   cuda.Ptr
+	moments, seeds, longest int64
+	earlier, sizes          cuda.Ptr
+	from, to                reachArgs
+	rows, pairs             startsArgs
+	prior, round, next      roundArgs
+
+	row, source, slot, picked, scale, labelOf, order cuda.Ptr
+
+	drawn, merged  blockArgs
+	relation, time cuda.Ptr
 }
 
-// walk is a batch that a GPU is drawing.
-type walk struct {
-	c        *core.Call
-	args     hopArgs
-	elem     num.Type
-	weighted bool
-	earlier  core.View
-	nodes    core.View
+// walk is a batch that a GPU is drawing. It makes room for the most that each hop can draw, and
+// so learns the sizes only at the end.
+type walk[T dense.Float] struct {
+	*onGPU
+	c     *core.Call
+	g     *Graph[T]
+	r     *request
+	args  hopArgs
+	sizes core.View // a hopSizes for each hop
+
+	keys           int // a node's, or with times a node's at a moment, is below this
+	rows           int // the most targets of the next hop
+	nodes          core.Array
+	found, moments core.View
 }
 
-func (g *Graph[T]) drawCUDA(c *core.Call, seeds []int32, hops []hop) (core.Array, []blockArrays) {
-	words := num.CeilDiv(g.nodes(), 32)
-	w := walk{c: c, elem: num.TypeOf[T](), weighted: g.weighted, args: hopArgs{
-		graphPtr: c.In("the graph", g.onGPU.rowPtr).Ptr(), graphCol: c.In("the graph", g.onGPU.colIdx).Ptr(),
-		graphValues: c.In("the graph", g.onGPU.values).Ptr(), words: int64(words), targets: int64(len(seeds)),
-	}}
-	sets := c.Scratch(num.Int32, 2*words)
-	w.earlier, w.nodes = c.Scratch(num.Int32, words+1), c.Scratch(num.Int32, len(seeds))
-	w.args.reached, w.args.labelled = sets.Ptr(), sets.Ptr()+cuda.Ptr(4*words)
-	w.args.earlier, w.args.label, w.args.nodes = w.earlier.Ptr(), c.Scratch(num.Int32, g.nodes()).Ptr(), w.nodes.Ptr()
-	c.Clear(sets)
-	core.Upload(c, w.nodes, seeds)
-	w.launch("sample_start", len(seeds))
-
-	blocks := make([]blockArrays, len(hops))
-	for i, h := range hops {
-		blocks[i] = w.hop(h)
-	}
-	nodes, view := c.Alloc(num.Int32, w.nodes.Len())
-	pointwise.Copy(c, view, w.nodes)
-	return nodes, blocks
+// gpuBlock has the arrays of a block at their capacities.
+type gpuBlock struct {
+	drawn, merged  blockArrays
+	relation, time core.View
 }
 
-func (w *walk) hop(h hop) (b blockArrays) {
-	c, args, targets := w.c, &w.args, w.nodes.Len()
-	alloc := func(p *cuda.Ptr, t num.Type, n int) core.Array {
-		array, view := c.Alloc(t, n)
-		*p = view.Ptr()
-		return array
+// drawCUDA also brings the nodes to the host if they have types or times.
+func (g *Graph[T]) drawCUDA(c *core.Call, r *request) (nodes core.Array, found reach, blocks []blockArrays) {
+	w := walk[T]{onGPU: &g.onGPU, c: c, g: g, r: r, sizes: c.Scratch(num.Int32, sizesWords*len(r.hops)), rows: len(r.seeds)}
+	moments := w.start()
+	queued := make([]gpuBlock, len(r.hops))
+	for i := range queued {
+		queued[i] = w.hop(i)
 	}
-	var ptr core.View
-	b.rowPtr, ptr = c.Alloc(num.Int32, targets+1)
-	args.hop, args.targets, args.ptr = h, int64(targets), ptr.Ptr()
-	entries := w.count("sample_count", ptr)
-
-	row, source, order := c.Scratch(num.Int32, entries), c.Scratch(num.Int32, entries), c.Scratch(num.Int32, entries)
-	args.entries, args.picked = int64(entries), c.Scratch(num.Int32, entries).Ptr()
-	args.row, args.source, args.order = row.Ptr(), source.Ptr(), order.Ptr()
-	w.launch("sample_pick", entries)
-
-	b.cols = targets + w.count("sample_census", w.earlier)
-	known := w.nodes
-	w.nodes = c.Scratch(num.Int32, b.cols)
-	pointwise.Copy(c, w.nodes.With(known.Layout), known)
-	args.nodes = w.nodes.Ptr()
-	w.launch("sample_label", int(args.words))
-	w.launch("sample_relabel", entries)
-
-	if h.fanout <= shortRow {
-		w.launch("sample_rank", entries)
-	} else if entries > 0 {
-		keys, bySource, rows := c.Scratch(num.Int32, entries), c.Scratch(num.Int32, entries), c.Scratch(num.Int32, entries)
-		sparse.Sort(c, keys, bySource, source, core.View{}, b.cols)
-		indexing.Gather(c, rows, row, bySource, 0)
-		sparse.Sort(c, keys, order, rows, bySource, targets)
+	sizes := make([]hopSizes, len(r.hops))
+	if core.Download(c, inWords(sizes), w.sizes); c.Err() != nil {
+		return nodes, found, nil
 	}
-	b.colIdx, b.edges = alloc(&args.col, num.Int32, entries), alloc(&args.edges, num.Int32, entries)
-	if w.weighted {
-		b.values = alloc(&args.values, w.elem, entries)
+	count := int(sizes[len(sizes)-1].sources)
+	if g.firsts != nil || r.times != nil {
+		found.nodes = download[int32](c, w.found, count)
 	}
-	w.launch("sample_finish_"+w.elem.String(), entries)
+	if reached := download[int32](c, w.moments, count); reached != nil && c.Err() == nil {
+		found.times = append(slices.Clone(r.times), ids.Pick(moments, reached[len(r.seeds):])...)
+	}
+	for i, targets := 0, len(r.seeds); i < len(queued); i, targets = i+1, int(sizes[i].sources) {
+		blocks = append(blocks, w.complete(queued[i], targets, sizes[i], found.nodes))
+	}
+	return trimmed(w.nodes, count), found, blocks
+}
+
+// start uploads the request, and returns its moments.
+func (w *walk[T]) start() (moments moments) {
+	c, g, r, args := w.c, w.g, w.r, &w.args
+	in := func(a core.Array) cuda.Ptr { return c.In(theGraph, a).Ptr() }
+	d := w.onGPU
+	args.chooser = chooserArgs{
+		graph:  adjacencyArgs{in(d.rowPtr), in(d.source), in(d.relation), in(d.edge), in(d.time), in(d.values), entriesArgs{list: in(d.loops)}},
+		hidden: entriesArgs{list: w.upload(inWords(r.hidden)), count: int64(len(r.hidden))},
+		listed: g.listed, recent: g.options.Method == Recent, labor: g.options.Method == LABOR,
+	}
+	if d.loops.Present() {
+		args.chooser.graph.loops.count = int64(d.loops.Len() / 2)
+	}
+	args.seeds, args.to.nodes = int64(len(r.seeds)), w.upload(r.seeds)
+	if r.times != nil {
+		moments = momentsOf(r.times)
+		ofSeeds := make([]int32, len(r.times))
+		for i, time := range r.times {
+			ofSeeds[i] = int32(moments.of(time))
+		}
+		args.times, args.moments, args.to.moments = w.upload(inWords(moments)), int64(len(moments)), w.upload(ofSeeds)
+	}
+	w.keys = g.nodes() * max(len(moments), 1)
+	return moments
+}
+
+// hop queues one, whose targets are the sources of the one before.
+func (w *walk[T]) hop(number int) gpuBlock {
+	args := &w.args
+	args.from, args.earlier, args.sizes = args.to, args.sizes, w.sizes.Ptr()+cuda.Ptr(4*sizesWords*number)
+	entries, short := w.count(number)
+	items := w.rows + entries
+	row, source := w.c.Scratch(num.Int32, items), w.c.Scratch(num.Int32, items)
+	args.row, args.source, args.picked, args.scale, args.order = row.Ptr(), source.Ptr(), w.scratch(2*entries), 0, 0
+	if w.g.options.Rescale {
+		args.scale = w.scratch(2 * entries)
+	}
+	if args.chooser.labor {
+		core.Launch(w.c, &sampleKernels, "sample_labor"+w.variant(), cuda.Grid{Blocks: num.CeilDiv(w.rows, laborWarps), Threads: 32 * laborWarps}, *args)
+	}
+	cols := min(items, len(w.r.seeds)+w.keys)
+	w.rank(max(items, 1)) // Even without seeds a thread must clear and count.
+	w.label(max(items, 1), cols, number == len(w.r.hops)-1)
+	if !short {
+		w.sort(first(row, entries), first(source, entries), cols)
+	}
+	b := w.finish(entries)
+	w.rows = cols
 	return b
 }
 
-// count has a kernel fill counts, scans them, and waits for their sum, which the
-// last of them receives.
-func (w *walk) count(kernel string, counts core.View) int {
-	n := counts.Len()
-	w.launch(kernel, n)
-	sparse.Scan(w.c, counts)
-	var sum [1]int32
-	core.Download(w.c, sum[:], counts.With(counts.Narrow(0, n-1, n)))
-	return int(sum[0])
+// count finds where the rows start, and returns the room that their entries need. Unless the rows
+// are short, that is their very number.
+func (w *walk[T]) count(number int) (entries int, short bool) {
+	c, args, h := w.c, &w.args, w.r.hops[number]
+	args.chooser.hop, args.chooser.fanouts = h, 0
+	longest := int64(h.fanout) * int64(max(w.g.relations, 1))
+	if len(w.r.fanoutOf) > 0 {
+		fanouts := slices.Repeat([]int32{h.fanout}, w.g.relations)
+		for relation, own := range w.r.fanoutOf {
+			fanouts[relation] = mostDrawn(own[number])
+			longest += int64(fanouts[relation]) - int64(h.fanout)
+		}
+		args.chooser.fanouts = w.upload(fanouts)
+	}
+	longest = min(longest+w.mostLoops, w.mostEntries)
+
+	shift := 0
+	for w.wordsAt(shift) > max(w.firstWords, w.rows) {
+		shift += roundBits
+	}
+	args.prior, args.round = roundArgs{}, w.newRound(shift, math.MaxInt)
+	args.rows, args.labelOf = w.newStarts(w.rows+1, args.sizes), w.scratch(w.rows)
+	w.launch("sample_count", max(w.rows+1, int(args.round.size)))
+
+	const limitPerEntry = 2048 // What is taken in vain is then a few per cent of the handle's limit.
+	entries, short = w.rows*int(longest), longest <= int64(w.shortRow)
+	if args.longest = longest; w.r.examples == nil && int64(entries) > w.g.edges() {
+		entries, args.longest = int(w.g.edges()), 0
+	}
+	if short && entries <= min(w.unseen, int(c.Config().MemoryLimit/limitPerEntry), math.MaxInt32-w.rows) {
+		return entries, short
+	}
+	args.longest = 0
+	sizes := make([]hopSizes, number+1)
+	known := sizesWords*number + 2
+	if core.Download(c, inWords(sizes)[:known], first(w.sizes, known)); number > 0 {
+		w.rows = int(sizes[number-1].sources)
+	}
+	if c.Fail(checkBlock(w.rows, sizes[number].entries)); c.Err() != nil {
+		return 0, true
+	}
+	return int(sizes[number].entries), short
 }
 
-func (w *walk) launch(kernel string, threads int) {
+// variant names the kernels that leave out what only relations, times and links need, and so take fewer registers.
+func (w *walk[T]) variant() string {
+	if w.g.relation == nil && w.g.time == nil && len(w.r.hidden) == 0 {
+		return "_plain"
+	}
+	return ""
+}
+
+// wordsAt returns how many words a round needs if every key may occur.
+func (w *walk[T]) wordsAt(shift int) int { return w.keys>>shift>>roundBits + 1 }
+
+func (w *walk[T]) newRound(shift, mostKeys int) roundArgs {
+	size := min(w.wordsAt(shift), mostKeys)
+	return roundArgs{w.scratch(size * wordBytes / 4), w.newSums(size, 0), int64(size), int64(shift)}
+}
+
+// rank picks the entries, and ranks the keys of all items. Each launch that marks a round clears the next.
+func (w *walk[T]) rank(items int) {
+	args := &w.args
+	if args.slot = 0; args.round.shift > 0 {
+		args.slot = w.scratch(items)
+	}
+	for mark := "sample_pick" + w.variant(); ; mark = "sample_descend" {
+		if args.next = (roundArgs{}); args.round.shift > 0 {
+			args.next = w.newRound(int(args.round.shift)-roundBits, items)
+		}
+		w.launch(mark, items)
+		if w.launch("sample_census", int(args.round.size)); args.round.shift == 0 {
+			return
+		}
+		args.prior, args.round = args.round, args.next
+	}
+}
+
+func (w *walk[T]) label(items, cols int, last bool) {
+	if last {
+		w.nodes, w.found = w.c.Alloc(num.Int32, cols)
+	} else {
+		w.found = w.c.Scratch(num.Int32, cols)
+	}
+	if w.r.times != nil {
+		w.moments = w.c.Scratch(num.Int32, cols)
+	}
+	w.args.to = reachArgs{w.found.Ptr(), w.moments.Ptr()}
+	w.launch("sample_label", items)
+}
+
+// sort orders the entries by row and label.
+func (w *walk[T]) sort(row, source core.View, cols int) {
+	c, n := w.c, row.Len()
+	if n == 0 {
+		return
+	}
+	w.launch("sample_resolve", n)
+	keys, bySource, rows, order := c.Scratch(num.Int32, n), c.Scratch(num.Int32, n), c.Scratch(num.Int32, n), c.Scratch(num.Int32, n)
+	sparse.Sort(c, keys, bySource, source, core.View{}, cols)
+	indexing.Gather(c, rows, row, bySource, 0)
+	sparse.Sort(c, keys, order, rows, bySource, w.rows)
+	w.args.order = order.Ptr()
+}
+
+func (w *walk[T]) finish(entries int) (b gpuBlock) {
+	args, threads, elem := &w.args, max(w.rows+1, entries), num.TypeOf[T]().String()
+	b.drawn, args.drawn = w.newBlock(entries)
+	if w.g.relation != nil {
+		b.relation = w.c.Scratch(num.Int32, entries)
+	}
+	if w.g.time != nil {
+		b.time = w.c.Scratch(num.Float64, entries)
+	}
+	args.relation, args.time = b.relation.Ptr(), b.time.Ptr()
+	if w.launch("sample_finish_"+elem, threads); w.g.listed {
+		args.pairs = w.newStarts(entries+1, args.sizes+16)
+		b.merged, args.merged = w.newBlock(entries)
+		w.launch("sample_tally", entries+1)
+		w.launch("sample_merge_"+elem, threads)
+	}
+	return b
+}
+
+func (w *walk[T]) newBlock(entries int) (b blockArrays, args blockArgs) {
+	alloc := func(needed bool, t num.Type, n int) (core.Array, cuda.Ptr) {
+		if !needed {
+			return core.Array{}, 0
+		}
+		array, view := w.c.Alloc(t, n)
+		return array, view.Ptr()
+	}
+	b.rowPtr, args.ptr = alloc(true, num.Int32, w.rows+1)
+	b.colIdx, args.col = alloc(true, num.Int32, entries)
+	b.edges, args.edges = alloc(w.g.numbered(), num.Int32, entries)
+	b.values, args.values = alloc(w.g.weighted, num.TypeOf[T](), entries)
+	return b, args
+}
+
+// complete cuts a block to its sizes, and brings its list to the host if it has one.
+func (w *walk[T]) complete(b gpuBlock, targets int, n hopSizes, nodes []int32) blockArrays {
+	c, a, drawn := w.c, b.drawn, int(n.entries)
+	if w.g.listed {
+		if a = b.merged; b.relation.Present() || b.time.Present() {
+			host := hostBlock[T]{g: w.g, ptr: download[int32](c, c.In("", b.drawn.rowPtr), targets+1), entries: entries[T]{
+				source: download[int32](c, c.In("", b.drawn.colIdx), drawn), values: download[T](c, c.In("", b.drawn.values), drawn),
+				relation: download[int32](c, b.relation, drawn), time: download[float64](c, b.time, drawn),
+			}}
+			if c.Err() == nil {
+				a.list, a.listEdges, b.drawn.edges = host.list(int(n.sources), nodes), trimmed(b.drawn.edges, drawn), core.Array{}
+			}
+		}
+		for _, spent := range []core.Array{b.drawn.rowPtr, b.drawn.colIdx, b.drawn.edges, b.drawn.values} {
+			spent.Close()
+		}
+	}
+	merged := int(n.merged)
+	a.rowPtr, a.colIdx, a.edges, a.values = trimmed(a.rowPtr, targets+1), trimmed(a.colIdx, merged), trimmed(a.edges, merged), trimmed(a.values, merged)
+	a.cols = int(n.sources)
+	return a
+}
+
+// newSums makes room for the total unless it is given.
+func (w *walk[T]) newSums(n int, total cuda.Ptr) sumsArgs {
+	tiles := sparse.EachOf(n).Blocks
+	bases := w.scratch(2 * (tiles + 1))
+	if total == 0 {
+		total = bases + cuda.Ptr(8*tiles)
+	}
+	return sumsArgs{bases, total, w.c.Counters(1)}
+}
+
+func (w *walk[T]) newStarts(n int, total cuda.Ptr) startsArgs {
+	return startsArgs{w.newSums(n, total), w.scratch(n)}
+}
+
+func (w *walk[T]) scratch(words int) cuda.Ptr { return w.c.Scratch(num.Int32, words).Ptr() }
+
+// upload gives null for an empty list.
+func (w *walk[T]) upload(list []int32) cuda.Ptr {
+	if len(list) == 0 {
+		return 0
+	}
+	v := w.c.Scratch(num.Int32, len(list))
+	core.Upload(w.c, v, list)
+	return v.Ptr()
+}
+
+func (w *walk[T]) launch(kernel string, threads int) {
 	core.Launch(w.c, &sampleKernels, kernel, sparse.EachOf(threads), w.args)
+}
+
+func first(v core.View, n int) core.View { return v.With(v.Narrow(0, 0, n)) }
+
+// trimmed returns the start of a vector, as its owner. It may be absent.
+func trimmed(a core.Array, n int) core.Array {
+	if a.Present() {
+		a.Layout = a.Narrow(0, 0, n)
+	}
+	return a
+}
+
+// download returns the start of a vector, or nil if that is absent.
+func download[E num.Elem](c *core.Call, v core.View, n int) []E {
+	list := listIf[E](v.Present(), int64(n))
+	core.Download(c, list, v)
+	return list
 }

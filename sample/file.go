@@ -23,12 +23,8 @@ const (
 )
 
 // Save writes g to a file for [MapGraph], whole or not at all. The options are not saved.
-// The graph must not have been made for the [Device].
 func (g *Graph[T]) Save(path string) error {
 	return errs.In("Graph.Save", g.whileOpen(func() error {
-		if g.options.Place == Device {
-			return errs.Argument("the graph was made for the device, and only one on the host can be saved")
-		}
 		degrees := make([]int32, g.nodes())
 		for node := range degrees {
 			degrees[node] = int32(g.offsets[node+1] - g.offsets[node])
@@ -122,17 +118,30 @@ func (a *adjacency[T]) verify() error {
 	}
 	return inPieces(a.nodes(), func(lo, hi int) error {
 		for node := lo; node < hi; node++ {
-			for e := a.offsets[node]; e < a.offsets[node+1]; e++ {
-				order := -1
-				if e > a.offsets[node] {
-					order = a.compare(e-1, e)
-				}
-				if order > 0 || order == 0 && !a.listed || a.source[e] < 0 || a.source[e] >= nodes || a.time != nil && !(a.time[e] < math.Inf(1)) ||
-					a.relation != nil && uint(a.relation[e]) >= uint(a.relations) || a.edge != nil && uint(a.edge[e]) >= uint(n) {
-					return errs.Argument("its edges are out of order or out of range")
-				}
+			if !a.validRow(a.offsets[node], a.offsets[node+1]) {
+				return errs.Argument("its edges are out of order or out of range")
 			}
 		}
 		return nil
 	})
+}
+
+func (a *adjacency[T]) validRow(lo, hi int64) bool {
+	if !a.listed {
+		last := int32(-1)
+		for _, source := range a.source[lo:hi] {
+			if source <= last {
+				return false
+			}
+			last = source
+		}
+		return int(last) < a.nodes()
+	}
+	for e := lo; e < hi; e++ {
+		if e > lo && a.compare(e-1, e) > 0 || uint(a.source[e]) >= uint(a.nodes()) || a.time != nil && !(a.time[e] < math.Inf(1)) ||
+			a.relation != nil && uint(a.relation[e]) >= uint(a.relations) || a.edge != nil && uint(a.edge[e]) >= uint(len(a.edge)) {
+			return false
+		}
+	}
+	return true
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
-	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // Place is where a graph or its features are kept. It changes no result.
@@ -61,8 +60,7 @@ const (
 
 // GraphOptions configure a graph. The zero value is the common case.
 type GraphOptions struct {
-	// Place is where the graph is sampled. Only a matrix of under 2³¹ entries can be sampled on the
-	// device, by the method Uniform and for distinct seeds. Auto leaves all else to the host.
+	// Place is where the graph is sampled.
 	Place  Place
 	Method Method
 	// KeepLoops has a node take its own loop, if it has one, beside the neighbours
@@ -76,10 +74,10 @@ type GraphOptions struct {
 
 // Graph is an adjacency matrix or a list of edges to sample from. Any goroutine may use it.
 type Graph[T dense.Float] struct {
-	options      GraphOptions
-	adjacency[T] // It keeps only its offsets if it was put on a GPU by the place Device.
-	onGPU        struct{ rowPtr, colIdx, values core.Array }
-	weighted     bool // whether blocks have values
+	options GraphOptions
+	adjacency[T]
+	onGPU    onGPU
+	weighted bool // whether blocks have values
 
 	labels sync.Pool    // of *labels, for the CPU
 	mu     sync.RWMutex // held for reading while the entries are read
@@ -87,8 +85,7 @@ type Graph[T dense.Float] struct {
 	closed atomic.Bool
 }
 
-// NewGraph prepares a square matrix for sampling. It shares a's entries, unless the place Device
-// puts them on a GPU. The caller closes the graph.
+// NewGraph prepares a square matrix for sampling. It shares a's entries. The caller closes the graph.
 func NewGraph[T dense.Float](h *handle.Handle, a *hostcsr.Matrix[T], options GraphOptions) (*Graph[T], error) {
 	return newGraph(h, "sample.NewGraph", options, func(g *Graph[T]) error {
 		var rowPtr []int32
@@ -149,7 +146,6 @@ func newGraph[T dense.Float](h *handle.Handle, name string, options GraphOptions
 }
 
 func (g *Graph[T]) place(h *handle.Handle) error {
-	place, need := g.options.Place, ""
 	switch method := g.options.Method; {
 	case method < Uniform || method > Recent:
 		return errs.Argument("Method is %d", method)
@@ -157,44 +153,9 @@ func (g *Graph[T]) place(h *handle.Handle) error {
 		return errs.Argument("the method LABOR is for a graph without times")
 	case method == Recent && g.time == nil && g.edges() > 0:
 		return errs.Argument("the method Recent needs a graph with times")
-	case g.listed:
-		need = "a graph with relations, or any other list of edges,"
-	case method != Uniform:
-		need = "a graph with this method"
-	case g.edges() > mostNumbered:
-		need = "a graph of so many edges"
 	}
-	if need != "" && place == Device {
-		return onlyOnHost(need)
-	} else if need != "" && place == Auto {
-		return nil
-	}
-	bytes := 4*(len(g.offsets)+len(g.source)) + num.TypeOf[T]().Size()*len(g.values)
-	_, err := place.put(h, bytes, func() error { return g.upload(h) })
+	_, err := g.options.Place.put(h, g.bytes(), func() error { return g.upload(h) })
 	return err
-}
-
-func onlyOnHost(what string) error {
-	return errs.Argument("%s is sampled only on the host, and the graph's place is the device", what)
-}
-
-func (g *Graph[T]) upload(h *handle.Handle) error {
-	if h.Backend() == handle.CPU {
-		return nil
-	}
-	there := g.onGPU
-	err := core.Do((*core.Stream)(h), "uploading", func(c *core.Call) error {
-		there.rowPtr, there.colIdx, there.values = core.UploadNew(c, converted[int32](g.offsets)), core.UploadNew(c, g.source), uploadAny(c, g.values)
-		c.Wait() // Any stream may sample.
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	if g.onGPU = there; g.options.Place == Device { // Under Auto a loader may yet need the host.
-		g.entries = entries[T]{}
-	}
-	return nil
 }
 
 // Place returns Device if a GPU samples g, and else Host.
@@ -213,9 +174,7 @@ func (g *Graph[T]) Close() error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.closed.Store(true)
-	g.onGPU.rowPtr.Close()
-	g.onGPU.colIdx.Close()
-	g.onGPU.values.Close()
+	g.onGPU.close()
 	if g.file == nil {
 		return nil
 	}

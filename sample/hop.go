@@ -8,8 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 )
 
-// hop is the rule by which the targets of a block draw. hop.cuh draws the same on
-// a GPU, from a matrix and by the method Uniform.
+// hop is the rule by which the targets of a block draw. hop.cuh draws the same on a GPU.
 type hop struct {
 	key                uint64
 	fanout             int32
@@ -58,13 +57,13 @@ func (c *chooser[T]) choose(r *reach, row int) (length int32) {
 	node := r.nodes[row]
 	for lo, last := c.offsets[node], c.offsets[node+1]; lo < last; {
 		relation, end := c.relationAt(lo, last)
-		hi, hidable := end, end
-		if r.times != nil { // A link's own edge is not before its time, unless it has none.
-			hi, hidable = c.before(lo, end, r.times[row]), c.before(lo, end, -math.MaxFloat64)
+		hi := end
+		if r.times != nil {
+			hi = c.before(lo, end, r.times[row])
 		}
 		next, fanout := choice{word: scramble(c.key, uint64(relation)<<32|uint64(node)), first: lo}, c.fanout
 		if c.keepLoops || c.hidden != nil {
-			next.skipped, next.loops = c.skip(r.nodes[row:row+1], lo, hi, hidable)
+			next.skipped, next.loops = c.skip(r.nodes[row:row+1], lo, hi)
 		}
 		if own := c.fanoutOf[int(relation)]; own != nil {
 			fanout = mostDrawn(own[c.number])
@@ -77,23 +76,24 @@ func (c *chooser[T]) choose(r *reach, row int) (length int32) {
 }
 
 // skip adds the special entries of a node, which sees those from lo to hi, and counts them.
-func (c *chooser[T]) skip(node []int32, lo, hi, hidable int64) (skipped, loops int32) {
-	start := len(c.special)
-	if partners := c.hidden[node[0]]; partners != nil {
-		c.special = c.from(c.special, lo, hidable, partners)
-		if _, itself := slices.BinarySearch(partners, node[0]); itself {
-			lo = hidable
-		}
-	}
-	hidden := len(c.special)
+func (c *chooser[T]) skip(node []int32, lo, hi int64) (skipped, loops int32) {
+	from, _ := slices.BinarySearch(c.hidden, lo)
+	to, _ := slices.BinarySearch(c.hidden, hi)
+	start, hidden := len(c.special), c.hidden[from:to]
+	c.special = append(c.special, hidden...)
+	kept := len(c.special)
 	if c.keepLoops {
 		c.special = c.from(c.special, lo, hi, node)
+		c.special = c.special[:kept+len(slices.DeleteFunc(c.special[kept:], func(loop int64) bool {
+			_, found := slices.BinarySearch(hidden, loop)
+			return found
+		}))]
 	}
 	end := len(c.special)
-	if c.special = append(c.special, c.special[hidden:]...); start < hidden {
+	if c.special = append(c.special, c.special[kept:]...); start < kept && kept < end {
 		slices.Sort(c.special[start:end])
 	}
-	return int32(end - start), int32(end - hidden)
+	return int32(end - start), int32(end - kept)
 }
 
 // drawer draws for one choice after another.

@@ -60,29 +60,34 @@ func (l *labels) relabel(r *reach, _, sources []int32) {
 	})
 }
 
+// moments are the distinct times of some seeds, rising.
+type moments []float64
+
+func momentsOf(times []float64) moments { return slices.Compact(slices.Sorted(slices.Values(times))) }
+
+func (m moments) of(time float64) int64 {
+	moment, _ := slices.BinarySearch(m, time)
+	return int64(moment)
+}
+
 // timedLabels labels a node once for each time at which it is reached, earlier ones first.
 type timedLabels struct {
-	moments []float64 // the distinct times of the seeds, rising
+	moments moments
 	of      map[int64]int32
 }
 
 func newTimedLabels(seeds reach) *timedLabels {
-	l := &timedLabels{slices.Compact(slices.Sorted(slices.Values(seeds.times))), map[int64]int32{}}
+	l := &timedLabels{momentsOf(seeds.times), map[int64]int32{}}
 	for label, node := range slices.Backward(seeds.nodes) {
-		l.of[int64(node)<<32|l.moment(seeds.times[label])] = int32(label)
+		l.of[int64(node)<<32|l.moments.of(seeds.times[label])] = int32(label)
 	}
 	return l
-}
-
-func (l *timedLabels) moment(time float64) int64 {
-	moment, _ := slices.BinarySearch(l.moments, time)
-	return int64(moment)
 }
 
 func (l *timedLabels) relabel(r *reach, rowPtr, sources []int32) {
 	keys := make([]int64, len(sources))
 	for row, time := range r.times {
-		for e, moment := rowPtr[row], l.moment(time); e < rowPtr[row+1]; e++ {
+		for e, moment := rowPtr[row], l.moments.of(time); e < rowPtr[row+1]; e++ {
 			keys[e] = int64(sources[e])<<32 | moment
 		}
 	}

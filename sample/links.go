@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"math"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/dense"
@@ -75,14 +76,31 @@ func (l *Loader[T]) addLinks(r *request, all []int32, key uint64) {
 			r.seeds = append(r.seeds, negative)
 		}
 	}
-	r.hidden = map[int32][]int32{}
+	r.links = make([]int64, 0, 2*len(all))
 	for _, link := range all {
-		source, target := l.nodes[link], l.targets[link]
-		r.hidden[source] = append(r.hidden[source], target)
-		r.hidden[target] = append(r.hidden[target], source)
+		source, target := int64(l.nodes[link]), int64(l.targets[link])
+		r.links = append(r.links, source<<32|target, target<<32|source)
 	}
-	for node, partners := range r.hidden {
-		slices.Sort(partners)
-		r.hidden[node] = slices.Compact(partners)
+	slices.Sort(r.links)
+	r.links = slices.Compact(r.links)
+}
+
+// hide finds the entries that join the ends of a request's links.
+func (g *Graph[T]) hide(r *request) {
+	var partners []int32
+	for i, link := range r.links {
+		node := link >> 32
+		if partners = append(partners, int32(link)); i+1 < len(r.links) && r.links[i+1]>>32 == node {
+			continue
+		}
+		for lo, last := g.offsets[node], g.offsets[node+1]; lo < last; {
+			_, end := g.relationAt(lo, last)
+			hi := end
+			if r.times != nil { // A link's own edge is not before its time, unless it has none.
+				hi = g.before(lo, end, -math.MaxFloat64)
+			}
+			r.hidden, lo = g.from(r.hidden, lo, hi, partners), end
+		}
+		partners = partners[:0]
 	}
 }

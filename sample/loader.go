@@ -121,7 +121,7 @@ func (l *Loader[T]) start(name string, h *handle.Handle, g *Graph[T], x *Feature
 	return l, nil
 }
 
-// checkOptions checks what only the host samples, for a list of so many seeds.
+// checkOptions checks the fan-outs by relation and the times, for a list of so many seeds.
 func (g *Graph[T]) checkOptions(o LoaderOptions, seeds int) error {
 	for _, relation := range slices.Sorted(maps.Keys(o.FanoutOf)) {
 		if fanout := o.FanoutOf[relation]; relation < 0 || relation >= g.relations {
@@ -133,8 +133,6 @@ func (g *Graph[T]) checkOptions(o LoaderOptions, seeds int) error {
 	switch bad := slices.IndexFunc(o.Times, func(t float64) bool { return !(t > math.Inf(-1)) }); {
 	case seeds > math.MaxInt32:
 		return errs.Shape("there are %d seeds, and the limit is %d", seeds, math.MaxInt32)
-	case o.Repeats && g.options.Place == Device:
-		return onlyOnHost("a batch of links, or of seeds that repeat,")
 	case o.Times == nil:
 	case g.time == nil && g.edges() > 0:
 		return errs.Argument("the seeds have Times, and the edges of the graph have none")

@@ -27,23 +27,17 @@ func TestEntriesPastTwoToThe32(t *testing.T) {
 		source := unsafe.Slice((*int32)(unsafe.Pointer(&content[0])), offsets[6])
 		copy(source[offsets[3]:], []int32{3, 4, 5, 1, 2})
 
-		prepare := func(place Place) (*Graph[float32], error) {
-			return newGraph(c.H, "test", GraphOptions{Place: place, KeepLoops: true}, func(g *Graph[float32]) error {
-				g.offsets, g.source = offsets, source
-				return nil
-			})
-		}
-		if _, err := prepare(Device); err == nil {
-			c.Error("the device takes the graph")
-		}
-		g, err := prepare(Auto)
+		g, err := newGraph(c.H, "test", GraphOptions{Place: Host, KeepLoops: true}, func(g *Graph[float32]) error {
+			g.offsets, g.source = offsets, source
+			return nil
+		})
 		c.Must(err)
 		b, err := g.Sample(c.H, []int32{3}, []int{2, All}, 1)
 		c.Must(err)
 		defer b.Close()
 		nodes, err := b.Nodes.ToSlice(c.H)
-		if c.Must(err); !slices.Equal(nodes, []int32{3, 4, 5, 1, 2}) || b.Blocks[0].Edges != nil || g.Place() != Host {
-			c.Errorf("the nodes are %v, or the edges have numbers, or the graph is on the device", nodes)
+		if c.Must(err); !slices.Equal(nodes, []int32{3, 4, 5, 1, 2}) || b.Blocks[0].Edges != nil {
+			c.Errorf("the nodes are %v, or the edges have numbers", nodes)
 		}
 	})
 }

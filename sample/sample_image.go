@@ -1,5 +1,5 @@
 // Code generated from sample.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 05913ae574c0f4fef11334186aed8163408ade056ff889650044edfbe5881c98
+// Source digest: 4226c802d19294fdea7aedb44ca72388ac2cb484d815527589a3a84ffc4f2626
 
 //go:build !cpuonly
 

@@ -35,6 +35,9 @@ func checkRequest[T dense.Float](c *gputest.Case, r request) {
 	r.options.Place = sample.Device
 	got := drawn(c, graphOf(c, a, r.options), seeds, r.fanout, r.seed)
 	checkBatch(c, got, a, r.options, seeds, r.fanout)
+	if g := graphOf(c, a, r.options); g.Place() == sample.Device && !reflect.DeepEqual(got, drawn(c, g.Strain(1+r.seed%7), seeds, r.fanout, r.seed)) {
+		c.Errorf("the ways %03b give other blocks", 1+r.seed%7)
+	}
 	r.options.Place = sample.Host
 	if other := drawn(c, graphOf(c, a, r.options), seeds, r.fanout, r.seed); !reflect.DeepEqual(got, other) {
 		c.Error("the graph on the host gives other blocks")
@@ -49,7 +52,7 @@ func TestRandomRequests(t *testing.T) {
 		}
 		return request{
 			graph: g, seeds: property.Sizes(r, 1, g.Rows)[0], weighted: rapid.Bool().Draw(r, "weighted"),
-			options: sample.GraphOptions{KeepLoops: rapid.Bool().Draw(r, "loops"), Rescale: rapid.Bool().Draw(r, "rescale")},
+			options: sample.GraphOptions{KeepLoops: rapid.Bool().Draw(r, "loops"), Rescale: rapid.Bool().Draw(r, "rescale"), Method: property.OneOf(r, sample.Uniform, sample.LABOR)},
 			fanout:  rapid.SliceOfN(rapid.SampledFrom([]int{2, 5, 1, sample.All, 0, 16, 33, 129, math.MaxInt}), 1, 3).Draw(r, "fanout"),
 			seed:    rapid.Uint64().Draw(r, "seed"),
 		}
@@ -207,6 +210,21 @@ func TestRefusals(t *testing.T) {
 			"sample.NewGraph: a is 1x2, not square: give hostcsr.Bipartite of it to NewTypedGraph": prepare(sparsetest.Host[float32](c, sparsetest.Listed(2, nil), nil), sample.Auto),
 		})
 		sparsetest.Refuse(c, handle.ErrClosed, sparsetest.Refusals{"Graph.Sample: the graph is closed": draw(closed, nil, 1)})
+	})
+}
+
+func TestOffsetsPastTwoToThe32OnAGPU(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		if c.H.Backend() == handle.CPU {
+			c.Skip("TestEntriesPastTwoToThe32 is for the CPU")
+		}
+		for _, method := range []sample.Method{sample.Uniform, sample.LABOR} {
+			g, seeds, fanout := graphOf(c, skewed[float32](c, 300, false), sample.GraphOptions{KeepLoops: true, Method: method}), some(300, 40), []int{3, 20}
+			want := drawn(c, g, seeds, fanout, 5)
+			if c.Must(g.Displace(c.H)); !reflect.DeepEqual(drawn(c, g, seeds, fanout, 5), want) {
+				c.Errorf("method %d: the batches differ", method)
+			}
+		}
 	})
 }
 

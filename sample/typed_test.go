@@ -274,10 +274,26 @@ func (j job) checkBatch(c *gputest.Case, b typedContents) {
 	}
 }
 
+// checkPlaces returns the batches of g, which must be the same however a GPU draws them, and on the host.
+func (j job) checkPlaces(c *gputest.Case, g *sample.Graph[float64]) []typedContents {
+	batches := j.run(c, g)
+	if c.H.Backend() == handle.CPU {
+		return batches
+	}
+	ways := 1 + j.loader.Seed%7
+	if g.Place() != sample.Device || !reflect.DeepEqual(j.run(c, g.Strain(ways)), batches) {
+		c.Errorf("the graph is not on the device, or the ways %03b give other batches", ways)
+	}
+	if j.graph.Place = sample.Host; !reflect.DeepEqual(j.run(c, typedGraphOf(c, j.edges, j.graph)), batches) {
+		c.Error("the graph on the host gives other batches")
+	}
+	return batches
+}
+
 // checkJob also has a saved graph give the same batches, and each rank's nodes draw what they do in the whole batch.
 func checkJob(c *gputest.Case, j job) {
 	g := typedGraphOf(c, j.edges, j.graph)
-	batches := j.run(c, g)
+	batches := j.checkPlaces(c, g)
 	var examples []int32
 	for _, b := range batches {
 		j.checkBatch(c, b)
@@ -319,6 +335,35 @@ func TestRandomSeedsSeeNoEdgeFromTheFuture(t *testing.T) {
 
 func TestRandomLinksDoNotLeak(t *testing.T) {
 	sparsetest.Property(t, func(r *rapid.T) job { return drawJob(r, false, true) }, checkJob)
+}
+
+// The hubs here have thousands of edges, many of which repeat or are hidden, and the blocks fill many tiles.
+func TestLargeListsGiveTheSameBlocksInBothPlaces(t *testing.T) {
+	const nodes, edges, links = 3000, 40000, 700
+	gputest.Run(t, func(c *gputest.Case) {
+		if c.H.Backend() == handle.CPU {
+			c.Skip("there is one place")
+		}
+		defer func(bytes int) { *sample.LaneBytes = bytes }(*sample.LaneBytes)
+		*sample.LaneBytes = 100000
+		random := rand.New(rand.NewPCG(1, 2))
+		skewed := func() int32 { return int32(nodes * math.Pow(random.Float64(), 4)) }
+		for i, method := range []sample.Method{sample.Uniform, sample.LABOR, sample.Recent, sample.Uniform} {
+			j := job{edges: hostcsr.TypedEdges{Sources: nodes, Targets: nodes, Relations: 3}, negatives: 1}
+			j.graph = sample.GraphOptions{Method: method, KeepLoops: true, Rescale: true}
+			j.loader = sample.LoaderOptions{Fanout: []int{3, 2}, FanoutOf: map[int][]int{1: {70, 1}}, Batch: links, Seed: 6}
+			for e := &j.edges; len(e.Source) < edges; {
+				e.Source, e.Target, e.Relation = append(e.Source, skewed()), append(e.Target, skewed()), append(e.Relation, random.Int32N(3))
+				if method != sample.LABOR {
+					e.Time = append(e.Time, float64(random.IntN(100)))
+				}
+			}
+			if j.nodes, j.targets = j.edges.Source[:links], j.edges.Target[:links]; i >= 2 {
+				j.loader.Times = j.edges.Time[:links]
+			}
+			j.checkPlaces(c, typedGraphOf(c, j.edges, j.graph))
+		}
+	})
 }
 
 // listOf returns the entries of a matrix, in their order.
@@ -425,16 +470,13 @@ func TestFeaturesByType(t *testing.T) {
 	})
 }
 
-func TestRefusalsOfWhatOnlyTheHostSamples(t *testing.T) {
+func TestRefusalsOfTypesTimesAndLinks(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		type edges = hostcsr.TypedEdges
 		type options = sample.LoaderOptions
 		e := edges{Sources: 3, Targets: 3, Relations: 1, Source: []int32{0}, Target: []int32{1}, Relation: []int32{0}, NodeType: []int32{0, 1, 1}, Time: []float64{1}}
 		a := stars[float64](c, 3, 2)
-		typed, plain, onDevice := typedGraphOf(c, e, sample.GraphOptions{}), graphOf(c, a, sample.GraphOptions{}), graphOf(c, a, sample.GraphOptions{Place: sample.Device})
-		if typed.Place() != sample.Host || graphOf(c, a, sample.GraphOptions{Method: sample.LABOR}).Place() != sample.Host {
-			c.Error("Auto puts on the device what it cannot sample")
-		}
+		typed, plain := typedGraphOf(c, e, sample.GraphOptions{}), graphOf(c, a, sample.GraphOptions{})
 		prepare := func(e edges, o sample.GraphOptions) func() error {
 			return func() error { _, err := sample.NewTypedGraph[float64](c.H, e, o); return err }
 		}
@@ -455,12 +497,7 @@ func TestRefusalsOfWhatOnlyTheHostSamples(t *testing.T) {
 			x, err := sample.ByType(types...)
 			return sparsetest.Own(c, x, err)
 		}
-		const hostOnly = " is sampled only on the host, and the graph's place is the device"
 		sparsetest.Refuse(c, handle.ErrArgument, sparsetest.Refusals{
-			"sample.NewTypedGraph: a graph with relations, or any other list of edges," + hostOnly:        prepare(e, sample.GraphOptions{Place: sample.Device}),
-			"sample.NewGraph: a graph with this method" + hostOnly:                                        matrix(sample.GraphOptions{Place: sample.Device, Method: sample.LABOR}),
-			"sample.NewLoader: a batch of links, or of seeds that repeat," + hostOnly:                     load(onDevice, nil, options{Repeats: true}),
-			"sample.NewLinkLoader: a batch of links, or of seeds that repeat," + hostOnly:                 link(onDevice, 1, 0),
 			"sample.NewTypedGraph: Place is 3":                                                            prepare(e, sample.GraphOptions{Place: 3}),
 			"sample.NewGraph: Method is 3":                                                                matrix(sample.GraphOptions{Method: 3}),
 			"sample.NewGraph: the method Recent needs a graph with times":                                 matrix(sample.GraphOptions{Method: sample.Recent}),
@@ -473,7 +510,6 @@ func TestRefusalsOfWhatOnlyTheHostSamples(t *testing.T) {
 			"sample.NewLinkLoader: negatives is -1, and must be from 0 to 65536":                          link(typed, -1, 2),
 			"sample.NewLinkLoader: the targets: nodes[0] is 3, and there are 3 nodes":                     link(typed, 1, 3),
 			"sample.NewLinkLoader: the target 0 is the only node of its type, so it has no negative":      link(typed, 1, 0),
-			"Graph.Save: the graph was made for the device, and only one on the host can be saved":        func() error { return onDevice.Save(filepath.Join(c.TempDir(), "g")) },
 			"sample.ByType: the features of a type are sparse, or are by type themselves":                 func() error { _, err := sample.ByType(byType()); return err },
 			"Features.Gather: the features are by type: use those of one type":                            func() error { _, err := byType(numbered(c, 1, 1)).Gather(c.H, []int32{0}); return err },
 		})

@@ -177,6 +177,7 @@ func TestEveryPlaceGivesTheSameFiles(t *testing.T) {
 		"gcn":    small("gcn", 2, inBatches("3,2", 8)),
 		"sage":   small("sage", 2, inBatches("3,2", 8), func(s *train.Settings) { s.Scaling = "none" }),
 		"gat":    small("gat", 2, inBatches("3,2", 8), inBFloat16, func(s *train.Settings) { s.Scaling = "rows" }),
+		"rgcn":   small("rgcn", 2, inBatches("3,2", 8)),
 	} {
 		t.Run(name, func(t *testing.T) {
 			gputest.Run(t, func(c *gputest.Case) {
@@ -288,10 +289,8 @@ func TestSampledFailures(t *testing.T) {
 			_, err := try(c.Context(), c.H, ring(), s, train.Options{Place: sample.Host})
 			wantError(c, err, handle.ErrArgument, want)
 		}
-		_, err := try(c.Context(), c.H, ring(), small("rgcn", 1, inBatches("2,2", 4)), train.Options{Place: sample.Device})
-		wantError(c, err, handle.ErrArgument, "sampled only on the host")
 		dir := saved(c, ring(), small("gcn", 1))
-		_, err = try(c.Context(), c.H, ring(), small("gcn", 2, inBatches("2,2", 4)), train.Options{Dir: dir, Resume: true})
+		_, err := try(c.Context(), c.H, ring(), small("gcn", 2, inBatches("2,2", 4)), train.Options{Dir: dir, Resume: true})
 		wantError(c, err, handle.ErrArgument, "fanout is 2,2, and the checkpoint was trained with none")
 		_, err = train.PredictNodes(c.H, dir, ring(), train.PredictOptions{Place: 7})
 		wantError(c, err, handle.ErrArgument, "Place is 7")
