@@ -32,6 +32,7 @@
 // # Places
 //
 // The graph and the features are each on the device or on the host. A graph on a GPU is
-// sampled there, and any other by CPU threads. Neither must change while it is in use.
+// sampled there, whatever its kind and its method, and any other by CPU threads. Neither
+// the graph nor the features may change while they are in use.
 // With [FromShards] each rank of a job holds only a part of the features.
 package sample
