@@ -2,6 +2,7 @@ package autograd
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
@@ -54,6 +55,8 @@ type BatchNormOptions[T dense.Float] struct {
 	// Frozen takes the running statistics in place of those of x, and leaves them as
 	// they are. If they are given, a tape that is not training implies it.
 	Frozen bool
+	// ReLU has [ReLU] applied to the result, in the same pass.
+	ReLU bool
 }
 
 // Check is [NormOptions.Check] for Epsilon and Momentum.
@@ -63,6 +66,7 @@ func (o BatchNormOptions[T]) Check() error { return normalize.CheckSettings(o.Ep
 // variance over the rows, which are all the axes but the last. No rows leave the
 // running statistics as they are. A single row has no variance to learn from, so it
 // takes them as if they were frozen; without them it normalises to zeros.
+// Of the axes only the first may be padded.
 func BatchNorm[T dense.Float](t *Tape, x *Var[T], options BatchNormOptions[T]) *Var[T] {
 	kind := normalize.Batch
 	running := options.Mean != nil || options.Mean32 != nil
@@ -90,35 +94,47 @@ func normalized[T dense.Float](t *Tape, name string, kind normalize.Kind, x *Var
 	if !t.accepts(name, given(x, weight, bias)...) {
 		return nil
 	}
-	names := "W=W"
-	if kind == normalize.Batch {
-		names = "ABCDEFGH=ABCDEFGH"
+	a, count := shiftsZeros.along("W=W"), (*core.Count)(nil)
+	if rank := len(x.Shape()); kind.ByColumn() && rank > 1 {
+		names := "n" + strings.Repeat("W", rank-1)
+		a, count = keepsZeros.along(names+",W="+names), x.n.count(0)
 	}
-	padding := shiftsZeros.along(names).of(t, name, given(x, weight, bias)...)
+	padding := a.of(t, name, given(x, weight, bias)...)
 	groups := rowsOf(x)
 	if kind.ByColumn() {
 		groups = x.Size(-1)
 	}
 	stats := t.newNode(name, t.alloc(name, num.TypeOf[T]().Compute(), []int{groups, 2}))
 	defer stats.close()
-	norm := func(c *core.Call) normalize.Norm {
-		return normalize.Norm{Kind: kind, X: x.in(c, "x"), Weight: weight.in(c, "Weight"), Stats: c.In("the statistics", stats.value.Array)}
+	norm := func(c *core.Call, bias *Var[T]) normalize.Norm {
+		n := normalize.Norm{
+			Kind: kind, X: x.in(c, "x"), Weight: weight.in(c, "Weight"), Bias: bias.in(c, "Bias"), ReLU: options.ReLU,
+			Stats: c.In("the statistics", stats.value.Array), Running: options.Mean != nil || options.Mean32 != nil,
+		}
+		if count != nil {
+			n.Count, n.Capacity = c.In("the count", count.Array), count.Capacity
+		}
+		return n
 	}
 	y := applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {
-		n := norm(c)
-		n.Bias, n.Epsilon, n.Momentum = bias.in(c, "Bias"), cmp.Or(options.Epsilon, 1e-5), cmp.Or(options.Momentum, 0.1)
+		n := norm(c, bias)
+		n.Epsilon, n.Momentum = cmp.Or(options.Epsilon, 1e-5), cmp.Or(options.Momentum, 0.1)
 		n.Mean, n.Variance = options.running(c)
 		n.Forward(c, y)
 	})
+	var shift *Var[T] // The gradient of the ReLU computes y again.
+	if options.ReLU {
+		shift = bias
+	}
 	if y = padResult(padding, y); y == nil {
 		return nil
 	}
 	DeriveJoint(y, []Input[T]{{Var: x}, {Var: weight}, {Var: bias}}, func(_ *handle.Handle, grads []*dense.Tensor[T], dy *dense.Tensor[T]) error {
 		t.do(backward, func(c *core.Call) {
 			d := normalize.Gradients{X: core.Optional(c, "dx", grads[0]), Weight: core.Optional(c, "dweight", grads[1]), Bias: core.Optional(c, "dbias", grads[2])}
-			norm(c).Backward(c, d, core.In(c, "dy", dy))
+			norm(c, shift).Backward(c, d, core.In(c, "dy", dy))
 		})
 		return nil
-	}, present(x, weight, stats)...)
+	}, present(x, weight, shift, stats)...)
 	return y
 }

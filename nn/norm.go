@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/half"
@@ -92,7 +93,7 @@ type BatchNormOptions struct {
 	Epsilon float64
 	// Momentum is the share of each pass in the running statistics. Zero stands for 0.1.
 	Momentum float64
-	// Finish takes a pass of its own here.
+	// Finish takes a pass of its own here, unless it is a ReLU alone.
 	Finish
 }
 
@@ -151,6 +152,9 @@ func (l *BatchNorm[T]) Forward(t *autograd.Tape, x *autograd.Var[T]) *autograd.V
 		options.Mean, options.Variance = l.Mean.Var(t).Value(), l.Variance.Var(t).Value()
 	} else {
 		options.Mean32, options.Variance32 = l.Mean32.Var(t).Value(), l.Variance32.Var(t).Value()
+	}
+	if options.ReLU = l.norm.finisher != nil && l.norm.finisher.finish == (Finish{Activation: activation.ReLU()}); options.ReLU {
+		return autograd.BatchNorm(t, x, options)
 	}
 	return l.norm.finisher.after(t, nil, func() *autograd.Var[T] { return autograd.BatchNorm(t, x, options) })
 }

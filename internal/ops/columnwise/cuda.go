@@ -109,8 +109,11 @@ func (l *Launcher) Name(family string) string {
 	return family + "_" + l.kind.String() + "_" + strconv.Itoa(l.pack)
 }
 
+// Packs returns the number of accesses that cover a row.
+func (l *Launcher) Packs() int { return l.width / l.pack }
+
 // Lanes returns the least power of two of threads that covers a row, up to a limit.
-func (l *Launcher) Lanes(limit int) int { return min(1<<bits.Len(uint(l.width/l.pack-1)), limit) }
+func (l *Launcher) Lanes(limit int) int { return min(1<<bits.Len(uint(l.Packs()-1)), limit) }
 
 // Tiling cuts the matrix for a kernel that joins so many numbers for each column.
 func (l *Launcher) Tiling(numbers int) Tiling {

@@ -9,6 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/cpu/simd"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/columnwise"
+	"github.com/edgewise-go/edgewise/internal/ops/padding"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
@@ -19,11 +20,34 @@ type pass struct {
 	d Gradients
 }
 
+// trueRows returns p without its padding, and zeroes that of out, which may be absent.
+func (p *pass) trueRows(out core.View) *pass {
+	if !p.Count.Present() {
+		return p
+	}
+	q := *p
+	length := q.X.Size(0)
+	end := min(max(int(core.Slice[int32](q.Count)[0]), 0), q.Capacity) * (length / q.Capacity)
+	if out.Present() {
+		padding.FillOnCPU(out.With(out.Narrow(0, end, length)), 0)
+	}
+	for _, v := range []*core.View{&q.X, &q.y, &q.d.X} {
+		if v.Present() {
+			v.Layout = v.Narrow(0, 0, end)
+		}
+	}
+	if q.rows() == 1 && q.Running {
+		q.Kind = Frozen
+	}
+	return &q
+}
+
 // onCPU is a pass in the compute type.
 type onCPU[F num.Native] struct {
 	*Norm
-	x, dy, out  pointwise.Flat[F]
-	mean, scale []F // of the columns, if those are the groups
+	x, dy, out   pointwise.Flat[F]
+	mean, scale  []F // of the columns, if those are the groups
+	weight, bias []F // if dy has to pass through the ReLU
 }
 
 func newOnCPU[F num.Native](n *Norm, out, dy core.View) *onCPU[F] {
@@ -45,15 +69,21 @@ func (p *onCPU[F]) eachRun(sums int, stores bool, body func(r run[F])) []float64
 	width := p.width()
 	return columnwise.Sum(columnwise.Cut(p.X, width).Light(), sums*width, func(piece columnwise.Piece, sums []F) {
 		room := piece.Room()
-		spare, scratch := cpu.Borrow[F](3*room + 4*room/width)
+		spare, scratch := cpu.Borrow[F](3*room + max(4*room/width, room))
 		defer scratch.Release()
 		for start, n := range piece.Runs() {
 			r := run[F]{Norm: simd.Norm[F]{Mean: p.mean, Scale: p.scale, Width: width, ByColumn: p.Kind.ByColumn()}, first: start / width, sums: sums}
 			if r.X = p.x.Read(start, spare[:n]); p.dy.Present() {
 				r.dy = p.dy.Read(start, spare[room:][:n])
 			}
+			if p.bias != nil {
+				gated := spare[3*room:][:n]
+				r.Apply(gated, p.weight, p.bias)
+				simd.Gate(gated, r.dy, 1, gated)
+				r.dy = gated
+			}
 			if rows := n / width; !r.ByColumn {
-				zeros := spare[3*room:]
+				zeros := spare[3*room:][:4*rows]
 				clear(zeros)
 				r.Mean, r.Scale, r.perRow = zeros[:rows], zeros[rows:][:rows], [2][]F{zeros[2*rows:][:rows], zeros[3*rows:][:rows]}
 			}
@@ -99,6 +129,9 @@ func (p *onCPU[F]) keep(stats []F, group int, m moments) (mean, scale F) {
 }
 
 func forwardCPU[F num.Native](n *pass) {
+	if n = n.trueRows(n.y); n.X.Len() == 0 {
+		return
+	}
 	p, stats := newOnCPU[F](&n.Norm, n.y, core.View{}), core.Slice[F](n.Stats)
 	weight, bias := p.parameter(&n.Weight, 1), p.parameter(&n.Bias, 0)
 	if n.Kind.ByColumn() {
@@ -110,7 +143,9 @@ func forwardCPU[F num.Native](n *pass) {
 		if !r.ByColumn {
 			p.rowStatistics(&r, stats)
 		}
-		r.Apply(r.out, weight, bias)
+		if r.Apply(r.out, weight, bias); n.ReLU {
+			simd.Gate(r.out, r.out, 1, r.out)
+		}
 	})
 }
 
@@ -194,11 +229,15 @@ func (p *onCPU[F]) columnMoments() []moments {
 }
 
 func backwardCPU[F num.Native](n *pass) {
+	n = n.trueRows(n.d.X)
 	p, d := newOnCPU[F](&n.Norm, n.d.X, n.y), &n.d
 	var sums []float64
-	if n.Kind.ByColumn() {
+	switch {
+	case n.X.Len() == 0:
+		sums = make([]float64, 2*n.width())
+	case n.Kind.ByColumn():
 		sums = p.columnGradients(d)
-	} else {
+	default:
 		sums = p.rowGradients(d)
 	}
 	if sums != nil {
@@ -243,6 +282,9 @@ func (p *onCPU[F]) columnGradients(d *Gradients) (sums []float64) {
 	room := make([]F, 4*width)
 	shift, slope := room[:width], room[width:][:width]
 	p.mean, p.scale = room[2*width:][:width], room[3*width:]
+	if p.ReLU {
+		p.weight, p.bias = weight, p.parameter(&p.Bias, 0)
+	}
 	if unpack(p.mean, p.scale, core.Slice[F](p.Stats)); p.needsSums(*d) {
 		sums = p.eachRun(2, false, func(r run[F]) { r.ColumnSums(r.sums[:width], r.sums[width:], r.dy) })
 	}

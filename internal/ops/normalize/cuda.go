@@ -8,7 +8,15 @@ import (
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-var normalizeKernels cuda.Module
+var normalizeKernels, heldKernels cuda.Module
+
+// A block of held.cu keeps so many rows in each of its threads.
+//
+//cuda:shared
+const heldThreads, heldRows = 512, 4
+
+// mostHeldBlocks all run at once on a large card. With more, their narrow reads cost more than a launch.
+const mostHeldBlocks = 128
 
 //cuda:shared
 type normArgs struct {
@@ -18,9 +26,12 @@ type normArgs struct {
 	dweight, dbias           cuda.Ptr
 	mean, variance           cuda.Ptr
 	meanStep, varianceStep   int64
+	count                    cuda.Ptr
+	perCount                 int64
 	epsilon, momentum        float64
 	kind                     Kind
 	group                    int32
+	relu, running            bool
 }
 
 // launches is the kernels of one direction, which share their arguments.
@@ -43,6 +54,7 @@ func (n Norm) prepare(c *core.Call, out, dy core.View) *launches {
 	return &launches{l, c, n.rows(), normArgs{
 		out: l.Out(out), x: l.In(n.X), dy: l.In(dy), weight: repeated(n.Weight), bias: repeated(n.Bias),
 		stats: n.Stats.Ptr(), epsilon: n.Epsilon, momentum: n.Momentum, kind: n.Kind,
+		count: n.Count.Ptr(), perCount: int64(n.rows() / max(n.Capacity, 1)), relu: n.ReLU, running: n.Running,
 		mean: n.Mean.Ptr(), variance: n.Variance.Ptr(), meanStep: int64(n.Mean.Stride[0]), varianceStep: int64(n.Variance.Stride[0]),
 	}}
 }
@@ -61,9 +73,23 @@ func (l *launches) byRow(family string) {
 	core.Launch(l.c, &normalizeKernels, l.Name(family), grid, l.args)
 }
 
+// held launches a kernel of held.cu, if the batch norm is small enough.
+func (l *launches) held(family string) bool {
+	blocks := l.Packs()
+	if l.args.kind != Batch || l.rows > heldThreads*heldRows || blocks > mostHeldBlocks {
+		return false
+	}
+	l.args.tiling = l.Tiling(0)
+	core.Launch(l.c, &heldKernels, l.Name(family), cuda.Grid{Blocks: blocks, Threads: heldThreads, Dependent: true}, l.args)
+	return true
+}
+
 func (n Norm) forwardCUDA(c *core.Call, y core.View) {
 	l := n.prepare(c, y, core.View{})
 	defer l.Finish()
+	if l.held("normalize_held") {
+		return
+	}
 	if n.Kind == Batch {
 		l.byColumn("normalize_moments", 3)
 	}
@@ -77,8 +103,10 @@ func (n Norm) forwardCUDA(c *core.Call, y core.View) {
 func (n Norm) backwardCUDA(c *core.Call, d Gradients, dy core.View) {
 	l := n.prepare(c, d.X, dy)
 	defer l.Finish()
+	if l.args.dweight, l.args.dbias = l.OutVector(d.Weight), l.OutVector(d.Bias); l.held("normalize_held_grad") {
+		return
+	}
 	if n.needsSums(d) {
-		l.args.dweight, l.args.dbias = l.OutVector(d.Weight), l.OutVector(d.Bias)
 		l.args.sums = c.Scratch(n.Stats.Type, n.width(), 2).Ptr()
 		l.byColumn("normalize_sums", 2)
 	}

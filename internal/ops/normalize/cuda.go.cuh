@@ -3,6 +3,9 @@
 
 #include "internal/kernel/layout.cuh"
 
+constexpr int kHeldThreads = 512;
+constexpr int kHeldRows = 4;
+
 template <class S> struct go_normArgs {
   GO_FIELD(tiling.rows, 0, int64_t);
   GO_FIELD(tiling.width, 8, int64_t);
@@ -29,9 +32,13 @@ template <class S> struct go_normArgs {
   GO_FIELD(variance, 168, void*);
   GO_FIELD(meanStep, 176, int64_t);
   GO_FIELD(varianceStep, 184, int64_t);
-  GO_FIELD(epsilon, 192, double);
-  GO_FIELD(momentum, 200, double);
-  GO_FIELD(kind, 208, int32_t);
-  GO_FIELD(group, 212, int32_t);
-  static_assert(sizeof(S) == 216, "the size differs from Go's");
+  GO_FIELD(count, 192, void*);
+  GO_FIELD(perCount, 200, int64_t);
+  GO_FIELD(epsilon, 208, double);
+  GO_FIELD(momentum, 216, double);
+  GO_FIELD(kind, 224, int32_t);
+  GO_FIELD(group, 228, int32_t);
+  GO_FIELD(relu, 232, bool);
+  GO_FIELD(running, 233, bool);
+  static_assert(sizeof(S) == 240, "the size differs from Go's");
 };

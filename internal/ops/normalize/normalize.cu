@@ -12,55 +12,8 @@
 //                           gradients of the bias and the weight
 //   normalize_columns_grad  batch norm's dx
 //
-// All are bound by memory.
-#include "internal/kernel/shuffle.cuh"
-#include "internal/ops/columnwise/columnwise.cuh"
-#include "internal/ops/normalize/cuda.go.cuh"
-#include "internal/ops/normalize/normalize.go.cuh"
-
-struct NormArgs {
-  Tiling tiling;
-  Matrix out, x, dy;
-  Matrix weight, bias;  // one row each, or null
-  void* stats;          // a Stats for each row or column
-  void* sums;           // a Sums<F, 2> for each column
-  void *dweight, *dbias;
-  void *mean, *variance;  // the running ones, of the compute type
-  int64_t meanStep, varianceStep;
-  double epsilon, momentum;
-  Kind kind;
-  int32_t group;
-};
-SAME_LAYOUT(normArgs, NormArgs);
-
-template <class F> struct Stats {
-  F mean, scale;
-
-  static DEVICE Stats of(F mean, F variance, F epsilon) { return {mean, 1 / sqrt(variance + epsilon)}; }
-  DEVICE F unit(F x) const { return (x - mean) * scale; }
-};
-
-// Values is N adjacent elements, widened.
-template <class T, int N> struct Values {
-  Compute<T> at[N];
-
-  DEVICE Values() {}
-  DEVICE Values(const Matrix& m, int64_t row, int64_t column) {
-    const Pack<T, N> pack = m.at<T, N>(row, column);
-    EACH(i, N) at[i] = widen(pack.at[i]);
-  }
-  static DEVICE Values parameter(const Matrix& m, int64_t column, Compute<T> otherwise) {
-    if (m.data) return Values(m, 0, column);
-    Values v;
-    EACH(i, N) v.at[i] = otherwise;
-    return v;
-  }
-  DEVICE void store(const Matrix& m, int64_t row, int64_t column) const {
-    Pack<T, N> pack;
-    EACH(i, N) pack.at[i] = narrow<T>(at[i]);
-    m.at<T, N>(row, column) = pack;
-  }
-};
+// All are bound by memory. A small batch norm takes held.cu.
+#include "internal/ops/normalize/normalize.cuh"
 
 // Group is the lanes of one row. One past the last row has no columns, so that
 // all the lanes of a warp reach every shuffle.
@@ -137,15 +90,14 @@ template <class F> struct Moments : Sums<F, 3> {
   }
 };
 
-template <class F> DEVICE F& running(void* vector, int64_t at) { return static_cast<F*>(vector)[at]; }
-
 template <class T, int N> DEVICE void moments(const NormArgs& a) {
   using F = Compute<T>;
   const Walk<N> w(a.tiling);
   Moments<F> mine[N] = {};
+  const int64_t rows = a.trueRows();
   F count = 0;
 #pragma unroll 1
-  for (int64_t row = w.first; row < a.tiling.rows; row += w.step) {
+  for (int64_t row = w.first; row < rows; row += w.step) {
     const Values<T, N> x(a.x, row, w.column);
     const F share = 1 / ++count;
     EACH(i, N) {
@@ -155,14 +107,7 @@ template <class T, int N> DEVICE void moments(const NormArgs& a) {
     }
   }
   EACH(i, N) mine[i].at[0] = count;
-  joinRows(a.tiling, mine, [&](int64_t column, Moments<F> all) {
-    const F rows = a.tiling.rows, momentum = a.momentum;
-    static_cast<Stats<F>*>(a.stats)[column] = Stats<F>::of(all.at[1], all.at[2] / rows, a.epsilon);
-    if (!a.mean) return;
-    F &mean = running<F>(a.mean, column * a.meanStep), &variance = running<F>(a.variance, column * a.varianceStep);
-    mean = (1 - momentum) * mean + momentum * all.at[1];
-    variance = (1 - momentum) * variance + momentum * all.at[2] / (rows - 1);
-  });
+  joinRows(a.tiling, mine, [&](int64_t column, Moments<F> all) { keepColumn(a, column, rows, all.at[1], all.at[2]); });
 }
 
 template <class T, int N> DEVICE void columns(const NormArgs& a) {
@@ -173,32 +118,36 @@ template <class T, int N> DEVICE void columns(const NormArgs& a) {
   Stats<F>*kept = static_cast<Stats<F>*>(a.stats) + w.column, stats[N];
   EACH(i, N) {
     if (a.kind == kFrozen) {
-      const int64_t column = w.column + i;
-      stats[i] = Stats<F>::of(running<F>(a.mean, column * a.meanStep), running<F>(a.variance, column * a.varianceStep), a.epsilon);
+      stats[i] = runningStats<F>(a, w.column + i);
       if (w.first == 0) kept[i] = stats[i];
     } else {
       stats[i] = kept[i];
     }
   }
+  const int64_t rows = a.trueRows();
 #pragma unroll 1
   for (int64_t row = w.first; row < a.tiling.rows; row += w.step) {
     V x(a.x, row, w.column);
-    EACH(i, N) x.at[i] = stats[i].unit(x.at[i]) * weight.at[i] + bias.at[i];
+    EACH(i, N) x.at[i] = row < rows ? stats[i].result(a, x.at[i], weight.at[i], bias.at[i]) : 0;
     x.store(a.out, row, w.column);
   }
 }
 
 template <class T, int N> DEVICE void sums(const NormArgs& a) {
   using F = Compute<T>;
+  using V = Values<T, N>;
   const Walk<N> w(a.tiling);
   const Stats<F>* kept = static_cast<const Stats<F>*>(a.stats);
   Stats<F> stats[N] = {};
   if (a.kind >= kBatch) EACH(i, N) stats[i] = kept[w.column + i];
+  const V weight = V::parameter(a.weight, w.column, 1), bias = V::parameter(a.bias, w.column, 0);
+  const int64_t rows = a.trueRows();
   Sums<F, 2> mine[N] = {};
 #pragma unroll 1
-  for (int64_t row = w.first; row < a.tiling.rows; row += w.step) {
-    const Values<T, N> x(a.x, row, w.column), dy(a.dy, row, w.column);
+  for (int64_t row = w.first; row < rows; row += w.step) {
+    V x(a.x, row, w.column), dy(a.dy, row, w.column);
     if (a.kind < kBatch) EACH(i, N) stats[i] = kept[row];
+    EACH(i, N) dy.at[i] = stats[i].gate(a, dy.at[i], x.at[i], weight.at[i], bias.at[i]);
     EACH(i, N) mine[i].at[0] += dy.at[i], mine[i].at[1] += dy.at[i] * stats[i].unit(x.at[i]);
   }
   joinRows(a.tiling, mine, [&](int64_t column, Sums<F, 2> all) {
@@ -212,8 +161,10 @@ template <class T, int N> DEVICE void columnsGrad(const NormArgs& a) {
   using F = Compute<T>;
   using V = Values<T, N>;
   const Walk<N> w(a.tiling);
-  const V weight = V::parameter(a.weight, w.column, 1);
-  const F share = 1 / F(a.tiling.rows);
+  const V weight = V::parameter(a.weight, w.column, 1), bias = V::parameter(a.bias, w.column, 0);
+  const int64_t rows = a.trueRows();
+  const bool frozen = a.frozen(rows);
+  const F share = 1 / F(rows);
   Stats<F> stats[N];
   Sums<F, 2> all[N] = {};
   EACH(i, N) stats[i] = static_cast<const Stats<F>*>(a.stats)[w.column + i];
@@ -221,11 +172,12 @@ template <class T, int N> DEVICE void columnsGrad(const NormArgs& a) {
 #pragma unroll 1
   for (int64_t row = w.first; row < a.tiling.rows; row += w.step) {
     V dy(a.dy, row, w.column);
-    if (a.kind == kBatch) {
+    if (!frozen || a.relu) {
       const V x(a.x, row, w.column);
-      EACH(i, N) dy.at[i] -= share * (all[i].at[0] + stats[i].unit(x.at[i]) * all[i].at[1]);
+      EACH(i, N) dy.at[i] = stats[i].gate(a, dy.at[i], x.at[i], weight.at[i], bias.at[i]);
+      if (!frozen) EACH(i, N) dy.at[i] -= share * (all[i].at[0] + stats[i].unit(x.at[i]) * all[i].at[1]);
     }
-    EACH(i, N) dy.at[i] *= stats[i].scale * weight.at[i];
+    EACH(i, N) dy.at[i] = row < rows ? dy.at[i] * (stats[i].scale * weight.at[i]) : 0;
     dy.store(a.out, row, w.column);
   }
 }

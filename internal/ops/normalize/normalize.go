@@ -37,6 +37,17 @@ type Norm struct {
 	// kind is Frozen. Batch moves them by Momentum, and then needs more than one row.
 	Mean, Variance core.View
 	Momentum       float64
+
+	// The rest is for the kinds that go by column.
+
+	// ReLU is applied last.
+	ReLU bool
+	// Count, if present, has the true rows among the Capacity of the first axis of X. The others
+	// hold zeros, in dy too, and get zeros. If a single row is true it takes the running statistics.
+	Count    core.View
+	Capacity int
+	// Running tells that Forward has running statistics, which Backward is not given.
+	Running bool
 }
 
 // ByColumn tells whether the statistics are those of columns.
@@ -98,7 +109,7 @@ func (n Norm) Forward(c *core.Call, y core.View) {
 // Gradients are where Backward writes. Any may be absent.
 type Gradients struct{ X, Weight, Bias core.View }
 
-// Backward overwrites the gradients. It reads only X, Stats and Weight of n.
+// Backward overwrites the gradients. It needs Bias only with ReLU.
 func (n Norm) Backward(c *core.Call, d Gradients, dy core.View) {
 	switch {
 	case c.Err() != nil:

@@ -1,5 +1,5 @@
 // Code generated from normalize.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: ae20e01aa256f57b92260f56d65ea9ed19964fe63c43be00b2799447a41110c3
+// Source digest: 8112582a37b183dac20f403ddf4d0924e812e6560873c9f20c7c0faf61852a0c
 
 //go:build !cpuonly
 

@@ -46,7 +46,7 @@ func Fill(c *core.Call, dst core.View, axis int, n *core.Count, v float64) {
 		check := c.CheckOnHost(BadCount, n.Capacity+1)
 		c.Run(func() {
 			if rows := core.Slice[int32](count)[0]; check.Allows(rows) {
-				fillCPU(dst.With(dst.Narrow(axis, int(rows)*(length/n.Capacity), length)), v)
+				FillOnCPU(dst.With(dst.Narrow(axis, int(rows)*(length/n.Capacity), length)), v)
 			}
 		})
 		return
@@ -59,7 +59,8 @@ func Fill(c *core.Call, dst core.View, axis int, n *core.Count, v float64) {
 	})
 }
 
-func fillCPU(dst core.View, v float64) {
+// FillOnCPU sets all of dst to v at once, for work that has found the padding itself.
+func FillOnCPU(dst core.View, v float64) {
 	switch {
 	case dst.Len() == 0:
 	case v == 0 && dst.Contiguous():
