@@ -89,8 +89,12 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 		reads, inner.Tables, tables = append(reads, table), append(inner.Tables, table.Value()), append(tables, Input[float32]{Var: table})
 	}
 
-	padding := shiftsZeros.along("qD,_D,_D=qD").of(t, name, q, k, v)
-	if cmp.Or(k.node().count(-2), v.node().count(-2)) != nil && mask.HasRule() {
+	sources, rows := cmp.Or(k.node().count(-2), v.node().count(-2)), q.node().count(-2)
+	if queries == keys { // As for a square pattern.
+		rows = cmp.Or(rows, sources)
+	}
+	padding := axes{"q,qD,_D=qD", shiftsZeros, counted(rows)}.of(t, name, q, k, v)
+	if sources != nil && mask.HasRule() {
 		t.check(name, errs.Argument("the keys are padded, and a rule cannot leave the padding out: make the mask of a pattern, or of ranges"))
 	}
 	y := Apply[T](t, name, batched(batch, q.Size(-2), v.Size(-1)), nil)
@@ -123,7 +127,7 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 		return nil, nil
 	}
 	if y = padResult(padding, y); withLogSumExp {
-		logSumExp = padResult(shiftsZeros.along("qD=q").of(t, name, q), logSumExp)
+		logSumExp = padResult(axes{"q,qD=q", shiftsZeros, counted(rows)}.of(t, name, q), logSumExp)
 	}
 	if t.err != nil {
 		return nil, nil

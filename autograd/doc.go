@@ -57,6 +57,22 @@
 // the entries is dense work on [Sparse.Values], and the gradient of a sparse
 // matrix has one number for each of its values.
 //
+// # Padded rows
+//
+// A recording fixes all shapes. To serve batches of several sizes, an axis can be padded: its
+// length is a capacity, and a count on the device tells how many of its rows, from the first on,
+// are true ones. The batches of a sample.Recorder come padded, and [Padded] pads a variable.
+//
+// The count travels with the variable. A result takes it from its operands, or from the rows or
+// entries of a padded pattern. If a square pattern has no count of rows, those take the count of the
+// sources. Sums, means, maxima, softmaxes, [BatchNorm] and the losses are over the true rows, and
+// nothing in the padding reaches a gradient. So a model gives what it does on the plain batch,
+// within rounding. The padding of a result holds zeros.
+//
+// What would mix the padding in is an error: a [Concat] or a slice along the padded axis, a product
+// with rows that are not padded, two counts on one axis, or an operation made with [Apply], for which
+// there is [Var.Unpadded]. [Var.Size] gives the capacity, so divide by [Var.Count] instead, or use [Mean].
+//
 // # New operations
 //
 // [Apply] makes a result from any calls, and [Derive] gives its gradient for one

@@ -22,9 +22,10 @@ type node struct {
 	soils  bool // its rules may leave anything in the padding of a gradient
 	soiled bool // such a rule leads to it, and it is padded
 
-	rules []rule
-	grad  share       // the sum of the contributions so far
-	sink  *core.Array // where the gradient of a watched tensor goes
+	rules  []rule
+	grad   share       // the sum of the contributions so far
+	sink   *core.Array // where the gradient of a watched tensor goes
+	forUse *node       // of a watched tensor: the node itself, or a copy with its padding cleared
 	// If rows is set the gradient goes there, and sink is its mark.
 	rows    *sparsegrad.Gradient
 	hasRows bool // from this pass

@@ -118,8 +118,8 @@ func (x *Var[T]) hidden(name string, axis int) *Var[T] {
 	return varOf[T](y)
 }
 
-// checked returns n, which is a new view or a tensor that was brought in. If it has only the first
-// rows of a padded axis, a copy takes its place, since their padding holds the next rows.
+// checked returns n, which is a new view or a tensor that was brought in. If its padding
+// may not hold zeros, a copy takes its place.
 func (n *node) checked() *node {
 	if !n.value.IsPadded() {
 		return n
@@ -128,23 +128,20 @@ func (n *node) checked() *node {
 	if !n.tape.check(n.name, err) {
 		return nil
 	}
-	if counts == (core.Counts{}) {
-		n.value.Array = n.value.WithCounts(counts)
-	}
-	if n.tape.depend(n.name, counts); zeros {
+	if n.pad(counts, false); zeros || counts == (core.Counts{}) {
 		return n
 	}
 	defer n.close()
 	return n.cleared(n.name, counts)
 }
 
-// pad gives n, a new result, its counts, and if asked clears its padding.
-func (n *node) pad(counts core.Counts, clear bool) {
+// pad gives n, which is new, its counts, and if asked clears its padding.
+func (n *node) pad(counts core.Counts, clears bool) {
 	if n.tape.err != nil {
 		return
 	}
 	n.tape.depend(n.name, counts)
-	if n.value.Array = n.value.WithCounts(counts); clear {
+	if n.value.Array = n.value.WithCounts(counts); clears {
 		n.tape.clearPadding(n.name, n.value.Array, counts)
 	}
 }

@@ -14,8 +14,12 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	formulas "github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/nn"
+	"github.com/edgewise-go/edgewise/optim"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
@@ -78,6 +82,9 @@ var onPaddedRows = map[string]func(r rowsOf) variable{
 	},
 	"LayerNorm": func(r rowsOf) variable {
 		return autograd.LayerNorm(r.t, r.z(), autograd.NormOptions[float64]{Weight: r.b, Bias: r.b})
+	},
+	"BatchNorm, merged": func(r rowsOf) variable {
+		return autograd.BatchNorm(r.t, r.z().Reshape(-1, 2), autograd.BatchNormOptions[float64]{})
 	},
 	"TopKAlong": func(r rowsOf) variable {
 		values, _ := autograd.TopKAlong(r.t, r.z(), 1, 2)
@@ -241,4 +248,86 @@ func TestFirstPaddedRows(t *testing.T) {
 			c.Errorf("the mean and its gradient are %v", got)
 		}
 	})
+}
+
+// Package dense knows nothing of padding, and may leave anything there.
+func TestPaddedRowsThatHaveBeenWritten(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		rows := gputest.Output[float64](c, gputest.Contiguous, []float64{1, math.E, 0}, 3, 1)
+		x := (tensor)(core.Wrap[float64](core.Unwrap(rows).Padded(&core.Count{Array: core.Unwrap(indices(c, 2)), Capacity: 3})))
+		c.Must(dense.Log(c.H, x.T(), x.T()))
+		t := newTape(c, autograd.Options{})
+		w, dw := watch(c, t, []float64{3}, 1, 1)
+		c.Must(t.Backward(autograd.Mean(t, autograd.MatMul(t, autograd.Const(t, x), w))))
+		gputest.Expect(c, dw, gputest.Want{Values: []float64{0.5}})
+	})
+}
+
+// Adam moves each row that has a gradient, even of 0.
+func TestPaddedIDsGiveRowZeroNoGradient(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		m, t := nn.NewModel[float64](c.H, 1), newTape(c, autograd.Options{})
+		defer m.Close()
+		table := nn.NewEmbedding(m, "table", 3, 1, nn.EmbeddingOptions{Sparse: true})
+		sgd, err := optim.NewSGD(c.H, []optim.Group[float64]{{Params: m.Params(), WeightDecay: 1}}, optim.SGDOptions{Rate: 0.5})
+		c.Must(err)
+		defer sgd.Close()
+		want, ids := gputest.Values(c, m.Params()[0].Value), kept(autograd.Padded(t, autograd.Const(t, indices(c, 2, 9)), indices(c, 1)))
+		c.Must(t.Backward(autograd.Mean(t, table.Forward(t, ids))))
+		c.Must(sgd.Step(c.H))
+		want[2] -= (1 + want[2]) / 2
+		if got := gputest.Values(c, m.Params()[0].Value); !floats.EqualApprox(got, want, 1e-12) {
+			c.Errorf("the table is %v, want %v", got, want)
+		}
+	})
+}
+
+// testPaddedBatchNorm holds a padded batch norm with its ReLU against the two on the true rows.
+func testPaddedBatchNorm[T dense.Float](c *gputest.Case) {
+	pass := func(rows, size, width int, options autograd.BatchNormOptions[T]) (results []float64) {
+		draw := func(n, salt int) []float64 {
+			return tabulate(n, func(k int) float64 { return float64((k*k+salt*k)%23)/8 - 1.3 })
+		}
+		x, dy := gputest.Input[T](c, gputest.Contiguous, draw(size*width, 1), size, width), gputest.Input[T](c, gputest.Contiguous, draw(size*width, 2), size, width)
+		t, grads := newTape(c, autograd.Options{}), []*dense.Tensor[T]{}
+		watch := func(x *dense.Tensor[T]) *autograd.Var[T] {
+			grads = append(grads, gputest.Output[T](c, gputest.Contiguous, nil, x.Shape()...))
+			return autograd.Watch(t, x, grads[len(grads)-1])
+		}
+		options.Weight, options.Bias = watch(gputest.Input[T](c, gputest.Contiguous, draw(width, 3), width)), watch(gputest.Input[T](c, gputest.Contiguous, draw(width, 4), width))
+		running := gputest.Output[T](c, gputest.Contiguous, slices.Repeat([]float64{0.5}, 2*width), 2, width)
+		running32 := gputest.Output[float32](c, gputest.Contiguous, slices.Repeat([]float64{0.5}, 2*width), 2, width)
+		if num.TypeOf[T]().Size() == 2 {
+			options.Mean32, options.Variance32 = running32.Index(0, 0), running32.Index(0, 1)
+		} else {
+			options.Mean, options.Variance = running.Index(0, 0), running.Index(0, 1)
+		}
+		var y *autograd.Var[T]
+		if options.ReLU = size > rows; options.ReLU {
+			y = autograd.BatchNorm(t, autograd.Padded(t, watch(x), indices(c, float64(rows))), options)
+		} else {
+			y = autograd.ReLU(t, autograd.BatchNorm(t, watch(x), options))
+		}
+		c.Must(autograd.BackwardFrom(t, y, dy))
+		for _, matrix := range []*dense.Tensor[T]{y.Value(), grads[2]} {
+			values := gputest.Values(c, matrix)
+			if results = append(results, values[:rows*width]...); floats.Norm(values[rows*width:], 1) != 0 {
+				c.Errorf("%d of %d rows leave something in the padding", rows, size)
+			}
+		}
+		return slices.Concat(results, gputest.Values(c, grads[0]), gputest.Values(c, grads[1]), gputest.Values(c, running), gputest.Values(c, running32))
+	}
+	tolerance := map[num.Type]float64{num.Float64: 1e-10, num.Float32: 2e-4, num.Float16: 2e-3, num.BFloat16: 2e-2}[num.TypeOf[T]()]
+	for _, test := range []struct{ rows, size int }{{0, 2}, {1, 9}, {700, 1100}, {0, 2100}, {1, 2100}, {700, 2100}} {
+		for i, width := range []int{3, 16, 8} {
+			options := autograd.BatchNormOptions[T]{Frozen: i == 2}
+			if !floats.EqualApprox(pass(test.rows, test.size, width, options), pass(test.rows, test.rows, width, options), tolerance) {
+				c.Errorf("padding changes the batch norm of %+v and the width %d", test, width)
+			}
+		}
+	}
+}
+
+func TestPaddedBatchNorm(t *testing.T) {
+	gputest.RunFloats(t, testPaddedBatchNorm[float32], testPaddedBatchNorm[float64], testPaddedBatchNorm[half.Float16], testPaddedBatchNorm[half.BFloat16])
 }

@@ -66,8 +66,8 @@ func (t *Tape) watch(name string, value, sink core.Array, rows *sparsegrad.Gradi
 	if !t.accepts(name) {
 		return nil
 	}
-	if n := t.watched[sink]; n != nil && n.value.Array == value {
-		return n.checked()
+	if n := t.watched[sink]; n != nil && n.value.WithCounts(core.Counts{}) == value.WithCounts(core.Counts{}) {
+		return n.forUse
 	}
 	ok := t.do(name, func(c *core.Call) {
 		x, grad := c.In("x", value), c.In("grad", sink)
@@ -88,7 +88,10 @@ func (t *Tape) watch(name string, value, sink core.Array, rows *sparsegrad.Gradi
 	n := t.newNode(name, share{Array: value})
 	n.sink, n.rows, n.wanted = new(sink), rows, true
 	t.watched[sink], t.sinks = n, append(t.sinks, n)
-	return n.checked()
+	if n.forUse = n.checked(); n.forUse != nil && n.forUse != n {
+		n.forUse.kept = true // Like what is brought in, it outlives any scope.
+	}
+	return n.forUse
 }
 
 // Value returns a view of x's tensor, which is for reading. If x is nil

@@ -179,7 +179,7 @@ func (c *Call) in(v *View, name string, a *Array) {
 	default:
 		v.Layout, v.Type, v.Name, v.block = a.Layout, a.Type, name, b
 		c.hold(v)
-		v.use.readOnly = a.readOnly
+		v.use.readOnly, v.use.padding = a.readOnly, a.padding
 	}
 }
 

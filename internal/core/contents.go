@@ -58,6 +58,7 @@ func (r *region) covers(other *region) bool {
 // use is what a call does to an operand, or to an array that it makes.
 type use struct {
 	region
+	padding  *padding
 	readOnly bool
 	written  bool
 	kept     bool // it is written, and what it held still counts afterwards
@@ -79,7 +80,7 @@ func (q *queue) newUse() *use {
 
 func (q *queue) recycle(uses []*use) {
 	for _, u := range uses[:min(len(uses), mostSpareUses-len(q.spareUses))] {
-		u.block, u.readOnly, u.written, u.kept, u.renewed, u.reworked = nil, false, false, false, false, false
+		u.block, u.padding, u.readOnly, u.written, u.kept, u.renewed, u.reworked = nil, nil, false, false, false, false, false
 		q.spareUses = append(q.spareUses, u)
 	}
 }
@@ -100,6 +101,7 @@ func (c *Call) writes(dst *use) {
 	}
 	memory.Lock()
 	defer memory.Unlock()
+	dst.padding.noteWrite()
 	if dst.written = true; dst.readOnly {
 		c.Fail(errs.Argument("%s is a read-only part of a pattern", dst.Name))
 	}

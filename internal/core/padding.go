@@ -1,6 +1,8 @@
 package core
 
 import (
+	"sync/atomic"
+
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
 )
@@ -31,12 +33,27 @@ type padding struct {
 	origin  int
 	counts  Counts
 	strides [layout.MaxRank]int // from one row to the next
+	// lent tells that a user may write the array, and with that its padding.
+	lent    bool
+	written atomic.Bool
 }
 
-// Padded returns a with its first axis padded. Its maker keeps zeros in the padding.
-func (a Array) Padded(n *Count) Array { return a.WithCounts(Counts{n}) }
+func (p *padding) noteWrite() {
+	if p != nil && p.lent {
+		p.written.Store(true)
+	}
+}
 
-// WithCounts is [Array.Padded] for any axes, or for none.
+// Padded returns a with its first axis padded, unless n is nil. Its maker has left zeros in the
+// padding, which are trusted until a call writes the result or a view of it.
+func (a Array) Padded(n *Count) Array {
+	if a = a.WithCounts(Counts{n}); n != nil {
+		a.padding.lent = true
+	}
+	return a
+}
+
+// WithCounts is [Array.Padded] for any axes, or for none, and for an array whose writers keep the zeros.
 func (a Array) WithCounts(counts Counts) Array {
 	if a.padding = nil; counts == (Counts{}) {
 		return a
@@ -53,13 +70,13 @@ func (a Array) WithCounts(counts Counts) Array {
 // IsPadded tells whether a is a view of an array that has a padded axis.
 func (a *Array) IsPadded() bool { return a.padding != nil }
 
-// Counts returns those of a's axes, and whether its padding holds zeros, which that of the first
+// Counts returns those of a's axes, and whether its padding is known to hold zeros. That of the first
 // rows does not. It refuses a view in which no axis has the true rows first and the padding last.
 func (a *Array) Counts() (counts Counts, zeros bool, err error) {
 	if a.padding == nil {
 		return counts, true, nil
 	}
-	zeros = true
+	zeros = !a.padding.written.Load()
 	for i, whole := range a.padding.counts {
 		if whole == nil {
 			continue
