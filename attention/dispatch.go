@@ -17,6 +17,7 @@ import (
 
 // forward runs the forward pass on the engine that suits it.
 func forward(c *core.Call, p *problem.Problem) {
+	clearPadding(c, p, p.Probabilities)
 	if pack(c, p); p.Invariant {
 		decode.Ranged(c, p)
 		return
@@ -47,6 +48,7 @@ func forward(c *core.Call, p *problem.Problem) {
 
 // backward runs the backward pass, whichever engine ran the forward pass.
 func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
+	clearPadding(c, p, d.Bias)
 	pack(c, p)
 	d.LogSumExp = pointwise.PackedAs(c, d.LogSumExp, p.Out.Type.Compute())
 	if p.Invariant { // Its scores were rounded otherwise, and a large one would not cancel its log-sum-exp.
@@ -74,6 +76,13 @@ func backward(c *core.Call, p *problem.Problem, d *problem.Gradients) {
 	}
 	if d.Sinks.Present() && c.Err() == nil {
 		sinkGradients(c, d.Sinks, p, means)
+	}
+}
+
+// clearPadding zeros what no engine writes of a result for each entry, which may be absent.
+func clearPadding(c *core.Call, p *problem.Problem, v core.View) {
+	if p.Mask.Padded() && v.Present() {
+		p.Mask.Operand(c).ClearPadding(c, v, v.Rank-1)
 	}
 }
 

@@ -13,8 +13,8 @@ import (
 )
 
 // Mask says which keys each query attends to. One that is made on the host is the same in every batch and
-// head, and one that is made on the device can differ among them. Only a replay of its making changes
-// a mask, and the handles of its device can share it.
+// head, and one that is made on the device can differ among them. Only a replay of its making, or of its
+// pattern's, changes a mask, and the handles of its device can share it.
 type Mask masks.Mask
 
 func (m *Mask) stored() *masks.Mask { return (*masks.Mask)(m) }
@@ -54,7 +54,10 @@ func NewMask(h *handle.Handle, queries, keys int, rule Rule) (*Mask, error) {
 }
 
 // FromPattern makes the mask that has the entries of p. It shares p's memory,
-// and stays valid after p is closed. The caller closes it.
+// and stays valid after p is closed. It does not wait. The caller closes it.
+//
+// If p is padded, Bias and Probabilities have its capacity, and Probabilities and the gradient
+// of Bias get zeros in the padding. A replay that makes p again changes the mask with it.
 //
 // If p is a transposed view, Bias and Probabilities are in the order of the values
 // of a matrix on p, which is that of the pattern that p is a view of.
@@ -82,7 +85,7 @@ func (m *Mask) Dims() (queries, keys int) {
 func (m *Mask) HasRule() bool { return m != nil && m.stored().MadeAsTiles() && !m.stored().OnDevice() }
 
 // Entries returns the number of pairs that m allows. It is −1 for a mask that is made on the
-// device, whose entries only [Mask.Pattern] can count.
+// device, whose entries only [Mask.Pattern] can count. For one of a padded pattern it is the capacity.
 func (m *Mask) Entries() int {
 	if m == nil {
 		return 0
@@ -94,8 +97,11 @@ func (m *Mask) Entries() int {
 }
 
 // Density returns the share of all pairs that m allows, or 0 if there are none.
-// It is −1 where [Mask.Entries] is.
+// It is −1 for a mask that is made on the device, or of a padded pattern.
 func (m *Mask) Density() float64 {
+	if m != nil && m.stored().Padded() {
+		return -1
+	}
 	if m.Entries() <= 0 {
 		return float64(m.Entries())
 	}

@@ -99,7 +99,7 @@ func TestAPatternOutlivesItsMask(t *testing.T) {
 func TestWhichMasksAreClustered(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		// Its sampled bands are empty, so only the whole tells.
-		sparseTop := graphWhere(2048, 2048, func(row, col int) bool { return row < 32 && col%32 == row })
+		sparseTop := graphWhere(2048, 2048, func(row, col int) bool { return row/32%4 == 0 && col%32 == row%32 })
 		for name, tc := range map[string]struct {
 			mask *Mask
 			want bool
@@ -110,7 +110,8 @@ func TestWhichMasksAreClustered(t *testing.T) {
 			"empty":              {maskOfRule(c, 99, 99, Union()), false},
 			"small band":         {maskOfGraph(c, bandGraph(100, 15)), true},
 			"sampled band":       {maskOfGraph(c, bandGraph(999, 15)), true},
-			"scattered":          {maskOfGraph(c, sparsetest.Scattered(5000, sparsetest.Cycle(5000, 4)...)), false},
+			"scattered":          {maskOfGraph(c, sparsetest.Scattered(5000, sparsetest.Cycle(5000, 9)...)), false},
+			"short rows":         {maskOfGraph(c, bandGraph(999, 6)), false},
 			"past the sample":    {maskOfGraph(c, sparseTop), false},
 			"pattern of no rows": {maskOfGraph(c, sparsetest.Listed(5)), false},
 		} {

@@ -399,6 +399,9 @@ func (c *Call) Sync() {
 	}
 }
 
+// Capturing tells whether the call's work is recorded.
+func (c *Call) Capturing() bool { return c.capture != nil }
+
 // Immediate fails the call under capture, where what it names cannot be done.
 func (c *Call) Immediate(what string) {
 	if c.capture != nil {

@@ -34,6 +34,7 @@ type Chunk[F num.Native] struct {
 
 	structure sparse.HostRows // unless the walk is by tiles
 	start     int32           // of the chunk, in structure
+	band      []tiling.Tile   // of a mask on the device
 
 	Masked  Excluded  // the entries whose score is −Inf
 	spare   *Chunk[F] // holds the result of Only
@@ -90,12 +91,18 @@ func (ch *Chunk[F]) overEntries(r sparse.HostRows, s Span, f func(*Chunk[F])) {
 }
 
 func (ch *Chunk[F]) overTiles(t plane, s Span, f func(*Chunk[F])) {
-	band := t.Band(s.Lo / tiling.Side)
+	var band []tiling.Tile
+	var shapes []tiling.Shape
+	if t.ranges == nil {
+		band, shapes = t.Band(s.Lo/tiling.Side), t.Shapes
+	} else {
+		ch.band = t.appendBand(ch.band[:0], s.Lo/tiling.Side)
+		band = ch.band
+	}
 	band = band[len(band)*s.Part/s.Parts : len(band)*(s.Part+1)/s.Parts]
 	most := maxEntries / tiling.Side / (s.Hi - s.Lo)
 	ch.First = s.Lo
 	for tiles := range slices.Chunk(band, most) {
-		shapes := t.Shapes
 		if t.ranges != nil {
 			shapes, tiles = ch.findShapes(t.ranges, s.Lo/tiling.Side, tiles)
 		}

@@ -26,10 +26,12 @@ type Walk struct {
 	width      int // the work for an entry
 }
 
-// plane is the tiles that some items go through. Those of a mask on the device get their shapes from its ranges.
+// plane is the tiles that some items go through. Those of a mask on the device are listed band by band,
+// and get their shapes from its ranges.
 type plane struct {
 	*tiling.Tiles
-	ranges *tiling.Ranges
+	ranges     *tiling.Ranges
+	appendBand func(dst []tiling.Tile, band int) []tiling.Tile
 }
 
 // NewWalk returns a walk of m that reads width elements for each entry. It must be
@@ -51,7 +53,7 @@ func NewWalk(c *core.Call, m *masks.Mask, transposed, numbered bool, width int) 
 	return w
 }
 
-// NewWalkOfArrays is [NewWalk] for a mask on the device. It queues the listing of its tiles.
+// NewWalkOfArrays is [NewWalk] for a mask on the device. It queues the finding of its tiles.
 func NewWalkOfArrays(c *core.Call, a masks.Arrays, planeOf func(item int) int, transposed bool, width int) *Walk {
 	w := &Walk{planes: make([]plane, a.Len()), planeOf: planeOf, transposed: transposed, rows: a.Ranges.Size(-2), width: width}
 	if transposed {
@@ -61,11 +63,14 @@ func NewWalkOfArrays(c *core.Call, a masks.Arrays, planeOf func(item int) int, t
 		parallel.ForLight(len(w.planes), 1, func(i, _ int) {
 			p := &w.planes[i]
 			p.ranges = a.OnHost(i)
-			if p.Tiles = p.ranges.Outline(); transposed {
-				p.Tiles = p.Transpose()
+			outline := p.ranges.Outline()
+			if p.appendBand = outline.AppendBand; transposed {
+				p.appendBand = outline.Transposed()
+			}
+			if i == 0 {
+				w.entries = outline.Tiles * min(w.rows, tiling.Side) * tiling.Side // a guess, which only sizes the tasks
 			}
 		})
-		w.entries = len(w.planes[0].List) * min(w.rows, tiling.Side) * tiling.Side // a guess, which only sizes the tasks
 	})
 	return w
 }

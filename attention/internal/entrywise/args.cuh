@@ -49,7 +49,8 @@ struct Source {
   const uint2* bands;  // [plane][band]: where its tiles begin and end
   Planes planes;
   uint32_t segmentCount, partCount, counterCount, cuts, heads, bandCount;
-  uint32_t singles, unused;  // the first segments, of which a lane group takes only one
+  uint32_t singles;   // the first segments, of which a lane group takes only one
+  uint32_t firstRow;  // of the bands. It is 0 where rows are cut
 };
 
 struct EntryArgs {

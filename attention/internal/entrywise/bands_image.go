@@ -1,5 +1,5 @@
 // Code generated from bands.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e6b0244c36dfaa097ca36e4bad872c3ef48d58d9794908fb9e22b1e9f2ff7857
+// Source digest: 4fa78a1ad6e41ce5dd3ab02bca35e767056a86e2c81c86f90e42f6c4f6b8e9de
 
 //go:build !cpuonly
 

@@ -21,5 +21,3 @@ LIGHT_VARIANTS(LIGHT_PASSES)
 #define SHORT_PASS(name, T, score, run, runs, batch, turns, plain, leastWidth, forward, rows, columns) \
   PASS(short_##name##_##T, columns, Backward<Variant<T, For##score, run, runs, batch, turns, plain>, true, true>)
 SHORT_VARIANTS(SHORT_PASS)
-
-KERNEL(attention_places, PlacesArgs, kEachThreads, 1) { findPlace(args); }

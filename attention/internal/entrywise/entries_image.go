@@ -1,5 +1,5 @@
 // Code generated from entries.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0c5f2c96ba98b0b34a83c022c4aed1579e6c82a42727641569fbf5e17c317a44
+// Source digest: 414339bd56541bb7ade4a58863b2dcc409f47f2f1cdaafc66281456984ecc673
 
 //go:build !cpuonly
 

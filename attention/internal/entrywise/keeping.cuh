@@ -1,9 +1,7 @@
 // The passes around one by columns that keeps the gradients of the scores. keeping.go says when they run.
 #pragma once
 
-#include "attention/internal/entrywise/keeping.go.cuh"
 #include "attention/internal/entrywise/passes.cuh"
-#include "internal/sparse/bisect.cuh"
 
 // Statistics is the backward pass by rows, without the entries.
 template <class Variant> struct Statistics : Backward<Variant, false> {
@@ -42,17 +40,3 @@ template <class Variant> struct Queries : LaneGroup<Variant> {
 
   DEVICE void finish(Sum sum) const { this->storeGradient(kDQ, sum.at); }
 };
-
-struct PlacesArgs {
-  Rows rows, columns;
-  int32_t* places;
-};
-SAME_LAYOUT(placesArgs, PlacesArgs);
-
-// findPlace has a thread for each entry.
-DEVICE void findPlace(const PlacesArgs& args) {
-  const int64_t e = eachIndex();
-  if (e >= args.rows.entries) return;
-  const int32_t* const bounds = args.columns.ptr + args.rows.col[e];
-  args.places[e] = firstFrom(args.columns.col, bounds[0], bounds[1], args.rows.rowOf(e));
-}

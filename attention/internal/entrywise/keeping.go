@@ -3,9 +3,7 @@ package entrywise
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 // keepsGradients tells whether the pass by columns is to keep the gradient of each score. dQ then
@@ -36,26 +34,4 @@ func backwardKeeping(c *core.Call, p *problem.Problem, d *problem.Gradients, vie
 	launch(c, p, byColumns, &views, extension{})
 	launch(c, p, queryPass, &views, extension{})
 	return meansIn(views[roleStatistics])
-}
-
-//cuda:shared
-type placesArgs struct {
-	rows, columns sparse.Rows
-	places        cuda.Ptr
-}
-
-type placesKey struct{}
-
-// placesInColumns returns, for each entry of the mask's pattern, its place in the order of the columns.
-func placesInColumns(c *core.Call, p *problem.Problem, views *operandViews) cuda.Ptr {
-	rows, columns := structureFor(c, p, rowPass, views).pattern, structureFor(c, p, columnPass, views).pattern
-	places := p.Mask.Derive(c, placesKey{}, func(c *core.Call) []core.Array {
-		array, view := c.Alloc(num.Int32, rows.Entries)
-		core.Launch(c, &entriesKernels, "attention_places", sparse.EachOf(rows.Entries), placesArgs{rows.Device(), columns.Device(), view.Ptr()})
-		return []core.Array{array}
-	})
-	if c.Err() != nil {
-		return 0
-	}
-	return places[0].Ptr()
 }

@@ -33,6 +33,14 @@ const (
 
 func (of pass) byColumns() bool { return of == columnPass || of == shortPass }
 
+// heads returns those that a pass writes: in a batch, and in all.
+func (of pass) heads(p *problem.Problem) (heads, items int) {
+	if heads = p.Heads; of.byColumns() {
+		heads = p.KeyHeads
+	}
+	return heads, p.Items() / p.Heads * heads
+}
+
 //cuda:shared
 const entryThreads = 128
 
@@ -74,9 +82,9 @@ func segmentLength(gpu *cuda.Device, p *problem.Problem, k kernel, rows, items i
 	// lie near the square root of a lane group's share of all entries, but reach 128 if the
 	// share allows it, and leave a row of the mean length whole if it is short.
 	fastest := max(5*math.Sqrt(share), share/16, min(0.7*share, 128), min(entries/float64(rows), 64), 16)
-	// The partial sums take at most about twice the memory of the operands.
+	// The room for partial sums, two for each cut, is at most about twice the memory of the operands.
 	operands := (p.Queries + p.Keys) * max(p.Width+p.ValueWidth, 1) * p.Q.Type.Size()
-	leanest := entries * float64(k.partLen()*p.Q.Type.Compute().Size()) / float64(2*operands)
+	leanest := entries * float64(k.partLen()*p.Q.Type.Compute().Size()) / float64(operands)
 	return 1 << min(int(math.Round(math.Log2(max(fastest, leanest)))), 30)
 }
 
@@ -138,27 +146,35 @@ func kernelFor(p *problem.Problem, of pass, views *operandViews, s structure, mo
 
 // launch queues a pass.
 func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews, x extension) {
-	heads, rows := p.Heads, p.Queries
+	rows := p.Queries
 	if of.byColumns() {
-		heads, rows = p.KeyHeads, p.Keys
+		rows = p.Keys
 	}
 	if rows == 0 || c.Err() != nil {
 		return
 	}
-	s, modified := structureFor(c, p, of, views), x.needed || p.Modify.Present()
-	k, items := kernelFor(p, of, views, s, modified), p.Items()/p.Heads*heads
-	var src source
+	s := structureFor(c, p, of, views)
+	k := kernelFor(p, of, views, s, x.serves(p))
+	_, items := of.heads(p)
+	queue := func(src source) { s.traverse(c, p, of, views, k, src, x) }
 	switch {
 	case of == statisticsPass:
-		src.segmentCount = uint32(rows)
+		queue(source{segmentCount: uint32(rows)})
 	case p.Mask.OnDevice():
-		src = sourceOnDevice(c, p, s, items*k.lanes)
+		eachRound(c, p, s, items*k.lanes, queue)
+	case s.tiles != nil:
+		queue(sourceOfTiles(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items)))
 	default:
-		src = sourceOf(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items))
+		queue(sourceOfPattern(c, p, s, segmentLength(c.GPU(), p, k, rows, items)))
 	}
+}
+
+// traverse queues the kernel of a pass, for the segments of src.
+func (s structure) traverse(c *core.Call, p *problem.Problem, of pass, views *operandViews, k kernel, src source, x extension) {
 	if c.Err() != nil {
 		return
 	}
+	heads, items := of.heads(p)
 	if of == queryPass {
 		src.number = placesInColumns(c, p, views)
 	} else if !views.numbered() { // Reading the numbers would be a waste.
@@ -186,7 +202,7 @@ func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews, x ex
 		args.arrivals = c.Counters(items * int(src.counterCount))
 	}
 	grid := cuda.Grid{Blocks: blocks * (items / together), Threads: entryThreads, Dependent: true}
-	if name := k.nameOf(of, p.Q.Type); modified {
+	if name := k.nameOf(of, p.Q.Type); x.serves(p) {
 		x.launch(c, p, name, grid, args)
 	} else {
 		core.Launch(c, &entriesKernels, name, grid, args)

@@ -22,6 +22,7 @@ template <class S> struct go_entryArgs {
   GO_FIELD(source.heads, 80, uint32_t);
   GO_FIELD(source.bandCount, 84, uint32_t);
   GO_FIELD(source.singles, 88, uint32_t);
+  GO_FIELD(source.firstRow, 92, uint32_t);
   GO_FIELD(parts, 96, void*);
   GO_FIELD(arrivals, 104, void*);
   GO_ARRAY(operands, 16, 640);

@@ -37,6 +37,8 @@ type extension struct {
 	sums       fixed.Sums
 }
 
+func (x extension) serves(p *problem.Problem) bool { return x.needed || p.Modify.Present() }
+
 func (x extension) launch(c *core.Call, p *problem.Problem, name string, grid cuda.Grid, plain entryArgs) {
 	filling, gain := p.Modify.Filling(x.want, p.Q.Type.Compute(), false)
 	args := modifiedArgs{plain, p.ModifyArgs(c, gain)}

@@ -29,6 +29,7 @@ template <class S> struct go_modifiedArgs {
   GO_FIELD(plain.source.heads, 80, uint32_t);
   GO_FIELD(plain.source.bandCount, 84, uint32_t);
   GO_FIELD(plain.source.singles, 88, uint32_t);
+  GO_FIELD(plain.source.firstRow, 92, uint32_t);
   GO_FIELD(plain.parts, 96, void*);
   GO_FIELD(plain.arrivals, 104, void*);
   GO_ARRAY(plain.operands, 16, 640);

@@ -1,5 +1,5 @@
 // Code generated from modified.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 162b18c095ee521afba9084cb9c68ed8ebea6d52b25deadbc607e53f528c0120
+// Source digest: f6ffb83e4730c2a32b88aec9c55eb324e0480605cb3e4e4a7f003d4d353a8212
 
 //go:build !cpuonly
 

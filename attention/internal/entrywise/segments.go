@@ -21,7 +21,7 @@ type source struct {
 	bands                                                         cuda.Ptr
 	planes                                                        masks.Planes
 	segmentCount, partCount, counterCount, cuts, heads, bandCount uint32
-	singles, _                                                    uint32
+	singles, firstRow                                             uint32
 }
 
 // segment is some consecutive entries of a row, or tiles of its band. Its sum
@@ -45,7 +45,8 @@ type structure struct {
 	transposed    bool
 	tiles         *tiling.Tiles // if nil, the pattern is walked
 	pattern       sparse.Structure
-	shortAndLocal bool // whether rows are short, and gather much the same as their neighbours
+	origin        *core.Origin // of the pattern
+	shortAndLocal bool         // whether rows are short, and gather much the same as their neighbours
 }
 
 // structureFor walks tiles where they are full enough, and the entries need no numbers.
@@ -66,59 +67,34 @@ func structureFor(c *core.Call, p *problem.Problem, of pass, views *operandViews
 	if s.transposed {
 		a = a.T()
 	}
-	s.pattern = a.Structure(c)
+	s.pattern, s.origin = a.Structure(c), a.Origin()
 	s.shortAndLocal = s.pattern.Local && s.pattern.Degree() < sparse.LongRow
 	return s
 }
 
-// cut cuts the rows into segments of at most the given entries.
-func (s structure) cut(c *core.Call, length int) *segmentList {
-	// Neighbours that gather the same rows stay together. Otherwise all rows are
-	// sorted, so that those in flight advance through the columns together.
-	const neighbours = 512
-	if t := s.tiles; t != nil {
-		return cutRows(s.rows, num.CeilDiv(length, tiling.Side), neighbours, func(row int) []int32 { return t.BandPtr[row/tiling.Side:] })
-	}
-	ptr, window := make([]int32, s.rows+1), s.rows
-	core.Download(c, ptr, s.pattern.RowPtr)
-	if s.pattern.Local {
-		window = neighbours
-	}
-	return cutRows(s.rows, length, window, func(row int) []int32 { return ptr[row:] })
-}
+// Neighbours that gather the same rows stay together, in windows of so many bits. Otherwise all rows
+// are sorted, so that those in flight advance through the columns together.
+const neighbourBits = 9
 
-// segmentKey is what a mask keeps its segments under.
-type segmentKey struct {
-	fromTiles, transposed bool
-	length                int
-}
+type tileListKey struct{ transposed bool }
 
-// sourceOf returns s, which is m and has a row, cut into segments of at most the given entries.
-func sourceOf(c *core.Call, m *masks.Mask, s structure, length int) source {
-	src := source{col: s.pattern.ColIdx.Ptr(), number: s.pattern.Number.Ptr()}
-	if s.tiles != nil {
-		tiles := m.Derive(c, tileListKey{s.transposed}, func(c *core.Call) []core.Array {
-			return []core.Array{masks.UploadWords(c, s.tiles.List), masks.UploadWords(c, s.tiles.Shapes)}
-		})
-		if c.Err() != nil {
-			return src
-		}
-		src.tiles, src.shapes = tiles[0].Ptr(), tiles[1].Ptr()
-	}
-	singles, lists := masks.DeriveWith(c, m, segmentKey{s.tiles != nil, s.transposed, length}, func(c *core.Call) (int, []core.Array) {
-		l := s.cut(c, length)
+// sourceOfTiles returns s, which is m and has a row, cut into segments of at most the given entries.
+func sourceOfTiles(c *core.Call, m *masks.Mask, s structure, length int) source {
+	tiles := m.Derive(c, tileListKey{s.transposed}, func(c *core.Call) []core.Array {
+		return []core.Array{masks.UploadWords(c, s.tiles.List), masks.UploadWords(c, s.tiles.Shapes)}
+	})
+	singles, lists := masks.DeriveWith(c, m, cutting{s.transposed, length}, func(c *core.Call) (int, []core.Array) {
+		l := cutRows(s.rows, num.CeilDiv(length, tiling.Side), 1<<neighbourBits, func(row int) []int32 { return s.tiles.BandPtr[row/tiling.Side:] })
 		return l.singles, []core.Array{masks.UploadWords(c, l.segments), masks.UploadWords(c, l.joins)}
 	})
 	if c.Err() != nil {
-		return src
+		return source{}
 	}
-	src.segments, src.segmentCount = lists[0].Ptr(), uint32(lists[0].Size(0))
-	src.joins, src.partCount = lists[1].Ptr(), uint32(lists[1].Size(0))
-	src.counterCount, src.singles = src.partCount/2, uint32(singles)
-	return src
+	return source{
+		tiles: tiles[0].Ptr(), shapes: tiles[1].Ptr(), segments: lists[0].Ptr(), joins: lists[1].Ptr(), singles: uint32(singles),
+		segmentCount: uint32(lists[0].Size(0)), partCount: uint32(lists[1].Size(0)), counterCount: uint32(lists[1].Size(0) / 2),
+	}
 }
-
-type tileListKey struct{ transposed bool }
 
 // segmentList is the work of a traversal, in the order that it starts in.
 type segmentList struct {
@@ -150,20 +126,10 @@ func cutRows(rows, length, window int, bounds func(row int) []int32) *segmentLis
 	for segments := range slices.Chunk(whole, window) {
 		l.appendLongestFirst(segments, starts)
 	}
-	for window >= rows && l.singles < len(l.segments) && l.segments[l.singles].len() > shortSegment {
-		l.singles++
-	}
 	return l
 }
 
 func (p segment) len() int { return int(p.end - p.begin) }
-
-// Among rows that are all sorted, only those up to shortSegment are taken in turns. Several long
-// ones would keep a block busy after the others have ended.
-const shortSegment = 16
-
-// Lengths that differ by less than shortestBatch take as long.
-const shortestBatch = 4
 
 // appendLongestFirst is a stable counting sort. starts has room for every length.
 func (l *segmentList) appendLongestFirst(segments []segment, starts []int) {
@@ -185,7 +151,6 @@ func (l *segmentList) appendLongestFirst(segments []segment, starts []int) {
 
 // cut adds a row as n equal segments, and the tree that joins them.
 func (l *segmentList) cut(row segment, n int) {
-	const mostChildren = 16
 	edge := func(i, of, in int) int32 { return int32(int64(i) * int64(of) / int64(in)) }
 	for i := range n {
 		l.segments = append(l.segments, segment{row.row, row.begin + edge(i, row.len(), n), row.begin + edge(i+1, row.len(), n), int32(len(l.joins) + i)})

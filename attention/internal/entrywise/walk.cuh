@@ -134,7 +134,7 @@ template <class Variant> struct Walker : Variant {
   DEVICE bool onDevice() const { return !kPlain && args.source.bands; }
 
   DEVICE Segment segmentAt(uint32_t place) const {
-    if (onDevice()) return {int32_t(place / args.source.cuts), 0, 0, args.source.cuts > 1 ? int32_t(place) : -1};
+    if (onDevice()) return {int32_t(args.source.firstRow + place / args.source.cuts), 0, 0, args.source.cuts > 1 ? int32_t(place) : -1};
     if (!args.source.segments) return {int32_t(place), 0, 0, -1};
     return sameBits<Segment>(__ldg(reinterpret_cast<const int4*>(args.source.segments + place)));
   }
@@ -143,7 +143,7 @@ template <class Variant> struct Walker : Variant {
   DEVICE void follow(uint32_t queryItem) {
     if (!onDevice() || !active()) return;
     const Source& source = args.source;
-    const uint2 band = source.bands[size_t(source.planes.of(queryItem / source.heads, queryItem % source.heads)) * source.bandCount + uint32_t(segment.row) / kSide];
+    const uint2 band = source.bands[size_t(source.planes.of(queryItem / source.heads, queryItem % source.heads)) * source.bandCount + (segment.row - source.firstRow) / kSide];
     const uint32_t length = (band.y - band.x + source.cuts - 1) / source.cuts, cut = segment.part < 0 ? 0 : segment.part - segment.row * source.cuts;
     segment.begin = min(band.x + cut * length, band.y), segment.end = min(segment.begin + length, band.y);
   }

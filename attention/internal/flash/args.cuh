@@ -10,6 +10,7 @@
 #include "attention/internal/masks/planes.cuh"
 #include "attention/internal/problem/dropout.cuh"
 #include "attention/internal/spans/spans.cuh"
+#include "attention/internal/tensorcore/args.go.cuh"
 #include "internal/kernel/dependent.cuh"
 #include "internal/kernel/divisor.cuh"
 #include "internal/kernel/shuffle.cuh"
@@ -41,7 +42,7 @@ struct alignas(64) FlashArgs {
   struct {
     char* data;                         // null if it is absent
     int64_t batchStep, headStep, step;  // in bytes
-  } operands[kOperands];
+  } operands[kBias];
   DropoutArgs dropout;
   const Span* ranges;
   const float *sinks, *dLogSumExp;  // may be null

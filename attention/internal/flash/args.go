@@ -3,36 +3,21 @@ package flash
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/masks"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/staging"
+	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
 )
 
-// operand is a place among the operands of the kernels. TMA loads those before operandOut.
-type operand int32
-
-//cuda:shared
-const (
-	operandQ operand = iota
-	operandK
-	operandV
-	operandDOut
-	operandOut
-	operandDQ
-	operandDK
-	operandDV
-	operandLogSumExp
-	operands
-)
+// operands is how many of those of package tensorcore the kernels have.
+const operands = tensorcore.Bias
 
 // flashArgs is the argument of every kernel.
 //
 //cuda:shared
 type flashArgs struct {
-	maps     [operandOut]cuda.TensorMap
-	operands [operands]struct {
-		data                      cuda.Ptr
-		batchStep, headStep, step int
-	}
+	maps                                    [tensorcore.Out]cuda.TensorMap
+	operands                                [operands]staging.Operand
 	dropout                                 problem.DropoutArgs
 	ranges, sinks, dLogSumExp               cuda.Ptr
 	statistics, hulls, means, sums          cuda.Ptr

@@ -3,19 +3,6 @@
 
 #include "internal/kernel/layout.cuh"
 
-enum Operand : int32_t {
-  kQ = 0,
-  kK = 1,
-  kV = 2,
-  kDOut = 3,
-  kOut = 4,
-  kDQ = 5,
-  kDK = 6,
-  kDV = 7,
-  kLogSumExp = 8,
-  kOperands = 9,
-};
-
 template <class S> struct go_flashArgs {
   GO_ARRAY(maps, 4, 512);
   GO_ARRAY(maps[0], 128, 128);

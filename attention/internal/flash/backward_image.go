@@ -1,5 +1,5 @@
 // Code generated from backward.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 1ea1e1b7c16daffeae8b51db5d24392d6cc3d98e3243e6487b33ea1e77670bca
+// Source digest: e0d280a546a3c04ecc20da7679ba87481de219a1794532c9e3d5f7d463abbc14
 
 //go:build !cpuonly
 

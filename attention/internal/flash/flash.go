@@ -9,6 +9,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
 	"github.com/edgewise-go/edgewise/attention/internal/staging"
+	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -21,7 +22,7 @@ func Forward(c *core.Call, p *problem.Problem) {
 	s := staging.New(c)
 	defer s.Finish()
 	l := newLauncher(c, p, [operands]core.View{
-		operandQ: s.PackedIn(p.Q), operandK: s.PackedIn(p.K), operandV: s.PackedIn(p.V), operandOut: s.PackedOut(p.Out), operandLogSumExp: p.LogSumExp,
+		tensorcore.Q: s.PackedIn(p.Q), tensorcore.K: s.PackedIn(p.K), tensorcore.V: s.PackedIn(p.V), tensorcore.Out: s.PackedOut(p.Out), tensorcore.LogSumExp: p.LogSumExp,
 	})
 	k, _ := pick(forwardVariants, p)
 	l.allotZeros(0, 0)
@@ -34,8 +35,8 @@ func Backward(c *core.Call, p *problem.Problem, d *problem.Gradients) (means cor
 	s := staging.New(c)
 	defer s.Finish()
 	l := newLauncher(c, p, [operands]core.View{
-		operandQ: s.PackedIn(p.Q), operandK: s.PackedIn(p.K), operandV: s.PackedIn(p.V), operandOut: s.PackedIn(p.Out), operandLogSumExp: p.LogSumExp,
-		operandDOut: s.PackedIn(d.Out), operandDQ: s.PackedOut(d.Q), operandDK: s.PackedOut(d.K), operandDV: s.PackedOut(d.V),
+		tensorcore.Q: s.PackedIn(p.Q), tensorcore.K: s.PackedIn(p.K), tensorcore.V: s.PackedIn(p.V), tensorcore.Out: s.PackedIn(p.Out), tensorcore.LogSumExp: p.LogSumExp,
+		tensorcore.DOut: s.PackedIn(d.Out), tensorcore.DQ: s.PackedOut(d.Q), tensorcore.DK: s.PackedOut(d.K), tensorcore.DV: s.PackedOut(d.V),
 	})
 	if d.Sinks.Present() {
 		means = c.Scratch(num.Float32, p.Shape(p.Heads, p.Queries)...)

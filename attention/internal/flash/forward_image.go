@@ -1,5 +1,5 @@
 // Code generated from forward.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 4df6f5b369a6c7ea1575d516266669060909c1000364981c9d36905135649c01
+// Source digest: 28ff6f8b8e0aebb851488cf7097c4cfc487c8e4226389d4b9d5d05583c3af157
 
 //go:build !cpuonly
 

@@ -4,10 +4,11 @@ import (
 	"fmt"
 
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/staging"
+	"github.com/edgewise-go/edgewise/attention/internal/tensorcore"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
-	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
@@ -39,13 +40,10 @@ func newLauncher(c *core.Call, p *problem.Problem, views [operands]core.View) *l
 		dropout: p.DropoutArgs(), ranges: ranges.Ptr(), planes: planes, sinks: p.Sinks.Ptr(), scale: float32(p.Score.Scale),
 		heads: divisor.NewUint32(p.Heads), group: divisor.NewUint32(p.Group()), together: int32(min(max(cached*p.Group(), leastTogether), p.Items())),
 		items: int32(p.Items()), queries: int32(p.Queries), keys: int32(p.Keys),
-		width: int32(views[operandQ].Size(-1)), valueWidth: int32(views[operandV].Size(-1)),
+		width: int32(views[tensorcore.Q].Size(-1)), valueWidth: int32(views[tensorcore.V].Size(-1)),
 	}
 	for i, v := range views {
-		if v.Present() {
-			o, steps := &l.args.operands[i], stepsOf(v, p.Out.Rank-2)
-			o.data, o.step, o.headStep, o.batchStep = v.Ptr(), steps[0], steps[1], steps[2]
-		}
+		l.args.operands[i] = staging.OperandOf(v, p.Out.Rank-2)
 	}
 	return l
 }
@@ -105,37 +103,7 @@ func (l *launcher) run(pass string, kernels ...kernel) {
 
 // mapOperands makes the tensor maps for the tiles of a variant.
 func (l *launcher) mapOperands(k variant) {
-	for i, rows := range [operandOut]int{operandQ: k.queries, operandK: k.keys, operandV: k.keys, operandDOut: k.queries} {
-		v := l.views[i]
-		if !v.Present() || l.c.Err() != nil {
-			continue
-		}
-		var err error
-		l.args.maps[i], err = l.c.GPU().MapTensor(v.Ptr(), shapeOf(v), stepsOf(v, v.Rank-2), cuda.Box{Element: 2, Rows: rows, Cols: 64, Swizzled: true})
-		l.c.Fail(err)
+	for i, rows := range [tensorcore.Out]int{tensorcore.Q: k.queries, tensorcore.K: k.keys, tensorcore.V: k.keys, tensorcore.DOut: k.queries} {
+		l.args.maps[i] = staging.Map(l.c, l.views[i], rows)
 	}
-}
-
-// shapeOf returns the columns, rows, heads and batches of an operand.
-func shapeOf(v core.View) [4]int {
-	return [4]int{v.Size(-1), v.Size(-2), problem.HeadsOf(v), v.Leading(2).Len() / problem.HeadsOf(v)}
-}
-
-// stepsOf returns the bytes to the next row, head and batch of an operand whose rows are the given axis.
-// Where there is no next one, it is a step that TMA accepts.
-func stepsOf(v core.View, rows int) [3]int {
-	steps := [3]int{16, 16, 16}
-	for i := range min(rows+1, 2) {
-		if v.Shape[rows-i] > 1 {
-			steps[i] = v.Stride[rows-i] * v.Type.Size()
-		}
-	}
-	if l := batchesOf(v, rows); l.Len() > 1 {
-		steps[2] = l.Stride[0] * v.Type.Size()
-	}
-	return steps
-}
-
-func batchesOf(v core.View, rows int) layout.Layout {
-	return layout.Coalesce(v.Leading(min(v.Rank-rows+1, v.Rank)))
 }

@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 7d2b4c6c1ac0bc5a0256bca8516e3ebd0886b8a06c75f748b54f7b6b4f80d973
+// Source digest: 66f2c43baedf398f4cd6e372941a4bfc6c32c26f49be9d090041c2b4680ce917
 
 //go:build !cpuonly
 

@@ -2,9 +2,9 @@ package flash
 
 import (
 	"math"
-	"slices"
 
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/staging"
 	"github.com/edgewise-go/edgewise/internal/core"
 )
 
@@ -25,7 +25,7 @@ func SuitsBackward(c *core.Call, p *problem.Problem, d *problem.Gradients) bool 
 		leastKeys = 200
 	}
 	return d.Q.Present() && d.K.Present() && d.V.Present() && pays(c, p, keyBlocksOf(p), p.Group()*p.Queries, leastKeys) &&
-		serves(c, p) && mappable(d.Out) && evenlySpaced(d.Q, d.K, d.V)
+		serves(c, p) && staging.Mappable(d.Out) && staging.EvenlySpaced(d.Q, d.K, d.V)
 }
 
 // pays tells whether a pass beats that of tensorcore, given its tickets, the most rows that one of them
@@ -49,27 +49,10 @@ func serves(c *core.Call, p *problem.Problem) bool {
 	plain := p.Score.TensorCores && float32(p.Score.Scale) > 0 && !p.Bias.Present() && !p.Modify.Present()
 	byTiles := p.Dropout == 0 || !p.Nodes.Present() && p.DropoutArgs().Threshold <= math.MaxUint32
 	sized := min(p.Width, p.ValueWidth, p.Keys) > 0 && max(queryBlocksOf(p, wideRows), keyBlocksOf(p)) <= math.MaxInt32
-	if p.Out.Type.Size() != 2 || !plain || !byTiles || !sized || !mappable(p.Q, p.K, p.V) || !evenlySpaced(p.Out, p.LogSumExp) ||
+	if p.Out.Type.Size() != 2 || !plain || !byTiles || !sized || !staging.Mappable(p.Q, p.K, p.V) || !staging.EvenlySpaced(p.Out, p.LogSumExp) ||
 		!c.OnHopper(&rowsKernels, "flash_repair_forward_f16") {
 		return false
 	}
 	_, _, ok := p.Ranges(c)
 	return ok
-}
-
-// evenlySpaced tells whether one step leads from each batch to the next.
-func evenlySpaced(views ...core.View) bool {
-	rows := views[0].Rank - 2
-	return !slices.ContainsFunc(views, func(v core.View) bool { return v.Present() && batchesOf(v, rows).Rank > 1 })
-}
-
-// mappable tells whether TMA can load the matrices, once they are in packs. It cannot broadcast.
-func mappable(views ...core.View) bool {
-	const stepLimit = 1 << 40
-	for _, v := range views {
-		if steps := stepsOf(v, v.Rank-2); slices.Min(steps[:]) <= 0 || slices.Max(steps[:]) >= stepLimit {
-			return false
-		}
-	}
-	return evenlySpaced(views...)
 }

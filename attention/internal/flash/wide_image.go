@@ -1,5 +1,5 @@
 // Code generated from wide.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b5160dfd24330f21704eeac691a4aacf9871136bbc44b8915d8b0ad8a5ea517c
+// Source digest: d7bf824ca563f1ec3919618b92d2989abc45ff4a796e31c243912af59aad63a9
 
 //go:build !cpuonly
 

@@ -2,11 +2,11 @@ package gathered
 
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/staging"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
 	"github.com/edgewise-go/edgewise/internal/layout"
-	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 // The places of the kernels' operands. A pass writes the first, and by keys the second too.
@@ -88,30 +88,15 @@ func (e *engine) args(first, second core.View) gatherArgs {
 
 // mapStreamed tells whether k can load whole steps by TMA, and if so makes the tensor maps.
 func (e *engine) mapStreamed(args *gatherArgs, k kernel) bool {
-	const stepLimit = 1 << 40
 	views, whole := [2]core.View{e.K, e.V}, e.blockSize%k.cols == 0
 	if k.pass == keysPass { // The statistics and the ranges of a step come whole too.
 		views, whole = [2]core.View{e.Q, e.dOut}, e.Arrays.Group%k.cols == 0 && e.Queries%e.Arrays.Group == 0
 	}
-	if !whole || !k.wgmma || isModified(e.Problem) || e.c.Err() != nil {
+	if !whole || !k.wgmma || isModified(e.Problem) || e.c.Err() != nil || !staging.Mappable(views[:]...) {
 		return false
 	}
 	for i, v := range views {
-		for v.Rank < 4 {
-			v.Layout = v.Insert(0)
-		}
-		batches := layout.Coalesce(v.Leading(3))
-		shape, steps := [4]int{v.Size(-1), v.Size(-2), v.Size(-3), batches.Len()}, [3]int{2 * v.Step(-2), 2 * v.Step(-3), 2 * batches.Stride[0]}
-		for axis, step := range steps {
-			if shape[axis+1] == 1 {
-				steps[axis] = sparse.PackBytes
-			} else if step == 0 || step >= stepLimit || batches.Rank > 1 {
-				return false
-			}
-		}
-		var err error
-		args.maps[i], err = e.c.GPU().MapTensor(v.Ptr(), shape, steps, cuda.Box{Element: 2, Rows: k.cols, Cols: 64, Swizzled: true})
-		e.c.Fail(err)
+		args.maps[i] = staging.Map(e.c, v, k.cols)
 	}
 	return true
 }

@@ -17,7 +17,7 @@ func (m *Mask) Derive(c *core.Call, key any, build func(c *core.Call) []core.Arr
 
 // derivation is what a mask keeps for a kernel: on the device, and in Go memory.
 type derivation struct {
-	arrays []core.Array
+	arrays arrays
 	facts  any
 }
 
@@ -40,10 +40,15 @@ func DeriveWith[F any](c *core.Call, m *Mask, key any, build func(c *core.Call) 
 		m.derived = map[any]derivation{}
 	}
 	m.derived[key] = d
-	for _, a := range d.arrays {
-		views = append(views, c.In("mask", a))
+	return d.facts.(F), hold(c, d.arrays)
+}
+
+func hold(c *core.Call, list arrays) []core.View {
+	views := make([]core.View, len(list))
+	for i, a := range list {
+		views[i] = c.In("mask", a)
 	}
-	return d.facts.(F), views
+	return views
 }
 
 // UploadWords returns a matrix with a row for each element of list. E is made of 32-bit words.

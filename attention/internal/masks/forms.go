@@ -15,6 +15,8 @@ const (
 	// tileWaste is the most pairs that the tensor cores can compute for each entry,
 	// and still beat gathering.
 	tileWaste = 16
+	// shortLine is the entries that the rows and the columns of a pattern need on average, to be looked at.
+	shortLine = 8
 	// sampledBands of a pattern are looked at before all of it is downloaded.
 	sampledBands = 16
 	// uploadEntries are listed in Go memory at a time.
@@ -26,6 +28,10 @@ const (
 func (m *Mask) Clustered(c *core.Call) bool {
 	if m.onDevice {
 		return m.choice.Fills(tileWaste)
+	}
+	// To find the tiles of a pattern the host must wait for it, which short rows or columns do not repay.
+	if m.fromPattern && m.entries*tiling.Side < shortLine*max(m.queries, m.keys)*min(m.queries, m.keys, tiling.Side) {
+		return false
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -54,10 +60,10 @@ func (m *Mask) Tiles(c *core.Call, transposed bool) *tiling.Tiles {
 	return m.tiles[1]
 }
 
-// ownTiles returns nil for a scattered pattern, or if c fails. m is locked.
+// ownTiles returns nil for a pattern that is scattered or padded, or if c fails. m is locked.
 func (m *Mask) ownTiles(c *core.Call) *tiling.Tiles {
 	m.Hold(c)
-	if c.Err() == nil && m.fromPattern && !m.examined {
+	if c.Err() == nil && m.fromPattern && !m.padded && !m.examined {
 		m.tiles[0] = m.tilePattern(c)
 		m.examined = c.Err() == nil
 	}
@@ -107,8 +113,11 @@ func (m *Mask) mayCluster(c *core.Call, s sparse.Structure) bool {
 
 func rowsBytes(rows, entries int) int64 { return 4 * int64(rows+1+entries) }
 
-// DownloadRows copies the rows from lo up to hi to Go memory, even under capture.
+// DownloadRows copies the rows from lo up to hi to Go memory, even under capture unless s is padded.
 func DownloadRows(c *core.Call, s sparse.Structure, lo, hi int) tiling.Blocks {
+	if s.Padded {
+		c.Wait()
+	}
 	rows := tiling.Blocks{Height: 1, Width: 1}
 	c.Build(core.Array{}, func(c *core.Call) error {
 		download := func(v core.View, lo, hi int) []int32 {

@@ -19,6 +19,7 @@ type Mask struct {
 	// anchor ties the mask to its device and its pool, and is closed with it.
 	anchor      core.Array
 	fromPattern bool
+	padded      bool // whether entries is the capacity of that pattern
 	firstQuery  int
 	disputed    bool // whether firstQuery is unknown, as when the rules disagree on it
 
@@ -33,6 +34,7 @@ type Mask struct {
 	tiles    [2]*tiling.Tiles // of the mask, and of its transpose
 	examined bool             // whether the pattern has been tiled, or found scattered
 	derived  map[any]derivation
+	plans    map[any]*Plan
 }
 
 // FromTiles returns the mask that has the entries of t, and whose first query is at the given
@@ -46,7 +48,7 @@ func FromTiles(c *core.Call, t *tiling.Tiles, firstQuery int, disputed bool) *Ma
 // FromPattern returns the mask that has the entries of p, and shares its memory.
 func FromPattern(c *core.Call, p *sparse.Pattern) (m *Mask, err error) {
 	a := sparse.InPattern(c, "p", p)
-	m = &Mask{queries: a.Rows, keys: a.Cols, entries: a.Entries, fromPattern: true}
+	m = &Mask{queries: a.Rows, keys: a.Cols, entries: a.Entries, fromPattern: true, padded: a.Padded}
 	m.anchor, _ = c.Alloc(num.Int32, 1)
 	if c.Err() == nil {
 		m.pattern, err = p.Share("p")
@@ -60,8 +62,12 @@ func (m *Mask) Dims() (queries, keys int) { return m.queries, m.keys }
 // FirstQuery returns the position of query 0, and whether that is known. Any [Mask.Positions] replace it.
 func (m *Mask) FirstQuery() (position int, agreed bool) { return m.firstQuery, !m.disputed }
 
-// Entries returns the number of pairs that m allows, or for a mask on the device the most that a plane can.
+// Entries returns the number of pairs that m allows. For a mask on the device it is the most that a
+// plane can, and for one of a padded pattern its capacity.
 func (m *Mask) Entries() int { return m.entries }
+
+// Padded tells whether m was made from a padded pattern, whose entries the host does not know.
+func (m *Mask) Padded() bool { return m.padded }
 
 // MadeAsTiles tells whether m was made as tiles, and so has a pattern only on demand.
 func (m *Mask) MadeAsTiles() bool { return !m.fromPattern }
@@ -85,8 +91,9 @@ func (m *Mask) Close() {
 	m.pattern.Close()
 	m.tiles = [2]*tiling.Tiles{}
 	for _, d := range m.derived {
-		for _, a := range d.arrays {
-			a.Close()
-		}
+		d.arrays.Close()
+	}
+	for _, p := range m.plans {
+		p.arrays.Close()
 	}
 }

@@ -1,4 +1,4 @@
-// masks_survey: finds the tiles of a mask that is made on the device.
+// masks_survey: finds the runs of equal tiles in a mask that is made on the device.
 //
 // Warp: a band of queries of one plane. It sweeps from left to right, and leaps over the tiles
 //       that are like the one before, so its time follows the ranges and blocks, and not the keys.
@@ -10,8 +10,8 @@ struct SweepArgs {
   Survey survey;
   const uint2* ranges;
   const uint32_t* blocks;
-  uint32_t *shapes, *transposedShapes;  // the latter may be null
-  uint32_t* tallies;
+  uint32_t *shapes, *tally;  // By keys the shapes are transposed.
+  uint32_t* cells;           // for an index: that of each piece, and 0 for the rest of the room
   uint32_t planes, queries, group, size, count, groupsInPlane;  // the group is 0 without a choice
 };
 SAME_LAYOUT(sweepArgs, SweepArgs);
@@ -47,15 +47,15 @@ struct Runs {
 
 DEVICE void storeShape(const SweepArgs& args, uint32_t shape, uint32_t word) {
   const uint32_t lane = threadIdx.x % kWarp;
-  args.shapes[uint64_t(shape) * kSide + lane] = word;
-  if (!args.transposedShapes) return;
-  uint32_t column = 0;
+  uint32_t own = word;
+  if (args.survey.byKeys) {
 #pragma unroll
-  for (int j = 0; j < kSide; j++) {
-    const uint32_t bits = __ballot_sync(kAllLanes, word >> j & 1);
-    if (lane == j) column = bits;
+    for (int j = 0; j < kSide; j++) {
+      const uint32_t bits = __ballot_sync(kAllLanes, word >> j & 1);
+      if (lane == j) own = bits;
+    }
   }
-  args.transposedShapes[uint64_t(shape) * kSide + lane] = column;
+  args.shapes[uint64_t(shape) * kSide + lane] = own;
 }
 
 KERNEL(masks_survey, SweepArgs, kSurveyThreads, 8) {
@@ -63,35 +63,25 @@ KERNEL(masks_survey, SweepArgs, kSurveyThreads, 8) {
   const uint32_t lane = threadIdx.x % kWarp, number = blockIdx.x * (kSurveyThreads / kWarp) + threadIdx.x / kWarp;
   awaitPriorGrid();
   if (number == 0) {
-    if (lane < 2 * kSurveyTallies) args.tallies[lane] = 0;
+    if (lane < 2) args.tally[lane] = 0;
     storeShape(args, kEmpty, 0), storeShape(args, kFull, ~0u);
   }
-  if (number >= args.planes * survey.bands) return;
-  const uint32_t plane = number / survey.bands, band = number % survey.bands, row = band * kSide + lane, query = row % args.queries;
+  if (number >= args.planes * survey.bandCount) return;
+  const uint32_t plane = number / survey.bandCount, row = (survey.firstBand + number % survey.bandCount) * kSide + lane, query = row % args.queries;
   Runs runs = {args, row < survey.rows ? args.ranges[uint64_t(plane) * args.queries + query] : uint2{}};
   if (args.group) runs.block = args.blocks + (uint64_t(plane) * args.groupsInPlane + query / args.group) * args.count, runs.end = runs.block + args.count;
 
-  Hull hull = {};
+  Band band = {};
   for (uint32_t col = 0, until; col < survey.cols(); col = until) {
     const uint32_t word = runs.word(col, until);
     until = allReduce(until, kWarp, [](uint32_t a, uint32_t b) { return min(a, b); });
     if (!__any_sync(kAllLanes, word)) continue;
-    const uint32_t place = number * survey.room + hull.pieces, shape = __all_sync(kAllLanes, word == ~0u) ? kFull : kFull + 1 + place;
+    const uint32_t slot = number * survey.room + band.pieces++, shape = __all_sync(kAllLanes, word == ~0u) ? kFull : kFull + 1 + slot;
     if (shape != kFull) storeShape(args, shape, word);
-    if (lane == 0) survey.pieces[place] = {col, shape};
-
-    // Each word of occupied is written by one lane, so its writes come in order.
-    if (hull.pieces++ == 0) hull.first = col;
-    const uint32_t unwritten = hull.end ? (hull.end + 31) / 32 : col / 32, from = min(unwritten, col / 32);
-    for (uint32_t w = from + (lane - from) % kWarp; w * 32 < until; w += kWarp) {
-      const uint32_t bits = ones(col - w * 32, until - w * 32);
-      if (w < unwritten) {
-        atomicOr(&survey.word(plane, band, w), bits);
-      } else {
-        survey.word(plane, band, w) = bits;
-      }
-    }
-    hull.end = until;
+    if (lane == 0) survey.pieces[slot] = {col, until, shape, band.tiles};
+    if (lane == 0 && args.cells) args.cells[slot] = survey.cell(32 - __clz(until - col - 1), col);
+    band.tiles += until - col;
   }
-  if (lane == 0) survey.hulls[number] = hull;
+  if (lane == 0) survey.bands[number] = band;
+  for (uint32_t i = band.pieces + lane; args.cells && i < survey.room; i += kWarp) args.cells[number * survey.room + i] = 0;
 }

@@ -2,76 +2,117 @@ package masks
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/internal/sparse"
 )
 
 var surveyKernels cuda.Module
 
 //cuda:shared
 const (
-	surveyThreads   = 128
-	mostListThreads = 256
-	// surveyTallies is the most lists that a call makes of one survey.
-	surveyTallies = 3
+	surveyThreads                      = 128
+	fewestListThreads, mostListThreads = 64, 256
+	mostListedBands                    = 4 // of a row block
 )
 
-// SurveyArgs is a [Survey] for a kernel. survey.cuh says what it holds.
+// mostRoundBands is how many bands of each plane a launch takes at most. The host must make room for all the tiles
+// that those could have, so this keeps the lists in proportion to the mask's side. It still fills a card.
+const mostRoundBands = 1024
+
+// SurveyArgs is a round of a [Survey], for a kernel. survey.cuh says what it holds.
 //
 //cuda:shared
 type SurveyArgs struct {
-	hulls, occupied, pieces cuda.Ptr
-	rows, keys, bands, room uint32
+	bands, pieces, cells, order                    cuda.Ptr
+	rows, keys, firstBand, bandCount, room, levels uint32
+	byKeys, _                                      uint32
 }
 
 //cuda:shared
 type sweepArgs struct {
 	survey                                             SurveyArgs
-	ranges, blocks, shapes, transposedShapes, tallies  cuda.Ptr
+	ranges, blocks, shapes, tally, cells               cuda.Ptr
 	planes, queries, group, size, count, groupsInPlane uint32
 }
 
-// Survey is the tiles of a mask on a GPU, in a call's scratch. The engines list them by queries or by keys.
+// Survey is the runs of equal tiles in a mask on a GPU, in a call's scratch. An engine lists its tiles from
+// them, by queries or by keys. It does so in rounds, each with some bands of that side in every plane.
 type Survey struct {
-	SurveyArgs
-	planes, bandTiles int // the latter is the most that a band of queries has
-	shapes            [2]cuda.Ptr
-	tallies           core.View
-	lists             int
+	RoundBands int // the most that a round has
+	sweep      sweepArgs
+	byKeys     bool
+	bands      int
+	bandTiles  int // the most that a band of queries has
 }
 
-// NewSurvey queues the survey of a mask with so many copies of its queries, one below another.
-func NewSurvey(c *core.Call, a Arrays, copies int, byKeysToo bool) *Survey {
-	queries := a.Ranges.Size(-2)
-	bands, cols := num.CeilDiv(copies*queries, tiling.Side), num.CeilDiv(a.Keys, tiling.Side)
-	s := &Survey{planes: a.Len(), bandTiles: cols}
+// NewSurvey starts the survey of a mask with so many copies of its queries, one below another.
+func NewSurvey(c *core.Call, a Arrays, copies int, byKeys bool) *Survey {
+	const pieceWords = 4
+	planes, queries := a.Len(), a.Ranges.Size(-2)
+	swept, cols := num.CeilDiv(copies*queries, tiling.Side), num.CeilDiv(a.Keys, tiling.Side)
+	s := &Survey{byKeys: byKeys, bands: swept, bandTiles: cols}
+	if byKeys {
+		s.bands = cols
+	}
+	rounds := num.CeilDiv(s.bands, mostRoundBands)
+	if s.RoundBands = min(num.CeilDiv(s.bands, rounds*mostListedBands)*mostListedBands, s.bands); !byKeys {
+		swept = s.RoundBands
+	}
+
 	room := min(cols, 4*min(queries, tiling.Side)+1) // Each end of a range begins at most two pieces.
-	args := sweepArgs{ranges: a.Ranges.Ptr(), blocks: a.Blocks.Ptr(), planes: uint32(s.planes), queries: uint32(queries)}
+	args := &s.sweep
 	if a.Chooses() {
 		args.group, args.size, args.count, args.groupsInPlane = uint32(a.Group), uint32(a.Size), uint32(a.Count), uint32(a.Blocks.Size(-2))
 		groups := min(touched(tiling.Side, a.Group), a.Blocks.Size(-2))
 		s.bandTiles = min(cols, groups*a.Count*touched(a.Size, tiling.Side))
 		room = s.bandTiles
 	}
-	shapes := tiling.Full + 1 + s.planes*bands*room
-	checkTiles(c, shapes)
-	s.SurveyArgs = SurveyArgs{
-		occupied: c.Scratch(num.Int32, s.planes, num.CeilDiv(cols, tiling.Side), bands).Ptr(),
-		pieces:   c.Scratch(num.Int32, s.planes, bands, room, 2).Ptr(), hulls: c.Scratch(num.Int32, s.planes, bands, 4).Ptr(),
-		rows: uint32(copies * queries), keys: uint32(a.Keys), bands: uint32(bands), room: uint32(room),
+	slots := planes * swept * room
+	checkTiles(c, tiling.Full+1+slots)
+	args.ranges, args.blocks, args.planes, args.queries = a.Ranges.Ptr(), a.Blocks.Ptr(), uint32(planes), uint32(queries)
+	args.shapes, args.tally = c.Scratch(num.Int32, tiling.Full+1+slots, tiling.Side).Ptr(), c.Scratch(num.Int32, 2).Ptr()
+	args.survey = SurveyArgs{
+		bands: c.Scratch(num.Int32, planes, swept, 2).Ptr(), pieces: c.Scratch(num.Int32, slots, pieceWords).Ptr(),
+		rows: uint32(copies * queries), keys: uint32(a.Keys), bandCount: uint32(swept), room: uint32(room),
 	}
-	if s.shapes[0] = c.Scratch(num.Int32, shapes, tiling.Side).Ptr(); byKeysToo {
-		s.shapes[1] = c.Scratch(num.Int32, shapes, tiling.Side).Ptr()
+	if !byKeys {
+		return s
 	}
-	s.tallies = c.Scratch(num.Int32, surveyTallies, 2)
-	args.survey, args.shapes, args.transposedShapes, args.tallies = s.SurveyArgs, s.shapes[0], s.shapes[1], s.tallies.Ptr()
-	grid := cuda.Grid{Blocks: max(num.CeilDiv(s.planes*bands*tiling.Side, surveyThreads), 1), Threads: surveyThreads, Dependent: true}
-	core.Launch(c, &surveyKernels, "masks_survey", grid, args)
+	// Any query can attend to the keys of a round. Few are looked at sooner than an index is made.
+	if args.survey.byKeys = 1; swept <= mostListThreads {
+		args.launch(c)
+	} else {
+		cells, sorted, order := c.Scratch(num.Int32, slots), c.Scratch(num.Int32, slots), c.Scratch(num.Int32, slots)
+		levels := bits.Len(uint(cols - 1))
+		args.cells, args.survey.cells, args.survey.order, args.survey.levels = cells.Ptr(), sorted.Ptr(), order.Ptr(), uint32(levels)
+		args.launch(c)
+		sparse.SortRows(c, sorted, order, cells, core.View{}, swept*room, levels+1)
+	}
 	return s
+}
+
+func (args sweepArgs) launch(c *core.Call) {
+	blocks := num.CeilDiv(int(args.planes)*int(args.survey.bandCount)*tiling.Side, surveyThreads)
+	core.Launch(c, &surveyKernels, "masks_survey", cuda.Grid{Blocks: blocks, Threads: surveyThreads, Dependent: true}, args)
+}
+
+// Rounds returns their number.
+func (s *Survey) Rounds() int { return num.CeilDiv(s.bands, s.RoundBands) }
+
+// Round queues what a round needs, which replaces that of the round before. It returns the round's bands.
+func (s *Survey) Round(c *core.Call, round int) (_ SurveyArgs, first, bands int) {
+	args, first := s.sweep, round*s.RoundBands
+	if args.survey.firstBand, bands = uint32(first), min(s.RoundBands, s.bands-first); !s.byKeys {
+		args.survey.bandCount = uint32(bands)
+		args.launch(c)
+	}
+	return args.survey, first, bands
 }
 
 // touched returns the most cells of the given side that a run of n can touch, if it starts at a multiple of n.
@@ -100,34 +141,32 @@ type List struct {
 // ListGrid returns that of a kernel that lists so many row blocks by survey.cuh. A block mostly waits for
 // memory, so where they are many they are small, and all run at once.
 func ListGrid(gpu *cuda.Device, rowBlocks int) cuda.Grid {
-	const threadsPerSM, fewestThreads = 1536, 64
+	const threadsPerSM = 1536
 	threads := mostListThreads
-	for threads > fewestThreads && threads*rowBlocks > threadsPerSM*gpu.SMs {
+	for threads > fewestListThreads && threads*rowBlocks > threadsPerSM*gpu.SMs {
 		threads /= 2
 	}
 	return cuda.Grid{Blocks: rowBlocks, Threads: threads, Dependent: true}
 }
 
-// Longest returns the most columns of tiles that so many bands of queries can have.
+// Longest returns the most columns of tiles that a row block of so many bands can have.
 func (s *Survey) Longest(bands int) int {
-	return min(bands*s.bandTiles, num.CeilDiv(int(s.keys), tiling.Side))
+	if s.byKeys {
+		return int(s.sweep.survey.bandCount)
+	}
+	return min(bands*s.bandTiles, num.CeilDiv(int(s.sweep.survey.keys), tiling.Side))
 }
 
-// NewList returns room for an item of so many words for each column of tiles that a row block of so many bands has. The
-// items of a row block are a whole number of steps, at least one, and one more step ends the list.
-func (s *Survey) NewList(c *core.Call, transposed bool, bands, step, words int) List {
-	rowBlocks, longest, l := num.CeilDiv(int(s.bands), bands), s.Longest(bands), List{Shapes: s.shapes[0]}
-	if transposed {
-		rowBlocks, longest, l.Shapes = num.CeilDiv(int(s.keys), bands*tiling.Side), int(s.bands), s.shapes[1]
-	}
-	room := max(num.CeilDiv(longest, step), 1) * step
-	items := rowBlocks * room
-	// Any keys can be chosen by all queries, but not all keys can.
-	if counted := int(s.bands)*s.bandTiles + rowBlocks*step; counted < items {
+// NewList returns room for an item of so many words for each column of tiles in a round's row blocks, which have so
+// many bands. The items of a row block are a whole number of steps, at least one, and one more step ends the list.
+func (s *Survey) NewList(c *core.Call, bands, step, words int) List {
+	room := max(num.CeilDiv(s.Longest(bands), step), 1) * step
+	items := num.CeilDiv(s.RoundBands, bands) * room
+	// Any keys can be chosen by all queries, but not all keys can. This is the room of all rounds together.
+	if counted := s.Longest(bands)*s.bandTiles + num.CeilDiv(s.bands, bands)*step; s.byKeys && counted < items {
 		items, room = counted, 0
 	}
-	checkTiles(c, s.planes*items+step)
-	s.lists++
-	l.Items, l.tally, l.room = c.Scratch(num.Int32, s.planes*items+step, words).Ptr(), s.tallies.With(s.tallies.Narrow(0, s.lists-1, s.lists)).Ptr(), uint32(room)
-	return l
+	items = int(s.sweep.planes)*items + step
+	checkTiles(c, items)
+	return List{Items: c.Scratch(num.Int32, items, words).Ptr(), Shapes: s.sweep.shapes, tally: s.sweep.tally, room: uint32(room)}
 }

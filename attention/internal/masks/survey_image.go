@@ -1,5 +1,5 @@
 // Code generated from survey.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e24575993290a99e6dcdeff7bec8d0430e45ac225326ab3492ef4fcac602fe07
+// Source digest: 05e4e1d1fc3a80169b8164e2949d8533a66b5ab2fc212ca0118dd3c146f27062
 
 //go:build !cpuonly
 

@@ -34,10 +34,12 @@ type block[F num.Native] struct {
 	head        head[F] // the first
 	heads       int
 	row, rows   int
+	number      int // among the blocks of its group of heads
 	share, part int
 	schedule    *schedule
 	plane       int // of the schedule
 	steps       []step
+	lister      stepLister
 
 	key, keys int
 	k, v      cpu.Dense[F] // the rows of the step
@@ -117,9 +119,12 @@ func (b *block[F]) restrict(s []F) {
 	if b.Bias.Present() {
 		b.exchange(s, b.Bias, addFrom)
 	}
-	tiles := b.schedule.planes[b.plane]
+	tiles := b.schedule.tiles
 	for top := 0; top < b.rows; top += tiling.Side {
-		band := tiles.Band((b.row + top) / tiling.Side)
+		var band []tiling.Tile
+		if tiles != nil {
+			band = tiles.Band((b.row + top) / tiling.Side)
+		}
 		next, _ := slices.BinarySearchFunc(band, b.key/tiling.Side, func(t tiling.Tile, col int) int { return cmp.Compare(int(t.Col), col) })
 		for left := 0; left < b.keys; left += tiling.Side {
 			var shape tiling.Shape

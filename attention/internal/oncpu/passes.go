@@ -103,16 +103,22 @@ func (g *backwardPass[F]) backwardTiled(c *core.Call, t *tiled) {
 		}
 	}
 	c.Run(func() {
-		strips := num.CeilDiv(t.Keys, stepSide)
-		queue := newTurns(t.Items() / t.Group() * strips)
+		strips, keyItems := num.CeilDiv(t.Keys, stepSide), t.Items()/t.Group()
+		queue, draws, drawn := newTurns(keyItems*strips), newTurns(keyItems), make([]int32, keyItems*strips)
 		eachBlock(t, g.formula, 1, func(b *block[F]) {
-			g.begin(b)
 			dQ, keyItem := b.sums[:b.cols()*b.Width], b.head.item/b.Group()
+			draws.take(keyItem, b.number, func() {
+				for i, s := range b.steps {
+					next := &drawn[keyItem*strips+int(s.key)/stepSide]
+					b.steps[i].turn = *next
+					*next++
+				}
+			})
+			g.begin(b)
 			clear(dQ)
 			for _, s := range b.steps {
 				g.step(b, s, dQ)
-				// Shares that have one plane have the same steps, and take each turn one after another.
-				queue.take(keyItem*strips+b.key/stepSide, (int(s.turn)*t.shares()+b.share)/t.PlanesInGroup(), func() {
+				queue.take(keyItem*strips+b.key/stepSide, int(s.turn), func() {
 					addRows(g.d.K, keyItem, b.key, b.dK[:b.keys*b.Width])
 					addRows(g.d.V, keyItem, b.key, b.dV[:b.keys*b.ValueWidth])
 				})

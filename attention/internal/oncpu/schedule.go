@@ -1,6 +1,7 @@
 package oncpu
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/attention/internal/masks"
@@ -23,22 +24,19 @@ const tileWaste = 3
 // schedule covers the tiles of a mask with rectangles. It cuts the queries into row
 // blocks, and the keys into strips of stepSide.
 type schedule struct {
-	// The query heads of a key head have one plane, or one each. A mask on the device has their
-	// ranges, and its tiles have no shapes.
-	planes []*tiling.Tiles
-	ranges []*tiling.Ranges
-	height int // of a row block
-	// blocks has the steps of each row block, from the last block to the first. So a
-	// causal mask starts with its longest, and in a window no block waits long for its turn.
-	// The planes of a row block follow one another.
-	blocks      [][]step
+	// The query heads of a key head have one plane, or one each. The shapes come from the mask's
+	// tiles, or from the ranges of one on the device.
+	planes      []*tiling.Outline
+	tiles       *tiling.Tiles
+	ranges      []*tiling.Ranges
+	height      int // of a row block
 	pairs, cost int64
 }
 
 // step is the keys that a row block needs of one strip.
 type step struct {
 	key, keys int32
-	turn      int32 // how many earlier blocks have a step in the strip
+	turn      int32 // how many earlier blocks have a step in the strip, once the backward pass has drawn it
 }
 
 // scheduleOf returns the cheapest schedule of m, or nil if m is too scattered to repay one.
@@ -49,9 +47,10 @@ func scheduleOf(c *core.Call, m *masks.Mask) *schedule {
 	}
 	tiles := m.Tiles(c, false)
 	best, _ := masks.DeriveWith(c, m, (*schedule)(nil), func(*core.Call) (best *schedule, _ []core.Array) {
+		planes := []*tiling.Outline{tiles.Outline()}
 		for bands := range min(stepTiles, tiles.Bands()) {
-			s := newSchedule([]*tiling.Tiles{tiles}, bands+1)
-			if s.pairs <= tileWaste*tiles.Entries && (best == nil || s.cost < best.cost) {
+			s := newSchedule(planes, bands+1)
+			if s.tiles = tiles; s.pairs <= tileWaste*tiles.Entries && (best == nil || s.cost < best.cost) {
 				best = s
 			}
 		}
@@ -62,7 +61,7 @@ func scheduleOf(c *core.Call, m *masks.Mask) *schedule {
 
 // schedulesOf returns a schedule for every so many planes of a mask on the device. All have the cheapest height.
 func schedulesOf(a masks.Arrays, together int) (best []*schedule) {
-	ranges, planes := make([]*tiling.Ranges, a.Len()), make([]*tiling.Tiles, a.Len())
+	ranges, planes := make([]*tiling.Ranges, a.Len()), make([]*tiling.Outline, a.Len())
 	parallel.ForLight(len(planes), 1, func(i, _ int) {
 		ranges[i] = a.OnHost(i)
 		planes[i] = ranges[i].Outline()
@@ -88,38 +87,54 @@ func costOf(schedules []*schedule) (cost int64) {
 }
 
 // newSchedule returns the schedule whose row blocks have so many bands.
-func newSchedule(planes []*tiling.Tiles, bands int) *schedule {
+func newSchedule(planes []*tiling.Outline, bands int) *schedule {
 	const overhead = 12 // What a step does once for a query, or a key, costs about so many pairs.
-	s := &schedule{planes: planes, height: bands * tiling.Side, blocks: make([][]step, num.CeilDiv(planes[0].Bands(), bands)*len(planes))}
-	turns := map[int32]int32{}
-	var cols []int32
-	for i := range s.blocks {
-		t := planes[i%len(planes)]
-		row, rows := s.rows(i / len(planes))
-		cols = cols[:0]
-		for _, tile := range t.List[t.BandPtr[row/tiling.Side]:t.BandPtr[num.CeilDiv(row+rows, tiling.Side)]] {
-			cols = append(cols, tile.Col)
-		}
-		slices.Sort(cols)
-		for rest := cols; len(rest) > 0; {
-			strip := rest[0] / stepTiles
-			n, _ := slices.BinarySearch(rest, (strip+1)*stepTiles)
-			key := int(rest[0]) * tiling.Side
-			keys := min(int(rest[n-1]+1)*tiling.Side, t.Cols) - key
-			s.blocks[i] = append(s.blocks[i], step{int32(key), int32(keys), turns[strip]})
-			s.pairs += int64(rows * keys)
-			s.cost += int64((rows + overhead) * (keys + overhead))
-			turns[strip]++
-			rest = rest[n:]
+	s := &schedule{planes: planes, height: bands * tiling.Side}
+	var l stepLister
+	for plane := range planes {
+		for block := range s.rowBlocks() {
+			_, rows := s.rows(block)
+			for _, step := range l.list(s, plane, block) {
+				s.pairs += int64(rows * int(step.keys))
+				s.cost += int64((rows + overhead) * (int(step.keys) + overhead))
+			}
 		}
 	}
 	return s
 }
 
-func (s *schedule) rowBlocks() int { return len(s.blocks) / len(s.planes) }
+func (s *schedule) rowBlocks() int { return num.CeilDiv(s.planes[0].Rows, s.height) }
 
-// rows returns the first query of a row block, and how many it has.
+// rows returns the first query of a row block, and how many it has. The blocks count from the last
+// query. So a causal mask starts with its longest, and in a window no block waits long for its turn.
 func (s *schedule) rows(block int) (first, n int) {
 	first = (s.rowBlocks() - 1 - block) * s.height
 	return first, min(s.height, s.planes[0].Rows-first)
+}
+
+// stepLister has room for the steps of one row block. Those of all would grow with the mask's area.
+type stepLister struct {
+	runs  []tiling.Run
+	steps []step
+}
+
+// list returns the steps of a row block, from left to right.
+func (l *stepLister) list(s *schedule, plane, block int) []step {
+	o := s.planes[plane]
+	row, rows := s.rows(block)
+	l.runs, l.steps = append(l.runs[:0], o.Runs(row/tiling.Side, num.CeilDiv(row+rows, tiling.Side))...), l.steps[:0]
+	slices.SortFunc(l.runs, func(a, b tiling.Run) int { return cmp.Compare(a.Lo, b.Lo) })
+	col := 0 // The earlier ones are listed.
+	for _, run := range l.runs {
+		for col = max(col, int(run.Lo)); col < int(run.Hi); {
+			strip := col / stepTiles
+			if len(l.steps) == 0 || int(l.steps[len(l.steps)-1].key) < strip*stepSide {
+				l.steps = append(l.steps, step{key: int32(col * tiling.Side)})
+			}
+			col = min(int(run.Hi), (strip+1)*stepTiles)
+			last := &l.steps[len(l.steps)-1]
+			last.keys = int32(min(col*tiling.Side, o.Cols)) - last.key
+		}
+	}
+	return l.steps
 }

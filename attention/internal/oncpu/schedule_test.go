@@ -1,6 +1,7 @@
 package oncpu
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/edgewise-go/edgewise/attention/internal/masks"
@@ -42,5 +43,25 @@ func TestScheduleFollowsTheFill(t *testing.T) {
 		if err != nil || height != tc.height {
 			t.Errorf("%s has row blocks of %d, want %d (%v)", name, height, tc.height, err)
 		}
+	}
+}
+
+// A causal mask of this length has two million tiles.
+func TestPlansFollowTheLengthOfAMask(t *testing.T) {
+	const tokens, limit = 1 << 16, 16 // bytes for each token
+	r := &tiling.Ranges{Rows: tokens, Cols: tokens}
+	for query := range int32(tokens) {
+		r.Bounds = append(r.Bounds, 0, query+1)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	outline := r.Outline()
+	s, byKeys := newSchedule([]*tiling.Outline{outline}, stepTiles), outline.Transposed()
+	runtime.ReadMemStats(&after)
+	if used := (after.TotalAlloc - before.TotalAlloc) / tokens; used > limit {
+		t.Errorf("the plans take %d bytes for each token, and the limit is %d", used, limit)
+	}
+	if bands := len(byKeys(nil, 5)); s.pairs < tokens*tokens/2 || bands != outline.Bands()-5 {
+		t.Errorf("the steps have %d pairs, and a column has %d tiles", s.pairs, bands)
 	}
 }

@@ -67,12 +67,12 @@ func (t *tiled) shares() int { return num.CeilDiv(t.Group(), t.together) }
 var idleBlocks [2]sync.Pool
 
 // eachBlock runs body on several threads, for each block and each of so many parts of its steps.
-// The blocks of a group of heads start in the order of their turns.
+// The blocks of a group of heads start in the order of their numbers.
 func eachBlock[F num.Native](t *tiled, formula *modify.Evaluator[F], parts int, body func(*block[F])) {
 	const speedUp = 4 // over the elements that chunk.TaskWork counts
 	shares, pool := t.shares(), &idleBlocks[simd.SizeOf[F]()/8]
 	perGroup := t.schedules[0].rowBlocks() * shares * parts
-	work := int(costOf(t.schedules))*t.together/len(t.schedules)/len(t.schedules[0].blocks)/parts*(t.Width+t.ValueWidth)/speedUp + 1
+	work := int(costOf(t.schedules))*t.together/len(t.schedules)/(t.schedules[0].rowBlocks()*t.PlanesInGroup())/parts*(t.Width+t.ValueWidth)/speedUp + 1
 	var started atomic.Int64
 	parallel.For(t.Items()/t.Group()*perGroup, chunk.TaskWork/work, func(lo, hi int) {
 		b, ok := pool.Get().(*block[F])
@@ -82,14 +82,14 @@ func eachBlock[F num.Native](t *tiled, formula *modify.Evaluator[F], parts int, 
 		for range hi - lo {
 			task := int(started.Add(1) - 1)
 			rowBlock := task % perGroup / (shares * parts)
-			b.tiled, b.share, b.part = t, task/parts%shares, task%parts
+			b.tiled, b.number, b.share, b.part = t, task%perGroup, task/parts%shares, task%parts
 			b.head = headOf(t.Problem, formula, task/perGroup*t.Group()+b.share*t.together)
 			b.heads = min(t.together, t.Group()-b.share*t.together)
 			if b.schedule, b.plane = t.schedules[0], b.share%t.PlanesInGroup(); t.Mask.OnDevice() {
 				b.schedule = t.schedules[t.Plane(b.head.item)/t.PlanesInGroup()]
 			}
 			b.row, b.rows = b.schedule.rows(rowBlock)
-			steps := b.schedule.blocks[rowBlock*t.PlanesInGroup()+b.plane]
+			steps := b.lister.list(b.schedule, b.plane, rowBlock)
 			b.steps = steps[len(steps)*b.part/parts : len(steps)*(b.part+1)/parts]
 			b.load(&b.q, t.Q)
 			body(b)

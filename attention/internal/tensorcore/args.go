@@ -3,31 +3,32 @@ package tensorcore
 import (
 	"github.com/edgewise-go/edgewise/attention/internal/masks"
 	"github.com/edgewise-go/edgewise/attention/internal/problem"
+	"github.com/edgewise-go/edgewise/attention/internal/staging"
 	"github.com/edgewise-go/edgewise/attention/internal/tiling"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/kernel/divisor"
-	"github.com/edgewise-go/edgewise/internal/layout"
 )
 
-// operand is a place among the operands of the kernels. Those before operandOut can
-// have a tensor map.
-type operand int32
+// Operand is a place among the operands of the kernels, and of those of package flash.
+type Operand int32
 
+// Those before Out can have a tensor map, and flash has none from Bias on.
+//
 //cuda:shared
 const (
-	operandQ operand = iota
-	operandK
-	operandV
-	operandDOut
-	operandOut
-	operandDQ
-	operandDK
-	operandDV
-	operandLogSumExp
-	operandBias
-	operandDBias
-	operands
+	Q Operand = iota
+	K
+	V
+	DOut
+	Out
+	DQ
+	DK
+	DV
+	LogSumExp
+	Bias
+	DBias
+	Operands
 )
 
 // statisticsFloats is the size of the kernels' Statistics.
@@ -39,12 +40,9 @@ const statisticsFloats = 2 * tiling.Side
 //
 //cuda:shared
 type tileArgs struct {
-	maps              [operandOut]cuda.TensorMap
-	byQueries, byKeys scheduleArgs
-	operands          [operands]struct {
-		data                      cuda.Ptr
-		batchStep, headStep, step int
-	}
+	maps                             [Out]cuda.TensorMap
+	byQueries, byKeys                scheduleArgs
+	operands                         [Operands]staging.Operand
 	batchOffsets                     cuda.Ptr
 	dropout                          problem.DropoutArgs
 	scratch                          cuda.Ptr
@@ -61,8 +59,14 @@ func prepare(c *core.Call, p *problem.Problem, of Pass, d *problem.Gradients) (v
 	k, _ := pickVariant(gpu, p, of, false)
 	// A template is compiled for the card itself.
 	hasTMA := Target(c) == 90 || isModified(p, of) && gpu.Major == 9
-	if !k.general && hasTMA && (ragged(c, p.Mask) || !args.mapOperands(c, [...]core.View{operandQ: p.Q, operandK: p.K, operandV: p.V, operandDOut: d.Out})) {
+	switch {
+	case k.general || !hasTMA:
+	case ragged(c, p.Mask) || !staging.Mappable(p.Q, p.K, p.V, d.Out):
 		k, _ = pickVariant(gpu, p, of, true)
+	default:
+		for i, v := range [...]core.View{Q: p.Q, K: p.K, V: p.V, DOut: d.Out} {
+			args.maps[i] = staging.Map(c, v, tiling.Side)
+		}
 	}
 	return k, args
 }
@@ -87,29 +91,6 @@ func ragged(c *core.Call, m *masks.Mask) bool {
 	return ragged
 }
 
-// mapOperands makes the tensor maps of the first operands, if TMA can load them.
-func (args *tileArgs) mapOperands(c *core.Call, views [operandOut]core.View) bool {
-	const stepLimit = 1 << 40
-	for i, v := range views {
-		if !v.Present() {
-			continue
-		}
-		o := args.operands[i]
-		shape, steps := [4]int{v.Size(-1), v.Size(-2), problem.HeadsOf(v), v.Leading(2).Len() / problem.HeadsOf(v)}, [3]int{o.step, o.headStep, o.batchStep}
-		for axis, step := range steps {
-			if shape[axis+1] == 1 {
-				steps[axis] = 16
-			} else if step == 0 || step >= stepLimit || args.batchOffsets != 0 {
-				return false
-			}
-		}
-		var err error
-		args.maps[i], err = c.GPU().MapTensor(o.data, shape, steps, cuda.Box{Element: 2, Rows: tiling.Side, Cols: 64, Swizzled: true})
-		c.Fail(err)
-	}
-	return true
-}
-
 // argsOf describes a problem whose matrices are in packs.
 func argsOf(c *core.Call, p *problem.Problem, d *problem.Gradients) tileArgs {
 	args := tileArgs{
@@ -117,30 +98,22 @@ func argsOf(c *core.Call, p *problem.Problem, d *problem.Gradients) tileArgs {
 		keyItems: int32(p.Items() / p.Group()), group: int32(p.Group()),
 		queries: int32(p.Queries), keys: int32(p.Keys), width: int32(p.Q.Size(-1)), valueWidth: int32(p.V.Size(-1)), scale: float32(p.Score.Scale),
 	}
-	views := [operands]core.View{
-		operandQ: p.Q, operandK: p.K, operandV: p.V, operandDOut: d.Out, operandOut: p.Out, operandDQ: d.Q, operandDK: d.K, operandDV: d.V,
-		operandLogSumExp: p.LogSumExp, operandBias: p.Bias, operandDBias: d.Bias,
+	views := [Operands]core.View{
+		Q: p.Q, K: p.K, V: p.V, DOut: d.Out, Out: p.Out, DQ: d.Q, DK: d.K, DV: d.V,
+		LogSumExp: p.LogSumExp, Bias: p.Bias, DBias: d.Bias,
 	}
-	rows, even := p.Out.Rank-2, true
-	var batches [operands]layout.Layout
+	rows := p.Out.Rank - 2
 	for i, v := range views {
-		if !v.Present() {
-			continue
-		}
-		o, size := &args.operands[i], v.Type.Size()
-		o.data, o.step = v.Ptr(), v.Stride[rows]*size
-		if rows > 0 {
-			batches[i] = layout.Coalesce(v.Leading(v.Rank - rows + 1))
-			o.batchStep, o.headStep, even = batches[i].Stride[0]*size, v.Stride[rows-1]*size, even && batches[i].Rank == 1
-		}
+		args.operands[i] = staging.OperandOf(v, rows)
 	}
-	if !even {
+	if !staging.EvenlySpaced(views[:]...) {
 		var offsets []int32
 		for batch := range p.Items() / p.Heads {
-			for i, l := range batches {
+			for _, v := range views {
 				offset := 0
-				if views[i].Present() {
-					offset = (l.Item(0, batch).Offset - l.Offset) * views[i].Type.Size()
+				if v.Present() {
+					l := staging.Batches(v, rows)
+					offset = (l.Item(0, batch).Offset - l.Offset) * v.Type.Size()
 				}
 				offsets = append(offsets, int32(offset), int32(offset>>32))
 			}

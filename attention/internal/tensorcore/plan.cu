@@ -1,4 +1,4 @@
-// The block schedules of a mask that is made on the device, by queries and by keys in one launch.
+// A round of the block schedules of a mask that is made on the device, by queries and by keys in one launch.
 //
 // tiles_list:  Block: a row block of one unit, whose strips it lists.
 // tiles_order: gives each item the row blocks of its unit, in the order of schedule.go: by classes of
@@ -11,15 +11,16 @@
 #include "attention/internal/tensorcore/work.cuh"
 
 struct Plan {
+  Survey survey;
   List list;
   RowBlock *unordered, *rowBlocks;  // of the units, and of the items
   uint32_t *lengths, *items, *headEnds;  // the lengths are those of unordered
-  uint32_t transposed, bands, strips, heads;  // bands in a row block, strips in a step, planes in a unit
+  uint32_t bands, strips, heads;  // bands in a row block, strips in a step, planes in a unit
   uint32_t units, rowBlocksInUnit, unitsInBatch;
   // So many items share a unit. So many of those are in one batch, and so many read the same keys.
   uint32_t sharers, inBatch, adjacent;
   uint32_t interleaved;  // So many units read the same keys, and their row blocks take turns.
-  uint32_t chunks, blocksInChunk, unused;
+  uint32_t chunks, blocksInChunk;
 
   DEVICE uint32_t listBlocks() const { return units * rowBlocksInUnit; }
   DEVICE uint32_t orderBlocks() const { return chunks * blocksInChunk; }
@@ -31,7 +32,6 @@ struct Plan {
 SAME_LAYOUT(plan, Plan);
 
 struct PlanArgs {
-  Survey survey;
   Plan plans[2];
 };
 SAME_LAYOUT(planArgs, PlanArgs);
@@ -43,37 +43,39 @@ KERNEL(tiles_list, PlanArgs, kMostListThreads, 6) {
   const bool second = blockIdx.x >= args.plans[0].listBlocks();
   const Plan& plan = args.plans[second];
   const uint32_t number = blockIdx.x - (second ? args.plans[0].listBlocks() : 0), firstPlane = plan.unitOf(number) * plan.heads;
-  const uint32_t rows = plan.transposed ? args.survey.keys : args.survey.rows, cols = plan.transposed ? args.survey.rows : args.survey.keys;
-  Lister lister = {args.survey, bool(plan.transposed), firstPlane, number / plan.interleaved % plan.rowBlocksInUnit * plan.bands, plan.bands};
+  const Survey& survey = plan.survey;
+  const uint32_t rows = survey.byKeys ? survey.keys : survey.rows, cols = survey.byKeys ? survey.rows : survey.keys;
+  Lister lister = {survey, number / plan.interleaved % plan.rowBlocksInUnit * plan.bands, plan.bands};
+  const uint32_t row = (survey.firstBand + lister.firstBand) * kSide;
   awaitPriorGrid();
-  lister.bound(plan.heads);
 
   const uint32_t begin = plan.list.take(number * plan.heads, [&] {
     uint32_t length = 0;
-    for (; lister.plane < firstPlane + plan.heads; lister.plane++) length += plan.padded(lister.count());
+    for (uint32_t head = 0; head < plan.heads; head++) lister.enter(firstPlane + head), length += plan.padded(lister.count());
     return length;
   });
   RowBlock& rowBlock = plan.unordered[number];
-  if (threadIdx.x < kMostBands) rowBlock.live[threadIdx.x] = existing((lister.firstBand + threadIdx.x) * kSide, rows);
+  if (threadIdx.x < kMostBands) rowBlock.live[threadIdx.x] = existing(row + threadIdx.x * kSide, rows);
 
-  auto put = [&](uint32_t strip, Lines columns) {
+  auto put = [&](uint32_t strip, Column column, uint32_t live) {
+    static_assert(kMostBands == kMostListedBands && kMostBands == 4, "a strip has the shapes of one or two warpgroups");
     uint2* const words = reinterpret_cast<uint2*>(plan.list.items) + uint64_t(strip) * (1 + plan.bands / 2);
-    auto shape = [&](uint32_t band) { return columns.live ? lister.shape(band, columns.first / kSide) : kEmpty; };
-    words[0] = {columns.first, columns.live};
-    for (uint32_t band = 0; band < plan.bands; band += 2) words[1 + band / 2] = {shape(band), shape(band + 1)};
-    if (strip - begin < plan.strips) rowBlock.columns[strip - begin] = columns;
+    words[0] = {column.col * kSide, live}, words[1] = {column.shapes[0], column.shapes[1]};
+    if (plan.bands > 2) words[2] = {column.shapes[2], column.shapes[3]};
+    if (strip - begin < plan.strips) rowBlock.columns[strip - begin] = {column.col * kSide, live};
   };
-  uint32_t at = begin;
+  uint32_t at = begin, listed = 0;
   for (uint32_t head = 0; head < plan.heads; head++) {
-    if (lister.plane = firstPlane + head; lister.first < lister.end) {
-      const uint32_t count = lister.each([&](uint32_t col, uint32_t place) { put(at + place, {col * kSide, existing(col * kSide, cols)}); });
-      if (count + threadIdx.x < plan.padded(count)) put(at + count + threadIdx.x, {});
-      at += plan.padded(count);
-    }
+    lister.enter(firstPlane + head);
+    const uint32_t count = lister.each([&](Column column, uint32_t place) { put(at + place, column, existing(column.col * kSide, cols)); });
+    if (count + threadIdx.x < plan.padded(count)) put(at + count + threadIdx.x, {}, 0);
+    at += plan.padded(count), listed += count;
     if (plan.headEnds && threadIdx.x == 0) plan.headEnds[number * plan.heads + head] = at;
   }
   if (threadIdx.x > 0) return;
-  rowBlock.row = lister.firstBand * kSide, rowBlock.begin = begin, rowBlock.end = at, rowBlock.heads = number * plan.heads;
+  // Keys that no head attends to take no step.
+  for (uint32_t head = 0; plan.headEnds && !listed && head < plan.heads; head++) at = plan.headEnds[number * plan.heads + head] = begin;
+  rowBlock.row = row, rowBlock.begin = begin, rowBlock.end = at, rowBlock.heads = number * plan.heads;
   plan.lengths[number] = at - begin, atomicMax(plan.list.tally + 1, at - begin);
 }
 

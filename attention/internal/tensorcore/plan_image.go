@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 463109b21db69311de6e4c76917039394f82042a9693113bf802ad12076f57ac
+// Source digest: b2b8c1673970657fe373f87af5e316b94e71ceebc28da8c452c5ee35bbf61498
 
 //go:build !cpuonly
 

@@ -67,17 +67,19 @@ func Forward(c *core.Call, p *problem.Problem) {
 		return
 	}
 	k, args := prepare(c, &t, ForwardPass, &problem.Gradients{})
-	summary := newPlanner(c, p, copies, false).schedules(c, k, [2]bool{true, false})[0]
+	planner := newPlanner(c, p, k, copies, true, false)
 
 	// If the row blocks are too few to fill the GPU, their keys are split.
 	const leastSteps = 4
-	rows := t.Items() * t.Queries
+	rows, summary := t.Items()*t.Queries, planner.summaries[0]
 	splits := max(min(k.blocksPerSM*c.GPU().SMs/max(t.Items()*summary.rowBlocks, 1), summary.longest/leastSteps), 1)
 	if splits > 1 {
 		args.scratch = c.Scratch(num.Float32, rows, splits, int(args.valueWidth)+2).Ptr()
 	}
-	args.byQueries = summary.argsFor(c, t.Items(), t.Group(), splits)
-	k.launch(c, p, args)
+	for byQueries := range planner.rounds(c) {
+		args.byQueries = byQueries.argsFor(c, t.Items(), t.Group(), splits)
+		k.launch(c, p, args)
+	}
 	if splits > 1 {
 		grid := cuda.Grid{Blocks: rows, Threads: 32 * num.CeilDiv(p.ValueWidth, 32), Dependent: true}
 		core.Launch(c, &tilesKernels, "tiles_join_"+p.Out.Type.String(), grid, args)
@@ -99,24 +101,26 @@ func Backward(c *core.Call, p *problem.Problem, grads *problem.Gradients) (means
 	bands := p.Items() * num.CeilDiv(p.Queries, tiling.Side)
 	statistics := c.Scratch(num.Float32, bands, statisticsFloats)
 	args.scratch = statistics.Ptr()
-	byQueries, byKeys := d.Q.Present() || d.Bias.Present(), d.K.Present() || d.V.Present()
-	planner := newPlanner(c, p, 1, byKeys)
-	summaries := planner.schedules(c, k, [2]bool{byQueries, byKeys})
-	args.byQueries = summaries[0].argsFor(c, p.Items(), p.Group(), 1)
-	args.byKeys = summaries[1].argsFor(c, p.Items()/p.Group(), 1, num.CeilDiv(max(p.Width, p.ValueWidth), splitColumns))
+	planner := newPlanner(c, p, k, 1, d.Q.Present() || d.Bias.Present(), d.K.Present() || d.V.Present())
 	core.Launch(c, &tilesKernels, "tiles_statistics_"+p.Out.Type.String(), cuda.Grid{Blocks: bands, Threads: statisticsThreads, Dependent: true}, args)
 	if d.LogSumExp.Present() || d.Sinks.Present() {
 		means = findMeans(c, p, statistics, d.LogSumExp)
 	}
-	k.launch(c, p, args)
-	learning := sync.OnceValues(func() (variant, tileArgs) {
-		k, args := prepare(c, &t, learnPass, &d)
-		args.scratch, args.byQueries = statistics.Ptr(), planner.schedules(c, k, [2]bool{true, false})[0].argsFor(c, p.Items(), p.Group(), 1)
-		return k, args
+	for byQueries, byKeys := range planner.rounds(c) {
+		args.byQueries = byQueries.argsFor(c, p.Items(), p.Group(), 1)
+		args.byKeys = byKeys.argsFor(c, p.Items()/p.Group(), 1, num.CeilDiv(max(p.Width, p.ValueWidth), splitColumns))
+		k.launch(c, p, args)
+	}
+	planLearning := sync.OnceFunc(func() {
+		k, args = prepare(c, &t, learnPass, &d)
+		args.scratch, planner = statistics.Ptr(), newPlanner(c, p, k, 1, true, false)
 	})
 	p.Modify.Learn(c, d.Tables, p.Terms(), func(want expr.Want, sums fixed.Sums) {
-		k, args := learning()
-		k.launchModified(c, p, args, want, sums)
+		planLearning()
+		for byQueries := range planner.rounds(c) {
+			args.byQueries = byQueries.argsFor(c, p.Items(), p.Group(), 1)
+			k.launchModified(c, p, args, want, sums)
+		}
 	})
 	return means
 }

@@ -54,23 +54,6 @@ func (r *Ranges) Shape(band, col int) (s Shape) {
 	return s
 }
 
-// Outline lists the tiles that have entries, without their shapes and the number of their entries.
-func (r *Ranges) Outline() *Tiles {
-	t := &Tiles{Rows: len(r.Bounds) / 2, Cols: r.Cols}
-	t.BandPtr = make([]int32, covering(t.Rows)+1)
-	var spans []span
-	for band := range t.Bands() {
-		spans = spansOf(spans, r, band, r.Cols)
-		for _, s := range spans {
-			for col := s.lo; col < s.hi; col++ {
-				t.List = append(t.List, Tile{Col: int32(col)})
-			}
-		}
-		t.BandPtr[band+1] = int32(len(t.List))
-	}
-	return t
-}
-
 func (r *Ranges) spans(dst []span, band int, within span) []span {
 	from := len(dst)
 	for i := range r.rowsOf(band) {
