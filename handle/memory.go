@@ -11,6 +11,7 @@ type MemoryStats struct {
 	Peak int64
 	// Reserved is InUse and what the pool keeps for reuse. The pool splits and joins
 	// what it keeps, and gives idle memory back before it grows far past Peak.
+	// It includes the caches of package sample, which give way when memory is short.
 	Reserved int64
 	// Allocations counts the times that the pool took memory from the device.
 	Allocations int64

@@ -34,5 +34,7 @@
 // The graph and the features are each on the device or on the host. A graph on a GPU is
 // sampled there, whatever its kind and its method, and any other by CPU threads. Neither
 // the graph nor the features may change while they are in use.
+// A GPU gathers features on the host by itself, from pinned memory, and keeps the most
+// used rows in memory that nothing else needs.
 // With [FromShards] each rank of a job holds only a part of the features.
 package sample

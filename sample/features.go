@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -15,6 +18,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/job"
 	"github.com/edgewise-go/edgewise/internal/num"
+	"github.com/edgewise-go/edgewise/sample/internal/pinned"
 )
 
 // Features have a row for each node, on the device or on the host. Any goroutine may
@@ -28,6 +32,9 @@ type Features[T dense.Float] struct {
 	matrix *hostcsr.Matrix[T] // what read reads, if the features are sparse
 	group  *job.Group         // whose ranks call bring together, or nil
 	types  []*Features[T]     // nil unless the features are by type
+	table  *pinned.Table      // what read reads, if a GPU could read that too
+	shards *shards[T]         // what bring fetches from, or nil
+	subset *numbering         // of the nodes that have rows, or nil if all do
 
 	mu     sync.RWMutex // held for reading while rows are read
 	owned  io.Closer    // may be nil
@@ -44,18 +51,44 @@ func FromTensor[T dense.Float](x *dense.Tensor[T]) (*Features[T], error) {
 	return newFeatures("sample.FromTensor", a.Err, &Features[T]{nodes: a.Shape[0], width: a.Shape[1], tensor: x})
 }
 
-// FromSlice makes features on the host of row-major values, which they borrow.
+// FromSlice makes features on the host of row-major values, which they borrow. Those may
+// change between the epochs of a loader.
 func FromSlice[T dense.Float](values []T, nodes, width int) (*Features[T], error) {
-	var err error
-	if len(values) != nodes*width {
-		err = errs.Shape("there are %d values for %d nodes of width %d", len(values), nodes, width)
-	}
-	return newFeatures("sample.FromSlice", err, inSlice(values, nodes, width))
+	return newFeatures("sample.FromSlice", checkCount(len(values), nodes, width), inSlice[T](values, nodes, width, num.Scaling{}, false))
 }
 
-func inSlice[T dense.Float](values []T, nodes, width int) *Features[T] {
-	return &Features[T]{nodes: nodes, width: width, read: func(row []T, node int) error {
-		copy(row, values[node*width:])
+// Scaling is applied to each row as it is fetched: element j becomes (v − Mean[j]) / Deviation[j], and that
+// is divided by the row's sum. This is done in float64, and rounded to float32 unless the values are
+// float64. The zero value changes nothing.
+type Scaling struct {
+	// Rows divides by the sum of the absolute values of the row as it is stored, unless that is 0.
+	Rows bool
+	// Mean and Deviation are nil, or have a number for each column.
+	Mean, Deviation []float64
+}
+
+// FromScaled makes features on the host of row-major values that are stored in any type, such as
+// half precision, and are scaled and rounded to T as they are fetched. They borrow the values, which
+// can be a mapped file, and must not change until the caller closes the features.
+func FromScaled[T, S dense.Float](values []S, nodes, width int, s Scaling) (*Features[T], error) {
+	err := checkCount(len(values), nodes, width)
+	if s.Mean != nil && len(s.Mean) != width || s.Deviation != nil && len(s.Deviation) != width {
+		err = errs.Shape("there are %d means and %d deviations for a width of %d", len(s.Mean), len(s.Deviation), width)
+	}
+	s.Mean, s.Deviation = slices.Clone(s.Mean), slices.Clone(s.Deviation)
+	return newFeatures("sample.FromScaled", err, inSlice[T](values, nodes, width, num.Scaling(s), true))
+}
+
+func checkCount(values, nodes, width int) error {
+	if values != nodes*width {
+		return errs.Shape("there are %d values for %d nodes of width %d", values, nodes, width)
+	}
+	return nil
+}
+
+func inSlice[T, S dense.Float](values []S, nodes, width int, s num.Scaling, constant bool) *Features[T] {
+	return &Features[T]{nodes: nodes, width: width, table: pinned.NewTable(values, nodes, width, &s, constant), read: func(row []T, node int) error {
+		num.ScaleRow(&s, row, values[node*width:][:width])
 		return nil
 	}}
 }
@@ -87,10 +120,19 @@ func MapFile[T dense.Float](path string) (*Features[T], error) {
 	}}
 	if len(m.Shape) == 2 {
 		x.nodes, x.width = m.Shape[0], m.Shape[1]
+		x.table = cmp.Or(tableOf[half.Float16](m), tableOf[float32](m), tableOf[float64](m))
 	} else {
 		err = errs.Shape("%s has the shape %v, and must be nodes×width", path, m.Shape)
 	}
 	return newFeatures(name, err, x)
+}
+
+// tableOf returns nil unless a matrix holds S.
+func tableOf[S dense.Float](m *npy.Mapped) *pinned.Table {
+	if m.Kind != 'f' || m.Size != num.TypeOf[S]().Size() {
+		return nil
+	}
+	return pinned.NewTable(unsafe.Slice((*S)(unsafe.Pointer(unsafe.SliceData(m.Data))), m.Len()), m.Shape[0], m.Shape[1], new(num.Scaling), true)
 }
 
 func newFeatures[T dense.Float](call string, err error, x *Features[T]) (*Features[T], error) {
@@ -147,7 +189,8 @@ func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 }
 
 func (x *Features[T]) borrowed() *Features[T] {
-	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, bring: x.bring, matrix: x.matrix, group: x.group, types: x.types, lender: x}
+	return &Features[T]{nodes: x.nodes, width: x.width, tensor: x.tensor, read: x.read, bring: x.bring, matrix: x.matrix, group: x.group, types: x.types,
+		table: x.table, shards: x.shards, subset: x.subset, lender: x}
 }
 
 func owning[T dense.Float](t *dense.Tensor[T]) *Features[T] {
@@ -178,10 +221,14 @@ func (x *Features[T]) Close() error {
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.closed = true; x.owned == nil {
-		return nil
+	var err error
+	if x.closed = true; x.lender == nil {
+		err = x.table.Close()
 	}
-	return errs.In("Features.Close", x.owned.Close())
+	if x.owned != nil {
+		err = cmp.Or(err, x.owned.Close())
+	}
+	return errs.In("Features.Close", err)
 }
 
 func (x *Features[T]) whileOpen(f func() error) error {

@@ -132,6 +132,13 @@ func (g *Graph[T]) eachChunk(name string, h *handle.Handle, x *Features[T], chun
 		return err
 	}
 	defer p.close()
+	reads := 0
+	for _, chunk := range chunks {
+		reads += min(g.size(chunk...), g.nodes())
+	}
+	if err := p.pin(reads); err != nil {
+		return err
+	}
 	err = p.run(len(chunks), func(i int) request {
 		return request{seeds: chunks[i], hops: g.hops([]int{All}, 0), total: len(chunks[i])}
 	}, func(b *Batch[T]) bool { return b.Total == 0 || use(b) })
@@ -219,7 +226,7 @@ func newResults[T dense.Float](h *handle.Handle, nodes, width int, place Place) 
 		return y, err
 	}
 	y.values = make([]T, nodes*width)
-	y.Features = inSlice(y.values, nodes, width)
+	y.Features = inSlice[T](y.values, nodes, width, num.Scaling{}, true)
 	return y, nil
 }
 

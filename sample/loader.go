@@ -46,10 +46,10 @@ const defaultAhead, mostAhead = 2, 64
 
 // Loader goes through a list of nodes in batches.
 //
-// It makes them on streams of its own, whose memory counts as the handle's. Features
-// on the host reach a GPU through pinned memory, of which it keeps enough for Ahead+1
-// batches. If so many would take over a quarter of the memory that is free at the start
-// of an epoch, the device gets a batch's features only at its turn.
+// It makes them on streams of its own, whose memory counts as the handle's. On a GPU it pins
+// features that are on the host until it is closed, or if it cannot, keeps pinned memory for
+// Ahead+1 batches of them. If so many would take over a quarter of the memory that is free at
+// the start of an epoch, the device gets a batch's features only at its turn.
 type Loader[T dense.Float] struct {
 	pipeline *pipeline[T]
 	nodes    []int32
@@ -116,6 +116,9 @@ func (l *Loader[T]) start(name string, h *handle.Handle, g *Graph[T], x *Feature
 	l.options = o
 	if l.pipeline, err = newPipeline(name, h, g, x, len(o.Fanout), min(o.Ahead+1, l.Len())); err != nil {
 		return nil, err
+	}
+	if err := l.pipeline.pin(math.MaxInt); err != nil {
+		return nil, cmp.Or(err, l.pipeline.close())
 	}
 	l.pipeline.name = epochCall
 	return l, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/sample/internal/pinned"
 )
 
 // pipeline makes sampled batches ahead of their use.
@@ -16,6 +17,7 @@ type pipeline[T dense.Float] struct {
 	h          *handle.Handle
 	graph      *Graph[T]
 	features   *Features[T] // may be nil
+	pins       pins[T]
 	streams    sideStreams
 	room       int64 // on the device, at the start of a run
 	transposes transposes[T]
@@ -47,13 +49,16 @@ func newPipeline[T dense.Float](name string, h *handle.Handle, g *Graph[T], x *F
 	return p, nil
 }
 
-func (p *pipeline[T]) close() error { return p.streams.close() }
+func (p *pipeline[T]) close() error {
+	return cmp.Or(p.streams.close(), p.pins.each((*pinned.Gatherer).Close))
+}
 
 // run passes n batches to use, until that returns false, and closes each afterwards.
-func (p *pipeline[T]) run(n int, requestOf func(i int) request, use func(*Batch[T]) bool) error {
-	if err := p.followHandle(); err != nil {
+func (p *pipeline[T]) run(n int, requestOf func(i int) request, use func(*Batch[T]) bool) (err error) {
+	if err := cmp.Or(p.followHandle(), errs.In(p.name, p.pins.each((*pinned.Gatherer).Start))); err != nil {
 		return err
 	}
+	defer func() { err = cmp.Or(err, errs.In(p.name, p.pins.each((*pinned.Gatherer).Wait))) }()
 	p.room = room(p.h)
 	return runAhead(p.streams, n,
 		func(m *made[T], i int) { p.make(m, i, requestOf(i)) },
@@ -82,7 +87,7 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 			return nil
 		}
 		x := p.features
-		if x != nil && x.tensor == nil && nodes == nil {
+		if x != nil && !p.gathersOnDevice() && nodes == nil {
 			nodes = make([]int32, b.Nodes.Len())
 			core.Download(c, nodes, core.In(c, "the nodes", b.Nodes))
 		}
@@ -91,20 +96,26 @@ func (p *pipeline[T]) make(m *made[T], i int, r request) {
 		}
 		p.transposes.plan(c, b.matrices())
 		if m.batch = b; x != nil && x.matrix == nil {
-			p.addFeatures(c, m, nodes)
+			p.addFeatures(c, m, nodes, p.streams.of(i, p.h))
 		}
 		c.Wait()
 		return nil
 	})
 }
 
-// addFeatures is for dense ones. It needs the batch's nodes only if those are on the host.
-func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
+// gathersOnDevice tells whether the features of a batch need its nodes only on the device.
+func (p *pipeline[T]) gathersOnDevice() bool {
+	x := p.features
+	return x.tensor != nil || p.pins[x] != nil && x.read != nil && x.subset == nil
+}
+
+// addFeatures is for dense ones, of a batch that c makes on the given stream.
+func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32, stream *core.Stream) {
 	x, index := p.features, m.batch.Nodes
 	switch {
 	case x.types != nil:
 		m.features = func(c *core.Call) core.Array {
-			x.addTo(c, m.batch.Types)
+			x.addTo(c, m.batch.Types, p.pins)
 			return core.Array{}
 		}
 		if slices.ContainsFunc(x.types, func(part *Features[T]) bool { return part != nil && part.bring != nil }) {
@@ -115,10 +126,14 @@ func (p *pipeline[T]) addFeatures(c *core.Call, m *made[T], nodes []int32) {
 		return
 	case x.tensor != nil:
 		m.features = func(c *core.Call) core.Array { return x.gather(c, core.In(c, "the nodes", index)) }
+	case p.pins[x] != nil && x.subset != nil:
+		m.features = func(c *core.Call) core.Array { return p.pins.take(c, x, nodes) }
+	case p.pins[x] != nil:
+		m.features = func(c *core.Call) core.Array { return p.pins.gather(c, x, core.In(c, "the nodes", index), stream) }
 	case c.GPU() == nil || len(p.streams) == 0:
 		m.features = func(c *core.Call) core.Array { return x.fetch(c, nodes) }
 	default:
-		m.features = x.pin(c, nodes).send
+		m.features = x.stage(c, nodes).send
 	}
 	// The batches that are open may take a quarter of the room.
 	if c.Err() == nil && int64(x.bytes(index.Len())*len(p.streams)) <= p.room/4 {

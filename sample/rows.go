@@ -104,9 +104,9 @@ func (x *Features[T]) readPiece(dst []T, nodes []int32) error {
 	})
 }
 
-// pinnedRows is the features of a batch in pinned memory, which a GPU copies from at
+// stagedRows is the features of a batch in pinned memory, which a GPU copies from at
 // the full speed of its bus while it computes.
-type pinnedRows[T dense.Float] struct {
+type stagedRows[T dense.Float] struct {
 	gpu  *cuda.Device
 	sent cuda.Event // passes when the GPU has the rows
 
@@ -115,13 +115,13 @@ type pinnedRows[T dense.Float] struct {
 	rows, width int
 }
 
-type pinnedKey struct{}
+type stagedKey struct{}
 
-// pin reads rows into the pinned memory of the call's stream, which serves one T.
-func (x *Features[T]) pin(c *core.Call, nodes []int32) *pinnedRows[T] {
-	p := core.Resource(c, pinnedKey{}, func() (*pinnedRows[T], error) {
+// stage reads rows into the pinned memory of the call's stream, which serves one T.
+func (x *Features[T]) stage(c *core.Call, nodes []int32) *stagedRows[T] {
+	p := core.Resource(c, stagedKey{}, func() (*stagedRows[T], error) {
 		sent, err := c.GPU().NewEvent()
-		return &pinnedRows[T]{gpu: c.GPU(), sent: sent}, err
+		return &stagedRows[T]{gpu: c.GPU(), sent: sent}, err
 	})
 	if c.Err() != nil {
 		return nil
@@ -141,7 +141,7 @@ func (x *Features[T]) pin(c *core.Call, nodes []int32) *pinnedRows[T] {
 }
 
 // send queues the copy of the rows to the device.
-func (p *pinnedRows[T]) send(c *core.Call) core.Array {
+func (p *stagedRows[T]) send(c *core.Call) core.Array {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	array, rows := c.Alloc(num.TypeOf[T](), p.rows, p.width)
@@ -159,7 +159,7 @@ func (p *pinnedRows[T]) send(c *core.Call) core.Array {
 	return array
 }
 
-func (p *pinnedRows[T]) Close() error {
+func (p *stagedRows[T]) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer func() { p.memory = cuda.Pinned{} }()

@@ -13,6 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/collective"
 	"github.com/edgewise-go/edgewise/internal/ops/indexing"
+	"github.com/edgewise-go/edgewise/sample/internal/pinned"
 )
 
 // FromShards joins the features that the ranks of g have, so that no machine needs to hold them all.
@@ -41,7 +42,7 @@ func FromShards[T dense.Float](own *Features[T], g *dist.Group) (*Features[T], e
 	if s.Starts, err = s.Group.Starts(fmt.Sprintf("FromShards of %d %v", own.width, num.TypeOf[T]()), own.nodes); err != nil {
 		return nil, errs.In(name, err)
 	}
-	return newFeatures(name, nil, &Features[T]{nodes: s.Rows(), width: own.width, bring: s.bring, group: s.Group, lender: own})
+	return newFeatures(name, nil, &Features[T]{nodes: s.Rows(), width: own.width, bring: s.bring, group: s.Group, shards: s, lender: own})
 }
 
 // shards are features of which each rank has a range of rows.
@@ -92,8 +93,24 @@ func (s *shards[T]) read(c *core.Call, dst core.View, rows []int32, staged *[]T)
 	case c.GPU() == nil:
 		return s.own.readAll(core.Slice[T](dst), rows)
 	}
+	if gatherer := s.pin(c, pinned.Options{}); gatherer != nil { // A loader has pinned it.
+		index := c.Scratch(num.Int32, len(rows))
+		core.Upload(c, index, rows)
+		gatherer.Gather(c, dst, index, nil)
+		return gatherer.Close()
+	}
 	*staged = slices.Grow((*staged)[:0], dst.Len())[:dst.Len()]
 	err := s.own.readAll(*staged, rows)
 	core.Upload(c, dst, *staged)
 	return err
+}
+
+// pin is [pinned.Table.Pin] for this rank's rows.
+func (s *shards[T]) pin(c *core.Call, o pinned.Options) *pinned.Gatherer {
+	if s.own.subset != nil {
+		return nil
+	}
+	use, first := o.Use, s.Starts[s.Group.World().Rank]
+	o.Shard, o.Use = true, func(row int) int64 { return use(first + row) }
+	return s.own.table.Pin(c, o)
 }

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"math/bits"
+	"sync"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
@@ -70,42 +71,53 @@ func (s subset) checksum() (sum uint64) {
 	return sum
 }
 
-// numbering returns a function that gives the place of a node in the list of s.
-func (s subset) numbering() func(node int32) (int32, error) {
-	before := make([]int32, len(s)+1)
+// numbering gives the nodes of a subset their places in its list.
+type numbering struct {
+	subset subset
+	before []int32 // each word
+	nodes  func() []int32
+}
+
+func newNumbering(s subset) *numbering {
+	n := &numbering{subset: s, before: make([]int32, len(s)+1), nodes: sync.OnceValue(s.list)}
 	for i, word := range s {
-		before[i+1] = before[i] + int32(bits.OnesCount64(word))
+		n.before[i+1] = n.before[i] + int32(bits.OnesCount64(word))
 	}
-	return func(node int32) (int32, error) {
-		word, bit := s[node>>6], uint64(1)<<(node&63)
-		if word&bit == 0 {
-			return 0, errs.Argument("node %d has no row, since it was not among the Nodes of Infer", node)
-		}
-		return before[node>>6] + int32(bits.OnesCount64(word&(bit-1))), nil
+	return n
+}
+
+func (n *numbering) rowOf(node int32) (int32, error) {
+	word, bit := n.subset[node>>6], uint64(1)<<(node&63)
+	if word&bit == 0 {
+		return 0, errs.Argument("node %d has no row, since it was not among the Nodes of Infer", node)
 	}
+	return n.before[node>>6] + int32(bits.OnesCount64(word&(bit-1))), nil
+}
+
+func (n *numbering) rowsOf(c *core.Call, nodes []int32) []int32 {
+	rows := make([]int32, len(nodes))
+	for i := 0; i < len(nodes) && c.Err() == nil; i++ {
+		var err error
+		rows[i], err = n.rowOf(nodes[i])
+		c.Fail(err)
+	}
+	return rows
 }
 
 // spread returns features of so many nodes, in which those of s have the rows of x. They own x.
 func spread[T dense.Float](x *Features[T], s subset, nodes int) *Features[T] {
-	all, rowOf := &Features[T]{nodes: nodes, width: x.width, group: x.group, owned: x}, s.numbering()
-	if x.read != nil {
-		all.read = func(row []T, node int) error {
-			at, err := rowOf(int32(node))
-			if err != nil {
-				return err
-			}
-			return x.read(row, int(at))
-		}
+	n := newNumbering(s)
+	all := &Features[T]{nodes: nodes, width: x.width, group: x.group, table: x.table, subset: n, owned: x}
+	if x.read == nil {
+		all.bring = func(c *core.Call, nodes []int32) core.Array { return x.take(c, n.rowsOf(c, nodes)) }
 		return all
 	}
-	all.bring = func(c *core.Call, nodes []int32) core.Array {
-		rows := make([]int32, len(nodes))
-		for i := 0; i < len(nodes) && c.Err() == nil; i++ {
-			var err error
-			rows[i], err = rowOf(nodes[i])
-			c.Fail(err)
+	all.read = func(row []T, node int) error {
+		at, err := n.rowOf(int32(node))
+		if err != nil {
+			return err
 		}
-		return x.take(c, rows)
+		return x.read(row, int(at))
 	}
 	return all
 }

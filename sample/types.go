@@ -80,11 +80,11 @@ func (g *Graph[T]) typesOf(c *core.Call, nodes []int32) []NodeType[T] {
 }
 
 // addTo gives the types of a batch their features.
-func (x *Features[T]) addTo(c *core.Call, types []NodeType[T]) {
+func (x *Features[T]) addTo(c *core.Call, types []NodeType[T], p pins[T]) {
 	c.Fail(x.whileOpen(func() error { return nil }))
 	for kind, part := range x.types {
 		if part != nil && c.Err() == nil {
-			types[kind].Features = tensor[T](part.take(c, types[kind].nodes))
+			types[kind].Features = tensor[T](p.take(c, part, types[kind].nodes))
 		}
 	}
 }

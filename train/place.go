@@ -56,34 +56,26 @@ func (p *placedGraph[T]) Close() error {
 	return errors.Join(p.features.Close(), p.shard.Close(), p.source.Close(), p.edges.Close())
 }
 
-// scaledFeatures scales x once if it stays sparse, or is float32 in memory. Otherwise a
-// dense copy may not fit, so each row is made as it is fetched.
+// scaledFeatures scales x once if it stays sparse. Otherwise a copy may not fit, so each row
+// is scaled as it is fetched.
 func scaledFeatures[T dense.Float](s scaling, x *dataset.Features) (*sample.Features[T], error) {
-	if s.keepsSparse(x) {
-		scaled, err := s.apply(x)
-		if err != nil {
-			return nil, err
-		}
-		return recipe.NewSparseFeatures[T](scaled.Sparse)
-	}
-	rows, cols := x.Dims()
-	if x.Dense != nil && s.changesNothing() {
-		if values, same := any(x.Dense.Values).([]T); same {
-			return sample.FromSlice(values, rows, cols)
-		}
-	}
-	if x.Dense == nil || x.Mapped() {
+	switch rows, cols := x.Dims(); {
+	case x.Half != nil:
+		return sample.FromScaled[T](x.Half.Values, rows, cols, sample.Scaling(s))
+	case x.Dense != nil:
+		return sample.FromScaled[T](x.Dense.Values, rows, cols, sample.Scaling(s))
+	case !s.keepsSparse(x):
 		read := rowReader[T](s, x)
 		return sample.FromFunc(rows, cols, func(row []T, node int) error {
 			read(row, node)
 			return nil
 		})
 	}
-	values, err := scaleAll[T](s, x)
+	scaled, err := s.apply(x)
 	if err != nil {
 		return nil, err
 	}
-	return sample.FromSlice(values, rows, cols)
+	return recipe.NewSparseFeatures[T](scaled.Sparse)
 }
 
 // checkPlace refuses the host unless the work goes in pieces, for the given reason.

@@ -1,8 +1,6 @@
 package train
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/edgewise-go/edgewise/dataset"
@@ -105,57 +103,30 @@ func scaleAll[T dense.Float](s scaling, x *dataset.Features) ([]T, error) {
 // rowReader returns a function that gives a row of x, scaled and dense.
 func rowReader[T dense.Float](s scaling, x *dataset.Features) func(row []T, node int) {
 	_, cols := x.Dims()
+	switch {
+	case x.Half != nil:
+		return func(row []T, node int) { num.ScaleRow((*num.Scaling)(&s), row, x.Half.Values[node*cols:][:cols]) }
+	case x.Dense != nil:
+		return func(row []T, node int) { num.ScaleRow((*num.Scaling)(&s), row, x.Dense.Values[node*cols:][:cols]) }
+	}
 	zeros := make([]T, cols)
 	for j := range s.Mean {
 		zeros[j] = num.Round[T](float64(s.scale(0, j, 1)))
 	}
 	return func(row []T, node int) {
-		var values []float32
-		var columns []int32
-		if x.Sparse != nil || s.Rows {
-			values, columns = storedRow(x, node)
-		}
+		values, columns := storedRow(x, node)
 		divisor := s.divisor(values)
-		if x.Sparse != nil {
-			copy(row, zeros)
-			for e, j := range columns {
-				row[j] = num.Round[T](float64(s.scale(values[e], int(j), divisor)))
-			}
-			return
-		}
-		var buffer [128]float32
-		for lo := 0; lo < cols; lo += len(buffer) {
-			part := buffer[:min(len(buffer), cols-lo)]
-			for k, v := range storedRange(x, node*cols+lo, node*cols+lo+len(part), part) {
-				part[k] = s.scale(v, lo+k, divisor)
-			}
-			num.Store(row[lo:], 1, part)
+		copy(row, zeros)
+		for e, j := range columns {
+			row[j] = num.Round[T](float64(s.scale(values[e], int(j), divisor)))
 		}
 	}
 }
 
 // divisor returns what a row with these values is divided by.
-func (s scaling) divisor(row []float32) float64 {
-	var sum float64
-	if s.Rows {
-		for _, v := range row {
-			sum += math.Abs(float64(v))
-		}
-	}
-	return cmp.Or(sum, 1)
-}
+func (s scaling) divisor(row []float32) float64 { return num.Divisor((*num.Scaling)(&s), row) }
 
 // scale returns an element of column j, scaled.
 func (s scaling) scale(element float32, j int, divisor float64) float32 {
-	v := float64(element)
-	if s.Mean != nil {
-		v -= s.Mean[j]
-	}
-	if s.Deviation != nil {
-		v /= s.Deviation[j]
-	}
-	if s.Rows {
-		v /= divisor
-	}
-	return float32(v)
+	return float32((*num.Scaling)(&s).Apply(float64(element), j, divisor))
 }

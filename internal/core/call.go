@@ -142,6 +142,20 @@ func (c *Call) nested(capture *recording, beside Array, body func(c *Call) error
 	c.Fail(inner.run(body))
 }
 
+// Beside runs body as a call on a side of c's stream, whose error becomes that of c. If s is nil
+// or c's own stream, that call is c.
+func (c *Call) Beside(s *Stream, body func(c *Call)) {
+	if s == nil || s.queue == c.queue {
+		body(c)
+		return
+	}
+	c.Fail(Do(s, "a side stream", func(side *Call) error {
+		body(side)
+		c.Fail(side.err)
+		return nil
+	}))
+}
+
 // Err returns the call's first error.
 func (c *Call) Err() error { return c.err }
 
@@ -375,7 +389,7 @@ func Resource[R io.Closer](c *Call, key any, create func() (R, error)) (resource
 		c.err = p.refusal(1)
 	} else if kept, ok := c.queue.resources[key]; ok {
 		return kept.(R)
-	} else if resource, c.err = makingRoom(p.account, create); c.err == nil {
+	} else if resource, c.err = makingRoom(p, 0, create); c.err == nil {
 		c.queue.resources[key] = resource
 	}
 	return resource
@@ -412,6 +426,7 @@ func (c *Call) Immediate(what string) {
 // Trim waits, and gives the pool's free memory back to the device.
 func (c *Call) Trim() {
 	if c.Wait(); c.err == nil {
+		c.queue.pool.freeSpares()
 		c.err = c.queue.pool.trim()
 	}
 }

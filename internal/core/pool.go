@@ -23,6 +23,7 @@ type MemoryStats struct {
 type account struct {
 	limit  int64
 	stats  MemoryStats
+	spare  int64    // the bytes of its spares, which stats leaves out
 	queues []*queue // that are open
 
 	// See overgrown.
@@ -88,7 +89,7 @@ func (p *pool) get(bytes int) (*block, error) {
 			return nil, err
 		}
 	}
-	b, err := makingRoom(p.account, func() (*block, error) { return p.allocate(size) })
+	b, err := makingRoom(p, size, func() (*block, error) { return p.allocate(size) })
 	if !errors.Is(err, errs.ErrOutOfMemory) {
 		return b, err
 	}
@@ -123,15 +124,22 @@ func (a *account) overgrown(size int) bool {
 	return true
 }
 
-// makingRoom calls allocate again, without the idle slabs, if it runs out of memory.
-func makingRoom[R any](a *account, allocate func() (R, error)) (R, error) {
+// makingRoom calls allocate again, without the idle slabs, if it runs out of memory, and then with ever less
+// of the spares. Those lose a piece in any case, or the slabs would come and go at every step.
+func makingRoom[R any](p *pool, bytes int, allocate func() (R, error)) (R, error) {
 	made, err := allocate()
-	if errors.Is(err, errs.ErrOutOfMemory) {
-		if err = a.trim(); err == nil {
-			return allocate()
+	if !errors.Is(err, errs.ErrOutOfMemory) {
+		return made, err
+	}
+	giveWay(p.owns)
+	if err := p.trim(); err != nil {
+		return made, err
+	}
+	for {
+		if made, err = allocate(); !errors.Is(err, errs.ErrOutOfMemory) || !p.takeSpare(bytes) {
+			return made, err
 		}
 	}
-	return made, err
 }
 
 func (p *pool) refusal(bytes int) error {
@@ -184,7 +192,7 @@ func hostBytes(size int) []byte {
 func (p *pool) reserve(size int) bool {
 	memory.Lock()
 	defer memory.Unlock()
-	if p.stats.Reserved+int64(size) > p.limit {
+	if p.stats.Reserved+p.spare+int64(size) > p.limit {
 		return false
 	}
 	p.stats.Reserved += int64(size)
@@ -285,5 +293,7 @@ func (p *pool) drop(closing bool) (err error) {
 func (p *pool) figures() MemoryStats {
 	memory.Lock()
 	defer memory.Unlock()
-	return p.stats
+	stats := p.stats
+	stats.Reserved += p.spare
+	return stats
 }

@@ -152,7 +152,7 @@ func (s *Stream) Room() int64 {
 	room := config.MemoryLimit - stats.InUse
 	if config.GPU != nil {
 		if free, err := config.GPU.FreeMemory(); err == nil { // The next call reports a failed device.
-			room = min(room, free+stats.Reserved-stats.InUse)
+			room = min(room, free+stats.Reserved-stats.InUse+s.queue.pool.sparedByOthers())
 		}
 	}
 	return room
@@ -197,7 +197,9 @@ func (q *queue) close() error {
 	for _, resource := range q.resources {
 		err = cmp.Or(err, resource.Close())
 	}
-	clear(q.resources)
+	if clear(q.resources); !q.side {
+		q.pool.freeSpares()
+	}
 	err = cmp.Or(err, q.pool.close())
 	if q.pool.gpu != nil {
 		err = cmp.Or(err, q.pool.stream.Close())

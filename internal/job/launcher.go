@@ -1,6 +1,7 @@
 package job
 
 import (
+	"os"
 	"strconv"
 
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -35,4 +36,13 @@ func launched(getenv func(string) string, processGroup int) (size int, err error
 		return 0, errs.Device("WORLD_SIZE and RANK tell of %d processes from torchrun or the like, which cannot find each other: use Open MPI's mpirun, or unset WORLD_SIZE to run alone", n)
 	}
 	return size, nil
+}
+
+// RanksOnMachine returns about how many processes the launcher has started on this machine.
+func RanksOnMachine() int {
+	number := func(name string) int {
+		n, _ := strconv.Atoi(os.Getenv(name))
+		return max(n, 1)
+	}
+	return max(number("OMPI_COMM_WORLD_LOCAL_SIZE"), (number("SLURM_STEP_NUM_TASKS")-1)/number("SLURM_STEP_NUM_NODES")+1)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/half"
-	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/bench/graphs"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
@@ -18,24 +17,24 @@ import (
 )
 
 // SampledParts names the parts of the suite sample: all on the device in two types, and by LABOR,
-// wide features on the host, and GAT beside GraphSAGE on Cora.
-var SampledParts = []string{"f32", "bf16", "labor", "host", gat}
+// wide features on the host, and GAT beside GraphSAGE on Cora. The shape of papers100M runs only when it is named.
+var (
+	usualParts   = []string{"f32", "bf16", "labor", host, hostInHalf, hostByLABOR, gat}
+	SampledParts = slices.Concat(usualParts, []string{papersTenth, papers})
+)
 
 // SampledGraphs returns the graphs of the suite sample.
 func SampledGraphs() []graphs.Source {
 	return slices.DeleteFunc(graphs.Suite(), func(s graphs.Source) bool { return s.Name != "arxiv" && s.Name != "products" })
 }
 
-const (
-	narrow, wide = 100, 1000 // features
-	hostCaseCap  = 6 << 30   // bytes of the device
-)
+const narrow, wide = 100, 1000 // features
 
 // RunSampled runs the suite sample: epochs of GraphSAGE on batches of sampled neighbours.
 func RunSampled(r *measure.Run, o Options) {
-	names, parts, seeds := []string{"products"}, SampledParts, 200_000
+	names, parts, seeds := []string{"products"}, usualParts, 200_000
 	if !r.GPU() {
-		names, parts, seeds = []string{"arxiv"}, []string{"f32", "host", gat}, 2048
+		names, parts, seeds = []string{"arxiv"}, []string{"f32", host, gat}, 2048
 	}
 	if len(o.Only) > 0 {
 		names = o.Only
@@ -46,6 +45,15 @@ func RunSampled(r *measure.Run, o Options) {
 	if slices.Contains(parts, gat) {
 		r.Do(result.SampledAttention+" "+cora, func(c *measure.Case) { attentionOnCora(c, coraLoader(r, coraSource())) })
 		parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == gat })
+	}
+	for _, size := range []struct {
+		part    string
+		divisor int
+	}{{papersTenth, 10}, {papers, 1}} {
+		if slices.Contains(parts, size.part) {
+			r.Do(result.SampledEpoch+" "+size.part, func(c *measure.Case) { onPapers(c, size.part, size.divisor) })
+			parts = slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == size.part })
+		}
 	}
 	sources := []graphs.Source{graphs.File(o.File)}
 	if o.File == "" {
@@ -70,8 +78,8 @@ func RunSampled(r *measure.Run, o Options) {
 					onDevice[half.BFloat16](c, source.Name, loadNarrow)
 				case "labor":
 					byLABOR(c, source.Name, loadNarrow)
-				case "host":
-					onHost(c, source.Name, func() (*data, error) { return load(wide) })
+				case host, hostInHalf, hostByLABOR:
+					onHost(c, source.Name, part, func() (*data, error) { return load(0) })
 				default:
 					c.Check(fmt.Errorf("the part %s has no case", part))
 				}
@@ -116,20 +124,6 @@ func (t *training[T]) compare(graph, place string, others int64) {
 	loading := t.loaderAlone(number)
 	line.Peer, line.PeerMS = result.StepsAlone, t.stepsAlone(number)
 	t.emit(line, loading)
-}
-
-// onHost times an epoch whose graph and features stay on the host, on a capped handle.
-func onHost(c *measure.Case, graph string, load func() (*data, error)) {
-	c.Check(c.H.Trim())
-	h, err := handle.New(handle.Options{Device: c.H.Backend(), MemoryLimit: hostCaseCap})
-	if !c.Check(err) {
-		return
-	}
-	c.Defer(h.Close)
-	if t := newTraining[float32](c, h, sampledSAGE[float32](), load, sample.Host); t != nil {
-		t.warmUp(4) // That reaches every buffer of the loader.
-		t.emit(t.line(graph, "host", t.epoch(1), 0), 0)
-	}
 }
 
 // attentionOnCora sets an epoch of the recipe of GAT beside one of GraphSAGE's, in small batches.

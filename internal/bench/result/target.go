@@ -23,6 +23,8 @@ type Target struct {
 	OverFloor bool
 	// Memory compares the peaks of memory instead of the times.
 	Memory bool
+	// MS, if set, is a time that takes the place of the peer's.
+	MS float64
 }
 
 // Targets lists the targets of all suites.
@@ -89,6 +91,8 @@ var Targets = []Target{
 	{Name: "Epoch of GIN on MUTAG against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"mutag/gin"}, Mean: 5, Worst: 5},
 	{Name: "Epoch against compiled PyG", Op: Epoch, Peer: PyG, Mean: 1.5, Worst: 1.5},
 	{Name: "Epoch's peak memory over either PyG's", Op: Epoch, Cost: 1, Memory: true},
+	{Name: "Sampled epoch with features on the host, over 10 s", Op: SampledEpoch, Cases: []string{"products/1000/host"}, Cost: 1, MS: 10_000},
+	{Name: "Sampled epoch on the papers shape, over 15 s", Op: SampledEpoch, Cases: []string{"papers/128/auto"}, Cost: 1, MS: 15_000},
 	{Name: "Sampled epoch's cost, over its steps alone", Op: SampledEpoch, DType: "f32", Cases: []string{"products/100/device"}, Cost: 1.5},
 	{Name: "Sampled GAT's cost, over sampled GraphSAGE", Op: SampledAttention, Cost: 2},
 }
@@ -103,6 +107,8 @@ func (t Target) reference(l Line) float64 {
 	switch {
 	case t.Memory:
 		return float64(l.PeerPeakBytes)
+	case t.MS > 0:
+		return t.MS
 	case t.OverFloor:
 		return l.FloorMS
 	}

@@ -14,6 +14,8 @@ var (
 	cuMemAddressRange = declare("cuMemGetAddressRange_v2")
 	cuMemHostAlloc    = declare("cuMemHostAlloc")
 	cuMemFreeHost     = declare("cuMemFreeHost")
+	cuMemRegister     = declare("cuMemHostRegister_v2")
+	cuMemUnregister   = declare("cuMemHostUnregister")
 	cuMemHostPointer  = declare("cuMemHostGetDevicePointer_v2")
 	cuMemcpyHtoDAsync = declare("cuMemcpyHtoDAsync_v2")
 	cuMemcpyDtoHAsync = declare("cuMemcpyDtoHAsync_v2")
@@ -94,7 +96,42 @@ func (d *Device) FreePinned(p Pinned) error {
 	return d.call(cuMemFreeHost, uintptr(unsafe.Pointer(&p.Bytes[0])))
 }
 
-// Upload queues a copy from pinned memory.
+// Register pins memory in place. It may be a file that is mapped for reading. The device may
+// read the whole of each aligned 16 bytes that it touches.
+func (d *Device) Register(memory []byte) (Pinned, error) {
+	const deviceMap, readOnly = 2, 8
+	p := Pinned{Bytes: memory}
+	start, bytes := p.extent()
+	// Pages that are pinned only for reading would not follow the program's writes.
+	err := d.call(cuMemRegister, start, bytes, deviceMap)
+	if err != nil {
+		err = d.call(cuMemRegister, start, bytes, deviceMap|readOnly)
+	}
+	if err != nil {
+		return Pinned{}, err
+	}
+	if err := d.call(cuMemHostPointer, uintptr(unsafe.Pointer(&p.Ptr)), uintptr(unsafe.Pointer(&memory[0])), 0); err != nil {
+		_ = d.Unregister(p) // The first error says more.
+		return Pinned{}, err
+	}
+	return p, nil
+}
+
+func (p Pinned) extent() (start, bytes uintptr) {
+	first := uintptr(unsafe.Pointer(&p.Bytes[0]))
+	return first &^ 15, (first%16 + uintptr(len(p.Bytes)) + 15) &^ 15
+}
+
+// Unregister undoes Register. No queued work may still use the memory. The zero value is fine.
+func (d *Device) Unregister(p Pinned) error {
+	if p.Bytes == nil {
+		return nil
+	}
+	start, _ := p.extent()
+	return d.call(cuMemUnregister, start)
+}
+
+// Upload queues a copy from pinned memory. From any other it returns when that has been read.
 func (s Stream) Upload(dst Ptr, pinned []byte) error {
 	return s.device.call(cuMemcpyHtoDAsync, uintptr(dst), uintptr(unsafe.Pointer(&pinned[0])), uintptr(len(pinned)), s.handle)
 }

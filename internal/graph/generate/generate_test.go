@@ -115,3 +115,26 @@ func TestExtremesHaveTheirSizeAndForm(t *testing.T) {
 		}
 	}
 }
+
+func TestListsAreSkewedAtBothEnds(t *testing.T) {
+	for _, s := range []generate.Shape{small, {Nodes: 150_000, Entries: 1_000_000, Skew: 2}} {
+		offsets, sources, err := s.Lists(make([]int32, s.Entries+1))
+		if err != nil || math.Abs(float64(len(sources))/float64(s.Entries)-1) > 1e-3 {
+			t.Fatalf("there are %d entries of %d: %v", len(sources), s.Entries, err)
+		}
+		degrees, named := make([]int, s.Nodes), make([]int, s.Nodes)
+		for node := range degrees {
+			row := sources[offsets[node]:offsets[node+1]]
+			for k, source := range row {
+				if named[source]++; k > 0 && source <= row[k-1] {
+					t.Fatalf("node %d has the sources %v", node, row)
+				}
+			}
+			degrees[node] = len(row)
+		}
+		hub := slices.Index(degrees, slices.Max(degrees))
+		if mean := s.Entries / s.Nodes; degrees[hub] < 100*mean || math.Abs(float64(named[hub])/float64(degrees[hub])-1) > 0.3 {
+			t.Errorf("the hub has %d sources, and is one %d times", degrees[hub], named[hub])
+		}
+	}
+}
