@@ -134,11 +134,12 @@ template <class T> DEVICE void spread(const RowArgs<T>& args) {
   const Item<T> item(args, blockIdx.x / args.blocks);
   const uint32_t first = blockIdx.x % args.blocks * (kEachThreads * kSpreadEntries) + threadIdx.x;
   // All loads come before the stores, which may alias them.
-  Compute<T> out[kSpreadEntries];
+  const uint32_t entries = args.walk.split.count.of(rows);
+  Compute<T> out[kSpreadEntries] = {};
 #pragma unroll
   for (int k = 0; k < kSpreadEntries; k++) {
     const uint32_t e = first + k * kEachThreads;
-    if (e < rows.entries) out[k] = spreadTo(item, args.op, e, args.transposed ? __ldg(rows.col + e) : rows.rowOf(e));
+    if (e < entries) out[k] = spreadTo(item, args.op, e, args.transposed ? __ldg(rows.col + e) : rows.rowOf(e));
   }
 #pragma unroll
   for (int k = 0; k < kSpreadEntries; k++) {

@@ -52,7 +52,7 @@ func (w rowWork) queueCUDA(c *core.Call, pattern sparse.Operand) {
 	}
 	if w.dst.Values.Present() {
 		grid := sparse.EachOf(num.CeilDiv(pattern.Entries, spreadEntries))
-		args.walk, args.blocks = sparse.Walk{Rows: pattern.Direct().Structure(c).Device()}, uint32(grid.Blocks)
+		args.walk, args.blocks = pattern.Direct().Structure(c).Unsplit(), uint32(grid.Blocks)
 		grid.Blocks *= w.items.Len()
 		core.Launch(c, &rowsKernels, "rows_spread_"+t.String(), grid, args)
 	}

@@ -1,5 +1,5 @@
 // Code generated from rows.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 9429c72bd921ddb73cc78b65ce3d62d9104e2a4cd603ca296088bce0c79510fd
+// Source digest: fb8c8787973b8d4d9fd1bc6b258741f1b002381b1e30566b30407bdb28c55e4f
 
 //go:build !cpuonly
 

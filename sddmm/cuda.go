@@ -63,6 +63,7 @@ func (p product) queueGather(c *core.Call, s sparse.Structure) {
 //cuda:shared
 type edgewiseArgs struct {
 	rows           sparse.Rows
+	count          sparse.Count
 	out, a, b      sparse.Dense
 	batch          core.Batch[[3][layout.MaxRank]int64]
 	width          int64
@@ -77,9 +78,10 @@ func (e ends) queueCUDA(c *core.Call) {
 	}
 	lanes := sparse.LanesFor(e.out.Size(-1), columns, 1, 32)
 	grid := sparse.EachOf(e.p.Entries * lanes)
+	s := e.p.Direct().Structure(c)
 	args := edgewiseArgs{
-		rows: e.p.Direct().Structure(c).Device(),
-		out:  sparse.DenseOf(e.out), a: sparse.DenseOf(e.a), b: sparse.DenseOf(e.b),
+		rows: s.Device(), count: s.Count(),
+		out: sparse.DenseOf(e.out), a: sparse.DenseOf(e.a), b: sparse.DenseOf(e.b),
 		batch: core.NewBatch[[3][layout.MaxRank]int64](e.items.Layouts(e.out, e.a, e.b)...),
 		width: int64(e.out.Size(-1)), blocks: uint32(grid.Blocks), lanes: uint32(lanes),
 		op: int32(e.op), transposed: sparse.Flag(e.p.Transposed()),

@@ -128,9 +128,15 @@ DEVICE void sample(const SampleArgs<T>& args) {
   const Dense<T> a = ofItem(2, args.a), b = ofItem(3, args.b);
   const F alpha = args.alpha.template as<F>(), beta = args.beta.template as<F>();
 
-  const uint32_t stop = split.start(warp + 1, rows.entries), round = kWarp / lanes * Batch;
+  const Share share(split, rows);
+  if (share.entries < rows.entries) {
+    awaitPriorGrid();
+#pragma unroll 1
+    for (uint32_t e = share.entries + share.block * blockDim.x + threadIdx.x; e < rows.entries; e += split.blocks * blockDim.x) s[e] = narrow<T>(0);
+  }
+  const uint32_t stop = share.start(warp + 1), round = kWarp / lanes * Batch;
   const uint32_t inRound = place.leader / lanes * Batch + member % Batch, last = rows.entries - 1;
-  uint32_t e = split.start(warp, rows.entries);
+  uint32_t e = share.start(warp);
   if (e >= stop) return awaitPriorGrid();
   int32_t ownCol = loadOnce(rows.col + min(e + inRound, last)), ownRow = rows.rowOf(min(e + inRound, last));
   awaitPriorGrid();
@@ -141,7 +147,7 @@ DEVICE void sample(const SampleArgs<T>& args) {
     for (int j = 0; j < Batch; j++) col[j] = __shfl_sync(kAllLanes, ownCol, j, Batch);
 
     const uint32_t own = e + inRound, next = min(own + round, last);
-    const bool stores = member < Batch && own <= last;
+    const bool stores = member < Batch && own < stop;
     const uint32_t number = stores ? rows.numberOf(own) : 0;
     const F scale = stores ? alpha * scales.of(number) : 0, old = stores && beta != 0 ? beta * widen(s[number]) : 0;
     ownCol = loadOnce(rows.col + next);

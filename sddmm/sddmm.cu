@@ -6,6 +6,7 @@
 
 template <class T> struct EdgewiseArgs {
   Rows rows;
+  Count count;
   Dense<T> out, a, b;
   Batch<3> batch;  // of the three above
   int64_t width;
@@ -22,6 +23,11 @@ template <class T, int V> DEVICE void edgewise(const EdgewiseArgs<T>& args) {
   if (e >= args.rows.entries) return;
   const auto ofItem = [&](int operand, auto array) { return array.from(args.batch.offset(operand, blockIdx.x / args.blocks)); };
   const Dense<T> out = ofItem(0, args.out), a = ofItem(1, args.a), b = ofItem(2, args.b);
+  if (e >= args.count.of(args.rows)) {
+#pragma unroll 1
+    for (int64_t k = threadIdx.x % args.lanes * V; k < args.width; k += args.lanes * V) *reinterpret_cast<Pack<T, V>*>(&out.at(e, k)) = {};
+    return;
+  }
   const int32_t row = args.rows.rowOf(e), col = args.rows.col[e];
 #pragma unroll 4
   for (int64_t k = threadIdx.x % args.lanes * V; k < args.width; k += args.lanes * V) {

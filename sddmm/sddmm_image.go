@@ -1,5 +1,5 @@
 // Code generated from sddmm.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: d49447be1161833478178c9d73989a39db72fe61212c5d74c5b8ac972900d74c
+// Source digest: 3a70154ca681aab9bd2f8b166cc4e229f67a6366f4bb0afedd75ae2a0ec36f97
 
 //go:build !cpuonly
 

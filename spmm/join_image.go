@@ -1,5 +1,5 @@
 // Code generated from join.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 8c57aa3343ee801d9577a89e943eb61969f705e1e8911259f113619f61229084
+// Source digest: 9dd320875d8687ad2ff28f5273172c3576462076332a2855bb3bab7905d5c375
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from plain.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 49c9e1d15800f83bd7a47771a73d1f40986b87a71a628e7acf9a5d6c0d30d2f8
+// Source digest: 95c18bd259b9c305037c9c11ce80e40c10696bdd5e3cc5aa8a6113c3806177f1
 
 //go:build !cpuonly
 

@@ -1,5 +1,5 @@
 // Code generated from sum.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 24b4bfd3f43f0503cf80f62a17f9660c06839d68ce9aa78a685b4fd6e3e0df61
+// Source digest: 9336c67e093f5d6c60d8dc6f1a05175b0320efedd0f766030ca543dec7e2b24d
 
 //go:build !cpuonly
 

@@ -24,6 +24,12 @@ type Rows struct {
 	count, filled, entries, _            int32
 }
 
+// Count tells a kernel how many entries there are. See count.cuh.
+type Count struct{ onDevice cuda.Ptr }
+
+// Count returns the count of s for the arguments of a kernel.
+func (s Structure) Count() Count { return Count{} }
+
 // words is the length of ends and of ranks, which go one word past the entries.
 func (s Structure) words() int { return num.CeilDiv(s.Entries, warp) + 1 }
 

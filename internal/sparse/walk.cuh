@@ -26,7 +26,7 @@
 #pragma once
 
 #include "internal/kernel/arrival.cuh"
-#include "internal/sparse/rows.cuh"
+#include "internal/sparse/count.cuh"
 #include "internal/sparse/walk.go.cuh"
 
 extern __shared__ int4 dynamicShared[];
@@ -34,17 +34,29 @@ extern __shared__ int4 dynamicShared[];
 // Split is sparse.Split: how a sweep's entries are shared out.
 struct Split {
   uint32_t lanes;   // in a group; a power of two
-  uint32_t chunk;   // entries for a warp; whole rounds
+  uint32_t chunk;   // entries for a warp, or with padding the most; whole rounds
   uint32_t blocks;  // in a sweep
   uint32_t tiles;   // sweeps in a batch item
+  Count count;
+  uint32_t round, waveRound;  // entries in a round of a warp, and of the sweep's warps that run at once
 
   DEVICE uint32_t block() const { return blockIdx.x % blocks; }
   DEVICE uint32_t tile() const { return blockIdx.x / blocks % tiles; }
   DEVICE uint32_t item() const { return blockIdx.x / blocks / tiles; }
+};
+
+// Share is a block's part of the entries that there are. If those of a padded structure would
+// not fill the GPU, the chunks are shorter.
+struct Share {
+  uint32_t block, entries, chunk;
+
+  DEVICE Share(const Split& split, const Rows& rows) : block(split.block()), entries(split.count.of(rows)), chunk(split.chunk) {
+    if (split.count.onDevice) chunk = min(chunk, (entries + split.waveRound - 1) / split.waveRound * split.round);
+  }
   DEVICE uint32_t blockEntries() const { return blockDim.x / kWarp * chunk; }
   // The first entry of the block's warp, or the end of all if there are fewer.
-  DEVICE uint32_t start(uint32_t warp, uint32_t entries) const {
-    const uint64_t first = uint64_t(block()) * blockEntries() + warp * chunk;
+  DEVICE uint32_t start(uint32_t warp) const {
+    const uint64_t first = uint64_t(block) * blockEntries() + warp * chunk;
     return first < entries ? first : entries;
   }
 };
@@ -178,11 +190,11 @@ template <class Op, bool Branches> class RowReducer : Place<Op::kLanes> {
   }
 
   // findCrossing looks for a row that has entries on both sides of a block's edge.
-  DEVICE Crossing findCrossing(uint32_t edge) const {
-    if (edge == 0 || edge >= rows.entries) return {-1, 0, 0};
+  DEVICE Crossing findCrossing(const Share& share, uint32_t edge) const {
+    if (edge == 0 || edge >= share.entries) return {-1, 0, 0};
     const int32_t row = rows.rowOf(edge);
     const uint32_t first = rows.ptr[row], last = rows.ptr[row + 1] - 1;
-    return {first < edge ? row : -1, first / split.blockEntries(), last / split.blockEntries()};
+    return {first < edge ? row : -1, first / share.blockEntries(), last / share.blockEntries()};
   }
 
   // endRows adds a round in which rows end. Of the groups only the first holds a
@@ -228,10 +240,11 @@ template <class Op, bool Branches> class RowReducer : Place<Op::kLanes> {
     }
   }
 
-  DEVICE void walkChunk() const {
-    const uint32_t stop = split.start(warp + 1, rows.entries), round = kWarp / lanes * kBatch;
+  // What a last round adds after the last entry belongs to no row, and is dropped.
+  DEVICE void walkChunk(const Share& share) const {
+    const uint32_t stop = share.start(warp + 1), round = kWarp / lanes * kBatch;
     const uint32_t inRound = leader / lanes * kBatch, inBatch = member * kOwn % kBatch;
-    uint32_t e = split.start(warp, rows.entries);
+    uint32_t e = share.start(warp);
     Sum sum = op.zero();
     bool seen = false, spread = false;  // spread: every group holds a part of sum
     if (e < stop) {
@@ -343,7 +356,7 @@ template <class Op, bool Branches> class RowReducer : Place<Op::kLanes> {
   DEVICE void storeEmptyRows() const {
     const uint32_t groups = blockDim.x / lanes;
 #pragma unroll 2
-    for (int64_t i = rows.filled + int64_t(split.block()) * groups + threadIdx.x / lanes; i < rows.count;
+    for (int64_t i = filledRows(rows) + int64_t(split.block()) * groups + threadIdx.x / lanes; i < rows.count;
          i += int64_t(split.blocks) * groups) {
       op.storeEmpty(rows.rowOfRank(i));
     }
@@ -353,12 +366,11 @@ template <class Op, bool Branches> class RowReducer : Place<Op::kLanes> {
   DEVICE RowReducer(const Op& op, const Walk& walk) : Base(walk.split), op(op), walk(walk) {}
 
   DEVICE void run() const {
-    if (threadIdx.x < 2) {
-      shared().crossing[threadIdx.x] = findCrossing(split.start(threadIdx.x * (blockDim.x / kWarp), rows.entries));
-    }
+    const Share share(split, rows);
+    if (threadIdx.x < 2) shared().crossing[threadIdx.x] = findCrossing(share, share.start(threadIdx.x * (blockDim.x / kWarp)));
     __syncwarp();
     awaitPriorGrid();
-    walkChunk();
+    walkChunk(share);
     storeEmptyRows();
     __syncthreads();
     joinWarps();

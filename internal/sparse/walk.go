@@ -27,7 +27,11 @@ type Schedule struct {
 }
 
 // Split is how the entries are divided among blocks and warps. See walk.cuh.
-type Split struct{ lanes, chunk, blocks, tiles uint32 }
+type Split struct {
+	lanes, chunk, blocks, tiles uint32
+	count                       Count
+	round, waveRound            uint32
+}
 
 // Degree returns the mean length of a row, rounded up.
 func (s Structure) Degree() int { return num.CeilDiv(max(s.Entries, 1), max(s.Rows, 1)) }
@@ -78,7 +82,8 @@ func (plan Schedule) split(gpu *cuda.Device, s Structure, mostThreads int) (Spli
 	// Empty rows need blocks too, each of whose groups clears a few.
 	empty := min(blocks, num.CeilDiv((s.Rows-s.filled)*plan.Lanes, 4*threads))
 	blocks = max(num.CeilDiv(s.Entries, warps*chunk), empty)
-	return Split{uint32(plan.Lanes), uint32(chunk), uint32(blocks), uint32(plan.Tiles)},
+	waveRound := min(blocks, max(wave/sharers, 1)) * warps * round
+	return Split{uint32(plan.Lanes), uint32(chunk), uint32(blocks), uint32(plan.Tiles), s.Count(), uint32(round), uint32(waveRound)},
 		cuda.Grid{Blocks: blocks * sweeps, Threads: threads, Dependent: true}
 }
 
@@ -89,10 +94,13 @@ func (plan Schedule) Split(gpu *cuda.Device, s Structure) (Split, cuda.Grid) {
 
 // Walk is what reduceRows in walk.cuh takes.
 type Walk struct {
-	Rows                   Rows
+	rows                   Rows
 	split                  Split
 	parts, arrivals, swaps cuda.Ptr
 }
+
+// Unsplit returns s for a kernel that has the arguments of a walk, and shares out the entries itself.
+func (s Structure) Unsplit() Walk { return Walk{rows: s.Device(), split: Split{count: s.Count()}} }
 
 // mostSwapBytes is the largest sum of a lane that two blocks exchange directly.
 //
@@ -105,7 +113,7 @@ func (plan Schedule) Walk(c *core.Call, s Structure, sumBytes int) (Walk, cuda.G
 	partBytes := 2 * plan.Lanes * sumBytes
 	split, grid := plan.split(c.GPU(), s, mostShared/partBytes*warp)
 	grid.Shared = grid.Threads / warp * partBytes
-	w := Walk{Rows: s.Device(), split: split}
+	w := Walk{rows: s.Device(), split: split}
 	if split.blocks > 1 {
 		w.parts, w.arrivals = c.Scratch(num.Int32, grid.Blocks, partBytes/4).Ptr(), c.Counters(grid.Blocks)
 		// That saves a microsecond, which is not worth clearing more counters for.

@@ -172,7 +172,7 @@ template <class T, class Columns, int kSums> struct Evaluator : Lane<T, Columns>
 
   DEVICE Evaluator(const MessageArgs& args, const Split& split) : Base(args, split), args(args) {
     each(sums, [&](int s) { return ofSum(s, [&](int o) { return views[kMaxInputs + o]; }); });
-    if (rows.entries > 0) lookAhead(split.start(ownWarp(), rows.entries) + place.leader / place.lanes * B);
+    if (rows.entries > 0) lookAhead(Share(split, rows).start(ownWarp()) + place.leader / place.lanes * B);
   }
 
   // ofSum returns f of the output that is sum s.

@@ -1,5 +1,5 @@
 // Code generated from message.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 85949d800b0300ef82c3675c86ba4df97350e84c6ad651d0a461b6438adb7c1c
+// Source digest: ab0e00121f55ef6591e4106e69280e35ec6ce4d166e25da20f42ae6a86ac88c2
 
 //go:build !cpuonly
 
