@@ -1,50 +1,7 @@
-// Patterns from edge lists and from dense matrices, and values to and from
-// dense matrices.
+// Patterns from dense matrices, and values to and from dense matrices.
 
 #include "csr/build_cuda.go.cuh"
-#include "internal/sparse/rows.cuh"
-
-// The edges_ kernels have a thread for each edge, and one more.
-struct EdgeArgs {
-  const int32_t *i, *j;
-  const int32_t* order;  // the edges, as sorted so far
-  const int32_t* sortedRows;
-  int32_t* firsts;  // 1 where a sorted edge differs from the one before; then scanned
-  int32_t *entryRows, *entryCols, *entries;
-  int64_t n;
-  uint32_t rows, cols;
-};
-SAME_LAYOUT(edgeArgs, EdgeArgs);
-
-// edges_check raises firsts[0], from zero, to n − k for the first edge k that is
-// outside the matrix.
-KERNEL(edges_check, EdgeArgs, kEachThreads, 1) {
-  const int64_t k = eachIndex();
-  if (k < args.n && (uint32_t(args.i[k]) >= args.rows || uint32_t(args.j[k]) >= args.cols)) {
-    atomicMax(args.firsts, int32_t(args.n - k));
-  }
-}
-
-// edges_rows gathers the keys of the second sort, into the memory of firsts.
-KERNEL(edges_rows, EdgeArgs, kEachThreads, 1) {
-  const int64_t k = eachIndex();
-  if (k < args.n) args.firsts[k] = args.i[args.order[k]];
-}
-
-KERNEL(edges_firsts, EdgeArgs, kEachThreads, 1) {
-  const int64_t k = eachIndex();
-  if (k > args.n) return;
-  args.firsts[k] = k < args.n && (k == 0 || args.sortedRows[k] != args.sortedRows[k - 1] ||
-                                  args.j[args.order[k]] != args.j[args.order[k - 1]]);
-}
-
-KERNEL(edges_keep, EdgeArgs, kEachThreads, 1) {
-  const int64_t k = eachIndex();
-  if (k >= args.n) return;
-  const int32_t entry = args.firsts[k + 1] - 1, edge = args.order[k];
-  args.entries[edge] = entry;
-  if (entry == args.firsts[k]) args.entryRows[entry] = args.sortedRows[k], args.entryCols[entry] = args.j[edge];
-}
+#include "internal/sparse/count.cuh"
 
 template <class T> struct PickArgs {
   Dense<T> x;
@@ -121,6 +78,7 @@ template <class T> DEVICE void pick(const PickArgs<T>& args) {
 
 template <class T> struct MoveArgs {
   Rows rows;
+  Count count;
   Values<T> values;
   Dense<T> grid;
   Batch<2> batch;  // of the two above
@@ -134,6 +92,10 @@ template <class T> DEVICE void move(const MoveArgs<T>& args) {
   const uint32_t item = blockIdx.x / args.blocks, e = blockIdx.x % args.blocks * kEachThreads + threadIdx.x;
   if (e >= args.rows.entries) return;
   const Values<T> values = args.values.from(args.batch.offset(0, item));
+  if (e >= args.count.of(args.rows)) {
+    if (!args.toDense) values[e] = narrow<T>(0);
+    return;
+  }
   T& element = args.grid.from(args.batch.offset(1, item)).at(args.rows.rowOf(e), args.rows.col[e]);
   if (args.toDense) {
     element = values.data ? values[e] : narrow<T>(1);

@@ -18,21 +18,11 @@ import (
 // entries, if it is not nil, is as long as i and j, and gets the number of the
 // entry that each edge became, for data on the edges.
 //
-// It waits for the device, so it cannot be captured. The caller closes the pattern.
+// It waits for the device, once, so it cannot be captured; [FromPaddedEdges] does not.
+// The caller closes the pattern.
 func FromEdges(h *handle.Handle, entries *dense.Tensor[int32], rows, cols int, i, j *dense.Tensor[int32]) (*Pattern, error) {
 	return makePattern(h, "csr.FromEdges", func(c *core.Call) sparse.Pattern {
-		return fromEdges(c, entries, rows, cols, i, j, func(list sparse.Edges, c *core.Call) sparse.Pattern {
-			c.Immediate("building a pattern")
-			c.Wait()
-			e := edges{rows, cols, list.I, list.J, c.Scratch(num.Int32, list.I.Len())}
-			if list.Entries.Present() {
-				defer pointwise.Copy(c, list.Entries, e.entries)
-			}
-			if c.GPU() != nil {
-				return sparse.BuildPattern(c, cols, e.buildCUDA)
-			}
-			return sparse.BuildPattern(c, cols, e.buildCPU)
-		})
+		return fromEdges(c, entries, rows, cols, i, j, sparse.Edges.Exact)
 	})
 }
 
@@ -56,17 +46,6 @@ func fromEdges(c *core.Call, entries *dense.Tensor[int32], rows, cols int, i, j 
 	return p
 }
 
-// edges is a checked call of FromEdges, with contiguous views.
-type edges struct {
-	rows, cols    int
-	i, j, entries core.View
-}
-
-// outside refuses edge k, whose ends are i and j.
-func (e edges) outside(k int, i, j int32) error {
-	return errs.Argument("i[%d], j[%d] is (%d, %d), outside the %dx%d matrix", k, k, i, j, e.rows, e.cols)
-}
-
 // FromDense makes, on the device, a matrix of the elements of x that are not zero.
 // It waits for the device, so it cannot be captured. The caller closes the matrix.
 func FromDense[T dense.Float](h *handle.Handle, x *dense.Tensor[T]) (*Matrix[T], error) {
@@ -82,25 +61,36 @@ func TopK[T dense.Float](h *handle.Handle, x *dense.Tensor[T], k int) (*Matrix[T
 	return choose(h, "csr.TopK", x, selection{k: k})
 }
 
+// PaddedTopK is like [TopK], but makes a padded pattern with room for k entries
+// of each row. It waits for nothing, and can be captured.
+func PaddedTopK[T dense.Float](h *handle.Handle, x *dense.Tensor[T], k int) (*Matrix[T], error) {
+	return choose(h, "csr.PaddedTopK", x, selection{k: k, padded: true})
+}
+
 // selection picks from each row of x its non-zeros, or else its k largest above −Inf.
 type selection struct {
-	x        core.View
-	nonZeros bool
-	k        int
+	x                core.View
+	nonZeros, padded bool
+	k                int
 }
 
 func choose[T dense.Float](h *handle.Handle, name string, x *dense.Tensor[T], s selection) (*Matrix[T], error) {
 	return create[T](h, name, func(c *core.Call) (parts sparse.Parts) {
-		s.x = core.In(c, "x", x)
-		c.Immediate("building a pattern")
-		c.Wait()
+		if s.x = core.In(c, "x", x); !s.padded {
+			c.Immediate("building a pattern")
+			c.Wait()
+		}
 		if c.Err() == nil {
 			c.Fail(s.check())
 		}
 		if c.Err() != nil {
 			return parts
 		}
-		parts.Pattern = sparse.BuildPattern(c, s.x.Size(1), s.build)
+		if s.padded {
+			parts.Pattern = s.buildPadded(c)
+		} else {
+			parts.Pattern = sparse.BuildPattern(c, s.x.Size(1), s.build)
+		}
 		a := sparse.InPattern(c, "the matrix", &parts.Pattern)
 		parts.Values, a.Values = c.Alloc(s.x.Type, a.Entries)
 		sample(c, a, s.x)
@@ -118,13 +108,30 @@ func (s selection) check() error {
 	return sparse.CheckSize(s.x.Size(0), s.x.Size(1), s.x.Size(0)*s.k)
 }
 
-func (s selection) build(c *core.Call) (rowPtr, colIdx core.Array) {
-	pick := s.pickCUDA
-	if c.GPU() == nil {
-		s.x = sparse.Stage(c, s.x)
-		pick = s.pickCPU
+// picker returns pickCPU or its twin.
+func (s selection) picker(c *core.Call) func(c *core.Call, pointers, columns core.View) {
+	if c.GPU() != nil {
+		return s.pickCUDA
 	}
-	rows := s.x.Size(0)
+	s.x = sparse.Stage(c, s.x)
+	return s.pickCPU
+}
+
+func (s selection) buildPadded(c *core.Call) sparse.Pattern {
+	pick, rows := s.picker(c), s.x.Size(0)
+	p, pointers, columns := sparse.NewPadded(c, rows, s.x.Size(1), rows*s.k)
+	if rows*s.k == 0 {
+		c.Clear(pointers)
+		return p
+	}
+	pick(c, pointers, core.View{})
+	sparse.ScanLengths(c, pointers, rows*s.k)
+	pick(c, pointers, columns)
+	return p
+}
+
+func (s selection) build(c *core.Call) (rowPtr, colIdx core.Array) {
+	pick, rows := s.picker(c), s.x.Size(0)
 	rowPtr, pointers := c.Alloc(num.Int32, rows+1)
 	if c.Err() != nil {
 		return rowPtr, colIdx

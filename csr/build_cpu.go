@@ -6,40 +6,11 @@ import (
 	"slices"
 
 	"github.com/edgewise-go/edgewise/half"
-	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/memlimit"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/parallel"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 )
-
-func (e edges) buildCPU(c *core.Call) (rowPtr, colIdx core.Array) {
-	i, j := core.Slice[int32](e.i), core.Slice[int32](e.j)
-	for k := range i {
-		if uint(i[k]) >= uint(e.rows) || uint(j[k]) >= uint(e.cols) {
-			c.Fail(e.outside(k, i[k], j[k]))
-			return rowPtr, colIdx
-		}
-	}
-	// The sort works in Go memory, outside the pool.
-	const rowBytes, edgeBytes = 12, 12
-	need := rowBytes*int64(e.rows) + edgeBytes*int64(len(i))
-	c.Fail(memlimit.Check(need, c.Config().MemoryLimit, "sorting %d edges into %d rows", len(i), e.rows))
-	if c.Err() != nil {
-		return rowPtr, colIdx
-	}
-	m, err := hostcsr.FromCOO[float32](e.rows, e.cols, i, j, nil)
-	c.Fail(err)
-	if err != nil {
-		return rowPtr, colIdx
-	}
-	entries, err := hostcsr.EntryIndices(m, i, j)
-	c.Fail(err)
-	core.Upload(c, e.entries, entries)
-	pointers, columns, _ := m.Raw()
-	return core.UploadNew(c, pointers), core.UploadNew(c, columns)
-}
 
 // pickCPU writes the picked columns of each row from its pointer on. Without
 // columns it writes their number in place of the pointer. x is staged.

@@ -247,7 +247,7 @@ func TestFromEdgesKeepsToTheMemoryLimit(t *testing.T) {
 	gputest.RunWith(t, handle.Options{Device: handle.CPU, MemoryLimit: 1 << 20}, func(c *gputest.Case) {
 		zero := gputest.Input[int32](c, gputest.Contiguous, []float64{0}, 1)
 		_, err := csr.FromEdges(c.H, nil, 20_000_000, 1, zero, zero)
-		if !errors.Is(err, handle.ErrOutOfMemory) || !strings.Contains(err.Error(), "sorting 1 edges into 20000000 rows") {
+		if !errors.Is(err, handle.ErrOutOfMemory) || !strings.Contains(err.Error(), "80000004 bytes are asked for") {
 			c.Errorf("got %v", err)
 		}
 	})

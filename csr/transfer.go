@@ -23,9 +23,7 @@ func Upload[T dense.Float](h *handle.Handle, m *hostcsr.Matrix[T]) (*Matrix[T], 
 			return parts
 		}
 		_, cols := m.Dims()
-		parts.Pattern = sparse.BuildPattern(c, cols, func(c *core.Call) (core.Array, core.Array) {
-			return core.UploadNew(c, rowPtr), core.UploadNew(c, colIdx)
-		})
+		parts.Pattern = sparse.Upload(c, cols, sparse.HostRows{RowPtr: rowPtr, ColIdx: colIdx})
 		if values != nil || len(colIdx) == 0 {
 			parts.Values = core.UploadNew(c, values)
 		}

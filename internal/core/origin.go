@@ -49,6 +49,7 @@ func (c *Call) After(name string, o *Origin) {
 		c.StandInFor(o, func() StandIn { return replayed{o, name} })
 	case o.Recorded():
 		c.Fail(replayed{o, name}.Check())
+		c.Fence()
 	case own != o.pool && own.gpu != nil && o.pool.drained.Load() <= o.call:
 		memory.Lock()
 		defer memory.Unlock()

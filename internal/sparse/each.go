@@ -12,3 +12,10 @@ const eachThreads = 256
 func EachOf(n int) cuda.Grid {
 	return cuda.Grid{Blocks: num.CeilDiv(n, eachThreads), Threads: eachThreads}
 }
+
+// eachAfter is [EachOf] for a kernel that starts with awaitPriorGrid.
+func eachAfter(n int) cuda.Grid {
+	grid := EachOf(n)
+	grid.Dependent = true
+	return grid
+}

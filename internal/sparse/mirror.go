@@ -8,27 +8,22 @@ import (
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/cpu"
-	"github.com/edgewise-go/edgewise/internal/driver/cuda"
-	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
 
-var mirrorKernels cuda.Module
-
-// Symmetric tells whether a's pattern is its own transpose. The first time, it
-// waits for the device.
+// Symmetric tells whether a's pattern is known to be its own transpose. It waits for nothing,
+// so on a GPU that takes a survey when the pattern was made.
 func (a Operand) Symmetric(c *core.Call) (symmetric bool) {
-	if c.Err() != nil || a.Rows != a.Cols || a.Padded {
+	if a.Rows != a.Cols || a.Padded {
 		return false
 	}
-	c.Fail(a.pattern.whileOpen(a.Name, func() {
-		s := a.pattern.count.shared
-		if !s.symmetryKnown {
-			s.symmetric = mirrored(c, s.planned(c, a.Name), core.View{})
-			s.symmetryKnown = c.Err() == nil
+	a.locked(c, func(s *shared) {
+		if c.GPU() == nil && !s.symmetryKnown {
+			held := s.planned(c, a.Name)
+			s.symmetric, s.symmetryKnown = c.Err() == nil && mirroredCPU(held.Host(), core.View{}), c.Err() == nil
 		}
 		symmetric = s.symmetric
-	}))
+	})
 	return symmetric
 }
 
@@ -46,41 +41,32 @@ func (a Operand) Unnumbered(c *core.Call) Operand {
 	return a
 }
 
-// OwnTranspose is like Symmetric, for the bits of the values too. It waits each time.
+// OwnTranspose tells whether a is its own transpose, to the bits of the values. It waits for the device.
 func (a Operand) OwnTranspose(c *core.Call) bool {
-	return a.Rows == a.Cols && !a.Padded && a.Values.Len() == a.Entries && mirrored(c, a.Direct().Structure(c), pointwise.Packed(c, a.Values))
-}
-
-//cuda:shared
-type mirrorArgs struct {
-	rows             Rows
-	values, lopsided cuda.Ptr
-	words            int64
-}
-
-// mirrored tells whether the square s has (j, i) for each (i, j), and if the
-// contiguous values are present, with the same bits.
-func mirrored(c *core.Call, s Structure, values core.View) bool {
-	var lopsided [1]int32
-	words := 0
-	if values.Present() {
-		words = values.Type.Size() / 2
+	if a.Rows != a.Cols || a.Padded || a.Values.Len() != a.Entries {
+		return false
 	}
-	c.Build(core.Array{}, func(c *core.Call) error {
-		if c.GPU() == nil {
-			lopsided[0] = Flag(!mirroredCPU(s.Host(), values, words))
-			return nil
-		}
-		flag := c.Scratch(num.Int32, 1)
-		c.Clear(flag)
-		core.Launch(c, &mirrorKernels, "find_mirrors", EachOf(s.Entries), mirrorArgs{s.Device(), values.Ptr(), flag.Ptr(), int64(words)})
-		core.Download(c, lopsided[:], flag)
-		return nil
-	})
-	return c.Err() == nil && lopsided[0] == 0
+	s, values := a.Direct().Structure(c), pointwise.Packed(c, a.Values)
+	if c.GPU() == nil {
+		return c.Err() == nil && mirroredCPU(s.Host(), values)
+	}
+	v := newSurvey(c)
+	v.queueMirrors(c, s, values)
+	return v.read(c).lopsided == 0 && c.Err() == nil
 }
 
-func mirroredCPU(s HostRows, values core.View, words int) bool {
+// wordsOf returns the 16-bit words in an element of values, or 0 if they are absent.
+func wordsOf(values core.View) int {
+	if !values.Present() {
+		return 0
+	}
+	return values.Type.Size() / 2
+}
+
+// mirroredCPU tells whether the square s has (j, i) for each (i, j), and if the
+// contiguous values are present, with the same bits.
+func mirroredCPU(s HostRows, values core.View) bool {
+	words := wordsOf(values)
 	bits := core.Slice[half.Float16](values) // It compares as its bits do.
 	value := func(e int) []half.Float16 { return bits[e*words:][:words] }
 	// If each entry above the diagonal has its mirror, and as many lie below, so has each of those.

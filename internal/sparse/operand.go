@@ -148,10 +148,7 @@ type Structure struct {
 
 	// The plan, on a GPU.
 	marks, order core.View
-	filled       int
-	// Local tells that most entries lie near the diagonal, so that neighbouring
-	// rows gather the same rows.
-	Local bool
+	facts
 }
 
 // Stored returns the arrays of a as it was made, whether or not it is a transposed
@@ -167,13 +164,22 @@ func (a Operand) Stored(c *core.Call) (rowPtr, colIdx core.View) {
 // Structure returns a by rows. It queues the making of the transpose, and on a GPU
 // of the plan, the first time that they are needed.
 func (a Operand) Structure(c *core.Call) Structure {
-	s := Structure{Rows: a.Rows, Cols: a.Cols, Entries: a.Entries, Padded: a.Padded}
+	if a.Transposed() {
+		return a.Unplanned(c)
+	}
+	s := Structure{Rows: a.Rows, Cols: a.Cols, Entries: a.Entries}
+	a.locked(c, func(shared *shared) { s = shared.planned(c, a.Name) })
+	return s
+}
+
+// Unplanned is [Operand.Structure] for a kernel that needs no plan. A transpose comes with one all the same.
+func (a Operand) Unplanned(c *core.Call) Structure {
+	s := Structure{Rows: a.Rows, Cols: a.Cols, Entries: a.Entries}
 	a.locked(c, func(shared *shared) {
-		if !a.Transposed() {
-			s = shared.planned(c, a.Name)
+		if s = shared.structure(a.Transposed()); !a.Transposed() {
+			shared.direct.hold(c, a.Name, &s)
 		} else if t := shared.transposed(c, a.Name); t != nil {
 			t.hold(c, a.Name, &s)
-			t.plan.hold(c, a.Name, &s)
 		}
 	})
 	if a.inOrder {
@@ -189,16 +195,25 @@ func (a Operand) locked(c *core.Call, f func(*shared)) {
 	}
 }
 
+// structure returns a side of s, without its arrays.
+func (s *shared) structure(transposed bool) Structure {
+	if transposed {
+		return Structure{Rows: s.cols, Cols: s.rows, Entries: s.entries, Padded: s.padded, facts: s.facts[1]}
+	}
+	return Structure{Rows: s.rows, Cols: s.cols, Entries: s.entries, Padded: s.padded, facts: s.facts[0]}
+}
+
 // planned holds the direct side for the call, and on a GPU its plan.
 func (s *shared) planned(c *core.Call, name string) Structure {
-	held := Structure{Rows: s.rows, Cols: s.cols, Entries: s.entries, Padded: s.padded}
+	held := s.structure(false)
 	if s.direct.hold(c, name, &held); c.GPU() != nil {
 		s.plan.Get(c, s.origin, s.direct.rowPtr, func(c *core.Call) *plan { return buildPlan(c, held) }).hold(c, name, &held)
 	}
 	return held
 }
 
-// hold holds the side's arrays for the call, as those of held.
+// hold holds the side's arrays and any plan for the call, as those of held.
 func (s *side) hold(c *core.Call, name string, held *Structure) {
 	held.RowPtr, held.ColIdx, held.Number = c.In(name, s.rowPtr), c.In(name, s.colIdx), c.In(name, s.number)
+	s.plan.hold(c, name, held)
 }

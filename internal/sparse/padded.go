@@ -2,20 +2,16 @@ package sparse
 
 import (
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/errs"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/layout"
-	"github.com/edgewise-go/edgewise/internal/num"
-	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
+	"github.com/edgewise-go/edgewise/internal/ops/padding"
 )
 
 // NewPadded makes a pattern with room for so many entries, which the caller has checked
 // with [CheckSize]. In the same call its maker then queues the work that fills all of rowPtr, and
 // colIdx up to rowPtr[rows], with a valid structure. The rest of colIdx is zeros, and stays so.
 func NewPadded(c *core.Call, rows, cols, capacity int) (p Pattern, rowPtr, colIdx core.View) {
-	s := &shared{rows: rows, cols: cols, entries: capacity, padded: true}
-	if c.GPU() != nil {
-		c.Fail(errs.Argument("a padded pattern needs the CPU"))
-	}
+	s := newShared(rows, cols, capacity, true)
 	s.direct.rowPtr, rowPtr = c.AllocIndices(rows + 1)
 	s.direct.colIdx, colIdx = c.AllocIndices(capacity)
 	c.Clear(colIdx)
@@ -24,10 +20,23 @@ func NewPadded(c *core.Call, rows, cols, capacity int) (p Pattern, rowPtr, colId
 
 const pastCapacity = "the pattern has {value} entries, and its capacity is {most}"
 
+//cuda:shared
+type lengthsArgs struct {
+	ptr       cuda.Ptr
+	stretches stretches
+	capacity  int64
+	check     core.IndexCheck
+}
+
 // ScanLengths queues the replacing of the rows' lengths, which are all of rowPtr but its
 // last element, by the row pointers. A total past the capacity is reported as a bad index is,
 // and leaves every row empty.
 func ScanLengths(c *core.Call, rowPtr core.View, capacity int) {
+	if c.GPU() != nil {
+		pointers, grid := stretchesOf(c, rowPtr.Len(), rowPtr.Len())
+		launchScan(c, &planKernels, "lengths", grid, lengthsArgs{rowPtr.Ptr(), pointers, int64(capacity), c.Check(pastCapacity, capacity+1)})
+		return
+	}
 	check := c.CheckOnHost(pastCapacity, capacity+1)
 	c.Run(func() {
 		pointers, total := core.Slice[int32](rowPtr), 0
@@ -77,40 +86,7 @@ func last(l layout.Layout) layout.Layout { return l.Item(0, l.Len()-1) }
 // ClearPadding queues the zeroing of the padding in v, which may be absent, and whose
 // given axis has an element for each entry. For an exact pattern it does nothing.
 func (a Operand) ClearPadding(c *core.Call, v core.View, axis int) {
-	if !a.Padded || !v.Present() || v.Len() == 0 {
-		return
+	if a.Padded && v.Present() {
+		padding.Fill(c, v, (axis+v.Rank)%v.Rank, &core.Count{Array: a.pattern.Count(), Capacity: a.Entries}, 0)
 	}
-	rowPtr, _ := a.Stored(c)
-	c.Run(func() {
-		count := core.Slice[int32](rowPtr)[rowPtr.Len()-1]
-		padding := v.With(v.Narrow(axis, int(count), a.Entries))
-		flat := pointwise.Flatten[float64](padding)
-		var zeros [512]float64
-		for at := 0; at < padding.Len(); at += len(zeros) {
-			room := flat.Room(at, zeros[:min(len(zeros), padding.Len()-at)])
-			clear(room)
-			flat.Write(at, room)
-		}
-	})
-}
-
-// Exact waits for the device, and returns a new pattern with the entries of a, and no padding.
-func (a Operand) Exact(c *core.Call) Pattern {
-	rowPtr, colIdx := a.Stored(c)
-	var count [1]int32
-	if c.Wait(); c.Err() != nil {
-		return Pattern{}
-	}
-	core.Download(c, count[:], rowPtr.With(last(rowPtr.Layout)))
-	p := BuildPattern(c, a.Direct().Cols, func(c *core.Call) (core.Array, core.Array) {
-		return clone(c, rowPtr), clone(c, colIdx.With(colIdx.Narrow(0, 0, int(count[0]))))
-	})
-	p.transposed = a.Transposed()
-	return p
-}
-
-func clone(c *core.Call, v core.View) core.Array {
-	array, dst := c.Alloc(num.Int32, v.Len())
-	pointwise.Copy(c, dst, v)
-	return array
 }

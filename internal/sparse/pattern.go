@@ -27,6 +27,8 @@ type shared struct {
 	padded              bool // entries is a capacity
 	origin              *core.Origin
 	direct              side          // the structure as it was made
+	memory              core.Array    // if present, it owns the arrays of both sides and of their plans
+	facts               [2]facts      // by rows and by columns
 	frozen              []*core.Guard // on arrays that are the caller's
 	trueRows, trueCols  *core.Count   // nil unless they are padded
 
@@ -36,8 +38,12 @@ type shared struct {
 	plan      core.Derived[*plan]
 	transpose core.Derived[*side]
 	tiles     [2]tiles // by rows and by columns
-	// Whether it is its own transpose, once that was asked.
+	// Whether it is its own transpose. The CPU finds out when it is first asked.
 	symmetric, symmetryKnown bool
+}
+
+func newShared(rows, cols, entries int, padded bool) *shared {
+	return &shared{rows: rows, cols: cols, entries: entries, padded: padded, facts: [2]facts{presumed(cols), presumed(rows)}}
 }
 
 // own returns the first count of s, or the zero Pattern if c has failed.
@@ -50,6 +56,7 @@ func (s *shared) own(c *core.Call, origin *core.Origin) Pattern {
 }
 
 func (s *shared) close() {
+	s.memory.Close()
 	s.direct.Close()
 	for _, g := range s.frozen {
 		g.Release()
@@ -89,28 +96,6 @@ type Pattern struct {
 	count      *count
 	transposed bool
 	owner      bool
-}
-
-// NewExact makes a pattern of the valid structure that build allocates and fills.
-// That is queued at once, even under capture, and nothing waits for it.
-func NewExact(c *core.Call, cols int, build func(c *core.Call) (rowPtr, colIdx core.Array)) (p Pattern) {
-	c.Now(func(c *core.Call) error {
-		s := &shared{cols: cols}
-		s.direct.rowPtr, s.direct.colIdx = build(c)
-		s.rows, s.entries = s.direct.rowPtr.Len()-1, s.direct.colIdx.Len()
-		p = s.own(c, c.Origin(core.View{}))
-		return nil
-	})
-	return p
-}
-
-// BuildPattern is like [NewExact], but waits for the device.
-func BuildPattern(c *core.Call, cols int, build func(c *core.Call) (rowPtr, colIdx core.Array)) (p Pattern) {
-	c.Build(core.Array{}, func(c *core.Call) error {
-		p = NewExact(c, cols, build)
-		return nil
-	})
-	return p
 }
 
 // Freeze has calls refuse to write the caller's arrays that the new p is made of, until

@@ -10,12 +10,10 @@ var planKernels cuda.Module
 
 // plan lets a kernel start at any entry and know its row, so that work is cut
 // by entries whatever the rows' lengths. It takes two bits an entry, and a word
-// a row if some are empty. See Rows in rows.cuh.
+// a row if some may be empty. See Rows in rows.cuh.
 type plan struct {
-	marks  core.Array // the ends, the ranks, and the count of rows that are local
-	order  core.Array // absent if no row is empty
-	filled int        // rows with entries
-	local  bool
+	marks core.Array // the ends, and the ranks
+	order core.Array // absent if all rows are known to have entries
 }
 
 // Rows is a planned structure, as a kernel takes it.
@@ -28,7 +26,12 @@ type Rows struct {
 type Count struct{ onDevice cuda.Ptr }
 
 // Count returns the count of s for the arguments of a kernel.
-func (s Structure) Count() Count { return Count{} }
+func (s Structure) Count() Count {
+	if !s.Padded {
+		return Count{}
+	}
+	return Count{s.RowPtr.Ptr() + cuda.Ptr(4*s.Rows)}
+}
 
 // words is the length of ends and of ranks, which go one word past the entries.
 func (s Structure) words() int { return num.CeilDiv(s.Entries, warp) + 1 }
@@ -37,7 +40,7 @@ func (s Structure) words() int { return num.CeilDiv(s.Entries, warp) + 1 }
 func (s Structure) Device() Rows {
 	return Rows{
 		ptr: s.RowPtr.Ptr(), col: s.ColIdx.Ptr(), number: s.Number.Ptr(),
-		ends: s.marks.Ptr(), ranks: s.marks.Ptr() + cuda.Ptr(4*s.words()), order: s.order.Ptr(),
+		ends: s.marks.Ptr(), ranks: s.marks.Ptr() + cuda.Ptr(4*(s.marks.Len()/2)), order: s.order.Ptr(),
 		count: int32(s.Rows), filled: int32(s.filled), entries: int32(s.Entries),
 	}
 }
@@ -50,8 +53,8 @@ func (s Structure) WithoutEmptyRows() Structure {
 
 //cuda:shared
 type planArgs struct {
-	rows Rows
-	cols int64
+	rows      Rows
+	stretches stretches
 }
 
 // Close frees the plan, which may be nil.
@@ -64,26 +67,31 @@ func (p *plan) Close() {
 
 // hold holds the plan, which may be nil, for the call, as that of s.
 func (p *plan) hold(c *core.Call, name string, s *Structure) {
-	if p != nil {
-		s.marks, s.order, s.filled, s.Local = c.In(name, p.marks), c.In(name, p.order), p.filled, p.local
+	if p == nil {
+		return
+	}
+	if s.marks = c.In(name, p.marks); s.filled != s.Rows {
+		s.order = c.In(name, p.order)
 	}
 }
 
-func buildPlan(c *core.Call, s Structure) *plan {
+// newPlan allocates the plan of s, and holds it as that.
+func newPlan(c *core.Call, s *Structure) *plan {
 	var p plan
-	words := s.words()
-	p.marks, s.marks = c.Alloc(num.Int32, 2*words+1)
-	c.Clear(s.marks)
-	core.Launch(c, &planKernels, "plan_marks", EachOf(s.Rows), planArgs{s.Device(), int64(s.Cols)})
-	Scan(c, s.marks.With(s.marks.Narrow(0, words, 2*words)))
-
-	var counts [2]int32 // The last rank counts the filled rows.
-	core.Download(c, counts[:], s.marks.With(s.marks.Narrow(0, 2*words-1, 2*words+1)))
-	s.filled = int(counts[0])
-	p.filled, p.local = s.filled, 2*int(counts[1]) > s.filled
-	if s.filled < s.Rows {
-		p.order, s.order = c.Alloc(num.Int32, s.Rows)
-		core.Launch(c, &planKernels, "plan_order", EachOf(s.Rows), planArgs{rows: s.Device()})
+	if p.marks, s.marks = c.Alloc(num.Int32, 2*s.words()); s.filled != s.Rows {
+		p.order, s.order = c.Alloc(num.Int32, s.Rows+1)
 	}
 	return &p
+}
+
+// queuePlan fills the plan that s holds.
+func queuePlan(c *core.Call, s Structure) {
+	rows, grid := stretchesOf(c, s.Rows, max(s.Rows, s.words()))
+	launchScan(c, &planKernels, "plan", grid, planArgs{s.Device(), rows})
+}
+
+func buildPlan(c *core.Call, s Structure) *plan {
+	p := newPlan(c, &s)
+	queuePlan(c, s)
+	return p
 }

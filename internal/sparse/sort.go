@@ -15,6 +15,7 @@ const (
 	sortThreads = 256
 	sortTile    = 4096 // elements of a block, in a scan too
 	digitBits   = 8
+	fewTiles    = 128 // whose counts a block adds up sooner than a scan would
 )
 
 //cuda:shared
@@ -27,7 +28,7 @@ type scanArgs struct {
 // sum of those before it.
 func Scan(c *core.Call, v core.View) {
 	args := scanArgs{data: v.Ptr(), n: int64(v.Len())}
-	grid := cuda.Grid{Blocks: num.CeilDiv(v.Len(), sortTile), Threads: sortThreads}
+	grid := cuda.Grid{Blocks: num.CeilDiv(v.Len(), sortTile), Threads: sortThreads, Dependent: true}
 	if grid.Blocks > 1 {
 		sums := c.Scratch(num.Int32, grid.Blocks)
 		args.tileSums = sums.Ptr()
@@ -39,21 +40,30 @@ func Scan(c *core.Call, v core.View) {
 
 //cuda:shared
 type sortArgs struct {
-	keys, values, sortedKeys, sortedValues, counts cuda.Ptr
-	length, tiles, shift                           uint32 // the first two of a row
+	keys, values, sortedKeys, sortedValues, counts, wanted cuda.Ptr
+	length, tiles, shift                                   uint32 // the first two of a row
 }
 
 // Sort queues, on a GPU, a stable sort of keys in [0, bound), with their values,
 // into other arrays. All are contiguous int32. Absent values are 0, 1, 2, ….
 func Sort(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound int) {
-	SortRows(c, sortedKeys, sortedValues, keys, values, keys.Len(), bits.Len(uint(max(bound-1, 1))))
+	SortFirst(c, sortedKeys, sortedValues, keys, values, bound, Count{})
+}
+
+// SortFirst is [Sort] for the first so many keys. The other results hold anything.
+func SortFirst(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound int, wanted Count) {
+	sortRows(c, sortedKeys, sortedValues, keys, values, keys.Len(), bits.Len(uint(max(bound-1, 1))), wanted)
 }
 
 // SortRows is [Sort] within each run of length keys, which are unsigned and have so
 // many bits. Absent values start from 0 in each row. There are fewer than 2³¹ keys.
 func SortRows(c *core.Call, sortedKeys, sortedValues, keys, values core.View, length, keyBits int) {
+	sortRows(c, sortedKeys, sortedValues, keys, values, length, keyBits, Count{})
+}
+
+func sortRows(c *core.Call, sortedKeys, sortedValues, keys, values core.View, length, keyBits int, wanted Count) {
 	n, tiles := keys.Len(), num.CeilDiv(length, sortTile)
-	grid := cuda.Grid{Blocks: n / max(length, 1) * tiles, Threads: sortThreads}
+	grid := cuda.Grid{Blocks: n / max(length, 1) * tiles, Threads: sortThreads, Dependent: true}
 	counts := c.Scratch(num.Int32, grid.Blocks<<digitBits)
 	passes := num.CeilDiv(keyBits, digitBits)
 
@@ -64,9 +74,13 @@ func SortRows(c *core.Call, sortedKeys, sortedValues, keys, values core.View, le
 	}
 	for pass := range passes {
 		to := targets[(passes-1-pass)%2]
-		args := sortArgs{keys.Ptr(), values.Ptr(), to[0].Ptr(), to[1].Ptr(), counts.Ptr(), uint32(length), uint32(tiles), uint32(pass * digitBits)}
-		core.Launch(c, &sortKernels, "sort_count", grid, args)
-		Scan(c, counts)
+		args := sortArgs{keys.Ptr(), values.Ptr(), to[0].Ptr(), to[1].Ptr(), counts.Ptr(), wanted.onDevice, uint32(length), uint32(tiles), uint32(pass * digitBits)}
+		if tiles > 1 {
+			core.Launch(c, &sortKernels, "sort_count", grid, args)
+		}
+		if tiles > fewTiles {
+			Scan(c, counts)
+		}
 		core.Launch(c, &sortKernels, "sort_move", grid, args)
 		keys, values = to[0], to[1]
 	}

@@ -29,6 +29,7 @@ type tiling struct {
 	Census
 	ranges, tiles, byColumns core.Array
 	rest                     side
+	restFacts                facts
 }
 
 func (t *tiling) close() {
@@ -46,9 +47,8 @@ func (t *tiling) hold(c *core.Call, name string, s Structure) Windows {
 		ranges: c.In(name, t.ranges), tiles: c.In(name, t.tiles), byColumns: c.In(name, t.byColumns),
 	}
 	if t.Rest > 0 {
-		w.Rest = Structure{Rows: s.Rows, Cols: s.Cols, Entries: t.Rest}
+		w.Rest = Structure{Rows: s.Rows, Cols: s.Cols, Entries: t.Rest, facts: t.restFacts}
 		t.rest.hold(c, name, &w.Rest)
-		t.rest.plan.hold(c, name, &w.Rest)
 	}
 	return w
 }
@@ -154,6 +154,10 @@ func buildWindows(c *core.Call, beside core.Array, s Structure, estimate Census,
 			Scan(c, w.Rest.RowPtr)
 			core.Launch(c, &tilingKernels, "tiling_rest", EachOf(windows*WindowRows*warp), args)
 			w.Rest.Rows, w.Rest.Cols, w.Rest.Entries = s.Rows, s.Cols, t.Rest
+			v := newSurvey(c)
+			v.queueRows(c, w.Rest)
+			f := v.read(c)
+			t.restFacts, w.Rest.facts = f.facts(0), f.facts(0)
 			t.rest.plan = buildPlan(c, w.Rest)
 		}
 		return nil

@@ -8,14 +8,14 @@ import (
 
 // transposed returns the structure by columns, with its plan, or nil if c fails.
 func (s *shared) transposed(c *core.Call, name string) *side {
-	direct := s.planned(c, name)
-	return s.transpose.Get(c, s.origin, s.direct.rowPtr, func(c *core.Call) *side { return buildTranspose(c, direct) })
+	return s.transpose.Get(c, s.origin, s.direct.rowPtr, func(inner *core.Call) *side {
+		return buildTranspose(inner, s.structure(true), s.planned(inner, name))
+	})
 }
 
-// buildTranspose is a stable sort of the entries by column.
-func buildTranspose(c *core.Call, direct Structure) *side {
+// buildTranspose makes t by a stable sort of the entries of direct by column.
+func buildTranspose(c *core.Call, t, direct Structure) *side {
 	var made side
-	t := Structure{Rows: direct.Cols, Cols: direct.Rows, Entries: direct.Entries, Padded: direct.Padded}
 	made.rowPtr, t.RowPtr = c.Alloc(num.Int32, t.Rows+1)
 	made.colIdx, t.ColIdx = c.Alloc(num.Int32, t.Entries)
 	made.number, t.Number = c.Alloc(num.Int32, t.Entries)
@@ -23,30 +23,39 @@ func buildTranspose(c *core.Call, direct Structure) *side {
 		c.Run(func() { transposeCPU(t.Host(), direct.Host()) })
 		return &made
 	}
+	if made.plan = newPlan(c, &t); isSmall(t.Rows, t.Entries) {
+		launchSmall(c, "small_transpose", smallArgs{direct: direct.Device(), transposed: t.Device()})
+		return &made
+	}
 	// ColIdx holds the sorted columns until the row pointers are found.
-	Sort(c, t.ColIdx, t.Number, direct.ColIdx, core.View{}, t.Rows)
-	RowPointers(c, t.RowPtr, t.ColIdx)
-	core.Launch(c, &planKernels, "rows_of", EachOf(t.Entries), rowsOfArgs{direct.Device(), t.Number.Ptr(), t.ColIdx.Ptr()})
-	made.plan = buildPlan(c, t)
+	SortFirst(c, t.ColIdx, t.Number, direct.ColIdx, core.View{}, t.Rows, direct.Count())
+	rowPointers(c, t.RowPtr, t.ColIdx, direct.Count())
+	core.Launch(c, &planKernels, "rows_of", eachAfter(t.Entries), rowsOfArgs{direct.Device(), direct.Count(), t.Number.Ptr(), t.ColIdx.Ptr()})
+	queuePlan(c, t)
 	return &made
 }
 
 //cuda:shared
 type rowsOfArgs struct {
 	rows         Rows
+	count        Count
 	entries, dst cuda.Ptr
 }
 
 //cuda:shared
 type rowPointersArgs struct {
-	sortedRows, ptr cuda.Ptr
-	entries, rows   int64
+	sortedRows, count, ptr cuda.Ptr
+	entries, rows          int64
 }
 
 // RowPointers queues, on a GPU, the row pointers of entries with sorted rows.
 func RowPointers(c *core.Call, rowPtr, sortedRows core.View) {
-	args := rowPointersArgs{sortedRows.Ptr(), rowPtr.Ptr(), int64(sortedRows.Len()), int64(rowPtr.Len() - 1)}
-	core.Launch(c, &planKernels, "row_pointers", EachOf(rowPtr.Len()), args)
+	rowPointers(c, rowPtr, sortedRows, Count{})
+}
+
+func rowPointers(c *core.Call, rowPtr, sortedRows core.View, count Count) {
+	args := rowPointersArgs{sortedRows.Ptr(), count.onDevice, rowPtr.Ptr(), int64(sortedRows.Len()), int64(rowPtr.Len() - 1)}
+	core.Launch(c, &planKernels, "row_pointers", eachAfter(rowPtr.Len()), args)
 }
 
 func transposeCPU(to, from HostRows) {

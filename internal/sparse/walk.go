@@ -80,7 +80,7 @@ func (plan Schedule) split(gpu *cuda.Device, s Structure, mostThreads int) (Spli
 	blocks := max(waves*wave/sharers, 1)
 	chunk := num.CeilDiv(entries, blocks*warps*round) * round
 	// Empty rows need blocks too, each of whose groups clears a few.
-	empty := min(blocks, num.CeilDiv((s.Rows-s.filled)*plan.Lanes, 4*threads))
+	empty := min(blocks, num.CeilDiv((s.Rows-max(s.filled, 0))*plan.Lanes, 4*threads))
 	blocks = max(num.CeilDiv(s.Entries, warps*chunk), empty)
 	waveRound := min(blocks, max(wave/sharers, 1)) * warps * round
 	return Split{uint32(plan.Lanes), uint32(chunk), uint32(blocks), uint32(plan.Tiles), s.Count(), uint32(round), uint32(waveRound)},

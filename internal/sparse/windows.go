@@ -71,22 +71,19 @@ func (a Operand) Windows(c *core.Call, gather float64, tiled func(Census) float6
 	if a.Padded || !full && gather < worthSampling {
 		return w, false
 	}
+	numbered := a
+	numbered.inOrder = false // The tiles serve later calls too.
+	s := numbered.Unplanned(c)
 	a.locked(c, func(shared *shared) {
-		s, side, t := Structure{Rows: a.Rows, Cols: a.Cols, Entries: a.Entries}, &shared.direct, &shared.tiles[Flag(a.Transposed())]
-		if a.Transposed() {
-			side = shared.transposed(c, a.Name)
-		}
-		if c.Err() != nil {
-			return
-		}
-		if side.hold(c, a.Name, &s); !full {
+		t := &shared.tiles[Flag(a.Transposed())]
+		if !full {
 			estimate = t.sampleCensus(c, s)
 		}
 		if estimate.Tiles == 0 || tiled(estimate)+estimate.planning() >= gather {
 			return
 		}
 		if t.windows == nil {
-			t.windows = buildWindows(c, side.rowPtr, s, estimate, full)
+			t.windows = buildWindows(c, shared.direct.rowPtr, s, estimate, full)
 		}
 		if p := t.windows; p != nil && p.Tiles > 0 && tiled(p.Census) < gather {
 			w, ok = p.hold(c, a.Name, s), true

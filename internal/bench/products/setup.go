@@ -9,7 +9,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/result"
 	"github.com/edgewise-go/edgewise/internal/core"
-	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 	"github.com/edgewise-go/edgewise/internal/sparse"
 	"github.com/edgewise-go/edgewise/spmm"
 )
@@ -86,19 +85,10 @@ func withFreshPattern[T dense.Float](c *measure.Case, a *csr.Matrix[T]) (*csr.Ma
 	var p sparse.Pattern
 	defer func() { p.Close() }()
 	if err := core.Do((*core.Stream)(c.H), "bench", func(call *core.Call) error {
-		s := sparse.In(call, "a", a).Structure(call)
-		p = sparse.BuildPattern(call, s.Cols, func(call *core.Call) (rowPtr, colIdx core.Array) {
-			return clone(call, s.RowPtr), clone(call, s.ColIdx)
-		})
+		p = sparse.In(call, "a", a).Clone(call)
 		return nil
 	}); err != nil {
 		return nil, err
 	}
 	return csr.New((*csr.Pattern)(&p), a.Values())
-}
-
-func clone(call *core.Call, v core.View) core.Array {
-	array, dst := call.Alloc(v.Type, v.Len())
-	pointwise.Copy(call, dst, v)
-	return array
 }

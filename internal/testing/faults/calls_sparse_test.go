@@ -47,6 +47,7 @@ var sparseCalls = []call{
 	one("csr.Zeros", func(s *scene) error { return s.got(csr.Zeros[f32](s.h, s.pattern())) }),
 	one("csr.FromDense", func(s *scene) error { return s.got(csr.FromDense(s.h, s.in(n, w).T())) }),
 	one("csr.TopK", func(s *scene) error { return s.got(csr.TopK(s.h, s.in(n, w), 2)) }),
+	one("csr.PaddedTopK", func(s *scene) error { return s.got(csr.PaddedTopK(s.h, s.in(n, w), 2)) }),
 	one("csr.FromEdges", func(s *scene) error {
 		return s.got(csr.FromEdges(s.h, optional(s, s.outIndex(n, 2)).Index(1, 0), 3, 3, s.index(n).Step(0, 1), s.index(n)))
 	}),

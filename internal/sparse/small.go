@@ -1,0 +1,102 @@
+package sparse
+
+import (
+	"unsafe"
+
+	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/driver/cuda"
+	"github.com/edgewise-go/edgewise/internal/num"
+)
+
+var smallKernels cuda.Module
+
+// One block makes a structure of so many entries, and rows.
+//
+//cuda:shared
+const (
+	smallEntries = 8192
+	smallSide    = 16384
+)
+
+func isSmall(rows, entries int) bool { return rows <= smallSide && entries <= smallEntries }
+
+//cuda:shared
+type smallArgs struct {
+	direct, transposed Rows
+	edges              edgeList
+}
+
+func launchSmall(c *core.Call, name string, args smallArgs) {
+	grid := cuda.Grid{Blocks: 1, Threads: stretchThreads, Shared: 4 * int(args.direct.entries), Dependent: true}
+	core.Launch(c, &smallKernels, name, grid, args)
+}
+
+// small makes the padded pattern of e, with its plan and its transpose, in one launch and one allocation.
+func (e Edges) small(c *core.Call, list edgeList) Pattern {
+	const line = LineBytes / 4
+	n := e.I.Len()
+	s, t := newShared(e.Rows, e.Cols, n, true), &side{plan: new(plan)}
+	p, marks := new(plan), 2*Structure{Entries: n}.words()
+	parts := [...]struct {
+		array  *core.Array
+		length int
+	}{
+		{&s.direct.rowPtr, e.Rows + 1}, {&s.direct.colIdx, n}, {&p.marks, marks}, {&p.order, e.Rows + 1},
+		{&t.rowPtr, e.Cols + 1}, {&t.colIdx, n}, {&t.plan.marks, marks}, {&t.plan.order, e.Cols + 1}, {&t.number, n},
+	}
+	var starts [len(parts) + 1]int
+	for k, part := range parts {
+		starts[k+1] = starts[k] + num.CeilDiv(part.length, line)*line
+	}
+	var all core.View
+	if s.memory, all = c.AllocIndices(starts[len(parts)]); c.Err() != nil {
+		return Pattern{}
+	}
+	for k, part := range parts {
+		*part.array = s.memory.Borrow(all.Narrow(0, starts[k], starts[k]+part.length))
+	}
+	first := all.Ptr()
+	at := func(k int) cuda.Ptr { return first + cuda.Ptr(4*starts[k]) }
+	rows := func(k, count int) Rows {
+		return Rows{ptr: at(k), col: at(k + 1), ends: at(k + 2), ranks: at(k+2) + cuda.Ptr(2*marks), order: at(k + 3), count: int32(count), entries: int32(n)}
+	}
+	args := smallArgs{rows(0, e.Rows), rows(4, e.Cols), list}
+	args.transposed.number = at(8)
+	launchSmall(c, "small_edges", args)
+	c.Fence()
+	origin := c.Origin(all)
+	s.plan.Set(origin, p)
+	s.transpose.Set(origin, t)
+	return s.own(c, origin)
+}
+
+// smallExact is [Edges.Exact] by [Edges.small]. The pattern keeps the room of the repeats, which is little.
+func (e Edges) smallExact(c *core.Call) Pattern {
+	box := core.Resource(c, mailboxKey{}, func() (mailbox, error) {
+		pinned, err := c.GPU().AllocPinned(4 * findingsWords)
+		return mailbox{c.GPU(), pinned}, err
+	})
+	p := e.small(c, e.list(c, box.Ptr))
+	if c.Wait(); c.Err() != nil {
+		return p
+	}
+	f, s := (*findings)(unsafe.Pointer(&box.Bytes[0])), p.count.shared
+	e.refuse(c, int(f.sinceBadEdge))
+	s.entries, s.padded, s.facts[0].filled, s.facts[1].filled = int(f.entries), false, int(f.filled[0]), int(f.filled[1])
+	if t := s.transpose.Get(c, s.origin, s.memory, nil); t != nil {
+		for _, a := range []*core.Array{&s.direct.colIdx, &t.colIdx, &t.number} {
+			a.Layout = a.Narrow(0, 0, s.entries)
+		}
+	}
+	return p
+}
+
+// mailbox is where a kernel leaves its findings for the host. A copy would take as long as the kernel.
+type mailbox struct {
+	gpu *cuda.Device
+	cuda.Pinned
+}
+
+type mailboxKey struct{}
+
+func (m mailbox) Close() error { return m.gpu.FreePinned(m.Pinned) }
