@@ -3,21 +3,6 @@
 
 #include "internal/kernel/layout.cuh"
 
-template <class S> struct go_edgeArgs {
-  GO_FIELD(i, 0, void*);
-  GO_FIELD(j, 8, void*);
-  GO_FIELD(order, 16, void*);
-  GO_FIELD(sortedRows, 24, void*);
-  GO_FIELD(firsts, 32, void*);
-  GO_FIELD(entryRows, 40, void*);
-  GO_FIELD(entryCols, 48, void*);
-  GO_FIELD(entries, 56, void*);
-  GO_FIELD(n, 64, int64_t);
-  GO_FIELD(rows, 72, uint32_t);
-  GO_FIELD(cols, 76, uint32_t);
-  static_assert(sizeof(S) == 80, "the size differs from Go's");
-};
-
 template <class S> struct go_pickArgs {
   GO_FIELD(x.data, 0, void*);
   GO_FIELD(x.rowStride, 8, int64_t);
@@ -41,19 +26,20 @@ template <class S> struct go_moveArgs {
   GO_FIELD(rows.count, 48, int32_t);
   GO_FIELD(rows.filled, 52, int32_t);
   GO_FIELD(rows.entries, 56, int32_t);
-  GO_FIELD(values.data, 64, void*);
-  GO_FIELD(values.stride, 72, int64_t);
-  GO_FIELD(grid.data, 80, void*);
-  GO_FIELD(grid.rowStride, 88, int64_t);
-  GO_FIELD(grid.colStride, 96, int64_t);
-  GO_FIELD(grid.pitch, 104, uint32_t);
-  GO_FIELD(batch.rank, 112, int64_t);
+  GO_FIELD(count.onDevice, 64, void*);
+  GO_FIELD(values.data, 72, void*);
+  GO_FIELD(values.stride, 80, int64_t);
+  GO_FIELD(grid.data, 88, void*);
+  GO_FIELD(grid.rowStride, 96, int64_t);
+  GO_FIELD(grid.colStride, 104, int64_t);
+  GO_FIELD(grid.pitch, 112, uint32_t);
+  GO_FIELD(batch.rank, 120, int64_t);
   GO_ARRAY(batch.shape, 8, 64);
-  GO_FIELD(batch.shape[0], 120, int64_t);
+  GO_FIELD(batch.shape[0], 128, int64_t);
   GO_ARRAY(batch.stride, 2, 128);
   GO_ARRAY(batch.stride[0], 8, 64);
-  GO_FIELD(batch.stride[0][0], 184, int64_t);
-  GO_FIELD(blocks, 312, int32_t);
-  GO_FIELD(toDense, 316, int32_t);
-  static_assert(sizeof(S) == 320, "the size differs from Go's");
+  GO_FIELD(batch.stride[0][0], 192, int64_t);
+  GO_FIELD(blocks, 320, int32_t);
+  GO_FIELD(toDense, 324, int32_t);
+  static_assert(sizeof(S) == 328, "the size differs from Go's");
 };

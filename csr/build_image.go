@@ -1,5 +1,5 @@
 // Code generated from build.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 0beaab6df965e2762766aba1f1b3e4518be44213d48366e0a0d8c0b96cf276a0
+// Source digest: f7006a5d1aa37bb170fe5e7659fa293499269734c177c85128cf42dbfd51eac2
 
 //go:build !cpuonly
 

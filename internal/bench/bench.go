@@ -20,6 +20,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/bench/linalg"
 	"github.com/edgewise-go/edgewise/internal/bench/measure"
 	"github.com/edgewise-go/edgewise/internal/bench/messages"
+	"github.com/edgewise-go/edgewise/internal/bench/newgraphs"
 	"github.com/edgewise-go/edgewise/internal/bench/products"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
@@ -53,6 +54,7 @@ var suites = map[string]suite{
 	"sddmm": productSuite(products.SDDMM),
 	"blas":  {linalg.Parts(), nil, func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
 	"dense": {denseops.Parts(), nil, func(r *measure.Run, o Options) { denseops.Run(r, o.Parts, o.Alone) }},
+	"pattern": {newgraphs.Parts(), nil, func(r *measure.Run, o Options) { newgraphs.Run(r, o.Parts, o.Alone) }},
 	"message": {messages.Parts(), messages.Graphs(), func(r *measure.Run, o Options) {
 		messages.Run(r, messages.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
 	}},

@@ -46,6 +46,8 @@ func (e Edges) sortCUDA(c *core.Call, list edgeList, rowPtr, colIdx core.View) {
 	args.sorted.rows, args.sorted.order = sortedRows.Ptr(), order.Ptr()
 	args.stretches, grid = stretchesOf(c, n, 2*n)
 	args.entryRows, args.entryCols, args.count = rows.Ptr(), colIdx.Ptr(), c.Scratch(num.Int32, 1).Ptr()
-	launchScan(c, &edgesKernels, "edges", grid, args)
+	for _, name := range scanKernels("edges", grid) {
+		core.Launch(c, &edgesKernels, name, grid, args)
+	}
 	rowPointers(c, rowPtr, rows, Count{args.count})
 }

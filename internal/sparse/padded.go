@@ -34,7 +34,9 @@ type lengthsArgs struct {
 func ScanLengths(c *core.Call, rowPtr core.View, capacity int) {
 	if c.GPU() != nil {
 		pointers, grid := stretchesOf(c, rowPtr.Len(), rowPtr.Len())
-		launchScan(c, &planKernels, "lengths", grid, lengthsArgs{rowPtr.Ptr(), pointers, int64(capacity), c.Check(pastCapacity, capacity+1)})
+		for _, name := range scanKernels("lengths", grid) {
+			core.Launch(c, &planKernels, name, grid, lengthsArgs{rowPtr.Ptr(), pointers, int64(capacity), c.Check(pastCapacity, capacity+1)})
+		}
 		return
 	}
 	check := c.CheckOnHost(pastCapacity, capacity+1)

@@ -87,7 +87,9 @@ func newPlan(c *core.Call, s *Structure) *plan {
 // queuePlan fills the plan that s holds.
 func queuePlan(c *core.Call, s Structure) {
 	rows, grid := stretchesOf(c, s.Rows, max(s.Rows, s.words()))
-	launchScan(c, &planKernels, "plan", grid, planArgs{s.Device(), rows})
+	for _, name := range scanKernels("plan", grid) {
+		core.Launch(c, &planKernels, name, grid, planArgs{s.Device(), rows})
+	}
 }
 
 func buildPlan(c *core.Call, s Structure) *plan {

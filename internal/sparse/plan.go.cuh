@@ -13,6 +13,8 @@ template <class S> struct go_planArgs {
   GO_FIELD(rows.count, 48, int32_t);
   GO_FIELD(rows.filled, 52, int32_t);
   GO_FIELD(rows.entries, 56, int32_t);
-  GO_FIELD(cols, 64, int64_t);
-  static_assert(sizeof(S) == 72, "the size differs from Go's");
+  GO_FIELD(stretches.sums, 64, void*);
+  GO_FIELD(stretches.n, 72, int64_t);
+  GO_FIELD(stretches.each, 80, int64_t);
+  static_assert(sizeof(S) == 88, "the size differs from Go's");
 };

@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: e8f6809c4ac832766488933662fbfc7ee68ded7446a0a5198aaf129e5e4959c3
+// Source digest: 327a37efa81036f77642297d40c4dbe1ba257132b97aa06fbd7fe86c2bb2f1f1
 
 //go:build !cpuonly
 

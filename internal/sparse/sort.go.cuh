@@ -6,6 +6,7 @@
 constexpr int kSortThreads = 256;
 constexpr int kSortTile = 4096;
 constexpr int kDigitBits = 8;
+constexpr int kFewTiles = 128;
 
 template <class S> struct go_scanArgs {
   GO_FIELD(data, 0, void*);
@@ -20,8 +21,9 @@ template <class S> struct go_sortArgs {
   GO_FIELD(sortedKeys, 16, void*);
   GO_FIELD(sortedValues, 24, void*);
   GO_FIELD(counts, 32, void*);
-  GO_FIELD(length, 40, uint32_t);
-  GO_FIELD(tiles, 44, uint32_t);
-  GO_FIELD(shift, 48, uint32_t);
-  static_assert(sizeof(S) == 56, "the size differs from Go's");
+  GO_FIELD(wanted, 40, void*);
+  GO_FIELD(length, 48, uint32_t);
+  GO_FIELD(tiles, 52, uint32_t);
+  GO_FIELD(shift, 56, uint32_t);
+  static_assert(sizeof(S) == 64, "the size differs from Go's");
 };

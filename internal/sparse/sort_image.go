@@ -1,5 +1,5 @@
 // Code generated from sort.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 11ae17b0f0c4fcf0492cc03347d621d222ef15276306f33552779ae7c17683c9
+// Source digest: 30017a3f0ee9e581ab907187582d931b775c675ecd0cdc46f630e67dd99aa16b
 
 //go:build !cpuonly
 

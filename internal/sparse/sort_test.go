@@ -65,7 +65,7 @@ func TestHugeScanOfThreeLevels(t *testing.T) {
 func TestSortIsStable(t *testing.T) {
 	gputest.RunWith(t, onGPU, func(c *gputest.Case) {
 		for i, tc := range []struct{ n, bound int }{
-			{0, 0}, {1, 1}, {5000, 1}, {4096, 256}, {4097, 257}, {33, 1 << 16}, {5000, 1<<16 + 1}, {700, math.MaxInt32}, {70000, 300},
+			{0, 0}, {1, 1}, {5000, 1}, {4096, 256}, {4097, 257}, {33, 1 << 16}, {5000, 1<<16 + 1}, {700, math.MaxInt32}, {70000, 300}, {128*4096 + 1, 300},
 		} {
 			c.Run(fmt.Sprint(tc.n, " below ", tc.bound), func(c *gputest.Case) {
 				if tc.n > 5000 {

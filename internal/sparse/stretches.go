@@ -28,10 +28,10 @@ func stretchesOf(c *core.Call, n, work int) (stretches, cuda.Grid) {
 	return s, grid
 }
 
-// launchScan queues the kernels name_sums, unless there is one stretch, and name_scan.
-func launchScan[A any](c *core.Call, module *cuda.Module, name string, grid cuda.Grid, args A) {
-	if grid.Blocks > 1 {
-		core.Launch(c, module, name+"_sums", grid, args)
+// scanKernels returns the kernels that a prefix sum launches: name_sums, unless there is one stretch, and name_scan.
+func scanKernels(name string, grid cuda.Grid) []string {
+	if grid.Blocks == 1 {
+		return []string{name + "_scan"}
 	}
-	core.Launch(c, module, name+"_scan", grid, args)
+	return []string{name + "_sums", name + "_scan"}
 }

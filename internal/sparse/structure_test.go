@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/edgewise-go/edgewise/csr"
+	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -66,22 +67,40 @@ func checkTransposed(c *gputest.Case, p *csr.Pattern, g sparsetest.Graph) {
 	})
 }
 
-func TestThePlanTellsALocalPattern(t *testing.T) {
+// ring joins each node to those a step before and after it. Without its last entry it is lopsided.
+func ring(nodes, step int, lopsided bool) sparsetest.Graph {
+	rows := make([][]int32, nodes)
+	for i := range rows {
+		rows[i] = []int32{int32((i + step) % nodes), int32((i + nodes - step) % nodes)}
+		slices.Sort(rows[i])
+	}
+	if lopsided {
+		rows[nodes-1] = rows[nodes-1][:1]
+	}
+	return sparsetest.Listed(nodes, rows...)
+}
+
+func TestTheMakerOfAnExactPatternSurveysIt(t *testing.T) {
 	gputest.RunWith(t, onGPU, func(c *gputest.Case) {
-		lengths := sparsetest.Cycle(500, 3, 0, 8)
-		for _, tc := range []struct {
-			graph sparsetest.Graph
-			local bool
-		}{
-			{sparsetest.Banded(1_000_000, 100, lengths...), true},
-			{sparsetest.Scattered(1_000_000, lengths...), false},
-		} {
-			p := sparsetest.Pattern(c, tc.graph)
-			c.Must(do(c.H, func(call *core.Call) {
-				if got := structure(call, p).Local; got != tc.local {
-					c.Errorf("Local is %t, want %t", got, tc.local)
+		for _, nodes := range []int{20_000, 40_000} { // The host surveys the first, and the device the second.
+			for k := range 4 {
+				local, symmetric := k%2 == 0, k < 2
+				g := ring(nodes, 1+k%2*5000, !symmetric)
+				listed, err := csr.FromEdges(c.H, nil, nodes, nodes, upload(c, g.Row), upload(c, g.Col))
+				for _, p := range []*csr.Pattern{sparsetest.Own(c, listed, err), sparsetest.Pattern(c, g)} {
+					c.Must(do(c.H, func(call *core.Call) {
+						got := [...]bool{structure(call, p).Local, structure(call, p.T()).Local, sparse.InPattern(call, "p", (*sparse.Pattern)(p)).Symmetric(call)}
+						if want := [...]bool{local, local, symmetric}; got != want {
+							c.Errorf("%v: local by rows, local by columns and symmetric are %v, want %v", g, got, want)
+						}
+					}))
 				}
-			}))
+			}
 		}
 	})
+}
+
+func upload(c *gputest.Case, list []int32) *dense.Tensor[int32] {
+	t, err := dense.FromSlice(c.H, list, len(list))
+	return sparsetest.Own(c, t, err)
 }

@@ -33,6 +33,7 @@ var sections = []section{
 		result.SpMM + result.WidthCliff, result.SDDMM + result.WidthCliff, result.SpMM + result.ShapeCliff, result.SDDMM + result.ShapeCliff,
 	}, cliffTables},
 	{"planning", []string{result.Plan, result.Transpose, result.Transposed}, planningTable},
+	{"new-graph", []string{result.NewGraph}, floorTable},
 	{"ordering", []string{result.Order}, orderingTable},
 	{"sparse-product", []string{result.SparseProduct}, sparseProductTable},
 	{"trmv", []string{result.Trmv}, floorTable},

@@ -29,6 +29,8 @@ const (
 	TopK    = "top-k"
 	ArgSort = "argsort"
 	CumSum  = "cumsum"
+	// NewGraph makes a pattern of a list of edges, for one product with it and one with its transpose.
+	NewGraph = "new-graph"
 	// Message is the message passing of a layer, with its backward pass.
 	Message = "message"
 	// These are attention's forward pass with its backward pass.
@@ -104,6 +106,7 @@ const (
 	CuSPARSESDDMM = "cuSPARSE SDDMM"
 	CuBLAS        = "cuBLAS"
 	PyTorch       = "PyTorch"
+	IndexAdd      = "PyTorch's index_add_"
 	PyG           = "PyG compiled"
 	PyGEager      = "PyG eager"
 	Flex          = "FlexAttention"

@@ -49,6 +49,7 @@ var Targets = []Target{
 	{Name: "SpMM cost, extreme over regular", Op: SpMM + ShapeCliff, Cost: 2},
 	{Name: "SDDMM cost, extreme over regular", Op: SDDMM + ShapeCliff, Cost: 2},
 	{Name: "Planning cost, in products", Op: Plan, Cost: 5},
+	{Name: "A new graph of 1,700 edges against index_add_", Op: NewGraph, Peer: IndexAdd, Cases: []string{"1700/exact", "1700/padded"}, Mean: 1, Worst: 1},
 	{Name: "Trmv against cuBLAS, n ≥ 4,096", Op: Trmv, Peer: CuBLAS, MinWidth: 4096, Mean: 10, Worst: 10},
 	{Name: "Trmv cost over the floor, n = 16,384", Op: Trmv, Peer: CuBLAS, MinWidth: 16384, Cost: 1.5, OverFloor: true},
 	{Name: "Batched Gemv cost over the floor", Op: Gemv, Peer: CuBLAS, Cost: 1.3, OverFloor: true},
