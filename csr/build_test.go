@@ -183,7 +183,16 @@ func checkSelection[T dense.Float](c *gputest.Case, s selection) {
 	for row := range rows {
 		rows[row] = s.picked(rounded[row*s.cols:][:s.cols])
 	}
-	expectColumns(c, choose(c, x, s.k), x, rows...)
+	if expectColumns(c, choose(c, x, s.k), x, rows...); s.k == nonZeros {
+		return
+	}
+	var padded *csr.Matrix[T]
+	recording, err := c.H.Capture(func(h *handle.Handle) (err error) {
+		padded, err = csr.PaddedTopK(h, x, s.k)
+		return err
+	})
+	c.Must(sparsetest.Own(c, recording, err).Replay())
+	expectColumns(c, sparsetest.Own(c, padded, nil), x, rows...)
 }
 
 func TestSelections(t *testing.T) {
