@@ -110,6 +110,11 @@ func TopK[T dense.Float](t *Tape, x *Var[T], k int) *Sparse[T] {
 	return choose(t, "autograd.TopK", x, func(h *handle.Handle, x *dense.Tensor[T]) (*csr.Matrix[T], error) { return csr.TopK(h, x, k) })
 }
 
+// PaddedTopK is like [TopK], on the padded pattern of [csr.PaddedTopK], so it can be captured.
+func PaddedTopK[T dense.Float](t *Tape, x *Var[T], k int) *Sparse[T] {
+	return choose(t, "autograd.PaddedTopK", x, func(h *handle.Handle, x *dense.Tensor[T]) (*csr.Matrix[T], error) { return csr.PaddedTopK(h, x, k) })
+}
+
 // choose returns the elements of x that pick makes a matrix of.
 func choose[T dense.Float](t *Tape, name string, x *Var[T], pick func(*handle.Handle, *dense.Tensor[T]) (*csr.Matrix[T], error)) *Sparse[T] {
 	if losesZeros.along("RC=").of(t, name, x); t.Err() != nil {

@@ -14,7 +14,7 @@ import (
 
 // Upload copies m to the device, on a new pattern. The caller closes the matrix.
 // If m has no entries the matrix gets an empty tensor of values, even from a nil slice,
-// so that it can be a destination.
+// so that it can be a destination. Past 65,536 entries the call waits for the device.
 func Upload[T dense.Float](h *handle.Handle, m *hostcsr.Matrix[T]) (*Matrix[T], error) {
 	return create[T](h, "csr.Upload", func(c *core.Call) (parts sparse.Parts) {
 		rowPtr, colIdx, values := m.Raw()

@@ -182,6 +182,7 @@ var autogradCalls = []call{
 		return autograd.Edgewise(s.t, sddmm.Multiply, s.pattern(), s.x(n, w), s.x(n, w))
 	}),
 	taped("autograd.FromDense", func(s *scene) *variable { return autograd.FromDense(s.t, s.x(n, w)).Values() }),
+	taped("autograd.PaddedTopK", func(s *scene) *variable { return autograd.PaddedTopK(s.t, s.x(n, w), 2).Values() }),
 	taped("autograd.TopK", func(s *scene) *variable { return autograd.TopK(s.t, s.x(n, w), 2).Values() }),
 	taped("autograd.SDDMM", func(s *scene) *variable { return autograd.SDDMM(s.t, s.pattern(), s.x(n, w), s.x(w, n)).Values() }),
 	taped("autograd.SDDMMScaled", func(s *scene) *variable { return autograd.SDDMMScaled(s.t, s.a(), s.x(n, w), s.x(w, n)).Values() }),
