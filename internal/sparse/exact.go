@@ -85,10 +85,12 @@ func exactOf(c *core.Call, s Structure, v survey) (p Pattern, f findings) {
 	return p, f
 }
 
-// Clone returns a new pattern that is as the exact a was when it was made, before anything was derived from it.
+// Clone returns a new pattern that has the rows of the exact a as its own, and what is known of them, but nothing derived.
 func (a Operand) Clone(c *core.Call) Pattern {
-	p := a.Direct().Unplanned(c).copied(c)
-	a.locked(c, func(s *shared) { p.count.facts, p.count.symmetric, p.transposed = s.facts, s.symmetric, a.Transposed() })
+	p, side := a.Unplanned(c).copied(c), Flag(a.Transposed())
+	a.locked(c, func(s *shared) {
+		p.count.facts, p.count.symmetric = [2]facts{s.facts[side], s.facts[1-side]}, s.symmetric
+	})
 	return p
 }
 

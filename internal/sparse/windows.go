@@ -112,7 +112,7 @@ func (a Operand) evenCensus() (Census, bool) {
 func (n Census) planning() float64 {
 	entries, windows, perWindow := float64(n.Entries+n.Rest), float64(n.Windows), 0.17
 	if n.short() {
-		perWindow = 0.04
+		perWindow = 0.055
 	}
 	if n.Rest == 0 {
 		return max(entries/250e3, windows*perWindow)
