@@ -18,8 +18,8 @@ func runBench(_ context.Context, c *cli.Call) error {
 	c.Flags.StringVar(&o.Graph, "graph", "", "time the matrix in this `file` instead of the suite's graphs")
 	c.Flags.Func("only", "the `graphs` of the suite to time, such as arxiv,reddit+c", commaList(&o.Only, asString))
 	c.Flags.Func("widths", "the `widths` of the parts f32 and bf16 (default 16,32,64,128,256), of the part fuller (default 64,256,2048), of messages (default 128), and of the heads of the parts sequence and scores (default 64,128)", commaList(&o.Widths, strconv.Atoi))
-	c.Flags.Func("parts", "the `parts` to run, of f32,width,shape,fuller, and for spmm also bf16,vector,plan,transpose,order; for blas, of trmv,gemv,gemm,grouped,experts,triangle; for dense, of softmax,cross-entropy,sums,top-k,argsort,cumsum,embedding; for message, of gine,gatedgcn,gatedgcn+edges,pna,pna+edges; for attention, of graph,sequence,scores,tiles,gat,decode,mask,graph-bf16,models,windows,float32,chosen,paged,changing; for train, of gcn,gat,gin,gcn-bf16,gat-bf16; for sample, of f32,bf16,labor,host,host-f16,host-labor,gat,papers-tenth,papers", commaList(&o.Parts, asString))
-	c.Flags.BoolVar(&o.Alone, "alone", false, "time dense, message, attention or train without its peers, and unchecked")
+	c.Flags.Func("parts", "the `parts` to run, of f32,width,shape,fuller, and for spmm also bf16,vector,plan,transpose,order; for pattern, of 1700,10000,100000,1000000; for blas, of trmv,gemv,gemm,grouped,experts,triangle; for dense, of softmax,cross-entropy,sums,top-k,argsort,cumsum,embedding; for message, of gine,gatedgcn,gatedgcn+edges,pna,pna+edges; for attention, of graph,sequence,scores,tiles,gat,decode,mask,graph-bf16,models,windows,float32,chosen,paged,changing; for train, of gcn,gat,gin,gcn-bf16,gat-bf16; for sample, of f32,bf16,labor,host,host-f16,host-labor,gat,papers-tenth,papers", commaList(&o.Parts, asString))
+	c.Flags.BoolVar(&o.Alone, "alone", false, "time pattern, dense, message, attention or train without its peers, and unchecked")
 	operands, err := c.Parse(1, 1)
 	if err != nil {
 		return err

@@ -85,6 +85,13 @@ func TestBenchDense(t *testing.T) {
 	}
 }
 
+func TestBenchPattern(t *testing.T) {
+	code, stdout, stderr := callBench(t, "pattern", "-parts", "1700", "-alone", "-json")
+	if code != 0 || strings.Count(stdout, `"op":"new-graph"`) != 3 || !strings.Contains(stdout, `"1700/replayed"`) {
+		t.Errorf("exit %d\n%s%s", code, stdout, stderr)
+	}
+}
+
 func TestBenchMessage(t *testing.T) {
 	code, stdout, stderr := callBench(t, "message", "-graph", tinyGraph(t), "-parts", "gatedgcn+edges,pna", "-widths", "8", "-alone", "-json")
 	if code != 0 || strings.Count(stdout, `"op":"message"`) != 2 || !strings.Contains(stdout, `/pna/8"`) {
@@ -132,7 +139,7 @@ func TestBenchRefuses(t *testing.T) {
 		{"spmm -only arxiv -graph a.mtx", "exclude", 2},
 		{"blas -parts f32", "trmv, gemv", 2},
 		{"blas -widths 8", "no widths", 2},
-		{"spmm -alone", "only the suites dense, message, attention, train", 2},
+		{"spmm -alone", "only the suites pattern, dense, message, attention, train", 2},
 		{"train -widths 8", "takes no widths", 2},
 		{"train -only products", "cora, arxiv, reddit", 2},
 		{"attention -only arxiv+c-shuffled", "arxiv+c, reddit", 2},

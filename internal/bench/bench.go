@@ -27,7 +27,7 @@ import (
 
 // Options say what to time and how to print it.
 type Options struct {
-	// Suite is "spmm", "sddmm", "blas", "dense", "message", "attention", "train" or "sample".
+	// Suite is "spmm", "sddmm", "pattern", "blas", "dense", "message", "attention", "train" or "sample".
 	Suite string
 	// Graph is a matrix file to take instead of the suite's graphs.
 	Graph string
@@ -69,7 +69,7 @@ var suites = map[string]suite{
 	}},
 }
 
-var canRunAlone = []string{"dense", "message", "attention", "train"}
+var canRunAlone = []string{"pattern", "dense", "message", "attention", "train"}
 
 func productSuite(s products.Suite) suite {
 	return suite{s.Parts, append(products.Graphs(), products.FullerMatrices()...), func(r *measure.Run, o Options) {
@@ -82,7 +82,7 @@ func (o Options) Check() error {
 	switch {
 	case o.Graph != "" && len(o.Only) > 0:
 		return errs.Argument("a graph file and names of graphs exclude each other")
-	case (o.Suite == "blas" || o.Suite == "dense") && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
+	case (o.Suite == "pattern" || o.Suite == "blas" || o.Suite == "dense") && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
 		return errs.Argument("the suite %s takes no graphs and no widths", o.Suite)
 	case (o.Suite == "train" || o.Suite == "sample") && len(o.Widths) > 0:
 		return errs.Argument("the suite %s takes no widths", o.Suite)
