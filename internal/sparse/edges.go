@@ -80,19 +80,19 @@ func (e Edges) refuse(c *core.Call, last int) {
 	c.Fail(errs.Argument("i[%d], j[%d] is (%d, %d), outside the %dx%d matrix", k, k, i[0], j[0], e.Rows, e.Cols))
 }
 
-// queueCPU makes the structure of the edges that are real.
-func (e Edges) queueCPU(c *core.Call, rowPtr, colIdx core.View, real func(i, j int32) bool) {
+// queueCPU makes the structure of the edges that are inside the matrix.
+func (e Edges) queueCPU(c *core.Call, rowPtr, colIdx core.View, inside func(i, j int32) bool) {
 	order := c.Scratch(num.Int32, e.I.Len())
 	c.Run(func() {
-		e.sortCPU(core.Slice[int32](rowPtr), core.Slice[int32](colIdx), core.Slice[int32](order), real)
+		e.sortCPU(core.Slice[int32](rowPtr), core.Slice[int32](colIdx), core.Slice[int32](order), inside)
 	})
 }
 
-func (e Edges) sortCPU(rowPtr, colIdx, order []int32, real func(i, j int32) bool) {
+func (e Edges) sortCPU(rowPtr, colIdx, order []int32, inside func(i, j int32) bool) {
 	i, j, entries := core.Slice[int32](e.I), core.Slice[int32](e.J), core.Slice[int32](e.Entries)
 	clear(rowPtr)
 	for k := range i {
-		if real(i[k], j[k]) {
+		if inside(i[k], j[k]) {
 			rowPtr[i[k]]++
 		}
 	}
@@ -102,7 +102,7 @@ func (e Edges) sortCPU(rowPtr, colIdx, order []int32, real func(i, j int32) bool
 	// Each pointer starts at the end of its row, and the edges bring it down to the start.
 	padding := int32(len(i))
 	for k := len(i) - 1; k >= 0; k-- {
-		if real(i[k], j[k]) {
+		if inside(i[k], j[k]) {
 			rowPtr[i[k]]--
 			order[rowPtr[i[k]]] = int32(k)
 		} else if padding--; entries != nil {
