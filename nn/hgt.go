@@ -142,7 +142,7 @@ func (l *HGT[T]) attend(t *autograd.Tape, g *TypedGraph[T], x []*autograd.Var[T]
 		return autograd.Scope(t, func() *autograd.Var[T] {
 			z := autograd.SpMM(t, autograd.ConstSparse(t, g.senders), third(which, g.nodes))
 			flat := z.Reshape(h.count*z.Size(1), h.width)
-			return autograd.SegmentedMatMul(t, flat, w.Reshape(-1, h.width, h.width), slices.Repeat(g.sizes, h.count)).Reshape(z.Shape()...)
+			return segmentedMatMul(t, flat, w.Reshape(-1, h.width, h.width), g.sizes, 1, h.count).Reshape(z.Shape()...)
 		})
 	}
 	var options autograd.AttentionOptions[T]

@@ -23,7 +23,7 @@ type TypedEdges = hostcsr.TypedEdges
 // nodes × relations.
 type Relations[T dense.Float] struct {
 	sources, targets, count int
-	bySource, byTarget      route[T]
+	bySource, byTarget      route[T] // A block has only the one that it needs.
 	// byBoth has a column for each relation and source, or is nil if those are too many.
 	byBoth *csr.Matrix[T]
 }
@@ -33,7 +33,32 @@ type Relations[T dense.Float] struct {
 type route[T dense.Float] struct {
 	in    *csr.Matrix[T] // pairs×sources
 	out   *csr.Matrix[T] // targets×pairs
-	sizes []int          // the pairs of each relation, which are consecutive
+	sizes segments
+}
+
+// segments has the number of pairs of each relation, which are consecutive. Those of a block are on the device.
+type segments struct {
+	onHost   []int
+	onDevice *dense.Tensor[int32]
+}
+
+// segmentedMatMul multiplies the rows of x by the matrices of their relations. A pair has so
+// many rows, and x and w have so many copies of all the segments, one after another.
+func segmentedMatMul[T dense.Float](t *autograd.Tape, x, w *autograd.Var[T], s segments, rows, copies int) *autograd.Var[T] {
+	if s.onDevice == nil {
+		sizes := slices.Repeat(s.onHost, copies)
+		for i := range sizes {
+			sizes[i] *= rows
+		}
+		return autograd.SegmentedMatMul(t, x, w, sizes)
+	}
+	sizes := s.onDevice
+	if rows*copies > 1 {
+		sizes = autograd.Indices(t, slices.Repeat([]int32{int32(rows)}, copies*s.onDevice.Len()))
+		each := sizes.Reshape(copies, -1)
+		t.Fail(dense.Mul(t.Handle(), each, each, s.onDevice))
+	}
+	return autograd.RaggedMatMul(t, x, w, sizes)
 }
 
 func (r route[T]) pairs() int {
@@ -44,7 +69,7 @@ func (r route[T]) pairs() int {
 func (r route[T]) apply(t *autograd.Tape, x, weights *autograd.Var[T]) *autograd.Var[T] {
 	return autograd.Scope(t, func() *autograd.Var[T] {
 		gathered := autograd.SpMM(t, autograd.ConstSparse(t, r.in), x)
-		messages := autograd.SegmentedMatMul(t, gathered, weights, r.sizes)
+		messages := segmentedMatMul(t, gathered, weights, r.sizes, 1, 1)
 		return autograd.SpMM(t, autograd.ConstSparse(t, r.out), messages)
 	})
 }
@@ -53,7 +78,7 @@ func (r route[T]) apply(t *autograd.Tape, x, weights *autograd.Var[T]) *autograd
 // each entry of its sparse matrices, and a dense product for each pair.
 func (r *Relations[T]) cheaperRoute(in, out int) route[T] {
 	cost := func(r route[T]) int { return r.in.Entries()*in + r.pairs()*in*out/8 + r.out.Entries()*out }
-	if cost(r.bySource) < cost(r.byTarget) {
+	if r.byTarget.in == nil || r.bySource.in != nil && cost(r.bySource) < cost(r.byTarget) {
 		return r.bySource
 	}
 	return r.byTarget
@@ -63,10 +88,7 @@ func (r *Relations[T]) cheaperRoute(in, out int) route[T] {
 // closes the result.
 func NewRelations[T dense.Float](h *handle.Handle, e TypedEdges) (*Relations[T], error) {
 	r := &Relations[T]{sources: e.Sources, targets: e.Targets, count: e.Relations}
-	err := e.Check()
-	if err == nil && e.Relations == 0 {
-		err = errs.Shape("Relations is 0, and the edges must have at least one")
-	}
+	err := cmp.Or(e.Check(), checkRelations(e.Relations))
 	if err == nil {
 		err = r.upload(h, e)
 	}
@@ -74,6 +96,13 @@ func NewRelations[T dense.Float](h *handle.Handle, e TypedEdges) (*Relations[T],
 		return nil, errs.In("nn.NewRelations", errors.Join(err, r.Close()))
 	}
 	return r, nil
+}
+
+func checkRelations(n int) error {
+	if n < 1 {
+		return errs.Shape("Relations is %d, and the edges must have at least one", n)
+	}
+	return nil
 }
 
 func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
@@ -106,12 +135,12 @@ func (r *Relations[T]) upload(h *handle.Handle, e TypedEdges) (err error) {
 	r.bySource = route[T]{
 		matrix(len(from.nodes), e.Sources, countFrom(0, len(from.nodes)), from.nodes, nil),
 		matrix(e.Targets, len(from.nodes), e.Target, from.ofEdge, shares),
-		from.sizes,
+		segments{onHost: from.sizes},
 	}
 	r.byTarget = route[T]{
 		matrix(len(to.nodes), e.Sources, to.ofEdge, e.Source, shares),
 		matrix(e.Targets, len(to.nodes), to.nodes, countFrom(0, len(to.nodes)), nil),
-		to.sizes,
+		segments{onHost: to.sizes},
 	}
 	if e.Sources <= math.MaxInt32/e.Relations {
 		columns := make([]int32, len(e.Source))
@@ -157,5 +186,9 @@ func (r *Relations[T]) Close() error {
 	if r == nil {
 		return nil
 	}
-	return errors.Join(r.bySource.in.Close(), r.bySource.out.Close(), r.byTarget.in.Close(), r.byTarget.out.Close(), r.byBoth.Close())
+	return errors.Join(r.bySource.close(), r.byTarget.close(), r.byBoth.Close())
+}
+
+func (r route[T]) close() error {
+	return errors.Join(r.in.Close(), r.out.Close(), r.sizes.onDevice.Close())
 }

@@ -104,7 +104,7 @@ func (l *RGCN[T]) ForwardFeatureless(t *autograd.Tape, r *Relations[T]) *autogra
 }
 
 // ForwardNodes is ForwardFeatureless for some nodes, such as the targets of a sampled block. Target i
-// of r is node nodes[i], and its sources are all the nodes.
+// of r is node nodes[i], and its sources are all the nodes, as [NodeRelations] numbers them.
 func (l *RGCN[T]) ForwardNodes(t *autograd.Tape, r *Relations[T], nodes *dense.Tensor[int32]) *autograd.Var[T] {
 	if l.takes(t, r) && (len(nodes.Shape()) != 1 || nodes.Len() != r.targets) {
 		t.Fail(errs.In("nn.RGCN", cmp.Or(nodes.Err(), errs.Shape("nodes is %v, for %d targets", nodes.Shape(), r.targets))))
@@ -123,6 +123,8 @@ func (l *RGCN[T]) featureless(t *autograd.Tape, r *Relations[T], nodes *dense.Te
 		err = errs.Argument("without features the layer takes no extras")
 	case r.sources != l.widths.source || nodes == nil && r.targets > l.widths.target:
 		err = errs.Shape("the graph has %d sources and %d targets, and the layer %d and %d", r.sources, r.targets, l.widths.source, l.widths.target)
+	case r.bySource.in == nil:
+		err = errs.Argument("without features a block's relations must come from NodeRelations")
 	case l.Coefficients == nil && r.byBoth == nil:
 		err = errs.Shape("%d relations of %d nodes are 2³¹ vectors or more: use bases", r.count, r.sources)
 	}
@@ -146,12 +148,8 @@ func (l *RGCN[T]) vectors(t *autograd.Tape, r *Relations[T]) *autograd.Var[T] {
 	}
 	// The bases are combined only for the pairs of a relation and a source that occur.
 	route, bases := r.bySource, w.Size(0)
-	sizes := make([]int, r.count)
-	for i, pairs := range route.sizes {
-		sizes[i] = pairs * l.out
-	}
 	picked := autograd.SpMM(t, autograd.ConstSparse(t, route.in), w).Reshape(bases, route.pairs()*l.out).T()
-	messages := autograd.SegmentedMatMul(t, picked, l.Coefficients.Var(t).Reshape(r.count, bases, 1), sizes)
+	messages := segmentedMatMul(t, picked, l.Coefficients.Var(t).Reshape(r.count, bases, 1), route.sizes, l.out, 1)
 	return autograd.SpMM(t, autograd.ConstSparse(t, route.out), messages.Reshape(route.pairs(), l.out))
 }
 

@@ -1,6 +1,7 @@
 package nn_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -29,8 +30,9 @@ func largeLibrary(each int) nn.TypedEdges {
 	return e
 }
 
-// checkBlocks has batches with all the neighbours give each node's row of the whole graph's result.
-func checkBlocks(c *gputest.Case, e nn.TypedEdges, x *sample.Features[float64], whole []float64, forward func(*autograd.Tape, *sample.Batch[float64]) var64) {
+// checkBlocks has batches with all the neighbours give each node's row of the whole graph's result, and together
+// its gradients. Their steps are captured, which shows that nothing in them waits.
+func checkBlocks(c *gputest.Case, e nn.TypedEdges, x *sample.Features[float64], m *nn.Model[float64], whole *autograd.Tape, want var64, forward func(*autograd.Tape, *sample.Batch[float64]) var64) {
 	c.Helper()
 	nodes := make([]int32, e.Targets)
 	for i := range nodes {
@@ -38,17 +40,33 @@ func checkBlocks(c *gputest.Case, e nn.TypedEdges, x *sample.Features[float64], 
 	}
 	g := closing(c, must(sample.NewTypedGraph[float64](c.H, e, sample.GraphOptions{})))
 	loader := closing(c, must(sample.NewLoader(c.H, g, x, nodes, sample.LoaderOptions{Fanout: []int{sample.All, sample.All}, Batch: 4, InOrder: true})))
+	gradients := func() (all []float64) {
+		for _, p := range m.Params() {
+			all = append(all, gputest.Values(c, p.Grad)...)
+		}
+		return all
+	}
+	rows := gputest.Values(c, want.Value())
+	c.Must(whole.Backward(autograd.Sum(whole, want)))
+	left := gradients()
 	var got []float64
 	for b, err := range loader.Epoch(0) {
 		c.Must(err)
-		t := autograd.NewTape(c.H, autograd.Options{})
-		y := forward(t, b)
-		got = append(got, gputest.Values(c, y.Value())...)
-		c.Must(t.Backward(autograd.Sum(t, y)))
-		c.Must(t.Close())
+		y := closing(c, must(dense.Zeros[float64](c.H, b.Total, len(rows)/len(nodes))))
+		step := must(c.H.Capture(func(h *handle.Handle) error {
+			t := autograd.NewTape(h, autograd.Options{})
+			defer t.Close()
+			result := forward(t, b)
+			t.Fail(dense.Copy(h, y, result.Value()))
+			return t.Backward(autograd.Sum(t, result))
+		}))
+		c.Must(step.Replay())
+		c.Must(step.Close())
+		got = append(got, gputest.Values(c, y)...)
+		floats.Sub(left, gradients())
 	}
-	if !floats.EqualApprox(got, whole, 1e-12) {
-		c.Errorf("the batches give %v, and the whole graph %v", got, whole)
+	if !floats.EqualApprox(got, rows, 1e-12) || !(floats.Norm(left, 2) < 1e-10) {
+		c.Errorf("the batches give %v, and the whole graph %v; the gradients differ by %v", got, rows, floats.Norm(left, 2))
 	}
 }
 
@@ -68,11 +86,14 @@ func TestHGTOnBlocksGivesTheWholeGraphsResult(t *testing.T) {
 			return closing(c, must(nn.NewTypedGraph[float64](c.H, library, e)))
 		}
 		want := autograd.Concat(whole, 0, second.Forward(whole, prepare(e), first.Forward(whole, prepare(e), x))...)
-		checkBlocks(c, e, must(sample.ByType(features...)), gputest.Values(c, want.Value()), func(t *autograd.Tape, b *sample.Batch[float64]) var64 {
+		checkBlocks(c, e, must(sample.ByType(features...)), m, whole, want, func(t *autograd.Tape, b *sample.Batch[float64]) var64 {
 			for kind, nodes := range b.Types {
 				x[kind] = autograd.Const(t, nodes.Features)
 			}
-			return autograd.Concat(t, 0, second.Forward(t, prepare(*b.Blocks[1].List), first.Forward(t, prepare(*b.Blocks[0].List), x))...)
+			block := func(i int) *nn.TypedGraph[float64] {
+				return closing(c, must(nn.BlockGraph(t.Handle(), library, b.Blocks[i].List)))
+			}
+			return autograd.Concat(t, 0, second.Forward(t, block(1), first.Forward(t, block(0), x))...)
 		})
 	})
 }
@@ -87,16 +108,40 @@ func TestRGCNOnBlocksGivesTheWholeGraphsResult(t *testing.T) {
 				return closing(c, must(nn.NewRelations[float64](c.H, e)))
 			}
 			want := second.Forward(whole, prepare(e), first.ForwardFeatureless(whole, prepare(e)))
-			checkBlocks(c, e, nil, gputest.Values(c, want.Value()), func(t *autograd.Tape, b *sample.Batch[float64]) var64 {
-				block, nodes := *b.Blocks[0].List, must(b.Nodes.ToSlice(c.H))
-				block.Sources, block.NodeType = e.Sources, nil
-				for k, source := range block.Source {
-					block.Source[k] = nodes[source]
-				}
-				return second.Forward(t, prepare(*b.Blocks[1].List), first.ForwardNodes(t, prepare(block), b.Nodes.Slice(0, 0, block.Targets)))
+			checkBlocks(c, e, nil, m, whole, want, func(t *autograd.Tape, b *sample.Batch[float64]) var64 {
+				list := b.Blocks[0].List
+				y := first.ForwardNodes(t, closing(c, must(nn.NodeRelations(t.Handle(), list, b.Nodes, e.Sources))), b.Nodes.Slice(0, 0, list.Targets))
+				return second.Forward(t, closing(c, must(nn.BlockRelations(t.Handle(), b.Blocks[1].List))), y)
 			})
 			r := &refuser{c: c}
 			r.refused(handle.ErrShape, "for 30 targets", func() var64 { return first.ForwardNodes(r.t, prepare(e), closing(c, must(dense.Zeros[int32](c.H, 3)))) })
 		}
+	})
+}
+
+func TestRefusalsOfBlocks(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		e := largeLibrary(10)
+		b := closing(c, must(closing(c, must(sample.NewTypedGraph[float64](c.H, e, sample.GraphOptions{}))).Sample(c.H, e.Target[:1], []int{sample.All}, 0)))
+		list, other := b.Blocks[0].List, nn.Schema{Nodes: slices.Clone(library.Nodes), Edges: library.Edges}
+		slices.Reverse(other.Nodes)
+		layer, r := nn.NewRGCN(newModel(c, 1), "l", list.Sources, 2, e.Relations, nn.RGCNOptions{}), &refuser{c: c}
+		failing := func(_ any, err error) var64 {
+			r.t.Fail(err)
+			return nil
+		}
+		r.refused(handle.ErrArgument, "nn.BlockGraph: an edge is of the type", func() var64 { return failing(nn.BlockGraph(c.H, other, list)) })
+		r.refused(handle.ErrArgument, "nn.BlockRelations: the list is nil", func() var64 { return failing(nn.BlockRelations[float64](c.H, nil)) })
+		r.refused(handle.ErrArgument, "must come from NodeRelations", func() var64 {
+			return layer.ForwardFeatureless(r.t, closing(c, must(nn.BlockRelations(c.H, list))))
+		})
+
+		// A node past the total must not be taken for one of the next relation.
+		tape, nodes := closing(c, autograd.NewTape(c.H, autograd.Options{})), slices.Repeat([]int32{int32(list.Sources)}, list.Sources)
+		beyond := closing(c, must(nn.NodeRelations(c.H, list, autograd.Indices(tape, nodes), list.Sources)))
+		if _, err := layer.ForwardNodes(tape, beyond, autograd.Indices(tape, []int32{0})).Value().ToSlice(c.H); !errors.Is(err, handle.ErrArgument) {
+			c.Errorf("nodes past the total give the error %v", err)
+		}
+		_ = c.H.Sync() // The matrices that the layer has not used report them too.
 	})
 }

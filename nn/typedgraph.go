@@ -3,6 +3,7 @@ package nn
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -54,9 +55,9 @@ type TypedGraph[T dense.Float] struct {
 	schema         Schema
 	nodes, targets []int
 	senders        *csr.Matrix[T]   // senders×nodes
-	sizes          []int            // the senders of each type of edge, which are consecutive
+	sizes          segments         // of the senders
 	mask           *attention.Mask  // targets×senders
-	repeats        *dense.Tensor[T] // the logarithm of how often each entry is listed; nil if all are once
+	repeats        *dense.Tensor[T] // the logarithm of how often each entry is listed; nil if all are known to be once
 }
 
 // NewTypedGraph prepares e on h's device. Its NodeType and Relation number the types of the schema,
@@ -80,19 +81,41 @@ func (s Schema) describes(e TypedEdges) error {
 	if err := cmp.Or(s.check(), e.Check()); err != nil {
 		return err
 	}
-	switch {
-	case e.Relations != len(s.Edges) || e.Targets > e.Sources:
-		return errs.Shape("there are %d relations for %d types of edge, and %d targets among %d nodes", e.Relations, len(s.Edges), e.Targets, e.Sources)
-	case e.Weight != nil:
-		return errs.Argument("the edges have weights, which attention does not take")
-	case e.NodeType == nil && len(s.Nodes) > 1 || len(e.NodeType) > 0 && int(slices.Max(e.NodeType)) >= len(s.Nodes):
-		return errs.Argument("NodeType must give each node one of the types %q", s.Nodes)
+	types := 0
+	if e.NodeType != nil {
+		types = 1
+	}
+	for _, kind := range e.NodeType {
+		types = max(types, int(kind)+1)
+	}
+	if err := s.fits(e.Relations, e.Sources, e.Targets, types, e.Weight != nil); err != nil {
+		return err
 	}
 	for k := 0; k < len(e.Source) && e.NodeType != nil; k++ {
-		kind, from, to := s.Edges[e.Relation[k]], s.Nodes[e.NodeType[e.Source[k]]], s.Nodes[e.NodeType[e.Target[k]]]
-		if from != kind.From || to != kind.To {
-			return errs.Argument("edge %d is of the type %q, and goes from a %q to a %q", k, kind, from, to)
+		if err := s.allows(csr.Join{Relation: int(e.Relation[k]), From: int(e.NodeType[e.Source[k]]), To: int(e.NodeType[e.Target[k]])}); err != nil {
+			return fmt.Errorf("edge %d %w", k, err)
 		}
+	}
+	return nil
+}
+
+// fits takes 0 types for a list without NodeType.
+func (s Schema) fits(relations, sources, targets, types int, weights bool) error {
+	switch {
+	case relations != len(s.Edges) || targets > sources:
+		return errs.Shape("there are %d relations for %d types of edge, and %d targets among %d nodes", relations, len(s.Edges), targets, sources)
+	case weights:
+		return errs.Argument("the edges have weights, which attention does not take")
+	case types == 0 && len(s.Nodes) > 1 || types > len(s.Nodes):
+		return errs.Argument("NodeType must give each node one of the types %q", s.Nodes)
+	}
+	return nil
+}
+
+// allows returns the end of a sentence about an edge that s does not allow.
+func (s Schema) allows(j csr.Join) error {
+	if kind, from, to := s.Edges[j.Relation], s.Nodes[j.From], s.Nodes[j.To]; from != kind.From || to != kind.To {
+		return errs.Argument("is of the type %q, and goes from a %q to a %q", kind, from, to)
 	}
 	return nil
 }
@@ -122,7 +145,7 @@ func (s Schema) byType(e TypedEdges, n int, ends []int32) (counts []int, renumbe
 func (g *TypedGraph[T]) upload(h *handle.Handle, e TypedEdges) error {
 	from := pairUp(e, e.Source)
 	n := len(from.nodes)
-	g.sizes = from.sizes
+	g.sizes.onHost = from.sizes
 	senders, err := hostcsr.New[T](n, e.Sources, countFrom(0, n+1), from.nodes, nil)
 	if err != nil {
 		return err
@@ -156,5 +179,5 @@ func (g *TypedGraph[T]) Close() error {
 	if g == nil {
 		return nil
 	}
-	return errors.Join(g.senders.Close(), g.mask.Close(), g.repeats.Close())
+	return errors.Join(g.senders.Close(), g.mask.Close(), g.repeats.Close(), g.sizes.onDevice.Close())
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
@@ -54,8 +53,8 @@ type Block[T dense.Float] struct {
 	// nil if those are 2³¹ or more.
 	Edges *dense.Tensor[int32]
 	// List is nil unless the graph has relations or times. It has each drawn edge, by rising target,
-	// for nn.NewRelations and nn.NewTypedGraph. ListEdges is to it what Edges is to Matrix.
-	List      *hostcsr.TypedEdges
+	// for nn.BlockRelations and nn.BlockGraph. ListEdges is to it what Edges is to Matrix.
+	List      *csr.TypedEdges[T]
 	ListEdges *dense.Tensor[int32]
 }
 
@@ -66,7 +65,7 @@ func (b *Batch[T]) Close() error {
 	}
 	err := cmp.Or(b.Nodes.Close(), b.Features.Close(), b.SparseFeatures.Close(), b.FeatureEntries.Close(), b.Examples.Close())
 	for _, block := range b.Blocks {
-		err = cmp.Or(err, block.Matrix.Close(), block.Edges.Close(), block.ListEdges.Close())
+		err = cmp.Or(err, block.Matrix.Close(), block.Edges.Close(), block.List.Close(), block.ListEdges.Close())
 	}
 	for _, t := range b.Types {
 		err = cmp.Or(err, t.close())
@@ -144,8 +143,7 @@ type request struct {
 type blockArrays struct {
 	rowPtr, colIdx, edges, values core.Array
 	cols                          int
-	list                          *hostcsr.TypedEdges
-	listEdges                     core.Array
+	list                          listArrays
 }
 
 // draw trusts its arguments. It also returns the batch's nodes, if they are on the
@@ -173,10 +171,11 @@ func (g *Graph[T]) draw(c *core.Call, r *request) (b *Batch[T], onHost []int32) 
 	if c.Err() != nil {
 		return nil, nil
 	}
-	b = &Batch[T]{Nodes: tensor[int32](nodes), Total: r.total, Types: g.typesOf(c, found.nodes), Times: found.times, Examples: tensor[int32](uploadAny(c, r.examples))}
+	types := g.typeOfEach(found.nodes)
+	b = &Batch[T]{Nodes: tensor[int32](nodes), Total: r.total, Types: g.typesOf(c, found.nodes, types), Times: found.times, Examples: tensor[int32](uploadAny(c, r.examples))}
 	b.Seeds = b.Nodes.Slice(0, 0, len(r.seeds))
 	for _, a := range slices.Backward(blocks) {
-		b.Blocks = append(b.Blocks, Block[T]{matrixOf[T](c, a), tensor[int32](a.edges), a.list, tensor[int32](a.listEdges)})
+		b.Blocks = append(b.Blocks, Block[T]{matrixOf[T](c, a), tensor[int32](a.edges), g.listOf(c, a, types), tensor[int32](a.list.edges)})
 	}
 	return b, found.nodes
 }

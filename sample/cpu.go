@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/edgewise-go/edgewise/dense"
-	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
@@ -49,7 +48,7 @@ func (g *Graph[T]) drawCPU(c *core.Call, r *request) (found reach, blocks []bloc
 	for i := 0; i < len(r.hops) && c.Err() == nil; i++ {
 		b := hostBlock[T]{g: g, rule: chooser[T]{adjacency: &g.adjacency, request: r, hop: r.hops[i], number: i}}
 		if c.Fail(g.whileOpen(func() error { return b.draw(&found, l) })); c.Err() == nil {
-			blocks = append(blocks, b.upload(c, found.nodes))
+			blocks = append(blocks, b.upload(c, len(found.nodes)))
 		}
 	}
 	return found, blocks
@@ -186,16 +185,22 @@ func fetch[E any](dst []E, i int, list []E, entry int64) {
 	}
 }
 
-// upload gives the block its arrays on the device. Its columns are the given nodes.
-func (b *hostBlock[T]) upload(c *core.Call, nodes []int32) (a blockArrays) {
-	if b.relation != nil || b.time != nil {
-		a.list, a.listEdges = b.list(len(nodes), nodes), uploadAny(c, b.edge)
+// upload gives the block its arrays on the device.
+func (b *hostBlock[T]) upload(c *core.Call, cols int) (a blockArrays) {
+	if b.g.hasLists() {
+		target := make([]int32, len(b.source))
+		for row := range int32(len(b.ptr) - 1) {
+			for k := b.ptr[row]; k < b.ptr[row+1]; k++ {
+				target[k] = row
+			}
+		}
+		a.list = listArrays{uploadAny(c, b.source), uploadAny(c, target), uploadAny(c, b.relation), uploadAny(c, b.edge), uploadAny(c, b.values), uploadAny(c, b.time)}
 	}
 	ptr, e := b.ptr, b.entries
 	if b.g.listed {
 		ptr, e = b.merged()
 	}
-	a.rowPtr, a.colIdx, a.cols = core.UploadNew(c, ptr), core.UploadNew(c, e.source), len(nodes)
+	a.rowPtr, a.colIdx, a.cols = core.UploadNew(c, ptr), core.UploadNew(c, e.source), cols
 	a.edges, a.values = uploadAny(c, e.edge), uploadAny(c, e.values)
 	return a
 }
@@ -206,27 +211,6 @@ func uploadAny[E num.Elem](c *core.Call, list []E) (a core.Array) {
 		return a
 	}
 	return core.UploadNew(c, list)
-}
-
-// list needs the nodes only if they have types.
-func (b *hostBlock[T]) list(sources int, nodes []int32) *hostcsr.TypedEdges {
-	g, n := b.g, int64(len(b.source))
-	e := &hostcsr.TypedEdges{
-		Sources: sources, Targets: len(b.ptr) - 1, Relations: g.relations, Source: b.source, Target: make([]int32, n), Relation: b.relation,
-		NodeType: listIf[int32](g.firsts != nil, int64(sources)), Weight: listIf[float64](g.weighted, n), Time: b.time, Sum: g.sum,
-	}
-	for row := range int32(e.Targets) {
-		for k := b.ptr[row]; k < b.ptr[row+1]; k++ {
-			e.Target[k] = row
-		}
-	}
-	for k := range e.Weight {
-		e.Weight[k] = b.value(int64(k))
-	}
-	for label := range e.NodeType {
-		e.NodeType[label] = int32(g.typeOf(nodes[label]))
-	}
-	return e
 }
 
 // merged makes one entry of the edges that join the same nodes, with the highest of their numbers.

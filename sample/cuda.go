@@ -3,6 +3,7 @@ package sample
 import (
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -104,19 +105,12 @@ type walk[T dense.Float] struct {
 	found, moments core.View
 }
 
-// gpuBlock has the arrays of a block at their capacities.
-type gpuBlock struct {
-	drawn, merged  blockArrays
-	relation, time core.View
-}
-
 // drawCUDA also brings the nodes to the host if they have types or times.
 func (g *Graph[T]) drawCUDA(c *core.Call, r *request) (nodes core.Array, found reach, blocks []blockArrays) {
 	w := walk[T]{onGPU: &g.onGPU, c: c, g: g, r: r, sizes: c.Scratch(num.Int32, sizesWords*len(r.hops)), rows: len(r.seeds)}
 	moments := w.start()
-	queued := make([]gpuBlock, len(r.hops))
-	for i := range queued {
-		queued[i] = w.hop(i)
+	for i := range r.hops {
+		blocks = append(blocks, w.hop(i))
 	}
 	sizes := make([]hopSizes, len(r.hops))
 	if core.Download(c, inWords(sizes), w.sizes); c.Err() != nil {
@@ -129,10 +123,11 @@ func (g *Graph[T]) drawCUDA(c *core.Call, r *request) (nodes core.Array, found r
 	if reached := download[int32](c, w.moments, count); reached != nil && c.Err() == nil {
 		found.times = append(slices.Clone(r.times), ids.Pick(moments, reached[len(r.seeds):])...)
 	}
-	for i, targets := 0, len(r.seeds); i < len(queued); i, targets = i+1, int(sizes[i].sources) {
-		blocks = append(blocks, w.complete(queued[i], targets, sizes[i], found.nodes))
+	for i, targets := 0, len(r.seeds); i < len(blocks); i, targets = i+1, int(sizes[i].sources) {
+		blocks[i].trim(targets, sizes[i])
 	}
-	return trimmed(w.nodes, count), found, blocks
+	trim(count, &w.nodes)
+	return w.nodes, found, blocks
 }
 
 // start uploads the request, and returns its moments.
@@ -162,12 +157,13 @@ func (w *walk[T]) start() (moments moments) {
 }
 
 // hop queues one, whose targets are the sources of the one before.
-func (w *walk[T]) hop(number int) gpuBlock {
+func (w *walk[T]) hop(number int) blockArrays {
 	args := &w.args
 	args.from, args.earlier, args.sizes = args.to, args.sizes, w.sizes.Ptr()+cuda.Ptr(4*sizesWords*number)
 	entries, short := w.count(number)
 	items := w.rows + entries
-	row, source := w.c.Scratch(num.Int32, items), w.c.Scratch(num.Int32, items)
+	target, row := w.vector(w.g.hasLists(), num.Int32, items)
+	source := w.c.Scratch(num.Int32, items)
 	args.row, args.source, args.picked, args.scale, args.order = row.Ptr(), source.Ptr(), w.scratch(2*entries), 0, 0
 	if w.g.options.Rescale {
 		args.scale = w.scratch(2 * entries)
@@ -182,7 +178,7 @@ func (w *walk[T]) hop(number int) gpuBlock {
 		w.sort(first(row, entries), first(source, entries), cols)
 	}
 	b := w.finish(entries)
-	w.rows = cols
+	b.list.target, w.rows = target, cols // Sorting moves no entry to another row.
 	return b
 }
 
@@ -265,12 +261,7 @@ func (w *walk[T]) rank(items int) {
 }
 
 func (w *walk[T]) label(items, cols int, last bool) {
-	if last {
-		w.nodes, w.found = w.c.Alloc(num.Int32, cols)
-	} else {
-		w.found = w.c.Scratch(num.Int32, cols)
-	}
-	if w.r.times != nil {
+	if w.nodes, w.found = w.vector(last, num.Int32, cols); w.r.times != nil {
 		w.moments = w.c.Scratch(num.Int32, cols)
 	}
 	w.args.to = reachArgs{w.found.Ptr(), w.moments.Ptr()}
@@ -291,61 +282,52 @@ func (w *walk[T]) sort(row, source core.View, cols int) {
 	w.args.order = order.Ptr()
 }
 
-func (w *walk[T]) finish(entries int) (b gpuBlock) {
-	args, threads, elem := &w.args, max(w.rows+1, entries), num.TypeOf[T]().String()
-	b.drawn, args.drawn = w.newBlock(entries)
-	if w.g.relation != nil {
-		b.relation = w.c.Scratch(num.Int32, entries)
-	}
-	if w.g.time != nil {
-		b.time = w.c.Scratch(num.Float64, entries)
-	}
-	args.relation, args.time = b.relation.Ptr(), b.time.Ptr()
-	if w.launch("sample_finish_"+elem, threads); w.g.listed {
-		args.pairs = w.newStarts(entries+1, args.sizes+16)
-		b.merged, args.merged = w.newBlock(entries)
+func (w *walk[T]) finish(entries int) (b blockArrays) {
+	g, args, threads, elem := w.g, &w.args, max(w.rows+1, entries), num.TypeOf[T]().String()
+	b, args.drawn = w.newBlock(entries, !g.listed, !g.listed || g.hasLists())
+	list := listArrays{source: b.colIdx, edges: b.edges, values: b.values}
+	list.relation, args.relation = w.optional(g.relation != nil, true, num.Int32, entries)
+	list.time, args.time = w.optional(g.time != nil, true, num.Float64, entries)
+	if w.launch("sample_finish_"+elem, threads); g.listed {
+		args.pairs = w.newStarts(entries+1, args.sizes+cuda.Ptr(unsafe.Offsetof(hopSizes{}.merged)))
+		b, args.merged = w.newBlock(entries, true, true)
+		b.list = list
 		w.launch("sample_tally", entries+1)
 		w.launch("sample_merge_"+elem, threads)
 	}
 	return b
 }
 
-func (w *walk[T]) newBlock(entries int) (b blockArrays, args blockArgs) {
-	alloc := func(needed bool, t num.Type, n int) (core.Array, cuda.Ptr) {
-		if !needed {
-			return core.Array{}, 0
-		}
-		array, view := w.c.Alloc(t, n)
-		return array, view.Ptr()
-	}
-	b.rowPtr, args.ptr = alloc(true, num.Int32, w.rows+1)
-	b.colIdx, args.col = alloc(true, num.Int32, entries)
-	b.edges, args.edges = alloc(w.g.numbered(), num.Int32, entries)
-	b.values, args.values = alloc(w.g.weighted, num.TypeOf[T](), entries)
+func (w *walk[T]) newBlock(entries int, keepRows, keepEntries bool) (b blockArrays, args blockArgs) {
+	b.rowPtr, args.ptr = w.optional(true, keepRows, num.Int32, w.rows+1)
+	b.colIdx, args.col = w.optional(true, keepEntries, num.Int32, entries)
+	b.edges, args.edges = w.optional(w.g.numbered(), keepEntries, num.Int32, entries)
+	b.values, args.values = w.optional(w.g.weighted, keepEntries, num.TypeOf[T](), entries)
 	return b, args
 }
 
-// complete cuts a block to its sizes, and brings its list to the host if it has one.
-func (w *walk[T]) complete(b gpuBlock, targets int, n hopSizes, nodes []int32) blockArrays {
-	c, a, drawn := w.c, b.drawn, int(n.entries)
-	if w.g.listed {
-		if a = b.merged; b.relation.Present() || b.time.Present() {
-			host := hostBlock[T]{g: w.g, ptr: download[int32](c, c.In("", b.drawn.rowPtr), targets+1), entries: entries[T]{
-				source: download[int32](c, c.In("", b.drawn.colIdx), drawn), values: download[T](c, c.In("", b.drawn.values), drawn),
-				relation: download[int32](c, b.relation, drawn), time: download[float64](c, b.time, drawn),
-			}}
-			if c.Err() == nil {
-				a.list, a.listEdges, b.drawn.edges = host.list(int(n.sources), nodes), trimmed(b.drawn.edges, drawn), core.Array{}
-			}
-		}
-		for _, spent := range []core.Array{b.drawn.rowPtr, b.drawn.colIdx, b.drawn.edges, b.drawn.values} {
-			spent.Close()
-		}
+// trim cuts the arrays of b from their capacities to their sizes.
+func (b *blockArrays) trim(targets int, n hopSizes) {
+	b.cols = int(n.sources)
+	trim(targets+1, &b.rowPtr)
+	trim(int(n.merged), &b.colIdx, &b.edges, &b.values)
+	trim(int(n.entries), &b.list.source, &b.list.target, &b.list.relation, &b.list.edges, &b.list.values, &b.list.time)
+}
+
+// vector returns an array that the batch keeps, or else only scratch.
+func (w *walk[T]) vector(keep bool, t num.Type, n int) (core.Array, core.View) {
+	if keep {
+		return w.c.Alloc(t, n)
 	}
-	merged := int(n.merged)
-	a.rowPtr, a.colIdx, a.edges, a.values = trimmed(a.rowPtr, targets+1), trimmed(a.colIdx, merged), trimmed(a.edges, merged), trimmed(a.values, merged)
-	a.cols = int(n.sources)
-	return a
+	return core.Array{}, w.c.Scratch(t, n)
+}
+
+func (w *walk[T]) optional(needed, keep bool, t num.Type, n int) (core.Array, cuda.Ptr) {
+	if !needed {
+		return core.Array{}, 0
+	}
+	array, view := w.vector(keep, t, n)
+	return array, view.Ptr()
 }
 
 // newSums makes room for the total unless it is given.
@@ -380,12 +362,13 @@ func (w *walk[T]) launch(kernel string, threads int) {
 
 func first(v core.View, n int) core.View { return v.With(v.Narrow(0, 0, n)) }
 
-// trimmed returns the start of a vector, as its owner. It may be absent.
-func trimmed(a core.Array, n int) core.Array {
-	if a.Present() {
-		a.Layout = a.Narrow(0, 0, n)
+// trim keeps the first n elements of each vector that is present.
+func trim(n int, vectors ...*core.Array) {
+	for _, a := range vectors {
+		if a.Present() {
+			a.Layout = a.Narrow(0, 0, n)
+		}
 	}
-	return a
 }
 
 // download returns the start of a vector, or nil if that is absent.

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
@@ -78,6 +79,7 @@ type Graph[T dense.Float] struct {
 	adjacency[T]
 	onGPU    onGPU
 	weighted bool // whether blocks have values
+	joins    []csr.Join
 
 	labels sync.Pool    // of *labels, for the CPU
 	mu     sync.RWMutex // held for reading while the entries are read
@@ -137,6 +139,9 @@ func newGraph[T dense.Float](h *handle.Handle, name string, options GraphOptions
 	g := &Graph[T]{options: options}
 	if err = fill(g); err == nil {
 		g.weighted = g.values != nil || options.Rescale
+		err = g.findJoins()
+	}
+	if err == nil {
 		err = g.place(h)
 	}
 	if err != nil {

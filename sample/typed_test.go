@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/handle"
@@ -101,6 +102,35 @@ func integers(c *gputest.Case, t *dense.Tensor[int32]) []int32 {
 	return values
 }
 
+// listOnHost also checks what the list tells of its types.
+func listOnHost(c *gputest.Case, e *csr.TypedEdges[float64]) hostcsr.TypedEdges {
+	reals := func(t *dense.Tensor[float64]) []float64 {
+		if t == nil {
+			return nil
+		}
+		return append([]float64{}, gputest.Values(c, t)...)
+	}
+	list := hostcsr.TypedEdges{
+		Sources: e.Sources, Targets: e.Targets, Relations: e.Relations, Sum: e.Sum, Weight: reals(e.Weight), Time: reals(e.Time),
+		Source: integers(c, e.Source), Target: integers(c, e.Target), Relation: integers(c, e.Relation), NodeType: integers(c, e.NodeType),
+	}
+	sources, targets := make([]int, len(e.SourcesByType)), make([]int, len(e.SourcesByType))
+	for node, kind := range list.NodeType {
+		if sources[kind]++; node < e.Targets {
+			targets[kind]++
+		}
+	}
+	if !slices.Equal(sources, e.SourcesByType) || !slices.Equal(targets, e.TargetsByType) {
+		c.Fatalf("the counts are %v and %v for the types %v", e.SourcesByType, e.TargetsByType, list.NodeType)
+	}
+	for k := 0; k < len(list.Relation) && e.NodeType != nil; k++ {
+		if join := (csr.Join{Relation: int(list.Relation[k]), From: int(list.NodeType[list.Source[k]]), To: int(list.NodeType[list.Target[k]])}); !slices.Contains(e.Joins, join) {
+			c.Fatalf("the joins %v lack %v", e.Joins, join)
+		}
+	}
+	return list
+}
+
 func (j job) run(c *gputest.Case, g *sample.Graph[float64]) (batches []typedContents) {
 	c.Helper()
 	var l *sample.Loader[float64]
@@ -114,7 +144,7 @@ func (j job) run(c *gputest.Case, g *sample.Graph[float64]) (batches []typedCont
 		c.Must(err)
 		got := typedContents{contents: read(c, b), Examples: integers(c, b.Examples), Times: b.Times}
 		for _, block := range b.Blocks {
-			got.Lists, got.ListEdges = append(got.Lists, *block.List), append(got.ListEdges, integers(c, block.ListEdges))
+			got.Lists, got.ListEdges = append(got.Lists, listOnHost(c, block.List)), append(got.ListEdges, integers(c, block.ListEdges))
 		}
 		for _, t := range b.Types {
 			got.Typed, got.Rows = append(got.Typed, integers(c, t.Nodes)), append(got.Rows, integers(c, t.Rows))

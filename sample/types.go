@@ -62,14 +62,23 @@ func (x *Features[T]) checkFor(c *core.Call, g *Graph[T]) {
 	}
 }
 
+// typeOfEach returns nil if the nodes have no types.
+func (g *Graph[T]) typeOfEach(nodes []int32) []int32 {
+	kinds := listIf[int32](g.firsts != nil, int64(len(nodes)))
+	for i := range kinds {
+		kinds[i] = int32(g.typeOf(nodes[i]))
+	}
+	return kinds
+}
+
 // typesOf divides the nodes of a batch among the types.
-func (g *Graph[T]) typesOf(c *core.Call, nodes []int32) []NodeType[T] {
+func (g *Graph[T]) typesOf(c *core.Call, nodes, kinds []int32) []NodeType[T] {
 	if g.firsts == nil {
 		return nil
 	}
 	types, rows := make([]NodeType[T], len(g.firsts)-1), make([][]int32, len(g.firsts)-1)
 	for row, node := range nodes {
-		kind := g.typeOf(node)
+		kind := kinds[row]
 		types[kind].nodes, rows[kind] = append(types[kind].nodes, node-g.firsts[kind]), append(rows[kind], int32(row))
 	}
 	for kind := range types {

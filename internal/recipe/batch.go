@@ -64,14 +64,14 @@ func (b *Batch[T]) mask(_ *autograd.Tape, block int) *attention.Mask {
 
 func (b *Batch[T]) relations(t *autograd.Tape, block int) *nn.Relations[T] {
 	if b.sampled != nil {
-		return b.prepare(t, *b.sampled.Blocks[block].List)
+		relations, err := nn.BlockRelations(t.Handle(), b.sampled.Blocks[block].List)
+		return b.own(t, relations, err)
 	}
 	return b.Relations
 }
 
-// prepare returns the relations of a block, which b closes.
-func (b *Batch[T]) prepare(t *autograd.Tape, block nn.TypedEdges) *nn.Relations[T] {
-	relations, err := nn.NewRelations[T](t.Handle(), block)
+// own has b close the relations of a block.
+func (b *Batch[T]) own(t *autograd.Tape, relations *nn.Relations[T], err error) *nn.Relations[T] {
 	t.Fail(err)
 	b.typed = append(b.typed, relations)
 	return relations

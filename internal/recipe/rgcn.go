@@ -1,8 +1,6 @@
 package recipe
 
 import (
-	"slices"
-
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
@@ -32,13 +30,9 @@ func buildRGCN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 		if featureless {
 			result.forwardFeatureless = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
 				if b.sampled != nil {
-					nodes, err := b.sampled.Nodes.ToSlice(t.Handle())
-					if t.Fail(err); err != nil {
-						return nil
-					}
-					block := *b.sampled.Blocks[0].List
-					block.Source = slices.Clone(block.Source)
-					return conv.ForwardNodes(t, b.prepare(t, fromLearned(block, nodes, sizes.Nodes)), b.sampled.Nodes.Slice(0, 0, block.Targets))
+					list, nodes := b.sampled.Blocks[0].List, b.sampled.Nodes
+					relations, err := nn.NodeRelations(t.Handle(), list, nodes, sizes.Nodes)
+					return conv.ForwardNodes(t, b.own(t, relations, err), nodes.Slice(0, 0, list.Targets))
 				}
 				part := *conv
 				if b.picks != nil { // The targets are then not the first nodes.

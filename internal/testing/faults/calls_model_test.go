@@ -93,6 +93,15 @@ var (
 	}
 )
 
+// block has the edges of e, whose types must have n nodes each.
+func (s *scene) block(e nn.TypedEdges) *csr.TypedEdges[f32] {
+	list := &csr.TypedEdges[f32]{Sources: e.Sources, Targets: e.Targets, Relations: e.Relations, Source: s.list(e.Source), Target: s.list(e.Target), Relation: s.list(e.Relation)}
+	if e.NodeType != nil {
+		list.NodeType, list.SourcesByType, list.TargetsByType = s.list(e.NodeType), []int{n, n}, []int{n, n}
+	}
+	return list
+}
+
 func (s *scene) relations() *nn.Relations[f32] {
 	return take(s, input, func() (*nn.Relations[f32], error) { return nn.NewRelations[f32](s.home, typedEdges) })
 }
@@ -230,6 +239,13 @@ var modelCalls = slices.Concat(
 			return made(s, &nn.Param[f32]{Value: s.in(n), Grad: optional(s, s.out(n))}).Var(s.t)
 		}),
 		one("nn.Glorot", func(s *scene) error { return nn.Glorot(s.h, s.out(n, w), s.random()) }),
+		steps("nn.BlockGraph", func(s *scene) error {
+			wider, list := schema, s.block(likes) // 1 must be a good relation.
+			wider.Edges, list.Relations = []nn.EdgeType{schema.Edges[0], {From: "user", Name: "rates", To: "item"}}, 2
+			return s.got(nn.BlockGraph(s.h, wider, list))
+		}),
+		steps("nn.BlockRelations", func(s *scene) error { return s.got(nn.BlockRelations(s.h, s.block(typedEdges))) }),
+		steps("nn.NodeRelations", func(s *scene) error { return s.got(nn.NodeRelations(s.h, s.block(typedEdges), s.index(n), n)) }),
 		one("nn.NewTypedGraph", func(s *scene) error { return s.got(nn.NewTypedGraph[f32](s.h, schema, likes)) }),
 		one("nn.NewRelations", func(s *scene) error { return s.got(nn.NewRelations[f32](s.h, typedEdges)) }),
 		steps("nn.NewModel nn.Model.NewParam nn.Model.NewSparseParam nn.Model.NewState nn.Model.NewState32", func(s *scene) error {
