@@ -15,7 +15,6 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/npy"
-	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/job"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/sample/internal/pinned"
@@ -175,7 +174,7 @@ func (x *Features[T]) To(h *handle.Handle, place Place) (*Features[T], error) {
 			return nil
 		}
 		return core.Do((*core.Stream)(h), "uploading", func(c *core.Call) error {
-			copied = x.fetch(c, ids.Range(0, x.nodes))
+			copied = x.fetchAll(c)
 			return nil
 		})
 	})

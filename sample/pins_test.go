@@ -117,6 +117,7 @@ func TestTheCacheGivesWay(t *testing.T) {
 				values := gputest.Round[float32](c.Random(nodes * width))
 				x, err := sample.FromScaled[float32](values, nodes, width, sample.Scaling{})
 				l := pinningLoader(c, sparsetest.Own(c, x, err), batch)
+				c.H.ResetPeak()
 				expectRows(c, l, 0, values, nil)
 				if m := c.H.Memory(); c.H.Backend() == handle.CUDA && (m.Reserved < limit*3/4 || m.Reserved > limit || m.Peak > limit/2) {
 					c.Errorf("the cache does not take just what is free: %+v", m)
@@ -138,6 +139,19 @@ func TestTheCacheGivesWay(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestManyRowsArePinnedToBeUploaded(t *testing.T) {
+	const nodes, width = 2700, 100
+	gputest.Run(t, func(c *gputest.Case) {
+		values := gputest.Round[half.Float16](c.Random(nodes * width))
+		x, err := sample.FromScaled[float32](values, nodes, width, sample.Scaling{Deviation: slices.Repeat([]float64{0.5}, width)})
+		want := make([]float64, len(values))
+		for k, v := range values {
+			want[k] = 2 * num.Widen(v)
+		}
+		gputest.Equal(c, placed(c, sparsetest.Own(c, x, err), sample.Device).Tensor(), want)
+	})
 }
 
 func TestASliceMayChangeBetweenEpochs(t *testing.T) {
@@ -221,7 +235,8 @@ func TestAMappedFileIsPinnedOrCopied(t *testing.T) {
 			if x = sparsetest.Own(c, x, err); os.Truncate(path, 200) != nil { // as on Windows
 				return
 			}
-			for _, last = range pinningLoader(c, x, 10).Epoch(0) {
+			for _, err := range pinningLoader(c, x, 10).Epoch(0) {
+				last = err
 			}
 			if !errors.Is(last, handle.ErrArgument) {
 				c.Errorf("a file that is cut short gives %v", last)

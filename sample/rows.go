@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -13,9 +14,11 @@ import (
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/format/fileio"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/indexing"
 	"github.com/edgewise-go/edgewise/internal/parallel"
+	"github.com/edgewise-go/edgewise/sample/internal/pinned"
 )
 
 // take puts rows on the device, wherever they are.
@@ -47,14 +50,39 @@ func (x *Features[T]) gather(c *core.Call, nodes core.View) core.Array {
 	return array
 }
 
-// fetch brings rows of features that are on the host to the device, a part at a time.
+// fetch brings rows of features that are on the host to the device.
 func (x *Features[T]) fetch(c *core.Call, nodes []int32) core.Array {
-	const partBytes = 16 << 20
+	array, rows := x.allocRows(c, len(nodes))
+	x.fetchInto(c, rows, nodes)
+	return array
+}
+
+func (x *Features[T]) allocRows(c *core.Call, n int) (core.Array, core.View) {
 	c.Immediate("reading features on the host")
-	array, rows := c.Alloc(num.TypeOf[T](), len(nodes), x.width)
+	return c.Alloc(num.TypeOf[T](), n, x.width)
+}
+
+// fetchAll is fetch for all the rows. To pin many takes less time than to copy them.
+func (x *Features[T]) fetchAll(c *core.Call) core.Array {
+	const manyBytes = 1 << 20
+	array, rows := x.allocRows(c, x.nodes)
+	if x.subset == nil && x.bytes(x.nodes) >= manyBytes {
+		if gatherer := x.table.Pin(c, pinned.Options{Reads: math.MaxInt}); gatherer != nil {
+			gatherer.Copy(c, rows)
+			c.Fail(gatherer.Close())
+			return array
+		}
+	}
+	x.fetchInto(c, rows, ids.Range(0, x.nodes))
+	return array
+}
+
+// fetchInto has threads read the rows, a part at a time.
+func (x *Features[T]) fetchInto(c *core.Call, rows core.View, nodes []int32) {
+	const partBytes = 16 << 20
 	if c.Err() == nil && c.GPU() == nil {
 		x.readRows(c, core.Slice[T](rows), nodes)
-		return array
+		return
 	}
 	most := min(len(nodes), partBytes/max(x.bytes(1), 1)+1)
 	part := make([]T, most*x.width)
@@ -63,7 +91,6 @@ func (x *Features[T]) fetch(c *core.Call, nodes []int32) core.Array {
 		x.readRows(c, part, nodes[lo:hi])
 		core.Upload(c, rows.With(rows.Narrow(0, lo, hi)), part[:(hi-lo)*x.width])
 	}
-	return array
 }
 
 var errNoReturn = errors.New("the reader of the features did not return")

@@ -93,7 +93,7 @@ func (s *shards[T]) read(c *core.Call, dst core.View, rows []int32, staged *[]T)
 	case c.GPU() == nil:
 		return s.own.readAll(core.Slice[T](dst), rows)
 	}
-	if gatherer := s.pin(c, pinned.Options{}); gatherer != nil { // A loader has pinned it.
+	if gatherer := s.pin(c, pinned.Options{}); gatherer != nil {
 		index := c.Scratch(num.Int32, len(rows))
 		core.Upload(c, index, rows)
 		gatherer.Gather(c, dst, index, nil)
@@ -105,12 +105,14 @@ func (s *shards[T]) read(c *core.Call, dst core.View, rows []int32, staged *[]T)
 	return err
 }
 
-// pin is [pinned.Table.Pin] for this rank's rows.
+// pin is [pinned.Table.Pin] for this rank's rows. With the zero options it shares what a loader has pinned.
 func (s *shards[T]) pin(c *core.Call, o pinned.Options) *pinned.Gatherer {
 	if s.own.subset != nil {
 		return nil
 	}
 	use, first := o.Use, s.Starts[s.Group.World().Rank]
-	o.Shard, o.Use = true, func(row int) int64 { return use(first + row) }
+	if o.Shard = true; use != nil {
+		o.Use = func(row int) int64 { return use(first + row) }
+	}
 	return s.own.table.Pin(c, o)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/edgewise-go/edgewise/gputest"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/handle"
+	"github.com/edgewise-go/edgewise/internal/graph/ids"
 	"github.com/edgewise-go/edgewise/internal/testing/mpitest"
 	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 	"github.com/edgewise-go/edgewise/sample"
@@ -33,6 +34,9 @@ func sharded[T dense.Float](c *gputest.Case, g *dist.Group, broken int) *sample.
 		copy(row, gputest.Round[T](rowsOf([]int32{int32(starts[0] + at)}, shardedWidth)))
 		return nil
 	})
+	if broken < 0 { // A loader can pin these.
+		own, err = sample.FromScaled[T](rowsOf(ids.Range(starts[0], starts[1]), shardedWidth), starts[1]-starts[0], shardedWidth, sample.Scaling{})
+	}
 	if own = sparsetest.Own(c, own, err); g.Rank() == 0 {
 		own = placed(c, own, sample.Device)
 	}

@@ -24,7 +24,7 @@ func (s *scene) sampler(place sample.Place) *sample.Graph[f32] {
 
 func (s *scene) features(place sample.Place) *sample.Features[f32] {
 	x := take(s, input, func() (*sample.Features[f32], error) {
-		return must(sample.FromSlice(numbers[f32](0, n*w), n, w)).To(s.home, place)
+		return must(sample.FromScaled[f32](numbers[f32](0, n*w), n, w, sample.Scaling{Rows: true, Mean: make([]float64, w)})).To(s.home, place)
 	})
 	s.operands[s.asked-1].portable = place == sample.Host
 	return x

@@ -3,6 +3,7 @@ package pinned
 import (
 	"cmp"
 	"math"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -20,7 +21,7 @@ import (
 type cache struct {
 	table           *Table
 	memory          *memory
-	use             func(row int) int64
+	use             atomic.Pointer[func(row int) int64]
 	mean, deviation core.Array
 	users           int // guarded by the table
 
@@ -39,8 +40,8 @@ const (
 )
 
 // newCache returns one to be closed even if c fails.
-func newCache(c *core.Call, t *Table, m *memory, use func(row int) int64) *cache {
-	k := &cache{table: t, memory: m, use: use, untilGrowth: gathersToSettle}
+func newCache(c *core.Call, t *Table, m *memory) *cache {
+	k := &cache{table: t, memory: m, untilGrowth: gathersToSettle}
 	k.slotBytes = k.span(chunkBytes)
 	k.slotsInPiece = max(int(c.Config().MemoryLimit)/mostPieces/k.slotBytes, 1)
 	if s := t.scaling; s.Mean != nil {
@@ -80,7 +81,7 @@ func (k *cache) whileOpen(f func() error) error {
 // adapt divides the slots, of which some may have given way, for a gather of so many rows.
 func (k *cache) adapt(c *core.Call, rows int) {
 	k.largest, k.kept = max(k.largest, min(rows, k.atOnce())), min(k.kept, k.slots())
-	if k.untilGrowth--; k.untilGrowth == 0 {
+	if k.untilGrowth--; k.untilGrowth == 0 && k.use.Load() != nil {
 		k.grow(c)
 	}
 	// A staged row is always used, and a kept one only in some gathers. But staging gains only
@@ -104,14 +105,17 @@ func (k *cache) grow(c *core.Call) {
 		if !k.spare.Grow(bytes) {
 			return
 		}
-		ranks := rank(k.table.rows, k.use)
+		ranks := rank(k.table.rows, *k.use.Load())
 		k.spare.InTurn(c, func() {
 			c.Queue(func(s cuda.Stream) error {
 				return s.Upload(k.index().rank, unsafe.Slice((*byte)(unsafe.Pointer(&ranks[0])), 4*len(ranks)))
 			})
 		})
 	}
-	for k.slots() < k.table.rows && k.spare.Pieces() <= mostPieces && k.spare.Grow(min(k.slotsInPiece, k.table.rows-k.slots())*k.slotBytes) {
+	for k.slots() < k.table.rows && k.spare.Pieces() <= mostPieces {
+		if !k.spare.Grow(min(k.slotsInPiece, k.table.rows-k.slots()) * k.slotBytes) {
+			return
+		}
 	}
 }
 

@@ -14,8 +14,10 @@ type Gatherer struct {
 }
 
 // newGatherer is called with the table locked.
-func newGatherer(k *cache) *Gatherer {
-	k.users++
+func newGatherer(k *cache, use func(row int) int64) *Gatherer {
+	if k.users++; use != nil {
+		k.use.Store(&use)
+	}
 	g := &Gatherer{k, sync.OnceValue(func() error { return k.table.leave(k) })}
 	// Leaving waits for the device, which a cleanup itself must not do.
 	runtime.AddCleanup(g, func(leave func() error) { go func() { _ = leave() }() }, g.leave)
@@ -61,6 +63,18 @@ func (g *Gatherer) Gather(c *core.Call, dst, nodes core.View, from *core.Stream)
 		}))
 	})
 	runtime.KeepAlive(g)
+}
+
+// Copy is Gather of all the rows, past the cache.
+func (g *Gatherer) Copy(c *core.Call, dst core.View) {
+	k := g.cache
+	a := k.newArgs(c, dst)
+	a.dst, a.count = dst.Ptr(), int32(k.table.rows)
+	c.Fail(k.whileOpen(func() error {
+		k.spare.InTurn(c, func() { k.convert(c, a) })
+		return nil
+	}))
+	c.Fail(g.Wait())
 }
 
 // Wait waits until the GPU has read the values for all the gathers so far, if those can change.

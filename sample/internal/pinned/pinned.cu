@@ -27,7 +27,7 @@ struct Index {
 struct GatherArgs {
   Index index;
   void* dst;
-  const int32_t* nodes;
+  const int32_t* nodes;  // null for all in order
   const char* values;
   const double *mean, *deviation, *divisors;  // each may be null
   int64_t rowBytes, slotBytes;
@@ -131,7 +131,7 @@ template <class S, int N> DEVICE void convert(const GatherArgs& args) {
   const int64_t i = eachIndex() >> args.laneBits, packs = args.width / N;
   if (i >= args.count) return;
   const int lanes = 1 << args.laneBits, lane = threadIdx.x & (lanes - 1);
-  const int32_t node = args.nodes[i];
+  const int32_t node = args.nodes ? args.nodes[i] : i;
   if (node < 0) {
     for (int64_t p = lane; p < packs; p += lanes) finish(args, Stored{}, i * packs + p, 0, false, 1);
     return;

@@ -1,5 +1,5 @@
 // Code generated from pinned.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 00f5ee2dccb67986943859bb71c6909734ea699a1e0e7357c419a10fdddb757c
+// Source digest: c0ab13de31bd6557ad87d6215a0bac7e4f49e43a154cea9feeeb03dcc5c5b289
 
 //go:build !cpuonly
 

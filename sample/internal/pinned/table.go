@@ -45,7 +45,7 @@ func NewTable[S num.Float](values []S, rows, width int, scaling *num.Scaling, co
 type Options struct {
 	// Reads is about how many rows will be gathered. With 0 a table is only shared, if it is pinned.
 	Reads int
-	// Use grows with how often a row is gathered.
+	// Use grows with how often a row is gathered. Without it from any user there is no cache.
 	Use func(row int) int64
 	// Shard tells that the other ranks of the machine have tables of their own, and gather from
 	// this one outside its runs too. So it must be constant.
@@ -65,7 +65,7 @@ func (t *Table) Pin(c *core.Call, o Options) *Gatherer {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if i := slices.IndexFunc(t.caches, func(k *cache) bool { return k.spare.Serves(c) }); i >= 0 {
-		return newGatherer(t.caches[i])
+		return newGatherer(t.caches[i], o.Use)
 	}
 	if t.closed || o.Reads/readsToPin < t.rows {
 		return nil
@@ -74,13 +74,13 @@ func (t *Table) Pin(c *core.Call, o Options) *Gatherer {
 	if m == nil {
 		return nil
 	}
-	k := newCache(c, t, m, o.Use)
+	k := newCache(c, t, m)
 	if c.Err() != nil {
 		c.Fail(k.close())
 		return nil
 	}
 	t.caches = append(t.caches, k)
-	return newGatherer(k)
+	return newGatherer(k, o.Use)
 }
 
 // leave closes k if that was its last user.
