@@ -67,7 +67,9 @@ func structureFor(c *core.Call, p *problem.Problem, of pass, views *operandViews
 	if s.transposed {
 		a = a.T()
 	}
-	s.pattern, s.origin = a.Structure(c), a.Origin()
+	if s.pattern = a.Unplanned(c); c.Err() == nil {
+		s.origin = a.Origin()
+	}
 	s.shortAndLocal = s.pattern.Local && s.pattern.Degree() < sparse.LongRow
 	return s
 }
