@@ -165,7 +165,7 @@ func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews, x ex
 	case s.tiles != nil:
 		queue(sourceOfTiles(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items)))
 	default:
-		queue(sourceOfPattern(c, p, s, segmentLength(c.GPU(), p, k, rows, items)))
+		queue(sourceOfPattern(c, p, s, segmentLength(c.GPU(), p, k, rows, items), x.want.Partial))
 	}
 }
 

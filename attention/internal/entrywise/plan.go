@@ -60,7 +60,8 @@ type cutting struct {
 //
 // One launch cuts them. A plan that is large, or is used again and again, is also sorted as by [cutRows], and
 // drops its unused slots once their count has arrived. The segments and their joins stay the same, and so do the bits.
-func sourceOfPattern(c *core.Call, p *problem.Problem, s structure, length int) (src source) {
+// Only a pass that learns a table adds up terms of the rows that share a warp, so its plan is always sorted.
+func sourceOfPattern(c *core.Call, p *problem.Problem, s structure, length int, learns bool) (src source) {
 	const manyTerms, fewUses = 1 << 22, 2
 	how, spares, kept := cutting{s.transposed, length}, 0, c.Err() == nil && !s.origin.Recorded()
 	if s.pattern.Cols > length {
@@ -68,7 +69,7 @@ func sourceOfPattern(c *core.Call, p *problem.Problem, s structure, length int) 
 	}
 	p.Mask.WithPlan(c, how, func(plan *masks.Plan) {
 		plan.Uses++
-		repays := p.Terms() >= manyTerms || kept && (plan.Uses > fewUses || c.Capturing())
+		repays := learns || p.Terms() >= manyTerms || kept && (plan.Uses > fewUses || c.Capturing())
 		if !plan.Refined && repays && s.rows+spares <= math.MaxInt32 {
 			plan.Forget()
 			plan.Refined = true
