@@ -107,6 +107,13 @@ func (r *region) setSuspects(causes checks) {
 	b.suspects = append(b.suspects, s)
 }
 
+// suspected tells whether badIndex could find one.
+func (c *Call) suspected() bool {
+	memory.Lock()
+	defer memory.Unlock()
+	return len(c.causes()) > 0 || slices.ContainsFunc(c.uses, func(u *use) bool { return u.block.exposed })
+}
+
 // badIndex returns the first bad index that the operands of c depend on, and counts them
 // all as reported. The stream has been drained.
 func (c *Call) badIndex() (err error) {

@@ -231,7 +231,7 @@ func integers[I int | int32](list []I) (values []float64) {
 
 func TestTheArraysOfAPaddedPattern(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
-		for _, size := range [][3]int{{1, 1, 1}, {5, 7, 33}, {255, 256, 1025}, {16384, 3, 8192}, {3, 16384, 8192}, {16385, 70, 500}, {9000, 70000, 40000}, {3000, 9000, 600_000}} {
+		for _, size := range [][3]int{{1, 1, 1}, {5, 7, 33}, {255, 256, 1025}, {8192, 3, 8192}, {3, 8192, 8192}, {8193, 70, 500}, {9000, 70000, 40000}, {3000, 9000, 600_000}} {
 			c.Run(fmt.Sprint(size), func(c *gputest.Case) {
 				if size[2] > 100_000 && (c.H.Backend() == handle.CPU || testing.Short()) {
 					c.Skip("only a GPU's sort takes another way here")

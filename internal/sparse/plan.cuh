@@ -29,9 +29,9 @@ DEVICE void rankWords(const Rows& rows, uint32_t first, uint32_t end, int32_t ra
   }
 }
 
-// planRows makes the plan, and returns the number of rows with entries. With several stretches the first
-// launch has cleared the ends. The empty rows fill the order from its end, and the padding may take the place after it.
-DEVICE int32_t planRows(const Rows& rows, const Stretches& stretches) {
+// planRows makes the plan. With several stretches the first launch has cleared the ends.
+// The empty rows fill the order from its end, and the padding may take the place after it.
+DEVICE void planRows(const Rows& rows, const Stretches& stretches) {
   if (!stretches.sums) clearEnds(rows);
   const uint32_t stop = stretches.end(), entries = rows.ptr[rows.count];
   const auto visit = [&](uint32_t row, int32_t rank, int32_t filled) {
@@ -43,5 +43,4 @@ DEVICE int32_t planRows(const Rows& rows, const Stretches& stretches) {
   const int32_t filled = stretches.scan([&](uint32_t row) { return hasEntries(rows, row); }, visit);
   eachWordFrom(rows, (entries + kWarp - 1) / kWarp, [&](uint32_t word) { rows.ranks[word] = filled; });
   if (rows.order && blockIdx.x == 0 && threadIdx.x == 0) rows.order[rows.count] = 0;
-  return filled;
 }

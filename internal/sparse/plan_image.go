@@ -1,5 +1,5 @@
 // Code generated from plan.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 327a37efa81036f77642297d40c4dbe1ba257132b97aa06fbd7fe86c2bb2f1f1
+// Source digest: b18ad02cd4ddb239340748dd977ce221a8cd4f6e997c25adaef5294582b0dd9d
 
 //go:build !cpuonly
 

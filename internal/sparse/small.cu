@@ -82,10 +82,10 @@ template <class RowOf> DEVICE void pointRows(const Rows& rows, uint32_t n, RowOf
   });
 }
 
-__device__ __noinline__ int32_t plan(const Rows& rows) { return planRows(rows, Stretches::one(rows.count)); }
+__device__ __noinline__ void plan(const Rows& rows) { planRows(rows, Stretches::one(rows.count)); }
 
-// transpose makes t of the n entries of direct, and returns how many of its rows have any.
-DEVICE int32_t transpose(const Rows& t, const Rows& direct, uint32_t n) {
+// transpose makes t of the n entries of direct.
+DEVICE void transpose(const Rows& t, const Rows& direct, uint32_t n) {
   eachBelow(n, [&](uint32_t e) { words[e] = wordOf(direct.col[e], e); });
   sortWords(n, t.count);
 #pragma unroll 2
@@ -96,7 +96,7 @@ DEVICE int32_t transpose(const Rows& t, const Rows& direct, uint32_t n) {
     const_cast<int32_t*>(t.col)[at] = at >= n ? 0 : direct.order ? direct.order[rank] : rank;
   }
   pointRows(t, n, Words::row);
-  return plan(t);
+  plan(t);
 }
 
 struct SmallArgs {
@@ -131,7 +131,8 @@ KERNEL(small_edges, SmallArgs, kThreads, 1) {
   const int32_t n = Stretches::one(edges.n).scan([&](uint32_t at) { return merger.isFirst(at); }, [&](uint32_t at, int32_t before, int32_t first) {
     if (at < edges.n) merger.keep(at, before, first, counts, col, sinceBadEdge > 0);
   });
+  if (edges.findings && threadIdx.x == kThreads - 1) __stwt(reinterpret_cast<int2*>(edges.findings), make_int2(n, sinceBadEdge));
   pointRows(args.direct, n, [](uint32_t e) { return counts[e]; });
-  const int32_t rows = plan(args.direct), cols = transpose(args.transposed, args.direct, n);
-  if (edges.findings && threadIdx.x == 0) *edges.findings = {n, sinceBadEdge, 1, {rows, cols}};
+  plan(args.direct);
+  transpose(args.transposed, args.direct, n);
 }

@@ -1,6 +1,7 @@
 package sparse
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/edgewise-go/edgewise/internal/core"
@@ -15,7 +16,7 @@ var smallKernels cuda.Module
 //cuda:shared
 const (
 	smallEntries = 8192
-	smallSide    = 16384
+	smallSide    = 8192
 )
 
 func isSmall(rows, entries int) bool { return rows <= smallSide && entries <= smallEntries }
@@ -76,13 +77,19 @@ func (e Edges) smallExact(c *core.Call) Pattern {
 		pinned, err := c.GPU().AllocPinned(4 * findingsWords)
 		return mailbox{c.GPU(), pinned}, err
 	})
+	if c.Err() != nil {
+		return Pattern{}
+	}
+	// The first two findings come in one store, while the kernel goes on to the plans.
+	f := (*findings)(unsafe.Pointer(&box.Bytes[0]))
+	f.entries = unknown
 	p := e.small(c, e.list(c, box.Ptr))
-	if c.Wait(); c.Err() != nil {
+	if c.Poll(func() bool { return atomic.LoadInt32(&f.entries) != unknown }); c.Err() != nil {
 		return p
 	}
-	f, s := (*findings)(unsafe.Pointer(&box.Bytes[0])), p.count.shared
+	s := p.count.shared
 	e.refuse(c, int(f.sinceBadEdge))
-	s.entries, s.padded, s.facts[0].filled, s.facts[1].filled = int(f.entries), false, int(f.filled[0]), int(f.filled[1])
+	s.entries, s.padded = int(f.entries), false
 	if t := s.transpose.Get(c, s.origin, s.memory, nil); t != nil {
 		for _, a := range []*core.Array{&s.direct.colIdx, &t.colIdx, &t.number} {
 			a.Layout = a.Narrow(0, 0, s.entries)

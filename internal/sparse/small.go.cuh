@@ -4,7 +4,7 @@
 #include "internal/kernel/layout.cuh"
 
 constexpr int kSmallEntries = 8192;
-constexpr int kSmallSide = 16384;
+constexpr int kSmallSide = 8192;
 
 template <class S> struct go_smallArgs {
   GO_FIELD(direct.ptr, 0, void*);

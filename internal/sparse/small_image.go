@@ -1,5 +1,5 @@
 // Code generated from small.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 395627c95e862ed732ef6667ba6b116decb9148a0f8ee0d1c52e5d3a6647f9e5
+// Source digest: c4b2768cd592ae2b942a90586dc44b3f18269a35b4baf58409ecd67a892bb179
 
 //go:build !cpuonly
 

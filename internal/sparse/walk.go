@@ -68,7 +68,13 @@ func (plan Schedule) split(gpu *cuda.Device, s Structure, mostThreads int) (Spli
 	if threads > mostThreads {
 		threads = plan.Threads
 	}
-	sweeps, warps, round := plan.Tiles*plan.Items, threads/warp, warp/plan.Lanes*plan.Batch
+	sweeps, round := plan.Tiles*plan.Items, warp/plan.Lanes*plan.Batch
+	// Where no warp has a second round, smaller blocks spread the work over more SMs.
+	const fewestThreads = 128
+	for threads > fewestThreads && threads%(2*warp) == 0 && num.CeilDiv(s.Entries, round)*sweeps <= gpu.SMs*threads/(2*warp) {
+		threads /= 2
+	}
+	warps := threads / warp
 	// Sweeps share the GPU as far as their gathered rows fit in L2. If they take
 	// turns, half of it is left for those that follow.
 	wave, sharers := gpu.SMs*(plan.Resident/threads), sweeps
