@@ -5,6 +5,8 @@
 // the training nodes, and makes the next batches, with their [Features], while the
 // model trains on this one. [Infer] applies a layer to some or all nodes, with all their edges.
 //
+// A [Recorder] pads small batches, so that one recording of a step serves many.
+//
 // [NewTypedGraph] takes edges with relations or times, and [NewLinkLoader] goes through links.
 // [BuildGraph] takes more edges than a matrix holds, and [MapGraph] shares them among processes.
 //

@@ -40,3 +40,6 @@ func (g *Graph[T]) Displace(h *handle.Handle) error {
 		return nil
 	})
 }
+
+// StopRecording has r act as it does when its memory is used up.
+func (r *Recorder[B]) StopRecording() { r.full = true }

@@ -64,12 +64,14 @@ type Loader[T dense.Float] struct {
 // loop lets one loop at a time use a loader.
 type loop struct{ busy, closed atomic.Bool }
 
-func (l *loop) enter() error {
+func (l *loop) enter() error { return l.enterAs("loader") }
+
+func (l *loop) enterAs(what string) error {
 	switch {
 	case l.closed.Load():
-		return errs.Closed("the loader is closed")
+		return errs.Closed("the %s is closed", what)
 	case l.busy.Swap(true):
-		return errs.Argument("another loop is using the loader")
+		return errs.Argument("another loop is using the %s", what)
 	}
 	return nil
 }

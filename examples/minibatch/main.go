@@ -37,13 +37,17 @@ func main() {
 
 	loader := must(sample.NewLoader(h, g, x, data.Train, sample.LoaderOptions{Fanout: []int{5, 5}, Batch: 50}))
 	defer loader.Close()
+	steps := must(sample.NewRecorder(h, func(c *handle.Handle, batch *sample.Batch[float32]) error {
+		t := autograd.NewTape(c, autograd.Options{Nodes: batch.Nodes})
+		y := layers[1].Forward(t, autograd.ConstSparse(t, batch.Blocks[1].Matrix), onFeatures(t, layers[0], batch))
+		wanted := labelsOf(c, labels, batch.Seeds)
+		return cmp.Or(t.Backward(autograd.CrossEntropy(t, y, wanted, autograd.LossOptions{})), adam.Step(c), t.Close(), wanted.Close())
+	}, sample.RecorderOptions{}))
+	defer steps.Close()
 	for epoch := range 10 {
 		for batch, err := range loader.Epoch(epoch) {
 			check(err)
-			t := autograd.NewTape(h, autograd.Options{Nodes: batch.Nodes})
-			y := layers[1].Forward(t, autograd.ConstSparse(t, batch.Blocks[1].Matrix), onFeatures(t, layers[0], batch))
-			wanted := labelsOf(h, labels, batch.Seeds)
-			check(cmp.Or(t.Backward(autograd.CrossEntropy(t, y, wanted, autograd.LossOptions{})), adam.Step(h), t.Close(), wanted.Close()))
+			check(steps.Step(batch)) // On a GPU it replays one recording for all batches of about this size.
 		}
 	}
 

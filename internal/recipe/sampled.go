@@ -59,10 +59,11 @@ func (b *Batch[T]) tapeOptions() autograd.Options {
 type SampledSteps[T dense.Float] struct {
 	Loader *sample.Loader[T]
 
-	h       *handle.Handle
-	learner *Learner[T]
-	truth   Truth
-	table   *dense.Tensor[T] // as in a Batch
+	h        *handle.Handle
+	learner  *Learner[T]
+	truth    Truth
+	table    *dense.Tensor[T] // as in a Batch
+	recorder *sample.Recorder[*sample.Batch[T]]
 }
 
 // NewSampledSteps borrows l, g, x, which may be nil, and the truth, which is that of all
@@ -79,7 +80,13 @@ func NewSampledSteps[T dense.Float](h *handle.Handle, l *Learner[T], g *sample.G
 	s.Loader, err = sample.NewLoader(h, g, x, nodes, sample.LoaderOptions{
 		Fanout: fanout, Batch: l.settings.Batch, Seed: l.settings.Seed, Rank: l.bucket.group.Rank(), Ranks: l.bucket.group.Size(),
 	})
-	return s, err
+	if err == nil {
+		s.recorder, err = sample.NewRecorder(h, s.Step, sample.RecorderOptions{})
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // Epoch takes a step on each batch, and returns the mean loss of their seeds. It waits for
@@ -93,7 +100,11 @@ func (s *SampledSteps[T]) Epoch(number int, stop func() error) (float64, error) 
 	defer mean.Close()
 	seeds := 0
 	for batch, err := range s.Loader.Epoch(number) {
-		if err = cmp.Or(err, stop()); err == nil {
+		switch err = cmp.Or(err, stop()); {
+		case err != nil:
+		case s.replays(batch):
+			err = s.recorder.Step(batch)
+		default:
 			err = s.Step(h, batch)
 		}
 		if err != nil {
@@ -111,6 +122,16 @@ func (s *SampledSteps[T]) Epoch(number int, stop func() error) (float64, error) 
 	return l.ReadLoss(h)
 }
 
+// replays tells whether the step on a batch can be captured, and is short enough to gain by that. Padding changes
+// the rounding, so this depends on neither the place of the features nor the memory. Several ranks would each capture
+// their collectives at other steps, and the maximum of sparse features is planned on the host.
+func (s *SampledSteps[T]) replays(batch *sample.Batch[T]) bool {
+	const mostHidden, mostFeatures = 1 << 24, 1 << 22 // elements; the features are then held more than once
+	l, nodes := s.learner, batch.Nodes.Len()
+	return nodes*l.layers[0].width <= mostHidden && nodes*cmp.Or(s.table, batch.Features).Size(1) <= mostFeatures &&
+		l.bucket.group == nil && (batch.SparseFeatures == nil || !l.settings.aggregatesByMaximum())
+}
+
 // Step is [Learner.Step] on a batch of the loader, whose features it may overwrite.
 func (s *SampledSteps[T]) Step(h *handle.Handle, batch *sample.Batch[T]) error {
 	b := Batch[T]{table: s.table}
@@ -126,7 +147,7 @@ func (s *SampledSteps[T]) Close() error {
 	if s == nil {
 		return nil
 	}
-	return s.Loader.Close()
+	return errors.Join(s.recorder.Close(), s.Loader.Close())
 }
 
 // BatchesOf returns how many steps an epoch on so many examples has.

@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/edgewise-go/edgewise/dataset"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/hostcsr"
 	"github.com/edgewise-go/edgewise/sample"
 	"github.com/edgewise-go/edgewise/spmm"
@@ -53,6 +55,20 @@ func (s *scene) epoch(loader *sample.Loader[f32], err error) error {
 		r.read(b)
 	}
 	return s.got(r.hash.Sum64(), r.err)
+}
+
+func (s *scene) record(b *sample.Batch[f32], err error) error {
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	recorder, err := sample.NewRecorder(s.h, func(h *handle.Handle, b *sample.Batch[f32]) error {
+		return dense.Copy(h, b.Nodes, b.Nodes)
+	}, sample.RecorderOptions{Limit: 1 << 20})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(recorder.Step(b), recorder.Close())
 }
 
 // molecules is one graph with features.
@@ -111,6 +127,9 @@ func sampling(remark string, place sample.Place) []call {
 		steps("sample.NewLoader sample.Loader.Epoch"+remark, func(s *scene) error {
 			loader, err := sample.NewLoader(s.h, s.sampler(place), optional(s, s.features(place)), seeds, sample.LoaderOptions{Fanout: []int{2}, Batch: 2, Ahead: 1})
 			return s.epoch(loader, err)
+		}),
+		steps("sample.NewRecorder sample.Recorder.Step"+remark, func(s *scene) error {
+			return s.record(s.sampler(place).Sample(s.h, seeds, []int{2}, 1))
 		}),
 		steps("sample.Infer"+remark, func(s *scene) error {
 			return s.gather(sample.Infer(s.h, s.sampler(place), s.features(place), w, func(y *dense.Tensor[f32], b *sample.Batch[f32]) error {
