@@ -87,14 +87,16 @@ func runAhead[M any](s sideStreams, n int, build func(m *M, i int), use func(*M)
 }
 
 // transposes tells for each of a batch's matrices whether the model has needed its
-// transpose. Making one waits for the device, which is better done ahead.
+// transpose. That takes many launches, which are better made ahead.
 type transposes[T dense.Float] []atomic.Bool
 
-// plan makes the plans of a new batch's matrices, and the transposes that earlier ones have needed.
+// plan makes the transposes and the plans of a new batch's matrices, where earlier ones have needed a transpose.
+// Other plans are cheap, and no use to a step that pads the batch.
 func (t transposes[T]) plan(c *core.Call, matrices []*csr.Matrix[T]) {
 	for k, matrix := range matrices {
-		a := sparse.In(c, "a matrix of the batch", matrix)
-		if a.Structure(c); t[k].Load() {
+		if t[k].Load() {
+			a := sparse.In(c, "a matrix of the batch", matrix)
+			a.Structure(c)
 			a.T().Structure(c)
 		}
 	}
