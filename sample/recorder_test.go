@@ -64,8 +64,10 @@ func trained(c *gputest.Case, features string, take func(step stepFunc, b *sampl
 			y = first.Forward(t, a, autograd.Gather(t, table.Var(t), 0, b.Nodes))
 		}
 		mask, err := attention.FromPattern(h, b.Blocks[1].Matrix.Pattern())
+		if err != nil {
+			return err
+		}
 		defer mask.Close()
-		t.Fail(err)
 		wanted := autograd.Apply(t, "labels", b.Seeds.Shape(), func(h *handle.Handle, y *dense.Tensor[int32]) error { return dense.Gather(h, y, labels, 0, b.Seeds) })
 		wanted.Keep()
 		return cmp.Or(t.Backward(autograd.CrossEntropy(t, second.Forward(t, mask, norm.Forward(t, y)), wanted.Value(), autograd.LossOptions{})), sgd.Step(h))
