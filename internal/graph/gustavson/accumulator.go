@@ -1,4 +1,4 @@
-package hostcsr
+package gustavson
 
 import (
 	"math"
@@ -29,11 +29,24 @@ func (r *accumulator) add(rows []int32, factors []float64, rowPtr, colIdx []int3
 		factor, values := factors[i], values[rowPtr[k]:]
 		for e, j := range colIdx[rowPtr[k]:rowPtr[k+1]] {
 			sums[j] += float64(factor * values[e]) // The conversion forbids a fused multiply-add.
-			low[j>>6] |= 1 << (j & 63)
-			middle[j>>12] |= 1 << (j >> 6 & 63)
-			high[j>>18] |= 1 << (j >> 12 & 63)
+			set(low, middle, high, j)
 		}
 	}
+}
+
+// mark is add for a row whose sums are not wanted.
+func (r *accumulator) mark(rows, rowPtr, colIdx []int32) {
+	for _, k := range rows {
+		for _, j := range colIdx[rowPtr[k]:rowPtr[k+1]] {
+			set(r.low, r.middle, r.high, j)
+		}
+	}
+}
+
+func set(low, middle, high []uint64, j int32) {
+	low[j>>6] |= 1 << (j & 63)
+	middle[j>>12] |= 1 << (j >> 6 & 63)
+	high[j>>18] |= 1 << (j >> 12 & 63)
 }
 
 // drain moves the row to cols, which has its length, and to sums.
