@@ -53,7 +53,7 @@ linters:
           ]
         products:
           list-mode: lax
-          files: ["${config-path}/spmm/**", "${config-path}/sddmm/**", "${config-path}/blas/**", "!$test"]
+          files: ["${config-path}/spmm/**", "${config-path}/sddmm/**", "${config-path}/spgemm/**", "${config-path}/blas/**", "!$test"]
           deny: [
             &attention {pkg: github.com/edgewise-go/edgewise/attention},
             *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
@@ -64,6 +64,7 @@ linters:
           deny: [
             &spmm {pkg: github.com/edgewise-go/edgewise/spmm},
             &sddmm {pkg: github.com/edgewise-go/edgewise/sddmm},
+            &spgemm {pkg: github.com/edgewise-go/edgewise/spgemm},
             &blas {pkg: github.com/edgewise-go/edgewise/blas},
             *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
@@ -75,7 +76,7 @@ linters:
             &gonumconv {pkg: github.com/edgewise-go/edgewise/gonumconv},
             &gputest {pkg: github.com/edgewise-go/edgewise/gputest},
             &launch {pkg: github.com/edgewise-go/edgewise/kernel},
-            *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
+            *spmm, *sddmm, *spgemm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         checkpoint:
           list-mode: lax
@@ -87,7 +88,7 @@ linters:
             &formula {pkg: github.com/edgewise-go/edgewise/formula},
             &metrics {pkg: github.com/edgewise-go/edgewise/metrics},
             &cuhandle {pkg: github.com/edgewise-go/edgewise/cuhandle},
-            *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train,
+            *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train,
             *bench, *testing,
           ]
         ops:
@@ -95,7 +96,7 @@ linters:
           files: ["${config-path}/internal/ops/**", "${config-path}/internal/sparse/**", "!$test"]
           deny: [
             &checkpoint {pkg: github.com/edgewise-go/edgewise/internal/checkpoint},
-            *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd,
+            *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm, *blas, *attention, *autograd,
             *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         kernel:
@@ -104,7 +105,7 @@ linters:
           deny: [
             &ops {pkg: github.com/edgewise-go/edgewise/internal/ops},
             &sparse {pkg: github.com/edgewise-go/edgewise/internal/sparse},
-            *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention,
+            *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm, *blas, *attention,
             *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         core:
@@ -112,7 +113,7 @@ linters:
           files: ["${config-path}/internal/core/**", "${config-path}/internal/job/**", "!$test"]
           deny: [
             &kernel {pkg: github.com/edgewise-go/edgewise/internal/kernel},
-            *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas,
+            *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm, *blas,
             *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         cpu:
@@ -121,7 +122,7 @@ linters:
           deny: [
             &core {pkg: github.com/edgewise-go/edgewise/internal/core},
             &job {pkg: github.com/edgewise-go/edgewise/internal/job},
-            *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm,
+            *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm,
             *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         driver:
@@ -130,7 +131,7 @@ linters:
           deny: [
             &cpu {pkg: github.com/edgewise-go/edgewise/internal/cpu},
             *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch,
-            *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
+            *spmm, *sddmm, *spgemm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         graph:
           list-mode: lax
@@ -138,7 +139,7 @@ linters:
           deny: [
             &driver {pkg: github.com/edgewise-go/edgewise/internal/driver},
             *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr, *gonumconv,
-            *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
+            *gputest, *launch, *spmm, *sddmm, *spgemm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench, *testing,
           ]
         format:
           list-mode: lax
@@ -147,7 +148,7 @@ linters:
             &graph {pkg: github.com/edgewise-go/edgewise/internal/graph},
             &hostcsr {pkg: github.com/edgewise-go/edgewise/hostcsr},
             *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics, *cuhandle, *csr,
-            *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench,
+            *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim, *recipe, *train, *bench,
             *testing,
           ]
         layout:
@@ -156,7 +157,7 @@ linters:
           deny: [
             &format {pkg: github.com/edgewise-go/edgewise/internal/format},
             *graph, *hostcsr, *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation, *formula, *metrics,
-            *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim,
+            *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn, *optim,
             *recipe, *train, *bench, *testing,
           ]
         leaves:
@@ -165,7 +166,7 @@ linters:
           deny: [
             &layout {pkg: github.com/edgewise-go/edgewise/internal/layout},
             *format, *graph, *hostcsr, *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation,
-            *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn,
+            *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn,
             *optim, *recipe, *train, *bench, *testing,
           ]
         half:
@@ -177,7 +178,7 @@ linters:
             &parallel {pkg: github.com/edgewise-go/edgewise/internal/parallel},
             &memlimit {pkg: github.com/edgewise-go/edgewise/internal/memlimit},
             *layout, *format, *graph, *hostcsr, *driver, *cpu, *core, *job, *kernel, *ops, *sparse, *checkpoint, *handle, *dense, *activation,
-            *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn,
+            *metrics, *cuhandle, *csr, *gonumconv, *gputest, *launch, *spmm, *sddmm, *spgemm, *blas, *attention, *autograd, *dataset, *sample, *dist, *nn,
             *optim, *recipe, *train, *bench, *testing,
           ]
   exclusions:

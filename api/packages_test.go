@@ -42,7 +42,7 @@ func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
 		"hostcsr": {module + "internal/driver", "purego", "parquet", "encoding/xml"},
 		"dataset": {module + "internal/driver", "purego"},
 		// The oracles must not share a bug with an operation.
-		"gputest": {module + "csr", module + "spmm", module + "sddmm", module + "blas", module + "attention"},
+		"gputest": {module + "csr", module + "spmm", module + "sddmm", module + "spgemm", module + "blas", module + "attention"},
 	} {
 		for _, linked := range strings.Fields(string(must(goCommand(nil, "list", "-deps", "./"+pkg)))) {
 			if slices.ContainsFunc(unwanted, func(part string) bool { return strings.Contains(linked, part) }) {

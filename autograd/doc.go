@@ -49,7 +49,7 @@
 // # Shapes
 //
 // An operation means what the call of the same name means in package dense, csr,
-// spmm, sddmm or attention; [RowSoftmax] is csr.Softmax. Its result has the shape that
+// spmm, sddmm, spgemm or attention; [RowSoftmax] is csr.Softmax. Its result has the shape that
 // its operands broadcast to, and the gradient of a broadcast operand is summed to that
 // operand's shape.
 //

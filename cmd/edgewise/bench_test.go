@@ -56,6 +56,13 @@ func TestBenchLines(t *testing.T) {
 	}
 }
 
+func TestBenchSpGEMM(t *testing.T) {
+	code, stdout, stderr := callBench(t, "spgemm", "-graph", tinyGraph(t), "-json")
+	if code != 0 || !strings.Contains(stdout, `"op":"spgemm","case":"tiny/square"`) || !strings.Contains(stdout, `"op":"spgemm-pooling","case":"tiny/pool"`) {
+		t.Errorf("exits with %d, and prints %s%s", code, stdout, stderr)
+	}
+}
+
 func TestBenchAttention(t *testing.T) {
 	code, stdout, stderr := callBench(t, "attention", "-graph", tinyGraph(t), "-parts", "graph,gat,sequence,tiles", "-widths", "4", "-alone", "-json")
 	if code != 0 {
@@ -133,7 +140,7 @@ func TestBenchRefuses(t *testing.T) {
 		code       int
 	}{
 		{"", "missing", 2},
-		{"spam", "sddmm, spmm", 2},
+		{"spam", "sddmm, spgemm, spmm", 2},
 		{"sddmm -parts plan", "f32, width, shape", 2},
 		{"spmm -only cora", "arxiv+c", 2},
 		{"spmm -only arxiv -graph a.mtx", "exclude", 2},

@@ -17,7 +17,7 @@ import (
 var commands = []cli.Command{
 	{Name: "train", Summary: "Train a model to classify the nodes of a graph, or whole graphs", Run: runTrain},
 	{Name: "predict", Summary: "Predict or embed with a model that train saved, and write CSV or JSON", Run: runPredict},
-	{Name: "bench", Operands: "SUITE", Summary: "Time a suite, spmm, sddmm, pattern, blas, dense, message, attention, train or sample, beside its peers", Run: runBench},
+	{Name: "bench", Operands: "SUITE", Summary: "Time a suite, spmm, sddmm, spgemm, pattern, blas, dense, message, attention, train or sample, beside its peers", Run: runBench},
 	{Name: "info", Operands: "[FILE]", Summary: "Show the devices and libraries, or describe a matrix file or a data folder", Run: runInfo},
 	{Name: "convert", Operands: "IN OUT", Summary: "Write a matrix file again as .mtx, .npz, .npy, .safetensors, .csv, .tsv or .txt", Run: runConvert},
 }

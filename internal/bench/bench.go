@@ -27,7 +27,7 @@ import (
 
 // Options say what to time and how to print it.
 type Options struct {
-	// Suite is "spmm", "sddmm", "pattern", "blas", "dense", "message", "attention", "train" or "sample".
+	// Suite is "spmm", "sddmm", "spgemm", "pattern", "blas", "dense", "message", "attention", "train" or "sample".
 	Suite string
 	// Graph is a matrix file to take instead of the suite's graphs.
 	Graph string
@@ -52,8 +52,11 @@ type suite struct {
 var suites = map[string]suite{
 	"spmm":  productSuite(products.SpMM),
 	"sddmm": productSuite(products.SDDMM),
-	"blas":  {linalg.Parts(), nil, func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
-	"dense": {denseops.Parts(), nil, func(r *measure.Run, o Options) { denseops.Run(r, o.Parts, o.Alone) }},
+	"spgemm": {products.SpGEMMParts, graphs.Real(), func(r *measure.Run, o Options) {
+		products.RunSpGEMM(r, products.Options{File: o.Graph, Only: o.Only, Parts: o.Parts})
+	}},
+	"blas":    {linalg.Parts(), nil, func(r *measure.Run, o Options) { linalg.Run(r, o.Parts) }},
+	"dense":   {denseops.Parts(), nil, func(r *measure.Run, o Options) { denseops.Run(r, o.Parts, o.Alone) }},
 	"pattern": {newgraphs.Parts(), nil, func(r *measure.Run, o Options) { newgraphs.Run(r, o.Parts, o.Alone) }},
 	"message": {messages.Parts(), messages.Graphs(), func(r *measure.Run, o Options) {
 		messages.Run(r, messages.Options{File: o.Graph, Only: o.Only, Parts: o.Parts, Widths: o.Widths, Alone: o.Alone})
@@ -84,7 +87,7 @@ func (o Options) Check() error {
 		return errs.Argument("a graph file and names of graphs exclude each other")
 	case (o.Suite == "pattern" || o.Suite == "blas" || o.Suite == "dense") && (o.Graph != "" || len(o.Only) > 0 || len(o.Widths) > 0):
 		return errs.Argument("the suite %s takes no graphs and no widths", o.Suite)
-	case (o.Suite == "train" || o.Suite == "sample") && len(o.Widths) > 0:
+	case (o.Suite == "spgemm" || o.Suite == "train" || o.Suite == "sample") && len(o.Widths) > 0:
 		return errs.Argument("the suite %s takes no widths", o.Suite)
 	case o.Alone && !slices.Contains(canRunAlone, o.Suite):
 		return errs.Argument("only the suites %s can run alone", strings.Join(canRunAlone, ", "))

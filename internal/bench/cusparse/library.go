@@ -36,7 +36,16 @@ const (
 	spMV         function = "cusparseSpMV"
 	sdDMM        function = "cusparseSDDMM"
 
-	// Each product has two more functions, with these endings. The three
+	getSize        function = "cusparseSpMatGetSize"
+	setPointers    function = "cusparseCsrSetPointers"
+	createSpGEMM   function = "cusparseSpGEMM_createDescr"
+	destroySpGEMM  function = "cusparseSpGEMM_destroyDescr"
+	spGEMMWork     function = "cusparseSpGEMM_workEstimation"
+	spGEMMEstimate function = "cusparseSpGEMM_estimateMemory"
+	spGEMMCompute  function = "cusparseSpGEMM_compute"
+	spGEMMCopy     function = "cusparseSpGEMM_copy"
+
+	// Each product with a dense operand has two more functions, with these endings. The three
 	// differ only in their last argument.
 	bufferSize function = "_bufferSize"
 	preprocess function = "_preprocess"
@@ -51,7 +60,10 @@ var Load = sync.OnceValues(func() (string, error) {
 	if _, err := cuda.Load(); err != nil {
 		return "", err
 	}
-	functions := []function{getProperty, create, destroy, setStream, createCSR, destroySpMat, createDnMat, destroyDnMat, createDnVec, destroyDnVec}
+	functions := []function{
+		getProperty, create, destroy, setStream, createCSR, destroySpMat, createDnMat, destroyDnMat, createDnVec, destroyDnVec,
+		getSize, setPointers, createSpGEMM, destroySpGEMM, spGEMMWork, spGEMMEstimate, spGEMMCompute, spGEMMCopy,
+	}
 	for _, product := range []function{spMM, spMV, sdDMM} {
 		functions = append(functions, product, product+bufferSize, product+preprocess)
 	}
@@ -66,12 +78,14 @@ var Load = sync.OnceValues(func() (string, error) {
 })
 
 //go:uintptrescapes
-func (f function) call(args ...uintptr) error {
-	const allocFailed, invalidValue, archMismatch, typeNotSupported, notSupported = 2, 3, 4, 8, 10
-	switch status := addresses[f].Call(args...); status {
+func (f function) call(args ...uintptr) error { return f.check(addresses[f].Call(args...)) }
+
+func (f function) check(status int32) error {
+	const allocFailed, invalidValue, archMismatch, typeNotSupported, notSupported, insufficientResources = 2, 3, 4, 8, 10, 11
+	switch status {
 	case 0:
 		return nil
-	case allocFailed:
+	case allocFailed, insufficientResources:
 		return errs.OutOfMemory("%s", f)
 	case invalidValue, archMismatch, typeNotSupported, notSupported:
 		return fmt.Errorf("%s: status %d: %w", f, status, ErrRefused)

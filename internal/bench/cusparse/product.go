@@ -37,6 +37,8 @@ type Algorithm struct {
 	// columnMajor describes SDDMM's b as column-major, and not as the transpose
 	// of a row-major matrix.
 	columnMajor bool
+	// fraction is the share of SpGEMM's terms that are held at once.
+	fraction float32
 }
 
 // The algorithms of each product. The first takes every type and suits
@@ -94,9 +96,7 @@ func prepare[T dense.Float](h *handle.Handle, f function, alg Algorithm, operand
 		alpha = unsafe.Pointer(&one64)
 	}
 	err := core.Do(p.stream, "cuSPARSE "+alg.Name, func(c *core.Call) error {
-		c.Immediate("preparing a product")
-		p.library = core.Resource(c, contextKey{}, func() (*libraryContext, error) { return newContext(c.GPU()) })
-		if c.Err() != nil {
+		if p.open(c); c.Err() != nil {
 			return nil
 		}
 		described := operands(describer{c, p}, uintptr(alpha), uintptr(unsafe.Pointer(&zero)))
@@ -126,6 +126,11 @@ func prepare[T dense.Float](h *handle.Handle, f function, alg Algorithm, operand
 	return p, nil
 }
 
+func (p *Product) open(c *core.Call) {
+	c.Immediate("preparing a product")
+	p.library = core.Resource(c, contextKey{}, func() (*libraryContext, error) { return newContext(c.GPU()) })
+}
+
 func (p *Product) queue(c *core.Call, calls func() error) {
 	c.Queue(func(s cuda.Stream) error { return p.library.on(s, calls) })
 }
@@ -143,12 +148,16 @@ func (p *Product) Run() error {
 
 // Close waits for the queued work, and frees the descriptors and the buffer.
 func (p *Product) Close() error {
-	err := (*handle.Handle)(p.stream).Sync()
+	defer p.buffer.Close()
+	return errors.Join((*handle.Handle)(p.stream).Sync(), p.forget())
+}
+
+// forget destroys the descriptors.
+func (p *Product) forget() (err error) {
 	for _, destroy := range slices.Backward(p.destroy) {
 		err = errors.Join(err, p.library.device.With(destroy))
 	}
 	p.destroy = nil
-	p.buffer.Close()
 	return err
 }
 
@@ -163,9 +172,9 @@ func (d describer) sparse(a sparse.Operand) uintptr {
 	if a.Transposed() || a.Values.Rank != 1 {
 		d.c.Fail(errs.Argument("%s must have one value an entry, in row order", a.Name))
 	}
-	s := a.Structure(d.c)
-	return d.describe(createCSR, destroySpMat, uintptr(s.Rows), uintptr(s.Cols), uintptr(s.Entries),
-		uintptr(s.RowPtr.Ptr()), uintptr(s.ColIdx.Ptr()), uintptr(a.Values.Ptr()), index32, index32, baseZero, dataTypes[a.Values.Type])
+	rowPtr, colIdx := a.Stored(d.c)
+	return d.describe(createCSR, destroySpMat, uintptr(a.Rows), uintptr(a.Cols), uintptr(a.Entries),
+		uintptr(rowPtr.Ptr()), uintptr(colIdx.Ptr()), uintptr(a.Values.Ptr()), index32, index32, baseZero, dataTypes[a.Values.Type])
 }
 
 // matrix describes the row-major v, or in column-major order its transpose.

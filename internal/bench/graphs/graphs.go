@@ -45,11 +45,17 @@ func File(path string) Source {
 	return Source{Name: name, Make: func() (*Matrix, error) { return hostcsr.ReadFile[float32](path) }}
 }
 
-// Suite returns the twelve graphs, from small to large.
-func Suite() (sources []Source) {
+// Real returns the six graphs that are read from files.
+func Real() (sources []Source) {
 	for _, name := range realGraphs {
 		sources = append(sources, File(realPath(name)))
 	}
+	return sources
+}
+
+// Suite returns the twelve graphs, from small to large.
+func Suite() []Source {
+	sources := Real()
 	for _, shape := range generate.Shapes() {
 		sources = append(sources, Source{Name: shape.Name, Large: shape.Entries > largeEntries, Make: shape.Generate})
 	}

@@ -59,14 +59,22 @@ func sddmmPeers[T dense.Float](c *measure.Case, as role, s *csr.Matrix[T], q, k 
 	})
 }
 
-// gpuPeers returns cuSPARSE, if it is installed, with the algorithms that it accepts.
-func gpuPeers(c *measure.Case, as role, name string, algorithms []cusparse.Algorithm, prepare func(cusparse.Algorithm) (*cusparse.Product, error)) []peer {
+// hasCuSPARSE tells whether that is installed, and tells the user too.
+func hasCuSPARSE(c *measure.Case) bool {
 	version, err := cusparse.Load()
 	if err != nil {
 		c.Notef("Edgewise is timed alone and not checked: %v", err)
-		return nil
+		return false
 	}
 	c.Notef("the peer is cuSPARSE %s", version)
+	return true
+}
+
+// gpuPeers returns cuSPARSE, if it is installed, with the algorithms that it accepts.
+func gpuPeers(c *measure.Case, as role, name string, algorithms []cusparse.Algorithm, prepare func(cusparse.Algorithm) (*cusparse.Product, error)) []peer {
+	if !hasCuSPARSE(c) {
+		return nil
+	}
 	p := peer{name: name}
 	for _, alg := range algorithms {
 		switch product, err := prepare(alg); {

@@ -1,4 +1,4 @@
-// Package products holds the suites of the two sparse products, SpMM and SDDMM.
+// Package products holds the suites of the sparse products: SpMM, SDDMM and SpGEMM.
 package products
 
 import (

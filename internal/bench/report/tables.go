@@ -20,7 +20,7 @@ var fullerOps = []string{result.SpMM + result.Fuller, result.Transposed + result
 
 var sections = []section{
 	{"losses", slices.Concat(
-		[]string{result.SpMM, result.SDDMM, result.SparseProduct, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Experts, result.Triangle, result.Decode, result.Epoch, result.HalfEpoch},
+		[]string{result.SpMM, result.SDDMM, result.SpGEMM, result.Pooling, result.SparseProduct, result.Trmv, result.Gemv, result.Gemm, result.Grouped, result.GroupedGradient, result.Experts, result.Triangle, result.Decode, result.Epoch, result.HalfEpoch},
 		[]string{result.Formula, result.Softmax, result.LogSoftmax, result.CrossEntropy, result.Sum, result.Message},
 		bothPasses(result.GraphAttention), bothPasses(result.SequenceAttention), bothPasses(result.TileAttention), bothPasses(result.GAT),
 		bothPasses(result.ModelAttention), bothPasses(result.WindowAttention),
@@ -28,6 +28,7 @@ var sections = []section{
 	), lossesTable},
 	{"spmm", []string{result.SpMM}, productTables},
 	{"sddmm", []string{result.SDDMM}, productTables},
+	{"spgemm", []string{result.SpGEMM, result.Pooling}, spgemmTables},
 	{"fuller", append([]string{result.SpMM + result.Fuller + result.Planning, result.SDDMM + result.Fuller + result.Planning}, fullerOps...), fullerTables},
 	{"cliffs", []string{
 		result.SpMM + result.WidthCliff, result.SDDMM + result.WidthCliff, result.SpMM + result.ShapeCliff, result.SDDMM + result.ShapeCliff,
@@ -135,6 +136,21 @@ func speedupCell(l result.Line) string {
 		return ms(l.MS)
 	}
 	return ms(l.MS) + " (" + times(l.Speedup()) + ")"
+}
+
+func spgemmTables(lines []result.Line) (text string) {
+	for _, group := range groups(lines, func(l result.Line) string { return l.Op }) {
+		var rows [][]string
+		for _, l := range group {
+			rows = append(rows, []string{
+				l.Case, speedupCell(l), ms(l.PeerMS), l.Algorithm + l.PeerFailure,
+				fmt.Sprintf("%.0f", result.MiB(l.ExtraBytes)), fmt.Sprintf("%.0f", result.MiB(l.PeerExtraBytes)),
+			})
+		}
+		text += table(fmt.Sprintf("**%s.** Times in ms, and the speed-up over %s.", lines[0].DeviceName, result.CuSPARSESpGEMM),
+			[]string{"case", "Edgewise", "cuSPARSE", "its algorithm", "our MiB", "its MiB"}, rows)
+	}
+	return text
 }
 
 func productTables(lines []result.Line) (text string) {

@@ -11,6 +11,9 @@ const (
 	Trmv  = "trmv"
 	Gemv  = "gemv"
 	Gemm  = "gemm"
+	// SpGEMM is the square of a sparse matrix on a device, and Pooling is sᵀ·a·s.
+	SpGEMM  = "spgemm"
+	Pooling = "spgemm-pooling"
 	// SparseProduct is that of two sparse matrices in Go memory.
 	SparseProduct = "sparse-product"
 	// Grouped is a list of products, and GroupedGradient that of their weights' gradients.
@@ -100,22 +103,23 @@ const (
 
 // The libraries among the values of [Line.Peer].
 const (
-	NoPeer        = "none"
-	CuSPARSESpMM  = "cuSPARSE SpMM"
-	CuSPARSESpMV  = "cuSPARSE SpMV"
-	CuSPARSESDDMM = "cuSPARSE SDDMM"
-	CuBLAS        = "cuBLAS"
-	PyTorch       = "PyTorch"
-	IndexAdd      = "PyTorch's index_add_"
-	PyG           = "PyG compiled"
-	PyGEager      = "PyG eager"
-	Flex          = "FlexAttention"
-	CuDNN         = "cuDNN"
-	Efficient     = "PyTorch's memory-efficient kernel"
-	Gonum         = "gonum"
-	Bowman        = "james-bowman/sparse"
-	BowmanReusing = "james-bowman/sparse, reusing its result"
-	MKL           = "MKL"
+	NoPeer         = "none"
+	CuSPARSESpMM   = "cuSPARSE SpMM"
+	CuSPARSESpMV   = "cuSPARSE SpMV"
+	CuSPARSESDDMM  = "cuSPARSE SDDMM"
+	CuSPARSESpGEMM = "cuSPARSE SpGEMM"
+	CuBLAS         = "cuBLAS"
+	PyTorch        = "PyTorch"
+	IndexAdd       = "PyTorch's index_add_"
+	PyG            = "PyG compiled"
+	PyGEager       = "PyG eager"
+	Flex           = "FlexAttention"
+	CuDNN          = "cuDNN"
+	Efficient      = "PyTorch's memory-efficient kernel"
+	Gonum          = "gonum"
+	Bowman         = "james-bowman/sparse"
+	BowmanReusing  = "james-bowman/sparse, reusing its result"
+	MKL            = "MKL"
 )
 
 // SparseOrDense is the peer on a [Fuller] matrix: the faster of the two in each case.

@@ -39,6 +39,8 @@ var Targets = []Target{
 	{Name: "SDDMM f32 on fuller matrices against cuSPARSE or dense cuBLAS", Op: SDDMM + Fuller, DType: "f32", Peer: SparseOrDense, Mean: 1.3, Worst: 1},
 	{Name: "SDDMM bf16 on fuller matrices against cuSPARSE or dense cuBLAS", Op: SDDMM + Fuller, DType: "bf16", Peer: SparseOrDense, Mean: 0.8, Worst: 0.5},
 	{Name: "SDDMM f32 on a mesh against cuSPARSE", Op: SDDMM + Fuller, DType: "f32", Peer: SparseOrDense, Cases: []string{"mesh/64", "mesh/256"}, Mean: 1.3},
+	{Name: "Sparse × sparse against cuSPARSE", Op: SpGEMM, Peer: CuSPARSESpGEMM, Mean: 1},
+	{Name: "Pooling by two sparse products against cuSPARSE", Op: Pooling, Peer: CuSPARSESpGEMM, Mean: 1},
 	{Name: "Vector f32 against cuSPARSE", Op: SpMM, DType: "f32", Peer: CuSPARSESpMV, Mean: 1.1, Worst: 0.8},
 	{Name: "Vector f64 against cuSPARSE", Op: SpMM, DType: "f64", Peer: CuSPARSESpMV, Mean: 1.1, Worst: 0.8},
 	{Name: "SpMM f32 against james-bowman/sparse", Op: SpMM, DType: "f32", Peer: Bowman, Mean: 15, Worst: 5},

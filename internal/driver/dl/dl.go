@@ -14,8 +14,7 @@ type Library struct {
 	handle uintptr
 }
 
-// Func is the address of a C function whose arguments and result are all
-// integers or pointers.
+// Func is the address of a C function.
 type Func uintptr
 
 // Open loads the first of names that the system's loader finds. Its error is
@@ -47,8 +46,11 @@ func Find[Name ~string](l *Library, names ...Name) (map[Name]Func, error) {
 	return found, nil
 }
 
-// Call calls f and returns its result as a C int. A Go pointer must be
-// converted to uintptr in the argument list itself.
+// Call calls f, whose arguments are integers or pointers, and returns its result as a C int. A Go
+// pointer must be converted to uintptr in the argument list itself.
 //
 //go:uintptrescapes
 func (f Func) Call(args ...uintptr) int32 { return int32(call(uintptr(f), args)) }
+
+// Bind sets the Go function that fn points to, so that it calls f. Unlike [Func.Call], that can pass floats.
+func (f Func) Bind(fn any) { bind(fn, uintptr(f)) }

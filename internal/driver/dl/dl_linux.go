@@ -21,3 +21,5 @@ func call(f uintptr, args []uintptr) uintptr {
 	result, _, _ := purego.SyscallN(f, args...)
 	return result
 }
+
+func bind(fn any, f uintptr) { purego.RegisterFunc(fn, f) }

@@ -10,5 +10,7 @@ func open(string) (uintptr, error) { return 0, errUnsupported }
 
 func lookup(uintptr, string) (uintptr, error) { return 0, errUnsupported }
 
-// call is unreachable, as open yields no library to take a Func from.
+// call and bind are unreachable, as open yields no library to take a Func from.
 func call(uintptr, []uintptr) uintptr { panic(errUnsupported) }
+
+func bind(any, uintptr) { panic(errUnsupported) }

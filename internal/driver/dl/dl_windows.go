@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/ebitengine/purego"
 	"golang.org/x/sys/windows"
 )
 
@@ -32,3 +33,5 @@ func call(f uintptr, args []uintptr) uintptr {
 	result, _, _ := syscall.SyscallN(f, args...)
 	return result
 }
+
+func bind(fn any, f uintptr) { purego.RegisterFunc(fn, f) }

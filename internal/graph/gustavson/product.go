@@ -37,7 +37,9 @@ func New(a, b Rows, cols int) *Product {
 		p.terms += int(b.Ptr[k+1] - b.Ptr[k])
 	}
 	if cols > 4*(a.count()+a.entries()+b.entries()) { // Each thread has a place for every column.
-		p.names = slices.Compact(slices.Sorted(slices.Values(b.Col[:b.entries()])))
+		p.names = append([]int32{}, b.Col[:b.entries()]...)
+		slices.Sort(p.names)
+		p.names = slices.Compact(p.names)
 		p.cols, p.b.Col = len(p.names), make([]int32, b.entries())
 		for e := range p.b.Col {
 			place, _ := slices.BinarySearch(p.names, b.Col[e])

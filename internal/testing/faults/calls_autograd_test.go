@@ -10,6 +10,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/sddmm"
+	"github.com/edgewise-go/edgewise/spgemm"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
@@ -184,6 +185,10 @@ var autogradCalls = []call{
 	taped("autograd.FromDense", func(s *scene) *variable { return autograd.FromDense(s.t, s.x(n, w)).Values() }),
 	taped("autograd.PaddedTopK", func(s *scene) *variable { return autograd.PaddedTopK(s.t, s.x(n, w), 2).Values() }),
 	taped("autograd.TopK", func(s *scene) *variable { return autograd.TopK(s.t, s.x(n, w), 2).Values() }),
+	taped("autograd.SpGEMM", func(s *scene) *variable {
+		return autograd.SpGEMM(s.t, s.a(), s.a(), spgemm.Options{Capacity: n * n}).Values()
+	}),
+	taped("autograd.SpGEMMMasked", func(s *scene) *variable { return autograd.SpGEMMMasked(s.t, s.pattern(), s.a(), s.a().T()).Values() }),
 	taped("autograd.SDDMM", func(s *scene) *variable { return autograd.SDDMM(s.t, s.pattern(), s.x(n, w), s.x(w, n)).Values() }),
 	taped("autograd.SDDMMScaled", func(s *scene) *variable { return autograd.SDDMMScaled(s.t, s.a(), s.x(n, w), s.x(w, n)).Values() }),
 	taped("autograd.Sample", func(s *scene) *variable { return autograd.Sample(s.t, s.pattern(), s.x(n, n)).Values() }),

@@ -9,6 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/formula"
 	"github.com/edgewise-go/edgewise/half"
 	"github.com/edgewise-go/edgewise/sddmm"
+	"github.com/edgewise-go/edgewise/spgemm"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
@@ -100,6 +101,12 @@ var sparseCalls = []call{
 	one("sddmm.Edgewise", func(s *scene) error {
 		return sddmm.Edgewise(s.h, s.out(entries, w), sddmm.Multiply, s.pattern().T(), s.in(n, w), s.in(n, w))
 	}),
+
+	one("spgemm.Mul", func(s *scene) error { return s.got(spgemm.Mul(s.h, s.graph().T(), s.graph(), spgemm.Options{})) }),
+	one("spgemm.Pattern", func(s *scene) error {
+		return s.got(spgemm.Pattern(s.h, s.pattern(), s.pattern().T(), spgemm.Options{Capacity: n * n}))
+	}),
+	one("spgemm.Masked", func(s *scene) error { return spgemm.Masked(s.h, s.outGraph().T(), s.graph(), s.graph()) }),
 
 	one("attention.FromPattern", func(s *scene) error { return s.got(attention.FromPattern(s.h, s.pattern().T())) }),
 	one("attention.NewMask", func(s *scene) error {
