@@ -159,20 +159,22 @@ func TestStructures(t *testing.T) {
 	t.Parallel()
 	heads := sparsetest.Of(2)
 	problems := map[string]problem{
-		"narrow":          everyBin(1000, 1000),
-		"wide":            everyBin(200_000, 200_000),
-		"windows":         everyBin(5_000_000, 100_000),
-		"widest":          everyBin(math.MaxInt32, math.MaxInt32),
-		"long rows of a":  {a: scattered(6000, 4097, 3, 6000, 4096), b: scattered(9000, cycle(6000, 2, 0, 1, 5)...), mask: scattered(9000, 9000, 5, 1, 0), x: heads, z: heads},
-		"few results":     {a: scattered(5000, 5000, 700), b: scattered(3, cycle(5000, 1, 1, 2)...), y: heads},
-		"long rows of b":  {a: scattered(40, 40, 1, 17), b: scattered(3000, cycle(40, 2000, 3, 700)...), mask: scattered(3000, 9, 3000, 70), x: heads, z: heads},
-		"only empty rows": {a: scattered(5000, 5000, 40, 300, 2), b: scattered(200_000, append(make([]int, 4999), 1)...), mask: scattered(200_000, 3, 0, 200, 1)},
-		"many short rows": {a: banded(700, 9, cycle(700, 3, 2, 0, 5)...), b: banded(700, 9, cycle(700, 2, 4, 6)...), noX: true},
-		"transposed":      {a: sparsetest.Thin().T(), b: scattered(29, cycle(90, 7, 0, 20)...).T(), mask: scattered(53, cycle(90, 50, 2)...).T(), noY: true},
-		"no entries":      {a: listed(2, nil, nil), b: listed(3, nil, nil), mask: listed(3, columns{1}, nil)},
-		"no rows":         {a: listed(2), b: listed(3, columns{0}, nil)},
-		"no inner":        {a: listed(0, nil, nil), b: listed(3), mask: listed(3, columns{1}, nil)},
-		"no columns":      {a: scattered(50, 50), b: listed(0, make([]columns, 50)...)},
+		"narrow":            everyBin(1000, 1000),
+		"wide":              everyBin(200_000, 200_000),
+		"windows":           everyBin(5_000_000, 100_000),
+		"widest":            everyBin(math.MaxInt32, math.MaxInt32),
+		"long rows of a":    {a: scattered(6000, 4097, 3, 6000, 4096), b: scattered(9000, cycle(6000, 2, 0, 1, 5)...), mask: scattered(9000, 9000, 5, 1, 0), x: heads, z: heads},
+		"long rows of both": {a: scattered(4100, 4100), b: scattered(400, cycle(4100, 1, 0, 0, 0, 0, 0, 0, 0, 0, 300)...), mask: scattered(400, 20)},
+		"few results":       {a: scattered(5000, 5000, 700), b: scattered(3, cycle(5000, 1, 1, 2)...), y: heads},
+		"long rows of b":    {a: scattered(40, 40, 1, 17), b: scattered(3000, cycle(40, 2000, 3, 700)...), mask: scattered(3000, 9, 3000, 70), x: heads, z: heads},
+		"hubs":              {a: scattered(600, 600, 100), b: scattered(600, cycle(500, 500, 30)...).T(), mask: scattered(500, 499, 12)},
+		"only empty rows":   {a: scattered(5000, 5000, 40, 300, 2), b: scattered(200_000, append(make([]int, 4999), 1)...), mask: scattered(200_000, 3, 0, 200, 1)},
+		"many short rows":   {a: banded(700, 9, cycle(700, 3, 2, 0, 5)...), b: banded(700, 9, cycle(700, 2, 4, 6)...), noX: true},
+		"transposed":        {a: sparsetest.Thin().T(), b: scattered(29, cycle(90, 7, 0, 20)...).T(), mask: scattered(53, cycle(90, 50, 2)...).T(), noY: true},
+		"no entries":        {a: listed(2, nil, nil), b: listed(3, nil, nil), mask: listed(3, columns{1}, nil)},
+		"no rows":           {a: listed(2), b: listed(3, columns{0}, nil)},
+		"no inner":          {a: listed(0, nil, nil), b: listed(3), mask: listed(3, columns{1}, nil)},
+		"no columns":        {a: scattered(50, 50), b: listed(0, make([]columns, 50)...)},
 	}
 	each := func(solve func(*gputest.Case, problem), names ...string) func(*gputest.Case) {
 		return func(c *gputest.Case) {

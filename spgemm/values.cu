@@ -12,9 +12,9 @@
 #include "spgemm/terms.cuh"
 #include "spgemm/values_cuda.go.cuh"
 
-// Job is a piece or a slice: its row, and its number among those of the row.
-struct alignas(8) Job {
-  uint32_t row, part;
+// Job is a piece or a slice, which is one of the parts of a row.
+struct Job {
+  uint32_t row, part, parts;
 };
 
 struct Agenda {
@@ -54,14 +54,52 @@ DEVICE uint32_t partsOf(uint32_t n, uint32_t most) { return (n + most - 1) / mos
 // partOf cuts a run into parts of like length.
 DEVICE Run partOf(Run run, uint32_t part, uint32_t parts) {
   if (parts == 1) return run;
-  const uint32_t length = partsOf(run.length(), parts);
-  return {run.from + min(part * length, run.length()), run.from + min((part + 1) * length, run.length())};
+  const uint32_t length = run.length() / parts, longer = run.length() % parts, from = run.from + part * length + min(part, longer);
+  return {from, from + length + (part < longer)};
 }
 
 // seek returns the entry of a run that has the column, or else the run's end.
 DEVICE uint32_t seek(const Lists& m, Run run, int32_t col) {
   const uint32_t at = firstFrom(m.col, run.from, run.to, col);
   return at < run.to && m.column(at) == col ? at : run.to;
+}
+
+// seekAll seeks a column in a run at each step, with their loads in flight together. It leaves the
+// entry that has the column in run.from, and tells whether there is one. A run may be empty.
+DEVICE void seekAll(bool (&found)[kAhead], const Lists& m, Run (&runs)[kAhead], const int32_t (&cols)[kAhead]) {
+  bool isOpen = true;
+#pragma unroll
+  for (int s = 0; s < kAhead; s++) found[s] = false;
+  while (isOpen) {
+    int32_t middles[kAhead];
+#pragma unroll
+    for (int s = 0; s < kAhead; s++) middles[s] = runs[s].length() > 0 ? m.column((runs[s].from + runs[s].to) / 2) : 0;
+    isOpen = false;
+#pragma unroll
+    for (int s = 0; s < kAhead; s++) {
+      const uint32_t middle = (runs[s].from + runs[s].to) / 2;
+      if (runs[s].length() == 0) continue;
+      if (middles[s] <= cols[s]) runs[s].from = middle + (middles[s] < cols[s]);
+      if (middles[s] >= cols[s]) runs[s].to = middle;
+      found[s] = middles[s] == cols[s], isOpen |= runs[s].length() > 0;
+    }
+  }
+}
+
+// piecesOf is called by whole warps. It cuts a row into pieces that fit, and into more where a sample of its
+// pairs shows many terms for each entry, as a hub has in a gradient. The cut changes no result.
+template <class T> DEVICE uint32_t piecesOf(const ValueArgs<T>& p, Run factors, Run out) {
+  constexpr uint32_t kSamples = 16, kPieceTerms = 1 << 14;
+  const uint32_t step = factors.length() / kSamples;
+  uint64_t terms = 0;
+  if (uint64_t(factors.length()) * out.length() > kPieceTerms) {
+#pragma unroll
+    for (uint32_t i = 0; i < kSamples; i += kFewLanes) {
+      terms += min(rowOf(p.b, p.a.column(factors.from + (i + threadIdx.x % kFewLanes) * step)).length(), out.length());
+    }
+  }
+  terms = allReduce(terms, kFewLanes) * step;
+  return max(partsOf(out.length(), kPieceEntries), uint32_t(min(terms / kPieceTerms, uint64_t(out.length() / kLeastPiece))));
 }
 
 template <class T> DEVICE void few(const ValueArgs<T>& p) {
@@ -76,7 +114,7 @@ template <class T> DEVICE void few(const ValueArgs<T>& p) {
   const bool isFew = uint64_t(partsOf(out.length(), kFewLanes)) * (factors.length() + 1) <= kFewSteps;
   const bool isLong = factors.length() > kLongRow;
   if (item == 0 && !__all_sync(kAllLanes, isFew)) {
-    const uint32_t parts = isFew ? 0 : isLong ? partsOf(factors.length(), kSliceEntries) : partsOf(out.length(), kPieceEntries);
+    const uint32_t pieces = piecesOf(p, factors, out), parts = isFew ? 0 : isLong ? partsOf(factors.length(), kSliceEntries) : pieces;
     const bool isLight = factors.length() <= kLightRow;
     // A warp takes room for all its light pieces at once, since their counter is a bottleneck.
     const Prefix<uint32_t> light = lanePrefix(lane == 0 && isLight ? parts : 0, kWarp);
@@ -85,7 +123,7 @@ template <class T> DEVICE void few(const ValueArgs<T>& p) {
     if (lane == 0 && !isLight) first = atomicAdd(isLong ? &p.agenda->slices : &p.agenda->heavy, parts);
     first = __shfl_sync(kAllLanes, first, 0, kFewLanes);
     for (uint32_t part = lane; part < parts; part += kFewLanes) {
-      *(isLight ? p.light - (first + part) : (isLong ? p.slices : p.heavy) + (first + part)) = {row, part};
+      *(isLight ? p.light - (first + part) : (isLong ? p.slices : p.heavy) + (first + part)) = {row, part, parts};
     }
   }
   if (!isFew) return;
@@ -100,9 +138,9 @@ template <class T> DEVICE void few(const ValueArgs<T>& p) {
   }
 }
 
-// Terms is a lane's term at each step, as its two factors. Its column is −1 where it has none.
+// Terms is a lane's term at each step, as its two factors. Its place among the entries is −1 where it has none.
 template <class T> struct Terms {
-  int32_t cols[kAhead];
+  int32_t places[kAhead];
   Compute<T> factors[kAhead];
   T values[kAhead];
 };
@@ -110,7 +148,8 @@ template <class T> struct Terms {
 // eachProduct is eachTerm for a warp, and for the terms that may fall on the entries out of c.
 // Those are a whole row unless isCut. Where a row of b is much longer than out, the lanes take
 // the columns of out and seek them there, so a pair costs by the shorter of the two.
-template <class T, class Use> DEVICE void eachProduct(const Item<T>& m, Run factors, Run out, bool isCut, Use use) {
+// find(places, cols) gives the places in out of the terms' columns, which may be −1 too.
+template <class T, class Find, class Use> DEVICE void eachProduct(const Item<T>& m, Run factors, Run out, bool isCut, Find find, Use use) {
   constexpr uint32_t kMuchLonger = 8;
   struct Pair {
     Run run;
@@ -151,21 +190,34 @@ template <class T, class Use> DEVICE void eachProduct(const Item<T>& m, Run fact
           const Kept pair = kept[steps.slots[s]];
           entries[s] = pair.offset + steps.term(s), terms.factors[s] = pair.factor, has[s] = steps.has(s);
         }
+        int32_t cols[kAhead];
         if (__any_sync(kAllLanes, hasSought)) {
+          Run runs[kAhead];
+          bool seeks[kAhead], found[kAhead];
 #pragma unroll
           for (int s = 0; s < kAhead; s++) {
-            const Run run = sought[steps.slots[s]];
-            if (has[s] && run.to > 0) has[s] = (entries[s] = seek(b, run, c.column(entries[s]))) < run.to;
+            runs[s] = has[s] ? sought[steps.slots[s]] : Run{}, seeks[s] = runs[s].to > 0;
+            cols[s] = seeks[s] ? c.column(entries[s]) : -1;
+          }
+          seekAll(found, b, runs, cols);
+#pragma unroll
+          for (int s = 0; s < kAhead; s++) {
+            if (seeks[s]) has[s] = found[s], entries[s] = runs[s].from;
           }
         }
 #pragma unroll
-        for (int s = 0; s < kAhead; s++) terms.cols[s] = has[s] ? b.column(entries[s]) : -1;
-        if (b.number) {
+        for (int s = 0; s < kAhead; s++) cols[s] = has[s] ? b.column(entries[s]) : -1;
+        const auto load = [&] {
 #pragma unroll
-          for (int s = 0; s < kAhead; s++) entries[s] = has[s] ? b.numberOf(entries[s]) : 0;
+          for (int s = 0; s < kAhead; s++) terms.values[s] = has[s] && m.y.data ? m.y[entries[s]] : narrow<T>(1);
+        };
+        if (!b.number) load();
+        find(terms.places, cols);
+        if (b.number) {  // The values of a transposed view lie far apart, so only those that count are read.
+#pragma unroll
+          for (int s = 0; s < kAhead; s++) has[s] = terms.places[s] >= 0, entries[s] = has[s] ? b.numberOf(entries[s]) : 0;
+          load();
         }
-#pragma unroll
-        for (int s = 0; s < kAhead; s++) terms.values[s] = has[s] && m.y.data ? m.y[entries[s]] : narrow<T>(1);
         use(steps, terms);
       });
 }
@@ -193,8 +245,7 @@ struct Finder {
     }
   }
 
-  // find sets the place of each column, or −1 if it has none.
-  DEVICE void find(int (&places)[kAhead], const int32_t (&cols)[kAhead]) const {
+  DEVICE void operator()(int (&places)[kAhead], const int32_t (&cols)[kAhead]) const {
     if (isBitmap()) {
 #pragma unroll
       for (int s = 0; s < kAhead; s++) {
@@ -229,13 +280,12 @@ template <class T> DEVICE void pieces(const ValueArgs<T>& p) {
     const Item<T> m(p, item);
     const Job job = piece < heavy ? p.heavy[piece] : *(p.light - (piece - heavy));
     const Run row = rowOf(p.c, job.row), factors = rowOf(p.a, job.row);
-    const Run out = partOf(row, job.part, partsOf(row.length(), kPieceEntries));
+    const Run out = partOf(row, job.part, job.parts);
     const Finder finder(table, p.c, out);
     for (uint32_t i = threadIdx.x; i < out.length(); i += kWarp) sums[i] = 0;
     __syncwarp();
-    eachProduct(m, factors, out, out.length() < row.length(), [&](const Steps& steps, const Terms<T>& terms) {
-      int places[kAhead];
-      finder.find(places, terms.cols);
+    eachProduct(m, factors, out, out.length() < row.length(), finder, [&](const Steps& steps, const Terms<T>& terms) {
+      const auto& places = terms.places;
 #pragma unroll
       for (int s = 0; s < kAhead; s++) {
         if (!steps.anyHas(s)) break;
@@ -298,25 +348,33 @@ template <class T> DEVICE void slices(const ValueArgs<T>& p) {
     const Item<T> m(p, item);
     const Job job = p.slices[i - item * count];
     const Run factors = rowOf(p.a, job.row), out = rowOf(p.c, job.row);
-    const uint32_t parts = partsOf(factors.length(), kSliceEntries);
     const auto sumAt = [&](uint32_t e) {
       const int64_t at = item * p.entries + e;
       return Sum{p.peaks[at], p.sums + at * Sum::kLimbs, 30 + __clz(factors.length())};
     };
     if (p.phase == kClear || p.phase == kRound) {
-      const Run own = partOf(out, job.part, parts);
+      const Run own = partOf(out, job.part, job.parts);
       for (uint32_t e = own.from + threadIdx.x; e < own.to; e += kWarp) p.phase == kClear ? sumAt(e).clear() : m.set(e, sumAt(e).sum());
       continue;
     }
-    eachProduct(m, partOf(factors, job.part, parts), out, false, [&](const Steps&, Terms<T> terms) {
+    const auto find = [&](int32_t(&places)[kAhead], const int32_t(&cols)[kAhead]) {
+      Run runs[kAhead];
+      bool found[kAhead];
+#pragma unroll
+      for (int s = 0; s < kAhead; s++) runs[s] = cols[s] < 0 ? Run{} : out;
+      seekAll(found, p.c, runs, cols);
+#pragma unroll
+      for (int s = 0; s < kAhead; s++) places[s] = found[s] ? int32_t(runs[s].from - out.from) : -1;
+    };
+    eachProduct(m, partOf(factors, job.part, job.parts), out, false, find, [&](const Steps&, Terms<T> terms) {
 #pragma unroll 1
       for (int s = 0; s < kAhead; s++) {
-        const uint32_t e = terms.cols[0] < 0 ? out.to : seek(p.c, out, terms.cols[0]);
+        const uint32_t e = out.from + terms.places[0];
         const Compute<T> term = terms.factors[0] * widen(terms.values[0]);
-        if (e < out.to) p.phase == kWeigh ? sumAt(e).weigh(term) : sumAt(e).add(term);
+        if (terms.places[0] >= 0) p.phase == kWeigh ? sumAt(e).weigh(term) : sumAt(e).add(term);
 #pragma unroll
         for (int i = 1; i < kAhead; i++) {  // An index would move them to memory.
-          terms.cols[i - 1] = terms.cols[i], terms.factors[i - 1] = terms.factors[i], terms.values[i - 1] = terms.values[i];
+          terms.places[i - 1] = terms.places[i], terms.factors[i - 1] = terms.factors[i], terms.values[i - 1] = terms.values[i];
         }
       }
     });

@@ -19,6 +19,7 @@ const (
 	fewSteps   = 20 // the most searches of a lane
 
 	pieceEntries = 504 // of c. Bisecting a power of two would read one bank.
+	leastPiece   = 16  // entries, where a row is cut for its many terms
 	pieceWords   = 512 // of a piece's bitmap
 	lightRow     = 128 // entries of a. The pieces of longer rows start first.
 
@@ -53,23 +54,23 @@ type valueArgs struct {
 }
 
 func (p *product) valuesCUDA(c *core.Call, items sparse.Items) {
-	const warp = 32
+	const warp, jobWords = 32, 3
 	a, entries, n := p.a, p.c.Entries, items.Len()
-	pieces, slices := min(a.Rows, entries)+entries/pieceEntries, 0
-	list := c.Scratch(num.Int32, pieces, 2).Ptr()
+	pieces, slices := min(a.Rows, entries)+entries/leastPiece, 0
+	list := c.Scratch(num.Int32, pieces, jobWords).Ptr()
 	counts := c.Scratch(num.Int32, int(unsafe.Sizeof(agenda{})/4))
 	few := cuda.Grid{Blocks: max(1, num.CeilDiv(a.Rows, fewThreads/fewLanes)), Threads: fewThreads}
 	args := valueArgs{
 		a: listsOf(structure(c, a)), b: listsOf(structure(c, p.b)), c: listsOf(structure(c, p.c)),
 		x: sparse.ValuesOf(a.Values), y: sparse.ValuesOf(p.b.Values), z: sparse.ValuesOf(p.c.Values),
 		batch: core.NewBatch[[3][layout.MaxRank]int64](items.Layouts(a.Values, p.b.Values, p.c.Values)...),
-		heavy: list, light: list + cuda.Ptr(8*(pieces-1)), agenda: counts.Ptr(),
+		heavy: list, light: list + cuda.Ptr(4*jobWords*(pieces-1)), agenda: counts.Ptr(),
 		items: int64(n), rows: uint32(a.Rows), entries: uint32(entries), blocks: uint32(few.Blocks),
 	}
 	t := p.c.Values.Type
 	if !p.noLongRows && min(a.Cols, a.Entries) > longRow {
 		slices = a.Entries/longRow + a.Entries/sliceEntries
-		args.slices, args.peaks = c.Scratch(num.Int32, slices, 2).Ptr(), c.Scratch(num.Int32, n, entries).Ptr()
+		args.slices, args.peaks = c.Scratch(num.Int32, slices, jobWords).Ptr(), c.Scratch(num.Int32, n, entries).Ptr()
 		args.sums = c.Scratch(t.Compute(), n, entries, 2).Ptr()
 	}
 	warps := func(jobs int) cuda.Grid { return cuda.Grid{Blocks: min(jobs*n, resident(c, warp)), Threads: warp} }

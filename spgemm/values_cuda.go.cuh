@@ -7,6 +7,7 @@ constexpr int kFewThreads = 256;
 constexpr int kFewLanes = 4;
 constexpr int kFewSteps = 20;
 constexpr int kPieceEntries = 504;
+constexpr int kLeastPiece = 16;
 constexpr int kPieceWords = 512;
 constexpr int kLightRow = 128;
 constexpr int kLongRow = 4096;

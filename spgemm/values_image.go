@@ -1,5 +1,5 @@
 // Code generated from values.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 480696212708467f5e5b99a79ef0ce4ffac7fbcd8902055bf577e118b9c5e2e9
+// Source digest: 1256dfe38ba33efec42bf0cf9d40007a2ddce5587c334e0d5dcb03e3f0994637
 
 //go:build !cpuonly
 
