@@ -40,7 +40,7 @@ const (
 )
 
 //cuda:shared
-type agenda struct{ heavy, light, slices, drawn uint64 }
+type agenda struct{ Heavy, Light, Slices, Drawn uint64 }
 
 //cuda:shared
 type valueArgs struct {
