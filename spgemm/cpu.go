@@ -45,7 +45,7 @@ func (m *cpuBuilder) fill(c *core.Call, rowPtr, colIdx core.View) {
 }
 
 func (p *product) valuesCPU(c *core.Call, items sparse.Items) {
-	a, b, mask := structure(c, p.a), structure(c, p.b), structure(c, p.c)
+	a, b, mask := p.a.Unplanned(c), p.b.Unplanned(c), p.c.Unplanned(c)
 	x, y, z := newWide(c, a, p.a.Values), newWide(c, b, p.b.Values), newWide(c, mask, p.c.Values)
 	c.Run(func() {
 		terms, rows := hostProduct(a, b), hostRows(mask)

@@ -91,7 +91,7 @@ func (p *product) pattern(c *core.Call, options Options) sparse.Pattern {
 	if p.checkPattern(c, options); c.Err() != nil {
 		return sparse.Pattern{}
 	}
-	a, b := structure(c, p.a), structure(c, p.b)
+	a, b := p.a.Unplanned(c), p.b.Unplanned(c)
 	var passes builder = &cpuBuilder{a: a, b: b}
 	if c.GPU() != nil {
 		passes = &cudaBuilder{product: p, a: a, b: b}
@@ -135,14 +135,4 @@ func (p *product) values(c *core.Call) {
 	default:
 		p.valuesCPU(c, items)
 	}
-}
-
-// structure is [sparse.Operand.Structure] without a plan, where that can be spared.
-func structure(c *core.Call, m sparse.Operand) sparse.Structure {
-	if m.Transposed() {
-		return m.Structure(c)
-	}
-	s := sparse.Structure{Rows: m.Rows, Cols: m.Cols, Entries: m.Entries}
-	s.RowPtr, s.ColIdx = m.Stored(c)
-	return s
 }

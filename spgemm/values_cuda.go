@@ -61,7 +61,7 @@ func (p *product) valuesCUDA(c *core.Call, items sparse.Items) {
 	counts := c.Scratch(num.Int32, int(unsafe.Sizeof(agenda{})/4))
 	few := cuda.Grid{Blocks: max(1, num.CeilDiv(a.Rows, fewThreads/fewLanes)), Threads: fewThreads}
 	args := valueArgs{
-		a: listsOf(structure(c, a)), b: listsOf(structure(c, p.b)), c: listsOf(structure(c, p.c)),
+		a: listsOf(a.Unplanned(c)), b: listsOf(p.b.Unplanned(c)), c: listsOf(p.c.Unplanned(c)),
 		x: sparse.ValuesOf(a.Values), y: sparse.ValuesOf(p.b.Values), z: sparse.ValuesOf(p.c.Values),
 		batch: core.NewBatch[[3][layout.MaxRank]int64](items.Layouts(a.Values, p.b.Values, p.c.Values)...),
 		heavy: list, light: list + cuda.Ptr(4*jobWords*(pieces-1)), agenda: counts.Ptr(),
