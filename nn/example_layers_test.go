@@ -227,7 +227,8 @@ func ExampleTopKPool() {
 	defer t.Close()
 	t.Fail(dense.Fill(h, layer.Weight.Value, 1))
 	p := layer.Forward(t, autograd.ConstSparse(t, a), autograd.ConstSparse(t, members), autograd.Const(t, x))
-	graphs := nn.SumPool(t, p.Members, p.X) // Another layer would take p.Graph.
-	fmt.Println(must(p.Nodes.ToSlice(h)), must(p.Entries.ToSlice(h)), must(graphs.Value().ToSlice(h)))
+	graphs := nn.SumPool(t, p.Members, p.X)                                          // Another layer would take p.Graph.
+	nodes, entries := must(p.X.Count().At(h)), must(p.Graph.Pattern().Count().At(h)) // Padding follows those.
+	fmt.Println(must(p.Nodes.ToSlice(h))[:nodes], must(p.Entries.ToSlice(h))[:entries], must(graphs.Value().ToSlice(h)))
 	// Output: [0 4 3] [2] [20 90]
 }

@@ -1,6 +1,7 @@
 package nn_test
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -52,7 +53,8 @@ func tryChoosing[T dense.Float](c *gputest.Case) {
 		p := l.Forward(t, loops, membersOn[T](c, t, test.sizes...), autograd.FromSlice(t, gputest.Round[T](test.scores), n, 1))
 		c.Must(t.Err())
 		starts, _, _ := must(p.Members.Value().Download(c.H)).Raw()
-		if nodes, entries := must(p.Nodes.ToSlice(c.H)), must(p.Entries.ToSlice(c.H)); !slices.Equal(nodes, test.kept) || !slices.Equal(entries, test.kept) || !slices.Equal(starts, test.starts) {
+		nodes, entries := must(p.Nodes.ToSlice(c.H))[:starts[len(test.sizes)]], must(p.Entries.ToSlice(c.H))[:must(p.Graph.Pattern().Count().At(c.H))]
+		if !slices.Equal(nodes, test.kept) || !slices.Equal(entries, test.kept) || !slices.Equal(starts, test.starts) {
 			c.Errorf("%+v: got the nodes %v, the loops %v and the starts %v", test, nodes, entries, starts)
 		}
 		c.Must(t.Backward(autograd.Sum(t, autograd.SpMM(t, p.Graph, p.X))))
@@ -98,7 +100,9 @@ func TestTopKPoolGivesPyGsResultsAndGradients(t *testing.T) {
 			a := autograd.NewSparse(t, graph.Pattern(), in.watch("weights"))
 			for _, name := range []string{"ratio", "number"} {
 				p := layers[name].Forward(t, a, membersOn[float32](in.c, t, 5, 2, 4), x)
-				results[name+".x"], results[name+".graph"], results[name+".sums"] = p.X, autograd.ToDense(t, p.Graph), nn.SumPool(t, p.Members, p.X)
+				kept := int(must(p.X.Count().At(in.c.H)))
+				results[name+".x"], results[name+".sums"] = p.X.Unpadded().Slice(0, 0, kept), nn.SumPool(t, p.Members, p.X)
+				results[name+".graph"] = autograd.ToDense(t, p.Graph).Unpadded().Slice(0, 0, kept).Slice(1, 0, kept)
 			}
 			return results
 		}
@@ -113,14 +117,32 @@ func TestTopKPoolRefuses(t *testing.T) {
 		r.refused(handle.ErrShape, "members 1x5", func() var64 { return l.Forward(r.t, a(), membersOn[float64](c, r.t, 5), r.input(6, 3)).X })
 		r.refused(handle.ErrShape, "x is [6 2]", func() var64 { return l.Forward(r.t, a(), membersOn[float64](c, r.t, 6), r.input(6, 2)).X })
 		r.refused(handle.ErrArgument, "exactly one graph", func() var64 { return l.Forward(r.t, a(), a(), r.input(6, 3)).X })
+	})
+}
 
-		members := upload(c, must(nn.Membership[float64]([]int{6})))
-		_, err := c.H.Capture(func(h *handle.Handle) error {
+// Two layers are captured, and each replay keeps other nodes, of a batch that is divided in another way.
+func TestTopKPoolIsCaptured(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		s := newScene[float64](c, form{rows: sceneNodes, in: 3})
+		first, second := nn.NewTopKPool(s.m, "first", 3, nn.TopKPoolOptions{Ratio: 0.7}), nn.NewTopKPool(s.m, "second", 3, nn.TopKPoolOptions{})
+		graphs, nodes := closing(c, must(dense.Zeros[int32](c.H, sceneNodes))), closing(c, must(dense.FromSlice(c.H, []int32{0, 1, 2, 3, 4, 5}, sceneNodes)))
+		pass := func(h *handle.Handle) error {
+			members := must(csr.FromPaddedEdges(h, nil, 2, sceneNodes, graphs, nodes))
+			defer members.Close()
 			t := autograd.NewTape(h, autograd.Options{})
 			defer t.Close()
-			l.Forward(t, autograd.ConstSparse(t, s.graph), autograd.ConstSparse(t, members), s.x.Var(t))
-			return t.Err()
-		})
-		expectRefusal(c, err, handle.ErrArgument, "nn.TopKPool, which chooses on the host")
+			p := first.Forward(t, autograd.ConstSparse(t, s.graph), autograd.NewSparse[float64](t, members, nil), s.x.Var(t))
+			p = second.Forward(t, p.Graph, p.Members, autograd.Add(t, p.X, autograd.SpMM(t, p.Graph, p.X)))
+			return t.Backward(autograd.Sum(t, autograd.Sin(t, nn.MeanPool(t, p.Members, p.X))))
+		}
+		recording := closing(c, must(c.H.Capture(pass)))
+		for _, division := range [][]int32{{0, 0, 0, 0, 0, 0}, {0, 1, 1, 0, 1, 1}, {1, 1, 1, 0, 0, 0}} {
+			c.Must(cmp.Or(graphs.SetSlice(c.H, division), s.x.Value.SetSlice(c.H, c.Random(s.x.Value.Len())), recording.Replay()))
+			replayed := gputest.Values(c, s.x.Grad)
+			c.Must(pass(c.H))
+			if gputest.Equal(c, s.x.Grad, replayed); floats.Norm(replayed, 1) == 0 {
+				c.Errorf("%v: x has no gradient", division)
+			}
+		}
 	})
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 )
 
-//go:embed dense_peer.py
+//go:embed dense_peer.py neighbor_peer.py
 var scripts embed.FS
 
 // part is a group of cases that can be asked for, in both types.
@@ -83,15 +83,17 @@ func Parts() (names []string) {
 	for _, p := range parts {
 		names = append(names, p.name)
 	}
-	return append(names, embeddingPart)
+	return append(names, embeddingPart, knnPart, radiusPart)
 }
 
 // Run runs the named parts, or without any, all of them.
 func Run(r *measure.Run, names []string, alone bool) {
-	if len(names) == 0 || slices.Contains(names, embeddingPart) {
+	wanted := func(part string) bool { return len(names) == 0 || slices.Contains(names, part) }
+	if wanted(embeddingPart) {
 		embeddings(r)
 	}
-	if slices.Equal(names, []string{embeddingPart}) {
+	neighbors(r, wanted, alone)
+	if !slices.ContainsFunc(parts, func(p part) bool { return wanted(p.name) }) {
 		return
 	}
 	size := shrink(func(shape ...int) []int { return shape })
@@ -101,12 +103,12 @@ func Run(r *measure.Run, names []string, alone bool) {
 	}
 	var all []pytorch.Comparison
 	for _, p := range parts {
-		if len(names) == 0 || slices.Contains(names, p.name) {
+		if wanted(p.name) {
 			all = slices.Concat(all, comparisons(p.f32(size)), comparisons(p.bf16(size)))
 		}
 	}
 	pytorch.Run(r, all, pytorch.Options{Scripts: scripts, Alone: alone, Share: true})
-	if len(names) > 0 && !slices.Contains(names, "formula") {
+	if !wanted("formula") {
 		return
 	}
 	if r.GPU() {

@@ -34,6 +34,9 @@ const (
 	CumSum  = "cumsum"
 	// NewGraph makes a pattern of a list of edges, for one product with it and one with its transpose.
 	NewGraph = "new-graph"
+	// These make a graph of points.
+	KNN    = "knn"
+	Radius = "radius"
 	// Message is the message passing of a layer, with its backward pass.
 	Message = "message"
 	// These are attention's forward pass with its backward pass.

@@ -71,6 +71,7 @@ var Targets = []Target{
 	{Name: "Cross-entropy against PyTorch", Op: CrossEntropy, Peer: PyTorch, Mean: 1.2, Worst: 0.95},
 	{Name: "Sums against PyTorch", Op: Sum, Peer: PyTorch, Mean: 1.2, Worst: 0.95},
 	{Name: "Embedding step's cost, a million rows over 10,000", Op: EmbeddingStep, Cost: 1.5},
+	{Name: "kNN against cdist with topk", Op: KNN, Peer: PyTorch, Cases: []string{"16-of-32x4096x3", "16-of-32x4096x64"}, Mean: 3, Worst: 3},
 	{Name: "Messages against PyG", Op: Message, Peer: PyG, Mean: 2, Worst: 1.3},
 	{Name: "Graph attention against PyG", Op: GraphAttention, DType: "f32", Peer: PyG, Mean: 4, Worst: 2},
 	{Name: "Graph attention bf16 against PyG", Op: GraphAttention, DType: "bf16", Peer: PyG, Mean: 1},

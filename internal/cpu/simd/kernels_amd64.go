@@ -68,6 +68,9 @@ func whereF32(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 func rowsF32(loop int, operands *[8]*byte, rows int, width int)
 
 //go:noescape
+func distancesF32(out *byte, size int, query *byte, queryStride int, points *byte, stride int, features int)
+
+//go:noescape
 func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, alpha float64, beta float64, ahead int, stream bool, wide bool)
 
 //go:noescape
@@ -129,6 +132,9 @@ func whereF64(dst *byte, x *byte, y *byte, z *byte, size int) (passed bool)
 
 //go:noescape
 func rowsF64(loop int, operands *[8]*byte, rows int, width int)
+
+//go:noescape
+func distancesF64(out *byte, size int, query *byte, queryStride int, points *byte, stride int, features int)
 
 //go:noescape
 func packRows(dst *byte, src *byte, stride int, k int, width int)

@@ -7419,6 +7419,46 @@ loop15_part_done:
 	VZEROUPPER
 	RET
 
+// func distancesF32(out *byte, size int, query *byte, queryStride int, points *byte, stride int, features int)
+// Requires: AVX, FMA3
+TEXT ·distancesF32(SB), NOSPLIT, $0-56
+	MOVQ out+0(FP), AX
+	XORL CX, CX
+
+group:
+	MOVQ   query+16(FP), DX
+	MOVQ   points+32(FP), BX
+	MOVQ   features+48(FP), SI
+	ADDQ   CX, BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+feature:
+	VBROADCASTSS (DX), Y4
+	VSUBPS       (BX), Y4, Y5
+	VFMADD231PS  Y5, Y5, Y0
+	VSUBPS       32(BX), Y4, Y5
+	VFMADD231PS  Y5, Y5, Y1
+	VSUBPS       64(BX), Y4, Y5
+	VFMADD231PS  Y5, Y5, Y2
+	VSUBPS       96(BX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y3
+	ADDQ         queryStride+24(FP), DX
+	ADDQ         stride+40(FP), BX
+	DECQ         SI
+	JNZ          feature
+	VMOVUPS      Y0, (AX)(CX*1)
+	VMOVUPS      Y1, 32(AX)(CX*1)
+	VMOVUPS      Y2, 64(AX)(CX*1)
+	VMOVUPS      Y3, 96(AX)(CX*1)
+	ADDQ         $0x00000080, CX
+	CMPQ         CX, size+8(FP)
+	JNE          group
+	VZEROUPPER
+	RET
+
 // func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, alpha float64, beta float64, ahead int, stream bool, wide bool)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3, MMX+
 TEXT ·spmmF64(SB), NOSPLIT, $16-106
@@ -14667,6 +14707,46 @@ loop14_part_done:
 	ADDQ $0x01, AX
 	CMPQ AX, rows+16(FP)
 	JNE  loop14_row
+	VZEROUPPER
+	RET
+
+// func distancesF64(out *byte, size int, query *byte, queryStride int, points *byte, stride int, features int)
+// Requires: AVX, FMA3
+TEXT ·distancesF64(SB), NOSPLIT, $0-56
+	MOVQ out+0(FP), AX
+	XORL CX, CX
+
+group:
+	MOVQ   query+16(FP), DX
+	MOVQ   points+32(FP), BX
+	MOVQ   features+48(FP), SI
+	ADDQ   CX, BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+feature:
+	VBROADCASTSD (DX), Y4
+	VSUBPD       (BX), Y4, Y5
+	VFMADD231PD  Y5, Y5, Y0
+	VSUBPD       32(BX), Y4, Y5
+	VFMADD231PD  Y5, Y5, Y1
+	VSUBPD       64(BX), Y4, Y5
+	VFMADD231PD  Y5, Y5, Y2
+	VSUBPD       96(BX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y3
+	ADDQ         queryStride+24(FP), DX
+	ADDQ         stride+40(FP), BX
+	DECQ         SI
+	JNZ          feature
+	VMOVUPS      Y0, (AX)(CX*1)
+	VMOVUPS      Y1, 32(AX)(CX*1)
+	VMOVUPS      Y2, 64(AX)(CX*1)
+	VMOVUPS      Y3, 96(AX)(CX*1)
+	ADDQ         $0x00000080, CX
+	CMPQ         CX, size+8(FP)
+	JNE          group
 	VZEROUPPER
 	RET
 

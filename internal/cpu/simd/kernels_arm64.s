@@ -10123,6 +10123,65 @@ DATA rowsF32<>+48(SB)/8, $0x0000000000000000
 DATA rowsF32<>+56(SB)/8, $0x0000000000000000
 GLOBL rowsF32<>(SB), RODATA|NOPTR, $64
 
+// func distancesF32(out *byte, size int, query *byte, queryStride int, points *byte, stride int, features int)
+TEXT ·distancesF32(SB), NOSPLIT, $0-56
+	MOVD size+8(FP), R0
+	MOVD stride+40(FP), R1
+	MOVD queryStride+24(FP), R2
+	MOVD out+0(FP), R3
+	MOVD $0x00, R4
+
+group:
+	MOVD  query+16(FP), R5
+	MOVD  points+32(FP), R6
+	MOVD  features+48(FP), R7
+	ADD   R4, R6
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+
+feature:
+	FMOVS 0(R5), F8
+	VDUP  V8.S[0], V8.S4
+	FLDPQ 0(R6), (F9, F10)
+	WORD  $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
+	WORD  $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
+	WORD  $0x4e29cd20 // fmla v0.4s, v9.4s, v9.4s
+	WORD  $0x4e2acd41 // fmla v1.4s, v10.4s, v10.4s
+	FLDPQ 32(R6), (F9, F10)
+	WORD  $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
+	WORD  $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
+	WORD  $0x4e29cd22 // fmla v2.4s, v9.4s, v9.4s
+	WORD  $0x4e2acd43 // fmla v3.4s, v10.4s, v10.4s
+	FLDPQ 64(R6), (F9, F10)
+	WORD  $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
+	WORD  $0x4eaad50a // fsub v10.4s, v8.4s, v10.4s
+	WORD  $0x4e29cd24 // fmla v4.4s, v9.4s, v9.4s
+	WORD  $0x4e2acd45 // fmla v5.4s, v10.4s, v10.4s
+	FLDPQ 96(R6), (F9, F10)
+	WORD  $0x4ea9d509 // fsub v9.4s, v8.4s, v9.4s
+	WORD  $0x4eaad508 // fsub v8.4s, v8.4s, v10.4s
+	WORD  $0x4e29cd26 // fmla v6.4s, v9.4s, v9.4s
+	WORD  $0x4e28cd07 // fmla v7.4s, v8.4s, v8.4s
+	ADD   R2, R5
+	ADD   R1, R6
+	SUB   $0x01, R7
+	CBNZ  R7, feature
+	ADD   R4, R3, R5
+	FSTPQ (F0, F1), 0(R5)
+	FSTPQ (F2, F3), 32(R5)
+	FSTPQ (F4, F5), 64(R5)
+	FSTPQ (F6, F7), 96(R5)
+	ADD   $0x00000080, R4
+	CMP   R0, R4
+	BNE   group
+	RET
+
 // func spmmF64(y *byte, yStride int, rowPtr *int32, rows int, colIdx *int32, values *byte, valueStep int, x *byte, xStride int, width int, alpha float64, beta float64, ahead int, stream bool, wide bool)
 TEXT ·spmmF64(SB), NOSPLIT, $16-106
 	MOVD  yStride+8(FP), R0
@@ -19737,6 +19796,65 @@ DATA rowsF64<>+40(SB)/8, $0x0000000000000000
 DATA rowsF64<>+48(SB)/8, $0x0000000000000000
 DATA rowsF64<>+56(SB)/8, $0x0000000000000000
 GLOBL rowsF64<>(SB), RODATA|NOPTR, $64
+
+// func distancesF64(out *byte, size int, query *byte, queryStride int, points *byte, stride int, features int)
+TEXT ·distancesF64(SB), NOSPLIT, $0-56
+	MOVD size+8(FP), R0
+	MOVD stride+40(FP), R1
+	MOVD queryStride+24(FP), R2
+	MOVD out+0(FP), R3
+	MOVD $0x00, R4
+
+group:
+	MOVD  query+16(FP), R5
+	MOVD  points+32(FP), R6
+	MOVD  features+48(FP), R7
+	ADD   R4, R6
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+
+feature:
+	FMOVD 0(R5), F8
+	VDUP  V8.D[0], V8.D2
+	FLDPQ 0(R6), (F9, F10)
+	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
+	WORD  $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
+	WORD  $0x4e69cd20 // fmla v0.2d, v9.2d, v9.2d
+	WORD  $0x4e6acd41 // fmla v1.2d, v10.2d, v10.2d
+	FLDPQ 32(R6), (F9, F10)
+	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
+	WORD  $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
+	WORD  $0x4e69cd22 // fmla v2.2d, v9.2d, v9.2d
+	WORD  $0x4e6acd43 // fmla v3.2d, v10.2d, v10.2d
+	FLDPQ 64(R6), (F9, F10)
+	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
+	WORD  $0x4eead50a // fsub v10.2d, v8.2d, v10.2d
+	WORD  $0x4e69cd24 // fmla v4.2d, v9.2d, v9.2d
+	WORD  $0x4e6acd45 // fmla v5.2d, v10.2d, v10.2d
+	FLDPQ 96(R6), (F9, F10)
+	WORD  $0x4ee9d509 // fsub v9.2d, v8.2d, v9.2d
+	WORD  $0x4eead508 // fsub v8.2d, v8.2d, v10.2d
+	WORD  $0x4e69cd26 // fmla v6.2d, v9.2d, v9.2d
+	WORD  $0x4e68cd07 // fmla v7.2d, v8.2d, v8.2d
+	ADD   R2, R5
+	ADD   R1, R6
+	SUB   $0x01, R7
+	CBNZ  R7, feature
+	ADD   R4, R3, R5
+	FSTPQ (F0, F1), 0(R5)
+	FSTPQ (F2, F3), 32(R5)
+	FSTPQ (F4, F5), 64(R5)
+	FSTPQ (F6, F7), 96(R5)
+	ADD   $0x00000080, R4
+	CMP   R0, R4
+	BNE   group
+	RET
 
 // func packRows(dst *byte, src *byte, stride int, k int, width int)
 TEXT ·packRows(SB), NOSPLIT, $0-40

@@ -183,6 +183,14 @@ func functionVectors[F num.Native](op Op, dst, x, y []F, streams [][]F) (left []
 	return streams[taken:]
 }
 
+func distancesVectors[F num.Native](out []F, query, points Dense[F], width int) {
+	size, kernel := SizeOf[F](), distancesF32
+	if size == 8 {
+		kernel = distancesF64
+	}
+	kernel(addr(out), len(out)*size, addr(query.Data), query.Stride*size, addr(points.Data), points.Stride*size, width)
+}
+
 func leakyDotsVectors[F num.Native](out []F, p Pairs[F], w []F) {
 	size, n, kernel := SizeOf[F](), len(p.RowIdx), leakyDotsF32
 	if size == 8 {

@@ -27,6 +27,8 @@ func leakyDotsVectors[F num.Native]([]F, Pairs[F], []F) {}
 
 func leakySumsVectors[F num.Native](Dense[F], []F, Pairs[F], []F) {}
 
+func distancesVectors[F num.Native]([]F, Dense[F], Dense[F], int) {}
+
 func leaksVectors[F num.Native]([]F, []F, F) {}
 
 func entryWordsVectors([]uint32, []int32, []int32, *EntryDraw) {}

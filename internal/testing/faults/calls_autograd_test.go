@@ -7,6 +7,7 @@ import (
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/blas"
+	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/sddmm"
@@ -189,6 +190,25 @@ var autogradCalls = []call{
 		return autograd.SpGEMM(s.t, s.a(), s.a(), spgemm.Options{Capacity: n * n}).Values()
 	}),
 	taped("autograd.SpGEMMMasked", func(s *scene) *variable { return autograd.SpGEMMMasked(s.t, s.pattern(), s.a(), s.a().T()).Values() }),
+	taped("autograd.KNN autograd.Radius", func(s *scene) *variable {
+		x, all := s.x(n, w), csr.NeighborOptions[f32]{}
+		return autograd.SpMM(s.t, autograd.KNN(s.t, x, 2, all), autograd.SpMM(s.t, autograd.Radius(s.t, x, 9, 2, all), x))
+	}),
+	taped("autograd.TopNodes", func(s *scene) *variable {
+		scores := s.x(n)
+		nodes, kept := autograd.TopNodes(s.t, s.a(), scores, csr.TopOptions{})
+		return autograd.SpMM(s.t, kept, autograd.Gather(s.t, s.x(n, w), 0, nodes))
+	}),
+	taped("autograd.KeepEdges autograd.Subgraph", func(s *scene) *variable {
+		a, _ := autograd.KeepEdges(s.t, s.a(), s.index(entries))
+		a, _ = autograd.Subgraph(s.t, a, s.list([]int32{3, 0, 1}), 0)
+		return a.Values()
+	}),
+	taped("autograd.DropEdges autograd.AddSelfLoops autograd.Normalize", func(s *scene) *variable {
+		a, _ := autograd.DropEdges(s.t, s.a(), s.random(), 0.5, csr.DropOptions{})
+		a, _ = autograd.AddSelfLoops(s.t, a)
+		return autograd.Normalize(s.t, a, csr.ByRows).Values()
+	}),
 	taped("autograd.SDDMM", func(s *scene) *variable { return autograd.SDDMM(s.t, s.pattern(), s.x(n, w), s.x(w, n)).Values() }),
 	taped("autograd.SDDMMScaled", func(s *scene) *variable { return autograd.SDDMMScaled(s.t, s.a(), s.x(n, w), s.x(w, n)).Values() }),
 	taped("autograd.Sample", func(s *scene) *variable { return autograd.Sample(s.t, s.pattern(), s.x(n, n)).Values() }),

@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/csr"
@@ -60,6 +61,30 @@ var sparseCalls = []call{
 		rowPtr, colIdx, _ := small.Raw()
 		return s.got(csr.FromArrays(s.h, n, n, s.list(rowPtr), s.list(colIdx)))
 	}),
+	one("csr.KNN", func(s *scene) error {
+		return s.got(csr.KNN(s.h, s.in(w, n).T(), 2, csr.NeighborOptions[f32]{Offsets: optional(s, s.list([]int32{0, 2, n}))}))
+	}),
+	one("csr.Radius", func(s *scene) error {
+		return s.got(csr.Radius(s.h, s.in(n, 3), 1, 0, csr.NeighborOptions[f32]{Queries: optional(s, s.in(n, 3)), Capacity: n * n}))
+	}),
+	one("csr.KeepEdges", func(s *scene) error {
+		return s.got(csr.KeepEdges(s.h, optional(s, s.outIndex(entries, 2)).Index(1, 0), s.pattern().T(), s.index(entries)))
+	}),
+	one("csr.DropEdges", func(s *scene) error {
+		return s.got(csr.DropEdges(s.h, optional(s, s.outIndex(entries)), s.pattern(), s.random(), 0.5, csr.DropOptions{Nodes: optional(s, s.index(n))}))
+	}),
+	one("csr.AddSelfLoops", func(s *scene) error {
+		return s.got(csr.AddSelfLoops(s.h, optional(s, s.outIndex(entries+n)), s.pattern()))
+	}),
+	one("csr.Subgraph", func(s *scene) error {
+		return s.got(csr.Subgraph(s.h, optional(s, s.outIndex(entries)), s.pattern(), s.list([]int32{3, 0, 1}), 0))
+	}),
+	one("csr.TopNodes", func(s *scene) error {
+		nodes, kept, err := csr.TopNodes(s.h, s.pattern(), s.in(n), csr.TopOptions{})
+		return cmp.Or(s.got(nodes, err), s.got(kept, err))
+	}),
+	rowsCall("csr.Normalize", func(s *scene, dst, a *csr.Matrix[f32]) error { return csr.Normalize(s.h, dst.T(), a.T(), csr.ByRows) }),
+	rowsCall("csr.NormalizeGrad", func(s *scene, dst, a *csr.Matrix[f32]) error { return csr.NormalizeGrad(s.h, dst, a, a, csr.ByRows) }),
 	one("csr.Matrix.Download", func(s *scene) error { return s.got(s.graph().T().Download(s.h)) }),
 	one("csr.Matrix.Freeze", func(s *scene) error { return s.upload(output, small).Freeze(s.h) }),
 	one("csr.RowSum", func(s *scene) error { return csr.RowSum(s.h, s.out(many), s.upload(input, large).T()) }),

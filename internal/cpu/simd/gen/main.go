@@ -43,6 +43,7 @@ func loops() {
 		leaks(t)
 		arithmetic(t)
 		rowLoops(t)
+		distances(t)
 	}
 	packRows()
 	functions()
