@@ -185,6 +185,7 @@ func eachSearch[T dense.Float](c *gputest.Case) {
 		for _, n := range []neighborhood{
 			{sizes: []int{150, 0, 3, 40}, padding: 5, k: 7, spread: withHoles, layout: gputest.Transposed},
 			{sizes: []int{300, 20}, querySizes: []int{17, 2}, k: 40, layout: gputest.OddPitch},
+			{sizes: []int{400}, querySizes: []int{9}, k: 65},
 			{sizes: []int{90}, radius: 2, capacity: 8100, selfLoops: true},
 		} {
 			n.width = width
@@ -206,6 +207,7 @@ func TestNeighborsInLargeClouds(t *testing.T) {
 			{sizes: []int{5000, 100}, querySizes: []int{200, 300}, width: 3, radius: 0.3, capacity: 50_000},
 			{sizes: []int{4200}, width: 3, k: 1000, radius: 0.1, capacity: 40_000},
 			{sizes: []int{600, 50}, querySizes: []int{20, 20}, width: 1, k: 200, spread: inOrder},
+			{sizes: []int{4200}, querySizes: []int{100}, width: 3, k: 70},
 			{sizes: []int{300, 300}, width: 64, k: 32, spread: farAway},
 		}
 		if !testing.Short() {
@@ -234,7 +236,7 @@ func TestRandomNeighbors(t *testing.T) {
 		}
 		n := neighborhood{
 			sizes: sizes(property.Below(r, 5)), padding: property.OneOf(r, 0, 0, 1, 35), width: property.OneOf(r, 0, 1, 2, 3, 3, 4, 5, 33),
-			k: property.OneOf(r, 1, 2, 16, 31, 32, 33, 70, 1000), radius: property.OneOf(r, 0, 0, 0.5, 2), selfLoops: property.OneOf(r, false, true),
+			k: property.OneOf(r, 1, 2, 16, 31, 32, 33, 64, 70, 1000), radius: property.OneOf(r, 0, 0, 0.5, 2), selfLoops: property.OneOf(r, false, true),
 			layout: sparsetest.DrawLayout(r), spread: property.OneOf(r, nil, onGrid, farAway, inOrder, withHoles),
 		}
 		if property.Below(r, 3) == 0 {

@@ -80,6 +80,8 @@ func (t task) onCUDA(c *core.Call) func(pass) {
 		switch {
 		case t.k <= warp && element == num.Float32:
 			list = "few_"
+		case t.k <= 2*warp && element == num.Float32:
+			list = "more_"
 		case p.columns.Present() && t.k < t.points.count:
 			const mostKeys = 1 << 25
 			room := min(1<<bits.Len(uint(t.k+max(t.k, warp+warp/2)-1)), t.points.count+warp)

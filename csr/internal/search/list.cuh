@@ -70,41 +70,53 @@ struct Row {
   }
 };
 
-// Few is for a k up to 32. It keeps its keys sorted, one for each lane.
-template <class F> struct Few {
-  Key<F> keys[kWarp];
+// Few is for a k up to 32·N. It keeps its keys sorted, N adjacent ones for each lane.
+template <class F, int N> struct Few {
+  Key<F> keys[kWarp * N];
   Key<F> limit;  // only a key under this can be a neighbour
 
   DEVICE void start(const SearchArgs& a, uint32_t, int64_t) {
-    keys[laneId()] = a.firstLimit<F>();
+    for (int i = 0; i < N; i++) keys[laneId() * N + i] = a.firstLimit<F>();
     if (laneId() == 0) limit = a.firstLimit<F>();
   }
 
   DEVICE void offer(const SearchArgs& a, Key<F> key) {
     uint32_t takers = __ballot_sync(kAllLanes, key < limit);
     if (!takers) return;
-    Key<F> mine = keys[laneId()];
+    Key<F> mine[N];
+    for (int i = 0; i < N; i++) mine[i] = keys[laneId() * N + i];
 #pragma unroll 1
     do {
       const int lane = 31 - __clz(takers);
-      const Key<F> next = key.ofLane(lane), before = mine.ofLaneBefore();
-      const Key<F> moved = (laneId() > 0) & (next < before) ? before : next;
-      mine = next < mine ? moved : mine;
+      const Key<F> next = key.ofLane(lane), beforeMine = mine[N - 1].ofLaneBefore();
+#pragma unroll
+      for (int i = N - 1; i >= 0; i--) {
+        const Key<F> before = i > 0 ? mine[i - 1] : beforeMine, moved = (laneId() + i > 0) & (next < before) ? before : next;
+        mine[i] = next < mine[i] ? moved : mine[i];
+      }
       takers ^= 1u << lane;
     } while (takers);
     __syncwarp();
-    keys[laneId()] = mine;
-    if (laneId() == a.k - 1) limit = mine;
+    for (int i = 0; i < N; i++) {
+      keys[laneId() * N + i] = mine[i];
+      if (laneId() * N + i == a.k - 1) limit = mine[i];
+    }
     __syncwarp();
   }
 
   DEVICE void finish(const SearchArgs& a, uint32_t query) {
-    const Key<F> mine = keys[laneId()];
-    const int count = min(a.k, __popc(__ballot_sync(kAllLanes, mine < a.firstLimit<F>())));
-    int place = 0;
+    int count = 0;
+    for (int i = 0; i < N; i++) count += __popc(__ballot_sync(kAllLanes, keys[laneId() * N + i] < a.firstLimit<F>()));
+    count = min(count, a.k);
+    const Row row(a, query);
+#pragma unroll 1
+    for (int i = laneId(); i < count; i += kWarp) {
+      const uint32_t point = keys[i].point;
+      int place = 0;
 #pragma unroll 4
-    for (int lane = 0; lane < count; lane++) place += __shfl_sync(kAllLanes, mine.point, lane) < mine.point;
-    if (const Row row(a, query); laneId() < count && place < row.most) row.columns[place] = mine.point;
+      for (int j = 0; j < count; j++) place += keys[j].point < point;
+      if (place < row.most) row.columns[place] = point;
+    }
     if (a.lengths && laneId() == 0) a.lengths[query] = count;
   }
 };

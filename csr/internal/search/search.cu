@@ -207,12 +207,13 @@ template <class F, class List> DEVICE void searchTiles(const SearchArgs& a) {
   }
 }
 
-#define SEARCH(F, List, name)                                                                             \
-  KERNEL(search_tree_##name##_##F, SearchArgs, kThreads, kTreeBlocks) { searchTree<F, List<F>>(args); } \
-  KERNEL(search_tiles_##name##_##F, SearchArgs, kThreads, kTileBlocks) { searchTiles<F, List<F>>(args); }
-SEARCH(f32, Few, few)
-SEARCH(f32, Many, many)
-SEARCH(f64, Many, many)
+#define SEARCH(F, name, ...)                                                                                \
+  KERNEL(search_tree_##name##_##F, SearchArgs, kThreads, kTreeBlocks) { searchTree<F, __VA_ARGS__>(args); } \
+  KERNEL(search_tiles_##name##_##F, SearchArgs, kThreads, kTileBlocks) { searchTiles<F, __VA_ARGS__>(args); }
+SEARCH(f32, few, Few<f32, 1>)
+SEARCH(f32, more, Few<f32, 2>)
+SEARCH(f32, many, Many<f32>)
+SEARCH(f64, many, Many<f64>)
 
 struct OffsetsArgs {
   const int32_t* given;

@@ -1,5 +1,5 @@
 // Code generated from search.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: be3c58f6f8aa3f23673ddda8eaa6ba9fcc554f48d9af38dbc3e2df2f982eb756
+// Source digest: b93449059df522569f9b6487e3d69b1b905e5e2c95f30716ebf0a1e7fb16fed4
 
 //go:build !cpuonly
 
