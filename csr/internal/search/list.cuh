@@ -39,6 +39,7 @@ struct Cloud {
 
   template <class F> DEVICE F* feature(int f) const { return static_cast<F*>(features) + uint64_t(f) * pitch; }
 };
+SAME_LAYOUT(cloud, Cloud);
 
 struct SearchArgs {
   Cloud points, queries;
@@ -58,8 +59,8 @@ SAME_LAYOUT(searchArgs, SearchArgs);
 
 // Row is where a query's neighbours go.
 struct Row {
-  int32_t* columns;  // null if they are only counted
-  int32_t most;
+  int32_t* columns;
+  int32_t most;  // 0 if they are only counted
 
   DEVICE Row(const SearchArgs& a, uint32_t query) {
     if (a.rowPtr) {

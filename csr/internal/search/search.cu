@@ -186,7 +186,7 @@ template <class F, class List> DEVICE void searchTiles(const SearchArgs& a) {
       tile = warpLeast(max(tile, spans[laneId() % Q].lo) < spans[laneId() % Q].hi ? max(tile, spans[laneId() % Q].lo / kWarp * kWarp) : ~0u);
       if (tile == ~0u) break;
       const uint32_t firstPoint = tile + laneId() * kPack<F>;
-      // A pointer that the compiler takes for uniform is copied for each load, so this one comes from a shuffle.
+      // The compiler copies a uniform pointer for each load, so the shuffle hides that all lanes have first.
       const F *query = a.queries.feature<F>(0) + __shfl_xor_sync(kAllLanes, first + laneId(), laneId()), *point = a.points.feature<F>(0) + firstPoint;
       F sums[Q][kPoints] = {};
       Slice<F> even, odd;

@@ -1,5 +1,5 @@
 // Code generated from search.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: b93449059df522569f9b6487e3d69b1b905e5e2c95f30716ebf0a1e7fb16fed4
+// Source digest: 8134ac3cb0312bba6a82805caa3fc0962f9f8550c36a00d1c1e2f583362fd708
 
 //go:build !cpuonly
 

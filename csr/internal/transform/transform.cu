@@ -91,6 +91,7 @@ struct Quota {
   double share;
   int32_t most, unused;
 };
+SAME_LAYOUT(Quota, Quota);
 
 struct TopArgs {
   Rows from;

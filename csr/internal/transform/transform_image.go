@@ -1,5 +1,5 @@
 // Code generated from transform.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 466ac5a4fd3c177244dc90ea8b5db006a8c603a1d0b5ffbbd8d0ceac5aba2aa6
+// Source digest: b8ff122e2967189ffa4536a8c88245bf2d46f2caea8e2d75ba4e8a032c33f53d
 
 //go:build !cpuonly
 
