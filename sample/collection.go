@@ -12,6 +12,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/graph/ids"
+	"github.com/edgewise-go/edgewise/internal/num"
 )
 
 // CollectionOptions configure a [CollectionLoader]. Batch must be set.
@@ -35,6 +36,7 @@ type CollectionLoader[T dense.Float] struct {
 	h          *handle.Handle
 	collection *dataset.Collection
 	options    CollectionOptions
+	largest    extent // of this rank's batches
 	streams    sideStreams
 	transposes transposes[T]
 	loop
@@ -58,6 +60,7 @@ func NewCollectionLoader[T dense.Float](h *handle.Handle, c *dataset.Collection,
 	if err != nil {
 		return nil, cmp.Or(err, l.streams.close())
 	}
+	l.largest = largestBatch(c, num.CeilDiv(options.Batch, options.Ranks))
 	return l, nil
 }
 
@@ -117,11 +120,12 @@ func (l *CollectionLoader[T]) run(name string, order []int32, use func(*Graphs[T
 // build returns once this rank's part of a batch is complete on the device, so any stream can use it.
 func (l *CollectionLoader[T]) build(g *Graphs[T], s *core.Stream, all []int32) error {
 	g.IDs, g.Total = slices.Clone(ids.Share(all, l.options.Rank, l.options.Ranks)), len(all)
+	g.Share, g.largest, g.onCPU = float64(len(g.IDs))/float64(g.Total), l.largest, l.h.Backend() == handle.CPU
 	part, err := l.collection.Batch(g.IDs)
 	if err != nil {
 		return err
 	}
-	if err := g.upload((*handle.Handle)(s), part); err != nil || len(l.streams) == 0 {
+	if err := g.upload(s, part); err != nil || len(l.streams) == 0 {
 		return err
 	}
 	return core.Do(s, "planning", func(c *core.Call) error {

@@ -3,6 +3,7 @@ package sample_test
 import (
 	"errors"
 	"iter"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -92,6 +93,24 @@ func testBatchesOfGraphs[T dense.Float](c *gputest.Case) {
 
 func TestBatchesOfGraphs(t *testing.T) {
 	gputest.RunFloats(t, testBatchesOfGraphs[float32], testBatchesOfGraphs[float64], testBatchesOfGraphs[half.Float16], testBatchesOfGraphs[half.BFloat16])
+}
+
+// A GPU gets the arrays of a small batch in one copy, and those of a large one in several.
+func TestLargeAndSmallBatchesOfGraphs(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		all := trees(c, 3, 9000, 5, 9001)
+		for b, err := range collectionLoader[float32](c, all, sample.CollectionOptions{Batch: 1, Ahead: 2}).InOrder([]int32{1, 0, 3, 1, 2}) {
+			c.Must(err)
+			want, err := all.Batch(b.IDs)
+			c.Must(err)
+			adjacency, err := b.Adjacency.Download(c.H)
+			c.Must(err)
+			edges, err := b.EdgeFeatures.ToSlice(c.H)
+			if c.Must(err); !reflect.DeepEqual(adjacency, want.Adjacency) || !slices.Equal(edges, want.EdgeFeatures.Values) {
+				c.Errorf("the batch of %v has other edges", b.IDs)
+			}
+		}
+	})
 }
 
 func TestRanksShareTheShuffledGraphs(t *testing.T) {

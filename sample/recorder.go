@@ -55,7 +55,7 @@ const defaultLimit, mostRecordings = 1 << 18, 32
 
 // NewRecorder makes a recorder of step, which must make its calls on the handle that it is given. It may
 // be captured, so it must not wait for the device, and what it does in Go is not repeated for each batch. Of the batch's
-// numbers on the host it can rely on Total and the number of Seeds. The caller closes the recorder.
+// numbers on the host it can rely on Total and the number of Seeds, and for [Graphs] only on Share. The caller closes the recorder.
 func NewRecorder[B Recordable[B]](h *handle.Handle, step func(c *handle.Handle, batch B) error, options RecorderOptions) (*Recorder[B], error) {
 	r := &Recorder[B]{h: h, step: step, limit: options.Limit, shapes: map[string]*shape{}}
 	err := core.Do((*core.Stream)(h), "sample.NewRecorder", func(c *core.Call) error {

@@ -129,7 +129,7 @@ func (d *description) prepareCollection(c *dataset.Collection) (*dataset.Collect
 	return &prepared, nil
 }
 
-// addFold adds a model that trains in batches, which differ too much to be captured.
+// addFold adds a model that trains in batches.
 func (r *run[T]) addFold(c *dataset.Collection, batches recipe.GraphBatches[T], split split) error {
 	s := r.Settings
 	s.Seed = rand.NewPCG(s.Seed, uint64(len(r.folds))).Uint64()
@@ -137,10 +137,15 @@ func (r *run[T]) addFold(c *dataset.Collection, batches recipe.GraphBatches[T], 
 	if err != nil {
 		return err
 	}
+	steps, err := recipe.NewGraphSteps(r.h, l, batches)
+	if err != nil {
+		return err
+	}
+	r.own(steps)
 	answers := labelledGraphs(c).answers()
 	j := r.newJudge(answers, split.val, split.test)
 	f := fold[T]{Learner: l, evaluate: func() (scores, error) { return unscored, nil }, baseline: j.baseline(answers.Select(split.train).Prior())}
-	f.train = func(epoch int) (float64, error) { return l.EpochOnGraphs(r.h, batches, split.train, epoch) }
+	f.train = func(epoch int) (float64, error) { return steps.Epoch(split.train, epoch) }
 	if held := slices.Concat(split.val, split.test); len(held) > 0 && r.trains(len(r.folds)) {
 		b := new(recipe.Batch[T])
 		r.own(b)

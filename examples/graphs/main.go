@@ -1,10 +1,10 @@
 // Graphs classifies whole graphs with GIN. Each is a random tree with a few more
 // edges, and its class says whether those all start at one hub. The nodes have no
-// features, and the classes have equal numbers of nodes and edges.
+// features, and the classes have equal numbers of nodes and edges. On a GPU one
+// recording of the step serves all the batches, which are padded to the size of the largest.
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"log"
 	"math/rand/v2"
@@ -75,14 +75,23 @@ func main() {
 	}
 
 	adam := must(optim.NewAdam(h, []optim.Group[float32]{{Params: m.Params()}}, optim.AdamOptions{Rate: 0.01}))
+	captures := 0
+	steps := must(sample.NewRecorder(h, func(c *handle.Handle, b *sample.Graphs[float32]) error {
+		captures++
+		t := autograd.NewTape(c, autograd.Options{})
+		defer t.Close()
+		if err := t.Backward(autograd.CrossEntropy(t, logits(t, b), b.Labels, autograd.LossOptions{})); err != nil {
+			return err
+		}
+		return adam.Step(c)
+	}, sample.RecorderOptions{Limit: 10_000})) // With a limit the CPU records too, for a few sizes.
 	for epoch := range 30 {
 		for b, err := range loader.Shuffled(fold.Train, 1, epoch) {
 			check(err)
-			t := autograd.NewTape(h, autograd.Options{})
-			loss := autograd.CrossEntropy(t, logits(t, b), b.Labels, autograd.LossOptions{})
-			check(cmp.Or(t.Backward(loss), adam.Step(h), t.Close()))
+			check(steps.Step(b))
 		}
 	}
+	log.Println("recordings for the 300 steps:", captures)
 
 	var right float64
 	for b, err := range loader.InOrder(fold.Test) {

@@ -5,6 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/half"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/nn"
 )
 
@@ -57,17 +58,28 @@ func buildPublishedGIN[T dense.Float](n *Network[T], s Settings, sizes Sizes) {
 	drop := nn.NewDropout(m, s.Dropout)
 	head := nn.NewLinear(m, "head", features+s.Layers*s.Hidden, sizes.Classes, nn.LinearOptions{})
 	n.Embed = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
-		members, x := autograd.ConstSparse(t, b.Members), autograd.Const(t, b.Features)
-		sums := []*autograd.Var[T]{nn.SumPool(t, members, x)}
-		for _, l := range layers {
-			x = l.forward(t, b, 0, x)
-			sums = append(sums, nn.SumPool(t, members, x))
+		outputs := []*autograd.Var[T]{autograd.Const(t, b.Features)}
+		for i, l := range layers {
+			outputs = append(outputs, l.forward(t, b, 0, outputs[i]))
 		}
-		return autograd.Concat(t, 1, sums...)
+		return pooledSideBySide(t, autograd.ConstSparse(t, b.Members), outputs)
 	}
 	n.Logits = func(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
 		return head.Forward(t, drop.Forward(t, n.Embed(t, b)))
 	}
+}
+
+// pooledSideBySide returns the sums of each matrix over each graph. On a GPU a few nodes are
+// copied sooner than a pool is launched for each matrix.
+func pooledSideBySide[T dense.Float](t *autograd.Tape, members *autograd.Sparse[T], x []*autograd.Var[T]) *autograd.Var[T] {
+	const few = 1 << 20 // elements
+	if last := x[len(x)-1]; t.Handle().Backend() == handle.CUDA && len(x)*last.Size(0)*last.Size(1) <= few {
+		return autograd.Scope(t, func() *autograd.Var[T] { return nn.SumPool(t, members, autograd.Concat(t, 1, x...)) })
+	}
+	for i := range x {
+		x[i] = nn.SumPool(t, members, x[i])
+	}
+	return autograd.Concat(t, 1, x...)
 }
 
 // linearNormReLU makes a linear layer with batch norm and a ReLU. The norm would cancel

@@ -42,7 +42,7 @@ func (b *Batch[T]) setGraphs(g *sample.Graphs[T]) {
 // GraphBatches is a collection in batches, with its answers as a network learns them.
 type GraphBatches[T dense.Float] struct {
 	*sample.CollectionLoader[T]
-	answers Answers
+	partial bool // some targets are not known
 }
 
 // NewGraphBatches takes the answers of all the graphs of c. The caller closes the result.
@@ -50,29 +50,53 @@ func NewGraphBatches[T dense.Float](h *handle.Handle, s Settings, c *dataset.Col
 	if c, err = inputsOf(s, c); err != nil {
 		return b, err
 	}
-	if b.answers, c.Targets = a.learned(task, p), nil; a.Targets != nil {
-		c.Targets = &dataset.Dense{Rows: a.Len(), Cols: a.Width, Values: b.answers.Targets}
+	if c.Targets = nil; a.Targets != nil {
+		a = a.learned(task, p)
+		c.Targets, b.partial = &dataset.Dense{Rows: a.Len(), Cols: a.Width, Values: a.Targets}, a.partial()
 	}
 	b.CollectionLoader, err = sample.NewCollectionLoader[T](h, c, sample.CollectionOptions{Batch: s.Batch})
 	return b, err
 }
 
-// EpochOnGraphs takes a step on each batch of some graphs, in an order that the settings' seed and the
+// GraphSteps trains a learner on the batches of a collection. Small ones share a recording of the step.
+type GraphSteps[T dense.Float] struct {
+	*sample.Recorder[*sample.Graphs[T]]
+
+	h       *handle.Handle
+	learner *Learner[T]
+	batches GraphBatches[T]
+}
+
+// NewGraphSteps borrows l and the batches. The caller closes the result.
+func NewGraphSteps[T dense.Float](h *handle.Handle, l *Learner[T], batches GraphBatches[T]) (s GraphSteps[T], err error) {
+	s = GraphSteps[T]{h: h, learner: l, batches: batches}
+	var options sample.RecorderOptions
+	if h.Backend() == handle.CPU { // Up to here the calls that a replay saves cost more than the padding.
+		options.Limit = max(1<<19/l.settings.Hidden, 1)
+	}
+	s.Recorder, err = sample.NewRecorder(h, func(h *handle.Handle, g *sample.Graphs[T]) error {
+		b := Batch[T]{Truth: Truth{g.Labels, g.Targets, batches.partial}} // It only borrows.
+		b.setGraphs(g)
+		return l.Step(h, &b)
+	}, options)
+	return s, err
+}
+
+// Epoch takes a step on each batch of some graphs, in an order that the settings' seed and the
 // epoch decide, and returns their mean loss. It waits for the device only at the end.
-func (l *Learner[T]) EpochOnGraphs(h *handle.Handle, from GraphBatches[T], graphs []int32, epoch int) (mean float64, err error) {
+func (s GraphSteps[T]) Epoch(graphs []int32, epoch int) (mean float64, err error) {
+	h, l := s.h, s.learner
 	losses, err := dense.Zeros[float32](h, num.CeilDiv(len(graphs), l.settings.Batch))
 	if err != nil {
 		return 0, err
 	}
 	defer losses.Close()
 	var sizes []int
-	for g, err := range from.Shuffled(graphs, l.settings.Seed, epoch) {
+	for g, err := range s.batches.Shuffled(graphs, l.settings.Seed, epoch) {
 		if err != nil {
 			return 0, err
 		}
-		b := Batch[T]{Truth: Truth{g.Labels, g.Targets, g.Targets != nil && from.answers.Select(g.IDs).partial()}} // It only borrows.
-		b.setGraphs(g)
-		if err := l.Step(h, &b); err != nil {
+		if err := s.Step(g); err != nil {
 			return 0, err
 		}
 		if err := dense.Copy(h, losses.Index(0, len(sizes)), l.Loss); err != nil {

@@ -44,12 +44,17 @@ func timeBatches[T dense.Float](h *handle.Handle, d *data, l *recipe.Learner[T],
 		return 0, err
 	}
 	defer loader.Close()
+	steps, err := recipe.NewGraphSteps(h, l, recipe.GraphBatches[T]{CollectionLoader: loader})
+	if err != nil {
+		return 0, err
+	}
+	defer steps.Close()
 	epoch := 0
 	return medianMS(h, func() error {
 		epoch++
 		for g, err := range loader.Shuffled(d.rows, s.Seed, epoch) {
 			if err == nil {
-				err = l.Step(h, &recipe.Batch[T]{Adjacency: g.Adjacency, Members: g.Members, Features: g.Features, Truth: recipe.Truth{Labels: g.Labels}})
+				err = steps.Step(g)
 			}
 			if err == nil {
 				_, err = l.ReadLoss(h)

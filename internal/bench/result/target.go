@@ -92,7 +92,7 @@ var Targets = []Target{
 	{Name: "Epoch of GCN on arxiv against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"arxiv/gcn"}, Mean: 3.8, Worst: 3.8},
 	{Name: "Epoch of GAT on arxiv against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"arxiv/gat"}, Mean: 6, Worst: 6},
 	{Name: "Epoch of GCN on reddit against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"reddit/gcn"}, Mean: 2.3, Worst: 2.3},
-	{Name: "Epoch of GIN on MUTAG against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"mutag/gin"}, Mean: 5, Worst: 5},
+	{Name: "Epoch of GIN on MUTAG against eager PyG", Op: Epoch, Peer: PyGEager, Cases: []string{"mutag/gin"}, Mean: 15, Worst: 15},
 	{Name: "Epoch against compiled PyG", Op: Epoch, Peer: PyG, Mean: 1.5, Worst: 1.5},
 	{Name: "Epoch's peak memory over either PyG's", Op: Epoch, Cost: 1, Memory: true},
 	{Name: "Sampled epoch with features on the host, over 10 s", Op: SampledEpoch, Cases: []string{"products/1000/host"}, Cost: 1, MS: 10_000},
