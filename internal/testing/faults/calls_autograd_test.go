@@ -201,7 +201,7 @@ var autogradCalls = []call{
 	}),
 	taped("autograd.KeepEdges autograd.Subgraph", func(s *scene) *variable {
 		a, _ := autograd.KeepEdges(s.t, s.a(), s.index(entries))
-		a, _ = autograd.Subgraph(s.t, a, s.list([]int32{3, 0, 1}), 0)
+		a, _ = autograd.Subgraph(s.t, a, s.list([]int32{0}), 0)
 		return a.Values()
 	}),
 	taped("autograd.DropEdges autograd.AddSelfLoops autograd.Normalize", func(s *scene) *variable {

@@ -77,7 +77,7 @@ var sparseCalls = []call{
 		return s.got(csr.AddSelfLoops(s.h, optional(s, s.outIndex(entries+n)), s.pattern()))
 	}),
 	one("csr.Subgraph", func(s *scene) error {
-		return s.got(csr.Subgraph(s.h, optional(s, s.outIndex(entries)), s.pattern(), s.list([]int32{3, 0, 1}), 0))
+		return s.got(csr.Subgraph(s.h, optional(s, s.outIndex(entries)), s.pattern(), s.list([]int32{0}), 0))
 	}),
 	one("csr.TopNodes", func(s *scene) error {
 		nodes, kept, err := csr.TopNodes(s.h, s.pattern(), s.in(n), csr.TopOptions{})
