@@ -81,8 +81,13 @@ func (m *Mask) Dims() (queries, keys int) {
 	return m.stored().Dims()
 }
 
-// HasRule tells whether m was made by [NewMask].
-func (m *Mask) HasRule() bool { return m != nil && m.stored().MadeAsTiles() && !m.stored().OnDevice() }
+// Source returns a view of the pattern that [FromPattern] made m of, and nil for any other mask.
+func (m *Mask) Source() *csr.Pattern {
+	if m == nil || m.stored().MadeAsTiles() {
+		return nil
+	}
+	return new(csr.Pattern(m.stored().Source()))
+}
 
 // Entries returns the number of pairs that m allows. It is −1 for a mask that is made on the
 // device, whose entries only [Mask.Pattern] can count. For one of a padded pattern it is the capacity.

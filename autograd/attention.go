@@ -89,12 +89,13 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 		reads, inner.Tables, tables = append(reads, table), append(inner.Tables, table.Value()), append(tables, Input[float32]{Var: table})
 	}
 
-	sources, rows := cmp.Or(k.node().count(-2), v.node().count(-2)), q.node().count(-2)
-	if queries == keys { // As for a square pattern.
+	p, sources := mask.Source(), cmp.Or(k.node().count(-2), v.node().count(-2))
+	rows, _ := structure(p).Counts()
+	if rows = cmp.Or(rows, q.node().count(-2)); queries == keys && !structure(p).HasCounts() { // As in onRows.
 		rows = cmp.Or(rows, sources)
 	}
 	padding := axes{"q,qD,_D=qD", shiftsZeros, counted(rows)}.of(t, name, q, k, v)
-	if sources != nil && mask.HasRule() {
+	if byRule := p == nil && mask.Entries() >= 0; byRule && sources != nil && mask != nil {
 		t.check(name, errs.Argument("the keys are padded, and a rule cannot leave the padding out: make the mask of a pattern, or of ranges"))
 	}
 	y := Apply[T](t, name, batched(batch, q.Size(-2), v.Size(-1)), nil)

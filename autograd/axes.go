@@ -164,12 +164,12 @@ func structure(p *csr.Pattern) sparse.Pattern {
 }
 
 // onRows returns the axes of an operation whose result has a row for each of p's, which the first names stand for.
-// A square pattern that does not know its count takes that of its sources, if they have one.
+// A square pattern that knows neither of its counts takes that of its sources, if they have one.
 func onRows(p *csr.Pattern, sources *core.Count, names string) axes {
 	n, _ := structure(p).Counts()
 	zeros := keepsZeros
 	if rows, cols := p.Dims(); n == nil {
-		if zeros = losesZeros; rows != cols {
+		if zeros = losesZeros; rows != cols || structure(p).HasCounts() {
 			sources = nil
 		}
 	}

@@ -64,7 +64,7 @@
 // are true ones. The batches of a sample.Recorder come padded, and [Padded] pads a variable.
 //
 // The count travels with the variable. A result takes it from its operands, or from the rows or
-// entries of a padded pattern. If a square pattern has no count of rows, those take the count of the
+// entries of a padded pattern. If a square pattern has no counts, its rows take the count of the
 // sources. Sums, means, maxima, softmaxes, [BatchNorm] and the losses are over the true rows, and
 // nothing in the padding reaches a gradient. So a model gives what it does on the plain batch,
 // within rounding. The padding of a result holds zeros.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/edgewise-go/edgewise/attention"
 	"github.com/edgewise-go/edgewise/autograd"
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
@@ -70,5 +71,21 @@ func TestGraphsOfPaddedPoints(t *testing.T) {
 		gputest.Equal(c, entries, []float64{5, 0, 1, 6, 2, 7, 0, 0, 0, 0})
 		gputest.Equal(c, sums.Value(), []float64{4, 4, 11, 0, 0})
 		gputest.Expect(c, mean.Value(), gputest.Want{Values: []float64{19.0 / 3}, Magnitudes: []float64{7}, Terms: 3})
+	})
+}
+
+// The queries are as many as the capacity of the points, and none of them is padding.
+func TestPlainQueriesOfPaddedPoints(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		t := newTape(c, inference)
+		x := autograd.Padded(t, autograd.FromSlice(t, []float64{1, 8, 9}, 3, 1), indices(c, 2))
+		queries := input(c, []float64{0, 7, 2}, 3, 1)
+		a := autograd.KNN(t, x, 1, csr.NeighborOptions[float64]{Queries: queries})
+		mask, err := attention.FromPattern(c.H, a.Pattern())
+		sparsetest.Own(c, mask, err)
+		nearest, attended := autograd.SpMM(t, a, x), autograd.Attention(t, mask, autograd.Const(t, queries), x, x, autograd.AttentionOptions[float64]{})
+		c.Must(t.Err())
+		gputest.Equal(c, nearest.Value(), []float64{1, 8, 1})
+		gputest.Expect(c, attended.Value(), gputest.Want{Values: []float64{1, 8, 1}, Magnitudes: []float64{8, 8, 8}, Terms: 4})
 	})
 }

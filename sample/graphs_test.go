@@ -81,6 +81,11 @@ func graphLayers(m *nn.Model[float64], masks *[]*attention.Mask) []graphLayer {
 		func(g onGraphs) variable { return g.attend(gat.With(g.edges).Forward, masks) },
 		func(g onGraphs) variable { return g.attend(gatv2.With(g.edges).Forward, masks) },
 		func(g onGraphs) variable { return g.attend(transformer.With(g.edges).Forward, masks) },
+		func(g onGraphs) variable { // Without features, only the mask tells which rows are padding.
+			x := g.x
+			g.x = autograd.Full[float64](g.t, 1, x.Shape()...)
+			return autograd.Mul(g.t, x, autograd.Mean(g.t, g.attend(gatv2.With(g.edges).Forward, masks)))
+		},
 		func(g onGraphs) variable { // The mean degree, and the mean weight of an edge.
 			return autograd.Mul(g.t, g.x, autograd.Add(g.t, autograd.Mean(g.t, autograd.RowSum(g.t, g.a)), autograd.Mean(g.t, g.a.Values())))
 		},

@@ -115,7 +115,15 @@ func (p *product) pattern(c *core.Call, options Options) sparse.Pattern {
 }
 
 // inheritCounts gives the new pattern of a·b the padded rows of a, and the padded columns of b.
+// A square operand without counts may be padded or not, and so may a square product of it.
 func inheritCounts(made, a, b sparse.Pattern) {
+	unknown := func(p sparse.Pattern) bool {
+		rows, cols := p.Dims()
+		return rows == cols && !p.HasCounts()
+	}
+	if unknown(made) && (unknown(a) || unknown(b)) {
+		return
+	}
 	rows, _ := a.Counts()
 	_, cols := b.Counts()
 	made.SetCounts(rows, cols)

@@ -25,6 +25,12 @@ func (p Pattern) Counts() (rows, cols *core.Count) {
 	}
 }
 
+// HasCounts tells whether p has either count. The axis that then lacks one is not padded.
+func (p Pattern) HasCounts() bool {
+	rows, cols := p.Counts()
+	return rows != nil || cols != nil
+}
+
 // EntryCount returns the count of a padded pattern's entries, and nil for any other, or for a capacity below 2.
 func (p Pattern) EntryCount() *core.Count {
 	if !p.Padded() || p.Entries() < 2 {

@@ -72,6 +72,9 @@ func (m *Mask) Padded() bool { return m.padded }
 // MadeAsTiles tells whether m was made as tiles, and so has a pattern only on demand.
 func (m *Mask) MadeAsTiles() bool { return !m.fromPattern }
 
+// Source returns a view of the pattern that m was made from.
+func (m *Mask) Source() sparse.Pattern { return m.pattern.Borrow() }
+
 // Hold fails the call unless m is open and on its device.
 func (m *Mask) Hold(c *core.Call) {
 	if m == nil || !m.anchor.Present() {
