@@ -89,3 +89,16 @@ func TestPlainQueriesOfPaddedPoints(t *testing.T) {
 		gputest.Expect(c, attended.Value(), gputest.Want{Values: []float64{1, 8, 1}, Magnitudes: []float64{8, 8, 8}, Terms: 4})
 	})
 }
+
+// The zeros in the padding of the columns are no edges from node 0.
+func TestColumnsOfAPaddedPatternArePadded(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		p, err := csr.FromPaddedEdges(c.H, nil, 2, 2, indices(c, 0, -1, 1, -1), indices(c, 1, -1, 0, -1))
+		sparsetest.Own(c, p, err)
+		t := newTape(c, inference)
+		x := autograd.FromSlice(t, []float64{1, 10}, 2)
+		y := autograd.ScatterAdd(t, x, 0, p.ColIdx(), autograd.Gather(t, x, 0, p.ColIdx()))
+		c.Must(t.Err())
+		gputest.Equal(c, y.Value(), []float64{2, 20})
+	})
+}

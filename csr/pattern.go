@@ -45,10 +45,11 @@ func (p *Pattern) RowPtr() *dense.Tensor[int32] {
 	return p.byRows("Pattern.RowPtr", rowPtr)
 }
 
-// ColIdx is like RowPtr, for the column of each entry. In the padding that is 0.
+// ColIdx is like RowPtr, for the column of each entry. In the padding that is 0, and
+// package autograd takes the tensor as padded.
 func (p *Pattern) ColIdx() *dense.Tensor[int32] {
 	_, colIdx := p.inner().Arrays()
-	return p.byRows("Pattern.ColIdx", colIdx)
+	return p.byRows("Pattern.ColIdx", colIdx.WithCounts(core.Counts{p.inner().EntryCount()}))
 }
 
 func (p *Pattern) byRows(name string, a core.Array) *dense.Tensor[int32] {
