@@ -108,6 +108,9 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 	}
 	var logSumExp, dLogSumExp *Var[float64]
 	learns := wanted(reads...)
+	if learns {
+		t.guardPattern(name, p)
+	}
 	if learns || withLogSumExp {
 		if logSumExp = Apply[float64](t, name, batched(batch, queries), nil); !withLogSumExp {
 			defer logSumExp.Close()

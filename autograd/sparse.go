@@ -66,7 +66,15 @@ func newSparse[T dense.Float](t *Tape, name string, p *csr.Pattern, values *Var[
 		return nil
 	}
 	t.matrices = append(t.matrices, m)
+	t.guardPattern(name, p)
 	return &Sparse[T]{m, values}
+}
+
+// guardPattern has Backward refuse to run if a replay makes p again from now on.
+func (t *Tape) guardPattern(reader string, p *csr.Pattern) {
+	if s := structure(p); s.Recorded() && !t.options.Inference {
+		t.guard(reader, s.Count())
+	}
 }
 
 // applySparse is Apply for a result on the pattern p.

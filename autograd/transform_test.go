@@ -9,6 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/gputest"
+	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/testing/sparsetest"
 )
 
@@ -100,5 +101,39 @@ func TestColumnsOfAPaddedPatternArePadded(t *testing.T) {
 		y := autograd.ScatterAdd(t, x, 0, p.ColIdx(), autograd.Gather(t, x, 0, p.ColIdx()))
 		c.Must(t.Err())
 		gputest.Equal(c, y.Value(), []float64{2, 20})
+	})
+}
+
+func TestBackwardRefusesAPatternThatWasReplayedSince(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		var p *csr.Pattern
+		ends := indices(c, 0, 1)
+		build, err := c.H.Capture(func(h *handle.Handle) (err error) {
+			p, err = csr.FromPaddedEdges(h, nil, 2, 2, ends, ends)
+			return err
+		})
+		sparsetest.Own(c, build, err)
+		defer p.Close()
+		c.Must(build.Replay())
+		mask, err := attention.FromPattern(c.H, p)
+		sparsetest.Own(c, mask, err)
+		for name, f := range map[string]func(t tape, x variable) variable{
+			"SpMM": func(t tape, x variable) variable { return autograd.SpMM(t, autograd.NewSparse[float64](t, p, nil), x) },
+			"Attention": func(t tape, x variable) variable {
+				return autograd.Attention(t, mask, x, x, x, autograd.AttentionOptions[float64]{})
+			},
+		} {
+			for _, replays := range []bool{false, true} {
+				t := newTape(c, autograd.Options{})
+				x, _ := watch(c, t, []float64{1, 2}, 2, 1)
+				loss := autograd.Sum(t, f(t, x))
+				if replays {
+					c.Must(build.Replay())
+				}
+				if err := t.Backward(loss); (err != nil) != replays {
+					c.Errorf("%s, with a replay %v: the error is %v", name, replays, err)
+				}
+			}
+		}
 	})
 }

@@ -56,8 +56,11 @@ func ScanLengths(c *core.Call, rowPtr core.View, capacity int) {
 // Padded tells whether Entries is only a capacity.
 func (p Pattern) Padded() bool { return p.count != nil && p.count.padded }
 
-// Recorded tells whether each replay of a recording makes a again.
-func (a Operand) Recorded() bool { return a.Padded && a.Origin().Recorded() }
+// Recorded tells whether each replay of a recording makes p again.
+func (p Pattern) Recorded() bool { return p.Padded() && p.count.origin.Recorded() }
+
+// Recorded is that of a's pattern.
+func (a Operand) Recorded() bool { return a.Padded && a.pattern.Recorded() }
 
 // Origin returns that of a's arrays, for what is derived from them. The call has not failed.
 func (a Operand) Origin() *core.Origin { return a.pattern.count.origin }
