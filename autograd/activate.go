@@ -63,7 +63,7 @@ func activateAs[T dense.Float](t *Tape, name string, x *Var[T], f activation.Fun
 	if pass.Rate > 0 {
 		used, state = Apply[int32](t, name, []int{philox.StateLen}, nil), options.Random.State()
 		defer used.Close()
-		keys = t.keysOf(name, x.Shape())
+		keys = t.keysOf(name, x.Shape(), x.node().count(0))
 	}
 	padding := finishZeros(f, bias).along(eachElement).of(t, name, given(x, bias)...)
 	y := padResult(padding, applyCall[T](t, name, x.Shape(), func(c *core.Call, y core.View) {

@@ -73,7 +73,7 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 		LogSumExp: options.LogSumExp, Probabilities: options.Probabilities, Invariant: options.Invariant,
 	}
 	if options.Dropout > 0 && len(batch) <= 1 {
-		inner.Nodes = t.keysOf(name, []int{max(queries, keys), 1})
+		inner.Nodes = t.keysOf(name, []int{max(queries, keys), 1}, nil)
 	}
 	reads := []Variable{q, k, v}
 	read := func(x *Var[T]) *dense.Tensor[T] {

@@ -3,6 +3,7 @@ package autograd
 import (
 	"github.com/edgewise-go/edgewise/activation"
 	"github.com/edgewise-go/edgewise/dense"
+	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
 )
@@ -14,8 +15,8 @@ func Dropout[T dense.Float](t *Tape, x *Var[T], r *dense.Random, rate float64) *
 }
 
 // keysOf returns [Options.Nodes] if they decide the dropout of an operand of the
-// given shape, and else nil.
-func (t *Tape) keysOf(name string, shape []int) *dense.Tensor[int32] {
+// given shape, and else nil. The count of its rows may be nil.
+func (t *Tape) keysOf(name string, shape []int, rows *core.Count) *dense.Tensor[int32] {
 	if t == nil || t.options.Nodes == nil {
 		return nil
 	}
@@ -26,5 +27,18 @@ func (t *Tape) keysOf(name string, shape []int) *dense.Tensor[int32] {
 	if t.err != nil || len(shape) != 2 || shape[0] > nodes.Len() {
 		return nil
 	}
+	if n := offTape(nodes).count(0); n != nil && !areFirstOf(n, shape[0], rows) {
+		return nil // The ids in the padding are all 0, so the rows that got them would be dropped alike.
+	}
 	return nodes
+}
+
+// areFirstOf tells whether so many rows, with a count that may be nil, are those of n or its first ones.
+func areFirstOf(n *core.Count, length int, rows *core.Count) bool {
+	for ; n != nil; n = n.First {
+		if length == n.Capacity && (rows == nil || rows.Same(n)) || length <= n.Capacity && !n.Present() {
+			return true
+		}
+	}
+	return false
 }

@@ -331,3 +331,23 @@ func testPaddedBatchNorm[T dense.Float](c *gputest.Case) {
 func TestPaddedBatchNorm(t *testing.T) {
 	gputest.RunFloats(t, testPaddedBatchNorm[float32], testPaddedBatchNorm[float64], testPaddedBatchNorm[half.Float16], testPaddedBatchNorm[half.BFloat16])
 }
+
+// The ids in the padding are all 0, and must not decide what is dropped from rows that are no nodes.
+func TestPaddedNodesDropNoRowsAlike(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		const width = 64
+		r, err := dense.NewRandom(c.H, 1)
+		c.Must(err)
+		defer r.Close()
+		ids := newTape(c, inference)
+		t := newTape(c, autograd.Options{Nodes: kept(autograd.Padded(ids, autograd.Const(ids, indices(c, 5, 6, 7, 8)), indices(c, 1)))})
+		for name, x := range map[string]variable{
+			"edges":      autograd.Padded(t, autograd.Full[float64](t, 1, 4, width), indices(c, 3)),
+			"plain rows": autograd.Full[float64](t, 1, 3, width),
+		} {
+			if y := gputest.Values(c, autograd.Dropout(t, x, r, 0.5).Value()); slices.Equal(y[width:2*width], y[2*width:3*width]) {
+				c.Errorf("%s: two rows are dropped alike", name)
+			}
+		}
+	})
+}

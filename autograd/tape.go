@@ -31,7 +31,8 @@ type Options struct {
 	// hold, as a sampled batch has. [Dropout] and [Activate] then drop in row i what
 	// they would in row Nodes[i] of the whole graph's matrix, and [Attention] drops the
 	// edges that it would there. So a node is treated alike in whichever part of a batch
-	// it is. That leaves out what is not a matrix, or has more rows than Nodes.
+	// it is. That leaves out what is not a matrix, or has more rows than Nodes. If Nodes are
+	// padded it leaves out all rows but theirs and the targets' of a block, so those of edges too.
 	Nodes *dense.Tensor[int32]
 }
 

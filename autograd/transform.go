@@ -50,7 +50,7 @@ func KeepEdges[T dense.Float, M dense.Elem](t *Tape, a *Sparse[T], mask *dense.T
 func DropEdges[T dense.Float](t *Tape, a *Sparse[T], r *dense.Random, rate float64, options csr.DropOptions) (*Sparse[T], *dense.Tensor[int32]) {
 	const name = "autograd.DropEdges"
 	rows, cols := a.Value().Dims()
-	options.Nodes = cmp.Or(options.Nodes, t.keysOf(name, []int{max(rows, cols), 1}))
+	options.Nodes = cmp.Or(options.Nodes, t.keysOf(name, []int{max(rows, cols), 1}, nil))
 	return derived(t, name, a, a.Value().Entries(), a.Values, func(entries *dense.Tensor[int32]) (*csr.Pattern, error) {
 		if rate == 0 || !t.Training() && rate > 0 && rate <= 1 {
 			one := Full[float32](t, 1)
