@@ -130,6 +130,10 @@ func (a *Sparse[T]) Values() *Var[T] {
 	if n := a.node(); n != nil && !n.value.Present() {
 		values = Full[T](n.tape, 1).Broadcast(a.matrix.Entries())
 	}
+	if p := a.Pattern(); p.Padded() && p.Entries() == 1 { // An axis of length 1 cannot be padded, but it can be cleared.
+		t := a.node().tape
+		return Scope(t, func() *Var[T] { return Select(t, Convert[T](t, Const(t, p.Count())), values, Full[T](t, 0)) })
+	}
 	return values.paddedAlong("Sparse.Values", -1, structure(a.Pattern()).EntryCount())
 }
 

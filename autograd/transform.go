@@ -55,7 +55,7 @@ func DropEdges[T dense.Float](t *Tape, a *Sparse[T], r *dense.Random, rate float
 		if rate == 0 || !t.Training() && rate > 0 && rate <= 1 {
 			one := Full[float32](t, 1)
 			defer one.Close()
-			return csr.KeepEdges(t.h, entries, a.Pattern(), one.Value().Broadcast(entries.Len()))
+			return csr.KeepEdges(t.h, entries, a.Pattern(), one.Value().Broadcast(a.Value().Entries()))
 		}
 		return csr.DropEdges(t.h, entries, a.Pattern(), r, rate, options)
 	})
@@ -63,6 +63,9 @@ func DropEdges[T dense.Float](t *Tape, a *Sparse[T], r *dense.Random, rate float
 
 // Subgraph is like [KeepEdges] for [csr.Subgraph].
 func Subgraph[T dense.Float](t *Tape, a *Sparse[T], nodes *dense.Tensor[int32], capacity int) (*Sparse[T], *dense.Tensor[int32]) {
+	if a.Value().Entries() == 0 {
+		capacity = min(capacity, 0) // The numbers in the padding would name an entry that a lacks.
+	}
 	return derived(t, "autograd.Subgraph", a, cmp.Or(capacity, a.Value().Entries()), a.Values, func(entries *dense.Tensor[int32]) (*csr.Pattern, error) {
 		return csr.Subgraph(t.h, entries, a.Pattern(), nodes, capacity)
 	})
@@ -108,6 +111,9 @@ func onNewPattern[T dense.Float](t *Tape, name string, build func() (*csr.Patter
 func derived[T dense.Float](t *Tape, name string, a *Sparse[T], capacity int, table func() *Var[T], build func(entries *dense.Tensor[int32]) (*csr.Pattern, error)) (*Sparse[T], *dense.Tensor[int32]) {
 	if !t.accepts(name, a) {
 		return nil, nil
+	}
+	if capacity == 1 {
+		capacity++ // An axis of length 1 broadcasts, so it cannot be padded.
 	}
 	entries := Apply[int32](t, name, []int{capacity}, nil)
 	entries.Keep()

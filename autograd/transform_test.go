@@ -137,3 +137,28 @@ func TestBackwardRefusesAPatternThatWasReplayedSince(t *testing.T) {
 		}
 	})
 }
+
+func TestGraphsThatAreLeftWithoutEdges(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		t := newTape(c, inference)
+		five, none := autograd.FromSlice(t, []float64{5}, 1), indices(c, -1)
+		one := autograd.NewSparse(t, pattern(c, 2, 2, []int{0}, []int{1}), five)
+		p, err := csr.FromPaddedEdges(c.H, nil, 2, 2, none, none)
+		sparsetest.Own(c, p, err)
+		dropped, entries := autograd.KeepEdges(t, one, indices(c, 0))
+		apart, _ := autograd.Subgraph(t, one, indices(c, 1), 0)
+		empty, _ := autograd.Subgraph(t, autograd.NewSparse(t, pattern(c, 2, 2, nil, nil), five.Slice(0, 0, 0)), indices(c, 1, 0), 4)
+		for name, values := range map[string]variable{
+			"the one edge is dropped": autograd.Exp(t, dropped.Values()),
+			"its features":            autograd.Gather(t, five, 0, entries),
+			"one of its ends is kept": apart.Values(),
+			"it is padding":           autograd.NewSparse(t, p, five).Values(),
+			"a lone point":            autograd.Exp(t, autograd.KNN(t, five.Reshape(1, 1), 3, csr.NeighborOptions[float64]{}).Values()),
+			"a subgraph of no edges":  empty.Values(),
+		} {
+			if sum := gputest.Values(c, autograd.Sum(t, values).Value()); sum[0] != 0 {
+				c.Errorf("%s: the sum over the entries is %v", name, sum[0])
+			}
+		}
+	})
+}

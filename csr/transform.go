@@ -19,7 +19,8 @@ import (
 // each, is not 0. Its capacity is p.Entries(). The caller closes it.
 //
 // entries, if it is not nil, is a vector as long as the capacity. It gets the number that each
-// entry had in p, for data on the edges, and zeros in the padding.
+// entry had in p, for data on the edges, and zeros in the padding. It may have two elements in
+// place of one, and the capacity is then 2, since package autograd cannot pad an axis of length 1.
 //
 // It waits for nothing, and can be captured.
 func KeepEdges[M dense.Elem](h *handle.Handle, entries *dense.Tensor[int32], p *Pattern, mask *dense.Tensor[M]) (*Pattern, error) {
@@ -110,6 +111,9 @@ func Subgraph(h *handle.Handle, entries *dense.Tensor[int32], p *Pattern, nodes 
 
 // newFilter checks what the calls above have in common.
 func newFilter(c *core.Call, entries *dense.Tensor[int32], p *Pattern, capacity int, operands ...core.View) transform.Filter {
+	if capacity == 1 && entries != nil && entries.Len() == 2 {
+		capacity++
+	}
 	f := transform.Filter{From: sparse.InPattern(c, "p", (*sparse.Pattern)(p)), Capacity: capacity, Entries: core.Optional(c, "entries", entries)}
 	c.Fail(sparse.CheckSize(f.From.Rows, f.From.Cols, capacity))
 	if c.Distinct(f.Entries, operands...); f.Entries.Present() && (f.Entries.Rank != 1 || f.Entries.Len() != capacity) {
