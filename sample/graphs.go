@@ -64,11 +64,14 @@ func (g *Graphs[T]) pad(p *padder) *Graphs[T] {
 		unit := max(1<<bits.Len(uint(cols))/16, 64)
 		room = min(room, (cols/unit+1)*unit)
 	}
-	graphs, nodes := p.padded(rows, capacity(rows, g.largest.graphs, freeNodes)), p.padded(cols, room)
+	// The members have an entry for each node. With one count for both, their values are rows of nodes.
+	graphs := p.padded(rows, capacity(rows, g.largest.graphs, freeNodes))
+	members, nodes := padMatrix(p, g.Members, graphs, axis{length: cols, capacity: room}, room)
+	sparse.Unwrap(members).Pattern.SetCounts(graphs.count, nodes.count)
+	p.size, p.unfit = p.size+cols, p.unfit || nodes.length != cols
 	p.depend(int(math.Float64bits(g.Share)))
-	padded := &Graphs[T]{Share: g.Share, Features: padTensor(p, g.Features, nodes), Targets: padTensor(p, g.Targets, graphs), Labels: padTensor(p, g.Labels, graphs)}
+	padded := &Graphs[T]{Share: g.Share, Members: members, Features: padTensor(p, g.Features, nodes), Targets: padTensor(p, g.Targets, graphs), Labels: padTensor(p, g.Labels, graphs)}
 	var entries axis
-	padded.Members, _ = padMatrix(p, g.Members, graphs, nodes, nodes.capacity)
 	padded.Adjacency, entries = padMatrix(p, g.Adjacency, nodes, nodes, capacity(g.Adjacency.Entries(), g.largest.entries, freeEntries))
 	padded.EdgeFeatures = padTensor(p, g.EdgeFeatures, entries)
 	return padded

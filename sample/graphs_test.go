@@ -46,10 +46,10 @@ func trees(c *gputest.Case, sizes ...int) *dataset.Collection {
 
 // onGraphs is what a layer on a batch of graphs may take.
 type onGraphs struct {
-	t     *autograd.Tape
-	a     *autograd.Sparse[float64]
-	x     *autograd.Var[float64]
-	edges nn.Extras[float64]
+	t          *autograd.Tape
+	a, members *autograd.Sparse[float64]
+	x          *autograd.Var[float64]
+	edges      nn.Extras[float64]
 }
 
 type graphLayer func(onGraphs) *autograd.Var[float64]
@@ -86,6 +86,10 @@ func graphLayers(m *nn.Model[float64], masks *[]*attention.Mask) []graphLayer {
 			g.x = autograd.Full[float64](g.t, 1, x.Shape()...)
 			return autograd.Mul(g.t, x, autograd.Mean(g.t, g.attend(gatv2.With(g.edges).Forward, masks)))
 		},
+		func(g onGraphs) variable { // A softmax over the nodes of each graph.
+			shares := autograd.RowSoftmax(g.t, autograd.NewSparse(g.t, g.members.Pattern(), autograd.Sum(g.t, g.x, 1)))
+			return autograd.Mul(g.t, g.x, shares.Values().Reshape(g.x.Size(0), 1))
+		},
 		func(g onGraphs) variable { // The mean degree, and the mean weight of an edge.
 			return autograd.Mul(g.t, g.x, autograd.Add(g.t, autograd.Mean(g.t, autograd.RowSum(g.t, g.a)), autograd.Mean(g.t, g.a.Values())))
 		},
@@ -107,12 +111,12 @@ func learnGraphs(c *gputest.Case, all *dataset.Collection, order []int32, o samp
 		calls++
 		t := autograd.NewTape(h, autograd.Options{})
 		defer t.Close()
-		g := onGraphs{t, autograd.ConstSparse(t, b.Adjacency), encoder.Forward(t, autograd.Const(t, b.Features)), nn.Extras[float64]{Edges: encoder.Forward(t, autograd.Const(t, b.EdgeFeatures))}}
+		g := onGraphs{t, autograd.ConstSparse(t, b.Adjacency), autograd.ConstSparse(t, b.Members), encoder.Forward(t, autograd.Const(t, b.Features)), nn.Extras[float64]{Edges: encoder.Forward(t, autograd.Const(t, b.EdgeFeatures))}}
 		var parts []*autograd.Var[float64]
 		for _, layer := range layers {
 			parts = append(parts, layer(g))
 		}
-		members, x := autograd.ConstSparse(t, b.Members), ofNodes.Forward(t, autograd.Concat(t, 1, parts...))
+		members, x := g.members, ofNodes.Forward(t, autograd.Concat(t, 1, parts...))
 		x = ofGraphs.Forward(t, autograd.Concat(t, 1, nn.SumPool(t, members, x), nn.MeanPool(t, members, x), nn.MaxPool(t, members, x)))
 		loss := autograd.CrossEntropy(t, head.Forward(t, x), b.Labels, autograd.LossOptions{})
 		return errors.Join(t.Backward(autograd.Scale(t, b.Share, loss)), sgd.Step(h))
