@@ -95,7 +95,7 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 		rows = cmp.Or(rows, sources)
 	}
 	padding := axes{"q,qD,_D=qD", shiftsZeros, counted(rows)}.of(t, name, q, k, v)
-	if byRule := p == nil && mask.Entries() >= 0; byRule && sources != nil && mask != nil {
+	if byRule := mask != nil && p == nil && mask.Entries() >= 0; byRule && sources != nil {
 		t.check(name, errs.Argument("the keys are padded, and a rule cannot leave the padding out: make the mask of a pattern, or of ranges"))
 	}
 	y := Apply[T](t, name, batched(batch, q.Size(-2), v.Size(-1)), nil)

@@ -112,10 +112,7 @@ func derived[T dense.Float](t *Tape, name string, a *Sparse[T], capacity int, ta
 	if !t.accepts(name, a) {
 		return nil, nil
 	}
-	if capacity == 1 {
-		capacity++ // An axis of length 1 broadcasts, so it cannot be padded.
-	}
-	entries := Apply[int32](t, name, []int{capacity}, nil)
+	entries := Apply[int32](t, name, []int{core.CapacityFor(capacity)}, nil)
 	entries.Keep()
 	b := onNewPattern[T](t, name, func() (*csr.Pattern, error) { return build(entries.Value()) })
 	if b == nil {

@@ -88,9 +88,7 @@ func (o NeighborOptions[T]) search(c *core.Call, x *dense.Tensor[T], limit float
 	}
 	m, n := queries.X.Size(0), problem.Points.X.Size(0)
 	if o.Capacity == 0 {
-		if o.Capacity = m * min(k, n); o.Capacity == 1 {
-			o.Capacity++ // An axis of length 1 broadcasts, so it cannot be padded.
-		}
+		o.Capacity = core.CapacityFor(m * min(k, n))
 	}
 	if c.Fail(sparse.CheckSize(m, n, o.Capacity)); c.Err() != nil {
 		return sparse.Pattern{}

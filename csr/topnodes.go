@@ -61,10 +61,7 @@ func TopNodes[T dense.Float](h *handle.Handle, members *Pattern, scores *dense.T
 		if c.Err() != nil {
 			return sparse.Pattern{}
 		}
-		capacity := options.quota().Bound(from.Rows, from.Entries)
-		if capacity == 1 {
-			capacity++ // An axis of length 1 broadcasts, so it cannot be padded.
-		}
+		capacity := core.CapacityFor(options.quota().Bound(from.Rows, from.Entries))
 		var chosen core.View
 		list, chosen = c.AllocIndices(capacity)
 		p := transform.Top(c, chosen, from, scores, options.quota())

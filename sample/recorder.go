@@ -29,8 +29,8 @@ type RecorderOptions struct {
 //
 // It copies such a batch into fixed tensors, whose sizes are rounded up, and captures the step once for each
 // set of sizes. The step then sees padded patterns and padded rows, which change nothing in package autograd but
-// the rounding. The sizes follow from the batch alone, so none is too large for them, and earlier batches change
-// no bit. A batch with types, times or a List is not padded.
+// the rounding and some draws of dropout. The sizes follow from the batch alone, so none is too large for them, and
+// earlier batches change no bit. A batch with types, times or a List is not padded.
 //
 // It keeps up to 32 recordings, in an eighth of the free memory. Past that it calls the step on the padded batch.
 // One goroutine at a time may use it.

@@ -19,6 +19,14 @@ type Count struct {
 	First *Count
 }
 
+// CapacityFor returns the least capacity for so many rows that is not 1.
+func CapacityFor(rows int) int {
+	if rows == 1 {
+		return 2
+	}
+	return rows
+}
+
 // Same tells whether n and other are the same number in memory, of the same capacity.
 func (n *Count) Same(other *Count) bool {
 	return n == other || n != nil && other != nil && n.storage == other.storage && n.Offset == other.Offset && n.Capacity == other.Capacity
