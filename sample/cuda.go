@@ -137,7 +137,7 @@ func (w *walk[T]) start() (moments moments) {
 	d := w.onGPU
 	args.chooser = chooserArgs{
 		graph:  adjacencyArgs{in(d.rowPtr), in(d.source), in(d.relation), in(d.edge), in(d.time), in(d.values), entriesArgs{list: in(d.loops)}},
-		hidden: entriesArgs{list: w.upload(inWords(r.hidden)), count: int64(len(r.hidden))},
+		hidden: entriesArgs{w.upload(inWords(r.hidden)), 0, int64(len(r.hidden))},
 		listed: g.listed, recent: g.options.Method == Recent, labor: g.options.Method == LABOR,
 	}
 	if d.loops.Present() {

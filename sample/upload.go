@@ -2,6 +2,7 @@ package sample
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -36,11 +37,7 @@ func (g *Graph[T]) upload(h *handle.Handle) error {
 		return nil
 	}
 	d := onGPU{limits: usualLimits}
-	var loops []int64
-	err := fileio.ReadMapped(theGraph, func() error {
-		loops = g.survey(&d)
-		return nil
-	})
+	loops, err := g.survey(&d)
 	for _, send := range []func(*handle.Handle) error{
 		sender(&d.rowPtr, inWords(g.offsets)), sender(&d.source, g.source), sender(&d.relation, g.relation), sender(&d.edge, g.edge),
 		sender(&d.time, g.time), sender(&d.values, g.values), sender(&d.loops, inWords(loops)),
@@ -96,26 +93,32 @@ func sender[E num.Elem](dst *core.Array, list []E) func(*handle.Handle) error {
 }
 
 // survey sets the bounds of d, and returns its loops.
-func (g *Graph[T]) survey(d *onGPU) (loops []int64) {
-	for node := range int32(g.nodes()) {
-		lo, hi := g.offsets[node], g.offsets[node+1]
-		if d.mostEntries = max(d.mostEntries, hi-lo); !g.options.KeepLoops {
-			continue
+func (g *Graph[T]) survey(d *onGPU) (loops []int64, err error) {
+	var mu sync.Mutex
+	err = inPieces(g.nodes(), func(first, last int) error {
+		var mostEntries, mostLoops int64
+		var own []int64
+		for node := int32(first); node < int32(last); node++ {
+			before, lo, hi := len(own), g.offsets[node], g.offsets[node+1]
+			mostEntries = max(mostEntries, hi-lo)
+			for lo < hi && g.options.KeepLoops && g.listed {
+				_, end := g.relationAt(lo, hi)
+				own, lo = g.from(own, lo, end, []int32{node}), end
+			}
+			mostLoops = max(mostLoops, int64(len(own)-before))
 		}
-		if !g.listed {
-			d.mostLoops = 1
-			continue
+		mu.Lock()
+		defer mu.Unlock()
+		if d.mostEntries, d.mostLoops = max(d.mostEntries, mostEntries), max(d.mostLoops, mostLoops); g.time != nil {
+			loops = append(loops, own...)
 		}
-		before := len(loops)
-		for end := lo; lo < hi; lo = end {
-			_, end = g.relationAt(lo, hi)
-			loops = g.from(loops, lo, end, []int32{node})
-		}
-		if d.mostLoops = max(d.mostLoops, int64(len(loops)-before)); g.time == nil {
-			loops = loops[:0]
-		}
+		return nil
+	})
+	if g.options.KeepLoops && !g.listed {
+		d.mostLoops = 1
 	}
-	return loops
+	slices.Sort(loops)
+	return loops, err
 }
 
 // inWords returns the memory of a list, since a tensor cannot hold int64.
