@@ -8,7 +8,6 @@ import (
 	"math"
 	"reflect"
 	"runtime"
-	"time"
 
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/errs"
@@ -405,20 +404,6 @@ func (c *Call) Wait() {
 	if c.err == nil {
 		c.err = c.badIndex()
 	}
-}
-
-// Poll is [Call.Wait] for a call that needs only what a kernel writes to pinned memory, which
-// arrived looks for. If that comes soon and no operand can depend on a bad index, the rest of the work goes on.
-func (c *Call) Poll(arrived func() bool) {
-	const patience = 100 * time.Microsecond
-	if c.err == nil && !c.suspected() {
-		for start := time.Now(); time.Since(start) < patience; {
-			if arrived() {
-				return
-			}
-		}
-	}
-	c.Wait()
 }
 
 // Sync is [Call.Wait] for the whole stream: it reports any bad index that no call has.

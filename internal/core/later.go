@@ -3,6 +3,7 @@ package core
 import (
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 )
@@ -25,7 +26,7 @@ func (l *Later) Poll(c *Call, dst []int32, src View) {
 			return nil
 		})
 	default:
-		if box := Resource(c, mailboxKey{}, func() (*mailbox, error) { return newMailbox(c.GPU()) }); box != nil {
+		if box := c.mailbox(); box != nil {
 			box.deliver()
 			box.ask(c, l, src)
 		}
@@ -35,20 +36,56 @@ func (l *Later) Poll(c *Call, dst []int32, src View) {
 	}
 }
 
+// Await is [Call.Wait] for a call that needs only a few counts, none negative, which the kernel that launch queues stores
+// at the given address. If they come soon and no operand can depend on a bad index, the rest of the work goes on.
+func (c *Call) Await(counts []int32, launch func(to cuda.Ptr)) {
+	const patience = 100 * time.Microsecond
+	box := c.mailbox()
+	if box == nil {
+		return
+	}
+	own := len(box.waiting)
+	slot := box.slot(own)
+	for i := range counts {
+		slot[i] = -1
+	}
+	launch(box.pinned.Ptr + cuda.Ptr(4*mailboxWords*own))
+	arrived := func() bool {
+		for i := range counts {
+			counts[i] = atomic.LoadInt32(&slot[i])
+		}
+		return slices.Min(counts) >= 0
+	}
+	if c.err == nil && !c.suspected() {
+		for start := time.Now(); time.Since(start) < patience; {
+			if arrived() {
+				return
+			}
+		}
+	}
+	c.Wait()
+	copy(counts, slot)
+}
+
 // mailbox is the pinned memory in which the counts arrive that a stream has asked for.
 type mailbox struct {
 	gpu     *cuda.Device
 	pinned  cuda.Pinned
-	waiting [64]*Later // for each slot
+	waiting [64]*Later // for each slot but the last, which is that of Await
 }
 
 type mailboxKey struct{}
 
 const mailboxWords = 4 // of a slot
 
+// mailbox returns that of c's stream, or nil if c fails.
+func (c *Call) mailbox() *mailbox {
+	return Resource(c, mailboxKey{}, func() (*mailbox, error) { return newMailbox(c.GPU()) })
+}
+
 func newMailbox(gpu *cuda.Device) (_ *mailbox, err error) {
 	b := &mailbox{gpu: gpu}
-	if b.pinned, err = gpu.AllocPinned(4 * mailboxWords * len(b.waiting)); err != nil {
+	if b.pinned, err = gpu.AllocPinned(4 * mailboxWords * (len(b.waiting) + 1)); err != nil {
 		return nil, err
 	}
 	return b, nil

@@ -1,9 +1,6 @@
 package sparse
 
 import (
-	"sync/atomic"
-	"unsafe"
-
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/driver/cuda"
 	"github.com/edgewise-go/edgewise/internal/num"
@@ -72,24 +69,14 @@ func (e Edges) small(c *core.Call, list edgeList) Pattern {
 }
 
 // smallExact is [Edges.Exact] by [Edges.small]. The pattern keeps the room of the repeats, which is little.
-func (e Edges) smallExact(c *core.Call) Pattern {
-	box := core.Resource(c, mailboxKey{}, func() (mailbox, error) {
-		pinned, err := c.GPU().AllocPinned(4 * findingsWords)
-		return mailbox{c.GPU(), pinned}, err
-	})
-	if c.Err() != nil {
-		return Pattern{}
-	}
-	// The first two findings come in one store, while the kernel goes on to the plans.
-	f := (*findings)(unsafe.Pointer(&box.Bytes[0]))
-	f.entries = unknown
-	p := e.small(c, e.list(c, box.Ptr))
-	if c.Poll(func() bool { return atomic.LoadInt32(&f.entries) != unknown }); c.Err() != nil {
+func (e Edges) smallExact(c *core.Call) (p Pattern) {
+	var found [2]int32 // The first two findings come while the kernel goes on to the plans.
+	if c.Await(found[:], func(findings cuda.Ptr) { p = e.small(c, e.list(c, findings)) }); c.Err() != nil {
 		return p
 	}
 	s := p.count.shared
-	e.refuse(c, int(f.sinceBadEdge))
-	s.entries, s.padded = int(f.entries), false
+	s.entries, s.padded = int(found[0]), false
+	e.refuse(c, int(found[1]))
 	if t := s.transpose.Get(c, s.origin, s.memory, nil); t != nil {
 		for _, a := range []*core.Array{&s.direct.colIdx, &t.colIdx, &t.number} {
 			a.Layout = a.Narrow(0, 0, s.entries)
@@ -97,13 +84,3 @@ func (e Edges) smallExact(c *core.Call) Pattern {
 	}
 	return p
 }
-
-// mailbox is where a kernel leaves its findings for the host. A copy would take as long as the kernel.
-type mailbox struct {
-	gpu *cuda.Device
-	cuda.Pinned
-}
-
-type mailboxKey struct{}
-
-func (m mailbox) Close() error { return m.gpu.FreePinned(m.Pinned) }

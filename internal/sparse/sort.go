@@ -47,11 +47,11 @@ type sortArgs struct {
 // Sort queues, on a GPU, a stable sort of keys in [0, bound), with their values,
 // into other arrays. All are contiguous int32. Absent values are 0, 1, 2, ….
 func Sort(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound int) {
-	SortFirst(c, sortedKeys, sortedValues, keys, values, bound, Count{})
+	sortFirst(c, sortedKeys, sortedValues, keys, values, bound, Count{})
 }
 
-// SortFirst is [Sort] for the first so many keys. The other results hold anything.
-func SortFirst(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound int, wanted Count) {
+// sortFirst is [Sort] for the first so many keys. The other results hold anything.
+func sortFirst(c *core.Call, sortedKeys, sortedValues, keys, values core.View, bound int, wanted Count) {
 	sortRows(c, sortedKeys, sortedValues, keys, values, keys.Len(), bits.Len(uint(max(bound-1, 1))), wanted)
 }
 

@@ -28,7 +28,7 @@ func buildTranspose(c *core.Call, t, direct Structure) *side {
 		return &made
 	}
 	// ColIdx holds the sorted columns until the row pointers are found.
-	SortFirst(c, t.ColIdx, t.Number, direct.ColIdx, core.View{}, t.Rows, direct.Count())
+	sortFirst(c, t.ColIdx, t.Number, direct.ColIdx, core.View{}, t.Rows, direct.Count())
 	rowPointers(c, t.RowPtr, t.ColIdx, direct.Count())
 	core.Launch(c, &planKernels, "rows_of", eachAfter(t.Entries), rowsOfArgs{direct.Device(), direct.Count(), t.Number.Ptr(), t.ColIdx.Ptr()})
 	queuePlan(c, t)
@@ -48,11 +48,7 @@ type rowPointersArgs struct {
 	entries, rows          int64
 }
 
-// RowPointers queues, on a GPU, the row pointers of entries with sorted rows.
-func RowPointers(c *core.Call, rowPtr, sortedRows core.View) {
-	rowPointers(c, rowPtr, sortedRows, Count{})
-}
-
+// rowPointers queues the row pointers of so many entries with sorted rows.
 func rowPointers(c *core.Call, rowPtr, sortedRows core.View, count Count) {
 	args := rowPointersArgs{sortedRows.Ptr(), count.onDevice, rowPtr.Ptr(), int64(sortedRows.Len()), int64(rowPtr.Len() - 1)}
 	core.Launch(c, &planKernels, "row_pointers", eachAfter(rowPtr.Len()), args)
