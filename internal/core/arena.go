@@ -10,13 +10,14 @@ import (
 const granule = 512
 
 // blockSize rounds up to one of eight sizes in each octave, so that similar
-// requests share blocks and at most an eighth is wasted.
+// requests share blocks and at most an eighth is wasted. Past 1 GiB there are more sizes.
 func blockSize(bytes int) int {
-	unit := max(granule, 1<<bits.Len(uint(bytes))>>4)
+	const mostWasted = 64 << 20
+	unit := min(max(granule, 1<<bits.Len(uint(bytes))>>4), mostWasted)
 	return (max(bytes, 1) + unit - 1) / unit * unit
 }
 
-// sizeClass numbers the greatest of those sizes that size reaches.
+// sizeClass numbers the greatest of the eight sizes in each octave that size reaches.
 func sizeClass(size int) int {
 	shift := max(bits.Len(uint(size/granule))-4, 0)
 	return 8*shift + size/granule>>shift
@@ -53,7 +54,7 @@ type arena struct {
 func (a *arena) take(size, largest int) *span {
 	for class := sizeClass(size); class < len(a.bins) && class <= sizeClass(largest); class++ {
 		for i := len(a.bins[class]) - 1; i >= 0; i-- {
-			if s := a.bins[class][i]; s.slab.size <= largest {
+			if s := a.bins[class][i]; s.size >= size && s.slab.size <= largest {
 				a.remove(s)
 				a.split(s, size)
 				return s

@@ -64,7 +64,7 @@ func (s *Spare) Grow(bytes int) bool {
 func (a *account) reserveSpare(bytes int) bool {
 	memory.Lock()
 	defer memory.Unlock()
-	if bytes > 0 && a.stats.Reserved+a.spare+int64(bytes) > a.limit-a.limit/128 {
+	if bytes > 0 && a.stats.Reserved+a.spare+int64(bytes) > a.limit-a.limit/256 {
 		return false
 	}
 	a.spare += int64(bytes)

@@ -14,7 +14,7 @@ var pinnedKernels cuda.Module
 
 //cuda:shared
 const (
-	mostPieces = 64
+	mostPieces = 128
 	// A lane reads a chunk, and the bus is fastest for whole lines.
 	chunkBytes, lineBytes = 16, 128
 	fetchThreads          = 1024

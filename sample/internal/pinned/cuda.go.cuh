@@ -3,7 +3,7 @@
 
 #include "internal/kernel/layout.cuh"
 
-constexpr int kMostPieces = 64;
+constexpr int kMostPieces = 128;
 constexpr int kChunkBytes = 16;
 constexpr int kLineBytes = 128;
 constexpr int kFetchThreads = 1024;
@@ -35,7 +35,7 @@ template <class S> struct go_gatherArgs {
   GO_FIELD(laneBits, 152, int32_t);
   GO_FIELD(from, 160, int32_t);
   GO_FIELD(to, 164, int32_t);
-  GO_ARRAY(pieces, 64, 512);
+  GO_ARRAY(pieces, 128, 1024);
   GO_FIELD(pieces[0], 168, void*);
-  static_assert(sizeof(S) == 680, "the size differs from Go's");
+  static_assert(sizeof(S) == 1192, "the size differs from Go's");
 };

@@ -1,5 +1,5 @@
 // Code generated from pinned.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: c0ab13de31bd6557ad87d6215a0bac7e4f49e43a154cea9feeeb03dcc5c5b289
+// Source digest: c6125a9bd51092485d3a57bc70bb316f41b179a5cef20b389dffee7e13ee8f08
 
 //go:build !cpuonly
 
