@@ -45,9 +45,12 @@ type axis struct {
 
 // capacityFor rounds a length up. Small batches vary most and their padding costs least, so they share few capacities.
 func capacityFor(length int) int {
-	const least, coarse = 256, 1 << 14
+	const least, coarse, fine = 256, 1 << 14, 1 << 16
 	unit := max(1<<bits.Len(uint(max(length, 1)-1)), least)
-	if length > coarse {
+	switch {
+	case length > fine:
+		unit /= 32
+	case length > coarse:
 		unit /= 8
 	}
 	return num.CeilDiv(max(length, 1), unit) * unit

@@ -87,10 +87,10 @@ func TestJoinedFeaturesAreTheWholeGraph(t *testing.T) {
 	g := tangle(60, 8)
 	g.Adjacency = must(hostcsr.FromCOO(60, 60, slices.Repeat(ids.Range(0, 60), 2), slices.Concat(ids.Range(7, 60), ids.Range(0, 7), ids.Range(30, 60), ids.Range(0, 30)), g.Features.Dense.Values[:120]))
 	gputest.Run(t, func(c *gputest.Case) {
-		for _, model := range []string{"gcn", "sage"} {
-			s := small(model, 3, func(s *train.Settings) { s.Optimizer, s.Rate, s.Dropout = "sgd", 0.3, 0.4 })
+		for i, model := range []string{"sage", "gcn", "sage"} {
+			s := small(model, 3, func(s *train.Settings) { s.Optimizer, s.Rate, s.Dropout, s.Layers = "sgd", 0.3, 0.4, 1+i })
 			want := classify(c, g, s, train.Options{}).Last.Loss
-			inBatches("9,9", 1000)(&s)
+			inBatches("9"+strings.Repeat(",9", i), 1000)(&s)
 			if got := classify(c, g, s, train.Options{}).Last.Loss; math.Abs(got-want) > 1e-5 {
 				c.Errorf("the loss of %s is %v, and on the whole graph %v", model, got, want)
 			}

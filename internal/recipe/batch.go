@@ -44,11 +44,15 @@ type Batch[T dense.Float] struct {
 	// A sampled batch takes the place of the edges and the features. It is borrowed.
 	sampled *sample.Batch[T]
 	table   *dense.Tensor[T]   // unless nil, the features of all the nodes, of which the batch has no copy
+	joined  bool               // the sampled batch is what [SampledSteps.join] leaves
 	masks   []*attention.Mask  // of its blocks, if the model takes masks
 	typed   []*nn.Relations[T] // of those that its layers have taken as relations
 }
 
 func (b *Batch[T]) adjacency(t *autograd.Tape, block int) *autograd.Sparse[T] {
+	if b.joined {
+		block--
+	}
 	if b.sampled != nil {
 		return autograd.ConstSparse(t, b.sampled.Blocks[block].Matrix)
 	}

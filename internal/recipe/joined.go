@@ -8,6 +8,7 @@ import (
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/recipe/internal/aggregate"
 	"github.com/edgewise-go/edgewise/nn"
+	"github.com/edgewise-go/edgewise/sample"
 )
 
 // joinedLayer is a layer that is linear in the mean of a node's neighbours and in the node itself,
@@ -17,28 +18,31 @@ type joinedLayer[T dense.Float] struct {
 	finish                nn.Finish
 }
 
-// joinsFeatures tells whether the first layer takes the dense features of a sampled batch
-// in one pass. That does not depend on where they are, since it changes the rounding.
-func (n *Network[T]) joinsFeatures(t *autograd.Tape, b *Batch[T]) bool {
-	fanout, _ := ParseFanout(n.settings.Fanout) // The settings have been checked.
-	return n.layers[0].joined.neighbors != nil && t.Training() &&
-		aggregate.Suits(t.Handle(), b.sampled.Blocks[0].Matrix, fanout[len(fanout)-1], cmp.Or(b.table, b.sampled.Features).Size(1))
+// joins tells whether the first layer takes the dense features of a batch in one pass. That does
+// not depend on where they are, since it changes the rounding.
+func (s *SampledSteps[T]) joins(batch *sample.Batch[T]) bool {
+	return s.learner.layers[0].joined.neighbors != nil && aggregate.Suits(s.h, batch.Blocks[0].Matrix, s.firstFanout, cmp.Or(s.table, batch.Features).Size(1))
 }
 
-// onJoinedFeatures applies dropout and the first layer in that way.
-func (n *Network[T]) onJoinedFeatures(t *autograd.Tape, b *Batch[T]) *autograd.Var[T] {
-	l, block, random := n.layers[0].joined, b.sampled.Blocks[0].Matrix, n.Model.Random()
+// join makes that pass, and gives take the rest of the batch: it lacks the first block, and its
+// features are the joined ones. That is a fraction of the batch, and so is cheap to pad.
+func (s *SampledSteps[T]) join(h *handle.Handle, batch *sample.Batch[T], take func(rest *sample.Batch[T]) error) error {
+	l := s.learner
+	x, err := aggregate.Join(h, batch.Blocks[0].Matrix, aggregate.Sources[T]{
+		X: cmp.Or(s.table, batch.Features), Whole: s.table != nil, Nodes: batch.Nodes, Rate: l.inputDropout(), Random: l.Model.Random(),
+	}, l.layers[0].joined.self != nil)
+	if err != nil {
+		return err
+	}
+	defer x.Close()
+	return take(&sample.Batch[T]{Blocks: batch.Blocks[1:], Nodes: batch.Nodes.Slice(0, 0, x.Size(0)), Seeds: batch.Seeds, Features: x, Total: batch.Total})
+}
+
+// forward applies l to joined features.
+func (l joinedLayer[T]) forward(t *autograd.Tape, x *dense.Tensor[T], random *dense.Random) *autograd.Var[T] {
 	w := l.neighbors.Var(t)
 	if l.self != nil {
 		w = autograd.Concat(t, 0, l.self.Var(t), w)
 	}
-	targets, _ := block.Dims()
-	var x *dense.Tensor[T]
-	autograd.Apply(t, "the joined features", []int{targets, w.Size(0)}, func(h *handle.Handle, y *dense.Tensor[T]) (err error) {
-		x, err = aggregate.Join(h, y, block, aggregate.Sources[T]{
-			X: cmp.Or(b.table, b.sampled.Features), Whole: b.table != nil, Nodes: b.sampled.Nodes, Rate: n.inputDropout(), Random: random,
-		})
-		return err
-	}).Keep()
 	return autograd.Linear(t, autograd.Const(t, x), w, l.finish.Activation, autograd.ActivateOptions[T]{Bias: l.bias.Var(t), Dropout: l.finish.Dropout, Random: random})
 }

@@ -34,7 +34,7 @@ const termBytes = 32
 // It makes no plan for dense features, or where making them dense costs less.
 func (b *Batch[T]) planMaximum(h *handle.Handle, s Settings) error {
 	edges, features := b.Adjacency, b.SparseFeatures
-	if b.sampled != nil {
+	if b.sampled != nil && !b.joined {
 		edges, features = b.sampled.Blocks[0].Matrix, b.sampled.SparseFeatures
 	}
 	if features == nil || s.Residual || !s.aggregatesByMaximum() {

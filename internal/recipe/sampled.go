@@ -59,11 +59,13 @@ func (b *Batch[T]) tapeOptions() autograd.Options {
 type SampledSteps[T dense.Float] struct {
 	Loader *sample.Loader[T]
 
-	h        *handle.Handle
-	learner  *Learner[T]
-	truth    Truth
-	table    *dense.Tensor[T] // as in a Batch
-	recorder *sample.Recorder[*sample.Batch[T]]
+	h           *handle.Handle
+	learner     *Learner[T]
+	truth       Truth
+	table       *dense.Tensor[T] // as in a Batch
+	firstFanout int              // that of the first layer
+	// These replay the steps on whole batches, and on what is left of joined ones.
+	whole, joined *sample.Recorder[*sample.Batch[T]]
 }
 
 // NewSampledSteps borrows l, g, x, which may be nil, and the truth, which is that of all
@@ -77,11 +79,16 @@ func NewSampledSteps[T dense.Float](h *handle.Handle, l *Learner[T], g *sample.G
 	if err != nil {
 		return nil, err
 	}
+	s.firstFanout = fanout[len(fanout)-1]
 	s.Loader, err = sample.NewLoader(h, g, x, nodes, sample.LoaderOptions{
 		Fanout: fanout, Batch: l.settings.Batch, Seed: l.settings.Seed, Rank: l.bucket.group.Rank(), Ranks: l.bucket.group.Size(),
 	})
 	if err == nil {
-		s.recorder, err = sample.NewRecorder(h, s.Step, sample.RecorderOptions{})
+		s.whole, err = sample.NewRecorder(h, s.onWhole, sample.RecorderOptions{})
+	}
+	if err == nil {
+		const mostRowsAndEntries = 1 << 20
+		s.joined, err = sample.NewRecorder(h, s.onJoined, sample.RecorderOptions{Limit: mostRowsAndEntries})
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -100,12 +107,8 @@ func (s *SampledSteps[T]) Epoch(number int, stop func() error) (float64, error) 
 	defer mean.Close()
 	seeds := 0
 	for batch, err := range s.Loader.Epoch(number) {
-		switch err = cmp.Or(err, stop()); {
-		case err != nil:
-		case s.replays(batch):
-			err = s.recorder.Step(batch)
-		default:
-			err = s.Step(h, batch)
+		if err = cmp.Or(err, stop()); err == nil {
+			err = s.replay(batch)
 		}
 		if err != nil {
 			return 0, err
@@ -122,22 +125,48 @@ func (s *SampledSteps[T]) Epoch(number int, stop func() error) (float64, error) 
 	return l.ReadLoss(h)
 }
 
-// replays tells whether the step on a batch can be captured, and is short enough to gain by that. Padding changes
-// the rounding, so this depends on neither the place of the features nor the memory. Several ranks would each capture
-// their collectives at other steps, and the maximum of sparse features is planned on the host.
-func (s *SampledSteps[T]) replays(batch *sample.Batch[T]) bool {
-	const mostHidden, mostFeatures = 1 << 24, 1 << 22 // elements; the features are then held more than once
-	l, nodes := s.learner, batch.Nodes.Len()
-	return nodes*l.layers[0].width <= mostHidden && nodes*cmp.Or(s.table, batch.Features).Size(1) <= mostFeatures &&
-		l.bucket.group == nil && (batch.SparseFeatures == nil || !l.settings.aggregatesByMaximum())
+// replay is [SampledSteps.Step], by a recording if the step can be captured and is short enough to gain by that.
+// Padding changes the rounding, so that depends on neither the place of the features nor the memory.
+func (s *SampledSteps[T]) replay(batch *sample.Batch[T]) error {
+	const (
+		mostFeatures = 1 << 22   // elements of a whole batch, which are then held more than once
+		mostBytes    = 192 << 20 // that the first product reads and writes. A longer step hides its launches.
+	)
+	l, width := s.learner, cmp.Or(s.table, batch.Features).Size(1)
+	short := func(rows, in int) bool { return rows*(in+l.layers[0].width)*num.TypeOf[T]().Size() <= mostBytes }
+	switch targets, sources := batch.Blocks[0].Matrix.Dims(); {
+	case l.bucket.group != nil: // The ranks would capture their collectives at different steps.
+	case batch.SparseFeatures != nil && l.settings.aggregatesByMaximum(): // That is planned on the host.
+	case s.joins(batch):
+		if short(targets, 2*width) {
+			return s.join(s.h, batch, s.joined.Step)
+		}
+	case sources*width <= mostFeatures && short(sources, width):
+		return s.whole.Step(batch)
+	}
+	return s.Step(s.h, batch)
 }
 
 // Step is [Learner.Step] on a batch of the loader, whose features it may overwrite.
 func (s *SampledSteps[T]) Step(h *handle.Handle, batch *sample.Batch[T]) error {
-	b := Batch[T]{table: s.table}
+	if s.joins(batch) {
+		return s.join(h, batch, func(rest *sample.Batch[T]) error { return s.onJoined(h, rest) })
+	}
+	return s.onWhole(h, batch)
+}
+
+func (s *SampledSteps[T]) onWhole(h *handle.Handle, batch *sample.Batch[T]) error {
+	return s.step(h, &Batch[T]{table: s.table}, batch)
+}
+
+func (s *SampledSteps[T]) onJoined(h *handle.Handle, rest *sample.Batch[T]) error {
+	return s.step(h, &Batch[T]{joined: true}, rest)
+}
+
+func (s *SampledSteps[T]) step(h *handle.Handle, b *Batch[T], batch *sample.Batch[T]) error {
 	err := b.borrow(h, s.learner.settings, batch, s.truth)
 	if err == nil {
-		err = s.learner.Step(h, &b)
+		err = s.learner.Step(h, b)
 	}
 	return errors.Join(err, b.Close())
 }
@@ -147,7 +176,7 @@ func (s *SampledSteps[T]) Close() error {
 	if s == nil {
 		return nil
 	}
-	return errors.Join(s.recorder.Close(), s.Loader.Close())
+	return errors.Join(s.whole.Close(), s.joined.Close(), s.Loader.Close())
 }
 
 // BatchesOf returns how many steps an epoch on so many examples has.

@@ -132,8 +132,8 @@ func (n *Network[T]) firstLayer(t *autograd.Tape, b *Batch[T], drop *nn.Dropout[
 		x = drop.Forward(t, (&nn.Embedding[T]{Weight: n.embedding}).Forward(t, b.sampled.Nodes))
 	case n.embedding != nil:
 		x = drop.Forward(t, n.embedding.Var(t))
-	case b.sampled != nil && n.joinsFeatures(t, b):
-		return n.onJoinedFeatures(t, b)
+	case b.joined:
+		return first.joined.forward(t, b.sampled.Features, n.Model.Random())
 	case b.sampled != nil:
 		x = b.sampledFeatures(t)
 		dropInPlace(t, x.Value(), b.sampled.Nodes, n.Model.Random(), rate)

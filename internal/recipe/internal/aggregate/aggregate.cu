@@ -16,7 +16,6 @@ template <class T> struct AggregateArgs {
   const uint32_t *nodes, *ptr, *col;
   const T* values;        // null if all are 1
   const uint32_t* state;  // of the draw; null if nothing is dropped
-  const int32_t* count;   // of the true targets; null if all are
   Divisor64 runs;         // in a row of x
   int64_t targets;
   uint64_t threshold;
@@ -72,7 +71,7 @@ template <class T> DEVICE void aggregate(const AggregateArgs<T>& a) {
   if (!a.beside) return store(row, a.scale, sum);
   store(2 * row + 1, a.scale / max(end - first, 1), sum);
   float self[kRun] = {};
-  if (!a.count || row < *a.count) add(self, 1, own);
+  add(self, 1, own);
   store(2 * row, a.scale, self);
 }
 

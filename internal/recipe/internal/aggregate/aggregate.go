@@ -27,7 +27,7 @@ const run = 4
 func Suits[T dense.Float](h *handle.Handle, a *csr.Matrix[T], fanout, width int) bool {
 	const longestRow, mostEntriesPerSource = 64, 4
 	_, sources := a.Dims()
-	return h.Backend() == handle.CUDA && width%run == 0 && fanout >= 0 && fanout <= longestRow && a.Entries() <= mostEntriesPerSource*sources
+	return h.Backend() == handle.CUDA && width > 0 && width%run == 0 && fanout >= 0 && fanout <= longestRow && a.Entries() <= mostEntriesPerSource*sources
 }
 
 // Sources are the features of a block's columns, in float32 or bfloat16.
@@ -43,27 +43,22 @@ type Sources[T dense.Float] struct {
 
 //cuda:shared
 type aggregateArgs struct {
-	y, x, nodes, ptr, col, values, state, count cuda.Ptr
-	runs                                        divisor.Int64
-	targets                                     int64
-	threshold                                   uint64
-	scale                                       float32
-	whole, beside                               bool
+	y, x, nodes, ptr, col, values, state cuda.Ptr
+	runs                                 divisor.Int64
+	targets                              int64
+	threshold                            uint64
+	scale                                float32
+	whole, beside                        bool
 }
 
-// Join sets the contiguous y to a·x, where x is the sources after their dropout. If y is twice as wide, each row gets
-// the target's own features, and beside them the mean over its entries. It returns a view of y whose rows are padded if
-// those of a are. It trusts its arguments.
-func Join[T dense.Float](h *handle.Handle, y *dense.Tensor[T], a *csr.Matrix[T], from Sources[T]) (*dense.Tensor[T], error) {
-	targets, _ := sparse.Unwrap(a).Pattern.Counts()
-	result := core.Unwrap(y)
-	return (*dense.Tensor[T])(core.Wrap[T](result.Borrow(result.Layout).Padded(targets))), core.Do((*core.Stream)(h), "aggregating the features", func(c *core.Call) error {
-		y, a, x := c.Out("y", core.Unwrap(y)), sparse.In(c, "the block", a), core.In(c, "the features", from.X)
+// Join returns a·x, where x is the sources after their dropout. With beside, each row has the target's own
+// features, and beside them the mean over its entries. It trusts its arguments. The caller closes the result.
+func Join[T dense.Float](h *handle.Handle, a *csr.Matrix[T], from Sources[T], beside bool) (*dense.Tensor[T], error) {
+	var result core.Array
+	err := core.Do((*core.Stream)(h), "aggregating the features", func(c *core.Call) error {
+		a, x := sparse.In(c, "the block", a), core.In(c, "the features", from.X)
 		ptr, col := a.Stored(c)
-		var count, used core.View
-		if targets != nil {
-			count = c.In("the count", targets.Array)
-		}
+		var y, used core.View
 		if from.Rate > 0 {
 			used = c.Scratch(num.Int32, philox.StateLen)
 			philox.Take(c, used, core.In(c, "the generator", from.Random.State()))
@@ -72,11 +67,16 @@ func Join[T dense.Float](h *handle.Handle, y *dense.Tensor[T], a *csr.Matrix[T],
 			return nil
 		}
 		runs := x.Size(1) / run
+		result, y = c.Alloc(x.Type, a.Rows, x.Size(1)<<sparse.Flag(beside))
 		core.Launch(c, &aggregateKernels, "aggregate_"+x.Type.String(), sparse.EachOf(a.Rows*runs), aggregateArgs{
 			y: y.Ptr(), x: x.Ptr(), nodes: core.In(c, "the nodes", from.Nodes).Ptr(), ptr: ptr.Ptr(), col: col.Ptr(), values: a.Values.Ptr(),
-			state: used.Ptr(), count: count.Ptr(), runs: divisor.NewInt64(runs), targets: int64(a.Rows), threshold: philox.Threshold(from.Rate),
-			scale: float32(activate.Pass{Rate: from.Rate}.Scale()), whole: from.Whole, beside: y.Size(1) > x.Size(1),
+			state: used.Ptr(), runs: divisor.NewInt64(runs), targets: int64(a.Rows), threshold: philox.Threshold(from.Rate),
+			scale: float32(activate.Pass{Rate: from.Rate}.Scale()), whole: from.Whole, beside: beside,
 		})
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return (*dense.Tensor[T])(core.Wrap[T](result)), nil
 }

@@ -1,5 +1,5 @@
 // Code generated from aggregate.cu by go generate ./internal/kernel. DO NOT EDIT.
-// Source digest: 151e87a1c616f349fcb7b93ca6f1221ab8c9e1c325e70964364a54f14652d78c
+// Source digest: b733ffedd74ed5f6b3ce31b963a9d9cf40d162a78597bfe14cd118ae6489d60a
 
 //go:build !cpuonly
 

@@ -96,8 +96,8 @@ func testJoin[T dense.Float](c *gputest.Case, width int, rate float64, whole, be
 		want[row*pitch+k] = float64(x[int(ids[row])*width+k])
 		want[row*pitch+width+k] /= float64(cmp.Or(row%13, 1))
 	}
-	y := gputest.Output[T](c, gputest.Contiguous, nil, targets, pitch)
-	_, err = aggregate.Join(c.H, y, a, from)
+	y, err := aggregate.Join(c.H, a, from, beside)
 	c.Must(err)
+	defer y.Close()
 	gputest.Expect(c, y, gputest.Want{Values: want})
 }
