@@ -113,10 +113,10 @@ func launchGemm(call *core.Call, p product, plan plan) {
 // GPU with one thread for each.
 func launchTotal(call *core.Call, p product, plan plan, args gemmArgs) {
 	const threads, manySplits = totalWarps * warpLanes, 64
-	if args.warpsPerSum = 1; plan.splits >= manySplits {
+	sums := plan.blocks / plan.splits * plan.rows * plan.cols
+	if args.warpsPerSum = 1; plan.splits >= manySplits || plan.splits >= totalWarps && sums/warpLanes <= call.GPU().SMs {
 		args.warpsPerSum = totalWarps
 	}
-	sums := plan.blocks / plan.splits * plan.rows * plan.cols
 	core.Launch(call, &gemmKernels, plan.kernel("gemm_total", p.c.Type), cuda.Grid{Blocks: sums * args.warpsPerSum / threads, Threads: threads}, args)
 }
 

@@ -47,7 +47,19 @@ func planProduct(multiprocessors int, p product) (best plan) {
 			best, least = cut, cost
 		}
 	}
-	return best
+	return best.spread(multiprocessors, e.k)
+}
+
+// spread gives idle multiprocessors shorter splits of a sum whose merging is paid for anyway.
+func (p plan) spread(multiprocessors, k int) plan {
+	const shortDepth, mostSplits = 32, 32
+	tiles := p.blocks / p.splits
+	if wanted := min(multiprocessors/tiles, k/shortDepth, mostSplits); p.splits > 1 && wanted > p.splits {
+		p.depth = num.CeilDiv(k, wanted*slabDepth) * slabDepth
+		p.splits = num.CeilDiv(k, p.depth)
+		p.blocks = tiles * p.splits
+	}
+	return p
 }
 
 func (p plan) blockCost() float64 {

@@ -21,7 +21,7 @@ func TestPlansOfLayersOnAnH100(t *testing.T) {
 		{256, 256, 169343, 128, 128, 66},
 		{602, 256, 232965, 128, 128, 26},
 		{256, 41, 232965, 128, 64, 197},
-		{16, 7, 2708, 32, 32, 19},
+		{16, 7, 2708, 32, 32, 29},
 	} {
 		got := planProduct(multiprocessors, product{c: view(e.m, e.n), a: view(e.m, e.k), b: view(e.k, e.n)})
 		if got.rows != e.rows || got.cols != e.cols || got.splits != e.splits {
