@@ -125,9 +125,12 @@ func learnGraphs(c *gputest.Case, all *dataset.Collection, order []int32, o samp
 	for b, err := range collectionLoader[float64](c, all, o).InOrder(order) {
 		c.Must(errors.Join(err, steps.Step(b)))
 	}
+	t, parts := autograd.NewTape(c.H, autograd.Options{Inference: true}), []*autograd.Var[float64]{}
 	for _, p := range m.Params() {
-		state = append(state, gputest.Values(c, p.Value)...)
+		parts = append(parts, autograd.Const(t, p.Value).Reshape(-1))
 	}
+	state, err = autograd.Concat(t, 0, parts...).Value().ToSlice(c.H) // One wait for all.
+	c.Must(errors.Join(t.Err(), err, t.Close()))
 	for _, mask := range masks {
 		c.Must(mask.Close())
 	}
