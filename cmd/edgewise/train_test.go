@@ -125,7 +125,8 @@ func TestOutResumeAndPredict(t *testing.T) {
 	}
 	wantFailure(t, "predict -checkpoint run -data bare", "has 0 features, and the model was trained on 2")
 
-	succeed(t, "train -device cpu -data tu -model gin -folds 1 -epochs 30 -out gin")
+	// With more layers, the running statistics of so few nodes make the prediction a matter of the seed.
+	succeed(t, "train -device cpu -data tu -model gin -layers 1 -folds 1 -epochs 60 -out gin")
 	if got := succeed(t, "predict -checkpoint gin -data tu"); !strings.Contains(got, "\n1,1,") || !strings.Contains(got, "\n2,-1,") {
 		t.Errorf("gin predicts %q", got)
 	}
