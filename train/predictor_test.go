@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -325,6 +326,9 @@ func band(nodes int, features bool) *dataset.Graph {
 // Memory stands in for time, since whatever goes over the whole graph allocates for it.
 func TestOneNodeCostsItsNeighbourhood(t *testing.T) {
 	const nodes = 30_000
+	// Attention keeps buffers of a fixed size in a sync.Pool, which another processor or a collection would allocate again.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	for model, features := range map[string]bool{"gcn": true, "sage": false, "gat": true, "rgcn": false} {
 		onCPU(t, func(c *gputest.Case) {
 			g := band(nodes, features)

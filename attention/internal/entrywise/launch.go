@@ -74,17 +74,20 @@ func (views *operandViews) numbered() bool {
 
 // segmentLength returns the most entries that a lane group takes. It is a power of two,
 // so that a mask is cut in few ways.
-func segmentLength(gpu *cuda.Device, p *problem.Problem, k kernel, rows, items int) int {
+func segmentLength(gpu *cuda.Device, p *problem.Problem, s structure, k kernel, items int) int {
 	const threadsPerSM = 768
 	entries := float64(p.Mask.Entries())
 	share := entries * float64(items*k.lanes) / float64(gpu.SMs*threadsPerSM)
 	// Short segments cost joins, and long ones leave the GPU idle at the end. The best
 	// lie near the square root of a lane group's share of all entries, but reach 128 if the
 	// share allows it, and leave a row of the mean length whole if it is short.
-	fastest := max(5*math.Sqrt(share), share/16, min(0.7*share, 128), min(entries/float64(rows), 64), 16)
-	// The room for partial sums, two for each cut, is at most about twice the memory of the operands.
+	fastest := max(5*math.Sqrt(share), share/16, min(0.7*share, 128), min(entries/float64(s.rows), 64), 16)
+	// The partial sums take at most about twice the memory of the operands.
 	operands := (p.Queries + p.Keys) * max(p.Width+p.ValueWidth, 1) * p.Q.Type.Size()
-	leanest := entries * float64(k.partLen()*p.Q.Type.Compute().Size()) / float64(operands)
+	leanest := entries * float64(k.partLen()*p.Q.Type.Compute().Size()) / float64(2*operands)
+	if s.tiles == nil { // The plan of a pattern has room for two at each cut.
+		leanest *= 2
+	}
 	return 1 << min(int(math.Round(math.Log2(max(fastest, leanest)))), 30)
 }
 
@@ -163,9 +166,9 @@ func launch(c *core.Call, p *problem.Problem, of pass, views *operandViews, x ex
 	case p.Mask.OnDevice():
 		eachRound(c, p, s, items*k.lanes, queue)
 	case s.tiles != nil:
-		queue(sourceOfTiles(c, p.Mask, s, segmentLength(c.GPU(), p, k, rows, items)))
+		queue(sourceOfTiles(c, p.Mask, s, segmentLength(c.GPU(), p, s, k, items)))
 	default:
-		queue(sourceOfPattern(c, p, s, segmentLength(c.GPU(), p, k, rows, items), x.want.Partial))
+		queue(sourceOfPattern(c, p, s, segmentLength(c.GPU(), p, s, k, items), x.want.Partial))
 	}
 }
 
