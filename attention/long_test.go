@@ -24,6 +24,7 @@ func TestLongMasksOnTheDevice(t *testing.T) {
 	}
 	cases := []testCase{
 		{mask: ofRanges("mixed", []int{2}, tokens, tokens, mixed), items: []int{2}, keyHeads: 1, score: scoring{"dot", -1}},
+		{mask: ofRanges("wide", nil, 70, tokens, anyRanges(6, tokens, 900)), items: []int{2}, modify: causalBias},
 		{mask: ofRanges("tall", nil, tokens, 70, anyRanges(7, 70, 2)), items: []int{1}, modify: causalBias},
 		{mask: choosing{queries: 8300, keys: 1000, group: 32, size: 32, k: 1}.mask(), items: []int{1}, modify: leaning},
 		{mask: choosing{queries: 64, keys: tokens, group: 32, size: 32, k: 9}.mask(), items: []int{1}, modify: leaning},
@@ -35,7 +36,7 @@ func TestLongMasksOnTheDevice(t *testing.T) {
 		if c.H.Backend() != handle.CUDA {
 			c.Skip("the CPU takes these as it does short masks")
 		}
-		c.Run("float32", checkEach[float32](cases[:1]))
+		c.Run("float32", checkEach[float32](cases[:3]))
 		c.Run("bfloat16", checkEach[half.BFloat16](cases))
 	})
 }
