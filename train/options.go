@@ -40,7 +40,7 @@ type Options struct {
 	// data and settings, on the same kind of device. Nil is one process.
 	Group *dist.Group
 	// ShardEmbeddings divides among those ranks the vectors that the nodes of a graph without features
-	// learn, with the optimiser's state. It needs a Fanout, and changes only the rounding.
+	// learn, with the optimiser's state. It is for training on nodes with a Fanout, and changes only the rounding.
 	ShardEmbeddings bool
 }
 

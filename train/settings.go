@@ -105,6 +105,9 @@ type trainer[D Data] struct {
 // call is a public call of that name, which takes data for some tasks.
 func (t trainer[D]) call(ctx context.Context, name string, h *handle.Handle, data D, s Settings, options Options, tasks ...dataset.Task) (Result, error) {
 	train, err := instanceFor(recipe.Settings(s), t.target, t.f32, t.bf16)
+	if err == nil && options.ShardEmbeddings && t.target != recipe.Nodes {
+		err = errs.Argument("ShardEmbeddings is only for training on nodes, and not on links or graphs")
+	}
 	if err != nil {
 		return Result{}, errs.In(name, err)
 	}

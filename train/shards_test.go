@@ -53,7 +53,12 @@ func TestShardsAreRefusedWhereTheyCannotServe(t *testing.T) {
 		g, joined := with(dataset.Shard{Nodes: 60}), sampled
 		joined.EdgeFeatures = true
 		_, predicting := train.PredictNodes(c.H, saved(c, g, sampled), g, train.PredictOptions{})
+		sharded := train.Options{ShardEmbeddings: true}
+		_, linking := train.LinkNodes(c.Context(), c.H, clubs(false), must(train.RecipeFor(clubs(false), "sage")), sharded)
+		_, onGraphs := train.ClassifyGraphs(c.Context(), c.H, paths(), small("gin", 1), sharded)
 		for want, err := range map[string]error{
+			"LinkNodes: ShardEmbeddings": linking,
+			"Graphs: ShardEmbeddings":    onGraphs,
 			"need a fanout":              fit(g, small("sage", 1)),
 			"set edge-features to false": fit(g, joined),
 			"over another group":         fit(with(dataset.Shard{Group: new(dist.Group), Nodes: 60}), sampled),
