@@ -62,7 +62,7 @@ func FromSlice[T dense.Float](values []T, nodes, width int) (*Features[T], error
 type Scaling struct {
 	// Rows divides by the sum of the absolute values of the row as it is stored, unless that is 0.
 	Rows bool
-	// Mean and Deviation are nil, or have a number for each column.
+	// Mean and Deviation are nil, or have a finite number for each column. A deviation is above 0.
 	Mean, Deviation []float64
 }
 
@@ -75,7 +75,17 @@ func FromScaled[T, S dense.Float](values []S, nodes, width int, s Scaling) (*Fea
 		err = errs.Shape("there are %d means and %d deviations for a width of %d", len(s.Mean), len(s.Deviation), width)
 	}
 	s.Mean, s.Deviation = slices.Clone(s.Mean), slices.Clone(s.Deviation)
-	return newFeatures("sample.FromScaled", err, inSlice[T](values, nodes, width, num.Scaling(s), true))
+	return newFeatures("sample.FromScaled", cmp.Or(err, s.check()), inSlice[T](values, nodes, width, num.Scaling(s), true))
+}
+
+func (s Scaling) check() error {
+	if j := slices.IndexFunc(s.Mean, func(v float64) bool { return !(math.Abs(v) <= math.MaxFloat64) }); j >= 0 {
+		return errs.Argument("Mean[%d] is %v, and must be finite", j, s.Mean[j])
+	}
+	if j := slices.IndexFunc(s.Deviation, func(v float64) bool { return !(v > 0 && v <= math.MaxFloat64) }); j >= 0 {
+		return errs.Argument("Deviation[%d] is %v, and must be finite and above 0: give 1 for a constant column", j, s.Deviation[j])
+	}
+	return nil
 }
 
 func checkCount(values, nodes, width int) error {

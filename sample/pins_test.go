@@ -107,6 +107,11 @@ func TestStoredRowsAreScaledToTheBit(t *testing.T) {
 			t.Errorf("%+v for a width of 2 gives %v", s, err)
 		}
 	}
+	for _, s := range []sample.Scaling{{Mean: []float64{1, math.NaN()}}, {Deviation: []float64{1, 0}}, {Deviation: []float64{math.Inf(1), 1}}} {
+		if _, err := sample.FromScaled[float32]([]float32{1, 2}, 1, 2, s); !errors.Is(err, handle.ErrArgument) {
+			t.Errorf("%+v gives %v", s, err)
+		}
+	}
 }
 
 func TestTheCacheGivesWay(t *testing.T) {
