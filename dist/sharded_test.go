@@ -104,6 +104,8 @@ func checkShardedTable(c *gputest.Case, g *dist.Group) {
 	other := sparsetest.Own(c, nn.NewModel[float64](c.H, 1), nil)
 	nn.NewEmbedding(other, "table", tableRows+1, tableWidth, nn.EmbeddingOptions{ShardOver: g})
 	other.NewParam("scale", nil, 1, tableWidth)
+	o, err := optim.NewAdam(c.H, []optim.Group[float64]{{Params: slices.Concat(shard.Params(), other.Params())}}, optim.AdamOptions{})
+	ofBoth := sparsetest.Own(c, o, err)
 	for _, bad := range []struct {
 		err  error
 		want string
@@ -111,6 +113,8 @@ func checkShardedTable(c *gputest.Case, g *dist.Group) {
 		{shard.step(c, []float64{0, float64(tableRows * (g.Rank() % 2))}), "rank 1: ids[1] is 11, and there are 11"},
 		{dist.SumSparse(c.H, shard.table.Weight.SparseGrad, g), "sharded table"},
 		{other.Load(weights), "table.weight is 11x3 in the file, want 12x3"},
+		{train.Save(c.H, state, shard.Model, ofBoth, nil), "table.weight#2.first_moment is of a sharded table that is not in the model"},
+		{loaded.LoadPyG(weights), "table.weight is sharded"},
 		{loaded.Load(filepath.Join(dir, "missing")), "missing"},
 		{shard.Save(filepath.Join(dir, "no folder", "weights")), "no folder"},
 	} {

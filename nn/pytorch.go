@@ -42,6 +42,11 @@ func (m *Model[T]) loadStateDict(path string, options PyTorchOptions, restore fu
 	if err := m.Err(); err != nil {
 		return err
 	}
+	for _, p := range m.params {
+		if p.shards() != nil {
+			return errs.Argument("%s is sharded: load the file into a model that has the whole table, and pass the weights on by Model.Save and Model.Load", p.Name)
+		}
+	}
 	shards, err := tensorfile.Open(path)
 	if err != nil {
 		return err

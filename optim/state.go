@@ -22,6 +22,8 @@ type State struct {
 	Int32   map[string]*dense.Tensor[int32]
 	Float32 map[string]*dense.Tensor[float32]
 	Float64 map[string]*dense.Tensor[float64]
+	// Sharded names those that have only this rank's rows of a table.
+	Sharded []string
 }
 
 // State returns views of o's state, to save or to overwrite.
@@ -36,7 +38,11 @@ func (o *Optimizer) State() State {
 	}
 	for _, p := range o.params {
 		for row, suffix := range o.rule.parts(p.value.Type) {
-			if name, l := p.name+"."+suffix, part(p.state.Layout, row, p.value.Layout); p.state.Type == num.Float64 {
+			name, l := p.name+"."+suffix, part(p.state.Layout, row, p.value.Layout)
+			if p.rows.Shards() != nil {
+				s.Sharded = append(s.Sharded, name)
+			}
+			if p.state.Type == num.Float64 {
 				s.Float64[name] = borrow[float64](p.state, l)
 			} else {
 				s.Float32[name] = borrow[float32](p.state, l)

@@ -93,6 +93,12 @@ func stateOf[T dense.Float](m *nn.Model[T], o *optim.Optimizer) (checkpoint.Arra
 	}
 	arrays := checkpoint.Arrays{}
 	addState(arrays, "", m, o)
+	split := splitOf(arrays, m)
+	for _, name := range o.State().Sharded {
+		if !split.Has("optimizer." + name) {
+			return nil, errs.Argument("the optimiser's %s is of a sharded table that is not in the model: give that table's model an optimiser of its own", name)
+		}
+	}
 	return arrays, nil
 }
 

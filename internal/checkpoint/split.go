@@ -38,6 +38,9 @@ func (sp *Split) Add(name string, shards *collective.Shards) {
 	sp.Group, sp.shards[name] = shards.Group, shards
 }
 
+// Has tells whether the named array is sharded.
+func (sp Split) Has(name string) bool { return sp.shards[name] != nil }
+
 // Save has rank 0 call write with the whole of each array. Those that are sharded pass through
 // nameless files in dir, so that no machine needs the memory for them.
 func (sp Split) Save(s *core.Stream, a Arrays, dir string, write func(map[string]tensorfile.Tensor) error) error {
