@@ -13,7 +13,7 @@
 //	err := t.Backward(autograd.Sum(t, y))
 //
 // Only one goroutine at a time may use a tape. Many tapes may share constants.
-// Nothing here waits for the device, except [TopK] and [FromDense],
+// Nothing here waits for the device, except [TopK], [FromDense] and [SpGEMM] without a capacity,
 // so a tape on the handle of [handle.Handle.Capture] records a whole step.
 //
 // # Errors
