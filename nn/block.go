@@ -12,7 +12,6 @@ import (
 	"github.com/edgewise-go/edgewise/csr"
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
-	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/errs"
 )
 
@@ -159,8 +158,7 @@ func (b *block[T]) pairUp(nodes int, ends indices) paddedPairing {
 	p, entries := b.pattern(b.Relations, nodes, b.Relation, ends)
 	starts := scratch[int32](b, b.Relations+1)
 	b.fail(dense.Copy(b.h, starts, p.RowPtr()))
-	ofPair := core.Wrap[int32](core.ArrayOf(p.ColIdx()).WithCounts(core.Counts{})) // It is cut, and the segments leave its padding out.
-	return paddedPairing{min(p.Entries(), b.Relations*nodes), entries, (indices)(ofPair), starts}
+	return paddedPairing{min(p.Entries(), b.Relations*nodes), entries, p.ColIdx(), starts}
 }
 
 // segments returns those of some pairs. The caller closes them.
