@@ -121,7 +121,9 @@ var autogradCalls = []call{
 	taped("autograd.Max", func(s *scene) *variable { return autograd.Max(s.t, s.x(n, w), 0) }),
 	taped("autograd.Mean", func(s *scene) *variable { return autograd.Mean(s.t, s.x(n, w), 0) }),
 	taped("autograd.MulColumns", func(s *scene) *variable { return autograd.MulColumns(s.t, s.x(n, w), numbers[float64](0, w*w)) }),
-	taped("autograd.Padded", func(s *scene) *variable { return autograd.Mean(s.t, autograd.Padded(s.t, s.x(n, w), optional(s, s.index())), 0) }),
+	taped("autograd.Padded", func(s *scene) *variable {
+		return autograd.Mean(s.t, autograd.Padded(s.t, s.x(n, w), optional(s, s.index())), 0)
+	}),
 	taped("autograd.Resize", func(s *scene) *variable { return autograd.Resize(s.t, s.x(n, w), 1, 2*w) }),
 	taped("autograd.Rotary", func(s *scene) *variable {
 		return autograd.Rotary(s.t, s.x(n, w), optional(s, s.index(n)), autograd.RotaryOptions{})
