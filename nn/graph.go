@@ -88,6 +88,15 @@ func (e Extras[T]) targets(x nodeFeatures[T]) nodeFeatures[T] {
 	return nodeFeatures[T]{dense: e.Targets}
 }
 
+// sourcesOf returns x for a product with a, whose rows are no nodes. If a happens to be
+// square, they would otherwise take the count of x.
+func sourcesOf[T dense.Float](a *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
+	if rows, cols := a.Value().Dims(); rows == cols && x.Count() != nil {
+		return x.Unpadded()
+	}
+	return x
+}
+
 // graphShape is what a layer checks of a graph in any form.
 type graphShape struct{ rows, cols, entries int }
 

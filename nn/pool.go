@@ -38,15 +38,15 @@ func countFrom(first, n int) []int32 {
 // SumPool returns, for each graph of a batch, the sum of its nodes' rows of x.
 // members is the batch's [Membership]. A graph without nodes gives zeros.
 func SumPool[T dense.Float](t *autograd.Tape, members *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
-	return autograd.SpMM(t, members, x)
+	return autograd.SpMM(t, members, sourcesOf(members, x))
 }
 
 // MeanPool is like [SumPool], but returns the means.
 func MeanPool[T dense.Float](t *autograd.Tape, members *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
-	return autograd.Reduce(t, members, x, autograd.ReduceOptions[T]{Reduction: spmm.Mean})
+	return autograd.Reduce(t, members, sourcesOf(members, x), autograd.ReduceOptions[T]{Reduction: spmm.Mean})
 }
 
 // MaxPool is like [SumPool], but returns the maximum of each feature.
 func MaxPool[T dense.Float](t *autograd.Tape, members *autograd.Sparse[T], x *autograd.Var[T]) *autograd.Var[T] {
-	return autograd.Reduce(t, members, x, autograd.ReduceOptions[T]{Reduction: spmm.Max})
+	return autograd.Reduce(t, members, sourcesOf(members, x), autograd.ReduceOptions[T]{Reduction: spmm.Max})
 }

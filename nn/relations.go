@@ -68,7 +68,8 @@ func (r route[T]) pairs() int {
 
 func (r route[T]) apply(t *autograd.Tape, x, weights *autograd.Var[T]) *autograd.Var[T] {
 	return autograd.Scope(t, func() *autograd.Var[T] {
-		gathered := autograd.SpMM(t, autograd.ConstSparse(t, r.in), x)
+		in := autograd.ConstSparse(t, r.in)
+		gathered := autograd.SpMM(t, in, sourcesOf(in, x))
 		messages := segmentedMatMul(t, gathered, weights, r.sizes, 1, 1)
 		return autograd.SpMM(t, autograd.ConstSparse(t, r.out), messages)
 	})
