@@ -191,8 +191,13 @@ func onEntries(p *csr.Pattern, names string) axes {
 	return a
 }
 
-// padEntries is [padResult] for an operation that took [onEntries].
-func padEntries[T dense.Elem](p resultPadding, y *Var[T]) *Var[T] {
+// padEntries is [padResult] for an operation that took [onEntries], and has those along an axis
+// that is so far from the last. Only the padding of the other axes needs clearing.
+func padEntries[T dense.Elem](p resultPadding, y *Var[T], back int) *Var[T] {
+	others := p.fromLast
+	if others[back] = nil; others != (core.Counts{}) {
+		return padResult(resultPadding{p.fromLast, losesZeros}, y)
+	}
 	soils := p.zeros == losesZeros
 	p.zeros = keepsZeros
 	if y = padResult(p, y); y != nil {

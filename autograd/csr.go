@@ -9,7 +9,7 @@ import (
 
 // RowSoftmax returns the softmax over the entries of each row of s.
 func RowSoftmax[T dense.Float](t *Tape, s *Sparse[T]) *Sparse[T] {
-	p := applySparse(t, "autograd.RowSoftmax", s.Pattern(), s.heads(), func(h *handle.Handle, p *csr.Matrix[T]) error {
+	p := applySparse(t, "autograd.RowSoftmax", "_", s.Pattern(), s.heads(), func(h *handle.Handle, p *csr.Matrix[T]) error {
 		return csr.Softmax(h, p, s.Value())
 	}, s)
 	Derive(p.variable(), s.variable(), func(h *handle.Handle, ds, dp *dense.Tensor[T]) error {
@@ -53,7 +53,7 @@ func RowMax[T dense.Float](t *Tape, a *Sparse[T]) *Var[T] {
 // ScaleRows returns a with row i times v[i]. v is [heads…, rows].
 func ScaleRows[T dense.Float](t *Tape, a *Sparse[T], v *Var[T]) *Sparse[T] {
 	heads := layout.Common(a.heads(), leading(v.Shape(), 1))
-	s := applySparse(t, "autograd.ScaleRows", a.Pattern(), heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
+	s := applySparse(t, "autograd.ScaleRows", "_", a.Pattern(), heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
 		return csr.ScaleRows(h, s, a.Value(), v.Value())
 	}, a, v)
 	y := s.variable()
@@ -88,7 +88,7 @@ func ToDense[T dense.Float](t *Tape, a *Sparse[T]) *Var[T] {
 // Sample returns x, which is [heads…, rows, cols], at the entries of p.
 func Sample[T dense.Float](t *Tape, p *csr.Pattern, x *Var[T]) *Sparse[T] {
 	heads := leading(x.Shape(), 2)
-	s := applySparse(t, "autograd.Sample", p, heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
+	s := applySparse(t, "autograd.Sample", "__", p, heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
 		return csr.Sample(h, s, x.Value())
 	}, x)
 	rows, cols := p.Dims()

@@ -69,8 +69,12 @@ func Scatter[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[in
 // ScatterAdd returns a copy of x to which [dense.ScatterAdd] has added src.
 func ScatterAdd[T dense.Float](t *Tape, x *Var[T], axis int, index *dense.Tensor[int32], src *Var[T]) *Var[T] {
 	const name = "autograd.ScatterAdd"
-	if n := offTape(index).count(0); n != nil && len(index.Shape()) == 1 && t.accepts(name, x, src) && !isPadded(src) {
-		src = src.Broadcast(picked(x.Shape(), axis, index)...).paddedAlong(name, axis, n)
+	fromLast, n := -1-len(after(x.Shape(), axis)), offTape(index).count(0)
+	if len(index.Shape()) > 1 {
+		n = offTape(index).count(fromLast)
+	}
+	if n != nil && t.accepts(name, x, src) && src.n.count(fromLast) == nil {
+		src = src.Broadcast(picked(x.Shape(), axis, index)...).paddedAlong(name, fromLast, n)
 		defer src.Close()
 	}
 	last := "n~,i~=n~"

@@ -9,6 +9,7 @@ import (
 	"github.com/edgewise-go/edgewise/internal/core"
 	"github.com/edgewise-go/edgewise/internal/kernel/expr"
 	"github.com/edgewise-go/edgewise/internal/layout"
+	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/internal/ops/mapsum"
 	"github.com/edgewise-go/edgewise/internal/ops/pointwise"
 )
@@ -26,7 +27,16 @@ func Map[T dense.Float](t *Tape, f *formula.Formula, operands ...*Var[T]) *Var[T
 // the given shape. With a nil one it is the sum of all, as in a loss.
 func MapSum[T dense.Float](t *Tape, shape []int, f *formula.Formula, operands ...*Var[T]) *Var[T] {
 	if slices.ContainsFunc(operands, func(x *Var[T]) bool { return isPadded(x) }) { // The terms of the padding must be cleared.
-		return Scope(t, func() *Var[T] { return sumTo(t, shape, Map(t, f, operands...)) })
+		return Scope(t, func() *Var[T] {
+			if num.TypeOf[T]().Size() >= 4 {
+				return sumTo(t, shape, Map(t, f, operands...))
+			}
+			wide := make([]*Var[float32], len(operands)) // Half precision may hold the sum, and not its terms.
+			for i, x := range operands {
+				wide[i] = Convert[float32](t, x)
+			}
+			return Convert[T](t, MapSum(t, shape, f, wide...))
+		})
 	}
 	return applyFormula(t, "autograd.MapSum", shape, dense.MapSum[T], f, operands)
 }

@@ -99,15 +99,22 @@ func Message[T dense.Float](t *Tape, r spmm.Reduction, p *csr.Pattern, f *formul
 // messageAxes returns those of a message's operands, among which a vector has a number for each row.
 func messageAxes[T dense.Float](p *csr.Pattern, operands []Operand[T]) axes {
 	var sources *core.Count
-	names := "r"
+	names, paddedBatch := "r", false
 	for _, o := range operands {
 		own := [...]string{onSources: "_W", onTargets: "rW", onEdges: "_W"}[o.home]
 		own = own[:min(len(o.x.Shape()), 2)]
+		for axis := range leading(o.x.Shape(), 2) {
+			paddedBatch = paddedBatch || o.x.node().count(axis) != nil
+		}
 		if names += "," + own; o.home == onSources {
 			sources = cmp.Or(sources, o.x.node().count(-len(own)))
 		}
 	}
-	return onRows(p, sources, names+"=rW")
+	a := onRows(p, sources, names+"=rW")
+	if paddedBatch { // Unlike the padding of the rows, it has messages.
+		a.zeros = losesZeros
+	}
+	return a
 }
 
 // deriveMessage is [DeriveJoint]. If one gradient on the edges is wanted, it can add that in place.

@@ -20,6 +20,8 @@ import (
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/nn"
 	"github.com/edgewise-go/edgewise/optim"
+	"github.com/edgewise-go/edgewise/sddmm"
+	"github.com/edgewise-go/edgewise/spgemm"
 	"github.com/edgewise-go/edgewise/spmm"
 )
 
@@ -349,5 +351,66 @@ func TestPaddedNodesDropNoRowsAlike(t *testing.T) {
 				c.Errorf("%s: two rows are dropped alike", name)
 			}
 		}
+	})
+}
+
+// Each result is summed with 1 added, which tells both a lost count and padding that is not cleared.
+func TestPaddingBesideTheRows(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		t := newTape(c, inference)
+		count, p := indices(c, 1), pattern(c, 2, 2, []int{0, 1}, []int{1, 0})
+		full := func(v float64, shape ...int) variable { return autograd.Full[float64](t, v, shape...) }
+		padded := func(shape ...int) variable { return autograd.Padded(t, full(2, shape...), count) }
+		heads, ones := autograd.NewSparse(t, p, padded(3, 2)), autograd.NewSparse[float64](t, p, nil)
+		index := autograd.Padded(t, autograd.Full[int32](t, 1, 3, 2), count).Value()
+		for _, test := range []struct {
+			name string
+			y    variable
+			want float64
+		}{
+			{"RowSoftmax", autograd.RowSoftmax(t, heads).Values(), 4},
+			{"RowSoftmax, two axes of heads", autograd.RowSoftmax(t, autograd.NewSparse(t, p, padded(3, 3, 2))).Values(), 12},
+			{"ScaleRows", autograd.ScaleRows(t, ones, padded(3, 2)).Values(), 6},
+			{"SpGEMM", autograd.SpGEMM(t, heads, ones, spgemm.Options{}).Values(), 6},
+			{"Edgewise", autograd.Edgewise(t, sddmm.Subtract, p, padded(3, 2, 1), full(1, 2, 1)), 4},
+			{"ScatterAdd by a matrix", autograd.ScatterAdd(t, full(0, 2, 2), 0, index, full(1)), 6},
+		} {
+			c.Must(t.Err())
+			sum := autograd.Add(t, autograd.Sum(t, test.y), autograd.Sum(t, autograd.Compare(t, test.y, dense.Equal, test.y)))
+			if got := gputest.Values(c, sum.Value())[0]; math.Abs(got-test.want) > 1e-9 {
+				c.Errorf("%s: the sum is %v, want %v", test.name, got, test.want)
+			}
+		}
+	})
+}
+
+func TestPaddedMapSumHoldsTermsPastHalfPrecision(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		t := newTape(c, inference)
+		x := autograd.Padded(t, autograd.Convert[half.Float16](t, autograd.FromSlice(t, []float64{64, -64, 2, 9}, 4)), indices(c, 3))
+		y := autograd.Convert[float64](t, autograd.MapSum(t, nil, formulas.MustParse(`func(x) { return x*x*x }`), x))
+		c.Must(t.Err())
+		gputest.Equal(c, y.Value(), []float64{8})
+	})
+}
+
+// Neither the pairs of a relation and a node nor the graphs of a batch are nodes, even if they are as many.
+func TestRowsThatAreNoNodesTakeNoCount(t *testing.T) {
+	gputest.Run(t, func(c *gputest.Case) {
+		r, err := nn.NewRelations[float64](c.H, nn.TypedEdges{
+			Sources: 3, Targets: 3, Relations: 2, Source: []int32{0, 1, 0}, Target: []int32{1, 0, 1}, Relation: []int32{0, 0, 1},
+		})
+		c.Must(err)
+		defer r.Close()
+		m := nn.NewModel[float64](c.H, 1)
+		defer m.Close()
+		layer, t := nn.NewRGCN(m, "rgcn", 1, 1, 2, nn.RGCNOptions{}), newTape(c, inference)
+		plain := autograd.FromSlice(t, []float64{1, 2, 0}, 3, 1)
+		x := autograd.Padded(t, plain, indices(c, 2))
+		got, want := layer.Forward(t, r, x), layer.Forward(t, r, plain)
+		pooled := nn.SumPool(t, autograd.NewSparse[float64](t, pattern(c, 3, 3, []int{0, 2}, []int{0, 1}), nil), x)
+		c.Must(t.Err())
+		gputest.Equal(c, got.Value(), gputest.Values(c, want.Value()))
+		gputest.Equal(c, pooled.Value(), []float64{1, 0, 2})
 	})
 }

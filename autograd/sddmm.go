@@ -14,7 +14,7 @@ import (
 // SDDMM returns a·b at the entries of p, as [sddmm.Mul] computes it.
 func SDDMM[T dense.Float](t *Tape, p *csr.Pattern, a, b *Var[T]) *Sparse[T] {
 	heads := layout.Common(leading(a.Shape(), 2), leading(b.Shape(), 2))
-	s := applySparse(t, "autograd.SDDMM", p, heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
+	s := applySparse(t, "autograd.SDDMM", "__", p, heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
 		return sddmm.Mul(h, s, a.Value(), b.Value())
 	}, a, b)
 	deriveSampled(s.variable(), s, a, b)
@@ -35,7 +35,7 @@ func SDDMMScaled[T dense.Float](t *Tape, w *Sparse[T], a, b *Var[T]) *Sparse[T] 
 	// The plain product is never stored. It is on the tape for its gradient, which
 	// those of a and b share.
 	product := &Var[T]{n: t.newNode(name, share{Array: core.Array{Layout: layout.RowMajor(shape...), Type: num.TypeOf[T]()}})}
-	s := applySparse(t, name, w.Pattern(), heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
+	s := applySparse(t, name, "_,__", w.Pattern(), heads, func(h *handle.Handle, s *csr.Matrix[T]) error {
 		return sddmm.MulScaled(h, s, w.Value(), a.Value(), b.Value())
 	}, w, a, b)
 	deriveSampled(product, w, a, b)
@@ -68,7 +68,7 @@ func Edgewise[T dense.Float](t *Tape, op sddmm.Op, p *csr.Pattern, a, b *Var[T])
 	padding := onEntries(p, "e,_W=eW").of(t, name, a, b)
 	y := padEntries(padding, Apply(t, name, batched(batch, p.Entries(), width), func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return sddmm.Edgewise(h, y, op, p, a.Value(), b.Value())
-	}))
+	}), 1)
 
 	// The gradient of x sums, along the rows of ones, dy times the derivative at
 	// the other end.

@@ -33,7 +33,7 @@ func onHost[T dense.Float](sizes []int) segments[T, []int] {
 }
 
 func (s segments[T, _]) matMul(t *Tape, name string, x, w *Var[T]) *Var[T] {
-	y := applyAlong(t, name, keepsZeros.along("mK,___=mN"), []int{x.Size(0), w.Size(-1)}, func(h *handle.Handle, y *dense.Tensor[T]) error {
+	y := applyAlong(t, name, keepsZeros.along("mK,_KN=mN"), []int{x.Size(0), w.Size(-1)}, func(h *handle.Handle, y *dense.Tensor[T]) error {
 		return s.gemm(h, y, 1, x.Value(), w.Value(), 0, s.sizes)
 	}, x, w)
 	DeriveAdding(y, x, nil, func(h *handle.Handle, dx, dy *dense.Tensor[T], beta float64) error {

@@ -77,11 +77,11 @@ func (t *Tape) guardPattern(reader string, p *csr.Pattern) {
 	}
 }
 
-// applySparse is Apply for a result on the pattern p.
-func applySparse[T dense.Float](t *Tape, name string, p *csr.Pattern, heads []int, forward func(h *handle.Handle, s *csr.Matrix[T]) error, inputs ...Variable) *Sparse[T] {
-	padding := onEntries(p, "e,__=e").of(t, name, inputs...)
-	s := newSparse(t, name, p, padEntries(padding, Apply[T](t, name, batched(heads, p.Entries()), nil)))
-	if s == nil || !t.check(name, forward(t.h, s.matrix)) {
+// applySparse is Apply for a result on the pattern p. inner has the names of the inputs' axes that follow their heads.
+func applySparse[T dense.Float](t *Tape, name, inner string, p *csr.Pattern, heads []int, forward func(h *handle.Handle, s *csr.Matrix[T]) error, inputs ...Variable) *Sparse[T] {
+	padding := onEntries(p, "e,"+inner+"=e").of(t, name, inputs...)
+	s := newSparse(t, name, p, Apply[T](t, name, batched(heads, p.Entries()), nil))
+	if s == nil || !t.check(name, forward(t.h, s.matrix)) || padEntries(padding, s.values, 0) == nil {
 		return nil
 	}
 	return s

@@ -29,7 +29,7 @@ func SpGEMMMasked[T dense.Float](t *Tape, p *csr.Pattern, a, b *Sparse[T]) *Spar
 
 func maskedProduct[T dense.Float](t *Tape, name string, p *csr.Pattern, a, b *Sparse[T]) *Sparse[T] {
 	heads := layout.Common(a.heads(), b.heads())
-	c := applySparse(t, name, p, heads, func(h *handle.Handle, c *csr.Matrix[T]) error {
+	c := applySparse(t, name, "_", p, heads, func(h *handle.Handle, c *csr.Matrix[T]) error {
 		return spgemm.Masked(h, c, a.own(), b.own())
 	}, a, b)
 	// As dc·bᵀ this would go through a row of bᵀ for each entry of c, which is far more work.

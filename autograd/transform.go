@@ -84,7 +84,7 @@ func AddSelfLoops[T dense.Float](t *Tape, a *Sparse[T]) (*Sparse[T], *dense.Tens
 
 // Normalize returns what [csr.Normalize] makes of a.
 func Normalize[T dense.Float](t *Tape, a *Sparse[T], how csr.Normalization) *Sparse[T] {
-	y := applySparse(t, "autograd.Normalize", a.Pattern(), a.heads(), func(h *handle.Handle, y *csr.Matrix[T]) error {
+	y := applySparse(t, "autograd.Normalize", "_", a.Pattern(), a.heads(), func(h *handle.Handle, y *csr.Matrix[T]) error {
 		return csr.Normalize(h, y, a.Value(), how)
 	}, a)
 	Derive(y.variable(), a.variable(), func(h *handle.Handle, da, dy *dense.Tensor[T]) error {
