@@ -139,7 +139,11 @@ func checkNeighbors[T dense.Float](c *gputest.Case, n neighborhood) {
 		options.Queries, options.QueryOffsets = queries.x, queries.offsets
 	}
 	rows := queries.x.Size(0)
-	got := madeRows(c, cmp.Or(n.capacity, rows*min(n.k, points.x.Size(0))), rows, func(h *handle.Handle) (*csr.Pattern, error) {
+	capacity := rows * min(n.k, points.x.Size(0))
+	if capacity == 1 { // An axis of length 1 cannot be padded.
+		capacity = 2
+	}
+	got := madeRows(c, cmp.Or(n.capacity, capacity), rows, func(h *handle.Handle) (*csr.Pattern, error) {
 		if n.radius == 0 {
 			return csr.KNN(h, points.x, n.k, options)
 		}
