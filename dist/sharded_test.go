@@ -43,7 +43,13 @@ func newLookup(c *gputest.Case, g *dist.Group, seed uint64) lookup {
 func (l lookup) step(c *gputest.Case, ids []float64) error {
 	t := autograd.NewTape(c.H, autograd.Options{})
 	defer t.Close()
-	y := autograd.Mul(t, l.table.Forward(t, gputest.Input[int32](c, gputest.Contiguous, append([]float64{}, ids...), len(ids))), l.scale.Var(t))
+	list := gputest.Input[int32](c, gputest.Contiguous, append([]float64{}, ids...), len(ids))
+	if l.group != nil && len(ids) == 2 { // Padding changes nothing.
+		padded := autograd.Padded(t, autograd.FromSlice(t, []int32{int32(ids[0]), int32(ids[1]), 5}, 3), autograd.Indices(t, []int32{2}))
+		padded.Keep()
+		list = padded.Value()
+	}
+	y := autograd.Mul(t, l.table.Forward(t, list), l.scale.Var(t))
 	if err := t.Backward(autograd.Sum(t, autograd.Mul(t, y, y))); err != nil {
 		return err
 	}

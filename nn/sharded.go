@@ -54,8 +54,8 @@ func (p *Param[T]) gather(t *autograd.Tape, ids *dense.Tensor[int32]) *autograd.
 	if t.Err() != nil || p.shards() == nil {
 		return autograd.Gather(t, table, 0, ids)
 	}
-	width := table.Size(1)
-	round, err := routeIDs(t.Handle(), p.shards(), fmt.Sprintf("%s, of width %d in %v", p.Name, width, num.TypeOf[T]()), ids)
+	width, count := table.Size(1), autograd.Const(t, ids).Count()
+	round, err := routeIDs(t.Handle(), p.shards(), fmt.Sprintf("%s, of width %d in %v", p.Name, width, num.TypeOf[T]()), ids, count)
 	if t.Fail(errs.In(name, err)); err != nil {
 		return nil
 	}
@@ -79,12 +79,20 @@ func (p *Param[T]) gather(t *autograd.Tape, ids *dense.Tensor[int32]) *autograd.
 			return nil
 		})
 	})
-	return y
+	return autograd.Padded(t, y, count)
 }
 
 // routeIDs waits for the ids. If a rank has one that is out of range, it fails on all.
-func routeIDs(h *handle.Handle, shards *collective.Shards, table string, ids *dense.Tensor[int32]) (round collective.Round, err error) {
+func routeIDs(h *handle.Handle, shards *collective.Shards, table string, ids, count *dense.Tensor[int32]) (round collective.Round, err error) {
 	wanted, err := ids.ToSlice(h)
+	if err == nil && count != nil { // The zeros in the padding would give row 0 an optimiser's step.
+		var n []int32
+		if n, err = count.ToSlice(h); err == nil {
+			for i := max(int(n[0]), 0); i < len(wanted); i++ {
+				wanted[i] = wanted[0]
+			}
+		}
+	}
 	if i := slices.IndexFunc(wanted, func(id int32) bool { return id < 0 || int(id) >= shards.Rows() }); i >= 0 {
 		err = errs.Argument("ids[%d] is %d, and there are %d", i, wanted[i], shards.Rows())
 	}
