@@ -94,7 +94,13 @@ func attend[T dense.Float](t *Tape, name string, mask *attention.Mask, q, k, v *
 	if rows = cmp.Or(rows, q.node().count(-2)); queries == keys && !structure(p).HasCounts() { // As in onRows.
 		rows = cmp.Or(rows, sources)
 	}
-	padding := axes{"q,qD,_D=qD", shiftsZeros, counted(rows)}.of(t, name, q, k, v)
+	names, operands := "q,qD,_D,_D", []Variable{q, k, v}
+	for i, x := range []*Var[T]{bias, weights, sinks} {
+		if isPadded(x) {
+			names, operands = names+[]string{",_", ",D", ","}[i], append(operands, x)
+		}
+	}
+	padding := axes{names + "=qD", shiftsZeros, counted(rows)}.of(t, name, operands...)
 	if byRule := mask != nil && p == nil && mask.Entries() >= 0; byRule && sources != nil {
 		t.check(name, errs.Argument("the keys are padded, and a rule cannot leave the padding out: make the mask of a pattern, or of ranges"))
 	}

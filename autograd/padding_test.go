@@ -354,7 +354,7 @@ func TestPaddedNodesDropNoRowsAlike(t *testing.T) {
 	})
 }
 
-// Each result is summed with 1 added, which tells both a lost count and padding that is not cleared.
+// The number of each result's elements is added to their sum, which tells both a lost count and padding that is not cleared.
 func TestPaddingBesideTheRows(t *testing.T) {
 	gputest.Run(t, func(c *gputest.Case) {
 		t := newTape(c, inference)
@@ -363,6 +363,11 @@ func TestPaddingBesideTheRows(t *testing.T) {
 		padded := func(shape ...int) variable { return autograd.Padded(t, full(2, shape...), count) }
 		heads, ones := autograd.NewSparse(t, p, padded(3, 2)), autograd.NewSparse[float64](t, p, nil)
 		index := autograd.Padded(t, autograd.Full[int32](t, 1, 3, 2), count).Value()
+		mask, err := attention.FromPattern(c.H, p)
+		c.Must(err)
+		defer mask.Close()
+		x, nodes := full(1, 2, 1), autograd.Padded(t, autograd.Const(t, indices(c, 0, 1)), indices(c, 2)).Value()
+		counted, _ := autograd.Subgraph(t, ones, nodes, 0)
 		for _, test := range []struct {
 			name string
 			y    variable
@@ -373,6 +378,8 @@ func TestPaddingBesideTheRows(t *testing.T) {
 			{"ScaleRows", autograd.ScaleRows(t, ones, padded(3, 2)).Values(), 6},
 			{"SpGEMM", autograd.SpGEMM(t, heads, ones, spgemm.Options{}).Values(), 6},
 			{"Edgewise", autograd.Edgewise(t, sddmm.Subtract, p, padded(3, 2, 1), full(1, 2, 1)), 4},
+			{"Attention", autograd.Attention(t, mask, x, x, x, autograd.AttentionOptions[float64]{Bias: padded(3, 2)}), 4},
+			{"Message", autograd.Message(t, spmm.Sum, counted.Pattern(), formulas.MustParse(`func(x) { return x + 1 }`), autograd.OnSources(padded(3, 2, 1))), 8},
 			{"ScatterAdd by a matrix", autograd.ScatterAdd(t, full(0, 2, 2), 0, index, full(1)), 6},
 		} {
 			c.Must(t.Err())
