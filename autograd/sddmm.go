@@ -5,6 +5,7 @@ import (
 	"github.com/edgewise-go/edgewise/dense"
 	"github.com/edgewise-go/edgewise/handle"
 	"github.com/edgewise-go/edgewise/internal/core"
+	"github.com/edgewise-go/edgewise/internal/errs"
 	"github.com/edgewise-go/edgewise/internal/layout"
 	"github.com/edgewise-go/edgewise/internal/num"
 	"github.com/edgewise-go/edgewise/sddmm"
@@ -64,6 +65,9 @@ func deriveSampled[T dense.Float](y *Var[T], s *Sparse[T], a, b *Var[T]) {
 // as [sddmm.Edgewise] computes it.
 func Edgewise[T dense.Float](t *Tape, op sddmm.Op, p *csr.Pattern, a, b *Var[T]) *Var[T] {
 	const name = "autograd.Edgewise"
+	if p.Padded() && p.Entries() == 1 {
+		t.check(name, errs.Shape("p is padded with a capacity of 1, and an axis of length 1 cannot be padded: give it room for 2 entries"))
+	}
 	batch, width := layout.Common(leading(a.Shape(), 2), leading(b.Shape(), 2)), a.Size(-1)
 	padding := onEntries(p, "e,_W=eW").of(t, name, a, b)
 	y := padEntries(padding, Apply(t, name, batched(batch, p.Entries(), width), func(h *handle.Handle, y *dense.Tensor[T]) error {

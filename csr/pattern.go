@@ -46,7 +46,7 @@ func (p *Pattern) RowPtr() *dense.Tensor[int32] {
 }
 
 // ColIdx is like RowPtr, for the column of each entry. In the padding that is 0, and
-// package autograd takes the tensor as padded.
+// package autograd takes the tensor as padded. It cannot at a capacity of 1, so ask for at least 2.
 func (p *Pattern) ColIdx() *dense.Tensor[int32] {
 	_, colIdx := p.inner().Arrays()
 	return p.byRows("Pattern.ColIdx", colIdx.WithCounts(core.Counts{p.inner().EntryCount()}))
