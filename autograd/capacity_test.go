@@ -13,14 +13,22 @@ import (
 )
 
 // Its one row would count as an edge, in a mean or a batch norm.
-func TestEdgewiseRefusesACapacityOfOne(t *testing.T) {
+func TestACapacityOfOneIsRefused(t *testing.T) {
+	type variable = *autograd.Var[float32]
 	gputest.Run(t, func(c *gputest.Case) {
 		none := gputest.Input[int32](c, gputest.Contiguous, []float64{-1}, 1)
 		p, err := csr.FromPaddedEdges(c.H, nil, 3, 3, none, none)
-		tape := sparsetest.Own(c, autograd.NewTape(c.H, autograd.Options{}), nil)
-		x := autograd.Full[float32](tape, 1, 3, 2)
-		if autograd.Edgewise(tape, sddmm.Add, sparsetest.Own(c, p, err), x, x); !errors.Is(tape.Err(), handle.ErrShape) {
-			c.Errorf("got %v", tape.Err())
+		p = sparsetest.Own(c, p, err)
+		for name, use := range map[string]func(*autograd.Tape, variable){
+			"Edgewise":   func(t *autograd.Tape, x variable) { autograd.Edgewise(t, sddmm.Add, p, x, x) },
+			"Const":      func(t *autograd.Tape, _ variable) { autograd.Const(t, p.ColIdx()) },
+			"Gather":     func(t *autograd.Tape, x variable) { autograd.Gather(t, x, 0, p.ColIdx()) },
+			"ScatterAdd": func(t *autograd.Tape, x variable) { autograd.ScatterAdd(t, x, 0, p.ColIdx(), x.Slice(0, 0, 1)) },
+		} {
+			tape := sparsetest.Own(c, autograd.NewTape(c.H, autograd.Options{}), nil)
+			if use(tape, autograd.Full[float32](tape, 1, 3, 2)); !errors.Is(tape.Err(), handle.ErrShape) {
+				c.Errorf("%s gives %v", name, tape.Err())
+			}
 		}
 	})
 }

@@ -46,10 +46,13 @@ func (p *Pattern) RowPtr() *dense.Tensor[int32] {
 }
 
 // ColIdx is like RowPtr, for the column of each entry. In the padding that is 0, and
-// package autograd takes the tensor as padded. It cannot at a capacity of 1, so ask for at least 2.
+// package autograd takes the tensor as padded. At a capacity of 1 it refuses it.
 func (p *Pattern) ColIdx() *dense.Tensor[int32] {
 	_, colIdx := p.inner().Arrays()
-	return p.byRows("Pattern.ColIdx", colIdx.WithCounts(core.Counts{p.inner().EntryCount()}))
+	if p.Padded() && p.Entries() > 0 {
+		colIdx = colIdx.WithCounts(core.Counts{{Array: p.inner().Count(), Capacity: p.Entries()}})
+	}
+	return p.byRows("Pattern.ColIdx", colIdx)
 }
 
 func (p *Pattern) byRows(name string, a core.Array) *dense.Tensor[int32] {

@@ -11,7 +11,7 @@ import (
 type Count struct {
 	// Array is one int32, which whoever made the Count owns.
 	Array
-	// Capacity is at least 2, since an axis of length 1 broadcasts.
+	// Capacity must be at least 2, since an axis of length 1 broadcasts. [Array.Counts] refuses 1.
 	Capacity int
 	// First, if not nil, counts the first of these rows, as the targets of a sampled block are
 	// the first of its sources. It has a smaller capacity, and a slice of that length has it.
@@ -88,6 +88,9 @@ func (a *Array) Counts() (counts Counts, zeros bool, err error) {
 	for i, whole := range a.padding.counts {
 		if whole == nil {
 			continue
+		}
+		if whole.Capacity == 1 {
+			return Counts{}, false, errs.Shape("it is padded with a capacity of 1, and an axis of length 1 cannot be padded: give it room for 2")
 		}
 		axis, rows := rowAxis(a.Layout, a.Offset-a.padding.origin, a.padding.strides[i], whole.Capacity)
 		n := whole
