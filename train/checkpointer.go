@@ -79,7 +79,7 @@ func (r *run[T]) begin(from *savedRun) error {
 			return err
 		}
 	}
-	k.split = splitOf(k.arrays, r.folds[0].Model)
+	k.split = splitOf(k.arrays, r.folds[0].Model, r.folds[0].Optimizer)
 	if k.split.Group = r.job(); from != nil {
 		return r.restore(from)
 	}

@@ -36,7 +36,7 @@ func Save[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *optim
 		for _, p := range m.Params() {
 			state[checkpoint.ModelPrefix+p.Name] = !p.Learned()
 		}
-		err = splitOf(arrays, m).Save((*core.Stream)(h), arrays, filepath.Dir(path), func(tensors map[string]tensorfile.Tensor) error {
+		err = splitOf(arrays, m, o).Save((*core.Stream)(h), arrays, filepath.Dir(path), func(tensors map[string]tensorfile.Tensor) error {
 			return checkpoint.Write(path, checkpointOf(tensors, metadata), state)
 		})
 	}
@@ -54,7 +54,7 @@ func Restore[T dense.Float](h *handle.Handle, path string, m *nn.Model[T], o *op
 		return nil, errs.In(name, err)
 	}
 	var f tensorfile.File
-	split, done := splitOf(arrays, m), func() {}
+	split, done := splitOf(arrays, m, o), func() {}
 	metadata, err = fromFirstRank(split.Group, "reading a checkpoint", func() (_ map[string]string, err error) {
 		f, done, err = readFile(path, split.Read)
 		return usersMetadata(f), err
@@ -93,7 +93,7 @@ func stateOf[T dense.Float](m *nn.Model[T], o *optim.Optimizer) (checkpoint.Arra
 	}
 	arrays := checkpoint.Arrays{}
 	addState(arrays, "", m, o)
-	split := splitOf(arrays, m)
+	split := splitOf(arrays, m, o)
 	for _, name := range o.State().Sharded {
 		if !split.Has("optimizer." + name) {
 			return nil, errs.Argument("the optimiser's %s is of a sharded table that is not in the model: give that table's model an optimiser of its own", name)
@@ -122,11 +122,14 @@ func addWeights[T dense.Float](arrays checkpoint.Arrays, prefix string, m *nn.Mo
 }
 
 // splitOf finds the arrays that belong to the sharded tables of m.
-func splitOf[T dense.Float](arrays checkpoint.Arrays, m *nn.Model[T]) (split checkpoint.Split) {
+func splitOf[T dense.Float](arrays checkpoint.Arrays, m *nn.Model[T], o *optim.Optimizer) (split checkpoint.Split) {
+	sharded := o.State().Sharded
 	for _, p := range m.Params() {
 		names := []string{checkpoint.ModelPrefix + p.Name, checkpoint.BestPrefix + p.Name}
-		for _, part := range []string{"master", "momentum", "first_moment", "second_moment"} {
-			names = append(names, "optimizer."+p.Name+"."+part)
+		for _, name := range sharded {
+			if name[:strings.LastIndex(name, ".")] == p.Name {
+				names = append(names, "optimizer."+name)
+			}
 		}
 		for _, name := range names {
 			if _, ok := arrays[name]; ok {
